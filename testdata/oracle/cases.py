@@ -1,0 +1,151 @@
+"""Builds cases: draws an op, runs it on the real framework, records the result, and repeats."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import einops
+import numpy as np
+import torch
+
+from . import einops_patterns, hidden_copies, numpy_compute, numpy_layout, torch_compute, torch_layout, torch_nn
+from .dice import Dice
+from .observe import Observer, Record, Value
+from .sources import ARITHMETIC_DTYPES, any_dtype, arithmetic_dtype, source
+from .spelling import INPUT, Op, function, method
+
+FRAMEWORKS = ("torch", "numpy")
+MAX_ELEMENTS = 4096
+MAX_RANK = 7
+PROFILED_SHARE = 0.5
+
+
+class Case:
+    """A case under construction."""
+
+    def __init__(self, kind: str, framework: str, first: Op) -> None:
+        self._record: Record = {"kind": kind, "framework": framework}
+        self._observer = Observer()
+        self._names: dict[str, Any] = {
+            **{"torch": torch, "F": torch.nn.functional, "nn": torch.nn, "np": np},
+            **{"rearrange": einops.rearrange, "repeat": einops.repeat, "reduce": einops.reduce},
+        }
+        self._ops = [first]
+        self.value: Value = eval(first.python, self._names)
+        self._steps = [self._observer.record(self.value)]
+
+    def is_open(self) -> bool:
+        """Whether another op may follow. A NumPy scalar is not an array, so none follows that."""
+        if "error_step" in self._record or self._ops[-1].final or isinstance(self.value, np.generic):
+            return False
+        return math.prod(self.value.shape) <= MAX_ELEMENTS and self.value.ndim <= MAX_RANK
+
+    def apply(self, op: Op) -> None:
+        self._ops.append(op)
+        self._names["x"] = self.value
+        try:
+            if op.statement:
+                exec(op.statement.replace(INPUT, "x"), self._names)
+            self.value = eval(op.python.replace(INPUT, "x"), self._names)
+        except (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError):
+            self._record["error_step"] = len(self._steps)
+        else:
+            self._steps.append(self._observer.record(self.value))
+
+    def profile_last_op(self) -> None:
+        op = self._ops[-1]
+        if op.profiled and "error_step" not in self._record:
+            python = op.python.replace(INPUT, "x")
+            self._steps[-1]["bytes_copied"] = hidden_copies.measure(lambda: eval(python, self._names))
+
+    def add_layout_ops(self, dice: Dice, count: int) -> None:
+        for _ in range(count):
+            if not self.is_open():
+                return
+            if isinstance(self.value, torch.Tensor):
+                self.apply(torch_layout.random_op(dice, self.value))
+            elif isinstance(self.value, np.ndarray):
+                self.apply(numpy_layout.random_op(dice, self.value))
+
+    def finish(self) -> Record:
+        chain = [op.chain for op in self._ops if op.chain is not None]
+        if len(chain) == len(self._ops):
+            self._record["chain"] = " | ".join(chain)
+        return {**self._record, "python": self._python(), "steps": self._steps}
+
+    def _python(self) -> str:
+        """Nests the ops in one expression, naming the tensor only where it must come first or appear twice."""
+        statements = []
+        expression = self._ops[0].python
+        for op in self._ops[1:]:
+            if op.chain is None:
+                statements.append(f"x = {expression}")
+                expression = "x"
+            if op.statement:
+                statements.append(op.statement.replace(INPUT, "x"))
+            expression = op.python.replace(INPUT, expression)
+        return "; ".join([*statements, expression])
+
+
+def _layout_case(dice: Dice, framework: str) -> Case:
+    case = Case(framework, framework, source(dice, framework, dice.shape(), any_dtype(dice, framework)))
+    case.add_layout_ops(dice, dice.randint(1, 5))
+    return case
+
+
+def _cross_case(dice: Dice) -> Case:
+    framework = dice.choice(FRAMEWORKS)
+    case = Case("cross", framework, source(dice, framework, dice.shape(), any_dtype(dice, framework)))
+    case.add_layout_ops(dice, dice.randint(0, 2))
+    if case.is_open() and framework == "torch":
+        case.apply(method(dice, "numpy"))
+    elif case.is_open() and 0 not in case.value.shape:  # an empty array has no strides to hand over
+        case.apply(function(dice, "torch.from_numpy"))
+    case.add_layout_ops(dice, dice.randint(0, 2))
+    return case
+
+
+def _einops_case(dice: Dice) -> Case:
+    framework = dice.choice(FRAMEWORKS)
+    case = Case("einops", framework, source(dice, framework, dice.shape(), arithmetic_dtype(dice, framework)))
+    for _ in range(dice.choice((1, 1, 2))):
+        case.add_layout_ops(dice, dice.choice((0, 0, 1)))
+        if case.is_open():
+            case.apply(einops_patterns.random_op(dice, case.value.shape, "float" in str(case.value.dtype)))
+    return case
+
+
+def _compute_case(dice: Dice) -> Case:
+    framework = dice.choice(("torch", "torch", "numpy"))
+    case = Case("compute", framework, source(dice, framework, dice.shape(), arithmetic_dtype(dice, framework)))
+    case.add_layout_ops(dice, dice.choice((0, 0, 0, 1)))
+    if not case.is_open() or str(case.value.dtype).removeprefix("torch.") not in ARITHMETIC_DTYPES[framework]:
+        return case
+    if isinstance(case.value, np.ndarray):
+        case.apply(numpy_compute.random_op(dice, case.value))
+    elif isinstance(case.value, torch.Tensor):
+        layers = case.value.is_floating_point() and dice.chance(0.5)
+        case.apply((torch_nn if layers else torch_compute).random_op(dice, case.value))
+    if dice.chance(PROFILED_SHARE):
+        case.profile_last_op()
+    return case
+
+
+KINDS: dict[str, Callable[[Dice], Case]] = {
+    "torch": lambda dice: _layout_case(dice, "torch"),
+    "numpy": lambda dice: _layout_case(dice, "numpy"),
+    "cross": _cross_case,
+    "einops": _einops_case,
+    "compute": _compute_case,
+}
+MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", "compute", "compute", "compute")
+
+
+def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:
+    """Yields cases of one kind, or of all. The same arguments give the same cases."""
+    warnings.simplefilter("ignore")
+    torch.set_num_threads(1)  # some kernels choose their algorithm, and so their copies, by the thread count
+    dice = Dice(f"{seed} {kind}")
+    for number in range(count):
+        yield KINDS[kind or MIX[number % len(MIX)]](dice).finish()

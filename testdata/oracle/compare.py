@@ -1,0 +1,85 @@
+"""Holds a tlayout binary to recorded cases."""
+
+import itertools
+import json
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+
+from .cases import FRAMEWORKS
+from .observe import Record
+
+BATCH_SIZE = 2000
+SPELLINGS = ("chain", "python")
+
+
+def compare(tlayout: str, cases: Iterable[Record], show: int) -> bool:
+    """Prints the shortest disagreements and a count, and returns whether every case agrees."""
+    total = wrong = 0
+    shortest: list[str] = []
+    for batch in itertools.batched(cases, BATCH_SIZE):
+        found = dict(_disagreements(tlayout, batch))
+        total += len(batch)
+        wrong += len(found)
+        shortest = sorted([*shortest, *found.values()], key=lambda text: text.index("\n"))[:show]
+    for text in shortest:
+        print(text)
+    print(f"{total - wrong} of {total} cases agree")
+    return wrong == 0
+
+
+def _disagreements(tlayout: str, batch: Sequence[Record]) -> Iterator[tuple[int, str]]:
+    for framework, spelling in itertools.product(FRAMEWORKS, SPELLINGS):
+        chosen = {n: case for n, case in enumerate(batch) if case["framework"] == framework and spelling in case}
+        reports = _explain(tlayout, framework, [case[spelling] for case in chosen.values()])
+        for (number, case), report in zip(chosen.items(), reports, strict=True):
+            fault = next(_faults(case, json.loads(report), spelling), None)
+            if fault:
+                yield number, f"[{framework}] {case[spelling]}\n    {fault}"
+
+
+def _explain(tlayout: str, framework: str, texts: list[str]) -> list[str]:
+    if not texts:
+        return []
+    command = [tlayout, "explain", "--json", "--framework", framework, "--batch", "-"]
+    run = subprocess.run(command, input="\n".join(texts) + "\n", capture_output=True, encoding="utf-8", check=False)
+    reports = run.stdout.splitlines()
+    if len(reports) < len(texts):
+        raise SystemExit(f"tlayout gave no answer to: {texts[len(reports)]}\n{run.stderr[:2000]}")
+    return reports
+
+
+def _faults(case: Record, report: Record, spelling: str) -> Iterator[str]:
+    error = report.get("error")
+    if error and (error["kind"] != "rejected" or "error_step" not in case):
+        yield f"want {'a rejection' if 'error_step' in case else 'no error'}, got {error['kind']}: {error['message']}"
+    elif not error and "error_step" in case:
+        yield f"want a rejection at step {case['error_step']}, got no error"
+    elif spelling == "chain":
+        yield from _chain_faults(case, report)
+    elif not error:
+        yield from _result_faults(case["steps"][-1], report["result"])
+
+
+def _chain_faults(case: Record, report: Record) -> Iterator[str]:
+    numbers: dict[int, int] = {}  # an op may allocate temporaries, so only which steps share storage is compared
+    for index, (want, got) in enumerate(zip(case["steps"], report["steps"], strict=False)):
+        if "storage" in want:
+            got["storage"] = numbers.setdefault(got["storage"], len(numbers))
+        yield from (f"step {index}: {fault}" for fault in _field_faults(want, got))
+    if len(report["steps"]) != len(case["steps"]):
+        yield f"want {len(case['steps'])} steps to succeed, got {len(report['steps'])}"
+    elif "error" in report and report["error"]["step"] != case["error_step"]:
+        yield f"want the rejection at step {case['error_step']}, got {report['error']['step']}"
+
+
+def _result_faults(want: Record, got: Record) -> Iterator[str]:
+    if "storage" in want:  # Python makes other tensors on the way, so only sharing with the first is compared
+        want = {**want, "storage": min(want["storage"], 1)}
+        got = {**got, "storage": min(got["storage"], 1)}
+    yield from (f"result: {fault}" for fault in _field_faults(want, got))
+
+
+def _field_faults(want: Record, got: Record) -> Iterator[str]:
+    for field, value in want.items():
+        if got.get(field, False) != value:
+            yield f"{field}: want {value}, got {got.get(field)}"

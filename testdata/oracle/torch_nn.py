@@ -1,0 +1,217 @@
+"""Random PyTorch layers and matrix products, on floating tensors."""
+
+from collections.abc import Callable
+
+from torch import Tensor
+
+from .dice import Dice, Shape
+from .sources import operand
+from .spelling import Op, call, code, expression, function, letter, method, profiled, torch_word
+from .torch_compute import broadcastable, dtype_of, like
+
+ACTIVATIONS = "relu relu6 gelu silu mish elu selu celu leaky_relu softplus hardtanh hardswish hardsigmoid logsigmoid"
+ACTIVATION_MODULES = "ReLU ReLU6 GELU SiLU Mish ELU LeakyReLU Softplus Hardswish Hardsigmoid Sigmoid Tanh Identity"
+
+
+def _parameter(dice: Dice, x: Tensor, shape: Shape) -> str:
+    return like(dice, x, tuple(max(0, size + dice.chance(0.01)) for size in shape), mixed=0.02)
+
+
+def _optional(dice: Dice, x: Tensor, shape: Shape) -> object:
+    return code(_parameter(dice, x, shape)) if dice.chance(0.6) else None
+
+
+def _module(x: Tensor, name: str, arguments: str) -> Op:
+    dtype = "" if dtype_of(x) == "float32" else f", dtype={x.dtype}"
+    return expression(f"nn.{name}({arguments}{dtype})($)")
+
+
+def _last(x: Tensor, position: int = 1) -> int:
+    return x.shape[-position] if x.ndim >= position else 1
+
+
+def activation(dice: Dice, x: Tensor) -> Op:
+    if dice.chance(0.25):
+        return expression(f"nn.{dice.choice(ACTIVATION_MODULES.split())}()($)")
+    if dice.chance(0.1):
+        return call(dice, "F.glu", required=0, dim=dice.dim(x.ndim))
+    name = dice.choice(ACTIVATIONS.split())
+    if name in ("relu", "silu", "leaky_relu", "hardswish") and dice.chance(0.3):
+        return function(dice, f"F.{name}", inplace=True)
+    return profiled(function(dice, f"F.{name}"))
+
+
+def softmax(dice: Dice, x: Tensor) -> Op:
+    name = dice.choice(("softmax", "softmax", "log_softmax"))
+    if dice.chance(0.1):
+        return profiled(expression(f"nn.Softmax(dim={dice.dim(x.ndim)})($)"))
+    if dice.chance(0.2):
+        dtype = torch_word(dice.choice(("float32", "float64", "bfloat16")))
+        return profiled(function(dice, f"F.{name}", dim=dice.dim(x.ndim), dtype=dtype))
+    return profiled(call(dice, dice.choice((f"torch|{name}", f"F.{name}")), dim=dice.dim(x.ndim)))
+
+
+def dropout(dice: Dice, x: Tensor) -> Op:
+    probability = 1.5 if dice.slips() else dice.choice((0.0, 0.1, 0.1, 0.5, 1.0))
+    if dice.chance(0.25):
+        return expression(f"nn.Dropout({probability})($)")
+    return call(dice, "F.dropout", required=0, p=probability, training=dice.chance(0.6), inplace=dice.chance(0.2))
+
+
+def layer_norm(dice: Dice, x: Tensor) -> Op:
+    shape = tuple(size + dice.chance(0.02) for size in x.shape[-dice.choice((1, 1, 2)) :])
+    if dice.chance(0.25):
+        if dice.chance(0.3):
+            return _module(x, "RMSNorm", repr(shape))
+        return call(dice, "F.rms_norm", required=1, normalized_shape=shape, weight=_optional(dice, x, shape))
+    if dice.chance(0.25):
+        return profiled(_module(x, "LayerNorm", repr(shape[0] if len(shape) == 1 else shape)))
+    weight, bias = _optional(dice, x, shape), _optional(dice, x, shape)
+    return profiled(call(dice, "F.layer_norm", required=1, normalized_shape=shape, weight=weight, bias=bias))
+
+
+def channel_norm(dice: Dice, x: Tensor) -> Op:
+    if x.ndim < 2 or x.numel() == 0 or dice.chance(0.25):
+        return function(dice, "F.normalize", dim=dice.dim(x.ndim))
+    channels = x.shape[1]
+    groups = dice.factors(channels, 2)[0] + dice.slips()
+    if dice.chance(0.4):
+        return _module(
+            x, f"BatchNorm{dice.choice((1, 2)) if dice.slips() else max(1, min(3, x.ndim - 2))}d", f"{channels}"
+        )
+    if dice.chance(0.5):
+        return profiled(_module(x, "GroupNorm", f"{groups}, {channels}"))
+    return profiled(call(dice, "F.group_norm", num_groups=groups))
+
+
+def matmul(dice: Dice, x: Tensor) -> Op:
+    batch = () if dice.chance(0.35) else broadcastable(dice, x.shape[:-2])
+    vector = dice.chance(0.1)
+    if dice.chance(0.3):
+        inner = _last(x, min(2, max(1, x.ndim)))
+        return profiled(expression(f"{_parameter(dice, x, (inner,) if vector else (*batch, dice.size(), inner))} @ $"))
+    other = _parameter(dice, x, (_last(x),) if vector else (*batch, _last(x), dice.size()))
+    return profiled(expression(f"$ @ {other}") if dice.chance(0.6) else call(dice, "torch|matmul", other=code(other)))
+
+
+def fixed_rank_product(dice: Dice, x: Tensor) -> Op:
+    if x.ndim == 1:
+        return call(dice, "torch|outer", vec2=code(like(dice, x, dice.shape(1))))
+    columns = dice.size()
+    other = _parameter(dice, x, (*x.shape[:-2], _last(x), columns))
+    if dice.chance(0.25):
+        added = _parameter(dice, x, dice.shrink((*x.shape[:-1], columns)))
+        return profiled(expression(f"torch.{'addmm' if x.ndim == 2 else 'baddbmm'}({added}, $, {other})"))
+    return profiled(call(dice, "torch|mm" if x.ndim == 2 else "torch|bmm", mat2=code(other)))
+
+
+def linear(dice: Dice, x: Tensor) -> Op:
+    features = dice.size()
+    if dice.chance(0.4):
+        bias = "" if dice.chance(0.6) else ", bias=False"
+        return profiled(_module(x, "Linear", f"{_last(x) + dice.slips()}, {features}{bias}"))
+    weight = code(_parameter(dice, x, (features, _last(x))))
+    return profiled(call(dice, "F.linear", required=1, weight=weight, bias=_optional(dice, x, (features,))))
+
+
+def einsum(dice: Dice, x: Tensor) -> Op:
+    own = list("abcdefgh"[: x.ndim])
+    sizes = {**dict(zip(own, x.shape, strict=True)), "y": dice.size(), "z": dice.size()}
+    other = [name for name in sizes if dice.chance(0.6)] if dice.chance(0.85) else None
+    if other:
+        dice.shuffle(other)
+    output = [name for name in dict.fromkeys(own + (other or [])) if dice.chance(0.7)]
+    if dice.chance(0.5):
+        dice.shuffle(output)
+    terms = ["".join(term) for term in (own, other) if term is not None]
+    equation = ",".join(terms) + ("" if dice.chance(0.1) else f"->{''.join(output)}")
+    if equation.count("ab") == len(terms) + 1 and dice.chance(0.7):
+        equation = equation.replace("ab", "...")
+    second = "" if other is None else ", " + like(dice, x, tuple(sizes[name] for name in other), mixed=0)
+    return profiled(expression(f"torch.einsum({equation!r}, ${second})"))
+
+
+def attention(dice: Dice, x: Tensor) -> Op:
+    if x.ndim < 2 or x.numel() == 0:
+        return softmax(dice, x)
+    length = dice.randint(1, 5)
+    batch = dice.shrink(x.shape[:-2]) if dice.chance(0.1) else tuple(x.shape[:-2])
+    keywords: dict[str, object] = {}
+    if x.ndim == 4 and dice.chance(0.15):
+        batch = (x.shape[0], dice.factors(x.shape[1], 2)[0])
+        keywords["enable_gqa"] = True
+    if dice.chance(0.25):
+        keywords["is_causal"] = True
+    elif dice.chance(0.3):
+        shape = dice.shrink((*x.shape[:-1], length))
+        keywords["attn_mask"] = code(operand(dice, "torch", shape, dice.choice(("bool", dtype_of(x)))))
+    if dice.chance(0.1):
+        keywords["dropout_p"] = 0.1
+    key = _parameter(dice, x, (*batch, length, _last(x)))
+    value = like(dice, x, (*batch, length, dice.randint(1, 4) if dice.chance(0.1) else _last(x)), mixed=0.02)
+    return profiled(function(dice, "F.scaled_dot_product_attention", code(key), code(value), **keywords))
+
+
+def convolution(dice: Dice, x: Tensor) -> Op:
+    spatial = max(1, min(3, x.ndim - dice.choice((2, 2, 2, 1))))
+    channels = _last(x, spatial + 1)
+    if x.numel() == 0:
+        return activation(dice, x)
+    groups = dice.factors(channels, 2)[0] if dice.chance(0.25) else 1
+    features = groups * dice.randint(1, 3)
+    kernel = tuple(dice.randint(1, min(4, _last(x, spatial - dim) + dice.slips())) for dim in range(spatial))
+    keywords: dict[str, object] = {"groups": groups} if groups > 1 else {}
+    for name, value in (("stride", dice.randint(1, 2)), ("padding", dice.randint(0, 2)), ("dilation", 2)):
+        if dice.chance(0.1 if name == "dilation" else 0.4):
+            keywords[name] = value if dice.chance(0.7) else (value,) * spatial
+    if dice.chance(0.05) and all(size % 2 for size in kernel):
+        keywords["padding"] = letter(dice.choice(("same", "valid")))
+    if dice.chance(0.4):
+        settings = function(dice, "f", features, kernel, **keywords).python.removeprefix("f($")[:-1]
+        return profiled(_module(x, f"Conv{spatial}d", f"{channels + dice.slips()}{settings}"))
+    weight = code(_parameter(dice, x, (features, channels // groups, *kernel)))
+    return profiled(function(dice, f"F.conv{spatial}d", weight, _optional(dice, x, (features,)), **keywords))
+
+
+def pixel_shuffle(dice: Dice, x: Tensor) -> Op:
+    factor = dice.between(1, 2)
+    if x.numel() == 0 or dice.chance(0.5):
+        name, module = "pixel_shuffle", "PixelShuffle"
+        factor = factor if _last(x, 3) % 4 == 0 or dice.slips() else 1
+    else:
+        name, module = "pixel_unshuffle", "PixelUnshuffle"
+        factor = factor if _last(x) % 2 == _last(x, 2) % 2 == 0 or dice.slips() else 1
+    return expression(f"nn.{module}({factor})($)") if dice.chance(0.2) else function(dice, f"F.{name}", factor)
+
+
+def resample(dice: Dice, x: Tensor) -> Op:
+    if x.ndim not in (3, 4) or x.numel() == 0:
+        return pixel_shuffle(dice, x)
+    roll = dice.random()
+    if roll < 0.25:
+        return function(dice, "F.adaptive_avg_pool2d", dice.choice((1, (1, 1), 2, (2, 3))))
+    if roll < 0.65:
+        keywords = {"stride": dice.randint(1, 2), "padding": dice.randint(0, 1), "ceil_mode": True}
+        chosen = {name: value for name, value in keywords.items() if dice.chance(0.4)}
+        return function(dice, dice.choice(("F.max_pool2d", "F.avg_pool2d")), dice.randint(1, 3), **chosen)
+    mode = letter(dice.choice(("nearest", "bilinear", "bicubic") if x.ndim == 4 else ("nearest", "linear")))
+    if dice.chance(0.5):
+        return function(dice, "F.interpolate", scale_factor=dice.choice((2, 2.0, 1.5, 0.5)), mode=mode)
+    return function(dice, "F.interpolate", size=tuple(dice.randint(1, 5) for _ in x.shape[2:]), mode=mode)
+
+
+def embedding(dice: Dice, x: Tensor) -> Op:
+    if x.ndim != 2 or x.shape[0] < 2:
+        return method(dice, "softmax", -1)
+    return expression(f"F.embedding({operand(dice, 'torch', dice.shape(dice.randint(0, 3)), 'int64')}, $)")
+
+
+OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
+    *(matmul,) * 4,
+    *(linear, attention, convolution, layer_norm, einsum) * 2,
+    *(activation, softmax, dropout, channel_norm, fixed_rank_product, pixel_shuffle, resample, embedding),
+)
+
+
+def random_op(dice: Dice, x: Tensor) -> Op:
+    return dice.choice(OPS)(dice, x)
