@@ -1,0 +1,121 @@
+package checkpoint
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Candidate is a file that may be a checkpoint.
+type Candidate struct {
+	Path     string
+	InFolder bool // it was not asked for by name
+}
+
+// Find expands folders into the files below them, leaving out hidden ones, and drops the shards of
+// any index that it finds. What cannot be listed stays a candidate, so that reading it fails.
+func Find(paths []string) []Candidate {
+	var candidates []Candidate
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			candidates = appendFolder(candidates, path)
+		} else {
+			candidates = append(candidates, Candidate{Path: path})
+		}
+	}
+	if len(candidates) < 2 {
+		return candidates
+	}
+	shards := shardsOf(candidates)
+	if len(shards) == 0 {
+		return candidates
+	}
+	return slices.DeleteFunc(candidates, func(c Candidate) bool { return shards[identity(c.Path)] })
+}
+
+// appendFolder follows links to files, as a model cache is made of, but not to folders, which can loop.
+func appendFolder(candidates []Candidate, folder string) []Candidate {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		candidates = append(candidates, Candidate{Path: folder})
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir():
+			candidates = appendFolder(candidates, path)
+		case isFile(path, entry):
+			candidates = append(candidates, Candidate{Path: path, InFolder: true})
+		}
+	}
+	return candidates
+}
+
+// isFile counts a broken link as a file if it is named like a checkpoint.
+func isFile(path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.Type().IsRegular()
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return namedLikeCheckpoint(path)
+	}
+	return info.Mode().IsRegular()
+}
+
+func shardsOf(candidates []Candidate) map[string]bool {
+	shards, indexes := map[string]bool{}, []string{}
+	for _, c := range candidates {
+		var names map[string][]string
+		// A file that fails here fails again when it is read, and is reported then.
+		_ = withFile(c.Path, func(r *io.SectionReader) (err error) {
+			if isIndex(r) {
+				indexes = append(indexes, identity(c.Path))
+				names, err = readIndex(r)
+			}
+			return err
+		})
+		for name := range names {
+			if filepath.IsLocal(name) {
+				shards[identity(filepath.Join(filepath.Dir(c.Path), name))] = true
+			}
+		}
+	}
+	for _, index := range indexes {
+		delete(shards, index) // or an index that names itself would go unreported
+	}
+	return shards
+}
+
+// identity spells a path the same way however it is reached.
+func identity(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// Ignorable reports whether err, from reading c, only means that a folder holds other files too.
+func (c Candidate) Ignorable(err error) bool {
+	foreign, ok := errors.AsType[*ForeignError](err)
+	return ok && c.InFolder && !foreign.HasWeights && !namedLikeCheckpoint(c.Path)
+}
+
+func namedLikeCheckpoint(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	switch filepath.Ext(name) {
+	case ".pt", ".pth", ".ckpt", ".safetensors", ".npy", ".npz", ".gguf":
+		return true
+	case ".bin":
+		return strings.Contains(name, "model")
+	}
+	return strings.HasSuffix(name, ".index.json") || strings.HasSuffix(name, ".pth.tar")
+}

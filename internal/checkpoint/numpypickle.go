@@ -1,0 +1,104 @@
+package checkpoint
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+)
+
+// numpyObject lists an array that is pickled, data and all, inside a PyTorch checkpoint.
+func (w *walker) numpyObject(function string, o *pickle.Object) error {
+	switch state := pickle.Items(o.State); {
+	case (function == "_reconstruct" || function == "_mareconstruct") && len(state) >= 5:
+		// The state is (version, shape, dtype, is Fortran, data).
+		if err := w.pickledArray(state[2], integers(state[1]), state[3] == true, nil); err != nil {
+			return err
+		}
+		return w.visit(state[4])
+	case function == "_frombuffer" && len(o.Args.Items) >= 4:
+		// Protocol 5 has (data, dtype, shape, order), and a permutation if the order is K.
+		args := o.Args.Items
+		return w.pickledArray(args[1], integers(args[2]), args[3] == "F", integers(pickle.At(args, 4)))
+	}
+	return w.record(o)
+}
+
+func (w *walker) pickledArray(dtype pickle.Value, shape []int64, fortran bool, axes []int64) error {
+	element, err := pickledDType(dtype)
+	if err == nil {
+		err = validateShape(shape)
+	}
+	if err != nil {
+		return tensorError(w.name(), err)
+	}
+	t := element.array(shape, fortran)
+	if shape == nil || axes != nil && !t.permute(axes) {
+		return w.malformed()
+	}
+	t.Storage = w.file.addStorage(t.Bytes())
+	return w.add(t)
+}
+
+// permute reports whether axes is a permutation of the dims.
+func (t *Tensor) permute(axes []int64) bool {
+	if len(axes) != len(t.Shape) {
+		return false
+	}
+	shape, strides := slices.Clone(t.Shape), slices.Clone(t.Strides)
+	for i, axis := range axes {
+		if axis < 0 || axis >= int64(len(axes)) || slices.Contains(axes[:i], axis) {
+			return false
+		}
+		t.Shape[i], t.Strides[i] = shape[axis], strides[axis]
+	}
+	return true
+}
+
+// pickledDType reads dtype(code), whose state is (version, byte order, subarray, names, fields,
+// item size, alignment, flags, metadata).
+func pickledDType(v pickle.Value) (npyType, error) {
+	dtype, ok := v.(*pickle.Object)
+	if !ok {
+		return npyType{}, errBadDescr
+	}
+	code, ok := pickle.At(dtype.Args.Items, 0).(string)
+	if !ok {
+		// Types defined outside NumPy's fixed set, such as StringDType and bfloat16, have no code.
+		return npyType{name: label(firstOf(pickle.At(dtype.Args.Items, 0), dtype.Callable))}, nil
+	}
+	state := pickle.Items(dtype.State)
+	order, _ := pickle.At(state, 1).(string)
+	element, err := parseTypeString(order + code + timeUnit(pickle.At(state, 8)))
+	const holdsObjects = 1
+	if flags, _ := pickle.At(state, 7).(int64); flags&holdsObjects != 0 {
+		element.objects = true
+	}
+	return element, err
+}
+
+func firstOf(preferred, fallback pickle.Value) pickle.Value {
+	if _, ok := preferred.(pickle.Global); ok {
+		return preferred
+	}
+	return fallback
+}
+
+// timeUnit turns the metadata of a datetime, (None, (unit, count, 1, 1)), into "[10ms]".
+func timeUnit(metadata pickle.Value) string {
+	fields := pickle.Items(pickle.At(pickle.Items(metadata), 1))
+	value := pickle.At(fields, 0)
+	if encoded, ok := value.(*pickle.Object); ok { // protocol 2 has no bytes
+		value = pickle.At(encoded.Args.Items, 0)
+	}
+	unit, _ := value.(string)
+	count, _ := pickle.At(fields, 1).(int64)
+	switch {
+	case unit == "" || strings.HasPrefix(unit, "generic"):
+		return ""
+	case count > 1:
+		return "[" + strconv.FormatInt(count, 10) + unit + "]"
+	}
+	return "[" + unit + "]"
+}

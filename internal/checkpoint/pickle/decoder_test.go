@@ -1,0 +1,133 @@
+package pickle
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func decode(data string) (Value, error) {
+	return NewDecoder(strings.NewReader(data), int64(len(data))).Decode()
+}
+
+func tuple(items ...Value) *Sequence { return &Sequence{Items: items, Tuple: true} }
+
+type example struct {
+	pickle string
+	want   Value
+}
+
+func examples() []example {
+	class := Global{"m", "C"}
+	entries := []Entry{{"k", int64(1)}}
+	return []example{
+		{"N.", nil},
+		{"\x80\x02\x88.", true},
+		{"I00\n.", false},
+		{"I-7\n.", int64(-7)},
+		{"L5000000000L\n.", int64(5e9)},
+		{"L119547037146038801333356L\n.", Opaque{}},
+		{"K\xff.", int64(255)},
+		{"M\xff\xff.", int64(65535)},
+		{"J\xfe\xff\xff\xff.", int64(-2)},
+		{"\x8a\x00.", int64(0)},
+		{"\x8a\x05\x00\xf2\x05\x2a\x01.", int64(5e9)},
+		{"\x8b\x02\x00\x00\x00\x00\xff.", int64(-256)},
+		{"\x8a\x09\x00\x00\x00\x00\x00\x00\x00\x00\x01.", Opaque{}},
+		{"G\x3f\xf8\x00\x00\x00\x00\x00\x00.", 1.5},
+		{"F1.5\n.", 1.5},
+		{"S'a'\n.", "a"},
+		{"Va\n.", "a"},
+		{"U\x01a.", "a"},
+		{"T\x01\x00\x00\x00a.", "a"},
+		{"\x80\x04\x95\x05\x00\x00\x00\x00\x00\x00\x00\x8c\x02\xc3\xa9.", "é"},
+		{"\x96\x01\x00\x00\x00\x00\x00\x00\x00a\x98.", "a"},
+		{"(K\x01Nt.", tuple(int64(1), nil)},
+		{"N\x88\x89\x87.", tuple(nil, true, false)},
+		{"(N\x91.", tuple(nil)},
+		{"]Na(\x88e.", &Sequence{Items: []Value{nil, true}}},
+		{"\x8f(N\x90.", &Sequence{Items: []Value{nil}}},
+		{"}U\x01kK\x01s.", &Dict{entries}},
+		{"(U\x01kK\x01d.", &Dict{entries}},
+		{"K\x01\x94K\x02q\x05K\x03\x94h\x00h\x05h\x02\x87.", tuple(int64(1), int64(2), int64(3))},
+		{"Nr\xff\xff\xff\xff0j\xff\xff\xff\xff.", nil},
+		{"\x88p3\n(NN1(00g3\n2\x86.", tuple(true, true)},
+		{"U\x01mU\x01C\x93.", class},
+		{"cm\nC\nN\x85R\x88b.", &Object{Callable: class, Args: tuple(nil), State: true}},
+		{"cm\nC\n)\x81(U\x01kK\x01u.", &Object{Callable: class, Args: tuple(), Entries: &Dict{entries}}},
+		{"cm\nC\n)}\x92Na.", &Object{Callable: class, Args: tuple(), Keywords: &Dict{}, Items: &Sequence{Items: []Value{nil}}}},
+		{"(Nim\nC\n.", &Object{Callable: class, Args: tuple(nil)}},
+		{"(cm\nC\nNo.", &Object{Callable: class, Args: tuple(nil)}},
+		{"cm\nC\n)R\x94cm\nset\nh\x00\x88\x86R0.", &Object{Callable: class, Args: tuple(), State: true}},
+		{"U\x01aQ.", &Persistent{"a"}},
+	}
+}
+
+func TestOpcodes(t *testing.T) {
+	for _, e := range examples() {
+		if got, err := decode(e.pickle); err != nil || !reflect.DeepEqual(got, e.want) {
+			t.Errorf("%q: got %#v, %v; want %#v", e.pickle, got, err, e.want)
+		}
+		for length := range len(e.pickle) {
+			if _, err := decode(e.pickle[:length]); !errors.Is(err, ErrCutOff) {
+				t.Errorf("%q: got %v, want it to be cut off", e.pickle[:length], err)
+			}
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for pickle, cause := range map[string]string{
+		".":                                      "no operand",
+		"N(.":                                    "no operand",
+		"N\x86.":                                 "too few operands",
+		"Nt.":                                    "no MARK",
+		"\xff":                                   "not an opcode",
+		"\x80\x06N.":                             "protocol 6",
+		"h\x00.":                                 "never stored",
+		")Na.":                                   "not a list",
+		"]NNs.":                                  "not a dict",
+		"}(Nu.":                                  "no value",
+		"NNb.":                                   "not an object",
+		"NNR.":                                   "not a tuple",
+		"NN\x93.":                                "not a string",
+		"Ix\n.":                                  "not a number",
+		"\x97.":                                  "not in the file",
+		"\x8e\xff\xff\xff\xff\xff\xff\xff\xff.":  "ends early",
+		"X\xff\xff\xff\x7f.":                     "ends early",
+		"c" + strings.Repeat("m", 1<<16):         "longer than the limit",
+		strings.Repeat("N", MaxStack+1):          "stack grows past the limit",
+		strings.Repeat("(", MaxStack+1):          "stack grows past the limit",
+		"N" + strings.Repeat("\x98", MaxOpcodes): "opcodes",
+	} {
+		if _, err := decode(pickle); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%.20q: got %v, want an error with %q", pickle, err, cause)
+		}
+	}
+}
+
+func TestLongStringsArePassedOver(t *testing.T) {
+	data := "B\x00\x00\x10\x00" + strings.Repeat("x", 1<<20) + "K\x07\x86.N."
+	for _, r := range []io.Reader{strings.NewReader(data), bytes.NewBufferString(data)} {
+		d := NewDecoder(r, int64(len(data)))
+		got, err := d.Decode()
+		if err != nil || !reflect.DeepEqual(got, tuple(Opaque{}, int64(7))) || d.Offset() != int64(len(data)-2) {
+			t.Errorf("%T: got %#v, %v at %d", r, got, err, d.Offset())
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, e := range examples() {
+		f.Add([]byte(e.pickle))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		d := NewDecoder(bytes.NewReader(data), int64(len(data)))
+		if _, err := d.Decode(); err == nil && data[d.Offset()-1] != opStop {
+			t.Errorf("it ends at %d, which is not after STOP", d.Offset())
+		}
+	})
+}

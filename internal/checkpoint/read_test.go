@@ -1,0 +1,176 @@
+package checkpoint
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const fixtures = "../../testdata/checkpoints/files"
+
+// recorded is what the real loaders found in a fixture.
+type recorded struct {
+	File        string
+	WastedBytes int64 `json:"wasted_bytes"`
+	Tensors     []struct {
+		Name, DType    string
+		Shape, Strides []int64
+		Offset         int64
+		Contiguous     bool
+		Storage        int
+		StorageBytes   *int64 `json:"storage_bytes"`
+	}
+}
+
+func recordings(t testing.TB) []recorded {
+	var all []recorded
+	for line := range bytes.Lines(fixture(t, "../expected.jsonl")) {
+		var r recorded
+		if err := json.Unmarshal(line, &r); err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, r)
+	}
+	return all
+}
+
+func fixture(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(fixtures, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func readFixture(t *testing.T, name string) *File {
+	t.Helper()
+	file, err := Read(filepath.Join(fixtures, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func decodeBytes(data []byte) (*File, error) {
+	return Decode(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+}
+
+func TestTensorsMatchTheRealLoaders(t *testing.T) {
+	for _, want := range recordings(t) {
+		t.Run(want.File, func(t *testing.T) {
+			file := readFixture(t, want.File)
+			if len(file.Tensors) != len(want.Tensors) {
+				t.Fatalf("%d tensors, want %d: %+v", len(file.Tensors), len(want.Tensors), file.Tensors)
+			}
+			for i, w := range want.Tensors {
+				g := file.Tensors[i]
+				got := fmt.Sprintln(g.Name, g.DType, g.Shape, g.Strides, g.Offset, g.Storage)
+				if want := fmt.Sprintln(w.Name, w.DType, w.Shape, w.Strides, w.Offset, w.Storage); got != want {
+					t.Errorf("got  %swant %s", got, want)
+				}
+				if w.StorageBytes != nil && file.Storages[g.Storage] != *w.StorageBytes {
+					t.Errorf("%s: storage of %d bytes, want %d", g.Name, file.Storages[g.Storage], *w.StorageBytes)
+				}
+			}
+		})
+	}
+}
+
+func TestUnusualKindsAreListedAsWhatTheyAre(t *testing.T) {
+	var got []string
+	for _, tensor := range readFixture(t, "kinds.pt").Tensors {
+		line := fmt.Sprintf("%s %s %s %v", tensor.Name, tensor.Kind, tensor.DType, tensor.Shape)
+		if tensor.Part {
+			line += " part"
+		}
+		got = append(got, line)
+	}
+	for _, want := range []string{
+		"coo sparse_coo float32 [4 4]", "coo.indices strided int64 [2 4] part", "coo.values strided float32 [4] part",
+		"csr sparse_csr float32 [4 4]", "csr.crow_indices strided int64 [5] part",
+		"bsc sparse_bsc float32 [4 4]", "bsc.values strided float32 [2 2 2] part",
+		"int8 quantized qint8 [4 4]", "int4 quantized quint4x2 [3 5]", "channels.scales strided float64 [4] part",
+		"meta meta float32 [3 2]", "nested nested float32 []", "jagged nested float32 []",
+		"jagged.values strided float32 [5] part", "storage storage uint8 [12]", "objects object object [2]",
+	} {
+		if !slices.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, strings.Join(got, "\n"))
+		}
+	}
+}
+
+func TestEveryCutIsAnError(t *testing.T) {
+	for _, name := range []string{
+		"clean.pt", "views_legacy.pt", "dtypes.safetensors", "fortran.npy", "record_v3.npy", "objects.npy", "arrays_compressed.npz",
+	} {
+		data := fixture(t, name)
+		for length := len(data) - 1; length >= 0; length -= 1 + (len(data)-length)/200 {
+			// A cut just after a full stop within a pickle of objects cannot be told from its end.
+			if name == "objects.npy" && length > 0 && data[length-1] == '.' {
+				continue
+			}
+			if _, err := decodeBytes(data[:length]); err == nil {
+				t.Errorf("%s cut to %d of %d bytes was read", name, length, len(data))
+			}
+		}
+	}
+}
+
+// countingReader serves a header and then zeros, and counts what is asked of it.
+type countingReader struct {
+	head []byte
+	read int
+}
+
+func (r *countingReader) ReadAt(p []byte, offset int64) (int, error) {
+	clear(p)
+	copy(p, r.head[min(offset, int64(len(r.head))):])
+	r.read += len(p)
+	return len(p), nil
+}
+
+func TestDataIsNotRead(t *testing.T) {
+	const dataBytes = 1 << 40
+	for name, head := range map[string]string{
+		"npy":         npyFile("{'descr': '|u1', 'fortran_order': False, 'shape': (1099511627776,)}", 0),
+		"safetensors": safetensorsFile(`{"a":{"dtype":"U8","shape":[1099511627776],"data_offsets":[0,1099511627776]}}`, 0),
+		"legacy":      legacyFile(tensorPickle("0", dataBytes/4, 0, []int64{4}, []int64{1}), "0") + littleEndian(dataBytes/4),
+	} {
+		r := &countingReader{head: []byte(head)}
+		file, err := Decode(io.NewSectionReader(r, 0, int64(len(head))+dataBytes))
+		if err != nil || file.Storages[0] != dataBytes || r.read > 64<<10 {
+			t.Errorf("%s: read %d bytes and got %+v, %v", name, r.read, file, err)
+		}
+	}
+}
+
+func TestPython2OrderedDictKeepsItsKeys(t *testing.T) {
+	pairs := "ccollections\nOrderedDict\n]](" + text("w") + smallTensor() + "ea\x85R"
+	file, err := decodeBytes([]byte(legacyFile(pairs, "0") + smallStorage()))
+	if err != nil || len(file.Tensors) != 1 || file.Tensors[0].Name != "w" {
+		t.Errorf("got %+v, %v", file, err)
+	}
+}
+
+func TestSharedReferencesWithoutTensorsAreCheap(t *testing.T) {
+	file, err := decodeBytes([]byte(torchZip("]" + strings.Repeat("2\x86", 500))))
+	if err != nil || len(file.Tensors) != 0 {
+		t.Errorf("got %+v, %v", file, err)
+	}
+}
+
+func TestWhatIsNotReadIsNoted(t *testing.T) {
+	array := string(fixture(t, "fortran.npy"))
+	for _, data := range []string{array + array, zipFile("a.npy", array, "notes.txt", "x")} {
+		if file, err := decodeBytes([]byte(data)); err != nil || len(file.Notes) != 1 {
+			t.Errorf("got %+v, %v", file, err)
+		}
+	}
+}

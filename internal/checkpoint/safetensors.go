@@ -1,0 +1,157 @@
+package checkpoint
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// safetensorsPrefix is the size of the header's length, which starts the file.
+const safetensorsPrefix = 8
+
+// isSafetensors looks for a JSON object after a plausible length; the format has no signature.
+func isSafetensors(head []byte) bool {
+	return len(head) > safetensorsPrefix && binary.LittleEndian.Uint32(head[4:]) == 0 &&
+		bytes.HasPrefix(bytes.TrimSpace(head[safetensorsPrefix:]), []byte("{"))
+}
+
+type safetensorsEntry struct {
+	name    string
+	DType   string  `json:"dtype"`
+	Shape   []int64 `json:"shape"`
+	Offsets []int64 `json:"data_offsets"`
+}
+
+func readSafetensors(file *File, r *io.SectionReader) error {
+	file.Format = Safetensors
+	prefix, err := readAt(r, 0, safetensorsPrefix)
+	if err != nil {
+		return err
+	}
+	length := binary.LittleEndian.Uint64(prefix)
+	if length > MaxHeaderBytes {
+		return fmt.Errorf("corrupt: its header declares %d bytes, more than the limit of %d", length, MaxHeaderBytes)
+	}
+	header, err := readAt(r, safetensorsPrefix, int64(length))
+	if err != nil {
+		return err
+	}
+	entries, err := parseSafetensorsHeader(header)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		t, err := entry.tensor()
+		if err != nil {
+			return tensorError(entry.name, err)
+		}
+		t.Storage = file.addStorage(entry.Offsets[1] - entry.Offsets[0])
+		if err := file.add(t); err != nil {
+			return err
+		}
+	}
+	return verifyCoverage(entries, safetensorsPrefix+int64(length), r.Size())
+}
+
+// parseSafetensorsHeader returns the entries by name.
+func parseSafetensorsHeader(header []byte) ([]safetensorsEntry, error) {
+	var raw map[string]json.RawMessage
+	if err := json.Unmarshal(header, &raw); err != nil {
+		return nil, fmt.Errorf("corrupt: its header is not a JSON object: %w", err)
+	}
+	delete(raw, "__metadata__")
+	entries := make([]safetensorsEntry, 0, len(raw))
+	for name := range raw {
+		entries = append(entries, safetensorsEntry{name: name})
+	}
+	slices.SortFunc(entries, func(a, b safetensorsEntry) int { return strings.Compare(a.name, b.name) })
+	for i := range entries {
+		entry := &entries[i]
+		if err := json.Unmarshal(raw[entry.name], entry); err != nil || entry.Shape == nil || len(entry.Offsets) != 2 {
+			return nil, tensorError(entry.name, errors.New("corrupt: it needs a dtype, a shape and two data_offsets"))
+		}
+	}
+	return entries, nil
+}
+
+func (e *safetensorsEntry) tensor() (Tensor, error) {
+	dtype, bits := safetensorsDType(e.DType)
+	if dtype == "" {
+		return Tensor{}, fmt.Errorf("its dtype %.40q is not known", e.DType)
+	}
+	if err := validateShape(e.Shape); err != nil {
+		return Tensor{}, err
+	}
+	begin, end := e.Offsets[0], e.Offsets[1]
+	if need := product(product(e.Shape...), bits); begin < 0 || end < begin || need == tooLarge || need != product(end-begin, 8) {
+		return Tensor{}, fmt.Errorf("corrupt: data_offsets [%d, %d] do not fit %s elements in shape %v", begin, end, e.DType, e.Shape)
+	}
+	t := Tensor{Name: e.name, Kind: Strided, DType: dtype, ItemSize: bits / 8, Shape: e.Shape}
+	switch last := len(t.Shape) - 1; {
+	case e.DType == "F4" && last >= 0 && t.Shape[last]%2 == 0: // PyTorch loads these in pairs
+		t.DType, t.ItemSize = dtype+"_x2", 1
+		t.Shape[last] /= 2
+	case bits%8 != 0:
+		t.Kind = Packed
+	}
+	t.Strides = packedStrides(t.Shape, false)
+	return t, nil
+}
+
+// verifyCoverage holds the data to the format's rule: no gap, no overlap, nothing left over.
+func verifyCoverage(entries []safetensorsEntry, start, size int64) error {
+	slices.SortStableFunc(entries, func(a, b safetensorsEntry) int {
+		return cmp.Or(cmp.Compare(a.Offsets[0], b.Offsets[0]), cmp.Compare(a.Offsets[1], b.Offsets[1]))
+	})
+	covered := int64(0)
+	for _, entry := range entries {
+		if entry.Offsets[0] != covered {
+			return tensorError(entry.name,
+				fmt.Errorf("corrupt: its data starts at %d, but the data before it ends at %d", entry.Offsets[0], covered))
+		}
+		covered = entry.Offsets[1]
+	}
+	switch end := sum(start, covered); {
+	case end > size:
+		return cutOff("the data", end, size)
+	case end < size:
+		return fmt.Errorf("corrupt: %d bytes at its end belong to no tensor, which safetensors does not allow", size-end)
+	}
+	return nil
+}
+
+func safetensorsDType(code string) (name string, bits int64) {
+	switch code {
+	case "BOOL":
+		return "bool", 8
+	case "F4":
+		return "float4_e2m1fn", 4
+	case "F6_E2M3":
+		return "float6_e2m3fn", 6
+	case "F6_E3M2":
+		return "float6_e3m2fn", 6
+	case "F8_E4M3":
+		name = "float8_e4m3fn"
+	case "F8_E8M0":
+		name = "float8_e8m0fnu"
+	case "F8_E5M2", "F8_E4M3FNUZ", "F8_E5M2FNUZ":
+		name = "float" + strings.ToLower(code[1:])
+	case "F16", "F32", "F64":
+		name = "float" + code[1:]
+	case "I8", "I16", "I32", "I64":
+		name = "int" + code[1:]
+	case "U8", "U16", "U32", "U64":
+		name = "uint" + code[1:]
+	case "BF16":
+		name = "bfloat16"
+	case "C64":
+		name = "complex64"
+	}
+	return name, 8 * torchItemSize(name)
+}

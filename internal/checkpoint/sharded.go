@@ -1,0 +1,111 @@
+package checkpoint
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// isIndex looks for JSON with a weight map. Only a short "metadata" object comes before that.
+func isIndex(r *io.SectionReader) bool {
+	const searched = 1 << 20
+	head, err := readAt(r, 0, min(r.Size(), headBytes))
+	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(byteOrderMark)))
+	if err != nil || isSafetensors(head) || !bytes.HasPrefix(text, []byte("{")) {
+		return false
+	}
+	text, err = readAt(r, 0, min(r.Size(), searched))
+	return err == nil && bytes.Contains(text, []byte(`"weight_map"`))
+}
+
+// readIndex returns the names of the tensors in each shard.
+func readIndex(r *io.SectionReader) (map[string][]string, error) {
+	if r.Size() > MaxHeaderBytes {
+		return nil, fmt.Errorf("the index is larger than the limit of %d bytes", MaxHeaderBytes)
+	}
+	text, err := readAt(r, 0, r.Size())
+	if err != nil {
+		return nil, err
+	}
+	var index struct {
+		WeightMap map[string]string `json:"weight_map"`
+	}
+	err = json.Unmarshal(bytes.TrimPrefix(text, []byte(byteOrderMark)), &index)
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("cut off or corrupt: the index is not JSON: %w", err)
+	}
+	if err != nil || len(index.WeightMap) == 0 {
+		return nil, errors.New(`corrupt: its "weight_map" does not map tensors' names to files`)
+	}
+	shards := map[string][]string{}
+	for name, shard := range index.WeightMap {
+		shard = filepath.Clean(shard)
+		shards[shard] = append(shards[shard], name)
+	}
+	return shards, nil
+}
+
+// readSharded lists all the shards of an index as one checkpoint.
+func readSharded(path string, r *io.SectionReader) (*File, error) {
+	shards, err := readIndex(r)
+	if err != nil {
+		return nil, err
+	}
+	file := &File{Format: Sharded, Bytes: r.Size()}
+	var failures []string
+	for _, shard := range slices.Sorted(maps.Keys(shards)) {
+		if err := file.addShard(filepath.Dir(path), shard, shards[shard]); err != nil {
+			failures = append(failures, fmt.Sprintf("shard %.200q: %v", shard, err))
+		}
+	}
+	if len(failures) == 0 {
+		return file, nil
+	}
+	const named = 3
+	if more := len(failures) - named; more > 0 {
+		failures = append(failures[:named], fmt.Sprintf("and %d more", more))
+	}
+	return file, errors.New(strings.Join(failures, "; "))
+}
+
+func (f *File) addShard(folder, name string, expected []string) error {
+	if !filepath.IsLocal(name) {
+		return errors.New("it lies outside the index's folder, so it is not opened")
+	}
+	var shard *File
+	err := withFile(filepath.Join(folder, name), func(r *io.SectionReader) (err error) {
+		shard, err = Decode(r)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	present := make(map[string]bool, len(shard.Tensors))
+	first := len(f.Storages)
+	f.Storages = append(f.Storages, shard.Storages...)
+	f.Bytes = sum(f.Bytes, shard.Bytes)
+	for _, note := range shard.Notes {
+		f.Notes = append(f.Notes, name+": "+note)
+	}
+	for _, t := range shard.Tensors {
+		present[t.Name], t.Shard = true, filepath.ToSlash(name)
+		if t.Storage != NoStorage {
+			t.Storage += first
+		}
+		if err := f.add(t); err != nil {
+			return err
+		}
+	}
+	if missing := slices.DeleteFunc(expected, func(name string) bool { return present[name] }); len(missing) > 0 {
+		return fmt.Errorf("it lacks %.200q, which the index places there", slices.Min(missing))
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package checkpoint
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+func isZip(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
+}
+
+// archive is a zip file whose members are checked against its size as they are used.
+type archive struct {
+	data     *io.SectionReader
+	members  []*zip.File
+	byName   map[string]*zip.File
+	inflated int64
+}
+
+func readZip(file *File, r *io.SectionReader) error {
+	reader, err := zip.NewReader(r, r.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return errors.New("cut off or corrupt: it starts as a zip archive, but the directory at its end is missing or damaged")
+	}
+	a := &archive{data: r, members: reader.File, byName: make(map[string]*zip.File, len(reader.File))}
+	for _, member := range a.members {
+		a.byName[member.Name] = member
+	}
+	root := a.root()
+	switch {
+	case a.byName[root+"constants.pkl"] != nil:
+		return &ForeignError{"a TorchScript archive, which is not read; save torch.jit.load(path).state_dict() instead", true}
+	case a.byName[root+"data.pkl"] != nil:
+		return readTorchZip(file, a, root)
+	case a.byName[root+"archive_format"] != nil, a.byName[root+"serialized_exported_program.json"] != nil:
+		return &ForeignError{"a torch.export archive, which is not read; save torch.export.load(path).state_dict instead", true}
+	case a.byName[root+".data/extern_modules"] != nil:
+		return &ForeignError{"a torch.package archive, which is not read", true}
+	case a.byName["model.weights.h5"] != nil:
+		return &ForeignError{"a Keras archive, which is not read", true}
+	case len(a.members) == 0, slices.ContainsFunc(a.members, isNPYMember):
+		return readNPZ(file, a)
+	}
+	return &ForeignError{Description: "a zip archive with neither a data.pkl nor .npy members, so not a checkpoint"}
+}
+
+// root returns the folder that PyTorch puts all members in.
+func (a *archive) root() string {
+	if len(a.members) == 0 {
+		return ""
+	}
+	first := a.members[0].Name
+	return first[:strings.IndexByte(first, '/')+1]
+}
+
+// locate returns a member's bytes as stored, having checked that they are all there.
+func (a *archive) locate(member *zip.File) (*io.SectionReader, error) {
+	start, err := member.DataOffset()
+	if err != nil || start < 0 {
+		return nil, fmt.Errorf("corrupt: member %.200q is not where the zip directory says", member.Name)
+	}
+	stored := int64(min(member.CompressedSize64, tooLarge))
+	if end := sum(start, stored); end > a.data.Size() {
+		return nil, cutOff(fmt.Sprintf("member %.200q", member.Name), end, a.data.Size())
+	}
+	const encrypted, deflateBestRatio = 1, 1032
+	size := member.UncompressedSize64
+	switch {
+	case member.Flags&encrypted != 0:
+		return nil, fmt.Errorf("member %.200q is encrypted", member.Name)
+	case member.Method != zip.Store && member.Method != zip.Deflate:
+		return nil, fmt.Errorf("member %.200q uses zip compression method %d; only stored and deflated members are read",
+			member.Name, member.Method)
+	case member.Method == zip.Store && size != uint64(stored), size/deflateBestRatio > uint64(stored):
+		return nil, fmt.Errorf("corrupt: member %.200q declares %d bytes but stores %d", member.Name, size, stored)
+	}
+	return io.NewSectionReader(a.data, start, stored), nil
+}
+
+// withMember passes use a member's content, which can seek unless it is compressed.
+func (a *archive) withMember(member *zip.File, use func(r io.Reader, size int64) error) error {
+	stored, err := a.locate(member)
+	if err != nil {
+		return err
+	}
+	if member.Method == zip.Store {
+		return use(stored, stored.Size())
+	}
+	content, err := member.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return use(&inflater{content, a}, int64(member.UncompressedSize64))
+}
+
+// inflater holds all the compressed members of an archive to one limit.
+type inflater struct {
+	content io.Reader
+	archive *archive
+}
+
+func (r *inflater) Read(p []byte) (int, error) {
+	if r.archive.inflated > MaxHeaderBytes {
+		return 0, fmt.Errorf("its headers decompress to more than the limit of %d bytes", MaxHeaderBytes)
+	}
+	n, err := r.content.Read(p)
+	r.archive.inflated += int64(n)
+	return n, err
+}
