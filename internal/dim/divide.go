@@ -52,7 +52,9 @@ func division(a, b Dim) Dim {
 	if depth > MaxDepth {
 		return poison(ErrTooComplex)
 	}
-	return (&variable{numerator: a, divisor: b, depth: depth, order: -1}).dim()
+	v := &variable{numerator: a, divisor: b, depth: depth, order: -1}
+	v.self = monomialDim(1, monomial{v})
+	return v.self
 }
 
 // divideByNumber returns a // n for n > 0.
@@ -193,33 +195,43 @@ func factorize(d Dim) factorization {
 	return factorization{content, appendFactors(nil, sum)}
 }
 
-// appendFactors splits a sum by trying, for each variable, whether what
-// multiplies that variable divides the whole.
+// appendFactors appends the factors of a sum that has no content.
 func appendFactors(factors []Dim, sum Dim) []Dim {
-	terms := sum.terms()
-	if len(terms) < 4 {
-		return append(factors, sum)
-	}
-	for _, v := range terms[0].vars {
-		cofactor, _ := splitMultiples(sum, term{1, monomial{v}})
-		if len(cofactor.terms()) < 2 {
-			continue
+	for _, candidate := range likelyFactors(sum) {
+		if quotient, ok := divideExactly(sum, candidate); ok && len(quotient.terms()) > 1 {
+			return appendFactors(append(factors, candidate), quotient)
 		}
-		for _, candidate := range factorize(cofactor).sums {
-			if quotient, ok := divideExactly(sum, candidate); ok && len(quotient.terms()) > 1 {
-				return appendFactors(append(factors, candidate), quotient)
-			}
-		}
-		break // a factor without v would have shown itself; one with v is in the quotient
 	}
 	return append(factors, sum)
+}
+
+// likelyFactors looks at the first variable v of a sum. A factor without v also
+// divides what multiplies v. If there is no other variable, a factor is v - root.
+func likelyFactors(sum Dim) []Dim {
+	terms := sum.terms()
+	if len(terms) < 3 || len(terms[0].vars) < 2 {
+		return nil
+	}
+	v := terms[0].vars[0]
+	if sum.anyVariable(func(w *variable) bool { return !sameVariable(v, w) && !v.self.mentions(w) }) {
+		cofactor, _ := splitMultiples(sum, term{1, monomial{v}})
+		return factorize(cofactor).sums
+	}
+	const largestRoot = 32
+	var candidates []Dim
+	for root := int64(1); root <= largestRoot; root++ {
+		if sum.constant()%root == 0 {
+			candidates = append(candidates, v.self.plus(-root), v.self.plus(root))
+		}
+	}
+	return candidates
 }
 
 // factors lists the variables and the sums of f.
 func (f factorization) factors() []Dim {
 	all := make([]Dim, 0, len(f.vars)+len(f.sums))
 	for _, v := range f.vars {
-		all = append(all, v.dim())
+		all = append(all, v.self)
 	}
 	return append(all, f.sums...)
 }
@@ -238,4 +250,4 @@ func (d Dim) remainderForm() (v *variable, k, c int64) {
 }
 
 // remainder returns what the division v leaves over.
-func (v *variable) remainder() Dim { return v.numerator.Sub(v.divisor.Mul(v.dim())) }
+func (v *variable) remainder() Dim { return v.numerator.Sub(v.divisor.Mul(v.self)) }

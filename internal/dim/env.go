@@ -1,27 +1,68 @@
 package dim
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Env answers comparisons between Dims.
+//
+// A comparison of numbers needs nothing from it, so the zero value and a nil *Env
+// both work. Where the answer depends on the names, the Env picks one, and keeps
+// to it from then on. On its own it picks the generic case, in which names are
+// large and differ; [Explore] supplies Envs that pick every other way.
 type Env struct {
 	names []*variable
+	known *state // nil until a name is compared
 	err   error
+
+	walk    *walk // the exploration that this run is part of, while it runs
+	asked   int   // how many questions about names it has answered
+	resumed bool  // whether it is off the generic case
 }
 
-type state struct{}
-
-func (*state) span(Dim) interval { return everything() }
-
-// Name declares or fetches a named size.
+// Name declares a named size, or fetches it if it is already declared.
 func (e *Env) Name(name string) Dim {
+	if e == nil {
+		return newName(name, 0, interval{1, unbounded}).self
+	}
+	if v := findName(e.names, name); v != nil {
+		return v.self
+	}
+	if len(e.names) == MaxNames {
+		e.fail(tooManyNames(name))
+		return poison(e.err)
+	}
+	if e.walk != nil {
+		e.names = append(e.names, e.walk.declare(name))
+	} else {
+		e.names = append(e.names, newName(name, e.nextOrder(), interval{1, unbounded}))
+	}
+	return e.names[len(e.names)-1].self
+}
+
+func (e *Env) nextOrder() int {
+	next := 0
 	for _, v := range e.names {
+		next = max(next, v.order+1)
+	}
+	return next
+}
+
+func findName(names []*variable, name string) *variable {
+	for _, v := range names {
 		if v.name == name {
-			return v.dim()
+			return v
 		}
 	}
-	e.names = append(e.names, &variable{name: name, order: len(e.names), limits: interval{1, unbounded}})
-	return e.Name(name)
+	return nil
 }
 
-// Names lists the declared names.
+func tooManyNames(name string) error {
+	return fmt.Errorf("more than %d named sizes; bind %s or another to a number", MaxNames, name)
+}
+
+// Names lists the declared names, in order.
 func (e *Env) Names() []string {
 	if e == nil {
 		return nil
@@ -29,7 +70,8 @@ func (e *Env) Names() []string {
 	return nameStrings(e.names)
 }
 
-// Err reports a comparison that had no answer.
+// Err reports the first comparison that had no answer, because a Dim had an
+// error or a limit was passed. Such a comparison gives false.
 func (e *Env) Err() error {
 	if e == nil {
 		return nil
@@ -37,46 +79,141 @@ func (e *Env) Err() error {
 	return e.err
 }
 
-func (e *Env) sign(a, b Dim) int64 {
-	if a.p == nil && b.p == nil {
-		switch {
-		case a.n < b.n:
-			return -1
-		case a.n > b.n:
-			return 1
-		}
-		return 0
+func (e *Env) fail(err error) {
+	if e.err == nil {
+		e.err = err
 	}
-	d := a.Sub(b)
-	if d.Err() != nil && e != nil {
-		e.err = d.Err()
-	}
-	if t := d.terms(); len(t) > 0 {
-		return t[0].coef
-	}
-	return 0
 }
 
-// Eq reports whether a == b.
-func (e *Env) Eq(a, b Dim) bool { return e.sign(a, b) == 0 }
+// Eq reports whether a == b. In the generic case, different expressions differ.
+func (e *Env) Eq(a, b Dim) bool {
+	if a.p == nil && b.p == nil {
+		return a.n == b.n
+	}
+	return e.ask(a, b, askEq)
+}
 
-// Less reports whether a < b.
-func (e *Env) Less(a, b Dim) bool { return e.sign(a, b) < 0 }
+// Less reports whether a < b. In the generic case names are large, and the
+// earlier declared is the larger.
+func (e *Env) Less(a, b Dim) bool {
+	if a.p == nil && b.p == nil {
+		return a.n < b.n
+	}
+	return e.ask(a, b, askLess)
+}
 
-// LessEq reports whether a <= b.
-func (e *Env) LessEq(a, b Dim) bool { return e.sign(a, b) <= 0 }
+// LessEq reports whether a <= b, with the generic case of [Env.Less].
+func (e *Env) LessEq(a, b Dim) bool {
+	if a.p == nil && b.p == nil {
+		return a.n <= b.n
+	}
+	return e.ask(a, b, askLessEq)
+}
 
-// NeedEq is Eq for a requirement.
-func (e *Env) NeedEq(a, b Dim) bool { return e.Eq(a, b) }
+// NeedEq is Eq for what the user's code requires. In the generic case it holds,
+// unless that is impossible or would force a name to be 1.
+func (e *Env) NeedEq(a, b Dim) bool {
+	if a.p == nil && b.p == nil {
+		return a.n == b.n
+	}
+	return e.ask(a, b, needEq)
+}
 
-// NeedLessEq is LessEq for a requirement.
-func (e *Env) NeedLessEq(a, b Dim) bool { return e.LessEq(a, b) }
+// NeedLessEq is LessEq for a requirement, as [Env.NeedEq] is for Eq.
+func (e *Env) NeedLessEq(a, b Dim) bool {
+	if a.p == nil && b.p == nil {
+		return a.n <= b.n
+	}
+	return e.ask(a, b, needLessEq)
+}
 
-// NeedDivisible reports whether b divides a.
+// NeedDivisible is the requirement that a % b == 0. The caller rules out b == 0.
 func (e *Env) NeedDivisible(a, b Dim) bool { return e.NeedEq(a.Mod(b), Dim{}) }
 
-// Assumes lists the assumptions made.
-func (e *Env) Assumes() []string { return nil }
+// Assumes lists, as Python conditions, the answers that e has picked. It leaves
+// out that names are above 1, and whatever follows from that or from the rest.
+func (e *Env) Assumes() []string {
+	if e == nil || e.known == nil {
+		return nil
+	}
+	base := new(state)
+	if above := aboveOne(e.names); e.known.with(above...) != nil {
+		base = base.with(above...)
+	}
+	var conditions []string
+	for _, l := range essentials(base, e.known.given) {
+		conditions = append(conditions, l.String())
+	}
+	return conditions
+}
 
-// Simplify tidies d for display.
-func (e *Env) Simplify(d Dim) Dim { return d }
+// essentials returns fewer literals that say the same where base holds.
+func essentials(base *state, literals []literal) []literal {
+	kept := slices.DeleteFunc(slices.Clone(literals), func(l literal) bool { return base.truth(l) == Yes })
+	follows := func(l literal, from []literal) bool {
+		s := base.with(from...)
+		return s != nil && s.implies(l)
+	}
+	for i := 0; i < len(kept); i++ {
+		// S <= T and S != T are S < T.
+		for _, stronger := range kept[i].neighbours() {
+			if kept[i].rel == unequal && kept[i].p.weight() == len(kept[i].p.varying()) && follows(stronger, kept) {
+				kept[i] = stronger
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b literal) int { return a.p.weight() - b.p.weight() })
+	for i := len(kept) - 1; i >= 0; i-- {
+		if others := slices.Concat(kept[:i], kept[i+1:]); follows(kept[i], others) {
+			kept = others
+		}
+	}
+	slices.SortFunc(kept, compareForReading)
+	return kept
+}
+
+// aboveOne says that each name is above 1, of those that can be.
+func aboveOne(names []*variable) []literal {
+	var literals []literal
+	for _, v := range names {
+		if v.limits.lo < 2 && v.limits.hi >= 2 {
+			literals = append(literals, literal{atLeast, v.self.plus(-2)})
+		}
+	}
+	return literals
+}
+
+// Simplify returns d with the floor divisions removed that e's answers make
+// exact: H*(C//H) is C once C % H == 0 is assumed.
+func (e *Env) Simplify(d Dim) Dim {
+	if e == nil || e.known == nil || !d.anyVariable(isDivision) {
+		return d
+	}
+	best := d
+	for _, candidate := range [...]Dim{e.known.restore(d), e.known.restore(e.known.substitute(d))} {
+		if candidate.Err() == nil && isPlainer(candidate, best) {
+			best = candidate
+		}
+	}
+	return best
+}
+
+func isPlainer(a, b Dim) bool {
+	inA, inB := len(a.appendDivisions(nil)), len(b.appendDivisions(nil))
+	return inA < inB || inA == inB && inA > 0 && a.weight() < b.weight()
+}
+
+// restore multiplies out each exact division that stands beside its divisor.
+func (s *state) restore(d Dim) Dim {
+	for _, v := range slices.Backward(d.appendDivisions(nil)) {
+		cofactor, rest := splitMultiples(d, term{1, monomial{v}})
+		if cofactor.is(0) {
+			continue
+		}
+		if times, ok := divideExactly(cofactor, v.divisor); ok && s.implies(literal{equal, v.remainder()}) {
+			d = rest.Add(times.Mul(v.numerator))
+		}
+	}
+	return d
+}

@@ -1,0 +1,189 @@
+package dim
+
+import (
+	"cmp"
+	"slices"
+)
+
+type connective uint8
+
+const (
+	leaf connective = iota
+	and
+	or
+)
+
+// A formula is a literal, or formulas joined by and or by or. An and of nothing
+// is true, and an or of nothing is false.
+type formula struct {
+	op      connective
+	literal literal
+	parts   []formula
+}
+
+func join(op connective, parts ...formula) formula {
+	joined := formula{op: op}
+	for _, part := range parts {
+		switch {
+		case part.op == op:
+			joined.parts = append(joined.parts, part.parts...)
+		case part.op != leaf && len(part.parts) == 0:
+			return part
+		default:
+			joined.parts = append(joined.parts, part)
+		}
+	}
+	if len(joined.parts) == 1 {
+		return joined.parts[0]
+	}
+	return joined
+}
+
+func (f formula) not() formula {
+	if f.op == leaf {
+		return formula{literal: f.literal.not()}
+	}
+	negated := formula{op: and + or - f.op}
+	for _, part := range f.parts {
+		negated.parts = append(negated.parts, part.not())
+	}
+	return negated
+}
+
+// length counts the literals of f.
+func (f formula) length() int { return f.sum(func(literal) int { return 1 }) }
+
+// cost ranks formulas by their length, and then by that of their literals.
+func (f formula) cost() int { return f.sum(func(l literal) int { return 16 + l.p.weight() }) }
+
+func (f formula) sum(measure func(literal) int) int {
+	if f.op == leaf {
+		return measure(f.literal)
+	}
+	total := 0
+	for _, part := range f.parts {
+		total += part.sum(measure)
+	}
+	return total
+}
+
+// sorted orders the parts of f for reading: the short first, then by their names.
+func (f formula) sorted() formula {
+	for i, part := range f.parts {
+		f.parts[i] = part.sorted()
+	}
+	slices.SortStableFunc(f.parts, compareFormulas)
+	return f
+}
+
+func compareFormulas(a, b formula) int {
+	if a.op == leaf && b.op == leaf {
+		return compareForReading(a.literal, b.literal)
+	}
+	return cmp.Or(a.length()-b.length(), slices.CompareFunc(a.parts, b.parts, compareFormulas))
+}
+
+// String returns f in Python, with parentheses around an and within an or too.
+func (f formula) String() string {
+	p := printer{guard: new(state)}
+	p.formula(f)
+	return string(p.text)
+}
+
+func (p *printer) formula(f formula) {
+	separator, empty := " and ", "True"
+	if f.op == or {
+		separator, empty = " or ", "False"
+	}
+	if f.op == leaf {
+		p.comparison(f.literal)
+	} else if len(f.parts) == 0 {
+		p.write(empty)
+	}
+	for i, part := range f.parts {
+		if i > 0 {
+			p.write(separator)
+		}
+		if part.op == leaf {
+			p.formula(part)
+			continue
+		}
+		p.write("(")
+		p.formula(part)
+		p.write(")")
+	}
+}
+
+// factor returns the or of cubes, with what they share taken out as in algebra:
+// ac + ad + bc + bd + e is (a + b)(c + d) + e.
+func (t *table) factor(cubes []cube) formula {
+	id, count := commonest(cubes)
+	if count < 2 {
+		parts := make([]formula, len(cubes))
+		for i, c := range cubes {
+			parts[i] = t.conjunction(c)
+		}
+		return join(or, parts...)
+	}
+	divisor := quotient(cubes, cube{id})
+	shared := slices.Clone(divisor[0])
+	for _, c := range divisor {
+		shared = shared.without(shared.without(c...)...)
+	}
+	divisor = quotient(divisor, shared)
+	multipliers := []cube{append(shared, id)}
+	for _, candidate := range quotient(cubes, divisor[0]) {
+		if len(divisor[0]) > 0 && !candidate.same(multipliers[0]) && hasAllProducts(cubes, candidate, divisor) {
+			multipliers = append(multipliers, candidate)
+		}
+	}
+	rest := slices.DeleteFunc(slices.Clone(cubes), func(c cube) bool {
+		return slices.ContainsFunc(multipliers, func(m cube) bool {
+			return c.contains(m) && slices.ContainsFunc(divisor, c.without(m...).same)
+		})
+	})
+	return join(or, join(and, t.factor(multipliers), t.factor(divisor)), t.factor(rest))
+}
+
+func (t *table) conjunction(c cube) formula {
+	parts := make([]formula, len(c))
+	for i, id := range c {
+		parts[i].literal = t.literals[id]
+	}
+	return join(and, parts...)
+}
+
+// commonest returns the literal that most cubes have.
+func commonest(cubes []cube) (best litID, count int) {
+	counts := map[litID]int{}
+	for _, c := range cubes {
+		for _, id := range c {
+			if counts[id]++; counts[id] > count {
+				best, count = id, counts[id]
+			}
+		}
+	}
+	return best, count
+}
+
+// quotient returns the rest of each cube that contains part.
+func quotient(cubes []cube, part cube) []cube {
+	var rests []cube
+	for _, c := range cubes {
+		if c.contains(part) {
+			rests = append(rests, c.without(part...))
+		}
+	}
+	return rests
+}
+
+func hasAllProducts(cubes []cube, multiplier cube, divisor []cube) bool {
+	rests := quotient(cubes, multiplier)
+	return !slices.ContainsFunc(divisor, func(d cube) bool { return !slices.ContainsFunc(rests, d.same) })
+}
+
+func (c cube) contains(part cube) bool {
+	return !slices.ContainsFunc(part, func(id litID) bool { return !slices.Contains(c, id) })
+}
+
+func (c cube) same(other cube) bool { return len(c) == len(other) && c.contains(other) }
