@@ -67,7 +67,8 @@ func (f formula) sum(measure func(literal) int) int {
 	return total
 }
 
-// sorted orders the parts of f for reading: the short first, then by their names.
+// sorted orders the parts of f for reading: the short first, then by their names,
+// and a division after what may guard it.
 func (f formula) sorted() formula {
 	for i, part := range f.parts {
 		f.parts[i] = part.sorted()
@@ -78,7 +79,7 @@ func (f formula) sorted() formula {
 
 func compareFormulas(a, b formula) int {
 	if a.op == leaf && b.op == leaf {
-		return compareForReading(a.literal, b.literal)
+		return cmp.Or(int(truthOf(a.needsGuard()))-int(truthOf(b.needsGuard())), compareForReading(a.literal, b.literal))
 	}
 	return cmp.Or(a.length()-b.length(), slices.CompareFunc(a.parts, b.parts, compareFormulas))
 }
@@ -100,9 +101,11 @@ func (p *printer) formula(f formula) {
 	} else if len(f.parts) == 0 {
 		p.write(empty)
 	}
+	outer := p.guard
 	for i, part := range f.parts {
 		if i > 0 {
 			p.write(separator)
+			p.passOver(f.parts[i-1], f.op, f.parts[i:])
 		}
 		if part.op == leaf {
 			p.formula(part)
@@ -112,6 +115,28 @@ func (p *printer) formula(f formula) {
 		p.formula(part)
 		p.write(")")
 	}
+	p.guard = outer
+}
+
+// passOver notes what Python knows once it has gone past a part, if that may
+// show that a divisor in the rest is not 0.
+func (p *printer) passOver(part formula, op connective, rest []formula) {
+	if part.op != leaf || !slices.ContainsFunc(rest, formula.needsGuard) {
+		return
+	}
+	if op == or {
+		part = part.not()
+	}
+	if guard := p.guard.with(part.literal); guard != nil {
+		p.guard = guard
+	}
+}
+
+// needsGuard reports whether f has a divisor that is 0 at some sizes.
+func (f formula) needsGuard() bool {
+	return slices.ContainsFunc(f.parts, formula.needsGuard) || f.literal.p.anyVariable(func(v *variable) bool {
+		return !v.isName() && !new(state).span(v.divisor).excludesZero()
+	})
 }
 
 // factor returns the or of cubes, with what they share taken out as in algebra:
