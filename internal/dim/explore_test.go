@@ -41,7 +41,11 @@ func evalTree(t testing.TB, tree ast.Expr, sizes map[string]int64) int64 {
 		}
 		return int64(truthOf(node.Name == "True"))
 	case *ast.BinaryExpr:
-		return evalOperator(node.Op, evalTree(t, node.X, sizes), evalTree(t, node.Y, sizes))
+		left := evalTree(t, node.X, sizes)
+		if node.Op == token.LAND && left == 0 || node.Op == token.LOR && left != 0 {
+			return left
+		}
+		return evalOperator(node.Op, left, evalTree(t, node.Y, sizes))
 	}
 	t.Fatalf("unexpected %T", tree)
 	return 0
@@ -60,9 +64,6 @@ func evalOperator(op token.Token, a, b int64) int64 {
 	case token.REM:
 		return (a%b + b) % b
 	case token.LAND, token.LOR:
-		if (a != 0) == (op == token.LOR) {
-			return a
-		}
 		return b
 	}
 	return int64(truthOf(op == token.EQL && a == b || op == token.NEQ && a != b || op == token.LSS && a < b ||
