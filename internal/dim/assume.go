@@ -7,6 +7,15 @@ const maxDeductions = 200
 
 // with returns s with more literals assumed, or nil if it finds that impossible.
 func (s *state) with(literals ...literal) *state {
+	next := s.deduce(literals)
+	if next == nil || next.linearlyImpossible() || next.exhaustivelyImpossible() {
+		return nil
+	}
+	return next
+}
+
+// deduce is the part of with that takes no search.
+func (s *state) deduce(literals []literal) *state {
 	d := deduction{state: *s}
 	d.given = slices.Concat(s.given, literals)
 	d.bounds = append(make([]bound, 0, len(s.bounds)+len(literals)), s.bounds...)
@@ -21,9 +30,6 @@ func (s *state) with(literals ...literal) *state {
 		}
 	}
 	d.facts, d.queue = append(d.facts, d.queue...), nil
-	if d.linearlyImpossible() || d.exhaustivelyImpossible() {
-		return nil
-	}
 	return &d.state
 }
 

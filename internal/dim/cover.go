@@ -44,10 +44,15 @@ type cover struct {
 	verdict  Truth
 	inside   []int // the paths to cover, the most generic first
 	next     int   // how many of them are covered
-	outside  []int // the paths to avoid
-	blockers cube  // for each of those, the literal that last ruled it out
+	outside  []rival
 	cubes    []cube
 	deadline int
+}
+
+// A rival is a path to avoid, and the literals that last ruled it out.
+type rival struct {
+	path   int
+	reason cube
 }
 
 func (t *table) newCover(verdicts []Truth, verdict Truth, deadline int) *cover {
@@ -56,8 +61,7 @@ func (t *table) newCover(verdicts []Truth, verdict Truth, deadline int) *cover {
 		if v == verdict {
 			c.inside = append(c.inside, i)
 		} else if v != Either {
-			c.outside = append(c.outside, i)
-			c.blockers = append(c.blockers, -1)
+			c.outside = append(c.outside, rival{path: i})
 		}
 	}
 	slices.SortStableFunc(c.inside, func(i, j int) int { return t.paths[i].equations() - t.paths[j].equations() })
@@ -91,37 +95,63 @@ func (c *cover) widen(path int) cube {
 		return c.own[path]
 	}
 	pool := c.consequences(path)
-	wide := c.dropNeedless(pool, -1)
+	wide := c.dropNeedless(c.simplestEnough(pool), -1)
 	// One literal may do the work of two: T > 2 for T > 1 and T != 2.
-	for i := len(pool) - 1; i >= 0 && len(wide) > 1 && !c.tired(); i-- {
-		if id := pool[i]; !slices.Contains(wide, id) && c.overlaps(id, wide) {
-			if shorter := c.dropNeedless(append(slices.Clone(wide), id), id); len(shorter) < len(wide) {
-				wide = shorter
-			}
+	var known *state
+	for _, id := range slices.Backward(pool) {
+		if slices.Contains(wide, id) || !c.mayReplaceTwo(id, wide) {
+			continue
+		}
+		if known == nil {
+			known = c.base.deduce(c.expand(wide))
+		}
+		if known == nil || c.tired() {
+			break
+		}
+		if known.truth(c.literals[id]) != Yes {
+			continue
+		}
+		if shorter := c.dropNeedless(append(slices.Clone(wide), id), id); len(shorter) < len(wide) {
+			wide, known = shorter, nil
 		}
 	}
 	return wide
 }
 
-// overlaps reports whether a literal shares names with two literals of the cube.
-func (c *cover) overlaps(id litID, with cube) bool {
-	count := 0
-	for _, other := range with {
-		if c.literals[other].p.anyVariable(c.literals[id].p.mentions) {
-			count++
+// simplestEnough drops the long literals of a pool at once, if the short suffice.
+func (c *cover) simplestEnough(pool cube) cube {
+	for i := len(pool) - 1; i > 0; i-- {
+		if c.literals[pool[i-1]].p.weight() > c.literals[pool[i]].p.weight() && c.avoidsOutside(pool[i:]) {
+			return pool[i:]
 		}
 	}
-	return count >= 2
+	return pool
 }
 
-// consequences lists literals that hold on the path: its own, their neighbours,
+// mayReplaceTwo reports whether a literal shares names with two of the cube, and
+// is no longer than a pair of them.
+func (c *cover) mayReplaceTwo(id litID, of cube) bool {
+	count, longest := 0, 0
+	for _, other := range of {
+		if p := c.literals[other].p; p.anyVariable(c.literals[id].p.mentions) {
+			count, longest = count+1, max(longest, p.weight())
+		}
+	}
+	return count >= 2 && c.literals[id].p.weight() <= longest+1
+}
+
+// consequences lists literals that hold on the path: its own, variants of those,
 // and those of other paths. The ones most worth dropping stand first.
 func (c *cover) consequences(path int) cube {
 	pool := slices.Clone(c.own[path])
-	base := new(state)
+	fixed := c.paths[path].numbersOnly()
 	for _, id := range c.own[path] {
-		for _, l := range c.literals[id].neighbours() {
-			if l = base.readable(l.primitive()); l.p.Err() == nil && l.not().p.Err() == nil && base.check(l) == Either {
+		variants := c.literals[id].neighbours()
+		if c.literals[id].p.weight() > 1 {
+			variants = append(variants, fixed.simplify(c.literals[id]))
+		}
+		for _, l := range variants {
+			if l = c.base.readable(l.primitive()); l.p.Err() == nil && l.not().p.Err() == nil && c.base.check(l) == Either {
 				pool = c.appendIfTrue(pool, c.intern(l), path)
 			}
 		}
@@ -131,6 +161,11 @@ func (c *cover) consequences(path int) cube {
 	}
 	slices.SortStableFunc(pool, func(a, b litID) int { return compareForDropping(c.literals[a], c.literals[b]) })
 	return pool
+}
+
+// numbersOnly returns a state that knows only which names are numbers in s.
+func (s *state) numbersOnly() *state {
+	return &state{bindings: slices.DeleteFunc(slices.Clone(s.bindings), func(b binding) bool { return b.value.p != nil })}
 }
 
 func (c *cover) appendIfTrue(pool cube, id litID, path int) cube {
@@ -170,26 +205,40 @@ func (c *cover) avoidsOutside(candidate cube) bool {
 	for _, id := range candidate {
 		member[id] = true
 	}
+	absent := func(id litID) bool { return !member[id] }
 	var doubtful []int
-	for i, path := range c.outside {
-		if blocker := c.blockers[i]; blocker >= 0 && member[blocker] {
+	for i := range c.outside {
+		r := &c.outside[i]
+		if len(r.reason) > 0 && !slices.ContainsFunc(r.reason, absent) {
 			continue
 		}
-		truth, blocker := c.cubeTruth(candidate, path)
-		switch truth {
+		switch truth, blocker := c.cubeTruth(candidate, r.path); truth {
 		case Yes:
 			return false
 		case No:
-			c.blockers[i] = blocker
+			r.reason = append(r.reason[:0], blocker)
 		case Either:
-			doubtful = append(doubtful, path)
+			doubtful = append(doubtful, i)
 		}
 	}
-	for _, path := range doubtful {
-		if c.tired() || c.paths[path].with(c.undecided(candidate, path)...) != nil {
+	for _, i := range doubtful {
+		if r := c.outside[i]; c.tired() || !c.rulesOut(candidate, &c.outside[i]) {
+			// It is likely to stop the next candidate too.
+			copy(c.outside[1:], c.outside[:i])
+			c.outside[0] = r
 			return false
 		}
 	}
+	return true
+}
+
+// rulesOut reports whether the literals of a cube together contradict a path.
+func (c *cover) rulesOut(candidate cube, r *rival) bool {
+	open := c.undecided(candidate, r.path)
+	if c.paths[r.path].with(c.expand(open)...) != nil {
+		return false
+	}
+	r.reason = open
 	return true
 }
 
@@ -206,7 +255,7 @@ func (c *cover) covers(cubes []cube, path int) bool {
 	}
 	open := make([][]literal, len(partial))
 	for i, candidate := range partial {
-		open[i] = c.undecided(candidate, path)
+		open[i] = c.expand(c.undecided(candidate, path))
 	}
 	slices.SortStableFunc(open, func(a, b []literal) int { return len(a) - len(b) })
 	return c.noEscape(c.paths[path], open)
@@ -255,5 +304,5 @@ func (c *cover) formula() formula {
 	if c.verdict == No {
 		f = f.not()
 	}
-	return f.sorted()
+	return f.inContext(c.base).sorted()
 }

@@ -50,6 +50,47 @@ func (f formula) not() formula {
 	return negated
 }
 
+// inContext simplifies each part of f by the literals beside and around it:
+// W > 1 or B != H*W is W > 1 or B != H.
+func (f formula) inContext(known *state) formula {
+	if f.op == leaf {
+		switch known.truth(f.literal) {
+		case Yes:
+			return formula{op: and}
+		case No:
+			return formula{op: or}
+		}
+		if l := known.simplify(f.literal); l.p.weight() < f.literal.p.weight() {
+			f.literal = new(state).readable(l)
+		}
+		return f
+	}
+	for i, part := range f.parts {
+		if part.sum(func(l literal) int { return l.p.weight() - 1 }) == 0 {
+			continue
+		}
+		if context := known.deduce(f.besides(i)); context != nil {
+			f.parts[i] = part.inContext(context)
+		}
+	}
+	return join(f.op, f.parts...)
+}
+
+// besides lists what the other literals of f must be for part i to matter.
+func (f formula) besides(i int) []literal {
+	var literals []literal
+	for j, part := range f.parts {
+		switch {
+		case j == i || part.op != leaf:
+		case f.op == or:
+			literals = append(literals, part.literal.not())
+		default:
+			literals = append(literals, part.literal)
+		}
+	}
+	return literals
+}
+
 // length counts the literals of f.
 func (f formula) length() int { return f.sum(func(literal) int { return 1 }) }
 

@@ -86,16 +86,18 @@ func (s *state) readable(l literal) literal {
 	if v, k, c := l.p.remainderForm(); v != nil {
 		return s.readableRemainder(l, v, k, c)
 	}
-	v, k := l.p.linear()
-	if v == nil {
+	if len(l.p.varying()) != 1 {
 		return l
 	}
+	v, k := l.p.linear()
 	values := s.span(l.p)
 	switch {
 	case l.rel == unequal:
 		return s.readable(l.not()).not()
-	case l.rel == equal && values.lo == 0:
+	case l.rel == equal && values.lo == 0 && (v != nil || l.p.constant() == -1):
 		return s.readable(literal{atLeast, l.p.Neg()})
+	case v == nil:
+		return l
 	case l.rel == equal && values.hi == 0 && (!v.isName() || v.limits.hi == s.spanOf(v).hi):
 		return s.readable(literal{atLeast, l.p})
 	case l.rel == equal || v.isName():
@@ -180,7 +182,7 @@ func (p *printer) comparison(l literal) {
 	}
 	operator, mirrored := l.operators()
 	if l.rel == atLeast {
-		if values := p.guard.span(l.p); values.hi == 0 && l.p.weight() == 1 {
+		if values := p.guard.span(l.p); values.hi == 0 && len(l.p.varying()) == 1 {
 			operator, mirrored = " == ", " == "
 		} else if readsBetterStrict(left, right) {
 			operator, mirrored = " > ", " < "

@@ -34,16 +34,19 @@ func (a Assignment) Map() map[string]int64 {
 	return sizes
 }
 
-// The limits of the search for the smallest sizes.
+// The reasoning that the search for the smallest sizes may spend.
 const (
-	maxSplitsPerPath = 1500
-	maxSplits        = 6000
+	maxSearchWork        = 150_000
+	maxSearchWorkPerPath = 30_000
 )
 
 // Smallest returns sizes at which the property is Yes: those with the least
 // product, and among them the least in the earlier names. A search that runs long
 // settles for larger ones. It reports false if it finds none.
 func (c Condition) Smallest() (Assignment, bool) {
+	if c.Never() {
+		return nil, false
+	}
 	var queue regions
 	for i, verdict := range c.verdicts {
 		if verdict == Yes {
@@ -51,23 +54,24 @@ func (c Condition) Smallest() (Assignment, bool) {
 		}
 	}
 	heap.Init(&queue)
-	splits, total := make([]int, len(c.verdicts)), 0
+	work := c.space.work
+	spent, deadline := make([]int, len(c.verdicts)), *work+maxSearchWork
 	for len(queue) > 0 {
 		r := heap.Pop(&queue).(region)
 		obstacle, found := c.space.obstacle(r)
 		if !found {
 			return c.space.assignment(r.corner), true
 		}
-		if splits[r.path] == maxSplitsPerPath || total == maxSplits {
+		before := *work
+		if spent[r.path] > maxSearchWorkPerPath || before > deadline {
 			continue
 		}
-		splits[r.path]++
-		total++
 		for _, half := range r.split(obstacle) {
 			if half != nil {
 				heap.Push(&queue, c.space.region(half, r.path))
 			}
 		}
+		spent[r.path] += *work - before
 	}
 	return nil, false
 }
@@ -130,7 +134,7 @@ func (r region) split(obstacle literal) []*state {
 // narrowed bounds a name. The bound is kept even if an equation has eliminated
 // the name, so that the corner moves. The given literals stay those of the path.
 func (s *state) narrowed(name *variable, values interval) *state {
-	next := s.with(values.about(name)...)
+	next := s.deduce(values.about(name))
 	if next == nil {
 		return nil
 	}

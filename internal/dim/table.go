@@ -17,6 +17,7 @@ type cube []litID
 // each is known to hold.
 type table struct {
 	*space
+	base     *state // knows nothing
 	literals []literal
 	ids      map[string]litID
 	decided  int      // how many of the literals some path decided; they come first
@@ -28,7 +29,7 @@ type table struct {
 type cell uint8
 
 func newTable(sp *space) *table {
-	t := &table{space: sp, ids: map[string]litID{}, own: make([]cube, len(sp.paths))}
+	t := &table{space: sp, base: &state{work: sp.work}, ids: map[string]litID{}, own: make([]cube, len(sp.paths))}
 	var previous []literal
 	for i, path := range sp.paths {
 		t.own[i] = make(cube, len(path.given))
@@ -133,12 +134,6 @@ func (t *table) expand(c cube) []literal {
 }
 
 // undecided returns the literals of c that may not hold on a path.
-func (t *table) undecided(c cube, path int) []literal {
-	var literals []literal
-	for _, id := range c {
-		if t.truth(id, path) != Yes {
-			literals = append(literals, t.literals[id])
-		}
-	}
-	return literals
+func (t *table) undecided(c cube, path int) cube {
+	return slices.DeleteFunc(slices.Clone(c), func(id litID) bool { return t.truth(id, path) == Yes })
 }
