@@ -1,0 +1,95 @@
+// Package diag holds positions in the user's text and the errors that point at them.
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Kind says why there is no result. Its values are those of the JSON.
+type Kind string
+
+const (
+	Rejected    Kind = "rejected" // the framework would raise
+	Syntax      Kind = "syntax"
+	Unsupported Kind = "unsupported"
+	Limit       Kind = "limit"
+)
+
+// Error is a fault in the user's input.
+type Error struct {
+	Kind    Kind
+	Message string
+	Hint    string // what to do about it; may be empty
+	Span    Span   // empty until someone knows the place
+}
+
+// Errorf returns an error that has no place yet.
+func Errorf(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// At places the error, unless it already has a more exact place.
+func (e *Error) At(span Span) *Error {
+	if e.Span == (Span{}) {
+		e.Span = span
+	}
+	return e
+}
+
+// WithHint adds advice to the error.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Suggesting adds a "did you mean" if one of the candidates is near the word.
+func (e *Error) Suggesting(word string, candidates []string) *Error {
+	if nearest, ok := Nearest(word, candidates); ok {
+		return e.WithHint("did you mean %s?", nearest)
+	}
+	return e
+}
+
+func (e *Error) Error() string {
+	if e.Hint == "" {
+		return e.Message
+	}
+	return e.Message + "; " + e.Hint
+}
+
+// Count writes a number with its noun: "1 dim", "2 dims", "0 copies".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case noun[len(noun)-1] == 'y':
+		return fmt.Sprintf("%d %sies", n, noun[:len(noun)-1])
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Bytes writes a number of bytes in binary units: "48 B", "1.5 KiB", "24 MiB".
+func Bytes(n int64) string {
+	if n < 1024 {
+		return strconv.FormatInt(n, 10) + " B"
+	}
+	value, unit := float64(n)/1024, 0
+	for ; value >= 1023.95; unit++ {
+		value /= 1024
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0") + " " + "KMGTPE"[unit:unit+1] + "iB"
+}
+
+// Clip shortens a piece of the user's text for quoting in a message.
+func Clip(text string) string {
+	const longest = 60
+	characters := 0
+	for i := range text {
+		if characters++; characters > longest {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,113 @@
+package layout
+
+// DType is the type of a tensor's elements. The zero value is no dtype.
+type DType uint8
+
+const (
+	NoDType DType = iota
+	Bool
+	Uint8
+	Uint16
+	Uint32
+	Uint64
+	Int8
+	Int16
+	Int32
+	Int64
+	Float16
+	BFloat16
+	Float32
+	Float64
+	Float128
+	Float8E4M3FN
+	Float8E4M3FNUZ
+	Float8E5M2
+	Float8E5M2FNUZ
+	Float8E8M0FNU
+	Float4E2M1FNX2
+	Complex32
+	Complex64
+	Complex128
+	Complex256
+	dtypeCount
+)
+
+// Class is a family of dtypes, in the order of type promotion.
+type Class uint8
+
+const (
+	Boolean Class = iota
+	Unsigned
+	Signed
+	Floating
+	Complex
+)
+
+var dtypes = [dtypeCount]struct {
+	name  string
+	size  int64
+	class Class
+}{
+	Bool:           {"bool", 1, Boolean},
+	Uint8:          {"uint8", 1, Unsigned},
+	Uint16:         {"uint16", 2, Unsigned},
+	Uint32:         {"uint32", 4, Unsigned},
+	Uint64:         {"uint64", 8, Unsigned},
+	Int8:           {"int8", 1, Signed},
+	Int16:          {"int16", 2, Signed},
+	Int32:          {"int32", 4, Signed},
+	Int64:          {"int64", 8, Signed},
+	Float16:        {"float16", 2, Floating},
+	BFloat16:       {"bfloat16", 2, Floating},
+	Float32:        {"float32", 4, Floating},
+	Float64:        {"float64", 8, Floating},
+	Float128:       {"float128", 16, Floating},
+	Float8E4M3FN:   {"float8_e4m3fn", 1, Floating},
+	Float8E4M3FNUZ: {"float8_e4m3fnuz", 1, Floating},
+	Float8E5M2:     {"float8_e5m2", 1, Floating},
+	Float8E5M2FNUZ: {"float8_e5m2fnuz", 1, Floating},
+	Float8E8M0FNU:  {"float8_e8m0fnu", 1, Floating},
+	Float4E2M1FNX2: {"float4_e2m1fn_x2", 1, Floating},
+	Complex32:      {"complex32", 4, Complex},
+	Complex64:      {"complex64", 8, Complex},
+	Complex128:     {"complex128", 16, Complex},
+	Complex256:     {"complex256", 32, Complex},
+}
+
+// String returns the dtype's full name, such as "float32".
+func (t DType) String() string { return dtypes[t].name }
+
+// Size returns the bytes that one element takes.
+func (t DType) Size() int64 { return dtypes[t].size }
+
+// Class returns the dtype's family.
+func (t DType) Class() Class { return dtypes[t].class }
+
+// DTypes lists every dtype.
+func DTypes() []DType {
+	all := make([]DType, 0, dtypeCount)
+	for t := Bool; t < dtypeCount; t++ {
+		all = append(all, t)
+	}
+	return all
+}
+
+// DTypeNamed returns the dtype with this full name.
+func DTypeNamed(name string) (DType, bool) {
+	for t := Bool; t < dtypeCount; t++ {
+		if dtypes[t].name == name {
+			return t, true
+		}
+	}
+	return NoDType, false
+}
+
+// DTypeOf returns the usual dtype of a class and size, such as float16 for two-byte floats.
+func DTypeOf(class Class, size int64) (DType, bool) {
+	for t := Bool; t < dtypeCount; t++ {
+		if t.Class() == class && t.Size() == size {
+			return t, true
+		}
+	}
+	return NoDType, false
+}

@@ -1,0 +1,138 @@
+// Package layout is the stride engine: where each element of a tensor lives in its storage.
+//
+// It knows no text, no I/O and no tensor data. Strides and offsets are in bytes, because NumPy's need not be
+// multiples of the item size. Every comparison of sizes goes through a dim.Env, so one algorithm serves numbers
+// and named sizes. Arguments are taken as valid; package ops checks them.
+package layout
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
+
+// MaxRank is the most dims that a tensor may have.
+const MaxRank = 64
+
+// Axis is one dim of a layout.
+type Axis struct {
+	Size   dim.Dim
+	Stride dim.Dim // in bytes
+	Edges  Edges
+}
+
+// Layout places the element at index i at byte Offset + Σ i[d] × Axes[d].Stride of a storage.
+// It is immutable: layouts share their Axes, and every method that changes one returns a copy.
+type Layout struct {
+	Axes   []Axis
+	Offset dim.Dim // in bytes
+	DType  DType
+}
+
+// Strided returns the layout with the given shape, byte strides and byte offset.
+func Strided(shape, strides []dim.Dim, offset dim.Dim, dtype DType) Layout {
+	axes := make([]Axis, len(shape))
+	for i := range axes {
+		axes[i] = Axis{Size: shape[i], Stride: strides[i]}
+	}
+	return Layout{axes, offset, dtype}
+}
+
+// Rank returns the number of dims.
+func (l Layout) Rank() int { return len(l.Axes) }
+
+// ItemSize returns the bytes that one element takes.
+func (l Layout) ItemSize() dim.Dim { return dim.Of(l.DType.Size()) }
+
+// Shape returns the size of each dim.
+func (l Layout) Shape() []dim.Dim {
+	shape := make([]dim.Dim, len(l.Axes))
+	for i, a := range l.Axes {
+		shape[i] = a.Size
+	}
+	return shape
+}
+
+// ByteStrides returns the stride of each dim in bytes.
+func (l Layout) ByteStrides() []dim.Dim {
+	strides := make([]dim.Dim, len(l.Axes))
+	for i, a := range l.Axes {
+		strides[i] = a.Stride
+	}
+	return strides
+}
+
+// Strides returns the stride of each dim in elements, or false if one is no whole number of them.
+func (l Layout) Strides() ([]dim.Dim, bool) {
+	strides := l.ByteStrides()
+	for i, stride := range strides {
+		var whole bool
+		if strides[i], whole = l.InElements(stride); !whole {
+			return nil, false
+		}
+	}
+	return strides, true
+}
+
+// InElements converts bytes to elements, and reports whether they are a whole number.
+func (l Layout) InElements(bytes dim.Dim) (dim.Dim, bool) {
+	elements := bytes.FloorDiv(l.ItemSize())
+	return elements, dim.Identical(elements.Scale(l.DType.Size()), bytes)
+}
+
+// Count returns the number of elements.
+func (l Layout) Count() dim.Dim {
+	count := dim.Of(1)
+	for _, a := range l.Axes {
+		count = count.Mul(a.Size)
+	}
+	return count
+}
+
+// Bytes returns what a packed copy of the elements takes.
+func (l Layout) Bytes() dim.Dim { return l.Count().Scale(l.DType.Size()) }
+
+// Empty reports whether the layout has no elements.
+func (l Layout) Empty(env *dim.Env) bool {
+	for _, a := range l.Axes {
+		if env.Eq(a.Size, dim.Of(0)) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasShape reports whether the layout has exactly this shape.
+func (l Layout) HasShape(env *dim.Env, shape []dim.Dim) bool {
+	return slices.EqualFunc(l.Axes, shape, func(a Axis, size dim.Dim) bool { return env.Eq(a.Size, size) })
+}
+
+// Extent returns the first byte that the layout addresses and the byte after its last. Both are 0 if it is empty.
+func (l Layout) Extent(env *dim.Env) (first, end dim.Dim) {
+	if l.Empty(env) {
+		return dim.Of(0), dim.Of(0)
+	}
+	first, end = l.Offset, l.Offset.Add(l.ItemSize())
+	for _, a := range l.Axes {
+		reach := a.Size.Sub(dim.Of(1)).Mul(a.Stride)
+		if env.Less(a.Stride, dim.Of(0)) {
+			first = first.Add(reach)
+		} else {
+			end = end.Add(reach)
+		}
+	}
+	return first, end
+}
+
+// Err reports whether a size, stride or offset has outgrown what a dim.Dim holds.
+func (l Layout) Err() error {
+	for _, a := range l.Axes {
+		if err := a.Stride.Err(); err != nil {
+			return err
+		}
+	}
+	if err := l.Offset.Err(); err != nil {
+		return err
+	}
+	return l.Bytes().Err()
+}

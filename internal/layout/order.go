@@ -1,0 +1,136 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
+
+// Order lists a tensor's dims as they nest in memory, outermost (slowest) first.
+type Order []int
+
+// RowMajor is C order: the last dim is the fastest.
+func RowMajor(rank int) Order {
+	order := make(Order, rank)
+	for i := range order {
+		order[i] = i
+	}
+	return order
+}
+
+// ColumnMajor is Fortran order: the first dim is the fastest.
+func ColumnMajor(rank int) Order {
+	order := RowMajor(rank)
+	slices.Reverse(order)
+	return order
+}
+
+// ChannelsLast is row-major with dim 1 moved innermost. The rank must be at least 2.
+func ChannelsLast(rank int) Order {
+	return append(slices.Delete(RowMajor(rank), 1, 2), 1)
+}
+
+// Packed returns the layout without gaps whose dims nest in the given order.
+// A dim of size 0 counts as 1 in the strides of the dims outside it.
+func Packed(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout {
+	axes := make([]Axis, len(shape))
+	stride := dim.Of(dtype.Size())
+	for _, d := range slices.Backward(order) {
+		axes[d] = Axis{Size: shape[d], Stride: stride}
+		if !env.Eq(shape[d], dim.Of(0)) {
+			stride = stride.Mul(shape[d])
+		}
+	}
+	return Layout{Axes: axes, DType: dtype}
+}
+
+// PackedThroughZero is Packed, except that every dim outside one of size 0 gets stride 0.
+func PackedThroughZero(shape []dim.Dim, dtype DType, order Order) Layout {
+	axes := make([]Axis, len(shape))
+	stride := dim.Of(dtype.Size())
+	for _, d := range slices.Backward(order) {
+		axes[d] = Axis{Size: shape[d], Stride: stride}
+		stride = stride.Mul(shape[d])
+	}
+	return Layout{Axes: axes, DType: dtype}
+}
+
+// PackedIn reports whether the dims above size 1 nest in the given order without gaps.
+func (l Layout) PackedIn(env *dim.Env, order Order) bool {
+	return l.packed(env, func(i int) int { return order[i] })
+}
+
+func (l Layout) packed(env *dim.Env, dimAt func(position int) int) bool {
+	want := l.ItemSize()
+	for i := l.Rank() - 1; i >= 0; i-- {
+		a := &l.Axes[dimAt(i)]
+		if !stepsBy(env, a, want) {
+			return false
+		}
+		want = want.Mul(a.Size)
+	}
+	return true
+}
+
+// stepsBy reports whether the axis has this stride, or has size 1 and so never steps.
+// The plain match comes first because it needs no decision about named sizes.
+func stepsBy(env *dim.Env, a *Axis, stride dim.Dim) bool {
+	return dim.Identical(a.Stride, stride) || env.Eq(a.Size, dim.Of(1)) || env.Eq(a.Stride, stride)
+}
+
+// Contiguous is both frameworks' row-major flag. Empty tensors have it.
+func (l Layout) Contiguous(env *dim.Env) bool {
+	return l.packed(env, func(i int) int { return i }) || l.Empty(env)
+}
+
+// FContiguous is NumPy's column-major flag. Empty tensors have it.
+func (l Layout) FContiguous(env *dim.Env) bool {
+	return l.packed(env, func(i int) int { return l.Rank() - 1 - i }) || l.Empty(env)
+}
+
+// ChannelsLast is PyTorch's flag for channels_last at rank 4 and channels_last_3d at rank 5.
+// Being empty is not enough for it.
+func (l Layout) ChannelsLast(env *dim.Env) bool {
+	return (l.Rank() == 4 || l.Rank() == 5) && l.PackedIn(env, ChannelsLast(l.Rank()))
+}
+
+// StrideOrder sorts the dims by falling absolute stride, ties in dim order. It is NumPy's order K.
+func (l Layout) StrideOrder(env *dim.Env) Order {
+	order := RowMajor(l.Rank())
+	for i := 1; i < len(order); i++ {
+		for j := i; j > 0 && env.Less(Abs(env, l.Axes[order[j-1]].Stride), Abs(env, l.Axes[order[j]].Stride)); j-- {
+			order[j-1], order[j] = order[j], order[j-1]
+		}
+	}
+	return order
+}
+
+// Dense reports whether the elements fill one range of storage, each once, in any order of dims.
+func (l Layout) Dense(env *dim.Env) bool {
+	if l.Contiguous(env) {
+		return true
+	}
+	left := slices.Clone(l.Axes)
+	for want := l.ItemSize(); len(left) > 0; {
+		next := slices.IndexFunc(left, func(a Axis) bool { return dim.Identical(a.Stride, want) && isNotOne(env, a.Size) })
+		if next < 0 {
+			next = slices.IndexFunc(left, func(a Axis) bool { return stepsBy(env, &a, want) })
+		}
+		if next < 0 {
+			return false
+		}
+		want = want.Mul(left[next].Size)
+		left = slices.Delete(left, next, next+1)
+	}
+	return true
+}
+
+func isNotOne(env *dim.Env, size dim.Dim) bool { return !env.Eq(size, dim.Of(1)) }
+
+// Abs returns a stride without its sign.
+func Abs(env *dim.Env, stride dim.Dim) dim.Dim {
+	if env.Less(stride, dim.Of(0)) {
+		return stride.Neg()
+	}
+	return stride
+}

@@ -1,0 +1,79 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
+
+// LooksChannelsLast reports whether PyTorch takes the strides for channels-last when it has to choose a format.
+// Unlike the flag, it allows gaps, and it reads the strides of size-1 dims.
+func (l Layout) LooksChannelsLast(env *dim.Env) bool {
+	if l.Rank() != 4 && l.Rank() != 5 || l.Empty(env) {
+		return false
+	}
+	channelStride := l.Axes[1].Stride
+	if env.Eq(channelStride, dim.Of(0)) {
+		return false
+	}
+	covered := dim.Of(0)
+	for _, d := range slices.Backward(ChannelsLast(l.Rank())) {
+		a := l.Axes[d]
+		if env.Less(a.Stride, covered) || d == 0 && env.Eq(covered, channelStride) {
+			return false
+		}
+		covered = a.Stride.Mul(a.Size)
+	}
+	return true
+}
+
+// TorchOrder returns the order in which PyTorch nests a result's dims to follow its operands, which all have the
+// result's shape. Earlier operands win, and a stride of 0 has no say.
+//
+// The comparison is not transitive, so the outcome depends on this very insertion sort.
+func TorchOrder(env *dim.Env, operands ...Layout) Order {
+	fastestFirst := ColumnMajor(operands[0].Rank())
+	for i := 1; i < len(fastestFirst); i++ {
+		moving := i
+		for j := i - 1; j >= 0; j-- {
+			verdict := compareForTorch(env, operands, fastestFirst[j], fastestFirst[moving])
+			if verdict < 0 {
+				break
+			}
+			if verdict > 0 {
+				fastestFirst[j], fastestFirst[moving] = fastestFirst[moving], fastestFirst[j]
+				moving = j
+			}
+		}
+	}
+	slices.Reverse(fastestFirst)
+	return fastestFirst
+}
+
+// compareForTorch is negative if dim a belongs inside dim b, positive if outside, and 0 if no operand says.
+func compareForTorch(env *dim.Env, operands []Layout, a, b int) int {
+	for _, operand := range operands {
+		x, y := operand.Axes[a], operand.Axes[b]
+		switch {
+		case env.Eq(x.Stride, dim.Of(0)) || env.Eq(y.Stride, dim.Of(0)):
+		case env.Less(x.Stride, y.Stride):
+			return -1
+		case env.Less(y.Stride, x.Stride) || env.Less(y.Size, x.Size):
+			return 1
+		}
+	}
+	return 0
+}
+
+// Preserved returns the layout of a PyTorch copy under preserve_format: a dense tensor keeps its strides,
+// and any other is packed in the order of its strides.
+func (l Layout) Preserved(env *dim.Env, dtype DType) Layout {
+	if !l.Dense(env) {
+		return Packed(env, l.Shape(), dtype, TorchOrder(env, l)).Continuing(l)
+	}
+	axes := slices.Clone(l.Axes)
+	for i, a := range axes {
+		axes[i].Stride = a.Stride.FloorDiv(l.ItemSize()).Scale(dtype.Size())
+	}
+	return Layout{Axes: axes, DType: dtype}
+}
