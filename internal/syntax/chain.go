@@ -1,0 +1,241 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// startsChain tells a chain from Python: a chain starts with a shape, which holds only sizes and arithmetic.
+func startsChain(tokens []token) bool {
+	if len(tokens) > 3 && tokens[0].isWord("torch") && tokens[2].isWord("Size") {
+		return true
+	}
+	if isKeyword(&tokens[0]) {
+		return false
+	}
+	depth, afterValue, namesAlone := 0, false, true
+	for i := range tokens {
+		t := &tokens[i]
+		switch {
+		case t.is("|") || afterValue && depth == 0 && t.isName() && !isKeyword(t):
+			return true
+		case t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken:
+			return !namesAlone || continuesWithPipe(tokens[i:])
+		case t.kind == wordToken || t.kind == floatToken:
+			afterValue = true
+			namesAlone = namesAlone && t.isName() && !looksCrossed(t.text)
+		case t.opens() && (t.is("{") || i > 0 && tokens[i-1].isName() && !tokens[i-1].isWord("x") || afterValue && !t.spaced):
+			return false
+		case t.opens():
+			depth, afterValue, namesAlone = depth+1, false, false
+		case t.closes():
+			depth, afterValue = depth-1, true
+		case t.is(",") || t.is(cross):
+			afterValue, namesAlone = false, false
+		case binaryPower(t) >= sumPower && !t.is("@"):
+			afterValue = false
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func isKeyword(t *token) bool {
+	switch t.text {
+	case "import", "from", "def", "class", "return", "assert", "del", "with", "for", "while", "if", "else", "try",
+		"lambda", "not", "and", "or", "is", "in", "raise", "async":
+		return t.kind == wordToken
+	}
+	return false
+}
+
+func continuesWithPipe(tokens []token) bool {
+	i := slices.IndexFunc(tokens, func(t token) bool { return t.kind != newlineToken && t.kind != directiveToken })
+	return tokens[i].is("|")
+}
+
+// storedSource recognises FILE:TENSOR at the start of a chain, before the lexer meets the path's characters.
+// It returns where the rest of the chain starts.
+func storedSource(text string) (*Stored, int) {
+	head := text
+	if end := strings.IndexAny(text, "|｜\n"); end >= 0 {
+		head = text[:end]
+	}
+	if !strings.Contains(head, ".") || strings.ContainsAny(head, "(=#") {
+		return nil, 0
+	}
+	word := strings.TrimSpace(head)
+	start := strings.Index(text, word)
+	node := Node{diag.Span{Start: start, End: start + len(word)}}
+	word = strings.Trim(word, `"'`)
+	for _, extension := range [...]string{".pt", ".pth", ".bin", ".ckpt", ".pkl", ".tar", ".safetensors", ".json", ".npy", ".npz"} {
+		if at := strings.Index(word, extension+":"); at > 0 {
+			path := word[:at+len(extension)]
+			return &Stored{node, path, word[len(path)+len(":"):]}, node.Span.End
+		}
+		if strings.HasSuffix(word, extension) {
+			return &Stored{node, word, ""}, node.Span.End
+		}
+	}
+	return nil, 0
+}
+
+func (p *parser) chain(stored *Stored) *Chain {
+	p.loose = true
+	p.tokens, p.at = splitCrosses(p.tokens[p.at:]), 0
+	chain := &Chain{}
+	if stored != nil {
+		chain.Source = Stage{Node: stored.Node, Args: []Arg{{Value: stored}}}
+	} else if chain.Source = p.source(); p.err != nil {
+		return nil
+	}
+	for steps := 0; p.nextStage(); {
+		stage := p.stage()
+		if stage.Rules == nil {
+			steps++
+		}
+		if steps > MaxSteps {
+			p.fail(TooManySteps().At(stage.Span))
+		}
+		if p.err == nil {
+			chain.Stages = append(chain.Stages, stage)
+		}
+	}
+	return chain
+}
+
+// TooManySteps is the error for input past MaxSteps.
+func TooManySteps() *diag.Error {
+	return diag.Errorf(diag.Limit, "more than %d steps, the limit for one chain or program", MaxSteps)
+}
+
+// nextStage moves past what separates two stages, and reports whether another follows.
+func (p *parser) nextStage() bool {
+	newLine := p.peek().kind == newlineToken
+	p.skipNewlines()
+	switch t := p.peek(); {
+	case t.kind == endToken:
+		return false
+	case p.accept("|"):
+		p.skipNewlines()
+		if p.peek().kind == endToken || p.peek().is("|") {
+			p.fail(diag.Errorf(diag.Syntax, "an op must follow this |").At(t.span))
+		}
+	case t.is(".") || t.is("[") && !t.spaced:
+	case newLine:
+		p.fail(diag.Errorf(diag.Syntax, "a chain continues only with |").WithHint("for one chain a line, use --batch"))
+	default:
+		p.unexpected("| before the next op")
+	}
+	return p.err == nil
+}
+
+func (p *parser) source() Stage {
+	start := p.peek().span
+	if word := p.peek(); word.isName() && hasAmbiguousCross(word.text) && p.ahead(1).is(cross) {
+		p.fail(ambiguousCross(word.text))
+	}
+	shape := p.crossed()
+	if p.peek().is(",") && isSize(shape) {
+		sizes := []Expr{shape}
+		for p.accept(",") && startsValue(p.peek()) {
+			sizes = append(sizes, p.operation(anyPower))
+		}
+		shape = &Tuple{Node: p.since(start), Items: sizes}
+	}
+	p.accept(",")
+	args := append([]Arg{{Value: shape}}, p.looseArguments()...)
+	return Stage{Node: p.since(start), Args: args}
+}
+
+func isSize(e Expr) bool {
+	switch e.(type) {
+	case *Tuple, *Call:
+		return false
+	}
+	return true
+}
+
+func (p *parser) stage() Stage {
+	start := p.peek().span
+	if p.peek().is("[") {
+		index := p.subscript()
+		return Stage{Node: p.since(start), Name: IndexOp, Args: []Arg{{Value: index}}}
+	}
+	if p.accept("."); !p.peek().isName() {
+		p.unexpected("an op")
+	}
+	name := p.name()
+	for isModule(name.Text) && p.accept(".") {
+		name = p.name()
+	}
+	stage := Stage{Name: name.Text}
+	switch t := p.peek(); {
+	case strings.EqualFold(name.Text, "assert"):
+		stage.Rules = p.rules()
+	case t.is("(") && (!t.spaced || p.holdsKeyword()):
+		stage.Args = p.callArguments()
+		if !p.peek().is("[") || p.peek().spaced {
+			stage.Args = append(stage.Args, p.looseArguments()...)
+		}
+	case t.is("[") && !t.spaced && p.holdsSlice():
+	default:
+		stage.Args = p.looseArguments()
+	}
+	stage.Node = p.since(start)
+	return stage
+}
+
+func isModule(name string) bool {
+	switch name {
+	case "torch", "np", "numpy", "F", "nn", "functional", "einops", "lib", "stride_tricks":
+		return true
+	}
+	return false
+}
+
+// holdsKeyword reports whether the bracket ahead has a keyword argument in it, and so is a call's and no tuple.
+func (p *parser) holdsKeyword() bool { return p.bracketHolds("=") }
+
+// holdsSlice reports whether the bracket ahead is a subscript, as in T[1:], and no list.
+func (p *parser) holdsSlice() bool { return p.bracketHolds(":") }
+
+func (p *parser) bracketHolds(punct string) bool {
+	probe := *p
+	probe.take()
+	probe.skipUntil(func(t *token) bool { return t.is(punct) })
+	return probe.peek().is(punct)
+}
+
+func (p *parser) looseArguments() []Arg {
+	var args []Arg
+	for startsValue(p.peek()) {
+		if args == nil {
+			args = make([]Arg, 0, 4)
+		}
+		args = append(args, p.argument())
+		p.accept(",")
+	}
+	return args
+}
+
+// crossed parses one of a chain's arguments, which may be a shape such as 2x6.
+func (p *parser) crossed() Expr {
+	first := p.operation(anyPower)
+	if !p.peek().is(cross) {
+		return first
+	}
+	sizes := append(make([]Expr, 0, 4), first)
+	for p.accept(cross) {
+		if t := p.peek(); t.isName() && !t.spaced && hasAmbiguousCross(t.text) {
+			p.fail(ambiguousCross(t.text))
+		} else if !startsValue(t) {
+			p.unexpected("a size after the x")
+		}
+		sizes = append(sizes, p.operation(anyPower))
+	}
+	return &Tuple{Node: p.since(first.Where()), Items: sizes}
+}

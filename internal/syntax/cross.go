@@ -1,0 +1,123 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// The letter x separates sizes in 3x4 and BxTxC, but belongs to the word in complex64, max_len and axis.
+// The lexer leaves such words whole; this file cuts them where the x can only be a separator.
+
+// splitCrosses returns a chain's tokens with each separating x as a token of its own.
+func splitCrosses(tokens []token) []token {
+	out := make([]token, 0, len(tokens)+len(tokens)/4+4)
+	inShape := true // the source's shape, where a lower-case name may touch an x
+	depth := 0
+	for i := range tokens {
+		t := &tokens[i]
+		inShape = inShape && (i == 0 || !t.spaced) && !t.is("|") && !t.opens()
+		if t.opens() {
+			depth++
+		} else if t.closes() {
+			depth--
+		}
+		switch {
+		case t.kind == directiveToken: // in a chain it is a comment like any other
+		case t.kind != wordToken || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
+			out = append(out, *t)
+		case isLoneCross(tokens, i, depth):
+			out = append(out, token{punctToken, t.spaced, cross, t.span})
+		default:
+			out = appendPieces(out, t, inShape, i > 0 && tokens[i-1].is(")") && !t.spaced)
+		}
+	}
+	return out
+}
+
+// isLoneCross finds the x of "3 x 4".
+func isLoneCross(tokens []token, i, depth int) bool {
+	if i == 0 || !tokens[i].isWord("x") && !tokens[i].isWord("X") {
+		return false
+	}
+	before, after := &tokens[i-1], &tokens[i+1]
+	isOpName := depth == 0 && i > 1 && tokens[i-2].is("|")
+	isNumber := before.kind == wordToken && !before.isName()
+	return !isOpName && (before.kind == wordToken || before.is(")")) && startsValue(after) && !after.is("*") &&
+		(tokens[i].text == "x" || isNumber && !after.isName())
+}
+
+func appendPieces(out []token, word *token, inShape, afterParen bool) []token {
+	text, spaced := word.text, word.spaced
+	// Full-width letters are longer in the source than in the folded text; then every piece points at the word.
+	exact := len(text) == word.span.End-word.span.Start
+	add := func(kind tokenKind, piece string, start, end int) {
+		span := word.span
+		if exact {
+			span = diag.Span{Start: word.span.Start + start, End: word.span.Start + end}
+		}
+		out, spaced = append(out, token{kind, spaced, piece, span}), false
+	}
+	start := 0
+	for i := range len(text) {
+		if i == 0 && !(afterParen && text[0] == 'x') || i > 0 && !separates(text, start, i, inShape) {
+			continue
+		}
+		if i > start {
+			add(wordToken, text[start:i], start, i)
+		}
+		add(punctToken, cross, i, i+1)
+		start = i + 1
+	}
+	if start < len(text) {
+		add(wordToken, text[start:], start, len(text))
+	}
+	return out
+}
+
+// separates reports whether text[i] is an x that ends the size which began at text[start].
+func separates(text string, start, i int, inShape bool) bool {
+	if text[i]|0x20 != 'x' || i == start {
+		return false
+	}
+	before, after := rune(text[i-1]), rune(0)
+	if i+1 < len(text) {
+		after = rune(text[i+1])
+	}
+	isUpper := func(r rune) bool { return 'A' <= r && r <= 'Z' }
+	opensSize := isDigit(after) || isUpper(after)
+	switch {
+	case isDigit(rune(text[start])) && isDigit(before):
+		return true
+	case text[i] == 'X' || before == '_' || after == '_':
+		return false
+	case isDigit(before) || isUpper(before):
+		return opensSize || after == 0 || inShape
+	}
+	oneLetterEach := i == start+1 && after != 0 && (i+2 == len(text) || text[i+2] == 'x')
+	return inShape && (opensSize || oneLetterEach)
+}
+
+func looksCrossed(word string) bool {
+	for i := 1; i < len(word); i++ {
+		if separates(word, 0, i, true) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasAmbiguousCross reports whether a name inside a shape such as batchxseqx768 might be two.
+func hasAmbiguousCross(name string) bool {
+	for i := 1; i < len(name)-1; i++ {
+		if name[i] == 'x' && name[i-1] != '_' && name[i+1] != '_' {
+			return true
+		}
+	}
+	return false
+}
+
+func ambiguousCross(name string) *diag.Error {
+	return diag.Errorf(diag.Syntax, "%s could be one size or several", diag.Clip(name)).
+		WithHint("write the shape with commas, as in (%s, …)", diag.Clip(strings.ReplaceAll(name, "x", ", ")))
+}

@@ -1,0 +1,274 @@
+package syntax
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+type tokenKind uint8
+
+const (
+	endToken  tokenKind = iota
+	wordToken           // a name, a whole number, or a run of both such as 3x4
+	floatToken
+	stringToken
+	formatToken // an f-string; its span holds the quotes and its text what is between them
+	punctToken
+	newlineToken
+	directiveToken // the part of a comment after "# tlayout:"
+)
+
+type token struct {
+	kind   tokenKind
+	spaced bool   // space stands before it
+	text   string // folded to ASCII, except inside strings
+	span   diag.Span
+}
+
+func (t *token) is(punct string) bool    { return t.kind == punctToken && t.text == punct }
+func (t *token) isWord(word string) bool { return t.kind == wordToken && t.text == word }
+func (t *token) opens() bool             { return t.is("(") || t.is("[") || t.is("{") }
+func (t *token) closes() bool            { return t.is(")") || t.is("]") || t.is("}") }
+func (t *token) isName() bool            { return t.kind == wordToken && !isDigit(rune(t.text[0])) }
+
+// cross is the text of the token between the sizes of 3x4.
+const cross = string(crossSign)
+
+type lexer struct {
+	text       string
+	at         int
+	spaced     bool
+	tokens     []token
+	open       []int   // the tokens of brackets not yet closed
+	directives []token // held back until their statement ends
+}
+
+// lex splits a span of the text into tokens. Line breaks inside brackets are dropped, and brackets must match.
+func lex(text string, within diag.Span) ([]token, *diag.Error) {
+	const bytesPerToken = 2
+	l := lexer{text: text[:within.End], at: within.Start, tokens: make([]token, 0, min((within.End-within.Start)/bytesPerToken+2, 256))}
+	for l.at < len(l.text) {
+		if err := l.next(); err != nil {
+			return l.tokens, err
+		}
+	}
+	if len(l.open) > 0 {
+		bracket := l.tokens[l.open[len(l.open)-1]]
+		return l.tokens, diag.Errorf(diag.Syntax, "this %s is never closed", bracket.text).At(bracket.span)
+	}
+	l.tokens = append(l.tokens, l.directives...)
+	l.emit(endToken, "", l.at)
+	return l.tokens, nil
+}
+
+// peek returns the folded character at a byte offset and the offset after it; 0 at the end.
+func (l *lexer) peek(at int) (rune, int) {
+	if at >= len(l.text) {
+		return 0, at
+	}
+	if c := l.text[at]; ' ' <= c && c < utf8.RuneSelf {
+		return rune(c), at + 1
+	}
+	r, size := utf8.DecodeRuneInString(l.text[at:])
+	return fold(r), at + size
+}
+
+func (l *lexer) skip(at int, while func(rune) bool) int {
+	for {
+		r, next := l.peek(at)
+		if next == at || !while(r) {
+			return at
+		}
+		at = next
+	}
+}
+
+func (l *lexer) emit(kind tokenKind, text string, end int) {
+	l.tokens = append(l.tokens, token{kind, l.spaced, text, diag.Span{Start: l.at, End: end}})
+	l.at, l.spaced = end, false
+}
+
+func (l *lexer) next() *diag.Error {
+	r, next := l.peek(l.at)
+	switch {
+	case r == ' ' || r == '\n' && len(l.open) > 0:
+		l.at, l.spaced = next, true
+	case r == '\n':
+		l.tokens, l.directives = append(l.tokens, l.directives...), nil
+		l.emit(newlineToken, "\n", next)
+		l.spaced = true
+	case r == '#':
+		l.comment(next)
+	case r == '"' || r == '\'':
+		return l.quoted(stringToken, l.at)
+	case isWordPart(r) || r == '.':
+		return l.wordOrNumber()
+	case r == '\\':
+		if after, end := l.peek(l.skip(next, func(r rune) bool { return r == ' ' })); after == '\n' || after == 0 {
+			l.at, l.spaced = end, true
+			return nil
+		}
+		fallthrough
+	default:
+		return l.punctuation()
+	}
+	return nil
+}
+
+func (l *lexer) comment(start int) {
+	l.at = l.skip(start, func(r rune) bool { return r != '\n' })
+	const marker = "tlayout:"
+	comment := l.text[start:l.at]
+	before, _, found := strings.Cut(comment, marker)
+	if lead := strings.TrimSpace(Fold(before)); found && (lead == "" || strings.HasSuffix(lead, "#")) {
+		span := diag.Span{Start: start + len(before) + len(marker), End: l.at}
+		l.directives = append(l.directives, token{kind: directiveToken, spaced: true, text: "#", span: span})
+	}
+}
+
+func (l *lexer) wordOrNumber() *diag.Error {
+	if end := l.floatEnd(); end > l.at {
+		l.emit(floatToken, Fold(l.text[l.at:end]), end)
+		return nil
+	}
+	end := l.skip(l.at, isWordPart)
+	if end == l.at {
+		return l.punctuation()
+	}
+	word := Fold(l.text[l.at:end])
+	if quote, _ := l.peek(end); quote == '"' || quote == '\'' {
+		switch strings.ToLower(word) {
+		case "r", "b", "u", "rb", "br":
+			return l.quoted(stringToken, end)
+		case "f", "rf", "fr":
+			return l.quoted(formatToken, end)
+		}
+	}
+	l.emit(wordToken, word, end)
+	return nil
+}
+
+// floatEnd returns where a number with a point or an exponent ends, or l.at if none starts there.
+func (l *lexer) floatEnd() int {
+	whole := l.skip(l.at, isDigit)
+	end := whole
+	if r, next := l.peek(end); r == '.' {
+		if after, _ := l.peek(next); after == '.' {
+			return l.at // a range such as 2..64, or an ellipsis
+		}
+		if end = l.skip(next, isDigit); end == next && whole == l.at {
+			return l.at
+		}
+	}
+	if r, next := l.peek(end); end > l.at && (r == 'e' || r == 'E') {
+		if sign, afterSign := l.peek(next); sign == '-' || sign == '+' {
+			next = afterSign
+		}
+		if exponent := l.skip(next, isDigit); exponent > next {
+			end = exponent
+		}
+	}
+	if end == whole {
+		return l.at
+	}
+	return end
+}
+
+func (l *lexer) quoted(kind tokenKind, start int) *diag.Error {
+	quote, body := l.peek(start)
+	closer := ""
+	if triple := strings.Repeat(string(quote), 3); strings.HasPrefix(l.text[start:], triple) {
+		closer, body = triple, start+len(triple)
+	}
+	typographic := l.text[start] >= utf8.RuneSelf
+	for at := body; at < len(l.text); {
+		r, next := l.peek(at)
+		switch {
+		case r == '\\':
+			_, next = l.peek(next)
+		case closer != "":
+			if strings.HasPrefix(l.text[at:], closer) {
+				l.emit(kind, l.text[body:at], at+len(closer))
+				return nil
+			}
+		case r == quote && (typographic || next == at+1):
+			l.emit(kind, l.text[body:at], next)
+			return nil
+		case r == '\n':
+			next = len(l.text)
+		}
+		at = next
+	}
+	return diag.Errorf(diag.Syntax, "this quote is never closed").At(diag.Span{Start: start, End: body})
+}
+
+var operators = [...]string{
+	"...", "**=", "//=", ">>=", "<<=",
+	"..", "**", "//", "==", "!=", "<=", ">=", "->", "+=", "-=", "*=", "/=", "%=", "@=", "&=", "|=", "^=", "<<", ">>", ":=",
+}
+
+func (l *lexer) punctuation() *diag.Error {
+	r, next := l.peek(l.at)
+	here := diag.Span{Start: l.at, End: next}
+	if second, _ := l.peek(next); strings.ContainsRune(".*/=<>", second) {
+		for _, operator := range operators {
+			if end, ok := l.matches(operator); ok {
+				l.emit(punctToken, operator, end)
+				return nil
+			}
+		}
+	}
+	const singles = "([{)]}|,:;.=+-*/%@<>&^~"
+	i := strings.IndexRune(singles, r)
+	switch {
+	case r == crossSign:
+		l.emit(punctToken, cross, next)
+	case r == ellipsisSign:
+		l.emit(punctToken, "...", l.skip(next, func(r rune) bool { return r == ellipsisSign }))
+	case r == utf8.RuneError:
+		return diag.Errorf(diag.Syntax, "this is not UTF-8 or UTF-16 text").WithHint("save the file as UTF-8").At(here)
+	case i < 0:
+		return diag.Errorf(diag.Syntax, "unexpected character %q", r).At(here)
+	default:
+		l.emit(punctToken, singles[i:i+1], next)
+		return l.matchBracket()
+	}
+	return nil
+}
+
+func (l *lexer) matches(operator string) (end int, ok bool) {
+	end = l.at
+	for _, want := range operator {
+		var r rune
+		if r, end = l.peek(end); r != want {
+			return 0, false
+		}
+	}
+	return end, true
+}
+
+func (l *lexer) matchBracket() *diag.Error {
+	last := len(l.tokens) - 1
+	t := &l.tokens[last]
+	switch {
+	case t.opens() && len(l.open) == MaxNesting:
+		return tooDeep().At(t.span)
+	case t.opens():
+		l.open = append(l.open, last)
+	case t.closes() && len(l.open) == 0:
+		return diag.Errorf(diag.Syntax, "this %s closes nothing", t.text).At(t.span)
+	case t.closes():
+		opener := l.tokens[l.open[len(l.open)-1]].text
+		if strings.Index("([{", opener) != strings.Index(")]}", t.text) {
+			return diag.Errorf(diag.Syntax, "this %s does not match the %s before it", t.text, opener).At(t.span)
+		}
+		l.open = l.open[:len(l.open)-1]
+	}
+	return nil
+}
+
+func tooDeep() *diag.Error {
+	return diag.Errorf(diag.Limit, "nested more than %d deep", MaxNesting)
+}

@@ -1,0 +1,158 @@
+package syntax
+
+import (
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// parser keeps the first error and from then on sees only the end of the text, so its methods need not check.
+type parser struct {
+	text   string
+	tokens []token // the last is an endToken
+	at     int
+	depth  int
+	err    *diag.Error
+	// loose is on among a chain's arguments, where a space separates as a comma does.
+	loose bool
+}
+
+// Parse reads a chain or a Python program, telling which from the text.
+// On an error in a chain, the program that comes with it holds the stages before the faulty one.
+func Parse(text string) (*Program, *diag.Error) {
+	if len(text) > MaxText {
+		return &Program{}, diag.Errorf(diag.Limit, "the input is longer than 1 MiB, the limit for one chain or program")
+	}
+	text = withoutPrompts(text)
+	stored, rest := storedSource(text)
+	p, err := newParser(text, diag.Span{Start: rest, End: len(text)})
+	if err != nil {
+		return &Program{}, err
+	}
+	program := &Program{Framework: namedFramework(p.tokens)}
+	p.skipNewlines()
+	switch {
+	case stored == nil && p.peek().kind == endToken:
+		return program, diag.Errorf(diag.Syntax, "the input is empty").WithHint(`start with a shape, as in "3x4 | T"`)
+	case stored != nil || startsChain(p.tokens[p.at:]):
+		program.Chain = p.chain(stored)
+	default:
+		program.Statements = p.statements()
+	}
+	return program, p.err
+}
+
+func newParser(text string, within diag.Span) (*parser, *diag.Error) {
+	tokens, err := lex(text, within)
+	return &parser{text: text, tokens: tokens}, err
+}
+
+func namedFramework(tokens []token) string {
+	framework := ""
+	for i := range tokens[:len(tokens)-1] {
+		t := &tokens[i]
+		imported := i > 0 && (tokens[i-1].isWord("import") || tokens[i-1].isWord("from"))
+		if t.kind != wordToken || !imported && !tokens[i+1].is(".") {
+			continue
+		}
+		switch t.text {
+		case "torch", "nn":
+			return "torch"
+		case "numpy", "np":
+			framework = "numpy"
+		}
+	}
+	return framework
+}
+
+func (p *parser) peek() *token { return p.ahead(0) }
+
+func (p *parser) ahead(n int) *token { return &p.tokens[min(p.at+n, len(p.tokens)-1)] }
+
+func (p *parser) take() *token {
+	t := p.peek()
+	if t.kind != endToken {
+		p.at++
+	}
+	return t
+}
+
+func (p *parser) accept(punct string) bool {
+	found := p.peek().is(punct)
+	if found {
+		p.at++
+	}
+	return found
+}
+
+func (p *parser) acceptWord(word string) bool {
+	found := p.peek().isWord(word)
+	if found {
+		p.at++
+	}
+	return found
+}
+
+func (p *parser) expect(punct string) {
+	if !p.accept(punct) {
+		p.unexpected(punct)
+	}
+}
+
+func (p *parser) name() Name {
+	t := p.peek()
+	if !t.isName() {
+		p.unexpected("a name")
+	}
+	p.take()
+	return Name{Node{t.span}, t.text}
+}
+
+// since returns the node from the start of a span through the last token taken.
+func (p *parser) since(start diag.Span) Node {
+	if p.at == 0 {
+		return Node{start}
+	}
+	return Node{diag.Span{Start: start.Start, End: max(start.Start, p.tokens[p.at-1].span.End)}}
+}
+
+func (p *parser) fail(err *diag.Error) {
+	if p.err == nil {
+		p.err = err.At(p.peek().span)
+	}
+	p.at = len(p.tokens) - 1
+}
+
+func (p *parser) unexpected(wanted string) {
+	if p.err != nil {
+		return
+	}
+	switch t := p.peek(); t.kind {
+	case endToken, newlineToken, directiveToken:
+		p.fail(diag.Errorf(diag.Syntax, "expected %s here", wanted))
+	default:
+		p.fail(diag.Errorf(diag.Syntax, "expected %s, found %q", wanted, diag.Clip(p.text[t.span.Start:t.span.End])))
+	}
+}
+
+func (p *parser) skipNewlines() {
+	for p.peek().kind == newlineToken {
+		p.at++
+	}
+}
+
+// skipUntil passes over tokens, and over whole brackets, until stop holds or the enclosing bracket or line ends.
+func (p *parser) skipUntil(stop func(*token) bool) {
+	for depth := 0; ; p.at++ {
+		switch t := p.peek(); {
+		case t.kind == endToken || t.kind == newlineToken || t.kind == directiveToken:
+			return
+		case depth == 0 && (t.closes() || stop(t)):
+			return
+		case t.opens():
+			depth++
+		case t.closes():
+			depth--
+		}
+	}
+}
+
+func never(*token) bool { return false }

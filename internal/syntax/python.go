@@ -1,0 +1,245 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// statements parses straight-line Python. Indentation is ignored: the only blocks allowed, one def and with,
+// run from top to bottom. Parsing stops at the first statement outside the subset.
+func (p *parser) statements() []Statement {
+	var list []Statement
+	inDef := false
+	for p.err == nil {
+		t := p.peek()
+		if what := blockOutsideSubset(t, inDef); what != "" {
+			return append(list, &Outside{Node{t.span}, what})
+		}
+		switch {
+		case t.kind == endToken:
+			return list
+		case t.kind == newlineToken || t.is(";") || t.isWord("pass"):
+			p.take()
+		case t.kind == directiveToken:
+			list = append(list, p.directive())
+		case t.is("@"):
+			p.skipUntil(never)
+		case t.isWord("def"):
+			list, inDef = append(list, p.def()...), true
+		case t.isWord("with"):
+			list = append(list, p.with()...)
+		case t.isWord("import") || t.isWord("from"):
+			list = append(list, p.imports()...)
+			p.endStatement()
+		default:
+			list = append(list, p.simple())
+			p.endStatement()
+		}
+	}
+	return nil
+}
+
+func blockOutsideSubset(t *token, inDef bool) string {
+	if t.kind != wordToken {
+		return ""
+	}
+	switch t.text {
+	case "for", "while":
+		return "a loop (" + t.text + ")"
+	case "if", "elif", "else", "try":
+		return "a branch (" + t.text + ")"
+	case "class":
+		return "a class"
+	case "raise", "yield", "global", "nonlocal", "async", "await":
+		return t.text
+	case "def":
+		if inDef {
+			return "a second def"
+		}
+	}
+	return ""
+}
+
+func (p *parser) endStatement() {
+	if t := p.peek(); t.kind != endToken && t.kind != newlineToken && t.kind != directiveToken && !t.is(";") {
+		p.unexpected("the end of the statement")
+	}
+}
+
+func (p *parser) simple() Statement {
+	start := p.peek().span
+	switch {
+	case p.acceptWord("return"):
+		var value Expr
+		if startsValue(p.peek()) {
+			value = p.expressions()
+		}
+		return &Return{p.since(start), value}
+	case p.acceptWord("assert"):
+		test := p.expression()
+		p.skipUntil(func(t *token) bool { return t.is(";") })
+		return &Assert{Node{start.To(test.Where())}, test}
+	case p.acceptWord("del"):
+		targets := []Expr{p.expression()}
+		for p.accept(",") {
+			targets = append(targets, p.expression())
+		}
+		return &Delete{p.since(start), targets}
+	}
+	return p.assignment()
+}
+
+func (p *parser) assignment() Statement {
+	value := p.expressions()
+	start := value.Where()
+	if t := p.peek(); isUpdate(t) {
+		p.take()
+		operand := p.expressions()
+		return &Update{p.since(start), strings.TrimSuffix(t.text, "="), value, operand}
+	}
+	if p.accept(":") {
+		if p.skipUntil(func(t *token) bool { return t.is("=") || t.is(";") }); !p.peek().is("=") {
+			return &Ellipsis{p.since(start)} // an annotation alone does nothing
+		}
+	}
+	var targets []Expr
+	for p.accept("=") {
+		targets, value = append(targets, value), p.expressions()
+	}
+	if targets == nil {
+		return value
+	}
+	return &Assign{p.since(start), targets, value}
+}
+
+func isUpdate(t *token) bool {
+	return t.kind == punctToken && len(t.text) > 1 && strings.HasSuffix(t.text, "=") && binaryPower(t) == anyPower && t.text != ":="
+}
+
+// def parses a function's header, and returns the defaults of its parameters.
+func (p *parser) def() []Statement {
+	p.take()
+	p.name()
+	p.expect("(")
+	var defaults []Statement
+	for more := true; more; more = p.accept(",") {
+		parameter := p.peek()
+		p.skipUntil(func(t *token) bool { return t.is("=") || t.is(",") })
+		if p.accept("=") {
+			value := p.expression()
+			defaults = append(defaults, &Default{p.since(parameter.span), parameter.text, value})
+		}
+	}
+	p.expect(")")
+	p.skipUntil(func(t *token) bool { return t.is(":") })
+	p.expect(":")
+	return defaults
+}
+
+// with parses the header of a with block. Only contexts that leave layouts and dtypes alone may be passed over.
+func (p *parser) with() []Statement {
+	keyword := p.take()
+	harmless := true
+	for more := true; more; more = p.accept(",") {
+		harmless = harmless && isHarmlessContext(p.expression())
+		p.skipUntil(func(t *token) bool { return t.is(":") || t.is(",") })
+	}
+	if p.expect(":"); harmless {
+		return nil
+	}
+	return []Statement{&Outside{Node{keyword.span}, "a with block other than no_grad or inference_mode"}}
+}
+
+func isHarmlessContext(e Expr) bool {
+	call, ok := e.(*Call)
+	if !ok {
+		return false
+	}
+	path := Dotted(call.Callee)
+	switch path[strings.LastIndex(path, ".")+1:] {
+	case "no_grad", "inference_mode", "record_function", "errstate":
+		return true
+	}
+	return false
+}
+
+// Dotted returns the text of a name such as self.a.b, or "" for any other expression.
+func Dotted(e Expr) string {
+	const longest = 8 // so that a long x.T.T.T… is not walked again at every level
+	path := ""
+	for range longest {
+		switch node := e.(type) {
+		case *Name:
+			return node.Text + path
+		case *Attribute:
+			path, e = "."+node.Name.Text+path, node.Of
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+func (p *parser) imports() []Statement {
+	start := p.peek().span
+	from := ""
+	if p.acceptWord("from") {
+		for p.accept(".") || p.accept("..") || p.accept("...") {
+			from = "."
+		}
+		if !p.peek().isWord("import") {
+			from += p.modulePath()
+		}
+		from += "."
+	}
+	if !p.acceptWord("import") {
+		p.unexpected("import")
+	}
+	if p.accept("*") {
+		return []Statement{&Import{p.since(start), "*", strings.TrimSuffix(from, ".")}}
+	}
+	bracketed := p.accept("(")
+	var list []Statement
+	for more := true; more && p.peek().isName(); more = p.accept(",") {
+		path := p.modulePath()
+		name, _, _ := strings.Cut(path, ".")
+		if p.acceptWord("as") {
+			name = p.name().Text
+		} else {
+			path = name
+		}
+		list = append(list, &Import{p.since(start), name, from + path})
+	}
+	if bracketed {
+		p.expect(")")
+	}
+	return list
+}
+
+func (p *parser) modulePath() string {
+	parts := []string{p.name().Text}
+	for p.accept(".") {
+		parts = append(parts, p.name().Text)
+	}
+	return strings.Join(parts, ".")
+}
+
+func (p *parser) directive() *Directive {
+	t := p.take()
+	inner, err := newParser(p.text, t.span)
+	if err != nil {
+		p.fail(err)
+		return nil
+	}
+	if !inner.acceptWord("assert") {
+		p.fail(diag.Errorf(diag.Syntax, `expected "assert" after "# tlayout:"`).At(inner.peek().span))
+		return nil
+	}
+	inner.loose = true
+	rules := inner.rules()
+	if inner.err != nil {
+		p.fail(inner.err)
+	}
+	return &Directive{Node{t.span}, rules}
+}

@@ -1,0 +1,199 @@
+// Package syntax reads the user's text. One lexer serves chains and Python, and both parse to one tree with spans.
+package syntax
+
+import "github.com/tlayout/tlayout/internal/diag"
+
+// The stated limits on input.
+const (
+	MaxText    = 1 << 20 // bytes in one chain or program
+	MaxNesting = 200
+	MaxSteps   = 10_000 // ops after the source
+)
+
+// Program is a parsed input: a chain, or Python statements.
+type Program struct {
+	Chain      *Chain
+	Statements []Statement
+	// Framework is "torch" or "numpy" if the text names one (torch, if it names both), else empty.
+	Framework string
+}
+
+// Chain is a source and the stages that it flows through.
+type Chain struct {
+	Source Stage // its first argument is the shape, a bound tensor's name, or a Stored
+	Stages []Stage
+}
+
+// Stage is one op of a chain, or one assert.
+type Stage struct {
+	Node
+	Name  string // IndexOp for a subscript
+	Args  []Arg
+	Rules []Rule // only for an assert
+}
+
+// IndexOp is the name of a stage that is a subscript, such as [:, ::2].
+const IndexOp = "index"
+
+// Rule is one assertion, such as no-copy or last-stride=1.
+type Rule struct {
+	Node
+	Name  string // in lower case, with hyphens
+	Text  string // what follows the "=", as typed; empty if nothing does
+	Value Expr   // Text as an expression; nil if it is none, like 4MiB
+}
+
+// Arg is a positional or keyword argument.
+type Arg struct {
+	Keyword string
+	Value   Expr
+}
+
+// Node gives a part of the tree its place in the text.
+type Node struct{ Span diag.Span }
+
+// Where returns the node's span.
+func (n Node) Where() diag.Span { return n.Span }
+
+// Expr is any expression.
+type Expr interface{ Where() diag.Span }
+
+type (
+	// Name is an identifier, True, False and None included.
+	Name struct {
+		Node
+		Text string
+	}
+	// Int is a whole number without a sign.
+	Int struct {
+		Node
+		Value int64
+	}
+	// Float is a number with a point or an exponent.
+	Float struct {
+		Node
+		Value float64
+	}
+	// String is quoted text.
+	String struct {
+		Node
+		Value string
+	}
+	// Format is an f-string: its parts are Strings and the expressions between them.
+	Format struct {
+		Node
+		Parts []Expr
+	}
+	// Ellipsis is "...".
+	Ellipsis struct{ Node }
+	// Tuple is a tuple, a list, or a shape such as 3x4.
+	Tuple struct {
+		Node
+		Items []Expr
+		List  bool
+	}
+	// Paren is (Value).
+	Paren struct {
+		Node
+		Value Expr
+	}
+	// Star is *Value, in a call, a tuple or an assignment's target.
+	Star struct {
+		Node
+		Value Expr
+	}
+	// Unary is Op Operand.
+	Unary struct {
+		Node
+		Op      string
+		Operand Expr
+	}
+	// Binary is Left Op Right.
+	Binary struct {
+		Node
+		Op          string
+		Left, Right Expr
+	}
+	// Attribute is Of.Name.
+	Attribute struct {
+		Node
+		Of   Expr
+		Name Name
+	}
+	// Call is Callee(Args).
+	Call struct {
+		Node
+		Callee Expr
+		Args   []Arg
+	}
+	// Subscript is Of[Index].
+	Subscript struct {
+		Node
+		Of, Index Expr
+		Brackets  diag.Span
+	}
+	// Slice is Start:Stop:Step; parts left out are nil.
+	Slice struct {
+		Node
+		Start, Stop, Step Expr
+	}
+	// Stored is a tensor in a checkpoint file: Path:Name.
+	Stored struct {
+		Node
+		Path, Name string
+	}
+	// Outside is Python that lies outside the subset. It is an error only once it is reached.
+	Outside struct {
+		Node
+		What string
+	}
+)
+
+// Statement is an Expr, or one of the types below.
+type Statement interface{ Where() diag.Span }
+
+type (
+	// Assign is Targets[0] = Targets[1] = Value.
+	Assign struct {
+		Node
+		Targets []Expr
+		Value   Expr
+	}
+	// Update is an augmented assignment, Target Op= Value.
+	Update struct {
+		Node
+		Op            string
+		Target, Value Expr
+	}
+	// Import binds Name to the dotted Path.
+	Import struct {
+		Node
+		Name, Path string
+	}
+	// Default gives a parameter of the enclosing def its value, unless --let has.
+	Default struct {
+		Node
+		Name  string
+		Value Expr
+	}
+	// Return ends the program; Value may be nil.
+	Return struct {
+		Node
+		Value Expr
+	}
+	// Delete is del Targets.
+	Delete struct {
+		Node
+		Targets []Expr
+	}
+	// Assert is Python's assert.
+	Assert struct {
+		Node
+		Test Expr
+	}
+	// Directive is a "# tlayout: assert RULES" comment, about the statement before it.
+	Directive struct {
+		Node
+		Rules []Rule
+	}
+)
