@@ -1,0 +1,159 @@
+package ops
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// DefaultDType is the dtype of a source that names none, and of Python's float.
+func (f Framework) DefaultDType() layout.DType {
+	if f == NumPy {
+		return layout.Float64
+	}
+	return layout.Float32
+}
+
+// Has reports whether the framework has the dtype.
+func (f Framework) Has(dtype layout.DType) bool {
+	switch dtype {
+	case layout.Float128, layout.Complex256:
+		return f == NumPy
+	case layout.BFloat16, layout.Complex32:
+		return f == Torch
+	}
+	return f == Torch || dtype.Class() != layout.Floating || dtype.Size() > 1
+}
+
+func checkDType(framework Framework, dtype layout.DType) *diag.Error {
+	if framework.Has(dtype) {
+		return nil
+	}
+	return diag.Errorf(diag.Unsupported, "%s has no dtype %s", framework.Title(), dtype).
+		WithHint("it is %s's: pass --framework %s", framework.Other().Title(), framework.Other())
+}
+
+// dtypeAliases lists the other names of each dtype. Where the frameworks disagree, an entry names its own.
+var dtypeAliases = [...]struct {
+	dtype layout.DType
+	names string
+	only  Framework
+}{
+	{layout.Bool, "bool_ boolean", ""},
+	{layout.Bool, "? b1", NumPy},
+	{layout.Uint8, "ubyte", ""},
+	{layout.Uint8, "u8 byte", Torch},
+	{layout.Uint8, "u1", NumPy},
+	{layout.Uint16, "u16 ushort", ""},
+	{layout.Uint16, "u2", NumPy},
+	{layout.Uint32, "u32 uintc", ""},
+	{layout.Uint32, "u4", NumPy},
+	{layout.Uint64, "u64 ulong ulonglong uintp", ""},
+	{layout.Uint64, "uint", NumPy},
+	{layout.Int8, "i8 char", Torch},
+	{layout.Int8, "i1 byte", NumPy},
+	{layout.Int16, "i16 short", ""},
+	{layout.Int16, "i2", NumPy},
+	{layout.Int32, "i32 intc", ""},
+	{layout.Int32, "int", Torch},
+	{layout.Int32, "i4", NumPy},
+	{layout.Int64, "i64 long longlong intp int_", ""},
+	{layout.Int64, "int", NumPy},
+	{layout.Float16, "f16 fp16 half", ""},
+	{layout.Float16, "f2", NumPy},
+	{layout.BFloat16, "bf16", ""},
+	{layout.Float32, "f32 fp32 single", ""},
+	{layout.Float32, "float", Torch},
+	{layout.Float32, "f4", NumPy},
+	{layout.Float64, "f64 fp64 double", ""},
+	{layout.Float64, "float f8", NumPy},
+	{layout.Float128, "f128 longdouble", ""},
+	{layout.Float8E4M3FN, "fp8 float8 e4m3 e4m3fn fp8_e4m3 f8_e4m3 f8e4m3 fp8_e4m3fn f8e4m3fn float8_e4m3", ""},
+	{layout.Float8E4M3FN, "f8", Torch},
+	{layout.Float8E4M3FNUZ, "e4m3fnuz fp8_e4m3fnuz", ""},
+	{layout.Float8E5M2, "e5m2 fp8_e5m2 f8_e5m2 f8e5m2", ""},
+	{layout.Float8E5M2FNUZ, "e5m2fnuz fp8_e5m2fnuz", ""},
+	{layout.Float8E8M0FNU, "e8m0 e8m0fnu fp8_e8m0", ""},
+	{layout.Complex32, "c32 chalf", ""},
+	{layout.Complex64, "c64 cfloat csingle", ""},
+	{layout.Complex64, "c8", NumPy},
+	{layout.Complex128, "c128 cdouble complex", ""},
+	{layout.Complex128, "c16", NumPy},
+	{layout.Complex256, "clongdouble", ""},
+}
+
+// ParseDType reads a dtype's full or short name, in any case, as the framework means it.
+func ParseDType(framework Framework, name string) (layout.DType, bool) {
+	if dtype, ok := layout.DTypeNamed(name); ok {
+		return dtype, true
+	}
+	name = strings.ToLower(name)
+	for _, prefix := range [...]string{"torch.", "np.", "numpy."} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	for _, alias := range &dtypeAliases {
+		if (alias.only == "" || alias.only == framework) && hasWord(alias.names, name) {
+			return alias.dtype, true
+		}
+	}
+	return layout.DTypeNamed(name)
+}
+
+// ParseTypeCode reads a NumPy type code such as "<f4" or "i8", whose digits count bytes.
+func ParseTypeCode(code string) (layout.DType, bool) {
+	code = strings.TrimLeft(code, "<=|")
+	switch code {
+	case "i8":
+		return layout.Int64, true
+	case "u8":
+		return layout.Uint64, true
+	case "f16":
+		return layout.Float128, true
+	case "c32":
+		return layout.Complex256, true
+	}
+	return ParseDType(NumPy, code)
+}
+
+// ambiguousDType refuses the bare names that count bits for most people and bytes for NumPy.
+func ambiguousDType(framework Framework, name string) *diag.Error {
+	bits, _ := ParseDType(Torch, name)
+	bytes, _ := ParseTypeCode(name)
+	if framework != NumPy || name != "i8" && name != "u8" {
+		return nil
+	}
+	return diag.Errorf(diag.Syntax, "%s may mean %s, or %s as NumPy reads it", name, bits, bytes).WithHint("write the full name")
+}
+
+func hasWord(words, word string) bool {
+	for candidate := range strings.SplitSeq(words, " ") {
+		if candidate == word {
+			return true
+		}
+	}
+	return false
+}
+
+// DTypeNames lists the names of the framework's dtypes, the full ones first.
+func DTypeNames(framework Framework) []string {
+	var names, aliases []string
+	for _, dtype := range layout.DTypes() {
+		if framework.Has(dtype) {
+			names, aliases = append(names, dtype.String()), append(aliases, DTypeAliases(framework, dtype)...)
+		}
+	}
+	return slices.Concat(names, aliases)
+}
+
+// DTypeAliases lists the short names of a dtype in the framework.
+func DTypeAliases(framework Framework, dtype layout.DType) []string {
+	var names []string
+	for _, alias := range &dtypeAliases {
+		if alias.dtype == dtype && (alias.only == "" || alias.only == framework) {
+			names = append(names, strings.Fields(alias.names)...)
+		}
+	}
+	return names
+}

@@ -1,0 +1,113 @@
+package ops
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// ForChain returns the op that a chain's stage names. An exact match comes first, then one in any case.
+// A pattern as the first argument tells einops' repeat from the frameworks' own.
+func ForChain(framework Framework, name string, pattern bool) (*Op, *diag.Error) {
+	if Named(name) == nil {
+		name = respell(framework, name)
+	}
+	fits := func(op *Op) bool { return (op.Forms == Einops) == pattern }
+	var found *Op
+	for _, op := range Named(name) {
+		if op.Framework == framework && op.InChains() && (found == nil || fits(op) && !fits(found)) {
+			found = op
+		}
+	}
+	if found != nil {
+		return found, nil
+	}
+	if op := Find(framework, name, AnyForm); op != nil {
+		return nil, diag.Errorf(diag.Unsupported, "%s does not turn one tensor into another, so it is no step of a chain", name).
+			WithHint("write Python instead, as in %s", op.Python())
+	}
+	return nil, Unknown(framework, name, AnyForm)
+}
+
+func respell(framework Framework, name string) string {
+	for _, candidate := range Names(framework, AnyForm) {
+		if strings.EqualFold(candidate, strings.ReplaceAll(name, "-", "_")) && Find(framework, candidate, AnyForm).InChains() {
+			return candidate
+		}
+	}
+	return name
+}
+
+// ListingHint is the hint of Unknown when it has none better.
+const ListingHint = "`tlayout ops` lists the ops"
+
+// Unknown explains why the framework has no op of this name in these forms.
+func Unknown(framework Framework, name string, forms Form) *diag.Error {
+	if op := Find(framework, name, AnyForm); op != nil {
+		return diag.Errorf(diag.Unsupported, "tlayout does not know %s's %s in this form", framework.Title(), name).
+			WithHint("it knows %s", op.Python())
+	}
+	other := Find(framework.Other(), name, AnyForm)
+	if other == nil {
+		return diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).
+			WithHint(ListingHint).Suggesting(name, Names(framework, forms))
+	}
+	err := diag.Errorf(diag.Unsupported, "%s is a %s op, and this tensor follows %s", name, other.Framework.Title(), framework.Title())
+	if other.Counterpart == "" {
+		return err.WithHint("pass --framework %s", other.Framework)
+	}
+	return err.WithHint("%s has %s; or pass --framework %s", framework.Title(), other.Counterpart, other.Framework)
+}
+
+// Names lists the names and aliases of the framework's ops that have one of the forms.
+func Names(framework Framework, forms Form) []string {
+	var names []string
+	for _, op := range All() {
+		if op.Framework == framework && op.Forms&forms != 0 {
+			names = append(names, strings.Fields(op.Names)...)
+		}
+	}
+	return names
+}
+
+// Prefix returns what stands before an op's name in one form, such as "x." or "np.".
+func (f Form) Prefix(framework Framework) string {
+	switch f {
+	case Method, Attribute:
+		return "x."
+	case Functional:
+		return "F."
+	case NN:
+		return "nn."
+	case Tricks:
+		return "np.lib.stride_tricks."
+	case Random:
+		return "np.random."
+	case Einops:
+		return "einops."
+	case Function:
+		if framework == NumPy {
+			return "np."
+		}
+		return "torch."
+	}
+	return ""
+}
+
+// Python shows the ways to write the op in Python, such as "x.flip(…) or torch.flip(…)".
+func (op *Op) Python() string {
+	var ways []string
+	for form := Method; form < Builtin; form <<= 1 {
+		if way := form.Prefix(op.Framework) + op.Name(); op.Forms&form == Attribute {
+			ways = append(ways, way)
+		} else if op.Forms&form != 0 {
+			ways = append(ways, way+"(…)")
+		}
+	}
+	if ways == nil && op.Name() == FromNumPy {
+		return "torch.from_numpy(…)"
+	} else if ways == nil {
+		return "x[…]"
+	}
+	return strings.Join(ways, " or ")
+}

@@ -1,0 +1,86 @@
+package ops
+
+import (
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+func numpyCreateOps() []Op {
+	const options = "dtype: dtype = None, order: order = C"
+	return []Op{
+		{Names: "empty zeros ones", Signature: "shape: sizes, " + options, Forms: Function, Copies: Creates, Run: numpyNew,
+			Help: "A new array, in C or Fortran order."},
+		{Names: "full", Signature: "shape: sizes, fill_value: number, " + options, Forms: Function, Copies: Creates, Run: numpyNew,
+			Help: "A new array, of the value's dtype."},
+		{Names: "rand randn", Signature: "*shape: sizes = ()", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
+		{Names: "random standard_normal", Signature: "shape|size: sizes", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
+		{Names: "normal uniform", Signature: "loc|low: number = 0, scale|high: number = 1, shape|size: sizes", Forms: Random,
+			Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
+		{Names: "randint", Signature: "low: number, high: number = None, shape|size: sizes, dtype: dtype = None", Forms: Random,
+			Copies: Creates, Run: numpyRandInt, Help: "A new array of int64."},
+		{Names: "arange", Signature: "start: number = None, end|stop: number = None, step: number = 1, dtype: dtype = None", Forms: Function,
+			Copies: Creates, Run: arange, Help: "A new array of one axis."},
+		{Names: "linspace", Signature: "start: number, stop: number, steps|num: size = 50, *, dtype: dtype = None", Forms: Function,
+			Copies: Creates, Run: linspace, Help: "A new array of one axis."},
+		{Names: "eye identity", Signature: "n|N: size, m|M: size = None, k: int = 0, " + options, Forms: Function, Copies: Creates, Run: eye,
+			Help: "A new matrix."},
+		{Names: "array", Signature: "object: any, dtype: dtype = None, *, copy: any = True, order: order = K, ndmin: int = 0",
+			Forms: Function, Copies: Creates, Run: numpyArray,
+			Help: "A new array from nested lists, or a copy of an array that keeps the order of its strides."},
+		{Names: "asarray", Signature: "object|a: any, dtype: dtype = None, order: order = K, *, copy: any = None",
+			Forms: Function, Copies: Creates, Run: numpyArray,
+			Help: "As array, but an array of the right dtype and order is returned as it is."},
+		{Names: "empty_like zeros_like ones_like", Signature: "x, dtype: dtype = None, order: order = K", Forms: Function,
+			Copies: Computes, Run: numpyNewLike, Help: "New values in the input's shape, keeping the order of its strides."},
+		{Names: "full_like", Signature: "x, fill_value: number, dtype: dtype = None, order: order = K", Forms: Function,
+			Copies: Computes, Run: numpyNewLike, Help: "As empty_like."},
+	}
+}
+
+func (c *Call) createArray(shape []dim.Dim, dtype layout.DType) (Result, error) {
+	order := c.text("order")
+	if (order == "A" || order == "K") && !c.Has("object") {
+		return Result{}, reject(badArgument, "a new array's order is C or F")
+	}
+	shape = withLeadingOnes(shape, min(c.integer("ndmin"), layout.MaxRank+1))
+	return created(c.fresh(layout.FreshNumPy(c.Env, shape, dtype, nesting(order == "F", len(shape)))))
+}
+
+func numpyNew(c *Call) (Result, error) {
+	return c.create(c.sizes("shape"), c.dtypeOfNumbers(c.Value("fill_value")))
+}
+
+func numpyRandInt(c *Call) (Result, error) { return c.create(c.sizes("shape"), layout.Int64) }
+
+func numpyNewLike(c *Call) (Result, error) {
+	return c.computed(c.numpyLike(c.text("order"), c.dtype(c.X.DType)))
+}
+
+func numpyArray(c *Call) (Result, error) {
+	if c.X == nil {
+		return c.literal(c.Value("object"))
+	}
+	array := c.X
+	if array.Framework == Torch {
+		crossed, err := toNumPy(c)
+		if err != nil {
+			return Result{}, err
+		}
+		array = crossed.Tensor
+	}
+	dtype, order, rank := c.dtype(array.DType), c.text("order"), min(c.integer("ndmin"), layout.MaxRank+1)
+	needed := order
+	if order == "A" {
+		needed = "K" // unlike astype, any strides pass for order A
+	}
+	why := c.whyNotAsIs(dtype, needed)
+	switch {
+	case why == nil && !c.flag("copy"):
+		return Result{Tensor: array.viewed(c.withLeadingAxes(array.Layout, rank, order)), Effect: View}, nil
+	case why == nil:
+		why = Because(askedToCopy, "np.array copies unless told not to; np.asarray need not")
+	case c.Has("copy") && !c.flag("copy"):
+		return Result{}, why
+	}
+	return c.copied(c.withLeadingAxes(c.numpyLike(order, dtype), rank, order), why)
+}

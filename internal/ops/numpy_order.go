@@ -1,0 +1,32 @@
+package ops
+
+func numpyOrderOps() []Op {
+	return []Op{
+		{Names: "T", Signature: "x", Forms: Attribute, Copies: Never, Run: reverseDims, Help: "Reverse the order of all axes."},
+		{Names: "mT matrix_transpose", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: swapLastTwo,
+			Counterpart: "mT", Help: "Swap the last two axes."},
+		{Names: "transpose permute_dims", Signature: "x, *axes: ints = None", Forms: Method | Function, Copies: Never, Run: numpyTranspose,
+			Counterpart: "permute", Help: "Put the axes in the given order, or reverse them."},
+		{Names: "swapaxes", Signature: "x, axis1: int, axis2: int", Forms: Method | Function, Copies: Never, Run: numpySwapAxes,
+			Help: "Swap two axes."},
+		{Names: "moveaxis", Signature: "x, source: ints, destination: ints", Forms: Function, Copies: Never, Run: numpyMoveAxes,
+			Help: "Move axes to new places; the others keep their order."},
+	}
+}
+
+func numpyTranspose(c *Call) (Result, error) {
+	if !c.Has("axes") {
+		return reverseDims(c)
+	}
+	return c.permuted(c.integers("axes"))
+}
+
+func numpySwapAxes(c *Call) (Result, error) {
+	a, b, err := c.axisPair("axis1", "axis2", c.X.Rank())
+	if err != nil {
+		return Result{}, err
+	}
+	return c.view(c.X.Swap(a, b))
+}
+
+func numpyMoveAxes(c *Call) (Result, error) { return c.moveDims(c.X.Rank()) }

@@ -1,0 +1,172 @@
+// Package ops holds the op tables of PyTorch, NumPy and einops, a file to a family.
+//
+// An op is one table row and one small function. The evaluator, `tlayout ops`, completion, "did you mean" and the
+// reference page all read the rows.
+package ops
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
+
+// Form is a way to write an op in Python. An op has one or several.
+type Form uint16
+
+const (
+	Method     Form = 1 << iota // x.view(12)
+	Attribute                   // x.T
+	Function                    // torch.flip(x, (0,)), np.flip(x, 0)
+	Functional                  // F.softmax(x, -1)
+	NN                          // nn.Linear(4, 8)
+	Tricks                      // np.lib.stride_tricks.as_strided(x, …)
+	Random                      // np.random.rand(3, 4)
+	Einops                      // einops.rearrange(x, …)
+	Builtin                     // has syntax of its own, as x[0] does
+
+	AnyForm = Builtin<<1 - 1
+)
+
+// Copies says whether an op can copy, for the reference.
+type Copies string
+
+const (
+	Never    Copies = "never"
+	May      Copies = "may"
+	Always   Copies = "always"
+	Computes Copies = "computes"
+	Creates  Copies = "creates"
+	Asks     Copies = "asks"
+)
+
+// Meaning spells the word out.
+func (c Copies) Meaning() string {
+	switch c {
+	case Never:
+		return "never: the result is a view"
+	case May:
+		return "may: it depends on the input's layout or the arguments"
+	case Always:
+		return "always"
+	case Computes:
+		return "computes: it makes new values, and may copy an operand first"
+	case Creates:
+		return "creates: it makes a new tensor"
+	}
+	return "asks: it gives a value that is no tensor"
+}
+
+// Op is one row of a table.
+type Op struct {
+	// Names holds the name, then any aliases, separated by spaces. An alias may be an operator:
+	// "+", "+=", "-x" (unary), or "[]=" for an assignment to a subscript, which gets the tensor, the index and the value.
+	Names string
+	// Signature lists the parameters as Python does: "x, dim: int, *sizes: sizes = None, *, copy: bool = False".
+	// A bare x is the tensor that a chain passes in. The types are in signature.go; "dim|axis" gives two keywords.
+	Signature string
+	Forms     Form
+	Copies    Copies
+	Help      string
+	// Counterpart is the other framework's way to say it, if that has no op of this name.
+	Counterpart string
+	Run         func(*Call) (Result, error)
+	// Outputs counts the results of an op that has several. Run returns the one that its pick parameter names.
+	// A negative count says that these arguments give one bare tensor.
+	Outputs func(*Call) (dim.Dim, error)
+
+	Framework Framework // set from the family
+	Family    string    // likewise
+
+	table  *table
+	params func() []param
+}
+
+// Name returns the op's main name.
+func (op *Op) Name() string {
+	name, _, _ := strings.Cut(op.Names, " ")
+	return name
+}
+
+// InChains reports whether the op can be a step of a chain: it takes one tensor and gives one.
+func (op *Op) InChains() bool {
+	if op.Copies == Asks || op.Copies == Creates {
+		return false
+	}
+	params := op.params()
+	return len(params) > 0 && (params[0].kind == tensorKind || params[0].kind == operandKind)
+}
+
+// family is a table of related ops.
+type family struct {
+	framework Framework
+	title     string
+	ops       []Op
+}
+
+func families() []family {
+	return slices.Concat([]family{
+		{Torch, "Order of dims", torchOrderOps()},
+		{Torch, "Shape", torchShapeOps()},
+		{Torch, "Parts", slices.Concat(indexOps(torchIndex), torchPartOps(), torchSplitOps())},
+		{Torch, "Copies", torchCopyOps()},
+		{Torch, "Dtypes", slices.Concat(torchDTypeOps(), torchCastOps())},
+		{Torch, "einops", einopsOps()},
+		{Torch, "To NumPy", toNumPyOps()},
+		{Torch, "New tensors", torchCreateOps()},
+		{Torch, "Questions", torchQueryOps()},
+		{NumPy, "Order of dims", numpyOrderOps()},
+		{NumPy, "Shape", numpyShapeOps()},
+		{NumPy, "Parts", slices.Concat(indexOps(numpyIndex), numpyPartOps())},
+		{NumPy, "Copies", numpyCopyOps()},
+		{NumPy, "Dtypes", numpyDTypeOps()},
+		{NumPy, "einops", einopsOps()},
+		{NumPy, "To PyTorch", toTorchOps()},
+		{NumPy, "New arrays", numpyCreateOps()},
+		{NumPy, "Questions", numpyQueryOps()},
+	}, computingFamilies())
+}
+
+type table struct {
+	all    []*Op
+	byName map[string][]*Op
+}
+
+// theTable is built on first use, and each signature is parsed on its op's first use, to keep start-up short.
+var theTable = sync.OnceValue(func() *table {
+	const roomForNames = 512
+	t := &table{byName: make(map[string][]*Op, roomForNames)}
+	for _, f := range families() {
+		for i := range f.ops {
+			op := &f.ops[i]
+			op.Framework, op.Family, op.table = f.framework, f.title, t
+			op.params = sync.OnceValue(func() []param { return parseSignature(op.Signature) })
+			t.all = append(t.all, op)
+			for name := range strings.SplitSeq(op.Names, " ") {
+				t.byName[name] = append(t.byName[name], op)
+			}
+		}
+	}
+	return t
+})
+
+func (t *table) find(framework Framework, name string, forms Form) *Op {
+	for _, op := range t.byName[name] {
+		if op.Framework == framework && op.Forms&forms != 0 {
+			return op
+		}
+	}
+	return nil
+}
+
+// All lists every op, family by family.
+func All() []*Op { return theTable().all }
+
+// Named lists the ops of both frameworks that have this name or alias.
+func Named(name string) []*Op { return theTable().byName[name] }
+
+// Find returns the framework's op that has this name in one of the forms, or nil.
+func Find(framework Framework, name string, forms Form) *Op {
+	return theTable().find(framework, name, forms)
+}

@@ -1,0 +1,125 @@
+package ops
+
+import (
+	"fmt"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// Code names a kind of reason in the JSON.
+type Code string
+
+// Why a step copied.
+const (
+	CannotMerge   Code = "cannot-merge" // also why a view is rejected
+	notContiguous Code = "not-contiguous"
+	otherFormat   Code = "memory-format"
+	dtypeChange   Code = "dtype-change"
+	deviceChange  Code = "device-change"
+	askedToCopy   Code = "always-copies"
+	scalarCopy    Code = "scalar"
+)
+
+// Why the framework would raise.
+const (
+	outOfRange    Code = "out-of-range"
+	badArgument   Code = "bad-argument"
+	wrongRank     Code = "wrong-rank"
+	wrongDType    Code = "wrong-dtype"
+	shapeMismatch Code = "shape-mismatch"
+	badStrides    Code = "bad-strides"
+)
+
+// What a note is about.
+const (
+	nothingToDo    Code = "nothing-to-do"
+	outsideStorage Code = "outside-storage"
+	otherDevice    Code = "device"
+	lostReadOnly   Code = "lost-read-only"
+)
+
+// Reason says why a step copied, was rejected, or deserves a note. As an error, it is a rejection.
+// The message is put together only when asked for, since most runs over named sizes never show it.
+type Reason struct {
+	Code  Code
+	Merge *Merge // set where two dims cannot merge
+
+	format string
+	args   []any
+}
+
+// Merge is two dims of a layout that cannot merge.
+type Merge struct {
+	layout.CannotMerge
+	In layout.Layout
+}
+
+// Because returns a reason. Its message is in plain words, in lower case and without a full stop.
+func Because(code Code, format string, args ...any) *Reason {
+	return &Reason{Code: code, format: format, args: args}
+}
+
+func reject(code Code, format string, args ...any) error { return Because(code, format, args...) }
+
+// cannotMerge explains a conflict, after an optional lead such as "it is not contiguous: ".
+func cannotMerge(code Code, lead string, in layout.Layout, conflict *layout.CannotMerge) *Reason {
+	merge := &Merge{*conflict, in}
+	return &Reason{Code: code, Merge: merge, format: "%s%v", args: []any{lead, merge}}
+}
+
+// Message returns the reason in words.
+func (r *Reason) Message() string { return fmt.Sprintf(r.format, r.args...) }
+
+func (r *Reason) Error() string { return r.Message() }
+
+// Strides returns the outer dim's stride, the one that it would need, and the inner dim's: in elements, or in bytes
+// if they are no whole numbers of elements.
+func (m *Merge) Strides() (have, need, inner dim.Dim, inBytes bool) {
+	have, haveWhole := m.In.InElements(m.Have)
+	inner, innerWhole := m.In.InElements(m.In.Axes[m.Inner].Stride)
+	if !haveWhole || !innerWhole {
+		return m.Have, m.Need, m.In.Axes[m.Inner].Stride, true
+	}
+	need, _ = m.In.InElements(m.Need)
+	return have, need, inner, false
+}
+
+func (m *Merge) String() string {
+	have, need, inner, inBytes := m.Strides()
+	unit := ""
+	if inBytes {
+		unit = " bytes"
+	}
+	return fmt.Sprintf("dims %d and %d merge only if stride[%d] is %s × %s = %v%s, but it is %v",
+		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, factor(m.In.Axes[m.Inner].Size), factor(inner), need, unit, have)
+}
+
+// factor writes a size so that it reads rightly beside a multiplication sign.
+func factor(size dim.Dim) string {
+	text := size.String()
+	for _, r := range text[1:] {
+		if r == ' ' || r == '/' {
+			return "(" + text + ")"
+		}
+	}
+	return text
+}
+
+// whyNotPacked explains why a layout is not packed in an order, such as row-major.
+func whyNotPacked(env *dim.Env, code Code, lead string, l layout.Layout, order layout.Order) *Reason {
+	nested := l.Permute(order)
+	if conflict := nested.FirstBreak(env); conflict != nil {
+		conflict.Outer, conflict.Inner = order[conflict.Outer], order[conflict.Inner]
+		return cannotMerge(code, lead, l, conflict)
+	}
+	for i := nested.Rank() - 1; i >= 0; i-- {
+		if a := nested.Axes[i]; !env.Eq(a.Size, dim.Of(1)) {
+			if step, whole := l.InElements(a.Stride); whole {
+				return Because(code, "%sthe innermost stride, stride[%d], is %v, not 1", lead, order[i], step)
+			}
+			return Because(code, "%sthe innermost stride, stride[%d], is %v bytes, not %v", lead, order[i], a.Stride, l.ItemSize())
+		}
+	}
+	return Because(code, "%sits strides are in another order", lead)
+}

@@ -1,0 +1,138 @@
+package ops
+
+import (
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// Effect is what a step did to memory. Its values are those of the JSON.
+type Effect string
+
+const (
+	Input   Effect = "input"
+	Same    Effect = "same" // the op had nothing to do
+	View    Effect = "view"
+	Copy    Effect = "copy"
+	Compute Effect = "compute" // new values
+)
+
+// Result is what an op gives: a Tensor, or for a question or a module's constructor, a Value.
+type Result struct {
+	Tensor *Tensor
+	Value  Value
+	Effect Effect
+	Why    *Reason // on a Copy
+	// Moves says where a Copy's elements come from. It is nil where that depends on data.
+	Moves   []Move
+	Hidden  []HiddenCopy
+	Notes   []*Reason
+	InPlace bool // the op wrote into Tensor's existing storage
+}
+
+// Move is a part of a copy: From and To have as many elements, which pair up in the row-major order of each.
+type Move struct {
+	Source *Tensor
+	From   layout.Layout // in Source's storage, offset as in Tensor.Placed
+	To     layout.Layout // in the result's storage
+}
+
+// HiddenCopy is a copy that an op makes for its own use and then frees.
+type HiddenCopy struct {
+	Operand *Tensor
+	Bytes   dim.Dim
+	Why     *Reason
+}
+
+// BytesCopied returns all that the op copied, hidden copies included.
+func (r *Result) BytesCopied() dim.Dim {
+	bytes := dim.Of(0)
+	if r.Effect == Copy {
+		bytes = r.Tensor.Bytes()
+	}
+	for _, hidden := range r.Hidden {
+		bytes = bytes.Add(hidden.Bytes)
+	}
+	return bytes
+}
+
+// Copied reports whether the op copied data. A copy of an empty tensor counts: it has a storage of its own.
+func (r *Result) Copied() bool { return r.Effect == Copy || len(r.Hidden) > 0 }
+
+// viewed returns a tensor with another layout in t's storage.
+func (t *Tensor) viewed(l layout.Layout) *Tensor {
+	view := *t
+	view.Layout, view.Step, view.Literal = l, Unnumbered, nil
+	return &view
+}
+
+// Allocate returns a tensor in a new storage of the given size.
+func Allocate(framework Framework, l layout.Layout, bytes dim.Dim) *Tensor {
+	return &Tensor{Layout: l, Framework: framework, Storage: &Storage{ID: Unnumbered, Bytes: bytes}, Step: Unnumbered}
+}
+
+// fresh returns a tensor in a new storage, on the input's device. The layout must have no gaps.
+func (c *Call) fresh(l layout.Layout) *Tensor {
+	t := Allocate(c.Op.Framework, l, l.Bytes())
+	if c.X != nil {
+		t.Device = c.X.Device
+	}
+	return t
+}
+
+func (c *Call) same() (Result, error) {
+	return Result{Tensor: c.X.viewed(c.X.Layout), Effect: Same}, nil
+}
+
+func (c *Call) view(l layout.Layout) (Result, error) {
+	return Result{Tensor: c.X.viewed(l), Effect: View}, nil
+}
+
+// copied is a copy that holds the input's elements in the same row-major order.
+func (c *Call) copied(to layout.Layout, why *Reason) (Result, error) {
+	return c.moved(c.X.Layout, to, why)
+}
+
+// moved is a copy that holds the elements of a view of the input, in the same row-major order.
+func (c *Call) moved(from, to layout.Layout, why *Reason) (Result, error) {
+	if c.X.Borrowed != nil {
+		from = c.X.viewed(from).Placed()
+	}
+	return Result{Tensor: c.fresh(to), Effect: Copy, Why: why, Moves: []Move{{c.X, from, to}}}, nil
+}
+
+// computed is a tensor of new values.
+func (c *Call) computed(l layout.Layout) (Result, error) {
+	return Result{Tensor: c.fresh(l), Effect: Compute}, nil
+}
+
+// asScalar is an element that NumPy hands out as a scalar.
+func (c *Call) asScalar(element layout.Layout) (Result, error) {
+	result, err := c.moved(element, layout.Layout{DType: element.DType},
+		Because(scalarCopy, "NumPy gives a single element as a scalar, which is a copy; an index with ... gives a 0-d view"))
+	result.Tensor.Scalar = true
+	return result, err
+}
+
+// afterScalar corrects a result for NumPy's way with scalars: it first puts one in a new array, and its
+// methods turn a 0-d result back into a scalar.
+func (c *Call) afterScalar(result Result) Result {
+	if result.Effect == View || result.Effect == Same {
+		readOnly := result.Tensor.ReadOnly
+		result, _ = c.copied(result.Tensor.Layout, Because(scalarCopy, "a NumPy scalar has no views; it is copied into an array first"))
+		result.Tensor.Storage.Bytes, result.Tensor.ReadOnly = c.X.Bytes(), readOnly
+	}
+	if result.Tensor.Rank() == 0 && (c.Op.Forms&(Method|Attribute) != 0 || c.Op.Name() == "moveaxis") {
+		result.Tensor.Scalar = true
+	}
+	return result
+}
+
+func answer(v Value) (Result, error) { return Result{Value: v}, nil }
+
+// noting adds a note to a result.
+func noting(note *Reason) func(Result, error) (Result, error) {
+	return func(result Result, err error) (Result, error) {
+		result.Notes = append(result.Notes, note)
+		return result, err
+	}
+}

@@ -1,0 +1,118 @@
+package ops
+
+import (
+	"sync"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+const sourceSignature = "shape: sizes, dtype: dtype = None, *, strides|stride: sizes = None, " +
+	"offset|storage_offset: size = None, order: order = None, memory_format: format = None"
+
+var sourceOps = sync.OnceValue(func() [2]*Op {
+	params := parseSignature(sourceSignature)
+	row := func(framework Framework) *Op {
+		return &Op{Names: "the source", Copies: Creates, Run: source, Framework: framework, params: func() []param { return params }}
+	}
+	return [2]*Op{row(Torch), row(NumPy)}
+})
+
+// Source returns the op that makes the tensor at the start of a chain.
+func Source(framework Framework) *Op {
+	if framework == NumPy {
+		return sourceOps()[1]
+	}
+	return sourceOps()[0]
+}
+
+func source(c *Call) (Result, error) {
+	shape, dtype := c.sizes("shape"), c.dtype(c.Op.Framework.DefaultDType())
+	if err := c.checkSizes(shape); err != nil {
+		return Result{}, err
+	}
+	l, err := c.sourceLayout(shape, dtype)
+	if err != nil {
+		return Result{}, err
+	}
+	if !c.Has("strides") && !c.Has("offset") {
+		return created(Allocate(c.Op.Framework, l, l.Bytes()))
+	}
+	l.Offset = c.size("offset").Scale(dtype.Size())
+	if c.Op.Framework == Torch {
+		if err := c.checkTorchStrides(l); err != nil {
+			return Result{}, err
+		}
+	}
+	first, _ := l.Extent(c.Env)
+	if !c.atLeast(first, 0) && c.Has("offset") {
+		return Result{}, reject(outOfRange, "with this offset, elements would lie before the start of the storage")
+	}
+	if !c.Has("offset") {
+		l.Offset = first.Neg() // negative strides count down from here
+	}
+	_, end := l.Extent(c.Env)
+	return created(Allocate(c.Op.Framework, l, end))
+}
+
+func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
+	ways := 0
+	for _, name := range [...]string{"strides", "order", "memory_format"} {
+		if c.Has(name) {
+			ways++
+		}
+	}
+	order := layout.RowMajor(len(shape))
+	switch format := c.format(ContiguousFormat); {
+	case ways > 1:
+		return layout.Layout{}, diag.Errorf(diag.Syntax, "give only one of strides=, order= and channels_last")
+	case c.Has("strides"):
+		return strided(shape, c.sizes("strides"), dtype.Size(), dtype)
+	case format == ChannelsLast:
+		return channelsLastAt(len(shape)).pack(c.Env, shape, dtype)
+	case format != ContiguousFormat:
+		return format.pack(c.Env, shape, dtype)
+	case c.text("order") == "F":
+		order = layout.ColumnMajor(len(shape))
+	case c.Has("order") && c.text("order") != "C":
+		return layout.Layout{}, diag.Errorf(diag.Syntax, "a source's order is C or F")
+	}
+	if c.Op.Framework == NumPy {
+		return layout.FreshNumPy(c.Env, shape, dtype, order), nil
+	}
+	return layout.Packed(c.Env, shape, dtype, order), nil
+}
+
+// strided pairs sizes with strides that count units of so many bytes.
+func strided(shape, strides []dim.Dim, unit int64, dtype layout.DType) (layout.Layout, error) {
+	if len(strides) != len(shape) {
+		return layout.Layout{}, reject(wrongRank, "the shape has %s, but %s given",
+			diag.Count(len(shape), "dim"), diag.Count(len(strides), "stride")+areOrIs(len(strides)))
+	}
+	for i, stride := range strides {
+		strides[i] = stride.Scale(unit)
+	}
+	return layout.Strided(shape, strides, dim.Of(0), dtype), nil
+}
+
+func areOrIs(count int) string {
+	if count == 1 {
+		return " is"
+	}
+	return " are"
+}
+
+func (c *Call) checkTorchStrides(l layout.Layout) error {
+	for d, a := range l.Axes {
+		if !c.atLeast(a.Stride, 0) {
+			return reject(badStrides, "PyTorch has no negative strides, and that of dim %d is negative", d)
+		}
+	}
+	if !c.atLeast(l.Offset, 0) {
+		return reject(outOfRange, "the offset cannot be negative")
+	}
+	return nil
+}
+
+func created(t *Tensor) (Result, error) { return Result{Tensor: t, Effect: Input}, nil }

@@ -1,0 +1,104 @@
+package ops
+
+import (
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// torchOptions are the keywords that every constructor takes.
+const torchOptions = ", *, dtype: dtype = None, device: device = None, requires_grad: bool = False, pin_memory: bool = False"
+
+func torchCreateOps() []Op {
+	const formatOption = ", memory_format: format = None"
+	return []Op{
+		{Names: "empty", Signature: "*size: sizes" + torchOptions + formatOption, Forms: Function, Copies: Creates, Run: torchNew,
+			Help: "A new tensor, row-major unless a format is given."},
+		{Names: "zeros ones rand randn", Signature: "*size: sizes" + torchOptions, Forms: Function, Copies: Creates, Run: torchNew,
+			Help: "A new row-major tensor."},
+		{Names: "full", Signature: "size: sizes, fill_value: number" + torchOptions, Forms: Function, Copies: Creates, Run: torchNew,
+			Help: "A new row-major tensor, of the value's dtype."},
+		{Names: "randint", Signature: "low: any = None, high: any = None, size: any = None" + torchOptions, Forms: Function,
+			Copies: Creates, Run: torchRandInt, Help: "A new row-major tensor of int64."},
+		{Names: "arange", Signature: "start: number = None, end: number = None, step: number = 1" + torchOptions, Forms: Function,
+			Copies: Creates, Run: arange, Help: "A new tensor of one dim."},
+		{Names: "linspace", Signature: "start: number, end: number, steps: size" + torchOptions, Forms: Function,
+			Copies: Creates, Run: linspace, Help: "A new tensor of one dim."},
+		{Names: "eye", Signature: "n: size, m: size = None" + torchOptions, Forms: Function, Copies: Creates, Run: eye,
+			Help: "A new row-major matrix."},
+		{Names: "empty_strided", Signature: "size: sizes, stride: sizes" + torchOptions, Forms: Function, Copies: Creates, Run: torchEmptyStrided,
+			Help: "A new tensor with the given strides."},
+		{Names: "tensor", Signature: "data: any" + torchOptions, Forms: Function, Copies: Creates, Run: torchTensor,
+			Help: "A new tensor from nested lists, or a copy of a tensor or an array."},
+		{Names: "empty_like zeros_like ones_like rand_like randn_like", Signature: "x" + torchOptions + formatOption, Forms: Function,
+			Copies: Computes, Run: torchLike, Help: "New values in the input's shape, keeping the order of its strides."},
+		{Names: "full_like", Signature: "x, fill_value: number" + torchOptions + formatOption, Forms: Function,
+			Copies: Computes, Run: torchLike, Help: "As empty_like."},
+		{Names: "new_empty new_zeros new_ones", Signature: "x, *size: sizes" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewAs,
+			Help: "A new row-major tensor of the input's dtype."},
+		{Names: "new_full", Signature: "x, size: sizes, fill_value: number" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewAs,
+			Help: "As new_empty."},
+	}
+}
+
+func (c *Call) onDevice(t *Tensor) *Tensor {
+	if c.Has("device") {
+		t.Device = deviceOf(c.text("device"))
+	}
+	return t
+}
+
+func torchNew(c *Call) (Result, error) {
+	return c.create(c.sizes("size"), c.dtypeOfNumbers(c.Value("fill_value")))
+}
+
+func torchNewAs(c *Call) (Result, error) {
+	result, err := c.create(c.sizes("size"), c.X.DType)
+	result.Effect = Compute
+	return result, err
+}
+
+func torchRandInt(c *Call) (Result, error) {
+	for _, name := range [...]string{"size", "high"} { // low may be left out
+		if shape, ok := Sizes(c.Value(name)); ok && isSequence(c.Value(name)) {
+			return c.create(shape, layout.Int64)
+		}
+	}
+	return Result{}, c.missing("size")
+}
+
+func torchLike(c *Call) (Result, error) {
+	l, err := c.format(PreserveFormat).like(c.Env, c.X.Layout, c.dtype(c.X.DType))
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Tensor: c.onDevice(c.fresh(l)), Effect: Compute}, nil
+}
+
+func torchEmptyStrided(c *Call) (Result, error) {
+	shape, dtype := c.sizes("size"), c.dtype(layout.Float32)
+	l, err := strided(shape, c.sizes("stride"), dtype.Size(), dtype)
+	if err == nil {
+		err = c.checkSizes(shape)
+	}
+	if err == nil {
+		err = c.checkTorchStrides(l)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	_, end := l.Extent(c.Env)
+	return created(c.onDevice(Allocate(Torch, l, end)))
+}
+
+func torchTensor(c *Call) (Result, error) {
+	if c.X == nil {
+		return c.literal(c.Value("data"))
+	}
+	if c.X.Framework == NumPy && !c.X.Scalar {
+		if _, err := toTorch(c); err != nil {
+			return Result{}, err
+		}
+	}
+	result, err := c.copied(c.X.Preserved(c.Env, c.dtype(c.X.DType)), Because(askedToCopy, "torch.tensor always copies"))
+	c.onDevice(result.Tensor)
+	return result, err
+}
