@@ -1,0 +1,241 @@
+package eval
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+type builtinFunc func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error)
+
+// errArguments is a builtin's way to say that it does not take these arguments.
+var errArguments = errors.New("unsuitable arguments")
+
+// builtin returns the function behind a global that computes with plain values, or nil.
+func builtin(name global) builtinFunc {
+	switch name {
+	case "print":
+		return printValues
+	case "len":
+		return unaryBuiltin(length)
+	case "tuple", "torch.Size", "reversed":
+		return unaryBuiltin(collect(false, name == "reversed"))
+	case "list":
+		return unaryBuiltin(collect(true, false))
+	case "range":
+		return rangeOf
+	case "slice":
+		return sliceBuiltin
+	case "sum":
+		return fold("+", 0)
+	case "math.prod":
+		return product
+	case "min":
+		return extreme("<=")
+	case "max":
+		return extreme(">=")
+	case "abs":
+		return unaryBuiltin(absolute)
+	case "int":
+		return rounding(math.Trunc)
+	case "round":
+		return rounding(math.RoundToEven)
+	case "math.ceil":
+		return rounding(math.Ceil)
+	case "math.floor":
+		return rounding(math.Floor)
+	case "float":
+		return floatFunction(func(f float64) float64 { return f })
+	case "math.sqrt":
+		return floatFunction(math.Sqrt)
+	case "math.log":
+		return floatFunction(math.Log)
+	case "math.log2":
+		return floatFunction(math.Log2)
+	case "math.exp":
+		return floatFunction(math.Exp)
+	case "bool":
+		return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) { return m.isTrue(v, span) })
+	case "torch.device", "numpy.dtype":
+		return unaryBuiltin(func(_ *machine, v ops.Value, _ diag.Span) (ops.Value, error) { return v, nil })
+	case "torch.finfo", "numpy.finfo":
+		return func(*machine, []ops.Value, diag.Span) (ops.Value, error) { return floatLimits{}, nil }
+	case "torch.manual_seed", "numpy.random.seed":
+		return func(*machine, []ops.Value, diag.Span) (ops.Value, error) { return nil, nil }
+	}
+	return nil
+}
+
+type unaryFunc func(m *machine, arg ops.Value, span diag.Span) (ops.Value, error)
+
+func unaryBuiltin(run unaryFunc) builtinFunc {
+	return func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
+		if len(args) != 1 {
+			return nil, errArguments
+		}
+		return run(m, args[0], span)
+	}
+}
+
+func printValues(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = m.show(arg)
+		if m.printedBytes += len(words[i]) + 1; m.printedBytes > syntax.MaxText {
+			return nil, diag.Errorf(diag.Limit, "the program prints more than 1 MiB").At(span)
+		}
+	}
+	m.Printed = append(m.Printed, strings.Join(words, " "))
+	return nil, nil
+}
+
+func length(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
+	if t, ok := v.(*ops.Tensor); ok && t.Rank() > 0 {
+		return t.Axes[0].Size, nil
+	}
+	items, err := m.itemsOf(v, span)
+	return number(len(items)), err
+}
+
+func collect(list, reverse bool) unaryFunc {
+	return func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
+		items, err := m.itemsOf(v, span)
+		if err != nil {
+			return nil, err
+		}
+		if items = slices.Clone(items); reverse {
+			slices.Reverse(items)
+		}
+		return sequence(items, list, span)
+	}
+}
+
+func rangeOf(_ *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
+	if len(args) == 1 {
+		args = []ops.Value{number(0), args[0]}
+	}
+	if len(args) == 2 {
+		args = append(args, number(1))
+	}
+	if len(args) != 3 {
+		return nil, errArguments
+	}
+	var bounds [3]int
+	for i, arg := range args {
+		var err error
+		if bounds[i], err = plainInt(arg, span); err != nil {
+			return nil, err
+		}
+	}
+	start, stop, step := number(bounds[0]), number(bounds[1]), number(bounds[2])
+	if bounds[2] == 0 {
+		return nil, pythonRaises(span, "a range's step cannot be 0")
+	}
+	count, err := itemCount(start.Sub(stop).FloorDiv(step).Neg(), span)
+	items := make(ops.List, count)
+	for i := range items {
+		items[i] = start.Add(step.Scale(int64(i)))
+	}
+	return items, err
+}
+
+func sliceBuiltin(_ *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
+	var bounds [3]ops.Value
+	switch len(args) {
+	case 1:
+		bounds[1] = args[0]
+	case 2, 3:
+		copy(bounds[:], args)
+	default:
+		return nil, errArguments
+	}
+	return newSlice(bounds, span)
+}
+
+func product(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
+	return fold("*", 1)(m, args, span)
+}
+
+func fold(op string, start int) builtinFunc {
+	return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
+		items, err := m.itemsOf(v, span)
+		var total ops.Value = number(start)
+		for i := 0; i < len(items) && err == nil; i++ {
+			total, err = m.combine(op, m.textOf(span), span, total, items[i])
+		}
+		return total, err
+	})
+}
+
+// extreme is min or max: it keeps the value that stands in the relation to all others.
+func extreme(relation string) builtinFunc {
+	return func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
+		if len(args) == 1 {
+			args, _ = ops.Items(args[0])
+		}
+		if len(args) == 0 || slices.ContainsFunc(args, isTensor) {
+			return nil, errArguments
+		}
+		best := args[0]
+		for _, other := range args[1:] {
+			keeps, err := m.combine(relation, "", span, best, other)
+			if err != nil {
+				return nil, err
+			}
+			if keeps == false {
+				best = other
+			}
+		}
+		return best, nil
+	}
+}
+
+func absolute(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
+	if isTensor(v) {
+		return m.operate("abs", m.textOf(span), span, v)
+	}
+	negated, err := m.combine("-", "", span, number(0), v)
+	if err != nil {
+		return nil, err
+	}
+	return extreme(">=")(m, []ops.Value{v, negated}, span)
+}
+
+func rounding(round func(float64) float64) builtinFunc {
+	return unaryBuiltin(func(_ *machine, v ops.Value, span diag.Span) (ops.Value, error) {
+		if size, whole := asInteger(v); whole {
+			return size, nil
+		}
+		f, isFloat := v.(float64)
+		switch {
+		case !isFloat:
+			return nil, errArguments
+		case math.IsNaN(f):
+			return nil, errUnknownFloat(span)
+		case math.Abs(f) >= math.MaxInt64:
+			return nil, beyondLimit(dim.ErrOverflow, span)
+		}
+		return dim.Of(int64(round(f))), nil
+	})
+}
+
+func floatFunction(apply func(float64) float64) builtinFunc {
+	return unaryBuiltin(func(_ *machine, v ops.Value, _ diag.Span) (ops.Value, error) {
+		if text, isText := v.(string); isText {
+			if f, err := strconv.ParseFloat(text, 64); err == nil {
+				return apply(f), nil
+			}
+		}
+		if f, ok := asFloat(v); ok {
+			return apply(f), nil
+		}
+		return nil, errArguments
+	})
+}

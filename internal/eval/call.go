@@ -1,0 +1,214 @@
+package eval
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+func (m *machine) call(e *syntax.Call) (ops.Value, error) {
+	name := syntax.Dotted(e.Callee)
+	if let, declared := m.calls[name]; declared {
+		return m.declaredCall(e, let)
+	}
+	attribute, isAttribute := e.Callee.(*syntax.Attribute)
+	_, isVariable := m.variables[name]
+	isMethod := isAttribute && !isVariable && syntax.Dotted(attribute.Of) != "self"
+	if m.isUnbound(e.Callee) && !(isMethod && ops.Named(attribute.Name.Text) != nil) {
+		return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot know what %s returns", diag.Clip(name)))
+	}
+	if !isMethod {
+		callee, err := m.owner(e.Callee)
+		if err != nil {
+			return nil, err
+		}
+		return m.callValue(e, callee)
+	}
+	of, err := m.owner(attribute.Of)
+	if err != nil {
+		return nil, err
+	}
+	if t, ok := of.(*ops.Tensor); ok {
+		return m.callMethod(e, t, attribute.Name)
+	}
+	if isContainer(of) && attribute.Name.Text == "numel" {
+		return product(m, []ops.Value{of}, e.Span)
+	}
+	callee, err := m.attributeOf(of, attribute.Name)
+	if err != nil {
+		return nil, err
+	}
+	return m.callValue(e, callee)
+}
+
+// unknownCall says how to declare a call. Its result is never assumed: contiguity decides most verdicts.
+func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
+	name := diag.Clip(syntax.Dotted(e.Callee))
+	if name != "" && (err.Hint == "" || err.Hint == ops.ListingHint) {
+		err.WithHint("declare its result, as in --let '%s()=2x4x16', with ; between several", name)
+		if _, isAttribute := e.Callee.(*syntax.Attribute); isAttribute && m.isUnbound(e.Callee) {
+			err.Hint += ", or bind a layer, as in --let '" + name + "=nn.Linear(16, 16)'"
+		}
+	}
+	return err.At(e.Callee.Where())
+}
+
+// declaredCall makes the tensors that --let says a call returns. Arguments that have no value do not matter to it.
+func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, error) {
+	var args []ops.Arg
+	for i, arg := range e.Args {
+		_, isOutside := arg.Value.(*syntax.Outside)
+		more, err := m.appendArguments(args, e.Args[i:i+1], nil)
+		if err == nil {
+			args = more
+		} else if syntax.Dotted(arg.Value) == "" && !isOutside {
+			return nil, err
+		}
+	}
+	first := len(m.Steps)
+	delete(m.calls, let.Name) // so that a declaration which mentions itself ends
+	value, err := m.valueOf(let)
+	m.calls[let.Name] = let
+	inputs := inputsOf(args)
+	for i := first; i < len(m.Steps); i++ {
+		step := &m.Steps[i]
+		if step.Place = (Place{m.current, e.Span}); step.Effect == ops.Input {
+			step.Text, step.Effect, step.Inputs, step.Op = m.callText(e), ops.Compute, inputs, nil
+		}
+	}
+	for _, arg := range args {
+		m.hold(arg.Value)
+	}
+	return value, err
+}
+
+func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, name syntax.Name) (ops.Value, error) {
+	op := ops.Find(receiver.Framework, name.Text, ops.Method)
+	if op == nil {
+		return nil, m.unknownCall(e, ops.Unknown(receiver.Framework, name.Text, ops.Method).At(name.Span))
+	}
+	args, err := m.appendArguments([]ops.Arg{{Value: receiver}}, e.Args, op)
+	if err != nil {
+		return nil, err
+	}
+	span := name.Span.To(e.Span)
+	return m.applyOrCut(invocation{op, args, ops.AsPython, m.textOf(span), span})
+}
+
+func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error) {
+	switch callee := callee.(type) {
+	case global:
+		if run := builtin(callee); run != nil {
+			return m.callBuiltin(e, run)
+		}
+		return m.callFunction(e, callee)
+	case *ops.Module:
+		args, err := m.appendArguments(nil, e.Args, callee.Op)
+		if err != nil {
+			return nil, err
+		}
+		return m.applyOrCut(invocation{callee.Op, slices.Concat(args, callee.Args), ops.AsPython, m.callText(e), e.Span})
+	}
+	return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot call %s", diag.Clip(ops.Repr(callee))))
+}
+
+func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, error) {
+	module, name := function.split()
+	framework, form := formOf(module)
+	if form == 0 {
+		return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout does not know %s", diag.Clip(string(function))))
+	}
+	if function == "torch."+ops.FromNumPy {
+		framework, form = ops.NumPy, ops.Builtin
+	}
+	op := ops.Find(framework, name, form)
+	if op == nil {
+		return nil, m.unknownCall(e, ops.Unknown(framework, name, form))
+	}
+	args, err := m.appendArguments(nil, e.Args, op)
+	if err == nil && form == ops.Einops && len(args) > 0 {
+		op, err = m.einopsFor(op, &args[0], e.Span)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m.applyOrCut(invocation{op, args, ops.AsPython, m.callText(e), e.Span})
+}
+
+// einopsFor picks the op of the input's framework. einops stacks a list of tensors first.
+func (m *machine) einopsFor(op *ops.Op, input *ops.Arg, span diag.Span) (*ops.Op, error) {
+	if items, _ := ops.Items(input.Value); len(items) > 0 && isTensor(items[0]) {
+		var err error
+		stack := ops.Find(items[0].(*ops.Tensor).Framework, "stack", ops.Function)
+		if input.Value, err = m.apply(invocation{stack, []ops.Arg{*input}, ops.AsPython, "stack(" + m.textOf(input.Span) + ")", span}); err != nil {
+			return nil, err
+		}
+	}
+	if t, ok := input.Value.(*ops.Tensor); ok {
+		return ops.Find(t.Framework, op.Name(), ops.Einops), nil
+	}
+	return op, nil
+}
+
+// callText is a function call's text, with a long first argument left out.
+func (m *machine) callText(e *syntax.Call) string {
+	if len(e.Args) > 0 {
+		first := e.Args[0].Value
+		if _, isTuple := first.(*syntax.Tuple); !isTuple && m.operandText(first) == "…" {
+			return m.textOf(diag.Span{Start: e.Span.Start, End: first.Where().Start}) + "…" + m.textOf(diag.Span{Start: first.Where().End, End: e.Span.End})
+		}
+	}
+	return m.textOf(e.Span)
+}
+
+// appendArguments evaluates the arguments of an op, or of something else if op is nil.
+func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.Op) ([]ops.Arg, error) {
+	outer := m.declaring
+	defer func() { m.declaring = outer }()
+	var room [1]ops.Value
+	for _, arg := range written {
+		if op != nil {
+			m.declaring = op.TakesSizes() && (outer || m.sizesAreNamed && len(args) > 0)
+		}
+		if arg.Keyword == "device" && m.isUnbound(arg.Value) && op != nil && op.Copies == ops.Creates {
+			continue // where a new tensor lives does not change its layout
+		}
+		values, err := m.appendValues(room[:0], arg.Value)
+		if err != nil {
+			return nil, err
+		}
+		for _, value := range values {
+			if _, isCut := value.(*pieces); isCut {
+				items, err := m.itemsOf(value, arg.Value.Where())
+				if value = ops.Tuple(items); err != nil {
+					return nil, err
+				}
+			}
+			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: asArgument(value), Span: arg.Value.Where()})
+		}
+	}
+	return args, nil
+}
+
+func (m *machine) callBuiltin(e *syntax.Call, run builtinFunc) (ops.Value, error) {
+	args, err := m.appendArguments(nil, e.Args, nil)
+	if err != nil {
+		return nil, err
+	}
+	var values []ops.Value
+	for _, arg := range args {
+		if arg.Keyword == "" {
+			values = append(values, arg.Value)
+		} else if syntax.Dotted(e.Callee) != "print" {
+			return nil, outsideSubset("a keyword to this function", arg.Span)
+		}
+	}
+	value, err := run(m, values, e.Span)
+	if errors.Is(err, errArguments) {
+		return nil, diag.Errorf(diag.Unsupported, "tlayout cannot work out %s", diag.Clip(m.textOf(e.Span))).At(e.Span)
+	}
+	return value, err
+}

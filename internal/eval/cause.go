@@ -1,0 +1,63 @@
+package eval
+
+import (
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Cause is the step that parted two dims which a later step needed to merge.
+type Cause struct {
+	Step int
+	Did  string // what it did to them, as in "put them in this order"
+}
+
+// CauseOf traces a failed merge back from the tensors that a step, or the failed op, was given.
+func (r *Report) CauseOf(why *ops.Reason, args []ops.Arg) (Cause, bool) {
+	if why == nil || why.Merge == nil {
+		return Cause{}, false
+	}
+	seam := why.Merge.In.Seam(&why.Merge.CannotMerge)
+	cause, found := Cause{}, false
+	// The cause is the earliest step to leave the seam broken since it was last whole.
+	for at, state := r.holderOf(seam, inputsOf(args)); state == layout.SeamBroken || state == layout.SeamApart; {
+		step := &r.Steps[at]
+		before, stateBefore := r.holderOf(seam, step.Inputs)
+		if state == layout.SeamBroken {
+			cause, found = Cause{at, r.describeParting(step, before, stateBefore, why.Merge)}, true
+		} else if step.Effect != ops.View && step.Effect != ops.Same {
+			break // strides were chosen anew here, so what came earlier no longer matters
+		}
+		at, state = before, stateBefore
+	}
+	return cause, found
+}
+
+// holderOf returns the first of the steps that has both dims of the seam.
+func (r *Report) holderOf(seam layout.Seam, steps []int) (int, layout.SeamState) {
+	for _, i := range steps {
+		if state := r.Steps[i].Tensor.StateOf(seam); state != layout.SeamAbsent {
+			return i, state
+		}
+	}
+	return 0, layout.SeamAbsent
+}
+
+func (r *Report) describeParting(step *Step, before int, state layout.SeamState, merge *ops.Merge) string {
+	zero := dim.Of(0)
+	switch {
+	case step.Effect == ops.Input:
+		return "is stored this way"
+	case step.Effect != ops.View:
+		return "laid them out this way"
+	case state == layout.SeamApart && r.Steps[before].Tensor.Rank() > step.Tensor.Rank():
+		return "dropped a dim between them"
+	case state == layout.SeamApart:
+		return "put them in this order"
+	case dim.Identical(merge.Have, zero) || dim.Identical(merge.Need, zero):
+		return "stretched one of them with stride 0"
+	case state == layout.SeamAbsent:
+		return "gave them these strides"
+	}
+	return "skipped or reversed elements along one of them"
+}

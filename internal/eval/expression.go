@@ -1,0 +1,149 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+func number(n int) dim.Dim { return dim.Of(int64(n)) }
+
+func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
+	switch e := e.(type) {
+	case *syntax.Int:
+		return dim.Of(e.Value), nil
+	case *syntax.Float:
+		return e.Value, nil
+	case *syntax.String:
+		return e.Value, nil
+	case *syntax.Format:
+		return m.format(e)
+	case *syntax.Ellipsis:
+		return ops.Ellipsis{}, nil
+	case *syntax.Name:
+		return m.name(e)
+	case *syntax.Paren:
+		return m.evaluate(e.Value)
+	case *syntax.Tuple:
+		return m.tuple(e)
+	case *syntax.Slice:
+		return m.slice(e)
+	case *syntax.Unary:
+		return m.unary(e)
+	case *syntax.Binary:
+		return m.binary(e)
+	case *syntax.Attribute:
+		return m.attribute(e)
+	case *syntax.Call:
+		return m.call(e)
+	case *syntax.Subscript:
+		return m.subscript(e)
+	case *syntax.Outside:
+		return nil, outsideSubset(e.What, e.Span).WithHint("keep only the lines that run")
+	}
+	return nil, diag.Errorf(diag.Syntax, "this cannot stand here").At(e.Where())
+}
+
+func (m *machine) format(e *syntax.Format) (ops.Value, error) {
+	var text strings.Builder
+	for _, part := range e.Parts {
+		value, err := m.evaluate(part)
+		if err != nil {
+			return nil, err
+		}
+		if text.WriteString(m.show(value)); text.Len() > syntax.MaxText {
+			return nil, diag.Errorf(diag.Limit, "this string is longer than 1 MiB").At(e.Span)
+		}
+	}
+	return text.String(), nil
+}
+
+// show is Python's str.
+func (m *machine) show(value ops.Value) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	return ops.Repr(value)
+}
+
+func (m *machine) slice(e *syntax.Slice) (ops.Value, error) {
+	var bounds [3]ops.Value
+	for i, part := range [...]syntax.Expr{e.Start, e.Stop, e.Step} {
+		if part == nil {
+			continue
+		}
+		var err error
+		if bounds[i], err = m.evaluate(part); err != nil {
+			return nil, err
+		}
+	}
+	return newSlice(bounds, e.Span)
+}
+
+func newSlice(bounds [3]ops.Value, span diag.Span) (ops.Value, error) {
+	for _, bound := range bounds {
+		if _, isInteger := bound.(dim.Dim); bound != nil && !isInteger {
+			return nil, diag.Errorf(diag.Syntax, "a slice takes integers, not %s", diag.Clip(ops.Repr(bound))).At(span)
+		}
+	}
+	return ops.Slice{Start: bounds[0], Stop: bounds[1], Step: bounds[2]}, nil
+}
+
+func (m *machine) subscript(e *syntax.Subscript) (ops.Value, error) {
+	container, err := m.evaluate(e.Of)
+	if err != nil {
+		return nil, err
+	}
+	index, err := m.evaluate(e.Index)
+	if err != nil {
+		return nil, err
+	}
+	switch container := container.(type) {
+	case *ops.Tensor:
+		return m.operate(syntax.IndexOp, m.textOf(e.Brackets), e.Brackets, container, index)
+	case ops.Flags:
+		return m.flag(container, m.show(index), e.Brackets)
+	}
+	return m.itemAt(container, index, e.Brackets)
+}
+
+// operate runs the op behind an operator, of which at least one operand is a tensor.
+func (m *machine) operate(operator, text string, span diag.Span, operands ...ops.Value) (ops.Value, error) {
+	var framework ops.Framework
+	args := make([]ops.Arg, len(operands))
+	for i, operand := range operands {
+		if t, ok := operand.(*ops.Tensor); ok && framework == "" {
+			framework = t.Framework
+		}
+		args[i].Value = operand
+	}
+	op := ops.Find(framework, operator, ops.AnyForm)
+	if op == nil {
+		return nil, diag.Errorf(diag.Unsupported, "tlayout does not know the operator %s on tensors", strings.TrimSuffix(operator, "x")).At(span)
+	}
+	return m.apply(invocation{op, args, ops.AsPython, text, span})
+}
+
+// isTrue is Python's bool.
+func (m *machine) isTrue(value ops.Value, span diag.Span) (bool, error) {
+	switch value := value.(type) {
+	case nil:
+		return false, nil
+	case bool:
+		return value, nil
+	case dim.Dim:
+		return !m.Env.Eq(value, number(0)), nil
+	case string:
+		return value != "", nil
+	}
+	if items, ok := ops.Items(value); ok {
+		return len(items) > 0, nil
+	}
+	if f, ok := ops.AsFloat(value); ok {
+		return f != 0, nil
+	}
+	return false, diag.Errorf(diag.Unsupported, "this depends on data, which tlayout does not have").At(span)
+}

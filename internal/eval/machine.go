@@ -1,0 +1,262 @@
+package eval
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// machine is one run of a program.
+type machine struct {
+	*Report
+	options      Options
+	current      *diag.Source // the text being run: the main one, or a binding's
+	variables    map[string]ops.Value
+	calls        map[string]*syntax.Let // what --let 'f()=…' declared
+	lastEdge     layout.Edge
+	printedBytes int
+	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.
+	allocated dim.Dim
+
+	sizesAreNamed bool // some source has names in its shape, so ops may bring in more
+	declaring     bool // an unbound name, here, is a named size
+	inShape       bool
+}
+
+func newMachine(source *diag.Source, program *syntax.Program, options Options, env *dim.Env) *machine {
+	python := program.Chain == nil && program.Statements != nil
+	if options.Framework == "" && python {
+		options.Framework = ops.Framework(program.Framework)
+	}
+	if options.Framework == "" {
+		options.Framework = ops.Torch
+	}
+	report := &Report{Source: source, Framework: options.Framework, Python: python, Env: env, Result: ops.Unnumbered}
+	if program.Chain != nil {
+		report.Steps = make([]Step, 0, len(program.Chain.Stages)+1)
+	}
+	return &machine{Report: report, options: options, current: source}
+}
+
+func (m *machine) run(program *syntax.Program) *Report {
+	err := m.bindLets()
+	if err == nil && m.Python {
+		err = m.runStatements(program.Statements)
+	} else if err == nil && program.Chain != nil {
+		var result *ops.Tensor
+		if result, err = m.runChain(program.Chain); err == nil {
+			m.Result = result.Step
+		}
+	}
+	if err == nil && len(m.Steps) == 0 {
+		err = diag.Errorf(diag.Syntax, "there is no tensor here").WithHint("make one, as in torch.zeros(3, 4), or bind one, as in --let x=3x4")
+	}
+	if err != nil {
+		m.fail(err)
+	} else if m.Result == ops.Unnumbered {
+		m.Result = len(m.Steps) - 1
+	}
+	if len(m.Steps) > 0 {
+		m.Framework = m.Steps[0].Tensor.Framework
+	}
+	for _, value := range m.variables {
+		m.hold(value)
+	}
+	return m.Report
+}
+
+func (m *machine) fail(err error) {
+	m.Failure = m.failure(err, diag.Span{})
+	m.Failure.Step = len(m.Steps)
+}
+
+// failure places an error of any layer in the text being run.
+func (m *machine) failure(err error, span diag.Span) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	failure := &Failure{Kind: diag.Unsupported, Place: Place{m.current, span}}
+	switch err := err.(type) {
+	case *ops.Reason:
+		failure.Kind, failure.Why = diag.Rejected, err
+	case *diag.Error:
+		return FailureAt(m.current, err.At(span))
+	default:
+		failure.message = err.Error()
+	}
+	return failure
+}
+
+// pythonRaises is an error that Python itself would raise, such as unpacking too few values.
+func pythonRaises(span diag.Span, format string, args ...any) error {
+	return diag.Errorf(diag.Rejected, format, args...).At(span)
+}
+
+func beyondLimit(err error, span diag.Span) error {
+	return diag.Errorf(diag.Limit, "%v", err).At(span)
+}
+
+// invocation is an op about to run.
+type invocation struct {
+	op       *ops.Op
+	args     []ops.Arg
+	spelling ops.Spelling
+	text     string
+	span     diag.Span
+}
+
+func (m *machine) bind(in invocation) (*ops.Call, error) {
+	for _, arg := range in.args {
+		if t, ok := arg.Value.(*ops.Tensor); ok && t.Framework != in.op.Framework && in.op.Copies != ops.Creates {
+			return nil, diag.Errorf(diag.Unsupported, "%s's %s is given a %s value", in.op.Framework.Title(), in.op.Name(), t.Framework.Title()).
+				WithHint("cross with torch.from_numpy(…) or .numpy(); --framework says what --let binds").At(in.span)
+		}
+	}
+	call, err := in.op.Bind(m.Env, in.args, in.spelling)
+	if err != nil {
+		return nil, err.At(in.span)
+	}
+	call.Scope = m
+	return call, nil
+}
+
+// apply runs an op, and records it as a step if it gives a tensor.
+func (m *machine) apply(in invocation) (ops.Value, error) {
+	call, err := m.bind(in)
+	if err != nil {
+		return nil, err
+	}
+	result, err := call.Run()
+	if err := m.opError(in, err); err != nil {
+		return nil, err
+	}
+	if result.Tensor == nil {
+		return result.Value, nil
+	}
+	return m.record(Step{Result: result, Text: in.text, Place: Place{m.current, in.span}, Inputs: inputsOf(in.args), Op: in.op, Args: in.args})
+}
+
+// opError puts a limit before a rejection: an answer that rests on an overflow means nothing.
+func (m *machine) opError(in invocation, err error) error {
+	if limit := m.Env.Err(); limit != nil {
+		return beyondLimit(limit, in.span)
+	}
+	if err == nil {
+		return nil
+	}
+	failure := m.failure(err, in.span)
+	if failure.Why != nil {
+		failure.Op, failure.Args = in.op, in.args
+	}
+	return failure
+}
+
+func (m *machine) record(step Step) (*ops.Tensor, error) {
+	t, index := step.Tensor, len(m.Steps)
+	isNew := t.Storage.ID == ops.Unnumbered
+	if err := m.checkLimits(&step, isNew); err != nil {
+		return nil, err
+	}
+	if isNew {
+		t.Storage.ID = len(m.heldUntil)
+		m.heldUntil = append(m.heldUntil, index)
+	}
+	t.Step = index
+	m.lastEdge = t.NameNewEdges(m.lastEdge)
+	if step.InPlace {
+		step.Notes = append(step.Notes, m.warnOfLostWrite(t)...)
+	}
+	m.Steps = append(m.Steps, step)
+	m.heldUntil[t.Storage.ID] = index
+	for _, input := range step.Inputs {
+		m.hold(m.Steps[input].Tensor)
+	}
+	return t, nil
+}
+
+func (m *machine) checkLimits(step *Step, allocates bool) error {
+	t, span := step.Tensor, step.Place.Span
+	if t.Rank() > layout.MaxRank {
+		return ops.TooManyDims(t.Rank()).At(span)
+	}
+	if len(m.Steps) > syntax.MaxSteps {
+		return syntax.TooManySteps().At(span)
+	}
+	if allocates {
+		m.allocated = m.allocated.Add(t.Storage.Bytes)
+	}
+	for _, hidden := range step.Hidden {
+		m.allocated = m.allocated.Add(hidden.Bytes)
+	}
+	if err := t.Err(); err != nil {
+		return beyondLimit(err, span)
+	}
+	if err := m.allocated.Err(); errors.Is(err, dim.ErrOverflow) {
+		return diag.Errorf(diag.Limit, "the bytes allocated so far do not fit in 64 bits").At(span)
+	} else if err != nil {
+		return beyondLimit(err, span)
+	}
+	return nil
+}
+
+const lostWrite ops.Code = "lost-write"
+
+// warnOfLostWrite warns of a write into a copy that the user may have taken for a view.
+func (m *machine) warnOfLostWrite(t *ops.Tensor) []*ops.Reason {
+	index := m.Maker(t)
+	if index == ops.Unnumbered {
+		return nil
+	}
+	maker := &m.Steps[index]
+	if maker.Effect != ops.Copy || maker.Op.Copies != ops.May || len(maker.Inputs) == 0 ||
+		m.Steps[maker.Inputs[0]].Tensor.DType != maker.Tensor.DType {
+		return nil
+	}
+	return []*ops.Reason{ops.Because(lostWrite, "this write is lost to the original: it lands in the copy that step %d (%s) made",
+		index, diag.Clip(maker.Text))}
+}
+
+// hold notes that the storages in a value are in use up to the latest step.
+func (m *machine) hold(v ops.Value) {
+	eachTensor(v, func(t *ops.Tensor) { m.heldUntil[t.Storage.ID] = len(m.Steps) - 1 })
+}
+
+// eachTensor visits the tensors in a value that belong to steps.
+func eachTensor(v ops.Value, visit func(*ops.Tensor)) {
+	if t, ok := v.(*ops.Tensor); ok && t.Step != ops.Unnumbered {
+		visit(t)
+	}
+	items, _ := ops.Items(v)
+	for _, item := range items {
+		eachTensor(item, visit)
+	}
+}
+
+func inputsOf(args []ops.Arg) []int {
+	var inputs []int
+	for _, arg := range args {
+		eachTensor(arg.Value, func(t *ops.Tensor) {
+			if !slices.Contains(inputs, t.Step) {
+				inputs = append(inputs, t.Step)
+			}
+		})
+	}
+	return inputs
+}
+
+func (m *machine) assert(rules []syntax.Rule, subject *ops.Tensor) {
+	for _, rule := range rules {
+		assertion := Assertion{Rule: rule, Source: m.current, Subject: subject.Step, Steps: len(m.Steps)}
+		if rule.Value != nil {
+			assertion.Value, assertion.ValueErr = m.evaluate(rule.Value)
+		} else if rule.Text != "" {
+			assertion.ValueErr = diag.Errorf(diag.Syntax, "%s is no number or tuple", diag.Clip(rule.Text))
+		}
+		m.Assertions = append(m.Assertions, assertion)
+	}
+}

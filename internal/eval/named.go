@@ -1,0 +1,96 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Named holds the outcome at every size of a program's names.
+type Named struct {
+	*dim.Cases[*Report]
+}
+
+// explore runs a program once for each case of its named sizes, and returns the generic case.
+func explore(first *Report, lets []syntax.Let, once func(*dim.Env) *Report) *Report {
+	ranges := map[string]dim.Range{}
+	for _, let := range lets {
+		if delete(ranges, let.Name); let.Range != nil {
+			ranges[let.Name] = dim.Range(*let.Range)
+		}
+	}
+	cases, err := dim.Explore(ranges, once)
+	if err != nil {
+		first.Failure = &Failure{Kind: diag.Limit, Step: len(first.Steps), Place: Place{Source: first.Source}, message: err.Error()}
+		return first
+	}
+	generic := cases.Generic()
+	for _, report := range cases.All() {
+		// A case without an answer would make every condition a guess.
+		if failure := report.Failure; failure != nil && !report.Rejected() {
+			if report != generic {
+				failure.message = "at some sizes, " + failure.Message()
+				failure.Hint = "bind " + strings.Join(cases.Names(), " or ") + " with --let"
+			}
+			generic.Failure = failure
+			return generic
+		}
+	}
+	generic.Named = &Named{cases}
+	return generic
+}
+
+func truth(holds bool) dim.Truth {
+	if holds {
+		return dim.Yes
+	}
+	return dim.No
+}
+
+// CopiesWhen returns the sizes at which some step copies. It may say either where the program fails.
+func (n *Named) CopiesWhen() dim.Condition {
+	return n.When(func(r *Report) dim.Truth {
+		if r.Failure != nil {
+			return dim.Either
+		}
+		count, _ := r.Copies(len(r.Steps))
+		return truth(count > 0)
+	})
+}
+
+// FailsWhen returns the sizes at which the framework would raise.
+func (n *Named) FailsWhen() dim.Condition {
+	return n.When(func(r *Report) dim.Truth { return truth(r.Failure != nil) })
+}
+
+// StepCopiesWhen returns the sizes at which a step copies. It may say either where the step does not succeed.
+func (n *Named) StepCopiesWhen(step int) dim.Condition {
+	return n.When(func(r *Report) dim.Truth {
+		if step >= len(r.Steps) {
+			return dim.Either
+		}
+		return truth(r.Steps[step].Copied())
+	})
+}
+
+// StepFailsWhen returns the sizes at which a step is rejected. It may say either where an earlier one is.
+func (n *Named) StepFailsWhen(step int) dim.Condition {
+	return n.When(func(r *Report) dim.Truth {
+		if r.Failure != nil && r.Failure.Step < step {
+			return dim.Either
+		}
+		return truth(r.Failure != nil && r.Failure.Step == step)
+	})
+}
+
+// Example returns the most generic case that has the property, or nil.
+func (n *Named) Example(has func(*Report) bool) *Report {
+	for _, report := range n.All() {
+		if has(report) {
+			return report
+		}
+	}
+	return nil
+}

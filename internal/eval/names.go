@@ -1,0 +1,160 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// pending is a binding that is worked out on first use, so that one which a chain never uses adds no step or name.
+type pending struct{ let *syntax.Let }
+
+func (m *machine) bindLets() error {
+	for i := range m.options.Lets {
+		let := &m.options.Lets[i]
+		if !let.Call {
+			m.set(let.Name, pending{let})
+		} else if m.calls == nil {
+			m.calls = map[string]*syntax.Let{let.Name: let}
+		} else {
+			m.calls[let.Name] = let
+		}
+	}
+	if !m.Python {
+		return nil
+	}
+	// A program's tensors exist before its first line, in the order given.
+	for i := range m.options.Lets {
+		if let := &m.options.Lets[i]; let.Tensors != nil && !let.Call {
+			if _, _, err := m.lookUp(let.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *machine) set(name string, value ops.Value) {
+	if m.variables == nil {
+		m.variables = map[string]ops.Value{}
+	}
+	m.hold(m.variables[name])
+	m.variables[name] = value
+	if t, ok := value.(*ops.Tensor); ok && t.Step != ops.Unnumbered && m.Steps[t.Step].Variable == "" {
+		m.Steps[t.Step].Variable = name
+	}
+}
+
+// lookUp returns a variable, which may have a dotted name.
+func (m *machine) lookUp(name string) (ops.Value, bool, error) {
+	value, found := m.variables[name]
+	if waiting, ok := value.(pending); ok {
+		delete(m.variables, name) // so that a binding which mentions itself ends
+		var err error
+		if value, err = m.valueOf(waiting.let); err != nil {
+			return nil, true, err
+		}
+		m.set(name, value)
+	}
+	return value, found, nil
+}
+
+// valueOf works out a binding, in its own text.
+func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
+	outer, declaring, inShape := m.current, m.declaring, m.inShape
+	m.current, m.declaring, m.inShape = let.Source, true, false
+	switch {
+	case let.Range != nil:
+		value = m.Env.Name(let.Name)
+	case let.Value != nil:
+		value, err = m.evaluate(let.Value)
+	default:
+		value, err = m.tensorsOf(let.Tensors)
+	}
+	if err != nil {
+		err = m.failure(err, let.Span)
+	}
+	m.current, m.declaring, m.inShape = outer, declaring, inShape
+	return value, err
+}
+
+func (m *machine) tensorsOf(chains []*syntax.Chain) (ops.Value, error) {
+	tensors := make(ops.Tuple, len(chains))
+	for i, chain := range chains {
+		var err error
+		if tensors[i], err = m.runChain(chain); err != nil {
+			return nil, err
+		}
+	}
+	if len(tensors) == 1 {
+		return tensors[0], nil
+	}
+	return tensors, nil
+}
+
+func constant(name string) (ops.Value, bool) {
+	switch name {
+	case "None":
+		return nil, true
+	case "True", "False":
+		return name == "True", true
+	case "Ellipsis":
+		return ops.Ellipsis{}, true
+	}
+	return nil, false
+}
+
+func (m *machine) name(e *syntax.Name) (ops.Value, error) {
+	if value, ok := constant(e.Text); ok {
+		return value, nil
+	}
+	if value, found, err := m.lookUp(e.Text); found {
+		if _, isSize := value.(dim.Dim); isSize && m.inShape {
+			m.sizesAreNamed = true
+		}
+		return value, err
+	}
+	global, isGlobal := wellKnown(e.Text)
+	// F is as good a name for a size as any; it is the module only before a dot.
+	if slices.Contains(m.Env.Names(), e.Text) || m.declaring && (!isGlobal || e.Text == "F") {
+		m.sizesAreNamed = true
+		return m.Env.Name(e.Text), nil
+	}
+	if isGlobal && e.Text != "F" {
+		return global, nil
+	}
+	return nil, m.unbound(e.Text, e.Span)
+}
+
+// SizeNamed implements ops.Scope.
+func (m *machine) SizeNamed(name string, declare bool) (dim.Dim, bool) {
+	if !m.sizesAreNamed {
+		return dim.Dim{}, false
+	}
+	if value, found, _ := m.lookUp(name); found {
+		size, ok := value.(dim.Dim)
+		return size, ok
+	}
+	if declare || slices.Contains(m.Env.Names(), name) {
+		return m.Env.Name(name), true
+	}
+	return dim.Dim{}, false
+}
+
+func (m *machine) unbound(name string, span diag.Span) *diag.Error {
+	name = diag.Clip(name)
+	err := diag.Errorf(diag.Syntax, "%s has no value", name).At(span)
+	if !m.Python {
+		return err.WithHint("write a number, or add --let %s=8", name)
+	}
+	err.WithHint("add --let %s=3x4 for a tensor, or --let %s=8 for a number", name, name)
+	if nearest, ok := diag.Nearest(name, slices.Sorted(maps.Keys(m.variables))); ok && len(name) > 3 && !strings.Contains(name, ".") {
+		err.Hint += "; or did you mean " + nearest + "?"
+	}
+	return err
+}

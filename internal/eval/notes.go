@@ -1,0 +1,109 @@
+package eval
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// ResultNotes lists what a user of the result should know about it.
+func (r *Report) ResultNotes() []*ops.Reason {
+	final := r.Final()
+	if final == nil {
+		return nil
+	}
+	var notes []*ops.Reason
+	for _, find := range [...]func(*dim.Env, *ops.Tensor) *ops.Reason{
+		overlapNote, readOnlyNote, pinnedStorageNote, wideOffsetNote, unitStrideNote, bothFormatsNote,
+	} {
+		if note := find(r.Env, final.Tensor); note != nil {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// ListDims writes "dim 0", "dims 0 and 2" or "dims 0, 1 and 2".
+func ListDims(dims []int) string {
+	words := make([]string, len(dims))
+	for i, d := range dims {
+		words[i] = strconv.Itoa(d)
+	}
+	if last := len(words) - 1; last > 0 {
+		return "dims " + strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return "dim " + words[0]
+}
+
+func overlapNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
+	dims, _ := t.Overlap(env)
+	if dims == nil {
+		return nil
+	}
+	return ops.Because("overlap", "elements overlap along %s: a write to one changes others", ListDims(dims))
+}
+
+func readOnlyNote(_ *dim.Env, t *ops.Tensor) *ops.Reason {
+	if !t.ReadOnly {
+		return nil
+	}
+	return ops.Because("read-only", "the result is read-only: NumPy raises on a write to it")
+}
+
+func pinnedStorageNote(_ *dim.Env, t *ops.Tensor) *ops.Reason {
+	const leastFactor, leastWaste = 4, 1 << 10
+	used, usedKnown := t.Bytes().Int()
+	held, heldKnown := t.Storage.Bytes.Int()
+	if !usedKnown || !heldKnown || used > held/leastFactor || held-used < leastWaste {
+		return nil
+	}
+	remedy := "clone"
+	if t.Framework == ops.NumPy {
+		remedy = "copy"
+	}
+	return ops.Because("keeps-storage", "this view of %s keeps a storage of %s alive; %s it to let the rest go",
+		diag.Bytes(used), diag.Bytes(held), remedy)
+}
+
+func wideOffsetNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
+	if _, known := t.Count().Int(); !known {
+		return nil
+	}
+	_, end := t.Extent(env)
+	bytes, _ := end.Int()
+	if largest := bytes/t.DType.Size() - 1; largest > math.MaxInt32 {
+		return ops.Because("past-int32", "the largest offset, %d elements, passes int32: a kernel needs 64-bit indices", largest)
+	}
+	return nil
+}
+
+func unitStrideNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
+	if !t.Contiguous(env) || t.Empty(env) {
+		return nil
+	}
+	var odd []int
+	usual := t.ItemSize()
+	for d := t.Rank() - 1; d >= 0; d-- {
+		if a := t.Axes[d]; dim.Identical(a.Size, dim.Of(1)) && !dim.Identical(a.Stride, usual) {
+			odd = append([]int{d}, odd...)
+		}
+		usual = usual.Mul(t.Axes[d].Size)
+	}
+	if odd == nil {
+		return nil
+	}
+	return ops.Because("unit-stride", "the result is contiguous despite the stride of %s: nothing steps along a dim of size 1, "+
+		"so its stride means nothing", ListDims(odd))
+}
+
+func bothFormatsNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
+	if t.Framework != ops.Torch || !t.ChannelsLast(env) || !t.PackedIn(env, layout.RowMajor(t.Rank())) {
+		return nil
+	}
+	return ops.Because("both-formats", "the result is contiguous and channels_last at once: with its dims of size 1, both orders are the same")
+}

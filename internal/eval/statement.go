@@ -1,0 +1,255 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+func (m *machine) runStatements(statements []syntax.Statement) error {
+	for _, statement := range statements {
+		value, err := m.runStatement(statement)
+		if err == nil {
+			err = m.takeAsResult(value)
+		}
+		if limit := m.Env.Err(); limit != nil && err == nil {
+			err = beyondLimit(limit, statement.Where())
+		}
+		if _, returns := statement.(*syntax.Return); err != nil {
+			return m.failure(err, statement.Where())
+		} else if returns {
+			return m.runDirectivesAfter(statement, statements)
+		}
+	}
+	return nil
+}
+
+// runDirectivesAfter runs the assertions that trail a return statement.
+func (m *machine) runDirectivesAfter(last syntax.Statement, statements []syntax.Statement) error {
+	for _, statement := range statements[slices.Index(statements, last)+1:] {
+		if _, ok := statement.(*syntax.Directive); !ok {
+			break
+		}
+		if _, err := m.runStatement(statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeAsResult makes a statement's first tensor the result so far.
+func (m *machine) takeAsResult(value ops.Value) error {
+	if cut, ok := value.(*pieces); ok && !m.Env.Eq(cut.count, number(0)) {
+		var err error
+		if value, err = m.piece(cut, 0); err != nil {
+			return err
+		}
+	}
+	found := false
+	eachTensor(value, func(t *ops.Tensor) {
+		if !found {
+			m.Result, found = t.Step, true
+		}
+	})
+	return nil
+}
+
+func (m *machine) runStatement(statement syntax.Statement) (ops.Value, error) {
+	switch s := statement.(type) {
+	case *syntax.Assign:
+		value, err := m.evaluate(s.Value)
+		for i := 0; i < len(s.Targets) && err == nil; i++ {
+			value, err = m.assign(s.Targets[i], value, s.Span)
+		}
+		return value, err
+	case *syntax.Update:
+		return m.update(s)
+	case *syntax.Return:
+		if s.Value == nil {
+			return nil, nil
+		}
+		return m.evaluate(s.Value)
+	case *syntax.Import:
+		m.importName(s)
+	case *syntax.Default:
+		if _, bound := m.variables[s.Name]; !bound {
+			m.set(s.Name, pending{&syntax.Let{Source: m.current, Node: s.Node, Name: s.Name, Value: s.Value}})
+		}
+	case *syntax.Delete:
+		for _, target := range s.Targets {
+			m.hold(m.variables[syntax.Dotted(target)])
+			delete(m.variables, syntax.Dotted(target))
+		}
+	case *syntax.Assert:
+		return nil, m.pythonAssert(s)
+	case *syntax.Directive:
+		if m.Result == ops.Unnumbered {
+			return nil, diag.Errorf(diag.Syntax, "no statement before this assertion gives a tensor").At(s.Span)
+		}
+		m.assert(s.Rules, m.Steps[m.Result].Tensor)
+	default:
+		return m.evaluate(s)
+	}
+	return nil, nil
+}
+
+func (m *machine) pythonAssert(s *syntax.Assert) error {
+	value, err := m.evaluate(s.Test)
+	if err != nil {
+		return err
+	}
+	holds, err := m.isTrue(value, s.Test.Where())
+	if err != nil {
+		return err
+	}
+	subject := len(m.Steps) - 1
+	if t, ok := m.variables[rootName(s.Test)].(*ops.Tensor); ok {
+		subject = t.Step
+	}
+	if subject >= 0 || !holds {
+		rule := syntax.Rule{Node: s.Node, Name: PythonAssert, Text: m.textOf(s.Test.Where())}
+		m.Assertions = append(m.Assertions, Assertion{Rule: rule, Source: m.current, Subject: max(subject, 0), Steps: len(m.Steps), Value: holds})
+	}
+	return nil
+}
+
+// rootName returns the variable that an expression such as "not y.is_contiguous()" is about, or "".
+func rootName(e syntax.Expr) string {
+	for {
+		switch node := e.(type) {
+		case *syntax.Name:
+			return node.Text
+		case *syntax.Attribute:
+			e = node.Of
+		case *syntax.Call:
+			if _, isMethod := node.Callee.(*syntax.Attribute); !isMethod {
+				return ""
+			}
+			e = node.Callee
+		case *syntax.Subscript:
+			e = node.Of
+		case *syntax.Unary:
+			e = node.Operand
+		case *syntax.Binary:
+			e = node.Left
+		default:
+			return ""
+		}
+	}
+}
+
+// assign stores a value, and returns what the statement then stands for.
+func (m *machine) assign(target syntax.Expr, value ops.Value, statement diag.Span) (ops.Value, error) {
+	switch target := target.(type) {
+	case *syntax.Paren:
+		return m.assign(target.Value, value, statement)
+	case *syntax.Tuple:
+		return m.unpack(target, value, statement)
+	case *syntax.Subscript:
+		return m.assignItem(target, value, statement)
+	}
+	name := syntax.Dotted(target)
+	if _, isConstant := constant(name); name == "" || isConstant {
+		return nil, diag.Errorf(diag.Syntax, "nothing can be assigned to this").At(target.Where())
+	}
+	if attribute, ok := target.(*syntax.Attribute); ok {
+		if _, isTensor := m.variables[syntax.Dotted(attribute.Of)].(*ops.Tensor); isTensor && attribute.Name.Text != "requires_grad" {
+			return nil, outsideSubset("setting a tensor's attribute", target.Where())
+		}
+	}
+	m.set(name, value)
+	return value, nil
+}
+
+func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.Span) (ops.Value, error) {
+	star := slices.IndexFunc(targets.Items, func(e syntax.Expr) bool { _, ok := e.(*syntax.Star); return ok })
+	want := len(targets.Items)
+	value, err := m.iterable(value, targets.Span)
+	if err != nil {
+		return nil, err
+	}
+	if cut, ok := value.(*pieces); ok && star < 0 {
+		if !m.Env.NeedEq(cut.count, number(want)) {
+			return nil, pythonRaises(targets.Span, "%s cannot take %v pieces", diag.Count(want, "name"), cut.count)
+		}
+		cut.count = number(want)
+	}
+	items, err := m.itemsOf(value, targets.Span)
+	if err != nil {
+		return nil, err
+	}
+	if star < 0 && len(items) != want || len(items) < want-1 {
+		return nil, pythonRaises(targets.Span, "%s cannot take %s", diag.Count(want, "name"), diag.Count(len(items), "value"))
+	}
+	rest := items
+	for i, target := range targets.Items {
+		var item ops.Value
+		if i == star {
+			taken := len(items) - want + 1
+			target, item, rest = target.(*syntax.Star).Value, ops.List(rest[:taken:taken]), rest[taken:]
+		} else {
+			item, rest = rest[0], rest[1:]
+		}
+		if _, err := m.assign(target, item, statement); err != nil {
+			return nil, err
+		}
+	}
+	return ops.Tuple(items), nil
+}
+
+func (m *machine) assignItem(target *syntax.Subscript, value ops.Value, statement diag.Span) (ops.Value, error) {
+	container, err := m.evaluate(target.Of)
+	if err != nil {
+		return nil, err
+	}
+	index, err := m.evaluate(target.Index)
+	if err != nil {
+		return nil, err
+	}
+	if _, isTensor := container.(*ops.Tensor); isTensor {
+		return m.operate("[]=", m.textOf(statement), statement, container, index, value)
+	}
+	list, isList := container.(ops.List)
+	if !isList || isContainer(value) {
+		return nil, outsideSubset("this assignment to an item", target.Span)
+	}
+	i, err := position(index, len(list), target.Brackets)
+	if err == nil {
+		list[i] = value
+	}
+	return value, err
+}
+
+func (m *machine) update(s *syntax.Update) (ops.Value, error) {
+	left, err := m.evaluate(s.Target)
+	if err != nil {
+		return nil, err
+	}
+	right, err := m.evaluate(s.Value)
+	if err != nil {
+		return nil, err
+	}
+	op := s.Op
+	t, inPlace := left.(*ops.Tensor)
+	if inPlace = inPlace && op != "@" && !t.Scalar; inPlace {
+		op += "="
+	}
+	value, err := m.combine(op, m.textOf(s.Span), s.Span, left, right)
+	if err != nil {
+		return nil, err
+	}
+	// Storing a written view back in its place changes nothing.
+	if _, isItem := s.Target.(*syntax.Subscript); isItem && inPlace && m.Steps[t.Step].Effect != ops.Copy {
+		return value, nil
+	} else if isItem && inPlace {
+		written := &m.Steps[len(m.Steps)-1]
+		written.Notes = slices.DeleteFunc(written.Notes, func(note *ops.Reason) bool { return note.Code == lostWrite })
+	}
+	return m.assign(s.Target, value, s.Span)
+}
+
+func outsideSubset(what string, span diag.Span) *diag.Error {
+	return diag.Errorf(diag.Unsupported, "%s is outside the straight-line Python that tlayout reads", what).At(span)
+}
