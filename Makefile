@@ -1,0 +1,30 @@
+# `make build` and `make test` need only Go. The other targets install what they need under .cache/.
+
+export CGO_ENABLED = 0
+export TLAYOUT = $(CURDIR)/bin/tlayout
+
+SEED ?= 1
+CASES ?= 20000
+
+LIVE_ENV = .cache/live
+LIVE_PACKAGES = python=3.12 pytorch-cpu=2.13 numpy=2.5 einops safetensors ruff mypy
+PYTHON ?= $(LIVE_ENV)/bin/python
+NEEDS_PYTHON = $(filter $(LIVE_ENV)/%,$(PYTHON))
+
+.PHONY: build test lint test-live bench docs clean
+
+build:
+	go build -trimpath -o bin/tlayout ./cmd/tlayout
+
+test:
+	go test ./...
+
+$(LIVE_ENV)/bin/python:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(LIVE_ENV) --channel conda-forge $(LIVE_PACKAGES)
+
+test-live: build $(NEEDS_PYTHON)
+	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)
+	$(PYTHON) -m unittest discover --start-directory testdata/live
+
+clean:
+	rm -rf bin dist .cache

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// chunk is a run of a batch's lines, and once done is closed, their answers.
+type chunk struct {
+	lines   []string
+	answers []byte
+	status  status
+	err     error
+	done    chan struct{}
+}
+
+// runBatch answers lines on every core and writes the answers in order. Only a few chunks are under way at once,
+// so memory stays flat, and a chunk never waits for input, so a line that arrives alone is answered at once.
+func (c *explainCommand) runBatch(options eval.Options) error {
+	file, err := open(c.cmd, c.batch)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
+
+	queue, stop := make(chan *chunk, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
+	defer close(stop)
+	spare := sync.Pool{New: func() any { return new(chunk) }}
+	var readErr error
+	go func() {
+		defer close(queue)
+		for input := syntax.NewReader(file); readErr == nil; {
+			next := spare.Get().(*chunk)
+			next.done = make(chan struct{})
+			next.lines, readErr = readWaitingLines(input, next.lines[:0])
+			select {
+			case queue <- next:
+				go c.answer(next, options)
+			case <-stop:
+				return
+			}
+		}
+	}()
+
+	worst := fine
+	for next := range queue {
+		<-next.done
+		if err := c.output.write(next.answers, next.err); err != nil {
+			return err
+		}
+		worst = max(worst, next.status)
+		spare.Put(next)
+	}
+	if !errors.Is(readErr, io.EOF) {
+		return cannotRead(c.batch, readErr)
+	}
+	return worst.orNil()
+}
+
+// relaxedGCPercent trades a few megabytes for speed: almost nothing in a batch outlives its line.
+const relaxedGCPercent = 400
+
+// readWaitingLines waits for one line, and takes along those that have already arrived.
+func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
+	const mostLines = 128
+	for range mostLines {
+		line, err := syntax.ReadLine(input)
+		if err != nil {
+			return lines, err
+		}
+		if !syntax.IsBlank(line) {
+			lines = append(lines, line)
+		}
+		if waiting, _ := input.Peek(input.Buffered()); bytes.IndexByte(waiting, '\n') < 0 {
+			break
+		}
+	}
+	return lines, nil
+}
+
+func (c *explainCommand) answer(work *chunk, options eval.Options) {
+	defer close(work.done)
+	work.answers, work.status = work.answers[:0], fine
+	for i := 0; i < len(work.lines) && work.err == nil; i++ {
+		explanation := c.explain(&diag.Source{Text: work.lines[i]}, options)
+		work.answers, work.err = explanation.AppendJSON(work.answers)
+		work.status = max(work.status, statusOfExplanation(explanation))
+	}
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/render"
+)
+
+func newOpsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ops [NAME]",
+		Short: "List the ops, their arguments, and whether they can copy",
+		Example: `  tlayout ops
+  tlayout ops reshape
+  tlayout ops --framework numpy`,
+		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return opNames(ops.All()), cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	framework := addChoice(cmd, "framework", "", "list only one framework's ops", string(ops.Torch), string(ops.NumPy))
+	output := addOutputFlags(cmd, "table", jsonFormat, markdownFormat)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		list := slices.DeleteFunc(slices.Clone(ops.All()), func(op *ops.Op) bool {
+			return framework.value != "" && string(op.Framework) != framework.value
+		})
+		draw := func(p *render.Page) { p.OpList(list) }
+		if len(args) == 1 {
+			named := opsNamed(list, args[0])
+			if len(named) == 0 {
+				return diag.Errorf(diag.Unsupported, "unknown op %s", args[0]).WithHint(ops.ListingHint).Suggesting(args[0], opNames(list))
+			}
+			list, draw = named, func(p *render.Page) {
+				for _, op := range named {
+					p.Op(op)
+				}
+			}
+		}
+		if output.format() == jsonFormat {
+			return output.write(render.OpsJSON(list))
+		}
+		return output.print(draw)
+	}
+	return cmd
+}
+
+// opsNamed picks the ops with exactly this name, or failing that, with it in any case.
+func opsNamed(list []*ops.Op, name string) []*ops.Op {
+	for _, matches := range []func(string) bool{
+		func(candidate string) bool { return candidate == name },
+		func(candidate string) bool { return strings.EqualFold(candidate, name) },
+	} {
+		named := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return !slices.ContainsFunc(strings.Fields(op.Names), matches) })
+		if len(named) > 0 {
+			return named
+		}
+	}
+	return nil
+}
+
+// opNames lists the ops' names and aliases once each, without the operators.
+func opNames(list []*ops.Op) []string {
+	var names []string
+	for _, op := range list {
+		names = append(names, strings.Fields(op.Names)...)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return strings.ContainsAny(name, "+-*/%@<>=&|^~[") })
+}
+
+// completeChain completes the op after a chain's last |.
+func completeChain(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	framework := ops.Torch
+	if cmd.Flag("framework").Value.String() == string(ops.NumPy) {
+		framework = ops.NumPy
+	}
+	var completions []string
+	if pipe := strings.LastIndex(typed, "|"); pipe >= 0 {
+		start := strings.TrimLeft(typed[pipe+1:], " ")
+		steps := slices.DeleteFunc(slices.Clone(ops.All()), func(op *ops.Op) bool { return op.Framework != framework || !op.InChains() })
+		for _, name := range opNames(steps) {
+			if strings.HasPrefix(name, start) {
+				completions = append(completions, strings.TrimSuffix(typed, start)+name)
+			}
+		}
+	}
+	return completions, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}

@@ -1,0 +1,99 @@
+// Package cli holds the commands, a file each: flags in, exit status out.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tlayout/tlayout/internal/render"
+)
+
+// status is an exit status. As an error it ends a command that has already said all there is to say.
+type status int
+
+const (
+	fine     status = 0
+	answerNo status = 1 // the framework would reject the chain, a check failed, chains differ
+	noAnswer status = 2 // usage, syntax, an unsupported op, a limit, an unreadable file
+)
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// orNil returns the status as a command's error.
+func (s status) orNil() error {
+	if s == fine {
+		return nil
+	}
+	return s
+}
+
+// version is set by the linker for a release archive.
+var version string
+
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// commands are added by each command's file.
+var commands []func() *cobra.Command
+
+// NewRoot returns the whole tree of commands.
+func NewRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tlayout",
+		Short: "Inspect tensor memory layouts: strides, contiguity, and which ops copy",
+		Long: `tlayout gives PyTorch's and NumPy's own answer about strides, contiguity and
+copies, without running either.
+
+Exit status: 0 fine; 1 the answer is no (the framework would reject the chain,
+a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
+		Example: `  tlayout explain "3x4 | T | reshape 12"
+  tlayout explain "torch.randn(3, 4).T.reshape(12)"`,
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("tlayout {{.Version}}\n")
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(newExplainCommand(), newOpsCommand())
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// Main runs a command line and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := NewRoot()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.Execute()
+	if err == nil {
+		return int(fine)
+	}
+	if exit, ok := errors.AsType[status](err); ok {
+		return int(exit)
+	}
+	for line := range strings.SplitSeq(strings.TrimSpace("error: "+err.Error()), "\n") {
+		fmt.Fprintln(stderr, render.EscapeControls(strings.ReplaceAll(line, "\t", "  ")))
+	}
+	return int(noAnswer)
+}
+
+// usageError adds the way to the help.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
+}

@@ -1,0 +1,113 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
+
+// Schema is the version of every JSON report. Fields are added under it, and never renamed or removed.
+const Schema = 1
+
+// Marshal returns a value as one line of JSON, with its line break, and with < > & left as they are.
+func Marshal(value any) ([]byte, error) {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return line.Bytes(), err
+}
+
+// Size is a dim.Dim in JSON: a number, or a Python expression in a string.
+type Size dim.Dim
+
+// MarshalJSON implements json.Marshaler.
+func (s Size) MarshalJSON() ([]byte, error) {
+	var w jsonWriter
+	w.size(dim.Dim(s))
+	return w.text, nil
+}
+
+// jsonWriter appends JSON without reflection, which would take most of a batch's time.
+// It puts in the commas; keys must need no escaping.
+type jsonWriter struct {
+	text []byte
+	env  *dim.Env
+	err  error
+}
+
+func (w *jsonWriter) comma() {
+	if last := w.text[len(w.text)-1]; last != '{' && last != '[' {
+		w.text = append(w.text, ',')
+	}
+}
+
+func (w *jsonWriter) key(name string) *jsonWriter {
+	w.comma()
+	w.text = append(append(append(w.text, '"'), name...), '"', ':')
+	return w
+}
+
+func (w *jsonWriter) raw(text string) { w.text = append(w.text, text...) }
+func (w *jsonWriter) int(n int)       { w.text = strconv.AppendInt(w.text, int64(n), 10) }
+func (w *jsonWriter) bool(b bool)     { w.text = strconv.AppendBool(w.text, b) }
+
+func (w *jsonWriter) size(d dim.Dim) {
+	n, known := d.Int()
+	if !known && w.env != nil {
+		d = w.env.Simplify(d)
+		n, known = d.Int()
+	}
+	if known {
+		w.text = strconv.AppendInt(w.text, n, 10)
+	} else {
+		w.string(d.String())
+	}
+}
+
+// list writes an array of n items.
+func (w *jsonWriter) list(n int, item func(i int)) {
+	w.raw("[")
+	for i := range n {
+		w.comma()
+		item(i)
+	}
+	w.raw("]")
+}
+
+func (w *jsonWriter) strings(texts []string) { w.list(len(texts), func(i int) { w.string(texts[i]) }) }
+
+func (w *jsonWriter) string(text string) {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf {
+			w.value(text)
+			return
+		}
+	}
+	w.text = append(append(append(w.text, '"'), text...), '"')
+}
+
+func (w *jsonWriter) value(value any) {
+	line, err := Marshal(value)
+	if err != nil {
+		w.err = err
+	}
+	w.text = append(w.text, bytes.TrimSpace(line)...)
+}
+
+// members adds the fields of a struct to the object being written.
+func (w *jsonWriter) members(fields any) {
+	if fields == nil {
+		return
+	}
+	var object jsonWriter
+	if object.value(fields); object.err != nil {
+		w.err = object.err
+	} else if len(object.text) > len("{}") && object.text[0] == '{' {
+		w.comma()
+		w.text = append(w.text, object.text[1:len(object.text)-1]...)
+	}
+}

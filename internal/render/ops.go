@@ -1,0 +1,102 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// OpList writes a table of ops for each framework and family.
+func (p *Page) OpList(list []*ops.Op) {
+	for _, framework := range []ops.Framework{ops.Torch, ops.NumPy} {
+		own := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return op.Framework != framework })
+		for len(own) > 0 {
+			end := slices.IndexFunc(own, func(op *ops.Op) bool { return op.Family != own[0].Family })
+			if end < 0 {
+				end = len(own)
+			}
+			p.heading(framework.Title() + ": " + own[0].Family)
+			p.opTable(own[:end])
+			own = own[end:]
+		}
+		if slices.ContainsFunc(list, func(op *ops.Op) bool { return op.Framework == framework }) {
+			p.heading(framework.Title() + ": Dtype names")
+			p.dtypeTable(framework)
+		}
+	}
+}
+
+func (p *Page) heading(text string) {
+	if p.Gap(); p.Markdown {
+		p.line("## " + EscapeMarkdown(text))
+	} else {
+		p.line(p.Paint(Strong, text))
+	}
+}
+
+func (p *Page) opTable(list []*ops.Op) {
+	table := &Table{Columns: []Column{{Title: "op", Narrowest: 24}, {Title: "copies"}, {Title: "what it does", Narrowest: 28}}}
+	for _, op := range list {
+		help := op.Help
+		if aliases := strings.Fields(op.Names)[1:]; len(aliases) > 0 {
+			help += " Also: " + strings.Join(aliases, ", ") + "."
+		}
+		table.Rows = append(table.Rows, []Cell{Text(Plain, op.Usage()), Text(Plain, string(op.Copies)), Text(Plain, help)})
+	}
+	p.Table(table)
+}
+
+func (p *Page) dtypeTable(framework ops.Framework) {
+	table := &Table{Columns: []Column{{Title: "dtype"}, {Title: "size", Right: true}, {Title: "also", Narrowest: 20}}}
+	for _, dtype := range layout.DTypes() {
+		if framework.Has(dtype) {
+			size := Bytes(layout.Layout{DType: dtype}.ItemSize())
+			table.Rows = append(table.Rows, []Cell{Text(Plain, dtype.String()), Text(Plain, size), Text(Plain, strings.Join(ops.DTypeAliases(framework, dtype), " "))})
+		}
+	}
+	p.Table(table)
+}
+
+// Op describes one op in full.
+func (p *Page) Op(op *ops.Op) {
+	p.Gap()
+	p.Lead(Strong, op.Name()+" ("+op.Framework.Title()+"):", "%s", op.Help)
+	if op.InChains() {
+		p.Detail(Strong, "chain", "%s", op.Usage())
+	} else {
+		p.Detail(Strong, "takes", "%s", op.Usage())
+	}
+	p.Detail(Strong, "code", "%s", op.Python())
+	p.Detail(Strong, "copy", "%s", op.Copies.Meaning())
+	if aliases := strings.Fields(op.Names)[1:]; len(aliases) > 0 {
+		p.Detail(Strong, "also", "%s", strings.Join(aliases, ", "))
+	}
+	if op.Counterpart != "" {
+		p.Detail(Strong, "see", "%s has %s", op.Framework.Other().Title(), op.Counterpart)
+	}
+}
+
+// OpsJSON returns ops as JSON.
+func OpsJSON(list []*ops.Op) ([]byte, error) {
+	type entry struct {
+		Name      string        `json:"name"`
+		Aliases   []string      `json:"aliases"`
+		Framework ops.Framework `json:"framework"`
+		Family    string        `json:"family"`
+		Usage     string        `json:"usage"`
+		Python    string        `json:"python"`
+		InChains  bool          `json:"in_chains"`
+		Copies    ops.Copies    `json:"copies"`
+		Help      string        `json:"help"`
+	}
+	entries := make([]entry, len(list))
+	for i, op := range list {
+		entries[i] = entry{op.Name(), strings.Fields(op.Names)[1:], op.Framework, op.Family, op.Usage(), op.Python(), op.InChains(), op.Copies, op.Help}
+	}
+	return Marshal(struct {
+		Schema int     `json:"schema"`
+		Ops    []entry `json:"ops"`
+	}{Schema, entries})
+}
