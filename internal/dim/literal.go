@@ -105,9 +105,9 @@ func (s *state) readable(l literal) literal {
 	case k < 0:
 		return s.readable(l.not()).not()
 	}
-	least := -l.p.constant()
-	if k == 1 && s.span(v.divisor).lo > 0 && (least == 1 || v.divisor.p == nil || v.numerator.p == nil) {
-		return literal{atLeast, v.numerator.Sub(v.divisor.Scale(least))}.primitive()
+	least := Of(l.p.constant()).Neg()
+	if k == 1 && s.span(v.divisor).lo > 0 && (least.is(1) || v.divisor.p == nil || v.numerator.p == nil) {
+		return literal{atLeast, v.numerator.Sub(v.divisor.Mul(least))}.primitive()
 	}
 	return l
 }
