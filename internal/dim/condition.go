@@ -25,6 +25,30 @@ func (c Condition) Never() bool { return !slices.Contains(c.verdicts, Yes) }
 // matters. It is false if none does.
 func (c Condition) Always() bool { return !c.Never() && !slices.Contains(c.verdicts, No) }
 
+// Needs lists, in order, the names that could be 1 but are provably above it
+// wherever the property is Yes. A test that sets one of them to 1 misses it.
+func (c Condition) Needs() []string {
+	if c.Never() {
+		return nil
+	}
+	var needed []*variable
+	for _, v := range c.space.names {
+		if v.limits.lo <= 1 && c.implies(literal{atLeast, v.self.plus(-2)}) {
+			needed = append(needed, v)
+		}
+	}
+	return nameStrings(needed)
+}
+
+func (c Condition) implies(l literal) bool {
+	for i, path := range c.space.paths {
+		if c.verdicts[i] == Yes && !path.implies(l) {
+			return false
+		}
+	}
+	return true
+}
+
 // String returns the condition in Python, such as "B > 1 and H > 1" or "False".
 // It has a value at all sizes: nothing in it can divide by zero.
 func (c Condition) String() string {

@@ -80,6 +80,16 @@ func TestConditionsReadAsAPersonWouldWriteThem(t *testing.T) {
 	}
 }
 
+func TestNeeds(t *testing.T) {
+	holds := func(e *Env, a, b, c Dim) bool { return e.Less(b, a) && !e.Eq(c, Of(1)) }
+	if got := explore(t, nil, holds).Needs(); !slices.Equal(got, []string{"A", "C"}) {
+		t.Errorf("got %v", got)
+	}
+	if got := explore(t, map[string]Range{"C": {2, 9}}, holds).Needs(); !slices.Equal(got, []string{"A"}) {
+		t.Errorf("got %v, though C cannot be 1", got)
+	}
+}
+
 func TestGenericCase(t *testing.T) {
 	one := Of(1)
 	for _, c := range []struct {
