@@ -3,3 +3,4 @@
 import os
 
 os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # or PyTorch's profiler prints two lines each time it runs
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # or its idle threads spin

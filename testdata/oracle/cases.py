@@ -10,13 +10,13 @@ import numpy as np
 import torch
 
 from . import einops_patterns, hidden_copies, numpy_compute, numpy_layout, torch_compute, torch_layout, torch_nn
-from .dice import Dice
+from .dice import Dice, Shape
 from .observe import Observer, Record, Value
 from .sources import ARITHMETIC_DTYPES, any_dtype, arithmetic_dtype, source
 from .spelling import INPUT, Op, function, method
 
 FRAMEWORKS = ("torch", "numpy")
-MAX_ELEMENTS = 4096
+MAX_ELEMENTS = 32_768
 MAX_RANK = 7
 PROFILED_SHARE = 0.5
 
@@ -116,9 +116,16 @@ def _einops_case(dice: Dice) -> Case:
     return case
 
 
+def _compute_shape(dice: Dice) -> Shape:
+    """Sometimes has large last dims, since small products and convolutions have kernels of their own."""
+    if dice.chance(0.1):
+        return (*dice.shape(dice.randint(0, 2)), dice.choice((8, 12, 20, 84)), dice.choice((8, 12, 20, 84)))
+    return dice.shape()
+
+
 def _compute_case(dice: Dice) -> Case:
     framework = dice.choice(("torch", "torch", "numpy"))
-    case = Case("compute", framework, source(dice, framework, dice.shape(), arithmetic_dtype(dice, framework)))
+    case = Case("compute", framework, source(dice, framework, _compute_shape(dice), arithmetic_dtype(dice, framework)))
     case.add_layout_ops(dice, dice.choice((0, 0, 0, 1)))
     if not case.is_open() or str(case.value.dtype).removeprefix("torch.") not in ARITHMETIC_DTYPES[framework]:
         return case
@@ -145,7 +152,7 @@ MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", "compute"
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:
     """Yields cases of one kind, or of all. The same arguments give the same cases."""
     warnings.simplefilter("ignore")
-    torch.set_num_threads(1)  # some kernels choose their algorithm, and so their copies, by the thread count
+    torch.set_num_threads(2)  # with one thread, which few users have, convolutions choose other kernels
     dice = Dice(f"{seed} {kind}")
     for number in range(count):
         yield KINDS[kind or MIX[number % len(MIX)]](dice).finish()

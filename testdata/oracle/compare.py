@@ -57,7 +57,7 @@ def _faults(case: Record, report: Record, spelling: str) -> Iterator[str]:
     elif spelling == "chain":
         yield from _chain_faults(case, report)
     elif not error:
-        yield from _result_faults(case["steps"][-1], report["result"])
+        yield from _result_faults(case["steps"][0], case["steps"][-1], report["result"])
 
 
 def _chain_faults(case: Record, report: Record) -> Iterator[str]:
@@ -72,10 +72,10 @@ def _chain_faults(case: Record, report: Record) -> Iterator[str]:
         yield f"want the rejection at step {case['error_step']}, got {report['error']['step']}"
 
 
-def _result_faults(want: Record, got: Record) -> Iterator[str]:
+def _result_faults(first: Record, want: Record, got: Record) -> Iterator[str]:
     if "storage" in want:  # Python makes other tensors on the way, so only sharing with the first is compared
-        want = {**want, "storage": min(want["storage"], 1)}
-        got = {**got, "storage": min(got["storage"], 1)}
+        want = {**want, "storage": "shared" if want["storage"] == first.get("storage") else "new"}
+        got = {**got, "storage": "shared" if got["storage"] == 0 else "new"}
     yield from (f"result: {fault}" for fault in _field_faults(want, got))
 
 

@@ -6,7 +6,7 @@ from .dice import Dice, Shape
 from .indexing import advanced_index, advanced_subscript, basic_subscript
 from .numpy_layout import Array, axis_or_axes, size_at
 from .sources import arithmetic_dtype, operand
-from .spelling import Op, call, code, expression, function, letter, method, numpy_word, statement
+from .spelling import Op, call, code, expression, function, method, numpy_word, statement
 from .torch_compute import COMPARISONS, OPERATORS, broadcastable, scalar
 
 UNARY = (
@@ -32,7 +32,7 @@ def _other(dice: Dice, x: Array) -> str:
 
 def unary(dice: Dice, x: Array) -> Op:
     if dice.chance(0.15):
-        return expression(dice.choice(("-$", "~$", "abs($)")))
+        return expression(dice.choice(("-$", "+$", "~$", "abs($)")))
     return function(dice, f"np.{dice.choice(UNARY.split())}")
 
 
@@ -120,14 +120,15 @@ def pad(dice: Dice, x: Array) -> Op:
 
     each_axis = tuple(pair() for _ in range(max(1, dice.near(x.ndim))))
     width = dice.choice((dice.between(0, 2), pair(), each_axis, each_axis))
-    mode = letter(dice.choice(("constant", "edge", "reflect", "wrap", "symmetric")))
-    return call(dice, "np.pad", required=1, pad_width=width, mode=mode)
+    if dice.chance(0.4):
+        return function(dice, "np.pad", pad_width=width)
+    return function(dice, "np.pad", width, dice.choice(("constant", "edge", "reflect", "wrap", "symmetric")))
 
 
 def repeat(dice: Dice, x: Array) -> Op:
     axis = dice.dim(x.ndim)
     if dice.chance(0.25):
-        counts = [dice.randint(0, 2) for _ in range(max(1, dice.near(size_at(x, axis))))]
+        counts = [dice.randint(0, 2) for _ in range(max(1, dice.near(min(size_at(x, axis), 16))))]
         return call(dice, "np.repeat", repeats=counts, axis=axis)
     return call(dice, "np.repeat", required=1, repeats=dice.between(0, 3), axis=axis)
 

@@ -76,6 +76,8 @@ def squeeze(dice: Dice, x: Array) -> Op:
     if not ones or dice.chance(0.3):
         return call(dice, "np|squeeze")
     some = tuple(dice.sample(ones, dice.randint(0, len(ones))))
+    if not some:  # in a chain, "squeeze ()" would read as a call without arguments
+        return method(dice, "squeeze", axis=some)
     return call(dice, "np|squeeze", axis=some if dice.chance(0.4) else dice.choice(ones))
 
 

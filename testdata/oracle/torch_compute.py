@@ -52,7 +52,7 @@ def _mask(dice: Dice, shape: Shape) -> str:
 
 def unary(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.1):
-        return profiled(expression(dice.choice(("-$", "-$", "~$", "abs($)"))))
+        return profiled(expression(dice.choice(("-$", "-$", "+$", "~$", "abs($)"))))
     if dice.chance(0.08):
         return call(dice, f"torch|{dice.choice(PREDICATES.split())}")
     return profiled(call(dice, f"torch|{dice.choice(UNARY.split())}"))
@@ -88,7 +88,7 @@ def clamp(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.2):
         return method(dice, dice.choice(("clamp_min", "clamp_max")), bound())
     bounds = {name: bound() for name in dice.choice((("min",), ("max",), ("min", "max")))}
-    return method(dice, dice.choice(("clamp", "clamp", "clip")), **bounds)
+    return profiled(method(dice, dice.choice(("clamp", "clamp", "clip")), **bounds))
 
 
 def select_by_mask(dice: Dice, x: Tensor) -> Op:
@@ -99,7 +99,7 @@ def select_by_mask(dice: Dice, x: Tensor) -> Op:
         return method(dice, "where", code(mask), code(_other(dice, x)))
     branches = ["$", _other(dice, x)]
     dice.shuffle(branches)
-    return expression(f"torch.where({mask}, {', '.join(branches)})")
+    return profiled(expression(f"torch.where({mask}, {', '.join(branches)})"))
 
 
 def in_place(dice: Dice, x: Tensor) -> Op:
@@ -152,15 +152,18 @@ def reduction(dice: Dice, x: Tensor) -> Op:
     if name in ("sum", "mean", "prod") and dice.chance(0.15):
         keywords["dtype"] = torch_word(arithmetic_dtype(dice, "torch"))
     positional = [keywords.pop("dim")] if "dim" in keywords and name != "norm" and dice.chance(0.5) else []
-    if dice.chance(0.3):
-        return function(dice, f"torch.{name}", *positional, **keywords)
-    return method(dice, name, *positional, **keywords)
+    op = (
+        function(dice, f"torch.{name}", *positional, **keywords)
+        if dice.chance(0.3)
+        else method(dice, name, *positional, **keywords)
+    )
+    return op if name in ("mean", "logsumexp") else profiled(op)  # these two also convert their results
 
 
 def extremes(dice: Dice, x: Tensor) -> Op:
     name = dice.choice(("max", "min"))
     if dice.chance(0.2):
-        return call(dice, f"torch|{name}")
+        return profiled(call(dice, f"torch|{name}"))
     if dice.chance(0.2):
         return call(dice, f"torch|{name}", other=code(like(dice, x, broadcastable(dice, x.shape))))
     op = call(dice, f"torch|{name}", required=1, dim=dice.dim(x.ndim), keepdim=dice.chance(0.5))
@@ -171,7 +174,7 @@ def along_a_dim(dice: Dice, x: Tensor) -> Op:
     dim = dice.dim(x.ndim)
     roll = dice.random()
     if roll < 0.4:
-        return call(dice, f"torch|{dice.choice(('cumsum', 'cumprod'))}", dim=dim)
+        return profiled(call(dice, f"torch|{dice.choice(('cumsum', 'cumprod'))}", dim=dim))
     if roll < 0.65:
         return pick(call(dice, "torch|topk", k=dice.between(0, size_at(x, dim)), dim=dim), dice.randint(0, 1))
     if roll < 0.85:
@@ -210,7 +213,7 @@ def pad(dice: Dice, x: Tensor) -> Op:
         count = max(0, dice.near(2 * dice.randint(min(1, x.ndim), x.ndim)))
         return call(dice, "F.pad", pad=tuple(dice.choice((0, 0, 0, 1, 1, 2, -1)) for _ in range(count)))
     count = max(2, dice.near(2 * (x.ndim - dice.randint(1, 2))))
-    mode = letter(dice.choice(("reflect", "replicate", "circular")))
+    mode = dice.choice(("reflect", "replicate", "circular"))
     return call(dice, "F.pad", pad=tuple(dice.choice((0, 0, 1, 1, 2)) for _ in range(count)), mode=mode)
 
 

@@ -1,6 +1,7 @@
 """Random PyTorch layers and matrix products, on floating tensors."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from torch import Tensor
 
@@ -37,7 +38,7 @@ def activation(dice: Dice, x: Tensor) -> Op:
         return call(dice, "F.glu", required=0, dim=dice.dim(x.ndim))
     name = dice.choice(ACTIVATIONS.split())
     if name in ("relu", "silu", "leaky_relu", "hardswish") and dice.chance(0.3):
-        return function(dice, f"F.{name}", inplace=True)
+        return expression(f"F.{name}($, inplace=True)")
     return profiled(function(dice, f"F.{name}"))
 
 
@@ -62,8 +63,8 @@ def layer_norm(dice: Dice, x: Tensor) -> Op:
     shape = tuple(size + dice.chance(0.02) for size in x.shape[-dice.choice((1, 1, 2)) :])
     if dice.chance(0.25):
         if dice.chance(0.3):
-            return _module(x, "RMSNorm", repr(shape))
-        return call(dice, "F.rms_norm", required=1, normalized_shape=shape, weight=_optional(dice, x, shape))
+            return profiled(_module(x, "RMSNorm", repr(shape)))
+        return profiled(call(dice, "F.rms_norm", required=1, normalized_shape=shape, weight=_optional(dice, x, shape)))
     if dice.chance(0.25):
         return profiled(_module(x, "LayerNorm", repr(shape[0] if len(shape) == 1 else shape)))
     weight, bias = _optional(dice, x, shape), _optional(dice, x, shape)
@@ -135,7 +136,7 @@ def attention(dice: Dice, x: Tensor) -> Op:
     if x.ndim < 2 or x.numel() == 0:
         return softmax(dice, x)
     length = dice.randint(1, 5)
-    batch = dice.shrink(x.shape[:-2]) if dice.chance(0.1) else tuple(x.shape[:-2])
+    batch = tuple(max(1, size) for size in dice.shrink(x.shape[:-2])) if dice.chance(0.1) else tuple(x.shape[:-2])
     keywords: dict[str, object] = {}
     if x.ndim == 4 and dice.chance(0.15):
         batch = (x.shape[0], dice.factors(x.shape[1], 2)[0])
@@ -147,7 +148,8 @@ def attention(dice: Dice, x: Tensor) -> Op:
         keywords["attn_mask"] = code(operand(dice, "torch", shape, dice.choice(("bool", dtype_of(x)))))
     if dice.chance(0.1):
         keywords["dropout_p"] = 0.1
-    key = _parameter(dice, x, (*batch, length, _last(x)))
+    # The fused kernel does not check that the key and the value have one length, and would read past the end.
+    key = like(dice, x, (*batch, length, _last(x) + dice.slips()), mixed=0.02)
     value = like(dice, x, (*batch, length, dice.randint(1, 4) if dice.chance(0.1) else _last(x)), mixed=0.02)
     return profiled(function(dice, "F.scaled_dot_product_attention", code(key), code(value), **keywords))
 
@@ -193,7 +195,7 @@ def resample(dice: Dice, x: Tensor) -> Op:
     if roll < 0.65:
         keywords = {"stride": dice.randint(1, 2), "padding": dice.randint(0, 1), "ceil_mode": True}
         chosen = {name: value for name, value in keywords.items() if dice.chance(0.4)}
-        return function(dice, dice.choice(("F.max_pool2d", "F.avg_pool2d")), dice.randint(1, 3), **chosen)
+        return profiled(function(dice, dice.choice(("F.max_pool2d", "F.avg_pool2d")), dice.randint(1, 3), **chosen))
     mode = letter(dice.choice(("nearest", "bilinear", "bicubic") if x.ndim == 4 else ("nearest", "linear")))
     if dice.chance(0.5):
         return function(dice, "F.interpolate", scale_factor=dice.choice((2, 2.0, 1.5, 0.5)), mode=mode)
@@ -211,7 +213,15 @@ OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
     *(linear, attention, convolution, layer_norm, einsum) * 2,
     *(activation, softmax, dropout, channel_norm, fixed_rank_product, pixel_shuffle, resample, embedding),
 )
+PRODUCTS = (matmul, fixed_rank_product, linear, einsum, attention, convolution)
 
 
 def random_op(dice: Dice, x: Tensor) -> Op:
-    return dice.choice(OPS)(dice, x)
+    make = dice.choice(OPS)
+    if x.element_size() > 2:
+        return make(dice, x)
+    # Which kernel multiplies 16-bit floats depends on the CPU's instructions.
+    if make is convolution:
+        return activation(dice, x)
+    op = make(dice, x)
+    return replace(op, profiled=op.profiled and make not in PRODUCTS)
