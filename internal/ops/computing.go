@@ -1,12 +1,21 @@
 package ops
 
-import "github.com/tlayout/tlayout/internal/diag"
+import "slices"
 
-// computingFamilies lists the tables of the ops that make new values.
-func computingFamilies() []family { return nil }
-
-func torchAdvancedIndex(*Call, []Value) (Result, error) {
-	return Result{}, diag.Errorf(diag.Unsupported, "indexing with lists and tensors is not supported")
+// computingFamilies lists the tables of the ops that make new values, and of those that copy elements to new places.
+func computingFamilies() []family {
+	return []family{
+		{Torch, "Joining and gathering", slices.Concat(torchJoinOps(), torchRollOps(), torchPadOps(), torchGatherOps())},
+		{Torch, "Operators", operatorOps(Torch)},
+		{Torch, "Elementwise", slices.Concat(torchElementwiseOps(), torchWriteOps())},
+		{Torch, "Reductions", torchReduceOps()},
+		{Torch, "Products", torchProductOps()},
+		{Torch, "Layers", slices.Concat(torchLayerOps(), torchAttentionOps(), torchConvOps(), torchResampleOps())},
+		{Torch, "Modules", torchModuleOps()},
+		{NumPy, "Joining and gathering", slices.Concat(numpyJoinOps(), numpyRollOps(), numpyPadOps())},
+		{NumPy, "Operators", operatorOps(NumPy)},
+		{NumPy, "Elementwise", numpyElementwiseOps()},
+		{NumPy, "Reductions", numpyReduceOps()},
+		{NumPy, "Products", numpyProductOps()},
+	}
 }
-
-func numpyAdvancedIndex(c *Call, items []Value) (Result, error) { return torchAdvancedIndex(c, items) }

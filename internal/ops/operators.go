@@ -1,0 +1,82 @@
+package ops
+
+import (
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// operator is one of Python's operators, with its rule in each framework.
+type operator struct {
+	symbols string // those that share the rules
+	updates string // their augmented assignments
+	torch   pointwise
+	numpy   ufunc
+}
+
+func binaryOperators() []operator {
+	return []operator{
+		{"+ *", "+= *=", promoting(anyDType), ufunc{takes: anyDType}},
+		{"-", "-=", torchSub, ufunc{takes: numeric}},
+		{"/", "/=", torchSlash, numpyDivide()},
+		{"// %", "//= %=", promoting(reals), ufunc{takes: ordered, reads: boolAsInt8}},
+		{"**", "**=", torchPow, numpyPower()},
+		{"& | ^", "&= |= ^=", promoting(bitwise), ufunc{takes: bitwise}},
+		{"<< >>", "<<= >>=", promoting(integers), ufunc{takes: bitwise, reads: boolAsInt8}},
+		{"== !=", "", comparing(anyDType), numpyComparison()},
+		{"< <= > >=", "", comparing(ordered), numpyComparison()},
+	}
+}
+
+func unaryOperators() []operator {
+	return []operator{
+		{"-x", "", promoting(numeric), ufunc{takes: numeric}},
+		{"~x", "", promoting(bitwise), ufunc{takes: bitwise}},
+	}
+}
+
+func operatorOps(framework Framework) []Op {
+	var rows []Op
+	add := func(names, signature, help string, run func(*Call) (Result, error)) {
+		if names != "" {
+			rows = append(rows, Op{Names: names, Signature: signature, Forms: Builtin, Copies: Computes, Help: help, Run: run})
+		}
+	}
+	addAll := func(signature string, operators []operator) {
+		for _, o := range operators {
+			rule, update := o.torch, o.torch.inPlace
+			if framework == NumPy {
+				rule, update = o.numpy.apply, o.numpy.inPlace
+			}
+			add(o.symbols, signature, "Elementwise, with broadcasting and type promotion.", computing(rule.onArguments))
+			add(o.updates, signature, "The same, written into the left operand's storage.", running(update))
+		}
+	}
+	addAll(binarySignature, binaryOperators())
+	addAll(unarySignature, unaryOperators())
+	product, assign, plus := torchMatmul, torchAssign, running(torchPlus)
+	if framework == NumPy {
+		product, assign, plus = numpyMatmul, numpyAssign, computing(pointwise(ufunc{takes: numeric}.apply).onArguments)
+	}
+	add("+x", unarySignature, "The same values: the tensor itself in PyTorch, and a new array in NumPy.", plus)
+	add("@", "x, other: tensor", "As matmul.", computing(product))
+	add("[]=", "x, index: any, value: any", "Written x[index] = value.", running(assign))
+	return rows
+}
+
+func torchPlus(k *kernel) (Result, error) {
+	if k.X.DType == layout.Bool {
+		return Result{}, k.checkDomain(layout.Bool, numeric)
+	}
+	return k.same()
+}
+
+// torchSlash is div, except that a number over a tensor is the tensor's reciprocal times the number.
+func torchSlash(k *kernel, operands ...operand) (layout.Layout, error) {
+	if operands[0].number == nil {
+		return torchDiv(k, operands...)
+	}
+	reciprocal, err := floating(anyDType)(k, operands[1])
+	if err != nil {
+		return reciprocal, err
+	}
+	return promoting(anyDType)(k, operands[1].with(reciprocal), operands[0])
+}

@@ -1,0 +1,323 @@
+package ops
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// pointwise gives the layout of an elementwise op's result.
+type pointwise func(k *kernel, operands ...operand) (layout.Layout, error)
+
+const (
+	unarySignature  = "x"
+	binarySignature = "input: operand, other: operand"
+	alphaOption     = ", *, alpha: number = 1"
+)
+
+func torchElementwiseOps() []Op {
+	return slices.Concat(
+		withInPlace("exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh",
+			unarySignature, floating(anyDType), "Elementwise functions; integers give float32."),
+		withInPlace("erf erfc erfinv", unarySignature, floating(ordered), "The error function and its kin."),
+		withInPlace("neg negative", unarySignature, promoting(numeric), "Also written -x."),
+		withInPlace("abs absolute", unarySignature, torchAbs, "The magnitude."),
+		withInPlace("sign", unarySignature, promoting(ordered), "-1, 0 or 1."),
+		withInPlace("floor ceil trunc round", unarySignature, promoting(reals), "Round to whole numbers."),
+		withInPlace("frac", unarySignature, promoting(floats), "The fractional part."),
+		withInPlace("square", unarySignature, torchSquare, "x ** 2."),
+		withInPlace("relu", unarySignature, promoting(reals), "max(x, 0)."),
+		withInPlace("bitwise_not", unarySignature, promoting(bitwise), "Also written ~x."),
+		withInPlace("logical_not", unarySignature, torchLogicalNot, "Whether each element is zero."),
+		withInPlace("nan_to_num", "x, nan: number = 0, posinf: number = None, neginf: number = None", preserving(anyDType),
+			"Replace NaN and the infinities."),
+		withInPlace("add", binarySignature+alphaOption, promoting(anyDType), "Also written +. Operands broadcast and promote."),
+		withInPlace("sub subtract", binarySignature+alphaOption, torchSub, "Also written -."),
+		withInPlace("mul multiply", binarySignature, promoting(anyDType), "Also written *."),
+		withInPlace("div divide true_divide", binarySignature+", *, rounding_mode: str = None", torchDiv, "Also written /."),
+		withInPlace("floor_divide remainder fmod", binarySignature, promoting(reals), "Also written // and %."),
+		withInPlace("pow", "input: operand, exponent: operand", torchPow, "Also written **."),
+		withInPlace("atan2", binarySignature, floating(ordered), "The angle of each point."),
+		withInPlace("eq ne", binarySignature, comparing(anyDType), "Also written == and !=."),
+		withInPlace("lt le gt ge less less_equal greater greater_equal", binarySignature, comparing(ordered), "Also written <, <=, > and >=."),
+		withInPlace("logical_and logical_or logical_xor", "x, other: tensor", comparing(anyDType), "Combine truth values."),
+		withInPlace("bitwise_and bitwise_or bitwise_xor", binarySignature, promoting(bitwise), "Also written &, | and ^."),
+		withInPlace("bitwise_left_shift bitwise_right_shift", binarySignature, promoting(integers), "Also written << and >>."),
+		withInPlace("clamp clip", "x, min: operand = None, max: operand = None", torchClamp, "Limit to a range."),
+		withInPlace("clamp_min clamp_max", "x, min|max: operand", torchClamp, "Limit on one side."),
+		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promoting(numeric), "x + value × tensor1 × tensor2."),
+		[]Op{
+			pointwiseOp("maximum minimum", "x, other: tensor", promoting(ordered), "The larger or smaller of each pair."),
+			pointwiseOp("isnan", unarySignature, torchIsNaN, "Whether each element is NaN."),
+			pointwiseOp("isinf", unarySignature, torchIsInf, "Whether each element is infinite."),
+			pointwiseOp("isfinite", unarySignature, torchIsFinite, "Whether each element is finite."),
+			pointwiseOp("polar complex", "abs|real: tensor, angle|imag: tensor", torchPolar, "Complex numbers from two real tensors."),
+			{Names: "where", Signature: "x, condition: tensor, other: operand", Forms: Method, Copies: Computes,
+				Run: computing(torchWhere), Help: "x where the condition holds, else other. The condition's strides have the first say."},
+			{Names: "where", Signature: "condition: tensor, x|input: operand = None, other: operand = None", Forms: Function, Copies: Computes,
+				Run: computing(torchWhere), Help: "As the method, with the condition first."},
+			{Names: "masked_fill", Signature: "x, mask: tensor, value: operand", Forms: Method | Function, Copies: Computes,
+				Run: computing(torchMaskedFill), Help: "Put a value where the mask holds; the result is always row-major."},
+		})
+}
+
+func pointwiseOp(names, signature string, rule pointwise, help string) Op {
+	return Op{Names: names, Signature: signature, Forms: Method | Function, Copies: Computes, Help: help, Run: computing(rule.onArguments)}
+}
+
+// withInPlace makes the row of an op, and that of its twin with a trailing underscore.
+func withInPlace(names, signature string, rule pointwise, help string) []Op {
+	return []Op{pointwiseOp(names, signature, rule, help), {
+		Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: Method, Copies: Computes,
+		Run: running(rule.inPlace), Help: "The same, written into the tensor's own storage.",
+	}}
+}
+
+func (rule pointwise) onArguments(k *kernel) (layout.Layout, error) { return rule(k, k.operands()...) }
+
+// operands returns the tensors and numbers that an elementwise op combines: its arguments other than settings.
+func (k *kernel) operands() []operand {
+	var operands []operand
+	for i, p := range k.params {
+		if (p.kind == tensorKind || p.kind == operandKind) && k.values[i] != nil {
+			operands = append(operands, k.operandOf(k.values[i], "the "+ordinal(i)+" operand"))
+		}
+	}
+	if len(operands) == 1 {
+		operands[0].role = "the input"
+	}
+	return operands
+}
+
+func ordinal(i int) string { return [...]string{"first", "second", "third"}[i] }
+
+// iterate is PyTorch's elementwise loop: it converts the operands to one dtype, and allocates a result that follows them.
+func (k *kernel) iterate(common, result layout.DType, operands ...operand) (layout.Layout, error) {
+	converted := make([]operand, len(operands))
+	before := len(k.hidden)
+	for i, o := range operands {
+		converted[i] = k.cast(o, common)
+	}
+	if len(k.hidden) > before {
+		k.note(otherDevice, "on the CPU, operands of another dtype are converted first; CUDA kernels mostly convert as they read")
+	}
+	return k.allocateFor(result, converted...)
+}
+
+// allocateFor returns the result of an elementwise loop that reads its operands as they are.
+func (k *kernel) allocateFor(dtype layout.DType, operands ...operand) (layout.Layout, error) {
+	shape, err := k.broadcastOperands(operands)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return following(layout.ElementwiseTorch(k.Env, shape, dtype, layoutsOf(operands)...), operands), nil
+}
+
+// commonDType promotes the operands, and checks that the op is defined on the outcome.
+func (k *kernel) commonDType(takes domain, operands ...operand) (layout.DType, error) {
+	common, err := torchResultType(operands...)
+	if err != nil {
+		return 0, err
+	}
+	return common, k.checkDomain(common, takes)
+}
+
+// promotingTo is the rule of an op whose loop reads and writes dtypes that follow from its operands' common one.
+func promotingTo(takes domain, dtypes func(common layout.DType) (reads, writes layout.DType)) pointwise {
+	return func(k *kernel, operands ...operand) (layout.Layout, error) {
+		common, err := k.commonDType(takes, operands...)
+		if err != nil {
+			return layout.Layout{}, err
+		}
+		reads, writes := dtypes(common)
+		return k.iterate(reads, writes, operands...)
+	}
+}
+
+func promoting(takes domain) pointwise {
+	return promotingTo(takes, func(t layout.DType) (_, _ layout.DType) { return t, t })
+}
+
+func comparing(takes domain) pointwise {
+	return promotingTo(takes, func(t layout.DType) (_, _ layout.DType) { return t, layout.Bool })
+}
+
+func floating(takes domain) pointwise {
+	return promotingTo(takes, func(t layout.DType) (_, _ layout.DType) { return torchFloat(t), torchFloat(t) })
+}
+
+func torchFloat(dtype layout.DType) layout.DType {
+	if dtype.Inexact() {
+		return dtype
+	}
+	return layout.Float32
+}
+
+// preserving is the rule of an op that allocates its result as empty_like does.
+func preserving(takes domain) pointwise {
+	return func(k *kernel, operands ...operand) (layout.Layout, error) {
+		return operands[0].Preserved(k.Env, operands[0].DType), k.checkDomain(operands[0].DType, takes)
+	}
+}
+
+func (k *kernel) number(v Value) operand { return k.operandOf(v, "a number") }
+
+func torchAbs(k *kernel, operands ...operand) (layout.Layout, error) {
+	x := operands[0]
+	if x.DType.Class() == layout.Complex {
+		return x.Preserved(k.Env, x.DType.RealPart()), k.checkDomain(x.DType, numeric)
+	}
+	return promoting(reals)(k, x)
+}
+
+func torchSquare(k *kernel, operands ...operand) (layout.Layout, error) {
+	return torchPow(k, operands[0], k.number(dim.Of(2)))
+}
+
+func torchLogicalNot(k *kernel, operands ...operand) (layout.Layout, error) {
+	if err := k.checkDomain(operands[0].DType, anyDType); err != nil {
+		return layout.Layout{}, err
+	}
+	return k.allocateFor(layout.Bool, operands...)
+}
+
+func torchSub(k *kernel, operands ...operand) (layout.Layout, error) {
+	if slices.ContainsFunc(operands, func(o operand) bool { return o.DType == layout.Bool }) {
+		return layout.Layout{}, reject(wrongDType, "PyTorch does not subtract bools; ~ inverts a mask, and ^ gives the difference of two")
+	}
+	return promoting(numeric)(k, operands...)
+}
+
+func torchDiv(k *kernel, operands ...operand) (layout.Layout, error) {
+	switch mode := k.text("rounding_mode"); mode {
+	case "":
+		return floating(anyDType)(k, operands...)
+	case "floor", "trunc":
+		return promoting(reals)(k, operands...)
+	default:
+		return layout.Layout{}, reject(badArgument, "rounding_mode is \"floor\", \"trunc\" or None, not %q", mode)
+	}
+}
+
+// torchPow has three kernels: a number as the exponent makes it unary, and a number as the base row-major.
+func torchPow(k *kernel, operands ...operand) (layout.Layout, error) {
+	base, exponent := operands[0], operands[1]
+	takes := numeric
+	if base.number == true || exponent.number != nil { // these need no arithmetic, so bools pass
+		takes = anyDType
+	}
+	common, err := k.commonDType(takes, operands...)
+	switch {
+	case err != nil:
+		return layout.Layout{}, err
+	case base.number != nil:
+		return k.rowMajorLike(k.cast(exponent, common)), nil
+	case exponent.number == nil:
+		return k.iterate(common, common, operands...)
+	}
+	if err := checkIntegerPower(exponent, common); err != nil {
+		return layout.Layout{}, err
+	}
+	return k.iterate(common, common, base)
+}
+
+func torchClamp(k *kernel, operands ...operand) (layout.Layout, error) {
+	if len(operands) == 1 {
+		return layout.Layout{}, reject(badArgument, "clamp needs min, max or both")
+	}
+	if (operands[1].number == nil) != (operands[len(operands)-1].number == nil) {
+		return layout.Layout{}, reject(badArgument, "min and max must both be numbers, or both tensors")
+	}
+	if operands[1].number == nil && len(operands) == 2 { // this is maximum or minimum
+		return promoting(ordered)(k, operands...)
+	}
+	if operands[1].number == nil {
+		return promoting(reals)(k, operands...)
+	}
+	common, err := k.commonDType(reals, operands...)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return k.iterate(common, common, operands[0])
+}
+
+func torchIsNaN(k *kernel, operands ...operand) (layout.Layout, error) {
+	return comparing(anyDType)(k, operands[0], operands[0])
+}
+
+// torchIsInf is |x| == inf for floats. For complex numbers, the answer is written over that of the real parts.
+func torchIsInf(k *kernel, operands ...operand) (layout.Layout, error) {
+	x := operands[0]
+	if x.DType = x.DType.RealPart(); !x.DType.Inexact() {
+		return x.Preserved(k.Env, layout.Bool), nil
+	}
+	magnitude, err := torchAbs(k, x)
+	if err != nil {
+		return magnitude, err
+	}
+	return comparing(floats)(k, x.with(magnitude), k.number(math.Inf(1)))
+}
+
+// torchIsFinite is (x == x) * (|x| != inf) for floats.
+func torchIsFinite(k *kernel, operands ...operand) (layout.Layout, error) {
+	x := operands[0]
+	x.DType = x.DType.RealPart()
+	bounded, err := torchIsInf(k, x)
+	if err != nil || !x.DType.Inexact() {
+		return bounded, err
+	}
+	isNumber, _ := torchIsNaN(k, x)
+	return k.allocateFor(layout.Bool, x.with(isNumber), x.with(bounded))
+}
+
+func torchPolar(k *kernel, operands ...operand) (layout.Layout, error) {
+	dtype := operands[0].DType
+	if err := checkSameDType(operands[0], operands[1]); err != nil {
+		return layout.Layout{}, err
+	}
+	if dtype == layout.Float16 {
+		return layout.Layout{}, errFewKernels(layout.Complex32)
+	}
+	if dtype != layout.Float32 && dtype != layout.Float64 {
+		return layout.Layout{}, reject(wrongDType, "the parts of a complex number are float32 or float64, not %s", dtype)
+	}
+	return k.allocateFor(layout.PromoteTorch(dtype, layout.Complex64), operands...)
+}
+
+func torchWhere(k *kernel) (layout.Layout, error) {
+	if !k.Has("x") || !k.Has("other") {
+		return layout.Layout{}, dependsOnData("the size of where(condition)")
+	}
+	condition := k.named("condition")
+	chosen, other := k.operandOf(k.Value("x"), "the first choice"), k.operandOf(k.Value("other"), "the second choice")
+	if condition.DType != layout.Bool && condition.DType != layout.Uint8 {
+		return layout.Layout{}, reject(wrongDType, "the condition must be bool, not %s", condition.DType)
+	}
+	common, err := torchResultType(chosen, other)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return k.allocateFor(common, k.cast(condition, layout.Bool), k.cast(chosen, common), k.cast(other, common))
+}
+
+func torchMaskedFill(k *kernel) (layout.Layout, error) {
+	if err := k.checkMaskAndValue(); err != nil {
+		return layout.Layout{}, err
+	}
+	operands := []operand{k.input(), k.named("mask")}
+	shape, err := k.broadcastOperands(operands)
+	return following(rowMajor(k.Env, shape, k.X.DType), operands), err
+}
+
+func (k *kernel) checkMaskAndValue() error {
+	if mask := k.named("mask"); mask.DType != layout.Bool {
+		return reject(wrongDType, "the mask must be bool, not %s", mask.DType)
+	}
+	if err := k.checkDomain(k.X.DType, anyDType); err != nil {
+		return err
+	}
+	return k.checkFillValue()
+}

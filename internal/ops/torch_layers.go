@@ -1,0 +1,237 @@
+package ops
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+const inPlaceOption = "inplace: bool = False"
+
+// activation is a function that has a module too.
+type activation struct {
+	functions, modules string
+	settings           string // the parameters after the input
+	rule               pointwise
+}
+
+func activations() []activation {
+	return []activation{
+		{"relu", "ReLU", inPlaceOption, promoting(reals)},
+		{"gelu", "GELU", "approximate: str = none", promoting(floats)},
+		{"silu", "SiLU", inPlaceOption, promoting(inexact)},
+		{"mish selu hardswish hardsigmoid", "Mish SELU Hardswish Hardsigmoid", inPlaceOption, promoting(floats)},
+		{"elu celu", "ELU CELU", "alpha: number = 1, " + inPlaceOption, promoting(floats)},
+		{"leaky_relu", "LeakyReLU", "negative_slope: number = 0.01, " + inPlaceOption, promoting(floats)},
+		{"softplus", "Softplus", "beta: number = 1, threshold: number = 20", promoting(floats)},
+		{"relu6", "ReLU6", inPlaceOption, preserving(reals)},
+		{"hardtanh", "Hardtanh", "min_val: number = -1, max_val: number = 1, " + inPlaceOption, preserving(reals)},
+		{"sigmoid tanh", "Sigmoid Tanh", "", floating(anyDType)},
+		{"logsigmoid", "LogSigmoid", "", torchLogSigmoid},
+		{"glu", "GLU", "dim: int = -1", torchGLU},
+	}
+}
+
+func (a activation) run(c *Call) (Result, error) {
+	if c.flag("inplace") {
+		return running(a.rule.inPlace)(c)
+	}
+	return computing(a.rule.onArguments)(c)
+}
+
+func torchLayerOps() []Op {
+	const affine = "weight: tensor = None, bias: tensor = None"
+	row := func(names, signature string, follow func(*kernel) (layout.Layout, error), help string) Op {
+		return Op{Names: names, Signature: signature, Forms: Functional, Copies: Computes, Run: computing(follow), Help: help}
+	}
+	var rows []Op
+	for _, a := range activations() {
+		rows = append(rows, Op{Names: a.functions, Signature: "x, " + a.settings, Forms: Functional, Copies: Computes, Run: a.run,
+			Help: "An activation function."})
+	}
+	return append(rows,
+		Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = None, dtype: dtype = None", Forms: Method | Function | Functional,
+			Copies: Computes, Run: computing(torchSoftmax), Help: "Normalise along a dim; copies an input that is not contiguous."},
+		Op{Names: "dropout", Signature: "x, p: number = 0.5, training|train: bool = True, " + inPlaceOption, Forms: Function | Functional,
+			Copies: Computes, Run: running(torchDropout), Help: "Zero random elements; returns its input if not training."},
+		row("layer_norm", "x, normalized_shape: sizes, "+affine+", eps: number = 1e-05", withAffine((*kernel).layerNorm),
+			"Normalise the last dims; copies an input that is not contiguous."),
+		row("rms_norm", "x, normalized_shape: sizes, weight: tensor = None, eps: number = None", withAffine((*kernel).rmsNorm),
+			"Scale the last dims by their root mean square."),
+		row("group_norm", "x, num_groups: size, "+affine+", eps: number = 1e-05", withAffine((*kernel).groupNorm),
+			"Normalise groups of channels; keeps channels_last."),
+		row("normalize", "x, p: number = 2, dim: ints = 1, eps: number = 1e-12", torchNormalize, "Divide by the norm along a dim."),
+		row("embedding", "x, weight: tensor, padding_idx: int = None", torchEmbedding, "Look up a row of the weight for each index."),
+	)
+}
+
+func torchLogSigmoid(k *kernel, operands ...operand) (layout.Layout, error) {
+	return k.rowMajorLike(k.packed(operands[0], ContiguousFormat)), k.checkDomain(operands[0].DType, floats)
+}
+
+func torchGLU(k *kernel, operands ...operand) (layout.Layout, error) {
+	x := operands[0]
+	d, err := axis(k.integer("dim"), x.Rank())
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	if !k.Env.NeedDivisible(x.size(d), dim.Of(2)) {
+		return layout.Layout{}, reject(shapeMismatch, "glu halves dim %d, whose size %v is odd", d, x.size(d))
+	}
+	return promoting(floats)(k, x.with(x.WithAxis(d, x.size(d).FloorDiv(dim.Of(2)), x.Axes[d].Stride)))
+}
+
+func torchSoftmax(k *kernel) (layout.Layout, error) {
+	_, err := axis(k.integer("dim"), k.torchRank())
+	x := k.packed(k.cast(k.input(), k.dtype(k.X.DType)), ContiguousFormat)
+	if x.Empty(k.Env) {
+		return k.rowMajorLike(x), err
+	}
+	return k.rowMajorLike(x), cmp.Or(err, k.checkDomain(x.DType, floats))
+}
+
+func torchDropout(k *kernel) (Result, error) {
+	p, _ := AsFloat(k.Value("p"))
+	if p < 0 || p > 1 {
+		return Result{}, reject(outOfRange, "p is a probability, so it cannot be %v", p)
+	}
+	if p == 0 || k.Has("training") && !k.flag("training") || k.X.Empty(k.Env) {
+		return k.same()
+	}
+	k.note(trainingOnly, "this is dropout while training; after eval(), or with training=False, it returns its input as it is")
+	rule := pointwise(func(k *kernel, operands ...operand) (layout.Layout, error) {
+		x := operands[0]
+		if p == 1 {
+			return promoting(anyDType)(k, x, x.with(layout.Layout{DType: x.DType}))
+		}
+		return promoting(floats)(k, x, x.with(x.Preserved(k.Env, x.DType)))
+	})
+	return activation{rule: rule}.run(k.Call)
+}
+
+// affine is a norm's weight and bias, those of them that it has.
+type affine []operand
+
+func withAffine(norm func(*kernel, affine) (layout.Layout, error)) func(*kernel) (layout.Layout, error) {
+	return func(k *kernel) (layout.Layout, error) {
+		var parameters affine
+		for _, name := range [...]string{"weight", "bias"} {
+			if k.Has(name) {
+				parameters = append(parameters, k.named(name))
+			}
+		}
+		return norm(k, parameters)
+	}
+}
+
+// checkAffine checks a norm's parameters. Beside a 16-bit input they may be float32.
+func (k *kernel) checkAffine(parameters affine, shape ...dim.Dim) error {
+	x := k.input()
+	if len(parameters) > 0 && parameters[0].DType == widened(x.DType) {
+		x = parameters[0]
+	}
+	for _, p := range parameters {
+		if err := cmp.Or(k.checkShape(p, shape...), checkSameDType(x, p)); err != nil {
+			return err
+		}
+	}
+	return k.checkDomain(k.X.DType, floats)
+}
+
+// normalizedShape returns the call's, after checking that the input ends in it.
+func (k *kernel) normalizedShape() ([]dim.Dim, error) {
+	shape, have := k.sizes("normalized_shape"), k.X.Shape()
+	if len(shape) == 0 || !slices.EqualFunc(have[max(len(have)-len(shape), 0):], shape, k.Env.NeedEq) {
+		return nil, reject(shapeMismatch, "the input has shape %v, which does not end in the normalised shape %v", Shape(have), Shape(shape))
+	}
+	return shape, nil
+}
+
+func (k *kernel) layerNorm(parameters affine) (layout.Layout, error) {
+	shape, err := k.normalizedShape()
+	x := k.packed(k.input(), ContiguousFormat)
+	for _, p := range parameters {
+		k.packed(p, ContiguousFormat)
+	}
+	return k.rowMajorLike(x), cmp.Or(err, k.checkAffine(parameters, shape...))
+}
+
+// rmsNorm has no kernel of its own on the CPU. It is elementwise ops, whose result is made contiguous unless the
+// input is channels-last.
+func (k *kernel) rmsNorm(parameters affine) (layout.Layout, error) {
+	shape, err := k.normalizedShape()
+	if len(parameters) > 0 {
+		err = cmp.Or(err, k.checkShape(parameters[0], shape...))
+	}
+	if err = cmp.Or(err, k.checkDomain(k.X.DType, inexact)); err != nil {
+		return layout.Layout{}, err
+	}
+	k.note(otherDevice, "the CPU builds rms_norm from elementwise ops; CUDA has one kernel, which copies a non-contiguous input instead")
+	x := k.cast(k.input(), widened(k.X.DType))
+	scale := k.summed(x, layout.RowMajor(x.Rank())[x.Rank()-len(shape):])
+	for _, by := range append(affine{scale}, parameters...) {
+		if x.Layout, err = promoting(anyDType)(k, x, by); err != nil {
+			return x.Layout, err
+		}
+	}
+	if x.role = "its result"; !k.X.LooksChannelsLast(k.Env) {
+		x = k.packed(x, ContiguousFormat)
+	}
+	return k.cast(x, k.X.DType).Layout, nil
+}
+
+func (k *kernel) groupNorm(parameters affine) (layout.Layout, error) {
+	x, groups := k.input(), k.size("num_groups")
+	if err := checkRank(x, 2, layout.MaxRank); err != nil {
+		return layout.Layout{}, err
+	}
+	if !k.atLeast(groups, 1) || !k.Env.NeedDivisible(x.size(1), groups) {
+		return layout.Layout{}, reject(shapeMismatch, "%v channels do not fall into %v groups", x.size(1), groups)
+	}
+	if err := cmp.Or(k.checkSeveralValues(x.Count().FloorDiv(groups)), k.checkAffine(parameters, x.size(1))); err != nil {
+		return layout.Layout{}, err
+	}
+	format := suggestedFormat(k.Env, x.Layout)
+	if format != ContiguousFormat {
+		k.note(otherDevice, "the CPU keeps channels-last here; CUDA copies the input to row-major")
+	}
+	k.packed(x, format)
+	return k.newIn(format, x.Shape(), x.DType).Continuing(x.Layout), nil
+}
+
+func (k *kernel) checkSeveralValues(count dim.Dim) error {
+	if k.isOne(count) {
+		return reject(shapeMismatch, "each channel has a single value, which has no variance to normalise by")
+	}
+	return nil
+}
+
+func torchNormalize(k *kernel) (layout.Layout, error) {
+	reduced, err := k.reducedDims()
+	if err = cmp.Or(err, k.checkDomain(k.X.DType, inexact)); err != nil {
+		return layout.Layout{}, err
+	}
+	x := k.input()
+	norm := rowMajor(k.Env, reducedShape(x.Shape(), reduced, true), x.DType.RealPart())
+	return promoting(inexact)(k, x, operand{Layout: norm.Stretched(k.Env, x.Shape()), role: "the norm"})
+}
+
+func torchEmbedding(k *kernel) (layout.Layout, error) { return k.embedding(k.named("weight")) }
+
+func (k *kernel) embedding(weight operand) (layout.Layout, error) {
+	indices := k.operandOf(k.X, "the indices")
+	if err := cmp.Or(checkRank(weight, 2, 2), checkIndexDType(indices)); err != nil {
+		return layout.Layout{}, err
+	}
+	k.reshaped(indices, []dim.Dim{indices.Count()}, "the indices must merge into one dim")
+	return rowMajor(k.Env, append(indices.Shape(), weight.size(1)), weight.DType), nil
+}
+
+func checkIndexDType(index operand) error {
+	if index.DType != layout.Int64 && index.DType != layout.Int32 {
+		return reject(wrongDType, "%s must be int64 or int32, not %s", index.role, index.DType)
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package ops
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// placement is the keywords of every module that has parameters.
+const placement = ", *, device: device = None, dtype: dtype = None"
+
+func torchModuleOps() []Op {
+	const (
+		conv      = "in_channels: size, out_channels: size, kernel_size: sizes, " + convSettings + ", bias: bool = True" + placement
+		batchNorm = "num_features: size, eps: number = 1e-05, momentum: number = 0.1, affine: bool = True" + placement
+	)
+	rows := []Op{
+		module("Linear", "in_features: size, out_features: size, bias: bool = True"+placement, computing(linearModule), "linear"),
+		module("LayerNorm", "normalized_shape: sizes, eps: number = 1e-05, affine|elementwise_affine: bool = True, bias: bool = True"+placement,
+			normModule("normalized_shape", (*kernel).layerNorm), "layer_norm"),
+		module("RMSNorm", "normalized_shape: sizes, eps: number = None, affine|elementwise_affine: bool = True"+placement,
+			normModule("normalized_shape", (*kernel).rmsNorm), "rms_norm"),
+		module("GroupNorm", "num_groups: size, num_channels: size, eps: number = 1e-05, affine: bool = True"+placement,
+			normModule("num_channels", (*kernel).groupNorm), "group_norm"),
+		module("BatchNorm1d", batchNorm, normModule("num_features", batchNormAt(2, 3)), "batch norm"),
+		module("BatchNorm2d", batchNorm, normModule("num_features", batchNormAt(4, 4)), "batch norm"),
+		module("BatchNorm3d", batchNorm, normModule("num_features", batchNormAt(5, 5)), "batch norm"),
+		module("Conv1d", conv, convModule(1), "conv1d"),
+		module("Conv2d", conv, convModule(2), "conv2d"),
+		module("Conv3d", conv, convModule(3), "conv3d"),
+		module("Embedding", "num_embeddings: size, embedding_dim: size, padding_idx: int = None"+placement, computing(embeddingModule), "embedding"),
+		module("Softmax LogSoftmax", "dim: int = None", computing(torchSoftmax), "softmax"),
+		module("Dropout", "p: number = 0.5, "+inPlaceOption, running(torchDropout), "dropout"),
+		module("Identity", "", (*Call).same, "nothing"),
+		module("Flatten", "start_dim: int = 1, end_dim: int = -1", torchFlatten, "flatten"),
+	}
+	for _, a := range activations() {
+		rows = append(rows, module(a.modules, a.settings, a.run, "an activation function"))
+	}
+	for _, r := range resamplers() {
+		rows = append(rows, module(r.module, r.settings, r.run, r.function))
+	}
+	return rows
+}
+
+// module makes the row of a constructor. The module that it gives is forward, with the input before the settings.
+func module(names, settings string, forward func(*Call) (Result, error), applies string) Op {
+	construct := func(c *Call) (Result, error) {
+		op := *c.Op
+		op.Signature, op.Copies, op.Run = "x, "+settings, Computes, forward
+		params := slices.Concat(parseSignature("x"), c.params)
+		op.params = func() []param { return params }
+		m := &Module{Op: &op}
+		for i, p := range c.params {
+			if sizes, ok := Sizes(c.values[i]); ok && (p.kind == sizeKind || p.kind == sizesKind) {
+				if err := c.checkSizes(sizes); err != nil {
+					return Result{}, err
+				}
+			}
+			m.Args = append(m.Args, Arg{Keyword: p.name, Value: c.values[i]})
+		}
+		return answer(m)
+	}
+	return Op{Names: names, Signature: settings, Forms: NN, Copies: Asks, Run: construct, Help: "A module that applies " + applies + "."}
+}
+
+// parameter returns a module's weight or bias as its constructor makes it.
+func (k *kernel) parameter(role string, shape ...dim.Dim) operand {
+	return operand{Layout: rowMajor(k.Env, shape, k.dtype(layout.Float32)), role: role, learned: true}
+}
+
+// bias returns the module's bias, or nil if it has none.
+func (k *kernel) bias(size dim.Dim) *operand {
+	if !k.flag("bias") {
+		return nil
+	}
+	bias := k.parameter("the bias", size)
+	return &bias
+}
+
+func linearModule(k *kernel) (layout.Layout, error) {
+	return k.linear(k.parameter("the weight", k.size("out_features"), k.size("in_features")), k.bias(k.size("out_features")))
+}
+
+func embeddingModule(k *kernel) (layout.Layout, error) {
+	return k.embedding(k.parameter("the weight", k.size("num_embeddings"), k.size("embedding_dim")))
+}
+
+// normModule gives a norm its weight, whose shape is the named argument. A bias is shaped alike, and so changes nothing.
+func normModule(shapeName string, norm func(*kernel, affine) (layout.Layout, error)) func(*Call) (Result, error) {
+	return computing(func(k *kernel) (layout.Layout, error) {
+		if !k.flag("affine") {
+			return norm(k, nil)
+		}
+		return norm(k, affine{k.parameter("the weight", k.sizes(shapeName)...)})
+	})
+}
+
+func convModule(spatial int) func(*Call) (Result, error) {
+	return computing(func(k *kernel) (layout.Layout, error) {
+		size, err := k.perDim("kernel_size", spatial, 1)
+		in, out, groups := k.size("in_channels"), k.size("out_channels"), k.size("groups")
+		if err == nil && (!k.atLeast(groups, 1) || !k.Env.NeedDivisible(in, groups)) {
+			err = reject(shapeMismatch, "%v input channels do not fall into %v groups", in, groups)
+		}
+		if err != nil {
+			return layout.Layout{}, err
+		}
+		return k.convolve(spatial, k.parameter("the weight", append([]dim.Dim{out, in.FloorDiv(groups)}, size...)...), k.bias(out))
+	})
+}
+
+// batchNormAt is the norm of a module that takes inputs of some ranks. Its running statistics are shaped as a weight.
+func batchNormAt(leastRank, mostRank int) func(*kernel, affine) (layout.Layout, error) {
+	return func(k *kernel, _ affine) (layout.Layout, error) {
+		x := k.input()
+		if err := checkRank(x, leastRank, mostRank); err != nil {
+			return layout.Layout{}, err
+		}
+		if x.Empty(k.Env) {
+			return layout.Layout{}, unsupportedForm("batch norm of an empty tensor", "bind the result with --let")
+		}
+		format := suggestedFormat(k.Env, x.Layout)
+		if x.Contiguous(k.Env) {
+			format = ContiguousFormat
+		} else if x.ChannelsLast(k.Env) {
+			format = channelsLastAt(x.Rank())
+		}
+		statistics := affine{k.parameter("the running mean", k.size("num_features"))}
+		err := cmp.Or(k.checkAffine(statistics, x.size(1)), k.checkSeveralValues(x.Count().FloorDiv(x.size(1))))
+		return k.newIn(format, x.Shape(), x.DType).Continuing(x.Layout), err
+	}
+}

@@ -1,0 +1,222 @@
+package ops
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+func torchReduceOps() []Op {
+	const (
+		overDims  = "x, dim|axis: ints = None, keepdim|keepdims: bool = False"
+		overDim   = "x, dim|axis: int = None, keepdim|keepdims: bool = False"
+		withDType = ", *, dtype: dtype = None"
+		withPick  = ", *, pick: int = 0"
+	)
+	row := func(names, signature string, follow func(*kernel) (layout.Layout, error), help string) Op {
+		return Op{Names: names, Signature: signature, Forms: Method | Function, Copies: Computes, Run: computing(follow), Help: help}
+	}
+	withIndices := func(op Op) Op {
+		op.Outputs = valuesAndIndices
+		return op
+	}
+	return []Op{
+		row("sum", overDims+withDType, torchSum, "Reduce dims. The result is row-major whatever the input."),
+		row("prod", overDim+withDType, torchSum, "As sum, over one dim or all."),
+		row("mean", overDims+withDType, torchMean, "As sum, for floats."),
+		row("var std", "x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number = 1",
+			torchMagnitude, "As mean."),
+		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", torchMagnitude, "A vector norm over dims."),
+		row("logsumexp", "x, dim: ints, keepdim: bool = False", torchLogSumExp, "As sum; integers give float32."),
+		row("amax amin", overDims, torchExtreme, "As sum; an empty dim has no answer."),
+		row("any all", overDims, torchAnyAll, "As sum, giving bool."),
+		row("argmax argmin", overDim, torchArgExtreme, "The place of the extreme, along one dim or among all elements."),
+		withIndices(row("max min", overDim+", other: tensor = None"+withPick, torchMax,
+			"The extreme of all elements, or of each pair; along a dim, the values and their indices.")),
+		row("cumsum cumprod", "x, dim|axis: int"+withDType, torchCumulative, "Running totals along a dim, row-major."),
+		withIndices(row("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, torchTopK,
+			"The k largest along a dim, and their indices.")),
+		withIndices(row("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool = False", torchSort,
+			"The sorted values and their indices; both keep the order of the strides.")),
+		row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", torchSort, "The indices that sort gives."),
+		row("tril triu", "x, diagonal: size = 0", torchTriangle, "Zero all but a triangle of the last two dims; row-major."),
+	}
+}
+
+// valuesAndIndices counts the outputs of an op that, along a dim, also says where it found its values.
+func valuesAndIndices(c *Call) (dim.Dim, error) {
+	if !c.Has("dim") {
+		return dim.Of(-1), nil
+	}
+	return dim.Of(2), nil
+}
+
+// pickedDType returns the dtype of the chosen output: the values' or the indices'.
+func (k *kernel) pickedDType() (layout.DType, error) {
+	switch pick := k.integer("pick"); {
+	case !k.Has("pick") || pick == 1 || pick == -1:
+		return layout.Int64, nil
+	case pick != 0 && pick != -2:
+		return layout.Int64, reject(outOfRange, "there is no output %d: this op gives the values and their indices", pick)
+	}
+	return k.X.DType, nil
+}
+
+// reducedShape drops the reduced dims, or keeps them with size 1.
+func reducedShape(shape []dim.Dim, reduced []int, keep bool) []dim.Dim {
+	result := make([]dim.Dim, 0, len(shape))
+	for d, size := range shape {
+		if !slices.Contains(reduced, d) {
+			result = append(result, size)
+		} else if keep {
+			result = append(result, dim.Of(1))
+		}
+	}
+	return result
+}
+
+// reducedDims returns the dims that the call names; naming none means all.
+func (k *kernel) reducedDims() ([]int, error) {
+	named, err := axes(k.integers("dim"), k.torchRank())
+	if err == nil && (len(named) == 0 || k.X.Rank() == 0) {
+		return layout.RowMajor(k.X.Rank()), nil
+	}
+	return named, err
+}
+
+// reducedTo returns the result of a reduction, which is defined on the given dtypes.
+func (k *kernel) reducedTo(dtype layout.DType, takes domain) (layout.Layout, error) {
+	reduced, err := k.reducedDims()
+	result := rowMajor(k.Env, reducedShape(k.X.Shape(), reduced, k.flag("keepdim")), dtype)
+	return result, cmp.Or(err, k.checkDomain(k.X.DType, takes))
+}
+
+func (k *kernel) checkNotEmptyAlong(dims []int) error {
+	for _, d := range dims {
+		if k.isZero(k.X.Axes[d].Size) {
+			return reject(shapeMismatch, "dim %d is empty, so it has no largest or smallest element", d)
+		}
+	}
+	return nil
+}
+
+// accumulated returns the dtype that a sum is kept in. The CPU converts the whole input to it first.
+func (k *kernel) accumulated() layout.DType {
+	dtype := k.X.DType
+	if !dtype.Inexact() {
+		dtype = layout.Int64
+	}
+	return k.cast(k.input(), k.dtype(dtype)).DType
+}
+
+func torchSum(k *kernel) (layout.Layout, error) { return k.reducedTo(k.accumulated(), anyDType) }
+
+func torchMean(k *kernel) (layout.Layout, error) {
+	dtype := k.dtype(k.X.DType)
+	if err := k.checkDomain(dtype, inexact); err != nil {
+		return layout.Layout{}, err
+	}
+	if k.cast(k.input(), widened(dtype)); dtype != widened(dtype) {
+		k.note(otherDevice, "the CPU converts the input to float32 to take its mean; CUDA converts as it reads")
+	}
+	return k.reducedTo(dtype, anyDType)
+}
+
+// widened returns the dtype that PyTorch computes in where 16-bit floats would lose too much.
+func widened(dtype layout.DType) layout.DType {
+	if dtype == layout.Float16 || dtype == layout.BFloat16 {
+		return layout.Float32
+	}
+	return dtype
+}
+
+func torchMagnitude(k *kernel) (layout.Layout, error) {
+	if k.text("p") == "nuc" {
+		return layout.Layout{}, unsupportedForm("the nuclear norm", "bind the result with --let")
+	}
+	if k.text("p") == "fro" && len(k.sizes("dim")) > 2 {
+		return layout.Layout{}, reject(badArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
+	}
+	return k.reducedTo(k.X.DType.RealPart(), inexact)
+}
+
+func torchLogSumExp(k *kernel) (layout.Layout, error) {
+	return k.reducedTo(k.cast(k.input(), torchFloat(k.X.DType)).DType, anyDType)
+}
+
+func torchAnyAll(k *kernel) (layout.Layout, error) {
+	dtype := layout.Bool
+	if k.X.DType == layout.Uint8 {
+		dtype = layout.Uint8
+	}
+	if isSequence(k.Value("dim")) && len(k.sizes("dim")) == 0 {
+		return layout.Layout{}, unsupportedForm("any or all over no dims", "leave dim out to reduce them all")
+	}
+	return k.reducedTo(k.cast(k.input(), dtype).DType, anyDType)
+}
+
+func torchExtreme(k *kernel) (layout.Layout, error) {
+	if k.X.Empty(k.Env) { // no kernel runs, so none can object to the dtype
+		return k.extremeAs(k.X.DType, anyDType)
+	}
+	return k.extremeAs(k.X.DType, ordered)
+}
+
+func (k *kernel) extremeAs(dtype layout.DType, takes domain) (layout.Layout, error) {
+	result, err := k.reducedTo(dtype, takes)
+	if err != nil {
+		return result, err
+	}
+	reduced, _ := k.reducedDims()
+	return result, k.checkNotEmptyAlong(reduced)
+}
+
+func torchArgExtreme(k *kernel) (layout.Layout, error) {
+	if !k.Has("dim") {
+		k.reshaped(k.input(), []dim.Dim{k.X.Count()}, "with no dim given, all dims must merge")
+	}
+	return k.extremeAs(layout.Int64, reals)
+}
+
+func torchMax(k *kernel) (layout.Layout, error) {
+	if k.Has("other") {
+		return promoting(ordered)(k, k.input(), k.operandOf(k.Value("other"), "the second operand"))
+	}
+	if !k.Has("dim") {
+		k.packed(k.input(), ContiguousFormat)
+	}
+	dtype, err := k.pickedDType()
+	result, reduceErr := k.extremeAs(dtype, ordered)
+	return result, cmp.Or(reduceErr, err)
+}
+
+func torchCumulative(k *kernel) (layout.Layout, error) {
+	_, err := k.reducedDims()
+	return rowMajor(k.Env, k.X.Shape(), k.accumulated()).Continuing(k.X.Layout), cmp.Or(err, k.checkDomain(k.X.DType, anyDType))
+}
+
+func torchTopK(k *kernel) (layout.Layout, error) {
+	d, err := axis(k.integer("dim"), k.torchRank())
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	shape, count := withLeadingOnes(k.X.Shape(), 1), k.size("k")
+	if !k.atLeast(count, 0) || !k.Env.NeedLessEq(count, shape[d]) {
+		return layout.Layout{}, reject(outOfRange, "k must be from 0 to %v, the size of dim %d, and is %v", shape[d], d, count)
+	}
+	shape[d] = count
+	dtype, err := k.pickedDType()
+	return rowMajor(k.Env, shape[:k.X.Rank()], dtype), cmp.Or(err, k.checkDomain(k.X.DType, reals))
+}
+
+func torchSort(k *kernel) (layout.Layout, error) {
+	_, dimErr := k.reducedDims()
+	dtype, err := k.pickedDType()
+	return k.X.Preserved(k.Env, dtype), cmp.Or(dimErr, err, k.checkDomain(k.X.DType, ordered))
+}
+
+func torchTriangle(k *kernel) (layout.Layout, error) {
+	return k.rowMajorLike(k.input()), cmp.Or(checkRank(k.input(), 2, layout.MaxRank), k.checkDomain(k.X.DType, anyDType))
+}

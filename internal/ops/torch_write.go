@@ -1,0 +1,132 @@
+package ops
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+func torchWriteOps() []Op {
+	return []Op{
+		{Names: "copy_", Signature: "x, src|other: operand, non_blocking: bool = False", Forms: Method, Copies: Computes,
+			Run: running(torchCopyInto), Help: "Overwrite with another tensor's values, which broadcast."},
+		{Names: "fill_", Signature: "x, value: operand", Forms: Method, Copies: Computes, Run: running(torchFill),
+			Help: "Overwrite with one value; allowed on an expanded tensor."},
+		{Names: "zero_", Signature: "x", Forms: Method, Copies: Computes, Run: running((*kernel).written), Help: "As fill_(0)."},
+		{Names: "masked_fill_", Signature: "x, mask: tensor, value: operand", Forms: Method, Copies: Computes,
+			Run: running(torchMaskedFillInPlace), Help: "Overwrite where the mask holds."},
+		{Names: "normal_ uniform_", Signature: "x, mean|from: number = 0, std|to: number = 1", Forms: Method, Copies: Computes,
+			Run: running(preserving(inexact).inPlace), Help: "Overwrite with random values."},
+	}
+}
+
+// written is the result of an op that has written into its input.
+func (k *kernel) written() (Result, error) {
+	return Result{Tensor: k.X.viewed(k.X.Layout), Effect: Compute, InPlace: true}, nil
+}
+
+// inPlace runs an elementwise op with its first operand as the result.
+func (rule pointwise) inPlace(k *kernel) (Result, error) {
+	operands := k.operands()
+	result, err := rule(k, operands...)
+	if err != nil {
+		return Result{}, err
+	}
+	if result.DType.Kind() > k.X.DType.Kind() {
+		return Result{}, reject(wrongDType, "the result is %s, which cannot be written into a tensor of %s", result.DType, k.X.DType)
+	}
+	if err := k.checkTorchWrite(k.X, operands[1:]...); err != nil {
+		return Result{}, err
+	}
+	return k.written()
+}
+
+// checkTorchWrite applies PyTorch's checks on a write. They catch only the overlaps that are cheap to see.
+func (k *kernel) checkTorchWrite(target *Tensor, sources ...operand) error {
+	for _, from := range sources {
+		if err := k.checkStretches(from, target.Shape()); err != nil {
+			return err
+		}
+	}
+	if target.Empty(k.Env) {
+		return nil
+	}
+	for d, a := range target.Axes {
+		if k.isZero(a.Stride) && !k.isOne(a.Size) {
+			return reject(selfOverlap, "dim %d has stride 0, so its %v elements share one address and cannot each be written; clone it first", d, a.Size)
+		}
+	}
+	if slices.ContainsFunc(sources, func(from operand) bool { return k.overlapsInPart(target, from.tensor) }) {
+		return reject(selfOverlap, "the write would overwrite values that it has yet to read; clone what is read first")
+	}
+	return nil
+}
+
+// overlapsInPart reports whether two dense tensors share some bytes without being the same view.
+func (k *kernel) overlapsInPart(a, b *Tensor) bool {
+	if b == nil || a.Storage != b.Storage || b.Empty(k.Env) || !a.Dense(k.Env) || !b.Dense(k.Env) {
+		return false
+	}
+	firstA, endA := a.Placed().Extent(k.Env)
+	firstB, endB := b.Placed().Extent(k.Env)
+	if k.Env.Eq(firstA, firstB) && k.Env.Eq(endA, endB) {
+		return !slices.EqualFunc(a.ByteStrides(), b.ByteStrides(), k.Env.Eq)
+	}
+	return k.Env.Less(firstA, endB) && k.Env.Less(firstB, endA)
+}
+
+func torchCopyInto(k *kernel) (Result, error) {
+	if err := k.checkTorchCopy(k.X, k.operandOf(k.Value("src"), "the source")); err != nil {
+		return Result{}, err
+	}
+	return k.written()
+}
+
+// checkTorchCopy checks copy_, which has nothing to do if it is given the very same view.
+func (k *kernel) checkTorchCopy(target *Tensor, from operand) error {
+	if t := from.tensor; t != nil && t.Storage == target.Storage && t.DType == target.DType && k.Env.Eq(t.Offset, target.Offset) &&
+		t.HasShape(k.Env, target.Shape()) && slices.EqualFunc(t.ByteStrides(), target.ByteStrides(), k.Env.Eq) {
+		return nil
+	}
+	return k.checkTorchWrite(target, from)
+}
+
+func torchFill(k *kernel) (Result, error) {
+	if err := k.checkFillValue(); err != nil {
+		return Result{}, err
+	}
+	if k.tensor("value") != nil {
+		if err := k.checkTorchWrite(k.X); err != nil {
+			return Result{}, err
+		}
+	}
+	return k.written()
+}
+
+// checkFillValue checks that the value argument is one number, and that the input's dtype can hold it.
+func (k *kernel) checkFillValue() error {
+	value := k.named("value")
+	number, known := AsFloat(value.number)
+	switch dtype := k.X.DType; {
+	case !known:
+	case dtype == layout.Uint8 && is[float64](value.number) || dtype.Class() == layout.Signed:
+		return checkFits(value.number, dtype)
+	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
+		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
+		return reject(outOfRange, "%s does not fit in %s", Repr(value.number), dtype)
+	}
+	return checkRank(value, 0, 0)
+}
+
+const largestFloat16 = 65504
+
+func torchMaskedFillInPlace(k *kernel) (Result, error) {
+	if err := k.checkMaskAndValue(); err != nil {
+		return Result{}, err
+	}
+	if err := k.checkStretches(k.named("mask"), k.X.Shape()); err != nil {
+		return Result{}, err
+	}
+	return k.written()
+}
