@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 	"unsafe"
+
+	"github.com/tlayout/tlayout/internal/dim/dimtest"
 )
 
 func TestNumbersAgainstBigIntegers(t *testing.T) {
@@ -93,10 +95,10 @@ func TestExpressionsAgreeWithNumbers(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		build, env := randomSize(r, 4), new(Env)
 		d := build(env, []Dim{env.Name("A"), env.Name("B"), env.Name("C")})
-		printed := python(t, d.String())
+		printed := dimtest.Python(t, d.String())
 		for range 5 {
 			at := map[string]int64{"A": 1 + r.Int64N(20), "B": 1 + r.Int64N(20), "C": 1 + r.Int64N(20)}
-			if env.known != nil && slices.ContainsFunc(env.known.given, func(l literal) bool { return python(t, l.String())(at) == 0 }) {
+			if env.known != nil && slices.ContainsFunc(env.known.given, func(l literal) bool { return dimtest.Python(t, l.String())(at) == 0 }) {
 				continue
 			}
 			want := build(nil, []Dim{Of(at["A"]), Of(at["B"]), Of(at["C"])})

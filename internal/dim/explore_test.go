@@ -3,72 +3,14 @@ package dim
 import (
 	"flag"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"math/rand/v2"
-	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/dim/dimtest"
 )
 
 var programs = flag.Int("programs", 600, "how many random programs to check")
-
-// python evaluates an expression or a condition as Python would, with 1 for True.
-func python(t testing.TB, source string) func(map[string]int64) int64 {
-	t.Helper()
-	tree, err := parser.ParseExpr(strings.NewReplacer("//", "/", " and ", " && ", " or ", " || ").Replace(source))
-	if err != nil {
-		t.Fatalf("%s: %v", source, err)
-	}
-	return func(sizes map[string]int64) int64 { return evalTree(t, tree, sizes) }
-}
-
-func evalTree(t testing.TB, tree ast.Expr, sizes map[string]int64) int64 {
-	switch node := tree.(type) {
-	case *ast.ParenExpr:
-		return evalTree(t, node.X, sizes)
-	case *ast.UnaryExpr:
-		return -evalTree(t, node.X, sizes)
-	case *ast.CallExpr:
-		return max(evalTree(t, node.Args[0], sizes), evalTree(t, node.Args[1], sizes))
-	case *ast.BasicLit:
-		n, _ := strconv.ParseInt(node.Value, 10, 64)
-		return n
-	case *ast.Ident:
-		if size, ok := sizes[node.Name]; ok {
-			return size
-		}
-		return int64(truthOf(node.Name == "True"))
-	case *ast.BinaryExpr:
-		left := evalTree(t, node.X, sizes)
-		if node.Op == token.LAND && left == 0 || node.Op == token.LOR && left != 0 {
-			return left
-		}
-		return evalOperator(node.Op, left, evalTree(t, node.Y, sizes))
-	}
-	t.Fatalf("unexpected %T", tree)
-	return 0
-}
-
-func evalOperator(op token.Token, a, b int64) int64 {
-	switch op {
-	case token.ADD:
-		return a + b
-	case token.SUB:
-		return a - b
-	case token.MUL:
-		return a * b
-	case token.QUO:
-		return (a - (a%b+b)%b) / b
-	case token.REM:
-		return (a%b + b) % b
-	case token.LAND, token.LOR:
-		return b
-	}
-	return int64(truthOf(op == token.EQL && a == b || op == token.NEQ && a != b || op == token.LSS && a < b ||
-		op == token.LEQ && a <= b || op == token.GTR && a > b || op == token.GEQ && a >= b))
-}
 
 // A size computes an expression from those of the names.
 type size func(env *Env, names []Dim) Dim
@@ -153,10 +95,10 @@ func checkProgram(t *testing.T, run program, ranges map[string]Range) {
 	}
 	concrete := func(at map[string]int64) outcome { return run(nil, []Dim{Of(at["A"]), Of(at["B"]), Of(at["C"])}) }
 	condition := cases.When(func(o outcome) Truth { return o.truth })
-	holds := python(t, condition.String())
+	holds := dimtest.Python(t, condition.String())
 	generic := cases.Generic()
 	assumes := "(" + strings.Join(append(generic.env.Assumes(), "True"), ") and (") + ")"
-	assumed, value := python(t, assumes), python(t, generic.env.Simplify(generic.value).String())
+	assumed, value := dimtest.Python(t, assumes), dimtest.Python(t, generic.env.Simplify(generic.value).String())
 	smallest, found := condition.Smallest()
 	if found && concrete(smallest.Map()).truth != Yes {
 		t.Errorf("%s: does not hold at its smallest sizes, %s", condition, smallest)

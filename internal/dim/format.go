@@ -131,7 +131,7 @@ func (p *printer) unsignedProduct(f factorization, afterMinus bool) {
 		return
 	}
 	factors := f.factors()
-	slices.SortStableFunc(factors, func(a, b Dim) int { return firstName(a) - firstName(b) })
+	slices.SortStableFunc(factors, func(a, b Dim) int { return placeInProduct(a) - placeInProduct(b) })
 	for _, factor := range factors {
 		p.write(separator)
 		p.operand(factor)
@@ -139,12 +139,21 @@ func (p *printer) unsignedProduct(f factorization, afterMinus bool) {
 	}
 }
 
-// firstName returns the order of the earliest name in d.
-func firstName(d Dim) int {
-	if names := d.appendNames(nil); len(names) > 0 {
-		return names[0].order
+// placeInProduct orders factors by their names, with a division after all of its own.
+func placeInProduct(factor Dim) int {
+	first, last := nameOrders(factor)
+	if factor.anyVariable(isDivision) {
+		return 2*last + 1
 	}
-	return -1
+	return 2 * first
+}
+
+// nameOrders returns the orders of the earliest and the latest name in d.
+func nameOrders(d Dim) (first, last int) {
+	if names := d.appendNames(nil); len(names) > 0 {
+		return names[0].order, names[len(names)-1].order
+	}
+	return -1, -1
 }
 
 func (p *printer) division(numerator Dim, operator string, divisor Dim) {

@@ -152,18 +152,32 @@ func (l literal) neighbours() []literal {
 	return []literal{{equal, l.p}, {unequal, l.p.plus(1)}, {atLeast, l.p.plus(1)}}
 }
 
-// compareForReading orders literals by their first name. Among those that share
-// it, relations between names stand before bounds, and lower bounds before upper.
+// compareForReading orders literals by the name that each is about, as in
+// S != B, S > 1, S < 9, S < T.
 func compareForReading(a, b literal) int {
-	aNames, bNames := a.p.appendNames(nil), b.p.appendNames(nil)
+	aSubject, aRank := a.subject()
+	bSubject, bRank := b.subject()
 	return cmp.Or(
-		firstName(a.p)-firstName(b.p),
-		min(len(bNames), 2)-min(len(aNames), 2),
-		slices.CompareFunc(aNames, bNames, compareVariables),
+		aSubject-bSubject,
+		aRank-bRank,
+		slices.CompareFunc(a.p.appendNames(nil), b.p.appendNames(nil), compareVariables),
 		a.p.weight()-b.p.weight(),
 		int(a.rel)-int(b.rel),
 		compareDims(b.p, a.p),
 	)
+}
+
+// subject returns the order of the name that l is about, and l's rank among the
+// literals about that name.
+func (l literal) subject() (order, rank int) {
+	first, last := nameOrders(l.p)
+	switch {
+	case first == last:
+		return first, 1
+	case l.rel == atLeast:
+		return last, 2
+	}
+	return first, 0
 }
 
 // String returns l as a Python comparison that never divides by zero.
@@ -242,13 +256,15 @@ func readsBetterStrict(left, right Dim) bool {
 // readsBetterMirrored puts a number on the right and the simpler side on the left.
 // A later name is usually an argument, and so the subject of an inequality: S <= T.
 func readsBetterMirrored(left, right Dim, rel relation) bool {
+	leftName, _ := nameOrders(left)
+	rightName, _ := nameOrders(right)
 	switch {
 	case left.p == nil || right.p == nil:
 		return left.p == nil
 	case left.weight() != right.weight():
 		return left.weight() > right.weight()
 	case rel == atLeast:
-		return firstName(left) < firstName(right)
+		return leftName < rightName
 	}
-	return firstName(left) > firstName(right)
+	return leftName > rightName
 }
