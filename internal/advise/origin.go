@@ -1,0 +1,98 @@
+// Package advise follows elements through views and copies. From that it decides whether a copy could be avoided,
+// finds cheaper chains that give the same elements, and compares two chains.
+package advise
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Origin says which element of which input step stands at an index of a step, perhaps converted to another dtype.
+// If the input's elements overlap, it names one of those at that address. It takes no longer on a larger tensor.
+//
+// It reports false for computed values and padding, for bytes that are no whole element of an input, in a storage
+// that was written in place, for an index out of range, and with named sizes.
+func Origin(r *eval.Report, step int, index []int64) (input int, inputIndex []int64, ok bool) {
+	t := r.Steps[step].Tensor
+	if r.Named != nil || len(index) != t.Rank() {
+		return 0, nil, false
+	}
+	address := number(t.Placed().Offset)
+	for d, a := range t.Axes {
+		if index[d] < 0 || index[d] >= number(a.Size) {
+			return 0, nil, false
+		}
+		address += index[d] * number(a.Stride)
+	}
+	held := bytesAt(t.Storage, address, t.DType)
+	for i := step; i >= 0; i-- {
+		switch s := &r.Steps[i]; {
+		case s.Tensor.Storage != held.storage:
+		case s.InPlace:
+			return 0, nil, false
+		case s.Effect == ops.Input:
+			position, whole := held.elementOf(s.Tensor.Placed())
+			if !whole {
+				return 0, nil, false
+			}
+			return i, unravel(position, s.Tensor.Shape()), true
+		case s.Effect == ops.Copy || s.Effect == ops.Compute:
+			if held, ok = held.before(s.Moves); !ok {
+				return 0, nil, false
+			}
+		}
+	}
+	return 0, nil, false
+}
+
+// heldBytes is where the bytes of one element are. A copy under another dtype may have brought them together.
+type heldBytes struct {
+	storage   *ops.Storage
+	addresses []int64
+}
+
+func bytesAt(storage *ops.Storage, address int64, dtype layout.DType) heldBytes {
+	held := heldBytes{storage, make([]int64, dtype.Size())}
+	for i := range held.addresses {
+		held.addresses[i] = address + int64(i)
+	}
+	return held
+}
+
+// elementOf returns the row-major position of the element of l that the bytes make up.
+func (h heldBytes) elementOf(l layout.Layout) (position int64, whole bool) {
+	if l.Empty(nil) || !slices.Equal(h.addresses, bytesAt(nil, h.addresses[0], l.DType).addresses) {
+		return 0, false
+	}
+	positions := walk(nil, l).inverse(nil)
+	return positions.at(h.addresses[0])
+}
+
+// before returns where the bytes were before a copy.
+func (h heldBytes) before(moves []ops.Move) (heldBytes, bool) {
+	earlier, found := heldBytes{addresses: make([]int64, len(h.addresses))}, make([]bool, len(h.addresses))
+	for _, move := range moves {
+		if move.To.Empty(nil) {
+			continue
+		}
+		if position, whole := h.elementOf(move.To); whole {
+			from := walk(nil, move.From)
+			address, covered := from.at(position)
+			return bytesAt(move.Source.Storage, address, move.From.DType), covered
+		}
+		if move.From.DType != move.To.DType || earlier.storage != nil && earlier.storage != move.Source.Storage {
+			continue
+		}
+		to, from := walk(nil, withBytes(move.To)).inverse(nil), walk(nil, withBytes(move.From))
+		for i, address := range h.addresses {
+			if position, covered := to.at(address); covered {
+				earlier.storage = move.Source.Storage
+				earlier.addresses[i], found[i] = from.at(position)
+			}
+		}
+	}
+	return earlier, !slices.Contains(found, false)
+}
