@@ -81,7 +81,7 @@ func (b *binder) withoutOuterParentheses(args []Arg) []Arg {
 func (b *binder) takesListFirst(items Tuple) bool {
 	first := b.params[1]
 	needsSecond := len(b.params) > 2 && !b.params[2].optional
-	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && all(items, is[dim.Dim]) && (len(items) > 0 || !first.optional || first.starred)
+	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && all(items, is[dim.Dim])
 }
 
 // positional binds the next argument, or a run of integers that make one list, and returns how many it took.
@@ -147,7 +147,6 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 		b.lengths = append(b.lengths, arg)
 		return nil
 	}
-	var keywords []string
 	for i := range b.params {
 		p := &b.params[i]
 		if !p.answersTo(arg.Keyword) {
@@ -159,11 +158,22 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 		}
 		return b.set(i, converted)
 	}
+	return b.unknownKeyword(arg.Keyword)
+}
+
+func (b *binder) unknownKeyword(keyword string) *diag.Error {
+	err := diag.Errorf(diag.Syntax, "%s has no argument %s", b.Op.Name(), diag.Clip(keyword))
+	if other := b.Op.Framework.Other(); b.Op.table != nil {
+		twin := b.Op.table.find(other, b.Op.Name(), AnyForm)
+		if twin != nil && slices.ContainsFunc(twin.params(), func(p param) bool { return p.name == keyword }) {
+			return err.WithHint("%s's has, with --framework %s; here the usage is: %s", other.Title(), other, b.Op.Usage())
+		}
+	}
+	var keywords []string
 	for _, p := range b.params {
 		keywords = append(keywords, p.name)
 	}
-	return diag.Errorf(diag.Syntax, "%s has no argument %s", b.Op.Name(), diag.Clip(arg.Keyword)).
-		WithHint("usage: %s", b.Op.Usage()).Suggesting(arg.Keyword, keywords)
+	return err.WithHint("usage: %s", b.Op.Usage()).Suggesting(keyword, keywords)
 }
 
 func (b *binder) convert(p *param, v Value) (Value, bool) {

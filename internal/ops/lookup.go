@@ -56,7 +56,7 @@ func Unknown(framework Framework, name string, forms Form) *diag.Error {
 	if other.Counterpart == "" {
 		return err.WithHint("pass --framework %s", other.Framework)
 	}
-	return err.WithHint("%s has %s; or pass --framework %s", framework.Title(), other.Counterpart, other.Framework)
+	return err.WithHint("%s's equivalent: %s (or pass --framework %s)", framework.Title(), other.Counterpart, other.Framework)
 }
 
 // Names lists the names and aliases of the framework's ops that have one of the forms.

@@ -243,7 +243,10 @@ func (op *Op) TakesWord(keyword, word string) bool {
 			}
 		}
 	}
-	return keyword == "" && (op.Copies == Creates || !op.takes(sizeKind, sizesKind, anyKind, intKind, intsKind, operandKind))
+	if keyword != "" {
+		return !op.takes(lengthsKind) // the keyword is unknown, and that is the error to report
+	}
+	return op.Copies == Creates || !op.takes(sizeKind, sizesKind, anyKind, intKind, intsKind, operandKind)
 }
 
 // TakesSizes reports whether the op's arguments may bring in new named sizes: it takes sizes, and no second tensor.

@@ -14,7 +14,7 @@ const sourceSignature = "shape: sizes, dtype: dtype = None, *, strides|stride: s
 var sourceOps = sync.OnceValue(func() [2]*Op {
 	params := parseSignature(sourceSignature)
 	row := func(framework Framework) *Op {
-		return &Op{Names: "the source", Copies: Creates, Run: source, Framework: framework, params: func() []param { return params }}
+		return &Op{Names: "source", Copies: Creates, Run: source, Framework: framework, params: func() []param { return params }}
 	}
 	return [2]*Op{row(Torch), row(NumPy)}
 })

@@ -3,7 +3,6 @@ package ops
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -20,7 +19,7 @@ func torchCopyOps() []Op {
 			Help: "Convert to a dtype, memory format or device; does nothing if the tensor seems to match."},
 		{Names: "cpu", Signature: "x", Forms: Method, Copies: May, Run: toDevice("cpu"), Help: "Move to the CPU."},
 		{Names: "cuda", Signature: "x, *, non_blocking: bool = False", Forms: Method, Copies: May, Run: toDevice("cuda"), Help: "Move to the GPU."},
-		{Names: "detach", Signature: "x", Forms: Method | Function, Copies: Never, Run: alias, Counterpart: "no need of it",
+		{Names: "detach", Signature: "x", Forms: Method | Function, Copies: Never, Run: alias, Counterpart: "view, with no argument",
 			Help: "The same elements, outside autograd."},
 		{Names: "data", Signature: "x", Forms: Attribute, Copies: Never, Run: alias, Help: "As detach."},
 		{Names: "flip", Signature: "x, *dims: ints", Forms: Method | Function, Copies: Always, Run: torchFlip,
@@ -148,17 +147,29 @@ func torchFlip(c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	from := c.X.Layout
+	from, to := c.X.Layout, c.X.Preserved(c.Env, c.X.DType)
 	if from.Rank() > 0 && !from.Empty(c.Env) {
 		for _, d := range dims {
 			from = from.Flip(d)
 		}
+		if lacksKernels(c.X.DType) && !c.flipsByBlocks(from, to) {
+			return Result{}, reject(wrongDType, "PyTorch flips %s only where it can move whole rows; view it as a signed integer dtype first", c.X.DType)
+		}
 	}
-	if lacksKernels(c.X.DType) && from.Rank() > 0 && !from.Empty(c.Env) {
-		return Result{}, diag.Errorf(diag.Unsupported, "PyTorch flips %s in some layouts and raises in others", c.X.DType).
-			WithHint("view it as a signed integer dtype first")
+	return c.moved(from, to, Because(askedToCopy, "flip always copies, because PyTorch has no negative strides"))
+}
+
+// flipsByBlocks reports whether a flip is a plain copy, or leaves the innermost dim packed and in order.
+// Those need no kernel for the dtype.
+func (c *Call) flipsByBlocks(from, to layout.Layout) bool {
+	reversed, innermostIntact := false, false
+	for d, a := range from.Axes {
+		if !c.isOne(a.Size) {
+			reversed = reversed || c.Env.Less(a.Stride, dim.Of(0))
+			innermostIntact = innermostIntact || c.Env.Eq(to.Axes[d].Stride, to.ItemSize()) && c.Env.Eq(a.Stride, to.ItemSize())
+		}
 	}
-	return c.moved(from, c.X.Preserved(c.Env, c.X.DType), Because(askedToCopy, "flip always copies, because PyTorch has no negative strides"))
+	return !reversed || innermostIntact
 }
 
 // lacksKernels reports whether PyTorch can store a dtype but implements few ops on it.

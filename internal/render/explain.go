@@ -78,7 +78,13 @@ func (p *Page) summary(r *eval.Report) {
 	} else if r.SharesInput() {
 		writes = "Writes to the result reach the input."
 	}
-	p.Lead(style, verdict, "peak %s. %s", Bytes(r.Env.Simplify(r.Peak(len(r.Steps)))), writes)
+	peak := "peak " + Bytes(r.Env.Simplify(r.Peak(len(r.Steps)))) + "."
+	if Width(verdict+" "+peak+" "+writes) <= p.Width {
+		p.Lead(style, verdict, "%s %s", peak, writes)
+	} else {
+		p.Lead(style, verdict, "%s", peak)
+		p.Say("%s", writes)
+	}
 	if r.Result != len(r.Steps)-1 {
 		p.Say("The result is step %d.", r.Result)
 	}

@@ -18,7 +18,7 @@ func (p *Page) conditionalCopy(r, example *eval.Report, i int) {
 	case step.Why == nil:
 		p.Lead(Costly, lead, "%s inside if %v.", bytes, when)
 	default:
-		p.Lead(Costly, lead, "%s if %v; otherwise it is a view.", bytes, when)
+		p.Lead(Costly, lead, "%s if %v; otherwise it %s.", bytes, when, otherwise(r, i))
 	}
 	if !when.Always() {
 		p.smallestCase(when)
@@ -27,13 +27,21 @@ func (p *Page) conditionalCopy(r, example *eval.Report, i int) {
 	p.cause(example, step.Reason(), step.Args)
 }
 
+// otherwise says what a step does at the sizes where it does not copy.
+func otherwise(r *eval.Report, i int) string {
+	if r.Named.StepFailsWhen(i).Never() {
+		return "is a view"
+	}
+	return "is a view, or fails"
+}
+
 func (p *Page) smallestCase(when dim.Condition) {
 	sizes, found := when.Smallest()
 	if !found {
 		return
 	}
 	miss := ""
-	if needs := []string(nil); len(needs) > 0 {
+	if needs := when.Needs(); len(needs) > 0 {
 		miss = fmt.Sprintf(" A test at %s=1 would miss it.", needs[0])
 	}
 	p.Detail(Strong, "smallest case", "%v.%s", sizes, miss)
@@ -80,5 +88,5 @@ func (p *Page) namesAndAssumptions(r *eval.Report) {
 	if assumes := r.Env.Assumes(); len(assumes) > 0 {
 		holds += " and " + strings.Join(assumes, " and ")
 	}
-	p.Lead(Strong, "named sizes:", "%s. The table holds where %s; the conditions hold for all sizes.", strings.Join(r.Named.Names(), ", "), holds)
+	p.Lead(Strong, "named sizes:", "%s. The table holds where %s.", strings.Join(r.Named.Names(), ", "), holds)
 }

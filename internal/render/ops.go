@@ -74,7 +74,7 @@ func (p *Page) Op(op *ops.Op) {
 		p.Detail(Strong, "also", "%s", strings.Join(aliases, ", "))
 	}
 	if op.Counterpart != "" {
-		p.Detail(Strong, "see", "%s has %s", op.Framework.Other().Title(), op.Counterpart)
+		p.Detail(Strong, "see", "%s's equivalent: %s", op.Framework.Other().Title(), op.Counterpart)
 	}
 }
 

@@ -65,10 +65,18 @@ func (p *Page) stepRow(r *eval.Report, i int) stepRow {
 	if step.Place.Source == r.Source {
 		row.line = strconv.Itoa(r.Source.LineNumber(step.Place.Span.Start))
 	}
-	if len(step.Inputs) > 0 && r.Steps[step.Inputs[0]].Tensor.DType != t.DType || len(step.Inputs) == 0 && t.DType != t.Framework.DefaultDType() && !strings.Contains(step.Text, t.DType.String()) {
+	expected := t.Framework.DefaultDType()
+	if len(step.Inputs) > 0 {
+		expected = r.Steps[step.Inputs[0]].Tensor.DType
+	}
+	if t.DType != expected && !hasWord(step.Text, t.DType.String()) {
 		row.shape += " " + t.DType.String()
 	}
 	return row
+}
+
+func hasWord(text, word string) bool {
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` .,=()"'`, r) }), word)
 }
 
 func describeOp(r *eval.Report, i int) string {
@@ -160,7 +168,7 @@ func (p *Page) stepTable(rows []stepRow, way arrangement, python bool) *Table {
 	}
 	add(true, Column{Title: "#", Right: true}, func(r *stepRow) Cell { return Text(Plain, r.number) })
 	add(hasLines, Column{Title: "line", Right: true}, func(r *stepRow) Cell { return Text(Plain, r.line) })
-	add(true, Column{Title: "op", Narrowest: 9}, func(r *stepRow) Cell { return Text(Plain, r.op) })
+	add(true, Column{Title: "op", Narrowest: 12}, func(r *stepRow) Cell { return Text(Plain, r.op) })
 	add(way < stacked, Column{Title: "shape"}, func(r *stepRow) Cell { return Text(Plain, r.shape) })
 	add(way < stacked, Column{Title: unit + "strides"}, func(r *stepRow) Cell { return Text(Plain, r.strides) })
 	add(way == stacked, Column{Title: "shape / " + unit + "strides", Narrowest: 22}, func(r *stepRow) Cell { return Cell{Lines: []string{r.shape, r.strides}} })
@@ -171,6 +179,11 @@ func (p *Page) stepTable(rows []stepRow, way arrangement, python bool) *Table {
 		}
 		return Text(Plain, r.contiguous)
 	})
-	add(true, Column{Title: "memory", Narrowest: 8}, func(r *stepRow) Cell { return r.memory })
+	add(true, Column{Title: "memory", Narrowest: 10}, func(r *stepRow) Cell {
+		if effect, size, found := strings.Cut(r.memory.Lines[0], " "); found && way == stacked && len(r.memory.Lines) == 1 {
+			return Cell{[]string{effect, size}, r.memory.Style} // the row has two lines anyway
+		}
+		return r.memory
+	})
 	return table
 }

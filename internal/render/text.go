@@ -67,7 +67,7 @@ func wrap(text string, first, further int) []string {
 		if fits == len(text) {
 			return append(lines, text)
 		}
-		if space := strings.LastIndexByte(text[:fits+1], ' '); space > 0 {
+		if space := lastBreak(text[:fits+1], text); space > 0 {
 			fits = space
 		} else if joint := strings.LastIndexAny(text[:fits], "*,(.x"); joint > 0 {
 			fits = joint + 1
@@ -77,6 +77,20 @@ func wrap(text string, first, further int) []string {
 			return lines
 		}
 	}
+}
+
+// lastBreak returns the last space in the start of a text, preferring one that leaves "3 × 4 = 12" or "B > 1" whole.
+func lastBreak(start, text string) int {
+	const operators, reach = "×=<>%", 24
+	last := strings.LastIndexByte(start, ' ')
+	for space := last; space > 0 && last-space < reach; space = strings.LastIndexByte(start[:space], ' ') {
+		before, _ := utf8.DecodeLastRuneInString(text[:space])
+		after, _ := utf8.DecodeRuneInString(text[space+1:])
+		if !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
+			return space
+		}
+	}
+	return last
 }
 
 // fitting returns how many bytes of text fit in so many columns.

@@ -19,7 +19,7 @@ func startsChain(tokens []token) bool {
 	for i := range tokens {
 		t := &tokens[i]
 		switch {
-		case t.is("|") || afterValue && depth == 0 && t.isName() && !isKeyword(t):
+		case t.is("|") || t.is("->") || afterValue && depth == 0 && t.isName() && !isKeyword(t):
 			return true
 		case t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken:
 			return !namesAlone || continuesWithPipe(tokens[i:])
@@ -146,9 +146,28 @@ func (p *parser) source() Stage {
 		}
 		shape = &Tuple{Node: p.since(start), Items: sizes}
 	}
+	if product, ok := shape.(*Binary); ok && isProductOfNumbers(product) {
+		p.fail(diag.Errorf(diag.Syntax, "this could be one size or several").
+			WithHint("write 3x4 for two dims, or (3*4,) for one").At(product.Span))
+	}
 	p.accept(",")
 	args := append([]Arg{{Value: shape}}, p.looseArguments()...)
 	return Stage{Node: p.since(start), Args: args}
+}
+
+// isProductOfNumbers finds 3*4, which people type for 3x4.
+func isProductOfNumbers(e *Binary) bool {
+	for {
+		if _, isNumber := e.Right.(*Int); e.Op != "*" || !isNumber {
+			return false
+		}
+		left, more := e.Left.(*Binary)
+		if !more {
+			_, isNumber := e.Left.(*Int)
+			return isNumber
+		}
+		e = left
+	}
 }
 
 func isSize(e Expr) bool {
@@ -233,7 +252,7 @@ func (p *parser) crossed() Expr {
 		if t := p.peek(); t.isName() && !t.spaced && hasAmbiguousCross(t.text) {
 			p.fail(ambiguousCross(t.text))
 		} else if !startsValue(t) {
-			p.unexpected("a size after the x")
+			p.unexpected("another size")
 		}
 		sizes = append(sizes, p.operation(anyPower))
 	}
