@@ -1,0 +1,150 @@
+// Package check judges assertions about layouts and copies. It holds the rules, the reader of .tl files, and the
+// one finding type from which every format is written.
+package check
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+)
+
+// The rule names of findings that come from no assertion. A fault in the user's text has its diag.Kind as its rule.
+const (
+	Rejected       = string(diag.Rejected)
+	Unreadable     = "unreadable"
+	NothingChecked = "nothing-checked"
+)
+
+// Finding is one thing that is wrong. Rule and Message are always set.
+type Finding struct {
+	Rule    string
+	Message string // one sentence, in lower case and without a full stop
+	At      Location
+	Name    string // of the chain or tensor, if it has one
+	// Wanted and Found are the two halves of a failed assertion's Message.
+	Wanted, Found string
+	Notes         []Note
+	// Error is set where there is no answer, as for a syntax error or an unreadable file. Otherwise the answer is no.
+	Error bool
+	// Undecided is set where an assertion could be neither proved nor refuted. It fails.
+	Undecided bool
+	// When and Counterexample are set over named sizes: the Python condition under which it fails, if that is known
+	// exactly, and the smallest sizes that show it. The Message and the Notes then hold at those sizes.
+	When           string
+	Counterexample dim.Assignment
+}
+
+// Note is a further line under a finding.
+type Note struct {
+	Label   string // such as Responsible, "cause" or "hint"
+	Message string
+	At      Location // may be empty
+	Step    int      // for Responsible
+}
+
+// Responsible labels the note that points to the step which broke a rule.
+const Responsible = "step"
+
+// Location is a file, and if it is known, a place in it.
+type Location struct {
+	File string
+	// Line and Column count from 1, columns in characters. They are 0 where the whole file is meant.
+	Line, Column int
+	// Source and Span give the text to show. Source may be nil.
+	Source *diag.Source
+	Span   diag.Span
+}
+
+// Locate returns the location of a span. A span of several lines is cut to its first.
+func Locate(source *diag.Source, span diag.Span) Location {
+	at := source.Position(span.Start)
+	span.End = max(span.Start, min(span.End, source.LineAt(span.Start).End))
+	return Location{File: source.Name, Line: at.Line, Column: at.Column, Source: source, Span: span}
+}
+
+// EndColumn returns the column after the location's last character.
+func (l Location) EndColumn() int {
+	if l.Source == nil {
+		return l.Column
+	}
+	return l.Source.Position(l.Span.End).Column
+}
+
+// ErrorFinding returns the finding for a fault in the user's text.
+func ErrorFinding(source *diag.Source, err *diag.Error) Finding {
+	finding := Finding{Rule: string(err.Kind), Message: err.Message, At: Locate(source, err.Span), Error: true}
+	finding.hint(err.Hint)
+	return finding
+}
+
+func (f *Finding) hint(text string) {
+	if text != "" {
+		f.Notes = append(f.Notes, Note{Label: "hint", Message: text})
+	}
+}
+
+// Target is one thing that was checked, such as a chain or a tensor. It is a test case in JUnit.
+type Target struct {
+	File       string
+	Name       string // may be empty
+	Line       int    // may be 0
+	Assertions int    // how many were judged
+	Findings   []Finding
+	// Uncounted marks a target that is none of what Results counts, such as a file that could not be read.
+	Uncounted bool
+}
+
+// Results is all that a run checked, passes included.
+type Results struct {
+	Noun    string // what a target is, for the closing count: "chain", "tensor"
+	Targets []Target
+}
+
+// AddError records a finding that kept something from being checked at all.
+func (r *Results) AddError(finding Finding) {
+	finding.Error = true
+	r.Targets = append(r.Targets, Target{File: finding.At.File, Line: finding.At.Line, Findings: []Finding{finding}, Uncounted: true})
+}
+
+// Findings lists the findings of every target, in order.
+func (r *Results) Findings() []Finding {
+	var findings []Finding
+	for i := range r.Targets {
+		findings = append(findings, r.Targets[i].Findings...)
+	}
+	return findings
+}
+
+// Totals are the counts of a run.
+type Totals struct {
+	Checked    int // targets that had no error
+	Assertions int
+	Failures   int // findings whose answer is no
+	Errors     int // findings without an answer
+}
+
+// Totals counts the results.
+func (r *Results) Totals() Totals {
+	var totals Totals
+	for i := range r.Targets {
+		target := &r.Targets[i]
+		if !target.Uncounted && !target.HasError() {
+			totals.Checked++
+		}
+		totals.Assertions += target.Assertions
+		for j := range target.Findings {
+			if target.Findings[j].Error {
+				totals.Errors++
+			} else {
+				totals.Failures++
+			}
+		}
+	}
+	return totals
+}
+
+// HasError reports whether some finding of the target has no answer.
+func (t *Target) HasError() bool {
+	return slices.ContainsFunc(t.Findings, func(f Finding) bool { return f.Error })
+}

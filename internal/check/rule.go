@@ -1,0 +1,193 @@
+package check
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Rule is an assertion whose value has been read.
+type Rule struct {
+	*Kind
+	Text string // as typed, such as "last-stride=1"
+
+	number dim.Dim
+	sizes  []dim.Dim
+	dtype  string
+}
+
+// ParseRules reads the text of an --assert flag, such as "contiguous dtype=bf16", for use outside any chain.
+// Values must be numbers. The spans of errors are in the text.
+func ParseRules(text string) ([]Rule, *diag.Error) {
+	parsed, err := syntax.ParseRules(text)
+	if err != nil {
+		return nil, err
+	}
+	// The values are expressions, so a chain of one element works them out.
+	one := syntax.Stage{Args: []syntax.Arg{{Value: &syntax.Int{Value: 1}}}}
+	chain := &syntax.Chain{Source: one, Stages: []syntax.Stage{{Rules: parsed}}}
+	report := eval.Run(&diag.Source{Text: text}, &syntax.Program{Chain: chain}, eval.Options{})
+	rules := make([]Rule, len(parsed))
+	for i := range report.Assertions {
+		if rules[i], err = readRule(&report.Assertions[i]); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
+}
+
+// kindOf finds a rule's kind, and checks all of its value that needs no names.
+func kindOf(rule syntax.Rule) (*Kind, *diag.Error) {
+	kind := KindNamed(rule.Name)
+	switch {
+	case kind == nil:
+		return nil, unknownRule(rule)
+	case kind.Value == "" && rule.Text != "":
+		return nil, diag.Errorf(diag.Syntax, "%s takes no value", kind.Name).At(rule.Span)
+	case kind.Value != "" && rule.Text == "":
+		return nil, diag.Errorf(diag.Syntax, "%s needs a value", kind.Name).WithHint("write it as in %s=%s", kind.Name, kind.example).At(rule.Span)
+	}
+	return kind, nil
+}
+
+func unknownRule(rule syntax.Rule) *diag.Error {
+	var names []string
+	for _, kind := range Kinds() {
+		names = append(names, kind.Name)
+	}
+	return diag.Errorf(diag.Syntax, "there is no rule %s", diag.Clip(rule.Name)).At(rule.Span).
+		WithHint("the rules are %s", strings.Join(names, ", ")).Suggesting(rule.Name, names)
+}
+
+func readRule(a *eval.Assertion) (Rule, *diag.Error) {
+	kind, err := kindOf(a.Rule)
+	if err != nil {
+		return Rule{}, err
+	}
+	rule := Rule{Kind: kind, Text: textOf(a)}
+	switch kind.Value {
+	case numberValue:
+		rule.number, err = readNumber(a, kind)
+	case sizeValue:
+		rule.number, err = readSize(a, kind)
+	case tupleValue:
+		var isTuple bool
+		if rule.sizes, isTuple = ops.Sizes(a.Value); !isTuple || a.ValueErr != nil {
+			err = badValue(a, kind)
+		}
+	case dtypeValue:
+		rule.dtype, err = readDType(a)
+	}
+	if err == nil {
+		err = rule.checkRange()
+	}
+	if err != nil {
+		return Rule{}, err.At(a.Rule.Span)
+	}
+	return rule, nil
+}
+
+// textOf returns an assertion as it was typed, on one line.
+func textOf(a *eval.Assertion) string {
+	if isPythonAssert(a) {
+		return a.Rule.Text
+	}
+	return strings.Join(strings.Fields(a.Source.Slice(a.Rule.Span)), " ")
+}
+
+func isPythonAssert(a *eval.Assertion) bool {
+	_, isOutcome := a.Value.(bool)
+	return a.Rule.Name == eval.PythonAssert && a.Rule.Value == nil && isOutcome
+}
+
+func readNumber(a *eval.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
+	number, isNumber := a.Value.(dim.Dim)
+	if !isNumber || a.ValueErr != nil {
+		return dim.Dim{}, badValue(a, kind)
+	}
+	return number, nil
+}
+
+func readSize(a *eval.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
+	bytes, err := ParseSize(a.Rule.Text)
+	if err == nil || a.Rule.Value == nil {
+		return dim.Of(bytes), err
+	}
+	return readNumber(a, kind)
+}
+
+// readDType keeps the name, since what float or int means depends on the tensor's framework.
+func readDType(a *eval.Assertion) (string, *diag.Error) {
+	name := strings.Trim(a.Rule.Text, `"'`)
+	for _, framework := range [...]ops.Framework{ops.Torch, ops.NumPy} {
+		if _, known := ops.ParseDType(framework, name); known {
+			return name, nil
+		}
+	}
+	if dtype, isDType := a.Value.(layout.DType); isDType && a.ValueErr == nil {
+		return dtype.String(), nil
+	}
+	return "", diag.Errorf(diag.Syntax, "there is no dtype %s", diag.Clip(name)).Suggesting(name, ops.DTypeNames(ops.Torch))
+}
+
+// badValue prefers the fault in the value's expression, such as a name without a value.
+func badValue(a *eval.Assertion, kind *Kind) *diag.Error {
+	if fault, ok := errors.AsType[*diag.Error](a.ValueErr); ok && a.Rule.Value != nil && fault.Kind != diag.Rejected {
+		return fault
+	}
+	return diag.Errorf(diag.Syntax, "%s is no value for %s", diag.Clip(a.Rule.Text), kind.Name).WithHint("write it as in %s=%s", kind.Name, kind.example)
+}
+
+func (r Rule) checkRange() *diag.Error {
+	for _, value := range append(slices.Clip(r.sizes), r.number) {
+		if err := value.Err(); err != nil {
+			return diag.Errorf(diag.Limit, "%v", err)
+		}
+	}
+	n, known := r.number.Int()
+	switch {
+	case r.Name == aligned && (!known || n < 1):
+		return diag.Errorf(diag.Syntax, "aligned takes a number of bytes from 1 up")
+	case r.About != AboutTensor && known && n < 0:
+		return diag.Errorf(diag.Syntax, "%s cannot be negative", r.Name)
+	}
+	return nil
+}
+
+// Judge judges a rule that is AboutTensor. It returns nil if the rule holds, or else a finding that the caller
+// places and names. With numbers for sizes, env may be nil.
+func (r Rule) Judge(env *dim.Env, t *ops.Tensor) *Finding {
+	state := r.test(env, r, t)
+	if state == holds {
+		return nil
+	}
+	finding := r.failure(r.found(env, r, t))
+	if state == undecided {
+		finding.Undecided = true
+		finding.Message = "cannot decide whether elements overlap in " + finding.Found + ": the search is too long"
+	}
+	return finding
+}
+
+// JudgeAmount judges any other rule, given the copies or the bytes that it limits. It returns nil if the rule holds.
+func (r Rule) JudgeAmount(amount int64) *Finding {
+	if limit, _ := r.number.Int(); amount <= limit {
+		return nil
+	}
+	if r.About == AboutCopies {
+		return r.failure(diag.Count(int(amount), "copy"))
+	}
+	return r.failure(exactBytes(dim.Of(amount)))
+}
+
+func (r Rule) failure(found string) *Finding {
+	wanted := r.wanted(r)
+	return &Finding{Rule: r.Name, Message: "wanted " + wanted + ", found " + found, Wanted: wanted, Found: found}
+}

@@ -1,0 +1,113 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// FindingLine writes "file:line:column: message [rule]". It is never wrapped, so that editors and grep can read it.
+func (p *Page) FindingLine(f *check.Finding) {
+	place := where(f.At)
+	if place != "" {
+		place = p.Paint(Strong, p.Clean(place+":")) + " "
+	}
+	if f.Error {
+		place += p.Paint(Bad, "error:") + " "
+	}
+	p.Verbatim(0, place+p.Clean(headline(f))+" "+p.Paint(Bad, p.Clean("["+f.Rule+"]")))
+}
+
+// Finding writes a finding's line, the source line under it, and its notes.
+func (p *Page) Finding(f *check.Finding) {
+	p.Gap()
+	p.FindingLine(f)
+	if f.At.Source != nil {
+		p.Excerpt(f.At.Source, f.At.Span)
+	}
+	p.findingNotes(f)
+}
+
+func (p *Page) findingNotes(f *check.Finding) {
+	for _, note := range notesOf(f) {
+		style := Strong
+		if note.Label == "hint" || note.Label == "fix" {
+			style = Good
+		}
+		p.Detail(style, note.Label, "%s", note.Message)
+	}
+}
+
+// Count writes the closing count of a run.
+func (p *Page) Count(results *check.Results) {
+	verdict, checked := count(results)
+	style := Bad
+	if totals := results.Totals(); totals.Failures+totals.Errors == 0 {
+		style = Good
+	}
+	p.Gap()
+	p.Lead(style, verdict, "%s", checked)
+}
+
+func count(results *check.Results) (verdict, checked string) {
+	totals := results.Totals()
+	switch {
+	case totals.Failures > 0 && totals.Errors > 0:
+		verdict = diag.Count(totals.Failures, "finding") + " and " + diag.Count(totals.Errors, "error") + ";"
+	case totals.Failures > 0:
+		verdict = diag.Count(totals.Failures, "finding") + ";"
+	case totals.Errors > 0:
+		verdict = diag.Count(totals.Errors, "error") + ";"
+	default:
+		verdict = "No findings;"
+	}
+	return verdict, fmt.Sprintf("checked %s and %s.", diag.Count(totals.Checked, results.Noun), diag.Count(totals.Assertions, "assertion"))
+}
+
+func where(at check.Location) string {
+	switch {
+	case at.Line == 0:
+		return at.File
+	case at.Column == 0:
+		return fmt.Sprintf("%s:%d", at.File, at.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", at.File, at.Line, at.Column)
+}
+
+// headline is a finding's message, after the name of what it is about.
+func headline(f *check.Finding) string {
+	if f.Name == "" {
+		return f.Message
+	}
+	return f.Name + ": " + f.Message
+}
+
+// notesOf returns a finding's notes as people read them: the condition first, and other lines by their number.
+func notesOf(f *check.Finding) []check.Note {
+	var notes []check.Note
+	switch f.When {
+	case "":
+	case "True":
+		notes = append(notes, check.Note{Label: "when", Message: "at every size"})
+	default:
+		notes = append(notes, check.Note{Label: "when", Message: f.When})
+	}
+	for _, note := range f.Notes {
+		if note.At.Line != 0 && note.At.File == f.At.File && note.At.Line != f.At.Line {
+			note.Message = fmt.Sprintf("line %d: %s", note.At.Line, note.Message)
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+// findingLines returns a finding's headline and notes, without control characters, for formats that have no page.
+func findingLines(f *check.Finding) []string {
+	lines := []string{EscapeControls(headline(f))}
+	for _, note := range notesOf(f) {
+		lines = append(lines, EscapeControls(strings.TrimPrefix(note.Label+": "+note.Message, ": ")))
+	}
+	return lines
+}

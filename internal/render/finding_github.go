@@ -1,0 +1,37 @@
+package render
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/check"
+)
+
+// ResultsGitHub returns a workflow command for each finding, which GitHub Actions shows as an annotation, and then
+// the closing count unless quiet is set.
+func ResultsGitHub(results *check.Results, quiet bool) []byte {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	var text []byte
+	for _, f := range results.Findings() {
+		text = append(text, "::error "...)
+		if f.At.File != "" {
+			text = fmt.Appendf(text, "file=%s,", EscapeControls(property.Replace(filepath.ToSlash(f.At.File))))
+		}
+		if f.At.Line > 0 {
+			text = fmt.Appendf(text, "line=%d,", f.At.Line)
+		}
+		if f.At.Column > 0 {
+			text = fmt.Appendf(text, "col=%d,endColumn=%d,", f.At.Column, f.At.EndColumn())
+		}
+		// The log shows only the message, so it repeats the place.
+		message := strings.TrimPrefix(EscapeControls(where(f.At))+": ", ": ") + strings.Join(findingLines(&f), "\n")
+		text = fmt.Appendf(text, "title=%s::%s\n", property.Replace("tlayout ("+f.Rule+")"), data.Replace(message))
+	}
+	if !quiet {
+		verdict, checked := count(results)
+		text = fmt.Appendln(text, verdict, checked)
+	}
+	return text
+}
