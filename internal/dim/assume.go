@@ -85,13 +85,13 @@ func (d *deduction) absorb(l literal) bool {
 }
 
 // sharpen uses the ends of a literal's range: S != T is S < T where S <= T.
-func (d *deduction) sharpen(l literal) literal {
-	values := d.span(l.p)
+func (s *state) sharpen(l literal) literal {
+	values := s.span(l.p)
 	switch {
 	case l.rel == unequal && values.lo == 0:
-		return d.sharpen(literal{atLeast, l.p.plus(-1)})
+		return s.sharpen(literal{atLeast, l.p.plus(-1)})
 	case l.rel == unequal && values.hi == 0:
-		return d.sharpen(literal{atLeast, Of(-1).Sub(l.p)})
+		return s.sharpen(literal{atLeast, Of(-1).Sub(l.p)})
 	case l.rel == atLeast && values.hi == 0:
 		return literal{equal, l.p}.primitive()
 	}

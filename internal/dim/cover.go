@@ -146,6 +146,9 @@ func (c *cover) consequences(path int) cube {
 	pool := slices.Clone(c.own[path])
 	fixed := c.paths[path].numbersOnly()
 	for _, id := range c.own[path] {
+		if c.literals[id].isAboutLeastSize() {
+			continue
+		}
 		variants := c.literals[id].neighbours()
 		if c.literals[id].p.weight() > 1 {
 			variants = append(variants, fixed.simplify(c.literals[id]))
@@ -161,6 +164,13 @@ func (c *cover) consequences(path int) cube {
 	}
 	slices.SortStableFunc(pool, func(a, b litID) int { return compareForDropping(c.literals[a], c.literals[b]) })
 	return pool
+}
+
+// isAboutLeastSize reports whether l is like T > 1 or T == 1, which no variant improves on.
+func (l literal) isAboutLeastSize() bool {
+	v, k := l.p.linear()
+	return l.rel == atLeast && v != nil && v.isName() &&
+		(k == 1 && l.p.constant() == -v.limits.lo-1 || k == -1 && l.p.constant() == v.limits.lo)
 }
 
 // numbersOnly returns a state that knows only which names are numbers in s.
@@ -235,11 +245,27 @@ func (c *cover) avoidsOutside(candidate cube) bool {
 // rulesOut reports whether the literals of a cube together contradict a path.
 func (c *cover) rulesOut(candidate cube, r *rival) bool {
 	open := c.undecided(candidate, r.path)
-	if c.paths[r.path].with(c.expand(open)...) != nil {
+	if path, literals := c.paths[r.path], c.expand(open); c.meetAtCorner(path, literals) || path.with(literals...) != nil {
 		return false
 	}
 	r.reason = open
 	return true
+}
+
+// meetAtCorner tries the least sizes that the bounds allow, which usually shows
+// far sooner than reasoning that some literals can hold on a path.
+func (sp *space) meetAtCorner(path *state, literals []literal) bool {
+	r := sp.region(path, 0)
+	for _, l := range literals {
+		if v, k := l.p.linear(); k == 1 && v.isName() && l.rel != unequal && v.order < len(r.corner) {
+			r.corner[v.order] = max(r.corner[v.order], -l.p.constant())
+		}
+	}
+	_, blocked := sp.obstacle(r.corner, literals)
+	if !blocked {
+		_, blocked = sp.obstacle(r.corner, path.given)
+	}
+	return !blocked
 }
 
 // covers reports whether one cube or another provably holds all along a path.

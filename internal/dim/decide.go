@@ -141,7 +141,7 @@ func (e *Env) decide(l literal, preferred bool) bool {
 	if truth := e.known.check(l); truth != Either {
 		return truth == Yes
 	}
-	l = e.known.readable(l)
+	l = e.known.readable(literal{l.rel, e.known.restore(l.p)}.primitive())
 	taken, other := l, l.not()
 	if !preferred {
 		taken, other = other, taken

@@ -205,15 +205,16 @@ func appendFactors(factors []Dim, sum Dim) []Dim {
 	return append(factors, sum)
 }
 
-// likelyFactors looks at the first variable v of a sum. A factor without v also
-// divides what multiplies v. If there is no other variable, a factor is v - root.
+// likelyFactors uses that a factor without some variable also divides what
+// multiplies that variable. In a sum of one variable v, a factor is v - root.
 func likelyFactors(sum Dim) []Dim {
 	terms := sum.terms()
 	if len(terms) < 3 || len(terms[0].vars) < 2 {
 		return nil
 	}
-	v := terms[0].vars[0]
-	if sum.anyVariable(func(w *variable) bool { return !sameVariable(v, w) && !v.self.mentions(w) }) {
+	v := slices.MinFunc(terms[0].vars, func(a, b *variable) int { return occurrences(terms, a) - occurrences(terms, b) })
+	isOther := func(w *variable) bool { return !sameVariable(v, w) }
+	if slices.ContainsFunc(terms, func(t term) bool { return slices.ContainsFunc(t.vars, isOther) }) {
 		cofactor, _ := splitMultiples(sum, term{1, monomial{v}})
 		return factorize(cofactor).sums
 	}
@@ -227,6 +228,16 @@ func likelyFactors(sum Dim) []Dim {
 	return candidates
 }
 
+func occurrences(terms []term, v *variable) int {
+	count := 0
+	for _, t := range terms {
+		if t.vars.has(v) {
+			count++
+		}
+	}
+	return count
+}
+
 // factors lists the variables and the sums of f.
 func (f factorization) factors() []Dim {
 	all := make([]Dim, 0, len(f.vars)+len(f.sums))
@@ -235,19 +246,3 @@ func (f factorization) factors() []Dim {
 	}
 	return append(all, f.sums...)
 }
-
-// remainderForm returns the division v, and k and c, such that d is
-// k*(v.numerator % v.divisor) + c with k = ±1. If there is none, v is nil.
-func (d Dim) remainderForm() (v *variable, k, c int64) {
-	for _, candidate := range d.appendDivisions(nil) {
-		for _, sign := range [...]int64{1, -1} {
-			if rest, ok := addScaled(d, candidate.remainder(), -sign).Int(); ok {
-				return candidate, sign, rest
-			}
-		}
-	}
-	return nil, 0, 0
-}
-
-// remainder returns what the division v leaves over.
-func (v *variable) remainder() Dim { return v.numerator.Sub(v.divisor.Mul(v.self)) }

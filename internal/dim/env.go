@@ -12,9 +12,10 @@ import (
 // to it from then on. On its own it picks the generic case, in which names are
 // large and differ; [Explore] supplies Envs that pick every other way.
 type Env struct {
-	names []*variable
-	known *state // nil until a name is compared
-	err   error
+	names   []*variable
+	spelled []string // the same names, as text
+	known   *state   // nil until a name is compared
+	err     error
 
 	walk    *walk // the exploration that this run is part of, while it runs
 	asked   int   // how many questions about names it has answered
@@ -38,6 +39,7 @@ func (e *Env) Name(name string) Dim {
 	} else {
 		e.names = append(e.names, newName(name, e.nextOrder(), interval{1, unbounded}))
 	}
+	e.spelled = append(e.spelled, name)
 	return e.names[len(e.names)-1].self
 }
 
@@ -62,12 +64,12 @@ func tooManyNames(name string) error {
 	return fmt.Errorf("more than %d named sizes; bind %s or another to a number", MaxNames, name)
 }
 
-// Names lists the declared names, in order.
+// Names lists the declared names, in order. The caller must not change the list.
 func (e *Env) Names() []string {
 	if e == nil {
 		return nil
 	}
-	return nameStrings(e.names)
+	return slices.Clip(e.spelled)
 }
 
 // Err reports the first comparison that had no answer, because a Dim had an
@@ -157,8 +159,8 @@ func essentials(base *state, literals []literal) []literal {
 	for i := 0; i < len(kept); i++ {
 		// S <= T and S != T are S < T.
 		for _, stronger := range kept[i].neighbours() {
-			if kept[i].rel == unequal && kept[i].p.weight() == len(kept[i].p.varying()) && follows(stronger, kept) {
-				kept[i] = stronger
+			if kept[i].rel == unequal && follows(stronger, kept) {
+				kept[i] = new(state).readable(stronger.primitive())
 				break
 			}
 		}
@@ -202,18 +204,4 @@ func (e *Env) Simplify(d Dim) Dim {
 func isPlainer(a, b Dim) bool {
 	inA, inB := len(a.appendDivisions(nil)), len(b.appendDivisions(nil))
 	return inA < inB || inA == inB && inA > 0 && a.weight() < b.weight()
-}
-
-// restore multiplies out each exact division that stands beside its divisor.
-func (s *state) restore(d Dim) Dim {
-	for _, v := range slices.Backward(d.appendDivisions(nil)) {
-		cofactor, rest := splitMultiples(d, term{1, monomial{v}})
-		if cofactor.is(0) {
-			continue
-		}
-		if times, ok := divideExactly(cofactor, v.divisor); ok && s.implies(literal{equal, v.remainder()}) {
-			d = rest.Add(times.Mul(v.numerator))
-		}
-	}
-	return d
 }

@@ -119,7 +119,10 @@ func (w *walk) resume() *Env {
 	last := len(w.pending) - 1
 	next := w.pending[last]
 	w.pending, w.log = w.pending[:last], w.log[:next.asked]
-	return &Env{known: next.known, walk: w, resumed: len(w.paths) > 0, names: make([]*variable, 0, len(w.names))}
+	return &Env{
+		names: make([]*variable, 0, len(w.names)), spelled: make([]string, 0, len(w.names)),
+		known: next.known, walk: w, resumed: len(w.paths) > 0,
+	}
 }
 
 // recall returns the logged answer, if question i is what it was before.

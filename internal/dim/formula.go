@@ -54,17 +54,16 @@ func (f formula) not() formula {
 // W > 1 or B != H*W is W > 1 or B != H.
 func (f formula) inContext(known *state) formula {
 	if f.op == leaf {
-		switch known.truth(f.literal) {
-		case Yes:
+		switch {
+		case known.implies(f.literal):
 			return formula{op: and}
-		case No:
+		case known.implies(f.literal.not()):
 			return formula{op: or}
 		}
-		if l := known.simplify(f.literal); l.p.weight() < f.literal.p.weight() {
-			f.literal = new(state).readable(l)
-		}
-		return f
+		return formula{literal: known.inContext(f.literal)}
 	}
+	isInequality := func(part formula) int { return int(truthOf(part.op == leaf && part.literal.rel == atLeast)) }
+	slices.SortStableFunc(f.parts, func(a, b formula) int { return isInequality(a) - isInequality(b) })
 	for i, part := range f.parts {
 		if part.sum(func(l literal) int { return l.p.weight() - 1 }) == 0 {
 			continue
@@ -74,6 +73,23 @@ func (f formula) inContext(known *state) formula {
 		}
 	}
 	return join(f.op, f.parts...)
+}
+
+func (s *state) inContext(written literal) literal {
+	l := written
+	if simple := s.simplify(l); simple.p.weight() < l.p.weight() {
+		l = simple
+	}
+	// S != T beside S <= T becomes S < T, which leaves the other needless.
+	if values := s.span(l.p); l.rel == unequal && (values.lo == 0 || values.hi == 0) {
+		l = s.sharpen(l)
+	} else if l.rel == equal && (values.lo == 0 || values.hi == 0) {
+		l = s.sharpen(l.not()).not()
+	}
+	if plain := new(state).readable(l.primitive()); plain.p.Err() == nil {
+		return plain
+	}
+	return written
 }
 
 // besides lists what the other literals of f must be for part i to matter.

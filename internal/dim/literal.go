@@ -100,43 +100,32 @@ func (s *state) readable(l literal) literal {
 		return l
 	case l.rel == equal && values.hi == 0 && (!v.isName() || v.limits.hi == s.spanOf(v).hi):
 		return s.readable(literal{atLeast, l.p})
-	case l.rel == equal || v.isName():
+	case v.isName() || magnitude(k) != 1:
 		return l
-	case k < 0:
+	case k < 0 && l.rel == atLeast:
 		return s.readable(l.not()).not()
+	case k < 0 || s.span(v.divisor).lo <= 0:
+		return l
 	}
-	least := Of(l.p.constant()).Neg()
-	if k == 1 && s.span(v.divisor).lo > 0 && (least.is(1) || v.divisor.p == nil || v.numerator.p == nil) {
-		return literal{atLeast, v.numerator.Sub(v.divisor.Mul(least))}.primitive()
-	}
-	return l
+	return s.readableQuotient(l, v)
 }
 
-// readableRemainder does the work of readable where l compares k*r + c with 0,
-// and r is the remainder of the division v.
-func (s *state) readableRemainder(l literal, v *variable, k, c int64) literal {
-	if l.rel == atLeast {
-		switch {
-		case s.span(v.divisor).lo <= 0:
-		case k == 1 && c == -1:
-			return s.readable(literal{unequal, v.remainder()}.primitive())
-		case k == -1 && c == 0:
-			return s.readable(literal{equal, v.remainder()}.primitive())
-		}
+// readableQuotient does the work of readable where l compares the division v,
+// whose divisor is positive, with a number.
+func (s *state) readableQuotient(l literal, v *variable) literal {
+	n := Of(l.p.constant()).Neg()
+	undivided := literal{l.rel, v.numerator.Sub(v.divisor.Mul(n))}.primitive()
+	switch {
+	case l.rel == atLeast && (n.is(1) || v.divisor.p == nil || v.numerator.p == nil):
+		return s.readable(undivided)
+	case l.rel == atLeast:
 		return l
+	case s.isExact(v):
+		return undivided
+	case s.implies(literal{atLeast, l.p}):
+		return s.readable(literal{atLeast, l.p.Neg()})
 	}
-	n, isNumber := v.divisor.Int()
-	wanted := -k * c
-	if !isNumber || wanted < 0 || wanted >= n {
-		return l
-	}
-	// (T + 1) % 3 == 0 is T % 3 == 2, and T % 2 == 1 is T % 2 != 0.
-	shift := v.numerator.constant()
-	remainder, wanted := v.numerator.plus(-shift).Mod(v.divisor), mod64(wanted-shift, n)
-	if n == 2 && wanted == 1 {
-		return literal{l.rel, remainder}.not().primitive()
-	}
-	return literal{l.rel, remainder.plus(-wanted)}.primitive()
+	return l
 }
 
 // neighbours lists the literals that differ from l by one value of its expression

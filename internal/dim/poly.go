@@ -242,16 +242,12 @@ func multiply(a, b Dim) Dim {
 	}
 	left, right := a.terms(), b.terms()
 	if len(left) == 1 && len(right) == 1 {
-		product, err := multiplyTerms(left[0], right[0])
-		if err != nil {
-			return poison(err)
-		}
-		return product.dim()
+		return multiplyMonomials(left[0], right[0])
 	}
 	terms := make([]term, 0, len(left)*len(right))
 	for _, s := range left {
 		for _, t := range right {
-			product, err := multiplyTerms(s, t)
+			product, err := multiplyTerms(s, t, nil)
 			if err != nil {
 				return poison(err)
 			}
@@ -261,7 +257,30 @@ func multiply(a, b Dim) Dim {
 	return sumOf(terms)
 }
 
-func multiplyTerms(a, b term) (term, error) {
+// multiplyMonomials is the commonest arithmetic on names. A product of a few
+// takes one allocation.
+func multiplyMonomials(a, b term) Dim {
+	if len(a.vars) == 0 || len(b.vars) == 0 {
+		product, err := multiplyTerms(a, b, nil)
+		if err != nil {
+			return poison(err)
+		}
+		return product.dim()
+	}
+	block := new(struct {
+		poly
+		only [1]term
+		room [7]*variable
+	})
+	block.only[0], block.err = multiplyTerms(a, b, block.room[:0])
+	if block.err == nil {
+		block.terms = block.only[:]
+	}
+	return Dim{p: &block.poly}
+}
+
+// multiplyTerms returns a * b. It keeps the variables in room, if they fit.
+func multiplyTerms(a, b term, room monomial) (term, error) {
 	coef, ok := mul64(a.coef, b.coef)
 	degree := len(a.vars) + len(b.vars)
 	switch {
@@ -274,7 +293,7 @@ func multiplyTerms(a, b term) (term, error) {
 	case len(b.vars) == 0:
 		return term{coef, a.vars}, nil
 	}
-	return term{coef, make(monomial, 0, degree).appendProduct(a.vars, b.vars)}, nil
+	return term{coef, slices.Grow(room, degree).appendProduct(a.vars, b.vars)}, nil
 }
 
 func samePoly(a, b *poly) bool {

@@ -38,10 +38,32 @@ func (s *state) linearlyImpossible() bool {
 		if s.span(v.divisor).lo > 0 {
 			remainder := s.substitute(v.remainder())
 			nonnegative = append(nonnegative, remainder, s.substitute(v.divisor).Sub(remainder).plus(-1))
+			if len(divisions) > 1 && s.dividesByFact(v) {
+				nonnegative = append(nonnegative, remainder.Neg())
+			}
 		}
 	}
 	system := linearSystem{state: s, tries: maxEliminations}
 	return system.impossible(nonnegative, nonzero)
+}
+
+// dividesByFact reports whether an equation shows that the division v is exact,
+// as B*T % 4 == 0 does for B*T//2.
+func (s *state) dividesByFact(v *variable) bool {
+	return slices.ContainsFunc(s.facts, func(fact literal) bool {
+		if fact.rel != equal {
+			return false
+		}
+		exact, _, c := fact.p.remainderForm()
+		if exact == nil || c != 0 {
+			return false
+		}
+		times, ok := divideExactly(v.numerator, exact.numerator)
+		if ok {
+			_, ok = divideExactly(times.Mul(exact.divisor), v.divisor)
+		}
+		return ok
+	})
 }
 
 // A row says that a sum is at least 0. It holds a number, then a coefficient for
@@ -67,6 +89,7 @@ func (sys *linearSystem) impossible(nonnegative, nonzero []Dim) bool {
 		if r, ok := sys.row(d); ok {
 			rows = append(rows, r)
 		}
+		rows = append(rows, sys.multiples(d)...)
 	}
 	// Each sum that is not 0 is above it or below it.
 	var choices [][2]row
@@ -96,6 +119,26 @@ func (sys *linearSystem) row(d Dim) (row, bool) {
 		r[i+1] = t.coef
 	}
 	return r, d.Err() == nil
+}
+
+// multiples returns the rows that follow from d >= 0 when it is multiplied by
+// a size, as W*H >= H*H does from W >= H.
+func (sys *linearSystem) multiples(d Dim) []row {
+	terms := d.varying()
+	if len(terms) < 2 {
+		return nil
+	}
+	var rows []row
+	for _, column := range sys.columns {
+		factor, ok := column.over(terms[0].vars)
+		if !ok || len(factor) == 0 || sys.state.spanOfTerm(term{1, factor}).lo < 0 {
+			continue
+		}
+		if r, ok := sys.row(d.Mul(monomialDim(1, factor))); ok {
+			rows = append(rows, r)
+		}
+	}
+	return rows
 }
 
 // columnRows bounds each column, by numbers and by the columns that divide it.
@@ -163,7 +206,7 @@ func (sys *linearSystem) eliminate(rows []row) bool {
 // cheapestColumn returns the column whose elimination makes the fewest rows, or -1
 // if all are empty. One with no coefficient but ±1 loses nothing to rounding.
 func cheapestColumn(rows []row) int {
-	const roundingPenalty = 8
+	const roundingPenalty = 40
 	best, bestCost := -1, 0
 	for column := 1; len(rows) > 0 && column < len(rows[0]); column++ {
 		var above, below, penalty int

@@ -58,7 +58,7 @@ func (c Condition) Smallest() (Assignment, bool) {
 	spent, deadline := make([]int, len(c.verdicts)), *work+maxSearchWork
 	for len(queue) > 0 {
 		r := heap.Pop(&queue).(region)
-		obstacle, found := c.space.obstacle(r)
+		obstacle, found := c.space.obstacle(r.corner, r.known.given)
 		if !found {
 			return c.space.assignment(r.corner), true
 		}
@@ -97,15 +97,15 @@ func (r region) spanOf(name *variable) interval {
 	return r.known.spanOf(name).intersect(r.known.span(r.known.boundTo(name)))
 }
 
-// obstacle returns a literal of the region that its corner does not meet.
-func (sp *space) obstacle(r region) (literal, bool) {
+// obstacle returns one of the literals that the sizes do not meet.
+func (sp *space) obstacle(sizes []int64, literals []literal) (literal, bool) {
 	size := func(name *variable) (int64, bool) {
 		if i := slices.Index(sp.names, name); i >= 0 {
-			return r.corner[i], r.corner[i] <= name.limits.hi
+			return sizes[i], sizes[i] <= name.limits.hi
 		}
 		return 0, false
 	}
-	for _, l := range r.known.given {
+	for _, l := range literals {
 		if l.at(size) != Yes {
 			return l, true
 		}
