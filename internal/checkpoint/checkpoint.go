@@ -8,12 +8,13 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // Limits on one file, besides those of package pickle.
 const (
 	MaxTensors     = 1_000_000
-	MaxRank        = 64
 	MaxNesting     = 1000
 	MaxAliases     = 100_000     // tensors listed again because their container is referred to again
 	MaxNameBytes   = 128 << 20   // all tensors' names together
@@ -52,6 +53,9 @@ const (
 
 // NoStorage is the Storage of a tensor that has no data of its own.
 const NoStorage = -1
+
+// Unnamed stands in text for the empty name of a file that is one tensor.
+const Unnamed = "(unnamed)"
 
 // File is what a checkpoint holds.
 type File struct {
@@ -131,8 +135,8 @@ func (f *File) validate(t *Tensor) error {
 
 func validateShape(shape []int64) error {
 	switch {
-	case len(shape) > MaxRank:
-		return fmt.Errorf("it has more than the limit of %d dims", MaxRank)
+	case len(shape) > layout.MaxRank:
+		return fmt.Errorf("it has more than the limit of %d dims", layout.MaxRank)
 	case slices.ContainsFunc(shape, isNegative):
 		return errors.New("corrupt: a size is negative")
 	case product(shape...) == tooLarge:

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 type refusal struct{ name, data, cause string }
@@ -39,7 +41,7 @@ func TestCorruptTorchFiles(t *testing.T) {
 		return torchZip(tensorPickle("0", elements, offset, []int64{size}, []int64{stride}))
 	}
 	clean := string(fixture(t, "clean.pt"))
-	ones := slices.Repeat([]int64{1}, MaxRank+1)
+	ones := slices.Repeat([]int64{1}, layout.MaxRank+1)
 	testRefusals(t, []refusal{
 		{"past its storage", tensor(4, 1, 4, 1), "needs 20 bytes of a storage that has 16"},
 		{"short storage", tensor(5, 0, 5, 1), "should have 20 bytes, but has 16"},

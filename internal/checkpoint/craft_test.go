@@ -35,11 +35,11 @@ func smallTensor() string { return tensorPickle("0", 4, 0, []int64{4}, []int64{1
 func smallStorage() string { return littleEndian(4) + strings.Repeat("\x00", 16) }
 
 func legacyFile(value string, keys ...string) string {
-	list := "]"
+	var list strings.Builder
 	for _, key := range keys {
-		list += text(key) + "a"
+		list.WriteString(text(key) + "a")
 	}
-	return "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.M\xe9\x03.}." + value + "." + list + "."
+	return "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.M\xe9\x03.}." + value + ".]" + list.String() + "."
 }
 
 // torchZip has the storage of smallTensor.

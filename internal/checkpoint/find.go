@@ -103,8 +103,8 @@ func identity(path string) string {
 	return path
 }
 
-// Ignorable reports whether err, from reading c, only means that a folder holds other files too.
-func (c Candidate) Ignorable(err error) bool {
+// ignorable reports whether err, from reading c, only means that a folder holds other files too.
+func (c Candidate) ignorable(err error) bool {
 	foreign, ok := errors.AsType[*ForeignError](err)
 	return ok && c.InFolder && !foreign.HasWeights && !namedLikeCheckpoint(c.Path)
 }

@@ -34,7 +34,7 @@ func TestFolderSearch(t *testing.T) {
 		switch _, err := Read(c.Path); {
 		case err == nil:
 			got = append(got, filepath.Base(c.Path))
-		case !c.Ignorable(err):
+		case !c.ignorable(err):
 			got = append(got, filepath.Base(c.Path)+" fails")
 		}
 	}

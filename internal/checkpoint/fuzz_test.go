@@ -9,15 +9,15 @@ import (
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
 )
 
-// checkAccepted holds a file that was read to what the analysis relies on.
+// checkAccepted analyzes a file that was read, and holds the result to what must be so of any file.
 func checkAccepted(t *testing.T, file *File) {
-	for _, tensor := range file.Tensors {
-		if tensor.Storage == NoStorage || tensor.ItemSize == 0 || tensor.Elements() == 0 {
-			continue
-		}
-		used, _ := new(byteCounter).count([]footprint{footprintOf(&tensor)})
-		if used <= 0 || used > file.Storages[tensor.Storage] {
-			t.Errorf("%+v uses %d bytes of %d", tensor, used, file.Storages[tensor.Storage])
+	r := Analyze(file, nil)
+	if r.WastedBytes < 0 || r.WastedBytes > r.StoredBytes {
+		t.Errorf("%d bytes of %d are wasted", r.WastedBytes, r.StoredBytes)
+	}
+	for _, f := range r.Findings {
+		if f.Bytes < 0 || f.Message == "" || f.Remedy == "" {
+			t.Errorf("malformed finding %+v", f)
 		}
 	}
 }

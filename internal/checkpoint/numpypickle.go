@@ -63,26 +63,20 @@ func pickledDType(v pickle.Value) (npyType, error) {
 	if !ok {
 		return npyType{}, errBadDescr
 	}
-	code, ok := pickle.At(dtype.Args.Items, 0).(string)
-	if !ok {
-		// Types defined outside NumPy's fixed set, such as StringDType and bfloat16, have no code.
-		return npyType{name: label(firstOf(pickle.At(dtype.Args.Items, 0), dtype.Callable))}, nil
-	}
 	state := pickle.Items(dtype.State)
-	order, _ := pickle.At(state, 1).(string)
-	element, err := parseTypeString(order + code + timeUnit(pickle.At(state, 8)))
-	const holdsObjects = 1
-	if flags, _ := pickle.At(state, 7).(int64); flags&holdsObjects != 0 {
-		element.objects = true
+	switch code := pickle.At(dtype.Args.Items, 0).(type) {
+	case string:
+		order, _ := pickle.At(state, 1).(string)
+		element, err := parseTypeString(order + code + timeUnit(pickle.At(state, 8)))
+		const holdsObjects = 1
+		flags, _ := pickle.At(state, 7).(int64)
+		element.objects = element.objects || flags&holdsObjects != 0
+		return element, err
+	case pickle.Global: // a type from another library, such as bfloat16
+		size, _ := pickle.At(state, 5).(int64)
+		return npyType{name: code.Name, size: max(size, 0)}, nil
 	}
-	return element, err
-}
-
-func firstOf(preferred, fallback pickle.Value) pickle.Value {
-	if _, ok := preferred.(pickle.Global); ok {
-		return preferred
-	}
-	return fallback
+	return npyType{name: "object", objects: true}, nil // strings of any length, which .npy also stores as objects
 }
 
 // timeUnit turns the metadata of a datetime, (None, (unit, count, 1, 1)), into "[10ms]".

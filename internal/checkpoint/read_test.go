@@ -69,10 +69,13 @@ func TestTensorsMatchTheRealLoaders(t *testing.T) {
 			if len(file.Tensors) != len(want.Tensors) {
 				t.Fatalf("%d tensors, want %d: %+v", len(file.Tensors), len(want.Tensors), file.Tensors)
 			}
+			if got := Analyze(file, nil).WastedBytes; got != want.WastedBytes {
+				t.Errorf("%d bytes wasted, want %d", got, want.WastedBytes)
+			}
 			for i, w := range want.Tensors {
 				g := file.Tensors[i]
-				got := fmt.Sprintln(g.Name, g.DType, g.Shape, g.Strides, g.Offset, g.Storage)
-				if want := fmt.Sprintln(w.Name, w.DType, w.Shape, w.Strides, w.Offset, w.Storage); got != want {
+				got := fmt.Sprintln(g.Name, g.DType, g.Shape, g.Strides, g.Offset, g.Contiguous(), g.Storage)
+				if want := fmt.Sprintln(w.Name, w.DType, w.Shape, w.Strides, w.Offset, w.Contiguous, w.Storage); got != want {
 					t.Errorf("got  %swant %s", got, want)
 				}
 				if w.StorageBytes != nil && file.Storages[g.Storage] != *w.StorageBytes {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // storageTable numbers a file's storages in the order that its pickle first uses them.
@@ -131,17 +132,13 @@ func storageDType(class string) string {
 // torchItemSize returns 0 for a dtype that is not known.
 func torchItemSize(dtype string) int64 {
 	switch dtype {
-	case "bool", "int8", "uint8", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu",
-		"float4_e2m1fn_x2", "qint8", "quint8", "quint4x2", "quint2x4", "bits8", "bits1x8", "bits2x4", "bits4x2":
+	case "qint8", "quint8", "quint4x2", "quint2x4", "bits8", "bits1x8", "bits2x4", "bits4x2":
 		return 1
-	case "int16", "uint16", "float16", "bfloat16", "bits16":
+	case "bits16":
 		return 2
-	case "int32", "uint32", "float32", "complex32", "qint32":
+	case "qint32":
 		return 4
-	case "int64", "uint64", "float64", "complex64":
-		return 8
-	case "complex128":
-		return 16
 	}
-	return 0
+	known, _ := layout.DTypeNamed(dtype)
+	return known.Size()
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // object lists what a recorded call would have built.
@@ -191,7 +192,7 @@ func (w *walker) withAttributes(tensor, state pickle.Value) error {
 }
 
 // integers reads a tuple of integers or a torch.Size, and returns nil for anything else.
-// It stops just past MaxRank, where the tensor will be refused.
+// It stops just past layout.MaxRank, where the tensor will be refused.
 func integers(v pickle.Value) []int64 {
 	if size, ok := v.(*pickle.Object); ok {
 		v = pickle.At(size.Args.Items, 0)
@@ -200,7 +201,7 @@ func integers(v pickle.Value) []int64 {
 	if !ok {
 		return nil
 	}
-	numbers := make([]int64, min(len(sequence.Items), MaxRank+1))
+	numbers := make([]int64, min(len(sequence.Items), layout.MaxRank+1))
 	for i := range numbers {
 		if numbers[i], ok = sequence.Items[i].(int64); !ok {
 			return nil

@@ -128,7 +128,7 @@ func (w *walker) entry(i int, entry pickle.Entry) error {
 		return nil
 	}
 	name := label(entry.Key)
-	if name == unnamed {
+	if name == unlabelled {
 		name = strconv.Itoa(i)
 	}
 	// An optimizer's state has tensors for keys.
@@ -228,7 +228,7 @@ func (w *walker) addNamed(t Tensor) error {
 	return w.file.add(t)
 }
 
-const unnamed = "?"
+const unlabelled = "?"
 
 // label writes a dict's key as part of a name.
 func label(key pickle.Value) string {
@@ -260,5 +260,5 @@ func scalarLabel(key pickle.Value) string {
 	case pickle.Global:
 		return key.Name
 	}
-	return unnamed
+	return unlabelled
 }

@@ -1,12 +1,94 @@
 package cli
 
 import (
-	"errors"
+	"strings"
+	"sync"
 
+	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // loadStored finds a tensor in a checkpoint file, for a source such as model.pt:fc.weight.
-func loadStored(path, name string) (*ops.Tensor, error) {
-	return nil, errors.New("stored tensors cannot be read")
+func loadStored(path, name string) (*ops.Tensor, error) { return new(storedFiles).load(path, name) }
+
+// storedFiles reads each checkpoint once, however many chains of a batch start from it.
+type storedFiles struct {
+	mutex sync.Mutex
+	files map[string]*checkpoint.File
+}
+
+func (s *storedFiles) read(path string) (*checkpoint.File, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if file, ok := s.files[path]; ok {
+		return file, nil
+	}
+	file, err := checkpoint.Read(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	if s.files == nil {
+		s.files = map[string]*checkpoint.File{}
+	}
+	s.files[path] = file
+	return file, nil
+}
+
+func (s *storedFiles) load(path, name string) (*ops.Tensor, error) {
+	file, err := s.read(path)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := tensorNamed(file, name)
+	if err != nil {
+		return nil, err
+	}
+	// A cast to the same dtype would copy it, and from_numpy would refuse it.
+	if stored.BigEndian {
+		return nil, diag.Errorf(diag.Unsupported, "this array is big-endian, and chains know only the native byte order").
+			WithHint("start from its shape instead")
+	}
+	t, err := file.Loaded(stored)
+	if err != nil {
+		return nil, diag.Errorf(diag.Unsupported, "this tensor cannot start a chain: %v", err)
+	}
+	return t, nil
+}
+
+// tensorNamed needs no name if the file has only one tensor.
+func tensorNamed(file *checkpoint.File, name string) (*checkpoint.Tensor, error) {
+	var found []*checkpoint.Tensor
+	for i := range file.Tensors {
+		if t := &file.Tensors[i]; t.Name == name || name == "" && len(file.Tensors) == 1 {
+			found = append(found, t)
+		}
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return nil, diag.Errorf(diag.Syntax, "%d tensors in %s are named %q", len(found), file.Path, diag.Clip(name))
+	case len(file.Tensors) == 0:
+		return nil, diag.Errorf(diag.Syntax, "%s holds no tensors", file.Path)
+	case name == "":
+		return nil, diag.Errorf(diag.Syntax, "%s holds %d tensors", file.Path, len(file.Tensors)).
+			WithHint("name one, as in %s:%s", file.Path, diag.Clip(file.Tensors[0].Name))
+	}
+	return nil, noSuchTensor(file, name)
+}
+
+func noSuchTensor(file *checkpoint.File, name string) error {
+	err := diag.Errorf(diag.Syntax, "%s has no tensor named %q", file.Path, diag.Clip(name))
+	var near []string
+	for i := range file.Tensors {
+		candidate := file.Tensors[i].Name
+		if strings.HasSuffix(candidate, "."+name) {
+			return err.WithHint("did you mean %s?", candidate)
+		}
+		if len(candidate) <= 2*len(name) {
+			near = append(near, candidate)
+		}
+	}
+	return err.WithHint("tlayout inspect --all %s lists them", file.Path).Suggesting(name, near)
 }

@@ -1,0 +1,91 @@
+package checkpoint
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Rule names a kind of [Finding].
+type Rule string
+
+// The kinds of finding.
+const (
+	NotContiguous      Rule = "not-contiguous"
+	WastedStorage      Rule = "wasted-storage"
+	Tied               Rule = "tied"
+	OverlappingStorage Rule = "overlapping-storage"
+	SharedStorage      Rule = "shared-storage"
+	SafetensorsRefuses Rule = "safetensors"
+	PastInt32          Rule = "int32-index"
+)
+
+// Finding is something about a checkpoint that its users would want to know.
+type Finding struct {
+	Rule    Rule
+	Tensors []string
+	Bytes   int64  // what is at stake
+	Origin  Origin // for NotContiguous
+	Message string // what is so of the tensors, without their names
+	Remedy  string
+}
+
+// Report is the analysis of some or all of the tensors in a file.
+type Report struct {
+	*File
+	Selected     []*Tensor
+	StoredBytes  int64 // of the storages that they use, each counted once
+	WastedBytes  int64 // the part of that which no tensor in the file reads
+	WasteAtLeast bool  // counting it exactly would have passed MaxRuns
+	Findings     []Finding
+
+	selects func(name string) bool
+	counter byteCounter
+}
+
+// Analyze reports on the tensors whose names selects accepts; on all, if it is nil.
+// Findings come largest first.
+func Analyze(file *File, selects func(name string) bool) *Report {
+	r := &Report{File: file, selects: selects}
+	users := make([][]*Tensor, len(file.Storages))
+	for i := range file.Tensors {
+		t := &file.Tensors[i]
+		if r.isSelected(t) {
+			r.Selected = append(r.Selected, t)
+		}
+		if t.Storage != NoStorage {
+			users[t.Storage] = append(users[t.Storage], t)
+		}
+	}
+	for storage, tensors := range users {
+		if selects == nil || slices.ContainsFunc(tensors, r.isSelected) {
+			r.StoredBytes = sum(r.StoredBytes, file.Storages[storage])
+			r.examineStorage(file.Storages[storage], tensors)
+		}
+	}
+	for _, t := range r.Selected {
+		if t.occupiesStorage() && !t.Part {
+			r.examineOrder(t)
+			r.examineOffsets(t)
+		}
+	}
+	r.examineForSafetensors(users)
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return r
+}
+
+func (r *Report) isSelected(t *Tensor) bool { return r.selects == nil || r.selects(t.Name) }
+
+// report adds a finding about tensors, unless none of them is selected.
+func (r *Report) report(tensors []*Tensor, f Finding) {
+	if r.selects != nil && !slices.ContainsFunc(tensors, r.isSelected) {
+		return
+	}
+	f.Tensors = make([]string, len(tensors))
+	for i, t := range tensors {
+		f.Tensors[i] = t.Name
+	}
+	r.Findings = append(r.Findings, f)
+}
+
+// occupiesStorage reports whether the tensor has a footprint.
+func (t *Tensor) occupiesStorage() bool { return t.Storage != NoStorage && t.Bytes() > 0 }

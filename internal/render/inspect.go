@@ -1,0 +1,208 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// InspectView is how much of a survey to show.
+type InspectView struct {
+	All       bool // every tensor and finding
+	WrapNames bool // to fit the table of tensors to the page
+}
+
+// Survey writes each file's totals and findings, then the totals of all.
+func (p *Page) Survey(survey *checkpoint.Survey, view InspectView) {
+	reports := survey.Reports()
+	for _, file := range survey.Files {
+		if file.Report != nil {
+			p.checkpointFile(file.Report, file.Err != nil, view)
+		}
+	}
+	if len(reports) == 0 || len(survey.Files) == 1 && len(survey.Skipped) == 0 {
+		return
+	}
+	total := checkpoint.TotalOf(reports...)
+	text := fmt.Sprintf("%s, %s; %s.", diag.Count(total.Tensors, "tensor"), storedAndWasted(total), diag.Count(total.Findings, "finding"))
+	if failed := len(survey.Files) - len(reports); failed > 0 {
+		text += fmt.Sprintf(" %s could not be read.", diag.Count(failed, "file"))
+	}
+	if skipped := len(survey.Skipped); skipped > 0 {
+		text += fmt.Sprintf(" Skipped %s.", diag.Count(skipped, "other file"))
+	}
+	p.Gap()
+	p.Lead(Strong, diag.Count(len(reports), "checkpoint")+":", "%s", text)
+}
+
+func (p *Page) checkpointFile(r *checkpoint.Report, partial bool, view InspectView) {
+	tensors := diag.Count(len(r.Tensors), "tensor")
+	if len(r.Selected) < len(r.Tensors) {
+		tensors = fmt.Sprintf("%d of %s", len(r.Selected), tensors)
+	}
+	if partial {
+		tensors += " in the shards that could be read"
+	}
+	findings := "no findings"
+	if len(r.Findings) > 0 {
+		findings = diag.Count(len(r.Findings), "finding")
+	}
+	p.Gap()
+	p.Lead(Strong, r.Path+":", "%s, %s, %s; %s.", r.Format, tensors, storedAndWasted(checkpoint.TotalOf(r)), findings)
+	p.unusualKinds(r.Selected)
+	for _, note := range r.Notes {
+		p.Detail(Plain, "note", "%s.", note)
+	}
+	if view.All && len(r.Selected) > 0 {
+		p.Gap()
+		p.Table(tensorTable(r, view))
+	}
+	p.checkpointFindings(r.Findings, view)
+}
+
+func storedAndWasted(total checkpoint.Totals) string {
+	text := diag.Bytes(total.StoredBytes) + " stored, "
+	if total.WasteAtLeast {
+		text += "at least "
+	}
+	return text + diag.Bytes(total.WastedBytes) + " wasted"
+}
+
+// unusualKinds names the tensors that are not plain strided ones, which the findings may not mention.
+func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
+	var kinds []checkpoint.Kind
+	names := map[checkpoint.Kind][]string{}
+	for _, t := range tensors {
+		if t.Kind == checkpoint.Strided {
+			continue
+		}
+		if names[t.Kind] == nil {
+			kinds = append(kinds, t.Kind)
+		}
+		names[t.Kind] = append(names[t.Kind], t.Name)
+	}
+	for _, kind := range kinds {
+		p.Detail(Plain, "note", "%s: %s.", describeKind(kind), tensorNames(names[kind], false))
+	}
+}
+
+func describeKind(kind checkpoint.Kind) string {
+	switch kind {
+	case checkpoint.Objects:
+		return "object array, whose pickled objects are not read"
+	case checkpoint.Meta:
+		return "meta, saved without data"
+	case checkpoint.Packed:
+		return "packed, with elements that are not whole bytes"
+	case checkpoint.Subclass:
+		return "a subclass that wraps other tensors"
+	case checkpoint.BareStorage:
+		return "a storage without a tensor"
+	}
+	return string(kind)
+}
+
+func (p *Page) checkpointFindings(findings []checkpoint.Finding, view InspectView) {
+	const shownOfEachRule = 5
+	var cut []checkpoint.Rule
+	count := map[checkpoint.Rule]int{}
+	for _, f := range findings {
+		// Each refusal by safetensors already stands for all the tensors with that reason.
+		if count[f.Rule]++; view.All || count[f.Rule] <= shownOfEachRule || f.Rule == checkpoint.SafetensorsRefuses {
+			p.checkpointFinding(f, view)
+		} else if !slices.Contains(cut, f.Rule) {
+			cut = append(cut, f.Rule)
+		}
+	}
+	if len(cut) == 0 {
+		return
+	}
+	more := make([]string, len(cut))
+	for i, rule := range cut {
+		more[i] = fmt.Sprintf("%d %s", count[rule]-shownOfEachRule, rule)
+	}
+	p.Gap()
+	p.Say("Not shown: %s. --all lists every finding.", strings.Join(more, ", "))
+}
+
+func (p *Page) checkpointFinding(f checkpoint.Finding, view InspectView) {
+	style := Costly
+	if f.Rule == checkpoint.Tied {
+		style = Strong
+	}
+	p.Gap()
+	if f.Bytes > 0 {
+		p.Lead(style, diag.Bytes(f.Bytes)+":", "%s", f.Message)
+	} else {
+		p.Say("%s", f.Message)
+	}
+	if len(f.Tensors) > 0 {
+		p.Detail(Plain, "in", "%s", tensorNames(f.Tensors, view.All))
+	}
+	p.Detail(Good, "fix", "%s", f.Remedy)
+}
+
+func tensorNames(names []string, all bool) string {
+	const few = 4
+	more := ""
+	if !all && len(names) > few+1 {
+		names, more = names[:few], fmt.Sprintf(" and %d more", len(names)-few)
+	}
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = cmp.Or(name, checkpoint.Unnamed)
+	}
+	return strings.Join(shown, ", ") + more
+}
+
+func tensorTable(r *checkpoint.Report, view InspectView) *Table {
+	table := &Table{Columns: []Column{
+		{Title: "name"}, {Title: "dtype"}, {Title: "shape"}, {Title: "strides"}, {Title: "offset", Right: true},
+		{Title: "contiguous"}, {Title: "storage"},
+	}}
+	if view.WrapNames {
+		for i, narrowest := range []int{12, 8, 7, 7, 0, 10, 7} {
+			table.Columns[i].Narrowest = narrowest
+		}
+	}
+	for _, t := range r.Selected {
+		table.Rows = append(table.Rows, tensorRow(r.File, t))
+	}
+	return table
+}
+
+func tensorRow(file *checkpoint.File, t *checkpoint.Tensor) []Cell {
+	const none = "-"
+	env := new(dim.Env)
+	dtype, shape, strides, offset, storage := t.DType, none, none, none, none
+	contiguous := Text(Plain, none)
+	if t.Kind != checkpoint.Strided && t.Kind != checkpoint.Objects {
+		dtype = strings.TrimSpace(string(t.Kind) + " " + dtype)
+	}
+	if t.BigEndian {
+		dtype += " big-endian"
+	}
+	if t.Shape != nil {
+		shape = tuple(env, checkpoint.Dims(t.Shape))
+	}
+	if t.Strides != nil {
+		strides, offset = tuple(env, checkpoint.Dims(t.Strides)), strconv.FormatInt(t.Offset, 10)
+		if contiguous = Text(Plain, contiguity(env, &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()})); !t.Contiguous() {
+			contiguous.Style = Costly
+		}
+	}
+	if t.Storage != checkpoint.NoStorage {
+		storage = fmt.Sprintf("#%d %s", t.Storage, diag.Bytes(file.Storages[t.Storage]))
+	}
+	return []Cell{
+		Text(Plain, cmp.Or(t.Name, checkpoint.Unnamed)), Text(Plain, dtype), Text(Plain, shape), Text(Plain, strides),
+		Text(Plain, offset), contiguous, Text(Plain, storage),
+	}
+}
