@@ -248,7 +248,9 @@ def record(loaded: Any) -> dict[str, Any]:
             entry["storage_bytes"] = size = value.untyped_storage().nbytes()
             marks = read.setdefault(key, torch.zeros(size, dtype=torch.bool))
             strides = [stride * value.itemsize for stride in value.stride()]
-            marks.as_strided((*value.shape, value.itemsize), (*strides, 1), entry["offset"] * value.itemsize).fill_(True)
+            marks.as_strided((*value.shape, value.itemsize), (*strides, 1), entry["offset"] * value.itemsize).fill_(
+                True
+            )
         elif not value.dtype.hasobject:
             entry["storage_bytes"] = math.prod(value.shape) * value.itemsize
         tensors.append(entry)

@@ -79,7 +79,9 @@ class InspectTest(unittest.TestCase):
             storages = [torch.zeros(128, dtype=rng.choice([torch.uint8, torch.float32])) for _ in range(2)]
             cases.append({f"t{k}": random_view(rng, rng.choice(storages)) for k in range(rng.randint(1, 3))})
             zipped, protocol = rng.random() < 0.7, rng.randint(2, 5)
-            torch.save(cases[-1], self.folder / f"{i:03}", pickle_protocol=protocol, _use_new_zipfile_serialization=zipped)
+            torch.save(
+                cases[-1], self.folder / f"{i:03}", pickle_protocol=protocol, _use_new_zipfile_serialization=zipped
+            )
         for tensors, report in zip(cases, self.inspect(self.folder), strict=True):
             expected = make_fixtures.record(tensors)
             self.assert_matches(report, expected)
