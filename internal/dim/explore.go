@@ -8,9 +8,9 @@ import (
 
 // The limits of an exploration. Past one, there is an error and no answer.
 const (
-	MaxNames     = 16     // named sizes
-	MaxCases     = 20_000 // runs
-	MaxDecisions = 200    // comparisons in one run that could go either way
+	MaxNames     = 16   // named sizes
+	MaxCases     = 5000 // runs
+	MaxDecisions = 200  // comparisons in one run that could go either way
 
 	maxWork = 2_000_000 // steps of reasoning
 )

@@ -3,6 +3,7 @@ package dim
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 )
 
 // A variable is what polynomials are made of: a name, or a floor division
@@ -125,6 +126,8 @@ func (t term) dim() Dim { return monomialDim(t.coef, t.vars) }
 type poly struct {
 	terms []term
 	err   error
+
+	products atomic.Pointer[product] // some that it has been a factor of
 }
 
 // terms returns the terms of d, of which 0 and an error have none.
@@ -209,91 +212,6 @@ func sumOf(terms []term) Dim {
 		sum[last].coef = coef
 	}
 	return fromSorted(slices.DeleteFunc(sum, func(t term) bool { return t.coef == 0 }))
-}
-
-// addScaled returns a + k*b.
-func addScaled(a, b Dim, k int64) Dim {
-	switch {
-	case a.Err() != nil:
-		return a
-	case b.is(0):
-		return a
-	case b.Err() != nil, a.is(0) && k == 1:
-		return b
-	}
-	left, right := a.terms(), b.terms()
-	terms := append(make([]term, 0, len(left)+len(right)), left...)
-	for _, t := range right {
-		coef, ok := mul64(t.coef, k)
-		if !ok {
-			return poison(ErrOverflow)
-		}
-		terms = append(terms, term{coef, t.vars})
-	}
-	return sumOf(terms)
-}
-
-func multiply(a, b Dim) Dim {
-	switch {
-	case a.Err() != nil, b.is(1):
-		return a
-	case b.Err() != nil, a.is(1):
-		return b
-	}
-	left, right := a.terms(), b.terms()
-	if len(left) == 1 && len(right) == 1 {
-		return multiplyMonomials(left[0], right[0])
-	}
-	terms := make([]term, 0, len(left)*len(right))
-	for _, s := range left {
-		for _, t := range right {
-			product, err := multiplyTerms(s, t, nil)
-			if err != nil {
-				return poison(err)
-			}
-			terms = append(terms, product)
-		}
-	}
-	return sumOf(terms)
-}
-
-// multiplyMonomials is the commonest arithmetic on names. A product of a few
-// takes one allocation.
-func multiplyMonomials(a, b term) Dim {
-	if len(a.vars) == 0 || len(b.vars) == 0 {
-		product, err := multiplyTerms(a, b, nil)
-		if err != nil {
-			return poison(err)
-		}
-		return product.dim()
-	}
-	block := new(struct {
-		poly
-		only [1]term
-		room [7]*variable
-	})
-	block.only[0], block.err = multiplyTerms(a, b, block.room[:0])
-	if block.err == nil {
-		block.terms = block.only[:]
-	}
-	return Dim{p: &block.poly}
-}
-
-// multiplyTerms returns a * b. It keeps the variables in room, if they fit.
-func multiplyTerms(a, b term, room monomial) (term, error) {
-	coef, ok := mul64(a.coef, b.coef)
-	degree := len(a.vars) + len(b.vars)
-	switch {
-	case !ok:
-		return term{}, ErrOverflow
-	case degree > MaxDegree:
-		return term{}, ErrTooComplex
-	case len(a.vars) == 0:
-		return term{coef, b.vars}, nil
-	case len(b.vars) == 0:
-		return term{coef, a.vars}, nil
-	}
-	return term{coef, slices.Grow(room, degree).appendProduct(a.vars, b.vars)}, nil
 }
 
 func samePoly(a, b *poly) bool {

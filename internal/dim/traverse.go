@@ -94,38 +94,45 @@ func (v *variable) evaluate(at valuation) (int64, bool) {
 
 // mapVariables replaces each variable of d, but not those inside divisions.
 func (d Dim) mapVariables(replacement func(*variable) Dim) Dim {
-	result := d
-	for _, t := range d.varying() {
-		var buffer [16]*variable
-		kept, factor := buffer[:0], Of(t.coef)
-		for _, v := range t.vars {
-			if value := replacement(v); value.p == v.self.p {
-				kept = append(kept, v)
-			} else {
-				factor = factor.Mul(value)
-			}
+	terms := d.terms()
+	var mapped []term // nil while every term is as it was
+	for i, t := range terms {
+		result, changed := t.mapVariables(replacement)
+		if result.Err() != nil {
+			return result
 		}
-		if len(kept) < len(t.vars) {
-			result = result.withTerm(t, factor.Mul(monomialDim(1, slices.Clone(kept))))
+		if changed && mapped == nil {
+			mapped = append(make([]term, 0, len(terms)), terms[:i]...)
+		}
+		if changed {
+			mapped = append(mapped, result.terms()...)
+		} else if mapped != nil {
+			mapped = append(mapped, t)
 		}
 	}
-	return result
-}
-
-// withTerm returns d - old + replacement.
-func (d Dim) withTerm(old term, replacement Dim) Dim {
-	if d.Err() != nil {
+	if mapped == nil {
 		return d
 	}
-	if replacement.Err() != nil {
-		return replacement
+	return sumOf(mapped)
+}
+
+func (t term) mapVariables(replacement func(*variable) Dim) (result Dim, changed bool) {
+	var buffer [16]*variable
+	kept, factor := buffer[:0], Of(t.coef)
+	for _, v := range t.vars {
+		if value := replacement(v); value.p == v.self.p {
+			kept = append(kept, v)
+		} else {
+			factor = factor.Mul(value)
+		}
 	}
-	if old.coef == -old.coef {
-		return poison(ErrOverflow)
+	if len(kept) == len(t.vars) {
+		return Dim{}, false
 	}
-	terms := make([]term, 0, len(d.terms())+len(replacement.terms())+1)
-	terms = append(append(terms, d.terms()...), replacement.terms()...)
-	return sumOf(append(terms, term{-old.coef, old.vars}))
+	if n, ok := factor.Int(); ok {
+		return monomialDim(n, slices.Clone(kept)), true
+	}
+	return factor.Mul(monomialDim(1, slices.Clone(kept))), true
 }
 
 // weight measures how much there is to read in d.
