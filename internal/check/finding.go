@@ -78,6 +78,15 @@ func ErrorFinding(source *diag.Source, err *diag.Error) Finding {
 	return finding
 }
 
+// asError undoes ErrorFinding.
+func (f *Finding) asError() *diag.Error {
+	err := &diag.Error{Kind: diag.Kind(f.Rule), Message: f.Message, Span: f.At.Span}
+	if len(f.Notes) > 0 {
+		err.Hint = f.Notes[0].Message
+	}
+	return err
+}
+
 func (f *Finding) hint(text string) {
 	if text != "" {
 		f.Notes = append(f.Notes, Note{Label: "hint", Message: text})

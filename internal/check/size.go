@@ -58,5 +58,5 @@ func exactBytes(size dim.Dim) string {
 	if back, err := ParseSize(short); n < 0 || err == nil && back == n {
 		return short
 	}
-	return strconv.FormatInt(n, 10) + " B (" + short + ")"
+	return strconv.FormatInt(n, 10) + " B (about " + short + ")"
 }

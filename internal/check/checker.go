@@ -1,0 +1,211 @@
+package check
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Checker checks chains and files, and gathers the results.
+type Checker struct {
+	Results
+	options eval.Options
+	rules   string // what stands at the end of every chain
+}
+
+// NewChecker returns a checker whose bindings override those of files.
+func NewChecker(options eval.Options) *Checker {
+	return &Checker{Results: Results{Noun: "chain"}, options: options}
+}
+
+// Require adds rules at the end of every chain that is checked from now on. The span of an error is in the text.
+func (c *Checker) Require(text string) *diag.Error {
+	rules, err := syntax.ParseRules(text)
+	if err != nil {
+		return err
+	}
+	for _, rule := range rules {
+		if err := checkWithoutRunning(rule); err != nil {
+			return err
+		}
+		c.rules += " " + text[rule.Span.Start:rule.Span.End] + ", "
+	}
+	return nil
+}
+
+// checkWithoutRunning finds the faults in a rule that need no values of names, so that each is reported even if
+// the chain never gets as far as the rule.
+func checkWithoutRunning(rule syntax.Rule) *diag.Error {
+	kind, err := kindOf(rule)
+	if err != nil {
+		return err
+	}
+	if kind.Value == sizeValue && rule.Value == nil {
+		_, err = ParseSize(rule.Text)
+	}
+	if err = cmp.Or(kind.refuseInChain(), err); err != nil {
+		return err.At(rule.Span)
+	}
+	return nil
+}
+
+// File checks a .tl file or a Python file. If the name says neither, the text tells which.
+func (c *Checker) File(name string, file io.Reader) error {
+	input := syntax.NewReader(file)
+	if extension := strings.ToLower(filepath.Ext(name)); extension == ".tl" || extension != ".py" && startsAsChains(input) {
+		return c.chains(name, input)
+	}
+	text, err := syntax.ReadText(input)
+	if err == nil {
+		c.check(&diag.Source{Name: name, Text: text}, entry{text: text}, c.options)
+	}
+	return err
+}
+
+// Chain checks one chain or program that is in no file.
+func (c *Checker) Chain(source *diag.Source) { c.check(source, entry{text: source.Text}, c.options) }
+
+// startsAsChains tells a .tl file from Python by the first entry.
+func startsAsChains(input *bufio.Reader) bool {
+	head, _ := input.Peek(input.Size())
+	for first := range entries(bufio.NewReader(strings.NewReader(string(head)))) {
+		e := readEntry(first.text)
+		tree, _ := syntax.Parse(e.text)
+		return e.keyword != "" || tree.Chain != nil || tree.Statements == nil && (e.name != "" || strings.Contains(e.text, "|"))
+	}
+	return true
+}
+
+// check checks one chain or program, of which the source has the whole text.
+func (c *Checker) check(source *diag.Source, e entry, options eval.Options) {
+	target := Target{File: source.Name, Name: e.name, Line: source.LinesBefore + 1}
+	if tree, err := syntax.Parse(e.text); err != nil {
+		target.Findings = []Finding{ErrorFinding(source, err)}
+	} else {
+		e.resolvePath(tree.Chain)
+		target.Assertions, target.Findings = c.judge(&program{source, tree, options})
+	}
+	for i := range target.Findings {
+		target.Findings[i].Name = e.name
+	}
+	c.Targets = append(c.Targets, target)
+}
+
+func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
+	if findings = p.faults(); findings != nil {
+		return 0, findings
+	}
+	end := len(p.Source.Text)
+	p.appendRules(c.rules)
+	report := p.run()
+	if report.Failure != nil && !report.Rejected() && len(report.Env.Names()) > 0 {
+		report.Assertions = nil // without the cases, nothing can be said of every size
+	}
+	verdicts := p.verdicts(report)
+	for _, verdict := range verdicts {
+		if verdict.Finding != nil {
+			findings = append(findings, *verdict.Finding)
+		}
+	}
+	findings = append(findings, p.failures(report)...)
+	for i := range findings {
+		if at := &findings[i].At; at.Source == p.Source && at.Span.Start > end {
+			*at = p.endOf(report, end)
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
+	})
+	return len(verdicts), findings
+}
+
+// appendRules adds an assertion at the end. Its text becomes a further line of the source, so that spans hold.
+func (p *program) appendRules(text string) {
+	if text == "" {
+		return
+	}
+	rules, _ := syntax.ParseRules(strings.Repeat(" ", len(p.Source.Text)+len("\n")) + text) // Require has parsed each
+	p.Source = &diag.Source{Name: p.Source.Name, Text: p.Source.Text + "\n" + text, LinesBefore: p.Source.LinesBefore}
+	if chain := p.Tree.Chain; chain != nil {
+		chain.Stages = append(chain.Stages, syntax.Stage{Rules: rules})
+		return
+	}
+	directive := &syntax.Directive{Node: rules[0].Node, Rules: rules}
+	p.Tree.Statements = slices.Insert(p.Tree.Statements, reachable(p.Tree.Statements), syntax.Statement(directive))
+}
+
+// endOf returns where the findings of appended rules stand: at the last step that the user's own text has.
+func (p *program) endOf(report *eval.Report, end int) Location {
+	if final := furthest(report).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
+		return Locate(p.Source, final.Place.Span)
+	}
+	return Locate(p.Source, p.Source.LineAt(0))
+}
+
+// faults lists what is wrong with the program's assertions whatever the tensors are.
+func (p *program) faults() []Finding {
+	var findings []Finding
+	for _, rule := range rulesIn(p.Tree) {
+		if err := checkWithoutRunning(rule); err != nil {
+			findings = append(findings, ErrorFinding(p.Source, err))
+		}
+	}
+	if span, found := p.unreachableAssertion(); found {
+		err := diag.Errorf(diag.Unsupported, "this assertion would never be judged: it stands after the return").At(span)
+		findings = append(findings, ErrorFinding(p.Source, err.WithHint("keep one function to a file")))
+	}
+	return findings
+}
+
+func rulesIn(tree *syntax.Program) []syntax.Rule {
+	var rules []syntax.Rule
+	if tree.Chain != nil {
+		for i := range tree.Chain.Stages {
+			rules = append(rules, tree.Chain.Stages[i].Rules...)
+		}
+	}
+	for _, statement := range tree.Statements {
+		if directive, ok := statement.(*syntax.Directive); ok {
+			rules = append(rules, directive.Rules...)
+		}
+	}
+	return rules
+}
+
+// reachable counts the statements that run: those up to a return, and the assertions that trail it.
+func reachable(statements []syntax.Statement) int {
+	returned := false
+	for i, statement := range statements {
+		if _, isDirective := statement.(*syntax.Directive); returned && !isDirective {
+			return i
+		}
+		if _, isReturn := statement.(*syntax.Return); isReturn {
+			returned = true
+		}
+	}
+	return len(statements)
+}
+
+// unreachableAssertion looks in the text, because the parser stops at a second def.
+func (p *program) unreachableAssertion() (diag.Span, bool) {
+	statements := p.Tree.Statements
+	if reachable(statements) == len(statements) {
+		return diag.Span{}, false
+	}
+	start := statements[reachable(statements)].Where().Start
+	for line := range strings.Lines(p.Source.Text[start:]) {
+		before, _, found := strings.Cut(line, "assert")
+		if lead := strings.TrimSpace(before); found && (lead == "" || strings.HasSuffix(lead, "tlayout:")) {
+			return diag.Span{Start: start + len(before), End: start + len(line)}, true
+		}
+		start += len(line)
+	}
+	return diag.Span{}, false
+}

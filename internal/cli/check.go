@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+func init() { commands = append(commands, newCheckCommand) }
+
+// What findings call the inputs that are no files.
+const (
+	argumentName = "<argument>"
+	stdinName    = "<stdin>"
+)
+
+type checkCommand struct {
+	cmd     *cobra.Command
+	output  *findingOutput
+	engine  *engineFlags
+	rules   []string
+	checker *check.Checker
+	visited map[string]bool // files, which arguments may name more than once
+}
+
+func newCheckCommand() *cobra.Command {
+	c := &checkCommand{visited: map[string]bool{}, cmd: &cobra.Command{
+		Use:   "check (CHAIN | FILE | FOLDER | -)...",
+		Short: "Hold chains and Python to assertions about layouts and copies, for CI",
+		Long: `Judge the assert steps of chains, .tl files, folders (every *.tl below) and Python
+files. An assertion over named sizes must hold for every size.
+
+Rules:
+` + listRules(),
+		Example: `  tlayout check "8x1024x768 | transpose 0 1 | assert no-copy last-stride=1"
+  tlayout check layouts/ --format github
+  tlayout check forward.py --let x=BxTx768 --let B=2..64 --assert no-copy`,
+	}}
+	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
+	c.cmd.Flags().StringArrayVar(&c.rules, "assert", nil, "add a `RULE` at the end of every chain (repeatable)")
+	_ = c.cmd.RegisterFlagCompletionFunc("assert", completeRule) // it fails only for a flag that does not exist
+	c.engine = addEngineFlags(c.cmd)
+	c.output = addFindingFlags(c.cmd, "text")
+	return c.cmd
+}
+
+func listRules() string {
+	var lines []string
+	for _, kind := range check.Kinds() {
+		if kind.About != check.AboutWaste {
+			lines = append(lines, fmt.Sprintf("  %-17s%s", kind.Usage(), kind.Help))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func completeRule(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var words []cobra.Completion
+	for _, kind := range check.Kinds() {
+		if kind.About != check.AboutWaste {
+			words = append(words, cobra.CompletionWithDesc(strings.TrimSuffix(kind.Usage(), kind.Value), kind.Help))
+		}
+	}
+	return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+func (c *checkCommand) run(args []string) error {
+	if len(args) == 0 && c.output.format() == "text" {
+		return usageError(c.cmd, errors.New("there is nothing to check: give a chain in quotes, a file, a folder, or - for stdin"))
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
+	if c.prepare(); len(c.checker.Targets) == 0 {
+		for _, argument := range args {
+			c.checkArgument(argument)
+		}
+	}
+	if len(c.checker.Targets) == 0 {
+		message := strings.TrimSuffix("there is no chain to check in "+strings.Join(args, ", "), " in ")
+		c.checker.AddError(check.Finding{Rule: check.NothingChecked, Message: message})
+	}
+	return c.output.report(&c.checker.Results)
+}
+
+// prepare makes the checker. Faults in the flags' text become its first findings.
+func (c *checkCommand) prepare() {
+	options, failure := c.engine.options()
+	c.checker = check.NewChecker(options)
+	if failure != nil {
+		fault := &diag.Error{Kind: failure.Kind, Message: failure.Message(), Hint: failure.Hint, Span: failure.Place.Span}
+		c.checker.AddError(check.ErrorFinding(failure.Place.Source, fault))
+	}
+	for _, text := range c.rules {
+		source := argumentSource(text)
+		source.Name = "--assert"
+		if err := c.checker.Require(source.Text); err != nil {
+			c.checker.AddError(check.ErrorFinding(source, err))
+		}
+	}
+}
+
+func (c *checkCommand) checkArgument(argument string) {
+	switch info, err := os.Stat(argument); {
+	case argument == "-":
+		c.checkFile(argument, stdinName)
+	case err == nil && info.IsDir():
+		c.checkFolder(argument)
+	case err == nil || looksLikePath(argument):
+		c.checkFile(argument, argument)
+	default:
+		source := argumentSource(argument)
+		source.Name = argumentName
+		c.checker.Chain(source)
+	}
+}
+
+// looksLikePath catches a mistyped path. One such as layouts/text would otherwise be read as a shape.
+func looksLikePath(argument string) bool {
+	if isChainFile(argument) || isProgramFile(argument) {
+		return true
+	}
+	startsWithNumber := strings.IndexAny(argument, "0123456789") == 0
+	hasSyntax := strings.ContainsAny(syntax.Fold(argument), " |([:=×\n") || filepath.Ext(argument) != ""
+	return argument != "" && !hasSyntax && (!startsWithNumber || strings.ContainsAny(argument, `/\`))
+}
+
+func isChainFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".tl") }
+
+func (c *checkCommand) checkFolder(folder string) {
+	// The separator makes the walk enter a folder that is a link. The function returns no error, so neither does it.
+	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			c.unreadable(path, cannotRead(path, err))
+		} else if !entry.IsDir() && isChainFile(path) {
+			c.checkFile(path, path)
+		}
+		return nil
+	})
+}
+
+func (c *checkCommand) checkFile(path, name string) {
+	if c.visited[filepath.Clean(name)] {
+		return
+	}
+	c.visited[filepath.Clean(name)] = true
+	file, err := open(c.cmd, path)
+	if err != nil {
+		c.unreadable(name, err)
+		return
+	}
+	defer file.Close()
+	if err := c.checker.File(name, file); err != nil {
+		c.unreadable(name, cannotRead(name, err))
+	}
+}
+
+func (c *checkCommand) unreadable(name string, err error) {
+	c.checker.AddError(check.Finding{Rule: check.Unreadable, Message: err.Error(), At: check.Location{File: name}})
+}
