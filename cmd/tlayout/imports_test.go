@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"cli"},
 	{"render"},
 	{"trace", "checkpoint", "bench"},
-	{"check"},
+	{"check", "picture"},
 	{"advise", "access"},
 	{"eval"},
 	{"ops"},

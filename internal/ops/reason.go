@@ -2,6 +2,7 @@ package ops
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -92,16 +93,14 @@ func (m *Merge) String() string {
 		unit = " bytes"
 	}
 	return fmt.Sprintf("dims %d and %d merge only if stride[%d] is %s × %s = %v%s, but it is %v",
-		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, factor(m.In.Axes[m.Inner].Size), factor(inner), need, unit, have)
+		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, Factor(m.In.Axes[m.Inner].Size), Factor(inner), need, unit, have)
 }
 
-// factor writes a size so that it reads rightly beside a multiplication sign.
-func factor(size dim.Dim) string {
+// Factor writes a size so that it reads rightly beside a multiplication sign.
+func Factor(size dim.Dim) string {
 	text := size.String()
-	for _, r := range text[1:] {
-		if r == ' ' || r == '/' {
-			return "(" + text + ")"
-		}
+	if strings.ContainsAny(text, " /-") {
+		return "(" + text + ")"
 	}
 	return text
 }

@@ -1,0 +1,44 @@
+package picture
+
+import (
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+)
+
+// Location is where one element of the result lives, and where it came from.
+type Location struct {
+	Index   []dim.Dim // counted from the start
+	Address dim.Dim   // in bytes
+	// Input and InputIndex name the input's element, if Known.
+	Known      bool
+	Input      int
+	InputIndex []int64
+}
+
+// Locate finds an element of the result. Negative indices count from the end.
+func Locate(r *eval.Report, index []int64) (Location, error) {
+	t := r.Final().Tensor
+	if len(index) != t.Rank() {
+		return Location{}, diag.Errorf(diag.Syntax, "--at has %s, and the result has %s",
+			diag.Count(len(index), "number"), diag.Count(t.Rank(), "dim"))
+	}
+	at := Location{Index: make([]dim.Dim, len(index)), Address: t.Offset}
+	plain := make([]int64, len(index))
+	for d, a := range t.Axes {
+		i := dim.Of(index[d])
+		if index[d] < 0 {
+			i = i.Add(a.Size)
+		}
+		if !r.Env.NeedLessEq(dim.Of(0), i) || !r.Env.NeedLessEq(i, a.Size.Sub(dim.Of(1))) {
+			return Location{}, diag.Errorf(diag.Syntax, "--at: index %d is out of range for dim %d of the result, which has size %v", index[d], d, a.Size)
+		}
+		at.Index[d], at.Address, plain[d] = i, at.Address.Add(i.Mul(a.Stride)), number(i)
+	}
+	if err := at.Address.Err(); err != nil {
+		return Location{}, diag.Errorf(diag.Limit, "--at: %v", err)
+	}
+	at.Input, at.InputIndex, at.Known = advise.Origin(r, r.Result, plain)
+	return at, nil
+}

@@ -1,0 +1,268 @@
+// Package picture works out what a drawing of a step shows: the tensor as a grid of offsets, its storage as a
+// strip, and which input element each cell holds. Large tensors are shown by their corners, at no extra cost.
+package picture
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// MaxSteps is how many steps are drawn. Of a longer program, they are the first and the last ones.
+const MaxSteps = 24
+
+// Picture is one step.
+type Picture struct {
+	Step   int
+	Unit   int64   // the bytes in one slot of the strip: the item size, unless strides are no multiples of it
+	Slices []Slice // none if the tensor is empty
+	Strip  []Slot
+}
+
+// Slice is the matrix of the last two dims at some index of the others.
+type Slice struct {
+	Index  []int64
+	Rows   [][]Cell // an omitted stretch of rows is a row of omitted cells
+	Before bool     // slices before this one are omitted
+}
+
+// Cell is one element of the tensor.
+type Cell struct {
+	Omitted bool
+	Address int64 // in bytes
+	Holds   Element
+}
+
+// Slot is one place in the storage.
+type Slot struct {
+	Omitted bool
+	Address int64 // in bytes
+	Holds   Element
+	Reads   Reads
+}
+
+// Element identifies an element of an input. The zero value is none: a computed value, or one outside the input.
+type Element struct {
+	Known    bool
+	Input    int   // the step
+	Position int64 // in the input's row-major order
+	// Row and Along place it for colouring: which row of the input, and how far along it, from 0 up to 1.
+	Row   int64
+	Along float64
+}
+
+// Of returns the pictures of a report's steps.
+func Of(r *eval.Report) ([]Picture, error) {
+	if names := r.Env.Names(); len(names) > 0 {
+		return nil, diag.Errorf(diag.Unsupported, "a picture needs numbers for %s", strings.Join(names, ", ")).
+			WithHint("bind small sizes, as in --let %s=2", names[0])
+	}
+	var pictures []Picture
+	for i := range r.Steps {
+		if i < MaxSteps/2 || i >= len(r.Steps)-MaxSteps/2 {
+			d := drawer{report: r, step: i, tensor: numbersOf(r.Steps[i].Tensor.Placed())}
+			pictures = append(pictures, Picture{Step: i, Unit: d.tensor.unit(), Slices: d.slices(), Strip: d.strip()})
+		}
+	}
+	return pictures, nil
+}
+
+type drawer struct {
+	report *eval.Report
+	step   int
+	tensor numbers
+}
+
+// omitted stands for the indices that are left out between two corners.
+const omitted = -1
+
+// corners lists the indices of a dim to show: all, or so many at each end.
+func corners(size, most, atEachEnd int64) []int64 {
+	var indices []int64
+	for i := int64(0); i < size; i++ {
+		if size > most && i == atEachEnd {
+			indices, i = append(indices, omitted), size-atEachEnd
+		}
+		indices = append(indices, i)
+	}
+	return indices
+}
+
+func (d *drawer) slices() []Slice {
+	if d.tensor.count() == 0 {
+		return nil
+	}
+	const mostSlices, mostRows, smallMatrix = 6, 8, 32
+	shape := d.tensor.shape
+	leading := shape[:max(len(shape)-2, 0)]
+	matrix := append([]int64{1, 1}, shape[len(leading):]...)
+	mostColumns := d.columnsThatFit()
+	rows, columns := corners(matrix[len(matrix)-2], mostRows, 2), corners(matrix[len(matrix)-1], mostColumns, min(3, (mostColumns-1)/2))
+
+	count := numbers{shape: leading}.count()
+	shown := corners(count, mostSlices, 2)
+	if len(rows)*len(columns) > smallMatrix {
+		shown = corners(count, 2, 1)
+	}
+	var slices []Slice
+	for i, position := range shown {
+		if position == omitted {
+			continue
+		}
+		slice := Slice{Index: unravel(position, leading), Before: i > 0 && shown[i-1] == omitted}
+		for _, row := range rows {
+			cells := make([]Cell, len(columns))
+			for j, column := range columns {
+				cells[j] = d.cell(slice.Index, row, column)
+			}
+			slice.Rows = append(slice.Rows, cells)
+		}
+		slices = append(slices, slice)
+	}
+	return slices
+}
+
+// columnsThatFit returns how many offsets of this storage fit in a line of a narrow terminal.
+func (d *drawer) columnsThatFit() int64 {
+	const line, most = 76, 16
+	digits := len(d.report.Steps[d.step].Tensor.Storage.Bytes.String())
+	return int64(min(line/(digits+1), most))
+}
+
+func (d *drawer) cell(leading []int64, row, column int64) Cell {
+	if row == omitted || column == omitted {
+		return Cell{Omitted: true}
+	}
+	index := append(leading[:len(leading):len(leading)], row, column)
+	index = index[len(index)-len(d.tensor.shape):]
+	return Cell{Address: d.tensor.address(index), Holds: elementAt(d.report, d.step, index)}
+}
+
+func elementAt(r *eval.Report, step int, index []int64) Element {
+	input, inputIndex, ok := advise.Origin(r, step, index)
+	if !ok {
+		return Element{}
+	}
+	source := numbersOf(r.Steps[input].Tensor.Layout)
+	element := Element{Known: true, Input: input, Position: source.position(inputIndex)}
+	switch rank := len(source.shape); {
+	case rank == 1: // a vector has no rows, so it is coloured in stretches
+		const stretches = 6
+		place := float64(element.Position) / float64(source.count()) * stretches
+		element.Row = int64(place)
+		element.Along = place - float64(element.Row)
+	case rank > 1:
+		element.Row = element.Position / source.shape[rank-1]
+		element.Along = float64(inputIndex[rank-1]) / float64(source.shape[rank-1])
+	}
+	return element
+}
+
+func (d *drawer) strip() []Slot {
+	storage := d.report.Steps[d.step].Tensor
+	maker := d.report.Maker(storage)
+	filled := numbersOf(d.report.Steps[maker].Tensor.Placed())
+	unit := d.tensor.unit()
+	var strip []Slot
+	for _, i := range d.slotsToShow(number(storage.Storage.Bytes)/unit, unit) {
+		if i == omitted {
+			strip = append(strip, Slot{Omitted: true})
+			continue
+		}
+		slot := Slot{Address: i * unit, Reads: d.tensor.reads(i * unit)}
+		if slot.Reads.Count > 0 {
+			slot.Holds = elementAt(d.report, d.step, unravel(slot.Reads.First, d.tensor.shape))
+		} else if written := filled.reads(slot.Address); written.Count > 0 {
+			slot.Holds = elementAt(d.report, maker, unravel(written.First, filled.shape))
+		}
+		strip = append(strip, slot)
+	}
+	return strip
+}
+
+// slotsToShow lists all slots of a small storage; of a large one, its ends and those of the part that is read.
+func (d *drawer) slotsToShow(slots, unit int64) []int64 {
+	const most, opening, closing = 64, 8, 3
+	if slots <= most {
+		return corners(slots, most, 0)
+	}
+	first, end := d.report.Steps[d.step].Tensor.Placed().Extent(nil)
+	from, to := number(first)/unit, number(end)/unit
+	var shown []int64
+	next := int64(0)
+	for _, stretch := range [...][2]int64{{0, 1}, {from, from + opening}, {to - closing, to}, {slots - 1, slots}} {
+		for i := max(stretch[0], next); i < min(stretch[1], slots); i++ {
+			if i > next {
+				shown = append(shown, omitted)
+			}
+			shown, next = append(shown, i), i+1
+		}
+	}
+	return shown
+}
+
+func number(size dim.Dim) int64 {
+	n, _ := size.Int()
+	return n
+}
+
+// numbers is a layout without named sizes.
+type numbers struct {
+	shape, strides   []int64
+	offset, itemSize int64
+}
+
+func numbersOf(l layout.Layout) numbers {
+	n := numbers{offset: number(l.Offset), itemSize: l.DType.Size()}
+	for _, a := range l.Axes {
+		n.shape, n.strides = append(n.shape, number(a.Size)), append(n.strides, number(a.Stride))
+	}
+	return n
+}
+
+func (n numbers) count() int64 {
+	count := int64(1)
+	for _, size := range n.shape {
+		count *= size
+	}
+	return count
+}
+
+func (n numbers) address(index []int64) int64 {
+	address := n.offset
+	for d, i := range index {
+		address += i * n.strides[d]
+	}
+	return address
+}
+
+func (n numbers) position(index []int64) int64 {
+	position := int64(0)
+	for d, i := range index {
+		position = position*n.shape[d] + i
+	}
+	return position
+}
+
+// unit returns the largest power of two, up to the item size, that divides every address.
+func (n numbers) unit() int64 {
+	bits := n.itemSize | n.offset
+	for d, stride := range n.strides {
+		if n.shape[d] > 1 {
+			bits |= stride
+		}
+	}
+	return bits & -bits
+}
+
+func unravel(position int64, shape []int64) []int64 {
+	index := make([]int64, len(shape))
+	for d := len(shape) - 1; d >= 0; d-- {
+		index[d], position = position%shape[d], position/shape[d]
+	}
+	return index
+}

@@ -1,0 +1,70 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/picture"
+)
+
+// LocationSection shows the offset arithmetic for one index of the result.
+func LocationSection(r *eval.Report, at picture.Location) *Section {
+	type fields struct {
+		Index      []Size   `json:"index"`
+		Offset     *Size    `json:"offset"`
+		ByteOffset Size     `json:"byte_offset"`
+		InputStep  *int     `json:"input_step"`
+		InputIndex *[]int64 `json:"input_index"`
+	}
+	data := fields{Index: make([]Size, len(at.Index)), ByteOffset: Size(at.Address)}
+	for d, i := range at.Index {
+		data.Index[d] = Size(i)
+	}
+	if offset, whole := r.Final().Tensor.InElements(at.Address); whole {
+		data.Offset = (*Size)(&offset)
+	}
+	if at.Known {
+		data.InputStep, data.InputIndex = &at.Input, &at.InputIndex
+	}
+	return &Section{Fields: map[string]fields{"at": data}, Prose: func(p *Page) { p.location(r, at) }}
+}
+
+func (p *Page) location(r *eval.Report, at picture.Location) {
+	t := r.Final().Tensor
+	_, wholeStrides := t.Strides()
+	_, wholeOffset := t.InElements(t.Offset)
+	unit, word, inBytes := t.ItemSize(), "offset", fmt.Sprintf(" (byte %v)", at.Address)
+	if p.Bytes || !wholeStrides || !wholeOffset {
+		unit, word, inBytes = dim.Of(1), "byte", ""
+	}
+	terms := []string{t.Offset.FloorDiv(unit).String()}
+	for d, i := range at.Index {
+		terms = append(terms, ops.Factor(i)+"×"+ops.Factor(t.Axes[d].Stride.FloorDiv(unit)))
+	}
+	p.Gap()
+	p.Lead(Strong, "result"+ops.Repr(ops.List(ops.TupleOf(at.Index))), "is at %s %s = %v%s of storage %d.",
+		word, strings.Join(terms, " + "), at.Address.FloorDiv(unit), inBytes, t.Storage.ID)
+	switch {
+	case r.Named != nil:
+		p.Detail(Strong, "holds", "bind the named sizes with --let to see which input element.")
+	case !at.Known:
+		p.Detail(Strong, "holds", "no single element of an input that tlayout can follow.")
+	case r.SharesInput():
+		p.Detail(Strong, "holds", "%s%s itself.", inputName(r, at.Input), indexText(at.InputIndex))
+	default:
+		p.Detail(Strong, "holds", "a copy of %s%s.", inputName(r, at.Input), indexText(at.InputIndex))
+	}
+}
+
+func inputName(r *eval.Report, step int) string {
+	switch {
+	case r.Steps[step].Variable != "":
+		return r.Steps[step].Variable
+	case step > 0:
+		return fmt.Sprintf("step %d's input", step)
+	}
+	return "input"
+}
