@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"ops"},
 	{"syntax"},
 	{"layout"},
-	{"dim", "diag"},
+	{"dim", "diag", "schematest"},
 }
 
 func layerOf(path string) (feature string, layer int) {

@@ -30,7 +30,7 @@ func addEngineFlags(cmd *cobra.Command) *engineFlags {
 
 // options returns what the flags ask for. A binding that does not parse comes back as a failure placed in its text.
 func (f *engineFlags) options() (eval.Options, *eval.Failure) {
-	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: loadStored}
+	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: new(storedFiles).load}
 	for _, text := range f.lets {
 		source := &diag.Source{Name: "--let", Text: syntax.UnifyLineBreaks(text)}
 		let, err := syntax.ParseLet(source)

@@ -9,9 +9,6 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// loadStored finds a tensor in a checkpoint file, for a source such as model.pt:fc.weight.
-func loadStored(path, name string) (*ops.Tensor, error) { return new(storedFiles).load(path, name) }
-
 // storedFiles reads each checkpoint once, however many chains of a batch start from it.
 type storedFiles struct {
 	mutex sync.Mutex

@@ -170,6 +170,9 @@ func (m *machine) record(step Step) (*ops.Tensor, error) {
 	m.lastEdge = t.NameNewEdges(m.lastEdge)
 	if step.InPlace {
 		step.Notes = append(step.Notes, m.warnOfLostWrite(t)...)
+		if maker := m.Maker(t); maker != ops.Unnumbered {
+			m.Steps[maker].Tensor.Literal = nil // its values are no longer those written in the text
+		}
 	}
 	m.Steps = append(m.Steps, step)
 	m.heldUntil[t.Storage.ID] = index

@@ -129,3 +129,11 @@ func (s *Step) Reason() *ops.Reason {
 	}
 	return s.Why
 }
+
+// ArgsOf narrows the step's arguments to the one that a hidden copy was made of.
+func (s *Step) ArgsOf(hidden *ops.HiddenCopy) []ops.Arg {
+	if hidden.Operand == nil {
+		return s.Args
+	}
+	return []ops.Arg{{Value: hidden.Operand}}
+}

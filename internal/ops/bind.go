@@ -81,7 +81,7 @@ func (b *binder) withoutOuterParentheses(args []Arg) []Arg {
 func (b *binder) takesListFirst(items Tuple) bool {
 	first := b.params[1]
 	needsSecond := len(b.params) > 2 && !b.params[2].optional
-	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && all(items, is[dim.Dim])
+	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && (all(items, is[dim.Dim]) || first.kind == anyKind && all(items, isSequence))
 }
 
 // positional binds the next argument, or a run of integers that make one list, and returns how many it took.

@@ -62,7 +62,7 @@ func (k *kernel) joinedShape(parts []operand, along int) (int, []dim.Dim, error)
 
 // joined is the copy of the parts, one after another along dim d, into a layout.
 func (k *kernel) joined(parts []operand, d int, to layout.Layout) Result {
-	result := Result{Tensor: k.fresh(to), Effect: Copy, Why: Because(askedToCopy, "joining tensors always copies each of them")}
+	result := Result{Tensor: k.fresh(to), Effect: Copy, Why: Because(AskedToCopy, "joining tensors always copies each of them")}
 	start := dim.Of(0)
 	for _, part := range parts {
 		size := part.size(d)

@@ -49,7 +49,7 @@ func (c *Call) numpyLike(order string, dtype layout.DType) layout.Layout {
 }
 
 func numpyCopy(c *Call) (Result, error) {
-	return c.copied(c.numpyLike(c.text("order"), c.X.DType), Because(askedToCopy, "copy always copies"))
+	return c.copied(c.numpyLike(c.text("order"), c.X.DType), Because(AskedToCopy, "copy always copies"))
 }
 
 // whyNotAsIs returns the reason why the input is not already an array of this dtype and order, or nil if it is.
@@ -95,14 +95,14 @@ func numpyAsType(c *Call) (Result, error) {
 		return c.same()
 	}
 	if why == nil {
-		why = Because(askedToCopy, "astype copies even to the same dtype, unless copy=False")
+		why = Because(AskedToCopy, "astype copies even to the same dtype, unless copy=False")
 	}
 	return c.copied(c.numpyLike(order, dtype), why)
 }
 
 func numpyTile(c *Call) (Result, error) {
 	counts := withLeadingOnes(c.sizes("reps"), c.X.Rank())
-	why := Because(askedToCopy, "tile always writes out every repetition")
+	why := Because(AskedToCopy, "tile always writes out every repetition")
 	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !c.isOne(count) }) {
 		return c.copied(c.withLeadingAxes(c.numpyLike("K", c.X.DType), len(counts), "K"), why)
 	}

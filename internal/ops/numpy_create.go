@@ -78,7 +78,7 @@ func numpyArray(c *Call) (Result, error) {
 	case why == nil && !c.flag("copy"):
 		return Result{Tensor: array.viewed(c.withLeadingAxes(array.Layout, rank, order)), Effect: View}, nil
 	case why == nil:
-		why = Because(askedToCopy, "np.array copies unless told not to; np.asarray need not")
+		why = Because(AskedToCopy, "np.array copies unless told not to; np.asarray need not")
 	case c.Has("copy") && !c.flag("copy"):
 		return Result{}, why
 	}

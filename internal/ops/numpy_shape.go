@@ -48,7 +48,7 @@ func numpyReshape(c *Call) (Result, error) {
 	if err := c.resolveShape(shape, c.X.Count()); err != nil {
 		return Result{}, err
 	}
-	why := Because(askedToCopy, "copy=True always copies")
+	why := Because(AskedToCopy, "copy=True always copies")
 	if !c.flag("copy") {
 		view, conflict := c.X.ViewNumPy(c.Env, shape, fortran)
 		if conflict == nil {
@@ -77,7 +77,7 @@ func numpyRavel(c *Call) (Result, error) {
 }
 
 func numpyFlatten(c *Call) (Result, error) {
-	return c.flattened(Because(askedToCopy, "NumPy's flatten always copies; ravel and reshape need not"))
+	return c.flattened(Because(AskedToCopy, "NumPy's flatten always copies; ravel and reshape need not"))
 }
 
 func (c *Call) flattened(why *Reason) (Result, error) {

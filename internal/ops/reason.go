@@ -18,7 +18,7 @@ const (
 	otherFormat   Code = "memory-format"
 	dtypeChange   Code = "dtype-change"
 	deviceChange  Code = "device-change"
-	askedToCopy   Code = "always-copies"
+	AskedToCopy   Code = "always-copies"
 	scalarCopy    Code = "scalar"
 )
 

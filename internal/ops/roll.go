@@ -48,7 +48,7 @@ func (k *kernel) rolled(from, to layout.Layout, shifts []dim.Dim) Result {
 			moves = nil
 		}
 	}
-	return Result{Tensor: k.fresh(to), Effect: Copy, Why: Because(askedToCopy, "roll always copies"), Moves: moves}
+	return Result{Tensor: k.fresh(to), Effect: Copy, Why: Because(AskedToCopy, "roll always copies"), Moves: moves}
 }
 
 // rolledFlat rolls the elements in row-major order, after flattening, which is a hidden copy if it cannot be a view.
@@ -84,7 +84,7 @@ func torchRoll(k *kernel) (Result, error) {
 			return Result{}, err
 		}
 		if i > 0 {
-			k.hide(x, x.Layout, Because(askedToCopy, "roll takes one dim at a time, and copies for each"))
+			k.hide(x, x.Layout, Because(AskedToCopy, "roll takes one dim at a time, and copies for each"))
 		}
 		totals[d] = totals[d].Add(shifts[i])
 		cut := shifts[i].Neg().Mod(x.size(d))
@@ -144,7 +144,7 @@ func (k *kernel) interleaved(name string, counts []dim.Dim) (Result, error) {
 	if slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.atLeast(count, 0) }) {
 		return Result{}, reject(badArgument, "an element cannot be repeated a negative number of times")
 	}
-	why := Because(askedToCopy, "%s always writes out every repetition", k.Op.Name())
+	why := Because(AskedToCopy, "%s always writes out every repetition", k.Op.Name())
 	if len(counts) == 1 {
 		shape[d] = shape[d].Mul(counts[0])
 		after := k.X.Rank() - (len(shape) - 1 - d)

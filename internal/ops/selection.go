@@ -198,7 +198,7 @@ func (c *Call) gathered(s selection, block []dim.Dim, to layout.Layout) (Result,
 	if s.uncounted {
 		return Result{}, dependsOnData("the number of elements that a mask selects")
 	}
-	why := Because(askedToCopy, "an index with lists, masks or tensors always copies; integers and slices give views")
+	why := Because(AskedToCopy, "an index with lists, masks or tensors always copies; integers and slices give views")
 	return Result{Tensor: c.fresh(to), Effect: Copy, Why: why, Moves: c.gatherMoves(s, block, to)}, nil
 }
 

@@ -237,6 +237,9 @@ func (op *Op) TakesWord(keyword, word string) bool {
 		if keyword != "" && p.answersTo(keyword) {
 			return p.kind.isWord() || p.kind == boolKind
 		}
+		if keyword == "" && p.kind == strKind && len(word) > 2 && word == strings.ToLower(word) {
+			return true // a mode such as reflect, or a reduction such as sum
+		}
 		if keyword == "" && (p.kind == dtypeKind || p.kind == formatKind) {
 			if _, ok := convertWord(p.kind, word, op.Framework); ok || ambiguousDType(op.Framework, word) != nil {
 				return true

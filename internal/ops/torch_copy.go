@@ -72,7 +72,7 @@ func torchClone(c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return c.copied(to, Because(askedToCopy, "clone always copies"))
+	return c.copied(to, Because(AskedToCopy, "clone always copies"))
 }
 
 func torchTo(c *Call) (Result, error) {
@@ -110,7 +110,7 @@ func (c *Call) converted(dtype layout.DType, device string) (Result, error) {
 	case device != c.X.Device:
 		why = Because(deviceChange, "the tensor moves to another device")
 	case c.flag("copy"):
-		why = Because(askedToCopy, "copy=True always copies")
+		why = Because(AskedToCopy, "copy=True always copies")
 	case format == PreserveFormat:
 		return c.same()
 	case format == suggestedFormat(c.Env, c.X.Layout):
@@ -156,7 +156,7 @@ func torchFlip(c *Call) (Result, error) {
 			return Result{}, reject(wrongDType, "PyTorch flips %s only where it can move whole rows; view it as a signed integer dtype first", c.X.DType)
 		}
 	}
-	return c.moved(from, to, Because(askedToCopy, "flip always copies, because PyTorch has no negative strides"))
+	return c.moved(from, to, Because(AskedToCopy, "flip always copies, because PyTorch has no negative strides"))
 }
 
 // flipsByBlocks reports whether a flip is a plain copy, or leaves the innermost dim packed and in order.
@@ -198,7 +198,7 @@ func (c *Call) repeated(counts []dim.Dim) (Result, error) {
 	if err := c.checkSizes(shape); err != nil {
 		return Result{}, err
 	}
-	return c.moved(from, rowMajor(c.Env, shape, c.X.DType), Because(askedToCopy, "%s always writes out every repetition", c.Op.Name()))
+	return c.moved(from, rowMajor(c.Env, shape, c.X.DType), Because(AskedToCopy, "%s always writes out every repetition", c.Op.Name()))
 }
 
 // tiled returns the view that reads l as often as a tiling does, and the tiling's shape. There is a count for each dim.

@@ -98,7 +98,7 @@ func torchTensor(c *Call) (Result, error) {
 			return Result{}, err
 		}
 	}
-	result, err := c.copied(c.X.Preserved(c.Env, c.dtype(c.X.DType)), Because(askedToCopy, "torch.tensor always copies"))
+	result, err := c.copied(c.X.Preserved(c.Env, c.dtype(c.X.DType)), Because(AskedToCopy, "torch.tensor always copies"))
 	c.onDevice(result.Tensor)
 	return result, err
 }

@@ -93,7 +93,7 @@ func (k *kernel) shuffled(from layout.Layout, shape []dim.Dim) (Result, error) {
 		k.note(otherDevice, "the CPU keeps channels_last here; CUDA gives a row-major result")
 	}
 	k.packed(k.input(), format)
-	return k.moved(from, k.newIn(format, shape, k.X.DType), Because(askedToCopy, "%s always writes out its result", k.Op.Name()))
+	return k.moved(from, k.newIn(format, shape, k.X.DType), Because(AskedToCopy, "%s always writes out its result", k.Op.Name()))
 }
 
 // checkImage checks the input of a pool or a resize.

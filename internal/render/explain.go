@@ -120,7 +120,7 @@ func (p *Page) copies(r *eval.Report) {
 		for j := range step.Hidden {
 			hidden := &step.Hidden[j]
 			p.Lead(Costly, fmt.Sprintf("step %d copies %s:", i, describeHidden(r, hidden)), "%s.", hidden.Why.Message())
-			p.cause(r, hidden.Why, argsOfHidden(step, hidden))
+			p.cause(r, hidden.Why, step.ArgsOf(hidden))
 		}
 	}
 	if listed > mostListed {

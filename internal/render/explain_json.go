@@ -132,16 +132,8 @@ func (e *Explanation) hiddenJSON(w *jsonWriter, step *eval.Step, hidden *ops.Hid
 		w.key("operand").int(hidden.Operand.Step)
 	}
 	w.key("bytes_copied").size(hidden.Bytes)
-	e.whyJSON(w, hidden.Why, argsOfHidden(step, hidden))
+	e.whyJSON(w, hidden.Why, step.ArgsOf(hidden))
 	w.raw("}")
-}
-
-// argsOfHidden narrows a step's arguments to the one that a hidden copy was made of.
-func argsOfHidden(step *eval.Step, hidden *ops.HiddenCopy) []ops.Arg {
-	if hidden.Operand == nil {
-		return step.Args
-	}
-	return []ops.Arg{{Value: hidden.Operand}}
 }
 
 func (e *Explanation) whyJSON(w *jsonWriter, why *ops.Reason, args []ops.Arg) {

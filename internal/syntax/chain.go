@@ -19,7 +19,7 @@ func startsChain(tokens []token) bool {
 	for i := range tokens {
 		t := &tokens[i]
 		switch {
-		case t.is("|") || t.is("->") || afterValue && depth == 0 && t.isName() && !isKeyword(t):
+		case t.is("|") || t.is("->") || afterValue && depth == 0 && (t.isName() && !isKeyword(t) || t.kind == stringToken && t.spaced):
 			return true
 		case t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken:
 			return !namesAlone || continuesWithPipe(tokens[i:])
