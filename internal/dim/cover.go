@@ -92,7 +92,7 @@ func (c *cover) grow() {
 // widen returns a short cube that holds on the path.
 func (c *cover) widen(path int) cube {
 	if c.tired() {
-		return c.own[path]
+		return slices.Clone(c.own[path])
 	}
 	pool := c.consequences(path)
 	wide := c.dropNeedless(c.simplestEnough(pool), -1)
@@ -323,9 +323,26 @@ func (c *cover) replaces(cubes []cube, old cube) bool {
 	})
 }
 
+// preferBounds writes T > 2 for T != 2 where the sizes below do not matter.
+func (c *cover) preferBounds() {
+	for _, old := range c.cubes {
+		for i, id := range old {
+			l := c.literals[id]
+			if v, _ := l.p.linear(); v == nil || l.rel != unequal || c.tired() {
+				continue
+			}
+			wide := slices.Clone(old)
+			if old[i] = c.intern(literal{atLeast, l.p.plus(-1)}); !c.replaces(c.cubes, wide) {
+				old[i] = id
+			}
+		}
+	}
+}
+
 // formula returns where the verdict is Yes, by this finished cover.
 func (c *cover) formula() formula {
 	c.dropCovered()
+	c.preferBounds()
 	f := c.factor(c.cubes)
 	if c.verdict == No {
 		f = f.not()

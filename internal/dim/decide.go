@@ -108,6 +108,11 @@ func (e *Env) isZero(p, side Dim, needed bool) bool {
 	if factors := e.known.factorsOfOne(l.p); len(factors) > 1 {
 		return !slices.ContainsFunc(factors, func(factor Dim) bool { return !e.isZero(factor.plus(-1), Dim{}, needed) })
 	}
+	if parts := e.known.sumOfRemainders(l.p); len(parts) > 1 {
+		return !slices.ContainsFunc(parts, func(part scaledRemainder) bool {
+			return !e.isZero(part.times, Dim{}, false) && !e.isZero(part.of.remainder(), Dim{}, needed)
+		})
+	}
 	return e.decide(l, needed)
 }
 
@@ -124,12 +129,22 @@ func (e *Env) anyIsZero(factors []Dim, side Dim, needed bool) bool {
 // be for B*H - 1.
 func (s *state) factorsOfOne(p Dim) []Dim {
 	product := p.plus(1)
+	if p.constant() == 1 {
+		product = Of(1).Sub(p)
+	}
 	if product.Err() != nil || !mayFactor(product.terms()) {
 		return nil
 	}
 	f := factorize(product)
 	factors := f.factors()
-	if f.coef != 1 || slices.ContainsFunc(factors, func(factor Dim) bool { return s.span(factor).lo < 0 }) {
+	for i, factor := range factors {
+		if values := s.span(factor); values.hi <= 0 {
+			factors[i], f.coef = factor.Neg(), -f.coef
+		} else if values.lo < 0 {
+			return nil
+		}
+	}
+	if f.coef != 1 {
 		return nil
 	}
 	return factors

@@ -80,54 +80,6 @@ func (l literal) primitive() literal {
 	return literal{l.rel, divideByTerm(fromSorted(terms), term{coef: g}).plus(floorDiv64(c, g))}
 }
 
-// readable returns what l says, where s holds, in the form that a person would
-// choose: T > 1 for T != 1, and T > 2 for (T + 1)//2 > 1.
-func (s *state) readable(l literal) literal {
-	if v, k, c := l.p.remainderForm(); v != nil {
-		return s.readableRemainder(l, v, k, c)
-	}
-	if len(l.p.varying()) != 1 {
-		return l
-	}
-	v, k := l.p.linear()
-	values := s.span(l.p)
-	switch {
-	case l.rel == unequal:
-		return s.readable(l.not()).not()
-	case l.rel == equal && values.lo == 0 && (v != nil || l.p.constant() == -1):
-		return s.readable(literal{atLeast, l.p.Neg()})
-	case v == nil:
-		return l
-	case l.rel == equal && values.hi == 0 && (!v.isName() || v.limits.hi == s.spanOf(v).hi):
-		return s.readable(literal{atLeast, l.p})
-	case v.isName() || magnitude(k) != 1:
-		return l
-	case k < 0 && l.rel == atLeast:
-		return s.readable(l.not()).not()
-	case k < 0 || s.span(v.divisor).lo <= 0:
-		return l
-	}
-	return s.readableQuotient(l, v)
-}
-
-// readableQuotient does the work of readable where l compares the division v,
-// whose divisor is positive, with a number.
-func (s *state) readableQuotient(l literal, v *variable) literal {
-	n := Of(l.p.constant()).Neg()
-	undivided := literal{l.rel, v.numerator.Sub(v.divisor.Mul(n))}.primitive()
-	switch {
-	case l.rel == atLeast && (n.is(1) || v.divisor.p == nil || v.numerator.p == nil):
-		return s.readable(undivided)
-	case l.rel == atLeast:
-		return l
-	case s.isExact(v):
-		return undivided
-	case s.implies(literal{atLeast, l.p}):
-		return s.readable(literal{atLeast, l.p.Neg()})
-	}
-	return l
-}
-
 // neighbours lists the literals that differ from l by one value of its expression
 // or one side of it, as S < T does from S <= T and from S != T.
 func (l literal) neighbours() []literal {
@@ -189,7 +141,11 @@ func (p *printer) comparison(l literal) {
 			operator, mirrored = " == ", " == "
 		} else if readsBetterStrict(left, right) {
 			operator, mirrored = " > ", " < "
-			left, right = withoutSharedConstant(left.plus(1), right)
+			if left.p == nil {
+				left = left.plus(1)
+			} else {
+				right = right.plus(-1)
+			}
 		}
 	}
 	if readsBetterMirrored(left, right, l.rel) {
@@ -221,12 +177,6 @@ func sides(d Dim) (left, right Dim) {
 		}
 	}
 	return left, right
-}
-
-// withoutSharedConstant takes from both sides the number that they share.
-func withoutSharedConstant(left, right Dim) (Dim, Dim) {
-	shared := max(min(left.constant(), right.constant()), 0)
-	return left.plus(-shared), right.plus(-shared)
 }
 
 // readsBetterStrict says whether to write left >= right with > instead. It keeps

@@ -68,6 +68,34 @@ func (s *state) restore(d Dim) Dim {
 	})
 }
 
+// A scaledRemainder is some multiple of what a division leaves over.
+type scaledRemainder struct {
+	times Dim
+	of    *variable
+}
+
+// sumOfRemainders writes ±p as a sum of parts that are never negative, so that p
+// is 0 only if each is: H*W == P*P*(H//P)*(W//P) needs P to divide H and W.
+// It returns nil if p is no such sum.
+func (s *state) sumOfRemainders(p Dim) []scaledRemainder {
+	var parts []scaledRemainder
+	var all interval
+	for _, v := range slices.Backward(p.appendDivisions(nil)) {
+		cofactor, rest := splitMultiples(p, term{1, monomial{v}})
+		if times, ok := divideExactly(cofactor, v.divisor); ok && !times.is(0) && s.span(v.divisor).lo > 0 {
+			values := s.span(times)
+			all = interval{min(all.lo, values.lo), max(all.hi, values.hi)}
+			parts = append(parts, scaledRemainder{times, v})
+			p = rest.Add(times.Mul(v.numerator))
+		}
+	}
+	if !p.is(0) || all.lo < 0 && all.hi > 0 {
+		return nil
+	}
+	slices.Reverse(parts)
+	return parts
+}
+
 // readableRemainder does the work of readable where l compares k*r + c with 0,
 // and r is the remainder of the division v.
 func (s *state) readableRemainder(l literal, v *variable, k, c int64) literal {

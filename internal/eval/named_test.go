@@ -264,6 +264,8 @@ func TestNamedConditions(t *testing.T) {
 		{"(B, T, C) | [:, 1:] | view -1 C", "False", "B > 1 and T > 2"},
 		{"(B, T, C) | [:, :S] | reshape -1 C", "B > 1 and S > 1 and S < T", "False"},
 		{"(B, T) | [:, ::2] | reshape -1", "B > 1 and T > 1 and T % 2 != 0", "False"},
+		{"(B, T, C) | chunk 2 -1 pick=1 | contiguous", "B > 1 or T > 1", "C == 1"},
+		{"(H, W) | view H//P P W//P P | transpose 1 2 | reshape -1", "W != P and P > 1", "H % P != 0 or W % P != 0"},
 		{"(B, C, H, W) | permute 0 2 3 1 | contiguous", "C > 1 and (H > 1 or W > 1)", "False"},
 	} {
 		named := explainChain(ops.Torch, c.chain).Named
