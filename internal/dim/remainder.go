@@ -108,6 +108,10 @@ func (s *state) readableRemainder(l literal, v *variable, k, c int64) literal {
 			return s.readableRemainder(literal{unequal, v.remainder()}.primitive(), v, 1, 0)
 		case k == -1 && c == 0:
 			return s.readableRemainder(literal{equal, v.remainder()}.primitive(), v, 1, 0)
+		case k == 1 && v.divisor.is(1-c):
+			return s.readableRemainder(literal{equal, l.p}.primitive(), v, 1, c)
+		case k == -1 && v.divisor.is(c+2):
+			return s.readableRemainder(literal{unequal, l.p.plus(1)}.primitive(), v, 1, -c-1)
 		}
 		return l
 	}
