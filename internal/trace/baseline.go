@@ -1,0 +1,91 @@
+package trace
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ParseBaseline reads a report that was saved as JSON.
+func ParseBaseline(data []byte) (*Report, error) {
+	var version struct {
+		Schema int `json:"schema"`
+	}
+	if err := json.Unmarshal(data, &version); err != nil {
+		return nil, fmt.Errorf("not a JSON report (%w); save one with trace --json --output FILE", err)
+	}
+	if version.Schema > SchemaVersion {
+		return nil, fmt.Errorf("its schema is %d, and this tlayout reads up to %d; upgrade it", version.Schema, SchemaVersion)
+	}
+	var report Report
+	if err := json.Unmarshal(data, &report); err != nil {
+		return nil, fmt.Errorf("not a trace report: %w", err)
+	}
+	if report.Schema < 1 || report.Sites == nil {
+		return nil, errors.New(`not a trace report: it needs "schema" and "sites"; save one with trace --json --output FILE`)
+	}
+	return &report, nil
+}
+
+// Regression is a line that copies more than the baseline allows.
+type Regression struct {
+	Line
+	// Before is what the line copied in the baseline, and zero if it is new.
+	Before int64
+}
+
+// scope is the part of a site's identity that survives an edit to its line.
+type scope struct{ file, function, op, phase string }
+
+// identity leaves out the line number, so that it survives edits elsewhere in the file.
+type identity struct {
+	scope
+	code string
+}
+
+func identify(s Site) identity { return identity{scope{s.File, s.Function, s.Op, s.Phase}, s.Code} }
+
+// Regressions returns the lines that are new or copy more than they did in the baseline, most bytes first.
+//
+// A line is known by its file, function, op, phase and text. A line whose text is new takes the place of one that
+// has gone from the same function, so renaming a variable or adding a comment changes nothing.
+func (r *Report) Regressions(baseline *Report) []Regression {
+	now := group(r.Sites, identify)
+	present := map[identity]bool{}
+	for _, line := range now {
+		present[identify(line.Sites[0])] = true
+	}
+	before := map[identity]int64{}
+	gone := map[scope][]int64{}
+	for _, line := range group(baseline.Sites, identify) {
+		id := identify(line.Sites[0])
+		before[id] = line.BytesCopied
+		if !present[id] {
+			gone[id.scope] = append(gone[id.scope], line.BytesCopied)
+		}
+	}
+
+	var regressions []Regression
+	for _, line := range now {
+		id := identify(line.Sites[0])
+		allowed, known := before[id]
+		if !known {
+			allowed, gone[id.scope] = takeAllowance(gone[id.scope], line.BytesCopied)
+		}
+		if line.BytesCopied > allowed {
+			regressions = append(regressions, Regression{line, allowed})
+		}
+	}
+	return regressions
+}
+
+// takeAllowance removes the size of the vanished line that an edited one most likely is: its own, or else the largest.
+func takeAllowance(sizes []int64, wanted int64) (int64, []int64) {
+	if len(sizes) == 0 {
+		return 0, nil
+	}
+	index := max(slices.Index(sizes, wanted), 0)
+	size := sizes[index]
+	return size, slices.Delete(sizes, index, index+1)
+}

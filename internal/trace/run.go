@@ -1,0 +1,122 @@
+// Package trace finds the layout copies that a real PyTorch program makes.
+//
+// Run starts the program with the Python package in the tracer folder on its path. Each Python process that imports
+// torch writes a journal of its copies. When the command ends, the journals become a Report, in which the engine has
+// replayed and explained each copy.
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+)
+
+// Command is a program to trace, and its standard streams. Streams that are files are handed over as they are, so a
+// terminal stays a terminal.
+type Command struct {
+	Args   []string
+	Stdin  io.Reader
+	Stdout io.Writer
+	Stderr io.Writer
+}
+
+// Run runs the command, without a shell, and reports its copies. A program that fails still gives a report, which
+// says so. It is an error if the command cannot start or the tracer never attaches.
+func Run(command Command) (*Report, error) {
+	// From here on a signal must not end this process before it has cleaned up.
+	signals := catchSignals()
+	defer signal.Stop(signals)
+
+	folder, err := unpackTracer()
+	if err != nil {
+		return nil, fmt.Errorf("cannot set up the tracer: %w", err)
+	}
+	defer folder.remove()
+
+	state, err := execute(command, folder.environment(), signals)
+	if err != nil {
+		return nil, err
+	}
+	records, err := readRecords(os.DirFS(folder.records()))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the tracer's records: %w", err)
+	}
+	if records.torch == "" {
+		return nil, neverAttached(records, state)
+	}
+	report := newReport(records, workingFolders())
+	if !state.Success() {
+		report.Incomplete = append(report.Incomplete, failure(state))
+	}
+	return report, nil
+}
+
+func catchSignals() chan os.Signal {
+	signals := make(chan os.Signal, 4)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP} {
+		// Under nohup the program should inherit the ignored signal.
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	return signals
+}
+
+// execute runs the command to its end, and passes on the signals that reach this process alone.
+func execute(command Command, environment []string, signals <-chan os.Signal) (*os.ProcessState, error) {
+	process := exec.Command(command.Args[0], command.Args[1:]...)
+	process.Stdin, process.Stdout, process.Stderr = command.Stdin, command.Stdout, command.Stderr
+	process.Env = environment
+	if err := process.Start(); err != nil {
+		return nil, fmt.Errorf("cannot run %q: %w", command.Args[0], startCause(err))
+	}
+	done := make(chan error)
+	go func() { done <- process.Wait() }()
+	for {
+		select {
+		case s := <-signals:
+			// A second Ctrl-C would interrupt the program's handling of the first.
+			if !sentByTerminal(s) {
+				_ = process.Process.Signal(s) // It fails only if the program has just ended.
+			}
+		case err := <-done:
+			if process.ProcessState == nil {
+				return nil, err
+			}
+			return process.ProcessState, nil
+		}
+	}
+}
+
+func failure(state *os.ProcessState) string {
+	return fmt.Sprintf("the program failed (%s)", state)
+}
+
+func neverAttached(records *records, state *os.ProcessState) error {
+	var why string
+	switch {
+	case len(records.failures) > 0:
+		why = "it failed to start, and needs Python 3.9 and PyTorch 2.4 or later (" + records.failures[0] + ")"
+	case records.pythonStarted:
+		why = "Python ran, but never imported torch"
+	default:
+		why = "no Python loaded it. It is found through PYTHONPATH, which python -I, -E and -S ignore " +
+			"and containers do not inherit"
+	}
+	if !state.Success() {
+		why += "; " + failure(state)
+	}
+	return errors.New("the tracer never attached: " + why)
+}
+
+// startCause drops the part of an error from exec that repeats the program's name.
+func startCause(err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		return cause
+	}
+	return err
+}

@@ -1,0 +1,63 @@
+"""Prints how many times longer a 768-wide transformer takes to train under `tlayout trace`.
+
+    TLAYOUT=bin/tlayout python testdata/bench/trace_overhead.py
+
+Traced and untraced runs alternate, and the fastest of each kind counts.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+PROGRAMS = Path(__file__).resolve().parents[1] / "live" / "programs"
+WORKLOAD = """
+import sys, time, torch
+from models import GptBlock
+
+layers, batch, length, steps = map(int, sys.argv[1:])
+model = torch.nn.Sequential(*(GptBlock(768, 12) for _ in range(layers)))
+x = torch.randn(batch, length, 768)
+start = time.perf_counter()
+for _ in range(steps):
+    model.zero_grad()
+    model(x).square().mean().backward()
+print(time.perf_counter() - start)
+"""
+
+
+class Timing(NamedTuple):
+    """Seconds for the whole command, and for its training steps alone."""
+
+    command: float
+    steps: float
+
+
+def measure(command: list[str]) -> Timing:
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=PROGRAMS, stdout=subprocess.PIPE, text=True, check=True)
+    return Timing(time.perf_counter() - start, float(done.stdout.splitlines()[0]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name, default in {"layers": 4, "batch": 2, "length": 128, "steps": 5, "rounds": 3}.items():
+        parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default}")
+    options = parser.parse_args()
+    sizes = (options.layers, options.batch, options.length, options.steps)
+    plain = [sys.executable, "-B", "-c", WORKLOAD, *map(str, sizes)]
+    traced = [os.path.abspath(os.environ["TLAYOUT"]), "trace", "--", *plain]
+
+    rounds = [(measure(plain), measure(traced)) for _ in range(options.rounds)]
+    print("{} layers of width 768, batch {}, length {}, {} steps".format(*sizes))
+    for index, label in enumerate(("whole command", "training steps")):
+        before = min(untraced[index] for untraced, _ in rounds)
+        after = min(with_tracer[index] for _, with_tracer in rounds)
+        print(f"{label:15} untraced {before:6.2f} s  traced {after:6.2f} s  ratio {after / before:.2f}")
+
+
+if __name__ == "__main__":
+    main()

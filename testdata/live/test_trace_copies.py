@@ -1,0 +1,153 @@
+"""What `tlayout trace` counts as a copy, and where it puts it."""
+
+import json
+import subprocess
+import sys
+
+from tracing import PROGRAMS, Trace, TraceTest
+
+
+class TotalsTest(TraceTest):
+    def check_against_profiler(self, model):
+        trace = Trace("models.py", model, cwd=PROGRAMS)
+        self.assertEqual((trace.process.returncode, trace.process.stderr), (0, ""))
+        profiled = subprocess.run(
+            [sys.executable, "profiled.py", "models.py", model],
+            cwd=PROGRAMS,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        *losses, totals = profiled.stdout.splitlines()
+        self.assertEqual(trace.process.stdout.splitlines(), losses)
+        expected = json.loads(totals)
+        for phase in ("forward", "backward"):
+            sites = [site for site in trace.sites if site["phase"] == phase]
+            found = {"calls": sum(s["calls"] for s in sites), "bytes": sum(s["bytes_copied"] for s in sites)}
+            self.assertEqual(found, expected[phase], phase)
+            self.assertGreater(found["bytes"], 0)
+        self.assertEqual(trace.report["bytes_copied"], sum(phase["bytes"] for phase in expected.values()))
+        sizes = [site["bytes_copied"] for site in trace.sites]
+        self.assertEqual(sizes, sorted(sizes, reverse=True))
+        self.assertEqual([site for site in trace.sites if "backward()" in site["code"]], [])
+        self.assert_chains_replay(trace.sites)
+
+    def test_gpt_block(self):
+        self.check_against_profiler("gpt")
+
+    def test_swin_windows(self):
+        self.check_against_profiler("swin")
+
+    def test_channels_last_convnet(self):
+        self.check_against_profiler("convnet")
+
+
+class TrapsTest(TraceTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.traps = Trace("traps.py", cwd=PROGRAMS)
+
+    def site(self, marker, phase="forward"):
+        (site,) = self.traps.at(marker, phase)
+        return site
+
+    def test_the_program_ran(self):
+        self.assertEqual(self.traps.process.returncode, 0, self.traps.process.stderr)
+
+    def test_every_chain_replays(self):
+        self.assert_chains_replay(self.traps.sites)
+
+    def test_copies_inside_kernels(self):
+        for op, size in {"layer_norm": 384, "softmax": 384, "linear": 384, "conv2d": 1152, "mm": 96}.items():
+            self.assertEqual(self.traps.copied(op), [(op, 1, size)])
+        self.assertEqual({site["op"] for site in self.traps.at("attention")}, {"scaled_dot_product_attention"})
+
+    def test_outputs_and_meta_tensors_are_no_copies(self):
+        self.assertEqual(self.traps.at("none") + self.traps.at("none", "backward"), [])
+
+    def test_changes_of_memory_format(self):
+        self.assertEqual(self.traps.copied("to"), [("to", 1, 480)])
+        self.assertEqual(self.traps.copied("clone"), [("clone", 1, 96)])
+
+    def test_the_cause_is_named_across_functions(self):
+        site = self.site("across functions")
+        self.assertEqual(
+            site["chain"],
+            "2x5x36 float32 strides=(180, 36, 1) | chunk 3 dim=-1 pick=0 | view 2 5 3 4 | transpose 1 2"
+            " | reshape 6 5 4",
+        )
+        self.assertEqual((site["cause"]["op"], site["cause"]["function"]), ("transpose 1 2", "split_heads"))
+
+    def test_views_are_known_in_inference_mode_and_at_an_offset(self):
+        self.assertEqual(self.site("inference")["chain"], "4x6 float32 strides=(6, 1) | [1:, 2:] | T | reshape -1")
+
+    def test_a_stale_history_is_dropped(self):
+        self.assertEqual(self.site("changed in place")["chain"], "4x4 float32 strides=(1, 6) | contiguous")
+
+    def test_einops_is_no_site(self):
+        self.assertEqual((self.site("einops")["file"], self.site("einops")["bytes_copied"]), ("traps.py", 96))
+
+    def test_each_layout_of_a_line_is_a_site(self):
+        self.assertEqual(self.traps.copied("two layouts"), [("flatten", 2, 96), ("flatten", 1, 32)])
+
+    def test_backward_copies_land_on_the_forward_line(self):
+        self.assertEqual(self.traps.copied("view with a costly gradient", "backward"), [("ViewBackward0", 1, 96)])
+        self.assertEqual(self.traps.copied("parameter", "backward"), [("AccumulateGrad", 1, 96)])
+
+    def test_python_that_runs_in_backward(self):
+        self.assertEqual(self.traps.copied("custom backward", "backward"), [("contiguous", 1, 96)])
+        self.assertEqual(self.traps.copied("checkpointed"), [("reshape", 1, 96)])
+        self.assertEqual(self.traps.copied("checkpointed", "backward"), [("reshape", 1, 96)])
+
+    def test_compiled_code_runs_eagerly_and_the_report_says_so(self):
+        self.assertEqual(self.traps.copied("compiled"), [("reshape", 1, 96)])
+        self.assertIn("torch.compile", " ".join(self.traps.report["notes"]))
+
+    def test_other_modes_and_profilers(self):
+        self.assertEqual(self.traps.copied("under other modes"), [("reshape", 1, 96)])
+        self.assertEqual(self.traps.copied("under the profiler"), [("reshape", 1, 96)])
+        self.assertEqual(self.traps.copied("vmap"), [("reshape", 1, 288)])
+
+
+class LibraryTest(TraceTest):
+    def test_a_site_in_a_package_names_the_users_caller(self):
+        self.write("env/site-packages/zoo/net.py", "def flatten(x):\n    return x.t().reshape(-1)  # library\n")
+        source = """\
+            import torch
+            from zoo.net import flatten
+            flatten(torch.ones(2, 3))
+            flatten(torch.ones(2, 3))
+            """
+        trace = self.trace(source, env={"PYTHONPATH": str(self.folder / "env/site-packages")})
+        found = [(s["file"], s["line"], s["caller"]["file"], s["caller"]["line"]) for s in trace.sites]
+        self.assertEqual(found, [("zoo/net.py", 2, "main.py", 3), ("zoo/net.py", 2, "main.py", 4)])
+
+
+class LongRunTest(TraceTest):
+    def test_memory_and_records_stay_bounded(self):
+        trace = self.trace("""
+            import gc, os, pathlib, sys, weakref, torch
+            records = pathlib.Path(os.environ["PYTHONPATH"].split(os.pathsep)[0], "records")
+            data = torch.ones(4000, 4, requires_grad=True)
+
+            def run(start):
+                for i in range(start, start + 1500):
+                    data[: i + 2].t().reshape(-1)  # growing
+                gc.collect()
+                return sys.getallocatedblocks(), sum(path.stat().st_size for path in records.iterdir())
+
+            (blocks, size), (later_blocks, later_size) = run(0), run(1500)
+            assert later_blocks - blocks < 1500, later_blocks - blocks
+            assert later_size == size > 0
+
+            gc.disable()
+            x = torch.ones(4, 4)
+            storage = weakref.ref(x.untyped_storage())
+            x.t().reshape(-1)
+            del x
+            assert storage() is None
+            """)
+        sites = trace.at("growing")
+        self.assertEqual(sum(site["calls"] for site in sites), 3000)
+        self.assertEqual(sum(site["bytes_copied"] for site in sites), sum(16 * (i + 2) for i in range(3000)))
+        self.assertEqual([site.get("mixed", False) for site in sites], [True] + [False] * 64)

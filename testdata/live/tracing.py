@@ -1,0 +1,69 @@
+"""What the tests of `tlayout trace` share."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import textwrap
+import unittest
+from pathlib import Path
+
+TLAYOUT = os.path.abspath(os.environ["TLAYOUT"])
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+ROOT = PROGRAMS.parents[2]
+
+
+class Trace:
+    """A finished run of `tlayout trace --json`."""
+
+    def __init__(self, *arguments, cwd, flags=(), env=None, stdin=""):
+        with tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, "report.json")
+            self.process = subprocess.run(
+                [TLAYOUT, "trace", "--json", "--output", output, *flags, "--", sys.executable, *arguments],
+                cwd=cwd,
+                env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1", **(env or {})},
+                input=stdin,
+                capture_output=True,
+                text=True,
+                timeout=120,
+            )
+            self.text = output.read_text() if output.exists() else ""
+        self.report = json.loads(self.text or "{}")
+        self.sites = self.report.get("sites", [])
+
+    def at(self, marker, phase="forward"):
+        """Returns the sites on the line that ends in the comment `# marker`."""
+        return [site for site in self.sites if site["code"].endswith(f"# {marker}") and site["phase"] == phase]
+
+    def copied(self, marker, phase="forward"):
+        return [(site["op"], site["calls"], site["bytes_copied"]) for site in self.at(marker, phase)]
+
+
+class TraceTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name, source):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(source))
+        return path
+
+    def trace(self, source, status=0, **options):
+        self.write("main.py", source)
+        trace = Trace("main.py", cwd=self.folder, **options)
+        self.assertEqual(trace.process.returncode, status, trace.process.stderr)
+        return trace
+
+    def assert_chains_replay(self, sites):
+        """`tlayout explain` must give each site's bytes, and the engine must have agreed with what was observed."""
+        self.assertTrue(sites)
+        chains = "\n".join(site["chain"] for site in sites)
+        explained = subprocess.run([TLAYOUT, "explain", "--batch", "-"], input=chains, capture_output=True, text=True)
+        for site, line in zip(sites, explained.stdout.splitlines(), strict=True):
+            with self.subTest(chain=site["chain"]):
+                self.assertEqual(json.loads(line)["bytes_copied"] * site["calls"], site["bytes_copied"])
+                self.assertNotIn("engine_differs", site)
+                self.assertTrue(site["why"]["message"])
