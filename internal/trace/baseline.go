@@ -4,11 +4,24 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// ParseBaseline reads a report that was saved as JSON.
-func ParseBaseline(data []byte) (*Report, error) {
+// maxBaselineSize is far above any real report, which takes about 700 bytes a site.
+const maxBaselineSize = 64 << 20
+
+// ReadBaseline reads a report that was saved as JSON.
+func ReadBaseline(file io.Reader) (*Report, error) {
+	data, err := io.ReadAll(io.LimitReader(syntax.NewReader(file), maxBaselineSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxBaselineSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxBaselineSize>>20)
+	}
 	var version struct {
 		Schema int `json:"schema"`
 	}

@@ -1,9 +1,128 @@
 package trace
 
-func explain(observed observedCopy, roots roots) Explanation {
-	c := observed.Operand.Source
-	for _, v := range observed.Operand.Views {
-		c += " | " + v.Step
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// replay is the engine's run of a history and, optionally, one more step.
+type replay struct {
+	*eval.Report
+	chain string
+	views []view
+}
+
+func (h history) replay(last ...string) replay {
+	steps := []string{h.Source}
+	for _, view := range h.Views {
+		steps = append(steps, view.Step)
 	}
-	return Explanation{Chain: c + " | " + observed.Ending}
+	chain := strings.Join(append(steps, last...), " | ")
+	return replay{eval.Explain(&diag.Source{Text: chain}, eval.Options{Framework: ops.Torch}), chain, h.Views}
+}
+
+func (h history) withoutViews() history { return history{Source: h.Result, Result: h.Result} }
+
+// copied returns the bytes that the engine copies, and false if it has no result.
+func (r replay) copied() (int64, bool) {
+	if r.Failure != nil {
+		return 0, false
+	}
+	_, bytes := r.Copies(len(r.Steps))
+	return bytes.Int64()
+}
+
+func (r replay) copies(size int64) bool {
+	bytes, ok := r.copied()
+	return ok && bytes == size
+}
+
+// explain finds the chain that is nearest to what the program wrote and copies what was observed: the program's own
+// call, or else the reshape or the repacking that the call made of one operand.
+func explain(observed observedCopy, roots roots) Explanation {
+	operand, differs := checkViews(observed.Operand)
+	if call := observed.Call; call != nil {
+		input, _ := checkViews(call.Input)
+		whole := input.replay(call.Step)
+		if whole.isLayoutCopy() && whole.copies(call.Size) && call.Size == observed.Size {
+			return whole.explanation(differs, roots)
+		}
+		if differs == "" {
+			differs = whole.differenceFrom(call.Size)
+		}
+	}
+	if observed.Reshape != "" {
+		if reshape := operand.replay(observed.Reshape); reshape.copies(observed.Size) {
+			return reshape.explanation(differs, roots)
+		}
+	}
+	repack := operand.replay(observed.Ending)
+	if differs == "" && !repack.copies(observed.Size) {
+		differs = repack.differenceFrom(observed.Size)
+		if differs == "" {
+			differs = "the engine cannot replay this chain: " + repack.Failure.Message()
+		}
+	}
+	return repack.explanation(differs, roots)
+}
+
+// checkViews keeps a history's views only if the engine gets the observed layout from them. If it follows them to
+// another layout, that is a difference to report.
+func checkViews(h history) (checked history, differs string) {
+	if len(h.Views) == 0 {
+		return h, ""
+	}
+	predicted, observed := h.replay(), h.withoutViews().replay()
+	switch {
+	case observed.Failure != nil || predicted.Failure != nil && !predicted.Rejected():
+		return h.withoutViews(), ""
+	case predicted.Rejected() || !predicted.copies(0) || !sameLayout(predicted.Final().Tensor, observed.Final().Tensor):
+		return h.withoutViews(), fmt.Sprintf("the engine does not get the observed %s from %s", h.Result, predicted.chain)
+	}
+	return h, ""
+}
+
+func sameLayout(a, b *ops.Tensor) bool {
+	return slices.EqualFunc(a.Shape(), b.Shape(), dim.Identical) &&
+		slices.EqualFunc(a.ByteStrides(), b.ByteStrides(), dim.Identical)
+}
+
+// isLayoutCopy is false where the engine counts the op's own output as a copy, as for roll: the trace does not.
+func (r replay) isLayoutCopy() bool {
+	final := r.Final()
+	return final != nil && (final.Why == nil || final.Why.Code != ops.AlwaysCopies)
+}
+
+// differenceFrom compares a prediction with the bytes observed. A call that the engine does not model is no prediction.
+func (r replay) differenceFrom(size int64) string {
+	if r.Rejected() {
+		return fmt.Sprintf("the engine rejects %s: %s", r.chain, r.Failure.Message())
+	}
+	if bytes, ok := r.copied(); ok && bytes != size && r.isLayoutCopy() {
+		return fmt.Sprintf("the engine predicts %d bytes, not the observed %d, for %s", bytes, size, r.chain)
+	}
+	return ""
+}
+
+func (r replay) explanation(differs string, roots roots) Explanation {
+	explanation := Explanation{Chain: r.chain, EngineDiffers: differs}
+	final := r.Final()
+	if final == nil || !final.Copied() {
+		return explanation
+	}
+	why := final.Reason()
+	explanation.Why = &Why{Code: string(why.Code), Message: why.Message()}
+	// Step 0 is the source, and the views follow it.
+	if cause, ok := r.CauseOf(why, final.Args); ok && cause.Step >= 1 && cause.Step <= len(r.views) {
+		if view := r.views[cause.Step-1]; view.At != nil {
+			explanation.Cause = &Cause{Op: view.Step, Did: cause.Did, Location: roots.locate(*view.At)}
+		}
+	}
+	return explanation
 }

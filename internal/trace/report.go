@@ -65,6 +65,8 @@ type Why struct {
 // Cause is the view that made a copy necessary.
 type Cause struct {
 	Op string `json:"op"`
+	// Did is what it did to the two dims that the reason names.
+	Did string `json:"did"`
 	Location
 }
 

@@ -67,7 +67,6 @@ class TrapsTest(TraceTest):
 
     def test_changes_of_memory_format(self):
         self.assertEqual(self.traps.copied("to"), [("to", 1, 480)])
-        self.assertEqual(self.traps.copied("clone"), [("clone", 1, 96)])
 
     def test_the_cause_is_named_across_functions(self):
         site = self.site("across functions")

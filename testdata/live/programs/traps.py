@@ -28,6 +28,7 @@ def no_layout_copies() -> None:
     functional.pad(x, (1, 1))  # none
     x.repeat_interleave(2, 0)  # none
     x.clone()  # none
+    x.clone(memory_format=torch.contiguous_format)  # none
     x.to(torch.float64, memory_format=torch.contiguous_format)  # none
     x.t().contiguous().reshape(24)  # none
     torch.empty(0, 6).t().reshape(-1)  # none
@@ -54,7 +55,6 @@ def views_and_causes() -> None:
     turned.contiguous()  # changed in place
     einops.rearrange(torch.randn(2, 3, 4), "a b c -> b (a c)")  # einops
     torch.randn(2, 3, 4, 5).to(memory_format=torch.channels_last)  # to
-    torch.randn(4, 6).t().clone(memory_format=torch.contiguous_format)  # clone
     for length in (2, 3, 3):
         torch.randn(length, 4).t().flatten()  # two layouts
 
@@ -88,7 +88,7 @@ def other_modes() -> None:
     torch.compile(lambda x: x.t().reshape(24))(torch.randn(4, 6))  # compiled
     with torch.device("cpu"), FlopCounterMode(display=False):
         (torch.randn(4, 6) * 2).t().reshape(24)  # under other modes
-    with torch.autograd.profiler.profile():  # type: ignore[no-untyped-call]
+    with torch.autograd.profiler.profile():
         torch.randn(4, 6).t().reshape(24)  # under the profiler
     torch.vmap(lambda x: (x * 2).t().reshape(24))(torch.randn(3, 4, 6))  # vmap
 

@@ -37,7 +37,7 @@ class KernelHooks:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._thread = _ThreadState()
-        self._library = torch.library.Library("aten", "IMPL")
+        self._library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
         self._register("clone", self._clone)
         self._register("_unsafe_view", self._unsafe_view)
         self._register("new_empty_strided", self._new_empty_strided)
@@ -64,18 +64,18 @@ class KernelHooks:
         is_output, self._thread.next_clone_is_output = self._thread.next_clone_is_output, False
         result = run(source, **options)
         wanted = _chosen_format(options)
-        # A clone that keeps the layout is wanted for its own sake: x.clone(), or the start of pad's output.
-        if wanted is None or is_output:
+        # A clone that asks for no layout is wanted for its own sake, as the start of pad's output is.
+        if wanted is None or is_output or self._call_returns_a_clone():
             return result
         with self._recorder.journal.reporting_failure():
-            if has_real_strides(source) and not source.is_contiguous(memory_format=wanted) and not self._in_repeat():
+            if has_real_strides(source) and not source.is_contiguous(memory_format=wanted):
                 self._recorder.copied(source, result, _step_to(wanted, source))
         return result
 
-    def _in_repeat(self) -> bool:
-        """repeat_interleave makes its output by cloning an expanded view, and has no kernel of its own to hook."""
+    def _call_returns_a_clone(self) -> bool:
+        """These copy whatever the layout, and only the program's call tells them from contiguous."""
         call = self._recorder.thread.call
-        return call is not None and op_name(call.func) == "repeat_interleave"
+        return call is not None and op_name(call.func) in ("clone", "repeat_interleave")
 
     def _clone_then_write(self, run: Kernel, *args: Any) -> torch.Tensor:
         self._thread.next_clone_is_output = True

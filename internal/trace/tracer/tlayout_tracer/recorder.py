@@ -13,7 +13,7 @@ import torch
 from . import graph
 from .journal import Journal
 from .places import Place, current_place
-from .spelling import Layout, Unspellable, op_name, step
+from .spelling import Layout, Operand, Unspellable, op_name, step
 from .views import Histories, has_real_strides
 
 
@@ -87,9 +87,11 @@ class Recorder:
         if not isinstance(first, torch.Tensor) or not has_real_strides(first):
             return
         with contextlib.suppress(Unspellable):
+            args = [_as_argument(value) for value in call.args[1:]]
+            kwargs = {name: _as_argument(value) for name, value in call.kwargs.items() if value is not None}
             whole = {
                 "input": self.histories.of(first).describe(),
-                "step": step(op_name(call.func), call.args[1:], call.kwargs),
+                "step": step(op_name(call.func), args, kwargs),
                 "size": call.bytes_copied,
             }
             for entry in call.new_entries:
@@ -104,3 +106,9 @@ class Recorder:
             place = graph.forward_place(node) or current_place() or self.backward_place
             return place, graph.node_name(node), "backward"
         return current_place(), "unknown", "forward" if call is None else "backward"
+
+
+def _as_argument(value: object) -> object:
+    if not isinstance(value, torch.Tensor) or not has_real_strides(value):
+        return value
+    return Operand(Layout.of(value), value.is_contiguous(), value.requires_grad)

@@ -30,6 +30,25 @@ class Layout(NamedTuple):
         return f"{shape} {literal(self.dtype)} strides={literal(self.strides)}"
 
 
+class Operand(NamedTuple):
+    """A tensor as an argument of a step. Whether it needs a gradient decides which operand matmul copies."""
+
+    layout: Layout
+    row_major: bool
+    requires_grad: bool
+
+    def expression(self) -> str:
+        """Spells a call that makes such a tensor."""
+        arguments = [literal(self.layout.shape)]
+        if not self.row_major:
+            arguments.append(literal(self.layout.strides))
+        if self.layout.dtype is not torch.float32:
+            arguments.append(f"dtype={self.layout.dtype}")
+        if self.requires_grad:
+            arguments.append("requires_grad=True")
+        return f"torch.{'empty' if self.row_major else 'empty_strided'}({', '.join(arguments)})"
+
+
 def op_name(func: Any) -> str:
     """Names a function as its caller would: `T` for that property's getter, `matmul` for `__matmul__`."""
     name: str = getattr(func, "__name__", "unknown")
@@ -52,6 +71,8 @@ def literal(value: object) -> str:
         return repr(value)
     if isinstance(value, (int, numbers.Integral)):
         return str(value)
+    if isinstance(value, Operand):
+        return value.expression()
     if isinstance(value, (tuple, list)):
         return "(" + ", ".join(map(literal, value)) + (",)" if len(value) == 1 else ")")
     if isinstance(value, (torch.dtype, torch.memory_format)):

@@ -1,0 +1,90 @@
+package trace
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func site(line int, function, code string, bytes int64) Site {
+	return Site{Location: Location{"model.py", line, function, code}, Op: "reshape", Phase: "forward", Calls: 1, BytesCopied: bytes}
+}
+
+func TestRegressions(t *testing.T) {
+	a, b := site(10, "forward", "a = x.reshape(-1)", 100), site(20, "forward", "b = y.reshape(-1)", 40)
+	backward := a
+	backward.Phase = "backward"
+	type change struct{ line, before, after int64 }
+	for name, test := range map[string]struct {
+		now  []Site
+		want []change
+	}{
+		"unchanged":           {[]Site{a, b}, nil},
+		"gone":                {nil, nil},
+		"shrunk":              {[]Site{site(10, "forward", a.Code, 99)}, nil},
+		"shifted and swapped": {[]Site{site(20, "forward", a.Code, 100), site(10, "forward", b.Code, 40)}, nil},
+		"edited":              {[]Site{a, site(20, "forward", "c = y.reshape(-1)", 40)}, nil},
+		"both edited":         {[]Site{site(10, "forward", "c", 100), site(20, "forward", "d", 40)}, nil},
+		"split into layouts":  {[]Site{site(10, "forward", a.Code, 60), site(10, "forward", a.Code, 40)}, nil},
+		"grown":               {[]Site{site(11, "forward", a.Code, 101)}, []change{{11, 100, 101}}},
+		"grown by a layout":   {[]Site{a, site(10, "forward", a.Code, 1)}, []change{{10, 100, 101}}},
+		"edited and grown":    {[]Site{a, site(20, "forward", "c", 41)}, []change{{20, 40, 41}}},
+		"new":                 {[]Site{a, b, site(30, "forward", "c", 1)}, []change{{30, 0, 1}}},
+		"new in the backward": {[]Site{backward}, []change{{10, 0, 100}}},
+		"new elsewhere":       {[]Site{site(10, "helper", a.Code, 100)}, []change{{10, 0, 100}}},
+		"one edited, one new": {[]Site{a, site(20, "forward", "c", 40), site(21, "forward", "d", 5)}, []change{{21, 0, 5}}},
+		"a saving elsewhere does not pay for growth": {
+			[]Site{site(20, "forward", b.Code, 41)}, []change{{20, 40, 41}},
+		},
+	} {
+		var got []change
+		for _, r := range (&Report{Sites: test.now}).Regressions(&Report{Sites: []Site{a, b}}) {
+			got = append(got, change{int64(r.Sites[0].Line), r.Before, r.BytesCopied})
+		}
+		if !reflect.DeepEqual(got, test.want) {
+			t.Errorf("%s: got %v, want %v", name, got, test.want)
+		}
+	}
+}
+
+// The fixture was saved by the first release. Never regenerate it: users have files like it in their repositories.
+func TestVersion1BaselineStillOpens(t *testing.T) {
+	file, err := os.Open("testdata/baseline-v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	baseline, err := ReadBaseline(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	now := Site{
+		Location: Location{"models.py", 99, "ConvNet.forward", "return torch.as_tensor(self.head(x.flatten(1)))"},
+		Op:       "flatten", Phase: "forward", BytesCopied: 16385,
+	}
+	if got := (&Report{Sites: []Site{now}}).Regressions(baseline); len(got) != 1 || got[0].Before != 16384 {
+		t.Errorf("got %+v, want growth from 16384 bytes", got)
+	}
+}
+
+func TestBadBaselines(t *testing.T) {
+	for text, want := range map[string]string{
+		``: "not a JSON report",
+		"loss 0.5\n" + `{"schema": 1, "sites": []}`: "--output",
+		`{"schema": 1, "steps": []}`:                "not a trace report",
+		`{"sites": []}`:                             "not a trace report",
+		`{"schema": 1, "sites": 3}`:                 "not a trace report",
+		`{"schema": 2, "sites": {}}`:                "its schema is 2",
+	} {
+		if _, err := ReadBaseline(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestBaselineWithByteOrderMark(t *testing.T) {
+	if _, err := ReadBaseline(strings.NewReader("\ufeff" + `{"schema": 1, "sites": []}` + "\r\n")); err != nil {
+		t.Error(err)
+	}
+}
