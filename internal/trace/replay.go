@@ -11,6 +11,9 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
+// alwaysCopies is the engine's code for a copy that no layout would have spared.
+const alwaysCopies ops.Code = "always-copies"
+
 // replay is the engine's run of a history and, optionally, one more step.
 type replay struct {
 	*eval.Report
@@ -35,7 +38,7 @@ func (r replay) copied() (int64, bool) {
 		return 0, false
 	}
 	_, bytes := r.Copies(len(r.Steps))
-	return bytes.Int64()
+	return bytes.Int()
 }
 
 func (r replay) copies(size int64) bool {
@@ -96,7 +99,7 @@ func sameLayout(a, b *ops.Tensor) bool {
 // isLayoutCopy is false where the engine counts the op's own output as a copy, as for roll: the trace does not.
 func (r replay) isLayoutCopy() bool {
 	final := r.Final()
-	return final != nil && (final.Why == nil || final.Why.Code != ops.AlwaysCopies)
+	return final != nil && (final.Why == nil || final.Why.Code != alwaysCopies)
 }
 
 // differenceFrom compares a prediction with the bytes observed. A call that the engine does not model is no prediction.
@@ -118,8 +121,12 @@ func (r replay) explanation(differs string, roots roots) Explanation {
 	}
 	why := final.Reason()
 	explanation.Why = &Why{Code: string(why.Code), Message: why.Message()}
+	copied := final.Args
+	if final.Why == nil && final.Hidden[0].Operand != nil {
+		copied = []ops.Arg{{Value: final.Hidden[0].Operand}}
+	}
 	// Step 0 is the source, and the views follow it.
-	if cause, ok := r.CauseOf(why, final.Args); ok && cause.Step >= 1 && cause.Step <= len(r.views) {
+	if cause, ok := r.CauseOf(why, copied); ok && cause.Step >= 1 && cause.Step <= len(r.views) {
 		if view := r.views[cause.Step-1]; view.At != nil {
 			explanation.Cause = &Cause{Op: view.Step, Did: cause.Did, Location: roots.locate(*view.At)}
 		}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,10 @@ import (
 // SchemaVersion is the version of a saved report. Every release must go on reading all earlier ones as baselines.
 const SchemaVersion = 1
 
-const eagerNote = "Traced in eager mode: torch.compile and the fused paths of torch.nn's transformer layers were off."
+// Backward is the Phase of a copy made while gradients were computed. The other is "forward".
+const Backward = "backward"
+
+const eagerNote = "traced in eager mode: torch.compile and the fused paths of torch.nn's transformer layers were off"
 
 // Report is the result of a trace. Its JSON form is also a baseline.
 type Report struct {
@@ -30,6 +34,13 @@ type Location struct {
 	Line     int    `json:"line"`
 	Function string `json:"function"`
 	Code     string `json:"code"`
+}
+
+func (l Location) String() string {
+	if l.File == "" {
+		return "(no Python line)"
+	}
+	return fmt.Sprintf("%s:%d", l.File, l.Line)
 }
 
 // Site is one line making one copy, Calls times over. Chain replays that copy once.

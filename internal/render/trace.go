@@ -1,0 +1,143 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/trace"
+)
+
+// mostLayoutsShown bounds the copies explained under one line: enough for both operands of a matmul.
+const mostLayoutsShown = 2
+
+// Trace ranks the lines that copied, then explains each. It shows the first top lines, or all if top is zero.
+func (p *Page) Trace(report *trace.Report, top int) {
+	lines := report.Lines()
+	shown := lines
+	if top > 0 {
+		shown = lines[:min(top, len(lines))]
+	}
+	if len(shown) > 0 {
+		p.tracedLines(shown)
+	}
+	p.traceSummary(report, lines, len(shown))
+	for i, line := range shown {
+		p.Gap()
+		p.tracedLine(i+1, line)
+	}
+	p.Gap()
+	for _, note := range report.Notes {
+		p.Lead(Strong, "note:", "%s.", note)
+	}
+}
+
+func (p *Page) tracedLines(lines []trace.Line) {
+	table := &Table{Columns: []Column{
+		{Title: "#", Right: true}, {Title: "line", Narrowest: 16}, {Title: "op", Narrowest: 12}, {Title: "phase"},
+		{Title: "calls", Right: true}, {Title: "copied", Right: true},
+	}}
+	for i, line := range lines {
+		site := line.Sites[0]
+		copied := diag.Bytes(line.BytesCopied)
+		if engineDiffers(line) {
+			copied = "* " + copied
+		}
+		// The phase has its own column, so ViewBackward0 can be View.
+		op, _, _ := strings.Cut(site.Op, "Backward")
+		table.Rows = append(table.Rows, []Cell{
+			Text(Plain, strconv.Itoa(i+1)), Text(Plain, site.Location.String()), Text(Plain, op), Text(Plain, site.Phase),
+			Text(Plain, strconv.FormatInt(line.Calls, 10)), Text(Costly, copied),
+		})
+	}
+	if !p.Fits(table) {
+		for _, row := range table.Rows {
+			row[1].Lines[0] = path.Base(row[1].Lines[0]) // The whole path follows below.
+		}
+	}
+	p.Table(table)
+}
+
+func engineDiffers(line trace.Line) bool {
+	return slices.ContainsFunc(line.Sites, func(s trace.Site) bool { return s.EngineDiffers != "" })
+}
+
+func (p *Page) traceSummary(report *trace.Report, lines []trace.Line, shown int) {
+	var calls, backward, rest int64
+	for i, line := range lines {
+		calls += line.Calls
+		if line.Sites[0].Phase == trace.Backward {
+			backward += line.BytesCopied
+		}
+		if i >= shown {
+			rest += line.BytesCopied
+		}
+	}
+	switch {
+	case len(lines) > 0:
+		p.Lead(Costly, fmt.Sprintf("%s, %s:", diag.Count(int(calls), "copy"), diag.Bytes(report.BytesCopied)),
+			"%s forward, %s backward.", diag.Bytes(report.BytesCopied-backward), diag.Bytes(backward))
+	case len(report.Incomplete) == 0:
+		p.Lead(Good, "No layout copies.", "")
+	default:
+		p.Say("No layout copies were seen.")
+	}
+	if shown < len(lines) {
+		p.Say("Not shown: %s, %s; --top 0 shows all.", diag.Count(len(lines)-shown, "more line"), diag.Bytes(rest))
+	}
+	if slices.ContainsFunc(lines[:shown], engineDiffers) {
+		p.Say("* As observed; the engine's prediction differs.")
+	}
+	for _, reason := range report.Incomplete {
+		p.Lead(Bad, "Incomplete:", "%s.", reason)
+	}
+}
+
+func (p *Page) tracedLine(rank int, line trace.Line) {
+	first := line.Sites[0]
+	p.Lead(Strong, fmt.Sprintf("#%d %s", rank, first.Location), "%s", first.Op)
+	if first.Code != "" {
+		p.Detail(Strong, "code", "%s", first.Code)
+	}
+	if first.Caller != nil {
+		p.Detail(Strong, "from", "%s", first.Caller)
+	}
+	var restBytes int64
+	rest := 0
+	for i, site := range line.Sites {
+		if i < mostLayoutsShown {
+			p.tracedSite(site, first, len(line.Sites) > 1)
+		} else {
+			rest, restBytes = rest+1, restBytes+site.BytesCopied
+		}
+	}
+	if rest > 0 {
+		p.Detail(Strong, "more", "%s on this line, %s, in --json.", diag.Count(rest, "other site"), diag.Bytes(restBytes))
+	}
+	if i := slices.IndexFunc(line.Sites, func(s trace.Site) bool { return s.EngineDiffers != "" }); i >= 0 {
+		p.Detail(Costly, "mark", "%s.", line.Sites[i].EngineDiffers)
+	}
+}
+
+func (p *Page) tracedSite(site, first trace.Site, oneOfSeveral bool) {
+	if oneOfSeveral {
+		what := ""
+		if site.Mixed {
+			what = " of many layouts, such as this"
+		} else if site.Caller != nil && first.Caller != nil && *site.Caller != *first.Caller {
+			what = " from " + site.Caller.String()
+		}
+		p.Detail(Costly, "site", "%s in %s%s", diag.Bytes(site.BytesCopied), diag.Count(int(site.Calls), "call"), what)
+	}
+	if site.Why != nil {
+		p.Detail(Strong, "why", "%s.", site.Why.Message)
+	}
+	if cause := site.Cause; cause != nil {
+		p.Detail(Strong, "cause", "%s (%s) %s.", cause.Location, cause.Op, cause.Did)
+	}
+	command := `tlayout explain "` + p.Clean(site.Chain) + `"`
+	p.Verbatim(detailIndent, p.Paint(Code, command))
+}

@@ -1,0 +1,30 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/tlayout/tlayout/internal/trace"
+)
+
+// TraceJSON returns a report as JSON. For a file it is indented, so that a baseline's changes can be reviewed.
+func TraceJSON(report *trace.Report, forFile bool) ([]byte, error) {
+	line, err := Marshal(report)
+	if err != nil || !forFile {
+		return line, err
+	}
+	var indented bytes.Buffer
+	err = json.Indent(&indented, line, "", "  ")
+	return indented.Bytes(), err
+}
+
+// TraceErrorJSON says why there is no report.
+func TraceErrorJSON(cause error) ([]byte, error) {
+	type message struct {
+		Message string `json:"message"`
+	}
+	return Marshal(struct {
+		Schema int     `json:"schema"`
+		Error  message `json:"error"`
+	}{trace.SchemaVersion, message{cause.Error()}})
+}
