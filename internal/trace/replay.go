@@ -53,7 +53,9 @@ func explain(observed observedCopy, roots roots) Explanation {
 	if call := observed.Call; call != nil {
 		input, _ := checkViews(call.Input)
 		whole := input.replay(call.Step)
-		if whole.isLayoutCopy() && whole.copies(call.Size) && call.Size == observed.Size {
+		// A chain has the views of its first operand only, so the call would hide those of another.
+		keepsViews := operand.Result == input.Result || len(operand.Views) == 0
+		if keepsViews && whole.isLayoutCopy() && whole.copies(call.Size) && call.Size == observed.Size {
 			return whole.explanation(differs, roots)
 		}
 		if differs == "" {

@@ -86,6 +86,8 @@ class Recorder:
         first = call.args[0] if call.args else None
         if not isinstance(first, torch.Tensor) or not has_real_strides(first):
             return
+        if torch._C._is_any_autocast_enabled():
+            return  # The op ran on casts of its arguments.
         with contextlib.suppress(Unspellable):
             args = [_as_argument(value) for value in call.args[1:]]
             kwargs = {name: _as_argument(value) for name, value in call.kwargs.items() if value is not None}
