@@ -1,13 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/trace"
 )
@@ -15,10 +17,10 @@ import (
 func init() { commands = append(commands, newTraceCommand) }
 
 type traceCommand struct {
-	cmd    *cobra.Command
-	output *output
-	file   string
-	top    uint
+	cmd                       *cobra.Command
+	output                    *findingOutput
+	file, baseline, maxCopied string
+	top                       uint
 }
 
 func newTraceCommand() *cobra.Command {
@@ -50,14 +52,20 @@ or the tracer never attached.`,
 	flags.SetInterspersed(false) // Whatever follows the command's name is the command's.
 	flags.StringVarP(&t.file, "output", "o", "", "write the report to `FILE`, apart from the program's own output")
 	flags.UintVar(&t.top, "top", 10, "show the `N` lines that copy most; 0 shows all")
-	t.output = addOutputFlags(t.cmd, "table", jsonFormat, markdownFormat)
+	flags.StringVar(&t.maxCopied, "max-copied", "", "fail if the program copies more than `SIZE` in all, as in 64MiB")
+	flags.StringVar(&t.baseline, "baseline", "", "fail on lines that are new or copy more than in this JSON `REPORT`")
+	t.output = addFindingFlags(t.cmd, "table", markdownFormat, "text") // text is check's name for its default
 	return t.cmd
 }
 
 func (t *traceCommand) run(args []string) error {
+	limits, err := t.limits()
+	if err != nil {
+		return err
+	}
 	command := trace.Command{Args: args, Stdin: t.cmd.InOrStdin(), Stdout: t.cmd.OutOrStdout(), Stderr: t.cmd.ErrOrStderr()}
-	if t.file == "" || t.file == "-" {
-		return t.traceAndReport(command, false)
+	if !t.toFile() {
+		return t.traceAndReport(command, limits)
 	}
 	// A path that cannot be written should be found out before a long run, not after it.
 	file, err := os.Create(t.file)
@@ -65,28 +73,78 @@ func (t *traceCommand) run(args []string) error {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	t.cmd.SetOut(file)
-	outcome := t.traceAndReport(command, true)
+	outcome := t.traceAndReport(command, limits)
 	if err := file.Close(); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	return outcome
 }
 
-func (t *traceCommand) traceAndReport(command trace.Command, toFile bool) error {
-	report, err := trace.Run(command)
-	if err != nil {
-		if t.output.format() == jsonFormat {
-			return errors.Join(err, t.output.write(render.TraceErrorJSON(err)))
+func (t *traceCommand) toFile() bool { return t.file != "" && t.file != "-" }
+
+func (t *traceCommand) forCI() bool {
+	return slices.Contains([]string{githubFormat, sarifFormat, junitFormat}, t.output.format())
+}
+
+func (t *traceCommand) limits() (trace.Limits, error) {
+	var limits trace.Limits
+	// An empty value, as from an unset variable, must not turn the gate off.
+	if t.cmd.Flags().Changed("max-copied") {
+		size, err := check.ParseSize(t.maxCopied)
+		if err != nil {
+			return limits, fmt.Errorf("--max-copied: %w", err)
 		}
-		return err
+		limits.MaxCopied = &size
 	}
-	if t.output.format() == jsonFormat {
-		err = t.output.write(render.TraceJSON(report, toFile))
-	} else {
-		err = t.output.print(func(p *render.Page) { p.Trace(report, int(t.top)) })
+	if t.cmd.Flags().Changed("baseline") {
+		file, err := open(t.cmd, t.baseline)
+		if err != nil {
+			return limits, err
+		}
+		defer file.Close()
+		if limits.Baseline, err = trace.ReadBaseline(file); err != nil {
+			return limits, cannotRead(t.baseline, err)
+		}
 	}
-	if err == nil && len(report.Incomplete) > 0 {
-		return errors.New(strings.Join(report.Incomplete, "; "))
+	if (t.forCI() || t.output.quiet) && !limits.Any() {
+		return limits, usageError(t.cmd, errors.New("--quiet and the github, sarif and junit formats show only findings, "+
+			"so they need --max-copied or --baseline"))
 	}
-	return err
+	return limits, nil
+}
+
+func (t *traceCommand) traceAndReport(command trace.Command, limits trace.Limits) error {
+	report, runErr := trace.Run(command)
+	results := &check.Results{Noun: "line"}
+	if runErr == nil {
+		results.Targets, runErr = limits.Judge(report), report.Err()
+	}
+	if runErr != nil {
+		results.AddError(check.Finding{Rule: trace.IncompleteRule, Message: runErr.Error()})
+	}
+	var err error
+	switch format := t.output.format(); {
+	case format == jsonFormat && report == nil:
+		err = t.output.write(render.TraceErrorJSON(runErr))
+	case format == jsonFormat:
+		err = t.output.write(render.TraceJSON(report, results.Findings(), t.toFile()))
+	case t.forCI():
+		// Its status comes back as an error, and is worked out again below.
+		if err = t.output.report(results); errors.Is(err, statusOfResults(results)) {
+			err = nil
+		}
+	case report != nil:
+		err = t.output.print(func(p *render.Page) { t.draw(p, report, results, limits) })
+	}
+	// Whatever the format and wherever the report went, the person at the terminal learns why there is no answer.
+	return cmp.Or(errors.Join(runErr, err), statusOfResults(results).orNil())
+}
+
+func (t *traceCommand) draw(p *render.Page, report *trace.Report, results *check.Results, limits trace.Limits) {
+	if !t.output.quiet {
+		p.Trace(report, int(t.top))
+	}
+	if limits.Any() {
+		p.TraceFindings(results, t.output.quiet)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/trace"
 )
@@ -61,9 +62,9 @@ func (p *Page) tracedLines(lines []trace.Line) {
 	p.Table(table)
 }
 
-func engineDiffers(line trace.Line) bool {
-	return slices.ContainsFunc(line.Sites, func(s trace.Site) bool { return s.EngineDiffers != "" })
-}
+func isMarked(site trace.Site) bool { return site.EngineDiffers != "" }
+
+func engineDiffers(line trace.Line) bool { return slices.ContainsFunc(line.Sites, isMarked) }
 
 func (p *Page) traceSummary(report *trace.Report, lines []trace.Line, shown int) {
 	var calls, backward, rest int64
@@ -105,19 +106,15 @@ func (p *Page) tracedLine(rank int, line trace.Line) {
 	if first.Caller != nil {
 		p.Detail(Strong, "from", "%s", first.Caller)
 	}
-	var restBytes int64
-	rest := 0
-	for i, site := range line.Sites {
-		if i < mostLayoutsShown {
-			p.tracedSite(site, first, len(line.Sites) > 1)
-		} else {
-			rest, restBytes = rest+1, restBytes+site.BytesCopied
-		}
+	rest, restBytes := len(line.Sites), line.BytesCopied
+	for _, site := range line.Sites[:min(rest, mostLayoutsShown)] {
+		p.tracedSite(site, first, len(line.Sites) > 1)
+		rest, restBytes = rest-1, restBytes-site.BytesCopied
 	}
 	if rest > 0 {
 		p.Detail(Strong, "more", "%s on this line, %s, in --json.", diag.Count(rest, "other site"), diag.Bytes(restBytes))
 	}
-	if i := slices.IndexFunc(line.Sites, func(s trace.Site) bool { return s.EngineDiffers != "" }); i >= 0 {
+	if i := slices.IndexFunc(line.Sites, isMarked); i >= 0 {
 		p.Detail(Costly, "mark", "%s.", line.Sites[i].EngineDiffers)
 	}
 }
@@ -136,8 +133,23 @@ func (p *Page) tracedSite(site, first trace.Site, oneOfSeveral bool) {
 		p.Detail(Strong, "why", "%s.", site.Why.Message)
 	}
 	if cause := site.Cause; cause != nil {
-		p.Detail(Strong, "cause", "%s (%s) %s.", cause.Location, cause.Op, cause.Did)
+		p.Detail(Strong, "cause", "%s.", cause)
 	}
-	command := `tlayout explain "` + p.Clean(site.Chain) + `"`
-	p.Verbatim(detailIndent, p.Paint(Code, command))
+	p.Verbatim(detailIndent, p.Paint(Code, `tlayout explain "`+p.Clean(site.Chain)+`"`))
+}
+
+// TraceFindings writes the limits that a trace broke, and the closing count unless quiet is set.
+func (p *Page) TraceFindings(results *check.Results, quiet bool) {
+	for _, finding := range results.Findings() {
+		switch {
+		case finding.Error: // It goes to standard error.
+		case quiet:
+			p.FindingLine(&finding)
+		default:
+			p.Finding(&finding)
+		}
+	}
+	if !quiet {
+		p.Count(results)
+	}
 }

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/trace"
 )
 
 // TraceJSON returns a report as JSON. For a file it is indented, so that a baseline's changes can be reviewed.
-func TraceJSON(report *trace.Report, forFile bool) ([]byte, error) {
-	line, err := Marshal(report)
+func TraceJSON(report *trace.Report, findings []check.Finding, forFile bool) ([]byte, error) {
+	line, err := Marshal(struct {
+		*trace.Report
+		Findings []FindingJSON `json:"findings"`
+	}{report, FindingsJSON(findings)})
 	if err != nil || !forFile {
 		return line, err
 	}

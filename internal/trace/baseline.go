@@ -41,11 +41,10 @@ func ReadBaseline(file io.Reader) (*Report, error) {
 	return &report, nil
 }
 
-// Regression is a line that copies more than the baseline allows.
-type Regression struct {
+// comparison is a line, with what it copied in the baseline: zero if it is new.
+type comparison struct {
 	Line
-	// Before is what the line copied in the baseline, and zero if it is new.
-	Before int64
+	before int64
 }
 
 // scope is the part of a site's identity that survives an edit to its line.
@@ -59,11 +58,11 @@ type identity struct {
 
 func identify(s Site) identity { return identity{scope{s.File, s.Function, s.Op, s.Phase}, s.Code} }
 
-// Regressions returns the lines that are new or copy more than they did in the baseline, most bytes first.
+// compare finds each line in the baseline.
 //
 // A line is known by its file, function, op, phase and text. A line whose text is new takes the place of one that
 // has gone from the same function, so renaming a variable or adding a comment changes nothing.
-func (r *Report) Regressions(baseline *Report) []Regression {
+func (r *Report) compare(baseline *Report) []comparison {
 	now := group(r.Sites, identify)
 	present := map[identity]bool{}
 	for _, line := range now {
@@ -79,18 +78,16 @@ func (r *Report) Regressions(baseline *Report) []Regression {
 		}
 	}
 
-	var regressions []Regression
+	var comparisons []comparison
 	for _, line := range now {
 		id := identify(line.Sites[0])
 		allowed, known := before[id]
 		if !known {
 			allowed, gone[id.scope] = takeAllowance(gone[id.scope], line.BytesCopied)
 		}
-		if line.BytesCopied > allowed {
-			regressions = append(regressions, Regression{line, allowed})
-		}
+		comparisons = append(comparisons, comparison{line, allowed})
 	}
-	return regressions
+	return comparisons
 }
 
 // takeAllowance removes the size of the vanished line that an edited one most likely is: its own, or else the largest.

@@ -11,7 +11,7 @@ func site(line int, function, code string, bytes int64) Site {
 	return Site{Location: Location{"model.py", line, function, code}, Op: "reshape", Phase: "forward", Calls: 1, BytesCopied: bytes}
 }
 
-func TestRegressions(t *testing.T) {
+func TestWhatCountsAsGrowth(t *testing.T) {
 	a, b := site(10, "forward", "a = x.reshape(-1)", 100), site(20, "forward", "b = y.reshape(-1)", 40)
 	backward := a
 	backward.Phase = "backward"
@@ -39,8 +39,10 @@ func TestRegressions(t *testing.T) {
 		},
 	} {
 		var got []change
-		for _, r := range (&Report{Sites: test.now}).Regressions(&Report{Sites: []Site{a, b}}) {
-			got = append(got, change{int64(r.Sites[0].Line), r.Before, r.BytesCopied})
+		for _, r := range (&Report{Sites: test.now}).compare(&Report{Sites: []Site{a, b}}) {
+			if r.BytesCopied > r.before {
+				got = append(got, change{int64(r.Sites[0].Line), r.before, r.BytesCopied})
+			}
 		}
 		if !reflect.DeepEqual(got, test.want) {
 			t.Errorf("%s: got %v, want %v", name, got, test.want)
@@ -63,7 +65,7 @@ func TestVersion1BaselineStillOpens(t *testing.T) {
 		Location: Location{"models.py", 99, "ConvNet.forward", "return torch.as_tensor(self.head(x.flatten(1)))"},
 		Op:       "flatten", Phase: "forward", BytesCopied: 16385,
 	}
-	if got := (&Report{Sites: []Site{now}}).Regressions(baseline); len(got) != 1 || got[0].Before != 16384 {
+	if got := (&Report{Sites: []Site{now}}).compare(baseline); len(got) != 1 || got[0].before != 16384 {
 		t.Errorf("got %+v, want growth from 16384 bytes", got)
 	}
 }

@@ -2,10 +2,12 @@ package trace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // SchemaVersion is the version of a saved report. Every release must go on reading all earlier ones as baselines.
@@ -26,6 +28,14 @@ type Report struct {
 	Notes []string `json:"notes"`
 	// Incomplete lists the reasons, if any, why the sites are not those of a whole, successful run.
 	Incomplete []string `json:"incomplete"`
+}
+
+// Err says why the report is incomplete, or is nil.
+func (r *Report) Err() error {
+	if len(r.Incomplete) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(r.Incomplete, "; "))
 }
 
 // Location is a line of the traced program. File is empty if no line is known.
@@ -80,6 +90,8 @@ type Cause struct {
 	Did string `json:"did"`
 	Location
 }
+
+func (c Cause) String() string { return fmt.Sprintf("%s (%s) %s", c.Location, c.Op, c.Did) }
 
 // siteKey is what must agree for the entries of several processes to be one site.
 type siteKey struct {

@@ -1,0 +1,102 @@
+package trace
+
+import (
+	"fmt"
+
+	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// The rules of a trace's findings.
+const (
+	maxCopiedRule = "max-copied"
+	newCopyRule   = "new-copy"
+	grownCopyRule = "grown-copy"
+	// IncompleteRule is for a program that failed, and a tracer that failed or never attached.
+	IncompleteRule = "incomplete-trace"
+)
+
+// Limits are what a trace may copy. Either may be nil.
+type Limits struct {
+	MaxCopied *int64
+	Baseline  *Report
+}
+
+// Any reports whether a limit is set.
+func (l Limits) Any() bool { return l.MaxCopied != nil || l.Baseline != nil }
+
+// Judge returns a target for each line that copied, and one for the total if it has a limit.
+func (l Limits) Judge(report *Report) []check.Target {
+	var targets []check.Target
+	if l.MaxCopied != nil {
+		targets = append(targets, judgeTotal(report, *l.MaxCopied))
+	}
+	if l.Baseline == nil {
+		for _, line := range report.Lines() {
+			targets = append(targets, line.target())
+		}
+		return targets
+	}
+	for _, line := range report.compare(l.Baseline) {
+		targets = append(targets, line.judge())
+	}
+	return targets
+}
+
+func judgeTotal(report *Report, limit int64) check.Target {
+	target := check.Target{Name: "all copies", Assertions: 1, Uncounted: true}
+	if report.BytesCopied > limit {
+		largest := report.Lines()[0]
+		finding := largest.finding(maxCopiedRule, fmt.Sprintf("the program copies %s, which is %s over the limit of %s; most of all here, %s",
+			diag.Bytes(report.BytesCopied), diag.Bytes(report.BytesCopied-limit), diag.Bytes(limit), diag.Bytes(largest.BytesCopied)))
+		target.Findings = []check.Finding{finding}
+	}
+	return target
+}
+
+func (c comparison) judge() check.Target {
+	target := c.target()
+	target.Assertions = 1
+	switch {
+	case c.before == 0:
+		target.Findings = append(target.Findings, c.finding(newCopyRule,
+			fmt.Sprintf("copies %s, and is not in the baseline", diag.Bytes(c.BytesCopied))))
+	case c.BytesCopied > c.before:
+		target.Findings = append(target.Findings, c.finding(grownCopyRule, fmt.Sprintf("copies %s, which is %s more than the baseline's %s",
+			diag.Bytes(c.BytesCopied), diag.Bytes(c.BytesCopied-c.before), diag.Bytes(c.before))))
+	}
+	return target
+}
+
+// target stands at the user's own line, because CI can annotate only the files of their repository.
+func (l Line) target() check.Target {
+	site := l.Sites[0]
+	at := site.Location
+	if site.Caller != nil {
+		at = *site.Caller
+	}
+	name := site.Op
+	if site.Function != "" {
+		name += " in " + site.Function
+	}
+	return check.Target{File: at.File, Line: at.Line, Name: name}
+}
+
+func (l Line) finding(rule, message string) check.Finding {
+	site, target := l.Sites[0], l.target()
+	finding := check.Finding{Rule: rule, Message: message, Name: target.Name, At: check.Location{File: target.File, Line: target.Line}}
+	note := func(label, message string) {
+		finding.Notes = append(finding.Notes, check.Note{Label: label, Message: message})
+	}
+	if site.Caller != nil {
+		note("site", site.Location.String())
+	}
+	if site.Why != nil {
+		note("why", site.Why.Message)
+	}
+	if site.Cause != nil {
+		note("cause", site.Cause.String())
+	}
+	note("chain", site.Chain)
+	return finding
+}
