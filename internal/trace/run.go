@@ -100,7 +100,7 @@ func neverAttached(records *records, state *os.ProcessState) error {
 	var why string
 	switch {
 	case len(records.failures) > 0:
-		why = "it failed to start, and needs Python 3.9 and PyTorch 2.4 or later (" + records.failures[0] + ")"
+		why = "it failed to start, perhaps because this Python or PyTorch is too old (" + records.failures[0] + ")"
 	case records.pythonStarted:
 		why = "Python ran, but never imported torch"
 	default:
