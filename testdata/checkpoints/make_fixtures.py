@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import safetensors.torch
@@ -133,11 +134,9 @@ def unusual_kinds() -> dict[str, Any]:
 
 def repack(source: Path, target: Path, compression: int) -> None:
     """Rewrites a zip as another tool would, with zip64 fields throughout."""
-    limit, zipfile.ZIP64_LIMIT = zipfile.ZIP64_LIMIT, 0  # type: ignore[attr-defined]
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+    with patch("zipfile.ZIP64_LIMIT", 0), zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
             new.writestr(zipfile.ZipInfo(name), old.read(name), compression)
-    zipfile.ZIP64_LIMIT = limit  # type: ignore[attr-defined]
 
 
 def write_torch(folder: Path) -> None:

@@ -5,7 +5,7 @@ package pickle
 
 // Limits on one pickle.
 const (
-	MaxOpcodes     = 20_000_000 // a tensor takes about 30
+	MaxOpcodes     = 10_000_000 // a tensor takes about 30
 	MaxStack       = 1_000_000  // Python appends in batches of 1,000, so only a tuple gets near
 	MaxString      = 4096       // a longer string is passed over and becomes [Opaque]
 	MaxStringBytes = 128 << 20  // of all the strings that are kept
