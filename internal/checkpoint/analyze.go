@@ -16,7 +16,7 @@ const (
 	OverlappingStorage Rule = "overlapping-storage"
 	SharedStorage      Rule = "shared-storage"
 	SafetensorsRefuses Rule = "safetensors"
-	PastInt32          Rule = "int32-index"
+	PastInt32          Rule = "past-int32"
 )
 
 // Finding is something about a checkpoint that its users would want to know.

@@ -73,7 +73,7 @@ func TestOffsetsPastInt32(t *testing.T) {
 		return Tensor{Offset: offset, Shape: []int64{size}, Strides: []int64{1}}
 	}
 	wantFindings(t, Analyze(oneStorage(limit+1, vector(0, limit), vector(limit, 1)), nil),
-		"shared-storage 2147483649 [a b]", "int32-index 1 [b]")
+		"shared-storage 2147483649 [a b]", "past-int32 1 [b]")
 }
 
 func TestAStorageThatNothingRefersToIsWaste(t *testing.T) {

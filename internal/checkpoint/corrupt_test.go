@@ -28,6 +28,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 		{"tar", "sys_info" + strings.Repeat("\x00", 249) + "ustar", "old tar checkpoint"},
 		{"gguf", "GGUF\x03\x00\x00\x00{\"" + strings.Repeat("\x00", 22), "GGUF"},
 		{"export", zipFile("m/archive_format", "pt2"), "torch.export"},
+		{"joined zips", torchZip("N") + torchZip(smallTensor()), ".distcp"},
 		{"other zip", zipFile("word/document.xml", ""), "zip archive"},
 		{"html", "\n<!DOCTYPE html><html>", "HTML"},
 		{"pickle", "\x80\x04}.", "plain pickle"},

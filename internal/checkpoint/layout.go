@@ -17,7 +17,7 @@ func (f *File) Loaded(t *Tensor) (*ops.Tensor, error) {
 	case !known:
 		return nil, fmt.Errorf("its dtype, %s, is not one that chains have", t.DType)
 	}
-	return ops.Allocate(t.Framework(), t.layoutAs(dtype), dim.Of(f.Storages[t.Storage])), nil
+	return ops.Allocate(t.Framework(), t.inBytes(t.ItemSize, dtype), dim.Of(f.Storages[t.Storage])), nil
 }
 
 // Framework returns the framework that loads the tensor. For safetensors that is taken to be PyTorch.
@@ -30,14 +30,14 @@ func (t *Tensor) Framework() ops.Framework {
 
 // Geometry returns the tensor's layout with elements of one byte, which any dtype has the flags of.
 // The tensor must have strides.
-func (t *Tensor) Geometry() layout.Layout { return t.layoutAs(layout.Uint8) }
+func (t *Tensor) Geometry() layout.Layout { return t.inBytes(1, layout.Uint8) }
 
-func (t *Tensor) layoutAs(dtype layout.DType) layout.Layout {
+func (t *Tensor) inBytes(itemSize int64, dtype layout.DType) layout.Layout {
 	axes := make([]layout.Axis, len(t.Shape))
 	for i, size := range t.Shape {
-		axes[i] = layout.Axis{Size: dim.Of(size), Stride: dim.Of(t.Strides[i]).Scale(dtype.Size())}
+		axes[i] = layout.Axis{Size: dim.Of(size), Stride: dim.Of(t.Strides[i]).Scale(itemSize)}
 	}
-	return layout.Layout{Axes: axes, Offset: dim.Of(t.Offset).Scale(dtype.Size()), DType: dtype}
+	return layout.Layout{Axes: axes, Offset: dim.Of(t.Offset).Scale(itemSize), DType: dtype}
 }
 
 // Contiguous is the framework's row-major flag. A tensor without strides does not have it.

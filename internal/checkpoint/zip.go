@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +34,8 @@ func readZip(file *File, r *io.SectionReader) error {
 	}
 	root := a.root()
 	switch {
+	case len(a.members) > 0 && !a.coversStart():
+		return &ForeignError{"corrupt, or several zip archives joined, as in a .distcp file of torch.distributed.checkpoint, which is not read", true}
 	case a.byName[root+"constants.pkl"] != nil:
 		return &ForeignError{"a TorchScript archive, which is not read; save torch.jit.load(path).state_dict() instead", true}
 	case a.byName[root+"data.pkl"] != nil:
@@ -47,6 +50,21 @@ func readZip(file *File, r *io.SectionReader) error {
 		return readNPZ(file, a)
 	}
 	return &ForeignError{Description: "a zip archive with neither a data.pkl nor .npy members, so not a checkpoint"}
+}
+
+// coversStart reports whether the directory lists the member that the file starts with.
+// Of archives that are joined, only the last one's directory is found.
+func (a *archive) coversStart() bool {
+	const localHeader, nameLengthAt, extraLengthAt = 30, 26, 28
+	header, err := readAt(a.data, 0, localHeader)
+	if err != nil {
+		return false
+	}
+	length := func(at int) int64 { return int64(binary.LittleEndian.Uint16(header[at:])) }
+	return slices.ContainsFunc(a.members, func(member *zip.File) bool {
+		start, err := member.DataOffset()
+		return err == nil && start == localHeader+length(nameLengthAt)+length(extraLengthAt)
+	})
 }
 
 // root returns the folder that PyTorch puts all members in.

@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
@@ -17,7 +20,8 @@ func init() { commands = append(commands, newInspectCommand) }
 
 type inspectCommand struct {
 	cmd      *cobra.Command
-	output   *output
+	output   *findingOutput
+	asserts  []string
 	all      bool
 	patterns []string
 }
@@ -39,23 +43,26 @@ index.json, .npy and .npz.`,
 	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	c.cmd.Flags().BoolVar(&c.all, "all", false, "list every tensor and every finding")
 	c.cmd.Flags().StringArrayVar(&c.patterns, "match", nil, "only the tensors whose whole name matches `GLOB` (repeatable)")
-	c.output = addOutputFlags(c.cmd, "text", jsonFormat, markdownFormat)
+	c.cmd.Flags().StringArrayVar(&c.asserts, "assert", nil, "fail unless `RULE` holds: one of check's, or max-wasted=SIZE (repeatable)")
+	c.output = addFindingFlags(c.cmd, "text", markdownFormat)
 	return c.cmd
 }
 
 func (c *inspectCommand) run(paths []string) error {
-	if len(paths) == 0 {
-		return usageError(c.cmd, errors.New("name a checkpoint file or a folder"))
+	if err := c.checkUsage(paths); err != nil {
+		return usageError(c.cmd, err)
 	}
 	selects, err := checkpoint.Matcher(c.patterns)
 	if err != nil {
 		return usageError(c.cmd, fmt.Errorf("--match: %w", err))
 	}
-	survey := c.survey(checkpoint.Find(paths), selects)
-	if len(survey.Files) == 0 {
-		for _, path := range paths {
-			survey.Files = append(survey.Files, checkpoint.Inspection{Path: path, Err: errors.New("there is no checkpoint in this folder")})
-		}
+	rules, faults := c.rules()
+	if len(faults.Targets) > 0 {
+		return c.output.report(faults)
+	}
+	survey := c.survey(paths, selects)
+	if len(rules) > 0 {
+		return c.reportAssertions(survey, survey.Assert(rules))
 	}
 	if err := c.report(survey); err != nil {
 		return err
@@ -63,11 +70,54 @@ func (c *inspectCommand) run(paths []string) error {
 	return c.complain(survey).orNil()
 }
 
-func (c *inspectCommand) survey(candidates []checkpoint.Candidate, selects func(string) bool) *checkpoint.Survey {
+func (c *inspectCommand) checkUsage(paths []string) error {
+	switch format := c.output.format(); {
+	case len(paths) == 0:
+		return errors.New("name a checkpoint file or a folder")
+	case slices.Contains(paths, "-"):
+		return errors.New("a checkpoint cannot be read from standard input, since the readers need to seek")
+	case len(c.asserts) > 0:
+		return nil
+	case format == githubFormat, format == sarifFormat, format == junitFormat:
+		return fmt.Errorf("--format %s reports assertions; add one, as in --assert contiguous", format)
+	case c.output.quiet:
+		return errors.New("--quiet shortens the report of assertions; add one, as in --assert contiguous")
+	}
+	return nil
+}
+
+func (c *inspectCommand) rules() (rules []check.Rule, faults *check.Results) {
+	faults = &check.Results{Noun: "tensor"}
+	for _, text := range c.asserts {
+		parsed, err := check.ParseRules(text)
+		if err != nil {
+			faults.AddError(check.ErrorFinding(&diag.Source{Name: "--assert", Text: text}, err))
+		}
+		rules = append(rules, parsed...)
+	}
+	return rules, faults
+}
+
+func (c *inspectCommand) survey(paths []string, selects func(string) bool) *checkpoint.Survey {
+	candidates := checkpoint.Find(paths)
+	survey, bar := &checkpoint.Survey{}, c.progress(len(candidates))
+	for _, candidate := range candidates {
+		survey.Add(candidate, selects)
+		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
+	}
+	if len(survey.Files) == 0 {
+		for _, path := range paths {
+			survey.Files = append(survey.Files, checkpoint.Inspection{Path: path, Err: errors.New("there is no checkpoint in this folder")})
+		}
+	}
+	return survey
+}
+
+func (c *inspectCommand) progress(files int) *progressbar.ProgressBar {
 	const manyFiles = 8
 	stderr := c.cmd.ErrOrStderr()
-	bar := progressbar.NewOptions(len(candidates),
-		progressbar.OptionSetVisibility(len(candidates) >= manyFiles && isTerminal(stderr) && os.Getenv("TERM") != "dumb"),
+	return progressbar.NewOptions(files,
+		progressbar.OptionSetVisibility(files >= manyFiles && isTerminal(stderr) && os.Getenv("TERM") != "dumb"),
 		progressbar.OptionSetWriter(stderr),
 		progressbar.OptionSetDescription("reading"),
 		progressbar.OptionSetTheme(progressbar.ThemeASCII),
@@ -77,21 +127,34 @@ func (c *inspectCommand) survey(candidates []checkpoint.Candidate, selects func(
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionClearOnFinish(),
 	)
-	survey := &checkpoint.Survey{}
-	for _, candidate := range candidates {
-		survey.Add(candidate, selects)
-		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
+}
+
+func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *check.Results) error {
+	switch format := c.output.format(); {
+	case format == jsonFormat:
+		if err := c.output.write(render.InspectJSON(survey, results)); err != nil {
+			return err
+		}
+		c.complain(survey)
+		return statusOfResults(results).orNil()
+	case c.all && (format == "text" || format == markdownFormat):
+		if err := c.output.print(func(p *render.Page) { p.Survey(survey, c.view()); p.Gap() }); err != nil {
+			return err
+		}
 	}
-	return survey
+	return c.output.report(results)
 }
 
 func (c *inspectCommand) report(survey *checkpoint.Survey) error {
 	if c.output.format() == jsonFormat {
-		return c.output.write(render.InspectJSON(survey))
+		return c.output.write(render.InspectJSON(survey, nil))
 	}
-	// In a pipe, names stay whole for grep.
-	view := render.InspectView{All: c.all, WrapNames: isTerminal(c.cmd.OutOrStdout()) || os.Getenv("COLUMNS") != ""}
-	return c.output.print(func(p *render.Page) { p.Survey(survey, view) })
+	return c.output.print(func(p *render.Page) { p.Survey(survey, c.view()) })
+}
+
+// view keeps names whole in a pipe, for grep.
+func (c *inspectCommand) view() render.InspectView {
+	return render.InspectView{All: c.all, WrapNames: isTerminal(c.cmd.OutOrStdout()) || os.Getenv("COLUMNS") != ""}
 }
 
 // complain names each unreadable file on standard error.

@@ -25,16 +25,18 @@ func TestInspectJSONFollowsItsSchema(t *testing.T) {
 	}
 	schema := compiler.MustCompile("inspect.json")
 
-	var stdout, stderr bytes.Buffer
-	args := []string{"inspect", "--json", "../../testdata/checkpoints/files", "absent.pt"}
-	if got := Main(args, nil, &stdout, &stderr); got != int(noAnswer) || !bytes.Contains(stdout.Bytes(), []byte("sparse_coo")) {
-		t.Fatalf("exit status %d: %s", got, &stderr)
-	}
-	report, err := jsonschema.UnmarshalJSON(&stdout)
-	if err == nil {
-		err = schema.Validate(report)
-	}
-	if err != nil {
-		t.Error(err)
+	for _, flag := range []string{"--all", "--assert=contiguous"} {
+		var stdout, stderr bytes.Buffer
+		args := []string{"inspect", "--json", flag, "../../testdata/checkpoints/files", "absent.pt"}
+		if got := Main(args, nil, &stdout, &stderr); got != int(noAnswer) || !bytes.Contains(stdout.Bytes(), []byte("sparse_coo")) {
+			t.Fatalf("exit status %d: %s", got, &stderr)
+		}
+		report, err := jsonschema.UnmarshalJSON(&stdout)
+		if err == nil {
+			err = schema.Validate(report)
+		}
+		if err != nil {
+			t.Error(err)
+		}
 	}
 }

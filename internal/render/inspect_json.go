@@ -1,11 +1,22 @@
 package render
 
-import "github.com/tlayout/tlayout/internal/checkpoint"
+import (
+	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/checkpoint"
+)
 
 type surveyJSON struct {
 	Schema  int              `json:"schema"`
 	Files   []checkpointJSON `json:"files"`
 	Skipped []string         `json:"skipped,omitempty"`
+	*assertedJSON
+}
+
+// assertedJSON has the fields of check's report.
+type assertedJSON struct {
+	Checked    int           `json:"checked"`
+	Assertions int           `json:"assertions"`
+	Findings   []FindingJSON `json:"findings"`
 }
 
 type checkpointJSON struct {
@@ -49,11 +60,15 @@ type checkpointFindingJSON struct {
 	Remedy  string            `json:"remedy"`
 }
 
-// InspectJSON writes a survey as docs/schema/inspect.schema.json describes.
-func InspectJSON(survey *checkpoint.Survey) ([]byte, error) {
+// InspectJSON writes a survey as docs/schema/inspect.schema.json describes. The results of assertions may be nil.
+func InspectJSON(survey *checkpoint.Survey, results *check.Results) ([]byte, error) {
 	out := surveyJSON{Schema: Schema, Files: make([]checkpointJSON, len(survey.Files)), Skipped: survey.Skipped}
 	for i, file := range survey.Files {
 		out.Files[i] = inspectionJSON(file)
+	}
+	if results != nil {
+		totals := results.Totals()
+		out.assertedJSON = &assertedJSON{totals.Checked, totals.Assertions, FindingsJSON(results.Findings())}
 	}
 	return Marshal(out)
 }

@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import safetensors.torch
 import torch
+import torch.distributed.checkpoint as dcp
+from torch.testing._internal.two_tensor import TwoTensor
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "checkpoints"))
 import make_fixtures
@@ -179,16 +181,24 @@ class InspectTest(unittest.TestCase):
         big = torch.empty(2**32 + 8, dtype=torch.uint8)
         with torch.serialization.skip_data():
             fits, past = big[2**31 - 8 : 2**31], big[2**31 - 7 : 2**31 + 1]
-            found = self.findings({"fits": fits, "past": past, "all": big, "after": torch.zeros(1)}, "int32-index")
+            found = self.findings({"fits": fits, "past": past, "all": big, "after": torch.zeros(1)}, "past-int32")
         self.assertEqual([finding["tensors"] for finding in found], [["all"], ["past"]])
         self.assertIn("t.clone()", found[1]["remedy"])
         self.assertEqual(self.saved(past.clone())["findings"], [])
 
     def test_archives_that_are_not_read_are_named(self):
         torch.jit.save(torch.jit.script(torch.nn.ReLU()), self.path)
-        result = tlayout("inspect", self.path)
+        torch.export.save(torch.export.export(torch.nn.Linear(2, 2), (torch.zeros(2),)), self.folder / "model.pt2")
+        dcp.save({"a": torch.zeros(2), "b": torch.zeros(3)}, checkpoint_id=self.folder / "distributed")
+        result = tlayout("inspect", self.folder)
         self.assertEqual(result.returncode, 2)
-        self.assertIn("TorchScript", result.stdout + result.stderr)
+        for name in ("TorchScript", "torch.export", "torch.distributed.checkpoint"):
+            self.assertIn(name, result.stderr)
+
+    def test_a_wrapper_subclass_is_listed_with_the_tensors_it_wraps(self):
+        report = self.saved({"w": TwoTensor(torch.zeros(2, 3), torch.zeros(2, 3))})
+        listed = [(t["name"], t["kind"], t["shape"]) for t in report["tensors"]]
+        self.assertEqual(listed, [("w", "subclass", [2, 3]), ("w.a", "strided", [2, 3]), ("w.b", "strided", [2, 3])])
 
     def test_a_stored_tensor_starts_a_chain(self):
         torch.save(make_fixtures.views(), self.path)

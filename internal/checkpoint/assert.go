@@ -1,0 +1,167 @@
+package checkpoint
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Assert holds each selected tensor to the rules about a tensor, and each file to the others.
+func (s *Survey) Assert(rules []check.Rule) *check.Results {
+	var ofTensor, ofFile []check.Rule
+	for _, rule := range rules {
+		if rule.About == check.AboutTensor {
+			ofTensor = append(ofTensor, rule)
+		} else {
+			ofFile = append(ofFile, rule)
+		}
+	}
+	results := &check.Results{Noun: "tensor"}
+	for _, file := range s.Files {
+		if file.Err != nil {
+			results.AddError(check.Finding{Rule: check.Unreadable, Message: file.Err.Error(), At: check.Location{File: file.Path}})
+		}
+		if file.Report != nil {
+			results.Targets = append(results.Targets, file.Report.assertFile(ofFile)...)
+			results.Targets = append(results.Targets, file.Report.assertTensors(ofTensor)...)
+		}
+	}
+	if totals := results.Totals(); totals.Checked+totals.Errors == 0 {
+		results.AddError(check.Finding{Rule: check.NothingChecked, Message: "no tensor was found, or none matches, so nothing was checked"})
+	}
+	return results
+}
+
+func (r *Report) assertTensors(rules []check.Rule) []check.Target {
+	remedies := map[string]string{}
+	for _, f := range r.Findings {
+		if f.Rule == NotContiguous {
+			remedies[f.Tensors[0]] = f.Remedy
+		}
+	}
+	var targets []check.Target
+	for _, t := range r.Selected {
+		if t.Part {
+			continue
+		}
+		target := check.Target{File: r.Path, Name: t.Name, Assertions: len(rules)}
+		for _, rule := range rules {
+			if f := judge(rule, t); f != nil {
+				if remedy := remedies[t.Name]; rule.Name == "contiguous" && remedy != "" {
+					f.Notes = append(f.Notes, check.Note{Label: "fix", Message: remedy})
+				}
+				f.At.File, f.Name = r.Path, t.Name
+				target.Findings = append(target.Findings, *f)
+			}
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
+
+// judge shows the engine as much of the tensor as the rule needs, so that dtypes it lacks can be judged too.
+func judge(rule check.Rule, t *Tensor) *check.Finding {
+	var l layout.Layout
+	switch {
+	case rule.Name == "dtype":
+		return judgeDType(rule, t)
+	case rule.Name == "shape" && t.Shape != nil:
+		l = layout.Strided(Dims(t.Shape), make([]dim.Dim, len(t.Shape)), dim.Of(0), layout.Uint8)
+	case t.Strides == nil:
+		return &check.Finding{Rule: rule.Name, Message: fmt.Sprintf("%s cannot hold: a %s tensor has no strides", rule.Text, t.Kind)}
+	case rule.Name == "aligned" && t.ItemSize == 0:
+		return &check.Finding{Rule: rule.Name, Undecided: true, Message: "cannot decide the alignment: " + t.DType + " has no fixed size in bytes"}
+	case rule.Name == "aligned":
+		l = t.inBytes(t.ItemSize, layout.Uint8)
+	default:
+		l = t.Geometry()
+	}
+	return rule.Judge(new(dim.Env), &ops.Tensor{Layout: l, Framework: t.Framework()})
+}
+
+func judgeDType(rule check.Rule, t *Tensor) *check.Finding {
+	dtype, known := layout.DTypeNamed(t.DType)
+	f := rule.Judge(new(dim.Env), &ops.Tensor{Layout: layout.Layout{DType: dtype}, Framework: t.Framework()})
+	if f != nil && !known {
+		f.Found, f.Message = t.DType, f.Message+t.DType
+	}
+	return f
+}
+
+// assertFile returns one target, or none if there are no rules.
+func (r *Report) assertFile(rules []check.Rule) []check.Target {
+	if len(rules) == 0 {
+		return nil
+	}
+	target := check.Target{File: r.Path, Assertions: len(rules), Uncounted: true}
+	for _, rule := range rules {
+		judge := r.judgeCopies
+		if rule.About == check.AboutWaste {
+			judge = r.judgeWaste
+		}
+		if f := judge(rule); f != nil {
+			f.At.File = r.Path
+			target.Findings = append(target.Findings, *f)
+		}
+	}
+	return []check.Target{target}
+}
+
+func (r *Report) judgeWaste(rule check.Rule) *check.Finding {
+	f := rule.JudgeAmount(r.WastedBytes)
+	switch {
+	case f != nil:
+		f.Notes = r.blame(WastedStorage)
+	case r.WasteAtLeast && rule.JudgeAmount(r.StoredBytes) != nil:
+		f = &check.Finding{Rule: rule.Name, Undecided: true, Message: "cannot decide the waste: some views are too finely interleaved to count"}
+	}
+	return f
+}
+
+// judgeCopies takes the copies to be those of making each tensor contiguous, once the file is loaded.
+func (r *Report) judgeCopies(rule check.Rule) *check.Finding {
+	var copies, bytes int64
+	for _, f := range r.Findings {
+		if f.Rule == NotContiguous {
+			copies, bytes = copies+1, sum(bytes, f.Bytes)
+		}
+	}
+	amount := bytes
+	switch rule.About {
+	case check.AboutCopies:
+		amount = copies
+	case check.AboutPeak:
+		amount = sum(r.StoredBytes, bytes)
+	}
+	f := rule.JudgeAmount(amount)
+	if f != nil {
+		f.Message += " in loading it and making each tensor contiguous"
+		f.Notes = r.blame(NotContiguous)
+	}
+	return f
+}
+
+// blame gives the largest findings of a kind, and the remedy for the first.
+func (r *Report) blame(rule Rule) []check.Note {
+	const mostFindings, mostNames = 3, 3
+	var notes []check.Note
+	var remedy string
+	for _, f := range r.Findings {
+		if f.Rule != rule || len(notes) == mostFindings {
+			continue
+		}
+		names := cmp.Or(strings.Join(f.Tensors[:min(len(f.Tensors), mostNames)], ", "), Unnamed)
+		notes = append(notes, check.Note{Label: "cause", Message: fmt.Sprintf("%s (%s): %s", names, diag.Bytes(f.Bytes), f.Message)})
+		remedy = cmp.Or(remedy, f.Remedy)
+	}
+	if remedy != "" {
+		notes = append(notes, check.Note{Label: "fix", Message: remedy})
+	}
+	return notes
+}
