@@ -29,6 +29,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 		{"gguf", "GGUF\x03\x00\x00\x00{\"" + strings.Repeat("\x00", 22), "GGUF"},
 		{"export", zipFile("m/archive_format", "pt2"), "torch.export"},
 		{"joined zips", torchZip("N") + torchZip(smallTensor()), ".distcp"},
+		{"joined zip64s", strings.Repeat(string(fixture(t, "clean.pt")), 2), ".distcp"},
 		{"other zip", zipFile("word/document.xml", ""), "zip archive"},
 		{"html", "\n<!DOCTYPE html><html>", "HTML"},
 		{"pickle", "\x80\x04}.", "plain pickle"},

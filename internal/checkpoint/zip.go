@@ -34,7 +34,7 @@ func readZip(file *File, r *io.SectionReader) error {
 	}
 	root := a.root()
 	switch {
-	case len(a.members) > 0 && !a.coversStart():
+	case len(a.members) > 0 && (!a.coversStart() || a.isFollowed()):
 		return &ForeignError{"corrupt, or several zip archives joined, as in a .distcp file of torch.distributed.checkpoint, which is not read", true}
 	case a.byName[root+"constants.pkl"] != nil:
 		return &ForeignError{"a TorchScript archive, which is not read; save torch.jit.load(path).state_dict() instead", true}
@@ -53,7 +53,7 @@ func readZip(file *File, r *io.SectionReader) error {
 }
 
 // coversStart reports whether the directory lists the member that the file starts with.
-// Of archives that are joined, only the last one's directory is found.
+// Of archives that are joined, only one's directory is found.
 func (a *archive) coversStart() bool {
 	const localHeader, nameLengthAt, extraLengthAt = 30, 26, 28
 	header, err := readAt(a.data, 0, localHeader)
@@ -65,6 +65,30 @@ func (a *archive) coversStart() bool {
 		start, err := member.DataOffset()
 		return err == nil && start == localHeader+length(nameLengthAt)+length(extraLengthAt)
 	})
+}
+
+// isFollowed reports whether the file ends in a directory that lies too far past the members to be theirs.
+func (a *archive) isFollowed() bool {
+	const entryBytes, endRecordBytes, slack = 46, 22, 256 // the slack is for a data descriptor and zip64's records
+	last, err := readAt(a.data, a.data.Size()-endRecordBytes, endRecordBytes)
+	if err != nil || !bytes.HasPrefix(last, []byte("PK\x05\x06")) {
+		return false
+	}
+	earliest := a.data.Size() - slack
+	for _, member := range a.members {
+		earliest -= int64(entryBytes + len(member.Name) + len(member.Extra) + len(member.Comment))
+	}
+	for _, member := range slices.Backward(a.members) {
+		// A member that is out of place is reported when it is used.
+		stored, err := a.locate(member)
+		if err != nil {
+			return false
+		}
+		if _, start, size := stored.Outer(); start+size >= earliest {
+			return false
+		}
+	}
+	return true
 }
 
 // root returns the folder that PyTorch puts all members in.
