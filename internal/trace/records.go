@@ -74,6 +74,9 @@ func readRecords(folder fs.FS) (*records, error) {
 	}
 	all := &records{pythonStarted: len(files) > 0}
 	for _, file := range files {
+		if file.Name() == "unwritable" {
+			all.addFailure("it could not write to the temporary folder")
+		}
 		if path.Ext(file.Name()) != ".jsonl" {
 			continue
 		}

@@ -11,9 +11,6 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// alwaysCopies is the engine's code for a copy that no layout would have spared.
-const alwaysCopies ops.Code = "always-copies"
-
 // replay is the engine's run of a history and, optionally, one more step.
 type replay struct {
 	*eval.Report
@@ -101,7 +98,7 @@ func sameLayout(a, b *ops.Tensor) bool {
 // isLayoutCopy is false where the engine counts the op's own output as a copy, as for roll: the trace does not.
 func (r replay) isLayoutCopy() bool {
 	final := r.Final()
-	return final != nil && (final.Why == nil || final.Why.Code != alwaysCopies)
+	return final != nil && (final.Why == nil || final.Why.Code != ops.AskedToCopy)
 }
 
 // differenceFrom compares a prediction with the bytes observed. A call that the engine does not model is no prediction.
@@ -124,8 +121,8 @@ func (r replay) explanation(differs string, roots roots) Explanation {
 	why := final.Reason()
 	explanation.Why = &Why{Code: string(why.Code), Message: why.Message()}
 	copied := final.Args
-	if final.Why == nil && final.Hidden[0].Operand != nil {
-		copied = []ops.Arg{{Value: final.Hidden[0].Operand}}
+	if final.Why == nil {
+		copied = final.ArgsOf(&final.Hidden[0])
 	}
 	// Step 0 is the source, and the views follow it.
 	if cause, ok := r.CauseOf(why, copied); ok && cause.Step >= 1 && cause.Step <= len(r.views) {

@@ -139,6 +139,10 @@ class EndingTest(TraceTest):
             self.assertIn(status, trace.process.stderr)
             self.assertIn(status, trace.report["incomplete"][0])
 
+    def test_records_that_cannot_be_written_fail_the_trace(self):
+        source = "import resource, torch\nresource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n" + COPY
+        self.assertIn("copies may be missing", self.trace(source, status=2).process.stderr)
+
     def test_an_interrupt_gives_the_report_so_far_and_leaves_no_files(self):
         self.write("main.py", COPY + "import time\nprint('ready', flush=True)\ntime.sleep(30)\n")
         temporary = self.folder / "tmp"

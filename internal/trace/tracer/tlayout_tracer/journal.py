@@ -83,8 +83,15 @@ class Journal:
         except Exception as error:
             if not self._failed:
                 self._failed = True
-                with contextlib.suppress(OSError):
-                    self.note({"failure": f"{type(error).__name__}: {error}"})
+                self._note_failure(error)
+
+    def _note_failure(self, error: Exception) -> None:
+        try:
+            self.note({"failure": f"{type(error).__name__}: {error}"})
+        except OSError:
+            # A full disk usually still takes an empty file.
+            with contextlib.suppress(OSError):
+                os.close(os.open(os.path.join(self._folder, "unwritable"), os.O_CREAT | os.O_WRONLY, 0o600))
 
     def _append(self, line: str) -> None:
         position = self._end
