@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/dim/dimtest"
 )
 
 // A property asks about sizes called A, B and C.
@@ -77,6 +79,22 @@ func TestConditionsReadAsAPersonWouldWriteThem(t *testing.T) {
 		if condition.Always() != (c.want == "True") || condition.Never() != (c.want == "False") {
 			t.Errorf("%s: always %t, never %t", c.want, condition.Always(), condition.Never())
 		}
+	}
+}
+
+func TestRemainderByWhatMayBeZero(t *testing.T) {
+	holds := func(e *Env, a, b, _ Dim) bool { return !e.Eq(a, Of(1)) && e.NeedDivisible(b, a.plus(-1)) }
+	condition := explore(t, nil, holds)
+	for _, at := range grid(nil) {
+		want := holds(nil, Of(at["A"]), Of(at["B"]), Of(at["C"]))
+		if got := dimtest.Python(t, condition.String())(at) == 1; got != want {
+			t.Fatalf("%s is %t at %v", condition, got, at)
+		}
+	}
+	env := new(Env)
+	holds(env, env.Name("A"), env.Name("B"), Dim{})
+	if assumed := env.Assumes()[0]; dimtest.Python(t, assumed)(map[string]int64{"A": 1, "B": 3}) == 1 {
+		t.Errorf("%s holds at A=1", assumed)
 	}
 }
 

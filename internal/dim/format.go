@@ -67,13 +67,24 @@ func (p *printer) shiftedDivision(d Dim) bool {
 
 // remainder writes C - H*(C//H) as C % H, if d has that form.
 func (p *printer) remainder(d Dim) bool {
-	v, k, c := d.remainderForm()
+	v, k, c := p.remainderForm(d)
 	if k != 1 || c != 0 {
 		return false
 	}
 	p.division(v.numerator, " % ", v.divisor)
 	return true
 }
+
+// remainderForm finds a remainder only if its divisor cannot be 0. There,
+// a - b*(a//b) is a, and no guard on the divisor of a % b would give that.
+func (p *printer) remainderForm(d Dim) (v *variable, k, c int64) {
+	if v, k, c = d.remainderForm(); v != nil && p.mayDivideBy(v.divisor) {
+		return v, k, c
+	}
+	return nil, 0, 0
+}
+
+func (p *printer) mayDivideBy(divisor Dim) bool { return p.guard == nil || p.guard.nonzero(divisor) }
 
 // sum writes terms, starting with a positive one if there is one.
 func (p *printer) sum(terms []term) {
@@ -160,7 +171,7 @@ func (p *printer) division(numerator Dim, operator string, divisor Dim) {
 	p.operand(numerator)
 	p.write(operator)
 	switch {
-	case p.guard == nil || p.guard.span(divisor).excludesZero():
+	case p.mayDivideBy(divisor):
 		p.operand(divisor)
 	case p.guard.span(divisor).lo == 0:
 		p.write("max(")

@@ -130,7 +130,7 @@ func (l literal) String() string {
 
 func (p *printer) comparison(l literal) {
 	left, right := sides(l.p)
-	if v, k, c := l.p.remainderForm(); v != nil && k == 1 {
+	if v, k, c := p.remainderForm(l.p); v != nil && k == 1 {
 		left, right = v.remainder(), Of(c).Neg()
 	} else if v != nil {
 		left, right = Of(c), v.remainder()

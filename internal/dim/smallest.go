@@ -36,8 +36,8 @@ func (a Assignment) Map() map[string]int64 {
 
 // The reasoning that the search for the smallest sizes may spend.
 const (
-	maxSearchWork        = 150_000
-	maxSearchWorkPerPath = 30_000
+	maxSearchWork        = 300_000
+	maxSearchWorkPerPath = 100_000
 )
 
 // Smallest returns sizes at which the property is Yes: those with the least

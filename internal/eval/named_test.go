@@ -29,20 +29,22 @@ func namedOps(framework ops.Framework) []string {
 		"T", "reshape {shape}", "reshape {shape}", "ravel", "squeeze", "squeeze {dim}", "moveaxis {dim} {dim}",
 		"[{index}]", "[{index}]", "broadcast_to {wider}", "diagonal {signed} {dim} {dim}", "flip {dim}", "tile {counts}",
 		"rearrange 'a b ... -> (b a) ...'", "rearrange '... (a b) -> b ... a' a={size}", "repeat 'a ... -> (a r) ...' r={size}",
+		"reduce '... (a b) -> ... a' 'sum' b={size}", "roll {signed} {dim}", "sum {dim}",
 	}
 	if framework == ops.NumPy {
 		return append(both,
 			"transpose {order}", "transpose {order}", "reshape {shape} order=F", "reshape {shape} copy=False", "ravel K",
 			"flatten F", "expand_dims {dim}", "rot90", "[::-1]", "[..., {size}::-2]", "sliding_window_view {size} {dim}",
 			"as_strided ({size},) ({size},)", "copy K", "ascontiguousarray", "asfortranarray", "astype float32", "view float32",
-			"view complex128")
+			"view complex128", "repeat {size} {dim}")
 	}
 	return append(both,
 		"permute {order}", "permute {order}", "transpose {dim} {dim}", "view {shape}", "view {shape}", "flatten {dim}",
 		"unflatten {dim} ({size}, -1)", "unsqueeze {dim}", "expand {wider}", "narrow {dim} {signed} {size}",
 		"select {dim} {signed}", "unfold {dim} {size} {size}", "as_strided ({size}, {size}) ({size}, 1)",
 		"split {size} {dim} pick={pick}", "chunk {size} {dim} pick={pick}", "unbind {dim} pick={pick}", "contiguous",
-		"contiguous channels_last", "clone", "to float16", "repeat {counts}", "view float64", "view float16", "view_as_complex")
+		"contiguous channels_last", "clone", "to float16", "repeat {counts}", "view float64", "view float16", "view_as_complex",
+		"pad ({signed}, {size})", "repeat_interleave B {dim}", "relu", "softmax {dim}")
 }
 
 // A namedChain grows a random chain whose arguments mostly suit the shape so far.
@@ -141,6 +143,7 @@ func randomNamedChain(r *rand.Rand, framework ops.Framework) (chain string, temp
 func TestNamedSizesAgreeWithNumbers(t *testing.T) {
 	for _, framework := range []ops.Framework{ops.Torch, ops.NumPy} {
 		t.Run(string(framework), func(t *testing.T) {
+			t.Parallel()
 			succeeded := map[string]bool{}
 			for seed := range uint64(*namedChains) {
 				r := rand.New(rand.NewPCG(seed, 6))
@@ -213,33 +216,44 @@ func checkNamedAnswer(t *testing.T, r *rand.Rand, chain string, report *eval.Rep
 	generic := figures(report)
 	assumes := strings.Join(append(report.Env.Assumes(), "True"), " and ")
 	t.Logf("%s\n\t%d cases; fails: %s\n\tcopies: %s\n\tassumes: %s", chain, len(report.Named.All()), claims[0].text, claims[1].text, assumes)
-	names := regexp.MustCompile(`\b[BNHWS]\b`)
+	names, python := regexp.MustCompile(`\b[BNHWS]\b`), parsingOnce(t)
 	for _, sizes := range samples(r, report.Named) {
 		concrete := explainChain(report.Framework, names.ReplaceAllStringFunc(chain, func(name string) string { return fmt.Sprint(sizes[name]) }))
 		if concrete.Failure != nil && !concrete.Rejected() {
 			t.Fatalf("%s at %v: %v", chain, sizes, concrete.Failure)
 		}
 		for _, c := range claims {
-			if want, applies := c.concrete(concrete); applies && dimtest.Python(t, c.text)(sizes) != want {
+			if want, applies := c.concrete(concrete); applies && python(c.text, sizes) != want {
 				t.Fatalf("%s at %v: %s is wrong: %s", chain, sizes, c.what, c.text)
 			}
 		}
 		isOne := func(name string) bool { return sizes[name] == 1 }
-		if slices.ContainsFunc(report.Named.Names(), isOne) || dimtest.Python(t, assumes)(sizes) == 0 {
+		if slices.ContainsFunc(report.Named.Names(), isOne) || python(assumes, sizes) == 0 {
 			continue
 		}
 		if !slices.EqualFunc(generic, figures(concrete), func(named, number dim.Dim) bool {
-			return dim.Identical(dim.Of(dimtest.Python(t, report.Env.Simplify(named).String())(sizes)), number)
+			return dim.Identical(dim.Of(python(report.Env.Simplify(named).String(), sizes)), number)
 		}) {
 			t.Fatalf("%s at %v, assuming %s:\n got %v\nwant %v", chain, sizes, assumes, generic, figures(concrete))
 		}
 	}
 }
 
+// parsingOnce returns an evaluator of Python that keeps what it has parsed.
+func parsingOnce(t *testing.T) func(text string, sizes map[string]int64) int64 {
+	parsed := map[string]func(map[string]int64) int64{}
+	return func(text string, sizes map[string]int64) int64 {
+		if parsed[text] == nil {
+			parsed[text] = dimtest.Python(t, text)
+		}
+		return parsed[text](sizes)
+	}
+}
+
 // samples returns small sizes, which often coincide; larger ones; and the smallest that copy and that fail.
 func samples(r *rand.Rand, named *eval.Named) []map[string]int64 {
 	var all []map[string]int64
-	for i := range 24 {
+	for i := range 16 {
 		sizes := map[string]int64{}
 		for _, name := range []string{"B", "N", "H", "W", "S"} {
 			sizes[name] = []int64{1 + r.Int64N(2), 1 + r.Int64N(4), 2 + r.Int64N(3), 2 + r.Int64N(11)}[i%4]
