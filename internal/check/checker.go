@@ -17,7 +17,7 @@ import (
 type Checker struct {
 	Results
 	options eval.Options
-	rules   string // what stands at the end of every chain
+	rules   []string // what stands at the end of every chain
 }
 
 // NewChecker returns a checker whose bindings override those of files.
@@ -35,24 +35,14 @@ func (c *Checker) Require(text string) *diag.Error {
 		if err := checkWithoutRunning(rule); err != nil {
 			return err
 		}
-		c.rules += " " + text[rule.Span.Start:rule.Span.End] + ", "
+		// A mistyped dtype would otherwise be reported for every chain.
+		if KindNamed(rule.Name).Value == dtypeValue && !strings.HasSuffix(rule.Text, ".dtype") {
+			if _, err := readDType(&eval.Assertion{Rule: rule}); err != nil {
+				return err.At(rule.Span)
+			}
+		}
 	}
-	return nil
-}
-
-// checkWithoutRunning finds the faults in a rule that need no values of names, so that each is reported even if
-// the chain never gets as far as the rule.
-func checkWithoutRunning(rule syntax.Rule) *diag.Error {
-	kind, err := kindOf(rule)
-	if err != nil {
-		return err
-	}
-	if kind.Value == sizeValue && rule.Value == nil {
-		_, err = ParseSize(rule.Text)
-	}
-	if err = cmp.Or(kind.refuseInChain(), err); err != nil {
-		return err.At(rule.Span)
-	}
+	c.rules = append(c.rules, text)
 	return nil
 }
 
@@ -103,7 +93,9 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 		return 0, findings
 	}
 	end := len(p.Source.Text)
-	p.appendRules(c.rules)
+	for _, text := range c.rules {
+		p.appendRules(text)
+	}
 	report := p.run()
 	if report.Failure != nil && !report.Rejected() && len(report.Env.Names()) > 0 {
 		report.Assertions = nil // without the cases, nothing can be said of every size
@@ -117,7 +109,8 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 	findings = append(findings, p.failures(report)...)
 	for i := range findings {
 		if at := &findings[i].At; at.Source == p.Source && at.Span.Start > end {
-			*at = p.endOf(report, end)
+			from := Note{Label: "from", Message: "--assert " + p.Source.Slice(p.Source.LineAt(at.Span.Start))}
+			*at, findings[i].Notes = p.endOf(report, end), append(findings[i].Notes, from)
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
@@ -128,9 +121,6 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 
 // appendRules adds an assertion at the end. Its text becomes a further line of the source, so that spans hold.
 func (p *program) appendRules(text string) {
-	if text == "" {
-		return
-	}
 	rules, _ := syntax.ParseRules(strings.Repeat(" ", len(p.Source.Text)+len("\n")) + text) // Require has parsed each
 	p.Source = &diag.Source{Name: p.Source.Name, Text: p.Source.Text + "\n" + text, LinesBefore: p.Source.LinesBefore}
 	if chain := p.Tree.Chain; chain != nil {
@@ -147,65 +137,4 @@ func (p *program) endOf(report *eval.Report, end int) Location {
 		return Locate(p.Source, final.Place.Span)
 	}
 	return Locate(p.Source, p.Source.LineAt(0))
-}
-
-// faults lists what is wrong with the program's assertions whatever the tensors are.
-func (p *program) faults() []Finding {
-	var findings []Finding
-	for _, rule := range rulesIn(p.Tree) {
-		if err := checkWithoutRunning(rule); err != nil {
-			findings = append(findings, ErrorFinding(p.Source, err))
-		}
-	}
-	if span, found := p.unreachableAssertion(); found {
-		err := diag.Errorf(diag.Unsupported, "this assertion would never be judged: it stands after the return").At(span)
-		findings = append(findings, ErrorFinding(p.Source, err.WithHint("keep one function to a file")))
-	}
-	return findings
-}
-
-func rulesIn(tree *syntax.Program) []syntax.Rule {
-	var rules []syntax.Rule
-	if tree.Chain != nil {
-		for i := range tree.Chain.Stages {
-			rules = append(rules, tree.Chain.Stages[i].Rules...)
-		}
-	}
-	for _, statement := range tree.Statements {
-		if directive, ok := statement.(*syntax.Directive); ok {
-			rules = append(rules, directive.Rules...)
-		}
-	}
-	return rules
-}
-
-// reachable counts the statements that run: those up to a return, and the assertions that trail it.
-func reachable(statements []syntax.Statement) int {
-	returned := false
-	for i, statement := range statements {
-		if _, isDirective := statement.(*syntax.Directive); returned && !isDirective {
-			return i
-		}
-		if _, isReturn := statement.(*syntax.Return); isReturn {
-			returned = true
-		}
-	}
-	return len(statements)
-}
-
-// unreachableAssertion looks in the text, because the parser stops at a second def.
-func (p *program) unreachableAssertion() (diag.Span, bool) {
-	statements := p.Tree.Statements
-	if reachable(statements) == len(statements) {
-		return diag.Span{}, false
-	}
-	start := statements[reachable(statements)].Where().Start
-	for line := range strings.Lines(p.Source.Text[start:]) {
-		before, _, found := strings.Cut(line, "assert")
-		if lead := strings.TrimSpace(before); found && (lead == "" || strings.HasSuffix(lead, "tlayout:")) {
-			return diag.Span{Start: start + len(before), End: start + len(line)}, true
-		}
-		start += len(line)
-	}
-	return diag.Span{}, false
 }

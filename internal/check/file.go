@@ -64,6 +64,9 @@ func (f *chainFile) let(source *diag.Source, e entry) *diag.Error {
 		return err
 	}
 	let.Source, let.Span = source, e.span()
+	if usesItself(let, e.text) {
+		return diag.Errorf(diag.Syntax, "%s cannot be made from itself", let.Name).WithHint("give the new value another name")
+	}
 	for _, chain := range let.Tensors {
 		if rules := rulesIn(&syntax.Program{Chain: chain}); rules != nil {
 			return diag.Errorf(diag.Syntax, "a let cannot assert, since it runs only where it is used").
@@ -80,6 +83,19 @@ func (f *chainFile) let(source *diag.Source, e entry) *diag.Error {
 		return diag.Errorf(diag.Limit, "more than %d names are bound, the limit for one file", MaxLets)
 	}
 	return nil
+}
+
+// usesItself catches "let B = 2*B", in which the second B would be a new named size, not the old value.
+func usesItself(let syntax.Let, text string) bool {
+	if let.Value == nil {
+		return slices.ContainsFunc(let.Tensors, func(chain *syntax.Chain) bool {
+			name := startingName(chain)
+			return name != nil && name.Text == let.Name
+		})
+	}
+	span := let.Value.Where()
+	isOperator := func(r rune) bool { return strings.ContainsRune(" \t+-*/%()[],", r) }
+	return slices.Contains(strings.FieldsFunc(syntax.Fold(text[span.Start:span.End]), isOperator), let.Name)
 }
 
 // value returns the word after a statement's keyword.

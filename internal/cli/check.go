@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +31,7 @@ type checkCommand struct {
 	output  *findingOutput
 	engine  *engineFlags
 	rules   []string
+	lets    []syntax.Let
 	checker *check.Checker
 	visited map[string]bool // files, which arguments may name more than once
 }
@@ -94,7 +97,7 @@ func (c *checkCommand) run(args []string) error {
 // prepare makes the checker. Faults in the flags' text become its first findings.
 func (c *checkCommand) prepare() {
 	options, failure := c.engine.options()
-	c.checker = check.NewChecker(options)
+	c.lets, c.checker = options.Lets, check.NewChecker(options)
 	if failure != nil {
 		fault := &diag.Error{Kind: failure.Kind, Message: failure.Message(), Hint: failure.Hint, Span: failure.Place.Span}
 		c.checker.AddError(check.ErrorFinding(failure.Place.Source, fault))
@@ -114,7 +117,7 @@ func (c *checkCommand) checkArgument(argument string) {
 		c.checkFile(argument, stdinName)
 	case err == nil && info.IsDir():
 		c.checkFolder(argument)
-	case err == nil || looksLikePath(argument):
+	case err == nil || c.looksLikePath(argument):
 		c.checkFile(argument, argument)
 	default:
 		source := argumentSource(argument)
@@ -123,14 +126,16 @@ func (c *checkCommand) checkArgument(argument string) {
 	}
 }
 
-// looksLikePath catches a mistyped path. One such as layouts/text would otherwise be read as a shape.
-func looksLikePath(argument string) bool {
+// looksLikePath catches a mistyped path. A word such as fixtures would otherwise pass, as the shape fi x tures.
+func (c *checkCommand) looksLikePath(argument string) bool {
 	if isChainFile(argument) || isProgramFile(argument) {
 		return true
 	}
-	startsWithNumber := strings.IndexAny(argument, "0123456789") == 0
-	hasSyntax := strings.ContainsAny(syntax.Fold(argument), " |([:=×\n") || filepath.Ext(argument) != ""
-	return argument != "" && !hasSyntax && (!startsWithNumber || strings.ContainsAny(argument, `/\`))
+	root, _, _ := strings.Cut(argument, ".")
+	isBound := slices.ContainsFunc(c.lets, func(let syntax.Let) bool { return let.Name == root || let.Name == argument })
+	hasSyntax := strings.ContainsAny(syntax.Fold(argument), " |([:=×\n")
+	hasWord := strings.ContainsFunc(argument, func(r rune) bool { return unicode.IsLower(r) && r != 'x' })
+	return hasWord && !hasSyntax && !isBound
 }
 
 func isChainFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".tl") }
@@ -139,7 +144,7 @@ func (c *checkCommand) checkFolder(folder string) {
 	// The separator makes the walk enter a folder that is a link. The function returns no error, so neither does it.
 	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			c.unreadable(path, cannotRead(path, err))
+			c.unreadable(path, err)
 		} else if !entry.IsDir() && isChainFile(path) {
 			c.checkFile(path, path)
 		}
@@ -159,10 +164,13 @@ func (c *checkCommand) checkFile(path, name string) {
 	}
 	defer file.Close()
 	if err := c.checker.File(name, file); err != nil {
-		c.unreadable(name, cannotRead(name, err))
+		c.unreadable(name, err)
 	}
 }
 
 func (c *checkCommand) unreadable(name string, err error) {
-	c.checker.AddError(check.Finding{Rule: check.Unreadable, Message: err.Error(), At: check.Location{File: name}})
+	for errors.Unwrap(err) != nil { // the finding's place already names the file
+		err = errors.Unwrap(err)
+	}
+	c.checker.AddError(check.Finding{Rule: check.Unreadable, Message: "cannot read it: " + err.Error(), At: check.Location{File: name}})
 }

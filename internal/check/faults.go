@@ -1,0 +1,118 @@
+package check
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// faults lists what is wrong with the program's assertions whatever the tensors are.
+func (p *program) faults() []Finding {
+	var findings []Finding
+	for _, rule := range rulesIn(p.Tree) {
+		if err := checkWithoutRunning(rule); err != nil {
+			findings = append(findings, ErrorFinding(p.Source, err))
+		}
+	}
+	if err := p.mistypedTensor(); err != nil {
+		findings = append(findings, ErrorFinding(p.Source, err))
+	}
+	if span, found := p.unreachableAssertion(); found {
+		err := diag.Errorf(diag.Unsupported, "this assertion would never be judged: it stands after the return").At(span)
+		findings = append(findings, ErrorFinding(p.Source, err.WithHint("keep one function to a file")))
+	}
+	return findings
+}
+
+// mistypedTensor catches a slip that would pass: an unbound name at the start of a chain is a size, and so a vector.
+func (p *program) mistypedTensor() *diag.Error {
+	name := startingName(p.Tree.Chain)
+	if name == nil || len(name.Text) < len("qkv") {
+		return nil
+	}
+	var tensors []string
+	for i := range p.Options.Lets {
+		if let := &p.Options.Lets[i]; let.Name == name.Text {
+			return nil
+		} else if let.Tensors != nil {
+			tensors = append(tensors, let.Name)
+		}
+	}
+	if nearest, found := diag.Nearest(name.Text, tensors); found {
+		return diag.Errorf(diag.Syntax, "%s has no value", name.Text).WithHint("did you mean %s?", nearest).At(name.Span)
+	}
+	return nil
+}
+
+// startingName returns the name that is a chain's whole shape, or nil.
+func startingName(chain *syntax.Chain) *syntax.Name {
+	if chain == nil {
+		return nil
+	}
+	name, _ := chain.Source.Args[0].Value.(*syntax.Name)
+	return name
+}
+
+func rulesIn(tree *syntax.Program) []syntax.Rule {
+	var rules []syntax.Rule
+	if tree.Chain != nil {
+		for i := range tree.Chain.Stages {
+			rules = append(rules, tree.Chain.Stages[i].Rules...)
+		}
+	}
+	for _, statement := range tree.Statements {
+		if directive, ok := statement.(*syntax.Directive); ok {
+			rules = append(rules, directive.Rules...)
+		}
+	}
+	return rules
+}
+
+// reachable counts the statements that run: those up to a return, and the assertions that trail it.
+func reachable(statements []syntax.Statement) int {
+	returned := false
+	for i, statement := range statements {
+		if _, isDirective := statement.(*syntax.Directive); returned && !isDirective {
+			return i
+		}
+		if _, isReturn := statement.(*syntax.Return); isReturn {
+			returned = true
+		}
+	}
+	return len(statements)
+}
+
+// unreachableAssertion looks in the text, because the parser stops at a second def.
+func (p *program) unreachableAssertion() (diag.Span, bool) {
+	statements := p.Tree.Statements
+	if reachable(statements) == len(statements) {
+		return diag.Span{}, false
+	}
+	start := statements[reachable(statements)].Where().Start
+	for line := range strings.Lines(p.Source.Text[start:]) {
+		before, _, found := strings.Cut(line, "assert")
+		if lead := strings.TrimSpace(before); found && (lead == "" || strings.HasSuffix(lead, "tlayout:")) {
+			return diag.Span{Start: start + len(before), End: start + len(line)}, true
+		}
+		start += len(line)
+	}
+	return diag.Span{}, false
+}
+
+// checkWithoutRunning finds the faults in a rule that need no values of names, so that each is reported even if
+// the chain never gets as far as the rule.
+func checkWithoutRunning(rule syntax.Rule) *diag.Error {
+	kind, err := kindOf(rule)
+	if err != nil {
+		return err
+	}
+	if kind.Value == sizeValue && rule.Value == nil {
+		_, err = ParseSize(rule.Text)
+	}
+	if err = cmp.Or(kind.refuseInChain(), err); err != nil {
+		return err.At(rule.Span)
+	}
+	return nil
+}
