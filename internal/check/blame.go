@@ -25,8 +25,8 @@ func blameAmount(report *eval.Report, rule Rule, steps int) []Note {
 		return []Note{stepNote(report, i, "brings it to "+exactBytes(rule.amount(report, i+1)))}
 	}
 	args := step.Args
-	if step.Why == nil && step.Hidden[0].Operand != nil {
-		args = []ops.Arg{{Value: step.Hidden[0].Operand}}
+	if step.Why == nil {
+		args = step.ArgsOf(&step.Hidden[0])
 	}
 	copies := stepNote(report, i, fmt.Sprintf("copies %s: %s", exactBytes(step.BytesCopied()), why.Message()))
 	return append([]Note{copies}, causeNotes(report, why, args)...)

@@ -30,11 +30,10 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 				yield(rawEntry{err: err})
 				return
 			}
-			if number++; syntax.IsBlank(line) && len(line) <= syntax.MaxText {
+			if number++; syntax.IsBlank(line) && assertingComment(line) < 0 {
 				continue
 			}
-			continues := strings.HasPrefix(strings.TrimSpace(syntax.Fold(line)), "|") || onlyName && readEntry(line).isBare()
-			if text.Len() > 0 && !continues {
+			if text.Len() > 0 && !continues(line, onlyName) {
 				if !yield(rawEntry{text: text.String(), linesBefore: first - 1}) {
 					return
 				}
@@ -53,6 +52,12 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 			yield(rawEntry{text: text.String(), linesBefore: first - 1})
 		}
 	}
+}
+
+// continues reports whether a line belongs to the entry above it.
+func continues(line string, afterOnlyName bool) bool {
+	start := strings.TrimSpace(syntax.Fold(line))
+	return strings.HasPrefix(start, "|") || strings.HasPrefix(start, "#") || afterOnlyName && readEntry(line).isBare()
 }
 
 // lines also ends a line at a lone carriage return.
@@ -143,7 +148,17 @@ func nameOf(text string) (string, int) {
 	return name, len(text) - len(rest)
 }
 
-// withoutComments keeps "# tlayout:" comments, which are assertions to the parser.
+// assertingComment returns where a line's "# tlayout: assert" comment starts, or -1.
+func assertingComment(line string) int {
+	before, after, found := strings.Cut(line, "tlayout:")
+	before = strings.TrimRightFunc(before, isSpace)
+	if !found || !strings.HasSuffix(before, "#") || !strings.HasPrefix(strings.TrimSpace(after), "assert ") {
+		return -1
+	}
+	return len(before) - len("#")
+}
+
+// withoutComments keeps only the comments that are assertions.
 func withoutComments(text string) string {
 	if !strings.Contains(text, "#") {
 		return text
@@ -151,7 +166,7 @@ func withoutComments(text string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
 		code := strings.TrimSuffix(line, "\n")
-		if hash := strings.IndexByte(code, '#'); hash >= 0 && !strings.Contains(code[hash:], "tlayout:") {
+		if hash := strings.IndexByte(code, '#'); hash >= 0 && assertingComment(code) < 0 {
 			line = blank(line, diag.Span{Start: hash, End: len(code)})
 		}
 		kept.WriteString(line)

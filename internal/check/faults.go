@@ -16,12 +16,8 @@ func (p *program) faults() []Finding {
 			findings = append(findings, ErrorFinding(p.Source, err))
 		}
 	}
-	if err := p.mistypedTensor(); err != nil {
+	if err := cmp.Or(p.mistypedTensor(), p.ignoredAssertion()); err != nil {
 		findings = append(findings, ErrorFinding(p.Source, err))
-	}
-	if span, found := p.unreachableAssertion(); found {
-		err := diag.Errorf(diag.Unsupported, "this assertion would never be judged: it stands after the return").At(span)
-		findings = append(findings, ErrorFinding(p.Source, err.WithHint("keep one function to a file")))
 	}
 	return findings
 }
@@ -84,17 +80,36 @@ func reachable(statements []syntax.Statement) int {
 	return len(statements)
 }
 
-// unreachableAssertion looks in the text, because the parser stops at a second def.
-func (p *program) unreachableAssertion() (diag.Span, bool) {
-	statements := p.Tree.Statements
-	if reachable(statements) == len(statements) {
-		return diag.Span{}, false
+// ignoredAssertion catches an assertion that would never be judged. It looks in the text, because the parser drops
+// a chain's comments and stops at a second def.
+func (p *program) ignoredAssertion() *diag.Error {
+	if p.Tree.Chain != nil {
+		if span, found := p.findInLines(0, assertingComment); found {
+			return diag.Errorf(diag.Syntax, "in a chain, an assertion is a step, not a comment").WithHint("write it as in | assert no-copy").At(span)
+		}
 	}
-	start := statements[reachable(statements)].Where().Start
+	if rest := p.Tree.Statements[reachable(p.Tree.Statements):]; len(rest) > 0 {
+		if span, found := p.findInLines(rest[0].Where().Start, pythonAssertion); found {
+			return diag.Errorf(diag.Unsupported, "this assertion stands after the return, where tlayout stops").
+				WithHint("keep one function to a file").At(span)
+		}
+	}
+	return nil
+}
+
+// pythonAssertion returns where a line's assert statement or comment starts, or -1.
+func pythonAssertion(line string) int {
+	if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "assert ") || strings.HasPrefix(code, "assert(") {
+		return len(line) - len(code)
+	}
+	return assertingComment(line)
+}
+
+// findInLines returns the rest of the first line from a byte offset on in which find finds something.
+func (p *program) findInLines(start int, find func(line string) int) (diag.Span, bool) {
 	for line := range strings.Lines(p.Source.Text[start:]) {
-		before, _, found := strings.Cut(line, "assert")
-		if lead := strings.TrimSpace(before); found && (lead == "" || strings.HasSuffix(lead, "tlayout:")) {
-			return diag.Span{Start: start + len(before), End: start + len(line)}, true
+		if at := find(line); at >= 0 {
+			return diag.Span{Start: start + at, End: start + len(line)}, true
 		}
 		start += len(line)
 	}

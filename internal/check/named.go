@@ -47,14 +47,25 @@ func (p *program) judgeAtEverySize(a *eval.Assertion) *Finding {
 	if notProved.Never() {
 		return nil
 	}
-	for _, suspects := range [...]dim.Condition{notProved, refuted} {
-		finding := p.counterexample(suspects, func(concrete *eval.Report) *Finding { return findingOf(concrete, a) })
-		if finding == nil {
-			continue
-		}
-		if report.Named.Example(func(r *eval.Report) bool { return r.Observed.(observation).state == undecided }) == nil {
+	find := func(concrete *eval.Report) *Finding { return findingOf(concrete, a) }
+	isExact := report.Named.Example(func(r *eval.Report) bool { return r.Observed.(observation).state == undecided }) == nil
+	if finding := p.counterexample(notProved, find); finding != nil {
+		if isExact {
 			finding.When = refuted.String()
 		}
+		return finding
+	}
+	// Where algebra ends, numbers may still refute the assertion, or cover its ranges.
+	trials, areAll := p.trials(report.Named.Names())
+	for _, sizes := range trials {
+		if finding := p.findAt(sizes, find); finding != nil {
+			return finding
+		}
+	}
+	if areAll {
+		return nil
+	}
+	if finding := p.counterexample(refuted, find); finding != nil {
 		return finding
 	}
 	return undecidedFinding(a, "it may fail if "+notProved.String(), report.Named.Names())
@@ -91,6 +102,10 @@ func (p *program) counterexample(suspects dim.Condition, find func(*eval.Report)
 	if !found {
 		return nil
 	}
+	return p.findAt(sizes, find)
+}
+
+func (p *program) findAt(sizes dim.Assignment, find func(*eval.Report) *Finding) *Finding {
 	concrete := *p
 	concrete.Options.Lets = slices.Clip(p.Options.Lets)
 	for name, size := range sizes.Map() {
@@ -109,7 +124,7 @@ func undecidedFinding(a *eval.Assertion, why string, names []string) *Finding {
 
 func undecidedAt(rule string, at Location, why string, names []string) *Finding {
 	finding := &Finding{Rule: rule, Message: "cannot decide this for every size: " + why, At: at, Undecided: true}
-	finding.hint("bind " + strings.Join(names, " or ") + " to a number, as in --let " + names[0] + "=8")
+	finding.hint("bind " + strings.Join(names, " or ") + " to a number or a short range, as in --let " + names[0] + "=1..8")
 	return finding
 }
 

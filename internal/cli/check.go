@@ -40,7 +40,7 @@ func newCheckCommand() *cobra.Command {
 	c := &checkCommand{visited: map[string]bool{}, cmd: &cobra.Command{
 		Use:   "check (CHAIN | FILE | FOLDER | -)...",
 		Short: "Hold chains and Python to assertions about layouts and copies, for CI",
-		Long: `Judge the assert steps of chains, .tl files, folders (every *.tl below) and Python
+		Long: `Judge the assertions in chains, .tl files, folders (every *.tl below) and Python
 files. An assertion over named sizes must hold for every size.
 
 Rules:

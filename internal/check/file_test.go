@@ -1,0 +1,149 @@
+package check
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+func places(checker *Checker) string {
+	var text strings.Builder
+	for _, f := range checker.Findings() {
+		fmt.Fprintf(&text, "%d:%d %s %s\n", f.At.Line, f.At.Column, f.Rule, f.Name)
+	}
+	return strings.ReplaceAll(text.String(), " \n", "\n")
+}
+
+func inUTF16(order binary.AppendByteOrder, text string) string {
+	var encoded []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		encoded = order.AppendUint16(encoded, unit)
+	}
+	return string(encoded)
+}
+
+func TestVersion1HoweverItIsSaved(t *testing.T) {
+	const want = `12:61 aligned über größe 名前
+19:11 no-copy name on its own line
+20:87 no-copy every size
+21:11 rejected
+22:40 contiguous
+30:14 dtype
+`
+	sample, err := os.ReadFile("testdata/version1.tl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := syntax.UnifyLineBreaks(string(sample))
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	for name, saved := range map[string]string{
+		"as it is":        text,
+		"BOM":             "\ufeff" + text,
+		"CRLF":            crlf,
+		"CR":              strings.ReplaceAll(text, "\n", "\r"),
+		"UTF-16":          inUTF16(binary.LittleEndian, "\ufeff"+crlf),
+		"UTF-16BE":        inUTF16(binary.BigEndian, "\ufeff"+text),
+		"UTF-16, no BOM":  inUTF16(binary.LittleEndian, text),
+		"tabs":            strings.NewReplacer(" | ", "\t|\t", "let ", "let\t", ": ", ":\t").Replace(text),
+		"no last newline": strings.TrimSuffix(text, "\n"),
+		"Latin-1 comment": strings.Replace(text, "# a number", "# gr\xf6\xdfe", 1),
+		"full-width":      strings.NewReplacer("|", "｜", "named:", "named：").Replace(text),
+	} {
+		checker := checkText(t, saved)
+		if got := places(checker); got != want || checker.Totals() != (Totals{Checked: 10, Assertions: 25, Failures: 6}) {
+			t.Errorf("%s: got %+v\n%s", name, checker.Totals(), got)
+		}
+	}
+}
+
+func TestAnErrorHidesNoOtherChain(t *testing.T) {
+	for text, want := range map[string]string{
+		"3x4 | (":                          "1:7 syntax",
+		"3x4 | view 5 | assert nope":       "1:23 syntax",
+		"| T":                              "1:1 syntax",
+		"assert no-copy":                   "1:1 syntax",
+		"name:\nlet a = 1":                 "1:1 syntax",
+		"let = 3":                          "1:5 syntax",
+		"let B = 2*B":                      "1:5 syntax",
+		"let y = y | T":                    "1:5 syntax",
+		"let y = 3x4 | assert contiguous":  "1:22 syntax",
+		"let keys = 3x4\nkyes | T":         "2:1 syntax",
+		"3x4 # tlayout: assert no-copy":    "1:5 syntax",
+		"3x4\n# tlayout: assert no-copy":   "2:1 syntax",
+		strings.Repeat("3x4 | T ", 200000): "1:1 limit",
+		"3x4 | assert" + strings.Repeat(" no-copy", MaxAssertions+1): "1:8014 limit",
+	} {
+		checker := checkText(t, text+"\n3x4 | assert shape=1")
+		want += fmt.Sprintf("\n%d:14 shape\n", strings.Count(text, "\n")+2)
+		if got := places(checker); got != want || checker.Totals().Errors != 1 {
+			t.Errorf("%.40q: got\n%swant\n%s", text, got, want)
+		}
+	}
+}
+
+func TestWhatEndsAFile(t *testing.T) {
+	var lets strings.Builder
+	for i := range MaxLets + 1 {
+		fmt.Fprintf(&lets, "let n%d = 1\n", i)
+	}
+	for text, want := range map[string]string{
+		"version 2\n":     "1:9 unsupported\n",
+		"framework jax\n": "1:11 syntax\n",
+		lets.String():     "1001:5 limit\n",
+	} {
+		if got := places(checkText(t, text+"3x4 | assert shape=1")); got != want {
+			t.Errorf("%.20q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"heads: 3x4": "heads", "heads:3x4": "heads", "attn.qkv (fused): 3x4": "attn.qkv (fused)", "let it be: 3x4": "let it be",
+		"3x4 | [::2]": "", "3x4[1:]": "", "model.pt:fc.weight": "", `C:\model.pt:w`: "", "3x4 # why: because": "",
+	} {
+		if got := readEntry(text).name; got != want {
+			t.Errorf("%q has the name %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzFile(f *testing.F) {
+	sample, _ := os.ReadFile("testdata/version1.tl")
+	for line := range strings.Lines(string(sample)) {
+		f.Add(line + "3x4 | assert no-copy")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, finding := range checkText(t, text).Findings() {
+			if finding.Rule == "" || finding.Message == "" || finding.At.Line < 1 || finding.At.EndColumn() < finding.At.Column {
+				t.Errorf("got %+v", finding)
+			}
+		}
+	})
+}
+
+// BenchmarkScaling reports how many times as long 100,000 chains take as 10,000.
+func BenchmarkScaling(b *testing.B) {
+	const chains = 10
+	block := "let H = 12\n" + "bad: 3x4 | T | reshape 12 | assert no-copy\n" +
+		strings.Repeat("heads: 8x1024x768\n  | view 8 1024 H 64 | transpose 1 2\n  | assert no-copy last-stride=1\n", chains-1)
+	measure := func(n int) time.Duration {
+		text, start := strings.Repeat(block, n/chains), time.Now()
+		if totals := checkText(b, text).Totals(); totals.Checked != n || totals.Failures != n/chains {
+			b.Fatalf("got %+v", totals)
+		}
+		return time.Since(start)
+	}
+	var few, many time.Duration
+	for b.Loop() {
+		few, many = few+measure(10_000), many+measure(100_000)
+	}
+	b.ReportMetric(float64(many)/float64(few), "100k/10k")
+	b.ReportMetric(float64(many.Nanoseconds())/float64(b.N)/100_000, "ns/chain")
+}
