@@ -13,7 +13,7 @@ import (
 // Origin says which element of which input step stands at an index of a step, perhaps converted to another dtype.
 // If the input's elements overlap, it names one of those at that address. It takes no longer on a larger tensor.
 //
-// It reports false for computed values and padding, for bytes that are no whole element of an input, in a storage
+// It reports false for computed values, for bytes that are no whole element of an input, in a storage
 // that was written in place, for an index out of range, and with named sizes.
 func Origin(r *eval.Report, step int, index []int64) (input int, inputIndex []int64, ok bool) {
 	t := r.Steps[step].Tensor

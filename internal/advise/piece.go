@@ -92,7 +92,7 @@ func (p *piece) at(in int64) (out int64, covered bool) {
 	if p.tangled {
 		const mostTries = 1 << 16
 		tries := mostTries
-		found, covered := search(p.digits, in, &tries)
+		found, covered := readTangled(p.digits, in, &tries)
 		return out + found, covered
 	}
 	if in < 0 {
@@ -109,8 +109,8 @@ func (p *piece) at(in int64) (out int64, covered bool) {
 	return out, in == 0
 }
 
-// search reads a number as tangled digits, with the lowest counts in the outer ones. It gives up after so many tries.
-func search(digits []digit, in int64, tries *int) (out int64, found bool) {
+// readTangled reads a number as tangled digits, with the lowest counts in the outer ones. It gives up after so many tries.
+func readTangled(digits []digit, in int64, tries *int) (out int64, found bool) {
 	if len(digits) == 0 || in < 0 {
 		return 0, in == 0
 	}
@@ -121,7 +121,7 @@ func search(digits []digit, in int64, tries *int) (out int64, found bool) {
 	size, place := number(digits[0].size), number(digits[0].place)
 	for count := max(0, (in-inside+place-1)/place); count < size && count <= in/place && *tries > 0; count++ {
 		*tries--
-		if out, found := search(digits[1:], in-count*place, tries); found {
+		if out, found := readTangled(digits[1:], in-count*place, tries); found {
 			return out + count*number(digits[0].stride), true
 		}
 	}
@@ -135,4 +135,12 @@ func unravel(position int64, shape []dim.Dim) []int64 {
 		index[d], position = position%number(size), position/number(size)
 	}
 	return index
+}
+
+// cost is about what one call of at takes, in the unit of the budget.
+func (p *piece) cost() int {
+	if p.tangled {
+		return 4 * len(p.digits) * len(p.digits)
+	}
+	return 1
 }

@@ -1,0 +1,143 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Obstacle says why no view of the input is the result, as a clause.
+type Obstacle string
+
+const (
+	notStrided   Obstacle = "no view of this input has these elements"
+	converted    Obstacle = "a conversion takes a new storage"
+	travelled    Obstacle = "another device takes a new storage"
+	backwards    Obstacle = "a view would need a negative stride, and PyTorch has none"
+	betweenItems Obstacle = "a view would need a stride or offset that is no whole number of elements"
+)
+
+// viewing is the answer to whether a lineage's result could be a strided view of its base.
+type viewing struct {
+	possible dim.Truth
+	obstacle Obstacle
+	// elements maps the result's row-major positions to the base's addresses, both in elements, if known is set.
+	elements piece
+	known    bool
+}
+
+func (s *solver) viewOfBase(l lineage) viewing {
+	g, result := grain(l.splitsElements()), l.result()
+	v := viewing{possible: dim.Either}
+	switch {
+	case l.overwritten():
+		return v
+	case result.Empty(s.env):
+		v.possible, v.known = dim.Yes, true
+	case g.follows(l):
+		v = s.viewOfElements(l, g)
+	}
+	conversions := l.conversions()
+	switch {
+	case result.Device != l.start().Device:
+		v.possible, v.obstacle = dim.No, travelled
+	case !slices.ContainsFunc(conversions, func(c conversion) bool { return c.from != c.to }):
+	case result.DType != l.start().DType:
+		v.possible, v.obstacle = dim.No, converted
+	case v.possible == dim.Yes:
+		v.possible = dim.Either // whether the way there and back keeps the values depends on them
+	}
+	if s.env.Err() != nil {
+		return viewing{possible: dim.Either}
+	}
+	return v
+}
+
+func (s *solver) viewOfElements(l lineage, g grain) viewing {
+	result := l.result()
+	t, shape := s.follow(l, g), g.of(result.Placed()).Shape()
+	whole, known := t.single()
+	if !known {
+		var strided dim.Truth
+		if whole, strided = s.enumerateView(t, shape); strided == dim.No {
+			return viewing{possible: dim.No, obstacle: notStrided}
+		} else if strided == dim.Either {
+			return viewing{possible: dim.Either}
+		}
+	}
+	v := viewing{possible: dim.No, obstacle: notStrided, elements: whole, known: g == byElement}
+	view, conflict := whole.asLayout().ViewTorch(s.env, shape)
+	if conflict != nil {
+		return v
+	}
+	if g == byByte {
+		item := view.Axes[result.Rank()]
+		if !isOne(s.env, item.Size) && !isOne(s.env, item.Stride) {
+			return v
+		}
+		view = view.Select(result.Rank(), dim.Of(0))
+		view.DType = result.DType
+	}
+	view = withoutUnitDims(s.env, view)
+	elements, aligned := inElements(view)
+	if aligned && g == byByte && result.DType == l.start().DType {
+		v.elements, v.known = walk(s.env, elements).merged(s.env), true
+	}
+	switch {
+	case result.Framework == ops.NumPy:
+	case slices.ContainsFunc(view.Axes, func(a layout.Axis) bool { return isNegative(s.env, a.Stride) }):
+		v.obstacle = backwards
+		return v
+	case !aligned && l.start().Framework == ops.Torch:
+		v.obstacle = betweenItems
+		return v
+	case !aligned:
+		return viewing{possible: dim.Either} // from_numpy takes any offset, but not any stride
+	}
+	v.possible, v.obstacle = dim.Yes, ""
+	return v
+}
+
+func withoutUnitDims(env *dim.Env, l layout.Layout) layout.Layout {
+	l.Axes = slices.DeleteFunc(slices.Clone(l.Axes), func(a layout.Axis) bool { return isOne(env, a.Size) })
+	return l
+}
+
+// enumerateView reads the only strides that a view could have off the first element's neighbours, and tests them.
+// One element out of place settles it at any size, so a few are tried before all.
+func (s *solver) enumerateView(t trail, shape []dim.Dim) (piece, dim.Truth) {
+	count, counted := dim.Product(shape).Int()
+	if !counted || !t.concrete() {
+		return piece{}, dim.Either
+	}
+	view := walk(s.env, layout.Packed(s.env, shape, layout.Uint8, layout.RowMajor(len(shape))))
+	first, known := s.at(t, 0)
+	view.offset = dim.Of(first)
+	for i, d := range view.digits {
+		next, covered := s.at(t, number(d.place))
+		view.digits[i].stride, known = dim.Of(next-first), known && covered
+	}
+	fits := func(position int64) dim.Truth {
+		want, _ := view.at(position)
+		if address, covered := s.at(t, position); covered && known && !s.exhausted() {
+			return truth(address == want)
+		}
+		return dim.Either
+	}
+	for _, position := range probes(count) {
+		if verdict := fits(position); verdict != dim.Yes {
+			return piece{}, verdict
+		}
+	}
+	if count > MaxEnumerated {
+		return piece{}, dim.Either
+	}
+	for position := range count {
+		if verdict := fits(position); verdict != dim.Yes {
+			return piece{}, verdict
+		}
+	}
+	return view.merged(s.env), dim.Yes
+}

@@ -1,0 +1,296 @@
+package advise
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// use is a part of the wanted map that runs along one dim of the tensor being carved.
+type use struct {
+	part       int
+	size, step dim.Dim
+}
+
+// block is a dim of the tensor being carved, and what is wanted of it: the elements that the uses reach from start.
+type block struct {
+	size, start dim.Dim
+	uses        []use // by falling step
+}
+
+// carver writes the ordinary view ops that turn a tensor into one with a dim for each part of a wanted map:
+// it splits dims until each has one use, slices them, takes diagonals, reorders, flips and stretches.
+type carver struct {
+	*script
+	blocks []block
+	parts  []part
+}
+
+// carve appends the ops that take a tensor of this layout to the wanted elements, in row-major order. Both count in
+// elements. The hint is the shape that is wanted next, whose dims of size 1 it tries to leave in place.
+func (w *script) carve(from layout.Layout, want piece, hint []dim.Dim) bool {
+	from = w.forwards(from)
+	var dims []int
+	source := piece{start: from.Offset}
+	for _, d := range from.StrideOrder(w.env) {
+		if a := from.Axes[d]; !isOne(w.env, a.Size) && !isZero(w.env, a.Stride) {
+			dims, source.digits = append(dims, d), append(source.digits, digit{size: a.Size, place: a.Stride})
+		}
+	}
+	first, parts, ok := align(w.env, source, want)
+	if !ok {
+		return false
+	}
+	c := carver{script: w, parts: parts}
+	for _, a := range from.Axes {
+		c.blocks = append(c.blocks, block{size: a.Size})
+	}
+	for k, d := range dims {
+		c.blocks[d].assign(w.env, first[k], parts, k)
+	}
+	if !c.separateUses() {
+		return false
+	}
+	c.slice()
+	c.joinDiagonals()
+	c.order(hint)
+	c.flipBackwardParts()
+	c.stretch()
+	return true
+}
+
+// forwards flips the dims that have negative strides.
+func (w *script) forwards(l layout.Layout) layout.Layout {
+	var flipped []int
+	for d, a := range l.Axes {
+		if isNegative(w.env, a.Stride) && !isOne(w.env, a.Size) {
+			l, flipped = l.Flip(d), append(flipped, d)
+		}
+	}
+	w.flip(flipped)
+	return l
+}
+
+// assign gives a block the parts that step along digit k, each turned to run forwards.
+func (b *block) assign(env *dim.Env, start dim.Dim, parts []part, k int) {
+	b.start = start
+	for i, p := range parts {
+		if isZero(env, p.steps[k]) {
+			continue
+		}
+		if isNegative(env, p.steps[k]) {
+			b.start = b.start.Add(reach(p.size, p.steps[k]))
+		}
+		u, at := use{i, p.size, layout.Abs(env, p.steps[k])}, len(b.uses)
+		for at > 0 && env.Less(b.uses[at-1].step, u.step) {
+			at--
+		}
+		b.uses = slices.Insert(b.uses, at, u)
+	}
+}
+
+func (c *carver) sizes() []dim.Dim {
+	sizes := make([]dim.Dim, len(c.blocks))
+	for d, b := range c.blocks {
+		sizes[d] = b.size
+	}
+	return sizes
+}
+
+// separateUses gives each use a dim of its own: by a reshape where the dim divides evenly, else by windows.
+func (c *carver) separateUses() bool {
+	for d := 0; d < len(c.blocks); d++ {
+		if len(c.blocks) > layout.MaxRank {
+			return false
+		}
+		if len(c.blocks[d].uses) > 1 && !c.split(d) {
+			c.window(d)
+		}
+	}
+	return true
+}
+
+// innerReach is how far all uses but the outermost go.
+func (b block) innerReach() (sum dim.Dim) {
+	for _, u := range b.uses[1:] {
+		sum = sum.Add(reach(u.size, u.step))
+	}
+	return sum
+}
+
+func (c *carver) split(d int) bool {
+	b := c.blocks[d]
+	outer, row := b.uses[0], b.uses[0].step
+	if isNumber(row) && isNumber(b.size) {
+		row = dim.Of(new(big.Int).GCD(nil, nil, big.NewInt(number(row)), big.NewInt(number(b.size))).Int64())
+	}
+	rows, rest := divide(c.env, b.size, row)
+	firstRow, column := divide(c.env, b.start, row)
+	if !isZero(c.env, rest) || !c.env.Less(column.Add(b.innerReach()), row) {
+		return false
+	}
+	outer.step, _ = divide(c.env, outer.step, row)
+	c.blocks = slices.Replace(c.blocks, d, d+1, block{rows, firstRow, []use{outer}}, block{row, column, b.uses[1:]})
+	c.reshape(c.sizes())
+	return true
+}
+
+func (c *carver) window(d int) {
+	b, one := c.blocks[d], dim.Of(1)
+	outer := b.uses[0]
+	firstWindow, column := divide(c.env, b.start, outer.step)
+	width := column.Add(b.innerReach()).Add(one)
+	if c.numpy {
+		c.blocks[d] = block{b.size.Sub(width).Add(one), b.start.Sub(column), []use{outer}}
+		c.add("sliding_window_view", ops.Arg{Value: width}, ops.Arg{Keyword: "axis", Value: dim.Of(int64(d))})
+	} else {
+		c.blocks[d] = block{b.size.Sub(width).FloorDiv(outer.step).Add(one), firstWindow, []use{{outer.part, outer.size, one}}}
+		c.add("unfold", sizeArgs(dim.Of(int64(d)), width, outer.step)...)
+	}
+	c.blocks = append(c.blocks, block{width, column, b.uses[1:]})
+	c.shape = c.sizes()
+}
+
+// slice keeps what each dim's use reaches, and fixes the index of a dim that has none.
+func (c *carver) slice() {
+	var index ops.Tuple
+	var kept []block
+	for _, b := range c.blocks {
+		switch {
+		case len(b.uses) > 0:
+			index, kept = append(index, b.slice(c.env)), append(kept, block{size: b.uses[0].size, uses: b.uses})
+		case isOne(c.env, b.size):
+			index, kept = append(index, ops.Slice{}), append(kept, b)
+		default:
+			index = append(index, b.start)
+		}
+	}
+	if c.blocks = kept; len(kept) == 0 && len(index) > 0 && c.numpy {
+		index = append(index, ops.Ellipsis{}) // or else NumPy would give a scalar
+	}
+	c.index(index, c.sizes())
+}
+
+func (b block) slice(env *dim.Env) ops.Slice {
+	var s ops.Slice
+	u := b.uses[0]
+	if !isZero(env, b.start) {
+		s.Start = b.start
+	}
+	if stop := b.start.Add(u.size.Mul(u.step)); env.Less(stop, b.size) {
+		s.Stop = stop
+	}
+	if !isOne(env, u.step) {
+		s.Step = u.step
+	}
+	return s
+}
+
+// partOf returns the part that a block stands for, or -1 if it has size 1 and stands for none.
+func (b block) partOf() int {
+	if len(b.uses) == 0 {
+		return -1
+	}
+	return b.uses[0].part
+}
+
+func (c *carver) find(part, from int) int {
+	for d := from; d < len(c.blocks); d++ {
+		if c.blocks[d].partOf() == part {
+			return d
+		}
+	}
+	return -1
+}
+
+// joinDiagonals makes one dim of those that one part steps along together.
+func (c *carver) joinDiagonals() {
+	for i := range c.parts {
+		for a := c.find(i, 0); a >= 0 && c.find(i, a+1) >= 0; a = c.find(i, 0) {
+			b, joined := c.find(i, a+1), c.blocks[a]
+			c.add("diagonal", intArgs(0, a, b)...)
+			c.blocks = append(slices.Delete(slices.Delete(c.blocks, b, b+1), a, a+1), joined)
+			c.shape = c.sizes()
+		}
+	}
+}
+
+func (c *carver) order(hint []dim.Dim) {
+	var moving, units []int
+	for d, b := range c.blocks {
+		if b.partOf() < 0 {
+			units = append(units, d)
+		} else {
+			moving = append(moving, d)
+		}
+	}
+	slices.SortFunc(moving, func(a, b int) int { return c.blocks[a].partOf() - c.blocks[b].partOf() })
+	if slices.IsSorted(moving) {
+		return
+	}
+	order := moving
+	for d, size := range hint {
+		if len(units) > 0 && d <= len(order) && isOne(c.env, size) {
+			order, units = slices.Insert(order, d, units[0]), units[1:]
+		}
+	}
+	order = append(order, units...)
+	blocks := make([]block, len(order))
+	for i, d := range order {
+		blocks[i] = c.blocks[d]
+	}
+	c.blocks = blocks
+	c.permute(order)
+}
+
+func (c *carver) flipBackwardParts() {
+	var flipped []int
+	for d, b := range c.blocks {
+		if b.partOf() >= 0 && isNegative(c.env, c.parts[b.partOf()].stride) {
+			flipped = append(flipped, d)
+		}
+	}
+	c.flip(flipped)
+}
+
+// stretch adds a dim for each part that repeats elements.
+func (c *carver) stretch() {
+	index := slices.Repeat(ops.Tuple{ops.Slice{}}, len(c.blocks))
+	thin := c.sizes()
+	for i, p := range c.parts {
+		if c.find(i, 0) < 0 {
+			at := 0
+			if i > 0 {
+				at = c.find(i-1, 0) + 1
+			}
+			c.blocks = slices.Insert(c.blocks, at, block{size: p.size, uses: []use{{part: i}}})
+			index, thin = slices.Insert(index, at, nil), slices.Insert(thin, at, dim.Of(1))
+		}
+	}
+	c.index(index, thin)
+	c.expand(c.sizes())
+}
+
+// index writes a subscript without the whole slices at its end, and with "..." for a run of them at its start.
+func (w *script) index(items ops.Tuple, shape []dim.Dim) {
+	isWhole := func(v ops.Value) bool {
+		s, isSlice := v.(ops.Slice)
+		return isSlice && s.Start == nil && s.Stop == nil && s.Step == nil
+	}
+	first := slices.IndexFunc(items, func(v ops.Value) bool { return !isWhole(v) })
+	if first < 0 {
+		return
+	}
+	if first > 1 && !isWhole(items[len(items)-1]) {
+		items = append(ops.Tuple{ops.Ellipsis{}}, items[first:]...)
+	}
+	for isWhole(items[len(items)-1]) {
+		items = items[:len(items)-1]
+	}
+	w.add(syntax.IndexOp, ops.Arg{Value: items})
+	w.shape = shape
+}

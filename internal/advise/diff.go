@@ -1,0 +1,162 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Verdict is one answer of a comparison. With named sizes, it is Yes only if that holds wherever both sides work.
+type Verdict struct {
+	Same        dim.Truth
+	DiffersWhen string // with named sizes, the condition in Python, unless it is all sizes or not known
+}
+
+// Comparison is how the results of two chains or programs differ.
+type Comparison struct {
+	Sides                   [2]*eval.Report
+	Shape, Elements, Layout Verdict
+	// Doubt says why Elements is undecided.
+	Doubt string
+	// Difference is where the elements differ, if they do in their places and not just in shape or dtype.
+	Difference *Difference
+	// SameOrder is set where the shapes differ, but reading both in row-major order gives the same elements.
+	SameOrder bool
+	// Renumbered is set where the inputs differ in shape, so that elements are matched by row-major position.
+	Renumbered bool
+	// OtherStrides lists the dims above size 1 whose strides differ, and SetAside those of size 1.
+	OtherStrides, SetAside []int
+	SameDType, SameOffset  bool
+}
+
+// Difference is an index at which two results hold different elements.
+type Difference struct {
+	Index []int64
+	First bool // no earlier index differs
+	Held  [2]Held
+	Sizes dim.Assignment // with named sizes, the smallest at which the elements differ
+}
+
+// Held is what stands at an index of a result: an element of an earlier step, or if Index is nil, none.
+type Held struct {
+	Step  int
+	Index []int64
+}
+
+// Same returns the answer to the whole comparison.
+func (c *Comparison) Same() dim.Truth {
+	verdicts := []dim.Truth{c.Shape.Same, c.Elements.Same, c.Layout.Same}
+	switch {
+	case slices.Contains(verdicts, dim.No):
+		return dim.No
+	case slices.Contains(verdicts, dim.Either):
+		return dim.Either
+	}
+	return dim.Yes
+}
+
+// Failed reports whether a side has no result.
+func (c *Comparison) Failed() bool { return c.Sides[0].Failure != nil || c.Sides[1].Failure != nil }
+
+// Uncompared returns the comparison of two reports of which nothing is known yet.
+func Uncompared(a, b *eval.Report) Comparison {
+	unknown := Verdict{Same: dim.Either}
+	return Comparison{Sides: [2]*eval.Report{a, b}, Shape: unknown, Elements: unknown, Layout: unknown}
+}
+
+// compare compares two reports in one case of their named sizes.
+func compare(a, b *eval.Report) Comparison {
+	c := Uncompared(a, b)
+	if c.Failed() {
+		return c
+	}
+	s := &solver{env: a.Env}
+	x, y := a.Final().Tensor, b.Final().Tensor
+	c.Shape.Same, c.SameDType = truth(x.HasShape(s.env, y.Shape())), x.DType == y.DType
+	c.compareLayouts(s, x, y)
+	if c.Shape.Same == dim.Yes || isNumber(x.Count()) && dim.Identical(x.Count(), y.Count()) {
+		c.compareElements(s, lineageOf(a, a.Result), lineageOf(b, b.Result))
+	}
+	if c.Shape.Same == dim.No {
+		c.SameOrder = c.Elements.Same == dim.Yes
+		c.Elements.Same, c.Difference, c.Doubt = dim.No, nil, ""
+	}
+	return c
+}
+
+// compareLayouts counts in elements, so that it can compare across the frameworks, whose default dtypes differ.
+func (c *Comparison) compareLayouts(s *solver, x, y *ops.Tensor) {
+	alike := func(inX, inY dim.Dim) bool { return s.env.Eq(inX.Mul(y.ItemSize()), inY.Mul(x.ItemSize())) }
+	c.SameOffset = dim.Identical(x.Offset.Mul(y.ItemSize()), y.Offset.Mul(x.ItemSize()))
+	if c.Shape.Same == dim.No {
+		c.Layout.Same = dim.No
+		return
+	}
+	for d, a := range x.Axes {
+		switch {
+		case alike(a.Stride, y.Axes[d].Stride):
+		case isOne(s.env, a.Size) || x.Empty(s.env):
+			c.SetAside = append(c.SetAside, d)
+		default:
+			c.OtherStrides = append(c.OtherStrides, d)
+		}
+	}
+	c.Layout.Same = truth(c.OtherStrides == nil && (c.SameDType || x.Framework != y.Framework))
+}
+
+func (c *Comparison) compareElements(s *solver, a, b lineage) {
+	c.Renumbered = !slices.EqualFunc(a.start().Shape(), b.start().Shape(), dim.Identical)
+	switch {
+	case a.overwritten() || b.overwritten():
+		c.Doubt = "a step writes in place into memory that they pass through"
+		return
+	case a.fromInput() && b.fromInput() && a.boundName() != b.boundName() && a.boundName() != "" && b.boundName() != "":
+		c.Doubt = "one side reads " + a.boundName() + " and the other " + b.boundName()
+		return
+	case !(a.fromInput() && b.fromInput()) && !sameHistory(a, b):
+		c.Doubt = "a side computes its values or picks them by data, and the other does not do it in the same steps"
+		return
+	}
+	verdict := s.sameElements(a, b)
+	switch c.Elements.Same = verdict.same; {
+	case verdict.located && isNumber(verdict.at) && len(s.env.Names()) == 0:
+		at := number(verdict.at)
+		c.Difference = &Difference{Index: unravel(at, a.result().Shape()), First: verdict.first, Held: [2]Held{s.heldAt(a, at), s.heldAt(b, at)}}
+	case verdict.same != dim.Either:
+	case sameValues(a, b) == dim.Either:
+		c.Doubt = "the sides convert dtypes differently, which may or may not change a value"
+	default:
+		c.Doubt = "algebra does not settle it, and they cannot be compared one by one"
+	}
+}
+
+// boundName returns the variable that a binding gave to the base.
+func (l lineage) boundName() string {
+	if step := l.step(l.base); step.Place.Source != l.report.Source {
+		return step.Variable
+	}
+	return ""
+}
+
+// sameHistory reports whether two bases were made by the same calls on the same inputs.
+func sameHistory(a, b lineage) bool {
+	sameArg := func(x, y ops.Arg) bool { return x.Keyword == y.Keyword && ops.Repr(x.Value) == ops.Repr(y.Value) }
+	sameStep := func(x, y eval.Step) bool {
+		return x.Op == y.Op && x.Text == y.Text && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Args, y.Args, sameArg)
+	}
+	return slices.EqualFunc(a.report.Steps[:a.steps[a.base]+1], b.report.Steps[:b.steps[b.base]+1], sameStep)
+}
+
+func (s *solver) heldAt(l lineage, position int64) Held {
+	held, g := Held{Step: l.steps[l.base]}, grain(l.splitsElements())
+	inResult, inBase := int64(1), int64(1)
+	if g == byByte {
+		inResult, inBase = l.result().DType.Size(), l.start().DType.Size()
+	}
+	if origin, found := s.at(s.follow(l, g, s.positionsIn(l.start(), g)), position*inResult); found {
+		held.Index = unravel(origin/inBase, l.start().Shape())
+	}
+	return held
+}

@@ -1,0 +1,186 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// goal is what a rewrite must give: elements of a base, in a result's shape, after its conversions.
+type goal struct {
+	env         *dim.Env
+	base        layout.Layout // in elements
+	dtype       layout.DType  // the base's
+	framework   ops.Framework // likewise
+	elements    piece         // from the result's row-major positions to the base's addresses
+	result      *ops.Tensor
+	conversions []conversion
+}
+
+// stages writes the goal afresh: views of the base, and at most one copy where they cannot do. With ownStorage the
+// result is a copy in the original's format; without, it copies as little as it can, and stretches afterwards.
+func (g goal) stages(ownStorage bool) ([]string, bool) {
+	if g.result.Empty(g.env) {
+		return g.finish(g.nothing()), !ownStorage
+	}
+	shape, elements := g.result.Shape(), g.elements
+	if !ownStorage {
+		shape, elements = g.withoutRepeats()
+	}
+	view, conflict := elements.asLayout().ViewTorch(g.env, shape)
+	w, ok := g.reach(elements, shape)
+	if !ok && conflict == nil {
+		w, ok = g.strided(view)
+	}
+	if !ok {
+		return nil, false
+	}
+	contiguous := conflict == nil && view.Contiguous(g.env)
+	for i, c := range g.conversions {
+		w.convert(c, i == 0 && (conflict != nil || ownStorage && !contiguous && g.result.Contiguous(g.env)))
+	}
+	w.reshape(shape)
+	if ownStorage && conflict == nil && len(g.conversions) == 0 {
+		w.copyLike(g.result, contiguous)
+	}
+	return g.finish(w), true
+}
+
+// nothing starts a chain that has the shape of an empty result.
+func (g goal) nothing() *script {
+	w := g.script()
+	if g.base.Rank() == 0 {
+		w.reshape([]dim.Dim{dim.Of(1)})
+	}
+	w.index(ops.Tuple{ops.Slice{Stop: dim.Of(0)}}, append([]dim.Dim{dim.Of(0)}, w.shape[1:]...))
+	for _, c := range g.conversions {
+		w.convert(c, false)
+	}
+	w.reshape(g.result.Shape())
+	return w
+}
+
+// finish stretches what a chain has so far to the result's shape, and gives it the result's dtype and framework.
+func (g goal) finish(w *script) []string {
+	w.expand(g.result.Shape())
+	if len(g.conversions) == 0 && g.result.DType != g.dtype {
+		w.add("view", ops.Arg{Value: g.result.DType})
+	}
+	if w.numpy && g.result.Framework == ops.Torch {
+		w.add(ops.FromNumPy)
+	}
+	return w.stages
+}
+
+// script starts a chain on the base. If either end is NumPy's the views are too, since it has every stride.
+func (g goal) script() *script {
+	w := &script{env: g.env, numpy: g.framework == ops.NumPy || g.result.Framework == ops.NumPy, shape: g.base.Shape()}
+	if w.numpy && g.framework == ops.Torch {
+		w.add("numpy")
+	}
+	return w
+}
+
+// withoutRepeats shrinks to 1 each dim of the result along which nothing changes.
+func (g goal) withoutRepeats() ([]dim.Dim, piece) {
+	positions := layout.Packed(g.env, g.result.Shape(), layout.Uint8, layout.RowMajor(g.result.Rank()))
+	for d, a := range positions.Axes {
+		covers := func(repeat digit) bool {
+			if !isZero(g.env, repeat.stride) {
+				return false
+			}
+			_, below := divide(g.env, a.Stride, repeat.place)
+			_, above := divide(g.env, repeat.place.Mul(repeat.size), a.Stride.Mul(a.Size))
+			return isZero(g.env, below) && isZero(g.env, above)
+		}
+		if slices.ContainsFunc(g.elements.digits, covers) {
+			positions = positions.WithAxis(d, dim.Of(1), a.Stride)
+		}
+	}
+	if fewer, ok := compose(g.env, g.elements, walk(g.env, positions).merged(g.env)); ok {
+		return positions.Shape(), fewer
+	}
+	return g.result.Shape(), g.elements
+}
+
+// reach carves the elements out of the base's own dims, or else out of its dims merged in the order of memory.
+func (g goal) reach(elements piece, shape []dim.Dim) (*script, bool) {
+	w := g.script()
+	if w.carve(g.base, elements, shape) {
+		return w, true
+	}
+	w = g.script()
+	base := w.forwards(g.base)
+	if order := base.StrideOrder(g.env); !base.Contiguous(g.env) {
+		w.permute(order)
+		base = base.Permute(order)
+	}
+	base = walk(g.env, base).merged(g.env).asLayout()
+	w.reshape(base.Shape())
+	return w, w.carve(base, elements, shape)
+}
+
+// strided is the last resort for a view that no ordinary ops give.
+func (g goal) strided(view layout.Layout) (*script, bool) {
+	w := g.script()
+	shape, strides := ops.Arg{Value: ops.TupleOf(view.Shape())}, view.ByteStrides()
+	for d, a := range view.Axes {
+		if isOne(g.env, a.Size) {
+			strides[d] = dim.Of(0)
+		} else if w.numpy {
+			strides[d] = strides[d].Scale(g.dtype.Size())
+		}
+	}
+	if !w.numpy {
+		w.add("as_strided", shape, ops.Arg{Value: ops.TupleOf(strides)}, ops.Arg{Value: view.Offset})
+		w.shape = view.Shape()
+		return w, true
+	}
+	// NumPy's takes no offset, so the array must start at the first element.
+	positions := walk(g.env, g.base).inverse(g.env)
+	if !positions.concrete() || !isNumber(view.Offset) {
+		return nil, false
+	}
+	first, held := positions.at(number(view.Offset))
+	var index ops.Tuple
+	for _, start := range unravel(first, g.base.Shape()) {
+		if index = append(index, ops.Slice{}); start > 0 {
+			index[len(index)-1] = ops.Slice{Start: dim.Of(start)}
+		}
+	}
+	w.index(index, nil)
+	w.add("as_strided", shape, ops.Arg{Value: ops.TupleOf(strides)})
+	w.shape = view.Shape()
+	return w, held
+}
+
+// nestingFor returns the order in which to store the input's dims so that walking the result's memory walks the
+// input's. Dims that the result does not run along go outermost.
+func (s *solver) nestingFor(l lineage) (layout.Order, bool) {
+	input, result := l.start(), byElement.of(l.result().Placed())
+	t := s.storageTrail(l, byElement, s.positionsIn(input, byElement))
+	positions, known := s.then(t, layer{walk(s.env, result.Permute(result.StrideOrder(s.env)))}).single()
+	if !known {
+		return nil, false
+	}
+	var dims []int
+	for d, a := range input.Axes {
+		if !isOne(s.env, a.Size) {
+			dims = append(dims, d)
+		}
+	}
+	rowMajor := layout.Packed(s.env, input.Shape(), layout.Uint8, layout.RowMajor(input.Rank()))
+	_, parts, ok := align(s.env, walk(s.env, rowMajor), positions)
+	var order layout.Order
+	for _, p := range parts {
+		for k, step := range p.steps {
+			if !isZero(s.env, step) && !slices.Contains(order, dims[k]) {
+				order = append(order, dims[k])
+			}
+		}
+	}
+	idle := slices.DeleteFunc(layout.RowMajor(input.Rank()), func(d int) bool { return slices.Contains(order, d) })
+	return append(idle, order...), ok
+}

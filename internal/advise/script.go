@@ -1,0 +1,149 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// script collects the stages of a chain in one framework's words. It leaves out those that would do nothing.
+type script struct {
+	env    *dim.Env
+	numpy  bool
+	stages []string
+	shape  []dim.Dim // after the last stage
+	// beforeReshape is the shape before the last stage if that is a reshape, which a further one can replace.
+	beforeReshape []dim.Dim
+	reshaped      bool
+}
+
+func sizeArgs(sizes ...dim.Dim) []ops.Arg {
+	args := make([]ops.Arg, len(sizes))
+	for i, size := range sizes {
+		args[i].Value = size
+	}
+	return args
+}
+
+func intArgs(numbers ...int) []ops.Arg {
+	args := make([]ops.Arg, len(numbers))
+	for i, n := range numbers {
+		args[i].Value = dim.Of(int64(n))
+	}
+	return args
+}
+
+func (w *script) add(name string, args ...ops.Arg) {
+	for i, arg := range args {
+		if size, ok := arg.Value.(dim.Dim); ok {
+			args[i].Value = w.env.Simplify(size)
+		}
+	}
+	w.stages, w.reshaped = append(w.stages, ops.Stage(name, args...)), false
+}
+
+func (w *script) either(torch, numpy string) string {
+	if w.numpy {
+		return numpy
+	}
+	return torch
+}
+
+func (w *script) hasShape(shape []dim.Dim) bool { return slices.EqualFunc(w.shape, shape, w.env.Eq) }
+
+func (w *script) reshape(shape []dim.Dim) {
+	if w.undoReshape(); w.hasShape(shape) {
+		return
+	}
+	if len(shape) == 0 {
+		w.add("reshape", ops.Arg{Value: ops.Tuple{}})
+	} else {
+		w.add("reshape", sizeArgs(shape...)...)
+	}
+	w.beforeReshape, w.shape, w.reshaped = w.shape, shape, true
+}
+
+func (w *script) undoReshape() {
+	if w.reshaped {
+		w.stages, w.shape, w.reshaped = w.stages[:len(w.stages)-1], w.beforeReshape, false
+	}
+}
+
+func (w *script) expand(shape []dim.Dim) {
+	if w.hasShape(shape) {
+		return
+	}
+	// Broadcasting adds leading dims by itself.
+	if added := len(w.shape) - len(w.beforeReshape); added > 0 && slices.EqualFunc(w.shape[added:], w.beforeReshape, w.env.Eq) {
+		w.undoReshape()
+	}
+	w.add(w.either("expand", "broadcast_to"), sizeArgs(shape...)...)
+	w.shape = shape
+}
+
+func (w *script) permute(order []int) {
+	var moved []int
+	shape := make([]dim.Dim, len(order))
+	for i, d := range order {
+		if shape[i] = w.shape[d]; i != d {
+			moved = append(moved, i)
+		}
+	}
+	switch w.shape = shape; {
+	case len(moved) == 0:
+	case len(order) == 2:
+		w.add("T")
+	case len(moved) == 2:
+		w.add(w.either("transpose", "swapaxes"), intArgs(moved...)...)
+	default:
+		w.add(w.either("permute", "transpose"), intArgs(order...)...)
+	}
+}
+
+func (w *script) flip(dims []int) {
+	if len(dims) > 0 && !w.numpy {
+		w.add("flip", intArgs(dims...)...)
+	} else if len(dims) > 0 {
+		index := slices.Repeat(ops.Tuple{ops.Slice{}}, dims[len(dims)-1]+1)
+		for _, d := range dims {
+			index[d] = ops.Slice{Step: dim.Of(-1)}
+		}
+		w.add(syntax.IndexOp, ops.Arg{Value: index})
+	}
+}
+
+// convert writes a conversion, into row-major order if asked.
+func (w *script) convert(c conversion, rowMajor bool) {
+	var args []ops.Arg
+	if device := c.device; c.travels {
+		if device == "" {
+			device = "cpu"
+		}
+		args = append(args, ops.Arg{Value: device})
+	}
+	if c.from != c.to {
+		args = append(args, ops.Arg{Value: c.to})
+	}
+	if rowMajor && w.numpy {
+		args = append(args, ops.Arg{Keyword: "order", Value: "C"})
+	} else if rowMajor {
+		args = append(args, ops.Arg{Keyword: "memory_format", Value: ops.ContiguousFormat})
+	}
+	w.add(w.either("to", "astype"), args...)
+}
+
+// copyLike writes a copy into the format of a tensor of the same shape.
+func (w *script) copyLike(t *ops.Tensor, contiguousNow bool) {
+	switch contiguous := t.Contiguous(w.env); {
+	case contiguous && !contiguousNow:
+		w.add(w.either("contiguous", "copy"))
+	case !contiguous && w.numpy && t.FContiguous(w.env):
+		w.add("copy", ops.Arg{Keyword: "order", Value: "F"})
+	case !contiguous && !w.numpy && t.Rank() == 4 && t.ChannelsLast(w.env):
+		w.add("clone", ops.Arg{Keyword: "memory_format", Value: ops.ChannelsLast})
+	default:
+		w.add(w.either("clone", "copy"))
+	}
+}

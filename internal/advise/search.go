@@ -1,0 +1,150 @@
+package advise
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// mostReplayed bounds the steps of all the candidates that one search replays.
+const mostReplayed = 50_000
+
+// search tries candidates against one lineage, in one case of its named sizes.
+type search struct {
+	solver
+	original lineage
+	stages   []string // the original's, after its root
+	found    []verified
+	replayed int
+}
+
+// verified is a candidate that gave the original's elements.
+type verified struct {
+	Fix
+	approach approach
+	changes  changes
+	lineage  lineage
+}
+
+func newSearch(l lineage) *search {
+	return &search{solver: solver{env: l.report.Env}, original: l, stages: stagesOf(l)}
+}
+
+// replay runs a chain at the sizes of an original, and reports whether it gives the same elements in the same places.
+func (s *solver) replay(chain string, original lineage) (lineage, bool) {
+	r := eval.ExplainWithin(s.env, &diag.Source{Text: chain}, eval.Options{Framework: original.root().Framework})
+	if r.Failure != nil {
+		return lineage{}, false
+	}
+	fix := lineageOf(r, r.Result)
+	was, now := original.result(), fix.result()
+	alike := fix.steps[0] == 0 && fix.base == original.base && now.HasShape(s.env, was.Shape()) &&
+		now.DType == was.DType && now.Framework == was.Framework && (now.Device == was.Device || original.root().Device == was.Device)
+	return fix, alike && s.sameElements(original, fix).same == dim.Yes
+}
+
+// try replays a candidate, and keeps it if it is right and cheaper. A reshape for a rejected view need not be cheaper.
+func (s *search) try(c candidate) bool {
+	source, sayable := ops.SourceStage(s.original.root().Framework, c.input)
+	if !sayable || slices.Contains(c.stages, "") || s.replayed+len(c.stages) > mostReplayed {
+		return false
+	}
+	s.replayed += len(c.stages)
+	chain := joinStages(source, c.stages)
+	fix, same := s.replay(chain, s.original)
+	if !same || c.approach != reshaping && !s.env.Less(fix.bytesCopied(), s.original.bytesCopied()) {
+		return false
+	}
+	if c.approach == rewriting {
+		c.action = s.describeRewrite(fix)
+	}
+	if tidied := joinStages(source, tidy(fix, c.stages)); c.approach >= rewriting && tidied != chain {
+		if tidiedFix, same := s.replay(tidied, s.original); same {
+			chain, fix = tidied, tidiedFix
+		}
+	}
+	v := verified{approach: c.approach, changes: s.changesOf(fix, c.approach), lineage: fix}
+	v.Fix = Fix{Action: c.action, Chain: chain, BytesCopied: s.env.Simplify(fix.bytesCopied()), Changes: v.changes.describe(fix)}
+	if c.approach == restoring {
+		v.InputStrides = stridesOf(c.input)
+	}
+	s.found = append(s.found, v)
+	return true
+}
+
+func stridesOf(l layout.Layout) []dim.Dim {
+	strides, _ := l.Strides()
+	return strides
+}
+
+func joinStages(source string, stages []string) string {
+	return strings.Join(append([]string{source}, stages...), " | ")
+}
+
+// tidy writes view for each of PyTorch's reshapes that is one, so that it can never turn into a silent copy.
+func tidy(fix lineage, stages []string) []string {
+	stages = slices.Clone(stages)
+	for i := fix.base + 1; i < len(fix.steps); i++ {
+		if step := fix.step(i); step.Op.Framework == ops.Torch && step.Op.Name() == "reshape" && !step.Copied() {
+			stages[i-1] = strings.Replace(stages[i-1], "reshape", "view", 1)
+		}
+	}
+	return stages
+}
+
+// ranked returns what was found, cheapest first; at one price, what changes least, and then what is shortest.
+func (s *search) ranked() []verified {
+	slices.SortStableFunc(s.found, func(a, b verified) int {
+		switch {
+		case s.env.Less(a.BytesCopied, b.BytesCopied):
+			return -1
+		case s.env.Less(b.BytesCopied, a.BytesCopied):
+			return 1
+		case (a.approach == restoring) != (b.approach == restoring):
+			return int(a.approach) - int(b.approach)
+		case a.changes.count() != b.changes.count():
+			return a.changes.count() - b.changes.count()
+		}
+		return cmp.Or(a.awkwardness()-b.awkwardness(), int(a.approach)-int(b.approach))
+	})
+	return s.found
+}
+
+// awkwardness is the number of steps, with as_strided counted as many.
+func (v verified) awkwardness() int {
+	const asStrided = 100
+	if v.lineage.readsStorage() {
+		return len(v.lineage.steps) + asStrided
+	}
+	return len(v.lineage.steps)
+}
+
+// outdoes reports whether v, which ranks earlier, leaves no reason to show the other. The plain reshape is always
+// shown, and a fix that only deletes a step gives way to nothing but a cheaper one or another such.
+func (v verified) outdoes(env *dim.Env, other verified) bool {
+	if v.Chain == other.Chain {
+		return true
+	}
+	easiest := other.approach == dropping && v.approach > dropping && env.Eq(v.BytesCopied, other.BytesCopied)
+	return other.approach != reshaping && !easiest && v.changes&^other.changes == 0 && v.Condition == ""
+}
+
+// python writes a lineage as an expression over x.
+func python(l lineage) (string, bool) {
+	before, after := make([]string, len(l.steps)-1), make([]string, len(l.steps)-1)
+	for i := range after {
+		step := l.step(i + 1)
+		spelled, ok := step.Op.Spell(step.Args)
+		if !ok {
+			return "", false
+		}
+		before[len(before)-1-i], after[i] = spelled.Before, spelled.After
+	}
+	return strings.Join(before, "") + "x" + strings.Join(after, ""), true
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/render"
+)
+
+func init() { commands = append(commands, newDiffCommand) }
+
+type diffCommand struct {
+	cmd        *cobra.Command
+	output     *output
+	engine     *engineFlags
+	frameworkB *choice
+}
+
+func newDiffCommand() *cobra.Command {
+	c := &diffCommand{cmd: &cobra.Command{
+		Use:   "diff A [B]",
+		Short: "Tell whether two chains give the same elements and the same layout",
+		Long: `Compare the results of two chains, pieces of Python or bare layouts: their shape,
+the element in each place, their strides, and what each copies on the way.
+
+One chain alone is run in PyTorch (A) and in NumPy (B). PyTorch's warning that
+strides do not match can be pasted whole, as one argument.
+
+Exit status: 0 the same; 1 they differ, or the framework rejects one; 2 no answer.`,
+		Example: `  tlayout diff "2x2x3x4 | transpose 1 2 | reshape 2 3 8" "2x2x3x4 | reshape 2 3 8"
+  tlayout diff "64x3x1x1 strides=(3, 1, 3, 3)" "64x3x1x1"
+  tlayout diff "3x4 | T | [::2] | ravel"
+  tlayout diff --let x=BxTxC "x.transpose(0, 1)" "x.reshape(T, B, C)"
+  tlayout diff --framework-b numpy "2x3x4 | permute 2 0 1" "2x3x4 | moveaxis 2 0"`,
+		ValidArgsFunction: completeChain,
+	}}
+	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
+	c.engine = addEngineFlags(c.cmd)
+	c.frameworkB = addChoice(c.cmd, "framework-b", "", "whose rules B follows, if not A's", string(ops.Torch), string(ops.NumPy))
+	c.output = addOutputFlags(c.cmd, "table", jsonFormat, markdownFormat).withBytesFlag()
+	return c.cmd
+}
+
+func (c *diffCommand) run(args []string) error {
+	switch {
+	case len(args) == 0 || len(args) > 2:
+		return usageError(c.cmd, errors.New(`give two chains, each in quotes, as in: tlayout diff "3x4 | T" "3x4 | reshape 4 3"`))
+	case len(args) == 2 && args[0] == "-" && args[1] == "-":
+		return usageError(c.cmd, errors.New("only one side can come from standard input"))
+	}
+	options, failure := c.engine.options()
+	sources, err := c.sources(args)
+	if err != nil {
+		failure = eval.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%v", err))
+	}
+	if failure != nil {
+		unrun := eval.Unrun(&diag.Source{}, options, failure)
+		return c.show(advise.Uncompared(unrun, unrun))
+	}
+	a, b := advise.Side{Source: sources[0], Options: options}, advise.Side{Source: sources[len(sources)-1], Options: options}
+	if len(sources) == 1 {
+		if a.Options.Framework == "" {
+			a.Options.Framework = ops.Torch
+		}
+		b.Options.Framework = a.Options.Framework.Other()
+	}
+	if c.frameworkB.value != "" {
+		b.Options.Framework = ops.Framework(c.frameworkB.value)
+	}
+	return c.show(advise.Compare(a, b))
+}
+
+// sources reads the arguments. One that holds the two layouts of a warning makes both sides.
+func (c *diffCommand) sources(args []string) ([]*diag.Source, error) {
+	var sources []*diag.Source
+	for _, argument := range args {
+		source := argumentSource(argument)
+		if argument == "-" || isProgramFile(argument) {
+			var err error
+			if source, err = readSource(c.cmd, argument); err != nil {
+				return nil, err
+			}
+		}
+		if layouts := layoutsInWarning(source.Text); layouts != nil {
+			sources = append(sources, layouts...)
+		} else {
+			sources = append(sources, source)
+		}
+	}
+	if len(sources) > 2 {
+		return nil, fmt.Errorf("there are %d layouts here, and diff compares two", len(sources))
+	}
+	return sources, nil
+}
+
+// layoutsInWarning finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.
+func layoutsInWarning(text string) []*diag.Source {
+	const list = `\s*=\s*\[([\d,\s]*)\]`
+	var sources []*diag.Source
+	for _, match := range regexp.MustCompile(`sizes\(\)`+list+`,?\s*(?:\w+\.)?strides\(\)`+list).FindAllStringSubmatch(text, -1) {
+		sources = append(sources, argumentSource(fmt.Sprintf("[%s] strides=[%s]", match[1], match[2])))
+	}
+	return sources
+}
+
+func (c *diffCommand) show(comparison advise.Comparison) error {
+	worst := max(statusOf(comparison.Sides[0]), statusOf(comparison.Sides[1]))
+	var err error
+	switch {
+	case c.output.format() == jsonFormat:
+		err = c.output.write(render.DiffJSON(&comparison))
+	case worst == noAnswer:
+		return c.fault(comparison)
+	default:
+		err = c.output.print(func(p *render.Page) { p.Diff(&comparison) })
+	}
+	switch {
+	case err != nil:
+		return err
+	case worst != fine:
+		return worst
+	case comparison.Same() == dim.No:
+		return answerNo
+	case comparison.Same() == dim.Either:
+		return noAnswer
+	}
+	return nil
+}
+
+// fault shows the error of the first side that has no answer.
+func (c *diffCommand) fault(comparison advise.Comparison) error {
+	side := 0
+	if statusOf(comparison.Sides[0]) != noAnswer {
+		side = 1
+	}
+	failure, where := comparison.Sides[side].Failure, ""
+	if comparison.Sides[0] != comparison.Sides[1] {
+		where = "in " + render.SideName(&comparison, side) + ": "
+	}
+	return c.output.fault(failure.Place.Source, failure.Place.Span, where+failure.Message(), failure.Hint)
+}

@@ -1,0 +1,181 @@
+package ops
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Stage writes a chain's stage from an op's name and the arguments after its input.
+func Stage(name string, args ...Arg) string {
+	if name == syntax.IndexOp {
+		return subscript(args[0].Value)
+	}
+	words, needsCommas := make([]string, len(args)), false
+	for i, arg := range args {
+		words[i] = Repr(arg.Value)
+		needsCommas = needsCommas || is[dim.Dim](arg.Value) && strings.ContainsAny(words[i], " (")
+		if order, ok := arg.Value.(string); ok && arg.Keyword == "order" {
+			words[i] = order
+		}
+		if arg.Keyword != "" {
+			words[i] = arg.Keyword + "=" + words[i]
+		}
+	}
+	if needsCommas {
+		return name + "(" + strings.Join(words, ", ") + ")"
+	}
+	return strings.Join(append([]string{name}, words...), " ")
+}
+
+func subscript(index Value) string {
+	if items, isTuple := index.(Tuple); isTuple && len(items) > 0 {
+		if len(items) == 1 && is[Tuple](items[0]) {
+			return "[" + joinRepr(items) + ",]"
+		}
+		return "[" + joinRepr(items) + "]"
+	}
+	return "[" + Repr(index) + "]"
+}
+
+// SourceStage writes the source of a chain that has this layout. It reports false if a stride or the offset is no
+// whole number of elements.
+func SourceStage(framework Framework, l layout.Layout) (string, bool) {
+	text := Shape(l.Shape()).String()
+	if l.Rank() > 0 && len(l.Count().Names()) == 0 && all(TupleOf(l.Shape()), isPlainInt) {
+		text = strings.ReplaceAll(joinRepr(TupleOf(l.Shape())), ", ", "x")
+	}
+	if l.DType != framework.DefaultDType() {
+		text += " " + l.DType.String()
+	}
+	strides, wholeStrides := l.Strides()
+	offset, wholeOffset := l.InElements(l.Offset)
+	packed := layout.PackedThroughZero(l.Shape(), l.DType, layout.RowMajor(l.Rank()))
+	if !slices.EqualFunc(l.ByteStrides(), packed.ByteStrides(), dim.Identical) {
+		text += " strides=" + Shape(strides).String()
+	}
+	if !dim.Identical(offset, dim.Of(0)) {
+		text += " offset=" + strings.ReplaceAll(offset.String(), " ", "")
+	}
+	return text, wholeStrides && wholeOffset
+}
+
+// Spelled is a call of an op on one tensor, written as a chain's stage and as the Python around that tensor.
+type Spelled struct {
+	Stage         string
+	Before, After string
+}
+
+// Spell writes a call out with the values of its arguments, of which the first is the input. It reports false if a
+// chain cannot say it, as when it takes a second tensor.
+func (op *Op) Spell(args []Arg) (Spelled, bool) {
+	c, err := op.Bind(nil, args, AsChain)
+	if err != nil || c.X == nil || !op.InChains() {
+		return Spelled{}, false
+	}
+	if name, likeOther := strings.CutSuffix(op.Name(), "_as"); likeOther && c.tensor("other") != nil {
+		if name == "type" {
+			return Find(op.Framework, "to", Method).Spell([]Arg{args[0], {Value: c.tensor("other").DType}})
+		}
+		return Find(op.Framework, name, Method).Spell([]Arg{args[0], {Value: TupleOf(c.tensor("other").Shape())}})
+	}
+	inChains, _ := ForChain(op.Framework, op.Name(), op.Forms == Einops)
+	spread := c.written(true, inChains != op)
+	if slices.ContainsFunc(spread, func(arg Arg) bool { return !isLiteral(arg.Value) }) {
+		return Spelled{}, false
+	}
+	spelled := Spelled{Stage: Stage(op.Name(), spread...)}
+	spelled.Before, spelled.After = c.python()
+	return spelled, spelled.After != ""
+}
+
+// written lists the arguments after the input, without those at their defaults unless everything is asked for.
+// With spread, a list that Python takes as separate arguments is given so.
+func (c *Call) written(spread, everything bool) []Arg {
+	var args []Arg
+	positional := true
+	for i, p := range c.params[1:] {
+		value := c.values[i+1]
+		items, _ := Items(value)
+		switch {
+		case p.kind == lengthsKind:
+			args = append(args, c.lengths...)
+		case p.optional && (value == nil || !everything && Repr(value) == Repr(p.fallback)):
+			positional = false
+		case !positional || p.keywordOnly || p.optional && (p.kind.isWord() || p.kind == boolKind):
+			args, positional = append(args, Arg{Keyword: p.name, Value: value}), false
+		case p.starred && spread && len(items) > 0:
+			for _, item := range items {
+				args = append(args, Arg{Value: item})
+			}
+		default:
+			args = append(args, Arg{Value: value})
+		}
+		positional = positional && !p.starred
+	}
+	return args
+}
+
+func isLiteral(v Value) bool {
+	if f, ok := v.(float64); ok {
+		return !math.IsNaN(f) && !math.IsInf(f, 0)
+	}
+	items, _ := Items(v)
+	return !is[*Tensor](v) && !is[*Module](v) && all(items, isLiteral)
+}
+
+// python returns the text before and after the input. Both are empty if the op has no form that is one expression.
+func (c *Call) python() (before, after string) {
+	name, forms := c.Op.Name(), c.Op.Forms
+	switch {
+	case name == syntax.IndexOp:
+		return "", subscript(c.Value("index"))
+	case name == FromNumPy:
+		return "torch." + name + "(", ")"
+	case forms&Attribute != 0:
+		return "", "." + name
+	}
+	var words []string
+	for _, arg := range c.written(forms&Method != 0, false) {
+		if arg.Keyword != "pick" {
+			words = append(words, c.pythonArgument(arg))
+		}
+	}
+	end := ")" + c.pickedOutput()
+	if forms&Method != 0 {
+		return "", "." + name + "(" + strings.Join(words, ", ") + end
+	}
+	for _, form := range [...]Form{Function, Functional, Tricks, Einops} {
+		if forms&form != 0 {
+			return form.Prefix(c.Op.Framework) + name + "(", strings.Join(append([]string{""}, words...), ", ") + end
+		}
+	}
+	return "", ""
+}
+
+func (c *Call) pythonArgument(arg Arg) string {
+	text := Repr(arg.Value)
+	if is[layout.DType](arg.Value) || is[MemoryFormat](arg.Value) {
+		text = Function.Prefix(c.Op.Framework) + text
+	}
+	if arg.Keyword != "" {
+		text = arg.Keyword + "=" + text
+	}
+	return text
+}
+
+// pickedOutput returns the subscript that takes one of an op's several results.
+func (c *Call) pickedOutput() string {
+	if c.Op.Outputs == nil {
+		return ""
+	}
+	c.Env = new(dim.Env)
+	if count, _ := c.Op.Outputs(c); c.Env.Less(count, dim.Of(0)) {
+		return ""
+	}
+	return subscript(c.size("pick"))
+}

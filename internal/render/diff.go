@@ -1,0 +1,216 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+)
+
+// SideName returns "A" or "B", with the framework if the sides have different ones.
+func SideName(c *advise.Comparison, side int) string {
+	name := "AB"[side : side+1]
+	if c.Sides[0].Framework != c.Sides[1].Framework {
+		name += " (" + c.Sides[side].Framework.Title() + ")"
+	}
+	return name
+}
+
+// Diff writes a comparison: the two results side by side, the verdict, and then what lies behind it.
+func (p *Page) Diff(c *advise.Comparison) {
+	if c.Failed() {
+		p.rejectedSides(c)
+		return
+	}
+	p.Table(p.diffTable(c))
+	p.diffVerdict(c)
+	p.Gap()
+	p.diffShape(c)
+	p.diffElements(c)
+	p.diffLayout(c)
+	p.diffNotes(c)
+	p.dropTrailingGap()
+}
+
+func (p *Page) dropTrailingGap() {
+	if text := p.text.String(); strings.HasSuffix(text, "\n\n") {
+		p.text.Truncate(len(text) - 1)
+	}
+}
+
+func (p *Page) rejectedSides(c *advise.Comparison) {
+	for side, r := range c.Sides {
+		if r.Failure != nil {
+			p.Gap()
+			p.Lead(Bad, SideName(c, side)+" has no result,", "so there is nothing to compare.")
+			p.rejection(r)
+		}
+	}
+}
+
+func (p *Page) diffTable(c *advise.Comparison) *Table {
+	const narrowest = 16
+	table := &Table{Columns: []Column{{}, {Title: SideName(c, 0), Narrowest: narrowest}, {Title: SideName(c, 1), Narrowest: narrowest}}}
+	row := func(title string, cell func(*eval.Report) Cell) {
+		table.Rows = append(table.Rows, []Cell{Text(Plain, title), cell(c.Sides[0]), cell(c.Sides[1])})
+	}
+	unit := ""
+	if p.Bytes {
+		unit = "byte "
+	}
+	row("shape", func(r *eval.Report) Cell { return Text(Plain, tuple(r.Env, r.Final().Tensor.Shape())) })
+	if !c.SameDType {
+		row("dtype", func(r *eval.Report) Cell { return Text(Plain, r.Final().Tensor.DType.String()) })
+	}
+	row(unit+"strides", func(r *eval.Report) Cell {
+		strides, _ := p.StridesAndOffset(r.Env, r.Final().Tensor.Layout)
+		return Text(Plain, markItems(strides, c.SetAside))
+	})
+	row(unit+"offset", func(r *eval.Report) Cell {
+		_, offset := p.StridesAndOffset(r.Env, r.Final().Tensor.Layout)
+		return Text(Plain, offset)
+	})
+	row("contiguous", func(r *eval.Report) Cell { return Text(Plain, contiguity(r.Env, r.Final().Tensor)) })
+	row("copies", func(r *eval.Report) Cell {
+		if count, bytes := r.Copies(len(r.Steps)); count > 0 {
+			return Text(Costly, diag.Count(count, "copy")+", "+Bytes(r.Env.Simplify(bytes)))
+		}
+		return Text(Good, "none")
+	})
+	row("peak", func(r *eval.Report) Cell { return Text(Plain, Bytes(r.Env.Simplify(r.Peak(len(r.Steps))))) })
+	return table
+}
+
+// markItems puts a ~ before some items of a printed tuple.
+func markItems(tuple string, marked []int) string {
+	items := strings.Split(strings.TrimPrefix(tuple, "("), ", ")
+	for _, i := range marked {
+		items[i] = "~" + items[i]
+	}
+	return "(" + strings.Join(items, ", ")
+}
+
+func (p *Page) diffVerdict(c *advise.Comparison) {
+	var words []string
+	for i, verdict := range [...]advise.Verdict{c.Shape, c.Elements, c.Layout} {
+		aspect := [...]string{"shape", "elements", "layout"}[i]
+		words = append(words, [...]string{dim.No: "DIFFERENT " + aspect, dim.Yes: "same " + aspect, dim.Either: aspect + " undecided"}[verdict.Same])
+	}
+	everywhere := ""
+	if c.Sides[0].Named != nil || c.Sides[1].Named != nil {
+		everywhere = ", at every size where both work"
+	}
+	switch summary := strings.Join(words, ", "); c.Same() {
+	case dim.Yes:
+		p.Lead(Good, "The same:", "%s%s.", summary, everywhere)
+	case dim.No:
+		p.Lead(Bad, "They differ:", "%s.", summary)
+	default:
+		p.Lead(Costly, "No answer:", "%s.", summary)
+	}
+}
+
+func differsWhen(verdict advise.Verdict) string {
+	if verdict.DiffersWhen == "" {
+		return ""
+	}
+	return " if " + verdict.DiffersWhen
+}
+
+func (p *Page) diffShape(c *advise.Comparison) {
+	switch {
+	case c.SameOrder:
+		p.Lead(Bad, "shape:", "read in row-major order, both hold the same elements, so a reshape would make them equal.")
+	case c.Shape.DiffersWhen != "":
+		p.Lead(Bad, "shape:", "it differs%s.", differsWhen(c.Shape))
+	}
+}
+
+func (p *Page) diffElements(c *advise.Comparison) {
+	d := c.Difference
+	switch {
+	case c.Doubt != "":
+		p.Lead(Costly, "elements:", "undecided, because %s.", c.Doubt)
+	case d != nil:
+		p.difference(c, d)
+	case c.Elements.Same == dim.No && c.Shape.Same == dim.Yes && !c.SameDType:
+		p.Lead(Bad, "elements:", "they differ in dtype.")
+	}
+}
+
+func (p *Page) difference(c *advise.Comparison, d *advise.Difference) {
+	where := "differ at " + indexText(d.Index)
+	if d.First {
+		where = "first " + where
+	}
+	if d.Sizes == nil {
+		p.Lead(Bad, "elements:", "they %s.", where)
+	} else {
+		p.Lead(Bad, "elements:", "they differ%s.", differsWhen(c.Elements))
+		p.Detail(Strong, "smallest case", "%v, where they %s.", d.Sizes, where)
+	}
+	for side, held := range d.Held {
+		p.Detail(Strong, "in "+"AB"[side:side+1], "%s", describeHeld(c.Sides[side], held))
+	}
+}
+
+func describeHeld(r *eval.Report, held advise.Held) string {
+	switch {
+	case held.Index == nil:
+		return "no element of the input"
+	case r.Steps[held.Step].Variable != "":
+		return r.Steps[held.Step].Variable + indexText(held.Index)
+	case held.Step == 0:
+		return "input" + indexText(held.Index)
+	}
+	return fmt.Sprintf("element %s of step %d", indexText(held.Index), held.Step)
+}
+
+func (p *Page) diffLayout(c *advise.Comparison) {
+	switch {
+	case c.Layout.Same != dim.No || c.Shape.Same == dim.No:
+	case c.OtherStrides != nil:
+		p.Lead(Bad, "layout:", "the strides of %s differ%s.", dimsText(c.OtherStrides), differsWhen(c.Layout))
+	case !c.SameDType && c.Layout.DiffersWhen == "":
+		p.Lead(Bad, "layout:", "the dtypes differ; counted in elements, the strides do not.")
+	default:
+		p.Lead(Bad, "layout:", "the strides differ%s.", differsWhen(c.Layout))
+	}
+}
+
+func dimsText(dims []int) string {
+	last := len(dims) - 1
+	if last == 0 {
+		return fmt.Sprintf("dim %d", dims[0])
+	}
+	return fmt.Sprintf("dims %s and %d", strings.ReplaceAll(strings.Trim(fmt.Sprint(dims[:last]), "[]"), " ", ", "), dims[last])
+}
+
+func (p *Page) diffNotes(c *advise.Comparison) {
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			p.Lead(Strong, "note:", format, args...)
+		}
+	}
+	a, b := c.Sides[0], c.Sides[1]
+	if c.SetAside != nil && a.Final().Tensor.Empty(a.Env) {
+		note(true, "the strides marked ~ differ, but are set aside: an empty tensor never uses them.")
+	} else if c.SetAside != nil {
+		note(true, "the strides marked ~ differ, but are set aside: a dim of size 1 never uses its stride.")
+	}
+	note(c.Layout.Same == dim.Yes && !c.SameOffset, "the offsets differ, which is not counted as another layout.")
+	note(c.Layout.Same == dim.Yes && !c.SameDType, "the dtypes differ between the frameworks, so the strides are compared in elements.")
+	note(c.Renumbered && c.Doubt == "", "the inputs differ in shape, so their elements are matched by row-major position.")
+	if a.SharesInput() != b.SharesInput() {
+		note(true, "only %s shares the input's memory.", SideName(c, slices.IndexFunc(c.Sides[:], (*eval.Report).SharesInput)))
+	}
+	for side, r := range c.Sides {
+		if r.Named != nil && !r.Named.FailsWhen().Never() {
+			note(true, "%s fails if %v.", SideName(c, side), r.Named.FailsWhen())
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+)
+
+type fixesJSON struct {
+	CopyAvoidable *bool     `json:"copy_avoidable"`
+	Fixes         []fixJSON `json:"fixes"`
+}
+
+type fixJSON struct {
+	Message      string `json:"message"`
+	Chain        string `json:"chain"`
+	Python       string `json:"python"`
+	BytesCopied  Size   `json:"bytes_copied"`
+	InputStrides []Size `json:"input_strides,omitempty"`
+	HoldsWhen    string `json:"holds_when,omitempty"`
+	InputStep    int    `json:"input_step"`
+	OutputStep   int    `json:"output_step"`
+}
+
+// FixesSection returns the advice on a report as a part of its explanation.
+func FixesSection(r *eval.Report, advice advise.Advice) *Section {
+	fields := fixesJSON{CopyAvoidable: truthJSON(advice.Avoidable), Fixes: []fixJSON{}}
+	for _, fix := range advice.Fixes {
+		fields.Fixes = append(fields.Fixes, fixJSON{
+			Message: strings.TrimSpace(capitalized(fix.Action) + ". " + strings.Join(append(scope(r, advice), caveats(fix)...), " ")),
+			Chain:   fix.Chain, Python: fix.Python, BytesCopied: Size(fix.BytesCopied), InputStrides: sizesJSON(fix.InputStrides),
+			HoldsWhen: fix.Condition, InputStep: advice.Input, OutputStep: advice.Output,
+		})
+	}
+	return &Section{Fields: fields, Advice: func(p *Page) { p.advice(r, advice) }}
+}
+
+// truthJSON is true, false, or null for undecided.
+func truthJSON(verdict dim.Truth) *bool {
+	if verdict == dim.Either {
+		return nil
+	}
+	return new(verdict == dim.Yes)
+}
+
+func sizesJSON(sizes []dim.Dim) []Size {
+	converted := make([]Size, len(sizes))
+	for i, size := range sizes {
+		converted[i] = Size(size)
+	}
+	return converted
+}
+
+func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// scope says where the fixes start and end, unless that is plain.
+func scope(r *eval.Report, advice advise.Advice) []string {
+	var sentences []string
+	if input := &r.Steps[advice.Input]; advice.Input > 0 && input.Variable != "x" || input.Variable != "" && input.Variable != "x" {
+		name := ""
+		if input.Variable != "" {
+			name = " (" + input.Variable + ")"
+		}
+		sentences = append(sentences, fmt.Sprintf("Here x is step %d%s.", advice.Input, name))
+	}
+	if advice.Partial {
+		sentences = append(sentences, fmt.Sprintf("This gives step %d.", advice.Output))
+	}
+	return sentences
+}
+
+// caveats are the sentences that follow a fix.
+func caveats(fix advise.Fix) []string {
+	var sentences []string
+	if fix.InputStrides != nil {
+		sentences = append(sentences, "This pays only if whatever makes the input can store it so.")
+	}
+	if fix.Changes != "" {
+		sentences = append(sentences, fix.Changes)
+	}
+	if fix.Condition != "" {
+		sentences = append(sentences, "Verified only where "+fix.Condition+".")
+	}
+	return sentences
+}
+
+func (p *Page) advice(r *eval.Report, advice advise.Advice) {
+	copies, bytes := r.Copies(len(r.Steps))
+	unfound := advice.Avoidable == dim.Yes && len(advice.Copies) > 0 && !dim.Identical(bytes, dim.Of(0))
+	if len(advice.Fixes) == 0 && advice.Obstacle == "" && !unfound {
+		return
+	}
+	// Advice stands under the last reason, which may be that of a copy that it is not about.
+	if r.Failure == nil && (copies > mostListed || copiesAfter(r, slices.Max(advice.Copies))) {
+		p.Gap()
+		p.Lead(Strong, fmt.Sprintf("from step %d to step %d:", advice.Input, advice.Output), "")
+	}
+	if len(advice.Fixes) == 0 && unfound {
+		p.Detail(Strong, "fix", "a strided view of the input could hold these elements, but tlayout found no ops that give it.")
+	} else if len(advice.Fixes) == 0 {
+		p.Detail(Strong, "fix", "none: %s. A copy cannot be avoided.", advice.Obstacle)
+	}
+	for i, fix := range advice.Fixes {
+		switch {
+		case i > 0:
+			p.Detail(Good, "or", "%s:", fix.Action)
+		case advice.Obstacle != "":
+			p.Detail(Good, "fix", "%s. %s:", advice.Obstacle, capitalized(strings.Replace(fix.Action, "the input", pronounFor(advice.Obstacle), 1)))
+		default:
+			p.Detail(Good, "fix", "%s:", fix.Action)
+		}
+		p.fixCode(fix)
+		sentences := caveats(fix)
+		if i == 0 {
+			sentences = append(scope(r, advice), sentences...)
+		}
+		if len(sentences) > 0 {
+			p.Detail(Plain, "", "%s", strings.Join(sentences, " "))
+		}
+	}
+}
+
+func copiesAfter(r *eval.Report, step int) bool {
+	return slices.ContainsFunc(r.Steps[step+1:], func(s eval.Step) bool { return s.Copied() })
+}
+
+// pronounFor returns "it" if the obstacle has just named the input.
+func pronounFor(obstacle advise.Obstacle) string {
+	if strings.Contains(string(obstacle), "this input") {
+		return "it"
+	}
+	return "the input"
+}
+
+// fixCode writes a fix's chain with its cost, and its Python. They are never wrapped, so that they can be copied.
+func (p *Page) fixCode(fix advise.Fix) {
+	const longest, roomyGap, leastGap = 1000, 8, 2
+	cost := Bytes(fix.BytesCopied) + " copied"
+	if len(fix.Chain) > longest {
+		p.Detail(Plain, "", "%s; --json --fixes has the whole chain.", cost)
+		return
+	}
+	code := []string{p.Clean(fix.Chain), p.Clean(fix.Python)}
+	lines := []string{p.Paint(Code, code[0]), p.Paint(Code, code[1])}
+	for i, text := range code {
+		if room := p.Width - detailIndent - Width(text) - Width(cost); room >= leastGap {
+			lines[i] += strings.Repeat(" ", min(room, roomyGap)) + cost
+			p.Verbatim(detailIndent, lines...)
+			return
+		}
+	}
+	p.Verbatim(detailIndent, append(lines, cost)...)
+}
