@@ -1,0 +1,140 @@
+// Package access works out what it takes to read a layout: the cache lines and GPU sectors that it touches, the
+// loop order that suits it, and the index arithmetic that a kernel needs for it. Nothing here is measured.
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// Loop is one level of a loop nest.
+type Loop struct {
+	Size   int64
+	Stride int64 // in bytes
+}
+
+// reach returns how far the last turn is from the first.
+func (l Loop) reach() int64 { return (l.Size - 1) * l.Stride }
+
+// Pattern is the loop nest that visits a layout's elements in the row-major order of their indices.
+// Loops of one turn are left out, and neighbours that can be one loop are. An empty layout has one loop of size 0.
+type Pattern struct {
+	Loops  []Loop // outermost first
+	Offset int64  // of the first element, in bytes
+	Item   int64  // the bytes of one element
+}
+
+// PatternOf returns the pattern of a layout. If that has named sizes, the error says which to bind.
+func PatternOf(l layout.Layout) (Pattern, error) {
+	if names := namesIn(l); len(names) > 0 {
+		return Pattern{}, unbound(names)
+	}
+	if err := checkExtent(l); err != nil {
+		return Pattern{}, err
+	}
+	p := Pattern{Offset: number(l.Offset), Item: l.DType.Size()}
+	if l.Empty(nil) {
+		p.Loops = []Loop{{0, p.Item}}
+		return p, nil
+	}
+	for _, a := range joined(l.Axes) {
+		p.Loops = append(p.Loops, Loop{number(a.Size), number(a.Stride)})
+	}
+	return p, nil
+}
+
+func unbound(names []string) error {
+	return diag.Errorf(diag.Unsupported, "the cost of reading a layout needs a number for %s", strings.Join(names, ", ")).
+		WithHint("add --let %s=SIZE", strings.Join(names, "=SIZE --let "))
+}
+
+// checkExtent leaves room to add and subtract any two addresses.
+func checkExtent(l layout.Layout) error {
+	first, end := l.Extent(nil)
+	for _, bytes := range []dim.Dim{first, end, end.Sub(first), l.Bytes()} {
+		if bytes.Scale(2).Err() != nil {
+			return diag.Errorf(diag.Limit, "the tensor spans 2^62 bytes or more, which is past what can be analysed")
+		}
+	}
+	return nil
+}
+
+// namesIn lists the named sizes of a layout, once each.
+func namesIn(l layout.Layout) []string {
+	return namesOf(slices.Concat(l.Shape(), l.ByteStrides(), []dim.Dim{l.Offset}))
+}
+
+func namesOf(sizes []dim.Dim) []string {
+	var names []string
+	for _, size := range sizes {
+		for _, name := range size.Names() {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// number returns the value of a size that is known to have no names.
+func number(d dim.Dim) int64 {
+	n, _ := d.Int()
+	return n
+}
+
+// joined drops the axes of size 1 and joins each axis that continues the one inside it. The addresses are the same
+// whether or not it does, so with named sizes it joins only what matches at every size.
+func joined(axes []layout.Axis) []layout.Axis {
+	var loops []layout.Axis
+	for _, a := range axes {
+		last := len(loops) - 1
+		switch {
+		case dim.Identical(a.Size, dim.Of(1)):
+		case last >= 0 && dim.Identical(loops[last].Stride, a.Size.Mul(a.Stride)):
+			loops[last] = layout.Axis{Size: loops[last].Size.Mul(a.Size), Stride: a.Stride}
+		default:
+			loops = append(loops, a)
+		}
+	}
+	return loops
+}
+
+// Count returns the number of elements.
+func (p Pattern) Count() int64 {
+	count := int64(1)
+	for _, loop := range p.Loops {
+		count *= loop.Size
+	}
+	return count
+}
+
+// Address returns the byte at which the element with this row-major index starts.
+func (p Pattern) Address(index int64) int64 {
+	address := p.Offset
+	for _, loop := range slices.Backward(p.Loops) {
+		address += index % loop.Size * loop.Stride
+		index /= loop.Size
+	}
+	return address
+}
+
+// from returns the pattern of one pass through loop k and those inside it, starting at address 0.
+func (p Pattern) from(k int) Pattern { return Pattern{Loops: p.Loops[k:], Item: p.Item} }
+
+func abs(n int64) int64 { return max(n, -n) }
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return abs(a)
+}
+
+// modulo is the remainder from 0 up.
+func modulo(n, modulus int64) int64 { return (n%modulus + modulus) % modulus }
+
+func floorDiv(n, divisor int64) int64 { return (n - modulo(n, divisor)) / divisor }

@@ -1,0 +1,61 @@
+package access
+
+import "slices"
+
+const (
+	warpSize   = 32 // the elements of one request, a thread to each
+	sectorSize = 32 // bytes
+)
+
+// sectorsPerRequest returns the mean number of distinct sectors that a request touches.
+func (p Pattern) sectorsPerRequest() float64 {
+	count := p.Count()
+	if count == 0 {
+		return 0
+	}
+	sectors := p.sectorsOf(count-count%warpSize, count%warpSize)
+	if count >= warpSize {
+		sectors += p.sectorsOfFullRequests()
+	}
+	return float64(sectors) / float64(recurrences(0, warpSize, count))
+}
+
+// sectorsOfFullRequests adds up the requests of warpSize elements. Each lies inside one pass of the innermost loops
+// that hold so many, or else across one seam between two turns of a loop further out.
+func (p Pattern) sectorsOfFullRequests() int64 {
+	sectors, starts := int64(0), oneBlock(p.Offset, sectorSize)
+	k := 0
+	for ; p.from(k+1).Count() >= warpSize; k++ {
+		loop, block, turn := p.Loops[k], p.from(k), p.from(k+1).Count()
+		for at, seams := range starts.repeated(loop.Size-1, turn, loop.Stride).blocks {
+			if before := (at.lane + turn) % warpSize; before > 0 {
+				block.Offset = at.byte
+				sectors += seams * block.sectorsOf(turn-before, warpSize)
+			}
+		}
+		starts = starts.repeated(loop.Size, turn, loop.Stride)
+	}
+	// After sectorSize turns of loop k the addresses have moved by whole sectors, and the requests repeat.
+	block, period := p.from(k), p.from(k+1).Count()
+	for at, blocks := range starts.blocks {
+		block.Offset = at.byte
+		first := (warpSize - at.lane) % warpSize
+		requests := (block.Count() - first) / warpSize
+		for i := range min(requests, period) {
+			sectors += blocks * recurrences(i, period, requests) * block.sectorsOf(first+i*warpSize, warpSize)
+		}
+	}
+	return sectors
+}
+
+// sectorsOf counts the distinct sectors of count elements, from a row-major index on. No element is wider than a
+// sector, so its first and last bytes tell.
+func (p Pattern) sectorsOf(index, count int64) int64 {
+	sectors := make([]int64, 0, 2*warpSize)
+	for i := range count {
+		address := p.Address(index + i)
+		sectors = append(sectors, floorDiv(address, sectorSize), floorDiv(address+p.Item-1, sectorSize))
+	}
+	slices.Sort(sectors)
+	return int64(len(slices.Compact(sectors)))
+}
