@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/tlayout/tlayout/internal/bench"
+	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/render"
+)
+
+func init() { commands = append(commands, newBenchCommand) }
+
+// byteSize is a flag that takes a size such as 4GiB.
+type byteSize int64
+
+func (b *byteSize) String() string { return diag.Bytes(int64(*b)) }
+func (b *byteSize) Type() string   { return "SIZE" }
+
+func (b *byteSize) Set(text string) error {
+	bytes, err := check.ParseSize(text)
+	if err != nil {
+		return err
+	}
+	*b = byteSize(bytes)
+	return nil
+}
+
+const mostRuns = 10_000
+
+// benchCommand reads its input, and shows one that has no result, as explain does.
+type benchCommand struct {
+	explainCommand
+	maxMemory byteSize
+	runs      int
+}
+
+func newBenchCommand() *cobra.Command {
+	c := &benchCommand{maxMemory: 1 << 30}
+	c.cmd = &cobra.Command{
+		Use:   "bench [CHAIN | PYTHON]",
+		Short: "Measure what a layout costs on this CPU",
+		Long: `Allocate the result's layout for real, and time on one thread: an elementwise
+add over it against a contiguous one, the same add walked in memory order, and
+the copy that makes it contiguous.`,
+		Example: `  tlayout bench "1024x1024 | T"
+  tlayout bench "1024x1040 | [:, :1024] | T"
+  tlayout bench --json "16x64x56x56 | permute 0 2 3 1" | jq .pays_off_after`,
+		ValidArgsFunction: completeChain,
+		RunE:              func(_ *cobra.Command, args []string) error { return c.run(args) },
+	}
+	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read the chain or program from `PATH` (- for stdin)")
+	c.cmd.Flags().Var(&c.maxMemory, "max-memory", "refuse to allocate more than this")
+	c.cmd.Flags().IntVar(&c.runs, "runs", 0, "time each loop `N` times (default 5 to 50, to take a few seconds)")
+	c.engine = addEngineFlags(c.cmd)
+	c.output = addOutputFlags(c.cmd, "table", jsonFormat, markdownFormat).withBytesFlag()
+	return c.cmd
+}
+
+func (c *benchCommand) checkUsage(args []string) error {
+	switch {
+	case len(args) == 0 && c.file == "":
+		return errors.New(`give a chain in quotes, as in: tlayout bench "1024x1024 | T"`)
+	case len(args) > 0 && c.file != "":
+		return errors.New("give only one of a chain and --file")
+	case c.cmd.Flags().Changed("runs") && (c.runs < 1 || c.runs > mostRuns):
+		return fmt.Errorf("--runs must be from 1 to %d", mostRuns)
+	}
+	return nil
+}
+
+func (c *benchCommand) run(args []string) error {
+	if err := c.checkUsage(args); err != nil {
+		return usageError(c.cmd, err)
+	}
+	report := c.evaluate(args)
+	if report.Failure != nil {
+		return c.show(&render.Explanation{Report: report})
+	}
+	result, err := c.measure(report)
+	if err != nil {
+		report.Abandon(err)
+		return c.show(&render.Explanation{Report: report})
+	}
+	if c.output.format() == jsonFormat {
+		return c.output.write(render.BenchJSON(report, result))
+	}
+	return c.output.print(func(p *render.Page) { p.Bench(result) })
+}
+
+func (c *benchCommand) evaluate(args []string) *eval.Report {
+	options, failure := c.engine.options()
+	source, err := c.source(args)
+	if err != nil {
+		source = &diag.Source{}
+		failure = eval.FailureAt(source, diag.Errorf(diag.Unsupported, "%v", err))
+	}
+	if failure != nil {
+		return eval.Unrun(source, options, failure)
+	}
+	return eval.Explain(source, options)
+}
+
+func (c *benchCommand) measure(report *eval.Report) (*bench.Result, error) {
+	stderr := c.cmd.ErrOrStderr()
+	bar := progressbar.NewOptions(1,
+		progressbar.OptionSetVisibility(isTerminal(stderr) && os.Getenv("TERM") != "dumb"),
+		progressbar.OptionSetWriter(stderr),
+		progressbar.OptionSetDescription("timing"),
+		progressbar.OptionSetTheme(progressbar.ThemeASCII),
+		progressbar.OptionSetWidth(columns(stderr)/4),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionClearOnFinish(),
+	)
+	// A bar that cannot be drawn is no reason to stop.
+	defer func() { _ = bar.Finish() }()
+	progress := func(done, all int) {
+		bar.ChangeMax(all)
+		_ = bar.Set(done)
+	}
+	return bench.Run(report.Final().Tensor.Placed(), bench.Options{MaxMemory: int64(c.maxMemory), Runs: c.runs, Progress: progress})
+}
