@@ -68,7 +68,7 @@ func startsAsChains(input *bufio.Reader) bool {
 	for first := range entries(bufio.NewReader(strings.NewReader(string(head)))) {
 		e := readEntry(first.text)
 		tree, _ := syntax.Parse(e.text)
-		return e.keyword != "" || tree.Chain != nil || tree.Statements == nil && (e.name != "" || strings.Contains(e.text, "|"))
+		return e.keyword != "" || tree.Chain != nil || tree.Statements == nil && strings.Contains(e.text, "|")
 	}
 	return true
 }

@@ -114,6 +114,17 @@ func TestNames(t *testing.T) {
 	}
 }
 
+func TestTheTextTellsChainsFromPython(t *testing.T) {
+	for text, want := range map[string]bool{
+		"# layouts\n3x4": true, "let B = 2": true, "heads:\n  3x4 | T": true, "3x4 | view (": true,
+		"import torch": false, "y: Tensor = x.T": false, "def f(x):\n    y = x.view(\n        12)": false,
+	} {
+		if got := startsAsChains(syntax.NewReader(strings.NewReader(text))); got != want {
+			t.Errorf("%q: chains is %v, want %v", text, got, want)
+		}
+	}
+}
+
 func FuzzFile(f *testing.F) {
 	sample, _ := os.ReadFile("testdata/version1.tl")
 	for line := range strings.Lines(string(sample)) {
