@@ -98,7 +98,7 @@ func TestExpressionsAgreeWithNumbers(t *testing.T) {
 		printed := dimtest.Python(t, d.String())
 		for range 5 {
 			at := map[string]int64{"A": 1 + r.Int64N(20), "B": 1 + r.Int64N(20), "C": 1 + r.Int64N(20)}
-			if env.known != nil && slices.ContainsFunc(env.known.given, func(l literal) bool { return dimtest.Python(t, l.String())(at) == 0 }) {
+			if env.known != nil && slices.ContainsFunc(env.known.given, func(l literal) bool { return dimtest.Python(t, formula{literal: l}.String())(at) == 0 }) {
 				continue
 			}
 			want := build(nil, []Dim{Of(at["A"]), Of(at["B"]), Of(at["C"])})

@@ -144,7 +144,7 @@ func (e *Env) Assumes() []string {
 	}
 	var conditions []string
 	for _, l := range essentials(base, e.known.given) {
-		conditions = append(conditions, l.String())
+		conditions = append(conditions, new(state).guarded(l).String())
 	}
 	return conditions
 }

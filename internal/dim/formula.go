@@ -60,7 +60,7 @@ func (f formula) inContext(known *state) formula {
 		case known.implies(f.literal.not()):
 			return formula{op: or}
 		}
-		return formula{literal: known.inContext(f.literal)}
+		return known.guarded(known.inContext(f.literal))
 	}
 	isInequality := func(part formula) int { return int(truthOf(part.op == leaf && part.literal.rel == atLeast)) }
 	slices.SortStableFunc(f.parts, func(a, b formula) int { return isInequality(a) - isInequality(b) })
@@ -90,6 +90,27 @@ func (s *state) inContext(written literal) literal {
 		return plain
 	}
 	return written
+}
+
+// guarded returns l with its divisor tested first, if that lets it be written as
+// a remainder: T > 1 and C % (T - 1) == 0.
+func (s *state) guarded(l literal) formula {
+	v, k, c := l.p.remainderForm()
+	if v != nil && l.rel == atLeast && s.span(v.divisor).lo == 0 && s.span(v.numerator).lo > 0 {
+		// The remainder is never negative here, so these two bounds are equations.
+		if k == 1 && c == -1 {
+			l, c = literal{unequal, v.remainder()}, 0
+		} else if k == -1 && c == 0 {
+			l = literal{equal, v.remainder()}
+		}
+	}
+	if v == nil || c != 0 || l.rel == atLeast || s.nonzero(v.divisor) || !s.nonzero(v.numerator) {
+		return formula{literal: l}
+	}
+	if l.rel == unequal {
+		return s.guarded(l.not()).not()
+	}
+	return join(and, formula{literal: new(state).readable(literal{unequal, v.divisor}.primitive())}, formula{literal: l})
 }
 
 // besides lists what the other literals of f must be for part i to matter.

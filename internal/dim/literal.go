@@ -121,13 +121,6 @@ func (l literal) subject() (order, rank int) {
 	return first, 0
 }
 
-// String returns l as a Python comparison that never divides by zero.
-func (l literal) String() string {
-	p := printer{guard: new(state)}
-	p.comparison(l)
-	return string(p.text)
-}
-
 func (p *printer) comparison(l literal) {
 	left, right := sides(l.p)
 	if v, k, c := p.remainderForm(l.p); v != nil && k == 1 {
