@@ -33,10 +33,13 @@ func (p *Page) benchTable(r *bench.Result) *Table {
 		bench.MemoryOrder: "add, in memory order", bench.Copy: "copy to contiguous",
 	}
 	table := &Table{Columns: []Column{
-		{Title: "loop", Narrowest: 10}, {Title: "median", Right: true}, {Title: "spread", Right: true},
+		{Title: "loop", Narrowest: len(" contiguous")}, {Title: "median", Right: true}, {Title: "spread", Right: true},
 		{Title: "GB/s", Right: true}, {Title: "ratio"},
 	}}
-	slowest := 0.0
+	slowest, padded := 0.0, len("999.9")
+	if p.Markdown {
+		padded = 0 // bold text cannot start with a space
+	}
 	for kind, timing := range r.Timings {
 		style, ratio := Plain, r.Ratio(bench.Kind(kind))
 		if slowest = max(slowest, ratio); ratio >= 2 && bench.Kind(kind) != bench.Copy {
@@ -44,7 +47,7 @@ func (p *Page) benchTable(r *bench.Result) *Table {
 		}
 		table.Rows = append(table.Rows, []Cell{
 			Text(Plain, names[kind]), Text(Plain, duration(timing.Median())), Text(Plain, fmt.Sprintf("%.0f%%", 100*timing.Spread())),
-			Text(Plain, threeDigits(timing.GBPerSecond())), Text(style, fmt.Sprintf("%5.1f×", ratio)),
+			Text(Plain, threeDigits(timing.GBPerSecond())), Text(style, fmt.Sprintf("%*.1f×", padded, ratio)),
 		})
 	}
 	const longestBar = 30

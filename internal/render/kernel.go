@@ -90,7 +90,7 @@ func (p *Page) kernel(r *eval.Report, k *access.Kernel, source kernelSource) {
 	}
 	p.Verbatim(0, lines...)
 	p.Gap()
-	p.misread(result.Layout, k)
+	p.misread(result.Layout, k, r.Named != nil)
 }
 
 func indexWidth(k *access.Kernel) string {
@@ -103,7 +103,7 @@ func indexWidth(k *access.Kernel) string {
 	return "Indices fit in 32 bits."
 }
 
-func (p *Page) misread(l layout.Layout, k *access.Kernel) {
+func (p *Page) misread(l layout.Layout, k *access.Kernel, named bool) {
 	const lead = "A kernel that assumes contiguous input"
 	m := k.Misread
 	switch {
@@ -119,10 +119,14 @@ func (p *Page) misread(l layout.Layout, k *access.Kernel) {
 	}
 	p.Detail(Strong, "first", "[%s] is at offset %s, but it reads offset %s.",
 		commaList(m.FirstIndex), p.distance(l, m.Needs), p.distance(l, m.Reads))
+	where := ""
+	if named {
+		where = "at the sizes for which the table holds, "
+	}
 	if m.RunsPast {
-		p.Detail(Bad, "bounds", "it runs %s past the end of the storage.", Bytes(m.Overrun))
+		p.Detail(Bad, "bounds", "%sit runs %s past the end of the storage.", where, Bytes(m.Overrun))
 	} else {
-		p.Detail(Strong, "bounds", "it stays inside the storage, so nothing crashes.")
+		p.Detail(Strong, "bounds", "%sit stays inside the storage, so nothing crashes.", where)
 	}
 }
 

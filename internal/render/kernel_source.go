@@ -64,7 +64,7 @@ func writeKernel(k *access.Kernel, language Language) (kernelSource, error) {
 // identifier turns a size's name, such as self.heads, into one that is free in every language.
 func identifier(name string, taken []string) string {
 	name = strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII || !isAlphanumeric(byte(r)) {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			return '_'
 		}
 		return r
