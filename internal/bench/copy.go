@@ -1,5 +1,7 @@
 package bench
 
+import "unsafe"
+
 // tileBytes is small enough that what a tile reads and writes stays in the second-level cache.
 const tileBytes = 64 << 10
 
@@ -60,13 +62,7 @@ const strip = 8
 func copyStrips[T element](out, a []T, rows, columns loop, from int) {
 	step, column := columns.from, 0
 	for ; column+strip <= columns.size; column += strip {
-		at, to := from+column*step, column
-		for range rows.size {
-			row := (*[strip]T)(out[to:])
-			row[0], row[1], row[2], row[3] = a[at], a[at+step], a[at+2*step], a[at+3*step]
-			row[4], row[5], row[6], row[7] = a[at+4*step], a[at+5*step], a[at+6*step], a[at+7*step]
-			at, to = at+rows.from, to+rows.to
-		}
+		copyStrip(out[column:], a, rows, from+column*step, step)
 	}
 	for ; column < columns.size; column++ {
 		at, to := from+column*step, column
@@ -74,5 +70,18 @@ func copyStrips[T element](out, a []T, rows, columns loop, from int) {
 			out[to] = a[at]
 			at, to = at+rows.from, to+rows.to
 		}
+	}
+}
+
+// copyStrip checks the bounds of only the first and the last of each row's elements; the others lie between them.
+func copyStrip[T element](out, a []T, rows loop, from, step int) {
+	gap, to := step*sizeOf[T](), 0
+	for range rows.size {
+		row, left, right := (*[strip]T)(out[to:to+strip]), unsafe.Pointer(&a[from]), unsafe.Pointer(&a[from+(strip-1)*step])
+		row[0], row[1] = *(*T)(left), *(*T)(unsafe.Add(left, gap))
+		row[2], row[3] = *(*T)(unsafe.Add(left, 2*gap)), *(*T)(unsafe.Add(left, 3*gap))
+		row[4], row[5] = *(*T)(unsafe.Add(right, -3*gap)), *(*T)(unsafe.Add(right, -2*gap))
+		row[6], row[7] = *(*T)(unsafe.Add(right, -gap)), *(*T)(right)
+		from, to = from+rows.from, to+rows.to
 	}
 }

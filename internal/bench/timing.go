@@ -63,6 +63,7 @@ func usualRuns(round time.Duration) int {
 
 // measure times the tasks in turn, round after round, so that a busy moment slows them alike.
 func measure(work tasks, options Options) (seconds [kindCount][]float64) {
+	const longestWarmed = 250 * time.Millisecond // a tensor that takes longer fits in no cache
 	var passes [kindCount]int
 	var round time.Duration
 	for kind, t := range work {
@@ -76,8 +77,8 @@ func measure(work tasks, options Options) (seconds [kindCount][]float64) {
 	for run := range runs {
 		options.Progress(run, runs)
 		for kind, t := range work {
-			if passes[kind] > 1 {
-				t.pass() // a tensor this small may fit in a cache, which the loop before has filled with its own
+			if round < longestWarmed {
+				timePasses(t.pass, 2) // the loop before has filled the caches with its own buffers
 			}
 			took := max(timePasses(t.pass, passes[kind]), time.Nanosecond)
 			seconds[kind] = append(seconds[kind], took.Seconds()/float64(passes[kind]))
