@@ -86,7 +86,9 @@ func ConcatenateOrder(env *dim.Env, operands ...Layout) Order {
 	for i := 1; i < len(order); i++ {
 		moving, place := order[i], i
 		for j := i - 1; j >= 0; j-- {
-			abstains := func(l Layout) bool { return !isNotOne(env, l.Axes[moving].Size) || !isNotOne(env, l.Axes[order[j]].Size) }
+			abstains := func(l Layout) bool {
+				return !isNotOne(env, l.Axes[moving].Size) || !isNotOne(env, l.Axes[order[j]].Size)
+			}
 			allows := func(l Layout) bool {
 				return abstains(l) || env.Less(Abs(env, l.Axes[order[j]].Stride), Abs(env, l.Axes[moving].Stride))
 			}

@@ -5,7 +5,7 @@ import "slices"
 // computingFamilies lists the tables of the ops that make new values, and of those that copy elements to new places.
 func computingFamilies() []family {
 	return []family{
-		{Torch, "Joining and gathering", slices.Concat(torchJoinOps(), torchRollOps(), torchPadOps(), torchGatherOps())},
+		{Torch, "Joining and gathering", slices.Concat(torchJoinOps(), torchRollOps(), torchPadOps(), torchGatherOps(), torchScatterOps())},
 		{Torch, "Operators", operatorOps(Torch)},
 		{Torch, "Elementwise", slices.Concat(torchElementwiseOps(), torchWriteOps())},
 		{Torch, "Reductions", torchReduceOps()},

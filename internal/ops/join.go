@@ -13,6 +13,10 @@ func torchJoinOps() []Op {
 		{Names: "cat concat concatenate", Signature: signature, Forms: Function, Copies: Always, Run: joining(torchCat),
 			Counterpart: "concatenate", Help: "Join along a dim: channels-last if every input is, else row-major."},
 		{Names: "stack", Signature: signature, Forms: Function, Copies: Always, Run: joining(torchStack), Help: "Join along a new dim."},
+		{Names: "hstack", Signature: "tensors: tensors", Forms: Function, Copies: Always, Run: joining(hstack((*kernel).cat)),
+			Help: "Join along the second dim, or the only one."},
+		{Names: "vstack", Signature: "tensors: tensors", Forms: Function, Copies: Always, Run: joining(vstack((*kernel).cat)),
+			Help: "Join along the first dim; vectors become rows."},
 	}
 }
 
@@ -22,10 +26,10 @@ func numpyJoinOps() []Op {
 			Run: joining(numpyConcatenate), Help: "Join along an axis, in the order of strides that the inputs agree on."},
 		{Names: "stack", Signature: "tensors|arrays: tensors, axis: int = 0", Forms: Function, Copies: Always, Run: joining(numpyStack),
 			Help: "Join along a new axis."},
-		{Names: "hstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(numpyHStack),
-			Counterpart: "cat", Help: "Join along the second axis, or the only one."},
-		{Names: "vstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(numpyVStack),
-			Counterpart: "cat", Help: "Join along the first axis; vectors become rows."},
+		{Names: "hstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(hstack((*kernel).concatenate)),
+			Help: "Join along the second axis, or the only one."},
+		{Names: "vstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(vstack((*kernel).concatenate)),
+			Help: "Join along the first axis; vectors become rows."},
 	}
 }
 
@@ -177,11 +181,16 @@ func numpyStack(k *kernel, parts []operand) (Result, error) {
 	return k.concatenate(withUnitAxis(parts, d, parts[0].Rank()+1), d)
 }
 
-func numpyHStack(k *kernel, parts []operand) (Result, error) {
-	parts = withUnitAxis(parts, 0, 1)
-	return k.concatenate(parts, min(parts[0].Rank()-1, 1))
+// concatenation is either framework's join along an existing dim.
+type concatenation func(k *kernel, parts []operand, along int) (Result, error)
+
+func hstack(join concatenation) func(*kernel, []operand) (Result, error) {
+	return func(k *kernel, parts []operand) (Result, error) {
+		parts = withUnitAxis(parts, 0, 1)
+		return join(k, parts, min(parts[0].Rank()-1, 1))
+	}
 }
 
-func numpyVStack(k *kernel, parts []operand) (Result, error) {
-	return k.concatenate(withUnitAxis(parts, 0, 2), 0)
+func vstack(join concatenation) func(*kernel, []operand) (Result, error) {
+	return func(k *kernel, parts []operand) (Result, error) { return join(k, withUnitAxis(parts, 0, 2), 0) }
 }

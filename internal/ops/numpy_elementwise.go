@@ -40,7 +40,8 @@ func numpyElementwiseOps() []Op {
 		row("power pow", binary, numpyPower(), "Also written **."),
 		row("arctan2 hypot", binary, ufunc{takes: ordered, reads: smallestFloat}, "The angle and the length of each point."),
 		row("equal not_equal less less_equal greater greater_equal", binary, numpyComparison(), "Also written ==, !=, <, <=, > and >=."),
-		row("logical_and logical_or logical_xor", binary, numpyComparison(), "Combine truth values."),
+		row("logical_and logical_or logical_xor", binary, ufunc{takes: anyDType, reads: sameOrBool, writes: toBool, anyNumber: true},
+			"Combine truth values."),
 		row("bitwise_and bitwise_or bitwise_xor", binary, ufunc{takes: bitwise}, "Also written &, | and ^."),
 		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None", Forms: Method | Function, Copies: Computes,
 			Run: computing(pointwise(ufunc{takes: anyDType, anyNumber: true}.apply).onArguments), Counterpart: "clamp", Help: "Limit to a range."},
@@ -69,6 +70,14 @@ func toBool(layout.DType) layout.DType { return layout.Bool }
 func boolAsInt8(common layout.DType, _ []operand) layout.DType {
 	if common == layout.Bool {
 		return layout.Int8
+	}
+	return common
+}
+
+// sameOrBool reads two arrays of one dtype as they are, and any other pair as bools.
+func sameOrBool(common layout.DType, operands []operand) layout.DType {
+	if slices.ContainsFunc(operands, func(o operand) bool { return o.number != nil || o.DType != common }) {
+		return layout.Bool
 	}
 	return common
 }

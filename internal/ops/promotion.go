@@ -1,6 +1,9 @@
 package ops
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -98,6 +101,8 @@ func outranking(high, low layout.DType) layout.DType {
 // than the arrays.
 func numpyResultType(operands ...operand) layout.DType {
 	arrays, numbers := layout.Bool, layout.Bool
+	// The highest class goes first: float32 holds int16 and uint16, but not the int32 that those two would make.
+	operands = slices.SortedStableFunc(slices.Values(operands), func(a, b operand) int { return cmp.Compare(b.DType.Class(), a.DType.Class()) })
 	for _, o := range operands {
 		if o.number != nil {
 			numbers = layout.PromoteNumPy(numbers, o.DType)

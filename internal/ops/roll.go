@@ -8,7 +8,7 @@ import (
 )
 
 // maxMoves bounds the parts that a copy is described in. Past it, the copy says nothing of where its elements are from.
-const maxMoves = 4096
+const maxMoves = 256
 
 func torchRollOps() []Op {
 	return []Op{
@@ -69,7 +69,10 @@ func (k *kernel) rolledFlat(x operand, shift dim.Dim) Result {
 func torchRoll(k *kernel) (Result, error) {
 	x, shifts, dims := k.input(), k.sizes("shifts"), k.integers("dims")
 	if len(dims) == 0 && len(shifts) == 1 {
-		return k.rolledFlat(x, shifts[0]), nil
+		if x.Rank() != 1 || !x.Empty(k.Env) {
+			return k.rolledFlat(x, shifts[0]), nil
+		}
+		dims = []int{0}
 	}
 	if len(shifts) != len(dims) || len(dims) == 0 {
 		return Result{}, reject(badArgument, "roll needs a shift for each dim, and has %d for %d", len(shifts), len(dims))
@@ -141,7 +144,8 @@ func (k *kernel) interleaved(name string, counts []dim.Dim) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.atLeast(count, 0) }) {
+	unchecked := k.Op.Framework == NumPy && k.isZero(shape[d])
+	if !unchecked && slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.atLeast(count, 0) }) {
 		return Result{}, reject(badArgument, "an element cannot be repeated a negative number of times")
 	}
 	why := Because(AskedToCopy, "%s always writes out every repetition", k.Op.Name())

@@ -104,7 +104,9 @@ func (c *Call) pick(s *selection, d int, a indexArray) (int, error) {
 		s.view, a.Layout = unsqueezed(s.view, d), unsqueezed(a.Layout, 0)
 	}
 	covered := s.view.Shape()[min(d, s.view.Rank()):min(d+a.Rank(), s.view.Rank())]
-	fits := func(own, size dim.Dim) bool { return c.Op.Framework == NumPy && c.isZero(own) || c.Env.NeedEq(own, size) }
+	fits := func(own, size dim.Dim) bool {
+		return c.Op.Framework == NumPy && c.isZero(own) || c.Env.NeedEq(own, size)
+	}
 	if a.Rank() == 0 || !slices.EqualFunc(a.Shape(), covered, fits) {
 		return d, reject(shapeMismatch, "a mask of shape %v meets dims of sizes %v", Shape(a.Shape()), Shape(covered))
 	}
@@ -172,9 +174,12 @@ func (s selection) shape(block []dim.Dim) []dim.Dim {
 	return slices.Insert(rest.Shape(), place, block...)
 }
 
-// checkBounds checks the indices that are known.
+// checkBounds checks the indices that are known. The block must not be empty.
 func (c *Call) checkBounds(s selection) error {
 	for _, p := range s.pickers {
+		if c.isZero(s.view.Axes[p.dim].Size) {
+			return reject(outOfRange, "a dim of size 0 has no element to index")
+		}
 		for _, v := range p.values {
 			if _, err := c.selected(s.view, p.dim, indexOf(v)); err != nil {
 				return err

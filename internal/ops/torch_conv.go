@@ -144,7 +144,8 @@ func (k *kernel) runConvolution(x, weight operand, bias *operand, shape []dim.Di
 	}
 	x, weight = k.packed(x, format), k.packed(weight, format)
 	groups := k.size("groups")
-	if oneDNN && bias != nil {
+	dilated := slices.ContainsFunc(k.sizes("dilation"), func(step dim.Dim) bool { return !k.isOne(step) })
+	if bias != nil && (oneDNN || dilated) {
 		k.packed(*bias, ContiguousFormat)
 	}
 	if oneDNN || k.isOne(groups) {

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -199,5 +198,5 @@ func (k *kernel) contractByBMM(left, right operand, sum []int) (layout.Layout, e
 	k.multiplyBatches(merged(left, rows, sum, columns), merged(right, sum, columns, rows))
 	shape, _ := k.broadcast(left.Shape(), right.Shape())
 	product := layout.Packed(k.Env, reducedShape(shape, sum, true), left.DType, slices.Concat(batch, rows, sum, columns))
-	return product, cmp.Or(checkSameDType(left, right), k.checkDomain(left.DType, numeric))
+	return product, k.checkFactorDTypes(left, right)
 }

@@ -70,10 +70,13 @@ func pointwiseOp(names, signature string, rule pointwise, help string) Op {
 
 // withInPlace makes the row of an op, and that of its twin with a trailing underscore.
 func withInPlace(names, signature string, rule pointwise, help string) []Op {
-	return []Op{pointwiseOp(names, signature, rule, help), {
-		Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: Method, Copies: Computes,
-		Run: running(rule.inPlace), Help: "The same, written into the tensor's own storage.",
-	}}
+	return []Op{pointwiseOp(names, signature, rule, help), inPlaceTwin(names, signature, running(rule.inPlace))}
+}
+
+func inPlaceTwin(names, signature string, run func(*Call) (Result, error)) Op {
+	first, _, _ := strings.Cut(names, " ")
+	return Op{Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: Method, Copies: Computes, Run: run,
+		Help: "As " + first + ", written into the tensor's own storage."}
 }
 
 func (rule pointwise) onArguments(k *kernel) (layout.Layout, error) { return rule(k, k.operands()...) }
@@ -167,7 +170,7 @@ func (k *kernel) number(v Value) operand { return k.operandOf(v, "a number") }
 
 func torchAbs(k *kernel, operands ...operand) (layout.Layout, error) {
 	x := operands[0]
-	if x.DType.Class() == layout.Complex {
+	if x.DType.Class() == layout.Complex && k.Op.Name() != "abs_" {
 		return x.Preserved(k.Env, x.DType.RealPart()), k.checkDomain(x.DType, numeric)
 	}
 	return promoting(reals)(k, x)
@@ -206,7 +209,7 @@ func torchDiv(k *kernel, operands ...operand) (layout.Layout, error) {
 func torchPow(k *kernel, operands ...operand) (layout.Layout, error) {
 	base, exponent := operands[0], operands[1]
 	takes := numeric
-	if base.number == true || exponent.number != nil { // these need no arithmetic, so bools pass
+	if exponent.number != nil { // the common dtype is bool only for True or False, which need no arithmetic
 		takes = anyDType
 	}
 	common, err := k.commonDType(takes, operands...)

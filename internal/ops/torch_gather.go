@@ -65,12 +65,7 @@ func (c *Call) torchBlock(s selection) ([]dim.Dim, error) {
 	if err != nil || slices.ContainsFunc(block, c.isZero) {
 		return block, err
 	}
-	for _, p := range s.pickers {
-		if c.isZero(s.view.Axes[p.dim].Size) {
-			return nil, reject(outOfRange, "a dim of size 0 has no element to index")
-		}
-	}
-	if s.view.Empty(c.Env) {
+	if !slices.ContainsFunc(s.pickers, func(p picker) bool { return c.isZero(s.view.Axes[p.dim].Size) }) && s.view.Empty(c.Env) {
 		return block, nil
 	}
 	return block, c.checkBounds(s)
@@ -180,6 +175,9 @@ func torchIndexSelect(k *kernel) (Result, error) {
 		}
 		return k.taken(nil)
 	}
+	if k.isZero(shape[d]) && !index.Empty(k.Env) {
+		return Result{}, reject(outOfRange, "a dim of size 0 has no element to index")
+	}
 	shape[d] = index.Count()
 	return k.taken(shape)
 }
@@ -193,17 +191,23 @@ func torchGather(k *kernel) (Result, error) {
 	if index.Empty(k.Env) {
 		return k.taken(index.Shape())
 	}
-	have, want := withLeadingOnes(k.X.Shape(), 1), withLeadingOnes(index.Shape(), 1)
-	if len(have) != len(want) {
-		return Result{}, reject(wrongRank, "the index must have the input's %d dims, and has %d", k.X.Rank(), index.Rank())
-	}
-	for other := range have {
-		if other != d && !k.Env.NeedLessEq(want[other], have[other]) {
-			return Result{}, reject(shapeMismatch, "the index, %v, is larger than the input, %v, in dim %d", Shape(want), Shape(have), other)
-		}
-	}
-	if err := checkIndexDType(index); err != nil {
+	if err := cmp.Or(checkIndexDType(index), k.checkIndexWithin(k.input(), d)); err != nil {
 		return Result{}, err
 	}
 	return k.taken(index.Shape())
+}
+
+// checkIndexWithin checks that the index has an operand's rank, and is no larger in any dim but free.
+func (k *kernel) checkIndexWithin(o operand, free int) error {
+	index := k.named("index")
+	have, want := withLeadingOnes(o.Shape(), 1), withLeadingOnes(index.Shape(), 1)
+	if len(have) != len(want) {
+		return reject(wrongRank, "the index must have as many dims as %s, %d, and has %d", o.role, o.Rank(), index.Rank())
+	}
+	for d := range have {
+		if d == free && k.isZero(have[d]) || d != free && !k.Env.NeedLessEq(want[d], have[d]) {
+			return reject(shapeMismatch, "the index, %v, is larger than %s, %v, in dim %d", Shape(want), o.role, Shape(have), d)
+		}
+	}
+	return nil
 }

@@ -63,6 +63,7 @@ func torchLayerOps() []Op {
 		row("group_norm", "x, num_groups: size, "+affine+", eps: number = 1e-05", withAffine((*kernel).groupNorm),
 			"Normalise groups of channels; keeps channels_last."),
 		row("normalize", "x, p: number = 2, dim: ints = 1, eps: number = 1e-12", torchNormalize, "Divide by the norm along a dim."),
+		row("one_hot", "x, num_classes: size = -1", torchOneHot, "A row of int64 with a single 1, for each index."),
 		row("embedding", "x, weight: tensor, padding_idx: int = None", torchEmbedding, "Look up a row of the weight for each index."),
 	)
 }
@@ -216,6 +217,19 @@ func torchNormalize(k *kernel) (layout.Layout, error) {
 	x := k.input()
 	norm := rowMajor(k.Env, reducedShape(x.Shape(), reduced, true), x.DType.RealPart())
 	return promoting(inexact)(k, x, operand{Layout: norm.Stretched(k.Env, x.Shape()), role: "the norm"})
+}
+
+func torchOneHot(k *kernel) (layout.Layout, error) {
+	classes := k.size("num_classes")
+	switch {
+	case k.X.DType != layout.Int64:
+		return layout.Layout{}, reject(wrongDType, "the indices must be int64, not %s", k.X.DType)
+	case k.Env.Eq(classes, dim.Of(-1)):
+		return layout.Layout{}, dependsOnData("the number of classes, if it is not given,")
+	case !k.atLeast(classes, 1):
+		return layout.Layout{}, reject(badArgument, "there must be at least one class, not %v", classes)
+	}
+	return rowMajor(k.Env, append(k.X.Shape(), classes), layout.Int64), nil
 }
 
 func torchEmbedding(k *kernel) (layout.Layout, error) { return k.embedding(k.named("weight")) }

@@ -71,12 +71,20 @@ func (k *kernel) productShape(left, right operand) (batch, shape []dim.Dim, err 
 	return batch, shape, err
 }
 
+func (k *kernel) checkFactorDTypes(left, right operand) error {
+	err := cmp.Or(checkSameDType(left, right), k.checkDomain(left.DType, numeric))
+	if err != nil && (left.Empty(k.Env) || right.Empty(k.Env)) {
+		return unsupportedForm("an empty product of these dtypes, which only some kernels reject", "give both operands one numeric dtype")
+	}
+	return err
+}
+
 func torchMatmul(k *kernel) (layout.Layout, error) { return k.matmul(k.factors()) }
 
 // matmul brings its operands to the two or three dims that BLAS takes, and returns the product.
 func (k *kernel) matmul(left, right operand) (layout.Layout, error) {
 	batch, shape, err := k.productShape(left, right)
-	if err = cmp.Or(err, checkSameDType(left, right), k.checkDomain(left.DType, numeric)); err != nil {
+	if err = cmp.Or(err, k.checkFactorDTypes(left, right)); err != nil {
 		return layout.Layout{}, err
 	}
 	switch {
@@ -138,7 +146,7 @@ func (k *kernel) multiplyPlain(left, right operand) {
 	switch {
 	case left.Empty(k.Env) || right.Empty(k.Env) || left.Rank() == 1 && right.Rank() == 1:
 	case right.Rank() == 1:
-		if !left.IsUnitStrideVector(k.Env) {
+		if !left.IsUnitStrideVector(k.Env) && !left.Contiguous(k.Env) {
 			k.readByBLAS(left)
 		}
 	case left.Rank() == 1:
@@ -185,7 +193,7 @@ func (k *kernel) productAtRank(rank int, left, right operand) (layout.Layout, er
 		return layout.Layout{}, reject(shapeMismatch, "the batches hold %v and %v matrices; matmul broadcasts, and bmm does not", left.size(0), right.size(0))
 	}
 	_, shape, err := k.productShape(left, right)
-	if err = cmp.Or(err, checkSameDType(left, right), k.checkDomain(left.DType, numeric)); err != nil {
+	if err = cmp.Or(err, k.checkFactorDTypes(left, right)); err != nil {
 		return layout.Layout{}, err
 	}
 	if rank == 3 {
@@ -213,7 +221,9 @@ func torchOuter(k *kernel) (layout.Layout, error) {
 	return promoting(anyDType)(k, left.with(column), right)
 }
 
-func torchLinear(k *kernel) (layout.Layout, error) { return k.linear(k.named("weight"), k.optional("bias")) }
+func torchLinear(k *kernel) (layout.Layout, error) {
+	return k.linear(k.named("weight"), k.optional("bias"))
+}
 
 func (k *kernel) linear(weight operand, bias *operand) (layout.Layout, error) {
 	x := k.input()
@@ -224,7 +234,7 @@ func (k *kernel) linear(weight operand, bias *operand) (layout.Layout, error) {
 		return layout.Layout{}, reject(shapeMismatch, "the input's last dim has size %v, and the weight takes %v features", x.size(-1), weight.size(-1))
 	}
 	// With a bias, a matrix or a contiguous input goes through one addmm; all else is matmul and an addition.
-	fused := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env))
+	fused := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env) && bias.Contiguous(k.Env))
 	rows := x
 	if fused && x.Rank() != 2 {
 		rows = k.folded(x)

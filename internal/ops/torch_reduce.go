@@ -154,7 +154,11 @@ func torchAnyAll(k *kernel) (layout.Layout, error) {
 	if isSequence(k.Value("dim")) && len(k.sizes("dim")) == 0 {
 		return layout.Layout{}, unsupportedForm("any or all over no dims", "leave dim out to reduce them all")
 	}
-	return k.reducedTo(k.cast(k.input(), dtype).DType, anyDType)
+	result, err := k.reducedTo(dtype, anyDType)
+	if result.Rank() > 0 || !k.isOne(k.X.Count()) { // a lone element is converted straight into a 0-d result
+		k.cast(k.input(), dtype)
+	}
+	return result, err
 }
 
 func torchExtreme(k *kernel) (layout.Layout, error) {

@@ -16,8 +16,12 @@ func torchWriteOps() []Op {
 		{Names: "zero_", Signature: "x", Forms: Method, Copies: Computes, Run: running((*kernel).written), Help: "As fill_(0)."},
 		{Names: "masked_fill_", Signature: "x, mask: tensor, value: operand", Forms: Method, Copies: Computes,
 			Run: running(torchMaskedFillInPlace), Help: "Overwrite where the mask holds."},
-		{Names: "normal_ uniform_", Signature: "x, mean|from: number = 0, std|to: number = 1", Forms: Method, Copies: Computes,
-			Run: running(preserving(inexact).inPlace), Help: "Overwrite with random values."},
+		{Names: "normal_", Signature: "x, mean: number = 0, std: number = 1", Forms: Method, Copies: Computes,
+			Run: running(randomizing(inexact)), Help: "Overwrite with normal random values."},
+		{Names: "uniform_", Signature: "x, from: number = 0, to: number = 1", Forms: Method, Copies: Computes,
+			Run: running(randomizing(inexact)), Help: "Overwrite with uniform random values."},
+		{Names: "bernoulli_", Signature: "x, p: number = 0.5", Forms: Method, Copies: Computes,
+			Run: running(randomizing(ordered)), Help: "Overwrite with random zeros and ones."},
 	}
 }
 
@@ -74,6 +78,15 @@ func (k *kernel) overlapsInPart(a, b *Tensor) bool {
 		return !slices.EqualFunc(a.ByteStrides(), b.ByteStrides(), k.Env.Eq)
 	}
 	return k.Env.Less(firstA, endB) && k.Env.Less(firstB, endA)
+}
+
+func randomizing(takes domain) func(*kernel) (Result, error) {
+	return func(k *kernel) (Result, error) {
+		if k.X.Empty(k.Env) { // no kernel runs, so none can object to the dtype
+			return k.written()
+		}
+		return preserving(takes).inPlace(k)
+	}
 }
 
 func torchCopyInto(k *kernel) (Result, error) {

@@ -49,8 +49,8 @@ def basic_index(dice: Dice, shape: Sequence[int], framework: str) -> Op:
 
 
 def index_tensor(dice: Dice, shape: Shape, framework: str) -> str:
-    """Python for an integer tensor whose values are all 1."""
-    return operand(dice, framework, shape, dice.choice(("int64", "int64", "int64", "int32")))
+    """Python for an integer tensor of zeros: tlayout cannot see a tensor's values, so they must be in range."""
+    return operand(dice, framework, shape, dice.choice(("int64", "int64", "int64", "int32"))).replace("ones", "zeros")
 
 
 def _list(dice: Dice, shape: Sequence[int], size: int) -> str:
@@ -61,7 +61,7 @@ def _list(dice: Dice, shape: Sequence[int], size: int) -> str:
 
 def _advanced_item(dice: Dice, size: int, block: Shape, framework: str) -> str:
     shape = dice.shrink(block)
-    if size > 1 and dice.chance(0.35):  # tlayout cannot see a tensor's values, so they must be in range
+    if dice.chance(0.3):
         return index_tensor(dice, shape, framework)
     if size and dice.chance(0.1):
         return repr([dice.chance(0.6) for _ in range(max(1, dice.near(size)))])

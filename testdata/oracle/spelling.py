@@ -76,6 +76,11 @@ def function(dice: Dice, path: str, /, *positional: object, **keywords: object) 
     return Op(_chain_step(dice, path.rpartition(".")[2], positional, keywords), f"{path}({arguments})")
 
 
+def module(name: str, /, *positional: object, **keywords: object) -> Op:
+    """`nn.Name(...)(x)`."""
+    return Op(None, f"nn.{name}({', '.join(_python_arguments(positional, keywords))})({INPUT})")
+
+
 def attribute(name: str) -> Op:
     """`x.name`."""
     return Op(name, f"{INPUT}.{name}")
@@ -92,9 +97,9 @@ def call(dice: Dice, path: str, /, *, required: int | None = None, **arguments: 
         items = items[: dice.randint(required, len(items))]
     cut = len(items) if dice.chance(0.65) else dice.randint(0, len(items))
     positional = [value for _, value in items[:cut]]
-    module, either, name = path.rpartition("|")
+    package, either, name = path.rpartition("|")
     if either:
-        path = f"{module}.{name}" if dice.chance(0.3) else name
+        path = f"{package}.{name}" if dice.chance(0.3) else name
     spell = function if "." in path else method
     return spell(dice, path, *positional, **dict(items[cut:]))
 

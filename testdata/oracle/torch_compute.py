@@ -9,7 +9,7 @@ from .dice import Dice, Shape
 from .indexing import advanced_index, advanced_subscript, basic_subscript, index_tensor
 from .sources import arithmetic_dtype, operand
 from .spelling import Op, call, code, expression, function, letter, method, pick, profiled, statement, torch_word
-from .torch_layout import size_at
+from .torch_layout import dtype_of, size_at
 
 UNARY = (
     "abs neg sign floor ceil round trunc frac square reciprocal sqrt rsqrt exp exp2 expm1 log log2 log10 log1p "
@@ -23,10 +23,6 @@ BINARY = (
 TENSOR_BINARY = "maximum minimum atan2 logical_and logical_or logical_xor"
 OPERATORS = "+ + + - * * * / / // % ** & | ^ << >>"
 COMPARISONS = "== != < <= > >="
-
-
-def dtype_of(x: Tensor) -> str:
-    return str(x.dtype).removeprefix("torch.")
 
 
 def like(dice: Dice, x: Tensor, shape: Shape, mixed: float = 0.3) -> str:
@@ -44,6 +40,10 @@ def scalar(dice: Dice) -> int | float:
 
 def _other(dice: Dice, x: Tensor) -> str:
     return repr(scalar(dice)) if dice.chance(0.35) else like(dice, x, broadcastable(dice, x.shape))
+
+
+def _fill_value(dice: Dice) -> int | float:
+    return dice.choice((0, 1, 0.5, -1, 300, -1e4, -1e9))
 
 
 def _mask(dice: Dice, shape: Shape) -> str:
@@ -94,7 +94,7 @@ def clamp(dice: Dice, x: Tensor) -> Op:
 def select_by_mask(dice: Dice, x: Tensor) -> Op:
     mask = _mask(dice, broadcastable(dice, x.shape))
     if dice.chance(0.4):
-        return call(dice, "torch|masked_fill", mask=code(mask), value=dice.choice((0, 1, 0.5)))
+        return call(dice, "torch|masked_fill", mask=code(mask), value=_fill_value(dice))
     if dice.chance(0.2):
         return method(dice, "where", code(mask), code(_other(dice, x)))
     branches = ["$", _other(dice, x)]
@@ -107,7 +107,10 @@ def in_place(dice: Dice, x: Tensor) -> Op:
     if roll < 0.15:
         return method(dice, f"{dice.choice(UNARY.split())}_")
     if roll < 0.3:
-        return dice.choice((method(dice, "zero_"), method(dice, "fill_", 1), method(dice, "clamp_", min=0)))
+        overwrite = method(dice, dice.choice(("zero_", "zero_", "normal_", "uniform_", "bernoulli_")))
+        return dice.choice(
+            (overwrite, overwrite, method(dice, "fill_", _fill_value(dice)), method(dice, "clamp_", min=0))
+        )
     if roll < 0.4:
         return method(dice, "masked_fill_", code(_mask(dice, dice.shrink(x.shape))), 1)
     if roll < 0.55:
@@ -157,7 +160,9 @@ def reduction(dice: Dice, x: Tensor) -> Op:
         if dice.chance(0.3)
         else method(dice, name, *positional, **keywords)
     )
-    return op if name in ("mean", "logsumexp") else profiled(op)  # these two also convert their results
+    # These convert their results too, and a sum of 16-bit floats sometimes goes through a float32 copy.
+    converts = name in ("mean", "logsumexp") or (name == "sum" and ("dtype" in keywords or x.element_size() == 2))
+    return op if converts else profiled(op)
 
 
 def extremes(dice: Dice, x: Tensor) -> Op:
@@ -196,6 +201,8 @@ def join(dice: Dice, x: Tensor) -> Op:
             shape[dim] = dice.size()
         other = like(dice, x, (0,) if dice.chance(0.03) else tuple(shape), mixed=0.15)
         tensors.insert(dice.randint(0, len(tensors)), "$" if dice.chance(0.35) else other)
+    if dice.chance(0.1):
+        return expression(f"torch.{dice.choice(('hstack', 'vstack'))}([{', '.join(tensors)}])")
     name = "stack" if stack else dice.choice(("cat", "cat", "concat", "concatenate"))
     return expression(f"torch.{name}([{', '.join(tensors)}], {dice.choice(('', 'dim='))}{dim})")
 
@@ -223,13 +230,33 @@ def repeat_interleave(dice: Dice, x: Tensor) -> Op:
 
 def gather(dice: Dice, x: Tensor) -> Op:
     dim = dice.dim(x.ndim)
-    if size_at(x, dim) < 2:  # the indices, all 1, would be out of range
-        return advanced_index(dice, x.shape, "torch")
     if dice.chance(0.5):
         shape = dice.shape(2 if dice.slips() else dice.choice((0, 1, 1, 1)))
         return call(dice, "torch|index_select", dim=dim, index=code(index_tensor(dice, shape, "torch")))
     shape = tuple(max(0, dice.between(1, size)) for size in x.shape)
     return call(dice, "torch|gather", dim=dim, index=code(index_tensor(dice, shape, "torch")))
+
+
+def scatter(dice: Dice, x: Tensor) -> Op:
+    dim, suffix = dice.dim(x.ndim), dice.choice(("", "_"))
+    if dice.chance(0.4) and x.ndim and x.numel():
+        count = dice.size()
+        shape = tuple(count if axis == dim % x.ndim else max(1, dice.near(size)) for axis, size in enumerate(x.shape))
+        arguments = code(index_tensor(dice, (count,), "torch")), code(like(dice, x, shape, mixed=0.05))
+        return method(dice, dice.choice(("index_add", "index_copy")) + suffix, dim, *arguments)
+    indices = code(index_tensor(dice, tuple(max(0, dice.between(1, size)) for size in x.shape), "torch"))
+    if dice.chance(0.3):
+        return method(dice, "scatter" + suffix, dim, indices, 1)
+    return method(
+        dice, dice.choice(("scatter", "scatter_add")) + suffix, dim, indices, code(like(dice, x, x.shape, mixed=0.05))
+    )
+
+
+def from_several(dice: Dice, x: Tensor) -> Op:
+    first, second = (like(dice, x, broadcastable(dice, x.shape), mixed=0.1) for _ in range(2))
+    if x.element_size() > 2 and dice.chance(0.5):
+        return expression(f"torch.{dice.choice(('polar', 'complex'))}($, {first})")
+    return method(dice, "addcmul", code(first), code(second))
 
 
 def index(dice: Dice, x: Tensor) -> Op:
@@ -240,7 +267,7 @@ OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
     *(operator, index) * 4,
     *(unary, binary, in_place, reduction, join) * 3,
     *(assign, select_by_mask, pad) * 2,
-    *(clamp, extremes, along_a_dim, triangle, roll, repeat_interleave, gather),
+    *(clamp, extremes, along_a_dim, triangle, roll, repeat_interleave, gather, scatter, from_several),
 )
 
 

@@ -7,8 +7,12 @@ from torch import Tensor
 
 from .dice import Dice
 from .indexing import basic_index
-from .sources import any_dtype
+from .sources import ARITHMETIC_DTYPES, any_dtype
 from .spelling import Op, Word, attribute, call, function, method, pick, splat, torch_word
+
+
+def dtype_of(x: Tensor) -> str:
+    return str(x.dtype).removeprefix("torch.")
 
 
 def size_at(x: Tensor, dim: int) -> int:
@@ -189,7 +193,7 @@ def to(dice: Dice, x: Tensor) -> Op:
         keywords["copy"] = dice.chance(0.7)
     if dice.chance(0.4):
         keywords["memory_format"] = _memory_format(dice, x)
-    dtype = torch_word(str(x.dtype).removeprefix("torch.") if dice.chance(0.3) else any_dtype(dice, "torch"))
+    dtype = torch_word(dtype_of(x) if dice.chance(0.3) else any_dtype(dice, "torch"))
     return method(dice, "to", dtype, **keywords) if dice.chance(0.8) else method(dice, "to", dtype=dtype, **keywords)
 
 
@@ -206,6 +210,8 @@ def complex_view(dice: Dice, x: Tensor) -> Op:
 
 
 def flip(dice: Dice, x: Tensor) -> Op:
+    if dtype_of(x) not in ARITHMETIC_DTYPES["torch"]:  # PyTorch flips the others in some layouts and raises in the rest
+        return clone(dice, x)
     dims = () if dice.chance(0.03) else dice.dims(x.ndim)
     return call(dice, "torch|flip", dims=dims) if dice.chance(0.3) else splat(dice, "flip", dims)
 

@@ -6,25 +6,32 @@ from dataclasses import replace
 from torch import Tensor
 
 from .dice import Dice, Shape
+from .indexing import index_tensor
 from .sources import operand
-from .spelling import Op, call, code, expression, function, letter, method, profiled, torch_word
-from .torch_compute import broadcastable, dtype_of, like
+from .spelling import Op, call, code, expression, function, letter, module, profiled, torch_word
+from .torch_compute import broadcastable, like
+from .torch_layout import dtype_of
 
 ACTIVATIONS = "relu relu6 gelu silu mish elu selu celu leaky_relu softplus hardtanh hardswish hardsigmoid logsigmoid"
-ACTIVATION_MODULES = "ReLU ReLU6 GELU SiLU Mish ELU LeakyReLU Softplus Hardswish Hardsigmoid Sigmoid Tanh Identity"
+ACTIVATION_MODULES = (
+    "ReLU ReLU6 GELU SiLU Mish ELU LeakyReLU Softplus Hardswish Hardsigmoid Sigmoid Tanh Identity Flatten"
+)
 
 
 def _parameter(dice: Dice, x: Tensor, shape: Shape) -> str:
-    return like(dice, x, tuple(max(0, size + dice.chance(0.01)) for size in shape), mixed=0.02)
+    shape = tuple(size + dice.chance(0.01) for size in shape)
+    return like(dice, x, shape, mixed=0.02 if x.numel() and 0 not in shape else 0)  # empty products skip some checks
 
 
 def _optional(dice: Dice, x: Tensor, shape: Shape) -> object:
     return code(_parameter(dice, x, shape)) if dice.chance(0.6) else None
 
 
-def _module(x: Tensor, name: str, arguments: str) -> Op:
-    dtype = "" if dtype_of(x) == "float32" else f", dtype={x.dtype}"
-    return expression(f"nn.{name}({arguments}{dtype})($)")
+def _module(x: Tensor, name: str, /, *positional: object, **keywords: object) -> Op:
+    """A module with parameters, of the tensor's dtype."""
+    if dtype_of(x) != "float32":
+        keywords["dtype"] = x.dtype
+    return module(name, *positional, **keywords)
 
 
 def _last(x: Tensor, position: int = 1) -> int:
@@ -33,7 +40,7 @@ def _last(x: Tensor, position: int = 1) -> int:
 
 def activation(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.25):
-        return expression(f"nn.{dice.choice(ACTIVATION_MODULES.split())}()($)")
+        return module(dice.choice(ACTIVATION_MODULES.split()))
     if dice.chance(0.1):
         return call(dice, "F.glu", required=0, dim=dice.dim(x.ndim))
     name = dice.choice(ACTIVATIONS.split())
@@ -45,7 +52,7 @@ def activation(dice: Dice, x: Tensor) -> Op:
 def softmax(dice: Dice, x: Tensor) -> Op:
     name = dice.choice(("softmax", "softmax", "log_softmax"))
     if dice.chance(0.1):
-        return profiled(expression(f"nn.Softmax(dim={dice.dim(x.ndim)})($)"))
+        return profiled(module("Softmax", dim=dice.dim(x.ndim)))
     if dice.chance(0.2):
         dtype = torch_word(dice.choice(("float32", "float64", "bfloat16")))
         return profiled(function(dice, f"F.{name}", dim=dice.dim(x.ndim), dtype=dtype))
@@ -55,7 +62,7 @@ def softmax(dice: Dice, x: Tensor) -> Op:
 def dropout(dice: Dice, x: Tensor) -> Op:
     probability = 1.5 if dice.slips() else dice.choice((0.0, 0.1, 0.1, 0.5, 1.0))
     if dice.chance(0.25):
-        return expression(f"nn.Dropout({probability})($)")
+        return module("Dropout", probability)
     return call(dice, "F.dropout", required=0, p=probability, training=dice.chance(0.6), inplace=dice.chance(0.2))
 
 
@@ -63,10 +70,10 @@ def layer_norm(dice: Dice, x: Tensor) -> Op:
     shape = tuple(size + dice.chance(0.02) for size in x.shape[-dice.choice((1, 1, 2)) :])
     if dice.chance(0.25):
         if dice.chance(0.3):
-            return profiled(_module(x, "RMSNorm", repr(shape)))
+            return profiled(_module(x, "RMSNorm", shape))
         return profiled(call(dice, "F.rms_norm", required=1, normalized_shape=shape, weight=_optional(dice, x, shape)))
     if dice.chance(0.25):
-        return profiled(_module(x, "LayerNorm", repr(shape[0] if len(shape) == 1 else shape)))
+        return profiled(_module(x, "LayerNorm", shape[0] if len(shape) == 1 else shape))
     weight, bias = _optional(dice, x, shape), _optional(dice, x, shape)
     return profiled(call(dice, "F.layer_norm", required=1, normalized_shape=shape, weight=weight, bias=bias))
 
@@ -77,11 +84,9 @@ def channel_norm(dice: Dice, x: Tensor) -> Op:
     channels = x.shape[1]
     groups = dice.factors(channels, 2)[0] + dice.slips()
     if dice.chance(0.4):
-        return _module(
-            x, f"BatchNorm{dice.choice((1, 2)) if dice.slips() else max(1, min(3, x.ndim - 2))}d", f"{channels}"
-        )
+        return _module(x, f"BatchNorm{dice.choice((1, 2)) if dice.slips() else max(1, min(3, x.ndim - 2))}d", channels)
     if dice.chance(0.5):
-        return profiled(_module(x, "GroupNorm", f"{groups}, {channels}"))
+        return profiled(_module(x, "GroupNorm", groups, channels))
     return profiled(call(dice, "F.group_norm", num_groups=groups))
 
 
@@ -109,8 +114,7 @@ def fixed_rank_product(dice: Dice, x: Tensor) -> Op:
 def linear(dice: Dice, x: Tensor) -> Op:
     features = dice.size()
     if dice.chance(0.4):
-        bias = "" if dice.chance(0.6) else ", bias=False"
-        return profiled(_module(x, "Linear", f"{_last(x) + dice.slips()}, {features}{bias}"))
+        return profiled(_module(x, "Linear", _last(x) + dice.slips(), features, bias=dice.chance(0.6)))
     weight = code(_parameter(dice, x, (features, _last(x))))
     return profiled(call(dice, "F.linear", required=1, weight=weight, bias=_optional(dice, x, (features,))))
 
@@ -169,21 +173,22 @@ def convolution(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.05) and all(size % 2 for size in kernel):
         keywords["padding"] = letter(dice.choice(("same", "valid")))
     if dice.chance(0.4):
-        settings = function(dice, "f", features, kernel, **keywords).python.removeprefix("f($")[:-1]
-        return profiled(_module(x, f"Conv{spatial}d", f"{channels + dice.slips()}{settings}"))
-    weight = code(_parameter(dice, x, (features, channels // groups, *kernel)))
-    return profiled(function(dice, f"F.conv{spatial}d", weight, _optional(dice, x, (features,)), **keywords))
+        op = _module(x, f"Conv{spatial}d", channels + dice.slips(), features, kernel, **keywords)
+    else:
+        weight = code(_parameter(dice, x, (features, channels // groups, *kernel)))
+        op = function(dice, f"F.conv{spatial}d", weight, _optional(dice, x, (features,)), **keywords)
+    return op if spatial == 3 and groups > 1 else profiled(op)  # there, oneDNN may have its own result reordered
 
 
 def pixel_shuffle(dice: Dice, x: Tensor) -> Op:
     factor = dice.between(1, 2)
     if x.numel() == 0 or dice.chance(0.5):
-        name, module = "pixel_shuffle", "PixelShuffle"
+        name, layer = "pixel_shuffle", "PixelShuffle"
         factor = factor if _last(x, 3) % 4 == 0 or dice.slips() else 1
     else:
-        name, module = "pixel_unshuffle", "PixelUnshuffle"
+        name, layer = "pixel_unshuffle", "PixelUnshuffle"
         factor = factor if _last(x) % 2 == _last(x, 2) % 2 == 0 or dice.slips() else 1
-    return expression(f"nn.{module}({factor})($)") if dice.chance(0.2) else function(dice, f"F.{name}", factor)
+    return module(layer, factor) if dice.chance(0.2) else function(dice, f"F.{name}", factor)
 
 
 def resample(dice: Dice, x: Tensor) -> Op:
@@ -195,6 +200,8 @@ def resample(dice: Dice, x: Tensor) -> Op:
     if roll < 0.65:
         keywords = {"stride": dice.randint(1, 2), "padding": dice.randint(0, 1), "ceil_mode": True}
         chosen = {name: value for name, value in keywords.items() if dice.chance(0.4)}
+        if dice.chance(0.3):
+            return profiled(module(dice.choice(("MaxPool2d", "AvgPool2d")), dice.randint(1, 3), **chosen))
         return profiled(function(dice, dice.choice(("F.max_pool2d", "F.avg_pool2d")), dice.randint(1, 3), **chosen))
     mode = letter(dice.choice(("nearest", "bilinear", "bicubic") if x.ndim == 4 else ("nearest", "linear")))
     if dice.chance(0.5):
@@ -203,9 +210,12 @@ def resample(dice: Dice, x: Tensor) -> Op:
 
 
 def embedding(dice: Dice, x: Tensor) -> Op:
-    if x.ndim != 2 or x.shape[0] < 2:
-        return method(dice, "softmax", -1)
-    return expression(f"F.embedding({operand(dice, 'torch', dice.shape(dice.randint(0, 3)), 'int64')}, $)")
+    indices = index_tensor(dice, dice.shape(dice.randint(0, 3)), "torch")
+    if x.ndim == 2 and x.shape[0]:
+        return expression(f"F.embedding({indices}, $)")
+    if dice.chance(0.5):
+        return expression(f"F.one_hot({indices}, {dice.randint(0, 4)})")
+    return expression(f"nn.Embedding(3, {dice.size()})({indices})")
 
 
 OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
