@@ -140,6 +140,14 @@ func (k *kernel) cast(o operand, dtype layout.DType) operand {
 	return k.hide(o, o.Preserved(k.Env, dtype), Because(dtypeChange, "%s is first converted from %s to %s", o.role, o.DType, dtype))
 }
 
+// castOnCPU is a cast that the CPU's loops need, because they read only one dtype.
+func (k *kernel) castOnCPU(o operand, dtype layout.DType) operand {
+	if o.DType != dtype && o.Rank() > 0 {
+		k.note(otherDevice, "the CPU converts an operand of another dtype before it computes; a GPU may convert as it reads")
+	}
+	return k.cast(o, dtype)
+}
+
 // packed is a kernel's contiguous(format). The format must suit the operand's rank.
 func (k *kernel) packed(o operand, format MemoryFormat) operand {
 	if format.holds(k.Env, o.Layout) {
@@ -152,13 +160,13 @@ func (k *kernel) packed(o operand, format MemoryFormat) operand {
 	return k.hide(o, k.newIn(format, o.Shape(), o.DType).Continuing(o.Layout), why)
 }
 
-// reshaped is a kernel's reshape. The lead says what it is for, as in "the batch dims must merge".
+// reshaped is a kernel's reshape. The lead says what it is for, as in "the batch dims of the weight must merge".
 func (k *kernel) reshaped(o operand, shape []dim.Dim, lead string) operand {
 	view, conflict := o.ViewTorch(k.Env, shape)
 	if conflict == nil {
 		return o.with(view)
 	}
-	return k.hide(o, rowMajor(k.Env, shape, o.DType), cannotMerge(CannotMerge, lead+", but in "+o.role+" ", o.Layout, conflict))
+	return k.hide(o, rowMajor(k.Env, shape, o.DType), cannotMerge(CannotMerge, lead+": ", o.Layout, conflict))
 }
 
 // newIn returns a new PyTorch tensor in a format that suits its rank.

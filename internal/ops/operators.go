@@ -1,13 +1,15 @@
 package ops
 
 import (
+	"strings"
+
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // operator is one of Python's operators, with its rule in each framework.
 type operator struct {
 	symbols string // those that share the rules
-	updates string // their augmented assignments
+	updates string // their augmented assignments, if they have them
 	torch   pointwise
 	numpy   ufunc
 }
@@ -36,8 +38,8 @@ func unaryOperators() []operator {
 func operatorOps(framework Framework) []Op {
 	var rows []Op
 	add := func(names, signature, help string, run func(*Call) (Result, error)) {
-		if names != "" {
-			rows = append(rows, Op{Names: names, Signature: signature, Forms: Builtin, Copies: Computes, Help: help, Run: run})
+		for name := range strings.FieldsSeq(names) {
+			rows = append(rows, Op{Names: name, Signature: signature, Forms: Builtin, Copies: Computes, Help: help, Run: run})
 		}
 	}
 	addAll := func(signature string, operators []operator) {
@@ -46,8 +48,8 @@ func operatorOps(framework Framework) []Op {
 			if framework == NumPy {
 				rule, update = o.numpy.apply, o.numpy.inPlace
 			}
-			add(o.symbols, signature, "Elementwise, with broadcasting and type promotion.", computing(rule.onArguments))
-			add(o.updates, signature, "The same, written into the left operand's storage.", running(update))
+			add(o.symbols, signature, "Elementwise.", computing(rule.onArguments))
+			add(o.updates, signature, "Elementwise, written into the left operand's storage.", running(update))
 		}
 	}
 	addAll(binarySignature, binaryOperators())

@@ -46,7 +46,7 @@ func torchPad(k *kernel) (layout.Layout, error) {
 		format = ContiguousFormat
 	}
 	if format != ContiguousFormat {
-		k.note(otherDevice, "the CPU keeps channels-last here; CUDA gives a row-major result")
+		k.note(otherDevice, "the CPU keeps channels-last here; CUDA may give a row-major result")
 	}
 	return k.newIn(format, shape, k.X.DType).Continuing(k.X.Layout), nil
 }

@@ -27,6 +27,7 @@ type selection struct {
 	view     layout.Layout
 	pickers  []picker // by rising dim of the view
 	adjacent bool     // the pickers' dims become the block in place, and do not move to the front
+	maskRank int      // that of the last mask, if there is one
 	// uncounted is set if a mask's count is unknown. Its pickers then have size 1, which is enough for a write.
 	uncounted bool
 }
@@ -110,6 +111,7 @@ func (c *Call) pick(s *selection, d int, a indexArray) (int, error) {
 	if a.Rank() == 0 || !slices.EqualFunc(a.Shape(), covered, fits) {
 		return d, reject(shapeMismatch, "a mask of shape %v meets dims of sizes %v", Shape(a.Shape()), Shape(covered))
 	}
+	s.maskRank = a.Rank()
 	s.uncounted = s.uncounted || a.values == nil && !a.Empty(c.Env)
 	for i, indices := range c.trueIndices(a) {
 		s.pickers = append(s.pickers, picker{indices, d + i})

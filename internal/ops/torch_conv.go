@@ -80,9 +80,6 @@ func (k *kernel) convWindow(size []dim.Dim) (window, error) {
 		if !k.isOne(stride[d]) {
 			return w, reject(badArgument, "padding \"same\" needs stride 1")
 		}
-		if !k.Env.NeedDivisible(w.reach(d), dim.Of(2)) {
-			return w, unsupportedForm("padding \"same\" that is uneven", "pad with F.pad first")
-		}
 		w.padding[d] = w.reach(d).FloorDiv(dim.Of(2))
 	}
 	return w, nil
@@ -115,6 +112,9 @@ func (k *kernel) convolve(spatial int, weight operand, bias *operand) (layout.La
 	if err = cmp.Or(err, k.checkConvolution(x, weight, bias)); err != nil {
 		return layout.Layout{}, err
 	}
+	if k.text("padding") == "same" {
+		x = k.withOddPadding(x, w)
+	}
 	sizes, err := k.positions(w, x.Shape()[2:])
 	if err != nil {
 		return layout.Layout{}, err
@@ -135,14 +135,31 @@ func (k *kernel) convolve(spatial int, weight operand, bias *operand) (layout.La
 	return result, nil
 }
 
+// withOddPadding adds what padding "same" needs on one side only, which the kernels cannot do themselves.
+func (k *kernel) withOddPadding(x operand, w window) operand {
+	shape := x.Shape()
+	for d := range w.size {
+		shape[2+d] = shape[2+d].Add(w.reach(d).Mod(dim.Of(2)))
+	}
+	if x.HasShape(k.Env, shape) {
+		return x
+	}
+	return k.hide(x, k.newIn(suggestedFormat(k.Env, x.Layout), shape, x.DType),
+		Because(askedToCopy, "padding \"same\" is uneven for this kernel size, so the input is copied into a padded tensor"))
+}
+
 // runConvolution records the copies of the kernel that PyTorch chooses, and returns its result.
 func (k *kernel) runConvolution(x, weight operand, bias *operand, shape []dim.Dim) layout.Layout {
 	oneDNN := k.usesOneDNN(x, weight)
-	format := ContiguousFormat
-	if (oneDNN || x.Rank() == 4) && (x.LooksChannelsLast(k.Env) || weight.LooksChannelsLast(k.Env)) {
-		format = channelsLastAt(x.Rank())
+	chosenFormat := func() MemoryFormat {
+		if (oneDNN || x.Rank() == 4) && (x.LooksChannelsLast(k.Env) || weight.LooksChannelsLast(k.Env)) {
+			return channelsLastAt(x.Rank())
+		}
+		return ContiguousFormat
 	}
+	format := chosenFormat()
 	x, weight = k.packed(x, format), k.packed(weight, format)
+	format = chosenFormat() // the kernel looks again, and with size-1 dims the copies may read otherwise
 	groups := k.size("groups")
 	dilated := slices.ContainsFunc(k.sizes("dilation"), func(step dim.Dim) bool { return !k.isOne(step) })
 	if bias != nil && (oneDNN || dilated) {

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -192,8 +193,8 @@ func (k *kernel) contractByBMM(left, right operand, sum []int) (layout.Layout, e
 	}
 	merged := func(o operand, first, second, absent []int) operand {
 		shape := []dim.Dim{o.Permute(batch).Count(), o.Permute(first).Count(), o.Permute(second).Count()}
-		o.role += ", reordered for bmm,"
-		return k.reshaped(o.with(o.Permute(slices.Concat(batch, first, second, absent))), shape, "the dims must merge into three")
+		o.Layout = o.Permute(slices.Concat(batch, first, second, absent))
+		return k.reshaped(o, shape, fmt.Sprintf("for bmm, %s is reordered to %v and reshaped to %v", o.role, Shape(o.Shape()), Shape(shape)))
 	}
 	k.multiplyBatches(merged(left, rows, sum, columns), merged(right, sum, columns, rows))
 	shape, _ := k.broadcast(left.Shape(), right.Shape())

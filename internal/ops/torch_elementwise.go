@@ -100,12 +100,8 @@ func ordinal(i int) string { return [...]string{"first", "second", "third"}[i] }
 // iterate is PyTorch's elementwise loop: it converts the operands to one dtype, and allocates a result that follows them.
 func (k *kernel) iterate(common, result layout.DType, operands ...operand) (layout.Layout, error) {
 	converted := make([]operand, len(operands))
-	before := len(k.hidden)
 	for i, o := range operands {
-		converted[i] = k.cast(o, common)
-	}
-	if len(k.hidden) > before {
-		k.note(otherDevice, "on the CPU, operands of another dtype are converted first; CUDA kernels mostly convert as they read")
+		converted[i] = k.castOnCPU(o, common)
 	}
 	return k.allocateFor(result, converted...)
 }

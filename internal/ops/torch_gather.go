@@ -152,7 +152,7 @@ func (k *kernel) checkTorchScatter(s selection) error {
 		return err
 	}
 	// One value under one mask is a masked_fill_, which converts.
-	if mask := k.tensor("index"); mask != nil && mask.DType == layout.Bool && k.isOne(value.Count()) {
+	if len(s.pickers) == s.maskRank && k.isOne(value.Count()) {
 		return nil
 	}
 	return checkSameDType(k.operandOf(k.X, "the tensor"), value)

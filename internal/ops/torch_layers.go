@@ -169,7 +169,7 @@ func (k *kernel) rmsNorm(parameters affine) (layout.Layout, error) {
 	if err = cmp.Or(err, k.checkDomain(k.X.DType, inexact)); err != nil {
 		return layout.Layout{}, err
 	}
-	k.note(otherDevice, "the CPU builds rms_norm from elementwise ops; CUDA has one kernel, which copies a non-contiguous input instead")
+	k.note(otherDevice, "the CPU builds rms_norm from elementwise ops; a GPU may have one kernel, with other copies")
 	x := k.cast(k.input(), widened(k.X.DType))
 	scale := k.summed(x, layout.RowMajor(x.Rank())[x.Rank()-len(shape):])
 	for _, by := range append(affine{scale}, parameters...) {
@@ -196,7 +196,7 @@ func (k *kernel) groupNorm(parameters affine) (layout.Layout, error) {
 	}
 	format := suggestedFormat(k.Env, x.Layout)
 	if format != ContiguousFormat {
-		k.note(otherDevice, "the CPU keeps channels-last here; CUDA copies the input to row-major")
+		k.note(otherDevice, "the CPU keeps channels-last here; a GPU may copy the input to row-major")
 	}
 	k.packed(x, format)
 	return k.newIn(format, x.Shape(), x.DType).Continuing(x.Layout), nil
@@ -239,7 +239,7 @@ func (k *kernel) embedding(weight operand) (layout.Layout, error) {
 	if err := cmp.Or(checkRank(weight, 2, 2), checkIndexDType(indices)); err != nil {
 		return layout.Layout{}, err
 	}
-	k.reshaped(indices, []dim.Dim{indices.Count()}, "the indices must merge into one dim")
+	k.reshaped(indices, []dim.Dim{indices.Count()}, "the indices are flattened")
 	return rowMajor(k.Env, append(indices.Shape(), weight.size(1)), weight.DType), nil
 }
 

@@ -117,7 +117,7 @@ func (k *kernel) folds(batch, small operand) bool {
 
 func (k *kernel) folded(o operand) operand {
 	rows := dim.Product(o.Shape()[:o.Rank()-1])
-	return k.reshaped(o, []dim.Dim{rows, o.size(-1)}, "all dims but the last must merge to make one matrix")
+	return k.reshaped(o, []dim.Dim{rows, o.size(-1)}, "the leading dims of "+o.role+" must merge to make one matrix")
 }
 
 func (k *kernel) noteAutogradFolds(left, right operand) {
@@ -138,7 +138,7 @@ func (k *kernel) batched(o operand, batch []dim.Dim, vectorDim int) operand {
 	}
 	matrix := o.Shape()[o.Rank()-2:]
 	expanded := o.with(o.Stretched(k.Env, slices.Concat(batch, matrix)))
-	return k.reshaped(expanded, slices.Concat([]dim.Dim{dim.Product(batch)}, matrix), "the batch dims must merge into one")
+	return k.reshaped(expanded, slices.Concat([]dim.Dim{dim.Product(batch)}, matrix), "the batch dims of "+o.role+" must merge")
 }
 
 // multiplyPlain records the copies of a product of matrices or vectors.
@@ -252,6 +252,8 @@ func (k *kernel) linear(weight operand, bias *operand) (layout.Layout, error) {
 	}
 	if fused || bias.DType.Kind() > x.DType.Kind() {
 		err = checkSameDType(x, *bias)
+	} else {
+		_, err = promoting(anyDType)(k, operand{Layout: result, role: "the product"}, *bias)
 	}
 	return result, cmp.Or(err, k.checkStretches(*bias, result.Shape()))
 }

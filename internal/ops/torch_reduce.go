@@ -108,7 +108,7 @@ func (k *kernel) accumulated() layout.DType {
 	if !dtype.Inexact() {
 		dtype = layout.Int64
 	}
-	return k.cast(k.input(), k.dtype(dtype)).DType
+	return k.castOnCPU(k.input(), k.dtype(dtype)).DType
 }
 
 func torchSum(k *kernel) (layout.Layout, error) { return k.reducedTo(k.accumulated(), anyDType) }
@@ -118,9 +118,7 @@ func torchMean(k *kernel) (layout.Layout, error) {
 	if err := k.checkDomain(dtype, inexact); err != nil {
 		return layout.Layout{}, err
 	}
-	if k.cast(k.input(), widened(dtype)); dtype != widened(dtype) {
-		k.note(otherDevice, "the CPU converts the input to float32 to take its mean; CUDA converts as it reads")
-	}
+	k.castOnCPU(k.input(), widened(dtype))
 	return k.reducedTo(dtype, anyDType)
 }
 
@@ -155,8 +153,10 @@ func torchAnyAll(k *kernel) (layout.Layout, error) {
 		return layout.Layout{}, unsupportedForm("any or all over no dims", "leave dim out to reduce them all")
 	}
 	result, err := k.reducedTo(dtype, anyDType)
-	if result.Rank() > 0 || !k.isOne(k.X.Count()) { // a lone element is converted straight into a 0-d result
-		k.cast(k.input(), dtype)
+	if x := k.input(); k.isOne(x.Count()) { // a lone element takes the result's shape, and then becomes a bool
+		k.cast(x.with(rowMajor(k.Env, result.Shape(), x.DType)), layout.Bool)
+	} else {
+		k.castOnCPU(x, dtype)
 	}
 	return result, err
 }
@@ -179,7 +179,7 @@ func (k *kernel) extremeAs(dtype layout.DType, takes domain) (layout.Layout, err
 
 func torchArgExtreme(k *kernel) (layout.Layout, error) {
 	if !k.Has("dim") {
-		k.reshaped(k.input(), []dim.Dim{k.X.Count()}, "with no dim given, all dims must merge")
+		k.reshaped(k.input(), []dim.Dim{k.X.Count()}, "with no dim given, the input is flattened")
 	}
 	return k.extremeAs(layout.Int64, reals)
 }

@@ -90,7 +90,7 @@ func (k *kernel) shuffled(from layout.Layout, shape []dim.Dim) (Result, error) {
 	case ChannelsLast3D:
 		return Result{}, reject(badStrides, "the CPU kernel does not take channels_last_3d; make the input contiguous first")
 	case ChannelsLast:
-		k.note(otherDevice, "the CPU keeps channels_last here; CUDA gives a row-major result")
+		k.note(otherDevice, "the CPU keeps channels_last here; CUDA may give a row-major result")
 	}
 	k.packed(k.input(), format)
 	return k.moved(from, k.newIn(format, shape, k.X.DType), Because(AskedToCopy, "%s always writes out its result", k.Op.Name()))
@@ -147,7 +147,7 @@ func torchAdaptivePool(k *kernel) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	if k.isOne(sizes[0]) && k.isOne(sizes[1]) { // this is a mean, which reads any strides
-		k.cast(k.input(), widened(k.X.DType))
+		k.castOnCPU(k.input(), widened(k.X.DType))
 	} else {
 		k.packed(k.input(), suggestedFormat(k.Env, k.X.Layout))
 	}

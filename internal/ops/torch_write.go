@@ -19,7 +19,7 @@ func torchWriteOps() []Op {
 		{Names: "normal_", Signature: "x, mean: number = 0, std: number = 1", Forms: Method, Copies: Computes,
 			Run: running(randomizing(inexact)), Help: "Overwrite with normal random values."},
 		{Names: "uniform_", Signature: "x, from: number = 0, to: number = 1", Forms: Method, Copies: Computes,
-			Run: running(randomizing(inexact)), Help: "Overwrite with uniform random values."},
+			Run: running(preserving(inexact).inPlace), Help: "Overwrite with uniform random values."},
 		{Names: "bernoulli_", Signature: "x, p: number = 0.5", Forms: Method, Copies: Computes,
 			Run: running(randomizing(ordered)), Help: "Overwrite with random zeros and ones."},
 	}

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from .dice import Dice
 from .indexing import basic_index
-from .sources import ARITHMETIC_DTYPES, any_dtype
+from .sources import any_dtype
 from .spelling import Op, Word, attribute, call, function, method, pick, splat, torch_word
 
 
@@ -84,7 +84,7 @@ def expand(dice: Dice, x: Tensor) -> Op:
             sizes[dim] = -1
     if x.ndim == 0:  # PyTorch does not check these sizes: expand(-1, 0) gives a tensor of shape (-1, 0)
         sizes = [abs(size) for size in sizes]
-    if 0 in sizes:  # nor, when the result is empty, sizes below -1
+    if 0 in sizes or x.numel() == 0:  # nor, when the result is empty, sizes below -1
         sizes = [max(size, -1) for size in sizes]
     return call(dice, "torch|broadcast_to", size=tuple(sizes)) if dice.chance(0.3) else splat(dice, "expand", sizes)
 
@@ -210,8 +210,6 @@ def complex_view(dice: Dice, x: Tensor) -> Op:
 
 
 def flip(dice: Dice, x: Tensor) -> Op:
-    if dtype_of(x) not in ARITHMETIC_DTYPES["torch"]:  # PyTorch flips the others in some layouts and raises in the rest
-        return clone(dice, x)
     dims = () if dice.chance(0.03) else dice.dims(x.ndim)
     return call(dice, "torch|flip", dims=dims) if dice.chance(0.3) else splat(dice, "flip", dims)
 

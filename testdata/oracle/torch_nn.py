@@ -38,6 +38,11 @@ def _last(x: Tensor, position: int = 1) -> int:
     return x.shape[-position] if x.ndim >= position else 1
 
 
+def _columns(dice: Dice) -> int:
+    """Sometimes large, since small products do without BLAS."""
+    return 64 if dice.chance(0.2) else dice.size()
+
+
 def activation(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.25):
         return module(dice.choice(ACTIVATION_MODULES.split()))
@@ -96,14 +101,14 @@ def matmul(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.3):
         inner = _last(x, min(2, max(1, x.ndim)))
         return profiled(expression(f"{_parameter(dice, x, (inner,) if vector else (*batch, dice.size(), inner))} @ $"))
-    other = _parameter(dice, x, (_last(x),) if vector else (*batch, _last(x), dice.size()))
+    other = _parameter(dice, x, (_last(x),) if vector else (*batch, _last(x), _columns(dice)))
     return profiled(expression(f"$ @ {other}") if dice.chance(0.6) else call(dice, "torch|matmul", other=code(other)))
 
 
 def fixed_rank_product(dice: Dice, x: Tensor) -> Op:
     if x.ndim == 1:
         return call(dice, "torch|outer", vec2=code(like(dice, x, dice.shape(1))))
-    columns = dice.size()
+    columns = _columns(dice)
     other = _parameter(dice, x, (*x.shape[:-2], _last(x), columns))
     if dice.chance(0.25):
         added = _parameter(dice, x, dice.shrink((*x.shape[:-1], columns)))
@@ -112,7 +117,7 @@ def fixed_rank_product(dice: Dice, x: Tensor) -> Op:
 
 
 def linear(dice: Dice, x: Tensor) -> Op:
-    features = dice.size()
+    features = _columns(dice)
     if dice.chance(0.4):
         return profiled(_module(x, "Linear", _last(x) + dice.slips(), features, bias=dice.chance(0.6)))
     weight = code(_parameter(dice, x, (features, _last(x))))
@@ -170,14 +175,15 @@ def convolution(dice: Dice, x: Tensor) -> Op:
     for name, value in (("stride", dice.randint(1, 2)), ("padding", dice.randint(0, 2)), ("dilation", 2)):
         if dice.chance(0.1 if name == "dilation" else 0.4):
             keywords[name] = value if dice.chance(0.7) else (value,) * spatial
-    if dice.chance(0.05) and all(size % 2 for size in kernel):
+    if worded := dice.chance(0.1):
         keywords["padding"] = letter(dice.choice(("same", "valid")))
     if dice.chance(0.4):
         op = _module(x, f"Conv{spatial}d", channels + dice.slips(), features, kernel, **keywords)
     else:
         weight = code(_parameter(dice, x, (features, channels // groups, *kernel)))
         op = function(dice, f"F.conv{spatial}d", weight, _optional(dice, x, (features,)), **keywords)
-    return op if spatial == 3 and groups > 1 else profiled(op)  # there, oneDNN may have its own result reordered
+    # Uneven padding copies without a clone, and oneDNN may clone the result of a grouped 3-D convolution.
+    return op if worded or (spatial == 3 and groups > 1) else profiled(op)
 
 
 def pixel_shuffle(dice: Dice, x: Tensor) -> Op:

@@ -1,0 +1,155 @@
+package eval_test
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// recordedCase is what the real framework did, as testdata/oracle records it.
+type recordedCase struct {
+	Framework     ops.Framework
+	Chain, Python string
+	Steps         []recordedStep
+	ErrorStep     int `json:"error_step"` // 0 if nothing raised
+}
+
+// recordedStep holds only the fields that the framework has an answer for.
+type recordedStep map[string]any
+
+func TestCorpus(t *testing.T) {
+	const mostShown = 10
+	for _, kind := range []string{"torch", "numpy", "cross", "einops", "compute"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			cases, wrong := readCorpus(t, kind), 0
+			for _, c := range cases {
+				if err := c.replay(); err != nil {
+					if wrong++; wrong <= mostShown {
+						t.Error(err)
+					}
+				}
+			}
+			if wrong > 0 || len(cases) == 0 {
+				t.Errorf("%d of %d cases disagree", wrong, len(cases))
+			}
+		})
+	}
+}
+
+func readCorpus(t *testing.T, kind string) []recordedCase {
+	t.Helper()
+	file, err := os.Open(filepath.Join("..", "..", "testdata", "corpus", kind+".jsonl.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	lines, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cases []recordedCase
+	for decoder := json.NewDecoder(lines); decoder.More(); {
+		var c recordedCase
+		if err := decoder.Decode(&c); err != nil {
+			t.Fatal(err)
+		}
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+func (c recordedCase) replay() error {
+	if err := c.replayPython(); err != nil {
+		return fmt.Errorf("%s: %w", c.Python, err)
+	}
+	if c.Chain == "" {
+		return nil
+	}
+	if err := c.replayChain(); err != nil {
+		return fmt.Errorf("[%s] %s: %w", c.Framework, c.Chain, err)
+	}
+	return nil
+}
+
+// explain runs one spelling, and checks that it is rejected exactly if the framework raised.
+func (c recordedCase) explain(text string) (*eval.Report, error) {
+	report := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: c.Framework})
+	switch raised := c.ErrorStep > 0; {
+	case raised && !report.Rejected():
+		return nil, fmt.Errorf("want a rejection, got %v", report.Failure)
+	case !raised && report.Failure != nil:
+		return nil, report.Failure
+	}
+	return report, nil
+}
+
+func (c recordedCase) replayChain() error {
+	report, err := c.explain(c.Chain)
+	if err != nil {
+		return err
+	}
+	if len(report.Steps) != len(c.Steps) {
+		return fmt.Errorf("want %d steps to succeed, got %d", len(c.Steps), len(report.Steps))
+	}
+	numbers := map[int]int{} // the recording numbers only the storages of the steps that have one
+	for i, want := range c.Steps {
+		id := report.Steps[i].Tensor.Storage.ID
+		if _, seen := numbers[id]; !seen && want["storage"] != nil {
+			numbers[id] = len(numbers)
+		}
+		if err := want.compare(report, i, float64(numbers[id])); err != nil {
+			return fmt.Errorf("step %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+// replayPython checks the result alone, since Python makes other tensors on the way.
+func (c recordedCase) replayPython() error {
+	report, err := c.explain(c.Python)
+	if err != nil || report.Failure != nil {
+		return err
+	}
+	want := c.Steps[len(c.Steps)-1]
+	shares := report.Steps[report.Result].Tensor.Storage.ID == 0
+	if want["storage"] != nil && shares != (want["storage"] == c.Steps[0]["storage"]) {
+		return fmt.Errorf("want sharing with the input %t, got %t", !shares, shares)
+	}
+	return want.compare(report, report.Result, want["storage"])
+}
+
+func (want recordedStep) compare(report *eval.Report, index int, storage any) error {
+	step := &report.Steps[index]
+	t := step.Tensor
+	got := recordedStep{
+		"shape": asJSON(t.Shape()...), "dtype": t.DType.String(), "storage": storage,
+		"byte_strides": asJSON(t.ByteStrides()...), "byte_offset": asJSON(t.Offset)[0],
+		"contiguous": t.Contiguous(report.Env), "f_contiguous": t.FContiguous(report.Env), "channels_last": t.ChannelsLast(report.Env),
+		"read_only": t.ReadOnly, "bytes_copied": asJSON(step.BytesCopied())[0],
+	}
+	for field, value := range want {
+		if !reflect.DeepEqual(got[field], value) {
+			return fmt.Errorf("%s: want %v, got %v", field, value, got[field])
+		}
+	}
+	return nil
+}
+
+func asJSON(sizes ...dim.Dim) []any {
+	numbers := make([]any, len(sizes))
+	for i, size := range sizes {
+		n, _ := size.Int()
+		numbers[i] = float64(n)
+	}
+	return numbers
+}
