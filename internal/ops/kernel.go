@@ -13,7 +13,7 @@ const (
 	needsBLAS    Code = "matrix-layout" // a hidden copy
 	selfOverlap  Code = "overlap"       // a rejection
 	notWritable  Code = "read-only"     // a rejection
-	onAutograd   Code = "autograd"      // a note
+	onAutograd   Code = "autograd"      // a note or a rejection
 	trainingOnly Code = "training"      // a note
 )
 
@@ -21,8 +21,9 @@ const (
 // makes on the way.
 type kernel struct {
 	*Call
-	hidden []HiddenCopy
-	notes  []*Reason
+	hidden  []HiddenCopy
+	notes   []*Reason
+	learned bool // the op has read a module's parameter
 }
 
 // operand is an argument of an op, or a temporary made from one.
@@ -31,7 +32,7 @@ type operand struct {
 	role    string  // what messages call it, such as "the weight"
 	tensor  *Tensor // the argument that it stands for, if that is a tensor
 	number  Value   // the argument, if that is a Python number
-	learned bool    // a module's parameter, which requires grad
+	learned bool    // it requires grad, as a module's parameters do
 }
 
 // with returns the operand in another layout.
@@ -61,13 +62,22 @@ func running(follow func(*kernel) (Result, error)) func(*Call) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		for _, t := range tensors {
-			if result.Tensor.Device == "" && !result.InPlace {
-				result.Tensor.Device = t.Device
-			}
-		}
+		k.inherit(&result, tensors)
 		result.Hidden, result.Notes = append(k.hidden, result.Hidden...), append(k.notes, result.Notes...)
 		return result, nil
+	}
+}
+
+// inherit puts a result on its operands' device, and under autograd if any of them is.
+func (k *kernel) inherit(result *Result, operands []*Tensor) {
+	t := result.Tensor
+	for _, o := range operands {
+		if t.Device == "" && !result.InPlace {
+			t.Device = o.Device
+		}
+	}
+	if t.Grad == Untracked && t.DType.Inexact() && (k.learned || slices.ContainsFunc(operands, (*Tensor).RequiresGrad)) {
+		t.Grad = Derived
 	}
 }
 
@@ -99,7 +109,7 @@ func tensorsIn(values []Value) []*Tensor {
 // operandOf takes a tensor or a Python number, which counts as 0-d.
 func (k *kernel) operandOf(v Value, role string) operand {
 	if t, ok := v.(*Tensor); ok {
-		return operand{Layout: t.Layout, role: role, tensor: t}
+		return operand{Layout: t.Layout, role: role, tensor: t, learned: t.RequiresGrad()}
 	}
 	return operand{Layout: layout.Layout{DType: k.dtypeOfNumbers(v)}, role: role, number: v}
 }

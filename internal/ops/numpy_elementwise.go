@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -44,7 +45,7 @@ func numpyElementwiseOps() []Op {
 			"Combine truth values."),
 		row("bitwise_and bitwise_or bitwise_xor", binary, ufunc{takes: bitwise}, "Also written &, | and ^."),
 		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None", Forms: Method | Function, Copies: Computes,
-			Run: computing(pointwise(ufunc{takes: anyDType, anyNumber: true}.apply).onArguments), Counterpart: "clamp", Help: "Limit to a range."},
+			Run: computing(numpyClip), Counterpart: "clamp", Help: "Limit to a range."},
 		{Names: "where", Signature: "condition: operand, x: operand = None, y: operand = None", Forms: Function, Copies: Computes,
 			Run: running(numpyWhere), Help: "x where the condition holds, else y."},
 		{Names: "fill", Signature: "x, value: number", Forms: Method, Copies: Computes, Run: running(numpyFill), Help: "Overwrite with one value."},
@@ -162,6 +163,18 @@ func (k *kernel) writtenArray() (Result, error) {
 		return Result{}, reject(notWritable, "the array is read-only; copy it first")
 	}
 	return k.written()
+}
+
+// numpyClip ignores an integer bound that lies outside the dtype's range, if no element could pass it.
+func numpyClip(k *kernel) (layout.Layout, error) {
+	result, err := ufunc{takes: anyDType, anyNumber: true}.apply(k, k.operands()...)
+	if low, _ := AsFloat(k.Value("min")); low > 0 {
+		err = cmp.Or(err, checkFits(k.Value("min"), result.DType))
+	}
+	if high, _ := AsFloat(k.Value("max")); high < 0 {
+		err = cmp.Or(err, checkFits(k.Value("max"), result.DType))
+	}
+	return result, err
 }
 
 func numpyFill(k *kernel) (Result, error) {

@@ -71,7 +71,9 @@ func (k *kernel) padWithConstant(pads []padding, shape []dim.Dim) (layout.Layout
 	if !grows {
 		return cropped.Preserved(k.Env, k.X.DType), nil
 	}
-	return k.newIn(suggestedFormat(k.Env, k.X.Layout), shape, k.X.DType).Continuing(k.X.Layout), nil
+	padded := k.newIn(suggestedFormat(k.Env, k.X.Layout), shape, k.X.DType)
+	value, _ := AsFloat(k.Value("value"))
+	return padded.Continuing(k.X.Layout), checkTorchHolds(value, k.X.DType)
 }
 
 // checkPadFromEdges checks the modes that fill with the tensor's own elements.

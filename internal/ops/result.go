@@ -76,6 +76,9 @@ func (c *Call) fresh(l layout.Layout) *Tensor {
 	if c.X != nil {
 		t.Device = c.X.Device
 	}
+	if c.X != nil && c.X.RequiresGrad() && l.DType.Inexact() {
+		t.Grad = Derived
+	}
 	return t
 }
 

@@ -50,6 +50,9 @@ func (c *Call) indexArrayOf(item Value) (indexArray, error) {
 	if t.DType.Inexact() {
 		return indexArray{}, reject(wrongDType, "an index must hold integers or bools, not %s", t.DType)
 	}
+	if t.Scalar && t.DType.Integer() { // NumPy takes its own scalars for plain integers
+		return indexArray{}, dependsOnData("the offset of the view that this index gives")
+	}
 	a := indexArray{Layout: t.Layout}
 	if t.Literal != nil {
 		a.values = leavesOf(t.Literal, []Value{})

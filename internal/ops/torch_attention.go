@@ -60,6 +60,8 @@ func (a attention) obstacleToFusing() string {
 		return "its fused kernel takes only 4 dims"
 	case dropout > 0:
 		return "its fused kernel has no dropout"
+	case a.mask != nil && a.mask.learned:
+		return "its fused kernel gives no gradient for a mask"
 	case !agree(0) || !agree(1) && !a.sharesHeads():
 		return "the batch sizes or head counts differ"
 	case !agree(3):
@@ -126,7 +128,7 @@ func (a attention) unfused() (layout.Layout, error) {
 	if err != nil {
 		return scores, err
 	}
-	weights := operand{Layout: scores, role: "the attention weights"}
+	weights := operand{Layout: scores, role: "the attention weights", learned: q.learned || k.learned || a.mask != nil && a.mask.learned}
 	result, err := a.matmul(weights, v)
 	if err != nil {
 		return result, err

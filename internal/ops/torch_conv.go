@@ -145,7 +145,7 @@ func (k *kernel) withOddPadding(x operand, w window) operand {
 		return x
 	}
 	return k.hide(x, k.newIn(suggestedFormat(k.Env, x.Layout), shape, x.DType),
-		Because(askedToCopy, "padding \"same\" is uneven for this kernel size, so the input is copied into a padded tensor"))
+		Because(AskedToCopy, "padding \"same\" is uneven for this kernel size, so the input is copied into a padded tensor"))
 }
 
 // runConvolution records the copies of the kernel that PyTorch chooses, and returns its result.

@@ -19,9 +19,9 @@ func torchCopyOps() []Op {
 			Help: "Convert to a dtype, memory format or device; does nothing if the tensor seems to match."},
 		{Names: "cpu", Signature: "x", Forms: Method, Copies: May, Run: toDevice("cpu"), Help: "Move to the CPU."},
 		{Names: "cuda", Signature: "x, *, non_blocking: bool = False", Forms: Method, Copies: May, Run: toDevice("cuda"), Help: "Move to the GPU."},
-		{Names: "detach", Signature: "x", Forms: Method | Function, Copies: Never, Run: alias, Counterpart: "view, with no argument",
+		{Names: "detach", Signature: "x", Forms: Method | Function, Copies: Never, Run: torchDetach, Counterpart: "view, with no argument",
 			Help: "The same elements, outside autograd."},
-		{Names: "data", Signature: "x", Forms: Attribute, Copies: Never, Run: alias, Help: "As detach."},
+		{Names: "data", Signature: "x", Forms: Attribute, Copies: Never, Run: torchDetach, Help: "As detach."},
 		{Names: "flip", Signature: "x, *dims: ints", Forms: Method | Function, Copies: Always, Run: torchFlip,
 			Help: "Reverse the elements along dims."},
 		{Names: "repeat", Signature: "x, *repeats: sizes", Forms: Method, Copies: Always, Run: torchRepeat, Counterpart: "tile",
@@ -31,7 +31,11 @@ func torchCopyOps() []Op {
 	}
 }
 
-func alias(c *Call) (Result, error) { return c.view(c.X.Layout) }
+func torchDetach(c *Call) (Result, error) {
+	result, err := c.view(c.X.Layout)
+	result.Tensor.Grad = Untracked
+	return result, err
+}
 
 func torchContiguous(c *Call) (Result, error) {
 	format := c.format(ContiguousFormat)

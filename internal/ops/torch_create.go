@@ -39,7 +39,11 @@ func torchCreateOps() []Op {
 	}
 }
 
+// onDevice applies a constructor's device and requires_grad.
 func (c *Call) onDevice(t *Tensor) *Tensor {
+	if t.Grad = Untracked; c.flag("requires_grad") {
+		t.Grad = Leaf
+	}
 	if c.Has("device") {
 		t.Device = deviceOf(c.text("device"))
 	}

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -237,6 +238,9 @@ func torchClamp(k *kernel, operands ...operand) (layout.Layout, error) {
 		return promoting(reals)(k, operands...)
 	}
 	common, err := k.commonDType(reals, operands...)
+	for _, bound := range operands[1:] {
+		err = cmp.Or(err, checkTorchHolds(bound.number, common))
+	}
 	if err != nil {
 		return layout.Layout{}, err
 	}

@@ -125,6 +125,9 @@ func torchAssign(k *kernel) (Result, error) {
 	} else {
 		err = k.checkTorchScatter(s)
 	}
+	if k.X.DType.Integer() { // unlike in fill_, a float that is too large becomes infinite
+		err = cmp.Or(err, checkTorchHolds(k.Value("value"), k.X.DType))
+	}
 	if err != nil {
 		return Result{}, err
 	}

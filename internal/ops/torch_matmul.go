@@ -87,47 +87,65 @@ func (k *kernel) matmul(left, right operand) (layout.Layout, error) {
 	if err = cmp.Or(err, k.checkFactorDTypes(left, right)); err != nil {
 		return layout.Layout{}, err
 	}
+	left, right = k.withoutLoneBatch(left, right), k.withoutLoneBatch(right, left)
+	product := operand{Layout: rowMajor(k.Env, shape, left.DType), role: "the product"}
 	switch {
 	case len(batch) == 0:
 		k.multiplyPlain(left, right)
-	case right.Rank() <= 2 && k.folds(left, right):
-		k.multiplyPlain(k.folded(left), right)
-	case left.Rank() == 1 && k.folds(transposed(right), left):
-		k.multiplyPlain(k.folded(transposed(right)), left)
+	case right.Rank() <= 2 && (right.learned || k.rowsAreEven(left)):
+		k.multiplyPlain(k.folded(left, right), right)
+	case left.Rank() == 1 && (left.learned || k.rowsAreEven(transposed(right))):
+		k.multiplyPlain(k.folded(transposed(right), left), left)
+	case left.Rank() == 2 && left.learned: // (right.mT @ left.T).mT
+		k.multiplyPlain(k.folded(transposed(right), left), transposed(left))
+		swapped := product.with(k.rowMajorLike(transposed(product)))
+		return k.packed(transposed(swapped), ContiguousFormat).Layout, nil
 	default:
-		k.noteAutogradFolds(left, right)
+		k.noteIfGradWouldFold(left, right)
+		k.noteIfGradWouldFold(right, left)
 		k.multiplyBatches(k.batched(left, batch, 0), k.batched(right, batch, 1))
 	}
-	return rowMajor(k.Env, shape, left.DType), nil
+	return product.Layout, nil
 }
 
-// folds reports whether PyTorch multiplies a batch by one matrix or vector as a single tall matrix. It does so if
-// that needs no copy, or if the small operand requires grad, to spare the backward pass a large temporary.
-func (k *kernel) folds(batch, small operand) bool {
-	if small.learned || batch.Empty(k.Env) {
-		return true
+// isLoneBatch reports whether a batch of one matrix meets a batch of another size.
+func (k *kernel) isLoneBatch(o, other operand) bool {
+	return o.Rank() == 3 && other.Rank() == 3 && k.isOne(o.size(0)) && !k.isOne(other.size(0))
+}
+
+// withoutLoneBatch takes such a batch for a plain matrix if it requires grad, so that the product can fold.
+func (k *kernel) withoutLoneBatch(o, other operand) operand {
+	if o.learned && k.isLoneBatch(o, other) {
+		o.Layout = o.Select(0, dim.Of(0))
 	}
+	return o
+}
+
+// rowsAreEven is PyTorch's test that a batch can be viewed as one tall matrix. It is stricter than view's about size 1.
+func (k *kernel) rowsAreEven(batch operand) bool {
 	for d := range batch.Rank() - 2 {
 		if next := batch.Axes[d+1]; !k.Env.Eq(batch.Axes[d].Stride, next.Stride.Mul(next.Size)) {
-			return false
+			return batch.Empty(k.Env)
 		}
 	}
 	return true
 }
 
-func (k *kernel) folded(o operand) operand {
-	rows := dim.Product(o.Shape()[:o.Rank()-1])
-	return k.reshaped(o, []dim.Dim{rows, o.size(-1)}, "the leading dims of "+o.role+" must merge to make one matrix")
+// folded reshapes a batch into one tall matrix, to be multiplied by a single matrix or vector. PyTorch does that
+// even at the price of a copy if the small operand requires grad, to spare the backward pass a large temporary.
+func (k *kernel) folded(batch, small operand) operand {
+	copies, rows := len(k.hidden), dim.Product(batch.Shape()[:batch.Rank()-1])
+	matrix := k.reshaped(batch, []dim.Dim{rows, batch.size(-1)}, "the leading dims of "+batch.role+" must merge to make one matrix")
+	if len(k.hidden) > copies {
+		k.note(onAutograd, "this copy is made because %s requires grad; otherwise the product goes through bmm, which may need none", small.role)
+	}
+	return matrix
 }
 
-func (k *kernel) noteAutogradFolds(left, right operand) {
-	for _, pair := range [...][2]operand{{left, right}, {right, left}} {
-		small, large := pair[0], pair[1]
-		single := small.Rank() == 3 && large.Rank() == 3 && k.isOne(small.size(0)) && !k.isOne(large.size(0))
-		if small.Rank() <= 2 || single {
-			k.note(onAutograd, "this holds if %s does not require grad; if it does, as a weight would, PyTorch reshapes %s "+
-				"into one matrix instead, which may copy it", small.role, large.role)
-		}
+func (k *kernel) noteIfGradWouldFold(small, large operand) {
+	if small.Rank() <= 2 || k.isLoneBatch(small, large) {
+		k.note(onAutograd, "this holds while %s does not require grad; if it does, as a weight would, PyTorch reshapes %s "+
+			"into one matrix instead, which may copy it", small.role, large.role)
 	}
 }
 
@@ -237,16 +255,13 @@ func (k *kernel) linear(weight operand, bias *operand) (layout.Layout, error) {
 	fused := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env) && bias.Contiguous(k.Env))
 	rows := x
 	if fused && x.Rank() != 2 {
-		rows = k.folded(x)
+		rows = k.folded(x, weight)
 	}
 	product, err := k.matmul(rows, weight.with(weight.Reversed()))
 	if err != nil {
 		return product, err
 	}
 	result := rowMajor(k.Env, slices.Concat(x.Shape()[:x.Rank()-1], weight.Shape()[:weight.Rank()-1]), x.DType)
-	if weight.learned && len(k.hidden) > 0 {
-		k.note(onAutograd, "this holds while the weight requires grad, even under no_grad; a frozen weight goes through bmm, which may not copy")
-	}
 	if bias == nil {
 		return result, nil
 	}

@@ -68,6 +68,7 @@ func module(names, settings string, forward func(*Call) (Result, error), applies
 
 // parameter returns a module's weight or bias as its constructor makes it.
 func (k *kernel) parameter(role string, shape ...dim.Dim) operand {
+	k.learned = true
 	return operand{Layout: rowMajor(k.Env, shape, k.dtype(layout.Float32)), role: role, learned: true}
 }
 

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -27,6 +28,10 @@ func torchWriteOps() []Op {
 
 // written is the result of an op that has written into its input.
 func (k *kernel) written() (Result, error) {
+	if k.X.Grad == Leaf && k.X.RequiresGrad() {
+		return Result{}, reject(onAutograd, "autograd forbids writing to a tensor made with requires_grad=True, or to a view of one; "+
+			"write to its detach(), or under no_grad")
+	}
 	return Result{Tensor: k.X.viewed(k.X.Layout), Effect: Compute, InPlace: true}, nil
 }
 
@@ -119,17 +124,21 @@ func torchFill(k *kernel) (Result, error) {
 
 // checkFillValue checks that the value argument is one number, and that the input's dtype can hold it.
 func (k *kernel) checkFillValue() error {
-	value := k.named("value")
-	number, known := AsFloat(value.number)
-	switch dtype := k.X.DType; {
+	return cmp.Or(checkRank(k.named("value"), 0, 0), checkTorchHolds(k.Value("value"), k.X.DType))
+}
+
+// checkTorchHolds rejects a Python number that PyTorch will not convert to a dtype.
+func checkTorchHolds(v Value, dtype layout.DType) error {
+	number, known := AsFloat(v)
+	switch {
 	case !known:
-	case dtype == layout.Uint8 && is[float64](value.number) || dtype.Class() == layout.Signed:
-		return checkFits(value.number, dtype)
+	case dtype == layout.Uint8 && is[float64](v) || dtype.Class() == layout.Signed:
+		return checkFits(v, dtype)
 	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
 		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
-		return reject(outOfRange, "%s does not fit in %s", Repr(value.number), dtype)
+		return reject(outOfRange, "%s does not fit in %s", Repr(v), dtype)
 	}
-	return checkRank(value, 0, 0)
+	return nil
 }
 
 const largestFloat16 = 65504

@@ -74,10 +74,23 @@ type Tensor struct {
 	Borrowed *Window
 	Step     int    // the step that holds it, or Unnumbered
 	Device   string // empty for the CPU
+	Grad     Grad
 	ReadOnly bool
 	Scalar   bool  // a NumPy scalar, which is 0-d and shares memory with nothing
 	Literal  Value // the nested list that it was written as, if it was
 }
+
+// Grad is how autograd, taken to be on, sees a tensor.
+type Grad uint8
+
+const (
+	Untracked Grad = iota
+	Leaf           // made with requires_grad=True, or a view of such a tensor
+	Derived        // computed from one that requires grad
+)
+
+// RequiresGrad is PyTorch's flag. A view as an integer dtype loses it.
+func (t *Tensor) RequiresGrad() bool { return t.Grad != Untracked && t.DType.Inexact() }
 
 // Window is a range of a storage's bytes.
 type Window struct{ Start, Bytes dim.Dim }

@@ -42,7 +42,7 @@ def binary(dice: Dice, x: Array) -> Op:
 
 def operator(dice: Dice, x: Array) -> Op:
     symbol = dice.choice((COMPARISONS if dice.chance(0.2) else OPERATORS).split())
-    if dice.chance(0.35) and symbol != "**":  # a negative integer power fails, and x may hold one
+    if dice.chance(0.35) and symbol != "**":  # x may hold a negative integer, which is no exponent for integers
         return expression(f"{_other(dice, x)} {symbol} $")
     return expression(f"$ {symbol} {_other(dice, x)}")
 

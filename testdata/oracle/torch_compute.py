@@ -27,7 +27,10 @@ COMPARISONS = "== != < <= > >="
 
 def like(dice: Dice, x: Tensor, shape: Shape, mixed: float = 0.3) -> str:
     """A second tensor, which has another dtype with the probability `mixed`."""
-    return operand(dice, "torch", shape, arithmetic_dtype(dice, "torch") if dice.chance(mixed) else dtype_of(x))
+    dtype = arithmetic_dtype(dice, "torch") if dice.chance(mixed) else dtype_of(x)
+    if "float16" in (dtype, dtype_of(x)) and "complex" in dtype + dtype_of(x) and not (shape and x.ndim):
+        dtype = dtype_of(x)  # they would promote to complex32, which has few kernels
+    return operand(dice, "torch", shape, dtype)
 
 
 def broadcastable(dice: Dice, shape: Shape) -> Shape:
@@ -35,7 +38,7 @@ def broadcastable(dice: Dice, shape: Shape) -> Shape:
 
 
 def scalar(dice: Dice) -> int | float:
-    return dice.choice((1, 2, 3, 0.5, 2.0, 1.5, True))
+    return dice.choice((1, 2, 3, -1, 0.5, 2.0, 1.5, True))
 
 
 def _other(dice: Dice, x: Tensor) -> str:
@@ -74,7 +77,7 @@ def operator(dice: Dice, x: Tensor) -> Op:
     symbol = dice.choice((COMPARISONS if dice.chance(0.2) else OPERATORS).split())
     may_divide_by_zero = symbol in ("//", "%") and not x.is_floating_point()
     if dice.chance(0.35) and not may_divide_by_zero:
-        op = expression(f"{_other(dice, x)} {symbol} $")
+        op = expression(f"({_other(dice, x)}) {symbol} $")
     else:
         op = expression(f"$ {symbol} {_other(dice, x)}")
     return op if symbol in ("**", "/") else profiled(op)  # 2 / x is two ops
@@ -82,7 +85,7 @@ def operator(dice: Dice, x: Tensor) -> Op:
 
 def clamp(dice: Dice, x: Tensor) -> Op:
     def bound() -> object:
-        return code(like(dice, x, broadcastable(dice, x.shape))) if tensors else dice.choice((0, 1, 0.5))
+        return code(like(dice, x, broadcastable(dice, x.shape))) if tensors else _fill_value(dice)
 
     tensors = dice.chance(0.2)
     if dice.chance(0.2):
@@ -140,7 +143,11 @@ def assign(dice: Dice, x: Tensor) -> Op:
         shape = tuple(eval(f"x{subscript}", {"x": x}).shape) if "(" not in subscript else ()
     except (IndexError, ValueError, RuntimeError):
         shape = ()
-    value = "1" if dice.chance(0.4) else like(dice, x, (1,) * dice.chance(0.1) + dice.shrink(shape), mixed=0.1)
+    value = (
+        repr(_fill_value(dice))
+        if dice.chance(0.4)
+        else like(dice, x, (1,) * dice.chance(0.1) + dice.shrink(shape), mixed=0.1)
+    )
     return statement(f"${subscript} {dice.choice(('=', '=', '=', '+=', '*='))} {value}")
 
 
@@ -218,7 +225,8 @@ def roll(dice: Dice, x: Tensor) -> Op:
 def pad(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.6) or x.numel() == 0:
         count = max(0, dice.near(2 * dice.randint(min(1, x.ndim), x.ndim)))
-        return call(dice, "F.pad", pad=tuple(dice.choice((0, 0, 0, 1, 1, 2, -1)) for _ in range(count)))
+        amounts = tuple(dice.choice((0, 0, 0, 1, 1, 2, -1)) for _ in range(count))
+        return call(dice, "F.pad", required=1, pad=amounts, mode="constant", value=_fill_value(dice))
     count = max(2, dice.near(2 * (x.ndim - dice.randint(1, 2))))
     mode = dice.choice(("reflect", "replicate", "circular"))
     return call(dice, "F.pad", pad=tuple(dice.choice((0, 0, 1, 1, 2)) for _ in range(count)), mode=mode)

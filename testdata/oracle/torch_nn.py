@@ -1,5 +1,6 @@
 """Random PyTorch layers and matrix products, on floating tensors."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -20,7 +21,12 @@ ACTIVATION_MODULES = (
 
 def _parameter(dice: Dice, x: Tensor, shape: Shape) -> str:
     shape = tuple(size + dice.chance(0.01) for size in shape)
-    return like(dice, x, shape, mixed=0.02 if x.numel() and 0 not in shape else 0)  # empty products skip some checks
+    python = like(dice, x, shape, mixed=0.02 if x.numel() and 0 not in shape else 0)  # empty products skip some checks
+    return _requiring_grad(python) if dice.chance(0.25) and ("dtype" not in python or "float" in python) else python
+
+
+def _requiring_grad(python: str) -> str:
+    return re.sub(r"^torch\.ones\((\(.*?\)|\d+)", r"\g<0>, requires_grad=True", python)
 
 
 def _optional(dice: Dice, x: Tensor, shape: Shape) -> object:
@@ -105,6 +111,13 @@ def matmul(dice: Dice, x: Tensor) -> Op:
     return profiled(expression(f"$ @ {other}") if dice.chance(0.6) else call(dice, "torch|matmul", other=code(other)))
 
 
+def computed_weight(dice: Dice, x: Tensor) -> Op:
+    """A product whose small operand requires grad, or not, through the ops that made it."""
+    weight = _requiring_grad(like(dice, x, (_last(x), _last(x)), mixed=0))
+    forms = ("w.T", "w.clone()", "w.detach()", "(w * 2)", "w.detach().add_(w)", "torch.ones_like(w)", "w.T.add_(1)")
+    return replace(expression("$ @ w"), statement=f"w = {weight}; w = {dice.choice(forms)}", profiled=True)
+
+
 def fixed_rank_product(dice: Dice, x: Tensor) -> Op:
     if x.ndim == 1:
         return call(dice, "torch|outer", vec2=code(like(dice, x, dice.shape(1))))
@@ -154,7 +167,8 @@ def attention(dice: Dice, x: Tensor) -> Op:
         keywords["is_causal"] = True
     elif dice.chance(0.3):
         shape = dice.shrink((*x.shape[:-1], length))
-        keywords["attn_mask"] = code(operand(dice, "torch", shape, dice.choice(("bool", dtype_of(x)))))
+        mask = operand(dice, "torch", shape, dice.choice(("bool", dtype_of(x))))
+        keywords["attn_mask"] = code(_requiring_grad(mask) if dice.chance(0.1) and "bool" not in mask else mask)
     if dice.chance(0.1):
         keywords["dropout_p"] = 0.1
     # The fused kernel does not check that the key and the value have one length, and would read past the end.
@@ -228,8 +242,9 @@ OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
     *(matmul,) * 4,
     *(linear, attention, convolution, layer_norm, einsum) * 2,
     *(activation, softmax, dropout, channel_norm, fixed_rank_product, pixel_shuffle, resample, embedding),
+    computed_weight,
 )
-PRODUCTS = (matmul, fixed_rank_product, linear, einsum, attention, convolution)
+PRODUCTS = (matmul, computed_weight, fixed_rank_product, linear, einsum, attention, convolution)
 
 
 def random_op(dice: Dice, x: Tensor) -> Op:
