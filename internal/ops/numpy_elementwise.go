@@ -104,7 +104,7 @@ func (u ufunc) apply(k *kernel, operands ...operand) (layout.Layout, error) {
 	if u.reads != nil {
 		reads = u.reads(reads, operands)
 	}
-	if err := u.checkNumbers(operands, reads); err != nil {
+	if err := u.checkNumbers(k, operands, reads); err != nil {
 		return layout.Layout{}, err
 	}
 	shape, err := k.broadcastOperands(operands)
@@ -118,13 +118,13 @@ func (u ufunc) apply(k *kernel, operands ...operand) (layout.Layout, error) {
 	return following(layout.FreshNumPy(k.Env, shape, writes, k.ufuncOrder(shape, reads, operands)), operands), nil
 }
 
-func (u ufunc) checkNumbers(operands []operand, reads layout.DType) error {
+func (u ufunc) checkNumbers(k *kernel, operands []operand, reads layout.DType) error {
 	for _, o := range operands {
 		if err := checkFits(o.number, reads); err != nil && !u.anyNumber {
 			return err
 		}
 	}
-	if u.isPower {
+	if u.isPower && !operands[0].Empty(k.Env) { // the loop objects, and only if it runs
 		return checkIntegerPower(operands[1], reads)
 	}
 	return nil
