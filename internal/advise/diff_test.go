@@ -1,0 +1,76 @@
+package advise
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+func side(framework ops.Framework, text string) Side {
+	return Side{&diag.Source{Text: text}, eval.Options{Framework: framework}}
+}
+
+func TestCompareAgreesWithBruteForce(t *testing.T) {
+	random, seen := rand.New(rand.NewPCG(5, 6)), map[bool]int{}
+	for range 4000 {
+		input := newModel(random)
+		shared := input.steps(random, random.IntN(3))
+		a, b := shared.steps(random, random.IntN(4)), shared.steps(random, random.IntN(4))
+		if len(a.data) != len(b.data) {
+			continue
+		}
+		b = b.reshaped(a.shape)
+		c, same := Compare(side(a.framework(), a.chain), side(b.framework(), b.chain)), slices.Equal(a.data, b.data)
+		if seen[same]++; c.Elements.Same != truth(same) {
+			t.Fatalf("%s against %s: got %v", a.chain, b.chain, c.Elements.Same)
+		}
+		if same {
+			continue
+		}
+		first := 0
+		for a.data[first] == b.data[first] {
+			first++
+		}
+		d := c.Difference
+		got := []int{positionOf(d.Index, a.shape), positionOf(d.Held[0].Index, input.shape), positionOf(d.Held[1].Index, input.shape)}
+		if want := []int{first, a.data[first], b.data[first]}; !d.First || !slices.Equal(got, want) {
+			t.Errorf("%s against %s: got %v, want %v", a.chain, b.chain, got, want)
+		}
+	}
+	if min(seen[true], seen[false]) < 300 {
+		t.Errorf("too few pairs: %v", seen)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	yes, no, undecided := Verdict{Same: dim.Yes}, Verdict{Same: dim.No}, Verdict{Same: dim.Either}
+	for _, c := range []struct {
+		a, b             string
+		elements, layout Verdict
+	}{
+		{"3x4", "3x4 strides=(1, 3)", yes, no},
+		{"64x3x1x1 strides=(3, 1, 3, 3)", "64x3x1x1", yes, yes},
+		{"12 | view 3 4", "3x4", yes, yes},
+		{"3x4 | [1]", "3x4 | [2]", no, yes},
+		{"3x4 | half", "3x4", no, no},
+		{"3x4 | T | half", "3x4 | half | T", yes, yes},
+		{"3x4 | half | float", "3x4", undecided, yes},
+		{"3x4 | relu | T", "3x4 | relu | mT", yes, yes},
+		{"3x4 | relu", "3x4 | abs", undecided, yes},
+		{"3x4 | view uint8 | flip 0", "3x4 | flip 0 | view uint8", yes, yes},
+		{"3x4 | view uint8 | flip 1", "3x4 | flip 1 | view uint8", no, yes},
+		{"2000000x3000000 | T | reshape -1", "2000000x3000000 | view -1", no, yes},
+		{"(B, T) | T | reshape -1", "(B, T) | view -1", Verdict{dim.No, "B > 1 and T > 1"}, yes},
+		{"(B, T, C) | view B T H C//H | flatten 2", "(B, T, C)", yes, yes},
+	} {
+		got := Compare(side(ops.Torch, c.a), side(ops.Torch, c.b))
+		if got.Elements != c.elements || got.Layout != c.layout {
+			t.Errorf("%s against %s: elements %v, layout %v", c.a, c.b, got.Elements, got.Layout)
+		}
+	}
+}
