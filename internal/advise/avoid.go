@@ -23,7 +23,7 @@ const (
 type viewing struct {
 	possible dim.Truth
 	obstacle Obstacle
-	// elements maps the result's row-major positions to the base's addresses, both in elements, if known is set.
+	// elements maps the result's row-major positions to the base's addresses, if known is set.
 	elements piece
 	known    bool
 }
@@ -57,7 +57,7 @@ func (s *solver) viewOfBase(l lineage) viewing {
 
 func (s *solver) viewOfElements(l lineage, g grain) viewing {
 	result := l.result()
-	t, shape := s.follow(l, g), g.of(result.Placed()).Shape()
+	t, shape := s.addressesOf(l, g), g.of(result.Placed()).Shape()
 	whole, known := t.single()
 	if !known {
 		var strided dim.Truth
@@ -72,7 +72,7 @@ func (s *solver) viewOfElements(l lineage, g grain) viewing {
 	if conflict != nil {
 		return v
 	}
-	if g == byByte {
+	if view.DType = l.start().DType; g == byByte {
 		item := view.Axes[result.Rank()]
 		if !isOne(s.env, item.Size) && !isOne(s.env, item.Stride) {
 			return v
@@ -81,19 +81,18 @@ func (s *solver) viewOfElements(l lineage, g grain) viewing {
 		view.DType = result.DType
 	}
 	view = withoutUnitDims(s.env, view)
-	elements, aligned := inElements(view)
-	if aligned && g == byByte && result.DType == l.start().DType {
-		v.elements, v.known = walk(s.env, elements).merged(s.env), true
+	if g == byByte {
+		v.elements, v.known = walk(s.env, view).merged(s.env), true
 	}
 	switch {
 	case result.Framework == ops.NumPy:
 	case slices.ContainsFunc(view.Axes, func(a layout.Axis) bool { return isNegative(s.env, a.Stride) }):
 		v.obstacle = backwards
 		return v
-	case !aligned && l.start().Framework == ops.Torch:
+	case !aligned(view) && l.start().Framework == ops.Torch:
 		v.obstacle = betweenItems
 		return v
-	case !aligned:
+	case !aligned(view):
 		return viewing{possible: dim.Either} // from_numpy takes any offset, but not any stride
 	}
 	v.possible, v.obstacle = dim.Yes, ""
@@ -131,7 +130,7 @@ func (s *solver) enumerateView(t trail, shape []dim.Dim) (piece, dim.Truth) {
 			return piece{}, verdict
 		}
 	}
-	if count > MaxEnumerated {
+	if !s.canEnumerate(count, t) {
 		return piece{}, dim.Either
 	}
 	for position := range count {

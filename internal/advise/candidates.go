@@ -36,7 +36,7 @@ const mostSingleDrops = 6
 func stagesOf(l lineage) []string {
 	stages := make([]string, len(l.steps)-1)
 	for i := range stages {
-		stages[i] = stageOf(l.step(i + 1))
+		stages[i] = stageOf(l.report.Env, l.step(i+1))
 	}
 	return stages
 }
@@ -111,22 +111,36 @@ func (s *search) nameSteps(steps []int) string {
 	return "steps " + strings.Join(numbers[:last], ", ") + " and " + numbers[last]
 }
 
-func (s *search) goalFrom(base layout.Layout, elements piece) goal {
-	l := s.original
-	return goal{s.env, byElement.of(base), base.DType, l.start().Framework, elements, l.result(), l.conversions()}
+func goalOf(l lineage, base layout.Layout, elements piece) goal {
+	return goal{env: l.report.Env, base: base, framework: l.start().Framework, elements: elements, result: l.result(), conversions: l.conversions()}
 }
 
-// tryRewrites writes the result afresh from the map of its elements.
-func (s *search) tryRewrites(v viewing) {
-	l := s.original
-	if _, whole := inElements(l.start().Placed()); !v.known || !whole {
+// tryRewrites writes the result afresh from the map of the elements of a lineage: the original, or its twin.
+func (s *search) tryRewrites(l lineage, v viewing) {
+	if !v.known {
 		return
 	}
-	g := s.goalFrom(l.start().Placed(), v.elements)
+	g, reachable := goalOf(l, l.start().Placed(), v.elements).inResultItems()
+	if !reachable {
+		return
+	}
 	for _, ownStorage := range [...]bool{false, true} {
 		if stages, ok := g.stages(ownStorage); ok {
-			s.try(candidate{approach: rewriting, input: l.root().Layout, stages: slices.Concat(s.stages[:l.base], stages)})
+			s.try(candidate{approach: rewriting, input: s.original.root().Layout, stages: slices.Concat(s.stages[:l.base], stages)})
 		}
+	}
+}
+
+// tryUntangled serves an input whose dims interleave, so that an address does not tell its index. It follows the
+// same stages on a contiguous input, where it does.
+func (s *search) tryUntangled() {
+	l := s.original
+	if !l.fromInput() || l.root().Empty(s.env) || !s.positionsIn(l.root(), byElement)[0].tangled {
+		return
+	}
+	source, _ := ops.SourceStage(l.root().Framework, layout.Packed(s.env, l.root().Shape(), l.root().DType, layout.RowMajor(l.root().Rank())))
+	if twin, works := s.run(joinStages(source, s.stages), l.root().Framework); works && twin.base == 0 {
+		s.tryRewrites(twin, s.viewOfBase(twin))
 	}
 }
 
@@ -148,9 +162,9 @@ func (s *search) tryRestoring() {
 	if stages, _ := s.without(s.plainCopies(), true); s.try(candidate{restoring, input, stages, action}) && isZero(s.env, s.found[len(s.found)-1].BytesCopied) {
 		return
 	}
-	addresses := layer{walk(s.env, byElement.of(input))}
+	addresses := layer{walk(s.env, input)}
 	if elements, known := s.follow(l, byElement, addresses, s.positionsIn(l.root(), byElement)).single(); known {
-		if stages, ok := s.goalFrom(input, elements).stages(false); ok {
+		if stages, ok := goalOf(l, input, elements).stages(false); ok {
 			s.try(candidate{restoring, input, stages, action})
 		}
 	}

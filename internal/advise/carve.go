@@ -30,8 +30,8 @@ type carver struct {
 	parts  []part
 }
 
-// carve appends the ops that take a tensor of this layout to the wanted elements, in row-major order. Both count in
-// elements. The hint is the shape that is wanted next, whose dims of size 1 it tries to leave in place.
+// carve appends the ops that take a tensor of this layout to the wanted elements, in row-major order.
+// The hint is the shape that is wanted next, whose dims of size 1 it tries to leave in place.
 func (w *script) carve(from layout.Layout, want piece, hint []dim.Dim) bool {
 	from = w.forwards(from)
 	var dims []int

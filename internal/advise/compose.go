@@ -139,7 +139,7 @@ func (p piece) equal(env *dim.Env, other piece) bool {
 	return env.Eq(p.start, other.start) && env.Eq(p.offset, other.offset) && slices.EqualFunc(p.digits, other.digits, same)
 }
 
-// asLayout returns a map of row-major positions as a layout with a dim for each digit, in the map's own unit.
+// asLayout returns a map of row-major positions as a layout of bytes, with a dim for each digit.
 func (p piece) asLayout() layout.Layout {
 	l := layout.Layout{Offset: p.offset, DType: layout.Uint8}
 	for _, d := range p.digits {

@@ -33,11 +33,7 @@ type Fix struct {
 	InputStrides []dim.Dim // in elements; nil unless the fix stores the input differently
 }
 
-const (
-	mostFixes = 4
-	// mostExplored bounds the fixes that are replayed in every case of the named sizes.
-	mostExplored = 5
-)
+const mostFixes = 4
 
 // Fixes advises on a report that was made with these options.
 func Fixes(r *eval.Report, options eval.Options) Advice {
@@ -74,7 +70,9 @@ func Fixes(r *eval.Report, options eval.Options) Advice {
 	s := newSearch(l)
 	view := s.viewOfBase(l)
 	s.tryAll(r, view)
-	advice.Fixes = s.choose(about, r.Named != nil)
+	if advice.Fixes = s.choose(); r.Named != nil {
+		advice.Fixes = about.withConditions(advice.Fixes, r.Named)
+	}
 	if r.Named != nil && view.possible != dim.Either {
 		view = about.viewUnderAssumptions(r)
 	}
@@ -104,56 +102,25 @@ func (s *search) tryAll(r *eval.Report, view viewing) {
 		}
 		s.try(candidate{reshaping, s.original.root().Layout, s.stages, action})
 	}
-	s.tryRewrites(view)
+	s.tryRewrites(s.original, view)
+	s.tryUntangled()
 	s.tryRestoring()
 	s.tryDrops()
 }
 
 // choose returns the fixes that each have something over the cheaper ones.
-func (s *search) choose(about subject, named bool) []Fix {
+func (s *search) choose() []Fix {
 	var chosen []verified
-	explored := 0
+	var fixes []Fix
 	for _, v := range s.ranked() {
 		outdone := slices.ContainsFunc(chosen, func(better verified) bool { return better.outdoes(s.env, v) })
-		if full := len(chosen) >= mostFixes || explored >= mostExplored; outdone || full && v.approach != reshaping {
+		if outdone || len(chosen) >= mostFixes && v.approach != reshaping {
 			continue
 		}
-		var ok bool
-		if v.Python, ok = python(v.lineage); ok && named {
-			v.Condition, ok = about.holdsWhen(v.Fix)
-			explored++
+		var written bool
+		if v.Python, written = python(v.lineage); written {
+			chosen, fixes = append(chosen, v), append(fixes, v.Fix)
 		}
-		if ok {
-			chosen = append(chosen, v)
-		}
-	}
-	fixes := make([]Fix, len(chosen))
-	for i, v := range chosen {
-		fixes[i] = v.Fix
 	}
 	return fixes
-}
-
-// holdsWhen replays a fix in every case of the named sizes. It returns the condition under which it is right, and a
-// view if it claims to be one, or nothing if that is wherever the original works.
-func (s subject) holdsWhen(fix Fix) (condition string, holds bool) {
-	options := s.options
-	options.Observe = func(r *eval.Report) any {
-		original, works := s.of(r)
-		if !works {
-			return dim.Either
-		}
-		replayed, same := (&solver{env: r.Env}).replay(fix.Chain, original)
-		free := dim.Identical(fix.BytesCopied, dim.Of(0))
-		return truth(same && (!free || isZero(r.Env, replayed.bytesCopied())))
-	}
-	r := eval.Explain(s.source, options)
-	if r.Named == nil || r.Observed != dim.Yes {
-		return "", false
-	}
-	when := r.Named.When(func(r *eval.Report) dim.Truth { return r.Observed.(dim.Truth) })
-	if when.Always() {
-		return "", true
-	}
-	return when.String(), true
 }

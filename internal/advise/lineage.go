@@ -2,6 +2,8 @@ package advise
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
@@ -15,6 +17,13 @@ type lineage struct {
 	report *eval.Report
 	steps  []int // the root first
 	base   int   // an index into steps
+	memo   *memo
+}
+
+// memo keeps what a search would otherwise work out again for each candidate.
+type memo struct {
+	splits    *bool
+	addresses map[grain]trail
 }
 
 func lineageOf(r *eval.Report, target int) lineage {
@@ -25,16 +34,20 @@ func lineageOf(r *eval.Report, target int) lineage {
 			if moving < 0 {
 				moving = len(steps) - 1
 			}
-			step := &r.Steps[at]
-			if len(step.Inputs) != 1 || step.InPlace || step.Effect == ops.Input || stageOf(step) == "" {
+			if !canRepeat(r, &r.Steps[at]) {
 				break
 			}
-			parent = step.Inputs[0]
+			parent = r.Steps[at].Inputs[0]
 		}
 		steps, at = append(steps, parent), parent
 	}
 	slices.Reverse(steps)
-	return lineage{r, steps, len(steps) - 1 - moving}
+	return lineage{r, steps, len(steps) - 1 - moving, new(memo)}
+}
+
+// canRepeat reports whether a fix can include a step that makes new values.
+func canRepeat(r *eval.Report, step *eval.Step) bool {
+	return len(step.Inputs) == 1 && !step.InPlace && step.Effect != ops.Input && stageOf(r.Env, step) != ""
 }
 
 // movedFrom returns the one step whose elements a step holds, if it only moves them.
@@ -50,7 +63,8 @@ func movedFrom(r *eval.Report, step *eval.Step) (parent int, ok bool) {
 	}
 	for _, move := range step.Moves {
 		// A NumPy scalar is copied before it is viewed as another dtype, which would look like a conversion.
-		if move.Source.Storage != storage || move.Source.Scalar && move.From.DType != move.To.DType {
+		disguised := move.Source.Scalar && move.From.DType != move.To.DType
+		if disguised || move.Source.Storage != storage || move.From.DType != step.Moves[0].From.DType {
 			return 0, false
 		}
 	}
@@ -58,21 +72,26 @@ func movedFrom(r *eval.Report, step *eval.Step) (parent int, ok bool) {
 	if at < 0 {
 		return 0, false
 	}
-	parent = step.Inputs[at]
-	// Parts of one storage may come through several views; the lineage goes on from the step that made it.
-	for len(step.Inputs) > 1 && len(step.Moves) > 1 && r.Steps[parent].Effect != ops.Input {
-		before := &r.Steps[parent]
-		if before.InPlace || before.Effect != ops.View && before.Effect != ops.Same {
-			break
-		}
-		parent = before.Inputs[0]
-	}
-	return parent, true
+	return step.Inputs[at], true
 }
 
-// stageOf writes a step as a stage of a chain, or returns nothing if a chain cannot say it.
-func stageOf(step *eval.Step) string {
-	if spelled, ok := step.Op.Spell(step.Args); ok {
+// spell writes a step as a chain's stage and as Python, if a chain can say it.
+func spell(env *dim.Env, step *eval.Step) (ops.Spelled, bool) {
+	op := *step.Op
+	if op.Copies == ops.Computes {
+		// Functions that treat layouts alike share a row, as exp and log do, so only the text tells which one this is.
+		call := step.Text[:strings.IndexAny(step.Text+" ", " (")]
+		op.Names = call[strings.LastIndexByte(call, '.')+1:]
+		if !slices.Contains(strings.Fields(step.Op.Names), op.Names) || !unicode.IsLetter(rune(op.Names[0])) {
+			return ops.Spelled{}, false
+		}
+	}
+	return op.Spell(env, step.Args)
+}
+
+// stageOf returns a step's stage, or nothing if a chain cannot say it.
+func stageOf(env *dim.Env, step *eval.Step) string {
+	if spelled, ok := spell(env, step); ok {
 		return spelled.Stage
 	}
 	return ""
@@ -118,9 +137,11 @@ func (l lineage) overwritten() bool {
 	return written != nil && slices.ContainsFunc(l.steps[l.base:], func(i int) bool { return written[l.report.Steps[i].Tensor.Storage.ID] })
 }
 
+const asStrided = "as_strided"
+
 // readsStorage reports whether a step addresses a storage itself, and so may reach what its input does not hold.
 func (l lineage) readsStorage() bool {
-	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Op.Name() == "as_strided" })
+	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Op.Name() == asStrided })
 }
 
 // conversion is a copy that changes the dtype or the device.
@@ -146,27 +167,29 @@ func (l lineage) conversions() []conversion {
 
 // splitsElements reports whether some view reads an element's bytes otherwise than as one element.
 func (l lineage) splitsElements() bool {
-	for i := l.base; i < len(l.steps); i++ {
+	if l.memo.splits == nil {
+		l.memo.splits = new(l.findSplit())
+	}
+	return *l.memo.splits
+}
+
+func (l lineage) findSplit() bool {
+	for i := l.base + 1; i < len(l.steps); i++ {
 		step := l.step(i)
-		_, whole := inElements(step.Tensor.Placed())
-		if !whole || i > l.base && step.Effect != ops.Copy && step.Tensor.DType.Size() != l.step(i-1).Tensor.DType.Size() {
-			return true
+		read := step.Tensor.Layout
+		if len(step.Moves) > 0 {
+			read = step.Moves[0].From
 		}
-		for _, move := range step.Moves {
-			if _, whole := inElements(move.From); i > l.base && (!whole || move.From.DType.Size() != l.step(i-1).Tensor.DType.Size()) {
-				return true
-			}
+		if read.DType.Size() != l.step(i-1).Tensor.DType.Size() || step.Op.Name() == asStrided && !aligned(read) {
+			return true
 		}
 	}
 	return false
 }
 
-// inElements returns a layout with its strides and offset counted in elements, if they are whole numbers of them.
-func inElements(l layout.Layout) (layout.Layout, bool) {
-	strides, wholeStrides := l.Strides()
-	offset, wholeOffset := l.InElements(l.Offset)
-	if !wholeStrides || !wholeOffset {
-		return layout.Layout{}, false
-	}
-	return layout.Strided(l.Shape(), strides, offset, layout.Uint8), true
+// aligned reports whether a layout's strides and offset are whole numbers of elements.
+func aligned(l layout.Layout) bool {
+	_, wholeStrides := l.Strides()
+	_, wholeOffset := l.InElements(l.Offset)
+	return wholeStrides && wholeOffset
 }

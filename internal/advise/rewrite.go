@@ -11,12 +11,43 @@ import (
 // goal is what a rewrite must give: elements of a base, in a result's shape, after its conversions.
 type goal struct {
 	env         *dim.Env
-	base        layout.Layout // in elements
-	dtype       layout.DType  // the base's
-	framework   ops.Framework // likewise
+	base        layout.Layout
+	framework   ops.Framework // the base's
 	elements    piece         // from the result's row-major positions to the base's addresses
 	result      *ops.Tensor
 	conversions []conversion
+	prelude     []string // stages that make the base out of the tensor that the chain starts with
+}
+
+// inResultItems reads the base's bytes as the result's dtype first, where the two differ in size.
+func (g goal) inResultItems() (goal, bool) {
+	item := g.result.ItemSize()
+	if len(g.conversions) > 0 || g.result.Empty(g.env) || dim.Identical(item, g.base.ItemSize()) {
+		return g, true
+	}
+	w := g.script()
+	if !g.lastDimHolds(item) && g.base.Dense(g.env) {
+		w.permute(g.base.StrideOrder(g.env))
+		g.base = layout.Strided([]dim.Dim{g.base.Count()}, []dim.Dim{g.base.ItemSize()}, g.base.Offset, g.base.DType)
+		w.reshape(g.base.Shape())
+	}
+	if !g.lastDimHolds(item) {
+		return g, false
+	}
+	w.add("view", ops.Arg{Value: g.result.DType})
+	last := g.base.Rank() - 1
+	g.base = g.base.WithAxis(last, g.base.Axes[last].Size.Mul(g.base.ItemSize()).FloorDiv(item), item)
+	g.base.DType, g.prelude = g.result.DType, w.stages
+	return g, true
+}
+
+// lastDimHolds reports whether the base's last dim is a whole number of items of this size, without gaps.
+func (g goal) lastDimHolds(item dim.Dim) bool {
+	if g.base.Rank() == 0 {
+		return false
+	}
+	last := g.base.Axes[g.base.Rank()-1]
+	return g.env.Eq(last.Stride, g.base.ItemSize()) && isZero(g.env, last.Size.Mul(last.Stride).Mod(item))
 }
 
 // stages writes the goal afresh: views of the base, and at most one copy where they cannot do. With ownStorage the
@@ -30,8 +61,9 @@ func (g goal) stages(ownStorage bool) ([]string, bool) {
 		shape, elements = g.withoutRepeats()
 	}
 	view, conflict := elements.asLayout().ViewTorch(g.env, shape)
+	view.DType = g.base.DType
 	w, ok := g.reach(elements, shape)
-	if !ok && conflict == nil {
+	if !ok && conflict == nil && !ownStorage {
 		w, ok = g.strided(view)
 	}
 	if !ok {
@@ -65,7 +97,7 @@ func (g goal) nothing() *script {
 // finish stretches what a chain has so far to the result's shape, and gives it the result's dtype and framework.
 func (g goal) finish(w *script) []string {
 	w.expand(g.result.Shape())
-	if len(g.conversions) == 0 && g.result.DType != g.dtype {
+	if len(g.conversions) == 0 && g.result.DType != g.base.DType {
 		w.add("view", ops.Arg{Value: g.result.DType})
 	}
 	if w.numpy && g.result.Framework == ops.Torch {
@@ -77,7 +109,9 @@ func (g goal) finish(w *script) []string {
 // script starts a chain on the base. If either end is NumPy's the views are too, since it has every stride.
 func (g goal) script() *script {
 	w := &script{env: g.env, numpy: g.framework == ops.NumPy || g.result.Framework == ops.NumPy, shape: g.base.Shape()}
-	if w.numpy && g.framework == ops.Torch {
+	if g.prelude != nil {
+		w.stages = slices.Clone(g.prelude)
+	} else if w.numpy && g.framework == ops.Torch {
 		w.add("numpy")
 	}
 	return w
@@ -125,18 +159,18 @@ func (g goal) reach(elements piece, shape []dim.Dim) (*script, bool) {
 // strided is the last resort for a view that no ordinary ops give.
 func (g goal) strided(view layout.Layout) (*script, bool) {
 	w := g.script()
-	shape, strides := ops.Arg{Value: ops.TupleOf(view.Shape())}, view.ByteStrides()
+	shape := ops.Arg{Value: ops.TupleOf(view.Shape())}
 	for d, a := range view.Axes {
 		if isOne(g.env, a.Size) {
-			strides[d] = dim.Of(0)
-		} else if w.numpy {
-			strides[d] = strides[d].Scale(g.dtype.Size())
+			view = view.WithAxis(d, a.Size, dim.Of(0))
 		}
 	}
 	if !w.numpy {
-		w.add("as_strided", shape, ops.Arg{Value: ops.TupleOf(strides)}, ops.Arg{Value: view.Offset})
+		strides, _ := view.Strides()
+		offset, _ := view.InElements(view.Offset)
+		w.add(asStrided, shape, ops.Arg{Value: ops.TupleOf(strides)}, ops.Arg{Value: offset})
 		w.shape = view.Shape()
-		return w, true
+		return w, aligned(view)
 	}
 	// NumPy's takes no offset, so the array must start at the first element.
 	positions := walk(g.env, g.base).inverse(g.env)
@@ -151,7 +185,7 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 		}
 	}
 	w.index(index, nil)
-	w.add("as_strided", shape, ops.Arg{Value: ops.TupleOf(strides)})
+	w.add(asStrided, shape, ops.Arg{Value: ops.TupleOf(view.ByteStrides())})
 	w.shape = view.Shape()
 	return w, held
 }
@@ -159,7 +193,7 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 // nestingFor returns the order in which to store the input's dims so that walking the result's memory walks the
 // input's. Dims that the result does not run along go outermost.
 func (s *solver) nestingFor(l lineage) (layout.Order, bool) {
-	input, result := l.start(), byElement.of(l.result().Placed())
+	input, result := l.start(), l.result().Placed()
 	t := s.storageTrail(l, byElement, s.positionsIn(input, byElement))
 	positions, known := s.then(t, layer{walk(s.env, result.Permute(result.StrideOrder(s.env)))}).single()
 	if !known {

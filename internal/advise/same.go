@@ -71,7 +71,7 @@ func (s *solver) samePlaces(a, b lineage) sameness {
 	}
 	var inA, inB trail
 	if x, y := g.of(a.start().Placed()), g.of(b.start().Placed()); s.sameStrides(x, y) && s.env.Eq(x.Offset, y.Offset) {
-		inA, inB = s.follow(a, g), s.follow(b, g)
+		inA, inB = s.addressesOf(a, g), s.addressesOf(b, g)
 	} else {
 		inA, inB = s.follow(a, g, s.positionsIn(a.start(), g)), s.follow(b, g, s.positionsIn(b.start(), g))
 	}
@@ -142,11 +142,11 @@ func (s *solver) enumerateDifference(a, b trail, count int64) sameness {
 	}
 	// Past the limit, the search goes on only to move a difference that a probe has found to the front.
 	end, verdict := count, sameness{same: dim.Yes}
-	if count > MaxEnumerated {
+	if !s.canEnumerate(count, a, b) {
 		end, verdict = 0, sameness{same: dim.Either}
 		for _, position := range probes(count) {
 			if differAt(position) {
-				end, verdict = min(position+1, MaxEnumerated), sameness{same: dim.No, at: dim.Of(position), located: true}
+				end, verdict = min(position+1, mostEnumerated), sameness{same: dim.No, at: dim.Of(position), located: true}
 				break
 			}
 		}

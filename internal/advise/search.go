@@ -13,7 +13,7 @@ import (
 )
 
 // mostReplayed bounds the steps of all the candidates that one search replays.
-const mostReplayed = 50_000
+const mostReplayed = 30_000
 
 // search tries candidates against one lineage, in one case of its named sizes.
 type search struct {
@@ -36,13 +36,21 @@ func newSearch(l lineage) *search {
 	return &search{solver: solver{env: l.report.Env}, original: l, stages: stagesOf(l)}
 }
 
-// replay runs a chain at the sizes of an original, and reports whether it gives the same elements in the same places.
-func (s *solver) replay(chain string, original lineage) (lineage, bool) {
-	r := eval.ExplainWithin(s.env, &diag.Source{Text: chain}, eval.Options{Framework: original.root().Framework})
+// run runs a chain in the solver's case of the named sizes.
+func (s *solver) run(chain string, framework ops.Framework) (lineage, bool) {
+	r := eval.ExplainWithin(s.env, &diag.Source{Text: chain}, eval.Options{Framework: framework})
 	if r.Failure != nil {
 		return lineage{}, false
 	}
-	fix := lineageOf(r, r.Result)
+	return lineageOf(r, r.Result), true
+}
+
+// replay runs a chain at the sizes of an original, and reports whether it gives the same elements in the same places.
+func (s *solver) replay(chain string, original lineage) (lineage, bool) {
+	fix, works := s.run(chain, original.root().Framework)
+	if !works {
+		return lineage{}, false
+	}
 	was, now := original.result(), fix.result()
 	alike := fix.steps[0] == 0 && fix.base == original.base && now.HasShape(s.env, was.Shape()) &&
 		now.DType == was.DType && now.Framework == was.Framework && (now.Device == was.Device || original.root().Device == was.Device)
@@ -118,9 +126,9 @@ func (s *search) ranked() []verified {
 
 // awkwardness is the number of steps, with as_strided counted as many.
 func (v verified) awkwardness() int {
-	const asStrided = 100
+	const many = 100
 	if v.lineage.readsStorage() {
-		return len(v.lineage.steps) + asStrided
+		return len(v.lineage.steps) + many
 	}
 	return len(v.lineage.steps)
 }
@@ -132,15 +140,14 @@ func (v verified) outdoes(env *dim.Env, other verified) bool {
 		return true
 	}
 	easiest := other.approach == dropping && v.approach > dropping && env.Eq(v.BytesCopied, other.BytesCopied)
-	return other.approach != reshaping && !easiest && v.changes&^other.changes == 0 && v.Condition == ""
+	return other.approach != reshaping && !easiest && v.changes&^other.changes == 0
 }
 
 // python writes a lineage as an expression over x.
 func python(l lineage) (string, bool) {
 	before, after := make([]string, len(l.steps)-1), make([]string, len(l.steps)-1)
 	for i := range after {
-		step := l.step(i + 1)
-		spelled, ok := step.Op.Spell(step.Args)
+		spelled, ok := spell(l.report.Env, l.step(i+1))
 		if !ok {
 			return "", false
 		}

@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// MaxEnumerated is the most elements that are visited one by one where algebra does not decide.
-	MaxEnumerated = 1 << 20
+	// mostEnumerated is the most elements that are visited one by one where algebra does not decide.
+	mostEnumerated = 1 << 20
 	// budget bounds the work on one question, counted in numbers put through a piece.
-	budget      = 1 << 26
-	composeCost = 16
+	budget      = 1 << 25
+	composeCost = 32
 )
 
 // solver answers questions about where elements go, within a budget.
@@ -74,6 +74,17 @@ func (t trail) concrete() bool {
 	return !slices.ContainsFunc(t, func(l layer) bool { return slices.ContainsFunc(l, named) })
 }
 
+// canEnumerate reports whether so many positions can be put through the trails within the limit and the budget.
+func (s *solver) canEnumerate(count int64, trails ...trail) bool {
+	each := 0
+	for _, l := range slices.Concat(trails...) {
+		for i := range l {
+			each += l[i].cost()
+		}
+	}
+	return count <= mostEnumerated && int64(s.spent)+count*int64(each) <= budget
+}
+
 // at follows one number through a concrete trail. It reports false if a layer does not cover it.
 func (s *solver) at(t trail, n int64) (int64, bool) {
 	for i := len(t) - 1; i >= 0; i-- {
@@ -90,7 +101,7 @@ func (s *solver) at(t trail, n int64) (int64, bool) {
 	return n, true
 }
 
-// grain is the unit that a trail counts in: elements, or bytes where a view takes elements apart.
+// grain is what a trail follows: elements, or single bytes where a view takes elements apart.
 type grain bool
 
 const (
@@ -98,14 +109,11 @@ const (
 	byByte    grain = true
 )
 
-// of returns a layout in this grain.
+// of returns a layout with a position for each thing that is followed.
 func (g grain) of(l layout.Layout) layout.Layout {
 	if g == byByte {
-		l = withBytes(l)
-		l.DType = layout.Uint8
-		return l
+		return withBytes(l)
 	}
-	l, _ = inElements(l)
 	return l
 }
 
@@ -149,6 +157,17 @@ func (s *solver) layersOf(moves []ops.Move, g grain) (from, to layer) {
 // follow maps the row-major positions of a lineage's result, which must not be empty, as storageTrail does its addresses.
 func (s *solver) follow(l lineage, g grain, beyond ...layer) trail {
 	return s.then(s.storageTrail(l, g, beyond...), layer{walk(s.env, g.of(l.result().Placed()))})
+}
+
+// addressesOf maps the row-major positions of a lineage's result to its base's addresses.
+func (s *solver) addressesOf(l lineage, g grain) trail {
+	if l.memo.addresses == nil {
+		l.memo.addresses = map[grain]trail{}
+	}
+	if l.memo.addresses[g] == nil {
+		l.memo.addresses[g] = s.follow(l, g)
+	}
+	return l.memo.addresses[g]
 }
 
 // positionsIn returns the layer from a tensor's addresses to its row-major positions.

@@ -72,25 +72,43 @@ type Spelled struct {
 
 // Spell writes a call out with the values of its arguments, of which the first is the input. It reports false if a
 // chain cannot say it, as when it takes a second tensor.
-func (op *Op) Spell(args []Arg) (Spelled, bool) {
-	c, err := op.Bind(nil, args, AsChain)
+func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
+	c, err := op.Bind(env, args, AsChain)
 	if err != nil || c.X == nil || !op.InChains() {
 		return Spelled{}, false
 	}
 	if name, likeOther := strings.CutSuffix(op.Name(), "_as"); likeOther && c.tensor("other") != nil {
 		if name == "type" {
-			return Find(op.Framework, "to", Method).Spell([]Arg{args[0], {Value: c.tensor("other").DType}})
+			return Find(op.Framework, "to", Method).Spell(env, []Arg{args[0], {Value: c.tensor("other").DType}})
 		}
-		return Find(op.Framework, name, Method).Spell([]Arg{args[0], {Value: TupleOf(c.tensor("other").Shape())}})
+		return Find(op.Framework, name, Method).Spell(env, []Arg{args[0], {Value: TupleOf(c.tensor("other").Shape())}})
 	}
+	if op.Forms == Einops {
+		c.Scope = lengthsRecorder{c}
+		if _, err := c.recipe(); err != nil {
+			return Spelled{}, false
+		}
+	}
+	// A chain may mean another op of this name, with other defaults.
 	inChains, _ := ForChain(op.Framework, op.Name(), op.Forms == Einops)
-	spread := c.written(true, inChains != op)
+	spread := c.written(true, inChains == nil || inChains.Signature != op.Signature)
 	if slices.ContainsFunc(spread, func(arg Arg) bool { return !isLiteral(arg.Value) }) {
 		return Spelled{}, false
 	}
 	spelled := Spelled{Stage: Stage(op.Name(), spread...)}
 	spelled.Before, spelled.After = c.python()
 	return spelled, spelled.After != ""
+}
+
+// lengthsRecorder lends named sizes to an einops pattern and notes them as arguments, which einops itself needs.
+type lengthsRecorder struct{ *Call }
+
+func (r lengthsRecorder) SizeNamed(name string, _ bool) (dim.Dim, bool) {
+	if !slices.Contains(r.Env.Names(), name) {
+		return dim.Dim{}, false
+	}
+	r.lengths = append(r.lengths, Arg{Keyword: name, Value: r.Env.Name(name)})
+	return r.Env.Name(name), true
 }
 
 // written lists the arguments after the input, without those at their defaults unless everything is asked for.
@@ -173,7 +191,6 @@ func (c *Call) pickedOutput() string {
 	if c.Op.Outputs == nil {
 		return ""
 	}
-	c.Env = new(dim.Env)
 	if count, _ := c.Op.Outputs(c); c.Env.Less(count, dim.Of(0)) {
 		return ""
 	}

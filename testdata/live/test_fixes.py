@@ -16,7 +16,7 @@ import numpy as np
 import torch
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from oracle import einops_patterns, numpy_layout, torch_layout
+from oracle import einops_patterns, numpy_compute, numpy_layout, torch_compute, torch_layout
 from oracle.dice import Dice
 from oracle.spelling import INPUT, Op, function, method
 
@@ -198,6 +198,30 @@ class FixesTest(unittest.TestCase):
                 with self.subTest(chain=chain.text, framework=framework):
                     self.check_chain(chain, report, seen)
             self.assertGreater(min(seen[True], seen[False], seen["fix"]), len(chains) // 20, seen)
+
+    def test_fixes_keep_the_steps_that_compute(self):
+        for framework, table in (("torch", torch_compute), ("numpy", numpy_compute)):
+            dice, chains = Dice(f"{SEED} computing {framework}"), []
+            while len(chains) < CHAINS // 8:
+                chain = Chain(framework, (2, 3, 4), (12, 4, 1), "float32", [])
+                op = table.random_op(dice, chain.input())
+                chain.ops = [op, method(dice, "clone" if framework == "torch" else "copy")]
+                if op.chain is not None and not op.final:
+                    chains.append(chain)
+            batch = "\n".join(chain.text for chain in chains)
+            _, reports = tlayout("explain", "--fixes", "--framework", framework, "--batch", "-", stdin=batch)
+            fixes = [(chain, fix) for chain, r in zip(chains, reports, strict=True) for fix in r.get("fixes", [])]
+            self.assertGreater(len(fixes), len(chains) // 4)
+            for chain, fix in fixes:
+                with self.subTest(chain=chain.text, fix=fix["python"]):
+                    start = Chain(framework, chain.shape, chain.strides, chain.dtype, chain.ops[: fix["input_step"]])
+                    x = start.run(chain.input(strides=fix.get("input_strides")))
+                    if "input_strides" in fix:
+                        x[...] = chain.input()
+                    got, want = eval(fix["python"], NAMES, {"x": x}), chain.run(chain.input())
+                    (torch.testing.assert_close if framework == "torch" else np.testing.assert_allclose)(
+                        got, want, rtol=0, atol=0, equal_nan=True
+                    )
 
     def check_diff(self, a, b):
         status, (report,) = tlayout("diff", "--json", "--framework", a.framework, a.text, b.text)
