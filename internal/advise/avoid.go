@@ -11,8 +11,10 @@ import (
 // Obstacle says why no view of the input is the result, as a clause.
 type Obstacle string
 
+// NotStrided is the usual obstacle, and the only one that depends on how the input is stored.
+const NotStrided Obstacle = "no view of this input has these elements"
+
 const (
-	notStrided   Obstacle = "no view of this input has these elements"
 	converted    Obstacle = "a conversion takes a new storage"
 	travelled    Obstacle = "another device takes a new storage"
 	backwards    Obstacle = "a view would need a negative stride, and PyTorch has none"
@@ -62,12 +64,12 @@ func (s *solver) viewOfElements(l lineage, g grain) viewing {
 	if !known {
 		var strided dim.Truth
 		if whole, strided = s.enumerateView(t, shape); strided == dim.No {
-			return viewing{possible: dim.No, obstacle: notStrided}
+			return viewing{possible: dim.No, obstacle: NotStrided}
 		} else if strided == dim.Either {
 			return viewing{possible: dim.Either}
 		}
 	}
-	v := viewing{possible: dim.No, obstacle: notStrided, elements: whole, known: g == byElement}
+	v := viewing{possible: dim.No, obstacle: NotStrided, elements: whole, known: g == byElement}
 	view, conflict := whole.asLayout().ViewTorch(s.env, shape)
 	if conflict != nil {
 		return v

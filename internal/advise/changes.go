@@ -71,7 +71,7 @@ func (c changes) describe(fix lineage) string {
 	case last < 0:
 		return ""
 	case last == 0:
-		return "The result then " + clauses[0] + "."
+		return "Then the result " + clauses[0] + "."
 	}
-	return "The result then " + strings.Join(clauses[:last], ", ") + " and " + clauses[last] + "."
+	return "Then the result " + strings.Join(clauses[:last], ", ") + " and " + clauses[last] + "."
 }

@@ -16,9 +16,11 @@ type Side struct {
 	Options eval.Options
 }
 
+func (s Side) run() *eval.Report { return eval.Explain(s.Source, s.Options) }
+
 // Compare runs two chains or programs and compares their results, at every size of their names.
 func Compare(a, b Side) Comparison {
-	alone := Uncompared(eval.Explain(a.Source, a.Options), eval.Explain(b.Source, b.Options))
+	alone := Uncompared(a.run(), b.run())
 	if alone.Failed() {
 		return alone
 	}
@@ -26,7 +28,7 @@ func Compare(a, b Side) Comparison {
 		return compare(alone.Sides[0], alone.Sides[1])
 	}
 	a.Options.Observe = func(r *eval.Report) any { return compare(r, eval.ExplainWithin(r.Env, b.Source, b.Options)) }
-	together := eval.Explain(a.Source, a.Options)
+	together := a.run()
 	if together.Named == nil {
 		alone.Doubt = together.Failure.Error()
 		return alone
@@ -41,7 +43,7 @@ func Compare(a, b Side) Comparison {
 	}
 	if c.Elements.Same == dim.No {
 		c.Doubt = ""
-		if c.Difference = Compare(a.at(smallest), b.at(smallest)).Difference; c.Difference != nil {
+		if c.Difference = compare(a.at(smallest).run(), b.at(smallest).run()).Difference; c.Difference != nil {
 			c.Difference.Sizes = smallest
 		}
 	}

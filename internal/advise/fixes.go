@@ -15,6 +15,7 @@ type Advice struct {
 	Avoidable dim.Truth
 	// Obstacle is set if no view gives the result, of the input or of the last tensor of new values before it.
 	Obstacle Obstacle
+	Base     int   // the step that the Obstacle speaks of
 	Fixes    []Fix // cheapest first
 	// Input is the step that a fix starts from, and Output the step whose elements it gives.
 	Input, Output int
@@ -55,7 +56,7 @@ func Fixes(r *eval.Report, options eval.Options) Advice {
 			return Advice{Avoidable: dim.Either}
 		}
 	}
-	advice := Advice{Avoidable: dim.Either, Input: l.steps[0], Output: about.target}
+	advice := Advice{Avoidable: dim.Either, Base: l.steps[l.base], Input: l.steps[0], Output: about.target}
 	advice.Partial = l.report.Failure != nil || l.report.Result != about.target
 	for _, i := range l.copies() {
 		advice.Copies = append(advice.Copies, l.steps[i])

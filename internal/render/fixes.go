@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 type fixesJSON struct {
@@ -99,17 +100,17 @@ func (p *Page) advice(r *eval.Report, advice advise.Advice) {
 		p.Gap()
 		p.Lead(Strong, fmt.Sprintf("from step %d to step %d:", advice.Input, advice.Output), "")
 	}
-	if len(advice.Fixes) == 0 && unfound {
-		p.Detail(Strong, "fix", "a strided view of the input could hold these elements, but tlayout found no ops that give it.")
-	} else if len(advice.Fixes) == 0 {
-		p.Detail(Strong, "fix", "none: %s. A copy cannot be avoided.", advice.Obstacle)
+	if len(advice.Fixes) == 0 {
+		p.Detail(Strong, "fix", "%s", whyNoFix(r, advice))
 	}
 	for i, fix := range advice.Fixes {
 		switch {
 		case i > 0:
 			p.Detail(Good, "or", "%s:", fix.Action)
+		case advice.Obstacle == advise.NotStrided:
+			p.Detail(Good, "fix", "%s. %s:", obstacle(r, advice), capitalized(strings.Replace(fix.Action, "the input", "it", 1)))
 		case advice.Obstacle != "":
-			p.Detail(Good, "fix", "%s. %s:", advice.Obstacle, capitalized(strings.Replace(fix.Action, "the input", pronounFor(advice.Obstacle), 1)))
+			p.Detail(Good, "fix", "%s. %s:", advice.Obstacle, capitalized(fix.Action))
 		default:
 			p.Detail(Good, "fix", "%s:", fix.Action)
 		}
@@ -128,12 +129,22 @@ func copiesAfter(r *eval.Report, step int) bool {
 	return slices.ContainsFunc(r.Steps[step+1:], func(s eval.Step) bool { return s.Copied() })
 }
 
-// pronounFor returns "it" if the obstacle has just named the input.
-func pronounFor(obstacle advise.Obstacle) string {
-	if strings.Contains(string(obstacle), "this input") {
-		return "it"
+// obstacle names the step that it speaks of, unless that is an input.
+func obstacle(r *eval.Report, advice advise.Advice) string {
+	if r.Steps[advice.Base].Effect == ops.Input {
+		return string(advice.Obstacle)
 	}
-	return "the input"
+	return strings.Replace(string(advice.Obstacle), "this input", fmt.Sprint("step ", advice.Base), 1)
+}
+
+func whyNoFix(r *eval.Report, advice advise.Advice) string {
+	switch advice.Obstacle {
+	case "":
+		return "a strided view of the input could hold these elements, but tlayout found no ops that give it."
+	case advise.NotStrided:
+		return "none: " + obstacle(r, advice) + ". As it is stored, a copy cannot be avoided."
+	}
+	return "none: " + obstacle(r, advice) + ". A copy cannot be avoided."
 }
 
 // fixCode writes a fix's chain with its cost, and its Python. They are never wrapped, so that they can be copied.

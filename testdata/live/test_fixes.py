@@ -23,10 +23,8 @@ from oracle.spelling import INPUT, Op, function, method
 SEED = int(os.environ.get("SEED", "1"))
 CHAINS = int(os.environ.get("FIX_CHAINS", "4000"))
 MOST_ELEMENTS = 4096
-NAMES = {
-    **{"torch": torch, "np": np, "F": torch.nn.functional, "einops": einops},
-    **{"rearrange": einops.rearrange, "repeat": einops.repeat, "reduce": einops.reduce},
-}
+MODULES = {"torch": torch, "np": np, "F": torch.nn.functional, "einops": einops}
+NAMES = {**MODULES, "rearrange": einops.rearrange, "repeat": einops.repeat}
 REJECTIONS = (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError)
 
 
@@ -70,6 +68,7 @@ class Chain:
         return np.lib.stride_tricks.as_strided(storage, self.shape, [s * storage.itemsize for s in strides])
 
     def run(self, x):
+        torch.default_generator.manual_seed(SEED)  # for ops that draw random numbers
         for op in self.ops:
             x = eval(op.python.replace(INPUT, "x"), NAMES, {"x": x})
         return x
@@ -130,7 +129,7 @@ def extend(dice, chain, count, keep_dtype=False):
     x = chain.run(chain.input())
     for _ in range(count):
         op = random_op(dice, x)
-        # NumPy's as_strided can leave the storage, and where it stays inside, the oracle has drawn it for other data.
+        # NumPy's as_strided checks no bounds, so it could read memory that is not the array's.
         if op.chain is None or op.final or "as_strided" in op.python and not isinstance(x, torch.Tensor):
             continue
         try:
@@ -165,7 +164,7 @@ class FixesTest(unittest.TestCase):
             if "input_strides" in fix:
                 original, x = x, chain.input(strides=fix["input_strides"])
                 x[...] = original
-            got = eval(fix["python"], NAMES, {"x": x})
+            got = eval(fix["python"], MODULES, {"x": x})
             self.assertEqual((isinstance(got, torch.Tensor), got.dtype), (isinstance(want, torch.Tensor), want.dtype))
             np.testing.assert_array_equal(bytes_of(got), bytes_of(want), strict=True)
         if math.prod(want.shape):
@@ -218,7 +217,7 @@ class FixesTest(unittest.TestCase):
                     x = start.run(chain.input(strides=fix.get("input_strides")))
                     if "input_strides" in fix:
                         x[...] = chain.input()
-                    got, want = eval(fix["python"], NAMES, {"x": x}), chain.run(chain.input())
+                    got, want = eval(fix["python"], MODULES, {"x": x}), chain.run(chain.input())
                     (torch.testing.assert_close if framework == "torch" else np.testing.assert_allclose)(
                         got, want, rtol=0, atol=0, equal_nan=True
                     )
