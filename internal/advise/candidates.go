@@ -101,7 +101,8 @@ func (s *search) nameSteps(steps []int) string {
 		return fmt.Sprintf("step %d (%s)", s.original.steps[steps[0]], s.original.step(steps[0]).Op.Name())
 	}
 	if len(steps) > mostNamed {
-		return fmt.Sprintf("%d of the steps that only copy, from step %d to step %d", len(steps), s.original.steps[steps[0]], s.original.steps[steps[len(steps)-1]])
+		first, last := s.original.steps[steps[0]], s.original.steps[steps[len(steps)-1]]
+		return fmt.Sprintf("the %d steps from %d to %d that only copy", len(steps), first, last)
 	}
 	numbers := make([]string, len(steps))
 	for i, step := range steps {
@@ -112,7 +113,10 @@ func (s *search) nameSteps(steps []int) string {
 }
 
 func goalOf(l lineage, base layout.Layout, elements piece) goal {
-	return goal{env: l.report.Env, base: base, framework: l.start().Framework, elements: elements, result: l.result(), conversions: l.conversions()}
+	return goal{
+		env: l.report.Env, base: base, framework: l.start().Framework, detached: l.detaches(),
+		elements: elements, result: l.result(), conversions: l.conversions(),
+	}
 }
 
 // tryRewrites writes the result afresh from the map of the elements of a lineage: the original, or its twin.
@@ -159,7 +163,8 @@ func (s *search) tryRestoring() {
 		return
 	}
 	action := describeOrder(s.env, input, order, l.root().Framework)
-	if stages, _ := s.without(s.plainCopies(), true); s.try(candidate{restoring, input, stages, action}) && isZero(s.env, s.found[len(s.found)-1].BytesCopied) {
+	stages, _ := s.without(s.plainCopies(), true)
+	if s.try(candidate{restoring, input, stages, action}) && isZero(s.env, s.found[len(s.found)-1].BytesCopied) {
 		return
 	}
 	addresses := layer{walk(s.env, input)}

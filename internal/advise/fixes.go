@@ -96,6 +96,9 @@ func (s subject) viewUnderAssumptions(r *eval.Report) viewing {
 }
 
 func (s *search) tryAll(r *eval.Report, view viewing) {
+	if s.original.leavesDevice() {
+		return
+	}
 	if r.Failure != nil {
 		action := "write reshape for view, which copies"
 		if r.Failure.Op.Framework == ops.NumPy {

@@ -96,6 +96,7 @@ func TestOffersEachKindOfRewrite(t *testing.T) {
 		{ops.Torch, "q = torch.empty(4, 6); a, b = q.T.contiguous().chunk(2); y = b", "x.T.chunk(2)[1]"},
 		{ops.Torch, "2x8x4 strides=(1, 1, 8) | reshape 16 4 | [2]", "x[0, 2]"},
 		{ops.Torch, "4x4 | flip 0 | view uint8 | [1]", "x.view(dtype=torch.uint8)[2]"},
+		{ops.Torch, "3x4 | detach | flip 0 | flip 0", "x.detach()"},
 		{ops.Torch, "3x4 | log | T | contiguous", "x.log().T"},
 		{ops.Torch, "(B, H*D) | rearrange 'b (H D) -> H b D' | clone", `einops.rearrange(x, "b (H D) -> H b D", H=H)`},
 		{ops.NumPy, "4 | tile 3 1", "np.broadcast_to(x, (3, 4))"},
@@ -107,6 +108,13 @@ func TestOffersEachKindOfRewrite(t *testing.T) {
 		if !slices.ContainsFunc(fixes, func(fix Fix) bool { return fix.Python == c.want && fix.Condition == "" }) {
 			t.Errorf("%s: want %s among %+v", c.chain, c.want, fixes)
 		}
+	}
+}
+
+func TestMoveBetweenDevicesIsNeverFree(t *testing.T) {
+	advice := advise(t, ops.Torch, `torch.zeros(3, 4, device="cuda").cpu()`)
+	if advice.Avoidable != dim.No || len(advice.Fixes) > 0 {
+		t.Errorf("got %+v", advice)
 	}
 }
 

@@ -144,6 +144,21 @@ func (l lineage) readsStorage() bool {
 	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Op.Name() == asStrided })
 }
 
+// detaches reports whether a step after the base takes the tensor out of autograd.
+func (l lineage) detaches() bool {
+	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool {
+		step := &l.report.Steps[i]
+		forced := step.Op.Name() == "numpy" && len(step.Args) > 1
+		return forced || step.Op.Name() == "detach" || step.Op.Name() == "data"
+	})
+}
+
+// leavesDevice reports whether the root is off the CPU and moves, which a chain, starting on the CPU, cannot replay.
+func (l lineage) leavesDevice() bool {
+	device := l.root().Device
+	return device != "" && slices.ContainsFunc(l.steps, func(i int) bool { return l.report.Steps[i].Tensor.Device != device })
+}
+
 // conversion is a copy that changes the dtype or the device.
 type conversion struct {
 	from, to layout.DType

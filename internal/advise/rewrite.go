@@ -13,6 +13,7 @@ type goal struct {
 	env         *dim.Env
 	base        layout.Layout
 	framework   ops.Framework // the base's
+	detached    bool          // the result is outside autograd, which the engine's replay would not notice
 	elements    piece         // from the result's row-major positions to the base's addresses
 	result      *ops.Tensor
 	conversions []conversion
@@ -111,7 +112,12 @@ func (g goal) script() *script {
 	w := &script{env: g.env, numpy: g.framework == ops.NumPy || g.result.Framework == ops.NumPy, shape: g.base.Shape()}
 	if g.prelude != nil {
 		w.stages = slices.Clone(g.prelude)
-	} else if w.numpy && g.framework == ops.Torch {
+		return w
+	}
+	if g.detached && g.framework == ops.Torch {
+		w.add("detach")
+	}
+	if w.numpy && g.framework == ops.Torch {
 		w.add("numpy")
 	}
 	return w

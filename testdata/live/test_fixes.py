@@ -138,7 +138,7 @@ def extend(dice, chain, count, keep_dtype=False):
         except REJECTIONS:
             continue
         retyped = dtype != as_array(x).dtype
-        if dtype == bool or math.prod(y.shape) > MOST_ELEMENTS or y.ndim > 6 or retyped and keep_dtype:
+        if dtype.kind == "b" or math.prod(y.shape) > MOST_ELEMENTS or y.ndim > 6 or retyped and keep_dtype:
             continue
         chain.ops.append(op)
         chain.converts |= retyped and not op.chain.startswith(("view", "real", "imag"))
