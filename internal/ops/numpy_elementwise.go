@@ -38,7 +38,7 @@ func numpyElementwiseOps() []Op {
 		row("subtract", binary, ufunc{takes: numeric}, "Also written -."),
 		row("divide true_divide", binary, numpyDivide(), "Also written /."),
 		row("floor_divide remainder mod fmod", binary, ufunc{takes: ordered, reads: boolAsInt8}, "Also written // and %."),
-		row("power pow", binary, numpyPower(), "Also written **."),
+		row("power pow", binary, ufunc{takes: anyDType, reads: boolAsInt8, isPower: true}, "Also written **."),
 		row("arctan2 hypot", binary, ufunc{takes: ordered, reads: smallestFloat}, "The angle and the length of each point."),
 		row("equal not_equal less less_equal greater greater_equal", binary, numpyComparison(), "Also written ==, !=, <, <=, > and >=."),
 		row("logical_and logical_or logical_xor", binary, ufunc{takes: anyDType, reads: sameOrBool, writes: toBool, anyNumber: true},
@@ -53,7 +53,6 @@ func numpyElementwiseOps() []Op {
 }
 
 func numpyComparison() ufunc { return ufunc{takes: anyDType, writes: toBool, anyNumber: true} }
-func numpyPower() ufunc      { return ufunc{takes: anyDType, reads: boolAsInt8, isPower: true} }
 
 func numpyDivide() ufunc {
 	return ufunc{takes: anyDType, reads: func(common layout.DType, _ []operand) layout.DType { return numpyFloat(common) }}
@@ -193,6 +192,10 @@ func numpyWhere(k *kernel) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	dtype := numpyResultType(operands[1:]...)
+	if err := cmp.Or(checkFits(operands[1].number, dtype), checkFits(operands[2].number, dtype)); err != nil {
+		return Result{}, err
+	}
 	order := layout.IteratorOrder(k.Env, shape, layoutsOf(operands)...)
-	return k.computed(following(layout.FreshNumPy(k.Env, shape, numpyResultType(operands[1:]...), order), operands))
+	return k.computed(following(layout.FreshNumPy(k.Env, shape, dtype, order), operands))
 }

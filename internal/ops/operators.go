@@ -20,7 +20,7 @@ func binaryOperators() []operator {
 		{"-", "-=", torchSub, ufunc{takes: numeric}},
 		{"/", "/=", torchSlash, numpyDivide()},
 		{"// %", "//= %=", promoting(reals), ufunc{takes: ordered, reads: boolAsInt8}},
-		{"**", "**=", torchPow, numpyPower()},
+		{"**", "**=", torchPow, ufunc{takes: anyDType, reads: squareOrPower, isPower: true}},
 		{"& | ^", "&= |= ^=", promoting(bitwise), ufunc{takes: bitwise}},
 		{"<< >>", "<<= >>=", promoting(integers), ufunc{takes: bitwise, reads: boolAsInt8}},
 		{"== !=", "", comparing(anyDType), numpyComparison()},
@@ -62,6 +62,14 @@ func operatorOps(framework Framework) []Op {
 	add("@", "x, other: tensor", "As matmul.", computing(product))
 	add("[]=", "x, index: any, value: any", "Written x[index] = value.", running(assign))
 	return rows
+}
+
+// squareOrPower is the dtype that ** reads in NumPy, which takes x ** 2 for np.square(x).
+func squareOrPower(common layout.DType, operands []operand) layout.DType {
+	if exponent, _ := AsFloat(operands[1].number); exponent == 2 && operands[1].DType.Integer() && !operands[0].tensor.Scalar {
+		common = operands[0].DType
+	}
+	return boolAsInt8(common, operands)
 }
 
 func torchPlus(k *kernel) (Result, error) {
