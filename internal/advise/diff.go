@@ -127,6 +127,8 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	case verdict.same != dim.Either:
 	case sameValues(a, b) == dim.Either:
 		c.Doubt = "the sides convert dtypes differently, which may or may not change a value"
+	case len(s.env.Names()) > 0:
+		c.Doubt = namesDoubt
 	default:
 		c.Doubt = "algebra does not settle it, and they cannot be compared one by one"
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
+const namesDoubt = "algebra does not settle it at every size; bind the names with --let"
+
 // Side is a chain or program to compare, and what it is run with.
 type Side struct {
 	Source  *diag.Source
@@ -39,7 +41,7 @@ func Compare(a, b Side) Comparison {
 	c.Layout, _ = overAllSizes(together.Named, func(c Comparison) Verdict { return c.Layout })
 	c.Elements, smallest = overAllSizes(together.Named, func(c Comparison) Verdict { return c.Elements })
 	if c.Elements.Same == dim.Either && c.Doubt == "" {
-		c.Doubt = "algebra does not settle it at every size; bind a name with --let"
+		c.Doubt = namesDoubt
 	}
 	if c.Elements.Same == dim.No {
 		c.Doubt = ""
