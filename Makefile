@@ -35,5 +35,9 @@ test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)
 	$(PYTHON) -m unittest discover --start-directory testdata/live
 
+# Rewrites the examples in the docs, docs/ops.md and the golden files from the present output.
+docs:
+	go test ./cmd/tlayout -update
+
 clean:
 	rm -rf bin dist .cache

@@ -70,6 +70,18 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Numbered writes "dim 0", "dims 0 and 2" or "dims 0, 1 and 2". There must be a number.
+func Numbered(noun string, numbers []int) string {
+	words := make([]string, len(numbers))
+	for i, n := range numbers {
+		words[i] = strconv.Itoa(n)
+	}
+	if last := len(words) - 1; last > 0 {
+		return noun + "s " + strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return noun + " " + words[0]
+}
+
 // Bytes writes a number of bytes in binary units: "48 B", "1.5 KiB", "24 MiB".
 func Bytes(n int64) string {
 	if n < 1024 {

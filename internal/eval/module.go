@@ -185,6 +185,11 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 		return m.apply(invocation{op, []ops.Arg{{Value: of}}, ops.AsPython, name.Text, name.Span})
 	case ops.Flags:
 		return m.flag(of, name.Text, name.Span)
+	case string:
+		if name.Text == "type" { // of a device
+			family, _, _ := strings.Cut(of, ":")
+			return family, nil
+		}
 	case floatLimits:
 		return math.NaN(), nil
 	case *pieces:
@@ -198,7 +203,16 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 			return number(int(of.Size())), nil
 		}
 	}
-	return nil, diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name.Text), diag.Clip(ops.Repr(of))).At(name.Span)
+	err := diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name.Text), diag.Clip(ops.Repr(of))).At(name.Span)
+	return nil, perhapsTensor(err, of)
+}
+
+// perhapsTensor hints at the fix where numbers are used as a tensor: --let reads 96 and [3, 4] as numbers.
+func perhapsTensor(err *diag.Error, v ops.Value) *diag.Error {
+	if sizes, ok := ops.Sizes(v); ok {
+		return err.WithHint("to bind a tensor of this shape, give --let its dtype too, as in '%v float32'", diag.Clip(ops.Shape(sizes).String()))
+	}
+	return err
 }
 
 func (m *machine) flag(flags ops.Flags, name string, span diag.Span) (ops.Value, error) {

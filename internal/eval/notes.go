@@ -2,8 +2,6 @@ package eval
 
 import (
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -28,24 +26,12 @@ func (r *Report) ResultNotes() []*ops.Reason {
 	return notes
 }
 
-// ListDims writes "dim 0", "dims 0 and 2" or "dims 0, 1 and 2".
-func ListDims(dims []int) string {
-	words := make([]string, len(dims))
-	for i, d := range dims {
-		words[i] = strconv.Itoa(d)
-	}
-	if last := len(words) - 1; last > 0 {
-		return "dims " + strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return "dim " + words[0]
-}
-
 func overlapNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 	dims, _ := t.Overlap(env)
 	if dims == nil {
 		return nil
 	}
-	return ops.Because("overlap", "elements overlap along %s: a write to one changes others", ListDims(dims))
+	return ops.Because("overlap", "elements overlap along %s: a write to one changes others", diag.Numbered("dim", dims))
 }
 
 func readOnlyNote(_ *dim.Env, t *ops.Tensor) *ops.Reason {
@@ -98,7 +84,7 @@ func unitStrideNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 		return nil
 	}
 	return ops.Because("unit-stride", "the result is contiguous despite the stride of %s: nothing steps along a dim of size 1, "+
-		"so its stride means nothing", ListDims(odd))
+		"so its stride means nothing", diag.Numbered("dim", odd))
 }
 
 func bothFormatsNote(env *dim.Env, t *ops.Tensor) *ops.Reason {

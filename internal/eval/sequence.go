@@ -182,6 +182,9 @@ func (m *machine) itemAt(container, index ops.Value, span diag.Span) (ops.Value,
 			return m.piece(cut, i)
 		}
 	}
+	if _, isNumber := container.(dim.Dim); isNumber || index == nil || isContainer(index) {
+		return nil, perhapsTensor(diag.Errorf(diag.Syntax, "%s cannot be indexed like this", diag.Clip(ops.Repr(container))).At(span), container)
+	}
 	items, err := m.itemsOf(container, span)
 	if err != nil {
 		return nil, err

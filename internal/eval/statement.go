@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -166,6 +167,10 @@ func (m *machine) assign(target syntax.Expr, value ops.Value, statement diag.Spa
 func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.Span) (ops.Value, error) {
 	star := slices.IndexFunc(targets.Items, func(e syntax.Expr) bool { _, ok := e.(*syntax.Star); return ok })
 	want := len(targets.Items)
+	if t, ok := value.(*ops.Tensor); ok && t.Rank() == want && m.wasBoundInParentheses(t) {
+		return nil, diag.Errorf(diag.Syntax, "--let bound %s as a tensor, and this reads like sizes", m.Steps[t.Step].Text).
+			WithHint("bind numbers in brackets, as in [7, 7], or a tensor with x, as in 7x7").At(targets.Span)
+	}
 	value, err := m.iterable(value, targets.Span)
 	if err != nil {
 		return nil, err
@@ -197,6 +202,14 @@ func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.
 		}
 	}
 	return ops.Tuple(items), nil
+}
+
+func (m *machine) wasBoundInParentheses(t *ops.Tensor) bool {
+	if t.Step == ops.Unnumbered {
+		return false
+	}
+	step := &m.Steps[t.Step]
+	return step.Effect == ops.Input && step.Place.Source != m.Source && strings.HasPrefix(step.Text, "(") && strings.HasSuffix(step.Text, ")")
 }
 
 func (m *machine) assignItem(target *syntax.Subscript, value ops.Value, statement diag.Span) (ops.Value, error) {

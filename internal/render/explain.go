@@ -163,15 +163,7 @@ func (p *Page) rejection(r *eval.Report) {
 }
 
 func (p *Page) notes(r *eval.Report) {
-	var notes []string
-	for i := range r.Steps {
-		for _, note := range r.Steps[i].Notes {
-			notes = append(notes, fmt.Sprintf("step %d (%s): %s", i, diag.Clip(r.Steps[i].Text), note.Message()))
-		}
-	}
-	if len(notes) > mostListed {
-		notes = append(notes[:mostListed], fmt.Sprintf("%d more notes on steps are in --json", len(notes)-mostListed))
-	}
+	notes := stepNotes(r)
 	for _, note := range r.ResultNotes() {
 		notes = append(notes, note.Message())
 	}
@@ -181,4 +173,34 @@ func (p *Page) notes(r *eval.Report) {
 		}
 		p.Lead(Strong, "note:", "%s.", note)
 	}
+}
+
+// stepNotes words each note once, with all the steps that it is about.
+func stepNotes(r *eval.Report) []string {
+	var messages []string
+	about := map[string][]int{}
+	for i := range r.Steps {
+		for _, note := range r.Steps[i].Notes {
+			message := note.Message()
+			if about[message] == nil {
+				messages = append(messages, message)
+			}
+			about[message] = append(about[message], i)
+		}
+	}
+	var notes []string
+	for _, message := range messages[:min(len(messages), mostListed)] {
+		steps := about[message]
+		where := diag.Numbered("step", steps[:min(len(steps), mostListed)])
+		if len(steps) == 1 {
+			where += " (" + diag.Clip(r.Steps[steps[0]].Text) + ")"
+		} else if len(steps) > mostListed {
+			where += ", among others"
+		}
+		notes = append(notes, where+": "+message)
+	}
+	if len(messages) > mostListed {
+		notes = append(notes, fmt.Sprintf("%d more notes on steps are in --json", len(messages)-mostListed))
+	}
+	return notes
 }
