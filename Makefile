@@ -5,19 +5,23 @@ export TLAYOUT = $(CURDIR)/bin/tlayout
 
 SEED ?= 1
 CASES ?= 20000
+FUZZTIME ?= 1m
 
 LIVE_ENV = .cache/live
 LIVE_PACKAGES = python=3.12 pytorch-cpu=2.13 numpy=2.5 einops safetensors ruff mypy
 PYTHON ?= $(LIVE_ENV)/bin/python
 NEEDS_PYTHON = $(filter $(LIVE_ENV)/%,$(PYTHON))
 
-.PHONY: build test lint test-live bench docs clean
+.PHONY: build test test-race test-live lint fuzz bench docs dist clean
 
 build:
 	go build -trimpath -o bin/tlayout ./cmd/tlayout
 
 test:
 	go test ./...
+
+test-race:
+	CGO_ENABLED=1 go test -race -short ./...
 
 $(LIVE_ENV)/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(LIVE_ENV) --channel conda-forge $(LIVE_PACKAGES)
@@ -34,6 +38,23 @@ lint: $(NEEDS_PYTHON)
 test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)
 	$(PYTHON) -m unittest discover --start-directory testdata/live
+
+fuzz:
+	@for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit 1; \
+		done; \
+	done
+
+bench: build $(NEEDS_PYTHON)
+	for name in explain_speed inspect_speed loops_speed trace_overhead; do \
+		echo "== $$name"; PYTHONPATH=testdata $(PYTHON) -m bench.$$name || exit 1; \
+	done
+	go test -run '^$$' -bench . ./...
+
+dist:
+	rm -rf dist
+	go run ./internal/dist dist $(VERSION)
 
 # Rewrites the examples in the docs, docs/ops.md and the golden files from the present output.
 docs:

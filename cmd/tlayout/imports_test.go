@@ -11,6 +11,7 @@ import (
 
 // layers is the table of docs/architecture.md, top first.
 var layers = [][]string{
+	{"dist"},
 	{"cli"},
 	{"render"},
 	{"trace", "checkpoint", "bench"},

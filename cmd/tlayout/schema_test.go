@@ -1,0 +1,37 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tlayout/tlayout/internal/schematest"
+)
+
+// The published schema allows new fields. This test closes it, so that a field cannot go undescribed.
+func TestExplainFitsItsSchema(t *testing.T) {
+	open, err := os.ReadFile(root + "/docs/schema/explain.schema.json")
+	closed := filepath.Join(t.TempDir(), "closed.json")
+	if err == nil {
+		err = os.WriteFile(closed, bytes.ReplaceAll(open, []byte(`"type": "object"`), []byte(`"type": "object", "additionalProperties": false`)), 0o644)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	inputs := []string{
+		"3x4 | T | reshape 12 | assert no-copy", "3x4 | T | view 12", "3x4 | frobnicate", "3x4 | (", "()", "0x4 | T | contiguous", "2 | view 99999999999 99999999999",
+		"1024x1024 | T", "3x4 | numpy | [::-1] | broadcast_to (2, 3, 4)", "2x5 | numpy | [:, :4] | view float64", "100000 | [:8] | to half",
+		"(B, T, H*D) | view B T H D | transpose 1 2 | reshape B*H T D", "(B, T) | T | view B T", "(B, C) | [1:] | view -1 H C//H",
+		"x = torch.zeros(8, 16); print(x.shape); y = x.T.softmax(-1) + x.T; assert y.is_contiguous()", "torch.zeros(3, bad)",
+	}
+	for _, flags := range [][]string{{}, {"--fixes"}, {"--access"}, {"--kernel=triton"}, {"--at=0,1"}, {"--let=bad=1//0"}} {
+		_, out, _ := run(strings.Join(inputs, "\n"), append([]string{"explain", "--batch", "-"}, flags...)...)
+		reports := bytes.Split([]byte(strings.TrimSpace(out)), []byte("\n"))
+		if len(reports) != len(inputs) {
+			t.Fatalf("%v: %d reports for %d inputs", flags, len(reports), len(inputs))
+		}
+		schematest.ValidateAgainst(t, closed, reports...)
+	}
+}

@@ -1,0 +1,40 @@
+"""Times whole processes. Linux and macOS only."""
+
+import os
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+
+# A child's peak memory starts from its parent's, so a bare interpreter does the launching.
+LAUNCH = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+for _ in range(int(sys.argv[1])):
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ, file_actions=quiet), 0)
+    print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:9.1f} ms {self.peak_bytes / 1e6:7.1f} MB"
+
+
+def tlayout() -> str:
+    return os.environ["TLAYOUT"]
+
+
+def measure(command: list[str], runs: int, worst_status: int = 0) -> Cost:
+    """The median time and the highest peak, after one run that warms the page cache."""
+    output = subprocess.check_output([sys.executable, "-I", "-S", "-c", LAUNCH, str(runs + 1), *command], text=True)
+    rows = [[float(word) for word in line.split()] for line in output.splitlines()[1:]]
+    if any(not 0 <= status <= worst_status for _, _, status in rows):
+        raise RuntimeError(f"{command[:3]} failed")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(statistics.median(seconds for seconds, _, _ in rows), int(max(peak for _, peak, _ in rows)) * unit)
