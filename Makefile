@@ -26,14 +26,14 @@ test-race:
 $(LIVE_ENV)/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(LIVE_ENV) --channel conda-forge $(LIVE_PACKAGES)
 
-TYPED_PYTHON = testdata/oracle testdata/bench testdata/checkpoints internal/trace/tracer
+TYPED_PYTHON = testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs internal/trace/tracer
 
 lint: $(NEEDS_PYTHON)
 	@unformatted=$$(gofmt -l cmd internal); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet ./...
 	go tool -modfile=.ci/tools.mod staticcheck ./...
 	$(PYTHON) -m ruff check --config .ci/ruff.toml --cache-dir .cache/ruff internal testdata
-	$(PYTHON) -m mypy --strict --cache-dir .cache/mypy $(wildcard $(TYPED_PYTHON))
+	$(PYTHON) -m mypy --strict --cache-dir .cache/mypy $(TYPED_PYTHON)
 
 test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)

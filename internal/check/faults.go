@@ -80,14 +80,9 @@ func reachable(statements []syntax.Statement) int {
 	return len(statements)
 }
 
-// ignoredAssertion catches an assertion that would never be judged. It looks in the text, because the parser drops
-// a chain's comments and stops at a second def.
+// ignoredAssertion catches an assertion that would never be judged. It looks in the text, because the parser stops
+// at a second def.
 func (p *program) ignoredAssertion() *diag.Error {
-	if p.Tree.Chain != nil {
-		if span, found := p.findInLines(0, assertingComment); found {
-			return diag.Errorf(diag.Syntax, "in a chain, an assertion is a step, not a comment").WithHint("write it as in | assert no-copy").At(span)
-		}
-	}
 	if rest := p.Tree.Statements[reachable(p.Tree.Statements):]; len(rest) > 0 {
 		if span, found := p.findInLines(rest[0].Where().Start, pythonAssertion); found {
 			return diag.Errorf(diag.Unsupported, "this assertion stands after the return, where tlayout stops").

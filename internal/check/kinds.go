@@ -113,6 +113,14 @@ func (k *Kind) Usage() string {
 	return k.Name + "=" + k.Value
 }
 
+// The rules that trace adds.
+const (
+	NewCopy   = "new-copy"
+	GrownCopy = "grown-copy"
+	// IncompleteTrace is for a program that failed, and a tracer that failed or never attached.
+	IncompleteTrace = "incomplete-trace"
+)
+
 // Describe says in a sentence what a finding's rule requires. It is empty for a rule of another package.
 func Describe(rule string) string {
 	switch rule {
@@ -130,6 +138,12 @@ func Describe(rule string) string {
 		return "The file can be read."
 	case NothingChecked:
 		return "There is something to check."
+	case NewCopy:
+		return "A traced program copies only where its baseline does."
+	case GrownCopy:
+		return "No site of a traced program copies more than in its baseline."
+	case IncompleteTrace:
+		return "The traced program and the tracer both run to the end."
 	}
 	if kind := KindNamed(rule); kind != nil {
 		return kind.Help

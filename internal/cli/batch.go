@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io"
 	"runtime"
-	"runtime/debug"
 	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -25,13 +25,18 @@ type chunk struct {
 
 // runBatch answers lines on every core and writes the answers in order. Only a few chunks are under way at once,
 // so memory stays flat, and a chunk never waits for input, so a line that arrives alone is answered at once.
-func (c *explainCommand) runBatch(options eval.Options) error {
+func (c *explainCommand) runBatch() error {
+	var failure *eval.Failure
+	c.options, failure = c.engine.options()
 	file, err := open(c.cmd, c.batch)
 	if err != nil {
-		return err
+		failure = unreadable(err)
+	} else {
+		defer file.Close()
 	}
-	defer file.Close()
-	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
+	if failure != nil {
+		return c.show(&render.Explanation{Report: eval.Unrun(&diag.Source{}, c.options, failure)})
+	}
 
 	queue, stop := make(chan *chunk, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
 	defer close(stop)
@@ -45,7 +50,7 @@ func (c *explainCommand) runBatch(options eval.Options) error {
 			next.lines, readErr = readWaitingLines(input, next.lines[:0])
 			select {
 			case queue <- next:
-				go c.answer(next, options)
+				go c.answer(next)
 			case <-stop:
 				return
 			}
@@ -67,9 +72,6 @@ func (c *explainCommand) runBatch(options eval.Options) error {
 	return worst.orNil()
 }
 
-// relaxedGCPercent trades a few megabytes for speed: almost nothing in a batch outlives its line.
-const relaxedGCPercent = 400
-
 // readWaitingLines waits for one line, and takes along those that have already arrived.
 func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
 	const mostLines = 128
@@ -88,11 +90,11 @@ func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
 	return lines, nil
 }
 
-func (c *explainCommand) answer(work *chunk, options eval.Options) {
+func (c *explainCommand) answer(work *chunk) {
 	defer close(work.done)
 	work.answers, work.status = work.answers[:0], fine
 	for i := 0; i < len(work.lines) && work.err == nil; i++ {
-		explanation := c.explain(&diag.Source{Text: work.lines[i]}, options)
+		explanation := c.analyse(eval.Explain(&diag.Source{Text: work.lines[i]}, c.options))
 		work.answers, work.err = explanation.AppendJSON(work.answers)
 		work.status = max(work.status, statusOfExplanation(explanation))
 	}

@@ -3,9 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/bench"
@@ -14,8 +12,6 @@ import (
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/render"
 )
-
-func init() { commands = append(commands, newBenchCommand) }
 
 // byteSize is a flag that takes a size such as 4GiB.
 type byteSize int64
@@ -94,30 +90,8 @@ func (c *benchCommand) run(args []string) error {
 	return c.output.print(func(p *render.Page) { p.Bench(result) })
 }
 
-func (c *benchCommand) evaluate(args []string) *eval.Report {
-	options, failure := c.engine.options()
-	source, err := c.source(args)
-	if err != nil {
-		source = &diag.Source{}
-		failure = eval.FailureAt(source, diag.Errorf(diag.Unsupported, "%v", err))
-	}
-	if failure != nil {
-		return eval.Unrun(source, options, failure)
-	}
-	return eval.Explain(source, options)
-}
-
 func (c *benchCommand) measure(report *eval.Report) (*bench.Result, error) {
-	stderr := c.cmd.ErrOrStderr()
-	bar := progressbar.NewOptions(1,
-		progressbar.OptionSetVisibility(isTerminal(stderr) && os.Getenv("TERM") != "dumb"),
-		progressbar.OptionSetWriter(stderr),
-		progressbar.OptionSetDescription("timing"),
-		progressbar.OptionSetTheme(progressbar.ThemeASCII),
-		progressbar.OptionSetWidth(columns(stderr)/4),
-		progressbar.OptionSetPredictTime(false),
-		progressbar.OptionClearOnFinish(),
-	)
+	bar := newProgressBar(c.cmd, "timing", 1, true)
 	// A bar that cannot be drawn is no reason to stop.
 	defer func() { _ = bar.Finish() }()
 	progress := func(done, all int) {

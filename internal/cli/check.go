@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,8 +16,6 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
-
-func init() { commands = append(commands, newCheckCommand) }
 
 // What findings call the inputs that are no files.
 const (
@@ -81,7 +78,7 @@ func (c *checkCommand) run(args []string) error {
 	if len(args) == 0 && c.output.format() == "text" {
 		return usageError(c.cmd, errors.New("there is nothing to check: give a chain in quotes, a file, a folder, or - for stdin"))
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
+	defer relaxCollector()()
 	if c.prepare(); len(c.checker.Targets) == 0 {
 		for _, argument := range args {
 			c.checkArgument(argument)

@@ -15,8 +15,6 @@ import (
 	"github.com/tlayout/tlayout/internal/render"
 )
 
-func init() { commands = append(commands, newDiffCommand) }
-
 type diffCommand struct {
 	cmd        *cobra.Command
 	output     *output
@@ -59,7 +57,7 @@ func (c *diffCommand) run(args []string) error {
 	options, failure := c.engine.options()
 	sources, err := c.sources(args)
 	if err != nil {
-		failure = eval.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%v", err))
+		failure = unreadable(err)
 	}
 	if failure != nil {
 		unrun := eval.Unrun(&diag.Source{}, options, failure)

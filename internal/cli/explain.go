@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,16 +19,13 @@ const svgFormat = "svg"
 // add, and an error if it cannot do what a flag asked. A batch calls it from several goroutines.
 type analysis func(report *eval.Report, format string) (*render.Section, error)
 
-// analyses are added by each analysis's file: a function that declares its flags and returns it.
-var analyses []func(*explainCommand) analysis
-
 type explainCommand struct {
 	cmd         *cobra.Command
 	output      *output
 	engine      *engineFlags
 	file, batch string
 	analyses    []analysis
-	observe     func(*eval.Report) any // becomes eval.Options.Observe
+	options     eval.Options // what the engine flags ask for, once they are read
 }
 
 func newExplainCommand() *cobra.Command {
@@ -51,9 +49,7 @@ arguments. Pasted Python works too. No tensor data is ever allocated.`,
 	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) with a line of JSON")
 	c.engine = addEngineFlags(c.cmd)
 	c.output = addOutputFlags(c.cmd, "table", jsonFormat, markdownFormat, svgFormat).withBytesFlag()
-	for _, add := range analyses {
-		c.analyses = append(c.analyses, add(c))
-	}
+	c.analyses = []analysis{addFixes(c), addVerdicts(c), addAccess(c), addKernel(c), addLocation(c), addPictures(c)}
 	return c.cmd
 }
 
@@ -61,20 +57,33 @@ func (c *explainCommand) run(args []string) error {
 	if err := c.checkUsage(args); err != nil {
 		return usageError(c.cmd, err)
 	}
-	options, failure := c.engine.options()
-	options.Observe = c.observe
-	if c.batch != "" && failure == nil {
-		return c.runBatch(options)
+	defer relaxCollector()()
+	if c.batch != "" {
+		return c.runBatch()
 	}
+	return c.show(c.analyse(c.evaluate(args)))
+}
+
+// relaxCollector trades a few megabytes for speed, and returns the way back. Little that explain allocates outlives
+// its line of a batch or its case of the named sizes.
+func relaxCollector() (restore func()) {
+	const percent = 400
+	before := debug.SetGCPercent(percent)
+	return func() { debug.SetGCPercent(before) }
+}
+
+// evaluate reads the bindings and the one input, and runs it.
+func (c *explainCommand) evaluate(args []string) *eval.Report {
+	var failure *eval.Failure
+	c.options, failure = c.engine.options()
 	source, err := c.source(args)
 	if err != nil {
-		source = &diag.Source{}
-		failure = eval.FailureAt(source, diag.Errorf(diag.Unsupported, "%v", err))
+		source, failure = &diag.Source{}, unreadable(err)
 	}
 	if failure != nil {
-		return c.show(&render.Explanation{Report: eval.Unrun(source, options, failure)})
+		return eval.Unrun(source, c.options, failure)
 	}
-	return c.show(c.explain(source, options))
+	return eval.Explain(source, c.options)
 }
 
 func (c *explainCommand) checkUsage(args []string) error {
@@ -112,8 +121,8 @@ func isProgramFile(argument string) bool {
 	return (strings.HasSuffix(argument, ".py") || strings.HasSuffix(argument, ".tl")) && (err == nil || !strings.Contains(argument, " "))
 }
 
-func (c *explainCommand) explain(source *diag.Source, options eval.Options) *render.Explanation {
-	explanation := &render.Explanation{Report: eval.Explain(source, options)}
+func (c *explainCommand) analyse(report *eval.Report) *render.Explanation {
+	explanation := &render.Explanation{Report: report}
 	for _, analyse := range c.analyses {
 		if statusOf(explanation.Report) == noAnswer {
 			break

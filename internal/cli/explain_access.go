@@ -10,8 +10,6 @@ import (
 	"github.com/tlayout/tlayout/internal/render"
 )
 
-func init() { analyses = append(analyses, addAccess) }
-
 // cacheLine is a flag that takes the bytes of a cache line.
 type cacheLine int64
 

@@ -6,8 +6,6 @@ import (
 	"github.com/tlayout/tlayout/internal/render"
 )
 
-func init() { analyses = append(analyses, addKernel) }
-
 func addKernel(c *explainCommand) analysis {
 	language := addChoice(c.cmd, "kernel", "", "print the result's index arithmetic for a kernel",
 		string(render.C), string(render.CUDA), string(render.Triton))

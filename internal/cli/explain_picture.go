@@ -12,8 +12,6 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-func init() { analyses = append(analyses, addLocation, addPictures) }
-
 func addPictures(c *explainCommand) analysis {
 	wanted := c.cmd.Flags().Bool("map", false, "draw each step as a grid of offsets beside its storage")
 	return func(report *eval.Report, format string) (*render.Section, error) {

@@ -61,6 +61,11 @@ func cannotRead(path string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", path, err)
 }
 
+// unreadable makes an input that could not be read a report's failure, so that --json reports it too.
+func unreadable(err error) *eval.Failure {
+	return eval.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%v", err))
+}
+
 // readSource reads one chain or program from a file, or from standard input for "-".
 func readSource(cmd *cobra.Command, path string) (*diag.Source, error) {
 	file, err := open(cmd, path)

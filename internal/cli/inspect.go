@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/check"
@@ -15,8 +13,6 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render"
 )
-
-func init() { commands = append(commands, newInspectCommand) }
 
 type inspectCommand struct {
 	cmd      *cobra.Command
@@ -100,7 +96,8 @@ func (c *inspectCommand) rules() (rules []check.Rule, faults *check.Results) {
 
 func (c *inspectCommand) survey(paths []string, selects func(string) bool) *checkpoint.Survey {
 	candidates := checkpoint.Find(paths)
-	survey, bar := &checkpoint.Survey{}, c.progress(len(candidates))
+	const manyFiles = 8
+	survey, bar := &checkpoint.Survey{}, newProgressBar(c.cmd, "reading", len(candidates), len(candidates) >= manyFiles)
 	for _, candidate := range candidates {
 		survey.Add(candidate, selects)
 		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
@@ -111,22 +108,6 @@ func (c *inspectCommand) survey(paths []string, selects func(string) bool) *chec
 		}
 	}
 	return survey
-}
-
-func (c *inspectCommand) progress(files int) *progressbar.ProgressBar {
-	const manyFiles = 8
-	stderr := c.cmd.ErrOrStderr()
-	return progressbar.NewOptions(files,
-		progressbar.OptionSetVisibility(files >= manyFiles && isTerminal(stderr) && os.Getenv("TERM") != "dumb"),
-		progressbar.OptionSetWriter(stderr),
-		progressbar.OptionSetDescription("reading"),
-		progressbar.OptionSetTheme(progressbar.ThemeASCII),
-		progressbar.OptionSetWidth(columns(stderr)/4),
-		progressbar.OptionSetPredictTime(false),
-		progressbar.OptionShowCount(),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionClearOnFinish(),
-	)
 }
 
 func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *check.Results) error {

@@ -115,7 +115,7 @@ func (o *output) print(draw func(*render.Page)) error {
 
 // write puts a finished report, such as JSON, on standard output. It takes a renderer's two results.
 func (o *output) write(report []byte, err error) error {
-	if err == nil {
+	if err == nil && len(report) > 0 {
 		_, err = o.cmd.OutOrStdout().Write(report)
 	}
 	return err

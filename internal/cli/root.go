@@ -45,9 +45,6 @@ func currentVersion() string {
 	return "(devel)"
 }
 
-// commands are added by each command's file.
-var commands []func() *cobra.Command
-
 // NewRoot returns the whole tree of commands.
 func NewRoot() *cobra.Command {
 	root := &cobra.Command{
@@ -66,10 +63,8 @@ a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 	}
 	root.SetVersionTemplate("tlayout {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newExplainCommand(), newOpsCommand())
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(),
+		newBenchCommand(), newOpsCommand())
 	return root
 }
 

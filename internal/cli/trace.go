@@ -14,8 +14,6 @@ import (
 	"github.com/tlayout/tlayout/internal/trace"
 )
 
-func init() { commands = append(commands, newTraceCommand) }
-
 type traceCommand struct {
 	cmd                       *cobra.Command
 	output                    *findingOutput
@@ -120,7 +118,7 @@ func (t *traceCommand) traceAndReport(command trace.Command, limits trace.Limits
 		results.Targets, runErr = limits.Judge(report), report.Err()
 	}
 	if runErr != nil {
-		results.AddError(check.Finding{Rule: trace.IncompleteRule, Message: runErr.Error()})
+		results.AddError(check.Finding{Rule: check.IncompleteTrace, Message: runErr.Error()})
 	}
 	var err error
 	switch format := t.output.format(); {

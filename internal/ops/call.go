@@ -36,6 +36,14 @@ func (c *Call) Run() (Result, error) {
 	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil {
 		result = c.afterScalar(result)
 	}
+	if rejection, ok := err.(*Reason); ok {
+		rejection.env = c.Env
+	} else if result.Why != nil {
+		result.Why.env = c.Env
+	}
+	for _, hidden := range result.Hidden {
+		hidden.Why.env = c.Env
+	}
 	return result, err
 }
 

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -48,6 +49,7 @@ type Reason struct {
 
 	format string
 	args   []any
+	env    *dim.Env // for tidying the sizes among args; may be nil
 }
 
 // Merge is two dims of a layout that cannot merge.
@@ -70,7 +72,22 @@ func cannotMerge(code Code, lead string, in layout.Layout, conflict *layout.Cann
 }
 
 // Message returns the reason in words.
-func (r *Reason) Message() string { return fmt.Sprintf(r.format, r.args...) }
+func (r *Reason) Message() string { return r.wordedIn(r.env) }
+
+func (r *Reason) wordedIn(env *dim.Env) string {
+	args := slices.Clone(r.args)
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case dim.Dim:
+			args[i] = env.Simplify(arg)
+		case *Merge:
+			args[i] = arg.wordedIn(env)
+		case *Reason:
+			args[i] = arg.wordedIn(env)
+		}
+	}
+	return fmt.Sprintf(r.format, args...)
+}
 
 func (r *Reason) Error() string { return r.Message() }
 
@@ -86,14 +103,15 @@ func (m *Merge) Strides() (have, need, inner dim.Dim, inBytes bool) {
 	return have, need, inner, false
 }
 
-func (m *Merge) String() string {
+func (m *Merge) wordedIn(env *dim.Env) string {
 	have, need, inner, inBytes := m.Strides()
 	unit := ""
 	if inBytes {
 		unit = " bytes"
 	}
 	return fmt.Sprintf("dims %d and %d merge only if stride[%d] is %s × %s = %v%s, but it is %v",
-		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, Factor(m.In.Axes[m.Inner].Size), Factor(inner), need, unit, have)
+		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, Factor(env.Simplify(m.In.Axes[m.Inner].Size)), Factor(env.Simplify(inner)),
+		env.Simplify(need), unit, env.Simplify(have))
 }
 
 // Factor writes a size so that it reads rightly beside a multiplication sign.

@@ -84,6 +84,13 @@ func storedSource(text string) (*Stored, int) {
 }
 
 func (p *parser) chain(stored *Stored) *Chain {
+	for _, t := range p.tokens[p.at:] {
+		if t.kind == directiveToken && strings.HasPrefix(strings.TrimSpace(p.text[t.span.Start:t.span.End]), "assert ") {
+			comment := diag.Span{Start: max(strings.LastIndex(p.text[:t.span.Start], "#"), 0), End: t.span.End}
+			p.fail(diag.Errorf(diag.Syntax, "in a chain, an assertion is a step, not a comment").WithHint("write it as in | assert no-copy").At(comment))
+			return nil
+		}
+	}
 	p.loose = true
 	p.tokens, p.at = splitCrosses(p.tokens[p.at:]), 0
 	chain := &Chain{}
@@ -126,7 +133,7 @@ func (p *parser) nextStage() bool {
 		}
 	case t.is(".") || t.is("[") && !t.spaced:
 	case newLine:
-		p.fail(diag.Errorf(diag.Syntax, "a chain continues only with |").WithHint("for one chain a line, use --batch"))
+		p.fail(diag.Errorf(diag.Syntax, "a chain continues only with |").WithHint("for one chain a line, use --batch, or tlayout check for a .tl file"))
 	default:
 		p.unexpected("| before the next op")
 	}

@@ -8,13 +8,7 @@ import (
 )
 
 // The rules of a trace's findings.
-const (
-	maxCopiedRule = "max-copied"
-	newCopyRule   = "new-copy"
-	grownCopyRule = "grown-copy"
-	// IncompleteRule is for a program that failed, and a tracer that failed or never attached.
-	IncompleteRule = "incomplete-trace"
-)
+const maxCopiedRule = "max-copied"
 
 // Limits are what a trace may copy. Either may be nil.
 type Limits struct {
@@ -59,10 +53,10 @@ func (c comparison) judge() check.Target {
 	target.Assertions = 1
 	switch {
 	case c.before == 0:
-		target.Findings = append(target.Findings, c.finding(newCopyRule,
+		target.Findings = append(target.Findings, c.finding(check.NewCopy,
 			fmt.Sprintf("copies %s, and is not in the baseline", diag.Bytes(c.BytesCopied))))
 	case c.BytesCopied > c.before:
-		target.Findings = append(target.Findings, c.finding(grownCopyRule, fmt.Sprintf("copies %s, which is %s more than the baseline's %s",
+		target.Findings = append(target.Findings, c.finding(check.GrownCopy, fmt.Sprintf("copies %s, which is %s more than the baseline's %s",
 			diag.Bytes(c.BytesCopied), diag.Bytes(c.BytesCopied-c.before), diag.Bytes(c.before))))
 	}
 	return target
