@@ -47,7 +47,7 @@ func lineageOf(r *eval.Report, target int) lineage {
 
 // canRepeat reports whether a fix can include a step that makes new values.
 func canRepeat(r *eval.Report, step *eval.Step) bool {
-	return len(step.Inputs) == 1 && !step.InPlace && step.Effect != ops.Input && stageOf(r.Env, step) != ""
+	return len(step.Inputs) == 1 && !step.InPlace && step.Op != nil && step.Effect != ops.Input && stageOf(r.Env, step) != ""
 }
 
 // movedFrom returns the one step whose elements a step holds, if it only moves them.

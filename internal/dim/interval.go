@@ -30,7 +30,6 @@ func exactly(n int64) interval { return between(n, n) }
 
 func (a interval) empty() bool        { return a.lo > a.hi }
 func (a interval) single() bool       { return a.lo == a.hi }
-func (a interval) finite() bool       { return a.lo != -unbounded && a.hi != unbounded }
 func (a interval) excludesZero() bool { return a.lo > 0 || a.hi < 0 }
 func (a interval) neg() interval      { return interval{-a.hi, -a.lo} }
 

@@ -35,7 +35,7 @@ type Step struct {
 	Place    Place
 	Variable string // the Python variable that it was first assigned to
 	Inputs   []int
-	Op       *ops.Op   // nil for a stored tensor
+	Op       *ops.Op   // nil for a stored tensor or a declared call
 	Args     []ops.Arg // as written, the input first
 }
 
