@@ -162,7 +162,8 @@ func (k *kernel) runConvolution(x, weight operand, bias *operand, shape []dim.Di
 	format = chosenFormat() // the kernel looks again, and with size-1 dims the copies may read otherwise
 	groups := k.size("groups")
 	dilated := slices.ContainsFunc(k.sizes("dilation"), func(step dim.Dim) bool { return !k.isOne(step) })
-	if bias != nil && (oneDNN || dilated) {
+	slicedByGroup := !k.isOne(groups) && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
+	if bias != nil && (oneDNN || slicedByGroup || dilated && k.isOne(groups)) {
 		k.packed(*bias, ContiguousFormat)
 	}
 	if oneDNN || k.isOne(groups) {

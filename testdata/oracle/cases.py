@@ -41,6 +41,11 @@ class Case:
             return False
         return math.prod(self.value.shape) <= MAX_ELEMENTS and self.value.ndim <= MAX_RANK
 
+    def can_compute(self) -> bool:
+        """Whether an op that does arithmetic may follow, since a layout op may have changed the dtype."""
+        dtype = str(self.value.dtype).removeprefix("torch.")
+        return self.is_open() and dtype in ARITHMETIC_DTYPES[self._record["framework"]]
+
     def apply(self, op: Op) -> None:
         self._ops.append(op)
         self._names["x"] = self.value
@@ -111,7 +116,7 @@ def _einops_case(dice: Dice) -> Case:
     case = Case("einops", framework, source(dice, framework, dice.shape(), arithmetic_dtype(dice, framework)))
     for _ in range(dice.choice((1, 1, 2))):
         case.add_layout_ops(dice, dice.choice((0, 0, 1)))
-        if case.is_open():
+        if case.can_compute():
             case.apply(einops_patterns.random_op(dice, case.value.shape, "float" in str(case.value.dtype)))
     return case
 
@@ -127,7 +132,7 @@ def _compute_case(dice: Dice) -> Case:
     framework = dice.choice(("torch", "torch", "numpy"))
     case = Case("compute", framework, source(dice, framework, _compute_shape(dice), arithmetic_dtype(dice, framework)))
     case.add_layout_ops(dice, dice.choice((0, 0, 0, 1)))
-    if not case.is_open() or str(case.value.dtype).removeprefix("torch.") not in ARITHMETIC_DTYPES[framework]:
+    if not case.can_compute():
         return case
     if isinstance(case.value, np.ndarray):
         case.apply(numpy_compute.random_op(dice, case.value))
