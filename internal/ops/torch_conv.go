@@ -94,8 +94,10 @@ func (k *kernel) checkConvolution(x, weight operand, bias *operand) error {
 		return reject(shapeMismatch, "the input has %v channels, and the weight takes %v", x.size(1), weight.size(1).Mul(groups))
 	case x.Empty(k.Env) || weight.Empty(k.Env) || x.DType.Class() != layout.Floating:
 		return unsupportedForm("a convolution of empty tensors, or of any but floats", "bind the result with --let")
+	case bias != nil && bias.DType != weight.DType:
+		return unsupportedForm("a bias of another dtype than the weight, which only some kernels reject", "give both one dtype")
 	case bias != nil:
-		return cmp.Or(k.checkShape(*bias, filters), checkSameDType(x, weight, *bias))
+		return cmp.Or(k.checkShape(*bias, filters), checkSameDType(x, weight))
 	}
 	return checkSameDType(x, weight)
 }
@@ -151,15 +153,8 @@ func (k *kernel) withOddPadding(x operand, w window) operand {
 // runConvolution records the copies of the kernel that PyTorch chooses, and returns its result.
 func (k *kernel) runConvolution(x, weight operand, bias *operand, shape []dim.Dim) layout.Layout {
 	oneDNN := k.usesOneDNN(x, weight)
-	chosenFormat := func() MemoryFormat {
-		if (oneDNN || x.Rank() == 4) && (x.LooksChannelsLast(k.Env) || weight.LooksChannelsLast(k.Env)) {
-			return channelsLastAt(x.Rank())
-		}
-		return ContiguousFormat
-	}
-	format := chosenFormat()
+	format := k.convFormat(x, weight, oneDNN)
 	x, weight = k.packed(x, format), k.packed(weight, format)
-	format = chosenFormat() // the kernel looks again, and with size-1 dims the copies may read otherwise
 	groups := k.size("groups")
 	dilated := slices.ContainsFunc(k.sizes("dilation"), func(step dim.Dim) bool { return !k.isOne(step) })
 	slicedByGroup := !k.isOne(groups) && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
@@ -167,16 +162,26 @@ func (k *kernel) runConvolution(x, weight operand, bias *operand, shape []dim.Di
 		k.packed(*bias, ContiguousFormat)
 	}
 	if oneDNN || k.isOne(groups) {
-		return k.newIn(format, shape, x.DType)
+		// The kernel looks at the strides again, and with size-1 dims the copies may read otherwise.
+		return k.newIn(k.convFormat(x, weight, oneDNN), shape, x.DType)
 	}
 	// The plain kernel takes one group at a time, and the results are concatenated.
-	group := x.WithAxis(1, weight.size(1), x.Axes[1].Stride)
-	groupFormat := suggestedFormat(k.Env, x.Layout)
-	if !groupFormat.holds(k.Env, group) {
+	group := x.with(x.WithAxis(1, weight.size(1), x.Axes[1].Stride))
+	if format = suggestedFormat(k.Env, x.Layout); !format.holds(k.Env, group.Layout) {
 		k.hide(x, x.Layout, Because(notContiguous, "each group of the input's channels is copied out in turn"))
+		group.Layout = k.newIn(format, group.Shape(), x.DType)
 	}
-	part := k.newIn(format, slices.Concat(shape[:1], []dim.Dim{shape[1].FloorDiv(groups)}, shape[2:]), x.DType)
+	partShape := slices.Concat(shape[:1], []dim.Dim{shape[1].FloorDiv(groups)}, shape[2:])
+	part := k.newIn(k.convFormat(group, weight, false), partShape, x.DType)
 	return k.newIn(suggestedFormat(k.Env, part), shape, x.DType)
+}
+
+// convFormat is channels-last if either operand looks so, except in the plain 3-D kernel, which has no such form.
+func (k *kernel) convFormat(x, weight operand, oneDNN bool) MemoryFormat {
+	if (oneDNN || x.Rank() == 4) && (x.LooksChannelsLast(k.Env) || weight.LooksChannelsLast(k.Env)) {
+		return channelsLastAt(x.Rank())
+	}
+	return ContiguousFormat
 }
 
 // usesOneDNN is PyTorch's choice on a CPU with several threads and no 16-bit float instructions.

@@ -63,7 +63,7 @@ def _advanced_item(dice: Dice, size: int, block: Shape, framework: str) -> str:
     shape = dice.shrink(block)
     if dice.chance(0.3):
         return index_tensor(dice, shape, framework)
-    if size and dice.chance(0.1):
+    if 0 < size <= 100 and dice.chance(0.1):
         return repr([dice.chance(0.6) for _ in range(max(1, dice.near(size)))])
     return _list(dice, shape, size)
 

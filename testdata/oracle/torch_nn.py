@@ -186,16 +186,21 @@ def convolution(dice: Dice, x: Tensor) -> Op:
     features = groups * dice.randint(1, 3)
     kernel = tuple(dice.randint(1, min(4, _last(x, spatial - dim) + dice.slips())) for dim in range(spatial))
     keywords: dict[str, object] = {"groups": groups} if groups > 1 else {}
-    for name, value in (("stride", dice.randint(1, 2)), ("padding", dice.randint(0, 2)), ("dilation", 2)):
-        if dice.chance(0.1 if name == "dilation" else 0.4):
+    # oneDNN can crash on a window that covers nothing but padding, so padding is small and never dilated over.
+    spacing = ("dilation", 2) if dice.chance(0.25) else ("padding", dice.randint(0, min(kernel) - 1))
+    for name, value in (("stride", dice.randint(1, 2)), spacing):
+        if dice.chance(0.5):
             keywords[name] = value if dice.chance(0.7) else (value,) * spatial
     if worded := dice.chance(0.1):
         keywords["padding"] = letter(dice.choice(("same", "valid")))
     if dice.chance(0.4):
         op = _module(x, f"Conv{spatial}d", channels + dice.slips(), features, kernel, **keywords)
     else:
-        weight = code(_parameter(dice, x, (features, channels // groups, *kernel)))
-        op = function(dice, f"F.conv{spatial}d", weight, _optional(dice, x, (features,)), **keywords)
+        # Only some kernels object to a bias of another dtype than the weight, so with a bias the dtypes agree.
+        bias = code(like(dice, x, (features + dice.slips(),), mixed=0)) if dice.chance(0.6) else None
+        shape = (features, channels // groups, *kernel)
+        weight = like(dice, x, shape, mixed=0) if bias else _parameter(dice, x, shape)
+        op = function(dice, f"F.conv{spatial}d", code(weight), bias, **keywords)
     # Uneven padding copies without a clone, and oneDNN may clone the result of a grouped 3-D convolution.
     return op if worded or (spatial == 3 and groups > 1) else profiled(op)
 
