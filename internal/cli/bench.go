@@ -91,12 +91,7 @@ func (c *benchCommand) run(args []string) error {
 }
 
 func (c *benchCommand) measure(report *eval.Report) (*bench.Result, error) {
-	bar := newProgressBar(c.cmd, "timing", 1, true)
-	// A bar that cannot be drawn is no reason to stop.
-	defer func() { _ = bar.Finish() }()
-	progress := func(done, all int) {
-		bar.ChangeMax(all)
-		_ = bar.Set(done)
-	}
-	return bench.Run(report.Final().Tensor.Placed(), bench.Options{MaxMemory: int64(c.maxMemory), Runs: c.runs, Progress: progress})
+	bar := newProgressBar(c.cmd, "timing", true)
+	defer bar.clear()
+	return bench.Run(report.Final().Tensor.Placed(), bench.Options{MaxMemory: int64(c.maxMemory), Runs: c.runs, Progress: bar.show})
 }

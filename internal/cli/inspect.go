@@ -97,10 +97,11 @@ func (c *inspectCommand) rules() (rules []check.Rule, faults *check.Results) {
 func (c *inspectCommand) survey(paths []string, selects func(string) bool) *checkpoint.Survey {
 	candidates := checkpoint.Find(paths)
 	const manyFiles = 8
-	survey, bar := &checkpoint.Survey{}, newProgressBar(c.cmd, "reading", len(candidates), len(candidates) >= manyFiles)
-	for _, candidate := range candidates {
+	survey, bar := &checkpoint.Survey{}, newProgressBar(c.cmd, "reading", len(candidates) >= manyFiles)
+	defer bar.clear()
+	for i, candidate := range candidates {
+		bar.show(i, len(candidates))
 		survey.Add(candidate, selects)
-		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
 	}
 	if len(survey.Files) == 0 {
 		for _, path := range paths {

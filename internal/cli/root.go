@@ -61,7 +61,6 @@ a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("tlayout {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(),
 		newBenchCommand(), newOpsCommand())

@@ -171,7 +171,7 @@ func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.
 	var room [1]ops.Value
 	for _, arg := range written {
 		if op != nil {
-			m.declaring = op.TakesSizes() && (outer || m.sizesAreNamed && len(args) > 0)
+			m.declaring = (outer || m.sizesAreNamed && len(args) > 0) && op.TakesSizes()
 		}
 		if arg.Keyword == "device" && m.isUnbound(arg.Value) && op != nil && op.Copies == ops.Creates {
 			continue // where a new tensor lives does not change its layout

@@ -77,6 +77,10 @@ func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) (*ops.Tensor,
 func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, span diag.Span) (*ops.Tensor, error) {
 	args := append(make([]ops.Arg, 0, 1+len(rest)), first)
 	for i, arg := range rest {
+		if literal, ok := arg.Value.(*syntax.Int); ok { // most arguments, so they take the short way
+			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: integer(literal.Value), Span: literal.Span})
+			continue
+		}
 		if name, ok := arg.Value.(*syntax.Name); ok && !m.isBound(name.Text, arg.Keyword) && op.TakesWord(arg.Keyword, name.Text) {
 			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: name.Text, Span: name.Span})
 			continue

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -11,10 +12,26 @@ import (
 
 func number(n int) dim.Dim { return dim.Of(int64(n)) }
 
+// smallIntegers are boxed once, as Python's are, because most arguments are among them.
+var smallIntegers = sync.OnceValue(func() (boxed *[33]ops.Value) {
+	boxed = new([33]ops.Value)
+	for n := range boxed {
+		boxed[n] = number(n)
+	}
+	return boxed
+})
+
+func integer(n int64) ops.Value {
+	if boxed := smallIntegers(); 0 <= n && n < int64(len(boxed)) {
+		return boxed[n]
+	}
+	return dim.Of(n)
+}
+
 func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
 	switch e := e.(type) {
 	case *syntax.Int:
-		return dim.Of(e.Value), nil
+		return integer(e.Value), nil
 	case *syntax.Float:
 		return e.Value, nil
 	case *syntax.String:

@@ -30,7 +30,7 @@ type machine struct {
 
 func newMachine(source *diag.Source, program *syntax.Program, options Options, env *dim.Env) *machine {
 	python := program.Chain == nil && program.Statements != nil
-	if options.Framework == "" && python {
+	if options.Framework == "" {
 		options.Framework = ops.Framework(program.Framework)
 	}
 	if options.Framework == "" {

@@ -6,6 +6,7 @@
 package layout
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -76,6 +77,10 @@ func (l Layout) Strides() ([]dim.Dim, bool) {
 
 // InElements converts bytes to elements, and reports whether they are a whole number.
 func (l Layout) InElements(bytes dim.Dim) (dim.Dim, bool) {
+	if n, known := bytes.Int(); known { // item sizes are powers of two, and a shift is far cheaper than a division
+		size := l.DType.Size()
+		return dim.Of(n >> bits.TrailingZeros64(uint64(size))), n&(size-1) == 0
+	}
 	elements := bytes.FloorDiv(l.ItemSize())
 	return elements, dim.Identical(elements.Scale(l.DType.Size()), bytes)
 }

@@ -91,7 +91,7 @@ func (l Layout) FContiguous(env *dim.Env) bool {
 // ChannelsLast is PyTorch's flag for channels_last at rank 4 and channels_last_3d at rank 5.
 // Being empty is not enough for it.
 func (l Layout) ChannelsLast(env *dim.Env) bool {
-	return (l.Rank() == 4 || l.Rank() == 5) && l.PackedIn(env, ChannelsLast(l.Rank()))
+	return l.Rank() == 4 && l.PackedIn(env, Order{0, 2, 3, 1}) || l.Rank() == 5 && l.PackedIn(env, Order{0, 2, 3, 4, 1})
 }
 
 // StrideOrder sorts the dims by falling absolute stride, ties in dim order. It is NumPy's order K.

@@ -86,8 +86,8 @@ var dtypeAliases = [...]struct {
 
 // ParseDType reads a dtype's full or short name, in any case, as the framework means it.
 func ParseDType(framework Framework, name string) (layout.DType, bool) {
-	if dtype, ok := layout.DTypeNamed(name); ok {
-		return dtype, true
+	if dtype, ok := layout.DTypeNamed(name); ok || slices.Contains(memoryFormatNames(), name) {
+		return dtype, ok // the two kinds of word that are asked about most
 	}
 	name = strings.ToLower(name)
 	for _, prefix := range [...]string{"torch.", "np.", "numpy."} {
@@ -119,11 +119,11 @@ func ParseTypeCode(code string) (layout.DType, bool) {
 
 // ambiguousDType refuses the bare names that count bits for most people and bytes for NumPy.
 func ambiguousDType(framework Framework, name string) *diag.Error {
-	bits, _ := ParseDType(Torch, name)
-	bytes, _ := ParseTypeCode(name)
 	if framework != NumPy || name != "i8" && name != "u8" {
 		return nil
 	}
+	bits, _ := ParseDType(Torch, name)
+	bytes, _ := ParseTypeCode(name)
 	return diag.Errorf(diag.Syntax, "%s may mean %s, or %s as NumPy reads it", name, bits, bytes).WithHint("write the full name")
 }
 

@@ -75,6 +75,9 @@ func cannotMerge(code Code, lead string, in layout.Layout, conflict *layout.Cann
 func (r *Reason) Message() string { return r.wordedIn(r.env) }
 
 func (r *Reason) wordedIn(env *dim.Env) string {
+	if len(r.args) == 0 {
+		return r.format
+	}
 	args := slices.Clone(r.args)
 	for i, arg := range args {
 		switch arg := arg.(type) {

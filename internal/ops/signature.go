@@ -231,6 +231,9 @@ func (op *Op) Words() []string {
 
 // TakesWord reports whether a bare word among a chain's arguments is meant as a word, and not as a name.
 func (op *Op) TakesWord(keyword, word string) bool {
+	if keyword == "" && op.Copies == Creates {
+		return true
+	}
 	params := op.params()
 	for i := range params {
 		p := &params[i]
@@ -249,7 +252,7 @@ func (op *Op) TakesWord(keyword, word string) bool {
 	if keyword != "" {
 		return !op.takes(lengthsKind) // the keyword is unknown, and that is the error to report
 	}
-	return op.Copies == Creates || !op.takes(sizeKind, sizesKind, anyKind, intKind, intsKind, operandKind)
+	return !op.takes(sizeKind, sizesKind, anyKind, intKind, intsKind, operandKind)
 }
 
 // TakesSizes reports whether the op's arguments may bring in new named sizes: it takes sizes, and no second tensor.

@@ -77,7 +77,7 @@ func (e *Explanation) stepJSON(w *jsonWriter, i int) {
 		w.key("framework").string(string(step.Tensor.Framework))
 	}
 	layoutJSON(w, step.Tensor)
-	w.key("effect").string(string(step.Effect))
+	w.key("effect").word(string(step.Effect))
 	w.key("copied").bool(step.Copied())
 	w.key("bytes_copied").size(step.BytesCopied())
 	if why := step.Reason(); why != nil {
@@ -105,11 +105,15 @@ func (e *Explanation) conditionsJSON(w *jsonWriter, step int) {
 
 func layoutJSON(w *jsonWriter, t *ops.Tensor) {
 	w.key("shape").list(t.Rank(), func(d int) { w.size(t.Axes[d].Size) })
-	w.key("dtype").string(t.DType.String())
-	if strides, whole := t.Strides(); whole {
-		w.key("strides").list(len(strides), func(d int) { w.size(strides[d]) })
-	} else {
-		w.key("strides").raw("null")
+	w.key("dtype").word(t.DType.String())
+	start, allWhole := len(w.key("strides").text), true
+	w.list(t.Rank(), func(d int) {
+		stride, whole := t.InElements(t.Axes[d].Stride)
+		allWhole = allWhole && whole
+		w.size(stride)
+	})
+	if !allWhole {
+		w.text = append(w.text[:start], "null"...)
 	}
 	if offset, whole := t.InElements(t.Offset); whole {
 		w.key("offset").size(offset)

@@ -2,8 +2,8 @@ package render
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
+	"hash/fnv"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -155,6 +155,7 @@ func fingerprint(f *check.Finding) string {
 	if source := f.At.Source; source != nil {
 		line = strings.TrimSpace(source.Slice(source.LineAt(f.At.Span.Start)))
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", filepath.ToSlash(f.At.File), f.Rule, f.Name, line[:min(len(line), longest)]))
-	return fmt.Sprintf("%x", sum[:8])
+	sum := fnv.New64a()
+	fmt.Fprintf(sum, "%q %q %q %q", filepath.ToSlash(f.At.File), f.Rule, f.Name, line[:min(len(line), longest)])
+	return fmt.Sprintf("%016x", sum.Sum64())
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/tlayout/tlayout/internal/dim"
 )
@@ -46,8 +46,11 @@ func (w *jsonWriter) comma() {
 }
 
 func (w *jsonWriter) key(name string) *jsonWriter {
-	w.comma()
-	w.text = append(append(append(w.text, '"'), name...), '"', ':')
+	text := w.text
+	if text[len(text)-1] != '{' {
+		text = append(text, ',')
+	}
+	w.text = append(append(append(text, '"'), name...), '"', ':')
 	return w
 }
 
@@ -61,10 +64,13 @@ func (w *jsonWriter) size(d dim.Dim) {
 		d = w.env.Simplify(d)
 		n, known = d.Int()
 	}
-	if known {
-		w.text = strconv.AppendInt(w.text, n, 10)
-	} else {
+	switch {
+	case !known:
 		w.string(d.String())
+	case 0 <= n && n <= 9:
+		w.text = append(w.text, '0'+byte(n))
+	default:
+		w.text = strconv.AppendInt(w.text, n, 10)
 	}
 }
 
@@ -81,14 +87,17 @@ func (w *jsonWriter) list(n int, item func(i int)) {
 func (w *jsonWriter) strings(texts []string) { w.list(len(texts), func(i int) { w.string(texts[i]) }) }
 
 func (w *jsonWriter) string(text string) {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf {
+	for _, r := range text {
+		if r < ' ' || r == '"' || r == '\\' || r > unicode.MaxLatin1 {
 			w.value(text)
 			return
 		}
 	}
-	w.text = append(append(append(w.text, '"'), text...), '"')
+	w.word(text)
 }
+
+// word writes a string that needs no escaping, such as a dtype's name.
+func (w *jsonWriter) word(text string) { w.text = append(append(append(w.text, '"'), text...), '"') }
 
 func (w *jsonWriter) value(value any) {
 	line, err := Marshal(value)

@@ -92,8 +92,8 @@ func (p *parser) chain(stored *Stored) *Chain {
 		}
 	}
 	p.loose = true
-	p.tokens, p.at = splitCrosses(p.tokens[p.at:]), 0
-	chain := &Chain{}
+	p.tokens, p.at = splitCrosses(p.spare, p.tokens[p.at:]), 0
+	chain := &Chain{Stages: make([]Stage, 0, min(strings.Count(p.text, "|"), 16))}
 	if stored != nil {
 		chain.Source = Stage{Node: stored.Node, Args: []Arg{{Value: stored}}}
 	} else if chain.Source = p.source(); p.err != nil {
@@ -240,7 +240,7 @@ func (p *parser) looseArguments() []Arg {
 	var args []Arg
 	for startsValue(p.peek()) {
 		if args == nil {
-			args = make([]Arg, 0, 4)
+			args = make([]Arg, 0, 3)
 		}
 		args = append(args, p.argument())
 		p.accept(",")

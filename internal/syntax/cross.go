@@ -9,9 +9,8 @@ import (
 // The letter x separates sizes in 3x4 and BxTxC, but belongs to the word in complex64, max_len and axis.
 // The lexer leaves such words whole; this file cuts them where the x can only be a separator.
 
-// splitCrosses returns a chain's tokens with each separating x as a token of its own.
-func splitCrosses(tokens []token) []token {
-	out := make([]token, 0, len(tokens)+len(tokens)/4+4)
+// splitCrosses appends a chain's tokens to out, with each separating x as a token of its own.
+func splitCrosses(out, tokens []token) []token {
 	inShape := true // the source's shape, where a lower-case name may touch an x
 	depth := 0
 	for i := range tokens {
@@ -23,8 +22,8 @@ func splitCrosses(tokens []token) []token {
 			depth--
 		}
 		switch {
-		case t.kind == directiveToken: // in a chain it is a comment like any other
-		case t.kind != wordToken || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
+		case t.kind == directiveToken: // one that is no assertion is a comment like any other
+		case t.kind != wordToken || !hasX(t.text) || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
 			out = append(out, *t)
 		case isLoneCross(tokens, i, depth):
 			out = append(out, token{punctToken, t.spaced, cross, t.span})
@@ -33,6 +32,15 @@ func splitCrosses(tokens []token) []token {
 		}
 	}
 	return out
+}
+
+func hasX(word string) bool {
+	for i := range len(word) {
+		if word[i]|0x20 == 'x' {
+			return true
+		}
+	}
+	return false
 }
 
 // isLoneCross finds the x of "3 x 4".

@@ -157,6 +157,9 @@ func (p *parser) nested(above int) Expr {
 
 func (p *parser) signed() Expr {
 	t := p.peek()
+	if t.kind == wordToken && !t.isName() && (p.loose || p.ahead(1).kind != punctToken) {
+		return p.integer() // most operands, so they take the short way
+	}
 	power := signPower
 	if t.isWord("not") {
 		power = notPower
@@ -235,6 +238,9 @@ func (p *parser) atom() Expr {
 
 func (p *parser) integer() Expr {
 	t := p.peek()
+	if len(t.text) == 1 {
+		return &Int{Node{p.take().span}, int64(t.text[0] - '0')}
+	}
 	value, err := strconv.ParseInt(strings.ReplaceAll(t.text, "_", ""), 10, 64)
 	if errors.Is(err, strconv.ErrRange) {
 		p.fail(diag.Errorf(diag.Limit, "%s does not fit in a 64-bit integer", diag.Clip(t.text)))
@@ -248,7 +254,7 @@ func (p *parser) integer() Expr {
 // bracketed parses a list, a tuple, or an expression in parentheses.
 func (p *parser) bracketed() Expr {
 	open := p.take()
-	var items []Expr
+	items := make([]Expr, 0, 4)
 	comma := false
 	for more := true; more && !p.peek().closes() && p.err == nil; more = comma || p.loose {
 		items = append(items, p.item())

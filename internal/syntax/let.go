@@ -76,13 +76,10 @@ func (p *parser) letValue(let *Let) {
 // Neither is a tuple on an attribute, such as self.window=(7, 7), unless a dtype follows.
 func (p *parser) letsTensor(name string) bool {
 	rest := p.firstChain()
-	if rest[0].kind == endToken {
+	if rest[0].kind == endToken || !startsChain(rest) {
 		return false
 	}
-	if !startsChain(rest) {
-		return false
-	}
-	probe := parser{text: p.text, tokens: splitCrosses(rest), loose: true}
+	probe := parser{text: p.text, tokens: splitCrosses(nil, rest), loose: true}
 	shape := probe.crossed()
 	tuple, isTuple := shape.(*Tuple)
 	isAttributeTuple := rest[0].is("(") && strings.Contains(name, ".")

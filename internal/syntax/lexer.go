@@ -29,9 +29,13 @@ type token struct {
 
 func (t *token) is(punct string) bool    { return t.kind == punctToken && t.text == punct }
 func (t *token) isWord(word string) bool { return t.kind == wordToken && t.text == word }
-func (t *token) opens() bool             { return t.is("(") || t.is("[") || t.is("{") }
-func (t *token) closes() bool            { return t.is(")") || t.is("]") || t.is("}") }
+func (t *token) opens() bool             { return t.isOneOf('(', '[', '{') }
+func (t *token) closes() bool            { return t.isOneOf(')', ']', '}') }
 func (t *token) isName() bool            { return t.kind == wordToken && !isDigit(rune(t.text[0])) }
+
+func (t *token) isOneOf(a, b, c byte) bool {
+	return t.kind == punctToken && (t.text[0] == a || t.text[0] == b || t.text[0] == c)
+}
 
 // cross is the text of the token between the sizes of 3x4.
 const cross = string(crossSign)
@@ -45,10 +49,10 @@ type lexer struct {
 	directives []token // held back until their statement ends
 }
 
-// lex splits a span of the text into tokens. Line breaks inside brackets are dropped, and brackets must match.
-func lex(text string, within diag.Span) ([]token, *diag.Error) {
-	const bytesPerToken = 2
-	l := lexer{text: text[:within.End], at: within.Start, tokens: make([]token, 0, min((within.End-within.Start)/bytesPerToken+2, 256))}
+// lex splits a span of the text into tokens, which it appends to room. Line breaks inside brackets are dropped,
+// and brackets must match.
+func lex(text string, within diag.Span, room []token) ([]token, *diag.Error) {
+	l := lexer{text: text[:within.End], at: within.Start, tokens: room}
 	for l.at < len(l.text) {
 		if err := l.next(); err != nil {
 			return l.tokens, err
@@ -129,6 +133,10 @@ func (l *lexer) comment(start int) {
 }
 
 func (l *lexer) wordOrNumber() *diag.Error {
+	if end, plain := l.plainWordEnd(); plain {
+		l.emit(wordToken, l.text[l.at:end], end)
+		return nil
+	}
 	if end := l.floatEnd(); end > l.at {
 		l.emit(floatToken, Fold(l.text[l.at:end]), end)
 		return nil
@@ -148,6 +156,22 @@ func (l *lexer) wordOrNumber() *diag.Error {
 	}
 	l.emit(wordToken, word, end)
 	return nil
+}
+
+// plainWordEnd is the short way for most words: ASCII, and followed by nothing that could continue them.
+func (l *lexer) plainWordEnd() (end int, plain bool) {
+	hasExponent := false
+	for end = l.at; end < len(l.text) && l.text[end] < utf8.RuneSelf && isWordPart(rune(l.text[end])); end++ {
+		hasExponent = hasExponent || l.text[end]|0x20 == 'e'
+	}
+	if end == l.at || hasExponent && isDigit(rune(l.text[l.at])) {
+		return end, false
+	}
+	if end == len(l.text) {
+		return end, true
+	}
+	next := l.text[end]
+	return end, next < utf8.RuneSelf && next != '.' && next != '"' && next != '\''
 }
 
 // floatEnd returns where a number with a point or an exponent ends, or l.at if none starts there.
@@ -212,7 +236,7 @@ var operators = [...]string{
 func (l *lexer) punctuation() *diag.Error {
 	r, next := l.peek(l.at)
 	here := diag.Span{Start: l.at, End: next}
-	if second, _ := l.peek(next); strings.ContainsRune(".*/=<>", second) {
+	if second, _ := l.peek(next); second == '.' || second == '*' || second == '/' || '<' <= second && second <= '>' {
 		for _, operator := range operators {
 			if end, ok := l.matches(operator); ok {
 				l.emit(punctToken, operator, end)

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"sync"
+
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
@@ -8,12 +10,19 @@ import (
 type parser struct {
 	text   string
 	tokens []token // the last is an endToken
+	spare  []token // room for a chain's tokens once their crosses are split; may be nil
 	at     int
 	depth  int
 	err    *diag.Error
 	// loose is on among a chain's arguments, where a space separates as a comma does.
 	loose bool
 }
+
+// tokenRoom holds the tokens of an ordinary line. The tree keeps none, and reusing the room spares a batch a third
+// of its allocation.
+type tokenRoom struct{ lexed, split [128]token }
+
+var tokenRooms = sync.Pool{New: func() any { return new(tokenRoom) }}
 
 // Parse reads a chain or a Python program, telling which from the text.
 // On an error in a chain, the program that comes with it holds the stages before the faulty one.
@@ -23,11 +32,14 @@ func Parse(text string) (*Program, *diag.Error) {
 	}
 	text = withoutPrompts(text)
 	stored, rest := storedSource(text)
-	p, err := newParser(text, diag.Span{Start: rest, End: len(text)})
+	room := tokenRooms.Get().(*tokenRoom)
+	defer tokenRooms.Put(room)
+	tokens, err := lex(text, diag.Span{Start: rest, End: len(text)}, room.lexed[:0])
 	if err != nil {
 		return &Program{}, err
 	}
-	program := &Program{Framework: namedFramework(p.tokens)}
+	p := &parser{text: text, tokens: tokens, spare: room.split[:0]}
+	program := &Program{}
 	p.skipNewlines()
 	switch {
 	case stored == nil && p.peek().kind == endToken:
@@ -35,13 +47,13 @@ func Parse(text string) (*Program, *diag.Error) {
 	case stored != nil || startsChain(p.tokens[p.at:]):
 		program.Chain = p.chain(stored)
 	default:
-		program.Statements = p.statements()
+		program.Framework, program.Statements = namedFramework(p.tokens), p.statements()
 	}
 	return program, p.err
 }
 
 func newParser(text string, within diag.Span) (*parser, *diag.Error) {
-	tokens, err := lex(text, within)
+	tokens, err := lex(text, within, nil)
 	return &parser{text: text, tokens: tokens}, err
 }
 

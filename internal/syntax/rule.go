@@ -68,7 +68,7 @@ func (p *parser) ruleValue() (string, Expr) {
 	}
 	span := p.since(p.tokens[first].span).Span
 	inner, _ := newParser(p.text, span) // it lexed before, and its brackets are whole
-	inner.tokens, inner.loose = splitCrosses(inner.tokens), true
+	inner.tokens, inner.loose = splitCrosses(nil, inner.tokens), true
 	value := inner.expressions()
 	if inner.err != nil || inner.peek().kind != endToken {
 		value = nil

@@ -14,7 +14,7 @@ const (
 type Program struct {
 	Chain      *Chain
 	Statements []Statement
-	// Framework is "torch" or "numpy" if the text names one (torch, if it names both), else empty.
+	// Framework is "torch" or "numpy" if Python names one (torch, if it names both), else empty.
 	Framework string
 }
 
