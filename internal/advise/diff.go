@@ -3,6 +3,7 @@ package advise
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -79,11 +80,19 @@ func compare(a, b *eval.Report) Comparison {
 	if c.Shape.Same == dim.Yes || isNumber(x.Count()) && dim.Identical(x.Count(), y.Count()) {
 		c.compareElements(s, lineageOf(a, a.Result), lineageOf(b, b.Result))
 	}
+	if !dtypesAgree(x, y) {
+		c.Elements.Same, c.Doubt = dim.No, ""
+	}
 	if c.Shape.Same == dim.No {
 		c.SameOrder = c.Elements.Same == dim.Yes
 		c.Elements.Same, c.Difference, c.Doubt = dim.No, nil, ""
 	}
 	return c
+}
+
+// dtypesAgree takes the two frameworks' default dtypes for one, so that a chain can be compared across them.
+func dtypesAgree(x, y *ops.Tensor) bool {
+	return x.DType == y.DType || x.DType == x.Framework.DefaultDType() && y.DType == y.Framework.DefaultDType()
 }
 
 // compareLayouts counts in elements, so that it can compare across the frameworks, whose default dtypes differ.
@@ -103,7 +112,7 @@ func (c *Comparison) compareLayouts(s *solver, x, y *ops.Tensor) {
 			c.OtherStrides = append(c.OtherStrides, d)
 		}
 	}
-	c.Layout.Same = truth(c.OtherStrides == nil && (c.SameDType || x.Framework != y.Framework))
+	c.Layout.Same = truth(c.OtherStrides == nil && dtypesAgree(x, y))
 }
 
 func (c *Comparison) compareElements(s *solver, a, b lineage) {
@@ -112,8 +121,8 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	case a.overwritten() || b.overwritten():
 		c.Doubt = "a step writes in place into memory that they pass through"
 		return
-	case a.fromInput() && b.fromInput() && a.boundName() != b.boundName() && a.boundName() != "" && b.boundName() != "":
-		c.Doubt = "one side reads " + a.boundName() + " and the other " + b.boundName()
+	case a.fromInput() && b.fromInput() && a.inputName() != b.inputName() && a.inputName() != "" && b.inputName() != "":
+		c.Doubt = "one side reads " + diag.Clip(a.inputName()) + " and the other " + diag.Clip(b.inputName())
 		return
 	case !(a.fromInput() && b.fromInput()) && !sameHistory(a, b):
 		c.Doubt = "a side computes its values or picks them by data, and the other does not do it in the same steps"
@@ -134,19 +143,30 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	}
 }
 
-// boundName returns the variable that a binding gave to the base.
-func (l lineage) boundName() string {
-	if step := l.step(l.base); step.Place.Source != l.report.Source {
-		return step.Variable
+// inputName tells which tensor the base is: a stored one, or a binding's variable. A bare shape stands for any
+// tensor, and has no name.
+func (l lineage) inputName() string {
+	step := l.step(l.base)
+	if name := storedName(step); name != "" || step.Place.Source == l.report.Source {
+		return name
 	}
-	return ""
+	return step.Variable
+}
+
+// storedName returns "model.pt:fc.weight" for the step that loads that tensor, and nothing for other steps.
+func storedName(step *eval.Step) string {
+	if step.Effect != ops.Input || step.Op != nil {
+		return ""
+	}
+	return step.Place.Source.Slice(step.Place.Span)
 }
 
 // sameHistory reports whether two bases were made by the same calls on the same inputs.
 func sameHistory(a, b lineage) bool {
 	sameArg := func(x, y ops.Arg) bool { return x.Keyword == y.Keyword && ops.Repr(x.Value) == ops.Repr(y.Value) }
 	sameStep := func(x, y eval.Step) bool {
-		return x.Op == y.Op && x.Text == y.Text && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Args, y.Args, sameArg)
+		sameCall := x.Op == y.Op && x.Text == y.Text && storedName(&x) == storedName(&y)
+		return sameCall && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Args, y.Args, sameArg)
 	}
 	return slices.EqualFunc(a.report.Steps[:a.steps[a.base]+1], b.report.Steps[:b.steps[b.base]+1], sameStep)
 }

@@ -25,7 +25,7 @@ func (s *Survey) Assert(rules []check.Rule) *check.Results {
 	results := &check.Results{Noun: "tensor"}
 	for _, file := range s.Files {
 		if file.Err != nil {
-			results.AddError(check.Finding{Rule: check.Unreadable, Message: file.Err.Error(), At: check.Location{File: file.Path}})
+			results.AddError(file.fault())
 		}
 		if file.Report != nil {
 			results.Targets = append(results.Targets, file.Report.assertFile(ofFile)...)
@@ -36,6 +36,21 @@ func (s *Survey) Assert(rules []check.Rule) *check.Results {
 		results.AddError(check.Finding{Rule: check.NothingChecked, Message: "no tensor was found, or none matches, so nothing was checked"})
 	}
 	return results
+}
+
+// Faults returns an error for each file that could not be read.
+func (s *Survey) Faults() *check.Results {
+	results := &check.Results{Noun: "tensor"}
+	for _, file := range s.Files {
+		if file.Err != nil {
+			results.AddError(file.fault())
+		}
+	}
+	return results
+}
+
+func (i Inspection) fault() check.Finding {
+	return check.Finding{Rule: check.Unreadable, Message: i.Err.Error(), At: check.Location{File: i.Path}}
 }
 
 func (r *Report) assertTensors(rules []check.Rule) []check.Target {

@@ -109,6 +109,15 @@ func (c Candidate) ignorable(err error) bool {
 	return ok && c.InFolder && !foreign.HasWeights && !namedLikeCheckpoint(c.Path)
 }
 
+// Is reports whether a file is a checkpoint, by its name or else by its content.
+func Is(path string) bool {
+	if namedLikeCheckpoint(path) {
+		return true
+	}
+	file, _ := Read(path)
+	return file != nil
+}
+
 func namedLikeCheckpoint(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	switch filepath.Ext(name) {

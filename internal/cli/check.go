@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -114,6 +115,8 @@ func (c *checkCommand) checkArgument(argument string) {
 		c.checkFile(argument, stdinName)
 	case err == nil && info.IsDir():
 		c.checkFolder(argument)
+	case err == nil && !isProgramFile(argument) && checkpoint.Is(argument):
+		c.refuseCheckpoint(argument)
 	case err == nil || c.looksLikePath(argument):
 		c.checkFile(argument, argument)
 	default:
@@ -121,6 +124,13 @@ func (c *checkCommand) checkArgument(argument string) {
 		source.Name = argumentName
 		c.checker.Chain(source)
 	}
+}
+
+func (c *checkCommand) refuseCheckpoint(path string) {
+	c.checker.AddError(check.Finding{
+		Rule: check.Unreadable, Message: "this is a checkpoint, and check reads chains and Python", At: check.Location{File: path},
+		Notes: []check.Note{{Label: "hint", Message: "hold its tensors to a rule with: tlayout inspect " + path + " --assert contiguous"}},
+	})
 }
 
 // looksLikePath catches a mistyped path. A word such as fixtures would otherwise pass, as the shape fi x tures.

@@ -30,6 +30,9 @@ func addFindingFlags(cmd *cobra.Command, text string, more ...string) *findingOu
 
 // report writes the results in the chosen format, and returns their exit status as a command's error.
 func (o *findingOutput) report(results *check.Results) error {
+	if o.ascii {
+		render.SpellInASCII(results)
+	}
 	var err error
 	switch o.format() {
 	case jsonFormat:
@@ -39,7 +42,7 @@ func (o *findingOutput) report(results *check.Results) error {
 	case sarifFormat:
 		err = o.write(render.ResultsSARIF(results, currentVersion()))
 	case junitFormat:
-		err = o.write(render.ResultsJUnit(results))
+		err = o.write(render.ResultsJUnit(results, o.ascii))
 	default:
 		err = o.reportText(results)
 	}

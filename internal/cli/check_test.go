@@ -122,7 +122,7 @@ func TestExampleFilesHold(t *testing.T) {
 		t.Fatalf("found only %v", files)
 	}
 	for _, file := range files {
-		if got := runCheck(t, fine, "", file); strings.Contains(got, " 0 assertions") {
+		if got := runCheck(t, fine, "", file); strings.Contains(got, "No assertions") {
 			t.Errorf("%s: %s", file, got)
 		}
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -63,7 +62,7 @@ func (c *inspectCommand) run(paths []string) error {
 	if err := c.report(survey); err != nil {
 		return err
 	}
-	return c.complain(survey).orNil()
+	return c.complain(survey)
 }
 
 func (c *inspectCommand) checkUsage(paths []string) error {
@@ -117,10 +116,9 @@ func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *ch
 		if err := c.output.write(render.InspectJSON(survey, results)); err != nil {
 			return err
 		}
-		c.complain(survey)
 		return statusOfResults(results).orNil()
 	case c.all && (format == "text" || format == markdownFormat):
-		if err := c.output.print(func(p *render.Page) { p.Survey(survey, c.view()); p.Gap() }); err != nil {
+		if err := c.output.print(func(p *render.Page) { p.Survey(survey, c.all); p.Gap() }); err != nil {
 			return err
 		}
 	}
@@ -131,22 +129,14 @@ func (c *inspectCommand) report(survey *checkpoint.Survey) error {
 	if c.output.format() == jsonFormat {
 		return c.output.write(render.InspectJSON(survey, nil))
 	}
-	return c.output.print(func(p *render.Page) { p.Survey(survey, c.view()) })
+	return c.output.print(func(p *render.Page) { p.Survey(survey, c.all) })
 }
 
-// view keeps names whole in a pipe, for grep.
-func (c *inspectCommand) view() render.InspectView {
-	return render.InspectView{All: c.all, WrapNames: isTerminal(c.cmd.OutOrStdout()) || os.Getenv("COLUMNS") != ""}
-}
-
-// complain names each unreadable file on standard error.
-func (c *inspectCommand) complain(survey *checkpoint.Survey) status {
-	worst := fine
-	for _, file := range survey.Files {
-		if file.Err != nil {
-			fmt.Fprintln(c.cmd.ErrOrStderr(), render.EscapeControls(fmt.Sprintf("error: %s: %v", file.Path, file.Err)))
-			worst = noAnswer
-		}
+// complain reports the unreadable files on standard error, unless the JSON has them.
+func (c *inspectCommand) complain(survey *checkpoint.Survey) error {
+	faults := survey.Faults()
+	if c.output.format() == jsonFormat {
+		return statusOfResults(faults).orNil()
 	}
-	return worst
+	return c.output.report(faults)
 }

@@ -113,7 +113,7 @@ func (t *traceCommand) limits() (trace.Limits, error) {
 
 func (t *traceCommand) traceAndReport(command trace.Command, limits trace.Limits) error {
 	report, runErr := trace.Run(command)
-	results := &check.Results{Noun: "line"}
+	results := &check.Results{Noun: "line", Against: limits.String()}
 	if runErr == nil {
 		results.Targets, runErr = limits.Judge(report), report.Err()
 	}
@@ -134,7 +134,10 @@ func (t *traceCommand) traceAndReport(command trace.Command, limits trace.Limits
 	case report != nil:
 		err = t.output.print(func(p *render.Page) { t.draw(p, report, results, limits) })
 	}
-	// Whatever the format and wherever the report went, the person at the terminal learns why there is no answer.
+	// The JSON on standard output has the error. Any other report may go unread, so standard error has it too.
+	if t.output.format() == jsonFormat && !t.toFile() {
+		runErr = nil
+	}
 	return cmp.Or(errors.Join(runErr, err), statusOfResults(results).orNil())
 }
 

@@ -43,16 +43,23 @@ func (p *Page) findingNotes(f *check.Finding) {
 // Count writes the closing count of a run.
 func (p *Page) Count(results *check.Results) {
 	verdict, checked := count(results)
-	style := Bad
-	if totals := results.Totals(); totals.Failures+totals.Errors == 0 {
-		style = Good
+	style := Good
+	if totals := results.Totals(); totals.Failures+totals.Errors > 0 {
+		style = Bad
+	} else if nothingAsserted(results) {
+		style = Costly
 	}
 	p.Gap()
 	p.Lead(style, verdict, "%s", checked)
 }
 
+func nothingAsserted(results *check.Results) bool {
+	return results.Against == "" && results.Totals().Assertions == 0
+}
+
 func count(results *check.Results) (verdict, checked string) {
 	totals := results.Totals()
+	targets := diag.Count(totals.Checked, results.Noun)
 	switch {
 	case totals.Failures > 0 && totals.Errors > 0:
 		verdict = diag.Count(totals.Failures, "finding") + " and " + diag.Count(totals.Errors, "error") + ";"
@@ -60,10 +67,29 @@ func count(results *check.Results) (verdict, checked string) {
 		verdict = diag.Count(totals.Failures, "finding") + ";"
 	case totals.Errors > 0:
 		verdict = diag.Count(totals.Errors, "error") + ";"
+	case nothingAsserted(results):
+		return "No assertions;", fmt.Sprintf("checked only that the framework accepts %s.", targets)
 	default:
 		verdict = "No findings;"
 	}
-	return verdict, fmt.Sprintf("checked %s and %s.", diag.Count(totals.Checked, results.Noun), diag.Count(totals.Assertions, "assertion"))
+	if results.Against != "" {
+		return verdict, fmt.Sprintf("checked %s against %s.", targets, results.Against)
+	}
+	return verdict, fmt.Sprintf("checked %s and %s.", targets, diag.Count(totals.Assertions, "assertion"))
+}
+
+// SpellInASCII rewrites the findings' prose as a page does under ASCII, for the formats that have no page.
+func SpellInASCII(results *check.Results) {
+	page := NewPage(Look{ASCII: true})
+	for _, target := range results.Targets {
+		for i := range target.Findings {
+			f := &target.Findings[i]
+			f.Message = page.Clean(f.Message)
+			for j := range f.Notes {
+				f.Notes[j].Message = page.Clean(f.Notes[j].Message)
+			}
+		}
+	}
 }
 
 func where(at check.Location) string {

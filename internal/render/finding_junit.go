@@ -44,11 +44,11 @@ type junitProblem struct {
 }
 
 // ResultsJUnit returns the results as JUnit XML: a suite for each file and a test case for each target.
-func ResultsJUnit(results *check.Results) ([]byte, error) {
+func ResultsJUnit(results *check.Results, ascii bool) ([]byte, error) {
 	report := junitReport{junitCounts: junitCounts{Name: "tlayout"}}
 	seen := map[[2]string]int{}
 	for i := range results.Targets {
-		test := newJUnitCase(&results.Targets[i])
+		test := newJUnitCase(&results.Targets[i], ascii)
 		// GitLab keeps only one of the cases that share a name.
 		key := [2]string{test.Class, test.Name}
 		if seen[key]++; seen[key] > 1 {
@@ -76,7 +76,7 @@ func (c *junitCounts) count(test junitCase) {
 	}
 }
 
-func newJUnitCase(target *check.Target) junitCase {
+func newJUnitCase(target *check.Target, ascii bool) junitCase {
 	file := EscapeControls(target.File)
 	test := junitCase{Name: EscapeControls(target.Name), Class: cmp.Or(file, "tlayout"), File: file, Line: target.Line}
 	if test.Name == "" && target.Line > 0 {
@@ -84,16 +84,16 @@ func newJUnitCase(target *check.Target) junitCase {
 	}
 	test.Name = cmp.Or(test.Name, test.Class)
 	if target.HasError() {
-		test.Error = newJUnitProblem(target.Findings)
+		test.Error = newJUnitProblem(target.Findings, ascii)
 	} else if len(target.Findings) > 0 {
-		test.Failure = newJUnitProblem(target.Findings)
+		test.Failure = newJUnitProblem(target.Findings, ascii)
 	}
 	return test
 }
 
 // newJUnitProblem puts all of a case's findings in one element, since most readers show only the first.
-func newJUnitProblem(findings []check.Finding) *junitProblem {
-	page := NewPage(Look{Width: 120})
+func newJUnitProblem(findings []check.Finding, ascii bool) *junitProblem {
+	page := NewPage(Look{Width: 120, ASCII: ascii})
 	for i := range findings {
 		page.Finding(&findings[i])
 	}

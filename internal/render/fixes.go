@@ -103,7 +103,7 @@ func (p *Page) advice(r *eval.Report, advice advise.Advice) {
 	if len(advice.Fixes) == 0 {
 		p.Detail(Strong, "fix", "%s", whyNoFix(r, advice))
 	}
-	for i, fix := range advice.Fixes {
+	for i, fix := range inReadingOrder(r, advice.Fixes) {
 		switch {
 		case i > 0:
 			p.Detail(Good, "or", "%s:", fix.Action)
@@ -123,6 +123,23 @@ func (p *Page) advice(r *eval.Report, advice advise.Advice) {
 			p.Detail(Plain, "", "%s", strings.Join(sentences, " "))
 		}
 	}
+}
+
+// inReadingOrder puts, for a rejected view, the fixes that the code alone can take before any that stores the input
+// otherwise.
+func inReadingOrder(r *eval.Report, fixes []advise.Fix) []advise.Fix {
+	if r.Failure == nil {
+		return fixes
+	}
+	var inCode, restoring []advise.Fix
+	for _, fix := range fixes {
+		if fix.InputStrides == nil {
+			inCode = append(inCode, fix)
+		} else {
+			restoring = append(restoring, fix)
+		}
+	}
+	return append(inCode, restoring...)
 }
 
 func copiesAfter(r *eval.Report, step int) bool {

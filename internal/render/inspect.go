@@ -4,27 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// InspectView is how much of a survey to show.
-type InspectView struct {
-	All       bool // every tensor and finding
-	WrapNames bool // to fit the table of tensors to the page
-}
-
-// Survey writes each file's totals and findings, then the totals of all.
-func (p *Page) Survey(survey *checkpoint.Survey, view InspectView) {
+// Survey writes each file's totals and findings, then the totals of all. With all set, it lists every tensor and
+// finding.
+func (p *Page) Survey(survey *checkpoint.Survey, all bool) {
 	reports := survey.Reports()
 	for _, file := range survey.Files {
 		if file.Report != nil {
-			p.checkpointFile(file.Report, file.Err != nil, view)
+			p.checkpointFile(file.Report, file.Err != nil, all)
 		}
 	}
 	if len(reports) == 0 || len(survey.Files) == 1 && len(survey.Skipped) == 0 {
@@ -42,13 +34,18 @@ func (p *Page) Survey(survey *checkpoint.Survey, view InspectView) {
 	p.Lead(Strong, diag.Count(len(reports), "checkpoint")+":", "%s", text)
 }
 
-func (p *Page) checkpointFile(r *checkpoint.Report, partial bool, view InspectView) {
+func (p *Page) checkpointFile(r *checkpoint.Report, partial bool, all bool) {
 	tensors := diag.Count(len(r.Tensors), "tensor")
-	if len(r.Selected) < len(r.Tensors) {
-		tensors = fmt.Sprintf("%d of %s", len(r.Selected), tensors)
-	}
 	if partial {
 		tensors += " in the shards that could be read"
+	}
+	if len(r.Selected) == 0 && len(r.Tensors) > 0 {
+		p.Gap()
+		p.Lead(Strong, r.Path+":", "%s, %s; no name matches. A pattern must match the whole name.", r.Format, tensors)
+		return
+	}
+	if len(r.Selected) < len(r.Tensors) {
+		tensors = fmt.Sprintf("%d of %s", len(r.Selected), tensors)
 	}
 	findings := "no findings"
 	if len(r.Findings) > 0 {
@@ -60,11 +57,11 @@ func (p *Page) checkpointFile(r *checkpoint.Report, partial bool, view InspectVi
 	for _, note := range r.Notes {
 		p.Detail(Plain, "note", "%s.", note)
 	}
-	if view.All && len(r.Selected) > 0 {
+	if all && len(r.Selected) > 0 {
 		p.Gap()
-		p.Table(tensorTable(r, view))
+		p.storedTensors(r)
 	}
-	p.checkpointFindings(r.Findings, view)
+	p.checkpointFindings(r.Findings, all)
 }
 
 func storedAndWasted(total checkpoint.Totals) string {
@@ -109,14 +106,14 @@ func describeKind(kind checkpoint.Kind) string {
 	return string(kind)
 }
 
-func (p *Page) checkpointFindings(findings []checkpoint.Finding, view InspectView) {
+func (p *Page) checkpointFindings(findings []checkpoint.Finding, all bool) {
 	const shownOfEachRule = 5
 	var cut []checkpoint.Rule
 	count := map[checkpoint.Rule]int{}
 	for _, f := range findings {
 		// Each refusal by safetensors already stands for all the tensors with that reason.
-		if count[f.Rule]++; view.All || count[f.Rule] <= shownOfEachRule || f.Rule == checkpoint.SafetensorsRefuses {
-			p.checkpointFinding(f, view)
+		if count[f.Rule]++; all || count[f.Rule] <= shownOfEachRule || f.Rule == checkpoint.SafetensorsRefuses {
+			p.checkpointFinding(f, all)
 		} else if !slices.Contains(cut, f.Rule) {
 			cut = append(cut, f.Rule)
 		}
@@ -132,7 +129,7 @@ func (p *Page) checkpointFindings(findings []checkpoint.Finding, view InspectVie
 	p.Say("Not shown: %s. --all lists every finding.", strings.Join(more, ", "))
 }
 
-func (p *Page) checkpointFinding(f checkpoint.Finding, view InspectView) {
+func (p *Page) checkpointFinding(f checkpoint.Finding, all bool) {
 	style := Costly
 	if f.Rule == checkpoint.Tied {
 		style = Strong
@@ -144,7 +141,7 @@ func (p *Page) checkpointFinding(f checkpoint.Finding, view InspectView) {
 		p.Say("%s", f.Message)
 	}
 	if len(f.Tensors) > 0 {
-		p.Detail(Plain, "in", "%s", tensorNames(f.Tensors, view.All))
+		p.Detail(Plain, "in", "%s", tensorNames(f.Tensors, all))
 	}
 	p.Detail(Good, "fix", "%s", f.Remedy)
 }
@@ -160,49 +157,4 @@ func tensorNames(names []string, all bool) string {
 		shown[i] = cmp.Or(name, checkpoint.Unnamed)
 	}
 	return strings.Join(shown, ", ") + more
-}
-
-func tensorTable(r *checkpoint.Report, view InspectView) *Table {
-	table := &Table{Columns: []Column{
-		{Title: "name"}, {Title: "dtype"}, {Title: "shape"}, {Title: "strides"}, {Title: "offset", Right: true},
-		{Title: "contiguous"}, {Title: "storage"},
-	}}
-	if view.WrapNames {
-		for i, narrowest := range []int{12, 8, 7, 7, 0, 10, 7} {
-			table.Columns[i].Narrowest = narrowest
-		}
-	}
-	for _, t := range r.Selected {
-		table.Rows = append(table.Rows, tensorRow(r.File, t))
-	}
-	return table
-}
-
-func tensorRow(file *checkpoint.File, t *checkpoint.Tensor) []Cell {
-	const none = "-"
-	env := new(dim.Env)
-	dtype, shape, strides, offset, storage := t.DType, none, none, none, none
-	contiguous := Text(Plain, none)
-	if t.Kind != checkpoint.Strided && t.Kind != checkpoint.Objects {
-		dtype = strings.TrimSpace(string(t.Kind) + " " + dtype)
-	}
-	if t.BigEndian {
-		dtype += " big-endian"
-	}
-	if t.Shape != nil {
-		shape = tuple(env, checkpoint.Dims(t.Shape))
-	}
-	if t.Strides != nil {
-		strides, offset = tuple(env, checkpoint.Dims(t.Strides)), strconv.FormatInt(t.Offset, 10)
-		if contiguous = Text(Plain, contiguity(env, &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()})); !t.Contiguous() {
-			contiguous.Style = Costly
-		}
-	}
-	if t.Storage != checkpoint.NoStorage {
-		storage = fmt.Sprintf("#%d %s", t.Storage, diag.Bytes(file.Storages[t.Storage]))
-	}
-	return []Cell{
-		Text(Plain, cmp.Or(t.Name, checkpoint.Unnamed)), Text(Plain, dtype), Text(Plain, shape), Text(Plain, strides),
-		Text(Plain, offset), contiguous, Text(Plain, storage),
-	}
 }

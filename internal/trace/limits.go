@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/diag"
@@ -18,6 +19,18 @@ type Limits struct {
 
 // Any reports whether a limit is set.
 func (l Limits) Any() bool { return l.MaxCopied != nil || l.Baseline != nil }
+
+// String names the limits that are set, as in "the baseline and a total of 64 MiB".
+func (l Limits) String() string {
+	var names []string
+	if l.Baseline != nil {
+		names = append(names, "the baseline")
+	}
+	if l.MaxCopied != nil {
+		names = append(names, "a total of "+diag.Bytes(*l.MaxCopied))
+	}
+	return strings.Join(names, " and ")
+}
 
 // Judge returns a target for each line that copied, and one for the total if it has a limit.
 func (l Limits) Judge(report *Report) []check.Target {

@@ -93,6 +93,9 @@ func execute(command Command, environment []string, signals <-chan os.Signal) (*
 }
 
 func failure(state *os.ProcessState) string {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGINT {
+		return "the program was interrupted"
+	}
 	return fmt.Sprintf("the program failed (%s)", state)
 }
 

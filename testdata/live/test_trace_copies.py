@@ -55,8 +55,7 @@ class TrapsTest(TraceTest):
         self.assertEqual(self.traps.process.returncode, 0, self.traps.process.stderr)
 
     def test_every_chain_replays(self):
-        # Whether linear copies depends on requires_grad, which a chain's source cannot state.
-        self.assert_chains_replay([site for site in self.traps.sites if site["op"] != "linear"])
+        self.assert_chains_replay(self.traps.sites)
 
     def test_copies_inside_kernels(self):
         for op, size in {"layer_norm": 384, "softmax": 384, "linear": 384, "conv2d": 1152, "mm": 96}.items():

@@ -1,0 +1,118 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// storedRow is the text of one stored tensor, before it is arranged in columns.
+type storedRow struct {
+	name, dtype, shape, strides, offset, contiguous, storage string
+}
+
+// notApplicable fills the cells for what a tensor lacks, as a sparse one does strides.
+const notApplicable = "-"
+
+// narrowestName is the width below which a name is not broken.
+const narrowestName = 20
+
+// storedTensors draws the table of a file's selected tensors, in the roomiest arrangement that fits.
+func (p *Page) storedTensors(r *checkpoint.Report) {
+	rows := make([]storedRow, len(r.Selected))
+	for i, t := range r.Selected {
+		rows[i] = newStoredRow(r.File, t)
+	}
+	for way := roomy; way < stacked; way++ {
+		if table := storedTable(rows, way); p.Fits(table) {
+			p.Table(table)
+			return
+		}
+	}
+	table := storedTable(rows, stacked)
+	widths := p.columnWidths(table)
+	room := max(widths[0]-p.excess(widths), narrowestName)
+	for i, row := range rows {
+		table.Rows[i][0].Lines = append(breakName(p.Clean(row.name), room), row.dtype)
+	}
+	p.Table(table)
+}
+
+// breakName breaks a name that is wider than the room after its dots.
+func breakName(name string, room int) []string {
+	var lines []string
+	line := ""
+	for part := range strings.SplitAfterSeq(name, ".") {
+		if line != "" && Width(line+part) > room {
+			lines, line = append(lines, line), " "
+		}
+		line += part
+	}
+	return append(lines, line)
+}
+
+func newStoredRow(file *checkpoint.File, t *checkpoint.Tensor) storedRow {
+	row := storedRow{
+		name: cmp.Or(t.Name, checkpoint.Unnamed), dtype: t.DType,
+		shape: notApplicable, strides: notApplicable, offset: notApplicable, contiguous: notApplicable, storage: notApplicable,
+	}
+	if t.Kind != checkpoint.Strided && t.Kind != checkpoint.Objects {
+		row.dtype = strings.TrimSpace(string(t.Kind) + " " + row.dtype)
+	}
+	if t.BigEndian {
+		row.dtype += " big-endian"
+	}
+	env := new(dim.Env)
+	if t.Shape != nil {
+		row.shape = tuple(env, checkpoint.Dims(t.Shape))
+	}
+	if t.Strides != nil {
+		row.strides, row.offset = tuple(env, checkpoint.Dims(t.Strides)), strconv.FormatInt(t.Offset, 10)
+		row.contiguous = contiguity(env, &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()})
+	}
+	if t.Storage != checkpoint.NoStorage {
+		row.storage = fmt.Sprintf("#%d %s", t.Storage, diag.Bytes(file.Storages[t.Storage]))
+	}
+	return row
+}
+
+func storedTable(rows []storedRow, way arrangement) *Table {
+	table := &Table{Rows: make([][]Cell, len(rows))}
+	add := func(shown bool, column Column, lines func(*storedRow) []string) {
+		if !shown {
+			return
+		}
+		table.Columns = append(table.Columns, column)
+		for i := range rows {
+			table.Rows[i] = append(table.Rows[i], Cell{Lines: lines(&rows[i])})
+		}
+	}
+	flat := way < stacked
+	hasOffsets := way == roomy || slices.ContainsFunc(rows, func(r storedRow) bool { return r.offset != "0" && r.offset != notApplicable })
+	add(flat, Column{Title: "name"}, func(r *storedRow) []string { return []string{r.name} })
+	add(flat, Column{Title: "dtype"}, func(r *storedRow) []string { return []string{r.dtype} })
+	add(!flat, Column{Title: "name / dtype", Narrowest: narrowestName}, func(r *storedRow) []string { return []string{r.name, r.dtype} })
+	add(flat, Column{Title: "shape"}, func(r *storedRow) []string { return []string{r.shape} })
+	add(flat, Column{Title: "strides"}, func(r *storedRow) []string { return []string{r.strides} })
+	add(!flat, Column{Title: "shape / strides", Narrowest: 22}, func(r *storedRow) []string { return []string{r.shape, r.strides} })
+	add(hasOffsets, Column{Title: "offset", Right: true}, func(r *storedRow) []string { return []string{r.offset} })
+	add(true, Column{Title: way.contiguity("contiguous")}, func(r *storedRow) []string { return []string{way.contiguity(r.contiguous)} })
+	add(flat, Column{Title: "storage"}, func(r *storedRow) []string { return []string{r.storage} })
+	add(!flat, Column{Title: "storage"}, func(r *storedRow) []string { return strings.SplitN(r.storage, " ", 2) })
+	return table
+}
+
+// contiguity shortens the title or a cell of the contiguity column, unless there is room.
+func (way arrangement) contiguity(words string) string {
+	if way == roomy {
+		return words
+	}
+	return strings.Replace(strings.Replace(words, "contiguous", "contig", 1), "channels_last", "CL", 1)
+}
