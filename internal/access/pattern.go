@@ -28,10 +28,12 @@ type Pattern struct {
 	Item   int64  // the bytes of one element
 }
 
+const readingCost = "the cost of reading a layout"
+
 // PatternOf returns the pattern of a layout. If that has named sizes, the error says which to bind.
 func PatternOf(l layout.Layout) (Pattern, error) {
-	if names := namesIn(l); len(names) > 0 {
-		return Pattern{}, unbound(names)
+	if err := NeedNumbers(readingCost, namesIn(l), l); err != nil {
+		return Pattern{}, err
 	}
 	if err := checkExtent(l); err != nil {
 		return Pattern{}, err
@@ -47,8 +49,17 @@ func PatternOf(l layout.Layout) (Pattern, error) {
 	return p, nil
 }
 
-func unbound(names []string) error {
-	return diag.Errorf(diag.Unsupported, "the cost of reading a layout needs a number for %s", strings.Join(names, ", ")).
+// NeedNumbers returns an error if the layouts have named sizes. It says who needs which, in the order of declared.
+func NeedNumbers(who string, declared []string, layouts ...layout.Layout) error {
+	var used []string
+	for _, l := range layouts {
+		used = append(used, namesIn(l)...)
+	}
+	if len(used) == 0 {
+		return nil
+	}
+	names := slices.DeleteFunc(slices.Clone(declared), func(name string) bool { return !slices.Contains(used, name) })
+	return diag.Errorf(diag.Unsupported, "%s needs a number for %s", who, strings.Join(names, ", ")).
 		WithHint("add --let %s=SIZE", strings.Join(names, "=SIZE --let "))
 }
 

@@ -1,9 +1,8 @@
 package access
 
 import (
-	"slices"
-
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // Step is the cost of reading one step's tensor.
@@ -14,12 +13,12 @@ type Step struct {
 
 // Steps works out the cost of each step of a report, for a given size of cache line.
 func Steps(report *eval.Report, line int64) ([]Step, error) {
-	var names []string
+	layouts := make([]layout.Layout, len(report.Steps))
 	for i := range report.Steps {
-		names = append(names, namesIn(report.Steps[i].Tensor.Placed())...)
+		layouts[i] = report.Steps[i].Tensor.Placed()
 	}
-	if len(names) > 0 {
-		return nil, unbound(slices.DeleteFunc(slices.Clone(report.Env.Names()), func(name string) bool { return !slices.Contains(names, name) }))
+	if err := NeedNumbers(readingCost, report.Env.Names(), layouts...); err != nil {
+		return nil, err
 	}
 	steps := make([]Step, len(report.Steps))
 	for i := range steps {

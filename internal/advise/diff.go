@@ -132,7 +132,7 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	switch c.Elements.Same = verdict.same; {
 	case verdict.located && isNumber(verdict.at) && len(s.env.Names()) == 0:
 		at := number(verdict.at)
-		c.Difference = &Difference{Index: unravel(at, a.result().Shape()), First: verdict.first, Held: [2]Held{s.heldAt(a, at), s.heldAt(b, at)}}
+		c.Difference = &Difference{Index: a.result().IndexAt(at), First: verdict.first, Held: [2]Held{s.heldAt(a, at), s.heldAt(b, at)}}
 	case verdict.same != dim.Either:
 	case sameValues(a, b) == dim.Either:
 		c.Doubt = "the sides convert dtypes differently, which may or may not change a value"
@@ -178,7 +178,7 @@ func (s *solver) heldAt(l lineage, position int64) Held {
 		inResult, inBase = l.result().DType.Size(), l.start().DType.Size()
 	}
 	if origin, found := s.at(s.follow(l, g, s.positionsIn(l.start(), g)), position*inResult); found {
-		held.Index = unravel(origin/inBase, l.start().Shape())
+		held.Index = l.start().IndexAt(origin / inBase)
 	}
 	return held
 }

@@ -33,7 +33,7 @@ func elements(t *testing.T, r *eval.Report) (positions []int) {
 	}
 	result := r.Final().Tensor
 	for i := range number(result.Count()) {
-		input, index, ok := Origin(r, r.Result, unravel(i, result.Shape()))
+		input, index, ok := Origin(r, r.Result, result.IndexAt(i))
 		if !ok {
 			t.Fatalf("%s: element %d has no origin", r.Source.Text, i)
 		}

@@ -38,7 +38,7 @@ func Origin(r *eval.Report, step int, index []int64) (input int, inputIndex []in
 			if !whole {
 				return 0, nil, false
 			}
-			return i, unravel(position, s.Tensor.Shape()), true
+			return i, s.Tensor.IndexAt(position), true
 		case s.Effect == ops.Copy || s.Effect == ops.Compute:
 			if held, ok = held.before(s.Moves); !ok {
 				return 0, nil, false

@@ -128,15 +128,6 @@ func readTangled(digits []digit, in int64, tries *int) (out int64, found bool) {
 	return 0, false
 }
 
-// unravel turns a row-major position into an index.
-func unravel(position int64, shape []dim.Dim) []int64 {
-	index := make([]int64, len(shape))
-	for d, size := range slices.Backward(shape) {
-		index[d], position = position%number(size), position/number(size)
-	}
-	return index
-}
-
 // cost is about what one call of at takes, in the unit of the budget.
 func (p *piece) cost() int {
 	if p.tangled {

@@ -185,7 +185,7 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 	}
 	first, held := positions.at(number(view.Offset))
 	var index ops.Tuple
-	for _, start := range unravel(first, g.base.Shape()) {
+	for _, start := range g.base.IndexAt(first) {
 		if index = append(index, ops.Slice{}); start > 0 {
 			index[len(index)-1] = ops.Slice{Start: dim.Of(start)}
 		}

@@ -52,10 +52,18 @@ func checkMemory(needed dim.Dim, maxMemory int64) (int64, error) {
 	case !fits:
 		return 0, diag.Errorf(diag.Limit, needs+"above any --max-memory", "over 8 EiB")
 	case bytes > maxMemory:
-		return 0, diag.Errorf(diag.Limit, needs+"above the limit of %s", diag.Bytes(bytes), diag.Bytes(maxMemory)).
+		return 0, diag.Errorf(diag.Limit, needs+"above the limit of %s", tellApart(bytes, maxMemory)...).
 			WithHint("raise --max-memory, or time a smaller tensor")
 	case bytes > available:
-		return 0, diag.Errorf(diag.Limit, needs+"but only %s is available", diag.Bytes(bytes), diag.Bytes(available))
+		return 0, diag.Errorf(diag.Limit, needs+"but only %s is available", tellApart(bytes, available)...)
 	}
 	return bytes, nil
+}
+
+// tellApart writes two sizes for a message, in exact bytes if they would round alike.
+func tellApart(a, b int64) []any {
+	if diag.Bytes(a) == diag.Bytes(b) {
+		return []any{diag.Count(int(a), "byte"), diag.Count(int(b), "byte")}
+	}
+	return []any{diag.Bytes(a), diag.Bytes(b)}
 }

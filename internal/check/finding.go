@@ -106,9 +106,8 @@ type Target struct {
 
 // Results is all that a run checked, passes included.
 type Results struct {
-	// Against names the limits that the targets were held to, where those are no assertions: "the baseline".
-	Against string
 	Noun    string // what a target is, for the closing count: "chain", "tensor"
+	Against string // the limits that they were held to, where those are no assertions: "the baseline"
 	Targets []Target
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/bench"
 	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/diag"
@@ -91,7 +92,11 @@ func (c *benchCommand) run(args []string) error {
 }
 
 func (c *benchCommand) measure(report *eval.Report) (*bench.Result, error) {
+	result := report.Final().Tensor.Placed()
+	if err := access.NeedNumbers("bench", report.Env.Names(), result); err != nil {
+		return nil, err
+	}
 	bar := newProgressBar(c.cmd, "timing", true)
 	defer bar.clear()
-	return bench.Run(report.Final().Tensor.Placed(), bench.Options{MaxMemory: int64(c.maxMemory), Runs: c.runs, Progress: bar.show})
+	return bench.Run(result, bench.Options{MaxMemory: int64(c.maxMemory), Runs: c.runs, Progress: bar.show})
 }

@@ -113,7 +113,7 @@ func (d *drawer) slices() []Slice {
 		if position == omitted {
 			continue
 		}
-		slice := Slice{Index: unravel(position, leading), Before: i > 0 && shown[i-1] == omitted}
+		slice := Slice{Index: layout.Unravel(position, leading), Before: i > 0 && shown[i-1] == omitted}
 		for _, row := range rows {
 			cells := make([]Cell, len(columns))
 			for j, column := range columns {
@@ -175,9 +175,9 @@ func (d *drawer) strip() []Slot {
 		}
 		slot := Slot{Address: i * unit, Reads: d.tensor.reads(i * unit)}
 		if slot.Reads.Count > 0 {
-			slot.Holds = elementAt(d.report, d.step, unravel(slot.Reads.First, d.tensor.shape))
+			slot.Holds = elementAt(d.report, d.step, layout.Unravel(slot.Reads.First, d.tensor.shape))
 		} else if written := filled.reads(slot.Address); written.Count > 0 {
-			slot.Holds = elementAt(d.report, maker, unravel(written.First, filled.shape))
+			slot.Holds = elementAt(d.report, maker, layout.Unravel(written.First, filled.shape))
 		}
 		strip = append(strip, slot)
 	}
@@ -257,12 +257,4 @@ func (n numbers) unit() int64 {
 		}
 	}
 	return bits & -bits
-}
-
-func unravel(position int64, shape []int64) []int64 {
-	index := make([]int64, len(shape))
-	for d := len(shape) - 1; d >= 0; d-- {
-		index[d], position = position%shape[d], position/shape[d]
-	}
-	return index
 }

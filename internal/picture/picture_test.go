@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 func TestReadsMatchEnumeration(t *testing.T) {
@@ -19,7 +20,7 @@ func TestReadsMatchEnumeration(t *testing.T) {
 		address := 80 + random.Int64N(40)
 		var want Reads
 		for position := n.count() - 1; position >= 0; position-- {
-			if start := n.address(unravel(position, n.shape)); start <= address && address < start+n.itemSize {
+			if start := n.address(layout.Unravel(position, n.shape)); start <= address && address < start+n.itemSize {
 				want = Reads{Count: want.Count + 1, First: position}
 			}
 		}
