@@ -20,6 +20,9 @@ func (c *Call) create(shape []dim.Dim, fallback layout.DType) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if err := c.checkOptions(l.DType); err != nil {
+		return Result{}, err
+	}
 	return created(c.onDevice(c.fresh(l)))
 }
 
@@ -61,21 +64,64 @@ func (c *Call) literal(data Value) (Result, error) {
 	if !all(level, isNumber) {
 		return Result{}, diag.Errorf(diag.Unsupported, "%s takes a tensor, or nested lists of numbers alone", c.Op.Name())
 	}
-	result, err := c.create(shape, c.dtypeOfNumbers(level...))
+	dtype := c.dtype(c.dtypeOfNumbers(level...))
+	for _, number := range level {
+		if err := c.checkElement(number, dtype); err != nil {
+			return Result{}, err
+		}
+	}
+	result, err := c.create(shape, dtype)
 	if err == nil {
 		result.Tensor.Literal = data
 	}
 	return result, err
 }
 
-func arange(c *Call) (Result, error) {
-	start, end, step := c.Value("start"), c.Value("end"), c.Value("step")
+// rangeArguments returns arange's start, end and step. A lone bound is the end.
+func (c *Call) rangeArguments() (start, end, step Value) {
+	start, end, step = c.Value("start"), c.Value("end"), c.Value("step")
 	if end == nil {
 		start, end = nil, start
 	}
 	if start == nil {
 		start = dim.Of(0)
 	}
+	if step == nil {
+		step = dim.Of(1)
+	}
+	return start, end, step
+}
+
+func torchArange(c *Call) (Result, error) {
+	start, end, step := c.rangeArguments()
+	dtype := c.dtype(c.dtypeOfNumbers(start, end, step))
+	switch {
+	case end == nil:
+		return Result{}, c.missing("end")
+	case c.Has("step") && !(c.Has("start") && c.Has("end")):
+		return Result{}, reject(badArgument, "with a step, arange needs both a start and an end")
+	case dtype == layout.Bool && c.Has("dtype") || dtype.Class() == layout.Complex:
+		return Result{}, reject(wrongDType, "arange does not count in %s", dtype)
+	}
+	length, err := c.rangeLength(start, end, step)
+	if err == nil && dtype == layout.Int64 && c.atLeast(length, 0) { // int64 alone drops the fractions before it counts
+		length, err = c.rangeLength(truncated(start), truncated(end), truncated(step))
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return c.create([]dim.Dim{length}, dtype)
+}
+
+func truncated(number Value) Value {
+	if f, isFloat := number.(float64); isFloat {
+		return math.Trunc(f)
+	}
+	return number
+}
+
+func numpyArange(c *Call) (Result, error) {
+	start, end, step := c.rangeArguments()
 	if end == nil {
 		return Result{}, c.missing("end")
 	}
@@ -83,8 +129,11 @@ func arange(c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if c.Op.Framework == NumPy && !c.atLeast(length, 0) {
+	if !c.atLeast(length, 0) {
 		length = dim.Of(0)
+	}
+	if c.Value("dtype") == layout.Bool && !c.Env.NeedLessEq(length, dim.Of(2)) {
+		return Result{}, reject(wrongDType, "a range of bools has at most 2 elements, not %v", length)
 	}
 	return c.create([]dim.Dim{length}, c.dtypeOfNumbers(start, end, step))
 }

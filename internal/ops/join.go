@@ -17,6 +17,8 @@ func torchJoinOps() []Op {
 			Help: "Join along the second dim, or the only one."},
 		{Names: "vstack", Signature: "tensors: tensors", Forms: Function, Copies: Always, Run: joining(vstack((*kernel).cat)),
 			Help: "Join along the first dim; vectors become rows."},
+		{Names: "dstack", Signature: "tensors: tensors", Forms: Function, Copies: Always, Run: joining(dstack((*kernel).cat)),
+			Help: "Join along the third dim, after atleast_3d."},
 	}
 }
 
@@ -30,6 +32,8 @@ func numpyJoinOps() []Op {
 			Help: "Join along the second axis, or the only one."},
 		{Names: "vstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(vstack((*kernel).concatenate)),
 			Help: "Join along the first axis; vectors become rows."},
+		{Names: "dstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(dstack((*kernel).concatenate)),
+			Help: "Join along the third axis, after atleast_3d."},
 	}
 }
 
@@ -193,4 +197,13 @@ func hstack(join concatenation) func(*kernel, []operand) (Result, error) {
 
 func vstack(join concatenation) func(*kernel, []operand) (Result, error) {
 	return func(k *kernel, parts []operand) (Result, error) { return join(k, withUnitAxis(parts, 0, 2), 0) }
+}
+
+func dstack(join concatenation) func(*kernel, []operand) (Result, error) {
+	return func(k *kernel, parts []operand) (Result, error) {
+		for i := range parts {
+			parts[i].Layout = k.raised(parts[i].Layout, 3)
+		}
+		return join(k, parts, 2)
+	}
 }

@@ -10,7 +10,7 @@ func numpyCreateOps() []Op {
 	return []Op{
 		{Names: "empty zeros ones", Signature: "shape: sizes, " + options, Forms: Function, Copies: Creates, Run: numpyNew,
 			Help: "A new array, in C or Fortran order."},
-		{Names: "full", Signature: "shape: sizes, fill_value: number, " + options, Forms: Function, Copies: Creates, Run: numpyNew,
+		{Names: "full", Signature: "shape: sizes, fill_value: number, " + options, Forms: Function, Copies: Creates, Run: filled(numpyNew),
 			Help: "A new array, of the value's dtype."},
 		{Names: "rand randn", Signature: "*shape: sizes = ()", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
 		{Names: "random standard_normal", Signature: "shape|size: sizes", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
@@ -19,21 +19,21 @@ func numpyCreateOps() []Op {
 		{Names: "randint", Signature: "low: number, high: number = None, shape|size: sizes, dtype: dtype = None", Forms: Random,
 			Copies: Creates, Run: numpyRandInt, Help: "A new array of int64."},
 		{Names: "arange", Signature: "start: number = None, end|stop: number = None, step: number = 1, dtype: dtype = None", Forms: Function,
-			Copies: Creates, Run: arange, Help: "A new array of one axis."},
-		{Names: "linspace", Signature: "start: number, stop: number, steps|num: size = 50, *, dtype: dtype = None", Forms: Function,
+			Copies: Creates, Run: numpyArange, Help: "A new array of one axis."},
+		{Names: "linspace", Signature: "start: number, stop: number, steps|num: size = 50, endpoint: bool = True, *, dtype: dtype = None", Forms: Function,
 			Copies: Creates, Run: linspace, Help: "A new array of one axis."},
 		{Names: "eye identity", Signature: "n|N: size, m|M: size = None, k: int = 0, " + options, Forms: Function, Copies: Creates, Run: eye,
 			Help: "A new matrix."},
 		{Names: "array", Signature: "object: any, dtype: dtype = None, *, copy: any = True, order: order = K, ndmin: int = 0",
 			Forms: Function, Copies: Creates, Run: numpyArray,
 			Help: "A new array from nested lists, or a copy of an array that keeps the order of its strides."},
-		{Names: "asarray", Signature: "object|a: any, dtype: dtype = None, order: order = K, *, copy: any = None",
+		{Names: "asarray asanyarray", Signature: "object|a: any, dtype: dtype = None, order: order = K, *, copy: any = None",
 			Forms: Function, Copies: Creates, Run: numpyArray,
 			Help: "As array, but an array of the right dtype and order is returned as it is."},
 		{Names: "empty_like zeros_like ones_like", Signature: "x, dtype: dtype = None, order: order = K", Forms: Function,
 			Copies: Computes, Run: numpyNewLike, Help: "New values in the input's shape, keeping the order of its strides."},
 		{Names: "full_like", Signature: "x, fill_value: number, dtype: dtype = None, order: order = K", Forms: Function,
-			Copies: Computes, Run: numpyNewLike, Help: "As empty_like."},
+			Copies: Computes, Run: filled(numpyNewLike), Help: "As empty_like."},
 	}
 }
 
@@ -50,13 +50,29 @@ func numpyNew(c *Call) (Result, error) {
 	return c.create(c.sizes("shape"), c.dtypeOfNumbers(c.Value("fill_value")))
 }
 
-func numpyRandInt(c *Call) (Result, error) { return c.create(c.sizes("shape"), layout.Int64) }
+func numpyRandInt(c *Call) (Result, error) {
+	dtype := c.dtype(layout.Int64)
+	if dtype.Inexact() {
+		return Result{}, reject(wrongDType, "randint draws integers, not %s", dtype)
+	}
+	result, err := c.create(c.sizes("shape"), dtype)
+	if err != nil || result.Tensor.Empty(c.Env) {
+		return result, err
+	}
+	return result, c.checkDraws(c.Value("low"), c.Value("high"), dtype)
+}
 
 func numpyNewLike(c *Call) (Result, error) {
 	return c.computed(c.numpyLike(c.text("order"), c.dtype(c.X.DType)))
 }
 
 func numpyArray(c *Call) (Result, error) {
+	if (c.X == nil || c.X.Scalar) && c.Has("copy") && !c.flag("copy") {
+		return Result{}, reject(badArgument, "copy=False needs an array; copy=None copies only where it must")
+	}
+	if items, _ := Items(c.Value("object")); len(items) > 0 && all(items, is[*Tensor]) {
+		return joining(numpyArrayOfArrays)(c)
+	}
 	if c.X == nil {
 		return c.literal(c.Value("object"))
 	}
@@ -83,4 +99,17 @@ func numpyArray(c *Call) (Result, error) {
 		return Result{}, why
 	}
 	return c.copied(c.withLeadingAxes(c.numpyLike(order, dtype), rank, order), why)
+}
+
+// numpyArrayOfArrays stacks a list of arrays. Unlike stack, it pays no heed to their strides.
+func numpyArrayOfArrays(k *kernel, parts []operand) (Result, error) {
+	if _, err := k.checkStack(parts, 0); err != nil {
+		return Result{}, reject(shapeMismatch, "the arrays in the list differ in shape")
+	}
+	shape := append([]dim.Dim{dim.Of(int64(len(parts)))}, parts[0].Shape()...)
+	if k.integer("ndmin") > len(shape) {
+		return Result{}, unsupportedForm("ndmin with a list of arrays", "add the axes with None")
+	}
+	to := layout.FreshNumPy(k.Env, shape, k.dtype(numpyResultType(parts...)), nesting(k.text("order") == "F", len(shape)))
+	return k.joined(withUnitAxis(parts, 0, len(shape)), 0, to), nil
 }

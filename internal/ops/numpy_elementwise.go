@@ -31,7 +31,7 @@ func numpyElementwiseOps() []Op {
 		row("abs absolute", unary, ufunc{takes: anyDType, writes: layout.DType.RealPart}, "The magnitude."),
 		row("negative positive sign", unary, ufunc{takes: numeric}, "-x, +x, and the sign."),
 		row("floor ceil trunc", unary, ufunc{takes: ordered}, "Round to whole numbers."),
-		row("square reciprocal conj conjugate", unary, ufunc{takes: anyDType, reads: boolAsInt8}, "x², 1/x and the complex conjugate."),
+		row("square reciprocal conj conjugate", unary, ufunc{takes: anyDType, reads: boolAsInt8}, "x*x, 1/x and the complex conjugate."),
 		row("isnan isinf isfinite logical_not", unary, ufunc{takes: anyDType, writes: toBool}, "Test each element."),
 		row("invert bitwise_not", unary, ufunc{takes: bitwise}, "Also written ~x."),
 		row("add multiply maximum minimum", binary, ufunc{takes: anyDType}, "Combine two arrays, which broadcast and promote."),
@@ -46,6 +46,8 @@ func numpyElementwiseOps() []Op {
 		row("bitwise_and bitwise_or bitwise_xor", binary, ufunc{takes: bitwise}, "Also written &, | and ^."),
 		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None", Forms: Method | Function, Copies: Computes,
 			Run: computing(numpyClip), Counterpart: "clamp", Help: "Limit to a range."},
+		{Names: "round", Signature: "x, decimals: int = 0", Forms: Method | Function, Copies: Computes, Run: computing(numpyRound),
+			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
 		{Names: "where", Signature: "condition: operand, x: operand = None, y: operand = None", Forms: Function, Copies: Computes,
 			Run: running(numpyWhere), Help: "x where the condition holds, else y."},
 		{Names: "fill", Signature: "x, value: number", Forms: Method, Copies: Computes, Run: running(numpyFill), Help: "Overwrite with one value."},
@@ -147,11 +149,16 @@ func (u ufunc) inPlace(k *kernel) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if result.DType.Class() > k.X.DType.Class() {
-		return Result{}, reject(wrongDType, "the result is %s, which NumPy does not write into an array of %s", result.DType, k.X.DType)
-	}
 	if err := k.checkStretches(operands[1], k.X.Shape()); err != nil {
 		return Result{}, err
+	}
+	return k.writtenAs(result.DType)
+}
+
+// writtenAs is writtenArray for a ufunc, whose result must convert to the array's dtype.
+func (k *kernel) writtenAs(result layout.DType) (Result, error) {
+	if result.Class() > k.X.DType.Class() {
+		return Result{}, reject(wrongDType, "the result is %s, which NumPy does not write into an array of %s", result, k.X.DType)
 	}
 	return k.writtenArray()
 }
@@ -174,6 +181,16 @@ func numpyClip(k *kernel) (layout.Layout, error) {
 		err = cmp.Or(err, checkFits(k.Value("max"), result.DType))
 	}
 	return result, err
+}
+
+func numpyRound(k *kernel) (layout.Layout, error) {
+	if k.X.DType.Class() != layout.Floating {
+		return layout.Layout{}, unsupportedForm("round of "+k.X.DType.String(), "round an array of floats")
+	}
+	if k.integer("decimals") != 0 {
+		return k.numpyLike("A", k.X.DType), nil
+	}
+	return ufunc{takes: anyDType}.apply(k, k.input())
 }
 
 func numpyFill(k *kernel) (Result, error) {

@@ -1,5 +1,7 @@
 package ops
 
+import "github.com/tlayout/tlayout/internal/dim"
+
 func numpyOrderOps() []Op {
 	return []Op{
 		{Names: "T", Signature: "x", Forms: Attribute, Copies: Never, Run: reverseDims, Help: "Reverse the order of all axes."},
@@ -11,6 +13,8 @@ func numpyOrderOps() []Op {
 			Help: "Swap two axes."},
 		{Names: "moveaxis", Signature: "x, source: ints, destination: ints", Forms: Function, Copies: Never, Run: numpyMoveAxes,
 			Help: "Move axes to new places; the others keep their order."},
+		{Names: "rollaxis", Signature: "x, axis: int, start: int = 0", Forms: Function, Copies: Never, Run: numpyRollAxis,
+			Counterpart: "movedim", Help: "Move an axis to just before the one now at start."},
 	}
 }
 
@@ -30,3 +34,18 @@ func numpySwapAxes(c *Call) (Result, error) {
 }
 
 func numpyMoveAxes(c *Call) (Result, error) { return c.moveDims(c.X.Rank()) }
+
+func numpyRollAxis(c *Call) (Result, error) {
+	rank, place := c.X.Rank(), c.integer("start")
+	d, err := axis(c.integer("axis"), rank)
+	if err == nil && place != rank {
+		place, err = axis(place, rank)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if d < place {
+		place--
+	}
+	return c.delegate("moveaxis", c.X, dim.Of(int64(d)), dim.Of(int64(place)))
+}

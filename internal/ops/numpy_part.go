@@ -10,6 +10,8 @@ func numpyPartOps() []Op {
 	return []Op{
 		{Names: "flip", Signature: "x, axis: ints = None", Forms: Function, Copies: Never, Run: numpyFlip,
 			Help: "Reverse the elements along the axes named, or all, with negative strides."},
+		{Names: "flipud", Signature: "x", Forms: Function, Copies: Never, Run: flipAlong(0), Counterpart: "flip 0", Help: "Flip the first axis."},
+		{Names: "fliplr", Signature: "x", Forms: Function, Copies: Never, Run: flipAlong(1), Counterpart: "flip 1", Help: "Flip the second axis."},
 		{Names: "rot90", Signature: "x, k: int = 1, axes: ints = (0,1)", Forms: Function, Copies: Never, Run: numpyRot90,
 			Counterpart: "flip and transpose", Help: "Turn by k quarter turns in the plane of two axes."},
 		{Names: "diagonal", Signature: "x, offset: size = 0, axis1: int = 0, axis2: int = 1", Forms: Method | Function,
@@ -45,6 +47,10 @@ func numpyFlip(c *Call) (Result, error) {
 		dims = layout.RowMajor(c.X.Rank())
 	}
 	return c.view(c.flipped(c.X.Layout, dims...))
+}
+
+func flipAlong(d int) func(*Call) (Result, error) {
+	return func(c *Call) (Result, error) { return c.delegate("flip", c.X, dim.Of(int64(d))) }
 }
 
 func numpyRot90(c *Call) (Result, error) {

@@ -41,6 +41,9 @@ func (k *kernel) reducedAxes(lenient bool) ([]int, error) {
 	if !k.Has("axis") {
 		return layout.RowMajor(k.X.Rank()), nil
 	}
+	if is[List](k.Value("axis")) {
+		return nil, errListOfAxes()
+	}
 	if lenient && k.X.Rank() == 0 && !isSequence(k.Value("axis")) {
 		_, err := axis(k.integer("axis"), 1)
 		return nil, err
@@ -148,6 +151,21 @@ func numpyMatmul(k *kernel) (layout.Layout, error) {
 	order := layout.IteratorOrder(k.Env, batch, batchOf(left.Layout), batchOf(right.Layout))
 	order = append(order, layout.RowMajor(len(shape))[len(batch):]...)
 	return layout.FreshNumPy(k.Env, shape, numpyResultType(left, right), order), nil
+}
+
+// numpyMatmulInPlace is @=, which writes the product into its left operand.
+func numpyMatmulInPlace(k *kernel) (Result, error) {
+	product, err := numpyMatmul(k)
+	if err = cmp.Or(err, checkRank(k.named("other"), 2, layout.MaxRank)); err != nil {
+		return Result{}, err
+	}
+	for product.Rank() > k.X.Rank() && k.isOne(product.Axes[0].Size) {
+		product = product.Select(0, dim.Of(0))
+	}
+	if err := k.checkShape(operand{Layout: product, role: "the product"}, k.X.Shape()...); err != nil {
+		return Result{}, err
+	}
+	return k.writtenAs(product.DType)
 }
 
 func numpyDot(k *kernel) (layout.Layout, error) {

@@ -9,7 +9,7 @@ import (
 
 func numpyShapeOps() []Op {
 	return []Op{
-		{Names: "reshape", Signature: "x, *shape|newshape: sizes, order: order = C, *, copy: bool = None", Forms: Method | Function,
+		{Names: "reshape", Signature: "x, *shape: sizes, order: order = C, *, copy: bool = None", Forms: Method | Function,
 			Copies: May, Run: numpyReshape,
 			Help: "Take a new shape: a view if the strides allow one, else a copy; copy=False fails instead."},
 		{Names: "ravel", Signature: "x, order: order = C", Forms: Method | Function, Copies: May, Run: numpyRavel,
@@ -89,6 +89,9 @@ func (c *Call) flattened(why *Reason) (Result, error) {
 }
 
 func numpySqueeze(c *Call) (Result, error) {
+	if is[List](c.Value("axis")) {
+		return Result{}, errListOfAxes()
+	}
 	rank := c.X.Rank()
 	if rank == 0 && !isSequence(c.Value("axis")) {
 		rank = 1 // a 0-d array answers to a lone axis 0 or -1
@@ -149,4 +152,8 @@ func (c *Call) readOnlyView(l layout.Layout, readOnly bool) (Result, error) {
 	result, err := c.view(l)
 	result.Tensor.ReadOnly = result.Tensor.ReadOnly || readOnly
 	return result, err
+}
+
+func errListOfAxes() error {
+	return reject(badArgument, "several axes go in a tuple here, not in a list")
 }

@@ -60,6 +60,9 @@ func operatorOps(framework Framework) []Op {
 	}
 	add("+x", unarySignature, "The same values: the tensor itself in PyTorch, and a new array in NumPy.", plus)
 	add("@", "x, other: tensor", "As matmul.", computing(product))
+	if framework == NumPy { // PyTorch has no such method, so Python binds the name to the product
+		add("@=", "x, other: tensor", "As matmul, written into the left operand's storage.", running(numpyMatmulInPlace))
+	}
 	add("[]=", "x, index: any, value: any", "Written x[index] = value.", running(assign))
 	return rows
 }

@@ -1,25 +1,35 @@
 package ops
 
 import (
+	"cmp"
+
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // torchOptions are the keywords that every constructor takes.
-const torchOptions = ", *, dtype: dtype = None, device: device = None, requires_grad: bool = False, pin_memory: bool = False"
+const torchOptions = ", *, dtype: dtype = None, device: device = None, requires_grad: bool = False, pin_memory: bool = False" +
+	", _layout|layout: any = None"
 
 func torchCreateOps() []Op {
-	const formatOption = ", memory_format: format = None"
+	const formatOption, generator = ", memory_format: format = None", ", _generator|generator: any = None"
 	return []Op{
 		{Names: "empty", Signature: "*size: sizes" + torchOptions + formatOption, Forms: Function, Copies: Creates, Run: torchNew,
 			Help: "A new tensor, row-major unless a format is given."},
-		{Names: "zeros ones rand randn", Signature: "*size: sizes" + torchOptions, Forms: Function, Copies: Creates, Run: torchNew,
+		{Names: "zeros ones", Signature: "*size: sizes" + torchOptions, Forms: Function, Copies: Creates, Run: torchNew,
 			Help: "A new row-major tensor."},
-		{Names: "full", Signature: "size: sizes, fill_value: number" + torchOptions, Forms: Function, Copies: Creates, Run: torchNew,
+		{Names: "rand", Signature: "*size: sizes" + torchOptions + generator, Forms: Function, Copies: Creates, Run: drawn(torchNew, true),
+			Help: "A new row-major tensor of floats."},
+		{Names: "randn", Signature: "*size: sizes" + torchOptions + generator, Forms: Function, Copies: Creates, Run: drawn(torchNew, false),
+			Help: "As rand."},
+		{Names: "randperm", Signature: "n: size" + torchOptions + generator, Forms: Function, Copies: Creates, Run: torchRandPerm,
+			Help: "A new tensor of one dim, of int64."},
+		{Names: "full", Signature: "size: sizes, fill_value: number" + torchOptions, Forms: Function, Copies: Creates, Run: filled(torchNew),
 			Help: "A new row-major tensor, of the value's dtype."},
-		{Names: "randint", Signature: "low: any = None, high: any = None, size: any = None" + torchOptions, Forms: Function,
+		{Names: "randint", Signature: "low: any = None, high: any = None, size: any = None" + torchOptions + generator, Forms: Function,
 			Copies: Creates, Run: torchRandInt, Help: "A new row-major tensor of int64."},
-		{Names: "arange", Signature: "start: number = None, end: number = None, step: number = 1" + torchOptions, Forms: Function,
-			Copies: Creates, Run: arange, Help: "A new tensor of one dim."},
+		{Names: "arange", Signature: "start: number = None, end: number = None, step: number = None" + torchOptions, Forms: Function,
+			Copies: Creates, Run: torchArange, Help: "A new tensor of one dim."},
 		{Names: "linspace", Signature: "start: number, end: number, steps: size" + torchOptions, Forms: Function,
 			Copies: Creates, Run: linspace, Help: "A new tensor of one dim."},
 		{Names: "eye", Signature: "n: size, m: size = None" + torchOptions, Forms: Function, Copies: Creates, Run: eye,
@@ -28,13 +38,17 @@ func torchCreateOps() []Op {
 			Help: "A new tensor with the given strides."},
 		{Names: "tensor", Signature: "data: any" + torchOptions, Forms: Function, Copies: Creates, Run: torchTensor,
 			Help: "A new tensor from nested lists, or a copy of a tensor or an array."},
-		{Names: "empty_like zeros_like ones_like rand_like randn_like", Signature: "x" + torchOptions + formatOption, Forms: Function,
+		{Names: "empty_like zeros_like ones_like", Signature: "x" + torchOptions + formatOption, Forms: Function,
 			Copies: Computes, Run: torchLike, Help: "New values in the input's shape, keeping the order of its strides."},
+		{Names: "rand_like", Signature: "x" + torchOptions + formatOption + generator, Forms: Function,
+			Copies: Computes, Run: drawn(torchLike, true), Help: "As empty_like, for floats."},
+		{Names: "randn_like", Signature: "x" + torchOptions + formatOption + generator, Forms: Function,
+			Copies: Computes, Run: drawn(torchLike, false), Help: "As rand_like."},
 		{Names: "full_like", Signature: "x, fill_value: number" + torchOptions + formatOption, Forms: Function,
-			Copies: Computes, Run: torchLike, Help: "As empty_like."},
+			Copies: Computes, Run: filled(torchLike), Help: "As empty_like."},
 		{Names: "new_empty new_zeros new_ones", Signature: "x, *size: sizes" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewAs,
 			Help: "A new row-major tensor of the input's dtype."},
-		{Names: "new_full", Signature: "x, size: sizes, fill_value: number" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewAs,
+		{Names: "new_full", Signature: "x, size: sizes, fill_value: number" + torchOptions, Forms: Method, Copies: Computes, Run: filled(torchNewAs),
 			Help: "As new_empty."},
 	}
 }
@@ -61,12 +75,29 @@ func torchNewAs(c *Call) (Result, error) {
 }
 
 func torchRandInt(c *Call) (Result, error) {
-	for _, name := range [...]string{"size", "high"} { // low may be left out
-		if shape, ok := Sizes(c.Value(name)); ok && isSequence(c.Value(name)) {
-			return c.create(shape, layout.Int64)
-		}
+	high, size := c.Value("high"), c.Value("size")
+	if size == nil { // low may be left out
+		high, size = nil, high
 	}
-	return Result{}, c.missing("size")
+	shape, ok := Sizes(size)
+	if !ok || !isSequence(size) {
+		return Result{}, c.missing("size")
+	}
+	dtype := c.dtype(layout.Int64)
+	if dtype.Class() == layout.Complex {
+		return Result{}, reject(wrongDType, "randint does not draw %s", dtype)
+	}
+	if err := c.checkDraws(c.Value("low"), high, dtype); err != nil {
+		return Result{}, err
+	}
+	return c.create(shape, dtype)
+}
+
+func torchRandPerm(c *Call) (Result, error) {
+	if c.Has("dtype") && c.dtype(layout.Int64) != layout.Int64 && c.dtype(layout.Int64) != layout.Int32 {
+		return Result{}, unsupportedForm("randperm in a dtype other than int64 and int32", "convert its result with to")
+	}
+	return c.create([]dim.Dim{c.size("n")}, layout.Int64)
 }
 
 func torchLike(c *Call) (Result, error) {
@@ -74,14 +105,14 @@ func torchLike(c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Tensor: c.onDevice(c.fresh(l)), Effect: Compute}, nil
+	return Result{Tensor: c.onDevice(c.fresh(l)), Effect: Compute}, c.checkOptions(l.DType)
 }
 
 func torchEmptyStrided(c *Call) (Result, error) {
 	shape, dtype := c.sizes("size"), c.dtype(layout.Float32)
 	l, err := strided(shape, c.sizes("stride"), dtype.Size(), dtype)
 	if err == nil {
-		err = c.checkSizes(shape)
+		err = cmp.Or(c.checkSizes(shape), c.checkOptions(dtype))
 	}
 	if err == nil {
 		err = c.checkTorchStrides(l)
@@ -104,5 +135,5 @@ func torchTensor(c *Call) (Result, error) {
 	}
 	result, err := c.copied(c.X.Preserved(c.Env, c.dtype(c.X.DType)), Because(AskedToCopy, "torch.tensor always copies"))
 	c.onDevice(result.Tensor)
-	return result, err
+	return result, cmp.Or(err, c.checkOptions(result.Tensor.DType))
 }

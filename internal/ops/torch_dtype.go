@@ -15,6 +15,8 @@ func torchDTypeOps() []Op {
 			Help: "Read the pairs in a last dim of size 2 as complex numbers."},
 		{Names: "real", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: realPart, Help: "The real parts."},
 		{Names: "imag", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: torchImag, Help: "The imaginary parts."},
+		{Names: "conj", Signature: "x", Forms: Method | Function, Copies: Never, Run: conjugating((*Call).same),
+			Help: "A real tensor is its own conjugate."},
 		{Names: "type_as", Signature: "x, other: tensor", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
 			Help: "Convert to another tensor's dtype."},
 		{Names: "type", Signature: "x, dtype: dtype", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
@@ -88,6 +90,16 @@ func (c *Call) isComplex() bool { return c.X.DType.Class() == layout.Complex }
 
 func (c *Call) errNotComplex() error {
 	return reject(wrongDType, "%s needs a complex tensor, and this one is %s", c.Op.Name(), c.X.DType)
+}
+
+// conjugating keeps complex tensors from an op: their conjugate is a view with a flag, which later ops resolve by copying.
+func conjugating(run func(*Call) (Result, error)) func(*Call) (Result, error) {
+	return func(c *Call) (Result, error) {
+		if c.isComplex() {
+			return Result{}, unsupportedForm("the conjugate of a complex tensor", "bind the result with --let")
+		}
+		return run(c)
+	}
 }
 
 func torchViewAsReal(c *Call) (Result, error) {

@@ -52,8 +52,10 @@ func torchLayerOps() []Op {
 			Help: "An activation function."})
 	}
 	return append(rows,
-		Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = None, dtype: dtype = None", Forms: Method | Function | Functional,
+		Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = None, dtype: dtype = None", Forms: Method | Function,
 			Copies: Computes, Run: computing(torchSoftmax), Help: "Normalise along a dim; copies an input that is not contiguous."},
+		row("softmax log_softmax", "x, dim: int = None, _stacklevel: any = None, dtype: dtype = None", torchSoftmax,
+			"As the method, but dtype is the fourth argument."),
 		Op{Names: "dropout", Signature: "x, p: number = 0.5, training|train: bool = True, " + inPlaceOption, Forms: Function | Functional,
 			Copies: Computes, Run: running(torchDropout), Help: "Zero random elements; returns its input if not training."},
 		row("layer_norm", "x, normalized_shape: sizes, "+affine+", eps: number = 1e-05", withAffine((*kernel).layerNorm),

@@ -35,6 +35,7 @@ func torchModuleOps() []Op {
 		module("Dropout", "p: number = 0.5, "+inPlaceOption, running(torchDropout), "dropout"),
 		module("Identity", "", (*Call).same, "nothing"),
 		module("Flatten", "start_dim: int = 1, end_dim: int = -1", torchFlatten, "flatten"),
+		module("Unflatten", "dim: int, sizes|unflattened_size: any", unflattenModule, "unflatten"),
 	}
 	for _, a := range activations() {
 		rows = append(rows, module(a.modules, a.settings, a.run, "an activation function"))
@@ -83,6 +84,13 @@ func (k *kernel) bias(size dim.Dim) *operand {
 
 func linearModule(k *kernel) (layout.Layout, error) {
 	return k.linear(k.parameter("the weight", k.size("out_features"), k.size("in_features")), k.bias(k.size("out_features")))
+}
+
+func unflattenModule(c *Call) (Result, error) {
+	if _, whole := Sizes(c.Value("sizes")); !whole || !isSequence(c.Value("sizes")) {
+		return Result{}, reject(badArgument, "Unflatten takes its sizes as a tuple of integers")
+	}
+	return c.delegate("unflatten", c.X, c.Value("dim"), c.Value("sizes"))
 }
 
 func embeddingModule(k *kernel) (layout.Layout, error) {

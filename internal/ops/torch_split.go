@@ -32,7 +32,11 @@ type pieces struct {
 type cutter func(c *Call, d int) (pieces, error)
 
 func (cut cutter) pieces(c *Call) (pieces, error) {
-	d, err := axis(c.integer("dim"), c.X.Rank())
+	name := "dim"
+	if c.Op.Framework == NumPy {
+		name = "axis"
+	}
+	d, err := axis(c.integer(name), c.X.Rank())
 	if err != nil {
 		return pieces{}, err
 	}
