@@ -45,8 +45,8 @@ arguments. Pasted Python works too. No tensor data is ever allocated.`,
 		ValidArgsFunction: completeChain,
 	}}
 	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
-	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read one chain or program from `PATH` (- for stdin)")
-	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) with a line of JSON")
+	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read a chain or program from `PATH` (- for stdin)")
+	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) in JSON")
 	c.engine = addEngineFlags(c.cmd)
 	c.output = addOutputFlags(c.cmd, "table", jsonFormat, markdownFormat, svgFormat).withBytesFlag()
 	c.analyses = []analysis{addFixes(c), addVerdicts(c), addAccess(c), addKernel(c), addLocation(c), addPictures(c)}
@@ -100,6 +100,8 @@ func (c *explainCommand) checkUsage(args []string) error {
 		return errors.New("give only one of a chain, --file and --batch")
 	case c.batch != "" && c.cmd.Flags().Changed("format") && c.output.format() != jsonFormat:
 		return errors.New("--batch writes JSON, one line for each input")
+	case c.cmd.Flags().Changed("map") && (c.batch != "" || c.output.format() == jsonFormat):
+		return errors.New("--map draws a picture, so it goes with --format table, markdown or svg")
 	}
 	c.output.json = c.output.json || c.batch != ""
 	return nil

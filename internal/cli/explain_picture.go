@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
@@ -18,9 +17,6 @@ func addPictures(c *explainCommand) analysis {
 		if !*wanted && format != svgFormat {
 			return nil, nil
 		}
-		if format == jsonFormat {
-			return nil, errors.New("--map draws a picture, so it goes with --format table, markdown or svg")
-		}
 		pictures, err := picture.Of(report)
 		return &render.Section{
 			Prose: func(p *render.Page) { p.Pictures(report, pictures) },
@@ -30,7 +26,7 @@ func addPictures(c *explainCommand) analysis {
 }
 
 func addLocation(c *explainCommand) analysis {
-	text := c.cmd.Flags().String("at", "", "show where the result's element at `INDEX`, such as 1,2, is stored")
+	text := c.cmd.Flags().String("at", "", "locate the result's element at `INDEX`, such as 1,2")
 	return func(report *eval.Report, _ string) (*render.Section, error) {
 		if *text == "" || report.Failure != nil {
 			return nil, nil

@@ -23,8 +23,8 @@ type engineFlags struct {
 
 func addEngineFlags(cmd *cobra.Command) *engineFlags {
 	f := &engineFlags{}
-	f.framework = addChoice(cmd, "framework", "", "whose rules to follow (torch, unless Python names the other)", string(ops.Torch), string(ops.NumPy))
-	cmd.Flags().StringArrayVar(&f.lets, "let", nil, "bind a size or a tensor: `NAME=VALUE`, as in B=8 or x=3x4 (repeatable)")
+	f.framework = addChoice(cmd, "framework", "", "whose rules apply (default torch)", string(ops.Torch), string(ops.NumPy))
+	cmd.Flags().StringArrayVar(&f.lets, "let", nil, "bind `NAME=VALUE`, as in B=8 or x=3x4 (repeatable)")
 	return f
 }
 

@@ -25,9 +25,14 @@ func (c *choice) String() string { return c.value }
 func (c *choice) Type() string   { return "WORD" }
 
 func (c *choice) Set(word string) error {
-	if word = strings.ToLower(word); slices.Contains(c.allowed, word) {
-		c.value = word
-		return nil
+	word = strings.ToLower(word)
+	// The format for people is a table in some commands and lines in others, and answers to both names.
+	synonym := map[string]string{"text": "table", "table": "text", "pytorch": "torch", "md": markdownFormat}[word]
+	for _, candidate := range [...]string{word, synonym} {
+		if slices.Contains(c.allowed, candidate) {
+			c.value = candidate
+			return nil
+		}
 	}
 	return diag.Errorf(diag.Syntax, "it must be %s", c.list()).Suggesting(word, c.allowed)
 }
@@ -63,7 +68,7 @@ type output struct {
 // addOutputFlags adds --format, whose default is the first of the formats, with --json, --color and --ascii.
 func addOutputFlags(cmd *cobra.Command, formats ...string) *output {
 	o := &output{cmd: cmd}
-	o.formatChoice = addChoice(cmd, "format", formats[0], "how to write the report", formats...)
+	o.formatChoice = addChoice(cmd, "format", formats[0], "output", formats...)
 	o.color = addChoice(cmd, "color", "auto", "when to colour", "auto", "always", "never")
 	cmd.Flags().BoolVar(&o.json, "json", false, "the same as --format json")
 	cmd.Flags().BoolVar(&o.ascii, "ascii", false, "draw with ASCII characters only")

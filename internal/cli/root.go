@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
@@ -80,6 +81,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	if exit, ok := errors.AsType[status](err); ok {
 		return int(exit)
+	}
+	if len(args) > 0 && strings.HasPrefix(err.Error(), "unknown command") && strings.ContainsAny(args[0], "0123456789|(") {
+		err = fmt.Errorf("a command must come first, as in: tlayout explain %q", diag.Clip(args[0]))
 	}
 	for line := range strings.SplitSeq(strings.TrimSpace("error: "+err.Error()), "\n") {
 		fmt.Fprintln(stderr, render.EscapeControls(strings.ReplaceAll(line, "\t", "  ")))

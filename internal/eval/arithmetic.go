@@ -7,17 +7,18 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 func (m *machine) unary(e *syntax.Unary) (ops.Value, error) {
-	operand, err := m.evaluate(e.Operand)
+	operand, err := m.operand(e.Operand)
 	if err != nil {
 		return nil, err
 	}
 	if e.Op == "not" {
-		holds, err := m.isTrue(operand, e.Operand.Where())
+		holds, err := m.isTrue(plain(operand), e.Operand.Where())
 		return !holds, err
 	}
 	if isTensor(operand) {
@@ -30,17 +31,18 @@ func (m *machine) unary(e *syntax.Unary) (ops.Value, error) {
 }
 
 func (m *machine) binary(e *syntax.Binary) (ops.Value, error) {
-	left, err := m.evaluate(e.Left)
+	firstNew := len(m.Steps)
+	left, err := m.operand(e.Left)
 	if err != nil {
 		return nil, err
 	}
 	if e.Op == "and" || e.Op == "or" {
-		if holds, err := m.isTrue(left, e.Left.Where()); err != nil || holds == (e.Op == "or") {
+		if holds, err := m.isTrue(plain(left), e.Left.Where()); err != nil || holds == (e.Op == "or") {
 			return left, err
 		}
 		return m.evaluate(e.Right)
 	}
-	right, err := m.evaluate(e.Right)
+	right, err := m.operand(e.Right)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +51,9 @@ func (m *machine) binary(e *syntax.Binary) (ops.Value, error) {
 		text = m.operandText(e.Left) + " " + e.Op + " " + m.operandText(e.Right)
 		between := diag.Span{Start: e.Left.Where().End, End: e.Right.Where().Start}
 		span.Start = between.Start + max(strings.Index(m.current.Slice(between), e.Op), 0)
+		if result, reused, err := m.reuseTemporary(e.Op, text, span, left, right, firstNew); reused {
+			return result, err
+		}
 	}
 	return m.combine(e.Op, text, span, left, right)
 }
@@ -62,18 +67,42 @@ func (m *machine) operandText(e syntax.Expr) string {
 	return "…"
 }
 
-func isTensor(v ops.Value) bool {
-	_, ok := v.(*ops.Tensor)
+func is[T any](v ops.Value) bool {
+	_, ok := v.(T)
 	return ok
+}
+
+func isTensor(v ops.Value) bool { return is[*ops.Tensor](v) }
+
+// objectOf returns the tensor that is the same Python object: an op with nothing to do, or in place, returns its input.
+func (m *machine) objectOf(v ops.Value) ops.Value {
+	t, ok := v.(*ops.Tensor)
+	for ok && t.Step != ops.Unnumbered {
+		step := &m.Steps[t.Step]
+		if step.Effect != ops.Same && !step.InPlace || len(step.Inputs) == 0 {
+			break
+		}
+		t = m.Steps[step.Inputs[0]].Tensor
+		v = t
+	}
+	return v
 }
 
 // combine applies a binary operator. The text names the step, if it makes one.
 func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value) (ops.Value, error) {
 	switch {
 	case op == "is" || op == "is not":
-		return identical(left, right) == (op == "is"), nil
+		return identical(m.objectOf(left), m.objectOf(right)) == (op == "is"), nil
 	case isTensor(left) || isTensor(right):
 		return m.operate(op, text, span, left, right)
+	case is[numpyNumber](left) || is[numpyNumber](right):
+		result, err := m.combine(op, text, span, plain(left), plain(right))
+		if is[dim.Dim](result) || is[float64](result) {
+			result = numpyNumber{result}
+		}
+		return result, err
+	case is[layout.DType](left) != is[layout.DType](right) && left != nil && right != nil && !isContainer(right):
+		return nil, errOperands(op, span, left, right) // the frameworks differ on a dtype beside a string or a type
 	case op == "in" || op == "not in":
 		items, err := m.itemsOf(right, span)
 		return slices.ContainsFunc(items, func(item ops.Value) bool { return m.equal(left, item) }) == (op == "in"), err
@@ -86,6 +115,9 @@ func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value
 	}
 	a, leftWhole := asInteger(left)
 	b, rightWhole := asInteger(right)
+	if rightWhole && (op == "/" || op == "//" || op == "%") && m.Env.Eq(b, number(0)) {
+		return nil, pythonRaises(span, "division by zero")
+	}
 	if leftWhole && rightWhole && op != "/" && !(op == "**" && m.Env.Less(b, number(0))) {
 		return m.combineIntegers(op, span, a, b)
 	}
@@ -117,7 +149,7 @@ func isUnknown(v ops.Value) bool {
 }
 
 func errUnknownFloat(span diag.Span) error {
-	return diag.Errorf(diag.Unsupported, "this float depends on a named size").WithHint("use //, or bind the name with --let").At(span)
+	return diag.Errorf(diag.Unsupported, "tlayout cannot know this float exactly").WithHint("use integers and //, or bind its named sizes with --let").At(span)
 }
 
 func identical(left, right ops.Value) bool {
@@ -155,6 +187,9 @@ func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Val
 	}
 	items, _ := ops.Items(left)
 	if more, ok := ops.Items(right); ok && op == "+" && isContainer(left) {
+		if isList(left) != isList(right) {
+			return nil, pythonRaises(span, "a tuple and a list cannot be added; convert one with tuple(…) or list(…)")
+		}
 		return sequence(slices.Concat(items, more), isList(left), span)
 	}
 	times, ok := right.(dim.Dim)
@@ -172,9 +207,6 @@ func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Val
 }
 
 func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.Value, error) {
-	if (op == "//" || op == "%") && m.Env.Eq(b, number(0)) {
-		return nil, pythonRaises(span, "division by zero")
-	}
 	var result dim.Dim
 	switch op {
 	case "<":
@@ -255,11 +287,11 @@ func combineFloats(op string, span diag.Span, left, right ops.Value) (ops.Value,
 	case "/":
 		return a / b, nil
 	case "//":
-		return math.Floor(a / b), nil
+		return math.Round((a - floatMod(a, b)) / b), nil
 	case "%":
-		return a - b*math.Floor(a/b), nil
+		return floatMod(a, b), nil
 	case "**":
-		return math.Pow(a, b), nil
+		return floatPower(a, b), nil
 	case "<", "<=", ">", ">=":
 		if math.IsNaN(a) || math.IsNaN(b) {
 			return nil, errUnknownFloat(span)
@@ -267,4 +299,24 @@ func combineFloats(op string, span diag.Span, left, right ops.Value) (ops.Value,
 		return a < b && op[0] == '<' || a > b && op[0] == '>' || a == b && len(op) == 2, nil
 	}
 	return nil, errOperands(op, span, left, right)
+}
+
+// floatMod has the divisor's sign, as in Python.
+func floatMod(a, b float64) float64 {
+	rest := math.Mod(a, b)
+	if rest != 0 && rest < 0 != (b < 0) {
+		rest += b
+	}
+	return rest
+}
+
+// floatPower gives unknown for a root that is nearly whole, such as 27**(1/3): its last bit decides what int() makes
+// of it, and Go's differs from the C library's.
+func floatPower(base, exponent float64) float64 {
+	const near = 1e-9
+	power := math.Pow(base, exponent)
+	if exponent*2 != math.Trunc(exponent*2) && power > 1 && math.Abs(power-math.Round(power)) < near*power {
+		return math.NaN()
+	}
+	return power
 }

@@ -65,7 +65,7 @@ func builtin(name global) builtinFunc {
 		return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) { return m.isTrue(v, span) })
 	case "torch.device", "numpy.dtype":
 		return unaryBuiltin(func(_ *machine, v ops.Value, _ diag.Span) (ops.Value, error) { return v, nil })
-	case "torch.finfo", "numpy.finfo":
+	case "torch.finfo":
 		return func(*machine, []ops.Value, diag.Span) (ops.Value, error) { return floatLimits{}, nil }
 	case "torch.manual_seed", "numpy.random.seed":
 		return func(*machine, []ops.Value, diag.Span) (ops.Value, error) { return nil, nil }
@@ -139,7 +139,7 @@ func rangeOf(_ *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
 		return nil, pythonRaises(span, "a range's step cannot be 0")
 	}
 	count, err := itemCount(start.Sub(stop).FloorDiv(step).Neg(), span)
-	items := make(ops.List, count)
+	items := make(ops.List, count, count+1)
 	for i := range items {
 		items[i] = start.Add(step.Scale(int64(i)))
 	}

@@ -34,6 +34,9 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 	if t, ok := of.(*ops.Tensor); ok {
 		return m.callMethod(e, t, attribute.Name)
 	}
+	if list, ok := of.(ops.List); ok {
+		return m.callListMethod(e, attribute, list)
+	}
 	if isContainer(of) && attribute.Name.Text == "numel" {
 		return product(m, []ops.Value{of}, e.Span)
 	}
@@ -95,7 +98,7 @@ func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, name syntax.N
 		return nil, err
 	}
 	span := name.Span.To(e.Span)
-	return m.applyOrCut(invocation{op, args, ops.AsPython, m.textOf(span), span})
+	return m.applyOrCut(invocation{op, args, ops.AsMethod, m.textOf(span), span})
 }
 
 func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error) {
@@ -110,7 +113,7 @@ func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error)
 		if err != nil {
 			return nil, err
 		}
-		return m.applyOrCut(invocation{callee.Op, slices.Concat(args, callee.Args), ops.AsPython, m.callText(e), e.Span})
+		return m.applyOrCut(invocation{callee.Op, slices.Concat(args, callee.Args), ops.AsMethod, m.callText(e), e.Span})
 	}
 	return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot call %s", diag.Clip(ops.Repr(callee))))
 }
@@ -135,7 +138,15 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 	if err != nil {
 		return nil, err
 	}
-	return m.applyOrCut(invocation{op, args, ops.AsPython, m.callText(e), e.Span})
+	if run := numpyArithmetic(function, args); run != nil {
+		value, err := run(m, []ops.Value{plain(args[0].Value)}, e.Span)
+		return numpyNumber{value}, err
+	}
+	spelling := ops.AsFunction
+	if form == ops.Method {
+		spelling = ops.AsMethod
+	}
+	return m.applyOrCut(invocation{op, args, spelling, m.callText(e), e.Span})
 }
 
 // einopsFor picks the op of the input's framework. einops stacks a list of tensors first.
@@ -143,7 +154,7 @@ func (m *machine) einopsFor(op *ops.Op, input *ops.Arg, span diag.Span) (*ops.Op
 	if items, _ := ops.Items(input.Value); len(items) > 0 && isTensor(items[0]) {
 		var err error
 		stack := ops.Find(items[0].(*ops.Tensor).Framework, "stack", ops.Function)
-		if input.Value, err = m.apply(invocation{stack, []ops.Arg{*input}, ops.AsPython, "stack(" + m.textOf(input.Span) + ")", span}); err != nil {
+		if input.Value, err = m.apply(invocation{stack, []ops.Arg{*input}, ops.AsMethod, "stack(" + m.textOf(input.Span) + ")", span}); err != nil {
 			return nil, err
 		}
 	}
@@ -176,7 +187,7 @@ func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.
 		if arg.Keyword == "device" && m.isUnbound(arg.Value) && op != nil && op.Copies == ops.Creates {
 			continue // where a new tensor lives does not change its layout
 		}
-		values, err := m.appendValues(room[:0], arg.Value)
+		values, err := m.argumentValues(room[:0], arg.Value)
 		if err != nil {
 			return nil, err
 		}
@@ -193,6 +204,15 @@ func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.
 	return args, nil
 }
 
+// argumentValues is appendValues, except that a numpyNumber stays one until the op is known.
+func (m *machine) argumentValues(room []ops.Value, e syntax.Expr) ([]ops.Value, error) {
+	if _, starred := e.(*syntax.Star); starred {
+		return m.appendValues(room, e)
+	}
+	value, err := m.operand(e)
+	return append(room, value), err
+}
+
 func (m *machine) callBuiltin(e *syntax.Call, run builtinFunc) (ops.Value, error) {
 	args, err := m.appendArguments(nil, e.Args, nil)
 	if err != nil {
@@ -201,7 +221,7 @@ func (m *machine) callBuiltin(e *syntax.Call, run builtinFunc) (ops.Value, error
 	var values []ops.Value
 	for _, arg := range args {
 		if arg.Keyword == "" {
-			values = append(values, arg.Value)
+			values = append(values, plain(arg.Value))
 		} else if syntax.Dotted(e.Callee) != "print" {
 			return nil, outsideSubset("a keyword to this function", arg.Span)
 		}

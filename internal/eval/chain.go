@@ -15,6 +15,9 @@ func (m *machine) runChain(chain *syntax.Chain) (*ops.Tensor, error) {
 	for i := 0; i < len(chain.Stages) && err == nil; i++ {
 		if stage := &chain.Stages[i]; stage.Rules != nil {
 			m.assert(stage.Rules, t)
+		} else if i+1 < len(chain.Stages) && chain.Stages[i+1].Attached && hasOutputs(t.Framework, stage.Name) {
+			i++
+			t, err = m.runStage(picking(stage, &chain.Stages[i]), t)
 		} else {
 			t, err = m.runStage(stage, t)
 		}
@@ -22,10 +25,28 @@ func (m *machine) runChain(chain *syntax.Chain) (*ops.Tensor, error) {
 	return t, err
 }
 
+func hasOutputs(framework ops.Framework, name string) bool {
+	op, err := ops.ForChain(framework, name, false)
+	return err == nil && op.Outputs != nil
+}
+
+// picking reads chunk(2)[1] as Python does: the subscript chooses among the results.
+func picking(stage, subscript *syntax.Stage) *syntax.Stage {
+	joined := *stage
+	joined.Span = stage.Span.To(subscript.Span)
+	joined.Args = append(slices.Clip(stage.Args), syntax.Arg{Keyword: "pick", Value: subscript.Args[0].Value})
+	return &joined
+}
+
 func (m *machine) runSource(source *syntax.Stage) (*ops.Tensor, error) {
 	first := source.Args[0].Value
 	if stored, ok := first.(*syntax.Stored); ok {
 		return m.load(stored)
+	}
+	if name, ok := first.(*syntax.Name); ok && !m.isBound(name.Text, "") {
+		if err := syntax.AmbiguousCross(name.Text); err != nil {
+			return nil, err.At(name.Span)
+		}
 	}
 	m.declaring, m.inShape = true, true
 	shape, err := m.evaluate(first)

@@ -29,6 +29,12 @@ func integer(n int64) ops.Value {
 }
 
 func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
+	value, err := m.operand(e)
+	return plain(value), err
+}
+
+// operand is evaluate for places where it matters that a number is NumPy's.
+func (m *machine) operand(e syntax.Expr) (ops.Value, error) {
 	switch e := e.(type) {
 	case *syntax.Int:
 		return integer(e.Value), nil
@@ -43,7 +49,7 @@ func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
 	case *syntax.Name:
 		return m.name(e)
 	case *syntax.Paren:
-		return m.evaluate(e.Value)
+		return m.operand(e.Value)
 	case *syntax.Tuple:
 		return m.tuple(e)
 	case *syntax.Slice:
@@ -59,9 +65,16 @@ func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
 	case *syntax.Subscript:
 		return m.subscript(e)
 	case *syntax.Outside:
-		return nil, outsideSubset(e.What, e.Span).WithHint("keep only the lines that run")
+		return nil, unreached(e)
 	}
 	return nil, diag.Errorf(diag.Syntax, "this cannot stand here").At(e.Where())
+}
+
+func unreached(e *syntax.Outside) error {
+	if e.What == syntax.AfterDef {
+		return outsideSubset(e.What, e.Span).WithHint("keep one def, and bind its parameters with --let")
+	}
+	return outsideSubset(e.What, e.Span).WithHint("keep only the lines that run")
 }
 
 func (m *machine) format(e *syntax.Format) (ops.Value, error) {
@@ -132,7 +145,7 @@ func (m *machine) operate(operator, text string, span diag.Span, operands ...ops
 	var framework ops.Framework
 	args := make([]ops.Arg, len(operands))
 	for i, operand := range operands {
-		if t, ok := operand.(*ops.Tensor); ok && framework == "" {
+		if t, ok := operand.(*ops.Tensor); ok && (framework == "" || t.Framework == ops.Torch && operator != syntax.IndexOp) {
 			framework = t.Framework
 		}
 		args[i].Value = operand
@@ -141,7 +154,7 @@ func (m *machine) operate(operator, text string, span diag.Span, operands ...ops
 	if op == nil {
 		return nil, diag.Errorf(diag.Unsupported, "tlayout does not know the operator %s on tensors", strings.TrimSuffix(operator, "x")).At(span)
 	}
-	return m.apply(invocation{op, args, ops.AsPython, text, span})
+	return m.apply(invocation{op, args, ops.AsMethod, text, span})
 }
 
 // isTrue is Python's bool.

@@ -26,17 +26,19 @@ type machine struct {
 	sizesAreNamed bool // some source has names in its shape, so ops may bring in more
 	declaring     bool // an unbound name, here, is a named size
 	inShape       bool
+	noGrad        bool
 }
 
 func newMachine(source *diag.Source, program *syntax.Program, options Options, env *dim.Env) *machine {
 	python := program.Chain == nil && program.Statements != nil
+	inferred := options.Framework == "" && program.Framework == string(ops.NumPy)
 	if options.Framework == "" {
 		options.Framework = ops.Framework(program.Framework)
 	}
 	if options.Framework == "" {
 		options.Framework = ops.Torch
 	}
-	report := &Report{Source: source, Framework: options.Framework, Python: python, Env: env, Result: ops.Unnumbered}
+	report := &Report{Source: source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}
 	if program.Chain != nil {
 		report.Steps = make([]Step, 0, len(program.Chain.Stages)+1)
 	}
@@ -64,9 +66,13 @@ func (m *machine) run(program *syntax.Program) *Report {
 	if len(m.Steps) > 0 {
 		m.Framework = m.Steps[0].Tensor.Framework
 	}
-	for _, value := range m.variables {
+	for name, value := range m.variables {
 		m.hold(value)
+		if waiting, ok := value.(pending); ok && waiting.let.Source != m.Source {
+			m.Unused = append(m.Unused, name)
+		}
 	}
+	slices.Sort(m.Unused)
 	return m.Report
 }
 
@@ -111,17 +117,31 @@ type invocation struct {
 }
 
 func (m *machine) bind(in invocation) (*ops.Call, error) {
-	for _, arg := range in.args {
-		if t, ok := arg.Value.(*ops.Tensor); ok && t.Framework != in.op.Framework && in.op.Copies != ops.Creates {
-			return nil, diag.Errorf(diag.Unsupported, "%s's %s is given a %s value", in.op.Framework.Title(), in.op.Name(), t.Framework.Title()).
-				WithHint("cross with torch.from_numpy(…) or .numpy(); --framework says what --let binds").At(in.span)
+	var first *ops.Tensor
+	for i := range in.args {
+		arg := &in.args[i]
+		if in.op.Copies == ops.Computes && !in.op.TakesSizes() {
+			arg.Value = asOperandOf(in.op.Framework, arg.Value)
+		}
+		arg.Value = plain(arg.Value)
+		t, ok := arg.Value.(*ops.Tensor)
+		switch {
+		case !ok || in.op.Copies == ops.Creates:
+		case t.Framework != in.op.Framework:
+			return nil, diag.Errorf(diag.Unsupported, "%s takes a %s value, and this one follows %s", in.op.Called(), in.op.Framework.Title(), t.Framework.Title()).
+				WithHint("--framework says what --let binds; .numpy() and torch.from_numpy cross over").At(in.span)
+		case first == nil:
+			first = t
+		case in.op.Copies == ops.Computes && t.Step != ops.Unnumbered && t.Device != first.Device && t.Rank() > 0 && first.Rank() > 0:
+			return nil, diag.Errorf(diag.Unsupported, "these tensors are on different devices, which few ops allow").
+				WithHint("move one with .to(…); --let binds tensors on the CPU").At(in.span)
 		}
 	}
 	call, err := in.op.Bind(m.Env, in.args, in.spelling)
 	if err != nil {
 		return nil, err.At(in.span)
 	}
-	call.Scope = m
+	call.Scope, call.NoGrad = m, m.noGrad
 	return call, nil
 }
 

@@ -170,7 +170,7 @@ func (m *machine) isUnbound(e syntax.Expr) bool {
 	return false
 }
 
-// floatLimits is what torch.finfo and np.finfo give. Only the type of its fields matters to a layout.
+// floatLimits is what torch.finfo gives. Only the type of its fields matters to a layout.
 type floatLimits struct{}
 
 func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error) {
@@ -182,7 +182,7 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 		if op == nil {
 			return nil, ops.Unknown(of.Framework, name.Text, ops.Attribute).At(name.Span)
 		}
-		return m.apply(invocation{op, []ops.Arg{{Value: of}}, ops.AsPython, name.Text, name.Span})
+		return m.apply(invocation{op, []ops.Arg{{Value: of}}, ops.AsMethod, name.Text, name.Span})
 	case ops.Flags:
 		return m.flag(of, name.Text, name.Span)
 	case string:

@@ -122,6 +122,9 @@ func (m *machine) name(e *syntax.Name) (ops.Value, error) {
 	global, isGlobal := wellKnown(e.Text)
 	// F is as good a name for a size as any; it is the module only before a dot.
 	if slices.Contains(m.Env.Names(), e.Text) || m.declaring && (!isGlobal || e.Text == "F") {
+		if err := m.checkSizeName(e.Text); err != nil {
+			return nil, err.At(e.Span)
+		}
 		m.sizesAreNamed = true
 		return m.Env.Name(e.Text), nil
 	}
@@ -129,6 +132,20 @@ func (m *machine) name(e *syntax.Name) (ops.Value, error) {
 		return global, nil
 	}
 	return nil, m.unbound(e.Text, e.Span)
+}
+
+// checkSizeName refuses the words that are more likely a slip than a size: the dtype in 3x4xf32, and an op that
+// lacks its |.
+func (m *machine) checkSizeName(name string) *diag.Error {
+	const longestLikeASize = len("chunk")
+	if _, isDType := ops.ParseDType(ops.Torch, name); isDType && len(name) > 2 && strings.ContainsAny(name, "0123456789") && name == strings.ToLower(name) {
+		return diag.Errorf(diag.Syntax, "%s is a dtype, not a size", name).WithHint("put a space before it, as in 3x4 %s", name)
+	}
+	if op := ops.Find(m.options.Framework, name, ops.AnyForm); op != nil && !m.inShape && len(name) > longestLikeASize &&
+		(op.Copies == ops.Never || op.Copies == ops.May) && !slices.Contains(m.Env.Names(), name) {
+		return diag.Errorf(diag.Syntax, "%s is an op, not a size", name).WithHint("put a | before it")
+	}
+	return nil
 }
 
 // SizeNamed implements ops.Scope.

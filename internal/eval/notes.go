@@ -60,12 +60,17 @@ func wideOffsetNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 	if _, known := t.Count().Int(); !known {
 		return nil
 	}
-	_, end := t.Extent(env)
-	bytes, _ := end.Int()
-	if largest := bytes/t.DType.Size() - 1; largest > math.MaxInt32 {
-		return ops.Because("past-int32", "the largest offset, %d elements, passes int32: a kernel needs 64-bit indices", largest)
+	first, end := t.Extent(env)
+	smallest, _ := first.FloorDiv(t.ItemSize()).Int()
+	past, _ := end.FloorDiv(t.ItemSize()).Int()
+	if past-1 <= math.MaxInt32 {
+		return nil
 	}
-	return nil
+	consequence := "a kernel needs 64-bit indices"
+	if past-1-smallest <= math.MaxInt32 {
+		consequence = "32-bit indices do only if they count from the tensor's data pointer"
+	}
+	return ops.Because("past-int32", "the largest offset, %d elements, passes int32: %s", past-1, consequence)
 }
 
 func unitStrideNote(env *dim.Env, t *ops.Tensor) *ops.Reason {

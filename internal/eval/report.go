@@ -17,7 +17,10 @@ type Report struct {
 	Result     int      // the step that holds the final value; meaningless after a Failure
 	Failure    *Failure // nil if all went well
 	Assertions []Assertion
-	Printed    []string // what Python's print showed
+	Unused     []string // the bindings that nothing asked for
+	// InferredNumPy is set if bound tensors follow NumPy because the code names it, and no flag said so.
+	InferredNumPy bool
+	Printed       []string // what Python's print showed
 	// Env answers questions about the steps' layouts. With named sizes, its answers join Env.Assumes.
 	Env   *dim.Env
 	Named *Named // nil if every size is a number
@@ -71,6 +74,17 @@ func (f *Failure) Message() string {
 		return "no view has this shape: " + f.Why.Message()
 	}
 	return f.Why.Message()
+}
+
+// Raiser names who would raise: "PyTorch", "NumPy" or "Python".
+func (f *Failure) Raiser() string {
+	switch {
+	case f.Op == nil:
+		return "Python"
+	case f.Op.Name() == ops.FromNumPy:
+		return ops.Torch.Title()
+	}
+	return f.Op.Framework.Title()
 }
 
 func (f *Failure) Error() string {

@@ -23,7 +23,7 @@ func sequence(items []ops.Value, list bool, span diag.Span) (ops.Value, error) {
 		return nil, tooManyItems(span)
 	}
 	if list {
-		return ops.List(items), nil
+		return newList(items), nil
 	}
 	return ops.Tuple(items), nil
 }
@@ -43,10 +43,7 @@ func isContainer(v ops.Value) bool {
 	return ok
 }
 
-func isList(v ops.Value) bool {
-	_, ok := v.(ops.List)
-	return ok
-}
+func isList(v ops.Value) bool { return is[ops.List](v) }
 
 func (m *machine) tuple(e *syntax.Tuple) (ops.Value, error) {
 	items := make([]ops.Value, 0, len(e.Items))
@@ -126,7 +123,7 @@ func (m *machine) iterable(value ops.Value, span diag.Span) (ops.Value, error) {
 		return value, nil
 	}
 	if t.Framework == ops.Torch {
-		return m.applyOrCut(invocation{ops.Find(ops.Torch, "unbind", ops.Method), []ops.Arg{{Value: t}}, ops.AsPython, "unbind(0)", span})
+		return m.applyOrCut(invocation{ops.Find(ops.Torch, "unbind", ops.Method), []ops.Arg{{Value: t}}, ops.AsMethod, "unbind(0)", span})
 	}
 	if t.Rank() == 0 {
 		return nil, pythonRaises(span, "a 0-d array has no rows to unpack")

@@ -10,7 +10,7 @@ import (
 )
 
 func (m *machine) runStatements(statements []syntax.Statement) error {
-	for _, statement := range statements {
+	for i, statement := range statements {
 		value, err := m.runStatement(statement)
 		if err == nil {
 			err = m.takeAsResult(value)
@@ -21,20 +21,22 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 		if _, returns := statement.(*syntax.Return); err != nil {
 			return m.failure(err, statement.Where())
 		} else if returns {
-			return m.runDirectivesAfter(statement, statements)
+			return m.runAfterReturn(statements[i+1:])
 		}
 	}
 	return nil
 }
 
-// runDirectivesAfter runs the assertions that trail a return statement.
-func (m *machine) runDirectivesAfter(last syntax.Statement, statements []syntax.Statement) error {
-	for _, statement := range statements[slices.Index(statements, last)+1:] {
-		if _, ok := statement.(*syntax.Directive); !ok {
-			break
-		}
-		if _, err := m.runStatement(statement); err != nil {
-			return err
+// runAfterReturn runs the assertions that trail a return statement, and refuses code that follows the def.
+func (m *machine) runAfterReturn(rest []syntax.Statement) error {
+	trailing := true
+	for _, statement := range rest {
+		_, isDirective := statement.(*syntax.Directive)
+		outside, isOutside := statement.(*syntax.Outside)
+		if trailing = trailing && isDirective; trailing || isOutside && outside.What == syntax.AfterDef {
+			if _, err := m.runStatement(statement); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -60,7 +62,7 @@ func (m *machine) takeAsResult(value ops.Value) error {
 func (m *machine) runStatement(statement syntax.Statement) (ops.Value, error) {
 	switch s := statement.(type) {
 	case *syntax.Assign:
-		value, err := m.evaluate(s.Value)
+		value, err := m.operand(s.Value)
 		for i := 0; i < len(s.Targets) && err == nil; i++ {
 			value, err = m.assign(s.Targets[i], value, s.Span)
 		}
@@ -80,9 +82,12 @@ func (m *machine) runStatement(statement syntax.Statement) (ops.Value, error) {
 		}
 	case *syntax.Delete:
 		for _, target := range s.Targets {
-			m.hold(m.variables[syntax.Dotted(target)])
-			delete(m.variables, syntax.Dotted(target))
+			if err := m.delete(target); err != nil {
+				return nil, err
+			}
 		}
+	case *syntax.Autograd:
+		m.noGrad = !s.On
 	case *syntax.Assert:
 		return nil, m.pythonAssert(s)
 	case *syntax.Directive:
@@ -155,13 +160,28 @@ func (m *machine) assign(target syntax.Expr, value ops.Value, statement diag.Spa
 	if _, isConstant := constant(name); name == "" || isConstant {
 		return nil, diag.Errorf(diag.Syntax, "nothing can be assigned to this").At(target.Where())
 	}
-	if attribute, ok := target.(*syntax.Attribute); ok {
-		if _, isTensor := m.variables[syntax.Dotted(attribute.Of)].(*ops.Tensor); isTensor && attribute.Name.Text != "requires_grad" {
-			return nil, outsideSubset("setting a tensor's attribute", target.Where())
-		}
+	if attribute, ok := target.(*syntax.Attribute); ok && !m.isUnbound(attribute.Of) {
+		return nil, m.assignAttribute(attribute, value)
 	}
 	m.set(name, value)
 	return value, nil
+}
+
+// assignAttribute sets an attribute of something that has a value. Only requires_grad can be followed.
+func (m *machine) assignAttribute(target *syntax.Attribute, value ops.Value) error {
+	of, err := m.owner(target.Of)
+	if err != nil {
+		return err
+	}
+	t, isTensor := of.(*ops.Tensor)
+	wanted, isFlag := value.(bool)
+	if !isTensor || !isFlag || target.Name.Text != "requires_grad" || t.Framework != ops.Torch || t.Grad == ops.Derived || !t.DType.Inexact() {
+		return outsideSubset("setting this attribute", target.Span)
+	}
+	if t.Grad = ops.Untracked; wanted {
+		t.Grad = ops.Leaf
+	}
+	return nil
 }
 
 func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.Span) (ops.Value, error) {
@@ -193,7 +213,7 @@ func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.
 		var item ops.Value
 		if i == star {
 			taken := len(items) - want + 1
-			target, item, rest = target.(*syntax.Star).Value, ops.List(rest[:taken:taken]), rest[taken:]
+			target, item, rest = target.(*syntax.Star).Value, newList(rest[:taken]), rest[taken:]
 		} else {
 			item, rest = rest[0], rest[1:]
 		}
@@ -225,33 +245,40 @@ func (m *machine) assignItem(target *syntax.Subscript, value ops.Value, statemen
 		return m.operate("[]=", m.textOf(statement), statement, container, index, value)
 	}
 	list, isList := container.(ops.List)
-	if !isList || isContainer(value) {
+	if !isList {
 		return nil, outsideSubset("this assignment to an item", target.Span)
 	}
 	i, err := position(index, len(list), target.Brackets)
-	if err == nil {
-		list[i] = value
-	}
-	return value, err
-}
-
-func (m *machine) update(s *syntax.Update) (ops.Value, error) {
-	left, err := m.evaluate(s.Target)
 	if err != nil {
 		return nil, err
 	}
-	right, err := m.evaluate(s.Value)
+	return value, m.changeList(target.Of, list, slices.Concat(list[:i], []ops.Value{plain(value)}, list[i+1:]))
+}
+
+func (m *machine) update(s *syntax.Update) (ops.Value, error) {
+	left, err := m.operand(s.Target)
+	if err != nil {
+		return nil, err
+	}
+	right, err := m.operand(s.Value)
 	if err != nil {
 		return nil, err
 	}
 	op := s.Op
 	t, inPlace := left.(*ops.Tensor)
-	if inPlace = inPlace && op != "@" && !t.Scalar; inPlace {
+	if inPlace = inPlace && !t.Scalar && (op != "@" || t.Framework == ops.NumPy); inPlace {
 		op += "="
+	}
+	list, isList := left.(ops.List)
+	if more, ok := right.(ops.Tuple); ok && isList {
+		right = ops.List(more)
 	}
 	value, err := m.combine(op, m.textOf(s.Span), s.Span, left, right)
 	if err != nil {
 		return nil, err
+	}
+	if items, ok := ops.Items(value); ok && isList {
+		return value, m.changeList(s.Target, list, items)
 	}
 	// Storing a written view back in its place changes nothing.
 	if _, isItem := s.Target.(*syntax.Subscript); isItem && inPlace && m.Steps[t.Step].Effect != ops.Copy {

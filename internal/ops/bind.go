@@ -15,12 +15,13 @@ type Arg struct {
 	Span    diag.Span
 }
 
-// Spelling is how a call was written. Chains are freer than Python about the parentheses around a list.
-type Spelling bool
+// Spelling is how a call was written, which decides where a list may be given as separate integers.
+type Spelling uint8
 
 const (
-	AsPython Spelling = false
-	AsChain  Spelling = true
+	AsMethod   Spelling = iota // x.permute(0, 2, 1), and operators
+	AsFunction                 // torch.permute(x, (0, 2, 1))
+	AsChain                    // permute 0 2 1; the freest
 )
 
 // Bind matches arguments to the op's parameters and checks their types.
@@ -90,7 +91,8 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 	var first *param
 	for i := b.next; i < len(b.params); i++ {
 		p := &b.params[i]
-		if p.keywordOnly && !(b.spelling == AsChain && p.kind.isWord()) || b.given&(1<<i) != 0 {
+		needsKeyword := p.keywordOnly || p.kind == formatKind
+		if needsKeyword && !(b.spelling == AsChain && p.kind.isWord()) || b.given&(1<<i) != 0 {
 			continue
 		}
 		if first == nil || is[string](value) && !first.kind.isWord() && p.kind.isWord() {
@@ -99,7 +101,8 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		if p.kind.isList() && is[dim.Dim](value) && b.spreads(i) {
 			value, taken = gather(args)
 		}
-		if converted, ok := b.convert(p, value); ok {
+		// A number in a flag's place is more likely a second dim, as in sum(0, 1), than a truth.
+		if converted, ok := b.convert(p, value); ok && !(p.kind == boolKind && isNumber(value) && !is[bool](value)) {
 			if !p.kind.isWord() || i == b.next {
 				b.next = i + 1
 			}
@@ -110,8 +113,13 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 			break
 		}
 	}
-	if first == nil {
-		return 0, diag.Errorf(diag.Syntax, "too many arguments for %s", b.Op.Name()).WithHint("usage: %s", b.Op.Usage())
+	switch {
+	case is[MemoryFormat](value) && b.spelling != AsChain:
+		return 0, diag.Errorf(diag.Syntax, "PyTorch takes a memory format only by keyword").WithHint("write memory_format=torch.%v", value)
+	case is[float64](value) && first != nil && (first.kind.isWord() || first.kind.isList() || first.kind == sizeKind):
+		return 0, diag.Errorf(diag.Syntax, "%s takes integers, and this is a float", b.Op.Called()).WithHint("divide with //")
+	case first == nil || first.kind.isWord() && isNumber(value) && b.next > 1 || first.kind.isWord() && isSequence(value):
+		return 0, diag.Errorf(diag.Syntax, "too many arguments for %s", b.Op.Called()).WithHint("usage: %s", b.Op.Usage())
 	}
 	return 0, first.mismatch(b.Op, value)
 }
@@ -119,8 +127,8 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 // spreads reports whether a list parameter takes separate integers: where Python allows it, and in a chain
 // wherever no later parameter could claim them.
 func (b *binder) spreads(i int) bool {
-	if b.params[i].starred || b.spelling == AsPython {
-		return b.params[i].starred
+	if b.params[i].starred || b.spelling != AsChain {
+		return b.params[i].starred && (b.spelling != AsFunction || i == 0)
 	}
 	return !slices.ContainsFunc(b.params[i+1:], func(p param) bool {
 		return !p.keywordOnly && (p.kind.isList() || p.kind == intKind || p.kind == sizeKind)
@@ -162,7 +170,7 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 }
 
 func (b *binder) unknownKeyword(keyword string) *diag.Error {
-	err := diag.Errorf(diag.Syntax, "%s has no argument %s", b.Op.Name(), diag.Clip(keyword))
+	err := diag.Errorf(diag.Syntax, "%s has no argument %s", b.Op.Called(), diag.Clip(keyword))
 	if other := b.Op.Framework.Other(); b.Op.table != nil {
 		twin := b.Op.table.find(other, b.Op.Name(), AnyForm)
 		if twin != nil && slices.ContainsFunc(twin.params(), func(p param) bool { return p.name == keyword }) {
@@ -177,15 +185,16 @@ func (b *binder) unknownKeyword(keyword string) *diag.Error {
 }
 
 func (b *binder) convert(p *param, v Value) (Value, bool) {
-	if code, ok := v.(string); ok && p.kind == dtypeKind && b.spelling == AsPython && b.Op.Framework == NumPy {
-		return ParseTypeCode(code)
+	if code, ok := v.(string); ok && p.kind == dtypeKind && b.spelling != AsChain {
+		dtype, known := ParseTypeCode(code)
+		return dtype, known && b.Op.Framework == NumPy // PyTorch takes no dtype as a string
 	}
 	return p.convert(v, b.Op.Framework)
 }
 
 func (b *binder) set(i int, value Value) *diag.Error {
 	if b.given&(1<<i) != 0 {
-		return diag.Errorf(diag.Syntax, "%s got %s twice", b.Op.Name(), b.params[i].name)
+		return diag.Errorf(diag.Syntax, "%s got %s twice", b.Op.Called(), b.params[i].name)
 	}
 	if items, _ := Items(value); b.params[i].kind.isList() && len(items) > layout.MaxRank && b.Op.Outputs == nil {
 		return TooManyDims(len(items))

@@ -16,6 +16,8 @@ type Call struct {
 	X   *Tensor // the first argument, if that is a tensor
 	// Scope gives sizes to the axes that an einops pattern leaves open. It may be nil.
 	Scope Scope
+	// NoGrad is set inside no_grad, where results are not tracked and a leaf may be written to.
+	NoGrad bool
 
 	params  []param
 	values  []Value
@@ -33,6 +35,9 @@ type Scope interface {
 // Run applies the op.
 func (c *Call) Run() (Result, error) {
 	result, err := c.Op.Run(c)
+	if c.NoGrad && err == nil && result.Tensor != nil && result.Tensor.Grad == Derived && result.Tensor.Storage.ID == Unnumbered {
+		result.Tensor.Grad = Untracked
+	}
 	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil {
 		result = c.afterScalar(result)
 	}
@@ -101,7 +106,7 @@ func (c *Call) dtype(fallback layout.DType) layout.DType {
 }
 
 func (c *Call) missing(name string) *diag.Error {
-	return diag.Errorf(diag.Syntax, "%s needs its %s argument", c.Op.Name(), name).WithHint("usage: %s", c.Op.Usage())
+	return diag.Errorf(diag.Syntax, "%s needs its %s argument", c.Op.Called(), name).WithHint("usage: %s", c.Op.Usage())
 }
 
 // delegate runs another op of the same framework on x, for ops that the framework defines by others.
@@ -114,7 +119,7 @@ func (c *Call) delegate(name string, x *Tensor, values ...Value) (Result, error)
 	if op == nil {
 		return Result{}, diag.Errorf(diag.Unsupported, "%s needs %s, which tlayout does not know", c.Op.Name(), name)
 	}
-	inner, err := op.Bind(c.Env, args, AsPython)
+	inner, err := op.Bind(c.Env, args, AsMethod)
 	if err != nil {
 		return Result{}, err
 	}

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -20,7 +21,7 @@ func ForChain(framework Framework, name string, pattern bool) (*Op, *diag.Error)
 		}
 	}
 	if found != nil {
-		return found, nil
+		return found.calledBy(name), nil
 	}
 	if op := Find(framework, name, AnyForm); op != nil {
 		return nil, diag.Errorf(diag.Unsupported, "%s does not turn one tensor into another, so it is no step of a chain", name).
@@ -47,10 +48,12 @@ func Unknown(framework Framework, name string, forms Form) *diag.Error {
 		return diag.Errorf(diag.Unsupported, "tlayout does not know %s's %s in this form", framework.Title(), name).
 			WithHint("it knows %s", op.Python())
 	}
-	other := Find(framework.Other(), name, AnyForm)
-	if other == nil {
-		return diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).
-			WithHint(ListingHint).Suggesting(name, Names(framework, forms))
+	// Python may name a real op that tlayout lacks, so there a kindred name is no typo, and the other framework's
+	// op is no mix-up unless its row says so.
+	other, inPython := Find(framework.Other(), name, AnyForm), forms != AnyForm
+	if other == nil || inPython && (other.Counterpart == "" || forms != Method && forms != Attribute) {
+		names := slices.DeleteFunc(Names(framework, forms), func(known string) bool { return inPython && strings.Contains(name, known) })
+		return diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).WithHint(ListingHint).Suggesting(name, names)
 	}
 	err := diag.Errorf(diag.Unsupported, "%s is a %s op, and this tensor follows %s", name, other.Framework.Title(), framework.Title())
 	if other.Counterpart == "" {
@@ -98,7 +101,7 @@ func (f Form) Prefix(framework Framework) string {
 func (op *Op) Python() string {
 	var ways []string
 	for form := Method; form < Builtin; form <<= 1 {
-		if way := form.Prefix(op.Framework) + op.Name(); op.Forms&form == Attribute {
+		if way := form.Prefix(op.Framework) + op.Called(); op.Forms&form == Attribute {
 			ways = append(ways, way)
 		} else if op.Forms&form != 0 {
 			ways = append(ways, way+"(…)")

@@ -5,9 +5,11 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/tlayout/tlayout/internal/dim"
 )
@@ -79,6 +81,7 @@ type Op struct {
 	Framework Framework // set from the family
 	Family    string    // likewise
 
+	alias  string // the name that it was found by, if not its main one
 	table  *table
 	params func() []param
 }
@@ -87,6 +90,18 @@ type Op struct {
 func (op *Op) Name() string {
 	name, _, _ := strings.Cut(op.Names, " ")
 	return name
+}
+
+// Called returns the name that the op was found by, for messages.
+func (op *Op) Called() string { return cmp.Or(op.alias, op.Name()) }
+
+func (op *Op) calledBy(name string) *Op {
+	if name == op.Name() || !unicode.IsLetter(rune(name[0])) {
+		return op
+	}
+	aliased := *op
+	aliased.alias = name
+	return &aliased
 }
 
 // InChains reports whether the op can be a step of a chain: it takes one tensor and gives one.
@@ -154,7 +169,7 @@ var theTable = sync.OnceValue(func() *table {
 func (t *table) find(framework Framework, name string, forms Form) *Op {
 	for _, op := range t.byName[name] {
 		if op.Framework == framework && op.Forms&forms != 0 {
-			return op
+			return op.calledBy(name)
 		}
 	}
 	return nil

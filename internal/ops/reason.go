@@ -112,9 +112,12 @@ func (m *Merge) wordedIn(env *dim.Env) string {
 	if inBytes {
 		unit = " bytes"
 	}
-	return fmt.Sprintf("dims %d and %d merge only if stride[%d] is %s × %s = %v%s, but it is %v",
-		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, Factor(env.Simplify(m.In.Axes[m.Inner].Size)), Factor(env.Simplify(inner)),
-		env.Simplify(need), unit, env.Simplify(have))
+	product := fmt.Sprintf("size[%d] × stride[%[1]d]", m.Inner)
+	if _, known := need.Int(); known {
+		product = Factor(env.Simplify(m.In.Axes[m.Inner].Size)) + " × " + Factor(env.Simplify(inner))
+	}
+	return fmt.Sprintf("dims %d and %d merge only if stride[%d] is %s = %v%s, but it is %v",
+		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, product, env.Simplify(need), unit, env.Simplify(have))
 }
 
 // Factor writes a size so that it reads rightly beside a multiplication sign.

@@ -107,7 +107,7 @@ func (op *Op) Usage() string {
 	if op.InChains() || len(params) > 0 && params[0].name == "x" {
 		params = params[1:]
 	}
-	words := []string{op.Name()}
+	words := []string{op.Called()}
 	for _, p := range params {
 		word := strings.ToUpper(p.name)
 		if p.kind.isList() {
@@ -272,7 +272,7 @@ func (op *Op) takes(kinds ...kind) bool {
 func (p *param) mismatch(op *Op, v Value) *diag.Error {
 	if sizes, ok := Sizes(v); ok && (p.kind == intsKind || p.kind == intKind && !isSequence(v)) {
 		name := dim.Product(sizes).Names()
-		return diag.Errorf(diag.Unsupported, "%s needs a number for %s, not %s", op.Name(), p.name, Repr(v)).
+		return diag.Errorf(diag.Unsupported, "%s needs a number for %s, not %s", op.Called(), p.name, Repr(v)).
 			WithHint("bind %s with --let", strings.Join(name, " and "))
 	}
 	word, isWord := v.(string)
@@ -281,11 +281,14 @@ func (p *param) mismatch(op *Op, v Value) *diag.Error {
 			return err
 		}
 	}
+	if dtype, known := ParseDType(Torch, word); known && op.Framework == Torch {
+		return diag.Errorf(diag.Syntax, "%s takes no dtype as a string here", op.Called()).WithHint("write torch.%s", dtype)
+	}
 	if isWord && p.kind.isWord() && p.kind != orderKind {
-		return diag.Errorf(diag.Syntax, "%s is no dtype, memory format or other word that %s takes", diag.Clip(word), op.Name()).
+		return diag.Errorf(diag.Syntax, "%s is no dtype, memory format or other word that %s takes", diag.Clip(word), op.Called()).
 			WithHint("usage: %s", op.Usage()).Suggesting(word, op.Words())
 	}
-	return diag.Errorf(diag.Syntax, "%s takes %s for %s, not %s", op.Name(), p.kind.describe(), p.name, diag.Clip(Repr(v))).
+	return diag.Errorf(diag.Syntax, "%s takes %s for %s, not %s", op.Called(), p.kind.describe(), p.name, diag.Clip(Repr(v))).
 		WithHint("usage: %s", op.Usage())
 }
 

@@ -28,7 +28,7 @@ func torchWriteOps() []Op {
 
 // written is the result of an op that has written into its input.
 func (k *kernel) written() (Result, error) {
-	if k.X.Grad == Leaf && k.X.RequiresGrad() {
+	if k.X.Grad == Leaf && k.X.RequiresGrad() && !k.NoGrad {
 		return Result{}, reject(onAutograd, "autograd forbids writing to a tensor made with requires_grad=True, or to a view of one; "+
 			"write to its detach(), or under no_grad")
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
@@ -145,12 +146,8 @@ func (p *Page) cause(r *eval.Report, why *ops.Reason, args []ops.Arg) {
 
 func (p *Page) rejection(r *eval.Report) {
 	failure := r.Failure
-	raiser := "Python"
-	if failure.Op != nil {
-		raiser = failure.Op.Framework.Title()
-	}
 	p.Gap()
-	lead := fmt.Sprintf("%s rejects step %d", raiser, failure.Step)
+	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
 	if source := failure.Place.Source; source.Name != "" || r.Python {
 		lead += " " + locate(source, failure.Place.Span)
 	}
@@ -166,6 +163,12 @@ func (p *Page) notes(r *eval.Report) {
 	notes := stepNotes(r)
 	for _, note := range r.ResultNotes() {
 		notes = append(notes, note.Message())
+	}
+	if r.InferredNumPy && len(r.Steps) > 0 && r.Steps[0].Place.Source != r.Source {
+		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; --framework torch overrides that")
+	}
+	if len(r.Unused) > 0 && r.Failure == nil {
+		notes = append(notes, "nothing uses --let "+diag.Clip(strings.Join(r.Unused, ", ")))
 	}
 	for i, note := range notes {
 		if i == 0 {

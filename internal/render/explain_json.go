@@ -106,16 +106,17 @@ func (e *Explanation) conditionsJSON(w *jsonWriter, step int) {
 func layoutJSON(w *jsonWriter, t *ops.Tensor) {
 	w.key("shape").list(t.Rank(), func(d int) { w.size(t.Axes[d].Size) })
 	w.key("dtype").word(t.DType.String())
+	// PyTorch's are whole even where named sizes hide it.
 	start, allWhole := len(w.key("strides").text), true
 	w.list(t.Rank(), func(d int) {
 		stride, whole := t.InElements(t.Axes[d].Stride)
-		allWhole = allWhole && whole
+		allWhole = allWhole && (whole || t.Framework == ops.Torch)
 		w.size(stride)
 	})
 	if !allWhole {
 		w.text = append(w.text[:start], "null"...)
 	}
-	if offset, whole := t.InElements(t.Offset); whole {
+	if offset, whole := t.InElements(t.Offset); whole || t.Framework == ops.Torch {
 		w.key("offset").size(offset)
 	} else {
 		w.key("offset").raw("null")

@@ -16,7 +16,7 @@ func (p *Page) conditionalCopy(r, example *eval.Report, i int) {
 	case when.Always():
 		p.Lead(Costly, lead, "%s at every size.", bytes)
 	case step.Why == nil:
-		p.Lead(Costly, lead, "%s inside if %v.", bytes, when)
+		p.Lead(Costly, lead, "%s of its operands if %v.", bytes, when)
 	default:
 		p.Lead(Costly, lead, "%s if %v; otherwise it %s.", bytes, when, otherwise(r, i))
 	}

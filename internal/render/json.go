@@ -3,8 +3,9 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strconv"
-	"unicode"
+	"unicode/utf8"
 
 	"github.com/tlayout/tlayout/internal/dim"
 )
@@ -18,7 +19,24 @@ func Marshal(value any) ([]byte, error) {
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return line.Bytes(), err
+	return escapeHiddenControls(line.Bytes()), err
+}
+
+// escapeHiddenControls escapes what JSON allows raw but a terminal would act on: C1 and bidirectional controls.
+func escapeHiddenControls(line []byte) []byte {
+	isHidden := func(r rune) bool { return r > '~' && isControl(r) }
+	if !bytes.ContainsFunc(line, isHidden) {
+		return line
+	}
+	var escaped []byte
+	for _, r := range string(line) {
+		if isHidden(r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	return escaped
 }
 
 // Size is a dim.Dim in JSON: a number, or a Python expression in a string.
@@ -88,7 +106,7 @@ func (w *jsonWriter) strings(texts []string) { w.list(len(texts), func(i int) { 
 
 func (w *jsonWriter) string(text string) {
 	for _, r := range text {
-		if r < ' ' || r == '"' || r == '\\' || r > unicode.MaxLatin1 {
+		if r < ' ' || r == '"' || r == '\\' || r > '~' && r != '×' {
 			w.value(text)
 			return
 		}

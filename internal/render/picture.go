@@ -48,7 +48,10 @@ var stripLabels = [...]string{"offset", "holds", "read"}
 
 // shades are pale colours of the 256-colour palette, to go under black text: a hue for each row of the input,
 // deepening along it.
-var shades = [...][3]uint8{{224, 217, 210}, {195, 153, 111}, {230, 229, 221}, {194, 157, 114}, {225, 183, 177}, {223, 216, 215}, {159, 123, 80}}
+var shades = [...][4]uint8{
+	{224, 217, 210, 203}, {195, 153, 117, 75}, {230, 229, 227, 220}, {194, 157, 120, 77},
+	{225, 183, 177, 171}, {223, 216, 215, 208}, {159, 123, 87, 44},
+}
 
 func shadeOf(element picture.Element) uint8 {
 	hue := shades[(element.Row+int64(3*element.Input))%int64(len(shades))]

@@ -19,9 +19,10 @@ const (
 )
 
 const (
-	svgInk   = "#1f2328"
-	svgFaint = "#59636e"
-	svgAlarm = "#b3261e"
+	svgInk    = "#1f2328"
+	svgFaint  = "#59636e"
+	svgAlarm  = "#b3261e"
+	svgCostly = "#a0209c"
 )
 
 // canvas collects shapes and how far they reach.
@@ -38,7 +39,7 @@ func SVG(r *eval.Report, pictures []picture.Picture, inBytes bool) []byte {
 		d := labelled(r, &pictures[i], inBytes)
 		ink := svgInk
 		if r.Steps[pictures[i].Step].Copied() {
-			ink = svgAlarm
+			ink = svgCostly
 		}
 		c.text(svgMargin, y, d.title, ink, ` font-weight="bold"`)
 		y += svgRow + 4

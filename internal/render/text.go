@@ -24,11 +24,12 @@ func Width(text string) int {
 	return twwidth.WidthWithOptions(text, twwidth.Options{})
 }
 
+func isControl(r rune) bool {
+	return unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
 // EscapeControls writes out the characters that could move a terminal's cursor or reorder what it shows.
 func EscapeControls(text string) string {
-	isControl := func(r rune) bool {
-		return unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-	}
 	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, isControl) {
 		return text
 	}
@@ -86,7 +87,8 @@ func lastBreak(start, text string) int {
 	for space := last; space > 0 && last-space < reach; space = strings.LastIndexByte(start[:space], ' ') {
 		before, _ := utf8.DecodeLastRuneInString(text[:space])
 		after, _ := utf8.DecodeRuneInString(text[space+1:])
-		if !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
+		isLetterCross := strings.HasSuffix(text[:space], " x") || strings.HasPrefix(text[space:], " x ") // × under --ascii
+		if !isLetterCross && !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
 			return space
 		}
 	}

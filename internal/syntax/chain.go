@@ -142,8 +142,8 @@ func (p *parser) nextStage() bool {
 
 func (p *parser) source() Stage {
 	start := p.peek().span
-	if word := p.peek(); word.isName() && hasAmbiguousCross(word.text) && p.ahead(1).is(cross) {
-		p.fail(ambiguousCross(word.text))
+	if word := p.peek(); word.isName() && p.ahead(1).is(cross) {
+		p.refuseAmbiguous(word.text)
 	}
 	shape := p.crossed()
 	if p.peek().is(",") && isSize(shape) {
@@ -188,8 +188,9 @@ func isSize(e Expr) bool {
 func (p *parser) stage() Stage {
 	start := p.peek().span
 	if p.peek().is("[") {
+		attached := !p.peek().spaced && p.at > 0 && p.tokens[p.at-1].is(")")
 		index := p.subscript()
-		return Stage{Node: p.since(start), Name: IndexOp, Args: []Arg{{Value: index}}}
+		return Stage{Node: p.since(start), Name: IndexOp, Args: []Arg{{Value: index}}, Attached: attached}
 	}
 	if p.accept("."); !p.peek().isName() {
 		p.unexpected("an op")
@@ -207,7 +208,7 @@ func (p *parser) stage() Stage {
 		if !p.peek().is("[") || p.peek().spaced {
 			stage.Args = append(stage.Args, p.looseArguments()...)
 		}
-	case t.is("[") && !t.spaced && p.holdsSlice():
+	case t.is("[") && !t.spaced && (p.holdsSlice() || name.Text == "T" || name.Text == "mT"):
 	default:
 		stage.Args = p.looseArguments()
 	}
@@ -256,8 +257,8 @@ func (p *parser) crossed() Expr {
 	}
 	sizes := append(make([]Expr, 0, 4), first)
 	for p.accept(cross) {
-		if t := p.peek(); t.isName() && !t.spaced && hasAmbiguousCross(t.text) {
-			p.fail(ambiguousCross(t.text))
+		if t := p.peek(); t.isName() && !t.spaced {
+			p.refuseAmbiguous(t.text)
 		} else if !startsValue(t) {
 			p.unexpected("another size")
 		}

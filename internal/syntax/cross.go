@@ -115,17 +115,19 @@ func looksCrossed(word string) bool {
 	return false
 }
 
-// hasAmbiguousCross reports whether a name inside a shape such as batchxseqx768 might be two.
-func hasAmbiguousCross(name string) bool {
+// AmbiguousCross returns an error if a name that stands for a shape, or in one such as batchxseqx768, might be two.
+func AmbiguousCross(name string) *diag.Error {
 	for i := 1; i < len(name)-1; i++ {
 		if name[i] == 'x' && name[i-1] != '_' && name[i+1] != '_' {
-			return true
+			return diag.Errorf(diag.Syntax, "%s could be one size or several", diag.Clip(name)).
+				WithHint("write the shape with commas, as in (%s, …)", diag.Clip(strings.ReplaceAll(name, "x", ", ")))
 		}
 	}
-	return false
+	return nil
 }
 
-func ambiguousCross(name string) *diag.Error {
-	return diag.Errorf(diag.Syntax, "%s could be one size or several", diag.Clip(name)).
-		WithHint("write the shape with commas, as in (%s, …)", diag.Clip(strings.ReplaceAll(name, "x", ", ")))
+func (p *parser) refuseAmbiguous(name string) {
+	if err := AmbiguousCross(name); err != nil {
+		p.fail(err)
+	}
 }

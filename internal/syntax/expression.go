@@ -242,7 +242,9 @@ func (p *parser) integer() Expr {
 		return &Int{Node{p.take().span}, int64(t.text[0] - '0')}
 	}
 	value, err := strconv.ParseInt(strings.ReplaceAll(t.text, "_", ""), 10, 64)
-	if errors.Is(err, strconv.ErrRange) {
+	if err == nil && value > 0 && t.text[0] == '0' {
+		p.fail(diag.Errorf(diag.Syntax, "a number cannot start with 0").WithHint("a comma separates sizes; write 1024, not 1,024"))
+	} else if errors.Is(err, strconv.ErrRange) {
 		p.fail(diag.Errorf(diag.Limit, "%s does not fit in a 64-bit integer", diag.Clip(t.text)))
 	} else if err != nil {
 		p.fail(diag.Errorf(diag.Syntax, "%s is neither a number nor a name", diag.Clip(t.text)))

@@ -123,13 +123,27 @@ func (l *lexer) next() *diag.Error {
 
 func (l *lexer) comment(start int) {
 	l.at = l.skip(start, func(r rune) bool { return r != '\n' })
-	const marker = "tlayout:"
-	comment := l.text[start:l.at]
-	before, _, found := strings.Cut(comment, marker)
-	if lead := strings.TrimSpace(Fold(before)); found && (lead == "" || strings.HasSuffix(lead, "#")) {
-		span := diag.Span{Start: start + len(before) + len(marker), End: l.at}
-		l.directives = append(l.directives, token{kind: directiveToken, spaced: true, text: "#", span: span})
+	if body, found := DirectiveIn(l.text[start:l.at]); found {
+		l.directives = append(l.directives, token{kind: directiveToken, spaced: true, text: "#", span: diag.Span{Start: start + body, End: l.at}})
 	}
+}
+
+// DirectiveIn returns where the words after "tlayout:" start in a comment, given without its #. The marker may be in
+// any case, and before "assert" may lack its colon: an assertion that is passed over would be a check that passes.
+func DirectiveIn(comment string) (body int, found bool) {
+	const marker = "tlayout"
+	for at := 0; at+len(marker) <= len(comment); at++ {
+		if comment[at]|0x20 != 't' || !strings.EqualFold(comment[at:at+len(marker)], marker) {
+			continue
+		}
+		lead := strings.TrimSpace(Fold(comment[:at]))
+		rest, hasColon := strings.CutPrefix(strings.TrimLeft(comment[at+len(marker):], " \t"), ":")
+		if !hasColon {
+			rest, hasColon = strings.CutPrefix(rest, "：")
+		}
+		return len(comment) - len(rest), (lead == "" || strings.HasSuffix(lead, "#")) && (hasColon || strings.HasPrefix(rest, "assert "))
+	}
+	return 0, false
 }
 
 func (l *lexer) wordOrNumber() *diag.Error {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -69,10 +70,17 @@ func namedFramework(tokens []token) string {
 		case "torch", "nn":
 			return "torch"
 		case "numpy", "np":
-			framework = "numpy"
+			if imported || !isPlainMath(tokens[min(i+2, len(tokens)-1)].text) {
+				framework = "numpy"
+			}
 		}
 	}
 	return framework
+}
+
+// isPlainMath reports whether PyTorch code, too, commonly takes this name from NumPy.
+func isPlainMath(name string) bool {
+	return slices.Contains([]string{"pi", "e", "inf", "nan", "sqrt", "prod", "log", "log2"}, name)
 }
 
 func (p *parser) peek() *token { return p.ahead(0) }
@@ -139,7 +147,7 @@ func (p *parser) unexpected(wanted string) {
 	}
 	switch t := p.peek(); t.kind {
 	case endToken, newlineToken, directiveToken:
-		p.fail(diag.Errorf(diag.Syntax, "expected %s here", wanted))
+		p.fail(diag.Errorf(diag.Syntax, "expected %s", wanted))
 	default:
 		p.fail(diag.Errorf(diag.Syntax, "expected %s, found %q", wanted, diag.Clip(p.text[t.span.Start:t.span.End])))
 	}

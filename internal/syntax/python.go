@@ -6,14 +6,18 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// statements parses straight-line Python. Indentation is ignored: the only blocks allowed, one def and with,
-// run from top to bottom. Parsing stops at the first statement outside the subset.
+// statements parses straight-line Python. It stops at the first statement outside the subset.
 func (p *parser) statements() []Statement {
 	var list []Statement
-	inDef := false
+	var open blocks
 	for p.err == nil {
 		t := p.peek()
-		if what := blockOutsideSubset(t, inDef); what != "" {
+		if end := p.leave(&open, t); end != nil {
+			if list = append(list, end); isOutside(end) {
+				return list
+			}
+		}
+		if what := blockOutsideSubset(t, open.inDef); what != "" {
 			return append(list, &Outside{Node{t.span}, what})
 		}
 		switch {
@@ -24,11 +28,11 @@ func (p *parser) statements() []Statement {
 		case t.kind == directiveToken:
 			list = append(list, p.directive())
 		case t.is("@"):
-			p.skipUntil(never)
+			list = append(list, p.decorator(&open)...)
 		case t.isWord("def"):
-			list, inDef = append(list, p.def()...), true
+			list = append(list, p.def(&open)...)
 		case t.isWord("with"):
-			list = append(list, p.with()...)
+			list = append(list, p.with(&open)...)
 		case t.isWord("import") || t.isWord("from"):
 			list = append(list, p.imports()...)
 			p.endStatement()
@@ -38,6 +42,11 @@ func (p *parser) statements() []Statement {
 		}
 	}
 	return nil
+}
+
+func isOutside(s Statement) bool {
+	_, ok := s.(*Outside)
+	return ok
 }
 
 func blockOutsideSubset(t *token, inDef bool) string {
@@ -115,53 +124,6 @@ func (p *parser) assignment() Statement {
 
 func isUpdate(t *token) bool {
 	return t.kind == punctToken && len(t.text) > 1 && strings.HasSuffix(t.text, "=") && binaryPower(t) == anyPower && t.text != ":="
-}
-
-// def parses a function's header, and returns the defaults of its parameters.
-func (p *parser) def() []Statement {
-	p.take()
-	p.name()
-	p.expect("(")
-	var defaults []Statement
-	for more := true; more; more = p.accept(",") {
-		parameter := p.peek()
-		p.skipUntil(func(t *token) bool { return t.is("=") || t.is(",") })
-		if p.accept("=") {
-			value := p.expression()
-			defaults = append(defaults, &Default{p.since(parameter.span), parameter.text, value})
-		}
-	}
-	p.expect(")")
-	p.skipUntil(func(t *token) bool { return t.is(":") })
-	p.expect(":")
-	return defaults
-}
-
-// with parses the header of a with block. Only contexts that leave layouts and dtypes alone may be passed over.
-func (p *parser) with() []Statement {
-	keyword := p.take()
-	harmless := true
-	for more := true; more; more = p.accept(",") {
-		harmless = harmless && isHarmlessContext(p.expression())
-		p.skipUntil(func(t *token) bool { return t.is(":") || t.is(",") })
-	}
-	if p.expect(":"); harmless {
-		return nil
-	}
-	return []Statement{&Outside{Node{keyword.span}, "a with block other than no_grad or inference_mode"}}
-}
-
-func isHarmlessContext(e Expr) bool {
-	call, ok := e.(*Call)
-	if !ok {
-		return false
-	}
-	path := Dotted(call.Callee)
-	switch path[strings.LastIndex(path, ".")+1:] {
-	case "no_grad", "inference_mode", "record_function", "errstate":
-		return true
-	}
-	return false
 }
 
 // Dotted returns the text of a name such as self.a.b, or "" for any other expression.

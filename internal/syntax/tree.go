@@ -30,6 +30,8 @@ type Stage struct {
 	Name  string // IndexOp for a subscript
 	Args  []Arg
 	Rules []Rule // only for an assert
+	// Attached is set for a subscript that touches the stage before it, as in chunk(2)[1].
+	Attached bool
 }
 
 // IndexOp is the name of a stage that is a subscript, such as [:, ::2].
@@ -180,6 +182,11 @@ type (
 	Return struct {
 		Node
 		Value Expr
+	}
+	// Autograd marks where a no_grad block starts or ends.
+	Autograd struct {
+		Node
+		On bool
 	}
 	// Delete is del Targets.
 	Delete struct {

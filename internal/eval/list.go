@@ -1,0 +1,110 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Lists are never changed in place: the variable gets a new one. That is Python's behaviour as long as nothing else
+// refers to the list, so changeList refuses the rest.
+
+// newList returns a list with a backing array of its own, which is what identifies it, even when it is empty.
+func newList(items []ops.Value) ops.List { return append(make(ops.List, 0, len(items)+1), items...) }
+
+func sameList(a, b ops.List) bool { return cap(a) > 0 && cap(b) > 0 && &a[:1][0] == &b[:1][0] }
+
+func holdsList(v ops.Value, list ops.List) bool {
+	if other, ok := v.(ops.List); ok && sameList(other, list) {
+		return true
+	}
+	items, _ := ops.Items(v)
+	return slices.ContainsFunc(items, func(item ops.Value) bool { return holdsList(item, list) })
+}
+
+// changeList gives the variable that target names new items.
+func (m *machine) changeList(target syntax.Expr, list ops.List, items []ops.Value) error {
+	const mostVariables = 1000 // the search for other references is linear in them
+	name := syntax.Dotted(target)
+	_, isVariable := m.variables[name]
+	shared := !isVariable || len(m.variables) > mostVariables
+	for other, value := range m.variables {
+		if shared = shared || other != name && holdsList(value, list); shared {
+			return outsideSubset("changing a list that something else refers to", target.Where())
+		}
+	}
+	changed, err := sequence(items, true, target.Where())
+	if err == nil {
+		m.set(name, changed)
+	}
+	return err
+}
+
+func (m *machine) callListMethod(e *syntax.Call, method *syntax.Attribute, list ops.List) (ops.Value, error) {
+	args, err := m.appendArguments(nil, e.Args, nil)
+	if err != nil {
+		return nil, err
+	}
+	var result ops.Value
+	items := slices.Clone([]ops.Value(list))
+	switch name := method.Name.Text; {
+	case name == "append" && len(args) == 1:
+		items = append(items, plain(args[0].Value))
+	case name == "extend" && len(args) == 1:
+		var more []ops.Value
+		more, err = m.itemsOf(args[0].Value, args[0].Span)
+		items = append(items, more...)
+	case name == "insert" && len(args) == 2:
+		var at int
+		if at, err = plainInt(args[0].Value, args[0].Span); at < 0 {
+			at += len(items)
+		}
+		items = slices.Insert(items, min(max(at, 0), len(items)), plain(args[1].Value))
+	case name == "pop" && len(args) <= 1:
+		result, items, err = withoutItem(items, append(args, ops.Arg{Value: number(-1)})[0].Value, e.Span)
+	case name == "reverse" && len(args) == 0:
+		slices.Reverse(items)
+	default:
+		return nil, outsideSubset("this use of a list", method.Name.Span)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, m.changeList(method.Of, list, items)
+}
+
+func withoutItem(items []ops.Value, index ops.Value, span diag.Span) (removed ops.Value, rest []ops.Value, err error) {
+	i, err := position(index, len(items), span)
+	if err != nil {
+		return nil, nil, err
+	}
+	return items[i], slices.Concat(items[:i], items[i+1:]), nil
+}
+
+// delete is del of one target.
+func (m *machine) delete(target syntax.Expr) error {
+	if name := syntax.Dotted(target); name != "" {
+		m.hold(m.variables[name])
+		delete(m.variables, name)
+		return nil
+	}
+	item, isItem := target.(*syntax.Subscript)
+	if !isItem {
+		return outsideSubset("this del", target.Where())
+	}
+	list, isList := m.variables[syntax.Dotted(item.Of)].(ops.List)
+	if !isList {
+		return outsideSubset("del of anything but a name or a list's item", target.Where())
+	}
+	index, err := m.evaluate(item.Index)
+	if err != nil {
+		return err
+	}
+	_, rest, err := withoutItem(list, index, item.Brackets)
+	if err != nil {
+		return err
+	}
+	return m.changeList(item.Of, list, rest)
+}
