@@ -196,11 +196,7 @@ func failureFinding(report *eval.Report) *Finding {
 	failure := report.Failure
 	finding := &Finding{Rule: string(failure.Kind), Message: failure.Message(), At: Locate(failure.Place.Source, failure.Place.Span)}
 	if finding.Error = !report.Rejected(); !finding.Error {
-		raiser := "Python"
-		if failure.Op != nil {
-			raiser = failure.Op.Framework.Title()
-		}
-		finding.Message = raiser + " rejects this: " + finding.Message
+		finding.Message = failure.Raiser() + " rejects this: " + finding.Message
 		finding.Notes = causeNotes(report, failure.Why, failure.Args)
 	}
 	finding.hint(failure.Hint)

@@ -47,6 +47,9 @@ func (m *machine) callListMethod(e *syntax.Call, method *syntax.Attribute, list 
 	if err != nil {
 		return nil, err
 	}
+	if changed, ok := m.variables[syntax.Dotted(method.Of)].(ops.List); ok {
+		list = changed // an argument may have changed it, as in s.append(s.pop(0))
+	}
 	var result ops.Value
 	items := slices.Clone([]ops.Value(list))
 	switch name := method.Name.Text; {

@@ -38,7 +38,7 @@ func (m *machine) importName(s *syntax.Import) {
 	}
 	names := []string{s.Name}
 	if framework, form := formOf(s.Path); s.Name == "*" && form != 0 {
-		names = ops.Names(framework, form)
+		names = append(ops.Names(framework, form), "newaxis", "pi", "inf")
 	}
 	for _, name := range names {
 		path := s.Path

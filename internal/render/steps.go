@@ -146,12 +146,9 @@ func memory(env *dim.Env, step *eval.Step) Cell {
 }
 
 func (p *Page) stepTable(rows []stepRow, way arrangement, python bool) *Table {
-	unit, contiguous := "", "contiguous"
+	unit := ""
 	if p.Bytes {
 		unit = "byte "
-	}
-	if way > roomy {
-		contiguous = "contig"
 	}
 	hasOffsets := way == roomy || slices.ContainsFunc(rows, func(r stepRow) bool { return r.offset != "0" && r.offset != "" })
 	hasLines := python && slices.ContainsFunc(rows, func(r stepRow) bool { return r.line != "" && r.line != "1" })
@@ -173,12 +170,7 @@ func (p *Page) stepTable(rows []stepRow, way arrangement, python bool) *Table {
 	add(way < stacked, Column{Title: unit + "strides"}, func(r *stepRow) Cell { return Text(Plain, r.strides) })
 	add(way == stacked, Column{Title: "shape / " + unit + "strides", Narrowest: 22}, func(r *stepRow) Cell { return Cell{Lines: []string{r.shape, r.strides}} })
 	add(hasOffsets, Column{Title: unit + "offset", Right: true, Narrowest: 10}, func(r *stepRow) Cell { return Text(Plain, r.offset) })
-	add(true, Column{Title: contiguous}, func(r *stepRow) Cell {
-		if way > roomy {
-			return Text(Plain, strings.Replace(r.contiguous, "channels_last", "CL", 1))
-		}
-		return Text(Plain, r.contiguous)
-	})
+	add(true, Column{Title: way.contiguity("contiguous")}, func(r *stepRow) Cell { return Text(Plain, way.contiguity(r.contiguous)) })
 	add(true, Column{Title: "memory", Narrowest: 10}, func(r *stepRow) Cell {
 		if effect, size, found := strings.Cut(r.memory.Lines[0], " "); found && way == stacked && len(r.memory.Lines) == 1 {
 			return Cell{[]string{effect, size}, r.memory.Style} // the row has two lines anyway
