@@ -84,7 +84,7 @@ func torchNewTensor(c *Call) (Result, error) {
 
 // runFunction is delegate for a function whose arguments include keywords, or no tensor.
 func (c *Call) runFunction(name string, args ...Arg) (Result, error) {
-	inner, err := c.Op.table.find(c.Op.Framework, name, Function).Bind(c.Env, args, AsPython)
+	inner, err := c.Op.table.find(c.Op.Framework, name, Function).Bind(c.Env, args, AsMethod)
 	if err != nil {
 		return Result{}, err
 	}
