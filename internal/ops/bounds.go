@@ -26,7 +26,7 @@ func (c *Call) checkFilled(l layout.Layout) error {
 	case value == nil, c.Op.Framework == NumPy && is[float64](value): // NumPy casts a float as it would an array
 		return nil
 	case c.Op.Framework == NumPy:
-		return checkFits(value, l.DType)
+		return c.checkFits(value, l.DType)
 	case l.DType == layout.Float16 && c.isOne(l.Count()): // a lone element overflows to infinity
 		return nil
 	}
@@ -63,7 +63,7 @@ func (c *Call) checkElement(number Value, dtype layout.DType) error {
 	if c.Op.Framework == Torch {
 		return checkTorchHolds(number, dtype)
 	}
-	return checkFits(truncated(number), dtype)
+	return c.checkFits(truncated(number), dtype)
 }
 
 // checkDraws checks randint's bounds. A lone bound is the upper one.
@@ -87,5 +87,16 @@ func (c *Call) checkDraws(low, high Value, dtype layout.DType) error {
 	case dtype == layout.Bool && (!c.atLeast(first, 0) || !c.Env.NeedLessEq(last, dim.Of(1))):
 		return reject(outOfRange, "integers from %v to %v do not fit in bool", first, last)
 	}
-	return cmp.Or(checkFits(first, dtype), checkFits(last, dtype), checkTorchHolds(last, dtype))
+	return cmp.Or(c.checkFits(first, dtype), c.checkFits(last, dtype), checkTorchHolds(last, dtype))
+}
+
+// scaled adds the check on alpha to add and sub.
+func scaled(rule pointwise) pointwise {
+	return func(k *kernel, operands ...operand) (layout.Layout, error) {
+		result, err := rule(k, operands...)
+		if err == nil && is[float64](k.Value("alpha")) && !result.DType.Inexact() {
+			err = reject(wrongDType, "the result is %s, so alpha cannot be a float", result.DType)
+		}
+		return result, err
+	}
 }

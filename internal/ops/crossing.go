@@ -29,11 +29,16 @@ func toNumPy(c *Call) (Result, error) {
 	if err := c.checkCrossing(); err != nil {
 		return Result{}, err
 	}
+	if c.X.Device != "" && c.flag("force") {
+		result, err := c.converted(c.X.DType, "")
+		result.Tensor.Framework, result.Tensor.Grad = NumPy, Untracked
+		return result, err
+	}
 	if c.X.Device != "" {
 		return Result{}, reject(badArgument, "NumPy cannot read memory on %s; call cpu first", c.X.Device)
 	}
 	array := c.X.viewed(c.X.Placed())
-	array.Framework, array.Borrowed, array.ReadOnly = NumPy, nil, false
+	array.Framework, array.Borrowed, array.ReadOnly, array.Grad = NumPy, nil, false, Untracked
 	if array.Empty(c.Env) {
 		array.Layout = c.numpyLike("C", array.DType)
 	}

@@ -121,12 +121,12 @@ func (u ufunc) apply(k *kernel, operands ...operand) (layout.Layout, error) {
 
 func (u ufunc) checkNumbers(k *kernel, operands []operand, reads layout.DType) error {
 	for _, o := range operands {
-		if err := checkFits(o.number, reads); err != nil && !u.anyNumber {
+		if err := k.checkFits(o.number, reads); err != nil && !u.anyNumber {
 			return err
 		}
 	}
 	if u.isPower && !operands[0].Empty(k.Env) { // the loop objects, and only if it runs
-		return checkIntegerPower(operands[1], reads)
+		return k.checkIntegerPower(operands[1], reads)
 	}
 	return nil
 }
@@ -175,10 +175,10 @@ func (k *kernel) writtenArray() (Result, error) {
 func numpyClip(k *kernel) (layout.Layout, error) {
 	result, err := ufunc{takes: anyDType, anyNumber: true}.apply(k, k.operands()...)
 	if low, _ := AsFloat(k.Value("min")); low > 0 {
-		err = cmp.Or(err, checkFits(k.Value("min"), result.DType))
+		err = cmp.Or(err, k.checkFits(k.Value("min"), result.DType))
 	}
 	if high, _ := AsFloat(k.Value("max")); high < 0 {
-		err = cmp.Or(err, checkFits(k.Value("max"), result.DType))
+		err = cmp.Or(err, k.checkFits(k.Value("max"), result.DType))
 	}
 	return result, err
 }
@@ -194,7 +194,7 @@ func numpyRound(k *kernel) (layout.Layout, error) {
 }
 
 func numpyFill(k *kernel) (Result, error) {
-	if err := checkFits(k.Value("value"), k.X.DType); err != nil {
+	if err := k.checkFits(k.Value("value"), k.X.DType); err != nil {
 		return Result{}, err
 	}
 	return k.writtenArray()
@@ -210,7 +210,7 @@ func numpyWhere(k *kernel) (Result, error) {
 		return Result{}, err
 	}
 	dtype := numpyResultType(operands[1:]...)
-	if err := cmp.Or(checkFits(operands[1].number, dtype), checkFits(operands[2].number, dtype)); err != nil {
+	if err := cmp.Or(k.checkFits(operands[1].number, dtype), k.checkFits(operands[2].number, dtype)); err != nil {
 		return Result{}, err
 	}
 	order := layout.IteratorOrder(k.Env, shape, layoutsOf(operands)...)

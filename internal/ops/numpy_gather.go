@@ -89,8 +89,11 @@ func numpyAssign(k *kernel) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if t := k.tensor("value"); t != nil && t.Rank() > 0 && len(items) == k.X.Rank() && all(items, is[dim.Dim]) {
+		return Result{}, reject(wrongRank, "one element takes a number or a 0-d array, not an array of shape %v", Shape(t.Shape()))
+	}
 	value, err := k.checkScatter(s, block)
-	if err = cmp.Or(err, checkFits(value.number, k.X.DType)); err != nil {
+	if err = cmp.Or(err, k.checkFits(value.number, k.X.DType)); err != nil {
 		return Result{}, err
 	}
 	return k.writtenArray()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -116,8 +117,26 @@ func numpyResultType(operands ...operand) layout.DType {
 	return arrays
 }
 
-// checkFits rejects a Python integer that an integer dtype cannot hold.
-func checkFits(number Value, dtype layout.DType) error {
+// checkFits rejects a Python integer that an integer dtype cannot hold, be it a number or made of named sizes.
+func (c *Call) checkFits(number Value, dtype layout.DType) error {
+	size, isInteger := number.(dim.Dim)
+	if !isInteger || !dtype.Integer() {
+		return checkNumberFits(number, dtype)
+	}
+	unsigned, narrow := dtype.Class() == layout.Unsigned, dtype.Size() < 8
+	half := int64(1) << (8*dtype.Size() - 1)
+	low, high := -half, half-1
+	if unsigned {
+		low, high = 0, 2*half-1
+	}
+	if (unsigned || narrow) && !c.atLeast(size, low) || narrow && !c.Env.NeedLessEq(size, dim.Of(high)) {
+		return reject(outOfRange, "%v does not fit in %s", size, dtype)
+	}
+	return nil
+}
+
+// checkNumberFits is checkFits for a known number, which may be a float.
+func checkNumberFits(number Value, dtype layout.DType) error {
 	value, known := AsFloat(number)
 	if !known || !dtype.Integer() {
 		return nil
@@ -134,8 +153,8 @@ func checkFits(number Value, dtype layout.DType) error {
 }
 
 // checkIntegerPower rejects a negative Python integer as the exponent of integers.
-func checkIntegerPower(exponent operand, dtype layout.DType) error {
-	if value, known := AsFloat(exponent.number); known && value < 0 && !dtype.Inexact() {
+func (c *Call) checkIntegerPower(exponent operand, dtype layout.DType) error {
+	if value, isInteger := exponent.number.(dim.Dim); isInteger && !dtype.Inexact() && !c.atLeast(value, 0) {
 		return reject(badArgument, "integers have no negative integer powers; convert them to a float dtype first")
 	}
 	return nil

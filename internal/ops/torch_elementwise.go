@@ -35,8 +35,8 @@ func torchElementwiseOps() []Op {
 		withInPlace("logical_not", unarySignature, torchLogicalNot, "Whether each element is zero."),
 		withInPlace("nan_to_num", "x, nan: number = 0, posinf: number = None, neginf: number = None", preserving(anyDType),
 			"Replace NaN and the infinities."),
-		withInPlace("add", binarySignature+alphaOption, promoting(anyDType), "Also written +. Operands broadcast and promote."),
-		withInPlace("sub subtract", binarySignature+alphaOption, torchSub, "Also written -."),
+		withInPlace("add", binarySignature+alphaOption, scaled(promoting(anyDType)), "Also written +. Operands broadcast and promote."),
+		withInPlace("sub subtract", binarySignature+alphaOption, scaled(torchSub), "Also written -."),
 		withInPlace("mul multiply", binarySignature, promoting(anyDType), "Also written *."),
 		withInPlace("div divide true_divide", binarySignature+", *, rounding_mode: str = None", torchDiv, "Also written /."),
 		withInPlace("floor_divide remainder fmod", binarySignature, promoting(reals), "Also written // and %."),
@@ -218,7 +218,7 @@ func torchPow(k *kernel, operands ...operand) (layout.Layout, error) {
 	case exponent.number == nil:
 		return k.iterate(common, common, operands...)
 	}
-	if err := checkIntegerPower(exponent, common); err != nil {
+	if err := k.checkIntegerPower(exponent, common); err != nil {
 		return layout.Layout{}, err
 	}
 	return k.iterate(common, common, base)

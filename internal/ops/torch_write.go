@@ -133,7 +133,7 @@ func checkTorchHolds(v Value, dtype layout.DType) error {
 	switch {
 	case !known:
 	case dtype == layout.Uint8 && is[float64](v) || dtype.Class() == layout.Signed:
-		return checkFits(v, dtype)
+		return checkNumberFits(v, dtype)
 	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
 		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
 		return reject(outOfRange, "%s does not fit in %s", Repr(v), dtype)

@@ -57,6 +57,14 @@ class Dice(random.Random):
             return self.choice((low - 1, high + 1))
         return self.randint(low, max(low, high))
 
+    def sections(self) -> tuple[int | list[int], int]:
+        """A count of sections or the indices to cut at, and which piece to take."""
+        if self.chance(0.5):
+            count = self.between(1, 3)
+            return count, self.randrange(max(count, 1))
+        indices = [self.randint(-3, 6) for _ in range(self.randint(1, 3))]
+        return indices, self.between(0, len(indices))
+
     def factors(self, product: int, count: int) -> list[int]:
         """The given count of sizes, at least one, with the given product."""
         sizes = []

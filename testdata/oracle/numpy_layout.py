@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .dice import Dice
 from .indexing import basic_index
 from .sources import any_dtype
-from .spelling import Op, Word, attribute, call, function, letter, method, numpy_word, splat
+from .spelling import Op, Word, attribute, call, function, letter, method, numpy_word, pick, splat
 
 Array = NDArray[Any]
 
@@ -45,6 +45,10 @@ def moveaxis(dice: Dice, x: Array) -> Op:
         return call(dice, "np.moveaxis", source=dice.dim(x.ndim), destination=dice.dim(x.ndim))
     moved = dice.dims(x.ndim)
     return call(dice, "np.moveaxis", source=moved, destination=dice.dims(x.ndim, max(1, dice.near(len(moved)))))
+
+
+def rollaxis(dice: Dice, x: Array) -> Op:
+    return call(dice, "np.rollaxis", required=1, axis=dice.dim(x.ndim), start=dice.between(-x.ndim, x.ndim))
 
 
 def reshape(dice: Dice, x: Array) -> Op:
@@ -97,6 +101,22 @@ def index(dice: Dice, x: Array) -> Op:
 
 def flip(dice: Dice, x: Array) -> Op:
     return call(dice, "np.flip", required=0, axis=axis_or_axes(dice, x.ndim))
+
+
+def flip_fixed_axis(dice: Dice, x: Array) -> Op:
+    return function(dice, dice.choice(("np.flipud", "np.fliplr")))
+
+
+def at_least(dice: Dice, x: Array) -> Op:
+    return function(dice, f"np.atleast_{dice.randint(1, 3)}d")
+
+
+def split(dice: Dice, x: Array) -> Op:
+    sections, output = dice.sections()
+    if dice.chance(0.3):
+        return pick(function(dice, f"np.{dice.choice('hvd')}split", sections), output)
+    name = dice.choice(("np.split", "np.array_split", "np.array_split"))
+    return pick(function(dice, name, sections, axis=dice.dim(x.ndim)), output)
 
 
 def rot90(dice: Dice, x: Array) -> Op:
@@ -164,10 +184,10 @@ OPS: tuple[Callable[[Dice, Array], Op], ...] = (
     *(transpose, reshape, index) * 4,
     *(ravel, astype) * 2,
     *(swapaxes, moveaxis, copy, squeeze, expand_dims, broadcast_to, flip, rot90, diagonal, sliding_window_view),
-    *(as_strided, make_contiguous, view, tile),
+    *(as_strided, make_contiguous, view, tile, rollaxis, flip_fixed_axis, at_least, split),
 )
-NEED_TWO_DIMS = (rot90, diagonal)
-NEED_ONE_DIM = (swapaxes, moveaxis, sliding_window_view)
+NEED_TWO_DIMS = (rot90, diagonal, flip_fixed_axis)
+NEED_ONE_DIM = (swapaxes, moveaxis, sliding_window_view, rollaxis, split)
 
 
 def random_op(dice: Dice, x: Array) -> Op:

@@ -153,6 +153,23 @@ def chunk(dice: Dice, x: Tensor) -> Op:
     return pick(call(dice, "torch|chunk", chunks=chunks, dim=dim), _output(dice, count))
 
 
+def tensor_split(dice: Dice, x: Tensor) -> Op:
+    sections, output = dice.sections()
+    if dice.chance(0.3):
+        return pick(method(dice, f"{dice.choice('hvd')}split", sections), output)
+    return pick(method(dice, "tensor_split", sections, dim=dice.dim(x.ndim)), output)
+
+
+def at_least(dice: Dice, x: Tensor) -> Op:
+    return function(dice, f"torch.atleast_{dice.randint(1, 3)}d")
+
+
+def conjugate(dice: Dice, x: Tensor) -> Op:
+    if x.is_complex():  # tlayout has no rule for the conjugate flag
+        return attribute("real")
+    return attribute("mH") if dice.chance(0.3) else call(dice, dice.choice(("torch|adjoint", "torch|conj")))
+
+
 def unbind(dice: Dice, x: Tensor) -> Op:
     dim = dice.dim(x.ndim)
     return pick(call(dice, "torch|unbind", dim=dim), _output(dice, size_at(x, dim)))
@@ -225,10 +242,10 @@ OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
     *(transpose, permute, view, reshape, index) * 3,
     *(matrix_transpose, flatten, expand, contiguous, to, complex_view) * 2,
     *(movedim, unflatten, squeeze, unsqueeze, narrow, select, diagonal, unfold, as_strided, split, chunk, unbind),
-    *(clone, view_dtype, flip, repeat),
+    *(clone, view_dtype, flip, repeat, tensor_split, at_least, conjugate),
 )
 NEED_TWO_DIMS = (diagonal,)
-NEED_ONE_DIM = (unflatten, narrow, select, split, chunk, unbind)
+NEED_ONE_DIM = (unflatten, narrow, select, split, chunk, unbind, tensor_split)
 
 
 def random_op(dice: Dice, x: Tensor) -> Op:
