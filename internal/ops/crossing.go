@@ -29,6 +29,9 @@ func toNumPy(c *Call) (Result, error) {
 	if err := c.checkCrossing(); err != nil {
 		return Result{}, err
 	}
+	if c.X.RequiresGrad() && !c.NoGrad && !c.flag("force") {
+		return Result{}, reject(onAutograd, "the tensor requires grad, which NumPy cannot track; call detach first")
+	}
 	if c.X.Device != "" && c.flag("force") {
 		result, err := c.converted(c.X.DType, "")
 		result.Tensor.Framework, result.Tensor.Grad = NumPy, Untracked

@@ -127,7 +127,7 @@ func (c *Call) trueIndices(mask indexArray) []indexArray {
 	arrays := make([]indexArray, mask.Rank())
 	for position, v := range mask.values {
 		if number, _ := AsFloat(v); number != 0 {
-			for d, index := range unravel(int64(position), mask.Shape()) {
+			for d, index := range mask.IndexAt(int64(position)) {
 				arrays[d].values = append(arrays[d].values, dim.Of(index))
 			}
 		}
@@ -140,16 +140,6 @@ func (c *Call) trueIndices(mask indexArray) []indexArray {
 		arrays[d].Layout = rowMajor(c.Env, []dim.Dim{dim.Of(int64(count))}, layout.Int64)
 	}
 	return arrays
-}
-
-// unravel returns the index of the element at a row-major position. The sizes must be numbers above 0.
-func unravel(position int64, shape []dim.Dim) []int64 {
-	index := make([]int64, len(shape))
-	for d, size := range slices.Backward(shape) {
-		n, _ := size.Int()
-		index[d], position = position%n, position/n
-	}
-	return index
 }
 
 // block returns the shape that the index arrays broadcast to.
@@ -224,7 +214,7 @@ func (c *Call) gatherMoves(s selection, block []dim.Dim, to layout.Layout) []Mov
 	_, place := s.rest()
 	moves := make([]Move, count)
 	for position := range count {
-		m, at := Move{c.X, c.X.viewed(s.view).Placed(), to}, unravel(position, block)
+		m, at := Move{c.X, c.X.viewed(s.view).Placed(), to}, rowMajor(c.Env, block, layout.Int64).IndexAt(position)
 		for _, index := range at {
 			m.To = m.To.Select(place, dim.Of(index))
 		}

@@ -31,6 +31,12 @@ func resamplers() []resampler {
 			"The mean of each window; keeps channels_last."},
 		{"adaptive_avg_pool2d", "AdaptiveAvgPool2d", "output_size: sizes", Computes, computing(torchAdaptivePool),
 			"Average down to a given height and width; keeps channels_last."},
+		{"max_pool1d", "MaxPool1d", pool + "dilation: sizes = 1, *, ceil_mode: bool = False", Computes, computing(torchMaxPool1D),
+			"The largest of each window along the last dim."},
+		{"avg_pool1d", "AvgPool1d", pool + "ceil_mode: bool = False, count_include_pad: bool = True", Computes, computing(asImage(torchPool)),
+			"As avg_pool2d, on an image of height 1."},
+		{"adaptive_avg_pool1d", "AdaptiveAvgPool1d", "output_size: sizes", Computes, computing(asImage(torchAdaptivePool)),
+			"As adaptive_avg_pool2d, on an image of height 1."},
 		{"interpolate", "Upsample", "size: sizes = None, scale_factor: any = None, mode: str = nearest, align_corners: bool = None, " +
 			"recompute_scale_factor: bool = None, antialias: bool = False", Computes, computing(torchInterpolate),
 			"Resize the dims after the channels; keeps channels_last."},

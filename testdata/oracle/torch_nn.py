@@ -243,11 +243,22 @@ def embedding(dice: Dice, x: Tensor) -> Op:
     return expression(f"nn.Embedding(3, {dice.size()})({indices})")
 
 
+def pool_sequence(dice: Dice, x: Tensor) -> Op:
+    if x.numel() == 0 or not x.is_floating_point() or (x.ndim not in (2, 3) and not dice.slips()):
+        return activation(dice, x)
+    if dice.chance(0.3):
+        op = function(dice, "F.adaptive_avg_pool1d", dice.randint(1, 3))
+        return profiled(op) if x.element_size() > 2 else op  # a 16-bit mean converts its result too
+    name = dice.choice(("F.max_pool1d", "F.avg_pool1d"))
+    window = (dice.randint(1, 3), dice.randint(1, 2), dice.choice((0, 0, 1)))
+    return profiled(function(dice, name, *window, ceil_mode=dice.chance(0.3)))
+
+
 OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
     *(matmul,) * 4,
     *(linear, attention, convolution, layer_norm, einsum) * 2,
     *(activation, softmax, dropout, channel_norm, fixed_rank_product, pixel_shuffle, resample, embedding),
-    computed_weight,
+    *(computed_weight, pool_sequence),
 )
 PRODUCTS = (matmul, computed_weight, fixed_rank_product, linear, einsum, attention, convolution)
 
