@@ -19,16 +19,15 @@ func (c *Call) checkOptions(dtype layout.DType) error {
 	return nil
 }
 
-// checkFilled checks that a new tensor can hold its fill value.
-func (c *Call) checkFilled(l layout.Layout) error {
-	value := c.Value("fill_value")
+// checkFilled checks that a tensor can hold its fill value.
+func (c *Call) checkFilled(l layout.Layout, value Value) error {
 	switch {
-	case value == nil, c.Op.Framework == NumPy && is[float64](value): // NumPy casts a float as it would an array
+	case c.Op.Framework == NumPy && is[float64](value): // NumPy casts a float as it would an array
 		return nil
 	case c.Op.Framework == NumPy:
 		return c.checkFits(value, l.DType)
-	case l.DType == layout.Float16 && c.isOne(l.Count()): // a lone element overflows to infinity
-		return nil
+	case l.DType == layout.Float16 && checkTorchHolds(value, l.DType) != nil && c.isOne(l.Count()):
+		return nil // a lone element overflows to infinity
 	}
 	return checkTorchHolds(value, l.DType)
 }
@@ -40,7 +39,7 @@ func filled(construct func(*Call) (Result, error)) func(*Call) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		return result, c.checkFilled(result.Tensor.Layout)
+		return result, c.checkFilled(result.Tensor.Layout, c.Value("fill_value"))
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 
 // torchAdoptOps lists the constructors that take data, and keep its memory where they can.
 func torchAdoptOps() []Op {
+	// The sizes are listed one by one, because a starred list would not tell Tensor(2, 3) from Tensor((2, 3)).
+	const dataOrSizes = "data: any = None, size1: size = None, size2: size = None, size3: size = None, size4: size = None"
 	rows := []Op{
 		{Names: "as_tensor", Signature: "data: any, *, dtype: dtype = None, device: device = None", Forms: Function, Copies: Creates,
 			Run: torchAsTensor, Help: "As tensor, but a tensor or an array of the right dtype keeps its memory."},
@@ -28,7 +30,7 @@ func torchAdoptOps() []Op {
 		{"Tensor FloatTensor", layout.Float32}, {"DoubleTensor", layout.Float64}, {"HalfTensor", layout.Float16},
 		{"LongTensor", layout.Int64}, {"IntTensor", layout.Int32}, {"ByteTensor", layout.Uint8}, {"BoolTensor", layout.Bool},
 	} {
-		rows = append(rows, Op{Names: class.names, Signature: "data: any = None, *sizes: sizes = None", Forms: Function, Copies: Creates,
+		rows = append(rows, Op{Names: class.names, Signature: dataOrSizes, Forms: Function, Copies: Creates,
 			Run: typedTensor(class.dtype), Help: "A tensor of " + class.dtype.String() + ", from sizes, nested lists or an array."})
 	}
 	return rows
@@ -100,8 +102,9 @@ func typedTensor(dtype layout.DType) func(*Call) (Result, error) {
 		case data == nil:
 			return c.create([]dim.Dim{dim.Of(0)}, dtype)
 		case is[dim.Dim](data):
-			return c.create(slices.Concat(c.sizes("data"), c.sizes("sizes")), dtype)
-		case c.Has("sizes") || isNumber(data):
+			shape, _ := Sizes(Tuple(slices.DeleteFunc(slices.Clone(c.values), func(v Value) bool { return v == nil })))
+			return c.create(shape, dtype)
+		case c.Has("size1") || isNumber(data):
 			return Result{}, reject(badArgument, "%s takes sizes, or else one list or array", c.Op.Name())
 		case is[Tuple](data) && areSizes:
 			return Result{}, unsupportedForm("a tuple here, which is a shape if it is a torch.Size and data if not",

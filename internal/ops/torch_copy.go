@@ -14,8 +14,8 @@ func torchCopyOps() []Op {
 		{Names: "clone", Signature: "x, memory_format: format = None", Forms: Method | Function, Copies: Always, Run: torchClone,
 			Counterpart: "copy", Help: "Copy, keeping the order of the strides unless a format is given."},
 		{Names: "to", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
-			Signature: "x, device: device = None, dtype: dtype = None, other: tensor = None, non_blocking: bool = False, " +
-				"copy: bool = False, memory_format: format = None",
+			Signature: "x, device: device = None, dtype: dtype = None, non_blocking: bool = False, copy: bool = False, " +
+				"other: tensor = None, _non_blocking: bool = False, memory_format: format = None",
 			Help: "Convert to a dtype, memory format or device; does nothing if the tensor seems to match."},
 		{Names: "cpu", Signature: "x", Forms: Method, Copies: May, Run: toDevice("cpu"), Help: "Move to the CPU."},
 		{Names: "cuda", Signature: "x, *, non_blocking: bool = False", Forms: Method, Copies: May, Run: toDevice("cuda"), Help: "Move to the GPU."},

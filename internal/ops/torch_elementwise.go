@@ -49,7 +49,7 @@ func torchElementwiseOps() []Op {
 		withInPlace("bitwise_left_shift bitwise_right_shift", binarySignature, promoting(integers), "Also written << and >>."),
 		withInPlace("clamp clip", "x, min: operand = None, max: operand = None", torchClamp, "Limit to a range."),
 		withInPlace("clamp_min clamp_max", "x, min|max: operand", torchClamp, "Limit on one side."),
-		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promoting(numeric), "x + value × tensor1 × tensor2."),
+		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promoting(numeric), "x + value * tensor1 * tensor2."),
 		[]Op{
 			pointwiseOp("maximum minimum", "x, other: tensor", promoting(ordered), "The larger or smaller of each pair."),
 			pointwiseOp("isnan", unarySignature, torchIsNaN, "Whether each element is NaN."),

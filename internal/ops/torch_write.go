@@ -111,7 +111,7 @@ func (k *kernel) checkTorchCopy(target *Tensor, from operand) error {
 }
 
 func torchFill(k *kernel) (Result, error) {
-	if err := k.checkFillValue(); err != nil {
+	if err := cmp.Or(checkRank(k.named("value"), 0, 0), k.checkFilled(k.X.Layout, k.Value("value"))); err != nil {
 		return Result{}, err
 	}
 	if k.tensor("value") != nil {
