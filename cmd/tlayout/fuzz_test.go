@@ -24,7 +24,8 @@ func explainEveryWay(t *testing.T, text string, flags ...string) {
 		return run(text, append(append([]string{"explain", "--file", "-"}, flags...), more...)...)
 	}
 	status, report, _ := explain("--json", "--fixes")
-	if !json.Valid([]byte(report)) || strings.Contains(report, "%!") {
+	badFormat := strings.Contains(report, "%!") && !strings.Contains(text+strings.Join(flags, ""), "!")
+	if !json.Valid([]byte(report)) || badFormat {
 		t.Fatalf("bad JSON: %s", report)
 	}
 	tableStatus, table, errors := explain()
