@@ -112,6 +112,7 @@ func TestLimitsHoldExactly(t *testing.T) {
 		"steps":           {"3x4" + strings.Repeat("|T", 10_000), "3x4" + strings.Repeat("|T", 10_001)},
 		"Python steps":    {"torch.zeros(3)" + strings.Repeat(".T", 10_000), "torch.zeros(3)" + strings.Repeat(".T", 10_001)},
 		"text":            {padded(1 << 20), padded(1<<20 + 1)},
+		"named steps":     {"(A, B, C, D) | T | reshape -1" + strings.Repeat("|T", 100), "(A, B, C, D, E, F, G, H) | T | reshape A B C D E F G H" + strings.Repeat("|T", 9000)},
 		"items":           {"torch.zeros(len((1,) * 4096))", "torch.zeros(len((1,) * 4097))"},
 	} {
 		if below := explainWith(t, pair[0]); below.Failure != nil {

@@ -16,24 +16,29 @@ func newList(items []ops.Value) ops.List { return append(make(ops.List, 0, len(i
 
 func sameList(a, b ops.List) bool { return cap(a) > 0 && cap(b) > 0 && &a[:1][0] == &b[:1][0] }
 
-func holdsList(v ops.Value, list ops.List) bool {
+func (m *machine) holdsList(v ops.Value, list ops.List) bool {
 	if other, ok := v.(ops.List); ok && sameList(other, list) {
 		return true
 	}
 	items, _ := ops.Items(v)
-	return slices.ContainsFunc(items, func(item ops.Value) bool { return holdsList(item, list) })
+	m.itemsSearched += 1 + len(items)
+	return slices.ContainsFunc(items, func(item ops.Value) bool { return m.holdsList(item, list) })
 }
 
 // changeList gives the variable that target names new items.
 func (m *machine) changeList(target syntax.Expr, list ops.List, items []ops.Value) error {
-	const mostVariables = 1000 // the search for other references is linear in them
+	const mostSearched = 10_000_000
 	name := syntax.Dotted(target)
 	_, isVariable := m.variables[name]
-	shared := !isVariable || len(m.variables) > mostVariables
+	shared := !isVariable
 	for other, value := range m.variables {
-		if shared = shared || other != name && holdsList(value, list); shared {
-			return outsideSubset("changing a list that something else refers to", target.Where())
-		}
+		shared = shared || other != name && m.holdsList(value, list)
+	}
+	if shared {
+		return outsideSubset("changing a list that something else refers to", target.Where())
+	}
+	if m.itemsSearched > mostSearched {
+		return diag.Errorf(diag.Limit, "the program changes lists too often for the number of its variables").At(target.Where())
 	}
 	changed, err := sequence(items, true, target.Where())
 	if err == nil {

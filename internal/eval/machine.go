@@ -14,12 +14,13 @@ import (
 // machine is one run of a program.
 type machine struct {
 	*Report
-	options      Options
-	current      *diag.Source // the text being run: the main one, or a binding's
-	variables    map[string]ops.Value
-	calls        map[string]*syntax.Let // what --let 'f()=…' declared
-	lastEdge     layout.Edge
-	printedBytes int
+	options       Options
+	current       *diag.Source // the text being run: the main one, or a binding's
+	variables     map[string]ops.Value
+	calls         map[string]*syntax.Let // what --let 'f()=…' declared
+	lastEdge      layout.Edge
+	itemsSearched int // for other references to a list that is changed
+	printedBytes  int
 	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.
 	allocated dim.Dim
 

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -13,6 +14,11 @@ type Named struct {
 	*dim.Cases[*Report]
 }
 
+const (
+	maxNamedSteps = 200_000 // over all cases, which are all kept in memory
+	textPerStep   = 50      // so that a long program without steps counts too
+)
+
 // explore runs a program once for each case of its named sizes, and returns the generic case.
 func explore(first *Report, lets []syntax.Let, once func(*dim.Env) *Report) *Report {
 	ranges := map[string]dim.Range{}
@@ -21,7 +27,18 @@ func explore(first *Report, lets []syntax.Let, once func(*dim.Env) *Report) *Rep
 			ranges[let.Name] = dim.Range(*let.Range)
 		}
 	}
-	cases, err := dim.Explore(ranges, once)
+	work := 0
+	cases, err := dim.Explore(ranges, func(env *dim.Env) *Report {
+		if work > maxNamedSteps {
+			return first
+		}
+		report := once(env)
+		work += max(len(report.Steps), len(report.Source.Text)/textPerStep)
+		return report
+	})
+	if work > maxNamedSteps {
+		err = fmt.Errorf("the cases of the named sizes take more than %d steps in all; bind %s with --let", maxNamedSteps, first.Env.Names()[0])
+	}
 	if err != nil {
 		first.Failure = &Failure{Kind: diag.Limit, Step: len(first.Steps), Place: Place{Source: first.Source}, message: err.Error()}
 		return first

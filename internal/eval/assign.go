@@ -1,0 +1,154 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// assign stores a value, and returns what the statement then stands for.
+func (m *machine) assign(target syntax.Expr, value ops.Value, statement diag.Span) (ops.Value, error) {
+	switch target := target.(type) {
+	case *syntax.Paren:
+		return m.assign(target.Value, value, statement)
+	case *syntax.Tuple:
+		return m.unpack(target, value, statement)
+	case *syntax.Subscript:
+		return m.assignItem(target, value, statement)
+	}
+	name := syntax.Dotted(target)
+	if _, isConstant := constant(name); name == "" || isConstant {
+		return nil, diag.Errorf(diag.Syntax, "nothing can be assigned to this").At(target.Where())
+	}
+	if attribute, ok := target.(*syntax.Attribute); ok && !m.isUnbound(attribute.Of) {
+		return nil, m.assignAttribute(attribute, value)
+	}
+	m.set(name, value)
+	return value, nil
+}
+
+// assignAttribute sets an attribute of something that has a value. Only requires_grad can be followed.
+func (m *machine) assignAttribute(target *syntax.Attribute, value ops.Value) error {
+	of, err := m.owner(target.Of)
+	if err != nil {
+		return err
+	}
+	t, isTensor := of.(*ops.Tensor)
+	wanted, isFlag := value.(bool)
+	if !isTensor || !isFlag || target.Name.Text != "requires_grad" || t.Framework != ops.Torch || t.Grad == ops.Derived || !t.DType.Inexact() {
+		return outsideSubset("setting this attribute", target.Span)
+	}
+	if t.Grad = ops.Untracked; wanted {
+		t.Grad = ops.Leaf
+	}
+	return nil
+}
+
+func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.Span) (ops.Value, error) {
+	star := slices.IndexFunc(targets.Items, func(e syntax.Expr) bool { _, ok := e.(*syntax.Star); return ok })
+	want := len(targets.Items)
+	if t, ok := value.(*ops.Tensor); ok && t.Rank() == want && m.wasBoundInParentheses(t) {
+		return nil, diag.Errorf(diag.Syntax, "--let bound %s as a tensor, and this reads like sizes", m.Steps[t.Step].Text).
+			WithHint("bind numbers in brackets, as in [7, 7], or a tensor with x, as in 7x7").At(targets.Span)
+	}
+	value, err := m.iterable(value, targets.Span)
+	if err != nil {
+		return nil, err
+	}
+	if cut, ok := value.(*pieces); ok && star < 0 {
+		if !m.Env.NeedEq(cut.count, number(want)) {
+			return nil, pythonRaises(targets.Span, "%s cannot take %v pieces", diag.Count(want, "name"), cut.count)
+		}
+		cut.count = number(want)
+	}
+	items, err := m.itemsOf(value, targets.Span)
+	if err != nil {
+		return nil, err
+	}
+	if star < 0 && len(items) != want || len(items) < want-1 {
+		return nil, pythonRaises(targets.Span, "%s cannot take %s", diag.Count(want, "name"), diag.Count(len(items), "value"))
+	}
+	rest := items
+	for i, target := range targets.Items {
+		var item ops.Value
+		if i == star {
+			taken := len(items) - want + 1
+			target, item, rest = target.(*syntax.Star).Value, newList(rest[:taken]), rest[taken:]
+		} else {
+			item, rest = rest[0], rest[1:]
+		}
+		if _, err := m.assign(target, item, statement); err != nil {
+			return nil, err
+		}
+	}
+	return ops.Tuple(items), nil
+}
+
+func (m *machine) wasBoundInParentheses(t *ops.Tensor) bool {
+	if t.Step == ops.Unnumbered {
+		return false
+	}
+	step := &m.Steps[t.Step]
+	return step.Effect == ops.Input && step.Place.Source != m.Source && strings.HasPrefix(step.Text, "(") && strings.HasSuffix(step.Text, ")")
+}
+
+func (m *machine) assignItem(target *syntax.Subscript, value ops.Value, statement diag.Span) (ops.Value, error) {
+	container, err := m.evaluate(target.Of)
+	if err != nil {
+		return nil, err
+	}
+	index, err := m.evaluate(target.Index)
+	if err != nil {
+		return nil, err
+	}
+	if _, isTensor := container.(*ops.Tensor); isTensor {
+		return m.operate("[]=", m.textOf(statement), statement, container, index, value)
+	}
+	list, isList := container.(ops.List)
+	if !isList {
+		return nil, outsideSubset("this assignment to an item", target.Span)
+	}
+	i, err := position(index, len(list), target.Brackets)
+	if err != nil {
+		return nil, err
+	}
+	return value, m.changeList(target.Of, list, slices.Concat(list[:i], []ops.Value{plain(value)}, list[i+1:]))
+}
+
+func (m *machine) update(s *syntax.Update) (ops.Value, error) {
+	left, err := m.operand(s.Target)
+	if err != nil {
+		return nil, err
+	}
+	right, err := m.operand(s.Value)
+	if err != nil {
+		return nil, err
+	}
+	op := s.Op
+	t, inPlace := left.(*ops.Tensor)
+	if inPlace = inPlace && !t.Scalar && (op != "@" || t.Framework == ops.NumPy); inPlace {
+		op += "="
+	}
+	list, isList := left.(ops.List)
+	if more, ok := right.(ops.Tuple); ok && isList {
+		right = ops.List(more)
+	}
+	value, err := m.combine(op, m.textOf(s.Span), s.Span, left, right)
+	if err != nil {
+		return nil, err
+	}
+	if items, ok := ops.Items(value); ok && isList {
+		return value, m.changeList(s.Target, list, items)
+	}
+	// Storing a written view back in its place changes nothing.
+	if _, isItem := s.Target.(*syntax.Subscript); isItem && inPlace && m.Steps[t.Step].Effect != ops.Copy {
+		return value, nil
+	} else if isItem && inPlace {
+		written := &m.Steps[len(m.Steps)-1]
+		written.Notes = slices.DeleteFunc(written.Notes, func(note *ops.Reason) bool { return note.Code == lostWrite })
+	}
+	return m.assign(s.Target, value, s.Span)
+}
