@@ -184,8 +184,8 @@ func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.
 		if op != nil {
 			m.declaring = (outer || m.sizesAreNamed && len(args) > 0) && op.TakesSizes()
 		}
-		if arg.Keyword == "device" && m.isUnbound(arg.Value) && op != nil && op.Copies == ops.Creates {
-			continue // where a new tensor lives does not change its layout
+		if (arg.Keyword == "device" || arg.Keyword == "generator") && m.isUnbound(arg.Value) && op != nil && op.Copies == ops.Creates {
+			continue // neither changes a new tensor's layout
 		}
 		values, err := m.argumentValues(room[:0], arg.Value)
 		if err != nil {
