@@ -64,6 +64,7 @@ func FuzzChain(f *testing.F) {
 		"3x4 float64 order=F | reshape 2x6 order=F copy=False | rot90 | sliding_window_view 2 axis=0 | ravel K",
 		"(B, T, H*D) | view B T H D | transpose 1 2 | [1:] | reshape -1 T D | unfold 1 2 2",
 		"6 complex64 | as_strided (2, 2) (1, 2) 1 | view_as_real | diagonal | expand 2 -1 -1 | repeat 1 2 1 | numpy | from_numpy",
+		"0 int8 order=C | as_strided (3, 4) (4, 2) | diagonal | ascontiguousarray | T | copy", // elements of no input
 		"（3，4）｜.T # comment\n| softmax -1 | roll 1 0 | pad (1, 1) reflect | split [1, 4] 1 | tile 2 | sum 0",
 	} {
 		f.Add(chain, strings.Contains(chain, "order="))

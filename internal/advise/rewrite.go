@@ -179,11 +179,17 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 		return w, aligned(view)
 	}
 	// NumPy's takes no offset, so the array must start at the first element.
+	if g.base.Empty(g.env) {
+		return nil, false
+	}
 	positions := walk(g.env, g.base).inverse(g.env)
 	if !positions.concrete() || !isNumber(view.Offset) {
 		return nil, false
 	}
 	first, held := positions.at(number(view.Offset))
+	if !held {
+		return nil, false
+	}
 	var index ops.Tuple
 	for _, start := range g.base.IndexAt(first) {
 		if index = append(index, ops.Slice{}); start > 0 {
@@ -193,7 +199,7 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 	w.index(index, nil)
 	w.add(asStrided, shape, ops.Arg{Value: ops.TupleOf(view.ByteStrides())})
 	w.shape = view.Shape()
-	return w, held
+	return w, true
 }
 
 // nestingFor returns the order in which to store the input's dims so that walking the result's memory walks the

@@ -9,7 +9,6 @@ import time
 from pathlib import Path
 
 import torch
-
 from oracle.cases import generate
 
 from .timing import Cost, measure, tlayout
