@@ -102,7 +102,7 @@ func (r *release) build(system, processor string, sums io.Writer) error {
 // compile builds one binary, and returns the version that it reports.
 func (r *release) compile(binary, system, processor string) (string, error) {
 	linker := "-s -w -X github.com/tlayout/tlayout/internal/cli.version=" + r.version
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", linker, "-o", binary, "./cmd/tlayout")
+	cmd := exec.Command("go", "build", "-buildvcs=auto", "-trimpath", "-ldflags", linker, "-o", binary, "./cmd/tlayout")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
 	if err := cmd.Run(); err != nil || r.version != "" {
 		return r.version, err
