@@ -92,9 +92,21 @@ func numpyAssign(k *kernel) (Result, error) {
 	if t := k.tensor("value"); t != nil && t.Rank() > 0 && len(items) == k.X.Rank() && all(items, is[dim.Dim]) {
 		return Result{}, reject(wrongRank, "one element takes a number or a 0-d array, not an array of shape %v", Shape(t.Shape()))
 	}
+	if t := k.tensor("value"); t != nil && t.Rank() > 1 && k.isWholeMask(items) {
+		return Result{}, reject(wrongRank, "a mask over the whole array takes values of at most one dim, not of shape %v", Shape(t.Shape()))
+	}
 	value, err := k.checkScatter(s, block)
 	if err = cmp.Or(err, k.checkFits(value.number, k.X.DType)); err != nil {
 		return Result{}, err
 	}
 	return k.writtenArray()
+}
+
+// isWholeMask reports whether an index is one mask with all of the input's dims. For a 0-d array that is a bool.
+func (c *Call) isWholeMask(items []Value) bool {
+	if len(items) != 1 {
+		return false
+	}
+	mask, err := c.indexArrayOf(items[0])
+	return err == nil && mask.isMask() && mask.Rank() == c.X.Rank()
 }
