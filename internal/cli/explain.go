@@ -57,15 +57,15 @@ func (c *explainCommand) run(args []string) error {
 	if err := c.checkUsage(args); err != nil {
 		return usageError(c.cmd, err)
 	}
-	defer relaxCollector()()
 	if c.batch != "" {
+		defer relaxCollector()()
 		return c.runBatch()
 	}
 	return c.show(c.analyse(c.evaluate(args)))
 }
 
-// relaxCollector trades a few megabytes for speed, and returns the way back. Little that explain allocates outlives
-// its line of a batch or its case of the named sizes.
+// relaxCollector trades a few megabytes for speed, and returns the way back. Little that a batch allocates outlives
+// its line.
 func relaxCollector() (restore func()) {
 	const percent = 400
 	before := debug.SetGCPercent(percent)

@@ -17,7 +17,7 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 	attribute, isAttribute := e.Callee.(*syntax.Attribute)
 	_, isVariable := m.variables[name]
 	isMethod := isAttribute && !isVariable && syntax.Dotted(attribute.Of) != "self"
-	if m.isUnbound(e.Callee) && !(isMethod && ops.Named(attribute.Name.Text) != nil) {
+	if m.isUnbound(e.Callee) && !(isMethod && ops.Exists(attribute.Name.Text)) {
 		return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot know what %s returns", diag.Clip(name)))
 	}
 	if !isMethod {

@@ -65,7 +65,7 @@ func (m *machine) runSource(source *syntax.Stage) (*ops.Tensor, error) {
 func (m *machine) explainMissingPipe(source *syntax.Stage, err error) error {
 	fault, ok := errors.AsType[*diag.Error](err)
 	for _, arg := range source.Args[1:] {
-		if name, isName := arg.Value.(*syntax.Name); ok && isName && name.Span == fault.Span && fault.Kind == diag.Syntax && ops.Named(name.Text) != nil {
+		if name, isName := arg.Value.(*syntax.Name); ok && isName && name.Span == fault.Span && fault.Kind == diag.Syntax && ops.Exists(name.Text) {
 			return diag.Errorf(diag.Syntax, "%s is an op", name.Text).WithHint("put a | before it").At(name.Span)
 		}
 	}
@@ -132,7 +132,7 @@ func suggestWord(err error, op *ops.Op, arg syntax.Arg) error {
 	fault, isFault := errors.AsType[*diag.Error](err)
 	switch {
 	case !isName || !isFault:
-	case ops.Named(name.Text) != nil && len(name.Text) > 1:
+	case ops.Exists(name.Text) && len(name.Text) > 1:
 		fault.WithHint("if you mean the op, put a | before it")
 	case len(name.Text) > 3:
 		fault.Suggesting(name.Text, op.Words())

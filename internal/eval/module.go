@@ -129,7 +129,7 @@ func (m *machine) attribute(e *syntax.Attribute) (ops.Value, error) {
 	if value, found, err := m.lookUp(syntax.Dotted(e)); found {
 		return value, err
 	}
-	if m.isUnbound(e.Of) && ops.Named(e.Name.Text) == nil || syntax.Dotted(e.Of) == "self" {
+	if m.isUnbound(e.Of) && !ops.Exists(e.Name.Text) || syntax.Dotted(e.Of) == "self" {
 		return nil, m.unbound(syntax.Dotted(e), e.Span)
 	}
 	of, err := m.owner(e.Of)

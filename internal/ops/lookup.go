@@ -10,18 +10,18 @@ import (
 // ForChain returns the op that a chain's stage names. An exact match comes first, then one in any case.
 // A pattern as the first argument tells einops' repeat from the frameworks' own.
 func ForChain(framework Framework, name string, pattern bool) (*Op, *diag.Error) {
-	if Named(name) == nil {
-		name = respell(framework, name)
+	isStep := func(op *Op) bool { return op.Framework == framework && op.InChains() }
+	fits := func(op *Op) bool { return isStep(op) && (op.Forms == Einops) == pattern }
+	if op := theTable().first(name, fits); op != nil {
+		return op, nil
 	}
-	fits := func(op *Op) bool { return (op.Forms == Einops) == pattern }
-	var found *Op
-	for _, op := range Named(name) {
-		if op.Framework == framework && op.InChains() && (found == nil || fits(op) && !fits(found)) {
-			found = op
+	if op := theTable().first(name, isStep); op != nil {
+		return op, nil
+	}
+	if !Exists(name) {
+		if respelled := respell(framework, name); respelled != name {
+			return ForChain(framework, respelled, pattern)
 		}
-	}
-	if found != nil {
-		return found.calledBy(name), nil
 	}
 	if op := Find(framework, name, AnyForm); op != nil {
 		return nil, diag.Errorf(diag.Unsupported, "%s does not turn one tensor into another, so it is no step of a chain", name).

@@ -83,7 +83,17 @@ type Op struct {
 
 	alias  string // the name that it was found by, if not its main one
 	table  *table
-	params func() []param
+	parsed *parsedSignature
+}
+
+type parsedSignature struct {
+	once   sync.Once
+	params []param
+}
+
+func (op *Op) params() []param {
+	op.parsed.once.Do(func() { op.parsed.params = parseSignature(op.Signature) })
+	return op.parsed.params
 }
 
 // Name returns the op's main name.
@@ -120,8 +130,9 @@ type family struct {
 	ops       []Op
 }
 
-func families() []family {
-	return slices.Concat([]family{
+// layoutFamilies lists the tables that most chains need alone.
+func layoutFamilies() []family {
+	return []family{
 		{Torch, "Order of dims", torchOrderOps()},
 		{Torch, "Shape", slices.Concat(torchShapeOps(), atLeastOps())},
 		{Torch, "Parts", slices.Concat(indexOps(torchIndex), torchPartOps(), torchSplitOps(), sectionOps(Torch))},
@@ -140,46 +151,63 @@ func families() []family {
 		{NumPy, "To PyTorch", toTorchOps()},
 		{NumPy, "New arrays", numpyCreateOps()},
 		{NumPy, "Questions", numpyQueryOps()},
-	}, computingFamilies())
+	}
 }
 
-type table struct {
+// table indexes the ops in two parts. Each is built on first use, and a signature is parsed on its op's first use,
+// because building them all would be a sixth of a command's time.
+type table struct{ parts [2]func() *part }
+
+type part struct {
 	all    []*Op
 	byName map[string][]*Op
 }
 
-// theTable is built on first use, and each signature is parsed on its op's first use, to keep start-up short.
 var theTable = sync.OnceValue(func() *table {
-	const roomForNames = 512
-	t := &table{byName: make(map[string][]*Op, roomForNames)}
-	for _, f := range families() {
-		for i := range f.ops {
-			op := &f.ops[i]
-			op.Framework, op.Family, op.table = f.framework, f.title, t
-			op.params = sync.OnceValue(func() []param { return parseSignature(op.Signature) })
-			t.all = append(t.all, op)
-			for name := range strings.SplitSeq(op.Names, " ") {
-				t.byName[name] = append(t.byName[name], op)
-			}
-		}
+	t := new(table)
+	for i, families := range [...]func() []family{layoutFamilies, computingFamilies} {
+		t.parts[i] = sync.OnceValue(func() *part { return t.index(families()) })
 	}
 	return t
 })
 
-func (t *table) find(framework Framework, name string, forms Form) *Op {
-	for _, op := range t.byName[name] {
-		if op.Framework == framework && op.Forms&forms != 0 {
-			return op.calledBy(name)
+func (t *table) index(families []family) *part {
+	const room = 224
+	p := &part{all: make([]*Op, 0, room), byName: make(map[string][]*Op, room)}
+	for _, f := range families {
+		for i := range f.ops {
+			op := &f.ops[i]
+			op.Framework, op.Family, op.table, op.parsed = f.framework, f.title, t, new(parsedSignature)
+			p.all = append(p.all, op)
+			for name := range strings.SplitSeq(op.Names, " ") {
+				p.byName[name] = append(p.byName[name], op)
+			}
+		}
+	}
+	return p
+}
+
+// first returns the first op of this name that is wanted, or nil.
+func (t *table) first(name string, wanted func(*Op) bool) *Op {
+	for _, part := range t.parts {
+		for _, op := range part().byName[name] {
+			if wanted(op) {
+				return op.calledBy(name)
+			}
 		}
 	}
 	return nil
 }
 
-// All lists every op, family by family.
-func All() []*Op { return theTable().all }
+func (t *table) find(framework Framework, name string, forms Form) *Op {
+	return t.first(name, func(op *Op) bool { return op.Framework == framework && op.Forms&forms != 0 })
+}
 
-// Named lists the ops of both frameworks that have this name or alias.
-func Named(name string) []*Op { return theTable().byName[name] }
+// All lists every op, family by family.
+func All() []*Op { return slices.Concat(theTable().parts[0]().all, theTable().parts[1]().all) }
+
+// Exists reports whether either framework has an op of this name or alias.
+func Exists(name string) bool { return theTable().first(name, func(*Op) bool { return true }) != nil }
 
 // Find returns the framework's op that has this name in one of the forms, or nil.
 func Find(framework Framework, name string, forms Form) *Op {

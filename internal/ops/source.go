@@ -12,9 +12,8 @@ const sourceSignature = "shape: sizes, dtype: dtype = None, *, strides|stride: s
 	"offset|storage_offset: size = None, order: order = None, memory_format: format = None"
 
 var sourceOps = sync.OnceValue(func() [2]*Op {
-	params := parseSignature(sourceSignature)
 	row := func(framework Framework) *Op {
-		return &Op{Names: "source", Copies: Creates, Run: source, Framework: framework, params: func() []param { return params }}
+		return &Op{Names: "source", Copies: Creates, Run: source, Framework: framework, Signature: sourceSignature, parsed: new(parsedSignature)}
 	}
 	return [2]*Op{row(Torch), row(NumPy)}
 })

@@ -2,8 +2,6 @@ package ops
 
 import (
 	"cmp"
-	"slices"
-
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -51,8 +49,7 @@ func module(names, settings string, forward func(*Call) (Result, error), applies
 	construct := func(c *Call) (Result, error) {
 		op := *c.Op
 		op.Signature, op.Copies, op.Run = "x, "+settings, Computes, forward
-		params := slices.Concat(parseSignature("x"), c.params)
-		op.params = func() []param { return params }
+		op.parsed = new(parsedSignature)
 		m := &Module{Op: &op}
 		for i, p := range c.params {
 			if sizes, ok := Sizes(c.values[i]); ok && (p.kind == sizeKind || p.kind == sizesKind) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 )
@@ -87,55 +87,89 @@ func (p *Page) Table(t *Table) {
 		return
 	}
 	widths := p.fit(t)
-	titles := make([]string, len(t.Columns))
+	titles := make([]Cell, len(t.Columns))
 	for i, column := range t.Columns {
-		titles[i] = p.Paint(Strong, column.Title)
+		titles[i] = Text(Strong, column.Title)
 	}
-	writer := p.newTableWriter(t.Columns)
-	writer.Header(titles)
+	rows := [][][]string{p.wrapRow(titles, widths)}
 	for _, row := range t.Rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = p.drawCell(cell, widths[i])
-		}
-		_ = writer.Append(cells) // it fails only for types other than strings
+		rows = append(rows, p.wrapRow(row, widths))
 	}
-	_ = writer.Render() // it fails only if a write does, and the page is a buffer
-}
-
-func (p *Page) drawCell(cell Cell, width int) string {
-	var drawn []string
-	for _, line := range cell.Lines {
-		for i, piece := range wrap(p.Clean(line), width, width-len(" ")) {
-			drawn = append(drawn, " "[:min(i, 1)]+p.Paint(cell.Style, piece))
+	grid := p.newGridWriter(t.Columns, rows)
+	grid.rule(tw.LevelHeader, tw.LocationFirst)
+	for i, row := range rows {
+		if grid.row(row); i == 0 && len(rows) > 1 {
+			grid.rule(tw.LevelBody, tw.LocationMiddle)
 		}
 	}
-	return strings.Join(drawn, "\n")
+	grid.rule(tw.LevelFooter, tw.LocationEnd)
 }
 
-// newTableWriter turns off all that would change a cell: its wrapping splits tuples badly, and East Asian widths
-// would halve the borders under such a locale.
-func (p *Page) newTableWriter(columns []Column) *tablewriter.Table {
+// wrapRow returns the painted lines of each cell.
+func (p *Page) wrapRow(row []Cell, widths []int) [][]string {
+	cells := make([][]string, len(row))
+	for column, cell := range row {
+		for _, line := range cell.Lines {
+			for i, piece := range wrap(p.Clean(line), widths[column], widths[column]-len(" ")) {
+				cells[column] = append(cells[column], " "[:min(i, 1)]+p.Paint(cell.Style, piece))
+			}
+		}
+	}
+	return cells
+}
+
+// gridWriter drives tablewriter's renderer directly. Its Table would wrap and reformat cells that are already laid
+// out, and allocates a cache that costs every command half a millisecond.
+type gridWriter struct {
+	renderer *renderer.Blueprint
+	cells    map[int]tw.CellContext
+	widths   tw.Mapper[int, int]
+}
+
+func (p *Page) newGridWriter(columns []Column, rows [][][]string) *gridWriter {
+	twwidth.SetEastAsian(false) // or borders are halved under such a locale
 	style := tw.StyleLight
 	if p.ASCII {
 		style = tw.StyleASCII
 	}
-	alignment := tw.CellAlignment{PerColumn: make([]tw.Align, len(columns))}
+	g := &gridWriter{renderer.NewBlueprint(tw.Rendition{Symbols: tw.NewSymbols(style)}), map[int]tw.CellContext{}, tw.NewMapper[int, int]()}
+	_ = g.renderer.Start(&p.text) // it only keeps the writer
 	for i, column := range columns {
-		if alignment.PerColumn[i] = tw.AlignLeft; column.Right {
-			alignment.PerColumn[i] = tw.AlignRight
+		cell := tw.CellContext{Align: tw.AlignLeft, Padding: tw.PaddingDefault}
+		if column.Right {
+			cell.Align = tw.AlignRight
 		}
+		for _, row := range rows {
+			for _, line := range row[i] {
+				cell.Width = max(cell.Width, twwidth.Width(line)+len("  "))
+			}
+		}
+		g.cells[i], g.widths[i] = cell, cell.Width
 	}
-	return tablewriter.NewTable(&p.text,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{Symbols: tw.NewSymbols(style)})),
-		tablewriter.WithEastAsian(tw.Off),
-		tablewriter.WithTrimSpace(tw.Off),
-		tablewriter.WithHeaderAutoFormat(tw.Off),
-		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithHeaderAlignmentConfig(alignment),
-		tablewriter.WithRowAlignmentConfig(alignment),
-	)
+	return g
+}
+
+func (g *gridWriter) context(level tw.Level, location tw.Location) tw.Formatting {
+	row := tw.RowContext{Position: tw.Row, Location: location, Current: g.cells, Widths: g.widths}
+	return tw.Formatting{Row: row, Level: level, NormalizedWidths: g.widths}
+}
+
+func (g *gridWriter) rule(level tw.Level, location tw.Location) {
+	g.renderer.Line(g.context(level, location))
+}
+
+func (g *gridWriter) row(cells [][]string) {
+	for line, more := 0, true; more; line++ {
+		more = false
+		for i, lines := range cells {
+			cell := g.cells[i]
+			if cell.Data = ""; line < len(lines) {
+				cell.Data = lines[line]
+			}
+			g.cells[i], more = cell, more || line+1 < len(lines)
+		}
+		g.renderer.Row(nil, g.context(tw.LevelBody, tw.LocationMiddle))
+	}
 }
 
 // markdownTable is written here because tablewriter's Markdown leaves | and * unescaped.

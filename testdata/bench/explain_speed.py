@@ -26,10 +26,16 @@ def show(label: str, cost: Cost) -> Cost:
 def one_process(folder: Path) -> None:
     (folder / "empty.go").write_text("package main\n\nfunc main() {}\n")
     subprocess.run(["go", "build", "-o", "empty", "empty.go"], cwd=folder, check=True)
-    empty = show("an empty Go program", measure([str(folder / "empty")], runs=300))
-    ours = show(f'explain "{CHAIN}"', measure([tlayout(), "explain", CHAIN], runs=300))
-    huge = show("the same on 1048576x1048576", measure([tlayout(), "explain", "1048576x1048576 | T | reshape -1"], 300))
-    python = show("the PyTorch one-liner", measure([sys.executable, "-c", ONE_LINER], runs=5))
+    commands = {
+        "an empty Go program": ([str(folder / "empty")], 100),
+        f'explain "{CHAIN}"': ([tlayout(), "explain", CHAIN], 100),
+        "the same on 1048576x1048576": ([tlayout(), "explain", "1048576x1048576 | T | reshape -1"], 100),
+        "the PyTorch one-liner": ([sys.executable, "-c", ONE_LINER], 1),
+    }
+    # The commands take turns and each keeps its quietest round, so that a busy moment does not pick the winner.
+    rounds = [[measure(command, runs) for command, runs in commands.values()] for _ in range(5)]
+    quietest = [min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds)]
+    empty, ours, huge, python = map(show, commands, quietest)
     print(f"  than the empty program: {ours.seconds / empty.seconds:.1f}x the time")
     print(f"  than the one-liner:     {python.seconds / ours.seconds:.0f}x faster")
     print(f"  10^11 x the elements:   {huge.seconds / ours.seconds:.1f}x the time\n")
