@@ -36,6 +36,8 @@ func TestPythonMeansWhatItDoesInPython(t *testing.T) {
 		{"x = torch.zeros(2, 3); x[0] = 1; x[:, 1:] += 1; x.type_as(x.long()).view_as(x.T)", "(3, 2):(2, 1)+0 int64"},
 		{"torch.ones(1).int().expand(3).nan_to_num_()", "(3,):(0,)+0 int32"},
 		{"torch.ones(1).expand(3).nan_to_num_()", "rejected"},
+		{"reduce(np.ones(2, 'i2'), 'a ... -> a', 'mean')", "(2,):(1,)+0 int16"},
+		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", "rejected"},
 		{"x = np.ones(()); x[True] = np.ones((1, 1))", "rejected"},
 		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", "rejected"},
 		{"x = np.ones(2); x[True] = np.ones((1, 1, 2))", "(2,):(1,)+0 float64"},

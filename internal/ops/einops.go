@@ -37,6 +37,9 @@ func einops(c *Call) (Result, error) {
 	}
 	kept := slices.DeleteFunc(r.right.axes(), func(a patternAxis) bool { return !r.left.has(a.name) })
 	reduced := r.left.onlyOn(&r.right)
+	if len(reduced) > 0 && c.text("reduction") == "mean" && c.X.DType.Class() != layout.Floating {
+		return Result{}, reject(wrongDType, "einops takes the mean of floats only, and this tensor is %s", c.X.DType)
+	}
 	order := placesOf(slices.Concat(kept, reduced), elementary)
 	if !slices.IsSorted(order) {
 		l.then(l.either("permute", "transpose"), tupleOfInts(order))
@@ -117,8 +120,6 @@ func (c *Call) checkSides(left, right *patternSide) error {
 		return badPattern("%v stands only on the right; repeat is the op that adds axes", added[0])
 	case c.Has("reduction") && !hasWord("sum mean max min prod any all", c.text("reduction")):
 		return reject(badArgument, "einops has no reduction %q", diag.Clip(c.text("reduction")))
-	case c.text("reduction") == "mean" && len(dropped) > 0 && c.X.DType.Class() != layout.Floating:
-		return reject(wrongDType, "einops takes the mean of floats only, and this tensor is %s", c.X.DType)
 	}
 	return nil
 }
