@@ -44,20 +44,29 @@ func (c *Call) spareDims(items []Value) (spare, ellipses int, err error) {
 	return spare, ellipses, nil
 }
 
+// applyItems walks basic items along the dims with a framework's rule for one item. Each "..." skips spare dims.
+func applyItems(l layout.Layout, items []Value, spare int, apply func(layout.Layout, int, Value) (layout.Layout, int, error)) (layout.Layout, error) {
+	var err error
+	for i, d := 0, 0; i < len(items) && err == nil; i++ {
+		if _, skips := items[i].(Ellipsis); skips {
+			d += spare
+		} else {
+			l, d, err = apply(l, d, items[i])
+		}
+	}
+	return l, err
+}
+
 func torchIndex(c *Call) (Result, error) {
 	items, basic := c.indexItems()
 	if !basic {
 		return torchAdvancedIndex(c, items)
 	}
 	spare, _, err := c.spareDims(items)
-	l, d := c.X.Layout, 0
-	for i := 0; i < len(items) && err == nil; i++ {
-		if _, skips := items[i].(Ellipsis); skips {
-			d += spare
-		} else {
-			l, d, err = c.torchIndexItem(l, d, items[i])
-		}
+	if err != nil {
+		return Result{}, err
 	}
+	l, err := applyItems(c.X.Layout, items, spare, c.torchIndexItem)
 	if err != nil {
 		return Result{}, err
 	}
@@ -96,14 +105,10 @@ func numpyIndex(c *Call) (Result, error) {
 	if ellipses > 1 {
 		return Result{}, reject(badArgument, "an index may hold only one ...")
 	}
-	l, d := c.X.Layout, 0
-	for i := 0; i < len(items) && err == nil; i++ {
-		if _, skips := items[i].(Ellipsis); skips {
-			d += spare
-		} else {
-			l, d, err = c.numpyIndexItem(l, d, items[i])
-		}
+	if err != nil {
+		return Result{}, err
 	}
+	l, err := applyItems(c.X.Layout, items, spare, c.numpyIndexItem)
 	if err != nil {
 		return Result{}, err
 	}
