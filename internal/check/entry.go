@@ -150,12 +150,15 @@ func nameOf(text string) (string, int) {
 
 // assertingComment returns where a line's "# tlayout: assert" comment starts, or -1.
 func assertingComment(line string) int {
-	before, after, found := strings.Cut(line, "tlayout:")
-	before = strings.TrimRightFunc(before, isSpace)
-	if !found || !strings.HasSuffix(before, "#") || !strings.HasPrefix(strings.TrimSpace(after), "assert ") {
+	hash := strings.IndexByte(line, '#')
+	if hash < 0 {
 		return -1
 	}
-	return len(before) - len("#")
+	comment := line[hash+len("#"):]
+	if body, found := syntax.DirectiveIn(comment); !found || !strings.HasPrefix(strings.TrimSpace(comment[body:]), "assert ") {
+		return -1
+	}
+	return hash
 }
 
 // withoutComments keeps only the comments that are assertions.
