@@ -2,7 +2,6 @@ package access
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
@@ -57,7 +56,7 @@ type Operands struct {
 
 // OperandsOf returns nil unless the step is an elementwise op on several tensors. They must have no named sizes.
 func OperandsOf(step *eval.Step) *Operands {
-	if step.Op == nil || !isElementwise(step.Op) {
+	if step.Op == nil || !step.Op.Elementwise {
 		return nil
 	}
 	var operands Operands
@@ -77,11 +76,6 @@ func OperandsOf(step *eval.Step) *Operands {
 		return nil
 	}
 	return &operands
-}
-
-func isElementwise(op *ops.Op) bool {
-	isOther := strings.HasPrefix(op.Name(), "@") || op.Name() == "[]="
-	return op.Family == "Elementwise" || op.Family == "Operators" && !isOther
 }
 
 // disagree reports whether two layouts nest some pair of dims in opposite ways. A broadcast dim has no say.

@@ -74,6 +74,8 @@ type Op struct {
 	// Counterpart is the other framework's way to say it, if that has no op of this name.
 	Counterpart string
 	Run         func(*Call) (Result, error)
+	// Elementwise is set if one loop walks all of the op's tensors in step, after broadcasting.
+	Elementwise bool
 	// Outputs counts the results of an op that has several. Run returns the one that its pick parameter names.
 	// A negative count says that these arguments give one bare tensor.
 	Outputs func(*Call) (dim.Dim, error)

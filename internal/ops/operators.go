@@ -59,6 +59,7 @@ func operatorOps(framework Framework) []Op {
 		product, assign, plus = numpyMatmul, numpyAssign, computing(pointwise(ufunc{takes: numeric}.apply).onArguments)
 	}
 	add("+x", unarySignature, "The same values: the tensor itself in PyTorch, and a new array in NumPy.", plus)
+	rows = elementwise(rows)
 	add("@", "x, other: tensor", "As matmul.", computing(product))
 	if framework == NumPy { // PyTorch has no such method, so Python binds the name to the product
 		add("@=", "x, other: tensor", "As matmul, written into the left operand's storage.", running(numpyMatmulInPlace))
