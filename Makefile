@@ -39,10 +39,11 @@ test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)
 	$(PYTHON) -m unittest discover --start-directory testdata/live
 
+# Left to minimize each input that finds new code, the fuzzer does little else.
 fuzz:
 	@for package in $$(go list ./...); do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-			go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit 1; \
+			go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x || exit 1; \
 		done; \
 	done
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -35,9 +36,10 @@ func (c *explainCommand) runBatch() error {
 		defer file.Close()
 	}
 	if failure != nil {
-		return c.show(&render.Explanation{Report: eval.Unrun(&diag.Source{}, c.options, failure)})
+		return c.output.explanation(&render.Explanation{Report: eval.Unrun(&diag.Source{}, c.options, failure)})
 	}
 
+	defer relaxCollector()()
 	queue, stop := make(chan *chunk, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
 	defer close(stop)
 	spare := sync.Pool{New: func() any { return new(chunk) }}
@@ -98,4 +100,12 @@ func (c *explainCommand) answer(work *chunk) {
 		work.answers, work.err = explanation.AppendJSON(work.answers)
 		work.status = max(work.status, statusOfExplanation(explanation))
 	}
+}
+
+// relaxCollector trades a few megabytes for speed, and returns the way back. Little that a batch allocates outlives
+// its line.
+func relaxCollector() (restore func()) {
+	const percent = 400
+	before := debug.SetGCPercent(percent)
+	return func() { debug.SetGCPercent(before) }
 }

@@ -8,32 +8,17 @@ import (
 
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/bench"
-	"github.com/tlayout/tlayout/internal/check"
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
-// byteSize is a flag that takes a size such as 4GiB.
-type byteSize int64
-
-func (b *byteSize) String() string { return diag.Bytes(int64(*b)) }
-func (b *byteSize) Type() string   { return "SIZE" }
-
-func (b *byteSize) Set(text string) error {
-	bytes, err := check.ParseSize(text)
-	if err != nil {
-		return err
-	}
-	*b = byteSize(bytes)
-	return nil
-}
-
 const mostRuns = 10_000
 
-// benchCommand reads its input, and shows one that has no result, as explain does.
 type benchCommand struct {
-	explainCommand
+	cmd       *cobra.Command
+	output    *output
+	engine    *engineFlags
+	file      string
 	maxMemory byteSize
 	runs      int
 }
@@ -52,11 +37,11 @@ the copy that makes it contiguous.`,
 		ValidArgsFunction: completeChain,
 		RunE:              func(_ *cobra.Command, args []string) error { return c.run(args) },
 	}
-	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read the chain or program from `PATH` (- for stdin)")
+	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read a chain or program from `PATH` (- for stdin)")
 	c.cmd.Flags().Var(&c.maxMemory, "max-memory", "refuse to allocate more than this")
 	c.cmd.Flags().IntVar(&c.runs, "runs", 0, "time each loop `N` times (default 5 to 50, to take a few seconds)")
 	c.engine = addEngineFlags(c.cmd)
-	c.output = addOutputFlags(c.cmd, "table", jsonFormat, markdownFormat).withBytesFlag()
+	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat).withBytesFlag()
 	return c.cmd
 }
 
@@ -76,14 +61,14 @@ func (c *benchCommand) run(args []string) error {
 	if err := c.checkUsage(args); err != nil {
 		return usageError(c.cmd, err)
 	}
-	report := c.evaluate(args)
+	report, _ := c.engine.evaluate(c.cmd, c.file, args)
 	if report.Failure != nil {
-		return c.show(&render.Explanation{Report: report})
+		return c.output.explanation(&render.Explanation{Report: report})
 	}
 	result, err := c.measure(report)
 	if err != nil {
 		report.Abandon(err)
-		return c.show(&render.Explanation{Report: report})
+		return c.output.explanation(&render.Explanation{Report: report})
 	}
 	if c.output.format() == jsonFormat {
 		return c.output.write(render.BenchJSON(report, result))

@@ -51,32 +51,25 @@ Rules:
 	c.cmd.Flags().StringArrayVar(&c.rules, "assert", nil, "add a `RULE` at the end of every chain (repeatable)")
 	_ = c.cmd.RegisterFlagCompletionFunc("assert", completeRule) // it fails only for a flag that does not exist
 	c.engine = addEngineFlags(c.cmd)
-	c.output = addFindingFlags(c.cmd, "text")
+	c.output = addFindingFlags(c.cmd, textFormat)
 	return c.cmd
+}
+
+// chainRules leaves out the rules that only a checkpoint can be held to.
+func chainRules() []check.Kind {
+	return slices.DeleteFunc(slices.Clone(check.Kinds()), func(kind check.Kind) bool { return kind.About == check.AboutWaste })
 }
 
 func listRules() string {
 	var lines []string
-	for _, kind := range check.Kinds() {
-		if kind.About != check.AboutWaste {
-			lines = append(lines, fmt.Sprintf("  %-17s%s", kind.Usage(), kind.Help))
-		}
+	for _, kind := range chainRules() {
+		lines = append(lines, fmt.Sprintf("  %-17s%s", kind.Usage(), kind.Help))
 	}
 	return strings.Join(lines, "\n")
 }
 
-func completeRule(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var words []cobra.Completion
-	for _, kind := range check.Kinds() {
-		if kind.About != check.AboutWaste {
-			words = append(words, cobra.CompletionWithDesc(strings.TrimSuffix(kind.Usage(), kind.Value), kind.Help))
-		}
-	}
-	return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-}
-
 func (c *checkCommand) run(args []string) error {
-	if len(args) == 0 && c.output.format() == "text" {
+	if len(args) == 0 && c.output.format() == textFormat {
 		return usageError(c.cmd, errors.New("there is nothing to check: give a chain in quotes, a file, a folder, or - for stdin"))
 	}
 	defer relaxCollector()()
@@ -135,7 +128,7 @@ func (c *checkCommand) refuseCheckpoint(path string) {
 
 // looksLikePath catches a mistyped path. A word such as fixtures would otherwise pass, as the shape fi x tures.
 func (c *checkCommand) looksLikePath(argument string) bool {
-	if isChainFile(argument) || isProgramFile(argument) {
+	if hasExtension(argument, ".tl") || isProgramFile(argument) {
 		return true
 	}
 	root, _, _ := strings.Cut(argument, ".")
@@ -145,14 +138,12 @@ func (c *checkCommand) looksLikePath(argument string) bool {
 	return hasWord && !hasSyntax && !isBound
 }
 
-func isChainFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".tl") }
-
 func (c *checkCommand) checkFolder(folder string) {
 	// The separator makes the walk enter a folder that is a link. The function returns no error, so neither does it.
 	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			c.unreadable(path, err)
-		} else if !entry.IsDir() && isChainFile(path) {
+		} else if !entry.IsDir() && hasExtension(path, ".tl") {
 			c.checkFile(path, path)
 		}
 		return nil

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +42,7 @@ Exit status: 0 the same; 1 they differ, or the framework rejects one; 2 no answe
 	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	c.engine = addEngineFlags(c.cmd)
 	c.frameworkB = addChoice(c.cmd, "framework-b", "", "whose rules B follows, if not A's", string(ops.Torch), string(ops.NumPy))
-	c.output = addOutputFlags(c.cmd, "table", jsonFormat, markdownFormat).withBytesFlag()
+	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat).withBytesFlag()
 	return c.cmd
 }
 
@@ -80,12 +79,9 @@ func (c *diffCommand) run(args []string) error {
 func (c *diffCommand) sources(args []string) ([]*diag.Source, error) {
 	var sources []*diag.Source
 	for _, argument := range args {
-		source := argumentSource(argument)
-		if argument == "-" || isProgramFile(argument) {
-			var err error
-			if source, err = readSource(c.cmd, argument); err != nil {
-				return nil, err
-			}
+		source, err := sourceOf(c.cmd, argument)
+		if err != nil {
+			return nil, err
 		}
 		if layouts := layoutsInWarning(source.Text); layouts != nil {
 			sources = append(sources, layouts...)
@@ -97,16 +93,6 @@ func (c *diffCommand) sources(args []string) ([]*diag.Source, error) {
 		return nil, fmt.Errorf("there are %d layouts here, and diff compares two", len(sources))
 	}
 	return sources, nil
-}
-
-// layoutsInWarning finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.
-func layoutsInWarning(text string) []*diag.Source {
-	const list = `\s*=\s*\[([\d,\s]*)\]`
-	var sources []*diag.Source
-	for _, match := range regexp.MustCompile(`sizes\(\)`+list+`,?\s*(?:\w+\.)?strides\(\)`+list).FindAllStringSubmatch(text, -1) {
-		sources = append(sources, argumentSource(fmt.Sprintf("[%s] strides=[%s]", match[1], match[2])))
-	}
-	return sources
 }
 
 func (c *diffCommand) show(comparison advise.Comparison) error {
@@ -139,9 +125,9 @@ func (c *diffCommand) fault(comparison advise.Comparison) error {
 	if statusOf(comparison.Sides[0]) != noAnswer {
 		side = 1
 	}
-	failure, where := comparison.Sides[side].Failure, ""
+	where := ""
 	if comparison.Sides[0] != comparison.Sides[1] {
 		where = "in " + render.SideName(&comparison, side) + ": "
 	}
-	return c.output.fault(failure.Place.Source, failure.Place.Span, where+failure.Message(), failure.Hint)
+	return c.output.fault(where, comparison.Sides[side].Failure)
 }

@@ -2,18 +2,12 @@ package cli
 
 import (
 	"errors"
-	"os"
-	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/render"
 )
-
-const svgFormat = "svg"
 
 // analysis adds a section to a report that has steps or a rejection to show. It returns nil if it has nothing to
 // add, and an error if it cannot do what a flag asked. A batch calls it from several goroutines.
@@ -48,7 +42,7 @@ arguments. Pasted Python works too. No tensor data is ever allocated.`,
 	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read a chain or program from `PATH` (- for stdin)")
 	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) in JSON")
 	c.engine = addEngineFlags(c.cmd)
-	c.output = addOutputFlags(c.cmd, "table", jsonFormat, markdownFormat, svgFormat).withBytesFlag()
+	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat, svgFormat).withBytesFlag()
 	c.analyses = []analysis{addFixes(c), addVerdicts(c), addAccess(c), addKernel(c), addLocation(c), addPictures(c)}
 	return c.cmd
 }
@@ -58,32 +52,11 @@ func (c *explainCommand) run(args []string) error {
 		return usageError(c.cmd, err)
 	}
 	if c.batch != "" {
-		defer relaxCollector()()
 		return c.runBatch()
 	}
-	return c.show(c.analyse(c.evaluate(args)))
-}
-
-// relaxCollector trades a few megabytes for speed, and returns the way back. Little that a batch allocates outlives
-// its line.
-func relaxCollector() (restore func()) {
-	const percent = 400
-	before := debug.SetGCPercent(percent)
-	return func() { debug.SetGCPercent(before) }
-}
-
-// evaluate reads the bindings and the one input, and runs it.
-func (c *explainCommand) evaluate(args []string) *eval.Report {
-	var failure *eval.Failure
-	c.options, failure = c.engine.options()
-	source, err := c.source(args)
-	if err != nil {
-		source, failure = &diag.Source{}, unreadable(err)
-	}
-	if failure != nil {
-		return eval.Unrun(source, c.options, failure)
-	}
-	return eval.Explain(source, c.options)
+	var report *eval.Report
+	report, c.options = c.engine.evaluate(c.cmd, c.file, args)
+	return c.output.explanation(c.analyse(report))
 }
 
 func (c *explainCommand) checkUsage(args []string) error {
@@ -107,22 +80,6 @@ func (c *explainCommand) checkUsage(args []string) error {
 	return nil
 }
 
-func (c *explainCommand) source(args []string) (*diag.Source, error) {
-	switch {
-	case c.file != "":
-		return readSource(c.cmd, c.file)
-	case len(args) == 1 && (args[0] == "-" || isProgramFile(args[0])):
-		return readSource(c.cmd, args[0])
-	}
-	return argumentSource(strings.Join(args, " ")), nil
-}
-
-// isProgramFile spares users --file where the argument can be nothing else.
-func isProgramFile(argument string) bool {
-	_, err := os.Stat(argument)
-	return (strings.HasSuffix(argument, ".py") || strings.HasSuffix(argument, ".tl")) && (err == nil || !strings.Contains(argument, " "))
-}
-
 func (c *explainCommand) analyse(report *eval.Report) *render.Explanation {
 	explanation := &render.Explanation{Report: report}
 	for _, analyse := range c.analyses {
@@ -136,40 +93,4 @@ func (c *explainCommand) analyse(report *eval.Report) *render.Explanation {
 		}
 	}
 	return explanation
-}
-
-func statusOfExplanation(e *render.Explanation) status {
-	worst := statusOf(e.Report)
-	for _, section := range e.Sections {
-		if section.Failed {
-			worst = max(worst, answerNo)
-		}
-	}
-	return worst
-}
-
-func (c *explainCommand) show(e *render.Explanation) error {
-	var err error
-	switch c.output.format() {
-	case jsonFormat:
-		if err = c.output.write(e.AppendJSON(nil)); err != nil {
-			return err
-		}
-		return statusOfExplanation(e).orNil()
-	case svgFormat:
-		for _, section := range e.Sections {
-			if section.SVG != nil {
-				err = c.output.write(section.SVG(), nil)
-			}
-		}
-	default:
-		err = c.output.print(func(p *render.Page) { p.Explanation(e) })
-	}
-	if failure := e.Failure; err == nil && statusOf(e.Report) == noAnswer {
-		err = c.output.fault(failure.Place.Source, failure.Place.Span, failure.Message(), failure.Hint)
-	}
-	if err != nil {
-		return err
-	}
-	return statusOfExplanation(e).orNil()
 }

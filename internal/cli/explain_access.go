@@ -1,29 +1,10 @@
 package cli
 
 import (
-	"fmt"
-	"math/bits"
-	"strconv"
-
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/render"
 )
-
-// cacheLine is a flag that takes the bytes of a cache line.
-type cacheLine int64
-
-func (c *cacheLine) String() string { return strconv.FormatInt(int64(*c), 10) }
-func (c *cacheLine) Type() string   { return "BYTES" }
-
-func (c *cacheLine) Set(text string) error {
-	size, err := strconv.ParseUint(text, 10, 64)
-	if err != nil || bits.OnesCount64(size) != 1 || size > access.LargestLine {
-		return fmt.Errorf("it must be a power of two, at most %d", access.LargestLine)
-	}
-	*c = cacheLine(size)
-	return nil
-}
 
 func addAccess(c *explainCommand) analysis {
 	flags, line := c.cmd.Flags(), cacheLine(access.UsualLine)

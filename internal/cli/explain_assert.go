@@ -16,6 +16,6 @@ func addVerdicts(c *explainCommand) analysis {
 		if err != nil {
 			return nil, err
 		}
-		return render.Verdicts(verdicts, report.Named != nil), nil
+		return render.VerdictsSection(verdicts, report.Named != nil), nil
 	}
 }

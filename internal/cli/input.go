@@ -6,41 +6,15 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
-	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
-
-// engineFlags are the flags that say how to run a chain. They mean the same in every command.
-type engineFlags struct {
-	framework *choice
-	lets      []string
-}
-
-func addEngineFlags(cmd *cobra.Command) *engineFlags {
-	f := &engineFlags{}
-	f.framework = addChoice(cmd, "framework", "", "whose rules apply (default torch)", string(ops.Torch), string(ops.NumPy))
-	cmd.Flags().StringArrayVar(&f.lets, "let", nil, "bind `NAME=VALUE`, as in B=8 or x=3x4 (repeatable)")
-	return f
-}
-
-// options returns what the flags ask for. A binding that does not parse comes back as a failure placed in its text.
-func (f *engineFlags) options() (eval.Options, *eval.Failure) {
-	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: new(storedFiles).load}
-	for _, text := range f.lets {
-		source := &diag.Source{Name: "--let", Text: syntax.UnifyLineBreaks(text)}
-		let, err := syntax.ParseLet(source)
-		if err != nil {
-			return options, eval.FailureAt(source, err)
-		}
-		options.Lets = append(options.Lets, let)
-	}
-	return options, nil
-}
 
 // open opens a file, or standard input for "-".
 func open(cmd *cobra.Command, path string) (io.ReadCloser, error) {
@@ -88,13 +62,23 @@ func argumentSource(text string) *diag.Source {
 	return &diag.Source{Text: syntax.UnifyLineBreaks(text)}
 }
 
-// statusOf returns the exit status that a report calls for.
-func statusOf(report *eval.Report) status {
-	switch {
-	case report.Failure == nil:
-		return fine
-	case report.Rejected():
-		return answerNo
+// sourceOf reads the file that a lone argument names, or takes the arguments as the text itself.
+func sourceOf(cmd *cobra.Command, args ...string) (*diag.Source, error) {
+	if len(args) == 1 && (args[0] == "-" || isProgramFile(args[0])) {
+		return readSource(cmd, args[0])
 	}
-	return noAnswer
+	return argumentSource(strings.Join(args, " ")), nil
+}
+
+// isProgramFile spares users --file where the argument can be nothing else.
+func isProgramFile(argument string) bool {
+	if !hasExtension(argument, ".py") && !hasExtension(argument, ".tl") {
+		return false
+	}
+	_, err := os.Stat(argument)
+	return err == nil || !strings.Contains(argument, " ")
+}
+
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +40,7 @@ index.json, .npy and .npz.`,
 	c.cmd.Flags().BoolVar(&c.all, "all", false, "list every tensor and every finding")
 	c.cmd.Flags().StringArrayVar(&c.patterns, "match", nil, "only the tensors whose whole name matches `GLOB` (repeatable)")
 	c.cmd.Flags().StringArrayVar(&c.asserts, "assert", nil, "fail unless `RULE` holds: one of check's, or max-wasted=SIZE (repeatable)")
-	c.output = addFindingFlags(c.cmd, "text", markdownFormat)
+	c.output = addFindingFlags(c.cmd, textFormat, markdownFormat)
 	return c.cmd
 }
 
@@ -59,22 +60,19 @@ func (c *inspectCommand) run(paths []string) error {
 	if len(rules) > 0 {
 		return c.reportAssertions(survey, survey.Assert(rules))
 	}
-	if err := c.report(survey); err != nil {
-		return err
-	}
-	return c.complain(survey)
+	return c.report(survey)
 }
 
 func (c *inspectCommand) checkUsage(paths []string) error {
-	switch format := c.output.format(); {
+	switch {
 	case len(paths) == 0:
 		return errors.New("name a checkpoint file or a folder")
 	case slices.Contains(paths, "-"):
 		return errors.New("a checkpoint cannot be read from standard input, since the readers need to seek")
 	case len(c.asserts) > 0:
 		return nil
-	case format == githubFormat, format == sarifFormat, format == junitFormat:
-		return fmt.Errorf("--format %s reports assertions; add one, as in --assert contiguous", format)
+	case c.output.forCI():
+		return fmt.Errorf("--format %s reports assertions; add one, as in --assert contiguous", c.output.format())
 	case c.output.quiet:
 		return errors.New("--quiet shortens the report of assertions; add one, as in --assert contiguous")
 	}
@@ -111,13 +109,10 @@ func (c *inspectCommand) survey(paths []string, selects func(string) bool) *chec
 }
 
 func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *check.Results) error {
-	switch format := c.output.format(); {
-	case format == jsonFormat:
-		if err := c.output.write(render.InspectJSON(survey, results)); err != nil {
-			return err
-		}
-		return statusOfResults(results).orNil()
-	case c.all && (format == "text" || format == markdownFormat):
+	switch {
+	case c.output.format() == jsonFormat:
+		return cmp.Or(c.output.write(render.InspectJSON(survey, results)), statusOfResults(results).orNil())
+	case c.all && !c.output.forCI():
 		if err := c.output.print(func(p *render.Page) { p.Survey(survey, c.all); p.Gap() }); err != nil {
 			return err
 		}
@@ -125,18 +120,13 @@ func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *ch
 	return c.output.report(results)
 }
 
+// report shows the survey, and its unreadable files on standard error unless the JSON has them.
 func (c *inspectCommand) report(survey *checkpoint.Survey) error {
 	if c.output.format() == jsonFormat {
-		return c.output.write(render.InspectJSON(survey, nil))
+		return cmp.Or(c.output.write(render.InspectJSON(survey, nil)), statusOfResults(survey.Faults()).orNil())
 	}
-	return c.output.print(func(p *render.Page) { p.Survey(survey, c.all) })
-}
-
-// complain reports the unreadable files on standard error, unless the JSON has them.
-func (c *inspectCommand) complain(survey *checkpoint.Survey) error {
-	faults := survey.Faults()
-	if c.output.format() == jsonFormat {
-		return statusOfResults(faults).orNil()
+	if err := c.output.print(func(p *render.Page) { p.Survey(survey, c.all) }); err != nil {
+		return err
 	}
-	return c.output.report(faults)
+	return c.output.report(survey.Faults())
 }

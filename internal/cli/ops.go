@@ -24,7 +24,7 @@ func newOpsCommand() *cobra.Command {
 		},
 	}
 	framework := addChoice(cmd, "framework", "", "list only one framework's ops", string(ops.Torch), string(ops.NumPy))
-	output := addOutputFlags(cmd, "table", jsonFormat, markdownFormat)
+	output := addOutputFlags(cmd, tableFormat, jsonFormat, markdownFormat)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		list := slices.DeleteFunc(slices.Clone(ops.All()), func(op *ops.Op) bool {
 			return framework.value != "" && string(op.Framework) != framework.value
@@ -71,23 +71,4 @@ func opNames(list []*ops.Op) []string {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return strings.ContainsAny(name, "+-*/%@<>=&|^~[") })
-}
-
-// completeChain completes the op after a chain's last |.
-func completeChain(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	framework := ops.Torch
-	if cmd.Flag("framework").Value.String() == string(ops.NumPy) {
-		framework = ops.NumPy
-	}
-	var completions []string
-	if pipe := strings.LastIndex(typed, "|"); pipe >= 0 {
-		start := strings.TrimLeft(typed[pipe+1:], " ")
-		steps := slices.DeleteFunc(slices.Clone(ops.All()), func(op *ops.Op) bool { return op.Framework != framework || !op.InChains() })
-		for _, name := range opNames(steps) {
-			if strings.HasPrefix(name, start) {
-				completions = append(completions, strings.TrimSuffix(typed, start)+name)
-			}
-		}
-	}
-	return completions, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -21,7 +20,7 @@ type progressBar struct {
 
 func newProgressBar(cmd *cobra.Command, doing string, wanted bool) *progressBar {
 	bar := &progressBar{doing: doing}
-	if stderr := cmd.ErrOrStderr(); wanted && isTerminal(stderr) && os.Getenv("TERM") != "dumb" {
+	if stderr := cmd.ErrOrStderr(); wanted && isLiveTerminal(stderr) {
 		bar.terminal = stderr
 	}
 	return bar

@@ -14,25 +14,6 @@ import (
 	"github.com/tlayout/tlayout/internal/render"
 )
 
-// status is an exit status. As an error it ends a command that has already said all there is to say.
-type status int
-
-const (
-	fine     status = 0
-	answerNo status = 1 // the framework would reject the chain, a check failed, chains differ
-	noAnswer status = 2 // usage, syntax, an unsupported op, a limit, an unreadable file
-)
-
-func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
-
-// orNil returns the status as a command's error.
-func (s status) orNil() error {
-	if s == fine {
-		return nil
-	}
-	return s
-}
-
 // version is set by the linker for a release archive.
 var version string
 
@@ -75,7 +56,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.Execute()
+	cmd, err := root.ExecuteC()
 	if err == nil {
 		return int(fine)
 	}
@@ -85,9 +66,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) > 0 && strings.HasPrefix(err.Error(), "unknown command") && strings.ContainsAny(args[0], "0123456789|(") {
 		err = fmt.Errorf("a command must come first, as in: tlayout explain %q", diag.Clip(args[0]))
 	}
-	for line := range strings.SplitSeq(strings.TrimSpace("error: "+err.Error()), "\n") {
-		fmt.Fprintln(stderr, render.EscapeControls(strings.ReplaceAll(line, "\t", "  ")))
-	}
+	page := render.NewPage(render.Look{Color: wantsColor(cmd, stderr)})
+	page.Error(err)
+	_, _ = page.WriteTo(stderr) // there is nowhere left to complain
 	return int(noAnswer)
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,10 +14,11 @@ import (
 )
 
 type traceCommand struct {
-	cmd                       *cobra.Command
-	output                    *findingOutput
-	file, baseline, maxCopied string
-	top                       uint
+	cmd            *cobra.Command
+	output         *findingOutput
+	file, baseline string
+	maxCopied      byteSize
+	top            uint
 }
 
 func newTraceCommand() *cobra.Command {
@@ -50,9 +50,9 @@ or the tracer never attached.`,
 	flags.SetInterspersed(false) // Whatever follows the command's name is the command's.
 	flags.StringVarP(&t.file, "output", "o", "", "write the report to `FILE`, apart from the program's own output")
 	flags.UintVar(&t.top, "top", 10, "show the `N` lines that copy most; 0 shows all")
-	flags.StringVar(&t.maxCopied, "max-copied", "", "fail if the program copies more than `SIZE` in all, as in 64MiB")
+	flags.Var(&t.maxCopied, "max-copied", "fail if the program copies more than `SIZE` in all, as in 64MiB")
 	flags.StringVar(&t.baseline, "baseline", "", "fail on lines that are new or copy more than in this JSON `REPORT`")
-	t.output = addFindingFlags(t.cmd, "table", markdownFormat, "text") // text is check's name for its default
+	t.output = addFindingFlags(t.cmd, tableFormat, markdownFormat)
 	return t.cmd
 }
 
@@ -80,20 +80,12 @@ func (t *traceCommand) run(args []string) error {
 
 func (t *traceCommand) toFile() bool { return t.file != "" && t.file != "-" }
 
-func (t *traceCommand) forCI() bool {
-	return slices.Contains([]string{githubFormat, sarifFormat, junitFormat}, t.output.format())
-}
-
 func (t *traceCommand) limits() (trace.Limits, error) {
 	var limits trace.Limits
-	// An empty value, as from an unset variable, must not turn the gate off.
 	if t.cmd.Flags().Changed("max-copied") {
-		size, err := check.ParseSize(t.maxCopied)
-		if err != nil {
-			return limits, fmt.Errorf("--max-copied: %w", err)
-		}
-		limits.MaxCopied = &size
+		limits.MaxCopied = new(int64(t.maxCopied))
 	}
+	// An empty value, as from an unset variable, must not turn the gate off.
 	if t.cmd.Flags().Changed("baseline") {
 		file, err := open(t.cmd, t.baseline)
 		if err != nil {
@@ -104,7 +96,7 @@ func (t *traceCommand) limits() (trace.Limits, error) {
 			return limits, cannotRead(t.baseline, err)
 		}
 	}
-	if (t.forCI() || t.output.quiet) && !limits.Any() {
+	if (t.output.forCI() || t.output.quiet) && !limits.Any() {
 		return limits, usageError(t.cmd, errors.New("--quiet and the github, sarif and junit formats show only findings, "+
 			"so they need --max-copied or --baseline"))
 	}
@@ -126,11 +118,8 @@ func (t *traceCommand) traceAndReport(command trace.Command, limits trace.Limits
 		err = t.output.write(render.TraceErrorJSON(runErr))
 	case format == jsonFormat:
 		err = t.output.write(render.TraceJSON(report, results.Findings(), t.toFile()))
-	case t.forCI():
-		// Its status comes back as an error, and is worked out again below.
-		if err = t.output.report(results); errors.Is(err, statusOfResults(results)) {
-			err = nil
-		}
+	case t.output.forCI():
+		err = t.output.writeResults(results)
 	case report != nil:
 		err = t.output.print(func(p *render.Page) { t.draw(p, report, results, limits) })
 	}

@@ -71,7 +71,7 @@ func accessTable(r *eval.Report, steps []access.Step) *Table {
 		case i < longest/2 || i >= len(steps)-longest/2:
 			table.Rows = append(table.Rows, accessRow(i, describeOp(r, i), step.Cost))
 		case i == longest/2:
-			skipped := []Cell{Text(Plain, "…"), Text(Plain, fmt.Sprintf("%d more", len(steps)-longest))}
+			skipped := []Cell{plain("…"), plain(fmt.Sprintf("%d more", len(steps)-longest))}
 			table.Rows = append(table.Rows, append(skipped, make([]Cell, len(table.Columns)-len(skipped))...))
 		}
 	}
@@ -79,10 +79,10 @@ func accessTable(r *eval.Report, steps []access.Step) *Table {
 }
 
 func accessRow(i int, op string, c access.Cost) []Cell {
-	row := []Cell{Text(Plain, strconv.Itoa(i)), Text(Plain, op)}
+	row := []Cell{plain(strconv.Itoa(i)), plain(op)}
 	if c.Elements == 0 {
 		none := Text(Faint, "-")
-		return append(row, Text(Plain, "0"), none, none, none, none)
+		return append(row, plain("0"), none, none, none, none)
 	}
 	about, sectors := "", Plain
 	if !c.Exact {
@@ -92,11 +92,11 @@ func accessRow(i int, op string, c access.Cost) []Cell {
 		sectors = Costly
 	}
 	return append(row,
-		Text(Plain, about+strconv.FormatInt(c.CacheLines, 10)),
-		Text(Plain, about+shortDecimal(100*c.ShareUsed())+"%"),
-		Text(Plain, strconv.FormatInt(c.LongestRun, 10)),
+		plain(about+strconv.FormatInt(c.CacheLines, 10)),
+		plain(about+shortDecimal(100*c.ShareUsed())+"%"),
+		plain(strconv.FormatInt(c.LongestRun, 10)),
 		Text(sectors, fmt.Sprintf("%s (%d)", shortDecimal(c.SectorsPerRequest), c.IdealSectors)),
-		Text(Plain, diag.Bytes(c.VectorBytes)))
+		plain(diag.Bytes(c.VectorBytes)))
 }
 
 // shortDecimal writes a number to one decimal, which is left out if it is 0.
@@ -104,20 +104,16 @@ func shortDecimal(x float64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(x, 'f', 1, 64), ".0")
 }
 
-func commaList(numbers []int) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
-}
-
 func (p *Page) loopOrder(i int, c access.Cost) {
 	var ways []string
 	if c.Reordered() {
-		ways = append(ways, fmt.Sprintf("its loops nested as dims %s (outermost first)", commaList(c.LoopOrder)))
+		ways = append(ways, fmt.Sprintf("its loops nested as dims %s (outermost first)", joinNumbers(c.LoopOrder, ", ")))
 	}
 	switch {
 	case len(c.Backward) == 1:
 		ways = append(ways, fmt.Sprintf("dim %d run backward", c.Backward[0]))
 	case len(c.Backward) > 1:
-		ways = append(ways, fmt.Sprintf("dims %s run backward", commaList(c.Backward)))
+		ways = append(ways, fmt.Sprintf("dims %s run backward", joinNumbers(c.Backward, ", ")))
 	case !c.Reordered():
 		return
 	}
@@ -144,7 +140,7 @@ func (p *Page) operandOrders(i int, operands *access.Operands) {
 	}
 	var orders []string
 	for _, operand := range operands.List {
-		orders = append(orders, fmt.Sprintf("step %d nests dims %s", operand.Step, commaList(operand.LoopOrder)))
+		orders = append(orders, fmt.Sprintf("step %d nests dims %s", operand.Step, joinNumbers(operand.LoopOrder, ", ")))
 	}
 	p.Lead(Costly, fmt.Sprintf("step %d's operands disagree:", i), "%s. No loop order follows the memory of each.", strings.Join(orders, "; "))
 }

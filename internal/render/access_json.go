@@ -49,7 +49,5 @@ func accessFields(step access.Step) any {
 			fields.Operands = append(fields.Operands, operandJSON{operand.Step, operand.LoopOrder})
 		}
 	}
-	return struct {
-		Access accessJSON `json:"access"`
-	}{fields}
+	return map[string]accessJSON{"access": fields}
 }

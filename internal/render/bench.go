@@ -12,7 +12,7 @@ import (
 
 // Bench writes what each loop took, and whether a copy would pay.
 func (p *Page) Bench(r *bench.Result) {
-	strides, offset := p.StridesAndOffset(nil, r.Layout)
+	strides, offset := p.stridesAndOffset(nil, r.Layout)
 	p.Lead(Strong, fmt.Sprintf("%s %v,", tuple(nil, r.Layout.Shape()), r.Layout.DType), "strides %s, offset %s, %s",
 		strides, offset, Bytes(r.Layout.Bytes()))
 	p.Table(p.benchTable(r))
@@ -46,8 +46,8 @@ func (p *Page) benchTable(r *bench.Result) *Table {
 			style = Costly
 		}
 		table.Rows = append(table.Rows, []Cell{
-			Text(Plain, names[kind]), Text(Plain, duration(timing.Median())), Text(Plain, fmt.Sprintf("%.0f%%", 100*timing.Spread())),
-			Text(Plain, threeDigits(timing.GBPerSecond())), Text(style, fmt.Sprintf("%*.1f×", padded, ratio)),
+			plain(names[kind]), plain(duration(timing.Median())), plain(fmt.Sprintf("%.0f%%", 100*timing.Spread())),
+			plain(threeDigits(timing.GBPerSecond())), Text(style, fmt.Sprintf("%*.1f×", padded, ratio)),
 		})
 	}
 	const longestBar = 30

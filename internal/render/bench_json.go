@@ -9,8 +9,8 @@ type benchJSON struct {
 	Schema       int        `json:"schema"`
 	Framework    string     `json:"framework"`
 	Input        string     `json:"input"`
-	Shape        []Size     `json:"shape"`
-	Strides      []Size     `json:"strides"`
+	Shape        []sizeJSON `json:"shape"`
+	Strides      []sizeJSON `json:"strides"`
 	DType        string     `json:"dtype"`
 	AddsAs       string     `json:"adds_as"`
 	Allocated    int64      `json:"bytes_allocated"`
@@ -42,12 +42,12 @@ func BenchJSON(report *eval.Report, r *bench.Result) ([]byte, error) {
 	strides, _ := r.Layout.Strides()
 	fields := benchJSON{
 		Schema: Schema, Framework: string(report.Framework), Input: report.Source.Text,
-		Shape: jsonSizes(r.Layout.Shape()), Strides: jsonSizes(strides), DType: r.Layout.DType.String(), AddsAs: r.AddsAs.String(),
+		Shape: sizesJSON(r.Layout.Shape()), Strides: sizesJSON(strides), DType: r.Layout.DType.String(), AddsAs: r.AddsAs.String(),
 		Allocated: r.Allocated, CPU: r.CPU, Runs: len(r.Timings[bench.Copy].Seconds),
 		Contiguous: timing(bench.Contiguous), RowMajor: timing(bench.RowMajor), MemoryOrder: timing(bench.MemoryOrder), Copy: timing(bench.Copy),
 	}
 	if passes, ever := r.PaysOffAfter(); ever {
 		fields.PaysOffAfter = &passes
 	}
-	return Marshal(fields)
+	return marshal(fields)
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -36,12 +37,6 @@ func (p *Page) Diff(c *advise.Comparison) {
 	p.dropTrailingGap()
 }
 
-func (p *Page) dropTrailingGap() {
-	if text := p.text.String(); strings.HasSuffix(text, "\n\n") {
-		p.text.Truncate(len(text) - 1)
-	}
-}
-
 func (p *Page) rejectedSides(c *advise.Comparison) {
 	for side, r := range c.Sides {
 		if r.Failure != nil {
@@ -56,32 +51,28 @@ func (p *Page) diffTable(c *advise.Comparison) *Table {
 	const narrowest = 16
 	table := &Table{Columns: []Column{{}, {Title: SideName(c, 0), Narrowest: narrowest}, {Title: SideName(c, 1), Narrowest: narrowest}}}
 	row := func(title string, cell func(*eval.Report) Cell) {
-		table.Rows = append(table.Rows, []Cell{Text(Plain, title), cell(c.Sides[0]), cell(c.Sides[1])})
+		table.Rows = append(table.Rows, []Cell{plain(title), cell(c.Sides[0]), cell(c.Sides[1])})
 	}
-	unit := ""
-	if p.Bytes {
-		unit = "byte "
-	}
-	row("shape", func(r *eval.Report) Cell { return Text(Plain, tuple(r.Env, r.Final().Tensor.Shape())) })
+	row("shape", func(r *eval.Report) Cell { return plain(tuple(r.Env, r.Final().Tensor.Shape())) })
 	if !c.SameDType {
-		row("dtype", func(r *eval.Report) Cell { return Text(Plain, r.Final().Tensor.DType.String()) })
+		row("dtype", func(r *eval.Report) Cell { return plain(r.Final().Tensor.DType.String()) })
 	}
-	row(unit+"strides", func(r *eval.Report) Cell {
-		strides, _ := p.StridesAndOffset(r.Env, r.Final().Tensor.Layout)
-		return Text(Plain, markItems(strides, c.SetAside))
+	row(p.inUnit("strides"), func(r *eval.Report) Cell {
+		strides, _ := p.stridesAndOffset(r.Env, r.Final().Tensor.Layout)
+		return plain(markItems(strides, c.SetAside))
 	})
-	row(unit+"offset", func(r *eval.Report) Cell {
-		_, offset := p.StridesAndOffset(r.Env, r.Final().Tensor.Layout)
-		return Text(Plain, offset)
+	row(p.inUnit("offset"), func(r *eval.Report) Cell {
+		_, offset := p.stridesAndOffset(r.Env, r.Final().Tensor.Layout)
+		return plain(offset)
 	})
-	row("contiguous", func(r *eval.Report) Cell { return Text(Plain, contiguity(r.Env, r.Final().Tensor)) })
+	row("contiguous", func(r *eval.Report) Cell { return plain(contiguity(r.Env, r.Final().Tensor)) })
 	row("copies", func(r *eval.Report) Cell {
 		if count, bytes := r.Copies(len(r.Steps)); count > 0 {
 			return Text(Costly, diag.Count(count, "copy")+", "+Bytes(r.Env.Simplify(bytes)))
 		}
 		return Text(Good, "none")
 	})
-	row("peak", func(r *eval.Report) Cell { return Text(Plain, Bytes(r.Env.Simplify(r.Peak(len(r.Steps))))) })
+	row("peak", func(r *eval.Report) Cell { return plain(Bytes(r.Env.Simplify(r.Peak(len(r.Steps))))) })
 	return table
 }
 
@@ -94,11 +85,24 @@ func markItems(tuple string, marked []int) string {
 	return "(" + strings.Join(items, ", ")
 }
 
+// aspects lists a comparison's verdicts by name.
+func aspects(c *advise.Comparison) iter.Seq2[string, advise.Verdict] {
+	return func(yield func(string, advise.Verdict) bool) {
+		_ = yield("shape", c.Shape) && yield("elements", c.Elements) && yield("layout", c.Layout)
+	}
+}
+
 func (p *Page) diffVerdict(c *advise.Comparison) {
 	var words []string
-	for i, verdict := range [...]advise.Verdict{c.Shape, c.Elements, c.Layout} {
-		aspect := [...]string{"shape", "elements", "layout"}[i]
-		words = append(words, [...]string{dim.No: "DIFFERENT " + aspect, dim.Yes: "same " + aspect, dim.Either: aspect + " undecided"}[verdict.Same])
+	for aspect, verdict := range aspects(c) {
+		switch verdict.Same {
+		case dim.Yes:
+			words = append(words, "same "+aspect)
+		case dim.No:
+			words = append(words, "DIFFERENT "+aspect)
+		default:
+			words = append(words, aspect+" undecided")
+		}
 	}
 	everywhere := ""
 	if c.Sides[0].Named != nil || c.Sides[1].Named != nil {
@@ -174,20 +178,12 @@ func (p *Page) diffLayout(c *advise.Comparison) {
 	switch {
 	case c.Layout.Same != dim.No || c.Shape.Same == dim.No:
 	case c.OtherStrides != nil:
-		p.Lead(Bad, "layout:", "the strides of %s differ%s.", dimsText(c.OtherStrides), differsWhen(c.Layout))
+		p.Lead(Bad, "layout:", "the strides of %s differ%s.", diag.Numbered("dim", c.OtherStrides), differsWhen(c.Layout))
 	case !c.SameDType && c.Layout.DiffersWhen == "":
 		p.Lead(Bad, "layout:", "the dtypes differ; counted in elements, the strides do not.")
 	default:
 		p.Lead(Bad, "layout:", "the strides differ%s.", differsWhen(c.Layout))
 	}
-}
-
-func dimsText(dims []int) string {
-	last := len(dims) - 1
-	if last == 0 {
-		return fmt.Sprintf("dim %d", dims[0])
-	}
-	return fmt.Sprintf("dims %s and %d", strings.ReplaceAll(strings.Trim(fmt.Sprint(dims[:last]), "[]"), " ", ", "), dims[last])
 }
 
 func (p *Page) diffNotes(c *advise.Comparison) {

@@ -17,8 +17,7 @@ type differenceJSON struct {
 func DiffJSON(c *advise.Comparison) ([]byte, error) {
 	w := &jsonWriter{text: []byte("{")}
 	w.key("schema").int(Schema)
-	for i, verdict := range [...]advise.Verdict{c.Shape, c.Elements, c.Layout} {
-		aspect := [...]string{"shape", "elements", "layout"}[i]
+	for aspect, verdict := range aspects(c) {
 		w.key("same_" + aspect).value(truthJSON(verdict.Same))
 		if verdict.DiffersWhen != "" {
 			w.key("different_" + aspect + "_when").string(verdict.DiffersWhen)

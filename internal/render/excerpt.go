@@ -1,15 +1,14 @@
 package render
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// Excerpt shows the line that a span starts on, with carets under the span. A long line is cut around it.
-func (p *Page) Excerpt(source *diag.Source, span diag.Span) {
+// excerpt shows the line that a span starts on, with carets under the span. A long line is cut around it.
+func (p *Page) excerpt(source *diag.Source, span diag.Span) {
 	if source.Text == "" {
 		return
 	}
@@ -45,32 +44,5 @@ func (p *Page) keepEnd(text string, columns int) string {
 			return dots + text[start:]
 		}
 		start -= size
-	}
-}
-
-// locate writes "file:line:column", leaving out what says nothing for a one-line argument.
-func locate(source *diag.Source, span diag.Span) string {
-	at := source.Position(span.Start)
-	switch {
-	case strings.HasPrefix(source.Name, "--"):
-		return "in " + source.Name
-	case source.Name != "":
-		return fmt.Sprintf("at %s:%d:%d", source.Name, at.Line, at.Column)
-	case strings.Contains(source.Text, "\n"):
-		return fmt.Sprintf("at line %d, column %d", at.Line, at.Column)
-	}
-	return fmt.Sprintf("at column %d", at.Column)
-}
-
-// Fault shows an error in the user's text: the place, the cause, the line with a caret, and a hint.
-func (p *Page) Fault(source *diag.Source, span diag.Span, message, hint string) {
-	if span == (diag.Span{}) {
-		p.Lead(Bad, "error:", "%s", message)
-	} else {
-		p.Lead(Bad, "error "+locate(source, span)+":", "%s", message)
-		p.Excerpt(source, span)
-	}
-	if hint != "" {
-		p.Detail(Good, "hint", "%s", hint)
 	}
 }

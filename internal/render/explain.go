@@ -20,7 +20,7 @@ type Section struct {
 	Advice     func(*Page)        // written right under the reasons for the copies or the rejection
 	Prose      func(*Page)        // written at the end
 	SVG        func() []byte      // the whole output of --format svg
-	Fields     any                // a struct whose fields join the JSON report
+	Fields     any                // a struct or map whose fields join the JSON report
 	StepFields func(step int) any // likewise for each step
 	Failed     bool               // the answer is no, as when an assertion fails
 }
@@ -33,12 +33,12 @@ const mostListed = 12
 func (p *Page) Explanation(e *Explanation) {
 	if e.Failure != nil && !e.Rejected() {
 		if e.Python && len(e.Steps) > 0 {
-			p.Steps(e.Report)
+			p.steps(e.Report)
 		}
 		return
 	}
 	if len(e.Steps) > 0 {
-		p.Steps(e.Report)
+		p.steps(e.Report)
 	}
 	if e.Failure == nil {
 		p.summary(e.Report)
@@ -152,7 +152,7 @@ func (p *Page) rejection(r *eval.Report) {
 		lead += " " + locate(source, failure.Place.Span)
 	}
 	p.Lead(Bad, lead+":", "%s.", failure.Message())
-	p.Excerpt(failure.Place.Source, failure.Place.Span)
+	p.excerpt(failure.Place.Source, failure.Place.Span)
 	p.cause(r, failure.Why, failure.Args)
 	if r.Named != nil {
 		p.conditionOfRejection(r)
@@ -206,4 +206,14 @@ func stepNotes(r *eval.Report) []string {
 		notes = append(notes, fmt.Sprintf("%d more notes on steps are in --json", len(messages)-mostListed))
 	}
 	return notes
+}
+
+// SVG returns the drawing that a section made, or nil.
+func (e *Explanation) SVG() []byte {
+	for _, section := range e.Sections {
+		if section.SVG != nil {
+			return section.SVG()
+		}
+	}
+	return nil
 }

@@ -8,24 +8,18 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// FindingLine writes "file:line:column: message [rule]". It is never wrapped, so that editors and grep can read it.
-func (p *Page) FindingLine(f *check.Finding) {
-	place := where(f.At)
-	if place != "" {
-		place = p.Paint(Strong, p.Clean(place+":")) + " "
+// Finding writes "file:line:column: message [rule]" and, unless quiet is set, the source line and the notes under it.
+// The first line is never wrapped, so that editors and grep can read it.
+func (p *Page) Finding(f *check.Finding, quiet bool) {
+	first := p.place(where(f.At), f.Error) + p.Clean(headline(f)) + " " + p.Paint(Bad, p.Clean("["+f.Rule+"]"))
+	if quiet {
+		p.Verbatim(0, first)
+		return
 	}
-	if f.Error {
-		place += p.Paint(Bad, "error:") + " "
-	}
-	p.Verbatim(0, place+p.Clean(headline(f))+" "+p.Paint(Bad, p.Clean("["+f.Rule+"]")))
-}
-
-// Finding writes a finding's line, the source line under it, and its notes.
-func (p *Page) Finding(f *check.Finding) {
 	p.Gap()
-	p.FindingLine(f)
+	p.Verbatim(0, first)
 	if f.At.Source != nil {
-		p.Excerpt(f.At.Source, f.At.Span)
+		p.excerpt(f.At.Source, f.At.Span)
 	}
 	p.findingNotes(f)
 }
@@ -131,9 +125,9 @@ func notesOf(f *check.Finding) []check.Note {
 
 // findingLines returns a finding's headline and notes, without control characters, for formats that have no page.
 func findingLines(f *check.Finding) []string {
-	lines := []string{EscapeControls(headline(f))}
+	lines := []string{escapeControls(headline(f))}
 	for _, note := range notesOf(f) {
-		lines = append(lines, EscapeControls(strings.TrimPrefix(note.Label+": "+note.Message, ": ")))
+		lines = append(lines, escapeControls(strings.TrimPrefix(note.Label+": "+note.Message, ": ")))
 	}
 	return lines
 }

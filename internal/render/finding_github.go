@@ -17,7 +17,7 @@ func ResultsGitHub(results *check.Results, quiet bool) []byte {
 	for _, f := range results.Findings() {
 		text = append(text, "::error "...)
 		if f.At.File != "" {
-			text = fmt.Appendf(text, "file=%s,", EscapeControls(property.Replace(filepath.ToSlash(f.At.File))))
+			text = fmt.Appendf(text, "file=%s,", escapeControls(property.Replace(filepath.ToSlash(f.At.File))))
 		}
 		if f.At.Line > 0 {
 			text = fmt.Appendf(text, "line=%d,", f.At.Line)
@@ -26,7 +26,7 @@ func ResultsGitHub(results *check.Results, quiet bool) []byte {
 			text = fmt.Appendf(text, "col=%d,endColumn=%d,", f.At.Column, f.At.EndColumn())
 		}
 		// The log shows only the message, so it repeats the place.
-		message := strings.TrimPrefix(EscapeControls(where(f.At))+": ", ": ") + strings.Join(findingLines(&f), "\n")
+		message := strings.TrimPrefix(escapeControls(where(f.At))+": ", ": ") + strings.Join(findingLines(&f), "\n")
 		text = fmt.Appendf(text, "title=%s::%s\n", property.Replace("tlayout ("+f.Rule+")"), data.Replace(message))
 	}
 	if !quiet {

@@ -2,8 +2,8 @@ package render
 
 import "github.com/tlayout/tlayout/internal/check"
 
-// FindingJSON is a finding as every JSON report writes it.
-type FindingJSON struct {
+// findingJSON is a finding as every JSON report writes it.
+type findingJSON struct {
 	Rule           string           `json:"rule"`
 	Message        string           `json:"message"`
 	File           string           `json:"file"`
@@ -29,17 +29,17 @@ type noteJSON struct {
 	Column  int    `json:"column,omitzero"`
 }
 
-// FindingsJSON returns findings ready for Marshal. The list is never null.
-func FindingsJSON(findings []check.Finding) []FindingJSON {
-	list := make([]FindingJSON, len(findings))
+// findingsJSON returns findings ready for marshal. The list is never null.
+func findingsJSON(findings []check.Finding) []findingJSON {
+	list := make([]findingJSON, len(findings))
 	for i := range findings {
-		list[i] = findingJSON(&findings[i])
+		list[i] = findingFields(&findings[i])
 	}
 	return list
 }
 
-func findingJSON(f *check.Finding) FindingJSON {
-	object := FindingJSON{
+func findingFields(f *check.Finding) findingJSON {
+	object := findingJSON{
 		Rule: f.Rule, Message: f.Message, File: f.At.File, Line: f.At.Line, Column: f.At.Column, EndColumn: f.At.EndColumn(),
 		Name: f.Name, Wanted: f.Wanted, Found: f.Found, Error: f.Error, Undecided: f.Undecided,
 		FailsWhen: f.When, Counterexample: f.Counterexample.Map(),
@@ -56,13 +56,21 @@ func findingJSON(f *check.Finding) FindingJSON {
 	return object
 }
 
+type resultsJSON struct {
+	Checked    int           `json:"checked"`
+	Assertions int           `json:"assertions"`
+	Findings   []findingJSON `json:"findings"`
+}
+
+func resultFields(results *check.Results) *resultsJSON {
+	totals := results.Totals()
+	return &resultsJSON{totals.Checked, totals.Assertions, findingsJSON(results.Findings())}
+}
+
 // ResultsJSON returns the JSON report of check.
 func ResultsJSON(results *check.Results) ([]byte, error) {
-	totals := results.Totals()
-	return Marshal(struct {
-		Schema     int           `json:"schema"`
-		Checked    int           `json:"checked"`
-		Assertions int           `json:"assertions"`
-		Findings   []FindingJSON `json:"findings"`
-	}{Schema, totals.Checked, totals.Assertions, FindingsJSON(results.Findings())})
+	return marshal(struct {
+		Schema int `json:"schema"`
+		*resultsJSON
+	}{Schema, resultFields(results)})
 }

@@ -77,8 +77,8 @@ func (c *junitCounts) count(test junitCase) {
 }
 
 func newJUnitCase(target *check.Target, ascii bool) junitCase {
-	file := EscapeControls(target.File)
-	test := junitCase{Name: EscapeControls(target.Name), Class: cmp.Or(file, "tlayout"), File: file, Line: target.Line}
+	file := escapeControls(target.File)
+	test := junitCase{Name: escapeControls(target.Name), Class: cmp.Or(file, "tlayout"), File: file, Line: target.Line}
 	if test.Name == "" && target.Line > 0 {
 		test.Name = fmt.Sprintf("line %d", target.Line)
 	}
@@ -95,7 +95,7 @@ func newJUnitCase(target *check.Target, ascii bool) junitCase {
 func newJUnitProblem(findings []check.Finding, ascii bool) *junitProblem {
 	page := NewPage(Look{Width: 120, ASCII: ascii})
 	for i := range findings {
-		page.Finding(&findings[i])
+		page.Finding(&findings[i], false)
 	}
-	return &junitProblem{EscapeControls(findings[0].Message), findings[0].Rule, strings.TrimSpace(page.text.String())}
+	return &junitProblem{escapeControls(findings[0].Message), findings[0].Rule, strings.TrimSpace(page.text.String())}
 }

@@ -99,7 +99,7 @@ func ResultsSARIF(results *check.Results, version string) ([]byte, error) {
 		})
 	}
 	run.Tool.Driver = sarifDriver{"tlayout", version, rules}
-	return Marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func newSARIFRule(id string) sarifRule {
@@ -112,7 +112,7 @@ func newSARIFRule(id string) sarifRule {
 func sarifMessage(lines ...string) sarifText {
 	braces := strings.NewReplacer("{", "{{", "}", "}}")
 	text := braces.Replace(strings.Join(lines, "\n"))
-	markdown := strings.ReplaceAll(EscapeMarkdown(text), "\n", "\n\n")
+	markdown := strings.ReplaceAll(escapeMarkdown(text), "\n", "\n\n")
 	if strings.Contains(text, "](") {
 		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
 	}
@@ -133,7 +133,7 @@ func relatedLocations(f *check.Finding) []sarifLocation {
 	for _, note := range f.Notes {
 		if note.At.Line > 0 {
 			location := newSARIFLocation(note.At)
-			location.ID, location.Message = len(related)+1, sarifMessage(EscapeControls(note.Message))
+			location.ID, location.Message = len(related)+1, sarifMessage(escapeControls(note.Message))
 			related = append(related, location)
 		}
 	}

@@ -11,49 +11,9 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-type fixesJSON struct {
-	CopyAvoidable *bool     `json:"copy_avoidable"`
-	Fixes         []fixJSON `json:"fixes"`
-}
-
-type fixJSON struct {
-	Message      string `json:"message"`
-	Chain        string `json:"chain"`
-	Python       string `json:"python"`
-	BytesCopied  Size   `json:"bytes_copied"`
-	InputStrides []Size `json:"input_strides,omitempty"`
-	HoldsWhen    string `json:"holds_when,omitempty"`
-	InputStep    int    `json:"input_step"`
-	OutputStep   int    `json:"output_step"`
-}
-
 // FixesSection returns the advice on a report as a part of its explanation.
 func FixesSection(r *eval.Report, advice advise.Advice) *Section {
-	fields := fixesJSON{CopyAvoidable: truthJSON(advice.Avoidable), Fixes: []fixJSON{}}
-	for _, fix := range advice.Fixes {
-		fields.Fixes = append(fields.Fixes, fixJSON{
-			Message: strings.TrimSpace(capitalized(fix.Action) + ". " + strings.Join(append(scope(r, advice), caveats(fix)...), " ")),
-			Chain:   fix.Chain, Python: fix.Python, BytesCopied: Size(fix.BytesCopied), InputStrides: sizesJSON(fix.InputStrides),
-			HoldsWhen: fix.Condition, InputStep: advice.Input, OutputStep: advice.Output,
-		})
-	}
-	return &Section{Fields: fields, Advice: func(p *Page) { p.advice(r, advice) }}
-}
-
-// truthJSON is true, false, or null for undecided.
-func truthJSON(verdict dim.Truth) *bool {
-	if verdict == dim.Either {
-		return nil
-	}
-	return new(verdict == dim.Yes)
-}
-
-func sizesJSON(sizes []dim.Dim) []Size {
-	converted := make([]Size, len(sizes))
-	for i, size := range sizes {
-		converted[i] = Size(size)
-	}
-	return converted
+	return &Section{Fields: fixesFields(r, advice), Advice: func(p *Page) { p.advice(r, advice) }}
 }
 
 func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -34,7 +34,7 @@ func (p *Page) Survey(survey *checkpoint.Survey, all bool) {
 	p.Lead(Strong, diag.Count(len(reports), "checkpoint")+":", "%s", text)
 }
 
-func (p *Page) checkpointFile(r *checkpoint.Report, partial bool, all bool) {
+func (p *Page) checkpointFile(r *checkpoint.Report, partial, all bool) {
 	tensors := diag.Count(len(r.Tensors), "tensor")
 	if partial {
 		tensors += " in the shards that could be read"

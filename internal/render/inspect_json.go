@@ -9,20 +9,13 @@ type surveyJSON struct {
 	Schema  int              `json:"schema"`
 	Files   []checkpointJSON `json:"files"`
 	Skipped []string         `json:"skipped,omitempty"`
-	*assertedJSON
-}
-
-// assertedJSON has the fields of check's report.
-type assertedJSON struct {
-	Checked    int           `json:"checked"`
-	Assertions int           `json:"assertions"`
-	Findings   []FindingJSON `json:"findings"`
+	*resultsJSON
 }
 
 type checkpointJSON struct {
 	File        string                  `json:"file"`
 	Format      *checkpoint.Format      `json:"format"`
-	Error       *fileErrorJSON          `json:"error,omitempty"`
+	Error       *errorJSON              `json:"error,omitempty"`
 	FileBytes   int64                   `json:"file_bytes"`
 	StoredBytes int64                   `json:"stored_bytes"`
 	WastedBytes int64                   `json:"wasted_bytes"`
@@ -30,10 +23,6 @@ type checkpointJSON struct {
 	Tensors     []storedTensorJSON      `json:"tensors"`
 	Findings    []checkpointFindingJSON `json:"findings"`
 	Notes       []string                `json:"notes,omitempty"`
-}
-
-type fileErrorJSON struct {
-	Message string `json:"message"`
 }
 
 type storedTensorJSON struct {
@@ -67,16 +56,15 @@ func InspectJSON(survey *checkpoint.Survey, results *check.Results) ([]byte, err
 		out.Files[i] = inspectionJSON(file)
 	}
 	if results != nil {
-		totals := results.Totals()
-		out.assertedJSON = &assertedJSON{totals.Checked, totals.Assertions, FindingsJSON(results.Findings())}
+		out.resultsJSON = resultFields(results)
 	}
-	return Marshal(out)
+	return marshal(out)
 }
 
 func inspectionJSON(file checkpoint.Inspection) checkpointJSON {
 	out := checkpointJSON{File: file.Path, Tensors: []storedTensorJSON{}, Findings: []checkpointFindingJSON{}}
 	if file.Err != nil {
-		out.Error = &fileErrorJSON{file.Err.Error()}
+		out.Error = &errorJSON{file.Err.Error()}
 	}
 	r := file.Report
 	if r == nil {

@@ -30,17 +30,13 @@ func (p *Page) storedTensors(r *checkpoint.Report) {
 	for i, t := range r.Selected {
 		rows[i] = newStoredRow(r.File, t)
 	}
-	for way := roomy; way < stacked; way++ {
-		if table := storedTable(rows, way); p.Fits(table) {
-			p.Table(table)
-			return
+	way, table := p.roomiest(func(way arrangement) *Table { return storedTable(rows, way) })
+	if way == stacked {
+		widths := p.columnWidths(table)
+		room := max(widths[0]-p.excess(widths), narrowestName)
+		for i, row := range rows {
+			table.Rows[i][0].Lines = append(breakName(p.Clean(row.name), room), row.dtype)
 		}
-	}
-	table := storedTable(rows, stacked)
-	widths := p.columnWidths(table)
-	room := max(widths[0]-p.excess(widths), narrowestName)
-	for i, row := range rows {
-		table.Rows[i][0].Lines = append(breakName(p.Clean(row.name), room), row.dtype)
 	}
 	p.Table(table)
 }
@@ -84,35 +80,25 @@ func newStoredRow(file *checkpoint.File, t *checkpoint.Tensor) storedRow {
 }
 
 func storedTable(rows []storedRow, way arrangement) *Table {
-	table := &Table{Rows: make([][]Cell, len(rows))}
-	add := func(shown bool, column Column, lines func(*storedRow) []string) {
-		if !shown {
-			return
-		}
-		table.Columns = append(table.Columns, column)
-		for i := range rows {
-			table.Rows[i] = append(table.Rows[i], Cell{Lines: lines(&rows[i])})
-		}
+	table := newTableOf(rows)
+	if way == stacked {
+		table.add(Column{Title: "name / dtype", Narrowest: narrowestName}, func(r *storedRow) Cell { return plain(r.name, r.dtype) })
+		table.add(Column{Title: "shape / strides", Narrowest: 22}, func(r *storedRow) Cell { return plain(r.shape, r.strides) })
+	} else {
+		table.add(Column{Title: "name"}, func(r *storedRow) Cell { return plain(r.name) })
+		table.add(Column{Title: "dtype"}, func(r *storedRow) Cell { return plain(r.dtype) })
+		table.add(Column{Title: "shape"}, func(r *storedRow) Cell { return plain(r.shape) })
+		table.add(Column{Title: "strides"}, func(r *storedRow) Cell { return plain(r.strides) })
 	}
-	flat := way < stacked
-	hasOffsets := way == roomy || slices.ContainsFunc(rows, func(r storedRow) bool { return r.offset != "0" && r.offset != notApplicable })
-	add(flat, Column{Title: "name"}, func(r *storedRow) []string { return []string{r.name} })
-	add(flat, Column{Title: "dtype"}, func(r *storedRow) []string { return []string{r.dtype} })
-	add(!flat, Column{Title: "name / dtype", Narrowest: narrowestName}, func(r *storedRow) []string { return []string{r.name, r.dtype} })
-	add(flat, Column{Title: "shape"}, func(r *storedRow) []string { return []string{r.shape} })
-	add(flat, Column{Title: "strides"}, func(r *storedRow) []string { return []string{r.strides} })
-	add(!flat, Column{Title: "shape / strides", Narrowest: 22}, func(r *storedRow) []string { return []string{r.shape, r.strides} })
-	add(hasOffsets, Column{Title: "offset", Right: true}, func(r *storedRow) []string { return []string{r.offset} })
-	add(true, Column{Title: way.contiguity("contiguous")}, func(r *storedRow) []string { return []string{way.contiguity(r.contiguous)} })
-	add(flat, Column{Title: "storage"}, func(r *storedRow) []string { return []string{r.storage} })
-	add(!flat, Column{Title: "storage"}, func(r *storedRow) []string { return strings.SplitN(r.storage, " ", 2) })
-	return table
-}
-
-// contiguity shortens the title or a cell of the contiguity column, unless there is room.
-func (way arrangement) contiguity(words string) string {
-	if way == roomy {
-		return words
+	if way == roomy || slices.ContainsFunc(rows, func(r storedRow) bool { return r.offset != "0" && r.offset != notApplicable }) {
+		table.add(Column{Title: "offset", Right: true}, func(r *storedRow) Cell { return plain(r.offset) })
 	}
-	return strings.Replace(strings.Replace(words, "contiguous", "contig", 1), "channels_last", "CL", 1)
+	table.add(Column{Title: way.contiguity("contiguous")}, func(r *storedRow) Cell { return plain(way.contiguity(r.contiguous)) })
+	table.add(Column{Title: "storage"}, func(r *storedRow) Cell {
+		if way == stacked {
+			return plain(strings.SplitN(r.storage, " ", 2)...)
+		}
+		return plain(r.storage)
+	})
+	return table.Table
 }

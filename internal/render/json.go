@@ -13,8 +13,8 @@ import (
 // Schema is the version of every JSON report. Fields are added under it, and never renamed or removed.
 const Schema = 1
 
-// Marshal returns a value as one line of JSON, with its line break, and with < > & left as they are.
-func Marshal(value any) ([]byte, error) {
+// marshal returns a value as one line of JSON, with its line break, and with < > & left as they are.
+func marshal(value any) ([]byte, error) {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
@@ -39,14 +39,35 @@ func escapeHiddenControls(line []byte) []byte {
 	return escaped
 }
 
-// Size is a dim.Dim in JSON: a number, or a Python expression in a string.
-type Size dim.Dim
+// sizeJSON is a dim.Dim in JSON: a number, or a Python expression in a string.
+type sizeJSON dim.Dim
 
 // MarshalJSON implements json.Marshaler.
-func (s Size) MarshalJSON() ([]byte, error) {
+func (s sizeJSON) MarshalJSON() ([]byte, error) {
 	var w jsonWriter
 	w.size(dim.Dim(s))
 	return w.text, nil
+}
+
+func sizesJSON(sizes []dim.Dim) []sizeJSON {
+	list := make([]sizeJSON, len(sizes))
+	for i, size := range sizes {
+		list[i] = sizeJSON(size)
+	}
+	return list
+}
+
+// truthJSON is true, false, or null for undecided.
+func truthJSON(verdict dim.Truth) *bool {
+	if verdict == dim.Either {
+		return nil
+	}
+	return new(verdict == dim.Yes)
+}
+
+// errorJSON is an error that has no place in a text.
+type errorJSON struct {
+	Message string `json:"message"`
 }
 
 // jsonWriter appends JSON without reflection, which would take most of a batch's time.
@@ -118,14 +139,14 @@ func (w *jsonWriter) string(text string) {
 func (w *jsonWriter) word(text string) { w.text = append(append(append(w.text, '"'), text...), '"') }
 
 func (w *jsonWriter) value(value any) {
-	line, err := Marshal(value)
+	line, err := marshal(value)
 	if err != nil {
 		w.err = err
 	}
 	w.text = append(w.text, bytes.TrimSpace(line)...)
 }
 
-// members adds the fields of a struct to the object being written.
+// members adds the fields of a struct or map to the object being written.
 func (w *jsonWriter) members(fields any) {
 	if fields == nil {
 		return

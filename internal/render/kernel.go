@@ -9,44 +9,13 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-type kernelJSON struct {
-	Language     Language    `json:"language"`
-	Code         string      `json:"code"`
-	Expression   string      `json:"expression"`
-	Parameters   []string    `json:"parameters"`
-	IndexBits    int         `json:"index_bits"`
-	Unit         string      `json:"unit"`
-	Elements     Size        `json:"elements"`
-	Shape        []Size      `json:"shape"`
-	Strides      []Size      `json:"strides"`
-	IfContiguous misreadJSON `json:"if_contiguous"`
-}
-
-type misreadJSON struct {
-	WrongElements    *int64 `json:"wrong_elements"`
-	Exact            bool   `json:"exact"`
-	FirstWrong       []int  `json:"first_wrong"`
-	RunsPastStorage  bool   `json:"runs_past_storage"`
-	BytesPastStorage Size   `json:"bytes_past_storage"`
-}
-
 // KernelSection shows the index arithmetic for a report's result, and what a kernel would do without it.
 func KernelSection(r *eval.Report, k *access.Kernel, language Language) (*Section, error) {
 	source, err := writeKernel(k, language)
 	if err != nil {
 		return nil, err
 	}
-	fields := kernelJSON{
-		Language: language, Code: strings.Join(source.lines, "\n") + "\n", Expression: source.expression,
-		Parameters: source.parameters, IndexBits: k.IndexBits, Unit: kernelUnit(k), Elements: Size(k.Count),
-		Shape: jsonSizes(k.Sizes), Strides: jsonSizes(k.Strides), IfContiguous: misreadFields(k.Misread),
-	}
-	return &Section{
-		Prose: func(p *Page) { p.kernel(r, k, source) },
-		Fields: struct {
-			Kernel kernelJSON `json:"kernel"`
-		}{fields},
-	}, nil
+	return &Section{Prose: func(p *Page) { p.kernel(r, k, source) }, Fields: kernelFields(k, language, source)}, nil
 }
 
 func kernelUnit(k *access.Kernel) string {
@@ -54,25 +23,6 @@ func kernelUnit(k *access.Kernel) string {
 		return "bytes"
 	}
 	return "elements"
-}
-
-func jsonSizes(sizes []dim.Dim) []Size {
-	list := make([]Size, len(sizes))
-	for i, size := range sizes {
-		list[i] = Size(size)
-	}
-	return list
-}
-
-func misreadFields(m *access.Misread) misreadJSON {
-	if m == nil {
-		return misreadJSON{WrongElements: new(int64), Exact: true}
-	}
-	fields := misreadJSON{Exact: m.Exact, FirstWrong: m.FirstIndex, RunsPastStorage: m.RunsPast, BytesPastStorage: Size(m.Overrun)}
-	if m.Wrong > 0 {
-		fields.WrongElements = &m.Wrong
-	}
-	return fields
 }
 
 func (p *Page) kernel(r *eval.Report, k *access.Kernel, source kernelSource) {
@@ -118,7 +68,7 @@ func (p *Page) misread(l layout.Layout, k *access.Kernel, named bool) {
 		p.Lead(Bad, lead, "reads at least %d of %v elements wrongly.", m.Wrong, k.Count)
 	}
 	p.Detail(Strong, "first", "[%s] is at offset %s, but it reads offset %s.",
-		commaList(m.FirstIndex), p.distance(l, m.Needs), p.distance(l, m.Reads))
+		joinNumbers(m.FirstIndex, ", "), p.distance(l, m.Needs), p.distance(l, m.Reads))
 	where := ""
 	if named {
 		where = "at the sizes for which the table holds, "
@@ -128,12 +78,4 @@ func (p *Page) misread(l layout.Layout, k *access.Kernel, named bool) {
 	} else {
 		p.Detail(Strong, "bounds", "%sit stays inside the storage, so nothing crashes.", where)
 	}
-}
-
-// distance writes a number of bytes in the page's unit, marked if that is bytes.
-func (p *Page) distance(l layout.Layout, bytes dim.Dim) string {
-	if elements, whole := l.InElements(bytes); whole && !p.Bytes {
-		return elements.String()
-	}
-	return bytes.String() + " B"
 }

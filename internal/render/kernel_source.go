@@ -230,8 +230,8 @@ func (w *kernelWriter) tritonFunction(parameters, terms []string) []string {
 			lines = append(lines, fmt.Sprintf("    %s = tl.cast(%[1]s, tl.int64)", name))
 		}
 	}
-	if plain := sum("    return ", terms, ""); len(plain) == 1 {
-		return append(lines, plain...)
+	if bare := sum("    return ", terms, ""); len(bare) == 1 {
+		return append(lines, bare...)
 	}
 	return append(lines, sum("    return (", terms, ")")...)
 }

@@ -13,18 +13,15 @@ import (
 // LocationSection shows the offset arithmetic for one index of the result.
 func LocationSection(r *eval.Report, at picture.Location) *Section {
 	type fields struct {
-		Index      []Size   `json:"index"`
-		Offset     *Size    `json:"offset"`
-		ByteOffset Size     `json:"byte_offset"`
-		InputStep  *int     `json:"input_step"`
-		InputIndex *[]int64 `json:"input_index"`
+		Index      []sizeJSON `json:"index"`
+		Offset     *sizeJSON  `json:"offset"`
+		ByteOffset sizeJSON   `json:"byte_offset"`
+		InputStep  *int       `json:"input_step"`
+		InputIndex *[]int64   `json:"input_index"`
 	}
-	data := fields{Index: make([]Size, len(at.Index)), ByteOffset: Size(at.Address)}
-	for d, i := range at.Index {
-		data.Index[d] = Size(i)
-	}
+	data := fields{Index: sizesJSON(at.Index), ByteOffset: sizeJSON(at.Address)}
 	if offset, whole := r.Final().Tensor.InElements(at.Address); whole {
-		data.Offset = (*Size)(&offset)
+		data.Offset = (*sizeJSON)(&offset)
 	}
 	if at.Known {
 		data.InputStep, data.InputIndex = &at.Input, &at.InputIndex

@@ -30,7 +30,7 @@ func (p *Page) OpList(list []*ops.Op) {
 
 func (p *Page) heading(text string) {
 	if p.Gap(); p.Markdown {
-		p.line("## " + EscapeMarkdown(text))
+		p.line("## " + escapeMarkdown(text))
 	} else {
 		p.line(p.Paint(Strong, text))
 	}
@@ -43,7 +43,7 @@ func (p *Page) opTable(list []*ops.Op) {
 		if aliases := strings.Fields(op.Names)[1:]; len(aliases) > 0 {
 			help += " Also: " + strings.Join(aliases, ", ") + "."
 		}
-		table.Rows = append(table.Rows, []Cell{Text(Plain, op.Usage()), Text(Plain, string(op.Copies)), Text(Plain, help)})
+		table.Rows = append(table.Rows, []Cell{plain(op.Usage()), plain(string(op.Copies)), plain(help)})
 	}
 	p.Table(table)
 }
@@ -53,7 +53,7 @@ func (p *Page) dtypeTable(framework ops.Framework) {
 	for _, dtype := range layout.DTypes() {
 		if framework.Has(dtype) {
 			size := Bytes(layout.Layout{DType: dtype}.ItemSize())
-			table.Rows = append(table.Rows, []Cell{Text(Plain, dtype.String()), Text(Plain, size), Text(Plain, strings.Join(ops.DTypeAliases(framework, dtype), " "))})
+			table.Rows = append(table.Rows, []Cell{plain(dtype.String()), plain(size), plain(strings.Join(ops.DTypeAliases(framework, dtype), " "))})
 		}
 	}
 	p.Table(table)
@@ -76,27 +76,4 @@ func (p *Page) Op(op *ops.Op) {
 	if op.Counterpart != "" {
 		p.Detail(Strong, "see", "%s's equivalent: %s", op.Framework.Other().Title(), op.Counterpart)
 	}
-}
-
-// OpsJSON returns ops as JSON.
-func OpsJSON(list []*ops.Op) ([]byte, error) {
-	type entry struct {
-		Name      string        `json:"name"`
-		Aliases   []string      `json:"aliases"`
-		Framework ops.Framework `json:"framework"`
-		Family    string        `json:"family"`
-		Usage     string        `json:"usage"`
-		Python    string        `json:"python"`
-		InChains  bool          `json:"in_chains"`
-		Copies    ops.Copies    `json:"copies"`
-		Help      string        `json:"help"`
-	}
-	entries := make([]entry, len(list))
-	for i, op := range list {
-		entries[i] = entry{op.Name(), strings.Fields(op.Names)[1:], op.Framework, op.Family, op.Usage(), op.Python(), op.InChains(), op.Copies, op.Help}
-	}
-	return Marshal(struct {
-		Schema int     `json:"schema"`
-		Ops    []entry `json:"ops"`
-	}{Schema, entries})
 }

@@ -80,7 +80,7 @@ func (p *Page) paintWith(text string, attributes ...color.Attribute) string {
 
 // Clean makes text safe to show: control characters become escapes, and under ASCII our own symbols become letters.
 func (p *Page) Clean(text string) string {
-	text = EscapeControls(text)
+	text = escapeControls(text)
 	if p.ASCII && !isASCII(text) {
 		return strings.NewReplacer("×", "x", "…", "...", "←", "<-", "→", "->", "·", ".").Replace(text)
 	}
@@ -94,6 +94,12 @@ func (p *Page) Gap() {
 	}
 }
 
+func (p *Page) dropTrailingGap() {
+	if bytes.HasSuffix(p.text.Bytes(), []byte("\n\n")) {
+		p.text.Truncate(p.text.Len() - 1)
+	}
+}
+
 // Say writes a wrapped paragraph.
 func (p *Page) Say(format string, args ...any) { p.Lead(Plain, "", format, args...) }
 
@@ -102,9 +108,9 @@ func (p *Page) Lead(style Style, lead, format string, args ...any) {
 	lead, text := p.Clean(lead), p.Clean(fmt.Sprintf(format, args...))
 	if p.Markdown {
 		if p.Gap(); lead != "" {
-			lead = "**" + EscapeMarkdown(lead) + "**"
+			lead = "**" + escapeMarkdown(lead) + "**"
 		}
-		p.line(strings.TrimSpace(lead + " " + EscapeMarkdown(text)))
+		p.line(strings.TrimSpace(lead + " " + escapeMarkdown(text)))
 		return
 	}
 	indent := ""
@@ -131,7 +137,7 @@ func (p *Page) Detail(style Style, label, format string, args ...any) {
 		label += ":"
 	}
 	if p.Markdown {
-		p.line("- " + strings.TrimSpace(label+" "+EscapeMarkdown(text)))
+		p.line("- " + strings.TrimSpace(label+" "+escapeMarkdown(text)))
 		return
 	}
 	indent := max(detailIndent, len("  "+label+" "))

@@ -98,8 +98,6 @@ func labelled(r *eval.Report, pic *picture.Picture, inBytes bool) drawing {
 	return d
 }
 
-func indexText(index []int64) string { return strings.ReplaceAll(fmt.Sprint(index), " ", ", ") }
-
 // elementText numbers an element; one of a later input has that input's step before it.
 func elementText(element picture.Element) string {
 	switch {

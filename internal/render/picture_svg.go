@@ -65,7 +65,7 @@ func SVG(r *eval.Report, pictures []picture.Picture, inBytes bool) []byte {
 	return file.Bytes()
 }
 
-func svgText(text string) string { return html.EscapeString(EscapeControls(text)) }
+func svgText(text string) string { return html.EscapeString(escapeControls(text)) }
 
 func (c *canvas) reach(right, bottom int) {
 	c.right, c.bottom = max(c.right, right), max(c.bottom, bottom)

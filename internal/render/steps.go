@@ -8,7 +8,6 @@ import (
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
-	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -18,22 +17,10 @@ type stepRow struct {
 	memory                                               Cell
 }
 
-// arrangement is a way to lay the steps out. Each after the first gives up something to be narrower.
-type arrangement int
-
-const (
-	roomy   arrangement = iota
-	terse               // short words, and no offsets if all are 0
-	stacked             // the strides under the shape
-)
-
-// Steps draws the table of a report's steps, in the roomiest arrangement that fits.
-func (p *Page) Steps(r *eval.Report) {
+// steps draws the table of a report's steps, in the roomiest arrangement that fits.
+func (p *Page) steps(r *eval.Report) {
 	rows := p.stepRows(r)
-	table := p.stepTable(rows, roomy, r.Python)
-	for way := terse; way <= stacked && !p.Fits(table); way++ {
-		table = p.stepTable(rows, way, r.Python)
-	}
+	_, table := p.roomiest(func(way arrangement) *Table { return p.stepTable(rows, way, r.Python) })
 	p.Table(table)
 }
 
@@ -50,7 +37,7 @@ func (p *Page) stepRows(r *eval.Report) []stepRow {
 			continue
 		}
 		if skipped > 0 {
-			rows, skipped = append(rows, stepRow{number: "…", op: fmt.Sprintf("%d more", skipped), memory: Text(Plain, "")}), 0
+			rows, skipped = append(rows, stepRow{number: "…", op: fmt.Sprintf("%d more", skipped), memory: plain("")}), 0
 		}
 		rows = append(rows, p.stepRow(r, i))
 	}
@@ -61,7 +48,7 @@ func (p *Page) stepRow(r *eval.Report, i int) stepRow {
 	step := &r.Steps[i]
 	t := step.Tensor
 	row := stepRow{number: strconv.Itoa(i), op: describeOp(r, i), shape: tuple(r.Env, t.Shape()), contiguous: contiguity(r.Env, t), memory: memory(r.Env, step)}
-	row.strides, row.offset = p.StridesAndOffset(r.Env, t.Layout)
+	row.strides, row.offset = p.stridesAndOffset(r.Env, t.Layout)
 	if step.Place.Source == r.Source {
 		row.line = strconv.Itoa(r.Source.LineNumber(step.Place.Span.Start))
 	}
@@ -86,44 +73,9 @@ func describeOp(r *eval.Report, i int) string {
 		text = step.Variable + " = " + text
 	}
 	if len(step.Inputs) > 0 && !slices.Equal(step.Inputs, []int{i - 1}) {
-		text += " ←" + strings.ReplaceAll(strings.Trim(fmt.Sprint(step.Inputs), "[]"), " ", ",")
+		text += " ←" + joinNumbers(step.Inputs, ",")
 	}
 	return text
-}
-
-func tuple(env *dim.Env, sizes []dim.Dim) string {
-	for i, size := range sizes {
-		sizes[i] = env.Simplify(size)
-	}
-	return ops.Shape(sizes).String()
-}
-
-// StridesAndOffset writes them in the page's unit. What is no whole number of elements is marked as bytes.
-func (p *Page) StridesAndOffset(env *dim.Env, l layout.Layout) (strides, offset string) {
-	strides, offset = tuple(env, l.ByteStrides()), env.Simplify(l.Offset).String()
-	if p.Bytes {
-		return strides, offset
-	}
-	strides, offset = strides+" B", offset+" B"
-	if elements, whole := l.Strides(); whole {
-		strides = tuple(env, elements)
-	}
-	if elements, whole := l.InElements(l.Offset); whole {
-		offset = env.Simplify(elements).String()
-	}
-	return strides, offset
-}
-
-func contiguity(env *dim.Env, t *ops.Tensor) string {
-	switch {
-	case t.Contiguous(env):
-		return "yes"
-	case t.Framework == ops.Torch && t.ChannelsLast(env):
-		return "no (channels_last)"
-	case t.FContiguous(env):
-		return "no (F)"
-	}
-	return "no"
 }
 
 func memory(env *dim.Env, step *eval.Step) Cell {
@@ -131,13 +83,13 @@ func memory(env *dim.Env, step *eval.Step) Cell {
 	cell := Text(Good, string(step.Effect))
 	switch {
 	case step.Effect == ops.Input:
-		return Text(Plain, "input "+size(step.Tensor.Storage.Bytes))
+		return plain("input " + size(step.Tensor.Storage.Bytes))
 	case step.Effect == ops.Copy:
 		return Text(Costly, "COPY "+size(step.BytesCopied()))
 	case step.InPlace:
-		cell = Text(Plain, "in place")
+		cell = plain("in place")
 	case step.Effect == ops.Compute:
-		cell = Text(Plain, "new "+size(step.Tensor.Storage.Bytes))
+		cell = plain("new " + size(step.Tensor.Storage.Bytes))
 	}
 	if step.Copied() {
 		cell = Cell{append(cell.Lines, "+ COPY "+size(step.BytesCopied())), Costly}
@@ -146,36 +98,27 @@ func memory(env *dim.Env, step *eval.Step) Cell {
 }
 
 func (p *Page) stepTable(rows []stepRow, way arrangement, python bool) *Table {
-	unit := ""
-	if p.Bytes {
-		unit = "byte "
+	table := newTableOf(rows)
+	table.add(Column{Title: "#", Right: true}, func(r *stepRow) Cell { return plain(r.number) })
+	if python && slices.ContainsFunc(rows, func(r stepRow) bool { return r.line != "" && r.line != "1" }) {
+		table.add(Column{Title: "line", Right: true}, func(r *stepRow) Cell { return plain(r.line) })
 	}
-	hasOffsets := way == roomy || slices.ContainsFunc(rows, func(r stepRow) bool { return r.offset != "0" && r.offset != "" })
-	hasLines := python && slices.ContainsFunc(rows, func(r stepRow) bool { return r.line != "" && r.line != "1" })
-
-	table := &Table{Rows: make([][]Cell, len(rows))}
-	add := func(shown bool, column Column, cell func(*stepRow) Cell) {
-		if !shown {
-			return
-		}
-		table.Columns = append(table.Columns, column)
-		for i := range rows {
-			table.Rows[i] = append(table.Rows[i], cell(&rows[i]))
-		}
+	table.add(Column{Title: "op", Narrowest: 12}, func(r *stepRow) Cell { return plain(r.op) })
+	if way == stacked {
+		table.add(Column{Title: "shape / " + p.inUnit("strides"), Narrowest: 22}, func(r *stepRow) Cell { return plain(r.shape, r.strides) })
+	} else {
+		table.add(Column{Title: "shape"}, func(r *stepRow) Cell { return plain(r.shape) })
+		table.add(Column{Title: p.inUnit("strides")}, func(r *stepRow) Cell { return plain(r.strides) })
 	}
-	add(true, Column{Title: "#", Right: true}, func(r *stepRow) Cell { return Text(Plain, r.number) })
-	add(hasLines, Column{Title: "line", Right: true}, func(r *stepRow) Cell { return Text(Plain, r.line) })
-	add(true, Column{Title: "op", Narrowest: 12}, func(r *stepRow) Cell { return Text(Plain, r.op) })
-	add(way < stacked, Column{Title: "shape"}, func(r *stepRow) Cell { return Text(Plain, r.shape) })
-	add(way < stacked, Column{Title: unit + "strides"}, func(r *stepRow) Cell { return Text(Plain, r.strides) })
-	add(way == stacked, Column{Title: "shape / " + unit + "strides", Narrowest: 22}, func(r *stepRow) Cell { return Cell{Lines: []string{r.shape, r.strides}} })
-	add(hasOffsets, Column{Title: unit + "offset", Right: true, Narrowest: 10}, func(r *stepRow) Cell { return Text(Plain, r.offset) })
-	add(true, Column{Title: way.contiguity("contiguous")}, func(r *stepRow) Cell { return Text(Plain, way.contiguity(r.contiguous)) })
-	add(true, Column{Title: "memory", Narrowest: 10}, func(r *stepRow) Cell {
-		if effect, size, found := strings.Cut(r.memory.Lines[0], " "); found && way == stacked && len(r.memory.Lines) == 1 {
-			return Cell{[]string{effect, size}, r.memory.Style} // the row has two lines anyway
+	if way == roomy || slices.ContainsFunc(rows, func(r stepRow) bool { return r.offset != "0" && r.offset != "" }) {
+		table.add(Column{Title: p.inUnit("offset"), Right: true, Narrowest: 10}, func(r *stepRow) Cell { return plain(r.offset) })
+	}
+	table.add(Column{Title: way.contiguity("contiguous")}, func(r *stepRow) Cell { return plain(way.contiguity(r.contiguous)) })
+	table.add(Column{Title: "memory", Narrowest: 10}, func(r *stepRow) Cell {
+		if way == stacked && len(r.memory.Lines) == 1 {
+			return Cell{strings.SplitN(r.memory.Lines[0], " ", 2), r.memory.Style} // the row has two lines anyway
 		}
 		return r.memory
 	})
-	return table
+	return table.Table
 }

@@ -3,10 +3,6 @@ package render
 import (
 	"slices"
 	"strings"
-
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
 )
 
 // Column is one column of a Table.
@@ -25,6 +21,8 @@ type Cell struct {
 
 // Text returns a cell of one line.
 func Text(style Style, text string) Cell { return Cell{[]string{text}, style} }
+
+func plain(lines ...string) Cell { return Cell{lines, Plain} }
 
 // Table is a grid with a heading.
 type Table struct {
@@ -54,8 +52,8 @@ func (p *Page) excess(widths []int) int {
 	return total - p.Width
 }
 
-// Fits reports whether the table needs no wrapping.
-func (p *Page) Fits(t *Table) bool { return p.Markdown || p.excess(p.columnWidths(t)) <= 0 }
+// fits reports whether the table needs no wrapping.
+func (p *Page) fits(t *Table) bool { return p.Markdown || p.excess(p.columnWidths(t)) <= 0 }
 
 // fit narrows the columns that have the most to spare until the table fits or none can give.
 func (p *Page) fit(t *Table) []int {
@@ -95,14 +93,7 @@ func (p *Page) Table(t *Table) {
 	for _, row := range t.Rows {
 		rows = append(rows, p.wrapRow(row, widths))
 	}
-	grid := p.newGridWriter(t.Columns, rows)
-	grid.rule(tw.LevelHeader, tw.LocationFirst)
-	for i, row := range rows {
-		if grid.row(row); i == 0 && len(rows) > 1 {
-			grid.rule(tw.LevelBody, tw.LocationMiddle)
-		}
-	}
-	grid.rule(tw.LevelFooter, tw.LocationEnd)
+	p.drawGrid(t.Columns, rows)
 }
 
 // wrapRow returns the painted lines of each cell.
@@ -118,73 +109,19 @@ func (p *Page) wrapRow(row []Cell, widths []int) [][]string {
 	return cells
 }
 
-// gridWriter drives tablewriter's renderer directly. Its Table would wrap and reformat cells that are already laid
-// out, and allocates a cache that costs every command half a millisecond.
-type gridWriter struct {
-	renderer *renderer.Blueprint
-	cells    map[int]tw.CellContext
-	widths   tw.Mapper[int, int]
-}
-
-func (p *Page) newGridWriter(columns []Column, rows [][][]string) *gridWriter {
-	twwidth.SetEastAsian(false) // or borders are halved under such a locale
-	style := tw.StyleLight
-	if p.ASCII {
-		style = tw.StyleASCII
-	}
-	g := &gridWriter{renderer.NewBlueprint(tw.Rendition{Symbols: tw.NewSymbols(style)}), map[int]tw.CellContext{}, tw.NewMapper[int, int]()}
-	_ = g.renderer.Start(&p.text) // it only keeps the writer
-	for i, column := range columns {
-		cell := tw.CellContext{Align: tw.AlignLeft, Padding: tw.PaddingDefault}
-		if column.Right {
-			cell.Align = tw.AlignRight
-		}
-		for _, row := range rows {
-			for _, line := range row[i] {
-				cell.Width = max(cell.Width, twwidth.Width(line)+len("  "))
-			}
-		}
-		g.cells[i], g.widths[i] = cell, cell.Width
-	}
-	return g
-}
-
-func (g *gridWriter) context(level tw.Level, location tw.Location) tw.Formatting {
-	row := tw.RowContext{Position: tw.Row, Location: location, Current: g.cells, Widths: g.widths}
-	return tw.Formatting{Row: row, Level: level, NormalizedWidths: g.widths}
-}
-
-func (g *gridWriter) rule(level tw.Level, location tw.Location) {
-	g.renderer.Line(g.context(level, location))
-}
-
-func (g *gridWriter) row(cells [][]string) {
-	for line, more := 0, true; more; line++ {
-		more = false
-		for i, lines := range cells {
-			cell := g.cells[i]
-			if cell.Data = ""; line < len(lines) {
-				cell.Data = lines[line]
-			}
-			g.cells[i], more = cell, more || line+1 < len(lines)
-		}
-		g.renderer.Row(nil, g.context(tw.LevelBody, tw.LocationMiddle))
-	}
-}
-
 // markdownTable is written here because tablewriter's Markdown leaves | and * unescaped.
 func (p *Page) markdownTable(t *Table) {
 	p.Gap()
 	titles, rules := make([]Cell, len(t.Columns)), make([]string, len(t.Columns))
 	for i, column := range t.Columns {
-		if titles[i], rules[i] = Text(Plain, column.Title), "---"; column.Right {
+		if titles[i], rules[i] = plain(column.Title), "---"; column.Right {
 			rules[i] = "--:"
 		}
 	}
 	for i, row := range slices.Concat([][]Cell{titles}, t.Rows) {
 		cells := make([]string, len(row))
 		for j, cell := range row {
-			if cells[j] = EscapeMarkdown(p.Clean(strings.Join(cell.Lines, " "))); cell.Style == Costly || cell.Style == Bad {
+			if cells[j] = escapeMarkdown(p.Clean(strings.Join(cell.Lines, " "))); cell.Style == Costly || cell.Style == Bad {
 				cells[j] = "**" + cells[j] + "**"
 			}
 		}

@@ -50,11 +50,11 @@ func (p *Page) tracedLines(lines []trace.Line) {
 		// The phase has its own column, so ViewBackward0 can be View.
 		op, _, _ := strings.Cut(site.Op, "Backward")
 		table.Rows = append(table.Rows, []Cell{
-			Text(Plain, strconv.Itoa(i+1)), Text(Plain, site.Location.String()), Text(Plain, op), Text(Plain, site.Phase),
-			Text(Plain, strconv.FormatInt(line.Calls, 10)), Text(Costly, copied),
+			plain(strconv.Itoa(i + 1)), plain(site.Location.String()), plain(op), plain(site.Phase),
+			plain(strconv.FormatInt(line.Calls, 10)), Text(Costly, copied),
 		})
 	}
-	if !p.Fits(table) {
+	if !p.fits(table) {
 		for _, row := range table.Rows {
 			row[1].Lines[0] = path.Base(row[1].Lines[0]) // The whole path follows below.
 		}
@@ -141,12 +141,8 @@ func (p *Page) tracedSite(site, first trace.Site, oneOfSeveral bool) {
 // TraceFindings writes the limits that a trace broke, and the closing count unless quiet is set.
 func (p *Page) TraceFindings(results *check.Results, quiet bool) {
 	for _, finding := range results.Findings() {
-		switch {
-		case finding.Error: // It goes to standard error.
-		case quiet:
-			p.FindingLine(&finding)
-		default:
-			p.Finding(&finding)
+		if !finding.Error { // which goes to standard error
+			p.Finding(&finding, quiet)
 		}
 	}
 	if !quiet {

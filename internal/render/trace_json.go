@@ -10,10 +10,10 @@ import (
 
 // TraceJSON returns a report as JSON. For a file it is indented, so that a baseline's changes can be reviewed.
 func TraceJSON(report *trace.Report, findings []check.Finding, forFile bool) ([]byte, error) {
-	line, err := Marshal(struct {
+	line, err := marshal(struct {
 		*trace.Report
-		Findings []FindingJSON `json:"findings"`
-	}{report, FindingsJSON(findings)})
+		Findings []findingJSON `json:"findings"`
+	}{report, findingsJSON(findings)})
 	if err != nil || !forFile {
 		return line, err
 	}
@@ -24,11 +24,8 @@ func TraceJSON(report *trace.Report, findings []check.Finding, forFile bool) ([]
 
 // TraceErrorJSON says why there is no report.
 func TraceErrorJSON(cause error) ([]byte, error) {
-	type message struct {
-		Message string `json:"message"`
-	}
-	return Marshal(struct {
-		Schema int     `json:"schema"`
-		Error  message `json:"error"`
-	}{trace.SchemaVersion, message{cause.Error()}})
+	return marshal(struct {
+		Schema int       `json:"schema"`
+		Error  errorJSON `json:"error"`
+	}{trace.SchemaVersion, errorJSON{cause.Error()}})
 }

@@ -5,8 +5,8 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// Verdicts returns the section of an explanation that says what became of its assertions.
-func Verdicts(verdicts []check.Verdict, everySize bool) *Section {
+// VerdictsSection returns the section of an explanation that says what became of its assertions.
+func VerdictsSection(verdicts []check.Verdict, everySize bool) *Section {
 	section := &Section{Prose: func(p *Page) { p.verdicts(verdicts, everySize) }, Fields: verdictFields(verdicts)}
 	for _, verdict := range verdicts {
 		section.Failed = section.Failed || verdict.Finding != nil
@@ -38,7 +38,7 @@ type verdictJSON struct {
 	Line    int          `json:"line"`
 	Column  int          `json:"column"`
 	Holds   bool         `json:"holds"`
-	Finding *FindingJSON `json:"finding,omitzero"`
+	Finding *findingJSON `json:"finding,omitzero"`
 }
 
 func verdictFields(verdicts []check.Verdict) any {
@@ -46,10 +46,8 @@ func verdictFields(verdicts []check.Verdict) any {
 	for i, v := range verdicts {
 		list[i] = verdictJSON{Rule: v.Rule, Text: v.Text, Step: v.Step, Line: v.At.Line, Column: v.At.Column, Holds: v.Finding == nil}
 		if v.Finding != nil {
-			list[i].Finding = new(findingJSON(v.Finding))
+			list[i].Finding = new(findingFields(v.Finding))
 		}
 	}
-	return struct {
-		Assertions []verdictJSON `json:"assertions"`
-	}{list}
+	return map[string][]verdictJSON{"assertions": list}
 }

@@ -1,16 +1,13 @@
 package cli
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/render"
-)
-
-const (
-	githubFormat = "github"
-	sarifFormat  = "sarif"
-	junitFormat  = "junit"
 )
 
 // findingOutput is the output flags of a command that reports findings.
@@ -28,43 +25,42 @@ func addFindingFlags(cmd *cobra.Command, text string, more ...string) *findingOu
 	return o
 }
 
-// report writes the results in the chosen format, and returns their exit status as a command's error.
+// forCI reports whether the format holds findings and nothing else.
+func (o *findingOutput) forCI() bool {
+	return slices.Contains([]string{githubFormat, sarifFormat, junitFormat}, o.format())
+}
+
+// report writes the results, and returns their exit status as a command's error.
 func (o *findingOutput) report(results *check.Results) error {
+	return cmp.Or(o.writeResults(results), statusOfResults(results).orNil())
+}
+
+func (o *findingOutput) writeResults(results *check.Results) error {
 	if o.ascii {
 		render.SpellInASCII(results)
 	}
-	var err error
 	switch o.format() {
 	case jsonFormat:
-		err = o.write(render.ResultsJSON(results))
+		return o.write(render.ResultsJSON(results))
 	case githubFormat:
-		err = o.write(render.ResultsGitHub(results, o.quiet), nil)
+		return o.write(render.ResultsGitHub(results, o.quiet), nil)
 	case sarifFormat:
-		err = o.write(render.ResultsSARIF(results, currentVersion()))
+		return o.write(render.ResultsSARIF(results, currentVersion()))
 	case junitFormat:
-		err = o.write(render.ResultsJUnit(results, o.ascii))
-	default:
-		err = o.reportText(results)
+		return o.write(render.ResultsJUnit(results, o.ascii))
 	}
-	if err != nil {
-		return err
-	}
-	return statusOfResults(results).orNil()
+	return o.writeText(results)
 }
 
-// reportText writes errors on standard error, as every command does, and the rest on standard output.
-func (o *findingOutput) reportText(results *check.Results) error {
+// writeText writes errors on standard error, as every command does, and the rest on standard output.
+func (o *findingOutput) writeText(results *check.Results) error {
 	errors, failures := o.page(o.cmd.ErrOrStderr()), o.page(o.cmd.OutOrStdout())
 	for _, finding := range results.Findings() {
 		page := failures
 		if finding.Error {
 			page = errors
 		}
-		if o.quiet {
-			page.FindingLine(&finding)
-		} else {
-			page.Finding(&finding)
-		}
+		page.Finding(&finding, o.quiet)
 	}
 	totals := results.Totals()
 	if !o.quiet && totals.Checked+totals.Failures > 0 {
@@ -76,14 +72,4 @@ func (o *findingOutput) reportText(results *check.Results) error {
 	}
 	_, err := failures.WriteTo(o.cmd.OutOrStdout())
 	return err
-}
-
-func statusOfResults(results *check.Results) status {
-	switch totals := results.Totals(); {
-	case totals.Errors > 0:
-		return noAnswer
-	case totals.Failures > 0:
-		return answerNo
-	}
-	return fine
 }

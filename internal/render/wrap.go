@@ -1,15 +1,10 @@
 package render
 
 import (
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
-
-	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/dim"
 )
 
 func isASCII(text string) bool {
@@ -23,41 +18,6 @@ func Width(text string) int {
 	}
 	return twwidth.WidthWithOptions(text, twwidth.Options{})
 }
-
-func isControl(r rune) bool {
-	return unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-// EscapeControls writes out the characters that could move a terminal's cursor or reorder what it shows.
-func EscapeControls(text string) string {
-	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var clean strings.Builder
-	for _, r := range text {
-		if isControl(r) {
-			clean.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			clean.WriteRune(r)
-		}
-	}
-	return clean.String()
-}
-
-// EscapeMarkdown keeps text from being read as Markdown or HTML, in a table's cell or outside one.
-func EscapeMarkdown(text string) string {
-	var escaped strings.Builder
-	for i, r := range text {
-		insideWord := r == '_' && i > 0 && i < len(text)-1 && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i+1])
-		if strings.ContainsRune("\\`*_[]<>|~&$@", r) && !insideWord || r == '#' && i == 0 && len(text) > 1 {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
-}
-
-func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // wrap breaks text at spaces into a first line and further lines of the given widths. A longer word is cut.
 func wrap(text string, first, further int) []string {
@@ -103,12 +63,4 @@ func fitting(text string, columns int) int {
 		}
 	}
 	return len(text)
-}
-
-// Bytes writes a size for people: "1.5 KiB", or "4*B*T bytes" if it has names in it.
-func Bytes(size dim.Dim) string {
-	if n, known := size.Int(); known {
-		return diag.Bytes(n)
-	}
-	return size.String() + " bytes"
 }

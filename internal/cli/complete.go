@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// completeChain completes the op after a chain's last |.
+func completeChain(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	framework := ops.Torch
+	if cmd.Flag("framework").Value.String() == string(ops.NumPy) {
+		framework = ops.NumPy
+	}
+	var completions []string
+	if pipe := strings.LastIndex(typed, "|"); pipe >= 0 {
+		start := strings.TrimLeft(typed[pipe+1:], " ")
+		steps := slices.DeleteFunc(slices.Clone(ops.All()), func(op *ops.Op) bool { return op.Framework != framework || !op.InChains() })
+		for _, name := range opNames(steps) {
+			if strings.HasPrefix(name, start) {
+				completions = append(completions, strings.TrimSuffix(typed, start)+name)
+			}
+		}
+	}
+	return completions, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+func completeRule(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var words []cobra.Completion
+	for _, kind := range chainRules() {
+		words = append(words, cobra.CompletionWithDesc(strings.TrimSuffix(kind.Usage(), kind.Value), kind.Help))
+	}
+	return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}

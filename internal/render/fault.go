@@ -1,0 +1,68 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+func isFile(source *diag.Source) bool {
+	return source.Name != "" && !strings.HasPrefix(source.Name, "--")
+}
+
+func placeInFile(source *diag.Source, span diag.Span) string {
+	at := source.Position(span.Start)
+	return fmt.Sprintf("%s:%d:%d", source.Name, at.Line, at.Column)
+}
+
+// locate writes "at file:line:column", leaving out what says nothing for a one-line argument.
+func locate(source *diag.Source, span diag.Span) string {
+	at := source.Position(span.Start)
+	switch {
+	case isFile(source):
+		return "at " + placeInFile(source, span)
+	case source.Name != "":
+		return "in " + source.Name
+	case strings.Contains(source.Text, "\n"):
+		return fmt.Sprintf("at line %d, column %d", at.Line, at.Column)
+	}
+	return fmt.Sprintf("at column %d", at.Column)
+}
+
+// place writes the start of a line that an editor can follow: "file:line:column: error: ". Either part may be missing.
+func (p *Page) place(at string, isError bool) string {
+	if at != "" {
+		at = p.Paint(Strong, p.Clean(at+":")) + " "
+	}
+	if isError {
+		at += p.Paint(Bad, "error:") + " "
+	}
+	return at
+}
+
+// Fault shows an error in the user's text: the place, the cause, the line with a caret, and a hint.
+func (p *Page) Fault(source *diag.Source, span diag.Span, message, hint string) {
+	switch {
+	case span == (diag.Span{}):
+		p.Lead(Bad, "error:", "%s", message)
+	case isFile(source):
+		p.Verbatim(0, p.place(placeInFile(source, span), true)+p.Clean(message))
+		p.excerpt(source, span)
+	default:
+		p.Lead(Bad, "error "+locate(source, span)+":", "%s", message)
+		p.excerpt(source, span)
+	}
+	if hint != "" {
+		p.Detail(Good, "hint", "%s", hint)
+	}
+}
+
+// Error shows an error that has no place, keeping its lines.
+func (p *Page) Error(err error) {
+	lead := p.place("", true)
+	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+		p.Verbatim(0, lead+p.Clean(strings.ReplaceAll(line, "\t", "  ")))
+		lead = ""
+	}
+}

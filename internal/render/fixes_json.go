@@ -1,0 +1,36 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/eval"
+)
+
+type fixesJSON struct {
+	CopyAvoidable *bool     `json:"copy_avoidable"`
+	Fixes         []fixJSON `json:"fixes"`
+}
+
+type fixJSON struct {
+	Message      string     `json:"message"`
+	Chain        string     `json:"chain"`
+	Python       string     `json:"python"`
+	BytesCopied  sizeJSON   `json:"bytes_copied"`
+	InputStrides []sizeJSON `json:"input_strides,omitempty"`
+	HoldsWhen    string     `json:"holds_when,omitempty"`
+	InputStep    int        `json:"input_step"`
+	OutputStep   int        `json:"output_step"`
+}
+
+func fixesFields(r *eval.Report, advice advise.Advice) fixesJSON {
+	fields := fixesJSON{CopyAvoidable: truthJSON(advice.Avoidable), Fixes: []fixJSON{}}
+	for _, fix := range advice.Fixes {
+		fields.Fixes = append(fields.Fixes, fixJSON{
+			Message: strings.TrimSpace(capitalized(fix.Action) + ". " + strings.Join(append(scope(r, advice), caveats(fix)...), " ")),
+			Chain:   fix.Chain, Python: fix.Python, BytesCopied: sizeJSON(fix.BytesCopied), InputStrides: sizesJSON(fix.InputStrides),
+			HoldsWhen: fix.Condition, InputStep: advice.Input, OutputStep: advice.Output,
+		})
+	}
+	return fields
+}
