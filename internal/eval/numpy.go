@@ -92,10 +92,7 @@ func (m *machine) canReuse(op string, temporary, other *ops.Tensor, firstNew int
 	if temporary.Step < firstNew || temporary.ReadOnly || m.Maker(temporary) != temporary.Step {
 		return false
 	}
-	// These ops return a view of what they allocate, and a view does not own its memory.
-	step := &m.Steps[temporary.Step]
-	if step.Variable != "" || step.Op == nil || slices.Contains([]string{"reshape", "tile", "rearrange", "repeat"}, step.Op.Name()) ||
-		step.Op.Forms == ops.Builtin && step.Effect == ops.Copy && !temporary.Contiguous(m.Env) {
+	if step := &m.Steps[temporary.Step]; step.Variable != "" || step.Op == nil || step.Unowned {
 		return false
 	}
 	operator, inPlace := ops.Find(ops.NumPy, op, ops.AnyForm), ops.Find(ops.NumPy, op+"=", ops.AnyForm)

@@ -91,11 +91,11 @@ func (m *machine) applyOrCut(in invocation) (ops.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	count, err := in.op.Outputs(call)
+	count, several, err := in.op.Outputs(call)
 	if err := m.opError(in, err); err != nil {
 		return nil, err
 	}
-	if m.Env.Less(count, number(0)) {
+	if !several {
 		return m.apply(in)
 	}
 	return &pieces{in, count, map[int]ops.Value{}}, nil

@@ -5,16 +5,15 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/layout"
 )
 
 func einopsOps() []Op {
 	return []Op{
-		{Names: "rearrange", Signature: "x, pattern: str, **lengths: lengths", Forms: Einops, Copies: May, Run: einops,
+		{Names: "rearrange", Signature: "x, pattern: str, **lengths: lengths", Forms: Einops, Copies: May, Run: einops(keepsAxes),
 			Help: `Split, reorder and merge dims by a pattern, such as "b t (h d) -> b h t d" h=12.`},
-		{Names: "repeat", Signature: "x, pattern: str, **lengths: lengths", Forms: Einops, Copies: May, Run: einops,
+		{Names: "repeat", Signature: "x, pattern: str, **lengths: lengths", Forms: Einops, Copies: May, Run: einops(addsAxes),
 			Help: `As rearrange, with new axes, such as "h w -> h w c" c=3.`},
-		{Names: "reduce", Signature: "x, pattern: str, reduction: str, **lengths: lengths", Forms: Einops, Copies: Computes, Run: einops,
+		{Names: "reduce", Signature: "x, pattern: str, reduction: str, **lengths: lengths", Forms: Einops, Copies: Computes, Run: einops(dropsAxes),
 			Help: "As rearrange, with the axes left out reduced by sum, mean, max, min, prod, any or all."},
 	}
 }
@@ -25,51 +24,23 @@ type recipe struct {
 	lengths     map[string]dim.Dim
 }
 
-func einops(c *Call) (Result, error) {
-	r, err := c.recipe()
-	if err != nil {
-		return Result{}, err
-	}
-	l := lowering{Call: c, result: Result{Tensor: c.X.viewed(c.X.Layout), Effect: View}}
-	elementary := r.left.axes()
-	if r.left.regroups() {
-		l.then("reshape", TupleOf(r.sizes(elementary)))
-	}
-	kept := slices.DeleteFunc(r.right.axes(), func(a patternAxis) bool { return !r.left.has(a.name) })
-	reduced := r.left.onlyOn(&r.right)
-	if len(reduced) > 0 && c.text("reduction") == "mean" && c.X.DType.Class() != layout.Floating {
-		return Result{}, reject(wrongDType, "einops takes the mean of floats only, and this tensor is %s", c.X.DType)
-	}
-	order := placesOf(slices.Concat(kept, reduced), elementary)
-	if !slices.IsSorted(order) {
-		l.then(l.either("permute", "transpose"), tupleOfInts(order))
-	}
-	if len(reduced) > 0 {
-		l.reduce(layout.RowMajor(len(elementary))[len(kept):])
-	}
-	if added := r.right.onlyOn(&r.left); len(added) > 0 {
-		l.addAxes(placesOf(added, r.right.axes()), r.sizes(r.right.axes()))
-	}
-	if r.right.regroups() {
-		l.then("reshape", TupleOf(r.resultShape()))
-	}
-	return l.result, l.err
-}
+// axisChange is what an op's pattern may do beyond regrouping and reordering.
+type axisChange uint8
 
-func placesOf(some, among []patternAxis) []int {
-	places := make([]int, len(some))
-	for i, a := range some {
-		places[i] = slices.Index(among, a)
-	}
-	return places
-}
+const (
+	keepsAxes axisChange = iota
+	addsAxes
+	dropsAxes
+)
 
-func tupleOfInts(numbers []int) Tuple {
-	tuple := make(Tuple, len(numbers))
-	for i, n := range numbers {
-		tuple[i] = dim.Of(int64(n))
+func einops(change axisChange) func(*Call) (Result, error) {
+	return func(c *Call) (Result, error) {
+		r, err := c.recipe(change)
+		if err != nil {
+			return Result{}, err
+		}
+		return c.lower(r)
 	}
-	return tuple
 }
 
 func (r *recipe) sizes(axes []patternAxis) []dim.Dim {
@@ -88,13 +59,13 @@ func (r *recipe) resultShape() []dim.Dim {
 	return shape
 }
 
-func (c *Call) recipe() (*recipe, error) {
+func (c *Call) recipe(change axisChange) (*recipe, error) {
 	r := &recipe{lengths: map[string]dim.Dim{}}
 	var err error
 	if r.left, r.right, err = parsePattern(c.text("pattern")); err != nil {
 		return nil, err
 	}
-	if err := c.checkSides(&r.left, &r.right); err != nil {
+	if err := c.checkSides(&r.left, &r.right, change); err != nil {
 		return nil, err
 	}
 	if spare := c.X.Rank() - len(r.left.groups) + 1; r.left.ellipsis && spare >= 0 {
@@ -107,16 +78,16 @@ func (c *Call) recipe() (*recipe, error) {
 	return r, c.findLengths(r)
 }
 
-func (c *Call) checkSides(left, right *patternSide) error {
+func (c *Call) checkSides(left, right *patternSide, change axisChange) error {
 	dropped, added := left.onlyOn(right), right.onlyOn(left)
 	switch {
 	case left.ellipsisInGroup:
 		return badPattern("... cannot stand in parentheses on the left")
 	case right.ellipsis && !left.ellipsis:
 		return badPattern("... stands only on the right")
-	case len(dropped) > 0 && c.Op.Name() != "reduce":
+	case len(dropped) > 0 && change != dropsAxes:
 		return badPattern("%v stands only on the left; reduce is the op that drops axes", dropped[0])
-	case len(added) > 0 && c.Op.Name() != "repeat":
+	case len(added) > 0 && change != addsAxes:
 		return badPattern("%v stands only on the right; repeat is the op that adds axes", added[0])
 	case c.Has("reduction") && !hasWord("sum mean max min prod any all", c.text("reduction")):
 		return reject(badArgument, "einops has no reduction %q", diag.Clip(c.text("reduction")))

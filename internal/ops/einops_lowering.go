@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // lowering runs the framework's ops that einops calls, and folds their results into that of one step.
@@ -12,6 +13,50 @@ type lowering struct {
 	*Call
 	result Result
 	err    error
+}
+
+// lower runs the ops that einops turns a recipe into.
+func (c *Call) lower(r *recipe) (Result, error) {
+	l := lowering{Call: c, result: Result{Tensor: c.X.viewed(c.X.Layout), Effect: View}}
+	elementary := r.left.axes()
+	if r.left.regroups() {
+		l.then("reshape", TupleOf(r.sizes(elementary)))
+	}
+	kept := slices.DeleteFunc(r.right.axes(), func(a patternAxis) bool { return !r.left.has(a.name) })
+	reduced := r.left.onlyOn(&r.right)
+	if len(reduced) > 0 && c.text("reduction") == "mean" && c.X.DType.Class() != layout.Floating {
+		return Result{}, reject(wrongDType, "einops takes the mean of floats only, and this tensor is %s", c.X.DType)
+	}
+	order := placesOf(slices.Concat(kept, reduced), elementary)
+	if !slices.IsSorted(order) {
+		l.then(l.either("permute", "transpose"), tupleOfInts(order))
+	}
+	if len(reduced) > 0 {
+		l.reduce(layout.RowMajor(len(elementary))[len(kept):])
+	}
+	if added := r.right.onlyOn(&r.left); len(added) > 0 {
+		l.addAxes(placesOf(added, r.right.axes()), r.sizes(r.right.axes()))
+	}
+	if r.right.regroups() {
+		l.then("reshape", TupleOf(r.resultShape()))
+	}
+	return l.result, l.err
+}
+
+func placesOf(some, among []patternAxis) []int {
+	places := make([]int, len(some))
+	for i, a := range some {
+		places[i] = slices.Index(among, a)
+	}
+	return places
+}
+
+func tupleOfInts(numbers []int) Tuple {
+	tuple := make(Tuple, len(numbers))
+	for i, n := range numbers {
+		tuple[i] = dim.Of(int64(n))
+	}
+	return tuple
 }
 
 func (l *lowering) either(torch, numpy string) string {
@@ -31,7 +76,7 @@ func (l *lowering) then(op string, args ...Value) {
 		return
 	}
 	if next.Effect == View || next.Effect == Same {
-		l.result.Tensor = next.Tensor
+		l.result.Tensor, l.result.Unowned = next.Tensor, before.Effect != View
 		return
 	}
 	next.Hidden, next.Notes = append(before.Hidden, next.Hidden...), append(before.Notes, next.Notes...)

@@ -104,7 +104,7 @@ func numpyTile(c *Call) (Result, error) {
 	counts := withLeadingOnes(c.sizes("reps"), c.X.Rank())
 	why := Because(AskedToCopy, "tile always writes out every repetition")
 	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !c.isOne(count) }) {
-		return c.copied(c.withLeadingAxes(c.numpyLike("K", c.X.DType), len(counts), "K"), why)
+		return c.copiedAtRank(c.X.DType, "K", len(counts), why)
 	}
 	from, shape := tiled(c.X.Layout, counts)
 	if c.X.Empty(c.Env) {
@@ -113,7 +113,16 @@ func numpyTile(c *Call) (Result, error) {
 	if err := c.checkSizes(counts); err != nil {
 		return Result{}, err
 	}
-	return c.moved(from, rowMajor(c.Env, shape, c.X.DType), why)
+	result, err := c.moved(from, rowMajor(c.Env, shape, c.X.DType), why)
+	result.Unowned = true
+	return result, err
+}
+
+// copiedAtRank is the copy that np.array makes, with at least rank axes.
+func (c *Call) copiedAtRank(dtype layout.DType, order string, rank int, why *Reason) (Result, error) {
+	result, err := c.copied(c.withLeadingAxes(c.numpyLike(order, dtype), rank, order), why)
+	result.Unowned = rank > c.X.Rank()
+	return result, err
 }
 
 // withLeadingAxes is np.array's ndmin. A Fortran array's new axes take the item size as their stride.

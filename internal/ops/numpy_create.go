@@ -21,7 +21,7 @@ func numpyCreateOps() []Op {
 		{Names: "arange", Signature: "start: number = None, end|stop: number = None, step: number = 1, dtype: dtype = None", Forms: Function,
 			Copies: Creates, Run: numpyArange, Help: "A new array of one axis."},
 		{Names: "linspace", Signature: "start: number, stop: number, steps|num: size = 50, endpoint: bool = True, *, dtype: dtype = None", Forms: Function,
-			Copies: Creates, Run: linspace, Help: "A new array of one axis."},
+			Copies: Creates, Run: numpyLinspace, Help: "A new array of one axis."},
 		{Names: "eye identity", Signature: "n|N: size, m|M: size = None, k: int = 0, " + options, Forms: Function, Copies: Creates, Run: eye,
 			Help: "A new matrix."},
 		{Names: "array", Signature: "object: any, dtype: dtype = None, *, copy: any = True, order: order = K, ndmin: int = 0",
@@ -62,6 +62,12 @@ func numpyRandInt(c *Call) (Result, error) {
 	return result, c.checkDraws(c.Value("low"), c.Value("high"), dtype)
 }
 
+func numpyLinspace(c *Call) (Result, error) {
+	result, err := linspace(c)
+	result.Unowned = c.dtype(layout.Float64) == layout.Float64 // any other dtype is a conversion of that view
+	return result, err
+}
+
 func numpyNewLike(c *Call) (Result, error) {
 	return c.computed(c.numpyLike(c.text("order"), c.dtype(c.X.DType)))
 }
@@ -98,7 +104,7 @@ func numpyArray(c *Call) (Result, error) {
 	case c.Has("copy") && !c.flag("copy"):
 		return Result{}, why
 	}
-	return c.copied(c.withLeadingAxes(c.numpyLike(order, dtype), rank, order), why)
+	return c.copiedAtRank(dtype, order, rank, why)
 }
 
 // numpyArrayOfArrays stacks a list of arrays. Unlike stack, it pays no heed to their strides.

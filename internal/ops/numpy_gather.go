@@ -75,6 +75,7 @@ func numpyAdvancedIndex(c *Call, items []Value) (Result, error) {
 	result, err := c.gathered(s, block, layout.FreshNumPy(c.Env, s.shape(block), c.X.DType, order))
 	if err == nil {
 		result.Tensor.Scalar = len(order) == 0 && !slices.ContainsFunc(items, is[Ellipsis])
+		result.Unowned = place > 0 // the block is gathered in front, and then moved to its place
 	}
 	return result, err
 }

@@ -33,7 +33,13 @@ func numpySwapAxes(c *Call) (Result, error) {
 	return c.view(c.X.Swap(a, b))
 }
 
-func numpyMoveAxes(c *Call) (Result, error) { return c.moveDims(c.X.Rank()) }
+func numpyMoveAxes(c *Call) (Result, error) {
+	result, err := c.moveDims(c.X.Rank())
+	if err == nil && c.X.Scalar { // it ends in the scalar's own method, which gives a scalar
+		return c.delegate("transpose", c.X)
+	}
+	return result, err
+}
 
 func numpyRollAxis(c *Call) (Result, error) {
 	rank, place := c.X.Rank(), c.integer("start")

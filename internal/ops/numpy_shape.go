@@ -59,6 +59,7 @@ func numpyReshape(c *Call) (Result, error) {
 		}
 	}
 	result, err := c.copied(layout.Packed(c.Env, shape, c.X.DType, nesting(fortran, len(shape))), why)
+	result.Unowned = true
 	if move := &result.Moves[0]; fortran {
 		move.From, move.To = move.From.Reversed(), move.To.Reversed()
 	}

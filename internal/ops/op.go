@@ -77,8 +77,11 @@ type Op struct {
 	// Elementwise is set if one loop walks all of the op's tensors in step, after broadcasting.
 	Elementwise bool
 	// Outputs counts the results of an op that has several. Run returns the one that its pick parameter names.
-	// A negative count says that these arguments give one bare tensor.
-	Outputs func(*Call) (dim.Dim, error)
+	// It reports false if these arguments give one bare tensor.
+	Outputs func(*Call) (count dim.Dim, several bool, err error)
+	// StandsFor is set if the op reads only the shape or the dtype of a second tensor. It gives the method and the
+	// argument that say the same without that tensor, as a chain must.
+	StandsFor func(*Call) (method string, argument Value)
 
 	Framework Framework // set from the family
 	Family    string    // likewise

@@ -27,6 +27,8 @@ type Result struct {
 	Hidden  []HiddenCopy
 	Notes   []*Reason
 	InPlace bool // the op wrote into Tensor's existing storage
+	// Unowned is set if NumPy hands out a view of the array that it allocated, and not that array itself.
+	Unowned bool
 }
 
 // Move is a part of a copy: From and To have as many elements, which pair up in the row-major order of each.
@@ -124,7 +126,7 @@ func (c *Call) afterScalar(result Result) Result {
 		result, _ = c.copied(result.Tensor.Layout, Because(scalarCopy, "a NumPy scalar has no views; it is copied into an array first"))
 		result.Tensor.Storage.Bytes, result.Tensor.ReadOnly = c.X.Bytes(), readOnly
 	}
-	if result.Tensor.Rank() == 0 && (c.Op.Forms&(Method|Attribute) != 0 || c.Op.Name() == "moveaxis") {
+	if result.Tensor.Rank() == 0 && c.Op.Forms&(Method|Attribute) != 0 {
 		result.Tensor.Scalar = true
 	}
 	return result

@@ -101,7 +101,9 @@ func torchRoll(k *kernel) (Result, error) {
 func numpyRoll(k *kernel) (Result, error) {
 	shifts, dims := k.sizes("shift"), k.integers("axis")
 	if !k.Has("axis") {
-		return k.rolledFlat(k.input(), sumOf(shifts)), nil
+		result := k.rolledFlat(k.input(), sumOf(shifts))
+		result.Unowned = true
+		return result, nil
 	}
 	if len(shifts) != len(dims) && len(shifts) != 1 && len(dims) != 1 {
 		return Result{}, reject(badArgument, "roll needs one shift, or one for each axis, and has %d for %d", len(shifts), len(dims))

@@ -77,15 +77,13 @@ func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
 	if err != nil || c.X == nil || !op.InChains() {
 		return Spelled{}, false
 	}
-	if name, likeOther := strings.CutSuffix(op.Name(), "_as"); likeOther && c.tensor("other") != nil {
-		if name == "type" {
-			return Find(op.Framework, "to", Method).Spell(env, []Arg{args[0], {Value: c.tensor("other").DType}})
-		}
-		return Find(op.Framework, name, Method).Spell(env, []Arg{args[0], {Value: TupleOf(c.tensor("other").Shape())}})
+	if op.StandsFor != nil {
+		method, argument := op.StandsFor(c)
+		return Find(op.Framework, method, Method).Spell(env, []Arg{args[0], {Value: argument}})
 	}
 	if op.Forms == Einops {
 		c.Scope = lengthsRecorder{c}
-		if _, err := c.recipe(); err != nil {
+		if _, err := c.Run(); err != nil {
 			return Spelled{}, false
 		}
 	}
@@ -191,7 +189,7 @@ func (c *Call) pickedOutput() string {
 	if c.Op.Outputs == nil {
 		return ""
 	}
-	if count, _ := c.Op.Outputs(c); c.Env.Less(count, dim.Of(0)) {
+	if _, several, _ := c.Op.Outputs(c); !several {
 		return ""
 	}
 	return subscript(c.size("pick"))

@@ -18,7 +18,8 @@ func torchDTypeOps() []Op {
 		{Names: "conj", Signature: "x", Forms: Method | Function, Copies: Never, Run: conjugating((*Call).same),
 			Help: "A real tensor is its own conjugate."},
 		{Names: "type_as", Signature: "x, other: tensor", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
-			Help: "Convert to another tensor's dtype."},
+			StandsFor: func(c *Call) (string, Value) { return "to", c.tensor("other").DType },
+			Help:      "Convert to another tensor's dtype."},
 		{Names: "type", Signature: "x, dtype: dtype", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
 			Help: "Convert to a dtype."},
 	}

@@ -25,7 +25,7 @@ func torchElementwiseOps() []Op {
 			unarySignature, floating(anyDType), "Elementwise functions; integers give float32."),
 		withInPlace("erf erfc erfinv", unarySignature, floating(ordered), "The error function and its kin."),
 		withInPlace("neg negative", unarySignature, promoting(numeric), "Also written -x."),
-		withInPlace("abs absolute", unarySignature, torchAbs, "The magnitude."),
+		withOwnInPlace("abs absolute", unarySignature, torchAbs, promoting(reals).inPlace, "The magnitude."),
 		withInPlace("sign", unarySignature, promoting(ordered), "-1, 0 or 1."),
 		withInPlace("floor ceil trunc round", unarySignature, promoting(reals), "Round to whole numbers."),
 		withInPlace("frac", unarySignature, promoting(floats), "The fractional part."),
@@ -33,8 +33,8 @@ func torchElementwiseOps() []Op {
 		withInPlace("relu", unarySignature, promoting(reals), "max(x, 0)."),
 		withInPlace("bitwise_not", unarySignature, promoting(bitwise), "Also written ~x."),
 		withInPlace("logical_not", unarySignature, torchLogicalNot, "Whether each element is zero."),
-		withInPlace("nan_to_num", "x, nan: number = 0, posinf: number = None, neginf: number = None", preserving(anyDType),
-			"Replace NaN and the infinities."),
+		withOwnInPlace("nan_to_num", "x, nan: number = 0, posinf: number = None, neginf: number = None", preserving(anyDType),
+			torchNaNToNumInPlace, "Replace NaN and the infinities."),
 		withInPlace("add", binarySignature+alphaOption, scaled(promoting(anyDType)), "Also written +. Operands broadcast and promote."),
 		withInPlace("sub subtract", binarySignature+alphaOption, scaled(torchSub), "Also written -."),
 		withInPlace("mul multiply", binarySignature, promoting(anyDType), "Also written *."),
@@ -71,7 +71,12 @@ func pointwiseOp(names, signature string, rule pointwise, help string) Op {
 
 // withInPlace makes the row of an op, and that of its twin with a trailing underscore.
 func withInPlace(names, signature string, rule pointwise, help string) []Op {
-	return []Op{pointwiseOp(names, signature, rule, help), inPlaceTwin(names, signature, running(rule.inPlace))}
+	return withOwnInPlace(names, signature, rule, rule.inPlace, help)
+}
+
+// withOwnInPlace is withInPlace for a twin that does not follow the op's rule.
+func withOwnInPlace(names, signature string, rule pointwise, inPlace func(*kernel) (Result, error), help string) []Op {
+	return []Op{pointwiseOp(names, signature, rule, help), inPlaceTwin(names, signature, running(inPlace))}
 }
 
 func inPlaceTwin(names, signature string, run func(*Call) (Result, error)) Op {
@@ -167,10 +172,20 @@ func (k *kernel) number(v Value) operand { return k.operandOf(v, "a number") }
 
 func torchAbs(k *kernel, operands ...operand) (layout.Layout, error) {
 	x := operands[0]
-	if x.DType.Class() == layout.Complex && k.Op.Name() != "abs_" {
+	if x.DType.Class() == layout.Complex {
 		return x.Preserved(k.Env, x.DType.RealPart()), k.checkDomain(x.DType, numeric)
 	}
 	return promoting(reals)(k, x)
+}
+
+func torchNaNToNumInPlace(k *kernel) (Result, error) {
+	if k.X.DType.Inexact() {
+		return preserving(inexact).inPlace(k)
+	}
+	if err := k.checkDomain(k.X.DType, anyDType); err != nil {
+		return Result{}, err
+	}
+	return k.written() // integers have no NaN, so nothing is written and overlap does not matter
 }
 
 func torchSquare(k *kernel, operands ...operand) (layout.Layout, error) {

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )

@@ -46,12 +46,7 @@ func torchReduceOps() []Op {
 }
 
 // valuesAndIndices counts the outputs of an op that, along a dim, also says where it found its values.
-func valuesAndIndices(c *Call) (dim.Dim, error) {
-	if !c.Has("dim") {
-		return dim.Of(-1), nil
-	}
-	return dim.Of(2), nil
-}
+func valuesAndIndices(c *Call) (dim.Dim, bool, error) { return dim.Of(2), c.Has("dim"), nil }
 
 // pickedDType returns the dtype of the chosen output: the values' or the indices'.
 func (k *kernel) pickedDType() (layout.DType, error) {

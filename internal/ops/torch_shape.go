@@ -25,17 +25,19 @@ func torchShapeOps() []Op {
 			Counterpart: "expand_dims", Help: "Insert a dim of size 1."},
 		{Names: "expand broadcast_to", Signature: "x, *size|shape: sizes", Forms: Method | Function, Copies: Never, Run: torchExpand,
 			Counterpart: "broadcast_to", Help: "Stretch size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
-		{Names: "view_as", Signature: "x, other: tensor", Forms: Method, Copies: Never, Run: withShapeOfOther("view"),
-			Counterpart: "reshape", Help: "view, with another tensor's shape."},
-		{Names: "reshape_as", Signature: "x, other: tensor", Forms: Method, Copies: May, Run: withShapeOfOther("reshape"),
-			Counterpart: "reshape", Help: "reshape, with another tensor's shape."},
-		{Names: "expand_as", Signature: "x, other: tensor", Forms: Method, Copies: Never, Run: withShapeOfOther("expand"),
-			Counterpart: "broadcast_to", Help: "expand, with another tensor's shape."},
+		withShapeOfOther("view", Never, "reshape"),
+		withShapeOfOther("reshape", May, "reshape"),
+		withShapeOfOther("expand", Never, "broadcast_to"),
 	}
 }
 
-func withShapeOfOther(op string) func(*Call) (Result, error) {
-	return func(c *Call) (Result, error) { return c.delegate(op, c.X, TupleOf(c.tensor("other").Shape())) }
+// withShapeOfOther makes the row of an op such as view_as.
+func withShapeOfOther(method string, copies Copies, counterpart string) Op {
+	shape := func(c *Call) Value { return TupleOf(c.tensor("other").Shape()) }
+	return Op{Names: method + "_as", Signature: "x, other: tensor", Forms: Method, Copies: copies, Counterpart: counterpart,
+		Run:       func(c *Call) (Result, error) { return c.delegate(method, c.X, shape(c)) },
+		StandsFor: func(c *Call) (string, Value) { return method, shape(c) },
+		Help:      method + ", with another tensor's shape."}
 }
 
 // resolveShape checks that a shape holds count elements, and fills in, in place, the one size left open.

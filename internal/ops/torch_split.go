@@ -43,12 +43,12 @@ func (cut cutter) pieces(c *Call) (pieces, error) {
 	return cut(c, d)
 }
 
-func (cut cutter) count(c *Call) (dim.Dim, error) {
+func (cut cutter) count(c *Call) (dim.Dim, bool, error) {
 	p, err := cut.pieces(c)
 	if err != nil {
-		return dim.Dim{}, err
+		return dim.Dim{}, true, err
 	}
-	return p.count(), nil
+	return p.count(), true, nil
 }
 
 func (cut cutter) run(c *Call) (Result, error) {

@@ -45,9 +45,6 @@ func (rule pointwise) inPlace(k *kernel) (Result, error) {
 	if result.DType.Kind() > k.X.DType.Kind() {
 		return Result{}, reject(wrongDType, "the result is %s, which cannot be written into a tensor of %s", result.DType, k.X.DType)
 	}
-	if k.Op.Name() == "nan_to_num_" && !k.X.DType.Inexact() {
-		return k.written() // integers have no NaN, so nothing is written and overlap does not matter
-	}
 	if err := k.checkTorchWrite(k.X, operands[1:]...); err != nil {
 		return Result{}, err
 	}
