@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/check"
@@ -84,4 +86,16 @@ func (c *cacheLine) Set(text string) error {
 	}
 	*c = cacheLine(size)
 	return nil
+}
+
+// flagError adds the likely meaning of a mistyped flag.
+func flagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		if nearest, found := diag.Nearest(unknown.GetSpecifiedName(), names); found {
+			err = fmt.Errorf("%w; did you mean --%s?", err, nearest)
+		}
+	}
+	return usageError(cmd, err)
 }

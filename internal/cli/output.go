@@ -63,7 +63,7 @@ func (o *output) page(stream io.Writer) *render.Page {
 	return render.NewPage(render.Look{
 		Width:    columns(stream),
 		Color:    wantsColor(o.cmd, stream),
-		ASCII:    o.ascii,
+		ASCII:    o.ascii || !o.cmd.Flags().Changed("ascii") && isLiveTerminal(stream) && localeExcludesUTF8(),
 		Markdown: o.format() == markdownFormat && stream != o.cmd.ErrOrStderr(),
 		Bytes:    o.bytes,
 	})

@@ -43,7 +43,7 @@ a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(),
 		newBenchCommand(), newOpsCommand())
 	return root

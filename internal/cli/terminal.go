@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -34,4 +36,11 @@ func columns(stream io.Writer) int {
 		return usual
 	}
 	return min(max(width, narrowest), widest)
+}
+
+// localeExcludesUTF8 reports whether the locale is set, and to another character set, as by LANG=C. Containers and
+// Windows set none, and their terminals read UTF-8.
+func localeExcludesUTF8() bool {
+	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))
+	return locale != "" && !strings.Contains(locale, "utf-8") && !strings.Contains(locale, "utf8")
 }

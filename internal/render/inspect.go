@@ -55,7 +55,7 @@ func (p *Page) checkpointFile(r *checkpoint.Report, partial, all bool) {
 	p.Lead(Strong, r.Path+":", "%s, %s, %s; %s.", r.Format, tensors, storedAndWasted(checkpoint.TotalOf(r)), findings)
 	p.unusualKinds(r.Selected)
 	for _, note := range r.Notes {
-		p.Detail(Plain, "note", "%s.", note)
+		p.Detail(Strong, "note", "%s.", note)
 	}
 	if all && len(r.Selected) > 0 {
 		p.Gap()
@@ -86,7 +86,7 @@ func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
 		names[t.Kind] = append(names[t.Kind], t.Name)
 	}
 	for _, kind := range kinds {
-		p.Detail(Plain, "note", "%s: %s.", describeKind(kind), tensorNames(names[kind], false))
+		p.Detail(Strong, "note", "%s: %s.", describeKind(kind), tensorNames(names[kind], false))
 	}
 }
 
@@ -141,7 +141,7 @@ func (p *Page) checkpointFinding(f checkpoint.Finding, all bool) {
 		p.Say("%s", f.Message)
 	}
 	if len(f.Tensors) > 0 {
-		p.Detail(Plain, "in", "%s", tensorNames(f.Tensors, all))
+		p.Detail(Strong, "in", "%s", tensorNames(f.Tensors, all))
 	}
 	p.Detail(Good, "fix", "%s", f.Remedy)
 }

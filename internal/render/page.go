@@ -32,7 +32,11 @@ const (
 	Code         // text to type
 )
 
-// Only the terminal's own palette is used, so that the colours suit light and dark backgrounds alike.
+// These codes pick a colour from the 256-colour palette.
+const foreground, background, fromPalette color.Attribute = 38, 48, 5
+
+// attributes keeps to the terminal's own colours, which suit its background. Code is the exception: there is much of
+// it to read, and the usual cyan is faint on white as the usual blue is on black.
 func (s Style) attributes() []color.Attribute {
 	switch s {
 	case Strong:
@@ -46,7 +50,8 @@ func (s Style) attributes() []color.Attribute {
 	case Bad:
 		return []color.Attribute{color.FgRed, color.Bold}
 	case Code:
-		return []color.Attribute{color.FgCyan}
+		const middleBlue = 31
+		return []color.Attribute{foreground, fromPalette, middleBlue}
 	}
 	return nil
 }

@@ -83,7 +83,7 @@ func (p *Page) tile(t tile, width int) string {
 	if !t.holds.Known {
 		return p.padded(t.label, width)
 	}
-	const foreground, background, fromPalette, black = 38, 48, 5, 16
+	const black = 16
 	return p.paintWith(p.padded(t.label, width), foreground, fromPalette, black, background, fromPalette, color.Attribute(shadeOf(t.holds)))
 }
 

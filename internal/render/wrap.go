@@ -40,7 +40,8 @@ func wrap(text string, first, further int) []string {
 	}
 }
 
-// lastBreak returns the last space in the start of a text, preferring one that leaves "3 × 4 = 12" or "B > 1" whole.
+// lastBreak returns the last space in the start of a text, preferring one that leaves "3 × 4 = 12", "B > 1" or
+// "(3, 4)" whole.
 func lastBreak(start, text string) int {
 	const operators, reach = "×=<>%", 24
 	last := strings.LastIndexByte(start, ' ')
@@ -48,7 +49,8 @@ func lastBreak(start, text string) int {
 		before, _ := utf8.DecodeLastRuneInString(text[:space])
 		after, _ := utf8.DecodeRuneInString(text[space+1:])
 		isLetterCross := strings.HasSuffix(text[:space], " x") || strings.HasPrefix(text[space:], " x ") // × under --ascii
-		if !isLetterCross && !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
+		inTuple := before == ',' && strings.LastIndexAny(text[:space], "([") > strings.LastIndexAny(text[:space], ")]")
+		if !isLetterCross && !inTuple && !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
 			return space
 		}
 	}
