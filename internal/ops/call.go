@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"slices"
-
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -115,65 +113,14 @@ func (c *Call) delegate(name string, x *Tensor, values ...Value) (Result, error)
 	for _, value := range values {
 		args = append(args, Arg{Value: value})
 	}
-	op := c.Op.table.find(c.Op.Framework, name, AnyForm&^Einops)
-	if op == nil {
-		return Result{}, diag.Errorf(diag.Unsupported, "%s needs %s, which tlayout does not know", c.Op.Name(), name)
-	}
-	inner, err := op.Bind(c.Env, args, AsMethod)
+	return c.delegateWith(name, args...)
+}
+
+// delegateWith is delegate for arguments that include keywords, or no tensor.
+func (c *Call) delegateWith(name string, args ...Arg) (Result, error) {
+	inner, err := c.Op.table.find(c.Op.Framework, name, AnyForm&^Einops).Bind(c.Env, args, AsMethod)
 	if err != nil {
 		return Result{}, err
 	}
 	return inner.Run()
-}
-
-// axis turns a dim that may count from the end into its index among rank dims.
-func axis(d, rank int) (int, error) {
-	switch {
-	case -rank <= d && d < rank:
-		return (d + rank) % rank, nil
-	case rank == 0:
-		return 0, reject(outOfRange, "there is no dim %d: the tensor has no dims", d)
-	}
-	return 0, reject(outOfRange, "there is no dim %d: it must be from %d to %d", d, -rank, rank-1)
-}
-
-// axes is axis for several dims, which must differ.
-func axes(dims []int, rank int) ([]int, error) {
-	wrapped := make([]int, len(dims))
-	for i, d := range dims {
-		var err error
-		if wrapped[i], err = axis(d, rank); err != nil {
-			return nil, err
-		}
-		if slices.Contains(wrapped[:i], wrapped[i]) {
-			return nil, reject(badArgument, "dim %d is named twice", wrapped[i])
-		}
-	}
-	return wrapped, nil
-}
-
-// axisPair is axis for two arguments, which may name the same dim.
-func (c *Call) axisPair(first, second string, rank int) (a, b int, err error) {
-	if a, err = axis(c.integer(first), rank); err == nil {
-		b, err = axis(c.integer(second), rank)
-	}
-	return a, b, err
-}
-
-// torchRank is the rank that PyTorch checks most dims against: a 0-d tensor answers to dims 0 and -1.
-func (c *Call) torchRank() int { return max(c.X.Rank(), 1) }
-
-func (c *Call) isZero(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(0)) }
-func (c *Call) isOne(size dim.Dim) bool  { return c.Env.Eq(size, dim.Of(1)) }
-
-// atLeast reports whether a size reaches a bound, which working code is taken to ensure.
-func (c *Call) atLeast(size dim.Dim, bound int64) bool { return c.Env.NeedLessEq(dim.Of(bound), size) }
-
-func (c *Call) checkSizes(shape []dim.Dim) error {
-	for _, size := range shape {
-		if !c.atLeast(size, 0) {
-			return reject(badArgument, "a size cannot be negative, and %v is", size)
-		}
-	}
-	return nil
 }

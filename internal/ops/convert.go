@@ -68,24 +68,6 @@ func convertWord(k kind, v Value, framework Framework) (Value, bool) {
 
 func deviceNames() []string { return []string{"cpu", "cuda", "mps", "xpu"} }
 
-func is[T any](v Value) bool {
-	_, ok := v.(T)
-	return ok
-}
-
-func all(items []Value, holds func(Value) bool) bool {
-	return !slices.ContainsFunc(items, func(v Value) bool { return !holds(v) })
-}
-
-func isSequence(v Value) bool { return is[Tuple](v) || is[List](v) }
-func isNumber(v Value) bool   { return is[dim.Dim](v) || is[float64](v) || is[bool](v) }
-
-func isPlainInt(v Value) bool {
-	size, ok := v.(dim.Dim)
-	_, plain := size.Int()
-	return ok && plain
-}
-
 // words lists the bare words that a parameter of this kind takes, for suggestions.
 func (k kind) words(framework Framework) []string {
 	switch k {

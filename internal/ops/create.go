@@ -16,14 +16,14 @@ func (c *Call) create(shape []dim.Dim, fallback layout.DType) (Result, error) {
 	if c.Op.Framework == NumPy {
 		return c.createArray(shape, c.dtype(fallback))
 	}
-	l, err := c.format(ContiguousFormat).pack(c.Env, shape, c.dtype(fallback))
+	l, err := c.pack(c.format(ContiguousFormat), shape, c.dtype(fallback))
 	if err != nil {
 		return Result{}, err
 	}
 	if err := c.checkOptions(l.DType); err != nil {
 		return Result{}, err
 	}
-	return created(c.onDevice(c.fresh(l)))
+	return created(c.withOptions(c.fresh(l)))
 }
 
 // dtypeOfNumbers returns the dtype that the framework gives to Python's numbers; nil values have no say.
@@ -92,50 +92,11 @@ func (c *Call) rangeArguments() (start, end, step Value) {
 	return start, end, step
 }
 
-func torchArange(c *Call) (Result, error) {
-	start, end, step := c.rangeArguments()
-	dtype := c.dtype(c.dtypeOfNumbers(start, end, step))
-	switch {
-	case end == nil:
-		return Result{}, c.missing("end")
-	case c.Has("step") && !(c.Has("start") && c.Has("end")):
-		return Result{}, reject(badArgument, "with a step, arange needs both a start and an end")
-	case dtype == layout.Bool && c.Has("dtype") || dtype.Class() == layout.Complex:
-		return Result{}, reject(wrongDType, "arange does not count in %s", dtype)
-	}
-	length, err := c.rangeLength(start, end, step)
-	if err == nil && dtype == layout.Int64 && c.atLeast(length, 0) { // int64 alone drops the fractions before it counts
-		length, err = c.rangeLength(truncated(start), truncated(end), truncated(step))
-	}
-	if err != nil {
-		return Result{}, err
-	}
-	return c.create([]dim.Dim{length}, dtype)
-}
-
 func truncated(number Value) Value {
 	if f, isFloat := number.(float64); isFloat {
 		return math.Trunc(f)
 	}
 	return number
-}
-
-func numpyArange(c *Call) (Result, error) {
-	start, end, step := c.rangeArguments()
-	if end == nil {
-		return Result{}, c.missing("end")
-	}
-	length, err := c.rangeLength(start, end, step)
-	if err != nil {
-		return Result{}, err
-	}
-	if !c.atLeast(length, 0) {
-		length = dim.Of(0)
-	}
-	if c.Value("dtype") == layout.Bool && !c.Env.NeedLessEq(length, dim.Of(2)) {
-		return Result{}, reject(wrongDType, "a range of bools has at most 2 elements, not %v", length)
-	}
-	return c.create([]dim.Dim{length}, c.dtypeOfNumbers(start, end, step))
 }
 
 // rangeLength counts the steps from start to end. It is negative if they lead away from end.

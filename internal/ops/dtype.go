@@ -8,25 +8,6 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// DefaultDType is the dtype of a source that names none, and of Python's float.
-func (f Framework) DefaultDType() layout.DType {
-	if f == NumPy {
-		return layout.Float64
-	}
-	return layout.Float32
-}
-
-// Has reports whether the framework has the dtype.
-func (f Framework) Has(dtype layout.DType) bool {
-	switch dtype {
-	case layout.Float128, layout.Complex256:
-		return f == NumPy
-	case layout.BFloat16, layout.Complex32:
-		return f == Torch
-	}
-	return f == Torch || dtype.Class() != layout.Floating || dtype.Size() > 1
-}
-
 func checkDType(framework Framework, dtype layout.DType) *diag.Error {
 	if framework.Has(dtype) {
 		return nil

@@ -68,29 +68,35 @@ func suggestedFormat(env *dim.Env, l layout.Layout) MemoryFormat {
 	return ContiguousFormat
 }
 
-// pack returns the layout of a new tensor in the format, which must not be preserve_format.
-func (f MemoryFormat) pack(env *dim.Env, shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
-	switch {
-	case f == PreserveFormat:
-		return layout.Layout{}, reject(badArgument, "preserve_format does not apply here: there is no layout to keep")
-	case f == ContiguousFormat:
-		return rowMajor(env, shape, dtype), nil
-	case len(shape) != f.rank():
-		return layout.Layout{}, reject(wrongRank, "%s needs %d dims, and this tensor has %d", f, f.rank(), len(shape))
+// newIn returns the layout of a new PyTorch tensor in a format that suits its rank.
+func (c *Call) newIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) layout.Layout {
+	if format == ContiguousFormat {
+		return rowMajor(c.Env, shape, dtype)
 	}
-	return layout.PackedThroughZero(shape, dtype, layout.ChannelsLast(len(shape))), nil
+	return layout.PackedThroughZero(shape, dtype, layout.ChannelsLast(len(shape)))
 }
 
-// like returns the layout of a new tensor with the shape of l, in any format.
-func (f MemoryFormat) like(env *dim.Env, l layout.Layout, dtype layout.DType) (layout.Layout, error) {
-	if f == PreserveFormat {
-		return l.Preserved(env, dtype), nil
+// pack is newIn for a format that the user chose, and so may not suit.
+func (c *Call) pack(format MemoryFormat, shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
+	switch {
+	case format == PreserveFormat:
+		return layout.Layout{}, reject(badArgument, "preserve_format does not apply here: there is no layout to keep")
+	case format != ContiguousFormat && len(shape) != format.rank():
+		return layout.Layout{}, reject(wrongRank, "%s needs %d dims, and this tensor has %d", format, format.rank(), len(shape))
 	}
-	packed, err := f.pack(env, l.Shape(), dtype)
+	return c.newIn(format, shape, dtype), nil
+}
+
+// torchLike returns the layout of a new tensor with the input's shape, in any format.
+func (c *Call) torchLike(format MemoryFormat, dtype layout.DType) (layout.Layout, error) {
+	if format == PreserveFormat {
+		return c.X.Preserved(c.Env, dtype), nil
+	}
+	packed, err := c.pack(format, c.X.Shape(), dtype)
 	if err != nil {
 		return packed, err
 	}
-	return packed.Continuing(l), nil
+	return packed.Continuing(c.X.Layout), nil
 }
 
 // rowMajor is the layout of a new PyTorch tensor.

@@ -12,13 +12,13 @@ func indexOps(run func(*Call) (Result, error)) []Op {
 		Help: "Written [0, 1:, ::2, None, ...]. Integers, slices, None and ... give a view; lists and tensors copy."}}
 }
 
-// indexItems returns the parts of a subscript, and whether all are basic: integers, slices, None and "...".
+// indexItems returns the parts of a subscript, and whether all are basic.
 func (c *Call) indexItems() (items []Value, basic bool) {
 	items, isTuple := c.Value("index").(Tuple)
 	if !isTuple {
 		items = []Value{c.Value("index")}
 	}
-	return items, all(items, func(v Value) bool { return v == nil || is[dim.Dim](v) || is[Slice](v) || is[Ellipsis](v) })
+	return items, all(items, isBasicIndex)
 }
 
 // spareDims returns how many dims the basic items leave for "..." to stand for, and how often it occurs.
@@ -189,12 +189,4 @@ func (c *Call) clampBound(bound Value, fallback, low, high, size dim.Dim) dim.Di
 		return position.Add(size)
 	}
 	return low
-}
-
-// atMost returns the smaller of two sizes, taking it to be the first unless that is known to be wrong.
-func (c *Call) atMost(size, limit dim.Dim) dim.Dim {
-	if c.Env.NeedLessEq(size, limit) {
-		return size
-	}
-	return limit
 }

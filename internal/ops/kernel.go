@@ -8,15 +8,6 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// More reasons, for the ops that make new values.
-const (
-	needsBLAS    Code = "matrix-layout" // a hidden copy
-	selfOverlap  Code = "overlap"       // a rejection
-	notWritable  Code = "read-only"     // a rejection
-	onAutograd   Code = "autograd"      // a note or a rejection
-	trainingOnly Code = "training"      // a note
-)
-
 // kernel follows an op through the steps that the framework takes inside it, and collects the copies that it
 // makes on the way.
 type kernel struct {
@@ -179,41 +170,9 @@ func (k *kernel) reshaped(o operand, shape []dim.Dim, lead string) operand {
 	return k.hide(o, rowMajor(k.Env, shape, o.DType), cannotMerge(CannotMerge, lead+": ", o.Layout, conflict))
 }
 
-// newIn returns a new PyTorch tensor in a format that suits its rank.
-func (k *kernel) newIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) layout.Layout {
-	if format == ContiguousFormat {
-		return rowMajor(k.Env, shape, dtype)
-	}
-	return layout.PackedThroughZero(shape, dtype, layout.ChannelsLast(len(shape)))
-}
-
 // rowMajorLike returns a new row-major tensor with the shape, dtype and history of an operand.
 func (k *kernel) rowMajorLike(o operand) layout.Layout {
 	return rowMajor(k.Env, o.Shape(), o.DType).Continuing(o.Layout)
-}
-
-// broadcast returns the shape that shapes stretch to.
-func (c *Call) broadcast(shapes ...[]dim.Dim) ([]dim.Dim, error) {
-	var joint []dim.Dim
-	for _, shape := range shapes {
-		before := joint
-		joint = withLeadingOnes(joint, len(shape))
-		for d, size := range shape {
-			have := &joint[len(joint)-len(shape)+d]
-			switch {
-			case dim.Identical(*have, size):
-			case dim.Identical(*have, dim.Of(1)):
-				*have = size
-			case c.isOne(size):
-			case c.isOne(*have):
-				*have = size
-			case !c.Env.NeedEq(*have, size):
-				return nil, reject(shapeMismatch, "shapes %v and %v do not broadcast: sizes %v and %v meet at dim %d, and neither is 1",
-					Shape(before), Shape(shape), *have, size, d-len(shape))
-			}
-		}
-	}
-	return joint, nil
 }
 
 func (c *Call) broadcastOperands(operands []operand) ([]dim.Dim, error) {
@@ -274,15 +233,4 @@ func following(result layout.Layout, operands []operand) layout.Layout {
 		}
 	}
 	return result
-}
-
-// dependsOnData is the error where only a tensor's values would tell the answer.
-func dependsOnData(what string) error {
-	return diag.Errorf(diag.Unsupported, "%s depends on a tensor's values, which tlayout does not know", what).
-		WithHint("bind the result with --let, in place of this line")
-}
-
-// unsupportedForm is the error for a use of a known op that tlayout has no rule for.
-func unsupportedForm(what, hint string) error {
-	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).WithHint("%s", hint)
 }

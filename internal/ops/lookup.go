@@ -101,16 +101,18 @@ func (f Form) Prefix(framework Framework) string {
 func (op *Op) Python() string {
 	var ways []string
 	for form := Method; form < Builtin; form <<= 1 {
-		if way := form.Prefix(op.Framework) + op.Called(); op.Forms&form == Attribute {
+		switch way := form.Prefix(op.Framework) + op.Called(); op.Forms & form {
+		case Attribute:
 			ways = append(ways, way)
-		} else if op.Forms&form != 0 {
+		case form:
 			ways = append(ways, way+"(…)")
 		}
 	}
-	if ways == nil && op.Name() == FromNumPy {
+	switch {
+	case ways != nil:
+		return strings.Join(ways, " or ")
+	case op.Name() == FromNumPy:
 		return "torch.from_numpy(…)"
-	} else if ways == nil {
-		return "x[…]"
 	}
-	return strings.Join(ways, " or ")
+	return "x[…]"
 }

@@ -62,6 +62,24 @@ func numpyRandInt(c *Call) (Result, error) {
 	return result, c.checkDraws(c.Value("low"), c.Value("high"), dtype)
 }
 
+func numpyArange(c *Call) (Result, error) {
+	start, end, step := c.rangeArguments()
+	if end == nil {
+		return Result{}, c.missing("end")
+	}
+	length, err := c.rangeLength(start, end, step)
+	if err != nil {
+		return Result{}, err
+	}
+	if !c.atLeast(length, 0) {
+		length = dim.Of(0)
+	}
+	if c.Value("dtype") == layout.Bool && !c.Env.NeedLessEq(length, dim.Of(2)) {
+		return Result{}, reject(wrongDType, "a range of bools has at most 2 elements, not %v", length)
+	}
+	return c.create([]dim.Dim{length}, c.dtypeOfNumbers(start, end, step))
+}
+
 func numpyLinspace(c *Call) (Result, error) {
 	result, err := linspace(c)
 	result.Unowned = c.dtype(layout.Float64) == layout.Float64 // any other dtype is a conversion of that view

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -37,6 +38,11 @@ func (c *Call) checkDomain(dtype layout.DType, takes domain) error {
 		return reject(wrongDType, "%s does not define this op on %s", c.Op.Framework.Title(), dtype)
 	}
 	return nil
+}
+
+// lacksKernels reports whether PyTorch can store a dtype but implements few ops on it.
+func lacksKernels(dtype layout.DType) bool {
+	return dtype.Class() == layout.Unsigned && dtype.Size() > 1 || dtype.Class() == layout.Floating && dtype.Size() == 1 || dtype == layout.Complex32
 }
 
 func errFewKernels(dtype layout.DType) error {
@@ -151,6 +157,22 @@ func checkNumberFits(number Value, dtype layout.DType) error {
 	}
 	return nil
 }
+
+// checkTorchHolds rejects a Python number that PyTorch will not convert to a dtype.
+func checkTorchHolds(v Value, dtype layout.DType) error {
+	number, known := AsFloat(v)
+	switch {
+	case !known:
+	case dtype == layout.Uint8 && is[float64](v) || dtype.Class() == layout.Signed:
+		return checkNumberFits(v, dtype)
+	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
+		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
+		return reject(outOfRange, "%s does not fit in %s", Repr(v), dtype)
+	}
+	return nil
+}
+
+const largestFloat16 = 65504
 
 // checkIntegerPower rejects a negative Python integer as the exponent of integers.
 func (c *Call) checkIntegerPower(exponent operand, dtype layout.DType) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -21,6 +22,7 @@ const (
 	deviceChange  Code = "device-change"
 	AskedToCopy   Code = "always-copies"
 	scalarCopy    Code = "scalar"
+	needsBLAS     Code = "matrix-layout"
 )
 
 // Why the framework would raise.
@@ -31,6 +33,9 @@ const (
 	wrongDType    Code = "wrong-dtype"
 	shapeMismatch Code = "shape-mismatch"
 	badStrides    Code = "bad-strides"
+	selfOverlap   Code = "overlap"
+	notWritable   Code = "read-only"
+	onAutograd    Code = "autograd" // also a note
 )
 
 // What a note is about.
@@ -39,6 +44,7 @@ const (
 	outsideStorage Code = "outside-storage"
 	otherDevice    Code = "device"
 	lostReadOnly   Code = "lost-read-only"
+	trainingOnly   Code = "training"
 )
 
 // Reason says why a step copied, was rejected, or deserves a note. As an error, it is a rejection.
@@ -145,4 +151,15 @@ func whyNotPacked(env *dim.Env, code Code, lead string, l layout.Layout, order l
 		}
 	}
 	return Because(code, "%sits strides are in another order", lead)
+}
+
+// dependsOnData is the error where only a tensor's values would tell the answer.
+func dependsOnData(what string) error {
+	return diag.Errorf(diag.Unsupported, "%s depends on a tensor's values, which tlayout does not know", what).
+		WithHint("bind the result with --let, in place of this line")
+}
+
+// unsupportedForm is the error for a use of a known op that tlayout has no rule for.
+func unsupportedForm(what, hint string) error {
+	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).WithHint("%s", hint)
 }

@@ -60,18 +60,6 @@ func (r *Result) BytesCopied() dim.Dim {
 // Copied reports whether the op copied data. A copy of an empty tensor counts: it has a storage of its own.
 func (r *Result) Copied() bool { return r.Effect == Copy || len(r.Hidden) > 0 }
 
-// viewed returns a tensor with another layout in t's storage.
-func (t *Tensor) viewed(l layout.Layout) *Tensor {
-	view := *t
-	view.Layout, view.Step, view.Literal = l, Unnumbered, nil
-	return &view
-}
-
-// Allocate returns a tensor in a new storage of the given size.
-func Allocate(framework Framework, l layout.Layout, bytes dim.Dim) *Tensor {
-	return &Tensor{Layout: l, Framework: framework, Storage: &Storage{ID: Unnumbered, Bytes: bytes}, Step: Unnumbered}
-}
-
 // fresh returns a tensor in a new storage, on the input's device. The layout must have no gaps.
 func (c *Call) fresh(l layout.Layout) *Tensor {
 	t := Allocate(c.Op.Framework, l, l.Bytes())

@@ -119,14 +119,6 @@ func numpyRoll(k *kernel) (Result, error) {
 	return k.rolled(k.X.Layout, k.numpyLike("K", k.X.DType), totals), nil
 }
 
-func sumOf(sizes []dim.Dim) dim.Dim {
-	sum := dim.Of(0)
-	for _, size := range sizes {
-		sum = sum.Add(size)
-	}
-	return sum
-}
-
 // repeatedShape returns the shape whose elements are repeated and the dim to repeat along: with no dim named, the flat one.
 func (k *kernel) repeatedShape(name string) ([]dim.Dim, int, error) {
 	if !k.Has(name) {

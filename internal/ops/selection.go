@@ -76,7 +76,7 @@ func (c *Call) readIndexArrays(items []Value) (read []Value, spare int, err erro
 	read = slices.Clone(items)
 	var counted []Value // an item for each dim that the subscript names or adds
 	for i, item := range items {
-		if item == nil || is[dim.Dim](item) || is[Slice](item) || is[Ellipsis](item) {
+		if isBasicIndex(item) {
 			counted = append(counted, item)
 			continue
 		}

@@ -69,9 +69,9 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	case c.Has("strides"):
 		return strided(shape, c.sizes("strides"), dtype.Size(), dtype)
 	case format == ChannelsLast:
-		return channelsLastAt(len(shape)).pack(c.Env, shape, dtype)
+		return c.pack(channelsLastAt(len(shape)), shape, dtype)
 	case format != ContiguousFormat:
-		return format.pack(c.Env, shape, dtype)
+		return c.pack(format, shape, dtype)
 	case c.text("order") == "F":
 		order = layout.ColumnMajor(len(shape))
 	case c.Has("order") && c.text("order") != "C":

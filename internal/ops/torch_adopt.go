@@ -72,7 +72,7 @@ func torchAsArray(c *Call) (Result, error) {
 
 func torchNewTensor(c *Call) (Result, error) {
 	args := []Arg{{Value: c.Value("data")}, {Keyword: "dtype", Value: c.dtype(c.X.DType)}, {Keyword: "requires_grad", Value: c.flag("requires_grad")}}
-	result, err := c.runFunction("tensor", args...)
+	result, err := c.delegateWith("tensor", args...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -80,17 +80,8 @@ func torchNewTensor(c *Call) (Result, error) {
 		result.Effect = Compute
 	}
 	result.Tensor.Device = c.X.Device
-	c.onDevice(result.Tensor)
+	c.withOptions(result.Tensor)
 	return result, c.checkOptions(result.Tensor.DType)
-}
-
-// runFunction is delegate for a function whose arguments include keywords, or no tensor.
-func (c *Call) runFunction(name string, args ...Arg) (Result, error) {
-	inner, err := c.Op.table.find(c.Op.Framework, name, Function).Bind(c.Env, args, AsMethod)
-	if err != nil {
-		return Result{}, err
-	}
-	return inner.Run()
 }
 
 // typedTensor makes the constructor of a class such as torch.LongTensor.
@@ -112,13 +103,13 @@ func typedTensor(dtype layout.DType) func(*Call) (Result, error) {
 		case c.X != nil && (c.X.Framework == Torch || c.X.Rank() == 0):
 			return Result{}, unsupportedForm(c.Op.Name()+" of a tensor or a 0-d array", "write torch.as_tensor")
 		}
-		return c.runFunction("as_tensor", Arg{Value: data}, Arg{Keyword: "dtype", Value: dtype})
+		return c.delegateWith("as_tensor", Arg{Value: data}, Arg{Keyword: "dtype", Value: dtype})
 	}
 }
 
 func torchParameter(c *Call) (Result, error) {
 	result, _ := c.view(c.X.Layout)
-	c.onDevice(result.Tensor)
+	c.withOptions(result.Tensor)
 	return result, c.checkOptions(c.X.DType)
 }
 
@@ -127,7 +118,7 @@ func torchRequireGrad(c *Call) (Result, error) {
 		return Result{}, err
 	}
 	if c.X.Grad != Derived || !c.X.RequiresGrad() {
-		c.onDevice(c.X) // the flag changes under every name that the tensor has
+		c.withOptions(c.X) // the flag changes under every name that the tensor has
 	} else if !c.flag("requires_grad") {
 		return Result{}, reject(onAutograd, "a tensor computed under autograd cannot leave it in place; detach gives one that has")
 	}

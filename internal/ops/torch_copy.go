@@ -45,7 +45,7 @@ func torchContiguous(c *Call) (Result, error) {
 	if format == PreserveFormat {
 		return Result{}, reject(badArgument, "contiguous cannot copy into preserve_format; clone can")
 	}
-	to, err := format.like(c.Env, c.X.Layout, c.X.DType)
+	to, err := c.torchLike(format, c.X.DType)
 	if err != nil {
 		return Result{}, err
 	}
@@ -72,7 +72,7 @@ func (c *Call) whyNotIn(format MemoryFormat) *Reason {
 }
 
 func torchClone(c *Call) (Result, error) {
-	to, err := c.format(PreserveFormat).like(c.Env, c.X.Layout, c.X.DType)
+	to, err := c.torchLike(c.format(PreserveFormat), c.X.DType)
 	if err != nil {
 		return Result{}, err
 	}
@@ -120,7 +120,7 @@ func (c *Call) converted(dtype layout.DType, device string) (Result, error) {
 	case format == suggestedFormat(c.Env, c.X.Layout):
 		return c.keptAs(format)
 	}
-	to, err := format.like(c.Env, c.X.Layout, dtype)
+	to, err := c.torchLike(format, dtype)
 	if err != nil {
 		return Result{}, err
 	}
@@ -176,11 +176,6 @@ func (c *Call) flipsByBlocks(from, to layout.Layout) bool {
 	return !reversed || innermostIntact
 }
 
-// lacksKernels reports whether PyTorch can store a dtype but implements few ops on it.
-func lacksKernels(dtype layout.DType) bool {
-	return dtype.Class() == layout.Unsigned && dtype.Size() > 1 || dtype.Class() == layout.Floating && dtype.Size() == 1 || dtype == layout.Complex32
-}
-
 func torchRepeat(c *Call) (Result, error) {
 	counts := c.sizes("repeats")
 	if len(counts) < c.X.Rank() {
@@ -191,10 +186,6 @@ func torchRepeat(c *Call) (Result, error) {
 
 func torchTile(c *Call) (Result, error) {
 	return c.repeated(withLeadingOnes(c.sizes("dims"), c.X.Rank()))
-}
-
-func withLeadingOnes(sizes []dim.Dim, rank int) []dim.Dim {
-	return append(slices.Repeat([]dim.Dim{dim.Of(1)}, max(rank-len(sizes), 0)), sizes...)
 }
 
 func (c *Call) repeated(counts []dim.Dim) (Result, error) {

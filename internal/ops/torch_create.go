@@ -39,13 +39,13 @@ func torchCreateOps() []Op {
 		{Names: "tensor", Signature: "data: any" + torchOptions, Forms: Function, Copies: Creates, Run: torchTensor,
 			Help: "A new tensor from nested lists, or a copy of a tensor or an array."},
 		{Names: "empty_like zeros_like ones_like", Signature: "x" + torchOptions + formatOption, Forms: Function,
-			Copies: Computes, Run: torchLike, Help: "New values in the input's shape, keeping the order of its strides."},
+			Copies: Computes, Run: torchNewLike, Help: "New values in the input's shape, keeping the order of its strides."},
 		{Names: "rand_like", Signature: "x" + torchOptions + formatOption + generator, Forms: Function,
-			Copies: Computes, Run: drawn(torchLike, true), Help: "As empty_like, for floats."},
+			Copies: Computes, Run: drawn(torchNewLike, true), Help: "As empty_like, for floats."},
 		{Names: "randn_like", Signature: "x" + torchOptions + formatOption + generator, Forms: Function,
-			Copies: Computes, Run: drawn(torchLike, false), Help: "As rand_like."},
+			Copies: Computes, Run: drawn(torchNewLike, false), Help: "As rand_like."},
 		{Names: "full_like", Signature: "x, fill_value: number" + torchOptions + formatOption, Forms: Function,
-			Copies: Computes, Run: filled(torchLike), Help: "As empty_like."},
+			Copies: Computes, Run: filled(torchNewLike), Help: "As empty_like."},
 		{Names: "new_empty new_zeros new_ones", Signature: "x, *size: sizes" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewAs,
 			Help: "A new row-major tensor of the input's dtype."},
 		{Names: "new_full", Signature: "x, size: sizes, fill_value: number" + torchOptions, Forms: Method, Copies: Computes, Run: filled(torchNewAs),
@@ -53,8 +53,8 @@ func torchCreateOps() []Op {
 	}
 }
 
-// onDevice applies a constructor's device and requires_grad.
-func (c *Call) onDevice(t *Tensor) *Tensor {
+// withOptions applies a constructor's device and requires_grad.
+func (c *Call) withOptions(t *Tensor) *Tensor {
 	if t.Grad = Untracked; c.flag("requires_grad") {
 		t.Grad = Leaf
 	}
@@ -93,6 +93,27 @@ func torchRandInt(c *Call) (Result, error) {
 	return c.create(shape, dtype)
 }
 
+func torchArange(c *Call) (Result, error) {
+	start, end, step := c.rangeArguments()
+	dtype := c.dtype(c.dtypeOfNumbers(start, end, step))
+	switch {
+	case end == nil:
+		return Result{}, c.missing("end")
+	case c.Has("step") && !(c.Has("start") && c.Has("end")):
+		return Result{}, reject(badArgument, "with a step, arange needs both a start and an end")
+	case dtype == layout.Bool && c.Has("dtype") || dtype.Class() == layout.Complex:
+		return Result{}, reject(wrongDType, "arange does not count in %s", dtype)
+	}
+	length, err := c.rangeLength(start, end, step)
+	if err == nil && dtype == layout.Int64 && c.atLeast(length, 0) { // int64 alone drops the fractions before it counts
+		length, err = c.rangeLength(truncated(start), truncated(end), truncated(step))
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return c.create([]dim.Dim{length}, dtype)
+}
+
 func torchRandPerm(c *Call) (Result, error) {
 	if c.Has("dtype") && c.dtype(layout.Int64) != layout.Int64 && c.dtype(layout.Int64) != layout.Int32 {
 		return Result{}, unsupportedForm("randperm in a dtype other than int64 and int32", "convert its result with to")
@@ -100,12 +121,12 @@ func torchRandPerm(c *Call) (Result, error) {
 	return c.create([]dim.Dim{c.size("n")}, layout.Int64)
 }
 
-func torchLike(c *Call) (Result, error) {
-	l, err := c.format(PreserveFormat).like(c.Env, c.X.Layout, c.dtype(c.X.DType))
+func torchNewLike(c *Call) (Result, error) {
+	l, err := c.torchLike(c.format(PreserveFormat), c.dtype(c.X.DType))
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Tensor: c.onDevice(c.fresh(l)), Effect: Compute}, c.checkOptions(l.DType)
+	return Result{Tensor: c.withOptions(c.fresh(l)), Effect: Compute}, c.checkOptions(l.DType)
 }
 
 func torchEmptyStrided(c *Call) (Result, error) {
@@ -121,7 +142,7 @@ func torchEmptyStrided(c *Call) (Result, error) {
 		return Result{}, err
 	}
 	_, end := l.Extent(c.Env)
-	return created(c.onDevice(Allocate(Torch, l, end)))
+	return created(c.withOptions(Allocate(Torch, l, end)))
 }
 
 func torchTensor(c *Call) (Result, error) {
@@ -134,6 +155,6 @@ func torchTensor(c *Call) (Result, error) {
 		}
 	}
 	result, err := c.copied(c.X.Preserved(c.Env, c.dtype(c.X.DType)), Because(AskedToCopy, "torch.tensor always copies"))
-	c.onDevice(result.Tensor)
+	c.withOptions(result.Tensor)
 	return result, cmp.Or(err, c.checkOptions(result.Tensor.DType))
 }

@@ -14,7 +14,7 @@ func torchDTypeOps() []Op {
 		{Names: "view_as_complex", Signature: "x", Forms: Function, Copies: Never, Run: torchViewAsComplex, Counterpart: "view with a complex dtype",
 			Help: "Read the pairs in a last dim of size 2 as complex numbers."},
 		{Names: "real", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: realPart, Help: "The real parts."},
-		{Names: "imag", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: torchImag, Help: "The imaginary parts."},
+		{Names: "imag", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: imaginaryPart, Help: "The imaginary parts."},
 		{Names: "conj", Signature: "x", Forms: Method | Function, Copies: Never, Run: conjugating((*Call).same),
 			Help: "A real tensor is its own conjugate."},
 		{Names: "type_as", Signature: "x, other: tensor", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
@@ -83,7 +83,7 @@ func (c *Call) resizedItems(dtype layout.DType) (Result, error) {
 
 // asPairs reads a complex layout as real numbers, with a last dim for the two parts.
 func asPairs(l layout.Layout) layout.Layout {
-	l.DType, _ = layout.DTypeOf(layout.Floating, l.DType.Size()/2)
+	l.DType = l.DType.RealPart()
 	return l.Insert(l.Rank(), dim.Of(2), l.ItemSize())
 }
 
@@ -117,7 +117,7 @@ func realPart(c *Call) (Result, error) {
 	return c.view(asPairs(c.X.Layout).Select(c.X.Rank(), dim.Of(0)))
 }
 
-func torchImag(c *Call) (Result, error) {
+func imaginaryPart(c *Call) (Result, error) {
 	if !c.isComplex() {
 		return Result{}, c.errNotComplex()
 	}

@@ -200,15 +200,15 @@ func torchGather(k *kernel) (Result, error) {
 	return k.taken(index.Shape())
 }
 
-// checkIndexWithin checks that the index has an operand's rank, and is no larger in any dim but free.
-func (k *kernel) checkIndexWithin(o operand, free int) error {
+// checkIndexWithin checks that the index has an operand's rank, and is no larger in any dim but the free ones.
+func (k *kernel) checkIndexWithin(o operand, free ...int) error {
 	index := k.named("index")
 	have, want := withLeadingOnes(o.Shape(), 1), withLeadingOnes(index.Shape(), 1)
 	if len(have) != len(want) {
 		return reject(wrongRank, "the index must have as many dims as %s, %d, and has %d", o.role, o.Rank(), index.Rank())
 	}
 	for d := range have {
-		if d == free && k.isZero(have[d]) || d != free && !k.Env.NeedLessEq(want[d], have[d]) {
+		if isFree := slices.Contains(free, d); isFree && k.isZero(have[d]) || !isFree && !k.Env.NeedLessEq(want[d], have[d]) {
 			return reject(shapeMismatch, "the index, %v, is larger than %s, %v, in dim %d", Shape(want), o.role, Shape(have), d)
 		}
 	}

@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"cmp"
-
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -117,26 +115,4 @@ func convModule(spatial int) func(*Call) (Result, error) {
 		}
 		return k.convolve(spatial, k.parameter("the weight", append([]dim.Dim{out, in.FloorDiv(groups)}, size...)...), k.bias(out))
 	})
-}
-
-// batchNormAt is the norm of a module that takes inputs of some ranks. Its running statistics are shaped as a weight.
-func batchNormAt(leastRank, mostRank int) func(*kernel, affine) (layout.Layout, error) {
-	return func(k *kernel, _ affine) (layout.Layout, error) {
-		x := k.input()
-		if err := checkRank(x, leastRank, mostRank); err != nil {
-			return layout.Layout{}, err
-		}
-		if x.Empty(k.Env) {
-			return layout.Layout{}, unsupportedForm("batch norm of an empty tensor", "bind the result with --let")
-		}
-		format := suggestedFormat(k.Env, x.Layout)
-		if x.Contiguous(k.Env) {
-			format = ContiguousFormat
-		} else if x.ChannelsLast(k.Env) {
-			format = channelsLastAt(x.Rank())
-		}
-		statistics := affine{k.parameter("the running mean", k.size("num_features"))}
-		err := cmp.Or(k.checkAffine(statistics, x.size(1)), k.checkSeveralValues(x.Count().FloorDiv(x.size(1))))
-		return k.newIn(format, x.Shape(), x.DType).Continuing(x.Layout), err
-	}
 }

@@ -39,7 +39,7 @@ func checkTorchScatterArguments(k *kernel) error {
 		return err
 	}
 	if source.number == nil {
-		err = k.checkIndexWithin(source, -1)
+		err = k.checkIndexWithin(source)
 	}
 	return cmp.Or(err, checkIndexDType(index), k.checkIndexWithin(x, d))
 }

@@ -2,10 +2,7 @@ package ops
 
 import (
 	"cmp"
-	"math"
 	"slices"
-
-	"github.com/tlayout/tlayout/internal/layout"
 )
 
 func torchWriteOps() []Op {
@@ -126,22 +123,6 @@ func torchFill(k *kernel) (Result, error) {
 func (k *kernel) checkFillValue() error {
 	return cmp.Or(checkRank(k.named("value"), 0, 0), checkTorchHolds(k.Value("value"), k.X.DType))
 }
-
-// checkTorchHolds rejects a Python number that PyTorch will not convert to a dtype.
-func checkTorchHolds(v Value, dtype layout.DType) error {
-	number, known := AsFloat(v)
-	switch {
-	case !known:
-	case dtype == layout.Uint8 && is[float64](v) || dtype.Class() == layout.Signed:
-		return checkNumberFits(v, dtype)
-	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
-		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
-		return reject(outOfRange, "%s does not fit in %s", Repr(v), dtype)
-	}
-	return nil
-}
-
-const largestFloat16 = 65504
 
 func torchMaskedFillInPlace(k *kernel) (Result, error) {
 	if err := k.checkMaskAndValue(); err != nil {

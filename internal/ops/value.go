@@ -3,36 +3,12 @@ package ops
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/layout"
 )
-
-// Framework is whose rules a tensor follows.
-type Framework string
-
-const (
-	Torch Framework = "torch"
-	NumPy Framework = "numpy"
-)
-
-// Title returns the framework's name as prose spells it.
-func (f Framework) Title() string {
-	if f == NumPy {
-		return "NumPy"
-	}
-	return "PyTorch"
-}
-
-// Other returns the framework that f is not.
-func (f Framework) Other() Framework {
-	if f == NumPy {
-		return Torch
-	}
-	return NumPy
-}
 
 // Value is what an argument or a variable holds: a dim.Dim (an integer), float64, bool, string, nil (None),
 // layout.DType, MemoryFormat, Tuple, List, Slice, Ellipsis, Flags, *Tensor or *Module.
@@ -56,54 +32,6 @@ type Module struct {
 	Args []Arg
 }
 
-// Storage is one allocation.
-type Storage struct {
-	ID    int // from 0, in the order of allocation; Unnumbered until a step holds it
-	Bytes dim.Dim
-}
-
-// Unnumbered marks a storage or a tensor that belongs to no step, such as a module's weight.
-const Unnumbered = -1
-
-// Tensor is a layout in a storage. It is immutable once a step holds it.
-type Tensor struct {
-	layout.Layout
-	Framework Framework
-	Storage   *Storage
-	// Borrowed is set after from_numpy, where PyTorch's storage is only a part of the allocation.
-	Borrowed *Window
-	Step     int    // the step that holds it, or Unnumbered
-	Device   string // empty for the CPU
-	Grad     Grad
-	ReadOnly bool
-	Scalar   bool  // a NumPy scalar, which is 0-d and shares memory with nothing
-	Literal  Value // the nested list that it was written as, if it was
-}
-
-// Grad is how autograd, taken to be on, sees a tensor.
-type Grad uint8
-
-const (
-	Untracked Grad = iota
-	Leaf           // made with requires_grad=True, or a view of such a tensor
-	Derived        // computed from one that requires grad
-)
-
-// RequiresGrad is PyTorch's flag. A view as an integer dtype loses it.
-func (t *Tensor) RequiresGrad() bool { return t.Grad != Untracked && t.DType.Inexact() }
-
-// Window is a range of a storage's bytes.
-type Window struct{ Start, Bytes dim.Dim }
-
-// Placed returns the tensor's layout with the offset counted from the start of the allocation.
-func (t *Tensor) Placed() layout.Layout {
-	placed := t.Layout
-	if t.Borrowed != nil {
-		placed.Offset = placed.Offset.Add(t.Borrowed.Start)
-	}
-	return placed
-}
-
 // Items returns the items of a tuple or a list.
 func Items(v Value) ([]Value, bool) {
 	switch v := v.(type) {
@@ -114,6 +42,28 @@ func Items(v Value) ([]Value, bool) {
 	}
 	return nil, false
 }
+
+func is[T any](v Value) bool {
+	_, ok := v.(T)
+	return ok
+}
+
+func all(items []Value, holds func(Value) bool) bool {
+	return !slices.ContainsFunc(items, func(v Value) bool { return !holds(v) })
+}
+
+func isSequence(v Value) bool { return is[Tuple](v) || is[List](v) }
+
+func isNumber(v Value) bool { return is[dim.Dim](v) || is[float64](v) || is[bool](v) }
+
+func isPlainInt(v Value) bool {
+	size, ok := v.(dim.Dim)
+	_, plain := size.Int()
+	return ok && plain
+}
+
+// isBasicIndex reports whether an item of a subscript is an integer, a slice, None or "...".
+func isBasicIndex(v Value) bool { return v == nil || is[dim.Dim](v) || is[Slice](v) || is[Ellipsis](v) }
 
 // TupleOf returns sizes as a Python tuple.
 func TupleOf(sizes []dim.Dim) Tuple {

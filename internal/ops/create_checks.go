@@ -88,14 +88,3 @@ func (c *Call) checkDraws(low, high Value, dtype layout.DType) error {
 	}
 	return cmp.Or(c.checkFits(first, dtype), c.checkFits(last, dtype), checkTorchHolds(last, dtype))
 }
-
-// scaled adds the check on alpha to add and sub.
-func scaled(rule pointwise) pointwise {
-	return func(k *kernel, operands ...operand) (layout.Layout, error) {
-		result, err := rule(k, operands...)
-		if err == nil && is[float64](k.Value("alpha")) && !result.DType.Inexact() {
-			err = reject(wrongDType, "the result is %s, so alpha cannot be a float", result.DType)
-		}
-		return result, err
-	}
-}

@@ -1,0 +1,66 @@
+package ops
+
+import (
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+)
+
+// Storage is one allocation.
+type Storage struct {
+	ID    int // from 0, in the order of allocation; Unnumbered until a step holds it
+	Bytes dim.Dim
+}
+
+// Unnumbered marks a storage or a tensor that belongs to no step, such as a module's weight.
+const Unnumbered = -1
+
+// Tensor is a layout in a storage. It is immutable once a step holds it.
+type Tensor struct {
+	layout.Layout
+	Framework Framework
+	Storage   *Storage
+	// Borrowed is set after from_numpy, where PyTorch's storage is only a part of the allocation.
+	Borrowed *Window
+	Step     int    // the step that holds it, or Unnumbered
+	Device   string // empty for the CPU
+	Grad     Grad
+	ReadOnly bool
+	Scalar   bool  // a NumPy scalar, which is 0-d and shares memory with nothing
+	Literal  Value // the nested list that it was written as, if it was
+}
+
+// Grad is how autograd, taken to be on, sees a tensor.
+type Grad uint8
+
+const (
+	Untracked Grad = iota
+	Leaf           // made with requires_grad=True, or a view of such a tensor
+	Derived        // computed from one that requires grad
+)
+
+// RequiresGrad is PyTorch's flag. A view as an integer dtype loses it.
+func (t *Tensor) RequiresGrad() bool { return t.Grad != Untracked && t.DType.Inexact() }
+
+// Window is a range of a storage's bytes.
+type Window struct{ Start, Bytes dim.Dim }
+
+// Placed returns the tensor's layout with the offset counted from the start of the allocation.
+func (t *Tensor) Placed() layout.Layout {
+	placed := t.Layout
+	if t.Borrowed != nil {
+		placed.Offset = placed.Offset.Add(t.Borrowed.Start)
+	}
+	return placed
+}
+
+// viewed returns a tensor with another layout in t's storage.
+func (t *Tensor) viewed(l layout.Layout) *Tensor {
+	view := *t
+	view.Layout, view.Step, view.Literal = l, Unnumbered, nil
+	return &view
+}
+
+// Allocate returns a tensor in a new storage of the given size.
+func Allocate(framework Framework, l layout.Layout, bytes dim.Dim) *Tensor {
+	return &Tensor{Layout: l, Framework: framework, Storage: &Storage{ID: Unnumbered, Bytes: bytes}, Step: Unnumbered}
+}
