@@ -70,3 +70,40 @@ func (s *state) readableQuotient(l literal, v *variable) literal {
 	}
 	return l
 }
+
+// readableRemainder does the work of readable where l compares k*r + c with 0,
+// and r is the remainder of the division v.
+func (s *state) readableRemainder(l literal, v *variable, k, c int64) literal {
+	if s.span(v.divisor).lo <= 0 {
+		return l
+	}
+	if l.rel == atLeast {
+		switch {
+		case k == 1 && c == -1:
+			return s.readableRemainder(literal{unequal, v.remainder()}.primitive(), v, 1, 0)
+		case k == -1 && c == 0:
+			return s.readableRemainder(literal{equal, v.remainder()}.primitive(), v, 1, 0)
+		case k == 1 && v.divisor.is(1-c):
+			return s.readableRemainder(literal{equal, l.p}.primitive(), v, 1, c)
+		case k == -1 && v.divisor.is(c+2):
+			return s.readableRemainder(literal{unequal, l.p.plus(1)}.primitive(), v, 1, -c-1)
+		}
+		return l
+	}
+	// (T//2) % 2 == 0 is T % 4 == 0 where T is even.
+	if inner, _ := v.numerator.linear(); c == 0 && inner != nil && Identical(inner.self, v.numerator) && s.isExact(inner) {
+		return s.readable(literal{l.rel, inner.numerator.Mod(inner.divisor.Mul(v.divisor))}.primitive())
+	}
+	n, isNumber := v.divisor.Int()
+	wanted := -k * c
+	if !isNumber || wanted < 0 || wanted >= n {
+		return l
+	}
+	// (T + 1) % 3 == 0 is T % 3 == 2, and T % 2 == 1 is T % 2 != 0.
+	shift := v.numerator.constant()
+	remainder, wanted := v.numerator.plus(-shift).Mod(v.divisor), mod64(wanted-shift, n)
+	if n == 2 && wanted == 1 {
+		return literal{l.rel, remainder}.not().primitive()
+	}
+	return literal{l.rel, remainder.plus(-wanted)}.primitive()
+}

@@ -73,20 +73,6 @@ func is[T any](v ops.Value) bool {
 
 func isTensor(v ops.Value) bool { return is[*ops.Tensor](v) }
 
-// objectOf returns the tensor that is the same Python object: an op with nothing to do, or in place, returns its input.
-func (m *machine) objectOf(v ops.Value) ops.Value {
-	t, ok := v.(*ops.Tensor)
-	for ok && t.Step != ops.Unnumbered {
-		step := &m.Steps[t.Step]
-		if step.Effect != ops.Same && !step.InPlace || len(step.Inputs) == 0 {
-			break
-		}
-		t = m.Steps[step.Inputs[0]].Tensor
-		v = t
-	}
-	return v
-}
-
 // combine applies a binary operator. The text names the step, if it makes one.
 func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value) (ops.Value, error) {
 	switch {
@@ -133,58 +119,8 @@ func asInteger(v ops.Value) (dim.Dim, bool) {
 	return size, ok
 }
 
-func identical(left, right ops.Value) bool {
-	switch left.(type) {
-	case nil, bool, *ops.Tensor:
-		return left == right
-	}
-	return right != nil && ops.Repr(left) == ops.Repr(right)
-}
-
-func (m *machine) equal(left, right ops.Value) bool {
-	a, leftWhole := asInteger(left)
-	b, rightWhole := asInteger(right)
-	if leftWhole && rightWhole {
-		return m.Env.NeedEq(a, b)
-	}
-	if x, ok := ops.AsFloat(left); ok {
-		y, ok := ops.AsFloat(right)
-		return ok && x == y
-	}
-	if items, ok := ops.Items(left); ok {
-		others, ok := ops.Items(right)
-		return ok && isList(left) == isList(right) && slices.EqualFunc(items, others, m.equal)
-	}
-	return identical(left, right)
-}
-
 func errOperands(op string, span diag.Span, left, right ops.Value) error {
 	return diag.Errorf(diag.Unsupported, "tlayout cannot work out %s %s %s", diag.Clip(ops.Repr(left)), op, diag.Clip(ops.Repr(right))).At(span)
-}
-
-func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Value, error) {
-	if op == "*" && !isContainer(left) {
-		left, right = right, left
-	}
-	items, _ := ops.Items(left)
-	if more, ok := ops.Items(right); ok && op == "+" && isContainer(left) {
-		if isList(left) != isList(right) {
-			return nil, pythonRaises(span, "a tuple and a list cannot be added; convert one with tuple(…) or list(…)")
-		}
-		return sequence(slices.Concat(items, more), isList(left), span)
-	}
-	times, ok := right.(dim.Dim)
-	if !ok || op != "*" {
-		return nil, errOperands(op, span, left, right)
-	}
-	count, err := itemCount(times, span)
-	if err == nil && count*len(items) > maxItems {
-		err = tooManyItems(span)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return sequence(slices.Repeat(items, count), isList(left), span)
 }
 
 func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.Value, error) {

@@ -5,12 +5,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 type builtinFunc func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error)
@@ -82,18 +80,6 @@ func unaryBuiltin(run unaryFunc) builtinFunc {
 		}
 		return run(m, args[0], span)
 	}
-}
-
-func printValues(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = m.show(arg)
-		if m.printedBytes += len(words[i]) + 1; m.printedBytes > syntax.MaxText {
-			return nil, diag.Errorf(diag.Limit, "the program prints more than 1 MiB").At(span)
-		}
-	}
-	m.Printed = append(m.Printed, strings.Join(words, " "))
-	return nil, nil
 }
 
 func length(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {

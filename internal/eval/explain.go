@@ -72,3 +72,13 @@ func (r *Report) Abandon(err error) {
 	r.Failure, r.Named = (&machine{current: r.Source}).failure(err, diag.Span{}), nil
 	r.Failure.Step = len(r.Steps)
 }
+
+// ExplainWithin is Explain for the one case of the named sizes that env stands for. Called from Options.Observe
+// with the report's Env, it runs a second text at the same sizes as the first.
+func ExplainWithin(env *dim.Env, source *diag.Source, options Options) *Report {
+	program, err := syntax.Parse(source.Text)
+	if err != nil {
+		return unparsed(source, program, err, options)
+	}
+	return newMachine(source, program, options, env).run(program)
+}

@@ -77,28 +77,6 @@ func unreached(e *syntax.Outside) error {
 	return outsideSubset(e.What, e.Span).WithHint("keep only the lines that run")
 }
 
-func (m *machine) format(e *syntax.Format) (ops.Value, error) {
-	var text strings.Builder
-	for _, part := range e.Parts {
-		value, err := m.evaluate(part)
-		if err != nil {
-			return nil, err
-		}
-		if text.WriteString(m.show(value)); text.Len() > syntax.MaxText {
-			return nil, diag.Errorf(diag.Limit, "this string is longer than 1 MiB").At(e.Span)
-		}
-	}
-	return text.String(), nil
-}
-
-// show is Python's str.
-func (m *machine) show(value ops.Value) string {
-	if text, ok := value.(string); ok {
-		return text
-	}
-	return ops.Repr(value)
-}
-
 func (m *machine) slice(e *syntax.Slice) (ops.Value, error) {
 	var bounds [3]ops.Value
 	for i, part := range [...]syntax.Expr{e.Start, e.Stop, e.Step} {

@@ -175,3 +175,19 @@ func (m *machine) unbound(name string, span diag.Span) *diag.Error {
 	}
 	return err
 }
+
+// isUnbound reports whether an expression is a dotted name of which no part has a value.
+func (m *machine) isUnbound(e syntax.Expr) bool {
+	for name := syntax.Dotted(e); name != ""; {
+		if _, found := m.variables[name]; found {
+			return false
+		}
+		dot := strings.LastIndex(name, ".")
+		if dot < 0 {
+			_, isGlobal := wellKnown(name)
+			return !isGlobal
+		}
+		name = name[:dot]
+	}
+	return false
+}

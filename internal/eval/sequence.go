@@ -73,49 +73,6 @@ func (m *machine) appendValues(values []ops.Value, e syntax.Expr) ([]ops.Value, 
 	return append(values, items...), err
 }
 
-// pieces is the result of split and its kin. Each piece becomes a step when it is first taken.
-type pieces struct {
-	invocation
-	count dim.Dim
-	taken map[int]ops.Value
-}
-
-func (p *pieces) String() string { return fmt.Sprintf("<%v tensors>", p.count) }
-
-// applyOrCut runs an op, or for one with several results, checks it and returns them untaken.
-func (m *machine) applyOrCut(in invocation) (ops.Value, error) {
-	if in.op.Outputs == nil {
-		return m.apply(in)
-	}
-	call, err := m.bind(in)
-	if err != nil {
-		return nil, err
-	}
-	count, several, err := in.op.Outputs(call)
-	if err := m.opError(in, err); err != nil {
-		return nil, err
-	}
-	if !several {
-		return m.apply(in)
-	}
-	return &pieces{in, count, map[int]ops.Value{}}, nil
-}
-
-func (m *machine) piece(p *pieces, i int) (ops.Value, error) {
-	if count, known := p.count.Int(); known && i < 0 && int64(-i) <= count {
-		i += int(count)
-	}
-	if value, ok := p.taken[i]; ok {
-		return value, nil
-	}
-	in := p.invocation
-	in.args = append(slices.Clip(in.args), ops.Arg{Keyword: "pick", Value: number(i)})
-	in.text = fmt.Sprintf("%s[%d]", in.text, i)
-	value, err := m.apply(in)
-	p.taken[i] = value
-	return value, err
-}
-
 // iterable turns a tensor into its rows, as a loop over it would; other values stay as they are.
 func (m *machine) iterable(value ops.Value, span diag.Span) (ops.Value, error) {
 	t, ok := value.(*ops.Tensor)
@@ -240,4 +197,29 @@ func sliceOf(items []ops.Value, slice ops.Slice, span diag.Span) ([]ops.Value, e
 		part[i] = items[at]
 	}
 	return part, nil
+}
+
+func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Value, error) {
+	if op == "*" && !isContainer(left) {
+		left, right = right, left
+	}
+	items, _ := ops.Items(left)
+	if more, ok := ops.Items(right); ok && op == "+" && isContainer(left) {
+		if isList(left) != isList(right) {
+			return nil, pythonRaises(span, "a tuple and a list cannot be added; convert one with tuple(…) or list(…)")
+		}
+		return sequence(slices.Concat(items, more), isList(left), span)
+	}
+	times, ok := right.(dim.Dim)
+	if !ok || op != "*" {
+		return nil, errOperands(op, span, left, right)
+	}
+	count, err := itemCount(times, span)
+	if err == nil && count*len(items) > maxItems {
+		err = tooManyItems(span)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return sequence(slices.Repeat(items, count), isList(left), span)
 }

@@ -52,3 +52,19 @@ func (r *Report) runningPeaks() []dim.Dim {
 	}
 	return peaks
 }
+
+// hold notes that the storages in a value are in use up to the latest step.
+func (m *machine) hold(v ops.Value) {
+	eachTensor(v, func(t *ops.Tensor) { m.heldUntil[t.Storage.ID] = len(m.Steps) - 1 })
+}
+
+// eachTensor visits the tensors in a value that belong to steps.
+func eachTensor(v ops.Value, visit func(*ops.Tensor)) {
+	if t, ok := v.(*ops.Tensor); ok && t.Step != ops.Unnumbered {
+		visit(t)
+	}
+	items, _ := ops.Items(v)
+	for _, item := range items {
+		eachTensor(item, visit)
+	}
+}

@@ -1,0 +1,52 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// pieces is the result of split and its kin. Each piece becomes a step when it is first taken.
+type pieces struct {
+	invocation
+	count dim.Dim
+	taken map[int]ops.Value
+}
+
+func (p *pieces) String() string { return fmt.Sprintf("<%v tensors>", p.count) }
+
+// applyOrCut runs an op, or for one with several results, checks it and returns them untaken.
+func (m *machine) applyOrCut(in invocation) (ops.Value, error) {
+	if in.op.Outputs == nil {
+		return m.apply(in)
+	}
+	call, err := m.bind(in)
+	if err != nil {
+		return nil, err
+	}
+	count, several, err := in.op.Outputs(call)
+	if err := m.opError(in, err); err != nil {
+		return nil, err
+	}
+	if !several {
+		return m.apply(in)
+	}
+	return &pieces{in, count, map[int]ops.Value{}}, nil
+}
+
+func (m *machine) piece(p *pieces, i int) (ops.Value, error) {
+	if count, known := p.count.Int(); known && i < 0 && int64(-i) <= count {
+		i += int(count)
+	}
+	if value, ok := p.taken[i]; ok {
+		return value, nil
+	}
+	in := p.invocation
+	in.args = append(slices.Clip(in.args), ops.Arg{Keyword: "pick", Value: number(i)})
+	in.text = fmt.Sprintf("%s[%d]", in.text, i)
+	value, err := m.apply(in)
+	p.taken[i] = value
+	return value, err
+}
