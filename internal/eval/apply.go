@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -27,7 +28,7 @@ func (m *machine) bind(in invocation) (*ops.Call, error) {
 		if in.op.Copies == ops.Computes && !in.op.TakesSizes() {
 			arg.Value = asOperandOf(in.op.Framework, arg.Value)
 		}
-		arg.Value = plain(arg.Value)
+		arg.Value = forOps(arg.Value)
 		t, ok := arg.Value.(*ops.Tensor)
 		switch {
 		case !ok || in.op.Copies == ops.Creates:
@@ -43,10 +44,23 @@ func (m *machine) bind(in invocation) (*ops.Call, error) {
 	}
 	call, err := in.op.Bind(m.Env, in.args, in.spelling)
 	if err != nil {
-		return nil, err.At(in.span)
+		return nil, m.withKeyword(err, in).At(in.span)
 	}
 	call.Scope, call.NoGrad = m, m.noGrad
 	return call, nil
+}
+
+// withKeyword widens an error about a keyword argument from the value to the whole of keyword=value.
+func (m *machine) withKeyword(err *diag.Error, in invocation) *diag.Error {
+	for _, arg := range in.args {
+		if arg.Keyword == "" || arg.Span != err.Span || arg.Span.Start < in.span.Start || arg.Span.End > in.span.End {
+			continue
+		}
+		if at := strings.LastIndex(m.current.Text[in.span.Start:arg.Span.Start], arg.Keyword); at >= 0 {
+			err.Span.Start = in.span.Start + at
+		}
+	}
+	return err
 }
 
 // apply runs an op, and records it as a step if it gives a tensor.
@@ -59,10 +73,16 @@ func (m *machine) apply(in invocation) (ops.Value, error) {
 	if err := m.opError(in, err); err != nil {
 		return nil, err
 	}
-	if result.Tensor == nil {
+	if result.Tensor == nil && givesTorchSize(in.op) {
+		return asTorchSize(result.Value), nil
+	} else if result.Tensor == nil {
 		return result.Value, nil
 	}
 	return m.record(Step{Result: result, Text: in.text, Place: Place{m.current, in.span}, Inputs: inputsOf(in.args), Op: in.op, Args: in.args})
+}
+
+func givesTorchSize(op *ops.Op) bool {
+	return op.Framework == ops.Torch && (op.Name() == "shape" || op.Name() == "size")
 }
 
 // opError puts a limit before a rejection: an answer that rests on an overflow means nothing.

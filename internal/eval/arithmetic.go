@@ -1,12 +1,10 @@
 package eval
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -16,14 +14,15 @@ func (m *machine) unary(e *syntax.Unary) (ops.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Op == "not" {
-		holds, err := m.isTrue(plain(operand), e.Operand.Where())
+	switch size, whole := operand.(dim.Dim); {
+	case e.Op == "not":
+		holds, err := m.isTrue(operand, e.Operand.Where())
 		return !holds, err
-	}
-	if isTensor(operand) {
+	case isTensor(operand):
 		return m.operate(e.Op+"x", e.Op+m.operandText(e.Operand), e.Span, operand)
-	}
-	if e.Op == "~" {
+	case e.Op == "-" && whole: // as in every -1, so it takes the short way
+		return checked(size.Neg(), e.Span)
+	case e.Op == "~":
 		return m.combine("-", "", e.Span, number(-1), operand)
 	}
 	return m.combine(e.Op, "", e.Span, number(0), operand)
@@ -36,23 +35,41 @@ func (m *machine) binary(e *syntax.Binary) (ops.Value, error) {
 		return nil, err
 	}
 	if e.Op == "and" || e.Op == "or" {
-		if holds, err := m.isTrue(plain(left), e.Left.Where()); err != nil || holds == (e.Op == "or") {
+		if holds, err := m.isTrue(left, e.Left.Where()); err != nil || holds == (e.Op == "or") {
 			return left, err
 		}
-		return m.evaluate(e.Right)
+		return m.operand(e.Right)
+	}
+	if e.Op == "|" && isTensor(left) && m.readsAsChainOp(e.Right) {
+		return nil, diag.Errorf(diag.Syntax, "%s is an op of a chain, and this is Python", diag.Clip(m.textOf(e.Right.Where()))).
+			WithHint(syntax.MixedHint).At(e.Right.Where())
 	}
 	right, err := m.operand(e.Right)
 	if err != nil {
 		return nil, err
 	}
-	text, span := "", e.Span
-	if isTensor(left) || isTensor(right) {
-		text = m.operandText(e.Left) + " " + e.Op + " " + m.operandText(e.Right)
-		between := diag.Span{Start: e.Left.Where().End, End: e.Right.Where().Start}
-		span.Start = between.Start + max(strings.Index(m.current.Slice(between), e.Op), 0)
-		if result, reused, err := m.reuseTemporary(e.Op, text, span, left, right, firstNew); reused {
-			return result, err
-		}
+	return m.applyOperator(e, left, right, firstNew)
+}
+
+// readsAsChainOp finds the T of "x[0] | T", and the call of "x[0] | reshape(12)".
+func (m *machine) readsAsChainOp(e syntax.Expr) bool {
+	if call, ok := e.(*syntax.Call); ok {
+		e = call.Callee
+	}
+	name := syntax.Dotted(e)
+	return m.isUnbound(e) && m.calls[name] == nil && ops.Exists(name)
+}
+
+// applyOperator combines the values of e's two sides. Steps from firstNew on were made for them.
+func (m *machine) applyOperator(e *syntax.Binary, left, right ops.Value, firstNew int) (ops.Value, error) {
+	if !isTensor(left) && !isTensor(right) {
+		return m.combine(e.Op, "", e.Span, left, right)
+	}
+	text := m.operandText(e.Left) + " " + e.Op + " " + m.operandText(e.Right)
+	between := diag.Span{Start: e.Left.Where().End, End: e.Right.Where().Start}
+	span := diag.Span{Start: between.Start + max(strings.Index(m.current.Slice(between), e.Op), 0), End: e.Span.End}
+	if result, reused, err := m.reuseTemporary(e.Op, text, span, left, right, firstNew); reused {
+		return result, err
 	}
 	return m.combine(e.Op, text, span, left, right)
 }
@@ -66,18 +83,12 @@ func (m *machine) operandText(e syntax.Expr) string {
 	return "…"
 }
 
-func is[T any](v ops.Value) bool {
-	_, ok := v.(T)
-	return ok
-}
-
-func isTensor(v ops.Value) bool { return is[*ops.Tensor](v) }
-
 // combine applies a binary operator. The text names the step, if it makes one.
 func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value) (ops.Value, error) {
 	switch {
 	case op == "is" || op == "is not":
-		return identical(m.objectOf(left), m.objectOf(right)) == (op == "is"), nil
+		same, err := m.identical(left, right, span)
+		return same == (op == "is"), err
 	case isTensor(left) || isTensor(right):
 		return m.operate(op, text, span, left, right)
 	case is[numpyNumber](left) || is[numpyNumber](right):
@@ -86,15 +97,12 @@ func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value
 			result = numpyNumber{result}
 		}
 		return result, err
-	case is[layout.DType](left) != is[layout.DType](right) && left != nil && right != nil && !isContainer(right):
-		return nil, errOperands(op, span, left, right) // the frameworks differ on a dtype beside a string or a type
 	case op == "in" || op == "not in":
-		items, err := m.itemsOf(right, span)
-		return slices.ContainsFunc(items, func(item ops.Value) bool { return m.equal(left, item) }) == (op == "in"), err
-	case (op == "==" || op == "!=") && (isUnknown(left) || isUnknown(right)):
-		return nil, errUnknownFloat(span)
+		found, err := m.contains(right, left, span)
+		return found == (op == "in"), err
 	case op == "==" || op == "!=":
-		return m.equal(left, right) == (op == "=="), nil
+		same, err := m.equal(left, right, span)
+		return same == (op == "=="), err
 	case isContainer(left) || isContainer(right):
 		return combineSequences(op, span, left, right)
 	}
@@ -109,18 +117,8 @@ func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value
 	return combineFloats(op, span, left, right)
 }
 
-func asInteger(v ops.Value) (dim.Dim, bool) {
-	if truth, ok := v.(bool); ok && truth {
-		return number(1), true
-	} else if ok {
-		return number(0), true
-	}
-	size, ok := v.(dim.Dim)
-	return size, ok
-}
-
 func errOperands(op string, span diag.Span, left, right ops.Value) error {
-	return diag.Errorf(diag.Unsupported, "tlayout cannot work out %s %s %s", diag.Clip(ops.Repr(left)), op, diag.Clip(ops.Repr(right))).At(span)
+	return diag.Errorf(diag.Unsupported, "tlayout cannot work out %s %s %s", quote(left), op, quote(right)).At(span)
 }
 
 func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.Value, error) {
@@ -155,6 +153,9 @@ func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.
 func checked(size dim.Dim, span diag.Span) (ops.Value, error) {
 	if err := size.Err(); err != nil {
 		return nil, beyondLimit(err, span)
+	}
+	if n, known := size.Int(); known {
+		return integer(n), nil
 	}
 	return size, nil
 }

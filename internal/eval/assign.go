@@ -48,7 +48,7 @@ func (m *machine) assignAttribute(target *syntax.Attribute, value ops.Value) err
 }
 
 func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.Span) (ops.Value, error) {
-	star := slices.IndexFunc(targets.Items, func(e syntax.Expr) bool { _, ok := e.(*syntax.Star); return ok })
+	star := slices.IndexFunc(targets.Items, isStarred)
 	want := len(targets.Items)
 	if t, ok := value.(*ops.Tensor); ok && t.Rank() == want && m.wasBoundInParentheses(t) {
 		return nil, diag.Errorf(diag.Syntax, "--let bound %s as a tensor, and this reads like sizes", m.Steps[t.Step].Text).
@@ -76,7 +76,7 @@ func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.
 		var item ops.Value
 		if i == star {
 			taken := len(items) - want + 1
-			target, item, rest = target.(*syntax.Star).Value, newList(rest[:taken]), rest[taken:]
+			target, item, rest = unstarred(target), newList(rest[:taken]), rest[taken:]
 		} else {
 			item, rest = rest[0], rest[1:]
 		}
@@ -115,7 +115,7 @@ func (m *machine) assignItem(target *syntax.Subscript, value ops.Value, statemen
 	if err != nil {
 		return nil, err
 	}
-	return value, m.changeList(target.Of, list, slices.Concat(list[:i], []ops.Value{plain(value)}, list[i+1:]))
+	return value, m.changeList(target.Of, list, slices.Concat(list[:i], []ops.Value{value}, list[i+1:]))
 }
 
 func (m *machine) update(s *syntax.Update) (ops.Value, error) {
@@ -133,14 +133,14 @@ func (m *machine) update(s *syntax.Update) (ops.Value, error) {
 		op += "="
 	}
 	list, isList := left.(ops.List)
-	if more, ok := right.(ops.Tuple); ok && isList {
+	if more, ok := itemsIn(right); ok && isList {
 		right = ops.List(more)
 	}
 	value, err := m.combine(op, m.textOf(s.Span), s.Span, left, right)
 	if err != nil {
 		return nil, err
 	}
-	if items, ok := ops.Items(value); ok && isList {
+	if items, ok := itemsIn(value); ok && isList {
 		return value, m.changeList(s.Target, list, items)
 	}
 	// Storing a written view back in its place changes nothing.

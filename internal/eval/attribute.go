@@ -72,7 +72,7 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 			return number(int(of.Size())), nil
 		}
 	}
-	err := diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name.Text), diag.Clip(ops.Repr(of))).At(name.Span)
+	err := diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name.Text), quote(of)).At(name.Span)
 	return nil, perhapsTensor(err, of)
 }
 

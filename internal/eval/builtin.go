@@ -19,14 +19,16 @@ var errArguments = errors.New("unsuitable arguments")
 // builtin returns the function behind a global that computes with plain values, or nil.
 func builtin(name global) builtinFunc {
 	switch name {
-	case "print":
-		return printValues
 	case "len":
 		return unaryBuiltin(length)
-	case "tuple", "torch.Size", "reversed":
-		return unaryBuiltin(collect(false, name == "reversed"))
+	case "tuple":
+		return collecting(func(items []ops.Value) ops.Value { return ops.Tuple(items) })
 	case "list":
-		return unaryBuiltin(collect(true, false))
+		return collecting(func(items []ops.Value) ops.Value { return newList(items) })
+	case "torch.Size":
+		return collecting(func(items []ops.Value) ops.Value { return asTorchSize(ops.Tuple(items)) })
+	case "reversed":
+		return collecting(reversed)
 	case "range":
 		return rangeOf
 	case "slice":
@@ -61,7 +63,9 @@ func builtin(name global) builtinFunc {
 		return floatFunction(math.Exp)
 	case "bool":
 		return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) { return m.isTrue(v, span) })
-	case "torch.device", "numpy.dtype":
+	case "numpy.dtype":
+		return unaryBuiltin(numpyDType)
+	case "torch.device":
 		return unaryBuiltin(func(_ *machine, v ops.Value, _ diag.Span) (ops.Value, error) { return v, nil })
 	case "torch.finfo":
 		return func(*machine, []ops.Value, diag.Span) (ops.Value, error) { return floatLimits{}, nil }
@@ -90,17 +94,27 @@ func length(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
 	return number(len(items)), err
 }
 
-func collect(list, reverse bool) unaryFunc {
-	return func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
+// collecting makes a builtin that builds its result from the items of its argument.
+func collecting(build func(items []ops.Value) ops.Value) builtinFunc {
+	return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
 		items, err := m.itemsOf(v, span)
-		if err != nil {
-			return nil, err
+		return build(items), err
+	})
+}
+
+func reversed(items []ops.Value) ops.Value {
+	items = slices.Clone(items)
+	slices.Reverse(items)
+	return ops.Tuple(items)
+}
+
+func numpyDType(_ *machine, v ops.Value, _ diag.Span) (ops.Value, error) {
+	if code, ok := v.(string); ok {
+		if dtype, known := ops.ParseTypeCode(code); known {
+			return dtype, nil
 		}
-		if items = slices.Clone(items); reverse {
-			slices.Reverse(items)
-		}
-		return sequence(items, list, span)
 	}
+	return v, nil
 }
 
 func rangeOf(_ *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
@@ -125,22 +139,23 @@ func rangeOf(_ *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
 		return nil, pythonRaises(span, "a range's step cannot be 0")
 	}
 	count, err := itemCount(start.Sub(stop).FloorDiv(step).Neg(), span)
-	items := make(ops.List, count, count+1)
+	items := make([]ops.Value, count)
 	for i := range items {
 		items[i] = start.Add(step.Scale(int64(i)))
 	}
-	return items, err
+	return newList(items), err
 }
 
 func sliceBuiltin(_ *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
+	if len(args) == 1 {
+		args = []ops.Value{nil, args[0]}
+	}
 	var bounds [3]ops.Value
-	switch len(args) {
-	case 1:
-		bounds[1] = args[0]
-	case 2, 3:
-		copy(bounds[:], args)
-	default:
+	if len(args) == 0 || len(args) > len(bounds) {
 		return nil, errArguments
+	}
+	for i, arg := range args {
+		bounds[i] = plain(arg)
 	}
 	return newSlice(bounds, span)
 }
@@ -164,7 +179,7 @@ func fold(op string, start int) builtinFunc {
 func extreme(relation string) builtinFunc {
 	return func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
 		if len(args) == 1 {
-			args, _ = ops.Items(args[0])
+			args, _ = itemsIn(args[0])
 		}
 		if len(args) == 0 || slices.ContainsFunc(args, isTensor) {
 			return nil, errArguments
@@ -199,7 +214,7 @@ func rounding(round func(float64) float64) builtinFunc {
 		if size, whole := asInteger(v); whole {
 			return size, nil
 		}
-		f, isFloat := v.(float64)
+		f, isFloat := plain(v).(float64)
 		switch {
 		case !isFloat:
 			return nil, errArguments
@@ -219,7 +234,7 @@ func floatFunction(apply func(float64) float64) builtinFunc {
 				return apply(f), nil
 			}
 		}
-		if f, ok := asFloat(v); ok {
+		if f, ok := asFloat(plain(v)); ok {
 			return apply(f), nil
 		}
 		return nil, errArguments

@@ -27,10 +27,12 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 		}
 		return m.callValue(e, callee)
 	}
+	inUse := len(m.listsInUse)
 	of, err := m.owner(attribute.Of)
 	if err != nil {
 		return nil, err
 	}
+	m.listsInUse = m.listsInUse[:inUse]
 	if t, ok := of.(*ops.Tensor); ok {
 		return m.callMethod(e, t, attribute.Name)
 	}
@@ -104,6 +106,13 @@ func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, name syntax.N
 func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error) {
 	switch callee := callee.(type) {
 	case global:
+		if callee == "print" {
+			args, err := m.appendArguments(nil, e.Args, nil)
+			if err != nil {
+				return nil, err
+			}
+			return nil, m.print(args, e.Span)
+		}
 		if run := builtin(callee); run != nil {
 			return m.callBuiltin(e, run)
 		}
@@ -115,7 +124,7 @@ func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error)
 		}
 		return m.applyOrCut(invocation{callee.Op, slices.Concat(args, callee.Args), ops.AsMethod, m.callText(e), e.Span})
 	}
-	return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot call %s", diag.Clip(ops.Repr(callee))))
+	return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot call %s", quote(callee)))
 }
 
 func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, error) {
@@ -138,9 +147,12 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 	if err != nil {
 		return nil, err
 	}
-	if run := numpyArithmetic(function, args); run != nil {
-		value, err := run(m, []ops.Value{plain(args[0].Value)}, e.Span)
-		return numpyNumber{value}, err
+	if len(args) == 1 {
+		only := ops.Arg{Keyword: args[0].Keyword, Value: forOps(args[0].Value)}
+		if run := numpyArithmetic(function, []ops.Arg{only}); run != nil {
+			value, err := run(m, []ops.Value{only.Value}, e.Span)
+			return numpyNumber{value}, err
+		}
 	}
 	spelling := ops.AsFunction
 	if form == ops.Method {
@@ -151,7 +163,7 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 
 // einopsFor picks the op of the input's framework. einops stacks a list of tensors first.
 func (m *machine) einopsFor(op *ops.Op, input *ops.Arg, span diag.Span) (*ops.Op, error) {
-	if items, _ := ops.Items(input.Value); len(items) > 0 && isTensor(items[0]) {
+	if items, _ := itemsIn(input.Value); len(items) > 0 && isTensor(items[0]) {
 		var err error
 		stack := ops.Find(items[0].(*ops.Tensor).Framework, "stack", ops.Function)
 		if input.Value, err = m.apply(invocation{stack, []ops.Arg{*input}, ops.AsMethod, "stack(" + m.textOf(input.Span) + ")", span}); err != nil {
@@ -179,7 +191,6 @@ func (m *machine) callText(e *syntax.Call) string {
 func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.Op) ([]ops.Arg, error) {
 	outer := m.declaring
 	defer func() { m.declaring = outer }()
-	var room [1]ops.Value
 	for _, arg := range written {
 		if op != nil {
 			m.declaring = (outer || m.sizesAreNamed && len(args) > 0) && op.TakesSizes()
@@ -187,48 +198,50 @@ func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.
 		if (arg.Keyword == "device" || arg.Keyword == "generator") && m.isUnbound(arg.Value) && op != nil && op.Copies == ops.Creates {
 			continue // neither changes a new tensor's layout
 		}
-		values, err := m.argumentValues(room[:0], arg.Value)
+		span := arg.Value.Where()
+		value, err := m.operand(unstarred(arg.Value))
+		values := []ops.Value{value}
+		if err == nil && isStarred(arg.Value) {
+			values, err = m.spread(value, len(args), span)
+		}
 		if err != nil {
 			return nil, err
 		}
 		for _, value := range values {
-			if _, isCut := value.(*pieces); isCut {
-				items, err := m.itemsOf(value, arg.Value.Where())
-				if value = ops.Tuple(items); err != nil {
+			if is[*pieces](value) {
+				items, err := m.itemsOf(value, span)
+				if err != nil {
 					return nil, err
 				}
+				value = ops.Tuple(items)
 			}
-			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: asArgument(value), Span: arg.Value.Where()})
+			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: asArgument(value), Span: span})
 		}
 	}
 	return args, nil
 }
 
-// argumentValues is appendValues, except that a numpyNumber stays one until the op is known.
-func (m *machine) argumentValues(room []ops.Value, e syntax.Expr) ([]ops.Value, error) {
-	if _, starred := e.(*syntax.Star); starred {
-		return m.appendValues(room, e)
-	}
-	value, err := m.operand(e)
-	return append(room, value), err
-}
-
 func (m *machine) callBuiltin(e *syntax.Call, run builtinFunc) (ops.Value, error) {
-	args, err := m.appendArguments(nil, e.Args, nil)
+	values, err := m.positionalValues(e)
 	if err != nil {
 		return nil, err
-	}
-	var values []ops.Value
-	for _, arg := range args {
-		if arg.Keyword == "" {
-			values = append(values, plain(arg.Value))
-		} else if syntax.Dotted(e.Callee) != "print" {
-			return nil, outsideSubset("a keyword to this function", arg.Span)
-		}
 	}
 	value, err := run(m, values, e.Span)
 	if errors.Is(err, errArguments) {
 		return nil, diag.Errorf(diag.Unsupported, "tlayout cannot work out %s", diag.Clip(m.textOf(e.Span))).At(e.Span)
 	}
 	return value, err
+}
+
+// positionalValues evaluates the arguments of a function that takes no keywords.
+func (m *machine) positionalValues(e *syntax.Call) ([]ops.Value, error) {
+	args, err := m.appendArguments(nil, e.Args, nil)
+	values := make([]ops.Value, len(args))
+	for i, arg := range args {
+		if arg.Keyword != "" {
+			return nil, outsideSubset("a keyword to this function", arg.Span)
+		}
+		values[i] = arg.Value
+	}
+	return values, err
 }

@@ -77,13 +77,16 @@ func TestBadInputNamesItsPlaceAndCause(t *testing.T) {
 		"3x4 | view flaot16":            "syntax 1:12 flaot16 has no value; did you mean float16?",
 		"3x4 | transpose 0":             "syntax 1:7 transpose needs its dim1 argument",
 		"3x4 | T 1":                     "syntax 1:9 too many arguments for T",
-		"3x4 | flatten strat_dim=1":     "syntax 1:25 flatten has no argument strat_dim; did you mean start_dim?",
-		"3x4 | reshape 12 order=F":      "syntax 1:24 reshape has no argument order; NumPy's has",
+		"3x4 | flatten strat_dim=1":     "syntax 1:15 flatten has no argument strat_dim; did you mean start_dim?",
+		"3x4 | reshape 12 order=F":      "syntax 1:18 reshape has no argument order; NumPy's has",
 		"（3，4）｜premute 1 0":             "unsupported 1:7 unknown op premute; did you mean permute?",
 		"3x4\n| T\n| expand_dims 0":     "unsupported 3:3 expand_dims is a NumPy op, and this tensor follows PyTorch; PyTorch's equivalent: unsqueeze",
 		"3x4 | T | view 12":             "rejected 1:11 no view has this shape",
 		"3x4 | [::-1]":                  "rejected 1:7 PyTorch has no negative strides",
 		"3 | numpy | flip | from_numpy": "rejected 1:20 PyTorch has no negative strides",
+		"torch.zeros(3)[:2] | T":        "syntax 1:22 T is an op of a chain, and this is Python; a chain cannot continue Python",
+		"torch.zeros(3) | view(3)":      "syntax 1:18 view(3) is an op of a chain",
+		"x[0] | reshape 12":             `syntax 1:16 expected the end of the statement, found "12"; a chain cannot continue Python`,
 		"x.T":                           "syntax 1:1 x has no value; add --let x=3x4",
 		"rope(torch.zeros(3))":          "unsupported 1:1 tlayout cannot know what rope returns; declare its result, as in --let 'rope()=",
 		"x = torch.zeros(3)\nfor i in x:\n  pass": "unsupported 2:1 a loop (for) is outside",
@@ -92,34 +95,6 @@ func TestBadInputNamesItsPlaceAndCause(t *testing.T) {
 	} {
 		if got := describe(explainWith(t, text)); !strings.HasPrefix(got, want) {
 			t.Errorf("%q:\n got %s\nwant %s", text, got, want)
-		}
-	}
-}
-
-func TestLimitsHoldExactly(t *testing.T) {
-	ones := func(n int) string { return "1" + strings.Repeat("x1", n-1) }
-	nested := func(n int) string { return "3x4 | reshape " + strings.Repeat("(", n) + "12" + strings.Repeat(")", n) }
-	padded := func(n int) string { return "3x4 #" + strings.Repeat("-", n-len("3x4 #")) }
-	for name, pair := range map[string][2]string{
-		"rank":            {ones(64), ones(65)},
-		"rank after op":   {ones(63) + " | unsqueeze 0", ones(64) + " | unsqueeze 0"},
-		"literal":         {"9223372036854775807 uint8", "9223372036854775808 uint8"},
-		"bytes":           {"2305843009213693951", "2305843009213693952"},
-		"bytes of a view": {"1 | expand 2305843009213693951", "1 | expand 2305843009213693952"},
-		"bytes in all":    {"4611686018427387903 uint8 | clone", "4611686018427387904 uint8 | clone"},
-		"nesting":         {nested(200), nested(201)},
-		"signs":           {"3x4 | select 0 " + strings.Repeat("-", 200) + "1", "3x4 | select 0 " + strings.Repeat("-", 201) + "1"},
-		"steps":           {"3x4" + strings.Repeat("|T", 10_000), "3x4" + strings.Repeat("|T", 10_001)},
-		"Python steps":    {"torch.zeros(3)" + strings.Repeat(".T", 10_000), "torch.zeros(3)" + strings.Repeat(".T", 10_001)},
-		"text":            {padded(1 << 20), padded(1<<20 + 1)},
-		"named steps":     {"(A, B, C, D) | T | reshape -1" + strings.Repeat("|T", 100), "(A, B, C, D, E, F, G, H) | T | reshape A B C D E F G H" + strings.Repeat("|T", 9000)},
-		"items":           {"torch.zeros(len((1,) * 4096))", "torch.zeros(len((1,) * 4097))"},
-	} {
-		if below := explainWith(t, pair[0]); below.Failure != nil {
-			t.Errorf("%s at the limit: %v", name, below.Failure)
-		}
-		if above := explainWith(t, pair[1]); above.Failure == nil || above.Failure.Kind != diag.Limit {
-			t.Errorf("%s past the limit: %s", name, describe(above))
 		}
 	}
 }

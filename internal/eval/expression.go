@@ -2,31 +2,12 @@ package eval
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
-
-func number(n int) dim.Dim { return dim.Of(int64(n)) }
-
-// smallIntegers are boxed once, as Python's are, because most arguments are among them.
-var smallIntegers = sync.OnceValue(func() (boxed *[33]ops.Value) {
-	boxed = new([33]ops.Value)
-	for n := range boxed {
-		boxed[n] = number(n)
-	}
-	return boxed
-})
-
-func integer(n int64) ops.Value {
-	if boxed := smallIntegers(); 0 <= n && n < int64(len(boxed)) {
-		return boxed[n]
-	}
-	return dim.Of(n)
-}
 
 func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
 	value, err := m.operand(e)
@@ -35,6 +16,14 @@ func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
 
 // operand is evaluate for places where it matters that a number is NumPy's.
 func (m *machine) operand(e syntax.Expr) (ops.Value, error) {
+	value, err := m.workOut(e)
+	if err != nil {
+		return nil, err
+	}
+	return value, m.admit(value, e.Where())
+}
+
+func (m *machine) workOut(e syntax.Expr) (ops.Value, error) {
 	switch e := e.(type) {
 	case *syntax.Int:
 		return integer(e.Value), nil
@@ -58,6 +47,8 @@ func (m *machine) operand(e syntax.Expr) (ops.Value, error) {
 		return m.unary(e)
 	case *syntax.Binary:
 		return m.binary(e)
+	case *syntax.Comparisons:
+		return m.comparisons(e)
 	case *syntax.Attribute:
 		return m.attribute(e)
 	case *syntax.Call:
@@ -94,13 +85,14 @@ func (m *machine) slice(e *syntax.Slice) (ops.Value, error) {
 func newSlice(bounds [3]ops.Value, span diag.Span) (ops.Value, error) {
 	for _, bound := range bounds {
 		if _, isInteger := bound.(dim.Dim); bound != nil && !isInteger {
-			return nil, diag.Errorf(diag.Syntax, "a slice takes integers, not %s", diag.Clip(ops.Repr(bound))).At(span)
+			return nil, diag.Errorf(diag.Syntax, "a slice takes integers, not %s", quote(bound)).At(span)
 		}
 	}
 	return ops.Slice{Start: bounds[0], Stop: bounds[1], Step: bounds[2]}, nil
 }
 
 func (m *machine) subscript(e *syntax.Subscript) (ops.Value, error) {
+	inUse := len(m.listsInUse)
 	container, err := m.evaluate(e.Of)
 	if err != nil {
 		return nil, err
@@ -109,11 +101,12 @@ func (m *machine) subscript(e *syntax.Subscript) (ops.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.listsInUse = m.listsInUse[:inUse]
 	switch container := container.(type) {
 	case *ops.Tensor:
 		return m.operate(syntax.IndexOp, m.textOf(e.Brackets), e.Brackets, container, index)
 	case ops.Flags:
-		return m.flag(container, m.show(index), e.Brackets)
+		return m.flag(container, str(index), e.Brackets)
 	}
 	return m.itemAt(container, index, e.Brackets)
 }
@@ -133,25 +126,4 @@ func (m *machine) operate(operator, text string, span diag.Span, operands ...ops
 		return nil, diag.Errorf(diag.Unsupported, "tlayout does not know the operator %s on tensors", strings.TrimSuffix(operator, "x")).At(span)
 	}
 	return m.apply(invocation{op, args, ops.AsMethod, text, span})
-}
-
-// isTrue is Python's bool.
-func (m *machine) isTrue(value ops.Value, span diag.Span) (bool, error) {
-	switch value := value.(type) {
-	case nil:
-		return false, nil
-	case bool:
-		return value, nil
-	case dim.Dim:
-		return !m.Env.Eq(value, number(0)), nil
-	case string:
-		return value != "", nil
-	}
-	if items, ok := ops.Items(value); ok {
-		return len(items) > 0, nil
-	}
-	if f, ok := ops.AsFloat(value); ok {
-		return f != 0, nil
-	}
-	return false, diag.Errorf(diag.Unsupported, "this depends on data, which tlayout does not have").At(span)
 }

@@ -32,7 +32,7 @@ func combineFloats(op string, span diag.Span, left, right ops.Value) (ops.Value,
 	switch {
 	case !leftIsNumber || !rightIsNumber:
 		return nil, errOperands(op, span, left, right)
-	case b == 0 && (op == "/" || op == "//" || op == "%"):
+	case b == 0 && (op == "/" || op == "//" || op == "%"), a == 0 && b < 0 && op == "**":
 		return nil, pythonRaises(span, "division by zero")
 	}
 	switch op {

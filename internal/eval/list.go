@@ -20,35 +20,37 @@ func (m *machine) holdsList(v ops.Value, list ops.List) bool {
 	if other, ok := v.(ops.List); ok && sameList(other, list) {
 		return true
 	}
-	items, _ := ops.Items(v)
-	m.itemsSearched += 1 + len(items)
+	items, _ := itemsIn(v)
+	m.handled += 1 + len(items)
 	return slices.ContainsFunc(items, func(item ops.Value) bool { return m.holdsList(item, list) })
 }
 
 // changeList gives the variable that target names new items.
 func (m *machine) changeList(target syntax.Expr, list ops.List, items []ops.Value) error {
-	const mostSearched = 10_000_000
 	name := syntax.Dotted(target)
 	_, isVariable := m.variables[name]
-	shared := !isVariable
+	shared := !isVariable || m.holdsList(ops.Tuple(items), list)
 	for other, value := range m.variables {
 		shared = shared || other != name && m.holdsList(value, list)
 	}
 	if shared {
-		return outsideSubset("changing a list that something else refers to", target.Where())
+		return sharedList(target)
 	}
-	if m.itemsSearched > mostSearched {
-		return diag.Errorf(diag.Limit, "the program changes lists too often for the number of its variables").At(target.Where())
-	}
-	changed, err := sequence(items, true, target.Where())
-	if err == nil {
-		m.set(name, changed)
-	}
-	return err
+	changed := newList(items)
+	m.set(name, changed)
+	return m.admit(changed, target.Where())
+}
+
+func sharedList(target syntax.Expr) error {
+	return outsideSubset("changing a list that something else refers to", target.Where())
 }
 
 func (m *machine) callListMethod(e *syntax.Call, method *syntax.Attribute, list ops.List) (ops.Value, error) {
-	args, err := m.appendArguments(nil, e.Args, nil)
+	m.handled += len(m.listsInUse)
+	if slices.ContainsFunc(m.listsInUse, func(other ops.List) bool { return sameList(other, list) }) {
+		return nil, sharedList(method.Of) // as in s + [s.pop()]
+	}
+	args, err := m.positionalValues(e)
 	if err != nil {
 		return nil, err
 	}
@@ -59,19 +61,19 @@ func (m *machine) callListMethod(e *syntax.Call, method *syntax.Attribute, list 
 	items := slices.Clone([]ops.Value(list))
 	switch name := method.Name.Text; {
 	case name == "append" && len(args) == 1:
-		items = append(items, plain(args[0].Value))
+		items = append(items, args[0])
 	case name == "extend" && len(args) == 1:
 		var more []ops.Value
-		more, err = m.itemsOf(args[0].Value, args[0].Span)
+		more, err = m.itemsOf(args[0], e.Span)
 		items = append(items, more...)
 	case name == "insert" && len(args) == 2:
 		var at int
-		if at, err = plainInt(args[0].Value, args[0].Span); at < 0 {
+		if at, err = plainInt(args[0], e.Span); at < 0 {
 			at += len(items)
 		}
-		items = slices.Insert(items, min(max(at, 0), len(items)), plain(args[1].Value))
+		items = slices.Insert(items, min(max(at, 0), len(items)), args[1])
 	case name == "pop" && len(args) <= 1:
-		result, items, err = withoutItem(items, append(args, ops.Arg{Value: number(-1)})[0].Value, e.Span)
+		result, items, err = withoutItem(items, append(args, number(-1))[0], e.Span)
 	case name == "reverse" && len(args) == 0:
 		slices.Reverse(items)
 	default:
@@ -102,13 +104,13 @@ func (m *machine) delete(target syntax.Expr) error {
 	if !isItem {
 		return outsideSubset("this del", target.Where())
 	}
-	list, isList := m.variables[syntax.Dotted(item.Of)].(ops.List)
-	if !isList {
-		return outsideSubset("del of anything but a name or a list's item", target.Where())
-	}
 	index, err := m.evaluate(item.Index)
 	if err != nil {
 		return err
+	}
+	list, isList := m.variables[syntax.Dotted(item.Of)].(ops.List)
+	if !isList {
+		return outsideSubset("del of anything but a name or a list's item", target.Where())
 	}
 	_, rest, err := withoutItem(list, index, item.Brackets)
 	if err != nil {

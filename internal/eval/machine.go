@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -14,13 +15,13 @@ import (
 // machine is one run of a program.
 type machine struct {
 	*Report
-	options       Options
-	current       *diag.Source // the text being run: the main one, or a binding's
-	variables     map[string]ops.Value
-	calls         map[string]*syntax.Let // what --let 'f()=…' declared
-	lastEdge      layout.Edge
-	itemsSearched int // for other references to a list that is changed
-	printedBytes  int
+	options    Options
+	current    *diag.Source // the text being run: the main one, or a binding's
+	variables  map[string]ops.Value
+	calls      map[string]*syntax.Let // what --let 'f()=…' declared
+	lastEdge   layout.Edge
+	listsInUse []ops.List      // read by the statement being run, which may still hold them
+	output     strings.Builder // of print
 	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.
 	allocated dim.Dim
 
@@ -74,6 +75,9 @@ func (m *machine) run(program *syntax.Program) *Report {
 		}
 	}
 	slices.Sort(m.Unused)
+	for line := range strings.Lines(m.output.String()) {
+		m.Printed = append(m.Printed, strings.TrimSuffix(line, "\n"))
+	}
 	return m.Report
 }
 
@@ -104,15 +108,12 @@ func pythonRaises(span diag.Span, format string, args ...any) error {
 	return diag.Errorf(diag.Rejected, format, args...).At(span)
 }
 
-func beyondLimit(err error, span diag.Span) error {
-	return diag.Errorf(diag.Limit, "%v", err).At(span)
-}
-
 func (m *machine) assert(rules []syntax.Rule, subject *ops.Tensor) {
 	for _, rule := range rules {
 		assertion := Assertion{Rule: rule, Source: m.current, Subject: subject.Step, Steps: len(m.Steps)}
 		if rule.Value != nil {
-			assertion.Value, assertion.ValueErr = m.evaluate(rule.Value)
+			value, err := m.evaluate(rule.Value)
+			assertion.Value, assertion.ValueErr = forOps(value), err
 		} else if rule.Text != "" {
 			assertion.ValueErr = diag.Errorf(diag.Syntax, "%s is no number or tuple", diag.Clip(rule.Text))
 		}

@@ -15,7 +15,7 @@ type global string
 // wellKnown returns what a name usually stands for, so that pasted code needs no imports.
 func wellKnown(name string) (global, bool) {
 	switch name {
-	case "torch", "numpy", "einops", "math", "complex":
+	case "torch", "numpy", "einops", "math", "complex", "print":
 		return global(name), true
 	case "np":
 		return "numpy", true
@@ -32,7 +32,7 @@ func wellKnown(name string) (global, bool) {
 }
 
 func (m *machine) importName(s *syntax.Import) {
-	if _, bound := m.variables[s.Name]; bound {
+	if m.isLet(s.Name) {
 		return // --let stands in for what cannot be imported
 	}
 	names := []string{s.Name}

@@ -16,14 +16,17 @@ type Named struct {
 
 const (
 	maxNamedSteps = 200_000 // over all cases, which are all kept in memory
-	textPerStep   = 50      // so that a long program without steps counts too
+	// A program that is long, or handles much, counts as steps even if it has few.
+	textPerStep  = 50
+	itemsPerStep = 1000
 )
 
 // explore runs a program once for each case of its named sizes, and returns the generic case.
 func explore(first *Report, lets []syntax.Let, once func(*dim.Env) *Report) *Report {
 	ranges := map[string]dim.Range{}
 	for _, let := range lets {
-		if delete(ranges, let.Name); let.Range != nil {
+		delete(ranges, let.Name) // the last binding of a name counts
+		if let.Range != nil {
 			ranges[let.Name] = dim.Range(*let.Range)
 		}
 	}
@@ -33,7 +36,7 @@ func explore(first *Report, lets []syntax.Let, once func(*dim.Env) *Report) *Rep
 			return first
 		}
 		report := once(env)
-		work += max(len(report.Steps), len(report.Source.Text)/textPerStep)
+		work += max(len(report.Steps), len(report.Source.Text)/textPerStep, report.handled/itemsPerStep)
 		return report
 	})
 	if work > maxNamedSteps {

@@ -39,6 +39,11 @@ func (m *machine) bindLets() error {
 	return nil
 }
 
+// isLet reports whether --let binds a name.
+func (m *machine) isLet(name string) bool {
+	return slices.ContainsFunc(m.options.Lets, func(let syntax.Let) bool { return let.Name == name && !let.Call })
+}
+
 func (m *machine) set(name string, value ops.Value) {
 	if m.variables == nil {
 		m.variables = map[string]ops.Value{}
@@ -60,6 +65,9 @@ func (m *machine) lookUp(name string) (ops.Value, bool, error) {
 			return nil, true, err
 		}
 		m.set(name, value)
+	}
+	if list, ok := value.(ops.List); ok {
+		m.listsInUse = append(m.listsInUse, list)
 	}
 	return value, found, nil
 }
@@ -164,6 +172,9 @@ func (m *machine) SizeNamed(name string, declare bool) (dim.Dim, bool) {
 }
 
 func (m *machine) unbound(name string, span diag.Span) *diag.Error {
+	if name == "" {
+		return diag.Errorf(diag.Limit, "a dotted name has more than %d parts", syntax.MaxNameParts).At(span)
+	}
 	name = diag.Clip(name)
 	err := diag.Errorf(diag.Syntax, "%s has no value", name).At(span)
 	if !m.Python {

@@ -41,6 +41,14 @@ func TestPythonMeansWhatItDoesInPython(t *testing.T) {
 		{"torch.ones(1).expand(3).nan_to_num_()", "rejected"},
 		{"reduce(np.ones(2, 'i2'), 'a ... -> a', 'mean')", "(2,):(1,)+0 int16"},
 		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", "rejected"},
+		{"s, n = np.sqrt(4), 1; np.zeros(2, 'f4') * s", "(2,):(1,)+0 float64"},
+		{"np.zeros(2, 'f4') * max(abs(np.sqrt(4)), 1)", "(2,):(1,)+0 float64"},
+		{"x = torch.zeros(2, 3, 4); x[torch.Size([0, 1])].view([np.prod(x.shape[2:])])", "(4,):(1,)+4 float32"},
+		{"s = [1, 2, 3]; torch.zeros(int(0 < s.pop() < 5), *s)", "(1, 1, 2):(2, 2, 1)+0 float32"},
+		{"s = [1, 2, 3]; del s[s.pop(0)]; torch.zeros(s)", "(2,):(1,)+0 float32"},
+		{"s = [1]; t = s; torch.zeros(1 + (s is t), 1 + (s is list(s)))", "(2, 1):(1, 1)+0 float32"},
+		{"d, e = 5, 3\ndef f(d=2, e=e):\n    return torch.zeros(d, e)", "(2, 3):(3, 1)+0 float32"},
+		{"torch.zeros(0 ** -1)", "rejected"},
 		{"x = np.ones(()); x[True] = np.ones((1, 1))", "rejected"},
 		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", "rejected"},
 		{"x = np.ones(2); x[True] = np.ones((1, 1, 2))", "(2,):(1,)+0 float64"},
@@ -56,6 +64,13 @@ func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 	for _, program := range []string{
 		"s = [2]; t = s; s += [4]; torch.zeros(t)",
 		"s = []; t = (s,); s.append(4); torch.zeros(t[0])",
+		"s = [2, 3]; torch.zeros(s + [s.pop()])",
+		"s = [1, 2, 3]; s[s.pop(0)] = 5",
+		"s = [1]; s.append(s)",
+		"np.zeros(2).dtype in ('float64',)",
+		"(x,) == (x.clone(),)",
+		"torch.backends.cudnn.enabled == True",
+		"a = np.zeros(2); np.asarray(a) is a",
 		"a = np.zeros(2); a.flags.writeable = False",
 		"d = nn.Dropout(); d.training = False; d(x)",
 		"del x[0]",
@@ -71,6 +86,24 @@ func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 	} {
 		if report := explainWith(t, program, "x=2x3x4"); report.Failure == nil || report.Rejected() {
 			t.Errorf("%s: got %s", program, describe(report))
+		}
+	}
+}
+
+// The expected lines are what Python prints.
+func TestPrintShowsWhatPythonDoes(t *testing.T) {
+	for program, want := range map[string]string{
+		`print(s, s[1:], x.size()[:0], [s])`:                  "torch.Size([2, 3]) torch.Size([3]) torch.Size([]) [torch.Size([2, 3])]",
+		`print((1,) + s, 2 * s, torch.Size([4]))`:             "torch.Size([1, 2, 3]) torch.Size([2, 3, 2, 3]) torch.Size([4])",
+		`print(tuple(s), (*s,), x.stride(), x.numpy().shape)`: "(2, 3) (2, 3) (3, 1) (2, 3)",
+		`n = 'a'; print(f"{s} {s[:1]=} {n} {n=}")`:            "torch.Size([2, 3]) s[:1]=torch.Size([2]) a n='a'",
+		`print(1e6, 1e16, 1e-5, 0.25, -math.inf, np.sqrt(4))`: "1000000.0 1e+16 1e-05 0.25 -inf 2.0",
+		`print("a\n\x62", r"\n", '\d\'', ["it's", 'a'])`:      "a|b \\n \\d' [\"it's\", 'a']",
+		`print(1, 2, sep=",", end=" "); print(3); print()`:    "1,2 3|",
+	} {
+		report := explainWith(t, "s = x.shape; "+program, "x=2x3")
+		if got := strings.Join(report.Printed, "|"); got != want {
+			t.Errorf("%s\n got %s (%v)\nwant %s", program, got, report.Failure, want)
 		}
 	}
 }

@@ -20,7 +20,7 @@ type Report struct {
 	Unused     []string // the bindings that nothing asked for
 	// InferredNumPy is set if bound tensors follow NumPy because the code names it, and no flag said so.
 	InferredNumPy bool
-	Printed       []string // what Python's print showed
+	Printed       []string // the lines that Python's print showed
 	// Env answers questions about the steps' layouts. With named sizes, its answers join Env.Assumes.
 	Env   *dim.Env
 	Named *Named // nil if every size is a number
@@ -29,6 +29,7 @@ type Report struct {
 
 	heldUntil []int // for each storage, the last step during which something refers to it
 	peaks     []dim.Dim
+	handled   int // items, toward maxHandled
 }
 
 // Step is one op, or a tensor that enters the program.

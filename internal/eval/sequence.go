@@ -10,67 +10,54 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// maxItems bounds a tuple or list, nested items included, so that doubling one cannot exhaust memory.
-const maxItems = 4096
-
-func tooManyItems(span diag.Span) error {
-	return diag.Errorf(diag.Limit, "a tuple or list has more than %d items", maxItems).At(span)
-}
-
 // sequence returns items as a list or a tuple.
-func sequence(items []ops.Value, list bool, span diag.Span) (ops.Value, error) {
-	if roomLeft(items, maxItems) < 0 {
-		return nil, tooManyItems(span)
-	}
+func sequence(items []ops.Value, list bool) ops.Value {
 	if list {
-		return newList(items), nil
+		return newList(items)
 	}
-	return ops.Tuple(items), nil
+	return ops.Tuple(items)
 }
 
-func roomLeft(items []ops.Value, room int) int {
-	room -= len(items)
-	for i := 0; i < len(items) && room >= 0; i++ {
-		if inner, ok := ops.Items(items[i]); ok {
-			room = roomLeft(inner, room)
-		}
+// sequenceLike returns items as the kind of sequence that slicing, adding or repeating the operands gives.
+func sequenceLike(items []ops.Value, operands ...ops.Value) ops.Value {
+	if slices.ContainsFunc(operands, is[torchSize]) {
+		return asTorchSize(ops.Tuple(items))
 	}
-	return room
+	return sequence(items, isList(operands[0]))
 }
-
-func isContainer(v ops.Value) bool {
-	_, ok := ops.Items(v)
-	return ok
-}
-
-func isList(v ops.Value) bool { return is[ops.List](v) }
 
 func (m *machine) tuple(e *syntax.Tuple) (ops.Value, error) {
 	items := make([]ops.Value, 0, len(e.Items))
 	for _, item := range e.Items {
-		var err error
-		if items, err = m.appendValues(items, item); err != nil {
+		value, err := m.operand(unstarred(item))
+		values := []ops.Value{value}
+		if err == nil && isStarred(item) {
+			values, err = m.spread(value, len(items), item.Where())
+		}
+		if err != nil {
 			return nil, err
 		}
+		items = append(items, values...)
 	}
-	return sequence(items, e.List, e.Span)
+	return sequence(items, e.List), nil
 }
 
-// appendValues appends an expression's value, or the items of a starred one.
-func (m *machine) appendValues(values []ops.Value, e syntax.Expr) ([]ops.Value, error) {
-	star, starred := e.(*syntax.Star)
-	if starred {
-		e = star.Value
+func isStarred(e syntax.Expr) bool { return is[*syntax.Star](e) }
+
+func unstarred(e syntax.Expr) syntax.Expr {
+	if star, ok := e.(*syntax.Star); ok {
+		return star.Value
 	}
-	value, err := m.evaluate(e)
-	if err != nil || !starred {
-		return append(values, value), err
+	return e
+}
+
+// spread returns the items of a starred value, which join some that came before.
+func (m *machine) spread(value ops.Value, before int, span diag.Span) ([]ops.Value, error) {
+	items, err := m.itemsOf(value, span)
+	if before+len(items) > maxItems {
+		return nil, tooManyItems(span)
 	}
-	items, err := m.itemsOf(value, e.Where())
-	if len(values)+len(items) > maxItems {
-		return nil, tooManyItems(e.Where())
-	}
-	return append(values, items...), err
+	return items, err
 }
 
 // iterable turns a tensor into its rows, as a loop over it would; other values stay as they are.
@@ -104,22 +91,15 @@ func itemCount(size dim.Dim, span diag.Span) (int, error) {
 	return int(max(count, 0)), nil
 }
 
-func needsNumber(size dim.Dim, span diag.Span) error {
-	if err := size.Err(); err != nil {
-		return beyondLimit(err, span)
-	}
-	return diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).WithHint("bind %s with --let", size.Names()[0]).At(span)
-}
-
 // itemsOf lists what a loop over the value would give.
 func (m *machine) itemsOf(value ops.Value, span diag.Span) ([]ops.Value, error) {
 	value, err := m.iterable(value, span)
-	if items, ok := ops.Items(value); ok || err != nil {
+	if items, ok := itemsIn(value); ok || err != nil {
 		return items, err
 	}
 	cut, ok := value.(*pieces)
 	if !ok {
-		return nil, diag.Errorf(diag.Syntax, "%s is no tuple or list", diag.Clip(ops.Repr(value))).At(span)
+		return nil, diag.Errorf(diag.Syntax, "%s is no tuple or list", quote(value)).At(span)
 	}
 	count, err := itemCount(cut.count, span)
 	items := make([]ops.Value, count)
@@ -137,7 +117,7 @@ func (m *machine) itemAt(container, index ops.Value, span diag.Span) (ops.Value,
 		}
 	}
 	if _, isNumber := container.(dim.Dim); isNumber || index == nil || isContainer(index) {
-		return nil, perhapsTensor(diag.Errorf(diag.Syntax, "%s cannot be indexed like this", diag.Clip(ops.Repr(container))).At(span), container)
+		return nil, perhapsTensor(diag.Errorf(diag.Syntax, "%s cannot be indexed like this", quote(container)).At(span), container)
 	}
 	items, err := m.itemsOf(container, span)
 	if err != nil {
@@ -148,25 +128,13 @@ func (m *machine) itemAt(container, index ops.Value, span diag.Span) (ops.Value,
 		if err != nil {
 			return nil, err
 		}
-		return sequence(part, isList(container), span)
+		return sequenceLike(part, container), nil
 	}
 	i, err := position(index, len(items), span)
 	if err != nil {
 		return nil, err
 	}
 	return items[i], nil
-}
-
-func plainInt(v ops.Value, span diag.Span) (int, error) {
-	size, ok := v.(dim.Dim)
-	if !ok {
-		return 0, diag.Errorf(diag.Syntax, "this needs an integer, not %s", diag.Clip(ops.Repr(v))).At(span)
-	}
-	n, known := size.Int()
-	if !known {
-		return 0, needsNumber(size, span)
-	}
-	return int(n), nil
 }
 
 func position(index ops.Value, length int, span diag.Span) (int, error) {
@@ -203,14 +171,14 @@ func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Val
 	if op == "*" && !isContainer(left) {
 		left, right = right, left
 	}
-	items, _ := ops.Items(left)
-	if more, ok := ops.Items(right); ok && op == "+" && isContainer(left) {
+	items, _ := itemsIn(left)
+	if more, ok := itemsIn(right); ok && op == "+" && isContainer(left) {
 		if isList(left) != isList(right) {
 			return nil, pythonRaises(span, "a tuple and a list cannot be added; convert one with tuple(…) or list(…)")
 		}
-		return sequence(slices.Concat(items, more), isList(left), span)
+		return sequenceLike(slices.Concat(items, more), left, right), nil
 	}
-	times, ok := right.(dim.Dim)
+	times, ok := asInteger(right)
 	if !ok || op != "*" {
 		return nil, errOperands(op, span, left, right)
 	}
@@ -221,5 +189,5 @@ func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Val
 	if err != nil {
 		return nil, err
 	}
-	return sequence(slices.Repeat(items, count), isList(left), span)
+	return sequenceLike(slices.Repeat(items, count), left), nil
 }

@@ -8,6 +8,7 @@ import (
 
 func (m *machine) runStatements(statements []syntax.Statement) error {
 	for i, statement := range statements {
+		m.listsInUse = m.listsInUse[:0]
 		value, err := m.runStatement(statement)
 		if err == nil {
 			err = m.takeAsResult(value)
@@ -15,9 +16,10 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 		if limit := m.Env.Err(); limit != nil && err == nil {
 			err = beyondLimit(limit, statement.Where())
 		}
-		if _, returns := statement.(*syntax.Return); err != nil {
+		if err != nil {
 			return m.failure(err, statement.Where())
-		} else if returns {
+		}
+		if is[*syntax.Return](statement) {
 			return m.runAfterReturn(statements[i+1:])
 		}
 	}
@@ -74,9 +76,7 @@ func (m *machine) runStatement(statement syntax.Statement) (ops.Value, error) {
 	case *syntax.Import:
 		m.importName(s)
 	case *syntax.Default:
-		if _, bound := m.variables[s.Name]; !bound {
-			m.set(s.Name, pending{&syntax.Let{Source: m.current, Node: s.Node, Name: s.Name, Value: s.Value}})
-		}
+		return nil, m.setDefault(s)
 	case *syntax.Delete:
 		for _, target := range s.Targets {
 			if err := m.delete(target); err != nil {
@@ -96,6 +96,19 @@ func (m *machine) runStatement(statement syntax.Statement) (ops.Value, error) {
 		return m.evaluate(s)
 	}
 	return nil, nil
+}
+
+// setDefault leaves a default for its first use, as it may lie outside the subset, unless it hides a variable.
+func (m *machine) setDefault(s *syntax.Default) (err error) {
+	if m.isLet(s.Name) {
+		return nil
+	}
+	var value ops.Value = pending{&syntax.Let{Source: m.current, Node: s.Node, Name: s.Name, Value: s.Value}}
+	if _, hides := m.variables[s.Name]; hides {
+		value, err = m.operand(s.Value)
+	}
+	m.set(s.Name, value)
+	return err
 }
 
 func (m *machine) pythonAssert(s *syntax.Assert) error {
@@ -137,6 +150,8 @@ func rootName(e syntax.Expr) string {
 			e = node.Operand
 		case *syntax.Binary:
 			e = node.Left
+		case *syntax.Comparisons:
+			e = node.Links[0]
 		default:
 			return ""
 		}

@@ -63,7 +63,7 @@ func eachTensor(v ops.Value, visit func(*ops.Tensor)) {
 	if t, ok := v.(*ops.Tensor); ok && t.Step != ops.Unnumbered {
 		visit(t)
 	}
-	items, _ := ops.Items(v)
+	items, _ := itemsIn(v)
 	for _, item := range items {
 		eachTensor(item, visit)
 	}

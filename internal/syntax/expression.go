@@ -108,35 +108,45 @@ func startsValue(t *token) bool {
 // operation parses operators that bind more tightly than above.
 func (p *parser) operation(above int) Expr {
 	left := p.signed()
-	var compared Expr // the right side of the comparison just before, as in a < b < c
 	for {
-		t := p.peek()
-		power := binaryPower(t)
-		if power <= above || p.loose && (power < sumPower || p.startsSignedArgument()) {
+		power := binaryPower(p.peek())
+		switch {
+		case power <= above || p.loose && (power < sumPower || p.startsSignedArgument()):
 			return left
-		}
-		op := p.take().text
-		if op == "is" && p.acceptWord("not") {
-			op = "is not"
-		} else if op == "not" && p.acceptWord("in") {
-			op = "not in"
-		}
-		var right Expr
-		if power == exponentPower {
-			right = p.nested(signPower)
-		} else {
-			right = p.operation(power)
-		}
-		node := p.since(left.Where())
-		if power == comparePower && compared != nil {
-			left = &Binary{node, "and", left, &Binary{p.since(compared.Where()), op, compared, right}}
-		} else {
-			left = &Binary{node, op, left, right}
-		}
-		if compared = nil; power == comparePower {
-			compared = right
+		case power == comparePower:
+			left = p.comparisons(left)
+		default:
+			left = p.binary(left, power)
 		}
 	}
+}
+
+// binary parses an operator and its right side.
+func (p *parser) binary(left Expr, power int) *Binary {
+	op := p.take().text
+	if op == "is" && p.acceptWord("not") {
+		op = "is not"
+	} else if op == "not" && p.acceptWord("in") {
+		op = "not in"
+	}
+	var right Expr
+	if power == exponentPower {
+		right = p.nested(signPower)
+	} else {
+		right = p.operation(power)
+	}
+	return &Binary{p.since(left.Where()), op, left, right}
+}
+
+func (p *parser) comparisons(first Expr) Expr {
+	var links []*Binary
+	for left := first; binaryPower(p.peek()) == comparePower; left = links[len(links)-1].Right {
+		links = append(links, p.binary(left, comparePower))
+	}
+	if len(links) == 1 {
+		return links[0]
+	}
+	return &Comparisons{p.since(first.Where()), links}
 }
 
 // startsSignedArgument tells "reshape 3 -1" from "T - 1" and "T-1".
@@ -216,11 +226,7 @@ func (p *parser) atom() Expr {
 		value, _ := strconv.ParseFloat(p.take().text, 64) // too large becomes infinity, as in Python
 		return &Float{node, value}
 	case t.kind == stringToken:
-		var text strings.Builder
-		for text.WriteString(p.take().text); !p.loose && p.peek().kind == stringToken; {
-			text.WriteString(p.take().text)
-		}
-		return &String{p.since(t.span), text.String()}
+		return p.literalString()
 	case t.kind == formatToken:
 		return p.format()
 	case p.accept("..."):

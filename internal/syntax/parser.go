@@ -49,8 +49,32 @@ func Parse(text string) (*Program, *diag.Error) {
 		program.Chain = p.chain(stored)
 	default:
 		program.Framework, program.Statements = namedFramework(p.tokens), p.statements()
+		if p.err != nil && p.err.Kind == diag.Syntax && p.err.Hint == "" && p.followsPipe(p.err.Span) {
+			p.err.Hint = MixedHint
+		}
 	}
 	return program, p.err
+}
+
+// MixedHint is for a chain's op after Python, as in x[0] | T.
+const MixedHint = "a chain cannot continue Python; write one or the other, as in x | [0] | T or x[0].T"
+
+// followsPipe reports whether a | stands before a place, in the same statement and outside brackets.
+func (p *parser) followsPipe(place diag.Span) bool {
+	found, depth := false, 0
+	for i := 0; i < len(p.tokens) && p.tokens[i].span.Start < place.Start; i++ {
+		switch t := &p.tokens[i]; {
+		case t.opens():
+			depth++
+		case t.closes():
+			depth--
+		case t.is("|") && depth == 0:
+			found = true
+		case t.is(";") || t.kind == newlineToken:
+			found = false
+		}
+	}
+	return found
 }
 
 func newParser(text string, within diag.Span) (*parser, *diag.Error) {

@@ -128,9 +128,8 @@ func isUpdate(t *token) bool {
 
 // Dotted returns the text of a name such as self.a.b, or "" for any other expression.
 func Dotted(e Expr) string {
-	const longest = 8 // so that a long x.T.T.T… is not walked again at every level
 	path := ""
-	for range longest {
+	for range MaxNameParts {
 		switch node := e.(type) {
 		case *Name:
 			return node.Text + path

@@ -5,9 +5,10 @@ import "github.com/tlayout/tlayout/internal/diag"
 
 // The stated limits on input.
 const (
-	MaxText    = 1 << 20 // bytes in one chain or program
-	MaxNesting = 200
-	MaxSteps   = 10_000 // ops after the source
+	MaxText      = 1 << 20 // bytes in one chain or program
+	MaxNesting   = 200
+	MaxSteps     = 10_000 // ops after the source
+	MaxNameParts = 8      // of a name such as self.a.b, so that a long x.T.T.T… is not walked again at every level
 )
 
 // Program is a parsed input: a chain, or Python statements.
@@ -51,6 +52,13 @@ type Arg struct {
 	Value   Expr
 }
 
+// Field is a pair of braces in an f-string, and the text that shows before its value.
+type Field struct {
+	Before string
+	Value  Expr
+	Echoed bool // written as {value=}, which shows a string in quotes
+}
+
 // Node gives a part of the tree its place in the text.
 type Node struct{ Span diag.Span }
 
@@ -81,10 +89,11 @@ type (
 		Node
 		Value string
 	}
-	// Format is an f-string: its parts are Strings and the expressions between them.
+	// Format is an f-string: its Fields, and then the Tail.
 	Format struct {
 		Node
-		Parts []Expr
+		Fields []Field
+		Tail   string
 	}
 	// Ellipsis is "...".
 	Ellipsis struct{ Node }
@@ -115,6 +124,11 @@ type (
 		Node
 		Op          string
 		Left, Right Expr
+	}
+	// Comparisons is a < b <= c. Each link's Left is the Right of the one before.
+	Comparisons struct {
+		Node
+		Links []*Binary
 	}
 	// Attribute is Of.Name.
 	Attribute struct {

@@ -1,0 +1,115 @@
+package eval
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// torchSize is a torch.Size: a tuple that prints its type, and passes it on to its slices and sums.
+type torchSize []ops.Value
+
+// asTorchSize makes a tuple of integers a torch.Size. Other values stay as they are.
+func asTorchSize(v ops.Value) ops.Value {
+	tuple, isTuple := forOps(v).(ops.Tuple)
+	if _, areSizes := ops.Sizes(tuple); isTuple && areSizes {
+		return torchSize(tuple)
+	}
+	return v
+}
+
+// itemsIn returns the items of a tuple, a list or a torch.Size.
+func itemsIn(v ops.Value) ([]ops.Value, bool) {
+	if size, ok := v.(torchSize); ok {
+		return size, true
+	}
+	return ops.Items(v)
+}
+
+// forOps returns a value without the types that only this package tells apart: torchSize and numpyNumber.
+func forOps(v ops.Value) ops.Value {
+	items, ok := itemsIn(v)
+	if !ok || !hasOwnType(v) {
+		return plain(v)
+	}
+	lowered := make([]ops.Value, len(items))
+	for i, item := range items {
+		lowered[i] = forOps(item)
+	}
+	if isList(v) {
+		return ops.List(lowered)
+	}
+	return ops.Tuple(lowered)
+}
+
+func hasOwnType(v ops.Value) bool {
+	items, _ := ops.Items(v)
+	return is[torchSize](v) || is[numpyNumber](v) || slices.ContainsFunc(items, hasOwnType)
+}
+
+func is[T any](v ops.Value) bool {
+	_, ok := v.(T)
+	return ok
+}
+
+func isTensor(v ops.Value) bool { return is[*ops.Tensor](v) }
+
+func isContainer(v ops.Value) bool {
+	_, ok := itemsIn(v)
+	return ok
+}
+
+func isList(v ops.Value) bool { return is[ops.List](v) }
+
+func number(n int) dim.Dim { return dim.Of(int64(n)) }
+
+const leastBoxed, mostBoxed = -8, 32
+
+// smallIntegers are boxed once, as Python's are, because most arguments are among them.
+var smallIntegers = sync.OnceValue(func() []ops.Value {
+	boxed := make([]ops.Value, mostBoxed-leastBoxed+1)
+	for i := range boxed {
+		boxed[i] = number(leastBoxed + i)
+	}
+	return boxed
+})
+
+func integer(n int64) ops.Value {
+	if leastBoxed <= n && n <= mostBoxed {
+		return smallIntegers()[n-leastBoxed]
+	}
+	return dim.Of(n)
+}
+
+func asInteger(v ops.Value) (dim.Dim, bool) {
+	v = plain(v)
+	if truth, ok := v.(bool); ok && truth {
+		return number(1), true
+	} else if ok {
+		return number(0), true
+	}
+	size, ok := v.(dim.Dim)
+	return size, ok
+}
+
+func plainInt(v ops.Value, span diag.Span) (int, error) {
+	size, ok := asInteger(v)
+	if !ok {
+		return 0, diag.Errorf(diag.Syntax, "this needs an integer, not %s", quote(v)).At(span)
+	}
+	n, known := size.Int()
+	if !known {
+		return 0, needsNumber(size, span)
+	}
+	return int(n), nil
+}
+
+func needsNumber(size dim.Dim, span diag.Span) error {
+	if err := size.Err(); err != nil {
+		return beyondLimit(err, span)
+	}
+	return diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).WithHint("bind %s with --let", size.Names()[0]).At(span)
+}

@@ -1,0 +1,97 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// literalString parses a string, and in Python those that follow it and so are part of it.
+func (p *parser) literalString() Expr {
+	start := p.peek().span
+	var text strings.Builder
+	for more := true; more; more = !p.loose && p.peek().kind == stringToken {
+		t := p.take()
+		text.WriteString(p.unescaped(t, t.text))
+	}
+	return &String{p.since(start), text.String()}
+}
+
+// unescaped resolves the backslashes in a part of a string, unless the string is raw.
+func (p *parser) unescaped(t *token, part string) string {
+	if !strings.Contains(part, `\`) {
+		return part
+	}
+	if prefix := strings.ToLower(p.text[t.span.Start:][:len("rf")]); prefix[0] == 'r' || prefix == "fr" || prefix == "br" {
+		return part
+	}
+	var text strings.Builder
+	for part != "" {
+		r, _, rest, err := strconv.UnquoteChar(part, 0)
+		switch {
+		case err == nil:
+			text.WriteRune(r)
+		case strings.HasPrefix(part, "\\\n"):
+			rest = part[2:]
+		case strings.HasPrefix(part, `\'`) || strings.HasPrefix(part, `\"`):
+			text.WriteByte(part[1])
+			rest = part[2:]
+		default: // Python keeps a backslash that starts no escape
+			text.WriteByte(part[0])
+			rest = part[1:]
+		}
+		part = rest
+	}
+	return text.String()
+}
+
+// format parses an f-string whose fields are plain expressions, with or without a closing "=".
+func (p *parser) format() Expr {
+	t := p.take()
+	for p.peek().kind == formatToken || p.peek().kind == stringToken {
+		p.take()
+	}
+	node := p.since(t.span)
+	outside := &Outside{node, "an f-string of this form"}
+	if node.Span != t.span || p.depth > 0 {
+		return outside
+	}
+	format := &Format{Node: node}
+	at := t.span.Start + strings.LastIndex(p.text[t.span.Start:t.span.End-1], t.text)
+	for rest := t.text; ; {
+		literal, after, opened := strings.Cut(rest, "{")
+		if strings.Contains(literal, "}") {
+			return outside
+		}
+		if !opened {
+			format.Tail = p.unescaped(t, literal)
+			return format
+		}
+		inside, tail, closed := strings.Cut(after, "}")
+		code, echoed := strings.CutSuffix(strings.TrimRight(inside, " "), "=")
+		at += len(literal) + len("{")
+		field := Field{p.unescaped(t, literal), p.standalone(diag.Span{Start: at, End: at + len(code)}), echoed}
+		if !closed || field.Value == nil {
+			return outside
+		}
+		if echoed {
+			field.Before += inside
+		}
+		format.Fields = append(format.Fields, field)
+		at, rest = at+len(inside)+len("}"), tail
+	}
+}
+
+// standalone parses a span that should hold exactly one expression, or returns nil.
+func (p *parser) standalone(span diag.Span) Expr {
+	inner, err := newParser(p.text, span)
+	if err != nil {
+		return nil
+	}
+	inner.depth = p.depth + 1
+	if value := inner.expressions(); inner.err == nil && inner.peek().kind == endToken {
+		return value
+	}
+	return nil
+}
