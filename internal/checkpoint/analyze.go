@@ -35,7 +35,7 @@ type Report struct {
 	Selected     []*Tensor
 	StoredBytes  int64 // of the storages that they use, each counted once
 	WastedBytes  int64 // the part of that which no tensor in the file reads
-	WasteAtLeast bool  // counting it exactly would have passed MaxRuns
+	WasteAtLeast bool  // counting it exactly would have passed maxRuns
 	Findings     []Finding
 
 	selects func(name string) bool

@@ -85,7 +85,7 @@ func TestAStorageThatNothingRefersToIsWaste(t *testing.T) {
 }
 
 func TestWasteIsALowerBoundPastTheBudget(t *testing.T) {
-	const n = 10 * MaxRuns
+	const n = 10 * maxRuns
 	every := func(step int64) Tensor { return Tensor{Shape: []int64{n / step}, Strides: []int64{step}} }
 	r := Analyze(oneStorage(n, every(2), every(5)), nil)
 	if truth := int64(n * 4 / 10); !r.WasteAtLeast || r.WastedBytes <= 0 || r.WastedBytes > truth {

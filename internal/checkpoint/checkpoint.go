@@ -14,12 +14,12 @@ import (
 
 // Limits on one file, besides those of package pickle.
 const (
-	MaxTensors     = 1_000_000
-	MaxNesting     = 1000
-	MaxAliases     = 100_000     // tensors listed again because their container is referred to again
-	MaxNameBytes   = 128 << 20   // all tensors' names together
-	MaxHeaderBytes = 100_000_000 // a JSON header, an index, or all the headers that a zip inflates to
-	MaxNPYHeader   = 1 << 20
+	maxTensors     = 1_000_000
+	maxNesting     = 1000
+	maxAliases     = 100_000     // tensors listed again because their container is referred to again
+	maxNameBytes   = 128 << 20   // all tensors' names together
+	maxHeaderBytes = 100_000_000 // a JSON header, an index, or all the headers that a zip inflates to
+	maxNPYHeader   = 1 << 20
 )
 
 // Format is the way a file is encoded.
@@ -91,8 +91,8 @@ func (f *File) addStorage(bytes int64) int {
 
 // add lists a tensor, once it is known to lie within its storage.
 func (f *File) add(t Tensor) error {
-	if len(f.Tensors) >= MaxTensors {
-		return fmt.Errorf("it holds more than the limit of %d tensors", MaxTensors)
+	if len(f.Tensors) >= maxTensors {
+		return fmt.Errorf("it holds more than the limit of %d tensors", maxTensors)
 	}
 	if err := f.validate(&t); err != nil {
 		return tensorError(t.Name, err)

@@ -68,12 +68,12 @@ func TestCorruptTorchFiles(t *testing.T) {
 func TestLimits(t *testing.T) {
 	longName := "}" + text(strings.Repeat("k", 4000)) + "q\x00" + strings.Repeat("}h\x00", 900)
 	testRefusals(t, []refusal{
-		{"nesting", torchZip("N" + strings.Repeat("\x85", MaxNesting+1)), "nested deeper than the limit"},
+		{"nesting", torchZip("N" + strings.Repeat("\x85", maxNesting+1)), "nested deeper than the limit"},
 		{"shared references", torchZip(smallTensor() + strings.Repeat("2\x86", 60)), "shared references"},
 		{"names", torchZip(longName + smallTensor() + strings.Repeat("2\x86", 8) + strings.Repeat("s", 901)), "names take more"},
-		{"inflated pickle", withDeclaredSize(zipFile("a/data.pkl", "N."), MaxHeaderBytes+1), "decompresses to more"},
+		{"inflated pickle", withDeclaredSize(zipFile("a/data.pkl", "N."), maxHeaderBytes+1), "decompresses to more"},
 		{"impossible ratio", withDeclaredSize(zipFile("a.npy", "x"), 1<<30), "declares"},
-		{"npy header", npyFile(strings.Repeat(" ", MaxNPYHeader+1), 0), "longer than the limit"},
+		{"npy header", npyFile(strings.Repeat(" ", maxNPYHeader+1), 0), "longer than the limit"},
 		{"npy nesting", npyFile(strings.Repeat("[", 1000), 0), "nested deeper"},
 		{"safetensors header", littleEndian(1<<31) + `{"a":1}`, "more than the limit"},
 		{"safetensors length", littleEndian(1<<62) + `{"a":1}`, "longer than the limit"},

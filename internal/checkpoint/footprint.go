@@ -68,8 +68,8 @@ func compareFootprints(a, b footprint) int {
 		}))
 }
 
-// MaxRuns is how many runs of bytes are listed one by one for a file, where no formula counts them.
-const MaxRuns = 1 << 20
+// maxRuns is how many runs of bytes are listed one by one for a file, where no formula counts them.
+const maxRuns = 1 << 20
 
 // byteCounter counts the bytes in unions of footprints, within a budget of runs.
 type byteCounter struct{ spent int64 }
@@ -117,7 +117,7 @@ func (c *byteCounter) countCluster(cluster []footprint, end int64) (int64, bool)
 	for _, f := range cluster {
 		runs, bytes = sum(runs, f.runs()), sum(bytes, product(f.runs(), f.run))
 	}
-	if runs > MaxRuns-c.spent {
+	if runs > maxRuns-c.spent {
 		return min(span, bytes), false
 	}
 	c.spent += runs

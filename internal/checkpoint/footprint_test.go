@@ -40,7 +40,7 @@ func TestByteCountMatchesBruteForce(t *testing.T) {
 		if got, exact := new(byteCounter).count(footprints); got != int64(len(read)) || !exact {
 			t.Fatalf("%+v: %d bytes (exact: %t), want %d", tensors, got, exact, len(read))
 		}
-		spent := byteCounter{spent: MaxRuns}
+		spent := byteCounter{spent: maxRuns}
 		if got, exact := spent.count(footprints); got < int64(len(read)) || exact && got != int64(len(read)) {
 			t.Fatalf("%+v: with no budget, %d bytes (exact: %t), want %d", tensors, got, exact, len(read))
 		}

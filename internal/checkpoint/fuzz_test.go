@@ -58,7 +58,7 @@ func FuzzTorchPickle(f *testing.F) {
 		f.Add(pickleOf(f, name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		value, err := pickle.NewDecoder(bytes.NewReader(data), int64(len(data))).Decode()
+		value, err := pickle.NewDecoder(sectionOf(data)).Decode()
 		if file := new(File); err == nil && newWalker(file).visit(value) == nil {
 			checkAccepted(t, file)
 		}
@@ -86,7 +86,7 @@ func pickleOf(f *testing.F, name string) []byte {
 func FuzzIndex(f *testing.F) {
 	f.Add(fixture(f, "sharded/model.index.json"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+		r := sectionOf(data)
 		if !isIndex(r) {
 			return
 		}

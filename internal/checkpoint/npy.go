@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -13,11 +14,11 @@ const npyMagic = "\x93NUMPY"
 
 func readNPY(file *File, r *io.SectionReader) error {
 	file.Format = NPY
-	end, err := addArray(file, "", io.NewSectionReader(r, 0, r.Size()), r.Size())
+	data, err := addArray(file, "", io.NewSectionReader(r, 0, r.Size()), r.Size())
 	if err != nil {
 		return err
 	}
-	file.noteTrailing(end)
+	file.noteTrailing(data.end)
 	if file.Tensors[0].Kind != Objects {
 		return nil
 	}
@@ -41,19 +42,21 @@ func readNPZ(file *File, a *archive) error {
 			others++
 			continue
 		}
-		err := a.withMember(member, func(r io.Reader, size int64) error {
-			end, err := addArray(file, strings.TrimSuffix(member.Name, ".npy"), r, size)
-			if err == nil {
-				headerBytes += end - file.Storages[len(file.Storages)-1]
-			}
-			return err
-		})
+		// Of members with one name, as adding to an archive leaves, NumPy loads the last.
+		if a.byName[member.Name] != member {
+			continue
+		}
+		content, err := a.open(member)
 		if err != nil {
 			return err
 		}
-		// Members can overlap, so the file's size is no bound on this.
-		if headerBytes > MaxHeaderBytes {
-			return fmt.Errorf("its headers take more than the limit of %d bytes", MaxHeaderBytes)
+		data, err := addArray(file, strings.TrimSuffix(member.Name, ".npy"), content, int64(member.UncompressedSize64))
+		if err := cmp.Or(err, content.Close()); err != nil {
+			return err
+		}
+		// Members can be compressed or overlap, so the file's size is no bound on this.
+		if headerBytes += data.start; headerBytes > maxHeaderBytes {
+			return fmt.Errorf("its headers take more than the limit of %d bytes", maxHeaderBytes)
 		}
 	}
 	if others > 0 {
@@ -62,25 +65,25 @@ func readNPZ(file *File, a *archive) error {
 	return nil
 }
 
-// addArray lists the array in a stream of size bytes, and returns where its data ends.
-func addArray(file *File, name string, r io.Reader, size int64) (int64, error) {
+// addArray lists the array in a stream of size bytes, and returns where its data lies.
+func addArray(file *File, name string, r io.Reader, size int64) (interval, error) {
 	header, start, err := readNPYHeader(r, size)
 	if err != nil {
-		return 0, tensorError(name, err)
+		return interval{}, tensorError(name, err)
 	}
 	t, err := parseNPYHeader(header)
 	if err != nil {
-		return 0, tensorError(name, err)
+		return interval{}, tensorError(name, err)
 	}
 	end := sum(start, t.Bytes())
 	if t.Kind == Objects {
 		end = size
 	}
 	if end > size {
-		return 0, tensorError(name, cutOff("the data", end, size))
+		return interval{}, tensorError(name, cutOff("the data", end, size))
 	}
 	t.Name, t.Storage = name, file.addStorage(end-start)
-	return end, file.add(t)
+	return interval{start, end}, file.add(t)
 }
 
 // readNPYHeader returns the header's text and the offset of the data.
@@ -90,8 +93,8 @@ func readNPYHeader(r io.Reader, size int64) (string, int64, error) {
 		if position += n; position > size {
 			return nil, cutOff("the header", position, size)
 		}
-		if n > MaxNPYHeader {
-			return nil, fmt.Errorf("its header is longer than the limit of %d bytes", MaxNPYHeader)
+		if n > maxNPYHeader {
+			return nil, fmt.Errorf("its header is longer than the limit of %d bytes", maxNPYHeader)
 		}
 		data := make([]byte, n)
 		if _, err := io.ReadFull(r, data); err != nil {

@@ -17,7 +17,7 @@ func Read(path string) (*File, error) {
 		if isIndex(r) {
 			file, err = readSharded(path, r)
 		} else {
-			file, err = Decode(r)
+			file, err = decode(r)
 		}
 		return err
 	})
@@ -27,8 +27,8 @@ func Read(path string) (*File, error) {
 	return file, err
 }
 
-// Decode lists the tensors of a checkpoint in any format but [Sharded].
-func Decode(r *io.SectionReader) (*File, error) {
+// decode lists the tensors of a checkpoint in any format but [Sharded].
+func decode(r *io.SectionReader) (*File, error) {
 	head, err := readAt(r, 0, min(r.Size(), headBytes))
 	if err != nil {
 		return nil, err

@@ -58,9 +58,11 @@ func readFixture(t *testing.T, name string) *File {
 	return file
 }
 
-func decodeBytes(data []byte) (*File, error) {
-	return Decode(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+func sectionOf(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
+
+func decodeBytes(data []byte) (*File, error) { return decode(sectionOf(data)) }
 
 func TestTensorsMatchTheRealLoaders(t *testing.T) {
 	for _, want := range recordings(t) {
@@ -147,7 +149,7 @@ func TestDataIsNotRead(t *testing.T) {
 		"legacy":      legacyFile(tensorPickle("0", dataBytes/4, 0, []int64{4}, []int64{1}), "0") + littleEndian(dataBytes/4),
 	} {
 		r := &countingReader{head: []byte(head)}
-		file, err := Decode(io.NewSectionReader(r, 0, int64(len(head))+dataBytes))
+		file, err := decode(io.NewSectionReader(r, 0, int64(len(head))+dataBytes))
 		if err != nil || file.Storages[0] != dataBytes || r.read > 64<<10 {
 			t.Errorf("%s: read %d bytes and got %+v, %v", name, r.read, file, err)
 		}

@@ -35,8 +35,8 @@ func readSafetensors(file *File, r *io.SectionReader) error {
 		return err
 	}
 	length := binary.LittleEndian.Uint64(prefix)
-	if length > MaxHeaderBytes {
-		return fmt.Errorf("corrupt: its header declares %d bytes, more than the limit of %d", length, MaxHeaderBytes)
+	if length > maxHeaderBytes {
+		return fmt.Errorf("corrupt: its header declares %d bytes, more than the limit of %d", length, maxHeaderBytes)
 	}
 	header, err := readAt(r, safetensorsPrefix, int64(length))
 	if err != nil {

@@ -28,8 +28,8 @@ func isIndex(r *io.SectionReader) bool {
 
 // readIndex returns the names of the tensors in each shard.
 func readIndex(r *io.SectionReader) (map[string][]string, error) {
-	if r.Size() > MaxHeaderBytes {
-		return nil, fmt.Errorf("the index is larger than the limit of %d bytes", MaxHeaderBytes)
+	if r.Size() > maxHeaderBytes {
+		return nil, fmt.Errorf("the index is larger than the limit of %d bytes", maxHeaderBytes)
 	}
 	text, err := readAt(r, 0, r.Size())
 	if err != nil {
@@ -82,7 +82,7 @@ func (f *File) addShard(folder, name string, expected []string) error {
 	}
 	var shard *File
 	err := withFile(filepath.Join(folder, name), func(r *io.SectionReader) (err error) {
-		shard, err = Decode(r)
+		shard, err = decode(r)
 		return err
 	})
 	if err != nil {

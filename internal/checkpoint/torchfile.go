@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"archive/zip"
 	"bytes"
+	"compress/flate"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -53,37 +54,45 @@ func addUnusedStorages(file *File, a *archive, root string, used map[string]*tor
 	return nil
 }
 
-func (a *archive) unpickle(member *zip.File) (value pickle.Value, err error) {
-	if member.Method != zip.Store && member.UncompressedSize64 > MaxHeaderBytes {
-		return nil, fmt.Errorf("data.pkl decompresses to more than the limit of %d bytes", MaxHeaderBytes)
-	}
-	if err := a.verifyChecksum(member); err != nil {
+func (a *archive) unpickle(member *zip.File) (pickle.Value, error) {
+	content, err := a.pickleIn(member)
+	if err != nil {
 		return nil, err
 	}
-	a.inflated = 0 // the same bytes are read again
-	err = a.withMember(member, func(r io.Reader, size int64) error {
-		value, err = decodePickle(pickle.NewDecoder(r, size))
-		return err
-	})
-	return value, err
+	return decodePickle(pickle.NewDecoder(content))
 }
 
-// verifyChecksum catches damage that would leave a valid pickle with other numbers in it.
-// PyTorch can be told to write no checksums, and a pickle past the limit is mostly array data.
-func (a *archive) verifyChecksum(member *zip.File) error {
-	if member.CRC32 == 0 || member.UncompressedSize64 > MaxHeaderBytes {
-		return nil
+// pickleIn returns the content of data.pkl. Its checksum catches damage that would leave a valid
+// pickle with other numbers in it.
+func (a *archive) pickleIn(member *zip.File) (*io.SectionReader, error) {
+	if member.UncompressedSize64 > maxHeaderBytes {
+		if member.Method != zip.Store {
+			return nil, fmt.Errorf("data.pkl decompresses to more than the limit of %d bytes", maxHeaderBytes)
+		}
+		return a.locate(member) // it is mostly array data, which is never read
 	}
-	return a.withMember(member, func(r io.Reader, _ int64) error {
-		hash := crc32.NewIEEE()
-		if _, err := io.Copy(hash, r); err != nil {
-			return fmt.Errorf("corrupt: data.pkl: %w", err)
+	content, err := a.locate(member)
+	if err != nil {
+		return nil, err
+	}
+	if member.Method == zip.Deflate {
+		data := make([]byte, member.UncompressedSize64)
+		if _, err := io.ReadFull(flate.NewReader(content), data); err != nil {
+			return nil, fmt.Errorf("corrupt: data.pkl: %w", err)
 		}
-		if hash.Sum32() != member.CRC32 {
-			return errors.New("corrupt: data.pkl does not match its checksum")
-		}
-		return nil
-	})
+		content = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	}
+	if member.CRC32 == 0 { // PyTorch can be told to write no checksums
+		return content, nil
+	}
+	hash := crc32.NewIEEE()
+	if _, err := io.Copy(hash, content); err != nil {
+		return nil, withoutPath(err)
+	}
+	if hash.Sum32() != member.CRC32 {
+		return nil, errors.New("corrupt: data.pkl does not match its checksum")
+	}
+	return content, nil
 }
 
 func decodePickle(d *pickle.Decoder) (pickle.Value, error) {
@@ -105,7 +114,7 @@ func isTorchLegacy(head []byte) bool {
 func readTorchLegacy(file *File, r *io.SectionReader) error {
 	file.Format = TorchLegacy
 	var magic, version, system, value, keys pickle.Value
-	d := pickle.NewDecoder(io.NewSectionReader(r, 0, r.Size()), r.Size())
+	d := pickle.NewDecoder(r)
 	for _, part := range []*pickle.Value{&magic, &version, &system, &value, &keys} {
 		var err error
 		if *part, err = decodePickle(d); err != nil {

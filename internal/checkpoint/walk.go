@@ -72,8 +72,8 @@ func (w *walker) once(container pickle.Value, look func() error) error {
 	if earlier, ok := w.seen[container]; ok {
 		return w.listAgain(earlier)
 	}
-	if w.depth++; w.depth > MaxNesting {
-		return fmt.Errorf("its values are nested deeper than the limit of %d", MaxNesting)
+	if w.depth++; w.depth > maxNesting {
+		return fmt.Errorf("its values are nested deeper than the limit of %d", maxNesting)
 	}
 	w.seen[container] = listing{}
 	start := len(w.file.Tensors)
@@ -86,8 +86,8 @@ func (w *walker) once(container pickle.Value, look func() error) error {
 }
 
 func (w *walker) listAgain(earlier listing) error {
-	if w.aliases += int(earlier.end - earlier.start); w.aliases > MaxAliases {
-		return fmt.Errorf("its shared references repeat more than the limit of %d tensors", MaxAliases)
+	if w.aliases += int(earlier.end - earlier.start); w.aliases > maxAliases {
+		return fmt.Errorf("its shared references repeat more than the limit of %d tensors", maxAliases)
 	}
 	for _, t := range w.file.Tensors[earlier.start:earlier.end] {
 		name, rest := w.name(), strings.TrimPrefix(t.Name[earlier.prefix:], ".")
@@ -222,8 +222,8 @@ func (w *walker) add(t Tensor) error {
 }
 
 func (w *walker) addNamed(t Tensor) error {
-	if w.nameBytes += len(t.Name); w.nameBytes > MaxNameBytes {
-		return fmt.Errorf("its tensors' names take more than the limit of %d MiB", MaxNameBytes>>20)
+	if w.nameBytes += len(t.Name); w.nameBytes > maxNameBytes {
+		return fmt.Errorf("its tensors' names take more than the limit of %d MiB", maxNameBytes>>20)
 	}
 	return w.file.add(t)
 }

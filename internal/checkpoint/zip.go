@@ -17,10 +17,9 @@ func isZip(head []byte) bool {
 
 // archive is a zip file whose members are checked against its size as they are used.
 type archive struct {
-	data     *io.SectionReader
-	members  []*zip.File
-	byName   map[string]*zip.File
-	inflated int64
+	data    *io.SectionReader
+	members []*zip.File
+	byName  map[string]*zip.File
 }
 
 func readZip(file *File, r *io.SectionReader) error {
@@ -124,34 +123,10 @@ func (a *archive) locate(member *zip.File) (*io.SectionReader, error) {
 	return io.NewSectionReader(a.data, start, stored), nil
 }
 
-// withMember passes use a member's content, which can seek unless it is compressed.
-func (a *archive) withMember(member *zip.File, use func(r io.Reader, size int64) error) error {
-	stored, err := a.locate(member)
-	if err != nil {
-		return err
+// open returns a member's content.
+func (a *archive) open(member *zip.File) (io.ReadCloser, error) {
+	if _, err := a.locate(member); err != nil {
+		return nil, err
 	}
-	if member.Method == zip.Store {
-		return use(stored, stored.Size())
-	}
-	content, err := member.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	return use(&inflater{content, a}, int64(member.UncompressedSize64))
-}
-
-// inflater holds all the compressed members of an archive to one limit.
-type inflater struct {
-	content io.Reader
-	archive *archive
-}
-
-func (r *inflater) Read(p []byte) (int, error) {
-	if r.archive.inflated > MaxHeaderBytes {
-		return 0, fmt.Errorf("its headers decompress to more than the limit of %d bytes", MaxHeaderBytes)
-	}
-	n, err := r.content.Read(p)
-	r.archive.inflated += int64(n)
-	return n, err
+	return member.Open()
 }

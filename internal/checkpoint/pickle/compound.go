@@ -3,6 +3,7 @@ package pickle
 import (
 	"errors"
 	"slices"
+	"strings"
 )
 
 func (d *Decoder) sequence(op byte) (Value, error) {
@@ -103,13 +104,9 @@ func (d *Decoder) build() error {
 	return nil
 }
 
-func (d *Decoder) global() (Value, error) {
-	module, err := d.keptLine()
-	if err != nil {
-		return nil, err
-	}
-	name, err := d.keptLine()
-	return Global{Module: module, Name: name}, err
+func global(in instruction) Global {
+	module, name, _ := strings.Cut(string(in.operand), "\n")
+	return Global{Module: module, Name: name}
 }
 
 func (d *Decoder) stackGlobal() (Value, error) {
@@ -135,6 +132,10 @@ func (d *Decoder) call(op byte) (Value, error) {
 		return nil, err
 	}
 	args, ok := operands[1].(*Sequence)
+	if subclass, isObject := operands[1].(*Object); isObject {
+		// The arguments may be a subclass of tuple, such as a named tuple, which is itself written as a call.
+		args, ok = subclass.Args, true
+	}
 	if !ok || !args.Tuple {
 		return nil, errors.New("the arguments of a call are not a tuple")
 	}
@@ -142,15 +143,15 @@ func (d *Decoder) call(op byte) (Value, error) {
 }
 
 // instance reads an instance of one of Python 2's old-style classes.
-func (d *Decoder) instance(op byte) (Value, error) {
+func (d *Decoder) instance(in instruction) (Value, error) {
 	args, err := d.popToMark()
 	if err != nil {
 		return nil, err
 	}
 	var class Value
 	switch {
-	case op == opInst:
-		class, err = d.global()
+	case in.op == opInst:
+		class = global(in)
 	case len(args) == 0:
 		err = errors.New("an instance has no class")
 	default:

@@ -1,61 +1,105 @@
 package pickle
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 )
 
+// Limits on one pickle.
+const (
+	maxOpcodes     = 10_000_000 // a tensor takes about 30
+	maxStack       = 1_000_000  // Python appends in batches of 1,000, so only a tuple gets near
+	maxSparseMemo  = 2_000_000  // Python 2 numbers from 1, so all of its memo is out of order
+	maxString      = 4096       // a longer string is passed over and becomes [Opaque]
+	maxStringBytes = 128 << 20  // of all the strings that are kept
+)
+
 // Decoder reads pickles that follow one another in a stream.
 type Decoder struct {
-	in          input
-	stack       []Value
-	marks       []int
-	memo        memo
-	stringBytes int
+	scanner
+	stack []Value
+	marks []int
+	memo  memo
 }
 
-// NewDecoder reads from r, which holds size bytes. If r can seek, long strings are not read.
-func NewDecoder(r io.Reader, size int64) *Decoder {
-	return &Decoder{in: input{source: r, buffer: bufio.NewReaderSize(r, 4*MaxString), size: size}}
+// NewDecoder reads r from its start. Long strings are not read.
+func NewDecoder(r *io.SectionReader) *Decoder {
+	return &Decoder{scanner: scanner{source: r, buffer: make([]byte, 0, bufferBytes)}}
 }
 
 // Offset returns how many bytes the pickles so far took.
-func (d *Decoder) Offset() int64 { return d.in.position }
+func (d *Decoder) Offset() int64 { return d.position }
 
 // Decode reads the next pickle.
 func (d *Decoder) Decode() (Value, error) {
-	d.stack, d.marks, d.memo = nil, nil, memo{}
-	for range MaxOpcodes {
-		start := d.in.position
-		op, err := d.in.uint(1)
-		if err == nil {
-			err = d.step(byte(op))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("pickle, byte %d: %w", start, err)
-		}
-		if op == opStop {
-			return d.stack[len(d.stack)-1], nil
-		}
-		if len(d.stack)+len(d.marks) > MaxStack {
-			return nil, fmt.Errorf("the pickle's stack grows past the limit of %d values", MaxStack)
-		}
+	start := d.position
+	remembered, err := d.measure()
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("the pickle is longer than the limit of %d opcodes", MaxOpcodes)
+	d.position = start
+	d.stack, d.marks, d.memo = nil, nil, memo{dense: make([]Value, 0, remembered)}
+	if err := d.each(d.step); err != nil {
+		return nil, err
+	}
+	return d.stack[len(d.stack)-1], nil
 }
 
-func (d *Decoder) step(op byte) error {
-	switch op {
-	case opProto:
-		return d.protocol()
-	case opFrame:
-		length, err := d.in.uint(8)
-		if err != nil {
-			return err
+// measure reads the pickle without building anything, so that one which is too long or cut off is
+// refused at little cost. It returns how many values go into the memo.
+func (d *Decoder) measure() (remembered int, err error) {
+	var opcodes, stringBytes int
+	err = d.each(func(in instruction) error {
+		opcodes++
+		if isPut(in.op) {
+			remembered++
+		} else if encoding, _ := operandOf(in.op); encoding != fixed {
+			stringBytes += len(in.operand)
 		}
-		return d.in.need(length)
+		switch {
+		case opcodes > maxOpcodes:
+			return fmt.Errorf("it is longer than the limit of %d opcodes", maxOpcodes)
+		case stringBytes > maxStringBytes:
+			return fmt.Errorf("its strings take more than the limit of %d MiB", maxStringBytes>>20)
+		}
+		return nil
+	})
+	return remembered, err
+}
+
+// each passes use the instructions of one pickle, STOP included.
+func (d *Decoder) each(use func(instruction) error) error {
+	for {
+		start := d.position
+		in, err := d.next()
+		if err == nil {
+			err = use(in)
+		}
+		if err != nil {
+			return fmt.Errorf("pickle, byte %d: %w", start, err)
+		}
+		if in.op == opStop {
+			return nil
+		}
+	}
+}
+
+func (d *Decoder) step(in instruction) error {
+	if len(d.stack)+len(d.marks) > maxStack {
+		return fmt.Errorf("its stack grows past the limit of %d values", maxStack)
+	}
+	if isPut(in.op) {
+		return d.remember(in)
+	}
+	switch in.op {
+	case opProto:
+		if in.number() > highestProtocol {
+			return fmt.Errorf("protocol %d is newer than %d", in.number(), highestProtocol)
+		}
+		return nil
+	case opFrame:
+		return d.need(in.number())
 	case opStop, opReadOnlyBuffer:
 		_, err := d.top()
 		return err
@@ -67,59 +111,48 @@ func (d *Decoder) step(op byte) error {
 	case opPopMark:
 		_, err := d.popToMark()
 		return err
-	case opPut, opBinPut, opLongBinPut, opMemoize:
-		return d.remember(op)
 	case opAppend, opAppends, opAddItems:
-		return d.appendItems(op)
+		return d.appendItems(in.op)
 	case opSetItem, opSetItems:
-		return d.setItems(op)
+		return d.setItems(in.op)
 	case opBuild:
 		return d.build()
 	}
-	value, err := d.produce(op)
+	value, err := d.produce(in)
 	d.stack = append(d.stack, value)
 	return err
 }
 
 // produce runs an opcode that leaves a value on the stack, and returns that value.
-func (d *Decoder) produce(op byte) (Value, error) {
-	switch op {
+func (d *Decoder) produce(in instruction) (Value, error) {
+	switch in.op {
 	case opDup:
 		return d.top()
 	case opGet, opBinGet, opLongBinGet:
-		return d.recall(op)
+		return d.recall(in)
 	case opEmptyTuple, opTuple1, opTuple2, opTuple3, opTuple, opEmptyList, opList, opEmptySet, opFrozenSet:
-		return d.sequence(op)
+		return d.sequence(in.op)
 	case opEmptyDict:
 		return &Dict{}, nil
 	case opDict:
 		return d.dict()
 	case opGlobal:
-		return d.global()
+		return global(in), nil
 	case opStackGlobal:
 		return d.stackGlobal()
 	case opReduce, opNewObj, opNewObjEx:
-		return d.call(op)
+		return d.call(in.op)
 	case opInst, opObj:
-		return d.instance(op)
+		return d.instance(in)
 	case opPersID:
-		id, err := d.keptLine()
-		return &Persistent{ID: id}, err
+		return &Persistent{ID: string(in.operand)}, nil
 	case opBinPersID:
 		id, err := d.pop(1)
 		return &Persistent{ID: At(id, 0)}, err
 	case opNextBuffer:
 		return nil, errors.New("it refers to a buffer that is not in the file")
 	}
-	return d.scalar(op)
-}
-
-func (d *Decoder) protocol() error {
-	version, err := d.in.uint(1)
-	if version > highestProtocol {
-		return fmt.Errorf("protocol %d is newer than %d", version, highestProtocol)
-	}
-	return err
+	return scalar(in)
 }
 
 // available counts the values above the latest mark.
@@ -162,11 +195,11 @@ func (d *Decoder) discard() error {
 		return err
 	}
 	values, err := d.pop(1)
-	// A class with its own state setter is written as setter(object, state), then POP.
-	if call, ok := At(values, 0).(*Object); ok && len(call.Args.Items) == 2 {
-		if target, ok := call.Args.Items[0].(*Object); ok && target.State == nil {
-			target.State = call.Args.Items[1]
-		}
+	// A class with its own state setter is written as the object, setter(object, state), then POP.
+	call, isCall := At(values, 0).(*Object)
+	below, _ := d.top()
+	if target, ok := below.(*Object); ok && isCall && len(call.Args.Items) == 2 && call.Args.Items[0] == below && target.State == nil {
+		target.State = call.Args.Items[1]
 	}
 	return err
 }

@@ -1,7 +1,7 @@
 package pickle
 
 import (
-	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"reflect"
@@ -9,9 +9,11 @@ import (
 	"testing"
 )
 
-func decode(data string) (Value, error) {
-	return NewDecoder(strings.NewReader(data), int64(len(data))).Decode()
+func decoderOf(data string) *Decoder {
+	return NewDecoder(io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))))
 }
+
+func decode(data string) (Value, error) { return decoderOf(data).Decode() }
 
 func tuple(items ...Value) *Sequence { return &Sequence{Items: items, Tuple: true} }
 
@@ -62,6 +64,14 @@ func examples() []example {
 		{"(Nim\nC\n.", &Object{Callable: class, Args: tuple(nil)}},
 		{"(cm\nC\nNo.", &Object{Callable: class, Args: tuple(nil)}},
 		{"cm\nC\n)R\x94cm\nset\nh\x00\x88\x86R0.", &Object{Callable: class, Args: tuple(), State: true}},
+		{"cm\nC\ncm\nPair\nN\x88\x86\x81R.", &Object{Callable: class, Args: tuple(nil, true)}},
+		{"cm\nC\n)R\x94Ncm\nf\nh\x00\x88\x86R00.", &Object{Callable: class, Args: tuple()}},
+		{"C\x01aB\x01\x00\x00\x00bX\x01\x00\x00\x00c\x87.", tuple("a", "b", "c")},
+		{"\x8d\x01\x00\x00\x00\x00\x00\x00\x00a\x8e\x01\x00\x00\x00\x00\x00\x00\x00b\x86.", tuple("a", "b")},
+		{"(\x82\x01\x83\x00\x01\x84\x00\x00\x01\x00l.", &Sequence{Items: []Value{
+			Global{"copyreg", "extension 1"}, Global{"copyreg", "extension 256"}, Global{"copyreg", "extension 65536"},
+		}}},
+		{"Pa\n.", &Persistent{"a"}},
 		{"U\x01aQ.", &Persistent{"a"}},
 	}
 }
@@ -81,27 +91,23 @@ func TestOpcodes(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for pickle, cause := range map[string]string{
-		".":                                      "no operand",
-		"N(.":                                    "no operand",
-		"N\x86.":                                 "too few operands",
-		"Nt.":                                    "no MARK",
-		"\xff":                                   "not an opcode",
-		"\x80\x06N.":                             "protocol 6",
-		"h\x00.":                                 "never stored",
-		")Na.":                                   "not a list",
-		"]NNs.":                                  "not a dict",
-		"}(Nu.":                                  "no value",
-		"NNb.":                                   "not an object",
-		"NNR.":                                   "not a tuple",
-		"NN\x93.":                                "not a string",
-		"Ix\n.":                                  "not a number",
-		"\x97.":                                  "not in the file",
-		"\x8e\xff\xff\xff\xff\xff\xff\xff\xff.":  "ends early",
-		"X\xff\xff\xff\x7f.":                     "ends early",
-		"c" + strings.Repeat("m", 1<<16):         "longer than the limit",
-		strings.Repeat("N", MaxStack+1):          "stack grows past the limit",
-		strings.Repeat("(", MaxStack+1):          "stack grows past the limit",
-		"N" + strings.Repeat("\x98", MaxOpcodes): "opcodes",
+		".":                                     "no operand",
+		"N(.":                                   "no operand",
+		"N\x86.":                                "too few operands",
+		"Nt.":                                   "no MARK",
+		"\xff":                                  "not an opcode",
+		"\x80\x06N.":                            "protocol 6",
+		"h\x00.":                                "never stored",
+		")Na.":                                  "not a list",
+		"]NNs.":                                 "not a dict",
+		"}(Nu.":                                 "no value",
+		"NNb.":                                  "not an object",
+		"NNR.":                                  "not a tuple",
+		"NN\x93.":                               "not a string",
+		"Ix\n.":                                 "not a number",
+		"\x97.":                                 "not in the file",
+		"\x8e\xff\xff\xff\xff\xff\xff\xff\xff.": "ends early",
+		"X\xff\xff\xff\x7f.":                    "ends early",
 	} {
 		if _, err := decode(pickle); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.20q: got %v, want an error with %q", pickle, err, cause)
@@ -109,14 +115,57 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestLongStringsArePassedOver(t *testing.T) {
-	data := "B\x00\x00\x10\x00" + strings.Repeat("x", 1<<20) + "K\x07\x86.N."
-	for _, r := range []io.Reader{strings.NewReader(data), bytes.NewBufferString(data)} {
-		d := NewDecoder(r, int64(len(data)))
-		got, err := d.Decode()
-		if err != nil || !reflect.DeepEqual(got, tuple(Opaque{}, int64(7))) || d.Offset() != int64(len(data)-2) {
-			t.Errorf("%T: got %#v, %v at %d", r, got, err, d.Offset())
+func TestLimits(t *testing.T) {
+	repeat := strings.Repeat
+	for _, limit := range []struct {
+		most   int
+		cause  string
+		pickle func(n int) string
+	}{
+		{maxOpcodes, "limit of 10000000 opcodes", func(n int) string { return "N" + repeat("\x98", n-2) + "." }},
+		{maxStack, "limit of 1000000 values", func(n int) string { return repeat("(", n-1) + "N." }},
+		{maxString, "limit of 4096 bytes", func(n int) string { return "c" + repeat(repeat("m", n)+"\n", 2) + "." }},
+		{maxStringBytes, "limit of 128 MiB", func(n int) string {
+			return repeat(text(maxString)+"0", n/maxString) + text(n%maxString) + "."
+		}},
+		{maxSparseMemo, "limit of 2000000 values", func(n int) string {
+			pickle := []byte("N")
+			for i := range uint32(n) {
+				pickle = binary.LittleEndian.AppendUint32(append(pickle, opLongBinPut), i+1)
+			}
+			return string(pickle) + "."
+		}},
+	} {
+		if _, err := decode(limit.pickle(limit.most)); err != nil {
+			t.Errorf("at the %s: %v", limit.cause, err)
 		}
+		if _, err := decode(limit.pickle(limit.most + 1)); err == nil || !strings.Contains(err.Error(), limit.cause) {
+			t.Errorf("past the %s: got %v", limit.cause, err)
+		}
+	}
+}
+
+// text pushes a string of n bytes.
+func text(n int) string {
+	return string(binary.LittleEndian.AppendUint32([]byte{opBinUnicode}, uint32(n))) + strings.Repeat("x", n)
+}
+
+func TestNothingIsBuiltForAPickleThatIsTooLong(t *testing.T) {
+	d := decoderOf("N" + strings.Repeat("\x85", maxOpcodes) + ".")
+	if _, err := d.Decode(); err == nil || d.stack != nil {
+		t.Errorf("got %v, with %d values built", err, len(d.stack))
+	}
+}
+
+func TestLongStringsArePassedOver(t *testing.T) {
+	first := text(maxString) + text(maxString+1) + text(1<<20) + "\x87."
+	d := decoderOf(first + "N.")
+	got, err := d.Decode()
+	if want := tuple(strings.Repeat("x", maxString), Opaque{}, Opaque{}); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %.20v, %v", got, err)
+	}
+	if d.Offset() != int64(len(first)) {
+		t.Errorf("it ends at %d, want %d", d.Offset(), len(first))
 	}
 }
 
@@ -125,7 +174,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(e.pickle))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		d := NewDecoder(bytes.NewReader(data), int64(len(data)))
+		d := decoderOf(string(data))
 		if _, err := d.Decode(); err == nil && data[d.Offset()-1] != opStop {
 			t.Errorf("it ends at %d, which is not after STOP", d.Offset())
 		}

@@ -32,9 +32,6 @@ func (m *memo) put(index uint64, v Value) error {
 	return nil
 }
 
-// maxSparseMemo leaves room for Python 2, which numbers from 1.
-const maxSparseMemo = 2_000_000
-
 func (m *memo) get(index uint64) (Value, error) {
 	if index < uint64(len(m.dense)) {
 		return m.dense[index], nil
@@ -45,8 +42,12 @@ func (m *memo) get(index uint64) (Value, error) {
 	return nil, fmt.Errorf("it refers back to value %d, which was never stored", index)
 }
 
-func (d *Decoder) remember(op byte) error {
-	index, err := d.memoIndex(op)
+func isPut(op byte) bool {
+	return op == opPut || op == opBinPut || op == opLongBinPut || op == opMemoize
+}
+
+func (d *Decoder) remember(in instruction) error {
+	index, err := d.memoIndex(in)
 	if err != nil {
 		return err
 	}
@@ -57,30 +58,24 @@ func (d *Decoder) remember(op byte) error {
 	return d.memo.put(index, v)
 }
 
-func (d *Decoder) recall(op byte) (Value, error) {
-	index, err := d.memoIndex(op)
+func (d *Decoder) recall(in instruction) (Value, error) {
+	index, err := d.memoIndex(in)
 	if err != nil {
 		return nil, err
 	}
 	return d.memo.get(index)
 }
 
-func (d *Decoder) memoIndex(op byte) (uint64, error) {
-	switch op {
+func (d *Decoder) memoIndex(in instruction) (uint64, error) {
+	switch in.op {
 	case opMemoize:
 		return d.memo.len(), nil
-	case opBinPut, opBinGet:
-		return d.in.uint(1)
-	case opLongBinPut, opLongBinGet:
-		return d.in.uint(4)
+	case opPut, opGet:
+		index, err := strconv.ParseUint(string(in.operand), 10, 64)
+		if err != nil {
+			return 0, fmt.Errorf("%.20q is not an index", in.operand)
+		}
+		return index, nil
 	}
-	text, err := d.in.line()
-	if err != nil {
-		return 0, err
-	}
-	index, err := strconv.ParseUint(text, 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf("%.20q is not an index", text)
-	}
-	return index, nil
+	return in.number(), nil
 }

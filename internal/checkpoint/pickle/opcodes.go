@@ -74,3 +74,42 @@ const (
 )
 
 const highestProtocol = 5
+
+// encoding is how the operand that follows an opcode is written.
+type encoding uint8
+
+const (
+	noOpcode encoding = iota
+	fixed             // size bytes
+	counted           // a length of size bytes, then that many
+	lines             // size lines
+)
+
+func operandOf(op byte) (e encoding, size int) {
+	switch op {
+	case opMark, opStop, opPop, opPopMark, opDup, opMemoize, opNone, opNewTrue, opNewFalse,
+		opEmptyTuple, opTuple, opTuple1, opTuple2, opTuple3, opEmptyList, opList, opAppend, opAppends,
+		opEmptyDict, opDict, opSetItem, opSetItems, opEmptySet, opAddItems, opFrozenSet,
+		opStackGlobal, opReduce, opObj, opNewObj, opNewObjEx, opBuild, opBinPersID, opNextBuffer, opReadOnlyBuffer:
+		return fixed, 0
+	case opProto, opBinInt1, opBinGet, opBinPut, opExt1:
+		return fixed, 1
+	case opBinInt2, opExt2:
+		return fixed, 2
+	case opBinInt, opLongBinGet, opLongBinPut, opExt4:
+		return fixed, 4
+	case opBinFloat, opFrame:
+		return fixed, 8
+	case opLong1, opShortBinString, opShortBinBytes, opShortBinUnicode:
+		return counted, 1
+	case opLong4, opBinString, opBinBytes, opBinUnicode:
+		return counted, 4
+	case opBinUnicode8, opBinBytes8, opByteArray8:
+		return counted, 8
+	case opInt, opLong, opFloat, opString, opUnicode, opGet, opPut, opPersID:
+		return lines, 1
+	case opGlobal, opInst:
+		return lines, 2
+	}
+	return noOpcode, 0
+}

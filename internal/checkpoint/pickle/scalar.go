@@ -1,102 +1,44 @@
 package pickle
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 )
 
-func (d *Decoder) scalar(op byte) (Value, error) {
-	switch op {
+func scalar(in instruction) (Value, error) {
+	if in.passedOver {
+		return Opaque{}, nil
+	}
+	switch in.op {
 	case opNone:
 		return nil, nil
 	case opNewTrue, opNewFalse:
-		return op == opNewTrue, nil
+		return in.op == opNewTrue, nil
 	case opBinInt1, opBinInt2:
-		n, err := d.in.uint(operandWidth(op))
-		return int64(n), err
-	case opBinInt:
-		return d.signed(4)
+		return int64(in.number()), nil
+	case opBinInt, opLong1, opLong4:
+		return signed(in.operand), nil
 	case opBinFloat:
-		n, err := d.in.uint(8)
-		return math.Float64frombits(bits.ReverseBytes64(n)), err
+		return math.Float64frombits(binary.BigEndian.Uint64(in.operand)), nil
 	case opExt1, opExt2, opExt4:
-		code, err := d.in.uint(operandWidth(op))
-		return Global{Module: "copyreg", Name: "extension " + strconv.FormatUint(code, 10)}, err
+		return Global{Module: "copyreg", Name: "extension " + strconv.FormatUint(in.number(), 10)}, nil
 	case opInt, opLong, opFloat, opString, opUnicode:
-		text, err := d.keptLine()
-		if err != nil {
-			return nil, err
-		}
-		return parseText(op, text)
+		return parseText(in.op, string(in.operand))
 	}
-	width := operandWidth(op)
-	if width == 0 {
-		return nil, fmt.Errorf("0x%02x is not an opcode", op)
-	}
-	length, err := d.in.uint(width)
-	if err != nil {
-		return nil, err
-	}
-	if op == opLong1 || op == opLong4 {
-		return d.signed(length)
-	}
-	return d.string(length)
-}
-
-// operandWidth returns the bytes in the number or the length that follows an opcode.
-func operandWidth(op byte) int {
-	switch op {
-	case opBinInt1, opExt1, opLong1, opShortBinString, opShortBinBytes, opShortBinUnicode:
-		return 1
-	case opBinInt2, opExt2:
-		return 2
-	case opExt4, opLong4, opBinString, opBinBytes, opBinUnicode:
-		return 4
-	case opBinUnicode8, opBinBytes8, opByteArray8:
-		return 8
-	}
-	return 0
+	return string(in.operand), nil // str, bytes or bytearray
 }
 
 // signed reads a little-endian two's complement integer.
-func (d *Decoder) signed(width uint64) (Value, error) {
-	if width > 8 {
-		return Opaque{}, d.in.skip(width)
+func signed(data []byte) Value {
+	if len(data) > 8 {
+		return Opaque{}
 	}
-	n, err := d.in.uint(int(width))
-	unused := 64 - 8*width
-	return int64(n<<unused) >> unused, err
-}
-
-func (d *Decoder) string(length uint64) (Value, error) {
-	if length > MaxString {
-		return Opaque{}, d.in.skip(length)
-	}
-	data, err := d.in.take(int(length))
-	if err != nil {
-		return nil, err
-	}
-	return string(data), d.keep(len(data))
-}
-
-func (d *Decoder) keptLine() (string, error) {
-	text, err := d.in.line()
-	if err != nil {
-		return "", err
-	}
-	return text, d.keep(len(text))
-}
-
-func (d *Decoder) keep(bytes int) error {
-	d.stringBytes += bytes
-	if d.stringBytes > MaxStringBytes {
-		return fmt.Errorf("its strings take more than the limit of %d MiB", MaxStringBytes>>20)
-	}
-	return nil
+	unused := 64 - 8*len(data)
+	return int64(littleEndian(data)<<unused) >> unused
 }
 
 // parseText reads the text forms of protocol 0. Strings keep their escapes: no tensor is written in

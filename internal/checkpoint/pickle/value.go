@@ -1,15 +1,7 @@
 // Package pickle reads Python pickles, protocols 0 to 5, as inert data. Nothing is imported or
 // called: where Python would call a class or a function, the result is an [Object] that records
-// the call. Time and memory are bounded by the limits below, whatever lengths the input declares.
+// the call. Time and memory are bounded by limits, whatever lengths the input declares.
 package pickle
-
-// Limits on one pickle.
-const (
-	MaxOpcodes     = 10_000_000 // a tensor takes about 30
-	MaxStack       = 1_000_000  // Python appends in batches of 1,000, so only a tuple gets near
-	MaxString      = 4096       // a longer string is passed over and becomes [Opaque]
-	MaxStringBytes = 128 << 20  // of all the strings that are kept
-)
 
 // Value is nil, a bool, an int64, a float64, a string (for str and bytes alike), [Opaque],
 // [Global], *[Sequence], *[Dict], *[Object] or *[Persistent]. Values can be shared and form cycles.
