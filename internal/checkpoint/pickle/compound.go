@@ -104,7 +104,7 @@ func (d *Decoder) build() error {
 	return nil
 }
 
-func global(in instruction) Global {
+func global(in *instruction) Global {
 	module, name, _ := strings.Cut(string(in.operand), "\n")
 	return Global{Module: module, Name: name}
 }
@@ -143,7 +143,7 @@ func (d *Decoder) call(op byte) (Value, error) {
 }
 
 // instance reads an instance of one of Python 2's old-style classes.
-func (d *Decoder) instance(in instruction) (Value, error) {
+func (d *Decoder) instance(in *instruction) (Value, error) {
 	args, err := d.popToMark()
 	if err != nil {
 		return nil, err

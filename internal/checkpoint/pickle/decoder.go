@@ -50,11 +50,11 @@ func (d *Decoder) Decode() (Value, error) {
 // refused at little cost. It returns how many values go into the memo.
 func (d *Decoder) measure() (remembered int, err error) {
 	var opcodes, stringBytes int
-	err = d.each(func(in instruction) error {
+	err = d.each(func(in *instruction) error {
 		opcodes++
 		if isPut(in.op) {
 			remembered++
-		} else if encoding, _ := operandOf(in.op); encoding != fixed {
+		} else if len(in.operand) > 0 && !hasFixedOperand(in.op) {
 			stringBytes += len(in.operand)
 		}
 		switch {
@@ -69,10 +69,11 @@ func (d *Decoder) measure() (remembered int, err error) {
 }
 
 // each passes use the instructions of one pickle, STOP included.
-func (d *Decoder) each(use func(instruction) error) error {
+func (d *Decoder) each(use func(*instruction) error) error {
+	in := new(instruction)
 	for {
 		start := d.position
-		in, err := d.next()
+		err := d.scan(in)
 		if err == nil {
 			err = use(in)
 		}
@@ -85,7 +86,7 @@ func (d *Decoder) each(use func(instruction) error) error {
 	}
 }
 
-func (d *Decoder) step(in instruction) error {
+func (d *Decoder) step(in *instruction) error {
 	if len(d.stack)+len(d.marks) > maxStack {
 		return fmt.Errorf("its stack grows past the limit of %d values", maxStack)
 	}
@@ -124,7 +125,7 @@ func (d *Decoder) step(in instruction) error {
 }
 
 // produce runs an opcode that leaves a value on the stack, and returns that value.
-func (d *Decoder) produce(in instruction) (Value, error) {
+func (d *Decoder) produce(in *instruction) (Value, error) {
 	switch in.op {
 	case opDup:
 		return d.top()

@@ -46,7 +46,7 @@ func isPut(op byte) bool {
 	return op == opPut || op == opBinPut || op == opLongBinPut || op == opMemoize
 }
 
-func (d *Decoder) remember(in instruction) error {
+func (d *Decoder) remember(in *instruction) error {
 	index, err := d.memoIndex(in)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (d *Decoder) remember(in instruction) error {
 	return d.memo.put(index, v)
 }
 
-func (d *Decoder) recall(in instruction) (Value, error) {
+func (d *Decoder) recall(in *instruction) (Value, error) {
 	index, err := d.memoIndex(in)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (d *Decoder) recall(in instruction) (Value, error) {
 	return d.memo.get(index)
 }
 
-func (d *Decoder) memoIndex(in instruction) (uint64, error) {
+func (d *Decoder) memoIndex(in *instruction) (uint64, error) {
 	switch in.op {
 	case opMemoize:
 		return d.memo.len(), nil

@@ -80,6 +80,7 @@ type encoding uint8
 
 const (
 	noOpcode encoding = iota
+	bare              // there is none
 	fixed             // size bytes
 	counted           // a length of size bytes, then that many
 	lines             // size lines
@@ -91,7 +92,7 @@ func operandOf(op byte) (e encoding, size int) {
 		opEmptyTuple, opTuple, opTuple1, opTuple2, opTuple3, opEmptyList, opList, opAppend, opAppends,
 		opEmptyDict, opDict, opSetItem, opSetItems, opEmptySet, opAddItems, opFrozenSet,
 		opStackGlobal, opReduce, opObj, opNewObj, opNewObjEx, opBuild, opBinPersID, opNextBuffer, opReadOnlyBuffer:
-		return fixed, 0
+		return bare, 0
 	case opProto, opBinInt1, opBinGet, opBinPut, opExt1:
 		return fixed, 1
 	case opBinInt2, opExt2:
@@ -112,4 +113,9 @@ func operandOf(op byte) (e encoding, size int) {
 		return lines, 2
 	}
 	return noOpcode, 0
+}
+
+func hasFixedOperand(op byte) bool {
+	encoding, _ := operandOf(op)
+	return encoding == fixed
 }

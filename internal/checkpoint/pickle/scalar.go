@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-func scalar(in instruction) (Value, error) {
+func scalar(in *instruction) (Value, error) {
 	if in.passedOver {
 		return Opaque{}, nil
 	}

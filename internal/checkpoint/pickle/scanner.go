@@ -24,7 +24,7 @@ type instruction struct {
 }
 
 // number reads an operand of up to eight bytes as unsigned and little-endian.
-func (in instruction) number() uint64 { return littleEndian(in.operand) }
+func (in *instruction) number() uint64 { return littleEndian(in.operand) }
 
 func littleEndian(data []byte) (n uint64) {
 	for i, b := range data {
@@ -39,40 +39,47 @@ type scanner struct {
 	position int64
 	buffer   []byte
 	buffered int64 // where in the source the buffer starts
+	refillAt int64 // from where on the buffer may not hold a whole instruction
 }
 
-func (s *scanner) next() (instruction, error) {
-	window, err := s.window()
-	if err != nil {
-		return instruction{}, err
+// scan reads the next instruction into in.
+func (s *scanner) scan(in *instruction) (err error) {
+	if s.position < s.buffered || s.position >= s.refillAt {
+		if err := s.fill(); err != nil {
+			return err
+		}
 	}
-	if err := s.advance(1); err != nil {
-		return instruction{}, err
-	}
-	in, rest := instruction{op: window[0]}, window[1:]
+	window := s.buffer[s.position-s.buffered:]
+	s.position++
+	in.op, in.operand, in.passedOver = window[0], nil, false
 	switch encoding, size := operandOf(in.op); encoding {
+	case bare:
 	case fixed:
-		in.operand, err = s.take(rest, size)
+		in.operand, err = s.take(window[1:], size)
 	case counted:
-		in.operand, in.passedOver, err = s.counted(rest, size)
+		in.operand, in.passedOver, err = s.counted(window[1:], size)
 	case lines:
-		in.operand, err = s.lines(rest, size)
+		in.operand, err = s.lines(window[1:], size)
 	default:
 		err = fmt.Errorf("0x%02x is not an opcode", in.op)
 	}
-	return in, err
+	return err
 }
 
-// window returns the bytes from the position on: enough for any instruction, or else all that are left.
-func (s *scanner) window() ([]byte, error) {
-	wanted := min(s.position+int64(longestInstruction), s.source.Size())
-	if s.position < s.buffered || wanted > s.buffered+int64(len(s.buffer)) {
-		s.buffer, s.buffered = s.buffer[:min(int64(cap(s.buffer)), s.left())], s.position
-		if n, err := s.source.ReadAt(s.buffer, s.position); n < len(s.buffer) {
-			return nil, err
-		}
+// fill reads the buffer anew from the position on, where there must be at least an opcode.
+func (s *scanner) fill() error {
+	if err := s.need(1); err != nil {
+		return err
 	}
-	return s.buffer[s.position-s.buffered:], nil
+	s.buffer = s.buffer[:min(int64(cap(s.buffer)), s.left())]
+	s.buffered, s.refillAt = s.position, s.position+int64(len(s.buffer))
+	if s.refillAt < s.source.Size() {
+		s.refillAt -= int64(longestInstruction)
+	}
+	if n, err := s.source.ReadAt(s.buffer, s.position); n < len(s.buffer) {
+		return err
+	}
+	return nil
 }
 
 func (s *scanner) left() int64 { return s.source.Size() - s.position }
