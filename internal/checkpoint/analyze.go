@@ -42,9 +42,9 @@ type Report struct {
 	counter byteCounter
 }
 
-// Analyze reports on the tensors whose names selects accepts; on all, if it is nil.
+// analyze reports on the tensors whose names selects accepts; on all, if it is nil.
 // Findings come largest first.
-func Analyze(file *File, selects func(name string) bool) *Report {
+func analyze(file *File, selects func(name string) bool) *Report {
 	r := &Report{File: file, selects: selects}
 	users := make([][]*Tensor, len(file.Storages))
 	for i := range file.Tensors {

@@ -33,7 +33,7 @@ func oneStorage(bytes int64, tensors ...Tensor) *File {
 }
 
 func TestFindingsComeLargestFirst(t *testing.T) {
-	wantFindings(t, Analyze(readFixture(t, "views.pt"), nil),
+	wantFindings(t, analyze(readFixture(t, "views.pt"), nil),
 		"wasted-storage 3968 [fc.bias]",
 		"safetensors 664 [fc.weight conv.weight permuted every_other mask windows q k]",
 		"safetensors 264 [embed.weight head.weight q k early late]",
@@ -55,12 +55,12 @@ func TestFindingsComeLargestFirst(t *testing.T) {
 
 func TestCleanFilesHaveNoFindings(t *testing.T) {
 	for _, name := range []string{"clean.pt", "dtypes.safetensors", "big_endian_v2.npy", "objects.npy"} {
-		wantFindings(t, Analyze(readFixture(t, name), nil))
+		wantFindings(t, analyze(readFixture(t, name), nil))
 	}
 }
 
 func TestBytesThatAnUnselectedTensorReadsAreNotWaste(t *testing.T) {
-	r := Analyze(readFixture(t, "views.pt"), func(name string) bool { return name == "flat.a" })
+	r := analyze(readFixture(t, "views.pt"), func(name string) bool { return name == "flat.a" })
 	wantFindings(t, r, "shared-storage 96 [flat.a flat.b]")
 	if len(r.Selected) != 1 || r.StoredBytes != 96 || r.WastedBytes != 0 {
 		t.Errorf("%d tensors, %d bytes stored, %d wasted", len(r.Selected), r.StoredBytes, r.WastedBytes)
@@ -72,7 +72,7 @@ func TestOffsetsPastInt32(t *testing.T) {
 	vector := func(offset, size int64) Tensor {
 		return Tensor{Offset: offset, Shape: []int64{size}, Strides: []int64{1}}
 	}
-	wantFindings(t, Analyze(oneStorage(limit+1, vector(0, limit), vector(limit, 1)), nil),
+	wantFindings(t, analyze(oneStorage(limit+1, vector(0, limit), vector(limit, 1)), nil),
 		"shared-storage 2147483649 [a b]", "past-int32 1 [b]")
 }
 
@@ -81,13 +81,13 @@ func TestAStorageThatNothingRefersToIsWaste(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantFindings(t, Analyze(file, nil), "wasted-storage 16 []")
+	wantFindings(t, analyze(file, nil), "wasted-storage 16 []")
 }
 
 func TestWasteIsALowerBoundPastTheBudget(t *testing.T) {
 	const n = 10 * maxRuns
 	every := func(step int64) Tensor { return Tensor{Shape: []int64{n / step}, Strides: []int64{step}} }
-	r := Analyze(oneStorage(n, every(2), every(5)), nil)
+	r := analyze(oneStorage(n, every(2), every(5)), nil)
 	if truth := int64(n * 4 / 10); !r.WasteAtLeast || r.WastedBytes <= 0 || r.WastedBytes > truth {
 		t.Errorf("%d bytes wasted (at least: %t); the truth is %d", r.WastedBytes, r.WasteAtLeast, truth)
 	}
@@ -131,7 +131,7 @@ func BenchmarkTensors(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				Analyze(file, nil)
+				analyze(file, nil)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/tensor")
 		})

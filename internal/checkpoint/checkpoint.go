@@ -5,8 +5,6 @@ package checkpoint
 import (
 	"errors"
 	"fmt"
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/layout"
@@ -18,8 +16,11 @@ const (
 	maxNesting     = 1000
 	maxAliases     = 100_000     // tensors listed again because their container is referred to again
 	maxNameBytes   = 128 << 20   // all tensors' names together
-	maxHeaderBytes = 100_000_000 // a JSON header, an index, or all the headers that a zip inflates to
+	maxHeaderBytes = 100_000_000 // a JSON header, an index, a zip's directory, a compressed pickle, or an npz's headers
+	maxIndexLead   = 1 << 20     // the part of an index that is searched for its weight map
 	maxNPYHeader   = 1 << 20
+	maxNPYNesting  = 64
+	maxRuns        = 1 << 20 // of bytes, listed one by one where no formula counts them
 )
 
 // Format is the way a file is encoded.
@@ -92,13 +93,17 @@ func (f *File) addStorage(bytes int64) int {
 // add lists a tensor, once it is known to lie within its storage.
 func (f *File) add(t Tensor) error {
 	if len(f.Tensors) >= maxTensors {
-		return fmt.Errorf("it holds more than the limit of %d tensors", maxTensors)
+		return tooManyTensors()
 	}
 	if err := f.validate(&t); err != nil {
 		return tensorError(t.Name, err)
 	}
 	f.Tensors = append(f.Tensors, t)
 	return nil
+}
+
+func tooManyTensors() error {
+	return fmt.Errorf("it holds more than the limit of %d tensors", maxTensors)
 }
 
 func tensorError(name string, err error) error {
@@ -182,26 +187,4 @@ func packedStrides(shape []int64, columnMajor bool) []int64 {
 		stride = product(stride, max(shape[i], 1))
 	}
 	return strides
-}
-
-// tooLarge is where sum and product, which take no negative numbers, stop instead of overflowing.
-const tooLarge = math.MaxInt64
-
-func sum(a, b int64) int64 {
-	if a > tooLarge-b {
-		return tooLarge
-	}
-	return a + b
-}
-
-func product(factors ...int64) int64 {
-	result := uint64(1)
-	for _, factor := range factors {
-		high, low := bits.Mul64(result, uint64(factor))
-		result = min(low, tooLarge)
-		if high != 0 {
-			result = tooLarge
-		}
-	}
-	return int64(result)
 }

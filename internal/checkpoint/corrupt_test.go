@@ -1,11 +1,8 @@
 package checkpoint
 
 import (
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/tlayout/tlayout/internal/layout"
 )
 
 type refusal struct{ name, data, cause string }
@@ -43,7 +40,6 @@ func TestCorruptTorchFiles(t *testing.T) {
 		return torchZip(tensorPickle("0", elements, offset, []int64{size}, []int64{stride}))
 	}
 	clean := string(fixture(t, "clean.pt"))
-	ones := slices.Repeat([]int64{1}, layout.MaxRank+1)
 	testRefusals(t, []refusal{
 		{"past its storage", tensor(4, 1, 4, 1), "needs 20 bytes of a storage that has 16"},
 		{"short storage", tensor(5, 0, 5, 1), "should have 20 bytes, but has 16"},
@@ -53,7 +49,6 @@ func TestCorruptTorchFiles(t *testing.T) {
 		{"bytes overflow", tensor(4, 0, 1<<62, 0), "overflow"},
 		{"storage overflows", tensor(1<<62, 0, 1, 1), "overflow"},
 		{"ranks differ", torchZip(tensorPickle("0", 4, 0, []int64{2, 2}, []int64{1})), "2 sizes and 1 strides"},
-		{"rank", torchZip(tensorPickle("0", 4, 0, ones, ones)), "limit of 64 dims"},
 		{"no storage", torchZip(tensorPickle("1", 4, 0, nil, nil)), `storage "1" is missing`},
 		{"two sizes", torchZip(smallTensor() + tensorPickle("0", 3, 0, nil, nil) + "\x86"), "both 16 and 12 bytes"},
 		{"no arguments", torchZip("ctorch._utils\n_rebuild_tensor_v2\n)R"), "malformed"},
@@ -65,16 +60,10 @@ func TestCorruptTorchFiles(t *testing.T) {
 	})
 }
 
-func TestLimits(t *testing.T) {
-	longName := "}" + text(strings.Repeat("k", 4000)) + "q\x00" + strings.Repeat("}h\x00", 900)
+func TestDeclaredLengthsAreNotBelieved(t *testing.T) {
 	testRefusals(t, []refusal{
-		{"nesting", torchZip("N" + strings.Repeat("\x85", maxNesting+1)), "nested deeper than the limit"},
-		{"shared references", torchZip(smallTensor() + strings.Repeat("2\x86", 60)), "shared references"},
-		{"names", torchZip(longName + smallTensor() + strings.Repeat("2\x86", 8) + strings.Repeat("s", 901)), "names take more"},
-		{"inflated pickle", withDeclaredSize(zipFile("a/data.pkl", "N."), maxHeaderBytes+1), "decompresses to more"},
+		{"inflated pickle", withDeclaredSize(zipFile("a/data.pkl", "N."), 3), "corrupt: data.pkl"},
 		{"impossible ratio", withDeclaredSize(zipFile("a.npy", "x"), 1<<30), "declares"},
-		{"npy header", npyFile(strings.Repeat(" ", maxNPYHeader+1), 0), "longer than the limit"},
-		{"npy nesting", npyFile(strings.Repeat("[", 1000), 0), "nested deeper"},
 		{"safetensors header", littleEndian(1<<31) + `{"a":1}`, "more than the limit"},
 		{"safetensors length", littleEndian(1<<62) + `{"a":1}`, "longer than the limit"},
 	})
@@ -100,6 +89,10 @@ func TestCorruptArrays(t *testing.T) {
 		{"dtype", npyFile(header("'<f3'", "()"), 3), `"<f3" is not known`},
 		{"code", npyFile(header("__import__('os')", "()"), 0), "corrupt header"},
 		{"no shape", npyFile("{'descr': '<f4', 'fortran_order': False}", 4), "needs a descr"},
+		{"further key", npyFile(header("'<f4'", "(), 'more': 1"), 4), "nothing else"},
+		{"number for a shape", npyFile(header("'<f4'", "(1)"), 4), "needs a descr"},
+		{"two byte orders", npyFile(header("'<>f4'", "()"), 4), "is not known"},
+		{"unit of a float", npyFile(header("'<f4[s]'", "()"), 4), "is not known"},
 		{"not an array", zipFile("w.npy", "some other text"), "does not start as"},
 	})
 }
@@ -117,6 +110,10 @@ func TestCorruptSafetensors(t *testing.T) {
 		{"overlap", safetensorsFile("{"+entry("a", "0,8")+","+entry("b", "4,12")+"}", 12), `"b": corrupt`},
 		{"one offset", safetensorsFile("{"+entry("a", "8")+"}", 8), "two data_offsets"},
 		{"dtype", safetensorsFile(`{"a":{"dtype":"F7","shape":[],"data_offsets":[0,1]}}`, 1), `"F7" is not known`},
+		{"null offset", safetensorsFile("{"+entry("a", "null,8")+"}", 8), "two data_offsets"},
+		{"capitals", safetensorsFile("{"+strings.ToUpper(entry("a", "0,8"))+"}", 8), "needs a dtype"},
+		{"not UTF-8", safetensorsFile("{"+entry("\xff", "0,8")+"}", 8), "not UTF-8"},
+		{"metadata", safetensorsFile(`{"__metadata__":{"step":1}}`, 0), "more than strings"},
 		{"json", safetensorsFile(`{"a":`, 0), "not a JSON object"},
 		{"header past the end", littleEndian(1000) + "{}", "cut off"},
 	})

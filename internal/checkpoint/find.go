@@ -105,8 +105,8 @@ func identity(path string) string {
 
 // ignorable reports whether err, from reading c, only means that a folder holds other files too.
 func (c Candidate) ignorable(err error) bool {
-	foreign, ok := errors.AsType[*ForeignError](err)
-	return ok && c.InFolder && !foreign.HasWeights && !namedLikeCheckpoint(c.Path)
+	foreign, ok := errors.AsType[*foreignError](err)
+	return ok && c.InFolder && !foreign.hasWeights && !namedLikeCheckpoint(c.Path)
 }
 
 // Is reports whether a file is a checkpoint, by its name or else by its content.

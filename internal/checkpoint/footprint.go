@@ -68,9 +68,6 @@ func compareFootprints(a, b footprint) int {
 		}))
 }
 
-// maxRuns is how many runs of bytes are listed one by one for a file, where no formula counts them.
-const maxRuns = 1 << 20
-
 // byteCounter counts the bytes in unions of footprints, within a budget of runs.
 type byteCounter struct{ spent int64 }
 

@@ -11,7 +11,7 @@ import (
 
 // checkAccepted analyzes a file that was read, and holds the result to what must be so of any file.
 func checkAccepted(t *testing.T, file *File) {
-	r := Analyze(file, nil)
+	r := analyze(file, nil)
 	if r.WastedBytes < 0 || r.WastedBytes > r.StoredBytes {
 		t.Errorf("%d bytes of %d are wasted", r.WastedBytes, r.StoredBytes)
 	}

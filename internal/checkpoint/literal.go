@@ -10,8 +10,6 @@ import (
 // tuple is a Python tuple; a list is []any.
 type tuple []any
 
-const maxLiteralNesting = 64
-
 // literalParser reads the Python literals that a .npy header is made of: dicts, lists, tuples,
 // strings, integers and booleans, as Python 2 or 3 prints them.
 type literalParser struct {
@@ -52,7 +50,12 @@ func (p *literalParser) value() (any, error) {
 	case p.accept("["):
 		return p.items("]")
 	case p.accept("("):
+		inside := p.rest
 		items, err := p.items(")")
+		inside = strings.TrimSuffix(inside[:len(inside)-len(p.rest)], ")")
+		if len(items) == 1 && !strings.HasSuffix(strings.TrimSpace(inside), ",") {
+			return items[0], err // without a comma, parentheses make no tuple
+		}
 		return tuple(items), err
 	case p.accept("True"):
 		return true, nil
@@ -68,8 +71,8 @@ func (p *literalParser) value() (any, error) {
 }
 
 func (p *literalParser) separated(closer string, item func() error) error {
-	if p.depth++; p.depth > maxLiteralNesting {
-		return fmt.Errorf("it is nested deeper than the limit of %d", maxLiteralNesting)
+	if p.depth++; p.depth > maxNPYNesting {
+		return fmt.Errorf("it is nested deeper than the limit of %d", maxNPYNesting)
 	}
 	for !p.accept(closer) {
 		if err := item(); err != nil {

@@ -140,14 +140,19 @@ func parseNPYHeader(text string) (Tensor, error) {
 	fields, _ := value.(map[string]any)
 	fortran, orderOK := fields["fortran_order"].(bool)
 	shape, shapeOK := literalShape(fields["shape"])
-	if !orderOK || !shapeOK || fields["descr"] == nil {
-		return Tensor{}, errors.New("corrupt header: it needs a descr, a fortran_order and a shape")
+	if !orderOK || !shapeOK || fields["descr"] == nil || len(fields) != 3 {
+		return Tensor{}, errors.New("corrupt header: it needs a descr, a fortran_order and a shape, and nothing else")
 	}
 	if err := validateShape(shape); err != nil {
 		return Tensor{}, err
 	}
 	element, err := parseDescr(fields["descr"])
-	return element.array(shape, fortran), err
+	t := element.array(shape, fortran)
+	// NumPy allocates a vector, whose stride is 0 if it is empty, and only another shape gives it new strides.
+	if len(shape) == 1 && shape[0] == 0 {
+		t.Strides[0] = 0
+	}
+	return t, err
 }
 
 func literalShape(v any) ([]int64, bool) {

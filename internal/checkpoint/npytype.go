@@ -92,31 +92,34 @@ func sizedName(family string, size int64) string {
 // parseTypeString reads a byte order, a letter and a size, such as "<f4" or ">M8[ns]".
 func parseTypeString(text string) (npyType, error) {
 	const pointerBytes, codePointBytes = 8, 4
-	code := strings.TrimLeft(text, "<>|=")
-	if strings.HasPrefix(code, "O") {
+	code, bigEndian := text, strings.HasPrefix(text, ">")
+	if strings.IndexAny(text, "<>|=") == 0 {
+		code = text[1:]
+	}
+	if code == "O" || code == "O4" || code == "O8" {
 		return npyType{name: "object", size: pointerBytes, objects: true}, nil
 	}
-	unknown := func() (npyType, error) { return npyType{}, fmt.Errorf("its dtype %.40q is not known", text) }
+	unknown := func() error { return fmt.Errorf("its dtype %.40q is not known", text) }
 	if code == "" {
-		return unknown()
+		return npyType{}, unknown()
 	}
+	letter := code[0]
 	digits, unit, hasUnit := strings.Cut(code[1:], "[")
 	count, err := strconv.ParseUint(digits, 10, 40)
-	family, sizes := npyFamily(code[0])
-	if err != nil || family == "" || sizes != nil && !slices.Contains(sizes, count) {
-		return unknown()
+	family, sizes := npyFamily(letter)
+	isTime := letter == 'm' || letter == 'M'
+	if err != nil || family == "" || sizes != nil && !slices.Contains(sizes, count) || hasUnit && !isTime {
+		return npyType{}, unknown()
 	}
-	e := npyType{name: family, size: int64(count), bigEndian: text[0] == '>'}
-	switch code[0] {
-	case 'b':
-	case 'm', 'M':
-		if hasUnit {
-			e.name += "[" + unit
-		}
-	case 'U':
+	// Single bytes have no order, whatever the text says.
+	e := npyType{name: family, size: int64(count), bigEndian: bigEndian && (letter == 'U' || sizes != nil && count > 1)}
+	if letter == 'U' {
 		e.size *= codePointBytes
-		fallthrough
-	default:
+	}
+	switch {
+	case hasUnit:
+		e.name += "[" + unit
+	case letter != 'b' && !isTime:
 		e.name = sizedName(family, e.size)
 	}
 	return e, nil

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,33 +11,44 @@ import (
 
 // numpyObject lists an array that is pickled, data and all, inside a PyTorch checkpoint.
 func (w *walker) numpyObject(function string, o *pickle.Object) error {
-	switch state := pickle.Items(o.State); {
+	switch state, args := pickle.Items(o.State), o.Args.Items; {
 	case (function == "_reconstruct" || function == "_mareconstruct") && len(state) >= 5:
 		// The state is (version, shape, dtype, is Fortran, data).
-		if err := w.pickledArray(state[2], integers(state[1]), state[3] == true, nil); err != nil {
+		t, err := w.pickledArray(state[2], integers(state[1]), state[3] == true)
+		if err != nil {
+			return err
+		}
+		t.BigEndian = false // loading this form swaps the bytes
+		if err := w.addOwningData(t); err != nil {
 			return err
 		}
 		return w.visit(state[4])
-	case function == "_frombuffer" && len(o.Args.Items) >= 4:
+	case function == "_frombuffer" && len(args) >= 4:
 		// Protocol 5 has (data, dtype, shape, order), and a permutation if the order is K.
-		args := o.Args.Items
-		return w.pickledArray(args[1], integers(args[2]), args[3] == "F", integers(pickle.At(args, 4)))
+		t, err := w.pickledArray(args[1], integers(args[2]), args[3] == "F")
+		if err != nil {
+			return err
+		}
+		if axes := integers(pickle.At(args, 4)); axes != nil && !t.permute(axes) {
+			return w.malformed()
+		}
+		return w.addOwningData(t)
 	}
 	return w.record(o)
 }
 
-func (w *walker) pickledArray(dtype pickle.Value, shape []int64, fortran bool, axes []int64) error {
+func (w *walker) pickledArray(dtype pickle.Value, shape []int64, fortran bool) (Tensor, error) {
 	element, err := pickledDType(dtype)
-	if err == nil {
-		err = validateShape(shape)
+	if err := cmp.Or(err, validateShape(shape)); err != nil {
+		return Tensor{}, tensorError(w.name(), err)
 	}
-	if err != nil {
-		return tensorError(w.name(), err)
+	if shape == nil {
+		return Tensor{}, w.malformed()
 	}
-	t := element.array(shape, fortran)
-	if shape == nil || axes != nil && !t.permute(axes) {
-		return w.malformed()
-	}
+	return element.array(shape, fortran), nil
+}
+
+func (w *walker) addOwningData(t Tensor) error {
 	t.Storage = w.file.addStorage(t.Bytes())
 	return w.add(t)
 }
@@ -64,17 +76,22 @@ func pickledDType(v pickle.Value) (npyType, error) {
 		return npyType{}, errBadDescr
 	}
 	state := pickle.Items(dtype.State)
+	const objectsFlag = 1
+	flags, _ := pickle.At(state, 7).(int64)
+	hasObjects := flags&objectsFlag != 0
 	switch code := pickle.At(dtype.Args.Items, 0).(type) {
 	case string:
 		order, _ := pickle.At(state, 1).(string)
 		element, err := parseTypeString(order + code + timeUnit(pickle.At(state, 8)))
-		const holdsObjects = 1
-		flags, _ := pickle.At(state, 7).(int64)
-		element.objects = element.objects || flags&holdsObjects != 0
+		element.objects = element.objects || hasObjects
 		return element, err
-	case pickle.Global: // a type from another library, such as bfloat16
+	case pickle.Global: // a record, or a type from another library, such as bfloat16
 		size, _ := pickle.At(state, 5).(int64)
-		return npyType{name: code.Name, size: max(size, 0)}, nil
+		element := npyType{name: code.Name, size: max(size, 0), objects: hasObjects}
+		if code.Name == "record" {
+			element.name = sizedName(code.Name, element.size)
+		}
+		return element, nil
 	}
 	return npyType{name: "object", objects: true}, nil // strings of any length, which .npy also stores as objects
 }

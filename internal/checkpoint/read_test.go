@@ -71,7 +71,7 @@ func TestTensorsMatchTheRealLoaders(t *testing.T) {
 			if len(file.Tensors) != len(want.Tensors) {
 				t.Fatalf("%d tensors, want %d: %+v", len(file.Tensors), len(want.Tensors), file.Tensors)
 			}
-			if got := Analyze(file, nil).WastedBytes; got != want.WastedBytes {
+			if got := analyze(file, nil).WastedBytes; got != want.WastedBytes {
 				t.Errorf("%d bytes wasted, want %d", got, want.WastedBytes)
 			}
 			for i, w := range want.Tensors {
@@ -161,6 +161,46 @@ func TestPython2OrderedDictKeepsItsKeys(t *testing.T) {
 	file, err := decodeBytes([]byte(legacyFile(pairs, "0") + smallStorage()))
 	if err != nil || len(file.Tensors) != 1 || file.Tensors[0].Name != "w" {
 		t.Errorf("got %+v, %v", file, err)
+	}
+}
+
+func TestArraysAreListedAsNumPyLoadsThem(t *testing.T) {
+	array := func(descr, shape string) string {
+		return npyFile("{'descr': '"+descr+"', 'fortran_order': False, 'shape': "+shape+"}", 8)
+	}
+	pickledType := "cnumpy\ndtype\n" + text("i2") + "\x85RK\x03" + text(">") + "\x86b"
+	for _, c := range []struct{ name, data, want string }{
+		{"an empty vector", array("<f4", "(0,)"), "[0] [0] false"},
+		{"bytes have no order", array(">u1", "(2,)"), "[2] [1] false"},
+		{"nor have their strings", array(">S2", "(2,)"), "[2] [1] false"},
+		{"characters have one", array(">U1", "(2,)"), "[2] [1] true"},
+		{"the later member counts", zipFile("a.npy", array("<f4", "(1,)"), "a.npy", array("<f4", "(2,)")), "[2] [1] false"},
+		{"a state is swapped", torchZip("cnumpy\n_reconstruct\n)R(K\x01K\x02\x85" + pickledType + "\x89Ntb"), "[2] [1] false"},
+		{"a buffer is not", torchZip("cnumpy\n_frombuffer\n(N" + pickledType + "K\x02\x85" + text("C") + "tR"), "[2] [1] true"},
+	} {
+		file, err := decodeBytes([]byte(c.data))
+		if err != nil || len(file.Tensors) != 1 {
+			t.Fatalf("%s: got %+v, %v", c.name, file, err)
+		}
+		if a := file.Tensors[0]; fmt.Sprint(a.Shape, a.Strides, a.BigEndian) != c.want {
+			t.Errorf("%s: got %+v, want %s", c.name, a, c.want)
+		}
+	}
+}
+
+func TestATensorIsAPartOnlyWhereItIsOne(t *testing.T) {
+	nested := func(values string) string { return "ctorch._utils\n_rebuild_nested_tensor\n" + values + "\x85R" }
+	first, again := smallTensor()+"q\x00", "h\x00"
+	for _, pair := range []string{first + nested(again), nested(first) + again} {
+		file, err := decodeBytes([]byte(torchZip(pair + "\x86")))
+		if err != nil || len(file.Tensors) != 3 {
+			t.Fatalf("got %+v, %v", file, err)
+		}
+		for _, tensor := range file.Tensors {
+			if tensor.Part != strings.HasSuffix(tensor.Name, ".values") {
+				t.Errorf("%s is a part: %t", tensor.Name, tensor.Part)
+			}
+		}
 	}
 }
 

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -21,11 +21,13 @@ func isSafetensors(head []byte) bool {
 		bytes.HasPrefix(bytes.TrimSpace(head[safetensorsPrefix:]), []byte("{"))
 }
 
+// safetensorsMetadata is the one key of a header that names no tensor.
+const safetensorsMetadata = "__metadata__"
+
 type safetensorsEntry struct {
-	name    string
-	DType   string  `json:"dtype"`
-	Shape   []int64 `json:"shape"`
-	Offsets []int64 `json:"data_offsets"`
+	name, dtype string
+	shape       []int64
+	data        interval // from the end of the header
 }
 
 func readSafetensors(file *File, r *io.SectionReader) error {
@@ -46,12 +48,13 @@ func readSafetensors(file *File, r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
+	file.Tensors = make([]Tensor, 0, len(entries))
 	for _, entry := range entries {
 		t, err := entry.tensor()
 		if err != nil {
 			return tensorError(entry.name, err)
 		}
-		t.Storage = file.addStorage(entry.Offsets[1] - entry.Offsets[0])
+		t.Storage = file.addStorage(entry.data.end - entry.data.start)
 		if err := file.add(t); err != nil {
 			return err
 		}
@@ -59,42 +62,80 @@ func readSafetensors(file *File, r *io.SectionReader) error {
 	return verifyCoverage(entries, safetensorsPrefix+int64(length), r.Size())
 }
 
-// parseSafetensorsHeader returns the entries by name.
-func parseSafetensorsHeader(header []byte) ([]safetensorsEntry, error) {
-	var raw map[string]json.RawMessage
-	if err := json.Unmarshal(header, &raw); err != nil {
+// parseSafetensorsHeader returns the entries by name. Of two with one name, the later counts.
+func parseSafetensorsHeader(text []byte) ([]safetensorsEntry, error) {
+	header, err := parseJSON(text)
+	if err != nil {
 		return nil, fmt.Errorf("corrupt: its header is not a JSON object: %w", err)
 	}
-	delete(raw, "__metadata__")
-	entries := make([]safetensorsEntry, 0, len(raw))
-	for name := range raw {
-		entries = append(entries, safetensorsEntry{name: name})
-	}
-	slices.SortFunc(entries, func(a, b safetensorsEntry) int { return strings.Compare(a.name, b.name) })
-	for i := range entries {
-		entry := &entries[i]
-		if err := json.Unmarshal(raw[entry.name], entry); err != nil || entry.Shape == nil || len(entry.Offsets) != 2 {
-			return nil, tensorError(entry.name, errors.New("corrupt: it needs a dtype, a shape and two data_offsets"))
+	count := 0
+	for name, value := range header.members() {
+		if name != safetensorsMetadata {
+			count++
+		} else if !isSafetensorsMetadata(value) {
+			return nil, fmt.Errorf("corrupt: its %s holds more than strings, which safetensors does not allow", name)
 		}
+		if count > maxTensors {
+			return nil, tooManyTensors()
+		}
+	}
+	byName := make(map[string]jsonValue, count)
+	maps.Insert(byName, header.members())
+	delete(byName, safetensorsMetadata)
+	entries := make([]safetensorsEntry, 0, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		entry, ok := parseSafetensorsEntry(name, byName[name])
+		if !ok {
+			return nil, tensorError(name, errors.New("corrupt: it needs a dtype, a shape and two data_offsets"))
+		}
+		entries = append(entries, entry)
 	}
 	return entries, nil
 }
 
-func (e *safetensorsEntry) tensor() (Tensor, error) {
-	dtype, bits := safetensorsDType(e.DType)
-	if dtype == "" {
-		return Tensor{}, fmt.Errorf("its dtype %.40q is not known", e.DType)
+func isSafetensorsMetadata(metadata jsonValue) bool {
+	for _, value := range metadata.members() {
+		if !value.isString() {
+			return false
+		}
 	}
-	if err := validateShape(e.Shape); err != nil {
+	return metadata.isObject() || string(metadata) == "null"
+}
+
+func parseSafetensorsEntry(name string, fields jsonValue) (entry safetensorsEntry, ok bool) {
+	var offsets []int64
+	for key, value := range fields.members() {
+		switch key {
+		case "dtype":
+			entry.dtype = value.text()
+		case "shape":
+			entry.shape = value.integers()
+		case "data_offsets":
+			offsets = value.integers()
+		}
+	}
+	if entry.dtype == "" || entry.shape == nil || len(offsets) != 2 {
+		return entry, false
+	}
+	entry.name, entry.data = name, interval{offsets[0], offsets[1]}
+	return entry, true
+}
+
+func (e *safetensorsEntry) tensor() (Tensor, error) {
+	dtype, bits := safetensorsDType(e.dtype)
+	if dtype == "" {
+		return Tensor{}, fmt.Errorf("its dtype %.40q is not known", e.dtype)
+	}
+	if err := validateShape(e.shape); err != nil {
 		return Tensor{}, err
 	}
-	begin, end := e.Offsets[0], e.Offsets[1]
-	if need := product(product(e.Shape...), bits); begin < 0 || end < begin || need == tooLarge || need != product(end-begin, 8) {
-		return Tensor{}, fmt.Errorf("corrupt: data_offsets [%d, %d] do not fit %s elements in shape %v", begin, end, e.DType, e.Shape)
+	begin, end := e.data.start, e.data.end
+	if need := product(product(e.shape...), bits); begin < 0 || end < begin || need == tooLarge || need != product(end-begin, 8) {
+		return Tensor{}, fmt.Errorf("corrupt: data_offsets [%d, %d] do not fit %s elements in shape %v", begin, end, e.dtype, e.shape)
 	}
-	t := Tensor{Name: e.name, Kind: Strided, DType: dtype, ItemSize: bits / 8, Shape: e.Shape}
+	t := Tensor{Name: e.name, Kind: Strided, DType: dtype, ItemSize: bits / 8, Shape: e.shape}
 	switch last := len(t.Shape) - 1; {
-	case e.DType == "F4" && last >= 0 && t.Shape[last]%2 == 0: // PyTorch loads these in pairs
+	case e.dtype == "F4" && last >= 0 && t.Shape[last]%2 == 0: // PyTorch loads these in pairs
 		t.DType, t.ItemSize = dtype+"_x2", 1
 		t.Shape[last] /= 2
 	case bits%8 != 0:
@@ -107,15 +148,15 @@ func (e *safetensorsEntry) tensor() (Tensor, error) {
 // verifyCoverage holds the data to the format's rule: no gap, no overlap, nothing left over.
 func verifyCoverage(entries []safetensorsEntry, start, size int64) error {
 	slices.SortStableFunc(entries, func(a, b safetensorsEntry) int {
-		return cmp.Or(cmp.Compare(a.Offsets[0], b.Offsets[0]), cmp.Compare(a.Offsets[1], b.Offsets[1]))
+		return cmp.Or(cmp.Compare(a.data.start, b.data.start), cmp.Compare(a.data.end, b.data.end))
 	})
 	covered := int64(0)
 	for _, entry := range entries {
-		if entry.Offsets[0] != covered {
+		if entry.data.start != covered {
 			return tensorError(entry.name,
-				fmt.Errorf("corrupt: its data starts at %d, but the data before it ends at %d", entry.Offsets[0], covered))
+				fmt.Errorf("corrupt: its data starts at %d, but the data before it ends at %d", entry.data.start, covered))
 		}
-		covered = entry.Offsets[1]
+		covered = entry.data.end
 	}
 	switch end := sum(start, covered); {
 	case end > size:

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,13 +15,12 @@ const byteOrderMark = "\xef\xbb\xbf"
 
 // isIndex looks for JSON with a weight map. Only a short "metadata" object comes before that.
 func isIndex(r *io.SectionReader) bool {
-	const searched = 1 << 20
 	head, err := readAt(r, 0, min(r.Size(), headBytes))
 	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(byteOrderMark)))
 	if err != nil || isSafetensors(head) || !bytes.HasPrefix(text, []byte("{")) {
 		return false
 	}
-	text, err = readAt(r, 0, min(r.Size(), searched))
+	text, err = readAt(r, 0, min(r.Size(), maxIndexLead))
 	return err == nil && bytes.Contains(text, []byte(`"weight_map"`))
 }
 
@@ -35,20 +33,37 @@ func readIndex(r *io.SectionReader) (map[string][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var index struct {
-		WeightMap map[string]string `json:"weight_map"`
-	}
-	err = json.Unmarshal(bytes.TrimPrefix(text, []byte(byteOrderMark)), &index)
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+	index, err := parseJSON(bytes.TrimPrefix(text, []byte(byteOrderMark)))
+	if err != nil {
 		return nil, fmt.Errorf("cut off or corrupt: the index is not JSON: %w", err)
 	}
-	if err != nil || len(index.WeightMap) == 0 {
-		return nil, errors.New(`corrupt: its "weight_map" does not map tensors' names to files`)
+	var weightMap jsonValue
+	for key, value := range index.members() {
+		if key == "weight_map" {
+			weightMap = value
+		}
+	}
+	return parseWeightMap(weightMap)
+}
+
+func parseWeightMap(weightMap jsonValue) (map[string][]string, error) {
+	malformed := errors.New(`corrupt: its "weight_map" does not map tensors' names to files`)
+	count := 0
+	for _, shard := range weightMap.members() {
+		if !shard.isString() {
+			return nil, malformed
+		}
+		if count++; count > maxTensors {
+			return nil, tooManyTensors()
+		}
+	}
+	if count == 0 {
+		return nil, malformed
 	}
 	shards := map[string][]string{}
-	for name, shard := range index.WeightMap {
-		shard = filepath.Clean(shard)
-		shards[shard] = append(shards[shard], name)
+	for name, shard := range maps.Collect(weightMap.members()) {
+		path := filepath.Clean(shard.text())
+		shards[path] = append(shards[path], name)
 	}
 	return shards, nil
 }

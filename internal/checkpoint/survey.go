@@ -13,7 +13,7 @@ type Survey struct {
 	Skipped []string // the files in folders that are no checkpoints
 }
 
-// Add reads and analyzes one more file. See [Analyze] for selects.
+// Add reads and analyzes one more file. Only the tensors that selects accepts are reported; all, if it is nil.
 func (s *Survey) Add(c Candidate, selects func(name string) bool) {
 	file, err := Read(c.Path)
 	if c.ignorable(err) {
@@ -22,7 +22,7 @@ func (s *Survey) Add(c Candidate, selects func(name string) bool) {
 	}
 	inspection := Inspection{Path: c.Path, Err: err}
 	if file != nil {
-		inspection.Report = Analyze(file, selects)
+		inspection.Report = analyze(file, selects)
 	}
 	s.Files = append(s.Files, inspection)
 }

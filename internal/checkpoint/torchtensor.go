@@ -90,11 +90,11 @@ func (w *walker) quantizedTensor(args []pickle.Value) error {
 
 // sparseTensor reads (layout, (index tensors..., values, sizes)).
 func (w *walker) sparseTensor(args []pickle.Value) error {
-	layout := pickle.At(args, 0)
-	if call, ok := layout.(*pickle.Object); ok {
-		layout = pickle.At(call.Args.Items, 0)
+	format := pickle.At(args, 0)
+	if call, ok := format.(*pickle.Object); ok {
+		format = pickle.At(call.Args.Items, 0)
 	}
-	kind := strings.TrimPrefix(label(layout), "torch.")
+	kind := strings.TrimPrefix(label(format), "torch.")
 	var names []string
 	switch kind {
 	case "sparse_coo":

@@ -24,7 +24,10 @@ type walker struct {
 }
 
 // listing is the range of File.Tensors found in a container, and how much of each name is the path to it.
-type listing struct{ start, end, prefix int32 }
+type listing struct {
+	start, end, prefix int32
+	inPart             bool // it was met as a part of another tensor
+}
 
 func newWalker(file *File) *walker {
 	storages := storageTable{file: file, byKey: map[string]*torchStorage{}}
@@ -79,7 +82,7 @@ func (w *walker) once(container pickle.Value, look func() error) error {
 	start := len(w.file.Tensors)
 	err := look()
 	if end := len(w.file.Tensors); end > start {
-		w.seen[container] = listing{int32(start), int32(end), int32(max(w.pathBytes-1, 0))}
+		w.seen[container] = listing{start: int32(start), end: int32(end), prefix: int32(max(w.pathBytes-1, 0)), inPart: w.inPart}
 	}
 	w.depth--
 	return err
@@ -94,7 +97,7 @@ func (w *walker) listAgain(earlier listing) error {
 		if name != "" && rest != "" {
 			name += "."
 		}
-		t.Name = name + rest
+		t.Name, t.Part = name+rest, w.inPart || t.Part && !earlier.inPart
 		if err := w.addNamed(t); err != nil {
 			return err
 		}
@@ -128,7 +131,7 @@ func (w *walker) entry(i int, entry pickle.Entry) error {
 		return nil
 	}
 	name := label(entry.Key)
-	if name == unlabelled {
+	if _, isText := entry.Key.(string); !isText && name == unlabelled {
 		name = strconv.Itoa(i)
 	}
 	// An optimizer's state has tensors for keys.
@@ -226,39 +229,4 @@ func (w *walker) addNamed(t Tensor) error {
 		return fmt.Errorf("its tensors' names take more than the limit of %d MiB", maxNameBytes>>20)
 	}
 	return w.file.add(t)
-}
-
-const unlabelled = "?"
-
-// label writes a dict's key as part of a name.
-func label(key pickle.Value) string {
-	const longestTuple = 8
-	items := pickle.Items(key)
-	if len(items) == 0 || len(items) > longestTuple {
-		return scalarLabel(key)
-	}
-	labels := make([]string, len(items))
-	for i, item := range items {
-		labels[i] = fmt.Sprintf("%.64s", scalarLabel(item))
-	}
-	return "(" + strings.Join(labels, ",") + ")"
-}
-
-func scalarLabel(key pickle.Value) string {
-	switch key := key.(type) {
-	case string:
-		return key
-	case int64, float64:
-		return fmt.Sprint(key)
-	case bool:
-		if key {
-			return "True"
-		}
-		return "False"
-	case nil:
-		return "None"
-	case pickle.Global:
-		return key.Name
-	}
-	return unlabelled
 }

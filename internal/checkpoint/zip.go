@@ -23,32 +23,60 @@ type archive struct {
 }
 
 func readZip(file *File, r *io.SectionReader) error {
-	reader, err := zip.NewReader(r, r.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return errors.New("cut off or corrupt: it starts as a zip archive, but the directory at its end is missing or damaged")
+	a, err := openArchive(r)
+	if err != nil {
+		return err
 	}
+	unread := func(description string) error { return &foreignError{description: description, hasWeights: true} }
+	switch root := a.root(); {
+	case len(a.members) > 0 && (!a.coversStart() || a.isFollowed()):
+		return unread("corrupt, or several zip archives joined, as in a .distcp file of torch.distributed.checkpoint, which is not read")
+	case a.byName[root+"constants.pkl"] != nil:
+		return unread("a TorchScript archive, which is not read; save torch.jit.load(path).state_dict() instead")
+	case a.byName[root+"data.pkl"] != nil:
+		return readTorchZip(file, a, root)
+	case a.byName[root+"archive_format"] != nil, a.byName[root+"serialized_exported_program.json"] != nil:
+		return unread("a torch.export archive, which is not read; save torch.export.load(path).state_dict instead")
+	case a.byName[root+".data/extern_modules"] != nil:
+		return unread("a torch.package archive, which is not read")
+	case a.byName["model.weights.h5"] != nil:
+		return unread("a Keras archive, which is not read")
+	case len(a.members) == 0, slices.ContainsFunc(a.members, isNPYMember):
+		return readNPZ(file, a)
+	}
+	return &foreignError{description: "a zip archive with neither a data.pkl nor .npy members, so not a checkpoint"}
+}
+
+func openArchive(r *io.SectionReader) (*archive, error) {
+	// Package zip keeps every entry of the directory, at several times its size.
+	const searchForEnd = 128 << 10 // covers the longest comment, and what is read twice
+	limited := &limitedReaderAt{source: r, left: maxHeaderBytes + searchForEnd}
+	reader, err := zip.NewReader(limited, r.Size())
+	if limited.left < 0 {
+		return nil, &foreignError{description: fmt.Sprintf("a zip archive whose directory is larger than the limit of %d bytes", maxHeaderBytes)}
+	}
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, errors.New("cut off or corrupt: it starts as a zip archive, but the directory at its end is missing or damaged")
+	}
+	limited.left = tooLarge
 	a := &archive{data: r, members: reader.File, byName: make(map[string]*zip.File, len(reader.File))}
 	for _, member := range a.members {
 		a.byName[member.Name] = member
 	}
-	root := a.root()
-	switch {
-	case len(a.members) > 0 && (!a.coversStart() || a.isFollowed()):
-		return &ForeignError{"corrupt, or several zip archives joined, as in a .distcp file of torch.distributed.checkpoint, which is not read", true}
-	case a.byName[root+"constants.pkl"] != nil:
-		return &ForeignError{"a TorchScript archive, which is not read; save torch.jit.load(path).state_dict() instead", true}
-	case a.byName[root+"data.pkl"] != nil:
-		return readTorchZip(file, a, root)
-	case a.byName[root+"archive_format"] != nil, a.byName[root+"serialized_exported_program.json"] != nil:
-		return &ForeignError{"a torch.export archive, which is not read; save torch.export.load(path).state_dict instead", true}
-	case a.byName[root+".data/extern_modules"] != nil:
-		return &ForeignError{"a torch.package archive, which is not read", true}
-	case a.byName["model.weights.h5"] != nil:
-		return &ForeignError{"a Keras archive, which is not read", true}
-	case len(a.members) == 0, slices.ContainsFunc(a.members, isNPYMember):
-		return readNPZ(file, a)
+	return a, nil
+}
+
+// limitedReaderAt ends once more than left bytes have been asked of it.
+type limitedReaderAt struct {
+	source io.ReaderAt
+	left   int64
+}
+
+func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	if r.left -= int64(len(p)); r.left < 0 {
+		return 0, io.EOF
 	}
-	return &ForeignError{Description: "a zip archive with neither a data.pkl nor .npy members, so not a checkpoint"}
+	return r.source.ReadAt(p, offset)
 }
 
 // coversStart reports whether the directory lists the member that the file starts with.

@@ -1,13 +1,16 @@
 """`tlayout inspect` against the real loaders, and each remedy that it gives applied for real."""
 
+import itertools
 import json
 import os
 import random
 import subprocess
 import sys
 import tempfile
+import types
 import unittest
 import warnings
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +77,40 @@ class InspectTest(unittest.TestCase):
                 for zipped in (True, False):
                     report = self.saved(model, pickle_protocol=protocol, _use_new_zipfile_serialization=zipped)
                     self.assert_matches(report, make_fixtures.record(model))
+
+    def test_arrays_in_every_form(self):
+        shapes = [(), (0,), (0, 3), (2, 0, 3), (3, 1), (3, 1, 2), (2, 3, 4)]
+        arrays = {f"{shape}{order}": np.zeros(shape, order=order) for shape in shapes for order in "CF"}
+        arrays |= {code: np.zeros(2, code) for code in ("?", ">f4", ">U2", ">M8[us]", "S3", "O,i4")}
+
+        def check(path):
+            report, loaded = self.inspect(path)[0], make_fixtures.load(path)
+            self.assert_matches(report, make_fixtures.record(loaded))
+            swapped = [array.dtype.byteorder == ">" for _, array in make_fixtures.walk("", loaded)]
+            self.assertEqual([t.get("big_endian", False) for t in report["tensors"]], swapped)
+
+        for protocol in (2, 3, 4, 5):
+            torch.save(arrays | {"record": np.rec.array([(1, 2.0)])}, self.path, pickle_protocol=protocol)
+            check(self.path)
+        np.savez(self.folder / "all.npz", **arrays)
+        check(self.folder / "all.npz")
+        for array in arrays.values():
+            np.save(self.folder / "one.npy", array)
+            check(self.folder / "one.npy")
+
+    def test_zips_that_other_tools_wrote(self):
+        torch.save(make_fixtures.views(), self.path)
+        copy, methods = self.folder / "copy.pt", (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        for method, zip64, streamed in itertools.product(methods, (False, True), (False, True)):
+            with copy.open("wb") as file, zipfile.ZipFile(self.path) as old:
+                # Where it cannot seek, zipfile puts the sizes in a data descriptor after each member.
+                target = types.SimpleNamespace(write=file.write, flush=file.flush) if streamed else file
+                with zipfile.ZipFile(target, "w", method) as new:
+                    new.comment = b"x" * 2000
+                    for name in reversed(old.namelist()):
+                        with new.open(name, "w", force_zip64=zip64) as member:
+                            member.write(old.read(name))
+            self.assert_matches(self.inspect(copy)[0], make_fixtures.record(make_fixtures.load(copy)))
 
     def test_random_views(self):
         rng, cases = random.Random(0), []
