@@ -10,35 +10,52 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// maxBaselineSize is far above any real report, which takes about 700 bytes a site.
-const maxBaselineSize = 64 << 20
+// Limits on a baseline. A real site takes 200 bytes or more, so the size is reached first.
+const (
+	maxBaselineSize  = 64 << 20
+	maxBaselineSites = 500_000
+)
 
-// ReadBaseline reads a report that was saved as JSON.
+// ReadBaseline reads the sites of a report that was saved as JSON.
 func ReadBaseline(file io.Reader) (*Report, error) {
 	data, err := io.ReadAll(io.LimitReader(syntax.NewReader(file), maxBaselineSize+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxBaselineSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxBaselineSize>>20)
+	if err := checkOutline(data); err != nil {
+		return nil, err
 	}
-	var version struct {
-		Schema int `json:"schema"`
+	var saved struct {
+		Sites []Site `json:"sites"`
 	}
-	if err := json.Unmarshal(data, &version); err != nil {
-		return nil, fmt.Errorf("not a JSON report (%w); save one with trace --json --output FILE", err)
-	}
-	if version.Schema > SchemaVersion {
-		return nil, fmt.Errorf("its schema is %d, and this tlayout reads up to %d; upgrade it", version.Schema, SchemaVersion)
-	}
-	var report Report
-	if err := json.Unmarshal(data, &report); err != nil {
+	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, fmt.Errorf("not a trace report: %w", err)
 	}
-	if report.Schema < 1 || report.Sites == nil {
-		return nil, errors.New(`not a trace report: it needs "schema" and "sites"; save one with trace --json --output FILE`)
+	return &Report{Sites: saved.Sites}, nil
+}
+
+// checkOutline refuses what is no baseline, or too large a one, before any site is built.
+func checkOutline(data []byte) error {
+	if len(data) > maxBaselineSize {
+		return fmt.Errorf("it is larger than the limit of %d MiB", maxBaselineSize>>20)
 	}
-	return &report, nil
+	var outline struct {
+		Schema int        `json:"schema"`
+		Sites  []struct{} `json:"sites"`
+	}
+	err := json.Unmarshal(data, &outline)
+	_, isNoJSON := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case isNoJSON:
+		return fmt.Errorf("not a JSON report (%w); save one with trace --json --output FILE", err)
+	case outline.Schema > SchemaVersion:
+		return fmt.Errorf("its schema is %d, and this tlayout reads up to %d; upgrade it", outline.Schema, SchemaVersion)
+	case err != nil || outline.Schema < 1 || outline.Sites == nil:
+		return errors.New(`not a trace report: it needs "schema" and "sites"; save one with trace --json --output FILE`)
+	case len(outline.Sites) > maxBaselineSites:
+		return fmt.Errorf("it has more than the limit of %d sites", maxBaselineSites)
+	}
+	return nil
 }
 
 // comparison is a line, with what it copied in the baseline: zero if it is new.

@@ -1,6 +1,9 @@
 package trace
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"os"
 	"reflect"
 	"strings"
@@ -50,8 +53,36 @@ func TestWhatCountsAsGrowth(t *testing.T) {
 	}
 }
 
-// The fixture was saved by the first release. Never regenerate it: users have files like it in their repositories.
-func TestVersion1BaselineStillOpens(t *testing.T) {
+// The fixtures were saved by the first release. Never regenerate them: users have files like them in their repositories.
+func TestVersion1BaselinesOpenWhole(t *testing.T) {
+	for path, sites := range map[string]int{"testdata/baseline-v1.json": 11, "testdata/baseline-v1-every-field.json": 67} {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		baseline, err := ReadBaseline(bytes.NewReader(text))
+		if err != nil || len(baseline.Sites) != sites {
+			t.Fatalf("%s: got %v, want %d sites", path, err, sites)
+		}
+		again, err := json.Marshal(baseline)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var saved, read struct{ Sites []map[string]any }
+		if err := errors.Join(json.Unmarshal(text, &saved), json.Unmarshal(again, &read)); err != nil {
+			t.Fatal(err)
+		}
+		for i, site := range saved.Sites {
+			for field, want := range site {
+				if got := read.Sites[i][field]; !reflect.DeepEqual(got, want) {
+					t.Errorf("%s: site %d has %s %v, want %v", path, i, field, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestGrowthFromAVersion1Baseline(t *testing.T) {
 	file, err := os.Open("testdata/baseline-v1.json")
 	if err != nil {
 		t.Fatal(err)
@@ -81,6 +112,32 @@ func TestBadBaselines(t *testing.T) {
 	} {
 		if _, err := ReadBaseline(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestLimitsOnABaseline(t *testing.T) {
+	const start, end = `{"schema": 1, "sites": [{}`, "]}"
+	ofSize := func(n int) string { return start + strings.Repeat(" ", n-len(start+end)) + end }
+	withSites := func(n int) string { return start + strings.Repeat(",{}", n-1) + end }
+	for _, limit := range []struct{ at, past, cause string }{
+		{ofSize(maxBaselineSize), ofSize(maxBaselineSize + 1), "limit of 64 MiB"},
+		{withSites(maxBaselineSites), withSites(maxBaselineSites + 1), "limit of 500000 sites"},
+	} {
+		if _, err := ReadBaseline(strings.NewReader(limit.at)); err != nil {
+			t.Errorf("at the %s: %v", limit.cause, err)
+		}
+		if _, err := ReadBaseline(strings.NewReader(limit.past)); err == nil || !strings.Contains(err.Error(), limit.cause) {
+			t.Errorf("past the %s: got %v", limit.cause, err)
+		}
+	}
+}
+
+func TestTheTotalMayReachItsLimit(t *testing.T) {
+	report := &Report{BytesCopied: 100, Sites: []Site{site(10, "forward", "a", 100)}}
+	for limit, want := range map[int64]int{100: 0, 99: 1} {
+		if got := judgeTotal(report, limit).Findings; len(got) != want {
+			t.Errorf("a limit of %d: got %+v", limit, got)
 		}
 	}
 }

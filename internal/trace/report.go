@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -149,32 +147,6 @@ func newSite(entry *entry, roots roots) Site {
 		site.Caller = new(roots.locate(*observed.Caller))
 	}
 	return site
-}
-
-// roots are the names of the working folder. Files below it are reported relative to it, so that a report is the
-// same in every checkout.
-type roots []string
-
-func workingFolders() roots {
-	folder, err := os.Getwd()
-	if err != nil {
-		return nil
-	}
-	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
-		return roots{folder, resolved}
-	}
-	return roots{folder}
-}
-
-func (r roots) locate(location Location) Location {
-	for _, root := range r {
-		if relative, err := filepath.Rel(root, location.File); err == nil && filepath.IsLocal(relative) {
-			location.File = relative
-			break
-		}
-	}
-	location.File = filepath.ToSlash(location.File)
-	return location
 }
 
 // Line is the sites of one op on one line, whatever their layouts and callers.

@@ -151,6 +151,33 @@ class LongRunTest(TraceTest):
         self.assertEqual(sum(site["bytes_copied"] for site in sites), sum(16 * (i + 2) for i in range(3000)))
         self.assertEqual([site.get("mixed", False) for site in sites], [True] + [False] * 64)
 
+    def test_each_bound_from_both_sides(self):
+        trace = self.trace("""
+            import torch
+
+            def turned(count):
+                x = torch.ones(2, 3, 4)[:, :, ::2]
+                for _ in range(count - 1):
+                    x = x.transpose(0, 1)
+                return x
+
+            for n in range(64):
+                torch.ones(2, n + 2).t().contiguous()  # 64 layouts
+            for n in range(65):
+                torch.ones(2, n + 2).t().contiguous()  # 65 layouts
+            turned(12).contiguous()  # 12 views
+            turned(13).contiguous()  # 13 views
+            for count in (256, 257):
+                base = torch.ones(2, 3, count)
+                views = [base.transpose(0, 1), *(base.transpose(0, 2) for _ in range(count - 1))]
+                views[0].contiguous()  # one storage
+            """)
+        for marker, mixed in (("64 layouts", 0), ("65 layouts", 1)):
+            self.assertEqual(sum(site.get("mixed", False) for site in trace.at(marker)), mixed)
+        sites = trace.at("12 views") + trace.at("13 views") + trace.at("one storage")[::-1]
+        self.assertEqual([site["chain"].count(" | ") - 1 for site in sites], [12, 1, 1, 0])
+        self.assert_chains_replay(sites)
+
 
 class BaselineTest(TraceTest):
     def test_a_baseline_survives_line_shifts_and_catches_growth(self):
