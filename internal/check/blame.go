@@ -48,11 +48,12 @@ func blameLayout(report *eval.Report, rule Rule, at int) Note {
 	for {
 		step := &report.Steps[at]
 		from := slices.IndexFunc(step.Inputs, func(input int) bool { return handedOn(report, rule, input, step) })
-		if from >= 0 {
+		switch {
+		case from >= 0:
 			at = step.Inputs[from]
-		} else if step.Effect == ops.Input {
+		case step.Effect == ops.Input:
 			return stepNote(report, at, "starts out this way")
-		} else {
+		default:
 			return stepNote(report, at, "made it so")
 		}
 	}

@@ -36,7 +36,7 @@ func (c *Checker) Require(text string) *diag.Error {
 			return err
 		}
 		// A mistyped dtype would otherwise be reported for every chain.
-		if KindNamed(rule.Name).Value == dtypeValue && !strings.HasSuffix(rule.Text, ".dtype") {
+		if kindNamed(rule.Name).Value == dtypeValue && !strings.HasSuffix(rule.Text, ".dtype") {
 			if _, err := readDType(&eval.Assertion{Rule: rule}); err != nil {
 				return err.At(rule.Span)
 			}

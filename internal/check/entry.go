@@ -30,7 +30,8 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 				yield(rawEntry{err: err})
 				return
 			}
-			if number++; syntax.IsBlank(line) && assertingComment(line) < 0 {
+			number++
+			if syntax.IsBlank(line) && assertingComment(line) < 0 {
 				continue
 			}
 			if text.Len() > 0 && !continues(line, onlyName) {
@@ -39,7 +40,8 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 				}
 				text.Reset()
 			}
-			if onlyName = text.Len() == 0 && isOnlyName(line); text.Len() == 0 {
+			onlyName = text.Len() == 0 && isOnlyName(line)
+			if text.Len() == 0 {
 				first, last = number, number
 			}
 			if text.Len() <= syntax.MaxText { // past it, the parser refuses the entry
@@ -68,7 +70,8 @@ func lines(input *bufio.Reader) iter.Seq2[string, error] {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			if text = strings.TrimRight(text, "\r"); err != nil || len(text) > syntax.MaxText {
+			text = strings.TrimRight(text, "\r")
+			if err != nil || len(text) > syntax.MaxText {
 				if !yield(text, err) || err != nil {
 					return
 				}

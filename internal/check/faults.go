@@ -24,15 +24,17 @@ func (p *program) faults() []Finding {
 
 // mistypedTensor catches a slip that would pass: an unbound name at the start of a chain is a size, and so a vector.
 func (p *program) mistypedTensor() *diag.Error {
+	const shortest = 3 // a shorter name, such as B, is near every other
 	name := startingName(p.Tree.Chain)
-	if name == nil || len(name.Text) < len("qkv") {
+	if name == nil || len(name.Text) < shortest {
 		return nil
 	}
 	var tensors []string
-	for i := range p.Options.Lets {
-		if let := &p.Options.Lets[i]; let.Name == name.Text {
+	for _, let := range p.Options.Lets {
+		if let.Name == name.Text {
 			return nil
-		} else if let.Tensors != nil {
+		}
+		if let.Tensors != nil {
 			tensors = append(tensors, let.Name)
 		}
 	}

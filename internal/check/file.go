@@ -12,8 +12,8 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// MaxLets is the most different names that one .tl file may bind. Every chain starts by taking them in.
-const MaxLets = 1000
+// maxLets is the most different names that one .tl file may bind. Every chain starts by taking them in.
+const maxLets = 1000
 
 // formatVersion is the newest version of the .tl format.
 const formatVersion = "1"
@@ -51,7 +51,7 @@ func (c *Checker) chains(name string, input *bufio.Reader) error {
 		if err != nil {
 			c.AddError(ErrorFinding(source, err.At(e.span())))
 		}
-		if err != nil && (e.keyword == versionKeyword || e.keyword == frameworkKeyword || file.own > MaxLets) {
+		if err != nil && (e.keyword == versionKeyword || e.keyword == frameworkKeyword || file.own > maxLets) {
 			break // what follows would be judged by the wrong rules
 		}
 	}
@@ -79,8 +79,8 @@ func (f *chainFile) let(source *diag.Source, e entry) *diag.Error {
 		return nil
 	}
 	f.Lets = slices.Insert(f.Lets, f.own, let)
-	if f.own++; f.own > MaxLets {
-		return diag.Errorf(diag.Limit, "more than %d names are bound, the limit for one file", MaxLets)
+	if f.own++; f.own > maxLets {
+		return diag.Errorf(diag.Limit, "more than %d names are bound, the limit for one file", maxLets)
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func TestAnErrorHidesNoOtherChain(t *testing.T) {
 		"3x4 # tlayout: assert no-copy":    "1:5 syntax",
 		"3x4\n# tlayout: assert no-copy":   "2:1 syntax",
 		strings.Repeat("3x4 | T ", 200000): "1:1 limit",
-		"3x4 | assert" + strings.Repeat(" no-copy", MaxAssertions+1): "1:8014 limit",
+		"3x4 | assert" + strings.Repeat(" no-copy", maxAssertions+1): "1:8014 limit",
 	} {
 		checker := checkText(t, text+"\n3x4 | assert shape=1")
 		want += fmt.Sprintf("\n%d:14 shape\n", strings.Count(text, "\n")+2)
@@ -87,18 +87,44 @@ func TestAnErrorHidesNoOtherChain(t *testing.T) {
 	}
 }
 
-func TestWhatEndsAFile(t *testing.T) {
+func bindings(count int) string {
 	var lets strings.Builder
-	for i := range MaxLets + 1 {
+	for i := range count {
 		fmt.Fprintf(&lets, "let n%d = 1\n", i)
 	}
+	return lets.String()
+}
+
+func TestWhatEndsAFile(t *testing.T) {
 	for text, want := range map[string]string{
-		"version 2\n":     "1:9 unsupported\n",
-		"framework jax\n": "1:11 syntax\n",
-		lets.String():     "1001:5 limit\n",
+		"version 2\n":         "1:9 unsupported\n",
+		"framework jax\n":     "1:11 syntax\n",
+		bindings(maxLets + 1): "1001:5 limit\n",
 	} {
 		if got := places(checkText(t, text+"3x4 | assert shape=1")); got != want {
 			t.Errorf("%.20q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestLimitsFromBothSides(t *testing.T) {
+	for _, limit := range []struct {
+		most  int
+		cause string
+		file  func(n int) string
+	}{
+		{maxLets, "more than 1000 names", func(n int) string { return bindings(n) + "3x4" }},
+		{maxAssertions, "more than 1000 assertions", func(n int) string { return "3x4 | assert" + strings.Repeat(" no-copy", n) }},
+		{syntax.MaxText, "longer than 1 MiB", func(n int) string { return "3x4\n|" + strings.Repeat(" ", n-len("3x4\n|T")) + "T" }},
+		{mostTrials, "cannot decide", func(n int) string {
+			return fmt.Sprintf("let B = 1..%d\n(4*B + 4,) | as_strided (B, 2) (2, 3) | assert no-overlap", n)
+		}},
+	} {
+		if checker := checkText(t, limit.file(limit.most)); places(checker) != "" || checker.Totals().Checked != 1 {
+			t.Errorf("at %d: got %+v", limit.most, checker.Findings())
+		}
+		if got := checkText(t, limit.file(limit.most+1)).Findings(); len(got) != 1 || !strings.Contains(got[0].Message, limit.cause) {
+			t.Errorf("past %d: got %.200v, want %q", limit.most, got, limit.cause)
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// MaxAssertions is the most that one chain or program may have. With named sizes, each is explored on its own.
-const MaxAssertions = 1000
+// maxAssertions is the most that one chain or program may have. With named sizes, each is explored on its own.
+const maxAssertions = 1000
 
 // program is a parsed chain or Python program, with what it is run with.
 type program struct {
@@ -58,8 +58,8 @@ func (p *program) verdicts(report *eval.Report) []Verdict {
 		a := &report.Assertions[i]
 		verdicts[i] = Verdict{Rule: a.Rule.Name, Text: textOf(a), At: Locate(a.Source, a.Rule.Span), Step: a.Subject}
 		switch {
-		case i == MaxAssertions:
-			verdicts[i].Finding = errorAt(a, diag.Errorf(diag.Limit, "more than %d assertions, the limit for one chain or program", MaxAssertions))
+		case i == maxAssertions:
+			verdicts[i].Finding = errorAt(a, diag.Errorf(diag.Limit, "more than %d assertions, the limit for one chain or program", maxAssertions))
 			return verdicts[:i+1]
 		case len(report.Env.Names()) > 0:
 			verdicts[i].Finding = p.judgeAtEverySize(a)
@@ -182,7 +182,7 @@ func describePythonAssert(report *eval.Report, a *eval.Assertion) *Finding {
 	switch test, isAboutStep := strings.CutPrefix(a.Rule.Text, step.Variable+"."); {
 	case !isAboutStep || strings.Contains(step.Variable, "."):
 	case test == "is_contiguous()" && !step.Tensor.Contiguous(report.Env):
-		finding = describeTensor(report, Rule{Kind: KindNamed(contiguous)}, a.Subject)
+		finding = describeTensor(report, Rule{Kind: kindNamed(contiguous)}, a.Subject)
 		finding.Rule = eval.PythonAssert
 	default:
 		found := step.Variable + " has " + foundLayout(report.Env, Rule{}, step.Tensor)
@@ -195,7 +195,8 @@ func describePythonAssert(report *eval.Report, a *eval.Assertion) *Finding {
 func failureFinding(report *eval.Report) *Finding {
 	failure := report.Failure
 	finding := &Finding{Rule: string(failure.Kind), Message: failure.Message(), At: Locate(failure.Place.Source, failure.Place.Span)}
-	if finding.Error = !report.Rejected(); !finding.Error {
+	finding.Error = !report.Rejected()
+	if report.Rejected() {
 		finding.Message = failure.Raiser() + " rejects this: " + finding.Message
 		finding.Notes = causeNotes(report, failure.Why, failure.Args)
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -80,7 +81,7 @@ var kinds = [...]Kind{
 	{Name: "no-overlap", Help: "No two elements share memory.", test: hasNoOverlap, found: foundOverlap,
 		wanted: func(Rule) string { return "no overlap" }},
 	{Name: "int32-index", Help: "A kernel can index the tensor with int32.", test: fitsInt32, found: foundPastInt32,
-		wanted: func(Rule) string { return fmt.Sprintf("indices up to %d", maxInt32) }},
+		wanted: func(Rule) string { return fmt.Sprintf("indices up to %d", math.MaxInt32) }},
 	{Name: "max-wasted", Value: sizeValue, example: "4MiB", About: AboutWaste, Help: "At most SIZE of a checkpoint belongs to no tensor.",
 		wanted: func(r Rule) string { return "at most " + exactBytes(r.number) + " wasted" }},
 }
@@ -95,8 +96,8 @@ func wantedCopies(r Rule) string {
 // Kinds lists the rules.
 func Kinds() []Kind { return slices.Clone(kinds[:]) }
 
-// KindNamed returns the rule with this name, or nil.
-func KindNamed(name string) *Kind {
+// kindNamed returns the rule with this name, or nil.
+func kindNamed(name string) *Kind {
 	for i := range kinds {
 		if kinds[i].Name == name {
 			return &kinds[i]
@@ -145,7 +146,7 @@ func Describe(rule string) string {
 	case IncompleteTrace:
 		return "The traced program and the tracer both run to the end."
 	}
-	if kind := KindNamed(rule); kind != nil {
+	if kind := kindNamed(rule); kind != nil {
 		return kind.Help
 	}
 	return ""

@@ -40,8 +40,9 @@ func (p *program) judgeAtEverySize(a *eval.Assertion) *Finding {
 	if err := report.Observed.(observation).err; err != nil {
 		return errorAt(a, err)
 	}
+	at := Locate(a.Source, a.Rule.Span)
 	if report.Named == nil {
-		return undecidedFinding(a, report.Failure.Message(), report.Env.Names())
+		return undecidedAt(a.Rule.Name, at, report.Failure.Message(), report.Env.Names())
 	}
 	notProved, refuted := reaches(report.Named, undecided), reaches(report.Named, broken)
 	if notProved.Never() {
@@ -68,7 +69,7 @@ func (p *program) judgeAtEverySize(a *eval.Assertion) *Finding {
 	if finding := p.counterexample(refuted, find); finding != nil {
 		return finding
 	}
-	return undecidedFinding(a, "it may fail if "+notProved.String(), report.Named.Names())
+	return undecidedAt(a.Rule.Name, at, "it may fail if "+notProved.String(), report.Named.Names())
 }
 
 // reaches returns the sizes at which the observed assertion is in this state or a worse one.
@@ -116,10 +117,6 @@ func (p *program) findAt(sizes dim.Assignment, find func(*eval.Report) *Finding)
 		finding.Counterexample, finding.Message = sizes, "at "+sizes.String()+", "+finding.Message
 	}
 	return finding
-}
-
-func undecidedFinding(a *eval.Assertion, why string, names []string) *Finding {
-	return undecidedAt(a.Rule.Name, Locate(a.Source, a.Rule.Span), why, names)
 }
 
 func undecidedAt(rule string, at Location, why string, names []string) *Finding {

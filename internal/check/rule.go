@@ -45,7 +45,7 @@ func ParseRules(text string) ([]Rule, *diag.Error) {
 
 // kindOf finds a rule's kind, and checks all of its value that needs no names.
 func kindOf(rule syntax.Rule) (*Kind, *diag.Error) {
-	kind := KindNamed(rule.Name)
+	kind := kindNamed(rule.Name)
 	switch {
 	case kind == nil:
 		return nil, unknownRule(rule)

@@ -140,8 +140,6 @@ func foundOverlap(env *dim.Env, r Rule, t *ops.Tensor) string {
 	return fmt.Sprintf("overlap along dims %s and %s of %s", strings.Join(names[:last], ", "), names[last], foundLayout(env, r, t))
 }
 
-const maxInt32 = math.MaxInt32
-
 func fitsInt32(env *dim.Env, r Rule, t *ops.Tensor) state {
 	return holdsIf(foundPastInt32(env, r, t) == "")
 }
@@ -151,7 +149,7 @@ func foundPastInt32(env *dim.Env, _ Rule, t *ops.Tensor) string {
 	if t.Empty(env) {
 		return ""
 	}
-	if env.Less(dim.Of(maxInt32), t.Count()) {
+	if env.Less(dim.Of(math.MaxInt32), t.Count()) {
 		return t.Count().String() + " elements"
 	}
 	first, end := t.Extent(env)
@@ -159,7 +157,7 @@ func foundPastInt32(env *dim.Env, _ Rule, t *ops.Tensor) string {
 		if reach.Err() != nil {
 			return "a distance between elements that does not fit in 64 bits"
 		}
-		if env.Less(t.ItemSize().Scale(maxInt32), reach) {
+		if env.Less(t.ItemSize().Scale(math.MaxInt32), reach) {
 			return "an element at a distance of " + inElements(t, reach) + " from the first"
 		}
 	}

@@ -32,17 +32,18 @@ func (p *program) trials(names []string) (trials []dim.Assignment, areAll bool) 
 	return trials, areAll
 }
 
+// rangeOf returns the range of a name's last binding, and all sizes if that is no range.
 func (p *program) rangeOf(name string) dim.Range {
-	sizes := dim.Range{Min: 1, Max: math.MaxInt64}
 	for _, let := range slices.Backward(p.Options.Lets) {
-		if let.Name == name && let.Range != nil {
-			sizes = dim.Range(*let.Range)
+		if let.Name != name {
+			continue
 		}
-		if let.Name == name {
-			break
+		if let.Range != nil {
+			return dim.Range(*let.Range)
 		}
+		break
 	}
-	return sizes
+	return dim.Range{Min: 1, Max: math.MaxInt64}
 }
 
 // trialCounts shares the trials out evenly: it returns how many sizes to try from the start of each range.

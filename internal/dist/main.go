@@ -40,7 +40,10 @@ func run(args []string) error {
 		return err
 	}
 	defer os.RemoveAll(stage)
-	r := release{folder: args[0], stage: stage, version: append(args, "")[1]}
+	r := release{folder: args[0], stage: stage}
+	if len(args) > 1 {
+		r.version = args[1]
+	}
 	if err := errors.Join(os.MkdirAll(r.folder, 0o755), r.stageManuals()); err != nil {
 		return err
 	}
