@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"ops"},
 	{"syntax"},
 	{"layout"},
-	{"dim", "diag", "schematest"},
+	{"dim", "diag", "knapsack", "schematest"},
 }
 
 func layerOf(path string) (feature string, layer int) {

@@ -1,10 +1,10 @@
 package access
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/knapsack"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -46,48 +46,28 @@ func misread(env *dim.Env, l layout.Layout, storageBytes dim.Dim) *Misread {
 	return m
 }
 
-// mostTrials bounds the search for elements that are in place. A tensor of half as many elements cannot need more.
-const mostTrials = 1 << 24
+// mostTries bounds the search for elements that are in place. A tensor of half as many elements cannot need more.
+const mostTries = 1 << 24
 
 // inPlace counts the elements that are where a contiguous tensor has them; if it is not exact, it is an upper bound.
 // They are the indices at which the loops' drifts from contiguous strides add up to 0.
 func (p Pattern) inPlace() (count int64, exact bool) {
-	var drifts []Loop
+	var drifts []knapsack.Term
 	alike, longest := int64(1), int64(1)
 	for k, loop := range p.Loops {
 		if drift := loop.Stride - p.from(k+1).Count()*p.Item; drift == 0 {
 			alike *= loop.Size
 		} else {
-			drifts, longest = append(drifts, Loop{loop.Size, drift}), max(longest, loop.Size)
+			drifts, longest = append(drifts, knapsack.Term{Size: loop.Size, Step: drift}), max(longest, loop.Size)
 		}
 	}
-	slices.SortFunc(drifts, func(a, b Loop) int { return cmp.Compare(abs(b.Stride), abs(a.Stride)) })
-	trials := int64(mostTrials)
-	if count = cancelling(drifts, 0, &trials); trials < 0 {
+	tries := mostTries
+	knapsack.New(drifts).Solve(0, &tries, func(int64) bool {
+		count += alike
+		return true
+	})
+	if tries < 0 {
 		return p.Count() / longest, false // along a dim that drifts, at most one element is in place
 	}
-	return alike * count, true
-}
-
-// cancelling counts the indices at which the loops bring a sum back to 0. It stops once the trials fall below 0.
-func cancelling(loops []Loop, sum int64, trials *int64) (count int64) {
-	if len(loops) == 0 {
-		return 1 // the last loop's range held only the index that gives 0
-	}
-	lowest, highest := sum, sum
-	for _, inner := range loops[1:] {
-		lowest, highest = lowest+min(inner.reach(), 0), highest+max(inner.reach(), 0)
-	}
-	loop := loops[0]
-	if loop.Stride < 0 {
-		lowest, highest = -highest, -lowest
-	}
-	// Only these indices leave 0 within the reach of the other loops.
-	first := max(0, -floorDiv(highest, abs(loop.Stride)))
-	last := min(loop.Size-1, floorDiv(-lowest, abs(loop.Stride)))
-	*trials -= max(last-first+1, 0)
-	for i := first; i <= last && *trials >= 0; i++ {
-		count += cancelling(loops[1:], sum+i*loop.Stride, trials)
-	}
-	return count
+	return count, true
 }

@@ -31,7 +31,7 @@ type viewing struct {
 }
 
 func (s *solver) viewOfBase(l lineage) viewing {
-	g, result := grain(l.splitsElements()), l.result()
+	g, result := grainOf(l), l.result()
 	v := viewing{possible: dim.Either}
 	switch {
 	case l.overwritten():
@@ -104,41 +104,4 @@ func (s *solver) viewOfElements(l lineage, g grain) viewing {
 func withoutUnitDims(env *dim.Env, l layout.Layout) layout.Layout {
 	l.Axes = slices.DeleteFunc(slices.Clone(l.Axes), func(a layout.Axis) bool { return isOne(env, a.Size) })
 	return l
-}
-
-// enumerateView reads the only strides that a view could have off the first element's neighbours, and tests them.
-// One element out of place settles it at any size, so a few are tried before all.
-func (s *solver) enumerateView(t trail, shape []dim.Dim) (piece, dim.Truth) {
-	count, counted := dim.Product(shape).Int()
-	if !counted || !t.concrete() {
-		return piece{}, dim.Either
-	}
-	view := walk(s.env, layout.Packed(s.env, shape, layout.Uint8, layout.RowMajor(len(shape))))
-	first, known := s.at(t, 0)
-	view.offset = dim.Of(first)
-	for i, d := range view.digits {
-		next, covered := s.at(t, number(d.place))
-		view.digits[i].stride, known = dim.Of(next-first), known && covered
-	}
-	fits := func(position int64) dim.Truth {
-		want, _ := view.at(position)
-		if address, covered := s.at(t, position); covered && known && !s.exhausted() {
-			return truth(address == want)
-		}
-		return dim.Either
-	}
-	for _, position := range probes(count) {
-		if verdict := fits(position); verdict != dim.Yes {
-			return piece{}, verdict
-		}
-	}
-	if !s.canEnumerate(count, t) {
-		return piece{}, dim.Either
-	}
-	for position := range count {
-		if verdict := fits(position); verdict != dim.Yes {
-			return piece{}, verdict
-		}
-	}
-	return view.merged(s.env), dim.Yes
 }

@@ -139,7 +139,7 @@ func (s *search) tryRewrites(l lineage, v viewing) {
 // same stages on a contiguous input, where it does.
 func (s *search) tryUntangled() {
 	l := s.original
-	if !l.fromInput() || l.root().Empty(s.env) || !s.positionsIn(l.root(), byElement)[0].tangled {
+	if !l.fromInput() || !s.positionsIn(l.root(), byElement).tangled() {
 		return
 	}
 	source, _ := ops.SourceStage(l.root().Framework, layout.Packed(s.env, l.root().Shape(), l.root().DType, layout.RowMajor(l.root().Rank())))
@@ -196,7 +196,7 @@ func describeOrder(env *dim.Env, l layout.Layout, order layout.Order, framework 
 // describeRewrite names what a rewrite does better than the original.
 func (s *search) describeRewrite(fix lineage) string {
 	was, now := s.original.copies(), fix.copies()
-	stretches := stretched(s.env, fix.result()) && !stretched(s.env, s.original.result())
+	stretches := stretched(s.env, fix.result().Layout) && !stretched(s.env, s.original.result().Layout)
 	switch {
 	case stretches && fix.result().Framework == ops.NumPy:
 		return "broadcast in place of repeating"
@@ -210,9 +210,4 @@ func (s *search) describeRewrite(fix lineage) string {
 		return "slice before the copy"
 	}
 	return "take views first and copy last"
-}
-
-// stretched reports whether a tensor has a dim along which it repeats its elements with stride 0.
-func stretched(env *dim.Env, t *ops.Tensor) bool {
-	return slices.ContainsFunc(t.Axes, func(a layout.Axis) bool { return isZero(env, a.Stride) && !isOne(env, a.Size) })
 }

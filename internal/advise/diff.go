@@ -131,8 +131,7 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	verdict := s.sameElements(a, b)
 	switch c.Elements.Same = verdict.same; {
 	case verdict.located && isNumber(verdict.at) && len(s.env.Names()) == 0:
-		at := number(verdict.at)
-		c.Difference = &Difference{Index: a.result().IndexAt(at), First: verdict.first, Held: [2]Held{s.heldAt(a, at), s.heldAt(b, at)}}
+		c.Difference = differenceAt(number(verdict.at), verdict.first, a, b)
 	case verdict.same != dim.Either:
 	case sameValues(a, b) == dim.Either:
 		c.Doubt = "the sides convert dtypes differently, which may or may not change a value"
@@ -171,14 +170,24 @@ func sameHistory(a, b lineage) bool {
 	return slices.EqualFunc(a.report.Steps[:a.steps[a.base]+1], b.report.Steps[:b.steps[b.base]+1], sameStep)
 }
 
-func (s *solver) heldAt(l lineage, position int64) Held {
-	held, g := Held{Step: l.steps[l.base]}, grain(l.splitsElements())
-	inResult, inBase := int64(1), int64(1)
-	if g == byByte {
-		inResult, inBase = l.result().DType.Size(), l.start().DType.Size()
+// differenceAt tells what two results hold at a row-major position. It returns nil if a search for that gives up.
+func differenceAt(position int64, first bool, a, b lineage) *Difference {
+	d := &Difference{Index: a.result().IndexAt(position), First: first}
+	for side, l := range [...]lineage{a, b} {
+		s, g := &solver{env: l.report.Env}, grainOf(l)
+		inResult, inBase := int64(1), int64(1)
+		if g == byByte {
+			inResult, inBase = l.result().DType.Size(), l.start().DType.Size()
+		}
+		positions, ok := s.follow(l, g, s.positionsIn(l.start(), g)).numeric()
+		origin, found := s.at(positions, position*inResult)
+		if !ok || found == dim.Either {
+			return nil
+		}
+		d.Held[side].Step = l.steps[l.base]
+		if found == dim.Yes {
+			d.Held[side].Index = l.start().IndexAt(origin / inBase)
+		}
 	}
-	if origin, found := s.at(s.follow(l, g, s.positionsIn(l.start(), g)), position*inResult); found {
-		held.Index = l.start().IndexAt(origin / inBase)
-	}
-	return held
+	return d
 }

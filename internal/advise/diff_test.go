@@ -55,6 +55,14 @@ func TestCompare(t *testing.T) {
 	}{
 		{"3x4", "3x4 strides=(1, 3)", yes, no},
 		{"64x3x1x1 strides=(3, 1, 3, 3)", "64x3x1x1", yes, yes},
+		{"3x4 strides=(0, 1) | contiguous", "3x4", yes, yes},
+		{"3x4", "3x4 strides=(1, 1) | contiguous", yes, yes},
+		{"3x4 strides=(0, 1) | flip 0", "3x4", yes, yes},
+		{"3x4 strides=(0, 1) | flip 1", "3x4", no, yes},
+		// Dims that interleave without overlapping, whose addresses only a search turns back into indices.
+		{"100000x100000 strides=(100003, 70001) | contiguous", "100000x100000", yes, yes},
+		{"100000x100000 strides=(100003, 70001) | reshape -1", "10000000001 | [:-1]", undecided, yes},
+		{"300x300 strides=(100003, 70001) | reshape -1", "90001 | [:-1]", yes, yes},
 		{"12 | view 3 4", "3x4", yes, yes},
 		{"3x4 | [1]", "3x4 | [2]", no, yes},
 		{"3x4 | half", "3x4", no, no},

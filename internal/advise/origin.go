@@ -67,8 +67,7 @@ func (h heldBytes) elementOf(l layout.Layout) (position int64, whole bool) {
 	if l.Empty(nil) || !slices.Equal(h.addresses, bytesAt(nil, h.addresses[0], l.DType).addresses) {
 		return 0, false
 	}
-	positions := walk(nil, l).inverse(nil)
-	return positions.at(h.addresses[0])
+	return walk(nil, l).inverse(nil).at(h.addresses[0])
 }
 
 // before returns where the bytes were before a copy.
@@ -79,8 +78,7 @@ func (h heldBytes) before(moves []ops.Move) (heldBytes, bool) {
 			continue
 		}
 		if position, whole := h.elementOf(move.To); whole {
-			from := walk(nil, move.From)
-			address, covered := from.at(position)
+			address, covered := walk(nil, move.From).at(position)
 			return bytesAt(move.Source.Storage, address, move.From.DType), covered
 		}
 		if move.From.DType != move.To.DType || earlier.storage != nil && earlier.storage != move.Source.Storage {

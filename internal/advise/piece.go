@@ -66,6 +66,16 @@ func (p piece) inverse(env *dim.Env) piece {
 	return back
 }
 
+// rowMajor returns the layout whose addresses are the row-major positions in a shape.
+func rowMajor(env *dim.Env, shape []dim.Dim) layout.Layout {
+	return layout.Packed(env, shape, layout.Uint8, layout.RowMajor(len(shape)))
+}
+
+// stretched reports whether a layout has a dim along which it repeats its elements with stride 0.
+func stretched(env *dim.Env, l layout.Layout) bool {
+	return slices.ContainsFunc(l.Axes, func(a layout.Axis) bool { return isZero(env, a.Stride) && !isOne(env, a.Size) })
+}
+
 // withBytes gives a layout one more dim, which runs through the bytes of an element.
 func withBytes(l layout.Layout) layout.Layout { return l.Insert(l.Rank(), l.ItemSize(), dim.Of(1)) }
 
@@ -78,60 +88,4 @@ func number(d dim.Dim) int64 {
 func isNumber(d dim.Dim) bool {
 	_, known := d.Int()
 	return known
-}
-
-// concrete reports whether the piece has no names in it.
-func (p piece) concrete() bool {
-	named := func(d digit) bool { return !isNumber(d.size) || !isNumber(d.place) || !isNumber(d.stride) }
-	return isNumber(p.start) && isNumber(p.offset) && !slices.ContainsFunc(p.digits, named)
-}
-
-// at maps one number through a concrete piece, and reports whether the piece covers it.
-func (p *piece) at(in int64) (out int64, covered bool) {
-	in, out = in-number(p.start), number(p.offset)
-	if p.tangled {
-		const mostTries = 1 << 16
-		tries := mostTries
-		found, covered := readTangled(p.digits, in, &tries)
-		return out + found, covered
-	}
-	if in < 0 {
-		return 0, false
-	}
-	for i := range p.digits {
-		d := &p.digits[i]
-		count := in / number(d.place)
-		if count >= number(d.size) {
-			return 0, false
-		}
-		in, out = in-count*number(d.place), out+count*number(d.stride)
-	}
-	return out, in == 0
-}
-
-// readTangled reads a number as tangled digits, with the lowest counts in the outer ones. It gives up after so many tries.
-func readTangled(digits []digit, in int64, tries *int) (out int64, found bool) {
-	if len(digits) == 0 || in < 0 {
-		return 0, in == 0
-	}
-	var inside int64
-	for _, d := range digits[1:] {
-		inside += number(reach(d.size, d.place))
-	}
-	size, place := number(digits[0].size), number(digits[0].place)
-	for count := max(0, (in-inside+place-1)/place); count < size && count <= in/place && *tries > 0; count++ {
-		*tries--
-		if out, found := readTangled(digits[1:], in-count*place, tries); found {
-			return out + count*number(digits[0].stride), true
-		}
-	}
-	return 0, false
-}
-
-// cost is about what one call of at takes, in the unit of the budget.
-func (p *piece) cost() int {
-	if p.tangled {
-		return 4 * len(p.digits) * len(p.digits)
-	}
-	return 1
 }

@@ -125,7 +125,7 @@ func (g goal) script() *script {
 
 // withoutRepeats shrinks to 1 each dim of the result along which nothing changes.
 func (g goal) withoutRepeats() ([]dim.Dim, piece) {
-	positions := layout.Packed(g.env, g.result.Shape(), layout.Uint8, layout.RowMajor(g.result.Rank()))
+	positions := rowMajor(g.env, g.result.Shape())
 	for d, a := range positions.Axes {
 		covers := func(repeat digit) bool {
 			if !isZero(g.env, repeat.stride) {
@@ -179,14 +179,10 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 		return w, aligned(view)
 	}
 	// NumPy's takes no offset, so the array must start at the first element.
-	if g.base.Empty(g.env) {
+	if g.base.Empty(g.env) || !isNumber(view.Offset) {
 		return nil, false
 	}
-	positions := walk(g.env, g.base).inverse(g.env)
-	if !positions.concrete() || !isNumber(view.Offset) {
-		return nil, false
-	}
-	first, held := positions.at(number(view.Offset))
+	first, held := walk(g.env, g.base).inverse(g.env).at(number(view.Offset))
 	if !held {
 		return nil, false
 	}
@@ -217,8 +213,7 @@ func (s *solver) nestingFor(l lineage) (layout.Order, bool) {
 			dims = append(dims, d)
 		}
 	}
-	rowMajor := layout.Packed(s.env, input.Shape(), layout.Uint8, layout.RowMajor(input.Rank()))
-	_, parts, ok := align(s.env, walk(s.env, rowMajor), positions)
+	_, parts, ok := align(s.env, walk(s.env, rowMajor(s.env, input.Shape())), positions)
 	var order layout.Order
 	for _, p := range parts {
 		for k, step := range p.steps {

@@ -23,7 +23,6 @@ func truth(holds bool) dim.Truth {
 }
 
 // sameElements compares two lineages whose results have as many elements, taking their bases for one tensor.
-// If the bases are stored differently, an element is known by its row-major position in its base.
 func (s *solver) sameElements(a, b lineage) sameness {
 	values := sameValues(a, b)
 	if a.result().Empty(s.env) {
@@ -64,17 +63,12 @@ func sameValues(a, b lineage) dim.Truth {
 }
 
 func (s *solver) samePlaces(a, b lineage) sameness {
-	g := grain(a.splitsElements() || b.splitsElements())
+	g := grainOf(a, b)
 	sizesAgree := a.start().DType.Size() == b.start().DType.Size() && a.result().DType.Size() == b.result().DType.Size()
 	if !g.follows(a) || !g.follows(b) || g == byByte && !sizesAgree {
 		return sameness{same: dim.Either}
 	}
-	var inA, inB trail
-	if x, y := g.of(a.start().Placed()), g.of(b.start().Placed()); s.sameStrides(x, y) && s.env.Eq(x.Offset, y.Offset) {
-		inA, inB = s.addressesOf(a, g), s.addressesOf(b, g)
-	} else {
-		inA, inB = s.follow(a, g, s.positionsIn(a.start(), g)), s.follow(b, g, s.positionsIn(b.start(), g))
-	}
+	inA, inB := s.comparableTrails(a, b, g)
 	if !a.readsStorage() && !b.readsStorage() && s.equalTrails(inA, inB) {
 		return sameness{same: dim.Yes}
 	}
@@ -83,6 +77,24 @@ func (s *solver) samePlaces(a, b lineage) sameness {
 		verdict.at = verdict.at.FloorDiv(a.result().ItemSize())
 	}
 	return verdict
+}
+
+// comparableTrails maps both results to numbers that are equal where they stand for one element of the bases.
+// Those are row-major positions, unless a base's dims may overlap, so that one element has several: then its addresses.
+func (s *solver) comparableTrails(a, b lineage, g grain) (inA, inB trail) {
+	x, y := g.of(a.start().Placed()), g.of(b.start().Placed())
+	if s.sameStrides(x, y) && s.env.Eq(x.Offset, y.Offset) {
+		return s.addressesOf(a, g), s.addressesOf(b, g)
+	}
+	positionsA, positionsB := s.positionsIn(a.start(), g), s.positionsIn(b.start(), g)
+	overlapA, overlapB := positionsA.tangled() || stretched(s.env, x), positionsB.tangled() || stretched(s.env, y)
+	switch {
+	case !overlapA && !overlapB || a.readsStorage() || b.readsStorage() || !s.env.Eq(x.Count(), y.Count()):
+		return s.follow(a, g, positionsA), s.follow(b, g, positionsB)
+	case overlapA:
+		return s.addressesOf(a, g), s.follow(b, g, layer{walk(s.env, x)}, positionsB)
+	}
+	return s.follow(a, g, layer{walk(s.env, y)}, positionsA), s.addressesOf(b, g)
 }
 
 // sameStrides reports whether two layouts have one shape and step alike along every dim above size 1.
@@ -100,10 +112,12 @@ func (s *solver) sameTrails(a, b trail, count dim.Dim) sameness {
 		at, differ := s.firstDifference(x, y)
 		return sameness{same: truth(!differ), at: at, located: differ, first: true}
 	}
-	if !isNumber(count) || !a.concrete() || !b.concrete() {
+	inA, numericA := a.numeric()
+	inB, numericB := b.numeric()
+	if !isNumber(count) || !numericA || !numericB {
 		return sameness{same: dim.Either}
 	}
-	return s.enumerateDifference(a, b, number(count))
+	return s.enumerateDifference(inA, inB, number(count))
 }
 
 // firstDifference finds where two merged maps of the same positions part. Up to the first digit in which they
@@ -130,39 +144,4 @@ func (s *solver) equalTrails(a, b trail) bool {
 	return slices.EqualFunc(a, b, func(x, y layer) bool {
 		return slices.EqualFunc(x, y, func(p, q piece) bool { return p.equal(s.env, q) })
 	})
-}
-
-func (s *solver) enumerateDifference(a, b trail, count int64) sameness {
-	unsure := false
-	differAt := func(position int64) bool {
-		x, inA := s.at(a, position)
-		y, inB := s.at(b, position)
-		unsure = unsure || !inA && !inB // as_strided has left the input on both sides
-		return x != y || inA != inB
-	}
-	// Past the limit, the search goes on only to move a difference that a probe has found to the front.
-	end, verdict := count, sameness{same: dim.Yes}
-	if !s.canEnumerate(count, a, b) {
-		end, verdict = 0, sameness{same: dim.Either}
-		for _, position := range probes(count) {
-			if differAt(position) {
-				end, verdict = min(position+1, mostEnumerated), sameness{same: dim.No, at: dim.Of(position), located: true}
-				break
-			}
-		}
-		unsure = false
-	}
-	for position := int64(0); position < end; position++ {
-		if differAt(position) {
-			return sameness{same: dim.No, at: dim.Of(position), located: true, first: !unsure}
-		}
-		if s.exhausted() {
-			unsure = true
-			break
-		}
-	}
-	if unsure && verdict.same == dim.Yes {
-		return sameness{same: dim.Either}
-	}
-	return verdict
 }

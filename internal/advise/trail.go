@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// mostEnumerated is the most elements that are visited one by one where algebra does not decide.
-	mostEnumerated = 1 << 20
 	// budget bounds the work on one question, counted in numbers put through a piece.
 	budget      = 1 << 25
 	composeCost = 32
@@ -26,6 +24,8 @@ func (s *solver) exhausted() bool { return s.spent > budget || s.env.Err() != ni
 
 // layer is pieces that cover different numbers. Only as_strided can reach a number that none covers.
 type layer []piece
+
+func (l layer) tangled() bool { return slices.ContainsFunc(l, func(p piece) bool { return p.tangled }) }
 
 // trail is an index map: layers that a number goes through from the last to the first. Neighbours are composed
 // wherever algebra can, so nearly every trail is one piece however many copies it stands for.
@@ -69,38 +69,6 @@ func (t trail) single() (piece, bool) {
 	return t[0][0], true
 }
 
-func (t trail) concrete() bool {
-	named := func(p piece) bool { return !p.concrete() }
-	return !slices.ContainsFunc(t, func(l layer) bool { return slices.ContainsFunc(l, named) })
-}
-
-// canEnumerate reports whether so many positions can be put through the trails within the limit and the budget.
-func (s *solver) canEnumerate(count int64, trails ...trail) bool {
-	each := 0
-	for _, l := range slices.Concat(trails...) {
-		for i := range l {
-			each += l[i].cost()
-		}
-	}
-	return count <= mostEnumerated && int64(s.spent)+count*int64(each) <= budget
-}
-
-// at follows one number through a concrete trail. It reports false if a layer does not cover it.
-func (s *solver) at(t trail, n int64) (int64, bool) {
-	for i := len(t) - 1; i >= 0; i-- {
-		var next int64
-		covered := false
-		for j := 0; j < len(t[i]) && !covered; j++ {
-			next, covered = t[i][j].at(n)
-			s.spent += t[i][j].cost()
-		}
-		if n = next; !covered {
-			return 0, false
-		}
-	}
-	return n, true
-}
-
 // grain is what a trail follows: elements, or single bytes where a view takes elements apart.
 type grain bool
 
@@ -108,6 +76,11 @@ const (
 	byElement grain = false
 	byByte    grain = true
 )
+
+// grainOf returns the coarsest grain that serves all the lineages.
+func grainOf(lineages ...lineage) grain {
+	return grain(slices.ContainsFunc(lineages, lineage.splitsElements))
+}
 
 // of returns a layout with a position for each thing that is followed.
 func (g grain) of(l layout.Layout) layout.Layout {
@@ -176,14 +149,4 @@ func (s *solver) positionsIn(t *ops.Tensor, g grain) layer {
 		return layer{}
 	}
 	return layer{walk(s.env, g.of(t.Placed())).inverse(s.env)}
-}
-
-// probes returns a few positions below count that are spread over all of it, the same on every run.
-func probes(count int64) []int64 {
-	const several, golden = 256, 0x9E3779B97F4A7C15
-	positions := []int64{count - 1}
-	for i := range uint64(min(several, count)) {
-		positions = append(positions, int64(i), int64((i*golden>>1)%uint64(count)))
-	}
-	return positions
 }
