@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"testing/fstest"
+	"time"
 
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -107,13 +109,56 @@ func TestPaysOffAfter(t *testing.T) {
 		{[]float64{10}, 3, 1},
 		{[]float64{3}, 5, 3},
 		{[]float64{3}, 4, 3}, // two passes only draw level
-		{[]float64{1.05}, 1, 0},
+		{[]float64{1.09}, 1, 0},
+		{[]float64{1.11}, 1, 10},
 		{[]float64{0.9, 0.9, 2, 2, 2}, 1, 0},
 	} {
 		r := Result{Layout: transposed()}
 		r.Timings[Contiguous].Seconds, r.Timings[RowMajor].Seconds, r.Timings[Copy].Seconds = []float64{1}, c.rowMajor, []float64{c.copy}
 		if passes, ever := r.PaysOffAfter(); passes != c.want || ever != (c.want > 0) {
 			t.Errorf("%+v: got %d, %t", c, passes, ever)
+		}
+	}
+}
+
+func TestAvailableMemoryIsTheTightestLimit(t *testing.T) {
+	for _, c := range []struct {
+		path, text string
+		want       int64
+	}{
+		{"proc/self/limits", "Max address space   unlimited   unlimited   bytes", 8 << 30},
+		{"proc/self/limits", "Max processes   9   9\nMax address space   4294967296   unlimited   bytes", 3<<30 - 256<<20},
+		{"sys/fs/cgroup/memory.max", "max\n", 8 << 30},
+		{"sys/fs/cgroup/memory.max", "1073741824\n", 1 << 30},
+		{"sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n", 8 << 30},
+	} {
+		root := fstest.MapFS{
+			"proc/meminfo":     {Data: []byte("MemTotal: 9999999 kB\nMemAvailable:  8388608 kB\n")},
+			"proc/self/status": {Data: []byte("VmSize:\t 1048576 kB\n")},
+			c.path:             {Data: []byte(c.text)},
+		}
+		if got := availableMemory(root); got != c.want {
+			t.Errorf("with %q: got %d, want %d", c.text, got, c.want)
+		}
+	}
+}
+
+func TestUsualRuns(t *testing.T) {
+	for round, want := range map[time.Duration]int{time.Minute: 5, 500 * time.Millisecond: 6, 61 * time.Millisecond: 49, time.Millisecond: 50} {
+		if got := usualRuns(round); got != want {
+			t.Errorf("for rounds of %v: got %d, want %d", round, got, want)
+		}
+	}
+}
+
+func TestNoisyAboveASpreadOf15Percent(t *testing.T) {
+	for apart, want := range map[float64]bool{0.29: false, 0.31: true} {
+		var r Result
+		for kind := range r.Timings {
+			r.Timings[kind].Seconds = []float64{1 - apart, 1, 1 + apart}
+		}
+		if r.Noisy() != want {
+			t.Errorf("a spread of %v: noisy is %t", r.Timings[Copy].Spread(), !want)
 		}
 	}
 }

@@ -11,7 +11,8 @@ const tileBytes = 64 << 10
 func copyBlocked[T element](out, a []T, loops []loop, from, to int) {
 	count, widest := 1, &loops[0]
 	for i := range loops {
-		if count *= loops[i].size; loops[i].cover() > widest.cover() {
+		count *= loops[i].size
+		if loops[i].cover() > widest.cover() {
 			widest = &loops[i]
 		}
 	}

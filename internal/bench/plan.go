@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"os"
+
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -31,8 +33,9 @@ func planFor(l layout.Layout, maxMemory int64) (plan, error) {
 	start := first.Sub(first.Mod(dim.Of(access.UsualLine)))
 	l.Offset = l.Offset.Sub(start)
 	var p plan
-	p.sourceBytes, _ = end.Sub(start).Int()
-	if p.allBytes, err = checkMemory(end.Sub(start).Add(l.Bytes().Scale(3)), maxMemory); err != nil {
+	source := end.Sub(start)
+	p.sourceBytes, _ = source.Int()
+	if p.allBytes, err = checkMemory(source.Add(l.Bytes().Scale(3)), maxMemory); err != nil {
 		return plan{}, err
 	}
 	if p.rowMajor, err = access.PatternOf(l); err != nil {
@@ -48,7 +51,7 @@ func planFor(l layout.Layout, maxMemory int64) (plan, error) {
 func checkMemory(needed dim.Dim, maxMemory int64) (int64, error) {
 	const needs = "bench needs %s for the tensor and three contiguous buffers, "
 	bytes, fits := needed.Int()
-	switch available := availableMemory(); {
+	switch available := availableMemory(os.DirFS("/")); {
 	case !fits:
 		return 0, diag.Errorf(diag.Limit, needs+"above any --max-memory", "over 8 EiB")
 	case bytes > maxMemory:

@@ -18,7 +18,7 @@ type task struct {
 // tasks are indexed by Kind.
 type tasks [kindCount]task
 
-// workFor returns the type that a dtype's elements are added as, and how to set up its loops.
+// workFor returns the type that a dtype's elements are added as, and how to set up its loops: nil if there are none.
 func workFor(dtype layout.DType) (addsAs layout.DType, prepare func(plan) tasks) {
 	switch {
 	case dtype == layout.Float32:
@@ -30,12 +30,21 @@ func workFor(dtype layout.DType) (addsAs layout.DType, prepare func(plan) tasks)
 	case dtype.Size() == layout.Complex128.Size():
 		return layout.Complex128, preparing(func(n uint32) complex128 { return complex(float64(n), float64(n/2)) })
 	}
-	if addsAs = dtype; dtype.Class() != layout.Signed { // signed integers add just as unsigned ones do
-		addsAs, _ = layout.DTypeOf(layout.Unsigned, dtype.Size())
+	switch dtype.Size() {
+	case 1:
+		prepare = preparing(convert[uint8])
+	case 2:
+		prepare = preparing(convert[uint16])
+	case 4:
+		prepare = preparing(convert[uint32])
+	case 8:
+		prepare = preparing(convert[uint64])
 	}
-	return addsAs, map[int64]func(plan) tasks{
-		1: preparing(convert[uint8]), 2: preparing(convert[uint16]), 4: preparing(convert[uint32]), 8: preparing(convert[uint64]),
-	}[dtype.Size()]
+	if dtype.Class() == layout.Signed { // they add just as unsigned integers do
+		return dtype, prepare
+	}
+	addsAs, _ = layout.DTypeOf(layout.Unsigned, dtype.Size())
+	return addsAs, prepare
 }
 
 func convert[T uint8 | uint16 | uint32 | uint64 | float32 | float64](n uint32) T { return T(n) }
