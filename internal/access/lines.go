@@ -37,12 +37,7 @@ func (p Pattern) lines(line int64) (count int64, exact bool) {
 		}
 		starts = starts.repeated(loop.Size, 0, loop.Stride)
 	}
-	for at, blocks := range starts.blocks {
-		for _, s := range spans {
-			count += blocks * ((at.byte+s.last)/line - (at.byte+s.first)/line + 1)
-		}
-	}
-	return count, true
+	return count + starts.linesOf(spans), true
 }
 
 // covering returns a pattern that touches the same lines with as few loops as it can, all with positive and falling

@@ -59,3 +59,6 @@ func (p Pattern) sectorsOf(index, count int64) int64 {
 	slices.Sort(sectors)
 	return int64(len(slices.Compact(sectors)))
 }
+
+// recurrences counts first, first+period, first+2*period, … below end. First must be below end.
+func recurrences(first, period, end int64) int64 { return (end-first-1)/period + 1 }

@@ -22,7 +22,7 @@ func Steps(report *eval.Report, line int64) ([]Step, error) {
 	}
 	steps := make([]Step, len(report.Steps))
 	for i := range steps {
-		cost, err := CostOf(report.Steps[i].Tensor.Placed(), line)
+		cost, err := CostOf(layouts[i], line)
 		if err != nil {
 			return nil, err
 		}
