@@ -1,6 +1,8 @@
 package picture
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -34,11 +36,15 @@ func Locate(r *eval.Report, index []int64) (Location, error) {
 		if !r.Env.NeedLessEq(dim.Of(0), i) || !r.Env.NeedLessEq(i, a.Size.Sub(dim.Of(1))) {
 			return Location{}, diag.Errorf(diag.Syntax, "--at: index %d is out of range for dim %d of the result, which has size %v", index[d], d, a.Size)
 		}
-		at.Index[d], at.Address, plain[d] = i, at.Address.Add(i.Mul(a.Stride)), number(i)
+		at.Index[d], plain[d] = i, number(i)
+		at.Address = at.Address.Add(i.Mul(a.Stride))
 	}
 	if err := at.Address.Err(); err != nil {
 		return Location{}, diag.Errorf(diag.Limit, "--at: %v", err)
 	}
-	at.Input, at.InputIndex, at.Known = advise.Origin(r, r.Result, plain)
+	overwrites := func(s eval.Step) bool { return s.InPlace && s.Tensor.Storage == t.Storage }
+	if !slices.ContainsFunc(r.Steps[r.Result:], overwrites) {
+		at.Input, at.InputIndex, at.Known = advise.Origin(r, r.Result, plain)
+	}
 	return at, nil
 }

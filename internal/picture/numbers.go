@@ -3,8 +3,64 @@ package picture
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/knapsack"
+	"github.com/tlayout/tlayout/internal/layout"
 )
+
+func number(size dim.Dim) int64 {
+	n, _ := size.Int()
+	return n
+}
+
+// numbers is a layout without named sizes.
+type numbers struct {
+	shape, strides   []int64
+	offset, itemSize int64
+}
+
+func numbersOf(l layout.Layout) numbers {
+	n := numbers{offset: number(l.Offset), itemSize: l.DType.Size()}
+	for _, a := range l.Axes {
+		n.shape, n.strides = append(n.shape, number(a.Size)), append(n.strides, number(a.Stride))
+	}
+	return n
+}
+
+func (n numbers) count() int64 {
+	count := int64(1)
+	for _, size := range n.shape {
+		count *= size
+	}
+	return count
+}
+
+func (n numbers) address(index []int64) int64 {
+	address := n.offset
+	for d, i := range index {
+		address += i * n.strides[d]
+	}
+	return address
+}
+
+func (n numbers) position(index []int64) int64 {
+	position := int64(0)
+	for d, i := range index {
+		position = position*n.shape[d] + i
+	}
+	return position
+}
+
+// unit returns the largest power of two, up to the item size, that divides every address.
+func (n numbers) unit() int64 {
+	bits := n.itemSize | n.offset
+	for d, stride := range n.strides {
+		if n.shape[d] > 1 {
+			bits |= stride
+		}
+	}
+	return bits & -bits
+}
 
 // Reads says which elements of a tensor cover a byte of its storage.
 type Reads struct {

@@ -3,17 +3,17 @@
 package picture
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// MaxSteps is how many steps are drawn. Of a longer program, they are the first and the last ones.
-const MaxSteps = 24
+// mostSteps is how many steps are drawn. Of a longer program, they are the first and the last ones.
+const mostSteps = 24
 
 // Picture is one step.
 type Picture struct {
@@ -63,7 +63,7 @@ func Of(r *eval.Report) ([]Picture, error) {
 	}
 	var pictures []Picture
 	for i := range r.Steps {
-		if i < MaxSteps/2 || i >= len(r.Steps)-MaxSteps/2 {
+		if i < mostSteps/2 || i >= len(r.Steps)-mostSteps/2 {
 			d := drawer{report: r, step: i, tensor: numbersOf(r.Steps[i].Tensor.Placed())}
 			pictures = append(pictures, Picture{Step: i, Unit: d.tensor.unit(), Slices: d.slices(), Strip: d.strip()})
 		}
@@ -77,19 +77,36 @@ type drawer struct {
 	tensor numbers
 }
 
-// omitted stands for the indices that are left out between two corners.
-const omitted = -1
+// pick is an index to show, or stands for those that are left out between two stretches.
+type pick struct {
+	index   int64
+	omitted bool
+}
 
-// corners lists the indices of a dim to show: all, or so many at each end.
-func corners(size, most, atEachEnd int64) []int64 {
-	var indices []int64
-	for i := int64(0); i < size; i++ {
-		if size > most && i == atEachEnd {
-			indices, i = append(indices, omitted), size-atEachEnd
+// stretch is the indices from start up to end.
+type stretch struct{ start, end int64 }
+
+// picks lists, once each, the indices below size in some stretches, which go by their starts.
+func picks(size int64, stretches ...stretch) []pick {
+	var shown []pick
+	next := int64(0)
+	for _, s := range stretches {
+		for i := max(s.start, next); i < min(s.end, size); i++ {
+			if i > next {
+				shown = append(shown, pick{omitted: true})
+			}
+			shown, next = append(shown, pick{index: i}), i+1
 		}
-		indices = append(indices, i)
 	}
-	return indices
+	return shown
+}
+
+// corners lists the indices of a dim to show: all, or if there are more than most, so many at each end.
+func corners(size, most, atEachEnd int64) []pick {
+	if size <= most {
+		return picks(size, stretch{0, size})
+	}
+	return picks(size, stretch{0, atEachEnd}, stretch{size - atEachEnd, size})
 }
 
 func (d *drawer) slices() []Slice {
@@ -101,19 +118,20 @@ func (d *drawer) slices() []Slice {
 	leading := shape[:max(len(shape)-2, 0)]
 	matrix := append([]int64{1, 1}, shape[len(leading):]...)
 	mostColumns := d.columnsThatFit()
-	rows, columns := corners(matrix[len(matrix)-2], mostRows, 2), corners(matrix[len(matrix)-1], mostColumns, min(3, (mostColumns-1)/2))
+	rows := corners(matrix[len(matrix)-2], mostRows, 2)
+	columns := corners(matrix[len(matrix)-1], mostColumns, min(3, (mostColumns-1)/2))
 
 	count := numbers{shape: leading}.count()
 	shown := corners(count, mostSlices, 2)
 	if len(rows)*len(columns) > smallMatrix {
 		shown = corners(count, 2, 1)
 	}
-	var slices []Slice
+	var matrices []Slice
 	for i, position := range shown {
-		if position == omitted {
+		if position.omitted {
 			continue
 		}
-		slice := Slice{Index: layout.Unravel(position, leading), Before: i > 0 && shown[i-1] == omitted}
+		slice := Slice{Index: layout.Unravel(position.index, leading), Before: i > 0 && shown[i-1].omitted}
 		for _, row := range rows {
 			cells := make([]Cell, len(columns))
 			for j, column := range columns {
@@ -121,9 +139,9 @@ func (d *drawer) slices() []Slice {
 			}
 			slice.Rows = append(slice.Rows, cells)
 		}
-		slices = append(slices, slice)
+		matrices = append(matrices, slice)
 	}
-	return slices
+	return matrices
 }
 
 // columnsThatFit returns how many offsets of this storage fit in a line of a narrow terminal.
@@ -133,11 +151,11 @@ func (d *drawer) columnsThatFit() int64 {
 	return int64(min(line/(digits+1), most))
 }
 
-func (d *drawer) cell(leading []int64, row, column int64) Cell {
-	if row == omitted || column == omitted {
+func (d *drawer) cell(leading []int64, row, column pick) Cell {
+	if row.omitted || column.omitted {
 		return Cell{Omitted: true}
 	}
-	index := append(leading[:len(leading):len(leading)], row, column)
+	index := append(slices.Clip(leading), row.index, column.index)
 	index = index[len(index)-len(d.tensor.shape):]
 	return Cell{Address: d.tensor.address(index), Holds: elementAt(d.report, d.step, index)}
 }
@@ -163,17 +181,17 @@ func elementAt(r *eval.Report, step int, index []int64) Element {
 }
 
 func (d *drawer) strip() []Slot {
-	storage := d.report.Steps[d.step].Tensor
-	maker := d.report.Maker(storage)
+	t := d.report.Steps[d.step].Tensor
+	maker := d.report.Maker(t)
 	filled := numbersOf(d.report.Steps[maker].Tensor.Placed())
 	unit := d.tensor.unit()
 	var strip []Slot
-	for _, i := range d.slotsToShow(number(storage.Storage.Bytes)/unit, unit) {
-		if i == omitted {
+	for _, shown := range d.slotsToShow(number(t.Storage.Bytes)/unit, unit) {
+		if shown.omitted {
 			strip = append(strip, Slot{Omitted: true})
 			continue
 		}
-		slot := Slot{Address: i * unit, Reads: d.tensor.reads(i * unit)}
+		slot := Slot{Address: shown.index * unit, Reads: d.tensor.reads(shown.index * unit)}
 		if slot.Reads.Count > 0 {
 			slot.Holds = elementAt(d.report, d.step, layout.Unravel(slot.Reads.First, d.tensor.shape))
 		} else if written := filled.reads(slot.Address); written.Count > 0 {
@@ -185,76 +203,12 @@ func (d *drawer) strip() []Slot {
 }
 
 // slotsToShow lists all slots of a small storage; of a large one, its ends and those of the part that is read.
-func (d *drawer) slotsToShow(slots, unit int64) []int64 {
+func (d *drawer) slotsToShow(slots, unit int64) []pick {
 	const most, opening, closing = 64, 8, 3
 	if slots <= most {
-		return corners(slots, most, 0)
+		return picks(slots, stretch{0, slots})
 	}
 	first, end := d.report.Steps[d.step].Tensor.Placed().Extent(nil)
 	from, to := number(first)/unit, number(end)/unit
-	var shown []int64
-	next := int64(0)
-	for _, stretch := range [...][2]int64{{0, 1}, {from, from + opening}, {to - closing, to}, {slots - 1, slots}} {
-		for i := max(stretch[0], next); i < min(stretch[1], slots); i++ {
-			if i > next {
-				shown = append(shown, omitted)
-			}
-			shown, next = append(shown, i), i+1
-		}
-	}
-	return shown
-}
-
-func number(size dim.Dim) int64 {
-	n, _ := size.Int()
-	return n
-}
-
-// numbers is a layout without named sizes.
-type numbers struct {
-	shape, strides   []int64
-	offset, itemSize int64
-}
-
-func numbersOf(l layout.Layout) numbers {
-	n := numbers{offset: number(l.Offset), itemSize: l.DType.Size()}
-	for _, a := range l.Axes {
-		n.shape, n.strides = append(n.shape, number(a.Size)), append(n.strides, number(a.Stride))
-	}
-	return n
-}
-
-func (n numbers) count() int64 {
-	count := int64(1)
-	for _, size := range n.shape {
-		count *= size
-	}
-	return count
-}
-
-func (n numbers) address(index []int64) int64 {
-	address := n.offset
-	for d, i := range index {
-		address += i * n.strides[d]
-	}
-	return address
-}
-
-func (n numbers) position(index []int64) int64 {
-	position := int64(0)
-	for d, i := range index {
-		position = position*n.shape[d] + i
-	}
-	return position
-}
-
-// unit returns the largest power of two, up to the item size, that divides every address.
-func (n numbers) unit() int64 {
-	bits := n.itemSize | n.offset
-	for d, stride := range n.strides {
-		if n.shape[d] > 1 {
-			bits |= stride
-		}
-	}
-	return bits & -bits
+	return picks(slots, stretch{0, 1}, stretch{from, from + opening}, stretch{to - closing, to}, stretch{slots - 1, slots})
 }

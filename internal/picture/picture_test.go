@@ -3,6 +3,7 @@ package picture
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -57,5 +58,30 @@ func TestHugeTensorIsDrawnByItsCorners(t *testing.T) {
 	topRight := rows[0][len(rows[0])-1]
 	if len(rows) > 8 || len(picture.Strip) > 20 || topRight.Holds.Position != (side-1)*side {
 		t.Errorf("%d rows, %d slots, top right %+v", len(rows), len(picture.Strip), topRight)
+	}
+}
+
+func TestLocateMindsWritesAfterTheResultWasMade(t *testing.T) {
+	for write, known := range map[string]bool{"y[:1].zero_()": false, "x.zero_()": true} {
+		r := eval.Explain(&diag.Source{Text: "x = torch.ones(3); y = x.clone(); " + write + "; y"}, eval.Options{})
+		if at, err := Locate(r, []int64{0}); err != nil || at.Known != known {
+			t.Errorf("after %s: %+v, %v", write, at, err)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for steps, want := range map[int]int{mostSteps: mostSteps - 1, mostSteps + 1: mostSteps} {
+		pictures, _ := Of(eval.Explain(&diag.Source{Text: "2x2" + strings.Repeat(" | T", steps-1)}, eval.Options{}))
+		if last := pictures[len(pictures)-1].Step; len(pictures) != mostSteps || last != want {
+			t.Errorf("of %d steps, %d are drawn, the last being %d", steps, len(pictures), last)
+		}
+	}
+	// Each window that covers the byte takes a try for each of the two dims.
+	for windows, partial := range map[int64]bool{mostTries / 2: false, mostTries/2 + 1: true} {
+		n := numbers{shape: []int64{windows, windows}, strides: []int64{1, 1}, itemSize: 1}
+		if got := n.reads(windows - 1); got.Partial != partial || got.Count != mostTries/2 {
+			t.Errorf("%d windows: %+v", windows, got)
+		}
 	}
 }
