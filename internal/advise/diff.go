@@ -115,21 +115,25 @@ func (c *Comparison) compareLayouts(s *solver, x, y *ops.Tensor) {
 	c.Layout.Same = truth(c.OtherStrides == nil && dtypesAgree(x, y))
 }
 
+// compareElements needs results with as many elements.
 func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	c.Renumbered = !slices.EqualFunc(a.start().Shape(), b.start().Shape(), dim.Identical)
 	switch {
 	case a.overwritten() || b.overwritten():
 		c.Doubt = "a step writes in place into memory that they pass through"
 		return
-	case a.fromInput() && b.fromInput() && a.inputName() != b.inputName() && a.inputName() != "" && b.inputName() != "":
-		c.Doubt = "one side reads " + diag.Clip(a.inputName()) + " and the other " + diag.Clip(b.inputName())
-		return
-	case !(a.fromInput() && b.fromInput()) && !sameHistory(a, b):
+	case a.fromInput() && b.fromInput():
+		if x, y := a.inputName(b), b.inputName(a); x != y && x != "" && y != "" {
+			c.Doubt = "one side reads " + diag.Clip(x) + " and the other " + diag.Clip(y)
+			return
+		}
+	case !sameHistory(a, b):
 		c.Doubt = "a side computes its values or picks them by data, and the other does not do it in the same steps"
 		return
 	}
 	verdict := s.sameElements(a, b)
-	switch c.Elements.Same = verdict.same; {
+	c.Elements.Same = verdict.same
+	switch {
 	case verdict.located && isNumber(verdict.at) && len(s.env.Names()) == 0:
 		c.Difference = differenceAt(number(verdict.at), verdict.first, a, b)
 	case verdict.same != dim.Either:
@@ -142,14 +146,18 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	}
 }
 
-// inputName tells which tensor the base is: a stored one, or a binding's variable. A bare shape stands for any
-// tensor, and has no name.
-func (l lineage) inputName() string {
+// inputName tells which tensor the base is: a stored one, a binding's variable, or one that both programs make under
+// one name. Any other, as a bare shape, stands for any tensor, and has no name.
+func (l lineage) inputName(other lineage) string {
 	step := l.step(l.base)
-	if name := storedName(step); name != "" || step.Place.Source == l.report.Source {
+	if name := storedName(step); name != "" {
 		return name
 	}
-	return step.Variable
+	namesake := func(s eval.Step) bool { return s.Effect == ops.Input && s.Variable == step.Variable }
+	if step.Place.Source != l.report.Source || slices.ContainsFunc(other.report.Steps, namesake) {
+		return step.Variable
+	}
+	return ""
 }
 
 // storedName returns "model.pt:fc.weight" for the step that loads that tensor, and nothing for other steps.
@@ -164,10 +172,18 @@ func storedName(step *eval.Step) string {
 func sameHistory(a, b lineage) bool {
 	sameArg := func(x, y ops.Arg) bool { return x.Keyword == y.Keyword && ops.Repr(x.Value) == ops.Repr(y.Value) }
 	sameStep := func(x, y eval.Step) bool {
-		sameCall := x.Op == y.Op && x.Text == y.Text && storedName(&x) == storedName(&y)
+		sameCall := sameOp(x.Op, y.Op) && x.Text == y.Text && storedName(&x) == storedName(&y)
 		return sameCall && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Args, y.Args, sameArg)
 	}
 	return slices.EqualFunc(a.report.Steps[:a.steps[a.base]+1], b.report.Steps[:b.steps[b.base]+1], sameStep)
+}
+
+// sameOp compares by name, because each look-up of an alias gives a row of its own.
+func sameOp(a, b *ops.Op) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Framework == b.Framework && a.Forms == b.Forms && a.Names == b.Names && a.Called() == b.Called()
 }
 
 // differenceAt tells what two results hold at a row-major position. It returns nil if a search for that gives up.

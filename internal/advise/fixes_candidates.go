@@ -3,10 +3,10 @@ package advise
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -21,6 +21,9 @@ const (
 	restoring                 // the input stored in another order
 )
 
+// keepsOps reports whether a candidate is the user's own chain with small edits.
+func (a approach) keepsOps() bool { return a == reshaping || a == dropping }
+
 // candidate is a chain that may be a fix. Nothing about it is trusted until it has been replayed.
 type candidate struct {
 	approach approach
@@ -29,21 +32,30 @@ type candidate struct {
 	action   string // what to do, in words; a rewrite's depends on what its replay shows
 }
 
+// tryAll tries every kind of candidate. The failure is nil unless the original stands for a rejected view.
+func (s *search) tryAll(failure *eval.Failure, view viewing) {
+	if s.original.leavesDevice() {
+		return
+	}
+	if failure != nil {
+		action := "write reshape for view, which copies"
+		if failure.Op.Framework == ops.NumPy {
+			action = "leave out copy=False, so that it copies"
+		}
+		s.try(candidate{reshaping, s.original.root().Layout, s.stages, action})
+	}
+	s.tryRewrites(s.original, view)
+	s.tryUntangled()
+	s.tryRestoring()
+	s.tryDrops()
+}
+
 // mostSingleDrops bounds how many copies are tried one at a time.
 const mostSingleDrops = 6
 
-// stagesOf writes the steps after the root as stages. Those that a chain cannot say are empty.
-func stagesOf(l lineage) []string {
-	stages := make([]string, len(l.steps)-1)
-	for i := range stages {
-		stages[i] = stageOf(l.report.Env, l.step(i+1))
-	}
-	return stages
-}
-
 // plainCopies lists the steps after the base that copy a tensor and change nothing but its strides.
 func (s *search) plainCopies() []int {
-	return slices.DeleteFunc(s.original.copies(), func(i int) bool {
+	return slices.DeleteFunc(slices.Clone(s.original.copies), func(i int) bool {
 		step, before := s.original.step(i), s.original.step(i-1).Tensor
 		after := step.Tensor
 		if len(step.Moves) != 1 || after.DType != before.DType || after.Device != before.Device || !after.HasShape(s.env, before.Shape()) {
@@ -72,17 +84,17 @@ func (s *search) without(dropped []int, loosen bool) (stages []string, loosened 
 // tryDrops leaves out all plain copies, all but the last, and each alone.
 func (s *search) tryDrops() {
 	copies := s.plainCopies()
+	if len(copies) == 0 {
+		return
+	}
 	sets := [][]int{copies}
 	if len(copies) > 2 {
 		sets = append(sets, copies[:len(copies)-1])
 	}
-	for i := 0; len(copies) > 1 && i < min(len(copies), mostSingleDrops); i++ {
-		sets = append(sets, copies[i:i+1])
+	if len(copies) > 1 {
+		sets = slices.AppendSeq(sets, slices.Chunk(copies[:min(len(copies), mostSingleDrops)], 1))
 	}
 	for _, dropped := range sets {
-		if len(dropped) == 0 {
-			continue
-		}
 		action := "drop " + s.nameSteps(dropped)
 		stages, _ := s.without(dropped, false)
 		if s.try(candidate{dropping, s.original.root().Layout, stages, action}) {
@@ -97,29 +109,20 @@ func (s *search) tryDrops() {
 // nameSteps writes "step 2 (contiguous)" or "steps 2 and 4".
 func (s *search) nameSteps(steps []int) string {
 	const mostNamed = 6
-	if len(steps) == 1 {
-		return fmt.Sprintf("step %d (%s)", s.original.steps[steps[0]], s.original.step(steps[0]).Op.Name())
-	}
-	if len(steps) > mostNamed {
-		first, last := s.original.steps[steps[0]], s.original.steps[steps[len(steps)-1]]
-		return fmt.Sprintf("the %d steps from %d to %d that only copy", len(steps), first, last)
-	}
-	numbers := make([]string, len(steps))
+	numbers := make([]int, len(steps))
 	for i, step := range steps {
-		numbers[i] = strconv.Itoa(s.original.steps[step])
+		numbers[i] = s.original.steps[step]
 	}
-	last := len(numbers) - 1
-	return "steps " + strings.Join(numbers[:last], ", ") + " and " + numbers[last]
+	switch {
+	case len(steps) == 1:
+		return fmt.Sprintf("step %d (%s)", numbers[0], s.original.step(steps[0]).Op.Name())
+	case len(steps) > mostNamed:
+		return fmt.Sprintf("the %d steps from %d to %d that only copy", len(steps), numbers[0], numbers[len(steps)-1])
+	}
+	return diag.Numbered("step", numbers)
 }
 
-func goalOf(l lineage, base layout.Layout, elements piece) goal {
-	return goal{
-		env: l.report.Env, base: base, framework: l.start().Framework, detached: l.detaches(),
-		elements: elements, result: l.result(), conversions: l.conversions(),
-	}
-}
-
-// tryRewrites writes the result afresh from the map of the elements of a lineage: the original, or its twin.
+// tryRewrites writes the result afresh from the map of a lineage's elements: the original's, or tryUntangled's.
 func (s *search) tryRewrites(l lineage, v viewing) {
 	if !v.known {
 		return
@@ -128,9 +131,11 @@ func (s *search) tryRewrites(l lineage, v viewing) {
 	if !reachable {
 		return
 	}
+	tried := s.stages[l.base:] // a rewrite is often the original itself, or the same both ways
 	for _, ownStorage := range [...]bool{false, true} {
-		if stages, ok := g.stages(ownStorage); ok {
+		if stages, ok := g.stages(ownStorage); ok && !slices.Equal(stages, tried) {
 			s.try(candidate{approach: rewriting, input: s.original.root().Layout, stages: slices.Concat(s.stages[:l.base], stages)})
+			tried = stages
 		}
 	}
 }
@@ -148,54 +153,9 @@ func (s *search) tryUntangled() {
 	}
 }
 
-// tryRestoring stores the input in the order in which the result reads it.
-func (s *search) tryRestoring() {
-	l := s.original
-	if !l.fromInput() || l.splitsElements() || l.readsStorage() || l.result().Empty(s.env) || l.root().Empty(s.env) {
-		return
-	}
-	order, found := s.nestingFor(l)
-	if overlap, _ := l.root().Overlap(s.env); !found || overlap != nil {
-		return
-	}
-	input := layout.Packed(s.env, l.root().Shape(), l.root().DType, order)
-	if s.sameStrides(input, l.root().Layout) {
-		return
-	}
-	action := describeOrder(s.env, input, order, l.root().Framework)
-	stages, _ := s.without(s.plainCopies(), true)
-	if s.try(candidate{restoring, input, stages, action}) && isZero(s.env, s.found[len(s.found)-1].BytesCopied) {
-		return
-	}
-	addresses := layer{walk(s.env, input)}
-	if elements, known := s.follow(l, byElement, addresses, s.positionsIn(l.root(), byElement)).single(); known {
-		if stages, ok := goalOf(l, input, elements).stages(false); ok {
-			s.try(candidate{restoring, input, stages, action})
-		}
-	}
-}
-
-func describeOrder(env *dim.Env, l layout.Layout, order layout.Order, framework ops.Framework) string {
-	switch {
-	case l.Contiguous(env):
-		return "store the input contiguously"
-	case l.Rank() == 2:
-		return "store the input by columns"
-	case framework == ops.Torch && l.ChannelsLast(env):
-		return "store the input channels-last"
-	case l.FContiguous(env):
-		return "store the input in Fortran order"
-	}
-	dims := make([]string, len(order))
-	for i, d := range order {
-		dims[i] = strconv.Itoa(d)
-	}
-	return "store the input with its dims nested in the order " + strings.Join(dims, ", ")
-}
-
 // describeRewrite names what a rewrite does better than the original.
 func (s *search) describeRewrite(fix lineage) string {
-	was, now := s.original.copies(), fix.copies()
+	was, now := s.original.copies, fix.copies
 	stretches := stretched(s.env, fix.result().Layout) && !stretched(s.env, s.original.result().Layout)
 	switch {
 	case stretches && fix.result().Framework == ops.NumPy:

@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -14,7 +15,7 @@ const mostExplored = 1024
 // Where there are too many cases to replay them in all, those are the generic case's.
 func (s subject) withConditions(fixes []Fix, named *eval.Named) []Fix {
 	// Following elements asks of every size whether it is 1, even where the ops did not.
-	cases := max(len(named.All()), 1<<len(named.Names()))
+	cases := max(len(named.All()), 1<<min(len(named.Names()), bits.Len(mostExplored)))
 	if len(fixes) == 0 || cases*(s.target+1) > mostExplored {
 		return s.inGenericCase(fixes)
 	}
@@ -68,4 +69,16 @@ func (s subject) verdicts(r *eval.Report, fixes []Fix) []dim.Truth {
 		}
 	}
 	return verdicts
+}
+
+// viewUnderAssumptions asks again in the report's own Env, so that what the answer rests on is listed with the rest.
+func (s subject) viewUnderAssumptions(r *eval.Report) viewing {
+	l, ok := s.of(r)
+	if r.Failure != nil {
+		l, ok = s.in(r.Env)
+	}
+	if !ok {
+		return viewing{possible: dim.Either}
+	}
+	return (&solver{env: r.Env}).viewOfBase(l)
 }

@@ -8,12 +8,13 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
-	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// mostReplayed bounds the steps of all the candidates that one search replays.
-const mostReplayed = 30_000
+const (
+	mostReplayed = 30_000 // steps, of all the candidates of one search
+	mostFixes    = 4      // that are listed, the plain reshape apart
+)
 
 // search tries candidates against one lineage, in one case of its named sizes.
 type search struct {
@@ -52,8 +53,13 @@ func (s *solver) replay(chain string, original lineage) (lineage, bool) {
 		return lineage{}, false
 	}
 	was, now := original.result(), fix.result()
-	alike := fix.steps[0] == 0 && fix.base == original.base && now.HasShape(s.env, was.Shape()) &&
-		now.DType == was.DType && now.Framework == was.Framework && (now.Device == was.Device || original.root().Device == was.Device)
+	if fix.steps[0] != 0 || fix.base != original.base || !now.HasShape(s.env, was.Shape()) {
+		return lineage{}, false
+	}
+	// A chain's source is on the CPU and outside autograd, so a replay shows only what the steps change of these.
+	sameDevice := now.Device == was.Device || was.Device == original.root().Device
+	keepsGrad := now.RequiresGrad() || !was.RequiresGrad() || original.root().RequiresGrad()
+	alike := now.DType == was.DType && now.Framework == was.Framework && sameDevice && keepsGrad
 	return fix, alike && s.sameElements(original, fix).same == dim.Yes
 }
 
@@ -72,7 +78,7 @@ func (s *search) try(c candidate) bool {
 	if c.approach == rewriting {
 		c.action = s.describeRewrite(fix)
 	}
-	if tidied := joinStages(source, tidy(fix, c.stages)); c.approach >= rewriting && tidied != chain {
+	if tidied := joinStages(source, tidy(fix, c.stages)); !c.approach.keepsOps() && tidied != chain {
 		if tidiedFix, same := s.replay(tidied, s.original); same {
 			chain, fix = tidied, tidiedFix
 		}
@@ -80,19 +86,10 @@ func (s *search) try(c candidate) bool {
 	v := verified{approach: c.approach, changes: s.changesOf(fix, c.approach), lineage: fix}
 	v.Fix = Fix{Action: c.action, Chain: chain, BytesCopied: s.env.Simplify(fix.bytesCopied()), Changes: v.changes.describe(fix)}
 	if c.approach == restoring {
-		v.InputStrides = stridesOf(c.input)
+		v.InputStrides, _ = c.input.Strides()
 	}
 	s.found = append(s.found, v)
 	return true
-}
-
-func stridesOf(l layout.Layout) []dim.Dim {
-	strides, _ := l.Strides()
-	return strides
-}
-
-func joinStages(source string, stages []string) string {
-	return strings.Join(append([]string{source}, stages...), " | ")
 }
 
 // tidy writes view for each of PyTorch's reshapes that is one, so that it can never turn into a silent copy.
@@ -106,7 +103,25 @@ func tidy(fix lineage, stages []string) []string {
 	return stages
 }
 
-// ranked returns what was found, cheapest first; at one price, what changes least, and then what is shortest.
+// choose returns the fixes that each have something over the cheaper ones.
+func (s *search) choose() []Fix {
+	var chosen []verified
+	var fixes []Fix
+	for _, v := range s.ranked() {
+		outdone := slices.ContainsFunc(chosen, func(better verified) bool { return better.outdoes(s.env, v) })
+		if outdone || len(chosen) >= mostFixes && v.approach != reshaping {
+			continue
+		}
+		var written bool
+		if v.Python, written = python(v.lineage); written {
+			chosen, fixes = append(chosen, v), append(fixes, v.Fix)
+		}
+	}
+	return fixes
+}
+
+// ranked returns what was found, cheapest first. At one price, storing the input otherwise comes last; the rest go by
+// what changes least, and then by what is shortest.
 func (s *search) ranked() []verified {
 	slices.SortStableFunc(s.found, func(a, b verified) int {
 		switch {
@@ -115,11 +130,9 @@ func (s *search) ranked() []verified {
 		case s.env.Less(b.BytesCopied, a.BytesCopied):
 			return 1
 		case (a.approach == restoring) != (b.approach == restoring):
-			return int(a.approach) - int(b.approach)
-		case a.changes.count() != b.changes.count():
-			return a.changes.count() - b.changes.count()
+			return cmp.Compare(a.approach, b.approach)
 		}
-		return cmp.Or(a.awkwardness()-b.awkwardness(), int(a.approach)-int(b.approach))
+		return cmp.Or(a.changes.count()-b.changes.count(), a.awkwardness()-b.awkwardness(), cmp.Compare(a.approach, b.approach))
 	})
 	return s.found
 }
@@ -139,19 +152,6 @@ func (v verified) outdoes(env *dim.Env, other verified) bool {
 	if v.Chain == other.Chain {
 		return true
 	}
-	easiest := other.approach == dropping && v.approach > dropping && env.Eq(v.BytesCopied, other.BytesCopied)
+	easiest := other.approach == dropping && !v.approach.keepsOps() && env.Eq(v.BytesCopied, other.BytesCopied)
 	return other.approach != reshaping && !easiest && v.changes&^other.changes == 0
-}
-
-// python writes a lineage as an expression over x.
-func python(l lineage) (string, bool) {
-	before, after := make([]string, len(l.steps)-1), make([]string, len(l.steps)-1)
-	for i := range after {
-		spelled, ok := spell(l.report.Env, l.step(i+1))
-		if !ok {
-			return "", false
-		}
-		before[len(before)-1-i], after[i] = spelled.Before, spelled.After
-	}
-	return strings.Join(before, "") + "x" + strings.Join(after, ""), true
 }

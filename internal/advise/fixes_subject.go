@@ -20,11 +20,33 @@ type subject struct {
 	target  int
 }
 
+// subjectOf returns what to advise on, and its lineage. It reports false if a report's failure leaves nothing.
+func subjectOf(r *eval.Report, options eval.Options) (about subject, l lineage, ok bool) {
+	options.Observe = nil
+	switch {
+	case r.Failure == nil:
+		about, l = subject{r.Source, options, r.Result}, lineageOf(r, r.Result)
+		if r.Named == nil || len(l.copies) == 0 {
+			return about, l, true
+		}
+	case r.Rejected():
+		if about, ok = repaired(r, options); !ok {
+			return subject{}, lineage{}, false
+		}
+	default:
+		return subject{}, lineage{}, false
+	}
+	// What a search asks about named sizes would join the report's assumptions, so it has a run of its own.
+	l, ok = about.in(new(dim.Env))
+	return about, l, ok
+}
+
 // in runs the subject at the sizes of env. It reports false if the target is not reached there.
 func (s subject) in(env *dim.Env) (lineage, bool) {
 	return s.of(eval.ExplainWithin(env, s.source, s.options))
 }
 
+// of returns the lineage of the target in a report of the subject, if it was reached.
 func (s subject) of(r *eval.Report) (lineage, bool) {
 	if s.target >= len(r.Steps) {
 		return lineage{}, false

@@ -111,6 +111,21 @@ func TestOffersEachKindOfRewrite(t *testing.T) {
 	}
 }
 
+func TestNoFixChangesWhatTheProgramComputes(t *testing.T) {
+	for program, want := range map[string][]string{
+		"exp = torch.log; exp(torch.ones(3)).clone()": {"x"},
+		"3x4 | flip 0 | flip 0 | requires_grad_":      nil,
+	} {
+		var got []string
+		for _, fix := range advise(t, ops.Torch, program).Fixes {
+			got = append(got, fix.Python)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", program, got, want)
+		}
+	}
+}
+
 func TestMoveBetweenDevicesIsNeverFree(t *testing.T) {
 	advice := advise(t, ops.Torch, `torch.zeros(3, 4, device="cuda").cpu()`)
 	if advice.Avoidable != dim.No || len(advice.Fixes) > 0 {

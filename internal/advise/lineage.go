@@ -2,8 +2,6 @@ package advise
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
@@ -17,32 +15,43 @@ type lineage struct {
 	report *eval.Report
 	steps  []int // the root first
 	base   int   // an index into steps
-	memo   *memo
+	copies []int // the steps after the base that copy, as indices into steps
+	// splitsElements is set if some view reads an element's bytes otherwise than as one element.
+	splitsElements bool
+	addresses      map[grain]trail // what addressesOf has found, which a search asks for with each candidate
 }
 
-// memo keeps what a search would otherwise work out again for each candidate.
-type memo struct {
-	splits    *bool
-	addresses map[grain]trail
-}
-
+// lineageOf walks back from a step: over those that move elements, and then over those that a fix can repeat.
 func lineageOf(r *eval.Report, target int) lineage {
-	steps, moving := []int{target}, -1
-	for at := target; ; {
-		parent, moves := movedFrom(r, &r.Steps[at])
-		if !moves {
-			if moving < 0 {
-				moving = len(steps) - 1
-			}
-			if !canRepeat(r, &r.Steps[at]) {
-				break
-			}
-			parent = r.Steps[at].Inputs[0]
+	steps := appendMovers([]int{target}, r)
+	afterBase := len(steps) - 1
+	for {
+		first := &r.Steps[steps[len(steps)-1]]
+		if !canRepeat(r, first) {
+			break
 		}
-		steps, at = append(steps, parent), parent
+		steps = appendMovers(append(steps, first.Inputs[0]), r)
 	}
 	slices.Reverse(steps)
-	return lineage{r, steps, len(steps) - 1 - moving, new(memo)}
+	l := lineage{report: r, steps: steps, base: len(steps) - 1 - afterBase, addresses: map[grain]trail{}}
+	for i := l.base + 1; i < len(steps); i++ {
+		if l.step(i).Copied() {
+			l.copies = append(l.copies, i)
+		}
+		l.splitsElements = l.splitsElements || splitsElements(l.step(i), l.step(i-1).Tensor)
+	}
+	return l
+}
+
+// appendMovers extends a list of steps, latest first, for as long as its last only moves the elements of another.
+func appendMovers(steps []int, r *eval.Report) []int {
+	for {
+		parent, moves := movedFrom(r, &r.Steps[steps[len(steps)-1]])
+		if !moves {
+			return steps
+		}
+		steps = append(steps, parent)
+	}
 }
 
 // canRepeat reports whether a fix can include a step that makes new values.
@@ -75,26 +84,20 @@ func movedFrom(r *eval.Report, step *eval.Step) (parent int, ok bool) {
 	return step.Inputs[at], true
 }
 
-// spell writes a step as a chain's stage and as Python, if a chain can say it.
-func spell(env *dim.Env, step *eval.Step) (ops.Spelled, bool) {
-	op := *step.Op
-	if op.Copies == ops.Computes {
-		// Functions that treat layouts alike share a row, as exp and log do, so only the text tells which one this is.
-		call := step.Text[:strings.IndexAny(step.Text+" ", " (")]
-		op.Names = call[strings.LastIndexByte(call, '.')+1:]
-		if !slices.Contains(strings.Fields(step.Op.Names), op.Names) || !unicode.IsLetter(rune(op.Names[0])) {
-			return ops.Spelled{}, false
-		}
+// splitsElements reports whether a step reads its input's bytes otherwise than as whole elements.
+func splitsElements(step *eval.Step, input *ops.Tensor) bool {
+	read := step.Tensor.Layout
+	if len(step.Moves) > 0 {
+		read = step.Moves[0].From
 	}
-	return op.Spell(env, step.Args)
+	return read.DType.Size() != input.DType.Size() || step.Op.Name() == asStrided && !aligned(read)
 }
 
-// stageOf returns a step's stage, or nothing if a chain cannot say it.
-func stageOf(env *dim.Env, step *eval.Step) string {
-	if spelled, ok := spell(env, step); ok {
-		return spelled.Stage
-	}
-	return ""
+// aligned reports whether a layout's strides and offset are whole numbers of elements.
+func aligned(l layout.Layout) bool {
+	_, wholeStrides := l.Strides()
+	_, wholeOffset := l.InElements(l.Offset)
+	return wholeStrides && wholeOffset
 }
 
 func (l lineage) step(i int) *eval.Step { return &l.report.Steps[l.steps[i]] }
@@ -105,17 +108,6 @@ func (l lineage) result() *ops.Tensor   { return l.step(len(l.steps) - 1).Tensor
 // fromInput reports whether the steps only move the elements of an input.
 func (l lineage) fromInput() bool { return l.step(l.base).Effect == ops.Input }
 
-// copies lists the steps after the base that copy, as indices into steps.
-func (l lineage) copies() []int {
-	var copies []int
-	for i := l.base + 1; i < len(l.steps); i++ {
-		if l.step(i).Copied() {
-			copies = append(copies, i)
-		}
-	}
-	return copies
-}
-
 func (l lineage) bytesCopied() (bytes dim.Dim) {
 	for i := 1; i < len(l.steps); i++ {
 		bytes = bytes.Add(l.step(i).BytesCopied())
@@ -125,16 +117,13 @@ func (l lineage) bytesCopied() (bytes dim.Dim) {
 
 // overwritten reports whether another step of the program writes into a storage that the elements pass through.
 func (l lineage) overwritten() bool {
-	var written []bool // by storage
+	written := map[*ops.Storage]bool{}
 	for i := l.steps[l.base] + 1; i < len(l.report.Steps); i++ {
 		if step := &l.report.Steps[i]; step.InPlace {
-			if written == nil {
-				written = make([]bool, len(l.report.Steps))
-			}
-			written[step.Tensor.Storage.ID] = true
+			written[step.Tensor.Storage] = true
 		}
 	}
-	return written != nil && slices.ContainsFunc(l.steps[l.base:], func(i int) bool { return written[l.report.Steps[i].Tensor.Storage.ID] })
+	return slices.ContainsFunc(l.steps[l.base:], func(i int) bool { return written[l.report.Steps[i].Tensor.Storage] })
 }
 
 const asStrided = "as_strided"
@@ -168,7 +157,7 @@ type conversion struct {
 
 func (l lineage) conversions() []conversion {
 	var conversions []conversion
-	for _, i := range l.copies() {
+	for _, i := range l.copies {
 		from, to := l.step(i-1).Tensor, l.step(i).Tensor
 		if moves := l.step(i).Moves; len(moves) > 0 {
 			from = moves[0].Source
@@ -180,31 +169,7 @@ func (l lineage) conversions() []conversion {
 	return conversions
 }
 
-// splitsElements reports whether some view reads an element's bytes otherwise than as one element.
-func (l lineage) splitsElements() bool {
-	if l.memo.splits == nil {
-		l.memo.splits = new(l.findSplit())
-	}
-	return *l.memo.splits
-}
-
-func (l lineage) findSplit() bool {
-	for i := l.base + 1; i < len(l.steps); i++ {
-		step := l.step(i)
-		read := step.Tensor.Layout
-		if len(step.Moves) > 0 {
-			read = step.Moves[0].From
-		}
-		if read.DType.Size() != l.step(i-1).Tensor.DType.Size() || step.Op.Name() == asStrided && !aligned(read) {
-			return true
-		}
-	}
-	return false
-}
-
-// aligned reports whether a layout's strides and offset are whole numbers of elements.
-func aligned(l layout.Layout) bool {
-	_, wholeStrides := l.Strides()
-	_, wholeOffset := l.InElements(l.Offset)
-	return wholeStrides && wholeOffset
+// retypings lists the conversions that change the dtype, and so perhaps a value.
+func (l lineage) retypings() []conversion {
+	return slices.DeleteFunc(l.conversions(), func(c conversion) bool { return c.from == c.to })
 }

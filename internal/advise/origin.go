@@ -1,5 +1,3 @@
-// Package advise follows elements through views and copies. From that it decides whether a copy could be avoided,
-// finds cheaper chains that give the same elements, and compares two chains.
 package advise
 
 import (

@@ -20,6 +20,13 @@ type goal struct {
 	prelude     []string // stages that make the base out of the tensor that the chain starts with
 }
 
+func goalOf(l lineage, base layout.Layout, elements piece) goal {
+	return goal{
+		env: l.report.Env, base: base, framework: l.start().Framework, detached: l.detaches(),
+		elements: elements, result: l.result(), conversions: l.conversions(),
+	}
+}
+
 // inResultItems reads the base's bytes as the result's dtype first, where the two differ in size.
 func (g goal) inResultItems() (goal, bool) {
 	item := g.result.ItemSize()
@@ -188,40 +195,14 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 	}
 	var index ops.Tuple
 	for _, start := range g.base.IndexAt(first) {
-		if index = append(index, ops.Slice{}); start > 0 {
-			index[len(index)-1] = ops.Slice{Start: dim.Of(start)}
+		var rest ops.Slice
+		if start > 0 {
+			rest.Start = dim.Of(start)
 		}
+		index = append(index, rest)
 	}
 	w.index(index, nil)
 	w.add(asStrided, shape, ops.Arg{Value: ops.TupleOf(view.ByteStrides())})
 	w.shape = view.Shape()
 	return w, true
-}
-
-// nestingFor returns the order in which to store the input's dims so that walking the result's memory walks the
-// input's. Dims that the result does not run along go outermost.
-func (s *solver) nestingFor(l lineage) (layout.Order, bool) {
-	input, result := l.start(), l.result().Placed()
-	t := s.storageTrail(l, byElement, s.positionsIn(input, byElement))
-	positions, known := s.then(t, layer{walk(s.env, result.Permute(result.StrideOrder(s.env)))}).single()
-	if !known {
-		return nil, false
-	}
-	var dims []int
-	for d, a := range input.Axes {
-		if !isOne(s.env, a.Size) {
-			dims = append(dims, d)
-		}
-	}
-	_, parts, ok := align(s.env, walk(s.env, rowMajor(s.env, input.Shape())), positions)
-	var order layout.Order
-	for _, p := range parts {
-		for k, step := range p.steps {
-			if !isZero(s.env, step) && !slices.Contains(order, dims[k]) {
-				order = append(order, dims[k])
-			}
-		}
-	}
-	idle := slices.DeleteFunc(layout.RowMajor(input.Rank()), func(d int) bool { return slices.Contains(order, d) })
-	return append(idle, order...), ok
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // use is a part of the wanted map that runs along one dim of the tensor being carved.
@@ -63,18 +62,6 @@ func (w *script) carve(from layout.Layout, want piece, hint []dim.Dim) bool {
 	return true
 }
 
-// forwards flips the dims that have negative strides.
-func (w *script) forwards(l layout.Layout) layout.Layout {
-	var flipped []int
-	for d, a := range l.Axes {
-		if isNegative(w.env, a.Stride) && !isOne(w.env, a.Size) {
-			l, flipped = l.Flip(d), append(flipped, d)
-		}
-	}
-	w.flip(flipped)
-	return l
-}
-
 // assign gives a block the parts that step along digit k, each turned to run forwards.
 func (b *block) assign(env *dim.Env, start dim.Dim, parts []part, k int) {
 	b.start = start
@@ -122,6 +109,7 @@ func (b block) innerReach() (sum dim.Dim) {
 	return sum
 }
 
+// split reshapes dim d into rows for its outermost use and columns for the rest, if those stay within a row.
 func (c *carver) split(d int) bool {
 	b := c.blocks[d]
 	outer, row := b.uses[0], b.uses[0].step
@@ -139,6 +127,7 @@ func (c *carver) split(d int) bool {
 	return true
 }
 
+// window makes dim d count windows for its outermost use, and appends a dim inside a window for the rest.
 func (c *carver) window(d int) {
 	b, one := c.blocks[d], dim.Of(1)
 	outer := b.uses[0]
@@ -169,7 +158,8 @@ func (c *carver) slice() {
 			index = append(index, b.start)
 		}
 	}
-	if c.blocks = kept; len(kept) == 0 && len(index) > 0 && c.numpy {
+	c.blocks = kept
+	if len(kept) == 0 && len(index) > 0 && c.numpy {
 		index = append(index, ops.Ellipsis{}) // or else NumPy would give a scalar
 	}
 	c.index(index, c.sizes())
@@ -190,28 +180,22 @@ func (b block) slice(env *dim.Env) ops.Slice {
 	return s
 }
 
-// partOf returns the part that a block stands for, or -1 if it has size 1 and stands for none.
-func (b block) partOf() int {
-	if len(b.uses) == 0 {
-		return -1
-	}
-	return b.uses[0].part
-}
-
-func (c *carver) find(part, from int) int {
-	for d := from; d < len(c.blocks); d++ {
-		if c.blocks[d].partOf() == part {
-			return d
+// dimsOf lists the dims that stand for a part. Once they are sliced, a dim has one use, or none if its size is 1.
+func (c *carver) dimsOf(part int) (dims []int) {
+	for d, b := range c.blocks {
+		if len(b.uses) > 0 && b.uses[0].part == part {
+			dims = append(dims, d)
 		}
 	}
-	return -1
+	return dims
 }
 
 // joinDiagonals makes one dim of those that one part steps along together.
 func (c *carver) joinDiagonals() {
 	for i := range c.parts {
-		for a := c.find(i, 0); a >= 0 && c.find(i, a+1) >= 0; a = c.find(i, 0) {
-			b, joined := c.find(i, a+1), c.blocks[a]
+		for dims := c.dimsOf(i); len(dims) > 1; dims = c.dimsOf(i) {
+			a, b := dims[0], dims[1]
+			joined := c.blocks[a]
 			c.add("diagonal", intArgs(0, a, b)...)
 			c.blocks = append(slices.Delete(slices.Delete(c.blocks, b, b+1), a, a+1), joined)
 			c.shape = c.sizes()
@@ -219,16 +203,17 @@ func (c *carver) joinDiagonals() {
 	}
 }
 
+// order puts the dims in the order of their parts.
 func (c *carver) order(hint []dim.Dim) {
 	var moving, units []int
 	for d, b := range c.blocks {
-		if b.partOf() < 0 {
+		if len(b.uses) == 0 {
 			units = append(units, d)
 		} else {
 			moving = append(moving, d)
 		}
 	}
-	slices.SortFunc(moving, func(a, b int) int { return c.blocks[a].partOf() - c.blocks[b].partOf() })
+	slices.SortFunc(moving, func(a, b int) int { return c.blocks[a].uses[0].part - c.blocks[b].uses[0].part })
 	if slices.IsSorted(moving) {
 		return
 	}
@@ -250,7 +235,7 @@ func (c *carver) order(hint []dim.Dim) {
 func (c *carver) flipBackwardParts() {
 	var flipped []int
 	for d, b := range c.blocks {
-		if b.partOf() >= 0 && isNegative(c.env, c.parts[b.partOf()].stride) {
+		if len(b.uses) > 0 && isNegative(c.env, c.parts[b.uses[0].part].stride) {
 			flipped = append(flipped, d)
 		}
 	}
@@ -262,10 +247,10 @@ func (c *carver) stretch() {
 	index := slices.Repeat(ops.Tuple{ops.Slice{}}, len(c.blocks))
 	thin := c.sizes()
 	for i, p := range c.parts {
-		if c.find(i, 0) < 0 {
+		if len(c.dimsOf(i)) == 0 {
 			at := 0
 			if i > 0 {
-				at = c.find(i-1, 0) + 1
+				at = c.dimsOf(i - 1)[0] + 1
 			}
 			c.blocks = slices.Insert(c.blocks, at, block{size: p.size, uses: []use{{part: i}}})
 			index, thin = slices.Insert(index, at, nil), slices.Insert(thin, at, dim.Of(1))
@@ -273,24 +258,4 @@ func (c *carver) stretch() {
 	}
 	c.index(index, thin)
 	c.expand(c.sizes())
-}
-
-// index writes a subscript without the whole slices at its end, and with "..." for a run of them at its start.
-func (w *script) index(items ops.Tuple, shape []dim.Dim) {
-	isWhole := func(v ops.Value) bool {
-		s, isSlice := v.(ops.Slice)
-		return isSlice && s.Start == nil && s.Stop == nil && s.Step == nil
-	}
-	first := slices.IndexFunc(items, func(v ops.Value) bool { return !isWhole(v) })
-	if first < 0 {
-		return
-	}
-	if first > 1 && !isWhole(items[len(items)-1]) {
-		items = append(ops.Tuple{ops.Ellipsis{}}, items[first:]...)
-	}
-	for isWhole(items[len(items)-1]) {
-		items = items[:len(items)-1]
-	}
-	w.add(syntax.IndexOp, ops.Arg{Value: items})
-	w.shape = shape
 }

@@ -1,9 +1,11 @@
 package advise
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -54,7 +56,8 @@ func (w *script) either(torch, numpy string) string {
 func (w *script) hasShape(shape []dim.Dim) bool { return slices.EqualFunc(w.shape, shape, w.env.Eq) }
 
 func (w *script) reshape(shape []dim.Dim) {
-	if w.undoReshape(); w.hasShape(shape) {
+	w.undoReshape()
+	if w.hasShape(shape) {
 		return
 	}
 	if len(shape) == 0 {
@@ -87,11 +90,13 @@ func (w *script) permute(order []int) {
 	var moved []int
 	shape := make([]dim.Dim, len(order))
 	for i, d := range order {
-		if shape[i] = w.shape[d]; i != d {
+		shape[i] = w.shape[d]
+		if i != d {
 			moved = append(moved, i)
 		}
 	}
-	switch w.shape = shape; {
+	w.shape = shape
+	switch {
 	case len(moved) == 0:
 	case len(order) == 2:
 		w.add("T")
@@ -103,25 +108,24 @@ func (w *script) permute(order []int) {
 }
 
 func (w *script) flip(dims []int) {
-	if len(dims) > 0 && !w.numpy {
-		w.add("flip", intArgs(dims...)...)
-	} else if len(dims) > 0 {
+	switch {
+	case len(dims) == 0:
+	case w.numpy:
 		index := slices.Repeat(ops.Tuple{ops.Slice{}}, dims[len(dims)-1]+1)
 		for _, d := range dims {
 			index[d] = ops.Slice{Step: dim.Of(-1)}
 		}
 		w.add(syntax.IndexOp, ops.Arg{Value: index})
+	default:
+		w.add("flip", intArgs(dims...)...)
 	}
 }
 
 // convert writes a conversion, into row-major order if asked.
 func (w *script) convert(c conversion, rowMajor bool) {
 	var args []ops.Arg
-	if device := c.device; c.travels {
-		if device == "" {
-			device = "cpu"
-		}
-		args = append(args, ops.Arg{Value: device})
+	if c.travels {
+		args = append(args, ops.Arg{Value: cmp.Or(c.device, "cpu")})
 	}
 	if c.from != c.to {
 		args = append(args, ops.Arg{Value: c.to})
@@ -146,4 +150,36 @@ func (w *script) copyLike(t *ops.Tensor, contiguousNow bool) {
 	default:
 		w.add(w.either("clone", "copy"))
 	}
+}
+
+// forwards flips the dims that have negative strides.
+func (w *script) forwards(l layout.Layout) layout.Layout {
+	var flipped []int
+	for d, a := range l.Axes {
+		if isNegative(w.env, a.Stride) && !isOne(w.env, a.Size) {
+			l, flipped = l.Flip(d), append(flipped, d)
+		}
+	}
+	w.flip(flipped)
+	return l
+}
+
+// index writes a subscript without the whole slices at its end, and with "..." for a run of them at its start.
+func (w *script) index(items ops.Tuple, shape []dim.Dim) {
+	isWhole := func(v ops.Value) bool {
+		s, isSlice := v.(ops.Slice)
+		return isSlice && s.Start == nil && s.Stop == nil && s.Step == nil
+	}
+	first := slices.IndexFunc(items, func(v ops.Value) bool { return !isWhole(v) })
+	if first < 0 {
+		return
+	}
+	if first > 1 && !isWhole(items[len(items)-1]) {
+		items = append(ops.Tuple{ops.Ellipsis{}}, items[first:]...)
+	}
+	for isWhole(items[len(items)-1]) {
+		items = items[:len(items)-1]
+	}
+	w.add(syntax.IndexOp, ops.Arg{Value: items})
+	w.shape = shape
 }

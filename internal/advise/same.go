@@ -40,10 +40,7 @@ func (s *solver) sameElements(a, b lineage) sameness {
 
 // sameValues compares what two lineages do to the value of each element.
 func sameValues(a, b lineage) dim.Truth {
-	retyping := func(l lineage) []conversion {
-		return slices.DeleteFunc(l.conversions(), func(c conversion) bool { return c.from == c.to })
-	}
-	inA, inB := retyping(a), retyping(b)
+	inA, inB := a.retypings(), b.retypings()
 	sameEnd := a.result().DType == b.result().DType
 	if a.start().DType == b.start().DType {
 		if !sameEnd || slices.EqualFunc(inA, inB, func(x, y conversion) bool { return x.from == y.from && x.to == y.to }) {

@@ -79,7 +79,7 @@ const (
 
 // grainOf returns the coarsest grain that serves all the lineages.
 func grainOf(lineages ...lineage) grain {
-	return grain(slices.ContainsFunc(lineages, lineage.splitsElements))
+	return grain(slices.ContainsFunc(lineages, func(l lineage) bool { return l.splitsElements }))
 }
 
 // of returns a layout with a position for each thing that is followed.
@@ -92,8 +92,7 @@ func (g grain) of(l layout.Layout) layout.Layout {
 
 // follows reports whether the elements of a lineage can be followed in this grain.
 func (g grain) follows(l lineage) bool {
-	converts := func(c conversion) bool { return c.from != c.to }
-	return !l.overwritten() && (g == byElement || !slices.ContainsFunc(l.conversions(), converts))
+	return !l.overwritten() && (g == byElement || len(l.retypings()) == 0)
 }
 
 // storageTrail maps the addresses in the result's storage to those in the base's, and on through the given layers.
@@ -102,7 +101,7 @@ func (s *solver) storageTrail(l lineage, g grain, beyond ...layer) trail {
 	for _, last := range beyond {
 		t = s.then(t, last)
 	}
-	for _, i := range l.copies() {
+	for _, i := range l.copies {
 		if step := l.step(i); step.Effect == ops.Copy {
 			from, to := s.layersOf(step.Moves, g)
 			t = s.then(s.then(t, from), to)
@@ -134,13 +133,10 @@ func (s *solver) follow(l lineage, g grain, beyond ...layer) trail {
 
 // addressesOf maps the row-major positions of a lineage's result to its base's addresses.
 func (s *solver) addressesOf(l lineage, g grain) trail {
-	if l.memo.addresses == nil {
-		l.memo.addresses = map[grain]trail{}
+	if l.addresses[g] == nil {
+		l.addresses[g] = s.follow(l, g)
 	}
-	if l.memo.addresses[g] == nil {
-		l.memo.addresses[g] = s.follow(l, g)
-	}
-	return l.memo.addresses[g]
+	return l.addresses[g]
 }
 
 // positionsIn returns the layer from a tensor's addresses to its row-major positions.

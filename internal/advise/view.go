@@ -41,11 +41,10 @@ func (s *solver) viewOfBase(l lineage) viewing {
 	case g.follows(l):
 		v = s.viewOfElements(l, g)
 	}
-	conversions := l.conversions()
 	switch {
 	case result.Device != l.start().Device:
 		v.possible, v.obstacle = dim.No, travelled
-	case !slices.ContainsFunc(conversions, func(c conversion) bool { return c.from != c.to }):
+	case len(l.retypings()) == 0:
 	case result.DType != l.start().DType:
 		v.possible, v.obstacle = dim.No, converted
 	case v.possible == dim.Yes:
@@ -57,15 +56,17 @@ func (s *solver) viewOfBase(l lineage) viewing {
 	return v
 }
 
+// viewOfElements answers for where the elements are, whatever conversions do to them.
 func (s *solver) viewOfElements(l lineage, g grain) viewing {
 	result := l.result()
 	t, shape := s.addressesOf(l, g), g.of(result.Placed()).Shape()
 	whole, known := t.single()
 	if !known {
 		var strided dim.Truth
-		if whole, strided = s.enumerateView(t, shape); strided == dim.No {
+		switch whole, strided = s.enumerateView(t, shape); strided {
+		case dim.No:
 			return viewing{possible: dim.No, obstacle: NotStrided}
-		} else if strided == dim.Either {
+		case dim.Either:
 			return viewing{possible: dim.Either}
 		}
 	}
@@ -74,7 +75,8 @@ func (s *solver) viewOfElements(l lineage, g grain) viewing {
 	if conflict != nil {
 		return v
 	}
-	if view.DType = l.start().DType; g == byByte {
+	view.DType = l.start().DType
+	if g == byByte {
 		item := view.Axes[result.Rank()]
 		if !isOne(s.env, item.Size) && !isOne(s.env, item.Stride) {
 			return v
