@@ -31,7 +31,7 @@ func longestRunIn(all []int64, item int64) (longest int64) {
 
 func TestCostMatchesBruteForce(t *testing.T) {
 	forRandomLayouts(t, func(l layout.Layout, all []int64, random *rand.Rand) {
-		line, item := int64(8)<<random.IntN(6), l.DType.Size()
+		line, item := int64(1)<<random.IntN(13), l.DType.Size()
 		cost, err := CostOf(l, line)
 		expect(t, "the error", err, nil)
 		expect(t, "exact", cost.Exact, true)
@@ -89,11 +89,18 @@ func TestLargeTensors(t *testing.T) {
 }
 
 func TestInterleavedDimsAreExactUpToAMillionElements(t *testing.T) {
-	const chain = "1024x1024 strides=(100003, 70001)"
+	const chain = "1024x1024 strides=(1000000007, 1000003)" // no two elements share a line
 	cost := costOf(t, chain)
 	expect(t, "exact", cost.Exact, true)
 	expect(t, "lines", cost.CacheLines, distinctUnits(addresses(explain(t, chain).Final().Tensor.Layout), 4, UsualLine))
-	expect(t, "exact past that", costOf(t, "5000x5000 strides=(100003, 70001)").Exact, false)
+	expect(t, "exact past that", costOf(t, "1025x1024 strides=(1000000007, 1000003)").Exact, false)
+}
+
+func TestSpansOf2To62BytesAreRefused(t *testing.T) {
+	for chain, refused := range map[string]bool{"4611686018427387903 uint8": false, "4611686018427387904 uint8": true} {
+		_, err := Steps(explain(t, chain), UsualLine)
+		expect(t, chain+": refused", err != nil, refused)
+	}
 }
 
 func TestVectorBytes(t *testing.T) {
@@ -108,6 +115,7 @@ func TestVectorBytes(t *testing.T) {
 func TestCrowding(t *testing.T) {
 	for chain, sets := range map[string]int64{
 		"1024x1024 | T": 1, "1024x768 | T": 4, "1024x1024 | [:, :2]": 1, "128x128 | T": 8,
+		"9x1024 | T": 1, "129x64 | T": 16, "128x64 | T": 0, "1024x32 | T": 0,
 		"1024x1024": 0, "1000x1000 | T": 0, "1024x1040 | [:, :1024] | T": 0, "8x1024 | T": 0, "1024x1024 | [:, :512]": 0,
 	} {
 		crowding := costOf(t, chain).Crowding

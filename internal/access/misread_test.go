@@ -49,8 +49,9 @@ func TestOnlyTheDiagonalOfALargeTransposeIsInPlace(t *testing.T) {
 	m := kernelFor(t, "65536x65536 | T").Misread
 	expect(t, "the count", m.Wrong, 1<<32-1<<16)
 	expect(t, "exact", m.Exact, true)
-	m = kernelFor(t, "100000000x100000000 | T").Misread
-	expect(t, "the bound", m.Wrong, 1e16-1e8)
+	expect(t, "exact at the search's limit", kernelFor(t, "8388608x8388608 | T").Misread.Exact, true)
+	m = kernelFor(t, "8388609x8388609 | T").Misread
+	expect(t, "the bound", m.Wrong, 8388609*8388608)
 	expect(t, "exact past the search's limit", m.Exact, false)
 }
 

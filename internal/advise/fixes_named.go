@@ -1,7 +1,6 @@
 package advise
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -15,7 +14,7 @@ const mostExplored = 1024
 // Where there are too many cases to replay them in all, those are the generic case's.
 func (s subject) withConditions(fixes []Fix, named *eval.Named) []Fix {
 	// Following elements asks of every size whether it is 1, even where the ops did not.
-	cases := max(len(named.All()), 1<<min(len(named.Names()), bits.Len(mostExplored)))
+	cases := max(len(named.All()), 1<<len(named.Names()))
 	if len(fixes) == 0 || cases*(s.target+1) > mostExplored {
 		return s.inGenericCase(fixes)
 	}

@@ -69,6 +69,7 @@ func (s *solver) viewOfElements(l lineage, g grain) viewing {
 		case dim.Either:
 			return viewing{possible: dim.Either}
 		}
+		l.addresses[g] = trail{{whole}} // so that no replay has to visit the elements again
 	}
 	v := viewing{possible: dim.No, obstacle: NotStrided, elements: whole, known: g == byElement}
 	view, conflict := whole.asLayout().ViewTorch(s.env, shape)
