@@ -148,7 +148,7 @@ func (s *search) tryUntangled() {
 		return
 	}
 	source, _ := ops.SourceStage(l.root().Framework, layout.Packed(s.env, l.root().Shape(), l.root().DType, layout.RowMajor(l.root().Rank())))
-	if twin, works := s.run(joinStages(source, s.stages), l.root().Framework); works && twin.base == 0 {
+	if twin, works := s.replay(joinStages(source, s.stages), l.root().Framework); works && twin.base == 0 {
 		s.tryRewrites(twin, s.viewOfBase(twin))
 	}
 }

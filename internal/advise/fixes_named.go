@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -58,14 +59,16 @@ func (s subject) inGenericCase(fixes []Fix) []Fix {
 // verdicts says of each fix whether it is right in a report's case, and a view there if it claims to be one.
 // It does not matter where the original fails.
 func (s subject) verdicts(r *eval.Report, fixes []Fix) []dim.Truth {
-	original, works := s.of(r)
-	verdicts := make([]dim.Truth, len(fixes))
+	verdicts := slices.Repeat([]dim.Truth{dim.Either}, len(fixes))
+	original, reached := s.of(r)
+	if !reached {
+		return verdicts
+	}
 	for i, fix := range fixes {
-		if verdicts[i] = dim.Either; works {
-			replayed, same := (&solver{env: r.Env}).replay(fix.Chain, original)
-			free := dim.Identical(fix.BytesCopied, dim.Of(0))
-			verdicts[i] = truth(same && (!free || isZero(r.Env, replayed.bytesCopied())))
-		}
+		solve := &solver{env: r.Env}
+		replayed, works := solve.replay(fix.Chain, original.root().Framework)
+		free := dim.Identical(fix.BytesCopied, dim.Of(0))
+		verdicts[i] = truth(works && solve.standsFor(replayed, original) && (!free || isZero(r.Env, replayed.bytesCopied())))
 	}
 	return verdicts
 }

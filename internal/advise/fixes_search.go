@@ -37,8 +37,8 @@ func newSearch(l lineage) *search {
 	return &search{solver: solver{env: l.report.Env}, original: l, stages: stagesOf(l)}
 }
 
-// run runs a chain in the solver's case of the named sizes.
-func (s *solver) run(chain string, framework ops.Framework) (lineage, bool) {
+// replay runs a chain in the solver's case of the named sizes.
+func (s *solver) replay(chain string, framework ops.Framework) (lineage, bool) {
 	r := eval.ExplainWithin(s.env, &diag.Source{Text: chain}, eval.Options{Framework: framework})
 	if r.Failure != nil {
 		return lineage{}, false
@@ -46,42 +46,41 @@ func (s *solver) run(chain string, framework ops.Framework) (lineage, bool) {
 	return lineageOf(r, r.Result), true
 }
 
-// replay runs a chain at the sizes of an original, and reports whether it gives the same elements in the same places.
-func (s *solver) replay(chain string, original lineage) (lineage, bool) {
-	fix, works := s.run(chain, original.root().Framework)
-	if !works {
-		return lineage{}, false
-	}
+// standsFor reports whether a fix gives an original's elements in the same places.
+func (s *solver) standsFor(fix, original lineage) bool {
 	was, now := original.result(), fix.result()
 	if fix.steps[0] != 0 || fix.base != original.base || !now.HasShape(s.env, was.Shape()) {
-		return lineage{}, false
+		return false
 	}
 	// A chain's source is on the CPU and outside autograd, so a replay shows only what the steps change of these.
 	sameDevice := now.Device == was.Device || was.Device == original.root().Device
 	keepsGrad := now.RequiresGrad() || !was.RequiresGrad() || original.root().RequiresGrad()
 	alike := now.DType == was.DType && now.Framework == was.Framework && sameDevice && keepsGrad
-	return fix, alike && s.sameElements(original, fix).same == dim.Yes
+	return alike && s.sameElements(original, fix).same == dim.Yes
 }
 
 // try replays a candidate, and keeps it if it is right and cheaper. A reshape for a rejected view need not be cheaper.
 func (s *search) try(c candidate) bool {
-	source, sayable := ops.SourceStage(s.original.root().Framework, c.input)
+	framework := s.original.root().Framework
+	source, sayable := ops.SourceStage(framework, c.input)
 	if !sayable || slices.Contains(c.stages, "") || s.replayed+len(c.stages) > mostReplayed {
 		return false
 	}
 	s.replayed += len(c.stages)
 	chain := joinStages(source, c.stages)
-	fix, same := s.replay(chain, s.original)
-	if !same || c.approach != reshaping && !s.env.Less(fix.bytesCopied(), s.original.bytesCopied()) {
+	fix, works := s.replay(chain, framework)
+	if !works || c.approach != reshaping && !s.env.Less(fix.bytesCopied(), s.original.bytesCopied()) {
+		return false
+	}
+	if tidied := joinStages(source, tidy(fix, c.stages)); !c.approach.keepsOps() && tidied != chain {
+		chain = tidied
+		fix, works = s.replay(chain, framework)
+	}
+	if !works || !s.standsFor(fix, s.original) {
 		return false
 	}
 	if c.approach == rewriting {
 		c.action = s.describeRewrite(fix)
-	}
-	if tidied := joinStages(source, tidy(fix, c.stages)); !c.approach.keepsOps() && tidied != chain {
-		if tidiedFix, same := s.replay(tidied, s.original); same {
-			chain, fix = tidied, tidiedFix
-		}
 	}
 	v := verified{approach: c.approach, changes: s.changesOf(fix, c.approach), lineage: fix}
 	v.Fix = Fix{Action: c.action, Chain: chain, BytesCopied: s.env.Simplify(fix.bytesCopied()), Changes: v.changes.describe(fix)}
