@@ -1,7 +1,7 @@
 package diag
 
 import (
-	"sort"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -54,5 +54,6 @@ func (s *Source) lineIndex(offset int) int {
 			start += len(line) + 1
 		}
 	})
-	return sort.SearchInts(s.lineStarts, offset+1) - 1
+	after, _ := slices.BinarySearch(s.lineStarts, offset+1)
+	return after - 1
 }

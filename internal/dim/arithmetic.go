@@ -3,9 +3,7 @@ package dim
 // addScaled returns a + k*b.
 func addScaled(a, b Dim, k int64) Dim {
 	switch {
-	case a.Err() != nil:
-		return a
-	case b.is(0):
+	case a.Err() != nil, b.is(0):
 		return a
 	case b.Err() != nil, a.is(0) && k == 1:
 		return b
@@ -88,7 +86,7 @@ func multiplyTerms(a, b term) (term, error) {
 	switch {
 	case !ok:
 		return term{}, ErrOverflow
-	case degree > MaxDegree:
+	case degree > maxDegree:
 		return term{}, ErrTooComplex
 	case len(a.vars) == 0:
 		return term{coef, b.vars}, nil

@@ -19,7 +19,7 @@ func explore(t *testing.T, ranges map[string]Range, p property) Condition {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return cases.When(truthOf)
+	return cases.When(TruthOf)
 }
 
 func TestConditionsReadAsAPersonWouldWriteThem(t *testing.T) {
@@ -148,7 +148,7 @@ func TestEnvOutlivesItsRun(t *testing.T) {
 	if env.Eq(env.Name("A"), env.Name("B")) || !slices.Equal(env.Assumes(), []string{"A != B"}) {
 		t.Errorf("assumes %q", env.Assumes())
 	}
-	if got := cases.When(func(e *Env) Truth { return truthOf(e == env) }).String(); got != "A > 1" {
+	if got := cases.When(func(e *Env) Truth { return TruthOf(e == env) }).String(); got != "A > 1" {
 		t.Errorf("the generic case became %s", got)
 	}
 }
@@ -159,7 +159,7 @@ func TestRunsMayAskInAnyOrder(t *testing.T) {
 		runs++
 		sizes, ones := []Dim{a, b, c}, 0
 		for i := range sizes {
-			ones += int(truthOf(e.Eq(sizes[(i+runs)%3], Of(1))))
+			ones += int(TruthOf(e.Eq(sizes[(i+runs)%3], Of(1))))
 		}
 		return ones == 0
 	})
@@ -178,8 +178,8 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	for want, run := range map[string]func(*Env) bool{
-		"named sizes; bind N16": askAll(MaxNames + 1),
-		"cases; bind N":         askAll(MaxNames),
+		"named sizes; bind N16": askAll(maxNames + 1),
+		"cases; bind N":         askAll(maxNames),
 		"comparisons of sizes; bind T": func(env *Env) bool {
 			for i := Of(0); env.Less(i, env.Name("T")); {
 				i = i.plus(1)

@@ -95,7 +95,7 @@ func (c *cover) widen(path int) cube {
 		return slices.Clone(c.own[path])
 	}
 	pool := c.consequences(path)
-	wide := c.dropNeedless(c.simplestEnough(pool), -1)
+	wide := c.dropNeedless(c.simplestEnough(pool), noLiteral)
 	// One literal may do the work of two: T > 2 for T > 1 and T != 2.
 	var known *state
 	for _, id := range slices.Backward(pool) {

@@ -195,9 +195,9 @@ func (e *Env) mayDecide(literals ...literal) bool {
 			e.fail(err)
 		}
 	}
-	if given := e.known.given; len(given) >= MaxDecisions {
+	if given := e.known.given; len(given) >= maxDecisions {
 		e.fail(fmt.Errorf("the answer depends on more than %d comparisons of sizes; bind %s to a number",
-			MaxDecisions, busiestName(given)))
+			maxDecisions, busiestName(given)))
 	}
 	if e.walk != nil && e.err == nil {
 		e.fail(e.walk.overLimit())

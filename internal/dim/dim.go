@@ -13,9 +13,9 @@ import (
 
 // The limits of one expression. Arithmetic that passes them gives ErrTooComplex.
 const (
-	MaxTerms  = 256 // terms, once multiplied out
-	MaxDegree = 64  // factors in one term
-	MaxDepth  = 8   // floor divisions inside one another
+	maxTerms  = 256 // terms, once multiplied out
+	maxDegree = 64  // factors in one term
+	maxDepth  = 8   // floor divisions inside one another
 )
 
 // The reasons for which a Dim has no value.
@@ -24,7 +24,7 @@ var (
 	ErrDivideByZero = errors.New("a size is divided by zero")
 	ErrTooComplex   = fmt.Errorf(
 		"a size has more than %d terms, %d factors in a term or %d nested divisions; bind a name to a number",
-		MaxTerms, MaxDegree, MaxDepth)
+		maxTerms, maxDegree, maxDepth)
 )
 
 // Dim is an immutable integer: a number, or a polynomial over names and floor
@@ -123,15 +123,6 @@ func Identical(a, b Dim) bool {
 		return a.p == b.p && a.n == b.n
 	}
 	return samePoly(a.p, b.p)
-}
-
-// Eval returns the value of d at the given sizes. It reports false if a name
-// is missing, a divisor is zero or the value overflows.
-func (d Dim) Eval(sizes map[string]int64) (int64, bool) {
-	return d.evaluate(valuation{size: func(name *variable) (int64, bool) {
-		size, ok := sizes[name.name]
-		return size, ok
-	}})
 }
 
 // Names lists the names in d, in the order of their declaration.

@@ -102,7 +102,7 @@ func TestExpressionsAgreeWithNumbers(t *testing.T) {
 				continue
 			}
 			want := build(nil, []Dim{Of(at["A"]), Of(at["B"]), Of(at["C"])})
-			if got, ok := d.Eval(at); !ok || !want.is(got) || printed(at) != got {
+			if got, ok := d.evaluate(byName(at)); !ok || !want.is(got) || printed(at) != got {
 				t.Fatalf("seed %d: %s at %v is %d and reads as %d, want %s", seed, d, at, got, printed(at), want)
 			}
 		}
@@ -113,7 +113,7 @@ func TestErrorsSpread(t *testing.T) {
 	env := new(Env)
 	T, S := env.Name("T"), env.Name("S")
 	power, nested := Of(1), T
-	for range MaxDegree + 1 {
+	for range maxDegree + 1 {
 		power, nested = power.Mul(T), nested.FloorDiv(S.plus(1)).Add(T)
 	}
 	for _, c := range []struct {
@@ -128,7 +128,7 @@ func TestErrorsSpread(t *testing.T) {
 	} {
 		d := Dim{}.Mul(S.Add(c.d)).FloorDiv(T).Sub(c.d)
 		fresh := new(Env)
-		if _, ok := d.Eval(map[string]int64{"T": 1, "S": 1}); ok || !errors.Is(d.Err(), c.want) {
+		if _, ok := d.evaluate(byName(map[string]int64{"T": 1, "S": 1})); ok || !errors.Is(d.Err(), c.want) {
 			t.Errorf("got %v, want %v", d.Err(), c.want)
 		}
 		if fresh.Eq(d, d) || Identical(d, d) || !errors.Is(fresh.Err(), c.want) {
@@ -166,4 +166,11 @@ func BenchmarkNumbers(b *testing.B) {
 			}
 		}
 	})
+}
+
+func byName(sizes map[string]int64) valuation {
+	return func(v *variable) (int64, bool) {
+		size, ok := sizes[v.name]
+		return size, ok
+	}
 }

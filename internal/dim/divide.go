@@ -49,7 +49,7 @@ func division(a, b Dim) Dim {
 	for _, inner := range b.appendDivisions(a.appendDivisions(nil)) {
 		depth = max(depth, inner.depth+1)
 	}
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return poison(ErrTooComplex)
 	}
 	v := &variable{numerator: a, divisor: b, depth: depth, order: -1}
@@ -126,7 +126,7 @@ func divideExactly(a, b Dim) (Dim, bool) {
 	}
 	var quotient []term
 	for !a.is(0) {
-		if a.Err() != nil || len(quotient) == MaxTerms {
+		if a.Err() != nil || len(quotient) == maxTerms {
 			return Dim{}, false
 		}
 		next, ok := a.terms()[0].over(divisor[0])

@@ -30,7 +30,7 @@ func (e *Env) Name(name string) Dim {
 	if v := findName(e.names, name); v != nil {
 		return v.self
 	}
-	if len(e.names) == MaxNames {
+	if len(e.names) == maxNames {
 		e.fail(tooManyNames(name))
 		return poison(e.err)
 	}
@@ -61,7 +61,7 @@ func findName(names []*variable, name string) *variable {
 }
 
 func tooManyNames(name string) error {
-	return fmt.Errorf("more than %d named sizes; bind %s or another to a number", MaxNames, name)
+	return fmt.Errorf("more than %d named sizes; bind %s or another to a number", maxNames, name)
 }
 
 // Names lists the declared names, in order. The caller must not change the list.
@@ -218,13 +218,9 @@ func (e *Env) Multiples(d, divisor Dim) Dim {
 	if quotient, ok := divideExactly(d, divisor); ok {
 		return quotient
 	}
-	if d.p == nil || divisor.p != nil && len(divisor.p.terms) > 1 {
+	if d.p == nil || len(divisor.terms()) > 1 {
 		return Dim{}
 	}
-	unit := term{coef: divisor.n}
-	if divisor.p != nil {
-		unit = divisor.p.terms[0]
-	}
-	whole, _ := splitMultiples(d, unit)
+	whole, _ := splitMultiples(d, divisor.terms()[0])
 	return whole
 }

@@ -8,11 +8,10 @@ import (
 
 // The limits of an exploration. Past one, there is an error and no answer.
 const (
-	MaxNames     = 16   // named sizes
-	MaxCases     = 5000 // runs
-	MaxDecisions = 200  // comparisons in one run that could go either way
-
-	maxWork = 2_000_000 // steps of reasoning
+	maxNames     = 16        // named sizes
+	maxCases     = 5000      // runs
+	maxDecisions = 200       // comparisons in one run that could go either way
+	maxWork      = 2_000_000 // steps of reasoning
 )
 
 // Range narrows a name to the sizes from Min to Max, inclusive. A Max of
@@ -29,7 +28,8 @@ const (
 	Either // it does not matter, or is not known
 )
 
-func truthOf(b bool) Truth {
+// TruthOf returns Yes for true and No for false.
+func TruthOf(b bool) Truth {
 	if b {
 		return Yes
 	}
@@ -154,7 +154,7 @@ func (w *walk) declare(name string) *variable {
 }
 
 func (w *walk) overLimit() error {
-	tooMany := len(w.paths)+len(w.pending) >= MaxCases
+	tooMany := len(w.paths)+len(w.pending) >= maxCases
 	if !tooMany && w.work < maxWork {
 		return nil
 	}
@@ -166,9 +166,9 @@ func (w *walk) overLimit() error {
 		decided = append(decided, f.known.given...)
 	}
 	if tooMany {
-		return fmt.Errorf("the named sizes make more than %d cases; bind %s to a number", MaxCases, busiestName(decided))
+		return fmt.Errorf("the named sizes make more than %d cases; bind %s to a number", maxCases, busiestName(decided))
 	}
-	return fmt.Errorf("the named sizes take too long to reason about; bind %s to a number", busiestName(decided))
+	return fmt.Errorf("the named sizes take more than %d steps of reasoning; bind %s to a number", maxWork, busiestName(decided))
 }
 
 // busiestName returns the name that most literals mention.

@@ -10,17 +10,9 @@ func (d Dim) String() string {
 	if d.p == nil {
 		return strconv.FormatInt(d.n, 10)
 	}
-	return string(d.Append(nil))
-}
-
-// Append appends the String of d to text.
-func (d Dim) Append(text []byte) []byte {
-	if d.p == nil {
-		return strconv.AppendInt(text, d.n, 10)
-	}
-	p := printer{text: text}
+	var p printer
 	p.expression(d)
-	return p.text
+	return string(p.text)
 }
 
 // A printer writes expressions in Python.

@@ -43,7 +43,10 @@ func (f formula) not() formula {
 	if f.op == leaf {
 		return formula{literal: f.literal.not()}
 	}
-	negated := formula{op: and + or - f.op}
+	negated := formula{op: and}
+	if f.op == and {
+		negated.op = or
+	}
 	for _, part := range f.parts {
 		negated.parts = append(negated.parts, part.not())
 	}
@@ -62,7 +65,7 @@ func (f formula) inContext(known *state) formula {
 		}
 		return known.guarded(known.inContext(f.literal))
 	}
-	isInequality := func(part formula) int { return int(truthOf(part.op == leaf && part.literal.rel == atLeast)) }
+	isInequality := func(part formula) int { return int(TruthOf(part.op == leaf && part.literal.rel == atLeast)) }
 	slices.SortStableFunc(f.parts, func(a, b formula) int { return isInequality(a) - isInequality(b) })
 	for i, part := range f.parts {
 		if part.sum(func(l literal) int { return l.p.weight() - 1 }) == 0 {
@@ -157,7 +160,7 @@ func (f formula) sorted() formula {
 
 func compareFormulas(a, b formula) int {
 	if a.op == leaf && b.op == leaf {
-		return cmp.Or(int(truthOf(a.needsGuard()))-int(truthOf(b.needsGuard())), compareForReading(a.literal, b.literal))
+		return cmp.Or(int(TruthOf(a.needsGuard()))-int(TruthOf(b.needsGuard())), compareForReading(a.literal, b.literal))
 	}
 	return cmp.Or(a.length()-b.length(), slices.CompareFunc(a.parts, b.parts, compareFormulas))
 }

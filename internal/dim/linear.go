@@ -143,15 +143,17 @@ func (sys *linearSystem) multiples(d Dim) []row {
 // columnRows bounds each column, by numbers and by the columns that divide it.
 func (sys *linearSystem) columnRows() []row {
 	var rows []row
-	// between says that entry i lies within factor times entry j.
-	between := func(i, j int, factor interval) {
-		for sign, end := range [...]int64{factor.lo, factor.hi} {
-			if magnitude(end) != unbounded {
-				r := make(row, len(sys.columns)+1)
-				r[i], r[j] = int64(1-2*sign), int64(2*sign-1)*end
-				rows = append(rows, r)
-			}
+	// bound says that sign*(entry i - factor*entry j) is at least 0.
+	bound := func(i, j int, sign, factor int64) {
+		if magnitude(factor) != unbounded {
+			r := make(row, len(sys.columns)+1)
+			r[i], r[j] = sign, -sign*factor
+			rows = append(rows, r)
 		}
+	}
+	between := func(i, j int, factor interval) {
+		bound(i, j, 1, factor.lo)
+		bound(i, j, -1, factor.hi)
 	}
 	for i, m := range sys.columns {
 		between(i+1, 0, sys.state.spanOfTerm(term{1, m}))

@@ -41,16 +41,16 @@ func (l literal) within(values interval) Truth {
 	case l.rel == atLeast:
 		return Either
 	case values.excludesZero():
-		return truthOf(l.rel == unequal)
+		return TruthOf(l.rel == unequal)
 	case values.single():
-		return truthOf(l.rel == equal)
+		return TruthOf(l.rel == equal)
 	}
 	return Either
 }
 
 // at says whether l holds at the given sizes.
-func (l literal) at(size func(*variable) (int64, bool)) Truth {
-	if value, ok := l.p.evaluate(valuation{size: size, total: true}); ok {
+func (l literal) at(sizes valuation) Truth {
+	if value, ok := l.p.evaluate(sizes); ok {
 		return l.within(exactly(value))
 	}
 	return Either

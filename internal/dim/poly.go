@@ -189,7 +189,7 @@ func fromSorted(terms []term) Dim {
 		return Dim{}
 	case len(terms[0].vars) == 0:
 		return Of(terms[0].coef)
-	case len(terms) > MaxTerms || len(terms[0].vars) > MaxDegree:
+	case len(terms) > maxTerms || len(terms[0].vars) > maxDegree:
 		return poison(ErrTooComplex)
 	}
 	return Dim{p: &poly{terms: terms}}

@@ -140,7 +140,7 @@ func (s *state) check(l literal) Truth {
 		return truth
 	}
 	if l.rel != atLeast && slices.ContainsFunc(s.facts, literal{unequal, l.p}.same) {
-		return truthOf(l.rel == unequal)
+		return TruthOf(l.rel == unequal)
 	}
 	return l.within(s.shiftedSpan(l.p))
 }

@@ -8,6 +8,8 @@ import (
 // A litID numbers a literal in a table. Flipping its low bit negates it.
 type litID int32
 
+const noLiteral litID = -1
+
 func (id litID) not() litID { return id ^ 1 }
 
 // A cube is a conjunction of literals.
@@ -122,7 +124,7 @@ func (t *table) cubeTruth(c cube, path int) (Truth, litID) {
 			all = Either
 		}
 	}
-	return all, -1
+	return all, noLiteral
 }
 
 func (t *table) expand(c cube) []literal {

@@ -50,14 +50,11 @@ func nameStrings(names []*variable) []string {
 	return list
 }
 
-// A valuation gives each name a number.
-type valuation struct {
-	size func(name *variable) (int64, bool)
-	// total reads a divisor of 0 as 1. Conditions are defined that way, so that
-	// they have a value at every size, in whatever order their parts stand.
-	total bool
-}
+// A valuation gives names their numbers.
+type valuation func(name *variable) (int64, bool)
 
+// evaluate reports false if a name has no number or the value overflows. It reads a divisor
+// of 0 as 1, so that a condition has a value at every size, in whatever order its parts stand.
 func (d Dim) evaluate(at valuation) (int64, bool) {
 	sum := d.constant()
 	for _, t := range d.varying() {
@@ -79,7 +76,7 @@ func (d Dim) evaluate(at valuation) (int64, bool) {
 
 func (v *variable) evaluate(at valuation) (int64, bool) {
 	if v.isName() {
-		return at.size(v)
+		return at(v)
 	}
 	numerator, numeratorKnown := v.numerator.evaluate(at)
 	divisor, divisorKnown := v.divisor.evaluate(at)
@@ -87,7 +84,7 @@ func (v *variable) evaluate(at valuation) (int64, bool) {
 		return 0, false
 	}
 	if divisor == 0 {
-		return numerator, at.total
+		return numerator, true
 	}
 	return Of(numerator).FloorDiv(Of(divisor)).Int()
 }

@@ -73,16 +73,17 @@ func (m *machine) apply(in invocation) (ops.Value, error) {
 	if err := m.opError(in, err); err != nil {
 		return nil, err
 	}
-	if result.Tensor == nil && givesTorchSize(in.op) {
+	if givesTorchSize(in.op) {
 		return asTorchSize(result.Value), nil
-	} else if result.Tensor == nil {
+	}
+	if result.Tensor == nil {
 		return result.Value, nil
 	}
 	return m.record(Step{Result: result, Text: in.text, Place: Place{m.current, in.span}, Inputs: inputsOf(in.args), Op: in.op, Args: in.args})
 }
 
 func givesTorchSize(op *ops.Op) bool {
-	return op.Framework == ops.Torch && (op.Name() == "shape" || op.Name() == "size")
+	return op.Copies == ops.Asks && op.Framework == ops.Torch && (op.Name() == "shape" || op.Name() == "size")
 }
 
 // opError puts a limit before a rejection: an answer that rests on an overflow means nothing.
@@ -93,7 +94,7 @@ func (m *machine) opError(in invocation, err error) error {
 	if err == nil {
 		return nil
 	}
-	failure := m.failure(err, in.span)
+	failure := failureIn(m.current, err, in.span)
 	if failure.Why != nil {
 		failure.Op, failure.Args = in.op, in.args
 	}

@@ -41,7 +41,8 @@ func (m *machine) assignAttribute(target *syntax.Attribute, value ops.Value) err
 	if !isTensor || !isFlag || target.Name.Text != "requires_grad" || t.Framework != ops.Torch || t.Grad == ops.Derived || !t.DType.Inexact() {
 		return outsideSubset("setting this attribute", target.Span)
 	}
-	if t.Grad = ops.Untracked; wanted {
+	t.Grad = ops.Untracked
+	if wanted {
 		t.Grad = ops.Leaf
 	}
 	return nil
@@ -128,8 +129,9 @@ func (m *machine) update(s *syntax.Update) (ops.Value, error) {
 		return nil, err
 	}
 	op := s.Op
-	t, inPlace := left.(*ops.Tensor)
-	if inPlace = inPlace && !t.Scalar && (op != "@" || t.Framework == ops.NumPy); inPlace {
+	t, isTensor := left.(*ops.Tensor)
+	inPlace := isTensor && !t.Scalar && (op != "@" || t.Framework == ops.NumPy)
+	if inPlace {
 		op += "="
 	}
 	list, isList := left.(ops.List)
@@ -143,10 +145,11 @@ func (m *machine) update(s *syntax.Update) (ops.Value, error) {
 	if items, ok := itemsIn(value); ok && isList {
 		return value, m.changeList(s.Target, list, items)
 	}
-	// Storing a written view back in its place changes nothing.
-	if _, isItem := s.Target.(*syntax.Subscript); isItem && inPlace && m.Steps[t.Step].Effect != ops.Copy {
-		return value, nil
-	} else if isItem && inPlace {
+	if inPlace && is[*syntax.Subscript](s.Target) {
+		if m.Steps[t.Step].Effect != ops.Copy {
+			return value, nil // storing a written view back in its place changes nothing
+		}
+		// A written copy is stored back, so the write is not lost.
 		written := &m.Steps[len(m.Steps)-1]
 		written.Notes = slices.DeleteFunc(written.Notes, func(note *ops.Reason) bool { return note.Code == lostWrite })
 	}

@@ -80,7 +80,8 @@ func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, erro
 	inputs := inputsOf(args)
 	for i := first; i < len(m.Steps); i++ {
 		step := &m.Steps[i]
-		if step.Place = (Place{m.current, e.Span}); step.Effect == ops.Input {
+		step.Place = Place{m.current, e.Span}
+		if step.Effect == ops.Input {
 			step.Text, step.Effect, step.Inputs, step.Op = m.callText(e), ops.Compute, inputs, nil
 		}
 	}

@@ -78,7 +78,7 @@ func (m *machine) load(stored *syntax.Stored) (*ops.Tensor, error) {
 	}
 	t, err := m.options.Load(stored.Path, stored.Name)
 	if err != nil {
-		return nil, m.failure(err, stored.Span)
+		return nil, failureIn(m.current, err, stored.Span)
 	}
 	return m.record(Step{Result: ops.Result{Tensor: t, Effect: ops.Input}, Text: m.textOf(stored.Span), Place: Place{m.current, stored.Span}})
 }

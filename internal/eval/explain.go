@@ -55,11 +55,6 @@ func unparsed(source *diag.Source, program *syntax.Program, err *diag.Error, opt
 	return m.Report
 }
 
-// FailureAt places an error in a source.
-func FailureAt(source *diag.Source, err *diag.Error) *Failure {
-	return &Failure{Kind: err.Kind, Place: Place{source, err.Span}, Hint: err.Hint, message: err.Message}
-}
-
 // Unrun returns the report of an input that failed before it could run.
 func Unrun(source *diag.Source, options Options, failure *Failure) *Report {
 	report := newMachine(source, &syntax.Program{}, options, new(dim.Env)).Report
@@ -69,7 +64,7 @@ func Unrun(source *diag.Source, options Options, failure *Failure) *Report {
 
 // Abandon turns the report into one without an answer, because an analysis of it could not be done.
 func (r *Report) Abandon(err error) {
-	r.Failure, r.Named = (&machine{current: r.Source}).failure(err, diag.Span{}), nil
+	r.Failure, r.Named = failureIn(r.Source, err, diag.Span{}), nil
 	r.Failure.Step = len(r.Steps)
 }
 

@@ -61,13 +61,6 @@ func (m *machine) workOut(e syntax.Expr) (ops.Value, error) {
 	return nil, diag.Errorf(diag.Syntax, "this cannot stand here").At(e.Where())
 }
 
-func unreached(e *syntax.Outside) error {
-	if e.What == syntax.AfterDef {
-		return outsideSubset(e.What, e.Span).WithHint("keep one def, and bind its parameters with --let")
-	}
-	return outsideSubset(e.What, e.Span).WithHint("keep only the lines that run")
-}
-
 func (m *machine) slice(e *syntax.Slice) (ops.Value, error) {
 	var bounds [3]ops.Value
 	for i, part := range [...]syntax.Expr{e.Start, e.Stop, e.Step} {

@@ -54,7 +54,7 @@ func combineFloats(op string, span diag.Span, left, right ops.Value) (ops.Value,
 		if math.IsNaN(a) || math.IsNaN(b) {
 			return nil, errUnknownFloat(span)
 		}
-		return a < b && op[0] == '<' || a > b && op[0] == '>' || a == b && len(op) == 2, nil
+		return op == "<" && a < b || op == "<=" && a <= b || op == ">" && a > b || op == ">=" && a >= b, nil
 	}
 	return nil, errOperands(op, span, left, right)
 }

@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,36 +34,18 @@ type machine struct {
 func newMachine(source *diag.Source, program *syntax.Program, options Options, env *dim.Env) *machine {
 	python := program.Chain == nil && program.Statements != nil
 	inferred := options.Framework == "" && program.Framework == string(ops.NumPy)
-	if options.Framework == "" {
-		options.Framework = ops.Framework(program.Framework)
-	}
-	if options.Framework == "" {
-		options.Framework = ops.Torch
-	}
+	options.Framework = cmp.Or(options.Framework, ops.Framework(program.Framework), ops.Torch)
 	report := &Report{Source: source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}
 	if program.Chain != nil {
-		report.Steps = make([]Step, 0, len(program.Chain.Stages)+1)
+		steps := len(program.Chain.Stages) + 1
+		report.Steps, report.heldUntil = make([]Step, 0, steps), make([]int, 0, steps)
 	}
 	return &machine{Report: report, options: options, current: source}
 }
 
 func (m *machine) run(program *syntax.Program) *Report {
-	err := m.bindLets()
-	if err == nil && m.Python {
-		err = m.runStatements(program.Statements)
-	} else if err == nil && program.Chain != nil {
-		var result *ops.Tensor
-		if result, err = m.runChain(program.Chain); err == nil {
-			m.Result = result.Step
-		}
-	}
-	if err == nil && len(m.Steps) == 0 {
-		err = diag.Errorf(diag.Syntax, "there is no tensor here").WithHint("make one, as in torch.zeros(3, 4), or bind one, as in --let x=3x4")
-	}
-	if err != nil {
+	if err := m.findResult(program); err != nil {
 		m.fail(err)
-	} else if m.Result == ops.Unnumbered {
-		m.Result = len(m.Steps) - 1
 	}
 	if len(m.Steps) > 0 {
 		m.Framework = m.Steps[0].Tensor.Framework
@@ -81,31 +63,32 @@ func (m *machine) run(program *syntax.Program) *Report {
 	return m.Report
 }
 
+func (m *machine) findResult(program *syntax.Program) error {
+	if err := m.bindLets(); err != nil {
+		return err
+	}
+	if program.Chain != nil {
+		result, err := m.runChain(program.Chain)
+		if err == nil {
+			m.Result = result.Step
+		}
+		return err
+	}
+	if err := m.runStatements(program.Statements); err != nil {
+		return err
+	}
+	if len(m.Steps) == 0 {
+		return diag.Errorf(diag.Syntax, "there is no tensor here").WithHint("make one, as in torch.zeros(3, 4), or bind one, as in --let x=3x4")
+	}
+	if m.Result == ops.Unnumbered {
+		m.Result = len(m.Steps) - 1
+	}
+	return nil
+}
+
 func (m *machine) fail(err error) {
-	m.Failure = m.failure(err, diag.Span{})
+	m.Failure = failureIn(m.current, err, diag.Span{})
 	m.Failure.Step = len(m.Steps)
-}
-
-// failure places an error of any layer in the text being run.
-func (m *machine) failure(err error, span diag.Span) *Failure {
-	if failure, ok := errors.AsType[*Failure](err); ok {
-		return failure
-	}
-	failure := &Failure{Kind: diag.Unsupported, Place: Place{m.current, span}}
-	switch err := err.(type) {
-	case *ops.Reason:
-		failure.Kind, failure.Why = diag.Rejected, err
-	case *diag.Error:
-		return FailureAt(m.current, err.At(span))
-	default:
-		failure.message = err.Error()
-	}
-	return failure
-}
-
-// pythonRaises is an error that Python itself would raise, such as unpacking too few values.
-func pythonRaises(span diag.Span, format string, args ...any) error {
-	return diag.Errorf(diag.Rejected, format, args...).At(span)
 }
 
 func (m *machine) assert(rules []syntax.Rule, subject *ops.Tensor) {

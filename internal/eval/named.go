@@ -43,7 +43,7 @@ func explore(first *Report, lets []syntax.Let, once func(*dim.Env) *Report) *Rep
 		err = fmt.Errorf("the cases of the named sizes take more than %d steps in all; bind %s with --let", maxNamedSteps, first.Env.Names()[0])
 	}
 	if err != nil {
-		first.Failure = &Failure{Kind: diag.Limit, Step: len(first.Steps), Place: Place{Source: first.Source}, message: err.Error()}
+		first.Abandon(beyondLimit(err, diag.Span{}))
 		return first
 	}
 	generic := cases.Generic()
@@ -62,13 +62,6 @@ func explore(first *Report, lets []syntax.Let, once func(*dim.Env) *Report) *Rep
 	return generic
 }
 
-func truth(holds bool) dim.Truth {
-	if holds {
-		return dim.Yes
-	}
-	return dim.No
-}
-
 // CopiesWhen returns the sizes at which some step copies. It may say either where the program fails.
 func (n *Named) CopiesWhen() dim.Condition {
 	return n.When(func(r *Report) dim.Truth {
@@ -76,13 +69,13 @@ func (n *Named) CopiesWhen() dim.Condition {
 			return dim.Either
 		}
 		count, _ := r.Copies(len(r.Steps))
-		return truth(count > 0)
+		return dim.TruthOf(count > 0)
 	})
 }
 
 // FailsWhen returns the sizes at which the framework would raise.
 func (n *Named) FailsWhen() dim.Condition {
-	return n.When(func(r *Report) dim.Truth { return truth(r.Failure != nil) })
+	return n.When(func(r *Report) dim.Truth { return dim.TruthOf(r.Failure != nil) })
 }
 
 // StepCopiesWhen returns the sizes at which a step copies. It may say either where the step does not succeed.
@@ -91,7 +84,7 @@ func (n *Named) StepCopiesWhen(step int) dim.Condition {
 		if step >= len(r.Steps) {
 			return dim.Either
 		}
-		return truth(r.Steps[step].Copied())
+		return dim.TruthOf(r.Steps[step].Copied())
 	})
 }
 
@@ -101,7 +94,7 @@ func (n *Named) StepFailsWhen(step int) dim.Condition {
 		if r.Failure != nil && r.Failure.Step < step {
 			return dim.Either
 		}
-		return truth(r.Failure != nil && r.Failure.Step == step)
+		return dim.TruthOf(r.Failure != nil && r.Failure.Step == step)
 	})
 }
 

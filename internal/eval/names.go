@@ -85,7 +85,7 @@ func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
 		value, err = m.tensorsOf(let.Tensors)
 	}
 	if err != nil {
-		err = m.failure(err, let.Span)
+		err = failureIn(m.current, err, let.Span)
 	}
 	m.current, m.declaring, m.inShape = outer, declaring, inShape
 	return value, err

@@ -30,7 +30,8 @@ func (m *machine) print(args []ops.Arg, span diag.Span) error {
 		}
 		m.output.WriteString(str(values[i]))
 	}
-	if m.output.WriteString(end); m.output.Len() > syntax.MaxText {
+	m.output.WriteString(end)
+	if m.output.Len() > syntax.MaxText {
 		m.output.Reset()
 		return diag.Errorf(diag.Limit, "the program prints more than 1 MiB").At(span)
 	}
@@ -48,7 +49,8 @@ func (m *machine) format(e *syntax.Format) (ops.Value, error) {
 		if field.Echoed {
 			show = repr
 		}
-		if text.WriteString(field.Before + show(value)); text.Len() > syntax.MaxText {
+		text.WriteString(field.Before + show(value))
+		if text.Len() > syntax.MaxText {
 			return nil, tooMuchText(e.Span)
 		}
 	}

@@ -52,49 +52,6 @@ type Place struct {
 // Position returns the line and column at which the place starts.
 func (p Place) Position() diag.Position { return p.Source.Position(p.Span.Start) }
 
-// Failure is why a report has no result.
-type Failure struct {
-	Kind  diag.Kind
-	Step  int // the step that did not come to be
-	Place Place
-	Hint  string
-	// Why, Op and Args are set if an op was rejected.
-	Why  *ops.Reason
-	Op   *ops.Op
-	Args []ops.Arg
-
-	message string
-}
-
-// Message says what went wrong, without the hint.
-func (f *Failure) Message() string {
-	switch {
-	case f.Why == nil:
-		return f.message
-	case f.Why.Code == ops.CannotMerge:
-		return "no view has this shape: " + f.Why.Message()
-	}
-	return f.Why.Message()
-}
-
-// Raiser names who would raise: "PyTorch", "NumPy" or "Python".
-func (f *Failure) Raiser() string {
-	switch {
-	case f.Op == nil:
-		return "Python"
-	case f.Op.Name() == ops.FromNumPy:
-		return ops.Torch.Title()
-	}
-	return f.Op.Framework.Title()
-}
-
-func (f *Failure) Error() string {
-	if f.Hint == "" {
-		return f.Message()
-	}
-	return f.Message() + "; " + f.Hint
-}
-
 // Assertion is a rule and the point of the program at which it stands. Package check judges it.
 type Assertion struct {
 	Rule    syntax.Rule

@@ -17,7 +17,7 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 			err = beyondLimit(limit, statement.Where())
 		}
 		if err != nil {
-			return m.failure(err, statement.Where())
+			return failureIn(m.current, err, statement.Where())
 		}
 		if is[*syntax.Return](statement) {
 			return m.runAfterReturn(statements[i+1:])
@@ -30,9 +30,9 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 func (m *machine) runAfterReturn(rest []syntax.Statement) error {
 	trailing := true
 	for _, statement := range rest {
-		_, isDirective := statement.(*syntax.Directive)
+		trailing = trailing && is[*syntax.Directive](statement)
 		outside, isOutside := statement.(*syntax.Outside)
-		if trailing = trailing && isDirective; trailing || isOutside && outside.What == syntax.AfterDef {
+		if trailing || isOutside && outside.What == syntax.AfterDef {
 			if _, err := m.runStatement(statement); err != nil {
 				return err
 			}
@@ -156,8 +156,4 @@ func rootName(e syntax.Expr) string {
 			return ""
 		}
 	}
-}
-
-func outsideSubset(what string, span diag.Span) *diag.Error {
-	return diag.Errorf(diag.Unsupported, "%s is outside the straight-line Python that tlayout reads", what).At(span)
 }

@@ -96,7 +96,10 @@ func (p *parser) chain(stored *Stored) *Chain {
 	chain := &Chain{Stages: make([]Stage, 0, min(strings.Count(p.text, "|"), 16))}
 	if stored != nil {
 		chain.Source = Stage{Node: stored.Node, Args: []Arg{{Value: stored}}}
-	} else if chain.Source = p.source(); p.err != nil {
+	} else {
+		chain.Source = p.source()
+	}
+	if p.err != nil {
 		return nil
 	}
 	for steps := 0; p.nextStage(); {
@@ -131,7 +134,7 @@ func (p *parser) nextStage() bool {
 		if p.peek().kind == endToken || p.peek().is("|") {
 			p.fail(diag.Errorf(diag.Syntax, "an op must follow this |").At(t.span))
 		}
-	case t.is(".") || t.is("[") && !t.spaced:
+	case t.is(".") || t.is("[") && !t.spaced: // these need no |
 	case newLine:
 		p.fail(diag.Errorf(diag.Syntax, "a chain continues only with |").WithHint("for one chain a line, use --batch, or tlayout check for a .tl file"))
 	default:
@@ -158,7 +161,7 @@ func (p *parser) source() Stage {
 			WithHint("write 3x4 for two dims, or (3*4,) for one").At(product.Span))
 	}
 	p.accept(",")
-	args := append([]Arg{{Value: shape}}, p.looseArguments()...)
+	args := p.appendLooseArguments(append(make([]Arg, 0, 3), Arg{Value: shape}))
 	return Stage{Node: p.since(start), Args: args}
 }
 
@@ -192,7 +195,8 @@ func (p *parser) stage() Stage {
 		index := p.subscript()
 		return Stage{Node: p.since(start), Name: IndexOp, Args: []Arg{{Value: index}}, Attached: attached}
 	}
-	if p.accept("."); !p.peek().isName() {
+	p.accept(".")
+	if !p.peek().isName() {
 		p.unexpected("an op")
 	}
 	name := p.name()
@@ -206,11 +210,12 @@ func (p *parser) stage() Stage {
 	case t.is("(") && (!t.spaced || p.holdsKeyword()):
 		stage.Args = p.callArguments()
 		if !p.peek().is("[") || p.peek().spaced {
-			stage.Args = append(stage.Args, p.looseArguments()...)
+			stage.Args = p.appendLooseArguments(stage.Args)
 		}
 	case t.is("[") && !t.spaced && (p.holdsSlice() || name.Text == "T" || name.Text == "mT"):
+		// The subscript is the next stage.
 	default:
-		stage.Args = p.looseArguments()
+		stage.Args = p.appendLooseArguments(nil)
 	}
 	stage.Node = p.since(start)
 	return stage
@@ -237,8 +242,7 @@ func (p *parser) bracketHolds(punct string) bool {
 	return probe.peek().is(punct)
 }
 
-func (p *parser) looseArguments() []Arg {
-	var args []Arg
+func (p *parser) appendLooseArguments(args []Arg) []Arg {
 	for startsValue(p.peek()) {
 		if args == nil {
 			args = make([]Arg, 0, 3)

@@ -157,7 +157,7 @@ func (p *parser) startsSignedArgument() bool {
 
 // nested is operation where the parser recurses without a bracket, which the lexer would have counted.
 func (p *parser) nested(above int) Expr {
-	if p.depth++; p.depth > MaxNesting {
+	if p.depth++; p.depth > maxNesting {
 		p.fail(tooDeep())
 	}
 	value := p.operation(above)
@@ -245,18 +245,28 @@ func (p *parser) atom() Expr {
 func (p *parser) integer() Expr {
 	t := p.peek()
 	if len(t.text) == 1 {
-		return &Int{Node{p.take().span}, int64(t.text[0] - '0')}
+		return p.newInt(p.take().span, int64(t.text[0]-'0'))
 	}
 	value, err := strconv.ParseInt(strings.ReplaceAll(t.text, "_", ""), 10, 64)
-	if err == nil && value > 0 && t.text[0] == '0' {
-		p.fail(diag.Errorf(diag.Syntax, "a number cannot start with 0").WithHint("a comma separates sizes; write 1024, not 1,024"))
-	} else if errors.Is(err, strconv.ErrRange) {
+	switch {
+	case errors.Is(err, strconv.ErrRange):
 		p.fail(diag.Errorf(diag.Limit, "%s does not fit in a 64-bit integer", diag.Clip(t.text)))
-	} else if err != nil {
+	case err != nil:
 		p.fail(diag.Errorf(diag.Syntax, "%s is neither a number nor a name", diag.Clip(t.text)))
+	case value > 0 && t.text[0] == '0':
+		p.fail(diag.Errorf(diag.Syntax, "a number cannot start with 0").WithHint("a comma separates sizes; write 1024, not 1,024"))
 	}
 	p.take()
-	return &Int{Node{t.span}, value}
+	return p.newInt(t.span, value)
+}
+
+func (p *parser) newInt(span diag.Span, value int64) *Int {
+	const block = 12
+	if len(p.ints) == cap(p.ints) {
+		p.ints = make([]Int, 0, block)
+	}
+	p.ints = append(p.ints, Int{Node{span}, value})
+	return &p.ints[len(p.ints)-1]
 }
 
 // bracketed parses a list, a tuple, or an expression in parentheses.
@@ -319,7 +329,8 @@ func (p *parser) subscript() Expr {
 		}
 		index = &Tuple{Node: p.since(open.span), Items: items}
 	}
-	if p.loose = loose; !p.accept("]") {
+	p.loose = loose
+	if !p.accept("]") {
 		p.unexpected("a comma or ]")
 	}
 	return index

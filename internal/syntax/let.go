@@ -53,7 +53,8 @@ func ParseLet(source *diag.Source) (Let, *diag.Error) {
 		return let, p.err
 	}
 	p.letValue(&let)
-	if p.skipNewlines(); p.peek().kind != endToken {
+	p.skipNewlines()
+	if p.peek().kind != endToken {
 		p.unexpected("the end of the binding")
 	}
 	return let, p.err

@@ -29,13 +29,9 @@ type token struct {
 
 func (t *token) is(punct string) bool    { return t.kind == punctToken && t.text == punct }
 func (t *token) isWord(word string) bool { return t.kind == wordToken && t.text == word }
-func (t *token) opens() bool             { return t.isOneOf('(', '[', '{') }
-func (t *token) closes() bool            { return t.isOneOf(')', ']', '}') }
+func (t *token) opens() bool             { return t.is("(") || t.is("[") || t.is("{") }
+func (t *token) closes() bool            { return t.is(")") || t.is("]") || t.is("}") }
 func (t *token) isName() bool            { return t.kind == wordToken && !isDigit(rune(t.text[0])) }
-
-func (t *token) isOneOf(a, b, c byte) bool {
-	return t.kind == punctToken && (t.text[0] == a || t.text[0] == b || t.text[0] == c)
-}
 
 // cross is the text of the token between the sizes of 3x4.
 const cross = string(crossSign)
@@ -291,7 +287,7 @@ func (l *lexer) matchBracket() *diag.Error {
 	last := len(l.tokens) - 1
 	t := &l.tokens[last]
 	switch {
-	case t.opens() && len(l.open) == MaxNesting:
+	case t.opens() && len(l.open) == maxNesting:
 		return tooDeep().At(t.span)
 	case t.opens():
 		l.open = append(l.open, last)
@@ -308,5 +304,5 @@ func (l *lexer) matchBracket() *diag.Error {
 }
 
 func tooDeep() *diag.Error {
-	return diag.Errorf(diag.Limit, "nested more than %d deep", MaxNesting)
+	return diag.Errorf(diag.Limit, "nested more than %d deep", maxNesting)
 }

@@ -12,6 +12,7 @@ type parser struct {
 	text   string
 	tokens []token // the last is an endToken
 	spare  []token // room for a chain's tokens once their crosses are split; may be nil
+	ints   []Int   // numbers are most of a chain's nodes, so they are allocated in blocks
 	at     int
 	depth  int
 	err    *diag.Error

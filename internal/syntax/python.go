@@ -13,7 +13,8 @@ func (p *parser) statements() []Statement {
 	for p.err == nil {
 		t := p.peek()
 		if end := p.leave(&open, t); end != nil {
-			if list = append(list, end); isOutside(end) {
+			list = append(list, end)
+			if _, isOutside := end.(*Outside); isOutside {
 				return list
 			}
 		}
@@ -42,11 +43,6 @@ func (p *parser) statements() []Statement {
 		}
 	}
 	return nil
-}
-
-func isOutside(s Statement) bool {
-	_, ok := s.(*Outside)
-	return ok
 }
 
 func blockOutsideSubset(t *token, inDef bool) string {
@@ -108,7 +104,8 @@ func (p *parser) assignment() Statement {
 		return &Update{p.since(start), strings.TrimSuffix(t.text, "="), value, operand}
 	}
 	if p.accept(":") {
-		if p.skipUntil(func(t *token) bool { return t.is("=") || t.is(";") }); !p.peek().is("=") {
+		p.skipUntil(func(t *token) bool { return t.is("=") || t.is(";") })
+		if !p.peek().is("=") {
 			return &Ellipsis{p.since(start)} // an annotation alone does nothing
 		}
 	}

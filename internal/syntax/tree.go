@@ -6,7 +6,7 @@ import "github.com/tlayout/tlayout/internal/diag"
 // The stated limits on input.
 const (
 	MaxText      = 1 << 20 // bytes in one chain or program
-	MaxNesting   = 200
+	maxNesting   = 200
 	MaxSteps     = 10_000 // ops after the source
 	MaxNameParts = 8      // of a name such as self.a.b, so that a long x.T.T.T… is not walked again at every level
 )
