@@ -195,3 +195,19 @@ func TestLimits(t *testing.T) {
 		t.Error("an empty range was accepted")
 	}
 }
+
+func TestReasoningHasALimit(t *testing.T) {
+	afterSpending := func(steps int) error {
+		_, err := Explore(nil, func(env *Env) bool {
+			env.walk.work = steps
+			return env.Eq(env.Name("T"), Of(2))
+		})
+		return err
+	}
+	if err := afterSpending(maxWork - 100); err != nil {
+		t.Error(err)
+	}
+	if err := afterSpending(maxWork); err == nil || !strings.Contains(err.Error(), "2000000 steps of reasoning") {
+		t.Errorf("past the limit: %v", err)
+	}
+}

@@ -193,8 +193,11 @@ func (sys *linearSystem) eliminate(rows []row) bool {
 			if r[column] == 0 {
 				next = keepStrongest(next, r)
 			}
+			if r[column] <= 0 {
+				continue
+			}
 			for _, opposite := range rows {
-				if r[column] > 0 && opposite[column] < 0 {
+				if opposite[column] < 0 && len(next) <= maxRows {
 					next = keepStrongest(next, combine(r, opposite, column))
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // joined writes a format once for each number below n.
@@ -15,6 +16,16 @@ func joined(n int, format, separator string) string {
 		parts[i] = fmt.Sprintf(format, i)
 	}
 	return strings.Join(parts, separator)
+}
+
+func TestABindingHasTheLimitOfAChain(t *testing.T) {
+	padded := func(n int) *diag.Source { return &diag.Source{Text: "x=3x4 #" + strings.Repeat("-", n-len("x=3x4 #"))} }
+	if _, err := syntax.ParseLet(padded(1 << 20)); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, err := syntax.ParseLet(padded(1<<20 + 1)); err == nil || err.Kind != diag.Limit {
+		t.Errorf("past the limit: %v", err)
+	}
 }
 
 func TestLimitsHoldExactly(t *testing.T) {
