@@ -19,6 +19,10 @@ func (p *pieces) String() string { return fmt.Sprintf("<%v tensors>", p.count) }
 
 // applyOrCut runs an op, or for one with several results, checks it and returns them untaken.
 func (m *machine) applyOrCut(in invocation) (ops.Value, error) {
+	if in.op.GivesNone {
+		_, err := m.apply(in)
+		return nil, err
+	}
 	if in.op.Outputs == nil {
 		return m.apply(in)
 	}

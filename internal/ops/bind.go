@@ -56,11 +56,16 @@ func (op *Op) Bind(env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Er
 	return c, nil
 }
 
+// paramSet has a bit for each of an op's parameters.
+type paramSet uint64
+
+func (s paramSet) has(i int) bool { return s&(1<<i) != 0 }
+
 type binder struct {
 	*Call
 	spelling Spelling
-	next     int    // the first parameter that no positional argument has passed
-	given    uint64 // a bit for each parameter
+	next     int // the first parameter that no positional argument has passed
+	given    paramSet
 }
 
 // withoutOuterParentheses reads "transpose (0, 1)" as "transpose 0 1" where the op takes no list first.
@@ -85,62 +90,98 @@ func (b *binder) takesListFirst(items Tuple) bool {
 	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && (all(items, is[dim.Dim]) || first.kind == anyKind && all(items, isSequence))
 }
 
-// positional binds the next argument, or a run of integers that make one list, and returns how many it took.
+// positional binds the next argument, or a run of them that make one list, and returns how many it took.
 func (b *binder) positional(args []Arg) (int, *diag.Error) {
-	value, taken := args[0].Value, 1
-	var first *param
+	var expected *param // the one to blame if none fits
 	for i := b.next; i < len(b.params); i++ {
 		p := &b.params[i]
-		needsKeyword := p.keywordOnly || p.kind == formatKind
-		if needsKeyword && !(b.spelling == AsChain && p.kind.isWord()) || b.given&(1<<i) != 0 {
+		if b.given.has(i) || b.needsKeyword(p) {
 			continue
 		}
-		if first == nil || is[string](value) && !first.kind.isWord() && p.kind.isWord() {
-			first = p
+		value, taken := args[0].Value, 1
+		if b.spreads(i) && p.kind.hasItem(value) {
+			value, taken = p.gather(args)
 		}
-		if p.kind.isList() && is[dim.Dim](value) && b.spreads(i) {
-			value, taken = gather(args)
+		passedOver := expected != nil
+		if !passedOver || is[string](value) && !expected.kind.isWord() && p.kind.isWord() {
+			expected = p
 		}
-		// A number in a flag's place is more likely a second dim, as in sum(0, 1), than a truth.
-		if converted, ok := b.convert(p, value); ok && !(p.kind == boolKind && isNumber(value) && !is[bool](value)) {
-			if !p.kind.isWord() || i == b.next {
+		if converted, ok := b.convert(p, value); ok && b.fitsByPosition(p, value, passedOver) {
+			if b.spelling != AsChain || !p.kind.isWord() || i == b.next { // a chain's words come in any order
 				b.next = i + 1
 			}
 			return taken, b.set(i, converted)
 		}
-		// Words are told apart by what they say, so they may pass over an optional parameter.
-		if !p.optional || !p.kind.isWord() && (isNumber(value) || isSequence(value)) {
+		if !b.mayPassOver(i, value) {
 			break
 		}
 	}
-	switch {
-	case is[MemoryFormat](value) && b.spelling != AsChain:
-		return 0, diag.Errorf(diag.Syntax, "PyTorch takes a memory format only by keyword").WithHint("write memory_format=torch.%v", value)
-	case is[float64](value) && first != nil && (first.kind.isWord() || first.kind.isList() || first.kind == sizeKind):
-		return 0, diag.Errorf(diag.Syntax, "%s takes integers, and this is a float", b.Op.Called()).WithHint("divide with //")
-	case first == nil || first.kind.isWord() && isNumber(value) && b.next > 1 || first.kind.isWord() && isSequence(value):
-		return 0, diag.Errorf(diag.Syntax, "too many arguments for %s", b.Op.Called()).WithHint("usage: %s", b.Op.Usage())
-	}
-	return 0, first.mismatch(b.Op, value)
+	return 0, b.misplaced(expected, args[0].Value)
 }
 
-// spreads reports whether a list parameter takes separate integers: where Python allows it, and in a chain
-// wherever no later parameter could claim them.
-func (b *binder) spreads(i int) bool {
-	if b.params[i].starred || b.spelling != AsChain {
-		return b.params[i].starred && (b.spelling != AsFunction || i == 0)
+func (b *binder) needsKeyword(p *param) bool {
+	return (p.keywordOnly || p.kind == formatKind) && (b.spelling != AsChain || !p.kind.isWord())
+}
+
+// fitsByPosition rules out the readings of a positional argument that its type alone would allow.
+func (b *binder) fitsByPosition(p *param, value Value, passedOver bool) bool {
+	const inputAlone paramSet = 1
+	switch isInteger := is[dim.Dim](value); {
+	case p.kind == deviceKind && isInteger:
+		return b.given == inputAlone
+	case p.kind.isFlag() && isInteger: // more likely a second dim, as in sum(0, 1), than a truth
+		return false
+	case p.kind.isFlag():
+		return b.spelling == AsChain || !passedOver
 	}
-	return !slices.ContainsFunc(b.params[i+1:], func(p param) bool {
+	return true
+}
+
+// mayPassOver reports whether an argument that does not fit parameter i may go to a later one. A chain's words are
+// told apart by what they say. In Python only the argument after the input may, which is how PyTorch's overloads differ.
+func (b *binder) mayPassOver(i int, value Value) bool {
+	p := &b.params[i]
+	if !p.optional || !p.kind.isWord() && (isNumber(value) || isSequence(value)) {
+		return false
+	}
+	explainsMistake := i+1 < len(b.params) && b.params[i+1].isHidden()
+	return b.spelling == AsChain || b.next == 1 && (b.Op.Framework == Torch || explainsMistake)
+}
+
+// misplaced is the error for a positional argument that no parameter takes. There may be no expected one.
+func (b *binder) misplaced(expected *param, value Value) *diag.Error {
+	tooMany := diag.Errorf(diag.Syntax, "too many arguments for %s", b.Op.Called()).WithHint("usage: %s", b.Op.Usage())
+	switch {
+	case is[MemoryFormat](value) && b.spelling != AsChain:
+		return diag.Errorf(diag.Syntax, "PyTorch takes a memory format only by keyword").WithHint("write memory_format=torch.%v", value)
+	case expected == nil:
+		return tooMany
+	case is[float64](value) && (expected.kind.isWord() || expected.kind.isList() || expected.kind == sizeKind):
+		return diag.Errorf(diag.Syntax, "%s takes integers, and this is a float", b.Op.Called()).WithHint("divide with //")
+	case expected.kind.isWord() && (isSequence(value) || isNumber(value) && b.next > 1):
+		return tooMany
+	}
+	return expected.mismatch(b.Op, value)
+}
+
+// spreads reports whether a list parameter takes its items as separate arguments: where Python allows it, and in a
+// chain wherever no later parameter could claim them.
+func (b *binder) spreads(i int) bool {
+	if p := &b.params[i]; p.starred {
+		return b.spelling != AsFunction || i == 0 || p.kind == tensorsKind
+	}
+	return b.spelling == AsChain && b.params[i].kind.isList() && !slices.ContainsFunc(b.params[i+1:], func(p param) bool {
 		return !p.keywordOnly && (p.kind.isList() || p.kind == intKind || p.kind == sizeKind)
 	})
 }
 
-func gather(args []Arg) (Value, int) {
+// gather takes the leading arguments that are items of the parameter's list, and returns how many they are.
+func (p *param) gather(args []Arg) (Value, int) {
 	count := 1
-	for count < len(args) && args[count].Keyword == "" && is[dim.Dim](args[count].Value) {
+	for count < len(args) && args[count].Keyword == "" && p.kind.hasItem(args[count].Value) {
 		count++
 	}
-	if count == 1 {
+	if count == 1 && !p.bracketed && p.kind.isList() {
 		return args[0].Value, 1
 	}
 	items := make(Tuple, count)
@@ -164,6 +205,7 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 		if !ok {
 			return p.mismatch(b.Op, arg.Value)
 		}
+		b.keywords |= 1 << i
 		return b.set(i, converted)
 	}
 	return b.unknownKeyword(arg.Keyword)
@@ -184,16 +226,8 @@ func (b *binder) unknownKeyword(keyword string) *diag.Error {
 	return err.WithHint("usage: %s", b.Op.Usage()).Suggesting(keyword, keywords)
 }
 
-func (b *binder) convert(p *param, v Value) (Value, bool) {
-	if code, ok := v.(string); ok && p.kind == dtypeKind && b.spelling != AsChain {
-		dtype, known := ParseTypeCode(code)
-		return dtype, known && b.Op.Framework == NumPy // PyTorch takes no dtype as a string
-	}
-	return p.convert(v, b.Op.Framework)
-}
-
 func (b *binder) set(i int, value Value) *diag.Error {
-	if b.given&(1<<i) != 0 {
+	if b.given.has(i) {
 		return diag.Errorf(diag.Syntax, "%s got %s twice", b.Op.Called(), b.params[i].name)
 	}
 	if items, _ := Items(value); b.params[i].kind.isList() && len(items) > layout.MaxRank && b.Op.Outputs == nil {
@@ -210,7 +244,7 @@ func (b *binder) set(i int, value Value) *diag.Error {
 func (b *binder) fillDefaults() *diag.Error {
 	for i := range b.params {
 		switch p := &b.params[i]; {
-		case b.given&(1<<i) != 0:
+		case b.given.has(i):
 		case p.optional || p.kind == lengthsKind:
 			b.values[i] = p.fallback
 		default:

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -17,10 +19,11 @@ type Call struct {
 	// NoGrad is set inside no_grad, where results are not tracked and a leaf may be written to.
 	NoGrad bool
 
-	params  []param
-	values  []Value
-	lengths []Arg
-	room    [4]Value
+	params   []param
+	values   []Value
+	keywords paramSet // those given by keyword
+	lengths  []Arg
+	room     [4]Value
 }
 
 // Scope is the program around a call.
@@ -62,6 +65,12 @@ func (c *Call) Value(name string) Value {
 
 // Has reports whether an argument is there and is not None.
 func (c *Call) Has(name string) bool { return c.Value(name) != nil }
+
+// byKeyword reports whether an argument was given by its keyword, and not by position.
+func (c *Call) byKeyword(name string) bool {
+	i := slices.IndexFunc(c.params, func(p param) bool { return p.name == name })
+	return i >= 0 && c.keywords.has(i)
+}
 
 func argument[T any](c *Call, name string) T {
 	value, _ := c.Value(name).(T)

@@ -10,47 +10,73 @@ import (
 )
 
 // convert returns the value as the parameter holds it: words become dtypes, formats and orders.
-func (p *param) convert(v Value, framework Framework) (Value, bool) {
-	if v == nil {
-		if p.kind == anyKind {
-			return nil, true
-		}
-		return p.fallback, p.optional
+// Python is held to what the framework takes; a chain is freer.
+func (b *binder) convert(p *param, v Value) (Value, bool) {
+	inChain := b.spelling == AsChain
+	switch code, isText := v.(string); {
+	case v == nil && p.takesNone:
+		return nil, true
+	case p.kind.isFlag() && (v != nil || !inChain):
+		return b.convertFlag(p.kind, v)
+	case v == nil:
+		return p.fallback, p.optional && (inChain || p.kind == orderKind)
+	case p.bracketed && is[dim.Dim](v):
+		return Tuple{v}, inChain && p.kind.holds(v)
+	case isText && p.kind == dtypeKind && !inChain:
+		dtype, known := ParseTypeCode(code)
+		return dtype, known && b.Op.Framework == NumPy // PyTorch takes no dtype as a string
+	case p.kind.isWord():
+		return convertWord(p.kind, v, b.Op.Framework)
 	}
-	switch p.kind {
+	return v, p.kind.holds(v)
+}
+
+// holds reports whether a value is of the kind, for the kinds that need no conversion.
+func (k kind) holds(v Value) bool {
+	items, several := Items(v)
+	switch k {
 	case tensorKind:
-		return v, is[*Tensor](v)
+		return is[*Tensor](v)
 	case tensorsKind:
-		items, ok := Items(v)
-		return v, ok && all(items, is[*Tensor])
+		return several && all(items, is[*Tensor])
 	case operandKind:
-		return v, is[*Tensor](v) || isNumber(v)
+		return is[*Tensor](v) || isNumber(v)
 	case intKind:
-		return v, isPlainInt(v)
+		return isPlainInt(v)
 	case intsKind:
-		items, _ := Items(v)
-		return v, isPlainInt(v) || isSequence(v) && all(items, isPlainInt)
+		return isPlainInt(v) || several && all(items, isPlainInt)
 	case sizeKind:
-		return v, is[dim.Dim](v)
+		return is[dim.Dim](v)
 	case sizesKind:
-		items, _ := Items(v)
-		return v, is[dim.Dim](v) || isSequence(v) && all(items, is[dim.Dim])
+		return is[dim.Dim](v) || several && all(items, is[dim.Dim])
 	case numberKind:
-		return v, isNumber(v)
-	case boolKind:
-		if text := strings.ToLower(Repr(v)); !is[bool](v) {
-			return text == "1" || text == `"true"`, slices.Contains([]string{"0", "1", `"true"`, `"false"`}, text)
-		}
-		return v, true
-	case anyKind:
-		return v, true
+		return isNumber(v)
 	}
-	return convertWord(p.kind, v, framework)
+	return k == anyKind
+}
+
+func (b *binder) convertFlag(k kind, v Value) (Value, bool) {
+	switch v := v.(type) {
+	case bool:
+		return v, true
+	case nil:
+		return false, k == truthKind
+	case dim.Dim:
+		n, known := v.Int()
+		return n == 1, known && (n == 0 || n == 1) && (k == truthKind || b.spelling == AsChain)
+	case string:
+		word := strings.ToLower(v)
+		return word == "true", (word == "true" || word == "false") && b.spelling == AsChain
+	}
+	return nil, false
 }
 
 func convertWord(k kind, v Value, framework Framework) (Value, bool) {
 	word, isWord := v.(string)
 	switch {
+	case k == deviceKind && isPlainInt(v): // a GPU's index
+		index, _ := v.(dim.Dim).Int()
+		return "cuda:" + Repr(v), index >= 0
 	case !isWord:
 		return v, k == dtypeKind && is[layout.DType](v) || k == formatKind && is[MemoryFormat](v)
 	case k == dtypeKind:
@@ -83,6 +109,9 @@ func (k kind) words(framework Framework) []string {
 
 // mismatch describes a value that does not suit the parameter.
 func (p *param) mismatch(op *Op, v Value) *diag.Error {
+	if p.bracketed && p.kind.holds(v) {
+		return diag.Errorf(diag.Syntax, "%s takes a tuple or a list for %s here", op.Called(), p.name).WithHint("write %s", Repr(Tuple{v}))
+	}
 	if sizes, ok := Sizes(v); ok && (p.kind == intsKind || p.kind == intKind && !isSequence(v)) {
 		name := dim.Product(sizes).Names()
 		return diag.Errorf(diag.Unsupported, "%s needs a number for %s, not %s", op.Called(), p.name, Repr(v)).
@@ -115,7 +144,7 @@ func (k kind) describe() string {
 		return "an integer"
 	case intsKind, sizesKind:
 		return "integers"
-	case boolKind:
+	case boolKind, truthKind:
 		return "True or False"
 	case formatKind:
 		return "a memory format"

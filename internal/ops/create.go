@@ -77,10 +77,10 @@ func (c *Call) literal(data Value) (Result, error) {
 	return result, err
 }
 
-// rangeArguments returns arange's start, end and step. A lone bound is the end.
+// rangeArguments returns arange's start, end and step. A lone bound is the end, unless it is named as the start.
 func (c *Call) rangeArguments() (start, end, step Value) {
 	start, end, step = c.Value("start"), c.Value("end"), c.Value("step")
-	if end == nil {
+	if end == nil && !c.byKeyword("start") {
 		start, end = nil, start
 	}
 	if start == nil {

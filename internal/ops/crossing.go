@@ -11,7 +11,7 @@ func toNumPyOps() []Op {
 
 // The one op that is filed under the framework of its input, so that a NumPy chain finds it.
 func toTorchOps() []Op {
-	return []Op{{Names: FromNumPy, Signature: "x", Forms: Builtin, Copies: Never, Run: toTorch,
+	return []Op{{Names: FromNumPy, Signature: "x", Forms: Builtin, Syntax: "torch.from_numpy(…)", Copies: Never, Run: toTorch,
 		Help: "The same memory as a PyTorch tensor; later steps follow PyTorch."}}
 }
 

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -82,20 +83,22 @@ func ParseDType(framework Framework, name string) (layout.DType, bool) {
 	return layout.DTypeNamed(name)
 }
 
-// ParseTypeCode reads a NumPy type code such as "<f4" or "i8", whose digits count bytes.
+// ParseTypeCode reads a dtype as NumPy reads a string: a name, or a code such as "<f4", whose digits count bytes.
+// Case matters, since "U4" is text.
 func ParseTypeCode(code string) (layout.DType, bool) {
 	code = strings.TrimLeft(code, "<=|")
-	switch code {
-	case "i8":
-		return layout.Int64, true
-	case "u8":
-		return layout.Uint64, true
-	case "f16":
-		return layout.Float128, true
-	case "c32":
-		return layout.Complex256, true
+	if code == "" || code != strings.ToLower(code) {
+		return layout.NoDType, false
 	}
-	return ParseDType(NumPy, code)
+	size, err := strconv.ParseInt(code[1:], 10, 64)
+	if err != nil {
+		return ParseDType(NumPy, code)
+	}
+	const classLetters = "buifc" // in the order of layout.Class
+	if class := strings.IndexByte(classLetters, code[0]); class >= 0 {
+		return layout.DTypeOf(layout.Class(class), size)
+	}
+	return layout.NoDType, false
 }
 
 // ambiguousDType refuses the bare names that count bits for most people and bytes for NumPy.

@@ -8,7 +8,7 @@ import (
 )
 
 func indexOps(run func(*Call) (Result, error)) []Op {
-	return []Op{{Names: syntax.IndexOp, Signature: "x, index: any", Forms: Builtin, Copies: May, Run: run,
+	return []Op{{Names: syntax.IndexOp, Signature: "x, index: any", Forms: Builtin, Syntax: "x[…]", Copies: May, Run: run,
 		Help: "Written [0, 1:, ::2, None, ...]. Integers, slices, None and ... give a view; lists and tensors copy."}}
 }
 

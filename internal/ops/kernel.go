@@ -20,10 +20,11 @@ type kernel struct {
 // operand is an argument of an op, or a temporary made from one.
 type operand struct {
 	layout.Layout
-	role    string  // what messages call it, such as "the weight"
-	tensor  *Tensor // the argument that it stands for, if that is a tensor
-	number  Value   // the argument, if that is a Python number
-	learned bool    // it requires grad, as a module's parameters do
+	role     string  // what messages call it, such as "the weight"
+	tensor   *Tensor // the argument that it stands for, if that is a tensor
+	number   Value   // the argument, if that is a Python number
+	learned  bool    // it requires grad, as a module's parameters do
+	ofModule bool    // a module holds it, so the call does not show it
 }
 
 // with returns the operand in another layout.
@@ -40,7 +41,7 @@ func running(follow func(*kernel) (Result, error)) func(*Call) (Result, error) {
 	return func(c *Call) (Result, error) {
 		tensors := tensorsIn(c.values)
 		if len(tensors) == 0 && c.Op.Framework == Torch {
-			return Result{}, reject(badArgument, "this op needs a tensor, not numbers alone")
+			return Result{}, unsupportedForm("this op on numbers alone", "make one of them a tensor")
 		}
 		for _, t := range tensors {
 			if t.Framework != c.Op.Framework {

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -108,11 +109,5 @@ func (op *Op) Python() string {
 			ways = append(ways, way+"(…)")
 		}
 	}
-	switch {
-	case ways != nil:
-		return strings.Join(ways, " or ")
-	case op.Name() == FromNumPy:
-		return "torch.from_numpy(…)"
-	}
-	return "x[…]"
+	return cmp.Or(op.Syntax, strings.Join(ways, " or "))
 }

@@ -4,7 +4,7 @@ import "github.com/tlayout/tlayout/internal/diag"
 
 func numpyDTypeOps() []Op {
 	return []Op{
-		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: bool = True", Forms: Method | Function,
+		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True", Forms: Method | Function,
 			Copies: May, Run: numpyAsType, Counterpart: "to",
 			Help: "Convert to a dtype; copies even to the same one, unless copy=False."},
 		{Names: "view", Signature: "x, dtype: dtype = None, *_shape: sizes = None", Forms: Method, Copies: Never, Run: numpyView,

@@ -50,7 +50,8 @@ func numpyElementwiseOps() []Op {
 			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
 		{Names: "where", Signature: "condition: operand, x: operand = None, y: operand = None", Forms: Function, Copies: Computes,
 			Run: running(numpyWhere), Help: "x where the condition holds, else y."},
-		{Names: "fill", Signature: "x, value: number", Forms: Method, Copies: Computes, Run: running(numpyFill), Help: "Overwrite with one value."},
+		{Names: "fill", Signature: "x, value: number", Forms: Method, Copies: Computes, Run: running(numpyFill), GivesNone: true,
+			Help: "Overwrite with one value. In Python it gives None."},
 	}
 }
 
@@ -196,6 +197,9 @@ func numpyRound(k *kernel) (layout.Layout, error) {
 func numpyFill(k *kernel) (Result, error) {
 	if err := k.checkFits(k.Value("value"), k.X.DType); err != nil {
 		return Result{}, err
+	}
+	if k.X.Scalar { // it fills an array made for the call, so nothing objects
+		return k.written()
 	}
 	return k.writtenArray()
 }

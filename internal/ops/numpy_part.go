@@ -17,10 +17,10 @@ func numpyPartOps() []Op {
 		{Names: "diagonal", Signature: "x, offset: size = 0, axis1: int = 0, axis2: int = 1", Forms: Method | Function,
 			Copies: Never, Run: numpyDiagonal,
 			Help: "Replace two axes with their diagonal, as the last axis. The result is read-only."},
-		{Names: "sliding_window_view", Signature: "x, window_shape: sizes, axis: ints = None, *, writeable: bool = False", Forms: Tricks,
+		{Names: "sliding_window_view", Signature: "x, window_shape: sizes, axis: ints = None, *, writeable: truth = False", Forms: Tricks,
 			Copies: Never, Run: numpySlidingWindows, Counterpart: "unfold",
 			Help: "Slide a window along axes; the window's axes come last. The result is read-only."},
-		{Names: "as_strided", Signature: "x, shape: sizes = None, strides: sizes = None, *, writeable: bool = True", Forms: Tricks,
+		{Names: "as_strided", Signature: "x, shape: [sizes] = None, strides: [sizes] = None, *, writeable: truth = True", Forms: Tricks,
 			Copies: Never, Run: numpyAsStrided,
 			Help: "Take any shape and strides (in bytes). NumPy checks no bounds."},
 	}

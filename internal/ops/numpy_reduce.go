@@ -9,8 +9,8 @@ import (
 
 func numpyReduceOps() []Op {
 	const (
-		plain     = "x, axis: ints = None, *, keepdims: bool = False"
-		withDType = "x, axis: ints = None, dtype: dtype = None, *, keepdims: bool = False"
+		plain     = "x, axis: ints = None, *, keepdims: truth = False"
+		withDType = "x, axis: ints = None, dtype: dtype = None, *, keepdims: truth = False"
 	)
 	row := func(names, signature string, follow func(*kernel) (layout.Layout, error), help string) Op {
 		return Op{Names: names, Signature: signature, Forms: Method | Function, Copies: Computes, Run: computing(follow), Help: help}
@@ -21,7 +21,7 @@ func numpyReduceOps() []Op {
 		row("var std", withDType+", ddof: number = 0", numpyVariance, "As mean."),
 		row("max min amax amin", plain, numpyExtreme, "As sum; an empty axis has no answer."),
 		row("any all", plain, numpyAnyAll, "As sum, giving bool."),
-		row("argmax argmin", "x, axis: int = None, *, keepdims: bool = False", numpyArgExtreme, "The place of the extreme, in C order."),
+		row("argmax argmin", "x, axis: int = None, *, keepdims: truth = False", numpyArgExtreme, "The place of the extreme, in C order."),
 		row("cumsum cumprod", "x, axis: int = None, dtype: dtype = None", numpyCumulative, "Running totals along an axis."),
 	}
 }

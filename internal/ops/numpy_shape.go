@@ -9,7 +9,7 @@ import (
 
 func numpyShapeOps() []Op {
 	return []Op{
-		{Names: "reshape", Signature: "x, *shape: sizes, order: order = C, *, copy: bool = None", Forms: Method | Function,
+		{Names: "reshape", Signature: "x, *shape: sizes, order: order = C, *, copy: truth = None", Forms: Method | Function,
 			Copies: May, Run: numpyReshape,
 			Help: "Take a new shape: a view if the strides allow one, else a copy; copy=False fails instead."},
 		{Names: "ravel", Signature: "x, order: order = C", Forms: Method | Function, Copies: May, Run: numpyRavel,

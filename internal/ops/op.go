@@ -61,20 +61,24 @@ func (c Copies) Meaning() string {
 
 // Op is one row of a table.
 type Op struct {
-	// Names holds the name, then any aliases, separated by spaces. An alias may be an operator:
+	// Names holds the name, then any aliases, separated by spaces. The name may be an operator:
 	// "+", "+=", "-x" (unary), or "[]=" for an assignment to a subscript, which gets the tensor, the index and the value.
 	Names string
 	// Signature lists the parameters as Python does: "x, dim: int, *sizes: sizes = None, *, copy: bool = False".
-	// A bare x is the tensor that a chain passes in. The types are in signature.go; "dim|axis" gives two keywords.
+	// A bare x is the tensor that a chain passes in. The types and the other marks are in signature.go.
 	Signature string
 	Forms     Form
 	Copies    Copies
 	Help      string
 	// Counterpart is the other framework's way to say it, if that has no op of this name.
 	Counterpart string
-	Run         func(*Call) (Result, error)
+	// Syntax shows how Python writes an op of the form Builtin.
+	Syntax string
+	Run    func(*Call) (Result, error)
 	// Elementwise is set if one loop walks all of the op's tensors in step, after broadcasting.
 	Elementwise bool
+	// GivesNone is set if the call's value in Python is None. Its step, and a chain, still hold the tensor written to.
+	GivesNone bool
 	// Outputs counts the results of an op that has several. Run returns the one that its pick parameter names.
 	// It reports false if these arguments give one bare tensor.
 	Outputs func(*Call) (count dim.Dim, several bool, err error)
@@ -110,7 +114,7 @@ func (op *Op) Name() string {
 func (op *Op) Called() string { return cmp.Or(op.alias, op.Name()) }
 
 func (op *Op) calledBy(name string) *Op {
-	if name == op.Name() || !unicode.IsLetter(rune(name[0])) {
+	if name == op.Name() {
 		return op
 	}
 	aliased := *op
@@ -118,11 +122,16 @@ func (op *Op) calledBy(name string) *Op {
 	return &aliased
 }
 
-// InChains reports whether the op can be a step of a chain: it takes one tensor and gives one.
-func (op *Op) InChains() bool {
+// InChains reports whether the op can be a step of a chain.
+func (op *Op) InChains() bool { return op.transforms() && !op.isOperator() }
+
+// transforms reports whether the op takes a tensor first, and gives one.
+func (op *Op) transforms() bool {
 	if op.Copies == Asks || op.Copies == Creates {
 		return false
 	}
 	params := op.params()
 	return len(params) > 0 && (params[0].kind == tensorKind || params[0].kind == operandKind)
 }
+
+func (op *Op) isOperator() bool { return !unicode.IsLetter(rune(op.Names[0])) }

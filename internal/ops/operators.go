@@ -39,7 +39,7 @@ func operatorOps(framework Framework) []Op {
 	var rows []Op
 	add := func(names, signature, help string, run func(*Call) (Result, error)) {
 		for name := range strings.FieldsSeq(names) {
-			rows = append(rows, Op{Names: name, Signature: signature, Forms: Builtin, Copies: Computes, Help: help, Run: run})
+			rows = append(rows, Op{Names: name, Signature: signature, Forms: Builtin, Syntax: operatorSyntax(name), Copies: Computes, Help: help, Run: run})
 		}
 	}
 	addAll := func(signature string, operators []operator) {
@@ -66,6 +66,16 @@ func operatorOps(framework Framework) []Op {
 	}
 	add("[]=", "x, index: any, value: any", "Written x[index] = value.", running(assign))
 	return rows
+}
+
+func operatorSyntax(name string) string {
+	switch {
+	case name == "[]=":
+		return "x[…] = value"
+	case strings.HasSuffix(name, "x"):
+		return name
+	}
+	return "x " + name + " other"
 }
 
 // squareOrPower is the dtype that ** reads in NumPy, which takes x ** 2 for np.square(x).

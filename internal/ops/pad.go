@@ -9,7 +9,7 @@ import (
 )
 
 func torchPadOps() []Op {
-	return []Op{{Names: "pad", Signature: "x, pad: sizes, mode: str = constant, value: number = None", Forms: Functional, Copies: Computes,
+	return []Op{{Names: "pad", Signature: "x, pad: [sizes], mode: str = constant, value: number = None", Forms: Functional, Copies: Computes,
 		Run: computing(torchPad), Help: "Add elements before and after dims, from the last dim back; negative amounts crop."}}
 }
 

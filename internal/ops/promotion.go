@@ -56,7 +56,7 @@ func checkSameDType(first operand, others ...operand) error {
 		if o.DType == first.DType {
 			continue
 		}
-		if o.learned && o.tensor == nil {
+		if o.ofModule {
 			return reject(wrongDType, "%s is %s and the module is %s; give the module dtype=torch.%s", first.role, first.DType, o.DType, first.DType)
 		}
 		return reject(wrongDType, "%s is %s and %s is %s, and this op does not promote", first.role, first.DType, o.role, o.DType)

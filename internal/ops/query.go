@@ -26,7 +26,7 @@ func torchQueryOps() []Op {
 		Op{Names: "size", Signature: "x, dim: int = None", Forms: Method, Copies: Asks, Run: torchSize, Help: "The sizes, or one dim's."},
 		Op{Names: "stride", Signature: "x, dim: int = None", Forms: Method, Copies: Asks, Run: torchStride,
 			Counterpart: "strides, in bytes", Help: "The strides in elements, or one dim's."},
-		Op{Names: "is_contiguous", Signature: "x, memory_format: format = None", Forms: Method, Copies: Asks, Run: torchIsContiguous,
+		Op{Names: "is_contiguous", Signature: "x, memory_format: format = ...", Forms: Method, Copies: Asks, Run: torchIsContiguous,
 			Counterpart: "flags.c_contiguous", Help: "Whether the tensor has a format's flag."},
 		question("dim ndimension", Method, "The number of dims.", rankOf),
 		question("numel nelement", Method|Function, "The number of elements.", countOf),

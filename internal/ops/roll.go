@@ -166,7 +166,15 @@ func torchRepeatInterleave(k *kernel) (Result, error) {
 	if !ok {
 		return Result{}, reject(badArgument, "repeats must be an integer, or a tensor of them with one dim")
 	}
-	return k.interleaved("dim", counts)
+	result, err := k.interleaved("dim", counts)
+	if err != nil || !k.Has("output_size") {
+		return result, err
+	}
+	d, _ := axis(k.integer("dim"), result.Tensor.Rank())
+	if size := result.Tensor.Axes[d].Size; !k.Env.NeedEq(size, k.size("output_size")) {
+		return Result{}, reject(shapeMismatch, "output_size is %v, and the repeats add up to %v", k.size("output_size"), size)
+	}
+	return result, nil
 }
 
 func numpyRepeat(k *kernel) (Result, error) { return k.interleaved("axis", k.sizes("repeats")) }

@@ -21,7 +21,8 @@ const (
 	sizeKind    kind = "size"    // an integer that may be a named size
 	sizesKind   kind = "sizes"   // one or several
 	numberKind  kind = "number"  // an integer, a float or a bool
-	boolKind    kind = "bool"
+	boolKind    kind = "bool"    // True or False, and nothing else in Python
+	truthKind   kind = "truth"   // a flag that Python code tests, so 0, 1 and None serve too
 	dtypeKind   kind = "dtype"
 	formatKind  kind = "format" // a memory format
 	orderKind   kind = "order"  // C, F, A or K
@@ -33,6 +34,13 @@ const (
 
 func (k kind) isList() bool { return k == intsKind || k == sizesKind }
 
+// hasItem reports whether a value can be one item of a list of this kind.
+func (k kind) hasItem(v Value) bool {
+	return k.isList() && is[dim.Dim](v) || k == tensorsKind && is[*Tensor](v)
+}
+
+func (k kind) isFlag() bool { return k == boolKind || k == truthKind }
+
 // isWord reports whether a chain writes values of this kind as bare words.
 func (k kind) isWord() bool {
 	return k == dtypeKind || k == formatKind || k == orderKind || k == deviceKind || k == strKind
@@ -43,16 +51,28 @@ type param struct {
 	aliases     []string
 	kind        kind
 	starred     bool // Python may give its items as separate arguments
+	bracketed   bool // Python takes no lone integer for this list, unless as its separate arguments
 	keywordOnly bool
 	optional    bool
+	takesNone   bool
 	fallback    Value
 	text        string // the default, as the signature writes it
 }
+
+func (p *param) isHidden() bool { return strings.HasPrefix(p.name, "_") }
 
 func (p *param) answersTo(keyword string) bool {
 	return p.name == keyword || slices.Contains(p.aliases, keyword)
 }
 
+// parseSignature reads a row's signature. Beyond Python's own syntax:
+//
+//	x                         the input tensor
+//	dim|axis: int             either keyword
+//	dims: [ints]              a tuple or a list, and no lone integer
+//	dim: int = ...            may be left out, but may not be None
+//	nan: number | None = 0    may be None, though that is not its default
+//	_layout: any = None       accepted, but left out of the usage
 func parseSignature(signature string) []param {
 	var params []param
 	keywordOnly := false
@@ -64,16 +84,23 @@ func parseSignature(signature string) []param {
 		case "x":
 			params = append(params, param{name: "x", aliases: []string{"input", "a", "tensor", "array", "m"}, kind: tensorKind})
 		default:
-			text, fallback, optional := strings.Cut(text, " = ")
-			names, kindName, _ := strings.Cut(text, ": ")
-			aliases := strings.Split(strings.TrimLeft(names, "*"), "|")
-			params = append(params, param{
-				name: aliases[0], aliases: aliases[1:], kind: kind(kindName), starred: strings.HasPrefix(names, "*"),
-				keywordOnly: keywordOnly, optional: optional, fallback: parseDefault(fallback), text: fallback,
-			})
+			params = append(params, parseParam(text, keywordOnly))
 		}
 	}
 	return params
+}
+
+func parseParam(text string, keywordOnly bool) param {
+	p := param{keywordOnly: keywordOnly}
+	text, p.text, p.optional = strings.Cut(text, " = ")
+	text, p.takesNone = strings.CutSuffix(text, " | None")
+	text, p.starred = strings.CutPrefix(text, "*")
+	names, kindName, _ := strings.Cut(text, ": ")
+	keywords := strings.Split(strings.TrimPrefix(names, "*"), "|")
+	p.name, p.aliases = keywords[0], keywords[1:]
+	p.kind, p.bracketed = kind(strings.Trim(kindName, "[]")), strings.HasPrefix(kindName, "[")
+	p.fallback, p.takesNone = parseDefault(p.text), p.takesNone || p.text == "None" || p.kind == anyKind
+	return p
 }
 
 // parseDefault reads None, True, False, a number, a tuple without spaces, or a bare word.
@@ -85,7 +112,7 @@ func parseDefault(text string) Value {
 		return f
 	}
 	switch {
-	case text == "" || text == "None":
+	case text == "" || text == "None" || text == "...":
 		return nil
 	case text == "True" || text == "False":
 		return text == "True"
@@ -102,7 +129,7 @@ func parseDefault(text string) Value {
 // Usage writes the op as a chain does, such as "flatten [start_dim=0] [end_dim=-1]".
 func (op *Op) Usage() string {
 	params := op.params()
-	if op.InChains() || len(params) > 0 && params[0].name == "x" {
+	if op.transforms() || len(params) > 0 && params[0].name == "x" {
 		params = params[1:]
 	}
 	words := []string{op.Called()}
@@ -112,7 +139,7 @@ func (op *Op) Usage() string {
 			word += "..."
 		}
 		switch {
-		case strings.HasPrefix(p.name, "_"): // taken only to explain the mistake
+		case p.isHidden():
 			continue
 		case p.kind == lengthsKind:
 			word = "[NAME=SIZE]..."
@@ -146,7 +173,7 @@ func (op *Op) TakesWord(keyword, word string) bool {
 	for i := range params {
 		p := &params[i]
 		if keyword != "" && p.answersTo(keyword) {
-			return p.kind.isWord() || p.kind == boolKind
+			return p.kind.isWord() || p.kind.isFlag()
 		}
 		if keyword == "" && p.kind == strKind && len(word) > 2 && word == strings.ToLower(word) {
 			return true // a mode such as reflect, or a reduction such as sum
@@ -172,6 +199,6 @@ func (op *Op) TakesSizes() bool {
 func (op *Op) takes(kinds ...kind) bool {
 	params := op.params()
 	return len(params) > 0 && slices.ContainsFunc(params[1:], func(p param) bool {
-		return slices.Contains(kinds, p.kind) && !strings.HasPrefix(p.name, "_")
+		return slices.Contains(kinds, p.kind) && !p.isHidden()
 	})
 }

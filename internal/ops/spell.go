@@ -87,9 +87,15 @@ func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
 			return Spelled{}, false
 		}
 	}
-	// A chain may mean another op of this name, with other defaults.
+	// A chain may mean another op of this name, with other defaults or other parameters.
 	inChains, _ := ForChain(op.Framework, op.Name(), op.Forms == Einops)
-	spread := c.written(true, inChains == nil || inChains.Signature != op.Signature)
+	isOther := inChains != nil && inChains.Signature != op.Signature
+	spread := c.written(true, isOther)
+	if isOther {
+		if _, err := inChains.Bind(env, slices.Concat(args[:1], spread), AsChain); err != nil {
+			return Spelled{}, false
+		}
+	}
 	if slices.ContainsFunc(spread, func(arg Arg) bool { return !isLiteral(arg.Value) }) {
 		return Spelled{}, false
 	}
@@ -122,7 +128,7 @@ func (c *Call) written(spread, everything bool) []Arg {
 			args = append(args, c.lengths...)
 		case p.optional && (value == nil || !everything && Repr(value) == Repr(p.fallback)):
 			positional = false
-		case !positional || p.keywordOnly || p.optional && (p.kind.isWord() || p.kind == boolKind):
+		case !positional || p.keywordOnly || p.optional && (p.kind.isWord() || p.kind.isFlag()):
 			args, positional = append(args, Arg{Keyword: p.name, Value: value}), false
 		case p.starred && spread && len(items) > 0:
 			for _, item := range items {
@@ -152,6 +158,8 @@ func (c *Call) python() (before, after string) {
 		return "", subscript(c.Value("index"))
 	case name == FromNumPy:
 		return "torch." + name + "(", ")"
+	case c.Op.GivesNone:
+		return "", ""
 	case forms&Attribute != 0:
 		return "", "." + name
 	}

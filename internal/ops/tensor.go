@@ -38,7 +38,7 @@ const (
 	Derived        // computed from one that requires grad
 )
 
-// RequiresGrad is PyTorch's flag. A view as an integer dtype loses it.
+// RequiresGrad is PyTorch's flag.
 func (t *Tensor) RequiresGrad() bool { return t.Grad != Untracked && t.DType.Inexact() }
 
 // Window is a range of a storage's bytes.

@@ -46,6 +46,14 @@ func (k *kernel) perDim(name string, spatial int, least int64) ([]dim.Dim, error
 	return values, nil
 }
 
+// exactlyPerDim is perDim for an argument in which a tuple of one does not stand for all dims.
+func (k *kernel) exactlyPerDim(name string, spatial int) ([]dim.Dim, error) {
+	if items, several := Items(k.Value(name)); several && len(items) != spatial {
+		return nil, reject(badArgument, "%s takes one integer or a tuple of %d, not %s", name, spatial, diag.Clip(Repr(k.Value(name))))
+	}
+	return k.perDim(name, spatial, 1)
+}
+
 // reach returns how far the window's last element lies from its first.
 func (w window) reach(d int) dim.Dim { return w.size[d].Sub(dim.Of(1)).Mul(w.dilation[d]) }
 

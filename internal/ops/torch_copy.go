@@ -1,7 +1,9 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -9,24 +11,25 @@ import (
 
 func torchCopyOps() []Op {
 	return []Op{
-		{Names: "contiguous", Signature: "x, memory_format: format = None", Forms: Method, Copies: May, Run: torchContiguous,
+		{Names: "contiguous", Signature: "x, memory_format: format = ...", Forms: Method, Copies: May, Run: torchContiguous,
 			Counterpart: "ascontiguousarray", Help: "Copy into the format (row-major by default), unless the tensor already has its flag."},
 		{Names: "clone", Signature: "x, memory_format: format = None", Forms: Method | Function, Copies: Always, Run: torchClone,
 			Counterpart: "copy", Help: "Copy, keeping the order of the strides unless a format is given."},
 		{Names: "to", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
 			Signature: "x, device: device = None, dtype: dtype = None, non_blocking: bool = False, copy: bool = False, " +
-				"other: tensor = None, _non_blocking: bool = False, memory_format: format = None",
+				"other: tensor = ..., _non_blocking: bool = False, memory_format: format = None",
 			Help: "Convert to a dtype, memory format or device; does nothing if the tensor seems to match."},
-		{Names: "cpu", Signature: "x", Forms: Method, Copies: May, Run: toDevice("cpu"), Help: "Move to the CPU."},
-		{Names: "cuda", Signature: "x, *, non_blocking: bool = False", Forms: Method, Copies: May, Run: toDevice("cuda"), Help: "Move to the GPU."},
+		{Names: "cpu", Signature: "x", Forms: Method, Copies: May, Run: torchCPU, Help: "Move to the CPU."},
+		{Names: "cuda", Signature: "x, device: device = None, non_blocking: bool = False", Forms: Method, Copies: May, Run: torchCUDA,
+			Help: "Move to the GPU."},
 		{Names: "detach", Signature: "x", Forms: Method | Function, Copies: Never, Run: torchDetach, Counterpart: "view, with no argument",
 			Help: "The same elements, outside autograd."},
 		{Names: "data", Signature: "x", Forms: Attribute, Copies: Never, Run: torchDetach, Help: "As detach."},
-		{Names: "flip", Signature: "x, *dims: ints", Forms: Method | Function, Copies: Always, Run: torchFlip,
+		{Names: "flip", Signature: "x, *dims: [ints]", Forms: Method | Function, Copies: Always, Run: torchFlip,
 			Help: "Reverse the elements along dims."},
-		{Names: "repeat", Signature: "x, *repeats: sizes", Forms: Method, Copies: Always, Run: torchRepeat, Counterpart: "tile",
+		{Names: "repeat", Signature: "x, *repeats: [sizes]", Forms: Method, Copies: Always, Run: torchRepeat, Counterpart: "tile",
 			Help: "Lay copies side by side, so many along each dim."},
-		{Names: "tile", Signature: "x, *dims: sizes", Forms: Method | Function, Copies: Always, Run: torchTile,
+		{Names: "tile", Signature: "x, *dims: [sizes]", Forms: Method | Function, Copies: Always, Run: torchTile,
 			Help: "As repeat, with missing leading counts taken as 1."},
 	}
 }
@@ -89,8 +92,14 @@ func torchTo(c *Call) (Result, error) {
 	return c.converted(dtype, device)
 }
 
-func toDevice(name string) func(*Call) (Result, error) {
-	return func(c *Call) (Result, error) { return c.converted(c.X.DType, deviceOf(name)) }
+func torchCPU(c *Call) (Result, error) { return c.converted(c.X.DType, deviceOf("cpu")) }
+
+func torchCUDA(c *Call) (Result, error) {
+	device := cmp.Or(c.text("device"), "cuda")
+	if !strings.HasPrefix(device, "cuda") {
+		return Result{}, reject(badArgument, "cuda moves a tensor to a GPU, and %s is none of those; to takes any device", device)
+	}
+	return c.converted(c.X.DType, deviceOf(device))
 }
 
 // deviceOf returns a device as Tensor.Device holds it.

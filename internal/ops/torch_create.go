@@ -8,33 +8,33 @@ import (
 )
 
 // torchOptions are the keywords that every constructor takes.
-const torchOptions = ", *, dtype: dtype = None, device: device = None, requires_grad: bool = False, pin_memory: bool = False" +
+const torchOptions = ", *, dtype: dtype = None, device: device = None, requires_grad: bool | None = False, pin_memory: bool | None = False" +
 	", _layout|layout: any = None"
 
 func torchCreateOps() []Op {
 	const formatOption, generator = ", memory_format: format = None", ", _generator|generator: any = None"
 	return []Op{
-		{Names: "empty", Signature: "*size: sizes" + torchOptions + formatOption, Forms: Function, Copies: Creates, Run: torchNew,
+		{Names: "empty", Signature: "*size: [sizes]" + torchOptions + formatOption, Forms: Function, Copies: Creates, Run: torchNew,
 			Help: "A new tensor, row-major unless a format is given."},
-		{Names: "zeros ones", Signature: "*size: sizes" + torchOptions, Forms: Function, Copies: Creates, Run: torchNew,
+		{Names: "zeros ones", Signature: "*size: [sizes]" + torchOptions, Forms: Function, Copies: Creates, Run: torchNew,
 			Help: "A new row-major tensor."},
-		{Names: "rand", Signature: "*size: sizes" + torchOptions + generator, Forms: Function, Copies: Creates, Run: drawn(torchNew, true),
+		{Names: "rand", Signature: "*size: [sizes]" + torchOptions + generator, Forms: Function, Copies: Creates, Run: drawn(torchNew, true),
 			Help: "A new row-major tensor of floats."},
-		{Names: "randn", Signature: "*size: sizes" + torchOptions + generator, Forms: Function, Copies: Creates, Run: drawn(torchNew, false),
+		{Names: "randn", Signature: "*size: [sizes]" + torchOptions + generator, Forms: Function, Copies: Creates, Run: drawn(torchNew, false),
 			Help: "As rand."},
 		{Names: "randperm", Signature: "n: size" + torchOptions + generator, Forms: Function, Copies: Creates, Run: torchRandPerm,
 			Help: "A new tensor of one dim, of int64."},
-		{Names: "full", Signature: "size: sizes, fill_value: number" + torchOptions, Forms: Function, Copies: Creates, Run: filled(torchNew),
+		{Names: "full", Signature: "size: [sizes], fill_value: number" + torchOptions, Forms: Function, Copies: Creates, Run: filled(torchNew),
 			Help: "A new row-major tensor, of the value's dtype."},
 		{Names: "randint", Signature: "low: any = None, high: any = None, size: any = None" + torchOptions + generator, Forms: Function,
 			Copies: Creates, Run: torchRandInt, Help: "A new row-major tensor of int64."},
-		{Names: "arange", Signature: "start: number = None, end: number = None, step: number = None" + torchOptions, Forms: Function,
+		{Names: "arange", Signature: "start: number = ..., end: number = ..., step: number = ..." + torchOptions, Forms: Function,
 			Copies: Creates, Run: torchArange, Help: "A new tensor of one dim."},
 		{Names: "linspace", Signature: "start: number, end: number, steps: size" + torchOptions, Forms: Function,
 			Copies: Creates, Run: linspace, Help: "A new tensor of one dim."},
-		{Names: "eye", Signature: "n: size, m: size = None" + torchOptions, Forms: Function, Copies: Creates, Run: eye,
+		{Names: "eye", Signature: "n: size, m: size = ..." + torchOptions, Forms: Function, Copies: Creates, Run: eye,
 			Help: "A new row-major matrix."},
-		{Names: "empty_strided", Signature: "size: sizes, stride: sizes" + torchOptions, Forms: Function, Copies: Creates, Run: torchEmptyStrided,
+		{Names: "empty_strided", Signature: "size: [sizes], stride: [sizes]" + torchOptions, Forms: Function, Copies: Creates, Run: torchEmptyStrided,
 			Help: "A new tensor with the given strides."},
 		{Names: "tensor", Signature: "data: any" + torchOptions, Forms: Function, Copies: Creates, Run: torchTensor,
 			Help: "A new tensor from nested lists, or a copy of a tensor or an array."},
@@ -46,9 +46,9 @@ func torchCreateOps() []Op {
 			Copies: Computes, Run: drawn(torchNewLike, false), Help: "As rand_like."},
 		{Names: "full_like", Signature: "x, fill_value: number" + torchOptions + formatOption, Forms: Function,
 			Copies: Computes, Run: filled(torchNewLike), Help: "As empty_like."},
-		{Names: "new_empty new_zeros new_ones", Signature: "x, *size: sizes" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewAs,
+		{Names: "new_empty new_zeros new_ones", Signature: "x, *size: [sizes]" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewAs,
 			Help: "A new row-major tensor of the input's dtype."},
-		{Names: "new_full", Signature: "x, size: sizes, fill_value: number" + torchOptions, Forms: Method, Copies: Computes, Run: filled(torchNewAs),
+		{Names: "new_full", Signature: "x, size: [sizes], fill_value: number" + torchOptions, Forms: Method, Copies: Computes, Run: filled(torchNewAs),
 			Help: "As new_empty."},
 	}
 }
@@ -83,6 +83,9 @@ func torchRandInt(c *Call) (Result, error) {
 	if !ok || !isSequence(size) {
 		return Result{}, c.missing("size")
 	}
+	if high == nil && c.byKeyword("low") {
+		return Result{}, c.missing("high")
+	}
 	dtype := c.dtype(layout.Int64)
 	if dtype.Class() == layout.Complex {
 		return Result{}, reject(wrongDType, "randint does not draw %s", dtype)
@@ -110,6 +113,9 @@ func torchArange(c *Call) (Result, error) {
 	}
 	if err != nil {
 		return Result{}, err
+	}
+	if !c.atLeast(length, 0) {
+		return Result{}, reject(badArgument, "steps of %s lead from %s away from %s", Repr(step), Repr(start), Repr(end))
 	}
 	return c.create([]dim.Dim{length}, dtype)
 }

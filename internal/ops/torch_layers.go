@@ -7,7 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-const inPlaceOption = "inplace: bool = False"
+const inPlaceOption = "inplace: truth = False"
 
 // activation is a function that has a module too.
 type activation struct {
@@ -51,19 +51,19 @@ func torchLayerOps() []Op {
 			Help: "An activation function."})
 	}
 	return append(rows,
-		Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = None, dtype: dtype = None", Forms: Method | Function,
+		Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = ..., dtype: dtype = None", Forms: Method | Function,
 			Copies: Computes, Run: computing(torchSoftmax), Help: "Normalise along a dim; copies an input that is not contiguous."},
 		row("softmax log_softmax", "x, dim: int = None, _stacklevel: any = None, dtype: dtype = None", torchSoftmax,
 			"As the method, but dtype is the fourth argument."),
 		Op{Names: "dropout", Signature: "x, p: number = 0.5, training|train: bool = True, " + inPlaceOption, Forms: Function | Functional,
 			Copies: Computes, Run: running(torchDropout), Help: "Zero random elements; returns its input if not training."},
-		row("layer_norm", "x, normalized_shape: sizes, "+affine+", eps: number = 1e-05", withAffine((*kernel).layerNorm),
+		row("layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", withAffine((*kernel).layerNorm),
 			"Normalise the last dims; copies an input that is not contiguous."),
-		row("rms_norm", "x, normalized_shape: sizes, weight: tensor = None, eps: number = None", withAffine((*kernel).rmsNorm),
+		row("rms_norm", "x, normalized_shape: [sizes], weight: tensor = None, eps: number = None", withAffine((*kernel).rmsNorm),
 			"Scale the last dims by their root mean square."),
 		row("group_norm", "x, num_groups: size, "+affine+", eps: number = 1e-05", withAffine((*kernel).groupNorm),
 			"Normalise groups of channels; keeps channels_last."),
-		row("normalize", "x, p: number = 2, dim: ints = 1, eps: number = 1e-12", torchNormalize, "Divide by the norm along a dim."),
+		row("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", torchNormalize, "Divide by the norm along a dim."),
 		row("one_hot", "x, num_classes: size = -1", torchOneHot, "A row of int64 with a single 1, for each index."),
 		row("embedding", "x, weight: tensor, padding_idx: int = None", torchEmbedding, "Look up a row of the weight for each index."),
 	)

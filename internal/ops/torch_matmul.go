@@ -24,7 +24,7 @@ func torchProductOps() []Op {
 		row("addmm", "x, left|mat1: tensor, right|mat2: tensor"+scaling, addedProduct(2), "x + mm(mat1, mat2)."),
 		row("baddbmm", "x, left|batch1: tensor, right|batch2: tensor"+scaling, addedProduct(3), "x + bmm(batch1, batch2)."),
 		row("outer", "x, other|vec2: tensor", torchOuter, "Each element of one vector times each of another."),
-		{Names: "einsum", Signature: "equation: str, first: any, second: tensor = None, _third: tensor = None, _fourth: tensor = None",
+		{Names: "einsum", Signature: "equation: str, *operands: tensors",
 			Forms: Function, Copies: Computes, Run: running(torchEinsum),
 			Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
 		{Names: "linear", Signature: "x, weight: tensor, bias: tensor = None", Forms: Functional, Copies: Computes, Run: computing(torchLinear),

@@ -10,16 +10,16 @@ const placement = ", *, device: device = None, dtype: dtype = None"
 
 func torchModuleOps() []Op {
 	const (
-		conv      = "in_channels: size, out_channels: size, kernel_size: sizes, " + convSettings + ", bias: bool = True" + placement
-		batchNorm = "num_features: size, eps: number = 1e-05, momentum: number = 0.1, affine: bool = True" + placement
+		conv      = "in_channels: size, out_channels: size, kernel_size: sizes, " + convSettings + ", bias: truth = True" + placement
+		batchNorm = "num_features: size, eps: number = 1e-05, momentum: number | None = 0.1, affine: truth = True" + placement
 	)
 	rows := []Op{
-		module("Linear", "in_features: size, out_features: size, bias: bool = True"+placement, computing(linearModule), "linear"),
-		module("LayerNorm", "normalized_shape: sizes, eps: number = 1e-05, affine|elementwise_affine: bool = True, bias: bool = True"+placement,
+		module("Linear", "in_features: size, out_features: size, bias: truth = True"+placement, computing(linearModule), "linear"),
+		module("LayerNorm", "normalized_shape: sizes, eps: number = 1e-05, affine|elementwise_affine: truth = True, bias: truth = True"+placement,
 			normModule("normalized_shape", (*kernel).layerNorm), "layer_norm"),
-		module("RMSNorm", "normalized_shape: sizes, eps: number = None, affine|elementwise_affine: bool = True"+placement,
+		module("RMSNorm", "normalized_shape: sizes, eps: number = None, affine|elementwise_affine: truth = True"+placement,
 			normModule("normalized_shape", (*kernel).rmsNorm), "rms_norm"),
-		module("GroupNorm", "num_groups: size, num_channels: size, eps: number = 1e-05, affine: bool = True"+placement,
+		module("GroupNorm", "num_groups: size, num_channels: size, eps: number = 1e-05, affine: truth = True"+placement,
 			normModule("num_channels", (*kernel).groupNorm), "group_norm"),
 		module("BatchNorm1d", batchNorm, normModule("num_features", batchNormAt(2, 3)), "batch norm"),
 		module("BatchNorm2d", batchNorm, normModule("num_features", batchNormAt(4, 4)), "batch norm"),
@@ -46,6 +46,9 @@ func torchModuleOps() []Op {
 // module makes the row of a constructor. The module that it gives is forward, with the input before the settings.
 func module(names, settings string, forward func(*Call) (Result, error), applies string) Op {
 	construct := func(c *Call) (Result, error) {
+		if dtype := c.dtype(layout.Float32); !dtype.Inexact() && c.Value("affine") != false {
+			return Result{}, reject(onAutograd, "a module's weights require grad, so they cannot be %s", dtype)
+		}
 		op := *c.Op
 		op.Signature, op.Copies, op.Run = "x, "+settings, Computes, forward
 		op.parsed = new(parsedSignature)
@@ -63,10 +66,16 @@ func module(names, settings string, forward func(*Call) (Result, error), applies
 	return Op{Names: names, Signature: settings, Forms: NN, Copies: Asks, Run: construct, Help: "A module that applies " + applies + "."}
 }
 
-// parameter returns a module's weight or bias as its constructor makes it.
+// buffer returns a tensor that a module holds, as its constructor makes it.
+func (k *kernel) buffer(role string, shape ...dim.Dim) operand {
+	return operand{Layout: rowMajor(k.Env, shape, k.dtype(layout.Float32)), role: role, ofModule: true}
+}
+
+// parameter is a buffer that requires grad, such as a weight.
 func (k *kernel) parameter(role string, shape ...dim.Dim) operand {
-	k.learned = true
-	return operand{Layout: rowMajor(k.Env, shape, k.dtype(layout.Float32)), role: role, learned: true}
+	o := k.buffer(role, shape...)
+	o.learned, k.learned = true, true
+	return o
 }
 
 // bias returns the module's bias, or nil if it has none.
@@ -105,7 +114,7 @@ func normModule(shapeName string, norm func(*kernel, affine) (layout.Layout, err
 
 func convModule(spatial int) func(*Call) (Result, error) {
 	return computing(func(k *kernel) (layout.Layout, error) {
-		size, err := k.perDim("kernel_size", spatial, 1)
+		size, err := k.exactlyPerDim("kernel_size", spatial)
 		in, out, groups := k.size("in_channels"), k.size("out_channels"), k.size("groups")
 		if err == nil && (!k.atLeast(groups, 1) || !k.Env.NeedDivisible(in, groups)) {
 			err = reject(shapeMismatch, "%v input channels do not fall into %v groups", in, groups)

@@ -114,7 +114,7 @@ func batchNormAt(leastRank, mostRank int) func(*kernel, affine) (layout.Layout, 
 		} else if x.ChannelsLast(k.Env) {
 			format = channelsLastAt(x.Rank())
 		}
-		statistics := affine{k.parameter("the running mean", k.size("num_features"))}
+		statistics := affine{k.buffer("the running mean", k.size("num_features"))}
 		err := cmp.Or(k.checkAffine(statistics, x.size(1)), k.checkSeveralValues(x.Count().FloorDiv(x.size(1))))
 		return k.newIn(format, x.Shape(), x.DType).Continuing(x.Layout), err
 	}

@@ -21,7 +21,7 @@ func torchOrderOps() []Op {
 		{Names: "transpose swapaxes swapdims", Signature: "x, dim0|axis0: int, dim1|axis1: int", Forms: Method | Function,
 			Copies: Never, Run: torchTranspose, Counterpart: "swapaxes",
 			Help: "Swap two dims."},
-		{Names: "permute", Signature: "x, *dims: ints", Forms: Method | Function, Copies: Never, Run: torchPermute, Counterpart: "transpose",
+		{Names: "permute", Signature: "x, *dims: [ints]", Forms: Method | Function, Copies: Never, Run: torchPermute, Counterpart: "transpose",
 			Help: "Put the dims in the given order."},
 		{Names: "movedim moveaxis", Signature: "x, source: ints, destination: ints", Forms: Method | Function,
 			Copies: Never, Run: torchMoveDims, Counterpart: "moveaxis",

@@ -16,7 +16,7 @@ func torchPartOps() []Op {
 			Help: "Replace two dims with their diagonal, as the last dim."},
 		{Names: "unfold", Signature: "x, dimension|dim: int, size: size, step: size", Forms: Method, Copies: Never, Run: torchUnfold,
 			Counterpart: "sliding_window_view", Help: "Slide a window along one dim; the window is the new last dim."},
-		{Names: "as_strided", Signature: "x, size|shape: sizes, stride|strides: sizes, storage_offset|offset: size = None",
+		{Names: "as_strided", Signature: "x, size|shape: [sizes], stride|strides: [sizes], storage_offset|offset: size = None",
 			Forms: Method | Function, Copies: Never, Run: torchAsStrided,
 			Help: "Take any shape and strides (in elements) within the storage."},
 	}

@@ -18,7 +18,7 @@ func asImage(pool func(*kernel) (layout.Layout, error)) func(*kernel) (layout.La
 		call.X, call.values = k.X.viewed(unsqueezed(k.X.Layout, height)), slices.Clone(k.values)
 		call.values[0] = call.X
 		for i, p := range k.params {
-			if p.kind != sizesKind || k.values[i] == nil {
+			if p.kind != sizesKind || p.optional && p.fallback == nil && len(k.sizes(p.name)) == 0 {
 				continue
 			}
 			lengths, err := k.perDim(p.name, 1, 0)

@@ -13,6 +13,7 @@ import (
 // resampler is an op on images that has a module with the same settings.
 type resampler struct {
 	function, module, settings string
+	forms                      Form
 	copies                     Copies
 	run                        func(*Call) (Result, error)
 	help                       string
@@ -20,25 +21,26 @@ type resampler struct {
 
 func resamplers() []resampler {
 	const pool = "kernel_size: sizes, stride: sizes = None, padding: sizes = 0, "
+	const both = Function | Functional
 	return []resampler{
-		{"pixel_shuffle", "PixelShuffle", "factor|upscale_factor: size", Always, running(torchPixelShuffle),
+		{"pixel_shuffle", "PixelShuffle", "factor|upscale_factor: size", both, Always, running(torchPixelShuffle),
 			"Move channels into height and width; keeps channels_last."},
-		{"pixel_unshuffle", "PixelUnshuffle", "factor|downscale_factor: size", Always, running(torchPixelUnshuffle),
+		{"pixel_unshuffle", "PixelUnshuffle", "factor|downscale_factor: size", both, Always, running(torchPixelUnshuffle),
 			"Move height and width into channels; keeps channels_last."},
-		{"max_pool2d", "MaxPool2d", pool + "dilation: sizes = 1, *, ceil_mode: bool = False", Computes, computing(torchPool),
+		{"max_pool2d", "MaxPool2d", pool + "dilation: sizes = 1, *, ceil_mode: bool = False", both, Computes, computing(torchPool),
 			"The largest of each window; keeps channels_last."},
-		{"avg_pool2d", "AvgPool2d", pool + "ceil_mode: bool = False, count_include_pad: bool = True", Computes, computing(torchPool),
+		{"avg_pool2d", "AvgPool2d", pool + "ceil_mode: bool = False, count_include_pad: bool = True", Functional, Computes, computing(torchPool),
 			"The mean of each window; keeps channels_last."},
-		{"adaptive_avg_pool2d", "AdaptiveAvgPool2d", "output_size: sizes", Computes, computing(torchAdaptivePool),
+		{"adaptive_avg_pool2d", "AdaptiveAvgPool2d", "output_size: sizes", Functional, Computes, computing(torchAdaptivePool),
 			"Average down to a given height and width; keeps channels_last."},
-		{"max_pool1d", "MaxPool1d", pool + "dilation: sizes = 1, *, ceil_mode: bool = False", Computes, computing(torchMaxPool1D),
+		{"max_pool1d", "MaxPool1d", pool + "dilation: sizes = 1, *, ceil_mode: bool = False", both, Computes, computing(torchMaxPool1D),
 			"The largest of each window along the last dim."},
-		{"avg_pool1d", "AvgPool1d", pool + "ceil_mode: bool = False, count_include_pad: bool = True", Computes, computing(asImage(torchPool)),
+		{"avg_pool1d", "AvgPool1d", pool + "ceil_mode: bool = False, count_include_pad: bool = True", both, Computes, computing(asImage(torchPool)),
 			"As avg_pool2d, on an image of height 1."},
-		{"adaptive_avg_pool1d", "AdaptiveAvgPool1d", "output_size: sizes", Computes, computing(asImage(torchAdaptivePool)),
+		{"adaptive_avg_pool1d", "AdaptiveAvgPool1d", "output_size: sizes", both, Computes, computing(asImage(torchAdaptivePool)),
 			"As adaptive_avg_pool2d, on an image of height 1."},
 		{"interpolate", "Upsample", "size: sizes = None, scale_factor: any = None, mode: str = nearest, align_corners: bool = None, " +
-			"recompute_scale_factor: bool = None, antialias: bool = False", Computes, computing(torchInterpolate),
+			"recompute_scale_factor: truth = None, antialias: truth = False", Functional, Computes, computing(torchInterpolate),
 			"Resize the dims after the channels; keeps channels_last."},
 	}
 }
@@ -46,7 +48,7 @@ func resamplers() []resampler {
 func torchResampleOps() []Op {
 	var rows []Op
 	for _, r := range resamplers() {
-		rows = append(rows, Op{Names: r.function, Signature: "x, " + r.settings, Forms: Function | Functional, Copies: r.copies, Run: r.run, Help: r.help})
+		rows = append(rows, Op{Names: r.function, Signature: "x, " + r.settings, Forms: r.forms, Copies: r.copies, Run: r.run, Help: r.help})
 	}
 	return rows
 }
@@ -123,7 +125,7 @@ func (k *kernel) poolWindow() (window, error) {
 	size, sizeErr := k.perDim("kernel_size", 2, 1)
 	padding, err := k.perDim("padding", 2, 0)
 	w := window{size: size, stride: size, padding: padding, dilation: withLeadingOnes(nil, 2), roundsUp: k.flag("ceil_mode")}
-	if err = cmp.Or(sizeErr, err); err == nil && k.Has("stride") {
+	if err = cmp.Or(sizeErr, err); err == nil && len(k.sizes("stride")) > 0 {
 		w.stride, err = k.perDim("stride", 2, 1)
 	}
 	if err == nil && k.Has("dilation") {
@@ -148,7 +150,7 @@ func torchPool(k *kernel) (layout.Layout, error) {
 }
 
 func torchAdaptivePool(k *kernel) (layout.Layout, error) {
-	sizes, err := k.perDim("output_size", 2, 1)
+	sizes, err := k.exactlyPerDim("output_size", 2)
 	if err = cmp.Or(err, k.checkImage(3, 4)); err != nil {
 		return layout.Layout{}, err
 	}
@@ -173,10 +175,14 @@ func torchInterpolate(k *kernel) (layout.Layout, error) {
 		return layout.Layout{}, reject(badArgument, "mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
 	case !hasWord(smooth, mode) && k.Has("align_corners"):
 		return layout.Layout{}, reject(badArgument, "align_corners does not apply to mode %q", mode)
+	case k.flag("antialias") && !hasWord("bilinear bicubic", mode):
+		return layout.Layout{}, reject(badArgument, "antialias does not apply to mode %q", mode)
+	case k.Has("size") && k.flag("recompute_scale_factor"):
+		return layout.Layout{}, reject(badArgument, "with a size there is no scale factor to recompute")
 	case k.Has("size") == k.Has("scale_factor"):
 		return layout.Layout{}, reject(badArgument, "interpolate takes either size or scale_factor")
 	case k.Has("size"):
-		sizes, err := k.perDim("size", spatial, 1)
+		sizes, err := k.exactlyPerDim("size", spatial)
 		return k.resampled(sizes), err
 	}
 	sizes, err := k.scaledSizes(k.X.Shape()[2:])

@@ -9,22 +9,23 @@ import (
 
 func torchShapeOps() []Op {
 	return []Op{
-		{Names: "view", Signature: "x, *shape|size: sizes = None, dtype: dtype = None", Forms: Method, Copies: Never, Run: torchView,
+		{Names: "view", Signature: "x, *shape|size: [sizes] = ..., dtype: dtype = ...", Forms: Method, Copies: Never, Run: torchView,
 			Help: "Take a new shape, or read the bytes as another dtype; fails rather than copy."},
-		{Names: "reshape", Signature: "x, *shape: sizes", Forms: Method | Function, Copies: May, Run: torchReshape,
+		{Names: "reshape", Signature: "x, *shape: [sizes]", Forms: Method | Function, Copies: May, Run: torchReshape,
 			Help: "Take a new shape: a view if the strides allow one, else a copy."},
 		{Names: "flatten", Signature: "x, start_dim: int = 0, end_dim: int = -1", Forms: Method | Function, Copies: May, Run: torchFlatten,
 			Help: "Merge a range of dims, as reshape would."},
-		{Names: "unflatten", Signature: "x, dim: int, sizes: sizes", Forms: Method | Function, Copies: Never, Run: torchUnflatten,
+		{Names: "unflatten", Signature: "x, dim: int, sizes: [sizes]", Forms: Method | Function, Copies: Never, Run: torchUnflatten,
 			Counterpart: "reshape", Help: "Split one dim into several."},
 		{Names: "ravel", Signature: "x", Forms: Method | Function, Copies: May, Run: torchRavel,
 			Help: "Make one contiguous dim; copies whatever is not contiguous."},
-		{Names: "squeeze", Signature: "x, *dim|axis: ints = None", Forms: Method | Function, Copies: Never, Run: torchSqueeze,
+		{Names: "squeeze", Signature: "x, *dim|axis: ints = ...", Forms: Method | Function, Copies: Never, Run: torchSqueeze,
 			Help: "Drop dims of size 1: those named, or all."},
 		{Names: "unsqueeze", Signature: "x, dim|axis: int", Forms: Method | Function, Copies: Never, Run: torchUnsqueeze,
 			Counterpart: "expand_dims", Help: "Insert a dim of size 1."},
-		{Names: "expand broadcast_to", Signature: "x, *size|shape: sizes", Forms: Method | Function, Copies: Never, Run: torchExpand,
+		{Names: "expand", Signature: "x, *size|shape: [sizes]", Forms: Method, Copies: Never, Run: torchExpand,
 			Counterpart: "broadcast_to", Help: "Stretch size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
+		{Names: "broadcast_to", Signature: "x, *size|shape: [sizes]", Forms: Method | Function, Copies: Never, Run: torchExpand, Help: "As expand."},
 		withShapeOfOther("view", Never, "reshape"),
 		withShapeOfOther("reshape", May, "reshape"),
 		withShapeOfOther("expand", Never, "broadcast_to"),
@@ -73,7 +74,11 @@ func (c *Call) resolveShape(shape []dim.Dim, count dim.Dim) error {
 func torchView(c *Call) (Result, error) {
 	switch {
 	case c.Has("dtype") && !c.Has("shape"):
-		return torchViewDType(c)
+		result, err := torchViewDType(c)
+		if err == nil {
+			result.Tensor.Grad = Untracked // autograd does not follow bytes, even to the same dtype
+		}
+		return result, err
 	case c.Has("dtype") == c.Has("shape"):
 		return Result{}, c.missing("shape or its dtype")
 	}
