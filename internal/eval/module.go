@@ -62,6 +62,8 @@ func formOf(module string) (ops.Framework, ops.Form) {
 		return ops.Torch, ops.Function
 	case "torch.nn.functional":
 		return ops.Torch, ops.Functional
+	case "torch.linalg":
+		return ops.Torch, ops.Linalg
 	case "torch.nn":
 		return ops.Torch, ops.NN
 	case "torch.Tensor":

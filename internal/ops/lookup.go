@@ -81,6 +81,8 @@ func (f Form) Prefix(framework Framework) string {
 		return "x."
 	case Functional:
 		return "F."
+	case Linalg:
+		return "torch.linalg."
 	case NN:
 		return "nn."
 	case Tricks:

@@ -21,6 +21,7 @@ const (
 	Attribute                   // x.T
 	Function                    // torch.flip(x, (0,)), np.flip(x, 0)
 	Functional                  // F.softmax(x, -1)
+	Linalg                      // torch.linalg.norm(x)
 	NN                          // nn.Linear(4, 8)
 	Tricks                      // np.lib.stride_tricks.as_strided(x, …)
 	Random                      // np.random.rand(3, 4)

@@ -173,7 +173,7 @@ func (c *Call) python() (before, after string) {
 	if forms&Method != 0 {
 		return "", "." + name + "(" + strings.Join(words, ", ") + end
 	}
-	for _, form := range [...]Form{Function, Functional, Tricks, Einops} {
+	for _, form := range [...]Form{Function, Functional, Linalg, Tricks, Einops} {
 		if forms&form != 0 {
 			return form.Prefix(c.Op.Framework) + name + "(", strings.Join(append([]string{""}, words...), ", ") + end
 		}

@@ -22,7 +22,12 @@ func torchConvOps() []Op {
 			}),
 			Help: "Convolution: channels-last if the input or the weight is, and whichever is not stored so is copied."}
 	}
-	return []Op{row("conv1d", 1), row("conv2d", 2), row("conv3d", 3)}
+	return []Op{
+		row("conv1d", 1), row("conv2d", 2), row("conv3d", 3),
+		{Names: "unfold", Signature: "x, kernel_size: sizes, dilation: sizes = 1, padding: sizes = 0, stride: sizes = 1", Forms: Functional,
+			Copies: Computes, Run: computing(torchPatches),
+			Help: "F.unfold lays out each window of an image as a column; row-major. A chain means the method, which is a view."},
+	}
 }
 
 // window is how a convolution or a pool moves, with an entry for each spatial dim.
@@ -47,11 +52,11 @@ func (k *kernel) perDim(name string, spatial int, least int64) ([]dim.Dim, error
 }
 
 // exactlyPerDim is perDim for an argument in which a tuple of one does not stand for all dims.
-func (k *kernel) exactlyPerDim(name string, spatial int) ([]dim.Dim, error) {
+func (k *kernel) exactlyPerDim(name string, spatial int, least int64) ([]dim.Dim, error) {
 	if items, several := Items(k.Value(name)); several && len(items) != spatial {
 		return nil, reject(badArgument, "%s takes one integer or a tuple of %d, not %s", name, spatial, diag.Clip(Repr(k.Value(name))))
 	}
-	return k.perDim(name, spatial, 1)
+	return k.perDim(name, spatial, least)
 }
 
 // reach returns how far the window's last element lies from its first.
@@ -91,6 +96,21 @@ func (k *kernel) convWindow(size []dim.Dim) (window, error) {
 		w.padding[d] = w.reach(d).FloorDiv(dim.Of(2))
 	}
 	return w, nil
+}
+
+func torchPatches(k *kernel) (layout.Layout, error) {
+	size, sizeErr := k.exactlyPerDim("kernel_size", 2, 1)
+	stride, strideErr := k.exactlyPerDim("stride", 2, 1)
+	padding, paddingErr := k.exactlyPerDim("padding", 2, 0)
+	dilation, dilationErr := k.exactlyPerDim("dilation", 2, 1)
+	if err := cmp.Or(sizeErr, strideErr, paddingErr, dilationErr, k.checkImage(3, 4)); err != nil {
+		return layout.Layout{}, err
+	}
+	x := k.packed(k.input(), ContiguousFormat)
+	channels := x.Rank() - 3
+	counts, err := k.positions(window{size: size, stride: stride, padding: padding, dilation: dilation}, x.Shape()[channels+1:])
+	shape := append(x.Shape()[:channels], x.size(channels).Mul(dim.Product(size)), dim.Product(counts))
+	return rowMajor(k.Env, shape, x.DType), err
 }
 
 func (k *kernel) checkConvolution(x, weight operand, bias *operand) error {

@@ -114,7 +114,7 @@ func normModule(shapeName string, norm func(*kernel, affine) (layout.Layout, err
 
 func convModule(spatial int) func(*Call) (Result, error) {
 	return computing(func(k *kernel) (layout.Layout, error) {
-		size, err := k.exactlyPerDim("kernel_size", spatial)
+		size, err := k.exactlyPerDim("kernel_size", spatial, 1)
 		in, out, groups := k.size("in_channels"), k.size("out_channels"), k.size("groups")
 		if err == nil && (!k.atLeast(groups, 1) || !k.Env.NeedDivisible(in, groups)) {
 			err = reject(shapeMismatch, "%v input channels do not fall into %v groups", in, groups)

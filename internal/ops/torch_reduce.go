@@ -2,8 +2,10 @@ package ops
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -29,6 +31,10 @@ func torchReduceOps() []Op {
 		row("var std", "x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number | None = 1",
 			torchMagnitude, "As mean."),
 		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", torchMagnitude, "A vector norm over dims."),
+		{Names: "norm", Signature: "x, ord: number = None, dim: ints = None, keepdim: bool = False", Forms: Linalg, Copies: Computes,
+			Run: computing(torchLinalgNorm), Help: "linalg.norm is vector_norm over one dim, and without an order also over two or all."},
+		{Names: "vector_norm", Signature: "x, ord: number = 2, dim: ints = None, keepdim: bool = False", Forms: Linalg, Copies: Computes,
+			Run: computing(torchVectorNorm), Help: "A norm of any order over dims; row-major."},
 		row("logsumexp", "x, dim: ints, keepdim: bool = False", torchLogSumExp, "As sum; integers give float32."),
 		row("amax amin", overDims, torchExtreme, "As sum; an empty dim has no answer."),
 		row("any all", overDims, torchAnyAll, "As sum, giving bool."),
@@ -133,6 +139,27 @@ func torchMagnitude(k *kernel) (layout.Layout, error) {
 		return layout.Layout{}, reject(badArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
 	}
 	return k.reducedTo(k.X.DType.RealPart(), inexact)
+}
+
+func torchVectorNorm(k *kernel) (layout.Layout, error) {
+	if order, known := AsFloat(k.Value("ord")); k.Has("ord") && (!known || order < 0 || math.IsInf(order, 1)) && k.X.Empty(k.Env) {
+		return layout.Layout{}, unsupportedForm("a norm of this order of an empty tensor", "bind the result with --let")
+	}
+	return k.reducedTo(k.X.DType.RealPart(), inexact)
+}
+
+func torchLinalgNorm(k *kernel) (layout.Layout, error) {
+	dims := len(k.sizes("dim"))
+	if !k.Has("dim") {
+		dims = k.X.Rank()
+	}
+	switch {
+	case (k.Has("dim") || k.Has("ord")) && dims != 1 && dims != 2:
+		return layout.Layout{}, reject(wrongRank, "linalg.norm takes a vector or a matrix, and here has %s; vector_norm takes any", diag.Count(dims, "dim"))
+	case k.Has("ord") && dims == 2:
+		return layout.Layout{}, unsupportedForm("a matrix norm of a given order", "bind the result with --let")
+	}
+	return torchVectorNorm(k)
 }
 
 func torchLogSumExp(k *kernel) (layout.Layout, error) {

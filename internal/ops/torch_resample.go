@@ -150,7 +150,7 @@ func torchPool(k *kernel) (layout.Layout, error) {
 }
 
 func torchAdaptivePool(k *kernel) (layout.Layout, error) {
-	sizes, err := k.exactlyPerDim("output_size", 2)
+	sizes, err := k.exactlyPerDim("output_size", 2, 1)
 	if err = cmp.Or(err, k.checkImage(3, 4)); err != nil {
 		return layout.Layout{}, err
 	}
@@ -182,7 +182,7 @@ func torchInterpolate(k *kernel) (layout.Layout, error) {
 	case k.Has("size") == k.Has("scale_factor"):
 		return layout.Layout{}, reject(badArgument, "interpolate takes either size or scale_factor")
 	case k.Has("size"):
-		sizes, err := k.exactlyPerDim("size", spatial)
+		sizes, err := k.exactlyPerDim("size", spatial, 1)
 		return k.resampled(sizes), err
 	}
 	sizes, err := k.scaledSizes(k.X.Shape()[2:])

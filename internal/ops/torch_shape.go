@@ -1,8 +1,10 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -26,6 +28,8 @@ func torchShapeOps() []Op {
 		{Names: "expand", Signature: "x, *size|shape: [sizes]", Forms: Method, Copies: Never, Run: torchExpand,
 			Counterpart: "broadcast_to", Help: "Stretch size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
 		{Names: "broadcast_to", Signature: "x, *size|shape: [sizes]", Forms: Method | Function, Copies: Never, Run: torchExpand, Help: "As expand."},
+		{Names: "meshgrid", Signature: "*tensors: tensors, *, indexing: str = None, pick: int = 0", Forms: Function, Copies: Never,
+			Run: running(torchMeshGrid), Outputs: onePerTensor, Help: "Expand each of some vectors to the grid that they span, with stride 0."},
 		withShapeOfOther("view", Never, "reshape"),
 		withShapeOfOther("reshape", May, "reshape"),
 		withShapeOfOther("expand", Never, "broadcast_to"),
@@ -225,4 +229,33 @@ func (c *Call) stretched(l layout.Layout, d int, size dim.Dim) (layout.Layout, e
 		return l, nil
 	}
 	return l.WithAxis(d, size, dim.Of(0)), c.checkSizes([]dim.Dim{size})
+}
+
+func onePerTensor(c *Call) (dim.Dim, bool, error) {
+	return dim.Of(int64(len(tensorsIn(c.values)))), true, nil
+}
+
+func torchMeshGrid(k *kernel) (Result, error) {
+	vectors := tensorsIn(k.values)
+	pick, err := axis(k.integer("pick"), len(vectors))
+	if err != nil {
+		return Result{}, reject(outOfRange, "there is no grid %d: meshgrid gives %s", k.integer("pick"), diag.Count(len(vectors), "grid"))
+	}
+	places := layout.RowMajor(len(vectors))
+	if indexing := cmp.Or(k.text("indexing"), "ij"); indexing == "xy" && len(places) > 1 {
+		places[0], places[1] = 1, 0
+	} else if !hasWord("ij xy", indexing) {
+		return Result{}, reject(badArgument, "indexing is \"ij\" or \"xy\", not %q", diag.Clip(indexing))
+	}
+	grid, line := make([]dim.Dim, len(vectors)), withLeadingOnes(nil, len(vectors))
+	for i, t := range vectors {
+		vector := k.operandOf(t, "the "+ordinal(i)+" tensor")
+		if err := cmp.Or(checkRank(vector, 0, 1), checkSameDType(k.operandOf(vectors[0], "the first tensor"), vector)); err != nil {
+			return Result{}, err
+		}
+		grid[places[i]] = t.Count()
+	}
+	line[places[pick]] = vectors[pick].Count()
+	placed, _ := vectors[pick].ViewTorch(k.Env, line) // dims of size 1 need nothing merged
+	return k.delegate("expand", vectors[pick].viewed(placed), TupleOf(grid))
 }

@@ -172,6 +172,27 @@ def reduction(dice: Dice, x: Tensor) -> Op:
     return op if converts else profiled(op)
 
 
+def linalg_norm(dice: Dice, x: Tensor) -> Op:
+    order = dice.choice((0, 1, 2, 3, 0.5) if x.numel() == 0 else (0, 1, 2, 3, 0.5, -1))
+    dim, keepdim = dice.choice((None, dice.dim(x.ndim), dice.dims(x.ndim))), dice.chance(0.5)
+    if dice.chance(0.5):
+        return profiled(call(dice, "torch.linalg.vector_norm", required=0, ord=order, dim=dim, keepdim=keepdim))
+    of_matrix = (x.ndim if dim is None else 1 if isinstance(dim, int) else len(dim)) == 2
+    plain = of_matrix or dice.chance(0.5)  # tlayout has no rule for the other norms of a matrix
+    op = call(dice, "torch.linalg.norm", ord=None if plain else order, dim=dim, keepdim=keepdim)
+    return replace(op, chain=None, profiled=True)  # in a chain, norm is the method
+
+
+def meshgrid(dice: Dice, x: Tensor) -> Op:
+    if x.ndim > 1 and not dice.slips():
+        return unary(dice, x)
+    vectors = ["$", *(like(dice, x, dice.shape(dice.choice((0, 1, 1))), mixed=0.03) for _ in range(dice.randint(0, 2)))]
+    dice.shuffle(vectors)
+    listed = dice.choice(("{}", "[{}]")).format(", ".join(vectors))
+    indexing = dice.choice(("", ", indexing='ij'", ", indexing='xy'"))
+    return pick(expression(f"torch.meshgrid({listed}{indexing})"), dice.between(-len(vectors), len(vectors) - 1))
+
+
 def extremes(dice: Dice, x: Tensor) -> Op:
     name = dice.choice(("max", "min"))
     if dice.chance(0.2):
@@ -276,6 +297,7 @@ OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
     *(unary, binary, in_place, reduction, join) * 3,
     *(assign, select_by_mask, pad) * 2,
     *(clamp, extremes, along_a_dim, triangle, roll, repeat_interleave, gather, scatter, from_several),
+    *(linalg_norm, meshgrid),
 )
 
 

@@ -205,6 +205,18 @@ def convolution(dice: Dice, x: Tensor) -> Op:
     return op if worded or (spatial == 3 and groups > 1) else profiled(op)
 
 
+def patches(dice: Dice, x: Tensor) -> Op:
+    if x.numel() == 0 or (x.ndim not in (3, 4) and not dice.slips()):
+        return activation(dice, x)
+    sizes = {"kernel_size": (1, 2), "dilation": (1, 2), "padding": (0, 1), "stride": (1, 2)}
+    settings = {
+        name: (dice.between(*span), dice.between(*span)) if dice.chance(0.3) else dice.between(*span)
+        for name, span in sizes.items()
+    }
+    op = call(dice, "F.unfold", required=1, **settings)
+    return replace(op, chain=None, profiled=True)  # in a chain, unfold is the method
+
+
 def pixel_shuffle(dice: Dice, x: Tensor) -> Op:
     factor = dice.between(1, 2)
     if x.numel() == 0 or dice.chance(0.5):
@@ -258,7 +270,7 @@ OPS: tuple[Callable[[Dice, Tensor], Op], ...] = (
     *(matmul,) * 4,
     *(linear, attention, convolution, layer_norm, einsum) * 2,
     *(activation, softmax, dropout, channel_norm, fixed_rank_product, pixel_shuffle, resample, embedding),
-    *(computed_weight, pool_sequence),
+    *(computed_weight, pool_sequence, patches),
 )
 PRODUCTS = (matmul, computed_weight, fixed_rank_product, linear, einsum, attention, convolution)
 
