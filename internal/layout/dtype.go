@@ -83,6 +83,29 @@ func (t DType) Size() int64 { return dtypes[t].size }
 // Class returns the dtype's family.
 func (t DType) Class() Class { return dtypes[t].class }
 
+// Inexact reports whether the dtype is floating or complex.
+func (t DType) Inexact() bool { return t.Class() >= Floating }
+
+// Integer reports whether the dtype is a signed or an unsigned integer.
+func (t DType) Integer() bool { return t.Class() == Unsigned || t.Class() == Signed }
+
+// Kind ranks dtypes as Python ranks its numbers: bool, int, float, complex. Signedness plays no part.
+func (t DType) Kind() Class {
+	if t.Class() == Unsigned {
+		return Signed
+	}
+	return t.Class()
+}
+
+// RealPart returns the dtype of a complex number's parts, and any other dtype unchanged.
+func (t DType) RealPart() DType {
+	if t.Class() != Complex {
+		return t
+	}
+	part, _ := DTypeOf(Floating, t.Size()/2)
+	return part
+}
+
 // DTypes lists every dtype.
 func DTypes() []DType {
 	all := make([]DType, 0, dtypeCount)

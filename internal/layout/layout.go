@@ -141,3 +141,7 @@ func (l Layout) Err() error {
 	}
 	return l.Bytes().Err()
 }
+
+func every(operands []Layout, holds func(Layout) bool) bool {
+	return !slices.ContainsFunc(operands, func(l Layout) bool { return !holds(l) })
+}

@@ -32,8 +32,7 @@ func NumPyOrder(env *dim.Env, operands ...Layout) Order {
 				place = j
 			}
 		}
-		copy(fastestFirst[place+1:i+1], fastestFirst[place:i])
-		fastestFirst[place] = moving
+		fastestFirst = slices.Insert(slices.Delete(fastestFirst, i, i+1), place, moving)
 	}
 	slices.Reverse(fastestFirst)
 	return fastestFirst
@@ -52,4 +51,50 @@ func belongsInside(env *dim.Env, operands []Layout, a, b int) (inside, decided b
 		decided = true
 	}
 	return decided, decided
+}
+
+// UfuncOrder returns the order of the result that a NumPy ufunc allocates when no operand needs a cast.
+// Operands of one shape and one contiguous order skip the iterator, which shows in the strides of size-1 dims.
+func UfuncOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
+	arrays := slices.DeleteFunc(slices.Clone(operands), func(l Layout) bool { return l.Rank() == 0 })
+	if every(arrays, func(l Layout) bool { return l.HasShape(env, shape) }) {
+		switch {
+		case every(arrays, func(l Layout) bool { return l.Contiguous(env) }):
+			return RowMajor(len(shape))
+		case every(arrays, func(l Layout) bool { return l.FContiguous(env) }):
+			return ColumnMajor(len(shape))
+		}
+	}
+	return IteratorOrder(env, shape, operands...)
+}
+
+// IteratorOrder is NumPyOrder for operands that broadcast to shape.
+func IteratorOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
+	return NumPyOrder(env, stretchAll(env, shape, operands)...)
+}
+
+// ConcatenateOrder returns the order of the result of np.concatenate. Unlike the iterator, it sorts from the
+// outside in, and a stride of 0 has a say: a dim moves outward if every operand agrees, those aside in which one
+// of the two dims has size 1.
+func ConcatenateOrder(env *dim.Env, operands ...Layout) Order {
+	order := RowMajor(operands[0].Rank())
+	for i := 1; i < len(order); i++ {
+		moving, place := order[i], i
+		for j := i - 1; j >= 0; j-- {
+			abstains := func(l Layout) bool {
+				return !isNotOne(env, l.Axes[moving].Size) || !isNotOne(env, l.Axes[order[j]].Size)
+			}
+			allows := func(l Layout) bool {
+				return abstains(l) || env.Less(Abs(env, l.Axes[order[j]].Stride), Abs(env, l.Axes[moving].Stride))
+			}
+			if !every(operands, allows) {
+				break
+			}
+			if !every(operands, abstains) {
+				place = j
+			}
+		}
+		order = slices.Insert(slices.Delete(order, i, i+1), place, moving)
+	}
+	return order
 }

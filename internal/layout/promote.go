@@ -1,28 +1,5 @@
 package layout
 
-// Inexact reports whether the dtype is floating or complex.
-func (t DType) Inexact() bool { return t.Class() >= Floating }
-
-// Integer reports whether the dtype is a signed or an unsigned integer.
-func (t DType) Integer() bool { return t.Class() == Unsigned || t.Class() == Signed }
-
-// Kind ranks dtypes as Python ranks its numbers: bool, int, float, complex. Signedness plays no part.
-func (t DType) Kind() Class {
-	if t.Class() == Unsigned {
-		return Signed
-	}
-	return t.Class()
-}
-
-// RealPart returns the dtype of a complex number's parts, and any other dtype unchanged.
-func (t DType) RealPart() DType {
-	if t.Class() != Complex {
-		return t
-	}
-	part, _ := DTypeOf(Floating, t.Size()/2)
-	return part
-}
-
 // PromoteTorch returns the dtype in which PyTorch combines two tensors of ordinary dtypes: neither is a float8,
 // nor an unsigned integer above 8 bits. An integer never widens a float.
 func PromoteTorch(a, b DType) DType {

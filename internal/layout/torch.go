@@ -27,11 +27,11 @@ func (l Layout) LooksChannelsLast(env *dim.Env) bool {
 	return true
 }
 
-// TorchOrder returns the order in which PyTorch nests a result's dims to follow its operands, which all have the
+// torchOrder returns the order in which PyTorch nests a result's dims to follow its operands, which all have the
 // result's shape. Earlier operands win, and a stride of 0 has no say.
 //
 // The comparison is not transitive, so the outcome depends on this very insertion sort.
-func TorchOrder(env *dim.Env, operands ...Layout) Order {
+func torchOrder(env *dim.Env, operands ...Layout) Order {
 	fastestFirst := ColumnMajor(operands[0].Rank())
 	for i := 1; i < len(fastestFirst); i++ {
 		moving := i
@@ -69,11 +69,38 @@ func compareForTorch(env *dim.Env, operands []Layout, a, b int) int {
 // and any other is packed in the order of its strides.
 func (l Layout) Preserved(env *dim.Env, dtype DType) Layout {
 	if !l.Dense(env) {
-		return Packed(env, l.Shape(), dtype, TorchOrder(env, l)).Continuing(l)
+		return Packed(env, l.Shape(), dtype, torchOrder(env, l)).Continuing(l)
 	}
 	axes := slices.Clone(l.Axes)
 	for i, a := range axes {
 		axes[i].Stride = a.Stride.FloorDiv(l.ItemSize()).Scale(dtype.Size())
 	}
 	return Layout{Axes: axes, DType: dtype}
+}
+
+// ElementwiseTorch returns the result that PyTorch allocates for operands that broadcast to shape.
+// A Python number is an operand of rank 0.
+func ElementwiseTorch(env *dim.Env, shape []dim.Dim, dtype DType, operands ...Layout) Layout {
+	rank := len(shape)
+	if every(operands, func(l Layout) bool { return l.HasShape(env, shape) }) {
+		switch {
+		case every(operands, func(l Layout) bool { return l.Contiguous(env) }):
+			return Packed(env, shape, dtype, RowMajor(rank))
+		case rank == 4 && every(operands, func(l Layout) bool { return l.ChannelsLast(env) }):
+			return PackedThroughZero(shape, dtype, ChannelsLast(rank))
+		case every(operands, func(l Layout) bool { return l.Dense(env) && l.sameElementStrides(env, operands[0]) }):
+			return operands[0].Preserved(env, dtype)
+		}
+	}
+	order := torchOrder(env, stretchAll(env, shape, operands)...)
+	if slices.IsSorted(order) {
+		return Packed(env, shape, dtype, order)
+	}
+	return PackedThroughZero(shape, dtype, order)
+}
+
+func (l Layout) sameElementStrides(env *dim.Env, other Layout) bool {
+	return slices.EqualFunc(l.Axes, other.Axes, func(a, b Axis) bool {
+		return env.Eq(a.Stride.Scale(other.DType.Size()), b.Stride.Scale(l.DType.Size()))
+	})
 }

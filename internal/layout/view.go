@@ -79,3 +79,24 @@ func (l Layout) Windows(d int, size, step dim.Dim) Layout {
 	count := along.Size.Sub(size).FloorDiv(step).Add(dim.Of(1))
 	return l.WithAxis(d, count, along.Stride.Mul(step)).Insert(l.Rank(), size, along.Stride)
 }
+
+// Stretched returns l as an elementwise loop over shape reads it: missing and repeated dims have stride 0.
+func (l Layout) Stretched(env *dim.Env, shape []dim.Dim) Layout {
+	axes := make([]Axis, len(shape))
+	missing := len(shape) - l.Rank()
+	for d, size := range shape {
+		axes[d] = Axis{Size: size}
+		if d >= missing && env.Eq(l.Axes[d-missing].Size, size) {
+			axes[d] = l.Axes[d-missing]
+		}
+	}
+	return Layout{axes, l.Offset, l.DType}
+}
+
+func stretchAll(env *dim.Env, shape []dim.Dim, operands []Layout) []Layout {
+	stretched := make([]Layout, len(operands))
+	for i, operand := range operands {
+		stretched[i] = operand.Stretched(env, shape)
+	}
+	return stretched
+}

@@ -150,6 +150,8 @@ func (k kind) describe() string {
 		return "a memory format"
 	case orderKind:
 		return "C, F, A or K"
+	case deviceKind:
+		return "a name such as \"cuda\""
 	case strKind:
 		return "a string"
 	}

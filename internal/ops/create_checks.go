@@ -76,7 +76,8 @@ func (c *Call) checkDraws(low, high Value, dtype layout.DType) error {
 	bounds, whole := Sizes(Tuple{low, high})
 	if !whole && c.Op.Framework == Torch {
 		return reject(badArgument, "randint's bounds must be integers")
-	} else if !whole {
+	}
+	if !whole { // NumPy drops the fractions
 		return nil
 	}
 	first, last := bounds[0], bounds[1].Sub(dim.Of(1))

@@ -74,8 +74,8 @@ func Names(framework Framework, forms Form) []string {
 	return names
 }
 
-// Prefix returns what stands before an op's name in one form, such as "x." or "np.".
-func (f Form) Prefix(framework Framework) string {
+// prefix returns what stands before an op's name in one form, such as "x." or "np.".
+func (f Form) prefix(framework Framework) string {
 	switch f {
 	case Method, Attribute:
 		return "x."
@@ -104,7 +104,7 @@ func (f Form) Prefix(framework Framework) string {
 func (op *Op) Python() string {
 	var ways []string
 	for form := Method; form < Builtin; form <<= 1 {
-		switch way := form.Prefix(op.Framework) + op.Called(); op.Forms & form {
+		switch way := form.prefix(op.Framework) + op.Called(); op.Forms & form {
 		case Attribute:
 			ways = append(ways, way)
 		case form:

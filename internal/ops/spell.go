@@ -173,9 +173,9 @@ func (c *Call) python() (before, after string) {
 	if forms&Method != 0 {
 		return "", "." + name + "(" + strings.Join(words, ", ") + end
 	}
-	for _, form := range [...]Form{Function, Functional, Linalg, Tricks, Einops} {
+	for _, form := range [...]Form{Functional, Function, Linalg, Tricks, Einops} { // torch.dropout lacks the defaults of F.dropout
 		if forms&form != 0 {
-			return form.Prefix(c.Op.Framework) + name + "(", strings.Join(append([]string{""}, words...), ", ") + end
+			return form.prefix(c.Op.Framework) + name + "(", strings.Join(append([]string{""}, words...), ", ") + end
 		}
 	}
 	return "", ""
@@ -184,7 +184,7 @@ func (c *Call) python() (before, after string) {
 func (c *Call) pythonArgument(arg Arg) string {
 	text := Repr(arg.Value)
 	if is[layout.DType](arg.Value) || is[MemoryFormat](arg.Value) {
-		text = Function.Prefix(c.Op.Framework) + text
+		text = Function.prefix(c.Op.Framework) + text
 	}
 	if arg.Keyword != "" {
 		text = arg.Keyword + "=" + text
