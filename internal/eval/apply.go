@@ -73,17 +73,13 @@ func (m *machine) apply(in invocation) (ops.Value, error) {
 	if err := m.opError(in, err); err != nil {
 		return nil, err
 	}
-	if givesTorchSize(in.op) {
+	if result.TorchSize {
 		return asTorchSize(result.Value), nil
 	}
 	if result.Tensor == nil {
 		return result.Value, nil
 	}
 	return m.record(Step{Result: result, Text: in.text, Place: Place{m.current, in.span}, Inputs: inputsOf(in.args), Op: in.op, Args: in.args})
-}
-
-func givesTorchSize(op *ops.Op) bool {
-	return op.Copies == ops.Asks && op.Framework == ops.Torch && (op.Name() == "shape" || op.Name() == "size")
 }
 
 // opError puts a limit before a rejection: an answer that rests on an overflow means nothing.

@@ -12,7 +12,7 @@ func question(names string, forms Form, help string, read func(*Call) Value) Op 
 
 func commonQueryOps() []Op {
 	return []Op{
-		question("shape", Attribute, "The sizes.", shapeOf),
+		{Names: "shape", Signature: "x", Forms: Attribute, Copies: Asks, Run: shapeOf, Help: "The sizes."},
 		question("ndim", Attribute, "The number of dims.", rankOf),
 		question("dtype", Attribute, "The dtype.", func(c *Call) Value { return c.X.DType }),
 		question("itemsize", Attribute, "The bytes in one element.", itemSizeOf),
@@ -23,7 +23,7 @@ func commonQueryOps() []Op {
 
 func torchQueryOps() []Op {
 	return append(commonQueryOps(),
-		Op{Names: "size", Signature: "x, dim: int = None", Forms: Method, Copies: Asks, Run: torchSize, Help: "The sizes, or one dim's."},
+		Op{Names: "size", Signature: "x, dim: int = None", Forms: Method, Copies: Asks, Run: shapeOf, Help: "The sizes, or one dim's."},
 		Op{Names: "stride", Signature: "x, dim: int = None", Forms: Method, Copies: Asks, Run: torchStride,
 			Counterpart: "strides, in bytes", Help: "The strides in elements, or one dim's."},
 		Op{Names: "is_contiguous", Signature: "x, memory_format: format = ...", Forms: Method, Copies: Asks, Run: torchIsContiguous,
@@ -43,7 +43,6 @@ func numpyQueryOps() []Op {
 	)
 }
 
-func shapeOf(c *Call) Value    { return TupleOf(c.X.Shape()) }
 func rankOf(c *Call) Value     { return dim.Of(int64(c.X.Rank())) }
 func countOf(c *Call) Value    { return c.X.Count() }
 func itemSizeOf(c *Call) Value { return c.X.ItemSize() }
@@ -55,7 +54,11 @@ func deviceNameOf(c *Call) Value {
 	return c.X.Device
 }
 
-func torchSize(c *Call) (Result, error) { return c.allOrOne(c.X.Shape()) }
+func shapeOf(c *Call) (Result, error) {
+	result, err := c.allOrOne(c.X.Shape())
+	result.TorchSize = c.Op.Framework == Torch && !c.Has("dim")
+	return result, err
+}
 
 func torchStride(c *Call) (Result, error) {
 	strides, _ := c.X.Strides() // PyTorch's are always whole

@@ -20,8 +20,10 @@ const (
 type Result struct {
 	Tensor *Tensor
 	Value  Value
-	Effect Effect
-	Why    *Reason // on a Copy
+	// TorchSize is set if the Value is a torch.Size, and no plain tuple.
+	TorchSize bool
+	Effect    Effect
+	Why       *Reason // on a Copy
 	// Moves says where a Copy's elements come from. It is nil where that depends on data.
 	Moves   []Move
 	Hidden  []HiddenCopy
