@@ -12,12 +12,12 @@ import (
 
 // addresses lists every element's address in row-major order, without any of the package's code.
 func addresses(l layout.Layout) []int64 {
-	all := []int64{number(l.Offset)}
+	all := []int64{l.Offset.Number()}
 	for _, a := range l.Axes {
 		var next []int64
 		for _, start := range all {
-			for i := range number(a.Size) {
-				next = append(next, start+i*number(a.Stride))
+			for i := range a.Size.Number() {
+				next = append(next, start+i*a.Stride.Number())
 			}
 		}
 		all = next

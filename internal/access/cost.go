@@ -3,6 +3,7 @@ package access
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -107,9 +108,9 @@ func (p Pattern) vectorBytes() int64 {
 	if last := len(outer) - 1; last >= 0 && outer[last].Stride == p.Item {
 		row, outer = outer[last].Size*p.Item, outer[:last]
 	}
-	width := gcd(widest, p.Offset)
+	width := dim.GCD64(widest, p.Offset)
 	for _, loop := range outer {
-		width = gcd(width, loop.Stride)
+		width = dim.GCD64(width, loop.Stride)
 	}
 	for width > row {
 		width /= 2

@@ -1,6 +1,10 @@
 package access
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
 
 // The first-level data cache of most x86 CPUs: addresses that are wayBytes apart compete for the ways of one set.
 const (
@@ -22,7 +26,7 @@ func (p Pattern) crowding(line int64) *Crowding {
 		if p.from(k).extent() <= line {
 			continue
 		}
-		spacing := gcd(loop.Stride, wayBytes)
+		spacing := dim.GCD64(loop.Stride, wayBytes)
 		sets := wayBytes / spacing
 		if spacing < fewestSkipped*line || loop.Size <= sets*cacheWays {
 			return nil

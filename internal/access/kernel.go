@@ -59,8 +59,8 @@ func simplified(env *dim.Env, l layout.Layout) layout.Layout {
 func (k *Kernel) overflows32() bool {
 	var ahead, behind int64
 	for i := range k.Sizes {
-		reach := Loop{number(k.Sizes[i]), number(k.Strides[i])}.reach()
+		reach := Loop{k.Sizes[i].Number(), k.Strides[i].Number()}.reach()
 		ahead, behind = ahead+max(reach, 0), behind+max(-reach, 0)
 	}
-	return max(number(k.Count), ahead, behind) > math.MaxInt32
+	return max(k.Count.Number(), ahead, behind) > math.MaxInt32
 }

@@ -3,6 +3,8 @@ package access
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
 )
 
 // mostSpans bounds the pieces of memory that are listed one by one where loops interleave. A tensor with no more
@@ -122,7 +124,7 @@ func withShifted(spans []span, shift, line int64) []span {
 func (p Pattern) mostLines(line int64) int64 {
 	divisor := int64(0)
 	for _, loop := range p.Loops {
-		divisor = gcd(divisor, loop.Stride)
+		divisor = dim.GCD64(divisor, loop.Stride)
 	}
 	lattice := Pattern{[]Loop{{(p.extent()-p.Item)/divisor + 1, divisor}}, p.Offset, p.Item}
 	most, _ := lattice.lines(line)

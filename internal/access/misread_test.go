@@ -24,14 +24,14 @@ func TestMisreadMatchesBruteForce(t *testing.T) {
 		}
 		first := int64(0)
 		for d, index := range m.FirstIndex {
-			first = first*number(l.Axes[d].Size) + int64(index)
+			first = first*l.Axes[d].Size.Number() + int64(index)
 		}
 		expect(t, "exact", m.Exact, true)
 		expect(t, "the count", m.Wrong, int64(len(wrong)))
 		expect(t, "the first", first, wrong[0])
-		expect(t, "what it reads", number(m.Reads), first*item)
-		expect(t, "what it needs", number(m.Needs), all[first]-all[0])
-		expect(t, "the overrun", number(m.Overrun), max(all[0]+int64(len(all))*item-number(end), 0))
+		expect(t, "what it reads", m.Reads.Number(), first*item)
+		expect(t, "what it needs", m.Needs.Number(), all[first]-all[0])
+		expect(t, "the overrun", m.Overrun.Number(), max(all[0]+int64(len(all))*item-end.Number(), 0))
 	})
 }
 

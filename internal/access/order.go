@@ -29,10 +29,10 @@ func movingDims(l layout.Layout) []int {
 
 // strideOf returns a dim's byte stride, or 0 if it never steps.
 func strideOf(l layout.Layout, d int) int64 {
-	if number(l.Axes[d].Size) < 2 {
+	if l.Axes[d].Size.Number() < 2 {
 		return 0
 	}
-	return number(l.Axes[d].Stride)
+	return l.Axes[d].Stride.Number()
 }
 
 // BackwardDims lists the dims along which addresses fall. The layout must have no named sizes.

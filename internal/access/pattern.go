@@ -38,13 +38,13 @@ func PatternOf(l layout.Layout) (Pattern, error) {
 	if err := checkExtent(l); err != nil {
 		return Pattern{}, err
 	}
-	p := Pattern{Offset: number(l.Offset), Item: l.DType.Size()}
+	p := Pattern{Offset: l.Offset.Number(), Item: l.DType.Size()}
 	if l.Empty(nil) {
 		p.Loops = []Loop{{0, p.Item}}
 		return p, nil
 	}
 	for _, a := range joined(l.Axes) {
-		p.Loops = append(p.Loops, Loop{number(a.Size), number(a.Stride)})
+		p.Loops = append(p.Loops, Loop{a.Size.Number(), a.Stride.Number()})
 	}
 	return p, nil
 }
@@ -91,12 +91,6 @@ func namesOf(sizes []dim.Dim) []string {
 	return names
 }
 
-// number returns the value of a size that is known to have no names.
-func number(d dim.Dim) int64 {
-	n, _ := d.Int()
-	return n
-}
-
 // joined drops the axes of size 1 and joins each axis that continues the one inside it. The addresses are the same
 // whether or not it does, so with named sizes it joins only what matches at every size.
 func joined(axes []layout.Axis) []layout.Axis {
@@ -137,15 +131,3 @@ func (p Pattern) Address(index int64) int64 {
 func (p Pattern) from(k int) Pattern { return Pattern{Loops: p.Loops[k:], Item: p.Item} }
 
 func abs(n int64) int64 { return max(n, -n) }
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return abs(a)
-}
-
-// modulo is the remainder from 0 up.
-func modulo(n, modulus int64) int64 { return (n%modulus + modulus) % modulus }
-
-func floorDiv(n, divisor int64) int64 { return (n - modulo(n, divisor)) / divisor }

@@ -1,6 +1,10 @@
 package access
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
 
 const (
 	warpSize   = 32 // the elements of one request, a thread to each
@@ -54,7 +58,7 @@ func (p Pattern) sectorsOf(index, count int64) int64 {
 	sectors := make([]int64, 0, 2*warpSize)
 	for i := range count {
 		address := p.Address(index + i)
-		sectors = append(sectors, floorDiv(address, sectorSize), floorDiv(address+p.Item-1, sectorSize))
+		sectors = append(sectors, dim.FloorDiv64(address, sectorSize), dim.FloorDiv64(address+p.Item-1, sectorSize))
 	}
 	slices.Sort(sectors)
 	return int64(len(slices.Compact(sectors)))

@@ -1,6 +1,10 @@
 package access
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/tlayout/tlayout/internal/dim"
+)
 
 // place is all that matters about where a block of elements starts: its position in a request and in a line.
 type place struct {
@@ -18,15 +22,15 @@ type tally struct {
 
 // oneBlock returns the tally of a single block that starts at an address, with index 0.
 func oneBlock(address, line int64) tally {
-	return tally{line, map[place]int64{{0, modulo(address, line)}: 1}}
+	return tally{line, map[place]int64{{0, dim.Mod64(address, line)}: 1}}
 }
 
 // repeated returns the tally after each block is replaced by count blocks, so many elements and bytes apart.
 // It doubles a run of repeats, up to the period after which their places recur.
 func (t tally) repeated(count, elements, bytes int64) tally {
-	step := place{elements % warpSize, modulo(bytes, t.line)}
+	step := place{elements % warpSize, dim.Mod64(bytes, t.line)}
 	// Both periods are powers of two, so the longer is a multiple of the shorter.
-	period := max(warpSize/gcd(step.lane, warpSize), t.line/gcd(step.byte, t.line))
+	period := max(warpSize/dim.GCD64(step.lane, warpSize), t.line/dim.GCD64(step.byte, t.line))
 	all, run := tally{t.line, map[place]int64{}}, t
 	for length := int64(1); length < period && length <= count; length *= 2 {
 		if count&length != 0 {

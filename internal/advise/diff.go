@@ -75,7 +75,7 @@ func compare(a, b *eval.Report) Comparison {
 	}
 	s := &solver{env: a.Env}
 	x, y := a.Final().Tensor, b.Final().Tensor
-	c.Shape.Same, c.SameDType = truth(x.HasShape(s.env, y.Shape())), x.DType == y.DType
+	c.Shape.Same, c.SameDType = dim.TruthOf(x.HasShape(s.env, y.Shape())), x.DType == y.DType
 	c.compareLayouts(s, x, y)
 	if c.Shape.Same == dim.Yes || isNumber(x.Count()) && dim.Identical(x.Count(), y.Count()) {
 		c.compareElements(s, lineageOf(a, a.Result), lineageOf(b, b.Result))
@@ -112,7 +112,7 @@ func (c *Comparison) compareLayouts(s *solver, x, y *ops.Tensor) {
 			c.OtherStrides = append(c.OtherStrides, d)
 		}
 	}
-	c.Layout.Same = truth(c.OtherStrides == nil && dtypesAgree(x, y))
+	c.Layout.Same = dim.TruthOf(c.OtherStrides == nil && dtypesAgree(x, y))
 }
 
 // compareElements needs results with as many elements.
@@ -135,7 +135,7 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	c.Elements.Same = verdict.same
 	switch {
 	case verdict.located && isNumber(verdict.at) && len(s.env.Names()) == 0:
-		c.Difference = differenceAt(number(verdict.at), verdict.first, a, b)
+		c.Difference = differenceAt(verdict.at.Number(), verdict.first, a, b)
 	case verdict.same != dim.Either:
 	case sameValues(a, b) == dim.Either:
 		c.Doubt = "the sides convert dtypes differently, which may or may not change a value"

@@ -62,7 +62,7 @@ func overAllSizes(cases *eval.Named, of func(Comparison) Verdict) (Verdict, dim.
 			if slices.ContainsFunc(c.Sides[:], (*eval.Report).Rejected) {
 				return dim.Either
 			}
-			return truth(of(c).Same == answer)
+			return dim.TruthOf(of(c).Same == answer)
 		})
 	}
 	differs, decided := when(dim.No), when(dim.Either).Never()

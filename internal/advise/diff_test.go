@@ -26,7 +26,7 @@ func TestCompareAgreesWithBruteForce(t *testing.T) {
 		}
 		b = b.reshaped(a.shape)
 		c, same := Compare(side(a.framework(), a.chain), side(b.framework(), b.chain)), slices.Equal(a.data, b.data)
-		if seen[same]++; c.Elements.Same != truth(same) {
+		if seen[same]++; c.Elements.Same != dim.TruthOf(same) {
 			t.Fatalf("%s against %s: got %v", a.chain, b.chain, c.Elements.Same)
 		}
 		if same {

@@ -23,12 +23,12 @@ type numericPiece struct {
 
 // numeric reports false if the piece has names in it.
 func (p piece) numeric() (numericPiece, bool) {
-	n := numericPiece{start: number(p.start), offset: number(p.offset), digits: make([]knapsack.Term, len(p.digits))}
+	n := numericPiece{start: p.start.Number(), offset: p.offset.Number(), digits: make([]knapsack.Term, len(p.digits))}
 	for i, d := range p.digits {
 		if !isNumber(d.size) || !isNumber(d.place) || !isNumber(d.stride) {
 			return numericPiece{}, false
 		}
-		n.digits[i] = knapsack.Term{Size: number(d.size), Step: number(d.place), Weight: number(d.stride)}
+		n.digits[i] = knapsack.Term{Size: d.size.Number(), Step: d.place.Number(), Weight: d.stride.Number()}
 	}
 	if p.tangled {
 		n.tangle = knapsack.New(n.digits)
@@ -69,7 +69,7 @@ func (s *solver) through(p *numericPiece, in int64) (out int64, covered dim.Trut
 		}
 		in, out = in-count*d.Step, out+count*d.Weight
 	}
-	return out, truth(in == 0)
+	return out, dim.TruthOf(in == 0)
 }
 
 // numericTrail is a trail without names.
@@ -139,7 +139,7 @@ func (s *solver) enumerateView(t trail, shape []dim.Dim) (piece, dim.Truth) {
 	view := walk(s.env, rowMajor(s.env, shape))
 	view.offset = dim.Of(first)
 	for i, d := range view.digits {
-		next, covered := s.at(addresses, number(d.place))
+		next, covered := s.at(addresses, d.place.Number())
 		if covered != dim.Yes {
 			return piece{}, dim.Either
 		}
@@ -149,7 +149,7 @@ func (s *solver) enumerateView(t trail, shape []dim.Dim) (piece, dim.Truth) {
 	fits := func(position int64) dim.Truth {
 		want, _ := new(solver).through(&strided, position)
 		if address, covered := s.at(addresses, position); covered == dim.Yes && !s.exhausted() {
-			return truth(address == want)
+			return dim.TruthOf(address == want)
 		}
 		return dim.Either
 	}
@@ -203,5 +203,5 @@ func (s *solver) sameAt(a, b numericTrail, position int64) dim.Truth {
 	if inA == dim.Either || inB == dim.Either || inA == dim.No && inB == dim.No {
 		return dim.Either
 	}
-	return truth(inA == inB && x == y)
+	return dim.TruthOf(inA == inB && x == y)
 }

@@ -68,7 +68,7 @@ func (s subject) verdicts(r *eval.Report, fixes []Fix) []dim.Truth {
 		solve := &solver{env: r.Env}
 		replayed, works := solve.replay(fix.Chain, original.root().Framework)
 		free := dim.Identical(fix.BytesCopied, dim.Of(0))
-		verdicts[i] = truth(works && solve.standsFor(replayed, original) && (!free || isZero(r.Env, replayed.bytesCopied())))
+		verdicts[i] = dim.TruthOf(works && solve.standsFor(replayed, original) && (!free || isZero(r.Env, replayed.bytesCopied())))
 	}
 	return verdicts
 }

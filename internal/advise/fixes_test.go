@@ -20,7 +20,7 @@ func advise(t testing.TB, framework ops.Framework, text string) Advice {
 
 func ints(sizes []dim.Dim) (numbers []int) {
 	for _, size := range sizes {
-		numbers = append(numbers, int(number(size)))
+		numbers = append(numbers, int(size.Number()))
 	}
 	return numbers
 }
@@ -32,7 +32,7 @@ func elements(t *testing.T, r *eval.Report) (positions []int) {
 		t.Fatalf("%s: %v", r.Source.Text, r.Failure)
 	}
 	result := r.Final().Tensor
-	for i := range number(result.Count()) {
+	for i := range result.Count().Number() {
 		input, index, ok := Origin(r, r.Result, result.IndexAt(i))
 		if !ok {
 			t.Fatalf("%s: element %d has no origin", r.Source.Text, i)
@@ -49,13 +49,13 @@ func TestAdviceAgreesWithBruteForce(t *testing.T) {
 		m := newModel(random).steps(random, 2+random.IntN(5))
 		r := run(t, m.framework(), m.chain)
 		advice := Fixes(r, eval.Options{Framework: m.framework()})
-		if advice.Avoidable != truth(m.strided()) {
+		if advice.Avoidable != dim.TruthOf(m.strided()) {
 			t.Fatalf("%s %s: avoidable is %v", m.framework(), m.chain, advice.Avoidable)
 		}
 		_, bytes := r.Copies(len(r.Steps))
-		if number(bytes) > 0 && m.strided() {
+		if bytes.Number() > 0 && m.strided() {
 			avoidable++
-			if len(advice.Fixes) == 0 || number(advice.Fixes[0].BytesCopied) > 0 || strings.Contains(advice.Fixes[0].Chain, "strided") {
+			if len(advice.Fixes) == 0 || advice.Fixes[0].BytesCopied.Number() > 0 || strings.Contains(advice.Fixes[0].Chain, "strided") {
 				t.Errorf("%s %s: no view in ordinary ops: %+v", m.framework(), m.chain, advice.Fixes)
 			}
 		}
@@ -66,7 +66,7 @@ func TestAdviceAgreesWithBruteForce(t *testing.T) {
 			if !slices.Equal(elements(t, replayed), m.data) || !slices.Equal(ints(replayed.Final().Tensor.Shape()), m.shape) {
 				t.Errorf("%s %s: %s gives other elements", m.framework(), m.chain, fix.Chain)
 			}
-			if number(cost) != number(fix.BytesCopied) || number(cost) >= number(bytes) {
+			if cost.Number() != fix.BytesCopied.Number() || cost.Number() >= bytes.Number() {
 				t.Errorf("%s: %s copies %v, claims %v, and the original copies %v", m.chain, fix.Chain, cost, fix.BytesCopied, bytes)
 			}
 		}
@@ -98,7 +98,7 @@ func TestOffersEachKindOfRewrite(t *testing.T) {
 		{ops.Torch, "4x4 | flip 0 | view uint8 | [1]", "x.view(dtype=torch.uint8)[2]"},
 		{ops.Torch, "3x4 | detach | flip 0 | flip 0", "x.detach()"},
 		{ops.Torch, "3x4 | log | T | contiguous", "x.log().T"},
-		{ops.Torch, "(B, H*D) | rearrange 'b (H D) -> H b D' | clone", `einops.rearrange(x, "b (H D) -> H b D", H=H)`},
+		{ops.Torch, "(B, H*D) | rearrange 'b (H D) -> H b D' | clone", `einops.rearrange(x, 'b (H D) -> H b D', H=H)`},
 		{ops.NumPy, "4 | tile 3 1", "np.broadcast_to(x, (3, 4))"},
 		{ops.NumPy, "3x4 | flatten", "x.reshape(12)"},
 		{ops.NumPy, "3x4 | [1, 2]", "x[1, 2, ...]"},

@@ -98,7 +98,7 @@ func TestLimitOfTries(t *testing.T) {
 	// The search counts the outermost index up from 0, and then takes a try for each of the other two.
 	for first, want := range map[int64]dim.Truth{65533: dim.Yes, 65534: dim.Either} {
 		l := run(t, ops.Torch, "70000x70000x70000 uint8 strides=(31415926535897, 27182818284590, 14142135623731)").Final().Tensor.Layout
-		address := first * number(l.Axes[0].Stride)
+		address := first * l.Axes[0].Stride.Number()
 		positions, _ := trail{{walk(nil, l).inverse(nil)}}.numeric()
 		if _, covered := new(solver).at(positions, address); covered != want {
 			t.Errorf("at [%d, 0, 0], covered is %v", first, covered)

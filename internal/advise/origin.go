@@ -18,12 +18,12 @@ func Origin(r *eval.Report, step int, index []int64) (input int, inputIndex []in
 	if r.Named != nil || len(index) != t.Rank() {
 		return 0, nil, false
 	}
-	address := number(t.Placed().Offset)
+	address := t.Placed().Offset.Number()
 	for d, a := range t.Axes {
-		if index[d] < 0 || index[d] >= number(a.Size) {
+		if index[d] < 0 || index[d] >= a.Size.Number() {
 			return 0, nil, false
 		}
-		address += index[d] * number(a.Stride)
+		address += index[d] * a.Stride.Number()
 	}
 	held := bytesAt(t.Storage, address, t.DType)
 	for i := step; i >= 0; i-- {

@@ -79,12 +79,6 @@ func stretched(env *dim.Env, l layout.Layout) bool {
 // withBytes gives a layout one more dim, which runs through the bytes of an element.
 func withBytes(l layout.Layout) layout.Layout { return l.Insert(l.Rank(), l.ItemSize(), dim.Of(1)) }
 
-// number returns the value of a size that is known to have no names in it.
-func number(d dim.Dim) int64 {
-	n, _ := d.Int()
-	return n
-}
-
 func isNumber(d dim.Dim) bool {
 	_, known := d.Int()
 	return known

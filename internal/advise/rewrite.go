@@ -189,7 +189,7 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 	if g.base.Empty(g.env) || !isNumber(view.Offset) {
 		return nil, false
 	}
-	first, held := walk(g.env, g.base).inverse(g.env).at(number(view.Offset))
+	first, held := walk(g.env, g.base).inverse(g.env).at(view.Offset.Number())
 	if !held {
 		return nil, false
 	}

@@ -114,7 +114,7 @@ func (c *carver) split(d int) bool {
 	b := c.blocks[d]
 	outer, row := b.uses[0], b.uses[0].step
 	if isNumber(row) && isNumber(b.size) {
-		row = dim.Of(new(big.Int).GCD(nil, nil, big.NewInt(number(row)), big.NewInt(number(b.size))).Int64())
+		row = dim.Of(new(big.Int).GCD(nil, nil, big.NewInt(row.Number()), big.NewInt(b.size.Number())).Int64())
 	}
 	rows, rest := divide(c.env, b.size, row)
 	firstRow, column := divide(c.env, b.start, row)

@@ -15,18 +15,11 @@ type sameness struct {
 	located, first bool
 }
 
-func truth(holds bool) dim.Truth {
-	if holds {
-		return dim.Yes
-	}
-	return dim.No
-}
-
 // sameElements compares two lineages whose results have as many elements, taking their bases for one tensor.
 func (s *solver) sameElements(a, b lineage) sameness {
 	values := sameValues(a, b)
 	if a.result().Empty(s.env) {
-		return sameness{same: truth(values != dim.No)}
+		return sameness{same: dim.TruthOf(values != dim.No)}
 	}
 	places := s.samePlaces(a, b)
 	switch {
@@ -44,7 +37,7 @@ func sameValues(a, b lineage) dim.Truth {
 	sameEnd := a.result().DType == b.result().DType
 	if a.start().DType == b.start().DType {
 		if !sameEnd || slices.EqualFunc(inA, inB, func(x, y conversion) bool { return x.from == y.from && x.to == y.to }) {
-			return truth(sameEnd)
+			return dim.TruthOf(sameEnd)
 		}
 		return dim.Either
 	}
@@ -107,14 +100,14 @@ func (s *solver) sameTrails(a, b trail, count dim.Dim) sameness {
 	y, singleB := b.single()
 	if singleA && singleB {
 		at, differ := s.firstDifference(x, y)
-		return sameness{same: truth(!differ), at: at, located: differ, first: true}
+		return sameness{same: dim.TruthOf(!differ), at: at, located: differ, first: true}
 	}
 	inA, numericA := a.numeric()
 	inB, numericB := b.numeric()
 	if !isNumber(count) || !numericA || !numericB {
 		return sameness{same: dim.Either}
 	}
-	return s.enumerateDifference(inA, inB, number(count))
+	return s.enumerateDifference(inA, inB, count.Number())
 }
 
 // firstDifference finds where two merged maps of the same positions part. Up to the first digit in which they

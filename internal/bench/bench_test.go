@@ -21,7 +21,7 @@ func randomView(random *rand.Rand, dtype layout.DType) layout.Layout {
 	}
 	l := layout.Packed(nil, shape, dtype, layout.RowMajor(len(shape)))
 	for d, size := range shape {
-		switch n, _ := size.Int(); random.IntN(8) {
+		switch n := size.Number(); random.IntN(8) {
 		case 0:
 			l = l.Flip(d)
 		case 1:

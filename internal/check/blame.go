@@ -24,12 +24,8 @@ func blameAmount(report *eval.Report, rule Rule, steps int) []Note {
 	if rule.About == AboutPeak || why == nil {
 		return []Note{stepNote(report, i, "brings it to "+exactBytes(rule.amount(report, i+1)))}
 	}
-	args := step.Args
-	if step.Why == nil {
-		args = step.ArgsOf(&step.Hidden[0])
-	}
 	copies := stepNote(report, i, fmt.Sprintf("copies %s: %s", exactBytes(step.BytesCopied()), why.Message()))
-	return append([]Note{copies}, causeNotes(report, why, args)...)
+	return append([]Note{copies}, causeNotes(report, why, step.ReasonArgs())...)
 }
 
 // causeNotes points to the step that parted two dims which could not merge, if that is the reason.

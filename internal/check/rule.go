@@ -178,7 +178,7 @@ func (r Rule) Judge(env *dim.Env, t *ops.Tensor) *Finding {
 
 // JudgeAmount judges any other rule, given the copies or the bytes that it limits. It returns nil if the rule holds.
 func (r Rule) JudgeAmount(amount int64) *Finding {
-	if limit, _ := r.number.Int(); amount <= limit {
+	if limit := r.number.Number(); amount <= limit {
 		return nil
 	}
 	if r.About == AboutCopies {

@@ -7,8 +7,6 @@ package dim
 import (
 	"errors"
 	"fmt"
-	"math"
-	"math/bits"
 )
 
 // The limits of one expression. Arithmetic that passes them gives ErrTooComplex.
@@ -57,6 +55,12 @@ func (d Dim) Err() error {
 // is reports whether d is the number n.
 func (d Dim) is(n int64) bool { return d.p == nil && d.n == n }
 
+// Number returns d where the caller has made sure that it is a number. Any other Dim gives 0.
+func (d Dim) Number() int64 {
+	n, _ := d.Int()
+	return n
+}
+
 // Add returns d + other.
 func (d Dim) Add(other Dim) Dim {
 	if sum, ok := add64(d.n, other.n); ok && d.p == nil && other.p == nil {
@@ -93,7 +97,7 @@ func (d Dim) plus(k int64) Dim { return d.Add(Dim{n: k}) }
 // cancel, so the caller must have ruled out a divisor of zero.
 func (d Dim) FloorDiv(divisor Dim) Dim {
 	if d.p == nil && divisor.p == nil && divisor.n > 0 {
-		return Dim{n: floorDiv64(d.n, divisor.n)}
+		return Dim{n: FloorDiv64(d.n, divisor.n)}
 	}
 	return floorDiv(d, divisor)
 }
@@ -101,7 +105,7 @@ func (d Dim) FloorDiv(divisor Dim) Dim {
 // Mod returns d % divisor, which has the divisor's sign as in Python.
 func (d Dim) Mod(divisor Dim) Dim {
 	if d.p == nil && divisor.p == nil && divisor.n != 0 {
-		return Dim{n: mod64(d.n, divisor.n)}
+		return Dim{n: Mod64(d.n, divisor.n)}
 	}
 	return d.Sub(divisor.Mul(d.FloorDiv(divisor)))
 }
@@ -127,53 +131,3 @@ func Identical(a, b Dim) bool {
 
 // Names lists the names in d, in the order of their declaration.
 func (d Dim) Names() []string { return nameStrings(d.appendNames(nil)) }
-
-func add64(a, b int64) (int64, bool) {
-	sum := a + b
-	return sum, (sum > a) == (b > 0)
-}
-
-func mul64(a, b int64) (int64, bool) {
-	high, low := bits.Mul64(magnitude(a), magnitude(b))
-	limit := uint64(math.MaxInt64)
-	if (a < 0) != (b < 0) {
-		limit++
-	}
-	return a * b, high == 0 && low <= limit
-}
-
-func magnitude(n int64) uint64 {
-	if n < 0 {
-		return -uint64(n)
-	}
-	return uint64(n)
-}
-
-func floorDiv64(a, b int64) int64 {
-	quotient := a / b
-	if a%b != 0 && (a < 0) != (b < 0) {
-		quotient--
-	}
-	return quotient
-}
-
-func mod64(a, b int64) int64 {
-	remainder := a % b
-	if remainder != 0 && (remainder < 0) != (b < 0) {
-		remainder += b
-	}
-	return remainder
-}
-
-// gcd64 returns a common divisor that is never negative: the greatest, unless
-// that is 2⁶³.
-func gcd64(a, b int64) int64 {
-	x, y := magnitude(a), magnitude(b)
-	for y != 0 {
-		x, y = y, x%y
-	}
-	if x > math.MaxInt64 {
-		x /= 2
-	}
-	return int64(x)
-}

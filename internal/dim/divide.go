@@ -18,7 +18,7 @@ func floorDiv(a, b Dim) Dim {
 	case b.is(-1):
 		return a.Neg()
 	case a.p == nil && b.p == nil:
-		return Of(floorDiv64(a.n, b.n))
+		return Of(FloorDiv64(a.n, b.n))
 	}
 	if quotient, ok := divideExactly(a, b); ok {
 		return quotient
@@ -60,16 +60,16 @@ func division(a, b Dim) Dim {
 // divideByNumber returns a // n for n > 0.
 func divideByNumber(a Dim, n int64) Dim {
 	if a.p == nil {
-		return Of(floorDiv64(a.n, n))
+		return Of(FloorDiv64(a.n, n))
 	}
 	whole, rest := splitMultiples(fromSorted(a.varying()), term{coef: n})
-	whole = whole.plus(floorDiv64(a.constant(), n))
-	remainder := mod64(a.constant(), n)
+	whole = whole.plus(FloorDiv64(a.constant(), n))
+	remainder := Mod64(a.constant(), n)
 	if rest.is(0) {
 		return whole
 	}
 	// (2*T + 1)//4 is T//2: the 1 can never carry.
-	if g := gcd64(contentOf(rest.terms()).coef, n); g > 1 {
+	if g := GCD64(contentOf(rest.terms()).coef, n); g > 1 {
 		return whole.Add(divideByNumber(divideByTerm(rest, term{coef: g}).plus(remainder/g), n/g))
 	}
 	// (T//2 + 1)//3 is (T + 2)//6.
@@ -163,7 +163,7 @@ func cancel(a, b Dim) (Dim, Dim) {
 func contentOf(terms []term) term {
 	content := term{vars: terms[len(terms)-1].vars}
 	for i, t := range terms {
-		content.coef = gcd64(content.coef, t.coef)
+		content.coef = GCD64(content.coef, t.coef)
 		if i < len(terms)-1 {
 			content.vars = content.vars.common(t.vars)
 		}

@@ -76,10 +76,10 @@ func (a interval) floorDiv(b interval) interval {
 	b = interval{max(b.lo, 1), max(b.hi, 1)}
 	quotient := everything()
 	if a.lo != -unbounded {
-		quotient.lo = min(floorDiv64(a.lo, b.lo), floorDiv64(a.lo, b.hi))
+		quotient.lo = min(FloorDiv64(a.lo, b.lo), FloorDiv64(a.lo, b.hi))
 	}
 	if a.hi != unbounded {
-		quotient.hi = max(floorDiv64(a.hi, b.lo), floorDiv64(a.hi, b.hi))
+		quotient.hi = max(FloorDiv64(a.hi, b.lo), FloorDiv64(a.hi, b.hi))
 	}
 	return quotient
 }
@@ -88,10 +88,10 @@ func (a interval) floorDiv(b interval) interval {
 func (a interval) solve(b interval) interval {
 	x := everything()
 	if a.lo != -unbounded {
-		x.lo = -max(floorDiv64(-a.lo, b.lo), floorDiv64(-a.lo, b.hi))
+		x.lo = -max(FloorDiv64(-a.lo, b.lo), FloorDiv64(-a.lo, b.hi))
 	}
 	if a.hi != unbounded {
-		x.hi = max(floorDiv64(a.hi, b.lo), floorDiv64(a.hi, b.hi))
+		x.hi = max(FloorDiv64(a.hi, b.lo), FloorDiv64(a.hi, b.hi))
 	}
 	return x
 }

@@ -243,11 +243,11 @@ func combine(above, below row, column int) row {
 		}
 		sum[i] = entry
 		if i > 0 {
-			g = gcd64(g, entry)
+			g = GCD64(g, entry)
 		}
 	}
 	for i := 0; g > 1 && i < len(sum); i++ {
-		sum[i] = floorDiv64(sum[i], g)
+		sum[i] = FloorDiv64(sum[i], g)
 	}
 	return sum
 }

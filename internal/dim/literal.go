@@ -65,7 +65,7 @@ func (l literal) primitive() literal {
 	}
 	var g int64
 	for _, t := range terms {
-		g = gcd64(g, t.coef)
+		g = GCD64(g, t.coef)
 	}
 	c := l.p.constant()
 	if l.rel != atLeast && c%g != 0 {
@@ -77,7 +77,7 @@ func (l literal) primitive() literal {
 	if g == 1 {
 		return l
 	}
-	return literal{l.rel, divideByTerm(fromSorted(terms), term{coef: g}).plus(floorDiv64(c, g))}
+	return literal{l.rel, divideByTerm(fromSorted(terms), term{coef: g}).plus(FloorDiv64(c, g))}
 }
 
 // neighbours lists the literals that differ from l by one value of its expression

@@ -101,7 +101,7 @@ func (s *state) readableRemainder(l literal, v *variable, k, c int64) literal {
 	}
 	// (T + 1) % 3 == 0 is T % 3 == 2, and T % 2 == 1 is T % 2 != 0.
 	shift := v.numerator.constant()
-	remainder, wanted := v.numerator.plus(-shift).Mod(v.divisor), mod64(wanted-shift, n)
+	remainder, wanted := v.numerator.plus(-shift).Mod(v.divisor), Mod64(wanted-shift, n)
 	if n == 2 && wanted == 1 {
 		return literal{l.rel, remainder}.not().primitive()
 	}

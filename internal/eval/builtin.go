@@ -56,7 +56,7 @@ func builtin(name global) builtinFunc {
 	case "math.sqrt":
 		return floatFunction(math.Sqrt)
 	case "math.log":
-		return floatFunction(math.Log)
+		return floatFunction(nearestLog)
 	case "math.log2":
 		return floatFunction(math.Log2)
 	case "math.exp":

@@ -148,7 +148,7 @@ func (want recordedStep) compare(report *eval.Report, index int, storage any) er
 func asJSON(sizes ...dim.Dim) []any {
 	numbers := make([]any, len(sizes))
 	for i, size := range sizes {
-		n, _ := size.Int()
+		n := size.Number()
 		numbers[i] = float64(n)
 	}
 	return numbers

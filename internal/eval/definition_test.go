@@ -52,13 +52,13 @@ func (t table) gather(shape []int, source func(index []int) []int) table {
 func addressed(l layout.Layout) table {
 	t := table{shape: []int{}}
 	for _, a := range l.Axes {
-		size, _ := a.Size.Int()
+		size := a.Size.Number()
 		t.shape = append(t.shape, int(size))
 	}
 	eachIndex(t.shape, func(index []int) {
-		address, _ := l.Offset.Int()
+		address := l.Offset.Number()
 		for d, i := range index {
-			stride, _ := l.Axes[d].Stride.Int()
+			stride := l.Axes[d].Stride.Number()
 			address += int64(i) * stride
 		}
 		t.cells = append(t.cells, address)

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"math/big"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -77,4 +78,25 @@ func floatPower(base, exponent float64) float64 {
 		return math.NaN()
 	}
 	return power
+}
+
+// nearestLog rounds the logarithm correctly, as the C library nearly always does and math.Log often does not. The last
+// bit decides what int(log(243) / log(3)) is.
+func nearestLog(x float64) float64 {
+	estimate := math.Log(x)
+	if math.IsNaN(estimate) || math.IsInf(estimate, 0) {
+		return estimate
+	}
+	// One step of Newton's method: log x = estimate + x/e^estimate - 1.
+	const bits, halvings, terms = 192, 16, 16
+	wide := func(f float64) *big.Float { return big.NewFloat(f).SetPrec(bits) }
+	small, power := wide(math.Ldexp(estimate, -halvings)), wide(1)
+	for n := terms; n > 0; n-- {
+		power.Mul(power, small).Quo(power, wide(float64(n))).Add(power, wide(1))
+	}
+	for range halvings {
+		power.Mul(power, power)
+	}
+	nearest, _ := power.Quo(wide(x), power).Sub(power, wide(1)).Add(power, wide(estimate)).Float64()
+	return nearest
 }

@@ -62,11 +62,11 @@ func TestMovesSayWhereElementsComeFrom(t *testing.T) {
 
 // elementPlaces lists where the elements lie in their storage, in row-major order.
 func elementPlaces(l layout.Layout) []int64 {
-	offset, _ := l.Offset.Int()
+	offset := l.Offset.Number()
 	places := []int64{offset / l.DType.Size()}
 	for _, a := range l.Axes {
-		size, _ := a.Size.Int()
-		stride, _ := a.Stride.Int()
+		size := a.Size.Number()
+		stride := a.Stride.Number()
 		var next []int64
 		for _, place := range places {
 			for i := range size {

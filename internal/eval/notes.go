@@ -61,8 +61,8 @@ func wideOffsetNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 		return nil
 	}
 	first, end := t.Extent(env)
-	smallest, _ := first.FloorDiv(t.ItemSize()).Int()
-	past, _ := end.FloorDiv(t.ItemSize()).Int()
+	smallest := first.FloorDiv(t.ItemSize()).Number()
+	past := end.FloorDiv(t.ItemSize()).Number()
 	if past-1 <= math.MaxInt32 {
 		return nil
 	}

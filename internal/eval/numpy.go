@@ -14,6 +14,8 @@ import (
 // NumPy array, where its 64-bit dtype takes part in promotion.
 type numpyNumber struct{ value ops.Value }
 
+func (n numpyNumber) String() string { return ops.Repr(n.value) }
+
 // plain returns a value with a numpyNumber taken as the Python number.
 func plain(v ops.Value) ops.Value {
 	if n, ok := v.(numpyNumber); ok {

@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -47,7 +45,7 @@ func (m *machine) format(e *syntax.Format) (ops.Value, error) {
 		}
 		show := str
 		if field.Echoed {
-			show = repr
+			show = ops.Repr
 		}
 		text.WriteString(field.Before + show(value))
 		if text.Len() > syntax.MaxText {
@@ -58,66 +56,12 @@ func (m *machine) format(e *syntax.Format) (ops.Value, error) {
 }
 
 // quote shows a value in a message.
-func quote(v ops.Value) string { return diag.Clip(repr(v)) }
+func quote(v ops.Value) string { return diag.Clip(ops.Repr(v)) }
 
 // str is Python's str.
 func str(v ops.Value) string {
 	if text, ok := v.(string); ok {
 		return text
 	}
-	return repr(v)
-}
-
-// repr is Python's repr for its own types and torch.Size. The rest are written as a chain spells them.
-func repr(v ops.Value) string {
-	switch v := plain(v).(type) {
-	case float64:
-		return floatRepr(v)
-	case string:
-		return stringRepr(v)
-	case torchSize:
-		return "torch.Size([" + joinRepr(v) + "])"
-	case ops.List:
-		return "[" + joinRepr(v) + "]"
-	case ops.Tuple:
-		if len(v) == 1 {
-			return "(" + repr(v[0]) + ",)"
-		}
-		return "(" + joinRepr(v) + ")"
-	default:
-		return ops.Repr(v)
-	}
-}
-
-func joinRepr(items []ops.Value) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = repr(item)
-	}
-	return strings.Join(texts, ", ")
-}
-
-func floatRepr(f float64) string {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f):
-		return "<float>"
-	case math.IsInf(f, 1):
-		return "inf"
-	case math.IsInf(f, -1):
-		return "-inf"
-	case size >= 1e16 || size < 1e-4 && f != 0:
-		return strconv.FormatFloat(f, 'e', -1, 64)
-	case f == math.Trunc(f):
-		return strconv.FormatFloat(f, 'f', 1, 64)
-	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
-}
-
-// stringRepr uses single quotes, unless double ones save an escape.
-func stringRepr(text string) string {
-	quoted := strconv.Quote(text)
-	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
-		return quoted
-	}
-	return "'" + strings.NewReplacer(`\"`, `"`, "'", `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
+	return ops.Repr(v)
 }

@@ -93,13 +93,14 @@ func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 // The expected lines are what Python prints.
 func TestPrintShowsWhatPythonDoes(t *testing.T) {
 	for program, want := range map[string]string{
-		`print(s, s[1:], x.size()[:0], [s])`:                  "torch.Size([2, 3]) torch.Size([3]) torch.Size([]) [torch.Size([2, 3])]",
-		`print((1,) + s, 2 * s, torch.Size([4]))`:             "torch.Size([1, 2, 3]) torch.Size([2, 3, 2, 3]) torch.Size([4])",
-		`print(tuple(s), (*s,), x.stride(), x.numpy().shape)`: "(2, 3) (2, 3) (3, 1) (2, 3)",
-		`n = 'a'; print(f"{s} {s[:1]=} {n} {n=}")`:            "torch.Size([2, 3]) s[:1]=torch.Size([2]) a n='a'",
-		`print(1e6, 1e16, 1e-5, 0.25, -math.inf, np.sqrt(4))`: "1000000.0 1e+16 1e-05 0.25 -inf 2.0",
-		`print("a\n\x62", r"\n", '\d\'', ["it's", 'a'])`:      "a|b \\n \\d' [\"it's\", 'a']",
-		`print(1, 2, sep=",", end=" "); print(3); print()`:    "1,2 3|",
+		`print(s, s[1:], x.size()[:0], [s])`:                   "torch.Size([2, 3]) torch.Size([3]) torch.Size([]) [torch.Size([2, 3])]",
+		`print((1,) + s, 2 * s, torch.Size([4]))`:              "torch.Size([1, 2, 3]) torch.Size([2, 3, 2, 3]) torch.Size([4])",
+		`print(tuple(s), (*s,), x.stride(), x.numpy().shape)`:  "(2, 3) (2, 3) (3, 1) (2, 3)",
+		`n = 'a'; print(f"{s} {s[:1]=} {n} {n=}")`:             "torch.Size([2, 3]) s[:1]=torch.Size([2]) a n='a'",
+		`print(1e6, 1e16, 1e-5, 0.25, -math.inf, np.sqrt(4))`:  "1000000.0 1e+16 1e-05 0.25 -inf 2.0",
+		`print("a\n\x62", r"\n", '\d\'', ["it's", 'a'])`:       "a|b \\n \\d' [\"it's\", 'a']",
+		`print(int(math.log(243) / math.log(3)), math.log(3))`: "4 1.0986122886681098",
+		`print(1, 2, sep=",", end=" "); print(3); print()`:     "1,2 3|",
 	} {
 		report := explainWith(t, "s = x.shape; "+program, "x=2x3")
 		if got := strings.Join(report.Printed, "|"); got != want {

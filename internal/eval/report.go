@@ -102,6 +102,14 @@ func (s *Step) Reason() *ops.Reason {
 	return s.Why
 }
 
+// ReasonArgs returns the arguments that Reason is about.
+func (s *Step) ReasonArgs() []ops.Arg {
+	if s.Why == nil && len(s.Hidden) > 0 {
+		return s.ArgsOf(&s.Hidden[0])
+	}
+	return s.Args
+}
+
 // ArgsOf narrows the step's arguments to the one that a hidden copy was made of.
 func (s *Step) ArgsOf(hidden *ops.HiddenCopy) []ops.Arg {
 	if hidden.Operand == nil {

@@ -158,10 +158,10 @@ func sliceOf(items []ops.Value, slice ops.Slice, span diag.Span) ([]ops.Value, e
 	if err != nil {
 		return nil, pythonRaises(span, "%v", err)
 	}
-	count, _ := length.Int()
+	count := length.Number()
 	part := make([]ops.Value, count)
 	for i := range part {
-		at, _ := start.Add(step.Scale(int64(i))).Int()
+		at := start.Add(step.Scale(int64(i))).Number()
 		part[i] = items[at]
 	}
 	return part, nil

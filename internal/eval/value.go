@@ -12,6 +12,8 @@ import (
 // torchSize is a torch.Size: a tuple that prints its type, and passes it on to its slices and sums.
 type torchSize []ops.Value
 
+func (s torchSize) String() string { return "torch.Size(" + ops.Repr(ops.List(s)) + ")" }
+
 // asTorchSize makes a tuple of integers a torch.Size. Other values stay as they are.
 func asTorchSize(v ops.Value) ops.Value {
 	tuple, isTuple := forOps(v).(ops.Tuple)

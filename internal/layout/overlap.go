@@ -64,8 +64,8 @@ func (l Layout) findCollision(env *dim.Env, moving []int) (dims []int, decided b
 	for i, d := range slices.Backward(moving) {
 		size, sizeKnown := l.Axes[d].Size.Int()
 		stride, strideKnown := Abs(env, l.Axes[d].Stride).Int()
-		inside, _ := reach.Int()
-		reach, divisor = reach.Add(dim.Of(stride).Scale(size-1)), gcd(divisor, stride)
+		inside := reach.Number()
+		reach, divisor = reach.Add(dim.Of(stride).Scale(size-1)), dim.GCD64(divisor, stride)
 		if !sizeKnown || !strideKnown || reach.Scale(4).Err() != nil {
 			return nil, false
 		}
@@ -105,7 +105,7 @@ func (s *collisionSearch) find(i int, distance int64, moved bool) bool {
 		return false
 	}
 	within := level.reachInside + s.slack
-	low, high := max(-level.most, -floorDiv(within+distance, level.stride)), min(level.most, floorDiv(within-distance, level.stride))
+	low, high := max(-level.most, -dim.FloorDiv64(within+distance, level.stride)), min(level.most, dim.FloorDiv64(within-distance, level.stride))
 	if !moved {
 		low = max(low, 0) // a difference and its negative collide alike
 	}
@@ -116,16 +116,4 @@ func (s *collisionSearch) find(i int, distance int64, moved bool) bool {
 		}
 	}
 	return false
-}
-
-func floorDiv(a, b int64) int64 {
-	quotient, _ := dim.Of(a).FloorDiv(dim.Of(b)).Int()
-	return quotient
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -79,7 +79,7 @@ func (c *Call) cutAtIndices(d int, indices []Value) pieces {
 	return pieces{
 		count: func() dim.Dim { return dim.Of(int64(len(indices) + 1)) },
 		at: func(pick dim.Dim) (layout.Layout, bool) {
-			i, _ := pick.Int()
+			i := pick.Number()
 			if i > int64(len(indices)) {
 				return layout.Layout{}, false
 			}

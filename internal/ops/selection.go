@@ -230,7 +230,7 @@ func (c *Call) gatherMoves(s selection, block []dim.Dim, to layout.Layout) []Mov
 func (a indexArray) at(index []int64) dim.Dim {
 	var position int64
 	for d, own := range a.Axes {
-		size, _ := own.Size.Int()
+		size := own.Size.Number()
 		position = position*size + index[len(index)-a.Rank()+d]%size
 	}
 	return indexOf(a.values[position])

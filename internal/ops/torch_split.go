@@ -103,7 +103,7 @@ func (c *Call) cutSections(d int, sections []dim.Dim) (pieces, error) {
 	return pieces{
 		count: func() dim.Dim { return dim.Of(int64(len(sections))) },
 		at: func(pick dim.Dim) (layout.Layout, bool) {
-			i, _ := pick.Int()
+			i := pick.Number()
 			if i >= int64(len(sections)) {
 				return layout.Layout{}, false
 			}

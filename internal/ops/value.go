@@ -1,10 +1,8 @@
 package ops
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -111,51 +109,6 @@ func AsFloat(v Value) (float64, bool) {
 type Shape []dim.Dim
 
 func (s Shape) String() string { return Repr(TupleOf(s)) }
-
-// Repr writes a value much as Python would.
-func Repr(v Value) string {
-	switch v := v.(type) {
-	case nil:
-		return "None"
-	case bool:
-		if v {
-			return "True"
-		}
-		return "False"
-	case float64:
-		text := strconv.FormatFloat(v, 'g', -1, 64)
-		if strings.Trim(text, "-0123456789") == "" {
-			text += ".0"
-		}
-		return text
-	case string:
-		return strconv.Quote(v)
-	case Tuple:
-		if len(v) == 1 {
-			return "(" + Repr(v[0]) + ",)"
-		}
-		return "(" + joinRepr(v) + ")"
-	case List:
-		return "[" + joinRepr(v) + "]"
-	case Slice:
-		return v.String()
-	case Ellipsis:
-		return "..."
-	case *Tensor:
-		return fmt.Sprintf("<%s tensor of shape %s>", v.DType, Shape(v.Shape()))
-	case *Module:
-		return "<module>"
-	}
-	return fmt.Sprint(v)
-}
-
-func joinRepr(items []Value) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = Repr(item)
-	}
-	return strings.Join(texts, ", ")
-}
 
 func (s Slice) String() string {
 	part := func(v Value) string {

@@ -36,7 +36,7 @@ func Locate(r *eval.Report, index []int64) (Location, error) {
 		if !r.Env.NeedLessEq(dim.Of(0), i) || !r.Env.NeedLessEq(i, a.Size.Sub(dim.Of(1))) {
 			return Location{}, diag.Errorf(diag.Syntax, "--at: index %d is out of range for dim %d of the result, which has size %v", index[d], d, a.Size)
 		}
-		at.Index[d], plain[d] = i, number(i)
+		at.Index[d], plain[d] = i, i.Number()
 		at.Address = at.Address.Add(i.Mul(a.Stride))
 	}
 	if err := at.Address.Err(); err != nil {

@@ -3,15 +3,9 @@ package picture
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/knapsack"
 	"github.com/tlayout/tlayout/internal/layout"
 )
-
-func number(size dim.Dim) int64 {
-	n, _ := size.Int()
-	return n
-}
 
 // numbers is a layout without named sizes.
 type numbers struct {
@@ -20,9 +14,9 @@ type numbers struct {
 }
 
 func numbersOf(l layout.Layout) numbers {
-	n := numbers{offset: number(l.Offset), itemSize: l.DType.Size()}
+	n := numbers{offset: l.Offset.Number(), itemSize: l.DType.Size()}
 	for _, a := range l.Axes {
-		n.shape, n.strides = append(n.shape, number(a.Size)), append(n.strides, number(a.Stride))
+		n.shape, n.strides = append(n.shape, a.Size.Number()), append(n.strides, a.Stride.Number())
 	}
 	return n
 }

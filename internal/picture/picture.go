@@ -186,7 +186,7 @@ func (d *drawer) strip() []Slot {
 	filled := numbersOf(d.report.Steps[maker].Tensor.Placed())
 	unit := d.tensor.unit()
 	var strip []Slot
-	for _, shown := range d.slotsToShow(number(t.Storage.Bytes)/unit, unit) {
+	for _, shown := range d.slotsToShow(t.Storage.Bytes.Number()/unit, unit) {
 		if shown.omitted {
 			strip = append(strip, Slot{Omitted: true})
 			continue
@@ -209,6 +209,6 @@ func (d *drawer) slotsToShow(slots, unit int64) []pick {
 		return picks(slots, stretch{0, slots})
 	}
 	first, end := d.report.Steps[d.step].Tensor.Placed().Extent(nil)
-	from, to := number(first)/unit, number(end)/unit
+	from, to := first.Number()/unit, end.Number()/unit
 	return picks(slots, stretch{0, 1}, stretch{from, from + opening}, stretch{to - closing, to}, stretch{slots - 1, slots})
 }

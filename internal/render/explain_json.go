@@ -81,7 +81,7 @@ func (e *Explanation) stepJSON(w *jsonWriter, i int) {
 	w.key("copied").bool(step.Copied())
 	w.key("bytes_copied").size(step.BytesCopied())
 	if why := step.Reason(); why != nil {
-		e.whyJSON(w, why, step.Args)
+		e.whyJSON(w, why, step.ReasonArgs())
 	}
 	if step.Hidden != nil {
 		w.key("hidden_copies").list(len(step.Hidden), func(j int) { e.hiddenJSON(w, step, &step.Hidden[j]) })

@@ -24,7 +24,7 @@ func (p *Page) conditionalCopy(r, example *eval.Report, i int) {
 		p.smallestCase(when)
 	}
 	p.Detail(Strong, "why", "%s.", step.Reason().Message())
-	p.cause(example, step.Reason(), step.Args)
+	p.cause(example, step.Reason(), step.ReasonArgs())
 }
 
 // otherwise says what a step does at the sizes where it does not copy.

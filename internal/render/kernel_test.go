@@ -59,12 +59,12 @@ func runChain(t *testing.T, framework ops.Framework, chain string, sizes map[str
 
 // sampleOffsets returns up to 200 row-major indices, the last among them, and the bytes from element 0 to each.
 func sampleOffsets(l layout.Layout) (indices, offsets []int64) {
-	count, _ := l.Count().Int()
+	count := l.Count().Number()
 	for i := count - 1; i >= 0; i -= count/200 + 1 {
 		offset, rest := int64(0), i
 		for _, a := range slices.Backward(l.Axes) {
-			size, _ := a.Size.Int()
-			stride, _ := a.Stride.Int()
+			size := a.Size.Number()
+			stride := a.Stride.Number()
 			offset, rest = offset+rest%size*stride, rest/size
 		}
 		indices, offsets = append(indices, i), append(offsets, offset)

@@ -120,12 +120,8 @@ func (r replay) explanation(differs string, roots roots) Explanation {
 	}
 	why := final.Reason()
 	explanation.Why = &Why{Code: string(why.Code), Message: why.Message()}
-	copied := final.Args
-	if final.Why == nil {
-		copied = final.ArgsOf(&final.Hidden[0])
-	}
 	// Step 0 is the source, and the views follow it.
-	if cause, ok := r.CauseOf(why, copied); ok && cause.Step >= 1 && cause.Step <= len(r.views) {
+	if cause, ok := r.CauseOf(why, final.ReasonArgs()); ok && cause.Step >= 1 && cause.Step <= len(r.views) {
 		if view := r.views[cause.Step-1]; view.At != nil {
 			explanation.Cause = &Cause{Op: view.Step, Did: cause.Did, Location: roots.locate(*view.At)}
 		}
