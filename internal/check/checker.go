@@ -18,12 +18,20 @@ type Checker struct {
 	Results
 	options eval.Options
 	rules   []string // what stands at the end of every chain
+	unused  []string // the bindings of the options that no chain has asked for yet
 }
 
 // NewChecker returns a checker whose bindings override those of files.
 func NewChecker(options eval.Options) *Checker {
-	return &Checker{Results: Results{Noun: "chain"}, options: options}
+	c := &Checker{Results: Results{Noun: "chain"}, options: options}
+	for _, let := range options.Lets {
+		c.unused = append(c.unused, let.Name)
+	}
+	return c
 }
+
+// UnusedLets returns the names of the checker's own bindings that no chain has asked for.
+func (c *Checker) UnusedLets() []string { return c.unused }
 
 // Require adds rules at the end of every chain that is checked from now on. The span of an error is in the text.
 func (c *Checker) Require(text string) *diag.Error {
@@ -97,6 +105,7 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 		p.appendRules(text)
 	}
 	report := p.run()
+	c.unused = report.StillUnused(c.unused)
 	if report.Failure != nil && !report.Rejected() && len(report.Env.Names()) > 0 {
 		report.Assertions = nil // without the cases, nothing can be said of every size
 	}

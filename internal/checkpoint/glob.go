@@ -30,3 +30,13 @@ func Matcher(patterns []string) (func(name string) bool, error) {
 		})
 	}, nil
 }
+
+// Unmatched returns the patterns that match no tensor of the survey.
+func (s *Survey) Unmatched(patterns []string) []string {
+	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
+		matches, err := Matcher([]string{pattern})
+		return err == nil && slices.ContainsFunc(s.Reports(), func(r *Report) bool {
+			return slices.ContainsFunc(r.Selected, func(t *Tensor) bool { return matches(t.Name) })
+		})
+	})
+}

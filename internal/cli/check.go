@@ -82,6 +82,9 @@ func (c *checkCommand) run(args []string) error {
 		message := strings.TrimSuffix("there is no chain to check in "+strings.Join(args, ", "), " in ")
 		c.checker.AddError(check.Finding{Rule: check.NothingChecked, Message: message})
 	}
+	if !c.output.quiet && c.checker.Totals().Errors == 0 {
+		c.output.noteUnused(c.checker.UnusedLets())
+	}
 	return c.output.report(&c.checker.Results)
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,7 +73,23 @@ func (c *diffCommand) run(args []string) error {
 	if c.frameworkB.value != "" {
 		b.Options.Framework = ops.Framework(c.frameworkB.value)
 	}
-	return c.show(advise.Compare(a, b))
+	comparison := advise.Compare(a, b)
+	if first := comparison.Sides[0]; first.Failure == nil {
+		c.output.noteUnused(comparison.Sides[1].StillUnused(first.Unused))
+	}
+	if len(sources) == 1 {
+		rewordFrameworkHints(comparison)
+	}
+	return c.show(comparison)
+}
+
+// rewordFrameworkHints is for a chain that is run in both frameworks, where choosing one of them cannot help.
+func rewordFrameworkHints(comparison advise.Comparison) {
+	for _, side := range comparison.Sides {
+		if side.Failure != nil && strings.Contains(side.Failure.Hint, "--framework") {
+			side.Failure.Hint = "one chain alone runs in both frameworks; give two, with --framework-b numpy if the second is NumPy's"
+		}
+	}
 }
 
 // sources reads the arguments. One that holds the two layouts of a warning makes both sides.

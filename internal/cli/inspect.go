@@ -40,7 +40,7 @@ index.json, .npy and .npz.`,
 	c.cmd.Flags().BoolVar(&c.all, "all", false, "list every tensor and every finding")
 	c.cmd.Flags().StringArrayVar(&c.patterns, "match", nil, "only the tensors whose whole name matches `GLOB` (repeatable)")
 	c.cmd.Flags().StringArrayVar(&c.asserts, "assert", nil, "fail unless `RULE` holds: one of check's, or max-wasted=SIZE (repeatable)")
-	c.output = addFindingFlags(c.cmd, textFormat, markdownFormat)
+	c.output = addFindingFlags(c.cmd, textFormat)
 	return c.cmd
 }
 
@@ -57,6 +57,12 @@ func (c *inspectCommand) run(paths []string) error {
 		return c.output.report(faults)
 	}
 	survey := c.survey(paths, selects)
+	// If none matches, the report says so.
+	if unmatched := survey.Unmatched(c.patterns); len(unmatched) < len(c.patterns) && !c.output.quiet {
+		for _, pattern := range unmatched {
+			c.output.note("no name matches --match %s.", pattern)
+		}
+	}
 	if len(rules) > 0 {
 		return c.reportAssertions(survey, survey.Assert(rules))
 	}

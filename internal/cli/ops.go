@@ -13,12 +13,11 @@ import (
 
 func newOpsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "ops [NAME]",
+		Use:   "ops [NAME...]",
 		Short: "List the ops, their arguments, and whether they can copy",
 		Example: `  tlayout ops
   tlayout ops reshape
   tlayout ops --framework numpy`,
-		Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return opNames(ops.All()), cobra.ShellCompDirectiveNoFileComp
 		},
@@ -30,10 +29,14 @@ func newOpsCommand() *cobra.Command {
 			return framework.value != "" && string(op.Framework) != framework.value
 		})
 		draw := func(p *render.Page) { p.OpList(list) }
-		if len(args) == 1 {
-			named := opsNamed(list, args[0])
-			if len(named) == 0 {
-				return diag.Errorf(diag.Unsupported, "unknown op %s", args[0]).WithHint(ops.ListingHint).Suggesting(args[0], opNames(list))
+		if len(args) > 0 {
+			var named []*ops.Op
+			for _, name := range args {
+				found := opsNamed(list, name[strings.LastIndex(name, ".")+1:]) // people write F.pad
+				if len(found) == 0 {
+					return diag.Errorf(diag.Unsupported, "unknown op %s", name).WithHint(ops.ListingHint).Suggesting(name, opNames(list))
+				}
+				named = append(named, found...)
 			}
 			list, draw = named, func(p *render.Page) {
 				for _, op := range named {

@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/render"
 )
@@ -113,4 +115,18 @@ func (o *output) explanation(e *render.Explanation) error {
 		return o.fault("", e.Failure)
 	}
 	return statusOfExplanation(e).orNil()
+}
+
+// note says something beside the report, on standard error.
+func (o *output) note(format string, args ...any) {
+	page := o.page(o.cmd.ErrOrStderr())
+	page.Lead(render.Strong, "note:", format, args...)
+	_, _ = page.WriteTo(o.cmd.ErrOrStderr()) // the report matters more
+}
+
+// noteUnused points out the bindings that no chain asked for, as a mistyped one would pass unseen.
+func (o *output) noteUnused(names []string) {
+	if len(names) > 0 {
+		o.note("nothing uses --let %s.", diag.Clip(strings.Join(names, ", ")))
+	}
 }

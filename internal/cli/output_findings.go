@@ -16,11 +16,10 @@ type findingOutput struct {
 	quiet bool
 }
 
-// addFindingFlags adds the output flags with the five formats of findings, and --quiet. The first format, which is
-// the default, is the command's name for text. More are the command's own, and it writes them itself.
-func addFindingFlags(cmd *cobra.Command, text string, more ...string) *findingOutput {
-	formats := append([]string{text, jsonFormat, githubFormat, sarifFormat, junitFormat}, more...)
-	o := &findingOutput{output: addOutputFlags(cmd, formats...)}
+// addFindingFlags adds the output flags with the formats of findings, and --quiet. The default is the format for
+// people, by the command's name for it.
+func addFindingFlags(cmd *cobra.Command, forPeople string) *findingOutput {
+	o := &findingOutput{output: addOutputFlags(cmd, forPeople, jsonFormat, markdownFormat, githubFormat, sarifFormat, junitFormat)}
 	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "print one line for each finding, and nothing else")
 	return o
 }

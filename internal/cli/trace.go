@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -50,9 +51,9 @@ or the tracer never attached.`,
 	flags.SetInterspersed(false) // Whatever follows the command's name is the command's.
 	flags.StringVarP(&t.file, "output", "o", "", "write the report to `FILE`, apart from the program's own output")
 	flags.UintVar(&t.top, "top", 10, "show the `N` lines that copy most; 0 shows all")
-	flags.Var(&t.maxCopied, "max-copied", "fail if the program copies more than `SIZE` in all, as in 64MiB")
+	flags.Var(&t.maxCopied, "max-copied", "fail if the layout copies exceed `SIZE` in all, as in 64MiB")
 	flags.StringVar(&t.baseline, "baseline", "", "fail on lines that are new or copy more than in this JSON `REPORT`")
-	t.output = addFindingFlags(t.cmd, tableFormat, markdownFormat)
+	t.output = addFindingFlags(t.cmd, tableFormat)
 	return t.cmd
 }
 
@@ -75,7 +76,18 @@ func (t *traceCommand) run(args []string) error {
 	if err := file.Close(); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
+	t.noteSurprises()
 	return outcome
+}
+
+// noteSurprises says where the file that was written is likely not what the user meant.
+func (t *traceCommand) noteSurprises() {
+	if t.baseline != "" && filepath.Clean(t.baseline) == filepath.Clean(t.file) {
+		t.output.note("this run has replaced the baseline %s, so the next is held to this one.", t.file)
+	}
+	if hasExtension(t.file, ".json") && t.output.format() == tableFormat {
+		t.output.note("%s holds a table; add --json for a report that --baseline reads.", t.file)
+	}
 }
 
 func (t *traceCommand) toFile() bool { return t.file != "" && t.file != "-" }

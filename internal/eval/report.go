@@ -2,6 +2,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -116,4 +118,10 @@ func (s *Step) ArgsOf(hidden *ops.HiddenCopy) []ops.Arg {
 		return s.Args
 	}
 	return []ops.Arg{{Value: hidden.Operand}}
+}
+
+// StillUnused returns those of the bindings' names that this run did not ask for either. One that failed may not have
+// come to them, so it leaves none.
+func (r *Report) StillUnused(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.Failure != nil || !slices.Contains(r.Unused, name) })
 }

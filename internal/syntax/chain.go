@@ -3,6 +3,7 @@ package syntax
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
@@ -64,10 +65,10 @@ func storedSource(text string) (*Stored, int) {
 	if end := strings.IndexAny(text, "|｜\n"); end >= 0 {
 		head = text[:end]
 	}
-	if !strings.Contains(head, ".") || strings.ContainsAny(head, "(=#") {
+	word := strings.TrimSpace(head)
+	if !strings.Contains(word, ".") || mayBeCode(word) {
 		return nil, 0
 	}
-	word := strings.TrimSpace(head)
 	start := strings.Index(text, word)
 	node := Node{diag.Span{Start: start, End: start + len(word)}}
 	word = strings.Trim(word, `"'`)
@@ -81,6 +82,16 @@ func storedSource(text string) (*Stored, int) {
 		}
 	}
 	return nil, 0
+}
+
+// mayBeCode tells the start of Python, or of a shape's keywords, from a path. A path may have any character if it is
+// quoted, and an = if a number follows, as in Lightning's epoch=3-step=100.ckpt.
+func mayBeCode(word string) bool {
+	if quote := word[:1]; (quote == `"` || quote == "'") && strings.Count(word, quote) == 2 && strings.HasSuffix(word, quote) {
+		return false
+	}
+	_, value, hasValue := strings.Cut(word, "=")
+	return strings.ContainsAny(word, "(#") || hasValue && (strings.Contains(word, " ") || strings.IndexFunc(value, unicode.IsDigit) != 0)
 }
 
 func (p *parser) chain(stored *Stored) *Chain {

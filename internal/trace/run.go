@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"strings"
 	"syscall"
 )
 
@@ -72,7 +73,7 @@ func execute(command Command, environment []string, signals <-chan os.Signal) (*
 	process.Stdin, process.Stdout, process.Stderr = command.Stdin, command.Stdout, command.Stderr
 	process.Env = environment
 	if err := process.Start(); err != nil {
-		return nil, fmt.Errorf("cannot run %q: %w", command.Args[0], startCause(err))
+		return nil, cannotRun(command.Args[0], err)
 	}
 	done := make(chan error)
 	go func() { done <- process.Wait() }()
@@ -116,10 +117,12 @@ func neverAttached(records *records, state *os.ProcessState) error {
 	return errors.New("the tracer never attached: " + why)
 }
 
-// startCause drops the part of an error from exec that repeats the program's name.
-func startCause(err error) error {
+func cannotRun(program string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
-		return cause
+		err = cause // exec's own wording repeats the name
 	}
-	return err
+	if strings.HasSuffix(program, ".py") {
+		return fmt.Errorf("cannot run %q: %w; name the interpreter, as in: -- python %s", program, err, program)
+	}
+	return fmt.Errorf("cannot run %q: %w", program, err)
 }
