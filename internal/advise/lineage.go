@@ -90,7 +90,7 @@ func splitsElements(step *eval.Step, input *ops.Tensor) bool {
 	if len(step.Moves) > 0 {
 		read = step.Moves[0].From
 	}
-	return read.DType.Size() != input.DType.Size() || step.Op.Name() == asStrided && !aligned(read)
+	return read.DType.Size() != input.DType.Size() || step.Op.ReadsStorage && !aligned(read)
 }
 
 // aligned reports whether a layout's strides and offset are whole numbers of elements.
@@ -126,20 +126,14 @@ func (l lineage) overwritten() bool {
 	return slices.ContainsFunc(l.steps[l.base:], func(i int) bool { return written[l.report.Steps[i].Tensor.Storage] })
 }
 
-const asStrided = "as_strided"
-
 // readsStorage reports whether a step addresses a storage itself, and so may reach what its input does not hold.
 func (l lineage) readsStorage() bool {
-	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Op.Name() == asStrided })
+	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Op.ReadsStorage })
 }
 
 // detaches reports whether a step after the base takes the tensor out of autograd.
 func (l lineage) detaches() bool {
-	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool {
-		step := &l.report.Steps[i]
-		forced := step.Op.Name() == "numpy" && len(step.Args) > 1
-		return forced || step.Op.Name() == "detach" || step.Op.Name() == "data"
-	})
+	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Detaches })
 }
 
 // leavesDevice reports whether the root is off the CPU and moves, which a chain, starting on the CPU, cannot replay.

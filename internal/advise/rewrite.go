@@ -181,7 +181,7 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 	if !w.numpy {
 		strides, _ := view.Strides()
 		offset, _ := view.InElements(view.Offset)
-		w.add(asStrided, shape, ops.Arg{Value: ops.TupleOf(strides)}, ops.Arg{Value: offset})
+		w.add("as_strided", shape, ops.Arg{Value: ops.TupleOf(strides)}, ops.Arg{Value: offset})
 		w.shape = view.Shape()
 		return w, aligned(view)
 	}
@@ -202,7 +202,7 @@ func (g goal) strided(view layout.Layout) (*script, bool) {
 		index = append(index, rest)
 	}
 	w.index(index, nil)
-	w.add(asStrided, shape, ops.Arg{Value: ops.TupleOf(view.ByteStrides())})
+	w.add("as_strided", shape, ops.Arg{Value: ops.TupleOf(view.ByteStrides())})
 	w.shape = view.Shape()
 	return w, true
 }

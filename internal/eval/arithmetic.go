@@ -92,11 +92,7 @@ func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value
 	case isTensor(left) || isTensor(right):
 		return m.operate(op, text, span, left, right)
 	case is[numpyNumber](left) || is[numpyNumber](right):
-		result, err := m.combine(op, text, span, plain(left), plain(right))
-		if is[dim.Dim](result) || is[float64](result) {
-			result = numpyNumber{result}
-		}
-		return result, err
+		return m.combineNumPyNumbers(op, span, plain(left), plain(right))
 	case op == "in" || op == "not in":
 		found, err := m.contains(right, left, span)
 		return found == (op == "in"), err

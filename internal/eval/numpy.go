@@ -24,6 +24,23 @@ func plain(v ops.Value) ops.Value {
 	return v
 }
 
+// combineNumPyNumbers is Python's arithmetic, except that a division by zero only warns.
+func (m *machine) combineNumPyNumbers(op string, span diag.Span, left, right ops.Value) (ops.Value, error) {
+	_, leftIsNumber := asFloat(left)
+	divisor, isKnown := ops.AsFloat(right)
+	if leftIsNumber && isKnown && divisor == 0 && (op == "/" || op == "//" || op == "%") {
+		if op == "/" || is[float64](left) || is[float64](right) {
+			return numpyNumber{math.NaN()}, nil
+		}
+		return numpyNumber{dim.Of(0)}, nil
+	}
+	result, err := m.combine(op, "", span, left, right)
+	if is[dim.Dim](result) || is[float64](result) {
+		result = numpyNumber{result}
+	}
+	return result, err
+}
+
 // asOperandOf returns a value as an op of the framework sees it.
 func asOperandOf(framework ops.Framework, v ops.Value) ops.Value {
 	switch v := v.(type) {

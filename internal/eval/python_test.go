@@ -70,7 +70,7 @@ func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 		"np.zeros(2).dtype in ('float64',)",
 		"(x,) == (x.clone(),)",
 		"torch.backends.cudnn.enabled == True",
-		"a = np.zeros(2); np.asarray(a) is a",
+		"a = np.zeros(2); a.reshape(2) is a",
 		"a = np.zeros(2); a.flags.writeable = False",
 		"d = nn.Dropout(); d.training = False; d(x)",
 		"del x[0]",

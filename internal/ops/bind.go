@@ -26,12 +26,12 @@ const (
 
 // Bind matches arguments to the op's parameters and checks their types.
 func (op *Op) Bind(env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Error) {
-	c := &Call{Env: env, Op: op, params: op.params()}
+	c := &Call{Env: env, Op: op, params: op.params(), spelling: spelling}
 	if c.values = c.room[:0]; len(c.params) > len(c.room) {
 		c.values = make([]Value, 0, len(c.params))
 	}
 	c.values = c.values[:len(c.params)]
-	b := binder{Call: c, spelling: spelling}
+	b := binder{Call: c}
 	if spelling == AsChain {
 		args = b.withoutOuterParentheses(args)
 	}
@@ -53,6 +53,9 @@ func (op *Op) Bind(env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Er
 	if len(c.values) > 0 {
 		c.X, _ = c.values[0].(*Tensor)
 	}
+	if op.InPython != nil && spelling != AsChain {
+		return c, op.InPython(c)
+	}
 	return c, nil
 }
 
@@ -63,9 +66,8 @@ func (s paramSet) has(i int) bool { return s&(1<<i) != 0 }
 
 type binder struct {
 	*Call
-	spelling Spelling
-	next     int // the first parameter that no positional argument has passed
-	given    paramSet
+	next      int  // the first parameter that no positional argument has passed
+	afterStar bool // a parameter has had the chance to take separate arguments
 }
 
 // withoutOuterParentheses reads "transpose (0, 1)" as "transpose 0 1" where the op takes no list first.
@@ -101,6 +103,9 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		value, taken := args[0].Value, 1
 		if b.spreads(i) && p.kind.hasItem(value) {
 			value, taken = p.gather(args)
+		} else if p.separate {
+			return 0, diag.Errorf(diag.Syntax, "%s takes its sizes as separate integers, not %s", b.Op.Called(), diag.Clip(Repr(value))).
+				WithHint("spread a tuple with *")
 		}
 		passedOver := expected != nil
 		if !passedOver || is[string](value) && !expected.kind.isWord() && p.kind.isWord() {
@@ -110,6 +115,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 			if b.spelling != AsChain || !p.kind.isWord() || i == b.next { // a chain's words come in any order
 				b.next = i + 1
 			}
+			b.afterStar = b.afterStar || p.starred && b.spreads(i)
 			return taken, b.set(i, converted)
 		}
 		if !b.mayPassOver(i, value) {
@@ -120,7 +126,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 }
 
 func (b *binder) needsKeyword(p *param) bool {
-	return (p.keywordOnly || p.kind == formatKind) && (b.spelling != AsChain || !p.kind.isWord())
+	return (p.keywordOnly || b.afterStar || p.kind == formatKind) && (b.spelling != AsChain || !p.kind.isWord())
 }
 
 // fitsByPosition rules out the readings of a positional argument that its type alone would allow.
@@ -168,7 +174,7 @@ func (b *binder) misplaced(expected *param, value Value) *diag.Error {
 // chain wherever no later parameter could claim them.
 func (b *binder) spreads(i int) bool {
 	if p := &b.params[i]; p.starred {
-		return b.spelling != AsFunction || i == 0 || p.kind == tensorsKind
+		return b.spelling != AsFunction || i == 0 || p.separate || p.kind == tensorsKind
 	}
 	return b.spelling == AsChain && b.params[i].kind.isList() && !slices.ContainsFunc(b.params[i+1:], func(p param) bool {
 		return !p.keywordOnly && (p.kind.isList() || p.kind == intKind || p.kind == sizeKind)
@@ -201,6 +207,9 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 		if !p.answersTo(arg.Keyword) {
 			continue
 		}
+		if err := b.checkKeyword(p, arg.Keyword); err != nil {
+			return err
+		}
 		converted, ok := b.convert(p, arg.Value)
 		if !ok {
 			return p.mismatch(b.Op, arg.Value)
@@ -211,17 +220,30 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 	return b.unknownKeyword(arg.Keyword)
 }
 
+// checkKeyword refuses, in Python, a keyword that only a chain has. A starred parameter of NumPy's methods has none.
+func (b *binder) checkKeyword(p *param, keyword string) *diag.Error {
+	hasNone := len(p.keywords) == 0 || p.starred && b.spelling == AsMethod && b.Op.Framework == NumPy
+	if b.spelling == AsChain || !hasNone && slices.Contains(p.keywords, keyword) {
+		return nil
+	}
+	err := diag.Errorf(diag.Syntax, "%s has no keyword %s here", b.Op.Called(), keyword)
+	if hasNone {
+		return err.WithHint("give the argument by position")
+	}
+	return err.WithHint("write %s=", p.keyword())
+}
+
 func (b *binder) unknownKeyword(keyword string) *diag.Error {
 	err := diag.Errorf(diag.Syntax, "%s has no argument %s", b.Op.Called(), diag.Clip(keyword))
 	if other := b.Op.Framework.Other(); b.Op.table != nil {
 		twin := b.Op.table.find(other, b.Op.Name(), AnyForm)
-		if twin != nil && slices.ContainsFunc(twin.params(), func(p param) bool { return p.name == keyword }) {
+		if twin != nil && slices.ContainsFunc(twin.params(), func(p param) bool { return p.keyword() == keyword }) {
 			return err.WithHint("%s's has, with --framework %s; here the usage is: %s", other.Title(), other, b.Op.Usage())
 		}
 	}
 	var keywords []string
 	for _, p := range b.params {
-		keywords = append(keywords, p.name)
+		keywords = append(keywords, p.keyword())
 	}
 	return err.WithHint("usage: %s", b.Op.Usage()).Suggesting(keyword, keywords)
 }

@@ -21,6 +21,8 @@ type Call struct {
 
 	params   []param
 	values   []Value
+	spelling Spelling
+	given    paramSet
 	keywords paramSet // those given by keyword
 	lengths  []Arg
 	room     [4]Value
@@ -66,10 +68,17 @@ func (c *Call) Value(name string) Value {
 // Has reports whether an argument is there and is not None.
 func (c *Call) Has(name string) bool { return c.Value(name) != nil }
 
+// isGiven reports whether an argument was written, even as None.
+func (c *Call) isGiven(name string) bool { return c.isIn(c.given, name) }
+
 // byKeyword reports whether an argument was given by its keyword, and not by position.
-func (c *Call) byKeyword(name string) bool {
+func (c *Call) byKeyword(name string) bool { return c.isIn(c.keywords, name) }
+
+func (c *Call) byPosition(name string) bool { return c.isIn(c.given&^c.keywords, name) }
+
+func (c *Call) isIn(set paramSet, name string) bool {
 	i := slices.IndexFunc(c.params, func(p param) bool { return p.name == name })
-	return i >= 0 && c.keywords.has(i)
+	return i >= 0 && set.has(i)
 }
 
 func argument[T any](c *Call, name string) T {

@@ -34,7 +34,7 @@ func toNumPy(c *Call) (Result, error) {
 	}
 	if c.X.Device != "" && c.flag("force") {
 		result, err := c.converted(c.X.DType, "")
-		result.Tensor.Framework, result.Tensor.Grad = NumPy, Untracked
+		result.Tensor.Framework, result.Tensor.Grad, result.Detaches = NumPy, Untracked, true
 		return result, err
 	}
 	if c.X.Device != "" {
@@ -45,7 +45,7 @@ func toNumPy(c *Call) (Result, error) {
 	if array.Empty(c.Env) {
 		array.Layout = c.numpyLike("C", array.DType)
 	}
-	return Result{Tensor: array, Effect: View}, nil
+	return Result{Tensor: array, Effect: View, Detaches: c.flag("force")}, nil
 }
 
 func toTorch(c *Call) (Result, error) {

@@ -24,15 +24,15 @@ func torchJoinOps() []Op {
 
 func numpyJoinOps() []Op {
 	return []Op{
-		{Names: "concatenate concat", Signature: "tensors|arrays: tensors, axis: any = 0", Forms: Function, Copies: Always,
+		{Names: "concatenate concat", Signature: "(tensors): tensors, axis: any = 0", Forms: Function, Copies: Always,
 			Run: joining(numpyConcatenate), Help: "Join along an axis, in the order of strides that the inputs agree on."},
-		{Names: "stack", Signature: "tensors|arrays: tensors, axis: int = 0", Forms: Function, Copies: Always, Run: joining(numpyStack),
+		{Names: "stack", Signature: "(tensors)|arrays: tensors, axis: int = 0", Forms: Function, Copies: Always, Run: joining(numpyStack),
 			Help: "Join along a new axis."},
-		{Names: "hstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(hstack((*kernel).concatenate)),
+		{Names: "hstack", Signature: "(tensors)|tup: tensors", Forms: Function, Copies: Always, Run: joining(hstack((*kernel).concatenate)),
 			Help: "Join along the second axis, or the only one."},
-		{Names: "vstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(vstack((*kernel).concatenate)),
+		{Names: "vstack", Signature: "(tensors)|tup: tensors", Forms: Function, Copies: Always, Run: joining(vstack((*kernel).concatenate)),
 			Help: "Join along the first axis; vectors become rows."},
-		{Names: "dstack", Signature: "tensors|tup: tensors", Forms: Function, Copies: Always, Run: joining(dstack((*kernel).concatenate)),
+		{Names: "dstack", Signature: "(tensors)|tup: tensors", Forms: Function, Copies: Always, Run: joining(dstack((*kernel).concatenate)),
 			Help: "Join along the third axis, after atleast_3d."},
 	}
 }

@@ -12,22 +12,25 @@ func numpyCreateOps() []Op {
 			Help: "A new array, in C or Fortran order."},
 		{Names: "full", Signature: "shape: sizes, fill_value: number, " + options, Forms: Function, Copies: Creates, Run: filled(numpyNew),
 			Help: "A new array, of the value's dtype."},
-		{Names: "rand randn", Signature: "*shape: sizes = ()", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
-		{Names: "random standard_normal", Signature: "shape|size: sizes", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
-		{Names: "normal uniform", Signature: "loc|low: number = 0, scale|high: number = 1, shape|size: sizes", Forms: Random,
+		{Names: "rand randn", Signature: "*(shape): size = ()", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
+		{Names: "random standard_normal", Signature: "(shape)|size: sizes", Forms: Random, Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
+		{Names: "normal", Signature: "loc: number = 0, scale: number = 1, (shape)|size: sizes", Forms: Random,
 			Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
-		{Names: "randint", Signature: "low: number, high: number = None, shape|size: sizes, dtype: dtype = None", Forms: Random,
+		{Names: "uniform", Signature: "low: number = 0, high: number = 1, (shape)|size: sizes", Forms: Random,
+			Copies: Creates, Run: numpyNew, Help: "A new array of float64."},
+		{Names: "randint", Signature: "low: number, high: number = None, (shape)|size: sizes, dtype: dtype = None", Forms: Random,
 			Copies: Creates, Run: numpyRandInt, Help: "A new array of int64."},
-		{Names: "arange", Signature: "start: number = None, end|stop: number = None, step: number | None = 1, dtype: dtype = None", Forms: Function,
+		{Names: "arange", Signature: "start: number = None, (end)|stop: number = None, step: number | None = 1, dtype: dtype = None", Forms: Function,
 			Copies: Creates, Run: numpyArange, Help: "A new array of one axis."},
-		{Names: "linspace", Signature: "start: number, stop: number, steps|num: size = 50, endpoint: truth = True, *, dtype: dtype = None", Forms: Function,
+		{Names: "linspace", Signature: "start: number, stop: number, (steps)|num: size = 50, endpoint: truth = True, *, dtype: dtype = None", Forms: Function,
 			Copies: Creates, Run: numpyLinspace, Help: "A new array of one axis."},
-		{Names: "eye identity", Signature: "n|N: size, m|M: size = None, k: int = 0, " + options, Forms: Function, Copies: Creates, Run: eye,
+		{Names: "eye", Signature: "(n)|N: size, (m)|M: size = None, k: int = 0, " + options, Forms: Function, Copies: Creates, Run: eye,
 			Help: "A new matrix."},
+		{Names: "identity", Signature: "n: size, dtype: dtype = None", Forms: Function, Copies: Creates, Run: eye, Help: "A new square matrix."},
 		{Names: "array", Signature: "object: any, dtype: dtype = None, *, copy: truth | None = True, order: order = K, ndmin: int = 0",
 			Forms: Function, Copies: Creates, Run: numpyArray,
 			Help: "A new array from nested lists, or a copy of an array that keeps the order of its strides."},
-		{Names: "asarray asanyarray", Signature: "object|a: any, dtype: dtype = None, order: order = K, *, copy: truth = None",
+		{Names: "asarray asanyarray", Signature: "(object)|a: any, dtype: dtype = None, order: order = K, *, copy: truth = None",
 			Forms: Function, Copies: Creates, Run: numpyArray,
 			Help: "As array, but an array of the right dtype and order is returned as it is."},
 		{Names: "empty_like zeros_like ones_like", Signature: "x, dtype: dtype = None, order: order = K", Forms: Function,
@@ -115,6 +118,8 @@ func numpyArray(c *Call) (Result, error) {
 	}
 	why := c.whyNotAsIs(dtype, needed)
 	switch {
+	case why == nil && !c.flag("copy") && array == c.X && rank <= array.Rank():
+		return c.same()
 	case why == nil && !c.flag("copy"):
 		return Result{Tensor: array.viewed(c.withLeadingAxes(array.Layout, rank, order)), Effect: View}, nil
 	case why == nil:

@@ -7,7 +7,7 @@ func numpyDTypeOps() []Op {
 		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True", Forms: Method | Function,
 			Copies: May, Run: numpyAsType, Counterpart: "to",
 			Help: "Convert to a dtype; copies even to the same one, unless copy=False."},
-		{Names: "view", Signature: "x, dtype: dtype = None, *_shape: sizes = None", Forms: Method, Copies: Never, Run: numpyView,
+		{Names: "view", Signature: "x, dtype: dtype | None = ..., *_shape: sizes = None", Forms: Method, Copies: Never, Run: numpyView,
 			Help: "Read the bytes as another dtype."},
 		{Names: "real", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: realPart, Help: "The real parts."},
 		{Names: "imag", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: numpyImag,
@@ -32,7 +32,10 @@ func numpyView(c *Call) (Result, error) {
 		return Result{}, diag.Errorf(diag.Syntax, "NumPy's view takes a dtype, not a shape").
 			WithHint("reshape with copy=False is NumPy's way to say it; or pass --framework torch")
 	}
-	l, dtype := c.X.Layout, c.dtype(c.X.DType)
+	l, dtype := c.X.Layout, c.X.DType
+	if c.isGiven("dtype") {
+		dtype = c.dtype(NumPy.DefaultDType()) // None is a dtype here
+	}
 	if dtype.Size() == l.DType.Size() {
 		l.DType = dtype
 		return c.view(l)

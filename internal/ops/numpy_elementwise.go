@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -21,7 +22,7 @@ type ufunc struct {
 }
 
 func numpyElementwiseOps() []Op {
-	const unary, binary = "x: operand", "x1: operand, x2: operand"
+	const unary, binary = "(x): operand", "(x1): operand, (x2): operand"
 	row := func(names, signature string, u ufunc, help string) Op {
 		return Op{Names: names, Signature: signature, Forms: Function, Copies: Computes, Help: help, Run: computing(pointwise(u.apply).onArguments)}
 	}
@@ -45,12 +46,12 @@ func numpyElementwiseOps() []Op {
 			"Combine truth values."),
 		row("bitwise_and bitwise_or bitwise_xor", binary, ufunc{takes: bitwise}, "Also written &, | and ^."),
 		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None", Forms: Method | Function, Copies: Computes,
-			Run: computing(numpyClip), Counterpart: "clamp", Help: "Limit to a range."},
+			Run: computing(numpyClip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
 		{Names: "round", Signature: "x, decimals: int = 0", Forms: Method | Function, Copies: Computes, Run: computing(numpyRound),
 			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
-		{Names: "where", Signature: "condition: operand, x: operand = None, y: operand = None", Forms: Function, Copies: Computes,
+		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None", Forms: Function, Copies: Computes,
 			Run: running(numpyWhere), Help: "x where the condition holds, else y."},
-		{Names: "fill", Signature: "x, value: number", Forms: Method, Copies: Computes, Run: running(numpyFill), GivesNone: true,
+		{Names: "fill", Signature: "x, (value): number", Forms: Method, Copies: Computes, Run: running(numpyFill), GivesNone: true,
 			Help: "Overwrite with one value. In Python it gives None."},
 	}
 }
@@ -170,6 +171,14 @@ func (k *kernel) writtenArray() (Result, error) {
 		return Result{}, reject(notWritable, "the array is read-only; copy it first")
 	}
 	return k.written()
+}
+
+// checkClipBounds holds np.clip, unlike the method, to both bounds or neither by position.
+func checkClipBounds(c *Call) *diag.Error {
+	if c.spelling == AsFunction && c.byPosition("min") && !c.isGiven("max") {
+		return c.missing("max").WithHint("None leaves a side open")
+	}
+	return nil
 }
 
 // numpyClip ignores an integer bound that lies outside the dtype's range, if no element could pass it.

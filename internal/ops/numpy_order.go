@@ -5,10 +5,12 @@ import "github.com/tlayout/tlayout/internal/dim"
 func numpyOrderOps() []Op {
 	return []Op{
 		{Names: "T", Signature: "x", Forms: Attribute, Copies: Never, Run: reverseDims, Help: "Reverse the order of all axes."},
-		{Names: "mT matrix_transpose", Signature: "x", Forms: Attribute | Function, Copies: Never, Run: swapLastTwo,
-			Counterpart: "mT", Help: "Swap the last two axes."},
-		{Names: "transpose permute_dims", Signature: "x, *axes: ints = None", Forms: Method | Function, Copies: Never, Run: numpyTranspose,
+		{Names: "mT", Signature: "x", Forms: Attribute, Copies: Never, Run: swapLastTwo, Help: "Swap the last two axes."},
+		{Names: "matrix_transpose", Signature: "x", Forms: Function, Copies: Never, Run: swapLastTwo, Counterpart: "mT", Help: "As mT."},
+		{Names: "transpose", Signature: "x, *axes: ints = None", Forms: Method | Function, Copies: Never, Run: numpyTranspose,
 			Counterpart: "permute", Help: "Put the axes in the given order, or reverse them."},
+		{Names: "permute_dims", Signature: "x, axes: ints = None", Forms: Function, Copies: Never, Run: numpyTranspose,
+			Counterpart: "permute", Help: "As transpose."},
 		{Names: "swapaxes", Signature: "x, axis1: int, axis2: int", Forms: Method | Function, Copies: Never, Run: numpySwapAxes,
 			Help: "Swap two axes."},
 		{Names: "moveaxis", Signature: "x, source: ints, destination: ints", Forms: Function, Copies: Never, Run: numpyMoveAxes,

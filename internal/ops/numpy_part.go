@@ -21,7 +21,7 @@ func numpyPartOps() []Op {
 			Copies: Never, Run: numpySlidingWindows, Counterpart: "unfold",
 			Help: "Slide a window along axes; the window's axes come last. The result is read-only."},
 		{Names: "as_strided", Signature: "x, shape: [sizes] = None, strides: [sizes] = None, *, writeable: truth = True", Forms: Tricks,
-			Copies: Never, Run: numpyAsStrided,
+			Copies: Never, Run: numpyAsStrided, ReadsStorage: true,
 			Help: "Take any shape and strides (in bytes). NumPy checks no bounds."},
 	}
 }

@@ -10,9 +10,9 @@ import (
 
 func numpyProductOps() []Op {
 	return []Op{
-		{Names: "matmul", Signature: "x, other: tensor", Forms: Function, Copies: Computes, Run: computing(numpyMatmul),
+		{Names: "matmul", Signature: "x, (other): tensor", Forms: Function, Copies: Computes, Run: computing(numpyMatmul),
 			Help: "Matrix product, also written @. Batch axes broadcast, and keep their order in memory."},
-		{Names: "dot", Signature: "x, other|b: tensor", Forms: Method | Function, Copies: Computes, Run: computing(numpyDot),
+		{Names: "dot", Signature: "x, (other)|b: tensor", Forms: Method | Function, Copies: Computes, Run: computing(numpyDot),
 			Help: "Sum products over the last axis of one array and the last but one of the other."},
 	}
 }

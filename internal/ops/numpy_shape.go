@@ -106,7 +106,11 @@ func numpySqueeze(c *Call) (Result, error) {
 			return Result{}, reject(shapeMismatch, "axis %d has size %v, and only size 1 can be squeezed", d, c.X.Axes[d].Size)
 		}
 	}
-	return c.view(c.squeezed(func(d int) bool { return !c.Has("axis") || slices.Contains(named, d) }))
+	l := c.squeezed(func(d int) bool { return !c.Has("axis") || slices.Contains(named, d) })
+	if l.Rank() == c.X.Rank() {
+		return c.same()
+	}
+	return c.view(l)
 }
 
 func numpyExpandDims(c *Call) (Result, error) {

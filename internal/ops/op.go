@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
@@ -62,8 +63,9 @@ func (c Copies) Meaning() string {
 
 // Op is one row of a table.
 type Op struct {
-	// Names holds the name, then any aliases, separated by spaces. The name may be an operator:
-	// "+", "+=", "-x" (unary), or "[]=" for an assignment to a subscript, which gets the tensor, the index and the value.
+	// Names holds the name, then any aliases, separated by spaces. Each exists in all of the row's forms.
+	// The name may be an operator: "+", "+=", "-x" (unary), or "[]=" for an assignment to a subscript, which gets the
+	// tensor, the index and the value.
 	Names string
 	// Signature lists the parameters as Python does: "x, dim: int, *sizes: sizes = None, *, copy: bool = False".
 	// A bare x is the tensor that a chain passes in. The types and the other marks are in signature.go.
@@ -76,6 +78,10 @@ type Op struct {
 	// Syntax shows how Python writes an op of the form Builtin.
 	Syntax string
 	Run    func(*Call) (Result, error)
+	// InPython checks what Python demands of the arguments together, beyond the signature. A chain is not held to it.
+	InPython func(*Call) *diag.Error
+	// ReadsStorage is set if the op addresses its input's storage, and so may reach what the input does not hold.
+	ReadsStorage bool
 	// Elementwise is set if one loop walks all of the op's tensors in step, after broadcasting.
 	Elementwise bool
 	// GivesNone is set if the call's value in Python is None. Its step, and a chain, still hold the tensor written to.

@@ -19,7 +19,7 @@ func binaryOperators() []operator {
 		{"+ *", "+= *=", promoting(anyDType), ufunc{takes: anyDType}},
 		{"-", "-=", torchSub, ufunc{takes: numeric}},
 		{"/", "/=", torchSlash, numpyDivide()},
-		{"// %", "//= %=", promoting(reals), ufunc{takes: ordered, reads: boolAsInt8}},
+		{"// %", "//= %=", torchWholeDiv, ufunc{takes: ordered, reads: boolAsInt8}},
 		{"**", "**=", torchPow, ufunc{takes: anyDType, reads: squareOrPower, isPower: true}},
 		{"& | ^", "&= |= ^=", promoting(bitwise), ufunc{takes: bitwise}},
 		{"<< >>", "<<= >>=", promoting(integers), ufunc{takes: bitwise, reads: boolAsInt8}},

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -109,7 +110,7 @@ func numpyPad(k *kernel) (Result, error) {
 		return Result{}, reject(badArgument, "NumPy has no padding mode %q", diag.Clip(mode))
 	}
 	pads, err := k.padWidths()
-	if err != nil {
+	if err = cmp.Or(err, k.checkPadValues()); err != nil {
 		return Result{}, err
 	}
 	shape := k.X.Shape()
@@ -121,6 +122,17 @@ func numpyPad(k *kernel) (Result, error) {
 		shape[p.dim] = shape[p.dim].Add(added)
 	}
 	return k.computed(layout.FreshNumPy(k.Env, shape, k.X.DType, nesting(k.isFortran("A"), len(shape))).Continuing(k.X.Layout))
+}
+
+func (k *kernel) checkPadValues() error {
+	items, several := Items(k.Value("constant_values"))
+	switch {
+	case k.isGiven("constant_values") && k.text("mode") != "constant":
+		return reject(badArgument, "constant_values does not apply to mode %q", k.text("mode"))
+	case several && k.X.Rank() > 0 && (len(items) == 0 || len(items) > 2 && !isSequence(items[0])):
+		return reject(badArgument, "constant_values is a number, a pair of numbers, or a pair for each axis")
+	}
+	return nil
 }
 
 // padWidths broadcasts pad_width to a pair for each axis.

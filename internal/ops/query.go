@@ -29,7 +29,8 @@ func torchQueryOps() []Op {
 		Op{Names: "is_contiguous", Signature: "x, memory_format: format = ...", Forms: Method, Copies: Asks, Run: torchIsContiguous,
 			Counterpart: "flags.c_contiguous", Help: "Whether the tensor has a format's flag."},
 		question("dim ndimension", Method, "The number of dims.", rankOf),
-		question("numel nelement", Method|Function, "The number of elements.", countOf),
+		question("numel", Method|Function, "The number of elements.", countOf),
+		question("nelement", Method, "As numel.", countOf),
 		question("element_size", Method, "The bytes in one element.", itemSizeOf),
 		question("storage_offset", Method, "The offset in elements.", func(c *Call) Value { return c.X.Offset.FloorDiv(c.X.ItemSize()) }),
 	)

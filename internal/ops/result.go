@@ -29,6 +29,8 @@ type Result struct {
 	Hidden  []HiddenCopy
 	Notes   []*Reason
 	InPlace bool // the op wrote into Tensor's existing storage
+	// Detaches is set if the op would take a tensor that requires grad out of autograd.
+	Detaches bool
 	// Unowned is set if NumPy hands out a view of the array that it allocated, and not that array itself.
 	Unowned bool
 }

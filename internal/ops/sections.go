@@ -8,10 +8,9 @@ import (
 
 // sectionOps lists the ops that cut a dim into so many sections, or at the listed indices.
 func sectionOps(framework Framework) []Op {
-	const sections = "x, sections|indices|indices_or_sections: sizes"
-	forms := Function
+	sections, forms := "x, (sections)|(indices)|indices_or_sections: sizes", Function
 	if framework == Torch {
-		forms |= Method
+		sections, forms = "x, sections|indices|(indices_or_sections): sizes", Method|Function
 	}
 	row := func(name, axis string, cut cutter, help string) Op {
 		return Op{Names: name, Signature: sections + axis + ", *, pick: int = 0", Forms: forms, Copies: Never, Run: cut.run, Outputs: cut.count, Help: help}

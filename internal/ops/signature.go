@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,10 +49,12 @@ func (k kind) isWord() bool {
 
 type param struct {
 	name        string
-	aliases     []string
+	keywords    []string // those that Python takes
+	chainOnly   []string // those that only a chain takes
 	kind        kind
 	starred     bool // Python may give its items as separate arguments
 	bracketed   bool // Python takes no lone integer for this list, unless as its separate arguments
+	separate    bool // Python takes its items only as separate arguments
 	keywordOnly bool
 	optional    bool
 	takesNone   bool
@@ -62,13 +65,24 @@ type param struct {
 func (p *param) isHidden() bool { return strings.HasPrefix(p.name, "_") }
 
 func (p *param) answersTo(keyword string) bool {
-	return p.name == keyword || slices.Contains(p.aliases, keyword)
+	return slices.Contains(p.keywords, keyword) || slices.Contains(p.chainOnly, keyword)
+}
+
+// keyword returns the keyword to write: Python's, if it has one.
+func (p *param) keyword() string {
+	if len(p.keywords) > 0 {
+		return p.keywords[0]
+	}
+	return p.name
 }
 
 // parseSignature reads a row's signature. Beyond Python's own syntax:
 //
 //	x                         the input tensor
-//	dim|axis: int             either keyword
+//	dim|axis: int             either keyword; the op's function reads the argument by the first
+//	(shape)|size: sizes       Python has no keyword shape, though a chain has
+//	*dims: ints               a list, whose items may be separate arguments
+//	*sizes: size              separate arguments, and no list
 //	dims: [ints]              a tuple or a list, and no lone integer
 //	dim: int = ...            may be left out, but may not be None
 //	nan: number | None = 0    may be None, though that is not its default
@@ -82,7 +96,7 @@ func parseSignature(signature string) []param {
 		case "*":
 			keywordOnly = true
 		case "x":
-			params = append(params, param{name: "x", aliases: []string{"input", "a", "tensor", "array", "m"}, kind: tensorKind})
+			params = append(params, param{name: "x", keywords: []string{"x", "input", "a", "tensor", "array", "m"}, kind: tensorKind})
 		default:
 			params = append(params, parseParam(text, keywordOnly))
 		}
@@ -96,9 +110,18 @@ func parseParam(text string, keywordOnly bool) param {
 	text, p.takesNone = strings.CutSuffix(text, " | None")
 	text, p.starred = strings.CutPrefix(text, "*")
 	names, kindName, _ := strings.Cut(text, ": ")
-	keywords := strings.Split(strings.TrimPrefix(names, "*"), "|")
-	p.name, p.aliases = keywords[0], keywords[1:]
+	for written := range strings.SplitSeq(strings.TrimPrefix(names, "*"), "|") {
+		keyword := strings.Trim(written, "()")
+		if p.name = cmp.Or(p.name, keyword); keyword == written {
+			p.keywords = append(p.keywords, keyword)
+		} else {
+			p.chainOnly = append(p.chainOnly, keyword)
+		}
+	}
 	p.kind, p.bracketed = kind(strings.Trim(kindName, "[]")), strings.HasPrefix(kindName, "[")
+	if p.starred && p.kind == sizeKind {
+		p.kind, p.bracketed, p.separate = sizesKind, true, true
+	}
 	p.fallback, p.takesNone = parseDefault(p.text), p.takesNone || p.text == "None" || p.kind == anyKind
 	return p
 }
@@ -144,9 +167,9 @@ func (op *Op) Usage() string {
 		case p.kind == lengthsKind:
 			word = "[NAME=SIZE]..."
 		case p.optional && p.fallback != nil:
-			word = "[" + p.name + "=" + p.text + "]"
+			word = "[" + p.keyword() + "=" + p.text + "]"
 		case p.keywordOnly:
-			word = "[" + p.name + "=]"
+			word = "[" + p.keyword() + "=]"
 		case p.optional:
 			word = "[" + word + "]"
 		}

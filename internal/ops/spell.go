@@ -123,13 +123,14 @@ func (c *Call) written(spread, everything bool) []Arg {
 	for i, p := range c.params[1:] {
 		value := c.values[i+1]
 		items, _ := Items(value)
+		isOmitted := value == nil && !(p.takesNone && p.text != "None" && c.given.has(i+1))
 		switch {
 		case p.kind == lengthsKind:
 			args = append(args, c.lengths...)
-		case p.optional && (value == nil || !everything && Repr(value) == Repr(p.fallback)):
+		case p.optional && (isOmitted || !everything && value != nil && Repr(value) == Repr(p.fallback)):
 			positional = false
 		case !positional || p.keywordOnly || p.optional && (p.kind.isWord() || p.kind.isFlag()):
-			args, positional = append(args, Arg{Keyword: p.name, Value: value}), false
+			args, positional = append(args, Arg{Keyword: p.keyword(), Value: value}), false
 		case p.starred && spread && len(items) > 0:
 			for _, item := range items {
 				args = append(args, Arg{Value: item})
@@ -150,7 +151,8 @@ func isLiteral(v Value) bool {
 	return !is[*Tensor](v) && !is[*Module](v) && all(items, isLiteral)
 }
 
-// python returns the text before and after the input. Both are empty if the op has no form that is one expression.
+// python returns the text before and after the input. Both are empty if the op has no form that is one expression, or
+// if Python would refuse arguments that a chain takes.
 func (c *Call) python() (before, after string) {
 	name, forms := c.Op.Name(), c.Op.Forms
 	switch {
@@ -163,17 +165,25 @@ func (c *Call) python() (before, after string) {
 	case forms&Attribute != 0:
 		return "", "." + name
 	}
+	spelling := AsFunction
+	if forms&Method != 0 {
+		spelling = AsMethod
+	}
+	args := c.written(spelling == AsMethod, false)
+	if _, err := c.Op.Bind(c.Env, slices.Concat([]Arg{{Value: c.X}}, args), spelling); err != nil {
+		return "", ""
+	}
 	var words []string
-	for _, arg := range c.written(forms&Method != 0, false) {
+	for _, arg := range args {
 		if arg.Keyword != "pick" {
 			words = append(words, c.pythonArgument(arg))
 		}
 	}
 	end := ")" + c.pickedOutput()
-	if forms&Method != 0 {
+	if spelling == AsMethod {
 		return "", "." + name + "(" + strings.Join(words, ", ") + end
 	}
-	for _, form := range [...]Form{Functional, Function, Linalg, Tricks, Einops} { // torch.dropout lacks the defaults of F.dropout
+	for _, form := range [...]Form{Functional, Function, Linalg, Tricks, Einops} {
 		if forms&form != 0 {
 			return form.prefix(c.Op.Framework) + name + "(", strings.Join(append([]string{""}, words...), ", ") + end
 		}

@@ -1,23 +1,20 @@
 package ops
 
 import (
-	"slices"
-
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // torchAdoptOps lists the constructors that take data, and keep its memory where they can.
 func torchAdoptOps() []Op {
-	// The sizes are listed one by one, because a starred list would not tell Tensor(2, 3) from Tensor((2, 3)).
-	const dataOrSizes = "data: any = None, size1: size = None, size2: size = None, size3: size = None, size4: size = None"
+	const dataOrSizes = "data: any = ..., *(sizes): size = ..." // one starred list would not tell Tensor(2, 3) from Tensor((2, 3))
 	rows := []Op{
 		{Names: "as_tensor", Signature: "data: any, *, dtype: dtype = None, device: device = None", Forms: Function, Copies: Creates,
 			Run: torchAsTensor, Help: "As tensor, but a tensor or an array of the right dtype keeps its memory."},
-		{Names: "asarray", Signature: "data|obj: any, *, dtype: dtype = None, device: device = None, copy: bool = None", Forms: Function,
+		{Names: "asarray", Signature: "(data)|obj: any, *, dtype: dtype = None, device: device = None, copy: bool = None", Forms: Function,
 			Copies: Creates, Run: torchAsArray, Help: "As as_tensor; copy=True always copies, and copy=False fails instead."},
-		{Names: "new_tensor", Signature: "x, data: any" + torchOptions, Forms: Method, Copies: Computes, Run: torchNewTensor,
-			Help: "As tensor, in the input's dtype."},
+		{Names: "new_tensor", Signature: "x, data: any, *, dtype: dtype = None, device: device = None, requires_grad: bool = False",
+			Forms: Method, Copies: Computes, Run: torchNewTensor, Help: "As tensor, in the input's dtype."},
 		{Names: "Parameter", Signature: "data: tensor, requires_grad: bool = True", Forms: NN, Copies: Never, Run: torchParameter,
 			Help: "The same elements, as a leaf of autograd."},
 		{Names: "requires_grad_", Signature: "x, requires_grad: bool = True", Forms: Method, Copies: Never, Run: torchRequireGrad,
@@ -90,12 +87,11 @@ func typedTensor(dtype layout.DType) func(*Call) (Result, error) {
 		data := c.Value("data")
 		_, areSizes := Sizes(data)
 		switch {
-		case data == nil:
+		case !c.isGiven("data"):
 			return c.create([]dim.Dim{dim.Of(0)}, dtype)
 		case is[dim.Dim](data):
-			shape, _ := Sizes(Tuple(slices.DeleteFunc(slices.Clone(c.values), func(v Value) bool { return v == nil })))
-			return c.create(shape, dtype)
-		case c.Has("size1") || isNumber(data):
+			return c.create(append(c.sizes("data"), c.sizes("sizes")...), dtype)
+		case c.Has("sizes") || data == nil || isNumber(data):
 			return Result{}, reject(badArgument, "%s takes sizes, or else one list or array", c.Op.Name())
 		case is[Tuple](data) && areSizes:
 			return Result{}, unsupportedForm("a tuple here, which is a shape if it is a torch.Size and data if not",

@@ -17,7 +17,7 @@ func torchCopyOps() []Op {
 			Counterpart: "copy", Help: "Copy, keeping the order of the strides unless a format is given."},
 		{Names: "to", Forms: Method, Copies: May, Run: torchTo, Counterpart: "astype",
 			Signature: "x, device: device = None, dtype: dtype = None, non_blocking: bool = False, copy: bool = False, " +
-				"other: tensor = ..., _non_blocking: bool = False, memory_format: format = None",
+				"(other)|tensor: tensor = ..., _non_blocking: bool = False, memory_format: format = None",
 			Help: "Convert to a dtype, memory format or device; does nothing if the tensor seems to match."},
 		{Names: "cpu", Signature: "x", Forms: Method, Copies: May, Run: torchCPU, Help: "Move to the CPU."},
 		{Names: "cuda", Signature: "x, device: device = None, non_blocking: bool = False", Forms: Method, Copies: May, Run: torchCUDA,
@@ -36,7 +36,7 @@ func torchCopyOps() []Op {
 
 func torchDetach(c *Call) (Result, error) {
 	result, err := c.view(c.X.Layout)
-	result.Tensor.Grad = Untracked
+	result.Tensor.Grad, result.Detaches = Untracked, true
 	return result, err
 }
 

@@ -35,8 +35,9 @@ func torchElementwiseOps() []Op {
 		withInPlace("add", binarySignature+alphaOption, scaled(promoting(anyDType)), "Also written +. Operands broadcast and promote."),
 		withInPlace("sub subtract", binarySignature+alphaOption, scaled(torchSub), "Also written -."),
 		withInPlace("mul multiply", binarySignature, promoting(anyDType), "Also written *."),
-		withInPlace("div divide true_divide", binarySignature+", *, rounding_mode: str = None", torchDiv, "Also written /."),
-		withInPlace("floor_divide remainder fmod", binarySignature, promoting(reals), "Also written // and %."),
+		withInPlace("div divide", binarySignature+", *, rounding_mode: str = None", torchDiv, "Also written /."),
+		withInPlace("true_divide", binarySignature, torchDiv, "As div, without rounding."),
+		withInPlace("floor_divide remainder fmod", binarySignature, torchWholeDiv, "Also written // and %."),
 		withInPlace("pow", "input: operand, exponent: operand", torchPow, "Also written **."),
 		withInPlace("atan2", "x, other: tensor", floating(ordered), "The angle of each point."),
 		withInPlace("eq ne", "x, other: operand", comparing(anyDType), "Also written == and !=."),
@@ -121,6 +122,9 @@ func scaled(rule pointwise) pointwise {
 		if err == nil && is[float64](k.Value("alpha")) && !result.DType.Inexact() {
 			err = reject(wrongDType, "the result is %s, so alpha cannot be a float", result.DType)
 		}
+		if err == nil && is[bool](k.Value("alpha")) && result.DType != layout.Bool {
+			err = reject(wrongDType, "the result is %s, so alpha cannot be a bool", result.DType)
+		}
 		return result, err
 	}
 }
@@ -137,10 +141,23 @@ func torchDiv(k *kernel, operands ...operand) (layout.Layout, error) {
 	case "":
 		return floating(anyDType)(k, operands...)
 	case "floor", "trunc":
-		return promoting(reals)(k, operands...)
+		return torchWholeDiv(k, operands...)
 	default:
 		return layout.Layout{}, reject(badArgument, "rounding_mode is \"floor\", \"trunc\" or None, not %q", mode)
 	}
+}
+
+// torchWholeDiv is a rounded quotient or a remainder. Only the CPU's loop objects to a zero, and only if it runs.
+func torchWholeDiv(k *kernel, operands ...operand) (layout.Layout, error) {
+	result, err := promoting(reals)(k, operands...)
+	if err != nil || !result.DType.Integer() {
+		return result, err
+	}
+	divisor, isInteger := operands[1].number.(dim.Dim)
+	if isZero := isInteger && k.isZero(divisor) || operands[1].number == false; isZero && k.X.Device == "" && !result.Empty(k.Env) {
+		err = reject(badArgument, "integers cannot be divided by 0")
+	}
+	return result, err
 }
 
 // torchPow has three kernels: a number as the exponent makes it unary, and a number as the base row-major.
@@ -169,23 +186,40 @@ func torchClamp(k *kernel, operands ...operand) (layout.Layout, error) {
 	if len(operands) == 1 {
 		return layout.Layout{}, reject(badArgument, "clamp needs min, max or both")
 	}
-	if (operands[1].number == nil) != (operands[len(operands)-1].number == nil) {
-		return layout.Layout{}, reject(badArgument, "min and max must both be numbers, or both tensors")
+	if slices.ContainsFunc(operands[1:], func(bound operand) bool { return bound.number != nil }) {
+		return k.clampToNumbers(operands[0], operands[1:])
 	}
-	if operands[1].number == nil && len(operands) == 2 { // this is maximum or minimum
+	if len(operands) == 2 { // this is maximum or minimum
 		return promoting(ordered)(k, operands...)
 	}
-	if operands[1].number == nil {
-		return promoting(reals)(k, operands...)
+	return promoting(reals)(k, operands...)
+}
+
+// clampToNumbers reads a 0-d tensor beside a number as a Python number of its kind.
+func (k *kernel) clampToNumbers(x operand, bounds []operand) (layout.Layout, error) {
+	numbers := []operand{x}
+	for _, bound := range bounds {
+		switch {
+		case bound.number != nil:
+			numbers = append(numbers, bound)
+		case bound.Rank() > 0 || bound.learned || bound.DType.Class() == layout.Complex:
+			return layout.Layout{}, reject(badArgument, "beside a number, the other bound must be a real number, or a 0-d tensor of one outside autograd")
+		case bound.DType == layout.Bool:
+			numbers = append(numbers, k.number(false))
+		case bound.DType.Integer():
+			numbers = append(numbers, k.number(dim.Of(0)))
+		default:
+			numbers = append(numbers, k.number(0.0))
+		}
 	}
-	common, err := k.commonDType(reals, operands...)
-	for _, bound := range operands[1:] {
+	common, err := k.commonDType(reals, numbers...)
+	for _, bound := range bounds {
 		err = cmp.Or(err, checkTorchHolds(bound.number, common))
 	}
 	if err != nil {
 		return layout.Layout{}, err
 	}
-	return k.iterate(common, common, operands[0])
+	return k.iterate(common, common, x)
 }
 
 func torchIsNaN(k *kernel, operands ...operand) (layout.Layout, error) {

@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -19,14 +20,15 @@ type activation struct {
 func activations() []activation {
 	return []activation{
 		{"relu", "ReLU", inPlaceOption, promoting(reals)},
-		{"gelu", "GELU", "approximate: str = none", promoting(floats)},
+		{"gelu", "GELU", "*, approximate: str = none", torchGELU},
 		{"silu", "SiLU", inPlaceOption, promoting(inexact)},
 		{"mish selu hardswish hardsigmoid", "Mish SELU Hardswish Hardsigmoid", inPlaceOption, promoting(floats)},
-		{"elu celu", "ELU CELU", "alpha: number = 1, " + inPlaceOption, promoting(floats)},
+		{"elu", "ELU", "alpha: number = 1, " + inPlaceOption, promoting(floats)},
+		{"celu", "CELU", "alpha: number = 1, " + inPlaceOption, torchCELU},
 		{"leaky_relu", "LeakyReLU", "negative_slope: number = 0.01, " + inPlaceOption, promoting(floats)},
 		{"softplus", "Softplus", "beta: number = 1, threshold: number = 20", promoting(floats)},
 		{"relu6", "ReLU6", inPlaceOption, preserving(reals)},
-		{"hardtanh", "Hardtanh", "min_val: number = -1, max_val: number = 1, " + inPlaceOption, preserving(reals)},
+		{"hardtanh", "Hardtanh", "min_val: number = -1, max_val: number = 1, " + inPlaceOption, torchHardTanh},
 		{"sigmoid tanh", "Sigmoid Tanh", "", floating(anyDType)},
 		{"logsigmoid", "LogSigmoid", "", torchLogSigmoid},
 		{"glu", "GLU", "dim: int = -1", torchGLU},
@@ -52,11 +54,14 @@ func torchLayerOps() []Op {
 	}
 	return append(rows,
 		Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = ..., dtype: dtype = None", Forms: Method | Function,
-			Copies: Computes, Run: computing(torchSoftmax), Help: "Normalise along a dim; copies an input that is not contiguous."},
+			Copies: Computes, Run: computing(torchSoftmax), InPython: needsDim,
+			Help: "Normalise along a dim; copies an input that is not contiguous."},
 		row("softmax log_softmax", "x, dim: int = None, _stacklevel: any = None, dtype: dtype = None", torchSoftmax,
 			"As the method, but dtype is the fourth argument."),
-		Op{Names: "dropout", Signature: "x, p: number = 0.5, training|train: bool = True, " + inPlaceOption, Forms: Function | Functional,
+		Op{Names: "dropout", Signature: "x, p: number = 0.5, training|(train): bool = True, " + inPlaceOption, Forms: Functional,
 			Copies: Computes, Run: running(torchDropout), Help: "Zero random elements; returns its input if not training."},
+		Op{Names: "dropout", Signature: "x, p: number, (training)|train: bool", Forms: Function,
+			Copies: Computes, Run: running(torchDropout), Help: "As F.dropout, which a chain means, but without defaults."},
 		row("layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", withAffine((*kernel).layerNorm),
 			"Normalise the last dims; copies an input that is not contiguous."),
 		row("rms_norm", "x, normalized_shape: [sizes], weight: tensor = None, eps: number = None", withAffine((*kernel).rmsNorm),
@@ -67,6 +72,25 @@ func torchLayerOps() []Op {
 		row("one_hot", "x, num_classes: size = -1", torchOneHot, "A row of int64 with a single 1, for each index."),
 		row("embedding", "x, weight: tensor, padding_idx: int = None", torchEmbedding, "Look up a row of the weight for each index."),
 	)
+}
+
+func torchGELU(k *kernel, operands ...operand) (layout.Layout, error) {
+	if approximate := k.text("approximate"); approximate != "none" && approximate != "tanh" {
+		return layout.Layout{}, reject(badArgument, "approximate is \"none\" or \"tanh\", not %q", diag.Clip(approximate))
+	}
+	return promoting(floats)(k, operands...)
+}
+
+func torchCELU(k *kernel, operands ...operand) (layout.Layout, error) {
+	if alpha, known := AsFloat(k.Value("alpha")); known && alpha == 0 {
+		return layout.Layout{}, reject(badArgument, "celu divides by alpha, which therefore cannot be 0")
+	}
+	return promoting(floats)(k, operands...)
+}
+
+func torchHardTanh(k *kernel, operands ...operand) (layout.Layout, error) {
+	result, err := preserving(reals)(k, operands...)
+	return result, cmp.Or(k.checkAscending("min_val", "max_val"), err)
 }
 
 func torchLogSigmoid(k *kernel, operands ...operand) (layout.Layout, error) {
@@ -95,10 +119,10 @@ func torchSoftmax(k *kernel) (layout.Layout, error) {
 }
 
 func torchDropout(k *kernel) (Result, error) {
-	p, _ := AsFloat(k.Value("p"))
-	if p < 0 || p > 1 {
-		return Result{}, reject(outOfRange, "p is a probability, so it cannot be %v", p)
+	if err := k.checkProbability(); err != nil {
+		return Result{}, err
 	}
+	p, _ := AsFloat(k.Value("p"))
 	if p == 0 || k.Has("training") && !k.flag("training") || k.X.Empty(k.Env) {
 		return k.same()
 	}

@@ -18,12 +18,12 @@ func torchProductOps() []Op {
 	}
 	return []Op{
 		row("matmul", "x, other: tensor", torchMatmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge."),
-		row("mm", "x, other|mat2: tensor", productAtRank(2), "The product of two matrices."),
-		row("bmm", "x, other|mat2: tensor", productAtRank(3), "The products of two batches of matrices."),
-		row("dot", "x, other: tensor", productAtRank(1), "The product of two vectors."),
-		row("addmm", "x, left|mat1: tensor, right|mat2: tensor"+scaling, addedProduct(2), "x + mm(mat1, mat2)."),
-		row("baddbmm", "x, left|batch1: tensor, right|batch2: tensor"+scaling, addedProduct(3), "x + bmm(batch1, batch2)."),
-		row("outer", "x, other|vec2: tensor", torchOuter, "Each element of one vector times each of another."),
+		row("mm", "x, (other)|mat2: tensor", productAtRank(2), "The product of two matrices."),
+		row("bmm", "x, (other)|mat2: tensor", productAtRank(3), "The products of two batches of matrices."),
+		row("dot", "x, (other)|tensor: tensor", productAtRank(1), "The product of two vectors."),
+		row("addmm", "x, (left)|mat1: tensor, (right)|mat2: tensor"+scaling, addedProduct(2), "x + mm(mat1, mat2)."),
+		row("baddbmm", "x, (left)|batch1: tensor, (right)|batch2: tensor"+scaling, addedProduct(3), "x + bmm(batch1, batch2)."),
+		row("outer", "x, (other)|vec2: tensor", torchOuter, "Each element of one vector times each of another."),
 		{Names: "einsum", Signature: "equation: str, *operands: tensors",
 			Forms: Function, Copies: Computes, Run: running(torchEinsum),
 			Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"strings"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -15,9 +17,9 @@ func torchModuleOps() []Op {
 	)
 	rows := []Op{
 		module("Linear", "in_features: size, out_features: size, bias: truth = True"+placement, computing(linearModule), "linear"),
-		module("LayerNorm", "normalized_shape: sizes, eps: number = 1e-05, affine|elementwise_affine: truth = True, bias: truth = True"+placement,
+		module("LayerNorm", "normalized_shape: sizes, eps: number = 1e-05, (affine)|elementwise_affine: truth = True, bias: truth = True"+placement,
 			normModule("normalized_shape", (*kernel).layerNorm), "layer_norm"),
-		module("RMSNorm", "normalized_shape: sizes, eps: number = None, affine|elementwise_affine: truth = True"+placement,
+		module("RMSNorm", "normalized_shape: sizes, eps: number = None, (affine)|elementwise_affine: truth = True"+placement,
 			normModule("normalized_shape", (*kernel).rmsNorm), "rms_norm"),
 		module("GroupNorm", "num_groups: size, num_channels: size, eps: number = 1e-05, affine: truth = True"+placement,
 			normModule("num_channels", (*kernel).groupNorm), "group_norm"),
@@ -32,10 +34,11 @@ func torchModuleOps() []Op {
 		module("Dropout", "p: number = 0.5, "+inPlaceOption, running(torchDropout), "dropout"),
 		module("Identity", "", (*Call).same, "nothing"),
 		module("Flatten", "start_dim: int = 1, end_dim: int = -1", torchFlatten, "flatten"),
-		module("Unflatten", "dim: int, sizes|unflattened_size: any", unflattenModule, "unflatten"),
+		module("Unflatten", "dim: int, (sizes)|unflattened_size: any", unflattenModule, "unflatten"),
 	}
 	for _, a := range activations() {
-		rows = append(rows, module(a.modules, a.settings, a.run, "an activation function"))
+		settings := strings.TrimPrefix(a.settings, "*, ") // a module takes all of its settings by position
+		rows = append(rows, module(a.modules, settings, a.run, "an activation function"))
 	}
 	for _, r := range resamplers() {
 		rows = append(rows, module(r.module, r.settings, r.run, r.function))
@@ -59,7 +62,7 @@ func module(names, settings string, forward func(*Call) (Result, error), applies
 					return Result{}, err
 				}
 			}
-			m.Args = append(m.Args, Arg{Keyword: p.name, Value: c.values[i]})
+			m.Args = append(m.Args, Arg{Keyword: p.keyword(), Value: c.values[i]})
 		}
 		return answer(m)
 	}

@@ -24,9 +24,16 @@ func torchOrderOps() []Op {
 		{Names: "permute", Signature: "x, *dims: [ints]", Forms: Method | Function, Copies: Never, Run: torchPermute, Counterpart: "transpose",
 			Help: "Put the dims in the given order."},
 		{Names: "movedim moveaxis", Signature: "x, source: ints, destination: ints", Forms: Method | Function,
-			Copies: Never, Run: torchMoveDims, Counterpart: "moveaxis",
+			Copies: Never, Run: torchMoveDims, InPython: checkMovedAlike, Counterpart: "moveaxis",
 			Help: "Move dims to new places; the others keep their order."},
 	}
+}
+
+func checkMovedAlike(c *Call) *diag.Error {
+	if isSequence(c.Value("source")) != isSequence(c.Value("destination")) {
+		return diag.Errorf(diag.Syntax, "%s takes two integers or two tuples, and not one of each", c.Op.Called())
+	}
+	return nil
 }
 
 func reverseDims(c *Call) (Result, error) { return c.view(c.X.Reversed()) }

@@ -14,10 +14,10 @@ func torchPartOps() []Op {
 		{Names: "diagonal", Signature: "x, offset: size = 0, dim1: int = 0, dim2: int = 1", Forms: Method | Function,
 			Copies: Never, Run: torchDiagonal,
 			Help: "Replace two dims with their diagonal, as the last dim."},
-		{Names: "unfold", Signature: "x, dimension|dim: int, size: size, step: size", Forms: Method, Copies: Never, Run: torchUnfold,
+		{Names: "unfold", Signature: "x, dimension|(dim): int, size: size, step: size", Forms: Method, Copies: Never, Run: torchUnfold,
 			Counterpart: "sliding_window_view", Help: "Slide a window along one dim; the window is the new last dim."},
-		{Names: "as_strided", Signature: "x, size|shape: [sizes], stride|strides: [sizes], storage_offset|offset: size = None",
-			Forms: Method | Function, Copies: Never, Run: torchAsStrided,
+		{Names: "as_strided", Signature: "x, size|(shape): [sizes], stride|(strides): [sizes], storage_offset|(offset): size = None",
+			Forms: Method | Function, Copies: Never, Run: torchAsStrided, ReadsStorage: true,
 			Help: "Take any shape and strides (in elements) within the storage."},
 	}
 }

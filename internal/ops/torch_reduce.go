@@ -14,6 +14,7 @@ func torchReduceOps() []Op {
 	const (
 		overDims  = "x, dim|axis: ints = None, keepdim|keepdims: bool = False"
 		overDim   = "x, dim|axis: int = None, keepdim|keepdims: bool = False"
+		alongDim  = "x, dim|axis: int = ..., keepdim|keepdims: bool = False"
 		withDType = ", *, dtype: dtype = None"
 		withPick  = ", *, pick: int = 0"
 	)
@@ -24,13 +25,18 @@ func torchReduceOps() []Op {
 		op.Outputs = valuesAndIndices
 		return op
 	}
+	heldTo := func(check func(*Call) *diag.Error, op Op) Op {
+		op.InPython = check
+		return op
+	}
 	return []Op{
-		row("sum", overDims+withDType, torchSum, "Reduce dims. The result is row-major whatever the input."),
-		row("prod", overDim+withDType, torchSum, "As sum, over one dim or all."),
-		row("mean", overDims+withDType, torchMean, "As sum, for floats."),
-		row("var std", "x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number | None = 1",
-			torchMagnitude, "As mean."),
-		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", torchMagnitude, "A vector norm over dims."),
+		heldTo(keepDimNeedsDim, row("sum", overDims+withDType, torchSum, "Reduce dims. The result is row-major whatever the input.")),
+		heldTo(keepDimNeedsDim, row("prod", alongDim+withDType, torchSum, "As sum, over one dim or all.")),
+		heldTo(keepDimNeedsDim, row("mean", overDims+withDType, torchMean, "As sum, for floats.")),
+		heldTo(checkUnbiased, row("var std",
+			"x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number | None = 1",
+			torchMagnitude, "As mean.")),
+		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", torchNorm, "A vector norm over dims."),
 		{Names: "norm", Signature: "x, ord: number = None, dim: ints = None, keepdim: bool = False", Forms: Linalg, Copies: Computes,
 			Run: computing(torchLinalgNorm), Help: "linalg.norm is vector_norm over one dim, and without an order also over two or all."},
 		{Names: "vector_norm", Signature: "x, ord: number = 2, dim: ints = None, keepdim: bool = False", Forms: Linalg, Copies: Computes,
@@ -39,16 +45,51 @@ func torchReduceOps() []Op {
 		row("amax amin", overDims, torchExtreme, "As sum; an empty dim has no answer."),
 		row("any all", overDims, torchAnyAll, "As sum, giving bool."),
 		row("argmax argmin", overDim, torchArgExtreme, "The place of the extreme, along one dim or among all elements."),
-		withIndices(row("max min", overDim+", other: tensor = ..."+withPick, torchMax,
-			"The extreme of all elements, or of each pair; along a dim, the values and their indices.")),
+		withIndices(heldTo(keepDimNeedsDim, row("max min", alongDim+", other: tensor = ..."+withPick, torchMax,
+			"The extreme of all elements, or of each pair; along a dim, the values and their indices."))),
 		row("cumsum cumprod", "x, dim|axis: int"+withDType, torchCumulative, "Running totals along a dim, row-major."),
 		withIndices(row("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, torchTopK,
 			"The k largest along a dim, and their indices.")),
-		withIndices(row("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", torchSort,
-			"The sorted values and their indices; both keep the order of the strides.")),
-		row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", torchSort, "The indices that sort gives."),
+		withIndices(heldTo(checkStable, row("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", torchSort,
+			"The sorted values and their indices; both keep the order of the strides."))),
+		heldTo(checkStable, row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", torchSort,
+			"The indices that sort gives.")),
 		row("tril triu", "x, diagonal: size = 0", torchTriangle, "Zero all but a triangle of the last two dims; row-major."),
 	}
+}
+
+// keepDimNeedsDim is for an op whose overload for all elements has no keepdim.
+func keepDimNeedsDim(c *Call) *diag.Error {
+	if c.isGiven("keepdim") {
+		return needsDim(c)
+	}
+	return nil
+}
+
+// checkUnbiased holds var and std to the overloads that have unbiased.
+func checkUnbiased(c *Call) *diag.Error {
+	switch {
+	case !c.isGiven("unbiased"):
+		return nil
+	case c.isGiven("correction"):
+		return diag.Errorf(diag.Syntax, "%s takes unbiased or correction, not both", c.Op.Called())
+	}
+	return keepDimNeedsDim(c)
+}
+
+// checkStable holds sort and argsort to the overload that has stable.
+func checkStable(c *Call) *diag.Error {
+	if c.isGiven("stable") && c.byPosition("dim") {
+		return diag.Errorf(diag.Syntax, "with stable, %s takes its other arguments only by keyword", c.Op.Called()).WithHint("write dim=")
+	}
+	return nil
+}
+
+func needsDim(c *Call) *diag.Error {
+	if !c.isGiven("dim") {
+		return c.missing("dim")
+	}
+	return nil
 }
 
 // valuesAndIndices counts the outputs of an op that, along a dim, also says where it found its values.
@@ -132,20 +173,31 @@ func widened(dtype layout.DType) layout.DType {
 }
 
 func torchMagnitude(k *kernel) (layout.Layout, error) {
-	if k.text("p") == "nuc" {
-		return layout.Layout{}, unsupportedForm("the nuclear norm", "bind the result with --let")
-	}
-	if k.text("p") == "fro" && len(k.sizes("dim")) > 2 {
-		return layout.Layout{}, reject(badArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
-	}
 	return k.reducedTo(k.X.DType.RealPart(), inexact)
 }
 
-func torchVectorNorm(k *kernel) (layout.Layout, error) {
-	if order, known := AsFloat(k.Value("ord")); k.Has("ord") && (!known || order < 0 || math.IsInf(order, 1)) && k.X.Empty(k.Env) {
+func torchNorm(k *kernel) (layout.Layout, error) {
+	switch p, asTensor := k.Value("p"), k.tensor("p"); {
+	case k.text("p") == "nuc":
+		return layout.Layout{}, unsupportedForm("the nuclear norm", "bind the result with --let")
+	case k.text("p") == "fro" && len(k.sizes("dim")) > 2:
+		return layout.Layout{}, reject(badArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
+	case k.text("p") == "fro":
+		return torchMagnitude(k)
+	case p == nil || isNumber(p) || asTensor != nil && asTensor.Rank() == 0:
+		return k.vectorNorm(p)
+	default:
+		return layout.Layout{}, reject(badArgument, "p is a number, \"fro\" or \"nuc\", not %s", diag.Clip(Repr(p)))
+	}
+}
+
+func torchVectorNorm(k *kernel) (layout.Layout, error) { return k.vectorNorm(k.Value("ord")) }
+
+func (k *kernel) vectorNorm(order Value) (layout.Layout, error) {
+	if n, known := AsFloat(order); order != nil && (!known || n < 0 || math.IsInf(n, 1)) && k.X.Empty(k.Env) {
 		return layout.Layout{}, unsupportedForm("a norm of this order of an empty tensor", "bind the result with --let")
 	}
-	return k.reducedTo(k.X.DType.RealPart(), inexact)
+	return torchMagnitude(k)
 }
 
 func torchLinalgNorm(k *kernel) (layout.Layout, error) {
@@ -163,6 +215,9 @@ func torchLinalgNorm(k *kernel) (layout.Layout, error) {
 }
 
 func torchLogSumExp(k *kernel) (layout.Layout, error) {
+	if len(k.sizes("dim")) == 0 {
+		return layout.Layout{}, unsupportedForm("logsumexp over no dims", "name the dims")
+	}
 	return k.reducedTo(k.cast(k.input(), torchFloat(k.X.DType)).DType, anyDType)
 }
 
@@ -207,6 +262,9 @@ func torchArgExtreme(k *kernel) (layout.Layout, error) {
 }
 
 func torchMax(k *kernel) (layout.Layout, error) {
+	if !k.Has("dim") && k.integer("pick") != 0 {
+		return layout.Layout{}, reject(badArgument, "without a dim there are no indices to pick")
+	}
 	if k.Has("other") {
 		return promoting(ordered)(k, k.input(), k.operandOf(k.Value("other"), "the second operand"))
 	}

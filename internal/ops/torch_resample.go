@@ -23,9 +23,9 @@ func resamplers() []resampler {
 	const pool = "kernel_size: sizes, stride: sizes = None, padding: sizes = 0, "
 	const both = Function | Functional
 	return []resampler{
-		{"pixel_shuffle", "PixelShuffle", "factor|upscale_factor: size", both, Always, running(torchPixelShuffle),
+		{"pixel_shuffle", "PixelShuffle", "(factor)|upscale_factor: size", both, Always, running(torchPixelShuffle),
 			"Move channels into height and width; keeps channels_last."},
-		{"pixel_unshuffle", "PixelUnshuffle", "factor|downscale_factor: size", both, Always, running(torchPixelUnshuffle),
+		{"pixel_unshuffle", "PixelUnshuffle", "(factor)|downscale_factor: size", both, Always, running(torchPixelUnshuffle),
 			"Move height and width into channels; keeps channels_last."},
 		{"max_pool2d", "MaxPool2d", pool + "dilation: sizes = 1, *, ceil_mode: bool = False", both, Computes, computing(torchPool),
 			"The largest of each window; keeps channels_last."},
@@ -150,16 +150,38 @@ func torchPool(k *kernel) (layout.Layout, error) {
 }
 
 func torchAdaptivePool(k *kernel) (layout.Layout, error) {
-	sizes, err := k.exactlyPerDim("output_size", 2, 1)
-	if err = cmp.Or(err, k.checkImage(3, 4)); err != nil {
+	sizes, err := k.exactlyPerDim("output_size", 2, 0)
+	if err != nil {
 		return layout.Layout{}, err
 	}
-	if k.isOne(sizes[0]) && k.isOne(sizes[1]) { // this is a mean, which reads any strides
-		k.castOnCPU(k.input(), widened(k.X.DType))
-	} else {
+	if k.isOne(sizes[0]) && k.isOne(sizes[1]) {
+		return k.meanOfImage()
+	}
+	if err := k.checkImage(3, 4); err != nil {
+		return layout.Layout{}, err
+	}
+	result := k.resampled(sizes)
+	if !result.Empty(k.Env) {
 		k.packed(k.input(), suggestedFormat(k.Env, k.X.Layout))
 	}
-	return k.resampled(sizes), nil
+	return result, nil
+}
+
+// meanOfImage pools to one pixel. As a mean, it reads any strides and any rank; only a tuple has the rank checked first.
+func (k *kernel) meanOfImage() (layout.Layout, error) {
+	leastRank := 2
+	if isSequence(k.Value("output_size")) {
+		leastRank = 3
+	}
+	if err := k.checkImage(leastRank, layout.MaxRank); err != nil {
+		return layout.Layout{}, err
+	}
+	k.castOnCPU(k.input(), widened(k.X.DType))
+	pooled := k.resampled(withLeadingOnes(nil, 2))
+	if k.X.Rank() != 4 {
+		return k.rowMajorLike(k.input().with(pooled)), nil
+	}
+	return pooled, nil
 }
 
 func torchInterpolate(k *kernel) (layout.Layout, error) {

@@ -20,9 +20,9 @@ func torchScatterOps() []Op {
 			Op{Names: names, Signature: signature, Forms: Method | Function, Copies: Computes, Run: copied, Help: help},
 			inPlaceTwin(names, signature, inPlace))
 	}
-	add("scatter", "x, dim: int, index: tensor, source|src|value: operand", checkTorchScatterArguments,
+	add("scatter", "x, dim: int, index: tensor, (source)|src|value: operand", checkTorchScatterArguments,
 		"The input with values put at indices along a dim; row-major.")
-	add("scatter_add", "x, dim: int, index: tensor, source|src: tensor", checkTorchScatterArguments, "As scatter, adding the values.")
+	add("scatter_add", "x, dim: int, index: tensor, (source)|src: tensor", checkTorchScatterArguments, "As scatter, adding the values.")
 	add("index_add", "x, dim: int, index: tensor, source: tensor"+alphaOption, checkIndexedSource,
 		"The input with values added to the listed entries of a dim; row-major.")
 	add("index_copy", "x, dim: int, index: tensor, source: tensor", checkIndexCopy,

@@ -11,7 +11,7 @@ import (
 
 func torchShapeOps() []Op {
 	return []Op{
-		{Names: "view", Signature: "x, *shape|size: [sizes] = ..., dtype: dtype = ...", Forms: Method, Copies: Never, Run: torchView,
+		{Names: "view", Signature: "x, *(shape)|size: [sizes] = ..., dtype: dtype = ...", Forms: Method, Copies: Never, Run: torchView,
 			Help: "Take a new shape, or read the bytes as another dtype; fails rather than copy."},
 		{Names: "reshape", Signature: "x, *shape: [sizes]", Forms: Method | Function, Copies: May, Run: torchReshape,
 			Help: "Take a new shape: a view if the strides allow one, else a copy."},
@@ -25,10 +25,10 @@ func torchShapeOps() []Op {
 			Help: "Drop dims of size 1: those named, or all."},
 		{Names: "unsqueeze", Signature: "x, dim|axis: int", Forms: Method | Function, Copies: Never, Run: torchUnsqueeze,
 			Counterpart: "expand_dims", Help: "Insert a dim of size 1."},
-		{Names: "expand", Signature: "x, *size|shape: [sizes]", Forms: Method, Copies: Never, Run: torchExpand,
+		{Names: "expand", Signature: "x, *size|(shape): [sizes]", Forms: Method, Copies: Never, Run: torchExpand,
 			Counterpart: "broadcast_to", Help: "Stretch size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
-		{Names: "broadcast_to", Signature: "x, *size|shape: [sizes]", Forms: Method | Function, Copies: Never, Run: torchExpand, Help: "As expand."},
-		{Names: "meshgrid", Signature: "*tensors: tensors, *, indexing: str = None, pick: int = 0", Forms: Function, Copies: Never,
+		{Names: "broadcast_to", Signature: "x, *size|(shape): [sizes]", Forms: Method | Function, Copies: Never, Run: torchExpand, Help: "As expand."},
+		{Names: "meshgrid", Signature: "*(tensors): tensors, *, indexing: str = None, pick: int = 0", Forms: Function, Copies: Never,
 			Run: running(torchMeshGrid), Outputs: onePerTensor, Help: "Expand each of some vectors to the grid that they span, with stride 0."},
 		withShapeOfOther("view", Never, "reshape"),
 		withShapeOfOther("reshape", May, "reshape"),

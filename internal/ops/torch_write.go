@@ -7,7 +7,7 @@ import (
 
 func torchWriteOps() []Op {
 	return []Op{
-		{Names: "copy_", Signature: "x, src|other: operand, non_blocking: bool = False", Forms: Method, Copies: Computes,
+		{Names: "copy_", Signature: "x, (src)|other: operand, non_blocking: bool = False", Forms: Method, Copies: Computes,
 			Run: running(torchCopyInto), Help: "Overwrite with another tensor's values, which broadcast."},
 		{Names: "fill_", Signature: "x, value: operand", Forms: Method, Copies: Computes, Run: running(torchFill),
 			Help: "Overwrite with one value; allowed on an expanded tensor."},
@@ -15,11 +15,11 @@ func torchWriteOps() []Op {
 		{Names: "masked_fill_", Signature: "x, mask: tensor, value: operand", Forms: Method, Copies: Computes,
 			Run: running(torchMaskedFillInPlace), Help: "Overwrite where the mask holds."},
 		{Names: "normal_", Signature: "x, mean: number = 0, std: number = 1", Forms: Method, Copies: Computes,
-			Run: running(randomizing(inexact)), Help: "Overwrite with normal random values."},
+			Run: running(torchNormal), Help: "Overwrite with normal random values."},
 		{Names: "uniform_", Signature: "x, from: number = 0, to: number = 1", Forms: Method, Copies: Computes,
-			Run: running(preserving(inexact).inPlace), Help: "Overwrite with uniform random values."},
+			Run: running(torchUniform), Help: "Overwrite with uniform random values."},
 		{Names: "bernoulli_", Signature: "x, p: number = 0.5", Forms: Method, Copies: Computes,
-			Run: running(randomizing(ordered)), Help: "Overwrite with random zeros and ones."},
+			Run: running(torchBernoulli), Help: "Overwrite with random zeros and ones."},
 	}
 }
 
@@ -82,13 +82,49 @@ func (k *kernel) overlapsInPart(a, b *Tensor) bool {
 	return k.Env.Less(firstA, endB) && k.Env.Less(firstB, endA)
 }
 
-func randomizing(takes domain) func(*kernel) (Result, error) {
-	return func(k *kernel) (Result, error) {
-		if k.X.Empty(k.Env) { // no kernel runs, so none can object to the dtype
-			return k.written()
-		}
-		return preserving(takes).inPlace(k)
+func (k *kernel) randomized(takes domain) (Result, error) {
+	if k.X.Empty(k.Env) { // no kernel runs, so none can object to the dtype
+		return k.written()
 	}
+	return preserving(takes).inPlace(k)
+}
+
+func torchNormal(k *kernel) (Result, error) {
+	if std, _ := AsFloat(k.Value("std")); std < 0 {
+		return Result{}, reject(outOfRange, "std cannot be negative, and is %v", std)
+	}
+	return k.randomized(inexact)
+}
+
+func torchUniform(k *kernel) (Result, error) {
+	if err := k.checkAscending("from", "to"); err != nil {
+		return Result{}, err
+	}
+	return preserving(inexact).inPlace(k)
+}
+
+func torchBernoulli(k *kernel) (Result, error) {
+	if err := k.checkProbability(); err != nil {
+		return Result{}, err
+	}
+	return k.randomized(ordered)
+}
+
+func (k *kernel) checkProbability() error {
+	if p, _ := AsFloat(k.Value("p")); p < 0 || p > 1 {
+		return reject(outOfRange, "p is a probability, so it cannot be %v", p)
+	}
+	return nil
+}
+
+// checkAscending checks two arguments that bound a range, where both are known.
+func (k *kernel) checkAscending(lower, upper string) error {
+	low, lowKnown := AsFloat(k.Value(lower))
+	high, highKnown := AsFloat(k.Value(upper))
+	if lowKnown && highKnown && low > high {
+		return reject(badArgument, "%s is %v, which is above %s, %v", lower, low, upper, high)
+	}
+	return nil
 }
 
 func torchCopyInto(k *kernel) (Result, error) {
