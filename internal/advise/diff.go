@@ -3,7 +3,6 @@ package advise
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -118,17 +117,11 @@ func (c *Comparison) compareLayouts(s *solver, x, y *ops.Tensor) {
 // compareElements needs results with as many elements.
 func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	c.Renumbered = !slices.EqualFunc(a.start().Shape(), b.start().Shape(), dim.Identical)
-	switch {
-	case a.overwritten() || b.overwritten():
+	if a.overwritten() || b.overwritten() {
 		c.Doubt = "a step writes in place into memory that they pass through"
 		return
-	case a.fromInput() && b.fromInput():
-		if x, y := a.inputName(b), b.inputName(a); x != y && x != "" && y != "" {
-			c.Doubt = "one side reads " + diag.Clip(x) + " and the other " + diag.Clip(y)
-			return
-		}
-	case !sameHistory(a, b):
-		c.Doubt = "a side computes its values or picks them by data, and the other does not do it in the same steps"
+	}
+	if c.Doubt = whyNotOneBase(a, b); c.Doubt != "" {
 		return
 	}
 	verdict := s.sameElements(a, b)
@@ -144,46 +137,6 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	default:
 		c.Doubt = "algebra does not settle it, and they cannot be compared one by one"
 	}
-}
-
-// inputName tells which tensor the base is: a stored one, a binding's variable, or one that both programs make under
-// one name. Any other, as a bare shape, stands for any tensor, and has no name.
-func (l lineage) inputName(other lineage) string {
-	step := l.step(l.base)
-	if name := storedName(step); name != "" {
-		return name
-	}
-	namesake := func(s eval.Step) bool { return s.Effect == ops.Input && s.Variable == step.Variable }
-	if step.Place.Source != l.report.Source || slices.ContainsFunc(other.report.Steps, namesake) {
-		return step.Variable
-	}
-	return ""
-}
-
-// storedName returns "model.pt:fc.weight" for the step that loads that tensor, and nothing for other steps.
-func storedName(step *eval.Step) string {
-	if step.Effect != ops.Input || step.Op != nil {
-		return ""
-	}
-	return step.Place.Source.Slice(step.Place.Span)
-}
-
-// sameHistory reports whether two bases were made by the same calls on the same inputs.
-func sameHistory(a, b lineage) bool {
-	sameArg := func(x, y ops.Arg) bool { return x.Keyword == y.Keyword && ops.Repr(x.Value) == ops.Repr(y.Value) }
-	sameStep := func(x, y eval.Step) bool {
-		sameCall := sameOp(x.Op, y.Op) && x.Text == y.Text && storedName(&x) == storedName(&y)
-		return sameCall && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Args, y.Args, sameArg)
-	}
-	return slices.EqualFunc(a.report.Steps[:a.steps[a.base]+1], b.report.Steps[:b.steps[b.base]+1], sameStep)
-}
-
-// sameOp compares by name, because each look-up of an alias gives a row of its own.
-func sameOp(a, b *ops.Op) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return a.Framework == b.Framework && a.Forms == b.Forms && a.Names == b.Names && a.Called() == b.Called()
 }
 
 // differenceAt tells what two results hold at a row-major position. It returns nil if a search for that gives up.
