@@ -21,7 +21,8 @@
 //
 // # Comparing
 //
-// diff.go puts the second question to two reports, and compares their shapes and layouts.
+// diff.go puts the second question to two reports, and compares their shapes and layouts. diff_inputs.go says
+// whether their inputs can be taken for one tensor.
 //
 // # Fixes
 //
@@ -34,6 +35,7 @@
 //	fixes_restore.go     guesses that store the input in another order
 //	fixes_search.go      replaying the guesses, and choosing among those that hold
 //	fixes_changes.go     what a fix changes besides the cost
+//	fixes_operand.go     the program's own name for the tensor that a fix is written over
 //	spell.go             a lineage's own steps as stages and as Python
 //	rewrite.go           new stages for a piece: views, and at most one copy
 //	rewrite_carve.go     the views: splits, slices, diagonals, flips

@@ -18,6 +18,7 @@ type Advice struct {
 	Input, Output int
 	Copies        []int // the steps between them that the advice is about
 	Partial       bool  // Output is a rejected view that is not the end of the program
+	OtherX        bool  // the program's own x is, at some point, not the Input
 }
 
 // Fix is a chain that the engine has replayed, and found to give the same elements in the same places.
@@ -29,6 +30,11 @@ type Fix struct {
 	Python       string // an expression over the input, x
 	BytesCopied  dim.Dim
 	InputStrides []dim.Dim // in elements; nil unless the fix stores the input differently
+	// InProgram is the Python again, over the Operand, so that it clashes with none of the program's names.
+	InProgram string
+	Operand   Operand
+	// Readers are the steps off the fix's path that read a tensor which it changes. It was not verified for them.
+	Readers []int
 }
 
 // Fixes advises on a report that was made with these options.
@@ -52,7 +58,10 @@ func Fixes(r *eval.Report, options eval.Options) Advice {
 	s := newSearch(l)
 	view := s.viewOfBase(l)
 	s.tryAll(r.Failure, view)
-	advice.Fixes = s.choose()
+	if len(s.found) > 0 {
+		names := scopeOf(r, options.Lets)
+		advice.Fixes, advice.OtherX = s.choose(names), names.hasOtherX(advice.Input)
+	}
 	if r.Named != nil {
 		advice.Fixes = about.withConditions(advice.Fixes, r.Named)
 		if view.possible != dim.Either {

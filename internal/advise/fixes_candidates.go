@@ -30,6 +30,7 @@ type candidate struct {
 	input    layout.Layout
 	stages   []string
 	action   string // what to do, in words; a rewrite's depends on what its replay shows
+	kept     int    // how many of the original's steps, from its root on, it leaves as they are
 }
 
 // tryAll tries every kind of candidate. The failure is nil unless the original stands for a rejected view.
@@ -42,7 +43,7 @@ func (s *search) tryAll(failure *eval.Failure, view viewing) {
 		if failure.Op.Framework == ops.NumPy {
 			action = "leave out copy=False, so that it copies"
 		}
-		s.try(candidate{reshaping, s.original.root().Layout, s.stages, action})
+		s.try(candidate{reshaping, s.original.root().Layout, s.stages, action, len(s.original.steps)})
 	}
 	s.tryRewrites(s.original, view)
 	s.tryUntangled()
@@ -97,11 +98,11 @@ func (s *search) tryDrops() {
 	for _, dropped := range sets {
 		action := "drop " + s.nameSteps(dropped)
 		stages, _ := s.without(dropped, false)
-		if s.try(candidate{dropping, s.original.root().Layout, stages, action}) {
+		if s.try(candidate{dropping, s.original.root().Layout, stages, action, dropped[0]}) {
 			continue
 		}
 		if stages, loosened := s.without(dropped, true); loosened {
-			s.try(candidate{dropping, s.original.root().Layout, stages, action + " and write reshape for view"})
+			s.try(candidate{dropping, s.original.root().Layout, stages, action + " and write reshape for view", dropped[0]})
 		}
 	}
 }
@@ -134,10 +135,19 @@ func (s *search) tryRewrites(l lineage, v viewing) {
 	tried := s.stages[l.base:] // a rewrite is often the original itself, or the same both ways
 	for _, ownStorage := range [...]bool{false, true} {
 		if stages, ok := g.stages(ownStorage); ok && !slices.Equal(stages, tried) {
-			s.try(candidate{approach: rewriting, input: s.original.root().Layout, stages: slices.Concat(s.stages[:l.base], stages)})
+			whole := slices.Concat(s.stages[:l.base], stages)
+			s.try(candidate{approach: rewriting, input: s.original.root().Layout, stages: whole, kept: 1 + s.sharedStages(whole)})
 			tried = stages
 		}
 	}
+}
+
+// sharedStages counts the stages with which both the original and a candidate begin.
+func (s *search) sharedStages(stages []string) (count int) {
+	for count < min(len(stages), len(s.stages)) && stages[count] == s.stages[count] {
+		count++
+	}
+	return count
 }
 
 // tryUntangled serves an input whose dims interleave, so that an address does not tell its index. It follows the

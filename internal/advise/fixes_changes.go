@@ -2,6 +2,8 @@ package advise
 
 import (
 	"math/bits"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/ops"
@@ -44,11 +46,30 @@ func (s *search) changesOf(fix lineage, way approach) changes {
 	return c
 }
 
+// readersOfChanged lists the steps outside the original that read a tensor which a fix removes or lays out otherwise.
+func (s *search) readersOfChanged(v verified) (readers []int) {
+	l := s.original
+	changed := l.steps[v.kept:]
+	if v.changes == 0 && len(changed) > 0 {
+		changed = changed[:len(changed)-1] // the result is as it was
+	}
+	among := func(steps []int, step int) bool {
+		_, found := slices.BinarySearch(steps, step)
+		return found
+	}
+	for i := range l.report.Steps {
+		if !among(l.steps, i) && slices.ContainsFunc(l.report.Steps[i].Inputs, func(input int) bool { return among(changed, input) }) {
+			readers = append(readers, i)
+		}
+	}
+	return readers
+}
+
 // describe writes the changes as a sentence about the result, or nothing.
-func (c changes) describe(fix lineage) string {
+func (c changes) describe(original lineage) string {
 	shares := "shares memory with the input"
-	if !fix.fromInput() {
-		shares = "shares memory with the tensor that it was copied from"
+	if base := original.steps[original.base]; base > 0 || !original.fromInput() {
+		shares = "shares memory with step " + strconv.Itoa(base)
 	}
 	var clauses []string
 	for _, change := range [...]struct {

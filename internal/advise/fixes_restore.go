@@ -26,13 +26,13 @@ func (s *search) tryRestoring() {
 	}
 	action := describeOrder(s.env, input, order, l.root().Framework)
 	stages, _ := s.without(s.plainCopies(), true)
-	if s.try(candidate{restoring, input, stages, action}) && isZero(s.env, s.found[len(s.found)-1].BytesCopied) {
+	if s.try(candidate{approach: restoring, input: input, stages: stages, action: action}) && isZero(s.env, s.found[len(s.found)-1].BytesCopied) {
 		return
 	}
 	addresses := layer{walk(s.env, input)}
 	if elements, known := s.follow(l, byElement, addresses, s.positionsIn(l.root(), byElement)).single(); known {
 		if stages, ok := goalOf(l, input, elements).stages(false); ok {
-			s.try(candidate{restoring, input, stages, action})
+			s.try(candidate{approach: restoring, input: input, stages: stages, action: action})
 		}
 	}
 }

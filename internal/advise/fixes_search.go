@@ -31,6 +31,7 @@ type verified struct {
 	approach approach
 	changes  changes
 	lineage  lineage
+	kept     int // as in candidate
 }
 
 func newSearch(l lineage) *search {
@@ -82,8 +83,8 @@ func (s *search) try(c candidate) bool {
 	if c.approach == rewriting {
 		c.action = s.describeRewrite(fix)
 	}
-	v := verified{approach: c.approach, changes: s.changesOf(fix, c.approach), lineage: fix}
-	v.Fix = Fix{Action: c.action, Chain: chain, BytesCopied: s.env.Simplify(fix.bytesCopied()), Changes: v.changes.describe(fix)}
+	v := verified{approach: c.approach, changes: s.changesOf(fix, c.approach), lineage: fix, kept: c.kept}
+	v.Fix = Fix{Action: c.action, Chain: chain, BytesCopied: s.env.Simplify(fix.bytesCopied()), Changes: v.changes.describe(s.original)}
 	if c.approach == restoring {
 		v.InputStrides, _ = c.input.Strides()
 	}
@@ -103,7 +104,7 @@ func tidy(fix lineage, stages []string) []string {
 }
 
 // choose returns the fixes that each have something over the cheaper ones.
-func (s *search) choose() []Fix {
+func (s *search) choose(names *scope) []Fix {
 	var chosen []verified
 	var fixes []Fix
 	for _, v := range s.ranked() {
@@ -112,9 +113,14 @@ func (s *search) choose() []Fix {
 			continue
 		}
 		var written bool
-		if v.Python, written = python(v.lineage); written {
-			chosen, fixes = append(chosen, v), append(fixes, v.Fix)
+		if v.Python, written = python(v.lineage, "x", 0); !written {
+			continue
 		}
+		steps := s.original.steps
+		v.Operand = names.operand(steps[0], steps[:v.kept])
+		v.InProgram, _ = python(v.lineage, v.Operand.Text, slices.Index(steps, v.Operand.Step))
+		v.Readers = s.readersOfChanged(v)
+		chosen, fixes = append(chosen, v), append(fixes, v.Fix)
 	}
 	return fixes
 }

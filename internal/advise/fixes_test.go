@@ -126,6 +126,47 @@ func TestNoFixChangesWhatTheProgramComputes(t *testing.T) {
 	}
 }
 
+func TestFixIsWrittenOverTheProgramsOwnNames(t *testing.T) {
+	for program, want := range map[string][]string{
+		"x = torch.rand(4, 4).T; x.view(-1)":                         {"x0.T.view(-1)", "x.reshape(-1)"},
+		"x = torch.rand(4, 4); x = x.T; x = x.view(-1)":              {"x0.T.view(-1)", "x.reshape(-1)"},
+		"a = torch.rand(4, 4); a.T.view(-1)":                         {"a.T.view(-1)", "a.T.reshape(-1)"},
+		"y = F.relu((torch.rand(4, 4) @ torch.eye(4)).T.view(-1))":   {"(torch.rand(4, 4) @ torch.eye(4)).T.reshape(-1)"},
+		"np.reshape(np.ones((4, 4)).T, -1, copy=False)":              {"x.T.reshape(-1)", "(np.ones((4, 4)).T).reshape(-1)"},
+		"a = torch.rand(4); b = a[1:]; b.clone()":                    {"b"},
+		"a = torch.rand(4); b = a[1:]; c = b.clone(); del b; c":      {"a[1:]"},
+		"x = torch.rand(4); x = x.clone()":                           {"x0"},
+		"a = torch.rand(4); b = a.clone(); (_, [a]) = 1, [b]; b":     {"x"},
+		"x, x0 = 1, 2; torch.rand(4).clone()":                        {"x0_"},
+		"x = torch.rand(4); y = torch.rand(4); z = y.clone(); y = z": {"x1"},
+	} {
+		var got []string
+		for _, fix := range advise(t, ops.Torch, program).Fixes {
+			got = append(got, fix.InProgram)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", program, got, want)
+		}
+	}
+}
+
+func TestFixListsTheStepsThatItMayBreak(t *testing.T) {
+	for program, want := range map[string][][]int{ // for dropping the copy, and for storing x by columns
+		"y = x.T.contiguous(); y":                      {nil, nil},
+		"y = x.T.contiguous(); flat = y.view(-1); y":   {{3}, {3}},
+		"y = x.T.contiguous(); flat = x.view(-1); y":   {nil, {3}},
+		"t = x.T; y = t.contiguous(); t + 1; y @ y; y": {{4}, {3, 4}},
+	} {
+		var got [][]int
+		for _, fix := range advise(t, ops.Torch, "x = torch.rand(4, 4); "+program).Fixes {
+			got = append(got, fix.Readers)
+		}
+		if !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("%s: got %v, want %v", program, got, want)
+		}
+	}
+}
+
 func TestMoveBetweenDevicesIsNeverFree(t *testing.T) {
 	advice := advise(t, ops.Torch, `torch.zeros(3, 4, device="cuda").cpu()`)
 	if advice.Avoidable != dim.No || len(advice.Fixes) > 0 {

@@ -86,9 +86,9 @@ func TestLimitOfListedFixes(t *testing.T) {
 	for found, want := range map[int]int{4: 4, 5: 4} {
 		s := searchOf(t, "3x4")
 		for i := range found { // each changes something else, so none outdoes another
-			s.found = append(s.found, verified{Fix{Chain: strconv.Itoa(i)}, rewriting, 1 << i, s.original})
+			s.found = append(s.found, verified{Fix: Fix{Chain: strconv.Itoa(i)}, approach: rewriting, changes: 1 << i, lineage: s.original})
 		}
-		if got := len(s.choose()); got != want {
+		if got := len(s.choose(scopeOf(s.original.report, nil))); got != want {
 			t.Errorf("of %d fixes, %d are listed", found, got)
 		}
 	}

@@ -46,15 +46,15 @@ func joinStages(source string, stages []string) string {
 	return strings.Join(append([]string{source}, stages...), " | ")
 }
 
-// python writes a lineage as an expression over x.
-func python(l lineage) (string, bool) {
-	before, after := make([]string, len(l.steps)-1), make([]string, len(l.steps)-1)
+// python writes a lineage as an expression over an operand that stands for its step at index from.
+func python(l lineage, operand string, from int) (string, bool) {
+	before, after := make([]string, len(l.steps)-1-from), make([]string, len(l.steps)-1-from)
 	for i := range after {
-		spelled, ok := spell(l.report.Env, l.step(i+1))
+		spelled, ok := spell(l.report.Env, l.step(from+i+1))
 		if !ok {
 			return "", false
 		}
 		before[len(before)-1-i], after[i] = spelled.Before, spelled.After
 	}
-	return strings.Join(before, "") + "x" + strings.Join(after, ""), true
+	return strings.Join(before, "") + operand + strings.Join(after, ""), true
 }

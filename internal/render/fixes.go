@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -18,30 +19,83 @@ func FixesSection(r *eval.Report, advice advise.Advice) *Section {
 
 func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
-// scope says where the fixes start and end, unless that is plain.
-func scope(r *eval.Report, advice advise.Advice) []string {
-	var sentences []string
-	if input := &r.Steps[advice.Input]; advice.Input > 0 && input.Variable != "x" || input.Variable != "" && input.Variable != "x" {
-		name := ""
-		if input.Variable != "" {
-			name = " (" + input.Variable + ")"
-		}
-		sentences = append(sentences, fmt.Sprintf("Here x is step %d%s.", advice.Input, name))
+// whatXIs says which step the x of the JSON's Python is, unless that is plain.
+func whatXIs(r *eval.Report, advice advise.Advice) []string {
+	variable := variableOf(r, advice.Input)
+	switch {
+	case advice.OtherX:
+		return []string{"Here x is " + namedStep(r, advice.Input) + ", whatever else the program calls x."}
+	case advice.Input > 0 || variable != "" && variable != "x":
+		return []string{"Here x is " + namedStep(r, advice.Input) + "."}
 	}
-	if advice.Partial {
-		sentences = append(sentences, fmt.Sprintf("This gives step %d.", advice.Output))
+	return nil
+}
+
+// whatOperandIs says which step a fix's Python is written over, unless that is plain.
+func whatOperandIs(r *eval.Report, advice advise.Advice, operand advise.Operand) []string {
+	variable := variableOf(r, operand.Step)
+	switch {
+	case operand.Own && operand.Text != variable: // the program's own expression
+	case !operand.Own && variable != "":
+		return []string{fmt.Sprintf("Here %s is what %s holds at step %d.", operand.Text, variable, operand.Step)}
+	case operand.Step > 0 || advice.OtherX || r.Python && !operand.Own:
+		return []string{fmt.Sprintf("Here %s is step %d.", operand.Text, operand.Step)}
 	}
-	return sentences
+	return nil
+}
+
+// variableOf also takes the steps after a rejected view, which advice knows of and the report does not.
+func variableOf(r *eval.Report, step int) string {
+	if step >= len(r.Steps) {
+		return ""
+	}
+	return r.Steps[step].Variable
+}
+
+// namedStep writes "step 3" or "step 3 (scores)".
+func namedStep(r *eval.Report, step int) string {
+	if variable := variableOf(r, step); variable != "" {
+		return fmt.Sprintf("step %d (%s)", step, variable)
+	}
+	return fmt.Sprint("step ", step)
+}
+
+// whereItEnds says which step the fixes give, unless that is the result.
+func whereItEnds(advice advise.Advice) []string {
+	if !advice.Partial {
+		return nil
+	}
+	return []string{fmt.Sprintf("This gives step %d.", advice.Output)}
+}
+
+// readersWarning names the steps that a fix may break.
+func readersWarning(r *eval.Report, readers []int) string {
+	const mostNamed = 6
+	var who string
+	switch {
+	case readers[len(readers)-1] >= len(r.Steps): // after a rejected view, so the table lacks it
+		who = "other code, which reads"
+	case len(readers) == 1:
+		who = namedStep(r, readers[0]) + ", which reads"
+	case len(readers) <= mostNamed:
+		who = diag.Numbered("step", readers) + ", which read"
+	default:
+		who = fmt.Sprintf("%s and %d later steps, which read", namedStep(r, readers[0]), len(readers)-1)
+	}
+	return "This may break " + who + " a tensor that it changes."
 }
 
 // caveats are the sentences that follow a fix.
-func caveats(fix advise.Fix) []string {
+func caveats(r *eval.Report, fix advise.Fix) []string {
 	var sentences []string
 	if fix.InputStrides != nil {
 		sentences = append(sentences, "This pays only if whatever makes the input can store it so.")
 	}
 	if fix.Changes != "" {
 		sentences = append(sentences, fix.Changes)
+	}
+	if fix.Readers != nil {
+		sentences = append(sentences, readersWarning(r, fix.Readers))
 	}
 	if fix.Condition != "" {
 		sentences = append(sentences, "Verified only where "+fix.Condition+".")
@@ -63,7 +117,8 @@ func (p *Page) advice(r *eval.Report, advice advise.Advice) {
 	if len(advice.Fixes) == 0 {
 		p.Detail(Strong, "fix", "%s", whyNoFix(r, advice))
 	}
-	for i, fix := range inReadingOrder(r, advice.Fixes) {
+	fixes := inReadingOrder(r, advice.Fixes)
+	for i, fix := range fixes {
 		switch {
 		case i > 0:
 			p.Detail(Good, "or", "%s:", fix.Action)
@@ -75,31 +130,37 @@ func (p *Page) advice(r *eval.Report, advice advise.Advice) {
 			p.Detail(Good, "fix", "%s:", fix.Action)
 		}
 		p.fixCode(fix)
-		sentences := caveats(fix)
-		if i == 0 {
-			sentences = append(scope(r, advice), sentences...)
+		var sentences []string
+		if i == 0 || fix.Operand != fixes[i-1].Operand {
+			sentences = whatOperandIs(r, advice, fix.Operand)
 		}
-		if len(sentences) > 0 {
+		if i == 0 {
+			sentences = append(sentences, whereItEnds(advice)...)
+		}
+		if sentences = append(sentences, caveats(r, fix)...); len(sentences) > 0 {
 			p.Detail(Plain, "", "%s", strings.Join(sentences, " "))
 		}
 	}
 }
 
-// inReadingOrder puts, for a rejected view, the fixes that the code alone can take before any that stores the input
-// otherwise.
+// inReadingOrder puts first, for a rejected view, the fixes that can be pasted as they stand, and last those that
+// store the input otherwise.
 func inReadingOrder(r *eval.Report, fixes []advise.Fix) []advise.Fix {
 	if r.Failure == nil {
 		return fixes
 	}
-	var inCode, restoring []advise.Fix
+	var pasted, adapted, restoring []advise.Fix
 	for _, fix := range fixes {
-		if fix.InputStrides == nil {
-			inCode = append(inCode, fix)
-		} else {
+		switch {
+		case fix.InputStrides != nil:
 			restoring = append(restoring, fix)
+		case fix.Operand.Own:
+			pasted = append(pasted, fix)
+		default:
+			adapted = append(adapted, fix)
 		}
 	}
-	return append(inCode, restoring...)
+	return slices.Concat(pasted, adapted, restoring)
 }
 
 func copiesAfter(r *eval.Report, step int) bool {
@@ -132,7 +193,7 @@ func (p *Page) fixCode(fix advise.Fix) {
 		p.Detail(Plain, "", "%s; --json --fixes has the whole chain.", cost)
 		return
 	}
-	code := []string{p.Clean(fix.Chain), p.Clean(fix.Python)}
+	code := []string{p.Clean(fix.Chain), p.Clean(fix.InProgram)}
 	lines := []string{p.Paint(Code, code[0]), p.Paint(Code, code[1])}
 	for i, text := range code {
 		if room := p.Width - detailIndent - Width(text) - Width(cost); room >= leastGap {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/advise"
@@ -26,8 +27,9 @@ type fixJSON struct {
 func fixesFields(r *eval.Report, advice advise.Advice) fixesJSON {
 	fields := fixesJSON{CopyAvoidable: truthJSON(advice.Avoidable), Fixes: []fixJSON{}}
 	for _, fix := range advice.Fixes {
+		sentences := slices.Concat([]string{capitalized(fix.Action) + "."}, whatXIs(r, advice), whereItEnds(advice), caveats(r, fix))
 		fields.Fixes = append(fields.Fixes, fixJSON{
-			Message: strings.TrimSpace(capitalized(fix.Action) + ". " + strings.Join(append(scope(r, advice), caveats(fix)...), " ")),
+			Message: strings.Join(sentences, " "),
 			Chain:   fix.Chain, Python: fix.Python, BytesCopied: sizeJSON(fix.BytesCopied), InputStrides: sizesJSON(fix.InputStrides),
 			HoldsWhen: fix.Condition, InputStep: advice.Input, OutputStep: advice.Output,
 		})

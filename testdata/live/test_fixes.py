@@ -1,8 +1,10 @@
 """Runs each fix's Python in the real frameworks, and holds copy_avoidable and `tlayout diff` to brute force."""
 
+import contextlib
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 import unittest
@@ -221,6 +223,32 @@ class FixesTest(unittest.TestCase):
                     (torch.testing.assert_close if framework == "torch" else np.testing.assert_allclose)(
                         got, want, rtol=0, atol=0, equal_nan=True
                     )
+
+    def test_the_text_of_a_fix_can_be_pasted_into_its_program(self):
+        dice, pasted = Dice(f"{SEED} pasting"), 0
+        ops = ("T", "T", "contiguous()", "clone()", "flip(0)", "view(4, 6)", "view(6, 4)", "reshape(2, 12)", "neg()")
+        for _ in range(CHAINS // 8):
+            lines, name = [], "torch.arange(24.).view(4, 6)"
+            for _ in range(dice.randint(2, 5)):
+                value = ".".join([name, *dice.sample(ops, dice.randint(0, 2))])
+                name = dice.choice(("x", "x", "y", "x0"))
+                lines.append(f"{name} = {value}")
+            program, names, meant = "\n".join(lines), dict(MODULES), dict(MODULES)
+            exec(program.replace(".view(", ".reshape("), meant)
+            with contextlib.suppress(RuntimeError):
+                exec(program, names)
+            command = [os.environ["TLAYOUT"], "explain", program]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            fixes = re.findall(r":\n {9}(\d.*)\n +(\S.*?)(?:  +\S+ B copied)?\n", done.stdout)
+            gives_result = "This gives" not in " ".join(done.stdout.split())
+            for i, (chain, python) in enumerate(fixes):
+                with self.subTest(program=program, python=python):
+                    own = re.match(r"\w+", python)[0] in names
+                    self.assertTrue(own or i > 0 or done.returncode == 0, "the first fix for a view cannot be pasted")
+                    if own and "strides=" not in chain and gives_result:
+                        self.assertTrue(torch.equal(eval(python, names), meant[name]))
+                        pasted += 1
+        self.assertGreater(pasted, CHAINS // 80)
 
     def check_diff(self, a, b):
         status, (report,) = tlayout("diff", "--json", "--framework", a.framework, a.text, b.text)
