@@ -39,7 +39,7 @@ func recipeOf(step *eval.Step) []string {
 	if step.Tensor.Literal != nil {
 		return appendWords([]string{"data"}, step, step.Tensor.Literal)
 	}
-	if step.Op == nil || !slices.Contains([]string{"zeros", "ones", "full", "arange", "linspace", "eye", "identity"}, step.Op.Called()) {
+	if step.Op == nil || !step.Op.FixesValues {
 		return nil
 	}
 	recipe := []string{step.Op.Called()}

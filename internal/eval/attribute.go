@@ -73,7 +73,10 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 		}
 	}
 	err := diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name.Text), quote(of)).At(name.Span)
-	return nil, perhapsTensor(err, of)
+	if is[*ops.Module](of) {
+		err.WithHint("a layer stays as its constructor makes it, which takes dtype= and device=; for other weights, bind them and call F.conv2d or the like")
+	}
+	return nil, perhapsTensor(err, forOps(of))
 }
 
 // perhapsTensor hints at the fix where numbers are used as a tensor: --let reads 96 and [3, 4] as numbers.

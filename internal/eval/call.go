@@ -49,48 +49,6 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 	return m.callValue(e, callee)
 }
 
-// unknownCall says how to declare a call. Its result is never assumed: contiguity decides most verdicts.
-func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
-	name := diag.Clip(syntax.Dotted(e.Callee))
-	if name != "" && (err.Hint == "" || err.Hint == ops.ListingHint) {
-		err.WithHint("declare its result, as in --let '%s()=2x4x16', with ; between several", name)
-		if _, isAttribute := e.Callee.(*syntax.Attribute); isAttribute && m.isUnbound(e.Callee) {
-			err.Hint += ", or bind a layer, as in --let '" + name + "=nn.Linear(16, 16)'"
-		}
-	}
-	return err.At(e.Callee.Where())
-}
-
-// declaredCall makes the tensors that --let says a call returns. Arguments that have no value do not matter to it.
-func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, error) {
-	var args []ops.Arg
-	for i, arg := range e.Args {
-		_, isOutside := arg.Value.(*syntax.Outside)
-		more, err := m.appendArguments(args, e.Args[i:i+1], nil)
-		if err == nil {
-			args = more
-		} else if syntax.Dotted(arg.Value) == "" && !isOutside {
-			return nil, err
-		}
-	}
-	first := len(m.Steps)
-	delete(m.calls, let.Name) // so that a declaration which mentions itself ends
-	value, err := m.valueOf(let)
-	m.calls[let.Name] = let
-	inputs := inputsOf(args)
-	for i := first; i < len(m.Steps); i++ {
-		step := &m.Steps[i]
-		step.Place = Place{m.current, e.Span}
-		if step.Effect == ops.Input {
-			step.Text, step.Effect, step.Inputs, step.Op = m.callText(e), ops.Compute, inputs, nil
-		}
-	}
-	for _, arg := range args {
-		m.hold(arg.Value)
-	}
-	return value, err
-}
-
 func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, name syntax.Name) (ops.Value, error) {
 	op := ops.Find(receiver.Framework, name.Text, ops.Method)
 	if op == nil {

@@ -79,6 +79,8 @@ func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
 	switch {
 	case let.Range != nil:
 		value = m.Env.Name(let.Name)
+	case let.Value != nil && ops.IsDevice(syntax.Dotted(let.Value)): // the shell has taken its quotes
+		value = syntax.Dotted(let.Value)
 	case let.Value != nil:
 		value, err = m.evaluate(let.Value)
 	default:
@@ -179,6 +181,9 @@ func (m *machine) unbound(name string, span diag.Span) *diag.Error {
 	err := diag.Errorf(diag.Syntax, "%s has no value", name).At(span)
 	if !m.Python {
 		return err.WithHint("write a number, or add --let %s=8", name)
+	}
+	if strings.HasSuffix(name, "device") {
+		return err.WithHint("add --let %s=cuda, or cpu", name)
 	}
 	err.WithHint("add --let %s=3x4 for a tensor, or --let %s=8 for a number", name, name)
 	if nearest, ok := diag.Nearest(name, slices.Sorted(maps.Keys(m.variables))); ok && len(name) > 3 && !strings.Contains(name, ".") {

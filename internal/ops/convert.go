@@ -87,10 +87,13 @@ func convertWord(k kind, v Value, framework Framework) (Value, bool) {
 		return strings.ToUpper(word), len(word) == 1 && strings.ContainsAny(word, "CFAKcfak")
 	case k == deviceKind:
 		family, _, _ := strings.Cut(word, ":")
-		return word, slices.Contains(deviceNames(), family)
+		return word, IsDevice(family)
 	}
 	return word, k == strKind
 }
+
+// IsDevice reports whether a word names a kind of device.
+func IsDevice(word string) bool { return slices.Contains(deviceNames(), word) }
 
 func deviceNames() []string { return []string{"cpu", "cuda", "mps", "xpu"} }
 

@@ -58,7 +58,7 @@ func (c Copies) Meaning() string {
 	case Creates:
 		return "creates: it makes a new tensor"
 	}
-	return "asks: it gives a value that is no tensor"
+	return "asks: it gives no tensor, but a value such as a size or a layer"
 }
 
 // Op is one row of a table.
@@ -84,6 +84,8 @@ type Op struct {
 	ReadsStorage bool
 	// Elementwise is set if one loop walks all of the op's tensors in step, after broadcasting.
 	Elementwise bool
+	// FixesValues is set on a constructor whose arguments decide its values, as those of zeros do and of rand do not.
+	FixesValues bool
 	// GivesNone is set if the call's value in Python is None. Its step, and a chain, still hold the tensor written to.
 	GivesNone bool
 	// Outputs counts the results of an op that has several. Run returns the one that its pick parameter names.

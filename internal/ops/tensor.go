@@ -24,6 +24,7 @@ type Tensor struct {
 	Step     int    // the step that holds it, or Unnumbered
 	Device   string // empty for the CPU
 	Grad     Grad
+	Sibling  bool // one of the views that split, chunk or unbind made together, or a view of one
 	ReadOnly bool
 	Scalar   bool  // a NumPy scalar, which is 0-d and shares memory with nothing
 	Literal  Value // the nested list that it was written as, if it was

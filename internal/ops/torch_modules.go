@@ -3,6 +3,7 @@ package ops
 import (
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -12,7 +13,7 @@ const placement = ", *, device: device = None, dtype: dtype = None"
 
 func torchModuleOps() []Op {
 	const (
-		conv      = "in_channels: size, out_channels: size, kernel_size: sizes, " + convSettings + ", bias: truth = True" + placement
+		conv      = "in_channels: size, out_channels: size, kernel_size: sizes, " + convSettings + ", bias: truth = True, padding_mode: str = zeros" + placement
 		batchNorm = "num_features: size, eps: number = 1e-05, momentum: number | None = 0.1, affine: truth = True" + placement
 	)
 	rows := []Op{
@@ -117,6 +118,9 @@ func normModule(shapeName string, norm func(*kernel, affine) (layout.Layout, err
 
 func convModule(spatial int) func(*Call) (Result, error) {
 	return computing(func(k *kernel) (layout.Layout, error) {
+		if mode := k.text("padding_mode"); mode != "zeros" {
+			return layout.Layout{}, unsupportedForm("padding_mode "+diag.Clip(mode), "apply F.pad first, and give the layer no padding")
+		}
 		size, err := k.exactlyPerDim("kernel_size", spatial, 1)
 		in, out, groups := k.size("in_channels"), k.size("out_channels"), k.size("groups")
 		if err == nil && (!k.atLeast(groups, 1) || !k.Env.NeedDivisible(in, groups)) {

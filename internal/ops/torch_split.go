@@ -9,15 +9,24 @@ func torchSplitOps() []Op {
 	split, chunk, unbind := cutter(cutBySize), cutter(cutInChunks), cutter(cutEachIndex)
 	return []Op{
 		{Names: "split", Signature: "x, split_size|split_size_or_sections: sizes, dim: int = 0, *, pick: int = 0", Forms: Method | Function,
-			Copies: Never, Run: split.run, Outputs: split.count, Counterpart: "slices such as [:, 2:4]",
+			Copies: Never, Run: split.runSibling, Outputs: split.count, Counterpart: "slices such as [:, 2:4]",
 			Help: "Cut a dim into pieces of one size, or of the listed sizes; pick chooses one."},
 		{Names: "chunk", Signature: "x, chunks: size, dim: int = 0, *, pick: int = 0", Forms: Method | Function,
-			Copies: Never, Run: chunk.run, Outputs: chunk.count, Counterpart: "slices such as [:, 2:4]",
+			Copies: Never, Run: chunk.runSibling, Outputs: chunk.count, Counterpart: "slices such as [:, 2:4]",
 			Help: "Cut a dim into at most so many equal pieces; pick chooses one."},
 		{Names: "unbind", Signature: "x, dim: int = 0, *, pick: int = 0", Forms: Method | Function,
-			Copies: Never, Run: unbind.run, Outputs: unbind.count, Counterpart: "indices such as [0]",
+			Copies: Never, Run: unbind.runSibling, Outputs: unbind.count, Counterpart: "indices such as [0]",
 			Help: "Take each index of a dim, dropping the dim; pick chooses one."},
 	}
+}
+
+// runSibling is run for the ops whose pieces autograd takes as made in one go.
+func (cut cutter) runSibling(c *Call) (Result, error) {
+	result, err := cut.run(c)
+	if err == nil {
+		result.Tensor.Sibling = true
+	}
+	return result, err
 }
 
 func cutEachIndex(c *Call, d int) (pieces, error) {

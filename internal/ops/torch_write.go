@@ -29,6 +29,10 @@ func (k *kernel) written() (Result, error) {
 		return Result{}, reject(onAutograd, "autograd forbids writing to a tensor made with requires_grad=True, or to a view of one; "+
 			"write to its detach(), or under no_grad")
 	}
+	if k.X.Sibling && k.X.RequiresGrad() && !k.NoGrad {
+		k.note(onAutograd, "with grad enabled PyTorch raises here, since autograd forbids writing to a piece of split, chunk or unbind; "+
+			"write out of place, or cut with slices")
+	}
 	return Result{Tensor: k.X.viewed(k.X.Layout), Effect: Compute, InPlace: true}, nil
 }
 

@@ -1,0 +1,81 @@
+package eval
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// unknownCall says how to declare a call. Its result is never assumed: contiguity decides most verdicts.
+func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
+	name := diag.Clip(syntax.Dotted(e.Callee))
+	declare := fmt.Sprintf("declare its result, as in --let '%s()=2x4x16', with ; between several", name)
+	switch {
+	case strings.HasPrefix(strings.TrimPrefix(name, "torch."), "nn.") && !strings.Contains(name, ".functional."):
+		declare = "call the layer by a name, and declare its result, as in --let 'self.layer()=2x4x16'"
+	case strings.Contains(name, ".") && m.isUnbound(e.Callee):
+		declare += ", or bind a layer, as in --let '" + name + "=nn.Linear(16, 16)'"
+	}
+	switch variable, method, relays := m.relaidInPlace(e); {
+	case relays:
+		err.WithHint("write it out of place, as in %s = %[1]s.%s(…)", variable, method)
+	case name == "":
+	case err.Hint == "" || err.Hint == ops.ListingHint:
+		err.Hint = declare
+	case strings.HasSuffix(err.Hint, "?"): // the name may be no typo, but a real op that tlayout lacks
+		err.Hint += " If not, " + declare
+	}
+	return err.At(e.Callee.Where())
+}
+
+// relaidInPlace returns the variable whose layout a call such as x.transpose_(0, 1) changes, and the op that does the
+// same out of place.
+func (m *machine) relaidInPlace(e *syntax.Call) (variable, method string, found bool) {
+	callee, isMethod := e.Callee.(*syntax.Attribute)
+	if !isMethod {
+		return "", "", false
+	}
+	variable = syntax.Dotted(callee.Of)
+	method, inPlace := strings.CutSuffix(callee.Name.Text, "_")
+	if !inPlace || !isTensor(m.variables[variable]) {
+		return "", "", false
+	}
+	op := ops.Find(ops.Torch, method, ops.Method)
+	return variable, method, op != nil && op.Copies == ops.Never
+}
+
+// declaredCall makes the tensors that --let says a call returns. Arguments that have no value do not matter to it.
+func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, error) {
+	var args []ops.Arg
+	for i, arg := range e.Args {
+		_, isOutside := arg.Value.(*syntax.Outside)
+		more, err := m.appendArguments(args, e.Args[i:i+1], nil)
+		if err == nil {
+			args = more
+		} else if syntax.Dotted(arg.Value) == "" && !isOutside {
+			return nil, err
+		}
+	}
+	first := len(m.Steps)
+	delete(m.calls, let.Name) // so that a declaration which mentions itself ends
+	value, err := m.valueOf(let)
+	m.calls[let.Name] = let
+	inputs := inputsOf(args)
+	for i := first; i < len(m.Steps); i++ {
+		step := &m.Steps[i]
+		step.Place = Place{m.current, e.Span}
+		if step.Effect == ops.Input {
+			step.Text, step.Effect, step.Inputs, step.Op = m.callText(e), ops.Compute, inputs, nil
+		}
+	}
+	for _, arg := range args {
+		m.hold(arg.Value)
+	}
+	if variable, _, relays := m.relaidInPlace(e); relays && err == nil {
+		m.set(variable, value)
+	}
+	return value, err
+}
