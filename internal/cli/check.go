@@ -49,7 +49,6 @@ Rules:
 	}}
 	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	c.cmd.Flags().StringArrayVar(&c.rules, "assert", nil, "add a `RULE` at the end of every chain (repeatable)")
-	_ = c.cmd.RegisterFlagCompletionFunc("assert", completeRule) // it fails only for a flag that does not exist
 	c.engine = addEngineFlags(c.cmd)
 	c.output = addFindingFlags(c.cmd, textFormat)
 	return c.cmd

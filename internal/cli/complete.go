@@ -5,9 +5,25 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tlayout/tlayout/internal/ops"
 )
+
+// completeFlags is for a shell's request alone, because cobra keeps what is registered, and with it the whole tree of
+// commands, for as long as the process lives.
+func completeFlags(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			// Registering fails only for a flag that does not exist.
+			if words, ok := flag.Value.(*choice); ok {
+				_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words.allowed, cobra.ShellCompDirectiveNoFileComp))
+			} else if flag.Name == "assert" {
+				_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeRule)
+			}
+		})
+	}
+}
 
 // completeChain completes the op after a chain's last |.
 func completeChain(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

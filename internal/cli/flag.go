@@ -43,12 +43,10 @@ func (c *choice) list() string {
 	return strings.Join(c.allowed[:last], ", ") + " or " + c.allowed[last]
 }
 
-// addChoice adds a flag that takes one of the words, and completes them.
+// addChoice adds a flag that takes one of the words.
 func addChoice(cmd *cobra.Command, name, fallback, help string, allowed ...string) *choice {
 	c := &choice{fallback, allowed}
 	cmd.Flags().Var(c, name, help+": "+c.list())
-	// It fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
 	return c
 }
 
