@@ -12,7 +12,7 @@ LIVE_PACKAGES = python=3.12 pytorch-cpu=2.13 numpy=2.5 einops safetensors ruff m
 PYTHON ?= $(LIVE_ENV)/bin/python
 NEEDS_PYTHON = $(filter $(LIVE_ENV)/%,$(PYTHON))
 
-.PHONY: build test test-race test-live lint fuzz bench docs dist clean
+.PHONY: build test test-race test-live lint fuzz bench profile docs dist clean
 
 build:
 	go build -trimpath -o bin/tlayout ./cmd/tlayout
@@ -52,6 +52,11 @@ bench: build $(NEEDS_PYTHON)
 		echo "== $$name"; PYTHONPATH=testdata $(PYTHON) -m bench.$$name || exit 1; \
 	done
 	go test -run '^$$' -bench . ./...
+
+# Records the profile that guides the compiler. A stale one costs a little speed, and nothing else.
+profile:
+	go test ./cmd/tlayout -trimpath -pgo off -run '^$$' -bench Batch -benchtime 1000000x -o bin/profiled -cpuprofile $(CURDIR)/bin/cpu.pprof
+	go tool pprof -proto -symbolize none bin/profiled bin/cpu.pprof > cmd/tlayout/default.pgo
 
 dist:
 	rm -rf dist

@@ -102,10 +102,10 @@ func (c *explainCommand) answer(work *chunk) {
 	}
 }
 
-// relaxCollector trades a few megabytes for speed, and returns the way back. Little that a batch allocates outlives
+// relaxCollector trades some megabytes for speed, and returns the way back. Little that a batch allocates outlives
 // its line.
 func relaxCollector() (restore func()) {
-	const percent = 400
+	const percent = 800
 	before := debug.SetGCPercent(percent)
 	return func() { debug.SetGCPercent(before) }
 }

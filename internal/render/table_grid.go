@@ -20,7 +20,7 @@ func (p *Page) drawGrid(columns []Column, rows [][][]string) {
 }
 
 // gridWriter drives tablewriter's renderer directly. Its Table would wrap and reformat cells that are already laid
-// out, and allocates a cache that costs every command half a millisecond.
+// out.
 type gridWriter struct {
 	renderer *renderer.Blueprint
 	cells    map[int]tw.CellContext

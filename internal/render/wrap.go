@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"github.com/mattn/go-runewidth"
 )
 
 func isASCII(text string) bool {
@@ -16,7 +16,8 @@ func Width(text string) int {
 	if isASCII(text) {
 		return len(text)
 	}
-	return twwidth.WidthWithOptions(text, twwidth.Options{})
+	narrow := runewidth.Condition{StrictEmojiNeutral: true}
+	return narrow.StringWidth(text)
 }
 
 // wrap breaks text at spaces into a first line and further lines of the given widths. A longer word is cut.

@@ -61,6 +61,9 @@ func continuesWithPipe(tokens []token) bool {
 // storedSource recognises FILE:TENSOR at the start of a chain, before the lexer meets the path's characters.
 // It returns where the rest of the chain starts.
 func storedSource(text string) (*Stored, int) {
+	if !strings.Contains(text, ".") {
+		return nil, 0
+	}
 	head := text
 	if end := strings.IndexAny(text, "|｜\n"); end >= 0 {
 		head = text[:end]

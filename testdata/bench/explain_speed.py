@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -23,19 +25,22 @@ def show(label: str, cost: Cost) -> Cost:
     return cost
 
 
+def median(costs: Sequence[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+
 def one_process(folder: Path) -> None:
     (folder / "empty.go").write_text("package main\n\nfunc main() {}\n")
     subprocess.run(["go", "build", "-o", "empty", "empty.go"], cwd=folder, check=True)
     commands = {
-        "an empty Go program": ([str(folder / "empty")], 100),
-        f'explain "{CHAIN}"': ([tlayout(), "explain", CHAIN], 100),
-        "the same on 1048576x1048576": ([tlayout(), "explain", "1048576x1048576 | T | reshape -1"], 100),
+        "an empty Go program": ([str(folder / "empty")], 10),
+        f'explain "{CHAIN}"': ([tlayout(), "explain", CHAIN], 10),
+        "the same on 1048576x1048576": ([tlayout(), "explain", "1048576x1048576 | T | reshape -1"], 10),
         "the PyTorch one-liner": ([sys.executable, "-c", ONE_LINER], 1),
     }
-    # The commands take turns and each keeps its quietest round, so that a busy moment does not pick the winner.
-    rounds = [[measure(command, runs) for command, runs in commands.values()] for _ in range(5)]
-    quietest = [min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds)]
-    empty, ours, huge, python = map(show, commands, quietest)
+    # The commands take short turns, so that a busy moment slows them all alike.
+    rounds = [[measure(command, runs) for command, runs in commands.values()] for _ in range(15)]
+    empty, ours, huge, python = map(show, commands, map(median, zip(*rounds)))
     print(f"  than the empty program: {ours.seconds / empty.seconds:.1f}x the time")
     print(f"  than the one-liner:     {python.seconds / ours.seconds:.0f}x faster")
     print(f"  10^11 x the elements:   {huge.seconds / ours.seconds:.1f}x the time\n")
@@ -55,14 +60,17 @@ def pytorch_seconds_per_chain(programs: list[str]) -> float:
 
 def batches(folder: Path) -> None:
     cases = [case for case in generate(1, DISTINCT_CHAINS, "torch") if "chain" in case]
-    theirs = min(pytorch_seconds_per_chain([case["python"] for case in cases]) for _ in range(3))
     costs = []
     for count in (100_000, 1_000_000):
         with open(folder / "chains.txt", "w") as file:
             file.writelines(cases[i % len(cases)]["chain"] + "\n" for i in range(count))
         command = [tlayout(), "explain", "--json", "--batch", str(folder / "chains.txt")]
-        costs.append(show(f"explain --batch, {count:,} random chains", measure(command, runs=3, worst_status=1)))
-    ours = costs[-1].seconds / count
+        turns, pytorch_turns = [], []
+        for _ in range(3):
+            turns.append(measure(command, runs=1, worst_status=1))
+            pytorch_turns.append(pytorch_seconds_per_chain([case["python"] for case in cases]))
+        costs.append(show(f"explain --batch, {count:,} random chains", median(turns)))
+    ours, theirs = costs[-1].seconds / count, statistics.median(pytorch_turns)
     print(f"  a chain takes {ours * 1e6:.1f} µs, and {theirs * 1e6:.1f} µs in PyTorch: {theirs / ours:.1f}x faster")
     print(f"  10x the lines:          {costs[1].peak_bytes / costs[0].peak_bytes:.2f}x the memory\n")
 
