@@ -17,11 +17,13 @@ NEEDS_PYTHON = $(filter $(LIVE_ENV)/%,$(PYTHON))
 build:
 	go build -trimpath -o bin/tlayout ./cmd/tlayout
 
+# With the profile, every package would be compiled twice.
 test:
-	go test ./...
+	go test -pgo off ./...
 
+# The race detector would otherwise hold up the exit of each process for a second.
 test-race:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -pgo off -race ./...
 
 $(LIVE_ENV)/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(LIVE_ENV) --channel conda-forge $(LIVE_PACKAGES)
@@ -43,7 +45,7 @@ test-live: build $(NEEDS_PYTHON)
 fuzz:
 	@for package in $$(go list ./...); do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-			go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x || exit 1; \
+			go test $$package -pgo off -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x || exit 1; \
 		done; \
 	done
 
@@ -64,7 +66,7 @@ dist:
 
 # Rewrites the examples in the docs, docs/ops.md and the golden files from the present output.
 docs:
-	go test ./cmd/tlayout -update
+	go test -pgo off ./cmd/tlayout -update
 
 clean:
 	rm -rf bin dist .cache
