@@ -68,7 +68,7 @@ func (p piece) inverse(env *dim.Env) piece {
 
 // rowMajor returns the layout whose addresses are the row-major positions in a shape.
 func rowMajor(env *dim.Env, shape []dim.Dim) layout.Layout {
-	return layout.Packed(env, shape, layout.Uint8, layout.RowMajor(len(shape)))
+	return layout.PackedRowMajor(env, shape, layout.Uint8)
 }
 
 // stretched reports whether a layout has a dim along which it repeats its elements with stride 0.

@@ -1,7 +1,6 @@
 package advise
 
 import (
-	"math/big"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -114,7 +113,7 @@ func (c *carver) split(d int) bool {
 	b := c.blocks[d]
 	outer, row := b.uses[0], b.uses[0].step
 	if isNumber(row) && isNumber(b.size) {
-		row = dim.Of(new(big.Int).GCD(nil, nil, big.NewInt(row.Number()), big.NewInt(b.size.Number())).Int64())
+		row = dim.Of(dim.GCD64(row.Number(), b.size.Number()))
 	}
 	rows, rest := divide(c.env, b.size, row)
 	firstRow, column := divide(c.env, b.start, row)

@@ -44,6 +44,11 @@ func Packed(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout {
 	return Layout{Axes: axes, DType: dtype}
 }
 
+// PackedRowMajor is Packed with the dims nested in their own order.
+func PackedRowMajor(env *dim.Env, shape []dim.Dim, dtype DType) Layout {
+	return Packed(env, shape, dtype, RowMajor(len(shape)))
+}
+
 // PackedThroughZero is Packed, except that every dim outside one of size 0 gets stride 0.
 func PackedThroughZero(shape []dim.Dim, dtype DType, order Order) Layout {
 	axes := make([]Axis, len(shape))

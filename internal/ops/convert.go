@@ -75,8 +75,7 @@ func convertWord(k kind, v Value, framework Framework) (Value, bool) {
 	word, isWord := v.(string)
 	switch {
 	case k == deviceKind && isPlainInt(v): // a GPU's index
-		index, _ := v.(dim.Dim).Int()
-		return "cuda:" + Repr(v), index >= 0
+		return "cuda:" + Repr(v), v.(dim.Dim).Number() >= 0
 	case !isWord:
 		return v, k == dtypeKind && is[layout.DType](v) || k == formatKind && is[MemoryFormat](v)
 	case k == dtypeKind:

@@ -71,7 +71,7 @@ func suggestedFormat(env *dim.Env, l layout.Layout) MemoryFormat {
 // newIn returns the layout of a new PyTorch tensor in a format that suits its rank.
 func (c *Call) newIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) layout.Layout {
 	if format == ContiguousFormat {
-		return rowMajor(c.Env, shape, dtype)
+		return layout.PackedRowMajor(c.Env, shape, dtype)
 	}
 	return layout.PackedThroughZero(shape, dtype, layout.ChannelsLast(len(shape)))
 }
@@ -97,9 +97,4 @@ func (c *Call) torchLike(format MemoryFormat, dtype layout.DType) (layout.Layout
 		return packed, err
 	}
 	return packed.Continuing(c.X.Layout), nil
-}
-
-// rowMajor is the layout of a new PyTorch tensor.
-func rowMajor(env *dim.Env, shape []dim.Dim, dtype layout.DType) layout.Layout {
-	return layout.Packed(env, shape, dtype, layout.RowMajor(len(shape)))
 }

@@ -168,12 +168,12 @@ func (k *kernel) reshaped(o operand, shape []dim.Dim, lead string) operand {
 	if conflict == nil {
 		return o.with(view)
 	}
-	return k.hide(o, rowMajor(k.Env, shape, o.DType), cannotMerge(CannotMerge, lead+": ", o.Layout, conflict))
+	return k.hide(o, layout.PackedRowMajor(k.Env, shape, o.DType), cannotMerge(CannotMerge, lead+": ", o.Layout, conflict))
 }
 
 // rowMajorLike returns a new row-major tensor with the shape, dtype and history of an operand.
 func (k *kernel) rowMajorLike(o operand) layout.Layout {
-	return rowMajor(k.Env, o.Shape(), o.DType).Continuing(o.Layout)
+	return layout.PackedRowMajor(k.Env, o.Shape(), o.DType).Continuing(o.Layout)
 }
 
 func (c *Call) broadcastOperands(operands []operand) ([]dim.Dim, error) {

@@ -87,7 +87,7 @@ func numpyTile(c *Call) (Result, error) {
 	if err := c.checkSizes(counts); err != nil {
 		return Result{}, err
 	}
-	result, err := c.moved(from, rowMajor(c.Env, shape, c.X.DType), why)
+	result, err := c.moved(from, layout.PackedRowMajor(c.Env, shape, c.X.DType), why)
 	result.Unowned = true
 	return result, err
 }

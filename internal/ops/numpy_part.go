@@ -115,7 +115,7 @@ func numpyAsStrided(c *Call) (Result, error) {
 	if c.Has("strides") {
 		strides = c.sizes("strides")
 	} else if c.X.Contiguous(c.Env) {
-		strides = rowMajor(c.Env, shape, c.X.DType).ByteStrides() // a contiguous array passes no strides on
+		strides = layout.PackedRowMajor(c.Env, shape, c.X.DType).ByteStrides() // a contiguous array passes no strides on
 	}
 	l, err := strided(shape, strides, 1, c.X.DType)
 	if err != nil {

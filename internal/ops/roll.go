@@ -53,7 +53,7 @@ func (k *kernel) rolled(from, to layout.Layout, shifts []dim.Dim) Result {
 
 // rolledFlat rolls the elements in row-major order, after flattening, which is a hidden copy if it cannot be a view.
 func (k *kernel) rolledFlat(x operand, shift dim.Dim) Result {
-	flat := rowMajor(k.Env, []dim.Dim{x.Count()}, x.DType)
+	flat := layout.PackedRowMajor(k.Env, []dim.Dim{x.Count()}, x.DType)
 	from := flat
 	from.Offset = k.X.Offset
 	result := k.rolled(from, flat, []dim.Dim{shift})
@@ -146,13 +146,13 @@ func (k *kernel) interleaved(name string, counts []dim.Dim) (Result, error) {
 	if len(counts) == 1 {
 		shape[d] = shape[d].Mul(counts[0])
 		after := k.X.Rank() - (len(shape) - 1 - d)
-		return k.moved(k.X.Insert(after, counts[0], dim.Of(0)), rowMajor(k.Env, shape, k.X.DType), why)
+		return k.moved(k.X.Insert(after, counts[0], dim.Of(0)), layout.PackedRowMajor(k.Env, shape, k.X.DType), why)
 	}
 	if !k.Env.NeedEq(shape[d], dim.Of(int64(len(counts)))) {
 		return Result{}, reject(shapeMismatch, "there are %d counts for %v elements", len(counts), shape[d])
 	}
 	shape[d] = sumOf(counts)
-	return Result{Tensor: k.fresh(rowMajor(k.Env, shape, k.X.DType)), Effect: Copy, Why: why}, nil
+	return Result{Tensor: k.fresh(layout.PackedRowMajor(k.Env, shape, k.X.DType)), Effect: Copy, Why: why}, nil
 }
 
 func torchRepeatInterleave(k *kernel) (Result, error) {

@@ -44,7 +44,7 @@ func (c *Call) indexArrayOf(item Value) (indexArray, error) {
 			return indexArray{}, err
 		}
 		if t = made.Tensor; t.Empty(c.Env) {
-			t.Layout = rowMajor(c.Env, t.Shape(), layout.Int64)
+			t.Layout = layout.PackedRowMajor(c.Env, t.Shape(), layout.Int64)
 		}
 	}
 	if t.DType.Inexact() {
@@ -137,7 +137,7 @@ func (c *Call) trueIndices(mask indexArray) []indexArray {
 		count = 1
 	}
 	for d := range arrays {
-		arrays[d].Layout = rowMajor(c.Env, []dim.Dim{dim.Of(int64(count))}, layout.Int64)
+		arrays[d].Layout = layout.PackedRowMajor(c.Env, []dim.Dim{dim.Of(int64(count))}, layout.Int64)
 	}
 	return arrays
 }
@@ -214,7 +214,7 @@ func (c *Call) gatherMoves(s selection, block []dim.Dim, to layout.Layout) []Mov
 	_, place := s.rest()
 	moves := make([]Move, count)
 	for position := range count {
-		m, at := Move{c.X, c.X.viewed(s.view).Placed(), to}, rowMajor(c.Env, block, layout.Int64).IndexAt(position)
+		m, at := Move{c.X, c.X.viewed(s.view).Placed(), to}, layout.PackedRowMajor(c.Env, block, layout.Int64).IndexAt(position)
 		for _, index := range at {
 			m.To = m.To.Select(place, dim.Of(index))
 		}

@@ -152,7 +152,7 @@ func (a attention) withRepeatedHeads(key, value operand) (_, _ operand, err erro
 		}
 		shape := o.Shape()
 		shape[o.Rank()-3] = heads
-		shared[i] = a.hide(o, rowMajor(a.Env, shape, o.DType), Because(AskedToCopy, "the heads of %s are repeated to match the query's", o.role))
+		shared[i] = a.hide(o, layout.PackedRowMajor(a.Env, shape, o.DType), Because(AskedToCopy, "the heads of %s are repeated to match the query's", o.role))
 	}
 	return shared[0], shared[1], nil
 }

@@ -110,7 +110,7 @@ func torchPatches(k *kernel) (layout.Layout, error) {
 	channels := x.Rank() - 3
 	counts, err := k.positions(window{size: size, stride: stride, padding: padding, dilation: dilation}, x.Shape()[channels+1:])
 	shape := append(x.Shape()[:channels], x.size(channels).Mul(dim.Product(size)), dim.Product(counts))
-	return rowMajor(k.Env, shape, x.DType), err
+	return layout.PackedRowMajor(k.Env, shape, x.DType), err
 }
 
 func (k *kernel) checkConvolution(x, weight operand, bias *operand) error {

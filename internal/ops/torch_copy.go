@@ -202,7 +202,7 @@ func (c *Call) repeated(counts []dim.Dim) (Result, error) {
 	if err := c.checkSizes(shape); err != nil {
 		return Result{}, err
 	}
-	return c.moved(from, rowMajor(c.Env, shape, c.X.DType), Because(AskedToCopy, "%s always writes out every repetition", c.Op.Name()))
+	return c.moved(from, layout.PackedRowMajor(c.Env, shape, c.X.DType), Because(AskedToCopy, "%s always writes out every repetition", c.Op.Name()))
 }
 
 // tiled returns the view that reads l as often as a tiling does, and the tiling's shape. There is a count for each dim.

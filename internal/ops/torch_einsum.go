@@ -46,7 +46,7 @@ func torchEinsum(k *kernel) (Result, error) {
 		return Result{Tensor: x.tensor.viewed(x.Layout), Effect: View}, nil
 	}
 	sum := k.summed(operands[0], layout.RowMajor(len(e.labels))[e.kept:])
-	return k.computed(rowMajor(k.Env, sum.Shape()[:e.kept], sum.DType))
+	return k.computed(layout.PackedRowMajor(k.Env, sum.Shape()[:e.kept], sum.DType))
 }
 
 func parseEquation(text string, operands []operand) (equation, error) {
@@ -141,7 +141,7 @@ func (k *kernel) summed(o operand, dims []int) operand {
 	if !o.DType.Inexact() {
 		o = k.cast(o, layout.Int64)
 	}
-	return o.with(rowMajor(k.Env, reducedShape(o.Shape(), dims, true), o.DType))
+	return o.with(layout.PackedRowMajor(k.Env, reducedShape(o.Shape(), dims, true), o.DType))
 }
 
 // dimRoles sorts the dims of two aligned operands by which of them has a size other than 1.

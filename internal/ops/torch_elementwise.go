@@ -287,7 +287,7 @@ func torchMaskedFill(k *kernel) (layout.Layout, error) {
 	}
 	operands := []operand{k.input(), k.named("mask")}
 	shape, err := k.broadcastOperands(operands)
-	return following(rowMajor(k.Env, shape, k.X.DType), operands), err
+	return following(layout.PackedRowMajor(k.Env, shape, k.X.DType), operands), err
 }
 
 func (k *kernel) checkMaskAndValue() error {

@@ -163,7 +163,7 @@ func (k *kernel) checkTorchScatter(s selection) error {
 
 func (k *kernel) taken(shape []dim.Dim) (Result, error) {
 	why := Because(AskedToCopy, "%s always copies the elements that it takes", k.Op.Name())
-	return Result{Tensor: k.fresh(rowMajor(k.Env, shape, k.X.DType)), Effect: Copy, Why: why}, nil
+	return Result{Tensor: k.fresh(layout.PackedRowMajor(k.Env, shape, k.X.DType)), Effect: Copy, Why: why}, nil
 }
 
 func torchIndexSelect(k *kernel) (Result, error) {

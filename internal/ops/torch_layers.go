@@ -147,7 +147,7 @@ func torchOneHot(k *kernel) (layout.Layout, error) {
 	case !k.atLeast(classes, 1):
 		return layout.Layout{}, reject(badArgument, "there must be at least one class, not %v", classes)
 	}
-	return rowMajor(k.Env, append(k.X.Shape(), classes), layout.Int64), nil
+	return layout.PackedRowMajor(k.Env, append(k.X.Shape(), classes), layout.Int64), nil
 }
 
 func torchEmbedding(k *kernel) (layout.Layout, error) { return k.embedding(k.named("weight")) }
@@ -158,7 +158,7 @@ func (k *kernel) embedding(weight operand) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	k.reshaped(indices, []dim.Dim{indices.Count()}, "the indices are flattened")
-	return rowMajor(k.Env, append(indices.Shape(), weight.size(1)), weight.DType), nil
+	return layout.PackedRowMajor(k.Env, append(indices.Shape(), weight.size(1)), weight.DType), nil
 }
 
 func checkIndexDType(index operand) error {

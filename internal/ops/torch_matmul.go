@@ -88,7 +88,7 @@ func (k *kernel) matmul(left, right operand) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	left, right = k.withoutLoneBatch(left, right), k.withoutLoneBatch(right, left)
-	product := operand{Layout: rowMajor(k.Env, shape, left.DType), role: "the product"}
+	product := operand{Layout: layout.PackedRowMajor(k.Env, shape, left.DType), role: "the product"}
 	switch {
 	case len(batch) == 0:
 		k.multiplyPlain(left, right)
@@ -219,7 +219,7 @@ func (k *kernel) productAtRank(rank int, left, right operand) (layout.Layout, er
 	} else {
 		k.multiplyPlain(left, right)
 	}
-	return rowMajor(k.Env, shape, left.DType), nil
+	return layout.PackedRowMajor(k.Env, shape, left.DType), nil
 }
 
 func addedProduct(rank int) func(*kernel) (layout.Layout, error) {
@@ -261,7 +261,7 @@ func (k *kernel) linear(weight operand, bias *operand) (layout.Layout, error) {
 	if err != nil {
 		return product, err
 	}
-	result := rowMajor(k.Env, slices.Concat(x.Shape()[:x.Rank()-1], weight.Shape()[:weight.Rank()-1]), x.DType)
+	result := layout.PackedRowMajor(k.Env, slices.Concat(x.Shape()[:x.Rank()-1], weight.Shape()[:weight.Rank()-1]), x.DType)
 	if bias == nil {
 		return result, nil
 	}

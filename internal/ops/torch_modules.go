@@ -72,7 +72,7 @@ func module(names, settings string, forward func(*Call) (Result, error), applies
 
 // buffer returns a tensor that a module holds, as its constructor makes it.
 func (k *kernel) buffer(role string, shape ...dim.Dim) operand {
-	return operand{Layout: rowMajor(k.Env, shape, k.dtype(layout.Float32)), role: role, ofModule: true}
+	return operand{Layout: layout.PackedRowMajor(k.Env, shape, k.dtype(layout.Float32)), role: role, ofModule: true}
 }
 
 // parameter is a buffer that requires grad, such as a weight.

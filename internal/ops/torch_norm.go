@@ -133,6 +133,6 @@ func torchNormalize(k *kernel) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	x := k.input()
-	norm := rowMajor(k.Env, reducedShape(x.Shape(), reduced, true), x.DType.RealPart())
+	norm := layout.PackedRowMajor(k.Env, reducedShape(x.Shape(), reduced, true), x.DType.RealPart())
 	return promoting(inexact)(k, x, operand{Layout: norm.Stretched(k.Env, x.Shape()), role: "the norm"})
 }

@@ -131,7 +131,7 @@ func (k *kernel) reducedDims() ([]int, error) {
 // reducedTo returns the result of a reduction, which is defined on the given dtypes.
 func (k *kernel) reducedTo(dtype layout.DType, takes domain) (layout.Layout, error) {
 	reduced, err := k.reducedDims()
-	result := rowMajor(k.Env, reducedShape(k.X.Shape(), reduced, k.flag("keepdim")), dtype)
+	result := layout.PackedRowMajor(k.Env, reducedShape(k.X.Shape(), reduced, k.flag("keepdim")), dtype)
 	return result, cmp.Or(err, k.checkDomain(k.X.DType, takes))
 }
 
@@ -231,7 +231,7 @@ func torchAnyAll(k *kernel) (layout.Layout, error) {
 	}
 	result, err := k.reducedTo(dtype, anyDType)
 	if x := k.input(); k.isOne(x.Count()) { // a lone element takes the result's shape, and then becomes a bool
-		k.cast(x.with(rowMajor(k.Env, result.Shape(), x.DType)), layout.Bool)
+		k.cast(x.with(layout.PackedRowMajor(k.Env, result.Shape(), x.DType)), layout.Bool)
 	} else {
 		k.castOnCPU(x, dtype)
 	}
@@ -278,7 +278,7 @@ func torchMax(k *kernel) (layout.Layout, error) {
 
 func torchCumulative(k *kernel) (layout.Layout, error) {
 	_, err := k.reducedDims()
-	return rowMajor(k.Env, k.X.Shape(), k.accumulated()).Continuing(k.X.Layout), cmp.Or(err, k.checkDomain(k.X.DType, anyDType))
+	return layout.PackedRowMajor(k.Env, k.X.Shape(), k.accumulated()).Continuing(k.X.Layout), cmp.Or(err, k.checkDomain(k.X.DType, anyDType))
 }
 
 func torchTopK(k *kernel) (layout.Layout, error) {
@@ -292,7 +292,7 @@ func torchTopK(k *kernel) (layout.Layout, error) {
 	}
 	shape[d] = count
 	dtype, err := k.pickedDType()
-	return rowMajor(k.Env, shape[:k.X.Rank()], dtype), cmp.Or(err, k.checkDomain(k.X.DType, reals))
+	return layout.PackedRowMajor(k.Env, shape[:k.X.Rank()], dtype), cmp.Or(err, k.checkDomain(k.X.DType, reals))
 }
 
 func torchSort(k *kernel) (layout.Layout, error) {

@@ -112,7 +112,7 @@ func torchReshape(c *Call) (Result, error) {
 func (c *Call) reshapeAs(shape []dim.Dim) (Result, error) {
 	view, conflict := c.X.ViewTorch(c.Env, shape)
 	if conflict != nil {
-		return c.copied(rowMajor(c.Env, shape, c.X.DType), cannotMerge(CannotMerge, "", c.X.Layout, conflict))
+		return c.copied(layout.PackedRowMajor(c.Env, shape, c.X.DType), cannotMerge(CannotMerge, "", c.X.Layout, conflict))
 	}
 	return c.view(view)
 }
@@ -154,7 +154,7 @@ func torchRavel(c *Call) (Result, error) {
 		return c.viewAs(flat)
 	}
 	why := whyNotPacked(c.Env, notContiguous, "ravel copies whatever is not contiguous: ", c.X.Layout, layout.RowMajor(c.X.Rank()))
-	return c.copied(rowMajor(c.Env, flat, c.X.DType), why)
+	return c.copied(layout.PackedRowMajor(c.Env, flat, c.X.DType), why)
 }
 
 func torchSqueeze(c *Call) (Result, error) {

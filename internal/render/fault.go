@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
@@ -11,17 +12,12 @@ func isFile(source *diag.Source) bool {
 	return source.Name != "" && !strings.HasPrefix(source.Name, "--")
 }
 
-func placeInFile(source *diag.Source, span diag.Span) string {
-	at := source.Position(span.Start)
-	return fmt.Sprintf("%s:%d:%d", source.Name, at.Line, at.Column)
-}
-
 // locate writes "at file:line:column", leaving out what says nothing for a one-line argument.
 func locate(source *diag.Source, span diag.Span) string {
 	at := source.Position(span.Start)
 	switch {
 	case isFile(source):
-		return "at " + placeInFile(source, span)
+		return "at " + where(check.Locate(source, span))
 	case source.Name != "":
 		return "in " + source.Name
 	case strings.Contains(source.Text, "\n"):
@@ -47,7 +43,7 @@ func (p *Page) Fault(source *diag.Source, span diag.Span, message, hint string) 
 	case span == (diag.Span{}):
 		p.Lead(Bad, "error:", "%s", message)
 	case isFile(source):
-		p.Verbatim(0, p.place(placeInFile(source, span), true)+p.Clean(message))
+		p.Verbatim(0, p.place(where(check.Locate(source, span)), true)+p.Clean(message))
 		p.excerpt(source, span)
 	default:
 		p.Lead(Bad, "error "+locate(source, span)+":", "%s", message)

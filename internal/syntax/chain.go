@@ -61,7 +61,7 @@ func continuesWithPipe(tokens []token) bool {
 // storedSource recognises FILE:TENSOR at the start of a chain, before the lexer meets the path's characters.
 // It returns where the rest of the chain starts.
 func storedSource(text string) (*Stored, int) {
-	if !strings.Contains(text, ".") {
+	if !strings.Contains(text, ".") { // as in most chains, which are spared the slower search below
 		return nil, 0
 	}
 	head := text
