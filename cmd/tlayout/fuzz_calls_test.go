@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 )
 
 // Mutated text seldom spells an op's name, so FuzzCalls reads its bytes as choices among the rows of the op table
@@ -75,7 +76,7 @@ func (c *choices) statement(op *ops.Op) string {
 
 func FuzzCalls(f *testing.F) {
 	tables := map[bool][]*ops.Op{}
-	for _, op := range ops.All() {
+	for _, op := range catalog.All() {
 		tables[op.Framework == ops.NumPy] = append(tables[op.Framework == ops.NumPy], op)
 	}
 	random := rand.NewChaCha8([32]byte{})

@@ -64,10 +64,10 @@ func appendWords(words []string, step *eval.Step, value ops.Value) []string {
 		return words
 	}
 	switch value := value.(type) {
-	case layout.DType, string: // NumPy takes the dtype and the order by position too
+	case layout.DType, ops.Str: // NumPy takes the dtype and the order by position too
 		return words
-	case float64:
-		if math.IsNaN(value) { // a float that was not worked out
+	case ops.Float:
+		if math.IsNaN(float64(value)) { // a float that was not worked out
 			return append(words, step.Text)
 		}
 	}

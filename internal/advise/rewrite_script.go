@@ -125,13 +125,13 @@ func (w *script) flip(dims []int) {
 func (w *script) convert(c conversion, rowMajor bool) {
 	var args []ops.Arg
 	if c.travels {
-		args = append(args, ops.Arg{Value: cmp.Or(c.device, "cpu")})
+		args = append(args, ops.Arg{Value: ops.Str(cmp.Or(c.device, "cpu"))})
 	}
 	if c.from != c.to {
 		args = append(args, ops.Arg{Value: c.to})
 	}
 	if rowMajor && w.numpy {
-		args = append(args, ops.Arg{Keyword: "order", Value: "C"})
+		args = append(args, ops.Arg{Keyword: "order", Value: ops.Str("C")})
 	} else if rowMajor {
 		args = append(args, ops.Arg{Keyword: "memory_format", Value: ops.ContiguousFormat})
 	}
@@ -144,7 +144,7 @@ func (w *script) copyLike(t *ops.Tensor, contiguousNow bool) {
 	case contiguous && !contiguousNow:
 		w.add(w.either("contiguous", "copy"))
 	case !contiguous && w.numpy && t.FContiguous(w.env):
-		w.add("copy", ops.Arg{Keyword: "order", Value: "F"})
+		w.add("copy", ops.Arg{Keyword: "order", Value: ops.Str("F")})
 	case !contiguous && !w.numpy && t.Rank() == 4 && t.ChannelsLast(w.env):
 		w.add("clone", ops.Arg{Keyword: "memory_format", Value: ops.ChannelsLast})
 	default:

@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -101,7 +102,7 @@ func (k *Kind) refuseInChain() *diag.Error {
 // stateOf judges an assertion in one case, and asks no more about the sizes than the verdict needs.
 func stateOf(report *eval.Report, a *eval.Assertion) (state, *diag.Error) {
 	if isPythonAssert(a) {
-		return holdsIf(a.Value == true), nil
+		return holdsIf(a.Value == ops.Bool(true)), nil
 	}
 	rule, err := chainRule(a)
 	switch {

@@ -103,7 +103,7 @@ func textOf(a *eval.Assertion) string {
 }
 
 func isPythonAssert(a *eval.Assertion) bool {
-	_, isOutcome := a.Value.(bool)
+	_, isOutcome := a.Value.(ops.Bool)
 	return a.Rule.Name == eval.PythonAssert && a.Rule.Value == nil && isOutcome
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 )
 
 // completeFlags is for a shell's request alone, because cobra keeps what is registered, and with it the whole tree of
@@ -34,7 +35,7 @@ func completeChain(cmd *cobra.Command, _ []string, typed string) ([]string, cobr
 	var completions []string
 	if pipe := strings.LastIndex(typed, "|"); pipe >= 0 {
 		start := strings.TrimLeft(typed[pipe+1:], " ")
-		steps := slices.DeleteFunc(slices.Clone(ops.All()), func(op *ops.Op) bool { return op.Framework != framework || !op.InChains() })
+		steps := slices.DeleteFunc(slices.Clone(catalog.All()), func(op *ops.Op) bool { return op.Framework != framework || !op.InChains() })
 		for _, name := range opNames(steps) {
 			if strings.HasPrefix(name, start) {
 				completions = append(completions, strings.TrimSuffix(typed, start)+name)

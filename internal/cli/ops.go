@@ -8,6 +8,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
@@ -19,13 +20,13 @@ func newOpsCommand() *cobra.Command {
   tlayout ops reshape
   tlayout ops --framework numpy`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return opNames(ops.All()), cobra.ShellCompDirectiveNoFileComp
+			return opNames(catalog.All()), cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 	framework := addChoice(cmd, "framework", "", "list only one framework's ops", string(ops.Torch), string(ops.NumPy))
 	output := addOutputFlags(cmd, tableFormat, jsonFormat, markdownFormat)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		list := slices.DeleteFunc(slices.Clone(ops.All()), func(op *ops.Op) bool {
+		list := slices.DeleteFunc(slices.Clone(catalog.All()), func(op *ops.Op) bool {
 			return framework.value != "" && string(op.Framework) != framework.value
 		})
 		draw := func(p *render.Page) { p.OpList(list) }
@@ -34,7 +35,7 @@ func newOpsCommand() *cobra.Command {
 			for _, name := range args {
 				found := opsNamed(list, name[strings.LastIndex(name, ".")+1:]) // people write F.pad
 				if len(found) == 0 {
-					return diag.Errorf(diag.Unsupported, "unknown op %s", name).WithHint(ops.ListingHint).Suggesting(name, opNames(list))
+					return diag.Errorf(diag.Unsupported, "unknown op %s", name).WithHint(catalog.ListingHint).Suggesting(name, opNames(list))
 				}
 				named = append(named, found...)
 			}

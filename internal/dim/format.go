@@ -15,6 +15,9 @@ func (d Dim) String() string {
 	return string(p.text)
 }
 
+// TypeName returns "int", Python's name for the type of a size.
+func (Dim) TypeName() string { return "int" }
+
 // A printer writes expressions in Python.
 type printer struct {
 	text []byte

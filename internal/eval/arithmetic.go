@@ -6,6 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -17,7 +18,7 @@ func (m *machine) unary(e *syntax.Unary) (ops.Value, error) {
 	switch size, whole := operand.(dim.Dim); {
 	case e.Op == "not":
 		holds, err := m.isTrue(operand, e.Operand.Where())
-		return !holds, err
+		return ops.Bool(!holds), err
 	case isTensor(operand):
 		return m.operate(e.Op+"x", e.Op+m.operandText(e.Operand), e.Span, operand)
 	case e.Op == "-" && whole: // as in every -1, so it takes the short way
@@ -57,7 +58,7 @@ func (m *machine) readsAsChainOp(e syntax.Expr) bool {
 		e = call.Callee
 	}
 	name := syntax.Dotted(e)
-	return m.isUnbound(e) && m.calls[name] == nil && ops.Exists(name)
+	return m.isUnbound(e) && m.calls[name] == nil && catalog.Exists(name)
 }
 
 // applyOperator combines the values of e's two sides. Steps from firstNew on were made for them.
@@ -88,17 +89,17 @@ func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value
 	switch {
 	case op == "is" || op == "is not":
 		same, err := m.identical(left, right, span)
-		return same == (op == "is"), err
+		return ops.Bool(same == (op == "is")), err
 	case isTensor(left) || isTensor(right):
 		return m.operate(op, text, span, left, right)
 	case is[numpyNumber](left) || is[numpyNumber](right):
 		return m.combineNumPyNumbers(op, span, plain(left), plain(right))
 	case op == "in" || op == "not in":
 		found, err := m.contains(right, left, span)
-		return found == (op == "in"), err
+		return ops.Bool(found == (op == "in")), err
 	case op == "==" || op == "!=":
 		same, err := m.equal(left, right, span)
-		return same == (op == "=="), err
+		return ops.Bool(same == (op == "==")), err
 	case isContainer(left) || isContainer(right):
 		return combineSequences(op, span, left, right)
 	}
@@ -121,13 +122,13 @@ func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.
 	var result dim.Dim
 	switch op {
 	case "<":
-		return m.Env.NeedLessEq(a.Add(number(1)), b), nil
+		return ops.Bool(m.Env.NeedLessEq(a.Add(number(1)), b)), nil
 	case "<=":
-		return m.Env.NeedLessEq(a, b), nil
+		return ops.Bool(m.Env.NeedLessEq(a, b)), nil
 	case ">":
-		return m.Env.NeedLessEq(b.Add(number(1)), a), nil
+		return ops.Bool(m.Env.NeedLessEq(b.Add(number(1)), a)), nil
 	case ">=":
-		return m.Env.NeedLessEq(b, a), nil
+		return ops.Bool(m.Env.NeedLessEq(b, a)), nil
 	case "+":
 		result = a.Add(b)
 	case "-":

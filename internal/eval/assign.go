@@ -37,7 +37,7 @@ func (m *machine) assignAttribute(target *syntax.Attribute, value ops.Value) err
 		return err
 	}
 	t, isTensor := of.(*ops.Tensor)
-	wanted, isFlag := value.(bool)
+	wanted, isFlag := value.(ops.Bool)
 	if !isTensor || !isFlag || target.Name.Text != "requires_grad" || t.Framework != ops.Torch || t.Grad == ops.Derived || !t.DType.Inexact() {
 		return outsideSubset("setting this attribute", target.Span)
 	}
@@ -145,7 +145,7 @@ func (m *machine) update(s *syntax.Update) (ops.Value, error) {
 	if items, ok := itemsIn(value); ok && isList {
 		return value, m.changeList(s.Target, list, items)
 	}
-	if inPlace && is[*syntax.Subscript](s.Target) {
+	if inPlace && isNode[*syntax.Subscript](s.Target) {
 		if m.Steps[t.Step].Effect != ops.Copy {
 			return value, nil // storing a written view back in its place changes nothing
 		}

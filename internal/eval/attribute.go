@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -14,7 +15,7 @@ func (m *machine) attribute(e *syntax.Attribute) (ops.Value, error) {
 	if value, found, err := m.lookUp(syntax.Dotted(e)); found {
 		return value, err
 	}
-	if m.isUnbound(e.Of) && !ops.Exists(e.Name.Text) || syntax.Dotted(e.Of) == "self" {
+	if m.isUnbound(e.Of) && !catalog.Exists(e.Name.Text) || syntax.Dotted(e.Of) == "self" {
 		return nil, m.unbound(syntax.Dotted(e), e.Span)
 	}
 	of, err := m.owner(e.Of)
@@ -42,25 +43,28 @@ func (m *machine) owner(e syntax.Expr) (ops.Value, error) {
 // floatLimits is what torch.finfo gives. Only the type of its fields matters to a layout.
 type floatLimits struct{}
 
+func (floatLimits) TypeName() string { return "finfo" }
+func (floatLimits) String() string   { return "<finfo>" }
+
 func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error) {
 	switch of := of.(type) {
 	case global:
 		return member(of + "." + global(name.Text)), nil
 	case *ops.Tensor:
-		op := ops.Find(of.Framework, name.Text, ops.Attribute)
+		op := catalog.Find(of.Framework, name.Text, ops.Attribute)
 		if op == nil {
-			return nil, ops.Unknown(of.Framework, name.Text, ops.Attribute).At(name.Span)
+			return nil, catalog.Unknown(of.Framework, name.Text, ops.Attribute).At(name.Span)
 		}
 		return m.apply(invocation{op, []ops.Arg{{Value: of}}, ops.AsMethod, name.Text, name.Span})
 	case ops.Flags:
 		return m.flag(of, name.Text, name.Span)
-	case string:
+	case ops.Str:
 		if name.Text == "type" { // of a device
-			family, _, _ := strings.Cut(of, ":")
-			return family, nil
+			family, _, _ := strings.Cut(string(of), ":")
+			return ops.Str(family), nil
 		}
 	case floatLimits:
-		return math.NaN(), nil
+		return ops.Float(math.NaN()), nil
 	case *pieces:
 		if name.Text == "values" {
 			return m.piece(of, 0)
@@ -92,5 +96,5 @@ func (m *machine) flag(flags ops.Flags, name string, span diag.Span) (ops.Value,
 	if !known {
 		return nil, diag.Errorf(diag.Unsupported, "tlayout knows the flags c_contiguous, f_contiguous and writeable, not %s", diag.Clip(name)).At(span)
 	}
-	return value, nil
+	return ops.Bool(value), nil
 }

@@ -62,7 +62,10 @@ func builtin(name global) builtinFunc {
 	case "math.exp":
 		return floatFunction(math.Exp)
 	case "bool":
-		return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) { return m.isTrue(v, span) })
+		return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
+			holds, err := m.isTrue(v, span)
+			return ops.Bool(holds), err
+		})
 	case "numpy.dtype":
 		return unaryBuiltin(numpyDType)
 	case "torch.device":
@@ -109,8 +112,8 @@ func reversed(items []ops.Value) ops.Value {
 }
 
 func numpyDType(_ *machine, v ops.Value, _ diag.Span) (ops.Value, error) {
-	if code, ok := v.(string); ok {
-		if dtype, known := ops.ParseTypeCode(code); known {
+	if code, ok := v.(ops.Str); ok {
+		if dtype, known := ops.ParseTypeCode(string(code)); known {
 			return dtype, nil
 		}
 	}
@@ -190,7 +193,7 @@ func extreme(relation string) builtinFunc {
 			if err != nil {
 				return nil, err
 			}
-			if keeps == false {
+			if keeps == ops.Bool(false) {
 				best = other
 			}
 		}
@@ -214,28 +217,28 @@ func rounding(round func(float64) float64) builtinFunc {
 		if size, whole := asInteger(v); whole {
 			return size, nil
 		}
-		f, isFloat := plain(v).(float64)
+		f, isFloat := plain(v).(ops.Float)
 		switch {
 		case !isFloat:
 			return nil, errArguments
-		case math.IsNaN(f):
+		case math.IsNaN(float64(f)):
 			return nil, errUnknownFloat(span)
-		case math.Abs(f) >= math.MaxInt64:
+		case math.Abs(float64(f)) >= math.MaxInt64:
 			return nil, beyondLimit(dim.ErrOverflow, span)
 		}
-		return dim.Of(int64(round(f))), nil
+		return dim.Of(int64(round(float64(f)))), nil
 	})
 }
 
 func floatFunction(apply func(float64) float64) builtinFunc {
 	return unaryBuiltin(func(_ *machine, v ops.Value, _ diag.Span) (ops.Value, error) {
-		if text, isText := v.(string); isText {
-			if f, err := strconv.ParseFloat(text, 64); err == nil {
-				return apply(f), nil
+		if text, isText := v.(ops.Str); isText {
+			if f, err := strconv.ParseFloat(string(text), 64); err == nil {
+				return ops.Float(apply(f)), nil
 			}
 		}
 		if f, ok := asFloat(plain(v)); ok {
-			return apply(f), nil
+			return ops.Float(apply(f)), nil
 		}
 		return nil, errArguments
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -17,7 +18,7 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 	attribute, isAttribute := e.Callee.(*syntax.Attribute)
 	_, isVariable := m.variables[name]
 	isMethod := isAttribute && !isVariable && syntax.Dotted(attribute.Of) != "self"
-	if m.isUnbound(e.Callee) && !(isMethod && ops.Exists(attribute.Name.Text)) {
+	if m.isUnbound(e.Callee) && !(isMethod && catalog.Exists(attribute.Name.Text)) {
 		return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot know what %s returns", diag.Clip(name)))
 	}
 	if !isMethod {
@@ -50,9 +51,9 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 }
 
 func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, name syntax.Name) (ops.Value, error) {
-	op := ops.Find(receiver.Framework, name.Text, ops.Method)
+	op := catalog.Find(receiver.Framework, name.Text, ops.Method)
 	if op == nil {
-		return nil, m.unknownCall(e, ops.Unknown(receiver.Framework, name.Text, ops.Method).At(name.Span))
+		return nil, m.unknownCall(e, catalog.Unknown(receiver.Framework, name.Text, ops.Method).At(name.Span))
 	}
 	args, err := m.appendArguments([]ops.Arg{{Value: receiver}}, e.Args, op)
 	if err != nil {
@@ -95,9 +96,9 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 	if function == "torch."+ops.FromNumPy {
 		framework, form = ops.NumPy, ops.Builtin
 	}
-	op := ops.Find(framework, name, form)
+	op := catalog.Find(framework, name, form)
 	if op == nil {
-		return nil, m.unknownCall(e, ops.Unknown(framework, name, form))
+		return nil, m.unknownCall(e, catalog.Unknown(framework, name, form))
 	}
 	args, err := m.appendArguments(nil, e.Args, op)
 	if err == nil && form == ops.Einops && len(args) > 0 {
@@ -124,13 +125,13 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 func (m *machine) einopsFor(op *ops.Op, input *ops.Arg, span diag.Span) (*ops.Op, error) {
 	if items, _ := itemsIn(input.Value); len(items) > 0 && isTensor(items[0]) {
 		var err error
-		stack := ops.Find(items[0].(*ops.Tensor).Framework, "stack", ops.Function)
+		stack := catalog.Find(items[0].(*ops.Tensor).Framework, "stack", ops.Function)
 		if input.Value, err = m.apply(invocation{stack, []ops.Arg{*input}, ops.AsMethod, "stack(" + m.textOf(input.Span) + ")", span}); err != nil {
 			return nil, err
 		}
 	}
 	if t, ok := input.Value.(*ops.Tensor); ok {
-		return ops.Find(t.Framework, op.Name(), ops.Einops), nil
+		return catalog.Find(t.Framework, op.Name(), ops.Einops), nil
 	}
 	return op, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -26,7 +27,7 @@ func (m *machine) runChain(chain *syntax.Chain) (*ops.Tensor, error) {
 }
 
 func hasOutputs(framework ops.Framework, name string) bool {
-	op, err := ops.ForChain(framework, name, false)
+	op, err := catalog.ForChain(framework, name, false)
 	return err == nil && op.Outputs != nil
 }
 
@@ -65,7 +66,7 @@ func (m *machine) runSource(source *syntax.Stage) (*ops.Tensor, error) {
 func (m *machine) explainMissingPipe(source *syntax.Stage, err error) error {
 	fault, ok := errors.AsType[*diag.Error](err)
 	for _, arg := range source.Args[1:] {
-		if name, isName := arg.Value.(*syntax.Name); ok && isName && name.Span == fault.Span && fault.Kind == diag.Syntax && ops.Exists(name.Text) {
+		if name, isName := arg.Value.(*syntax.Name); ok && isName && name.Span == fault.Span && fault.Kind == diag.Syntax && catalog.Exists(name.Text) {
 			return diag.Errorf(diag.Syntax, "%s is an op", name.Text).WithHint("put a | before it").At(name.Span)
 		}
 	}
@@ -88,7 +89,7 @@ func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) (*ops.Tensor,
 	if len(stage.Args) > 0 {
 		_, pattern = stage.Args[0].Value.(*syntax.String)
 	}
-	op, err := ops.ForChain(input.Framework, stage.Name, pattern)
+	op, err := catalog.ForChain(input.Framework, stage.Name, pattern)
 	if err != nil {
 		return nil, err.At(stage.Span)
 	}
@@ -103,7 +104,7 @@ func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, span 
 			continue
 		}
 		if name, ok := arg.Value.(*syntax.Name); ok && !m.isBound(name.Text, arg.Keyword) && op.TakesWord(arg.Keyword, name.Text) {
-			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: name.Text, Span: name.Span})
+			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: ops.Str(name.Text), Span: name.Span})
 			continue
 		}
 		var err error
@@ -132,7 +133,7 @@ func suggestWord(err error, op *ops.Op, arg syntax.Arg) error {
 	fault, isFault := errors.AsType[*diag.Error](err)
 	switch {
 	case !isName || !isFault:
-	case ops.Exists(name.Text) && len(name.Text) > 1:
+	case catalog.Exists(name.Text) && len(name.Text) > 1:
 		fault.WithHint("if you mean the op, put a | before it")
 	case len(name.Text) > 3:
 		fault.Suggesting(name.Text, op.Words())

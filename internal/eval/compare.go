@@ -32,7 +32,7 @@ func (m *machine) comparisons(e *syntax.Comparisons) (ops.Value, error) {
 		}
 		left = right
 	}
-	return true, nil
+	return ops.Bool(true), nil
 }
 
 // equal is Python's == on anything but tensors. It refuses what may be equal in ways of its own, as a dtype is to a
@@ -54,7 +54,7 @@ func (m *machine) equal(left, right ops.Value, span diag.Span) (bool, error) {
 		return m.equalItems(left, right, span)
 	case left == nil || right == nil || areSymbolsOfOneType(left, right):
 		return left == right, nil
-	case (leftIsNumber || isContainer(left) || is[string](left)) && (rightIsNumber || isContainer(right) || is[string](right)):
+	case (leftIsNumber || isContainer(left) || is[ops.Str](left)) && (rightIsNumber || isContainer(right) || is[ops.Str](right)):
 		return false, nil
 	}
 	return false, errOperands("==", span, left, right)
@@ -63,7 +63,7 @@ func (m *machine) equal(left, right ops.Value, span diag.Span) (bool, error) {
 // areSymbolsOfOneType reports whether Go's == on two values is Python's.
 func areSymbolsOfOneType(left, right ops.Value) bool {
 	switch left.(type) {
-	case string, global, layout.DType, ops.MemoryFormat, ops.Ellipsis:
+	case ops.Str, global, layout.DType, ops.MemoryFormat, ops.Ellipsis:
 		return reflect.TypeOf(left) == reflect.TypeOf(right)
 	}
 	return false
@@ -132,11 +132,11 @@ func (m *machine) isTrue(value ops.Value, span diag.Span) (bool, error) {
 	switch value := plain(value).(type) {
 	case nil:
 		return false, nil
-	case bool:
-		return value, nil
+	case ops.Bool:
+		return bool(value), nil
 	case dim.Dim:
 		return !m.Env.Eq(value, number(0)), nil
-	case string:
+	case ops.Str:
 		return value != "", nil
 	}
 	if items, ok := itemsIn(value); ok {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -23,7 +24,7 @@ func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
 	case relays:
 		err.WithHint("write it out of place, as in %s = %[1]s.%s(…)", variable, method)
 	case name == "":
-	case err.Hint == "" || err.Hint == ops.ListingHint:
+	case err.Hint == "" || err.Hint == catalog.ListingHint:
 		err.Hint = declare
 	case strings.HasSuffix(err.Hint, "?"): // the name may be no typo, but a real op that tlayout lacks
 		err.Hint += " If not, " + declare
@@ -43,7 +44,7 @@ func (m *machine) relaidInPlace(e *syntax.Call) (variable, method string, found 
 	if !inPlace || !isTensor(m.variables[variable]) {
 		return "", "", false
 	}
-	op := ops.Find(ops.Torch, method, ops.Method)
+	op := catalog.Find(ops.Torch, method, ops.Method)
 	return variable, method, op != nil && op.Copies == ops.Never
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -28,9 +29,9 @@ func (m *machine) workOut(e syntax.Expr) (ops.Value, error) {
 	case *syntax.Int:
 		return integer(e.Value), nil
 	case *syntax.Float:
-		return e.Value, nil
+		return ops.Float(e.Value), nil
 	case *syntax.String:
-		return e.Value, nil
+		return ops.Str(e.Value), nil
 	case *syntax.Format:
 		return m.format(e)
 	case *syntax.Ellipsis:
@@ -114,7 +115,7 @@ func (m *machine) operate(operator, text string, span diag.Span, operands ...ops
 		}
 		args[i].Value = operand
 	}
-	op := ops.Find(framework, operator, ops.AnyForm)
+	op := catalog.Find(framework, operator, ops.AnyForm)
 	if op == nil {
 		return nil, diag.Errorf(diag.Unsupported, "tlayout does not know the operator %s on tensors", strings.TrimSuffix(operator, "x")).At(span)
 	}

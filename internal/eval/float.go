@@ -19,8 +19,8 @@ func asFloat(v ops.Value) (float64, bool) {
 }
 
 func isUnknown(v ops.Value) bool {
-	f, ok := v.(float64)
-	return ok && math.IsNaN(f)
+	f, ok := v.(ops.Float)
+	return ok && math.IsNaN(float64(f))
 }
 
 func errUnknownFloat(span diag.Span) error {
@@ -38,24 +38,24 @@ func combineFloats(op string, span diag.Span, left, right ops.Value) (ops.Value,
 	}
 	switch op {
 	case "+":
-		return a + b, nil
+		return ops.Float(a + b), nil
 	case "-":
-		return a - b, nil
+		return ops.Float(a - b), nil
 	case "*":
-		return a * b, nil
+		return ops.Float(a * b), nil
 	case "/":
-		return a / b, nil
+		return ops.Float(a / b), nil
 	case "//":
-		return math.Round((a - floatMod(a, b)) / b), nil
+		return ops.Float(math.Round((a - floatMod(a, b)) / b)), nil
 	case "%":
-		return floatMod(a, b), nil
+		return ops.Float(floatMod(a, b)), nil
 	case "**":
-		return floatPower(a, b), nil
+		return ops.Float(floatPower(a, b)), nil
 	case "<", "<=", ">", ">=":
 		if math.IsNaN(a) || math.IsNaN(b) {
 			return nil, errUnknownFloat(span)
 		}
-		return op == "<" && a < b || op == "<=" && a <= b || op == ">" && a > b || op == ">=" && a >= b, nil
+		return ops.Bool(op == "<" && a < b || op == "<=" && a <= b || op == ">" && a > b || op == ">=" && a >= b), nil
 	}
 	return nil, errOperands(op, span, left, right)
 }

@@ -26,7 +26,7 @@ type bulk struct{ items, textBytes, tensorDims int }
 
 func (b *bulk) add(v ops.Value) {
 	switch v := v.(type) {
-	case string:
+	case ops.Str:
 		b.textBytes += len(v)
 	case global:
 		b.textBytes += len(v)

@@ -6,11 +6,15 @@ import (
 
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // global is a module, or something in one, by its full dotted name: "torch.nn.functional.pad", "len".
 type global string
+
+func (global) TypeName() string { return "object" }
+func (g global) String() string { return string(g) }
 
 // wellKnown returns what a name usually stands for, so that pasted code needs no imports.
 func wellKnown(name string) (global, bool) {
@@ -37,7 +41,7 @@ func (m *machine) importName(s *syntax.Import) {
 	}
 	names := []string{s.Name}
 	if framework, form := formOf(s.Path); s.Name == "*" && form != 0 {
-		names = append(ops.Names(framework, form), "newaxis", "pi", "inf")
+		names = append(catalog.Names(framework, form), "newaxis", "pi", "inf")
 	}
 	for _, name := range names {
 		path := s.Path
@@ -90,20 +94,20 @@ func member(g global) ops.Value {
 	case "newaxis":
 		return nil
 	case "pi":
-		return math.Pi
+		return ops.Float(math.Pi)
 	case "e":
-		return math.E
+		return ops.Float(math.E)
 	case "inf":
-		return math.Inf(1)
+		return ops.Float(math.Inf(1))
 	case "nan":
-		return math.NaN()
+		return ops.Float(math.NaN())
 	case "complex", "tensor", "Tensor":
 		return g
 	}
 	if format, ok := ops.ParseMemoryFormat(name); ok && module == "torch" {
 		return format
 	}
-	if framework, form := formOf(module); form != 0 && ops.Find(framework, name, form) == nil {
+	if framework, form := formOf(module); form != 0 && catalog.Find(framework, name, form) == nil {
 		if dtype, ok := ops.ParseDType(framework, name); ok {
 			return dtype
 		}
@@ -111,7 +115,7 @@ func member(g global) ops.Value {
 	return g
 }
 
-// asArgument reads Python's own number types as the dtypes that both frameworks take them for.
+// asArgument reads Python's own number types as the dtypes that both frameworks take them for, and torch.strided.
 func asArgument(value ops.Value) ops.Value {
 	switch g, _ := value.(global); g {
 	case "float":
@@ -122,6 +126,8 @@ func asArgument(value ops.Value) ops.Value {
 		return layout.Bool
 	case "complex":
 		return layout.Complex128
+	case "torch.strided":
+		return ops.Strided{}
 	}
 	return value
 }

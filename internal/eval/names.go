@@ -8,11 +8,15 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // pending is a binding that is worked out on first use, so that one which a chain never uses adds no step or name.
 type pending struct{ let *syntax.Let }
+
+func (pending) TypeName() string { return "object" }
+func (p pending) String() string { return p.let.Name }
 
 func (m *machine) bindLets() error {
 	for i := range m.options.Lets {
@@ -80,7 +84,7 @@ func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
 	case let.Range != nil:
 		value = m.Env.Name(let.Name)
 	case let.Value != nil && ops.IsDevice(syntax.Dotted(let.Value)): // the shell has taken its quotes
-		value = syntax.Dotted(let.Value)
+		value = ops.Str(syntax.Dotted(let.Value))
 	case let.Value != nil:
 		value, err = m.evaluate(let.Value)
 	default:
@@ -112,7 +116,7 @@ func constant(name string) (ops.Value, bool) {
 	case "None":
 		return nil, true
 	case "True", "False":
-		return name == "True", true
+		return ops.Bool(name == "True"), true
 	case "Ellipsis":
 		return ops.Ellipsis{}, true
 	}
@@ -151,7 +155,7 @@ func (m *machine) checkSizeName(name string) *diag.Error {
 	if _, isDType := ops.ParseDType(ops.Torch, name); isDType && len(name) > 2 && strings.ContainsAny(name, "0123456789") && name == strings.ToLower(name) {
 		return diag.Errorf(diag.Syntax, "%s is a dtype, not a size", name).WithHint("put a space before it, as in 3x4 %s", name)
 	}
-	if op := ops.Find(m.options.Framework, name, ops.AnyForm); op != nil && !m.inShape && len(name) > longestLikeASize &&
+	if op := catalog.Find(m.options.Framework, name, ops.AnyForm); op != nil && !m.inShape && len(name) > longestLikeASize &&
 		(op.Copies == ops.Never || op.Copies == ops.May) && !slices.Contains(m.Env.Names(), name) {
 		return diag.Errorf(diag.Syntax, "%s is an op, not a size", name).WithHint("put a | before it")
 	}

@@ -8,13 +8,15 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 )
 
 // numpyNumber is what np.sqrt(8) or np.prod(shape) gives. It serves as a Python number everywhere but beside a
 // NumPy array, where its 64-bit dtype takes part in promotion.
 type numpyNumber struct{ value ops.Value }
 
-func (n numpyNumber) String() string { return ops.Repr(n.value) }
+func (n numpyNumber) TypeName() string { return n.value.TypeName() + "64" }
+func (n numpyNumber) String() string   { return ops.Repr(n.value) }
 
 // plain returns a value with a numpyNumber taken as the Python number.
 func plain(v ops.Value) ops.Value {
@@ -29,13 +31,13 @@ func (m *machine) combineNumPyNumbers(op string, span diag.Span, left, right ops
 	_, leftIsNumber := asFloat(left)
 	divisor, isKnown := ops.AsFloat(right)
 	if leftIsNumber && isKnown && divisor == 0 && (op == "/" || op == "//" || op == "%") {
-		if op == "/" || is[float64](left) || is[float64](right) {
-			return numpyNumber{math.NaN()}, nil
+		if op == "/" || is[ops.Float](left) || is[ops.Float](right) {
+			return numpyNumber{ops.Float(math.NaN())}, nil
 		}
 		return numpyNumber{dim.Of(0)}, nil
 	}
 	result, err := m.combine(op, "", span, left, right)
-	if is[dim.Dim](result) || is[float64](result) {
+	if is[dim.Dim](result) || is[ops.Float](result) {
 		result = numpyNumber{result}
 	}
 	return result, err
@@ -57,7 +59,7 @@ func asOperandOf(framework ops.Framework, v ops.Value) ops.Value {
 		return scalar
 	case *ops.Tensor:
 		if framework == ops.Torch && v.Scalar && v.DType.Class() == layout.Floating {
-			return math.NaN()
+			return ops.Float(math.NaN())
 		}
 	}
 	return v
@@ -114,7 +116,7 @@ func (m *machine) canReuse(op string, temporary, other *ops.Tensor, firstNew int
 	if step := &m.Steps[temporary.Step]; step.Variable != "" || step.Op == nil || step.Unowned {
 		return false
 	}
-	operator, inPlace := ops.Find(ops.NumPy, op, ops.AnyForm), ops.Find(ops.NumPy, op+"=", ops.AnyForm)
+	operator, inPlace := catalog.Find(ops.NumPy, op, ops.AnyForm), catalog.Find(ops.NumPy, op+"=", ops.AnyForm)
 	if operator == nil || inPlace == nil || !temporary.HasShape(m.Env, other.Shape()) {
 		return false
 	}

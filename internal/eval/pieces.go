@@ -15,6 +15,7 @@ type pieces struct {
 	taken map[int]ops.Value
 }
 
+func (*pieces) TypeName() string { return "tuple" }
 func (p *pieces) String() string { return fmt.Sprintf("<%v tensors>", p.count) }
 
 // applyOrCut runs an op, or for one with several results, checks it and returns them untaken.

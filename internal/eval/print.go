@@ -13,13 +13,13 @@ func (m *machine) print(args []ops.Arg, span diag.Span) error {
 	separator, end := " ", "\n"
 	var values []ops.Value
 	for _, arg := range args {
-		switch text, isText := arg.Value.(string); {
+		switch text, isText := arg.Value.(ops.Str); {
 		case arg.Keyword == "":
 			values = append(values, arg.Value)
 		case arg.Keyword == "sep" && isText:
-			separator = text
+			separator = string(text)
 		case arg.Keyword == "end" && isText:
-			end = text
+			end = string(text)
 		}
 	}
 	for i := 0; i < len(values) && m.output.Len() <= syntax.MaxText; i++ {
@@ -52,7 +52,7 @@ func (m *machine) format(e *syntax.Format) (ops.Value, error) {
 			return nil, tooMuchText(e.Span)
 		}
 	}
-	return text.String() + e.Tail, nil
+	return ops.Str(text.String() + e.Tail), nil
 }
 
 // quote shows a value in a message.
@@ -60,8 +60,8 @@ func quote(v ops.Value) string { return diag.Clip(ops.Repr(v)) }
 
 // str is Python's str.
 func str(v ops.Value) string {
-	if text, ok := v.(string); ok {
-		return text
+	if text, ok := v.(ops.Str); ok {
+		return string(text)
 	}
 	return ops.Repr(v)
 }

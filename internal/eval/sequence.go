@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -42,7 +43,7 @@ func (m *machine) tuple(e *syntax.Tuple) (ops.Value, error) {
 	return sequence(items, e.List), nil
 }
 
-func isStarred(e syntax.Expr) bool { return is[*syntax.Star](e) }
+func isStarred(e syntax.Expr) bool { return isNode[*syntax.Star](e) }
 
 func unstarred(e syntax.Expr) syntax.Expr {
 	if star, ok := e.(*syntax.Star); ok {
@@ -67,7 +68,7 @@ func (m *machine) iterable(value ops.Value, span diag.Span) (ops.Value, error) {
 		return value, nil
 	}
 	if t.Framework == ops.Torch {
-		return m.applyOrCut(invocation{ops.Find(ops.Torch, "unbind", ops.Method), []ops.Arg{{Value: t}}, ops.AsMethod, "unbind(0)", span})
+		return m.applyOrCut(invocation{catalog.Find(ops.Torch, "unbind", ops.Method), []ops.Arg{{Value: t}}, ops.AsMethod, "unbind(0)", span})
 	}
 	if t.Rank() == 0 {
 		return nil, pythonRaises(span, "a 0-d array has no rows to unpack")

@@ -19,7 +19,7 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 		if err != nil {
 			return failureIn(m.current, err, statement.Where())
 		}
-		if is[*syntax.Return](statement) {
+		if isNode[*syntax.Return](statement) {
 			return m.runAfterReturn(statements[i+1:])
 		}
 	}
@@ -30,7 +30,7 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 func (m *machine) runAfterReturn(rest []syntax.Statement) error {
 	trailing := true
 	for _, statement := range rest {
-		trailing = trailing && is[*syntax.Directive](statement)
+		trailing = trailing && isNode[*syntax.Directive](statement)
 		outside, isOutside := statement.(*syntax.Outside)
 		if trailing || isOutside && outside.What == syntax.AfterDef {
 			if _, err := m.runStatement(statement); err != nil {
@@ -126,7 +126,7 @@ func (m *machine) pythonAssert(s *syntax.Assert) error {
 	}
 	if subject >= 0 || !holds {
 		rule := syntax.Rule{Node: s.Node, Name: PythonAssert, Text: m.textOf(s.Test.Where())}
-		m.Assertions = append(m.Assertions, Assertion{Rule: rule, Source: m.current, Subject: max(subject, 0), Steps: len(m.Steps), Value: holds})
+		m.Assertions = append(m.Assertions, Assertion{Rule: rule, Source: m.current, Subject: max(subject, 0), Steps: len(m.Steps), Value: ops.Bool(holds)})
 	}
 	return nil
 }

@@ -7,11 +7,13 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // torchSize is a torch.Size: a tuple that prints its type, and passes it on to its slices and sums.
 type torchSize []ops.Value
 
+func (torchSize) TypeName() string { return "Size" }
 func (s torchSize) String() string { return "torch.Size(" + ops.Repr(ops.List(s)) + ")" }
 
 // asTorchSize makes a tuple of integers a torch.Size. Other values stay as they are.
@@ -52,8 +54,13 @@ func hasOwnType(v ops.Value) bool {
 	return is[torchSize](v) || is[numpyNumber](v) || slices.ContainsFunc(items, hasOwnType)
 }
 
-func is[T any](v ops.Value) bool {
+func is[T ops.Value](v ops.Value) bool {
 	_, ok := v.(T)
+	return ok
+}
+
+func isNode[T syntax.Expr](node syntax.Expr) bool {
+	_, ok := node.(T)
 	return ok
 }
 
@@ -88,7 +95,7 @@ func integer(n int64) ops.Value {
 
 func asInteger(v ops.Value) (dim.Dim, bool) {
 	v = plain(v)
-	if truth, ok := v.(bool); ok && truth {
+	if truth, ok := v.(ops.Bool); ok && bool(truth) {
 		return number(1), true
 	} else if ok {
 		return number(0), true

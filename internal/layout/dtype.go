@@ -77,6 +77,9 @@ var dtypes = [dtypeCount]struct {
 // String returns the dtype's full name, such as "float32".
 func (t DType) String() string { return dtypes[t].name }
 
+// TypeName returns "dtype", Python's name for the type.
+func (DType) TypeName() string { return "dtype" }
+
 // Size returns the bytes that one element takes.
 func (t DType) Size() int64 { return dtypes[t].size }
 

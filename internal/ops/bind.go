@@ -108,7 +108,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 				WithHint("spread a tuple with *")
 		}
 		passedOver := expected != nil
-		if !passedOver || is[string](value) && !expected.kind.isWord() && p.kind.isWord() {
+		if !passedOver || is[Str](value) && !expected.kind.isWord() && p.kind.isWord() {
 			expected = p
 		}
 		if converted, ok := b.convert(p, value); ok && b.fitsByPosition(p, value, passedOver) {
@@ -162,7 +162,7 @@ func (b *binder) misplaced(expected *param, value Value) *diag.Error {
 		return diag.Errorf(diag.Syntax, "PyTorch takes a memory format only by keyword").WithHint("write memory_format=torch.%v", value)
 	case expected == nil:
 		return tooMany
-	case is[float64](value) && (expected.kind.isWord() || expected.kind.isList() || expected.kind == sizeKind):
+	case is[Float](value) && (expected.kind.isWord() || expected.kind.isList() || expected.kind == sizeKind):
 		return diag.Errorf(diag.Syntax, "%s takes integers, and this is a float", b.Op.Called()).WithHint("divide with //")
 	case expected.kind.isWord() && (isSequence(value) || isNumber(value) && b.next > 1):
 		return tooMany

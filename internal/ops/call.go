@@ -81,14 +81,14 @@ func (c *Call) isIn(set paramSet, name string) bool {
 	return i >= 0 && set.has(i)
 }
 
-func argument[T any](c *Call, name string) T {
+func argument[T Value](c *Call, name string) T {
 	value, _ := c.Value(name).(T)
 	return value
 }
 
 func (c *Call) size(name string) dim.Dim   { return argument[dim.Dim](c, name) }
-func (c *Call) flag(name string) bool      { return argument[bool](c, name) }
-func (c *Call) text(name string) string    { return argument[string](c, name) }
+func (c *Call) flag(name string) bool      { return bool(argument[Bool](c, name)) }
+func (c *Call) text(name string) string    { return string(argument[Str](c, name)) }
 func (c *Call) tensor(name string) *Tensor { return argument[*Tensor](c, name) }
 
 func (c *Call) integer(name string) int {

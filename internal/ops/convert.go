@@ -13,7 +13,7 @@ import (
 // Python is held to what the framework takes; a chain is freer.
 func (b *binder) convert(p *param, v Value) (Value, bool) {
 	inChain := b.spelling == AsChain
-	switch code, isText := v.(string); {
+	switch code, isText := v.(Str); {
 	case v == nil && p.takesNone:
 		return nil, true
 	case p.kind.isFlag() && (v != nil || !inChain):
@@ -23,7 +23,7 @@ func (b *binder) convert(p *param, v Value) (Value, bool) {
 	case p.bracketed && is[dim.Dim](v):
 		return Tuple{v}, inChain && p.kind.holds(v)
 	case isText && p.kind == dtypeKind && !inChain:
-		dtype, known := ParseTypeCode(code)
+		dtype, known := ParseTypeCode(string(code))
 		return dtype, known && b.Op.Framework == NumPy // PyTorch takes no dtype as a string
 	case p.kind.isWord():
 		return convertWord(p.kind, v, b.Op.Framework)
@@ -57,25 +57,26 @@ func (k kind) holds(v Value) bool {
 
 func (b *binder) convertFlag(k kind, v Value) (Value, bool) {
 	switch v := v.(type) {
-	case bool:
+	case Bool:
 		return v, true
 	case nil:
-		return false, k == truthKind
+		return Bool(false), k == truthKind
 	case dim.Dim:
 		n, known := v.Int()
-		return n == 1, known && (n == 0 || n == 1) && (k == truthKind || b.spelling == AsChain)
-	case string:
-		word := strings.ToLower(v)
-		return word == "true", (word == "true" || word == "false") && b.spelling == AsChain
+		return Bool(n == 1), known && (n == 0 || n == 1) && (k == truthKind || b.spelling == AsChain)
+	case Str:
+		word := strings.ToLower(string(v))
+		return Bool(word == "true"), (word == "true" || word == "false") && b.spelling == AsChain
 	}
 	return nil, false
 }
 
 func convertWord(k kind, v Value, framework Framework) (Value, bool) {
-	word, isWord := v.(string)
+	text, isWord := v.(Str)
+	word := string(text)
 	switch {
 	case k == deviceKind && isPlainInt(v): // a GPU's index
-		return "cuda:" + Repr(v), v.(dim.Dim).Number() >= 0
+		return Str("cuda:" + Repr(v)), v.(dim.Dim).Number() >= 0
 	case !isWord:
 		return v, k == dtypeKind && is[layout.DType](v) || k == formatKind && is[MemoryFormat](v)
 	case k == dtypeKind:
@@ -83,12 +84,12 @@ func convertWord(k kind, v Value, framework Framework) (Value, bool) {
 	case k == formatKind:
 		return ParseMemoryFormat(strings.ToLower(word))
 	case k == orderKind:
-		return strings.ToUpper(word), len(word) == 1 && strings.ContainsAny(word, "CFAKcfak")
+		return Str(strings.ToUpper(word)), len(word) == 1 && strings.ContainsAny(word, "CFAKcfak")
 	case k == deviceKind:
 		family, _, _ := strings.Cut(word, ":")
-		return word, IsDevice(family)
+		return text, IsDevice(family)
 	}
-	return word, k == strKind
+	return text, k == strKind
 }
 
 // IsDevice reports whether a word names a kind of device.
@@ -119,7 +120,8 @@ func (p *param) mismatch(op *Op, v Value) *diag.Error {
 		return diag.Errorf(diag.Unsupported, "%s needs a number for %s, not %s", op.Called(), p.name, Repr(v)).
 			WithHint("bind %s with --let", strings.Join(name, " and "))
 	}
-	word, isWord := v.(string)
+	text, isWord := v.(Str)
+	word := string(text)
 	if isWord && p.kind == dtypeKind {
 		if err := ambiguousDType(op.Framework, word); err != nil {
 			return err

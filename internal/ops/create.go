@@ -31,11 +31,11 @@ func (c *Call) dtypeOfNumbers(values ...Value) layout.DType {
 	dtype := layout.NoDType
 	for _, v := range values {
 		switch {
-		case is[float64](v):
+		case is[Float](v):
 			return c.Op.Framework.DefaultDType()
 		case is[dim.Dim](v):
 			dtype = layout.Int64
-		case is[bool](v) && dtype == layout.NoDType:
+		case is[Bool](v) && dtype == layout.NoDType:
 			dtype = layout.Bool
 		}
 	}
@@ -93,8 +93,8 @@ func (c *Call) rangeArguments() (start, end, step Value) {
 }
 
 func truncated(number Value) Value {
-	if f, isFloat := number.(float64); isFloat {
-		return math.Trunc(f)
+	if f, isFloat := number.(Float); isFloat {
+		return Float(math.Trunc(float64(f)))
 	}
 	return number
 }

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -10,7 +9,7 @@ import (
 
 // checkOptions checks a PyTorch constructor's layout and requires_grad.
 func (c *Call) checkOptions(dtype layout.DType) error {
-	if c.Has("_layout") && fmt.Sprint(c.Value("_layout")) != "torch.strided" {
+	if c.Has("_layout") && !is[Strided](c.Value("_layout")) {
 		return unsupportedForm("a layout other than torch.strided", "only a strided tensor has strides")
 	}
 	if c.flag("requires_grad") && !dtype.Inexact() {
@@ -22,7 +21,7 @@ func (c *Call) checkOptions(dtype layout.DType) error {
 // checkFilled checks that a tensor can hold its fill value.
 func (c *Call) checkFilled(l layout.Layout, value Value) error {
 	switch {
-	case c.Op.Framework == NumPy && is[float64](value): // NumPy casts a float as it would an array
+	case c.Op.Framework == NumPy && is[Float](value): // NumPy casts a float as it would an array
 		return nil
 	case c.Op.Framework == NumPy:
 		return c.checkFits(value, l.DType)

@@ -74,7 +74,7 @@ func (k *kernel) padWithConstant(pads []padding, shape []dim.Dim) (layout.Layout
 	}
 	padded := k.newIn(suggestedFormat(k.Env, k.X.Layout), shape, k.X.DType)
 	value, _ := AsFloat(k.Value("value"))
-	return padded.Continuing(k.X.Layout), checkTorchHolds(value, k.X.DType)
+	return padded.Continuing(k.X.Layout), checkTorchHolds(Float(value), k.X.DType)
 }
 
 // checkPadFromEdges checks the modes that fill with the tensor's own elements.

@@ -163,7 +163,7 @@ func checkTorchHolds(v Value, dtype layout.DType) error {
 	number, known := AsFloat(v)
 	switch {
 	case !known:
-	case dtype == layout.Uint8 && is[float64](v) || dtype.Class() == layout.Signed:
+	case dtype == layout.Uint8 && is[Float](v) || dtype.Class() == layout.Signed:
 		return checkNumberFits(v, dtype)
 	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
 		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):

@@ -50,9 +50,9 @@ func itemSizeOf(c *Call) Value { return c.X.ItemSize() }
 
 func deviceNameOf(c *Call) Value {
 	if c.X.Device == "" {
-		return "cpu"
+		return Str("cpu")
 	}
-	return c.X.Device
+	return Str(c.X.Device)
 }
 
 func shapeOf(c *Call) (Result, error) {
@@ -78,7 +78,7 @@ func (c *Call) allOrOne(perDim []dim.Dim) (Result, error) {
 }
 
 func torchIsContiguous(c *Call) (Result, error) {
-	return answer(c.format(ContiguousFormat).holds(c.Env, c.X.Layout))
+	return answer(Bool(c.format(ContiguousFormat).holds(c.Env, c.X.Layout)))
 }
 
 // Flags is the value of a NumPy array's flags attribute.
@@ -96,5 +96,3 @@ func (f Flags) Get(env *dim.Env, name string) (value, known bool) {
 	}
 	return false, false
 }
-
-func (Flags) String() string { return "<flags>" }

@@ -7,37 +7,69 @@ import (
 	"strings"
 )
 
-// Repr writes a value as Python's repr does. Dtypes and the like are written as a chain spells them.
+// Repr is v.String() for a value that may be None.
 func Repr(v Value) string {
-	switch v := v.(type) {
-	case nil:
+	if v == nil {
 		return "None"
-	case bool:
-		if v {
-			return "True"
-		}
-		return "False"
-	case float64:
-		return floatRepr(v)
-	case string:
-		return stringRepr(v)
-	case Tuple:
-		if len(v) == 1 {
-			return "(" + Repr(v[0]) + ",)"
-		}
-		return "(" + joinRepr(v) + ")"
-	case List:
-		return "[" + joinRepr(v) + "]"
-	case Slice:
-		return v.String()
-	case Ellipsis:
-		return "..."
-	case *Tensor:
-		return fmt.Sprintf("<%s tensor of shape %s>", v.DType, Shape(v.Shape()))
-	case *Module:
-		return "<module>"
 	}
-	return fmt.Sprint(v)
+	return v.String()
+}
+
+func (Float) TypeName() string        { return "float" }
+func (Bool) TypeName() string         { return "bool" }
+func (Str) TypeName() string          { return "str" }
+func (Tuple) TypeName() string        { return "tuple" }
+func (List) TypeName() string         { return "list" }
+func (Slice) TypeName() string        { return "slice" }
+func (Ellipsis) TypeName() string     { return "ellipsis" }
+func (MemoryFormat) TypeName() string { return "memory_format" }
+func (Strided) TypeName() string      { return "layout" }
+func (Flags) TypeName() string        { return "flagsobj" }
+func (*Module) TypeName() string      { return "Module" }
+
+func (t *Tensor) TypeName() string {
+	switch {
+	case t.Scalar:
+		return t.DType.String()
+	case t.Framework == NumPy:
+		return "ndarray"
+	}
+	return "Tensor"
+}
+
+func (l List) String() string         { return "[" + joinRepr(l) + "]" }
+func (Ellipsis) String() string       { return "..." }
+func (f MemoryFormat) String() string { return string(f) }
+func (Strided) String() string        { return "torch.strided" }
+func (Flags) String() string          { return "<flags>" }
+func (*Module) String() string        { return "<module>" }
+
+func (t *Tensor) String() string {
+	return fmt.Sprintf("<%s tensor of shape %s>", t.DType, Shape(t.Shape()))
+}
+
+func (b Bool) String() string {
+	if b {
+		return "True"
+	}
+	return "False"
+}
+
+func (t Tuple) String() string {
+	if len(t) == 1 {
+		return "(" + Repr(t[0]) + ",)"
+	}
+	return "(" + joinRepr(t) + ")"
+}
+
+func (s Slice) String() string {
+	part := func(v Value) string {
+		if v == nil {
+			return ""
+		}
+		return v.String()
+	}
+	return strings.TrimSuffix(part(s.Start)+":"+part(s.Stop)+":"+part(s.Step), ":")
 }
 
 func joinRepr(items []Value) string {
@@ -48,7 +80,8 @@ func joinRepr(items []Value) string {
 	return strings.Join(texts, ", ")
 }
 
-func floatRepr(f float64) string {
+func (v Float) String() string {
+	f := float64(v)
 	switch size := math.Abs(f); {
 	case math.IsNaN(f):
 		return "<float>"
@@ -64,8 +97,9 @@ func floatRepr(f float64) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
-// stringRepr uses single quotes, unless double ones save an escape.
-func stringRepr(text string) string {
+// String uses single quotes, unless double ones save an escape.
+func (s Str) String() string {
+	text := string(s)
 	quoted := strconv.Quote(text)
 	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
 		return quoted

@@ -14,6 +14,9 @@ type indexArray struct {
 	values []Value // in row-major order; nil if unknown
 }
 
+func (indexArray) TypeName() string { return "index" }
+func (indexArray) String() string   { return "<index>" }
+
 func (a indexArray) isMask() bool { return a.DType == layout.Bool }
 
 // picker is an array of indices into one dim.
@@ -36,7 +39,7 @@ type selection struct {
 func (c *Call) indexArrayOf(item Value) (indexArray, error) {
 	t, isTensor := item.(*Tensor)
 	if !isTensor {
-		if !isSequence(item) && !is[bool](item) {
+		if !isSequence(item) && !is[Bool](item) {
 			return indexArray{}, reject(badArgument, "%s cannot be an index", diag.Clip(Repr(item)))
 		}
 		made, err := c.literal(item)

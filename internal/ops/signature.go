@@ -132,13 +132,13 @@ func parseDefault(text string) Value {
 		return dim.Of(n)
 	}
 	if f, err := strconv.ParseFloat(text, 64); err == nil {
-		return f
+		return Float(f)
 	}
 	switch {
 	case text == "" || text == "None" || text == "...":
 		return nil
 	case text == "True" || text == "False":
-		return text == "True"
+		return Bool(text == "True")
 	case text[0] == '(':
 		tuple := Tuple{}
 		for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("(,)", r) }) {
@@ -146,7 +146,7 @@ func parseDefault(text string) Value {
 		}
 		return tuple
 	}
-	return text
+	return Str(text)
 }
 
 // Usage writes the op as a chain does, such as "flatten [start_dim=0] [end_dim=-1]".
@@ -202,7 +202,7 @@ func (op *Op) TakesWord(keyword, word string) bool {
 			return true // a mode such as reflect, or a reduction such as sum
 		}
 		if keyword == "" && (p.kind == dtypeKind || p.kind == formatKind) {
-			if _, ok := convertWord(p.kind, word, op.Framework); ok || ambiguousDType(op.Framework, word) != nil {
+			if _, ok := convertWord(p.kind, Str(word), op.Framework); ok || ambiguousDType(op.Framework, word) != nil {
 				return true
 			}
 		}

@@ -19,8 +19,8 @@ func Stage(name string, args ...Arg) string {
 	for i, arg := range args {
 		words[i] = Repr(arg.Value)
 		needsCommas = needsCommas || is[dim.Dim](arg.Value) && strings.ContainsAny(words[i], " (")
-		if order, ok := arg.Value.(string); ok && arg.Keyword == "order" {
-			words[i] = order
+		if order, ok := arg.Value.(Str); ok && arg.Keyword == "order" {
+			words[i] = string(order)
 		}
 		if arg.Keyword != "" {
 			words[i] = arg.Keyword + "=" + words[i]
@@ -127,7 +127,7 @@ func (c *Call) written(spread, everything bool) []Arg {
 		switch {
 		case p.kind == lengthsKind:
 			args = append(args, c.lengths...)
-		case p.optional && (isOmitted || !everything && value != nil && Repr(value) == Repr(p.fallback)):
+		case p.optional && (isOmitted || !everything && value != nil && Equal(value, p.fallback)):
 			positional = false
 		case !positional || p.keywordOnly || p.optional && (p.kind.isWord() || p.kind.isFlag()):
 			args, positional = append(args, Arg{Keyword: p.keyword(), Value: value}), false
@@ -144,8 +144,8 @@ func (c *Call) written(spread, everything bool) []Arg {
 }
 
 func isLiteral(v Value) bool {
-	if f, ok := v.(float64); ok {
-		return !math.IsNaN(f) && !math.IsInf(f, 0)
+	if f, ok := v.(Float); ok {
+		return !math.IsNaN(float64(f)) && !math.IsInf(float64(f), 0)
 	}
 	items, _ := Items(v)
 	return !is[*Tensor](v) && !is[*Module](v) && all(items, isLiteral)

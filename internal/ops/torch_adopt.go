@@ -68,7 +68,7 @@ func torchAsArray(c *Call) (Result, error) {
 }
 
 func torchNewTensor(c *Call) (Result, error) {
-	args := []Arg{{Value: c.Value("data")}, {Keyword: "dtype", Value: c.dtype(c.X.DType)}, {Keyword: "requires_grad", Value: c.flag("requires_grad")}}
+	args := []Arg{{Value: c.Value("data")}, {Keyword: "dtype", Value: c.dtype(c.X.DType)}, {Keyword: "requires_grad", Value: Bool(c.flag("requires_grad"))}}
 	result, err := c.delegateWith("tensor", args...)
 	if err != nil {
 		return Result{}, err

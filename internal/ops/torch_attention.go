@@ -88,7 +88,7 @@ func (a attention) fused() (layout.Layout, error) {
 	if a.mask != nil {
 		mask := *a.mask
 		if mask.DType == layout.Bool {
-			mask.Layout, _ = a.allocateFor(a.query.DType, mask, a.number(0.0))
+			mask.Layout, _ = a.allocateFor(a.query.DType, mask, a.number(Float(0.0)))
 		}
 		shape := withLeadingOnes(mask.Shape(), 4)
 		copy(shape[2:], a.scoreShape()[2:])
@@ -117,7 +117,7 @@ func (a attention) unfused() (layout.Layout, error) {
 		}
 	}
 	scaled := func(o operand) operand {
-		o.Layout, _ = a.allocateFor(dtype, o, a.number(1.0))
+		o.Layout, _ = a.allocateFor(dtype, o, a.number(Float(1.0)))
 		return o
 	}
 	k.role = "the transposed key"

@@ -119,10 +119,10 @@ func torchLogicalNot(k *kernel, operands ...operand) (layout.Layout, error) {
 func scaled(rule pointwise) pointwise {
 	return func(k *kernel, operands ...operand) (layout.Layout, error) {
 		result, err := rule(k, operands...)
-		if err == nil && is[float64](k.Value("alpha")) && !result.DType.Inexact() {
+		if err == nil && is[Float](k.Value("alpha")) && !result.DType.Inexact() {
 			err = reject(wrongDType, "the result is %s, so alpha cannot be a float", result.DType)
 		}
-		if err == nil && is[bool](k.Value("alpha")) && result.DType != layout.Bool {
+		if err == nil && is[Bool](k.Value("alpha")) && result.DType != layout.Bool {
 			err = reject(wrongDType, "the result is %s, so alpha cannot be a bool", result.DType)
 		}
 		return result, err
@@ -154,7 +154,7 @@ func torchWholeDiv(k *kernel, operands ...operand) (layout.Layout, error) {
 		return result, err
 	}
 	divisor, isInteger := operands[1].number.(dim.Dim)
-	if isZero := isInteger && k.isZero(divisor) || operands[1].number == false; isZero && k.X.Device == "" && !result.Empty(k.Env) {
+	if isZero := isInteger && k.isZero(divisor) || operands[1].number == Bool(false); isZero && k.X.Device == "" && !result.Empty(k.Env) {
 		err = reject(badArgument, "integers cannot be divided by 0")
 	}
 	return result, err
@@ -205,11 +205,11 @@ func (k *kernel) clampToNumbers(x operand, bounds []operand) (layout.Layout, err
 		case bound.Rank() > 0 || bound.learned || bound.DType.Class() == layout.Complex:
 			return layout.Layout{}, reject(badArgument, "beside a number, the other bound must be a real number, or a 0-d tensor of one outside autograd")
 		case bound.DType == layout.Bool:
-			numbers = append(numbers, k.number(false))
+			numbers = append(numbers, k.number(Bool(false)))
 		case bound.DType.Integer():
 			numbers = append(numbers, k.number(dim.Of(0)))
 		default:
-			numbers = append(numbers, k.number(0.0))
+			numbers = append(numbers, k.number(Float(0.0)))
 		}
 	}
 	common, err := k.commonDType(reals, numbers...)
@@ -236,7 +236,7 @@ func torchIsInf(k *kernel, operands ...operand) (layout.Layout, error) {
 	if err != nil {
 		return magnitude, err
 	}
-	return comparing(floats)(k, x.with(magnitude), k.number(math.Inf(1)))
+	return comparing(floats)(k, x.with(magnitude), k.number(Float(math.Inf(1))))
 }
 
 // torchIsFinite is (x == x) * (|x| != inf) for floats.

@@ -113,7 +113,7 @@ func (c *Call) expanded(l layout.Layout, shape []dim.Dim) layout.Layout {
 
 func torchAssign(k *kernel) (Result, error) {
 	items, _ := k.indexItems()
-	if k.Value("index") == false { // PyTorch returns before it looks at the value
+	if k.Value("index") == Bool(false) { // PyTorch returns before it looks at the value
 		return k.written()
 	}
 	s, err := k.torchSelection(items)

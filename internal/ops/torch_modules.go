@@ -50,7 +50,7 @@ func torchModuleOps() []Op {
 // module makes the row of a constructor. The module that it gives is forward, with the input before the settings.
 func module(names, settings string, forward func(*Call) (Result, error), applies string) Op {
 	construct := func(c *Call) (Result, error) {
-		if dtype := c.dtype(layout.Float32); !dtype.Inexact() && c.Value("affine") != false {
+		if dtype := c.dtype(layout.Float32); !dtype.Inexact() && c.Value("affine") != Bool(false) {
 			return Result{}, reject(onAutograd, "a module's weights require grad, so they cannot be %s", dtype)
 		}
 		op := *c.Op

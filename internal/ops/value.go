@@ -3,17 +3,25 @@ package ops
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// Value is what an argument or a variable holds: a dim.Dim (an integer), float64, bool, string, nil (None),
-// layout.DType, MemoryFormat, Tuple, List, Slice, Ellipsis, Flags, *Tensor or *Module.
-// A float computed from a named size is NaN, which stands for unknown.
-type Value any
+// Value is what an argument or a variable holds. None is nil, an integer is a dim.Dim and a dtype is a layout.DType.
+type Value interface {
+	// String is Python's repr, except that dtypes and memory formats are written as in a chain.
+	String() string
+	// TypeName is Python's name for the value's type.
+	TypeName() string
+}
 
 type (
+	// Float is Python's float. One computed from a named size is NaN, which stands for unknown.
+	Float float64
+	// Bool is Python's bool.
+	Bool bool
+	// Str is Python's str.
+	Str string
 	// Tuple is Python's tuple.
 	Tuple []Value
 	// List is Python's list. It differs from a Tuple as an index.
@@ -22,6 +30,8 @@ type (
 	Slice struct{ Start, Stop, Step Value }
 	// Ellipsis is "...".
 	Ellipsis struct{}
+	// Strided is torch.strided, the layout of a dense tensor.
+	Strided struct{}
 )
 
 // Module is a callable such as nn.Linear(4, 8): an op with every argument but its input.
@@ -41,7 +51,27 @@ func Items(v Value) ([]Value, bool) {
 	return nil, false
 }
 
-func is[T any](v Value) bool {
+// Equal reports whether two values have the same type and contents. Unlike Python's ==, it tells 1 from 1.0 and True.
+// Tensors and modules are compared by identity, and an unknown float equals nothing.
+func Equal(a, b Value) bool {
+	switch a := a.(type) {
+	case dim.Dim:
+		b, ok := b.(dim.Dim)
+		return ok && dim.Identical(a, b)
+	case Tuple:
+		b, ok := b.(Tuple)
+		return ok && slices.EqualFunc(a, b, Equal)
+	case List:
+		b, ok := b.(List)
+		return ok && slices.EqualFunc(a, b, Equal)
+	case Slice:
+		b, ok := b.(Slice)
+		return ok && Equal(a.Start, b.Start) && Equal(a.Stop, b.Stop) && Equal(a.Step, b.Step)
+	}
+	return a == b
+}
+
+func is[T Value](v Value) bool {
 	_, ok := v.(T)
 	return ok
 }
@@ -52,7 +82,7 @@ func all(items []Value, holds func(Value) bool) bool {
 
 func isSequence(v Value) bool { return is[Tuple](v) || is[List](v) }
 
-func isNumber(v Value) bool { return is[dim.Dim](v) || is[float64](v) || is[bool](v) }
+func isNumber(v Value) bool { return is[dim.Dim](v) || is[Float](v) || is[Bool](v) }
 
 func isPlainInt(v Value) bool {
 	size, ok := v.(dim.Dim)
@@ -91,12 +121,12 @@ func Sizes(v Value) ([]dim.Dim, bool) {
 // AsFloat returns a number's value, unless it depends on a named size.
 func AsFloat(v Value) (float64, bool) {
 	switch v := v.(type) {
-	case float64:
-		return v, !math.IsNaN(v)
+	case Float:
+		return float64(v), !math.IsNaN(float64(v))
 	case dim.Dim:
 		n, known := v.Int()
 		return float64(n), known
-	case bool:
+	case Bool:
 		if v {
 			return 1, true
 		}
@@ -109,13 +139,3 @@ func AsFloat(v Value) (float64, bool) {
 type Shape []dim.Dim
 
 func (s Shape) String() string { return Repr(TupleOf(s)) }
-
-func (s Slice) String() string {
-	part := func(v Value) string {
-		if v == nil {
-			return ""
-		}
-		return Repr(v)
-	}
-	return strings.TrimSuffix(part(s.Start)+":"+part(s.Stop)+":"+part(s.Step), ":")
-}
