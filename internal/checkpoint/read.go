@@ -11,11 +11,15 @@ import (
 
 // Read lists the tensors in a file, whose format is told by its content. Errors do not name the
 // path. Where only some shards of an index are unreadable, it returns the rest with the error.
-func Read(path string) (*File, error) {
+func Read(path string) (*File, error) { return read(path, func(string) {}) }
+
+// read calls beforeOpen with the path of each file that it is about to read.
+func read(path string, beforeOpen func(path string)) (*File, error) {
+	beforeOpen(path)
 	var file *File
 	err := withFile(path, func(r *io.SectionReader) (err error) {
 		if isIndex(r) {
-			file, err = readSharded(path, r)
+			file, err = readSharded(path, r, beforeOpen)
 		} else {
 			file, err = decode(r)
 		}

@@ -69,7 +69,7 @@ func parseWeightMap(weightMap jsonValue) (map[string][]string, error) {
 }
 
 // readSharded lists all the shards of an index as one checkpoint.
-func readSharded(path string, r *io.SectionReader) (*File, error) {
+func readSharded(path string, r *io.SectionReader, beforeOpen func(string)) (*File, error) {
 	shards, err := readIndex(r)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func readSharded(path string, r *io.SectionReader) (*File, error) {
 	file := &File{Format: Sharded, Bytes: r.Size()}
 	var failures []string
 	for _, shard := range slices.Sorted(maps.Keys(shards)) {
-		if err := file.addShard(filepath.Dir(path), shard, shards[shard]); err != nil {
+		if err := file.addShard(filepath.Dir(path), shard, shards[shard], beforeOpen); err != nil {
 			failures = append(failures, fmt.Sprintf("shard %.200q: %v", shard, err))
 		}
 	}
@@ -91,10 +91,11 @@ func readSharded(path string, r *io.SectionReader) (*File, error) {
 	return file, errors.New(strings.Join(failures, "; "))
 }
 
-func (f *File) addShard(folder, name string, expected []string) error {
+func (f *File) addShard(folder, name string, expected []string, beforeOpen func(string)) error {
 	if !filepath.IsLocal(name) {
 		return errors.New("it lies outside the index's folder, so it is not opened")
 	}
+	beforeOpen(filepath.Join(folder, name))
 	var shard *File
 	err := withFile(filepath.Join(folder, name), func(r *io.SectionReader) (err error) {
 		shard, err = decode(r)

@@ -2,40 +2,19 @@ package cli
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// storedFiles reads each checkpoint once, however many chains of a batch start from it.
-type storedFiles struct {
-	mutex sync.Mutex
-	files map[string]*checkpoint.File
-}
-
-func (s *storedFiles) read(path string) (*checkpoint.File, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if file, ok := s.files[path]; ok {
-		return file, nil
-	}
-	file, err := checkpoint.Read(path)
-	if err != nil {
-		return nil, cannotRead(path, err)
-	}
-	if s.files == nil {
-		s.files = map[string]*checkpoint.File{}
-	}
-	s.files[path] = file
-	return file, nil
-}
+// storedFiles loads the tensors that chains name in checkpoint files.
+type storedFiles struct{ cache checkpoint.Cache }
 
 func (s *storedFiles) load(path, name string) (*ops.Tensor, error) {
-	file, err := s.read(path)
+	file, err := s.cache.Read(path)
 	if err != nil {
-		return nil, err
+		return nil, cannotRead(path, err)
 	}
 	stored, err := tensorNamed(file, name)
 	if err != nil {
