@@ -1,4 +1,4 @@
-"""The command line: `record` writes cases to a file, `compare` holds a tlayout binary to fresh ones."""
+"""The command line: `record` saves cases, `compare` tests a binary on fresh ones, `cuda` runs saved ones on a GPU."""
 
 import argparse
 import gzip
@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from .cases import KINDS, generate
 from .compare import compare
+from .device import record_on_cuda
 from .observe import Record
 
 
@@ -29,8 +30,16 @@ def main() -> int:
     comparing = commands.add_parser("compare", parents=[shared])
     comparing.add_argument("--show", type=int, default=10, help="how many disagreements to print")
     comparing.add_argument("tlayout", metavar="TLAYOUT")
+    on_cuda = commands.add_parser("cuda")
+    on_cuda.add_argument("saved", metavar="CASES.jsonl.gz")
+    on_cuda.add_argument("out", metavar="OUT.jsonl.gz")
     args = parser.parse_args()
 
+    if args.command == "cuda":
+        with gzip.open(args.saved, "rt", encoding="utf-8") as lines:
+            saved = [case for case in map(json.loads, lines) if case["framework"] == "torch"]
+        record(args.out, record_on_cuda(saved))
+        return 0
     cases = generate(args.seed, args.cases, args.kind)
     if args.command == "record":
         record(args.out, cases)

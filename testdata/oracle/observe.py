@@ -24,7 +24,7 @@ class Observer:
         if isinstance(value, torch.Tensor):
             if isinstance(previous, np.ndarray):  # from_numpy wraps the array's memory in a new storage object
                 self._numbers[_identity(value)] = self._number(_owner(previous))
-            return {**_tensor_layout(value), "storage": self._number(value)}
+            return {**tensor_layout(value), "storage": self._number(value)}
         if value.size == 0:  # NumPy promises no strides, offset or owner here
             return {"shape": list(value.shape), "dtype": value.dtype.name}
         return {**_array_layout(value), "storage": self._number(_owner(value))}
@@ -46,7 +46,7 @@ def _owner(array: Array | np.generic) -> Value:
     return owner
 
 
-def _tensor_layout(tensor: torch.Tensor) -> Record:
+def tensor_layout(tensor: torch.Tensor) -> Record:
     item_size = tensor.element_size()
     layout = {
         "shape": list(tensor.shape),
