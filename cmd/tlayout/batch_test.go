@@ -99,7 +99,7 @@ func TestFilesReadTheSameHoweverTheyWereSaved(t *testing.T) {
 		_, want, _ := run(text, "explain", "--json", mode, "-")
 		for name, saved := range map[string]string{
 			"CRLF": windows, "BOM": "\ufeff" + text, "PowerShell": utf16Of("\ufeff"+windows, 0),
-			"UTF-16BE": utf16Of("\ufeff"+text, 1), "UTF-16 without a BOM": utf16Of(text, 0),
+			"UTF-16BE": utf16Of("\ufeff"+text, 1), "CR": strings.ReplaceAll(text, "\n", "\r"),
 		} {
 			if status, got, _ := run(saved, "explain", "--json", mode, "-"); status != 0 || got != want {
 				t.Errorf("%s, %s: %s", mode, name, got)

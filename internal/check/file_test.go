@@ -49,7 +49,6 @@ func TestVersion1HoweverItIsSaved(t *testing.T) {
 		"CR":              strings.ReplaceAll(text, "\n", "\r"),
 		"UTF-16":          inUTF16(binary.LittleEndian, "\ufeff"+crlf),
 		"UTF-16BE":        inUTF16(binary.BigEndian, "\ufeff"+text),
-		"UTF-16, no BOM":  inUTF16(binary.LittleEndian, text),
 		"tabs":            strings.NewReplacer(" | ", "\t|\t", "let ", "let\t", ": ", ":\t").Replace(text),
 		"no last newline": strings.TrimSuffix(text, "\n"),
 		"Latin-1 comment": strings.Replace(text, "# a number", "# gr\xf6\xdfe", 1),

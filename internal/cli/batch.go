@@ -36,7 +36,7 @@ func (c *explainCommand) runBatch() error {
 		defer file.Close()
 	}
 	if failure != nil {
-		return c.output.explanation(&render.Explanation{Report: eval.Unrun(&diag.Source{}, c.options, failure)})
+		return c.failBatch(failure)
 	}
 
 	defer relaxCollector()()
@@ -69,9 +69,14 @@ func (c *explainCommand) runBatch() error {
 		spare.Put(next)
 	}
 	if !errors.Is(readErr, io.EOF) {
-		return cannotRead(c.batch, readErr)
+		return c.failBatch(unreadable(cannotRead(c.batch, readErr)))
 	}
 	return worst.orNil()
+}
+
+// failBatch writes the failure that ends a batch as its last answer.
+func (c *explainCommand) failBatch(failure *eval.Failure) error {
+	return c.output.explanation(&render.Explanation{Report: eval.Unrun(&diag.Source{}, c.options, failure)})
 }
 
 // readWaitingLines waits for one line, and takes along those that have already arrived.

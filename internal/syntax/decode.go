@@ -11,57 +11,63 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// NewReader returns r's text as UTF-8 without a byte order mark, whether it was saved as UTF-8 or UTF-16.
-// It waits for no more than the first read, so a line typed into a pipe is answered at once.
+// NewReader returns r's text as UTF-8 in which every line ends in "\n". A byte order mark selects UTF-16.
+// It never reads past the end of a line before returning it, so a line typed into a pipe is answered at once.
 func NewReader(r io.Reader) *bufio.Reader {
 	const bufferSize = 64 << 10
-	buffered := bufio.NewReaderSize(r, bufferSize)
-	if _, err := buffered.Peek(1); err != nil {
-		return buffered
+	return bufio.NewReaderSize(transform.NewReader(r, &textDecoder{Transformer: unicode.BOMOverride(transform.Nop)}), bufferSize)
+}
+
+// textDecoder turns CRLF and CR into LF in what its Transformer decodes, and stops at a NUL.
+type textDecoder struct {
+	transform.Transformer
+	last byte // the last byte decoded; 0 before the first
+}
+
+// Transform implements transform.Transformer.
+func (d *textDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	// BOMOverride waits for three bytes, which a first line such as "3\n" does not have.
+	shortFirstLine := d.last == 0 && len(src) == 2 && bytes.ContainsAny(src, "\r\n")
+	decoded, read, err := d.Transformer.Transform(dst, src, atEOF || shortFirstLine)
+	for _, c := range dst[:decoded] {
+		switch {
+		case c == 0:
+			return written, read, errors.New("the text has NUL bytes; save it as UTF-8")
+		case c == '\r':
+			dst[written], written = '\n', written+1
+		case c != '\n' || d.last != '\r':
+			dst[written], written = c, written+1
+		}
+		d.last = c
 	}
-	head, _ := buffered.Peek(min(2, buffered.Buffered()))
-	var decoder transform.Transformer
-	switch {
-	case head[0] == 0xEF || head[0] >= 0xFE:
-		decoder = unicode.BOMOverride(transform.Nop)
-	case len(head) == 2 && head[0] != 0 && head[1] == 0:
-		decoder = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case len(head) == 2 && head[0] == 0 && head[1] != 0:
-		decoder = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	default:
-		return buffered
-	}
-	return bufio.NewReaderSize(transform.NewReader(buffered, decoder), bufferSize)
+	return written, read, err
 }
 
 // ReadText reads one chain or program. It stops just past MaxText, which is enough for Parse to refuse it.
 func ReadText(r io.Reader) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(NewReader(r), MaxText+1))
-	if len(text) > MaxText {
-		return string(text), err
-	}
-	return UnifyLineBreaks(string(text)), err
+	return string(text), err
 }
 
-// UnifyLineBreaks turns Windows' and old Macs' line breaks into "\n".
+// UnifyLineBreaks turns CRLF and CR into LF, in text that does not come from NewReader.
 func UnifyLineBreaks(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
-// ReadLine returns the next line without its line break, or io.EOF after the last.
+// ReadLine returns the next line from a NewReader without its line break, or io.EOF after the last.
 // A line longer than MaxText is cut just past it, which is enough for Parse to refuse it.
 func ReadLine(r *bufio.Reader) (string, error) {
 	var long []byte
 	for {
 		piece, err := r.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) || long != nil {
-			long = append(long, piece[:min(len(piece), MaxText+len("\r\n")+1-len(long))]...)
+			long = append(long, piece[:min(len(piece), MaxText+1-len(long))]...)
 			piece = long
 		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 		case err == nil || errors.Is(err, io.EOF) && len(piece) > 0:
-			return string(bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))), nil
+			return string(bytes.TrimSuffix(piece, []byte("\n"))), nil
 		default:
 			return "", err
 		}
@@ -75,5 +81,5 @@ func IsBlank(line string) bool {
 			return r == '#'
 		}
 	}
-	return true
+	return len(line) <= MaxText // a line that was cut may have had more than spaces
 }
