@@ -32,7 +32,10 @@ func Parse(text string) (*Program, *diag.Error) {
 	if len(text) > MaxText {
 		return &Program{}, diag.Errorf(diag.Limit, "the input is longer than 1 MiB, the limit for one chain or program")
 	}
-	text = withoutPrompts(text)
+	text, err := withoutPrompts(text)
+	if err != nil {
+		return &Program{}, err
+	}
 	stored, rest := storedSource(text)
 	room := tokenRooms.Get().(*tokenRoom)
 	defer tokenRooms.Put(room)

@@ -194,8 +194,7 @@ func (p *parser) directive() *Directive {
 		p.fail(diag.Errorf(diag.Syntax, `expected "assert" after "# tlayout:"`).At(inner.peek().span))
 		return nil
 	}
-	inner.loose = true
-	rules := inner.rules()
+	rules := inner.rulesToEnd()
 	if inner.err != nil {
 		p.fail(inner.err)
 	}

@@ -12,12 +12,18 @@ func ParseRules(text string) ([]Rule, *diag.Error) {
 	if err != nil {
 		return nil, err
 	}
+	rules := p.rulesToEnd()
+	return rules, p.err
+}
+
+// rulesToEnd parses rules that must fill the rest of the text, so that none is left unchecked.
+func (p *parser) rulesToEnd() []Rule {
 	p.loose = true
 	rules := p.rules()
 	if p.peek().kind != endToken {
 		p.unexpected("a rule")
 	}
-	return rules, p.err
+	return rules
 }
 
 func (p *parser) rules() []Rule {
