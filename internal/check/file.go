@@ -29,6 +29,9 @@ func (c *Checker) chains(name string, input *bufio.Reader) error {
 	file := chainFile{Options: c.options}
 	file.Lets = slices.Clone(file.Lets)
 	folder := filepath.Dir(name)
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+		folder = resolved // so that ../model.pt is the same file when a link leads to this folder
+	}
 	for raw := range entries(input) {
 		if raw.err != nil {
 			return raw.err

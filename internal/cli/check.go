@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"github.com/tlayout/tlayout/internal/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -31,7 +33,9 @@ type checkCommand struct {
 	rules   []string
 	lets    []syntax.Let
 	checker *check.Checker
-	visited map[string]bool // files, which arguments may name more than once
+	visited map[string]bool // the real paths of files and folders, which arguments and links may repeat
+
+	readCheckpoint bool // by the file that is being checked
 }
 
 func newCheckCommand() *cobra.Command {
@@ -90,6 +94,11 @@ func (c *checkCommand) run(args []string) error {
 // prepare makes the checker. Faults in the flags' text become its first findings.
 func (c *checkCommand) prepare() {
 	options, failure := c.engine.options()
+	load := options.Load
+	options.Load = func(path, name string) (*ops.Tensor, error) {
+		c.readCheckpoint = true
+		return load(path, name)
+	}
 	c.lets, c.checker = options.Lets, check.NewChecker(options)
 	if failure != nil {
 		fault := &diag.Error{Kind: failure.Kind, Message: failure.Message(), Hint: failure.Hint, Span: failure.Place.Span}
@@ -140,23 +149,55 @@ func (c *checkCommand) looksLikePath(argument string) bool {
 	return hasWord && !hasSyntax && !isBound
 }
 
+// checkFolder checks every .tl file below a folder. Links come last, so that findings name a file by its own path.
 func (c *checkCommand) checkFolder(folder string) {
-	// The separator makes the walk enter a folder that is a link. The function returns no error, so neither does it.
+	var links []string
+	// The separator makes the walk enter a folder that is a link. Errors become findings, so the walk returns none.
 	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
+		switch {
+		case err != nil:
 			c.unreadable(path, err)
-		} else if !entry.IsDir() && hasExtension(path, ".tl") {
+		case entry.IsDir():
+			resolved := realPath(path)
+			if c.visited[resolved] {
+				return fs.SkipDir
+			}
+			c.visited[resolved] = true
+		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a junction on Windows is irregular
+			links = append(links, path)
+		case hasExtension(path, ".tl"):
 			c.checkFile(path, path)
 		}
 		return nil
 	})
+	for _, link := range links {
+		if info, err := os.Stat(link); err == nil && info.IsDir() {
+			c.checkFolder(link)
+		} else if hasExtension(link, ".tl") || errors.Is(err, fs.ErrPermission) {
+			c.checkFile(link, link)
+		}
+	}
 }
 
+// realPath returns the absolute path without links, or with them if it leads nowhere.
+func realPath(path string) string {
+	if folder, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		path = folder + string(filepath.Separator) + path // Join would remove "link/.." without following the link
+	}
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
+}
+
+// checkFile checks a file once, whatever path leads to it. But a file that reads checkpoints finds them from the folder
+// that it is linked into, so it is checked once in each.
 func (c *checkCommand) checkFile(path, name string) {
-	if c.visited[filepath.Clean(name)] {
+	resolved := realPath(name)
+	inFolder := realPath(filepath.Dir(name)) + "\x00" + resolved
+	if c.visited[resolved] || c.visited[inFolder] {
 		return
 	}
-	c.visited[filepath.Clean(name)] = true
+	c.readCheckpoint = false
+	defer func() { c.visited[resolved], c.visited[inFolder] = !c.readCheckpoint, true }()
 	file, err := open(c.cmd, path)
 	if err != nil {
 		c.unreadable(name, err)
