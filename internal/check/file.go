@@ -12,7 +12,7 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// maxLets is the most different names that one .tl file may bind. Every chain starts by taking them in.
+// maxLets is the most different names that one .tl file may bind. Each one adds to the cost of every chain.
 const maxLets = 1000
 
 // formatVersion is the newest version of the .tl format.
@@ -55,7 +55,7 @@ func (c *Checker) chains(name string, input *bufio.Reader) error {
 			c.AddError(ErrorFinding(source, err.At(e.span())))
 		}
 		if err != nil && (e.keyword == versionKeyword || e.keyword == frameworkKeyword || file.own > maxLets) {
-			break // what follows would be judged by the wrong rules
+			break // what follows would be checked by the wrong rules
 		}
 	}
 	return nil
@@ -120,7 +120,7 @@ func checkVersion(e entry) *diag.Error {
 	return nil
 }
 
-// checkStart explains the slips that only a file of chains allows.
+// checkStart reports the mistakes that are possible only in a .tl file.
 func checkStart(e entry) *diag.Error {
 	switch text := strings.TrimSpace(syntax.Fold(e.text)); {
 	case text == "":

@@ -79,7 +79,7 @@ func (c *explainCommand) failBatch(failure *eval.Failure) error {
 	return c.output.explanation(&render.Explanation{Report: eval.Unrun(&diag.Source{}, c.options, failure)})
 }
 
-// readWaitingLines waits for one line, and takes along those that have already arrived.
+// readWaitingLines waits for one line, and also reads those that have already arrived.
 func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
 	const mostLines = 128
 	for range mostLines {
@@ -107,7 +107,7 @@ func (c *explainCommand) answer(work *chunk) {
 	}
 }
 
-// relaxCollector trades some megabytes for speed, and returns the way back. Little that a batch allocates outlives
+// relaxCollector trades some megabytes for speed, and returns a function that undoes it. Little that a batch allocates outlives
 // its line.
 func relaxCollector() (restore func()) {
 	const percent = 800

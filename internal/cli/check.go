@@ -41,8 +41,8 @@ type checkCommand struct {
 func newCheckCommand() *cobra.Command {
 	c := &checkCommand{visited: map[string]bool{}, cmd: &cobra.Command{
 		Use:   "check (CHAIN | FILE | FOLDER | -)...",
-		Short: "Hold chains and Python to assertions about layouts and copies, for CI",
-		Long: `Judge the assertions in chains, .tl files, folders (every *.tl below) and Python
+		Short: "Test assertions about the layouts and copies of chains and Python, for CI",
+		Long: `Test the assertions in chains, .tl files, folders (every *.tl below) and Python
 files. An assertion over named sizes must hold for every size.
 
 Rules:
@@ -58,7 +58,7 @@ Rules:
 	return c.cmd
 }
 
-// chainRules leaves out the rules that only a checkpoint can be held to.
+// chainRules leaves out the rules that apply only to checkpoints.
 func chainRules() []check.Kind {
 	return slices.DeleteFunc(slices.Clone(check.Kinds()), func(kind check.Kind) bool { return kind.About == check.AboutWaste })
 }
@@ -91,7 +91,7 @@ func (c *checkCommand) run(args []string) error {
 	return c.output.report(&c.checker.Results)
 }
 
-// prepare makes the checker. Faults in the flags' text become its first findings.
+// prepare makes the checker. Errors in the flags' text become its first findings.
 func (c *checkCommand) prepare() {
 	options, failure := c.engine.options()
 	load := options.Load
@@ -133,7 +133,7 @@ func (c *checkCommand) checkArgument(argument string) {
 func (c *checkCommand) refuseCheckpoint(path string) {
 	c.checker.AddError(check.Finding{
 		Rule: check.Unreadable, Message: "this is a checkpoint, and check reads chains and Python", At: check.Location{File: path},
-		Notes: []check.Note{{Label: "hint", Message: "hold its tensors to a rule with: tlayout inspect " + path + " --assert contiguous"}},
+		Notes: []check.Note{{Label: "hint", Message: "to test a rule on its tensors, run: tlayout inspect " + path + " --assert contiguous"}},
 	})
 }
 
@@ -171,10 +171,13 @@ func (c *checkCommand) checkFolder(folder string) {
 		return nil
 	})
 	for _, link := range links {
-		if info, err := os.Stat(link); err == nil && info.IsDir() {
+		switch info, err := os.Stat(link); {
+		case err == nil && info.IsDir():
 			c.checkFolder(link)
-		} else if hasExtension(link, ".tl") || errors.Is(err, fs.ErrPermission) {
+		case hasExtension(link, ".tl") || err != nil && filepath.Ext(link) == "": // a broken link may stand for a folder
 			c.checkFile(link, link)
+		case err != nil:
+			c.output.note("%v.", cannotRead(link, err))
 		}
 	}
 }
