@@ -6,7 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// blocks follows the only blocks that the subset has: one def, and with. Both run from top to bottom, so
+// blocks tracks the only blocks that are supported: one def, and with. Both run from top to bottom, so
 // indentation matters only for where they end.
 type blocks struct {
 	inDef     bool
@@ -23,11 +23,11 @@ func (p *parser) indentOf(t *token) (int, bool) {
 	if p.at > 0 && p.tokens[p.at-1].kind != newlineToken || t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken {
 		return 0, false
 	}
-	return t.span.Start - strings.LastIndexByte(p.text[:t.span.Start], '\n') - 1, true
+	return t.span.Start - strings.LastIndexAny(p.text[:t.span.Start], "\n\f") - 1, true
 }
 
-// leave returns what the end of a block before this token adds to the program.
-func (p *parser) leave(b *blocks, t *token) Statement {
+// endBlock returns the statement to add if a block ends before this token, or nil.
+func (p *parser) endBlock(b *blocks, t *token) Statement {
 	switch indent, startsLine := p.indentOf(t); {
 	case !startsLine:
 	case b.inDef && indent <= b.defIndent:
@@ -39,7 +39,7 @@ func (p *parser) leave(b *blocks, t *token) Statement {
 	return nil
 }
 
-// AfterDef is the What of the code that follows the one def. Unlike other code after a return, it would run.
+// AfterDef is Outside.What for code after the def. Python would run it, unlike code after the def's return.
 const AfterDef = "code after the def"
 
 // def parses a function's header, and returns the defaults of its parameters.
@@ -64,7 +64,7 @@ func (p *parser) def(b *blocks) []Statement {
 	return defaults
 }
 
-// decorator passes over a decorator, unless it is known to change dtypes, shapes or autograd.
+// decorator skips a decorator, unless it is known to change dtypes, shapes or autograd.
 func (p *parser) decorator(b *blocks) []Statement {
 	at := p.take().span
 	name := contextName(p.expression())
@@ -78,7 +78,7 @@ func (p *parser) decorator(b *blocks) []Statement {
 	return nil
 }
 
-// with parses the header of a with block. Only contexts that leave layouts and dtypes alone may be passed over.
+// with parses the header of a with block. Only contexts that cannot change layouts or dtypes are skipped.
 func (p *parser) with(b *blocks) []Statement {
 	indent, _ := p.indentOf(p.peek())
 	keyword := p.take().span

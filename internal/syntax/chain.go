@@ -8,7 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// startsChain tells a chain from Python: a chain starts with a shape, which holds only sizes and arithmetic.
+// startsChain tells a chain from Python: a chain starts with a shape, which has only sizes and arithmetic.
 func startsChain(tokens []token) bool {
 	if len(tokens) > 3 && tokens[0].isWord("torch") && tokens[2].isWord("Size") {
 		return true
@@ -16,26 +16,26 @@ func startsChain(tokens []token) bool {
 	if isKeyword(&tokens[0]) {
 		return false
 	}
-	depth, afterValue, namesAlone := 0, false, true
+	depth, afterValue, onlyNames := 0, false, true
 	for i := range tokens {
 		t := &tokens[i]
 		switch {
 		case t.is("|") || t.is("->") || afterValue && depth == 0 && (t.isName() && !isKeyword(t) || t.kind == stringToken && t.spaced):
 			return true
 		case t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken:
-			return !namesAlone || continuesWithPipe(tokens[i:])
+			return !onlyNames || continuesWithPipe(tokens[i:])
 		case t.kind == wordToken || t.kind == floatToken:
 			afterValue = true
-			namesAlone = namesAlone && t.isName() && !looksCrossed(t.text)
+			onlyNames = onlyNames && t.isName() && !looksLikeShape(t.text)
 		case t.opens() && (t.is("{") || i > 0 && tokens[i-1].isName() && !tokens[i-1].isWord("x") || afterValue && !t.spaced):
 			return false
 		case t.opens():
-			depth, afterValue, namesAlone = depth+1, false, false
+			depth, afterValue, onlyNames = depth+1, false, false
 		case t.closes():
 			depth, afterValue = depth-1, true
 		case t.is(",") || t.is(cross):
-			afterValue, namesAlone = false, false
-		case binaryPower(t) >= sumPower && !t.is("@"):
+			afterValue, onlyNames = false, false
+		case precedenceOf(t) >= sumPrecedence && !t.is("@"):
 			afterValue = false
 		default:
 			return false
@@ -58,10 +58,10 @@ func continuesWithPipe(tokens []token) bool {
 	return tokens[i].is("|")
 }
 
-// storedSource recognises FILE:TENSOR at the start of a chain, before the lexer meets the path's characters.
+// storedSource recognises FILE:TENSOR at the start of a chain, because a path may not be valid tokens.
 // It returns where the rest of the chain starts.
 func storedSource(text string) (*Stored, int) {
-	if !strings.Contains(text, ".") { // as in most chains, which are spared the slower search below
+	if !strings.Contains(text, ".") { // fast path: most chains have no file name
 		return nil, 0
 	}
 	head := text
@@ -105,7 +105,7 @@ func (p *parser) chain(stored *Stored) *Chain {
 			return nil
 		}
 	}
-	p.loose = true
+	p.inChain = true
 	p.tokens, p.at = splitCrosses(p.spare, p.tokens[p.at:]), 0
 	chain := &Chain{Stages: make([]Stage, 0, min(strings.Count(p.text, "|"), 16))}
 	if stored != nil {
@@ -162,11 +162,11 @@ func (p *parser) source() Stage {
 	if word := p.peek(); word.isName() && p.ahead(1).is(cross) {
 		p.refuseAmbiguous(word.text)
 	}
-	shape := p.crossed()
+	shape := p.chainArgument()
 	if p.peek().is(",") && isSize(shape) {
 		sizes := []Expr{shape}
 		for p.accept(",") && startsValue(p.peek()) {
-			sizes = append(sizes, p.operation(anyPower))
+			sizes = append(sizes, p.operation(noPrecedence))
 		}
 		shape = &Tuple{Node: p.since(start), Items: sizes}
 	}
@@ -175,23 +175,17 @@ func (p *parser) source() Stage {
 			WithHint("write 3x4 for two dims, or (3*4,) for one").At(product.Span))
 	}
 	p.accept(",")
-	args := p.appendLooseArguments(append(make([]Arg, 0, 3), Arg{Value: shape}))
+	args := p.appendChainArguments(append(make([]Arg, 0, 3), Arg{Value: shape}))
 	return Stage{Node: p.since(start), Args: args}
 }
 
 // isProductOfNumbers finds 3*4, which people type for 3x4.
-func isProductOfNumbers(e *Binary) bool {
-	for {
-		if _, isNumber := e.Right.(*Int); e.Op != "*" || !isNumber {
-			return false
-		}
-		left, more := e.Left.(*Binary)
-		if !more {
-			_, isNumber := e.Left.(*Int)
-			return isNumber
-		}
-		e = left
+func isProductOfNumbers(e Expr) bool {
+	if product, ok := e.(*Binary); ok {
+		return product.Op == "*" && isProductOfNumbers(product.Right) && isProductOfNumbers(product.Left)
 	}
+	_, isNumber := e.(*Int)
+	return isNumber
 }
 
 func isSize(e Expr) bool {
@@ -221,42 +215,33 @@ func (p *parser) stage() Stage {
 	switch t := p.peek(); {
 	case strings.EqualFold(name.Text, "assert"):
 		stage.Rules = p.rules()
-	case t.is("(") && (!t.spaced || p.holdsKeyword()):
+	case t.is("(") && (!t.spaced || p.bracketContains("=")):
 		stage.Args = p.callArguments()
 		if !p.peek().is("[") || p.peek().spaced {
-			stage.Args = p.appendLooseArguments(stage.Args)
+			stage.Args = p.appendChainArguments(stage.Args)
 		}
-	case t.is("[") && !t.spaced && (p.holdsSlice() || name.Text == "T" || name.Text == "mT"):
+	case t.is("[") && !t.spaced && (p.bracketContains(":") || name.Text == "T" || name.Text == "mT"):
 		// The subscript is the next stage.
 	default:
-		stage.Args = p.appendLooseArguments(nil)
+		stage.Args = p.appendChainArguments(nil)
 	}
 	stage.Node = p.since(start)
 	return stage
 }
 
 func isModule(name string) bool {
-	switch name {
-	case "torch", "np", "numpy", "F", "nn", "functional", "einops", "lib", "stride_tricks":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"torch", "np", "numpy", "F", "nn", "functional", "einops", "lib", "stride_tricks"}, name)
 }
 
-// holdsKeyword reports whether the bracket ahead has a keyword argument in it, and so is a call's and no tuple.
-func (p *parser) holdsKeyword() bool { return p.bracketHolds("=") }
-
-// holdsSlice reports whether the bracket ahead is a subscript, as in T[1:], and no list.
-func (p *parser) holdsSlice() bool { return p.bracketHolds(":") }
-
-func (p *parser) bracketHolds(punct string) bool {
+// bracketContains looks inside the next bracket: "=" tells a call from a tuple, and ":" a subscript from a list.
+func (p *parser) bracketContains(punct string) bool {
 	probe := *p
 	probe.take()
 	probe.skipUntil(func(t *token) bool { return t.is(punct) })
 	return probe.peek().is(punct)
 }
 
-func (p *parser) appendLooseArguments(args []Arg) []Arg {
+func (p *parser) appendChainArguments(args []Arg) []Arg {
 	for startsValue(p.peek()) {
 		if args == nil {
 			args = make([]Arg, 0, 3)
@@ -267,9 +252,9 @@ func (p *parser) appendLooseArguments(args []Arg) []Arg {
 	return args
 }
 
-// crossed parses one of a chain's arguments, which may be a shape such as 2x6.
-func (p *parser) crossed() Expr {
-	first := p.operation(anyPower)
+// chainArgument parses one of a chain's arguments, which may be a shape such as 2x6.
+func (p *parser) chainArgument() Expr {
+	first := p.operation(noPrecedence)
 	if !p.peek().is(cross) {
 		return first
 	}
@@ -280,7 +265,7 @@ func (p *parser) crossed() Expr {
 		} else if !startsValue(t) {
 			p.unexpected("another size")
 		}
-		sizes = append(sizes, p.operation(anyPower))
+		sizes = append(sizes, p.operation(noPrecedence))
 	}
 	return &Tuple{Node: p.since(first.Where()), Items: sizes}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // The letter x separates sizes in 3x4 and BxTxC, but belongs to the word in complex64, max_len and axis.
-// The lexer leaves such words whole; this file cuts them where the x can only be a separator.
+// The lexer leaves such words whole; this file splits them where the x can only be a separator.
 
 // splitCrosses appends a chain's tokens to out, with each separating x as a token of its own.
 func splitCrosses(out, tokens []token) []token {
@@ -22,10 +22,10 @@ func splitCrosses(out, tokens []token) []token {
 			depth--
 		}
 		switch {
-		case t.kind == directiveToken: // one that is no assertion is a comment like any other
+		case t.kind == directiveToken: // in a chain, this is an ordinary comment
 		case t.kind != wordToken || !hasX(t.text) || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
 			out = append(out, *t)
-		case isLoneCross(tokens, i, depth):
+		case isSpacedCross(tokens, i, depth):
 			out = append(out, token{punctToken, t.spaced, cross, t.span})
 		default:
 			out = appendPieces(out, t, inShape, i > 0 && tokens[i-1].is(")") && !t.spaced)
@@ -34,17 +34,10 @@ func splitCrosses(out, tokens []token) []token {
 	return out
 }
 
-func hasX(word string) bool {
-	for i := range len(word) {
-		if word[i]|0x20 == 'x' {
-			return true
-		}
-	}
-	return false
-}
+func hasX(word string) bool { return strings.Contains(word, "x") || strings.Contains(word, "X") }
 
-// isLoneCross finds the x of "3 x 4".
-func isLoneCross(tokens []token, i, depth int) bool {
+// isSpacedCross reports whether tokens[i] is the x of "3 x 4".
+func isSpacedCross(tokens []token, i, depth int) bool {
 	if i == 0 || !tokens[i].isWord("x") && !tokens[i].isWord("X") {
 		return false
 	}
@@ -58,10 +51,10 @@ func isLoneCross(tokens []token, i, depth int) bool {
 func appendPieces(out []token, word *token, inShape, afterParen bool) []token {
 	text, spaced := word.text, word.spaced
 	// Full-width letters are longer in the source than in the folded text; then every piece points at the word.
-	exact := len(text) == word.span.End-word.span.Start
+	sameWidth := len(text) == word.span.End-word.span.Start
 	add := func(kind tokenKind, piece string, start, end int) {
 		span := word.span
-		if exact {
+		if sameWidth {
 			span = diag.Span{Start: word.span.Start + start, End: word.span.Start + end}
 		}
 		out, spaced = append(out, token{kind, spaced, piece, span}), false
@@ -93,20 +86,21 @@ func separates(text string, start, i int, inShape bool) bool {
 		after = rune(text[i+1])
 	}
 	isUpper := func(r rune) bool { return 'A' <= r && r <= 'Z' }
-	opensSize := isDigit(after) || isUpper(after)
+	startsSize := isDigit(after) || isUpper(after)
 	switch {
 	case isDigit(rune(text[start])) && isDigit(before):
 		return true
 	case text[i] == 'X' || before == '_' || after == '_':
 		return false
 	case isDigit(before) || isUpper(before):
-		return opensSize || after == 0 || inShape
+		return startsSize || after == 0 || inShape
 	}
 	oneLetterEach := i == start+1 && after != 0 && (i+2 == len(text) || text[i+2] == 'x')
-	return inShape && (opensSize || oneLetterEach)
+	return inShape && (startsSize || oneLetterEach)
 }
 
-func looksCrossed(word string) bool {
+// looksLikeShape reports whether a word is several sizes, as BxT is.
+func looksLikeShape(word string) bool {
 	for i := 1; i < len(word); i++ {
 		if separates(word, 0, i, true) {
 			return true
@@ -115,7 +109,7 @@ func looksCrossed(word string) bool {
 	return false
 }
 
-// AmbiguousCross returns an error if a name that stands for a shape, or in one such as batchxseqx768, might be two.
+// AmbiguousCross returns an error if a name in a shape, such as batchxseq, could also be two names joined by x.
 func AmbiguousCross(name string) *diag.Error {
 	for i := 1; i < len(name)-1; i++ {
 		if name[i] == 'x' && name[i-1] != '_' && name[i+1] != '_' {

@@ -8,56 +8,56 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// Python's operators by how tightly they bind.
+// Python's operator precedence, lowest first.
 const (
-	anyPower = iota
-	orPower
-	andPower
-	notPower
-	comparePower
-	bitOrPower
-	bitXorPower
-	bitAndPower
-	shiftPower
-	sumPower
-	productPower
-	signPower
-	exponentPower
+	noPrecedence = iota
+	orPrecedence
+	andPrecedence
+	notPrecedence
+	comparePrecedence
+	bitOrPrecedence
+	bitXorPrecedence
+	bitAndPrecedence
+	shiftPrecedence
+	sumPrecedence
+	productPrecedence
+	signPrecedence
+	exponentPrecedence
 )
 
-func binaryPower(t *token) int {
+func precedenceOf(t *token) int {
 	if t.kind != punctToken && t.kind != wordToken {
-		return anyPower
+		return noPrecedence
 	}
 	switch t.text {
 	case "or":
-		return orPower
+		return orPrecedence
 	case "and":
-		return andPower
+		return andPrecedence
 	case "==", "!=", "<", "<=", ">", ">=", "is", "in", "not":
-		return comparePower
+		return comparePrecedence
 	case "|":
-		return bitOrPower
+		return bitOrPrecedence
 	case "^":
-		return bitXorPower
+		return bitXorPrecedence
 	case "&":
-		return bitAndPower
+		return bitAndPrecedence
 	case "<<", ">>":
-		return shiftPower
+		return shiftPrecedence
 	case "+", "-":
-		return sumPower
+		return sumPrecedence
 	case "*", "/", "//", "%", "@":
-		return productPower
+		return productPrecedence
 	case "**":
-		return exponentPower
+		return exponentPrecedence
 	}
-	return anyPower
+	return noPrecedence
 }
 
-// expression parses one expression, without a bare tuple.
+// expression parses one expression, and stops at a comma.
 func (p *parser) expression() Expr {
-	if p.loose {
-		return p.crossed()
+	if p.inChain {
+		return p.chainArgument()
 	}
 	start := p.peek().span
 	if p.acceptWord("lambda") {
@@ -65,7 +65,7 @@ func (p *parser) expression() Expr {
 		p.skipUntil(func(t *token) bool { return t.is(",") })
 		return &Outside{p.since(start), "a lambda"}
 	}
-	value := p.operation(anyPower)
+	value := p.operation(noPrecedence)
 	switch keyword := p.peek(); {
 	case keyword.isWord("if"):
 		p.skipUntil(func(t *token) bool { return t.is(",") || t.is(";") })
@@ -109,20 +109,20 @@ func startsValue(t *token) bool {
 func (p *parser) operation(above int) Expr {
 	left := p.signed()
 	for {
-		power := binaryPower(p.peek())
+		precedence := precedenceOf(p.peek())
 		switch {
-		case power <= above || p.loose && (power < sumPower || p.startsSignedArgument()):
+		case precedence <= above || p.inChain && (precedence < sumPrecedence || p.startsSignedArgument()):
 			return left
-		case power == comparePower:
+		case precedence == comparePrecedence:
 			left = p.comparisons(left)
 		default:
-			left = p.binary(left, power)
+			left = p.binary(left, precedence)
 		}
 	}
 }
 
 // binary parses an operator and its right side.
-func (p *parser) binary(left Expr, power int) *Binary {
+func (p *parser) binary(left Expr, precedence int) *Binary {
 	op := p.take().text
 	if op == "is" && p.acceptWord("not") {
 		op = "is not"
@@ -130,18 +130,18 @@ func (p *parser) binary(left Expr, power int) *Binary {
 		op = "not in"
 	}
 	var right Expr
-	if power == exponentPower {
-		right = p.nested(signPower)
+	if precedence == exponentPrecedence {
+		right = p.nested(signPrecedence)
 	} else {
-		right = p.operation(power)
+		right = p.operation(precedence)
 	}
 	return &Binary{p.since(left.Where()), op, left, right}
 }
 
 func (p *parser) comparisons(first Expr) Expr {
 	var links []*Binary
-	for left := first; binaryPower(p.peek()) == comparePower; left = links[len(links)-1].Right {
-		links = append(links, p.binary(left, comparePower))
+	for left := first; precedenceOf(p.peek()) == comparePrecedence; left = links[len(links)-1].Right {
+		links = append(links, p.binary(left, comparePrecedence))
 	}
 	if len(links) == 1 {
 		return links[0]
@@ -155,7 +155,7 @@ func (p *parser) startsSignedArgument() bool {
 	return (t.is("-") || t.is("+")) && t.spaced && !p.ahead(1).spaced
 }
 
-// nested is operation where the parser recurses without a bracket, which the lexer would have counted.
+// nested calls operation and limits the depth of recursion. The lexer limits only the depth of brackets.
 func (p *parser) nested(above int) Expr {
 	if p.depth++; p.depth > maxNesting {
 		p.fail(tooDeep())
@@ -167,17 +167,17 @@ func (p *parser) nested(above int) Expr {
 
 func (p *parser) signed() Expr {
 	t := p.peek()
-	if t.kind == wordToken && !t.isName() && (p.loose || p.ahead(1).kind != punctToken) {
-		return p.integer() // most operands, so they take the short way
+	if t.kind == wordToken && !t.isName() && (p.inChain || p.ahead(1).kind != punctToken) {
+		return p.integer() // fast path: most operands are numbers
 	}
-	power := signPower
+	precedence := signPrecedence
 	if t.isWord("not") {
-		power = notPower
+		precedence = notPrecedence
 	} else if !t.is("-") && !t.is("+") && !t.is("~") {
 		return p.postfixed()
 	}
 	p.take()
-	operand := p.nested(power)
+	operand := p.nested(precedence)
 	return &Unary{p.since(t.span), t.text, operand}
 }
 
@@ -185,7 +185,7 @@ func (p *parser) postfixed() Expr {
 	value := p.atom()
 	for {
 		t := p.peek()
-		if t.kind != punctToken || p.loose && (t.spaced || !isNamed(value)) {
+		if t.kind != punctToken || p.inChain && (t.spaced || !isNamed(value)) {
 			return value
 		}
 		switch t.text {
@@ -274,7 +274,7 @@ func (p *parser) bracketed() Expr {
 	open := p.take()
 	items := make([]Expr, 0, 4)
 	comma := false
-	for more := true; more && !p.peek().closes() && p.err == nil; more = comma || p.loose {
+	for more := true; more && !p.peek().closes() && p.err == nil; more = comma || p.inChain {
 		items = append(items, p.item())
 		comma = p.accept(",")
 	}
@@ -294,7 +294,7 @@ func (p *parser) bracketed() Expr {
 func (p *parser) callArguments() []Arg {
 	p.expect("(")
 	var args []Arg
-	for more := true; more && !p.peek().closes() && p.err == nil; more = p.accept(",") || p.loose {
+	for more := true; more && !p.peek().closes() && p.err == nil; more = p.accept(",") || p.inChain {
 		args = append(args, p.argument())
 	}
 	if !p.accept(")") {
@@ -316,11 +316,11 @@ func (p *parser) argument() Arg {
 	return Arg{Value: p.item()}
 }
 
-// subscript parses [...]. One index stays bare, and several make a tuple, as in Python.
+// subscript parses [...]. Several indices make a tuple, as in Python.
 func (p *parser) subscript() Expr {
 	open := p.take()
-	loose := p.loose
-	p.loose = false
+	inChain := p.inChain
+	p.inChain = false
 	index := p.indexItem()
 	if p.peek().is(",") {
 		items := []Expr{index}
@@ -329,7 +329,7 @@ func (p *parser) subscript() Expr {
 		}
 		index = &Tuple{Node: p.since(open.span), Items: items}
 	}
-	p.loose = loose
+	p.inChain = inChain
 	if !p.accept("]") {
 		p.unexpected("a comma or ]")
 	}

@@ -11,7 +11,7 @@ const (
 	ellipsisSign = '…'
 )
 
-// fold returns the ASCII character that a typist meant: keyboards and word processors put others in its place.
+// fold returns the ASCII equivalent of a character that an input method or a word processor may have substituted.
 func fold(r rune) rune {
 	if r < utf8.RuneSelf {
 		if r == '\t' || r == '\r' || r == '\f' || r == '\v' {
@@ -51,7 +51,7 @@ func fold(r rune) rune {
 	return r
 }
 
-// Fold replaces full-width and typographic characters with their ASCII kin, as the lexer does.
+// Fold replaces full-width and typographic characters with their ASCII equivalents, as the lexer does.
 func Fold(text string) string {
 	for i := range len(text) {
 		if text[i] >= utf8.RuneSelf {

@@ -64,7 +64,7 @@ func (p *parser) letValue(let *Let) {
 	switch {
 	case p.ahead(1).is(".."):
 		let.Range = p.sizeRange()
-	case let.Call && startsChain(p.tokens[p.at:]) || p.letsTensor(let.Name):
+	case let.Call && startsChain(p.tokens[p.at:]) || p.bindsTensor(let.Name):
 		for more := true; more && p.err == nil; more = p.accept(";") {
 			let.Tensors = append(let.Tensors, p.chainUntilSemicolon())
 		}
@@ -73,21 +73,21 @@ func (p *parser) letValue(let *Let) {
 	}
 }
 
-// letsTensor tells a tensor from other values. 3x4 and (3, 4) are tensors; 8, H*D and [7, 7] are not.
+// bindsTensor tells a tensor from other values. 3x4 and (3, 4) are tensors; 8, H*D and [7, 7] are not.
 // Neither is a tuple on an attribute, such as self.window=(7, 7), unless a dtype follows.
-func (p *parser) letsTensor(name string) bool {
+func (p *parser) bindsTensor(name string) bool {
 	rest := p.firstChain()
 	if rest[0].kind == endToken || !startsChain(rest) {
 		return false
 	}
-	probe := parser{text: p.text, tokens: splitCrosses(nil, rest), loose: true}
-	shape := probe.crossed()
+	probe := parser{text: p.text, tokens: splitCrosses(nil, rest), inChain: true}
+	shape := probe.chainArgument()
 	tuple, isTuple := shape.(*Tuple)
 	isAttributeTuple := rest[0].is("(") && strings.Contains(name, ".")
 	return probe.peek().kind != endToken || isTuple && !tuple.List && !isAttributeTuple
 }
 
-// firstChain returns the tokens up to the next ";" as a text of their own.
+// firstChain returns the tokens up to the next ";" followed by an endToken.
 func (p *parser) firstChain() []token {
 	probe := *p
 	probe.skipUntil(func(t *token) bool { return t.is(";") })

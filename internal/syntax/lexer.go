@@ -14,7 +14,7 @@ const (
 	wordToken           // a name, a whole number, or a run of both such as 3x4
 	floatToken
 	stringToken
-	formatToken // an f-string; its span holds the quotes and its text what is between them
+	formatToken // an f-string; its span includes the quotes, and its text does not
 	punctToken
 	newlineToken
 	directiveToken // the part of a comment after "# tlayout:"
@@ -22,7 +22,7 @@ const (
 
 type token struct {
 	kind   tokenKind
-	spaced bool   // space stands before it
+	spaced bool   // preceded by whitespace
 	text   string // folded to ASCII, except inside strings
 	span   diag.Span
 }
@@ -41,14 +41,14 @@ type lexer struct {
 	at         int
 	spaced     bool
 	tokens     []token
-	open       []int   // the tokens of brackets not yet closed
-	directives []token // held back until their statement ends
+	open       []int   // indices in tokens of the brackets that are still open
+	directives []token // emitted when their statement ends
 }
 
-// lex splits a span of the text into tokens, which it appends to room. Line breaks inside brackets are dropped,
+// lex splits a span of the text into tokens, which it appends to buffer. Line breaks inside brackets are dropped,
 // and brackets must match.
-func lex(text string, within diag.Span, room []token) ([]token, *diag.Error) {
-	l := lexer{text: text[:within.End], at: within.Start, tokens: room}
+func lex(text string, within diag.Span, buffer []token) ([]token, *diag.Error) {
+	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer}
 	for l.at < len(l.text) {
 		if err := l.next(); err != nil {
 			return l.tokens, err
@@ -125,7 +125,7 @@ func (l *lexer) comment(start int) {
 }
 
 // DirectiveIn returns where the words after "tlayout:" start in a comment, given without its #. The marker may be in
-// any case, and before "assert" may lack its colon: an assertion that is passed over would be a check that passes.
+// any case, and needs no colon before "assert", because an ignored assertion would look like one that passed.
 func DirectiveIn(comment string) (body int, found bool) {
 	const marker = "tlayout"
 	for at := 0; at+len(marker) <= len(comment); at++ {
@@ -168,7 +168,7 @@ func (l *lexer) wordOrNumber() *diag.Error {
 	return nil
 }
 
-// plainWordEnd is the short way for most words: ASCII, and followed by nothing that could continue them.
+// plainWordEnd is the fast path for most words: ASCII, and followed by nothing that could continue them.
 func (l *lexer) plainWordEnd() (end int, plain bool) {
 	hasExponent := false
 	for end = l.at; end < len(l.text) && l.text[end] < utf8.RuneSelf && isWordPart(rune(l.text[end])); end++ {

@@ -7,27 +7,27 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// parser keeps the first error and from then on sees only the end of the text, so its methods need not check.
+// parser keeps the first error and from then on sees only the end of the text, so its methods need no error checks.
 type parser struct {
 	text   string
 	tokens []token // the last is an endToken
-	spare  []token // room for a chain's tokens once their crosses are split; may be nil
+	spare  []token // a buffer for splitCrosses; may be nil
 	ints   []Int   // numbers are most of a chain's nodes, so they are allocated in blocks
 	at     int
 	depth  int
 	err    *diag.Error
-	// loose is on among a chain's arguments, where a space separates as a comma does.
-	loose bool
+	// inChain is set while parsing a chain's arguments, which spaces separate as well as commas.
+	inChain bool
 }
 
-// tokenRoom holds the tokens of an ordinary line. The tree keeps none, and reusing the room spares a batch a third
-// of its allocation.
-type tokenRoom struct{ lexed, split [128]token }
+// tokenBuffers fits the tokens of a typical line. The tree keeps no tokens, so the buffers are reused, which saves a
+// third of a batch's allocation.
+type tokenBuffers struct{ lexed, split [128]token }
 
-var tokenRooms = sync.Pool{New: func() any { return new(tokenRoom) }}
+var bufferPool = sync.Pool{New: func() any { return new(tokenBuffers) }}
 
-// Parse reads a chain or a Python program, telling which from the text.
-// On an error in a chain, the program that comes with it holds the stages before the faulty one.
+// Parse reads a chain or a Python program, and decides from the text which it is.
+// On an error in a chain, the returned program has the stages before the error.
 func Parse(text string) (*Program, *diag.Error) {
 	if len(text) > MaxText {
 		return &Program{}, diag.Errorf(diag.Limit, "the input is longer than 1 MiB, the limit for one chain or program")
@@ -37,13 +37,13 @@ func Parse(text string) (*Program, *diag.Error) {
 		return &Program{}, err
 	}
 	stored, rest := storedSource(text)
-	room := tokenRooms.Get().(*tokenRoom)
-	defer tokenRooms.Put(room)
-	tokens, err := lex(text, diag.Span{Start: rest, End: len(text)}, room.lexed[:0])
+	buffers := bufferPool.Get().(*tokenBuffers)
+	defer bufferPool.Put(buffers)
+	tokens, err := lex(text, diag.Span{Start: rest, End: len(text)}, buffers.lexed[:0])
 	if err != nil {
 		return &Program{}, err
 	}
-	p := &parser{text: text, tokens: tokens, spare: room.split[:0]}
+	p := &parser{text: text, tokens: tokens, spare: buffers.split[:0]}
 	program := &Program{}
 	p.skipNewlines()
 	switch {
@@ -63,7 +63,7 @@ func Parse(text string) (*Program, *diag.Error) {
 // MixedHint is for a chain's op after Python, as in x[0] | T.
 const MixedHint = "a chain cannot continue Python; write one or the other, as in x | [0] | T or x[0].T"
 
-// followsPipe reports whether a | stands before a place, in the same statement and outside brackets.
+// followsPipe reports whether a | comes before a span, in the same statement and outside brackets.
 func (p *parser) followsPipe(place diag.Span) bool {
 	found, depth := false, 0
 	for i := 0; i < len(p.tokens) && p.tokens[i].span.Start < place.Start; i++ {
@@ -98,7 +98,7 @@ func namedFramework(tokens []token) string {
 		case "torch", "nn":
 			return "torch"
 		case "numpy", "np":
-			if imported || !isPlainMath(tokens[min(i+2, len(tokens)-1)].text) {
+			if imported || !isScalarMath(tokens[min(i+2, len(tokens)-1)].text) {
 				framework = "numpy"
 			}
 		}
@@ -106,8 +106,8 @@ func namedFramework(tokens []token) string {
 	return framework
 }
 
-// isPlainMath reports whether PyTorch code, too, commonly takes this name from NumPy.
-func isPlainMath(name string) bool {
+// isScalarMath reports whether PyTorch code also commonly uses this NumPy name.
+func isScalarMath(name string) bool {
 	return slices.Contains([]string{"pi", "e", "inf", "nan", "sqrt", "prod", "log", "log2"}, name)
 }
 
@@ -187,7 +187,7 @@ func (p *parser) skipNewlines() {
 	}
 }
 
-// skipUntil passes over tokens, and over whole brackets, until stop holds or the enclosing bracket or line ends.
+// skipUntil skips tokens and whole brackets until stop returns true or the enclosing bracket or line ends.
 func (p *parser) skipUntil(stop func(*token) bool) {
 	for depth := 0; ; p.at++ {
 		switch t := p.peek(); {

@@ -1,47 +1,47 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-const fence = "```"
-
 // withoutPrompts blanks what surrounds code that was pasted from a console or a Markdown page: fences, prompts,
-// and the output between prompts. Every other byte keeps its place, so spans hold for the original.
+// and the output between prompts. Every other byte keeps its place, so spans are valid in the original.
 func withoutPrompts(text string) (string, *diag.Error) {
-	if !strings.Contains(text, ">>>") && !strings.Contains(text, fence) && !strings.Contains(text, "In [") {
+	if !strings.Contains(text, ">>>") && !strings.Contains(text, "```") && !strings.Contains(text, "In [") {
 		return text, nil
 	}
 	lines, isSession := splitLines(text)
 	var kept strings.Builder
-	mayPrintCode := false // since the last prompt; print, tracebacks and warnings can all show lines that look like code
-	for _, line := range lines {
+	mayShowCode := false // until the next prompt, after a traceback or a print of a string
+	for i, line := range lines {
 		code := strings.TrimSpace(line)
-		blank := promptLength(line, true)
-		switch info, isFence := strings.CutPrefix(code, fence); {
-		case isFence && !isCode(info):
-			blank, mayPrintCode = len(line), false
-		case !isSession || strings.HasPrefix(code, "#"): // a comment may be an assertion
-			blank = 0
-		case blank == 0 && !mayPrintCode && isCode(strings.TrimLeft(code, "`")):
+		info, isFence := strings.CutPrefix(code, "```")
+		_, afterLanguage, _ := strings.Cut(info, " ")
+		inWarning := strings.Contains(line, "Warning: ") || i > 0 && strings.Contains(lines[i-1], "Warning: ") && line != code
+		switch prompt := promptLength(line, true); {
+		case isFence && !isCode(strings.Trim(info, "`")) && !isCode(strings.Trim(afterLanguage, "`")):
+			line, mayShowCode = strings.Repeat(" ", len(line)), false
+		case isFence || !isSession || strings.HasPrefix(code, "#"): // a comment may be an assertion
+		case prompt > 0:
+			mayShowCode = strings.Contains(line, "print") && strings.ContainsAny(line, `"'`) || mayShowCode && promptLength(line, false) == 0
+			line = strings.Repeat(" ", prompt-1) + "\f" + line[prompt:] // indentation counts from \f, so In [9] and In [10] line up
+		case !mayShowCode && !inWarning && isCode(code):
 			start := kept.Len() + strings.Index(line, code)
 			return "", diag.Errorf(diag.Syntax, "this code has no prompt, but other lines do").
 				WithHint("put >>> before it, or remove the prompts and their output").At(diag.Span{Start: start, End: start + len(code)})
-		case blank == 0:
-			blank = len(line)
-			mayPrintCode = mayPrintCode || strings.Contains(line, "Traceback") || strings.Contains(line, "Warning")
 		default:
-			mayPrintCode = strings.Contains(line, "print") || mayPrintCode && promptLength(line, false) == 0
+			line, mayShowCode = strings.Repeat(" ", len(line)), mayShowCode || strings.Contains(line, "Traceback")
 		}
-		kept.WriteString(strings.Repeat(" ", blank) + line[blank:] + "\n")
+		kept.WriteString(line + "\n")
 	}
 	return kept.String()[:len(text)], nil
 }
 
-// splitLines splits the text into lines, and reports whether one starts with a prompt. Until then, a string of several
-// lines stays within one, so that an example in a docstring does not count.
+// splitLines splits the text into lines, and reports whether one starts with a prompt. Before the first prompt, a
+// multi-line string does not end a line, so an example in a docstring is not taken for a session.
 func splitLines(text string) (lines []string, isSession bool) {
 	lineEnd := func(at int) int {
 		rest, _, _ := strings.Cut(text[at:], "\n")
@@ -63,35 +63,39 @@ func splitLines(text string) (lines []string, isSession bool) {
 	return lines, isSession
 }
 
-// isCode tells a statement, or the next line of a chain, from prose and from printed values such as torch.Size([3]).
+// isCode tells code from prose and from printed values such as torch.Size([3]), which never use a variable.
 func isCode(line string) bool {
 	tokens, _ := lex(line, diag.Span{End: len(line)}, nil) // the tokens before an error are enough
-	p := parser{text: line, tokens: append(tokens, token{kind: endToken})}
-	first := p.peek()
-	if first.is("|") || first.isWord("def") || first.isWord("return") || first.isWord("assert") {
+	p := parser{tokens: append(tokens, token{kind: endToken})}
+	if first := p.peek(); first.is("|") || first.isWord("def") || first.isWord("return") || first.isWord("assert") {
 		return true
 	}
-	if call, isCall := p.expressions().(*Call); isCall && !isModule(first.text) {
-		_, isMethod := call.Callee.(*Attribute)
-		return isMethod
+	for before := new(token); p.peek().kind != endToken; before = p.take() {
+		t, next := p.peek(), p.ahead(1)
+		isVariable := t.isName() && !before.is(".") && before.kind != floatToken && !isModule(t.text) &&
+			!slices.Contains([]string{"True", "False", "None", "nan", "inf", "Out"}, t.text)
+		switch {
+		case t.kind == wordToken && (next.kind == wordToken || next.is("@") && !next.spaced) || t.is("<"):
+			return false // a sentence, a shell's prompt, or <an object>
+		case t.is("=") && t.spaced || isUpdate(t), // a value shows its fields as name=value
+			(isVariable || t.is(")")) && (next.is(".") && p.ahead(2).isName() || next.is("[")) && !next.spaced,
+			isVariable && before.is("(") && !before.spaced && p.at > 1 && (next.is(",") || next.is(")")),
+			isVariable && (before.is("=") && next.kind == endToken || precedenceOf(next) >= sumPrecedence && next.spaced):
+			return true
+		}
 	}
-	next := p.peek()
-	return next.spaced && (next.is("=") || isUpdate(next)) // values print as name=value, without spaces
+	return false
 }
 
-// promptLength returns where a line's prompt ends, or 0 if it has none.
+// promptLength returns where a line's prompt and the space after it end, or 0 if it has no prompt.
 func promptLength(line string, continuation bool) int {
-	rest := strings.TrimLeft(line, " \t")
-	indent := len(line) - len(rest)
-	switch {
-	case strings.HasPrefix(rest, ">>>"):
-		return indent + len(">>>")
-	case strings.HasPrefix(rest, "In [") && strings.Contains(rest, "]:"):
-		return indent + strings.Index(rest, "]:") + len("]:")
-	case continuation && strings.HasPrefix(rest, "...:"):
-		return indent + len("...:")
-	case continuation && strings.HasPrefix(rest, "...") && !strings.HasPrefix(rest, "...,"): // not a large tensor's hidden rows
-		return indent + len("...")
+	switch rest := strings.TrimLeft(line, " \t"); {
+	case strings.HasPrefix(rest, "In [") && strings.Contains(rest, "]:"), continuation && strings.HasPrefix(rest, "...:"):
+		_, code, _ := strings.Cut(rest, ":")
+		return len(line) - len(strings.TrimPrefix(code, " "))
+	case strings.HasPrefix(rest, ">>>"),
+		continuation && strings.HasPrefix(rest, "...") && !strings.HasPrefix(rest, "...,"): // not a large tensor's hidden rows
+		return len(line) - len(strings.TrimPrefix(rest[len(">>>"):], " "))
 	}
 	return 0
 }

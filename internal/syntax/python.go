@@ -6,19 +6,19 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// statements parses straight-line Python. It stops at the first statement outside the subset.
+// statements parses straight-line Python. It stops at the first unsupported statement.
 func (p *parser) statements() []Statement {
 	var list []Statement
 	var open blocks
 	for p.err == nil {
 		t := p.peek()
-		if end := p.leave(&open, t); end != nil {
+		if end := p.endBlock(&open, t); end != nil {
 			list = append(list, end)
 			if _, isOutside := end.(*Outside); isOutside {
 				return list
 			}
 		}
-		if what := blockOutsideSubset(t, open.inDef); what != "" {
+		if what := unsupportedBlock(t, open.inDef); what != "" {
 			return append(list, &Outside{Node{t.span}, what})
 		}
 		switch {
@@ -38,14 +38,14 @@ func (p *parser) statements() []Statement {
 			list = append(list, p.imports()...)
 			p.endStatement()
 		default:
-			list = append(list, p.simple())
+			list = append(list, p.simpleStatement())
 			p.endStatement()
 		}
 	}
 	return nil
 }
 
-func blockOutsideSubset(t *token, inDef bool) string {
+func unsupportedBlock(t *token, inDef bool) string {
 	if t.kind != wordToken {
 		return ""
 	}
@@ -72,7 +72,7 @@ func (p *parser) endStatement() {
 	}
 }
 
-func (p *parser) simple() Statement {
+func (p *parser) simpleStatement() Statement {
 	start := p.peek().span
 	switch {
 	case p.acceptWord("return"):
@@ -120,7 +120,7 @@ func (p *parser) assignment() Statement {
 }
 
 func isUpdate(t *token) bool {
-	return t.kind == punctToken && len(t.text) > 1 && strings.HasSuffix(t.text, "=") && binaryPower(t) == anyPower && t.text != ":="
+	return t.kind == punctToken && len(t.text) > 1 && strings.HasSuffix(t.text, "=") && precedenceOf(t) == noPrecedence && t.text != ":="
 }
 
 // Dotted returns the text of a name such as self.a.b, or "" for any other expression.

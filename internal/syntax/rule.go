@@ -18,7 +18,7 @@ func ParseRules(text string) ([]Rule, *diag.Error) {
 
 // rulesToEnd parses rules that must fill the rest of the text, so that none is left unchecked.
 func (p *parser) rulesToEnd() []Rule {
-	p.loose = true
+	p.inChain = true
 	rules := p.rules()
 	if p.peek().kind != endToken {
 		p.unexpected("a rule")
@@ -73,8 +73,8 @@ func (p *parser) ruleValue() (string, Expr) {
 		return "", nil
 	}
 	span := p.since(p.tokens[first].span).Span
-	inner, _ := newParser(p.text, span) // it lexed before, and its brackets are whole
-	inner.tokens, inner.loose = splitCrosses(nil, inner.tokens), true
+	inner, _ := newParser(p.text, span) // it lexed before, and its brackets match
+	inner.tokens, inner.inChain = splitCrosses(nil, inner.tokens), true
 	value := inner.expressions()
 	if inner.err != nil || inner.peek().kind != endToken {
 		value = nil

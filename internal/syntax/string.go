@@ -7,11 +7,11 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// literalString parses a string, and in Python those that follow it and so are part of it.
+// literalString parses a string. In Python, it joins adjacent strings.
 func (p *parser) literalString() Expr {
 	start := p.peek().span
 	var text strings.Builder
-	for more := true; more; more = !p.loose && p.peek().kind == stringToken {
+	for more := true; more; more = !p.inChain && p.peek().kind == stringToken {
 		t := p.take()
 		text.WriteString(p.unescaped(t, t.text))
 	}
@@ -71,7 +71,7 @@ func (p *parser) format() Expr {
 		inside, tail, closed := strings.Cut(after, "}")
 		code, echoed := strings.CutSuffix(strings.TrimRight(inside, " "), "=")
 		at += len(literal) + len("{")
-		field := Field{p.unescaped(t, literal), p.standalone(diag.Span{Start: at, End: at + len(code)}), echoed}
+		field := Field{p.unescaped(t, literal), p.expressionIn(diag.Span{Start: at, End: at + len(code)}), echoed}
 		if !closed || field.Value == nil {
 			return outside
 		}
@@ -83,8 +83,8 @@ func (p *parser) format() Expr {
 	}
 }
 
-// standalone parses a span that should hold exactly one expression, or returns nil.
-func (p *parser) standalone(span diag.Span) Expr {
+// expressionIn parses a span that should contain exactly one expression, or returns nil.
+func (p *parser) expressionIn(span diag.Span) Expr {
 	inner, err := newParser(p.text, span)
 	if err != nil {
 		return nil

@@ -3,7 +3,7 @@ package syntax
 
 import "github.com/tlayout/tlayout/internal/diag"
 
-// The stated limits on input.
+// The documented limits on input.
 const (
 	MaxText      = 1 << 20 // bytes in one chain or program
 	maxNesting   = 200
@@ -31,7 +31,7 @@ type Stage struct {
 	Name  string // IndexOp for a subscript
 	Args  []Arg
 	Rules []Rule // only for an assert
-	// Attached is set for a subscript that touches the stage before it, as in chunk(2)[1].
+	// Attached is set for a subscript that follows the previous stage without a space, as in chunk(2)[1].
 	Attached bool
 }
 
@@ -43,7 +43,7 @@ type Rule struct {
 	Node
 	Name  string // in lower case, with hyphens
 	Text  string // what follows the "=", as typed; empty if nothing does
-	Value Expr   // Text as an expression; nil if it is none, like 4MiB
+	Value Expr   // Text as an expression; nil if it is not one, like 4MiB
 }
 
 // Arg is a positional or keyword argument.
@@ -52,14 +52,14 @@ type Arg struct {
 	Value   Expr
 }
 
-// Field is a pair of braces in an f-string, and the text that shows before its value.
+// Field is a pair of braces in an f-string, and the text that comes before its value.
 type Field struct {
 	Before string
 	Value  Expr
 	Echoed bool // written as {value=}, which shows a string in quotes
 }
 
-// Node gives a part of the tree its place in the text.
+// Node is embedded in every tree node, and records its span.
 type Node struct{ Span diag.Span }
 
 // Where returns the node's span.
@@ -158,7 +158,7 @@ type (
 		Node
 		Path, Name string
 	}
-	// Outside is Python that lies outside the subset. It is an error only once it is reached.
+	// Outside is Python outside the supported subset. It is an error only if evaluation reaches it.
 	Outside struct {
 		Node
 		What string
@@ -186,7 +186,7 @@ type (
 		Node
 		Name, Path string
 	}
-	// Default gives a parameter of the enclosing def its value, unless --let has.
+	// Default gives a parameter of the enclosing def its value, unless the user has bound it.
 	Default struct {
 		Node
 		Name  string
