@@ -3,64 +3,85 @@ package eval_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// PyTorch 2.13 and NumPy 2.5 raise on each of these, or give what tlayout has no rule for.
-func TestPythonIsHeldToTheFormsOfArguments(t *testing.T) {
-	for _, program := range []string{
-		"torch.flip(torch.ones(2), 0)",
-		"torch.reshape(torch.ones(2), -1)",
-		"torch.ones(2).unflatten(0, 2)",
-		"torch.ones(2).squeeze(None)",
-		"torch.ones(2).flatten(None)",
-		"torch.ones(2).sum(0, keepdim=1)",
-		"torch.ones(2).to(True)",
-		"torch.ones(2).to('cpu', True)",
-		"torch.ones(2).to(torch.half, 'cpu')",
-		"torch.expand(torch.ones(1), (2,))",
-		"torch.avg_pool2d(torch.ones(1, 2, 2), 2)",
-		"torch.arange(start=5)",
-		"torch.randint(low=5, size=(2,))",
-		"torch.add(1, 2)",
-		"np.arange(start=5)",
-		"np.ones(2).sum(np.float32)",
-		"np.ones((2, 3), 'F')",
-		"np.ones(2, 'U4')",
-		"np.ones(2, 'f32')",
-		"np.ones(2).fill(0).T",
-		"np.mT(np.ones((2, 2)))",
-		"np.ones(2).amax()",
-		"torch.nelement(torch.ones(2))",
-		"torch.ones(2).softmax()",
-		"torch.ones(2).sum(keepdim=True)",
-		"torch.ones(2).max(None)",
-		"torch.ones(2).var(unbiased=False, correction=0)",
-		"torch.ones(2).sort(0, stable=True)",
-		"torch.ones(2).movedim((0,), 0)",
-		"torch.ones(2).view(shape=(2,))",
-		"torch.ones(2).norm('inf')",
-		"torch.ones(2).bernoulli_(2)",
-		"torch.dropout(torch.ones(2))",
-		"torch.arange(2) % 0",
-		"torch.clamp(torch.ones(2), torch.ones(1), 1)",
-		"torch.Tensor(2, (3,))",
-		"F.gelu(torch.ones(2), 'tanh')",
-		"F.adaptive_avg_pool2d(torch.ones(2, 3), (1, 1))",
-		"np.random.rand((2, 3))",
-		"np.ones(2).reshape(-1, 'F')",
-		"np.ones(2).transpose(axes=0)",
-		"np.clip(np.ones(2), 0)",
-		"np.arange(end=2)",
-		"np.identity(2, k=1)",
-	} {
-		if report := explainWith(t, program); report.Failure == nil {
-			t.Errorf("%s: got %s", program, describe(report))
+// failingProgram is a program, the kind of its failure, and the words of the message that name the cause.
+type failingProgram struct {
+	text  string
+	kind  diag.Kind
+	cause string
+}
+
+func expectFailures(t *testing.T, programs []failingProgram) {
+	t.Helper()
+	for _, p := range programs {
+		report := explainWith(t, p.text)
+		if f := report.Failure; f == nil || f.Kind != p.kind || !strings.Contains(f.Message(), p.cause) {
+			t.Errorf("%s\n got %s\nwant %s, with %q", p.text, describe(report), p.kind, p.cause)
 		}
 	}
 }
 
-// The Python is what PyTorch 2.13 and NumPy 2.5 take. A chain is freer.
-func TestFormsOfArgumentsThatAreTaken(t *testing.T) {
+// Each comment is the exception that PyTorch 2.13 or NumPy 2.5 raises, for the same cause.
+func TestInvalidFormsOfArguments(t *testing.T) {
+	expectFailures(t, []failingProgram{
+		{"torch.flip(torch.ones(2), 0)", diag.Syntax, "a tuple or a list for dims"},                          // TypeError
+		{"torch.reshape(torch.ones(2), -1)", diag.Syntax, "a tuple or a list for shape"},                     // TypeError
+		{"torch.ones(2).unflatten(0, 2)", diag.Syntax, "a tuple or a list for sizes"},                        // TypeError
+		{"torch.ones(2).squeeze(None)", diag.Syntax, "for dim, not None"},                                    // TypeError
+		{"torch.ones(2).flatten(None)", diag.Syntax, "for start_dim, not None"},                              // TypeError
+		{"torch.ones(2).sum(0, keepdim=1)", diag.Syntax, "for keepdim, not 1"},                               // TypeError
+		{"torch.ones(2).to('cpu', True)", diag.Syntax, "too many arguments"},                                 // TypeError
+		{"torch.ones(2).to(torch.half, 'cpu')", diag.Syntax, "for non_blocking, not 'cpu'"},                  // TypeError
+		{"torch.expand(torch.ones(1), (2,))", diag.Unsupported, "expand in this form"},                       // AttributeError
+		{"torch.avg_pool2d(torch.ones(1, 2, 2), 2)", diag.Unsupported, "avg_pool2d in this form"},            // AttributeError
+		{"torch.arange(start=5)", diag.Syntax, "needs its end"},                                              // TypeError
+		{"torch.randint(low=5, size=(2,))", diag.Syntax, "needs its high"},                                   // TypeError
+		{"np.arange(start=5)", diag.Syntax, "arange needs its"},                                              // TypeError
+		{"np.ones(2).sum(np.float32)", diag.Syntax, "for axis, not float32"},                                 // TypeError
+		{"np.ones(2, 'f32')", diag.Syntax, "f32 is no dtype"},                                                // TypeError
+		{"np.ones(2).fill(0).T", diag.Unsupported, "attribute T of None"},                                    // AttributeError
+		{"np.mT(np.ones((2, 2)))", diag.Unsupported, "mT in this form"},                                      // AttributeError
+		{"np.ones(2).amax()", diag.Unsupported, "amax in this form"},                                         // AttributeError
+		{"torch.nelement(torch.ones(2))", diag.Unsupported, "nelement in this form"},                         // AttributeError
+		{"torch.ones(2).softmax()", diag.Syntax, "needs its dim"},                                            // TypeError
+		{"torch.ones(2).sum(keepdim=True)", diag.Syntax, "needs its dim"},                                    // TypeError
+		{"torch.ones(2).max(None)", diag.Syntax, "for dim, not None"},                                        // TypeError
+		{"torch.ones(2).var(unbiased=False, correction=0)", diag.Syntax, "unbiased or correction, not both"}, // TypeError
+		{"torch.ones(2).sort(0, stable=True)", diag.Syntax, "only by keyword"},                               // TypeError
+		{"torch.ones(2).movedim((0,), 0)", diag.Syntax, "two integers or two tuples"},                        // TypeError
+		{"torch.ones(2).view(shape=(2,))", diag.Syntax, "no keyword shape"},                                  // TypeError
+		{"torch.ones(2).norm('inf')", diag.Rejected, "not 'inf'"},                                            // RuntimeError
+		{"torch.ones(2).bernoulli_(2)", diag.Rejected, "p is a probability"},                                 // RuntimeError
+		{"torch.dropout(torch.ones(2))", diag.Syntax, "needs its p"},                                         // TypeError
+		{"torch.arange(2) % 0", diag.Rejected, "divided by 0"},                                               // RuntimeError
+		{"torch.clamp(torch.ones(2), torch.ones(1), 1)", diag.Rejected, "the other bound"},                   // TypeError
+		{"torch.Tensor(2, (3,))", diag.Syntax, "separate integers, not (3,)"},                                // TypeError
+		{"F.gelu(torch.ones(2), 'tanh')", diag.Syntax, "too many arguments"},                                 // TypeError
+		{"F.adaptive_avg_pool2d(torch.ones(2, 3), (1, 1))", diag.Rejected, "at least 3 dims"},                // ValueError
+		{"np.random.rand((2, 3))", diag.Syntax, "separate integers, not (2, 3)"},                             // TypeError
+		{"np.ones(2).reshape(-1, 'F')", diag.Syntax, "too many arguments"},                                   // TypeError
+		{"np.ones(2).transpose(axes=0)", diag.Syntax, "no keyword axes"},                                     // TypeError
+		{"np.clip(np.ones(2), 0)", diag.Syntax, "needs its max"},                                             // TypeError
+		{"np.arange(end=2)", diag.Syntax, "no keyword end"},                                                  // TypeError
+		{"np.identity(2, k=1)", diag.Syntax, "no argument k"},                                                // TypeError
+	})
+}
+
+// The frameworks give the result in each comment. tlayout has no answer, and must not say that they would raise.
+func TestFormsOfArgumentsWithoutARule(t *testing.T) {
+	expectFailures(t, []failingProgram{
+		{"torch.ones(2).to(True)", diag.Syntax, "for device, not True"}, // (2,):(1,)+0 bool
+		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},          // ():()+0 int64
+		{"np.ones((2, 3), 'F')", diag.Syntax, "F is no dtype"},          // (2, 3):(3, 1)+0 complex64
+		{"np.ones(2, 'U4')", diag.Syntax, "U4 is no dtype"},             // (2,):(1,)+0 <U4
+	})
+}
+
+// The Python is what PyTorch 2.13 and NumPy 2.5 accept, with their results. Chains accept more forms.
+func TestValidFormsOfArguments(t *testing.T) {
 	for _, test := range [][2]string{
 		{"torch.ones(2).flip(0)", "(2,):(1,)+0 float32"},
 		{"torch.ones(2, 3).sum(None, keepdim=True)", "(1, 1):(1, 1)+0 float32"},
@@ -87,7 +108,7 @@ func TestFormsOfArgumentsThatAreTaken(t *testing.T) {
 		{"2x3 | to half cpu | as_strided 2 1", "(2,):(1,)+0 float16"},
 		{"2x3 | numpy | fill 0 | T", "(3, 2):(1, 3)+0 float32"},
 	} {
-		if got := describe(explainWith(t, test[0])); !strings.HasPrefix(got, test[1]) {
+		if got := describe(explainWith(t, test[0])); got != test[1] {
 			t.Errorf("%s\n got %s\nwant %s", test[0], got, test[1])
 		}
 	}
