@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +18,7 @@ type traceCommand struct {
 	cmd            *cobra.Command
 	output         *findingOutput
 	file, baseline string
+	baselineInfo   fs.FileInfo
 	maxCopied      byteSize
 	top            uint
 }
@@ -63,31 +64,48 @@ func (t *traceCommand) run(args []string) error {
 		return err
 	}
 	command := trace.Command{Args: args, Stdin: t.cmd.InOrStdin(), Stdout: t.cmd.OutOrStdout(), Stderr: t.cmd.ErrOrStderr()}
-	if !t.toFile() {
-		return t.traceAndReport(command, limits)
+	var file *outputFile
+	if t.toFile() {
+		if file, err = openOutput(t.file); err != nil {
+			return fmt.Errorf("cannot write the report: %w", err)
+		}
+		t.cmd.SetOut(file.Writer)
 	}
-	// A path that cannot be written should be found out before a long run, not after it.
-	file, err := os.Create(t.file)
-	if err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+	report, runErr := trace.Run(command)
+	results := &check.Results{Noun: "line", Against: limits.String()}
+	if runErr == nil {
+		results.Targets, runErr = limits.Judge(report), report.Err()
 	}
-	t.cmd.SetOut(file)
-	outcome := t.traceAndReport(command, limits)
-	if err := file.Close(); err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+	if runErr != nil {
+		results.AddError(check.Finding{Rule: check.IncompleteTrace, Message: runErr.Error()})
 	}
-	t.noteSurprises()
-	return outcome
+	outcome := t.write(report, results, limits, runErr)
+	if file == nil {
+		return outcome
+	}
+	return cmp.Or(t.saveOrKeep(file, report != nil, results), outcome)
 }
 
-// noteSurprises says where the file that was written is likely not what the user meant.
-func (t *traceCommand) noteSurprises() {
-	if t.baseline != "" && filepath.Clean(t.baseline) == filepath.Clean(t.file) {
-		t.output.note("this run has replaced the baseline %s, so the next is held to this one.", t.file)
+// saveOrKeep replaces the output file, unless that would lose a report for nothing or accept a regression.
+func (t *traceCommand) saveOrKeep(file *outputFile, traced bool, results *check.Results) error {
+	switch isBaseline := os.SameFile(file.old, t.baselineInfo); {
+	case file.old != nil && !traced:
+		t.output.note("nothing was traced, so %s is unchanged.", t.file)
+	case isBaseline && (statusOfResults(results) != fine || t.output.format() != jsonFormat):
+		t.cmd.SetOut(t.cmd.ErrOrStderr())
+		_ = t.output.print(func(p *render.Page) { p.TraceFindings(results, t.output.quiet) }) // The status says it too.
+		t.output.note("the baseline %s is unchanged; only a passing run with --json replaces it.", t.file)
+	default:
+		if err := file.save(); err != nil {
+			return fmt.Errorf("cannot write the report: %w", err)
+		}
+		if isBaseline {
+			t.output.note("this run has replaced the baseline %s, so the next is compared with this one.", t.file)
+		} else if hasExtension(t.file, ".json") && t.output.format() == tableFormat {
+			t.output.note("%s holds a table; add --json for a report that --baseline reads.", t.file)
+		}
 	}
-	if hasExtension(t.file, ".json") && t.output.format() == tableFormat {
-		t.output.note("%s holds a table; add --json for a report that --baseline reads.", t.file)
-	}
+	return nil
 }
 
 func (t *traceCommand) toFile() bool { return t.file != "" && t.file != "-" }
@@ -107,6 +125,12 @@ func (t *traceCommand) limits() (trace.Limits, error) {
 		if limits.Baseline, err = trace.ReadBaseline(file); err != nil {
 			return limits, cannotRead(t.baseline, err)
 		}
+		if t.baselineInfo = statOf(file); t.baseline == "-" {
+			t.baselineInfo = statOf(t.cmd.InOrStdin())
+		}
+		if err := limits.Baseline.Err(); err != nil {
+			t.output.note("the baseline %s is from a run that did not finish, so it may lack copies: %v.", t.baseline, err)
+		}
 	}
 	if (t.output.forCI() || t.output.quiet) && !limits.Any() {
 		return limits, usageError(t.cmd, errors.New("--quiet and the github, sarif and junit formats show only findings, "+
@@ -115,15 +139,7 @@ func (t *traceCommand) limits() (trace.Limits, error) {
 	return limits, nil
 }
 
-func (t *traceCommand) traceAndReport(command trace.Command, limits trace.Limits) error {
-	report, runErr := trace.Run(command)
-	results := &check.Results{Noun: "line", Against: limits.String()}
-	if runErr == nil {
-		results.Targets, runErr = limits.Judge(report), report.Err()
-	}
-	if runErr != nil {
-		results.AddError(check.Finding{Rule: check.IncompleteTrace, Message: runErr.Error()})
-	}
+func (t *traceCommand) write(report *trace.Report, results *check.Results, limits trace.Limits, runErr error) error {
 	var err error
 	switch format := t.output.format(); {
 	case format == jsonFormat && report == nil:

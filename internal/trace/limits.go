@@ -8,7 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// maxCopiedRule is check's rule of that name, held to a whole run.
+// maxCopiedRule is check's rule of that name, applied to a whole run.
 const maxCopiedRule = "max-copied"
 
 // Limits are what a trace may copy. Either may be nil.

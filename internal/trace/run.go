@@ -104,7 +104,7 @@ func neverAttached(records *records, state *os.ProcessState) error {
 	var why string
 	switch {
 	case len(records.failures) > 0:
-		why = "it failed to start, perhaps because this Python or PyTorch is too old (" + records.failures[0] + ")"
+		why = "it failed to start (" + records.failures[0] + ")"
 	case records.pythonStarted:
 		why = "Python ran, but never imported torch"
 	default:
