@@ -26,8 +26,8 @@ const (
 
 // Bind matches arguments to the op's parameters and checks their types.
 func (op *Op) Bind(env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Error) {
-	c := &Call{Env: env, Op: op, params: op.params(), spelling: spelling}
-	if c.values = c.room[:0]; len(c.params) > len(c.room) {
+	c := &Call{Env: env, Op: op, params: op.params(), Spelling: spelling}
+	if c.values = c.inline[:0]; len(c.params) > len(c.inline) {
 		c.values = make([]Value, 0, len(c.params))
 	}
 	c.values = c.values[:len(c.params)]
@@ -62,7 +62,7 @@ func (op *Op) Bind(env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Er
 // paramSet has a bit for each of an op's parameters.
 type paramSet uint64
 
-func (s paramSet) has(i int) bool { return s&(1<<i) != 0 }
+func (s paramSet) has(i int) bool { return i >= 0 && s&(1<<i) != 0 }
 
 type binder struct {
 	*Call
@@ -89,7 +89,7 @@ func (b *binder) withoutOuterParentheses(args []Arg) []Arg {
 func (b *binder) takesListFirst(items Tuple) bool {
 	first := b.params[1]
 	needsSecond := len(b.params) > 2 && !b.params[2].optional
-	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && (all(items, is[dim.Dim]) || first.kind == anyKind && all(items, isSequence))
+	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && (Every(items, Is[dim.Dim]) || first.kind == anyKind && Every(items, IsSequence))
 }
 
 // positional binds the next argument, or a run of them that make one list, and returns how many it took.
@@ -101,93 +101,93 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 			continue
 		}
 		value, taken := args[0].Value, 1
-		if b.spreads(i) && p.kind.hasItem(value) {
-			value, taken = p.gather(args)
-		} else if p.separate {
+		if b.takesVarargs(i) && p.kind.hasItem(value) {
+			value, taken = p.collectVarargs(args)
+		} else if p.onlyVarargs {
 			return 0, diag.Errorf(diag.Syntax, "%s takes its sizes as separate integers, not %s", b.Op.Called(), diag.Clip(Repr(value))).
 				WithHint("spread a tuple with *")
 		}
 		passedOver := expected != nil
-		if !passedOver || is[Str](value) && !expected.kind.isWord() && p.kind.isWord() {
+		if !passedOver || Is[Str](value) && !expected.kind.isWord() && p.kind.isWord() {
 			expected = p
 		}
 		if converted, ok := b.convert(p, value); ok && b.fitsByPosition(p, value, passedOver) {
-			if b.spelling != AsChain || !p.kind.isWord() || i == b.next { // a chain's words come in any order
+			if b.Spelling != AsChain || !p.kind.isWord() || i == b.next { // a chain's words come in any order
 				b.next = i + 1
 			}
-			b.afterStar = b.afterStar || p.starred && b.spreads(i)
+			b.afterStar = b.afterStar || p.variadic && b.takesVarargs(i)
 			return taken, b.set(i, converted)
 		}
-		if !b.mayPassOver(i, value) {
+		if !b.maySkip(i, value) {
 			break
 		}
 	}
-	return 0, b.misplaced(expected, args[0].Value)
+	return 0, b.unexpected(expected, args[0].Value)
 }
 
 func (b *binder) needsKeyword(p *param) bool {
-	return (p.keywordOnly || b.afterStar || p.kind == formatKind) && (b.spelling != AsChain || !p.kind.isWord())
+	return (p.keywordOnly || b.afterStar || p.kind == formatKind) && (b.Spelling != AsChain || !p.kind.isWord())
 }
 
 // fitsByPosition rules out the readings of a positional argument that its type alone would allow.
 func (b *binder) fitsByPosition(p *param, value Value, passedOver bool) bool {
 	const inputAlone paramSet = 1
-	switch isInteger := is[dim.Dim](value); {
+	switch isInteger := Is[dim.Dim](value); {
 	case p.kind == deviceKind && isInteger:
 		return b.given == inputAlone
 	case p.kind.isFlag() && isInteger: // more likely a second dim, as in sum(0, 1), than a truth
 		return false
 	case p.kind.isFlag():
-		return b.spelling == AsChain || !passedOver
+		return b.Spelling == AsChain || !passedOver
 	}
 	return true
 }
 
-// mayPassOver reports whether an argument that does not fit parameter i may go to a later one. A chain's words are
+// maySkip reports whether an argument that does not fit parameter i may go to a later one. A chain's words are
 // told apart by what they say. In Python only the argument after the input may, which is how PyTorch's overloads differ.
-func (b *binder) mayPassOver(i int, value Value) bool {
+func (b *binder) maySkip(i int, value Value) bool {
 	p := &b.params[i]
-	if !p.optional || !p.kind.isWord() && (isNumber(value) || isSequence(value)) {
+	if !p.optional || !p.kind.isWord() && (IsNumber(value) || IsSequence(value)) {
 		return false
 	}
 	explainsMistake := i+1 < len(b.params) && b.params[i+1].isHidden()
-	return b.spelling == AsChain || b.next == 1 && (b.Op.Framework == Torch || explainsMistake)
+	return b.Spelling == AsChain || b.next == 1 && (b.Op.Framework == Torch || explainsMistake)
 }
 
-// misplaced is the error for a positional argument that no parameter takes. There may be no expected one.
-func (b *binder) misplaced(expected *param, value Value) *diag.Error {
+// unexpected is the error for a positional argument that no parameter takes. There may be no expected one.
+func (b *binder) unexpected(expected *param, value Value) *diag.Error {
 	tooMany := diag.Errorf(diag.Syntax, "too many arguments for %s", b.Op.Called()).WithHint("usage: %s", b.Op.Usage())
 	switch {
-	case is[MemoryFormat](value) && b.spelling != AsChain:
+	case Is[MemoryFormat](value) && b.Spelling != AsChain:
 		return diag.Errorf(diag.Syntax, "PyTorch takes a memory format only by keyword").WithHint("write memory_format=torch.%v", value)
 	case expected == nil:
 		return tooMany
-	case is[Float](value) && (expected.kind.isWord() || expected.kind.isList() || expected.kind == sizeKind):
+	case Is[Float](value) && (expected.kind.isWord() || expected.kind.isList() || expected.kind == sizeKind):
 		return diag.Errorf(diag.Syntax, "%s takes integers, and this is a float", b.Op.Called()).WithHint("divide with //")
-	case expected.kind.isWord() && (isSequence(value) || isNumber(value) && b.next > 1):
+	case expected.kind.isWord() && (IsSequence(value) || IsNumber(value) && b.next > 1):
 		return tooMany
 	}
 	return expected.mismatch(b.Op, value)
 }
 
-// spreads reports whether a list parameter takes its items as separate arguments: where Python allows it, and in a
+// takesVarargs reports whether a list parameter takes its items as separate arguments: where Python allows it, and in a
 // chain wherever no later parameter could claim them.
-func (b *binder) spreads(i int) bool {
-	if p := &b.params[i]; p.starred {
-		return b.spelling != AsFunction || i == 0 || p.separate || p.kind == tensorsKind
+func (b *binder) takesVarargs(i int) bool {
+	if p := &b.params[i]; p.variadic {
+		return b.Spelling != AsFunction || i == 0 || p.onlyVarargs || p.kind == tensorsKind
 	}
-	return b.spelling == AsChain && b.params[i].kind.isList() && !slices.ContainsFunc(b.params[i+1:], func(p param) bool {
+	return b.Spelling == AsChain && b.params[i].kind.isList() && !slices.ContainsFunc(b.params[i+1:], func(p param) bool {
 		return !p.keywordOnly && (p.kind.isList() || p.kind == intKind || p.kind == sizeKind)
 	})
 }
 
-// gather takes the leading arguments that are items of the parameter's list, and returns how many they are.
-func (p *param) gather(args []Arg) (Value, int) {
+// collectVarargs takes the leading arguments that are items of the parameter's list, and returns how many they are.
+func (p *param) collectVarargs(args []Arg) (Value, int) {
 	count := 1
 	for count < len(args) && args[count].Keyword == "" && p.kind.hasItem(args[count].Value) {
 		count++
 	}
-	if count == 1 && !p.bracketed && p.kind.isList() {
+	if count == 1 && !p.needsSequence && p.kind.isList() {
 		return args[0].Value, 1
 	}
 	items := make(Tuple, count)
@@ -198,13 +198,13 @@ func (p *param) gather(args []Arg) (Value, int) {
 }
 
 func (b *binder) keyword(arg Arg) *diag.Error {
-	if n := len(b.params); n > 0 && b.params[n-1].kind == lengthsKind && is[dim.Dim](arg.Value) {
-		b.lengths = append(b.lengths, arg)
+	if n := len(b.params); n > 0 && b.params[n-1].kind == lengthsKind && Is[dim.Dim](arg.Value) {
+		b.Lengths = append(b.Lengths, arg)
 		return nil
 	}
 	for i := range b.params {
 		p := &b.params[i]
-		if !p.answersTo(arg.Keyword) {
+		if !p.hasKeyword(arg.Keyword) {
 			continue
 		}
 		if err := b.checkKeyword(p, arg.Keyword); err != nil {
@@ -222,8 +222,8 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 
 // checkKeyword refuses, in Python, a keyword that only a chain has. A starred parameter of NumPy's methods has none.
 func (b *binder) checkKeyword(p *param, keyword string) *diag.Error {
-	hasNone := len(p.keywords) == 0 || p.starred && b.spelling == AsMethod && b.Op.Framework == NumPy
-	if b.spelling == AsChain || !hasNone && slices.Contains(p.keywords, keyword) {
+	hasNone := len(p.keywords) == 0 || p.variadic && b.Spelling == AsMethod && b.Op.Framework == NumPy
+	if b.Spelling == AsChain || !hasNone && slices.Contains(p.keywords, keyword) {
 		return nil
 	}
 	err := diag.Errorf(diag.Syntax, "%s has no keyword %s here", b.Op.Called(), keyword)
@@ -235,8 +235,8 @@ func (b *binder) checkKeyword(p *param, keyword string) *diag.Error {
 
 func (b *binder) unknownKeyword(keyword string) *diag.Error {
 	err := diag.Errorf(diag.Syntax, "%s has no argument %s", b.Op.Called(), diag.Clip(keyword))
-	if other := b.Op.Framework.Other(); b.Op.table != nil {
-		twin := b.Op.table.find(other, b.Op.Name(), AnyForm)
+	if other := b.Op.Framework.Other(); b.Op.catalog != nil {
+		twin := b.Op.catalog.Find(other, b.Op.Name(), AnyForm)
 		if twin != nil && slices.ContainsFunc(twin.params(), func(p param) bool { return p.keyword() == keyword }) {
 			return err.WithHint("%s's has, with --framework %s; here the usage is: %s", other.Title(), other, b.Op.Usage())
 		}
@@ -268,9 +268,9 @@ func (b *binder) fillDefaults() *diag.Error {
 		switch p := &b.params[i]; {
 		case b.given.has(i):
 		case p.optional || p.kind == lengthsKind:
-			b.values[i] = p.fallback
+			b.values[i] = p.defaultValue
 		default:
-			return b.missing(p.name)
+			return b.Missing(p.name)
 		}
 	}
 	return nil

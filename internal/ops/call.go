@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -21,11 +22,11 @@ type Call struct {
 
 	params   []param
 	values   []Value
-	spelling Spelling
+	Spelling Spelling
 	given    paramSet
 	keywords paramSet // those given by keyword
-	lengths  []Arg
-	room     [4]Value
+	Lengths  []Arg
+	inline   [4]Value
 }
 
 // Scope is the program around a call.
@@ -42,7 +43,7 @@ func (c *Call) Run() (Result, error) {
 		result.Tensor.Grad = Untracked
 	}
 	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil {
-		result = c.afterScalar(result)
+		result = c.adjustForScalar(result)
 	}
 	if rejection, ok := err.(*Reason); ok {
 		rejection.env = c.Env
@@ -57,10 +58,8 @@ func (c *Call) Run() (Result, error) {
 
 // Value returns an argument as it was given, or nil.
 func (c *Call) Value(name string) Value {
-	for i := range c.params {
-		if c.params[i].name == name {
-			return c.values[i]
-		}
+	if i := c.position(name); i >= 0 {
+		return c.values[i]
 	}
 	return nil
 }
@@ -68,17 +67,21 @@ func (c *Call) Value(name string) Value {
 // Has reports whether an argument is there and is not None.
 func (c *Call) Has(name string) bool { return c.Value(name) != nil }
 
-// isGiven reports whether an argument was written, even as None.
-func (c *Call) isGiven(name string) bool { return c.isIn(c.given, name) }
+// Given reports whether an argument was written, even as None.
+func (c *Call) Given(name string) bool { return c.given.has(c.position(name)) }
 
-// byKeyword reports whether an argument was given by its keyword, and not by position.
-func (c *Call) byKeyword(name string) bool { return c.isIn(c.keywords, name) }
+// ByKeyword reports whether an argument was given by its keyword, and not by position.
+func (c *Call) ByKeyword(name string) bool { return c.keywords.has(c.position(name)) }
 
-func (c *Call) byPosition(name string) bool { return c.isIn(c.given&^c.keywords, name) }
+func (c *Call) ByPosition(name string) bool { return c.Given(name) && !c.ByKeyword(name) }
 
-func (c *Call) isIn(set paramSet, name string) bool {
-	i := slices.IndexFunc(c.params, func(p param) bool { return p.name == name })
-	return i >= 0 && set.has(i)
+func (c *Call) position(name string) int {
+	for i := range c.params {
+		if c.params[i].name == name {
+			return i
+		}
+	}
+	return -1
 }
 
 func argument[T Value](c *Call, name string) T {
@@ -86,25 +89,25 @@ func argument[T Value](c *Call, name string) T {
 	return value
 }
 
-func (c *Call) size(name string) dim.Dim   { return argument[dim.Dim](c, name) }
-func (c *Call) flag(name string) bool      { return bool(argument[Bool](c, name)) }
-func (c *Call) text(name string) string    { return string(argument[Str](c, name)) }
-func (c *Call) tensor(name string) *Tensor { return argument[*Tensor](c, name) }
+func (c *Call) Size(name string) dim.Dim   { return argument[dim.Dim](c, name) }
+func (c *Call) Bool(name string) bool      { return bool(argument[Bool](c, name)) }
+func (c *Call) Str(name string) string     { return string(argument[Str](c, name)) }
+func (c *Call) Tensor(name string) *Tensor { return argument[*Tensor](c, name) }
 
-func (c *Call) integer(name string) int {
-	n, _ := c.size(name).Int()
+func (c *Call) Int(name string) int {
+	n, _ := c.Size(name).Int()
 	return int(n)
 }
 
-func (c *Call) sizes(name string) []dim.Dim {
+func (c *Call) Sizes(name string) []dim.Dim {
 	if sizes, ok := Sizes(c.Value(name)); ok {
 		return sizes
 	}
 	return nil
 }
 
-func (c *Call) integers(name string) []int {
-	sizes := c.sizes(name)
+func (c *Call) Ints(name string) []int {
+	sizes := c.Sizes(name)
 	numbers := make([]int, len(sizes))
 	for i, size := range sizes {
 		n, _ := size.Int()
@@ -113,30 +116,82 @@ func (c *Call) integers(name string) []int {
 	return numbers
 }
 
-// dtype returns the dtype argument, or the fallback if there is none.
-func (c *Call) dtype(fallback layout.DType) layout.DType {
+// DType returns the dtype argument, or the fallback if there is none.
+func (c *Call) DType(fallback layout.DType) layout.DType {
 	if dtype, ok := c.Value("dtype").(layout.DType); ok {
 		return dtype
 	}
 	return fallback
 }
 
-func (c *Call) missing(name string) *diag.Error {
+// Tensors returns all tensors among the arguments, including those in lists.
+func (c *Call) Tensors() []*Tensor { return tensorsIn(c.values) }
+
+func tensorsIn(values []Value) []*Tensor {
+	var tensors []*Tensor
+	for _, v := range values {
+		if t, ok := v.(*Tensor); ok {
+			tensors = append(tensors, t)
+		} else if items, ok := Items(v); ok {
+			tensors = append(tensors, tensorsIn(items)...)
+		}
+	}
+	return tensors
+}
+
+// OperandValues yields the arguments of the types tensor and operand that are not None, each with its position.
+func (c *Call) OperandValues() iter.Seq2[int, Value] {
+	return func(yield func(int, Value) bool) {
+		for i, v := range c.values {
+			if kind := c.params[i].kind; (kind == tensorKind || kind == operandKind) && v != nil && !yield(i, v) {
+				return
+			}
+		}
+	}
+}
+
+// With returns a copy of the call with one argument replaced. The op must have a parameter of this name.
+func (c *Call) With(name string, value Value) *Call {
+	changed := *c
+	changed.values = slices.Clone(c.values)
+	changed.values[c.position(name)] = value
+	changed.X, _ = changed.values[0].(*Tensor)
+	return &changed
+}
+
+// Module returns the module that a constructor such as nn.Linear makes. Calling it runs forward, with the input
+// before the constructor's arguments.
+func (c *Call) Module(forward Rule) (Result, error) {
+	op := *c.Op
+	op.Signature, op.Copies, op.Run, op.parsed = "x, "+op.Signature, Computes, forward, new(parsedSignature)
+	m := &Module{Op: &op}
+	for i, p := range c.params {
+		if p.kind == sizeKind || p.kind == sizesKind {
+			if err := c.CheckSizes(c.Sizes(p.name)); err != nil {
+				return Result{}, err
+			}
+		}
+		m.Args = append(m.Args, Arg{Keyword: p.keyword(), Value: c.values[i]})
+	}
+	return Answer(m)
+}
+
+func (c *Call) Missing(name string) *diag.Error {
 	return diag.Errorf(diag.Syntax, "%s needs its %s argument", c.Op.Called(), name).WithHint("usage: %s", c.Op.Usage())
 }
 
-// delegate runs another op of the same framework on x, for ops that the framework defines by others.
-func (c *Call) delegate(name string, x *Tensor, values ...Value) (Result, error) {
+// Delegate runs another op of the same framework on x, for ops that the framework defines by others.
+func (c *Call) Delegate(name string, x *Tensor, values ...Value) (Result, error) {
 	args := []Arg{{Value: x}}
 	for _, value := range values {
 		args = append(args, Arg{Value: value})
 	}
-	return c.delegateWith(name, args...)
+	return c.DelegateArgs(name, args...)
 }
 
-// delegateWith is delegate for arguments that include keywords, or no tensor.
-func (c *Call) delegateWith(name string, args ...Arg) (Result, error) {
-	inner, err := c.Op.table.find(c.Op.Framework, name, AnyForm&^Einops).Bind(c.Env, args, AsMethod)
+// DelegateArgs is delegate for arguments that include keywords, or no tensor.
+func (c *Call) DelegateArgs(name string, args ...Arg) (Result, error) {
+	inner, err := c.Op.catalog.Find(c.Op.Framework, name, AnyForm&^Einops).Bind(c.Env, args, AsMethod)
 	if err != nil {
 		return Result{}, err
 	}

@@ -12,45 +12,45 @@ import (
 // convert returns the value as the parameter holds it: words become dtypes, formats and orders.
 // Python is held to what the framework takes; a chain is freer.
 func (b *binder) convert(p *param, v Value) (Value, bool) {
-	inChain := b.spelling == AsChain
+	inChain := b.Spelling == AsChain
 	switch code, isText := v.(Str); {
 	case v == nil && p.takesNone:
 		return nil, true
 	case p.kind.isFlag() && (v != nil || !inChain):
 		return b.convertFlag(p.kind, v)
 	case v == nil:
-		return p.fallback, p.optional && (inChain || p.kind == orderKind)
-	case p.bracketed && is[dim.Dim](v):
-		return Tuple{v}, inChain && p.kind.holds(v)
+		return p.defaultValue, p.optional && (inChain || p.kind == orderKind)
+	case p.needsSequence && Is[dim.Dim](v):
+		return Tuple{v}, inChain && p.kind.accepts(v)
 	case isText && p.kind == dtypeKind && !inChain:
 		dtype, known := ParseTypeCode(string(code))
 		return dtype, known && b.Op.Framework == NumPy // PyTorch takes no dtype as a string
 	case p.kind.isWord():
 		return convertWord(p.kind, v, b.Op.Framework)
 	}
-	return v, p.kind.holds(v)
+	return v, p.kind.accepts(v)
 }
 
-// holds reports whether a value is of the kind, for the kinds that need no conversion.
-func (k kind) holds(v Value) bool {
+// accepts reports whether a value is of the kind, for the kinds that need no conversion.
+func (k kind) accepts(v Value) bool {
 	items, several := Items(v)
 	switch k {
 	case tensorKind:
-		return is[*Tensor](v)
+		return Is[*Tensor](v)
 	case tensorsKind:
-		return several && all(items, is[*Tensor])
+		return several && Every(items, Is[*Tensor])
 	case operandKind:
-		return is[*Tensor](v) || isNumber(v)
+		return Is[*Tensor](v) || IsNumber(v)
 	case intKind:
-		return isPlainInt(v)
+		return IsConstantInt(v)
 	case intsKind:
-		return isPlainInt(v) || several && all(items, isPlainInt)
+		return IsConstantInt(v) || several && Every(items, IsConstantInt)
 	case sizeKind:
-		return is[dim.Dim](v)
+		return Is[dim.Dim](v)
 	case sizesKind:
-		return is[dim.Dim](v) || several && all(items, is[dim.Dim])
+		return Is[dim.Dim](v) || several && Every(items, Is[dim.Dim])
 	case numberKind:
-		return isNumber(v)
+		return IsNumber(v)
 	}
 	return k == anyKind
 }
@@ -63,10 +63,10 @@ func (b *binder) convertFlag(k kind, v Value) (Value, bool) {
 		return Bool(false), k == truthKind
 	case dim.Dim:
 		n, known := v.Int()
-		return Bool(n == 1), known && (n == 0 || n == 1) && (k == truthKind || b.spelling == AsChain)
+		return Bool(n == 1), known && (n == 0 || n == 1) && (k == truthKind || b.Spelling == AsChain)
 	case Str:
 		word := strings.ToLower(string(v))
-		return Bool(word == "true"), (word == "true" || word == "false") && b.spelling == AsChain
+		return Bool(word == "true"), (word == "true" || word == "false") && b.Spelling == AsChain
 	}
 	return nil, false
 }
@@ -75,10 +75,10 @@ func convertWord(k kind, v Value, framework Framework) (Value, bool) {
 	text, isWord := v.(Str)
 	word := string(text)
 	switch {
-	case k == deviceKind && isPlainInt(v): // a GPU's index
+	case k == deviceKind && IsConstantInt(v): // a GPU's index
 		return Str("cuda:" + Repr(v)), v.(dim.Dim).Number() >= 0
 	case !isWord:
-		return v, k == dtypeKind && is[layout.DType](v) || k == formatKind && is[MemoryFormat](v)
+		return v, k == dtypeKind && Is[layout.DType](v) || k == formatKind && Is[MemoryFormat](v)
 	case k == dtypeKind:
 		return ParseDType(framework, word)
 	case k == formatKind:
@@ -112,10 +112,10 @@ func (k kind) words(framework Framework) []string {
 
 // mismatch describes a value that does not suit the parameter.
 func (p *param) mismatch(op *Op, v Value) *diag.Error {
-	if p.bracketed && p.kind.holds(v) {
+	if p.needsSequence && p.kind.accepts(v) {
 		return diag.Errorf(diag.Syntax, "%s takes a tuple or a list for %s here", op.Called(), p.name).WithHint("write %s", Repr(Tuple{v}))
 	}
-	if sizes, ok := Sizes(v); ok && (p.kind == intsKind || p.kind == intKind && !isSequence(v)) {
+	if sizes, ok := Sizes(v); ok && (p.kind == intsKind || p.kind == intKind && !IsSequence(v)) {
 		name := dim.Product(sizes).Names()
 		return diag.Errorf(diag.Unsupported, "%s needs a number for %s, not %s", op.Called(), p.name, Repr(v)).
 			WithHint("bind %s with --let", strings.Join(name, " and "))

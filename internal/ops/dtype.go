@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -76,7 +77,7 @@ func ParseDType(framework Framework, name string) (layout.DType, bool) {
 		name = strings.TrimPrefix(name, prefix)
 	}
 	for _, alias := range &dtypeAliases {
-		if (alias.only == "" || alias.only == framework) && hasWord(alias.names, name) {
+		if (alias.only == "" || alias.only == framework) && HasWord(alias.names, name) {
 			return alias.dtype, true
 		}
 	}
@@ -111,7 +112,7 @@ func ambiguousDType(framework Framework, name string) *diag.Error {
 	return diag.Errorf(diag.Syntax, "%s may mean %s, or %s as NumPy reads it", name, bits, bytes).WithHint("write the full name")
 }
 
-func hasWord(words, word string) bool {
+func HasWord(words, word string) bool {
 	for candidate := range strings.SplitSeq(words, " ") {
 		if candidate == word {
 			return true
@@ -140,4 +141,23 @@ func DTypeAliases(framework Framework, dtype layout.DType) []string {
 		}
 	}
 	return names
+}
+
+// DTypeOfNumbers returns the dtype that the framework gives to Python's numbers; nil values have no say.
+func (c *Call) DTypeOfNumbers(values ...Value) layout.DType {
+	dtype := layout.NoDType
+	for _, v := range values {
+		switch {
+		case Is[Float](v):
+			return c.Op.Framework.DefaultDType()
+		case Is[dim.Dim](v):
+			dtype = layout.Int64
+		case Is[Bool](v) && dtype == layout.NoDType:
+			dtype = layout.Bool
+		}
+	}
+	if dtype == layout.NoDType {
+		return c.Op.Framework.DefaultDType()
+	}
+	return dtype
 }

@@ -26,16 +26,16 @@ func ParseMemoryFormat(name string) (MemoryFormat, bool) {
 	return MemoryFormat(name), slices.Contains(memoryFormatNames(), name)
 }
 
-// format returns the memory_format argument, or the fallback if there is none.
-func (c *Call) format(fallback MemoryFormat) MemoryFormat {
+// Format returns the memory_format argument, or the fallback if there is none.
+func (c *Call) Format(fallback MemoryFormat) MemoryFormat {
 	if format, ok := c.Value("memory_format").(MemoryFormat); ok {
 		return format
 	}
 	return fallback
 }
 
-// rank returns the one rank that a channels-last format applies to, or 0 for the other formats.
-func (f MemoryFormat) rank() int {
+// Rank returns the one rank that a channels-last format applies to, or 0 for the other formats.
+func (f MemoryFormat) Rank() int {
 	switch f {
 	case ChannelsLast:
 		return 4
@@ -45,56 +45,44 @@ func (f MemoryFormat) rank() int {
 	return 0
 }
 
-func channelsLastAt(rank int) MemoryFormat {
-	if rank == ChannelsLast3D.rank() {
+func ChannelsLastFor(rank int) MemoryFormat {
+	if rank == ChannelsLast3D.Rank() {
 		return ChannelsLast3D
 	}
 	return ChannelsLast
 }
 
-// holds is is_contiguous(memory_format=f).
-func (f MemoryFormat) holds(env *dim.Env, l layout.Layout) bool {
-	if f.rank() == 0 {
+// Contiguous is is_contiguous(memory_format=f).
+func (f MemoryFormat) Contiguous(env *dim.Env, l layout.Layout) bool {
+	if f.Rank() == 0 {
 		return l.Contiguous(env)
 	}
-	return l.Rank() == f.rank() && l.ChannelsLast(env)
+	return l.Rank() == f.Rank() && l.ChannelsLast(env)
 }
 
-// suggestedFormat is the format that PyTorch reads from the strides when it has to choose one.
-func suggestedFormat(env *dim.Env, l layout.Layout) MemoryFormat {
+// SuggestFormat is the format that PyTorch reads from the strides when it has to choose one.
+func SuggestFormat(env *dim.Env, l layout.Layout) MemoryFormat {
 	if l.LooksChannelsLast(env) {
-		return channelsLastAt(l.Rank())
+		return ChannelsLastFor(l.Rank())
 	}
 	return ContiguousFormat
 }
 
-// newIn returns the layout of a new PyTorch tensor in a format that suits its rank.
-func (c *Call) newIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) layout.Layout {
+// LayoutIn returns the layout of a new PyTorch tensor in a format that suits its rank.
+func (c *Call) LayoutIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) layout.Layout {
 	if format == ContiguousFormat {
 		return layout.PackedRowMajor(c.Env, shape, dtype)
 	}
 	return layout.PackedThroughZero(shape, dtype, layout.ChannelsLast(len(shape)))
 }
 
-// pack is newIn for a format that the user chose, and so may not suit.
-func (c *Call) pack(format MemoryFormat, shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
+// CheckedLayoutIn is LayoutIn for a format that the user chose, and so may not suit.
+func (c *Call) CheckedLayoutIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
 	switch {
 	case format == PreserveFormat:
-		return layout.Layout{}, reject(badArgument, "preserve_format does not apply here: there is no layout to keep")
-	case format != ContiguousFormat && len(shape) != format.rank():
-		return layout.Layout{}, reject(wrongRank, "%s needs %d dims, and this tensor has %d", format, format.rank(), len(shape))
+		return layout.Layout{}, Reject(BadArgument, "preserve_format does not apply here: there is no layout to keep")
+	case format != ContiguousFormat && len(shape) != format.Rank():
+		return layout.Layout{}, Reject(WrongRank, "%s needs %d dims, and this tensor has %d", format, format.Rank(), len(shape))
 	}
-	return c.newIn(format, shape, dtype), nil
-}
-
-// torchLike returns the layout of a new tensor with the input's shape, in any format.
-func (c *Call) torchLike(format MemoryFormat, dtype layout.DType) (layout.Layout, error) {
-	if format == PreserveFormat {
-		return c.X.Preserved(c.Env, dtype), nil
-	}
-	packed, err := c.pack(format, c.X.Shape(), dtype)
-	if err != nil {
-		return packed, err
-	}
-	return packed.Continuing(c.X.Layout), nil
+	return c.LayoutIn(format, shape, dtype), nil
 }

@@ -1,7 +1,22 @@
-// Package ops holds the op tables of PyTorch, NumPy and einops, a file to a family.
+// Package ops defines what an op is: a table row with a signature and a [Rule]. It binds a call's arguments to the
+// signature, and has the values, tensors, results and reasons that rules work with.
 //
-// An op is one table row and one small function. The evaluator, `tlayout ops`, completion, "did you mean" and the
-// reference page all read the rows.
+// The rows are in the packages torch, numpy and einops, and package catalog finds them by name. Package rules has
+// the rules that PyTorch and NumPy share, and package kernel records the copies that an op makes of its operands.
+//
+// A rule is given a [Call]. It reads arguments by name, with [Call.Int], [Call.Sizes], [Call.Axis] and the like, and
+// returns one of these:
+//
+//	c.Same()                       the input itself
+//	c.View(l)                      another layout in the input's storage
+//	c.Copied(to, why)              a copy of the input's elements, in the same row-major order
+//	c.CopiedFrom(from, to, why)    a copy of the elements of a view of the input
+//	c.Computed(l)                  new values
+//	Created(t)                     a new tensor that has no input
+//	Answer(v)                      a value that is not a tensor
+//
+// Its error is from [Reject] where the framework would raise, and from [NoRule] or [DependsOnData] where tlayout
+// cannot tell.
 package ops
 
 import (
@@ -61,6 +76,9 @@ func (c Copies) Meaning() string {
 	return "asks: it gives no tensor, but a value such as a size or a layer"
 }
 
+// Rule returns what a call does to memory, or a *Reason as the error where the framework would raise.
+type Rule func(*Call) (Result, error)
+
 // Op is one row of a table.
 type Op struct {
 	// Names holds the name, then any aliases, separated by spaces. Each exists in all of the row's forms.
@@ -77,7 +95,7 @@ type Op struct {
 	Counterpart string
 	// Syntax shows how Python writes an op of the form Builtin.
 	Syntax string
-	Run    func(*Call) (Result, error)
+	Run    Rule
 	// InPython checks what Python demands of the arguments together, beyond the signature. A chain is not held to it.
 	InPython func(*Call) *diag.Error
 	// ReadsStorage is set if the op addresses its input's storage, and so may reach what the input does not hold.
@@ -95,12 +113,29 @@ type Op struct {
 	// argument that say the same without that tensor, as a chain must.
 	StandsFor func(*Call) (method string, argument Value)
 
-	Framework Framework // set from the family
-	Family    string    // likewise
+	Framework Framework // set by AddTo
+	Family    string    // set by AddTo
 
-	alias  string // the name that it was found by, if not its main one
-	table  *table
-	parsed *parsedSignature
+	alias   string // the name that it was found by, if not its main one
+	catalog Catalog
+	parsed  *parsedSignature
+}
+
+// Family is a group of related ops, listed under one heading.
+type Family struct {
+	Title string
+	Ops   []Op
+}
+
+// Catalog finds ops by name, so that one op can call another. Package catalog implements it.
+type Catalog interface {
+	Find(framework Framework, name string, forms Form) *Op
+	ForChain(framework Framework, name string, pattern bool) (*Op, *diag.Error)
+}
+
+// AddTo completes a row as a catalog indexes it. The signature is parsed only when it is first needed.
+func (op *Op) AddTo(catalog Catalog, framework Framework, family string) {
+	op.Framework, op.Family, op.catalog, op.parsed = framework, family, catalog, new(parsedSignature)
 }
 
 type parsedSignature struct {
@@ -122,7 +157,8 @@ func (op *Op) Name() string {
 // Called returns the name that the op was found by, for messages.
 func (op *Op) Called() string { return cmp.Or(op.alias, op.Name()) }
 
-func (op *Op) calledBy(name string) *Op {
+// CalledAs returns the op under one of its names.
+func (op *Op) CalledAs(name string) *Op {
 	if name == op.Name() {
 		return op
 	}
@@ -132,10 +168,10 @@ func (op *Op) calledBy(name string) *Op {
 }
 
 // InChains reports whether the op can be a step of a chain.
-func (op *Op) InChains() bool { return op.transforms() && !op.isOperator() }
+func (op *Op) InChains() bool { return op.isTensorToTensor() && !op.isOperator() }
 
-// transforms reports whether the op takes a tensor first, and gives one.
-func (op *Op) transforms() bool {
+// isTensorToTensor reports whether the op takes a tensor first, and gives one.
+func (op *Op) isTensorToTensor() bool {
 	if op.Copies == Asks || op.Copies == Creates {
 		return false
 	}
@@ -144,3 +180,46 @@ func (op *Op) transforms() bool {
 }
 
 func (op *Op) isOperator() bool { return !unicode.IsLetter(rune(op.Names[0])) }
+
+// prefix returns what stands before an op's name in one form, such as "x." or "np.".
+func (f Form) prefix(framework Framework) string {
+	switch f {
+	case Method, Attribute:
+		return "x."
+	case Functional:
+		return "F."
+	case Linalg:
+		return "torch.linalg."
+	case NN:
+		return "nn."
+	case Tricks:
+		return "np.lib.stride_tricks."
+	case Random:
+		return "np.random."
+	case Einops:
+		return "einops."
+	case Function:
+		if framework == NumPy {
+			return "np."
+		}
+		return "torch."
+	}
+	return ""
+}
+
+// Python shows the ways to write the op in Python, such as "x.flip(…) or torch.flip(…)".
+func (op *Op) Python() string {
+	var ways []string
+	for form := Method; form < Builtin; form <<= 1 {
+		switch way := form.prefix(op.Framework) + op.Called(); op.Forms & form {
+		case Attribute:
+			ways = append(ways, way)
+		case form:
+			ways = append(ways, way+"(…)")
+		}
+	}
+	return cmp.Or(op.Syntax, strings.Join(ways, " or "))
+}
+
+// FromNumPy is the name of torch.from_numpy. It is in NumPy's table, because its input is an array.
+const FromNumPy = "from_numpy"

@@ -16,35 +16,35 @@ type Code string
 // Why a step copied.
 const (
 	CannotMerge   Code = "cannot-merge" // also why a view is rejected
-	notContiguous Code = "not-contiguous"
-	otherFormat   Code = "memory-format"
-	dtypeChange   Code = "dtype-change"
-	deviceChange  Code = "device-change"
+	NotContiguous Code = "not-contiguous"
+	FormatChange  Code = "memory-format"
+	DTypeChange   Code = "dtype-change"
+	DeviceChange  Code = "device-change"
 	AskedToCopy   Code = "always-copies"
-	scalarCopy    Code = "scalar"
-	needsBLAS     Code = "matrix-layout"
+	ScalarCopy    Code = "scalar"
+	NeedsBLAS     Code = "matrix-layout"
 )
 
 // Why the framework would raise.
 const (
-	outOfRange    Code = "out-of-range"
-	badArgument   Code = "bad-argument"
-	wrongRank     Code = "wrong-rank"
-	wrongDType    Code = "wrong-dtype"
-	shapeMismatch Code = "shape-mismatch"
-	badStrides    Code = "bad-strides"
-	selfOverlap   Code = "overlap"
-	notWritable   Code = "read-only"
-	onAutograd    Code = "autograd" // also a note
+	OutOfRange    Code = "out-of-range"
+	BadArgument   Code = "bad-argument"
+	WrongRank     Code = "wrong-rank"
+	WrongDType    Code = "wrong-dtype"
+	ShapeMismatch Code = "shape-mismatch"
+	BadStrides    Code = "bad-strides"
+	SelfOverlap   Code = "overlap"
+	NotWritable   Code = "read-only"
+	Autograd      Code = "autograd" // also a note
 )
 
 // What a note is about.
 const (
-	nothingToDo    Code = "nothing-to-do"
-	outsideStorage Code = "outside-storage"
-	otherDevice    Code = "device"
-	lostReadOnly   Code = "lost-read-only"
-	trainingOnly   Code = "training"
+	NothingToDo     Code = "nothing-to-do"
+	OutsideStorage  Code = "outside-storage"
+	DeviceDependent Code = "device"
+	LostReadOnly    Code = "lost-read-only"
+	TrainingOnly    Code = "training"
 )
 
 // Reason says why a step copied, was rejected, or deserves a note. As an error, it is a rejection.
@@ -69,18 +69,21 @@ func Because(code Code, format string, args ...any) *Reason {
 	return &Reason{Code: code, format: format, args: args}
 }
 
-func reject(code Code, format string, args ...any) error { return Because(code, format, args...) }
+func Reject(code Code, format string, args ...any) error { return Because(code, format, args...) }
 
-// cannotMerge explains a conflict, after an optional lead such as "it is not contiguous: ".
-func cannotMerge(code Code, lead string, in layout.Layout, conflict *layout.CannotMerge) *Reason {
+// WhyCannotMerge explains a conflict, after an optional lead such as "it is not contiguous: ".
+func WhyCannotMerge(code Code, lead string, in layout.Layout, conflict *layout.CannotMerge) *Reason {
 	merge := &Merge{*conflict, in}
 	return &Reason{Code: code, Merge: merge, format: "%s%v", args: []any{lead, merge}}
 }
 
 // Message returns the reason in words.
-func (r *Reason) Message() string { return r.wordedIn(r.env) }
+func (r *Reason) Message() string { return r.messageIn(r.env) }
 
-func (r *Reason) wordedIn(env *dim.Env) string {
+// Template returns the message without its arguments filled in.
+func (r *Reason) Template() string { return r.format }
+
+func (r *Reason) messageIn(env *dim.Env) string {
 	if len(r.args) == 0 {
 		return r.format
 	}
@@ -90,9 +93,9 @@ func (r *Reason) wordedIn(env *dim.Env) string {
 		case dim.Dim:
 			args[i] = env.Simplify(arg)
 		case *Merge:
-			args[i] = arg.wordedIn(env)
+			args[i] = arg.messageIn(env)
 		case *Reason:
-			args[i] = arg.wordedIn(env)
+			args[i] = arg.messageIn(env)
 		}
 	}
 	return fmt.Sprintf(r.format, args...)
@@ -112,7 +115,7 @@ func (m *Merge) Strides() (have, need, inner dim.Dim, inBytes bool) {
 	return have, need, inner, false
 }
 
-func (m *Merge) wordedIn(env *dim.Env) string {
+func (m *Merge) messageIn(env *dim.Env) string {
 	have, need, inner, inBytes := m.Strides()
 	unit := ""
 	if inBytes {
@@ -135,12 +138,12 @@ func Factor(size dim.Dim) string {
 	return text
 }
 
-// whyNotPacked explains why a layout is not packed in an order, such as row-major.
-func whyNotPacked(env *dim.Env, code Code, lead string, l layout.Layout, order layout.Order) *Reason {
+// WhyNotContiguous explains why a layout is not packed in an order, such as row-major.
+func WhyNotContiguous(env *dim.Env, code Code, lead string, l layout.Layout, order layout.Order) *Reason {
 	nested := l.Permute(order)
 	if conflict := nested.FirstBreak(env); conflict != nil {
 		conflict.Outer, conflict.Inner = order[conflict.Outer], order[conflict.Inner]
-		return cannotMerge(code, lead, l, conflict)
+		return WhyCannotMerge(code, lead, l, conflict)
 	}
 	for i := nested.Rank() - 1; i >= 0; i-- {
 		if a := nested.Axes[i]; !env.Eq(a.Size, dim.Of(1)) {
@@ -153,13 +156,13 @@ func whyNotPacked(env *dim.Env, code Code, lead string, l layout.Layout, order l
 	return Because(code, "%sits strides are in another order", lead)
 }
 
-// dependsOnData is the error where only a tensor's values would tell the answer.
-func dependsOnData(what string) error {
+// DependsOnData is the error where only a tensor's values would tell the answer.
+func DependsOnData(what string) error {
 	return diag.Errorf(diag.Unsupported, "%s depends on a tensor's values, which tlayout does not know", what).
 		WithHint("bind the result with --let, in place of this line")
 }
 
-// unsupportedForm is the error for a use of a known op that tlayout has no rule for.
-func unsupportedForm(what, hint string) error {
+// NoRule is the error for a use of a known op that tlayout has no rule for.
+func NoRule(what, hint string) error {
 	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).WithHint("%s", hint)
 }

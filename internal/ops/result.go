@@ -64,8 +64,8 @@ func (r *Result) BytesCopied() dim.Dim {
 // Copied reports whether the op copied data. A copy of an empty tensor counts: it has a storage of its own.
 func (r *Result) Copied() bool { return r.Effect == Copy || len(r.Hidden) > 0 }
 
-// fresh returns a tensor in a new storage, on the input's device. The layout must have no gaps.
-func (c *Call) fresh(l layout.Layout) *Tensor {
+// NewTensor returns a tensor in a new storage, on the input's device. The layout must have no gaps.
+func (c *Call) NewTensor(l layout.Layout) *Tensor {
 	t := Allocate(c.Op.Framework, l, l.Bytes())
 	if c.X != nil {
 		t.Device = c.X.Device
@@ -76,46 +76,38 @@ func (c *Call) fresh(l layout.Layout) *Tensor {
 	return t
 }
 
-func (c *Call) same() (Result, error) {
-	return Result{Tensor: c.X.viewed(c.X.Layout), Effect: Same}, nil
+func (c *Call) Same() (Result, error) {
+	return Result{Tensor: c.X.WithLayout(c.X.Layout), Effect: Same}, nil
 }
 
-func (c *Call) view(l layout.Layout) (Result, error) {
-	return Result{Tensor: c.X.viewed(l), Effect: View}, nil
+func (c *Call) View(l layout.Layout) (Result, error) {
+	return Result{Tensor: c.X.WithLayout(l), Effect: View}, nil
 }
 
-// copied is a copy that holds the input's elements in the same row-major order.
-func (c *Call) copied(to layout.Layout, why *Reason) (Result, error) {
-	return c.moved(c.X.Layout, to, why)
+// Copied is a copy that holds the input's elements in the same row-major order.
+func (c *Call) Copied(to layout.Layout, why *Reason) (Result, error) {
+	return c.CopiedFrom(c.X.Layout, to, why)
 }
 
-// moved is a copy that holds the elements of a view of the input, in the same row-major order.
-func (c *Call) moved(from, to layout.Layout, why *Reason) (Result, error) {
+// CopiedFrom is a copy that holds the elements of a view of the input, in the same row-major order.
+func (c *Call) CopiedFrom(from, to layout.Layout, why *Reason) (Result, error) {
 	if c.X.Borrowed != nil {
-		from = c.X.viewed(from).Placed()
+		from = c.X.WithLayout(from).Placed()
 	}
-	return Result{Tensor: c.fresh(to), Effect: Copy, Why: why, Moves: []Move{{c.X, from, to}}}, nil
+	return Result{Tensor: c.NewTensor(to), Effect: Copy, Why: why, Moves: []Move{{c.X, from, to}}}, nil
 }
 
-// computed is a tensor of new values.
-func (c *Call) computed(l layout.Layout) (Result, error) {
-	return Result{Tensor: c.fresh(l), Effect: Compute}, nil
+// Computed is a tensor of new values.
+func (c *Call) Computed(l layout.Layout) (Result, error) {
+	return Result{Tensor: c.NewTensor(l), Effect: Compute}, nil
 }
 
-// asScalar is an element that NumPy hands out as a scalar.
-func (c *Call) asScalar(element layout.Layout) (Result, error) {
-	result, err := c.moved(element, layout.Layout{DType: element.DType},
-		Because(scalarCopy, "NumPy gives a single element as a scalar, which is a copy; an index with ... gives a 0-d view"))
-	result.Tensor.Scalar = true
-	return result, err
-}
-
-// afterScalar corrects a result for NumPy's way with scalars: it first puts one in a new array, and its
+// adjustForScalar corrects a result for NumPy's way with scalars: it first puts one in a new array, and its
 // methods turn a 0-d result back into a scalar.
-func (c *Call) afterScalar(result Result) Result {
+func (c *Call) adjustForScalar(result Result) Result {
 	if result.Effect == View || result.Effect == Same {
 		readOnly := result.Tensor.ReadOnly
-		result, _ = c.copied(result.Tensor.Layout, Because(scalarCopy, "a NumPy scalar has no views; it is copied into an array first"))
+		result, _ = c.Copied(result.Tensor.Layout, Because(ScalarCopy, "a NumPy scalar has no views; it is copied into an array first"))
 		result.Tensor.Storage.Bytes, result.Tensor.ReadOnly = c.X.Bytes(), readOnly
 	}
 	if result.Tensor.Rank() == 0 && c.Op.Forms&(Method|Attribute) != 0 {
@@ -124,12 +116,6 @@ func (c *Call) afterScalar(result Result) Result {
 	return result
 }
 
-func answer(v Value) (Result, error) { return Result{Value: v}, nil }
+func Answer(v Value) (Result, error) { return Result{Value: v}, nil }
 
-// noting adds a note to a result.
-func noting(note *Reason) func(Result, error) (Result, error) {
-	return func(result Result, err error) (Result, error) {
-		result.Notes = append(result.Notes, note)
-		return result, err
-	}
-}
+func Created(t *Tensor) (Result, error) { return Result{Tensor: t, Effect: Input}, nil }

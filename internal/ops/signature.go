@@ -37,7 +37,7 @@ func (k kind) isList() bool { return k == intsKind || k == sizesKind }
 
 // hasItem reports whether a value can be one item of a list of this kind.
 func (k kind) hasItem(v Value) bool {
-	return k.isList() && is[dim.Dim](v) || k == tensorsKind && is[*Tensor](v)
+	return k.isList() && Is[dim.Dim](v) || k == tensorsKind && Is[*Tensor](v)
 }
 
 func (k kind) isFlag() bool { return k == boolKind || k == truthKind }
@@ -48,23 +48,23 @@ func (k kind) isWord() bool {
 }
 
 type param struct {
-	name        string
-	keywords    []string // those that Python takes
-	chainOnly   []string // those that only a chain takes
-	kind        kind
-	starred     bool // Python may give its items as separate arguments
-	bracketed   bool // Python takes no lone integer for this list, unless as its separate arguments
-	separate    bool // Python takes its items only as separate arguments
-	keywordOnly bool
-	optional    bool
-	takesNone   bool
-	fallback    Value
-	text        string // the default, as the signature writes it
+	name          string
+	keywords      []string // those that Python takes
+	chainOnly     []string // those that only a chain takes
+	kind          kind
+	variadic      bool // Python may give its items as separate arguments
+	needsSequence bool // Python takes no lone integer for this list, unless as its separate arguments
+	onlyVarargs   bool // Python takes its items only as separate arguments
+	keywordOnly   bool
+	optional      bool
+	takesNone     bool
+	defaultValue  Value
+	defaultText   string // the default, as the signature writes it
 }
 
 func (p *param) isHidden() bool { return strings.HasPrefix(p.name, "_") }
 
-func (p *param) answersTo(keyword string) bool {
+func (p *param) hasKeyword(keyword string) bool {
 	return slices.Contains(p.keywords, keyword) || slices.Contains(p.chainOnly, keyword)
 }
 
@@ -106,9 +106,9 @@ func parseSignature(signature string) []param {
 
 func parseParam(text string, keywordOnly bool) param {
 	p := param{keywordOnly: keywordOnly}
-	text, p.text, p.optional = strings.Cut(text, " = ")
+	text, p.defaultText, p.optional = strings.Cut(text, " = ")
 	text, p.takesNone = strings.CutSuffix(text, " | None")
-	text, p.starred = strings.CutPrefix(text, "*")
+	text, p.variadic = strings.CutPrefix(text, "*")
 	names, kindName, _ := strings.Cut(text, ": ")
 	for written := range strings.SplitSeq(strings.TrimPrefix(names, "*"), "|") {
 		keyword := strings.Trim(written, "()")
@@ -118,11 +118,11 @@ func parseParam(text string, keywordOnly bool) param {
 			p.chainOnly = append(p.chainOnly, keyword)
 		}
 	}
-	p.kind, p.bracketed = kind(strings.Trim(kindName, "[]")), strings.HasPrefix(kindName, "[")
-	if p.starred && p.kind == sizeKind {
-		p.kind, p.bracketed, p.separate = sizesKind, true, true
+	p.kind, p.needsSequence = kind(strings.Trim(kindName, "[]")), strings.HasPrefix(kindName, "[")
+	if p.variadic && p.kind == sizeKind {
+		p.kind, p.needsSequence, p.onlyVarargs = sizesKind, true, true
 	}
-	p.fallback, p.takesNone = parseDefault(p.text), p.takesNone || p.text == "None" || p.kind == anyKind
+	p.defaultValue, p.takesNone = parseDefault(p.defaultText), p.takesNone || p.defaultText == "None" || p.kind == anyKind
 	return p
 }
 
@@ -152,7 +152,7 @@ func parseDefault(text string) Value {
 // Usage writes the op as a chain does, such as "flatten [start_dim=0] [end_dim=-1]".
 func (op *Op) Usage() string {
 	params := op.params()
-	if op.transforms() || len(params) > 0 && params[0].name == "x" {
+	if op.isTensorToTensor() || len(params) > 0 && params[0].name == "x" {
 		params = params[1:]
 	}
 	words := []string{op.Called()}
@@ -166,8 +166,8 @@ func (op *Op) Usage() string {
 			continue
 		case p.kind == lengthsKind:
 			word = "[NAME=SIZE]..."
-		case p.optional && p.fallback != nil:
-			word = "[" + p.keyword() + "=" + p.text + "]"
+		case p.optional && p.defaultValue != nil:
+			word = "[" + p.keyword() + "=" + p.defaultText + "]"
 		case p.keywordOnly:
 			word = "[" + p.keyword() + "=]"
 		case p.optional:
@@ -195,7 +195,7 @@ func (op *Op) TakesWord(keyword, word string) bool {
 	params := op.params()
 	for i := range params {
 		p := &params[i]
-		if keyword != "" && p.answersTo(keyword) {
+		if keyword != "" && p.hasKeyword(keyword) {
 			return p.kind.isWord() || p.kind.isFlag()
 		}
 		if keyword == "" && p.kind == strKind && len(word) > 2 && word == strings.ToLower(word) {

@@ -6,74 +6,77 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// axis turns a dim that may count from the end into its index among rank dims.
-func axis(d, rank int) (int, error) {
+// WrapAxis turns a dim that may count from the end into its index among rank dims.
+func WrapAxis(d, rank int) (int, error) {
 	switch {
 	case -rank <= d && d < rank:
 		return (d + rank) % rank, nil
 	case rank == 0:
-		return 0, reject(outOfRange, "there is no dim %d: the tensor has no dims", d)
+		return 0, Reject(OutOfRange, "there is no dim %d: the tensor has no dims", d)
 	}
-	return 0, reject(outOfRange, "there is no dim %d: it must be from %d to %d", d, -rank, rank-1)
+	return 0, Reject(OutOfRange, "there is no dim %d: it must be from %d to %d", d, -rank, rank-1)
 }
 
-// axes is axis for several dims, which must differ.
-func axes(dims []int, rank int) ([]int, error) {
+// WrapAxes is axis for several dims, which must differ.
+func WrapAxes(dims []int, rank int) ([]int, error) {
 	wrapped := make([]int, len(dims))
 	for i, d := range dims {
 		var err error
-		if wrapped[i], err = axis(d, rank); err != nil {
+		if wrapped[i], err = WrapAxis(d, rank); err != nil {
 			return nil, err
 		}
 		if slices.Contains(wrapped[:i], wrapped[i]) {
-			return nil, reject(badArgument, "dim %d is named twice", wrapped[i])
+			return nil, Reject(BadArgument, "dim %d is named twice", wrapped[i])
 		}
 	}
 	return wrapped, nil
 }
 
-// axisPair is axis for two arguments, which may name the same dim.
-func (c *Call) axisPair(first, second string, rank int) (a, b int, err error) {
-	if a, err = axis(c.integer(first), rank); err == nil {
-		b, err = axis(c.integer(second), rank)
+// Axis returns an argument that names one of rank dims, as WrapAxis does.
+func (c *Call) Axis(name string, rank int) (int, error) { return WrapAxis(c.Int(name), rank) }
+
+// Axes returns an argument that names several of rank dims, as WrapAxes does.
+func (c *Call) Axes(name string, rank int) ([]int, error) { return WrapAxes(c.Ints(name), rank) }
+
+// AxisPair is axis for two arguments, which may name the same dim.
+func (c *Call) AxisPair(first, second string, rank int) (a, b int, err error) {
+	if a, err = c.Axis(first, rank); err == nil {
+		b, err = c.Axis(second, rank)
 	}
 	return a, b, err
 }
 
-// torchRank is the rank that PyTorch checks most dims against: a 0-d tensor answers to dims 0 and -1.
-func (c *Call) torchRank() int { return max(c.X.Rank(), 1) }
+func (c *Call) IsZero(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(0)) }
 
-func (c *Call) isZero(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(0)) }
+func (c *Call) IsOne(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(1)) }
 
-func (c *Call) isOne(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(1)) }
+// AtLeast reports whether a size reaches a bound, which working code is taken to ensure.
+func (c *Call) AtLeast(size dim.Dim, bound int64) bool { return c.Env.NeedLessEq(dim.Of(bound), size) }
 
-// atLeast reports whether a size reaches a bound, which working code is taken to ensure.
-func (c *Call) atLeast(size dim.Dim, bound int64) bool { return c.Env.NeedLessEq(dim.Of(bound), size) }
-
-func (c *Call) isBelow(index, count dim.Dim) bool {
+func (c *Call) IsBelow(index, count dim.Dim) bool {
 	return c.Env.NeedLessEq(index.Add(dim.Of(1)), count)
 }
 
-// atMost returns the smaller of two sizes, taking it to be the first unless that is known to be wrong.
-func (c *Call) atMost(size, limit dim.Dim) dim.Dim {
+// Min returns the smaller of two sizes, taking it to be the first unless that is known to be wrong.
+func (c *Call) Min(size, limit dim.Dim) dim.Dim {
 	if c.Env.NeedLessEq(size, limit) {
 		return size
 	}
 	return limit
 }
 
-func (c *Call) checkSizes(shape []dim.Dim) error {
+func (c *Call) CheckSizes(shape []dim.Dim) error {
 	for _, size := range shape {
-		if !c.atLeast(size, 0) {
-			return reject(badArgument, "a size cannot be negative, and %v is", size)
+		if !c.AtLeast(size, 0) {
+			return Reject(BadArgument, "a size cannot be negative, and %v is", size)
 		}
 	}
 	return nil
 }
 
-func ceilDiv(a, b dim.Dim) dim.Dim { return a.Sub(dim.Of(1)).FloorDiv(b).Add(dim.Of(1)) }
+func CeilDiv(a, b dim.Dim) dim.Dim { return a.Sub(dim.Of(1)).FloorDiv(b).Add(dim.Of(1)) }
 
-func sumOf(sizes []dim.Dim) dim.Dim {
+func Sum(sizes []dim.Dim) dim.Dim {
 	sum := dim.Of(0)
 	for _, size := range sizes {
 		sum = sum.Add(size)
@@ -81,30 +84,68 @@ func sumOf(sizes []dim.Dim) dim.Dim {
 	return sum
 }
 
-func withLeadingOnes(sizes []dim.Dim, rank int) []dim.Dim {
+func WithLeadingOnes(sizes []dim.Dim, rank int) []dim.Dim {
 	return append(slices.Repeat([]dim.Dim{dim.Of(1)}, max(rank-len(sizes), 0)), sizes...)
 }
 
-// broadcast returns the shape that shapes stretch to.
-func (c *Call) broadcast(shapes ...[]dim.Dim) ([]dim.Dim, error) {
+// Broadcast returns the shape that shapes stretch to.
+func (c *Call) Broadcast(shapes ...[]dim.Dim) ([]dim.Dim, error) {
 	var joint []dim.Dim
 	for _, shape := range shapes {
 		before := joint
-		joint = withLeadingOnes(joint, len(shape))
+		joint = WithLeadingOnes(joint, len(shape))
 		for d, size := range shape {
 			have := &joint[len(joint)-len(shape)+d]
 			switch {
 			case dim.Identical(*have, size):
 			case dim.Identical(*have, dim.Of(1)):
 				*have = size
-			case c.isOne(size):
-			case c.isOne(*have):
+			case c.IsOne(size):
+			case c.IsOne(*have):
 				*have = size
 			case !c.Env.NeedEq(*have, size):
-				return nil, reject(shapeMismatch, "shapes %v and %v do not broadcast: sizes %v and %v meet at dim %d, and neither is 1",
+				return nil, Reject(ShapeMismatch, "shapes %v and %v do not broadcast: sizes %v and %v meet at dim %d, and neither is 1",
 					Shape(before), Shape(shape), *have, size, d-len(shape))
 			}
 		}
 	}
 	return joint, nil
+}
+
+// Resolve applies Python's rules for a slice to a dim of the given size.
+func (s Slice) Resolve(env *dim.Env, size dim.Dim) (start, length, step dim.Dim, err error) {
+	c, one := Call{Env: env}, dim.Of(1)
+	if step = one; s.Step != nil {
+		step, _ = s.Step.(dim.Dim)
+	}
+	if c.IsZero(step) {
+		return start, length, step, Reject(BadArgument, "a slice's step cannot be 0")
+	}
+	var span, pace dim.Dim
+	if c.AtLeast(step, 1) {
+		low, high := dim.Of(0), size
+		start = c.clampBound(s.Start, low, low, high, size)
+		span, pace = c.clampBound(s.Stop, high, low, high, size).Sub(start), step
+	} else {
+		low, high := dim.Of(-1), size.Sub(one)
+		start = c.clampBound(s.Start, high, low, high, size)
+		span, pace = start.Sub(c.clampBound(s.Stop, low, low, high, size)), step.Neg()
+	}
+	if c.AtLeast(span, 0) {
+		length = span.Sub(one).Add(pace).FloorDiv(pace)
+	}
+	return start, length, step, nil
+}
+
+func (c *Call) clampBound(bound Value, fallback, low, high, size dim.Dim) dim.Dim {
+	position, given := bound.(dim.Dim)
+	switch {
+	case !given:
+		return fallback
+	case c.AtLeast(position, 0):
+		return c.Min(position, high)
+	case c.Env.NeedLessEq(low, position.Add(size)):
+		return position.Add(size)
+	}
+	return low
 }

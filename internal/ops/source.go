@@ -27,8 +27,8 @@ func Source(framework Framework) *Op {
 }
 
 func source(c *Call) (Result, error) {
-	shape, dtype := c.sizes("shape"), c.dtype(c.Op.Framework.DefaultDType())
-	if err := c.checkSizes(shape); err != nil {
+	shape, dtype := c.Sizes("shape"), c.DType(c.Op.Framework.DefaultDType())
+	if err := c.CheckSizes(shape); err != nil {
 		return Result{}, err
 	}
 	l, err := c.sourceLayout(shape, dtype)
@@ -36,23 +36,23 @@ func source(c *Call) (Result, error) {
 		return Result{}, err
 	}
 	if !c.Has("strides") && !c.Has("offset") {
-		return created(Allocate(c.Op.Framework, l, l.Bytes()))
+		return Created(Allocate(c.Op.Framework, l, l.Bytes()))
 	}
-	l.Offset = c.size("offset").Scale(dtype.Size())
+	l.Offset = c.Size("offset").Scale(dtype.Size())
 	if c.Op.Framework == Torch {
-		if err := c.checkTorchStrides(l); err != nil {
+		if err := c.CheckTorchStrides(l); err != nil {
 			return Result{}, err
 		}
 	}
 	first, _ := l.Extent(c.Env)
-	if !c.atLeast(first, 0) && c.Has("offset") {
-		return Result{}, reject(outOfRange, "with this offset, elements would lie before the start of the storage")
+	if !c.AtLeast(first, 0) && c.Has("offset") {
+		return Result{}, Reject(OutOfRange, "with this offset, elements would lie before the start of the storage")
 	}
 	if !c.Has("offset") {
 		l.Offset = first.Neg() // negative strides count down from here
 	}
 	_, end := l.Extent(c.Env)
-	return created(Allocate(c.Op.Framework, l, end))
+	return Created(Allocate(c.Op.Framework, l, end))
 }
 
 func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
@@ -63,18 +63,18 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 		}
 	}
 	order := layout.RowMajor(len(shape))
-	switch format := c.format(ContiguousFormat); {
+	switch format := c.Format(ContiguousFormat); {
 	case ways > 1:
 		return layout.Layout{}, diag.Errorf(diag.Syntax, "give only one of strides=, order= and channels_last")
 	case c.Has("strides"):
-		return strided(shape, c.sizes("strides"), dtype.Size(), dtype)
+		return StridedLayout(shape, c.Sizes("strides"), dtype.Size(), dtype)
 	case format == ChannelsLast:
-		return c.pack(channelsLastAt(len(shape)), shape, dtype)
+		return c.CheckedLayoutIn(ChannelsLastFor(len(shape)), shape, dtype)
 	case format != ContiguousFormat:
-		return c.pack(format, shape, dtype)
-	case c.text("order") == "F":
+		return c.CheckedLayoutIn(format, shape, dtype)
+	case c.Str("order") == "F":
 		order = layout.ColumnMajor(len(shape))
-	case c.Has("order") && c.text("order") != "C":
+	case c.Has("order") && c.Str("order") != "C":
 		return layout.Layout{}, diag.Errorf(diag.Syntax, "a source's order is C or F")
 	}
 	if c.Op.Framework == NumPy {
@@ -83,10 +83,10 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	return layout.Packed(c.Env, shape, dtype, order), nil
 }
 
-// strided pairs sizes with strides that count units of so many bytes.
-func strided(shape, strides []dim.Dim, unit int64, dtype layout.DType) (layout.Layout, error) {
+// StridedLayout pairs sizes with strides that count units of so many bytes.
+func StridedLayout(shape, strides []dim.Dim, unit int64, dtype layout.DType) (layout.Layout, error) {
 	if len(strides) != len(shape) {
-		return layout.Layout{}, reject(wrongRank, "the shape has %s, but %s given",
+		return layout.Layout{}, Reject(WrongRank, "the shape has %s, but %s given",
 			diag.Count(len(shape), "dim"), diag.Count(len(strides), "stride")+areOrIs(len(strides)))
 	}
 	for i, stride := range strides {
@@ -102,16 +102,14 @@ func areOrIs(count int) string {
 	return " are"
 }
 
-func (c *Call) checkTorchStrides(l layout.Layout) error {
+func (c *Call) CheckTorchStrides(l layout.Layout) error {
 	for d, a := range l.Axes {
-		if !c.atLeast(a.Stride, 0) {
-			return reject(badStrides, "PyTorch has no negative strides, and that of dim %d is negative", d)
+		if !c.AtLeast(a.Stride, 0) {
+			return Reject(BadStrides, "PyTorch has no negative strides, and that of dim %d is negative", d)
 		}
 	}
-	if !c.atLeast(l.Offset, 0) {
-		return reject(outOfRange, "the offset cannot be negative")
+	if !c.AtLeast(l.Offset, 0) {
+		return Reject(OutOfRange, "the offset cannot be negative")
 	}
 	return nil
 }
-
-func created(t *Tensor) (Result, error) { return Result{Tensor: t, Effect: Input}, nil }

@@ -18,7 +18,7 @@ func Stage(name string, args ...Arg) string {
 	words, needsCommas := make([]string, len(args)), false
 	for i, arg := range args {
 		words[i] = Repr(arg.Value)
-		needsCommas = needsCommas || is[dim.Dim](arg.Value) && strings.ContainsAny(words[i], " (")
+		needsCommas = needsCommas || Is[dim.Dim](arg.Value) && strings.ContainsAny(words[i], " (")
 		if order, ok := arg.Value.(Str); ok && arg.Keyword == "order" {
 			words[i] = string(order)
 		}
@@ -34,7 +34,7 @@ func Stage(name string, args ...Arg) string {
 
 func subscript(index Value) string {
 	if items, isTuple := index.(Tuple); isTuple && len(items) > 0 {
-		if len(items) == 1 && is[Tuple](items[0]) {
+		if len(items) == 1 && Is[Tuple](items[0]) {
 			return "[" + joinRepr(items) + ",]"
 		}
 		return "[" + joinRepr(items) + "]"
@@ -46,7 +46,7 @@ func subscript(index Value) string {
 // whole number of elements.
 func SourceStage(framework Framework, l layout.Layout) (string, bool) {
 	text := Shape(l.Shape()).String()
-	if l.Rank() > 0 && len(l.Count().Names()) == 0 && all(TupleOf(l.Shape()), isPlainInt) {
+	if l.Rank() > 0 && len(l.Count().Names()) == 0 && Every(TupleOf(l.Shape()), IsConstantInt) {
 		text = strings.ReplaceAll(joinRepr(TupleOf(l.Shape())), ", ", "x")
 	}
 	if l.DType != framework.DefaultDType() {
@@ -79,7 +79,7 @@ func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
 	}
 	if op.StandsFor != nil {
 		method, argument := op.StandsFor(c)
-		return Find(op.Framework, method, Method).Spell(env, []Arg{args[0], {Value: argument}})
+		return op.catalog.Find(op.Framework, method, Method).Spell(env, []Arg{args[0], {Value: argument}})
 	}
 	if op.Forms == Einops {
 		c.Scope = lengthsRecorder{c}
@@ -88,7 +88,7 @@ func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
 		}
 	}
 	// A chain may mean another op of this name, with other defaults or other parameters.
-	inChains, _ := ForChain(op.Framework, op.Name(), op.Forms == Einops)
+	inChains, _ := op.catalog.ForChain(op.Framework, op.Name(), op.Forms == Einops)
 	isOther := inChains != nil && inChains.Signature != op.Signature
 	spread := c.written(true, isOther)
 	if isOther {
@@ -111,7 +111,7 @@ func (r lengthsRecorder) SizeNamed(name string, _ bool) (dim.Dim, bool) {
 	if !slices.Contains(r.Env.Names(), name) {
 		return dim.Dim{}, false
 	}
-	r.lengths = append(r.lengths, Arg{Keyword: name, Value: r.Env.Name(name)})
+	r.Lengths = append(r.Lengths, Arg{Keyword: name, Value: r.Env.Name(name)})
 	return r.Env.Name(name), true
 }
 
@@ -123,22 +123,22 @@ func (c *Call) written(spread, everything bool) []Arg {
 	for i, p := range c.params[1:] {
 		value := c.values[i+1]
 		items, _ := Items(value)
-		isOmitted := value == nil && !(p.takesNone && p.text != "None" && c.given.has(i+1))
+		isOmitted := value == nil && !(p.takesNone && p.defaultText != "None" && c.given.has(i+1))
 		switch {
 		case p.kind == lengthsKind:
-			args = append(args, c.lengths...)
-		case p.optional && (isOmitted || !everything && value != nil && Equal(value, p.fallback)):
+			args = append(args, c.Lengths...)
+		case p.optional && (isOmitted || !everything && value != nil && Equal(value, p.defaultValue)):
 			positional = false
 		case !positional || p.keywordOnly || p.optional && (p.kind.isWord() || p.kind.isFlag()):
 			args, positional = append(args, Arg{Keyword: p.keyword(), Value: value}), false
-		case p.starred && spread && len(items) > 0:
+		case p.variadic && spread && len(items) > 0:
 			for _, item := range items {
 				args = append(args, Arg{Value: item})
 			}
 		default:
 			args = append(args, Arg{Value: value})
 		}
-		positional = positional && !p.starred
+		positional = positional && !p.variadic
 	}
 	return args
 }
@@ -148,7 +148,7 @@ func isLiteral(v Value) bool {
 		return !math.IsNaN(float64(f)) && !math.IsInf(float64(f), 0)
 	}
 	items, _ := Items(v)
-	return !is[*Tensor](v) && !is[*Module](v) && all(items, isLiteral)
+	return !Is[*Tensor](v) && !Is[*Module](v) && Every(items, isLiteral)
 }
 
 // python returns the text before and after the input. Both are empty if the op has no form that is one expression, or
@@ -193,7 +193,7 @@ func (c *Call) python() (before, after string) {
 
 func (c *Call) pythonArgument(arg Arg) string {
 	text := Repr(arg.Value)
-	if is[layout.DType](arg.Value) || is[MemoryFormat](arg.Value) {
+	if Is[layout.DType](arg.Value) || Is[MemoryFormat](arg.Value) {
 		text = Function.prefix(c.Op.Framework) + text
 	}
 	if arg.Keyword != "" {
@@ -210,5 +210,5 @@ func (c *Call) pickedOutput() string {
 	if _, several, _ := c.Op.Outputs(c); !several {
 		return ""
 	}
-	return subscript(c.size("pick"))
+	return subscript(c.Size("pick"))
 }

@@ -5,6 +5,49 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
+// Framework is whose rules a tensor follows.
+type Framework string
+
+const (
+	Torch Framework = "torch"
+	NumPy Framework = "numpy"
+)
+
+// Title returns the framework's name as prose spells it.
+func (f Framework) Title() string {
+	if f == NumPy {
+		return "NumPy"
+	}
+	return "PyTorch"
+}
+
+// Other returns the framework that f is not.
+func (f Framework) Other() Framework {
+	if f == NumPy {
+		return Torch
+	}
+	return NumPy
+}
+
+// DefaultDType is the dtype of a source that names none, and of Python's float.
+func (f Framework) DefaultDType() layout.DType {
+	if f == NumPy {
+		return layout.Float64
+	}
+	return layout.Float32
+}
+
+// Has reports whether the framework has the dtype.
+func (f Framework) Has(dtype layout.DType) bool {
+	switch dtype {
+	case layout.Float128, layout.Complex256:
+		return f == NumPy
+	case layout.BFloat16, layout.Complex32:
+		return f == Torch
+	}
+	return f == Torch || dtype.Class() != layout.Floating || dtype.Size() > 1
+}
+
 // Storage is one allocation.
 type Storage struct {
 	ID    int // from 0, in the order of allocation; Unnumbered until a step holds it
@@ -54,8 +97,8 @@ func (t *Tensor) Placed() layout.Layout {
 	return placed
 }
 
-// viewed returns a tensor with another layout in t's storage.
-func (t *Tensor) viewed(l layout.Layout) *Tensor {
+// WithLayout returns a tensor with another layout in t's storage.
+func (t *Tensor) WithLayout(l layout.Layout) *Tensor {
 	view := *t
 	view.Layout, view.Step, view.Literal = l, Unnumbered, nil
 	return &view
@@ -64,4 +107,15 @@ func (t *Tensor) viewed(l layout.Layout) *Tensor {
 // Allocate returns a tensor in a new storage of the given size.
 func Allocate(framework Framework, l layout.Layout, bytes dim.Dim) *Tensor {
 	return &Tensor{Layout: l, Framework: framework, Storage: &Storage{ID: Unnumbered, Bytes: bytes}, Step: Unnumbered}
+}
+
+// NormalizeDevice returns a device as Tensor.Device holds it.
+func NormalizeDevice(name string) string {
+	switch name {
+	case "cpu":
+		return ""
+	case "cuda:0":
+		return "cuda"
+	}
+	return name
 }

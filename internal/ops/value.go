@@ -71,27 +71,27 @@ func Equal(a, b Value) bool {
 	return a == b
 }
 
-func is[T Value](v Value) bool {
+func Is[T Value](v Value) bool {
 	_, ok := v.(T)
 	return ok
 }
 
-func all(items []Value, holds func(Value) bool) bool {
+func Every(items []Value, holds func(Value) bool) bool {
 	return !slices.ContainsFunc(items, func(v Value) bool { return !holds(v) })
 }
 
-func isSequence(v Value) bool { return is[Tuple](v) || is[List](v) }
+func IsSequence(v Value) bool { return Is[Tuple](v) || Is[List](v) }
 
-func isNumber(v Value) bool { return is[dim.Dim](v) || is[Float](v) || is[Bool](v) }
+func IsNumber(v Value) bool { return Is[dim.Dim](v) || Is[Float](v) || Is[Bool](v) }
 
-func isPlainInt(v Value) bool {
+func IsConstantInt(v Value) bool {
 	size, ok := v.(dim.Dim)
 	_, plain := size.Int()
 	return ok && plain
 }
 
-// isBasicIndex reports whether an item of a subscript is an integer, a slice, None or "...".
-func isBasicIndex(v Value) bool { return v == nil || is[dim.Dim](v) || is[Slice](v) || is[Ellipsis](v) }
+// IsBasicIndex reports whether an item of a subscript is an integer, a slice, None or "...".
+func IsBasicIndex(v Value) bool { return v == nil || Is[dim.Dim](v) || Is[Slice](v) || Is[Ellipsis](v) }
 
 // TupleOf returns sizes as a Python tuple.
 func TupleOf(sizes []dim.Dim) Tuple {
@@ -139,3 +139,19 @@ func AsFloat(v Value) (float64, bool) {
 type Shape []dim.Dim
 
 func (s Shape) String() string { return Repr(TupleOf(s)) }
+
+// Flags is the value of a NumPy array's flags attribute.
+type Flags struct{ Of *Tensor }
+
+// Get reads a flag by its lower-case name.
+func (f Flags) Get(env *dim.Env, name string) (value, known bool) {
+	switch name {
+	case "c_contiguous", "contiguous", "c":
+		return f.Of.Contiguous(env), true
+	case "f_contiguous", "fortran", "f":
+		return f.Of.FContiguous(env), true
+	case "writeable", "w":
+		return !f.Of.ReadOnly && !f.Of.Scalar, true
+	}
+	return false, false
+}

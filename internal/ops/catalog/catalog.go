@@ -1,34 +1,162 @@
-// Package catalog is the table of all ops, and finds an op by its name.
+// Package catalog finds an op by its name, and explains why a name is not found.
 package catalog
 
 import (
+	"slices"
+	"strings"
+	"sync"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/numpy"
+	"github.com/tlayout/tlayout/internal/ops/torch"
 )
 
-// ListingHint is the hint of Unknown when it has none better.
-const ListingHint = ops.ListingHint
+// table is a part of one framework's ops. Each is indexed on first use, because indexing them all would take a sixth
+// of a command's time.
+type table struct {
+	framework ops.Framework
+	families  func() []ops.Family
+
+	once   sync.Once
+	all    []*ops.Op
+	byName map[string][]*ops.Op
+}
+
+var tables = [...]table{
+	{framework: ops.Torch, families: torch.LayoutOps},
+	{framework: ops.NumPy, families: numpy.LayoutOps},
+	{framework: ops.Torch, families: torch.ComputeOps},
+	{framework: ops.NumPy, families: numpy.ComputeOps},
+}
+
+func (t *table) indexed() *table {
+	t.once.Do(func() {
+		const typicalSize = 128
+		t.all, t.byName = make([]*ops.Op, 0, typicalSize), make(map[string][]*ops.Op, typicalSize)
+		for _, family := range t.families() {
+			for i := range family.Ops {
+				op := &family.Ops[i]
+				op.AddTo(finder{}, t.framework, family.Title)
+				t.all = append(t.all, op)
+				for name := range strings.SplitSeq(op.Names, " ") {
+					t.byName[name] = append(t.byName[name], op)
+				}
+			}
+		}
+	})
+	return t
+}
+
+// finder is the ops.Catalog that every row is given.
+type finder struct{}
+
+func (finder) Find(framework ops.Framework, name string, forms ops.Form) *ops.Op {
+	return Find(framework, name, forms)
+}
+
+func (finder) ForChain(framework ops.Framework, name string, pattern bool) (*ops.Op, *diag.Error) {
+	return ForChain(framework, name, pattern)
+}
+
+// first returns the framework's first op of this name that matches, or nil.
+func first(framework ops.Framework, name string, matches func(*ops.Op) bool) *ops.Op {
+	for i := range tables {
+		if t := &tables[i]; t.framework == framework {
+			named := t.indexed().byName[name]
+			if found := slices.IndexFunc(named, matches); found >= 0 {
+				return named[found].CalledAs(name)
+			}
+		}
+	}
+	return nil
+}
 
 // All lists every op, family by family.
-func All() []*ops.Op { return ops.All() }
+func All() []*ops.Op {
+	var all []*ops.Op
+	for i := range tables {
+		all = append(all, tables[i].indexed().all...)
+	}
+	return all
+}
 
 // Exists reports whether either framework has an op of this name or alias.
-func Exists(name string) bool { return ops.Exists(name) }
+func Exists(name string) bool {
+	for i := range tables {
+		if tables[i].indexed().byName[name] != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // Find returns the framework's op that has this name in one of the forms, or nil.
 func Find(framework ops.Framework, name string, forms ops.Form) *ops.Op {
-	return ops.Find(framework, name, forms)
+	return first(framework, name, func(op *ops.Op) bool { return op.Forms&forms != 0 })
 }
 
-// Names lists the names and aliases of the framework's ops that have one of the forms.
-func Names(framework ops.Framework, forms ops.Form) []string { return ops.Names(framework, forms) }
-
-// ForChain returns the op that a chain's stage names.
+// ForChain returns the op that a chain's stage names. An exact match comes first, then one in any case.
+// A pattern as the first argument tells einops' repeat from the frameworks' own.
 func ForChain(framework ops.Framework, name string, pattern bool) (*ops.Op, *diag.Error) {
-	return ops.ForChain(framework, name, pattern)
+	fits := func(op *ops.Op) bool { return op.InChains() && (op.Forms == ops.Einops) == pattern }
+	if op := first(framework, name, fits); op != nil {
+		return op, nil
+	}
+	if op := first(framework, name, (*ops.Op).InChains); op != nil {
+		return op, nil
+	}
+	if !Exists(name) {
+		if respelled := respell(framework, name); respelled != name {
+			return ForChain(framework, respelled, pattern)
+		}
+	}
+	if op := Find(framework, name, ops.AnyForm); op != nil {
+		return nil, diag.Errorf(diag.Unsupported, "%s does not turn one tensor into another, so it is no step of a chain", name).
+			WithHint("write Python instead, as in %s", op.Python())
+	}
+	return nil, Unknown(framework, name, ops.AnyForm)
 }
+
+func respell(framework ops.Framework, name string) string {
+	for _, candidate := range Names(framework, ops.AnyForm) {
+		if strings.EqualFold(candidate, strings.ReplaceAll(name, "-", "_")) && Find(framework, candidate, ops.AnyForm).InChains() {
+			return candidate
+		}
+	}
+	return name
+}
+
+// ListingHint is the hint of Unknown when it has none better.
+const ListingHint = "`tlayout ops` lists the ops"
 
 // Unknown explains why the framework has no op of this name in these forms.
 func Unknown(framework ops.Framework, name string, forms ops.Form) *diag.Error {
-	return ops.Unknown(framework, name, forms)
+	if op := Find(framework, name, ops.AnyForm); op != nil {
+		return diag.Errorf(diag.Unsupported, "tlayout does not know %s's %s in this form", framework.Title(), name).
+			WithHint("it knows %s", op.Python())
+	}
+	// Python may name a real op that tlayout lacks, so there a kindred name is no typo, and the other framework's
+	// op is no mix-up unless its row says so.
+	other, inPython := Find(framework.Other(), name, ops.AnyForm), forms != ops.AnyForm
+	if other == nil || inPython && (other.Counterpart == "" || forms != ops.Method && forms != ops.Attribute) {
+		names := slices.DeleteFunc(Names(framework, forms), func(known string) bool { return inPython && strings.Contains(name, known) })
+		return diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).WithHint(ListingHint).Suggesting(name, names)
+	}
+	err := diag.Errorf(diag.Unsupported, "%s is a %s op, and this tensor follows %s", name, other.Framework.Title(), framework.Title())
+	if other.Counterpart == "" {
+		return err.WithHint("pass --framework %s", other.Framework)
+	}
+	return err.WithHint("%s's equivalent: %s (or pass --framework %s)", framework.Title(), other.Counterpart, other.Framework)
+}
+
+// Names lists the names and aliases of the framework's ops that have one of the forms.
+func Names(framework ops.Framework, forms ops.Form) []string {
+	var names []string
+	for _, op := range All() {
+		if op.Framework == framework && op.Forms&forms != 0 {
+			names = append(names, strings.Fields(op.Names)...)
+		}
+	}
+	return names
 }

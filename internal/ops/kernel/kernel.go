@@ -1,0 +1,149 @@
+// Package kernel is for ops that compute from several operands, or that copy an operand before they read it. A rule
+// repeats the steps that the framework takes, such as [Call.Cast], [Call.Contiguous] and [Call.Reshape], and each
+// step that would copy is recorded in the result as a hidden copy.
+package kernel
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Call follows an op through the steps that the framework takes inside it, and collects the copies that it
+// makes on the way.
+type Call struct {
+	*ops.Call
+	Hidden         []ops.HiddenCopy
+	Notes          []*ops.Reason
+	UsesParameters bool // the op has read a module's parameter
+}
+
+type (
+	// Rule is an ops.Rule that may copy operands for its own use.
+	Rule func(*Call) (ops.Result, error)
+	// LayoutRule returns the layout of the new values that an op computes.
+	LayoutRule func(*Call) (layout.Layout, error)
+)
+
+// Run makes an op's Run of a function that follows a kernel.
+func Run(follow Rule) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		tensors := c.Tensors()
+		if len(tensors) == 0 && c.Op.Framework == ops.Torch {
+			return ops.Result{}, ops.NoRule("this op on numbers alone", "make one of them a tensor")
+		}
+		for _, t := range tensors {
+			if t.Framework != c.Op.Framework {
+				return ops.Result{}, diag.Errorf(diag.Unsupported, "a %s op is given a %s operand", c.Op.Framework.Title(), t.Framework.Title()).
+					WithHint("convert it first, with torch.from_numpy or .numpy()")
+			}
+		}
+		k := &Call{Call: c}
+		result, err := follow(k)
+		if err != nil {
+			return ops.Result{}, err
+		}
+		k.propagate(&result, tensors)
+		result.Hidden, result.Notes = append(k.Hidden, result.Hidden...), append(k.Notes, result.Notes...)
+		return result, nil
+	}
+}
+
+// propagate puts a result on its operands' device, and under autograd if any of them is.
+func (k *Call) propagate(result *ops.Result, operands []*ops.Tensor) {
+	t := result.Tensor
+	for _, o := range operands {
+		if t.Device == "" && !result.InPlace {
+			t.Device = o.Device
+		}
+	}
+	if t.Grad == ops.Untracked && t.DType.Inexact() && (k.UsesParameters || slices.ContainsFunc(operands, (*ops.Tensor).RequiresGrad)) {
+		t.Grad = ops.Derived
+	}
+}
+
+// Compute is running for a function that gives the layout of new values. NumPy makes a 0-d result a scalar.
+func Compute(follow LayoutRule) ops.Rule {
+	return Run(func(k *Call) (ops.Result, error) {
+		l, err := follow(k)
+		if err != nil {
+			return ops.Result{}, err
+		}
+		result, err := k.Computed(l)
+		result.Tensor.Scalar = k.Op.Framework == ops.NumPy && l.Rank() == 0
+		return result, err
+	})
+}
+
+// Note adds a note, once.
+func (k *Call) Note(code ops.Code, format string, args ...any) {
+	if !slices.ContainsFunc(k.Notes, func(r *ops.Reason) bool { return r.Template() == format }) {
+		k.Notes = append(k.Notes, ops.Because(code, format, args...))
+	}
+}
+
+// CopyTo records a hidden copy of an operand into a layout. A single number or nothing at all is not worth telling.
+func (k *Call) CopyTo(o Operand, to layout.Layout, why *ops.Reason) Operand {
+	if to.Rank() > 0 && !to.Empty(k.Env) {
+		k.Hidden = append(k.Hidden, ops.HiddenCopy{Operand: o.Tensor, Bytes: to.Bytes(), Why: why})
+	}
+	return o.With(to)
+}
+
+// Cast is a kernel's to(dtype).
+func (k *Call) Cast(o Operand, dtype layout.DType) Operand {
+	if o.DType == dtype {
+		return o
+	}
+	return k.CopyTo(o, o.Preserved(k.Env, dtype), ops.Because(ops.DTypeChange, "%s is first converted from %s to %s", o.Role, o.DType, dtype))
+}
+
+// CastOnCPU is a cast that the CPU's loops need, because they read only one dtype.
+func (k *Call) CastOnCPU(o Operand, dtype layout.DType) Operand {
+	if o.DType != dtype && o.Rank() > 0 {
+		k.Note(ops.DeviceDependent, "the CPU converts an operand of another dtype before it computes; a GPU may convert as it reads")
+	}
+	return k.Cast(o, dtype)
+}
+
+// Contiguous is a kernel's contiguous(format). The format must suit the operand's rank.
+func (k *Call) Contiguous(o Operand, format ops.MemoryFormat) Operand {
+	if format.Contiguous(k.Env, o.Layout) {
+		return o
+	}
+	why := ops.Because(ops.FormatChange, "the kernel runs in %s, and %s is not stored so", format, o.Role)
+	if format == ops.ContiguousFormat {
+		why = ops.WhyNotContiguous(k.Env, ops.NotContiguous, "the kernel needs "+o.Role+" contiguous: ", o.Layout, layout.RowMajor(o.Rank()))
+	}
+	return k.CopyTo(o, k.LayoutIn(format, o.Shape(), o.DType).Continuing(o.Layout), why)
+}
+
+// Reshape is a kernel's reshape. The lead says what it is for, as in "the batch dims of the weight must merge".
+func (k *Call) Reshape(o Operand, shape []dim.Dim, lead string) Operand {
+	view, conflict := o.ViewTorch(k.Env, shape)
+	if conflict == nil {
+		return o.With(view)
+	}
+	return k.CopyTo(o, layout.PackedRowMajor(k.Env, shape, o.DType), ops.WhyCannotMerge(ops.CannotMerge, lead+": ", o.Layout, conflict))
+}
+
+// RowMajorLike returns a new row-major tensor with the shape, dtype and history of an operand.
+func (k *Call) RowMajorLike(o Operand) layout.Layout {
+	return layout.PackedRowMajor(k.Env, o.Shape(), o.DType).Continuing(o.Layout)
+}
+
+// Written is the result of an op that has written into its input.
+func (k *Call) Written() (ops.Result, error) {
+	if k.X.Grad == ops.Leaf && k.X.RequiresGrad() && !k.NoGrad {
+		return ops.Result{}, ops.Reject(ops.Autograd, "autograd forbids writing to a tensor made with requires_grad=True, or to a view of one; "+
+			"write to its detach(), or under no_grad")
+	}
+	if k.X.Sibling && k.X.RequiresGrad() && !k.NoGrad {
+		k.Note(ops.Autograd, "with grad enabled PyTorch raises here, since autograd forbids writing to a piece of split, chunk or unbind; "+
+			"write out of place, or cut with slices")
+	}
+	return ops.Result{Tensor: k.X.WithLayout(k.X.Layout), Effect: ops.Compute, InPlace: true}, nil
+}

@@ -1,0 +1,141 @@
+package kernel
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Operand is an argument of an op, or a temporary made from one.
+type Operand struct {
+	layout.Layout
+	Role         string      // what messages call it, such as "the weight"
+	Tensor       *ops.Tensor // the argument that it stands for, if that is a tensor
+	Number       ops.Value   // the argument, if that is a Python number
+	RequiresGrad bool        // it requires grad, as a module's parameters do
+	InModule     bool        // a module holds it, so the call does not show it
+}
+
+// With returns the operand in another layout.
+func (o Operand) With(l layout.Layout) Operand {
+	o.Layout = l
+	return o
+}
+
+// Size returns the size of a dim, which counts from the end if negative.
+func (o Operand) Size(d int) dim.Dim { return o.Axes[(d+o.Rank())%o.Rank()].Size }
+
+// Pointwise gives the layout of an elementwise op's result.
+type Pointwise func(k *Call, operands ...Operand) (layout.Layout, error)
+
+// Elementwise applies a pointwise rule to the call's operands.
+func Elementwise(rule Pointwise) ops.Rule {
+	return Compute(func(k *Call) (layout.Layout, error) { return rule(k, k.Operands()...) })
+}
+
+// Operand takes a tensor or a Python number, which counts as 0-d.
+func (k *Call) Operand(v ops.Value, role string) Operand {
+	if t, ok := v.(*ops.Tensor); ok {
+		return Operand{Layout: t.Layout, Role: role, Tensor: t, RequiresGrad: t.RequiresGrad()}
+	}
+	return Operand{Layout: layout.Layout{DType: k.DTypeOfNumbers(v)}, Role: role, Number: v}
+}
+
+func (k *Call) Number(v ops.Value) Operand { return k.Operand(v, "a number") }
+
+func (k *Call) Input() Operand { return k.Operand(k.X, "the input") }
+
+func (k *Call) Arg(name string) Operand { return k.Operand(k.Value(name), "the "+name) }
+
+// OptionalArg returns the named argument, or nil if there is none.
+func (k *Call) OptionalArg(name string) *Operand {
+	if !k.Has(name) {
+		return nil
+	}
+	o := k.Arg(name)
+	return &o
+}
+
+// Operands returns the tensors and numbers that an elementwise op combines: its arguments other than settings.
+func (k *Call) Operands() []Operand {
+	var operands []Operand
+	for i, v := range k.OperandValues() {
+		operands = append(operands, k.Operand(v, "the "+Ordinal(i)+" operand"))
+	}
+	if len(operands) == 1 {
+		operands[0].Role = "the input"
+	}
+	return operands
+}
+
+// Ordinal names the operand at an index, from 0.
+func Ordinal(i int) string {
+	if words := [...]string{"first", "second", "third"}; i < len(words) {
+		return words[i]
+	}
+	return strconv.Itoa(i+1) + "th"
+}
+
+func (k *Call) BroadcastShape(operands []Operand) ([]dim.Dim, error) {
+	shapes := make([][]dim.Dim, len(operands))
+	for i, o := range operands {
+		shapes[i] = o.Shape()
+	}
+	return k.Broadcast(shapes...)
+}
+
+// CheckBroadcastsTo checks that an operand broadcasts to a shape without enlarging it.
+func (k *Call) CheckBroadcastsTo(o Operand, shape []dim.Dim) error {
+	fits := o.Rank() <= len(shape)
+	for d := 0; fits && d < o.Rank(); d++ {
+		have, want := o.Axes[d].Size, shape[len(shape)-o.Rank()+d]
+		fits = dim.Identical(have, want) || k.IsOne(have) || k.Env.NeedEq(have, want)
+	}
+	if !fits {
+		return ops.Reject(ops.ShapeMismatch, "%s has shape %v, which does not broadcast to %v", o.Role, ops.Shape(o.Shape()), ops.Shape(shape))
+	}
+	return nil
+}
+
+// CheckShape checks that an operand has exactly a shape.
+func (k *Call) CheckShape(o Operand, shape ...dim.Dim) error {
+	if !slices.EqualFunc(o.Shape(), shape, k.Env.NeedEq) {
+		return ops.Reject(ops.ShapeMismatch, "%s must have shape %v, not %v", o.Role, ops.Shape(shape), ops.Shape(o.Shape()))
+	}
+	return nil
+}
+
+// CheckRank checks that an operand has from least to most dims.
+func CheckRank(o Operand, least, most int) error {
+	switch rank := o.Rank(); {
+	case least <= rank && rank <= most:
+		return nil
+	case least == most:
+		return ops.Reject(ops.WrongRank, "%s must have %s, and has %d", o.Role, diag.Count(least, "dim"), rank)
+	case rank < least:
+		return ops.Reject(ops.WrongRank, "%s must have at least %s, and has %d", o.Role, diag.Count(least, "dim"), rank)
+	}
+	return ops.Reject(ops.WrongRank, "%s may have at most %s, and has %d", o.Role, diag.Count(most, "dim"), o.Rank())
+}
+
+func Layouts(operands []Operand) []layout.Layout {
+	layouts := make([]layout.Layout, len(operands))
+	for i, o := range operands {
+		layouts[i] = o.Layout
+	}
+	return layouts
+}
+
+// WithHistory gives a result the history of the first operand of its rank, so that blame reaches past the op.
+func WithHistory(result layout.Layout, operands []Operand) layout.Layout {
+	for _, o := range operands {
+		if o.Rank() == result.Rank() {
+			return result.Continuing(o.Layout)
+		}
+	}
+	return result
+}

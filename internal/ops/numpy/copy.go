@@ -1,0 +1,163 @@
+package numpy
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+func copyOps() []ops.Op {
+	return []ops.Op{
+		{Names: "copy", Signature: "x, order: order = C", Forms: ops.Method, Copies: ops.Always, Run: copyArray, Counterpart: "clone",
+			Help: "Copy, in C order unless told otherwise."},
+		{Names: "copy", Signature: "x, order: order = K", Forms: ops.Function, Copies: ops.Always, Run: copyArray, Counterpart: "clone",
+			Help: "Unlike the method, which a chain means, np.copy keeps the order of the strides."},
+		{Names: "ascontiguousarray", Signature: "x, dtype: dtype = None", Forms: ops.Function, Copies: ops.May, Run: asContiguous("C"),
+			Counterpart: "contiguous", Help: "Copy into C order, unless the array already has that flag."},
+		{Names: "asfortranarray", Signature: "x, dtype: dtype = None", Forms: ops.Function, Copies: ops.May, Run: asContiguous("F"),
+			Counterpart: "T | contiguous | T", Help: "Copy into Fortran order, unless the array already has that flag."},
+		{Names: "tile", Signature: "x, reps: sizes", Forms: ops.Function, Copies: ops.Always, Run: tile,
+			Help: "Lay copies side by side, so many along each axis."},
+	}
+}
+
+func dtypeOps() []ops.Op {
+	return []ops.Op{
+		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True", Forms: ops.Method | ops.Function,
+			Copies: ops.May, Run: asType, Counterpart: "to",
+			Help: "Convert to a dtype; copies even to the same one, unless copy=False."},
+		{Names: "view", Signature: "x, dtype: dtype | None = ..., *_shape: sizes = None", Forms: ops.Method, Copies: ops.Never, Run: view,
+			Help: "Read the bytes as another dtype."},
+		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
+		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: imagPart,
+			Help: "The imaginary parts; for a real array, new read-only zeros."},
+	}
+}
+
+// emptyLike returns the layout of np.empty_like: a new array with l's shape, in order C, F, A or K.
+func emptyLike(env *dim.Env, l layout.Layout, order string, dtype layout.DType) layout.Layout {
+	nested := rules.MemoryOrder(isFortran(env, l, order), l.Rank())
+	if order == "K" && !l.Contiguous(env) {
+		if nested = layout.ColumnMajor(l.Rank()); !l.FContiguous(env) {
+			nested = l.StrideOrder(env)
+		}
+	}
+	return layout.FreshNumPy(env, l.Shape(), dtype, nested).Continuing(l)
+}
+
+func copyArray(c *ops.Call) (ops.Result, error) {
+	return c.Copied(emptyLike(c.Env, c.X.Layout, c.Str("order"), c.X.DType), ops.Because(ops.AskedToCopy, "copy always copies"))
+}
+
+// whyCopy returns the reason why the input is not already an array of this dtype and order, or nil if it is.
+func whyCopy(c *ops.Call, dtype layout.DType, order string) *ops.Reason {
+	l := c.X.Layout
+	switch {
+	case dtype != l.DType:
+		return ops.Because(ops.DTypeChange, "%s becomes %s, which takes a new storage", l.DType, dtype)
+	case order == "K" || order != "F" && l.Contiguous(c.Env) || order != "C" && l.FContiguous(c.Env):
+		return nil
+	case order == "F":
+		return ops.WhyNotContiguous(c.Env, ops.NotContiguous, "it is not F-contiguous: ", l, layout.ColumnMajor(l.Rank()))
+	}
+	return ops.WhyNotContiguous(c.Env, ops.NotContiguous, "it is not C-contiguous: ", l, layout.RowMajor(l.Rank()))
+}
+
+func asContiguous(order string) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		dtype := c.DType(c.X.DType)
+		why := whyCopy(c, dtype, order)
+		switch {
+		case why != nil:
+			return c.Copied(rules.UnsqueezeToRank(emptyLike(c.Env, c.X.Layout, order, dtype), 1), why)
+		case c.X.Rank() == 0:
+			return c.View(rules.UnsqueezeToRank(c.X.Layout, 1))
+		}
+		return c.Same()
+	}
+}
+
+func tile(c *ops.Call) (ops.Result, error) {
+	counts := ops.WithLeadingOnes(c.Sizes("reps"), c.X.Rank())
+	why := ops.Because(ops.AskedToCopy, "tile always writes out every repetition")
+	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !c.IsOne(count) }) {
+		return copyWithNDMin(c, c.X.DType, "K", len(counts), why)
+	}
+	from, shape := rules.Tile(c.X.Layout, counts)
+	if c.X.Empty(c.Env) {
+		return c.Delegate("reshape", c.X, ops.TupleOf(shape))
+	}
+	if err := c.CheckSizes(counts); err != nil {
+		return ops.Result{}, err
+	}
+	result, err := c.CopiedFrom(from, layout.PackedRowMajor(c.Env, shape, c.X.DType), why)
+	result.Unowned = true
+	return result, err
+}
+
+// copyWithNDMin is the copy that np.array makes, with at least rank axes.
+func copyWithNDMin(c *ops.Call, dtype layout.DType, order string, rank int, why *ops.Reason) (ops.Result, error) {
+	result, err := c.Copied(withLeadingAxes(c, emptyLike(c.Env, c.X.Layout, order, dtype), rank, order), why)
+	result.Unowned = rank > c.X.Rank()
+	return result, err
+}
+
+// withLeadingAxes is np.array's ndmin. A Fortran array's new axes take the item size as their stride.
+func withLeadingAxes(c *ops.Call, l layout.Layout, rank int, order string) layout.Layout {
+	stride := l.ItemSize()
+	if order != "F" && l.Rank() > 0 && (l.Contiguous(c.Env) || !l.FContiguous(c.Env)) {
+		stride = l.Axes[0].Size.Mul(l.Axes[0].Stride)
+	}
+	for l.Rank() < rank {
+		l = l.Insert(0, dim.Of(1), stride)
+	}
+	return l
+}
+
+func asType(c *ops.Call) (ops.Result, error) {
+	dtype, order := c.DType(c.X.DType), c.Str("order")
+	why := whyCopy(c, dtype, order)
+	if why == nil && !c.Bool("copy") {
+		return c.Same()
+	}
+	if why == nil {
+		why = ops.Because(ops.AskedToCopy, "astype copies even to the same dtype, unless copy=False")
+	}
+	return c.Copied(emptyLike(c.Env, c.X.Layout, order, dtype), why)
+}
+
+func view(c *ops.Call) (ops.Result, error) {
+	if c.Has("_shape") {
+		return ops.Result{}, diag.Errorf(diag.Syntax, "NumPy's view takes a dtype, not a shape").
+			WithHint("reshape with copy=False is NumPy's way to say it; or pass --framework torch")
+	}
+	l, dtype := c.X.Layout, c.X.DType
+	if c.Given("dtype") {
+		dtype = c.DType(ops.NumPy.DefaultDType()) // None is a dtype here
+	}
+	if dtype.Size() == l.DType.Size() {
+		l.DType = dtype
+		return c.View(l)
+	}
+	if l.Rank() == 0 {
+		return ops.Result{}, rules.ErrNoDimToResize(l.DType, dtype)
+	}
+	last := l.Axes[l.Rank()-1]
+	if !c.Env.Eq(last.Stride, l.ItemSize()) && !c.IsOne(last.Size) && !l.Empty(c.Env) {
+		return ops.Result{}, ops.Reject(ops.BadStrides, "to change the item size, the last axis must have no gaps, and its stride is %v bytes", last.Stride)
+	}
+	return rules.ViewAsDType(c, dtype)
+}
+
+func imagPart(c *ops.Call) (ops.Result, error) {
+	if rules.IsComplex(c) {
+		return rules.ImagPart(c)
+	}
+	result, err := c.Computed(emptyLike(c.Env, c.X.Layout, "A", c.X.DType))
+	result.Tensor.ReadOnly = true
+	return result, err
+}

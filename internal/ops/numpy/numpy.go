@@ -1,0 +1,49 @@
+// Package numpy has NumPy's ops: their table rows and their rules, with a file for each family.
+package numpy
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/einops"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// LayoutOps returns the ops that most chains need: views, plain copies, constructors and properties.
+func LayoutOps() []ops.Family {
+	return []ops.Family{
+		{Title: "Order of dims", Ops: orderOps()},
+		{Title: "Shape", Ops: slices.Concat(shapeOps(), rules.AtLeastOps())},
+		{Title: "Parts", Ops: slices.Concat([]ops.Op{rules.IndexOp(getItem)}, sliceOps(), sectionOps())},
+		{Title: "Copies", Ops: copyOps()},
+		{Title: "Dtypes", Ops: dtypeOps()},
+		{Title: "einops", Ops: einops.Ops()},
+		{Title: "To PyTorch", Ops: toTorchOps()},
+		{Title: "New arrays", Ops: createOps()},
+		{Title: "Questions", Ops: queryOps()},
+	}
+}
+
+// ComputeOps returns the ops that compute new values, or copy elements to new positions.
+func ComputeOps() []ops.Family {
+	return []ops.Family{
+		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollOps(), padOps())},
+		{Title: "Operators", Ops: operatorOps()},
+		{Title: "Elementwise", Ops: rules.MarkElementwise(elementwiseOps())},
+		{Title: "Reductions", Ops: reduceOps()},
+		{Title: "Products", Ops: matmulOps()},
+	}
+}
+
+func toTorchOps() []ops.Op {
+	return []ops.Op{{Names: ops.FromNumPy, Signature: "x", Forms: ops.Builtin, Syntax: "torch.from_numpy(…)", Copies: ops.Never, Run: rules.FromNumPy,
+		Help: "The same memory as a PyTorch tensor; later steps follow PyTorch."}}
+}
+
+func queryOps() []ops.Op {
+	return append(rules.QueryOps(),
+		rules.Property("size", ops.Attribute|ops.Function, "The number of elements.", rules.CountOf),
+		rules.Property("strides", ops.Attribute, "The strides in bytes.", func(c *ops.Call) ops.Value { return ops.TupleOf(c.X.ByteStrides()) }),
+		rules.Property("flags", ops.Attribute, "The flags c_contiguous, f_contiguous and writeable.", func(c *ops.Call) ops.Value { return ops.Flags{Of: c.X} }),
+	)
+}

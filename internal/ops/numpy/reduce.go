@@ -1,0 +1,131 @@
+package numpy
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+func reduceOps() []ops.Op {
+	const (
+		plain     = "x, axis: ints = None, *, keepdims: truth = False"
+		withDType = "x, axis: ints = None, dtype: dtype = None, *, keepdims: truth = False"
+	)
+	row := func(names, signature string, follow kernel.LayoutRule, help string) ops.Op {
+		return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(follow), Help: help}
+	}
+	return []ops.Op{
+		row("sum prod", withDType, sum, "Reduce axes. The other axes keep their order in memory."),
+		row("mean", withDType, mean, "As sum; integers give float64."),
+		row("var std", withDType+", ddof: number = 0", variance, "As mean."),
+		row("max min", plain, amax, "As sum; an empty axis has no answer."),
+		{Names: "amax amin", Signature: plain, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(amax), Help: "As max and min."},
+		row("any all", plain, anyAll, "As sum, giving bool."),
+		row("argmax argmin", "x, axis: int = None, *, keepdims: truth = False", argmax, "The place of the extreme, in C order."),
+		row("cumsum cumprod", "x, axis: int = None, dtype: dtype = None", cumsum, "Running totals along an axis."),
+	}
+}
+
+// reducedAxes returns the axes that the call names, or all. A 0-d array lets most reductions name axis 0 or -1.
+func reducedAxes(k *kernel.Call, lenient bool) ([]int, error) {
+	if !k.Has("axis") {
+		return layout.RowMajor(k.X.Rank()), nil
+	}
+	if ops.Is[ops.List](k.Value("axis")) {
+		return nil, errListOfAxes()
+	}
+	if lenient && k.X.Rank() == 0 && !ops.IsSequence(k.Value("axis")) {
+		_, err := k.Axis("axis", 1)
+		return nil, err
+	}
+	return k.Axes("axis", k.X.Rank())
+}
+
+// reduceLayout returns a reduction of l, whose axes nest as the iterator visits l's.
+func reduceLayout(k *kernel.Call, l layout.Layout, reduced []int, dtype layout.DType, keep bool) layout.Layout {
+	order := layout.IteratorOrder(k.Env, l.Shape(), l)
+	result := layout.FreshNumPy(k.Env, rules.ReducedShape(l.Shape(), reduced, true), dtype, order).Continuing(l)
+	for d := l.Rank() - 1; d >= 0 && !keep; d-- {
+		if slices.Contains(reduced, d) {
+			result = result.Select(d, dim.Of(0))
+		}
+	}
+	return result
+}
+
+// sumDType widens integers to 64 bits, unless the call names a dtype.
+func sumDType(k *kernel.Call) layout.DType {
+	switch k.X.DType.Class() {
+	case layout.Boolean, layout.Signed:
+		return k.DType(layout.Int64)
+	case layout.Unsigned:
+		return k.DType(layout.Uint64)
+	}
+	return k.DType(k.X.DType)
+}
+
+func sum(k *kernel.Call) (layout.Layout, error) {
+	reduced, err := reducedAxes(k, true)
+	return reduceLayout(k, k.X.Layout, reduced, sumDType(k), k.Bool("keepdims")), err
+}
+
+func anyAll(k *kernel.Call) (layout.Layout, error) {
+	reduced, err := reducedAxes(k, true)
+	return reduceLayout(k, k.X.Layout, reduced, layout.Bool, k.Bool("keepdims")), err
+}
+
+func amax(k *kernel.Call) (layout.Layout, error) {
+	reduced, err := reducedAxes(k, true)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims")), rules.CheckNotEmptyAlong(k, reduced)
+}
+
+func mean(k *kernel.Call) (layout.Layout, error) {
+	reduced, err := reducedAxes(k, false)
+	mean := reduceLayout(k, k.X.Layout, reduced, k.DType(floatOf(k.X.DType)), k.Bool("keepdims"))
+	if k.X.DType == layout.Float16 && !k.Has("dtype") { // summed in float32, then converted as astype would
+		mean = emptyLike(k.Env, mean, "K", mean.DType)
+	}
+	return mean, err
+}
+
+// variance reduces x - mean(x), so it follows the order of that difference.
+func variance(k *kernel.Call) (layout.Layout, error) {
+	reduced, err := reducedAxes(k, false)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	x := k.Input()
+	mean := reduceLayout(k, x.Layout, reduced, k.DType(floatOf(x.DType)), true)
+	deviation, err := ufunc{takes: kernel.AnyDType}.apply(k, x, x.With(mean))
+	return reduceLayout(k, deviation, reduced, k.DType(deviation.DType.RealPart()), k.Bool("keepdims")), err
+}
+
+func argmax(k *kernel.Call) (layout.Layout, error) {
+	reduced, err := reducedAxes(k, true)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), rules.CheckNotEmptyAlong(k, reduced)
+}
+
+// newArray returns a new array in C order.
+func newArray(k *kernel.Call, shape []dim.Dim, dtype layout.DType) layout.Layout {
+	return layout.FreshNumPy(k.Env, shape, dtype, layout.RowMajor(len(shape)))
+}
+
+func cumsum(k *kernel.Call) (layout.Layout, error) {
+	if _, err := reducedAxes(k, true); err != nil {
+		return layout.Layout{}, err
+	}
+	if !k.Has("axis") || k.X.Rank() == 0 {
+		return newArray(k, []dim.Dim{k.X.Count()}, sumDType(k)), nil
+	}
+	return reduceLayout(k, k.X.Layout, nil, sumDType(k), true), nil
+}

@@ -1,0 +1,159 @@
+package numpy
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+func shapeOps() []ops.Op {
+	return []ops.Op{
+		{Names: "reshape", Signature: "x, *shape: sizes, order: order = C, *, copy: truth = None", Forms: ops.Method | ops.Function,
+			Copies: ops.May, Run: reshape,
+			Help: "Take a new shape: a view if the strides allow one, else a copy; copy=False fails instead."},
+		{Names: "ravel", Signature: "x, order: order = C", Forms: ops.Method | ops.Function, Copies: ops.May, Run: ravel,
+			Help: "Make one contiguous axis; copies whatever is not contiguous in that order."},
+		{Names: "flatten", Signature: "x, order: order = C", Forms: ops.Method, Copies: ops.Always, Run: flatten,
+			Help: "Copy into one axis."},
+		{Names: "squeeze", Signature: "x, axis: ints = None", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: squeeze,
+			Help: "Drop axes of size 1: those named, or all."},
+		{Names: "expand_dims", Signature: "x, axis: ints", Forms: ops.Function, Copies: ops.Never, Run: expandDims, Counterpart: "unsqueeze",
+			Help: "Insert axes of size 1."},
+		{Names: "broadcast_to", Signature: "x, shape: sizes", Forms: ops.Function, Copies: ops.Never, Run: broadcastTo,
+			Help: "Stretch size-1 axes and add leading ones, with stride 0. The result is read-only."},
+	}
+}
+
+// isFortran resolves the orders C, F and A: the last means F for an array that is only F-contiguous.
+func isFortran(env *dim.Env, l layout.Layout, order string) bool {
+	return order == "F" || order == "A" && !l.Contiguous(env) && l.FContiguous(env)
+}
+
+func reshape(c *ops.Call) (ops.Result, error) {
+	if c.Str("order") == "K" {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "reshape has no order K; ravel and flatten do")
+	}
+	shape, fortran := c.Sizes("shape"), isFortran(c.Env, c.X.Layout, c.Str("order"))
+	if !c.Bool("copy") && c.X.HasShape(c.Env, shape) {
+		return c.View(c.X.Layout) // checked before an open size is filled in, so -1 does not keep the strides
+	}
+	if err := rules.InferSize(c, shape, c.X.Count()); err != nil {
+		return ops.Result{}, err
+	}
+	why := ops.Because(ops.AskedToCopy, "copy=True always copies")
+	if !c.Bool("copy") {
+		view, conflict := c.X.ViewNumPy(c.Env, shape, fortran)
+		if conflict == nil {
+			return c.View(view)
+		}
+		if why = ops.WhyCannotMerge(ops.CannotMerge, "", c.X.Layout, conflict); c.Has("copy") {
+			return ops.Result{}, why
+		}
+	}
+	result, err := c.Copied(layout.Packed(c.Env, shape, c.X.DType, rules.MemoryOrder(fortran, len(shape))), why)
+	result.Unowned = true
+	if move := &result.Moves[0]; fortran {
+		move.From, move.To = move.From.Reversed(), move.To.Reversed()
+	}
+	return result, err
+}
+
+func ravel(c *ops.Call) (ops.Result, error) {
+	order := rules.MemoryOrder(isFortran(c.Env, c.X.Layout, c.Str("order")), c.X.Rank())
+	if c.Str("order") == "K" {
+		order = c.X.StrideOrder(c.Env)
+	}
+	if c.X.Empty(c.Env) || c.X.PackedIn(c.Env, order) {
+		return c.View(layout.Strided([]dim.Dim{c.X.Count()}, []dim.Dim{c.X.ItemSize()}, c.X.Offset, c.X.DType))
+	}
+	return copyFlat(c, ops.WhyNotContiguous(c.Env, ops.NotContiguous, "ravel copies whatever is not contiguous in its order: ", c.X.Layout, order))
+}
+
+func flatten(c *ops.Call) (ops.Result, error) {
+	return copyFlat(c, ops.Because(ops.AskedToCopy, "NumPy's flatten always copies; ravel and reshape need not"))
+}
+
+func copyFlat(c *ops.Call, why *ops.Reason) (ops.Result, error) {
+	order := rules.MemoryOrder(isFortran(c.Env, c.X.Layout, c.Str("order")), c.X.Rank())
+	if c.Str("order") == "K" {
+		order = layout.NumPyOrder(c.Env, c.X.Layout)
+	}
+	return c.CopiedFrom(c.X.Permute(order), layout.FreshNumPy(c.Env, []dim.Dim{c.X.Count()}, c.X.DType, layout.RowMajor(1)), why)
+}
+
+func squeeze(c *ops.Call) (ops.Result, error) {
+	if ops.Is[ops.List](c.Value("axis")) {
+		return ops.Result{}, errListOfAxes()
+	}
+	rank := c.X.Rank()
+	if rank == 0 && !ops.IsSequence(c.Value("axis")) {
+		rank = 1 // a 0-d array answers to a lone axis 0 or -1
+	}
+	named, err := c.Axes("axis", rank)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	for _, d := range named {
+		if d < c.X.Rank() && !c.IsOne(c.X.Axes[d].Size) {
+			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "axis %d has size %v, and only size 1 can be squeezed", d, c.X.Axes[d].Size)
+		}
+	}
+	l := rules.Squeeze(c, func(d int) bool { return !c.Has("axis") || slices.Contains(named, d) })
+	if l.Rank() == c.X.Rank() {
+		return c.Same()
+	}
+	return c.View(l)
+}
+
+func expandDims(c *ops.Call) (ops.Result, error) {
+	places := c.Ints("axis")
+	places, err := ops.WrapAxes(places, c.X.Rank()+len(places))
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if len(places) == 0 {
+		return c.View(c.X.Layout)
+	}
+	slices.Sort(places)
+	shape, history := c.X.Shape(), c.X.Layout
+	for _, d := range places {
+		shape, history = slices.Insert(shape, d, dim.Of(1)), history.Insert(d, dim.Of(1), dim.Of(0))
+	}
+	view, _ := c.X.ViewNumPy(c.Env, shape, false) // axes of size 1 need nothing merged
+	return c.View(view.Continuing(history))
+}
+
+func broadcastTo(c *ops.Call) (ops.Result, error) {
+	shape, l := c.Sizes("shape"), c.X.Layout
+	if err := c.CheckSizes(shape); err != nil {
+		return ops.Result{}, err
+	}
+	added := len(shape) - l.Rank()
+	if added < 0 {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "broadcast_to cannot drop axes: shape %v has fewer than %v", ops.Shape(shape), ops.Shape(l.Shape()))
+	}
+	for d, size := range shape[added:] {
+		if have := l.Axes[d].Size; c.IsOne(have) {
+			l = l.WithAxis(d, size, dim.Of(0))
+		} else if !c.Env.NeedEq(have, size) {
+			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "axis %d has size %v and cannot become %v: only size 1 stretches", d, have, size)
+		}
+	}
+	for _, size := range slices.Backward(shape[:added]) {
+		l = l.Insert(0, size, dim.Of(0))
+	}
+	return readOnlyView(c, l, true)
+}
+
+func readOnlyView(c *ops.Call, l layout.Layout, readOnly bool) (ops.Result, error) {
+	result, err := c.View(l)
+	result.Tensor.ReadOnly = result.Tensor.ReadOnly || readOnly
+	return result, err
+}
+
+func errListOfAxes() error {
+	return ops.Reject(ops.BadArgument, "several axes go in a tuple here, not in a list")
+}

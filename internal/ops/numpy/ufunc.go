@@ -1,0 +1,284 @@
+package numpy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// ufunc is how one of NumPy's elementwise functions chooses its dtypes.
+type ufunc struct {
+	takes kernel.DTypes
+	// reads returns the dtype that the loop reads, given the operands' common one. If nil, it reads that.
+	reads func(common layout.DType, operands []kernel.Operand) layout.DType
+	// writes returns the result's dtype, given the one read. If nil, they are the same.
+	writes func(layout.DType) layout.DType
+	// anyInteger is set if a Python integer need not fit in the dtype that the loop reads.
+	anyInteger bool
+	isPower    bool
+}
+
+func elementwiseOps() []ops.Op {
+	const unary, binary = "(x): operand", "(x1): operand, (x2): operand"
+	row := func(names, signature string, u ufunc, help string) ops.Op {
+		return ops.Op{Names: names, Signature: signature, Forms: ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(u.apply)}
+	}
+	return []ops.Op{
+		row("exp exp2 expm1 log log2 log10 log1p sqrt rint sin cos tan arcsin arccos arctan sinh cosh tanh", unary,
+			ufunc{takes: kernel.AnyDType, reads: smallestFloat}, "Elementwise functions; integers give the smallest float that holds them."),
+		row("abs absolute", unary, ufunc{takes: kernel.AnyDType, writes: layout.DType.RealPart}, "The magnitude."),
+		row("negative positive sign", unary, ufunc{takes: kernel.Numeric}, "-x, +x, and the sign."),
+		row("floor ceil trunc", unary, ufunc{takes: kernel.NonComplex}, "Round to whole numbers."),
+		row("square reciprocal conj conjugate", unary, ufunc{takes: kernel.AnyDType, reads: boolAsInt8}, "x*x, 1/x and the complex conjugate."),
+		row("isnan isinf isfinite logical_not", unary, ufunc{takes: kernel.AnyDType, writes: toBool}, "Test each element."),
+		row("invert bitwise_not", unary, ufunc{takes: kernel.Bitwise}, "Also written ~x."),
+		row("add multiply maximum minimum", binary, ufunc{takes: kernel.AnyDType}, "Combine two arrays, which broadcast and promote."),
+		row("subtract", binary, ufunc{takes: kernel.Numeric}, "Also written -."),
+		row("divide true_divide", binary, trueDivide(), "Also written /."),
+		row("floor_divide remainder mod fmod", binary, ufunc{takes: kernel.NonComplex, reads: boolAsInt8}, "Also written // and %."),
+		row("power pow", binary, ufunc{takes: kernel.AnyDType, reads: boolAsInt8, isPower: true}, "Also written **."),
+		row("arctan2 hypot", binary, ufunc{takes: kernel.NonComplex, reads: smallestFloat}, "The angle and the length of each point."),
+		row("equal not_equal less less_equal greater greater_equal", binary, comparison(), "Also written ==, !=, <, <=, > and >=."),
+		row("logical_and logical_or logical_xor", binary, ufunc{takes: kernel.AnyDType, reads: sameOrBool, writes: toBool, anyInteger: true},
+			"Combine truth values."),
+		row("bitwise_and bitwise_or bitwise_xor", binary, ufunc{takes: kernel.Bitwise}, "Also written &, | and ^."),
+		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None", Forms: ops.Method | ops.Function, Copies: ops.Computes,
+			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
+		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
+			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
+		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None", Forms: ops.Function, Copies: ops.Computes,
+			Run: kernel.Run(where), Help: "x where the condition holds, else y."},
+		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,
+			Help: "Overwrite with one value. In Python it gives None."},
+	}
+}
+
+func operatorOps() []ops.Op {
+	rows := func(symbols, augmented string, u ufunc) []ops.Op {
+		return rules.ElementwiseOperators(symbols, augmented, u.apply, u.inPlace)
+	}
+	return slices.Concat(
+		rows("+ *", "+= *=", ufunc{takes: kernel.AnyDType}),
+		rows("-", "-=", ufunc{takes: kernel.Numeric}),
+		rows("/", "/=", trueDivide()),
+		rows("// %", "//= %=", ufunc{takes: kernel.NonComplex, reads: boolAsInt8}),
+		rows("**", "**=", ufunc{takes: kernel.AnyDType, reads: squareOrPower, isPower: true}),
+		rows("& | ^", "&= |= ^=", ufunc{takes: kernel.Bitwise}),
+		rows("<< >>", "<<= >>=", ufunc{takes: kernel.Bitwise, reads: boolAsInt8}),
+		rows("== != < <= > >=", "", comparison()),
+		rows("-x", "", ufunc{takes: kernel.Numeric}),
+		rows("~x", "", ufunc{takes: kernel.Bitwise}),
+		[]ops.Op{
+			rules.PositiveOp(kernel.Elementwise(ufunc{takes: kernel.Numeric}.apply)),
+			rules.OperatorOp("@", "x, other: tensor", kernel.Compute(matmul), "As matmul."),
+			rules.OperatorOp("@=", "x, other: tensor", kernel.Run(matmulInPlace), "As matmul, written into the left operand's storage."),
+			rules.SetItemOp(setItem),
+		})
+}
+
+// resultType promotes operands as NumPy 2 does: a Python number has a say only if it is of a higher kind
+// than the arrays.
+func resultType(operands ...kernel.Operand) layout.DType {
+	arrays, numbers := layout.Bool, layout.Bool
+	// The highest class goes first: float32 holds int16 and uint16, but not the int32 that those two would make.
+	operands = slices.SortedStableFunc(slices.Values(operands), func(a, b kernel.Operand) int { return cmp.Compare(b.DType.Class(), a.DType.Class()) })
+	for _, o := range operands {
+		if o.Number != nil {
+			numbers = layout.PromoteNumPy(numbers, o.DType)
+		} else {
+			arrays = layout.PromoteNumPy(arrays, o.DType)
+		}
+	}
+	if numbers.Kind() > arrays.Kind() {
+		return numbers
+	}
+	return arrays
+}
+
+// squareOrPower is the dtype that ** reads in NumPy, which takes x ** 2 for np.square(x).
+func squareOrPower(common layout.DType, operands []kernel.Operand) layout.DType {
+	if exponent, _ := ops.AsFloat(operands[1].Number); exponent == 2 && operands[1].DType.Integer() && !operands[0].Tensor.Scalar {
+		common = operands[0].DType
+	}
+	return boolAsInt8(common, operands)
+}
+
+func comparison() ufunc { return ufunc{takes: kernel.AnyDType, writes: toBool, anyInteger: true} }
+
+func trueDivide() ufunc {
+	return ufunc{takes: kernel.AnyDType, reads: func(common layout.DType, _ []kernel.Operand) layout.DType { return floatOf(common) }}
+}
+
+func floatOf(dtype layout.DType) layout.DType {
+	if dtype.Inexact() {
+		return dtype
+	}
+	return layout.Float64
+}
+
+func toBool(layout.DType) layout.DType { return layout.Bool }
+
+func boolAsInt8(common layout.DType, _ []kernel.Operand) layout.DType {
+	if common == layout.Bool {
+		return layout.Int8
+	}
+	return common
+}
+
+// sameOrBool reads two arrays of one dtype as they are, and any other pair as bools.
+func sameOrBool(common layout.DType, operands []kernel.Operand) layout.DType {
+	if slices.ContainsFunc(operands, func(o kernel.Operand) bool { return o.Number != nil || o.DType != common }) {
+		return layout.Bool
+	}
+	return common
+}
+
+// smallestFloat holds each array on its own, so int8 and uint8 give float16 although together they are int16.
+func smallestFloat(common layout.DType, operands []kernel.Operand) layout.DType {
+	dtype := layout.Float16
+	for _, o := range operands {
+		if o.Number == nil {
+			dtype = layout.PromoteNumPy(dtype, o.DType)
+		} else {
+			dtype = layout.PromoteNumPy(dtype, common)
+		}
+	}
+	return dtype
+}
+
+func (u ufunc) apply(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	reads := resultType(operands...)
+	if err := k.CheckDType(reads, u.takes); err != nil {
+		return layout.Layout{}, err
+	}
+	if u.reads != nil {
+		reads = u.reads(reads, operands)
+	}
+	if err := u.checkNumbers(k, operands, reads); err != nil {
+		return layout.Layout{}, err
+	}
+	shape, err := k.BroadcastShape(operands)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	writes := reads
+	if u.writes != nil {
+		writes = u.writes(reads)
+	}
+	return kernel.WithHistory(layout.FreshNumPy(k.Env, shape, writes, ufuncOrder(k, shape, reads, operands)), operands), nil
+}
+
+func (u ufunc) checkNumbers(k *kernel.Call, operands []kernel.Operand, reads layout.DType) error {
+	for _, o := range operands {
+		if err := rules.CheckOverflow(k.Call, o.Number, reads); err != nil && !u.anyInteger {
+			return err
+		}
+	}
+	if u.isPower && !operands[0].Empty(k.Env) { // the loop objects, and only if it runs
+		return rules.CheckIntegerPower(k, operands[1], reads)
+	}
+	return nil
+}
+
+// ufuncOrder returns the order of a ufunc's result. NumPy converts dtypes through a small buffer, not a copy, but
+// that takes the iterator.
+func ufuncOrder(k *kernel.Call, shape []dim.Dim, reads layout.DType, operands []kernel.Operand) layout.Order {
+	if slices.ContainsFunc(operands, func(o kernel.Operand) bool { return o.Rank() > 0 && o.DType != reads }) {
+		return layout.IteratorOrder(k.Env, shape, kernel.Layouts(operands)...)
+	}
+	return layout.UfuncOrder(k.Env, shape, kernel.Layouts(operands)...)
+}
+
+func (u ufunc) inPlace(k *kernel.Call) (ops.Result, error) {
+	if k.X.Scalar { // a scalar cannot change, so Python binds the name to a new one
+		return kernel.Elementwise(u.apply)(k.Call)
+	}
+	operands := k.Operands()
+	result, err := u.apply(k, operands...)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if err := k.CheckBroadcastsTo(operands[1], k.X.Shape()); err != nil {
+		return ops.Result{}, err
+	}
+	return writeResult(k, result.DType)
+}
+
+// writeResult is writeArray for a ufunc, whose result must convert to the array's dtype.
+func writeResult(k *kernel.Call, result layout.DType) (ops.Result, error) {
+	if result.Class() > k.X.DType.Class() {
+		return ops.Result{}, ops.Reject(ops.WrongDType, "the result is %s, which NumPy does not write into an array of %s", result, k.X.DType)
+	}
+	return writeArray(k)
+}
+
+// writeArray is written for NumPy, whose only check is the writeable flag.
+func writeArray(k *kernel.Call) (ops.Result, error) {
+	if k.X.ReadOnly || k.X.Scalar {
+		return ops.Result{}, ops.Reject(ops.NotWritable, "the array is read-only; copy it first")
+	}
+	return k.Written()
+}
+
+// checkClipBounds holds np.clip, unlike the method, to both bounds or neither by position.
+func checkClipBounds(c *ops.Call) *diag.Error {
+	if c.Spelling == ops.AsFunction && c.ByPosition("min") && !c.Given("max") {
+		return c.Missing("max").WithHint("None leaves a side open")
+	}
+	return nil
+}
+
+// clip ignores an integer bound that lies outside the dtype's range, if no element could pass it.
+func clip(k *kernel.Call) (layout.Layout, error) {
+	result, err := ufunc{takes: kernel.AnyDType, anyInteger: true}.apply(k, k.Operands()...)
+	if low, _ := ops.AsFloat(k.Value("min")); low > 0 {
+		err = cmp.Or(err, rules.CheckOverflow(k.Call, k.Value("min"), result.DType))
+	}
+	if high, _ := ops.AsFloat(k.Value("max")); high < 0 {
+		err = cmp.Or(err, rules.CheckOverflow(k.Call, k.Value("max"), result.DType))
+	}
+	return result, err
+}
+
+func round(k *kernel.Call) (layout.Layout, error) {
+	if k.X.DType.Class() != layout.Floating {
+		return layout.Layout{}, ops.NoRule("round of "+k.X.DType.String(), "round an array of floats")
+	}
+	if k.Int("decimals") != 0 {
+		return emptyLike(k.Env, k.X.Layout, "A", k.X.DType), nil
+	}
+	return ufunc{takes: kernel.AnyDType}.apply(k, k.Input())
+}
+
+func fill(k *kernel.Call) (ops.Result, error) {
+	if err := rules.CheckOverflow(k.Call, k.Value("value"), k.X.DType); err != nil {
+		return ops.Result{}, err
+	}
+	if k.X.Scalar { // it fills an array made for the call, so nothing objects
+		return k.Written()
+	}
+	return writeArray(k)
+}
+
+func where(k *kernel.Call) (ops.Result, error) {
+	operands := k.Operands()
+	if len(operands) < 3 {
+		return ops.Result{}, ops.DependsOnData("the size of where(condition)")
+	}
+	shape, err := k.BroadcastShape(operands)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	dtype := resultType(operands[1:]...)
+	if err := cmp.Or(rules.CheckOverflow(k.Call, operands[1].Number, dtype), rules.CheckOverflow(k.Call, operands[2].Number, dtype)); err != nil {
+		return ops.Result{}, err
+	}
+	order := layout.IteratorOrder(k.Env, shape, kernel.Layouts(operands)...)
+	return k.Computed(kernel.WithHistory(layout.FreshNumPy(k.Env, shape, dtype, order), operands))
+}

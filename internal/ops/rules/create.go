@@ -1,0 +1,162 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Create makes a new input of a shape, in the format or order that the call asks for.
+func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, error) {
+	if err := c.CheckSizes(shape); err != nil {
+		return ops.Result{}, err
+	}
+	if c.Op.Framework == ops.NumPy {
+		return createArray(c, shape, c.DType(fallback))
+	}
+	l, err := c.CheckedLayoutIn(c.Format(ops.ContiguousFormat), shape, c.DType(fallback))
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if err := CheckOptions(c, l.DType); err != nil {
+		return ops.Result{}, err
+	}
+	return ops.Created(ApplyOptions(c, c.NewTensor(l)))
+}
+
+// FromData makes a tensor from a number or from nested lists of numbers.
+func FromData(c *ops.Call, data ops.Value) (ops.Result, error) {
+	var shape []dim.Dim
+	level := []ops.Value{data}
+	for len(level) > 0 && ops.IsSequence(level[0]) {
+		first, _ := ops.Items(level[0])
+		var next []ops.Value
+		for _, row := range level {
+			items, ok := ops.Items(row)
+			if !ok || len(items) != len(first) {
+				return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the nested lists differ in length")
+			}
+			next = append(next, items...)
+		}
+		shape, level = append(shape, dim.Of(int64(len(first)))), next
+	}
+	if !ops.Every(level, ops.IsNumber) {
+		return ops.Result{}, diag.Errorf(diag.Unsupported, "%s takes a tensor, or nested lists of numbers alone", c.Op.Name())
+	}
+	dtype := c.DType(c.DTypeOfNumbers(level...))
+	for _, number := range level {
+		if err := checkElement(c, number, dtype); err != nil {
+			return ops.Result{}, err
+		}
+	}
+	result, err := Create(c, shape, dtype)
+	if err == nil {
+		result.Tensor.Literal = data
+	}
+	return result, err
+}
+
+// RangeArguments returns arange's start, end and step. A lone bound is the end, unless it is named as the start.
+func RangeArguments(c *ops.Call) (start, end, step ops.Value) {
+	start, end, step = c.Value("start"), c.Value("end"), c.Value("step")
+	if end == nil && !c.ByKeyword("start") {
+		start, end = nil, start
+	}
+	if start == nil {
+		start = dim.Of(0)
+	}
+	if step == nil {
+		step = dim.Of(1)
+	}
+	return start, end, step
+}
+
+func Truncate(number ops.Value) ops.Value {
+	if f, isFloat := number.(ops.Float); isFloat {
+		return ops.Float(math.Trunc(float64(f)))
+	}
+	return number
+}
+
+// RangeLength counts the steps from start to end. It is negative if they lead away from end.
+func RangeLength(c *ops.Call, start, end, step ops.Value) (dim.Dim, error) {
+	if pace, ok := ops.AsFloat(step); ok && pace == 0 {
+		return dim.Dim{}, ops.Reject(ops.BadArgument, "the step cannot be 0")
+	}
+	if bounds, whole := ops.Sizes(ops.Tuple{start, end, step}); whole {
+		span, pace := bounds[1].Sub(bounds[0]), bounds[2]
+		if !c.AtLeast(pace, 1) {
+			span, pace = span.Neg(), pace.Neg()
+		}
+		if !c.AtLeast(span, 0) {
+			return dim.Of(-1), nil
+		}
+		return ops.CeilDiv(span, pace), nil
+	}
+	from, fromKnown := ops.AsFloat(start)
+	to, toKnown := ops.AsFloat(end)
+	pace, paceKnown := ops.AsFloat(step)
+	steps := (to - from) / pace
+	switch {
+	case !fromKnown || !toKnown || !paceKnown || math.IsNaN(steps):
+		return dim.Dim{}, diag.Errorf(diag.Unsupported, "a range of floats needs numbers").WithHint("bind its named sizes with --let")
+	case steps < 0:
+		return dim.Of(-1), nil
+	case steps >= math.MaxInt64:
+		return dim.Dim{}, diag.Errorf(diag.Limit, "%v", dim.ErrOverflow)
+	}
+	return dim.Of(int64(math.Ceil(steps))), nil
+}
+
+func Linspace(c *ops.Call) (ops.Result, error) {
+	return Create(c, []dim.Dim{c.Size("steps")}, c.Op.Framework.DefaultDType())
+}
+
+func Eye(c *ops.Call) (ops.Result, error) {
+	shape := []dim.Dim{c.Size("n"), c.Size("n")}
+	if c.Has("m") {
+		shape[1] = c.Size("m")
+	}
+	return Create(c, shape, c.Op.Framework.DefaultDType())
+}
+
+func createArray(c *ops.Call, shape []dim.Dim, dtype layout.DType) (ops.Result, error) {
+	order := c.Str("order")
+	if (order == "A" || order == "K") && !c.Has("object") {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "a new array's order is C or F")
+	}
+	shape = ops.WithLeadingOnes(shape, min(c.Int("ndmin"), layout.MaxRank+1))
+	return ops.Created(c.NewTensor(layout.FreshNumPy(c.Env, shape, dtype, MemoryOrder(order == "F", len(shape)))))
+}
+
+func MemoryOrder(fortran bool, rank int) layout.Order {
+	if fortran {
+		return layout.ColumnMajor(rank)
+	}
+	return layout.RowMajor(rank)
+}
+
+// ApplyOptions applies a constructor's device and requires_grad.
+func ApplyOptions(c *ops.Call, t *ops.Tensor) *ops.Tensor {
+	if t.Grad = ops.Untracked; c.Bool("requires_grad") {
+		t.Grad = ops.Leaf
+	}
+	if c.Has("device") {
+		t.Device = ops.NormalizeDevice(c.Str("device"))
+	}
+	return t
+}
+
+// CheckOptions checks a PyTorch constructor's layout and requires_grad.
+func CheckOptions(c *ops.Call, dtype layout.DType) error {
+	if c.Has("_layout") && !ops.Is[ops.Strided](c.Value("_layout")) {
+		return ops.NoRule("a layout other than torch.strided", "only a strided tensor has strides")
+	}
+	if c.Bool("requires_grad") && !dtype.Inexact() {
+		return ops.Reject(ops.Autograd, "a tensor of %s has no gradient, so it cannot require one", dtype)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+)
+
+// joinRule joins the tensors of a list.
+type joinRule func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error)
+
+// Join makes the Run of an op that joins its tensors.
+func Join(join joinRule) ops.Rule {
+	return kernel.Run(func(k *kernel.Call) (ops.Result, error) {
+		var parts []kernel.Operand
+		for _, t := range k.Tensors() {
+			parts = append(parts, kernel.Operand{Layout: t.Placed(), Role: "a tensor", Tensor: t})
+		}
+		if len(parts) == 0 {
+			return ops.Result{}, ops.Reject(ops.BadArgument, "there is nothing to join")
+		}
+		return join(k, parts)
+	})
+}
+
+// JoinedShape checks that the parts agree in all but one dim, and returns that dim and the shape of the whole.
+func JoinedShape(k *kernel.Call, parts []kernel.Operand, along int) (int, []dim.Dim, error) {
+	shape := parts[0].Shape()
+	d, err := ops.WrapAxis(along, len(shape))
+	if err != nil {
+		return 0, nil, err
+	}
+	for _, part := range parts[1:] {
+		own := part.Shape()
+		if len(own) != len(shape) || !slices.EqualFunc(own[:d], shape[:d], k.Env.NeedEq) || !slices.EqualFunc(own[d+1:], shape[d+1:], k.Env.NeedEq) {
+			return 0, nil, ops.Reject(ops.ShapeMismatch, "shapes %v and %v must agree in all but dim %d", ops.Shape(parts[0].Shape()), ops.Shape(own), d)
+		}
+		shape[d] = shape[d].Add(own[d])
+	}
+	return d, shape, nil
+}
+
+// Concatenated is the copy of the parts, one after another along dim d, into a layout.
+func Concatenated(k *kernel.Call, parts []kernel.Operand, d int, to layout.Layout) ops.Result {
+	result := ops.Result{Tensor: k.NewTensor(to), Effect: ops.Copy, Why: ops.Because(ops.AskedToCopy, "joining tensors always copies each of them")}
+	start := dim.Of(0)
+	for _, part := range parts {
+		size := part.Size(d)
+		result.Moves = append(result.Moves, ops.Move{Source: part.Tensor, From: part.Layout, To: to.Slice(d, start, size, dim.Of(1))})
+		start = start.Add(size)
+	}
+	return result
+}
+
+// CheckStack checks that the parts have one shape, and returns the place of the new dim.
+func CheckStack(k *kernel.Call, parts []kernel.Operand, along int) (int, error) {
+	for _, part := range parts[1:] {
+		if !slices.EqualFunc(part.Shape(), parts[0].Shape(), k.Env.NeedEq) {
+			return 0, ops.Reject(ops.ShapeMismatch, "stack takes tensors of one shape, not %v and %v", ops.Shape(parts[0].Shape()), ops.Shape(part.Shape()))
+		}
+	}
+	return ops.WrapAxis(along, parts[0].Rank()+1)
+}
+
+// WithUnitDims gives the parts that have fewer than rank axes more of size 1, at axis d.
+func WithUnitDims(parts []kernel.Operand, d, rank int) []kernel.Operand {
+	for i := range parts {
+		for parts[i].Rank() < rank {
+			parts[i].Layout = parts[i].Insert(d, dim.Of(1), dim.Of(0))
+		}
+	}
+	return parts
+}
+
+// catRule is either framework's join along an existing dim.
+type catRule func(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error)
+
+func HStack(join catRule) joinRule {
+	return func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
+		parts = WithUnitDims(parts, 0, 1)
+		return join(k, parts, min(parts[0].Rank()-1, 1))
+	}
+}
+
+func VStack(join catRule) joinRule {
+	return func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
+		return join(k, WithUnitDims(parts, 0, 2), 0)
+	}
+}
+
+func DStack(join catRule) joinRule {
+	return func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
+		for i := range parts {
+			parts[i].Layout = atLeastND(k.Call, parts[i].Layout, 3)
+		}
+		return join(k, parts, 2)
+	}
+}

@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Property makes the row of an op that reads a property of its tensor.
+func Property(names string, forms ops.Form, help string, read func(*ops.Call) ops.Value) ops.Op {
+	return ops.Op{Names: names, Signature: "x", Forms: forms, Copies: ops.Asks, Help: help,
+		Run: func(c *ops.Call) (ops.Result, error) { return ops.Answer(read(c)) }}
+}
+
+func QueryOps() []ops.Op {
+	return []ops.Op{
+		{Names: "shape", Signature: "x", Forms: ops.Attribute, Copies: ops.Asks, Run: ShapeOf, Help: "The sizes."},
+		Property("ndim", ops.Attribute, "The number of dims.", RankOf),
+		Property("dtype", ops.Attribute, "The dtype.", func(c *ops.Call) ops.Value { return c.X.DType }),
+		Property("itemsize", ops.Attribute, "The bytes in one element.", ItemSizeOf),
+		Property("nbytes", ops.Attribute, "The bytes in all elements.", func(c *ops.Call) ops.Value { return c.X.Bytes() }),
+		Property("device", ops.Attribute, "The device.", deviceNameOf),
+	}
+}
+
+func RankOf(c *ops.Call) ops.Value     { return dim.Of(int64(c.X.Rank())) }
+func CountOf(c *ops.Call) ops.Value    { return c.X.Count() }
+func ItemSizeOf(c *ops.Call) ops.Value { return c.X.ItemSize() }
+
+func deviceNameOf(c *ops.Call) ops.Value {
+	if c.X.Device == "" {
+		return ops.Str("cpu")
+	}
+	return ops.Str(c.X.Device)
+}
+
+func ShapeOf(c *ops.Call) (ops.Result, error) {
+	result, err := PerDim(c, c.X.Shape())
+	result.TorchSize = c.Op.Framework == ops.Torch && !c.Has("dim")
+	return result, err
+}
+
+func PerDim(c *ops.Call, perDim []dim.Dim) (ops.Result, error) {
+	if !c.Has("dim") {
+		return ops.Answer(ops.TupleOf(perDim))
+	}
+	d, err := c.Axis("dim", len(perDim))
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return ops.Answer(perDim[d])
+}

@@ -1,0 +1,228 @@
+// Package rules has the rules and rows that PyTorch and NumPy share. Where their algorithms differ, each framework's
+// package has its own function.
+package rules
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+func ReverseDims(c *ops.Call) (ops.Result, error) { return c.View(c.X.Reversed()) }
+
+func SwapLastTwo(c *ops.Call) (ops.Result, error) {
+	rank := c.X.Rank()
+	if rank < 2 {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "%s needs at least 2 dims, and this tensor has %d", c.Op.Name(), rank)
+	}
+	return c.View(c.X.Swap(rank-2, rank-1))
+}
+
+func Permute(c *ops.Call, dims []int) (ops.Result, error) {
+	if len(dims) != c.X.Rank() {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "%s must name every dim: it names %d, and the tensor has %s",
+			c.Op.Name(), len(dims), diag.Count(c.X.Rank(), "dim"))
+	}
+	order, err := ops.WrapAxes(dims, c.X.Rank())
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return c.View(c.X.Permute(order))
+}
+
+func MoveDims(c *ops.Call, rank int) (ops.Result, error) {
+	from, err := c.Axes("source", rank)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	to, err := c.Axes("destination", rank)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if len(from) != len(to) {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "%s to move, but %s", diag.Count(len(from), "dim"), diag.Count(len(to), "destination"))
+	}
+	order := make([]int, c.X.Rank())
+	staying := 0
+	for place := range order {
+		if i := slices.Index(to, place); i >= 0 {
+			order[place] = from[i]
+			continue
+		}
+		for slices.Contains(from, staying) {
+			staying++
+		}
+		order[place] = staying
+		staying++
+	}
+	return c.View(c.X.Permute(order))
+}
+
+// InferSize checks that a shape holds count elements, and fills in, in place, the one size left open.
+// PyTorch leaves a size open with -1, and NumPy with any negative number.
+func InferSize(c *ops.Call, shape []dim.Dim, count dim.Dim) error {
+	open, known := -1, dim.Of(1)
+	for i, size := range shape {
+		switch {
+		case c.AtLeast(size, 0):
+			known = known.Mul(size)
+		case c.Op.Framework == ops.Torch && !c.Env.Eq(size, dim.Of(-1)):
+			return ops.Reject(ops.BadArgument, "%v is no size; only -1 may stand for the rest", size)
+		case open >= 0:
+			return ops.Reject(ops.BadArgument, "only one size can be left open, and shape %v leaves more", ops.Shape(shape))
+		default:
+			open = i
+		}
+	}
+	switch {
+	case open < 0 && c.Env.NeedEq(known, count):
+		return nil
+	case open < 0:
+		return ops.Reject(ops.ShapeMismatch, "shape %v holds %v elements, not %v", ops.Shape(shape), known, count)
+	case c.IsZero(known):
+		return ops.Reject(ops.ShapeMismatch, "the open size of %v cannot be worked out, because the others multiply to 0", ops.Shape(shape))
+	case !c.Env.NeedDivisible(count, known):
+		return ops.Reject(ops.ShapeMismatch, "shape %v cannot hold %v elements: that is no multiple of %v", ops.Shape(shape), count, known)
+	}
+	shape[open] = count.FloorDiv(known)
+	return nil
+}
+
+// Squeeze drops those of the chosen dims that have size 1.
+func Squeeze(c *ops.Call, chosen func(d int) bool) layout.Layout {
+	l := c.X.Layout
+	for d := l.Rank() - 1; d >= 0; d-- {
+		if chosen(d) && c.IsOne(l.Axes[d].Size) {
+			l = l.Select(d, dim.Of(0))
+		}
+	}
+	return l
+}
+
+// Unsqueeze inserts a size-1 dim with PyTorch's stride for it: one that spans the dim it displaces.
+func Unsqueeze(l layout.Layout, d int) layout.Layout {
+	stride := l.ItemSize()
+	if d < l.Rank() {
+		stride = l.Axes[d].Size.Mul(l.Axes[d].Stride)
+	}
+	return l.Insert(d, dim.Of(1), stride)
+}
+
+// UnsqueezeToRank adds leading axes of size 1 to a layout that has too few.
+func UnsqueezeToRank(l layout.Layout, rank int) layout.Layout {
+	for l.Rank() < rank {
+		l = Unsqueeze(l, 0)
+	}
+	return l
+}
+
+func AtLeastOps() []ops.Op {
+	row := func(name string, rank int, help string) ops.Op {
+		return ops.Op{Names: name, Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: atLeast(rank), Help: help}
+	}
+	return []ops.Op{
+		row("atleast_1d", 1, "Give a 0-d tensor one dim."),
+		row("atleast_2d", 2, "Add leading dims of size 1, up to two dims."),
+		row("atleast_3d", 3, "As atleast_2d, then add a last dim of size 1, up to three dims."),
+	}
+}
+
+func atLeast(rank int) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		if c.X.Rank() >= rank {
+			return c.Same()
+		}
+		return c.View(atLeastND(c, c.X.Layout, rank))
+	}
+}
+
+// atLeastND adds dims of size 1 up to a rank of at most 3: the second goes first, and the third last.
+func atLeastND(c *ops.Call, l layout.Layout, rank int) layout.Layout {
+	if l.Rank() == 0 { // it is reshaped, not indexed
+		return UnsqueezeToRank(l, rank)
+	}
+	for l.Rank() < rank {
+		d := 0
+		if l.Rank() == 2 {
+			d = 2
+		}
+		if c.Op.Framework == ops.NumPy {
+			l = l.Insert(d, dim.Of(1), dim.Of(0))
+		} else {
+			l = Unsqueeze(l, d)
+		}
+	}
+	return l
+}
+
+// Diagonal takes the diagonal that the offset argument names. One shorter than shortest stays at the input's
+// offset; the frameworks differ in that bound.
+func Diagonal(c *ops.Call, first, second string, shortest int64) (layout.Layout, error) {
+	a, b, err := c.AxisPair(first, second, c.X.Rank())
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	if a == b {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "a diagonal needs two different dims, and both are dim %d", a)
+	}
+	startA, startB := dim.Of(0), c.Size("offset")
+	if !c.AtLeast(startB, 0) {
+		startA, startB = startB.Neg(), startA
+	}
+	length := c.Min(c.X.Axes[a].Size.Sub(startA), c.X.Axes[b].Size.Sub(startB))
+	if !c.AtLeast(length, shortest) {
+		startA, startB, length = dim.Of(0), dim.Of(0), dim.Of(0)
+	}
+	return c.X.Diagonal(a, b, startA, startB, length), nil
+}
+
+func CheckWindow(c *ops.Call, window, size dim.Dim) error {
+	if !c.AtLeast(window, 0) || !c.Env.NeedLessEq(window, size) {
+		return ops.Reject(ops.OutOfRange, "a window of %v does not fit in a dim of size %v", window, size)
+	}
+	return nil
+}
+
+func ErrNoDimToResize(from, to layout.DType) error {
+	return ops.Reject(ops.WrongRank, "a 0-d tensor has no dim to take up the change of item size from %s to %s", from, to)
+}
+
+// ViewAsDType reads the last dim's bytes, which are packed, as elements of another size.
+func ViewAsDType(c *ops.Call, dtype layout.DType) (ops.Result, error) {
+	l, last, item := c.X.Layout, c.X.Rank()-1, dim.Of(dtype.Size())
+	bytes := l.Axes[last].Size.Mul(l.ItemSize())
+	if !c.Env.NeedDivisible(bytes, item) {
+		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the last dim's %v bytes are no whole number of %s elements", bytes, dtype)
+	}
+	l.DType = dtype
+	return c.View(l.WithAxis(last, bytes.FloorDiv(item), item))
+}
+
+// AsPairs reads a complex layout as real numbers, with a last dim for the two parts.
+func AsPairs(l layout.Layout) layout.Layout {
+	l.DType = l.DType.RealPart()
+	return l.Insert(l.Rank(), dim.Of(2), l.ItemSize())
+}
+
+func IsComplex(c *ops.Call) bool { return c.X.DType.Class() == layout.Complex }
+
+func ErrNotComplex(c *ops.Call) error {
+	return ops.Reject(ops.WrongDType, "%s needs a complex tensor, and this one is %s", c.Op.Name(), c.X.DType)
+}
+
+func RealPart(c *ops.Call) (ops.Result, error) {
+	if !IsComplex(c) {
+		return c.Same()
+	}
+	return c.View(AsPairs(c.X.Layout).Select(c.X.Rank(), dim.Of(0)))
+}
+
+func ImagPart(c *ops.Call) (ops.Result, error) {
+	if !IsComplex(c) {
+		return ops.Result{}, ErrNotComplex(c)
+	}
+	return c.View(AsPairs(c.X.Layout).Select(c.X.Rank(), dim.Of(1)))
+}

@@ -1,0 +1,223 @@
+package torch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+const convSettings = "stride: sizes = 1, padding: any = 0, dilation: sizes = 1, groups: size = 1"
+
+// smallConvolution is the largest input, in elements, that PyTorch convolves without oneDNN.
+const smallConvolution = 20480
+
+func convOps() []ops.Op {
+	row := func(name string, spatial int) ops.Op {
+		return ops.Op{Names: name, Signature: "x, weight: tensor, bias: tensor = None, " + convSettings, Forms: ops.Function | ops.Functional, Copies: ops.Computes,
+			Run: kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
+				return convolve(k, spatial, k.Arg("weight"), k.OptionalArg("bias"))
+			}),
+			Help: "Convolution: channels-last if the input or the weight is, and whichever is not stored so is copied."}
+	}
+	return []ops.Op{
+		row("conv1d", 1), row("conv2d", 2), row("conv3d", 3),
+		{Names: "unfold", Signature: "x, kernel_size: sizes, dilation: sizes = 1, padding: sizes = 0, stride: sizes = 1", Forms: ops.Functional,
+			Copies: ops.Computes, Run: kernel.Compute(im2col),
+			Help: "F.unfold lays out each window of an image as a column; row-major. A chain means the method, which is a view."},
+	}
+}
+
+// window is how a convolution or a pool moves, with an entry for each spatial dim.
+type window struct {
+	size, stride, padding, dilation []dim.Dim
+	ceilMode                        bool
+}
+
+// perDim reads an argument that is one number for all spatial dims, or one for each.
+func perDim(k *kernel.Call, name string, spatial int, least int64) ([]dim.Dim, error) {
+	values := k.Sizes(name)
+	if len(values) == 1 {
+		values = slices.Repeat(values, spatial)
+	}
+	if len(values) != spatial {
+		return nil, ops.Reject(ops.BadArgument, "%s takes one integer or %d, not %s", name, spatial, diag.Clip(ops.Repr(k.Value(name))))
+	}
+	if slices.ContainsFunc(values, func(v dim.Dim) bool { return !k.AtLeast(v, least) }) {
+		return nil, ops.Reject(ops.BadArgument, "%s must be at least %d, and is %v", name, least, ops.Shape(values))
+	}
+	return values, nil
+}
+
+// exactlyPerDim is perDim for an argument in which a tuple of one does not stand for all dims.
+func exactlyPerDim(k *kernel.Call, name string, spatial int, least int64) ([]dim.Dim, error) {
+	if items, several := ops.Items(k.Value(name)); several && len(items) != spatial {
+		return nil, ops.Reject(ops.BadArgument, "%s takes one integer or a tuple of %d, not %s", name, spatial, diag.Clip(ops.Repr(k.Value(name))))
+	}
+	return perDim(k, name, spatial, least)
+}
+
+// extent returns how far the window's last element lies from its first.
+func (w window) extent(d int) dim.Dim { return w.size[d].Sub(dim.Of(1)).Mul(w.dilation[d]) }
+
+// outputSizes returns how many places the window takes along each of the spatial sizes.
+func outputSizes(k *kernel.Call, w window, sizes []dim.Dim) ([]dim.Dim, error) {
+	counts := make([]dim.Dim, len(sizes))
+	for d, size := range sizes {
+		room := size.Add(w.padding[d].Scale(2)).Sub(w.extent(d))
+		counts[d] = ops.CeilDiv(room, w.stride[d])
+		if w.ceilMode { // a last window may stick out, but must start before the padding on the right
+			counts[d] = k.Min(ops.CeilDiv(room.Sub(dim.Of(1)), w.stride[d]).Add(dim.Of(1)), ops.CeilDiv(size.Add(w.padding[d]), w.stride[d]))
+		}
+		if !k.AtLeast(counts[d], 1) {
+			return nil, ops.Reject(ops.ShapeMismatch, "a window of %v does not fit in an input of %v", ops.Shape(w.size), ops.Shape(sizes))
+		}
+	}
+	return counts, nil
+}
+
+func convWindow(k *kernel.Call, size []dim.Dim) (window, error) {
+	stride, strideErr := perDim(k, "stride", len(size), 1)
+	dilation, err := perDim(k, "dilation", len(size), 1)
+	w := window{size: size, stride: stride, dilation: dilation, padding: make([]dim.Dim, len(size))}
+	if err = cmp.Or(strideErr, err); err != nil || k.Str("padding") == "valid" {
+		return w, err
+	}
+	if k.Str("padding") != "same" {
+		w.padding, err = perDim(k, "padding", len(size), 0)
+		return w, err
+	}
+	for d := range size {
+		if !k.IsOne(stride[d]) {
+			return w, ops.Reject(ops.BadArgument, "padding \"same\" needs stride 1")
+		}
+		w.padding[d] = w.extent(d).FloorDiv(dim.Of(2))
+	}
+	return w, nil
+}
+
+func im2col(k *kernel.Call) (layout.Layout, error) {
+	size, sizeErr := exactlyPerDim(k, "kernel_size", 2, 1)
+	stride, strideErr := exactlyPerDim(k, "stride", 2, 1)
+	padding, paddingErr := exactlyPerDim(k, "padding", 2, 0)
+	dilation, dilationErr := exactlyPerDim(k, "dilation", 2, 1)
+	if err := cmp.Or(sizeErr, strideErr, paddingErr, dilationErr, checkImage(k, 3, 4)); err != nil {
+		return layout.Layout{}, err
+	}
+	x := k.Contiguous(k.Input(), ops.ContiguousFormat)
+	channels := x.Rank() - 3
+	counts, err := outputSizes(k, window{size: size, stride: stride, padding: padding, dilation: dilation}, x.Shape()[channels+1:])
+	shape := append(x.Shape()[:channels], x.Size(channels).Mul(dim.Product(size)), dim.Product(counts))
+	return layout.PackedRowMajor(k.Env, shape, x.DType), err
+}
+
+func checkConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Operand) error {
+	groups, filters := k.Size("groups"), weight.Size(0)
+	switch {
+	case !k.AtLeast(groups, 1) || !k.Env.NeedLessEq(groups, filters) || !k.Env.NeedDivisible(filters, groups):
+		return ops.Reject(ops.ShapeMismatch, "%v output channels do not fall into %v groups", filters, groups)
+	case !k.Env.NeedEq(x.Size(1), weight.Size(1).Mul(groups)):
+		return ops.Reject(ops.ShapeMismatch, "the input has %v channels, and the weight takes %v", x.Size(1), weight.Size(1).Mul(groups))
+	case x.Empty(k.Env) || weight.Empty(k.Env) || x.DType.Class() != layout.Floating:
+		return ops.NoRule("a convolution of empty tensors, or of any but floats", "bind the result with --let")
+	case bias != nil && bias.DType != weight.DType:
+		return ops.NoRule("a bias of another dtype than the weight, which only some kernels reject", "give both one dtype")
+	case bias != nil:
+		return cmp.Or(k.CheckShape(*bias, filters), checkSameDType(x, weight))
+	}
+	return checkSameDType(x, weight)
+}
+
+func convolve(k *kernel.Call, spatial int, weight kernel.Operand, bias *kernel.Operand) (layout.Layout, error) {
+	x := k.Input()
+	if err := cmp.Or(kernel.CheckRank(x, spatial+1, spatial+2), kernel.CheckRank(weight, spatial+2, spatial+2), k.CheckDType(x.DType, kernel.Numeric)); err != nil {
+		return layout.Layout{}, err
+	}
+	if x.Rank() == spatial+1 {
+		x.Layout = rules.Unsqueeze(x.Layout, 0)
+	}
+	w, err := convWindow(k, weight.Shape()[2:])
+	if err = cmp.Or(err, checkConvolution(k, x, weight, bias)); err != nil {
+		return layout.Layout{}, err
+	}
+	if k.Str("padding") == "same" {
+		x = withOddPadding(k, x, w)
+	}
+	sizes, err := outputSizes(k, w, x.Shape()[2:])
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	k.Note(ops.DeviceDependent, "this follows the CPU's choice of kernel; oneDNN and cuDNN may also reorder operands in buffers of their own")
+	shape := slices.Concat([]dim.Dim{x.Size(0), weight.Size(0)}, sizes)
+	var result layout.Layout
+	if spatial == 1 { // it runs as a 2-D convolution of height 1
+		x = k.Contiguous(x, ops.ContiguousFormat)
+		x.Layout, weight.Layout = rules.Unsqueeze(x.Layout, 2), rules.Unsqueeze(weight.Layout, 2)
+		result = runConvolution(k, x, weight, bias, slices.Insert(shape, 2, dim.Of(1))).Select(2, dim.Of(0))
+	} else {
+		result = runConvolution(k, x, weight, bias, shape)
+	}
+	if k.X.Rank() == spatial+1 {
+		result = result.Select(0, dim.Of(0))
+	}
+	return result, nil
+}
+
+// withOddPadding adds what padding "same" needs on one side only, which the kernels cannot do themselves.
+func withOddPadding(k *kernel.Call, x kernel.Operand, w window) kernel.Operand {
+	shape := x.Shape()
+	for d := range w.size {
+		shape[2+d] = shape[2+d].Add(w.extent(d).Mod(dim.Of(2)))
+	}
+	if x.HasShape(k.Env, shape) {
+		return x
+	}
+	return k.CopyTo(x, k.LayoutIn(ops.SuggestFormat(k.Env, x.Layout), shape, x.DType),
+		ops.Because(ops.AskedToCopy, "padding \"same\" is uneven for this kernel size, so the input is copied into a padded tensor"))
+}
+
+// runConvolution records the copies of the kernel that PyTorch chooses, and returns its result.
+func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Operand, shape []dim.Dim) layout.Layout {
+	oneDNN := usesOneDNN(k, x, weight)
+	format := convFormat(k, x, weight, oneDNN)
+	x, weight = k.Contiguous(x, format), k.Contiguous(weight, format)
+	groups := k.Size("groups")
+	dilated := slices.ContainsFunc(k.Sizes("dilation"), func(step dim.Dim) bool { return !k.IsOne(step) })
+	slicedByGroup := !k.IsOne(groups) && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
+	if bias != nil && (oneDNN || slicedByGroup || dilated && k.IsOne(groups)) {
+		k.Contiguous(*bias, ops.ContiguousFormat)
+	}
+	if oneDNN || k.IsOne(groups) {
+		// The kernel looks at the strides again, and with size-1 dims the copies may read otherwise.
+		return k.LayoutIn(convFormat(k, x, weight, oneDNN), shape, x.DType)
+	}
+	// The plain kernel takes one group at a time, and the results are concatenated.
+	group := x.With(x.WithAxis(1, weight.Size(1), x.Axes[1].Stride))
+	if format = ops.SuggestFormat(k.Env, x.Layout); !format.Contiguous(k.Env, group.Layout) {
+		k.CopyTo(x, x.Layout, ops.Because(ops.NotContiguous, "each group of the input's channels is copied out in turn"))
+		group.Layout = k.LayoutIn(format, group.Shape(), x.DType)
+	}
+	partShape := slices.Concat(shape[:1], []dim.Dim{shape[1].FloorDiv(groups)}, shape[2:])
+	part := k.LayoutIn(convFormat(k, group, weight, false), partShape, x.DType)
+	return k.LayoutIn(ops.SuggestFormat(k.Env, part), shape, x.DType)
+}
+
+// convFormat is channels-last if either operand looks so, except in the plain 3-D kernel, which has no such form.
+func convFormat(k *kernel.Call, x, weight kernel.Operand, oneDNN bool) ops.MemoryFormat {
+	if (oneDNN || x.Rank() == 4) && (x.LooksChannelsLast(k.Env) || weight.LooksChannelsLast(k.Env)) {
+		return ops.ChannelsLastFor(x.Rank())
+	}
+	return ops.ContiguousFormat
+}
+
+// usesOneDNN is PyTorch's choice on a CPU with several threads and no 16-bit float instructions.
+func usesOneDNN(k *kernel.Call, x, weight kernel.Operand) bool {
+	large := func(d int) bool { return k.Env.Less(dim.Of(3), weight.Size(d)) }
+	return x.DType == layout.Float32 && (!k.IsOne(k.Size("groups")) || large(-1) && large(-2) || !k.IsOne(x.Size(0)) ||
+		k.Env.Less(dim.Of(smallConvolution), dim.Product(x.Shape()[:4])))
+}

@@ -1,0 +1,231 @@
+package torch
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+func copyOps() []ops.Op {
+	return []ops.Op{
+		{Names: "contiguous", Signature: "x, memory_format: format = ...", Forms: ops.Method, Copies: ops.May, Run: contiguous,
+			Counterpart: "ascontiguousarray", Help: "Copy into the format (row-major by default), unless the tensor already has its flag."},
+		{Names: "clone", Signature: "x, memory_format: format = None", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: clone,
+			Counterpart: "copy", Help: "Copy, keeping the order of the strides unless a format is given."},
+		{Names: "to", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
+			Signature: "x, device: device = None, dtype: dtype = None, non_blocking: bool = False, copy: bool = False, " +
+				"(other)|tensor: tensor = ..., _non_blocking: bool = False, memory_format: format = None",
+			Help: "Convert to a dtype, memory format or device; does nothing if the tensor seems to match."},
+		{Names: "cpu", Signature: "x", Forms: ops.Method, Copies: ops.May, Run: cpu, Help: "Move to the CPU."},
+		{Names: "cuda", Signature: "x, device: device = None, non_blocking: bool = False", Forms: ops.Method, Copies: ops.May, Run: cuda,
+			Help: "Move to the GPU."},
+		{Names: "detach", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: detach, Counterpart: "view, with no argument",
+			Help: "The same elements, outside autograd."},
+		{Names: "data", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: detach, Help: "As detach."},
+		{Names: "flip", Signature: "x, *dims: [ints]", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: flip,
+			Help: "Reverse the elements along dims."},
+		{Names: "repeat", Signature: "x, *repeats: [sizes]", Forms: ops.Method, Copies: ops.Always, Run: repeat, Counterpart: "tile",
+			Help: "Lay copies side by side, so many along each dim."},
+		{Names: "tile", Signature: "x, *dims: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: tile,
+			Help: "As repeat, with missing leading counts taken as 1."},
+	}
+}
+
+func toNumPyOps() []ops.Op {
+	return []ops.Op{{Names: "numpy", Signature: "x, *, force: bool = False", Forms: ops.Method, Copies: ops.Never, Run: toNumPy,
+		Help: "The same memory as a NumPy array; later steps follow NumPy."}}
+}
+
+func detach(c *ops.Call) (ops.Result, error) {
+	result, err := c.View(c.X.Layout)
+	result.Tensor.Grad, result.Detaches = ops.Untracked, true
+	return result, err
+}
+
+func contiguous(c *ops.Call) (ops.Result, error) {
+	format := c.Format(ops.ContiguousFormat)
+	if format.Contiguous(c.Env, c.X.Layout) {
+		return unchanged(c, alreadyContiguous(format))
+	}
+	if format == ops.PreserveFormat {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "contiguous cannot copy into preserve_format; clone can")
+	}
+	to, err := emptyLike(c, format, c.X.DType)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return c.Copied(to, whyNotIn(c, format))
+}
+
+// unchanged returns the input as it is, with a note that says why.
+func unchanged(c *ops.Call, note *ops.Reason) (ops.Result, error) {
+	result, err := c.Same()
+	result.Notes = []*ops.Reason{note}
+	return result, err
+}
+
+func alreadyContiguous(format ops.MemoryFormat) *ops.Reason {
+	flag := "contiguous"
+	if format.Rank() > 0 {
+		flag = string(format)
+	}
+	return ops.Because(ops.NothingToDo, "the tensor already counts as %s, so its strides, offset and storage stay as they are", flag)
+}
+
+func whyNotIn(c *ops.Call, format ops.MemoryFormat) *ops.Reason {
+	switch {
+	case format.Contiguous(c.Env, c.X.Layout):
+		return ops.Because(ops.FormatChange, "the tensor has the %s flag, but to goes by the order of all strides, those of size-1 dims too; "+
+			"contiguous(memory_format) goes by the flag and would not copy", format)
+	case format == ops.ContiguousFormat:
+		return ops.WhyNotContiguous(c.Env, ops.NotContiguous, "it is not contiguous: ", c.X.Layout, layout.RowMajor(c.X.Rank()))
+	}
+	return ops.Because(ops.FormatChange, "%s needs dim 1 innermost and no gaps, and the tensor is not stored so", format)
+}
+
+func clone(c *ops.Call) (ops.Result, error) {
+	to, err := emptyLike(c, c.Format(ops.PreserveFormat), c.X.DType)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return c.Copied(to, ops.Because(ops.AskedToCopy, "clone always copies"))
+}
+
+func to(c *ops.Call) (ops.Result, error) {
+	dtype, device := c.DType(c.X.DType), c.X.Device
+	if other := c.Tensor("other"); other != nil {
+		dtype, device = other.DType, other.Device
+	} else if c.Has("device") {
+		device = ops.NormalizeDevice(c.Str("device"))
+	}
+	return convert(c, dtype, device)
+}
+
+func cpu(c *ops.Call) (ops.Result, error) { return convert(c, c.X.DType, ops.NormalizeDevice("cpu")) }
+
+func cuda(c *ops.Call) (ops.Result, error) {
+	device := cmp.Or(c.Str("device"), "cuda")
+	if !strings.HasPrefix(device, "cuda") {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "cuda moves a tensor to a GPU, and %s is none of those; to takes any device", device)
+	}
+	return convert(c, c.X.DType, ops.NormalizeDevice(device))
+}
+
+// convert is to and its shorthands, such as float and cuda.
+func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error) {
+	format := c.Format(ops.PreserveFormat)
+	var why *ops.Reason
+	switch {
+	case dtype != c.X.DType:
+		why = ops.Because(ops.DTypeChange, "%s becomes %s, which takes a new storage", c.X.DType, dtype)
+	case device != c.X.Device:
+		why = ops.Because(ops.DeviceChange, "the tensor moves to another device")
+	case c.Bool("copy"):
+		why = ops.Because(ops.AskedToCopy, "copy=True always copies")
+	case format == ops.PreserveFormat:
+		return c.Same()
+	case format == ops.SuggestFormat(c.Env, c.X.Layout):
+		return keepFormat(c, format)
+	}
+	to, err := emptyLike(c, format, dtype)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if dtype != c.X.DType && (dtype == layout.Float4E2M1FNX2 || c.X.DType == layout.Float4E2M1FNX2) && !c.X.Empty(c.Env) {
+		return ops.Result{}, ops.Reject(ops.WrongDType, "PyTorch does not convert to or from %s; view reads its bytes", layout.Float4E2M1FNX2)
+	}
+	if why == nil {
+		why = whyNotIn(c, format)
+	}
+	result, err := c.Copied(to, why)
+	if result.Tensor.Device = device; device != c.X.Device && device != "" {
+		result.Notes = append(result.Notes, ops.Because(ops.DeviceDependent, "tlayout follows the CPU's rules; kernels on %s may choose other strides", device))
+	}
+	return result, err
+}
+
+// keepFormat is a to(memory_format) that returns its input, which need not have the format's flag.
+func keepFormat(c *ops.Call, format ops.MemoryFormat) (ops.Result, error) {
+	if format.Contiguous(c.Env, c.X.Layout) {
+		return c.Same()
+	}
+	return unchanged(c, ops.Because(ops.NothingToDo, "to only checks whether the strides look channels-last, so the tensor is still not packed as %s; "+
+		"contiguous(memory_format) would pack it", format))
+}
+
+func flip(c *ops.Call) (ops.Result, error) {
+	dims, err := c.Axes("dims", wrapRank(c.X))
+	if err != nil {
+		return ops.Result{}, err
+	}
+	from, to := c.X.Layout, c.X.Preserved(c.Env, c.X.DType)
+	if from.Rank() > 0 && !from.Empty(c.Env) {
+		for _, d := range dims {
+			from = from.Flip(d)
+		}
+		if kernel.HasLimitedSupport(c.X.DType) && !flipsByBlocks(c, from, to) {
+			return ops.Result{}, ops.Reject(ops.WrongDType, "PyTorch flips %s only where it can move whole rows; view it as a signed integer dtype first", c.X.DType)
+		}
+	}
+	return c.CopiedFrom(from, to, ops.Because(ops.AskedToCopy, "flip always copies, because PyTorch has no negative strides"))
+}
+
+// flipsByBlocks reports whether a flip is a plain copy, or leaves the innermost dim packed and in order.
+// Those need no kernel for the dtype.
+func flipsByBlocks(c *ops.Call, from, to layout.Layout) bool {
+	reversed, innermostIntact := false, false
+	for d, a := range from.Axes {
+		if !c.IsOne(a.Size) {
+			reversed = reversed || c.Env.Less(a.Stride, dim.Of(0))
+			innermostIntact = innermostIntact || c.Env.Eq(to.Axes[d].Stride, to.ItemSize()) && c.Env.Eq(a.Stride, to.ItemSize())
+		}
+	}
+	return !reversed || innermostIntact
+}
+
+func repeat(c *ops.Call) (ops.Result, error) {
+	counts := c.Sizes("repeats")
+	if len(counts) < c.X.Rank() {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "repeat needs a count for each of the %d dims, and has %d; tile takes fewer", c.X.Rank(), len(counts))
+	}
+	return repeatBy(c, counts)
+}
+
+func tile(c *ops.Call) (ops.Result, error) {
+	return repeatBy(c, ops.WithLeadingOnes(c.Sizes("dims"), c.X.Rank()))
+}
+
+func repeatBy(c *ops.Call, counts []dim.Dim) (ops.Result, error) {
+	from, shape := rules.Tile(c.X.Layout, counts)
+	if err := c.CheckSizes(shape); err != nil {
+		return ops.Result{}, err
+	}
+	return c.CopiedFrom(from, layout.PackedRowMajor(c.Env, shape, c.X.DType), ops.Because(ops.AskedToCopy, "%s always writes out every repetition", c.Op.Name()))
+}
+
+// emptyLike returns the layout of a new tensor with the input's shape, in any format.
+func emptyLike(c *ops.Call, format ops.MemoryFormat, dtype layout.DType) (layout.Layout, error) {
+	if format == ops.PreserveFormat {
+		return c.X.Preserved(c.Env, dtype), nil
+	}
+	packed, err := c.CheckedLayoutIn(format, c.X.Shape(), dtype)
+	if err != nil {
+		return packed, err
+	}
+	return packed.Continuing(c.X.Layout), nil
+}
+
+// toNumPy is Tensor.numpy, which with force=True first copies a tensor to the CPU.
+func toNumPy(c *ops.Call) (ops.Result, error) {
+	if c.X.Device == "" || !c.Bool("force") || !ops.NumPy.Has(c.X.DType) {
+		return rules.ToNumPy(c)
+	}
+	result, err := convert(c, c.X.DType, "")
+	result.Tensor.Framework, result.Tensor.Grad, result.Detaches = ops.NumPy, ops.Untracked, true
+	return result, err
+}

@@ -1,0 +1,282 @@
+package torch
+
+import (
+	"cmp"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// factoryOptions are the keywords that every constructor takes.
+const factoryOptions = ", *, dtype: dtype = None, device: device = None, requires_grad: bool | None = False, pin_memory: bool | None = False" +
+	", _layout|layout: any = None"
+
+func createOps() []ops.Op {
+	const formatOption, generator = ", memory_format: format = None", ", _generator|generator: any = None"
+	return []ops.Op{
+		{Names: "empty", Signature: "*size: [sizes]" + factoryOptions + formatOption, Forms: ops.Function, Copies: ops.Creates, Run: empty,
+			Help: "A new tensor, row-major unless a format is given."},
+		{Names: "zeros ones", Signature: "*size: [sizes]" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: empty,
+			Help: "A new row-major tensor."},
+		{Names: "rand", Signature: "*size: [sizes]" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates, Run: withFloatCheck(empty, true),
+			Help: "A new row-major tensor of floats."},
+		{Names: "randn", Signature: "*size: [sizes]" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates, Run: withFloatCheck(empty, false),
+			Help: "As rand."},
+		{Names: "randperm", Signature: "n: size" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates, Run: randPerm,
+			Help: "A new tensor of one dim, of int64."},
+		{Names: "full", Signature: "size: [sizes], fill_value: number" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: rules.WithFillCheck(empty),
+			Help: "A new row-major tensor, of the value's dtype."},
+		{Names: "randint", Signature: "low: any = None, high: any = None, size: any = None" + factoryOptions + generator, Forms: ops.Function,
+			Copies: ops.Creates, Run: randInt, Help: "A new row-major tensor of int64."},
+		{Names: "arange", Signature: "start: number = ..., end: number = ..., step: number = ..." + factoryOptions, Forms: ops.Function,
+			Copies: ops.Creates, FixesValues: true, Run: arange, Help: "A new tensor of one dim."},
+		{Names: "linspace", Signature: "start: number, end: number, steps: size" + factoryOptions, Forms: ops.Function,
+			Copies: ops.Creates, FixesValues: true, Run: rules.Linspace, Help: "A new tensor of one dim."},
+		{Names: "eye", Signature: "n: size, m: size = ..." + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: rules.Eye,
+			Help: "A new row-major matrix."},
+		{Names: "empty_strided", Signature: "size: [sizes], stride: [sizes]" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, Run: emptyStrided,
+			Help: "A new tensor with the given strides."},
+		{Names: "tensor", Signature: "data: any" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, Run: newTensorFromData,
+			Help: "A new tensor from nested lists, or a copy of a tensor or an array."},
+		{Names: "empty_like zeros_like ones_like", Signature: "x" + factoryOptions + formatOption, Forms: ops.Function,
+			Copies: ops.Computes, Run: likeInput, Help: "New values in the input's shape, keeping the order of its strides."},
+		{Names: "rand_like", Signature: "x" + factoryOptions + formatOption + generator, Forms: ops.Function,
+			Copies: ops.Computes, Run: withFloatCheck(likeInput, true), Help: "As empty_like, for floats."},
+		{Names: "randn_like", Signature: "x" + factoryOptions + formatOption + generator, Forms: ops.Function,
+			Copies: ops.Computes, Run: withFloatCheck(likeInput, false), Help: "As rand_like."},
+		{Names: "full_like", Signature: "x, fill_value: number" + factoryOptions + formatOption, Forms: ops.Function,
+			Copies: ops.Computes, Run: rules.WithFillCheck(likeInput), Help: "As empty_like."},
+		{Names: "new_empty new_zeros new_ones", Signature: "x, *size: [sizes]" + factoryOptions, Forms: ops.Method, Copies: ops.Computes, Run: newEmpty,
+			Help: "A new row-major tensor of the input's dtype."},
+		{Names: "new_full", Signature: "x, size: [sizes], fill_value: number" + factoryOptions, Forms: ops.Method, Copies: ops.Computes, Run: rules.WithFillCheck(newEmpty),
+			Help: "As new_empty."},
+	}
+}
+
+func empty(c *ops.Call) (ops.Result, error) {
+	return rules.Create(c, c.Sizes("size"), c.DTypeOfNumbers(c.Value("fill_value")))
+}
+
+func newEmpty(c *ops.Call) (ops.Result, error) {
+	result, err := rules.Create(c, c.Sizes("size"), c.X.DType)
+	result.Effect = ops.Compute
+	return result, err
+}
+
+func randInt(c *ops.Call) (ops.Result, error) {
+	high, size := c.Value("high"), c.Value("size")
+	if size == nil { // low may be left out
+		high, size = nil, high
+	}
+	shape, ok := ops.Sizes(size)
+	if !ok || !ops.IsSequence(size) {
+		return ops.Result{}, c.Missing("size")
+	}
+	if high == nil && c.ByKeyword("low") {
+		return ops.Result{}, c.Missing("high")
+	}
+	dtype := c.DType(layout.Int64)
+	if dtype.Class() == layout.Complex {
+		return ops.Result{}, ops.Reject(ops.WrongDType, "randint does not draw %s", dtype)
+	}
+	if err := rules.CheckRandIntBounds(c, c.Value("low"), high, dtype); err != nil {
+		return ops.Result{}, err
+	}
+	return rules.Create(c, shape, dtype)
+}
+
+func arange(c *ops.Call) (ops.Result, error) {
+	start, end, step := rules.RangeArguments(c)
+	dtype := c.DType(c.DTypeOfNumbers(start, end, step))
+	switch {
+	case end == nil:
+		return ops.Result{}, c.Missing("end")
+	case c.Has("step") && !(c.Has("start") && c.Has("end")):
+		return ops.Result{}, ops.Reject(ops.BadArgument, "with a step, arange needs both a start and an end")
+	case dtype == layout.Bool && c.Has("dtype") || dtype.Class() == layout.Complex:
+		return ops.Result{}, ops.Reject(ops.WrongDType, "arange does not count in %s", dtype)
+	}
+	length, err := rules.RangeLength(c, start, end, step)
+	if err == nil && dtype == layout.Int64 && c.AtLeast(length, 0) { // int64 alone drops the fractions before it counts
+		length, err = rules.RangeLength(c, rules.Truncate(start), rules.Truncate(end), rules.Truncate(step))
+	}
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if !c.AtLeast(length, 0) {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "steps of %s lead from %s away from %s", ops.Repr(step), ops.Repr(start), ops.Repr(end))
+	}
+	return rules.Create(c, []dim.Dim{length}, dtype)
+}
+
+func randPerm(c *ops.Call) (ops.Result, error) {
+	if c.Has("dtype") && c.DType(layout.Int64) != layout.Int64 && c.DType(layout.Int64) != layout.Int32 {
+		return ops.Result{}, ops.NoRule("randperm in a dtype other than int64 and int32", "convert its result with to")
+	}
+	return rules.Create(c, []dim.Dim{c.Size("n")}, layout.Int64)
+}
+
+func likeInput(c *ops.Call) (ops.Result, error) {
+	l, err := emptyLike(c, c.Format(ops.PreserveFormat), c.DType(c.X.DType))
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return ops.Result{Tensor: rules.ApplyOptions(c, c.NewTensor(l)), Effect: ops.Compute}, rules.CheckOptions(c, l.DType)
+}
+
+func emptyStrided(c *ops.Call) (ops.Result, error) {
+	shape, dtype := c.Sizes("size"), c.DType(layout.Float32)
+	l, err := ops.StridedLayout(shape, c.Sizes("stride"), dtype.Size(), dtype)
+	if err == nil {
+		err = cmp.Or(c.CheckSizes(shape), rules.CheckOptions(c, dtype))
+	}
+	if err == nil {
+		err = c.CheckTorchStrides(l)
+	}
+	if err != nil {
+		return ops.Result{}, err
+	}
+	_, end := l.Extent(c.Env)
+	return ops.Created(rules.ApplyOptions(c, ops.Allocate(ops.Torch, l, end)))
+}
+
+func newTensorFromData(c *ops.Call) (ops.Result, error) {
+	if c.X == nil {
+		return rules.FromData(c, c.Value("data"))
+	}
+	if c.X.Framework == ops.NumPy && !c.X.Scalar {
+		if _, err := rules.FromNumPy(c); err != nil {
+			return ops.Result{}, err
+		}
+	}
+	result, err := c.Copied(c.X.Preserved(c.Env, c.DType(c.X.DType)), ops.Because(ops.AskedToCopy, "torch.tensor always copies"))
+	rules.ApplyOptions(c, result.Tensor)
+	return result, cmp.Or(err, rules.CheckOptions(c, result.Tensor.DType))
+}
+
+// withFloatCheck adds the check on dtypes to a constructor of random floats. Only rand checks an empty tensor.
+func withFloatCheck(construct ops.Rule, checksEmpty bool) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		result, err := construct(c)
+		if t := result.Tensor; err == nil && !t.DType.Inexact() && (checksEmpty || !t.Empty(c.Env)) {
+			return ops.Result{}, ops.Reject(ops.WrongDType, "%s draws floats, not %s; randint draws integers", c.Op.Name(), t.DType)
+		}
+		return result, err
+	}
+}
+
+// fromDataOps lists the constructors that take data, and keep its memory where they can.
+func fromDataOps() []ops.Op {
+	const dataOrSizes = "data: any = ..., *(sizes): size = ..." // one starred list would not tell Tensor(2, 3) from Tensor((2, 3))
+	rows := []ops.Op{
+		{Names: "as_tensor", Signature: "data: any, *, dtype: dtype = None, device: device = None", Forms: ops.Function, Copies: ops.Creates,
+			Run: asTensor, Help: "As tensor, but a tensor or an array of the right dtype keeps its memory."},
+		{Names: "asarray", Signature: "(data)|obj: any, *, dtype: dtype = None, device: device = None, copy: bool = None", Forms: ops.Function,
+			Copies: ops.Creates, Run: asArray, Help: "As as_tensor; copy=True always copies, and copy=False fails instead."},
+		{Names: "new_tensor", Signature: "x, data: any, *, dtype: dtype = None, device: device = None, requires_grad: bool = False",
+			Forms: ops.Method, Copies: ops.Computes, Run: newTensor, Help: "As tensor, in the input's dtype."},
+		{Names: "Parameter", Signature: "data: tensor, requires_grad: bool = True", Forms: ops.NN, Copies: ops.Never, Run: nnParameter,
+			Help: "The same elements, as a leaf of autograd."},
+		{Names: "requires_grad_", Signature: "x, requires_grad: bool = True", Forms: ops.Method, Copies: ops.Never, Run: setRequiresGrad,
+			Help: "Set whether autograd tracks the tensor."},
+	}
+	for _, class := range [...]struct {
+		names string
+		dtype layout.DType
+	}{
+		{"Tensor FloatTensor", layout.Float32}, {"DoubleTensor", layout.Float64}, {"HalfTensor", layout.Float16},
+		{"LongTensor", layout.Int64}, {"IntTensor", layout.Int32}, {"ByteTensor", layout.Uint8}, {"BoolTensor", layout.Bool},
+	} {
+		rows = append(rows, ops.Op{Names: class.names, Signature: dataOrSizes, Forms: ops.Function, Copies: ops.Creates,
+			Run: typedTensor(class.dtype), Help: "A tensor of " + class.dtype.String() + ", from sizes, nested lists or an array."})
+	}
+	return rows
+}
+
+func asTensor(c *ops.Call) (ops.Result, error) {
+	if c.X == nil || c.X.Scalar {
+		return newTensorFromData(c)
+	}
+	if c.X.Framework == ops.Torch {
+		return to(c)
+	}
+	crossed, err := rules.FromNumPy(c)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	converted, err := to(c.With("data", crossed.Tensor))
+	if converted.Effect == ops.Same {
+		return crossed, nil
+	}
+	for i := range converted.Moves {
+		converted.Moves[i].Source = c.X
+	}
+	return converted, err
+}
+
+func asArray(c *ops.Call) (ops.Result, error) {
+	if c.X != nil && c.X.Framework == ops.NumPy && c.X.Rank() == 0 {
+		return ops.Result{}, ops.NoRule("torch.asarray of a 0-d array", "write torch.as_tensor")
+	}
+	result, err := asTensor(c)
+	if shares := result.Effect == ops.Same || result.Effect == ops.View; err == nil && !shares && c.Has("copy") && !c.Bool("copy") {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "copy=False needs a tensor or an array that already has the dtype and the device")
+	}
+	return result, err
+}
+
+func newTensor(c *ops.Call) (ops.Result, error) {
+	args := []ops.Arg{{Value: c.Value("data")}, {Keyword: "dtype", Value: c.DType(c.X.DType)}, {Keyword: "requires_grad", Value: ops.Bool(c.Bool("requires_grad"))}}
+	result, err := c.DelegateArgs("tensor", args...)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if result.Effect == ops.Input {
+		result.Effect = ops.Compute
+	}
+	result.Tensor.Device = c.X.Device
+	rules.ApplyOptions(c, result.Tensor)
+	return result, rules.CheckOptions(c, result.Tensor.DType)
+}
+
+// typedTensor makes the constructor of a class such as torch.LongTensor.
+func typedTensor(dtype layout.DType) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		data := c.Value("data")
+		_, areSizes := ops.Sizes(data)
+		switch {
+		case !c.Given("data"):
+			return rules.Create(c, []dim.Dim{dim.Of(0)}, dtype)
+		case ops.Is[dim.Dim](data):
+			return rules.Create(c, append(c.Sizes("data"), c.Sizes("sizes")...), dtype)
+		case c.Has("sizes") || data == nil || ops.IsNumber(data):
+			return ops.Result{}, ops.Reject(ops.BadArgument, "%s takes sizes, or else one list or array", c.Op.Name())
+		case ops.Is[ops.Tuple](data) && areSizes:
+			return ops.Result{}, ops.NoRule("a tuple here, which is a shape if it is a torch.Size and data if not",
+				"write torch.empty(shape) or torch.tensor(data)")
+		case c.X != nil && (c.X.Framework == ops.Torch || c.X.Rank() == 0):
+			return ops.Result{}, ops.NoRule(c.Op.Name()+" of a tensor or a 0-d array", "write torch.as_tensor")
+		}
+		return c.DelegateArgs("as_tensor", ops.Arg{Value: data}, ops.Arg{Keyword: "dtype", Value: dtype})
+	}
+}
+
+func nnParameter(c *ops.Call) (ops.Result, error) {
+	result, _ := c.View(c.X.Layout)
+	rules.ApplyOptions(c, result.Tensor)
+	return result, rules.CheckOptions(c, c.X.DType)
+}
+
+func setRequiresGrad(c *ops.Call) (ops.Result, error) {
+	if err := rules.CheckOptions(c, c.X.DType); err != nil {
+		return ops.Result{}, err
+	}
+	if c.X.Grad != ops.Derived || !c.X.RequiresGrad() {
+		rules.ApplyOptions(c, c.X) // the flag changes under every name that the tensor has
+	} else if !c.Bool("requires_grad") {
+		return ops.Result{}, ops.Reject(ops.Autograd, "a tensor computed under autograd cannot leave it in place; detach gives one that has")
+	}
+	return c.Same()
+}

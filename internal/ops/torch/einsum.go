@@ -1,0 +1,206 @@
+package torch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// label names a dim in an equation: a letter, or for the dims that "..." stands for, -1 for the last and so on.
+type label int
+
+// equation is an einsum's, with "..." spelled out.
+type equation struct {
+	inputs [][]label
+	labels []label // those of the result, then those that are summed
+	kept   int     // the rank of the result
+}
+
+func einsum(k *kernel.Call) (ops.Result, error) {
+	var operands []kernel.Operand
+	for i, t := range k.Tensors() {
+		if i == 2 {
+			return ops.Result{}, ops.NoRule("einsum of three or more operands, whose order depends on whether opt_einsum is installed",
+				"write it as two")
+		}
+		operands = append(operands, k.Operand(t, "the "+kernel.Ordinal(i)+" operand"))
+	}
+	e, err := parseEquation(k.Str("equation"), operands)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	for i := range operands {
+		if operands[i].Layout, err = alignToLabels(k, operands[i].Layout, e.inputs[i], e.labels); err != nil {
+			return ops.Result{}, err
+		}
+	}
+	if len(operands) == 2 {
+		product, err := contract(k, operands[0], operands[1], e.kept)
+		return ops.Result{Tensor: k.NewTensor(product), Effect: ops.Compute}, err
+	}
+	if x := operands[0]; x.Rank() == e.kept {
+		return ops.Result{Tensor: x.Tensor.WithLayout(x.Layout), Effect: ops.View}, nil
+	}
+	sum := sumOver(k, operands[0], layout.RowMajor(len(e.labels))[e.kept:])
+	return k.Computed(layout.PackedRowMajor(k.Env, sum.Shape()[:e.kept], sum.DType))
+}
+
+func parseEquation(text string, operands []kernel.Operand) (equation, error) {
+	left, right, explicit := strings.Cut(strings.ReplaceAll(text, " ", ""), "->")
+	terms := strings.Split(left, ",")
+	if len(terms) != len(operands) {
+		return equation{}, ops.Reject(ops.BadArgument, "the equation has %s for %s", diag.Count(len(terms), "term"), diag.Count(len(operands), "operand"))
+	}
+	var e equation
+	spread := 0
+	for i, term := range terms {
+		spare := max(operands[i].Rank()-len(strings.Replace(term, "...", "", 1)), 0)
+		labels, err := parseTerm(term, spare)
+		if err != nil {
+			return e, err
+		}
+		if len(labels) != operands[i].Rank() {
+			return e, ops.Reject(ops.WrongRank, "%s names %s, and %s has %d", term, diag.Count(len(labels), "dim"), operands[i].Role, operands[i].Rank())
+		}
+		e.inputs, spread = append(e.inputs, labels), max(spread, spare)
+	}
+	used := slices.Sorted(slices.Values(slices.Concat(e.inputs...)))
+	if !explicit {
+		right = implicitOutput(left, used)
+	}
+	output, err := parseTerm(right, spread)
+	for i, l := range output {
+		if !slices.Contains(used, l) || slices.Contains(output[:i], l) {
+			return e, ops.Reject(ops.BadArgument, "%c must stand once in the result, and at least once before the arrow", l)
+		}
+	}
+	summed := slices.DeleteFunc(slices.Compact(used), func(l label) bool { return slices.Contains(output, l) })
+	e.labels, e.kept = slices.Concat(output, summed), len(output)
+	return e, err
+}
+
+// implicitOutput is "...", then the letters that occur once, in alphabetical order.
+func implicitOutput(left string, sorted []label) string {
+	output := "..."
+	for _, l := range sorted {
+		if l > 0 && strings.Count(left, string(rune(l))) == 1 {
+			output += string(rune(l))
+		}
+	}
+	return output
+}
+
+// parseTerm reads one operand's letters, with spare dims for its "..." if it has one.
+func parseTerm(term string, spare int) ([]label, error) {
+	var labels []label
+	for _, r := range strings.Replace(term, "...", " ", 1) {
+		switch {
+		case r == ' ':
+			for d := -spare; d < 0; d++ {
+				labels = append(labels, label(d))
+			}
+		case 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z':
+			labels = append(labels, label(r))
+		default:
+			return nil, ops.Reject(ops.BadArgument, "a term of the equation holds letters and at most one ..., and %q does not", diag.Clip(term))
+		}
+	}
+	return labels, nil
+}
+
+// alignToLabels returns the view of an operand with a dim for each label: repeated ones as a diagonal, missing ones of size 1.
+func alignToLabels(k *kernel.Call, l layout.Layout, own, labels []label) (layout.Layout, error) {
+	own = slices.Clone(own)
+	for d := len(own) - 1; d > 0; d-- {
+		if first := slices.Index(own, own[d]); first < d {
+			a, b := l.Axes[first], l.Axes[d]
+			if !k.Env.NeedEq(a.Size, b.Size) {
+				return l, ops.Reject(ops.ShapeMismatch, "%c names dims of sizes %v and %v in one operand", own[d], a.Size, b.Size)
+			}
+			l, own = l.WithAxis(first, a.Size, a.Stride.Add(b.Stride)).Select(d, dim.Of(0)), slices.Delete(own, d, d+1)
+		}
+	}
+	order := make([]int, len(labels))
+	for i, name := range labels {
+		if order[i] = slices.Index(own, name); order[i] < 0 {
+			order[i], l = l.Rank(), rules.Unsqueeze(l, l.Rank())
+		}
+	}
+	return l.Permute(order), nil
+}
+
+// sumOver is sum with keepdim, or the operand itself if there are no dims to sum.
+func sumOver(k *kernel.Call, o kernel.Operand, dims []int) kernel.Operand {
+	if len(dims) == 0 {
+		return o
+	}
+	if !o.DType.Inexact() {
+		o = k.Cast(o, layout.Int64)
+	}
+	return o.With(layout.PackedRowMajor(k.Env, rules.ReducedShape(o.Shape(), dims, true), o.DType))
+}
+
+// dimGroups sorts the dims of two aligned operands by which of them has a size other than 1.
+type dimGroups struct{ both, left, right []int }
+
+func groupDims(k *kernel.Call, left, right kernel.Operand, from, to int) (roles dimGroups, neither []int) {
+	for d := from; d < to; d++ {
+		switch inLeft, inRight := !k.IsOne(left.Size(d)), !k.IsOne(right.Size(d)); {
+		case inLeft && inRight:
+			roles.both = append(roles.both, d)
+		case inLeft:
+			roles.left = append(roles.left, d)
+		case inRight:
+			roles.right = append(roles.right, d)
+		default:
+			neither = append(neither, d)
+		}
+	}
+	return roles, neither
+}
+
+// contract multiplies two aligned operands and sums all dims after the first kept.
+func contract(k *kernel.Call, left, right kernel.Operand, kept int) (layout.Layout, error) {
+	shape, err := k.Broadcast(left.Shape(), right.Shape())
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	summed, _ := groupDims(k, left, right, kept, len(shape))
+	left, right = sumOver(k, left, summed.left), sumOver(k, right, summed.right)
+	var product layout.Layout
+	if len(summed.both) == 0 {
+		product, err = promote(kernel.AnyDType)(k, left, right)
+	} else {
+		product, err = contractByBMM(k, left, right, summed.both)
+	}
+	if err == nil && kept < len(shape) {
+		product, _ = product.ViewTorch(k.Env, shape[:kept])
+	}
+	return product, err
+}
+
+// contractByBMM merges the dims into a batch, rows, columns and the sum, and views the bmm's result in the first order.
+func contractByBMM(k *kernel.Call, left, right kernel.Operand, sum []int) (layout.Layout, error) {
+	roles, neither := groupDims(k, left, right, 0, left.Rank())
+	batch := slices.DeleteFunc(roles.both, func(d int) bool { return slices.Contains(sum, d) })
+	rows, columns := roles.left, slices.Sorted(slices.Values(slices.Concat(roles.right, neither)))
+	if len(rows) > 0 && len(columns) > 0 && columns[len(columns)-1] < rows[0] {
+		left, right, rows, columns = right, left, columns, rows
+	}
+	merged := func(o kernel.Operand, first, second, absent []int) kernel.Operand {
+		shape := []dim.Dim{o.Permute(batch).Count(), o.Permute(first).Count(), o.Permute(second).Count()}
+		o.Layout = o.Permute(slices.Concat(batch, first, second, absent))
+		return k.Reshape(o, shape, fmt.Sprintf("for bmm, %s is reordered to %v and reshaped to %v", o.Role, ops.Shape(o.Shape()), ops.Shape(shape)))
+	}
+	multiplyBatches(k, merged(left, rows, sum, columns), merged(right, sum, columns, rows))
+	shape, _ := k.Broadcast(left.Shape(), right.Shape())
+	product := layout.Packed(k.Env, rules.ReducedShape(shape, sum, true), left.DType, slices.Concat(batch, rows, sum, columns))
+	return product, checkMatmulDTypes(k, left, right)
+}

@@ -1,0 +1,340 @@
+package torch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+const (
+	binarySignature = "input: operand, other: operand"
+	alphaOption     = ", *, alpha: number = 1"
+)
+
+func elementwiseOps() []ops.Op {
+	return slices.Concat(
+		withInPlace("exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh",
+			"x", promoteToFloat(kernel.AnyDType), "Elementwise functions; integers give float32."),
+		withInPlace("erf erfc erfinv", "x", promoteToFloat(kernel.NonComplex), "The error function and its kin."),
+		withInPlace("neg negative", "x", promote(kernel.Numeric), "Also written -x."),
+		withOwnInPlace("abs absolute", "x", abs, inPlace(promote(kernel.Reals)), "The magnitude."),
+		withInPlace("sign", "x", promote(kernel.NonComplex), "-1, 0 or 1."),
+		withInPlace("floor ceil trunc round", "x", promote(kernel.Reals), "Round to whole numbers."),
+		withInPlace("frac", "x", promote(kernel.Floats), "The fractional part."),
+		withInPlace("square", "x", square, "x ** 2."),
+		withInPlace("relu", "x", promote(kernel.Reals), "max(x, 0)."),
+		withInPlace("bitwise_not", "x", promote(kernel.Bitwise), "Also written ~x."),
+		withInPlace("logical_not", "x", logicalNot, "Whether each element is zero."),
+		withOwnInPlace("nan_to_num", "x, nan: number | None = 0, posinf: number = None, neginf: number = None", preserveFormat(kernel.AnyDType),
+			nanToNumInPlace, "Replace NaN and the infinities."),
+		withInPlace("add", binarySignature+alphaOption, withAlphaCheck(promote(kernel.AnyDType)), "Also written +. Operands broadcast and promote."),
+		withInPlace("sub subtract", binarySignature+alphaOption, withAlphaCheck(sub), "Also written -."),
+		withInPlace("mul multiply", binarySignature, promote(kernel.AnyDType), "Also written *."),
+		withInPlace("div divide", binarySignature+", *, rounding_mode: str = None", div, "Also written /."),
+		withInPlace("true_divide", binarySignature, div, "As div, without rounding."),
+		withInPlace("floor_divide remainder fmod", binarySignature, floorDiv, "Also written // and %."),
+		withInPlace("pow", "input: operand, exponent: operand", pow, "Also written **."),
+		withInPlace("atan2", "x, other: tensor", promoteToFloat(kernel.NonComplex), "The angle of each point."),
+		withInPlace("eq ne", "x, other: operand", compare(kernel.AnyDType), "Also written == and !=."),
+		withInPlace("lt le gt ge less less_equal greater greater_equal", "x, other: operand", compare(kernel.NonComplex), "Also written <, <=, > and >=."),
+		withInPlace("logical_and logical_or logical_xor", "x, other: tensor", compare(kernel.AnyDType), "Combine truth values."),
+		withInPlace("bitwise_and bitwise_or bitwise_xor", binarySignature, promote(kernel.Bitwise), "Also written &, | and ^."),
+		withInPlace("bitwise_left_shift bitwise_right_shift", binarySignature, promote(kernel.Integers), "Also written << and >>."),
+		withInPlace("clamp clip", "x, min: operand = None, max: operand = None", clamp, "Limit to a range."),
+		withInPlace("clamp_min clamp_max", "x, min|max: operand", clamp, "Limit on one side."),
+		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promote(kernel.Numeric), "x + value * tensor1 * tensor2."),
+		[]ops.Op{
+			pointwiseOp("maximum minimum", "x, other: tensor", promote(kernel.NonComplex), "The larger or smaller of each pair."),
+			pointwiseOp("isnan", "x", isNaN, "Whether each element is NaN."),
+			pointwiseOp("isinf", "x", isInf, "Whether each element is infinite."),
+			pointwiseOp("isfinite", "x", isFinite, "Whether each element is finite."),
+			{Names: "polar complex", Signature: "abs|real: tensor, angle|imag: tensor", Forms: ops.Function, Copies: ops.Computes,
+				Run: kernel.Elementwise(polar), Help: "Complex numbers from two real tensors."},
+			{Names: "where", Signature: "x, condition: tensor, other: operand", Forms: ops.Method, Copies: ops.Computes,
+				Run: kernel.Compute(where), Help: "x where the condition holds, else other. The condition's strides have the first say."},
+			{Names: "where", Signature: "condition: tensor, x|input: operand = None, other: operand = None", Forms: ops.Function, Copies: ops.Computes,
+				Run: kernel.Compute(where), Help: "As the method, with the condition first."},
+			{Names: "masked_fill", Signature: "x, mask: tensor, value: operand", Forms: ops.Method | ops.Function, Copies: ops.Computes,
+				Run: kernel.Compute(maskedFill), Help: "Put a value where the mask holds; the result is always row-major."},
+		})
+}
+
+func pointwiseOp(names, signature string, rule kernel.Pointwise, help string) ops.Op {
+	return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(rule)}
+}
+
+// withInPlace makes the row of an op, and that of its twin with a trailing underscore.
+func withInPlace(names, signature string, rule kernel.Pointwise, help string) []ops.Op {
+	return withOwnInPlace(names, signature, rule, inPlace(rule), help)
+}
+
+// withOwnInPlace is withInPlace for a twin that does not follow the op's rule.
+func withOwnInPlace(names, signature string, rule kernel.Pointwise, inPlace kernel.Rule, help string) []ops.Op {
+	return []ops.Op{pointwiseOp(names, signature, rule, help), inPlaceOp(names, signature, kernel.Run(inPlace))}
+}
+
+func inPlaceOp(names, signature string, run ops.Rule) ops.Op {
+	first, _, _ := strings.Cut(names, " ")
+	return ops.Op{Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: ops.Method, Copies: ops.Computes, Run: run,
+		Help: "As " + first + ", written into the tensor's own storage."}
+}
+
+func abs(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	x := operands[0]
+	if x.DType.Class() == layout.Complex {
+		return x.Preserved(k.Env, x.DType.RealPart()), k.CheckDType(x.DType, kernel.Numeric)
+	}
+	return promote(kernel.Reals)(k, x)
+}
+
+func nanToNumInPlace(k *kernel.Call) (ops.Result, error) {
+	if k.X.DType.Inexact() {
+		return inPlace(preserveFormat(kernel.Inexact))(k)
+	}
+	return writtenIf(k, k.CheckDType(k.X.DType, kernel.AnyDType)) // integers have no NaN, so nothing is written and overlap does not matter
+}
+
+func square(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	return pow(k, operands[0], k.Number(dim.Of(2)))
+}
+
+func logicalNot(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	if err := k.CheckDType(operands[0].DType, kernel.AnyDType); err != nil {
+		return layout.Layout{}, err
+	}
+	return iteratorOutput(k, layout.Bool, operands...)
+}
+
+// withAlphaCheck adds the check on alpha to add and sub.
+func withAlphaCheck(rule kernel.Pointwise) kernel.Pointwise {
+	return func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+		result, err := rule(k, operands...)
+		if err == nil && ops.Is[ops.Float](k.Value("alpha")) && !result.DType.Inexact() {
+			err = ops.Reject(ops.WrongDType, "the result is %s, so alpha cannot be a float", result.DType)
+		}
+		if err == nil && ops.Is[ops.Bool](k.Value("alpha")) && result.DType != layout.Bool {
+			err = ops.Reject(ops.WrongDType, "the result is %s, so alpha cannot be a bool", result.DType)
+		}
+		return result, err
+	}
+}
+
+func sub(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	if slices.ContainsFunc(operands, func(o kernel.Operand) bool { return o.DType == layout.Bool }) {
+		return layout.Layout{}, ops.Reject(ops.WrongDType, "PyTorch does not subtract bools; ~ inverts a mask, and ^ gives the difference of two")
+	}
+	return promote(kernel.Numeric)(k, operands...)
+}
+
+func div(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	switch mode := k.Str("rounding_mode"); mode {
+	case "":
+		return promoteToFloat(kernel.AnyDType)(k, operands...)
+	case "floor", "trunc":
+		return floorDiv(k, operands...)
+	default:
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "rounding_mode is \"floor\", \"trunc\" or None, not %q", mode)
+	}
+}
+
+// floorDiv is a rounded quotient or a remainder. Only the CPU's loop objects to a zero, and only if it runs.
+func floorDiv(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	result, err := promote(kernel.Reals)(k, operands...)
+	if err != nil || !result.DType.Integer() {
+		return result, err
+	}
+	divisor, isInteger := operands[1].Number.(dim.Dim)
+	if isZero := isInteger && k.IsZero(divisor) || operands[1].Number == ops.Bool(false); isZero && k.X.Device == "" && !result.Empty(k.Env) {
+		err = ops.Reject(ops.BadArgument, "integers cannot be divided by 0")
+	}
+	return result, err
+}
+
+// pow has three kernels: a number as the exponent makes it unary, and a number as the base row-major.
+func pow(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	base, exponent := operands[0], operands[1]
+	takes := kernel.Numeric
+	if exponent.Number != nil { // the common dtype is bool only for True or False, which need no arithmetic
+		takes = kernel.AnyDType
+	}
+	common, err := commonDType(k, takes, operands...)
+	switch {
+	case err != nil:
+		return layout.Layout{}, err
+	case base.Number != nil:
+		return k.RowMajorLike(k.Cast(exponent, common)), nil
+	case exponent.Number == nil:
+		return tensorIterator(k, common, common, operands...)
+	}
+	if err := rules.CheckIntegerPower(k, exponent, common); err != nil {
+		return layout.Layout{}, err
+	}
+	return tensorIterator(k, common, common, base)
+}
+
+func clamp(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	if len(operands) == 1 {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "clamp needs min, max or both")
+	}
+	if slices.ContainsFunc(operands[1:], func(bound kernel.Operand) bool { return bound.Number != nil }) {
+		return clampToNumbers(k, operands[0], operands[1:])
+	}
+	if len(operands) == 2 { // this is maximum or minimum
+		return promote(kernel.NonComplex)(k, operands...)
+	}
+	return promote(kernel.Reals)(k, operands...)
+}
+
+// clampToNumbers reads a 0-d tensor beside a number as a Python number of its kind.
+func clampToNumbers(k *kernel.Call, x kernel.Operand, bounds []kernel.Operand) (layout.Layout, error) {
+	numbers := []kernel.Operand{x}
+	for _, bound := range bounds {
+		switch {
+		case bound.Number != nil:
+			numbers = append(numbers, bound)
+		case bound.Rank() > 0 || bound.RequiresGrad || bound.DType.Class() == layout.Complex:
+			return layout.Layout{}, ops.Reject(ops.BadArgument, "beside a number, the other bound must be a real number, or a 0-d tensor of one outside autograd")
+		case bound.DType == layout.Bool:
+			numbers = append(numbers, k.Number(ops.Bool(false)))
+		case bound.DType.Integer():
+			numbers = append(numbers, k.Number(dim.Of(0)))
+		default:
+			numbers = append(numbers, k.Number(ops.Float(0.0)))
+		}
+	}
+	common, err := commonDType(k, kernel.Reals, numbers...)
+	for _, bound := range bounds {
+		err = cmp.Or(err, rules.CheckTorchOverflow(bound.Number, common))
+	}
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return tensorIterator(k, common, common, x)
+}
+
+func isNaN(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	return compare(kernel.AnyDType)(k, operands[0], operands[0])
+}
+
+// isInf is |x| == inf for floats. For complex numbers, the answer is written over that of the real parts.
+func isInf(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	x := operands[0]
+	if x.DType = x.DType.RealPart(); !x.DType.Inexact() {
+		return x.Preserved(k.Env, layout.Bool), nil
+	}
+	magnitude, err := abs(k, x)
+	if err != nil {
+		return magnitude, err
+	}
+	return compare(kernel.Floats)(k, x.With(magnitude), k.Number(ops.Float(math.Inf(1))))
+}
+
+// isFinite is (x == x) * (|x| != inf) for floats.
+func isFinite(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	x := operands[0]
+	x.DType = x.DType.RealPart()
+	bounded, err := isInf(k, x)
+	if err != nil || !x.DType.Inexact() {
+		return bounded, err
+	}
+	isNumber, _ := isNaN(k, x)
+	return iteratorOutput(k, layout.Bool, x.With(isNumber), x.With(bounded))
+}
+
+func polar(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	dtype := operands[0].DType
+	if err := checkSameDType(operands[0], operands[1]); err != nil {
+		return layout.Layout{}, err
+	}
+	if dtype == layout.Float16 {
+		return layout.Layout{}, kernel.ErrLimitedSupport(layout.Complex32)
+	}
+	if dtype != layout.Float32 && dtype != layout.Float64 {
+		return layout.Layout{}, ops.Reject(ops.WrongDType, "the parts of a complex number are float32 or float64, not %s", dtype)
+	}
+	return iteratorOutput(k, layout.PromoteTorch(dtype, layout.Complex64), operands...)
+}
+
+func where(k *kernel.Call) (layout.Layout, error) {
+	if !k.Has("x") || !k.Has("other") {
+		return layout.Layout{}, ops.DependsOnData("the size of where(condition)")
+	}
+	condition := k.Arg("condition")
+	chosen, other := k.Operand(k.Value("x"), "the first choice"), k.Operand(k.Value("other"), "the second choice")
+	if condition.DType != layout.Bool && condition.DType != layout.Uint8 {
+		return layout.Layout{}, ops.Reject(ops.WrongDType, "the condition must be bool, not %s", condition.DType)
+	}
+	common, err := resultType(chosen, other)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return iteratorOutput(k, common, k.Cast(condition, layout.Bool), k.Cast(chosen, common), k.Cast(other, common))
+}
+
+func maskedFill(k *kernel.Call) (layout.Layout, error) {
+	if err := checkMaskAndValue(k); err != nil {
+		return layout.Layout{}, err
+	}
+	operands := []kernel.Operand{k.Input(), k.Arg("mask")}
+	shape, err := k.BroadcastShape(operands)
+	return kernel.WithHistory(layout.PackedRowMajor(k.Env, shape, k.X.DType), operands), err
+}
+
+func checkMaskAndValue(k *kernel.Call) error {
+	if mask := k.Arg("mask"); mask.DType != layout.Bool {
+		return ops.Reject(ops.WrongDType, "the mask must be bool, not %s", mask.DType)
+	}
+	if err := k.CheckDType(k.X.DType, kernel.AnyDType); err != nil {
+		return err
+	}
+	return checkFillValue(k)
+}
+
+func operatorOps() []ops.Op {
+	rows := func(symbols, augmented string, rule kernel.Pointwise) []ops.Op {
+		return rules.ElementwiseOperators(symbols, augmented, rule, inPlace(rule))
+	}
+	return slices.Concat(
+		rows("+ *", "+= *=", promote(kernel.AnyDType)),
+		rows("-", "-=", sub),
+		rows("/", "/=", divOperator),
+		rows("// %", "//= %=", floorDiv),
+		rows("**", "**=", pow),
+		rows("& | ^", "&= |= ^=", promote(kernel.Bitwise)),
+		rows("<< >>", "<<= >>=", promote(kernel.Integers)),
+		rows("== !=", "", compare(kernel.AnyDType)),
+		rows("< <= > >=", "", compare(kernel.NonComplex)),
+		rows("-x", "", promote(kernel.Numeric)),
+		rows("~x", "", promote(kernel.Bitwise)),
+		[]ops.Op{ // PyTorch has no @=, so Python binds the name to the product
+			rules.PositiveOp(kernel.Run(positive)),
+			rules.OperatorOp("@", "x, other: tensor", kernel.Compute(matmul), "As matmul."),
+			rules.SetItemOp(setItem),
+		})
+}
+
+func positive(k *kernel.Call) (ops.Result, error) {
+	if k.X.DType == layout.Bool {
+		return ops.Result{}, k.CheckDType(layout.Bool, kernel.Numeric)
+	}
+	return k.Same()
+}
+
+// divOperator is div, except that a number over a tensor is the tensor's reciprocal times the number.
+func divOperator(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	if operands[0].Number == nil {
+		return div(k, operands...)
+	}
+	reciprocal, err := promoteToFloat(kernel.AnyDType)(k, operands[1])
+	if err != nil {
+		return reciprocal, err
+	}
+	return promote(kernel.AnyDType)(k, operands[1].With(reciprocal), operands[0])
+}

@@ -1,0 +1,192 @@
+package torch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// maxIndexTuple is the length from which PyTorch no longer takes a list of lists for a tuple of indices.
+const maxIndexTuple = 32
+
+func getItem(c *ops.Call) (ops.Result, error) {
+	items, basic := rules.IndexItems(c)
+	if !basic {
+		return advancedIndex(c, items)
+	}
+	spare, _, err := rules.EllipsisDims(c, items)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	l, err := rules.BasicIndex(c, items, spare, indexItem)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return c.View(l)
+}
+
+// indexItem applies an integer, a slice or None at dim d, and returns the dim for the next item.
+func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error) {
+	// Each "..." skips all spare dims, so a second one can run off the end.
+	if d > l.Rank() || d == l.Rank() && item != nil {
+		return l, d, ops.Reject(ops.WrongRank, "the index runs past the tensor's last dim")
+	}
+	switch item := item.(type) {
+	case dim.Dim:
+		l, err := rules.Select(c, l, d, item)
+		return l, d, err
+	case ops.Slice:
+		start, length, step, err := item.Resolve(c.Env, l.Axes[d].Size)
+		if err == nil && !c.AtLeast(step, 1) {
+			err = ops.Reject(ops.BadStrides, "PyTorch has no negative strides, so a slice's step must be positive; flip reverses a dim by copying")
+		}
+		if err != nil {
+			return l, d, err
+		}
+		return l.Slice(d, start, length, step), d + 1, nil
+	}
+	return rules.Unsqueeze(l, d), d + 1, nil
+}
+
+// readIndex applies integers, slices and None first, and keeps the index arrays for the dims that are left.
+func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, error) {
+	if list, ok := c.Value("index").(ops.List); ok && len(list) < maxIndexTuple && !ops.Every(list, ops.IsNumber) {
+		items = list
+	}
+	items, spare, err := rules.ReadIndexArrays(c, items)
+	s, d := rules.AdvancedIndex{View: c.X.Layout}, 0
+	for i := 0; i < len(items) && err == nil; i++ {
+		switch item := items[i].(type) {
+		case ops.Ellipsis:
+			d += spare
+		case rules.IndexArray:
+			d, err = addIndex(c, &s, d, item)
+		default:
+			s.View, d, err = indexItem(c, s.View, d, item)
+		}
+	}
+	s.Adjacent = len(s.Indices) > 0 && s.Indices[len(s.Indices)-1].Dim-s.Indices[0].Dim == len(s.Indices)-1
+	return s, err
+}
+
+func addIndex(c *ops.Call, s *rules.AdvancedIndex, d int, a rules.IndexArray) (int, error) {
+	var err error
+	switch {
+	case a.DType == layout.Uint8:
+		return d, ops.NoRule("a uint8 tensor as a mask", "convert it with .bool()")
+	case a.Rank() == 0 && !a.IsMask() && a.Values == nil:
+		return d, ops.DependsOnData("the offset of the view that a 0-d index gives")
+	case a.Rank() == 0 && !a.IsMask():
+		s.View, d, err = indexItem(c, s.View, d, rules.ToIndex(a.Values[0]))
+		return d, err
+	case !a.IsMask():
+		if err := checkIndexDType(kernel.Operand{Layout: a.Layout, Role: "an index"}); err != nil {
+			return d, err
+		}
+	}
+	return rules.AddIndex(c, s, d, a)
+}
+
+// indexShape returns the block's shape. PyTorch checks indices as it reads them, and an empty result reads none.
+func indexShape(c *ops.Call, s rules.AdvancedIndex) ([]dim.Dim, error) {
+	block, err := rules.BroadcastIndices(c, s)
+	if err != nil || slices.ContainsFunc(block, c.IsZero) {
+		return block, err
+	}
+	if !slices.ContainsFunc(s.Indices, func(p rules.DimIndex) bool { return c.IsZero(s.View.Axes[p.Dim].Size) }) && s.View.Empty(c.Env) {
+		return block, nil
+	}
+	return block, rules.CheckBounds(c, s)
+}
+
+// advancedIndex allocates as an elementwise op would over the source and the index arrays, each spread over
+// the result's dims.
+func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
+	s, err := readIndex(c, items)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if len(s.Indices) == 0 {
+		return c.View(s.View)
+	}
+	block, err := indexShape(c, s)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	from, place := s.Subspace()
+	spread := slices.Concat(ops.WithLeadingOnes(nil, place), block, ops.WithLeadingOnes(nil, from.Rank()-place))
+	for _, size := range slices.Backward(block) {
+		from = from.Insert(place, size, dim.Of(0))
+	}
+	operands := []layout.Layout{from}
+	for _, p := range s.Indices {
+		indices := p.Layout
+		if !indices.HasShape(c.Env, block) {
+			indices = expanded(c, indices, block)
+		}
+		if indices.DType != layout.Int64 {
+			indices = indices.Preserved(c.Env, layout.Int64)
+		}
+		indices, _ = indices.ViewTorch(c.Env, spread)
+		operands = append(operands, indices)
+	}
+	return rules.Gather(c, s, block, layout.ElementwiseTorch(c.Env, from.Shape(), c.X.DType, operands...))
+}
+
+// expanded is expand, to a shape that l is known to broadcast to.
+func expanded(c *ops.Call, l layout.Layout, shape []dim.Dim) layout.Layout {
+	result, _ := c.Delegate("expand", c.X.WithLayout(l), ops.TupleOf(shape))
+	return result.Tensor.Layout
+}
+
+func setItem(k *kernel.Call) (ops.Result, error) {
+	items, _ := rules.IndexItems(k.Call)
+	if k.Value("index") == ops.Bool(false) { // PyTorch returns before it looks at the value
+		return k.Written()
+	}
+	s, err := readIndex(k.Call, items)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if len(s.Indices) == 0 {
+		err = checkAssignToView(k, s.View)
+	} else {
+		err = checkIndexPut(k, s)
+	}
+	if k.X.DType.Integer() { // unlike in fill_, a float that is too large becomes infinite
+		err = cmp.Or(err, rules.CheckTorchOverflow(k.Value("value"), k.X.DType))
+	}
+	return writtenIf(k, err)
+}
+
+func checkAssignToView(k *kernel.Call, view layout.Layout) error {
+	value, err := rules.AssignedValue(k, view.Rank())
+	if err != nil {
+		return err
+	}
+	if value.Tensor != nil && !value.HasShape(k.Env, view.Shape()) && k.CheckBroadcastsTo(value, view.Shape()) == nil {
+		value.Tensor = value.Tensor.WithLayout(expanded(k.Call, value.Layout, view.Shape()))
+	}
+	return checkCopy(k, k.X.WithLayout(view), value)
+}
+
+func checkIndexPut(k *kernel.Call, s rules.AdvancedIndex) error {
+	block, err := indexShape(k.Call, s)
+	if err != nil {
+		return err
+	}
+	value, err := rules.CheckAssignment(k, s, block)
+	if err != nil || value.Number != nil {
+		return err
+	}
+	// One value under one mask is a masked_fill_, which converts.
+	if len(s.Indices) == s.MaskRank && k.IsOne(value.Count()) {
+		return nil
+	}
+	return checkSameDType(k.Operand(k.X, "the tensor"), value)
+}

@@ -1,0 +1,243 @@
+package torch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// smallProduct is the count of multiplications in one matrix product below which bmm loops itself, without BLAS.
+const smallProduct = 400
+
+func matmulOps() []ops.Op {
+	const scaling = ", *, beta: number = 1, alpha: number = 1"
+	row := func(names, signature string, follow kernel.LayoutRule, help string) ops.Op {
+		return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(follow), Help: help}
+	}
+	return []ops.Op{
+		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge."),
+		row("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices."),
+		row("bmm", "x, (other)|mat2: tensor", fixedRankProduct(3), "The products of two batches of matrices."),
+		row("dot", "x, (other)|tensor: tensor", fixedRankProduct(1), "The product of two vectors."),
+		row("addmm", "x, (left)|mat1: tensor, (right)|mat2: tensor"+scaling, addProduct(2), "x + mm(mat1, mat2)."),
+		row("baddbmm", "x, (left)|batch1: tensor, (right)|batch2: tensor"+scaling, addProduct(3), "x + bmm(batch1, batch2)."),
+		row("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another."),
+		{Names: "einsum", Signature: "equation: str, *operands: tensors",
+			Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
+			Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
+		{Names: "linear", Signature: "x, weight: tensor, bias: tensor = None", Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(linear),
+			Help: "x @ weight.T + bias."},
+	}
+}
+
+func transposed(o kernel.Operand) kernel.Operand { return o.With(o.Swap(o.Rank()-2, o.Rank()-1)) }
+
+func checkMatmulDTypes(k *kernel.Call, left, right kernel.Operand) error {
+	err := cmp.Or(checkSameDType(left, right), k.CheckDType(left.DType, kernel.Numeric))
+	if err != nil && (left.Empty(k.Env) || right.Empty(k.Env)) {
+		return ops.NoRule("an empty product of these dtypes, which only some kernels reject", "give both operands one numeric dtype")
+	}
+	return err
+}
+
+func matmul(k *kernel.Call) (layout.Layout, error) {
+	left, right := rules.MatmulOperands(k)
+	return multiply(k, left, right)
+}
+
+// multiply brings its operands to the two or three dims that BLAS takes, and returns the product.
+func multiply(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
+	batch, shape, err := rules.MatmulShape(k, left, right)
+	if err = cmp.Or(err, checkMatmulDTypes(k, left, right)); err != nil {
+		return layout.Layout{}, err
+	}
+	left, right = squeezeBatchOfOne(k, left, right), squeezeBatchOfOne(k, right, left)
+	product := kernel.Operand{Layout: layout.PackedRowMajor(k.Env, shape, left.DType), Role: "the product"}
+	switch {
+	case len(batch) == 0:
+		multiplyMatrices(k, left, right)
+	case right.Rank() <= 2 && (right.RequiresGrad || canFold(k, left)):
+		multiplyMatrices(k, fold(k, left, right), right)
+	case left.Rank() == 1 && (left.RequiresGrad || canFold(k, transposed(right))):
+		multiplyMatrices(k, fold(k, transposed(right), left), left)
+	case left.Rank() == 2 && left.RequiresGrad: // (right.mT @ left.T).mT
+		multiplyMatrices(k, fold(k, transposed(right), left), transposed(left))
+		swapped := product.With(k.RowMajorLike(transposed(product)))
+		return k.Contiguous(transposed(swapped), ops.ContiguousFormat).Layout, nil
+	default:
+		noteIfGradWouldFold(k, left, right)
+		noteIfGradWouldFold(k, right, left)
+		multiplyBatches(k, flattenBatch(k, left, batch, 0), flattenBatch(k, right, batch, 1))
+	}
+	return product.Layout, nil
+}
+
+// isBatchOfOne reports whether a batch of one matrix meets a batch of another size.
+func isBatchOfOne(k *kernel.Call, o, other kernel.Operand) bool {
+	return o.Rank() == 3 && other.Rank() == 3 && k.IsOne(o.Size(0)) && !k.IsOne(other.Size(0))
+}
+
+// squeezeBatchOfOne takes such a batch for a plain matrix if it requires grad, so that the product can fold.
+func squeezeBatchOfOne(k *kernel.Call, o, other kernel.Operand) kernel.Operand {
+	if o.RequiresGrad && isBatchOfOne(k, o, other) {
+		o.Layout = o.Select(0, dim.Of(0))
+	}
+	return o
+}
+
+// canFold is PyTorch's test that a batch can be viewed as one tall matrix. It is stricter than view's about size 1.
+func canFold(k *kernel.Call, batch kernel.Operand) bool {
+	for d := range batch.Rank() - 2 {
+		if next := batch.Axes[d+1]; !k.Env.Eq(batch.Axes[d].Stride, next.Stride.Mul(next.Size)) {
+			return batch.Empty(k.Env)
+		}
+	}
+	return true
+}
+
+// fold reshapes a batch into one tall matrix, to be multiplied by a single matrix or vector. PyTorch does that
+// even at the price of a copy if the small operand requires grad, to spare the backward pass a large temporary.
+func fold(k *kernel.Call, batch, small kernel.Operand) kernel.Operand {
+	copies, rows := len(k.Hidden), dim.Product(batch.Shape()[:batch.Rank()-1])
+	matrix := k.Reshape(batch, []dim.Dim{rows, batch.Size(-1)}, "the leading dims of "+batch.Role+" must merge to make one matrix")
+	if len(k.Hidden) > copies {
+		k.Note(ops.Autograd, "this copy is made because %s requires grad; otherwise the product goes through bmm, which may need none", small.Role)
+	}
+	return matrix
+}
+
+func noteIfGradWouldFold(k *kernel.Call, small, large kernel.Operand) {
+	if small.Rank() <= 2 || isBatchOfOne(k, small, large) {
+		k.Note(ops.Autograd, "this holds while %s does not require grad; if it does, as a weight would, PyTorch reshapes %s "+
+			"into one matrix instead, which may copy it", small.Role, large.Role)
+	}
+}
+
+// flattenBatch expands an operand to the batch and merges that into one dim. A vector gains a dim at vectorDim.
+func flattenBatch(k *kernel.Call, o kernel.Operand, batch []dim.Dim, vectorDim int) kernel.Operand {
+	if o.Rank() == 1 {
+		o = o.With(rules.Unsqueeze(o.Layout, vectorDim))
+	}
+	matrix := o.Shape()[o.Rank()-2:]
+	expanded := o.With(o.Stretched(k.Env, slices.Concat(batch, matrix)))
+	return k.Reshape(expanded, slices.Concat([]dim.Dim{dim.Product(batch)}, matrix), "the batch dims of "+o.Role+" must merge")
+}
+
+// multiplyMatrices records the copies of a product of matrices or vectors.
+func multiplyMatrices(k *kernel.Call, left, right kernel.Operand) {
+	switch {
+	case left.Empty(k.Env) || right.Empty(k.Env) || left.Rank() == 1 && right.Rank() == 1:
+	case right.Rank() == 1:
+		if !left.IsUnitStrideVector(k.Env) && !left.Contiguous(k.Env) {
+			copyForBLAS(k, left)
+		}
+	case left.Rank() == 1:
+		copyForBLAS(k, left.With(rules.Unsqueeze(left.Layout, 0)), right)
+	default:
+		copyForBLAS(k, left, right)
+	}
+}
+
+// multiplyBatches records the copies of a bmm. Unless BLAS can take both batches whole, it goes matrix by matrix.
+func multiplyBatches(k *kernel.Call, left, right kernel.Operand) {
+	whole := func(o kernel.Operand) bool { return o.FitsBLAS(k.Env) || o.IsUnitStrideVector(k.Env) }
+	if left.Empty(k.Env) || right.Empty(k.Env) || whole(left) && whole(right) {
+		return
+	}
+	if k.Env.LessEq(dim.Of(smallProduct), left.Size(1).Mul(left.Size(2)).Mul(right.Size(2))) {
+		copyForBLAS(k, left, right)
+	}
+}
+
+func copyForBLAS(k *kernel.Call, matrices ...kernel.Operand) {
+	for _, m := range matrices {
+		if !m.FitsBLAS(k.Env) {
+			strides, _ := m.Strides()
+			k.CopyTo(m, k.RowMajorLike(m), ops.Because(ops.NeedsBLAS, "BLAS needs stride 1 along rows or columns, and whole ones apart; "+
+				"the matrices of %s have shape %v and strides %v", m.Role, ops.Shape(m.Shape()[m.Rank()-2:]), ops.Shape(strides[m.Rank()-2:])))
+		}
+	}
+}
+
+func fixedRankProduct(rank int) kernel.LayoutRule {
+	return func(k *kernel.Call) (layout.Layout, error) {
+		left, right := rules.MatmulOperands(k)
+		return multiplyAtRank(k, rank, left, right)
+	}
+}
+
+// multiplyAtRank is dot, mm or bmm, which do not broadcast.
+func multiplyAtRank(k *kernel.Call, rank int, left, right kernel.Operand) (layout.Layout, error) {
+	if err := cmp.Or(kernel.CheckRank(left, rank, rank), kernel.CheckRank(right, rank, rank)); err != nil {
+		return layout.Layout{}, err
+	}
+	if rank == 3 && !k.Env.NeedEq(left.Size(0), right.Size(0)) {
+		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "the batches hold %v and %v matrices; matmul broadcasts, and bmm does not", left.Size(0), right.Size(0))
+	}
+	_, shape, err := rules.MatmulShape(k, left, right)
+	if err = cmp.Or(err, checkMatmulDTypes(k, left, right)); err != nil {
+		return layout.Layout{}, err
+	}
+	if rank == 3 {
+		multiplyBatches(k, left, right)
+	} else {
+		multiplyMatrices(k, left, right)
+	}
+	return layout.PackedRowMajor(k.Env, shape, left.DType), nil
+}
+
+func addProduct(rank int) kernel.LayoutRule {
+	return func(k *kernel.Call) (layout.Layout, error) {
+		left, right := k.Operand(k.Value("left"), "the left factor"), k.Operand(k.Value("right"), "the right factor")
+		product, err := multiplyAtRank(k, rank, left, right)
+		return product, cmp.Or(err, checkSameDType(left, k.Input()), k.CheckBroadcastsTo(k.Input(), product.Shape()))
+	}
+}
+
+func outer(k *kernel.Call) (layout.Layout, error) {
+	left, right := rules.MatmulOperands(k)
+	if err := cmp.Or(kernel.CheckRank(left, 1, 1), kernel.CheckRank(right, 1, 1)); err != nil {
+		return layout.Layout{}, err
+	}
+	column, _ := left.ViewTorch(k.Env, []dim.Dim{left.Size(0), dim.Of(1)})
+	return promote(kernel.AnyDType)(k, left.With(column), right)
+}
+
+func linear(k *kernel.Call) (layout.Layout, error) {
+	return applyLinear(k, k.Arg("weight"), k.OptionalArg("bias"))
+}
+
+func applyLinear(k *kernel.Call, weight kernel.Operand, bias *kernel.Operand) (layout.Layout, error) {
+	x := k.Input()
+	if err := cmp.Or(kernel.CheckRank(x, 1, layout.MaxRank), kernel.CheckRank(weight, 1, 2)); err != nil {
+		return layout.Layout{}, err
+	}
+	if !k.Env.NeedEq(x.Size(-1), weight.Size(-1)) {
+		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "the input's last dim has size %v, and the weight takes %v features", x.Size(-1), weight.Size(-1))
+	}
+	// With a bias, a matrix or a contiguous input goes through one addmm; all else is matmul and an addition.
+	fused := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env) && bias.Contiguous(k.Env))
+	rows := x
+	if fused && x.Rank() != 2 {
+		rows = fold(k, x, weight)
+	}
+	product, err := multiply(k, rows, weight.With(weight.Reversed()))
+	if err != nil {
+		return product, err
+	}
+	result := layout.PackedRowMajor(k.Env, slices.Concat(x.Shape()[:x.Rank()-1], weight.Shape()[:weight.Rank()-1]), x.DType)
+	if bias == nil {
+		return result, nil
+	}
+	if fused || bias.DType.Kind() > x.DType.Kind() {
+		err = checkSameDType(x, *bias)
+	} else {
+		_, err = promote(kernel.AnyDType)(k, kernel.Operand{Layout: result, Role: "the product"}, *bias)
+	}
+	return result, cmp.Or(err, k.CheckBroadcastsTo(*bias, result.Shape()))
+}

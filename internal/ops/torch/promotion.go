@@ -1,0 +1,134 @@
+package torch
+
+import (
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+)
+
+// checkSameDType is for the ops that do not promote, such as matmul.
+func checkSameDType(first kernel.Operand, others ...kernel.Operand) error {
+	for _, o := range others {
+		if o.DType == first.DType {
+			continue
+		}
+		if o.InModule {
+			return ops.Reject(ops.WrongDType, "%s is %s and the module is %s; give the module dtype=torch.%s", first.Role, first.DType, o.DType, first.DType)
+		}
+		return ops.Reject(ops.WrongDType, "%s is %s and %s is %s, and this op does not promote", first.Role, first.DType, o.Role, o.DType)
+	}
+	return nil
+}
+
+// resultType promotes operands as PyTorch does. Tensors with dims outrank 0-d ones, which outrank Python's
+// numbers; a lower rank has a say only if it is of a higher kind, as a float is beside an integer.
+func resultType(operands ...kernel.Operand) (layout.DType, error) {
+	var ranks [3]layout.DType
+	for _, o := range operands {
+		rank := &ranks[0]
+		if o.Number != nil {
+			rank = &ranks[2]
+		} else if o.Rank() == 0 {
+			rank = &ranks[1]
+		}
+		switch {
+		case *rank == layout.NoDType || *rank == o.DType:
+			*rank = o.DType
+		case kernel.HasLimitedSupport(o.DType):
+			return 0, kernel.ErrLimitedSupport(o.DType)
+		case kernel.HasLimitedSupport(*rank):
+			return 0, kernel.ErrLimitedSupport(*rank)
+		default:
+			*rank = layout.PromoteTorch(*rank, o.DType)
+		}
+	}
+	return combineCategories(ranks[0], combineCategories(ranks[1], ranks[2])), nil
+}
+
+func combineCategories(high, low layout.DType) layout.DType {
+	switch {
+	case high == layout.NoDType:
+		return low
+	case low.Kind() <= high.Kind():
+		return high
+	case high == layout.BFloat16:
+		return layout.Complex64
+	case high.Inexact():
+		complexOfHigh, _ := layout.DTypeOf(layout.Complex, 2*high.Size())
+		return complexOfHigh
+	}
+	return low
+}
+
+// opMathDType returns the dtype that PyTorch computes in where 16-bit floats would lose too much.
+func opMathDType(dtype layout.DType) layout.DType {
+	if dtype == layout.Float16 || dtype == layout.BFloat16 {
+		return layout.Float32
+	}
+	return dtype
+}
+
+// tensorIterator is PyTorch's elementwise loop: it converts the operands to one dtype, and allocates a result that follows them.
+func tensorIterator(k *kernel.Call, common, result layout.DType, operands ...kernel.Operand) (layout.Layout, error) {
+	converted := make([]kernel.Operand, len(operands))
+	for i, o := range operands {
+		converted[i] = k.CastOnCPU(o, common)
+	}
+	return iteratorOutput(k, result, converted...)
+}
+
+// iteratorOutput returns the result of an elementwise loop that reads its operands as they are.
+func iteratorOutput(k *kernel.Call, dtype layout.DType, operands ...kernel.Operand) (layout.Layout, error) {
+	shape, err := k.BroadcastShape(operands)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return kernel.WithHistory(layout.ElementwiseTorch(k.Env, shape, dtype, kernel.Layouts(operands)...), operands), nil
+}
+
+// commonDType promotes the operands, and checks that the op is defined on the outcome.
+func commonDType(k *kernel.Call, takes kernel.DTypes, operands ...kernel.Operand) (layout.DType, error) {
+	common, err := resultType(operands...)
+	if err != nil {
+		return 0, err
+	}
+	return common, k.CheckDType(common, takes)
+}
+
+// promoteWith is the rule of an op whose loop reads and writes dtypes that follow from its operands' common one.
+func promoteWith(takes kernel.DTypes, dtypes func(common layout.DType) (reads, writes layout.DType)) kernel.Pointwise {
+	return func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+		common, err := commonDType(k, takes, operands...)
+		if err != nil {
+			return layout.Layout{}, err
+		}
+		reads, writes := dtypes(common)
+		return tensorIterator(k, reads, writes, operands...)
+	}
+}
+
+func promote(takes kernel.DTypes) kernel.Pointwise {
+	return promoteWith(takes, func(t layout.DType) (_, _ layout.DType) { return t, t })
+}
+
+func compare(takes kernel.DTypes) kernel.Pointwise {
+	return promoteWith(takes, func(t layout.DType) (_, _ layout.DType) { return t, layout.Bool })
+}
+
+func promoteToFloat(takes kernel.DTypes) kernel.Pointwise {
+	return promoteWith(takes, func(t layout.DType) (_, _ layout.DType) { return floatOf(t), floatOf(t) })
+}
+
+func floatOf(dtype layout.DType) layout.DType {
+	if dtype.Inexact() {
+		return dtype
+	}
+	return layout.Float32
+}
+
+// preserveFormat is the rule of an op that allocates its result as empty_like does.
+func preserveFormat(takes kernel.DTypes) kernel.Pointwise {
+	return func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+		return operands[0].Preserved(k.Env, operands[0].DType), k.CheckDType(operands[0].DType, takes)
+	}
+}

@@ -1,0 +1,280 @@
+package torch
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+func reduceOps() []ops.Op {
+	const (
+		overDims  = "x, dim|axis: ints = None, keepdim|keepdims: bool = False"
+		overDim   = "x, dim|axis: int = None, keepdim|keepdims: bool = False"
+		alongDim  = "x, dim|axis: int = ..., keepdim|keepdims: bool = False"
+		withDType = ", *, dtype: dtype = None"
+		withPick  = ", *, pick: int = 0"
+	)
+	row := func(names, signature string, follow kernel.LayoutRule, help string) ops.Op {
+		return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(follow), Help: help}
+	}
+	withIndices := func(op ops.Op) ops.Op {
+		op.Outputs = valuesAndIndices
+		return op
+	}
+	heldTo := func(check func(*ops.Call) *diag.Error, op ops.Op) ops.Op {
+		op.InPython = check
+		return op
+	}
+	return []ops.Op{
+		heldTo(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.")),
+		heldTo(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.")),
+		heldTo(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.")),
+		heldTo(checkUnbiased, row("var std",
+			"x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number | None = 1",
+			reduceToReal, "As mean.")),
+		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", norm, "A vector norm over dims."),
+		{Names: "norm", Signature: "x, ord: number = None, dim: ints = None, keepdim: bool = False", Forms: ops.Linalg, Copies: ops.Computes,
+			Run: kernel.Compute(linalgNorm), Help: "linalg.norm is vector_norm over one dim, and without an order also over two or all."},
+		{Names: "vector_norm", Signature: "x, ord: number = 2, dim: ints = None, keepdim: bool = False", Forms: ops.Linalg, Copies: ops.Computes,
+			Run: kernel.Compute(linalgVectorNorm), Help: "A norm of any order over dims; row-major."},
+		row("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32."),
+		row("amax amin", overDims, amax, "As sum; an empty dim has no answer."),
+		row("any all", overDims, anyAll, "As sum, giving bool."),
+		row("argmax argmin", overDim, argmax, "The place of the extreme, along one dim or among all elements."),
+		withIndices(heldTo(keepDimNeedsDim, row("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
+			"The extreme of all elements, or of each pair; along a dim, the values and their indices."))),
+		row("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum, "Running totals along a dim, row-major."),
+		withIndices(row("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, topK,
+			"The k largest along a dim, and their indices.")),
+		withIndices(heldTo(checkStable, row("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", sort,
+			"The sorted values and their indices; both keep the order of the strides."))),
+		heldTo(checkStable, row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", sort,
+			"The indices that sort gives.")),
+		row("tril triu", "x, diagonal: size = 0", tril, "Zero all but a triangle of the last two dims; row-major."),
+	}
+}
+
+// keepDimNeedsDim is for an op whose overload for all elements has no keepdim.
+func keepDimNeedsDim(c *ops.Call) *diag.Error {
+	if c.Given("keepdim") {
+		return needsDim(c)
+	}
+	return nil
+}
+
+// checkUnbiased holds var and std to the overloads that have unbiased.
+func checkUnbiased(c *ops.Call) *diag.Error {
+	switch {
+	case !c.Given("unbiased"):
+		return nil
+	case c.Given("correction"):
+		return diag.Errorf(diag.Syntax, "%s takes unbiased or correction, not both", c.Op.Called())
+	}
+	return keepDimNeedsDim(c)
+}
+
+// checkStable holds sort and argsort to the overload that has stable.
+func checkStable(c *ops.Call) *diag.Error {
+	if c.Given("stable") && c.ByPosition("dim") {
+		return diag.Errorf(diag.Syntax, "with stable, %s takes its other arguments only by keyword", c.Op.Called()).WithHint("write dim=")
+	}
+	return nil
+}
+
+func needsDim(c *ops.Call) *diag.Error {
+	if !c.Given("dim") {
+		return c.Missing("dim")
+	}
+	return nil
+}
+
+// valuesAndIndices counts the outputs of an op that, along a dim, also says where it found its values.
+func valuesAndIndices(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(2), c.Has("dim"), nil }
+
+// outputDType returns the dtype of the chosen output: the values' or the indices'.
+func outputDType(k *kernel.Call) (layout.DType, error) {
+	switch pick := k.Int("pick"); {
+	case !k.Has("pick") || pick == 1 || pick == -1:
+		return layout.Int64, nil
+	case pick != 0 && pick != -2:
+		return layout.Int64, ops.Reject(ops.OutOfRange, "there is no output %d: this op gives the values and their indices", pick)
+	}
+	return k.X.DType, nil
+}
+
+// reducedDims returns the dims that the call names; naming none means all.
+func reducedDims(k *kernel.Call) ([]int, error) {
+	named, err := k.Axes("dim", wrapRank(k.X))
+	if err == nil && (len(named) == 0 || k.X.Rank() == 0) {
+		return layout.RowMajor(k.X.Rank()), nil
+	}
+	return named, err
+}
+
+// reduceTo returns the result of a reduction, which is defined on the given dtypes.
+func reduceTo(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (layout.Layout, error) {
+	reduced, err := reducedDims(k)
+	result := layout.PackedRowMajor(k.Env, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdim")), dtype)
+	return result, cmp.Or(err, k.CheckDType(k.X.DType, takes))
+}
+
+// accumulatorDType returns the dtype that a sum is kept in. The CPU converts the whole input to it first.
+func accumulatorDType(k *kernel.Call) layout.DType {
+	dtype := k.X.DType
+	if !dtype.Inexact() {
+		dtype = layout.Int64
+	}
+	return k.CastOnCPU(k.Input(), k.DType(dtype)).DType
+}
+
+func sum(k *kernel.Call) (layout.Layout, error) {
+	return reduceTo(k, accumulatorDType(k), kernel.AnyDType)
+}
+
+func mean(k *kernel.Call) (layout.Layout, error) {
+	dtype := k.DType(k.X.DType)
+	if err := k.CheckDType(dtype, kernel.Inexact); err != nil {
+		return layout.Layout{}, err
+	}
+	k.CastOnCPU(k.Input(), opMathDType(dtype))
+	return reduceTo(k, dtype, kernel.AnyDType)
+}
+
+func reduceToReal(k *kernel.Call) (layout.Layout, error) {
+	return reduceTo(k, k.X.DType.RealPart(), kernel.Inexact)
+}
+
+func norm(k *kernel.Call) (layout.Layout, error) {
+	switch p, asTensor := k.Value("p"), k.Tensor("p"); {
+	case k.Str("p") == "nuc":
+		return layout.Layout{}, ops.NoRule("the nuclear norm", "bind the result with --let")
+	case k.Str("p") == "fro" && len(k.Sizes("dim")) > 2:
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
+	case k.Str("p") == "fro":
+		return reduceToReal(k)
+	case p == nil || ops.IsNumber(p) || asTensor != nil && asTensor.Rank() == 0:
+		return vectorNorm(k, p)
+	default:
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "p is a number, \"fro\" or \"nuc\", not %s", diag.Clip(ops.Repr(p)))
+	}
+}
+
+func linalgVectorNorm(k *kernel.Call) (layout.Layout, error) { return vectorNorm(k, k.Value("ord")) }
+
+func vectorNorm(k *kernel.Call, order ops.Value) (layout.Layout, error) {
+	if n, known := ops.AsFloat(order); order != nil && (!known || n < 0 || math.IsInf(n, 1)) && k.X.Empty(k.Env) {
+		return layout.Layout{}, ops.NoRule("a norm of this order of an empty tensor", "bind the result with --let")
+	}
+	return reduceToReal(k)
+}
+
+func linalgNorm(k *kernel.Call) (layout.Layout, error) {
+	dims := len(k.Sizes("dim"))
+	if !k.Has("dim") {
+		dims = k.X.Rank()
+	}
+	switch {
+	case (k.Has("dim") || k.Has("ord")) && dims != 1 && dims != 2:
+		return layout.Layout{}, ops.Reject(ops.WrongRank, "linalg.norm takes a vector or a matrix, and here has %s; vector_norm takes any", diag.Count(dims, "dim"))
+	case k.Has("ord") && dims == 2:
+		return layout.Layout{}, ops.NoRule("a matrix norm of a given order", "bind the result with --let")
+	}
+	return linalgVectorNorm(k)
+}
+
+func logSumExp(k *kernel.Call) (layout.Layout, error) {
+	if len(k.Sizes("dim")) == 0 {
+		return layout.Layout{}, ops.NoRule("logsumexp over no dims", "name the dims")
+	}
+	return reduceTo(k, k.Cast(k.Input(), floatOf(k.X.DType)).DType, kernel.AnyDType)
+}
+
+func anyAll(k *kernel.Call) (layout.Layout, error) {
+	dtype := layout.Bool
+	if k.X.DType == layout.Uint8 {
+		dtype = layout.Uint8
+	}
+	if ops.IsSequence(k.Value("dim")) && len(k.Sizes("dim")) == 0 {
+		return layout.Layout{}, ops.NoRule("any or all over no dims", "leave dim out to reduce them all")
+	}
+	result, err := reduceTo(k, dtype, kernel.AnyDType)
+	if x := k.Input(); k.IsOne(x.Count()) { // a lone element takes the result's shape, and then becomes a bool
+		k.Cast(x.With(layout.PackedRowMajor(k.Env, result.Shape(), x.DType)), layout.Bool)
+	} else {
+		k.CastOnCPU(x, dtype)
+	}
+	return result, err
+}
+
+func amax(k *kernel.Call) (layout.Layout, error) {
+	if k.X.Empty(k.Env) { // no kernel runs, so none can object to the dtype
+		return reduceNonEmpty(k, k.X.DType, kernel.AnyDType)
+	}
+	return reduceNonEmpty(k, k.X.DType, kernel.NonComplex)
+}
+
+func reduceNonEmpty(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (layout.Layout, error) {
+	result, err := reduceTo(k, dtype, takes)
+	if err != nil {
+		return result, err
+	}
+	reduced, _ := reducedDims(k)
+	return result, rules.CheckNotEmptyAlong(k, reduced)
+}
+
+func argmax(k *kernel.Call) (layout.Layout, error) {
+	if !k.Has("dim") {
+		k.Reshape(k.Input(), []dim.Dim{k.X.Count()}, "with no dim given, the input is flattened")
+	}
+	return reduceNonEmpty(k, layout.Int64, kernel.Reals)
+}
+
+func maxOrMin(k *kernel.Call) (layout.Layout, error) {
+	if !k.Has("dim") && k.Int("pick") != 0 {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "without a dim there are no indices to pick")
+	}
+	if k.Has("other") {
+		return promote(kernel.NonComplex)(k, k.Input(), k.Operand(k.Value("other"), "the second operand"))
+	}
+	if !k.Has("dim") {
+		k.Contiguous(k.Input(), ops.ContiguousFormat)
+	}
+	dtype, err := outputDType(k)
+	result, reduceErr := reduceNonEmpty(k, dtype, kernel.NonComplex)
+	return result, cmp.Or(reduceErr, err)
+}
+
+func cumsum(k *kernel.Call) (layout.Layout, error) {
+	_, err := reducedDims(k)
+	return layout.PackedRowMajor(k.Env, k.X.Shape(), accumulatorDType(k)).Continuing(k.X.Layout), cmp.Or(err, k.CheckDType(k.X.DType, kernel.AnyDType))
+}
+
+func topK(k *kernel.Call) (layout.Layout, error) {
+	d, err := k.Axis("dim", wrapRank(k.X))
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	shape, count := ops.WithLeadingOnes(k.X.Shape(), 1), k.Size("k")
+	if !k.AtLeast(count, 0) || !k.Env.NeedLessEq(count, shape[d]) {
+		return layout.Layout{}, ops.Reject(ops.OutOfRange, "k must be from 0 to %v, the size of dim %d, and is %v", shape[d], d, count)
+	}
+	shape[d] = count
+	dtype, err := outputDType(k)
+	return layout.PackedRowMajor(k.Env, shape[:k.X.Rank()], dtype), cmp.Or(err, k.CheckDType(k.X.DType, kernel.Reals))
+}
+
+func sort(k *kernel.Call) (layout.Layout, error) {
+	_, dimErr := reducedDims(k)
+	dtype, err := outputDType(k)
+	return k.X.Preserved(k.Env, dtype), cmp.Or(dimErr, err, k.CheckDType(k.X.DType, kernel.NonComplex))
+}
+
+func tril(k *kernel.Call) (layout.Layout, error) {
+	return k.RowMajorLike(k.Input()), cmp.Or(kernel.CheckRank(k.Input(), 2, layout.MaxRank), k.CheckDType(k.X.DType, kernel.AnyDType))
+}

@@ -1,0 +1,214 @@
+package torch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+func shapeOps() []ops.Op {
+	return []ops.Op{
+		{Names: "view", Signature: "x, *(shape)|size: [sizes] = ..., dtype: dtype = ...", Forms: ops.Method, Copies: ops.Never, Run: view,
+			Help: "Take a new shape, or read the bytes as another dtype; fails rather than copy."},
+		{Names: "reshape", Signature: "x, *shape: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.May, Run: reshape,
+			Help: "Take a new shape: a view if the strides allow one, else a copy."},
+		{Names: "flatten", Signature: "x, start_dim: int = 0, end_dim: int = -1", Forms: ops.Method | ops.Function, Copies: ops.May, Run: flatten,
+			Help: "Merge a range of dims, as reshape would."},
+		{Names: "unflatten", Signature: "x, dim: int, sizes: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: unflatten,
+			Counterpart: "reshape", Help: "Split one dim into several."},
+		{Names: "ravel", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.May, Run: ravel,
+			Help: "Make one contiguous dim; copies whatever is not contiguous."},
+		{Names: "squeeze", Signature: "x, *dim|axis: ints = ...", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: squeeze,
+			Help: "Drop dims of size 1: those named, or all."},
+		{Names: "unsqueeze", Signature: "x, dim|axis: int", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: unsqueeze,
+			Counterpart: "expand_dims", Help: "Insert a dim of size 1."},
+		{Names: "expand", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method, Copies: ops.Never, Run: expand,
+			Counterpart: "broadcast_to", Help: "Stretch size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
+		{Names: "broadcast_to", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: expand, Help: "As expand."},
+		{Names: "meshgrid", Signature: "*(tensors): tensors, *, indexing: str = None, pick: int = 0", Forms: ops.Function, Copies: ops.Never,
+			Run: kernel.Run(meshgrid), Outputs: onePerTensor, Help: "Expand each of some vectors to the grid that they span, with stride 0."},
+		withShapeOfOther("view", ops.Never, "reshape"),
+		withShapeOfOther("reshape", ops.May, "reshape"),
+		withShapeOfOther("expand", ops.Never, "broadcast_to"),
+	}
+}
+
+// withShapeOfOther makes the row of an op such as view_as.
+func withShapeOfOther(method string, copies ops.Copies, counterpart string) ops.Op {
+	shape := func(c *ops.Call) ops.Value { return ops.TupleOf(c.Tensor("other").Shape()) }
+	return ops.Op{Names: method + "_as", Signature: "x, other: tensor", Forms: ops.Method, Copies: copies, Counterpart: counterpart,
+		Run:       func(c *ops.Call) (ops.Result, error) { return c.Delegate(method, c.X, shape(c)) },
+		StandsFor: func(c *ops.Call) (string, ops.Value) { return method, shape(c) },
+		Help:      method + ", with another tensor's shape."}
+}
+
+func view(c *ops.Call) (ops.Result, error) {
+	switch {
+	case c.Has("dtype") && !c.Has("shape"):
+		result, err := viewDType(c)
+		if err == nil {
+			result.Tensor.Grad = ops.Untracked // autograd does not follow bytes, even to the same dtype
+		}
+		return result, err
+	case c.Has("dtype") == c.Has("shape"):
+		return ops.Result{}, c.Missing("shape or its dtype")
+	}
+	shape := c.Sizes("shape")
+	if err := rules.InferSize(c, shape, c.X.Count()); err != nil {
+		return ops.Result{}, err
+	}
+	return viewToShape(c, shape)
+}
+
+func viewToShape(c *ops.Call, shape []dim.Dim) (ops.Result, error) {
+	view, conflict := c.X.ViewTorch(c.Env, shape)
+	if conflict != nil {
+		return ops.Result{}, ops.WhyCannotMerge(ops.CannotMerge, "", c.X.Layout, conflict)
+	}
+	return c.View(view)
+}
+
+func reshape(c *ops.Call) (ops.Result, error) {
+	shape := c.Sizes("shape")
+	if err := rules.InferSize(c, shape, c.X.Count()); err != nil {
+		return ops.Result{}, err
+	}
+	return reshapeTo(c, shape)
+}
+
+func reshapeTo(c *ops.Call, shape []dim.Dim) (ops.Result, error) {
+	view, conflict := c.X.ViewTorch(c.Env, shape)
+	if conflict != nil {
+		return c.Copied(layout.PackedRowMajor(c.Env, shape, c.X.DType), ops.WhyCannotMerge(ops.CannotMerge, "", c.X.Layout, conflict))
+	}
+	return c.View(view)
+}
+
+func flatten(c *ops.Call) (ops.Result, error) {
+	first, last, err := c.AxisPair("start_dim", "end_dim", wrapRank(c.X))
+	switch {
+	case err != nil:
+		return ops.Result{}, err
+	case first > last:
+		return ops.Result{}, ops.Reject(ops.BadArgument, "the range is backwards: it starts at dim %d and ends at dim %d", first, last)
+	case c.X.Rank() == 0:
+		return reshapeTo(c, []dim.Dim{dim.Of(1)})
+	case first == last:
+		return c.Same()
+	}
+	shape := c.X.Shape()
+	return reshapeTo(c, slices.Replace(shape, first, last+1, dim.Product(shape[first:last+1])))
+}
+
+func unflatten(c *ops.Call) (ops.Result, error) {
+	d, err := c.Axis("dim", c.X.Rank())
+	if err != nil {
+		return ops.Result{}, err
+	}
+	parts := c.Sizes("sizes")
+	if len(parts) == 0 {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "unflatten needs at least one size")
+	}
+	if err := rules.InferSize(c, parts, c.X.Axes[d].Size); err != nil {
+		return ops.Result{}, err
+	}
+	return viewToShape(c, slices.Replace(c.X.Shape(), d, d+1, parts...))
+}
+
+func ravel(c *ops.Call) (ops.Result, error) {
+	flat := []dim.Dim{c.X.Count()}
+	if c.X.Contiguous(c.Env) {
+		return viewToShape(c, flat)
+	}
+	why := ops.WhyNotContiguous(c.Env, ops.NotContiguous, "ravel copies whatever is not contiguous: ", c.X.Layout, layout.RowMajor(c.X.Rank()))
+	return c.Copied(layout.PackedRowMajor(c.Env, flat, c.X.DType), why)
+}
+
+func squeeze(c *ops.Call) (ops.Result, error) {
+	named, err := c.Axes("dim", wrapRank(c.X))
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return c.View(rules.Squeeze(c, func(d int) bool { return !c.Has("dim") || slices.Contains(named, d) }))
+}
+
+func unsqueeze(c *ops.Call) (ops.Result, error) {
+	d, err := c.Axis("dim", c.X.Rank()+1)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return c.View(rules.Unsqueeze(c.X.Layout, d))
+}
+
+func expand(c *ops.Call) (ops.Result, error) {
+	shape, l := c.Sizes("size"), c.X.Layout
+	added := len(shape) - l.Rank()
+	if added < 0 {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "%s cannot drop dims: shape %v has fewer than %v", c.Op.Name(), ops.Shape(shape), ops.Shape(l.Shape()))
+	}
+	for d, size := range shape[added:] {
+		var err error
+		if l, err = expandDim(c, l, d, size); err != nil {
+			return ops.Result{}, err
+		}
+	}
+	for _, size := range slices.Backward(shape[:added]) {
+		if !c.AtLeast(size, 0) {
+			return ops.Result{}, ops.Reject(ops.BadArgument, "a new leading dim has no size to keep, so it cannot be %v", size)
+		}
+		if c.X.Rank() > 0 && c.IsOne(size) {
+			l = rules.Unsqueeze(l, 0)
+		} else {
+			l = l.Insert(0, size, dim.Of(0))
+		}
+	}
+	return c.View(l)
+}
+
+func expandDim(c *ops.Call, l layout.Layout, d int, size dim.Dim) (layout.Layout, error) {
+	have := l.Axes[d].Size
+	switch {
+	case dim.Identical(have, size) || c.Env.Eq(size, dim.Of(-1)):
+		return l, nil
+	case !c.IsOne(have) && !c.Env.NeedEq(have, size):
+		return l, ops.Reject(ops.ShapeMismatch, "dim %d has size %v and cannot become %v: only size 1 stretches", d, have, size)
+	case !c.IsOne(have) || c.IsOne(size):
+		return l, nil
+	}
+	return l.WithAxis(d, size, dim.Of(0)), c.CheckSizes([]dim.Dim{size})
+}
+
+func onePerTensor(c *ops.Call) (dim.Dim, bool, error) {
+	return dim.Of(int64(len(c.Tensors()))), true, nil
+}
+
+func meshgrid(k *kernel.Call) (ops.Result, error) {
+	vectors := k.Tensors()
+	pick, err := k.Axis("pick", len(vectors))
+	if err != nil {
+		return ops.Result{}, ops.Reject(ops.OutOfRange, "there is no grid %d: meshgrid gives %s", k.Int("pick"), diag.Count(len(vectors), "grid"))
+	}
+	places := layout.RowMajor(len(vectors))
+	if indexing := cmp.Or(k.Str("indexing"), "ij"); indexing == "xy" && len(places) > 1 {
+		places[0], places[1] = 1, 0
+	} else if !ops.HasWord("ij xy", indexing) {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "indexing is \"ij\" or \"xy\", not %q", diag.Clip(indexing))
+	}
+	grid, line := make([]dim.Dim, len(vectors)), ops.WithLeadingOnes(nil, len(vectors))
+	for i, t := range vectors {
+		vector := k.Operand(t, "the "+kernel.Ordinal(i)+" tensor")
+		if err := cmp.Or(kernel.CheckRank(vector, 0, 1), checkSameDType(k.Operand(vectors[0], "the first tensor"), vector)); err != nil {
+			return ops.Result{}, err
+		}
+		grid[places[i]] = t.Count()
+	}
+	line[places[pick]] = vectors[pick].Count()
+	placed, _ := vectors[pick].ViewTorch(k.Env, line) // dims of size 1 need nothing merged
+	return k.Delegate("expand", vectors[pick].WithLayout(placed), ops.TupleOf(grid))
+}

@@ -1,0 +1,65 @@
+// Package torch has PyTorch's ops: their table rows and their rules, with a file for each family.
+package torch
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/einops"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// LayoutOps returns the ops that most chains need: views, plain copies, constructors and properties.
+func LayoutOps() []ops.Family {
+	return []ops.Family{
+		{Title: "Order of dims", Ops: orderOps()},
+		{Title: "Shape", Ops: slices.Concat(shapeOps(), rules.AtLeastOps())},
+		{Title: "Parts", Ops: slices.Concat([]ops.Op{rules.IndexOp(getItem)}, sliceOps(), splitOps(), sectionOps())},
+		{Title: "Copies", Ops: copyOps()},
+		{Title: "Dtypes", Ops: slices.Concat(dtypeOps(), castOps())},
+		{Title: "einops", Ops: einops.Ops()},
+		{Title: "To NumPy", Ops: toNumPyOps()},
+		{Title: "New tensors", Ops: slices.Concat(createOps(), fromDataOps())},
+		{Title: "Questions", Ops: queryOps()},
+	}
+}
+
+// ComputeOps returns the ops that compute new values, or copy elements to new positions.
+func ComputeOps() []ops.Family {
+	return []ops.Family{
+		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollOps(), padOps(), gatherOps(), scatterOps())},
+		{Title: "Operators", Ops: operatorOps()},
+		{Title: "Elementwise", Ops: rules.MarkElementwise(slices.Concat(elementwiseOps(), inPlaceOps()))},
+		{Title: "Reductions", Ops: reduceOps()},
+		{Title: "Products", Ops: matmulOps()},
+		{Title: "Layers", Ops: slices.Concat(layerOps(), attentionOps(), convOps(), resampleOps())},
+		{Title: "Modules", Ops: moduleOps()},
+	}
+}
+
+func queryOps() []ops.Op {
+	return append(rules.QueryOps(),
+		ops.Op{Names: "size", Signature: "x, dim: int = None", Forms: ops.Method, Copies: ops.Asks, Run: rules.ShapeOf, Help: "The sizes, or one dim's."},
+		ops.Op{Names: "stride", Signature: "x, dim: int = None", Forms: ops.Method, Copies: ops.Asks, Run: stride,
+			Counterpart: "strides, in bytes", Help: "The strides in elements, or one dim's."},
+		ops.Op{Names: "is_contiguous", Signature: "x, memory_format: format = ...", Forms: ops.Method, Copies: ops.Asks, Run: isContiguous,
+			Counterpart: "flags.c_contiguous", Help: "Whether the tensor has a format's flag."},
+		rules.Property("dim ndimension", ops.Method, "The number of dims.", rules.RankOf),
+		rules.Property("numel", ops.Method|ops.Function, "The number of elements.", rules.CountOf),
+		rules.Property("nelement", ops.Method, "As numel.", rules.CountOf),
+		rules.Property("element_size", ops.Method, "The bytes in one element.", rules.ItemSizeOf),
+		rules.Property("storage_offset", ops.Method, "The offset in elements.", func(c *ops.Call) ops.Value { return c.X.Offset.FloorDiv(c.X.ItemSize()) }),
+	)
+}
+
+func stride(c *ops.Call) (ops.Result, error) {
+	strides, _ := c.X.Strides() // PyTorch's are always whole
+	return rules.PerDim(c, strides)
+}
+
+func isContiguous(c *ops.Call) (ops.Result, error) {
+	return ops.Answer(ops.Bool(c.Format(ops.ContiguousFormat).Contiguous(c.Env, c.X.Layout)))
+}
+
+// wrapRank is the rank that PyTorch checks most dims against: a 0-d tensor answers to dims 0 and -1.
+func wrapRank(t *ops.Tensor) int { return max(t.Rank(), 1) }
