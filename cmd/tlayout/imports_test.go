@@ -18,6 +18,7 @@ var layers = [][]string{
 	{"check", "picture"},
 	{"advise", "access"},
 	{"eval"},
+	{"graph"},
 	{"ops"},
 	{"syntax"},
 	{"layout"},

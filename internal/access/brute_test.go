@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -84,13 +85,13 @@ func forRandomLayouts(t *testing.T, check func(l layout.Layout, all []int64, ran
 	}
 }
 
-func explain(t *testing.T, text string) *eval.Report {
+func explain(t *testing.T, text string) *graph.Graph {
 	t.Helper()
-	report := eval.Explain(&diag.Source{Text: text}, eval.Options{})
-	if report.Failure != nil {
-		t.Fatalf("%s: %v", text, report.Failure)
+	g := eval.Explain(&diag.Source{Text: text}, eval.Options{})
+	if g.Failure != nil {
+		t.Fatalf("%s: %v", text, g.Failure)
 	}
-	return report
+	return g
 }
 
 func costOf(t *testing.T, chain string) Cost {

@@ -37,8 +37,8 @@ func TestMisreadMatchesBruteForce(t *testing.T) {
 
 func kernelFor(t *testing.T, chain string) *Kernel {
 	t.Helper()
-	report := explain(t, chain)
-	kernel, err := KernelFor(report.Env, report.Final().Tensor)
+	g := explain(t, chain)
+	kernel, err := KernelFor(g.Env, g.Final().Tensor)
 	if err != nil {
 		t.Fatalf("%s: %v", chain, err)
 	}

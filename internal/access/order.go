@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -55,7 +55,7 @@ type Operands struct {
 }
 
 // OperandsOf returns nil unless the step is an elementwise op on several tensors. They must have no named sizes.
-func OperandsOf(step *eval.Step) *Operands {
+func OperandsOf(step *graph.Step) *Operands {
 	if step.Op == nil || !step.Op.Elementwise {
 		return nil
 	}

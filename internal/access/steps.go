@@ -1,7 +1,7 @@
 package access
 
 import (
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -12,21 +12,21 @@ type Step struct {
 }
 
 // Steps works out the cost of each step of a report, for a given size of cache line.
-func Steps(report *eval.Report, line int64) ([]Step, error) {
-	layouts := make([]layout.Layout, len(report.Steps))
-	for i := range report.Steps {
-		layouts[i] = report.Steps[i].Tensor.Placed()
+func Steps(g *graph.Graph, line int64) ([]Step, error) {
+	layouts := make([]layout.Layout, len(g.Steps))
+	for i := range g.Steps {
+		layouts[i] = g.Steps[i].Tensor.Placed()
 	}
-	if err := NeedNumbers(readingCost, report.Env.Names(), layouts...); err != nil {
+	if err := NeedNumbers(readingCost, g.Env.Names(), layouts...); err != nil {
 		return nil, err
 	}
-	steps := make([]Step, len(report.Steps))
+	steps := make([]Step, len(g.Steps))
 	for i := range steps {
 		cost, err := CostOf(layouts[i], line)
 		if err != nil {
 			return nil, err
 		}
-		steps[i] = Step{cost, OperandsOf(&report.Steps[i])}
+		steps[i] = Step{cost, OperandsOf(&g.Steps[i])}
 	}
 	return steps, nil
 }

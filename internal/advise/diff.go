@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -16,7 +16,7 @@ type Verdict struct {
 
 // Comparison is how the results of two chains or programs differ.
 type Comparison struct {
-	Sides                   [2]*eval.Report
+	Sides                   [2]*graph.Graph
 	Shape, Elements, Layout Verdict
 	// Doubt says why Elements is undecided.
 	Doubt string
@@ -61,13 +61,13 @@ func (c *Comparison) Same() dim.Truth {
 func (c *Comparison) Failed() bool { return c.Sides[0].Failure != nil || c.Sides[1].Failure != nil }
 
 // Uncompared returns the comparison of two reports of which nothing is known yet.
-func Uncompared(a, b *eval.Report) Comparison {
+func Uncompared(a, b *graph.Graph) Comparison {
 	unknown := Verdict{Same: dim.Either}
-	return Comparison{Sides: [2]*eval.Report{a, b}, Shape: unknown, Elements: unknown, Layout: unknown}
+	return Comparison{Sides: [2]*graph.Graph{a, b}, Shape: unknown, Elements: unknown, Layout: unknown}
 }
 
 // compare compares two reports in one case of their named sizes.
-func compare(a, b *eval.Report) Comparison {
+func compare(a, b *graph.Graph) Comparison {
 	c := Uncompared(a, b)
 	if c.Failed() {
 		return c
@@ -143,7 +143,7 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 func differenceAt(position int64, first bool, a, b lineage) *Difference {
 	d := &Difference{Index: a.result().IndexAt(position), First: first}
 	for side, l := range [...]lineage{a, b} {
-		s, g := &solver{env: l.report.Env}, grainOf(l)
+		s, g := &solver{env: l.g.Env}, grainOf(l)
 		inResult, inBase := int64(1), int64(1)
 		if g == byByte {
 			inResult, inBase = l.result().DType.Size(), l.start().DType.Size()

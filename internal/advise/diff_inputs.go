@@ -6,7 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -24,7 +24,7 @@ func whyNotOneBase(a, b lineage) string {
 	}
 	x, y := a.step(a.base), b.step(b.base)
 	inX, inY := recipeOf(x), recipeOf(y)
-	if inX == nil || inY == nil || a.result().Empty(a.report.Env) {
+	if inX == nil || inY == nil || a.result().Empty(a.g.Env) {
 		return ""
 	}
 	if slices.Equal(inX, inY) && slices.EqualFunc(x.Tensor.Shape(), y.Tensor.Shape(), dim.Identical) && dtypesAgree(x.Tensor, y.Tensor) {
@@ -35,7 +35,7 @@ func whyNotOneBase(a, b lineage) string {
 
 // recipeOf lists what fixes an input's values besides its shape and dtype, in words that both frameworks share.
 // It is nil for an input that stands for any tensor, as a bare shape or a random one does.
-func recipeOf(step *eval.Step) []string {
+func recipeOf(step *graph.Step) []string {
 	if step.Tensor.Literal != nil {
 		return appendWords([]string{"data"}, step, step.Tensor.Literal)
 	}
@@ -56,7 +56,7 @@ func recipeOf(step *eval.Step) []string {
 }
 
 // appendWords adds the numbers in an argument of a step, however they are nested.
-func appendWords(words []string, step *eval.Step, value ops.Value) []string {
+func appendWords(words []string, step *graph.Step, value ops.Value) []string {
 	if items, nested := ops.Items(value); nested {
 		for _, item := range items {
 			words = appendWords(words, step, item)
@@ -81,15 +81,15 @@ func (l lineage) inputName(other lineage) string {
 	if name := storedName(step); name != "" {
 		return name
 	}
-	namesake := func(s eval.Step) bool { return s.Effect == ops.Input && s.Variable == step.Variable }
-	if step.Place.Source != l.report.Source || slices.ContainsFunc(other.report.Steps, namesake) {
+	namesake := func(s graph.Step) bool { return s.Effect == ops.Input && s.Variable == step.Variable }
+	if step.Place.Source != l.g.Source || slices.ContainsFunc(other.g.Steps, namesake) {
 		return step.Variable
 	}
 	return ""
 }
 
 // storedName returns "model.pt:fc.weight" for the step that loads that tensor, and nothing for other steps.
-func storedName(step *eval.Step) string {
+func storedName(step *graph.Step) string {
 	if step.Effect != ops.Input || step.Op != nil {
 		return ""
 	}
@@ -99,11 +99,11 @@ func storedName(step *eval.Step) string {
 // sameHistory reports whether two bases were made by the same calls on the same inputs.
 func sameHistory(a, b lineage) bool {
 	sameArg := func(x, y ops.Arg) bool { return x.Keyword == y.Keyword && ops.Repr(x.Value) == ops.Repr(y.Value) }
-	sameStep := func(x, y eval.Step) bool {
+	sameStep := func(x, y graph.Step) bool {
 		sameCall := sameOp(x.Op, y.Op) && x.Text == y.Text && storedName(&x) == storedName(&y)
 		return sameCall && slices.Equal(x.Inputs, y.Inputs) && slices.EqualFunc(x.Args, y.Args, sameArg)
 	}
-	return slices.EqualFunc(a.report.Steps[:a.steps[a.base]+1], b.report.Steps[:b.steps[b.base]+1], sameStep)
+	return slices.EqualFunc(a.g.Steps[:a.steps[a.base]+1], b.g.Steps[:b.steps[b.base]+1], sameStep)
 }
 
 // sameOp compares by name, because each look-up of an alias gives a row of its own.

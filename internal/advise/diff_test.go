@@ -8,11 +8,12 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-func side(framework ops.Framework, text string) Side {
-	return Side{&diag.Source{Text: text}, eval.Options{Framework: framework}}
+func side(framework ops.Framework, text string) *graph.Graph {
+	return eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: framework})
 }
 
 func TestCompareAgreesWithBruteForce(t *testing.T) {

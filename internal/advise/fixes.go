@@ -3,6 +3,7 @@ package advise
 import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 // Advice is what can be done about the copies on the way to a result, or about a rejected view.
@@ -38,17 +39,17 @@ type Fix struct {
 }
 
 // Fixes advises on a report that was made with these options.
-func Fixes(r *eval.Report, options eval.Options) Advice {
-	about, l, ok := subjectOf(r, options)
+func Fixes(g *graph.Graph, options eval.Options) Advice {
+	about, l, ok := subjectOf(g, options)
 	if !ok {
 		return Advice{Avoidable: dim.Either}
 	}
 	advice := Advice{Avoidable: dim.Either, Base: l.steps[l.base], Input: l.steps[0], Output: about.target}
-	advice.Partial = l.report.Failure != nil || l.report.Result != about.target
+	advice.Partial = l.g.Failure != nil || l.g.Result != about.target
 	for _, i := range l.copies {
 		advice.Copies = append(advice.Copies, l.steps[i])
 	}
-	if len(l.copies) == 0 && r.Failure == nil {
+	if len(l.copies) == 0 && g.Failure == nil {
 		if l.fromInput() && !l.overwritten() {
 			advice.Avoidable = dim.Yes
 		}
@@ -57,15 +58,15 @@ func Fixes(r *eval.Report, options eval.Options) Advice {
 
 	s := newSearch(l)
 	view := s.viewOfBase(l)
-	s.tryAll(r.Failure, view)
+	s.tryAll(g.Failure, view)
 	if len(s.found) > 0 {
-		names := scopeOf(r, options.Lets)
+		names := scopeOf(g, options.Lets)
 		advice.Fixes, advice.OtherX = s.choose(names), names.hasOtherX(advice.Input)
 	}
-	if r.Named != nil {
-		advice.Fixes = about.withConditions(advice.Fixes, r.Named)
+	if g.Named != nil {
+		advice.Fixes = about.withConditions(advice.Fixes, g.Named)
 		if view.possible != dim.Either {
-			view = about.viewUnderAssumptions(r)
+			view = about.viewUnderAssumptions(g)
 		}
 	}
 	advice.Obstacle = view.obstacle

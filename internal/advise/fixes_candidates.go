@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -34,7 +34,7 @@ type candidate struct {
 }
 
 // tryAll tries every kind of candidate. The failure is nil unless the original stands for a rejected view.
-func (s *search) tryAll(failure *eval.Failure, view viewing) {
+func (s *search) tryAll(failure *graph.Failure, view viewing) {
 	if s.original.leavesDevice() {
 		return
 	}

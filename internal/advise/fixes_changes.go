@@ -57,8 +57,8 @@ func (s *search) readersOfChanged(v verified) (readers []int) {
 		_, found := slices.BinarySearch(steps, step)
 		return found
 	}
-	for i := range l.report.Steps {
-		if !among(l.steps, i) && slices.ContainsFunc(l.report.Steps[i].Inputs, func(input int) bool { return among(changed, input) }) {
+	for i := range l.g.Steps {
+		if !among(l.steps, i) && slices.ContainsFunc(l.g.Steps[i].Inputs, func(input int) bool { return among(changed, input) }) {
 			readers = append(readers, i)
 		}
 	}

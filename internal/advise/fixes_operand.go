@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -21,17 +21,17 @@ type Operand struct {
 
 // scope is the names of a program where it ends, or where it is rejected.
 type scope struct {
-	report     *eval.Report
+	g          *graph.Graph
 	statements []syntax.Statement
 	lets       []syntax.Let
 	// assignments holds, for each name, the statements that give it a value or delete it.
 	assignments map[string][]diag.Span
 }
 
-func scopeOf(r *eval.Report, lets []syntax.Let) *scope {
-	s := &scope{report: r, lets: lets, assignments: map[string][]diag.Span{}}
-	if r.Python {
-		program, _ := syntax.Parse(r.Source.Text) // it ran, so it parses
+func scopeOf(g *graph.Graph, lets []syntax.Let) *scope {
+	s := &scope{g: g, lets: lets, assignments: map[string][]diag.Span{}}
+	if g.Python {
+		program, _ := syntax.Parse(g.Source.Text) // it ran, so it parses
 		s.statements = program.Statements
 	}
 	for _, statement := range s.statements {
@@ -79,7 +79,7 @@ func namesIn(targets ...syntax.Expr) (names []string) {
 // meanings counts how often the program gives a name a value: as a variable, by a binding, or as a named size.
 func (s *scope) meanings(name string) int {
 	count := len(s.assignments[name])
-	if s.isLet(name) || slices.Contains(s.report.Env.Names(), name) {
+	if s.isLet(name) || slices.Contains(s.g.Env.Names(), name) {
 		count++
 	}
 	return count
@@ -87,7 +87,7 @@ func (s *scope) meanings(name string) int {
 
 // hasOtherX reports whether the program's x ever is something else than a step.
 func (s *scope) hasOtherX(step int) bool {
-	if step < len(s.report.Steps) && s.report.Steps[step].Variable == "x" {
+	if step < len(s.g.Steps) && s.g.Steps[step].Variable == "x" {
 		return s.meanings("x") > 1
 	}
 	return s.meanings("x") > 0
@@ -95,13 +95,13 @@ func (s *scope) hasOtherX(step int) bool {
 
 // variableOf returns a step's variable if it surely still holds that step, and else nothing.
 func (s *scope) variableOf(index int) string {
-	if index >= len(s.report.Steps) {
+	if index >= len(s.g.Steps) {
 		return ""
 	}
-	step, failure := &s.report.Steps[index], s.report.Failure
+	step, failure := &s.g.Steps[index], s.g.Failure
 	later := slices.DeleteFunc(slices.Clone(s.assignments[step.Variable]), func(statement diag.Span) bool {
 		neverRan := failure != nil && statement.End >= failure.Place.Span.End
-		return neverRan || step.Place.Source == s.report.Source && statement.Start <= step.Place.Span.Start
+		return neverRan || step.Place.Source == s.g.Source && statement.Start <= step.Place.Span.Start
 	})
 	if len(later) > 0 {
 		return ""
@@ -132,7 +132,7 @@ func (s *scope) operand(input int, kept []int) Operand {
 
 // viewed returns the tensor of a rejected view as the program writes it, if that takes one line.
 func (s *scope) viewed() (Operand, bool) {
-	failure := s.report.Failure
+	failure := s.g.Failure
 	if failure == nil || len(failure.Args) == 0 {
 		return Operand{}, false
 	}
@@ -141,9 +141,9 @@ func (s *scope) viewed() (Operand, bool) {
 	if !isTensor || !found {
 		return Operand{}, false
 	}
-	text := "(" + s.report.Source.Slice(failure.Args[0].Span) + ")"
+	text := "(" + s.g.Source.Slice(failure.Args[0].Span) + ")"
 	if method, isMethod := call.Callee.(*syntax.Attribute); isMethod && method.Name.Span.Start == failure.Place.Span.Start {
-		text = s.report.Source.Slice(method.Of.Where())
+		text = s.g.Source.Slice(method.Of.Where())
 	}
 	return Operand{text, tensor.Step, true}, !strings.Contains(text, "\n")
 }

@@ -35,16 +35,16 @@ type verified struct {
 }
 
 func newSearch(l lineage) *search {
-	return &search{solver: solver{env: l.report.Env}, original: l, stages: stagesOf(l)}
+	return &search{solver: solver{env: l.g.Env}, original: l, stages: stagesOf(l)}
 }
 
 // replay runs a chain in the solver's case of the named sizes.
 func (s *solver) replay(chain string, framework ops.Framework) (lineage, bool) {
-	r := eval.ExplainWithin(s.env, &diag.Source{Text: chain}, eval.Options{Framework: framework})
-	if r.Failure != nil {
+	g := within(s.env, &diag.Source{Text: chain}, eval.Options{Framework: framework})
+	if g.Failure != nil {
 		return lineage{}, false
 	}
-	return lineageOf(r, r.Result), true
+	return lineageOf(g, g.Result), true
 }
 
 // standsFor reports whether a fix gives an original's elements in the same places.

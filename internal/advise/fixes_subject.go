@@ -7,7 +7,9 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // mostRepairs bounds how many rejected views are replaced, since each takes a run of the whole program.
@@ -21,16 +23,15 @@ type subject struct {
 }
 
 // subjectOf returns what to advise on, and its lineage. It reports false if a report's failure leaves nothing.
-func subjectOf(r *eval.Report, options eval.Options) (about subject, l lineage, ok bool) {
-	options.Observe = nil
+func subjectOf(g *graph.Graph, options eval.Options) (about subject, l lineage, ok bool) {
 	switch {
-	case r.Failure == nil:
-		about, l = subject{r.Source, options, r.Result}, lineageOf(r, r.Result)
-		if r.Named == nil || len(l.copies) == 0 {
+	case g.Failure == nil:
+		about, l = subject{g.Source, options, g.Result}, lineageOf(g, g.Result)
+		if g.Named == nil || len(l.copies) == 0 {
 			return about, l, true
 		}
-	case r.Rejected():
-		if about, ok = repaired(r, options); !ok {
+	case g.Rejected():
+		if about, ok = repaired(g, options); !ok {
 			return subject{}, lineage{}, false
 		}
 	default:
@@ -43,53 +44,61 @@ func subjectOf(r *eval.Report, options eval.Options) (about subject, l lineage, 
 
 // in runs the subject at the sizes of env. It reports false if the target is not reached there.
 func (s subject) in(env *dim.Env) (lineage, bool) {
-	return s.of(eval.ExplainWithin(env, s.source, s.options))
+	return s.of(within(env, s.source, s.options))
 }
 
 // of returns the lineage of the target in a report of the subject, if it was reached.
-func (s subject) of(r *eval.Report) (lineage, bool) {
-	if s.target >= len(r.Steps) {
+func (s subject) of(g *graph.Graph) (lineage, bool) {
+	if s.target >= len(g.Steps) {
 		return lineage{}, false
 	}
-	return lineageOf(r, s.target), true
+	return lineageOf(g, s.target), true
 }
 
 // repaired returns what a program with a rejected view was meant to be: the same with reshape there. The target is
 // its result if that comes from the view by layout ops alone, and else the view's own step.
-func repaired(r *eval.Report, options eval.Options) (subject, bool) {
-	rejected := r.Failure.Step
+func repaired(g *graph.Graph, options eval.Options) (subject, bool) {
+	rejected := g.Failure.Step
 	for range mostRepairs {
-		source, ok := withReshape(r)
+		source, ok := withReshape(g)
 		if !ok {
 			break
 		}
-		r = eval.ExplainWithin(new(dim.Env), source, options)
-		if r.Failure == nil {
+		g = within(new(dim.Env), source, options)
+		if g.Failure == nil {
 			break
 		}
 	}
-	s := subject{r.Source, options, rejected}
-	if r.Failure == nil {
-		if l := lineageOf(r, r.Result); slices.Contains(l.steps[l.base+1:], rejected) || !r.Python {
-			s.target = r.Result
+	s := subject{g.Source, options, rejected}
+	if g.Failure == nil {
+		if l := lineageOf(g, g.Result); slices.Contains(l.steps[l.base+1:], rejected) || !g.Python {
+			s.target = g.Result
 		}
 	}
-	return s, rejected < len(r.Steps)
+	return s, rejected < len(g.Steps)
+}
+
+func within(env *dim.Env, source *diag.Source, options eval.Options) *graph.Graph {
+	tree, err := syntax.Parse(source.Text)
+	if err != nil {
+		return eval.Explain(source, options)
+	}
+	return (&eval.Program{Source: source, Tree: tree, Options: options}).Build(env)
 }
 
 // withReshape edits the text of a rejected view so that it may copy.
-func withReshape(r *eval.Report) (*diag.Source, bool) {
-	failure := r.Failure
-	if failure.Why == nil || failure.Why.Code != ops.CannotMerge || failure.Place.Source != r.Source {
+func withReshape(g *graph.Graph) (*diag.Source, bool) {
+	failure := g.Failure
+	if failure.Why == nil || failure.Why.Code != ops.CannotMerge || failure.Place.Source != g.Source {
 		return nil, false
 	}
 	span, replacement := failure.Place.Span, "reshape"
 	if at := slices.IndexFunc(failure.Args, func(arg ops.Arg) bool { return arg.Keyword == "copy" }); at >= 0 {
 		span, replacement = failure.Args[at].Span, "None"
-	} else if strings.HasPrefix(strings.ToLower(r.Source.Slice(span)), "view") {
+	} else if strings.HasPrefix(strings.ToLower(g.Source.Slice(span)), "view") {
 		span.End = span.Start + len("view")
 	} else {
 		return nil, false
 	}
-	return &diag.Source{Text: r.Source.Text[:span.Start] + replacement + r.Source.Text[span.End:]}, true
+	return &diag.Source{Text: g.Source.Text[:span.Start] + replacement + g.Source.Text[span.End:]}, true
 }

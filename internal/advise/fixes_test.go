@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -26,18 +26,18 @@ func ints(sizes []dim.Dim) (numbers []int) {
 }
 
 // elements reads a result through Origin, which shares none of the algebra, as row-major positions in the input.
-func elements(t *testing.T, r *eval.Report) (positions []int) {
+func elements(t *testing.T, g *graph.Graph) (positions []int) {
 	t.Helper()
-	if r.Failure != nil {
-		t.Fatalf("%s: %v", r.Source.Text, r.Failure)
+	if g.Failure != nil {
+		t.Fatalf("%s: %v", g.Source.Text, g.Failure)
 	}
-	result := r.Final().Tensor
+	result := g.Final().Tensor
 	for i := range result.Count().Number() {
-		input, index, ok := Origin(r, r.Result, result.IndexAt(i))
+		input, index, ok := Origin(g, g.Result, result.IndexAt(i))
 		if !ok {
-			t.Fatalf("%s: element %d has no origin", r.Source.Text, i)
+			t.Fatalf("%s: element %d has no origin", g.Source.Text, i)
 		}
-		positions = append(positions, positionOf(index, ints(r.Steps[input].Tensor.Shape())))
+		positions = append(positions, positionOf(index, ints(g.Steps[input].Tensor.Shape())))
 	}
 	return positions
 }
@@ -47,12 +47,12 @@ func TestAdviceAgreesWithBruteForce(t *testing.T) {
 	const chains = 1500
 	for range chains {
 		m := newModel(random).steps(random, 2+random.IntN(5))
-		r := run(t, m.framework(), m.chain)
-		advice := Fixes(r, eval.Options{Framework: m.framework()})
+		g := run(t, m.framework(), m.chain)
+		advice := Fixes(g, eval.Options{Framework: m.framework()})
 		if advice.Avoidable != dim.TruthOf(m.strided()) {
 			t.Fatalf("%s %s: avoidable is %v", m.framework(), m.chain, advice.Avoidable)
 		}
-		_, bytes := r.Copies(len(r.Steps))
+		_, bytes := g.Copies(len(g.Steps))
 		if bytes.Number() > 0 && m.strided() {
 			avoidable++
 			if len(advice.Fixes) == 0 || advice.Fixes[0].BytesCopied.Number() > 0 || strings.Contains(advice.Fixes[0].Chain, "strided") {
@@ -211,8 +211,7 @@ func TestNamedFixesHoldAtSmallSizes(t *testing.T) {
 		for _, fix := range advise(t, ops.Torch, chain).Fixes {
 			for i := 0; i < 27 && fix.Condition == ""; i++ {
 				sizes := dim.Assignment{{Name: "B", Value: int64(1 + i%3)}, {Name: "T", Value: int64(1 + i/3%3)}, {Name: "C", Value: int64(1 + i/9)}}
-				options := Side{}.at(sizes).Options
-				original, fixed := eval.Explain(&diag.Source{Text: chain}, options), eval.Explain(&diag.Source{Text: fix.Chain}, options)
+				original, fixed := graph.Run(side(ops.Torch, chain).Program.At(sizes)), graph.Run(side(ops.Torch, fix.Chain).Program.At(sizes))
 				if original.Failure != nil {
 					continue
 				}
@@ -240,7 +239,7 @@ func BenchmarkFixes(b *testing.B) {
 		for _, advised := range []bool{false, true} {
 			b.Run(fmt.Sprintf("%s/fixes=%t", c.name, advised), func(b *testing.B) {
 				for b.Loop() {
-					if r := run(b, ops.Torch, c.chain); advised && len(Fixes(r, eval.Options{}).Fixes) == 0 {
+					if g := run(b, ops.Torch, c.chain); advised && len(Fixes(g, eval.Options{}).Fixes) == 0 {
 						b.Fatal("no fix")
 					}
 				}

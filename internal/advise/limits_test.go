@@ -57,8 +57,8 @@ func TestLimitOfCasesVerified(t *testing.T) {
 }
 
 func searchOf(t *testing.T, chain string) *search {
-	r := run(t, ops.Torch, chain)
-	return newSearch(lineageOf(r, r.Result))
+	g := run(t, ops.Torch, chain)
+	return newSearch(lineageOf(g, g.Result))
 }
 
 func TestLimitOfSingleDrops(t *testing.T) {
@@ -88,7 +88,7 @@ func TestLimitOfListedFixes(t *testing.T) {
 		for i := range found { // each changes something else, so none outdoes another
 			s.found = append(s.found, verified{Fix: Fix{Chain: strconv.Itoa(i)}, approach: rewriting, changes: 1 << i, lineage: s.original})
 		}
-		if got := len(s.choose(scopeOf(s.original.report, nil))); got != want {
+		if got := len(s.choose(scopeOf(s.original.g, nil))); got != want {
 			t.Errorf("of %d fixes, %d are listed", found, got)
 		}
 	}

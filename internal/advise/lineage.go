@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -12,7 +12,7 @@ import (
 // lineage is the steps that lead from one tensor, the root, to another, each reading the one before it.
 // The steps after the base only move elements. The base is the root, unless a step on the way makes new values.
 type lineage struct {
-	report *eval.Report
+	g      *graph.Graph
 	steps  []int // the root first
 	base   int   // an index into steps
 	copies []int // the steps after the base that copy, as indices into steps
@@ -22,18 +22,18 @@ type lineage struct {
 }
 
 // lineageOf walks back from a step: over those that move elements, and then over those that a fix can repeat.
-func lineageOf(r *eval.Report, target int) lineage {
-	steps := appendMovers([]int{target}, r)
+func lineageOf(g *graph.Graph, target int) lineage {
+	steps := appendMovers([]int{target}, g)
 	afterBase := len(steps) - 1
 	for {
-		first := &r.Steps[steps[len(steps)-1]]
-		if !canRepeat(r, first) {
+		first := &g.Steps[steps[len(steps)-1]]
+		if !canRepeat(g, first) {
 			break
 		}
-		steps = appendMovers(append(steps, first.Inputs[0]), r)
+		steps = appendMovers(append(steps, first.Inputs[0]), g)
 	}
 	slices.Reverse(steps)
-	l := lineage{report: r, steps: steps, base: len(steps) - 1 - afterBase, addresses: map[grain]trail{}}
+	l := lineage{g: g, steps: steps, base: len(steps) - 1 - afterBase, addresses: map[grain]trail{}}
 	for i := l.base + 1; i < len(steps); i++ {
 		if l.step(i).Copied() {
 			l.copies = append(l.copies, i)
@@ -44,9 +44,9 @@ func lineageOf(r *eval.Report, target int) lineage {
 }
 
 // appendMovers extends a list of steps, latest first, for as long as its last only moves the elements of another.
-func appendMovers(steps []int, r *eval.Report) []int {
+func appendMovers(steps []int, g *graph.Graph) []int {
 	for {
-		parent, moves := movedFrom(r, &r.Steps[steps[len(steps)-1]])
+		parent, moves := movedFrom(g, &g.Steps[steps[len(steps)-1]])
 		if !moves {
 			return steps
 		}
@@ -55,18 +55,18 @@ func appendMovers(steps []int, r *eval.Report) []int {
 }
 
 // canRepeat reports whether a fix can include a step that makes new values.
-func canRepeat(r *eval.Report, step *eval.Step) bool {
-	return len(step.Inputs) == 1 && !step.InPlace && step.Op != nil && step.Effect != ops.Input && stageOf(r.Env, step) != ""
+func canRepeat(g *graph.Graph, step *graph.Step) bool {
+	return len(step.Inputs) == 1 && !step.InPlace && step.Op != nil && step.Effect != ops.Input && stageOf(g.Env, step) != ""
 }
 
 // movedFrom returns the one step whose elements a step holds, if it only moves them.
-func movedFrom(r *eval.Report, step *eval.Step) (parent int, ok bool) {
+func movedFrom(g *graph.Graph, step *graph.Step) (parent int, ok bool) {
 	storage := step.Tensor.Storage
 	switch {
 	case step.InPlace || len(step.Inputs) == 0:
 		return 0, false
 	case step.Effect == ops.Copy && step.Moves != nil:
-		storage = r.Steps[step.Inputs[0]].Tensor.Storage
+		storage = g.Steps[step.Inputs[0]].Tensor.Storage
 	case step.Effect != ops.View && step.Effect != ops.Same:
 		return 0, false
 	}
@@ -77,7 +77,7 @@ func movedFrom(r *eval.Report, step *eval.Step) (parent int, ok bool) {
 			return 0, false
 		}
 	}
-	at := slices.IndexFunc(step.Inputs, func(i int) bool { return r.Steps[i].Tensor.Storage == storage })
+	at := slices.IndexFunc(step.Inputs, func(i int) bool { return g.Steps[i].Tensor.Storage == storage })
 	if at < 0 {
 		return 0, false
 	}
@@ -85,7 +85,7 @@ func movedFrom(r *eval.Report, step *eval.Step) (parent int, ok bool) {
 }
 
 // splitsElements reports whether a step reads its input's bytes otherwise than as whole elements.
-func splitsElements(step *eval.Step, input *ops.Tensor) bool {
+func splitsElements(step *graph.Step, input *ops.Tensor) bool {
 	read := step.Tensor.Layout
 	if len(step.Moves) > 0 {
 		read = step.Moves[0].From
@@ -100,10 +100,10 @@ func aligned(l layout.Layout) bool {
 	return wholeStrides && wholeOffset
 }
 
-func (l lineage) step(i int) *eval.Step { return &l.report.Steps[l.steps[i]] }
-func (l lineage) root() *ops.Tensor     { return l.step(0).Tensor }
-func (l lineage) start() *ops.Tensor    { return l.step(l.base).Tensor }
-func (l lineage) result() *ops.Tensor   { return l.step(len(l.steps) - 1).Tensor }
+func (l lineage) step(i int) *graph.Step { return &l.g.Steps[l.steps[i]] }
+func (l lineage) root() *ops.Tensor      { return l.step(0).Tensor }
+func (l lineage) start() *ops.Tensor     { return l.step(l.base).Tensor }
+func (l lineage) result() *ops.Tensor    { return l.step(len(l.steps) - 1).Tensor }
 
 // fromInput reports whether the steps only move the elements of an input.
 func (l lineage) fromInput() bool { return l.step(l.base).Effect == ops.Input }
@@ -118,28 +118,28 @@ func (l lineage) bytesCopied() (bytes dim.Dim) {
 // overwritten reports whether another step of the program writes into a storage that the elements pass through.
 func (l lineage) overwritten() bool {
 	written := map[*ops.Storage]bool{}
-	for i := l.steps[l.base] + 1; i < len(l.report.Steps); i++ {
-		if step := &l.report.Steps[i]; step.InPlace {
+	for i := l.steps[l.base] + 1; i < len(l.g.Steps); i++ {
+		if step := &l.g.Steps[i]; step.InPlace {
 			written[step.Tensor.Storage] = true
 		}
 	}
-	return slices.ContainsFunc(l.steps[l.base:], func(i int) bool { return written[l.report.Steps[i].Tensor.Storage] })
+	return slices.ContainsFunc(l.steps[l.base:], func(i int) bool { return written[l.g.Steps[i].Tensor.Storage] })
 }
 
 // readsStorage reports whether a step addresses a storage itself, and so may reach what its input does not hold.
 func (l lineage) readsStorage() bool {
-	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Op.ReadsStorage })
+	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.g.Steps[i].Op.ReadsStorage })
 }
 
 // detaches reports whether a step after the base takes the tensor out of autograd.
 func (l lineage) detaches() bool {
-	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.report.Steps[i].Detaches })
+	return slices.ContainsFunc(l.steps[l.base+1:], func(i int) bool { return l.g.Steps[i].Detaches })
 }
 
 // leavesDevice reports whether the root is off the CPU and moves, which a chain, starting on the CPU, cannot replay.
 func (l lineage) leavesDevice() bool {
 	device := l.root().Device
-	return device != "" && slices.ContainsFunc(l.steps, func(i int) bool { return l.report.Steps[i].Tensor.Device != device })
+	return device != "" && slices.ContainsFunc(l.steps, func(i int) bool { return l.g.Steps[i].Tensor.Device != device })
 }
 
 // conversion is a copy that changes the dtype or the device.

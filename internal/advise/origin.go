@@ -3,7 +3,7 @@ package advise
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -13,9 +13,9 @@ import (
 //
 // It reports false for computed values, for bytes that are no whole element of an input, in a storage
 // that was written in place, for an index out of range, and with named sizes.
-func Origin(r *eval.Report, step int, index []int64) (input int, inputIndex []int64, ok bool) {
-	t := r.Steps[step].Tensor
-	if r.Named != nil || len(index) != t.Rank() {
+func Origin(g *graph.Graph, step int, index []int64) (input int, inputIndex []int64, ok bool) {
+	t := g.Steps[step].Tensor
+	if g.Named != nil || len(index) != t.Rank() {
 		return 0, nil, false
 	}
 	address := t.Placed().Offset.Number()
@@ -27,7 +27,7 @@ func Origin(r *eval.Report, step int, index []int64) (input int, inputIndex []in
 	}
 	held := bytesAt(t.Storage, address, t.DType)
 	for i := step; i >= 0; i-- {
-		switch s := &r.Steps[i]; {
+		switch s := &g.Steps[i]; {
 		case s.Tensor.Storage != held.storage:
 		case s.InPlace:
 			return 0, nil, false

@@ -6,16 +6,17 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-func run(t testing.TB, framework ops.Framework, text string) *eval.Report {
+func run(t testing.TB, framework ops.Framework, text string) *graph.Graph {
 	t.Helper()
-	r := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: framework})
-	if r.Failure != nil && !r.Rejected() {
-		t.Fatalf("%s: %v", text, r.Failure)
+	g := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: framework})
+	if g.Failure != nil && !g.Rejected() {
+		t.Fatalf("%s: %v", text, g.Failure)
 	}
-	return r
+	return g
 }
 
 func TestOrigin(t *testing.T) {
@@ -35,8 +36,8 @@ func TestOrigin(t *testing.T) {
 		{ops.NumPy, "3x4 | [::-1] | ravel order=F", []int64{3}, []int64{2, 1}},
 		{ops.NumPy, "3x4 strides=(-4, 1) | [1:] | copy | [1:] | from_numpy | clone", []int64{0, 3}, []int64{2, 3}},
 	} {
-		r := run(t, c.framework, c.chain)
-		if _, got, ok := Origin(r, r.Result, c.index); ok != (c.want != nil) || !slices.Equal(got, c.want) {
+		g := run(t, c.framework, c.chain)
+		if _, got, ok := Origin(g, g.Result, c.index); ok != (c.want != nil) || !slices.Equal(got, c.want) {
 			t.Errorf("%s at %v: got %v, %t; want %v", c.chain, c.index, got, ok, c.want)
 		}
 	}

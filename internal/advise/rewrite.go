@@ -22,7 +22,7 @@ type goal struct {
 
 func goalOf(l lineage, base layout.Layout, elements piece) goal {
 	return goal{
-		env: l.report.Env, base: base, framework: l.start().Framework, detached: l.detaches(),
+		env: l.g.Env, base: base, framework: l.start().Framework, detached: l.detaches(),
 		elements: elements, result: l.result(), conversions: l.conversions(),
 	}
 }

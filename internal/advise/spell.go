@@ -5,12 +5,12 @@ import (
 	"unicode"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // spell writes a step as a chain's stage and as Python, if a chain can say it.
-func spell(env *dim.Env, step *eval.Step) (ops.Spelled, bool) {
+func spell(env *dim.Env, step *graph.Step) (ops.Spelled, bool) {
 	op := *step.Op
 	if op.Copies == ops.Computes {
 		// Functions that treat layouts alike share a row, as exp and log do, and a chain has no operators. An op that
@@ -26,7 +26,7 @@ func spell(env *dim.Env, step *eval.Step) (ops.Spelled, bool) {
 }
 
 // stageOf returns a step's stage, or nothing if a chain cannot say it.
-func stageOf(env *dim.Env, step *eval.Step) string {
+func stageOf(env *dim.Env, step *graph.Step) string {
 	if spelled, ok := spell(env, step); ok {
 		return spelled.Stage
 	}
@@ -37,7 +37,7 @@ func stageOf(env *dim.Env, step *eval.Step) string {
 func stagesOf(l lineage) []string {
 	stages := make([]string, len(l.steps)-1)
 	for i := range stages {
-		stages[i] = stageOf(l.report.Env, l.step(i+1))
+		stages[i] = stageOf(l.g.Env, l.step(i+1))
 	}
 	return stages
 }
@@ -50,7 +50,7 @@ func joinStages(source string, stages []string) string {
 func python(l lineage, operand string, from int) (string, bool) {
 	before, after := make([]string, len(l.steps)-1-from), make([]string, len(l.steps)-1-from)
 	for i := range after {
-		spelled, ok := spell(l.report.Env, l.step(from+i+1))
+		spelled, ok := spell(l.g.Env, l.step(from+i+1))
 		if !ok {
 			return "", false
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -45,7 +46,7 @@ func (c *Checker) Require(text string) *diag.Error {
 		}
 		// A mistyped dtype would otherwise be reported for every chain.
 		if kindNamed(rule.Name).Value == dtypeValue && !strings.HasSuffix(rule.Text, ".dtype") {
-			if _, err := readDType(&eval.Assertion{Rule: rule}); err != nil {
+			if _, err := readDType(&graph.Assertion{Rule: rule}); err != nil {
 				return err.At(rule.Span)
 			}
 		}
@@ -88,13 +89,16 @@ func (c *Checker) check(source *diag.Source, e entry, options eval.Options) {
 		target.Findings = []Finding{ErrorFinding(source, err)}
 	} else {
 		e.resolvePath(tree.Chain)
-		target.Assertions, target.Findings = c.judge(&program{source, tree, options})
+		target.Assertions, target.Findings = c.judge(&program{eval.Program{Source: source, Tree: tree, Options: options}})
 	}
 	for i := range target.Findings {
 		target.Findings[i].Name = e.name
 	}
 	c.Targets = append(c.Targets, target)
 }
+
+// program is a chain or a piece of Python that is being checked.
+type program struct{ eval.Program }
 
 func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 	if findings = p.faults(); findings != nil {
@@ -104,22 +108,22 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 	for _, text := range c.rules {
 		p.appendRules(text)
 	}
-	report := p.run()
-	c.unused = report.StillUnused(c.unused)
-	if report.Failure != nil && !report.Rejected() && len(report.Env.Names()) > 0 {
-		report.Assertions = nil // without the cases, nothing can be said of every size
+	g := graph.Run(&p.Program)
+	c.unused = g.StillUnused(c.unused)
+	if g.Failure != nil && !g.Rejected() && len(g.Env.Names()) > 0 {
+		g.Assertions = nil // without the cases, nothing can be said of every size
 	}
-	verdicts := p.verdicts(report)
+	verdicts := verdictsOf(g)
 	for _, verdict := range verdicts {
 		if verdict.Finding != nil {
 			findings = append(findings, *verdict.Finding)
 		}
 	}
-	findings = append(findings, p.failures(report)...)
+	findings = append(findings, failures(g)...)
 	for i := range findings {
 		if at := &findings[i].At; at.Source == p.Source && at.Span.Start > end {
 			from := Note{Label: "from", Message: "--assert " + p.Source.Slice(p.Source.LineAt(at.Span.Start))}
-			*at, findings[i].Notes = p.endOf(report, end), append(findings[i].Notes, from)
+			*at, findings[i].Notes = p.endOf(g, end), append(findings[i].Notes, from)
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
@@ -141,8 +145,8 @@ func (p *program) appendRules(text string) {
 }
 
 // endOf returns where the findings of appended rules stand: at the last step that the user's own text has.
-func (p *program) endOf(report *eval.Report, end int) Location {
-	if final := furthest(report).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
+func (p *program) endOf(g *graph.Graph, end int) Location {
+	if final := furthest(g).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
 		return Locate(p.Source, final.Place.Span)
 	}
 	return Locate(p.Source, p.Source.LineAt(0))

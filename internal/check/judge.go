@@ -6,20 +6,12 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // maxAssertions is the most that one chain or program may have. With named sizes, each is explored on its own.
 const maxAssertions = 1000
-
-// program is a parsed chain or Python program, with what it is run with.
-type program struct {
-	Source  *diag.Source
-	Tree    *syntax.Program
-	Options eval.Options
-}
 
 // Verdict is what became of one assertion.
 type Verdict struct {
@@ -30,61 +22,54 @@ type Verdict struct {
 	Finding *Finding // nil if it holds
 }
 
-func (p *program) run() *eval.Report { return eval.Run(p.Source, p.Tree, p.Options) }
-
 // HasAssertions reports whether a run reached an assertion, at any size.
-func HasAssertions(report *eval.Report) bool { return len(furthest(report).Assertions) > 0 }
+func HasAssertions(g *graph.Graph) bool { return len(furthest(g).Assertions) > 0 }
 
-// Verdicts judges the assertions of a report that was run with these options. A fault in one is an *eval.Failure.
-func Verdicts(report *eval.Report, options eval.Options) ([]Verdict, error) {
-	p := &program{Source: report.Source, Options: options}
-	if report.Named != nil {
-		p.Tree, _ = syntax.Parse(report.Source.Text) // it has been run
-		report = p.run()                             // so that assertions in bindings have the places of these options
-	}
-	verdicts := p.verdicts(report)
+// Verdicts judges the assertions of a graph. A fault in one is a *graph.Failure.
+func Verdicts(g *graph.Graph) ([]Verdict, error) {
+	verdicts := verdictsOf(g)
 	for _, verdict := range verdicts {
 		if f := verdict.Finding; f != nil && f.Error {
-			return nil, eval.FailureAt(f.At.Source, f.asError())
+			return nil, graph.FailureAt(f.At.Source, f.asError())
 		}
 	}
 	return verdicts, nil
 }
 
-// verdicts judges the assertions that a report of the program reached, at any size.
-func (p *program) verdicts(report *eval.Report) []Verdict {
-	report = furthest(report)
-	verdicts := make([]Verdict, len(report.Assertions))
-	for i := range report.Assertions {
-		a := &report.Assertions[i]
+// verdictsOf judges the assertions that a program reached, at any size.
+func verdictsOf(g *graph.Graph) []Verdict {
+	g = furthest(g)
+	verdicts := make([]Verdict, len(g.Assertions))
+	for i := range g.Assertions {
+		a := &g.Assertions[i]
 		verdicts[i] = Verdict{Rule: a.Rule.Name, Text: textOf(a), At: Locate(a.Source, a.Rule.Span), Step: a.Subject}
 		switch {
 		case i == maxAssertions:
 			verdicts[i].Finding = errorAt(a, diag.Errorf(diag.Limit, "more than %d assertions, the limit for one chain or program", maxAssertions))
 			return verdicts[:i+1]
-		case len(report.Env.Names()) > 0:
-			verdicts[i].Finding = p.judgeAtEverySize(a)
+		case len(g.Env.Names()) > 0:
+			verdicts[i].Finding = judgeAtEverySize(g.Program, a)
 		default:
-			verdicts[i].Finding = judge(report, a)
+			verdicts[i].Finding = judge(g, a)
 		}
 	}
 	return verdicts
 }
 
 // furthest returns the first of the cases that reach the most assertions.
-func furthest(report *eval.Report) *eval.Report {
-	if report.Named == nil {
-		return report
+func furthest(g *graph.Graph) *graph.Graph {
+	if g.Named == nil {
+		return g
 	}
-	return slices.MaxFunc(report.Named.All(), func(a, b *eval.Report) int { return len(a.Assertions) - len(b.Assertions) })
+	return slices.MaxFunc(g.Named.All(), func(a, b *graph.Graph) int { return len(a.Assertions) - len(b.Assertions) })
 }
 
-func errorAt(a *eval.Assertion, err *diag.Error) *Finding {
+func errorAt(a *graph.Assertion, err *diag.Error) *Finding {
 	return new(ErrorFinding(a.Source, err.At(a.Rule.Span)))
 }
 
 // chainRule reads an assertion of a chain or program.
-func chainRule(a *eval.Assertion) (Rule, *diag.Error) {
+func chainRule(a *graph.Assertion) (Rule, *diag.Error) {
 	rule, err := readRule(a)
 	if err == nil {
 		err = rule.refuseInChain()
@@ -99,8 +84,14 @@ func (k *Kind) refuseInChain() *diag.Error {
 	return nil
 }
 
+// Holds reports whether an assertion is true in the graph's case of the named sizes.
+func Holds(g *graph.Graph, a *graph.Assertion) bool {
+	state, err := stateOf(g, a)
+	return err == nil && state == holds
+}
+
 // stateOf judges an assertion in one case, and asks no more about the sizes than the verdict needs.
-func stateOf(report *eval.Report, a *eval.Assertion) (state, *diag.Error) {
+func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
 	if isPythonAssert(a) {
 		return holdsIf(a.Value == ops.Bool(true)), nil
 	}
@@ -109,31 +100,31 @@ func stateOf(report *eval.Report, a *eval.Assertion) (state, *diag.Error) {
 	case err != nil:
 		return undecided, err
 	case rule.About == AboutTensor:
-		return rule.test(report.Env, rule, report.Steps[a.Subject].Tensor), nil
+		return rule.test(g.Env, rule, g.Steps[a.Subject].Tensor), nil
 	}
-	return holdsIf(rule.allows(report, a.Steps)), nil
+	return holdsIf(rule.allows(g, a.Steps)), nil
 }
 
 // amount returns what the rule limits, over the first n steps.
-func (r Rule) amount(report *eval.Report, n int) dim.Dim {
+func (r Rule) amount(g *graph.Graph, n int) dim.Dim {
 	if r.About == AboutPeak {
-		return report.Peak(n)
+		return g.Peak(n)
 	}
-	count, bytes := report.Copies(n)
+	count, bytes := g.Copies(n)
 	if r.About == AboutCopies {
 		return dim.Of(int64(count))
 	}
 	return bytes
 }
 
-func (r Rule) allows(report *eval.Report, n int) bool {
-	return report.Env.LessEq(r.amount(report, n), r.number)
+func (r Rule) allows(g *graph.Graph, n int) bool {
+	return g.Env.LessEq(r.amount(g, n), r.number)
 }
 
 // judge returns the finding of an assertion over numbers, or nil if it holds.
-func judge(report *eval.Report, a *eval.Assertion) *Finding {
-	state, err := stateOf(report, a)
-	if limit := report.Env.Err(); limit != nil && err == nil && report.Failure == nil {
+func judge(g *graph.Graph, a *graph.Assertion) *Finding {
+	state, err := stateOf(g, a)
+	if limit := g.Env.Err(); limit != nil && err == nil && g.Failure == nil {
 		err = diag.Errorf(diag.Limit, "%v", limit)
 	}
 	if err != nil {
@@ -142,64 +133,64 @@ func judge(report *eval.Report, a *eval.Assertion) *Finding {
 	if state == holds {
 		return nil
 	}
-	finding := describeFailure(report, a)
+	finding := describeFailure(g, a)
 	finding.At = Locate(a.Source, a.Rule.Span)
 	return finding
 }
 
-func describeFailure(report *eval.Report, a *eval.Assertion) *Finding {
+func describeFailure(g *graph.Graph, a *graph.Assertion) *Finding {
 	if isPythonAssert(a) {
-		return describePythonAssert(report, a)
+		return describePythonAssert(g, a)
 	}
 	rule, _ := readRule(a) // stateOf has read it
 	if rule.About == AboutTensor {
-		return describeTensor(report, rule, a.Subject)
+		return describeTensor(g, rule, a.Subject)
 	}
-	count, bytes := report.Copies(a.Steps)
-	found := exactBytes(rule.amount(report, a.Steps))
+	count, bytes := g.Copies(a.Steps)
+	found := exactBytes(rule.amount(g, a.Steps))
 	if rule.About == AboutCopies {
 		found = diag.Count(count, "copy") + " of " + exactBytes(bytes)
 	}
 	finding := rule.failure(found)
-	finding.Notes = blameAmount(report, rule, a.Steps)
+	finding.Notes = blameAmount(g, rule, a.Steps)
 	return finding
 }
 
-func describeTensor(report *eval.Report, rule Rule, subject int) *Finding {
-	finding := rule.Judge(report.Env, report.Steps[subject].Tensor)
+func describeTensor(g *graph.Graph, rule Rule, subject int) *Finding {
+	finding := rule.Judge(g.Env, g.Steps[subject].Tensor)
 	if !finding.Undecided {
-		finding.Notes = []Note{blameLayout(report, rule, subject)}
+		finding.Notes = []Note{blameLayout(g, rule, subject)}
 	}
 	return finding
 }
 
 // describePythonAssert can say what was found where the test is about one variable's tensor.
-func describePythonAssert(report *eval.Report, a *eval.Assertion) *Finding {
-	finding := &Finding{Rule: eval.PythonAssert, Message: diag.Clip(a.Rule.Text) + " is false", Wanted: "True", Found: "False"}
-	if a.Subject >= len(report.Steps) {
+func describePythonAssert(g *graph.Graph, a *graph.Assertion) *Finding {
+	finding := &Finding{Rule: graph.PythonAssert, Message: diag.Clip(a.Rule.Text) + " is false", Wanted: "True", Found: "False"}
+	if a.Subject >= len(g.Steps) {
 		return finding
 	}
-	step := &report.Steps[a.Subject]
+	step := &g.Steps[a.Subject]
 	switch test, isAboutStep := strings.CutPrefix(a.Rule.Text, step.Variable+"."); {
 	case !isAboutStep || strings.Contains(step.Variable, "."):
-	case test == "is_contiguous()" && !step.Tensor.Contiguous(report.Env):
-		finding = describeTensor(report, Rule{Kind: kindNamed(contiguous)}, a.Subject)
-		finding.Rule = eval.PythonAssert
+	case test == "is_contiguous()" && !step.Tensor.Contiguous(g.Env):
+		finding = describeTensor(g, Rule{Kind: kindNamed(contiguous)}, a.Subject)
+		finding.Rule = graph.PythonAssert
 	default:
-		found := step.Variable + " has " + foundLayout(report.Env, Rule{}, step.Tensor)
-		finding.Notes = []Note{{Label: "found", Message: found}, stepNote(report, a.Subject, "made it")}
+		found := step.Variable + " has " + foundLayout(g.Env, Rule{}, step.Tensor)
+		finding.Notes = []Note{{Label: "found", Message: found}, stepNote(g, a.Subject, "made it")}
 	}
 	return finding
 }
 
 // failureFinding returns the finding for why a report has no result.
-func failureFinding(report *eval.Report) *Finding {
-	failure := report.Failure
+func failureFinding(g *graph.Graph) *Finding {
+	failure := g.Failure
 	finding := &Finding{Rule: string(failure.Kind), Message: failure.Message(), At: Locate(failure.Place.Source, failure.Place.Span)}
-	finding.Error = !report.Rejected()
-	if report.Rejected() {
+	finding.Error = !g.Rejected()
+	if g.Rejected() {
 		finding.Message = failure.Raiser() + " rejects this: " + finding.Message
-		finding.Notes = causeNotes(report, failure.Why, failure.Args)
+		finding.Notes = causeNotes(g, failure.Why, failure.Args)
 	}
 	finding.hint(failure.Hint)
 	return finding

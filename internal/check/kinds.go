@@ -7,7 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -127,7 +127,7 @@ func Describe(rule string) string {
 	switch rule {
 	case Rejected:
 		return "The framework accepts every step."
-	case eval.PythonAssert:
+	case graph.PythonAssert:
 		return "Python's assert statement holds."
 	case string(diag.Syntax):
 		return "The text is well formed."

@@ -1,13 +1,11 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
-	"github.com/tlayout/tlayout/internal/syntax"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 // observation is what became of one assertion in one case of the named sizes.
@@ -17,15 +15,15 @@ type observation struct {
 }
 
 // sameAssertion matches by place, which is all that two runs have in common.
-func sameAssertion(a, b *eval.Assertion) bool {
+func sameAssertion(a, b *graph.Assertion) bool {
 	return a.Source == b.Source && a.Rule.Span == b.Rule.Span
 }
 
 // observe returns the worst verdict: an assertion in a declared call is met once for each call.
-func observe(report *eval.Report, wanted *eval.Assertion) (worst observation) {
-	for i := range report.Assertions {
-		if a := &report.Assertions[i]; sameAssertion(a, wanted) && worst.err == nil {
-			state, err := stateOf(report, a)
+func observe(g *graph.Graph, wanted *graph.Assertion) (worst observation) {
+	for i := range g.Assertions {
+		if a := &g.Assertions[i]; sameAssertion(a, wanted) && worst.err == nil {
+			state, err := stateOf(g, a)
 			worst = observation{max(worst.state, state), err}
 		}
 	}
@@ -33,49 +31,47 @@ func observe(report *eval.Report, wanted *eval.Assertion) (worst observation) {
 }
 
 // judgeAtEverySize explores the program for one assertion. Exploring for all at once would multiply their cases.
-func (p *program) judgeAtEverySize(a *eval.Assertion) *Finding {
-	observed := *p
-	observed.Options.Observe = func(report *eval.Report) any { return observe(report, a) }
-	report := observed.run()
-	if err := report.Observed.(observation).err; err != nil {
+func judgeAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
+	g, observed := graph.Observe(p, func(g *graph.Graph) observation { return observe(g, a) })
+	if err := observed[g].err; err != nil {
 		return errorAt(a, err)
 	}
 	at := Locate(a.Source, a.Rule.Span)
-	if report.Named == nil {
-		return undecidedAt(a.Rule.Name, at, report.Failure.Message(), report.Env.Names())
+	if g.Named == nil {
+		return undecidedAt(a.Rule.Name, at, g.Failure.Message(), g.Env.Names())
 	}
-	notProved, refuted := reaches(report.Named, undecided), reaches(report.Named, broken)
+	notProved, refuted := reaches(g.Named, observed, undecided), reaches(g.Named, observed, broken)
 	if notProved.Never() {
 		return nil
 	}
-	find := func(concrete *eval.Report) *Finding { return findingOf(concrete, a) }
-	isExact := report.Named.Example(func(r *eval.Report) bool { return r.Observed.(observation).state == undecided }) == nil
-	if finding := p.counterexample(notProved, find); finding != nil {
+	find := func(concrete *graph.Graph) *Finding { return findingOf(concrete, a) }
+	isExact := g.Named.Example(func(g *graph.Graph) bool { return observed[g].state == undecided }) == nil
+	if finding := counterexample(p, notProved, find); finding != nil {
 		if isExact {
 			finding.When = refuted.String()
 		}
 		return finding
 	}
 	// Where algebra ends, numbers may still refute the assertion, or cover its ranges.
-	trials, areAll := p.trials(report.Named.Names())
+	trials, areAll := trialsOf(p.Ranges(), g.Named.Names())
 	for _, sizes := range trials {
-		if finding := p.findAt(sizes, find); finding != nil {
+		if finding := findAt(p, sizes, find); finding != nil {
 			return finding
 		}
 	}
 	if areAll {
 		return nil
 	}
-	if finding := p.counterexample(refuted, find); finding != nil {
+	if finding := counterexample(p, refuted, find); finding != nil {
 		return finding
 	}
-	return undecidedAt(a.Rule.Name, at, "it may fail if "+notProved.String(), report.Named.Names())
+	return undecidedAt(a.Rule.Name, at, "it may fail if "+notProved.String(), g.Named.Names())
 }
 
 // reaches returns the sizes at which the observed assertion is in this state or a worse one.
-func reaches(named *eval.Named, least state) dim.Condition {
-	return named.When(func(r *eval.Report) dim.Truth {
-		switch state := r.Observed.(observation).state; {
+func reaches(named *graph.Named, observed map[*graph.Graph]observation, least state) dim.Condition {
+	return named.When(func(g *graph.Graph) dim.Truth {
+		switch state := observed[g].state; {
 		case state == unreached:
 			return dim.Either
 		case state >= least:
@@ -85,10 +81,10 @@ func reaches(named *eval.Named, least state) dim.Condition {
 	})
 }
 
-func findingOf(report *eval.Report, wanted *eval.Assertion) *Finding {
-	for i := range report.Assertions {
-		if a := &report.Assertions[i]; sameAssertion(a, wanted) {
-			if finding := judge(report, a); finding != nil {
+func findingOf(g *graph.Graph, wanted *graph.Assertion) *Finding {
+	for i := range g.Assertions {
+		if a := &g.Assertions[i]; sameAssertion(a, wanted) {
+			if finding := judge(g, a); finding != nil {
 				return finding
 			}
 		}
@@ -98,21 +94,16 @@ func findingOf(report *eval.Report, wanted *eval.Assertion) *Finding {
 
 // counterexample runs the program with numbers, at the smallest of the sizes. That confirms the failure, and gives
 // wanted and found values that the user can try. It returns nil if there is no finding at those sizes.
-func (p *program) counterexample(suspects dim.Condition, find func(*eval.Report) *Finding) *Finding {
+func counterexample(p graph.Program, suspects dim.Condition, find func(*graph.Graph) *Finding) *Finding {
 	sizes, found := suspects.Smallest()
 	if !found {
 		return nil
 	}
-	return p.findAt(sizes, find)
+	return findAt(p, sizes, find)
 }
 
-func (p *program) findAt(sizes dim.Assignment, find func(*eval.Report) *Finding) *Finding {
-	concrete := *p
-	concrete.Options.Lets = slices.Clip(p.Options.Lets)
-	for name, size := range sizes.Map() {
-		concrete.Options.Lets = append(concrete.Options.Lets, syntax.Let{Source: p.Source, Name: name, Value: &syntax.Int{Value: size}})
-	}
-	finding := find(concrete.run())
+func findAt(p graph.Program, sizes dim.Assignment, find func(*graph.Graph) *Finding) *Finding {
+	finding := find(graph.Run(p.At(sizes)))
 	if finding != nil {
 		finding.Counterexample, finding.Message = sizes, "at "+sizes.String()+", "+finding.Message
 	}
@@ -125,21 +116,21 @@ func undecidedAt(rule string, at Location, why string, names []string) *Finding 
 	return finding
 }
 
-// failures returns the findings for a report without a result. With named sizes, there is one for each step that is
+// failures returns the findings for a graph without a result. With named sizes, there is one for each step that is
 // rejected at some size.
-func (p *program) failures(report *eval.Report) []Finding {
-	if report.Named == nil {
-		if report.Failure == nil {
+func failures(g *graph.Graph) []Finding {
+	if g.Named == nil {
+		if g.Failure == nil {
 			return nil
 		}
-		return []Finding{*failureFinding(report)}
+		return []Finding{*failureFinding(g)}
 	}
 	var findings []Finding
-	seen := map[eval.Place]bool{}
-	for _, example := range report.Named.All() {
+	seen := map[graph.Place]bool{}
+	for _, example := range g.Named.All() {
 		if example.Failure != nil && !seen[example.Failure.Place] {
 			seen[example.Failure.Place] = true
-			findings = append(findings, *p.rejection(report.Named, example))
+			findings = append(findings, *rejection(g.Named, example))
 		}
 	}
 	return findings
@@ -147,19 +138,19 @@ func (p *program) failures(report *eval.Report) []Finding {
 
 // rejection describes the place at which one case fails. Sizes that fail earlier may fall on either side of its
 // condition.
-func (p *program) rejection(named *eval.Named, example *eval.Report) *Finding {
+func rejection(named *graph.Named, example *graph.Graph) *Finding {
 	place := example.Failure.Place
-	failsHere := func(r *eval.Report) bool { return r.Rejected() && r.Failure.Place == place }
-	when := named.When(func(r *eval.Report) dim.Truth {
+	failsHere := func(g *graph.Graph) bool { return g.Rejected() && g.Failure.Place == place }
+	when := named.When(func(g *graph.Graph) dim.Truth {
 		switch {
-		case failsHere(r):
+		case failsHere(g):
 			return dim.Yes
-		case r.Failure != nil && r.Failure.Step < example.Failure.Step:
+		case g.Failure != nil && g.Failure.Step < example.Failure.Step:
 			return dim.Either
 		}
 		return dim.No
 	})
-	finding := p.counterexample(when, func(concrete *eval.Report) *Finding {
+	finding := counterexample(example.Program, when, func(concrete *graph.Graph) *Finding {
 		if !failsHere(concrete) {
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -33,10 +34,10 @@ func ParseRules(text string) ([]Rule, *diag.Error) {
 	// The values are expressions, so a chain of one element works them out.
 	one := syntax.Stage{Args: []syntax.Arg{{Value: &syntax.Int{Value: 1}}}}
 	chain := &syntax.Chain{Source: one, Stages: []syntax.Stage{{Rules: parsed}}}
-	report := eval.Run(&diag.Source{Text: text}, &syntax.Program{Chain: chain}, eval.Options{})
+	g := graph.Run(&eval.Program{Source: &diag.Source{Text: text}, Tree: &syntax.Program{Chain: chain}})
 	rules := make([]Rule, len(parsed))
-	for i := range report.Assertions {
-		if rules[i], err = readRule(&report.Assertions[i]); err != nil {
+	for i := range g.Assertions {
+		if rules[i], err = readRule(&g.Assertions[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -66,7 +67,7 @@ func unknownRule(rule syntax.Rule) *diag.Error {
 		WithHint("the rules are %s", strings.Join(names, ", ")).Suggesting(rule.Name, names)
 }
 
-func readRule(a *eval.Assertion) (Rule, *diag.Error) {
+func readRule(a *graph.Assertion) (Rule, *diag.Error) {
 	kind, err := kindOf(a.Rule)
 	if err != nil {
 		return Rule{}, err
@@ -95,19 +96,19 @@ func readRule(a *eval.Assertion) (Rule, *diag.Error) {
 }
 
 // textOf returns an assertion as it was typed, on one line.
-func textOf(a *eval.Assertion) string {
+func textOf(a *graph.Assertion) string {
 	if isPythonAssert(a) {
 		return a.Rule.Text
 	}
 	return strings.Join(strings.Fields(a.Source.Slice(a.Rule.Span)), " ")
 }
 
-func isPythonAssert(a *eval.Assertion) bool {
+func isPythonAssert(a *graph.Assertion) bool {
 	_, isOutcome := a.Value.(ops.Bool)
-	return a.Rule.Name == eval.PythonAssert && a.Rule.Value == nil && isOutcome
+	return a.Rule.Name == graph.PythonAssert && a.Rule.Value == nil && isOutcome
 }
 
-func readNumber(a *eval.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
+func readNumber(a *graph.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
 	number, isNumber := a.Value.(dim.Dim)
 	if !isNumber || a.ValueErr != nil {
 		return dim.Dim{}, badValue(a, kind)
@@ -115,7 +116,7 @@ func readNumber(a *eval.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
 	return number, nil
 }
 
-func readSize(a *eval.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
+func readSize(a *graph.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
 	bytes, err := ParseSize(a.Rule.Text)
 	if err == nil || a.Rule.Value == nil {
 		return dim.Of(bytes), err
@@ -124,7 +125,7 @@ func readSize(a *eval.Assertion, kind *Kind) (dim.Dim, *diag.Error) {
 }
 
 // readDType keeps the name, since what float or int means depends on the tensor's framework.
-func readDType(a *eval.Assertion) (string, *diag.Error) {
+func readDType(a *graph.Assertion) (string, *diag.Error) {
 	name := strings.Trim(a.Rule.Text, `"'`)
 	for _, framework := range [...]ops.Framework{ops.Torch, ops.NumPy} {
 		if _, known := ops.ParseDType(framework, name); known {
@@ -138,7 +139,7 @@ func readDType(a *eval.Assertion) (string, *diag.Error) {
 }
 
 // badValue prefers the fault in the value's expression, such as a name without a value.
-func badValue(a *eval.Assertion, kind *Kind) *diag.Error {
+func badValue(a *graph.Assertion, kind *Kind) *diag.Error {
 	if fault, ok := errors.AsType[*diag.Error](a.ValueErr); ok && a.Rule.Value != nil && fault.Kind != diag.Rejected {
 		return fault
 	}

@@ -11,11 +11,14 @@ import (
 // mostTrials bounds the choices of sizes that are tried one by one.
 const mostTrials = 4096
 
-// trials lists small choices of sizes, those with the least product first, and says whether they are all there are.
-func (p *program) trials(names []string) (trials []dim.Assignment, areAll bool) {
+// trialsOf lists small choices of sizes, those with the least product first, and says whether they are all there are.
+func trialsOf(limits map[string]dim.Range, names []string) (trials []dim.Assignment, areAll bool) {
 	ranges := make([]dim.Range, len(names))
 	for i, name := range names {
-		ranges[i] = p.rangeOf(name)
+		ranges[i] = dim.Range{Min: 1, Max: math.MaxInt64}
+		if limit, limited := limits[name]; limited {
+			ranges[i] = limit
+		}
 	}
 	counts := trialCounts(ranges)
 	trials, areAll = []dim.Assignment{nil}, true
@@ -30,20 +33,6 @@ func (p *program) trials(names []string) (trials []dim.Assignment, areAll bool) 
 	}
 	slices.SortStableFunc(trials, func(a, b dim.Assignment) int { return cmp.Compare(product(a), product(b)) })
 	return trials, areAll
-}
-
-// rangeOf returns the range of a name's last binding, and all sizes if that is no range.
-func (p *program) rangeOf(name string) dim.Range {
-	for _, let := range slices.Backward(p.Options.Lets) {
-		if let.Name != name {
-			continue
-		}
-		if let.Range != nil {
-			return dim.Range(*let.Range)
-		}
-		break
-	}
-	return dim.Range{Min: 1, Max: math.MaxInt64}
 }
 
 // trialCounts shares the trials out evenly: it returns how many sizes to try from the start of each range.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -27,7 +28,7 @@ type chunk struct {
 // runBatch answers lines on every core and writes the answers in order. Only a few chunks are under way at once,
 // so memory stays flat, and a chunk never waits for input, so a line that arrives alone is answered at once.
 func (c *explainCommand) runBatch() error {
-	var failure *eval.Failure
+	var failure *graph.Failure
 	c.options, failure = c.engine.options()
 	file, err := open(c.cmd, c.batch)
 	if err != nil {
@@ -75,8 +76,8 @@ func (c *explainCommand) runBatch() error {
 }
 
 // failBatch writes the failure that ends a batch as its last answer.
-func (c *explainCommand) failBatch(failure *eval.Failure) error {
-	return c.output.explanation(&render.Explanation{Report: eval.Unrun(&diag.Source{}, c.options, failure)})
+func (c *explainCommand) failBatch(failure *graph.Failure) error {
+	return c.output.explanation(&render.Explanation{Graph: eval.Unrun(&diag.Source{}, c.options, failure)})
 }
 
 // readWaitingLines waits for one line, and also reads those that have already arrived.

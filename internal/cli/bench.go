@@ -8,7 +8,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/bench"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
@@ -61,24 +61,24 @@ func (c *benchCommand) run(args []string) error {
 	if err := c.checkUsage(args); err != nil {
 		return usageError(c.cmd, err)
 	}
-	report, _ := c.engine.evaluate(c.cmd, c.file, args)
-	if report.Failure != nil {
-		return c.output.explanation(&render.Explanation{Report: report})
+	g, _ := c.engine.evaluate(c.cmd, c.file, args)
+	if g.Failure != nil {
+		return c.output.explanation(&render.Explanation{Graph: g})
 	}
-	result, err := c.measure(report)
+	result, err := c.measure(g)
 	if err != nil {
-		report.Abandon(err)
-		return c.output.explanation(&render.Explanation{Report: report})
+		g.Abandon(err)
+		return c.output.explanation(&render.Explanation{Graph: g})
 	}
 	if c.output.format() == jsonFormat {
-		return c.output.write(render.BenchJSON(report, result))
+		return c.output.write(render.BenchJSON(g, result))
 	}
 	return c.output.print(func(p *render.Page) { p.Bench(result) })
 }
 
-func (c *benchCommand) measure(report *eval.Report) (*bench.Result, error) {
-	result := report.Final().Tensor.Placed()
-	if err := access.NeedNumbers("bench", report.Env.Names(), result); err != nil {
+func (c *benchCommand) measure(g *graph.Graph) (*bench.Result, error) {
+	result := g.Final().Tensor.Placed()
+	if err := access.NeedNumbers("bench", g.Env.Names(), result); err != nil {
 		return nil, err
 	}
 	bar := newProgressBar(c.cmd, "timing", true)

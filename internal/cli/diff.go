@@ -63,17 +63,17 @@ func (c *diffCommand) run(args []string) error {
 		unrun := eval.Unrun(&diag.Source{}, options, failure)
 		return c.show(advise.Uncompared(unrun, unrun))
 	}
-	a, b := advise.Side{Source: sources[0], Options: options}, advise.Side{Source: sources[len(sources)-1], Options: options}
+	a, b := options, options
 	if len(sources) == 1 {
-		if a.Options.Framework == "" {
-			a.Options.Framework = ops.Torch
+		if a.Framework == "" {
+			a.Framework = ops.Torch
 		}
-		b.Options.Framework = a.Options.Framework.Other()
+		b.Framework = a.Framework.Other()
 	}
 	if c.frameworkB.value != "" {
-		b.Options.Framework = ops.Framework(c.frameworkB.value)
+		b.Framework = ops.Framework(c.frameworkB.value)
 	}
-	comparison := advise.Compare(a, b)
+	comparison := advise.Compare(eval.Explain(sources[0], a), eval.Explain(sources[len(sources)-1], b))
 	if first := comparison.Sides[0]; first.Failure == nil {
 		c.output.noteUnused(comparison.Sides[1].StillUnused(first.Unused))
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -23,13 +24,13 @@ func addEngineFlags(cmd *cobra.Command) *engineFlags {
 }
 
 // options returns what the flags ask for. A binding that does not parse comes back as a failure placed in its text.
-func (f *engineFlags) options() (eval.Options, *eval.Failure) {
+func (f *engineFlags) options() (eval.Options, *graph.Failure) {
 	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: new(storedFiles).load}
 	for _, text := range f.lets {
 		source := &diag.Source{Name: "--let", Text: syntax.UnifyLineBreaks(text)}
 		let, err := syntax.ParseLet(source)
 		if err != nil {
-			return options, eval.FailureAt(source, err)
+			return options, graph.FailureAt(source, err)
 		}
 		options.Lets = append(options.Lets, let)
 	}
@@ -37,7 +38,7 @@ func (f *engineFlags) options() (eval.Options, *eval.Failure) {
 }
 
 // evaluate runs a command's one input, which is in the file if one is named, and else in the arguments.
-func (f *engineFlags) evaluate(cmd *cobra.Command, file string, args []string) (*eval.Report, eval.Options) {
+func (f *engineFlags) evaluate(cmd *cobra.Command, file string, args []string) (*graph.Graph, eval.Options) {
 	options, failure := f.options()
 	var source *diag.Source
 	var err error

@@ -6,12 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
 // analysis adds a section to a report that has steps or a rejection to show. It returns nil if it has nothing to
 // add, and an error if it cannot do what a flag asked. A batch calls it from several goroutines.
-type analysis func(report *eval.Report, format string) (*render.Section, error)
+type analysis func(g *graph.Graph, format string) (*render.Section, error)
 
 type explainCommand struct {
 	cmd         *cobra.Command
@@ -54,9 +55,9 @@ func (c *explainCommand) run(args []string) error {
 	if c.batch != "" {
 		return c.runBatch()
 	}
-	var report *eval.Report
-	report, c.options = c.engine.evaluate(c.cmd, c.file, args)
-	return c.output.explanation(c.analyse(report))
+	var g *graph.Graph
+	g, c.options = c.engine.evaluate(c.cmd, c.file, args)
+	return c.output.explanation(c.analyse(g))
 }
 
 func (c *explainCommand) checkUsage(args []string) error {
@@ -80,13 +81,13 @@ func (c *explainCommand) checkUsage(args []string) error {
 	return nil
 }
 
-func (c *explainCommand) analyse(report *eval.Report) *render.Explanation {
-	explanation := &render.Explanation{Report: report}
+func (c *explainCommand) analyse(g *graph.Graph) *render.Explanation {
+	explanation := &render.Explanation{Graph: g}
 	for _, analyse := range c.analyses {
-		if statusOf(explanation.Report) == noAnswer {
+		if statusOf(explanation.Graph) == noAnswer {
 			break
 		}
-		if section, err := analyse(explanation.Report, c.output.format()); err != nil {
+		if section, err := analyse(explanation.Graph, c.output.format()); err != nil {
 			explanation.Abandon(err)
 		} else if section != nil {
 			explanation.Sections = append(explanation.Sections, *section)

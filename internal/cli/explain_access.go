@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/tlayout/tlayout/internal/access"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
@@ -11,14 +11,14 @@ func addAccess(c *explainCommand) analysis {
 	wanted := flags.Bool("access", false, "show what each step costs to read: cache lines, GPU sectors, loop order")
 	flags.Var(&line, "cache-line", "the size of a cache line; implies --access")
 	lineFlag := flags.Lookup("cache-line")
-	return func(report *eval.Report, _ string) (*render.Section, error) {
-		if !*wanted && !lineFlag.Changed || len(report.Steps) == 0 {
+	return func(g *graph.Graph, _ string) (*render.Section, error) {
+		if !*wanted && !lineFlag.Changed || len(g.Steps) == 0 {
 			return nil, nil
 		}
-		steps, err := access.Steps(report, int64(line))
+		steps, err := access.Steps(g, int64(line))
 		if err != nil {
 			return nil, err
 		}
-		return render.AccessSection(report, steps), nil
+		return render.AccessSection(g, steps), nil
 	}
 }

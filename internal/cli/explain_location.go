@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -13,19 +13,19 @@ import (
 
 func addLocation(c *explainCommand) analysis {
 	text := c.cmd.Flags().String("at", "", "locate the result's element at `INDEX`, such as 1,2")
-	return func(report *eval.Report, _ string) (*render.Section, error) {
-		if *text == "" || report.Failure != nil {
+	return func(g *graph.Graph, _ string) (*render.Section, error) {
+		if *text == "" || g.Failure != nil {
 			return nil, nil
 		}
 		index, err := parseIndex(*text)
 		if err != nil {
 			return nil, err
 		}
-		at, err := picture.Locate(report, index)
+		at, err := picture.Locate(g, index)
 		if err != nil {
 			return nil, err
 		}
-		return render.LocationSection(report, at), nil
+		return render.LocationSection(g, at), nil
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -36,8 +36,8 @@ func cannotRead(path string, err error) error {
 }
 
 // unreadable makes an input that could not be read a report's failure, so that --json reports it too.
-func unreadable(err error) *eval.Failure {
-	return eval.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%v", err))
+func unreadable(err error) *graph.Failure {
+	return graph.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%v", err))
 }
 
 // readSource reads one chain or program from a file, or from standard input for "-".

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
@@ -88,7 +88,7 @@ func (o *output) write(report []byte, err error) error {
 }
 
 // fault shows a failure that leaves no answer on standard error, and returns the status for it.
-func (o *output) fault(prefix string, failure *eval.Failure) error {
+func (o *output) fault(prefix string, failure *graph.Failure) error {
 	page := o.page(o.cmd.ErrOrStderr())
 	page.Fault(failure.Place.Source, failure.Place.Span, prefix+failure.Message(), failure.Hint)
 	if _, err := page.WriteTo(o.cmd.ErrOrStderr()); err != nil {
@@ -111,7 +111,7 @@ func (o *output) explanation(e *render.Explanation) error {
 	switch {
 	case err != nil:
 		return err
-	case statusOf(e.Report) == noAnswer && o.format() != jsonFormat:
+	case statusOf(e.Graph) == noAnswer && o.format() != jsonFormat:
 		return o.fault("", e.Failure)
 	}
 	return statusOfExplanation(e).orNil()

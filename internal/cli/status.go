@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tlayout/tlayout/internal/check"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
@@ -28,18 +28,18 @@ func (s status) orNil() error {
 }
 
 // statusOf returns the exit status that a report calls for.
-func statusOf(report *eval.Report) status {
+func statusOf(g *graph.Graph) status {
 	switch {
-	case report.Failure == nil:
+	case g.Failure == nil:
 		return fine
-	case report.Rejected():
+	case g.Rejected():
 		return answerNo
 	}
 	return noAnswer
 }
 
 func statusOfExplanation(e *render.Explanation) status {
-	worst := statusOf(e.Report)
+	worst := statusOf(e.Graph)
 	for _, section := range e.Sections {
 		if section.Failed {
 			worst = max(worst, answerNo)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -149,7 +150,7 @@ func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.
 
 func checked(size dim.Dim, span diag.Span) (ops.Value, error) {
 	if err := size.Err(); err != nil {
-		return nil, beyondLimit(err, span)
+		return nil, graph.BeyondLimit(err, span)
 	}
 	if n, known := size.Int(); known {
 		return integer(n), nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -25,6 +26,9 @@ func (m *machine) assign(target syntax.Expr, value ops.Value, statement diag.Spa
 	}
 	if attribute, ok := target.(*syntax.Attribute); ok && !m.isUnbound(attribute.Of) {
 		return nil, m.assignAttribute(attribute, value)
+	}
+	if isNode[*syntax.Attribute](target) {
+		m.Escape(value, graph.Returned)
 	}
 	m.set(name, value)
 	return value, nil
@@ -151,7 +155,7 @@ func (m *machine) update(s *syntax.Update) (ops.Value, error) {
 		}
 		// A written copy is stored back, so the write is not lost.
 		written := &m.Steps[len(m.Steps)-1]
-		written.Notes = slices.DeleteFunc(written.Notes, func(note *ops.Reason) bool { return note.Code == lostWrite })
+		written.Notes = slices.DeleteFunc(written.Notes, func(note *ops.Reason) bool { return note.Code == graph.LostWrite })
 	}
 	return m.assign(s.Target, value, s.Span)
 }

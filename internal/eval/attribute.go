@@ -55,7 +55,7 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 		if op == nil {
 			return nil, catalog.Unknown(of.Framework, name.Text, ops.Attribute).At(name.Span)
 		}
-		return m.apply(invocation{op, []ops.Arg{{Value: of}}, ops.AsMethod, name.Text, name.Span})
+		return m.apply(invoke(op, []ops.Arg{{Value: of}}, ops.AsMethod, name.Text, name.Span))
 	case ops.Flags:
 		return m.flag(of, name.Text, name.Span)
 	case ops.Str:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -224,7 +225,7 @@ func rounding(round func(float64) float64) builtinFunc {
 		case math.IsNaN(float64(f)):
 			return nil, errUnknownFloat(span)
 		case math.Abs(float64(f)) >= math.MaxInt64:
-			return nil, beyondLimit(dim.ErrOverflow, span)
+			return nil, graph.BeyondLimit(dim.ErrOverflow, span)
 		}
 		return dim.Of(int64(round(float64(f)))), nil
 	})

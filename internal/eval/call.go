@@ -35,7 +35,7 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 	}
 	m.listsInUse = m.listsInUse[:inUse]
 	if t, ok := of.(*ops.Tensor); ok {
-		return m.callMethod(e, t, attribute.Name)
+		return m.callMethod(e, t, attribute)
 	}
 	if list, ok := of.(ops.List); ok {
 		return m.callListMethod(e, attribute, list)
@@ -50,7 +50,8 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 	return m.callValue(e, callee)
 }
 
-func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, name syntax.Name) (ops.Value, error) {
+func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, callee *syntax.Attribute) (ops.Value, error) {
+	name := callee.Name
 	op := catalog.Find(receiver.Framework, name.Text, ops.Method)
 	if op == nil {
 		return nil, m.unknownCall(e, catalog.Unknown(receiver.Framework, name.Text, ops.Method).At(name.Span))
@@ -60,7 +61,9 @@ func (m *machine) callMethod(e *syntax.Call, receiver *ops.Tensor, name syntax.N
 		return nil, err
 	}
 	span := name.Span.To(e.Span)
-	return m.applyOrCut(invocation{op, args, ops.AsMethod, m.textOf(span), span})
+	in := invoke(op, args, ops.AsMethod, m.textOf(span), span)
+	in.receiver = callee.Of.Where()
+	return m.applyLazily(in)
 }
 
 func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error) {
@@ -82,7 +85,9 @@ func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error)
 		if err != nil {
 			return nil, err
 		}
-		return m.applyOrCut(invocation{callee.Op, slices.Concat(args, callee.Args), ops.AsMethod, m.callText(e), e.Span})
+		in := invoke(callee.Op, slices.Concat(args, callee.Args), ops.AsMethod, m.callText(e), e.Span)
+		in.ViaLayer = true
+		return m.applyLazily(in)
 	}
 	return nil, m.unknownCall(e, diag.Errorf(diag.Unsupported, "tlayout cannot call %s", quote(callee)))
 }
@@ -118,7 +123,7 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 	if form == ops.Method {
 		spelling = ops.AsMethod
 	}
-	return m.applyOrCut(invocation{op, args, spelling, m.callText(e), e.Span})
+	return m.applyLazily(invoke(op, args, spelling, m.callText(e), e.Span))
 }
 
 // einopsFor picks the op of the input's framework. einops stacks a list of tensors first.
@@ -126,7 +131,7 @@ func (m *machine) einopsFor(op *ops.Op, input *ops.Arg, span diag.Span) (*ops.Op
 	if items, _ := itemsIn(input.Value); len(items) > 0 && isTensor(items[0]) {
 		var err error
 		stack := catalog.Find(items[0].(*ops.Tensor).Framework, "stack", ops.Function)
-		if input.Value, err = m.apply(invocation{stack, []ops.Arg{*input}, ops.AsMethod, "stack(" + m.textOf(input.Span) + ")", span}); err != nil {
+		if input.Value, err = m.apply(invoke(stack, []ops.Arg{*input}, ops.AsMethod, "stack("+m.textOf(input.Span)+")", span)); err != nil {
 			return nil, err
 		}
 	}

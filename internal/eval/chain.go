@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -79,9 +80,9 @@ func (m *machine) load(stored *syntax.Stored) (*ops.Tensor, error) {
 	}
 	t, err := m.options.Load(stored.Path, stored.Name)
 	if err != nil {
-		return nil, failureIn(m.current, err, stored.Span)
+		return nil, graph.FailureIn(m.current, err, stored.Span)
 	}
-	return m.record(Step{Result: ops.Result{Tensor: t, Effect: ops.Input}, Text: m.textOf(stored.Span), Place: Place{m.current, stored.Span}})
+	return m.Add(graph.Step{Result: ops.Result{Tensor: t, Effect: ops.Input}, Text: m.textOf(stored.Span), Place: m.placeOf(stored.Span)})
 }
 
 func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) (*ops.Tensor, error) {
@@ -112,7 +113,7 @@ func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, span 
 			return nil, suggestWord(err, op, arg)
 		}
 	}
-	value, err := m.apply(invocation{op, args, ops.AsChain, m.textOf(span), span})
+	value, err := m.apply(invoke(op, args, ops.AsChain, m.textOf(span), span))
 	t, isTensor := value.(*ops.Tensor)
 	if err == nil && !isTensor {
 		err = diag.Errorf(diag.Unsupported, "%s gives no tensor, so it is no step of a chain", op.Name()).At(span)

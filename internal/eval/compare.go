@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -117,6 +118,7 @@ func (m *machine) identical(left, right ops.Value, span diag.Span) (bool, error)
 
 // objectOf returns the tensor that is the same Python object: an op with nothing to do, or in place, returns its input.
 func (m *machine) objectOf(t *ops.Tensor) *ops.Tensor {
+	m.Escape(t, graph.LayoutRead)
 	for ; t.Step != ops.Unnumbered; m.handled++ {
 		step := &m.Steps[t.Step]
 		if step.Effect != ops.Same && !step.InPlace || len(step.Inputs) == 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -82,32 +83,32 @@ func (c recordedCase) replay() error {
 }
 
 // explain runs one spelling, and checks that it is rejected exactly if the framework raised.
-func (c recordedCase) explain(text string) (*eval.Report, error) {
-	report := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: c.Framework})
+func (c recordedCase) explain(text string) (*graph.Graph, error) {
+	g := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: c.Framework})
 	switch raised := c.ErrorStep > 0; {
-	case raised && !report.Rejected():
-		return nil, fmt.Errorf("want a rejection, got %v", report.Failure)
-	case !raised && report.Failure != nil:
-		return nil, report.Failure
+	case raised && !g.Rejected():
+		return nil, fmt.Errorf("want a rejection, got %v", g.Failure)
+	case !raised && g.Failure != nil:
+		return nil, g.Failure
 	}
-	return report, nil
+	return g, nil
 }
 
 func (c recordedCase) replayChain() error {
-	report, err := c.explain(c.Chain)
+	g, err := c.explain(c.Chain)
 	if err != nil {
 		return err
 	}
-	if len(report.Steps) != len(c.Steps) {
-		return fmt.Errorf("want %d steps to succeed, got %d", len(c.Steps), len(report.Steps))
+	if len(g.Steps) != len(c.Steps) {
+		return fmt.Errorf("want %d steps to succeed, got %d", len(c.Steps), len(g.Steps))
 	}
 	numbers := map[int]int{} // the recording numbers only the storages of the steps that have one
 	for i, want := range c.Steps {
-		id := report.Steps[i].Tensor.Storage.ID
+		id := g.Steps[i].Tensor.Storage.ID
 		if _, seen := numbers[id]; !seen && want["storage"] != nil {
 			numbers[id] = len(numbers)
 		}
-		if err := want.compare(report, i, float64(numbers[id])); err != nil {
+		if err := want.compare(g, i, float64(numbers[id])); err != nil {
 			return fmt.Errorf("step %d: %w", i, err)
 		}
 	}
@@ -116,25 +117,25 @@ func (c recordedCase) replayChain() error {
 
 // replayPython checks the result alone, since Python makes other tensors on the way.
 func (c recordedCase) replayPython() error {
-	report, err := c.explain(c.Python)
-	if err != nil || report.Failure != nil {
+	g, err := c.explain(c.Python)
+	if err != nil || g.Failure != nil {
 		return err
 	}
 	want := c.Steps[len(c.Steps)-1]
-	shares := report.Steps[report.Result].Tensor.Storage.ID == 0
+	shares := g.Steps[g.Result].Tensor.Storage.ID == 0
 	if want["storage"] != nil && shares != (want["storage"] == c.Steps[0]["storage"]) {
 		return fmt.Errorf("want sharing with the input %t, got %t", !shares, shares)
 	}
-	return want.compare(report, report.Result, want["storage"])
+	return want.compare(g, g.Result, want["storage"])
 }
 
-func (want recordedStep) compare(report *eval.Report, index int, storage any) error {
-	step := &report.Steps[index]
+func (want recordedStep) compare(g *graph.Graph, index int, storage any) error {
+	step := &g.Steps[index]
 	t := step.Tensor
 	got := recordedStep{
 		"shape": asJSON(t.Shape()...), "dtype": t.DType.String(), "storage": storage,
 		"byte_strides": asJSON(t.ByteStrides()...), "byte_offset": asJSON(t.Offset)[0],
-		"contiguous": t.Contiguous(report.Env), "f_contiguous": t.FContiguous(report.Env), "channels_last": t.ChannelsLast(report.Env),
+		"contiguous": t.Contiguous(g.Env), "f_contiguous": t.FContiguous(g.Env), "channels_last": t.ChannelsLast(g.Env),
 		"read_only": t.ReadOnly, "bytes_copied": asJSON(step.BytesCopied())[0],
 	}
 	for field, value := range want {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -64,16 +65,17 @@ func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, erro
 	delete(m.calls, let.Name) // so that a declaration which mentions itself ends
 	value, err := m.valueOf(let)
 	m.calls[let.Name] = let
-	inputs := inputsOf(args)
+	inputs := graph.InputsOf(args)
 	for i := first; i < len(m.Steps); i++ {
 		step := &m.Steps[i]
-		step.Place = Place{m.current, e.Span}
+		step.Place = m.placeOf(e.Span)
 		if step.Effect == ops.Input {
-			step.Text, step.Effect, step.Inputs, step.Op = m.callText(e), ops.Compute, inputs, nil
+			step.Text, step.Effect, step.Inputs, step.Call = m.callText(e), ops.Compute, inputs, graph.Call{}
 		}
 	}
 	for _, arg := range args {
-		m.hold(arg.Value)
+		m.Hold(arg.Value)
+		m.Escape(arg.Value, graph.Passed)
 	}
 	if variable, _, relays := m.relaidInPlace(e); relays && err == nil {
 		m.set(variable, value)

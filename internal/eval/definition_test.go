@@ -9,6 +9,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -202,12 +203,12 @@ func TestStepsAddressTheElementsOfTheirDefinitions(t *testing.T) {
 		spell := func(torch, numpy string) string {
 			return map[ops.Framework]string{ops.Torch: torch, ops.NumPy: numpy}[framework]
 		}
-		explain := func(chain string) *eval.Step {
-			report := eval.Explain(&diag.Source{Text: chain}, eval.Options{Framework: framework})
-			if report.Failure != nil {
-				t.Fatalf("%s: %s: %v", framework, chain, report.Failure)
+		explain := func(chain string) *graph.Step {
+			g := eval.Explain(&diag.Source{Text: chain}, eval.Options{Framework: framework})
+			if g.Failure != nil {
+				t.Fatalf("%s: %s: %v", framework, chain, g.Failure)
 			}
-			return report.Final()
+			return g.Final()
 		}
 		chain := tupleText([]int{random.IntN(4) + 1, random.IntN(4) + 1, random.IntN(6) + 1}[random.IntN(3):])
 		current := addressed(explain(chain).Tensor.Layout)

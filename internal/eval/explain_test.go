@@ -7,11 +7,12 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-func explainWith(t testing.TB, text string, lets ...string) *eval.Report {
+func explainWith(t testing.TB, text string, lets ...string) *graph.Graph {
 	t.Helper()
 	var options eval.Options
 	for _, text := range lets {
@@ -29,12 +30,12 @@ func explainWith(t testing.TB, text string, lets ...string) *eval.Report {
 }
 
 // describe writes the result as "shape:strides+offset dtype", or the failure as "kind line:column message".
-func describe(r *eval.Report) string {
-	if failure := r.Failure; failure != nil {
+func describe(g *graph.Graph) string {
+	if failure := g.Failure; failure != nil {
 		at := failure.Place.Position()
 		return fmt.Sprintf("%s %d:%d %v", failure.Kind, at.Line, at.Column, failure)
 	}
-	t := r.Final().Tensor
+	t := g.Final().Tensor
 	strides, _ := t.Strides()
 	offset, _ := t.InElements(t.Offset)
 	return fmt.Sprintf("%v:%v+%v %v", ops.Shape(t.Shape()), ops.Shape(strides), offset, t.DType)
@@ -112,13 +113,13 @@ func TestCauseIsTheStepThatPartedTheDims(t *testing.T) {
 		"2x3x4x5 | contiguous channels_last | [0] | view -1":       "[0 1] 1",
 		"4x6 | T | view 6 2 2 | permute 0 1 2 | view 12 2":         "[0 1] 1",
 	} {
-		report := explainWith(t, text)
-		last := report.Steps[len(report.Steps)-1]
+		g := explainWith(t, text)
+		last := g.Steps[len(g.Steps)-1]
 		why, args := last.Why, last.Args
-		if report.Failure != nil {
-			why, args = report.Failure.Why, report.Failure.Args
+		if g.Failure != nil {
+			why, args = g.Failure.Why, g.Failure.Args
 		}
-		cause, found := report.CauseOf(why, args)
+		cause, found := g.CauseOf(why, args)
 		if got := fmt.Sprint([]int{why.Merge.Outer, why.Merge.Inner}, cause.Step); !found || got != want {
 			t.Errorf("%s: got dims and cause %s, want %s", text, got, want)
 		}
@@ -136,8 +137,8 @@ func TestPeakFreesWhatNothingHolds(t *testing.T) {
 		"x = torch.zeros(12); a = x.clone(); del a; b = x.clone(); x.T":           "96",
 		"x = torch.zeros(12); a = x.clone()[:1]; b = x.clone(); b = 0; x.clone()": "144",
 	} {
-		report := explainWith(t, text)
-		if got := report.Peak(len(report.Steps)).String(); got != want {
+		g := explainWith(t, text)
+		if got := g.Peak(len(g.Steps)).String(); got != want {
 			t.Errorf("%s: peak %s, want %s", text, got, want)
 		}
 	}

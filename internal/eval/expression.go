@@ -17,14 +17,14 @@ func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
 
 // operand is evaluate for places where it matters that a number is NumPy's.
 func (m *machine) operand(e syntax.Expr) (ops.Value, error) {
-	value, err := m.workOut(e)
+	value, err := m.evaluateNode(e)
 	if err != nil {
 		return nil, err
 	}
-	return value, m.admit(value, e.Where())
+	return value, m.checkSize(value, e.Where())
 }
 
-func (m *machine) workOut(e syntax.Expr) (ops.Value, error) {
+func (m *machine) evaluateNode(e syntax.Expr) (ops.Value, error) {
 	switch e := e.(type) {
 	case *syntax.Int:
 		return integer(e.Value), nil
@@ -119,5 +119,5 @@ func (m *machine) operate(operator, text string, span diag.Span, operands ...ops
 	if op == nil {
 		return nil, diag.Errorf(diag.Unsupported, "tlayout does not know the operator %s on tensors", strings.TrimSuffix(operator, "x")).At(span)
 	}
-	return m.apply(invocation{op, args, ops.AsMethod, text, span})
+	return m.apply(invoke(op, args, ops.AsMethod, text, span))
 }

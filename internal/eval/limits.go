@@ -17,14 +17,10 @@ func tooManyItems(span diag.Span) error {
 	return diag.Errorf(diag.Limit, "a tuple or list has more than %d items", maxItems).At(span)
 }
 
-func beyondLimit(err error, span diag.Span) error {
-	return diag.Errorf(diag.Limit, "%v", err).At(span)
-}
+// valueSize is how much there is in a value.
+type valueSize struct{ items, textBytes, tensorDims int }
 
-// bulk is how much there is in a value.
-type bulk struct{ items, textBytes, tensorDims int }
-
-func (b *bulk) add(v ops.Value) {
+func (b *valueSize) add(v ops.Value) {
 	switch v := v.(type) {
 	case ops.Str:
 		b.textBytes += len(v)
@@ -45,10 +41,10 @@ func (b *bulk) add(v ops.Value) {
 	}
 }
 
-// admit holds a value to the limits, and counts it as handled.
-func (m *machine) admit(v ops.Value, span diag.Span) error {
+// checkSize tests a value against the limits, and counts it as handled.
+func (m *machine) checkSize(v ops.Value, span diag.Span) error {
 	const bytesPerItem, itemsPerDim = 16, 4
-	var b bulk
+	var b valueSize
 	b.add(v)
 	m.handled += b.items + b.textBytes/bytesPerItem + b.tensorDims*itemsPerDim
 	switch {

@@ -38,7 +38,7 @@ func (m *machine) changeList(target syntax.Expr, list ops.List, items []ops.Valu
 	}
 	changed := newList(items)
 	m.set(name, changed)
-	return m.admit(changed, target.Where())
+	return m.checkSize(changed, target.Where())
 }
 
 func sharedList(target syntax.Expr) error {
@@ -96,7 +96,8 @@ func withoutItem(items []ops.Value, index ops.Value, span diag.Span) (removed op
 // delete is del of one target.
 func (m *machine) delete(target syntax.Expr) error {
 	if name := syntax.Dotted(target); name != "" {
-		m.hold(m.variables[name])
+		m.Hold(m.variables[name])
+		m.Assign(name, nil)
 		delete(m.variables, name)
 		return nil
 	}

@@ -7,43 +7,43 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // machine is one run of a program.
 type machine struct {
-	*Report
+	*graph.Graph
 	options    Options
 	current    *diag.Source // the text being run: the main one, or a binding's
 	variables  map[string]ops.Value
 	calls      map[string]*syntax.Let // what --let 'f()=…' declared
-	lastEdge   layout.Edge
-	listsInUse []ops.List      // read by the statement being run, which may still hold them
-	output     strings.Builder // of print
-	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.
-	allocated dim.Dim
+	listsInUse []ops.List             // read by the statement being run, which may still hold them
+	output     strings.Builder        // of print
+	handled    int                    // items, toward maxHandled
+	lent       []ops.Arg              // the sizes that the einops pattern being run took from the program's names
 
 	sizesAreNamed bool // some source has names in its shape, so ops may bring in more
 	declaring     bool // an unbound name, here, is a named size
 	inShape       bool
 	noGrad        bool
+	repairs       bool
 }
 
-func newMachine(source *diag.Source, program *syntax.Program, options Options, env *dim.Env) *machine {
+func (p *Program) newMachine(env *dim.Env) *machine {
+	source, program, options := p.Source, p.Tree, p.Options
 	python := program.Chain == nil && program.Statements != nil
 	inferred := options.Framework == "" && program.Framework == string(ops.NumPy)
 	options.Framework = cmp.Or(options.Framework, ops.Framework(program.Framework), ops.Torch)
-	report := &Report{Source: source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}
+	g := &graph.Graph{Source: source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}
 	if program.Chain != nil {
-		steps := len(program.Chain.Stages) + 1
-		report.Steps, report.heldUntil = make([]Step, 0, steps), make([]int, 0, steps)
+		g.Reserve(len(program.Chain.Stages) + 1)
 	}
-	return &machine{Report: report, options: options, current: source}
+	return &machine{Graph: g, options: options, current: source, repairs: p.repairs}
 }
 
-func (m *machine) run(program *syntax.Program) *Report {
+func (m *machine) run(program *syntax.Program) {
 	if err := m.findResult(program); err != nil {
 		m.fail(err)
 	}
@@ -51,7 +51,7 @@ func (m *machine) run(program *syntax.Program) *Report {
 		m.Framework = m.Steps[0].Tensor.Framework
 	}
 	for name, value := range m.variables {
-		m.hold(value)
+		m.Hold(value)
 		if waiting, ok := value.(pending); ok && waiting.let.Source != m.Source {
 			m.Unused = append(m.Unused, name)
 		}
@@ -60,7 +60,6 @@ func (m *machine) run(program *syntax.Program) *Report {
 	for line := range strings.Lines(m.output.String()) {
 		m.Printed = append(m.Printed, strings.TrimSuffix(line, "\n"))
 	}
-	return m.Report
 }
 
 func (m *machine) findResult(program *syntax.Program) error {
@@ -87,13 +86,13 @@ func (m *machine) findResult(program *syntax.Program) error {
 }
 
 func (m *machine) fail(err error) {
-	m.Failure = failureIn(m.current, err, diag.Span{})
+	m.Failure = graph.FailureIn(m.current, err, diag.Span{})
 	m.Failure.Step = len(m.Steps)
 }
 
 func (m *machine) assert(rules []syntax.Rule, subject *ops.Tensor) {
 	for _, rule := range rules {
-		assertion := Assertion{Rule: rule, Source: m.current, Subject: subject.Step, Steps: len(m.Steps)}
+		assertion := graph.Assertion{Rule: rule, Source: m.current, Subject: subject.Step, Steps: len(m.Steps)}
 		if rule.Value != nil {
 			value, err := m.evaluate(rule.Value)
 			assertion.Value, assertion.ValueErr = forOps(value), err

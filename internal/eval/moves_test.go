@@ -38,11 +38,11 @@ func TestMovesSayWhereElementsComeFrom(t *testing.T) {
 		{ops.NumPy, "np.roll(x.T, -1, (0, 2))", "13 1 17 5 21 9 14 2 18 6 22 10 15 3 19 7 23 11 12 0 16 4 20 8"},
 		{ops.NumPy, "np.repeat(x[:, :2, ::-2], 2, 0)", "3 1 7 5 3 1 7 5 15 13 19 17 15 13 19 17"},
 	} {
-		report := eval.Explain(&diag.Source{Text: "x = " + sources[c.framework] + "; " + c.code}, eval.Options{Framework: c.framework})
-		if report.Failure != nil {
-			t.Fatalf("%s: %v", c.code, report.Failure)
+		g := eval.Explain(&diag.Source{Text: "x = " + sources[c.framework] + "; " + c.code}, eval.Options{Framework: c.framework})
+		if g.Failure != nil {
+			t.Fatalf("%s: %v", c.code, g.Failure)
 		}
-		step := report.Steps[report.Result]
+		step := g.Steps[g.Result]
 		origins := map[int64]int64{}
 		for _, move := range step.Moves {
 			from := elementPlaces(move.From)

@@ -14,12 +14,13 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/dim/dimtest"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
 var namedChains = flag.Int("named-chains", 400, "how many random chains with named sizes to check in each framework")
 
-func explainChain(framework ops.Framework, chain string) *eval.Report {
+func explainChain(framework ops.Framework, chain string) *graph.Graph {
 	return eval.Explain(&diag.Source{Text: chain}, eval.Options{Framework: framework})
 }
 
@@ -126,13 +127,13 @@ func randomNamedChain(r *rand.Rand, framework ops.Framework) (chain string, temp
 	c, holes, all := namedChain{Rand: r}, regexp.MustCompile(`\{\w+\}`), namedOps(framework)
 	chain = c.source()
 	for range 1 + r.IntN(4) {
-		report := explainChain(framework, chain)
-		if report.Failure != nil || report.Final().Tensor.Rank() == 0 {
+		g := explainChain(framework, chain)
+		if g.Failure != nil || g.Final().Tensor.Rank() == 0 {
 			break
 		}
 		c.shape = nil
-		for _, size := range report.Final().Tensor.Shape() {
-			c.shape = append(c.shape, report.Env.Simplify(size).String())
+		for _, size := range g.Final().Tensor.Shape() {
+			c.shape = append(c.shape, g.Env.Simplify(size).String())
 		}
 		templates = append(templates, c.oneOf(all...))
 		chain += " | " + holes.ReplaceAllStringFunc(templates[len(templates)-1], c.fill)
@@ -148,13 +149,13 @@ func TestNamedSizesAgreeWithNumbers(t *testing.T) {
 			for seed := range uint64(*namedChains) {
 				r := rand.New(rand.NewPCG(seed, 6))
 				chain, templates := randomNamedChain(r, framework)
-				report := explainChain(framework, chain)
-				if report.Named == nil {
-					t.Errorf("%s: no answer: %v", chain, report.Failure)
+				g := explainChain(framework, chain)
+				if g.Named == nil {
+					t.Errorf("%s: no answer: %v", chain, g.Failure)
 					continue
 				}
-				checkNamedAnswer(t, r, chain, report)
-				for _, template := range templates[:len(report.Steps)-1] {
+				checkNamedAnswer(t, r, chain, g)
+				for _, template := range templates[:len(g.Steps)-1] {
 					succeeded[template] = true
 				}
 			}
@@ -170,24 +171,24 @@ func TestNamedSizesAgreeWithNumbers(t *testing.T) {
 // A claim is something that the named answer says, as text, and the same as a number from a concrete report.
 type claim struct {
 	what, text string
-	concrete   func(*eval.Report) (value int64, applies bool)
+	concrete   func(*graph.Graph) (value int64, applies bool)
 }
 
-func conditionClaims(named *eval.Named, steps int) []claim {
+func conditionClaims(named *graph.Named, steps int) []claim {
 	claims := []claim{
-		{"fails_when", named.FailsWhen().String(), func(r *eval.Report) (int64, bool) { return oneIf(r.Failure != nil), true }},
-		{"copies_when", named.CopiesWhen().String(), func(r *eval.Report) (int64, bool) {
-			count, _ := r.Copies(len(r.Steps))
-			return oneIf(count > 0), r.Failure == nil
+		{"fails_when", named.FailsWhen().String(), func(g *graph.Graph) (int64, bool) { return oneIf(g.Failure != nil), true }},
+		{"copies_when", named.CopiesWhen().String(), func(g *graph.Graph) (int64, bool) {
+			count, _ := g.Copies(len(g.Steps))
+			return oneIf(count > 0), g.Failure == nil
 		}},
 	}
 	for i := range steps {
 		claims = append(claims,
-			claim{fmt.Sprint("fails_when of step ", i), named.StepFailsWhen(i).String(), func(r *eval.Report) (int64, bool) {
-				return oneIf(len(r.Steps) == i), len(r.Steps) >= i
+			claim{fmt.Sprint("fails_when of step ", i), named.StepFailsWhen(i).String(), func(g *graph.Graph) (int64, bool) {
+				return oneIf(len(g.Steps) == i), len(g.Steps) >= i
 			}},
-			claim{fmt.Sprint("copies_when of step ", i), named.StepCopiesWhen(i).String(), func(r *eval.Report) (int64, bool) {
-				return oneIf(len(r.Steps) > i && r.Steps[i].Copied()), len(r.Steps) > i
+			claim{fmt.Sprint("copies_when of step ", i), named.StepCopiesWhen(i).String(), func(g *graph.Graph) (int64, bool) {
+				return oneIf(len(g.Steps) > i && g.Steps[i].Copied()), len(g.Steps) > i
 			}})
 	}
 	return claims
@@ -201,24 +202,24 @@ func oneIf(b bool) int64 {
 }
 
 // figures lists every number of a report's steps.
-func figures(r *eval.Report) []dim.Dim {
-	all := []dim.Dim{r.Peak(len(r.Steps))}
-	for _, step := range r.Steps {
-		flags := oneIf(step.Tensor.Contiguous(r.Env)) + 2*oneIf(step.Tensor.FContiguous(r.Env))
+func figures(g *graph.Graph) []dim.Dim {
+	all := []dim.Dim{g.Peak(len(g.Steps))}
+	for _, step := range g.Steps {
+		flags := oneIf(step.Tensor.Contiguous(g.Env)) + 2*oneIf(step.Tensor.FContiguous(g.Env))
 		all = slices.Concat(all, step.Tensor.Shape(), step.Tensor.ByteStrides(),
 			[]dim.Dim{step.Tensor.Offset, step.Tensor.Storage.Bytes, step.BytesCopied(), dim.Of(flags)})
 	}
 	return all
 }
 
-func checkNamedAnswer(t *testing.T, r *rand.Rand, chain string, report *eval.Report) {
-	claims := conditionClaims(report.Named, strings.Count(chain, "|")+1)
-	generic := figures(report)
-	assumes := strings.Join(append(report.Env.Assumes(), "True"), " and ")
-	t.Logf("%s\n\t%d cases; fails: %s\n\tcopies: %s\n\tassumes: %s", chain, len(report.Named.All()), claims[0].text, claims[1].text, assumes)
+func checkNamedAnswer(t *testing.T, r *rand.Rand, chain string, g *graph.Graph) {
+	claims := conditionClaims(g.Named, strings.Count(chain, "|")+1)
+	generic := figures(g)
+	assumes := strings.Join(append(g.Env.Assumes(), "True"), " and ")
+	t.Logf("%s\n\t%d cases; fails: %s\n\tcopies: %s\n\tassumes: %s", chain, len(g.Named.All()), claims[0].text, claims[1].text, assumes)
 	names, python := regexp.MustCompile(`\b[BNHWS]\b`), parsingOnce(t)
-	for _, sizes := range samples(r, report.Named) {
-		concrete := explainChain(report.Framework, names.ReplaceAllStringFunc(chain, func(name string) string { return fmt.Sprint(sizes[name]) }))
+	for _, sizes := range samples(r, g.Named) {
+		concrete := explainChain(g.Framework, names.ReplaceAllStringFunc(chain, func(name string) string { return fmt.Sprint(sizes[name]) }))
 		if concrete.Failure != nil && !concrete.Rejected() {
 			t.Fatalf("%s at %v: %v", chain, sizes, concrete.Failure)
 		}
@@ -228,11 +229,11 @@ func checkNamedAnswer(t *testing.T, r *rand.Rand, chain string, report *eval.Rep
 			}
 		}
 		isOne := func(name string) bool { return sizes[name] == 1 }
-		if slices.ContainsFunc(report.Named.Names(), isOne) || python(assumes, sizes) == 0 {
+		if slices.ContainsFunc(g.Named.Names(), isOne) || python(assumes, sizes) == 0 {
 			continue
 		}
 		if !slices.EqualFunc(generic, figures(concrete), func(named, number dim.Dim) bool {
-			return dim.Identical(dim.Of(python(report.Env.Simplify(named).String(), sizes)), number)
+			return dim.Identical(dim.Of(python(g.Env.Simplify(named).String(), sizes)), number)
 		}) {
 			t.Fatalf("%s at %v, assuming %s:\n got %v\nwant %v", chain, sizes, assumes, generic, figures(concrete))
 		}
@@ -251,7 +252,7 @@ func parsingOnce(t *testing.T) func(text string, sizes map[string]int64) int64 {
 }
 
 // samples returns small sizes, which often coincide; larger ones; and the smallest that copy and that fail.
-func samples(r *rand.Rand, named *eval.Named) []map[string]int64 {
+func samples(r *rand.Rand, named *graph.Named) []map[string]int64 {
 	var all []map[string]int64
 	for i := range 16 {
 		sizes := map[string]int64{}
@@ -300,12 +301,12 @@ func BenchmarkNamedSizes(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				report := explainChain(ops.Torch, c.chain)
-				if report.Failure != nil {
-					b.Fatal(report.Failure)
+				g := explainChain(ops.Torch, c.chain)
+				if g.Failure != nil {
+					b.Fatal(g.Failure)
 				}
-				if report.Named != nil {
-					conditionClaims(report.Named, len(report.Steps))
+				if g.Named != nil {
+					conditionClaims(g.Named, len(g.Steps))
 				}
 			}
 		})

@@ -7,12 +7,13 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// pending is a binding that is worked out on first use, so that one which a chain never uses adds no step or name.
+// pending is a binding that is evaluated on first use, so that one which a chain never uses adds no step or name.
 type pending struct{ let *syntax.Let }
 
 func (pending) TypeName() string { return "object" }
@@ -52,10 +53,10 @@ func (m *machine) set(name string, value ops.Value) {
 	if m.variables == nil {
 		m.variables = map[string]ops.Value{}
 	}
-	m.hold(m.variables[name])
+	m.Hold(m.variables[name])
 	m.variables[name] = value
-	if t, ok := value.(*ops.Tensor); ok && t.Step != ops.Unnumbered && m.Steps[t.Step].Variable == "" {
-		m.Steps[t.Step].Variable = name
+	if !is[pending](value) {
+		m.Assign(name, value)
 	}
 }
 
@@ -76,7 +77,7 @@ func (m *machine) lookUp(name string) (ops.Value, bool, error) {
 	return value, found, nil
 }
 
-// valueOf works out a binding, in its own text.
+// valueOf evaluates a binding, in its own text.
 func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
 	outer, declaring, inShape := m.current, m.declaring, m.inShape
 	m.current, m.declaring, m.inShape = let.Source, true, false
@@ -91,7 +92,7 @@ func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
 		value, err = m.tensorsOf(let.Tensors)
 	}
 	if err != nil {
-		err = failureIn(m.current, err, let.Span)
+		err = graph.FailureIn(m.current, err, let.Span)
 	}
 	m.current, m.declaring, m.inShape = outer, declaring, inShape
 	return value, err
@@ -162,8 +163,16 @@ func (m *machine) checkSizeName(name string) *diag.Error {
 	return nil
 }
 
-// SizeNamed implements ops.Scope.
+// SizeNamed implements ops.Scope. The size becomes an argument of the step, which then runs without the program.
 func (m *machine) SizeNamed(name string, declare bool) (dim.Dim, bool) {
+	size, found := m.sizeNamed(name, declare)
+	if found {
+		m.lent = append(m.lent, ops.Arg{Keyword: name, Value: size})
+	}
+	return size, found
+}
+
+func (m *machine) sizeNamed(name string, declare bool) (dim.Dim, bool) {
 	if !m.sizesAreNamed {
 		return dim.Dim{}, false
 	}

@@ -18,21 +18,21 @@ type pieces struct {
 func (*pieces) TypeName() string { return "tuple" }
 func (p *pieces) String() string { return fmt.Sprintf("<%v tensors>", p.count) }
 
-// applyOrCut runs an op, or for one with several results, checks it and returns them untaken.
-func (m *machine) applyOrCut(in invocation) (ops.Value, error) {
-	if in.op.GivesNone {
+// applyLazily runs an op, or for one with several results, checks it and returns them untaken.
+func (m *machine) applyLazily(in invocation) (ops.Value, error) {
+	if in.Op.GivesNone {
 		_, err := m.apply(in)
 		return nil, err
 	}
-	if in.op.Outputs == nil {
+	if in.Op.Outputs == nil {
 		return m.apply(in)
 	}
-	call, err := m.bind(in)
+	call, err := m.bind(&in)
 	if err != nil {
 		return nil, err
 	}
-	count, several, err := in.op.Outputs(call)
-	if err := m.opError(in, err); err != nil {
+	count, several, err := in.Op.Outputs(call)
+	if err := m.opError(&in, err); err != nil {
 		return nil, err
 	}
 	if !several {
@@ -49,7 +49,7 @@ func (m *machine) piece(p *pieces, i int) (ops.Value, error) {
 		return value, nil
 	}
 	in := p.invocation
-	in.args = append(slices.Clip(in.args), ops.Arg{Keyword: "pick", Value: number(i)})
+	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: number(i)})
 	in.text = fmt.Sprintf("%s[%d]", in.text, i)
 	value, err := m.apply(in)
 	p.taken[i] = value

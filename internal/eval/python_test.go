@@ -84,8 +84,8 @@ func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 		"x.to('float16')",
 		"x.sum(0, 1)",
 	} {
-		if report := explainWith(t, program, "x=2x3x4"); report.Failure == nil || report.Rejected() {
-			t.Errorf("%s: got %s", program, describe(report))
+		if g := explainWith(t, program, "x=2x3x4"); g.Failure == nil || g.Rejected() {
+			t.Errorf("%s: got %s", program, describe(g))
 		}
 	}
 }
@@ -102,9 +102,9 @@ func TestPrintShowsWhatPythonDoes(t *testing.T) {
 		`print(int(math.log(243) / math.log(3)), math.log(3))`: "4 1.0986122886681098",
 		`print(1, 2, sep=",", end=" "); print(3); print()`:     "1,2 3|",
 	} {
-		report := explainWith(t, "s = x.shape; "+program, "x=2x3")
-		if got := strings.Join(report.Printed, "|"); got != want {
-			t.Errorf("%s\n got %s (%v)\nwant %s", program, got, report.Failure, want)
+		g := explainWith(t, "s = x.shape; "+program, "x=2x3")
+		if got := strings.Join(g.Printed, "|"); got != want {
+			t.Errorf("%s\n got %s (%v)\nwant %s", program, got, g.Failure, want)
 		}
 	}
 }
@@ -133,8 +133,8 @@ func TestBindings(t *testing.T) {
 
 func TestAssertionCommentsAreFoundHoweverTyped(t *testing.T) {
 	for _, comment := range []string{"# tlayout: assert no-copy", "#TLayout : assert no-copy", "# tlayout assert no-copy", "# noqa # tlayout：assert no-copy"} {
-		if report := explainWith(t, "return torch.zeros(3)  "+comment); len(report.Assertions) != 1 {
-			t.Errorf("%s: %d assertions, %s", comment, len(report.Assertions), describe(report))
+		if g := explainWith(t, "return torch.zeros(3)  "+comment); len(g.Assertions) != 1 {
+			t.Errorf("%s: %d assertions, %s", comment, len(g.Assertions), describe(g))
 		}
 	}
 }

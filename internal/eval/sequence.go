@@ -68,7 +68,7 @@ func (m *machine) iterable(value ops.Value, span diag.Span) (ops.Value, error) {
 		return value, nil
 	}
 	if t.Framework == ops.Torch {
-		return m.applyOrCut(invocation{catalog.Find(ops.Torch, "unbind", ops.Method), []ops.Arg{{Value: t}}, ops.AsMethod, "unbind(0)", span})
+		return m.applyLazily(invoke(catalog.Find(ops.Torch, "unbind", ops.Method), []ops.Arg{{Value: t}}, ops.AsMethod, "unbind(0)", span))
 	}
 	if t.Rank() == 0 {
 		return nil, pythonRaises(span, "a 0-d array has no rows to unpack")

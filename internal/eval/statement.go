@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -13,11 +14,14 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 		if err == nil {
 			err = m.takeAsResult(value)
 		}
+		if i == len(statements)-1 {
+			m.Escape(value, graph.Returned)
+		}
 		if limit := m.Env.Err(); limit != nil && err == nil {
-			err = beyondLimit(limit, statement.Where())
+			err = graph.BeyondLimit(limit, statement.Where())
 		}
 		if err != nil {
-			return failureIn(m.current, err, statement.Where())
+			return graph.FailureIn(m.current, err, statement.Where())
 		}
 		if isNode[*syntax.Return](statement) {
 			return m.runAfterReturn(statements[i+1:])
@@ -50,7 +54,7 @@ func (m *machine) takeAsResult(value ops.Value) error {
 		}
 	}
 	found := false
-	eachTensor(value, func(t *ops.Tensor) {
+	graph.EachTensor(value, func(t *ops.Tensor) {
 		if !found {
 			m.Result, found = t.Step, true
 		}
@@ -72,7 +76,9 @@ func (m *machine) runStatement(statement syntax.Statement) (ops.Value, error) {
 		if s.Value == nil {
 			return nil, nil
 		}
-		return m.evaluate(s.Value)
+		value, err := m.evaluate(s.Value)
+		m.Escape(value, graph.Returned)
+		return value, err
 	case *syntax.Import:
 		m.importName(s)
 	case *syntax.Default:
@@ -125,8 +131,8 @@ func (m *machine) pythonAssert(s *syntax.Assert) error {
 		subject = t.Step
 	}
 	if subject >= 0 || !holds {
-		rule := syntax.Rule{Node: s.Node, Name: PythonAssert, Text: m.textOf(s.Test.Where())}
-		m.Assertions = append(m.Assertions, Assertion{Rule: rule, Source: m.current, Subject: max(subject, 0), Steps: len(m.Steps), Value: ops.Bool(holds)})
+		rule := syntax.Rule{Node: s.Node, Name: graph.PythonAssert, Text: m.textOf(s.Test.Where())}
+		m.Assertions = append(m.Assertions, graph.Assertion{Rule: rule, Source: m.current, Subject: max(subject, 0), Steps: len(m.Steps), Value: ops.Bool(holds)})
 	}
 	return nil
 }

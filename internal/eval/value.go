@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -118,7 +119,7 @@ func plainInt(v ops.Value, span diag.Span) (int, error) {
 
 func needsNumber(size dim.Dim, span diag.Span) error {
 	if err := size.Err(); err != nil {
-		return beyondLimit(err, span)
+		return graph.BeyondLimit(err, span)
 	}
 	return diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).WithHint("bind %s with --let", size.Names()[0]).At(span)
 }

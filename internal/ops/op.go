@@ -100,6 +100,8 @@ type Op struct {
 	InPython func(*Call) *diag.Error
 	// ReadsStorage is set if the op addresses its input's storage, and so may reach what the input does not hold.
 	ReadsStorage bool
+	// ReadsLayout is set on a question whose answer depends on the strides, the offset or the flags.
+	ReadsLayout bool
 	// Elementwise is set if one loop walks all of the op's tensors in step, after broadcasting.
 	Elementwise bool
 	// FixesValues is set on a constructor whose arguments decide its values, as those of zeros do and of rand do not.

@@ -6,7 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 // Location is where one element of the result lives, and where it came from.
@@ -20,8 +20,8 @@ type Location struct {
 }
 
 // Locate finds an element of the result. Negative indices count from the end.
-func Locate(r *eval.Report, index []int64) (Location, error) {
-	t := r.Final().Tensor
+func Locate(g *graph.Graph, index []int64) (Location, error) {
+	t := g.Final().Tensor
 	if len(index) != t.Rank() {
 		return Location{}, diag.Errorf(diag.Syntax, "--at has %s, and the result has %s",
 			diag.Count(len(index), "number"), diag.Count(t.Rank(), "dim"))
@@ -33,7 +33,7 @@ func Locate(r *eval.Report, index []int64) (Location, error) {
 		if index[d] < 0 {
 			i = i.Add(a.Size)
 		}
-		if !r.Env.NeedLessEq(dim.Of(0), i) || !r.Env.NeedLessEq(i, a.Size.Sub(dim.Of(1))) {
+		if !g.Env.NeedLessEq(dim.Of(0), i) || !g.Env.NeedLessEq(i, a.Size.Sub(dim.Of(1))) {
 			return Location{}, diag.Errorf(diag.Syntax, "--at: index %d is out of range for dim %d of the result, which has size %v", index[d], d, a.Size)
 		}
 		at.Index[d], plain[d] = i, i.Number()
@@ -42,9 +42,9 @@ func Locate(r *eval.Report, index []int64) (Location, error) {
 	if err := at.Address.Err(); err != nil {
 		return Location{}, diag.Errorf(diag.Limit, "--at: %v", err)
 	}
-	overwrites := func(s eval.Step) bool { return s.InPlace && s.Tensor.Storage == t.Storage }
-	if !slices.ContainsFunc(r.Steps[r.Result:], overwrites) {
-		at.Input, at.InputIndex, at.Known = advise.Origin(r, r.Result, plain)
+	overwrites := func(s graph.Step) bool { return s.InPlace && s.Tensor.Storage == t.Storage }
+	if !slices.ContainsFunc(g.Steps[g.Result:], overwrites) {
+		at.Input, at.InputIndex, at.Known = advise.Origin(g, g.Result, plain)
 	}
 	return at, nil
 }

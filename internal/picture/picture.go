@@ -8,7 +8,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -56,15 +56,15 @@ type Element struct {
 }
 
 // Of returns the pictures of a report's steps.
-func Of(r *eval.Report) ([]Picture, error) {
-	if names := r.Env.Names(); len(names) > 0 {
+func Of(g *graph.Graph) ([]Picture, error) {
+	if names := g.Env.Names(); len(names) > 0 {
 		return nil, diag.Errorf(diag.Unsupported, "a picture needs numbers for %s", strings.Join(names, ", ")).
 			WithHint("bind small sizes, as in --let %s=2", names[0])
 	}
 	var pictures []Picture
-	for i := range r.Steps {
-		if i < mostSteps/2 || i >= len(r.Steps)-mostSteps/2 {
-			d := drawer{report: r, step: i, tensor: numbersOf(r.Steps[i].Tensor.Placed())}
+	for i := range g.Steps {
+		if i < mostSteps/2 || i >= len(g.Steps)-mostSteps/2 {
+			d := drawer{g: g, step: i, tensor: numbersOf(g.Steps[i].Tensor.Placed())}
 			pictures = append(pictures, Picture{Step: i, Unit: d.tensor.unit(), Slices: d.slices(), Strip: d.strip()})
 		}
 	}
@@ -72,7 +72,7 @@ func Of(r *eval.Report) ([]Picture, error) {
 }
 
 type drawer struct {
-	report *eval.Report
+	g      *graph.Graph
 	step   int
 	tensor numbers
 }
@@ -147,7 +147,7 @@ func (d *drawer) slices() []Slice {
 // columnsThatFit returns how many offsets of this storage fit in a line of a narrow terminal.
 func (d *drawer) columnsThatFit() int64 {
 	const line, most = 76, 16
-	digits := len(d.report.Steps[d.step].Tensor.Storage.Bytes.String())
+	digits := len(d.g.Steps[d.step].Tensor.Storage.Bytes.String())
 	return int64(min(line/(digits+1), most))
 }
 
@@ -157,15 +157,15 @@ func (d *drawer) cell(leading []int64, row, column pick) Cell {
 	}
 	index := append(slices.Clip(leading), row.index, column.index)
 	index = index[len(index)-len(d.tensor.shape):]
-	return Cell{Address: d.tensor.address(index), Holds: elementAt(d.report, d.step, index)}
+	return Cell{Address: d.tensor.address(index), Holds: elementAt(d.g, d.step, index)}
 }
 
-func elementAt(r *eval.Report, step int, index []int64) Element {
-	input, inputIndex, ok := advise.Origin(r, step, index)
+func elementAt(g *graph.Graph, step int, index []int64) Element {
+	input, inputIndex, ok := advise.Origin(g, step, index)
 	if !ok {
 		return Element{}
 	}
-	source := numbersOf(r.Steps[input].Tensor.Layout)
+	source := numbersOf(g.Steps[input].Tensor.Layout)
 	element := Element{Known: true, Input: input, Position: source.position(inputIndex)}
 	switch rank := len(source.shape); {
 	case rank == 1: // a vector has no rows, so it is coloured in stretches
@@ -181,9 +181,9 @@ func elementAt(r *eval.Report, step int, index []int64) Element {
 }
 
 func (d *drawer) strip() []Slot {
-	t := d.report.Steps[d.step].Tensor
-	maker := d.report.Maker(t)
-	filled := numbersOf(d.report.Steps[maker].Tensor.Placed())
+	t := d.g.Steps[d.step].Tensor
+	maker := d.g.Maker(t)
+	filled := numbersOf(d.g.Steps[maker].Tensor.Placed())
 	unit := d.tensor.unit()
 	var strip []Slot
 	for _, shown := range d.slotsToShow(t.Storage.Bytes.Number()/unit, unit) {
@@ -193,9 +193,9 @@ func (d *drawer) strip() []Slot {
 		}
 		slot := Slot{Address: shown.index * unit, Reads: d.tensor.reads(shown.index * unit)}
 		if slot.Reads.Count > 0 {
-			slot.Holds = elementAt(d.report, d.step, layout.Unravel(slot.Reads.First, d.tensor.shape))
+			slot.Holds = elementAt(d.g, d.step, layout.Unravel(slot.Reads.First, d.tensor.shape))
 		} else if written := filled.reads(slot.Address); written.Count > 0 {
-			slot.Holds = elementAt(d.report, maker, layout.Unravel(written.First, filled.shape))
+			slot.Holds = elementAt(d.g, maker, layout.Unravel(written.First, filled.shape))
 		}
 		strip = append(strip, slot)
 	}
@@ -208,7 +208,7 @@ func (d *drawer) slotsToShow(slots, unit int64) []pick {
 	if slots <= most {
 		return picks(slots, stretch{0, slots})
 	}
-	first, end := d.report.Steps[d.step].Tensor.Placed().Extent(nil)
+	first, end := d.g.Steps[d.step].Tensor.Placed().Extent(nil)
 	from, to := first.Number()/unit, end.Number()/unit
 	return picks(slots, stretch{0, 1}, stretch{from, from + opening}, stretch{to - closing, to}, stretch{slots - 1, slots})
 }

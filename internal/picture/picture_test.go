@@ -63,8 +63,8 @@ func TestHugeTensorIsDrawnByItsCorners(t *testing.T) {
 
 func TestLocateMindsWritesAfterTheResultWasMade(t *testing.T) {
 	for write, known := range map[string]bool{"y[:1].zero_()": false, "x.zero_()": true} {
-		r := eval.Explain(&diag.Source{Text: "x = torch.ones(3); y = x.clone(); " + write + "; y"}, eval.Options{})
-		if at, err := Locate(r, []int64{0}); err != nil || at.Known != known {
+		g := eval.Explain(&diag.Source{Text: "x = torch.ones(3); y = x.clone(); " + write + "; y"}, eval.Options{})
+		if at, err := Locate(g, []int64{0}); err != nil || at.Known != known {
 			t.Errorf("after %s: %+v, %v", write, at, err)
 		}
 	}

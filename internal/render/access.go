@@ -9,22 +9,22 @@ import (
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // AccessSection shows what each step's tensor costs to read. There must be at least one step.
-func AccessSection(r *eval.Report, steps []access.Step) *Section {
+func AccessSection(g *graph.Graph, steps []access.Step) *Section {
 	return &Section{
-		Prose:      func(p *Page) { p.access(r, steps) },
+		Prose:      func(p *Page) { p.access(g, steps) },
 		StepFields: func(i int) any { return accessFields(steps[i]) },
 	}
 }
 
-func (p *Page) access(r *eval.Report, steps []access.Step) {
+func (p *Page) access(g *graph.Graph, steps []access.Step) {
 	p.Gap()
 	p.Lead(Strong, "access:", "reading each step in row-major order, with %d-byte cache lines.", steps[0].Line)
-	p.Table(accessTable(r, steps))
+	p.Table(accessTable(g, steps))
 	p.Say("Sectors are the 32-byte sectors per request of a GPU warp: computed, not measured on a GPU.")
 	if slices.ContainsFunc(steps, func(s access.Step) bool { return !s.Exact }) {
 		p.Say("~ marks an estimate: the dims interleave in too many ways to count.")
@@ -45,7 +45,7 @@ func (p *Page) access(r *eval.Report, steps []access.Step) {
 		}
 		if advises {
 			p.loopOrder(i, step.Cost)
-			p.crowding(i, r.Steps[i].Tensor.Layout, step.Crowding)
+			p.crowding(i, g.Steps[i].Tensor.Layout, step.Crowding)
 		}
 	}
 	if listed > mostListed {
@@ -60,7 +60,7 @@ func sameAdvice(a, b access.Cost) bool {
 		a.SectorsPerRequest == b.SectorsPerRequest
 }
 
-func accessTable(r *eval.Report, steps []access.Step) *Table {
+func accessTable(g *graph.Graph, steps []access.Step) *Table {
 	const longest = 200
 	table := &Table{Columns: []Column{
 		{Title: "#", Right: true}, {Title: "op", Narrowest: 9}, {Title: "lines", Right: true}, {Title: "used", Right: true},
@@ -69,7 +69,7 @@ func accessTable(r *eval.Report, steps []access.Step) *Table {
 	for i, step := range steps {
 		switch {
 		case i < longest/2 || i >= len(steps)-longest/2:
-			table.Rows = append(table.Rows, accessRow(i, describeOp(r, i), step.Cost))
+			table.Rows = append(table.Rows, accessRow(i, describeOp(g, i), step.Cost))
 		case i == longest/2:
 			skipped := []Cell{plain("…"), plain(fmt.Sprintf("%d more", len(steps)-longest))}
 			table.Rows = append(table.Rows, append(skipped, make([]Cell, len(table.Columns)-len(skipped))...))

@@ -2,7 +2,7 @@ package render
 
 import (
 	"github.com/tlayout/tlayout/internal/bench"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 type benchJSON struct {
@@ -34,14 +34,14 @@ type timingJSON struct {
 }
 
 // BenchJSON returns what was measured for a report's result.
-func BenchJSON(report *eval.Report, r *bench.Result) ([]byte, error) {
+func BenchJSON(g *graph.Graph, r *bench.Result) ([]byte, error) {
 	timing := func(kind bench.Kind) timingJSON {
 		t := r.Timings[kind]
 		return timingJSON{t.Median(), t.Quantile(0), t.Quantile(1), t.Spread(), t.Bytes, t.GBPerSecond(), r.Ratio(kind)}
 	}
 	strides, _ := r.Layout.Strides()
 	fields := benchJSON{
-		Schema: Schema, Framework: string(report.Framework), Input: report.Source.Text,
+		Schema: Schema, Framework: string(g.Framework), Input: g.Source.Text,
 		Shape: sizesJSON(r.Layout.Shape()), Strides: sizesJSON(strides), DType: r.Layout.DType.String(), AddsAs: r.AddsAs.String(),
 		Allocated: r.Allocated, CPU: r.CPU, Runs: len(r.Timings[bench.Copy].Seconds),
 		Contiguous: timing(bench.Contiguous), RowMajor: timing(bench.RowMajor), MemoryOrder: timing(bench.MemoryOrder), Copy: timing(bench.Copy),

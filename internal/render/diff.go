@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 // SideName returns "A" or "B", with the framework if the sides have different ones.
@@ -38,11 +38,11 @@ func (p *Page) Diff(c *advise.Comparison) {
 }
 
 func (p *Page) rejectedSides(c *advise.Comparison) {
-	for side, r := range c.Sides {
-		if r.Failure != nil {
+	for side, g := range c.Sides {
+		if g.Failure != nil {
 			p.Gap()
 			p.Lead(Bad, SideName(c, side)+" has no result,", "so there is nothing to compare.")
-			p.rejection(r)
+			p.rejection(g)
 		}
 	}
 }
@@ -50,29 +50,29 @@ func (p *Page) rejectedSides(c *advise.Comparison) {
 func (p *Page) diffTable(c *advise.Comparison) *Table {
 	const narrowest = 16
 	table := &Table{Columns: []Column{{}, {Title: SideName(c, 0), Narrowest: narrowest}, {Title: SideName(c, 1), Narrowest: narrowest}}}
-	row := func(title string, cell func(*eval.Report) Cell) {
+	row := func(title string, cell func(*graph.Graph) Cell) {
 		table.Rows = append(table.Rows, []Cell{plain(title), cell(c.Sides[0]), cell(c.Sides[1])})
 	}
-	row("shape", func(r *eval.Report) Cell { return plain(tuple(r.Env, r.Final().Tensor.Shape())) })
+	row("shape", func(g *graph.Graph) Cell { return plain(tuple(g.Env, g.Final().Tensor.Shape())) })
 	if !c.SameDType {
-		row("dtype", func(r *eval.Report) Cell { return plain(r.Final().Tensor.DType.String()) })
+		row("dtype", func(g *graph.Graph) Cell { return plain(g.Final().Tensor.DType.String()) })
 	}
-	row(p.inUnit("strides"), func(r *eval.Report) Cell {
-		strides, _ := p.stridesAndOffset(r.Env, r.Final().Tensor.Layout)
+	row(p.inUnit("strides"), func(g *graph.Graph) Cell {
+		strides, _ := p.stridesAndOffset(g.Env, g.Final().Tensor.Layout)
 		return plain(markItems(strides, c.SetAside))
 	})
-	row(p.inUnit("offset"), func(r *eval.Report) Cell {
-		_, offset := p.stridesAndOffset(r.Env, r.Final().Tensor.Layout)
+	row(p.inUnit("offset"), func(g *graph.Graph) Cell {
+		_, offset := p.stridesAndOffset(g.Env, g.Final().Tensor.Layout)
 		return plain(offset)
 	})
-	row("contiguous", func(r *eval.Report) Cell { return plain(contiguity(r.Env, r.Final().Tensor)) })
-	row("copies", func(r *eval.Report) Cell {
-		if count, bytes := r.Copies(len(r.Steps)); count > 0 {
-			return Text(Costly, diag.Count(count, "copy")+", "+Bytes(r.Env.Simplify(bytes)))
+	row("contiguous", func(g *graph.Graph) Cell { return plain(contiguity(g.Env, g.Final().Tensor)) })
+	row("copies", func(g *graph.Graph) Cell {
+		if count, bytes := g.Copies(len(g.Steps)); count > 0 {
+			return Text(Costly, diag.Count(count, "copy")+", "+Bytes(g.Env.Simplify(bytes)))
 		}
 		return Text(Good, "none")
 	})
-	row("peak", func(r *eval.Report) Cell { return plain(Bytes(r.Env.Simplify(r.Peak(len(r.Steps))))) })
+	row("peak", func(g *graph.Graph) Cell { return plain(Bytes(g.Env.Simplify(g.Peak(len(g.Steps))))) })
 	return table
 }
 
@@ -162,12 +162,12 @@ func (p *Page) difference(c *advise.Comparison, d *advise.Difference) {
 	}
 }
 
-func describeHeld(r *eval.Report, held advise.Held) string {
+func describeHeld(g *graph.Graph, held advise.Held) string {
 	switch {
 	case held.Index == nil:
 		return "no element of the input"
-	case r.Steps[held.Step].Variable != "":
-		return r.Steps[held.Step].Variable + indexText(held.Index)
+	case g.Steps[held.Step].Variable != "":
+		return g.Steps[held.Step].Variable + indexText(held.Index)
 	case held.Step == 0:
 		return "input" + indexText(held.Index)
 	}
@@ -202,11 +202,11 @@ func (p *Page) diffNotes(c *advise.Comparison) {
 	note(c.Layout.Same == dim.Yes && !c.SameDType, "the dtypes differ between the frameworks, so the strides are compared in elements.")
 	note(c.Renumbered && c.Doubt == "", "the inputs differ in shape, so their elements are matched by row-major position.")
 	if a.SharesInput() != b.SharesInput() {
-		note(true, "only %s shares the input's memory.", SideName(c, slices.IndexFunc(c.Sides[:], (*eval.Report).SharesInput)))
+		note(true, "only %s shares the input's memory.", SideName(c, slices.IndexFunc(c.Sides[:], (*graph.Graph).SharesInput)))
 	}
-	for side, r := range c.Sides {
-		if r.Named != nil && !r.Named.FailsWhen().Never() {
-			note(true, "%s fails if %v.", SideName(c, side), r.Named.FailsWhen())
+	for side, g := range c.Sides {
+		if g.Named != nil && !g.Named.FailsWhen().Never() {
+			note(true, "%s fails if %v.", SideName(c, side), g.Named.FailsWhen())
 		}
 	}
 }

@@ -2,7 +2,7 @@ package render
 
 import (
 	"github.com/tlayout/tlayout/internal/advise"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 type differenceJSON struct {
@@ -37,38 +37,38 @@ func DiffJSON(c *advise.Comparison) ([]byte, error) {
 	sideJSON(w.key("b"), c.Sides[1])
 	if worst := worstFailure(c); worst != nil {
 		w.env = worst.Env
-		(&Explanation{Report: worst}).failureJSON(w.key("error"))
+		(&Explanation{Graph: worst}).failureJSON(w.key("error"))
 	}
 	w.raw("}\n")
 	return w.text, w.err
 }
 
 // worstFailure returns the side that decides the exit status, or nil if both have a result.
-func worstFailure(c *advise.Comparison) (worst *eval.Report) {
-	for _, r := range c.Sides {
-		if r.Failure != nil && (worst == nil || worst.Rejected() && !r.Rejected()) {
-			worst = r
+func worstFailure(c *advise.Comparison) (worst *graph.Graph) {
+	for _, g := range c.Sides {
+		if g.Failure != nil && (worst == nil || worst.Rejected() && !g.Rejected()) {
+			worst = g
 		}
 	}
 	return worst
 }
 
-func sideJSON(w *jsonWriter, r *eval.Report) {
-	e := &Explanation{Report: r}
-	w.env = r.Env
+func sideJSON(w *jsonWriter, g *graph.Graph) {
+	e := &Explanation{Graph: g}
+	w.env = g.Env
 	w.raw("{")
-	w.key("framework").string(string(r.Framework))
+	w.key("framework").string(string(g.Framework))
 	w.key("input").string(e.echoedInput())
-	if r.Failure == nil {
-		e.stepJSON(w.key("result"), r.Result)
+	if g.Failure == nil {
+		e.stepJSON(w.key("result"), g.Result)
 	} else {
 		e.failureJSON(w.key("error"))
 	}
 	e.totalsJSON(w)
-	if r.Named != nil {
-		w.key("copies_when").string(r.Named.CopiesWhen().String())
-		w.key("fails_when").string(r.Named.FailsWhen().String())
-		w.key("assumes").strings(r.Env.Assumes())
+	if g.Named != nil {
+		w.key("copies_when").string(g.Named.CopiesWhen().String())
+		w.key("fails_when").string(g.Named.FailsWhen().String())
+		w.key("assumes").strings(g.Env.Assumes())
 	}
 	w.raw("}")
 }

@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // Explanation is a report with what the analyses have to add to it.
 type Explanation struct {
-	*eval.Report
+	*graph.Graph
 	Sections []Section
 }
 
@@ -33,20 +33,20 @@ const mostListed = 12
 func (p *Page) Explanation(e *Explanation) {
 	if e.Failure != nil && !e.Rejected() {
 		if e.Python && len(e.Steps) > 0 {
-			p.steps(e.Report)
+			p.steps(e.Graph)
 		}
 		return
 	}
 	if len(e.Steps) > 0 {
-		p.steps(e.Report)
+		p.steps(e.Graph)
 	}
 	if e.Failure == nil {
-		p.summary(e.Report)
+		p.summary(e.Graph)
 	}
-	p.printed(e.Report)
-	p.copies(e.Report)
+	p.printed(e.Graph)
+	p.copies(e.Graph)
 	if e.Failure != nil {
-		p.rejection(e.Report)
+		p.rejection(e.Graph)
 	}
 	for _, section := range e.Sections {
 		if section.Advice != nil {
@@ -54,74 +54,74 @@ func (p *Page) Explanation(e *Explanation) {
 		}
 	}
 	if e.Named != nil {
-		p.otherSizes(e.Report)
+		p.otherSizes(e.Graph)
 	}
-	p.notes(e.Report)
+	p.notes(e.Graph)
 	for _, section := range e.Sections {
 		if section.Prose != nil {
 			section.Prose(p)
 		}
 	}
 	if e.Named != nil {
-		p.namesAndAssumptions(e.Report)
+		p.namesAndAssumptions(e.Graph)
 	}
 }
 
-func (p *Page) summary(r *eval.Report) {
-	count, bytes := r.Copies(len(r.Steps))
+func (p *Page) summary(g *graph.Graph) {
+	count, bytes := g.Copies(len(g.Steps))
 	style, verdict := Good, "No copies;"
 	if count > 0 {
-		style, verdict = Costly, fmt.Sprintf("%s, %s;", diag.Count(count, "copy"), Bytes(r.Env.Simplify(bytes)))
+		style, verdict = Costly, fmt.Sprintf("%s, %s;", diag.Count(count, "copy"), Bytes(g.Env.Simplify(bytes)))
 	}
 	writes := "Writes to the result do not reach the input."
-	if r.SharesInput() && r.Final().Tensor.ReadOnly {
+	if g.SharesInput() && g.Final().Tensor.ReadOnly {
 		writes = "The result shares the input's memory."
-	} else if r.SharesInput() {
+	} else if g.SharesInput() {
 		writes = "Writes to the result reach the input."
 	}
-	peak := "peak " + Bytes(r.Env.Simplify(r.Peak(len(r.Steps)))) + "."
+	peak := "peak " + Bytes(g.Env.Simplify(g.Peak(len(g.Steps)))) + "."
 	if Width(verdict+" "+peak+" "+writes) <= p.Width {
 		p.Lead(style, verdict, "%s %s", peak, writes)
 	} else {
 		p.Lead(style, verdict, "%s", peak)
 		p.Say("%s", writes)
 	}
-	if r.Result != len(r.Steps)-1 {
-		p.Say("The result is step %d.", r.Result)
+	if g.Result != len(g.Steps)-1 {
+		p.Say("The result is step %d.", g.Result)
 	}
 }
 
-func (p *Page) printed(r *eval.Report) {
-	if r.Printed != nil {
+func (p *Page) printed(g *graph.Graph) {
+	if g.Printed != nil {
 		p.Gap()
 	}
-	for _, line := range r.Printed {
+	for _, line := range g.Printed {
 		p.Lead(Strong, "print:", "%s", line)
 	}
 }
 
-func (p *Page) copies(r *eval.Report) {
+func (p *Page) copies(g *graph.Graph) {
 	listed := 0
-	for i := range r.Steps {
-		step := &r.Steps[i]
+	for i := range g.Steps {
+		step := &g.Steps[i]
 		if !step.Copied() {
 			continue
 		}
 		if listed++; listed > mostListed {
 			continue
 		}
-		if p.Gap(); r.Named != nil {
-			p.conditionalCopy(r, r, i)
+		if p.Gap(); g.Named != nil {
+			p.conditionalCopy(g, g, i)
 			continue
 		}
 		if step.Why != nil {
 			p.Lead(Costly, fmt.Sprintf("step %d copies:", i), "%s.", step.Why.Message())
-			p.cause(r, step.Why, step.Args)
+			p.cause(g, step.Why, step.Args)
 		}
 		for j := range step.Hidden {
 			hidden := &step.Hidden[j]
-			p.Lead(Costly, fmt.Sprintf("step %d copies %s:", i, describeHidden(r, hidden)), "%s.", hidden.Why.Message())
-			p.cause(r, hidden.Why, step.ArgsOf(hidden))
+			p.Lead(Costly, fmt.Sprintf("step %d copies %s:", i, describeHidden(g, hidden)), "%s.", hidden.Why.Message())
+			p.cause(g, hidden.Why, step.ArgsOf(hidden))
 		}
 	}
 	if listed > mostListed {
@@ -130,45 +130,45 @@ func (p *Page) copies(r *eval.Report) {
 	}
 }
 
-func describeHidden(r *eval.Report, hidden *ops.HiddenCopy) string {
-	bytes := Bytes(r.Env.Simplify(hidden.Bytes))
+func describeHidden(g *graph.Graph, hidden *ops.HiddenCopy) string {
+	bytes := Bytes(g.Env.Simplify(hidden.Bytes))
 	if hidden.Operand == nil || hidden.Operand.Step == ops.Unnumbered {
 		return bytes + " inside"
 	}
 	return fmt.Sprintf("its operand from step %d (%s)", hidden.Operand.Step, bytes)
 }
 
-func (p *Page) cause(r *eval.Report, why *ops.Reason, args []ops.Arg) {
-	if cause, found := r.CauseOf(why, args); found {
-		p.Detail(Strong, "cause", "step %d (%s) %s.", cause.Step, diag.Clip(r.Steps[cause.Step].Text), cause.Did)
+func (p *Page) cause(g *graph.Graph, why *ops.Reason, args []ops.Arg) {
+	if cause, found := g.CauseOf(why, args); found {
+		p.Detail(Strong, "cause", "step %d (%s) %s.", cause.Step, diag.Clip(g.Steps[cause.Step].Text), cause.Did)
 	}
 }
 
-func (p *Page) rejection(r *eval.Report) {
-	failure := r.Failure
+func (p *Page) rejection(g *graph.Graph) {
+	failure := g.Failure
 	p.Gap()
 	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
-	if source := failure.Place.Source; source.Name != "" || r.Python {
+	if source := failure.Place.Source; source.Name != "" || g.Python {
 		lead += " " + locate(source, failure.Place.Span)
 	}
 	p.Lead(Bad, lead+":", "%s.", failure.Message())
 	p.excerpt(failure.Place.Source, failure.Place.Span)
-	p.cause(r, failure.Why, failure.Args)
-	if r.Named != nil {
-		p.conditionOfRejection(r)
+	p.cause(g, failure.Why, failure.Args)
+	if g.Named != nil {
+		p.conditionOfRejection(g)
 	}
 }
 
-func (p *Page) notes(r *eval.Report) {
-	notes := stepNotes(r)
-	for _, note := range r.ResultNotes() {
+func (p *Page) notes(g *graph.Graph) {
+	notes := stepNotes(g)
+	for _, note := range g.ResultNotes() {
 		notes = append(notes, note.Message())
 	}
-	if r.InferredNumPy && len(r.Steps) > 0 && r.Steps[0].Place.Source != r.Source {
+	if g.InferredNumPy && len(g.Steps) > 0 && g.Steps[0].Place.Source != g.Source {
 		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; --framework torch overrides that")
 	}
-	if len(r.Unused) > 0 && r.Failure == nil {
-		notes = append(notes, "nothing uses --let "+diag.Clip(strings.Join(r.Unused, ", ")))
+	if len(g.Unused) > 0 && g.Failure == nil {
+		notes = append(notes, "nothing uses --let "+diag.Clip(strings.Join(g.Unused, ", ")))
 	}
 	for i, note := range notes {
 		if i == 0 {
@@ -179,11 +179,11 @@ func (p *Page) notes(r *eval.Report) {
 }
 
 // stepNotes words each note once, with all the steps that it is about.
-func stepNotes(r *eval.Report) []string {
+func stepNotes(g *graph.Graph) []string {
 	var messages []string
 	about := map[string][]int{}
-	for i := range r.Steps {
-		for _, note := range r.Steps[i].Notes {
+	for i := range g.Steps {
+		for _, note := range g.Steps[i].Notes {
 			message := note.Message()
 			if about[message] == nil {
 				messages = append(messages, message)
@@ -196,7 +196,7 @@ func stepNotes(r *eval.Report) []string {
 		steps := about[message]
 		where := diag.Numbered("step", steps[:min(len(steps), mostListed)])
 		if len(steps) == 1 {
-			where += " (" + diag.Clip(r.Steps[steps[0]].Text) + ")"
+			where += " (" + diag.Clip(g.Steps[steps[0]].Text) + ")"
 		} else if len(steps) > mostListed {
 			where += ", among others"
 		}

@@ -3,7 +3,7 @@ package render
 import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -131,7 +131,7 @@ func layoutJSON(w *jsonWriter, t *ops.Tensor) {
 	w.key("storage_bytes").size(t.Storage.Bytes)
 }
 
-func (e *Explanation) hiddenJSON(w *jsonWriter, step *eval.Step, hidden *ops.HiddenCopy) {
+func (e *Explanation) hiddenJSON(w *jsonWriter, step *graph.Step, hidden *ops.HiddenCopy) {
 	w.raw("{")
 	if hidden.Operand != nil && hidden.Operand.Step != ops.Unnumbered {
 		w.key("operand").int(hidden.Operand.Step)

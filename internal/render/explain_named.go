@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 // conditionalCopy says when a step copies. The example is a case in which it does.
-func (p *Page) conditionalCopy(r, example *eval.Report, i int) {
-	step, when := &example.Steps[i], r.Named.StepCopiesWhen(i)
+func (p *Page) conditionalCopy(g, example *graph.Graph, i int) {
+	step, when := &example.Steps[i], g.Named.StepCopiesWhen(i)
 	lead, bytes := fmt.Sprintf("step %d copies", i), Bytes(example.Env.Simplify(step.BytesCopied()))
 	switch {
 	case when.Always():
@@ -18,7 +18,7 @@ func (p *Page) conditionalCopy(r, example *eval.Report, i int) {
 	case step.Why == nil:
 		p.Lead(Costly, lead, "%s of its operands if %v.", bytes, when)
 	default:
-		p.Lead(Costly, lead, "%s if %v; otherwise it %s.", bytes, when, otherwise(r, i))
+		p.Lead(Costly, lead, "%s if %v; otherwise it %s.", bytes, when, otherwise(g, i))
 	}
 	if !when.Always() {
 		p.smallestCase(when)
@@ -28,8 +28,8 @@ func (p *Page) conditionalCopy(r, example *eval.Report, i int) {
 }
 
 // otherwise says what a step does at the sizes where it does not copy.
-func otherwise(r *eval.Report, i int) string {
-	if r.Named.StepFailsWhen(i).Never() {
+func otherwise(g *graph.Graph, i int) string {
+	if g.Named.StepFailsWhen(i).Never() {
 		return "is a view"
 	}
 	return "is a view, or fails"
@@ -47,8 +47,8 @@ func (p *Page) smallestCase(when dim.Condition) {
 	p.Detail(Strong, "smallest case", "%v.%s", sizes, miss)
 }
 
-func (p *Page) conditionOfRejection(r *eval.Report) {
-	when := r.Named.StepFailsWhen(r.Failure.Step)
+func (p *Page) conditionOfRejection(g *graph.Graph) {
+	when := g.Named.StepFailsWhen(g.Failure.Step)
 	if when.Always() {
 		p.Detail(Strong, "when", "at every size.")
 		return
@@ -58,21 +58,21 @@ func (p *Page) conditionOfRejection(r *eval.Report) {
 }
 
 // otherSizes lists the copies and rejections that the generic case, which the table shows, does not have.
-func (p *Page) otherSizes(r *eval.Report) {
+func (p *Page) otherSizes(g *graph.Graph) {
 	last := 0
-	for _, other := range r.Named.All() {
+	for _, other := range g.Named.All() {
 		last = max(last, len(other.Steps))
 	}
 	for i, listed := 0, 0; i <= last && listed < mostListed; i++ {
-		copies := func(r *eval.Report) bool { return i < len(r.Steps) && r.Steps[i].Copied() }
-		if example := r.Named.Example(copies); example != nil && example != r && !r.Named.StepCopiesWhen(i).Never() {
+		copies := func(g *graph.Graph) bool { return i < len(g.Steps) && g.Steps[i].Copied() }
+		if example := g.Named.Example(copies); example != nil && example != g && !g.Named.StepCopiesWhen(i).Never() {
 			p.Gap()
-			p.conditionalCopy(r, example, i)
+			p.conditionalCopy(g, example, i)
 			listed++
 		}
-		fails := func(r *eval.Report) bool { return r.Failure != nil && r.Failure.Step == i }
-		if example := r.Named.Example(fails); example != nil && example != r && !r.Named.StepFailsWhen(i).Never() {
-			when := r.Named.StepFailsWhen(i)
+		fails := func(g *graph.Graph) bool { return g.Failure != nil && g.Failure.Step == i }
+		if example := g.Named.Example(fails); example != nil && example != g && !g.Named.StepFailsWhen(i).Never() {
+			when := g.Named.StepFailsWhen(i)
 			p.Gap()
 			p.Lead(Bad, fmt.Sprintf("step %d fails", i), "if %v.", when)
 			p.smallestCase(when)
@@ -82,11 +82,11 @@ func (p *Page) otherSizes(r *eval.Report) {
 	}
 }
 
-func (p *Page) namesAndAssumptions(r *eval.Report) {
+func (p *Page) namesAndAssumptions(g *graph.Graph) {
 	p.Gap()
 	holds := "every name is above 1"
-	if assumes := r.Env.Assumes(); len(assumes) > 0 {
+	if assumes := g.Env.Assumes(); len(assumes) > 0 {
 		holds += " and " + strings.Join(assumes, " and ")
 	}
-	p.Lead(Strong, "named sizes:", "%s. The table holds where %s.", strings.Join(r.Named.Names(), ", "), holds)
+	p.Lead(Strong, "named sizes:", "%s. The table holds where %s.", strings.Join(g.Named.Names(), ", "), holds)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/advise"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 type fixesJSON struct {
@@ -24,10 +24,10 @@ type fixJSON struct {
 	OutputStep   int        `json:"output_step"`
 }
 
-func fixesFields(r *eval.Report, advice advise.Advice) fixesJSON {
+func fixesFields(g *graph.Graph, advice advise.Advice) fixesJSON {
 	fields := fixesJSON{CopyAvoidable: truthJSON(advice.Avoidable), Fixes: []fixJSON{}}
 	for _, fix := range advice.Fixes {
-		sentences := slices.Concat([]string{capitalized(fix.Action) + "."}, whatXIs(r, advice), whereItEnds(advice), caveats(r, fix))
+		sentences := slices.Concat([]string{capitalized(fix.Action) + "."}, whatXIs(g, advice), whereItEnds(advice), caveats(g, fix))
 		fields.Fixes = append(fields.Fixes, fixJSON{
 			Message: strings.Join(sentences, " "),
 			Chain:   fix.Chain, Python: fix.Python, BytesCopied: sizeJSON(fix.BytesCopied), InputStrides: sizesJSON(fix.InputStrides),

@@ -5,17 +5,17 @@ import (
 
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // KernelSection shows the index arithmetic for a report's result, and what a kernel would do without it.
-func KernelSection(r *eval.Report, k *access.Kernel, language Language) (*Section, error) {
+func KernelSection(g *graph.Graph, k *access.Kernel, language Language) (*Section, error) {
 	source, err := writeKernel(k, language)
 	if err != nil {
 		return nil, err
 	}
-	return &Section{Prose: func(p *Page) { p.kernel(r, k, source) }, Fields: kernelFields(k, language, source)}, nil
+	return &Section{Prose: func(p *Page) { p.kernel(g, k, source) }, Fields: kernelFields(k, language, source)}, nil
 }
 
 func kernelUnit(k *access.Kernel) string {
@@ -25,12 +25,12 @@ func kernelUnit(k *access.Kernel) string {
 	return "elements"
 }
 
-func (p *Page) kernel(r *eval.Report, k *access.Kernel, source kernelSource) {
-	result := r.Final().Tensor
+func (p *Page) kernel(g *graph.Graph, k *access.Kernel, source kernelSource) {
+	result := g.Final().Tensor
 	p.Gap()
 	p.Lead(Strong, "kernel:", "with its dims joined, step %d has shape %s and strides %s in %s. %s",
-		r.Result, tuple(r.Env, k.Sizes), tuple(r.Env, k.Strides), kernelUnit(k), indexWidth(k))
-	if offset := r.Env.Simplify(result.Offset); !dim.Identical(offset, dim.Of(0)) {
+		g.Result, tuple(g.Env, k.Sizes), tuple(g.Env, k.Strides), kernelUnit(k), indexWidth(k))
+	if offset := g.Env.Simplify(result.Offset); !dim.Identical(offset, dim.Of(0)) {
 		p.Detail(Strong, "note", "the data pointer already includes the storage offset of %s.", p.distance(result.Layout, offset))
 	}
 	p.Gap()
@@ -40,7 +40,7 @@ func (p *Page) kernel(r *eval.Report, k *access.Kernel, source kernelSource) {
 	}
 	p.Verbatim(0, lines...)
 	p.Gap()
-	p.misread(result.Layout, k, r.Named != nil)
+	p.misread(result.Layout, k, g.Named != nil)
 }
 
 func indexWidth(k *access.Kernel) string {

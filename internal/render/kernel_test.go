@@ -11,6 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/access"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -40,7 +41,7 @@ var kernelCases = []struct {
 	{ops.NumPy, "(B, T) | [::-1, ::-2]", map[string]int64{"B": 3, "T": 7}},
 }
 
-func runChain(t *testing.T, framework ops.Framework, chain string, sizes map[string]int64) *eval.Report {
+func runChain(t *testing.T, framework ops.Framework, chain string, sizes map[string]int64) *graph.Graph {
 	t.Helper()
 	options := eval.Options{Framework: framework}
 	for name, size := range sizes {
@@ -50,11 +51,11 @@ func runChain(t *testing.T, framework ops.Framework, chain string, sizes map[str
 		}
 		options.Lets = append(options.Lets, let)
 	}
-	report := eval.Explain(&diag.Source{Text: chain}, options)
-	if report.Failure != nil {
-		t.Fatalf("%s: %v", chain, report.Failure)
+	g := eval.Explain(&diag.Source{Text: chain}, options)
+	if g.Failure != nil {
+		t.Fatalf("%s: %v", chain, g.Failure)
 	}
-	return report
+	return g
 }
 
 // sampleOffsets returns up to 200 row-major indices, the last among them, and the bytes from element 0 to each.
@@ -83,8 +84,8 @@ type kernelCall struct {
 func kernelCalls(t *testing.T, language Language) []kernelCall {
 	var calls []kernelCall
 	for _, c := range kernelCases {
-		report := runChain(t, c.framework, c.chain, nil)
-		kernel, err := access.KernelFor(report.Env, report.Final().Tensor)
+		g := runChain(t, c.framework, c.chain, nil)
+		kernel, err := access.KernelFor(g.Env, g.Final().Tensor)
 		if err != nil {
 			t.Fatal(err)
 		}

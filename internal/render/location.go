@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/picture"
 )
 
 // LocationSection shows the offset arithmetic for one index of the result.
-func LocationSection(r *eval.Report, at picture.Location) *Section {
+func LocationSection(g *graph.Graph, at picture.Location) *Section {
 	type fields struct {
 		Index      []sizeJSON `json:"index"`
 		Offset     *sizeJSON  `json:"offset"`
@@ -20,17 +20,17 @@ func LocationSection(r *eval.Report, at picture.Location) *Section {
 		InputIndex *[]int64   `json:"input_index"`
 	}
 	data := fields{Index: sizesJSON(at.Index), ByteOffset: sizeJSON(at.Address)}
-	if offset, whole := r.Final().Tensor.InElements(at.Address); whole {
+	if offset, whole := g.Final().Tensor.InElements(at.Address); whole {
 		data.Offset = (*sizeJSON)(&offset)
 	}
 	if at.Known {
 		data.InputStep, data.InputIndex = &at.Input, &at.InputIndex
 	}
-	return &Section{Fields: map[string]fields{"at": data}, Prose: func(p *Page) { p.location(r, at) }}
+	return &Section{Fields: map[string]fields{"at": data}, Prose: func(p *Page) { p.location(g, at) }}
 }
 
-func (p *Page) location(r *eval.Report, at picture.Location) {
-	t := r.Final().Tensor
+func (p *Page) location(g *graph.Graph, at picture.Location) {
+	t := g.Final().Tensor
 	_, wholeStrides := t.Strides()
 	_, wholeOffset := t.InElements(t.Offset)
 	unit, word, inBytes := t.ItemSize(), "offset", fmt.Sprintf(" (byte %v)", at.Address)
@@ -45,21 +45,21 @@ func (p *Page) location(r *eval.Report, at picture.Location) {
 	p.Lead(Strong, "result"+ops.Repr(ops.List(ops.TupleOf(at.Index))), "is at %s %s = %v%s of storage %d.",
 		word, strings.Join(terms, " + "), at.Address.FloorDiv(unit), inBytes, t.Storage.ID)
 	switch {
-	case r.Named != nil:
+	case g.Named != nil:
 		p.Detail(Strong, "holds", "bind the named sizes with --let to see which input element.")
 	case !at.Known:
 		p.Detail(Strong, "holds", "no single element of an input that tlayout can follow.")
-	case r.SharesInput():
-		p.Detail(Strong, "holds", "%s%s itself.", inputName(r, at.Input), indexText(at.InputIndex))
+	case g.SharesInput():
+		p.Detail(Strong, "holds", "%s%s itself.", inputName(g, at.Input), indexText(at.InputIndex))
 	default:
-		p.Detail(Strong, "holds", "a copy of %s%s.", inputName(r, at.Input), indexText(at.InputIndex))
+		p.Detail(Strong, "holds", "a copy of %s%s.", inputName(g, at.Input), indexText(at.InputIndex))
 	}
 }
 
-func inputName(r *eval.Report, step int) string {
+func inputName(g *graph.Graph, step int) string {
 	switch {
-	case r.Steps[step].Variable != "":
-		return r.Steps[step].Variable
+	case g.Steps[step].Variable != "":
+		return g.Steps[step].Variable
 	case step > 0:
 		return fmt.Sprintf("step %d's input", step)
 	}

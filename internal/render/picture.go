@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/picture"
 )
@@ -58,15 +58,15 @@ func shadeOf(element picture.Element) uint8 {
 	return hue[min(int(element.Along*float64(len(hue))), len(hue)-1)]
 }
 
-func labelled(r *eval.Report, pic *picture.Picture, inBytes bool) drawing {
-	step := &r.Steps[pic.Step]
+func labelled(g *graph.Graph, pic *picture.Picture, inBytes bool) drawing {
+	step := &g.Steps[pic.Step]
 	t, unit, units := step.Tensor, pic.Unit, ""
 	if inBytes || unit != t.DType.Size() {
 		unit, units = 1, ", offsets in bytes"
 	}
 	offset := func(address int64) string { return strconv.FormatInt(address/unit, 10) }
 	d := drawing{
-		title:      fmt.Sprintf("step %d: %s → %v, %s", pic.Step, diag.Clip(step.Text), ops.Shape(t.Shape()), strings.Join(memory(r.Env, step).Lines, " ")),
+		title:      fmt.Sprintf("step %d: %s → %v, %s", pic.Step, diag.Clip(step.Text), ops.Shape(t.Shape()), strings.Join(memory(g.Env, step).Lines, " ")),
 		stripTitle: fmt.Sprintf("storage %d%s", t.Storage.ID, units),
 	}
 	for _, slice := range pic.Slices {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"html"
 
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
 )
 
@@ -32,13 +32,13 @@ type canvas struct {
 }
 
 // SVG draws the pictures as a file. It has its own white ground, so it reads on a dark page too.
-func SVG(r *eval.Report, pictures []picture.Picture, inBytes bool) []byte {
+func SVG(g *graph.Graph, pictures []picture.Picture, inBytes bool) []byte {
 	var c canvas
 	y := svgMargin
 	for i := range pictures {
-		d := labelled(r, &pictures[i], inBytes)
+		d := labelled(g, &pictures[i], inBytes)
 		ink := svgInk
-		if r.Steps[pictures[i].Step].Copied() {
+		if g.Steps[pictures[i].Step].Copied() {
 			ink = svgCostly
 		}
 		c.text(svgMargin, y, d.title, ink, ` font-weight="bold"`)
@@ -51,8 +51,8 @@ func SVG(r *eval.Report, pictures []picture.Picture, inBytes bool) []byte {
 		}
 		y = c.bottom + svgRow/2
 	}
-	if r.Failure != nil {
-		y = c.paragraph(y, fmt.Sprintf("step %d is rejected: %s.", r.Failure.Step, r.Failure.Message()), svgAlarm)
+	if g.Failure != nil {
+		y = c.paragraph(y, fmt.Sprintf("step %d is rejected: %s.", g.Failure.Step, g.Failure.Message()), svgAlarm)
 	}
 	c.paragraph(y, pictureLegend, svgFaint)
 
@@ -60,7 +60,7 @@ func SVG(r *eval.Report, pictures []picture.Picture, inBytes bool) []byte {
 	var file bytes.Buffer
 	fmt.Fprintf(&file, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" `+
 		`font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="13">`+"\n", width, height)
-	fmt.Fprintf(&file, "<title>%s</title>\n", svgText(r.Source.Text))
+	fmt.Fprintf(&file, "<title>%s</title>\n", svgText(g.Source.Text))
 	fmt.Fprintf(&file, `<rect width="%d" height="%d" fill="#ffffff"/>`+"\n%s</svg>\n", width, height, c.shapes.Bytes())
 	return file.Bytes()
 }

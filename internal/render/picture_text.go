@@ -5,7 +5,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
 )
 
@@ -49,14 +49,14 @@ func (b *block) stack(below block) {
 }
 
 // Pictures draws each step as a grid beside its storage, or above it where the page is too narrow.
-func (p *Page) Pictures(r *eval.Report, pictures []picture.Picture) {
+func (p *Page) Pictures(g *graph.Graph, pictures []picture.Picture) {
 	const indent, gap = 2, 4
 	for i := range pictures {
 		if p.Gap(); i > 0 && pictures[i].Step > pictures[i-1].Step+1 {
 			p.Say("Steps %d to %d are not drawn.", pictures[i-1].Step+1, pictures[i].Step-1)
 			p.Gap()
 		}
-		d := labelled(r, &pictures[i], p.Bytes)
+		d := labelled(g, &pictures[i], p.Bytes)
 		lead, rest, _ := strings.Cut(d.title, ": ")
 		p.Lead(Strong, lead+":", "%s", rest)
 		room := p.Width - indent

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -18,43 +18,43 @@ type stepRow struct {
 }
 
 // steps draws the table of a report's steps, in the roomiest arrangement that fits.
-func (p *Page) steps(r *eval.Report) {
-	rows := p.stepRows(r)
-	_, table := p.roomiest(func(way arrangement) *Table { return p.stepTable(rows, way, r.Python) })
+func (p *Page) steps(g *graph.Graph) {
+	rows := p.stepRows(g)
+	_, table := p.roomiest(func(way arrangement) *Table { return p.stepTable(rows, way, g.Python) })
 	p.Table(table)
 }
 
-func (p *Page) stepRows(r *eval.Report) []stepRow {
+func (p *Page) stepRows(g *graph.Graph) []stepRow {
 	const longest, kept = 200, 50 // of a longer table, the two ends and the first copies are kept
 	var rows []stepRow
 	skipped, copies := 0, 0
-	for i := range r.Steps {
-		if r.Steps[i].Copied() {
+	for i := range g.Steps {
+		if g.Steps[i].Copied() {
 			copies++
 		}
-		if len(r.Steps) > longest && i >= kept && i < len(r.Steps)-kept && !(r.Steps[i].Copied() && copies <= kept) {
+		if len(g.Steps) > longest && i >= kept && i < len(g.Steps)-kept && !(g.Steps[i].Copied() && copies <= kept) {
 			skipped++
 			continue
 		}
 		if skipped > 0 {
 			rows, skipped = append(rows, stepRow{number: "…", op: fmt.Sprintf("%d more", skipped), memory: plain("")}), 0
 		}
-		rows = append(rows, p.stepRow(r, i))
+		rows = append(rows, p.stepRow(g, i))
 	}
 	return rows
 }
 
-func (p *Page) stepRow(r *eval.Report, i int) stepRow {
-	step := &r.Steps[i]
+func (p *Page) stepRow(g *graph.Graph, i int) stepRow {
+	step := &g.Steps[i]
 	t := step.Tensor
-	row := stepRow{number: strconv.Itoa(i), op: describeOp(r, i), shape: tuple(r.Env, t.Shape()), contiguous: contiguity(r.Env, t), memory: memory(r.Env, step)}
-	row.strides, row.offset = p.stridesAndOffset(r.Env, t.Layout)
-	if step.Place.Source == r.Source {
-		row.line = strconv.Itoa(r.Source.LineNumber(step.Place.Span.Start))
+	row := stepRow{number: strconv.Itoa(i), op: describeOp(g, i), shape: tuple(g.Env, t.Shape()), contiguous: contiguity(g.Env, t), memory: memory(g.Env, step)}
+	row.strides, row.offset = p.stridesAndOffset(g.Env, t.Layout)
+	if step.Place.Source == g.Source {
+		row.line = strconv.Itoa(g.Source.LineNumber(step.Place.Span.Start))
 	}
 	expected := t.Framework.DefaultDType()
 	if len(step.Inputs) > 0 {
-		expected = r.Steps[step.Inputs[0]].Tensor.DType
+		expected = g.Steps[step.Inputs[0]].Tensor.DType
 	}
 	if t.DType != expected && !hasWord(step.Text, t.DType.String()) {
 		row.shape += " " + t.DType.String()
@@ -66,8 +66,8 @@ func hasWord(text, word string) bool {
 	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` .,=()"'`, r) }), word)
 }
 
-func describeOp(r *eval.Report, i int) string {
-	step := &r.Steps[i]
+func describeOp(g *graph.Graph, i int) string {
+	step := &g.Steps[i]
 	text := step.Text
 	if step.Variable != "" && !step.InPlace {
 		text = step.Variable + " = " + text
@@ -78,7 +78,7 @@ func describeOp(r *eval.Report, i int) string {
 	return text
 }
 
-func memory(env *dim.Env, step *eval.Step) Cell {
+func memory(env *dim.Env, step *graph.Step) Cell {
 	size := func(bytes dim.Dim) string { return Bytes(env.Simplify(bytes)) }
 	cell := Text(Good, string(step.Effect))
 	switch {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -15,8 +14,7 @@ import (
 // A published schema allows the fields that later releases add; here it is closed, so that none goes undescribed.
 func Validate(t testing.TB, command string, output []byte) {
 	t.Helper()
-	_, thisFile, _, _ := runtime.Caller(0)
-	text, err := os.ReadFile(filepath.Join(filepath.Dir(thisFile), "..", "..", "docs", "schema", command+".schema.json"))
+	text, err := os.ReadFile(filepath.Join(moduleRoot(), "docs", "schema", command+".schema.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,6 +25,17 @@ func Validate(t testing.TB, command string, output []byte) {
 		t.Fatal(err)
 	}
 	validate(t, compiler, command, bytes.Split(bytes.TrimSpace(output), []byte("\n")))
+}
+
+// moduleRoot finds go.mod from the folder of the package under test.
+func moduleRoot() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
 }
 
 // ValidateAgainst fails the test unless each document fits the schema in a file, as it stands.

@@ -8,12 +8,13 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // replay is the engine's run of a history and, optionally, one more step.
 type replay struct {
-	*eval.Report
+	*graph.Graph
 	chain string
 	views []view
 }

@@ -43,7 +43,7 @@ func toTorchOps() []ops.Op {
 func queryOps() []ops.Op {
 	return append(rules.QueryOps(),
 		rules.Property("size", ops.Attribute|ops.Function, "The number of elements.", rules.CountOf),
-		rules.Property("strides", ops.Attribute, "The strides in bytes.", func(c *ops.Call) ops.Value { return ops.TupleOf(c.X.ByteStrides()) }),
-		rules.Property("flags", ops.Attribute, "The flags c_contiguous, f_contiguous and writeable.", func(c *ops.Call) ops.Value { return ops.Flags{Of: c.X} }),
+		rules.LayoutProperty("strides", ops.Attribute, "The strides in bytes.", func(c *ops.Call) ops.Value { return ops.TupleOf(c.X.ByteStrides()) }),
+		rules.LayoutProperty("flags", ops.Attribute, "The flags c_contiguous, f_contiguous and writeable.", func(c *ops.Call) ops.Value { return ops.Flags{Of: c.X} }),
 	)
 }

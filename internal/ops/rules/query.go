@@ -11,6 +11,13 @@ func Property(names string, forms ops.Form, help string, read func(*ops.Call) op
 		Run: func(c *ops.Call) (ops.Result, error) { return ops.Answer(read(c)) }}
 }
 
+// LayoutProperty is a Property whose answer depends on the strides, the offset or the flags.
+func LayoutProperty(names string, forms ops.Form, help string, read func(*ops.Call) ops.Value) ops.Op {
+	op := Property(names, forms, help, read)
+	op.ReadsLayout = true
+	return op
+}
+
 func QueryOps() []ops.Op {
 	return []ops.Op{
 		{Names: "shape", Signature: "x", Forms: ops.Attribute, Copies: ops.Asks, Run: ShapeOf, Help: "The sizes."},

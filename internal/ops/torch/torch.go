@@ -40,15 +40,15 @@ func ComputeOps() []ops.Family {
 func queryOps() []ops.Op {
 	return append(rules.QueryOps(),
 		ops.Op{Names: "size", Signature: "x, dim: int = None", Forms: ops.Method, Copies: ops.Asks, Run: rules.ShapeOf, Help: "The sizes, or one dim's."},
-		ops.Op{Names: "stride", Signature: "x, dim: int = None", Forms: ops.Method, Copies: ops.Asks, Run: stride,
+		ops.Op{Names: "stride", Signature: "x, dim: int = None", Forms: ops.Method, Copies: ops.Asks, Run: stride, ReadsLayout: true,
 			Counterpart: "strides, in bytes", Help: "The strides in elements, or one dim's."},
-		ops.Op{Names: "is_contiguous", Signature: "x, memory_format: format = ...", Forms: ops.Method, Copies: ops.Asks, Run: isContiguous,
+		ops.Op{Names: "is_contiguous", Signature: "x, memory_format: format = ...", Forms: ops.Method, Copies: ops.Asks, Run: isContiguous, ReadsLayout: true,
 			Counterpart: "flags.c_contiguous", Help: "Whether the tensor has a format's flag."},
 		rules.Property("dim ndimension", ops.Method, "The number of dims.", rules.RankOf),
 		rules.Property("numel", ops.Method|ops.Function, "The number of elements.", rules.CountOf),
 		rules.Property("nelement", ops.Method, "As numel.", rules.CountOf),
 		rules.Property("element_size", ops.Method, "The bytes in one element.", rules.ItemSizeOf),
-		rules.Property("storage_offset", ops.Method, "The offset in elements.", func(c *ops.Call) ops.Value { return c.X.Offset.FloorDiv(c.X.ItemSize()) }),
+		rules.LayoutProperty("storage_offset", ops.Method, "The offset in elements.", func(c *ops.Call) ops.Value { return c.X.Offset.FloorDiv(c.X.ItemSize()) }),
 	)
 }
 

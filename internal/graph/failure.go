@@ -1,23 +1,23 @@
-package eval
+package graph
 
 import (
 	"errors"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// Failure is why a report has no result.
+// Failure is why a graph has no result.
 type Failure struct {
 	Kind  diag.Kind
-	Step  int // the step that did not come to be
+	Step  int // the index of the step that failed
 	Place Place
 	Hint  string
-	// Why, Op and Args are set if an op was rejected.
-	Why  *ops.Reason
-	Op   *ops.Op
-	Args []ops.Arg
+	// Why and the Call are set if an op was rejected.
+	Why *ops.Reason
+	Call
+	// Receiver is where the program writes the tensor whose method was rejected.
+	Receiver diag.Span
 
 	message string
 }
@@ -56,8 +56,8 @@ func FailureAt(source *diag.Source, err *diag.Error) *Failure {
 	return &Failure{Kind: err.Kind, Place: Place{source, err.Span}, Hint: err.Hint, message: err.Message}
 }
 
-// failureIn places an error of any layer in a text, at its own span or else at this one.
-func failureIn(source *diag.Source, err error, span diag.Span) *Failure {
+// FailureIn places an error of any layer in a text, at its own span or else at this one.
+func FailureIn(source *diag.Source, err error, span diag.Span) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
@@ -70,18 +70,13 @@ func failureIn(source *diag.Source, err error, span diag.Span) *Failure {
 	return &Failure{Kind: diag.Unsupported, Place: Place{source, span}, message: err.Error()}
 }
 
-// pythonRaises is an error that Python itself would raise, such as unpacking too few values.
-func pythonRaises(span diag.Span, format string, args ...any) error {
-	return diag.Errorf(diag.Rejected, format, args...).At(span)
+// BeyondLimit places the error of a size that is too large or too complex.
+func BeyondLimit(err error, span diag.Span) error {
+	return diag.Errorf(diag.Limit, "%v", err).At(span)
 }
 
-func outsideSubset(what string, span diag.Span) *diag.Error {
-	return diag.Errorf(diag.Unsupported, "%s is outside the straight-line Python that tlayout reads", what).At(span)
-}
-
-func unreached(e *syntax.Outside) error {
-	if e.What == syntax.AfterDef {
-		return outsideSubset(e.What, e.Span).WithHint("keep one def, and bind its parameters with --let")
-	}
-	return outsideSubset(e.What, e.Span).WithHint("keep only the lines that run")
+// Abandon leaves the graph without an answer, because an analysis of it could not be done.
+func (g *Graph) Abandon(err error) {
+	g.Failure, g.Named = FailureIn(g.Source, err, diag.Span{}), nil
+	g.Failure.Step = len(g.Steps)
 }

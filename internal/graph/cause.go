@@ -1,4 +1,4 @@
-package eval
+package graph
 
 import (
 	"github.com/tlayout/tlayout/internal/dim"
@@ -13,18 +13,18 @@ type Cause struct {
 }
 
 // CauseOf traces a failed merge back from the tensors that a step, or the failed op, was given.
-func (r *Report) CauseOf(why *ops.Reason, args []ops.Arg) (Cause, bool) {
+func (g *Graph) CauseOf(why *ops.Reason, args []ops.Arg) (Cause, bool) {
 	if why == nil || why.Merge == nil {
 		return Cause{}, false
 	}
 	seam := why.Merge.In.Seam(&why.Merge.CannotMerge)
 	cause, found := Cause{}, false
 	// The cause is the earliest step to leave the seam broken since it was last whole.
-	for at, state := r.holderOf(seam, inputsOf(args)); state == layout.SeamBroken || state == layout.SeamApart; {
-		step := &r.Steps[at]
-		before, stateBefore := r.holderOf(seam, step.Inputs)
+	for at, state := g.holderOf(seam, InputsOf(args)); state == layout.SeamBroken || state == layout.SeamApart; {
+		step := &g.Steps[at]
+		before, stateBefore := g.holderOf(seam, step.Inputs)
 		if state == layout.SeamBroken {
-			cause, found = Cause{at, r.describeParting(step, before, stateBefore, why.Merge)}, true
+			cause, found = Cause{at, g.describeParting(step, before, stateBefore, why.Merge)}, true
 		} else if step.Effect != ops.View && step.Effect != ops.Same {
 			break // strides were chosen anew here, so what came earlier no longer matters
 		}
@@ -34,23 +34,23 @@ func (r *Report) CauseOf(why *ops.Reason, args []ops.Arg) (Cause, bool) {
 }
 
 // holderOf returns the first of the steps that has both dims of the seam.
-func (r *Report) holderOf(seam layout.Seam, steps []int) (int, layout.SeamState) {
+func (g *Graph) holderOf(seam layout.Seam, steps []int) (int, layout.SeamState) {
 	for _, i := range steps {
-		if state := r.Steps[i].Tensor.StateOf(seam); state != layout.SeamAbsent {
+		if state := g.Steps[i].Tensor.StateOf(seam); state != layout.SeamAbsent {
 			return i, state
 		}
 	}
 	return 0, layout.SeamAbsent
 }
 
-func (r *Report) describeParting(step *Step, before int, state layout.SeamState, merge *ops.Merge) string {
+func (g *Graph) describeParting(step *Step, before int, state layout.SeamState, merge *ops.Merge) string {
 	zero := dim.Of(0)
 	switch {
 	case step.Effect == ops.Input:
 		return "is stored this way"
 	case step.Effect != ops.View:
 		return "laid them out this way"
-	case state == layout.SeamApart && r.Steps[before].Tensor.Rank() > step.Tensor.Rank():
+	case state == layout.SeamApart && g.Steps[before].Tensor.Rank() > step.Tensor.Rank():
 		return "dropped a dim between them"
 	case state == layout.SeamApart:
 		return "put them in this order"

@@ -1,4 +1,4 @@
-package eval
+package graph
 
 import (
 	"math"
@@ -10,8 +10,8 @@ import (
 )
 
 // ResultNotes lists what a user of the result should know about it.
-func (r *Report) ResultNotes() []*ops.Reason {
-	final := r.Final()
+func (g *Graph) ResultNotes() []*ops.Reason {
+	final := g.Final()
 	if final == nil {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (r *Report) ResultNotes() []*ops.Reason {
 	for _, find := range [...]func(*dim.Env, *ops.Tensor) *ops.Reason{
 		overlapNote, readOnlyNote, pinnedStorageNote, wideOffsetNote, unitStrideNote, bothFormatsNote,
 	} {
-		if note := find(r.Env, final.Tensor); note != nil {
+		if note := find(g.Env, final.Tensor); note != nil {
 			notes = append(notes, note)
 		}
 	}

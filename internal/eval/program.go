@@ -1,0 +1,93 @@
+// Package eval builds the graph of a chain or of Python: it walks the syntax tree, keeps the variables and sizes, and
+// calls the ops.
+package eval
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Options are what a chain or program is run with.
+type Options struct {
+	// Framework is that of sources and bound tensors. If it is empty, Python that names one decides, else PyTorch.
+	Framework ops.Framework
+	Lets      []syntax.Let
+	// Load finds a tensor in a checkpoint file, for a source such as model.pt:fc.weight. The name may be empty.
+	// It returns a new tensor on each call, made with ops.Allocate.
+	Load func(path, name string) (*ops.Tensor, error)
+}
+
+// Program is a parsed chain or piece of Python, with what it is run with.
+type Program struct {
+	Source  *diag.Source
+	Tree    *syntax.Program
+	Options Options
+	repairs bool
+}
+
+// Explain parses and runs one chain or program. Faults in it come back as the graph's Failure.
+func Explain(source *diag.Source, options Options) *graph.Graph {
+	tree, err := syntax.Parse(source.Text)
+	p := &Program{Source: source, Tree: tree, Options: options}
+	if err == nil {
+		return graph.Run(p)
+	}
+	// The steps of a chain before a syntax error are run, so that they can be shown.
+	m := p.newMachine(new(dim.Env))
+	if tree.Chain != nil && err.Kind != diag.Limit {
+		m.run(tree)
+	}
+	m.fail(err)
+	return m.Graph
+}
+
+// Unrun returns the graph of an input that failed before it could run.
+func Unrun(source *diag.Source, options Options, failure *graph.Failure) *graph.Graph {
+	g := (&Program{Source: source, Tree: &syntax.Program{}, Options: options}).newMachine(new(dim.Env)).Graph
+	g.Failure = failure
+	return g
+}
+
+// Build implements graph.Program.
+func (p *Program) Build(env *dim.Env) *graph.Graph {
+	m := p.newMachine(env)
+	m.run(p.Tree)
+	// A program that is long, or handles large values, takes time even if it has few steps.
+	const textPerStep, itemsPerStep = 50, 1000
+	m.Program, m.Effort = p, max(len(m.Steps), len(p.Source.Text)/textPerStep, m.handled/itemsPerStep)
+	return m.Graph
+}
+
+// Ranges implements graph.Program.
+func (p *Program) Ranges() map[string]dim.Range {
+	ranges := map[string]dim.Range{}
+	for _, let := range p.Options.Lets {
+		delete(ranges, let.Name) // the last binding of a name counts
+		if let.Range != nil {
+			ranges[let.Name] = dim.Range(*let.Range)
+		}
+	}
+	return ranges
+}
+
+// At implements graph.Program.
+func (p *Program) At(sizes dim.Assignment) graph.Program {
+	bound := *p
+	bound.Options.Lets = slices.Clip(p.Options.Lets)
+	for _, size := range sizes {
+		bound.Options.Lets = append(bound.Options.Lets, syntax.Let{Source: p.Source, Name: size.Name, Value: &syntax.Int{Value: size.Value}})
+	}
+	return &bound
+}
+
+// Repairing implements graph.Program.
+func (p *Program) Repairing() graph.Program {
+	repairing := *p
+	repairing.repairs = true
+	return &repairing
+}

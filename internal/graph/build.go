@@ -1,0 +1,132 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Reserve makes room for so many steps.
+func (g *Graph) Reserve(steps int) {
+	g.Steps, g.heldUntil = make([]Step, 0, steps), make([]int, 0, steps)
+}
+
+// Add appends a step, and numbers its tensor and storage. It fails only at a limit.
+func (g *Graph) Add(step Step) (*ops.Tensor, error) {
+	t, index := step.Tensor, len(g.Steps)
+	isNew := t.Storage.ID == ops.Unnumbered
+	if err := g.checkLimits(&step, isNew); err != nil {
+		return nil, err
+	}
+	if isNew {
+		t.Storage.ID = len(g.heldUntil)
+		g.heldUntil = append(g.heldUntil, index)
+	}
+	t.Step = index
+	g.lastEdge = t.NameNewEdges(g.lastEdge)
+	if step.InPlace {
+		step.Notes = append(step.Notes, g.warnOfLostWrite(t)...)
+		if maker := g.Maker(t); maker != ops.Unnumbered {
+			g.Steps[maker].Tensor.Literal = nil // its values are no longer those written in the text
+		}
+	}
+	g.Steps = append(g.Steps, step)
+	g.heldUntil[t.Storage.ID] = index
+	for _, input := range step.Inputs {
+		g.Hold(g.Steps[input].Tensor)
+	}
+	return t, nil
+}
+
+func (g *Graph) checkLimits(step *Step, allocates bool) error {
+	t, span := step.Tensor, step.Place.Span
+	if t.Rank() > layout.MaxRank {
+		return ops.TooManyDims(t.Rank()).At(span)
+	}
+	if len(g.Steps) > syntax.MaxSteps {
+		return syntax.TooManySteps().At(span)
+	}
+	if allocates {
+		g.allocated = g.allocated.Add(t.Storage.Bytes)
+	}
+	for _, hidden := range step.Hidden {
+		g.allocated = g.allocated.Add(hidden.Bytes)
+	}
+	if err := t.Err(); err != nil {
+		return BeyondLimit(err, span)
+	}
+	if err := g.allocated.Err(); errors.Is(err, dim.ErrOverflow) {
+		return diag.Errorf(diag.Limit, "the bytes allocated so far do not fit in 64 bits").At(span)
+	} else if err != nil {
+		return BeyondLimit(err, span)
+	}
+	return nil
+}
+
+// LostWrite is the code of the note on a write into a copy.
+const LostWrite ops.Code = "lost-write"
+
+// warnOfLostWrite warns of a write into a copy that the user may have taken for a view.
+func (g *Graph) warnOfLostWrite(t *ops.Tensor) []*ops.Reason {
+	index := g.Maker(t)
+	if index == ops.Unnumbered {
+		return nil
+	}
+	maker := &g.Steps[index]
+	if maker.Effect != ops.Copy || maker.Op.Copies != ops.May || len(maker.Inputs) == 0 ||
+		g.Steps[maker.Inputs[0]].Tensor.DType != maker.Tensor.DType {
+		return nil
+	}
+	return []*ops.Reason{ops.Because(LostWrite, "this write is lost to the original: it lands in the copy that step %d (%s) made",
+		index, diag.Clip(maker.Text))}
+}
+
+// InputsOf lists the steps whose tensors are among the arguments.
+func InputsOf(args []ops.Arg) []int {
+	var inputs []int
+	for _, arg := range args {
+		EachTensor(arg.Value, func(t *ops.Tensor) {
+			if !slices.Contains(inputs, t.Step) {
+				inputs = append(inputs, t.Step)
+			}
+		})
+	}
+	return inputs
+}
+
+// Hold notes that the storages in a value are in use up to the latest step.
+func (g *Graph) Hold(v ops.Value) {
+	EachTensor(v, func(t *ops.Tensor) { g.heldUntil[t.Storage.ID] = len(g.Steps) - 1 })
+}
+
+// EachTensor visits the tensors in a value that belong to steps.
+func EachTensor(v ops.Value, visit func(*ops.Tensor)) {
+	if t, ok := v.(*ops.Tensor); ok && t.Step != ops.Unnumbered {
+		visit(t)
+	}
+	items, _ := ops.Items(v)
+	for _, item := range items {
+		EachTensor(item, visit)
+	}
+}
+
+// Escape notes that the tensors in a value reach code that the graph does not show.
+func (g *Graph) Escape(v ops.Value, how Escape) {
+	EachTensor(v, func(t *ops.Tensor) { g.Steps[t.Step].Escapes |= how })
+}
+
+// Assign notes a variable's new value, which is nil if it is deleted.
+func (g *Graph) Assign(name string, v ops.Value) {
+	step := ops.Unnumbered
+	if t, ok := v.(*ops.Tensor); ok && t.Step != ops.Unnumbered {
+		step = t.Step
+		g.Steps[step].Variable = cmp.Or(g.Steps[step].Variable, name)
+	}
+	g.Assignments = append(g.Assignments, Assignment{name, step, len(g.Steps)})
+}

@@ -1,0 +1,129 @@
+// Package graph holds a program as a graph of ops, whatever it was written in.
+//
+// A front end such as package eval builds the graph, one [Step] at a time. Analyses read it, and try a change to the
+// program by replaying it with edits.
+package graph
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Graph is one run of a program. With named sizes, it stands for one case of them.
+type Graph struct {
+	// Program built the graph, and can build it again at other sizes. It is nil if the text could not be run.
+	Program   Program
+	Source    *diag.Source
+	Framework ops.Framework // of the first step
+	Python    bool
+	Steps     []Step   // those that succeeded, in the order in which they ran
+	Result    int      // the step that holds the final value; meaningless after a Failure
+	Failure   *Failure // nil if all went well
+
+	Assertions  []Assertion
+	Assignments []Assignment
+	Printed     []string // the lines that Python's print showed
+	Unused      []string // the bindings that nothing asked for
+	// InferredNumPy is set if bound tensors follow NumPy because the code names it, and no option said so.
+	InferredNumPy bool
+
+	// Env answers questions about the steps' layouts. With named sizes, its answers join Env.Assumes.
+	Env   *dim.Env
+	Named *Named // nil if every size is a number
+	// Effort is the work that building the graph took, counted in steps.
+	Effort int
+
+	heldUntil []int // for each storage, the last step during which something refers to it
+	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.
+	allocated dim.Dim
+	lastEdge  layout.Edge
+	peaks     []dim.Dim
+	users     [][]int
+}
+
+// Assertion is a rule and the point of the program at which it stands. Package check judges it.
+type Assertion struct {
+	Rule    syntax.Rule
+	Source  *diag.Source
+	Subject int // the step that holds the tensor it is about
+	Steps   int // how many steps came before it
+	// Value is the rule's value as an expression over the program's names, or else ValueErr says why it is none.
+	// For Python's assert, Rule.Name is PythonAssert, Rule.Text is the test, and Value is its outcome, a bool.
+	Value    ops.Value
+	ValueErr error
+}
+
+// PythonAssert is the rule name of Python's assert statement.
+const PythonAssert = "assert"
+
+// Assignment records that a variable was given a value, or was deleted.
+type Assignment struct {
+	Name  string
+	Step  int // that holds the value, or ops.Unnumbered if that is no tensor
+	Steps int // how many steps came before it
+}
+
+// Final returns the step that holds the result, or nil after a failure.
+func (g *Graph) Final() *Step {
+	if g.Failure != nil {
+		return nil
+	}
+	return &g.Steps[g.Result]
+}
+
+// Rejected reports whether the framework would raise.
+func (g *Graph) Rejected() bool { return g.Failure != nil && g.Failure.Kind == diag.Rejected }
+
+// Users lists the steps that read a step's tensor, in order. The graph must be complete.
+func (g *Graph) Users(step int) []int {
+	if g.users == nil {
+		g.users = make([][]int, len(g.Steps))
+		for i := range g.Steps {
+			for _, input := range g.Steps[i].Inputs {
+				g.users[input] = append(g.users[input], i)
+			}
+		}
+	}
+	return g.users[step]
+}
+
+// Maker returns the step that allocated a tensor's storage.
+func (g *Graph) Maker(t *ops.Tensor) int {
+	for i := range g.Steps {
+		if g.Steps[i].Tensor.Storage == t.Storage {
+			return i
+		}
+	}
+	return ops.Unnumbered
+}
+
+// SharesInput reports whether the result lives in the storage of an input.
+func (g *Graph) SharesInput() bool {
+	final := g.Final()
+	return final != nil && g.Steps[g.Maker(final.Tensor)].Effect == ops.Input
+}
+
+// VariableAt returns a step's variable if it holds that step once so many steps have run, and else "".
+func (g *Graph) VariableAt(step, steps int) string {
+	name := g.Steps[step].Variable
+	for _, a := range slices.Backward(g.Assignments) {
+		if a.Name == name && a.Steps <= steps {
+			if a.Step == step {
+				return name
+			}
+			break
+		}
+	}
+	return ""
+}
+
+// StillUnused returns those of the bindings' names that this run did not ask for either. A run that failed may not
+// have reached them, so it leaves none.
+func (g *Graph) StillUnused(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return g.Failure != nil || !slices.Contains(g.Unused, name) })
+}

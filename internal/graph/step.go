@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
+)
+
+// Step is a node of the graph: one op with the tensor that it gave, or a tensor that enters the program.
+type Step struct {
+	ops.Result
+	Call
+	Text     string
+	Place    Place
+	Variable string // the Python variable that it was first assigned to
+	Inputs   []int  // the steps whose tensors it reads
+	Escapes  Escape
+	// Repaired is set if the program has a view here that the framework rejects. See [Program.Repairing].
+	Repaired bool
+}
+
+// Call is an op with its arguments: all that is needed to run a step again.
+type Call struct {
+	Op       *ops.Op   // nil for a stored tensor, and for the declared result of unknown code
+	Args     []ops.Arg // as written, the input first
+	Spelling ops.Spelling
+	NoGrad   bool
+	// ViaLayer is set if the program called a layer, and Op only lays out its result as that layer does.
+	ViaLayer bool
+}
+
+// Escape is a set of ways in which a tensor reaches code that the graph does not show.
+type Escape uint8
+
+const (
+	Returned   Escape = 1 << iota // or stored in an attribute
+	Passed                        // to unknown code, which may need its layout or write to it
+	LayoutRead                    // the program asked for its strides, offset, flags or identity
+)
+
+// Place is a span in the main text or in a binding.
+type Place struct {
+	Source *diag.Source
+	Span   diag.Span
+}
+
+// Position returns the line and column at which the place starts.
+func (p Place) Position() diag.Position { return p.Source.Position(p.Span.Start) }
+
+// Reason returns why a step copied: its own reason, or that of its first hidden copy. It is nil if it did not.
+func (s *Step) Reason() *ops.Reason {
+	if s.Why == nil && len(s.Hidden) > 0 {
+		return s.Hidden[0].Why
+	}
+	return s.Why
+}
+
+// ReasonArgs returns the arguments that Reason is about.
+func (s *Step) ReasonArgs() []ops.Arg {
+	if s.Why == nil && len(s.Hidden) > 0 {
+		return s.ArgsOf(&s.Hidden[0])
+	}
+	return s.Args
+}
+
+// ArgsOf narrows the step's arguments to the one that a hidden copy was made of.
+func (s *Step) ArgsOf(hidden *ops.HiddenCopy) []ops.Arg {
+	if hidden.Operand == nil {
+		return s.Args
+	}
+	return []ops.Arg{{Value: hidden.Operand}}
+}
+
+// Bind matches the call's arguments to its op's parameters.
+func (c *Call) Bind(env *dim.Env) (*ops.Call, *diag.Error) {
+	call, err := c.Op.Bind(env, c.Args, c.Spelling)
+	if err != nil {
+		return nil, err
+	}
+	call.NoGrad = c.NoGrad
+	return call, nil
+}
+
+// AllowingCopy returns the reshape that gives the same elements as a view, and copies where the view would raise.
+// It reports false if the call is no such view.
+func (c Call) AllowingCopy() (Call, bool) {
+	if c.Op == nil {
+		return c, false
+	}
+	c.Args = slices.Clone(c.Args)
+	switch name := c.Op.Name(); {
+	case c.Op.Framework == ops.NumPy:
+		all := len(c.Args)
+		c.Args = slices.DeleteFunc(c.Args, func(arg ops.Arg) bool { return arg.Keyword == "copy" && arg.Value == ops.Bool(false) })
+		return c, name == "reshape" && len(c.Args) < all
+	case name == "view_as":
+		c.Op = catalog.Find(ops.Torch, "reshape_as", ops.Method)
+	case name == "view" && len(c.Args) > 1:
+		c.Op, c.Args[1].Keyword = catalog.Find(ops.Torch, "reshape", ops.Method), ""
+		_, hasSizes := ops.Sizes(c.Args[1].Value)
+		return c, hasSizes
+	default:
+		return c, false
+	}
+	return c, true
+}
