@@ -3,7 +3,7 @@ package bench
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/access"
+	"github.com/tlayout/tlayout/internal/analysis/access"
 )
 
 // loop is one level of a nest that reads a strided buffer and writes a packed one. Its strides are in elements.

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"github.com/tlayout/tlayout/internal/access"
+	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tlayout/tlayout/internal/access"
-	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/analysis/access"
+	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
 )
 

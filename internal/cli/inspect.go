@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render"

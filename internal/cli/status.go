@@ -3,7 +3,7 @@ package cli
 import (
 	"fmt"
 
-	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )

@@ -1,6 +1,6 @@
 package render
 
-import "github.com/tlayout/tlayout/internal/access"
+import "github.com/tlayout/tlayout/internal/analysis/access"
 
 type accessJSON struct {
 	CacheLines         int64         `json:"cache_lines"`

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/analysis/check"
 )
 
 // ResultsGitHub returns a workflow command for each finding, which GitHub Actions shows as an annotation, and then

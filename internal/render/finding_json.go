@@ -1,6 +1,6 @@
 package render
 
-import "github.com/tlayout/tlayout/internal/check"
+import "github.com/tlayout/tlayout/internal/analysis/check"
 
 // findingJSON is a finding as every JSON report writes it.
 type findingJSON struct {

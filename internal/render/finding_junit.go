@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/analysis/check"
 )
 
 type junitCounts struct {

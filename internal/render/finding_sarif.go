@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/analysis/check"
 )
 
 type sarifLog struct {

@@ -1,7 +1,7 @@
 package render
 
 import (
-	"github.com/tlayout/tlayout/internal/check"
+	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 )
 

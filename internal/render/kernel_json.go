@@ -3,7 +3,7 @@ package render
 import (
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/access"
+	"github.com/tlayout/tlayout/internal/analysis/access"
 )
 
 type kernelJSON struct {
