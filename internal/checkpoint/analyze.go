@@ -3,6 +3,8 @@ package checkpoint
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
 
 // Rule names a kind of [Finding].
@@ -23,9 +25,9 @@ const (
 type Finding struct {
 	Rule    Rule
 	Tensors []string
-	Bytes   int64  // what is at stake
+	Bytes   int64  // wasted, or taken by the tensors
 	Origin  Origin // for NotContiguous
-	Message string // what is so of the tensors, without their names
+	Message string // what was found, without the tensors' names
 	Remedy  string
 }
 
@@ -58,12 +60,12 @@ func analyze(file *File, selects func(name string) bool) *Report {
 	}
 	for storage, tensors := range users {
 		if selects == nil || slices.ContainsFunc(tensors, r.isSelected) {
-			r.StoredBytes = sum(r.StoredBytes, file.Storages[storage])
+			r.StoredBytes = listing.Sum(r.StoredBytes, file.Storages[storage])
 			r.examineStorage(file.Storages[storage], tensors)
 		}
 	}
 	for _, t := range r.Selected {
-		if t.occupiesStorage() && !t.Part {
+		if t.HasData() && !t.Part {
 			r.examineOrder(t)
 			r.examineOffsets(t)
 		}
@@ -86,6 +88,3 @@ func (r *Report) report(tensors []*Tensor, f Finding) {
 	}
 	r.Findings = append(r.Findings, f)
 }
-
-// occupiesStorage reports whether the tensor has a footprint.
-func (t *Tensor) occupiesStorage() bool { return t.Storage != NoStorage && t.Bytes() > 0 }

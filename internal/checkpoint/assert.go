@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// Assert holds each selected tensor to the rules about a tensor, and each file to the others.
+// Assert tests the rules about a tensor on each selected tensor, and the other rules on each file.
 func (s *Survey) Assert(rules []check.Rule) *check.Results {
 	var ofTensor, ofFile []check.Rule
 	for _, rule := range rules {
@@ -24,9 +25,7 @@ func (s *Survey) Assert(rules []check.Rule) *check.Results {
 	}
 	results := &check.Results{Noun: "tensor"}
 	for _, file := range s.Files {
-		if file.Err != nil {
-			results.AddError(file.fault())
-		}
+		file.addError(results)
 		if file.Report != nil {
 			results.Targets = append(results.Targets, file.Report.assertFile(ofFile)...)
 			results.Targets = append(results.Targets, file.Report.assertTensors(ofTensor)...)
@@ -42,15 +41,15 @@ func (s *Survey) Assert(rules []check.Rule) *check.Results {
 func (s *Survey) Faults() *check.Results {
 	results := &check.Results{Noun: "tensor"}
 	for _, file := range s.Files {
-		if file.Err != nil {
-			results.AddError(file.fault())
-		}
+		file.addError(results)
 	}
 	return results
 }
 
-func (i Inspection) fault() check.Finding {
-	return check.Finding{Rule: check.Unreadable, Message: i.Err.Error(), At: check.Location{File: i.Path}}
+func (i Inspection) addError(results *check.Results) {
+	if i.Err != nil {
+		results.AddError(check.Finding{Rule: check.Unreadable, Message: i.Err.Error(), At: check.Location{File: i.Path}})
+	}
 }
 
 func (r *Report) assertTensors(rules []check.Rule) []check.Target {
@@ -67,7 +66,7 @@ func (r *Report) assertTensors(rules []check.Rule) []check.Target {
 		}
 		target := check.Target{File: r.Path, Name: t.Name, Assertions: len(rules)}
 		for _, rule := range rules {
-			if f := judge(rule, t); f != nil {
+			if f := testTensor(rule, t); f != nil {
 				if remedy := remedies[t.Name]; rule.Name == "contiguous" && remedy != "" {
 					f.Notes = append(f.Notes, check.Note{Label: "fix", Message: remedy})
 				}
@@ -80,12 +79,12 @@ func (r *Report) assertTensors(rules []check.Rule) []check.Target {
 	return targets
 }
 
-// judge shows the engine as much of the tensor as the rule needs, so that dtypes it lacks can be judged too.
-func judge(rule check.Rule, t *Tensor) *check.Finding {
+// testTensor builds only as much of a layout as the rule needs, so that it works for dtypes that chains lack.
+func testTensor(rule check.Rule, t *Tensor) *check.Finding {
 	var l layout.Layout
 	switch {
 	case rule.Name == "dtype":
-		return judgeDType(rule, t)
+		return testDType(rule, t)
 	case rule.Name == "shape" && t.Shape != nil:
 		l = layout.Strided(Dims(t.Shape), make([]dim.Dim, len(t.Shape)), dim.Of(0), layout.Uint8)
 	case t.Strides == nil:
@@ -93,14 +92,14 @@ func judge(rule check.Rule, t *Tensor) *check.Finding {
 	case rule.Name == "aligned" && t.ItemSize == 0:
 		return &check.Finding{Rule: rule.Name, Undecided: true, Message: "cannot decide the alignment: " + t.DType + " has no fixed size in bytes"}
 	case rule.Name == "aligned":
-		l = t.inBytes(t.ItemSize, layout.Uint8)
+		l = t.InBytes(t.ItemSize, layout.Uint8)
 	default:
 		l = t.Geometry()
 	}
 	return rule.Judge(new(dim.Env), &ops.Tensor{Layout: l, Framework: t.Framework()})
 }
 
-func judgeDType(rule check.Rule, t *Tensor) *check.Finding {
+func testDType(rule check.Rule, t *Tensor) *check.Finding {
 	dtype, known := layout.DTypeNamed(t.DType)
 	f := rule.Judge(new(dim.Env), &ops.Tensor{Layout: layout.Layout{DType: dtype}, Framework: t.Framework()})
 	if f != nil && !known {
@@ -116,11 +115,11 @@ func (r *Report) assertFile(rules []check.Rule) []check.Target {
 	}
 	target := check.Target{File: r.Path, Assertions: len(rules), Uncounted: true}
 	for _, rule := range rules {
-		judge := r.judgeCopies
+		test := r.testCopies
 		if rule.About == check.AboutWaste {
-			judge = r.judgeWaste
+			test = r.testWaste
 		}
-		if f := judge(rule); f != nil {
+		if f := test(rule); f != nil {
 			f.At.File = r.Path
 			target.Findings = append(target.Findings, *f)
 		}
@@ -128,23 +127,23 @@ func (r *Report) assertFile(rules []check.Rule) []check.Target {
 	return []check.Target{target}
 }
 
-func (r *Report) judgeWaste(rule check.Rule) *check.Finding {
+func (r *Report) testWaste(rule check.Rule) *check.Finding {
 	f := rule.JudgeAmount(r.WastedBytes)
 	switch {
 	case f != nil:
-		f.Notes = r.blame(WastedStorage)
+		f.Notes = r.causes(WastedStorage)
 	case r.WasteAtLeast && rule.JudgeAmount(r.StoredBytes) != nil:
 		f = &check.Finding{Rule: rule.Name, Undecided: true, Message: "cannot decide the waste: some views are too finely interleaved to count"}
 	}
 	return f
 }
 
-// judgeCopies takes the copies to be those of making each tensor contiguous, once the file is loaded.
-func (r *Report) judgeCopies(rule check.Rule) *check.Finding {
+// testCopies counts the copies that would make each tensor contiguous, once the file is loaded.
+func (r *Report) testCopies(rule check.Rule) *check.Finding {
 	var copies, bytes int64
 	for _, f := range r.Findings {
 		if f.Rule == NotContiguous {
-			copies, bytes = copies+1, sum(bytes, f.Bytes)
+			copies, bytes = copies+1, listing.Sum(bytes, f.Bytes)
 		}
 	}
 	amount := bytes
@@ -152,18 +151,18 @@ func (r *Report) judgeCopies(rule check.Rule) *check.Finding {
 	case check.AboutCopies:
 		amount = copies
 	case check.AboutPeak:
-		amount = sum(r.StoredBytes, bytes)
+		amount = listing.Sum(r.StoredBytes, bytes)
 	}
 	f := rule.JudgeAmount(amount)
 	if f != nil {
 		f.Message += " in loading it and making each tensor contiguous"
-		f.Notes = r.blame(NotContiguous)
+		f.Notes = r.causes(NotContiguous)
 	}
 	return f
 }
 
-// blame gives the largest findings of a kind, and the remedy for the first.
-func (r *Report) blame(rule Rule) []check.Note {
+// causes gives the largest findings of a kind, and the remedy for the first.
+func (r *Report) causes(rule Rule) []check.Note {
 	const mostFindings, mostNames = 3, 3
 	var notes []check.Note
 	var remedy string

@@ -9,7 +9,6 @@ import (
 // A cache keeps the most recently used files within these limits.
 const (
 	minCachedFiles = 2 // however large they are, so that two checkpoints can be compared
-	maxCachedFiles = 256
 	maxCachedBytes = 16 << 20
 )
 
@@ -40,13 +39,12 @@ func (c *Cache) Read(path string) (*File, error) {
 	if i := slices.IndexFunc(c.entries, func(e *cacheEntry) bool { return e.file.Path == path }); i >= 0 {
 		entry := c.entries[i]
 		if c.entries = slices.Delete(c.entries, i, i+1); entry.isCurrent() {
-			c.entries = slices.Insert(c.entries, 0, entry)
+			c.add(entry)
 			return entry.file, nil
 		}
 	}
-	stamps, recent := map[string]stamp{}, false
+	stamps, recent, now := map[string]stamp{}, false, time.Now()
 	file, err := read(path, func(path string) {
-		now := time.Now()
 		stamps[path] = stampOf(path)
 		recent = recent || stamps[path].isRecent(now)
 	})
@@ -79,17 +77,17 @@ func (c *Cache) add(entry *cacheEntry) {
 	c.entries = slices.Insert(c.entries, 0, entry)
 	bytes := 0
 	for i, e := range c.entries {
-		if bytes += e.bytes; i >= minCachedFiles && bytes > maxCachedBytes || i == maxCachedFiles {
+		if bytes += e.bytes; i >= minCachedFiles && bytes > maxCachedBytes {
 			c.entries = slices.Delete(c.entries, i, len(c.entries))
 			return
 		}
 	}
 }
 
-// memoryOf estimates the bytes that a file's listing takes.
+// memoryOf estimates the bytes that a file's listing takes. The high cost per file keeps the list of entries short.
 func memoryOf(file *File) int {
-	const perTensor, perDim, perStorage = 160, 16, 8
-	bytes := perStorage * len(file.Storages)
+	const perFile, perTensor, perDim, perStorage = 64 << 10, 160, 16, 8
+	bytes := perFile + perStorage*len(file.Storages)
 	for _, t := range file.Tensors {
 		bytes += perTensor + len(t.Name) + perDim*len(t.Shape)
 	}

@@ -135,7 +135,7 @@ func TestCacheKeepsNoErrorAndNoRemovedFile(t *testing.T) {
 }
 
 func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
-	for _, c := range []struct{ nameBytes, kept int }{{1, maxCachedFiles}, {maxCachedBytes / 5, 4}, {maxCachedBytes, minCachedFiles}} {
+	for _, c := range []struct{ nameBytes, kept int }{{1, 255}, {maxCachedBytes / 5, 4}, {maxCachedBytes, minCachedFiles}} {
 		longAfter(t, func(t *testing.T) {
 			content := safetensorsFile(`{"`+strings.Repeat("w", c.nameBytes)+`":{"dtype":"U8","shape":[2],"data_offsets":[0,2]}}`, 2)
 			cache, path := new(Cache), filepath.Join(folderOf(t, "m", content), "m")

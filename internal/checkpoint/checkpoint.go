@@ -1,190 +1,185 @@
 // Package checkpoint lists the tensors in checkpoint files and finds what is wrong with their
-// layouts. It reads metadata only and runs nothing from a file.
+// layouts. It reads metadata only and runs nothing from a file. This package detects the format
+// and analyzes the tensors; each format has its reader in a package below.
 package checkpoint
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
-	"slices"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
 
-	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/checkpoint/archive"
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/checkpoint/numpy"
+	"github.com/tlayout/tlayout/internal/checkpoint/safetensors"
+	"github.com/tlayout/tlayout/internal/checkpoint/sharded"
+	"github.com/tlayout/tlayout/internal/checkpoint/torch"
 )
 
-// Limits on one file, besides those of package pickle.
+// The result of [Read], under the names that callers use.
+type (
+	File   = listing.File
+	Tensor = listing.Tensor
+	Format = listing.Format
+	Kind   = listing.Kind
+)
+
+// The values that callers test a [Tensor] for.
 const (
-	maxTensors     = 1_000_000
-	maxNesting     = 1000
-	maxAliases     = 100_000     // tensors listed again because their container is referred to again
-	maxNameBytes   = 128 << 20   // all tensors' names together
-	maxHeaderBytes = 100_000_000 // a JSON header, an index, a zip's directory, a compressed pickle, or an npz's headers
-	maxIndexLead   = 1 << 20     // the part of an index that is searched for its weight map
-	maxNPYHeader   = 1 << 20
-	maxNPYNesting  = 64
-	maxRuns        = 1 << 20 // of bytes, listed one by one where no formula counts them
+	Strided     = listing.Strided
+	Packed      = listing.Packed
+	Objects     = listing.Objects
+	Meta        = listing.Meta
+	Subclass    = listing.Subclass
+	BareStorage = listing.BareStorage
+	NoStorage   = listing.NoStorage
 )
-
-// Format is the way a file is encoded.
-type Format string
-
-// The formats that are read.
-const (
-	TorchZip    Format = "torch"
-	TorchLegacy Format = "torch-legacy"
-	Safetensors Format = "safetensors"
-	Sharded     Format = "sharded"
-	NPY         Format = "npy"
-	NPZ         Format = "npz"
-)
-
-// Kind says what sort of thing a [Tensor] is. A sparse tensor's kind is its PyTorch layout,
-// such as sparse_coo.
-type Kind string
-
-// The kinds other than the sparse ones.
-const (
-	Strided     Kind = "strided"
-	Quantized   Kind = "quantized"
-	Packed      Kind = "packed"   // elements are not whole bytes
-	Objects     Kind = "object"   // a NumPy array of pickled objects
-	Meta        Kind = "meta"     // saved without data
-	Nested      Kind = "nested"   // its parts hold the data
-	Subclass    Kind = "subclass" // a wrapper, such as DTensor, whose attributes hold the data
-	BareStorage Kind = "storage"  // a storage saved without a tensor
-)
-
-// NoStorage is the Storage of a tensor that has no data of its own.
-const NoStorage = -1
 
 // Unnamed stands in text for the empty name of a file that is one tensor.
 const Unnamed = "(unnamed)"
 
-// File is what a checkpoint holds.
-type File struct {
-	Path     string
-	Format   Format
-	Bytes    int64 // on disk; with its shards, for an index
-	Tensors  []Tensor
-	Storages []int64  // the size of each in bytes
-	Notes    []string // what else is in the file
-}
+// Read lists the tensors in a file, whose format is told by its content. Errors do not name the
+// path. Where only some shards of an index are unreadable, it returns the rest with the error.
+func Read(path string) (*File, error) { return read(path, func(string) {}) }
 
-// Tensor is a tensor or an array as its framework would load it.
-type Tensor struct {
-	Name      string // keys, indices and attributes joined by dots; empty if the file is one tensor
-	Kind      Kind
-	DType     string
-	ItemSize  int64   // 0 where elements take no fixed number of whole bytes
-	Shape     []int64 // nil where the metadata does not say
-	Strides   []int64 // in elements; nil if it has none
-	Offset    int64   // in elements
-	Storage   int     // an index into File.Storages, or NoStorage
-	NumPy     bool
-	BigEndian bool
-	Part      bool // the indices, values or scales of another tensor
-	Shard     string
-}
-
-// addStorage returns the index of a new storage.
-func (f *File) addStorage(bytes int64) int {
-	f.Storages = append(f.Storages, bytes)
-	return len(f.Storages) - 1
-}
-
-// add lists a tensor, once it is known to lie within its storage.
-func (f *File) add(t Tensor) error {
-	if len(f.Tensors) >= maxTensors {
-		return tooManyTensors()
-	}
-	if err := f.validate(&t); err != nil {
-		return tensorError(t.Name, err)
-	}
-	f.Tensors = append(f.Tensors, t)
-	return nil
-}
-
-func tooManyTensors() error {
-	return fmt.Errorf("it holds more than the limit of %d tensors", maxTensors)
-}
-
-func tensorError(name string, err error) error {
-	if name == "" {
-		return err
-	}
-	return fmt.Errorf("tensor %.200q: %w", name, err)
-}
-
-var errOverflow = errors.New("corrupt: its sizes overflow 64 bits")
-
-func (f *File) validate(t *Tensor) error {
-	if err := validateShape(t.Shape); err != nil {
-		return err
-	}
-	if t.Strides == nil {
-		return nil
-	}
-	if len(t.Strides) != len(t.Shape) {
-		return fmt.Errorf("corrupt: it has %d sizes and %d strides", len(t.Shape), len(t.Strides))
-	}
-	if t.Offset < 0 || slices.ContainsFunc(t.Strides, isNegative) {
-		return errors.New("corrupt: a stride or the offset is negative")
-	}
-	end := product(t.end(), t.ItemSize)
-	if end == tooLarge || t.Bytes() == tooLarge {
-		return errOverflow
-	}
-	if t.Storage != NoStorage && end > f.Storages[t.Storage] {
-		return fmt.Errorf("corrupt: it needs %d bytes of a storage that has %d", end, f.Storages[t.Storage])
-	}
-	return nil
-}
-
-func validateShape(shape []int64) error {
-	switch {
-	case len(shape) > layout.MaxRank:
-		return fmt.Errorf("it has more than the limit of %d dims", layout.MaxRank)
-	case slices.ContainsFunc(shape, isNegative):
-		return errors.New("corrupt: a size is negative")
-	case product(shape...) == tooLarge:
-		return errOverflow
-	}
-	return nil
-}
-
-func isNegative(n int64) bool { return n < 0 }
-
-// Elements returns the number of elements.
-func (t *Tensor) Elements() int64 {
-	if t.Shape == nil {
-		return 0
-	}
-	return product(t.Shape...)
-}
-
-// Bytes returns the size of a contiguous copy.
-func (t *Tensor) Bytes() int64 { return product(t.Elements(), t.ItemSize) }
-
-// end returns one past the offset of the last element, or 0 if there is none.
-func (t *Tensor) end() int64 {
-	if t.Elements() == 0 {
-		return 0
-	}
-	end := sum(t.Offset, 1)
-	for i, size := range t.Shape {
-		end = sum(end, product(size-1, t.Strides[i]))
-	}
-	return end
-}
-
-// packedStrides returns the strides of a row-major or a column-major array.
-func packedStrides(shape []int64, columnMajor bool) []int64 {
-	strides := make([]int64, len(shape))
-	stride := int64(1)
-	for i := range shape {
-		if !columnMajor {
-			i = len(shape) - 1 - i
+// read calls beforeOpen with the path of each file that it is about to read.
+func read(path string, beforeOpen func(path string)) (*File, error) {
+	beforeOpen(path)
+	file, err := withFile(path, func(head []byte, r *io.SectionReader) (*File, error) {
+		if !sharded.Is(head, r) {
+			return decode(head, r)
 		}
-		strides[i] = stride
-		stride = product(stride, max(shape[i], 1))
+		return sharded.Read(r, func(shard string) (*File, error) {
+			shard = filepath.Join(filepath.Dir(path), shard)
+			beforeOpen(shard)
+			return withFile(shard, decode)
+		})
+	})
+	if file != nil {
+		file.Path = path
 	}
-	return strides
+	return file, err
+}
+
+// headBytes reaches a tar file's signature, the furthest of any format.
+const headBytes = 512
+
+// withFile opens a regular file, and passes it to use with its first bytes.
+func withFile[T any](path string, use func(head []byte, r *io.SectionReader) (T, error)) (none T, err error) {
+	// Opening a pipe would wait for a writer, so look first.
+	info, err := os.Stat(path)
+	if err != nil {
+		return none, listing.WithoutPath(err)
+	}
+	if !info.Mode().IsRegular() && !info.IsDir() {
+		return none, errors.New("not a regular file; the readers need to seek")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return none, listing.WithoutPath(err)
+	}
+	defer f.Close()
+	if info.IsDir() {
+		return none, errors.New("a folder, not a file")
+	}
+	r := io.NewSectionReader(f, 0, info.Size())
+	head, err := listing.ReadAt(r, 0, min(r.Size(), headBytes))
+	if err != nil {
+		return none, err
+	}
+	return use(head, r)
+}
+
+// decode lists the tensors of a file that starts with head, in any format but a sharded one.
+func decode(head []byte, r *io.SectionReader) (*File, error) {
+	file := &File{Bytes: r.Size()}
+	var err error
+	switch {
+	case safetensors.Is(head):
+		err = safetensors.Read(file, r)
+	case numpy.IsNPY(head):
+		err = numpy.ReadNPY(file, r)
+	case archive.Is(head):
+		err = decodeZip(file, r)
+	case torch.IsLegacy(head):
+		err = torch.ReadLegacy(file, r)
+	default:
+		err = describeUnsupported(head)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func decodeZip(file *File, r *io.SectionReader) error {
+	a, err := archive.Open(r)
+	if err != nil {
+		return err
+	}
+	root := "" // the folder that PyTorch puts all members in
+	if len(a.Members) > 0 {
+		first := a.Members[0].Name
+		root = first[:strings.IndexByte(first, '/')+1]
+	}
+	unread := func(description string) error {
+		return &listing.UnsupportedError{Description: description, HasWeights: true}
+	}
+	switch {
+	case a.IsJoined():
+		return unread("corrupt, or several zip archives joined, as in a .distcp file of torch.distributed.checkpoint, which is not read")
+	case a.ByName[root+"constants.pkl"] != nil:
+		return unread("a TorchScript archive, which is not read; save torch.jit.load(path).state_dict() instead")
+	case a.ByName[root+"data.pkl"] != nil:
+		return torch.ReadZip(file, a, root)
+	case a.ByName[root+"archive_format"] != nil, a.ByName[root+"serialized_exported_program.json"] != nil:
+		return unread("a torch.export archive, which is not read; save torch.export.load(path).state_dict instead")
+	case a.ByName[root+".data/extern_modules"] != nil:
+		return unread("a torch.package archive, which is not read")
+	case a.ByName["model.weights.h5"] != nil:
+		return unread("a Keras archive, which is not read")
+	case numpy.IsNPZ(a):
+		return numpy.ReadNPZ(file, a)
+	}
+	return &listing.UnsupportedError{Description: "a zip archive with neither a data.pkl nor .npy members, so not a checkpoint"}
+}
+
+func describeUnsupported(head []byte) error {
+	const shortest, safetensorsHeaderAt, tarSignatureAt = 10, 8, 257
+	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
+	text := bytes.ToLower(bytes.TrimSpace(head))
+	e := &listing.UnsupportedError{}
+	switch {
+	case len(head) == 0:
+		e.Description = "the file is empty"
+	case starts("version https://git-lfs"):
+		e.Description = "a Git LFS pointer, not the data; fetch that with `git lfs pull`"
+	case starts("/annex/objects/"):
+		e.Description = "a git-annex pointer, not the data; fetch that with `git annex get`"
+	case starts("GGUF"):
+		e.Description, e.HasWeights = "a GGUF file, which is not read", true
+	case starts("\x89HDF\r\n"):
+		e.Description = "an HDF5 file, which is not read"
+	case bytes.HasPrefix(head[min(len(head), tarSignatureAt):], []byte("ustar")):
+		e.Description = "a tar archive or an old tar checkpoint, which is not read; unpack it, or load it and save it again"
+		e.HasWeights = starts("sys_info\x00")
+	case starts("\x1f\x8b"), starts("BZh"), starts("\xfd7zXZ\x00"), starts("\x28\xb5\x2f\xfd"):
+		e.Description = "a compressed file (gzip, bzip2, xz or zstd); decompress it first"
+	case bytes.HasPrefix(text, []byte("<!doctype html")), bytes.HasPrefix(text, []byte("<html")):
+		e.Description = "an HTML page, as a failed download leaves"
+	case len(head) > 1 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5:
+		e.Description = "a plain pickle without the header that torch.save writes, or one cut off within it"
+	case bytes.HasPrefix(text, []byte("{")):
+		e.Description = `JSON with no "weight_map" in its first MiB, so not the index of a sharded checkpoint`
+	case len(head) < shortest:
+		e.Description = "too short to be a checkpoint; it may be cut off"
+	case bytes.HasPrefix(head[safetensorsHeaderAt:], []byte("{")):
+		e.Description = "corrupt: it looks like safetensors, but declares a header far longer than the limit"
+	default:
+		e.Description = "not a checkpoint: its content is none of torch.save, safetensors, index.json, .npy and .npz"
+	}
+	return e
 }

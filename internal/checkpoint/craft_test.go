@@ -59,6 +59,8 @@ func zipFile(members ...string) string {
 	return b.String()
 }
 
+const npyMagic = "\x93NUMPY"
+
 func npyFile(header string, dataBytes int) string {
 	return npyMagic + "\x02\x00" + littleEndian(int64(len(header)))[:4] + header + strings.Repeat("\x00", dataBytes)
 }

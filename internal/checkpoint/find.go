@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/checkpoint/sharded"
 )
 
 // Candidate is a file that may be a checkpoint.
@@ -31,10 +34,7 @@ func Find(paths []string) []Candidate {
 		return candidates
 	}
 	shards := shardsOf(candidates)
-	if len(shards) == 0 {
-		return candidates
-	}
-	return slices.DeleteFunc(candidates, func(c Candidate) bool { return shards[identity(c.Path)] })
+	return slices.DeleteFunc(candidates, func(c Candidate) bool { return len(shards) > 0 && shards[canonicalPath(c.Path)] })
 }
 
 // appendFolder follows links to files, as a model cache is made of, but not to folders, which can loop.
@@ -71,18 +71,17 @@ func isFile(path string, entry fs.DirEntry) bool {
 func shardsOf(candidates []Candidate) map[string]bool {
 	shards, indexes := map[string]bool{}, []string{}
 	for _, c := range candidates {
-		var names map[string][]string
 		// A file that fails here fails again when it is read, and is reported then.
-		_ = withFile(c.Path, func(r *io.SectionReader) (err error) {
-			if isIndex(r) {
-				indexes = append(indexes, identity(c.Path))
-				names, err = readIndex(r)
+		names, _ := withFile(c.Path, func(head []byte, r *io.SectionReader) (map[string][]string, error) {
+			if !sharded.Is(head, r) {
+				return nil, nil
 			}
-			return err
+			indexes = append(indexes, canonicalPath(c.Path))
+			return sharded.ReadIndex(r)
 		})
 		for name := range names {
 			if filepath.IsLocal(name) {
-				shards[identity(filepath.Join(filepath.Dir(c.Path), name))] = true
+				shards[canonicalPath(filepath.Join(filepath.Dir(c.Path), name))] = true
 			}
 		}
 	}
@@ -92,8 +91,8 @@ func shardsOf(candidates []Candidate) map[string]bool {
 	return shards
 }
 
-// identity spells a path the same way however it is reached.
-func identity(path string) string {
+// canonicalPath spells a path the same way however it is reached.
+func canonicalPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -105,8 +104,8 @@ func identity(path string) string {
 
 // ignorable reports whether err, from reading c, only means that a folder holds other files too.
 func (c Candidate) ignorable(err error) bool {
-	foreign, ok := errors.AsType[*foreignError](err)
-	return ok && c.InFolder && !foreign.hasWeights && !namedLikeCheckpoint(c.Path)
+	unsupported, ok := errors.AsType[*listing.UnsupportedError](err)
+	return ok && c.InFolder && !unsupported.HasWeights && !namedLikeCheckpoint(c.Path)
 }
 
 // Is reports whether a file is a checkpoint, by its name or else by its content.

@@ -52,7 +52,7 @@ func TestBadShardsLeaveTheOthers(t *testing.T) {
 		`"x": "cut.part"`: `shard "cut.part": cut off`,
 	} {
 		clean := string(fixture(t, "clean.pt"))
-		index := byteOrderMark + `{"weight_map": {"bias": "good", ` + entry + `}}`
+		index := "\ufeff" + `{"weight_map": {"bias": "good", ` + entry + `}}`
 		file, err := Read(filepath.Join(folderOf(t, "index", index, "good", clean, "cut.part", clean[:500]), "index"))
 		if err == nil || !strings.Contains(err.Error(), cause) || len(file.Tensors) != 2 {
 			t.Errorf("%s: got %+v, %v", entry, file, err)

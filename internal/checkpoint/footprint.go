@@ -3,7 +3,12 @@ package checkpoint
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
+
+// maxRuns limits the runs of bytes that are listed one by one, for a file, where no formula counts them.
+const maxRuns = 1 << 20
 
 // footprint is the set of bytes that a tensor reads: a run of bytes at start, repeated along each axis.
 // Axes go by increasing stride, and none of them could be folded into the run or its neighbour.
@@ -56,7 +61,7 @@ func (f footprint) end() int64 {
 func (f footprint) runs() int64 {
 	runs := int64(1)
 	for _, a := range f.axes {
-		runs = product(runs, a.count)
+		runs = listing.Product(runs, a.count)
 	}
 	return runs
 }
@@ -100,7 +105,7 @@ func distinctFootprints(footprints []footprint) []footprint {
 	return kept
 }
 
-// countCluster counts footprints whose ranges chain together, up to end.
+// countCluster counts footprints whose ranges overlap, directly or through others, up to end.
 func (c *byteCounter) countCluster(cluster []footprint, end int64) (int64, bool) {
 	span := end - cluster[0].start
 	if !slices.ContainsFunc(cluster, func(f footprint) bool { return len(f.axes) > 0 }) {
@@ -112,7 +117,7 @@ func (c *byteCounter) countCluster(cluster []footprint, end int64) (int64, bool)
 	}
 	var runs, bytes int64
 	for _, f := range cluster {
-		runs, bytes = sum(runs, f.runs()), sum(bytes, product(f.runs(), f.run))
+		runs, bytes = listing.Sum(runs, f.runs()), listing.Sum(bytes, listing.Product(f.runs(), f.run))
 	}
 	if runs > maxRuns-c.spent {
 		return min(span, bytes), false
@@ -121,7 +126,7 @@ func (c *byteCounter) countCluster(cluster []footprint, end int64) (int64, bool)
 	return countRuns(cluster, runs), true
 }
 
-// commonRows removes the outer axis if all share it and its steps do not meet, as with the columns of a matrix.
+// commonRows removes the outer axis if all share it and its rows do not overlap, as with the columns of a matrix.
 func commonRows(cluster []footprint, span int64) (rows []footprint, count int64, ok bool) {
 	var outer axis
 	for i, f := range cluster {

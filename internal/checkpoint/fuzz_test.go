@@ -3,13 +3,14 @@ package checkpoint
 import (
 	"archive/zip"
 	"bytes"
-	"io"
+	"io/fs"
+	"strings"
 	"testing"
 
-	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/checkpoint/sharded"
 )
 
-// checkAccepted analyzes a file that was read, and holds the result to what must be so of any file.
+// checkAccepted analyzes a file that was read, and checks what must be true of any report.
 func checkAccepted(t *testing.T, file *File) {
 	r := analyze(file, nil)
 	if r.WastedBytes < 0 || r.WastedBytes > r.StoredBytes {
@@ -54,43 +55,48 @@ func FuzzNPZ(f *testing.F) { fuzzDecode(f, "arrays.npz", "arrays_compressed.npz"
 
 // FuzzTorchPickle starts inside the zip, whose checksum would stop nearly every change to the pickle.
 func FuzzTorchPickle(f *testing.F) {
-	for _, name := range []string{"bare", "kinds", "module", "training_protocol2", "training_protocol5"} {
-		f.Add(pickleOf(f, name))
+	var storages [][]string // the other members of each seed, as names and contents in turn
+	for i, name := range []string{"bare", "kinds", "module", "training_protocol2", "training_protocol5"} {
+		members := membersOf(f, name)
+		storages = append(storages, members[2:])
+		f.Add(uint8(i), members[1])
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		value, err := pickle.NewDecoder(sectionOf(data)).Decode()
-		if file := new(File); err == nil && newWalker(file).visit(value) == nil {
+	f.Fuzz(func(t *testing.T, seed uint8, pickle string) {
+		members := append([]string{"a/data.pkl", pickle}, storages[int(seed)%len(storages)]...)
+		if file, err := decodeBytes([]byte(zipFile(members...))); err == nil {
 			checkAccepted(t, file)
 		}
 	})
 }
 
-func pickleOf(f *testing.F, name string) []byte {
+// membersOf returns the names and contents of a fixture's members in turn, with data.pkl first.
+func membersOf(f *testing.F, name string) (members []string) {
 	data := fixture(f, name+".pt")
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		f.Fatal(err)
 	}
-	member, err := archive.Open(name + "/data.pkl")
-	if err != nil {
-		f.Fatal(err)
+	for _, member := range r.File {
+		content, err := fs.ReadFile(r, member.Name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		members = append(members, "a"+strings.TrimPrefix(member.Name, name), string(content))
 	}
-	defer member.Close()
-	content, err := io.ReadAll(member)
-	if err != nil {
-		f.Fatal(err)
+	if _, err := decodeBytes([]byte(zipFile(members...))); err != nil || members[0] != "a/data.pkl" {
+		f.Fatalf("%s starts with %s, and repacking it gives %v", name, members[0], err)
 	}
-	return content
+	return members
 }
 
 func FuzzIndex(f *testing.F) {
 	f.Add(fixture(f, "sharded/model.index.json"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r := sectionOf(data)
-		if !isIndex(r) {
+		if !sharded.Is(headOf(data), r) {
 			return
 		}
-		if shards, err := readIndex(r); err == nil && len(shards) == 0 {
+		if shards, err := sharded.ReadIndex(r); err == nil && len(shards) == 0 {
 			t.Error("an index with no shards was accepted")
 		}
 	})

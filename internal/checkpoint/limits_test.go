@@ -7,10 +7,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/checkpoint/archive"
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/checkpoint/sharded"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// testLimit holds that read succeeds at most, and fails just above it with an error that names the limit.
+// The limits that the readers keep to themselves, as docs/inspect.md gives them.
+const (
+	maxNesting    = 1000
+	maxAliases    = 100_000
+	maxNameBytes  = 128 << 20
+	maxNPYHeader  = 1 << 20
+	maxNPYNesting = 64
+	maxIndexLead  = 1 << 20
+)
+
+// testLimit checks that read succeeds at most, and fails just above it with an error that names the limit.
 func testLimit(t *testing.T, most int, cause string, read func(n int) error) {
 	t.Helper()
 	if err := read(most); err != nil {
@@ -34,15 +47,15 @@ const scalarHeader = "{'descr': '|u1', 'fortran_order': False, 'shape': ()}"
 
 func TestLimitOnTensors(t *testing.T) {
 	const cause = "limit of 1000000 tensors"
-	file := &File{Tensors: make([]Tensor, maxTensors-1, maxTensors)}
-	testLimit(t, maxTensors, cause, func(int) error { return file.add(Tensor{}) })
+	file := &File{Tensors: make([]Tensor, listing.MaxTensors-1, listing.MaxTensors)}
+	testLimit(t, listing.MaxTensors, cause, func(int) error { return file.Add(Tensor{}) })
 
 	// These count keys before they read any entry, so one name will do.
-	testLimit(t, maxTensors, cause, decoding(func(n int) string {
+	testLimit(t, listing.MaxTensors, cause, decoding(func(n int) string {
 		return safetensorsFile("{"+strings.Repeat(`"":0,`, n-1)+`"":{"dtype":"U8","shape":[],"data_offsets":[0,1]}}`, 1)
 	}))
-	testLimit(t, maxTensors, cause, func(n int) error {
-		_, err := parseWeightMap(jsonValue("{" + strings.Repeat(`"":"",`, n-1) + `"":""}`))
+	testLimit(t, listing.MaxTensors, cause, func(n int) error {
+		_, err := sharded.ReadIndex(sectionOf([]byte(`{"weight_map": {` + strings.Repeat(`"":"",`, n-1) + `"":""}}`)))
 		return err
 	})
 }
@@ -86,13 +99,13 @@ func TestLimitsOnNPYHeaders(t *testing.T) {
 
 func TestLimitOnHeaderBytes(t *testing.T) {
 	const cause = "limit of 100000000"
-	testLimit(t, maxHeaderBytes, cause, decoding(func(n int) string { return safetensorsFile(padded("{}", n), 0) }))
-	testLimit(t, maxHeaderBytes, cause, func(n int) error {
-		_, err := readIndex(sectionOf([]byte(padded(`{"weight_map": {"a": "b"}}`, n))))
+	testLimit(t, listing.MaxHeaderBytes, cause, decoding(func(n int) string { return safetensorsFile(padded("{}", n), 0) }))
+	testLimit(t, listing.MaxHeaderBytes, cause, func(n int) error {
+		_, err := sharded.ReadIndex(sectionOf([]byte(padded(`{"weight_map": {"a": "b"}}`, n))))
 		return err
 	})
-	testLimit(t, maxHeaderBytes, cause, decoding(func(n int) string { return zipFile("a/data.pkl", padded("N.", n)) }))
-	testLimit(t, maxHeaderBytes, cause, decoding(func(n int) string {
+	testLimit(t, listing.MaxHeaderBytes, cause, decoding(func(n int) string { return zipFile("a/data.pkl", padded("N.", n)) }))
+	testLimit(t, listing.MaxHeaderBytes, cause, decoding(func(n int) string {
 		const arrays, beforeHeader = 100, 12
 		var members []string
 		for i := range arrays {
@@ -110,13 +123,13 @@ func TestLimitOnAZipDirectory(t *testing.T) {
 	open := func(directoryBytes int) error {
 		count := littleEndian(int64(directoryBytes / entryBytes))[:2]
 		end := "PK\x05\x06\x00\x00\x00\x00" + count + count + littleEndian(int64(directoryBytes)) + "\x00\x00"
-		_, err := openArchive(sectionOf(append(bytes.Repeat([]byte(entry), directoryBytes/entryBytes), end...)))
+		_, err := archive.Open(sectionOf(append(bytes.Repeat([]byte(entry), directoryBytes/entryBytes), end...)))
 		return err
 	}
-	if err := open(maxHeaderBytes); err != nil {
+	if err := open(listing.MaxHeaderBytes); err != nil {
 		t.Error(err)
 	}
-	err := open(maxHeaderBytes + 3*entryBytes)
+	err := open(listing.MaxHeaderBytes + 3*entryBytes)
 	if err == nil || !strings.Contains(err.Error(), "directory is larger than the limit") {
 		t.Errorf("got %v", err)
 	}
@@ -128,7 +141,8 @@ func TestLimitOnAZipDirectory(t *testing.T) {
 func TestLimitOnTheSearchForAWeightMap(t *testing.T) {
 	const key = `"weight_map"`
 	for end, want := range map[int]bool{maxIndexLead: true, maxIndexLead + 1: false} {
-		if got := isIndex(sectionOf([]byte(padded("{", end-len(key)) + key + `: {"a": "b"}}`))); got != want {
+		data := []byte(padded("{", end-len(key)) + key + `: {"a": "b"}}`)
+		if got := sharded.Is(headOf(data), sectionOf(data)); got != want {
 			t.Errorf("a key that ends at %d is found: %t", end, got)
 		}
 	}
@@ -144,9 +158,9 @@ func TestLimitOnRuns(t *testing.T) {
 	}
 }
 
-func TestALongKeyGivesWayToItsPosition(t *testing.T) {
+func TestALongKeyIsReplacedByItsPosition(t *testing.T) {
 	longest := strings.Repeat("k", 4096)
-	for key, want := range map[string]string{longest: longest, longest + "k": "0", unlabelled: unlabelled} {
+	for key, want := range map[string]string{longest: longest, longest + "k": "0", "?": "?"} {
 		file, err := decodeBytes([]byte(torchZip("}" + text(key) + smallTensor() + "s")))
 		if err != nil || file.Tensors[0].Name != want {
 			t.Errorf("a key of %d bytes: got %.40v, %v", len(key), file, err)

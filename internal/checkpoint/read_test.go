@@ -62,7 +62,9 @@ func sectionOf(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
 
-func decodeBytes(data []byte) (*File, error) { return decode(sectionOf(data)) }
+func headOf(data []byte) []byte { return data[:min(len(data), headBytes)] }
+
+func decodeBytes(data []byte) (*File, error) { return decode(headOf(data), sectionOf(data)) }
 
 func TestTensorsMatchTheRealLoaders(t *testing.T) {
 	for _, want := range recordings(t) {
@@ -149,7 +151,7 @@ func TestDataIsNotRead(t *testing.T) {
 		"legacy":      legacyFile(tensorPickle("0", dataBytes/4, 0, []int64{4}, []int64{1}), "0") + littleEndian(dataBytes/4),
 	} {
 		r := &countingReader{head: []byte(head)}
-		file, err := decode(io.NewSectionReader(r, 0, int64(len(head))+dataBytes))
+		file, err := decode(headOf(r.head), io.NewSectionReader(r, 0, int64(len(head))+dataBytes))
 		if err != nil || file.Storages[0] != dataBytes || r.read > 64<<10 {
 			t.Errorf("%s: read %d bytes and got %+v, %v", name, r.read, file, err)
 		}

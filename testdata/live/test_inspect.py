@@ -151,7 +151,7 @@ class InspectTest(unittest.TestCase):
             self.assertIn("clone()", self.findings(sparse, "wasted-storage")[0]["remedy"])
             self.assertEqual(self.saved(sparse.clone())["wasted_bytes"], 0)
 
-    def test_contiguous_mends_each_origin(self):
+    def test_contiguous_fixes_each_origin(self):
         for origin, t in [
             ("transposed", torch.zeros(3, 4).T),
             ("transposed", torch.zeros(2, 3, 4).permute(2, 0, 1)),
@@ -166,7 +166,7 @@ class InspectTest(unittest.TestCase):
             self.assertIn("t.contiguous()", finding["remedy"])
             self.assertEqual(self.saved(t.contiguous())["findings"], [])
 
-    def test_ascontiguousarray_mends_fortran_order(self):
+    def test_ascontiguousarray_fixes_fortran_order(self):
         array, path = np.zeros((3, 4)).T, self.folder / "a.npy"
         np.save(path, array)
         self.assertIn("np.ascontiguousarray(a)", self.inspect(path)[0]["findings"][0]["remedy"])
@@ -183,7 +183,7 @@ class InspectTest(unittest.TestCase):
             self.assertIn("t.clone()", self.findings(views, rule)[0]["remedy"])
             self.assertEqual(self.saved([view.clone() for view in views])["findings"], [])
 
-    def test_safetensors_refuses_what_is_said_and_takes_the_remedy(self):
+    def test_safetensors_refuses_what_is_reported_and_accepts_the_remedy(self):
         base = torch.zeros(2, 3)
         quantized = torch.quantize_per_tensor(base, 0.1, 0, torch.qint8)
         for remedy, tensors in [

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 )
 
 // Limits on one pickle.
@@ -11,15 +12,16 @@ const (
 	maxOpcodes     = 10_000_000 // a tensor takes about 30
 	maxStack       = 1_000_000  // Python appends in batches of 1,000, so only a tuple gets near
 	maxSparseMemo  = 2_000_000  // Python 2 numbers from 1, so all of its memo is out of order
-	maxString      = 4096       // a longer string is passed over and becomes [Opaque]
+	maxString      = 4096       // a longer string is skipped and becomes [Opaque]
 	maxStringBytes = 128 << 20  // of all the strings that are kept
 )
 
-// Decoder reads pickles that follow one another in a stream.
+// Decoder reads pickles that follow one another in a stream. An instruction that fails records
+// its error and finishes with None for what is missing; decoding stops after it.
 type Decoder struct {
 	scanner
 	stack []Value
-	marks []int
+	marks []int // heights of the stack: 0, then one for each MARK
 	memo  memo
 }
 
@@ -31,176 +33,169 @@ func NewDecoder(r *io.SectionReader) *Decoder {
 // Offset returns how many bytes the pickles so far took.
 func (d *Decoder) Offset() int64 { return d.position }
 
-// Decode reads the next pickle.
+// Decode reads the next pickle. Once it has failed, it keeps returning that error.
 func (d *Decoder) Decode() (Value, error) {
 	start := d.position
-	remembered, err := d.measure()
-	if err != nil {
-		return nil, err
+	memoSize := d.measure()
+	if d.err != nil {
+		return nil, d.err
 	}
-	d.position = start
-	d.stack, d.marks, d.memo = nil, nil, memo{dense: make([]Value, 0, remembered)}
-	if err := d.each(d.step); err != nil {
-		return nil, err
-	}
-	return d.stack[len(d.stack)-1], nil
+	d.position, d.stack, d.marks = start, nil, []int{0}
+	d.memo = memo{dense: make([]Value, 0, memoSize), sparse: map[uint64]Value{}}
+	d.each(d.step)
+	return d.top(), d.err
 }
 
 // measure reads the pickle without building anything, so that one which is too long or cut off is
 // refused at little cost. It returns how many values go into the memo.
-func (d *Decoder) measure() (remembered int, err error) {
+func (d *Decoder) measure() (memoSize int) {
 	var opcodes, stringBytes int
-	err = d.each(func(in *instruction) error {
-		opcodes++
-		if isPut(in.op) {
-			remembered++
-		} else if len(in.operand) > 0 && !hasFixedOperand(in.op) {
-			stringBytes += len(in.operand)
+	d.each(func() {
+		if d.op == opPut || d.op == opBinPut || d.op == opLongBinPut || d.op == opMemoize {
+			memoSize++
+		} else if encoding, _ := operandOf(d.op); encoding != fixed {
+			stringBytes += len(d.operand)
 		}
-		switch {
-		case opcodes > maxOpcodes:
-			return fmt.Errorf("it is longer than the limit of %d opcodes", maxOpcodes)
-		case stringBytes > maxStringBytes:
-			return fmt.Errorf("its strings take more than the limit of %d MiB", maxStringBytes>>20)
+		if opcodes++; opcodes > maxOpcodes {
+			d.fail(fmt.Errorf("it is longer than the limit of %d opcodes", maxOpcodes))
+		} else if stringBytes > maxStringBytes {
+			d.fail(fmt.Errorf("its strings take more than the limit of %d MiB", maxStringBytes>>20))
 		}
-		return nil
 	})
-	return remembered, err
+	return memoSize
 }
 
-// each passes use the instructions of one pickle, STOP included.
-func (d *Decoder) each(use func(*instruction) error) error {
-	in := new(instruction)
-	for {
+// each calls use for each instruction of one pickle, STOP included.
+func (d *Decoder) each(use func()) {
+	for done := false; !done && d.err == nil; done = d.op == opStop {
 		start := d.position
-		err := d.scan(in)
-		if err == nil {
-			err = use(in)
+		if d.scan(); d.err == nil {
+			use()
 		}
-		if err != nil {
-			return fmt.Errorf("pickle, byte %d: %w", start, err)
-		}
-		if in.op == opStop {
-			return nil
+		if errors.Is(d.err, errCutOff) {
+			d.err = fmt.Errorf("cut off or corrupt: pickle, byte %d: %w", start, d.err)
+		} else if d.err != nil {
+			d.err = fmt.Errorf("pickle, byte %d: %w", start, d.err)
 		}
 	}
 }
 
-func (d *Decoder) step(in *instruction) error {
-	if len(d.stack)+len(d.marks) > maxStack {
-		return fmt.Errorf("its stack grows past the limit of %d values", maxStack)
+func (d *Decoder) step() {
+	if len(d.stack)+len(d.marks)-1 > maxStack {
+		d.fail(fmt.Errorf("its stack grows past the limit of %d values", maxStack))
 	}
-	if isPut(in.op) {
-		return d.remember(in)
-	}
-	switch in.op {
+	switch d.op {
 	case opProto:
-		if in.number() > highestProtocol {
-			return fmt.Errorf("protocol %d is newer than %d", in.number(), highestProtocol)
+		if d.operand[0] > highestProtocol {
+			d.fail(fmt.Errorf("protocol %d is newer than %d", d.operand[0], highestProtocol))
 		}
-		return nil
 	case opFrame:
-		return d.need(in.number())
+		d.need(littleEndian(d.operand))
 	case opStop, opReadOnlyBuffer:
-		_, err := d.top()
-		return err
+		d.top()
+	case opPut, opBinPut, opLongBinPut, opMemoize:
+		d.memoize()
 	case opMark:
 		d.marks = append(d.marks, len(d.stack))
-		return nil
 	case opPop:
-		return d.discard()
+		d.discard()
 	case opPopMark:
-		_, err := d.popToMark()
-		return err
-	case opAppend, opAppends, opAddItems:
-		return d.appendItems(in.op)
-	case opSetItem, opSetItems:
-		return d.setItems(in.op)
+		d.popToMark()
+	case opAppend:
+		d.appendItems(d.pop(1))
+	case opAppends, opAddItems:
+		d.appendItems(d.popToMark())
+	case opSetItem:
+		d.setItems(d.pop(2))
+	case opSetItems:
+		d.setItems(d.popToMark())
 	case opBuild:
-		return d.build()
-	}
-	value, err := d.produce(in)
-	d.stack = append(d.stack, value)
-	return err
-}
-
-// produce runs an opcode that leaves a value on the stack, and returns that value.
-func (d *Decoder) produce(in *instruction) (Value, error) {
-	switch in.op {
-	case opDup:
-		return d.top()
-	case opGet, opBinGet, opLongBinGet:
-		return d.recall(in)
-	case opEmptyTuple, opTuple1, opTuple2, opTuple3, opTuple, opEmptyList, opList, opEmptySet, opFrozenSet:
-		return d.sequence(in.op)
-	case opEmptyDict:
-		return &Dict{}, nil
-	case opDict:
-		return d.dict()
-	case opGlobal:
-		return global(in), nil
-	case opStackGlobal:
-		return d.stackGlobal()
-	case opReduce, opNewObj, opNewObjEx:
-		return d.call(in.op)
-	case opInst, opObj:
-		return d.instance(in)
-	case opPersID:
-		return &Persistent{ID: string(in.operand)}, nil
-	case opBinPersID:
-		id, err := d.pop(1)
-		return &Persistent{ID: At(id, 0)}, err
+		d.setState(d.pop(1)[0])
 	case opNextBuffer:
-		return nil, errors.New("it refers to a buffer that is not in the file")
+		d.fail(errors.New("it refers to a buffer that is not in the file"))
+	default:
+		value := d.produce() // it may pop, so it has to run before d.stack is read
+		d.stack = append(d.stack, value)
 	}
-	return scalar(in)
 }
 
 // available counts the values above the latest mark.
-func (d *Decoder) available() int {
-	if len(d.marks) == 0 {
-		return len(d.stack)
-	}
-	return len(d.stack) - d.marks[len(d.marks)-1]
-}
+func (d *Decoder) available() int { return len(d.stack) - d.marks[len(d.marks)-1] }
 
 // pop removes n values. The slice is valid until the next push.
-func (d *Decoder) pop(n int) ([]Value, error) {
+func (d *Decoder) pop(n int) []Value {
 	if d.available() < n {
-		return nil, errors.New("an opcode has too few operands")
+		d.fail(errors.New("an opcode has too few operands"))
+		return make([]Value, n)
 	}
 	values := d.stack[len(d.stack)-n:]
 	d.stack = d.stack[:len(d.stack)-n]
-	return values, nil
+	return values
 }
 
-func (d *Decoder) popToMark() ([]Value, error) {
-	if len(d.marks) == 0 {
-		return nil, errors.New("an opcode has no MARK before it")
+func (d *Decoder) popToMark() []Value {
+	if len(d.marks) == 1 {
+		d.fail(errors.New("an opcode has no MARK before it"))
+		return nil
 	}
-	values, err := d.pop(d.available())
+	values := d.pop(d.available())
 	d.marks = d.marks[:len(d.marks)-1]
-	return values, err
+	return values
 }
 
-func (d *Decoder) top() (Value, error) {
+func (d *Decoder) top() Value {
 	if d.available() == 0 {
-		return nil, errors.New("an opcode has no operand")
+		d.fail(errors.New("an opcode has no operand"))
+		return nil
 	}
-	return d.stack[len(d.stack)-1], nil
+	return d.stack[len(d.stack)-1]
 }
 
-func (d *Decoder) discard() error {
-	if d.available() == 0 {
-		_, err := d.popToMark()
-		return err
+// memo holds the values that a pickle can refer back to. Python numbers them 0, 1, 2...;
+// any other index goes to a map, so that a huge one allocates nothing.
+type memo struct {
+	dense  []Value
+	sparse map[uint64]Value
+}
+
+// memoize stores the top of the stack in the memo.
+func (d *Decoder) memoize() {
+	m, index, v := &d.memo, d.memoIndex(), d.top()
+	switch next := uint64(len(m.dense)); {
+	case index < next:
+		m.dense[index] = v
+	case index == next:
+		m.dense = append(m.dense, v)
+		delete(m.sparse, index)
+	case len(m.sparse) >= maxSparseMemo:
+		d.fail(fmt.Errorf("more than the limit of %d values are numbered out of order", maxSparseMemo))
+	default:
+		m.sparse[index] = v
 	}
-	values, err := d.pop(1)
-	// A class with its own state setter is written as the object, setter(object, state), then POP.
-	call, isCall := At(values, 0).(*Object)
-	below, _ := d.top()
-	if target, ok := below.(*Object); ok && isCall && len(call.Args.Items) == 2 && call.Args.Items[0] == below && target.State == nil {
-		target.State = call.Args.Items[1]
+}
+
+func (d *Decoder) recall(index uint64) Value {
+	if index < uint64(len(d.memo.dense)) {
+		return d.memo.dense[index]
 	}
-	return err
+	v, ok := d.memo.sparse[index]
+	if !ok {
+		d.fail(fmt.Errorf("it refers back to value %d, which was never stored", index))
+	}
+	return v
+}
+
+// memoIndex returns the index that the current instruction stores to or reads from.
+func (d *Decoder) memoIndex() uint64 {
+	switch d.op {
+	case opMemoize:
+		return uint64(len(d.memo.dense) + len(d.memo.sparse))
+	case opPut, opGet:
+		index, err := strconv.ParseUint(string(d.operand), 10, 64)
+		if err != nil {
+			d.fail(fmt.Errorf("%.20q is not an index", d.operand))
+		}
+		return index
+	}
+	return littleEndian(d.operand)
 }

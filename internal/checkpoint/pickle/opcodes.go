@@ -114,8 +114,3 @@ func operandOf(op byte) (e encoding, size int) {
 	}
 	return noOpcode, 0
 }
-
-func hasFixedOperand(op byte) bool {
-	encoding, _ := operandOf(op)
-	return encoding == fixed
-}

@@ -2,30 +2,113 @@ package pickle
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"strconv"
+	"strings"
 )
 
-// ErrCutOff means that the input ends before the pickle does.
-var ErrCutOff = errors.New("the data ends early")
+var errCutOff = errors.New("the data ends early")
 
 const (
 	longestInstruction = 1 + 2*(maxString+len("\n")) // GLOBAL and its two lines
 	bufferBytes        = 4 * longestInstruction
 )
 
-// instruction is an opcode and the bytes that go with it.
-type instruction struct {
-	op byte
-	// operand leaves out a length before it and a newline after it. It is valid until the next instruction is read.
-	operand    []byte
-	passedOver bool // the operand is longer than maxString, and was not read
+// scanner splits its source into instructions, and checks each length against what is left of it.
+// It has its own buffer because it goes back and forth, and bufio would read the file again each time.
+type scanner struct {
+	source   *io.SectionReader
+	position int64
+	buffer   []byte
+	buffered int64 // where in the source the buffer starts
+	refillAt int64 // from here on, the buffer may not hold a whole instruction
+	err      error // the first failure
+
+	// The current instruction:
+	op      byte
+	operand []byte // without the length before it or the newline after it
+	skipped bool   // the operand is longer than maxString, and was not read
 }
 
-// number reads an operand of up to eight bytes as unsigned and little-endian.
-func (in *instruction) number() uint64 { return littleEndian(in.operand) }
+func (s *scanner) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
 
+// scan reads the next instruction.
+func (s *scanner) scan() {
+	if s.position < s.buffered || s.position >= s.refillAt {
+		s.fill()
+	}
+	if !s.need(1) {
+		return
+	}
+	s.op, s.operand, s.skipped = s.take(1)[0], nil, false
+	switch encoding, size := operandOf(s.op); encoding {
+	case fixed:
+		s.operand = s.take(uint64(size))
+	case counted:
+		if length := littleEndian(s.take(uint64(size))); length <= maxString {
+			s.operand = s.take(length)
+		} else if s.need(length) {
+			s.position, s.skipped = s.position+int64(length), true
+		}
+	case lines:
+		s.operand = s.takeLines(size)
+	case noOpcode:
+		s.fail(fmt.Errorf("0x%02x is not an opcode", s.op))
+	}
+}
+
+// fill reads the buffer again, starting at the position.
+func (s *scanner) fill() {
+	s.buffer = s.buffer[:min(int64(cap(s.buffer)), s.source.Size()-s.position)]
+	s.buffered, s.refillAt = s.position, s.position+int64(len(s.buffer))
+	if s.refillAt < s.source.Size() {
+		s.refillAt -= int64(longestInstruction)
+	}
+	if n, err := s.source.ReadAt(s.buffer, s.position); n < len(s.buffer) {
+		s.fail(err)
+	}
+}
+
+// need fails unless n more bytes are left.
+func (s *scanner) need(n uint64) bool {
+	if left := s.source.Size() - s.position; n > uint64(left) {
+		s.fail(fmt.Errorf("%w: %d more bytes are needed and %d are left", errCutOff, n, left))
+	}
+	return s.err == nil
+}
+
+func (s *scanner) take(n uint64) []byte {
+	if !s.need(n) {
+		return nil
+	}
+	rest := s.buffer[s.position-s.buffered:]
+	s.position += int64(n)
+	return rest[:n]
+}
+
+func (s *scanner) takeLines(count int) []byte {
+	rest, end := s.buffer[s.position-s.buffered:], 0
+	for i := 0; i < count && s.err == nil; i++ {
+		line, _, ends := bytes.Cut(rest[end:], []byte("\n"))
+		if len(line) > maxString {
+			s.fail(fmt.Errorf("a line is longer than the limit of %d bytes", maxString))
+		} else if !ends {
+			s.fail(errCutOff)
+		}
+		end += len(line) + len("\n")
+	}
+	return bytes.TrimSuffix(s.take(uint64(end)), []byte("\n"))
+}
+
+// littleEndian reads an unsigned integer of up to eight bytes.
 func littleEndian(data []byte) (n uint64) {
 	for i, b := range data {
 		n |= uint64(b) << (8 * i)
@@ -33,104 +116,52 @@ func littleEndian(data []byte) (n uint64) {
 	return n
 }
 
-// scanner splits its source into instructions, and checks each length against what is left of it.
-type scanner struct {
-	source   *io.SectionReader
-	position int64
-	buffer   []byte
-	buffered int64 // where in the source the buffer starts
-	refillAt int64 // from where on the buffer may not hold a whole instruction
-}
-
-// scan reads the next instruction into in.
-func (s *scanner) scan(in *instruction) (err error) {
-	if s.position < s.buffered || s.position >= s.refillAt {
-		if err := s.fill(); err != nil {
-			return err
+// literal returns the value that the current instruction spells out.
+func (s *scanner) literal() Value {
+	if s.skipped {
+		return Opaque{}
+	}
+	switch s.op {
+	case opNone:
+		return nil
+	case opNewTrue, opNewFalse:
+		return Bool(s.op == opNewTrue)
+	case opBinInt1, opBinInt2:
+		return Int(littleEndian(s.operand))
+	case opBinInt, opLong1, opLong4: // in two's complement
+		if unused := 64 - 8*len(s.operand); unused >= 0 {
+			return Int(littleEndian(s.operand)<<unused) >> unused
 		}
-	}
-	window := s.buffer[s.position-s.buffered:]
-	s.position++
-	in.op, in.operand, in.passedOver = window[0], nil, false
-	switch encoding, size := operandOf(in.op); encoding {
-	case bare:
-	case fixed:
-		in.operand, err = s.take(window[1:], size)
-	case counted:
-		in.operand, in.passedOver, err = s.counted(window[1:], size)
-	case lines:
-		in.operand, err = s.lines(window[1:], size)
-	default:
-		err = fmt.Errorf("0x%02x is not an opcode", in.op)
-	}
-	return err
-}
-
-// fill reads the buffer anew from the position on, where there must be at least an opcode.
-func (s *scanner) fill() error {
-	if err := s.need(1); err != nil {
-		return err
-	}
-	s.buffer = s.buffer[:min(int64(cap(s.buffer)), s.left())]
-	s.buffered, s.refillAt = s.position, s.position+int64(len(s.buffer))
-	if s.refillAt < s.source.Size() {
-		s.refillAt -= int64(longestInstruction)
-	}
-	if n, err := s.source.ReadAt(s.buffer, s.position); n < len(s.buffer) {
-		return err
-	}
-	return nil
-}
-
-func (s *scanner) left() int64 { return s.source.Size() - s.position }
-
-func (s *scanner) need(n uint64) error {
-	if n > uint64(s.left()) {
-		return fmt.Errorf("%w: %d more bytes are needed and %d are left", ErrCutOff, n, s.left())
-	}
-	return nil
-}
-
-func (s *scanner) advance(n uint64) error {
-	if err := s.need(n); err != nil {
-		return err
-	}
-	s.position += int64(n)
-	return nil
-}
-
-func (s *scanner) take(rest []byte, n int) ([]byte, error) {
-	if err := s.advance(uint64(n)); err != nil {
-		return nil, err
-	}
-	return rest[:n], nil
-}
-
-func (s *scanner) counted(rest []byte, lengthBytes int) (operand []byte, passedOver bool, err error) {
-	prefix, err := s.take(rest, lengthBytes)
-	if err != nil {
-		return nil, false, err
-	}
-	length := littleEndian(prefix)
-	if length > maxString {
-		return nil, true, s.advance(length)
-	}
-	operand, err = s.take(rest[lengthBytes:], int(length))
-	return operand, false, err
-}
-
-func (s *scanner) lines(rest []byte, count int) ([]byte, error) {
-	end := 0
-	for range count {
-		line, _, ends := bytes.Cut(rest[end:], []byte("\n"))
-		if len(line) > maxString {
-			return nil, fmt.Errorf("a line is longer than the limit of %d bytes", maxString)
+		return Opaque{}
+	case opBinFloat:
+		return Float(math.Float64frombits(binary.BigEndian.Uint64(s.operand)))
+	case opGlobal, opInst:
+		module, name, _ := strings.Cut(string(s.operand), "\n")
+		return Global{Module: module, Name: name}
+	case opExt1, opExt2, opExt4:
+		return Global{Module: "copyreg", Name: fmt.Sprint("extension ", littleEndian(s.operand))}
+	case opInt, opLong:
+		text := string(s.operand)
+		if s.op == opInt && (text == "00" || text == "01") {
+			return Bool(text == "01")
 		}
-		if !ends {
-			return nil, ErrCutOff
-		}
-		end += len(line) + len("\n")
+		n, err := strconv.ParseInt(strings.TrimSuffix(text, "L"), 10, 64)
+		return s.parsed(Int(n), err)
+	case opFloat:
+		x, err := strconv.ParseFloat(string(s.operand), 64)
+		return s.parsed(Float(x), err)
+	case opString: // escapes are left in: only protocol 0 has them, and it cannot hold a tensor
+		return String(bytes.Trim(s.operand, `'"`))
 	}
-	s.position += int64(end)
-	return rest[:end-len("\n")], nil
+	return String(s.operand)
+}
+
+// parsed returns a number that was written as text, given the error from parsing it.
+func (s *scanner) parsed(number Value, err error) Value {
+	if errors.Is(err, strconv.ErrRange) {
+		return Opaque{}
+	} else if err != nil {
+		s.fail(fmt.Errorf("%.20q is not a number", s.operand))
+	}
+	return number
 }

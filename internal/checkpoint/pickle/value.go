@@ -3,15 +3,18 @@
 // the call. Time and memory are bounded by limits, whatever lengths the input declares.
 package pickle
 
-// Value is nil, a bool, an int64, a float64, a string (for str and bytes alike), [Opaque],
-// [Global], *[Sequence], *[Dict], *[Object] or *[Persistent]. Values can be shared and form cycles.
-type Value any
+// Value is a Python value; nil is None. Values can be shared and form cycles.
+type Value interface{ isValue() }
 
-// Opaque stands for a value that was not kept: a long string or an integer past 64 bits.
-type Opaque struct{}
-
-// Global names a class, a function or a constant.
-type Global struct{ Module, Name string }
+// The values that hold no others.
+type (
+	Bool   bool
+	Int    int64
+	Float  float64
+	String string                        // a str, bytes or a bytearray
+	Opaque struct{}                      // was not kept: a long string, or an integer past 64 bits
+	Global struct{ Module, Name string } // a class, a function or a constant
+)
 
 // Sequence is a tuple, a list or a set.
 type Sequence struct {
@@ -38,6 +41,17 @@ type Object struct {
 // Persistent refers to data that is stored outside the pickle.
 type Persistent struct{ ID Value }
 
+func (Bool) isValue()        {}
+func (Int) isValue()         {}
+func (Float) isValue()       {}
+func (String) isValue()      {}
+func (Opaque) isValue()      {}
+func (Global) isValue()      {}
+func (*Sequence) isValue()   {}
+func (*Dict) isValue()       {}
+func (*Object) isValue()     {}
+func (*Persistent) isValue() {}
+
 // Items returns the items of a sequence, and nil for any other value.
 func Items(v Value) []Value {
 	if s, ok := v.(*Sequence); ok {
@@ -52,4 +66,29 @@ func At(items []Value, i int) Value {
 		return items[i]
 	}
 	return nil
+}
+
+// Unwrap returns the first argument of a call, such as torch.Size(sizes), and any other value as it is.
+func Unwrap(v Value) Value {
+	if call, ok := v.(*Object); ok {
+		return At(call.Args.Items, 0)
+	}
+	return v
+}
+
+// Ints returns the first limit items of a sequence of integers, and nil for any other value.
+func Ints(v Value, limit int) []int64 {
+	sequence, ok := Unwrap(v).(*Sequence)
+	if !ok {
+		return nil
+	}
+	numbers := make([]int64, min(len(sequence.Items), limit))
+	for i := range numbers {
+		n, ok := sequence.Items[i].(Int)
+		if !ok {
+			return nil
+		}
+		numbers[i] = int64(n)
+	}
+	return numbers
 }

@@ -1,4 +1,4 @@
-package checkpoint
+package rawjson
 
 import (
 	"encoding/json"
@@ -10,16 +10,16 @@ func FuzzJSONMembers(f *testing.F) {
 	f.Add(`{}`)
 	f.Add(` { "a\"}" : [1, {"b": ",]:"}] , "\u00e9\\": "x", "": null, "": -1.5e3 } `)
 	f.Fuzz(func(t *testing.T, text string) {
-		object, err := parseJSON([]byte(text))
-		if err != nil || !object.isObject() {
+		object, err := Parse([]byte(text))
+		if err != nil || !object.IsObject() {
 			return
 		}
 		var want map[string]json.RawMessage
 		if err := json.Unmarshal([]byte(text), &want); err != nil {
 			t.Fatal(err)
 		}
-		got := maps.Collect(object.members())
-		if !maps.EqualFunc(got, want, func(a jsonValue, b json.RawMessage) bool { return string(a) == string(b) }) {
+		got := maps.Collect(object.Members())
+		if !maps.EqualFunc(got, want, func(a Value, b json.RawMessage) bool { return string(a) == string(b) }) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})

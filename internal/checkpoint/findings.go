@@ -1,0 +1,305 @@
+package checkpoint
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Origin is the likely reason that a tensor is not contiguous.
+type Origin string
+
+// The origins, in the order that they are tried.
+const (
+	Expanded     Origin = "expanded"
+	ChannelsLast Origin = "channels_last"
+	Transposed   Origin = "transposed" // any order of dims, without gaps
+	Unfolded     Origin = "unfolded"   // elements repeat, but no stride is 0
+	Sliced       Origin = "sliced"
+)
+
+func (r *Report) examineOrder(t *Tensor) {
+	l := t.Geometry()
+	if l.Contiguous(new(dim.Env)) {
+		return
+	}
+	origin, description := r.origin(t, l)
+	remedy := "save t.contiguous()"
+	switch {
+	case t.NumPy:
+		remedy = "save np.ascontiguousarray(a)"
+	case origin == ChannelsLast:
+		remedy += "; if the model should run channels_last, convert it after loading"
+	case origin == Expanded || origin == Unfolded:
+		remedy += ", which stores every repeat; or save the tensor that it is a view of"
+	}
+	r.report([]*Tensor{t}, Finding{
+		Rule: NotContiguous, Bytes: t.Bytes(), Origin: origin, Remedy: remedy,
+		Message: fmt.Sprintf("not contiguous (%s); shape %s, strides %s", description, ops.Shape(Dims(t.Shape)), ops.Shape(Dims(t.Strides))),
+	})
+}
+
+func (r *Report) origin(t *Tensor, l layout.Layout) (origin Origin, description string) {
+	env := new(dim.Env)
+	for i, size := range t.Shape {
+		if size > 1 && t.Strides[i] == 0 {
+			return Expanded, fmt.Sprintf("expanded along dim %d", i)
+		}
+	}
+	switch {
+	case t.NumPy && l.FContiguous(env):
+		return Transposed, "transposed or in Fortran order"
+	case !t.NumPy && l.ChannelsLast(env) && l.Rank() == 4:
+		return ChannelsLast, "channels_last"
+	case !t.NumPy && l.ChannelsLast(env):
+		return ChannelsLast, "channels_last_3d"
+	case l.Dense(env):
+		return Transposed, reordering(t, l.StrideOrder(env))
+	}
+	if bytes, _ := r.counter.count([]footprint{footprintOf(t)}); bytes < t.Bytes() {
+		return Unfolded, "windows that overlap, as from unfold or as_strided"
+	}
+	if moved := reordering(t, l.StrideOrder(env)); moved != "" {
+		return Sliced, "sliced and " + moved
+	}
+	return Sliced, "sliced"
+}
+
+// reordering names how the dims above size 1 are out of order, if they are.
+func reordering(t *Tensor, order layout.Order) string {
+	order = slices.DeleteFunc(order, func(d int) bool { return t.Shape[d] == 1 })
+	displaced := 0
+	for i, d := range slices.Sorted(slices.Values(order)) {
+		if order[i] != d {
+			displaced++
+		}
+	}
+	switch displaced {
+	case 0:
+		return ""
+	case 2:
+		return "transposed"
+	}
+	return "permuted"
+}
+
+func (r *Report) examineOffsets(t *Tensor) {
+	last := t.End() - 1
+	if last <= math.MaxInt32 {
+		return
+	}
+	remedy := "index it with 64-bit integers in kernels, or split it and copy each piece"
+	if t.Elements() <= math.MaxInt32 {
+		remedy = "save t.clone(), whose offsets fit"
+	}
+	r.report([]*Tensor{t}, Finding{
+		Rule: PastInt32, Bytes: t.Bytes(), Remedy: remedy,
+		Message: fmt.Sprintf("the last element is at offset %d, past int32", last),
+	})
+}
+
+// Dims converts sizes or strides for the engine.
+func Dims(numbers []int64) []dim.Dim {
+	dims := make([]dim.Dim, len(numbers))
+	for i, n := range numbers {
+		dims[i] = dim.Of(n)
+	}
+	return dims
+}
+
+// examineStorage finds what a storage's tensors leave unused, and what they have in common.
+func (r *Report) examineStorage(size int64, tensors []*Tensor) {
+	// With elements that are not whole bytes, it is not known which bytes are read.
+	if slices.ContainsFunc(tensors, func(t *Tensor) bool { return t.ItemSize == 0 }) {
+		return
+	}
+	views := groupTied(tensors)
+	footprints := make([]footprint, len(views))
+	var clones int64
+	for i, tied := range views {
+		footprints[i], clones = footprintOf(tied[0]), listing.Sum(clones, tied[0].Bytes())
+		r.reportTied(tied)
+	}
+	used, exact := r.counter.count(footprints)
+	r.reportWaste(tensors, size, used, clones, exact)
+	if len(views) > 1 {
+		r.reportShared(slices.Concat(views...), footprints, used, exact)
+	}
+}
+
+// groupTied groups the tensors that are the same view under several names, leaving out empty ones.
+func groupTied(tensors []*Tensor) [][]*Tensor {
+	if len(tensors) == 1 && tensors[0].HasData() {
+		return [][]*Tensor{tensors}
+	}
+	var views [][]*Tensor
+	index := map[string]int{}
+	for _, t := range tensors {
+		if !t.HasData() {
+			continue
+		}
+		key := fmt.Sprint(t.DType, t.Shape, t.Strides, t.Offset)
+		if _, seen := index[key]; !seen {
+			index[key] = len(views)
+			views = append(views, nil)
+		}
+		views[index[key]] = append(views[index[key]], t)
+	}
+	return views
+}
+
+func (r *Report) reportTied(tied []*Tensor) {
+	if len(tied) < 2 {
+		return
+	}
+	r.report(tied, Finding{
+		Rule: Tied, Bytes: tied[0].Bytes(),
+		Message: fmt.Sprintf("tied weights; one tensor under %d names, stored and counted once", len(tied)),
+		Remedy:  "none, if they are meant to be tied; t.clone() unties them",
+	})
+}
+
+func (r *Report) reportWaste(tensors []*Tensor, size, used, clones int64, exact bool) {
+	r.WasteAtLeast = r.WasteAtLeast || !exact
+	if used == size {
+		return
+	}
+	r.WastedBytes = listing.Sum(r.WastedBytes, size-used)
+	f := Finding{Rule: WastedStorage, Bytes: size - used}
+	bound := ""
+	if !exact {
+		bound = "at most "
+	}
+	f.Message = fmt.Sprintf("wasted storage; %s%s of the %s saved is used", bound, diag.Bytes(used), diag.Bytes(size))
+	switch {
+	case len(tensors) == 0:
+		f.Message, f.Remedy = "wasted storage; no tensor refers to it", "load the file and save it again"
+	case clones >= size:
+		f.Remedy = "clone the slice first and take these views of the clone; clones of the views would be no smaller"
+	case slices.ContainsFunc(tensors, func(t *Tensor) bool { return t.Part }):
+		f.Remedy = "save a clone() of the whole sparse, nested or quantized tensor"
+	default:
+		f.Remedy = "save t.clone(); t.contiguous() keeps the whole storage of a slice that is already contiguous"
+	}
+	r.report(tensors, f)
+}
+
+// reportShared says whether views overlap: they do if together they read fewer bytes than they do apart.
+func (r *Report) reportShared(tensors []*Tensor, footprints []footprint, together int64, exact bool) {
+	apart, apartExact := int64(0), true
+	for i := range footprints {
+		bytes, bytesExact := r.counter.count(footprints[i : i+1])
+		apart, apartExact = listing.Sum(apart, bytes), apartExact && bytesExact
+	}
+	f := Finding{Rule: SharedStorage, Bytes: together, Remedy: "save t.clone() of each, to give each its own storage"}
+	switch {
+	case apartExact && together < apart:
+		f.Rule, f.Message = OverlappingStorage, "overlapping views of one storage; a write to one can change another"
+	case apartExact && exact:
+		f.Message = "shared storage; the views are disjoint, but keeping one keeps all in memory"
+	default:
+		f.Message = "shared storage; the views are too finely interleaved to tell whether they overlap"
+	}
+	r.report(tensors, f)
+}
+
+// obstacle is a reason for safetensors.torch.save_file to refuse a tensor.
+type obstacle struct{ reason, remedy string }
+
+// examineForSafetensors makes one finding for each obstacle. users lists each storage's tensors.
+func (r *Report) examineForSafetensors(users [][]*Tensor) {
+	var obstacles []obstacle
+	refused := map[obstacle][]*Tensor{}
+	refuse := func(o obstacle, t *Tensor) {
+		if refused[o] == nil {
+			obstacles = append(obstacles, o)
+		}
+		refused[o] = append(refused[o], t)
+	}
+	for _, t := range r.Selected {
+		if o, ok := obstacleOf(t); ok {
+			refuse(o, t)
+		}
+	}
+	sharing := obstacle{"share memory", "save t.clone() of each; for a module's tied weights, safetensors.torch.save_model keeps one name"}
+	for _, tensors := range users {
+		for _, t := range withOverlappingRanges(tensors) {
+			if r.isSelected(t) {
+				refuse(sharing, t)
+			}
+		}
+	}
+	for _, o := range obstacles {
+		r.report(refused[o], Finding{
+			Rule: SafetensorsRefuses, Bytes: r.bytesOnce(refused[o]), Remedy: o.remedy,
+			Message: "safetensors would refuse tensors that " + o.reason,
+		})
+	}
+}
+
+func obstacleOf(t *Tensor) (obstacle, bool) {
+	switch {
+	case t.NumPy, t.Part, t.Kind == Packed, t.Kind == Subclass, t.Kind == BareStorage:
+		return obstacle{}, false // not what save_file is given, or up to the subclass
+	case strings.HasPrefix(string(t.Kind), "sparse"):
+		return obstacle{"are sparse", "save t.to_dense()"}, true
+	case t.Kind == listing.Quantized:
+		return obstacle{"are quantized", "save t.dequantize(), or t.int_repr() and the scales"}, true
+	case t.Kind == listing.Nested:
+		return obstacle{"are nested", "save t.to_padded_tensor(0)"}, true
+	case t.Kind == Meta:
+		return obstacle{"have no data", "leave them out, or give them data before saving"}, true
+	case !safetensorsHas(t.DType):
+		return obstacle{"have a dtype that it lacks", "save t.contiguous().flatten().view(torch.uint8), and restore dtype and shape after loading"}, true
+	}
+	return obstacle{"are not contiguous", "save t.contiguous()"}, !t.Contiguous()
+}
+
+func safetensorsHas(name string) bool {
+	dtype, known := layout.DTypeNamed(name)
+	return known && dtype != layout.Complex32 && dtype != layout.Complex128
+}
+
+// withOverlappingRanges returns those of a storage's tensors whose range, from first byte to last, overlaps another's.
+// That is what safetensors calls sharing, whether or not they have an element in common.
+func withOverlappingRanges(tensors []*Tensor) []*Tensor {
+	if len(tensors) < 2 {
+		return nil
+	}
+	tensors = slices.DeleteFunc(slices.Clone(tensors), func(t *Tensor) bool {
+		return t.Kind != Strided || t.NumPy || t.Part || !t.HasData()
+	})
+	start := func(t *Tensor) int64 { return t.Offset * t.ItemSize }
+	slices.SortStableFunc(tensors, func(a, b *Tensor) int { return cmp.Compare(start(a), start(b)) })
+	var overlapping []*Tensor
+	reached := int64(0)
+	for i, t := range tensors {
+		end := t.End() * t.ItemSize
+		if start(t) < reached || i+1 < len(tensors) && start(tensors[i+1]) < end {
+			overlapping = append(overlapping, t)
+		}
+		reached = max(reached, end)
+	}
+	return overlapping
+}
+
+// bytesOnce adds up the tensors' sizes, counting no more for a storage than it holds.
+func (r *Report) bytesOnce(tensors []*Tensor) int64 {
+	counted, total := map[int]int64{}, int64(0)
+	for _, t := range tensors {
+		if t.Storage != NoStorage {
+			bytes := min(t.Bytes(), r.Storages[t.Storage]-counted[t.Storage])
+			counted[t.Storage] += bytes
+			total = listing.Sum(total, bytes)
+		}
+	}
+	return total
+}

@@ -1,0 +1,197 @@
+// Package listing is what the readers of all formats share: the list of tensors that they fill in,
+// and the checks on the sizes that a file declares.
+package listing
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Format is the way a file is encoded, such as "torch" or "npy". Each reader sets its own.
+type Format string
+
+// File is what a checkpoint holds.
+type File struct {
+	Path     string
+	Format   Format
+	Bytes    int64 // on disk; with its shards, for an index
+	Tensors  []Tensor
+	Storages []int64  // the size of each in bytes
+	Notes    []string // what else is in the file
+}
+
+// AddStorage returns the index of a new storage.
+func (f *File) AddStorage(bytes int64) int {
+	f.Storages = append(f.Storages, bytes)
+	return len(f.Storages) - 1
+}
+
+// Add lists a tensor, after checking that it lies within its storage.
+func (f *File) Add(t Tensor) error {
+	if len(f.Tensors) >= MaxTensors {
+		return ErrTooManyTensors
+	}
+	if err := f.validate(&t); err != nil {
+		return TensorError(t.Name, err)
+	}
+	f.Tensors = append(f.Tensors, t)
+	return nil
+}
+
+// NoteTrailing reports bytes past the end of the data, which the frameworks ignore.
+func (f *File) NoteTrailing(end int64) {
+	if end < f.Bytes {
+		f.Notes = append(f.Notes, fmt.Sprintf("%d bytes after the end of the data were not read", f.Bytes-end))
+	}
+}
+
+func (f *File) validate(t *Tensor) error {
+	switch err := ValidateShape(t.Shape); {
+	case err != nil || t.Strides == nil:
+		return err
+	case len(t.Strides) != len(t.Shape):
+		return fmt.Errorf("corrupt: it has %d sizes and %d strides", len(t.Shape), len(t.Strides))
+	case t.Offset < 0 || slices.ContainsFunc(t.Strides, isNegative):
+		return errors.New("corrupt: a stride or the offset is negative")
+	}
+	switch end := Product(t.End(), t.ItemSize); {
+	case end == TooLarge || t.Bytes() == TooLarge:
+		return ErrOverflow
+	case t.Storage != NoStorage && end > f.Storages[t.Storage]:
+		return fmt.Errorf("corrupt: it needs %d bytes of a storage that has %d", end, f.Storages[t.Storage])
+	}
+	return nil
+}
+
+// ValidateShape checks a shape that a file declares.
+func ValidateShape(shape []int64) error {
+	switch {
+	case len(shape) > layout.MaxRank:
+		return fmt.Errorf("it has more than the limit of %d dims", layout.MaxRank)
+	case slices.ContainsFunc(shape, isNegative):
+		return errors.New("corrupt: a size is negative")
+	case Product(shape...) == TooLarge:
+		return ErrOverflow
+	}
+	return nil
+}
+
+func isNegative(n int64) bool { return n < 0 }
+
+// Kind says what sort of thing a [Tensor] is. A sparse tensor's kind is its PyTorch layout,
+// such as sparse_coo.
+type Kind string
+
+// The kinds other than the sparse ones.
+const (
+	Strided     Kind = "strided"
+	Quantized   Kind = "quantized"
+	Packed      Kind = "packed"   // elements are not whole bytes
+	Objects     Kind = "object"   // a NumPy array of pickled objects
+	Meta        Kind = "meta"     // saved without data
+	Nested      Kind = "nested"   // its parts hold the data
+	Subclass    Kind = "subclass" // a wrapper, such as DTensor, whose attributes hold the data
+	BareStorage Kind = "storage"  // a storage saved without a tensor
+)
+
+// NoStorage is the Storage of a tensor that has no data of its own.
+const NoStorage = -1
+
+// Tensor is a tensor or an array as its framework would load it.
+type Tensor struct {
+	Name      string // keys, indices and attributes joined by dots; empty if the file is one tensor
+	Kind      Kind
+	DType     string
+	ItemSize  int64   // 0 where elements take no fixed number of whole bytes
+	Shape     []int64 // nil where the metadata does not say
+	Strides   []int64 // in elements; nil if it has none
+	Offset    int64   // in elements
+	Storage   int     // an index into File.Storages, or NoStorage
+	NumPy     bool
+	BigEndian bool
+	Part      bool // the indices, values or scales of another tensor
+	Shard     string
+}
+
+// Elements returns the number of elements.
+func (t *Tensor) Elements() int64 {
+	if t.Shape == nil {
+		return 0
+	}
+	return Product(t.Shape...)
+}
+
+// Bytes returns the size of a contiguous copy.
+func (t *Tensor) Bytes() int64 { return Product(t.Elements(), t.ItemSize) }
+
+// HasData reports whether the tensor reads a known, non-zero number of bytes from a storage.
+func (t *Tensor) HasData() bool { return t.Storage != NoStorage && t.Bytes() > 0 }
+
+// End returns one past the offset of the last element, or 0 if there is none.
+func (t *Tensor) End() int64 {
+	if t.Elements() == 0 {
+		return 0
+	}
+	end := Sum(t.Offset, 1)
+	for i, size := range t.Shape {
+		end = Sum(end, Product(size-1, t.Strides[i]))
+	}
+	return end
+}
+
+// PackedStrides returns the strides of a row-major or a column-major array.
+func PackedStrides(shape []int64, columnMajor bool) []int64 {
+	strides := make([]int64, len(shape))
+	stride := int64(1)
+	for i := range shape {
+		if !columnMajor {
+			i = len(shape) - 1 - i
+		}
+		strides[i] = stride
+		stride = Product(stride, max(shape[i], 1))
+	}
+	return strides
+}
+
+// Loaded returns the tensor for a chain to start from, or says why it cannot.
+func (f *File) Loaded(t *Tensor) (*ops.Tensor, error) {
+	dtype, known := layout.DTypeNamed(t.DType)
+	switch {
+	case t.Kind != Strided:
+		return nil, fmt.Errorf("its kind is %s, not strided", t.Kind)
+	case !known:
+		return nil, fmt.Errorf("its dtype, %s, is not one that chains have", t.DType)
+	}
+	return ops.Allocate(t.Framework(), t.InBytes(t.ItemSize, dtype), dim.Of(f.Storages[t.Storage])), nil
+}
+
+// Framework returns the framework that loads the tensor. For safetensors that is taken to be PyTorch.
+func (t *Tensor) Framework() ops.Framework {
+	if t.NumPy {
+		return ops.NumPy
+	}
+	return ops.Torch
+}
+
+// Geometry returns the tensor's layout with one-byte elements, which is enough to test contiguity.
+// The tensor must have strides.
+func (t *Tensor) Geometry() layout.Layout { return t.InBytes(1, layout.Uint8) }
+
+// InBytes returns the layout that the tensor would have with this item size and dtype.
+func (t *Tensor) InBytes(itemSize int64, dtype layout.DType) layout.Layout {
+	axes := make([]layout.Axis, len(t.Shape))
+	for i, size := range t.Shape {
+		axes[i] = layout.Axis{Size: dim.Of(size), Stride: dim.Of(t.Strides[i]).Scale(itemSize)}
+	}
+	return layout.Layout{Axes: axes, Offset: dim.Of(t.Offset).Scale(itemSize), DType: dtype}
+}
+
+// Contiguous is the framework's row-major flag. A tensor without strides does not have it.
+func (t *Tensor) Contiguous() bool {
+	return t.Strides != nil && t.Geometry().Contiguous(new(dim.Env))
+}

@@ -1,0 +1,144 @@
+package numpy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+)
+
+// dtype is a NumPy dtype, named as dtype.name names it.
+type dtype struct {
+	name      string
+	size      int64
+	bigEndian bool
+	objects   bool
+}
+
+var errBadDescr = errors.New("corrupt: its dtype is malformed")
+
+func (e dtype) array(shape []int64, fortran bool) listing.Tensor {
+	t := listing.Tensor{
+		Kind: listing.Strided, DType: e.name, ItemSize: e.size, NumPy: true, BigEndian: e.bigEndian,
+		Shape: shape, Strides: listing.PackedStrides(shape, fortran),
+	}
+	if e.objects {
+		t.Kind, t.ItemSize = listing.Objects, 0
+	}
+	return t
+}
+
+// parseDescr reads a type string, a list of fields, or a type with a shape.
+func parseDescr(descr pickle.Value) (dtype, error) {
+	switch descr := descr.(type) {
+	case pickle.String:
+		return parseTypeString(string(descr))
+	case *pickle.Sequence:
+		if !descr.Tuple {
+			return parseFields(descr.Items)
+		} else if len(descr.Items) == 2 {
+			return parseSubarray(descr.Items[0], descr.Items[1])
+		}
+	}
+	return dtype{}, errBadDescr
+}
+
+// parseFields reads (name, type) and (name, type, shape) tuples. Padding is written as fields too.
+func parseFields(fields []pickle.Value) (dtype, error) {
+	var size int64
+	var objects bool
+	for _, item := range fields {
+		field := pickle.Items(item)
+		if !isTuple(item) || len(field) != 2 && len(field) != 3 {
+			return dtype{}, errBadDescr
+		}
+		descr := field[1]
+		if len(field) == 3 {
+			descr = &pickle.Sequence{Items: field[1:], Tuple: true}
+		}
+		element, err := parseDescr(descr)
+		if err != nil {
+			return element, err
+		}
+		size, objects = listing.Sum(size, element.size), objects || element.objects
+	}
+	return voidType(size, objects), nil
+}
+
+func parseSubarray(descr, sizes pickle.Value) (dtype, error) {
+	shape := shapeOf(sizes)
+	if size, ok := sizes.(pickle.Int); ok {
+		shape = []int64{int64(size)}
+	}
+	if shape == nil || listing.ValidateShape(shape) != nil {
+		return dtype{}, errBadDescr
+	}
+	element, err := parseDescr(descr)
+	return voidType(listing.Product(element.size, listing.Product(shape...)), element.objects), err
+}
+
+func voidType(size int64, objects bool) dtype {
+	return dtype{name: sizedName("void", size), size: size, objects: objects}
+}
+
+func sizedName(family string, size int64) string {
+	if size == 0 {
+		return family
+	}
+	return family + strconv.FormatInt(listing.Product(size, 8), 10)
+}
+
+// parseTypeString reads a byte order, a letter and a size, such as "<f4" or ">M8[ns]".
+func parseTypeString(text string) (dtype, error) {
+	const pointerBytes, codePointBytes = 8, 4
+	code, bigEndian := text, strings.HasPrefix(text, ">")
+	if strings.IndexAny(text, "<>|=") == 0 {
+		code = text[1:]
+	}
+	if code == "O" || code == "O4" || code == "O8" {
+		return dtype{name: "object", size: pointerBytes, objects: true}, nil
+	}
+	name, unit, hasUnit := strings.Cut(code, "[")
+	letter := cmp.Or(name, "?")[0]
+	count, err := strconv.ParseUint(name[min(1, len(name)):], 10, 40)
+	family, sizes := families[letter].name, families[letter].sizes
+	isTime := letter == 'm' || letter == 'M'
+	if err != nil || family == "" || sizes != nil && !slices.Contains(sizes, count) || hasUnit && !isTime {
+		return dtype{}, fmt.Errorf("its dtype %.40q is not known", text)
+	}
+	// Single bytes have no order, whatever the text says.
+	e := dtype{name: family, size: int64(count), bigEndian: bigEndian && (letter == 'U' || sizes != nil && count > 1)}
+	if letter == 'U' {
+		e.size *= codePointBytes
+	}
+	switch {
+	case hasUnit:
+		e.name += "[" + unit
+	case letter != 'b' && !isTime:
+		e.name = sizedName(family, e.size)
+	}
+	return e, nil
+}
+
+// families has the name for each type's letter, and the sizes that it comes in if only some exist.
+var families = [256]struct {
+	name  string
+	sizes []uint64
+}{
+	'b': {"bool", []uint64{1}},
+	'i': {"int", []uint64{1, 2, 4, 8}},
+	'u': {"uint", []uint64{1, 2, 4, 8}},
+	'f': {"float", []uint64{2, 4, 8, 12, 16}},
+	'c': {"complex", []uint64{8, 16, 24, 32}},
+	'm': {"timedelta64", []uint64{8}},
+	'M': {"datetime64", []uint64{8}},
+	'S': {"bytes", nil},
+	'a': {"bytes", nil},
+	'U': {"str", nil},
+	'V': {"void", nil},
+}

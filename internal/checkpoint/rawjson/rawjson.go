@@ -1,0 +1,102 @@
+// Package rawjson takes apart a JSON document in place, once encoding/json has validated it.
+// Unmarshalling a safetensors header instead, whole or token by token, takes about 1.7 times as
+// long, and builds values before a limit can apply: 1.5 GB for a header with one very long shape.
+package rawjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"iter"
+	"strconv"
+	"unicode/utf8"
+)
+
+// Value is the text of one value of a valid JSON document.
+type Value []byte
+
+// Parse checks that text is JSON, and returns its outermost value.
+func Parse(text []byte) (Value, error) {
+	if !json.Valid(text) {
+		return nil, json.Unmarshal(text, new(struct{})) // which says what is wrong
+	}
+	if !utf8.Valid(text) {
+		return nil, errors.New("it is not UTF-8")
+	}
+	return bytes.TrimSpace(text), nil
+}
+
+// IsObject reports whether the value is an object.
+func (v Value) IsObject() bool { return bytes.HasPrefix(v, []byte("{")) }
+
+// IsString reports whether the value is a string.
+func (v Value) IsString() bool { return bytes.HasPrefix(v, []byte(`"`)) }
+
+// cut splits the text between a pair of brackets at its first comma or colon.
+func cut(list []byte) (first Value, rest []byte) {
+	depth := 0
+	for i := 0; i < len(list); i++ {
+		switch c := list[i]; {
+		case c == '"':
+			for i++; list[i] != '"'; i++ {
+				if list[i] == '\\' {
+					i++
+				}
+			}
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		case depth == 0 && (c == ',' || c == ':'):
+			return bytes.TrimSpace(list[:i]), list[i+1:]
+		}
+	}
+	return bytes.TrimSpace(list), nil
+}
+
+// inside returns the text between the brackets of an object or an array.
+func (v Value) inside() []byte { return bytes.TrimSpace(v[1 : len(v)-1]) }
+
+// Members yields an object's keys with their values, and nothing for any other value.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if !v.IsObject() {
+			return
+		}
+		for rest, more := v.inside(), true; more && len(rest) > 0; {
+			key, afterKey := cut(rest)
+			value, afterValue := cut(afterKey)
+			rest, more = afterValue, yield(key.Text(), value)
+		}
+	}
+}
+
+// Text returns a string's characters, and "" for any other value.
+func (v Value) Text() string {
+	if !v.IsString() {
+		return ""
+	}
+	if bytes.IndexByte(v, '\\') < 0 {
+		return string(v[1 : len(v)-1])
+	}
+	var text string
+	_ = json.Unmarshal(v, &text) // it is a valid string
+	return text
+}
+
+// Ints returns the first limit items of an array of integers, and nil for any other value.
+func (v Value) Ints(limit int) []int64 {
+	if !bytes.HasPrefix(v, []byte("[")) {
+		return nil
+	}
+	numbers := []int64{}
+	for rest := v.inside(); len(rest) > 0 && len(numbers) < limit; {
+		item, afterItem := cut(rest)
+		n, err := strconv.ParseInt(string(item), 10, 64)
+		if err != nil {
+			return nil
+		}
+		numbers, rest = append(numbers, n), afterItem
+	}
+	return numbers
+}
