@@ -43,13 +43,13 @@ func TestConditionsReadAsAPersonWouldWriteThem(t *testing.T) {
 			return !e.NeedEq(Product([]Dim{a, c, b.FloorDiv(c)}), a.Mul(b))
 		}},
 		{"A % 2 != 0", "A=1 B=1 C=1", nil, func(e *Env, a, _, _ Dim) bool {
-			return !e.Eq(a.plus(1).FloorDiv(Of(2)).Scale(2), a)
+			return !e.Eq(a.Plus(1).FloorDiv(Of(2)).Scale(2), a)
 		}},
-		{"A > 2", "A=3 B=1 C=1", nil, func(e *Env, a, _, _ Dim) bool { return !e.Eq(a.plus(1).FloorDiv(Of(2)), one) }},
+		{"A > 2", "A=3 B=1 C=1", nil, func(e *Env, a, _, _ Dim) bool { return !e.Eq(a.Plus(1).FloorDiv(Of(2)), one) }},
 		{"A > 2 and B > 1", "A=3 B=2 C=1", nil, func(e *Env, a, b, _ Dim) bool {
-			return !e.Eq(a.plus(-1).Mul(b), Dim{}) && !e.Eq(a.plus(-1), one) && !e.Eq(b, one)
+			return !e.Eq(a.Plus(-1).Mul(b), Dim{}) && !e.Eq(a.Plus(-1), one) && !e.Eq(b, one)
 		}},
-		{"A == 2", "A=2 B=1 C=1", nil, func(e *Env, a, _, _ Dim) bool { return !e.Eq(a, one) && e.Eq(a.plus(-1), one) }},
+		{"A == 2", "A=2 B=1 C=1", nil, func(e *Env, a, _, _ Dim) bool { return !e.Eq(a, one) && e.Eq(a.Plus(-1), one) }},
 		{"B < A", "A=2 B=1 C=1", nil, func(e *Env, a, b, _ Dim) bool { return e.NeedLessEq(b, a) && !e.Eq(a, b) }},
 		{"A > 1 and C == 768", "A=2 B=1 C=768", nil, func(e *Env, a, _, c Dim) bool {
 			return e.NeedEq(a.Mul(c), a.Scale(768)) && !e.Eq(a, one)
@@ -59,7 +59,7 @@ func TestConditionsReadAsAPersonWouldWriteThem(t *testing.T) {
 		}},
 		{"A*A > 2147483648", "A=46341 B=1 C=1", nil, func(e *Env, a, _, _ Dim) bool { return e.Less(Of(1<<31), a.Mul(a)) }},
 		{"A > 1 and B % (A - 1) != 0", "A=3 B=1 C=1", nil, func(e *Env, a, b, _ Dim) bool {
-			return !e.Eq(a, one) && !e.NeedDivisible(b, a.plus(-1))
+			return !e.Eq(a, one) && !e.NeedDivisible(b, a.Plus(-1))
 		}},
 		{"False", "", nil, func(e *Env, a, b, c Dim) bool { return e.Less(a, b) && e.Less(b, c) && e.Less(c, a) }},
 		{"True", "A=1 B=1 C=1", nil, func(e *Env, a, b, _ Dim) bool { return e.LessEq(b.Mul(a.FloorDiv(b)), a) }},
@@ -83,7 +83,7 @@ func TestConditionsReadAsAPersonWouldWriteThem(t *testing.T) {
 }
 
 func TestRemainderByWhatMayBeZero(t *testing.T) {
-	holds := func(e *Env, a, b, _ Dim) bool { return !e.Eq(a, Of(1)) && e.NeedDivisible(b, a.plus(-1)) }
+	holds := func(e *Env, a, b, _ Dim) bool { return !e.Eq(a, Of(1)) && e.NeedDivisible(b, a.Plus(-1)) }
 	condition := explore(t, nil, holds)
 	for _, at := range grid(nil) {
 		want := holds(nil, Of(at["A"]), Of(at["B"]), Of(at["C"]))
@@ -122,7 +122,7 @@ func TestGenericCase(t *testing.T) {
 		{"A > 5", func(e *Env, a, _, _ Dim) bool { return e.Less(Of(3), a) && e.Less(Of(5), a) && !e.Eq(a, Of(2)) }},
 		{"A == B*C", func(e *Env, a, b, c Dim) bool { return e.NeedEq(a, b.Mul(c)) && !e.Eq(a, b) }},
 		{"A > 2; B == 768", func(e *Env, a, b, _ Dim) bool {
-			return e.NeedEq(a.plus(-2).Mul(b), a.plus(-2).Scale(768)) && e.Less(Of(2), a)
+			return e.NeedEq(a.Plus(-2).Mul(b), a.Plus(-2).Scale(768)) && e.Less(Of(2), a)
 		}},
 		{"A % B == 0", func(e *Env, a, b, c Dim) bool {
 			return e.NeedDivisible(a, b) && Identical(e.Simplify(Product([]Dim{a.FloorDiv(b), b, c})), a.Mul(c))
@@ -182,7 +182,7 @@ func TestLimits(t *testing.T) {
 		"cases; bind N":         askAll(maxNames),
 		"comparisons of sizes; bind T": func(env *Env) bool {
 			for i := Of(0); env.Less(i, env.Name("T")); {
-				i = i.plus(1)
+				i = i.Plus(1)
 			}
 			return true
 		},
@@ -197,17 +197,17 @@ func TestLimits(t *testing.T) {
 }
 
 func TestReasoningHasALimit(t *testing.T) {
-	afterSpending := func(steps int) error {
+	afterSteps := func(steps int) error {
 		_, err := Explore(nil, func(env *Env) bool {
-			env.walk.work = steps
+			env.search.Steps = steps
 			return env.Eq(env.Name("T"), Of(2))
 		})
 		return err
 	}
-	if err := afterSpending(maxWork - 100); err != nil {
+	if err := afterSteps(maxSteps - 100); err != nil {
 		t.Error(err)
 	}
-	if err := afterSpending(maxWork); err == nil || !strings.Contains(err.Error(), "2000000 steps of reasoning") {
+	if err := afterSteps(maxSteps); err == nil || !strings.Contains(err.Error(), "2000000 steps of reasoning") {
 		t.Errorf("past the limit: %v", err)
 	}
 }

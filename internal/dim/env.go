@@ -3,65 +3,53 @@ package dim
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim/condition"
+	"github.com/tlayout/tlayout/internal/dim/poly"
+	"github.com/tlayout/tlayout/internal/dim/solver"
 )
 
-// Env answers comparisons between Dims.
+// Env compares Dims. The zero value and a nil *Env both work.
 //
-// A comparison of numbers needs nothing from it, so the zero value and a nil *Env
-// both work. Where the answer depends on the names, the Env picks one, and keeps
-// to it from then on. On its own it picks the generic case, in which names are
-// large and differ; [Explore] supplies Envs that pick every other way.
+// If the answer depends on the names, the Env picks one and assumes it from then on. By default it picks the generic
+// case, in which names are large and differ. [Explore] supplies the Envs that pick every other way.
 type Env struct {
-	names   []*variable
-	spelled []string // the same names, as text
-	known   *state   // nil until a name is compared
-	err     error
+	variables []*poly.Variable
+	names     []string      // of the variables
+	known     *solver.State // nil until a name is compared
+	err       error
 
-	walk    *walk // the exploration that this run is part of, while it runs
-	asked   int   // how many questions about names it has answered
-	resumed bool  // whether it is off the generic case
+	search     *search // set while Explore runs this Env
+	asked      int     // how many comparisons of names the run has made
+	nonGeneric bool
 }
 
-// Name declares a named size, or fetches it if it is already declared.
+// Name declares a named size, or returns it if it is already declared.
 func (e *Env) Name(name string) Dim {
 	if e == nil {
-		return newName(name, 0, interval{1, unbounded}).self
+		e = new(Env)
 	}
-	if v := findName(e.names, name); v != nil {
-		return v.self
+	if i := slices.Index(e.names, name); i >= 0 {
+		return e.variables[i].Expr
 	}
 	if len(e.names) == maxNames {
-		e.fail(tooManyNames(name))
-		return poison(e.err)
+		e.fail(fmt.Errorf("more than %d named sizes; bind %s or another to a number", maxNames, name))
+		return poly.Invalid(e.err)
 	}
-	if e.walk != nil {
-		e.names = append(e.names, e.walk.declare(name))
-	} else {
-		e.names = append(e.names, newName(name, e.nextOrder(), interval{1, unbounded}))
-	}
-	e.spelled = append(e.spelled, name)
-	return e.names[len(e.names)-1].self
+	v := e.declare(name)
+	e.variables, e.names = append(e.variables, v), append(e.names, name)
+	return v.Expr
 }
 
-func (e *Env) nextOrder() int {
-	next := 0
-	for _, v := range e.names {
-		next = max(next, v.order+1)
+func (e *Env) declare(name string) *poly.Variable {
+	if e.search != nil {
+		return e.search.declare(name)
 	}
-	return next
-}
-
-func findName(names []*variable, name string) *variable {
-	for _, v := range names {
-		if v.name == name {
-			return v
-		}
+	index := 0
+	for _, v := range e.variables {
+		index = max(index, v.Index+1)
 	}
-	return nil
-}
-
-func tooManyNames(name string) error {
-	return fmt.Errorf("more than %d named sizes; bind %s or another to a number", maxNames, name)
+	return poly.NewName(name, index, 1, solver.Infinity)
 }
 
 // Names lists the declared names, in order. The caller must not change the list.
@@ -69,11 +57,11 @@ func (e *Env) Names() []string {
 	if e == nil {
 		return nil
 	}
-	return slices.Clip(e.spelled)
+	return slices.Clip(e.names)
 }
 
-// Err reports the first comparison that had no answer, because a Dim had an
-// error or a limit was passed. Such a comparison gives false.
+// Err reports the first comparison that had no answer, because a Dim had an error or a limit was exceeded.
+// Such a comparison gives false.
 func (e *Env) Err() error {
 	if e == nil {
 		return nil
@@ -81,6 +69,7 @@ func (e *Env) Err() error {
 	return e.err
 }
 
+// fail records the first error. It ignores nil.
 func (e *Env) fail(err error) {
 	if e.err == nil {
 		e.err = err
@@ -89,42 +78,41 @@ func (e *Env) fail(err error) {
 
 // Eq reports whether a == b. In the generic case, different expressions differ.
 func (e *Env) Eq(a, b Dim) bool {
-	if a.p == nil && b.p == nil {
-		return a.n == b.n
+	if a.Poly == nil && b.Poly == nil {
+		return a.N == b.N
 	}
 	return e.ask(a, b, askEq)
 }
 
-// Less reports whether a < b. In the generic case names are large, and the
-// earlier declared is the larger.
+// Less reports whether a < b. In the generic case names are large, and the one declared first is the larger.
 func (e *Env) Less(a, b Dim) bool {
-	if a.p == nil && b.p == nil {
-		return a.n < b.n
+	if a.Poly == nil && b.Poly == nil {
+		return a.N < b.N
 	}
 	return e.ask(a, b, askLess)
 }
 
 // LessEq reports whether a <= b, with the generic case of [Env.Less].
 func (e *Env) LessEq(a, b Dim) bool {
-	if a.p == nil && b.p == nil {
-		return a.n <= b.n
+	if a.Poly == nil && b.Poly == nil {
+		return a.N <= b.N
 	}
 	return e.ask(a, b, askLessEq)
 }
 
-// NeedEq is Eq for what the user's code requires. In the generic case it holds,
-// unless that is impossible or would force a name to be 1.
+// NeedEq is Eq for what the user's code requires. In the generic case it holds, unless that is impossible or would
+// force a name to be 1.
 func (e *Env) NeedEq(a, b Dim) bool {
-	if a.p == nil && b.p == nil {
-		return a.n == b.n
+	if a.Poly == nil && b.Poly == nil {
+		return a.N == b.N
 	}
 	return e.ask(a, b, needEq)
 }
 
 // NeedLessEq is LessEq for a requirement, as [Env.NeedEq] is for Eq.
 func (e *Env) NeedLessEq(a, b Dim) bool {
-	if a.p == nil && b.p == nil {
-		return a.n <= b.n
+	if a.Poly == nil && b.Poly == nil {
+		return a.N <= b.N
 	}
 	return e.ask(a, b, needLessEq)
 }
@@ -132,95 +120,63 @@ func (e *Env) NeedLessEq(a, b Dim) bool {
 // NeedDivisible is the requirement that a % b == 0. The caller rules out b == 0.
 func (e *Env) NeedDivisible(a, b Dim) bool { return e.NeedEq(a.Mod(b), Dim{}) }
 
-// Assumes lists, as Python conditions, the answers that e has picked. It leaves
-// out that names are above 1, and whatever follows from that or from the rest.
+// Assumes lists the answers that e has picked, as Python conditions. It leaves out that names are above 1, and
+// whatever follows from that or from the other conditions.
 func (e *Env) Assumes() []string {
 	if e == nil || e.known == nil {
 		return nil
 	}
-	base := new(state)
-	if above := aboveOne(e.names); e.known.with(above...) != nil {
-		base = base.with(above...)
+	base := new(solver.State)
+	if above := e.allAboveOne(); e.known.Assume(above...) != nil {
+		base = base.Assume(above...)
 	}
-	var conditions []string
-	for _, l := range essentials(base, e.known.given) {
-		conditions = append(conditions, new(state).guarded(l).String())
-	}
-	return conditions
+	return condition.Assumptions(base, e.known.Assumed)
 }
 
-// essentials returns fewer literals that say the same where base holds.
-func essentials(base *state, literals []literal) []literal {
-	kept := slices.DeleteFunc(slices.Clone(literals), func(l literal) bool { return base.truth(l) == Yes })
-	follows := func(l literal, from []literal) bool {
-		s := base.with(from...)
-		return s != nil && s.implies(l)
-	}
-	for i := 0; i < len(kept); i++ {
-		// S <= T and S != T are S < T.
-		for _, stronger := range kept[i].neighbours() {
-			if kept[i].rel == unequal && follows(stronger, kept) {
-				kept[i] = new(state).readable(stronger.primitive())
-				break
-			}
-		}
-	}
-	slices.SortStableFunc(kept, func(a, b literal) int { return a.p.weight() - b.p.weight() })
-	for i := len(kept) - 1; i >= 0; i-- {
-		if others := slices.Concat(kept[:i], kept[i+1:]); follows(kept[i], others) {
-			kept = others
-		}
-	}
-	slices.SortFunc(kept, compareForReading)
-	return kept
-}
-
-// aboveOne says that each name is above 1, of those that can be.
-func aboveOne(names []*variable) []literal {
-	var literals []literal
-	for _, v := range names {
-		if v.limits.lo < 2 && v.limits.hi >= 2 {
-			literals = append(literals, literal{atLeast, v.self.plus(-2)})
+// allAboveOne returns name > 1 for each name whose range leaves that open.
+func (e *Env) allAboveOne() (literals []solver.Literal) {
+	for _, v := range e.variables {
+		if v.Min < 2 && v.Max >= 2 {
+			literals = append(literals, solver.AboveOne(v))
 		}
 	}
 	return literals
 }
 
-// Simplify returns d with the floor divisions removed that e's answers make
-// exact: H*(C//H) is C once C % H == 0 is assumed.
+// Simplify removes from d the floor divisions that e's answers make exact: H*(C//H) is C once C % H == 0 is assumed.
 func (e *Env) Simplify(d Dim) Dim {
-	if e == nil || e.known == nil || !d.anyVariable(isDivision) {
+	if e == nil || e.known == nil || !d.ContainsFunc((*poly.Variable).IsDivision) {
 		return d
 	}
 	best := d
-	for _, candidate := range [...]Dim{e.known.restore(d), e.known.restore(e.known.substitute(d))} {
-		if candidate.Err() == nil && isPlainer(candidate, best) {
+	for _, form := range [...]Dim{d, e.known.Substitute(d)} {
+		if candidate := e.known.CancelExactDivisions(form); candidate.Err() == nil && isSimpler(candidate, best) {
 			best = candidate
 		}
 	}
 	return best
 }
 
-func isPlainer(a, b Dim) bool {
-	inA, inB := len(a.appendDivisions(nil)), len(b.appendDivisions(nil))
-	return inA < inB || inA == inB && inA > 0 && a.weight() < b.weight()
+func isSimpler(a, b Dim) bool {
+	inA, inB := len(poly.AddDivisions(nil, a)), len(poly.AddDivisions(nil, b))
+	return inA < inB || inA == inB && inA > 0 && a.Complexity() < b.Complexity()
 }
 
-// Multiples returns the part of d // divisor that needs no floor division, such as T of (T*C + 2) // C. Names that
-// e's answers have fixed are put in first. The divisor must not be zero.
+// Multiples returns the part of d // divisor that needs no floor division, such as T of (T*C + 2) // C. It first
+// substitutes the names that e's answers have fixed. The divisor must not be zero.
 func (e *Env) Multiples(d, divisor Dim) Dim {
-	if e != nil && e.known != nil && (d.p != nil || divisor.p != nil) {
-		d, divisor = e.known.substitute(d), e.known.substitute(divisor)
+	if e != nil && e.known != nil && !(d.IsNumber() && divisor.IsNumber()) {
+		d, divisor = e.known.Substitute(d), e.known.Substitute(divisor)
 	}
-	if d.p == nil && divisor.p == nil || d.Err() != nil || divisor.Err() != nil || divisor.is(0) {
+	if d.IsNumber() && divisor.IsNumber() || d.Err() != nil || divisor.Err() != nil || poly.Is(divisor, 0) {
 		return d.FloorDiv(divisor)
 	}
-	if quotient, ok := divideExactly(d, divisor); ok {
+	if quotient, ok := poly.DivideExactly(d, divisor); ok {
 		return quotient
 	}
-	if d.p == nil || len(divisor.terms()) > 1 {
+	if d.IsNumber() || len(divisor.Terms()) > 1 {
 		return Dim{}
 	}
-	whole, _ := splitMultiples(d, divisor.terms()[0])
+	whole, _ := poly.SplitMultiples(d, divisor.Terms()[0])
 	return whole
 }

@@ -111,7 +111,7 @@ func checkProgram(t *testing.T, run program, ranges map[string]Range) {
 		if want.truth == Yes && (!found || volume(at) < volume(smallest.Map())) {
 			t.Fatalf("%s: smallest is %q, but it holds at %v", condition, smallest, at)
 		}
-		if min(at["A"], at["B"], at["C"]) > 1 && assumed(at) == 1 && (want.truth != generic.truth || !want.value.is(value(at))) {
+		if min(at["A"], at["B"], at["C"]) > 1 && assumed(at) == 1 && (want.truth != generic.truth || !Identical(want.value, Of(value(at)))) {
 			t.Fatalf("the generic case %s, assuming %s, is wrong at %v", generic.value, assumes, at)
 		}
 	}

@@ -1,4 +1,4 @@
-package dim
+package poly
 
 import (
 	"math"
@@ -10,8 +10,9 @@ func add64(a, b int64) (int64, bool) {
 	return sum, (sum > a) == (b > 0)
 }
 
-func mul64(a, b int64) (int64, bool) {
-	high, low := bits.Mul64(magnitude(a), magnitude(b))
+// Mul64 returns a * b, and whether that fits in an int64.
+func Mul64(a, b int64) (int64, bool) {
+	high, low := bits.Mul64(Abs64(a), Abs64(b))
 	limit := uint64(math.MaxInt64)
 	if (a < 0) != (b < 0) {
 		limit++
@@ -19,7 +20,8 @@ func mul64(a, b int64) (int64, bool) {
 	return a * b, high == 0 && low <= limit
 }
 
-func magnitude(n int64) uint64 {
+// Abs64 returns |n|, which always fits in a uint64.
+func Abs64(n int64) uint64 {
 	if n < 0 {
 		return -uint64(n)
 	}
@@ -44,10 +46,9 @@ func Mod64(a, b int64) int64 {
 	return remainder
 }
 
-// GCD64 returns a common divisor that is never negative: the greatest, unless
-// that is 2⁶³.
+// GCD64 returns the greatest common divisor, which is never negative. In place of 2⁶³ it returns 2⁶².
 func GCD64(a, b int64) int64 {
-	x, y := magnitude(a), magnitude(b)
+	x, y := Abs64(a), Abs64(b)
 	for y != 0 {
 		x, y = y, x%y
 	}
