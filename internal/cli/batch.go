@@ -13,6 +13,7 @@ import (
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -103,7 +104,7 @@ func (c *explainCommand) answer(work *chunk) {
 	work.answers, work.status = work.answers[:0], fine
 	for i := 0; i < len(work.lines) && work.err == nil; i++ {
 		explanation := c.analyse(eval.Explain(&diag.Source{Text: work.lines[i]}, c.options))
-		work.answers, work.err = explanation.AppendJSON(work.answers)
+		work.answers, work.err = json.AppendExplanation(work.answers, explanation)
 		work.status = max(work.status, statusOfExplanation(explanation))
 	}
 }

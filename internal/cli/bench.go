@@ -10,6 +10,8 @@ import (
 	"github.com/tlayout/tlayout/internal/bench"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/json"
+	"github.com/tlayout/tlayout/internal/render/text"
 )
 
 const mostRuns = 10_000
@@ -71,9 +73,9 @@ func (c *benchCommand) run(args []string) error {
 		return c.output.explanation(&render.Explanation{Graph: g})
 	}
 	if c.output.format() == jsonFormat {
-		return c.output.write(render.BenchJSON(g, result))
+		return c.output.write(json.Bench(g, result))
 	}
-	return c.output.print(func(p *render.Page) { p.Bench(result) })
+	return c.output.print(func(p *text.Page) { p.Bench(result) })
 }
 
 func (c *benchCommand) measure(g *graph.Graph) (*bench.Result, error) {

@@ -12,7 +12,8 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/json"
+	"github.com/tlayout/tlayout/internal/render/text"
 )
 
 type diffCommand struct {
@@ -117,11 +118,11 @@ func (c *diffCommand) show(comparison advise.Comparison) error {
 	var err error
 	switch {
 	case c.output.format() == jsonFormat:
-		err = c.output.write(render.DiffJSON(&comparison))
+		err = c.output.write(json.Diff(&comparison))
 	case worst == noAnswer:
 		return c.fault(comparison)
 	default:
-		err = c.output.print(func(p *render.Page) { p.Diff(&comparison) })
+		err = c.output.print(func(p *text.Page) { p.Diff(&comparison) })
 	}
 	switch {
 	case err != nil:
@@ -144,7 +145,7 @@ func (c *diffCommand) fault(comparison advise.Comparison) error {
 	}
 	where := ""
 	if comparison.Sides[0] != comparison.Sides[1] {
-		where = "in " + render.SideName(&comparison, side) + ": "
+		where = "in " + text.SideName(&comparison, side) + ": "
 	}
 	return c.output.fault(where, comparison.Sides[side].Failure)
 }

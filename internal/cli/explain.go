@@ -10,10 +10,6 @@ import (
 	"github.com/tlayout/tlayout/internal/render"
 )
 
-// analysis adds a section to a report that has steps or a rejection to show. It returns nil if it has nothing to
-// add, and an error if it cannot do what a flag asked. A batch calls it from several goroutines.
-type analysis func(g *graph.Graph, format string) (*render.Section, error)
-
 type explainCommand struct {
 	cmd         *cobra.Command
 	output      *output
@@ -44,7 +40,7 @@ arguments. Pasted Python works too. No tensor data is ever allocated.`,
 	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) in JSON")
 	c.engine = addEngineFlags(c.cmd)
 	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat, svgFormat).withBytesFlag()
-	c.analyses = []analysis{addFixes(c), addVerdicts(c), addAccess(c), addKernel(c), addLocation(c), addPictures(c)}
+	c.analyses = []analysis{c.addFixes(), testAssertions, c.addAccess(), c.addKernel(), c.addLocation(), c.addPictures()}
 	return c.cmd
 }
 
@@ -82,16 +78,14 @@ func (c *explainCommand) checkUsage(args []string) error {
 }
 
 func (c *explainCommand) analyse(g *graph.Graph) *render.Explanation {
-	explanation := &render.Explanation{Graph: g}
+	e := &render.Explanation{Graph: g}
 	for _, analyse := range c.analyses {
-		if statusOf(explanation.Graph) == noAnswer {
+		if statusOf(g) == noAnswer {
 			break
 		}
-		if section, err := analyse(explanation.Graph, c.output.format()); err != nil {
-			explanation.Abandon(err)
-		} else if section != nil {
-			explanation.Sections = append(explanation.Sections, *section)
+		if err := analyse(e); err != nil {
+			g.Abandon(err)
 		}
 	}
-	return explanation
+	return e
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/json"
+	"github.com/tlayout/tlayout/internal/render/text"
 )
 
 type inspectCommand struct {
@@ -117,9 +118,9 @@ func (c *inspectCommand) survey(paths []string, selects func(string) bool) *chec
 func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *check.Results) error {
 	switch {
 	case c.output.format() == jsonFormat:
-		return cmp.Or(c.output.write(render.InspectJSON(survey, results)), statusOfResults(results).orNil())
+		return cmp.Or(c.output.write(json.Survey(survey, results)), statusOfResults(results).orNil())
 	case c.all && !c.output.forCI():
-		if err := c.output.print(func(p *render.Page) { p.Survey(survey, c.all); p.Gap() }); err != nil {
+		if err := c.output.print(func(p *text.Page) { p.Survey(survey, c.all); p.Gap() }); err != nil {
 			return err
 		}
 	}
@@ -129,9 +130,9 @@ func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *ch
 // report shows the survey, and its unreadable files on standard error unless the JSON has them.
 func (c *inspectCommand) report(survey *checkpoint.Survey) error {
 	if c.output.format() == jsonFormat {
-		return cmp.Or(c.output.write(render.InspectJSON(survey, nil)), statusOfResults(survey.Faults()).orNil())
+		return cmp.Or(c.output.write(json.Survey(survey, nil)), statusOfResults(survey.Faults()).orNil())
 	}
-	if err := c.output.print(func(p *render.Page) { p.Survey(survey, c.all) }); err != nil {
+	if err := c.output.print(func(p *text.Page) { p.Survey(survey, c.all) }); err != nil {
 		return err
 	}
 	return c.output.report(survey.Faults())

@@ -9,7 +9,8 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
-	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/json"
+	"github.com/tlayout/tlayout/internal/render/text"
 )
 
 func newOpsCommand() *cobra.Command {
@@ -29,7 +30,7 @@ func newOpsCommand() *cobra.Command {
 		list := slices.DeleteFunc(slices.Clone(catalog.All()), func(op *ops.Op) bool {
 			return framework.value != "" && string(op.Framework) != framework.value
 		})
-		draw := func(p *render.Page) { p.OpList(list) }
+		draw := func(p *text.Page) { p.OpList(list) }
 		if len(args) > 0 {
 			var named []*ops.Op
 			for _, name := range args {
@@ -39,14 +40,14 @@ func newOpsCommand() *cobra.Command {
 				}
 				named = append(named, found...)
 			}
-			list, draw = named, func(p *render.Page) {
+			list, draw = named, func(p *text.Page) {
 				for _, op := range named {
 					p.Op(op)
 				}
 			}
 		}
 		if output.format() == jsonFormat {
-			return output.write(render.OpsJSON(list))
+			return output.write(json.Ops(list))
 		}
 		return output.print(draw)
 	}

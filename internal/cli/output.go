@@ -10,6 +10,10 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/json"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/svg"
+	"github.com/tlayout/tlayout/internal/render/text"
 )
 
 const (
@@ -61,21 +65,21 @@ func (o *output) format() string {
 }
 
 // page returns an empty page that suits the stream.
-func (o *output) page(stream io.Writer) *render.Page {
-	return render.NewPage(render.Look{
+func (o *output) page(stream io.Writer) *text.Page {
+	return &text.Page{Page: page.New(page.Look{
 		Width:    columns(stream),
 		Color:    wantsColor(o.cmd, stream),
 		ASCII:    o.ascii || !o.cmd.Flags().Changed("ascii") && isLiveTerminal(stream) && localeExcludesUTF8(),
 		Markdown: o.format() == markdownFormat && stream != o.cmd.ErrOrStderr(),
 		Bytes:    o.bytes,
-	})
+	})}
 }
 
 // print draws a report on standard output.
-func (o *output) print(draw func(*render.Page)) error {
-	page := o.page(o.cmd.OutOrStdout())
-	draw(page)
-	_, err := page.WriteTo(o.cmd.OutOrStdout())
+func (o *output) print(draw func(*text.Page)) error {
+	p := o.page(o.cmd.OutOrStdout())
+	draw(p)
+	_, err := p.WriteTo(o.cmd.OutOrStdout())
 	return err
 }
 
@@ -89,9 +93,9 @@ func (o *output) write(report []byte, err error) error {
 
 // fault shows a failure that leaves no answer on standard error, and returns the status for it.
 func (o *output) fault(prefix string, failure *graph.Failure) error {
-	page := o.page(o.cmd.ErrOrStderr())
-	page.Fault(failure.Place.Source, failure.Place.Span, prefix+failure.Message(), failure.Hint)
-	if _, err := page.WriteTo(o.cmd.ErrOrStderr()); err != nil {
+	p := o.page(o.cmd.ErrOrStderr())
+	p.Fault(failure.Place.Source, failure.Place.Span, prefix+failure.Message(), failure.Hint)
+	if _, err := p.WriteTo(o.cmd.ErrOrStderr()); err != nil {
 		return err
 	}
 	return noAnswer
@@ -102,11 +106,13 @@ func (o *output) explanation(e *render.Explanation) error {
 	var err error
 	switch o.format() {
 	case jsonFormat:
-		err = o.write(e.AppendJSON(nil))
+		err = o.write(json.AppendExplanation(nil, e))
 	case svgFormat:
-		err = o.write(e.SVG(), nil)
+		if e.Pictures != nil {
+			err = o.write(svg.Draw(e.Graph, e.Pictures, o.bytes), nil)
+		}
 	default:
-		err = o.print(func(p *render.Page) { p.Explanation(e) })
+		err = o.print(func(p *text.Page) { p.Explanation(e) })
 	}
 	switch {
 	case err != nil:
@@ -119,9 +125,9 @@ func (o *output) explanation(e *render.Explanation) error {
 
 // note says something beside the report, on standard error.
 func (o *output) note(format string, args ...any) {
-	page := o.page(o.cmd.ErrOrStderr())
-	page.Lead(render.Strong, "note:", format, args...)
-	_, _ = page.WriteTo(o.cmd.ErrOrStderr()) // the report matters more
+	p := o.page(o.cmd.ErrOrStderr())
+	p.Lead(page.Strong, "note:", format, args...)
+	_, _ = p.WriteTo(o.cmd.ErrOrStderr()) // the report matters more
 }
 
 // noteUnused points out the bindings that no chain asked for, as a mistyped one would pass unseen.

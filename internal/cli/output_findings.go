@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
-	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/ci"
+	"github.com/tlayout/tlayout/internal/render/json"
+	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
 // findingOutput is the output flags of a command that reports findings.
@@ -36,17 +38,17 @@ func (o *findingOutput) report(results *check.Results) error {
 
 func (o *findingOutput) writeResults(results *check.Results) error {
 	if o.ascii {
-		render.SpellInASCII(results)
+		wording.SpellInASCII(results)
 	}
 	switch o.format() {
 	case jsonFormat:
-		return o.write(render.ResultsJSON(results))
+		return o.write(json.Results(results))
 	case githubFormat:
-		return o.write(render.ResultsGitHub(results, o.quiet), nil)
+		return o.write(ci.GitHub(results, o.quiet), nil)
 	case sarifFormat:
-		return o.write(render.ResultsSARIF(results, currentVersion()))
+		return o.write(ci.SARIF(results, currentVersion()))
 	case junitFormat:
-		return o.write(render.ResultsJUnit(results, o.ascii))
+		return o.write(ci.JUnit(results, o.ascii))
 	}
 	return o.writeText(results)
 }
@@ -55,11 +57,11 @@ func (o *findingOutput) writeResults(results *check.Results) error {
 func (o *findingOutput) writeText(results *check.Results) error {
 	errors, failures := o.page(o.cmd.ErrOrStderr()), o.page(o.cmd.OutOrStdout())
 	for _, finding := range results.Findings() {
-		page := failures
+		p := failures
 		if finding.Error {
-			page = errors
+			p = errors
 		}
-		page.Finding(&finding, o.quiet)
+		p.Finding(&finding, o.quiet)
 	}
 	totals := results.Totals()
 	if !o.quiet && totals.Checked+totals.Failures > 0 {

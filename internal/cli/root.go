@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/text"
 )
 
 // version is set by the linker for a release archive.
@@ -69,9 +70,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) > 0 && strings.HasPrefix(err.Error(), "unknown command") && strings.ContainsAny(args[0], "0123456789|(") {
 		err = fmt.Errorf("a command must come first, as in: tlayout explain %q", diag.Clip(args[0]))
 	}
-	page := render.NewPage(render.Look{Color: wantsColor(cmd, stderr)})
-	page.Error(err)
-	_, _ = page.WriteTo(stderr) // there is nowhere left to complain
+	p := text.Page{Page: page.New(page.Look{Color: wantsColor(cmd, stderr)})}
+	p.Error(err)
+	_, _ = p.WriteTo(stderr) // there is nowhere left to complain
 	return int(noAnswer)
 }
 

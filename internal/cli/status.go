@@ -40,8 +40,8 @@ func statusOf(g *graph.Graph) status {
 
 func statusOfExplanation(e *render.Explanation) status {
 	worst := statusOf(e.Graph)
-	for _, section := range e.Sections {
-		if section.Failed {
+	for _, verdict := range e.Verdicts {
+		if verdict.Finding != nil {
 			worst = max(worst, answerNo)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
-	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/json"
+	"github.com/tlayout/tlayout/internal/render/text"
 	"github.com/tlayout/tlayout/internal/trace"
 )
 
@@ -93,7 +94,7 @@ func (t *traceCommand) saveOrKeep(file *outputFile, traced bool, results *check.
 		t.output.note("nothing was traced, so %s is unchanged.", t.file)
 	case isBaseline && (statusOfResults(results) != fine || t.output.format() != jsonFormat):
 		t.cmd.SetOut(t.cmd.ErrOrStderr())
-		_ = t.output.print(func(p *render.Page) { p.TraceFindings(results, t.output.quiet) }) // The status says it too.
+		_ = t.output.print(func(p *text.Page) { p.TraceFindings(results, t.output.quiet) }) // The status says it too.
 		t.output.note("the baseline %s is unchanged; only a passing run with --json replaces it.", t.file)
 	default:
 		if err := file.save(); err != nil {
@@ -143,13 +144,13 @@ func (t *traceCommand) write(report *trace.Report, results *check.Results, limit
 	var err error
 	switch format := t.output.format(); {
 	case format == jsonFormat && report == nil:
-		err = t.output.write(render.TraceErrorJSON(runErr))
+		err = t.output.write(json.TraceError(runErr))
 	case format == jsonFormat:
-		err = t.output.write(render.TraceJSON(report, results.Findings(), t.toFile()))
+		err = t.output.write(json.Trace(report, results.Findings(), t.toFile()))
 	case t.output.forCI():
 		err = t.output.writeResults(results)
 	case report != nil:
-		err = t.output.print(func(p *render.Page) { t.draw(p, report, results, limits) })
+		err = t.output.print(func(p *text.Page) { t.draw(p, report, results, limits) })
 	}
 	// The JSON on standard output has the error. Any other report may go unread, so standard error has it too.
 	if t.output.format() == jsonFormat && !t.toFile() {
@@ -158,7 +159,7 @@ func (t *traceCommand) write(report *trace.Report, results *check.Results, limit
 	return cmp.Or(errors.Join(runErr, err), statusOfResults(results).orNil())
 }
 
-func (t *traceCommand) draw(p *render.Page, report *trace.Report, results *check.Results, limits trace.Limits) {
+func (t *traceCommand) draw(p *text.Page, report *trace.Report, results *check.Results, limits trace.Limits) {
 	if !t.output.quiet {
 		p.Trace(report, int(t.top))
 	}

@@ -61,7 +61,7 @@ func Of(g *graph.Graph) ([]Picture, error) {
 		return nil, diag.Errorf(diag.Unsupported, "a picture needs numbers for %s", strings.Join(names, ", ")).
 			WithHint("bind small sizes, as in --let %s=2", names[0])
 	}
-	var pictures []Picture
+	pictures := []Picture{}
 	for i := range g.Steps {
 		if i < mostSteps/2 || i >= len(g.Steps)-mostSteps/2 {
 			d := drawer{g: g, step: i, tensor: numbersOf(g.Steps[i].Tensor.Placed())}

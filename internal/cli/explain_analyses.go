@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/analysis/access"
+	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/picture"
+	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/kernel"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// analysis adds its result to an explanation that has steps or a rejection to show. It returns an error if it cannot
+// do what a flag asked. A batch calls it from several goroutines.
+type analysis func(e *render.Explanation) error
+
+func (c *explainCommand) addFixes() analysis {
+	asked := c.cmd.Flags().Bool("fixes", false, "add copy_avoidable and fixes to the JSON (the table always shows fixes)")
+	return func(e *render.Explanation) error {
+		if format := c.output.format(); format != svgFormat && (format != jsonFormat || *asked) {
+			e.Advice = new(advise.Fixes(e.Graph, c.options))
+		}
+		return nil
+	}
+}
+
+// testAssertions has no flag: the assertions are in the chain or program.
+func testAssertions(e *render.Explanation) (err error) {
+	if check.HasAssertions(e.Graph) {
+		e.Verdicts, err = check.Verdicts(e.Graph)
+	}
+	return err
+}
+
+func (c *explainCommand) addAccess() analysis {
+	flags, line := c.cmd.Flags(), cacheLine(access.UsualLine)
+	wanted := flags.Bool("access", false, "show what each step costs to read: cache lines, GPU sectors, loop order")
+	flags.Var(&line, "cache-line", "the size of a cache line; implies --access")
+	lineFlag := flags.Lookup("cache-line")
+	return func(e *render.Explanation) (err error) {
+		if (*wanted || lineFlag.Changed) && len(e.Steps) > 0 {
+			e.Access, err = access.Steps(e.Graph, int64(line))
+		}
+		return err
+	}
+}
+
+func (c *explainCommand) addKernel() analysis {
+	language := addChoice(c.cmd, "kernel", "", "print the result's index arithmetic for a kernel",
+		string(kernel.C), string(kernel.CUDA), string(kernel.Triton))
+	return func(e *render.Explanation) error {
+		if language.value == "" || e.Failure != nil {
+			return nil
+		}
+		arithmetic, err := access.KernelFor(e.Env, e.Final().Tensor)
+		if err == nil {
+			e.Kernel, err = kernel.Write(arithmetic, kernel.Language(language.value))
+		}
+		return err
+	}
+}
+
+func (c *explainCommand) addLocation() analysis {
+	text := c.cmd.Flags().String("at", "", "locate the result's element at `INDEX`, such as 1,2")
+	return func(e *render.Explanation) error {
+		if *text == "" || e.Failure != nil {
+			return nil
+		}
+		index, err := parseIndex(*text)
+		if err == nil {
+			e.Location, err = picture.Locate(e.Graph, index)
+		}
+		return err
+	}
+}
+
+func parseIndex(text string) ([]int64, error) {
+	var index []int64
+	for word := range strings.FieldsFuncSeq(syntax.Fold(text), func(r rune) bool { return strings.ContainsRune(" ,()[]", r) }) {
+		i, err := strconv.ParseInt(word, 10, 64)
+		if err != nil {
+			return nil, diag.Errorf(diag.Syntax, "--at takes whole numbers, as in 1,2, and %q is none", diag.Clip(word))
+		}
+		index = append(index, i)
+	}
+	return index, nil
+}
+
+func (c *explainCommand) addPictures() analysis {
+	wanted := c.cmd.Flags().Bool("map", false, "draw each step as a grid of offsets beside its storage")
+	return func(e *render.Explanation) (err error) {
+		if *wanted || c.output.format() == svgFormat {
+			e.Pictures, err = picture.Of(e.Graph)
+		}
+		return err
+	}
+}

@@ -1,0 +1,40 @@
+// Package ci writes findings in the formats that CI services read: GitHub annotations, SARIF and JUnit.
+package ci
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/wording"
+)
+
+// GitHub returns a workflow command for each finding, which GitHub Actions shows as an annotation, and then
+// the closing count unless quiet is set.
+func GitHub(results *check.Results, quiet bool) []byte {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	var text []byte
+	for _, f := range results.Findings() {
+		text = append(text, "::error "...)
+		if f.At.File != "" {
+			text = fmt.Appendf(text, "file=%s,", page.EscapeControls(property.Replace(filepath.ToSlash(f.At.File))))
+		}
+		if f.At.Line > 0 {
+			text = fmt.Appendf(text, "line=%d,", f.At.Line)
+		}
+		if f.At.Column > 0 {
+			text = fmt.Appendf(text, "col=%d,endColumn=%d,", f.At.Column, f.At.EndColumn())
+		}
+		// The log shows only the message, so it repeats the place.
+		message := strings.TrimPrefix(page.EscapeControls(wording.Where(f.At))+": ", ": ") + strings.Join(wording.FindingLines(&f), "\n")
+		text = fmt.Appendf(text, "title=%s::%s\n", property.Replace("tlayout ("+f.Rule+")"), data.Replace(message))
+	}
+	if !quiet {
+		verdict, checked := wording.Summary(results)
+		text = fmt.Appendln(text, verdict, checked)
+	}
+	return text
+}

@@ -1,0 +1,103 @@
+package ci
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/text"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+}
+
+type junitReport struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit returns the results as JUnit XML: a suite for each file and a test case for each target.
+func JUnit(results *check.Results, ascii bool) ([]byte, error) {
+	report := junitReport{junitCounts: junitCounts{Name: "tlayout"}}
+	seen := map[[2]string]int{}
+	for i := range results.Targets {
+		test := newJUnitCase(&results.Targets[i], ascii)
+		// GitLab keeps only one of the cases that share a name.
+		key := [2]string{test.Class, test.Name}
+		if seen[key]++; seen[key] > 1 {
+			test.Name += fmt.Sprintf(" (%d)", seen[key])
+		}
+		if len(report.Suites) == 0 || report.Suites[len(report.Suites)-1].Name != test.Class {
+			report.Suites = append(report.Suites, junitSuite{junitCounts: junitCounts{Name: test.Class}})
+		}
+		suite := &report.Suites[len(report.Suites)-1]
+		suite.Cases = append(suite.Cases, test)
+		suite.count(test)
+		report.count(test)
+	}
+	body, err := xml.MarshalIndent(report, "", "  ")
+	return slices.Concat([]byte(xml.Header), body, []byte("\n")), err
+}
+
+func (c *junitCounts) count(test junitCase) {
+	c.Tests++
+	if test.Failure != nil {
+		c.Failures++
+	}
+	if test.Error != nil {
+		c.Errors++
+	}
+}
+
+func newJUnitCase(target *check.Target, ascii bool) junitCase {
+	file := page.EscapeControls(target.File)
+	test := junitCase{Name: page.EscapeControls(target.Name), Class: cmp.Or(file, "tlayout"), File: file, Line: target.Line}
+	if test.Name == "" && target.Line > 0 {
+		test.Name = fmt.Sprintf("line %d", target.Line)
+	}
+	test.Name = cmp.Or(test.Name, test.Class)
+	if target.HasError() {
+		test.Error = newJUnitProblem(target.Findings, ascii)
+	} else if len(target.Findings) > 0 {
+		test.Failure = newJUnitProblem(target.Findings, ascii)
+	}
+	return test
+}
+
+// newJUnitProblem puts all of a case's findings in one element, since most readers show only the first.
+func newJUnitProblem(findings []check.Finding, ascii bool) *junitProblem {
+	p := text.Page{Page: page.New(page.Look{Width: 120, ASCII: ascii})}
+	for i := range findings {
+		p.Finding(&findings[i], false)
+	}
+	return &junitProblem{page.EscapeControls(findings[0].Message), findings[0].Rule, strings.TrimSpace(p.String())}
+}

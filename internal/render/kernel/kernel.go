@@ -1,0 +1,245 @@
+// Package kernel writes a layout's index arithmetic as C, CUDA or Triton.
+package kernel
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/tlayout/tlayout/internal/analysis/access"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Language is what a kernel is written in.
+type Language string
+
+const (
+	C      Language = "c"
+	CUDA   Language = "cuda"
+	Triton Language = "triton"
+)
+
+// reservedWords cannot name a parameter in one of the languages, or have a use in the code that is written here.
+const reservedWords = `i tl triton offset_of floor_div floor_mod int32_t int64_t blockIdx blockDim threadIdx gridDim warpSize
+	alignas alignof asm auto bool case catch char compl concept const constexpr default delete do double enum explicit
+	export extern false float friend goto inline int long mutable namespace new nullptr operator private protected public
+	register requires restrict short signed sizeof static struct switch template this throw true typedef typeid typename
+	typeof union unsigned using virtual void volatile xor NULL`
+
+// Source is the code for a kernel's index arithmetic.
+type Source struct {
+	*access.Kernel
+	Language    Language
+	Identifiers []string // what the code calls each of the Parameters
+	Expression  string   // the offset of element i
+	Lines       []string // a function that returns it
+
+	floors bool // the code calls floor_div or floor_mod
+	err    error
+}
+
+// Write returns a kernel's code in a language.
+func Write(k *access.Kernel, language Language) (*Source, error) {
+	s := &Source{Kernel: k, Language: language, Identifiers: []string{}}
+	for _, name := range k.Parameters {
+		s.Identifiers = append(s.Identifiers, identifier(name, s.Identifiers))
+	}
+	terms := s.terms()
+	s.Expression = strings.Join(terms, " ")
+	if language == Triton {
+		s.Lines = s.tritonFunction(s.Identifiers, terms)
+	} else {
+		s.Lines = s.cFunction(s.Identifiers, terms)
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	return s, nil
+}
+
+// Unit names what the offsets count.
+func (s *Source) Unit() string {
+	if s.InBytes {
+		return "bytes"
+	}
+	return "elements"
+}
+
+// identifier turns a size's name, such as self.heads, into one that is free in every language.
+func identifier(name string, taken []string) string {
+	name = strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return '_'
+		}
+		return r
+	}, name)
+	for slices.Contains(taken, name) || slices.Contains(strings.Fields(reservedWords), name) {
+		name += "_"
+	}
+	return name
+}
+
+// terms returns the summands of the offset, each after the first with its sign.
+func (s *Source) terms() []string {
+	var terms []string
+	for d, stride := range s.Strides {
+		if dim.Identical(stride, dim.Of(0)) {
+			continue
+		}
+		sign := "+ "
+		if strings.HasPrefix(stride.String(), "-") {
+			sign, stride = "- ", stride.Neg()
+		}
+		if len(terms) == 0 {
+			sign = strings.Trim(sign, "+ ")
+		}
+		term := s.index(d)
+		if term != "i" {
+			term = "(" + term + ")"
+		}
+		if !dim.Identical(stride, dim.Of(1)) {
+			term += " * " + s.operand(stride)
+		}
+		terms = append(terms, sign+term)
+	}
+	if len(terms) == 0 {
+		return []string{"i * 0"} // which keeps the shape of a block of indices
+	}
+	return terms
+}
+
+// index returns the index along joined dim d.
+func (s *Source) index(d int) string {
+	index := "i"
+	if d < len(s.Sizes)-1 {
+		index += " " + s.divide() + " " + s.operand(dim.Product(s.Sizes[d+1:]))
+	}
+	if d > 0 {
+		index += " % " + s.operand(s.Sizes[d])
+	}
+	return index
+}
+
+func (s *Source) divide() string {
+	if s.Language == Triton {
+		return "//"
+	}
+	return "/"
+}
+
+// operand writes a size, in parentheses unless it is a name or a number.
+func (s *Source) operand(size dim.Dim) string {
+	if n, known := size.Int(); known {
+		return strconv.FormatInt(n, 10)
+	}
+	// A size prints as Python, which may start like a chain unless it is assigned.
+	program, err := syntax.Parse("size = " + size.String())
+	if size.Err() != nil || err != nil {
+		s.err = dim.ErrTooComplex
+		return ""
+	}
+	value := program.Statements[0].(*syntax.Assign).Value
+	if name := syntax.Dotted(value); name != "" {
+		return s.Identifiers[slices.Index(s.Parameters, name)]
+	}
+	return "(" + s.translate(value) + ")"
+}
+
+func (s *Source) translate(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Int:
+		return strconv.FormatInt(e.Value, 10)
+	case *syntax.Paren:
+		return "(" + s.translate(e.Value) + ")"
+	case *syntax.Unary:
+		return e.Op + s.translate(e.Operand)
+	case *syntax.Binary:
+		return s.binary(e.Op, s.translate(e.Left), s.translate(e.Right))
+	}
+	return s.Identifiers[slices.Index(s.Parameters, syntax.Dotted(e))]
+}
+
+// binary keeps Python's rounding down. All three languages round toward zero, which is the same only where nothing
+// is negative, as is certain without a minus sign.
+func (s *Source) binary(op, left, right string) string {
+	helper := map[string]string{"//": "floor_div", "%": "floor_mod"}[op]
+	switch {
+	case helper != "" && strings.Contains(left+right, "-"):
+		s.floors = true
+		return fmt.Sprintf("%s(%s, %s)", helper, left, right)
+	case op == "//":
+		op = s.divide()
+	}
+	return left + " " + op + " " + right
+}
+
+// comment says what the function computes, and at which sizes.
+func (s *Source) comment(mark string) []string {
+	const width = 72
+	text := fmt.Sprintf("The offset of row-major element i from the data pointer, in %s.", s.Unit())
+	if len(s.Parameters) > 0 {
+		text += " It holds where " + strings.Join(append([]string{"every size is above 1"}, s.Assumes...), " and ") + "."
+	}
+	lines := page.Wrap(text, width, width)
+	for i := range lines {
+		lines[i] = mark + " " + lines[i]
+	}
+	return lines
+}
+
+// sum writes terms on one line if they are short, and else one to a line.
+func sum(before string, terms []string, after string) []string {
+	const width = 76
+	if line := before + strings.Join(terms, " ") + after; len(line) <= width {
+		return []string{line}
+	}
+	return strings.Split(before+strings.Join(terms, "\n"+strings.Repeat(" ", len(before)-len("+ ")))+after, "\n")
+}
+
+func (s *Source) cFunction(parameters, terms []string) []string {
+	integer, qualifiers := fmt.Sprintf("int%d_t", s.IndexBits), "static inline"
+	lines := []string{"#include <stdint.h>", ""}
+	if s.Language == CUDA {
+		qualifiers = "__device__ inline"
+	}
+	if s.floors {
+		lines = append(lines,
+			qualifiers+" int64_t floor_mod(int64_t a, int64_t b) { return (a % b + b) % b; }",
+			qualifiers+" int64_t floor_div(int64_t a, int64_t b) { return (a - floor_mod(a, b)) / b; }", "")
+	}
+	lines = append(lines, s.comment("//")...)
+	if s.Language == CUDA && s.IndexBits == 64 {
+		lines = append(lines, "// Widen first: i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x")
+	}
+	signature := integer + " " + strings.Join(append([]string{"i"}, parameters...), ", "+integer+" ")
+	lines = append(lines, fmt.Sprintf("%s %s offset_of(%s) {", qualifiers, integer, signature))
+	return append(append(lines, sum("    return ", terms, ";")...), "}")
+}
+
+func (s *Source) tritonFunction(parameters, terms []string) []string {
+	lines := []string{"import triton", "import triton.language as tl", ""}
+	if s.floors {
+		lines = append(lines,
+			"@triton.jit", "def floor_mod(a, b):", "    return (a % b + b) % b", "",
+			"@triton.jit", "def floor_div(a, b):", "    return (a - floor_mod(a, b)) // b", "")
+	}
+	lines = append(lines, s.comment("#")...)
+	if s.IndexBits == 64 {
+		lines = append(lines, "# Widen first: i = tl.program_id(0).to(tl.int64) * BLOCK + tl.arange(0, BLOCK)")
+	}
+	parameters = append([]string{"i"}, parameters...)
+	lines = append(lines, "@triton.jit", "def offset_of("+strings.Join(parameters, ", ")+"):")
+	if s.IndexBits == 64 {
+		for _, name := range parameters {
+			lines = append(lines, fmt.Sprintf("    %s = tl.cast(%[1]s, tl.int64)", name))
+		}
+	}
+	if bare := sum("    return ", terms, ""); len(bare) == 1 {
+		return append(lines, bare...)
+	}
+	return append(lines, sum("    return (", terms, ")")...)
+}

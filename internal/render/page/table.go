@@ -1,0 +1,135 @@
+package page
+
+import (
+	"slices"
+	"strings"
+)
+
+// Column is one column of a Table.
+type Column struct {
+	Title string
+	Right bool // aligned to the right, as numbers are
+	// Narrowest is how far the column may be narrowed, by wrapping its cells, to fit the page. Zero means not at all.
+	Narrowest int
+}
+
+// Cell is one or more lines of unescaped text.
+type Cell struct {
+	Lines []string
+	Style Style
+}
+
+// Text returns a cell of one line.
+func Text(style Style, text string) Cell { return Cell{[]string{text}, style} }
+
+// Lines returns a cell without a style.
+func Lines(lines ...string) Cell { return Cell{lines, Plain} }
+
+// Table is a grid with a heading.
+type Table struct {
+	Columns []Column
+	Rows    [][]Cell
+}
+
+// ColumnWidths returns the widths at which no cell wraps.
+func (p *Page) ColumnWidths(t *Table) []int {
+	widths := make([]int, len(t.Columns))
+	for i, column := range t.Columns {
+		widths[i] = Width(column.Title)
+		for _, row := range t.Rows {
+			for _, line := range row[i].Lines {
+				widths[i] = max(widths[i], Width(p.Clean(line)))
+			}
+		}
+	}
+	return widths
+}
+
+// Excess returns by how much a table with these columns is wider than the page.
+func (p *Page) Excess(widths []int) int {
+	total := len("|")
+	for _, width := range widths {
+		total += width + len("  |")
+	}
+	return total - p.Width
+}
+
+// Fits reports whether the table needs no wrapping.
+func (p *Page) Fits(t *Table) bool { return p.Markdown || p.Excess(p.ColumnWidths(t)) <= 0 }
+
+// fit narrows the columns that have the most to spare until the table fits or none can give.
+func (p *Page) fit(t *Table) []int {
+	widths := p.ColumnWidths(t)
+	for i, column := range t.Columns {
+		if column.Narrowest > 0 {
+			widths[i] = min(widths[i], p.Width)
+		}
+	}
+	for p.Excess(widths) > 0 {
+		widest, most := -1, 0
+		for i, column := range t.Columns {
+			if spare := widths[i] - max(column.Narrowest, Width(column.Title)); column.Narrowest > 0 && spare > most {
+				widest, most = i, spare
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		widths[widest]--
+	}
+	return widths
+}
+
+// Table draws a table as wide as the page allows.
+func (p *Page) Table(t *Table) {
+	if p.Markdown {
+		p.markdownTable(t)
+		return
+	}
+	widths := p.fit(t)
+	titles := make([]Cell, len(t.Columns))
+	for i, column := range t.Columns {
+		titles[i] = Text(Strong, column.Title)
+	}
+	rows := [][][]string{p.wrapRow(titles, widths)}
+	for _, row := range t.Rows {
+		rows = append(rows, p.wrapRow(row, widths))
+	}
+	p.drawGrid(t.Columns, rows)
+}
+
+// wrapRow returns the painted lines of each cell.
+func (p *Page) wrapRow(row []Cell, widths []int) [][]string {
+	cells := make([][]string, len(row))
+	for column, cell := range row {
+		for _, line := range cell.Lines {
+			for i, piece := range Wrap(p.Clean(line), widths[column], widths[column]-len(" ")) {
+				cells[column] = append(cells[column], " "[:min(i, 1)]+p.Paint(cell.Style, piece))
+			}
+		}
+	}
+	return cells
+}
+
+// markdownTable is written here because tablewriter's Markdown leaves | and * unescaped.
+func (p *Page) markdownTable(t *Table) {
+	p.Gap()
+	titles, rules := make([]Cell, len(t.Columns)), make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		if titles[i], rules[i] = Lines(column.Title), "---"; column.Right {
+			rules[i] = "--:"
+		}
+	}
+	for i, row := range slices.Concat([][]Cell{titles}, t.Rows) {
+		cells := make([]string, len(row))
+		for j, cell := range row {
+			if cells[j] = EscapeMarkdown(p.Clean(strings.Join(cell.Lines, " "))); cell.Style == Costly || cell.Style == Bad {
+				cells[j] = "**" + cells[j] + "**"
+			}
+		}
+		if p.line("| " + strings.Join(cells, " | ") + " |"); i == 0 {
+			p.line("| " + strings.Join(rules, " | ") + " |")
+		}
+	}
+	p.Gap()
+}

@@ -1,0 +1,69 @@
+package page
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mattn/go-runewidth"
+)
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// Width returns the columns that unpainted text takes, the same under every locale.
+func Width(text string) int {
+	if isASCII(text) {
+		return len(text)
+	}
+	narrow := runewidth.Condition{StrictEmojiNeutral: true}
+	return narrow.StringWidth(text)
+}
+
+// Wrap breaks text at spaces into a first line and further lines of the given widths. A longer word is cut.
+func Wrap(text string, first, further int) []string {
+	const narrowest = 4
+	var lines []string
+	for width := max(first, narrowest); ; width = max(further, narrowest) {
+		fits := fitting(text, width)
+		if fits == len(text) {
+			return append(lines, text)
+		}
+		if space := lastBreak(text[:fits+1], text); space > 0 {
+			fits = space
+		} else if joint := strings.LastIndexAny(text[:fits], "*,(.x"); joint > 0 {
+			fits = joint + 1
+		}
+		lines = append(lines, strings.TrimRight(text[:fits], " "))
+		if text = strings.TrimLeft(text[fits:], " "); text == "" {
+			return lines
+		}
+	}
+}
+
+// lastBreak returns the last space in the start of a text, preferring one that leaves "3 × 4 = 12", "B > 1" or
+// "(3, 4)" whole.
+func lastBreak(start, text string) int {
+	const operators, reach = "×=<>%", 24
+	last := strings.LastIndexByte(start, ' ')
+	for space := last; space > 0 && last-space < reach; space = strings.LastIndexByte(start[:space], ' ') {
+		before, _ := utf8.DecodeLastRuneInString(text[:space])
+		after, _ := utf8.DecodeRuneInString(text[space+1:])
+		isLetterCross := strings.HasSuffix(text[:space], " x") || strings.HasPrefix(text[space:], " x ") // × under --ascii
+		inTuple := before == ',' && strings.LastIndexAny(text[:space], "([") > strings.LastIndexAny(text[:space], ")]")
+		if !isLetterCross && !inTuple && !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
+			return space
+		}
+	}
+	return last
+}
+
+// fitting returns how many bytes of text fit in so many columns.
+func fitting(text string, columns int) int {
+	for i, r := range text {
+		if columns -= Width(string(r)); columns < 0 {
+			return i
+		}
+	}
+	return len(text)
+}

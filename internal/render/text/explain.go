@@ -1,0 +1,208 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/wording"
+)
+
+// mostListed bounds the reasons and notes of a long program; the JSON has them all.
+const mostListed = 12
+
+// Explanation writes the answer first, then only what there is to say. A failure other than a rejection is no
+// answer, and is left to the caller.
+func (p *Page) Explanation(e *render.Explanation) {
+	if e.Failure != nil && !e.Rejected() {
+		if e.Python && len(e.Steps) > 0 {
+			p.steps(e.Graph)
+		}
+		return
+	}
+	if len(e.Steps) > 0 {
+		p.steps(e.Graph)
+	}
+	if e.Failure == nil {
+		p.summary(e.Graph)
+	}
+	p.printed(e.Graph)
+	p.copies(e.Graph)
+	if e.Failure != nil {
+		p.rejection(e.Graph)
+	}
+	if e.Advice != nil {
+		p.advice(e.Graph, *e.Advice)
+	}
+	if e.Named != nil {
+		p.otherSizes(e.Graph)
+	}
+	p.notes(e.Graph)
+	p.analyses(e)
+	if e.Named != nil {
+		p.namesAndAssumptions(e.Graph)
+	}
+}
+
+func (p *Page) analyses(e *render.Explanation) {
+	if e.Verdicts != nil {
+		p.verdicts(e.Verdicts, e.Named != nil)
+	}
+	if e.Access != nil {
+		p.access(e.Graph, e.Access)
+	}
+	if e.Kernel != nil {
+		p.kernel(e.Graph, e.Kernel)
+	}
+	if e.Location != nil {
+		p.location(e.Graph, e.Location)
+	}
+	if e.Pictures != nil {
+		p.pictures(e.Graph, e.Pictures)
+	}
+}
+
+func (p *Page) summary(g *graph.Graph) {
+	count, bytes := g.Copies(len(g.Steps))
+	style, verdict := page.Good, "No copies;"
+	if count > 0 {
+		style, verdict = page.Costly, fmt.Sprintf("%s, %s;", diag.Count(count, "copy"), wording.Bytes(g.Env.Simplify(bytes)))
+	}
+	writes := "Writes to the result do not reach the input."
+	if g.SharesInput() && g.Final().Tensor.ReadOnly {
+		writes = "The result shares the input's memory."
+	} else if g.SharesInput() {
+		writes = "Writes to the result reach the input."
+	}
+	peak := "peak " + wording.Bytes(g.Env.Simplify(g.Peak(len(g.Steps)))) + "."
+	if page.Width(verdict+" "+peak+" "+writes) <= p.Width {
+		p.Lead(style, verdict, "%s %s", peak, writes)
+	} else {
+		p.Lead(style, verdict, "%s", peak)
+		p.Say("%s", writes)
+	}
+	if g.Result != len(g.Steps)-1 {
+		p.Say("The result is step %d.", g.Result)
+	}
+}
+
+func (p *Page) printed(g *graph.Graph) {
+	if g.Printed != nil {
+		p.Gap()
+	}
+	for _, line := range g.Printed {
+		p.Lead(page.Strong, "print:", "%s", line)
+	}
+}
+
+func (p *Page) copies(g *graph.Graph) {
+	listed := 0
+	for i := range g.Steps {
+		step := &g.Steps[i]
+		if !step.Copied() {
+			continue
+		}
+		if listed++; listed > mostListed {
+			continue
+		}
+		if p.Gap(); g.Named != nil {
+			p.conditionalCopy(g, g, i)
+			continue
+		}
+		if step.Why != nil {
+			p.Lead(page.Costly, fmt.Sprintf("step %d copies:", i), "%s.", step.Why.Message())
+			p.cause(g, step.Why, step.Args)
+		}
+		for j := range step.Hidden {
+			hidden := &step.Hidden[j]
+			p.Lead(page.Costly, fmt.Sprintf("step %d copies %s:", i, describeHidden(g, hidden)), "%s.", hidden.Why.Message())
+			p.cause(g, hidden.Why, step.ArgsOf(hidden))
+		}
+	}
+	if listed > mostListed {
+		p.Gap()
+		p.Say("%d more steps copy; --json has every reason.", listed-mostListed)
+	}
+}
+
+func describeHidden(g *graph.Graph, hidden *ops.HiddenCopy) string {
+	bytes := wording.Bytes(g.Env.Simplify(hidden.Bytes))
+	if hidden.Operand == nil || hidden.Operand.Step == ops.Unnumbered {
+		return bytes + " inside"
+	}
+	return fmt.Sprintf("its operand from step %d (%s)", hidden.Operand.Step, bytes)
+}
+
+func (p *Page) cause(g *graph.Graph, why *ops.Reason, args []ops.Arg) {
+	if cause, found := g.CauseOf(why, args); found {
+		p.Detail(page.Strong, "cause", "step %d (%s) %s.", cause.Step, diag.Clip(g.Steps[cause.Step].Text), cause.Did)
+	}
+}
+
+func (p *Page) rejection(g *graph.Graph) {
+	failure := g.Failure
+	p.Gap()
+	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
+	if source := failure.Place.Source; source.Name != "" || g.Python {
+		lead += " " + locate(source, failure.Place.Span)
+	}
+	p.Lead(page.Bad, lead+":", "%s.", failure.Message())
+	p.Excerpt(failure.Place.Source, failure.Place.Span)
+	p.cause(g, failure.Why, failure.Args)
+	if g.Named != nil {
+		p.conditionOfRejection(g)
+	}
+}
+
+func (p *Page) notes(g *graph.Graph) {
+	notes := stepNotes(g)
+	for _, note := range g.ResultNotes() {
+		notes = append(notes, note.Message())
+	}
+	if g.InferredNumPy && len(g.Steps) > 0 && g.Steps[0].Place.Source != g.Source {
+		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; --framework torch overrides that")
+	}
+	if len(g.Unused) > 0 && g.Failure == nil {
+		notes = append(notes, "nothing uses --let "+diag.Clip(strings.Join(g.Unused, ", ")))
+	}
+	for i, note := range notes {
+		if i == 0 {
+			p.Gap()
+		}
+		p.Lead(page.Strong, "note:", "%s.", note)
+	}
+}
+
+// stepNotes words each note once, with all the steps that it is about.
+func stepNotes(g *graph.Graph) []string {
+	var messages []string
+	about := map[string][]int{}
+	for i := range g.Steps {
+		for _, note := range g.Steps[i].Notes {
+			message := note.Message()
+			if about[message] == nil {
+				messages = append(messages, message)
+			}
+			about[message] = append(about[message], i)
+		}
+	}
+	var notes []string
+	for _, message := range messages[:min(len(messages), mostListed)] {
+		steps := about[message]
+		where := diag.Numbered("step", steps[:min(len(steps), mostListed)])
+		if len(steps) == 1 {
+			where += " (" + diag.Clip(g.Steps[steps[0]].Text) + ")"
+		} else if len(steps) > mostListed {
+			where += ", among others"
+		}
+		notes = append(notes, where+": "+message)
+	}
+	if len(messages) > mostListed {
+		notes = append(notes, fmt.Sprintf("%d more notes on steps are in --json", len(messages)-mostListed))
+	}
+	return notes
+}

@@ -1,0 +1,161 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/render/page"
+)
+
+// Survey writes each file's totals and findings, then the totals of all. With all set, it lists every tensor and
+// finding.
+func (p *Page) Survey(survey *checkpoint.Survey, all bool) {
+	reports := survey.Reports()
+	for _, file := range survey.Files {
+		if file.Report != nil {
+			p.checkpointFile(file.Report, file.Err != nil, all)
+		}
+	}
+	if len(reports) == 0 || len(survey.Files) == 1 && len(survey.Skipped) == 0 {
+		return
+	}
+	total := checkpoint.TotalOf(reports...)
+	text := fmt.Sprintf("%s, %s; %s.", diag.Count(total.Tensors, "tensor"), storedAndWasted(total), diag.Count(total.Findings, "finding"))
+	if failed := len(survey.Files) - len(reports); failed > 0 {
+		text += fmt.Sprintf(" %s could not be read.", diag.Count(failed, "file"))
+	}
+	if skipped := len(survey.Skipped); skipped > 0 {
+		text += fmt.Sprintf(" Skipped %s.", diag.Count(skipped, "other file"))
+	}
+	p.Gap()
+	p.Lead(page.Strong, diag.Count(len(reports), "checkpoint")+":", "%s", text)
+}
+
+func (p *Page) checkpointFile(r *checkpoint.Report, partial, all bool) {
+	tensors := diag.Count(len(r.Tensors), "tensor")
+	if partial {
+		tensors += " in the shards that could be read"
+	}
+	if len(r.Selected) == 0 && len(r.Tensors) > 0 {
+		p.Gap()
+		p.Lead(page.Strong, r.Path+":", "%s, %s; no name matches. A pattern must match the whole name.", r.Format, tensors)
+		return
+	}
+	if len(r.Selected) < len(r.Tensors) {
+		tensors = fmt.Sprintf("%d of %s", len(r.Selected), tensors)
+	}
+	findings := "no findings"
+	if len(r.Findings) > 0 {
+		findings = diag.Count(len(r.Findings), "finding")
+	}
+	p.Gap()
+	p.Lead(page.Strong, r.Path+":", "%s, %s, %s; %s.", r.Format, tensors, storedAndWasted(checkpoint.TotalOf(r)), findings)
+	p.unusualKinds(r.Selected)
+	for _, note := range r.Notes {
+		p.Detail(page.Strong, "note", "%s.", note)
+	}
+	if all && len(r.Selected) > 0 {
+		p.Gap()
+		p.storedTensors(r)
+	}
+	p.checkpointFindings(r.Findings, all)
+}
+
+func storedAndWasted(total checkpoint.Totals) string {
+	text := diag.Bytes(total.StoredBytes) + " stored, "
+	if total.WasteAtLeast {
+		text += "at least "
+	}
+	return text + diag.Bytes(total.WastedBytes) + " wasted"
+}
+
+// unusualKinds names the tensors that are not plain strided ones, which the findings may not mention.
+func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
+	var kinds []checkpoint.Kind
+	names := map[checkpoint.Kind][]string{}
+	for _, t := range tensors {
+		if t.Kind == checkpoint.Strided {
+			continue
+		}
+		if names[t.Kind] == nil {
+			kinds = append(kinds, t.Kind)
+		}
+		names[t.Kind] = append(names[t.Kind], t.Name)
+	}
+	for _, kind := range kinds {
+		p.Detail(page.Strong, "note", "%s: %s.", describeKind(kind), tensorNames(names[kind], false))
+	}
+}
+
+func describeKind(kind checkpoint.Kind) string {
+	switch kind {
+	case checkpoint.Objects:
+		return "object array, whose pickled objects are not read"
+	case checkpoint.Meta:
+		return "meta, saved without data"
+	case checkpoint.Packed:
+		return "packed, with elements that are not whole bytes"
+	case checkpoint.Subclass:
+		return "a subclass that wraps other tensors"
+	case checkpoint.BareStorage:
+		return "a storage without a tensor"
+	}
+	return string(kind)
+}
+
+func (p *Page) checkpointFindings(findings []checkpoint.Finding, all bool) {
+	const shownOfEachRule = 5
+	var cut []checkpoint.Rule
+	count := map[checkpoint.Rule]int{}
+	for _, f := range findings {
+		// Each refusal by safetensors already stands for all the tensors with that reason.
+		if count[f.Rule]++; all || count[f.Rule] <= shownOfEachRule || f.Rule == checkpoint.SafetensorsRefuses {
+			p.checkpointFinding(f, all)
+		} else if !slices.Contains(cut, f.Rule) {
+			cut = append(cut, f.Rule)
+		}
+	}
+	if len(cut) == 0 {
+		return
+	}
+	more := make([]string, len(cut))
+	for i, rule := range cut {
+		more[i] = fmt.Sprintf("%d %s", count[rule]-shownOfEachRule, rule)
+	}
+	p.Gap()
+	p.Say("Not shown: %s. --all lists every finding.", strings.Join(more, ", "))
+}
+
+func (p *Page) checkpointFinding(f checkpoint.Finding, all bool) {
+	style := page.Costly
+	if f.Rule == checkpoint.Tied {
+		style = page.Strong
+	}
+	p.Gap()
+	if f.Bytes > 0 {
+		p.Lead(style, diag.Bytes(f.Bytes)+":", "%s", f.Message)
+	} else {
+		p.Say("%s", f.Message)
+	}
+	if len(f.Tensors) > 0 {
+		p.Detail(page.Strong, "in", "%s", tensorNames(f.Tensors, all))
+	}
+	p.Detail(page.Good, "fix", "%s", f.Remedy)
+}
+
+func tensorNames(names []string, all bool) string {
+	const few = 4
+	more := ""
+	if !all && len(names) > few+1 {
+		names, more = names[:few], fmt.Sprintf(" and %d more", len(names)-few)
+	}
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = cmp.Or(name, checkpoint.Unnamed)
+	}
+	return strings.Join(shown, ", ") + more
+}

@@ -1,0 +1,73 @@
+package text
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/wording"
+)
+
+// OpList writes a table of ops for each framework and family.
+func (p *Page) OpList(list []*ops.Op) {
+	for _, framework := range []ops.Framework{ops.Torch, ops.NumPy} {
+		own := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return op.Framework != framework })
+		for len(own) > 0 {
+			end := slices.IndexFunc(own, func(op *ops.Op) bool { return op.Family != own[0].Family })
+			if end < 0 {
+				end = len(own)
+			}
+			p.Heading(framework.Title() + ": " + own[0].Family)
+			p.opTable(own[:end])
+			own = own[end:]
+		}
+		if slices.ContainsFunc(list, func(op *ops.Op) bool { return op.Framework == framework }) {
+			p.Heading(framework.Title() + ": Dtype names")
+			p.dtypeTable(framework)
+		}
+	}
+}
+
+func (p *Page) opTable(list []*ops.Op) {
+	table := &page.Table{Columns: []page.Column{{Title: "op", Narrowest: 24}, {Title: "copies"}, {Title: "what it does", Narrowest: 28}}}
+	for _, op := range list {
+		help := op.Help
+		if aliases := strings.Fields(op.Names)[1:]; len(aliases) > 0 {
+			help += " Also: " + strings.Join(aliases, ", ") + "."
+		}
+		table.Rows = append(table.Rows, []page.Cell{plain(op.Usage()), plain(string(op.Copies)), plain(help)})
+	}
+	p.Table(table)
+}
+
+func (p *Page) dtypeTable(framework ops.Framework) {
+	table := &page.Table{Columns: []page.Column{{Title: "dtype"}, {Title: "size", Right: true}, {Title: "also", Narrowest: 20}}}
+	for _, dtype := range layout.DTypes() {
+		if framework.Has(dtype) {
+			size := wording.Bytes(layout.Layout{DType: dtype}.ItemSize())
+			table.Rows = append(table.Rows, []page.Cell{plain(dtype.String()), plain(size), plain(strings.Join(ops.DTypeAliases(framework, dtype), " "))})
+		}
+	}
+	p.Table(table)
+}
+
+// Op describes one op in full.
+func (p *Page) Op(op *ops.Op) {
+	p.Gap()
+	p.Lead(page.Strong, op.Name()+" ("+op.Framework.Title()+"):", "%s", op.Help)
+	if op.InChains() {
+		p.Detail(page.Strong, "chain", "%s", op.Usage())
+	} else {
+		p.Detail(page.Strong, "takes", "%s", op.Usage())
+	}
+	p.Detail(page.Strong, "code", "%s", op.Python())
+	p.Detail(page.Strong, "copy", "%s", op.Copies.Meaning())
+	if aliases := strings.Fields(op.Names)[1:]; len(aliases) > 0 {
+		p.Detail(page.Strong, "also", "%s", strings.Join(aliases, ", "))
+	}
+	if op.Counterpart != "" {
+		p.Detail(page.Strong, "see", "%s's equivalent: %s", op.Framework.Other().Title(), op.Counterpart)
+	}
+}

@@ -1,0 +1,98 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/render/page"
+)
+
+// NothingAsserted reports whether a run had no assertions and no limits.
+func NothingAsserted(results *check.Results) bool {
+	return results.Against == "" && results.Totals().Assertions == 0
+}
+
+// Summary returns the two halves of the line that ends a run.
+func Summary(results *check.Results) (verdict, checked string) {
+	totals := results.Totals()
+	targets := diag.Count(totals.Checked, results.Noun)
+	switch {
+	case totals.Failures > 0 && totals.Errors > 0:
+		verdict = diag.Count(totals.Failures, "finding") + " and " + diag.Count(totals.Errors, "error") + ";"
+	case totals.Failures > 0:
+		verdict = diag.Count(totals.Failures, "finding") + ";"
+	case totals.Errors > 0:
+		verdict = diag.Count(totals.Errors, "error") + ";"
+	case NothingAsserted(results):
+		return "No assertions;", fmt.Sprintf("checked only that the framework accepts %s.", targets)
+	default:
+		verdict = "No findings;"
+	}
+	if results.Against != "" {
+		return verdict, fmt.Sprintf("checked %s against %s.", targets, results.Against)
+	}
+	return verdict, fmt.Sprintf("checked %s and %s.", targets, diag.Count(totals.Assertions, "assertion"))
+}
+
+// Where writes "file:line:column", or as much of it as is known.
+func Where(at check.Location) string {
+	switch {
+	case at.Line == 0:
+		return at.File
+	case at.Column == 0:
+		return fmt.Sprintf("%s:%d", at.File, at.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", at.File, at.Line, at.Column)
+}
+
+// Headline is a finding's message, after the name of what it is about.
+func Headline(f *check.Finding) string {
+	if f.Name == "" {
+		return f.Message
+	}
+	return f.Name + ": " + f.Message
+}
+
+// Notes returns a finding's notes as people read them: the condition first, and other lines by their number.
+func Notes(f *check.Finding) []check.Note {
+	var notes []check.Note
+	switch f.When {
+	case "":
+	case "True":
+		notes = append(notes, check.Note{Label: "when", Message: "at every size"})
+	default:
+		notes = append(notes, check.Note{Label: "when", Message: f.When})
+	}
+	for _, note := range f.Notes {
+		if note.At.Line != 0 && note.At.File == f.At.File && note.At.Line != f.At.Line {
+			note.Message = fmt.Sprintf("line %d: %s", note.At.Line, note.Message)
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+// FindingLines returns a finding's headline and notes, without control characters, for formats that have no page.
+func FindingLines(f *check.Finding) []string {
+	lines := []string{page.EscapeControls(Headline(f))}
+	for _, note := range Notes(f) {
+		lines = append(lines, page.EscapeControls(strings.TrimPrefix(note.Label+": "+note.Message, ": ")))
+	}
+	return lines
+}
+
+// SpellInASCII rewrites the findings' prose as a page does under ASCII, for the formats that have no page.
+func SpellInASCII(results *check.Results) {
+	p := page.New(page.Look{ASCII: true})
+	for _, target := range results.Targets {
+		for i := range target.Findings {
+			f := &target.Findings[i]
+			f.Message = p.Clean(f.Message)
+			for j := range f.Notes {
+				f.Notes[j].Message = p.Clean(f.Notes[j].Message)
+			}
+		}
+	}
+}

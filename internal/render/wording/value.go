@@ -1,0 +1,62 @@
+// Package wording holds the phrases that more than one kind of output uses.
+package wording
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/render/page"
+)
+
+// JoinNumbers writes numbers with a separator between them.
+func JoinNumbers[N int | int64](numbers []N, separator string) string {
+	words := make([]string, len(numbers))
+	for i, n := range numbers {
+		words[i] = strconv.FormatInt(int64(n), 10)
+	}
+	return strings.Join(words, separator)
+}
+
+// Index writes "[1, 2]".
+func Index(index []int64) string { return "[" + JoinNumbers(index, ", ") + "]" }
+
+// Bytes writes a size for people: "1.5 KiB", or "4*B*T bytes" if it has names in it.
+func Bytes(size dim.Dim) string {
+	if n, known := size.Int(); known {
+		return diag.Bytes(n)
+	}
+	return size.String() + " bytes"
+}
+
+// Memory says what a step does to memory, as in "view" or "COPY 48 B".
+func Memory(env *dim.Env, step *graph.Step) page.Cell {
+	size := func(bytes dim.Dim) string { return Bytes(env.Simplify(bytes)) }
+	cell := page.Text(page.Good, string(step.Effect))
+	switch {
+	case step.Effect == ops.Input:
+		return page.Lines("input " + size(step.Tensor.Storage.Bytes))
+	case step.Effect == ops.Copy:
+		return page.Text(page.Costly, "COPY "+size(step.BytesCopied()))
+	case step.InPlace:
+		cell = page.Lines("in place")
+	case step.Effect == ops.Compute:
+		cell = page.Lines("new " + size(step.Tensor.Storage.Bytes))
+	}
+	if step.Copied() {
+		cell = page.Cell{Lines: append(cell.Lines, "+ COPY "+size(step.BytesCopied())), Style: page.Costly}
+	}
+	return cell
+}
+
+// Aspects lists a comparison's verdicts by name.
+func Aspects(c *advise.Comparison) iter.Seq2[string, advise.Verdict] {
+	return func(yield func(string, advise.Verdict) bool) {
+		_ = yield("shape", c.Shape) && yield("elements", c.Elements) && yield("layout", c.Layout)
+	}
+}
