@@ -29,7 +29,7 @@ func (g *Graph) Add(step Step) (*ops.Tensor, error) {
 		g.heldUntil = append(g.heldUntil, index)
 	}
 	t.Step = index
-	g.lastEdge = t.NameNewEdges(g.lastEdge)
+	g.lastEdge = t.NumberNewEdges(g.lastEdge)
 	if step.InPlace {
 		step.Notes = append(step.Notes, g.warnOfLostWrite(t)...)
 		if maker := g.Maker(t); maker != ops.Unnumbered {

@@ -92,7 +92,7 @@ func (t DType) Inexact() bool { return t.Class() >= Floating }
 // Integer reports whether the dtype is a signed or an unsigned integer.
 func (t DType) Integer() bool { return t.Class() == Unsigned || t.Class() == Signed }
 
-// Kind ranks dtypes as Python ranks its numbers: bool, int, float, complex. Signedness plays no part.
+// Kind ranks dtypes as Python ranks its numbers: bool, int, float, complex. It ignores signedness.
 func (t DType) Kind() Class {
 	if t.Class() == Unsigned {
 		return Signed

@@ -6,16 +6,16 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// Edge identifies one side of a dim from step to step. Zero means that the dim is new.
+// Edge is an ID for the outer or inner end of a dim, which stays the same from op to op. Zero means not yet numbered.
 type Edge int32
 
-// Edges are a dim's history. Sides are tracked rather than dims because a reshape splits and joins dims, while
-// the outer and inner sides of what it regrouped live on.
+// Edges let a dim be found again in an earlier layout. Its two ends are tracked separately because a reshape splits
+// and merges dims: when (B, T) becomes B*T, that has the outer edge of B and the inner edge of T.
 type Edges struct{ Outer, Inner Edge }
 
-// NameNewEdges numbers the edges of new dims from after last, and returns the last number used.
-// It writes in place, so it is for the maker of the layout, before anyone else sees it.
-func (l Layout) NameNewEdges(last Edge) Edge {
+// NumberNewEdges numbers the edges of new dims, starting after last, and returns the last number used.
+// It writes in place, so call it only on a layout that is not yet shared.
+func (l Layout) NumberNewEdges(last Edge) Edge {
 	for i := range l.Axes {
 		for _, edge := range [...]*Edge{&l.Axes[i].Edges.Outer, &l.Axes[i].Edges.Inner} {
 			if *edge == 0 {
@@ -27,7 +27,7 @@ func (l Layout) NameNewEdges(last Edge) Edge {
 	return last
 }
 
-// Continuing returns l with the history of an earlier layout of the same rank, of which it is a copy.
+// Continuing returns l with the Edges of an earlier layout of the same rank, such as the one it was copied from.
 func (l Layout) Continuing(earlier Layout) Layout {
 	l.Axes = slices.Clone(l.Axes)
 	for i := range l.Axes {
@@ -36,21 +36,23 @@ func (l Layout) Continuing(earlier Layout) Layout {
 	return l
 }
 
-// isUnit reports whether the size is the number 1. History must not make decisions about named sizes.
-func (a Axis) isUnit() bool { return dim.Identical(a.Size, dim.Of(1)) }
+// isLiterallyOne reports whether the size is the number 1. It takes no Env, so that tracking dims never
+// adds an assumption about named sizes.
+func (a Axis) isLiterallyOne() bool { return dim.Identical(a.Size, dim.Of(1)) }
 
-// inheritEdges gives the two ends of a run to the new dims that it was cut into.
+// inheritEdges gives the outer and inner edge of a run of dims to the new dims that it was split into.
 func inheritEdges(parts, run []Axis) {
-	firstPart, lastPart := endsAboveUnit(parts)
-	first, last := endsAboveUnit(run)
+	firstPart, lastPart := firstAndLastAboveOne(parts)
+	first, last := firstAndLastAboveOne(run)
 	if firstPart != nil && first != nil {
 		firstPart.Edges.Outer, lastPart.Edges.Inner = first.Edges.Outer, last.Edges.Inner
 	}
 }
 
-func endsAboveUnit(axes []Axis) (first, last *Axis) {
+// firstAndLastAboveOne returns the first and last axis whose size is not 1, or nil.
+func firstAndLastAboveOne(axes []Axis) (first, last *Axis) {
 	for i := range axes {
-		if axes[i].isUnit() {
+		if axes[i].isLiterallyOne() {
 			continue
 		}
 		if last = &axes[i]; first == nil {
@@ -60,43 +62,43 @@ func endsAboveUnit(axes []Axis) (first, last *Axis) {
 	return first, last
 }
 
-// Seam is the meeting of two dims: the inner side of one and the outer side of the other.
-type Seam struct {
+// DimPair identifies two dims that a reshape would merge, by the edges at which they would meet.
+type DimPair struct {
 	outer, inner Edge
 	fortran      bool // the outer dim comes after the inner one
 }
 
-// Seam returns the seam at which a reshape of l failed.
-func (l Layout) Seam(conflict *CannotMerge) Seam {
-	return Seam{l.Axes[conflict.Outer].Edges.Inner, l.Axes[conflict.Inner].Edges.Outer, conflict.Outer > conflict.Inner}
+// PairOf returns the dims of l that a reshape could not merge.
+func (l Layout) PairOf(conflict *CannotMerge) DimPair {
+	return DimPair{l.Axes[conflict.Outer].Edges.Inner, l.Axes[conflict.Inner].Edges.Outer, conflict.Outer > conflict.Inner}
 }
 
-// SeamState is how the two dims of a seam stand in some layout.
-type SeamState uint8
+// PairState says whether a pair of dims can merge in some layout.
+type PairState uint8
 
 const (
-	SeamAbsent SeamState = iota // one of the dims does not exist
-	SeamApart                   // they are not neighbours in this order
-	SeamBroken                  // they are neighbours and cannot merge
-	SeamWhole                   // their strides would let them merge
+	PairMissing     PairState = iota // one of the dims does not exist
+	PairNotAdjacent                  // they are not adjacent in this order
+	PairCannotMerge                  // they are adjacent, but their strides do not let them merge
+	PairCanMerge                     // they can merge
 )
 
-// StateOf finds the seam in an earlier layout.
-func (l Layout) StateOf(seam Seam) SeamState {
-	outer := slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Inner == seam.outer })
-	inner := slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Outer == seam.inner })
+// StateOf looks the pair up in l, which is usually an earlier layout than the one that it came from.
+func (l Layout) StateOf(pair DimPair) PairState {
+	outer := slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Inner == pair.outer })
+	inner := slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Outer == pair.inner })
 	if outer < 0 || inner < 0 {
-		return SeamAbsent
+		return PairMissing
 	}
-	if outer == inner || (outer > inner) != seam.fortran {
-		return SeamApart
+	if outer == inner || (outer > inner) != pair.fortran {
+		return PairNotAdjacent
 	}
-	if between, _ := endsAboveUnit(l.Axes[min(outer, inner)+1 : max(outer, inner)]); between != nil {
-		return SeamApart
+	if between, _ := firstAndLastAboveOne(l.Axes[min(outer, inner)+1 : max(outer, inner)]); between != nil {
+		return PairNotAdjacent
 	}
 	a, b := l.Axes[outer], l.Axes[inner]
-	if a.isUnit() || b.isUnit() || dim.Identical(a.Stride, b.Stride.Mul(b.Size)) {
-		return SeamWhole
+	if a.isLiterallyOne() || b.isLiterallyOne() || dim.Identical(a.Stride, b.Stride.Mul(b.Size)) {
+		return PairCanMerge
 	}
-	return SeamBroken
+	return PairCannotMerge
 }

@@ -15,7 +15,7 @@ func Unravel(position int64, shape []int64) []int64 {
 func (l Layout) IndexAt(position int64) []int64 {
 	shape := make([]int64, len(l.Axes))
 	for d, a := range l.Axes {
-		shape[d], _ = a.Size.Int()
+		shape[d] = a.Size.Number()
 	}
 	return Unravel(position, shape)
 }

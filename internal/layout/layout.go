@@ -1,8 +1,8 @@
 // Package layout is the stride engine: where each element of a tensor lives in its storage.
 //
-// It knows no text, no I/O and no tensor data. Strides and offsets are in bytes, because NumPy's need not be
+// It has no text, no I/O and no tensor data. Strides and offsets are in bytes, because NumPy's need not be
 // multiples of the item size. Every comparison of sizes goes through a dim.Env, so one algorithm serves numbers
-// and named sizes. Arguments are taken as valid; package ops checks them.
+// and named sizes. It does not validate arguments; the ops do.
 package layout
 
 import (
@@ -63,7 +63,7 @@ func (l Layout) ByteStrides() []dim.Dim {
 	return strides
 }
 
-// Strides returns the stride of each dim in elements, or false if one is no whole number of them.
+// Strides returns the stride of each dim in elements, or false if one is not a multiple of the item size.
 func (l Layout) Strides() ([]dim.Dim, bool) {
 	strides := l.ByteStrides()
 	for i, stride := range strides {
@@ -75,7 +75,7 @@ func (l Layout) Strides() ([]dim.Dim, bool) {
 	return strides, true
 }
 
-// InElements converts bytes to elements, and reports whether they are a whole number.
+// InElements converts bytes to elements, and reports whether they are a multiple of the item size.
 func (l Layout) InElements(bytes dim.Dim) (dim.Dim, bool) {
 	if n, known := bytes.Int(); known { // item sizes are powers of two, and a shift is far cheaper than a division
 		size := l.DType.Size()
@@ -94,7 +94,7 @@ func (l Layout) Count() dim.Dim {
 	return count
 }
 
-// Bytes returns what a packed copy of the elements takes.
+// Bytes returns the size of a contiguous copy.
 func (l Layout) Bytes() dim.Dim { return l.Count().Scale(l.DType.Size()) }
 
 // Empty reports whether the layout has no elements.
@@ -119,17 +119,17 @@ func (l Layout) Extent(env *dim.Env) (first, end dim.Dim) {
 	}
 	first, end = l.Offset, l.Offset.Add(l.ItemSize())
 	for _, a := range l.Axes {
-		reach := a.Size.Sub(dim.Of(1)).Mul(a.Stride)
+		toLast := a.Size.Sub(dim.Of(1)).Mul(a.Stride)
 		if env.Less(a.Stride, dim.Of(0)) {
-			first = first.Add(reach)
+			first = first.Add(toLast)
 		} else {
-			end = end.Add(reach)
+			end = end.Add(toLast)
 		}
 	}
 	return first, end
 }
 
-// Err reports whether a size, stride or offset has outgrown what a dim.Dim holds.
+// Err reports whether a size, stride or offset has overflowed or become too complex for a dim.Dim.
 func (l Layout) Err() error {
 	for _, a := range l.Axes {
 		if err := a.Stride.Err(); err != nil {
@@ -142,6 +142,6 @@ func (l Layout) Err() error {
 	return l.Bytes().Err()
 }
 
-func every(operands []Layout, holds func(Layout) bool) bool {
-	return !slices.ContainsFunc(operands, func(l Layout) bool { return !holds(l) })
+func every(operands []Layout, test func(Layout) bool) bool {
+	return !slices.ContainsFunc(operands, func(l Layout) bool { return !test(l) })
 }

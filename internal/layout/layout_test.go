@@ -8,8 +8,8 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// These tests hold the engine to a list of every element's address. The strides that each framework gives to dims of
-// size 1 cannot be had that way; the recorded corpus in package eval holds those.
+// These tests check the engine against a list of every element's address. That cannot show the strides that each
+// framework gives to dims of size 1; the recorded corpus in package eval checks those.
 
 const item = 4
 

@@ -8,7 +8,7 @@ import (
 
 // FreshNumPy returns the layout of a newly allocated NumPy array: packed, or all strides 0 if it is empty.
 func FreshNumPy(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout {
-	fresh := PackedThroughZero(shape, dtype, order)
+	fresh := PackedWithZeroStrides(shape, dtype, order)
 	if fresh.Empty(env) {
 		for i := range fresh.Axes {
 			fresh.Axes[i].Stride = dim.Of(0)
@@ -17,44 +17,49 @@ func FreshNumPy(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout 
 	return fresh
 }
 
-// NumPyOrder returns the order in which NumPy's iterator nests dims to follow its operands, which all have one
-// shape. A dim moves inward only if every operand that has a say agrees; size 1 and stride 0 have none.
+// NumPyOrder returns the order in which NumPy's iterator nests dims, for operands that all have one shape.
+// A dim moves inside another only if its stride is smaller in every operand that is not broadcast along the two.
 func NumPyOrder(env *dim.Env, operands ...Layout) Order {
-	fastestFirst := ColumnMajor(operands[0].Rank())
-	for i := 1; i < len(fastestFirst); i++ {
-		moving, place := fastestFirst[i], i
-		for j := i - 1; j >= 0; j-- {
-			inside, decided := belongsInside(env, operands, moving, fastestFirst[j])
-			if decided && !inside {
-				break
+	isBroadcast := func(a Axis) bool { return env.Eq(a.Size, dim.Of(1)) || env.Eq(a.Stride, dim.Of(0)) }
+	order := insertionSort(ColumnMajor(operands[0].Rank()), func(a, b int) dim.Truth {
+		inside := dim.Either
+		for _, operand := range operands {
+			x, y := operand.Axes[a], operand.Axes[b]
+			if isBroadcast(x) || isBroadcast(y) {
+				continue
 			}
-			if decided {
-				place = j
+			if !hasSmallerStride(env, x, y) {
+				return dim.No
 			}
+			inside = dim.Yes
 		}
-		fastestFirst = slices.Insert(slices.Delete(fastestFirst, i, i+1), place, moving)
-	}
-	slices.Reverse(fastestFirst)
-	return fastestFirst
+		return inside
+	})
+	slices.Reverse(order)
+	return order
 }
 
-func belongsInside(env *dim.Env, operands []Layout, a, b int) (inside, decided bool) {
-	silent := func(a Axis) bool { return env.Eq(a.Size, dim.Of(1)) || env.Eq(a.Stride, dim.Of(0)) }
-	for _, operand := range operands {
-		x, y := operand.Axes[a], operand.Axes[b]
-		if silent(x) || silent(y) {
-			continue
+// insertionSort sorts dims in place by a comparison that may be undecided. Each dim is compared with those before
+// it until the answer is No, and goes in front of the last one for which the answer was Yes.
+func insertionSort(order Order, goesBefore func(a, b int) dim.Truth) Order {
+	for i, d := range order {
+		position := i
+		for j := i - 1; j >= 0; j-- {
+			if answer := goesBefore(d, order[j]); answer == dim.No {
+				break
+			} else if answer == dim.Yes {
+				position = j
+			}
 		}
-		if !env.Less(Abs(env, x.Stride), Abs(env, y.Stride)) {
-			return false, true
-		}
-		decided = true
+		copy(order[position+1:], order[position:i])
+		order[position] = d
 	}
-	return decided, decided
+	return order
 }
 
 // UfuncOrder returns the order of the result that a NumPy ufunc allocates when no operand needs a cast.
-// Operands of one shape and one contiguous order skip the iterator, which shows in the strides of size-1 dims.
+// If all operands have one shape and are all C- or all F-contiguous, NumPy skips its iterator. That changes only
+// the strides of size-1 dims.
 func UfuncOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
 	arrays := slices.DeleteFunc(slices.Clone(operands), func(l Layout) bool { return l.Rank() == 0 })
 	if every(arrays, func(l Layout) bool { return l.HasShape(env, shape) }) {
@@ -70,31 +75,25 @@ func UfuncOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
 
 // IteratorOrder is NumPyOrder for operands that broadcast to shape.
 func IteratorOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
-	return NumPyOrder(env, stretchAll(env, shape, operands)...)
+	return NumPyOrder(env, broadcastAll(env, shape, operands)...)
 }
 
-// ConcatenateOrder returns the order of the result of np.concatenate. Unlike the iterator, it sorts from the
-// outside in, and a stride of 0 has a say: a dim moves outward if every operand agrees, those aside in which one
-// of the two dims has size 1.
+// ConcatenateOrder returns the order of the result of np.concatenate. Unlike the iterator, it sorts from the outside
+// in and compares strides of 0 too. A dim moves outside another only if its stride is larger in every operand in which
+// neither has size 1.
 func ConcatenateOrder(env *dim.Env, operands ...Layout) Order {
-	order := RowMajor(operands[0].Rank())
-	for i := 1; i < len(order); i++ {
-		moving, place := order[i], i
-		for j := i - 1; j >= 0; j-- {
-			abstains := func(l Layout) bool {
-				return !isNotOne(env, l.Axes[moving].Size) || !isNotOne(env, l.Axes[order[j]].Size)
+	return insertionSort(RowMajor(operands[0].Rank()), func(a, b int) dim.Truth {
+		outside := dim.Either
+		for _, operand := range operands {
+			x, y := operand.Axes[a], operand.Axes[b]
+			if !isNotOne(env, x.Size) || !isNotOne(env, y.Size) {
+				continue
 			}
-			allows := func(l Layout) bool {
-				return abstains(l) || env.Less(Abs(env, l.Axes[order[j]].Stride), Abs(env, l.Axes[moving].Stride))
+			if !hasSmallerStride(env, y, x) {
+				return dim.No
 			}
-			if !every(operands, allows) {
-				break
-			}
-			if !every(operands, abstains) {
-				place = j
-			}
+			outside = dim.Yes
 		}
-		order = slices.Insert(slices.Delete(order, i, i+1), place, moving)
-	}
-	return order
+		return outside
+	})
 }

@@ -44,13 +44,13 @@ func Packed(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout {
 	return Layout{Axes: axes, DType: dtype}
 }
 
-// PackedRowMajor is Packed with the dims nested in their own order.
+// PackedRowMajor returns the C-contiguous layout.
 func PackedRowMajor(env *dim.Env, shape []dim.Dim, dtype DType) Layout {
 	return Packed(env, shape, dtype, RowMajor(len(shape)))
 }
 
-// PackedThroughZero is Packed, except that every dim outside one of size 0 gets stride 0.
-func PackedThroughZero(shape []dim.Dim, dtype DType, order Order) Layout {
+// PackedWithZeroStrides is Packed, except that a size of 0 counts as 0, so the dims outside it get stride 0.
+func PackedWithZeroStrides(shape []dim.Dim, dtype DType, order Order) Layout {
 	axes := make([]Axis, len(shape))
 	stride := dim.Of(dtype.Size())
 	for _, d := range slices.Backward(order) {
@@ -69,7 +69,7 @@ func (l Layout) packed(env *dim.Env, dimAt func(position int) int) bool {
 	want := l.ItemSize()
 	for i := l.Rank() - 1; i >= 0; i-- {
 		a := &l.Axes[dimAt(i)]
-		if !stepsBy(env, a, want) {
+		if !hasStrideOrSizeOne(env, a, want) {
 			return false
 		}
 		want = want.Mul(a.Size)
@@ -77,33 +77,33 @@ func (l Layout) packed(env *dim.Env, dimAt func(position int) int) bool {
 	return true
 }
 
-// stepsBy reports whether the axis has this stride, or has size 1 and so never steps.
-// The plain match comes first because it needs no decision about named sizes.
-func stepsBy(env *dim.Env, a *Axis, stride dim.Dim) bool {
+// hasStrideOrSizeOne reports whether the axis has this stride, or has size 1 so that its stride does not matter.
+// Identical comes first because it needs no assumption about named sizes.
+func hasStrideOrSizeOne(env *dim.Env, a *Axis, stride dim.Dim) bool {
 	return dim.Identical(a.Stride, stride) || env.Eq(a.Size, dim.Of(1)) || env.Eq(a.Stride, stride)
 }
 
-// Contiguous is both frameworks' row-major flag. Empty tensors have it.
+// Contiguous is PyTorch's is_contiguous and NumPy's C_CONTIGUOUS. It is true for empty tensors.
 func (l Layout) Contiguous(env *dim.Env) bool {
 	return l.packed(env, func(i int) int { return i }) || l.Empty(env)
 }
 
-// FContiguous is NumPy's column-major flag. Empty tensors have it.
+// FContiguous is NumPy's F_CONTIGUOUS. It is true for empty tensors.
 func (l Layout) FContiguous(env *dim.Env) bool {
 	return l.packed(env, func(i int) int { return l.Rank() - 1 - i }) || l.Empty(env)
 }
 
-// ChannelsLast is PyTorch's flag for channels_last at rank 4 and channels_last_3d at rank 5.
-// Being empty is not enough for it.
+// ChannelsLast is PyTorch's is_contiguous for channels_last at rank 4 and channels_last_3d at rank 5.
+// Unlike Contiguous, it checks the strides of empty tensors too.
 func (l Layout) ChannelsLast(env *dim.Env) bool {
 	return l.Rank() == 4 && l.PackedIn(env, Order{0, 2, 3, 1}) || l.Rank() == 5 && l.PackedIn(env, Order{0, 2, 3, 4, 1})
 }
 
-// StrideOrder sorts the dims by falling absolute stride, ties in dim order. It is NumPy's order K.
+// StrideOrder sorts the dims by decreasing absolute stride, with ties in dim order. It is NumPy's order K.
 func (l Layout) StrideOrder(env *dim.Env) Order {
 	order := RowMajor(l.Rank())
 	for i := 1; i < len(order); i++ {
-		for j := i; j > 0 && env.Less(Abs(env, l.Axes[order[j-1]].Stride), Abs(env, l.Axes[order[j]].Stride)); j-- {
+		for j := i; j > 0 && hasSmallerStride(env, l.Axes[order[j-1]], l.Axes[order[j]]); j-- {
 			order[j-1], order[j] = order[j], order[j-1]
 		}
 	}
@@ -115,19 +115,23 @@ func (l Layout) Dense(env *dim.Env) bool {
 	if l.Contiguous(env) {
 		return true
 	}
-	left := slices.Clone(l.Axes)
-	for want := l.ItemSize(); len(left) > 0; {
-		next := slices.IndexFunc(left, func(a Axis) bool { return dim.Identical(a.Stride, want) && isNotOne(env, a.Size) })
+	remaining := slices.Clone(l.Axes)
+	for want := l.ItemSize(); len(remaining) > 0; {
+		next := slices.IndexFunc(remaining, func(a Axis) bool { return dim.Identical(a.Stride, want) && isNotOne(env, a.Size) })
 		if next < 0 {
-			next = slices.IndexFunc(left, func(a Axis) bool { return stepsBy(env, &a, want) })
+			next = slices.IndexFunc(remaining, func(a Axis) bool { return hasStrideOrSizeOne(env, &a, want) })
 		}
 		if next < 0 {
 			return false
 		}
-		want = want.Mul(left[next].Size)
-		left = slices.Delete(left, next, next+1)
+		want = want.Mul(remaining[next].Size)
+		remaining = slices.Delete(remaining, next, next+1)
 	}
 	return true
+}
+
+func hasSmallerStride(env *dim.Env, a, b Axis) bool {
+	return env.Less(Abs(env, a.Stride), Abs(env, b.Stride))
 }
 
 func isNotOne(env *dim.Env, size dim.Dim) bool { return !env.Eq(size, dim.Of(1)) }

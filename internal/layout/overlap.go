@@ -6,32 +6,32 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// overlapBudget bounds the search for two indices with one address. The problem is NP-hard in general.
-const overlapBudget = 1 << 20
+// maxOverlapTries limits the search for two indices with one address. The problem is NP-hard in general.
+const maxOverlapTries = 1 << 20
 
-// Overlap returns dims along which two different indices reach the same bytes, or none if no two do.
-// It is exact; decided is false if the search ran out of its budget or would need numbers for names.
+// Overlap returns the dims along which elements share memory, or nil if none do.
+// It is exact. decided is false if the search runs out of tries, or would need numbers for named sizes.
 func (l Layout) Overlap(env *dim.Env) (dims []int, decided bool) {
 	if l.Contiguous(env) {
 		return nil, true
 	}
-	var moving []int
+	var nonUnit []int
 	for _, d := range l.StrideOrder(env) {
 		if isNotOne(env, l.Axes[d].Size) {
-			moving = append(moving, d)
+			nonUnit = append(nonUnit, d)
 		}
 	}
-	for _, d := range moving {
+	for _, d := range nonUnit {
 		if env.Less(Abs(env, l.Axes[d].Stride), l.ItemSize()) {
 			dims = append(dims, d)
 		}
 	}
 	switch {
 	case dims != nil:
-	case l.nests(env, moving):
+	case l.stridesNest(env, nonUnit):
 		return nil, true
 	default:
-		dims, decided = l.findCollision(env, moving)
+		dims, decided = l.findOverlap(env, nonUnit)
 		if !decided {
 			return nil, false
 		}
@@ -40,78 +40,82 @@ func (l Layout) Overlap(env *dim.Env) (dims []int, decided bool) {
 	return dims, true
 }
 
-// nests reports whether each dim steps past all that the dims inside it reach.
-func (l Layout) nests(env *dim.Env, outermostFirst []int) bool {
-	reach := l.ItemSize()
+// stridesNest reports whether each stride is at least the extent of the dims inside it, which rules out overlap.
+func (l Layout) stridesNest(env *dim.Env, outermostFirst []int) bool {
+	extent := l.ItemSize()
 	for _, d := range slices.Backward(outermostFirst) {
 		stride := Abs(env, l.Axes[d].Stride)
-		if env.Less(stride, reach) {
+		if env.Less(stride, extent) {
 			return false
 		}
-		reach = reach.Add(stride.Mul(l.Axes[d].Size.Sub(dim.Of(1))))
+		extent = extent.Add(stride.Mul(l.Axes[d].Size.Sub(dim.Of(1))))
 	}
 	return true
 }
 
-func (l Layout) findCollision(env *dim.Env, moving []int) (dims []int, decided bool) {
-	for i := 1; i < len(moving); i++ {
-		if env.Eq(Abs(env, l.Axes[moving[i-1]].Stride), Abs(env, l.Axes[moving[i]].Stride)) {
-			return []int{moving[i-1], moving[i]}, true
+func (l Layout) findOverlap(env *dim.Env, nonUnit []int) (dims []int, decided bool) {
+	for i := 1; i < len(nonUnit); i++ {
+		if env.Eq(Abs(env, l.Axes[nonUnit[i-1]].Stride), Abs(env, l.Axes[nonUnit[i]].Stride)) {
+			return []int{nonUnit[i-1], nonUnit[i]}, true
 		}
 	}
-	search := collisionSearch{levels: make([]collisionLevel, len(moving)), slack: l.DType.Size() - 1, budget: overlapBudget}
-	reach, divisor := dim.Of(0), int64(0)
-	for i, d := range slices.Backward(moving) {
+	search := overlapSearch{levels: make([]overlapLevel, len(nonUnit)), maxDistance: l.DType.Size() - 1, triesLeft: maxOverlapTries}
+	extent, gcd := dim.Of(0), int64(0)
+	for i, d := range slices.Backward(nonUnit) {
 		size, sizeKnown := l.Axes[d].Size.Int()
 		stride, strideKnown := Abs(env, l.Axes[d].Stride).Int()
-		inside := reach.Number()
-		reach, divisor = reach.Add(dim.Of(stride).Scale(size-1)), dim.GCD64(divisor, stride)
-		if !sizeKnown || !strideKnown || reach.Scale(4).Err() != nil {
+		inside := extent.Number()
+		extent, gcd = extent.Add(dim.Of(stride).Scale(size-1)), dim.GCD64(gcd, stride)
+		if !sizeKnown || !strideKnown || extent.Scale(4).Err() != nil {
 			return nil, false
 		}
-		search.levels[i] = collisionLevel{most: size - 1, stride: stride, reachInside: inside, divisor: divisor}
+		search.levels[i] = overlapLevel{maxIndex: size - 1, stride: stride, innerExtent: inside, gcd: gcd}
 	}
 	if !search.find(0, 0, false) {
-		return nil, search.budget > 0
+		return nil, search.triesLeft > 0
 	}
 	for i, level := range search.levels {
 		if level.difference != 0 {
-			dims = append(dims, moving[i])
+			dims = append(dims, nonUnit[i])
 		}
 	}
 	return dims, true
 }
 
-// collisionSearch looks for a nonzero difference of two indices that moves the address by less than one element.
-type collisionSearch struct {
-	levels []collisionLevel
-	slack  int64
-	budget int
+// overlapSearch looks for two indices whose addresses are less than one element apart, by trying their difference
+// one dim at a time.
+type overlapSearch struct {
+	levels      []overlapLevel // one for each dim, outermost first
+	maxDistance int64          // the greatest distance at which two elements overlap
+	triesLeft   int
 }
 
-type collisionLevel struct {
-	most, stride int64
-	reachInside  int64 // how far the later levels can move the address
-	divisor      int64 // divides every move of this level and the later ones
-	difference   int64
+type overlapLevel struct {
+	maxIndex, stride int64
+	innerExtent      int64 // how far the later levels can move the address
+	gcd              int64 // of this stride and the later ones
+	difference       int64 // of the two indices in this dim
 }
 
-func (s *collisionSearch) find(i int, distance int64, moved bool) bool {
+// find reports whether the levels from i on can bring two addresses that are distance apart to an overlap.
+// differs says whether the indices differ in an earlier level.
+func (s *overlapSearch) find(i int, distance int64, differs bool) bool {
 	if i == len(s.levels) {
-		return moved
+		return differs
 	}
 	level := &s.levels[i]
-	if rest := max(distance, -distance) % level.divisor; rest > s.slack && level.divisor-rest > s.slack {
+	if rest := max(distance, -distance) % level.gcd; rest > s.maxDistance && level.gcd-rest > s.maxDistance {
 		return false
 	}
-	within := level.reachInside + s.slack
-	low, high := max(-level.most, -dim.FloorDiv64(within+distance, level.stride)), min(level.most, dim.FloorDiv64(within-distance, level.stride))
-	if !moved {
-		low = max(low, 0) // a difference and its negative collide alike
+	within := level.innerExtent + s.maxDistance
+	low := max(-level.maxIndex, -dim.FloorDiv64(within+distance, level.stride))
+	high := min(level.maxIndex, dim.FloorDiv64(within-distance, level.stride))
+	if !differs {
+		low = max(low, 0) // by symmetry, the first nonzero difference can be taken as positive
 	}
-	for level.difference = low; level.difference <= high && s.budget > 0; level.difference++ {
-		s.budget--
-		if s.find(i+1, distance+level.difference*level.stride, moved || level.difference != 0) {
+	for level.difference = low; level.difference <= high && s.triesLeft > 0; level.difference++ {
+		s.triesLeft--
+		if s.find(i+1, distance+level.difference*level.stride, differs || level.difference != 0) {
 			return true
 		}
 	}

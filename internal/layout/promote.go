@@ -1,7 +1,7 @@
 package layout
 
-// PromoteTorch returns the dtype in which PyTorch combines two tensors of ordinary dtypes: neither is a float8,
-// nor an unsigned integer above 8 bits. An integer never widens a float.
+// PromoteTorch returns the dtype in which PyTorch combines two tensors. Neither may be a float8 or an unsigned
+// integer above 8 bits. An integer never widens a float.
 func PromoteTorch(a, b DType) DType {
 	if a.Class() > b.Class() {
 		a, b = b, a
@@ -13,14 +13,14 @@ func PromoteTorch(a, b DType) DType {
 		return promoteIntegers(a, b)
 	}
 	size := max(a.RealPart().Size(), b.RealPart().Size())
-	if size == 2 && a.RealPart() != b.RealPart() { // float16 and bfloat16: neither holds the other
+	if size == 2 && a.RealPart() != b.RealPart() { // float16 and bfloat16: neither can represent the other
 		size = 4
 	}
-	return inexactWithParts(b.Class(), size)
+	return floatOrComplex(b.Class(), size)
 }
 
 // PromoteNumPy returns the dtype in which NumPy combines two arrays: the smallest that holds the values of both,
-// or float64 where 64-bit integers leave none.
+// or float64 if a 64-bit integer means that none does.
 func PromoteNumPy(a, b DType) DType {
 	if a.Class() > b.Class() {
 		a, b = b, a
@@ -31,12 +31,12 @@ func PromoteNumPy(a, b DType) DType {
 	case b.Integer():
 		return promoteIntegers(a, b)
 	case a.Integer():
-		return inexactWithParts(b.Class(), max(min(2*a.Size(), 8), b.RealPart().Size()))
+		return floatOrComplex(b.Class(), max(min(2*a.Size(), 8), b.RealPart().Size()))
 	}
-	return inexactWithParts(b.Class(), max(a.RealPart().Size(), b.RealPart().Size()))
+	return floatOrComplex(b.Class(), max(a.RealPart().Size(), b.RealPart().Size()))
 }
 
-// promoteIntegers expects the unsigned one, if there is one, first.
+// promoteIntegers promotes two integer dtypes. If only one is unsigned, it must be a.
 func promoteIntegers(a, b DType) DType {
 	size := a.Size()
 	if a.Class() != b.Class() {
@@ -48,7 +48,8 @@ func promoteIntegers(a, b DType) DType {
 	return Float64
 }
 
-func inexactWithParts(class Class, partSize int64) DType {
+// floatOrComplex returns the floating or complex dtype whose real part takes partSize bytes.
+func floatOrComplex(class Class, partSize int64) DType {
 	if class == Complex {
 		partSize *= 2
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// CannotMerge is why a reshape is no view: the new shape runs across two dims of the input, and a step
-// along Outer does not land just past the end of Inner.
+// CannotMerge says why a reshape cannot be a view: the new shape merges two dims of the input, but Outer's stride
+// is not Inner's size times its stride.
 type CannotMerge struct {
 	Outer, Inner int
 	Have, Need   dim.Dim // Outer's byte stride, and Inner's size times its byte stride
@@ -35,7 +35,7 @@ func (l Layout) ViewNumPy(env *dim.Env, shape []dim.Dim, fortran bool) (Layout, 
 	}
 	view, conflict := l.regroup(env, shape)
 	if conflict == nil {
-		view.fillUnitStrides(env, func(next Axis) dim.Dim { return next.Stride.Mul(next.Size) },
+		view.setSizeOneStrides(env, func(next Axis) dim.Dim { return next.Stride.Mul(next.Size) },
 			func(last Axis) dim.Dim { return last.Stride })
 	}
 	return view, conflict
@@ -53,7 +53,7 @@ func (l Layout) viewColumnMajor(env *dim.Env, shape []dim.Dim) (Layout, *CannotM
 		return Layout{}, conflict
 	}
 	view = view.Reversed()
-	view.fillUnitStrides(env, func(next Axis) dim.Dim { return next.Stride },
+	view.setSizeOneStrides(env, func(next Axis) dim.Dim { return next.Stride },
 		func(last Axis) dim.Dim { return last.Stride.Mul(last.Size) })
 	return view, nil
 }
@@ -64,29 +64,29 @@ func (l Layout) repacked(env *dim.Env, shape []dim.Dim, order Order) Layout {
 	return view
 }
 
-// regroup is the heart of every reshape. A run is a stretch of dims that walk memory with one even step, so it
-// can be cut into dims of any sizes. A view exists exactly if every run ends where a new dim does.
+// regroup is the core of every reshape. It merges the old dims into runs, in which each stride is the next dim's size
+// times its stride, and splits each run into new dims. A view exists exactly if no new dim spans two runs.
 // The layout must have a dim and must not be empty.
 func (l Layout) regroup(env *dim.Env, shape []dim.Dim) (Layout, *CannotMerge) {
 	axes := make([]Axis, len(shape))
 	oldEnd, newEnd := l.Rank(), len(shape)
 	for oldEnd > 0 {
-		step := l.Axes[oldEnd-1].Stride
-		oldStart, count := oldEnd-1, l.Axes[oldEnd-1].Size
-		for oldStart > 0 && stepsBy(env, &l.Axes[oldStart-1], step.Mul(count)) {
+		stride := l.Axes[oldEnd-1].Stride
+		oldStart, oldCount := oldEnd-1, l.Axes[oldEnd-1].Size
+		for oldStart > 0 && hasStrideOrSizeOne(env, &l.Axes[oldStart-1], stride.Mul(oldCount)) {
 			oldStart--
-			count = count.Mul(l.Axes[oldStart].Size)
+			oldCount = oldCount.Mul(l.Axes[oldStart].Size)
 		}
 
-		// The outermost run takes all that is left: the element counts are known to agree.
-		newStart, taken := newEnd, dim.Of(1)
-		for newStart > 0 && (oldStart == 0 || !env.Eq(taken, count) || env.Eq(shape[newStart-1], dim.Of(1))) {
+		// The outermost run gets all remaining new dims, since the element counts are known to agree.
+		newStart, newCount := newEnd, dim.Of(1)
+		for newStart > 0 && (oldStart == 0 || !env.Eq(newCount, oldCount) || env.Eq(shape[newStart-1], dim.Of(1))) {
 			newStart--
-			axes[newStart] = Axis{Size: shape[newStart], Stride: step.Mul(taken)}
-			taken = taken.Mul(shape[newStart])
+			axes[newStart] = Axis{Size: shape[newStart], Stride: stride.Mul(newCount)}
+			newCount = newCount.Mul(shape[newStart])
 		}
-		if oldStart > 0 && !env.Eq(taken, count) {
-			return Layout{}, l.conflictOutside(oldStart, step.Mul(count))
+		if oldStart > 0 && !env.Eq(newCount, oldCount) {
+			return Layout{}, l.conflictBefore(oldStart, stride.Mul(oldCount))
 		}
 		inheritEdges(axes[newStart:newEnd], l.Axes[oldStart:oldEnd])
 		oldEnd, newEnd = oldStart, newStart
@@ -94,18 +94,18 @@ func (l Layout) regroup(env *dim.Env, shape []dim.Dim) (Layout, *CannotMerge) {
 	return Layout{axes, l.Offset, l.DType}, nil
 }
 
-// conflictOutside describes the break between the run that starts at dim start and the dim before it.
-func (l Layout) conflictOutside(start int, need dim.Dim) *CannotMerge {
+// conflictBefore says why the run that begins at dim start does not merge with the dim before it.
+func (l Layout) conflictBefore(start int, need dim.Dim) *CannotMerge {
 	inner := start
-	for inner < l.Rank()-1 && l.Axes[inner].isUnit() {
+	for inner < l.Rank()-1 && l.Axes[inner].isLiterallyOne() {
 		inner++
 	}
 	return &CannotMerge{Outer: start - 1, Inner: inner, Have: l.Axes[start-1].Stride, Need: need}
 }
 
-// fillUnitStrides sets, in place, the strides of size-1 dims: from the dim that follows, or, for those at the
-// end, from the last dim above size 1.
-func (l Layout) fillUnitStrides(env *dim.Env, fromNext, fromLast func(Axis) dim.Dim) {
+// setSizeOneStrides sets the strides of size-1 dims in place. Trailing ones get theirs from the last dim above
+// size 1, and the others from the next dim.
+func (l Layout) setSizeOneStrides(env *dim.Env, fromNext, fromLast func(Axis) dim.Dim) {
 	last := l.Rank() - 1
 	for last > 0 && env.Eq(l.Axes[last].Size, dim.Of(1)) {
 		last--
@@ -119,8 +119,8 @@ func (l Layout) fillUnitStrides(env *dim.Env, fromNext, fromLast func(Axis) dim.
 	}
 }
 
-// FirstBreak returns the innermost pair of neighbouring dims that cannot merge, or nil if all can.
-func (l Layout) FirstBreak(env *dim.Env) *CannotMerge {
+// FirstUnmergeable returns the innermost pair of adjacent dims that cannot merge, or nil if all can.
+func (l Layout) FirstUnmergeable(env *dim.Env) *CannotMerge {
 	_, conflict := l.ViewTorch(env, []dim.Dim{l.Count()})
 	return conflict
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// LooksChannelsLast reports whether PyTorch takes the strides for channels-last when it has to choose a format.
-// Unlike the flag, it allows gaps, and it reads the strides of size-1 dims.
+// LooksChannelsLast reports whether PyTorch would choose channels-last for a result computed from l.
+// Unlike [Layout.ChannelsLast], it allows gaps, and the strides of size-1 dims matter.
 func (l Layout) LooksChannelsLast(env *dim.Env) bool {
 	if l.Rank() != 4 && l.Rank() != 5 || l.Empty(env) {
 		return false
@@ -16,31 +16,31 @@ func (l Layout) LooksChannelsLast(env *dim.Env) bool {
 	if env.Eq(channelStride, dim.Of(0)) {
 		return false
 	}
-	covered := dim.Of(0)
+	innerExtent := dim.Of(0)
 	for _, d := range slices.Backward(ChannelsLast(l.Rank())) {
 		a := l.Axes[d]
-		if env.Less(a.Stride, covered) || d == 0 && env.Eq(covered, channelStride) {
+		if env.Less(a.Stride, innerExtent) || d == 0 && env.Eq(innerExtent, channelStride) {
 			return false
 		}
-		covered = a.Stride.Mul(a.Size)
+		innerExtent = a.Stride.Mul(a.Size)
 	}
 	return true
 }
 
-// torchOrder returns the order in which PyTorch nests a result's dims to follow its operands, which all have the
-// result's shape. Earlier operands win, and a stride of 0 has no say.
+// torchOrder returns the order in which PyTorch nests a result's dims, for operands that all have the result's
+// shape. For each pair of dims, the first operand that is not broadcast along them and does not tie decides.
 //
-// The comparison is not transitive, so the outcome depends on this very insertion sort.
+// The comparison is not transitive, so the outcome depends on this exact insertion sort.
 func torchOrder(env *dim.Env, operands ...Layout) Order {
 	fastestFirst := ColumnMajor(operands[0].Rank())
 	for i := 1; i < len(fastestFirst); i++ {
 		moving := i
 		for j := i - 1; j >= 0; j-- {
-			verdict := compareForTorch(env, operands, fastestFirst[j], fastestFirst[moving])
-			if verdict < 0 {
+			comparison := compareForTorch(env, operands, fastestFirst[j], fastestFirst[moving])
+			if comparison < 0 {
 				break
 			}
-			if verdict > 0 {
+			if comparison > 0 {
 				fastestFirst[j], fastestFirst[moving] = fastestFirst[moving], fastestFirst[j]
 				moving = j
 			}
@@ -50,7 +50,7 @@ func torchOrder(env *dim.Env, operands ...Layout) Order {
 	return fastestFirst
 }
 
-// compareForTorch is negative if dim a belongs inside dim b, positive if outside, and 0 if no operand says.
+// compareForTorch is negative if dim a belongs inside dim b, positive if outside, and 0 if no operand decides.
 func compareForTorch(env *dim.Env, operands []Layout, a, b int) int {
 	for _, operand := range operands {
 		x, y := operand.Axes[a], operand.Axes[b]
@@ -87,16 +87,16 @@ func ElementwiseTorch(env *dim.Env, shape []dim.Dim, dtype DType, operands ...La
 		case every(operands, func(l Layout) bool { return l.Contiguous(env) }):
 			return Packed(env, shape, dtype, RowMajor(rank))
 		case rank == 4 && every(operands, func(l Layout) bool { return l.ChannelsLast(env) }):
-			return PackedThroughZero(shape, dtype, ChannelsLast(rank))
+			return PackedWithZeroStrides(shape, dtype, ChannelsLast(rank))
 		case every(operands, func(l Layout) bool { return l.Dense(env) && l.sameElementStrides(env, operands[0]) }):
 			return operands[0].Preserved(env, dtype)
 		}
 	}
-	order := torchOrder(env, stretchAll(env, shape, operands)...)
+	order := torchOrder(env, broadcastAll(env, shape, operands)...)
 	if slices.IsSorted(order) {
 		return Packed(env, shape, dtype, order)
 	}
-	return PackedThroughZero(shape, dtype, order)
+	return PackedWithZeroStrides(shape, dtype, order)
 }
 
 func (l Layout) sameElementStrides(env *dim.Env, other Layout) bool {

@@ -29,7 +29,7 @@ func (l Layout) Reversed() Layout {
 	return l
 }
 
-// WithAxis gives dim d another size and byte stride. The dim keeps its history.
+// WithAxis gives dim d another size and byte stride. The dim keeps its Edges.
 func (l Layout) WithAxis(d int, size, stride dim.Dim) Layout {
 	l.Axes = slices.Clone(l.Axes)
 	l.Axes[d].Size, l.Axes[d].Stride = size, stride
@@ -62,7 +62,7 @@ func (l Layout) Insert(d int, size, stride dim.Dim) Layout {
 	return l
 }
 
-// Diagonal replaces dims a and b with a last one that advances both, from (startA, startB) on.
+// Diagonal replaces dims a and b with a last dim that runs along their diagonal, starting at (startA, startB).
 func (l Layout) Diagonal(a, b int, startA, startB, length dim.Dim) Layout {
 	stride := l.Axes[a].Stride.Add(l.Axes[b].Stride)
 	if a < b {
@@ -73,15 +73,16 @@ func (l Layout) Diagonal(a, b int, startA, startB, length dim.Dim) Layout {
 	return l.Insert(l.Rank(), length, stride)
 }
 
-// Windows makes dim d count windows of size elements, step apart, and appends the dim inside a window.
+// Windows is PyTorch's unfold: dim d indexes windows of size elements, step apart, and a new last dim indexes
+// the elements of a window.
 func (l Layout) Windows(d int, size, step dim.Dim) Layout {
 	along := l.Axes[d]
 	count := along.Size.Sub(size).FloorDiv(step).Add(dim.Of(1))
 	return l.WithAxis(d, count, along.Stride.Mul(step)).Insert(l.Rank(), size, along.Stride)
 }
 
-// Stretched returns l as an elementwise loop over shape reads it: missing and repeated dims have stride 0.
-func (l Layout) Stretched(env *dim.Env, shape []dim.Dim) Layout {
+// BroadcastTo returns the view of l with the given shape. Dims that are added or expanded have stride 0.
+func (l Layout) BroadcastTo(env *dim.Env, shape []dim.Dim) Layout {
 	axes := make([]Axis, len(shape))
 	missing := len(shape) - l.Rank()
 	for d, size := range shape {
@@ -93,10 +94,10 @@ func (l Layout) Stretched(env *dim.Env, shape []dim.Dim) Layout {
 	return Layout{axes, l.Offset, l.DType}
 }
 
-func stretchAll(env *dim.Env, shape []dim.Dim, operands []Layout) []Layout {
-	stretched := make([]Layout, len(operands))
+func broadcastAll(env *dim.Env, shape []dim.Dim, operands []Layout) []Layout {
+	views := make([]Layout, len(operands))
 	for i, operand := range operands {
-		stretched[i] = operand.Stretched(env, shape)
+		views[i] = operand.BroadcastTo(env, shape)
 	}
-	return stretched
+	return views
 }

@@ -73,7 +73,7 @@ func (c *Call) LayoutIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType
 	if format == ContiguousFormat {
 		return layout.PackedRowMajor(c.Env, shape, dtype)
 	}
-	return layout.PackedThroughZero(shape, dtype, layout.ChannelsLast(len(shape)))
+	return layout.PackedWithZeroStrides(shape, dtype, layout.ChannelsLast(len(shape)))
 }
 
 // CheckedLayoutIn is LayoutIn for a format that the user chose, and so may not suit.

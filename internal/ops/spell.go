@@ -54,7 +54,7 @@ func SourceStage(framework Framework, l layout.Layout) (string, bool) {
 	}
 	strides, wholeStrides := l.Strides()
 	offset, wholeOffset := l.InElements(l.Offset)
-	packed := layout.PackedThroughZero(l.Shape(), l.DType, layout.RowMajor(l.Rank()))
+	packed := layout.PackedWithZeroStrides(l.Shape(), l.DType, layout.RowMajor(l.Rank()))
 	if !slices.EqualFunc(l.ByteStrides(), packed.ByteStrides(), dim.Identical) {
 		text += " strides=" + Shape(strides).String()
 	}

@@ -94,7 +94,7 @@ func (a attention) fused() (layout.Layout, error) {
 		}
 		shape := ops.WithLeadingOnes(mask.Shape(), 4)
 		copy(shape[2:], a.scoreShape()[2:])
-		mask.Layout = mask.Stretched(a.Env, shape)
+		mask.Layout = mask.BroadcastTo(a.Env, shape)
 		if step := mask.Axes[3].Stride; !a.IsZero(step) && !a.Env.Eq(step, mask.ItemSize()) {
 			a.Contiguous(mask, ops.ContiguousFormat)
 		}

@@ -124,7 +124,7 @@ func flattenBatch(k *kernel.Call, o kernel.Operand, batch []dim.Dim, vectorDim i
 		o = o.With(rules.Unsqueeze(o.Layout, vectorDim))
 	}
 	matrix := o.Shape()[o.Rank()-2:]
-	expanded := o.With(o.Stretched(k.Env, slices.Concat(batch, matrix)))
+	expanded := o.With(o.BroadcastTo(k.Env, slices.Concat(batch, matrix)))
 	return k.Reshape(expanded, slices.Concat([]dim.Dim{dim.Product(batch)}, matrix), "the batch dims of "+o.Role+" must merge")
 }
 

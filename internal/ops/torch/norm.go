@@ -137,5 +137,5 @@ func normalize(k *kernel.Call) (layout.Layout, error) {
 	}
 	x := k.Input()
 	norm := layout.PackedRowMajor(k.Env, rules.ReducedShape(x.Shape(), reduced, true), x.DType.RealPart())
-	return promote(kernel.Inexact)(k, x, kernel.Operand{Layout: norm.Stretched(k.Env, x.Shape()), Role: "the norm"})
+	return promote(kernel.Inexact)(k, x, kernel.Operand{Layout: norm.BroadcastTo(k.Env, x.Shape()), Role: "the norm"})
 }
