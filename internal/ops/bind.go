@@ -21,7 +21,7 @@ type Spelling uint8
 const (
 	AsMethod   Spelling = iota // x.permute(0, 2, 1), and operators
 	AsFunction                 // torch.permute(x, (0, 2, 1))
-	AsChain                    // permute 0 2 1; the freest
+	AsChain                    // permute 0 2 1; the most lenient
 )
 
 // Bind matches arguments to the op's parameters and checks their types.
@@ -66,8 +66,8 @@ func (s paramSet) has(i int) bool { return i >= 0 && s&(1<<i) != 0 }
 
 type binder struct {
 	*Call
-	next      int  // the first parameter that no positional argument has passed
-	afterStar bool // a parameter has had the chance to take separate arguments
+	next         int  // the first parameter that no positional argument has passed
+	afterVarargs bool // a variadic parameter has been passed, so the rest need keywords
 }
 
 // withoutOuterParentheses reads "transpose (0, 1)" as "transpose 0 1" where the op takes no list first.
@@ -92,9 +92,9 @@ func (b *binder) takesListFirst(items Tuple) bool {
 	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && (Every(items, Is[dim.Dim]) || first.kind == anyKind && Every(items, IsSequence))
 }
 
-// positional binds the next argument, or a run of them that make one list, and returns how many it took.
+// positional binds the next argument, or several that form one list, and returns how many it used.
 func (b *binder) positional(args []Arg) (int, *diag.Error) {
-	var expected *param // the one to blame if none fits
+	var expected *param // the parameter that the error names if none fits
 	for i := b.next; i < len(b.params); i++ {
 		p := &b.params[i]
 		if b.given.has(i) || b.needsKeyword(p) {
@@ -107,15 +107,15 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 			return 0, diag.Errorf(diag.Syntax, "%s takes its sizes as separate integers, not %s", b.Op.Called(), diag.Clip(Repr(value))).
 				WithHint("spread a tuple with *")
 		}
-		passedOver := expected != nil
-		if !passedOver || Is[Str](value) && !expected.kind.isWord() && p.kind.isWord() {
+		skipped := expected != nil
+		if !skipped || Is[Str](value) && !expected.kind.isWord() && p.kind.isWord() {
 			expected = p
 		}
-		if converted, ok := b.convert(p, value); ok && b.fitsByPosition(p, value, passedOver) {
+		if converted, ok := b.convert(p, value); ok && b.fitsByPosition(p, value, skipped) {
 			if b.Spelling != AsChain || !p.kind.isWord() || i == b.next { // a chain's words come in any order
 				b.next = i + 1
 			}
-			b.afterStar = b.afterStar || p.variadic && b.takesVarargs(i)
+			b.afterVarargs = b.afterVarargs || p.variadic && b.takesVarargs(i)
 			return taken, b.set(i, converted)
 		}
 		if !b.maySkip(i, value) {
@@ -126,25 +126,25 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 }
 
 func (b *binder) needsKeyword(p *param) bool {
-	return (p.keywordOnly || b.afterStar || p.kind == formatKind) && (b.Spelling != AsChain || !p.kind.isWord())
+	return (p.keywordOnly || b.afterVarargs || p.kind == formatKind) && (b.Spelling != AsChain || !p.kind.isWord())
 }
 
-// fitsByPosition rules out the readings of a positional argument that its type alone would allow.
-func (b *binder) fitsByPosition(p *param, value Value, passedOver bool) bool {
+// fitsByPosition reports whether a value of the right type may be given to the parameter by position.
+func (b *binder) fitsByPosition(p *param, value Value, skipped bool) bool {
 	const inputAlone paramSet = 1
 	switch isInteger := Is[dim.Dim](value); {
 	case p.kind == deviceKind && isInteger:
 		return b.given == inputAlone
-	case p.kind.isFlag() && isInteger: // more likely a second dim, as in sum(0, 1), than a truth
+	case p.kind.isFlag() && isInteger: // in sum(0, 1), the 1 is more likely a second dim than keepdim
 		return false
 	case p.kind.isFlag():
-		return b.Spelling == AsChain || !passedOver
+		return b.Spelling == AsChain || !skipped
 	}
 	return true
 }
 
-// maySkip reports whether an argument that does not fit parameter i may go to a later one. A chain's words are
-// told apart by what they say. In Python only the argument after the input may, which is how PyTorch's overloads differ.
+// maySkip reports whether an argument that does not fit parameter i may go to a later one. A chain's words may come in
+// any order. In Python only the argument after the input may skip, because that is where PyTorch's overloads differ.
 func (b *binder) maySkip(i int, value Value) bool {
 	p := &b.params[i]
 	if !p.optional || !p.kind.isWord() && (IsNumber(value) || IsSequence(value)) {
@@ -154,7 +154,7 @@ func (b *binder) maySkip(i int, value Value) bool {
 	return b.Spelling == AsChain || b.next == 1 && (b.Op.Framework == Torch || explainsMistake)
 }
 
-// unexpected is the error for a positional argument that no parameter takes. There may be no expected one.
+// unexpected is the error for a positional argument that no parameter takes. expected may be nil.
 func (b *binder) unexpected(expected *param, value Value) *diag.Error {
 	tooMany := diag.Errorf(diag.Syntax, "too many arguments for %s", b.Op.Called()).WithHint("usage: %s", b.Op.Usage())
 	switch {
@@ -220,7 +220,7 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 	return b.unknownKeyword(arg.Keyword)
 }
 
-// checkKeyword refuses, in Python, a keyword that only a chain has. A starred parameter of NumPy's methods has none.
+// checkKeyword rejects, in Python, a keyword that only a chain has. NumPy's methods take *args only by position.
 func (b *binder) checkKeyword(p *param, keyword string) *diag.Error {
 	hasNone := len(p.keywords) == 0 || p.variadic && b.Spelling == AsMethod && b.Op.Framework == NumPy
 	if b.Spelling == AsChain || !hasNone && slices.Contains(p.keywords, keyword) {
@@ -236,8 +236,8 @@ func (b *binder) checkKeyword(p *param, keyword string) *diag.Error {
 func (b *binder) unknownKeyword(keyword string) *diag.Error {
 	err := diag.Errorf(diag.Syntax, "%s has no argument %s", b.Op.Called(), diag.Clip(keyword))
 	if other := b.Op.Framework.Other(); b.Op.catalog != nil {
-		twin := b.Op.catalog.Find(other, b.Op.Name(), AnyForm)
-		if twin != nil && slices.ContainsFunc(twin.params(), func(p param) bool { return p.keyword() == keyword }) {
+		same := b.Op.catalog.Find(other, b.Op.Name(), AnyForm)
+		if same != nil && slices.ContainsFunc(same.params(), func(p param) bool { return p.keyword() == keyword }) {
 			return err.WithHint("%s's has, with --framework %s; here the usage is: %s", other.Title(), other, b.Op.Usage())
 		}
 	}

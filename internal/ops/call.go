@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -9,30 +10,30 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// Call is an op with its arguments bound. Their types are checked, so the accessors cannot fail; one that names
-// an argument left out or None returns a zero value.
+// Call is an op with its arguments bound and type-checked, so its accessors cannot fail. They take a parameter's first
+// name in the signature, and return a zero value if the argument is None or the op has no such parameter.
 type Call struct {
 	Env *dim.Env
 	Op  *Op
 	X   *Tensor // the first argument, if that is a tensor
-	// Scope gives sizes to the axes that an einops pattern leaves open. It may be nil.
+	// Scope supplies the axis lengths that an einops call does not give. It may be nil.
 	Scope Scope
 	// NoGrad is set inside no_grad, where results are not tracked and a leaf may be written to.
-	NoGrad bool
+	NoGrad   bool
+	Spelling Spelling
+	Lengths  []Arg // the keywords that a parameter of the type lengths took
 
 	params   []param
 	values   []Value
-	Spelling Spelling
 	given    paramSet
 	keywords paramSet // those given by keyword
-	Lengths  []Arg
-	inline   [4]Value
+	inline   [4]Value // backs values, so that most calls need no allocation for them
 }
 
 // Scope is the program around a call.
 type Scope interface {
-	// SizeNamed returns the size that a name stands for. With declare, an unbound name becomes a named size,
-	// where the program has such.
+	// SizeNamed returns the size that a name stands for. With declare, an unbound name becomes a new named size if the
+	// program allows those.
 	SizeNamed(name string, declare bool) (dim.Dim, bool)
 }
 
@@ -56,7 +57,7 @@ func (c *Call) Run() (Result, error) {
 	return result, err
 }
 
-// Value returns an argument as it was given, or nil.
+// Value returns an argument of any type, or its default.
 func (c *Call) Value(name string) Value {
 	if i := c.position(name); i >= 0 {
 		return c.values[i]
@@ -70,9 +71,10 @@ func (c *Call) Has(name string) bool { return c.Value(name) != nil }
 // Given reports whether an argument was written, even as None.
 func (c *Call) Given(name string) bool { return c.given.has(c.position(name)) }
 
-// ByKeyword reports whether an argument was given by its keyword, and not by position.
+// ByKeyword reports whether an argument was given by its keyword.
 func (c *Call) ByKeyword(name string) bool { return c.keywords.has(c.position(name)) }
 
+// ByPosition reports whether an argument was given by position.
 func (c *Call) ByPosition(name string) bool { return c.Given(name) && !c.ByKeyword(name) }
 
 func (c *Call) position(name string) int {
@@ -89,16 +91,19 @@ func argument[T Value](c *Call, name string) T {
 	return value
 }
 
+// Size, Bool, Str and Tensor each return an argument of that type.
 func (c *Call) Size(name string) dim.Dim   { return argument[dim.Dim](c, name) }
 func (c *Call) Bool(name string) bool      { return bool(argument[Bool](c, name)) }
 func (c *Call) Str(name string) string     { return string(argument[Str](c, name)) }
 func (c *Call) Tensor(name string) *Tensor { return argument[*Tensor](c, name) }
 
+// Int returns an argument of the type int.
 func (c *Call) Int(name string) int {
 	n, _ := c.Size(name).Int()
 	return int(n)
 }
 
+// Sizes returns an argument of the type sizes, in a new slice that the caller may change.
 func (c *Call) Sizes(name string) []dim.Dim {
 	if sizes, ok := Sizes(c.Value(name)); ok {
 		return sizes
@@ -106,6 +111,7 @@ func (c *Call) Sizes(name string) []dim.Dim {
 	return nil
 }
 
+// Ints returns an argument of the type ints.
 func (c *Call) Ints(name string) []int {
 	sizes := c.Sizes(name)
 	numbers := make([]int, len(sizes))
@@ -118,10 +124,7 @@ func (c *Call) Ints(name string) []int {
 
 // DType returns the dtype argument, or the fallback if there is none.
 func (c *Call) DType(fallback layout.DType) layout.DType {
-	if dtype, ok := c.Value("dtype").(layout.DType); ok {
-		return dtype
-	}
-	return fallback
+	return cmp.Or(argument[layout.DType](c, "dtype"), fallback)
 }
 
 // Tensors returns all tensors among the arguments, including those in lists.
@@ -176,11 +179,12 @@ func (c *Call) Module(forward Rule) (Result, error) {
 	return Answer(m)
 }
 
+// Missing is the error for a required argument that was left out.
 func (c *Call) Missing(name string) *diag.Error {
 	return diag.Errorf(diag.Syntax, "%s needs its %s argument", c.Op.Called(), name).WithHint("usage: %s", c.Op.Usage())
 }
 
-// Delegate runs another op of the same framework on x, for ops that the framework defines by others.
+// Delegate runs another op of the same framework on x. It is for ops that the framework builds from others.
 func (c *Call) Delegate(name string, x *Tensor, values ...Value) (Result, error) {
 	args := []Arg{{Value: x}}
 	for _, value := range values {
@@ -189,7 +193,7 @@ func (c *Call) Delegate(name string, x *Tensor, values ...Value) (Result, error)
 	return c.DelegateArgs(name, args...)
 }
 
-// DelegateArgs is delegate for arguments that include keywords, or no tensor.
+// DelegateArgs is Delegate for arguments that have keywords, or that do not start with a tensor.
 func (c *Call) DelegateArgs(name string, args ...Arg) (Result, error) {
 	inner, err := c.Op.catalog.Find(c.Op.Framework, name, AnyForm&^Einops).Bind(c.Env, args, AsMethod)
 	if err != nil {

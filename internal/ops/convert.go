@@ -9,8 +9,8 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// convert returns the value as the parameter holds it: words become dtypes, formats and orders.
-// Python is held to what the framework takes; a chain is freer.
+// convert type-checks an argument, and turns words into dtypes, formats and orders. In Python it accepts only what the
+// framework does; a chain is more lenient.
 func (b *binder) convert(p *param, v Value) (Value, bool) {
 	inChain := b.Spelling == AsChain
 	switch code, isText := v.(Str); {
@@ -110,7 +110,7 @@ func (k kind) words(framework Framework) []string {
 	return nil
 }
 
-// mismatch describes a value that does not suit the parameter.
+// mismatch is the error for an argument of the wrong type.
 func (p *param) mismatch(op *Op, v Value) *diag.Error {
 	if p.needsSequence && p.kind.accepts(v) {
 		return diag.Errorf(diag.Syntax, "%s takes a tuple or a list for %s here", op.Called(), p.name).WithHint("write %s", Repr(Tuple{v}))

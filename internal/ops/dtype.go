@@ -18,66 +18,56 @@ func checkDType(framework Framework, dtype layout.DType) *diag.Error {
 		WithHint("it is %s's: pass --framework %s", framework.Other().Title(), framework.Other())
 }
 
-// dtypeAliases lists the other names of each dtype. Where the frameworks disagree, an entry names its own.
-var dtypeAliases = [...]struct {
-	dtype layout.DType
-	names string
-	only  Framework
-}{
-	{layout.Bool, "bool_ boolean", ""},
-	{layout.Bool, "? b1", NumPy},
-	{layout.Uint8, "ubyte", ""},
-	{layout.Uint8, "u8 byte", Torch},
-	{layout.Uint8, "u1", NumPy},
-	{layout.Uint16, "u16 ushort", ""},
-	{layout.Uint16, "u2", NumPy},
-	{layout.Uint32, "u32 uintc", ""},
-	{layout.Uint32, "u4", NumPy},
-	{layout.Uint64, "u64 ulong ulonglong uintp", ""},
-	{layout.Uint64, "uint", NumPy},
-	{layout.Int8, "i8 char", Torch},
-	{layout.Int8, "i1 byte", NumPy},
-	{layout.Int16, "i16 short", ""},
-	{layout.Int16, "i2", NumPy},
-	{layout.Int32, "i32 intc", ""},
-	{layout.Int32, "int", Torch},
-	{layout.Int32, "i4", NumPy},
-	{layout.Int64, "i64 long longlong intp int_", ""},
-	{layout.Int64, "int", NumPy},
-	{layout.Float16, "f16 fp16 half", ""},
-	{layout.Float16, "f2", NumPy},
-	{layout.BFloat16, "bf16", ""},
-	{layout.Float32, "f32 fp32 single", ""},
-	{layout.Float32, "float", Torch},
-	{layout.Float32, "f4", NumPy},
-	{layout.Float64, "f64 fp64 double", ""},
-	{layout.Float64, "float f8", NumPy},
-	{layout.Float128, "f128 longdouble", ""},
-	{layout.Float8E4M3FN, "fp8 float8 e4m3 e4m3fn fp8_e4m3 f8_e4m3 f8e4m3 fp8_e4m3fn f8e4m3fn float8_e4m3", ""},
-	{layout.Float8E4M3FN, "f8", Torch},
-	{layout.Float8E4M3FNUZ, "e4m3fnuz fp8_e4m3fnuz", ""},
-	{layout.Float8E5M2, "e5m2 fp8_e5m2 f8_e5m2 f8e5m2", ""},
-	{layout.Float8E5M2FNUZ, "e5m2fnuz fp8_e5m2fnuz", ""},
-	{layout.Float8E8M0FNU, "e8m0 e8m0fnu fp8_e8m0", ""},
-	{layout.Complex32, "c32 chalf", ""},
-	{layout.Complex64, "c64 cfloat csingle", ""},
-	{layout.Complex64, "c8", NumPy},
-	{layout.Complex128, "c128 cdouble complex", ""},
-	{layout.Complex128, "c16", NumPy},
-	{layout.Complex256, "clongdouble", ""},
+// aliasRow has a dtype's other names: those that both frameworks accept, and those of only one.
+type aliasRow struct {
+	dtype              layout.DType
+	both, torch, numpy string
+}
+
+func (r *aliasRow) only(framework Framework) string {
+	if framework == NumPy {
+		return r.numpy
+	}
+	return r.torch
+}
+
+var dtypeAliases = [...]aliasRow{
+	{layout.Bool, "bool_ boolean", "", "? b1"},
+	{layout.Uint8, "ubyte", "u8 byte", "u1"},
+	{layout.Uint16, "u16 ushort", "", "u2"},
+	{layout.Uint32, "u32 uintc", "", "u4"},
+	{layout.Uint64, "u64 ulong ulonglong uintp", "", "uint"},
+	{layout.Int8, "", "i8 char", "i1 byte"},
+	{layout.Int16, "i16 short", "", "i2"},
+	{layout.Int32, "i32 intc", "int", "i4"},
+	{layout.Int64, "i64 long longlong intp int_", "", "int"},
+	{layout.Float16, "f16 fp16 half", "", "f2"},
+	{layout.BFloat16, "bf16", "", ""},
+	{layout.Float32, "f32 fp32 single", "float", "f4"},
+	{layout.Float64, "f64 fp64 double", "", "float f8"},
+	{layout.Float128, "f128 longdouble", "", ""},
+	{layout.Float8E4M3FN, "fp8 float8 e4m3 e4m3fn fp8_e4m3 f8_e4m3 f8e4m3 fp8_e4m3fn f8e4m3fn float8_e4m3", "f8", ""},
+	{layout.Float8E4M3FNUZ, "e4m3fnuz fp8_e4m3fnuz", "", ""},
+	{layout.Float8E5M2, "e5m2 fp8_e5m2 f8_e5m2 f8e5m2", "", ""},
+	{layout.Float8E5M2FNUZ, "e5m2fnuz fp8_e5m2fnuz", "", ""},
+	{layout.Float8E8M0FNU, "e8m0 e8m0fnu fp8_e8m0", "", ""},
+	{layout.Complex32, "c32 chalf", "", ""},
+	{layout.Complex64, "c64 cfloat csingle", "", "c8"},
+	{layout.Complex128, "c128 cdouble complex", "", "c16"},
+	{layout.Complex256, "clongdouble", "", ""},
 }
 
 // ParseDType reads a dtype's full or short name, in any case, as the framework means it.
 func ParseDType(framework Framework, name string) (layout.DType, bool) {
 	if dtype, ok := layout.DTypeNamed(name); ok || slices.Contains(memoryFormatNames(), name) {
-		return dtype, ok // the two kinds of word that are asked about most
+		return dtype, ok // skip the search through the aliases for the commonest words
 	}
 	name = strings.ToLower(name)
 	for _, prefix := range [...]string{"torch.", "np.", "numpy."} {
 		name = strings.TrimPrefix(name, prefix)
 	}
 	for _, alias := range &dtypeAliases {
-		if (alias.only == "" || alias.only == framework) && HasWord(alias.names, name) {
+		if HasWord(alias.both, name) || HasWord(alias.only(framework), name) {
 			return alias.dtype, true
 		}
 	}
@@ -102,7 +92,7 @@ func ParseTypeCode(code string) (layout.DType, bool) {
 	return layout.NoDType, false
 }
 
-// ambiguousDType refuses the bare names that count bits for most people and bytes for NumPy.
+// ambiguousDType rejects i8 and u8 for NumPy, which reads the 8 as bytes where most people mean bits.
 func ambiguousDType(framework Framework, name string) *diag.Error {
 	if framework != NumPy || name != "i8" && name != "u8" {
 		return nil
@@ -112,8 +102,9 @@ func ambiguousDType(framework Framework, name string) *diag.Error {
 	return diag.Errorf(diag.Syntax, "%s may mean %s, or %s as NumPy reads it", name, bits, bytes).WithHint("write the full name")
 }
 
+// HasWord reports whether a space-separated list contains a word.
 func HasWord(words, word string) bool {
-	for candidate := range strings.SplitSeq(words, " ") {
+	for candidate := range strings.FieldsSeq(words) {
 		if candidate == word {
 			return true
 		}
@@ -134,16 +125,15 @@ func DTypeNames(framework Framework) []string {
 
 // DTypeAliases lists the short names of a dtype in the framework.
 func DTypeAliases(framework Framework, dtype layout.DType) []string {
-	var names []string
 	for _, alias := range &dtypeAliases {
-		if alias.dtype == dtype && (alias.only == "" || alias.only == framework) {
-			names = append(names, strings.Fields(alias.names)...)
+		if alias.dtype == dtype {
+			return strings.Fields(alias.both + " " + alias.only(framework))
 		}
 	}
-	return names
+	return nil
 }
 
-// DTypeOfNumbers returns the dtype that the framework gives to Python's numbers; nil values have no say.
+// DTypeOfNumbers returns the dtype that the framework infers for Python numbers. It ignores None.
 func (c *Call) DTypeOfNumbers(values ...Value) layout.DType {
 	dtype := layout.NoDType
 	for _, v := range values {

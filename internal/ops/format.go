@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -28,10 +29,7 @@ func ParseMemoryFormat(name string) (MemoryFormat, bool) {
 
 // Format returns the memory_format argument, or the fallback if there is none.
 func (c *Call) Format(fallback MemoryFormat) MemoryFormat {
-	if format, ok := c.Value("memory_format").(MemoryFormat); ok {
-		return format
-	}
-	return fallback
+	return cmp.Or(argument[MemoryFormat](c, "memory_format"), fallback)
 }
 
 // Rank returns the one rank that a channels-last format applies to, or 0 for the other formats.
@@ -45,6 +43,7 @@ func (f MemoryFormat) Rank() int {
 	return 0
 }
 
+// ChannelsLastFor returns the channels-last format for a tensor of 4 or 5 dims.
 func ChannelsLastFor(rank int) MemoryFormat {
 	if rank == ChannelsLast3D.Rank() {
 		return ChannelsLast3D
@@ -52,7 +51,7 @@ func ChannelsLastFor(rank int) MemoryFormat {
 	return ChannelsLast
 }
 
-// Contiguous is is_contiguous(memory_format=f).
+// Contiguous is PyTorch's is_contiguous(memory_format=f).
 func (f MemoryFormat) Contiguous(env *dim.Env, l layout.Layout) bool {
 	if f.Rank() == 0 {
 		return l.Contiguous(env)
@@ -60,7 +59,7 @@ func (f MemoryFormat) Contiguous(env *dim.Env, l layout.Layout) bool {
 	return l.Rank() == f.Rank() && l.ChannelsLast(env)
 }
 
-// SuggestFormat is the format that PyTorch reads from the strides when it has to choose one.
+// SuggestFormat returns the memory format that PyTorch infers from the strides when an op has to choose one.
 func SuggestFormat(env *dim.Env, l layout.Layout) MemoryFormat {
 	if l.LooksChannelsLast(env) {
 		return ChannelsLastFor(l.Rank())
@@ -68,7 +67,7 @@ func SuggestFormat(env *dim.Env, l layout.Layout) MemoryFormat {
 	return ContiguousFormat
 }
 
-// LayoutIn returns the layout of a new PyTorch tensor in a format that suits its rank.
+// LayoutIn returns the layout of a new PyTorch tensor. The format must be valid for the shape's rank.
 func (c *Call) LayoutIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) layout.Layout {
 	if format == ContiguousFormat {
 		return layout.PackedRowMajor(c.Env, shape, dtype)
@@ -76,7 +75,7 @@ func (c *Call) LayoutIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType
 	return layout.PackedWithZeroStrides(shape, dtype, layout.ChannelsLast(len(shape)))
 }
 
-// CheckedLayoutIn is LayoutIn for a format that the user chose, and so may not suit.
+// CheckedLayoutIn is LayoutIn for a format that the user chose, which may be invalid.
 func (c *Call) CheckedLayoutIn(format MemoryFormat, shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
 	switch {
 	case format == PreserveFormat:

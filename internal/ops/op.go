@@ -21,6 +21,7 @@ package ops
 
 import (
 	"cmp"
+	"math/bits"
 	"strings"
 	"sync"
 	"unicode"
@@ -47,7 +48,7 @@ const (
 	AnyForm = Builtin<<1 - 1
 )
 
-// Copies says whether an op can copy, for the reference.
+// Copies says whether an op can copy, as `tlayout ops` lists it.
 type Copies string
 
 const (
@@ -59,7 +60,7 @@ const (
 	Asks     Copies = "asks"
 )
 
-// Meaning spells the word out.
+// Meaning explains the value in a few words.
 func (c Copies) Meaning() string {
 	switch c {
 	case Never:
@@ -85,58 +86,58 @@ type Op struct {
 	// The name may be an operator: "+", "+=", "-x" (unary), or "[]=" for an assignment to a subscript, which gets the
 	// tensor, the index and the value.
 	Names string
-	// Signature lists the parameters as Python does: "x, dim: int, *sizes: sizes = None, *, copy: bool = False".
-	// A bare x is the tensor that a chain passes in. The types and the other marks are in signature.go.
+	// Signature lists the parameters as Python does: "x, dim: int, *sizes: sizes = None, *, copy: bool = False". A bare x is
+	// the tensor that a chain passes in. signature.go describes the types and the rest of the syntax.
 	Signature string
 	Forms     Form
 	Copies    Copies
 	Help      string
-	// Counterpart is the other framework's way to say it, if that has no op of this name.
+	// Counterpart is what to use in the other framework, if that has no op of this name.
 	Counterpart string
 	// Syntax shows how Python writes an op of the form Builtin.
 	Syntax string
 	Run    Rule
-	// InPython checks what Python demands of the arguments together, beyond the signature. A chain is not held to it.
+	// InPython rejects combinations of arguments that match none of the framework's overloads. Chains skip it.
 	InPython func(*Call) *diag.Error
-	// ReadsStorage is set if the op addresses its input's storage, and so may reach what the input does not hold.
+	// ReadsStorage is set if the op addresses the storage directly, and so can reach elements outside its input.
 	ReadsStorage bool
 	// ReadsLayout is set on a question whose answer depends on the strides, the offset or the flags.
 	ReadsLayout bool
-	// Elementwise is set if one loop walks all of the op's tensors in step, after broadcasting.
+	// Elementwise is set if a single loop reads all of the op's tensors together, after broadcasting.
 	Elementwise bool
-	// FixesValues is set on a constructor whose arguments decide its values, as those of zeros do and of rand do not.
+	// FixesValues is set on a constructor whose arguments determine its values, such as zeros but not rand.
 	FixesValues bool
-	// GivesNone is set if the call's value in Python is None. Its step, and a chain, still hold the tensor written to.
+	// GivesNone is set if the call returns None in Python. Its step still has the tensor that it wrote to.
 	GivesNone bool
-	// Outputs counts the results of an op that has several. Run returns the one that its pick parameter names.
-	// It reports false if these arguments give one bare tensor.
+	// Outputs is set if the op can return several tensors, and counts them. several is false if these arguments give a single
+	// tensor. Run returns the output that the pick parameter chooses.
 	Outputs func(*Call) (count dim.Dim, several bool, err error)
-	// StandsFor is set if the op reads only the shape or the dtype of a second tensor. It gives the method and the
-	// argument that say the same without that tensor, as a chain must.
+	// StandsFor is set if the op reads only the shape or the dtype of a second tensor. It returns an equivalent method and
+	// argument that a chain can write without that tensor: view and a shape, for view_as.
 	StandsFor func(*Call) (method string, argument Value)
 
 	Framework Framework // set by AddTo
 	Family    string    // set by AddTo
 
 	alias   string // the name that it was found by, if not its main one
-	catalog Catalog
+	catalog *Catalog
 	parsed  *parsedSignature
 }
 
-// Family is a group of related ops, listed under one heading.
+// Family is a group of related ops, which `tlayout ops` lists under one heading.
 type Family struct {
 	Title string
 	Ops   []Op
 }
 
-// Catalog finds ops by name, so that one op can call another. Package catalog implements it.
-type Catalog interface {
-	Find(framework Framework, name string, forms Form) *Op
-	ForChain(framework Framework, name string, pattern bool) (*Op, *diag.Error)
+// Catalog finds ops by name, so that one op can call another. The functions are those of package catalog.
+type Catalog struct {
+	Find     func(framework Framework, name string, forms Form) *Op
+	ForChain func(framework Framework, name string, pattern bool) (*Op, *diag.Error)
 }
 
 // AddTo completes a row as a catalog indexes it. The signature is parsed only when it is first needed.
-func (op *Op) AddTo(catalog Catalog, framework Framework, family string) {
+func (op *Op) AddTo(catalog *Catalog, framework Framework, family string) {
 	op.Framework, op.Family, op.catalog, op.parsed = framework, family, catalog, new(parsedSignature)
 }
 
@@ -172,7 +173,7 @@ func (op *Op) CalledAs(name string) *Op {
 // InChains reports whether the op can be a step of a chain.
 func (op *Op) InChains() bool { return op.isTensorToTensor() && !op.isOperator() }
 
-// isTensorToTensor reports whether the op takes a tensor first, and gives one.
+// isTensorToTensor reports whether the op takes a tensor first, and returns one.
 func (op *Op) isTensorToTensor() bool {
 	if op.Copies == Asks || op.Copies == Creates {
 		return false
@@ -183,31 +184,16 @@ func (op *Op) isTensorToTensor() bool {
 
 func (op *Op) isOperator() bool { return !unicode.IsLetter(rune(op.Names[0])) }
 
-// prefix returns what stands before an op's name in one form, such as "x." or "np.".
+// prefix returns what is written before an op's name in one form, such as "x." or "np.".
 func (f Form) prefix(framework Framework) string {
-	switch f {
-	case Method, Attribute:
-		return "x."
-	case Functional:
-		return "F."
-	case Linalg:
-		return "torch.linalg."
-	case NN:
-		return "nn."
-	case Tricks:
-		return "np.lib.stride_tricks."
-	case Random:
-		return "np.random."
-	case Einops:
-		return "einops."
-	case Function:
-		if framework == NumPy {
-			return "np."
-		}
-		return "torch."
+	if f == Function && framework == NumPy {
+		return "np."
 	}
-	return ""
+	return formPrefixes[bits.TrailingZeros16(uint16(f))]
 }
+
+// formPrefixes is in the order of the forms.
+var formPrefixes = [...]string{"x.", "x.", "torch.", "F.", "torch.linalg.", "nn.", "np.lib.stride_tricks.", "np.random.", "einops.", ""}
 
 // Python shows the ways to write the op in Python, such as "x.flip(…) or torch.flip(…)".
 func (op *Op) Python() string {

@@ -55,7 +55,7 @@ type Reason struct {
 
 	format string
 	args   []any
-	env    *dim.Env // for tidying the sizes among args; may be nil
+	env    *dim.Env // for simplifying the sizes among args; may be nil
 }
 
 // Merge is two dims of a layout that cannot merge.
@@ -69,9 +69,10 @@ func Because(code Code, format string, args ...any) *Reason {
 	return &Reason{Code: code, format: format, args: args}
 }
 
+// Reject is the error for a call that the framework would raise on.
 func Reject(code Code, format string, args ...any) error { return Because(code, format, args...) }
 
-// WhyCannotMerge explains a conflict, after an optional lead such as "it is not contiguous: ".
+// WhyCannotMerge explains why two dims cannot merge, after an optional lead such as "it is not contiguous: ".
 func WhyCannotMerge(code Code, lead string, in layout.Layout, conflict *layout.CannotMerge) *Reason {
 	merge := &Merge{*conflict, in}
 	return &Reason{Code: code, Merge: merge, format: "%s%v", args: []any{lead, merge}}
@@ -103,8 +104,8 @@ func (r *Reason) messageIn(env *dim.Env) string {
 
 func (r *Reason) Error() string { return r.Message() }
 
-// Strides returns the outer dim's stride, the one that it would need, and the inner dim's: in elements, or in bytes
-// if they are no whole numbers of elements.
+// Strides returns the outer dim's stride, the stride that it would need, and the inner dim's stride. They are in
+// elements, or in bytes if they are not multiples of the item size.
 func (m *Merge) Strides() (have, need, inner dim.Dim, inBytes bool) {
 	have, haveWhole := m.In.InElements(m.Have)
 	inner, innerWhole := m.In.InElements(m.In.Axes[m.Inner].Stride)
@@ -129,7 +130,7 @@ func (m *Merge) messageIn(env *dim.Env) string {
 		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, product, env.Simplify(need), unit, env.Simplify(have))
 }
 
-// Factor writes a size so that it reads rightly beside a multiplication sign.
+// Factor prints a size for use in a product, in parentheses if it needs them.
 func Factor(size dim.Dim) string {
 	text := size.String()
 	if strings.ContainsAny(text, " /-") {
@@ -138,7 +139,7 @@ func Factor(size dim.Dim) string {
 	return text
 }
 
-// WhyNotContiguous explains why a layout is not packed in an order, such as row-major.
+// WhyNotContiguous explains why a layout is not contiguous in an order, such as row-major.
 func WhyNotContiguous(env *dim.Env, code Code, lead string, l layout.Layout, order layout.Order) *Reason {
 	nested := l.Permute(order)
 	if conflict := nested.FirstUnmergeable(env); conflict != nil {
@@ -156,13 +157,13 @@ func WhyNotContiguous(env *dim.Env, code Code, lead string, l layout.Layout, ord
 	return Because(code, "%sits strides are in another order", lead)
 }
 
-// DependsOnData is the error where only a tensor's values would tell the answer.
+// DependsOnData is the error for a result that depends on a tensor's values.
 func DependsOnData(what string) error {
 	return diag.Errorf(diag.Unsupported, "%s depends on a tensor's values, which tlayout does not know", what).
 		WithHint("bind the result with --let, in place of this line")
 }
 
-// NoRule is the error for a use of a known op that tlayout has no rule for.
+// NoRule is the error for a use of a known op that tlayout does not support.
 func NoRule(what, hint string) error {
 	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).WithHint("%s", hint)
 }

@@ -16,11 +16,11 @@ const (
 	Compute Effect = "compute" // new values
 )
 
-// Result is what an op gives: a Tensor, or for a question or a module's constructor, a Value.
+// Result is what an op returns. It has a Tensor, or else a Value such as a size or a module.
 type Result struct {
 	Tensor *Tensor
 	Value  Value
-	// TorchSize is set if the Value is a torch.Size, and no plain tuple.
+	// TorchSize is set if the Value is a torch.Size rather than a plain tuple.
 	TorchSize bool
 	Effect    Effect
 	Why       *Reason // on a Copy
@@ -31,11 +31,11 @@ type Result struct {
 	InPlace bool // the op wrote into Tensor's existing storage
 	// Detaches is set if the op would take a tensor that requires grad out of autograd.
 	Detaches bool
-	// Unowned is set if NumPy hands out a view of the array that it allocated, and not that array itself.
+	// Unowned is set if NumPy returns a view of the array that it allocated, so that the owndata flag is false.
 	Unowned bool
 }
 
-// Move is a part of a copy: From and To have as many elements, which pair up in the row-major order of each.
+// Move is one part of a copy. From and To have the same number of elements, which pair up in row-major order.
 type Move struct {
 	Source *Tensor
 	From   layout.Layout // in Source's storage, offset as in Tensor.Placed
@@ -76,20 +76,22 @@ func (c *Call) NewTensor(l layout.Layout) *Tensor {
 	return t
 }
 
+// Same is the result of an op that returns its input.
 func (c *Call) Same() (Result, error) {
 	return Result{Tensor: c.X.WithLayout(c.X.Layout), Effect: Same}, nil
 }
 
+// View is the result of an op that returns another layout in the input's storage.
 func (c *Call) View(l layout.Layout) (Result, error) {
 	return Result{Tensor: c.X.WithLayout(l), Effect: View}, nil
 }
 
-// Copied is a copy that holds the input's elements in the same row-major order.
+// Copied is the result of an op that copies the input's elements to a new layout, in the same row-major order.
 func (c *Call) Copied(to layout.Layout, why *Reason) (Result, error) {
 	return c.CopiedFrom(c.X.Layout, to, why)
 }
 
-// CopiedFrom is a copy that holds the elements of a view of the input, in the same row-major order.
+// CopiedFrom is Copied for an op that reorders or repeats elements: from is the view of the input that it reads.
 func (c *Call) CopiedFrom(from, to layout.Layout, why *Reason) (Result, error) {
 	if c.X.Borrowed != nil {
 		from = c.X.WithLayout(from).Placed()
@@ -97,13 +99,13 @@ func (c *Call) CopiedFrom(from, to layout.Layout, why *Reason) (Result, error) {
 	return Result{Tensor: c.NewTensor(to), Effect: Copy, Why: why, Moves: []Move{{c.X, from, to}}}, nil
 }
 
-// Computed is a tensor of new values.
+// Computed is the result of an op that writes new values to a new tensor.
 func (c *Call) Computed(l layout.Layout) (Result, error) {
 	return Result{Tensor: c.NewTensor(l), Effect: Compute}, nil
 }
 
-// adjustForScalar corrects a result for NumPy's way with scalars: it first puts one in a new array, and its
-// methods turn a 0-d result back into a scalar.
+// adjustForScalar corrects the result of an op on a NumPy scalar. NumPy first copies the scalar into a new array, and a
+// method turns a 0-d result back into a scalar.
 func (c *Call) adjustForScalar(result Result) Result {
 	if result.Effect == View || result.Effect == Same {
 		readOnly := result.Tensor.ReadOnly
@@ -116,6 +118,8 @@ func (c *Call) adjustForScalar(result Result) Result {
 	return result
 }
 
+// Answer is the result of an op that returns something other than a tensor.
 func Answer(v Value) (Result, error) { return Result{Value: v}, nil }
 
+// Created is the result of a constructor.
 func Created(t *Tensor) (Result, error) { return Result{Tensor: t, Effect: Input}, nil }

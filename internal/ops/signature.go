@@ -17,19 +17,19 @@ const (
 	tensorKind  kind = "tensor"
 	tensorsKind kind = "tensors" // a tuple or list of tensors
 	operandKind kind = "operand" // a tensor or a number
-	intKind     kind = "int"     // an integer that must be a number, such as a dim's index
+	intKind     kind = "int"     // an integer that may not be a named size, such as a dim's index
 	intsKind    kind = "ints"    // one or several
 	sizeKind    kind = "size"    // an integer that may be a named size
 	sizesKind   kind = "sizes"   // one or several
 	numberKind  kind = "number"  // an integer, a float or a bool
-	boolKind    kind = "bool"    // True or False, and nothing else in Python
-	truthKind   kind = "truth"   // a flag that Python code tests, so 0, 1 and None serve too
+	boolKind    kind = "bool"    // in Python, only True or False
+	truthKind   kind = "truth"   // a flag that also accepts 0, 1 and None
 	dtypeKind   kind = "dtype"
 	formatKind  kind = "format" // a memory format
 	orderKind   kind = "order"  // C, F, A or K
 	deviceKind  kind = "device"
 	strKind     kind = "str"
-	lengthsKind kind = "lengths" // takes every keyword that no other parameter does, each with a size
+	lengthsKind kind = "lengths" // einops' **axes_lengths: any other keyword, with a size
 	anyKind     kind = "any"
 )
 
@@ -53,7 +53,7 @@ type param struct {
 	chainOnly     []string // those that only a chain takes
 	kind          kind
 	variadic      bool // Python may give its items as separate arguments
-	needsSequence bool // Python takes no lone integer for this list, unless as its separate arguments
+	needsSequence bool // Python takes a tuple or a list here, and not a single integer
 	onlyVarargs   bool // Python takes its items only as separate arguments
 	keywordOnly   bool
 	optional      bool
@@ -187,7 +187,7 @@ func (op *Op) Words() []string {
 	return words
 }
 
-// TakesWord reports whether a bare word among a chain's arguments is meant as a word, and not as a name.
+// TakesWord reports whether a bare word among a chain's arguments is a string, rather than the name of a size.
 func (op *Op) TakesWord(keyword, word string) bool {
 	if keyword == "" && op.Copies == Creates {
 		return true

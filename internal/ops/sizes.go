@@ -6,7 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// WrapAxis turns a dim that may count from the end into its index among rank dims.
+// WrapAxis turns a dim that may be negative into its index among rank dims, and rejects one that is out of range.
 func WrapAxis(d, rank int) (int, error) {
 	switch {
 	case -rank <= d && d < rank:
@@ -17,7 +17,7 @@ func WrapAxis(d, rank int) (int, error) {
 	return 0, Reject(OutOfRange, "there is no dim %d: it must be from %d to %d", d, -rank, rank-1)
 }
 
-// WrapAxes is axis for several dims, which must differ.
+// WrapAxes is WrapAxis for several dims, which must differ.
 func WrapAxes(dims []int, rank int) ([]int, error) {
 	wrapped := make([]int, len(dims))
 	for i, d := range dims {
@@ -32,13 +32,13 @@ func WrapAxes(dims []int, rank int) ([]int, error) {
 	return wrapped, nil
 }
 
-// Axis returns an argument that names one of rank dims, as WrapAxis does.
+// Axis is WrapAxis for an argument.
 func (c *Call) Axis(name string, rank int) (int, error) { return WrapAxis(c.Int(name), rank) }
 
-// Axes returns an argument that names several of rank dims, as WrapAxes does.
+// Axes is WrapAxes for an argument.
 func (c *Call) Axes(name string, rank int) ([]int, error) { return WrapAxes(c.Ints(name), rank) }
 
-// AxisPair is axis for two arguments, which may name the same dim.
+// AxisPair is Axis for two arguments, which may name the same dim.
 func (c *Call) AxisPair(first, second string, rank int) (a, b int, err error) {
 	if a, err = c.Axis(first, rank); err == nil {
 		b, err = c.Axis(second, rank)
@@ -50,14 +50,15 @@ func (c *Call) IsZero(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(0)) }
 
 func (c *Call) IsOne(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(1)) }
 
-// AtLeast reports whether a size reaches a bound, which working code is taken to ensure.
+// AtLeast reports whether size >= bound. For named sizes, the generic case is that it holds.
 func (c *Call) AtLeast(size dim.Dim, bound int64) bool { return c.Env.NeedLessEq(dim.Of(bound), size) }
 
+// IsBelow reports whether index < count. For named sizes, the generic case is that it holds.
 func (c *Call) IsBelow(index, count dim.Dim) bool {
 	return c.Env.NeedLessEq(index.Add(dim.Of(1)), count)
 }
 
-// Min returns the smaller of two sizes, taking it to be the first unless that is known to be wrong.
+// Min returns the smaller of two sizes. For named sizes, the generic case is the first.
 func (c *Call) Min(size, limit dim.Dim) dim.Dim {
 	if c.Env.NeedLessEq(size, limit) {
 		return size
@@ -65,6 +66,7 @@ func (c *Call) Min(size, limit dim.Dim) dim.Dim {
 	return limit
 }
 
+// CheckSizes rejects a negative size.
 func (c *Call) CheckSizes(shape []dim.Dim) error {
 	for _, size := range shape {
 		if !c.AtLeast(size, 0) {
@@ -74,6 +76,7 @@ func (c *Call) CheckSizes(shape []dim.Dim) error {
 	return nil
 }
 
+// CeilDiv returns a / b, rounded up.
 func CeilDiv(a, b dim.Dim) dim.Dim { return a.Sub(dim.Of(1)).FloorDiv(b).Add(dim.Of(1)) }
 
 func Sum(sizes []dim.Dim) dim.Dim {
@@ -84,11 +87,12 @@ func Sum(sizes []dim.Dim) dim.Dim {
 	return sum
 }
 
+// WithLeadingOnes returns a copy of sizes, padded in front with ones to at least the given rank.
 func WithLeadingOnes(sizes []dim.Dim, rank int) []dim.Dim {
 	return append(slices.Repeat([]dim.Dim{dim.Of(1)}, max(rank-len(sizes), 0)), sizes...)
 }
 
-// Broadcast returns the shape that shapes stretch to.
+// Broadcast returns the shape that the given shapes broadcast to.
 func (c *Call) Broadcast(shapes ...[]dim.Dim) ([]dim.Dim, error) {
 	var joint []dim.Dim
 	for _, shape := range shapes {
@@ -121,18 +125,18 @@ func (s Slice) Resolve(env *dim.Env, size dim.Dim) (start, length, step dim.Dim,
 	if c.IsZero(step) {
 		return start, length, step, Reject(BadArgument, "a slice's step cannot be 0")
 	}
-	var span, pace dim.Dim
+	var span, stride dim.Dim
 	if c.AtLeast(step, 1) {
 		low, high := dim.Of(0), size
 		start = c.clampBound(s.Start, low, low, high, size)
-		span, pace = c.clampBound(s.Stop, high, low, high, size).Sub(start), step
+		span, stride = c.clampBound(s.Stop, high, low, high, size).Sub(start), step
 	} else {
 		low, high := dim.Of(-1), size.Sub(one)
 		start = c.clampBound(s.Start, high, low, high, size)
-		span, pace = start.Sub(c.clampBound(s.Stop, low, low, high, size)), step.Neg()
+		span, stride = start.Sub(c.clampBound(s.Stop, low, low, high, size)), step.Neg()
 	}
 	if c.AtLeast(span, 0) {
-		length = span.Sub(one).Add(pace).FloorDiv(pace)
+		length = span.Sub(one).Add(stride).FloorDiv(stride)
 	}
 	return start, length, step, nil
 }

@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"sync"
-
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -11,19 +9,17 @@ import (
 const sourceSignature = "shape: sizes, dtype: dtype = None, *, strides|stride: sizes = None, " +
 	"offset|storage_offset: size = None, order: order = None, memory_format: format = None"
 
-var sourceOps = sync.OnceValue(func() [2]*Op {
-	row := func(framework Framework) *Op {
-		return &Op{Names: "source", Copies: Creates, Run: source, Framework: framework, Signature: sourceSignature, parsed: new(parsedSignature)}
-	}
-	return [2]*Op{row(Torch), row(NumPy)}
-})
+var (
+	torchSource = Op{Names: "source", Signature: sourceSignature, Copies: Creates, Run: source, Framework: Torch, parsed: &parsedSignature{}}
+	numpySource = Op{Names: "source", Signature: sourceSignature, Copies: Creates, Run: source, Framework: NumPy, parsed: &parsedSignature{}}
+)
 
 // Source returns the op that makes the tensor at the start of a chain.
 func Source(framework Framework) *Op {
 	if framework == NumPy {
-		return sourceOps()[1]
+		return &numpySource
 	}
-	return sourceOps()[0]
+	return &torchSource
 }
 
 func source(c *Call) (Result, error) {
@@ -83,11 +79,10 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	return layout.Packed(c.Env, shape, dtype, order), nil
 }
 
-// StridedLayout pairs sizes with strides that count units of so many bytes.
+// StridedLayout returns a layout with the given strides, which are in units of so many bytes.
 func StridedLayout(shape, strides []dim.Dim, unit int64, dtype layout.DType) (layout.Layout, error) {
 	if len(strides) != len(shape) {
-		return layout.Layout{}, Reject(WrongRank, "the shape has %s, but %s given",
-			diag.Count(len(shape), "dim"), diag.Count(len(strides), "stride")+areOrIs(len(strides)))
+		return layout.Layout{}, Reject(WrongRank, "%s given for a shape of %s", diag.Count(len(strides), "stride"), diag.Count(len(shape), "dim"))
 	}
 	for i, stride := range strides {
 		strides[i] = stride.Scale(unit)
@@ -95,13 +90,7 @@ func StridedLayout(shape, strides []dim.Dim, unit int64, dtype layout.DType) (la
 	return layout.Strided(shape, strides, dim.Of(0), dtype), nil
 }
 
-func areOrIs(count int) string {
-	if count == 1 {
-		return " is"
-	}
-	return " are"
-}
-
+// CheckTorchStrides rejects the negative strides and offsets that PyTorch does not allow.
 func (c *Call) CheckTorchStrides(l layout.Layout) error {
 	for d, a := range l.Axes {
 		if !c.AtLeast(a.Stride, 0) {

@@ -5,7 +5,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// Framework is whose rules a tensor follows.
+// Framework is the library whose rules a tensor follows.
 type Framework string
 
 const (
@@ -35,6 +35,14 @@ func (f Framework) DefaultDType() layout.DType {
 		return layout.Float64
 	}
 	return layout.Float32
+}
+
+// FloatOf returns the dtype of a true division: integers and bools become the default dtype.
+func (f Framework) FloatOf(dtype layout.DType) layout.DType {
+	if dtype.Inexact() {
+		return dtype
+	}
+	return f.DefaultDType()
 }
 
 // Has reports whether the framework has the dtype.
@@ -70,10 +78,10 @@ type Tensor struct {
 	Sibling  bool // one of the views that split, chunk or unbind made together, or a view of one
 	ReadOnly bool
 	Scalar   bool  // a NumPy scalar, which is 0-d and shares memory with nothing
-	Literal  Value // the nested list that it was written as, if it was
+	Literal  Value // the nested list that it was made from, if any
 }
 
-// Grad is how autograd, taken to be on, sees a tensor.
+// Grad is how autograd sees a tensor, assuming that grad mode is on.
 type Grad uint8
 
 const (
@@ -82,7 +90,7 @@ const (
 	Derived        // computed from one that requires grad
 )
 
-// RequiresGrad is PyTorch's flag.
+// RequiresGrad is PyTorch's requires_grad.
 func (t *Tensor) RequiresGrad() bool { return t.Grad != Untracked && t.DType.Inexact() }
 
 // Window is a range of a storage's bytes.

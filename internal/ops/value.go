@@ -71,19 +71,22 @@ func Equal(a, b Value) bool {
 	return a == b
 }
 
+// Is reports whether a value has the type T.
 func Is[T Value](v Value) bool {
 	_, ok := v.(T)
 	return ok
 }
 
-func Every(items []Value, holds func(Value) bool) bool {
-	return !slices.ContainsFunc(items, func(v Value) bool { return !holds(v) })
+// Every reports whether all items pass a test.
+func Every(items []Value, test func(Value) bool) bool {
+	return !slices.ContainsFunc(items, func(v Value) bool { return !test(v) })
 }
 
 func IsSequence(v Value) bool { return Is[Tuple](v) || Is[List](v) }
 
 func IsNumber(v Value) bool { return Is[dim.Dim](v) || Is[Float](v) || Is[Bool](v) }
 
+// IsConstantInt reports whether a value is an integer that does not depend on a named size.
 func IsConstantInt(v Value) bool {
 	size, ok := v.(dim.Dim)
 	_, plain := size.Int()

@@ -33,11 +33,12 @@ var tables = [...]table{
 func (t *table) indexed() *table {
 	t.once.Do(func() {
 		const typicalSize = 128
+		catalog := &ops.Catalog{Find: Find, ForChain: ForChain}
 		t.all, t.byName = make([]*ops.Op, 0, typicalSize), make(map[string][]*ops.Op, typicalSize)
 		for _, family := range t.families() {
 			for i := range family.Ops {
 				op := &family.Ops[i]
-				op.AddTo(finder{}, t.framework, family.Title)
+				op.AddTo(catalog, t.framework, family.Title)
 				t.all = append(t.all, op)
 				for name := range strings.SplitSeq(op.Names, " ") {
 					t.byName[name] = append(t.byName[name], op)
@@ -46,17 +47,6 @@ func (t *table) indexed() *table {
 		}
 	})
 	return t
-}
-
-// finder is the ops.Catalog that every row is given.
-type finder struct{}
-
-func (finder) Find(framework ops.Framework, name string, forms ops.Form) *ops.Op {
-	return Find(framework, name, forms)
-}
-
-func (finder) ForChain(framework ops.Framework, name string, pattern bool) (*ops.Op, *diag.Error) {
-	return ForChain(framework, name, pattern)
 }
 
 // first returns the framework's first op of this name that matches, or nil.
@@ -83,12 +73,7 @@ func All() []*ops.Op {
 
 // Exists reports whether either framework has an op of this name or alias.
 func Exists(name string) bool {
-	for i := range tables {
-		if tables[i].indexed().byName[name] != nil {
-			return true
-		}
-	}
-	return false
+	return Find(ops.Torch, name, ops.AnyForm) != nil || Find(ops.NumPy, name, ops.AnyForm) != nil
 }
 
 // Find returns the framework's op that has this name in one of the forms, or nil.
@@ -96,8 +81,8 @@ func Find(framework ops.Framework, name string, forms ops.Form) *ops.Op {
 	return first(framework, name, func(op *ops.Op) bool { return op.Forms&forms != 0 })
 }
 
-// ForChain returns the op that a chain's stage names. An exact match comes first, then one in any case.
-// A pattern as the first argument tells einops' repeat from the frameworks' own.
+// ForChain returns the op that a chain's stage names. It ignores case only if there is no exact match. pattern says that
+// the first argument is an einops pattern, which chooses einops' repeat over the framework's.
 func ForChain(framework ops.Framework, name string, pattern bool) (*ops.Op, *diag.Error) {
 	fits := func(op *ops.Op) bool { return op.InChains() && (op.Forms == ops.Einops) == pattern }
 	if op := first(framework, name, fits); op != nil {
@@ -127,7 +112,7 @@ func respell(framework ops.Framework, name string) string {
 	return name
 }
 
-// ListingHint is the hint of Unknown when it has none better.
+// ListingHint is the hint that Unknown gives when it has no suggestion.
 const ListingHint = "`tlayout ops` lists the ops"
 
 // Unknown explains why the framework has no op of this name in these forms.
@@ -136,8 +121,8 @@ func Unknown(framework ops.Framework, name string, forms ops.Form) *diag.Error {
 		return diag.Errorf(diag.Unsupported, "tlayout does not know %s's %s in this form", framework.Title(), name).
 			WithHint("it knows %s", op.Python())
 	}
-	// Python may name a real op that tlayout lacks, so there a kindred name is no typo, and the other framework's
-	// op is no mix-up unless its row says so.
+	// Python may call a real op that tlayout lacks. So a name that contains a known one is not treated as a typo, and the
+	// other framework's op is mentioned only if its row names a counterpart.
 	other, inPython := Find(framework.Other(), name, ops.AnyForm), forms != ops.AnyForm
 	if other == nil || inPython && (other.Counterpart == "" || forms != ops.Method && forms != ops.Attribute) {
 		names := slices.DeleteFunc(Names(framework, forms), func(known string) bool { return inPython && strings.Contains(name, known) })

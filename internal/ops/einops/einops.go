@@ -20,7 +20,7 @@ func Ops() []ops.Op {
 	}
 }
 
-// recipe is a pattern applied to one tensor: both sides with "..." spelled out, and every axis's length.
+// recipe is a pattern applied to one tensor: both sides with "..." expanded, and the length of every axis.
 type recipe struct {
 	left, right side
 	lengths     map[string]dim.Dim
@@ -70,9 +70,9 @@ func newRecipe(c *ops.Call, change axisChange) (*recipe, error) {
 	if err := checkSides(c, &r.left, &r.right, change); err != nil {
 		return nil, err
 	}
-	if spare := c.X.Rank() - len(r.left.groups) + 1; r.left.ellipsis && spare >= 0 {
-		r.left.expandEllipsis(spare)
-		r.right.expandEllipsis(spare)
+	if count := c.X.Rank() - len(r.left.groups) + 1; r.left.ellipsis && count >= 0 {
+		r.left.expandEllipsis(count)
+		r.right.expandEllipsis(count)
 	}
 	if len(r.left.groups) != c.X.Rank() {
 		return nil, ops.Reject(ops.WrongRank, "the pattern's left side has %s, and the tensor has %d", diag.Count(len(r.left.groups), "dim"), c.X.Rank())
@@ -125,8 +125,8 @@ func findLengths(c *ops.Call, r *recipe) error {
 	return nil
 }
 
-// unknown lists the axes of a group that have no length yet.
-func (r *recipe) unknown(group []axis) []axis {
+// unknownAxes lists the axes of a group that have no length yet.
+func (r *recipe) unknownAxes(group []axis) []axis {
 	return slices.DeleteFunc(slices.Clone(group), func(a axis) bool {
 		_, known := r.lengths[a.name]
 		return known
@@ -145,27 +145,27 @@ func lengthFromScope(c *ops.Call, r *recipe, a axis, declare bool) bool {
 	return ok
 }
 
-// splitDim checks a group against its dim, and works out the one length that it may leave open.
+// splitDim checks a group of axes against the size of its dim. It infers at most one unknown length.
 func splitDim(c *ops.Call, r *recipe, group []axis, size dim.Dim) error {
-	open := r.unknown(group)
+	unknown := r.unknownAxes(group)
 	for _, declare := range [...]bool{false, true} {
-		for _, a := range open {
-			if len(r.unknown(group)) > 1 {
+		for _, a := range unknown {
+			if len(r.unknownAxes(group)) > 1 {
 				lengthFromScope(c, r, a, declare)
 			}
 		}
-		open = r.unknown(group)
+		unknown = r.unknownAxes(group)
 	}
-	known := dim.Product(r.sizes(slices.DeleteFunc(slices.Clone(group), func(a axis) bool { return slices.Contains(open, a) })))
+	known := dim.Product(r.sizes(slices.DeleteFunc(slices.Clone(group), func(a axis) bool { return slices.Contains(unknown, a) })))
 	switch {
-	case len(open) > 1:
-		return ops.Reject(ops.BadArgument, "the lengths of both %v and %v are open; give one, as in %v=2", open[0], open[1], open[0])
-	case len(open) == 0 && !c.Env.NeedEq(known, size):
+	case len(unknown) > 1:
+		return ops.Reject(ops.BadArgument, "the lengths of both %v and %v are open; give one, as in %v=2", unknown[0], unknown[1], unknown[0])
+	case len(unknown) == 0 && !c.Env.NeedEq(known, size):
 		return ops.Reject(ops.ShapeMismatch, "the pattern gives length %v to a dim of size %v", known, size)
-	case len(open) == 1 && (c.IsZero(known) || !c.Env.NeedDivisible(size, known)):
-		return ops.Reject(ops.ShapeMismatch, "a dim of size %v does not split into %v and a factor of %v", size, open[0], known)
-	case len(open) == 1:
-		r.lengths[open[0].name] = size.FloorDiv(known)
+	case len(unknown) == 1 && (c.IsZero(known) || !c.Env.NeedDivisible(size, known)):
+		return ops.Reject(ops.ShapeMismatch, "a dim of size %v does not split into %v and a factor of %v", size, unknown[0], known)
+	case len(unknown) == 1:
+		r.lengths[unknown[0].name] = size.FloorDiv(known)
 	}
 	return nil
 }

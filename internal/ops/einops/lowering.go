@@ -8,8 +8,8 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// lowering runs the framework's ops that einops calls, and folds their results into that of one step.
-// It keeps the first error and skips what follows.
+// lowering runs the framework's ops that einops would call, and combines their results into one. It keeps the first error
+// and skips what follows.
 type lowering struct {
 	*ops.Call
 	result ops.Result
@@ -87,7 +87,7 @@ func (l *lowering) call(op string, args ...ops.Value) {
 		next.Hidden = append(next.Hidden, ops.HiddenCopy{Operand: l.X, Bytes: next.Tensor.Bytes(), Why: next.Why})
 		next.Effect, next.Why, next.Moves = ops.Compute, nil, nil
 	case before.Effect == ops.Copy:
-		// No view stands between two copies, so the second reads the first's elements in their order.
+		// There is no view between the two copies, so the second reads the first's elements in order.
 		next.Hidden = append(next.Hidden, ops.HiddenCopy{Operand: l.X, Bytes: before.Tensor.Bytes(), Why: before.Why})
 		next.Moves[0].From = before.Moves[0].From
 		fallthrough
@@ -121,7 +121,7 @@ func (l *lowering) reduce(dims []int) {
 	}
 }
 
-// addAxes inserts axes at rising places and stretches them to the shape: PyTorch expands, and NumPy tiles.
+// addAxes inserts axes at the given ascending positions and repeats along them: PyTorch expands, and NumPy tiles.
 func (l *lowering) addAxes(places []int, shape []dim.Dim) {
 	counts := ops.WithLeadingOnes(nil, len(shape))
 	for _, place := range places {

@@ -20,7 +20,7 @@ type axis struct {
 
 const ellipsis = "..."
 
-// side is one side of the arrow: a group of axes for each dim. 1 and () are groups of none.
+// side is one side of the arrow: a group of axes for each dim. 1 and () are empty groups.
 type side struct {
 	groups          [][]axis
 	ellipsis        bool
@@ -98,8 +98,8 @@ func (s *side) add(word, place string, inGroup bool) error {
 }
 
 func isAxisName(word string) bool {
-	isForeign := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return !strings.ContainsFunc(word, isForeign) && !unicode.IsDigit(rune(word[0])) && word == strings.Trim(word, "_")
+	isInvalid := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return !strings.ContainsFunc(word, isInvalid) && !unicode.IsDigit(rune(word[0])) && word == strings.Trim(word, "_")
 }
 
 func (s *side) axes() []axis { return slices.Concat(s.groups...) }
@@ -113,7 +113,7 @@ func (s *side) regroups() bool {
 	return slices.ContainsFunc(s.groups, func(group []axis) bool { return len(group) != 1 })
 }
 
-// expandEllipsis replaces "..." with so many axes.
+// expandEllipsis replaces "..." with count axes.
 func (s *side) expandEllipsis(count int) {
 	var spelled []axis
 	var alone [][]axis

@@ -41,6 +41,7 @@ func HasLimitedSupport(dtype layout.DType) bool {
 	return dtype.Class() == layout.Unsigned && dtype.Size() > 1 || dtype.Class() == layout.Floating && dtype.Size() == 1 || dtype == layout.Complex32
 }
 
+// ErrLimitedSupport is the error for computing on such a dtype.
 func ErrLimitedSupport(dtype layout.DType) error {
 	return diag.Errorf(diag.Unsupported, "PyTorch computes on %s in only some ops, and tlayout does not know which", dtype).
 		WithHint("convert it to an ordinary dtype first")

@@ -12,8 +12,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// Call follows an op through the steps that the framework takes inside it, and collects the copies that it
-// makes on the way.
+// Call is an ops.Call that also collects the hidden copies and the notes that a rule makes along the way.
 type Call struct {
 	*ops.Call
 	Hidden         []ops.HiddenCopy
@@ -28,8 +27,8 @@ type (
 	LayoutRule func(*Call) (layout.Layout, error)
 )
 
-// Run makes an op's Run of a function that follows a kernel.
-func Run(follow Rule) ops.Rule {
+// Run turns a Rule into an ops.Rule. It checks that all tensors belong to the op's framework.
+func Run(rule Rule) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
 		tensors := c.Tensors()
 		if len(tensors) == 0 && c.Op.Framework == ops.Torch {
@@ -42,7 +41,7 @@ func Run(follow Rule) ops.Rule {
 			}
 		}
 		k := &Call{Call: c}
-		result, err := follow(k)
+		result, err := rule(k)
 		if err != nil {
 			return ops.Result{}, err
 		}
@@ -52,7 +51,7 @@ func Run(follow Rule) ops.Rule {
 	}
 }
 
-// propagate puts a result on its operands' device, and under autograd if any of them is.
+// propagate gives a result the device of its operands, and makes it require grad if any of them does.
 func (k *Call) propagate(result *ops.Result, operands []*ops.Tensor) {
 	t := result.Tensor
 	for _, o := range operands {
@@ -65,10 +64,10 @@ func (k *Call) propagate(result *ops.Result, operands []*ops.Tensor) {
 	}
 }
 
-// Compute is running for a function that gives the layout of new values. NumPy makes a 0-d result a scalar.
-func Compute(follow LayoutRule) ops.Rule {
+// Compute turns a LayoutRule into an ops.Rule. In NumPy, a 0-d result is a scalar.
+func Compute(rule LayoutRule) ops.Rule {
 	return Run(func(k *Call) (ops.Result, error) {
-		l, err := follow(k)
+		l, err := rule(k)
 		if err != nil {
 			return ops.Result{}, err
 		}
@@ -78,14 +77,14 @@ func Compute(follow LayoutRule) ops.Rule {
 	})
 }
 
-// Note adds a note, once.
+// Note adds a note to the result, unless it already has one with this format.
 func (k *Call) Note(code ops.Code, format string, args ...any) {
 	if !slices.ContainsFunc(k.Notes, func(r *ops.Reason) bool { return r.Template() == format }) {
 		k.Notes = append(k.Notes, ops.Because(code, format, args...))
 	}
 }
 
-// CopyTo records a hidden copy of an operand into a layout. A single number or nothing at all is not worth telling.
+// CopyTo records a hidden copy of an operand, and returns the copy. Copies of 0-d or empty tensors are not recorded.
 func (k *Call) CopyTo(o Operand, to layout.Layout, why *ops.Reason) Operand {
 	if to.Rank() > 0 && !to.Empty(k.Env) {
 		k.Hidden = append(k.Hidden, ops.HiddenCopy{Operand: o.Tensor, Bytes: to.Bytes(), Why: why})
@@ -93,7 +92,7 @@ func (k *Call) CopyTo(o Operand, to layout.Layout, why *ops.Reason) Operand {
 	return o.With(to)
 }
 
-// Cast is a kernel's to(dtype).
+// Cast is o.to(dtype) inside an op.
 func (k *Call) Cast(o Operand, dtype layout.DType) Operand {
 	if o.DType == dtype {
 		return o
@@ -101,7 +100,7 @@ func (k *Call) Cast(o Operand, dtype layout.DType) Operand {
 	return k.CopyTo(o, o.Preserved(k.Env, dtype), ops.Because(ops.DTypeChange, "%s is first converted from %s to %s", o.Role, o.DType, dtype))
 }
 
-// CastOnCPU is a cast that the CPU's loops need, because they read only one dtype.
+// CastOnCPU is a Cast that only the CPU needs, because its loops read a single dtype. It adds a note that says so.
 func (k *Call) CastOnCPU(o Operand, dtype layout.DType) Operand {
 	if o.DType != dtype && o.Rank() > 0 {
 		k.Note(ops.DeviceDependent, "the CPU converts an operand of another dtype before it computes; a GPU may convert as it reads")
@@ -109,7 +108,7 @@ func (k *Call) CastOnCPU(o Operand, dtype layout.DType) Operand {
 	return k.Cast(o, dtype)
 }
 
-// Contiguous is a kernel's contiguous(format). The format must suit the operand's rank.
+// Contiguous is o.contiguous(format) inside an op. The format must be valid for the operand's rank.
 func (k *Call) Contiguous(o Operand, format ops.MemoryFormat) Operand {
 	if format.Contiguous(k.Env, o.Layout) {
 		return o
@@ -121,7 +120,7 @@ func (k *Call) Contiguous(o Operand, format ops.MemoryFormat) Operand {
 	return k.CopyTo(o, k.LayoutIn(format, o.Shape(), o.DType).Continuing(o.Layout), why)
 }
 
-// Reshape is a kernel's reshape. The lead says what it is for, as in "the batch dims of the weight must merge".
+// Reshape is o.reshape(shape) inside an op. lead starts the reason for a copy, as in "the batch dims must merge".
 func (k *Call) Reshape(o Operand, shape []dim.Dim, lead string) Operand {
 	view, conflict := o.ViewTorch(k.Env, shape)
 	if conflict == nil {
@@ -135,7 +134,7 @@ func (k *Call) RowMajorLike(o Operand) layout.Layout {
 	return layout.PackedRowMajor(k.Env, o.Shape(), o.DType).Continuing(o.Layout)
 }
 
-// Written is the result of an op that has written into its input.
+// Written is the result of an in-place op. It applies autograd's checks on writing to the input.
 func (k *Call) Written() (ops.Result, error) {
 	if k.X.Grad == ops.Leaf && k.X.RequiresGrad() && !k.NoGrad {
 		return ops.Result{}, ops.Reject(ops.Autograd, "autograd forbids writing to a tensor made with requires_grad=True, or to a view of one; "+

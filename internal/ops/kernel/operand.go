@@ -14,10 +14,10 @@ import (
 type Operand struct {
 	layout.Layout
 	Role         string      // what messages call it, such as "the weight"
-	Tensor       *ops.Tensor // the argument that it stands for, if that is a tensor
+	Tensor       *ops.Tensor // the argument that it came from, if that is a tensor
 	Number       ops.Value   // the argument, if that is a Python number
-	RequiresGrad bool        // it requires grad, as a module's parameters do
-	InModule     bool        // a module holds it, so the call does not show it
+	RequiresGrad bool        // as a module's parameters do
+	InModule     bool        // it belongs to a module, and is not an argument of the call
 }
 
 // With returns the operand in another layout.
@@ -29,15 +29,15 @@ func (o Operand) With(l layout.Layout) Operand {
 // Size returns the size of a dim, which counts from the end if negative.
 func (o Operand) Size(d int) dim.Dim { return o.Axes[(d+o.Rank())%o.Rank()].Size }
 
-// Pointwise gives the layout of an elementwise op's result.
+// Pointwise returns the layout of an elementwise op's result.
 type Pointwise func(k *Call, operands ...Operand) (layout.Layout, error)
 
-// Elementwise applies a pointwise rule to the call's operands.
+// Elementwise turns a Pointwise rule into an ops.Rule, which applies it to the call's Operands.
 func Elementwise(rule Pointwise) ops.Rule {
 	return Compute(func(k *Call) (layout.Layout, error) { return rule(k, k.Operands()...) })
 }
 
-// Operand takes a tensor or a Python number, which counts as 0-d.
+// Operand wraps a tensor, or a Python number, which counts as 0-d.
 func (k *Call) Operand(v ops.Value, role string) Operand {
 	if t, ok := v.(*ops.Tensor); ok {
 		return Operand{Layout: t.Layout, Role: role, Tensor: t, RequiresGrad: t.RequiresGrad()}
@@ -47,8 +47,10 @@ func (k *Call) Operand(v ops.Value, role string) Operand {
 
 func (k *Call) Number(v ops.Value) Operand { return k.Operand(v, "a number") }
 
+// Input returns the op's first argument, which must be a tensor.
 func (k *Call) Input() Operand { return k.Operand(k.X, "the input") }
 
+// Arg returns the named argument, which must be a tensor or a number.
 func (k *Call) Arg(name string) Operand { return k.Operand(k.Value(name), "the "+name) }
 
 // OptionalArg returns the named argument, or nil if there is none.
@@ -60,7 +62,7 @@ func (k *Call) OptionalArg(name string) *Operand {
 	return &o
 }
 
-// Operands returns the tensors and numbers that an elementwise op combines: its arguments other than settings.
+// Operands returns the tensors and numbers that an elementwise op combines, without options such as alpha.
 func (k *Call) Operands() []Operand {
 	var operands []Operand
 	for i, v := range k.OperandValues() {
@@ -72,7 +74,7 @@ func (k *Call) Operands() []Operand {
 	return operands
 }
 
-// Ordinal names the operand at an index, from 0.
+// Ordinal returns "first" for 0, "second" for 1, and so on.
 func Ordinal(i int) string {
 	if words := [...]string{"first", "second", "third"}; i < len(words) {
 		return words[i]
@@ -80,6 +82,7 @@ func Ordinal(i int) string {
 	return strconv.Itoa(i+1) + "th"
 }
 
+// BroadcastShape returns the shape that the operands broadcast to.
 func (k *Call) BroadcastShape(operands []Operand) ([]dim.Dim, error) {
 	shapes := make([][]dim.Dim, len(operands))
 	for i, o := range operands {
@@ -130,7 +133,8 @@ func Layouts(operands []Operand) []layout.Layout {
 	return layouts
 }
 
-// WithHistory gives a result the history of the first operand of its rank, so that blame reaches past the op.
+// WithHistory links a result's dims to those of the first operand of the same rank, so that the cause of a later copy can
+// be traced back through this op.
 func WithHistory(result layout.Layout, operands []Operand) layout.Layout {
 	for _, o := range operands {
 		if o.Rank() == result.Rank() {

@@ -40,20 +40,20 @@ func dtypeOps() []ops.Op {
 
 // emptyLike returns the layout of np.empty_like: a new array with l's shape, in order C, F, A or K.
 func emptyLike(env *dim.Env, l layout.Layout, order string, dtype layout.DType) layout.Layout {
-	nested := rules.MemoryOrder(isFortran(env, l, order), l.Rank())
+	memoryOrder := rules.MemoryOrder(isFortran(env, l, order), l.Rank())
 	if order == "K" && !l.Contiguous(env) {
-		if nested = layout.ColumnMajor(l.Rank()); !l.FContiguous(env) {
-			nested = l.StrideOrder(env)
+		if memoryOrder = layout.ColumnMajor(l.Rank()); !l.FContiguous(env) {
+			memoryOrder = l.StrideOrder(env)
 		}
 	}
-	return layout.FreshNumPy(env, l.Shape(), dtype, nested).Continuing(l)
+	return layout.FreshNumPy(env, l.Shape(), dtype, memoryOrder).Continuing(l)
 }
 
 func copyArray(c *ops.Call) (ops.Result, error) {
 	return c.Copied(emptyLike(c.Env, c.X.Layout, c.Str("order"), c.X.DType), ops.Because(ops.AskedToCopy, "copy always copies"))
 }
 
-// whyCopy returns the reason why the input is not already an array of this dtype and order, or nil if it is.
+// whyCopy says why the input must be copied to have this dtype and order. It returns nil if no copy is needed.
 func whyCopy(c *ops.Call, dtype layout.DType, order string) *ops.Reason {
 	l := c.X.Layout
 	switch {

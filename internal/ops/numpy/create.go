@@ -101,16 +101,16 @@ func array(c *ops.Call) (ops.Result, error) {
 	}
 	array := c.X
 	if array.Framework == ops.Torch {
-		crossed, err := rules.ToNumPy(c)
+		shared, err := rules.ToNumPy(c)
 		if err != nil {
 			return ops.Result{}, err
 		}
-		array = crossed.Tensor
+		array = shared.Tensor
 	}
 	dtype, order, rank := c.DType(array.DType), c.Str("order"), min(c.Int("ndmin"), layout.MaxRank+1)
 	needed := order
 	if order == "A" {
-		needed = "K" // unlike astype, any strides pass for order A
+		needed = "K" // unlike astype, np.array accepts any strides for order A
 	}
 	why := whyCopy(c, dtype, needed)
 	switch {
@@ -126,7 +126,7 @@ func array(c *ops.Call) (ops.Result, error) {
 	return copyWithNDMin(c, dtype, order, rank, why)
 }
 
-// arrayOfArrays stacks a list of arrays. Unlike stack, it pays no heed to their strides.
+// arrayOfArrays is np.array of a list of arrays. Unlike np.stack, it ignores their strides.
 func arrayOfArrays(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	if _, err := rules.CheckStack(k, parts, 0); err != nil {
 		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the arrays in the list differ in shape")

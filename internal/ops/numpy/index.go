@@ -16,24 +16,17 @@ func getItem(c *ops.Call) (ops.Result, error) {
 	if !basic {
 		return advancedIndex(c, items)
 	}
-	spare, ellipses, err := rules.EllipsisDims(c, items)
-	if ellipses > 1 {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "an index may hold only one ...")
-	}
+	l, err := rules.BasicIndex(c, items, indexItem)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	l, err := rules.BasicIndex(c, items, spare, indexItem)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	if l.Rank() == 0 && ellipses == 0 {
+	if l.Rank() == 0 && !slices.ContainsFunc(items, ops.Is[ops.Ellipsis]) {
 		return asScalar(c, l)
 	}
 	return c.View(l)
 }
 
-// indexItem applies an integer, a slice or None at dim d, and returns the dim for the next item.
+// indexItem is NumPy's rules.IndexRule.
 func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error) {
 	switch item := item.(type) {
 	case dim.Dim:
@@ -52,7 +45,7 @@ func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layo
 	return l.Insert(d, dim.Of(1), dim.Of(0)), d + 1, nil
 }
 
-// asScalar is an element that NumPy hands out as a scalar.
+// asScalar returns one element as a NumPy scalar, which is a copy.
 func asScalar(c *ops.Call, element layout.Layout) (ops.Result, error) {
 	result, err := c.CopiedFrom(element, layout.Layout{DType: element.DType},
 		ops.Because(ops.ScalarCopy, "NumPy gives a single element as a scalar, which is a copy; an index with ... gives a 0-d view"))
@@ -60,74 +53,61 @@ func asScalar(c *ops.Call, element layout.Layout) (ops.Result, error) {
 	return result, err
 }
 
-// readIndex applies the basic items and keeps the index arrays. Unlike in PyTorch, an integer counts as an
-// index array in deciding where the block goes, and so does a "..." that stands for no dims as a gap.
+// readIndex applies the basic items and keeps the index arrays. Unlike in PyTorch, integers count as index arrays in
+// deciding whether those are adjacent, and a "..." separates them even if it stands for no dims.
 func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, error) {
-	items, spare, err := rules.ReadIndexArrays(c, items)
-	s, d := rules.AdvancedIndex{View: c.X.Layout}, 0
-	var picking []int // the places of the items that count as index arrays
-	ellipses := 0
-	for i := 0; i < len(items) && err == nil; i++ {
-		if ops.Is[dim.Dim](items[i]) || ops.Is[rules.IndexArray](items[i]) {
-			picking = append(picking, i)
-		}
-		switch item := items[i].(type) {
-		case ops.Ellipsis:
-			if d, ellipses = d+spare, ellipses+1; ellipses > 1 {
-				err = ops.Reject(ops.BadArgument, "an index may hold only one ...")
-			}
-		case rules.IndexArray:
-			d, err = rules.AddIndex(c, &s, d, item)
-		default:
-			s.View, d, err = indexItem(c, s.View, d, item)
-		}
+	s, err := rules.ReadAdvancedIndex(c, items, indexItem, rules.AddIndex)
+	isAdvanced := func(item ops.Value) bool { return ops.Is[dim.Dim](item) || !ops.IsBasicIndex(item) }
+	if len(s.Indices) > 0 {
+		rest := items[slices.IndexFunc(items, isAdvanced):]
+		gap := slices.IndexFunc(rest, func(item ops.Value) bool { return !isAdvanced(item) })
+		s.Adjacent = gap < 0 || !slices.ContainsFunc(rest[gap:], isAdvanced)
 	}
-	s.Adjacent = len(s.Indices) > 0 && picking[len(picking)-1]-picking[0] == len(picking)-1
 	return s, err
 }
 
-// indexShape returns the block's shape. NumPy checks the indices unless the block is empty.
+// indexShape returns the shape that the index arrays broadcast to. NumPy checks their bounds unless that is empty.
 func indexShape(c *ops.Call, s rules.AdvancedIndex) ([]dim.Dim, error) {
-	block, err := rules.BroadcastIndices(c, s)
-	if err != nil || slices.ContainsFunc(block, c.IsZero) {
-		return block, err
+	broadcast, err := rules.BroadcastIndices(c, s)
+	if err != nil || slices.ContainsFunc(broadcast, c.IsZero) {
+		return broadcast, err
 	}
-	return block, rules.CheckBounds(c, s)
+	return broadcast, rules.CheckBounds(c, s)
 }
 
-// advancedIndex stores the block outermost, with the other axes inside it in the order of their strides.
+// advancedIndex puts the index arrays' axes outermost in memory, and the other axes inside them in stride order.
 func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
 	s, err := readIndex(c, items)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	block, err := indexShape(c, s)
+	broadcast, err := indexShape(c, s)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	rest, place := s.Subspace()
-	blockOrder := layout.RowMajor(len(block))
+	rest, position := s.Subspace()
+	indexOrder := layout.RowMajor(len(broadcast))
 	if c.IsOne(rest.Count()) {
 		indices := make([]layout.Layout, len(s.Indices))
 		for i, p := range s.Indices {
 			indices[i] = p.Layout
 		}
-		blockOrder = layout.IteratorOrder(c.Env, block, indices...)
+		indexOrder = layout.IteratorOrder(c.Env, broadcast, indices...)
 	}
 	var order layout.Order
-	for _, d := range blockOrder {
-		order = append(order, place+d)
+	for _, d := range indexOrder {
+		order = append(order, position+d)
 	}
 	for _, d := range rest.StrideOrder(c.Env) {
-		if d >= place {
-			d += len(block)
+		if d >= position {
+			d += len(broadcast)
 		}
 		order = append(order, d)
 	}
-	result, err := rules.Gather(c, s, block, layout.FreshNumPy(c.Env, s.Shape(block), c.X.DType, order))
+	result, err := rules.Gather(c, s, broadcast, layout.FreshNumPy(c.Env, s.Shape(broadcast), c.X.DType, order))
 	if err == nil {
 		result.Tensor.Scalar = len(order) == 0 && !slices.ContainsFunc(items, ops.Is[ops.Ellipsis])
-		result.Unowned = place > 0 // the block is gathered in front, and then moved to its place
+		result.Unowned = position > 0 // NumPy gathers with the index arrays' axes first, and returns a transposed view
 	}
 	return result, err
 }
@@ -138,7 +118,7 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
-	block, err := indexShape(k.Call, s)
+	broadcast, err := indexShape(k.Call, s)
 	if err != nil {
 		return ops.Result{}, err
 	}
@@ -148,7 +128,7 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 	if t := k.Tensor("value"); t != nil && t.Rank() > 1 && isWholeMask(k.Call, items) {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "a mask over the whole array takes values of at most one dim, not of shape %v", ops.Shape(t.Shape()))
 	}
-	value, err := rules.CheckAssignment(k, s, block)
+	value, err := rules.CheckAssignment(k, s, broadcast)
 	if err = cmp.Or(err, rules.CheckOverflow(k.Call, value.Number, k.X.DType)); err != nil {
 		return ops.Result{}, err
 	}

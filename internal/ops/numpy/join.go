@@ -137,15 +137,15 @@ func padWidths(k *kernel.Call) ([]dim.Dim, error) {
 	if len(rows) == 0 || !ops.IsSequence(rows[0]) {
 		rows = []ops.Value{k.Value("pad_width")}
 	}
-	misfit := ops.Reject(ops.BadArgument, "pad_width is a count, a pair of counts, or a pair for each of the %d axes", k.X.Rank())
+	invalid := ops.Reject(ops.BadArgument, "pad_width is a count, a pair of counts, or a pair for each of the %d axes", k.X.Rank())
 	if len(rows) != 1 && len(rows) != k.X.Rank() {
-		return nil, misfit
+		return nil, invalid
 	}
 	var widths []dim.Dim
 	for _, row := range rows {
 		pair, ok := ops.Sizes(row)
 		if !ok || len(pair) == 0 || len(pair) > 2 || slices.ContainsFunc(pair, func(n dim.Dim) bool { return !k.AtLeast(n, 0) }) {
-			return nil, misfit
+			return nil, invalid
 		}
 		widths = append(widths, pair[0].Add(pair[len(pair)-1]))
 	}

@@ -41,7 +41,7 @@ func swapAxes(c *ops.Call) (ops.Result, error) {
 
 func moveAxes(c *ops.Call) (ops.Result, error) {
 	result, err := rules.MoveDims(c, c.X.Rank())
-	if err == nil && c.X.Scalar { // it ends in the scalar's own method, which gives a scalar
+	if err == nil && c.X.Scalar { // np.moveaxis calls the scalar's transpose, which returns a scalar
 		return c.Delegate("transpose", c.X)
 	}
 	return result, err

@@ -1,6 +1,7 @@
 package numpy
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -15,9 +16,7 @@ func reduceOps() []ops.Op {
 		plain     = "x, axis: ints = None, *, keepdims: truth = False"
 		withDType = "x, axis: ints = None, dtype: dtype = None, *, keepdims: truth = False"
 	)
-	row := func(names, signature string, follow kernel.LayoutRule, help string) ops.Op {
-		return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(follow), Help: help}
-	}
+	row := rules.ComputeOp
 	return []ops.Op{
 		row("sum prod", withDType, sum, "Reduce axes. The other axes keep their order in memory."),
 		row("mean", withDType, mean, "As sum; integers give float64."),
@@ -30,7 +29,7 @@ func reduceOps() []ops.Op {
 	}
 }
 
-// reducedAxes returns the axes that the call names, or all. A 0-d array lets most reductions name axis 0 or -1.
+// reducedAxes returns the axes that the call names, or all. If lenient, a 0-d array accepts axis 0 or -1.
 func reducedAxes(k *kernel.Call, lenient bool) ([]int, error) {
 	if !k.Has("axis") {
 		return layout.RowMajor(k.X.Rank()), nil
@@ -45,7 +44,7 @@ func reducedAxes(k *kernel.Call, lenient bool) ([]int, error) {
 	return k.Axes("axis", k.X.Rank())
 }
 
-// reduceLayout returns a reduction of l, whose axes nest as the iterator visits l's.
+// reduceLayout returns the layout of a reduction of l. The remaining axes keep their order in memory.
 func reduceLayout(k *kernel.Call, l layout.Layout, reduced []int, dtype layout.DType, keep bool) layout.Layout {
 	order := layout.IteratorOrder(k.Env, l.Shape(), l)
 	result := layout.FreshNumPy(k.Env, rules.ReducedShape(l.Shape(), reduced, true), dtype, order).Continuing(l)
@@ -80,39 +79,35 @@ func anyAll(k *kernel.Call) (layout.Layout, error) {
 
 func amax(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := reducedAxes(k, true)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	return reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims")), rules.CheckNotEmptyAlong(k, reduced)
+	err = cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
+	return reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims")), err
 }
 
 func mean(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := reducedAxes(k, false)
-	mean := reduceLayout(k, k.X.Layout, reduced, k.DType(floatOf(k.X.DType)), k.Bool("keepdims"))
+	mean := reduceLayout(k, k.X.Layout, reduced, k.DType(ops.NumPy.FloatOf(k.X.DType)), k.Bool("keepdims"))
 	if k.X.DType == layout.Float16 && !k.Has("dtype") { // summed in float32, then converted as astype would
 		mean = emptyLike(k.Env, mean, "K", mean.DType)
 	}
 	return mean, err
 }
 
-// variance reduces x - mean(x), so it follows the order of that difference.
+// variance reduces x - mean(x), so the result has the memory order of that difference.
 func variance(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := reducedAxes(k, false)
 	if err != nil {
 		return layout.Layout{}, err
 	}
 	x := k.Input()
-	mean := reduceLayout(k, x.Layout, reduced, k.DType(floatOf(x.DType)), true)
+	mean := reduceLayout(k, x.Layout, reduced, k.DType(ops.NumPy.FloatOf(x.DType)), true)
 	deviation, err := ufunc{takes: kernel.AnyDType}.apply(k, x, x.With(mean))
 	return reduceLayout(k, deviation, reduced, k.DType(deviation.DType.RealPart()), k.Bool("keepdims")), err
 }
 
 func argmax(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := reducedAxes(k, true)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), rules.CheckNotEmptyAlong(k, reduced)
+	err = cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
+	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), err
 }
 
 // newArray returns a new array in C order.

@@ -27,7 +27,7 @@ func shapeOps() []ops.Op {
 	}
 }
 
-// isFortran resolves the orders C, F and A: the last means F for an array that is only F-contiguous.
+// isFortran reports whether an order means Fortran order. A does if the array is F-contiguous and not C-contiguous.
 func isFortran(env *dim.Env, l layout.Layout, order string) bool {
 	return order == "F" || order == "A" && !l.Contiguous(env) && l.FContiguous(env)
 }
@@ -38,7 +38,7 @@ func reshape(c *ops.Call) (ops.Result, error) {
 	}
 	shape, fortran := c.Sizes("shape"), isFortran(c.Env, c.X.Layout, c.Str("order"))
 	if !c.Bool("copy") && c.X.HasShape(c.Env, shape) {
-		return c.View(c.X.Layout) // checked before an open size is filled in, so -1 does not keep the strides
+		return c.View(c.X.Layout) // checked before -1 is inferred, so a shape with -1 does not keep the strides
 	}
 	if err := rules.InferSize(c, shape, c.X.Count()); err != nil {
 		return ops.Result{}, err
@@ -90,7 +90,7 @@ func squeeze(c *ops.Call) (ops.Result, error) {
 	}
 	rank := c.X.Rank()
 	if rank == 0 && !ops.IsSequence(c.Value("axis")) {
-		rank = 1 // a 0-d array answers to a lone axis 0 or -1
+		rank = 1 // a 0-d array accepts the integer axis 0 or -1
 	}
 	named, err := c.Axes("axis", rank)
 	if err != nil {
@@ -122,7 +122,7 @@ func expandDims(c *ops.Call) (ops.Result, error) {
 	for _, d := range places {
 		shape, history = slices.Insert(shape, d, dim.Of(1)), history.Insert(d, dim.Of(1), dim.Of(0))
 	}
-	view, _ := c.X.ViewNumPy(c.Env, shape, false) // axes of size 1 need nothing merged
+	view, _ := c.X.ViewNumPy(c.Env, shape, false) // adding axes of size 1 is always a view
 	return c.View(view.Continuing(history))
 }
 

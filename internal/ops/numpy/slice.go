@@ -37,7 +37,7 @@ func sectionOps() []ops.Op {
 		rules.SplitOp("split", signature+", axis: int = 0", ops.Function, slice.EqualSections, "As array_split, but the sections must be equal."))
 }
 
-// flipAxes is the slice [::-1], which leaves an empty axis as it is.
+// flipAxes applies [::-1] to some axes. That leaves an empty axis as it is.
 func flipAxes(c *ops.Call, l layout.Layout, dims ...int) layout.Layout {
 	for _, d := range dims {
 		if !c.IsZero(l.Axes[d].Size) {
@@ -126,7 +126,7 @@ func asStrided(c *ops.Call) (ops.Result, error) {
 	if c.Has("strides") {
 		strides = c.Sizes("strides")
 	} else if c.X.Contiguous(c.Env) {
-		strides = layout.PackedRowMajor(c.Env, shape, c.X.DType).ByteStrides() // a contiguous array passes no strides on
+		strides = layout.PackedRowMajor(c.Env, shape, c.X.DType).ByteStrides() // NumPy ignores a contiguous array's own strides here
 	}
 	l, err := ops.StridedLayout(shape, strides, 1, c.X.DType)
 	if err != nil {

@@ -15,11 +15,11 @@ import (
 // ufunc is how one of NumPy's elementwise functions chooses its dtypes.
 type ufunc struct {
 	takes kernel.DTypes
-	// reads returns the dtype that the loop reads, given the operands' common one. If nil, it reads that.
+	// reads returns the loop's input dtype, given the operands' promoted dtype. If nil, the two are the same.
 	reads func(common layout.DType, operands []kernel.Operand) layout.DType
-	// writes returns the result's dtype, given the one read. If nil, they are the same.
+	// writes returns the result's dtype, given the loop's input dtype. If nil, the two are the same.
 	writes func(layout.DType) layout.DType
-	// anyInteger is set if a Python integer need not fit in the dtype that the loop reads.
+	// anyInteger is set if a Python integer need not fit in the loop's input dtype.
 	anyInteger bool
 	isPower    bool
 }
@@ -82,8 +82,7 @@ func operatorOps() []ops.Op {
 		})
 }
 
-// resultType promotes operands as NumPy 2 does: a Python number has a say only if it is of a higher kind
-// than the arrays.
+// resultType is np.result_type in NumPy 2: a Python number matters only if its kind is higher than the arrays'.
 func resultType(operands ...kernel.Operand) layout.DType {
 	arrays, numbers := layout.Bool, layout.Bool
 	// The highest class goes first: float32 holds int16 and uint16, but not the int32 that those two would make.
@@ -101,7 +100,7 @@ func resultType(operands ...kernel.Operand) layout.DType {
 	return arrays
 }
 
-// squareOrPower is the dtype that ** reads in NumPy, which takes x ** 2 for np.square(x).
+// squareOrPower returns the input dtype of **. NumPy computes x ** 2 as np.square(x).
 func squareOrPower(common layout.DType, operands []kernel.Operand) layout.DType {
 	if exponent, _ := ops.AsFloat(operands[1].Number); exponent == 2 && operands[1].DType.Integer() && !operands[0].Tensor.Scalar {
 		common = operands[0].DType
@@ -112,14 +111,7 @@ func squareOrPower(common layout.DType, operands []kernel.Operand) layout.DType 
 func comparison() ufunc { return ufunc{takes: kernel.AnyDType, writes: toBool, anyInteger: true} }
 
 func trueDivide() ufunc {
-	return ufunc{takes: kernel.AnyDType, reads: func(common layout.DType, _ []kernel.Operand) layout.DType { return floatOf(common) }}
-}
-
-func floatOf(dtype layout.DType) layout.DType {
-	if dtype.Inexact() {
-		return dtype
-	}
-	return layout.Float64
+	return ufunc{takes: kernel.AnyDType, reads: func(common layout.DType, _ []kernel.Operand) layout.DType { return ops.NumPy.FloatOf(common) }}
 }
 
 func toBool(layout.DType) layout.DType { return layout.Bool }
@@ -139,7 +131,7 @@ func sameOrBool(common layout.DType, operands []kernel.Operand) layout.DType {
 	return common
 }
 
-// smallestFloat holds each array on its own, so int8 and uint8 give float16 although together they are int16.
+// smallestFloat finds a float for each array separately, so int8 and uint8 give float16 although they promote to int16.
 func smallestFloat(common layout.DType, operands []kernel.Operand) layout.DType {
 	dtype := layout.Float16
 	for _, o := range operands {
@@ -180,14 +172,14 @@ func (u ufunc) checkNumbers(k *kernel.Call, operands []kernel.Operand, reads lay
 			return err
 		}
 	}
-	if u.isPower && !operands[0].Empty(k.Env) { // the loop objects, and only if it runs
+	if u.isPower && !operands[0].Empty(k.Env) { // the loop raises this error, so an empty array does not
 		return rules.CheckIntegerPower(k, operands[1], reads)
 	}
 	return nil
 }
 
-// ufuncOrder returns the order of a ufunc's result. NumPy converts dtypes through a small buffer, not a copy, but
-// that takes the iterator.
+// ufuncOrder returns the memory order of a ufunc's result. NumPy casts operands through a small buffer and not a copy,
+// but it then uses its general iterator, which orders axes differently.
 func ufuncOrder(k *kernel.Call, shape []dim.Dim, reads layout.DType, operands []kernel.Operand) layout.Order {
 	if slices.ContainsFunc(operands, func(o kernel.Operand) bool { return o.Rank() > 0 && o.DType != reads }) {
 		return layout.IteratorOrder(k.Env, shape, kernel.Layouts(operands)...)
@@ -201,16 +193,13 @@ func (u ufunc) inPlace(k *kernel.Call) (ops.Result, error) {
 	}
 	operands := k.Operands()
 	result, err := u.apply(k, operands...)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	if err := k.CheckBroadcastsTo(operands[1], k.X.Shape()); err != nil {
+	if err = cmp.Or(err, k.CheckBroadcastsTo(operands[1], k.X.Shape())); err != nil {
 		return ops.Result{}, err
 	}
 	return writeResult(k, result.DType)
 }
 
-// writeResult is writeArray for a ufunc, whose result must convert to the array's dtype.
+// writeResult is writeArray for a ufunc, whose result must cast to the array's dtype under the same_kind rule.
 func writeResult(k *kernel.Call, result layout.DType) (ops.Result, error) {
 	if result.Class() > k.X.DType.Class() {
 		return ops.Result{}, ops.Reject(ops.WrongDType, "the result is %s, which NumPy does not write into an array of %s", result, k.X.DType)
@@ -218,7 +207,7 @@ func writeResult(k *kernel.Call, result layout.DType) (ops.Result, error) {
 	return writeArray(k)
 }
 
-// writeArray is written for NumPy, whose only check is the writeable flag.
+// writeArray is the result of an in-place op. NumPy checks only the writeable flag.
 func writeArray(k *kernel.Call) (ops.Result, error) {
 	if k.X.ReadOnly || k.X.Scalar {
 		return ops.Result{}, ops.Reject(ops.NotWritable, "the array is read-only; copy it first")
@@ -226,7 +215,7 @@ func writeArray(k *kernel.Call) (ops.Result, error) {
 	return k.Written()
 }
 
-// checkClipBounds holds np.clip, unlike the method, to both bounds or neither by position.
+// checkClipBounds rejects np.clip(x, low) without an upper bound. The method allows it.
 func checkClipBounds(c *ops.Call) *diag.Error {
 	if c.Spelling == ops.AsFunction && c.ByPosition("min") && !c.Given("max") {
 		return c.Missing("max").WithHint("None leaves a side open")
@@ -234,7 +223,7 @@ func checkClipBounds(c *ops.Call) *diag.Error {
 	return nil
 }
 
-// clip ignores an integer bound that lies outside the dtype's range, if no element could pass it.
+// clip ignores an integer bound outside the dtype's range, if that bound could not change any element.
 func clip(k *kernel.Call) (layout.Layout, error) {
 	result, err := ufunc{takes: kernel.AnyDType, anyInteger: true}.apply(k, k.Operands()...)
 	if low, _ := ops.AsFloat(k.Value("min")); low > 0 {
@@ -260,7 +249,7 @@ func fill(k *kernel.Call) (ops.Result, error) {
 	if err := rules.CheckOverflow(k.Call, k.Value("value"), k.X.DType); err != nil {
 		return ops.Result{}, err
 	}
-	if k.X.Scalar { // it fills an array made for the call, so nothing objects
+	if k.X.Scalar { // NumPy fills a temporary array, so this does not fail
 		return k.Written()
 	}
 	return writeArray(k)
@@ -272,11 +261,8 @@ func where(k *kernel.Call) (ops.Result, error) {
 		return ops.Result{}, ops.DependsOnData("the size of where(condition)")
 	}
 	shape, err := k.BroadcastShape(operands)
-	if err != nil {
-		return ops.Result{}, err
-	}
 	dtype := resultType(operands[1:]...)
-	if err := cmp.Or(rules.CheckOverflow(k.Call, operands[1].Number, dtype), rules.CheckOverflow(k.Call, operands[2].Number, dtype)); err != nil {
+	if err = cmp.Or(err, rules.CheckOverflow(k.Call, operands[1].Number, dtype), rules.CheckOverflow(k.Call, operands[2].Number, dtype)); err != nil {
 		return ops.Result{}, err
 	}
 	order := layout.IteratorOrder(k.Env, shape, kernel.Layouts(operands)...)

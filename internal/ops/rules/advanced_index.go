@@ -16,12 +16,9 @@ type IndexArray struct {
 	Values []ops.Value // in row-major order; nil if unknown
 }
 
-func (IndexArray) TypeName() string { return "index" }
-func (IndexArray) String() string   { return "<index>" }
-
 func (a IndexArray) IsMask() bool { return a.DType == layout.Bool }
 
-// DimIndex is an array of indices into one dim.
+// DimIndex is the index array for one dim.
 type DimIndex struct {
 	IndexArray
 	Dim int
@@ -30,10 +27,10 @@ type DimIndex struct {
 // AdvancedIndex is a subscript with index arrays, after its basic items have been applied.
 type AdvancedIndex struct {
 	View     layout.Layout
-	Indices  []DimIndex // by rising dim of the view
-	Adjacent bool       // the pickers' dims become the block in place, and do not move to the front
-	MaskRank int        // that of the last mask, if there is one
-	// countUnknown is set if a mask's count is unknown. Its pickers then have size 1, which is enough for a write.
+	Indices  []DimIndex // in the order of the view's dims
+	Adjacent bool       // the index arrays' dims stay in place in the result, and do not move to the front
+	MaskRank int        // the rank of the last mask, if there is one
+	// countUnknown is set if a mask's values are unknown. Its Indices then have size 1, which is enough for a write.
 	countUnknown bool
 }
 
@@ -55,7 +52,7 @@ func ToIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
 	if t.DType.Inexact() {
 		return IndexArray{}, ops.Reject(ops.WrongDType, "an index must hold integers or bools, not %s", t.DType)
 	}
-	if t.Scalar && t.DType.Integer() { // NumPy takes its own scalars for plain integers
+	if t.Scalar && t.DType.Integer() { // NumPy treats its integer scalars as plain integers
 		return IndexArray{}, ops.DependsOnData("the offset of the view that this index gives")
 	}
 	a := IndexArray{Layout: t.Layout}
@@ -76,28 +73,36 @@ func flattenValues(v ops.Value, leaves []ops.Value) []ops.Value {
 	return leaves
 }
 
-// ReadIndexArrays replaces the items that are not basic with indexArrays, and returns how many dims "..." stands for.
-func ReadIndexArrays(c *ops.Call, items []ops.Value) (read []ops.Value, spare int, err error) {
-	read = slices.Clone(items)
-	var counted []ops.Value // an item for each dim that the subscript names or adds
+// ReadAdvancedIndex goes through a subscript with a framework's rules for a basic item and for an index array.
+func ReadAdvancedIndex(c *ops.Call, items []ops.Value, apply IndexRule,
+	add func(*ops.Call, *AdvancedIndex, int, IndexArray) (int, error)) (AdvancedIndex, error) {
+	s, arrays := AdvancedIndex{View: c.X.Layout}, make([]IndexArray, len(items))
+	var perDim []ops.Value // an item for each dim that the subscript indexes or adds
 	for i, item := range items {
-		if ops.IsBasicIndex(item) {
-			counted = append(counted, item)
-			continue
+		var err error
+		if !ops.IsBasicIndex(item) {
+			if arrays[i], err = ToIndexArray(c, item); err != nil {
+				return s, err
+			}
 		}
-		a, err := ToIndexArray(c, item)
-		if err != nil {
-			return nil, 0, err
-		}
-		read[i] = a
-		if a.IsMask() {
-			counted = append(counted, slices.Repeat([]ops.Value{a}, a.Rank())...)
+		if arrays[i].IsMask() {
+			perDim = append(perDim, slices.Repeat(items[i:i+1], arrays[i].Rank())...)
 		} else {
-			counted = append(counted, a)
+			perDim = append(perDim, item)
 		}
 	}
-	spare, _, err = EllipsisDims(c, counted)
-	return read, spare, err
+	skipped, err := ellipsisDims(c, perDim)
+	for i, d := 0, 0; i < len(items) && err == nil; i++ {
+		switch item := items[i]; {
+		case ops.Is[ops.Ellipsis](item):
+			d += skipped
+		case ops.IsBasicIndex(item):
+			s.View, d, err = apply(c, s.View, d, item)
+		default:
+			d, err = add(c, &s, d, arrays[i])
+		}
+	}
+	return s, err
 }
 
 // AddIndex adds an index array at dim d of the view, and returns the dim for the next item.
@@ -127,7 +132,7 @@ func AddIndex(c *ops.Call, s *AdvancedIndex, d int, a IndexArray) (int, error) {
 	return d + a.Rank(), nil
 }
 
-// nonzero returns, for each dim of a mask, the indices at which it holds.
+// nonzero returns, for each dim of a mask, the indices at which it is true.
 func nonzero(c *ops.Call, mask IndexArray) []IndexArray {
 	arrays := make([]IndexArray, mask.Rank())
 	for position, v := range mask.Values {
@@ -147,7 +152,7 @@ func nonzero(c *ops.Call, mask IndexArray) []IndexArray {
 	return arrays
 }
 
-// BroadcastIndices returns the shape that the index arrays broadcast to.
+// BroadcastIndices returns the shape that the index arrays broadcast to. Other functions here take it as indexShape.
 func BroadcastIndices(c *ops.Call, s AdvancedIndex) ([]dim.Dim, error) {
 	shapes := make([][]dim.Dim, len(s.Indices))
 	for i, p := range s.Indices {
@@ -156,7 +161,7 @@ func BroadcastIndices(c *ops.Call, s AdvancedIndex) ([]dim.Dim, error) {
 	return c.Broadcast(shapes...)
 }
 
-// Subspace returns the view without the dims that are picked from, and the place of the block among those left.
+// Subspace returns the view without the indexed dims, and the position at which the index arrays' dims go.
 func (s AdvancedIndex) Subspace() (layout.Layout, int) {
 	rest := s.View
 	for _, p := range slices.Backward(s.Indices) {
@@ -168,13 +173,13 @@ func (s AdvancedIndex) Subspace() (layout.Layout, int) {
 	return rest, 0
 }
 
-// Shape returns that of the selected elements.
-func (s AdvancedIndex) Shape(block []dim.Dim) []dim.Dim {
+// Shape returns the shape of the selected elements.
+func (s AdvancedIndex) Shape(indexShape []dim.Dim) []dim.Dim {
 	rest, place := s.Subspace()
-	return slices.Insert(rest.Shape(), place, block...)
+	return slices.Insert(rest.Shape(), place, indexShape...)
 }
 
-// CheckBounds checks the indices that are known. The block must not be empty.
+// CheckBounds checks the indices whose values are known. The index arrays must not be empty.
 func CheckBounds(c *ops.Call, s AdvancedIndex) error {
 	for _, p := range s.Indices {
 		if c.IsZero(s.View.Axes[p.Dim].Size) {
@@ -198,18 +203,18 @@ func ToIndex(v ops.Value) dim.Dim {
 	return dim.Of(int64(number))
 }
 
-// Gather is the copy of a selection into a layout.
-func Gather(c *ops.Call, s AdvancedIndex, block []dim.Dim, to layout.Layout) (ops.Result, error) {
+// Gather is the result of copying the selected elements into a layout.
+func Gather(c *ops.Call, s AdvancedIndex, indexShape []dim.Dim, to layout.Layout) (ops.Result, error) {
 	if s.countUnknown {
 		return ops.Result{}, ops.DependsOnData("the number of elements that a mask selects")
 	}
 	why := ops.Because(ops.AskedToCopy, "an index with lists, masks or tensors always copies; integers and slices give views")
-	return ops.Result{Tensor: c.NewTensor(to), Effect: ops.Copy, Why: why, Moves: gatherMoves(c, s, block, to)}, nil
+	return ops.Result{Tensor: c.NewTensor(to), Effect: ops.Copy, Why: why, Moves: gatherMoves(c, s, indexShape, to)}, nil
 }
 
-// gatherMoves returns a move for each element of the block, or nil if the indices are unknown or too many.
-func gatherMoves(c *ops.Call, s AdvancedIndex, block []dim.Dim, to layout.Layout) []ops.Move {
-	count, known := dim.Product(block).Int()
+// gatherMoves returns a move for each index, or nil if the indices are unknown or too many.
+func gatherMoves(c *ops.Call, s AdvancedIndex, indexShape []dim.Dim, to layout.Layout) []ops.Move {
+	count, known := dim.Product(indexShape).Int()
 	if to.Empty(c.Env) {
 		return []ops.Move{}
 	}
@@ -219,7 +224,7 @@ func gatherMoves(c *ops.Call, s AdvancedIndex, block []dim.Dim, to layout.Layout
 	_, place := s.Subspace()
 	moves := make([]ops.Move, count)
 	for position := range count {
-		m, at := ops.Move{Source: c.X, From: c.X.WithLayout(s.View).Placed(), To: to}, layout.PackedRowMajor(c.Env, block, layout.Int64).IndexAt(position)
+		m, at := ops.Move{Source: c.X, From: c.X.WithLayout(s.View).Placed(), To: to}, layout.PackedRowMajor(c.Env, indexShape, layout.Int64).IndexAt(position)
 		for _, index := range at {
 			m.To = m.To.Select(place, dim.Of(index))
 		}
@@ -231,7 +236,7 @@ func gatherMoves(c *ops.Call, s AdvancedIndex, block []dim.Dim, to layout.Layout
 	return moves
 }
 
-// at returns the value that the array, broadcast to the block, has at an index.
+// at returns one element of the array, after broadcasting it.
 func (a IndexArray) at(index []int64) dim.Dim {
 	var position int64
 	for d, own := range a.Axes {
@@ -241,16 +246,16 @@ func (a IndexArray) at(index []int64) dim.Dim {
 	return ToIndex(a.Values[position])
 }
 
-// CheckAssignment checks that a value broadcasts to the elements that a selection names.
-// Along a mask's unknown count, any size may be right.
-func CheckAssignment(k *kernel.Call, s AdvancedIndex, block []dim.Dim) (kernel.Operand, error) {
-	shape := s.Shape(block)
+// CheckAssignment checks that the assigned value broadcasts to the selected elements. Where a mask selects an unknown
+// number of them, it accepts any size.
+func CheckAssignment(k *kernel.Call, s AdvancedIndex, indexShape []dim.Dim) (kernel.Operand, error) {
+	shape := s.Shape(indexShape)
 	value, err := AssignedValue(k, len(shape))
 	if err != nil {
 		return value, err
 	}
 	_, place := s.Subspace()
-	if fromEnd := place + len(block) - 1 - len(shape); s.countUnknown && value.Rank() >= -fromEnd {
+	if fromEnd := place + len(indexShape) - 1 - len(shape); s.countUnknown && value.Rank() >= -fromEnd {
 		shape[len(shape)+fromEnd] = value.Size(fromEnd)
 	}
 	return value, k.CheckBroadcastsTo(value, shape)

@@ -10,7 +10,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
-// CheckOverflow rejects a Python integer that an integer dtype cannot hold, be it a number or made of named sizes.
+// CheckOverflow rejects a Python integer that does not fit in an integer dtype. The integer may be a named size.
 func CheckOverflow(c *ops.Call, number ops.Value, dtype layout.DType) error {
 	size, isInteger := number.(dim.Dim)
 	if !isInteger || !dtype.Integer() {
@@ -77,7 +77,7 @@ func CheckFill(c *ops.Call, l layout.Layout, value ops.Value) error {
 	case c.Op.Framework == ops.NumPy:
 		return CheckOverflow(c, value, l.DType)
 	case l.DType == layout.Float16 && CheckTorchOverflow(value, l.DType) != nil && c.IsOne(l.Count()):
-		return nil // a lone element overflows to infinity
+		return nil // a single element overflows to infinity
 	}
 	return CheckTorchOverflow(value, l.DType)
 }
@@ -104,7 +104,7 @@ func checkElement(c *ops.Call, number ops.Value, dtype layout.DType) error {
 	return CheckOverflow(c, Truncate(number), dtype)
 }
 
-// CheckRandIntBounds checks randint's bounds. A lone bound is the upper one.
+// CheckRandIntBounds checks randint's bounds. If only one is given, it is the upper bound.
 func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) error {
 	if high == nil {
 		low, high = nil, low

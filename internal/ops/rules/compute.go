@@ -64,6 +64,7 @@ func ReducedShape(shape []dim.Dim, reduced []int, keep bool) []dim.Dim {
 	return result
 }
 
+// CheckNotEmptyAlong rejects an empty dim, for a reduction such as max that has no identity.
 func CheckNotEmptyAlong(k *kernel.Call, dims []int) error {
 	for _, d := range dims {
 		if k.IsZero(k.X.Axes[d].Size) {
@@ -108,4 +109,9 @@ func MatmulShape(k *kernel.Call, left, right kernel.Operand) (batch, shape []dim
 		shape = append(shape, right.Size(-1))
 	}
 	return batch, shape, err
+}
+
+// ComputeOp returns the row of an op that computes new values, and is both a method and a function.
+func ComputeOp(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
+	return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// Create makes a new input of a shape, in the format or order that the call asks for.
+// Create is torch.empty or np.empty, with the dtype, format and order that the call asks for.
 func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, error) {
 	if err := c.CheckSizes(shape); err != nil {
 		return ops.Result{}, err
@@ -21,10 +21,7 @@ func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, er
 	if err != nil {
 		return ops.Result{}, err
 	}
-	if err := CheckOptions(c, l.DType); err != nil {
-		return ops.Result{}, err
-	}
-	return ops.Created(ApplyOptions(c, c.NewTensor(l)))
+	return ops.Result{Tensor: ApplyOptions(c, c.NewTensor(l)), Effect: ops.Input}, CheckOptions(c, l.DType)
 }
 
 // FromData makes a tensor from a number or from nested lists of numbers.
@@ -59,7 +56,7 @@ func FromData(c *ops.Call, data ops.Value) (ops.Result, error) {
 	return result, err
 }
 
-// RangeArguments returns arange's start, end and step. A lone bound is the end, unless it is named as the start.
+// RangeArguments returns arange's start, end and step. A single bound is the end, unless it is given as start=.
 func RangeArguments(c *ops.Call) (start, end, step ops.Value) {
 	start, end, step = c.Value("start"), c.Value("end"), c.Value("step")
 	if end == nil && !c.ByKeyword("start") {
@@ -83,23 +80,23 @@ func Truncate(number ops.Value) ops.Value {
 
 // RangeLength counts the steps from start to end. It is negative if they lead away from end.
 func RangeLength(c *ops.Call, start, end, step ops.Value) (dim.Dim, error) {
-	if pace, ok := ops.AsFloat(step); ok && pace == 0 {
+	if stride, ok := ops.AsFloat(step); ok && stride == 0 {
 		return dim.Dim{}, ops.Reject(ops.BadArgument, "the step cannot be 0")
 	}
 	if bounds, whole := ops.Sizes(ops.Tuple{start, end, step}); whole {
-		span, pace := bounds[1].Sub(bounds[0]), bounds[2]
-		if !c.AtLeast(pace, 1) {
-			span, pace = span.Neg(), pace.Neg()
+		span, stride := bounds[1].Sub(bounds[0]), bounds[2]
+		if !c.AtLeast(stride, 1) {
+			span, stride = span.Neg(), stride.Neg()
 		}
 		if !c.AtLeast(span, 0) {
 			return dim.Of(-1), nil
 		}
-		return ops.CeilDiv(span, pace), nil
+		return ops.CeilDiv(span, stride), nil
 	}
 	from, fromKnown := ops.AsFloat(start)
 	to, toKnown := ops.AsFloat(end)
-	pace, paceKnown := ops.AsFloat(step)
-	steps := (to - from) / pace
+	stride, paceKnown := ops.AsFloat(step)
+	steps := (to - from) / stride
 	switch {
 	case !fromKnown || !toKnown || !paceKnown || math.IsNaN(steps):
 		return dim.Dim{}, diag.Errorf(diag.Unsupported, "a range of floats needs numbers").WithHint("bind its named sizes with --let")

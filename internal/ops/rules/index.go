@@ -30,10 +30,9 @@ func IndexItems(c *ops.Call) (items []ops.Value, basic bool) {
 	return items, ops.Every(items, ops.IsBasicIndex)
 }
 
-// EllipsisDims returns how many dims the basic items leave for "..." to stand for, and how often it occurs.
-func EllipsisDims(c *ops.Call, items []ops.Value) (spare, ellipses int, err error) {
-	spare = c.X.Rank()
-	added := 0
+// ellipsisDims returns how many dims the other items leave for "..." to stand for.
+func ellipsisDims(c *ops.Call, items []ops.Value) (int, error) {
+	indexed, added, ellipses := 0, 0, 0
 	for _, item := range items {
 		switch item.(type) {
 		case ops.Ellipsis:
@@ -41,27 +40,30 @@ func EllipsisDims(c *ops.Call, items []ops.Value) (spare, ellipses int, err erro
 		case nil:
 			added++
 		default:
-			spare--
+			indexed++
 		}
 	}
-	if spare < 0 {
-		return 0, 0, ops.Reject(ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(c.X.Rank()-spare, "dim"), c.X.Rank())
+	switch {
+	case indexed > c.X.Rank():
+		return 0, ops.Reject(ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(indexed, "dim"), c.X.Rank())
+	case added > layout.MaxRank:
+		return 0, ops.TooManyDims(added)
+	case ellipses > 1 && c.Op.Framework == ops.NumPy:
+		return 0, ops.Reject(ops.BadArgument, "an index may hold only one ...")
 	}
-	if added > layout.MaxRank {
-		return 0, 0, ops.TooManyDims(added)
-	}
-	return spare, ellipses, nil
+	return c.X.Rank() - indexed, nil
 }
 
 // IndexRule applies an integer, a slice or None at dim d, and returns the dim for the next item.
 type IndexRule func(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error)
 
-// BasicIndex walks basic items along the dims with a framework's rule for one item. Each "..." skips spare dims.
-func BasicIndex(c *ops.Call, items []ops.Value, spare int, apply IndexRule) (l layout.Layout, err error) {
-	l = c.X.Layout
+// BasicIndex applies integers, slices, None and "..." to the input, with a framework's rule for one item.
+func BasicIndex(c *ops.Call, items []ops.Value, apply IndexRule) (layout.Layout, error) {
+	l := c.X.Layout
+	skipped, err := ellipsisDims(c, items)
 	for i, d := 0, 0; i < len(items) && err == nil; i++ {
-		if _, skips := items[i].(ops.Ellipsis); skips {
-			d += spare
+		if ops.Is[ops.Ellipsis](items[i]) {
+			d += skipped
 		} else {
 			l, d, err = apply(c, l, d, items[i])
 		}

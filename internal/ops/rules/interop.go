@@ -13,6 +13,7 @@ func checkDTypeExists(c *ops.Call) error {
 	return nil
 }
 
+// ToNumPy views a PyTorch tensor as a NumPy array.
 func ToNumPy(c *ops.Call) (ops.Result, error) {
 	if err := checkDTypeExists(c); err != nil {
 		return ops.Result{}, err
@@ -31,6 +32,7 @@ func ToNumPy(c *ops.Call) (ops.Result, error) {
 	return ops.Result{Tensor: array, Effect: ops.View, Detaches: c.Bool("force")}, nil
 }
 
+// FromNumPy views a NumPy array as a PyTorch tensor.
 func FromNumPy(c *ops.Call) (ops.Result, error) {
 	if c.X.Scalar {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "from_numpy takes an array, and this is a NumPy scalar")

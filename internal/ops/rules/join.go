@@ -12,7 +12,7 @@ import (
 // joinRule joins the tensors of a list.
 type joinRule func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error)
 
-// Join makes the Run of an op that joins its tensors.
+// Join turns a rule for a list of tensors into an ops.Rule.
 func Join(join joinRule) ops.Rule {
 	return kernel.Run(func(k *kernel.Call) (ops.Result, error) {
 		var parts []kernel.Operand
@@ -26,7 +26,7 @@ func Join(join joinRule) ops.Rule {
 	})
 }
 
-// JoinedShape checks that the parts agree in all but one dim, and returns that dim and the shape of the whole.
+// JoinedShape checks that the parts match in all but one dim, and returns that dim and the result's shape.
 func JoinedShape(k *kernel.Call, parts []kernel.Operand, along int) (int, []dim.Dim, error) {
 	shape := parts[0].Shape()
 	d, err := ops.WrapAxis(along, len(shape))
@@ -43,7 +43,7 @@ func JoinedShape(k *kernel.Call, parts []kernel.Operand, along int) (int, []dim.
 	return d, shape, nil
 }
 
-// Concatenated is the copy of the parts, one after another along dim d, into a layout.
+// Concatenated is the result of copying the parts into a layout, one after another along dim d.
 func Concatenated(k *kernel.Call, parts []kernel.Operand, d int, to layout.Layout) ops.Result {
 	result := ops.Result{Tensor: k.NewTensor(to), Effect: ops.Copy, Why: ops.Because(ops.AskedToCopy, "joining tensors always copies each of them")}
 	start := dim.Of(0)
@@ -55,7 +55,7 @@ func Concatenated(k *kernel.Call, parts []kernel.Operand, d int, to layout.Layou
 	return result
 }
 
-// CheckStack checks that the parts have one shape, and returns the place of the new dim.
+// CheckStack checks that the parts have the same shape, and returns the position of the new dim.
 func CheckStack(k *kernel.Call, parts []kernel.Operand, along int) (int, error) {
 	for _, part := range parts[1:] {
 		if !slices.EqualFunc(part.Shape(), parts[0].Shape(), k.Env.NeedEq) {
@@ -65,7 +65,7 @@ func CheckStack(k *kernel.Call, parts []kernel.Operand, along int) (int, error) 
 	return ops.WrapAxis(along, parts[0].Rank()+1)
 }
 
-// WithUnitDims gives the parts that have fewer than rank axes more of size 1, at axis d.
+// WithUnitDims inserts dims of size 1 at d, until each part has at least the given rank.
 func WithUnitDims(parts []kernel.Operand, d, rank int) []kernel.Operand {
 	for i := range parts {
 		for parts[i].Rank() < rank {
@@ -75,7 +75,7 @@ func WithUnitDims(parts []kernel.Operand, d, rank int) []kernel.Operand {
 	return parts
 }
 
-// catRule is either framework's join along an existing dim.
+// catRule is torch.cat or np.concatenate.
 type catRule func(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error)
 
 func HStack(join catRule) joinRule {

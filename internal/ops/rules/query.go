@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// Property makes the row of an op that reads a property of its tensor.
+// Property returns the row of an op that reads a property of its tensor.
 func Property(names string, forms ops.Form, help string, read func(*ops.Call) ops.Value) ops.Op {
 	return ops.Op{Names: names, Signature: "x", Forms: forms, Copies: ops.Asks, Help: help,
 		Run: func(c *ops.Call) (ops.Result, error) { return ops.Answer(read(c)) }}
@@ -25,7 +27,7 @@ func QueryOps() []ops.Op {
 		Property("dtype", ops.Attribute, "The dtype.", func(c *ops.Call) ops.Value { return c.X.DType }),
 		Property("itemsize", ops.Attribute, "The bytes in one element.", ItemSizeOf),
 		Property("nbytes", ops.Attribute, "The bytes in all elements.", func(c *ops.Call) ops.Value { return c.X.Bytes() }),
-		Property("device", ops.Attribute, "The device.", deviceNameOf),
+		Property("device", ops.Attribute, "The device.", func(c *ops.Call) ops.Value { return ops.Str(cmp.Or(c.X.Device, "cpu")) }),
 	}
 }
 
@@ -33,19 +35,13 @@ func RankOf(c *ops.Call) ops.Value     { return dim.Of(int64(c.X.Rank())) }
 func CountOf(c *ops.Call) ops.Value    { return c.X.Count() }
 func ItemSizeOf(c *ops.Call) ops.Value { return c.X.ItemSize() }
 
-func deviceNameOf(c *ops.Call) ops.Value {
-	if c.X.Device == "" {
-		return ops.Str("cpu")
-	}
-	return ops.Str(c.X.Device)
-}
-
 func ShapeOf(c *ops.Call) (ops.Result, error) {
 	result, err := PerDim(c, c.X.Shape())
 	result.TorchSize = c.Op.Framework == ops.Torch && !c.Has("dim")
 	return result, err
 }
 
+// PerDim returns the item that the dim argument names, or all of them if there is none.
 func PerDim(c *ops.Call, perDim []dim.Dim) (ops.Result, error) {
 	if !c.Has("dim") {
 		return ops.Answer(ops.TupleOf(perDim))

@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
-// Tile returns the view that reads l as often as a tiling does, and the tiling's shape. There is a count for each dim.
+// Tile returns a view that repeats l counts[d] times along each dim, and the shape of the tiled tensor.
 func Tile(l layout.Layout, counts []dim.Dim) (layout.Layout, []dim.Dim) {
 	shape := ops.WithLeadingOnes(l.Shape(), len(counts))
 	added := len(counts) - l.Rank()
@@ -20,10 +20,10 @@ func Tile(l layout.Layout, counts []dim.Dim) (layout.Layout, []dim.Dim) {
 	return l, shape
 }
 
-// maxMoves bounds the parts that a copy is described in. Past it, the copy says nothing of where its elements are from.
+// maxMoves limits a result's Moves. A copy that would need more does not say where its elements come from.
 const maxMoves = 256
 
-// Roll is the copy of from into to, with each dim's elements moved on by its shift.
+// Roll is the result of copying from into to, with the elements shifted around each dim.
 func Roll(k *kernel.Call, from, to layout.Layout, shifts []dim.Dim) ops.Result {
 	moves := []ops.Move{{Source: k.X, From: k.X.WithLayout(from).Placed(), To: to}}
 	zero, one := dim.Of(0), dim.Of(1)
@@ -46,7 +46,7 @@ func Roll(k *kernel.Call, from, to layout.Layout, shifts []dim.Dim) ops.Result {
 	return ops.Result{Tensor: k.NewTensor(to), Effect: ops.Copy, Why: ops.Because(ops.AskedToCopy, "roll always copies"), Moves: moves}
 }
 
-// RollFlat rolls the elements in row-major order, after flattening, which is a hidden copy if it cannot be a view.
+// RollFlat is roll with no dim. It flattens the input first, which is a hidden copy if that is not contiguous.
 func RollFlat(k *kernel.Call, x kernel.Operand, shift dim.Dim) ops.Result {
 	flat := layout.PackedRowMajor(k.Env, []dim.Dim{x.Count()}, x.DType)
 	from := flat
@@ -60,7 +60,7 @@ func RollFlat(k *kernel.Call, x kernel.Operand, shift dim.Dim) ops.Result {
 	return result
 }
 
-// repeatedShape returns the shape whose elements are repeated and the dim to repeat along: with no dim named, the flat one.
+// repeatedShape returns the shape to repeat and the dim to repeat along. With no dim given, the input is flattened.
 func repeatedShape(k *kernel.Call, name string) ([]dim.Dim, int, error) {
 	if !k.Has(name) {
 		return []dim.Dim{k.X.Count()}, 0, nil
@@ -73,7 +73,7 @@ func repeatedShape(k *kernel.Call, name string) ([]dim.Dim, int, error) {
 	return shape, d, err
 }
 
-// RepeatElements repeats each element along the named dim, all equally often or each by its own count.
+// RepeatElements is repeat_interleave or np.repeat. It takes one count for all elements, or one for each.
 func RepeatElements(k *kernel.Call, name string, counts []dim.Dim) (ops.Result, error) {
 	shape, d, err := repeatedShape(k, name)
 	if err != nil {

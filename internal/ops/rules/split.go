@@ -1,23 +1,38 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// Pieces describes a cut without making it, since a dim may fall into billions of pieces.
+// Pieces are the outputs of a split. They are made on demand, since there may be billions.
 type Pieces struct {
 	Count func() dim.Dim
-	// At returns piece i, from 0, or false if there are not so many.
+	// At returns piece i, from 0, or false if there is no such piece.
 	At func(i dim.Dim) (layout.Layout, bool)
 }
 
-// Splitter checks an op's arguments and cuts dim d.
+// CountedPieces returns count pieces. The function is called only for those that exist.
+func CountedPieces(c *ops.Call, count dim.Dim, piece func(i dim.Dim) layout.Layout) Pieces {
+	return Pieces{
+		Count: func() dim.Dim { return count },
+		At: func(i dim.Dim) (layout.Layout, bool) {
+			if n, known := count.Int(); known && i.Number() >= n || !c.IsBelow(i, count) {
+				return layout.Layout{}, false
+			}
+			return piece(i), true
+		},
+	}
+}
+
+// Splitter checks an op's arguments and splits dim d.
 type Splitter func(c *ops.Call, d int) (Pieces, error)
 
-func (cut Splitter) split(c *ops.Call) (Pieces, error) {
+func (splitter Splitter) split(c *ops.Call) (Pieces, error) {
 	name := "dim"
 	if c.Op.Framework == ops.NumPy {
 		name = "axis"
@@ -26,19 +41,19 @@ func (cut Splitter) split(c *ops.Call) (Pieces, error) {
 	if err != nil {
 		return Pieces{}, err
 	}
-	return cut(c, d)
+	return splitter(c, d)
 }
 
-func (cut Splitter) outputs(c *ops.Call) (dim.Dim, bool, error) {
-	p, err := cut.split(c)
+func (splitter Splitter) outputs(c *ops.Call) (dim.Dim, bool, error) {
+	p, err := splitter.split(c)
 	if err != nil {
 		return dim.Dim{}, true, err
 	}
 	return p.Count(), true, nil
 }
 
-func (cut Splitter) Run(c *ops.Call) (ops.Result, error) {
-	p, err := cut.split(c)
+func (splitter Splitter) Run(c *ops.Call) (ops.Result, error) {
+	p, err := splitter.split(c)
 	if err != nil {
 		return ops.Result{}, err
 	}
@@ -58,8 +73,8 @@ func (cut Splitter) Run(c *ops.Call) (ops.Result, error) {
 }
 
 // SplitOp returns the row of an op that splits a dim. It adds pick to the signature.
-func SplitOp(name, signature string, forms ops.Form, cut Splitter, help string) ops.Op {
-	return ops.Op{Names: name, Signature: signature + ", *, pick: int = 0", Forms: forms, Copies: ops.Never, Run: cut.Run, Outputs: cut.outputs, Help: help}
+func SplitOp(name, signature string, forms ops.Form, splitter Splitter, help string) ops.Op {
+	return ops.Op{Names: name, Signature: signature + ", *, pick: int = 0", Forms: forms, Copies: ops.Never, Run: splitter.Run, Outputs: splitter.outputs, Help: help}
 }
 
 // FixedSplitOps returns the rows of hsplit, vsplit and dsplit.
@@ -71,7 +86,7 @@ func FixedSplitOps(signature string, forms ops.Form, index IndexRule) []ops.Op {
 	}
 }
 
-// fixedDim cuts a fixed dim, or the last if there are fewer, of a tensor that has enough.
+// fixedDim splits dim d, or the last dim if there are fewer, into equal sections.
 func (index IndexRule) fixedDim(d, leastRank int) Splitter {
 	return func(c *ops.Call, _ int) (Pieces, error) {
 		if c.X.Rank() < leastRank {
@@ -81,6 +96,7 @@ func (index IndexRule) fixedDim(d, leastRank int) Splitter {
 	}
 }
 
+// EqualSections is Sections, but a count must divide the dim's size.
 func (index IndexRule) EqualSections(c *ops.Call, d int) (Pieces, error) {
 	p, err := index.Sections(c, d)
 	if size := c.X.Axes[d].Size; err == nil && !ops.IsSequence(c.Value("sections")) && !c.Env.NeedDivisible(size, p.Count()) {
@@ -89,49 +105,30 @@ func (index IndexRule) EqualSections(c *ops.Call, d int) (Pieces, error) {
 	return p, err
 }
 
+// Sections is the Splitter of tensor_split and array_split. It takes a count of sections, or the indices between them.
 func (index IndexRule) Sections(c *ops.Call, d int) (Pieces, error) {
 	if indices, listed := ops.Items(c.Value("sections")); listed {
-		return index.atIndices(c, d, indices), nil
+		bounds := slices.Concat([]ops.Value{nil}, indices, []ops.Value{nil})
+		return CountedPieces(c, dim.Of(int64(len(indices)+1)), func(i dim.Dim) layout.Layout {
+			return index.section(c, d, bounds[i.Number()], bounds[i.Number()+1])
+		}), nil
 	}
 	count, size := c.Size("sections"), c.X.Axes[d].Size
 	if !c.AtLeast(count, 1) {
 		return Pieces{}, ops.Reject(ops.BadArgument, "the number of sections must be positive, and it is %v", count)
 	}
 	each := size.FloorDiv(count)
-	start := func(i dim.Dim) dim.Dim { // the first sections take one spare element each
+	start := func(i dim.Dim) dim.Dim { // if the size does not divide evenly, the first sections are one longer
 		if c.Env.NeedDivisible(size, count) {
 			return i.Mul(each)
 		}
 		return i.Mul(each).Add(c.Min(i, size.Sub(each.Mul(count))))
 	}
-	return Pieces{
-		Count: func() dim.Dim { return count },
-		At: func(i dim.Dim) (layout.Layout, bool) {
-			if !c.IsBelow(i, count) {
-				return layout.Layout{}, false
-			}
-			return index.section(c, d, ops.Slice{Start: start(i), Stop: start(i.Add(dim.Of(1)))}), true
-		},
-	}, nil
-}
-
-func (index IndexRule) atIndices(c *ops.Call, d int, indices []ops.Value) Pieces {
-	ends := make([]ops.Value, len(indices)+2) // None stands first and last
-	copy(ends[1:], indices)
-	return Pieces{
-		Count: func() dim.Dim { return dim.Of(int64(len(indices) + 1)) },
-		At: func(pick dim.Dim) (layout.Layout, bool) {
-			i := pick.Number()
-			if i > int64(len(indices)) {
-				return layout.Layout{}, false
-			}
-			return index.section(c, d, ops.Slice{Start: ends[i], Stop: ends[i+1]}), true
-		},
-	}
+	return CountedPieces(c, count, func(i dim.Dim) layout.Layout { return index.section(c, d, start(i), start(i.Add(dim.Of(1)))) }), nil
 }
 
 // section slices dim d. Only a step can make a slice fail, and a section has none.
-func (index IndexRule) section(c *ops.Call, d int, s ops.Slice) layout.Layout {
-	l, _, _ := index(c, c.X.Layout, d, s)
+func (index IndexRule) section(c *ops.Call, d int, start, stop ops.Value) layout.Layout {
+	l, _, _ := index(c, c.X.Layout, d, ops.Slice{Start: start, Stop: stop})
 	return l
 }

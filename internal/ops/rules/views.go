@@ -33,6 +33,7 @@ func Permute(c *ops.Call, dims []int) (ops.Result, error) {
 	return c.View(c.X.Permute(order))
 }
 
+// MoveDims is movedim or moveaxis. It checks the source and destination arguments against rank.
 func MoveDims(c *ops.Call, rank int) (ops.Result, error) {
 	from, err := c.Axes("source", rank)
 	if err != nil {
@@ -61,37 +62,37 @@ func MoveDims(c *ops.Call, rank int) (ops.Result, error) {
 	return c.View(c.X.Permute(order))
 }
 
-// InferSize checks that a shape holds count elements, and fills in, in place, the one size left open.
-// PyTorch leaves a size open with -1, and NumPy with any negative number.
+// InferSize checks that a shape holds count elements, and replaces a -1 in it with the size that is left. NumPy takes any
+// negative size for -1.
 func InferSize(c *ops.Call, shape []dim.Dim, count dim.Dim) error {
-	open, known := -1, dim.Of(1)
+	inferred, known := -1, dim.Of(1)
 	for i, size := range shape {
 		switch {
 		case c.AtLeast(size, 0):
 			known = known.Mul(size)
 		case c.Op.Framework == ops.Torch && !c.Env.Eq(size, dim.Of(-1)):
 			return ops.Reject(ops.BadArgument, "%v is no size; only -1 may stand for the rest", size)
-		case open >= 0:
+		case inferred >= 0:
 			return ops.Reject(ops.BadArgument, "only one size can be left open, and shape %v leaves more", ops.Shape(shape))
 		default:
-			open = i
+			inferred = i
 		}
 	}
 	switch {
-	case open < 0 && c.Env.NeedEq(known, count):
+	case inferred < 0 && c.Env.NeedEq(known, count):
 		return nil
-	case open < 0:
+	case inferred < 0:
 		return ops.Reject(ops.ShapeMismatch, "shape %v holds %v elements, not %v", ops.Shape(shape), known, count)
 	case c.IsZero(known):
 		return ops.Reject(ops.ShapeMismatch, "the open size of %v cannot be worked out, because the others multiply to 0", ops.Shape(shape))
 	case !c.Env.NeedDivisible(count, known):
 		return ops.Reject(ops.ShapeMismatch, "shape %v cannot hold %v elements: that is no multiple of %v", ops.Shape(shape), count, known)
 	}
-	shape[open] = count.FloorDiv(known)
+	shape[inferred] = count.FloorDiv(known)
 	return nil
 }
 
-// Squeeze drops those of the chosen dims that have size 1.
+// Squeeze drops each chosen dim that has size 1.
 func Squeeze(c *ops.Call, chosen func(d int) bool) layout.Layout {
 	l := c.X.Layout
 	for d := l.Rank() - 1; d >= 0; d-- {
@@ -102,7 +103,7 @@ func Squeeze(c *ops.Call, chosen func(d int) bool) layout.Layout {
 	return l
 }
 
-// Unsqueeze inserts a size-1 dim with PyTorch's stride for it: one that spans the dim it displaces.
+// Unsqueeze inserts a dim of size 1 at d. As in PyTorch, its stride is the size times the stride of the next dim.
 func Unsqueeze(l layout.Layout, d int) layout.Layout {
 	stride := l.ItemSize()
 	if d < l.Rank() {
@@ -121,7 +122,13 @@ func UnsqueezeToRank(l layout.Layout, rank int) layout.Layout {
 
 func AtLeastOps() []ops.Op {
 	row := func(name string, rank int, help string) ops.Op {
-		return ops.Op{Names: name, Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: atLeast(rank), Help: help}
+		run := func(c *ops.Call) (ops.Result, error) {
+			if c.X.Rank() >= rank {
+				return c.Same()
+			}
+			return c.View(atLeastND(c, c.X.Layout, rank))
+		}
+		return ops.Op{Names: name, Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: run, Help: help}
 	}
 	return []ops.Op{
 		row("atleast_1d", 1, "Give a 0-d tensor one dim."),
@@ -130,16 +137,7 @@ func AtLeastOps() []ops.Op {
 	}
 }
 
-func atLeast(rank int) ops.Rule {
-	return func(c *ops.Call) (ops.Result, error) {
-		if c.X.Rank() >= rank {
-			return c.Same()
-		}
-		return c.View(atLeastND(c, c.X.Layout, rank))
-	}
-}
-
-// atLeastND adds dims of size 1 up to a rank of at most 3: the second goes first, and the third last.
+// atLeastND adds dims of size 1 up to a rank of at most 3: in front up to rank 2, and at the end for rank 3.
 func atLeastND(c *ops.Call, l layout.Layout, rank int) layout.Layout {
 	if l.Rank() == 0 { // it is reshaped, not indexed
 		return UnsqueezeToRank(l, rank)
@@ -158,8 +156,8 @@ func atLeastND(c *ops.Call, l layout.Layout, rank int) layout.Layout {
 	return l
 }
 
-// Diagonal takes the diagonal that the offset argument names. One shorter than shortest stays at the input's
-// offset; the frameworks differ in that bound.
+// Diagonal returns the diagonal that the offset argument names. If its length is below shortest, it keeps the input's
+// storage offset. That bound is 1 in PyTorch and 0 in NumPy.
 func Diagonal(c *ops.Call, first, second string, shortest int64) (layout.Layout, error) {
 	a, b, err := c.AxisPair(first, second, c.X.Rank())
 	if err != nil {
@@ -190,7 +188,7 @@ func ErrNoDimToResize(from, to layout.DType) error {
 	return ops.Reject(ops.WrongRank, "a 0-d tensor has no dim to take up the change of item size from %s to %s", from, to)
 }
 
-// ViewAsDType reads the last dim's bytes, which are packed, as elements of another size.
+// ViewAsDType reads the bytes of the last dim, which must be contiguous, as elements of another size.
 func ViewAsDType(c *ops.Call, dtype layout.DType) (ops.Result, error) {
 	l, last, item := c.X.Layout, c.X.Rank()-1, dim.Of(dtype.Size())
 	bytes := l.Axes[last].Size.Mul(l.ItemSize())

@@ -30,12 +30,12 @@ func scaledDotProductAttention(k *kernel.Call) (layout.Layout, error) {
 	if err := a.check(); err != nil {
 		return layout.Layout{}, err
 	}
-	obstacle := a.whyNotFused()
-	if obstacle == "" {
+	why := a.whyNotFused()
+	if why == "" {
 		k.Note(ops.DeviceDependent, "these are the strides of the CPU's fused kernel; a GPU chooses among kernels of its own")
 		return a.fused()
 	}
-	k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", obstacle)
+	k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", why)
 	return a.unfused()
 }
 
@@ -51,7 +51,7 @@ func (a attention) check() error {
 	return nil
 }
 
-// whyNotFused says why the CPU's fused kernel does not apply, or nothing if it does.
+// whyNotFused says why the CPU's fused kernel does not apply. It returns "" if the kernel does.
 func (a attention) whyNotFused() string {
 	q, k, v := a.query, a.key, a.value
 	agree := func(d int) bool { return a.Env.Eq(q.Size(d), k.Size(d)) && a.Env.Eq(q.Size(d), v.Size(d)) }

@@ -33,7 +33,7 @@ func convOps() []ops.Op {
 	}
 }
 
-// window is how a convolution or a pool moves, with an entry for each spatial dim.
+// window is the kernel size, stride, padding and dilation of a convolution or a pool, for each spatial dim.
 type window struct {
 	size, stride, padding, dilation []dim.Dim
 	ceilMode                        bool
@@ -65,14 +65,14 @@ func exactlyPerDim(k *kernel.Call, name string, spatial int, least int64) ([]dim
 // extent returns how far the window's last element lies from its first.
 func (w window) extent(d int) dim.Dim { return w.size[d].Sub(dim.Of(1)).Mul(w.dilation[d]) }
 
-// outputSizes returns how many places the window takes along each of the spatial sizes.
+// outputSizes returns the result's size in each spatial dim.
 func outputSizes(k *kernel.Call, w window, sizes []dim.Dim) ([]dim.Dim, error) {
 	counts := make([]dim.Dim, len(sizes))
 	for d, size := range sizes {
-		room := size.Add(w.padding[d].Scale(2)).Sub(w.extent(d))
-		counts[d] = ops.CeilDiv(room, w.stride[d])
-		if w.ceilMode { // a last window may stick out, but must start before the padding on the right
-			counts[d] = k.Min(ops.CeilDiv(room.Sub(dim.Of(1)), w.stride[d]).Add(dim.Of(1)), ops.CeilDiv(size.Add(w.padding[d]), w.stride[d]))
+		available := size.Add(w.padding[d].Scale(2)).Sub(w.extent(d))
+		counts[d] = ops.CeilDiv(available, w.stride[d])
+		if w.ceilMode { // the last window may overhang, but must start before the padding on the right
+			counts[d] = k.Min(ops.CeilDiv(available.Sub(dim.Of(1)), w.stride[d]).Add(dim.Of(1)), ops.CeilDiv(size.Add(w.padding[d]), w.stride[d]))
 		}
 		if !k.AtLeast(counts[d], 1) {
 			return nil, ops.Reject(ops.ShapeMismatch, "a window of %v does not fit in an input of %v", ops.Shape(w.size), ops.Shape(sizes))
@@ -168,7 +168,7 @@ func convolve(k *kernel.Call, spatial int, weight kernel.Operand, bias *kernel.O
 	return result, nil
 }
 
-// withOddPadding adds what padding "same" needs on one side only, which the kernels cannot do themselves.
+// withOddPadding pads the input on one side where padding "same" is uneven, because the kernels pad both sides equally.
 func withOddPadding(k *kernel.Call, x kernel.Operand, w window) kernel.Operand {
 	shape := x.Shape()
 	for d := range w.size {
@@ -193,7 +193,7 @@ func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Opera
 		k.Contiguous(*bias, ops.ContiguousFormat)
 	}
 	if oneDNN || k.IsOne(groups) {
-		// The kernel looks at the strides again, and with size-1 dims the copies may read otherwise.
+		// The kernel infers the format again from the copies' strides. With dims of size 1, it may find another.
 		return k.LayoutIn(convFormat(k, x, weight, oneDNN), shape, x.DType)
 	}
 	// The plain kernel takes one group at a time, and the results are concatenated.
@@ -207,7 +207,7 @@ func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Opera
 	return k.LayoutIn(ops.SuggestFormat(k.Env, part), shape, x.DType)
 }
 
-// convFormat is channels-last if either operand looks so, except in the plain 3-D kernel, which has no such form.
+// convFormat is channels-last if either operand's strides suggest it. The plain 3-D kernel has no channels-last form.
 func convFormat(k *kernel.Call, x, weight kernel.Operand, oneDNN bool) ops.MemoryFormat {
 	if (oneDNN || x.Rank() == 4) && (x.LooksChannelsLast(k.Env) || weight.LooksChannelsLast(k.Env)) {
 		return ops.ChannelsLastFor(x.Rank())

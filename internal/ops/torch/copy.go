@@ -116,7 +116,7 @@ func cuda(c *ops.Call) (ops.Result, error) {
 	return convert(c, c.X.DType, ops.NormalizeDevice(device))
 }
 
-// convert is to and its shorthands, such as float and cuda.
+// convert is Tensor.to and its shorthands, such as float and cuda.
 func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error) {
 	format := c.Format(ops.PreserveFormat)
 	var why *ops.Reason
@@ -149,7 +149,7 @@ func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error)
 	return result, err
 }
 
-// keepFormat is a to(memory_format) that returns its input, which need not have the format's flag.
+// keepFormat is a to(memory_format) that returns its input, even though that may not be contiguous in the format.
 func keepFormat(c *ops.Call, format ops.MemoryFormat) (ops.Result, error) {
 	if format.Contiguous(c.Env, c.X.Layout) {
 		return c.Same()
@@ -175,8 +175,8 @@ func flip(c *ops.Call) (ops.Result, error) {
 	return c.CopiedFrom(from, to, ops.Because(ops.AskedToCopy, "flip always copies, because PyTorch has no negative strides"))
 }
 
-// flipsByBlocks reports whether a flip is a plain copy, or leaves the innermost dim packed and in order.
-// Those need no kernel for the dtype.
+// flipsByBlocks reports whether a flip is a plain copy, or leaves the innermost dim contiguous and in order. Those cases
+// work for every dtype.
 func flipsByBlocks(c *ops.Call, from, to layout.Layout) bool {
 	reversed, innermostIntact := false, false
 	for d, a := range from.Axes {
@@ -208,7 +208,7 @@ func repeatBy(c *ops.Call, counts []dim.Dim) (ops.Result, error) {
 	return c.CopiedFrom(from, layout.PackedRowMajor(c.Env, shape, c.X.DType), ops.Because(ops.AskedToCopy, "%s always writes out every repetition", c.Op.Name()))
 }
 
-// emptyLike returns the layout of a new tensor with the input's shape, in any format.
+// emptyLike returns the layout of torch.empty_like of the input.
 func emptyLike(c *ops.Call, format ops.MemoryFormat, dtype layout.DType) (layout.Layout, error) {
 	if format == ops.PreserveFormat {
 		return c.X.Preserved(c.Env, dtype), nil

@@ -129,13 +129,7 @@ func likeInput(c *ops.Call) (ops.Result, error) {
 func emptyStrided(c *ops.Call) (ops.Result, error) {
 	shape, dtype := c.Sizes("size"), c.DType(layout.Float32)
 	l, err := ops.StridedLayout(shape, c.Sizes("stride"), dtype.Size(), dtype)
-	if err == nil {
-		err = cmp.Or(c.CheckSizes(shape), rules.CheckOptions(c, dtype))
-	}
-	if err == nil {
-		err = c.CheckTorchStrides(l)
-	}
-	if err != nil {
+	if err = cmp.Or(err, c.CheckSizes(shape), rules.CheckOptions(c, dtype), c.CheckTorchStrides(l)); err != nil {
 		return ops.Result{}, err
 	}
 	_, end := l.Extent(c.Env)
@@ -156,7 +150,7 @@ func newTensorFromData(c *ops.Call) (ops.Result, error) {
 	return result, cmp.Or(err, rules.CheckOptions(c, result.Tensor.DType))
 }
 
-// withFloatCheck adds the check on dtypes to a constructor of random floats. Only rand checks an empty tensor.
+// withFloatCheck makes a random constructor reject integer dtypes. rand does so even for an empty tensor, unlike randn.
 func withFloatCheck(construct ops.Rule, checksEmpty bool) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
 		result, err := construct(c)
@@ -169,7 +163,7 @@ func withFloatCheck(construct ops.Rule, checksEmpty bool) ops.Rule {
 
 // fromDataOps lists the constructors that take data, and keep its memory where they can.
 func fromDataOps() []ops.Op {
-	const dataOrSizes = "data: any = ..., *(sizes): size = ..." // one starred list would not tell Tensor(2, 3) from Tensor((2, 3))
+	const dataOrSizes = "data: any = ..., *(sizes): size = ..." // a single *args would not tell Tensor(2, 3) from Tensor((2, 3))
 	rows := []ops.Op{
 		{Names: "as_tensor", Signature: "data: any, *, dtype: dtype = None, device: device = None", Forms: ops.Function, Copies: ops.Creates,
 			Run: asTensor, Help: "As tensor, but a tensor or an array of the right dtype keeps its memory."},
@@ -202,13 +196,13 @@ func asTensor(c *ops.Call) (ops.Result, error) {
 	if c.X.Framework == ops.Torch {
 		return to(c)
 	}
-	crossed, err := rules.FromNumPy(c)
+	shared, err := rules.FromNumPy(c)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	converted, err := to(c.With("data", crossed.Tensor))
+	converted, err := to(c.With("data", shared.Tensor))
 	if converted.Effect == ops.Same {
-		return crossed, nil
+		return shared, nil
 	}
 	for i := range converted.Moves {
 		converted.Moves[i].Source = c.X
@@ -274,7 +268,7 @@ func setRequiresGrad(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, err
 	}
 	if c.X.Grad != ops.Derived || !c.X.RequiresGrad() {
-		rules.ApplyOptions(c, c.X) // the flag changes under every name that the tensor has
+		rules.ApplyOptions(c, c.X) // in place, so that every variable that holds the tensor sees it
 	} else if !c.Bool("requires_grad") {
 		return ops.Result{}, ops.Reject(ops.Autograd, "a tensor computed under autograd cannot leave it in place; detach gives one that has")
 	}

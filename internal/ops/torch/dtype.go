@@ -68,7 +68,7 @@ func viewDType(c *ops.Call) (ops.Result, error) {
 	return rules.ViewAsDType(c, dtype)
 }
 
-// realOnly keeps complex tensors from an op: their conjugate is a view with a flag, which later ops resolve by copying.
+// realOnly refuses complex tensors. Their conjugate is a view with a conjugate bit, which tlayout does not track.
 func realOnly(run ops.Rule) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
 		if rules.IsComplex(c) {

@@ -16,7 +16,7 @@ import (
 // label names a dim in an equation: a letter, or for the dims that "..." stands for, -1 for the last and so on.
 type label int
 
-// equation is an einsum's, with "..." spelled out.
+// equation is an einsum equation, with "..." expanded.
 type equation struct {
 	inputs [][]label
 	labels []label // those of the result, then those that are summed
@@ -59,23 +59,23 @@ func parseEquation(text string, operands []kernel.Operand) (equation, error) {
 		return equation{}, ops.Reject(ops.BadArgument, "the equation has %s for %s", diag.Count(len(terms), "term"), diag.Count(len(operands), "operand"))
 	}
 	var e equation
-	spread := 0
+	ellipsisRank := 0
 	for i, term := range terms {
-		spare := max(operands[i].Rank()-len(strings.Replace(term, "...", "", 1)), 0)
-		labels, err := parseTerm(term, spare)
+		ellipsisDims := max(operands[i].Rank()-len(strings.Replace(term, "...", "", 1)), 0)
+		labels, err := parseTerm(term, ellipsisDims)
 		if err != nil {
 			return e, err
 		}
 		if len(labels) != operands[i].Rank() {
 			return e, ops.Reject(ops.WrongRank, "%s names %s, and %s has %d", term, diag.Count(len(labels), "dim"), operands[i].Role, operands[i].Rank())
 		}
-		e.inputs, spread = append(e.inputs, labels), max(spread, spare)
+		e.inputs, ellipsisRank = append(e.inputs, labels), max(ellipsisRank, ellipsisDims)
 	}
 	used := slices.Sorted(slices.Values(slices.Concat(e.inputs...)))
 	if !explicit {
 		right = implicitOutput(left, used)
 	}
-	output, err := parseTerm(right, spread)
+	output, err := parseTerm(right, ellipsisRank)
 	for i, l := range output {
 		if !slices.Contains(used, l) || slices.Contains(output[:i], l) {
 			return e, ops.Reject(ops.BadArgument, "%c must stand once in the result, and at least once before the arrow", l)
@@ -97,13 +97,13 @@ func implicitOutput(left string, sorted []label) string {
 	return output
 }
 
-// parseTerm reads one operand's letters, with spare dims for its "..." if it has one.
-func parseTerm(term string, spare int) ([]label, error) {
+// parseTerm reads one operand's letters. Its "...", if it has one, stands for the given number of dims.
+func parseTerm(term string, ellipsisDims int) ([]label, error) {
 	var labels []label
 	for _, r := range strings.Replace(term, "...", " ", 1) {
 		switch {
 		case r == ' ':
-			for d := -spare; d < 0; d++ {
+			for d := -ellipsisDims; d < 0; d++ {
 				labels = append(labels, label(d))
 			}
 		case 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z':
@@ -147,7 +147,7 @@ func sumOver(k *kernel.Call, o kernel.Operand, dims []int) kernel.Operand {
 	return o.With(layout.PackedRowMajor(k.Env, rules.ReducedShape(o.Shape(), dims, true), o.DType))
 }
 
-// dimGroups sorts the dims of two aligned operands by which of them has a size other than 1.
+// dimGroups groups the dims of two aligned operands by which operand has a size other than 1 there.
 type dimGroups struct{ both, left, right []int }
 
 func groupDims(k *kernel.Call, left, right kernel.Operand, from, to int) (roles dimGroups, neither []int) {
@@ -166,7 +166,7 @@ func groupDims(k *kernel.Call, left, right kernel.Operand, from, to int) (roles 
 	return roles, neither
 }
 
-// contract multiplies two aligned operands and sums all dims after the first kept.
+// contract multiplies two aligned operands, keeps the first kept dims, and sums over the rest.
 func contract(k *kernel.Call, left, right kernel.Operand, kept int) (layout.Layout, error) {
 	shape, err := k.Broadcast(left.Shape(), right.Shape())
 	if err != nil {
@@ -186,7 +186,7 @@ func contract(k *kernel.Call, left, right kernel.Operand, kept int) (layout.Layo
 	return product, err
 }
 
-// contractByBMM merges the dims into a batch, rows, columns and the sum, and views the bmm's result in the first order.
+// contractByBMM reshapes the operands to batches of matrices, runs bmm, and views the result in the original dim order.
 func contractByBMM(k *kernel.Call, left, right kernel.Operand, sum []int) (layout.Layout, error) {
 	roles, neither := groupDims(k, left, right, 0, left.Rank())
 	batch := slices.DeleteFunc(roles.both, func(d int) bool { return slices.Contains(sum, d) })

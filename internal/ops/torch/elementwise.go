@@ -70,19 +70,19 @@ func pointwiseOp(names, signature string, rule kernel.Pointwise, help string) op
 	return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(rule)}
 }
 
-// withInPlace makes the row of an op, and that of its twin with a trailing underscore.
+// withInPlace returns the row of an op, and that of its in-place variant with a trailing underscore.
 func withInPlace(names, signature string, rule kernel.Pointwise, help string) []ops.Op {
 	return withOwnInPlace(names, signature, rule, inPlace(rule), help)
 }
 
-// withOwnInPlace is withInPlace for a twin that does not follow the op's rule.
+// withOwnInPlace is withInPlace for an in-place variant that has a rule of its own.
 func withOwnInPlace(names, signature string, rule kernel.Pointwise, inPlace kernel.Rule, help string) []ops.Op {
-	return []ops.Op{pointwiseOp(names, signature, rule, help), inPlaceOp(names, signature, kernel.Run(inPlace))}
+	return []ops.Op{pointwiseOp(names, signature, rule, help), inPlaceOp(names, signature, inPlace)}
 }
 
-func inPlaceOp(names, signature string, run ops.Rule) ops.Op {
+func inPlaceOp(names, signature string, rule kernel.Rule) ops.Op {
 	first, _, _ := strings.Cut(names, " ")
-	return ops.Op{Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: ops.Method, Copies: ops.Computes, Run: run,
+	return ops.Op{Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(rule),
 		Help: "As " + first + ", written into the tensor's own storage."}
 }
 
@@ -144,7 +144,7 @@ func div(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	}
 }
 
-// floorDiv is a rounded quotient or a remainder. Only the CPU's loop objects to a zero, and only if it runs.
+// floorDiv is a rounded quotient or a remainder. Integer division by 0 raises only on the CPU, and not if empty.
 func floorDiv(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	result, err := promote(kernel.Reals)(k, operands...)
 	if err != nil || !result.DType.Integer() {
@@ -157,7 +157,7 @@ func floorDiv(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error)
 	return result, err
 }
 
-// pow has three kernels: a number as the exponent makes it unary, and a number as the base row-major.
+// pow is a unary op if the exponent is a Python number, and gives a row-major result if the base is one.
 func pow(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	base, exponent := operands[0], operands[1]
 	takes := kernel.Numeric
@@ -192,7 +192,7 @@ func clamp(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	return promote(kernel.Reals)(k, operands...)
 }
 
-// clampToNumbers reads a 0-d tensor beside a number as a Python number of its kind.
+// clampToNumbers is clamp where a bound is a Python number. PyTorch then converts a 0-d tensor bound to a number too.
 func clampToNumbers(k *kernel.Call, x kernel.Operand, bounds []kernel.Operand) (layout.Layout, error) {
 	numbers := []kernel.Operand{x}
 	for _, bound := range bounds {
@@ -223,7 +223,7 @@ func isNaN(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	return compare(kernel.AnyDType)(k, operands[0], operands[0])
 }
 
-// isInf is |x| == inf for floats. For complex numbers, the answer is written over that of the real parts.
+// isInf is |x| == inf for floats. For complex numbers, the result has the layout of the real parts' result.
 func isInf(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	x := operands[0]
 	if x.DType = x.DType.RealPart(); !x.DType.Inexact() {
@@ -291,10 +291,8 @@ func checkMaskAndValue(k *kernel.Call) error {
 	if mask := k.Arg("mask"); mask.DType != layout.Bool {
 		return ops.Reject(ops.WrongDType, "the mask must be bool, not %s", mask.DType)
 	}
-	if err := k.CheckDType(k.X.DType, kernel.AnyDType); err != nil {
-		return err
-	}
-	return checkFillValue(k)
+	return cmp.Or(k.CheckDType(k.X.DType, kernel.AnyDType), kernel.CheckRank(k.Arg("value"), 0, 0),
+		rules.CheckTorchOverflow(k.Value("value"), k.X.DType))
 }
 
 func operatorOps() []ops.Op {
@@ -327,7 +325,7 @@ func positive(k *kernel.Call) (ops.Result, error) {
 	return k.Same()
 }
 
-// divOperator is div, except that a number over a tensor is the tensor's reciprocal times the number.
+// divOperator is div, except that PyTorch computes number / tensor as tensor.reciprocal() * number.
 func divOperator(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	if operands[0].Number == nil {
 		return div(k, operands...)

@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 func gatherOps() []ops.Op {
@@ -22,13 +23,9 @@ func gatherOps() []ops.Op {
 func scatterOps() []ops.Op {
 	var rows []ops.Op
 	add := func(names, signature string, check func(*kernel.Call) error, help string) {
-		copied := kernel.Compute(func(k *kernel.Call) (layout.Layout, error) { return k.RowMajorLike(k.Input()), check(k) })
-		inPlace := kernel.Run(func(k *kernel.Call) (ops.Result, error) {
-			return writtenIf(k, cmp.Or(check(k), checkWrite(k, k.X)))
-		})
-		rows = append(rows,
-			ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: copied, Help: help},
-			inPlaceOp(names, signature, inPlace))
+		copied := func(k *kernel.Call) (layout.Layout, error) { return k.RowMajorLike(k.Input()), check(k) }
+		written := func(k *kernel.Call) (ops.Result, error) { return writtenIf(k, cmp.Or(check(k), checkWrite(k, k.X))) }
+		rows = append(rows, rules.ComputeOp(names, signature, copied, help), inPlaceOp(names, signature, written))
 	}
 	add("scatter", "x, dim: int, index: tensor, (source)|src|value: operand", checkScatter,
 		"The input with values put at indices along a dim; row-major.")
@@ -40,9 +37,9 @@ func scatterOps() []ops.Op {
 	return rows
 }
 
-func gathered(k *kernel.Call, shape []dim.Dim) (ops.Result, error) {
+func gathered(k *kernel.Call, shape []dim.Dim) ops.Result {
 	why := ops.Because(ops.AskedToCopy, "%s always copies the elements that it takes", k.Op.Name())
-	return ops.Result{Tensor: k.NewTensor(layout.PackedRowMajor(k.Env, shape, k.X.DType)), Effect: ops.Copy, Why: why}, nil
+	return ops.Result{Tensor: k.NewTensor(layout.PackedRowMajor(k.Env, shape, k.X.DType)), Effect: ops.Copy, Why: why}
 }
 
 func indexSelect(k *kernel.Call) (ops.Result, error) {
@@ -55,13 +52,13 @@ func indexSelect(k *kernel.Call) (ops.Result, error) {
 		if !k.IsOne(index.Count()) {
 			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "a 0-d tensor takes exactly one index")
 		}
-		return gathered(k, nil)
+		return gathered(k, nil), nil
 	}
 	if k.IsZero(shape[d]) && !index.Empty(k.Env) {
 		return ops.Result{}, ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
 	}
 	shape[d] = index.Count()
-	return gathered(k, shape)
+	return gathered(k, shape), nil
 }
 
 func gather(k *kernel.Call) (ops.Result, error) {
@@ -70,16 +67,13 @@ func gather(k *kernel.Call) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
-	if index.Empty(k.Env) {
-		return gathered(k, index.Shape())
+	if !index.Empty(k.Env) {
+		err = cmp.Or(checkIndexDType(index), checkIndexWithin(k, k.Input(), d))
 	}
-	if err := cmp.Or(checkIndexDType(index), checkIndexWithin(k, k.Input(), d)); err != nil {
-		return ops.Result{}, err
-	}
-	return gathered(k, index.Shape())
+	return gathered(k, index.Shape()), err
 }
 
-// checkIndexWithin checks that the index has an operand's rank, and is no larger in any dim but the free ones.
+// checkIndexWithin checks that the index has the operand's rank, and is no larger than it except in the free dims.
 func checkIndexWithin(k *kernel.Call, o kernel.Operand, free ...int) error {
 	index := k.Arg("index")
 	have, want := ops.WithLeadingOnes(o.Shape(), 1), ops.WithLeadingOnes(index.Shape(), 1)

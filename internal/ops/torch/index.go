@@ -11,7 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// maxIndexTuple is the length from which PyTorch no longer takes a list of lists for a tuple of indices.
+// maxIndexTuple is the length from which PyTorch no longer treats a list of lists as a tuple of indices.
 const maxIndexTuple = 32
 
 func getItem(c *ops.Call) (ops.Result, error) {
@@ -19,20 +19,16 @@ func getItem(c *ops.Call) (ops.Result, error) {
 	if !basic {
 		return advancedIndex(c, items)
 	}
-	spare, _, err := rules.EllipsisDims(c, items)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	l, err := rules.BasicIndex(c, items, spare, indexItem)
+	l, err := rules.BasicIndex(c, items, indexItem)
 	if err != nil {
 		return ops.Result{}, err
 	}
 	return c.View(l)
 }
 
-// indexItem applies an integer, a slice or None at dim d, and returns the dim for the next item.
+// indexItem is PyTorch's rules.IndexRule.
 func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error) {
-	// Each "..." skips all spare dims, so a second one can run off the end.
+	// PyTorch allows a second "...", which can run past the last dim.
 	if d > l.Rank() || d == l.Rank() && item != nil {
 		return l, d, ops.Reject(ops.WrongRank, "the index runs past the tensor's last dim")
 	}
@@ -58,18 +54,7 @@ func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, error) {
 	if list, ok := c.Value("index").(ops.List); ok && len(list) < maxIndexTuple && !ops.Every(list, ops.IsNumber) {
 		items = list
 	}
-	items, spare, err := rules.ReadIndexArrays(c, items)
-	s, d := rules.AdvancedIndex{View: c.X.Layout}, 0
-	for i := 0; i < len(items) && err == nil; i++ {
-		switch item := items[i].(type) {
-		case ops.Ellipsis:
-			d += spare
-		case rules.IndexArray:
-			d, err = addIndex(c, &s, d, item)
-		default:
-			s.View, d, err = indexItem(c, s.View, d, item)
-		}
-	}
+	s, err := rules.ReadAdvancedIndex(c, items, indexItem, addIndex)
 	s.Adjacent = len(s.Indices) > 0 && s.Indices[len(s.Indices)-1].Dim-s.Indices[0].Dim == len(s.Indices)-1
 	return s, err
 }
@@ -92,20 +77,21 @@ func addIndex(c *ops.Call, s *rules.AdvancedIndex, d int, a rules.IndexArray) (i
 	return rules.AddIndex(c, s, d, a)
 }
 
-// indexShape returns the block's shape. PyTorch checks indices as it reads them, and an empty result reads none.
+// indexShape returns the shape that the index arrays broadcast to. PyTorch checks bounds as it reads each index, so an
+// empty result checks none.
 func indexShape(c *ops.Call, s rules.AdvancedIndex) ([]dim.Dim, error) {
-	block, err := rules.BroadcastIndices(c, s)
-	if err != nil || slices.ContainsFunc(block, c.IsZero) {
-		return block, err
+	broadcast, err := rules.BroadcastIndices(c, s)
+	if err != nil || slices.ContainsFunc(broadcast, c.IsZero) {
+		return broadcast, err
 	}
 	if !slices.ContainsFunc(s.Indices, func(p rules.DimIndex) bool { return c.IsZero(s.View.Axes[p.Dim].Size) }) && s.View.Empty(c.Env) {
-		return block, nil
+		return broadcast, nil
 	}
-	return block, rules.CheckBounds(c, s)
+	return broadcast, rules.CheckBounds(c, s)
 }
 
-// advancedIndex allocates as an elementwise op would over the source and the index arrays, each spread over
-// the result's dims.
+// advancedIndex gives its result the strides of an elementwise op on the input and the index arrays, each expanded to the
+// result's dims.
 func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
 	s, err := readIndex(c, items)
 	if err != nil {
@@ -114,20 +100,20 @@ func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
 	if len(s.Indices) == 0 {
 		return c.View(s.View)
 	}
-	block, err := indexShape(c, s)
+	broadcast, err := indexShape(c, s)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	from, place := s.Subspace()
-	spread := slices.Concat(ops.WithLeadingOnes(nil, place), block, ops.WithLeadingOnes(nil, from.Rank()-place))
-	for _, size := range slices.Backward(block) {
-		from = from.Insert(place, size, dim.Of(0))
+	from, position := s.Subspace()
+	spread := slices.Concat(ops.WithLeadingOnes(nil, position), broadcast, ops.WithLeadingOnes(nil, from.Rank()-position))
+	for _, size := range slices.Backward(broadcast) {
+		from = from.Insert(position, size, dim.Of(0))
 	}
 	operands := []layout.Layout{from}
 	for _, p := range s.Indices {
 		indices := p.Layout
-		if !indices.HasShape(c.Env, block) {
-			indices = expanded(c, indices, block)
+		if !indices.HasShape(c.Env, broadcast) {
+			indices = expanded(c, indices, broadcast)
 		}
 		if indices.DType != layout.Int64 {
 			indices = indices.Preserved(c.Env, layout.Int64)
@@ -135,7 +121,7 @@ func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
 		indices, _ = indices.ViewTorch(c.Env, spread)
 		operands = append(operands, indices)
 	}
-	return rules.Gather(c, s, block, layout.ElementwiseTorch(c.Env, from.Shape(), c.X.DType, operands...))
+	return rules.Gather(c, s, broadcast, layout.ElementwiseTorch(c.Env, from.Shape(), c.X.DType, operands...))
 }
 
 // expanded is expand, to a shape that l is known to broadcast to.
@@ -176,15 +162,15 @@ func checkAssignToView(k *kernel.Call, view layout.Layout) error {
 }
 
 func checkIndexPut(k *kernel.Call, s rules.AdvancedIndex) error {
-	block, err := indexShape(k.Call, s)
+	broadcast, err := indexShape(k.Call, s)
 	if err != nil {
 		return err
 	}
-	value, err := rules.CheckAssignment(k, s, block)
+	value, err := rules.CheckAssignment(k, s, broadcast)
 	if err != nil || value.Number != nil {
 		return err
 	}
-	// One value under one mask is a masked_fill_, which converts.
+	// A single value under a single mask runs as masked_fill_, which converts the dtype.
 	if len(s.Indices) == s.MaskRank && k.IsOne(value.Count()) {
 		return nil
 	}

@@ -42,7 +42,7 @@ func inPlace(rule kernel.Pointwise) kernel.Rule {
 	}
 }
 
-// writtenIf is the result of a write into the input, unless its checks gave an error.
+// writtenIf is k.Written, unless err is set.
 func writtenIf(k *kernel.Call, err error) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
@@ -50,7 +50,7 @@ func writtenIf(k *kernel.Call, err error) (ops.Result, error) {
 	return k.Written()
 }
 
-// checkWrite applies PyTorch's checks on a write. They catch only the overlaps that are cheap to see.
+// checkWrite applies PyTorch's checks on a write. They catch only the overlaps that are cheap to detect.
 func checkWrite(k *kernel.Call, target *ops.Tensor, sources ...kernel.Operand) error {
 	for _, from := range sources {
 		if err := k.CheckBroadcastsTo(from, target.Shape()); err != nil {
@@ -85,7 +85,7 @@ func partlyOverlap(k *kernel.Call, a, b *ops.Tensor) bool {
 }
 
 func fillRandom(k *kernel.Call, takes kernel.DTypes) (ops.Result, error) {
-	if k.X.Empty(k.Env) { // no kernel runs, so none can object to the dtype
+	if k.X.Empty(k.Env) { // no kernel runs, so the dtype is not checked
 		return k.Written()
 	}
 	return inPlace(preserveFormat(takes))(k)
@@ -143,25 +143,13 @@ func checkCopy(k *kernel.Call, target *ops.Tensor, from kernel.Operand) error {
 }
 
 func fill(k *kernel.Call) (ops.Result, error) {
-	if err := cmp.Or(kernel.CheckRank(k.Arg("value"), 0, 0), rules.CheckFill(k.Call, k.X.Layout, k.Value("value"))); err != nil {
-		return ops.Result{}, err
+	err := cmp.Or(kernel.CheckRank(k.Arg("value"), 0, 0), rules.CheckFill(k.Call, k.X.Layout, k.Value("value")))
+	if err == nil && k.Tensor("value") != nil {
+		err = checkWrite(k, k.X)
 	}
-	if k.Tensor("value") != nil {
-		if err := checkWrite(k, k.X); err != nil {
-			return ops.Result{}, err
-		}
-	}
-	return k.Written()
-}
-
-// checkFillValue checks that the value argument is one number, and that the input's dtype can hold it.
-func checkFillValue(k *kernel.Call) error {
-	return cmp.Or(kernel.CheckRank(k.Arg("value"), 0, 0), rules.CheckTorchOverflow(k.Value("value"), k.X.DType))
+	return writtenIf(k, err)
 }
 
 func maskedFillInPlace(k *kernel.Call) (ops.Result, error) {
-	if err := checkMaskAndValue(k); err != nil {
-		return ops.Result{}, err
-	}
-	return writtenIf(k, k.CheckBroadcastsTo(k.Arg("mask"), k.X.Shape()))
+	return writtenIf(k, cmp.Or(checkMaskAndValue(k), k.CheckBroadcastsTo(k.Arg("mask"), k.X.Shape())))
 }

@@ -33,7 +33,7 @@ func rollOps() []ops.Op {
 	}
 }
 
-// catFormat is channels-last only if all parts look so.
+// catFormat is channels-last only if the strides of all parts suggest it.
 func catFormat(k *kernel.Call, parts []kernel.Operand) ops.MemoryFormat {
 	if slices.ContainsFunc(parts, func(o kernel.Operand) bool { return !o.LooksChannelsLast(k.Env) }) {
 		return ops.ContiguousFormat
@@ -53,7 +53,7 @@ func catAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, er
 	if slices.ContainsFunc(parts, func(o kernel.Operand) bool { return o.Rank() == 0 }) {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "a 0-d tensor has no dim to join along; stack adds one")
 	}
-	// A tensor of shape (0,) stands for nothing, whatever the others' shapes.
+	// PyTorch skips a tensor of shape (0,), whatever the others' shapes.
 	filled := slices.DeleteFunc(slices.Clone(parts), func(o kernel.Operand) bool { return o.Rank() == 1 && o.Empty(k.Env) })
 	if len(filled) == 0 {
 		filled, along = parts, 0
@@ -65,7 +65,7 @@ func catAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, er
 	return rules.Concatenated(k, filled, d, kernel.WithHistory(k.LayoutIn(catFormat(k, parts), shape, dtype), filled)), nil
 }
 
-// stack concatenates along the dim that the new one displaces, and then splits that dim.
+// stack concatenates along the dim that follows the new one, and then splits that dim.
 func stack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	d, err := rules.CheckStack(k, parts, k.Int("dim"))
 	if err != nil {

@@ -46,8 +46,8 @@ func (a activation) run(c *ops.Call) (ops.Result, error) {
 
 func layerOps() []ops.Op {
 	const affine = "weight: tensor = None, bias: tensor = None"
-	row := func(names, signature string, follow kernel.LayoutRule, help string) ops.Op {
-		return ops.Op{Names: names, Signature: signature, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(follow), Help: help}
+	row := func(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
+		return ops.Op{Names: names, Signature: signature, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
 	}
 	var rows []ops.Op
 	for _, a := range activations() {

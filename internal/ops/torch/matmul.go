@@ -11,14 +11,12 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// smallProduct is the count of multiplications in one matrix product below which bmm loops itself, without BLAS.
+// smallProduct is the number of multiplications per matrix below which bmm uses its own loop and not BLAS.
 const smallProduct = 400
 
 func matmulOps() []ops.Op {
 	const scaling = ", *, beta: number = 1, alpha: number = 1"
-	row := func(names, signature string, follow kernel.LayoutRule, help string) ops.Op {
-		return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(follow), Help: help}
-	}
+	row := rules.ComputeOp
 	return []ops.Op{
 		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge."),
 		row("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices."),
@@ -50,7 +48,7 @@ func matmul(k *kernel.Call) (layout.Layout, error) {
 	return multiply(k, left, right)
 }
 
-// multiply brings its operands to the two or three dims that BLAS takes, and returns the product.
+// multiply is torch.matmul. It reshapes its operands to the two or three dims that BLAS takes.
 func multiply(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
 	batch, shape, err := rules.MatmulShape(k, left, right)
 	if err = cmp.Or(err, checkMatmulDTypes(k, left, right)); err != nil {
@@ -82,7 +80,7 @@ func isBatchOfOne(k *kernel.Call, o, other kernel.Operand) bool {
 	return o.Rank() == 3 && other.Rank() == 3 && k.IsOne(o.Size(0)) && !k.IsOne(other.Size(0))
 }
 
-// squeezeBatchOfOne takes such a batch for a plain matrix if it requires grad, so that the product can fold.
+// squeezeBatchOfOne turns such a batch into a plain matrix if it requires grad, so that the other operand can fold.
 func squeezeBatchOfOne(k *kernel.Call, o, other kernel.Operand) kernel.Operand {
 	if o.RequiresGrad && isBatchOfOne(k, o, other) {
 		o.Layout = o.Select(0, dim.Of(0))
@@ -90,7 +88,7 @@ func squeezeBatchOfOne(k *kernel.Call, o, other kernel.Operand) kernel.Operand {
 	return o
 }
 
-// canFold is PyTorch's test that a batch can be viewed as one tall matrix. It is stricter than view's about size 1.
+// canFold is PyTorch's test that a batch can be viewed as one tall matrix. Unlike view, it does not skip size-1 dims.
 func canFold(k *kernel.Call, batch kernel.Operand) bool {
 	for d := range batch.Rank() - 2 {
 		if next := batch.Axes[d+1]; !k.Env.Eq(batch.Axes[d].Stride, next.Stride.Mul(next.Size)) {
@@ -100,8 +98,8 @@ func canFold(k *kernel.Call, batch kernel.Operand) bool {
 	return true
 }
 
-// fold reshapes a batch into one tall matrix, to be multiplied by a single matrix or vector. PyTorch does that
-// even at the price of a copy if the small operand requires grad, to spare the backward pass a large temporary.
+// fold reshapes a batch into one tall matrix, to multiply it by a single matrix or vector. If that small operand requires
+// grad, PyTorch folds even when it takes a copy, because the backward pass then needs less memory.
 func fold(k *kernel.Call, batch, small kernel.Operand) kernel.Operand {
 	copies, rows := len(k.Hidden), dim.Product(batch.Shape()[:batch.Rank()-1])
 	matrix := k.Reshape(batch, []dim.Dim{rows, batch.Size(-1)}, "the leading dims of "+batch.Role+" must merge to make one matrix")
@@ -220,7 +218,7 @@ func applyLinear(k *kernel.Call, weight kernel.Operand, bias *kernel.Operand) (l
 	if !k.Env.NeedEq(x.Size(-1), weight.Size(-1)) {
 		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "the input's last dim has size %v, and the weight takes %v features", x.Size(-1), weight.Size(-1))
 	}
-	// With a bias, a matrix or a contiguous input goes through one addmm; all else is matmul and an addition.
+	// With a bias, a 2-d or contiguous input runs as one addmm. Any other case is a matmul and an addition.
 	fused := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env) && bias.Contiguous(k.Env))
 	rows := x
 	if fused && x.Rank() != 2 {

@@ -10,7 +10,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
-// moduleOptions is the keywords of every module that has parameters.
+// moduleOptions are the keywords of every module that has parameters.
 const moduleOptions = ", *, device: device = None, dtype: dtype = None"
 
 func moduleOps() []ops.Op {
@@ -49,7 +49,7 @@ func moduleOps() []ops.Op {
 	return rows
 }
 
-// module makes the row of a constructor. The module that it gives is forward, with the input before the settings.
+// module returns the row of a module's constructor. forward is the rule for calling the module.
 func module(names, settings string, forward ops.Rule, applies string) ops.Op {
 	construct := func(c *ops.Call) (ops.Result, error) {
 		if dtype := c.DType(layout.Float32); !dtype.Inexact() && c.Value("affine") != ops.Bool(false) {
@@ -96,7 +96,7 @@ func embeddingModule(k *kernel.Call) (layout.Layout, error) {
 	return lookUpRows(k, parameter(k, "the weight", k.Size("num_embeddings"), k.Size("embedding_dim")))
 }
 
-// normModule gives a norm its weight, whose shape is the named argument. A bias is shaped alike, and so changes nothing.
+// normModule gives a norm a weight whose shape is the named argument. The bias is left out, as it changes no answer.
 func normModule(shapeName string, norm func(*kernel.Call, affine) (layout.Layout, error)) ops.Rule {
 	return kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
 		if !k.Bool("affine") {

@@ -11,7 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// affine is a norm's weight and bias, those of them that it has.
+// affine is a norm's weight and bias, if it has them.
 type affine []kernel.Operand
 
 func withAffine(norm func(*kernel.Call, affine) (layout.Layout, error)) kernel.LayoutRule {
@@ -26,7 +26,7 @@ func withAffine(norm func(*kernel.Call, affine) (layout.Layout, error)) kernel.L
 	}
 }
 
-// checkAffine checks a norm's parameters. Beside a 16-bit input they may be float32.
+// checkAffine checks a norm's parameters. With a 16-bit input, they may be float32.
 func checkAffine(k *kernel.Call, parameters affine, shape ...dim.Dim) error {
 	x := k.Input()
 	if len(parameters) > 0 && parameters[0].DType == opMathDType(x.DType) {
@@ -40,7 +40,7 @@ func checkAffine(k *kernel.Call, parameters affine, shape ...dim.Dim) error {
 	return k.CheckDType(k.X.DType, kernel.Floats)
 }
 
-// normalizedShape returns the call's, after checking that the input ends in it.
+// normalizedShape returns the normalized_shape argument, after checking that the input's shape ends with it.
 func normalizedShape(k *kernel.Call) ([]dim.Dim, error) {
 	shape, have := k.Sizes("normalized_shape"), k.X.Shape()
 	if len(shape) == 0 || !slices.EqualFunc(have[max(len(have)-len(shape), 0):], shape, k.Env.NeedEq) {
@@ -101,7 +101,7 @@ func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	return k.LayoutIn(format, x.Shape(), x.DType).Continuing(x.Layout), nil
 }
 
-// batchNorm is the norm of a module that takes inputs of some ranks. Its running statistics are shaped as a weight.
+// batchNorm is the rule of BatchNorm1d, 2d or 3d. The running statistics are checked as a weight would be.
 func batchNorm(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layout, error) {
 	return func(k *kernel.Call, _ affine) (layout.Layout, error) {
 		x := k.Input()

@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"cmp"
+
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -20,29 +22,29 @@ func checkSameDType(first kernel.Operand, others ...kernel.Operand) error {
 	return nil
 }
 
-// resultType promotes operands as PyTorch does. Tensors with dims outrank 0-d ones, which outrank Python's
-// numbers; a lower rank has a say only if it is of a higher kind, as a float is beside an integer.
+// resultType is torch.result_type. Tensors with dims take priority over 0-d ones, and those over Python numbers. An
+// operand of lower priority matters only if its category is higher, as a float's is than an integer's.
 func resultType(operands ...kernel.Operand) (layout.DType, error) {
-	var ranks [3]layout.DType
+	var byPriority [3]layout.DType
 	for _, o := range operands {
-		rank := &ranks[0]
+		dtype := &byPriority[0]
 		if o.Number != nil {
-			rank = &ranks[2]
+			dtype = &byPriority[2]
 		} else if o.Rank() == 0 {
-			rank = &ranks[1]
+			dtype = &byPriority[1]
 		}
 		switch {
-		case *rank == layout.NoDType || *rank == o.DType:
-			*rank = o.DType
+		case *dtype == layout.NoDType || *dtype == o.DType:
+			*dtype = o.DType
 		case kernel.HasLimitedSupport(o.DType):
 			return 0, kernel.ErrLimitedSupport(o.DType)
-		case kernel.HasLimitedSupport(*rank):
-			return 0, kernel.ErrLimitedSupport(*rank)
+		case kernel.HasLimitedSupport(*dtype):
+			return 0, kernel.ErrLimitedSupport(*dtype)
 		default:
-			*rank = layout.PromoteTorch(*rank, o.DType)
+			*dtype = layout.PromoteTorch(*dtype, o.DType)
 		}
 	}
-	return combineCategories(ranks[0], combineCategories(ranks[1], ranks[2])), nil
+	return combineCategories(byPriority[0], combineCategories(byPriority[1], byPriority[2])), nil
 }
 
 func combineCategories(high, low layout.DType) layout.DType {
@@ -68,7 +70,7 @@ func opMathDType(dtype layout.DType) layout.DType {
 	return dtype
 }
 
-// tensorIterator is PyTorch's elementwise loop: it converts the operands to one dtype, and allocates a result that follows them.
+// tensorIterator is PyTorch's elementwise loop. It casts the operands to one dtype, and returns the result's layout.
 func tensorIterator(k *kernel.Call, common, result layout.DType, operands ...kernel.Operand) (layout.Layout, error) {
 	converted := make([]kernel.Operand, len(operands))
 	for i, o := range operands {
@@ -77,7 +79,7 @@ func tensorIterator(k *kernel.Call, common, result layout.DType, operands ...ker
 	return iteratorOutput(k, result, converted...)
 }
 
-// iteratorOutput returns the result of an elementwise loop that reads its operands as they are.
+// iteratorOutput returns the layout that an elementwise loop allocates, whose strides follow those of the operands.
 func iteratorOutput(k *kernel.Call, dtype layout.DType, operands ...kernel.Operand) (layout.Layout, error) {
 	shape, err := k.BroadcastShape(operands)
 	if err != nil {
@@ -86,16 +88,13 @@ func iteratorOutput(k *kernel.Call, dtype layout.DType, operands ...kernel.Opera
 	return kernel.WithHistory(layout.ElementwiseTorch(k.Env, shape, dtype, kernel.Layouts(operands)...), operands), nil
 }
 
-// commonDType promotes the operands, and checks that the op is defined on the outcome.
+// commonDType promotes the operands, and checks that the op supports the promoted dtype.
 func commonDType(k *kernel.Call, takes kernel.DTypes, operands ...kernel.Operand) (layout.DType, error) {
 	common, err := resultType(operands...)
-	if err != nil {
-		return 0, err
-	}
-	return common, k.CheckDType(common, takes)
+	return common, cmp.Or(err, k.CheckDType(common, takes))
 }
 
-// promoteWith is the rule of an op whose loop reads and writes dtypes that follow from its operands' common one.
+// promoteWith is the rule of an op whose input and output dtypes are derived from the promoted dtype.
 func promoteWith(takes kernel.DTypes, dtypes func(common layout.DType) (reads, writes layout.DType)) kernel.Pointwise {
 	return func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 		common, err := commonDType(k, takes, operands...)
@@ -116,14 +115,7 @@ func compare(takes kernel.DTypes) kernel.Pointwise {
 }
 
 func promoteToFloat(takes kernel.DTypes) kernel.Pointwise {
-	return promoteWith(takes, func(t layout.DType) (_, _ layout.DType) { return floatOf(t), floatOf(t) })
-}
-
-func floatOf(dtype layout.DType) layout.DType {
-	if dtype.Inexact() {
-		return dtype
-	}
-	return layout.Float32
+	return promoteWith(takes, func(t layout.DType) (_, _ layout.DType) { return ops.Torch.FloatOf(t), ops.Torch.FloatOf(t) })
 }
 
 // preserveFormat is the rule of an op that allocates its result as empty_like does.

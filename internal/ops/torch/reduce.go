@@ -20,22 +20,20 @@ func reduceOps() []ops.Op {
 		withDType = ", *, dtype: dtype = None"
 		withPick  = ", *, pick: int = 0"
 	)
-	row := func(names, signature string, follow kernel.LayoutRule, help string) ops.Op {
-		return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(follow), Help: help}
-	}
+	row := rules.ComputeOp
 	withIndices := func(op ops.Op) ops.Op {
 		op.Outputs = valuesAndIndices
 		return op
 	}
-	heldTo := func(check func(*ops.Call) *diag.Error, op ops.Op) ops.Op {
+	withCheck := func(check func(*ops.Call) *diag.Error, op ops.Op) ops.Op {
 		op.InPython = check
 		return op
 	}
 	return []ops.Op{
-		heldTo(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.")),
-		heldTo(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.")),
-		heldTo(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.")),
-		heldTo(checkUnbiased, row("var std",
+		withCheck(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.")),
+		withCheck(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.")),
+		withCheck(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.")),
+		withCheck(checkUnbiased, row("var std",
 			"x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number | None = 1",
 			reduceToReal, "As mean.")),
 		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", norm, "A vector norm over dims."),
@@ -47,20 +45,20 @@ func reduceOps() []ops.Op {
 		row("amax amin", overDims, amax, "As sum; an empty dim has no answer."),
 		row("any all", overDims, anyAll, "As sum, giving bool."),
 		row("argmax argmin", overDim, argmax, "The place of the extreme, along one dim or among all elements."),
-		withIndices(heldTo(keepDimNeedsDim, row("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
+		withIndices(withCheck(keepDimNeedsDim, row("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
 			"The extreme of all elements, or of each pair; along a dim, the values and their indices."))),
 		row("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum, "Running totals along a dim, row-major."),
 		withIndices(row("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, topK,
 			"The k largest along a dim, and their indices.")),
-		withIndices(heldTo(checkStable, row("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", sort,
+		withIndices(withCheck(checkStable, row("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", sort,
 			"The sorted values and their indices; both keep the order of the strides."))),
-		heldTo(checkStable, row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", sort,
+		withCheck(checkStable, row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", sort,
 			"The indices that sort gives.")),
 		row("tril triu", "x, diagonal: size = 0", tril, "Zero all but a triangle of the last two dims; row-major."),
 	}
 }
 
-// keepDimNeedsDim is for an op whose overload for all elements has no keepdim.
+// keepDimNeedsDim rejects keepdim without dim, because the overload that reduces all elements has no keepdim.
 func keepDimNeedsDim(c *ops.Call) *diag.Error {
 	if c.Given("keepdim") {
 		return needsDim(c)
@@ -68,7 +66,7 @@ func keepDimNeedsDim(c *ops.Call) *diag.Error {
 	return nil
 }
 
-// checkUnbiased holds var and std to the overloads that have unbiased.
+// checkUnbiased rejects the uses of unbiased that no overload of var and std allows.
 func checkUnbiased(c *ops.Call) *diag.Error {
 	switch {
 	case !c.Given("unbiased"):
@@ -79,7 +77,7 @@ func checkUnbiased(c *ops.Call) *diag.Error {
 	return keepDimNeedsDim(c)
 }
 
-// checkStable holds sort and argsort to the overload that has stable.
+// checkStable rejects a positional dim together with stable, which no overload of sort and argsort allows.
 func checkStable(c *ops.Call) *diag.Error {
 	if c.Given("stable") && c.ByPosition("dim") {
 		return diag.Errorf(diag.Syntax, "with stable, %s takes its other arguments only by keyword", c.Op.Called()).WithHint("write dim=")
@@ -94,7 +92,7 @@ func needsDim(c *ops.Call) *diag.Error {
 	return nil
 }
 
-// valuesAndIndices counts the outputs of an op that, along a dim, also says where it found its values.
+// valuesAndIndices counts the outputs of an op that, given a dim, returns values and their indices.
 func valuesAndIndices(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(2), c.Has("dim"), nil }
 
 // outputDType returns the dtype of the chosen output: the values' or the indices'.
@@ -117,7 +115,7 @@ func reducedDims(k *kernel.Call) ([]int, error) {
 	return named, err
 }
 
-// reduceTo returns the result of a reduction, which is defined on the given dtypes.
+// reduceTo returns the layout of a reduction's result, and checks that the op supports the input's dtype.
 func reduceTo(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (layout.Layout, error) {
 	reduced, err := reducedDims(k)
 	result := layout.PackedRowMajor(k.Env, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdim")), dtype)
@@ -192,7 +190,7 @@ func logSumExp(k *kernel.Call) (layout.Layout, error) {
 	if len(k.Sizes("dim")) == 0 {
 		return layout.Layout{}, ops.NoRule("logsumexp over no dims", "name the dims")
 	}
-	return reduceTo(k, k.Cast(k.Input(), floatOf(k.X.DType)).DType, kernel.AnyDType)
+	return reduceTo(k, k.Cast(k.Input(), ops.Torch.FloatOf(k.X.DType)).DType, kernel.AnyDType)
 }
 
 func anyAll(k *kernel.Call) (layout.Layout, error) {
@@ -204,7 +202,7 @@ func anyAll(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, ops.NoRule("any or all over no dims", "leave dim out to reduce them all")
 	}
 	result, err := reduceTo(k, dtype, kernel.AnyDType)
-	if x := k.Input(); k.IsOne(x.Count()) { // a lone element takes the result's shape, and then becomes a bool
+	if x := k.Input(); k.IsOne(x.Count()) { // PyTorch reshapes a single element to the result's shape, and then casts it
 		k.Cast(x.With(layout.PackedRowMajor(k.Env, result.Shape(), x.DType)), layout.Bool)
 	} else {
 		k.CastOnCPU(x, dtype)
@@ -213,7 +211,7 @@ func anyAll(k *kernel.Call) (layout.Layout, error) {
 }
 
 func amax(k *kernel.Call) (layout.Layout, error) {
-	if k.X.Empty(k.Env) { // no kernel runs, so none can object to the dtype
+	if k.X.Empty(k.Env) { // no kernel runs, so the dtype is not checked
 		return reduceNonEmpty(k, k.X.DType, kernel.AnyDType)
 	}
 	return reduceNonEmpty(k, k.X.DType, kernel.NonComplex)

@@ -13,7 +13,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// resampler is an op on images that has a module with the same settings.
+// resampler is the row of an op on images, with the name of the module that takes the same settings.
 type resampler struct {
 	function, module, settings string
 	forms                      ops.Form
@@ -170,7 +170,8 @@ func adaptivePool(k *kernel.Call) (layout.Layout, error) {
 	return result, nil
 }
 
-// globalAvgPool pools to one pixel. As a mean, it reads any strides and any rank; only a tuple has the rank checked first.
+// globalAvgPool pools to one pixel. PyTorch runs that as a mean, which takes any strides and any rank. It checks the rank
+// first only if output_size is a tuple.
 func globalAvgPool(k *kernel.Call) (layout.Layout, error) {
 	leastRank := 2
 	if ops.IsSequence(k.Value("output_size")) {
@@ -192,13 +193,13 @@ func interpolate(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	spatial, mode := k.X.Rank()-2, k.Str("mode")
-	smooth := [...]string{"linear", "bilinear bicubic", "trilinear"}[spatial-1]
+	linearModes := [...]string{"linear", "bilinear bicubic", "trilinear"}[spatial-1]
 	switch {
 	case mode == "area":
 		return layout.Layout{}, ops.NoRule("interpolation by area", "write it as adaptive_avg_pool2d")
-	case !ops.HasWord("nearest nearest-exact "+smooth, mode):
+	case !ops.HasWord("nearest nearest-exact "+linearModes, mode):
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
-	case !ops.HasWord(smooth, mode) && k.Has("align_corners"):
+	case !ops.HasWord(linearModes, mode) && k.Has("align_corners"):
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "align_corners does not apply to mode %q", mode)
 	case k.Bool("antialias") && !ops.HasWord("bilinear bicubic", mode):
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "antialias does not apply to mode %q", mode)

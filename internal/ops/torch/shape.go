@@ -209,6 +209,6 @@ func meshgrid(k *kernel.Call) (ops.Result, error) {
 		grid[places[i]] = t.Count()
 	}
 	line[places[pick]] = vectors[pick].Count()
-	placed, _ := vectors[pick].ViewTorch(k.Env, line) // dims of size 1 need nothing merged
+	placed, _ := vectors[pick].ViewTorch(k.Env, line) // adding dims of size 1 is always a view
 	return k.Delegate("expand", vectors[pick].WithLayout(placed), ops.TupleOf(grid))
 }

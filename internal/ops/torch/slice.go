@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"cmp"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/rules"
@@ -88,18 +90,15 @@ func asStrided(c *ops.Call) (ops.Result, error) {
 	if l.Offset = c.X.Offset; c.Has("storage_offset") {
 		l.Offset = c.Size("storage_offset").Scale(l.DType.Size())
 	}
-	if err := c.CheckSizes(shape); err != nil {
+	if err := cmp.Or(c.CheckSizes(shape), c.CheckTorchStrides(l)); err != nil {
 		return ops.Result{}, err
 	}
-	if err := c.CheckTorchStrides(l); err != nil {
-		return ops.Result{}, err
-	}
-	room := c.X.Storage.Bytes
+	available := c.X.Storage.Bytes
 	if c.X.Borrowed != nil {
-		room = c.X.Borrowed.Bytes
+		available = c.X.Borrowed.Bytes
 	}
-	if _, end := l.Extent(c.Env); !c.Env.NeedLessEq(end, room) {
-		return ops.Result{}, ops.Reject(ops.OutOfRange, "the view needs a storage of %v bytes, and this one has %v", end, room)
+	if _, end := l.Extent(c.Env); !c.Env.NeedLessEq(end, available) {
+		return ops.Result{}, ops.Reject(ops.OutOfRange, "the view needs a storage of %v bytes, and this one has %v", end, available)
 	}
 	return c.View(l)
 }

@@ -8,10 +8,10 @@ import (
 )
 
 func splitOps() []ops.Op {
-	row := func(name, signature string, cut rules.Splitter, counterpart, help string) ops.Op {
-		op := rules.SplitOp(name, signature, ops.Method|ops.Function, cut, help)
+	row := func(name, signature string, splitter rules.Splitter, counterpart, help string) ops.Op {
+		op := rules.SplitOp(name, signature, ops.Method|ops.Function, splitter, help)
 		op.Counterpart, op.Run = counterpart, func(c *ops.Call) (ops.Result, error) {
-			result, err := cut.Run(c)
+			result, err := splitter.Run(c)
 			if err == nil {
 				result.Tensor.Sibling = true // autograd treats these views as the outputs of one op
 			}
@@ -37,11 +37,7 @@ func sectionOps() []ops.Op {
 }
 
 func unbind(c *ops.Call, d int) (rules.Pieces, error) {
-	size := c.X.Axes[d].Size
-	return rules.Pieces{
-		Count: func() dim.Dim { return size },
-		At:    func(i dim.Dim) (layout.Layout, bool) { return c.X.Select(d, i), c.IsBelow(i, size) },
-	}, nil
+	return rules.CountedPieces(c, c.X.Axes[d].Size, func(i dim.Dim) layout.Layout { return c.X.Select(d, i) }), nil
 }
 
 func split(c *ops.Call, d int) (rules.Pieces, error) {
@@ -79,13 +75,10 @@ func chunk(c *ops.Call, d int) (rules.Pieces, error) {
 }
 
 func emptyPieces(c *ops.Call, count dim.Dim) rules.Pieces {
-	return rules.Pieces{
-		Count: func() dim.Dim { return count },
-		At:    func(i dim.Dim) (layout.Layout, bool) { return c.X.Layout, c.IsBelow(i, count) },
-	}
+	return rules.CountedPieces(c, count, func(dim.Dim) layout.Layout { return c.X.Layout })
 }
 
-// splitBySize cuts a dim that is not empty into pieces of one size, and a shorter last one.
+// splitBySize splits a non-empty dim into pieces of one size. The last may be shorter.
 func splitBySize(c *ops.Call, d int, each dim.Dim) rules.Pieces {
 	size := c.X.Axes[d].Size
 	return rules.Pieces{
@@ -116,14 +109,7 @@ func splitWithSizes(c *ops.Call, d int, sections []dim.Dim) (rules.Pieces, error
 	if total, size := starts[len(sections)], c.X.Axes[d].Size; !c.Env.NeedEq(total, size) {
 		return rules.Pieces{}, ops.Reject(ops.ShapeMismatch, "the sizes add up to %v, and dim %d has %v", total, d, size)
 	}
-	return rules.Pieces{
-		Count: func() dim.Dim { return dim.Of(int64(len(sections))) },
-		At: func(pick dim.Dim) (layout.Layout, bool) {
-			i := pick.Number()
-			if i >= int64(len(sections)) {
-				return layout.Layout{}, false
-			}
-			return c.X.Slice(d, starts[i], sections[i], dim.Of(1)), true
-		},
-	}, nil
+	return rules.CountedPieces(c, dim.Of(int64(len(sections))), func(i dim.Dim) layout.Layout {
+		return c.X.Slice(d, starts[i.Number()], sections[i.Number()], dim.Of(1))
+	}), nil
 }

@@ -53,7 +53,7 @@ func queryOps() []ops.Op {
 }
 
 func stride(c *ops.Call) (ops.Result, error) {
-	strides, _ := c.X.Strides() // PyTorch's are always whole
+	strides, _ := c.X.Strides() // PyTorch's are always multiples of the item size
 	return rules.PerDim(c, strides)
 }
 
@@ -61,5 +61,5 @@ func isContiguous(c *ops.Call) (ops.Result, error) {
 	return ops.Answer(ops.Bool(c.Format(ops.ContiguousFormat).Contiguous(c.Env, c.X.Layout)))
 }
 
-// wrapRank is the rank that PyTorch checks most dims against: a 0-d tensor answers to dims 0 and -1.
+// wrapRank is the rank that PyTorch checks most dims against: a 0-d tensor accepts dims 0 and -1.
 func wrapRank(t *ops.Tensor) int { return max(t.Rank(), 1) }
