@@ -105,7 +105,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 			value, taken = p.collectVarargs(args)
 		} else if p.onlyVarargs {
 			return 0, diag.Errorf(diag.Syntax, "%s takes its sizes as separate integers, not %s", b.Op.Called(), diag.Clip(Repr(value))).
-				WithHint("spread a tuple with *")
+				WithHint("unpack a tuple with *")
 		}
 		skipped := expected != nil
 		if !skipped || Is[Str](value) && !expected.kind.isWord() && p.kind.isWord() {

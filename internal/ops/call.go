@@ -105,10 +105,8 @@ func (c *Call) Int(name string) int {
 
 // Sizes returns an argument of the type sizes, in a new slice that the caller may change.
 func (c *Call) Sizes(name string) []dim.Dim {
-	if sizes, ok := Sizes(c.Value(name)); ok {
-		return sizes
-	}
-	return nil
+	sizes, _ := Sizes(c.Value(name))
+	return sizes
 }
 
 // Ints returns an argument of the type ints.

@@ -131,7 +131,7 @@ func (p *param) mismatch(op *Op, v Value) *diag.Error {
 		return diag.Errorf(diag.Syntax, "%s takes no dtype as a string here", op.Called()).WithHint("write torch.%s", dtype)
 	}
 	if isWord && p.kind.isWord() && p.kind != orderKind {
-		return diag.Errorf(diag.Syntax, "%s is no dtype, memory format or other word that %s takes", diag.Clip(word), op.Called()).
+		return diag.Errorf(diag.Syntax, "%s is not a dtype, memory format or other word that %s takes", diag.Clip(word), op.Called()).
 			WithHint("usage: %s", op.Usage()).Suggesting(word, op.Words())
 	}
 	return diag.Errorf(diag.Syntax, "%s takes %s for %s, not %s", op.Called(), p.kind.describe(), p.name, diag.Clip(Repr(v))).

@@ -170,8 +170,8 @@ func (op *Op) CalledAs(name string) *Op {
 	return &aliased
 }
 
-// InChains reports whether the op can be a step of a chain.
-func (op *Op) InChains() bool { return op.isTensorToTensor() && !op.isOperator() }
+// InChains reports whether the op can be a step of a chain. Operators cannot.
+func (op *Op) InChains() bool { return op.isTensorToTensor() && unicode.IsLetter(rune(op.Names[0])) }
 
 // isTensorToTensor reports whether the op takes a tensor first, and returns one.
 func (op *Op) isTensorToTensor() bool {
@@ -181,8 +181,6 @@ func (op *Op) isTensorToTensor() bool {
 	params := op.params()
 	return len(params) > 0 && (params[0].kind == tensorKind || params[0].kind == operandKind)
 }
-
-func (op *Op) isOperator() bool { return !unicode.IsLetter(rune(op.Names[0])) }
 
 // prefix returns what is written before an op's name in one form, such as "x." or "np.".
 func (f Form) prefix(framework Framework) string {

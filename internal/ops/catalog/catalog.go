@@ -97,7 +97,7 @@ func ForChain(framework ops.Framework, name string, pattern bool) (*ops.Op, *dia
 		}
 	}
 	if op := Find(framework, name, ops.AnyForm); op != nil {
-		return nil, diag.Errorf(diag.Unsupported, "%s does not turn one tensor into another, so it is no step of a chain", name).
+		return nil, diag.Errorf(diag.Unsupported, "%s does not turn one tensor into another, so it cannot be a step of a chain", name).
 			WithHint("write Python instead, as in %s", op.Python())
 	}
 	return nil, Unknown(framework, name, ops.AnyForm)

@@ -86,11 +86,11 @@ func (s *side) add(word, place string, inGroup bool) error {
 	case err == nil:
 		a = axis{name: word + " at " + place, length: int64(length)}
 	case s.has(word):
-		return badPattern("%s stands twice on one side", word)
+		return badPattern("%s appears twice on one side", word)
 	case word == ellipsis:
 		s.ellipsis, s.ellipsisInGroup = true, inGroup
 	case !isAxisName(word):
-		return badPattern("%q is no name for an axis", diag.Clip(word))
+		return badPattern("%q is not a valid name for an axis", diag.Clip(word))
 	}
 	last := len(s.groups) - 1
 	s.groups[last] = append(s.groups[last], a)

@@ -113,7 +113,7 @@ func (k *Call) Contiguous(o Operand, format ops.MemoryFormat) Operand {
 	if format.Contiguous(k.Env, o.Layout) {
 		return o
 	}
-	why := ops.Because(ops.FormatChange, "the kernel runs in %s, and %s is not stored so", format, o.Role)
+	why := ops.Because(ops.FormatChange, "the kernel runs in %s, and %s is not in that format", format, o.Role)
 	if format == ops.ContiguousFormat {
 		why = ops.WhyNotContiguous(k.Env, ops.NotContiguous, "the kernel needs "+o.Role+" contiguous: ", o.Layout, layout.RowMajor(o.Rank()))
 	}

@@ -21,15 +21,14 @@ func copyOps() []ops.Op {
 		{Names: "asfortranarray", Signature: "x, dtype: dtype = None", Forms: ops.Function, Copies: ops.May, Run: asContiguous("F"),
 			Counterpart: "T | contiguous | T", Help: "Copy into Fortran order, unless the array already has that flag."},
 		{Names: "tile", Signature: "x, reps: sizes", Forms: ops.Function, Copies: ops.Always, Run: tile,
-			Help: "Lay copies side by side, so many along each axis."},
+			Help: "Repeat the whole array a number of times along each axis."},
 	}
 }
 
 func dtypeOps() []ops.Op {
 	return []ops.Op{
-		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True", Forms: ops.Method | ops.Function,
-			Copies: ops.May, Run: asType, Counterpart: "to",
-			Help: "Convert to a dtype; copies even to the same one, unless copy=False."},
+		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True", Forms: ops.Method | ops.Function, Copies: ops.May,
+			Run: asType, Counterpart: "to", Help: "Convert to a dtype; copies even to the same one, unless copy=False."},
 		{Names: "view", Signature: "x, dtype: dtype | None = ..., *_shape: sizes = None", Forms: ops.Method, Copies: ops.Never, Run: view,
 			Help: "Read the bytes as another dtype."},
 		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
@@ -133,24 +132,18 @@ func asType(c *ops.Call) (ops.Result, error) {
 func view(c *ops.Call) (ops.Result, error) {
 	if c.Has("_shape") {
 		return ops.Result{}, diag.Errorf(diag.Syntax, "NumPy's view takes a dtype, not a shape").
-			WithHint("reshape with copy=False is NumPy's way to say it; or pass --framework torch")
+			WithHint("reshape with copy=False is NumPy's equivalent; or pass --framework torch")
 	}
-	l, dtype := c.X.Layout, c.X.DType
+	dtype := c.X.DType
 	if c.Given("dtype") {
 		dtype = c.DType(ops.NumPy.DefaultDType()) // None is a dtype here
 	}
-	if dtype.Size() == l.DType.Size() {
-		l.DType = dtype
-		return c.View(l)
-	}
-	if l.Rank() == 0 {
-		return ops.Result{}, rules.ErrNoDimToResize(l.DType, dtype)
-	}
-	last := l.Axes[l.Rank()-1]
-	if !c.Env.Eq(last.Stride, l.ItemSize()) && !c.IsOne(last.Size) && !l.Empty(c.Env) {
-		return ops.Result{}, ops.Reject(ops.BadStrides, "to change the item size, the last axis must have no gaps, and its stride is %v bytes", last.Stride)
-	}
-	return rules.ViewAsDType(c, dtype)
+	return rules.ViewAsDType(c, dtype, func(c *ops.Call, _ layout.DType) error {
+		if last := c.X.Axes[c.X.Rank()-1]; !c.Env.Eq(last.Stride, c.X.ItemSize()) && !c.IsOne(last.Size) && !c.X.Empty(c.Env) {
+			return ops.Reject(ops.BadStrides, "to change the item size, the last axis must have no gaps, and its stride is %v bytes", last.Stride)
+		}
+		return nil
+	})
 }
 
 func imagPart(c *ops.Call) (ops.Result, error) {

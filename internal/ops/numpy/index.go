@@ -53,35 +53,27 @@ func asScalar(c *ops.Call, element layout.Layout) (ops.Result, error) {
 	return result, err
 }
 
-// readIndex applies the basic items and keeps the index arrays. Unlike in PyTorch, integers count as index arrays in
-// deciding whether those are adjacent, and a "..." separates them even if it stands for no dims.
-func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, error) {
+// readIndex applies the basic items, and returns the index arrays and the shape that they broadcast to. Unlike in
+// PyTorch, integers count as index arrays in deciding whether those are adjacent, and any "..." separates them.
+func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, []dim.Dim, error) {
 	s, err := rules.ReadAdvancedIndex(c, items, indexItem, rules.AddIndex)
+	if err != nil || len(s.Indices) == 0 {
+		return s, nil, err
+	}
 	isAdvanced := func(item ops.Value) bool { return ops.Is[dim.Dim](item) || !ops.IsBasicIndex(item) }
-	if len(s.Indices) > 0 {
-		rest := items[slices.IndexFunc(items, isAdvanced):]
-		gap := slices.IndexFunc(rest, func(item ops.Value) bool { return !isAdvanced(item) })
-		s.Adjacent = gap < 0 || !slices.ContainsFunc(rest[gap:], isAdvanced)
-	}
-	return s, err
-}
-
-// indexShape returns the shape that the index arrays broadcast to. NumPy checks their bounds unless that is empty.
-func indexShape(c *ops.Call, s rules.AdvancedIndex) ([]dim.Dim, error) {
+	rest := items[slices.IndexFunc(items, isAdvanced):]
+	gap := slices.IndexFunc(rest, func(item ops.Value) bool { return !isAdvanced(item) })
+	s.Adjacent = gap < 0 || !slices.ContainsFunc(rest[gap:], isAdvanced)
 	broadcast, err := rules.BroadcastIndices(c, s)
-	if err != nil || slices.ContainsFunc(broadcast, c.IsZero) {
-		return broadcast, err
+	if err == nil && !slices.ContainsFunc(broadcast, c.IsZero) { // NumPy checks no bounds if the index arrays are empty
+		err = rules.CheckBounds(c, s)
 	}
-	return broadcast, rules.CheckBounds(c, s)
+	return s, broadcast, err
 }
 
 // advancedIndex puts the index arrays' axes outermost in memory, and the other axes inside them in stride order.
 func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
-	s, err := readIndex(c, items)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	broadcast, err := indexShape(c, s)
+	s, broadcast, err := readIndex(c, items)
 	if err != nil {
 		return ops.Result{}, err
 	}
@@ -114,11 +106,7 @@ func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
 
 func setItem(k *kernel.Call) (ops.Result, error) {
 	items, _ := rules.IndexItems(k.Call)
-	s, err := readIndex(k.Call, items)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	broadcast, err := indexShape(k.Call, s)
+	s, broadcast, err := readIndex(k.Call, items)
 	if err != nil {
 		return ops.Result{}, err
 	}

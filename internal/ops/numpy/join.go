@@ -24,21 +24,13 @@ func joinOps() []ops.Op {
 			Help: "Join along the first axis; vectors become rows."},
 		{Names: "dstack", Signature: "(tensors)|tup: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(rules.DStack(concatenateAlong)),
 			Help: "Join along the third axis, after atleast_3d."},
-	}
-}
-
-func rollOps() []ops.Op {
-	return []ops.Op{
 		{Names: "roll", Signature: "x, shift: sizes, axis: ints = None", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(roll),
 			Help: "Shift elements around axes, keeping the order of the strides."},
-		{Names: "repeat", Signature: "x, repeats: sizes, axis: int = None", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(repeat),
-			Counterpart: "repeat_interleave", Help: "Repeat each element along an axis, in C order."},
+		{Names: "repeat", Signature: "x, repeats: sizes, axis: int = None", Forms: ops.Method | ops.Function, Copies: ops.Always,
+			Run: kernel.Run(repeat), Counterpart: "repeat_interleave", Help: "Repeat each element along an axis, in C order."},
+		{Names: "pad", Signature: "x, pad_width: any, mode: str = constant, *, constant_values: any = 0", Forms: ops.Function, Copies: ops.Computes,
+			Run: kernel.Run(pad), Help: "Add elements before and after each axis; Fortran order stays, and all else is C."},
 	}
-}
-
-func padOps() []ops.Op {
-	return []ops.Op{{Names: "pad", Signature: "x, pad_width: any, mode: str = constant, *, constant_values: any = 0", Forms: ops.Function,
-		Copies: ops.Computes, Run: kernel.Run(pad), Help: "Add elements before and after each axis; Fortran order stays, and all else is C."}}
 }
 
 func concatenate(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {

@@ -18,7 +18,8 @@ func LayoutOps() []ops.Family {
 		{Title: "Copies", Ops: copyOps()},
 		{Title: "Dtypes", Ops: dtypeOps()},
 		{Title: "einops", Ops: einops.Ops()},
-		{Title: "To PyTorch", Ops: toTorchOps()},
+		{Title: "To PyTorch", Ops: []ops.Op{{Names: ops.FromNumPy, Signature: "x", Forms: ops.Builtin, Syntax: "torch.from_numpy(…)", Copies: ops.Never, Run: rules.FromNumPy,
+			Help: "The same memory as a PyTorch tensor; later steps follow PyTorch."}}},
 		{Title: "New arrays", Ops: createOps()},
 		{Title: "Questions", Ops: queryOps()},
 	}
@@ -27,7 +28,7 @@ func LayoutOps() []ops.Family {
 // ComputeOps returns the ops that compute new values, or copy elements to new positions.
 func ComputeOps() []ops.Family {
 	return []ops.Family{
-		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollOps(), padOps())},
+		{Title: "Joining and gathering", Ops: joinOps()},
 		{Title: "Operators", Ops: operatorOps()},
 		{Title: "Elementwise", Ops: rules.MarkElementwise(elementwiseOps())},
 		{Title: "Reductions", Ops: reduceOps()},
@@ -35,15 +36,11 @@ func ComputeOps() []ops.Family {
 	}
 }
 
-func toTorchOps() []ops.Op {
-	return []ops.Op{{Names: ops.FromNumPy, Signature: "x", Forms: ops.Builtin, Syntax: "torch.from_numpy(…)", Copies: ops.Never, Run: rules.FromNumPy,
-		Help: "The same memory as a PyTorch tensor; later steps follow PyTorch."}}
-}
-
 func queryOps() []ops.Op {
 	return append(rules.QueryOps(),
 		rules.Property("size", ops.Attribute|ops.Function, "The number of elements.", rules.CountOf),
 		rules.LayoutProperty("strides", ops.Attribute, "The strides in bytes.", func(c *ops.Call) ops.Value { return ops.TupleOf(c.X.ByteStrides()) }),
-		rules.LayoutProperty("flags", ops.Attribute, "The flags c_contiguous, f_contiguous and writeable.", func(c *ops.Call) ops.Value { return ops.Flags{Of: c.X} }),
+		rules.LayoutProperty("flags", ops.Attribute, "The flags c_contiguous, f_contiguous and writeable.",
+			func(c *ops.Call) ops.Value { return ops.Flags{Of: c.X} }),
 	)
 }

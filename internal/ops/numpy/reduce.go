@@ -21,10 +21,10 @@ func reduceOps() []ops.Op {
 		row("sum prod", withDType, sum, "Reduce axes. The other axes keep their order in memory."),
 		row("mean", withDType, mean, "As sum; integers give float64."),
 		row("var std", withDType+", ddof: number = 0", variance, "As mean."),
-		row("max min", plain, amax, "As sum; an empty axis has no answer."),
+		row("max min", plain, amax, "As sum; an empty axis is an error."),
 		{Names: "amax amin", Signature: plain, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(amax), Help: "As max and min."},
 		row("any all", plain, anyAll, "As sum, giving bool."),
-		row("argmax argmin", "x, axis: int = None, *, keepdims: truth = False", argmax, "The place of the extreme, in C order."),
+		row("argmax argmin", "x, axis: int = None, *, keepdims: truth = False", argmax, "The index of the largest or smallest element, in C order."),
 		row("cumsum cumprod", "x, axis: int = None, dtype: dtype = None", cumsum, "Running totals along an axis."),
 	}
 }
@@ -79,8 +79,7 @@ func anyAll(k *kernel.Call) (layout.Layout, error) {
 
 func amax(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := reducedAxes(k, true)
-	err = cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
-	return reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims")), err
+	return reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims")), cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
 }
 
 func mean(k *kernel.Call) (layout.Layout, error) {
@@ -106,8 +105,7 @@ func variance(k *kernel.Call) (layout.Layout, error) {
 
 func argmax(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := reducedAxes(k, true)
-	err = cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
-	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), err
+	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
 }
 
 // newArray returns a new array in C order.

@@ -9,21 +9,69 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
+func orderOps() []ops.Op {
+	return []ops.Op{
+		{Names: "T", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: rules.ReverseDims, Help: "Reverse the order of all axes."},
+		{Names: "mT", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: rules.SwapLastTwo, Help: "Swap the last two axes."},
+		{Names: "matrix_transpose", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: rules.SwapLastTwo, Counterpart: "mT", Help: "As mT."},
+		{Names: "transpose", Signature: "x, *axes: ints = None", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: transpose,
+			Counterpart: "permute", Help: "Put the axes in the given order, or reverse them."},
+		{Names: "permute_dims", Signature: "x, axes: ints = None", Forms: ops.Function, Copies: ops.Never, Run: transpose, Counterpart: "permute",
+			Help: "As transpose."},
+		{Names: "swapaxes", Signature: "x, axis1: int, axis2: int", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: swapAxes,
+			Help: "Swap two axes."},
+		{Names: "moveaxis", Signature: "x, source: ints, destination: ints", Forms: ops.Function, Copies: ops.Never, Run: moveAxes,
+			Help: "Move axes to new positions; the others keep their order."},
+		{Names: "rollaxis", Signature: "x, axis: int, start: int = 0", Forms: ops.Function, Copies: ops.Never, Run: rollAxis, Counterpart: "movedim",
+			Help: "Move an axis to just before the one now at start."},
+	}
+}
+
+func transpose(c *ops.Call) (ops.Result, error) {
+	if !c.Has("axes") {
+		return rules.ReverseDims(c)
+	}
+	return rules.Permute(c, c.Ints("axes"))
+}
+
+func swapAxes(c *ops.Call) (ops.Result, error) { return rules.Swap(c, "axis1", "axis2", c.X.Rank()) }
+
+func moveAxes(c *ops.Call) (ops.Result, error) {
+	result, err := rules.MoveDims(c, c.X.Rank())
+	if err == nil && c.X.Scalar { // np.moveaxis calls the scalar's transpose, which returns a scalar
+		return c.Delegate("transpose", c.X)
+	}
+	return result, err
+}
+
+func rollAxis(c *ops.Call) (ops.Result, error) {
+	rank, place := c.X.Rank(), c.Int("start")
+	d, err := c.Axis("axis", rank)
+	if err == nil && place != rank {
+		place, err = ops.WrapAxis(place, rank)
+	}
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if d < place {
+		place--
+	}
+	return c.Delegate("moveaxis", c.X, dim.Of(int64(d)), dim.Of(int64(place)))
+}
+
 func shapeOps() []ops.Op {
 	return []ops.Op{
-		{Names: "reshape", Signature: "x, *shape: sizes, order: order = C, *, copy: truth = None", Forms: ops.Method | ops.Function,
-			Copies: ops.May, Run: reshape,
-			Help: "Take a new shape: a view if the strides allow one, else a copy; copy=False fails instead."},
+		{Names: "reshape", Signature: "x, *shape: sizes, order: order = C, *, copy: truth = None", Forms: ops.Method | ops.Function, Copies: ops.May,
+			Run: reshape, Help: "Take a new shape: a view if the strides allow one, else a copy; copy=False fails instead."},
 		{Names: "ravel", Signature: "x, order: order = C", Forms: ops.Method | ops.Function, Copies: ops.May, Run: ravel,
 			Help: "Make one contiguous axis; copies whatever is not contiguous in that order."},
-		{Names: "flatten", Signature: "x, order: order = C", Forms: ops.Method, Copies: ops.Always, Run: flatten,
-			Help: "Copy into one axis."},
+		{Names: "flatten", Signature: "x, order: order = C", Forms: ops.Method, Copies: ops.Always, Run: flatten, Help: "Copy into one axis."},
 		{Names: "squeeze", Signature: "x, axis: ints = None", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: squeeze,
 			Help: "Drop axes of size 1: those named, or all."},
 		{Names: "expand_dims", Signature: "x, axis: ints", Forms: ops.Function, Copies: ops.Never, Run: expandDims, Counterpart: "unsqueeze",
 			Help: "Insert axes of size 1."},
 		{Names: "broadcast_to", Signature: "x, shape: sizes", Forms: ops.Function, Copies: ops.Never, Run: broadcastTo,
-			Help: "Stretch size-1 axes and add leading ones, with stride 0. The result is read-only."},
+			Help: "Expand size-1 axes and add leading ones, with stride 0. The result is read-only."},
 	}
 }
 
@@ -139,7 +187,7 @@ func broadcastTo(c *ops.Call) (ops.Result, error) {
 		if have := l.Axes[d].Size; c.IsOne(have) {
 			l = l.WithAxis(d, size, dim.Of(0))
 		} else if !c.Env.NeedEq(have, size) {
-			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "axis %d has size %v and cannot become %v: only size 1 stretches", d, have, size)
+			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "axis %d has size %v and cannot become %v: only size 1 can be expanded", d, have, size)
 		}
 	}
 	for _, size := range slices.Backward(shape[:added]) {

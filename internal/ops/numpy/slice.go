@@ -12,19 +12,19 @@ func sliceOps() []ops.Op {
 	return []ops.Op{
 		{Names: "flip", Signature: "x, axis: ints = None", Forms: ops.Function, Copies: ops.Never, Run: flip,
 			Help: "Reverse the elements along the axes named, or all, with negative strides."},
-		{Names: "flipud", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: flipAlong(0), Counterpart: "flip 0", Help: "Flip the first axis."},
-		{Names: "fliplr", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: flipAlong(1), Counterpart: "flip 1", Help: "Flip the second axis."},
+		{Names: "flipud", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: flipAlong(0), Counterpart: "flip 0",
+			Help: "Flip the first axis."},
+		{Names: "fliplr", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: flipAlong(1), Counterpart: "flip 1",
+			Help: "Flip the second axis."},
 		{Names: "rot90", Signature: "x, k: int = 1, axes: ints = (0,1)", Forms: ops.Function, Copies: ops.Never, Run: rot90,
 			Counterpart: "flip and transpose", Help: "Turn by k quarter turns in the plane of two axes."},
-		{Names: "diagonal", Signature: "x, offset: size = 0, axis1: int = 0, axis2: int = 1", Forms: ops.Method | ops.Function,
-			Copies: ops.Never, Run: diagonal,
-			Help: "Replace two axes with their diagonal, as the last axis. The result is read-only."},
+		{Names: "diagonal", Signature: "x, offset: size = 0, axis1: int = 0, axis2: int = 1", Forms: ops.Method | ops.Function, Copies: ops.Never,
+			Run: diagonal, Help: "Replace two axes with their diagonal, as the last axis. The result is read-only."},
 		{Names: "sliding_window_view", Signature: "x, window_shape: sizes, axis: ints = None, *, writeable: truth = False", Forms: ops.Tricks,
 			Copies: ops.Never, Run: slidingWindows, Counterpart: "unfold",
 			Help: "Slide a window along axes; the window's axes come last. The result is read-only."},
 		{Names: "as_strided", Signature: "x, shape: [sizes] = None, strides: [sizes] = None, *, writeable: truth = True", Forms: ops.Tricks,
-			Copies: ops.Never, Run: asStrided, ReadsStorage: true,
-			Help: "Take any shape and strides (in bytes). NumPy checks no bounds."},
+			Copies: ops.Never, Run: asStrided, ReadsStorage: true, Help: "Take any shape and strides (in bytes). NumPy checks no bounds."},
 	}
 }
 
@@ -33,7 +33,7 @@ func sectionOps() []ops.Op {
 	slice := rules.IndexRule(indexItem)
 	return append(rules.FixedSplitOps(signature, ops.Function, slice),
 		rules.SplitOp("array_split", signature+", axis: int = 0", ops.Function, slice.Sections,
-			"Cut into so many nearly equal sections, or at the listed indices; pick chooses one."),
+			"Split into a number of nearly equal sections, or at the listed indices; pick chooses one."),
 		rules.SplitOp("split", signature+", axis: int = 0", ops.Function, slice.EqualSections, "As array_split, but the sections must be equal."))
 }
 
@@ -85,11 +85,11 @@ func rot90(c *ops.Call) (ops.Result, error) {
 }
 
 func diagonal(c *ops.Call) (ops.Result, error) {
-	l, err := rules.Diagonal(c, "axis1", "axis2", 0)
-	if err != nil {
-		return ops.Result{}, err
+	result, err := rules.Diagonal(c, "axis1", "axis2", 0)
+	if err == nil {
+		result.Tensor.ReadOnly = true
 	}
-	return readOnlyView(c, l, true)
+	return result, err
 }
 
 func slidingWindows(c *ops.Call) (ops.Result, error) {
@@ -136,7 +136,8 @@ func asStrided(c *ops.Call) (ops.Result, error) {
 	result, err := readOnlyView(c, l, !c.Bool("writeable"))
 	if first, end := l.Extent(c.Env); !c.AtLeast(first, 0) || !c.Env.NeedLessEq(end, c.X.Storage.Bytes) {
 		result.Notes = append(result.Notes, ops.Because(ops.OutsideStorage,
-			"the view spans bytes %v to %v of a storage of %v; NumPy does not check, so it reads foreign memory", first, end, c.X.Storage.Bytes))
+			"the view spans bytes %v to %v of a storage of %v; NumPy does not check, so it reads memory that the array does not own",
+			first, end, c.X.Storage.Bytes))
 	}
 	return result, err
 }

@@ -53,7 +53,7 @@ func elementwiseOps() []ops.Op {
 		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
 			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
 		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None", Forms: ops.Function, Copies: ops.Computes,
-			Run: kernel.Run(where), Help: "x where the condition holds, else y."},
+			Run: kernel.Run(where), Help: "x where the condition is true, else y."},
 		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,
 			Help: "Overwrite with one value. In Python it gives None."},
 	}
@@ -218,7 +218,7 @@ func writeArray(k *kernel.Call) (ops.Result, error) {
 // checkClipBounds rejects np.clip(x, low) without an upper bound. The method allows it.
 func checkClipBounds(c *ops.Call) *diag.Error {
 	if c.Spelling == ops.AsFunction && c.ByPosition("min") && !c.Given("max") {
-		return c.Missing("max").WithHint("None leaves a side open")
+		return c.Missing("max").WithHint("pass None for no upper bound")
 	}
 	return nil
 }

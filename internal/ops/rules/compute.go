@@ -2,54 +2,14 @@ package rules
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
-
-// OperatorOp returns the row of an operator that is not elementwise.
-func OperatorOp(symbol, signature string, run ops.Rule, help string) ops.Op {
-	usage := "x " + symbol + " other"
-	if strings.HasSuffix(symbol, "x") {
-		usage = symbol
-	}
-	return ops.Op{Names: symbol, Signature: signature, Forms: ops.Builtin, Syntax: usage, Copies: ops.Computes, Help: help, Run: run}
-}
-
-// ElementwiseOperators returns the rows of operators that share a rule, and of their augmented assignments such as +=.
-func ElementwiseOperators(symbols, augmented string, rule kernel.Pointwise, inPlace kernel.Rule) []ops.Op {
-	signature := "input: operand, other: operand"
-	if strings.HasSuffix(symbols, "x") {
-		signature = "x"
-	}
-	var rows []ops.Op
-	for symbol := range strings.FieldsSeq(symbols) {
-		rows = append(rows, OperatorOp(symbol, signature, kernel.Elementwise(rule), "Elementwise."))
-	}
-	for symbol := range strings.FieldsSeq(augmented) {
-		rows = append(rows, OperatorOp(symbol, signature, kernel.Run(inPlace), "Elementwise, written into the left operand's storage."))
-	}
-	return MarkElementwise(rows)
-}
-
-// PositiveOp returns the row of +x.
-func PositiveOp(run ops.Rule) ops.Op {
-	op := OperatorOp("+x", "x", run, "The same values: the tensor itself in PyTorch, and a new array in NumPy.")
-	op.Elementwise = true
-	return op
-}
-
-// MarkElementwise sets Elementwise on each row.
-func MarkElementwise(rows []ops.Op) []ops.Op {
-	for i := range rows {
-		rows[i].Elementwise = true
-	}
-	return rows
-}
 
 // ReducedShape drops the reduced dims, or keeps them with size 1.
 func ReducedShape(shape []dim.Dim, reduced []int, keep bool) []dim.Dim {
@@ -111,7 +71,61 @@ func MatmulShape(k *kernel.Call, left, right kernel.Operand) (batch, shape []dim
 	return batch, shape, err
 }
 
-// ComputeOp returns the row of an op that computes new values, and is both a method and a function.
-func ComputeOp(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
-	return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
+// CheckOverflow rejects a Python integer that does not fit in an integer dtype. The integer may be a named size.
+func CheckOverflow(c *ops.Call, number ops.Value, dtype layout.DType) error {
+	size, isInteger := number.(dim.Dim)
+	if !isInteger || !dtype.Integer() {
+		return checkNumberOverflow(number, dtype)
+	}
+	unsigned, narrow := dtype.Class() == layout.Unsigned, dtype.Size() < 8
+	half := int64(1) << (8*dtype.Size() - 1)
+	low, high := -half, half-1
+	if unsigned {
+		low, high = 0, 2*half-1
+	}
+	if (unsigned || narrow) && !c.AtLeast(size, low) || narrow && !c.Env.NeedLessEq(size, dim.Of(high)) {
+		return ops.Reject(ops.OutOfRange, "%v does not fit in %s", size, dtype)
+	}
+	return nil
+}
+
+// checkNumberOverflow is CheckOverflow for a known number, which may be a float.
+func checkNumberOverflow(number ops.Value, dtype layout.DType) error {
+	value, known := ops.AsFloat(number)
+	if !known || !dtype.Integer() {
+		return nil
+	}
+	count := float64(uint64(1)<<(8*dtype.Size()-1)) * 2
+	low := 0.0
+	if dtype.Class() == layout.Signed {
+		low = -count / 2
+	}
+	if value < low || value >= low+count && dtype.Size() < 8 {
+		return ops.Reject(ops.OutOfRange, "%s does not fit in %s", ops.Repr(number), dtype)
+	}
+	return nil
+}
+
+// CheckTorchOverflow rejects a Python number that PyTorch will not convert to a dtype.
+func CheckTorchOverflow(v ops.Value, dtype layout.DType) error {
+	number, known := ops.AsFloat(v)
+	switch {
+	case !known:
+	case dtype == layout.Uint8 && ops.Is[ops.Float](v) || dtype.Class() == layout.Signed:
+		return checkNumberOverflow(v, dtype)
+	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
+		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
+		return ops.Reject(ops.OutOfRange, "%s does not fit in %s", ops.Repr(v), dtype)
+	}
+	return nil
+}
+
+const largestFloat16 = 65504
+
+// CheckIntegerPower rejects a negative Python integer as the exponent of integers.
+func CheckIntegerPower(k *kernel.Call, exponent kernel.Operand, dtype layout.DType) error {
+	if value, isInteger := exponent.Number.(dim.Dim); isInteger && !dtype.Inexact() && !k.AtLeast(value, 0) {
+		return ops.Reject(ops.BadArgument, "integers have no negative integer powers; convert them to a float dtype first")
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -156,4 +157,64 @@ func CheckOptions(c *ops.Call, dtype layout.DType) error {
 		return ops.Reject(ops.Autograd, "a tensor of %s has no gradient, so it cannot require one", dtype)
 	}
 	return nil
+}
+
+// CheckFill checks that a tensor can hold its fill value.
+func CheckFill(c *ops.Call, l layout.Layout, value ops.Value) error {
+	switch {
+	case c.Op.Framework == ops.NumPy && ops.Is[ops.Float](value): // NumPy casts a float as it would an array
+		return nil
+	case c.Op.Framework == ops.NumPy:
+		return CheckOverflow(c, value, l.DType)
+	case l.DType == layout.Float16 && CheckTorchOverflow(value, l.DType) != nil && c.IsOne(l.Count()):
+		return nil // a single element overflows to infinity
+	}
+	return CheckTorchOverflow(value, l.DType)
+}
+
+// WithFillCheck adds CheckFill to a constructor.
+func WithFillCheck(construct ops.Rule) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		result, err := construct(c)
+		if err != nil {
+			return ops.Result{}, err
+		}
+		return result, CheckFill(c, result.Tensor.Layout, c.Value("fill_value"))
+	}
+}
+
+// checkElement checks that a number written in a list converts to the dtype.
+func checkElement(c *ops.Call, number ops.Value, dtype layout.DType) error {
+	if !dtype.Integer() {
+		return nil
+	}
+	if c.Op.Framework == ops.Torch {
+		return CheckTorchOverflow(number, dtype)
+	}
+	return CheckOverflow(c, Truncate(number), dtype)
+}
+
+// CheckRandIntBounds checks randint's bounds. If only one is given, it is the upper bound.
+func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) error {
+	if high == nil {
+		low, high = nil, low
+	}
+	if low == nil {
+		low = dim.Of(0)
+	}
+	bounds, whole := ops.Sizes(ops.Tuple{low, high})
+	if !whole && c.Op.Framework == ops.Torch {
+		return ops.Reject(ops.BadArgument, "randint's bounds must be integers")
+	}
+	if !whole { // NumPy drops the fractions
+		return nil
+	}
+	first, last := bounds[0], bounds[1].Sub(dim.Of(1))
+	switch {
+	case !c.Env.NeedLessEq(first, last):
+		return ops.Reject(ops.BadArgument, "there is no integer from %v up to but not including %v", first, bounds[1])
+	case dtype == layout.Bool && (!c.AtLeast(first, 0) || !c.Env.NeedLessEq(last, dim.Of(1))):
+		return ops.Reject(ops.OutOfRange, "integers from %v to %v do not fit in bool", first, last)
+	}
+	return cmp.Or(CheckOverflow(c, first, dtype), CheckOverflow(c, last, dtype), CheckTorchOverflow(last, dtype))
 }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -101,4 +103,255 @@ func AssignedValue(k *kernel.Call, targetRank int) (kernel.Operand, error) {
 		value.Layout = value.Select(0, dim.Of(0))
 	}
 	return value, nil
+}
+
+// IndexArray is a list or a tensor in a subscript.
+type IndexArray struct {
+	layout.Layout
+	Values []ops.Value // in row-major order; nil if unknown
+}
+
+func (a IndexArray) IsMask() bool { return a.DType == layout.Bool }
+
+// DimIndex is the index array for one dim.
+type DimIndex struct {
+	IndexArray
+	Dim int
+}
+
+// AdvancedIndex is a subscript with index arrays, after its basic items have been applied.
+type AdvancedIndex struct {
+	View     layout.Layout
+	Indices  []DimIndex // in the order of the view's dims
+	Adjacent bool       // the index arrays' dims stay in place in the result, and do not move to the front
+	MaskRank int        // the rank of the last mask, if there is one
+	// countUnknown is set if a mask's values are unknown. Its Indices then have size 1, which is enough for a write.
+	countUnknown bool
+}
+
+// ToIndexArray reads a list, a bool or a tensor.
+func ToIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
+	t, isTensor := item.(*ops.Tensor)
+	if !isTensor {
+		if !ops.IsSequence(item) && !ops.Is[ops.Bool](item) {
+			return IndexArray{}, ops.Reject(ops.BadArgument, "%s cannot be an index", diag.Clip(ops.Repr(item)))
+		}
+		made, err := FromData(c, item)
+		if err != nil {
+			return IndexArray{}, err
+		}
+		if t = made.Tensor; t.Empty(c.Env) {
+			t.Layout = layout.PackedRowMajor(c.Env, t.Shape(), layout.Int64)
+		}
+	}
+	if t.DType.Inexact() {
+		return IndexArray{}, ops.Reject(ops.WrongDType, "an index must hold integers or bools, not %s", t.DType)
+	}
+	if t.Scalar && t.DType.Integer() { // NumPy treats its integer scalars as plain integers
+		return IndexArray{}, ops.DependsOnData("the offset of the view that this index gives")
+	}
+	a := IndexArray{Layout: t.Layout}
+	if t.Literal != nil {
+		a.Values = flattenValues(t.Literal, []ops.Value{})
+	}
+	return a, nil
+}
+
+func flattenValues(v ops.Value, leaves []ops.Value) []ops.Value {
+	items, ok := ops.Items(v)
+	if !ok {
+		return append(leaves, v)
+	}
+	for _, item := range items {
+		leaves = flattenValues(item, leaves)
+	}
+	return leaves
+}
+
+// ReadAdvancedIndex goes through a subscript with a framework's rules for a basic item and for an index array.
+func ReadAdvancedIndex(c *ops.Call, items []ops.Value, apply IndexRule,
+	add func(*ops.Call, *AdvancedIndex, int, IndexArray) (int, error)) (AdvancedIndex, error) {
+	s, arrays := AdvancedIndex{View: c.X.Layout}, make([]IndexArray, len(items))
+	var perDim []ops.Value // an item for each dim that the subscript indexes or adds
+	for i, item := range items {
+		var err error
+		if !ops.IsBasicIndex(item) {
+			if arrays[i], err = ToIndexArray(c, item); err != nil {
+				return s, err
+			}
+		}
+		if arrays[i].IsMask() {
+			perDim = append(perDim, slices.Repeat(items[i:i+1], arrays[i].Rank())...)
+		} else {
+			perDim = append(perDim, item)
+		}
+	}
+	skipped, err := ellipsisDims(c, perDim)
+	for i, d := 0, 0; i < len(items) && err == nil; i++ {
+		switch item := items[i]; {
+		case ops.Is[ops.Ellipsis](item):
+			d += skipped
+		case ops.IsBasicIndex(item):
+			s.View, d, err = apply(c, s.View, d, item)
+		default:
+			d, err = add(c, &s, d, arrays[i])
+		}
+	}
+	return s, err
+}
+
+// AddIndex adds an index array at dim d of the view, and returns the dim for the next item.
+func AddIndex(c *ops.Call, s *AdvancedIndex, d int, a IndexArray) (int, error) {
+	if !a.IsMask() {
+		if d >= s.View.Rank() {
+			return d, ops.Reject(ops.WrongRank, "the index runs past the tensor's last dim")
+		}
+		s.Indices = append(s.Indices, DimIndex{a, d})
+		return d + 1, nil
+	}
+	if a.Rank() == 0 && d <= s.View.Rank() { // a bool adds a dim of size 1, and masks that
+		s.View, a.Layout = Unsqueeze(s.View, d), Unsqueeze(a.Layout, 0)
+	}
+	covered := s.View.Shape()[min(d, s.View.Rank()):min(d+a.Rank(), s.View.Rank())]
+	fits := func(own, size dim.Dim) bool {
+		return c.Op.Framework == ops.NumPy && c.IsZero(own) || c.Env.NeedEq(own, size)
+	}
+	if a.Rank() == 0 || !slices.EqualFunc(a.Shape(), covered, fits) {
+		return d, ops.Reject(ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
+	}
+	s.MaskRank = a.Rank()
+	s.countUnknown = s.countUnknown || a.Values == nil && !a.Empty(c.Env)
+	for i, indices := range nonzero(c, a) {
+		s.Indices = append(s.Indices, DimIndex{indices, d + i})
+	}
+	return d + a.Rank(), nil
+}
+
+// nonzero returns, for each dim of a mask, the indices at which it is true.
+func nonzero(c *ops.Call, mask IndexArray) []IndexArray {
+	arrays := make([]IndexArray, mask.Rank())
+	for position, v := range mask.Values {
+		if number, _ := ops.AsFloat(v); number != 0 {
+			for d, index := range mask.IndexAt(int64(position)) {
+				arrays[d].Values = append(arrays[d].Values, dim.Of(index))
+			}
+		}
+	}
+	count := len(arrays[0].Values)
+	if mask.Values == nil && !mask.Empty(c.Env) {
+		count = 1
+	}
+	for d := range arrays {
+		arrays[d].Layout = layout.PackedRowMajor(c.Env, []dim.Dim{dim.Of(int64(count))}, layout.Int64)
+	}
+	return arrays
+}
+
+// BroadcastIndices returns the shape that the index arrays broadcast to. Other functions here take it as indexShape.
+func BroadcastIndices(c *ops.Call, s AdvancedIndex) ([]dim.Dim, error) {
+	shapes := make([][]dim.Dim, len(s.Indices))
+	for i, p := range s.Indices {
+		shapes[i] = p.Shape()
+	}
+	return c.Broadcast(shapes...)
+}
+
+// Subspace returns the view without the indexed dims, and the position at which the index arrays' dims go.
+func (s AdvancedIndex) Subspace() (layout.Layout, int) {
+	rest := s.View
+	for _, p := range slices.Backward(s.Indices) {
+		rest = rest.Select(p.Dim, dim.Of(0))
+	}
+	if s.Adjacent {
+		return rest, s.Indices[0].Dim
+	}
+	return rest, 0
+}
+
+// Shape returns the shape of the selected elements.
+func (s AdvancedIndex) Shape(indexShape []dim.Dim) []dim.Dim {
+	rest, place := s.Subspace()
+	return slices.Insert(rest.Shape(), place, indexShape...)
+}
+
+// CheckBounds checks the indices whose values are known. The index arrays must not be empty.
+func CheckBounds(c *ops.Call, s AdvancedIndex) error {
+	for _, p := range s.Indices {
+		if c.IsZero(s.View.Axes[p.Dim].Size) {
+			return ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
+		}
+		for _, v := range p.Values {
+			if _, err := Select(c, s.View, p.Dim, ToIndex(v)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ToIndex reads an element of an integer array, which may have been written as a bool or a float.
+func ToIndex(v ops.Value) dim.Dim {
+	if index, ok := v.(dim.Dim); ok {
+		return index
+	}
+	number, _ := ops.AsFloat(v)
+	return dim.Of(int64(number))
+}
+
+// Gather is the result of copying the selected elements into a layout.
+func Gather(c *ops.Call, s AdvancedIndex, indexShape []dim.Dim, to layout.Layout) (ops.Result, error) {
+	if s.countUnknown {
+		return ops.Result{}, ops.DependsOnData("the number of elements that a mask selects")
+	}
+	why := ops.Because(ops.AskedToCopy, "an index with lists, masks or tensors always copies; integers and slices give views")
+	return ops.Result{Tensor: c.NewTensor(to), Effect: ops.Copy, Why: why, Moves: gatherMoves(c, s, indexShape, to)}, nil
+}
+
+// gatherMoves returns a move for each index, or nil if the indices are unknown or too many.
+func gatherMoves(c *ops.Call, s AdvancedIndex, indexShape []dim.Dim, to layout.Layout) []ops.Move {
+	count, known := dim.Product(indexShape).Int()
+	if to.Empty(c.Env) {
+		return []ops.Move{}
+	}
+	if !known || count > maxMoves || slices.ContainsFunc(s.Indices, func(p DimIndex) bool { return p.Values == nil }) {
+		return nil
+	}
+	_, place := s.Subspace()
+	moves := make([]ops.Move, count)
+	for position := range count {
+		m, at := ops.Move{Source: c.X, From: c.X.WithLayout(s.View).Placed(), To: to}, layout.PackedRowMajor(c.Env, indexShape, layout.Int64).IndexAt(position)
+		for _, index := range at {
+			m.To = m.To.Select(place, dim.Of(index))
+		}
+		for _, p := range slices.Backward(s.Indices) {
+			m.From, _ = Select(c, m.From, p.Dim, p.at(at))
+		}
+		moves[position] = m
+	}
+	return moves
+}
+
+// at returns one element of the array, after broadcasting it.
+func (a IndexArray) at(index []int64) dim.Dim {
+	var position int64
+	for d, own := range a.Axes {
+		size := own.Size.Number()
+		position = position*size + index[len(index)-a.Rank()+d]%size
+	}
+	return ToIndex(a.Values[position])
+}
+
+// CheckAssignment checks that the assigned value broadcasts to the selected elements. Where a mask selects an unknown
+// number of them, it accepts any size.
+func CheckAssignment(k *kernel.Call, s AdvancedIndex, indexShape []dim.Dim) (kernel.Operand, error) {
+	shape := s.Shape(indexShape)
+	value, err := AssignedValue(k, len(shape))
+	if err != nil {
+		return value, err
+	}
+	_, place := s.Subspace()
+	if fromEnd := place + len(indexShape) - 1 - len(shape); s.countUnknown && value.Rank() >= -fromEnd {
+		shape[len(shape)+fromEnd] = value.Size(fromEnd)
+	}
+	return value, k.CheckBroadcastsTo(value, shape)
 }

@@ -74,13 +74,14 @@ func (splitter Splitter) Run(c *ops.Call) (ops.Result, error) {
 
 // SplitOp returns the row of an op that splits a dim. It adds pick to the signature.
 func SplitOp(name, signature string, forms ops.Form, splitter Splitter, help string) ops.Op {
-	return ops.Op{Names: name, Signature: signature + ", *, pick: int = 0", Forms: forms, Copies: ops.Never, Run: splitter.Run, Outputs: splitter.outputs, Help: help}
+	return ops.Op{Names: name, Signature: signature + ", *, pick: int = 0", Forms: forms, Copies: ops.Never, Run: splitter.Run,
+		Outputs: splitter.outputs, Help: help}
 }
 
 // FixedSplitOps returns the rows of hsplit, vsplit and dsplit.
 func FixedSplitOps(signature string, forms ops.Form, index IndexRule) []ops.Op {
 	return []ops.Op{
-		SplitOp("hsplit", signature, forms, index.fixedDim(1, 1), "Cut the second dim, or the only one, into equal sections or at the listed indices."),
+		SplitOp("hsplit", signature, forms, index.fixedDim(1, 1), "Split the second dim, or the only one, into equal sections or at the listed indices."),
 		SplitOp("vsplit", signature, forms, index.fixedDim(0, 2), "As hsplit, along the first dim."),
 		SplitOp("dsplit", signature, forms, index.fixedDim(2, 3), "As hsplit, along the third dim."),
 	}
@@ -100,7 +101,7 @@ func (index IndexRule) fixedDim(d, leastRank int) Splitter {
 func (index IndexRule) EqualSections(c *ops.Call, d int) (Pieces, error) {
 	p, err := index.Sections(c, d)
 	if size := c.X.Axes[d].Size; err == nil && !ops.IsSequence(c.Value("sections")) && !c.Env.NeedDivisible(size, p.Count()) {
-		return Pieces{}, ops.Reject(ops.ShapeMismatch, "dim %d has size %v, which does not fall into %v equal sections", d, size, p.Count())
+		return Pieces{}, ops.Reject(ops.ShapeMismatch, "dim %d has size %v, which does not divide into %v equal sections", d, size, p.Count())
 	}
 	return p, err
 }

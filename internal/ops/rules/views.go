@@ -13,6 +13,18 @@ import (
 
 func ReverseDims(c *ops.Call) (ops.Result, error) { return c.View(c.X.Reversed()) }
 
+// Swap swaps the dims that two arguments name. It checks them against rank.
+func Swap(c *ops.Call, first, second string, rank int) (ops.Result, error) {
+	a, b, err := c.AxisPair(first, second, rank)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if a == b {
+		return c.View(c.X.Layout)
+	}
+	return c.View(c.X.Swap(a, b))
+}
+
 func SwapLastTwo(c *ops.Call) (ops.Result, error) {
 	rank := c.X.Rank()
 	if rank < 2 {
@@ -71,9 +83,9 @@ func InferSize(c *ops.Call, shape []dim.Dim, count dim.Dim) error {
 		case c.AtLeast(size, 0):
 			known = known.Mul(size)
 		case c.Op.Framework == ops.Torch && !c.Env.Eq(size, dim.Of(-1)):
-			return ops.Reject(ops.BadArgument, "%v is no size; only -1 may stand for the rest", size)
+			return ops.Reject(ops.BadArgument, "%v is not a valid size; only -1 is inferred", size)
 		case inferred >= 0:
-			return ops.Reject(ops.BadArgument, "only one size can be left open, and shape %v leaves more", ops.Shape(shape))
+			return ops.Reject(ops.BadArgument, "only one size can be inferred, and shape %v asks for more", ops.Shape(shape))
 		default:
 			inferred = i
 		}
@@ -84,9 +96,9 @@ func InferSize(c *ops.Call, shape []dim.Dim, count dim.Dim) error {
 	case inferred < 0:
 		return ops.Reject(ops.ShapeMismatch, "shape %v holds %v elements, not %v", ops.Shape(shape), known, count)
 	case c.IsZero(known):
-		return ops.Reject(ops.ShapeMismatch, "the open size of %v cannot be worked out, because the others multiply to 0", ops.Shape(shape))
+		return ops.Reject(ops.ShapeMismatch, "the -1 in %v cannot be inferred, because the other sizes multiply to 0", ops.Shape(shape))
 	case !c.Env.NeedDivisible(count, known):
-		return ops.Reject(ops.ShapeMismatch, "shape %v cannot hold %v elements: that is no multiple of %v", ops.Shape(shape), count, known)
+		return ops.Reject(ops.ShapeMismatch, "shape %v cannot hold %v elements: that is not a multiple of %v", ops.Shape(shape), count, known)
 	}
 	shape[inferred] = count.FloorDiv(known)
 	return nil
@@ -158,13 +170,13 @@ func atLeastND(c *ops.Call, l layout.Layout, rank int) layout.Layout {
 
 // Diagonal returns the diagonal that the offset argument names. If its length is below shortest, it keeps the input's
 // storage offset. That bound is 1 in PyTorch and 0 in NumPy.
-func Diagonal(c *ops.Call, first, second string, shortest int64) (layout.Layout, error) {
+func Diagonal(c *ops.Call, first, second string, shortest int64) (ops.Result, error) {
 	a, b, err := c.AxisPair(first, second, c.X.Rank())
 	if err != nil {
-		return layout.Layout{}, err
+		return ops.Result{}, err
 	}
 	if a == b {
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "a diagonal needs two different dims, and both are dim %d", a)
+		return ops.Result{}, ops.Reject(ops.BadArgument, "a diagonal needs two different dims, and both are dim %d", a)
 	}
 	startA, startB := dim.Of(0), c.Size("offset")
 	if !c.AtLeast(startB, 0) {
@@ -174,7 +186,7 @@ func Diagonal(c *ops.Call, first, second string, shortest int64) (layout.Layout,
 	if !c.AtLeast(length, shortest) {
 		startA, startB, length = dim.Of(0), dim.Of(0), dim.Of(0)
 	}
-	return c.X.Diagonal(a, b, startA, startB, length), nil
+	return c.View(c.X.Diagonal(a, b, startA, startB, length))
 }
 
 func CheckWindow(c *ops.Call, window, size dim.Dim) error {
@@ -184,18 +196,24 @@ func CheckWindow(c *ops.Call, window, size dim.Dim) error {
 	return nil
 }
 
-func ErrNoDimToResize(from, to layout.DType) error {
-	return ops.Reject(ops.WrongRank, "a 0-d tensor has no dim to take up the change of item size from %s to %s", from, to)
-}
-
-// ViewAsDType reads the bytes of the last dim, which must be contiguous, as elements of another size.
-func ViewAsDType(c *ops.Call, dtype layout.DType) (ops.Result, error) {
+// ViewAsDType reads the input's bytes as another dtype. If the item size changes, so does the size of the last dim,
+// and checkStrides applies the framework's conditions for that.
+func ViewAsDType(c *ops.Call, dtype layout.DType, checkStrides func(*ops.Call, layout.DType) error) (ops.Result, error) {
 	l, last, item := c.X.Layout, c.X.Rank()-1, dim.Of(dtype.Size())
-	bytes := l.Axes[last].Size.Mul(l.ItemSize())
-	if !c.Env.NeedDivisible(bytes, item) {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the last dim's %v bytes are no whole number of %s elements", bytes, dtype)
-	}
 	l.DType = dtype
+	if dtype.Size() == c.X.DType.Size() {
+		return c.View(l)
+	}
+	if last < 0 {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "a 0-d tensor of %s cannot be viewed as %s, which has another item size", c.X.DType, dtype)
+	}
+	if err := checkStrides(c, dtype); err != nil {
+		return ops.Result{}, err
+	}
+	bytes := l.Axes[last].Size.Mul(c.X.ItemSize())
+	if !c.Env.NeedDivisible(bytes, item) {
+		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the last dim's %v bytes are not a whole number of %s elements", bytes, dtype)
+	}
 	return c.View(l.WithAxis(last, bytes.FloorDiv(item), item))
 }
 
@@ -223,4 +241,59 @@ func ImagPart(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, ErrNotComplex(c)
 	}
 	return c.View(AsPairs(c.X.Layout).Select(c.X.Rank(), dim.Of(1)))
+}
+
+func checkDTypeExists(c *ops.Call) error {
+	if to := c.X.Framework.Other(); !to.Has(c.X.DType) {
+		return ops.Reject(ops.WrongDType, "%s has no dtype %s; convert it first", to.Title(), c.X.DType)
+	}
+	return nil
+}
+
+// ToNumPy views a PyTorch tensor as a NumPy array.
+func ToNumPy(c *ops.Call) (ops.Result, error) {
+	if err := checkDTypeExists(c); err != nil {
+		return ops.Result{}, err
+	}
+	if c.X.RequiresGrad() && !c.NoGrad && !c.Bool("force") {
+		return ops.Result{}, ops.Reject(ops.Autograd, "the tensor requires grad, which NumPy cannot track; call detach first")
+	}
+	if c.X.Device != "" {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "NumPy cannot read memory on %s; call cpu first", c.X.Device)
+	}
+	array := c.X.WithLayout(c.X.Placed())
+	array.Framework, array.Borrowed, array.ReadOnly, array.Grad = ops.NumPy, nil, false, ops.Untracked
+	if array.Empty(c.Env) {
+		array.Layout = layout.FreshNumPy(c.Env, array.Shape(), array.DType, layout.RowMajor(array.Rank())).Continuing(c.X.Layout)
+	}
+	return ops.Result{Tensor: array, Effect: ops.View, Detaches: c.Bool("force")}, nil
+}
+
+// FromNumPy views a NumPy array as a PyTorch tensor.
+func FromNumPy(c *ops.Call) (ops.Result, error) {
+	if c.X.Scalar {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "from_numpy takes an array, and this is a NumPy scalar")
+	}
+	for d, a := range c.X.Axes {
+		if !c.Env.NeedDivisible(a.Stride, c.X.ItemSize()) {
+			return ops.Result{}, ops.Reject(ops.BadStrides, "PyTorch counts strides in elements, and that of axis %d (%v bytes) is not a whole number",
+				d, a.Stride)
+		}
+		if !c.AtLeast(a.Stride, 0) {
+			return ops.Result{}, ops.Reject(ops.BadStrides, "PyTorch has no negative strides, and axis %d has one (%v bytes); copy the array first",
+				d, a.Stride)
+		}
+	}
+	if err := checkDTypeExists(c); err != nil {
+		return ops.Result{}, err
+	}
+	tensor := c.X.WithLayout(c.X.Layout)
+	tensor.Framework, tensor.Offset, tensor.ReadOnly = ops.Torch, dim.Of(0), false
+	_, end := tensor.Extent(c.Env)
+	tensor.Borrowed = &ops.Window{Start: c.X.Offset, Bytes: end}
+	result := ops.Result{Tensor: tensor, Effect: ops.View}
+	if c.X.ReadOnly {
+		result.Notes = []*ops.Reason{ops.Because(ops.LostReadOnly, "the array is read-only, but PyTorch has no such flag and will write to it")}
+	}
+	return result, nil
 }

@@ -130,7 +130,8 @@ func (a attention) unfused() (layout.Layout, error) {
 	if err != nil {
 		return scores, err
 	}
-	weights := kernel.Operand{Layout: scores, Role: "the attention weights", RequiresGrad: q.RequiresGrad || k.RequiresGrad || a.mask != nil && a.mask.RequiresGrad}
+	weights := kernel.Operand{Layout: scores, Role: "the attention weights",
+		RequiresGrad: q.RequiresGrad || k.RequiresGrad || a.mask != nil && a.mask.RequiresGrad}
 	result, err := multiply(a.Call, weights, v)
 	if err != nil {
 		return result, err
@@ -141,7 +142,8 @@ func (a attention) unfused() (layout.Layout, error) {
 
 func (a attention) withRepeatedHeads(key, value kernel.Operand) (_, _ kernel.Operand, err error) {
 	shared := []kernel.Operand{key, value}
-	if err := cmp.Or(kernel.CheckRank(a.query, 3, layout.MaxRank), kernel.CheckRank(key, 3, layout.MaxRank), kernel.CheckRank(value, 3, layout.MaxRank)); err != nil {
+	if err := cmp.Or(kernel.CheckRank(a.query, 3, layout.MaxRank), kernel.CheckRank(key, 3, layout.MaxRank),
+		kernel.CheckRank(value, 3, layout.MaxRank)); err != nil {
 		return key, value, err
 	}
 	heads := a.query.Size(-3)
@@ -154,7 +156,8 @@ func (a attention) withRepeatedHeads(key, value kernel.Operand) (_, _ kernel.Ope
 		}
 		shape := o.Shape()
 		shape[o.Rank()-3] = heads
-		shared[i] = a.CopyTo(o, layout.PackedRowMajor(a.Env, shape, o.DType), ops.Because(ops.AskedToCopy, "the heads of %s are repeated to match the query's", o.Role))
+		shared[i] = a.CopyTo(o, layout.PackedRowMajor(a.Env, shape, o.DType),
+			ops.Because(ops.AskedToCopy, "the heads of %s are repeated to match the query's", o.Role))
 	}
 	return shared[0], shared[1], nil
 }

@@ -19,11 +19,10 @@ const smallConvolution = 20480
 
 func convOps() []ops.Op {
 	row := func(name string, spatial int) ops.Op {
-		return ops.Op{Names: name, Signature: "x, weight: tensor, bias: tensor = None, " + convSettings, Forms: ops.Function | ops.Functional, Copies: ops.Computes,
-			Run: kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
+		return ops.Op{Names: name, Signature: "x, weight: tensor, bias: tensor = None, " + convSettings, Forms: ops.Function | ops.Functional,
+			Copies: ops.Computes, Run: kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
 				return convolve(k, spatial, k.Arg("weight"), k.OptionalArg("bias"))
-			}),
-			Help: "Convolution: channels-last if the input or the weight is, and whichever is not stored so is copied."}
+			}), Help: "Convolution: channels-last if the input or the weight is, and the other one is copied if it is not."}
 	}
 	return []ops.Op{
 		row("conv1d", 1), row("conv2d", 2), row("conv3d", 3),
@@ -120,7 +119,7 @@ func checkConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Ope
 	groups, filters := k.Size("groups"), weight.Size(0)
 	switch {
 	case !k.AtLeast(groups, 1) || !k.Env.NeedLessEq(groups, filters) || !k.Env.NeedDivisible(filters, groups):
-		return ops.Reject(ops.ShapeMismatch, "%v output channels do not fall into %v groups", filters, groups)
+		return ops.Reject(ops.ShapeMismatch, "%v output channels do not divide into %v groups", filters, groups)
 	case !k.Env.NeedEq(x.Size(1), weight.Size(1).Mul(groups)):
 		return ops.Reject(ops.ShapeMismatch, "the input has %v channels, and the weight takes %v", x.Size(1), weight.Size(1).Mul(groups))
 	case x.Empty(k.Env) || weight.Empty(k.Env) || x.DType.Class() != layout.Floating:
@@ -135,7 +134,8 @@ func checkConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Ope
 
 func convolve(k *kernel.Call, spatial int, weight kernel.Operand, bias *kernel.Operand) (layout.Layout, error) {
 	x := k.Input()
-	if err := cmp.Or(kernel.CheckRank(x, spatial+1, spatial+2), kernel.CheckRank(weight, spatial+2, spatial+2), k.CheckDType(x.DType, kernel.Numeric)); err != nil {
+	if err := cmp.Or(kernel.CheckRank(x, spatial+1, spatial+2), kernel.CheckRank(weight, spatial+2, spatial+2),
+		k.CheckDType(x.DType, kernel.Numeric)); err != nil {
 		return layout.Layout{}, err
 	}
 	if x.Rank() == spatial+1 {

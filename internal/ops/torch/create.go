@@ -20,38 +20,38 @@ func createOps() []ops.Op {
 			Help: "A new tensor, row-major unless a format is given."},
 		{Names: "zeros ones", Signature: "*size: [sizes]" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: empty,
 			Help: "A new row-major tensor."},
-		{Names: "rand", Signature: "*size: [sizes]" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates, Run: withFloatCheck(empty, true),
-			Help: "A new row-major tensor of floats."},
-		{Names: "randn", Signature: "*size: [sizes]" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates, Run: withFloatCheck(empty, false),
-			Help: "As rand."},
+		{Names: "rand", Signature: "*size: [sizes]" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates,
+			Run: withFloatCheck(empty, true), Help: "A new row-major tensor of floats."},
+		{Names: "randn", Signature: "*size: [sizes]" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates,
+			Run: withFloatCheck(empty, false), Help: "As rand."},
 		{Names: "randperm", Signature: "n: size" + factoryOptions + generator, Forms: ops.Function, Copies: ops.Creates, Run: randPerm,
 			Help: "A new tensor of one dim, of int64."},
-		{Names: "full", Signature: "size: [sizes], fill_value: number" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: rules.WithFillCheck(empty),
-			Help: "A new row-major tensor, of the value's dtype."},
+		{Names: "full", Signature: "size: [sizes], fill_value: number" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true,
+			Run: rules.WithFillCheck(empty), Help: "A new row-major tensor, of the value's dtype."},
 		{Names: "randint", Signature: "low: any = None, high: any = None, size: any = None" + factoryOptions + generator, Forms: ops.Function,
 			Copies: ops.Creates, Run: randInt, Help: "A new row-major tensor of int64."},
 		{Names: "arange", Signature: "start: number = ..., end: number = ..., step: number = ..." + factoryOptions, Forms: ops.Function,
 			Copies: ops.Creates, FixesValues: true, Run: arange, Help: "A new tensor of one dim."},
-		{Names: "linspace", Signature: "start: number, end: number, steps: size" + factoryOptions, Forms: ops.Function,
-			Copies: ops.Creates, FixesValues: true, Run: rules.Linspace, Help: "A new tensor of one dim."},
-		{Names: "eye", Signature: "n: size, m: size = ..." + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: rules.Eye,
-			Help: "A new row-major matrix."},
-		{Names: "empty_strided", Signature: "size: [sizes], stride: [sizes]" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, Run: emptyStrided,
-			Help: "A new tensor with the given strides."},
+		{Names: "linspace", Signature: "start: number, end: number, steps: size" + factoryOptions, Forms: ops.Function, Copies: ops.Creates,
+			FixesValues: true, Run: rules.Linspace, Help: "A new tensor of one dim."},
+		{Names: "eye", Signature: "n: size, m: size = ..." + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true,
+			Run: rules.Eye, Help: "A new row-major matrix."},
+		{Names: "empty_strided", Signature: "size: [sizes], stride: [sizes]" + factoryOptions, Forms: ops.Function, Copies: ops.Creates,
+			Run: emptyStrided, Help: "A new tensor with the given strides."},
 		{Names: "tensor", Signature: "data: any" + factoryOptions, Forms: ops.Function, Copies: ops.Creates, Run: newTensorFromData,
 			Help: "A new tensor from nested lists, or a copy of a tensor or an array."},
-		{Names: "empty_like zeros_like ones_like", Signature: "x" + factoryOptions + formatOption, Forms: ops.Function,
-			Copies: ops.Computes, Run: likeInput, Help: "New values in the input's shape, keeping the order of its strides."},
-		{Names: "rand_like", Signature: "x" + factoryOptions + formatOption + generator, Forms: ops.Function,
-			Copies: ops.Computes, Run: withFloatCheck(likeInput, true), Help: "As empty_like, for floats."},
-		{Names: "randn_like", Signature: "x" + factoryOptions + formatOption + generator, Forms: ops.Function,
-			Copies: ops.Computes, Run: withFloatCheck(likeInput, false), Help: "As rand_like."},
-		{Names: "full_like", Signature: "x, fill_value: number" + factoryOptions + formatOption, Forms: ops.Function,
-			Copies: ops.Computes, Run: rules.WithFillCheck(likeInput), Help: "As empty_like."},
+		{Names: "empty_like zeros_like ones_like", Signature: "x" + factoryOptions + formatOption, Forms: ops.Function, Copies: ops.Computes,
+			Run: likeInput, Help: "New values in the input's shape, keeping the order of its strides."},
+		{Names: "rand_like", Signature: "x" + factoryOptions + formatOption + generator, Forms: ops.Function, Copies: ops.Computes,
+			Run: withFloatCheck(likeInput, true), Help: "As empty_like, for floats."},
+		{Names: "randn_like", Signature: "x" + factoryOptions + formatOption + generator, Forms: ops.Function, Copies: ops.Computes,
+			Run: withFloatCheck(likeInput, false), Help: "As rand_like."},
+		{Names: "full_like", Signature: "x, fill_value: number" + factoryOptions + formatOption, Forms: ops.Function, Copies: ops.Computes,
+			Run: rules.WithFillCheck(likeInput), Help: "As empty_like."},
 		{Names: "new_empty new_zeros new_ones", Signature: "x, *size: [sizes]" + factoryOptions, Forms: ops.Method, Copies: ops.Computes, Run: newEmpty,
 			Help: "A new row-major tensor of the input's dtype."},
-		{Names: "new_full", Signature: "x, size: [sizes], fill_value: number" + factoryOptions, Forms: ops.Method, Copies: ops.Computes, Run: rules.WithFillCheck(newEmpty),
-			Help: "As new_empty."},
+		{Names: "new_full", Signature: "x, size: [sizes], fill_value: number" + factoryOptions, Forms: ops.Method, Copies: ops.Computes,
+			Run: rules.WithFillCheck(newEmpty), Help: "As new_empty."},
 	}
 }
 
@@ -169,8 +169,8 @@ func fromDataOps() []ops.Op {
 			Run: asTensor, Help: "As tensor, but a tensor or an array of the right dtype keeps its memory."},
 		{Names: "asarray", Signature: "(data)|obj: any, *, dtype: dtype = None, device: device = None, copy: bool = None", Forms: ops.Function,
 			Copies: ops.Creates, Run: asArray, Help: "As as_tensor; copy=True always copies, and copy=False fails instead."},
-		{Names: "new_tensor", Signature: "x, data: any, *, dtype: dtype = None, device: device = None, requires_grad: bool = False",
-			Forms: ops.Method, Copies: ops.Computes, Run: newTensor, Help: "As tensor, in the input's dtype."},
+		{Names: "new_tensor", Signature: "x, data: any, *, dtype: dtype = None, device: device = None, requires_grad: bool = False", Forms: ops.Method,
+			Copies: ops.Computes, Run: newTensor, Help: "As tensor, in the input's dtype."},
 		{Names: "Parameter", Signature: "data: tensor, requires_grad: bool = True", Forms: ops.NN, Copies: ops.Never, Run: nnParameter,
 			Help: "The same elements, as a leaf of autograd."},
 		{Names: "requires_grad_", Signature: "x, requires_grad: bool = True", Forms: ops.Method, Copies: ops.Never, Run: setRequiresGrad,
@@ -222,7 +222,8 @@ func asArray(c *ops.Call) (ops.Result, error) {
 }
 
 func newTensor(c *ops.Call) (ops.Result, error) {
-	args := []ops.Arg{{Value: c.Value("data")}, {Keyword: "dtype", Value: c.DType(c.X.DType)}, {Keyword: "requires_grad", Value: ops.Bool(c.Bool("requires_grad"))}}
+	args := []ops.Arg{{Value: c.Value("data")}, {Keyword: "dtype", Value: c.DType(c.X.DType)},
+		{Keyword: "requires_grad", Value: ops.Bool(c.Bool("requires_grad"))}}
 	result, err := c.DelegateArgs("tensor", args...)
 	if err != nil {
 		return ops.Result{}, err
@@ -270,7 +271,7 @@ func setRequiresGrad(c *ops.Call) (ops.Result, error) {
 	if c.X.Grad != ops.Derived || !c.X.RequiresGrad() {
 		rules.ApplyOptions(c, c.X) // in place, so that every variable that holds the tensor sees it
 	} else if !c.Bool("requires_grad") {
-		return ops.Result{}, ops.Reject(ops.Autograd, "a tensor computed under autograd cannot leave it in place; detach gives one that has")
+		return ops.Result{}, ops.Reject(ops.Autograd, "requires_grad can be turned off only on a leaf tensor; call detach instead")
 	}
 	return c.Same()
 }

@@ -78,7 +78,7 @@ func parseEquation(text string, operands []kernel.Operand) (equation, error) {
 	output, err := parseTerm(right, ellipsisRank)
 	for i, l := range output {
 		if !slices.Contains(used, l) || slices.Contains(output[:i], l) {
-			return e, ops.Reject(ops.BadArgument, "%c must stand once in the result, and at least once before the arrow", l)
+			return e, ops.Reject(ops.BadArgument, "%c must appear once in the result, and at least once before the arrow", l)
 		}
 	}
 	summed := slices.DeleteFunc(slices.Compact(used), func(l label) bool { return slices.Contains(output, l) })

@@ -22,7 +22,7 @@ func elementwiseOps() []ops.Op {
 	return slices.Concat(
 		withInPlace("exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh",
 			"x", promoteToFloat(kernel.AnyDType), "Elementwise functions; integers give float32."),
-		withInPlace("erf erfc erfinv", "x", promoteToFloat(kernel.NonComplex), "The error function and its kin."),
+		withInPlace("erf erfc erfinv", "x", promoteToFloat(kernel.NonComplex), "The error function, its complement and its inverse."),
 		withInPlace("neg negative", "x", promote(kernel.Numeric), "Also written -x."),
 		withOwnInPlace("abs absolute", "x", abs, inPlace(promote(kernel.Reals)), "The magnitude."),
 		withInPlace("sign", "x", promote(kernel.NonComplex), "-1, 0 or 1."),
@@ -57,17 +57,18 @@ func elementwiseOps() []ops.Op {
 			pointwiseOp("isfinite", "x", isFinite, "Whether each element is finite."),
 			{Names: "polar complex", Signature: "abs|real: tensor, angle|imag: tensor", Forms: ops.Function, Copies: ops.Computes,
 				Run: kernel.Elementwise(polar), Help: "Complex numbers from two real tensors."},
-			{Names: "where", Signature: "x, condition: tensor, other: operand", Forms: ops.Method, Copies: ops.Computes,
-				Run: kernel.Compute(where), Help: "x where the condition holds, else other. The condition's strides have the first say."},
+			{Names: "where", Signature: "x, condition: tensor, other: operand", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Compute(where),
+				Help: "x where the condition is true, else other. The result's strides follow the condition's first."},
 			{Names: "where", Signature: "condition: tensor, x|input: operand = None, other: operand = None", Forms: ops.Function, Copies: ops.Computes,
 				Run: kernel.Compute(where), Help: "As the method, with the condition first."},
 			{Names: "masked_fill", Signature: "x, mask: tensor, value: operand", Forms: ops.Method | ops.Function, Copies: ops.Computes,
-				Run: kernel.Compute(maskedFill), Help: "Put a value where the mask holds; the result is always row-major."},
+				Run: kernel.Compute(maskedFill), Help: "Put a value where the mask is true; the result is always row-major."},
 		})
 }
 
 func pointwiseOp(names, signature string, rule kernel.Pointwise, help string) ops.Op {
-	return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(rule)}
+	return ops.Op{Names: names, Signature: signature, Forms: ops.Method | ops.Function, Copies: ops.Computes, Help: help,
+		Run: kernel.Elementwise(rule)}
 }
 
 // withInPlace returns the row of an op, and that of its in-place variant with a trailing underscore.
@@ -82,8 +83,8 @@ func withOwnInPlace(names, signature string, rule kernel.Pointwise, inPlace kern
 
 func inPlaceOp(names, signature string, rule kernel.Rule) ops.Op {
 	first, _, _ := strings.Cut(names, " ")
-	return ops.Op{Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(rule),
-		Help: "As " + first + ", written into the tensor's own storage."}
+	return ops.Op{Names: strings.ReplaceAll(names, " ", "_ ") + "_", Signature: signature, Forms: ops.Method, Copies: ops.Computes,
+		Run: kernel.Run(rule), Help: "As " + first + ", written into the tensor's own storage."}
 }
 
 func abs(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
@@ -106,10 +107,8 @@ func square(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 }
 
 func logicalNot(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
-	if err := k.CheckDType(operands[0].DType, kernel.AnyDType); err != nil {
-		return layout.Layout{}, err
-	}
-	return iteratorOutput(k, layout.Bool, operands...)
+	result, err := iteratorOutput(k, layout.Bool, operands...)
+	return result, cmp.Or(k.CheckDType(operands[0].DType, kernel.AnyDType), err)
 }
 
 // withAlphaCheck adds the check on alpha to add and sub.
@@ -200,7 +199,8 @@ func clampToNumbers(k *kernel.Call, x kernel.Operand, bounds []kernel.Operand) (
 		case bound.Number != nil:
 			numbers = append(numbers, bound)
 		case bound.Rank() > 0 || bound.RequiresGrad || bound.DType.Class() == layout.Complex:
-			return layout.Layout{}, ops.Reject(ops.BadArgument, "beside a number, the other bound must be a real number, or a 0-d tensor of one outside autograd")
+			return layout.Layout{}, ops.Reject(ops.BadArgument,
+				"beside a number, the other bound must be a real number, or a 0-d tensor of one outside autograd")
 		case bound.DType == layout.Bool:
 			numbers = append(numbers, k.Number(ops.Bool(false)))
 		case bound.DType.Integer():

@@ -17,13 +17,13 @@ func inPlaceOps() []ops.Op {
 			Help: "Overwrite with one value; allowed on an expanded tensor."},
 		{Names: "zero_", Signature: "x", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run((*kernel.Call).Written), Help: "As fill_(0)."},
 		{Names: "masked_fill_", Signature: "x, mask: tensor, value: operand", Forms: ops.Method, Copies: ops.Computes,
-			Run: kernel.Run(maskedFillInPlace), Help: "Overwrite where the mask holds."},
-		{Names: "normal_", Signature: "x, mean: number = 0, std: number = 1", Forms: ops.Method, Copies: ops.Computes,
-			Run: kernel.Run(normal), Help: "Overwrite with normal random values."},
-		{Names: "uniform_", Signature: "x, from: number = 0, to: number = 1", Forms: ops.Method, Copies: ops.Computes,
-			Run: kernel.Run(uniform), Help: "Overwrite with uniform random values."},
-		{Names: "bernoulli_", Signature: "x, p: number = 0.5", Forms: ops.Method, Copies: ops.Computes,
-			Run: kernel.Run(bernoulli), Help: "Overwrite with random zeros and ones."},
+			Run: kernel.Run(maskedFillInPlace), Help: "Overwrite where the mask is true."},
+		{Names: "normal_", Signature: "x, mean: number = 0, std: number = 1", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(normal),
+			Help: "Overwrite with normal random values."},
+		{Names: "uniform_", Signature: "x, from: number = 0, to: number = 1", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(uniform),
+			Help: "Overwrite with uniform random values."},
+		{Names: "bernoulli_", Signature: "x, p: number = 0.5", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(bernoulli),
+			Help: "Overwrite with random zeros and ones."},
 	}
 }
 
@@ -62,7 +62,8 @@ func checkWrite(k *kernel.Call, target *ops.Tensor, sources ...kernel.Operand) e
 	}
 	for d, a := range target.Axes {
 		if k.IsZero(a.Stride) && !k.IsOne(a.Size) {
-			return ops.Reject(ops.SelfOverlap, "dim %d has stride 0, so its %v elements share one address and cannot each be written; clone it first", d, a.Size)
+			return ops.Reject(ops.SelfOverlap, "dim %d has stride 0, so its %v elements share one address and cannot each be written; clone it first",
+				d, a.Size)
 		}
 	}
 	if slices.ContainsFunc(sources, func(from kernel.Operand) bool { return partlyOverlap(k, target, from.Tensor) }) {
@@ -99,17 +100,13 @@ func normal(k *kernel.Call) (ops.Result, error) {
 }
 
 func uniform(k *kernel.Call) (ops.Result, error) {
-	if err := checkAscending(k, "from", "to"); err != nil {
-		return ops.Result{}, err
-	}
-	return inPlace(preserveFormat(kernel.Inexact))(k)
+	result, err := inPlace(preserveFormat(kernel.Inexact))(k)
+	return result, cmp.Or(checkAscending(k, "from", "to"), err)
 }
 
 func bernoulli(k *kernel.Call) (ops.Result, error) {
-	if err := checkProbability(k); err != nil {
-		return ops.Result{}, err
-	}
-	return fillRandom(k, kernel.NonComplex)
+	result, err := fillRandom(k, kernel.NonComplex)
+	return result, cmp.Or(checkProbability(k), err)
 }
 
 func checkProbability(k *kernel.Call) error {

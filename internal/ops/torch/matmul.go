@@ -25,8 +25,7 @@ func matmulOps() []ops.Op {
 		row("addmm", "x, (left)|mat1: tensor, (right)|mat2: tensor"+scaling, addProduct(2), "x + mm(mat1, mat2)."),
 		row("baddbmm", "x, (left)|batch1: tensor, (right)|batch2: tensor"+scaling, addProduct(3), "x + bmm(batch1, batch2)."),
 		row("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another."),
-		{Names: "einsum", Signature: "equation: str, *operands: tensors",
-			Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
+		{Names: "einsum", Signature: "equation: str, *operands: tensors", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
 			Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
 		{Names: "linear", Signature: "x, weight: tensor, bias: tensor = None", Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(linear),
 			Help: "x @ weight.T + bias."},
@@ -156,7 +155,7 @@ func copyForBLAS(k *kernel.Call, matrices ...kernel.Operand) {
 	for _, m := range matrices {
 		if !m.FitsBLAS(k.Env) {
 			strides, _ := m.Strides()
-			k.CopyTo(m, k.RowMajorLike(m), ops.Because(ops.NeedsBLAS, "BLAS needs stride 1 along rows or columns, and whole ones apart; "+
+			k.CopyTo(m, k.RowMajorLike(m), ops.Because(ops.NeedsBLAS, "BLAS needs stride 1 along rows or columns, and no overlap between them; "+
 				"the matrices of %s have shape %v and strides %v", m.Role, ops.Shape(m.Shape()[m.Rank()-2:]), ops.Shape(strides[m.Rank()-2:])))
 		}
 	}
@@ -175,7 +174,8 @@ func multiplyAtRank(k *kernel.Call, rank int, left, right kernel.Operand) (layou
 		return layout.Layout{}, err
 	}
 	if rank == 3 && !k.Env.NeedEq(left.Size(0), right.Size(0)) {
-		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "the batches hold %v and %v matrices; matmul broadcasts, and bmm does not", left.Size(0), right.Size(0))
+		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "the batches hold %v and %v matrices; matmul broadcasts, and bmm does not",
+			left.Size(0), right.Size(0))
 	}
 	_, shape, err := rules.MatmulShape(k, left, right)
 	if err = cmp.Or(err, checkMatmulDTypes(k, left, right)); err != nil {

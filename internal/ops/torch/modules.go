@@ -15,7 +15,8 @@ const moduleOptions = ", *, device: device = None, dtype: dtype = None"
 
 func moduleOps() []ops.Op {
 	const (
-		conv              = "in_channels: size, out_channels: size, kernel_size: sizes, " + convSettings + ", bias: truth = True, padding_mode: str = zeros" + moduleOptions
+		conv = "in_channels: size, out_channels: size, kernel_size: sizes, " +
+			convSettings + ", bias: truth = True, padding_mode: str = zeros" + moduleOptions
 		batchNormSettings = "num_features: size, eps: number = 1e-05, momentum: number | None = 0.1, affine: truth = True" + moduleOptions
 	)
 	rows := []ops.Op{
@@ -114,7 +115,7 @@ func convModule(spatial int) ops.Rule {
 		size, err := exactlyPerDim(k, "kernel_size", spatial, 1)
 		in, out, groups := k.Size("in_channels"), k.Size("out_channels"), k.Size("groups")
 		if err == nil && (!k.AtLeast(groups, 1) || !k.Env.NeedDivisible(in, groups)) {
-			err = ops.Reject(ops.ShapeMismatch, "%v input channels do not fall into %v groups", in, groups)
+			err = ops.Reject(ops.ShapeMismatch, "%v input channels do not divide into %v groups", in, groups)
 		}
 		if err != nil {
 			return layout.Layout{}, err

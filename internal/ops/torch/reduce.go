@@ -42,11 +42,11 @@ func reduceOps() []ops.Op {
 		{Names: "vector_norm", Signature: "x, ord: number = 2, dim: ints = None, keepdim: bool = False", Forms: ops.Linalg, Copies: ops.Computes,
 			Run: kernel.Compute(linalgVectorNorm), Help: "A norm of any order over dims; row-major."},
 		row("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32."),
-		row("amax amin", overDims, amax, "As sum; an empty dim has no answer."),
+		row("amax amin", overDims, amax, "As sum; an empty dim is an error."),
 		row("any all", overDims, anyAll, "As sum, giving bool."),
-		row("argmax argmin", overDim, argmax, "The place of the extreme, along one dim or among all elements."),
+		row("argmax argmin", overDim, argmax, "The index of the largest or smallest element, along one dim or among all elements."),
 		withIndices(withCheck(keepDimNeedsDim, row("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
-			"The extreme of all elements, or of each pair; along a dim, the values and their indices."))),
+			"The largest or smallest of all elements, or of each pair; along a dim, the values and their indices."))),
 		row("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum, "Running totals along a dim, row-major."),
 		withIndices(row("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, topK,
 			"The k largest along a dim, and their indices.")),
@@ -137,11 +137,9 @@ func sum(k *kernel.Call) (layout.Layout, error) {
 
 func mean(k *kernel.Call) (layout.Layout, error) {
 	dtype := k.DType(k.X.DType)
-	if err := k.CheckDType(dtype, kernel.Inexact); err != nil {
-		return layout.Layout{}, err
-	}
 	k.CastOnCPU(k.Input(), opMathDType(dtype))
-	return reduceTo(k, dtype, kernel.AnyDType)
+	result, err := reduceTo(k, dtype, kernel.AnyDType)
+	return result, cmp.Or(k.CheckDType(dtype, kernel.Inexact), err)
 }
 
 func reduceToReal(k *kernel.Call) (layout.Layout, error) {
@@ -179,7 +177,8 @@ func linalgNorm(k *kernel.Call) (layout.Layout, error) {
 	}
 	switch {
 	case (k.Has("dim") || k.Has("ord")) && dims != 1 && dims != 2:
-		return layout.Layout{}, ops.Reject(ops.WrongRank, "linalg.norm takes a vector or a matrix, and here has %s; vector_norm takes any", diag.Count(dims, "dim"))
+		return layout.Layout{}, ops.Reject(ops.WrongRank, "linalg.norm takes a vector or a matrix, and here has %s; vector_norm takes any",
+			diag.Count(dims, "dim"))
 	case k.Has("ord") && dims == 2:
 		return layout.Layout{}, ops.NoRule("a matrix norm of a given order", "bind the result with --let")
 	}

@@ -32,7 +32,8 @@ func resamplers() []resampler {
 			"Move height and width into channels; keeps channels_last."},
 		{"max_pool2d", "MaxPool2d", poolSettings + "dilation: sizes = 1, *, ceil_mode: bool = False", both, ops.Computes, kernel.Compute(pool),
 			"The largest of each window; keeps channels_last."},
-		{"avg_pool2d", "AvgPool2d", poolSettings + "ceil_mode: bool = False, count_include_pad: bool = True", ops.Functional, ops.Computes, kernel.Compute(pool),
+		{"avg_pool2d", "AvgPool2d", poolSettings + "ceil_mode: bool = False, count_include_pad: bool = True",
+			ops.Functional, ops.Computes, kernel.Compute(pool),
 			"The mean of each window; keeps channels_last."},
 		{"adaptive_avg_pool2d", "AdaptiveAvgPool2d", "output_size: sizes", ops.Functional, ops.Computes, kernel.Compute(adaptivePool),
 			"Average down to a given height and width; keeps channels_last."},
@@ -71,7 +72,7 @@ func pixelShuffle(k *kernel.Call) (ops.Result, error) {
 	}
 	x := k.Input()
 	if !k.Env.NeedDivisible(x.Size(c), r.Mul(r)) {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "%v channels are no multiple of the factor's square, %v", x.Size(c), r.Mul(r))
+		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "%v channels are not a multiple of the factor's square, %v", x.Size(c), r.Mul(r))
 	}
 	channels, step := x.Size(c).FloorDiv(r.Mul(r)), x.Axes[c].Stride
 	from := x.WithAxis(c, channels, step.Mul(r).Mul(r)).Insert(c+2, r, step.Mul(r)).Insert(c+4, r, step)

@@ -12,6 +12,52 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
+func orderOps() []ops.Op {
+	return []ops.Op{
+		{Names: "T", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: rules.ReverseDims, Help: "Reverse the order of all dims."},
+		{Names: "t", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: matrixTranspose, Counterpart: "T",
+			Help: "Transpose a tensor of at most two dims."},
+		{Names: "mT", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: batchTranspose, Help: "Swap the last two dims."},
+		{Names: "mH", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: realOnly(batchTranspose), Counterpart: "mT",
+			Help: "As mT, for a real tensor."},
+		{Names: "adjoint", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: realOnly(batchTranspose), Counterpart: "mT",
+			Help: "As mH."},
+		{Names: "transpose swapaxes swapdims", Signature: "x, dim0|axis0: int, dim1|axis1: int", Forms: ops.Method | ops.Function, Copies: ops.Never,
+			Run: transpose, Counterpart: "swapaxes", Help: "Swap two dims."},
+		{Names: "permute", Signature: "x, *dims: [ints]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: permute, Counterpart: "transpose",
+			Help: "Put the dims in the given order."},
+		{Names: "movedim moveaxis", Signature: "x, source: ints, destination: ints", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: moveDim,
+			InPython: checkMoveDimOverload, Counterpart: "moveaxis", Help: "Move dims to new positions; the others keep their order."},
+	}
+}
+
+func checkMoveDimOverload(c *ops.Call) *diag.Error {
+	if ops.IsSequence(c.Value("source")) != ops.IsSequence(c.Value("destination")) {
+		return diag.Errorf(diag.Syntax, "%s takes two integers or two tuples, and not one of each", c.Op.Called())
+	}
+	return nil
+}
+
+func matrixTranspose(c *ops.Call) (ops.Result, error) {
+	if c.X.Rank() > 2 {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "t takes at most 2 dims, and this tensor has %d; mT swaps the last two", c.X.Rank())
+	}
+	return rules.ReverseDims(c)
+}
+
+func batchTranspose(c *ops.Call) (ops.Result, error) {
+	if c.X.Rank() == 0 {
+		return c.View(c.X.Layout)
+	}
+	return rules.SwapLastTwo(c)
+}
+
+func transpose(c *ops.Call) (ops.Result, error) { return rules.Swap(c, "dim0", "dim1", wrapRank(c.X)) }
+
+func permute(c *ops.Call) (ops.Result, error) { return rules.Permute(c, c.Ints("dims")) }
+
+func moveDim(c *ops.Call) (ops.Result, error) { return rules.MoveDims(c, wrapRank(c.X)) }
+
 func shapeOps() []ops.Op {
 	return []ops.Op{
 		{Names: "view", Signature: "x, *(shape)|size: [sizes] = ..., dtype: dtype = ...", Forms: ops.Method, Copies: ops.Never, Run: view,
@@ -28,9 +74,10 @@ func shapeOps() []ops.Op {
 			Help: "Drop dims of size 1: those named, or all."},
 		{Names: "unsqueeze", Signature: "x, dim|axis: int", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: unsqueeze,
 			Counterpart: "expand_dims", Help: "Insert a dim of size 1."},
-		{Names: "expand", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method, Copies: ops.Never, Run: expand,
-			Counterpart: "broadcast_to", Help: "Stretch size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
-		{Names: "broadcast_to", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: expand, Help: "As expand."},
+		{Names: "expand", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method, Copies: ops.Never, Run: expand, Counterpart: "broadcast_to",
+			Help: "Expand size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
+		{Names: "broadcast_to", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: expand,
+			Help: "As expand."},
 		{Names: "meshgrid", Signature: "*(tensors): tensors, *, indexing: str = None, pick: int = 0", Forms: ops.Function, Copies: ops.Never,
 			Run: kernel.Run(meshgrid), Outputs: onePerTensor, Help: "Expand each of some vectors to the grid that they span, with stride 0."},
 		withShapeOfOther("view", ops.Never, "reshape"),
@@ -44,14 +91,13 @@ func withShapeOfOther(method string, copies ops.Copies, counterpart string) ops.
 	shape := func(c *ops.Call) ops.Value { return ops.TupleOf(c.Tensor("other").Shape()) }
 	return ops.Op{Names: method + "_as", Signature: "x, other: tensor", Forms: ops.Method, Copies: copies, Counterpart: counterpart,
 		Run:       func(c *ops.Call) (ops.Result, error) { return c.Delegate(method, c.X, shape(c)) },
-		StandsFor: func(c *ops.Call) (string, ops.Value) { return method, shape(c) },
-		Help:      method + ", with another tensor's shape."}
+		StandsFor: func(c *ops.Call) (string, ops.Value) { return method, shape(c) }, Help: method + ", with another tensor's shape."}
 }
 
 func view(c *ops.Call) (ops.Result, error) {
 	switch {
 	case c.Has("dtype") && !c.Has("shape"):
-		result, err := viewDType(c)
+		result, err := rules.ViewAsDType(c, c.DType(c.X.DType), checkViewDType)
 		if err == nil {
 			result.Tensor.Grad = ops.Untracked // autograd does not follow bytes, even to the same dtype
 		}
@@ -177,7 +223,7 @@ func expandDim(c *ops.Call, l layout.Layout, d int, size dim.Dim) (layout.Layout
 	case dim.Identical(have, size) || c.Env.Eq(size, dim.Of(-1)):
 		return l, nil
 	case !c.IsOne(have) && !c.Env.NeedEq(have, size):
-		return l, ops.Reject(ops.ShapeMismatch, "dim %d has size %v and cannot become %v: only size 1 stretches", d, have, size)
+		return l, ops.Reject(ops.ShapeMismatch, "dim %d has size %v and cannot become %v: only size 1 can be expanded", d, have, size)
 	case !c.IsOne(have) || c.IsOne(size):
 		return l, nil
 	}

@@ -14,11 +14,12 @@ func LayoutOps() []ops.Family {
 	return []ops.Family{
 		{Title: "Order of dims", Ops: orderOps()},
 		{Title: "Shape", Ops: slices.Concat(shapeOps(), rules.AtLeastOps())},
-		{Title: "Parts", Ops: slices.Concat([]ops.Op{rules.IndexOp(getItem)}, sliceOps(), splitOps(), sectionOps())},
+		{Title: "Parts", Ops: slices.Concat([]ops.Op{rules.IndexOp(getItem)}, sliceOps(), splitOps())},
 		{Title: "Copies", Ops: copyOps()},
 		{Title: "Dtypes", Ops: slices.Concat(dtypeOps(), castOps())},
 		{Title: "einops", Ops: einops.Ops()},
-		{Title: "To NumPy", Ops: toNumPyOps()},
+		{Title: "To NumPy", Ops: []ops.Op{{Names: "numpy", Signature: "x, *, force: bool = False", Forms: ops.Method, Copies: ops.Never, Run: toNumPy,
+			Help: "The same memory as a NumPy array; later steps follow NumPy."}}},
 		{Title: "New tensors", Ops: slices.Concat(createOps(), fromDataOps())},
 		{Title: "Questions", Ops: queryOps()},
 	}
@@ -27,7 +28,7 @@ func LayoutOps() []ops.Family {
 // ComputeOps returns the ops that compute new values, or copy elements to new positions.
 func ComputeOps() []ops.Family {
 	return []ops.Family{
-		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollOps(), padOps(), gatherOps(), scatterOps())},
+		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), gatherOps(), scatterOps())},
 		{Title: "Operators", Ops: operatorOps()},
 		{Title: "Elementwise", Ops: rules.MarkElementwise(slices.Concat(elementwiseOps(), inPlaceOps()))},
 		{Title: "Reductions", Ops: reduceOps()},
