@@ -24,12 +24,7 @@ type aliasRow struct {
 	both, torch, numpy string
 }
 
-func (r *aliasRow) only(framework Framework) string {
-	if framework == NumPy {
-		return r.numpy
-	}
-	return r.torch
-}
+func (r *aliasRow) only(f Framework) string { return ByFramework(f, r.torch, r.numpy) }
 
 var dtypeAliases = [...]aliasRow{
 	{layout.Bool, "bool_ boolean", "", "? b1"},

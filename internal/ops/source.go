@@ -15,12 +15,7 @@ var (
 )
 
 // Source returns the op that makes the tensor at the start of a chain.
-func Source(framework Framework) *Op {
-	if framework == NumPy {
-		return &numpySource
-	}
-	return &torchSource
-}
+func Source(framework Framework) *Op { return ByFramework(framework, &torchSource, &numpySource) }
 
 func source(c *Call) (Result, error) {
 	shape, dtype := c.Sizes("shape"), c.DType(c.Op.Framework.DefaultDType())

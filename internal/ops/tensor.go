@@ -13,29 +13,22 @@ const (
 	NumPy Framework = "numpy"
 )
 
-// Title returns the framework's name as prose spells it.
-func (f Framework) Title() string {
+// ByFramework chooses between a value for PyTorch and one for NumPy.
+func ByFramework[T any](f Framework, torch, numpy T) T {
 	if f == NumPy {
-		return "NumPy"
+		return numpy
 	}
-	return "PyTorch"
+	return torch
 }
+
+// Title returns the framework's name as prose spells it.
+func (f Framework) Title() string { return ByFramework(f, "PyTorch", "NumPy") }
 
 // Other returns the framework that f is not.
-func (f Framework) Other() Framework {
-	if f == NumPy {
-		return Torch
-	}
-	return NumPy
-}
+func (f Framework) Other() Framework { return ByFramework(f, NumPy, Torch) }
 
 // DefaultDType is the dtype of a source that names none, and of Python's float.
-func (f Framework) DefaultDType() layout.DType {
-	if f == NumPy {
-		return layout.Float64
-	}
-	return layout.Float32
-}
+func (f Framework) DefaultDType() layout.DType { return ByFramework(f, layout.Float32, layout.Float64) }
 
 // FloatOf returns the dtype of a true division: integers and bools become the default dtype.
 func (f Framework) FloatOf(dtype layout.DType) layout.DType {

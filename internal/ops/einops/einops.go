@@ -193,7 +193,7 @@ func lower(c *ops.Call, r *recipe) (ops.Result, error) {
 	}
 	order := positions(slices.Concat(kept, reduced), elementary)
 	if !slices.IsSorted(order) {
-		l.call(l.byFramework("permute", "transpose"), tupleOfInts(order))
+		l.call(ops.ByFramework(l.Op.Framework, "permute", "transpose"), tupleOfInts(order))
 	}
 	if len(reduced) > 0 {
 		l.reduce(layout.RowMajor(len(elementary))[len(kept):])
@@ -221,13 +221,6 @@ func tupleOfInts(numbers []int) ops.Tuple {
 		tuple[i] = dim.Of(int64(n))
 	}
 	return tuple
-}
-
-func (l *lowering) byFramework(torch, numpy string) string {
-	if l.Op.Framework == ops.NumPy {
-		return numpy
-	}
-	return torch
 }
 
 func (l *lowering) call(op string, args ...ops.Value) {
@@ -288,7 +281,7 @@ func (l *lowering) reduce(dims []int) {
 func (l *lowering) addAxes(places []int, shape []dim.Dim) {
 	counts := ops.WithLeadingOnes(nil, len(shape))
 	for _, place := range places {
-		l.call(l.byFramework("unsqueeze", "expand_dims"), dim.Of(int64(place)))
+		l.call(ops.ByFramework(l.Op.Framework, "unsqueeze", "expand_dims"), dim.Of(int64(place)))
 		counts[place] = shape[place]
 	}
 	if l.Op.Framework == ops.NumPy {

@@ -33,7 +33,7 @@ func sectionOps() []ops.Op {
 	slice := rules.IndexRule(indexItem)
 	return append(rules.FixedSplitOps(signature, ops.Function, slice),
 		rules.SplitOp("array_split", signature+", axis: int = 0", ops.Function, slice.Sections,
-			"Split into a number of nearly equal sections, or at the listed indices; pick chooses one."),
+			"Split into nearly equal sections, or at the listed indices; pick chooses one."),
 		rules.SplitOp("split", signature+", axis: int = 0", ops.Function, slice.EqualSections, "As array_split, but the sections must be equal."))
 }
 

@@ -193,7 +193,10 @@ func (u ufunc) inPlace(k *kernel.Call) (ops.Result, error) {
 	}
 	operands := k.Operands()
 	result, err := u.apply(k, operands...)
-	if err = cmp.Or(err, k.CheckBroadcastsTo(operands[1], k.X.Shape())); err != nil {
+	if err != nil {
+		return ops.Result{}, err
+	}
+	if err := k.CheckBroadcastsTo(operands[1], k.X.Shape()); err != nil {
 		return ops.Result{}, err
 	}
 	return writeResult(k, result.DType)
@@ -261,8 +264,11 @@ func where(k *kernel.Call) (ops.Result, error) {
 		return ops.Result{}, ops.DependsOnData("the size of where(condition)")
 	}
 	shape, err := k.BroadcastShape(operands)
+	if err != nil {
+		return ops.Result{}, err
+	}
 	dtype := resultType(operands[1:]...)
-	if err = cmp.Or(err, rules.CheckOverflow(k.Call, operands[1].Number, dtype), rules.CheckOverflow(k.Call, operands[2].Number, dtype)); err != nil {
+	if err := cmp.Or(rules.CheckOverflow(k.Call, operands[1].Number, dtype), rules.CheckOverflow(k.Call, operands[2].Number, dtype)); err != nil {
 		return ops.Result{}, err
 	}
 	order := layout.IteratorOrder(k.Env, shape, kernel.Layouts(operands)...)

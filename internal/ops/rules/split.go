@@ -33,11 +33,7 @@ func CountedPieces(c *ops.Call, count dim.Dim, piece func(i dim.Dim) layout.Layo
 type Splitter func(c *ops.Call, d int) (Pieces, error)
 
 func (splitter Splitter) split(c *ops.Call) (Pieces, error) {
-	name := "dim"
-	if c.Op.Framework == ops.NumPy {
-		name = "axis"
-	}
-	d, err := c.Axis(name, c.X.Rank())
+	d, err := c.Axis(ops.ByFramework(c.Op.Framework, "dim", "axis"), c.X.Rank())
 	if err != nil {
 		return Pieces{}, err
 	}

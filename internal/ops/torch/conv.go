@@ -22,7 +22,7 @@ func convOps() []ops.Op {
 		return ops.Op{Names: name, Signature: "x, weight: tensor, bias: tensor = None, " + convSettings, Forms: ops.Function | ops.Functional,
 			Copies: ops.Computes, Run: kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
 				return convolve(k, spatial, k.Arg("weight"), k.OptionalArg("bias"))
-			}), Help: "Convolution: channels-last if the input or the weight is, and the other one is copied if it is not."}
+			}), Help: "Convolution: channels-last if the input or the weight is. An operand in another format is copied."}
 	}
 	return []ops.Op{
 		row("conv1d", 1), row("conv2d", 2), row("conv3d", 3),

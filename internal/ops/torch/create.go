@@ -129,7 +129,13 @@ func likeInput(c *ops.Call) (ops.Result, error) {
 func emptyStrided(c *ops.Call) (ops.Result, error) {
 	shape, dtype := c.Sizes("size"), c.DType(layout.Float32)
 	l, err := ops.StridedLayout(shape, c.Sizes("stride"), dtype.Size(), dtype)
-	if err = cmp.Or(err, c.CheckSizes(shape), rules.CheckOptions(c, dtype), c.CheckTorchStrides(l)); err != nil {
+	if err == nil {
+		err = cmp.Or(c.CheckSizes(shape), rules.CheckOptions(c, dtype))
+	}
+	if err == nil {
+		err = c.CheckTorchStrides(l)
+	}
+	if err != nil {
 		return ops.Result{}, err
 	}
 	_, end := l.Extent(c.Env)

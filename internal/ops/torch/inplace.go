@@ -100,13 +100,17 @@ func normal(k *kernel.Call) (ops.Result, error) {
 }
 
 func uniform(k *kernel.Call) (ops.Result, error) {
-	result, err := inPlace(preserveFormat(kernel.Inexact))(k)
-	return result, cmp.Or(checkAscending(k, "from", "to"), err)
+	if err := checkAscending(k, "from", "to"); err != nil {
+		return ops.Result{}, err
+	}
+	return inPlace(preserveFormat(kernel.Inexact))(k)
 }
 
 func bernoulli(k *kernel.Call) (ops.Result, error) {
-	result, err := fillRandom(k, kernel.NonComplex)
-	return result, cmp.Or(checkProbability(k), err)
+	if err := checkProbability(k); err != nil {
+		return ops.Result{}, err
+	}
+	return fillRandom(k, kernel.NonComplex)
 }
 
 func checkProbability(k *kernel.Call) error {
@@ -148,5 +152,8 @@ func fill(k *kernel.Call) (ops.Result, error) {
 }
 
 func maskedFillInPlace(k *kernel.Call) (ops.Result, error) {
-	return writtenIf(k, cmp.Or(checkMaskAndValue(k), k.CheckBroadcastsTo(k.Arg("mask"), k.X.Shape())))
+	if err := checkMaskAndValue(k); err != nil {
+		return ops.Result{}, err
+	}
+	return writtenIf(k, k.CheckBroadcastsTo(k.Arg("mask"), k.X.Shape()))
 }

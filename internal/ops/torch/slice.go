@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -85,7 +84,10 @@ func asStrided(c *ops.Call) (ops.Result, error) {
 	if l.Offset = c.X.Offset; c.Has("storage_offset") {
 		l.Offset = c.Size("storage_offset").Scale(l.DType.Size())
 	}
-	if err := cmp.Or(c.CheckSizes(shape), c.CheckTorchStrides(l)); err != nil {
+	if err := c.CheckSizes(shape); err != nil {
+		return ops.Result{}, err
+	}
+	if err := c.CheckTorchStrides(l); err != nil {
 		return ops.Result{}, err
 	}
 	available := c.X.Storage.Bytes
@@ -119,7 +121,7 @@ func splitOps() []ops.Op {
 		row("unbind", "x, dim: int = 0", unbind, "indices such as [0]", "Take each index of a dim, dropping the dim; pick chooses one."),
 	}, rules.FixedSplitOps(sections, ops.Method|ops.Function, indexItem), []ops.Op{
 		rules.SplitOp("tensor_split", sections+", dim|axis: int = 0", ops.Method|ops.Function, rules.IndexRule(indexItem).Sections,
-			"Split into a number of nearly equal sections, or at the listed indices; pick chooses one."),
+			"Split into nearly equal sections, or at the listed indices; pick chooses one."),
 	})
 }
 
