@@ -12,7 +12,11 @@ LIVE_PACKAGES = python=3.12 pytorch-cpu=2.13 numpy=2.5 einops safetensors ruff m
 PYTHON ?= $(LIVE_ENV)/bin/python
 NEEDS_PYTHON = $(filter $(LIVE_ENV)/%,$(PYTHON))
 
-.PHONY: build test test-race test-live lint fuzz bench profile docs dist clean
+# The ends of the range that trace supports.
+TORCH_oldest = python=3.9 pytorch-cpu=2.4
+TORCH_newest = python=3.13 pytorch-cpu=2.14
+
+.PHONY: build test test-race test-live test-trace-oldest test-trace-newest lint fuzz bench profile docs dist clean
 
 build:
 	go build -trimpath -o bin/tlayout ./cmd/tlayout
@@ -40,6 +44,12 @@ lint: $(NEEDS_PYTHON)
 test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)
 	$(PYTHON) -m unittest discover --start-directory testdata/live
+
+.cache/torch-%/bin/python:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.cache/torch-$* --channel conda-forge $(TORCH_$*) numpy einops
+
+test-trace-oldest test-trace-newest: test-trace-%: build .cache/torch-%/bin/python
+	.cache/torch-$*/bin/python -m unittest discover --start-directory testdata/live --pattern 'test_trace_*.py'
 
 # Left to minimize each input that finds new code, the fuzzer does little else.
 fuzz:

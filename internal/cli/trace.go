@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -19,7 +18,7 @@ type traceCommand struct {
 	cmd            *cobra.Command
 	output         *findingOutput
 	file, baseline string
-	baselineInfo   fs.FileInfo
+	baselineInfo   os.FileInfo
 	maxCopied      byteSize
 	top            uint
 }
@@ -150,20 +149,18 @@ func (t *traceCommand) write(report *trace.Report, results *check.Results, limit
 	case t.output.forCI():
 		err = t.output.writeResults(results)
 	case report != nil:
-		err = t.output.print(func(p *text.Page) { t.draw(p, report, results, limits) })
+		err = t.output.print(func(p *text.Page) {
+			if !t.output.quiet {
+				p.Trace(report, int(t.top))
+			}
+			if limits.Any() {
+				p.TraceFindings(results, t.output.quiet)
+			}
+		})
 	}
 	// The JSON on standard output has the error. Any other report may go unread, so standard error has it too.
 	if t.output.format() == jsonFormat && !t.toFile() {
 		runErr = nil
 	}
 	return cmp.Or(errors.Join(runErr, err), statusOfResults(results).orNil())
-}
-
-func (t *traceCommand) draw(p *text.Page, report *trace.Report, results *check.Results, limits trace.Limits) {
-	if !t.output.quiet {
-		p.Trace(report, int(t.top))
-	}
-	if limits.Any() {
-		p.TraceFindings(results, t.output.quiet)
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +16,7 @@ import (
 type outputFile struct {
 	io.Writer
 	save func() error
-	old  fs.FileInfo // nil if there is no content to lose
+	old  os.FileInfo // nil if there is no content to lose
 }
 
 // openOutput fails if the path cannot be written, so that this is known before a long run.
@@ -34,7 +33,7 @@ func openOutput(path string) (*outputFile, error) {
 		return &outputFile{Writer: file, save: file.Close}, nil
 	}
 	target, err := filepath.EvalSymlinks(path)
-	if err = errors.Join(err, file.Close()); err == nil && errors.Is(before, fs.ErrNotExist) {
+	if err = errors.Join(err, file.Close()); err == nil && errors.Is(before, os.ErrNotExist) {
 		info, err = nil, os.Remove(target)
 	}
 	var report bytes.Buffer
@@ -42,7 +41,7 @@ func openOutput(path string) (*outputFile, error) {
 }
 
 // statOf describes the file behind a stream, or returns nil.
-func statOf(stream io.Reader) (info fs.FileInfo) {
+func statOf(stream io.Reader) (info os.FileInfo) {
 	if file, ok := stream.(*os.File); ok {
 		info, _ = file.Stat()
 	}
@@ -53,7 +52,7 @@ func statOf(stream io.Reader) (info fs.FileInfo) {
 // only the file itself may change, as in a read-only folder or a container's mount, it writes in place.
 func replaceFile(path string, content []byte) error {
 	err := maybe.WriteFile(path, content, 0o666)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.EBUSY) {
+	if errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.EBUSY) {
 		return os.WriteFile(path, content, 0o666)
 	}
 	return err

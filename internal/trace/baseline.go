@@ -16,7 +16,7 @@ const (
 	maxBaselineSites = 500_000
 )
 
-// ReadBaseline reads a report that was saved as JSON: its sites, and whether its run finished.
+// ReadBaseline reads a report that was saved as JSON.
 func ReadBaseline(file io.Reader) (*Report, error) {
 	data, err := io.ReadAll(io.LimitReader(syntax.NewReader(file), maxBaselineSize+1))
 	if err != nil {
@@ -25,14 +25,11 @@ func ReadBaseline(file io.Reader) (*Report, error) {
 	if err := checkOutline(data); err != nil {
 		return nil, err
 	}
-	var saved struct {
-		Sites      []Site   `json:"sites"`
-		Incomplete []string `json:"incomplete"`
-	}
+	var saved Report
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, fmt.Errorf("not a trace report: %w", err)
 	}
-	return &Report{Sites: saved.Sites, Incomplete: saved.Incomplete}, nil
+	return &saved, nil
 }
 
 // checkOutline refuses what is no baseline, or too large a one, before any site is built.

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"os"
@@ -13,6 +14,7 @@ var tracerSource embed.FS
 // tracerFolder is a private temporary folder that holds the tracer, and the records that it writes.
 type tracerFolder string
 
+// unpackTracer returns a folder to remove, even with an error.
 func unpackTracer() (tracerFolder, error) {
 	parent, err := filepath.Abs(os.TempDir()) // The program may change its working folder.
 	if err != nil {
@@ -23,22 +25,8 @@ func unpackTracer() (tracerFolder, error) {
 		return "", err
 	}
 	folder := tracerFolder(path)
-	if err := folder.fill(); err != nil {
-		folder.remove()
-		return "", err
-	}
-	return folder, nil
-}
-
-func (f tracerFolder) fill() error {
-	source, err := fs.Sub(tracerSource, "tracer")
-	if err != nil {
-		return err
-	}
-	if err := os.CopyFS(string(f), source); err != nil {
-		return err
-	}
-	return os.Mkdir(f.records(), 0o700)
+	source, _ := fs.Sub(tracerSource, "tracer") // It fails only on a malformed name.
+	return folder, cmp.Or(os.CopyFS(path, source), os.Mkdir(folder.records(), 0o700))
 }
 
 // records is where sitecustomize.py tells the tracer to write.

@@ -60,13 +60,6 @@ type view struct {
 	At   *Location `json:"at"`
 }
 
-// journalLine is the part of a line that says what kind of line it is.
-type journalLine struct {
-	Torch   string `json:"torch"`
-	Failure string `json:"failure"`
-	ID      *int64 `json:"id"`
-}
-
 func readRecords(folder fs.FS) (*records, error) {
 	files, err := fs.ReadDir(folder, ".")
 	if err != nil {
@@ -97,7 +90,10 @@ func (r *records) addJournal(journal []byte) error {
 		if !bytes.HasSuffix(text, []byte("\n")) {
 			break // The process was killed as it wrote this line.
 		}
-		var line journalLine
+		var line struct { // The field that is set tells the kind of line.
+			Torch, Failure string
+			ID             *int64
+		}
 		if err := json.Unmarshal(text, &line); err != nil {
 			return err
 		}

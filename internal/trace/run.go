@@ -33,11 +33,10 @@ func Run(command Command) (*Report, error) {
 	defer signal.Stop(signals)
 
 	folder, err := unpackTracer()
+	defer folder.remove()
 	if err != nil {
 		return nil, fmt.Errorf("cannot set up the tracer: %w", err)
 	}
-	defer folder.remove()
-
 	state, err := execute(command, folder.environment(), signals)
 	if err != nil {
 		return nil, err

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from tracing import PROGRAMS, Trace, TraceTest
+from tracing import PROGRAMS, ROOT, Trace, TraceTest
 
 
 class TotalsTest(TraceTest):
@@ -188,3 +188,11 @@ class BaselineTest(TraceTest):
         worse = self.trace(source.format("torch.ones(2, 3).t().flatten()\n", 7), flags=flags, status=1)
         found = [(finding["rule"], finding["line"]) for finding in worse.report["findings"]]
         self.assertEqual(found, [("grown-copy", 4), ("new-copy", 2)])
+
+    def test_released_baselines_accept_their_program(self):
+        baselines = sorted(ROOT.glob("testdata/released/*/baseline.json"))
+        self.assertTrue(baselines)
+        for baseline in baselines:
+            trace = Trace("train.py", cwd=baseline.parent, flags=("--baseline", baseline))
+            self.assertEqual(trace.process.returncode, 0, trace.text)
+            self.assertEqual(trace.report["bytes_copied"], json.loads(baseline.read_text())["bytes_copied"])

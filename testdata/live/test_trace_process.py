@@ -7,7 +7,7 @@ import subprocess
 import sys
 import unittest
 
-from tracing import TLAYOUT, Trace, TraceTest
+from tracing import PROGRAMS, TLAYOUT, Trace, TraceTest
 
 COPY = "import torch\ntorch.ones(4, 6).t().reshape(24)  # copy\n"
 ONE_COPY = [("reshape", 1, 96)]
@@ -35,9 +35,10 @@ class InjectionTest(TraceTest):
         source = """
             import torch
             torch.manual_seed(1)
+            huge = 2**63 + 1 if torch.__version__ >= (2, 9) else 2**63 - 1  # a limit in docs/trace.md
             for dtype in (torch.bool, torch.uint8, torch.int64, torch.bfloat16, torch.float32, torch.complex64):
                 x = (torch.rand(2, 3) * 9).to(dtype).t()
-                for number in (True, 3, 2**53 + 1, 2**63 + 1, 0.1, 1e300, float("nan"), 0.5j):
+                for number in (True, 3, 2**53 + 1, huge, 0.1, 1e300, float("nan"), 0.5j):
                     try:
                         y = (x * number).reshape(-1)
                         print(y.dtype, y.tolist(), (x == number).tolist())
@@ -64,7 +65,7 @@ class InjectionTest(TraceTest):
         )
         trace = Trace("-m", "unittest", "test_it", cwd=self.folder)
         self.assertEqual(trace.copied("copy"), ONE_COPY)
-        self.assertEqual(trace.sites[0]["function"], "Test.test")
+        self.assertEqual(trace.sites[0]["function"], "Test.test" if sys.version_info >= (3, 11) else "test")
 
     def test_it_says_why_it_never_attached(self):
         for arguments, why in [(("-c", "pass"), "never imported torch"), (("-I", "-c", COPY), "python -I")]:
@@ -72,6 +73,43 @@ class InjectionTest(TraceTest):
             self.assertEqual(trace.process.returncode, 2)
             self.assertIn(why, trace.report["error"]["message"])
             self.assertNotIn("sites", trace.report)
+
+    def test_only_an_old_pytorch_is_called_old(self):
+        for version, is_old in {"1.13.1": True, "2.3.1+cpu": True, "2.4.0a0": False, "2.30.0": False}.items():
+            self.write("torch/__init__.py", f"__version__ = {version!r}")
+            message = self.trace("import torch", status=2).report["error"]["message"]
+            self.assertIn(f"it failed to start (PyTorch {version}, Python 3.", message)
+            self.assertEqual("too old" in message, is_old, message)
+
+
+class SameBehaviourTest(TraceTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.traced = Trace("visible.py", cwd=PROGRAMS)
+        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+        plain = subprocess.check_output(
+            [sys.executable, "visible.py"], cwd=PROGRAMS, env=env, text=True, stderr=subprocess.DEVNULL
+        )
+        cls.plain, cls.seen = (
+            {line["probe"]: line for line in map(json.loads, output.splitlines())}
+            for output in (plain, cls.traced.process.stdout)
+        )
+
+    def test_the_program_sees_no_difference(self):
+        self.assertEqual(self.traced.process.returncode, 0, self.traced.process.stderr)
+        self.assertIn("_orig_mod.weight", self.plain["compiled_state_dict"]["value"])
+        version = tuple(map(int, self.traced.report["torch"].split(".")[:2]))
+        added_in = {"flex_attention": (2, 5), "stances": (2, 6), "weighted_loss": (2, 6), "ambiguous_dim_order": (2, 6)}
+        for name, expected in self.plain.items():
+            with self.subTest(name):
+                self.assertEqual(self.seen[name], expected)
+                if version >= added_in.get(name, (2, 4)):
+                    self.assertIn("value", expected)
+
+    def test_copies_are_counted_however_the_code_is_compiled(self):
+        calls = 5 + ("value" in self.plain["stances"])
+        self.assertEqual(self.traced.copied("compiled"), [("reshape", calls, calls * 96)])
+        self.assertEqual([site["bytes_copied"] for site in self.traced.sites if site["op"] == "cond"], [96])
 
 
 class ConcurrencyTest(TraceTest):

@@ -1,4 +1,4 @@
-"""What the tests of `tlayout trace` share."""
+"""What the tests of `tlayout trace` share. They also run on Python 3.9 with PyTorch 2.4."""
 
 import json
 import os
@@ -43,7 +43,9 @@ class Trace:
 
 class TraceTest(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
 
     def write(self, name, source):
         path = self.folder / name
@@ -62,8 +64,10 @@ class TraceTest(unittest.TestCase):
         self.assertTrue(sites)
         chains = "\n".join(site["chain"] for site in sites)
         explained = subprocess.run([TLAYOUT, "explain", "--batch", "-"], input=chains, capture_output=True, text=True)
-        for site, line in zip(sites, explained.stdout.splitlines(), strict=True):
+        lines = explained.stdout.splitlines()
+        self.assertEqual(len(lines), len(sites))
+        for index, site in enumerate(sites):
             with self.subTest(chain=site["chain"]):
-                self.assertEqual(json.loads(line)["bytes_copied"] * site["calls"], site["bytes_copied"])
+                self.assertEqual(json.loads(lines[index])["bytes_copied"] * site["calls"], site["bytes_copied"])
                 self.assertNotIn("engine_differs", site)
                 self.assertTrue(site["why"]["message"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,9 @@ from .places import current_place
 from .recorder import Call, Recorder
 from .spelling import op_name
 from .views import VIEW_OPS
+
+# PyTorch leaves one argument of these functions out of the call that it hands to a mode.
+_DROPPED_ARGUMENTS = {"l1_loss": "weight", "dim_order": "ambiguity_check", "chain_matmul": "out"}
 
 
 class CallMode(TorchFunctionMode):
@@ -29,13 +33,19 @@ class CallMode(TorchFunctionMode):
         args: Sequence[Any] = (),
         kwargs: Mapping[str, Any] | None = None,
     ) -> Any:
+        if torch.compiler.is_dynamo_compiling():
+            return func(*args, **(kwargs or {}))  # The compiler follows this method too, and would fail on the rest.
+        op = op_name(func)
+        if op in _DROPPED_ARGUMENTS and hasattr(func, "__code__"):
+            name, caller = _DROPPED_ARGUMENTS[op], sys._getframe(2)  # Between us stands handle_torch_function.
+            if caller.f_code is func.__code__ and name in caller.f_locals:
+                kwargs = {**(kwargs or {}), name: caller.f_locals[name]}
         thread = self._recorder.thread
         call = Call(func, args, kwargs or {})
         first_node = graph.next_node_number()
         outer, thread.call = thread.call, call
         try:
             result = func(*args, **call.kwargs)
-            op = op_name(func)
             if op in VIEW_OPS or call.new_entries or graph.next_node_number() != first_node:
                 with self._recorder.journal.reporting_failure(), torch._C.DisableTorchFunction():
                     self._observe(call, op, result, first_node)

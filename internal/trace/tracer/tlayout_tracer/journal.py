@@ -9,6 +9,8 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
@@ -86,8 +88,12 @@ class Journal:
                 self._note_failure(error)
 
     def _note_failure(self, error: Exception) -> None:
+        torch = getattr(sys.modules.get("torch"), "__version__", "of unknown version")
+        cause = f"PyTorch {torch}, Python {sys.version.split()[0]}: {type(error).__name__}: {error}"
+        if re.match(r"[01]\.|2\.[0-3]\.", torch) or sys.version_info < (3, 9):
+            cause += "; that is too old, as the tracer needs PyTorch 2.4 and Python 3.9"
         try:
-            self.note({"failure": f"{type(error).__name__}: {error}"})
+            self.note({"failure": cause})
         except OSError:
             # A full disk usually still takes an empty file.
             with contextlib.suppress(OSError):

@@ -9,7 +9,6 @@ passes just before its device's own kernel, sees them on every thread and in eve
 from __future__ import annotations
 
 import functools
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -27,16 +26,12 @@ _CLONE_THEN_WRITE = ("masked_fill.Scalar", "masked_fill.Tensor", "masked_scatter
 _DEVICE_KEYS = ("CPU", "CUDA", "MPS", "XPU")
 
 
-class _ThreadState(threading.local):
-    next_clone_is_output = False
-
-
 class KernelHooks:
     """Registers the hooks, and lives on through them. Each is given the op's real kernel as `run`."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._thread = _ThreadState()
+        self._thread = recorder.thread
         self._library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
         self._register("clone", self._clone)
         self._register("_unsafe_view", self._unsafe_view)
@@ -74,7 +69,7 @@ class KernelHooks:
 
     def _call_returns_a_clone(self) -> bool:
         """These copy whatever the layout, and only the program's call tells them from contiguous."""
-        call = self._recorder.thread.call
+        call = self._thread.call
         return call is not None and op_name(call.func) in ("clone", "repeat_interleave")
 
     def _clone_then_write(self, run: Kernel, *args: Any) -> torch.Tensor:

@@ -31,6 +31,7 @@ class Call:
 
 class _ThreadState(threading.local):
     call: Call | None = None
+    next_clone_is_output = False
     # The journal entry of the latest copy, if it was the first of its kind, and the identity of its result.
     latest_new: tuple[int, int] | None = None
 
@@ -81,7 +82,7 @@ class Recorder:
             self.journal.amend(latest[0], {"reshape": step("reshape", shape, {})})
 
     def finished(self, call: Call) -> None:
-        """Adds the whole call to its new copies, so that tlayout can hold its own prediction against it."""
+        """Adds the whole call to its new copies, so that tlayout can compare its own prediction with it."""
         self.thread.latest_new = None
         first = call.args[0] if call.args else None
         if not isinstance(first, torch.Tensor) or not has_real_strides(first):

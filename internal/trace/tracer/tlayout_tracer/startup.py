@@ -5,29 +5,48 @@ from __future__ import annotations
 import importlib.util
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 
 def wait_for_torch(records: str) -> None:
-    """Installs the import hook, and leaves a sign that a Python got this far."""
+    """Installs the import hook, and creates a file that tells tlayout that Python loaded the tracer."""
     try:
         os.close(os.open(os.path.join(records, "started"), os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError:
         return  # This process has outlived the trace.
-    sys.meta_path.insert(0, _TorchFinder(records))
+    after_import("torch", lambda: _attach(records))
 
 
-class _TorchFinder:
-    """Finds torch as the other finders would, and attaches once its import has finished."""
+def _attach(records: str) -> None:
+    from .journal import Journal
 
-    def __init__(self, records: str) -> None:
-        self._records = records
+    journal = Journal(records)
+    with journal.reporting_failure():
+        from .attach import attach
+
+        attach(journal)
+
+
+def after_import(name: str, action: Callable[[], None]) -> None:
+    """Calls action once the program has imported the module, without importing it."""
+    if name in sys.modules:
+        action()
+    else:
+        sys.meta_path.insert(0, _ImportHook(name, action))
+
+
+class _ImportHook:
+    """Finds one module as the other finders would, and calls an action when its import has finished."""
+
+    def __init__(self, name: str, action: Callable[[], None]) -> None:
+        self._name = name
+        self._action = action
         self._searching = False
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name != "torch" or self._searching:
+        if name != self._name or self._searching:
             return None
         self._searching = True
         try:
@@ -38,21 +57,12 @@ class _TorchFinder:
             return spec
         execute = spec.loader.exec_module
 
-        # Libraries look torch up without importing it, so the hook stays until the module really runs.
-        def execute_and_attach(module: ModuleType) -> None:
+        # Libraries look modules up without importing them, so the hook stays until the module really runs.
+        def execute_and_act(module: ModuleType) -> None:
             execute(module)
-            if module.__name__ == "torch" and self in sys.meta_path:
+            if module.__name__ == name and self in sys.meta_path:
                 sys.meta_path.remove(self)
-                self._attach()
+                self._action()
 
-        spec.loader.exec_module = execute_and_attach  # type: ignore[method-assign]
+        spec.loader.exec_module = execute_and_act  # type: ignore[method-assign]
         return spec
-
-    def _attach(self) -> None:
-        from .journal import Journal
-
-        journal = Journal(self._records)
-        with journal.reporting_failure():
-            from .attach import attach
-
-            attach(journal)
