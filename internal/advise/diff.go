@@ -3,6 +3,7 @@ package advise
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -20,6 +21,7 @@ type Comparison struct {
 	Shape, Elements, Layout Verdict
 	// Doubt says why Elements is undecided.
 	Doubt string
+	Hint  diag.Hint // how to settle the Doubt
 	// Difference is where the elements differ, if they do in their places and not just in shape or dtype.
 	Difference *Difference
 	// SameOrder is set where the shapes differ, but reading both in row-major order gives the same elements.
@@ -133,7 +135,7 @@ func (c *Comparison) compareElements(s *solver, a, b lineage) {
 	case sameValues(a, b) == dim.Either:
 		c.Doubt = "the sides convert dtypes differently, which may or may not change a value"
 	case len(s.env.Names()) > 0:
-		c.Doubt = namesDoubt
+		c.Doubt, c.Hint = namesDoubt, diag.Bind("bind the names")
 	default:
 		c.Doubt = "algebra does not settle it, and they cannot be compared one by one"
 	}

@@ -3,11 +3,12 @@ package advise
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 )
 
-const namesDoubt = "algebra does not settle it at every size; bind the names with --let"
+const namesDoubt = "algebra does not settle it at every size"
 
 // Compare compares the results of two programs, at every size of their names.
 func Compare(a, b *graph.Graph) Comparison {
@@ -20,7 +21,7 @@ func Compare(a, b *graph.Graph) Comparison {
 	}
 	together, comparisons := graph.Observe(a.Program, func(g *graph.Graph) Comparison { return compare(g, b.Program.Build(g.Env)) })
 	if together.Named == nil {
-		alone.Doubt = together.Failure.Error()
+		alone.Doubt, alone.Hint = together.Failure.Message(), together.Failure.Hint
 		return alone
 	}
 	c := comparisons[together]
@@ -29,7 +30,7 @@ func Compare(a, b *graph.Graph) Comparison {
 	c.Layout, _ = overAllSizes(together.Named, comparisons, func(c Comparison) Verdict { return c.Layout })
 	c.Elements, smallest = overAllSizes(together.Named, comparisons, func(c Comparison) Verdict { return c.Elements })
 	if c.Elements.Same == dim.Either && c.Doubt == "" {
-		c.Doubt = namesDoubt
+		c.Doubt, c.Hint = namesDoubt, diag.Bind("bind the names")
 	}
 	if c.Elements.Same == dim.No {
 		c.Doubt = ""

@@ -53,10 +53,10 @@ func checkMemory(needed dim.Dim, maxMemory int64) (int64, error) {
 	bytes, fits := needed.Int()
 	switch available := availableMemory(os.DirFS("/")); {
 	case !fits:
-		return 0, diag.Errorf(diag.Limit, needs+"above any --max-memory", "over 8 EiB")
+		return 0, diag.Errorf(diag.Limit, needs+"which no memory limit allows", "over 8 EiB")
 	case bytes > maxMemory:
 		return 0, diag.Errorf(diag.Limit, needs+"above the limit of %s", tellApart(bytes, maxMemory)...).
-			WithHint("raise --max-memory, or time a smaller tensor")
+			With(diag.Set("time a smaller tensor, or raise the limit", diag.MemoryLimit))
 	case bytes > available:
 		return 0, diag.Errorf(diag.Limit, needs+"but only %s is available", tellApart(bytes, available)...)
 	}

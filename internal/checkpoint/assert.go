@@ -68,7 +68,7 @@ func (r *Report) assertTensors(rules []check.Rule) []check.Target {
 		for _, rule := range rules {
 			if f := testTensor(rule, t); f != nil {
 				if remedy := remedies[t.Name]; rule.Name == "contiguous" && remedy != "" {
-					f.Notes = append(f.Notes, check.Note{Label: "fix", Message: remedy})
+					f.Notes = append(f.Notes, check.Note{Label: check.Fix, Message: remedy})
 				}
 				f.At.File, f.Name = r.Path, t.Name
 				target.Findings = append(target.Findings, *f)
@@ -175,7 +175,7 @@ func (r *Report) causes(rule Rule) []check.Note {
 		remedy = cmp.Or(remedy, f.Remedy)
 	}
 	if remedy != "" {
-		notes = append(notes, check.Note{Label: "fix", Message: remedy})
+		notes = append(notes, check.Note{Label: check.Fix, Message: remedy})
 	}
 	return notes
 }

@@ -105,9 +105,8 @@ func (c *checkCommand) prepare() {
 		c.checker.AddError(check.ErrorFinding(failure.Place.Source, fault))
 	}
 	for _, text := range c.rules {
-		source := argumentSource(text)
-		source.Name = "--assert"
-		if err := c.checker.Require(source.Text); err != nil {
+		source := flagSource(diag.Assertion, text)
+		if err := c.checker.Require(source); err != nil {
 			c.checker.AddError(check.ErrorFinding(source, err))
 		}
 	}
@@ -133,7 +132,7 @@ func (c *checkCommand) checkArgument(argument string) {
 func (c *checkCommand) refuseCheckpoint(path string) {
 	c.checker.AddError(check.Finding{
 		Rule: check.Unreadable, Message: "this is a checkpoint, and check reads chains and Python", At: check.Location{File: path},
-		Notes: []check.Note{{Label: "hint", Message: "to test a rule on its tensors, run: tlayout inspect " + path + " --assert contiguous"}},
+		Hint: diag.Hint{Advice: "to test a rule on its tensors, run: tlayout inspect " + path + " --assert contiguous"},
 	})
 }
 

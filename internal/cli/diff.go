@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -87,8 +86,8 @@ func (c *diffCommand) run(args []string) error {
 // rewordFrameworkHints is for a chain that is run in both frameworks, where choosing one of them cannot help.
 func rewordFrameworkHints(comparison advise.Comparison) {
 	for _, side := range comparison.Sides {
-		if side.Failure != nil && strings.Contains(side.Failure.Hint, "--framework") {
-			side.Failure.Hint = "one chain alone runs in both frameworks; give two, with --framework-b numpy if the second is NumPy's"
+		if side.Failure != nil && side.Failure.Hint.Setting == diag.Framework {
+			side.Failure.Hint = diag.Hint{Advice: "one chain alone runs in both frameworks; give two, with --framework-b numpy if the second is NumPy's"}
 		}
 	}
 }
@@ -118,7 +117,7 @@ func (c *diffCommand) show(comparison advise.Comparison) error {
 	var err error
 	switch {
 	case c.output.format() == jsonFormat:
-		err = c.output.write(json.Diff(&comparison))
+		err = c.output.write(json.Diff(&comparison, flagNames))
 	case worst == noAnswer:
 		return c.fault(comparison)
 	default:

@@ -27,7 +27,7 @@ func addEngineFlags(cmd *cobra.Command) *engineFlags {
 func (f *engineFlags) options() (eval.Options, *graph.Failure) {
 	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: new(storedFiles).load}
 	for _, text := range f.lets {
-		source := &diag.Source{Name: "--let", Text: syntax.UnifyLineBreaks(text)}
+		source := flagSource(diag.Binding, text)
 		let, err := syntax.ParseLet(source)
 		if err != nil {
 			return options, graph.FailureAt(source, err)

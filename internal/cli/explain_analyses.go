@@ -74,16 +74,19 @@ func (c *explainCommand) addLocation() analysis {
 		if err == nil {
 			e.Location, err = picture.Locate(e.Graph, index)
 		}
-		return err
+		if err != nil {
+			return diag.Errorf(err.Kind, "--at: %s", err.Message)
+		}
+		return nil
 	}
 }
 
-func parseIndex(text string) ([]int64, error) {
+func parseIndex(text string) ([]int64, *diag.Error) {
 	var index []int64
 	for word := range strings.FieldsFuncSeq(syntax.Fold(text), func(r rune) bool { return strings.ContainsRune(" ,()[]", r) }) {
 		i, err := strconv.ParseInt(word, 10, 64)
 		if err != nil {
-			return nil, diag.Errorf(diag.Syntax, "--at takes whole numbers, as in 1,2, and %q is none", diag.Clip(word))
+			return nil, diag.Errorf(diag.Syntax, "%q is not a whole number; write an index as in 1,2", diag.Clip(word))
 		}
 		index = append(index, i)
 	}

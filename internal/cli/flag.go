@@ -14,7 +14,20 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
+
+// flagNames is what hints and reports tell the user to type.
+var flagNames = diag.Flags{
+	diag.Binding: "--let", diag.Framework: "--framework", diag.Assertion: "--assert", diag.Batch: "--batch",
+	diag.MemoryLimit: "--max-memory", diag.OpList: "`tlayout ops`", diag.JSON: "--json", diag.Fixes: "--fixes",
+	diag.AllFindings: "--all", diag.Top: "--top",
+}
+
+// flagSource returns a flag's value as a text that errors can point into.
+func flagSource(setting diag.Setting, value string) *diag.Source {
+	return &diag.Source{Name: flagNames[setting], IsFlag: true, Text: syntax.UnifyLineBreaks(value)}
+}
 
 // choice is a flag that takes one of a few words.
 type choice struct {

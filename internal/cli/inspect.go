@@ -89,9 +89,10 @@ func (c *inspectCommand) checkUsage(paths []string) error {
 func (c *inspectCommand) rules() (rules []check.Rule, faults *check.Results) {
 	faults = &check.Results{Noun: "tensor"}
 	for _, text := range c.asserts {
-		parsed, err := check.ParseRules(text)
+		source := flagSource(diag.Assertion, text)
+		parsed, err := check.ParseRules(source.Text)
 		if err != nil {
-			faults.AddError(check.ErrorFinding(&diag.Source{Name: "--assert", Text: text}, err))
+			faults.AddError(check.ErrorFinding(source, err))
 		}
 		rules = append(rules, parsed...)
 	}
@@ -118,7 +119,7 @@ func (c *inspectCommand) survey(paths []string, selects func(string) bool) *chec
 func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *check.Results) error {
 	switch {
 	case c.output.format() == jsonFormat:
-		return cmp.Or(c.output.write(json.Survey(survey, results)), statusOfResults(results).orNil())
+		return cmp.Or(c.output.write(json.Survey(survey, results, flagNames)), statusOfResults(results).orNil())
 	case c.all && !c.output.forCI():
 		if err := c.output.print(func(p *text.Page) { p.Survey(survey, c.all); p.Gap() }); err != nil {
 			return err
@@ -130,7 +131,7 @@ func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *ch
 // report shows the survey, and its unreadable files on standard error unless the JSON has them.
 func (c *inspectCommand) report(survey *checkpoint.Survey) error {
 	if c.output.format() == jsonFormat {
-		return cmp.Or(c.output.write(json.Survey(survey, nil)), statusOfResults(survey.Faults()).orNil())
+		return cmp.Or(c.output.write(json.Survey(survey, nil, flagNames)), statusOfResults(survey.Faults()).orNil())
 	}
 	if err := c.output.print(func(p *text.Page) { p.Survey(survey, c.all) }); err != nil {
 		return err

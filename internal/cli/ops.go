@@ -36,7 +36,7 @@ func newOpsCommand() *cobra.Command {
 			for _, name := range args {
 				found := opsNamed(list, name[strings.LastIndex(name, ".")+1:]) // people write F.pad
 				if len(found) == 0 {
-					return diag.Errorf(diag.Unsupported, "unknown op %s", name).WithHint(catalog.ListingHint).Suggesting(name, opNames(list))
+					return diag.Errorf(diag.Unsupported, "unknown op %s", name).WithHint("list the ops with %s", flagNames[diag.OpList]).Suggesting(name, opNames(list))
 				}
 				named = append(named, found...)
 			}

@@ -3,11 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/json"
@@ -72,6 +70,7 @@ func (o *output) page(stream io.Writer) *text.Page {
 		ASCII:    o.ascii || !o.cmd.Flags().Changed("ascii") && isLiveTerminal(stream) && localeExcludesUTF8(),
 		Markdown: o.format() == markdownFormat && stream != o.cmd.ErrOrStderr(),
 		Bytes:    o.bytes,
+		Flags:    flagNames,
 	})}
 }
 
@@ -106,7 +105,7 @@ func (o *output) explanation(e *render.Explanation) error {
 	var err error
 	switch o.format() {
 	case jsonFormat:
-		err = o.write(json.AppendExplanation(nil, e))
+		err = o.write(json.AppendExplanation(nil, e, flagNames))
 	case svgFormat:
 		if e.Pictures != nil {
 			err = o.write(svg.Draw(e.Graph, e.Pictures, o.bytes), nil)
@@ -133,6 +132,6 @@ func (o *output) note(format string, args ...any) {
 // noteUnused points out the bindings that no chain asked for, as a mistyped one would pass unseen.
 func (o *output) noteUnused(names []string) {
 	if len(names) > 0 {
-		o.note("nothing uses --let %s.", diag.Clip(strings.Join(names, ", ")))
+		o.note("%s.", o.page(o.cmd.ErrOrStderr()).Unused(names))
 	}
 }

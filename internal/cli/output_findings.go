@@ -38,17 +38,17 @@ func (o *findingOutput) report(results *check.Results) error {
 
 func (o *findingOutput) writeResults(results *check.Results) error {
 	if o.ascii {
-		wording.SpellInASCII(results)
+		wording.SpellInASCII(results, flagNames)
 	}
 	switch o.format() {
 	case jsonFormat:
-		return o.write(json.Results(results))
+		return o.write(json.Results(results, flagNames))
 	case githubFormat:
-		return o.write(ci.GitHub(results, o.quiet), nil)
+		return o.write(ci.GitHub(results, flagNames, o.quiet), nil)
 	case sarifFormat:
-		return o.write(ci.SARIF(results, currentVersion()))
+		return o.write(ci.SARIF(results, flagNames, currentVersion()))
 	case junitFormat:
-		return o.write(ci.JUnit(results, o.ascii))
+		return o.write(ci.JUnit(results, flagNames, o.ascii))
 	}
 	return o.writeText(results)
 }

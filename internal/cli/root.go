@@ -67,7 +67,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if exit, ok := errors.AsType[status](err); ok {
 		return int(exit)
 	}
-	if len(args) > 0 && strings.HasPrefix(err.Error(), "unknown command") && strings.ContainsAny(args[0], "0123456789|(") {
+	if len(args) > 0 && cmd == root && !strings.HasPrefix(args[0], "-") && strings.ContainsAny(args[0], "0123456789|(") {
 		err = fmt.Errorf("a command must come first, as in: tlayout explain %q", diag.Clip(args[0]))
 	}
 	p := text.Page{Page: page.New(page.Look{Color: wantsColor(cmd, stderr)})}

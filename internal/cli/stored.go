@@ -60,7 +60,7 @@ func noSuchTensor(file *checkpoint.File, name string) error {
 	for i := range file.Tensors {
 		candidate := file.Tensors[i].Name
 		if strings.HasSuffix(candidate, "."+name) {
-			return err.WithHint("did you mean %s?", candidate)
+			return err.With(diag.Hint{Meant: candidate})
 		}
 		if len(candidate) <= 2*len(name) {
 			near = append(near, candidate)

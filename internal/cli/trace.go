@@ -145,7 +145,7 @@ func (t *traceCommand) write(report *trace.Report, results *check.Results, limit
 	case format == jsonFormat && report == nil:
 		err = t.output.write(json.TraceError(runErr))
 	case format == jsonFormat:
-		err = t.output.write(json.Trace(report, results.Findings(), t.toFile()))
+		err = t.output.write(json.Trace(report, results.Findings(), flagNames, t.toFile()))
 	case t.output.forCI():
 		err = t.output.writeResults(results)
 	case report != nil:

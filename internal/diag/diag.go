@@ -17,12 +17,12 @@ const (
 	Limit       Kind = "limit"
 )
 
-// Error is a fault in the user's input.
+// Error is a mistake in, or a limit met by, the user's input.
 type Error struct {
 	Kind    Kind
 	Message string
-	Hint    string // what to do about it; may be empty
-	Span    Span   // empty until someone knows the place
+	Hint    Hint
+	Span    Span // empty until someone knows the place
 }
 
 // Errorf returns an error that has no place yet.
@@ -38,26 +38,26 @@ func (e *Error) At(span Span) *Error {
 	return e
 }
 
-// WithHint adds advice to the error.
-func (e *Error) WithHint(format string, args ...any) *Error {
-	e.Hint = fmt.Sprintf(format, args...)
+// With replaces the error's hint.
+func (e *Error) With(hint Hint) *Error {
+	e.Hint = hint
 	return e
 }
 
-// Suggesting adds a "did you mean" if one of the candidates is near the word.
+// WithHint replaces the error's hint with advice that needs no setting.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	return e.With(Hint{Advice: fmt.Sprintf(format, args...)})
+}
+
+// Suggesting replaces the hint with a "did you mean" if one of the candidates is near the word.
 func (e *Error) Suggesting(word string, candidates []string) *Error {
 	if nearest, ok := Nearest(word, candidates); ok {
-		return e.WithHint("did you mean %s?", nearest)
+		return e.With(Hint{Meant: nearest})
 	}
 	return e
 }
 
-func (e *Error) Error() string {
-	if e.Hint == "" {
-		return e.Message
-	}
-	return e.Message + "; " + e.Hint
-}
+func (e *Error) Error() string { return e.Hint.After(e.Message, Flags{}) }
 
 // Count writes a number with its noun: "1 dim", "2 dims", "0 copies".
 func Count(n int, noun string) string {

@@ -19,6 +19,7 @@ type Position struct{ Line, Column int }
 // Source is one chain or program and where it came from. Its lines end in "\n".
 type Source struct {
 	Name        string // a file or flag; empty for an argument
+	IsFlag      bool
 	Text        string
 	LinesBefore int // lines of the file that come before Text
 

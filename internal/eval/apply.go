@@ -33,12 +33,12 @@ func (m *machine) bind(in *invocation) (*ops.Call, error) {
 		case !ok || in.Op.Copies == ops.Creates:
 		case t.Framework != in.Op.Framework:
 			return nil, diag.Errorf(diag.Unsupported, "%s takes a %s value, and this one follows %s", in.Op.Called(), in.Op.Framework.Title(), t.Framework.Title()).
-				WithHint("--framework says what --let binds; .numpy() and torch.from_numpy cross over").At(in.span)
+				With(diag.Set("convert it with .numpy() or torch.from_numpy, or choose the framework of bound tensors", diag.Framework)).At(in.span)
 		case first == nil:
 			first = t
 		case in.Op.Copies == ops.Computes && t.Step != ops.Unnumbered && t.Device != first.Device && t.Rank() > 0 && first.Rank() > 0:
 			return nil, diag.Errorf(diag.Unsupported, "these tensors are on different devices, which few ops allow").
-				WithHint("move one with .to(…); --let binds tensors on the CPU").At(in.span)
+				With(diag.Bind("move one with .to(…); a tensor is on the CPU if you bind it")).At(in.span)
 		}
 	}
 	in.NoGrad = m.noGrad

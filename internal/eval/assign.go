@@ -2,7 +2,6 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -56,8 +55,8 @@ func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.
 	star := slices.IndexFunc(targets.Items, isStarred)
 	want := len(targets.Items)
 	if t, ok := value.(*ops.Tensor); ok && t.Rank() == want && m.wasBoundInParentheses(t) {
-		return nil, diag.Errorf(diag.Syntax, "--let bound %s as a tensor, and this reads like sizes", m.Steps[t.Step].Text).
-			WithHint("bind numbers in brackets, as in [7, 7], or a tensor with x, as in 7x7").At(targets.Span)
+		return nil, diag.Errorf(diag.Syntax, "%s was bound as a tensor, and this line unpacks it like sizes", m.Steps[t.Step].Text).
+			With(diag.Bind("bind numbers in brackets, or a tensor with x", "NAME=[7, 7]", "NAME=7x7")).At(targets.Span)
 	}
 	value, err := m.iterable(value, targets.Span)
 	if err != nil {
@@ -92,12 +91,20 @@ func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.
 	return ops.Tuple(items), nil
 }
 
+// wasBoundInParentheses reports whether t comes from a binding such as size=(7, 7), with nothing after the shape.
 func (m *machine) wasBoundInParentheses(t *ops.Tensor) bool {
 	if t.Step == ops.Unnumbered {
 		return false
 	}
-	step := &m.Steps[t.Step]
-	return step.Effect == ops.Input && step.Place.Source != m.Source && strings.HasPrefix(step.Text, "(") && strings.HasSuffix(step.Text, ")")
+	for _, let := range m.options.Lets {
+		for _, chain := range let.Tensors {
+			shape, isTuple := chain.Source.Args[0].Value.(*syntax.Tuple)
+			if isTuple && shape.Parens && m.Steps[t.Step].Place == (graph.Place{Source: let.Source, Span: shape.Span}) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (m *machine) assignItem(target *syntax.Subscript, value ops.Value, statement diag.Span) (ops.Value, error) {

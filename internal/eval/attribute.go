@@ -86,7 +86,7 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 // perhapsTensor hints at the fix where numbers are used as a tensor: --let reads 96 and [3, 4] as numbers.
 func perhapsTensor(err *diag.Error, v ops.Value) *diag.Error {
 	if sizes, ok := ops.Sizes(v); ok {
-		return err.WithHint("to bind a tensor of this shape, give --let its dtype too, as in '%v float32'", diag.Clip(ops.Shape(sizes).String()))
+		return err.With(diag.Bind("to bind a tensor of this shape, give its dtype too", "NAME="+diag.Clip(ops.Shape(sizes).String())+" float32"))
 	}
 	return err
 }

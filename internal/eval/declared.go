@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -14,21 +13,20 @@ import (
 // unknownCall says how to declare a call. Its result is never assumed: contiguity decides most verdicts.
 func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
 	name := diag.Clip(syntax.Dotted(e.Callee))
-	declare := fmt.Sprintf("declare its result, as in --let '%s()=2x4x16', with ; between several", name)
+	declare := diag.Bind("declare its result (with ; between several)", name+"()=2x4x16")
 	switch {
 	case strings.HasPrefix(strings.TrimPrefix(name, "torch."), "nn.") && !strings.Contains(name, ".functional."):
-		declare = "call the layer by a name, and declare its result, as in --let 'self.layer()=2x4x16'"
+		declare = diag.Bind("call the layer by a name, and declare its result", "self.layer()=2x4x16")
 	case strings.Contains(name, ".") && m.isUnbound(e.Callee):
-		declare += ", or bind a layer, as in --let '" + name + "=nn.Linear(16, 16)'"
+		declare = diag.Bind(declare.Advice+" or bind a layer", name+"()=2x4x16", name+"=nn.Linear(16, 16)")
 	}
 	switch variable, method, relays := m.relaidInPlace(e); {
 	case relays:
 		err.WithHint("write it out of place, as in %s = %[1]s.%s(…)", variable, method)
 	case name == "":
-	case err.Hint == "" || err.Hint == catalog.ListingHint:
-		err.Hint = declare
-	case strings.HasSuffix(err.Hint, "?"): // the name may be no typo, but a real op that tlayout lacks
-		err.Hint += " If not, " + declare
+	case err.Hint.Advice == "" || err.Hint.Setting == diag.OpList:
+		declare.Meant = err.Hint.Meant // what looks like a typo may be a real op that tlayout lacks
+		err.With(declare)
 	}
 	return err.At(e.Callee.Where())
 }

@@ -16,7 +16,7 @@ func outsideSubset(what string, span diag.Span) *diag.Error {
 
 func unreached(e *syntax.Outside) error {
 	if e.What == syntax.AfterDef {
-		return outsideSubset(e.What, e.Span).WithHint("keep one def, and bind its parameters with --let")
+		return outsideSubset(e.What, e.Span).With(diag.Bind("keep one def, and bind its parameters"))
 	}
 	return outsideSubset(e.What, e.Span).WithHint("keep only the lines that run")
 }

@@ -24,7 +24,7 @@ func isUnknown(v ops.Value) bool {
 }
 
 func errUnknownFloat(span diag.Span) error {
-	return diag.Errorf(diag.Unsupported, "tlayout cannot know this float exactly").WithHint("use integers and //, or bind its named sizes with --let").At(span)
+	return diag.Errorf(diag.Unsupported, "tlayout cannot know this float exactly").With(diag.Bind("use integers and //, or bind its named sizes")).At(span)
 }
 
 func combineFloats(op string, span diag.Span, left, right ops.Value) (ops.Value, error) {

@@ -77,7 +77,7 @@ func (m *machine) findResult(program *syntax.Program) error {
 		return err
 	}
 	if len(m.Steps) == 0 {
-		return diag.Errorf(diag.Syntax, "there is no tensor here").WithHint("make one, as in torch.zeros(3, 4), or bind one, as in --let x=3x4")
+		return diag.Errorf(diag.Syntax, "there is no tensor here").With(diag.Bind("make one, as in torch.zeros(3, 4), or bind one", "x=3x4"))
 	}
 	if m.Result == ops.Unnumbered {
 		m.Result = len(m.Steps) - 1

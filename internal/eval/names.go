@@ -193,14 +193,14 @@ func (m *machine) unbound(name string, span diag.Span) *diag.Error {
 	name = diag.Clip(name)
 	err := diag.Errorf(diag.Syntax, "%s has no value", name).At(span)
 	if !m.Python {
-		return err.WithHint("write a number, or add --let %s=8", name)
+		return err.With(diag.Bind("write a number or bind the name", name+"=8"))
 	}
 	if strings.HasSuffix(name, "device") {
-		return err.WithHint("add --let %s=cuda, or cpu", name)
+		return err.With(diag.Bind("bind it", name+"=cuda", name+"=cpu"))
 	}
-	err.WithHint("add --let %s=3x4 for a tensor, or --let %s=8 for a number", name, name)
+	err.With(diag.Bind("bind it to a tensor or a number", name+"=3x4", name+"=8"))
 	if nearest, ok := diag.Nearest(name, slices.Sorted(maps.Keys(m.variables))); ok && len(name) > 3 && !strings.Contains(name, ".") {
-		err.Hint += "; or did you mean " + nearest + "?"
+		err.Hint.Meant = nearest
 	}
 	return err
 }

@@ -123,7 +123,7 @@ func TestBindings(t *testing.T) {
 		{"x.transpose(0, 1) * np.pi", "(3, 2):(1, 3)+0 float32", []string{"x=2x3"}},
 		{"2x3x4 | chunk(2, -1)[1]", "(2, 3, 2):(12, 4, 1)+2 float32", nil},
 		{"2x3x4 | chunk(2, -1) | [1]", "(3, 2):(4, 1)+12 float32", nil},
-		{"h, w = size", "syntax 1:1 --let bound (7, 7) as a tensor", []string{"size=(7, 7)"}},
+		{"h, w = size", "syntax 1:1 (7, 7) was bound as a tensor", []string{"size=(7, 7)"}},
 	} {
 		if got := describe(explainWith(t, test.text, test.lets...)); !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s with %v\n got %s\nwant %s", test.text, test.lets, got, test.want)

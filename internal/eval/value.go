@@ -121,5 +121,5 @@ func needsNumber(size dim.Dim, span diag.Span) error {
 	if err := size.Err(); err != nil {
 		return graph.BeyondLimit(err, span)
 	}
-	return diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).WithHint("bind %s with --let", size.Names()[0]).At(span)
+	return diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).With(diag.Bind("bind " + size.Names()[0])).At(span)
 }

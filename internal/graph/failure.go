@@ -12,7 +12,7 @@ type Failure struct {
 	Kind  diag.Kind
 	Step  int // the index of the step that failed
 	Place Place
-	Hint  string
+	Hint  diag.Hint
 	// Why and the Call are set if an op was rejected.
 	Why *ops.Reason
 	Call
@@ -44,12 +44,7 @@ func (f *Failure) Raiser() string {
 	return f.Op.Framework.Title()
 }
 
-func (f *Failure) Error() string {
-	if f.Hint == "" {
-		return f.Message()
-	}
-	return f.Message() + "; " + f.Hint
-}
+func (f *Failure) Error() string { return f.Hint.After(f.Message(), diag.Flags{}) }
 
 // FailureAt places an error in a source.
 func FailureAt(source *diag.Source, err *diag.Error) *Failure {

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -44,7 +43,7 @@ func explore(p Program, build func(*dim.Env) *Graph) *Graph {
 	}
 	cases, err := exploreWithinLimit(p, first, build)
 	if err != nil {
-		first.Abandon(BeyondLimit(err, diag.Span{}))
+		first.Abandon(err)
 		return first
 	}
 	generic := cases.Generic()
@@ -53,7 +52,7 @@ func explore(p Program, build func(*dim.Env) *Graph) *Graph {
 		if failure := g.Failure; failure != nil && !g.Rejected() {
 			if g != generic {
 				failure.message = "at some sizes, " + failure.Message()
-				failure.Hint = "bind " + strings.Join(cases.Names(), " or ") + " with --let"
+				failure.Hint = diag.Bind("bind " + strings.Join(cases.Names(), " or "))
 			}
 			generic.Failure = failure
 			return generic
@@ -74,7 +73,10 @@ func exploreWithinLimit(p Program, first *Graph, build func(*dim.Env) *Graph) (*
 		return g
 	})
 	if effort > maxNamedSteps {
-		err = fmt.Errorf("the cases of the named sizes take more than %d steps in all; bind %s with --let", maxNamedSteps, first.Env.Names()[0])
+		return nil, diag.Errorf(diag.Limit, "the cases of the named sizes take more than %d steps in all", maxNamedSteps).
+			With(diag.Bind("bind " + first.Env.Names()[0]))
+	} else if err != nil {
+		return nil, BeyondLimit(err, diag.Span{})
 	}
-	return cases, err
+	return cases, nil
 }

@@ -238,7 +238,7 @@ func (b *binder) unknownKeyword(keyword string) *diag.Error {
 	if other := b.Op.Framework.Other(); b.Op.catalog != nil {
 		same := b.Op.catalog.Find(other, b.Op.Name(), AnyForm)
 		if same != nil && slices.ContainsFunc(same.params(), func(p param) bool { return p.keyword() == keyword }) {
-			return err.WithHint("%s's has, with --framework %s; here the usage is: %s", other.Title(), other, b.Op.Usage())
+			return err.With(SwitchTo(other, "only "+other.Title()+" has it, and here the usage is "+b.Op.Usage()))
 		}
 	}
 	var keywords []string

@@ -118,7 +118,7 @@ func (p *param) mismatch(op *Op, v Value) *diag.Error {
 	if sizes, ok := Sizes(v); ok && (p.kind == intsKind || p.kind == intKind && !IsSequence(v)) {
 		name := dim.Product(sizes).Names()
 		return diag.Errorf(diag.Unsupported, "%s needs a number for %s, not %s", op.Called(), p.name, Repr(v)).
-			WithHint("bind %s with --let", strings.Join(name, " and "))
+			With(diag.Bind("bind " + strings.Join(name, " and ")))
 	}
 	text, isWord := v.(Str)
 	word := string(text)

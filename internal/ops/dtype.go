@@ -14,8 +14,7 @@ func checkDType(framework Framework, dtype layout.DType) *diag.Error {
 	if framework.Has(dtype) {
 		return nil
 	}
-	return diag.Errorf(diag.Unsupported, "%s has no dtype %s", framework.Title(), dtype).
-		WithHint("it is %s's: pass --framework %s", framework.Other().Title(), framework.Other())
+	return diag.Errorf(diag.Unsupported, "%s has no dtype %s", framework.Title(), dtype).With(SwitchTo(framework.Other(), ""))
 }
 
 // aliasRow has a dtype's other names: those that both frameworks accept, and those of only one.

@@ -160,10 +160,23 @@ func WhyNotContiguous(env *dim.Env, code Code, lead string, l layout.Layout, ord
 // DependsOnData is the error for a result that depends on a tensor's values.
 func DependsOnData(what string) error {
 	return diag.Errorf(diag.Unsupported, "%s depends on a tensor's values, which tlayout does not know", what).
-		WithHint("bind the result with --let, in place of this line")
+		With(diag.Bind("in place of this line, bind the result"))
 }
 
 // NoRule is the error for a use of a known op that tlayout does not support.
 func NoRule(what, hint string) error {
 	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).WithHint("%s", hint)
+}
+
+// NeedsBinding is NoRule where the only way on is to say what the result is.
+func NeedsBinding(what string) error {
+	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).With(diag.Bind("bind the result"))
+}
+
+// SwitchTo advises using a framework, after another way out, which may be empty.
+func SwitchTo(framework Framework, otherWay string) diag.Hint {
+	if otherWay != "" {
+		otherWay += "; or "
+	}
+	return diag.Set(otherWay+"switch to "+framework.Title(), diag.Framework, string(framework))
 }

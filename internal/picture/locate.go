@@ -20,10 +20,10 @@ type Location struct {
 }
 
 // Locate finds an element of the result. Negative indices count from the end.
-func Locate(g *graph.Graph, index []int64) (*Location, error) {
+func Locate(g *graph.Graph, index []int64) (*Location, *diag.Error) {
 	t := g.Final().Tensor
 	if len(index) != t.Rank() {
-		return nil, diag.Errorf(diag.Syntax, "--at has %s, and the result has %s",
+		return nil, diag.Errorf(diag.Syntax, "the index has %s, and the result has %s",
 			diag.Count(len(index), "number"), diag.Count(t.Rank(), "dim"))
 	}
 	at := &Location{Index: make([]dim.Dim, len(index)), Address: t.Offset}
@@ -34,13 +34,13 @@ func Locate(g *graph.Graph, index []int64) (*Location, error) {
 			i = i.Add(a.Size)
 		}
 		if !g.Env.NeedLessEq(dim.Of(0), i) || !g.Env.NeedLessEq(i, a.Size.Sub(dim.Of(1))) {
-			return nil, diag.Errorf(diag.Syntax, "--at: index %d is out of range for dim %d of the result, which has size %v", index[d], d, a.Size)
+			return nil, diag.Errorf(diag.Syntax, "index %d is out of range for dim %d of the result, which has size %v", index[d], d, a.Size)
 		}
 		at.Index[d], plain[d] = i, i.Number()
 		at.Address = at.Address.Add(i.Mul(a.Stride))
 	}
 	if err := at.Address.Err(); err != nil {
-		return nil, diag.Errorf(diag.Limit, "--at: %v", err)
+		return nil, diag.Errorf(diag.Limit, "%v", err)
 	}
 	overwrites := func(s graph.Step) bool { return s.InPlace && s.Tensor.Storage == t.Storage }
 	if !slices.ContainsFunc(g.Steps[g.Result:], overwrites) {

@@ -59,7 +59,7 @@ type Element struct {
 func Of(g *graph.Graph) ([]Picture, error) {
 	if names := g.Env.Names(); len(names) > 0 {
 		return nil, diag.Errorf(diag.Unsupported, "a picture needs numbers for %s", strings.Join(names, ", ")).
-			WithHint("bind small sizes, as in --let %s=2", names[0])
+			With(diag.Bind("bind small sizes", names[0]+"=2"))
 	}
 	pictures := []Picture{}
 	for i := range g.Steps {

@@ -150,7 +150,8 @@ func (p *parser) nextStage() bool {
 		}
 	case t.is(".") || t.is("[") && !t.spaced: // these need no |
 	case newLine:
-		p.fail(diag.Errorf(diag.Syntax, "a chain continues only with |").WithHint("for one chain a line, use --batch, or tlayout check for a .tl file"))
+		p.fail(diag.Errorf(diag.Syntax, "a chain continues only with |").
+			With(diag.Set("for one chain a line, check a .tl file, or explain each line", diag.Batch)))
 	default:
 		p.unexpected("| before the next op")
 	}

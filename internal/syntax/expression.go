@@ -288,7 +288,7 @@ func (p *parser) bracketed() Expr {
 			return &Paren{node, items[0]}
 		}
 	}
-	return &Tuple{node, items, open.is("[")}
+	return &Tuple{node, items, open.is("["), open.is("(")}
 }
 
 func (p *parser) callArguments() []Arg {

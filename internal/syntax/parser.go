@@ -53,8 +53,8 @@ func Parse(text string) (*Program, *diag.Error) {
 		program.Chain = p.chain(stored)
 	default:
 		program.Framework, program.Statements = namedFramework(p.tokens), p.statements()
-		if p.err != nil && p.err.Kind == diag.Syntax && p.err.Hint == "" && p.followsPipe(p.err.Span) {
-			p.err.Hint = MixedHint
+		if p.err != nil && p.err.Kind == diag.Syntax && p.err.Hint.IsZero() && p.followsPipe(p.err.Span) {
+			p.err.WithHint(MixedHint)
 		}
 	}
 	return program, p.err

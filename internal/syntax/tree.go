@@ -100,8 +100,9 @@ type (
 	// Tuple is a tuple, a list, or a shape such as 3x4.
 	Tuple struct {
 		Node
-		Items []Expr
-		List  bool
+		Items  []Expr
+		List   bool
+		Parens bool // written (a, b)
 	}
 	// Paren is (Value).
 	Paren struct {

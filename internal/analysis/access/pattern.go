@@ -59,8 +59,11 @@ func NeedNumbers(who string, declared []string, layouts ...layout.Layout) error 
 		return nil
 	}
 	names := slices.DeleteFunc(slices.Clone(declared), func(name string) bool { return !slices.Contains(used, name) })
-	return diag.Errorf(diag.Unsupported, "%s needs a number for %s", who, strings.Join(names, ", ")).
-		WithHint("add --let %s=SIZE", strings.Join(names, "=SIZE --let "))
+	err := diag.Errorf(diag.Unsupported, "%s needs a number for %s", who, strings.Join(names, ", "))
+	for i := range names {
+		names[i] += "=SIZE"
+	}
+	return err.With(diag.Set("bind each size", diag.Binding, names...))
 }
 
 // checkExtent leaves room to add and subtract any two addresses.

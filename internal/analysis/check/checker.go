@@ -18,8 +18,8 @@ import (
 type Checker struct {
 	Results
 	options eval.Options
-	rules   []string // what stands at the end of every chain
-	unused  []string // the bindings of the options that no chain has asked for yet
+	rules   []*diag.Source // to append to every chain; they come from one flag
+	unused  []string       // the bindings of the options that no chain has asked for yet
 }
 
 // NewChecker returns a checker whose bindings override those of files.
@@ -35,8 +35,8 @@ func NewChecker(options eval.Options) *Checker {
 func (c *Checker) UnusedLets() []string { return c.unused }
 
 // Require adds rules at the end of every chain that is checked from now on. The span of an error is in the text.
-func (c *Checker) Require(text string) *diag.Error {
-	rules, err := syntax.ParseRules(text)
+func (c *Checker) Require(source *diag.Source) *diag.Error {
+	rules, err := syntax.ParseRules(source.Text)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (c *Checker) Require(text string) *diag.Error {
 			}
 		}
 	}
-	c.rules = append(c.rules, text)
+	c.rules = append(c.rules, source)
 	return nil
 }
 
@@ -105,8 +105,8 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 		return 0, findings
 	}
 	end := len(p.Source.Text)
-	for _, text := range c.rules {
-		p.appendRules(text)
+	for _, rules := range c.rules {
+		p.appendRules(rules.Text)
 	}
 	g := graph.Run(&p.Program)
 	c.unused = g.StillUnused(c.unused)
@@ -122,7 +122,7 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 	findings = append(findings, failures(g)...)
 	for i := range findings {
 		if at := &findings[i].At; at.Source == p.Source && at.Span.Start > end {
-			from := Note{Label: "from", Message: "--assert " + p.Source.Slice(p.Source.LineAt(at.Span.Start))}
+			from := Note{Label: "from", Message: c.rules[0].Name + " " + p.Source.Slice(p.Source.LineAt(at.Span.Start))}
 			*at, findings[i].Notes = p.endOf(g, end), append(findings[i].Notes, from)
 		}
 	}

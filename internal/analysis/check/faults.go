@@ -39,7 +39,7 @@ func (p *program) mistypedTensor() *diag.Error {
 		}
 	}
 	if nearest, found := diag.Nearest(name.Text, tensors); found {
-		return diag.Errorf(diag.Syntax, "%s has no value", name.Text).WithHint("did you mean %s?", nearest).At(name.Span)
+		return diag.Errorf(diag.Syntax, "%s has no value", name.Text).With(diag.Hint{Meant: nearest}).At(name.Span)
 	}
 	return nil
 }

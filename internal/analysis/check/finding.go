@@ -25,6 +25,7 @@ type Finding struct {
 	// Wanted and Found are the two halves of a failed assertion's Message.
 	Wanted, Found string
 	Notes         []Note
+	Hint          diag.Hint
 	// Error is set where there is no answer, as for a syntax error or an unreadable file. Otherwise the answer is no.
 	Error bool
 	// Undecided is set where an assertion could be neither proved nor refuted. It fails.
@@ -37,14 +38,17 @@ type Finding struct {
 
 // Note is a further line under a finding.
 type Note struct {
-	Label   string // such as Responsible, "cause" or "hint"
+	Label   string // such as Responsible, Fix or "cause"
 	Message string
 	At      Location // may be empty
 	Step    int      // for Responsible
 }
 
-// Responsible labels the note that points to the step which broke a rule.
-const Responsible = "step"
+// The labels of the notes that a format treats specially.
+const (
+	Responsible = "step" // points to the step that broke a rule
+	Fix         = "fix"
+)
 
 // Location is a file, and if it is known, a place in it.
 type Location struct {
@@ -73,24 +77,12 @@ func (l Location) EndColumn() int {
 
 // ErrorFinding returns the finding for a fault in the user's text.
 func ErrorFinding(source *diag.Source, err *diag.Error) Finding {
-	finding := Finding{Rule: string(err.Kind), Message: err.Message, At: Locate(source, err.Span), Error: true}
-	finding.hint(err.Hint)
-	return finding
+	return Finding{Rule: string(err.Kind), Message: err.Message, Hint: err.Hint, At: Locate(source, err.Span), Error: true}
 }
 
 // asError undoes ErrorFinding.
 func (f *Finding) asError() *diag.Error {
-	err := &diag.Error{Kind: diag.Kind(f.Rule), Message: f.Message, Span: f.At.Span}
-	if len(f.Notes) > 0 {
-		err.Hint = f.Notes[0].Message
-	}
-	return err
-}
-
-func (f *Finding) hint(text string) {
-	if text != "" {
-		f.Notes = append(f.Notes, Note{Label: "hint", Message: text})
-	}
+	return &diag.Error{Kind: diag.Kind(f.Rule), Message: f.Message, Hint: f.Hint, Span: f.At.Span}
 }
 
 // Target is one thing that was checked, such as a chain or a tensor. It is a test case in JUnit.

@@ -79,7 +79,8 @@ func chainRule(a *graph.Assertion) (Rule, *diag.Error) {
 
 func (k *Kind) refuseInChain() *diag.Error {
 	if k.About == AboutWaste {
-		return diag.Errorf(diag.Unsupported, "%s speaks of a checkpoint file, not of a chain", k.Name).WithHint("use it with tlayout inspect --assert")
+		return diag.Errorf(diag.Unsupported, "%s applies to a checkpoint file, not to a chain", k.Name).
+			With(diag.Set("run tlayout inspect", diag.Assertion, k.Usage()))
 	}
 	return nil
 }
@@ -187,11 +188,10 @@ func describePythonAssert(g *graph.Graph, a *graph.Assertion) *Finding {
 func failureFinding(g *graph.Graph) *Finding {
 	failure := g.Failure
 	finding := &Finding{Rule: string(failure.Kind), Message: failure.Message(), At: Locate(failure.Place.Source, failure.Place.Span)}
-	finding.Error = !g.Rejected()
+	finding.Error, finding.Hint = !g.Rejected(), failure.Hint
 	if g.Rejected() {
 		finding.Message = failure.Raiser() + " rejects this: " + finding.Message
 		finding.Notes = causeNotes(g, failure.Why, failure.Args)
 	}
-	finding.hint(failure.Hint)
 	return finding
 }

@@ -111,9 +111,8 @@ func findAt(p graph.Program, sizes dim.Assignment, find func(*graph.Graph) *Find
 }
 
 func undecidedAt(rule string, at Location, why string, names []string) *Finding {
-	finding := &Finding{Rule: rule, Message: "cannot decide this for every size: " + why, At: at, Undecided: true}
-	finding.hint("bind " + strings.Join(names, " or ") + " to a number or a short range, as in --let " + names[0] + "=1..8")
-	return finding
+	hint := diag.Bind("bind "+strings.Join(names, " or ")+" to a number or a short range", names[0]+"=1..8")
+	return &Finding{Rule: rule, Message: "cannot decide this for every size: " + why, Hint: hint, At: at, Undecided: true}
 }
 
 // failures returns the findings for a graph without a result. With named sizes, there is one for each step that is

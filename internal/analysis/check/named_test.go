@@ -37,7 +37,7 @@ func TestAssertionsOverNames(t *testing.T) {
 
 func TestUndecidedIsAFailure(t *testing.T) {
 	findings := checkText(t, "(N, 9) | as_strided (N, 2) (2, 3) | assert no-overlap").Findings()
-	if len(findings) != 1 || !findings[0].Undecided || findings[0].Error || !strings.Contains(findings[0].Notes[0].Message, "bind N") {
+	if len(findings) != 1 || !findings[0].Undecided || findings[0].Error || !strings.Contains(findings[0].Hint.Advice, "bind N") {
 		t.Errorf("got %+v", findings)
 	}
 }

@@ -30,9 +30,24 @@ func Format(d Expr, signs Signs) string {
 	return string(p.text)
 }
 
+// Notation is how a language other than Python writes names and divisions.
+type Notation interface {
+	Name(name string) string
+	// Division writes Python's numerator // divisor, or numerator % divisor.
+	Division(numerator, divisor Expr, remainder bool) string
+}
+
+// OperandIn writes d in another language, in parentheses unless it is a name or a number without a sign.
+func (d Expr) OperandIn(notation Notation) string {
+	p := printer{notation: notation}
+	p.operand(d)
+	return string(p.text)
+}
+
 type printer struct {
-	text  []byte
-	signs Signs
+	text     []byte
+	signs    Signs
+	notation Notation // nil for Python
 }
 
 func (p *printer) write(s string) { p.text = append(p.text, s...) }
@@ -123,15 +138,22 @@ func (p *printer) unsignedProduct(f factorization, afterMinus bool) {
 		p.division(f.Vars[0].Numerator, "//", f.Vars[0].Divisor)
 		return
 	}
-	separator := ""
+	separator, times := "", "*"
+	if p.notation != nil {
+		times = " * "
+	}
 	if Abs64(f.Coef) != 1 || count == 0 {
 		p.text = strconv.AppendUint(p.text, Abs64(f.Coef), 10)
-		separator = "*"
+		separator = times
 	}
 	if len(f.sums) == 0 && !slices.ContainsFunc(f.Vars, (*Variable).IsDivision) {
 		for _, v := range f.Vars {
-			p.write(separator + v.Name)
-			separator = "*"
+			if p.notation != nil {
+				p.write(separator + p.notation.Name(v.Name))
+			} else {
+				p.write(separator + v.Name)
+			}
+			separator = times
 		}
 		return
 	}
@@ -140,7 +162,7 @@ func (p *printer) unsignedProduct(f factorization, afterMinus bool) {
 	for _, factor := range factors {
 		p.write(separator)
 		p.operand(factor)
-		separator = "*"
+		separator = times
 	}
 }
 
@@ -154,6 +176,10 @@ func positionInProduct(factor Expr) int {
 }
 
 func (p *printer) division(numerator Expr, operator string, divisor Expr) {
+	if p.notation != nil {
+		p.write(p.notation.Division(numerator, divisor, operator != "//"))
+		return
+	}
 	p.operand(numerator)
 	p.write(operator)
 	switch {

@@ -112,9 +112,6 @@ func respell(framework ops.Framework, name string) string {
 	return name
 }
 
-// ListingHint is the hint that Unknown gives when it has no suggestion.
-const ListingHint = "`tlayout ops` lists the ops"
-
 // Unknown explains why the framework has no op of this name in these forms.
 func Unknown(framework ops.Framework, name string, forms ops.Form) *diag.Error {
 	if op := Find(framework, name, ops.AnyForm); op != nil {
@@ -126,13 +123,13 @@ func Unknown(framework ops.Framework, name string, forms ops.Form) *diag.Error {
 	other, inPython := Find(framework.Other(), name, ops.AnyForm), forms != ops.AnyForm
 	if other == nil || inPython && (other.Counterpart == "" || forms != ops.Method && forms != ops.Attribute) {
 		names := slices.DeleteFunc(Names(framework, forms), func(known string) bool { return inPython && strings.Contains(name, known) })
-		return diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).WithHint(ListingHint).Suggesting(name, names)
+		return diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).With(diag.Set("list the ops", diag.OpList)).Suggesting(name, names)
 	}
 	err := diag.Errorf(diag.Unsupported, "%s is a %s op, and this tensor follows %s", name, other.Framework.Title(), framework.Title())
 	if other.Counterpart == "" {
-		return err.WithHint("pass --framework %s", other.Framework)
+		return err.With(ops.SwitchTo(other.Framework, ""))
 	}
-	return err.WithHint("%s's equivalent: %s (or pass --framework %s)", framework.Title(), other.Counterpart, other.Framework)
+	return err.With(ops.SwitchTo(other.Framework, framework.Title()+"'s equivalent: "+other.Counterpart))
 }
 
 // Names lists the names and aliases of the framework's ops that have one of the forms.

@@ -132,7 +132,7 @@ func asType(c *ops.Call) (ops.Result, error) {
 func view(c *ops.Call) (ops.Result, error) {
 	if c.Has("_shape") {
 		return ops.Result{}, diag.Errorf(diag.Syntax, "NumPy's view takes a dtype, not a shape").
-			WithHint("reshape with copy=False is NumPy's equivalent; or pass --framework torch")
+			With(ops.SwitchTo(ops.Torch, "in NumPy, write reshape with copy=False"))
 	}
 	dtype := c.X.DType
 	if c.Given("dtype") {

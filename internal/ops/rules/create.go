@@ -100,7 +100,7 @@ func RangeLength(c *ops.Call, start, end, step ops.Value) (dim.Dim, error) {
 	steps := (to - from) / stride
 	switch {
 	case !fromKnown || !toKnown || !paceKnown || math.IsNaN(steps):
-		return dim.Dim{}, diag.Errorf(diag.Unsupported, "a range of floats needs numbers").WithHint("bind its named sizes with --let")
+		return dim.Dim{}, diag.Errorf(diag.Unsupported, "a range of floats needs numbers").With(diag.Bind("bind its named sizes"))
 	case steps < 0:
 		return dim.Of(-1), nil
 	case steps >= math.MaxInt64:

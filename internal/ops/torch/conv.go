@@ -123,7 +123,7 @@ func checkConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Ope
 	case !k.Env.NeedEq(x.Size(1), weight.Size(1).Mul(groups)):
 		return ops.Reject(ops.ShapeMismatch, "the input has %v channels, and the weight takes %v", x.Size(1), weight.Size(1).Mul(groups))
 	case x.Empty(k.Env) || weight.Empty(k.Env) || x.DType.Class() != layout.Floating:
-		return ops.NoRule("a convolution of empty tensors, or of any but floats", "bind the result with --let")
+		return ops.NeedsBinding("a convolution of empty tensors, or of any but floats")
 	case bias != nil && bias.DType != weight.DType:
 		return ops.NoRule("a bias of another dtype than the weight, which only some kernels reject", "give both one dtype")
 	case bias != nil:

@@ -277,7 +277,7 @@ func checkViewDType(c *ops.Call, dtype layout.DType) error {
 func realOnly(run ops.Rule) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
 		if rules.IsComplex(c) {
-			return ops.Result{}, ops.NoRule("the conjugate of a complex tensor", "bind the result with --let")
+			return ops.Result{}, ops.NeedsBinding("the conjugate of a complex tensor")
 		}
 		return run(c)
 	}

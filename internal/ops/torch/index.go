@@ -286,7 +286,7 @@ func checkIndexCopy(k *kernel.Call) error {
 func checkIndexedSource(k *kernel.Call) error {
 	x, index, source := k.Input(), k.Arg("index"), k.Arg("source")
 	if x.Rank() == 0 || x.Empty(k.Env) {
-		return ops.NoRule("this op on a 0-d or an empty tensor", "bind the result with --let")
+		return ops.NeedsBinding("this op on a 0-d or an empty tensor")
 	}
 	d, err := k.Axis("dim", x.Rank())
 	if err != nil {

@@ -206,7 +206,7 @@ func checkPadFromEdges(k *kernel.Call, mode string, pads []padding) error {
 	case len(pads) < 1 || len(pads) > 3 || leading < 1 || leading > 2:
 		return ops.Reject(ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
 	case k.X.Empty(k.Env):
-		return ops.NoRule("mode "+mode+" on an empty tensor", "bind the result with --let")
+		return ops.NeedsBinding("mode "+mode+" on an empty tensor")
 	}
 	for _, p := range pads {
 		size := k.X.Axes[p.dim].Size

@@ -263,7 +263,7 @@ func batchNorm(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layou
 			return layout.Layout{}, err
 		}
 		if x.Empty(k.Env) {
-			return layout.Layout{}, ops.NoRule("batch norm of an empty tensor", "bind the result with --let")
+			return layout.Layout{}, ops.NeedsBinding("batch norm of an empty tensor")
 		}
 		format := ops.SuggestFormat(k.Env, x.Layout)
 		if x.Contiguous(k.Env) {

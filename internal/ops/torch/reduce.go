@@ -149,7 +149,7 @@ func reduceToReal(k *kernel.Call) (layout.Layout, error) {
 func norm(k *kernel.Call) (layout.Layout, error) {
 	switch p, asTensor := k.Value("p"), k.Tensor("p"); {
 	case k.Str("p") == "nuc":
-		return layout.Layout{}, ops.NoRule("the nuclear norm", "bind the result with --let")
+		return layout.Layout{}, ops.NeedsBinding("the nuclear norm")
 	case k.Str("p") == "fro" && len(k.Sizes("dim")) > 2:
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
 	case k.Str("p") == "fro":
@@ -165,7 +165,7 @@ func linalgVectorNorm(k *kernel.Call) (layout.Layout, error) { return vectorNorm
 
 func vectorNorm(k *kernel.Call, order ops.Value) (layout.Layout, error) {
 	if n, known := ops.AsFloat(order); order != nil && (!known || n < 0 || math.IsInf(n, 1)) && k.X.Empty(k.Env) {
-		return layout.Layout{}, ops.NoRule("a norm of this order of an empty tensor", "bind the result with --let")
+		return layout.Layout{}, ops.NeedsBinding("a norm of this order of an empty tensor")
 	}
 	return reduceToReal(k)
 }
@@ -180,7 +180,7 @@ func linalgNorm(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, ops.Reject(ops.WrongRank, "linalg.norm takes a vector or a matrix, and here has %s; vector_norm takes any",
 			diag.Count(dims, "dim"))
 	case k.Has("ord") && dims == 2:
-		return layout.Layout{}, ops.NoRule("a matrix norm of a given order", "bind the result with --let")
+		return layout.Layout{}, ops.NeedsBinding("a matrix norm of a given order")
 	}
 	return linalgVectorNorm(k)
 }

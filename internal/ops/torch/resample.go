@@ -114,7 +114,7 @@ func checkImage(k *kernel.Call, leastRank, mostRank int) error {
 		return err
 	}
 	if k.X.Empty(k.Env) || k.X.DType.Class() != layout.Floating {
-		return ops.NoRule("resampling an empty tensor, or any but floats", "bind the result with --let")
+		return ops.NeedsBinding("resampling an empty tensor, or any but floats")
 	}
 	return k.CheckDType(k.X.DType, kernel.Floats)
 }

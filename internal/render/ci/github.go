@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
 // GitHub returns a workflow command for each finding, which GitHub Actions shows as an annotation, and then
 // the closing count unless quiet is set.
-func GitHub(results *check.Results, quiet bool) []byte {
+func GitHub(results *check.Results, flags diag.Flags, quiet bool) []byte {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var text []byte
@@ -29,7 +30,7 @@ func GitHub(results *check.Results, quiet bool) []byte {
 			text = fmt.Appendf(text, "col=%d,endColumn=%d,", f.At.Column, f.At.EndColumn())
 		}
 		// The log shows only the message, so it repeats the place.
-		message := strings.TrimPrefix(page.EscapeControls(wording.Where(f.At))+": ", ": ") + strings.Join(wording.FindingLines(&f), "\n")
+		message := strings.TrimPrefix(page.EscapeControls(wording.Where(f.At))+": ", ": ") + strings.Join(wording.FindingLines(&f, flags), "\n")
 		text = fmt.Appendf(text, "title=%s::%s\n", property.Replace("tlayout ("+f.Rule+")"), data.Replace(message))
 	}
 	if !quiet {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/text"
 )
@@ -46,11 +47,12 @@ type junitProblem struct {
 }
 
 // JUnit returns the results as JUnit XML: a suite for each file and a test case for each target.
-func JUnit(results *check.Results, ascii bool) ([]byte, error) {
+func JUnit(results *check.Results, flags diag.Flags, ascii bool) ([]byte, error) {
+	look := page.Look{Width: 120, ASCII: ascii, Flags: flags}
 	report := junitReport{junitCounts: junitCounts{Name: "tlayout"}}
 	seen := map[[2]string]int{}
 	for i := range results.Targets {
-		test := newJUnitCase(&results.Targets[i], ascii)
+		test := newJUnitCase(&results.Targets[i], look)
 		// GitLab keeps only one of the cases that share a name.
 		key := [2]string{test.Class, test.Name}
 		if seen[key]++; seen[key] > 1 {
@@ -78,7 +80,7 @@ func (c *junitCounts) count(test junitCase) {
 	}
 }
 
-func newJUnitCase(target *check.Target, ascii bool) junitCase {
+func newJUnitCase(target *check.Target, look page.Look) junitCase {
 	file := page.EscapeControls(target.File)
 	test := junitCase{Name: page.EscapeControls(target.Name), Class: cmp.Or(file, "tlayout"), File: file, Line: target.Line}
 	if test.Name == "" && target.Line > 0 {
@@ -86,16 +88,16 @@ func newJUnitCase(target *check.Target, ascii bool) junitCase {
 	}
 	test.Name = cmp.Or(test.Name, test.Class)
 	if target.HasError() {
-		test.Error = newJUnitProblem(target.Findings, ascii)
+		test.Error = newJUnitProblem(target.Findings, look)
 	} else if len(target.Findings) > 0 {
-		test.Failure = newJUnitProblem(target.Findings, ascii)
+		test.Failure = newJUnitProblem(target.Findings, look)
 	}
 	return test
 }
 
 // newJUnitProblem puts all of a case's findings in one element, since most readers show only the first.
-func newJUnitProblem(findings []check.Finding, ascii bool) *junitProblem {
-	p := text.Page{Page: page.New(page.Look{Width: 120, ASCII: ascii})}
+func newJUnitProblem(findings []check.Finding, look page.Look) *junitProblem {
+	p := text.Page{Page: page.New(look)}
 	for i := range findings {
 		p.Finding(&findings[i], false)
 	}

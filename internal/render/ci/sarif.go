@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
@@ -81,7 +82,7 @@ type sarifRegion struct {
 }
 
 // SARIF returns the findings as SARIF 2.1.0, with the fields that GitHub code scanning requires.
-func SARIF(results *check.Results, version string) ([]byte, error) {
+func SARIF(results *check.Results, flags diag.Flags, version string) ([]byte, error) {
 	run := sarifRun{
 		Invocations: []sarifInvocation{{Successful: results.Totals().Errors == 0}},
 		ColumnKind:  "unicodeCodePoints",
@@ -96,7 +97,7 @@ func SARIF(results *check.Results, version string) ([]byte, error) {
 		hash := fingerprint(&f)
 		seen[hash]++
 		run.Results = append(run.Results, sarifResult{
-			RuleID: f.Rule, RuleIndex: index, Level: "error", Message: sarifMessage(wording.FindingLines(&f)...),
+			RuleID: f.Rule, RuleIndex: index, Level: "error", Message: sarifMessage(wording.FindingLines(&f, flags)...),
 			Locations: []sarifLocation{newSARIFLocation(f.At)}, Related: relatedLocations(&f),
 			Fingerprints: map[string]string{"tlayoutFinding/v1": fmt.Sprintf("%s:%d", hash, seen[hash])},
 		})

@@ -2,6 +2,7 @@ package json
 
 import (
 	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
@@ -15,8 +16,8 @@ type differenceJSON struct {
 }
 
 // Diff returns a comparison as one line of JSON, with its line break.
-func Diff(c *advise.Comparison) ([]byte, error) {
-	w := &writer{text: []byte("{")}
+func Diff(c *advise.Comparison, flags diag.Flags) ([]byte, error) {
+	w := &writer{text: []byte("{"), flags: flags}
 	w.key("schema").int(Schema)
 	for aspect, verdict := range wording.Aspects(c) {
 		w.key("same_" + aspect).value(truthJSON(verdict.Same))
@@ -28,7 +29,7 @@ func Diff(c *advise.Comparison) ([]byte, error) {
 		w.key("difference").value(differenceJSON{d.Index, d.First, d.Held[0].Index, d.Held[1].Index, d.Sizes.Map()})
 	}
 	if c.Doubt != "" {
-		w.key("undecided").string(c.Doubt)
+		w.key("undecided").string(c.Hint.After(c.Doubt, flags))
 	}
 	if !c.Failed() {
 		w.key("different_strides").list(len(c.OtherStrides), func(i int) { w.int(c.OtherStrides[i]) })

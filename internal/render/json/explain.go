@@ -13,9 +13,9 @@ import (
 type explanation render.Explanation
 
 // AppendExplanation appends an explanation as one line of JSON, with its line break.
-func AppendExplanation(text []byte, from *render.Explanation) ([]byte, error) {
+func AppendExplanation(text []byte, from *render.Explanation, flags diag.Flags) ([]byte, error) {
 	e := (*explanation)(from)
-	w := &writer{text: append(text, '{'), env: e.Env}
+	w := &writer{text: append(text, '{'), env: e.Env, flags: flags}
 	w.key("schema").int(Schema)
 	w.key("framework").string(string(e.Framework))
 	w.key("input").string(e.echoedInput())
@@ -49,7 +49,7 @@ func (e *explanation) analysesJSON(w *writer) {
 		w.key("fixes").value(fixesFields(e.Graph, *e.Advice))
 	}
 	if e.Verdicts != nil {
-		w.key("assertions").value(verdictFields(e.Verdicts))
+		w.key("assertions").value(verdictFields(e.Verdicts, w.flags))
 	}
 	if e.Kernel != nil {
 		w.key("kernel").value(kernelFields(e.Kernel))
@@ -203,7 +203,7 @@ func (e *explanation) failureJSON(w *writer) {
 	w.raw("{")
 	w.key("kind").string(string(failure.Kind))
 	w.key("step").int(failure.Step)
-	w.key("message").string(failure.Error())
+	w.key("message").string(failure.Hint.After(failure.Message(), w.flags))
 	w.key("line").int(at.Line)
 	w.key("column").int(at.Column)
 	if failure.Place.Source != e.Source {

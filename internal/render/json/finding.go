@@ -1,6 +1,9 @@
 package json
 
-import "github.com/tlayout/tlayout/internal/analysis/check"
+import (
+	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
+)
 
 // findingJSON is a finding as every JSON report writes it.
 type findingJSON struct {
@@ -30,15 +33,15 @@ type noteJSON struct {
 }
 
 // findingsJSON returns findings ready for marshal. The list is never null.
-func findingsJSON(findings []check.Finding) []findingJSON {
+func findingsJSON(findings []check.Finding, flags diag.Flags) []findingJSON {
 	list := make([]findingJSON, len(findings))
 	for i := range findings {
-		list[i] = findingFields(&findings[i])
+		list[i] = findingFields(&findings[i], flags)
 	}
 	return list
 }
 
-func findingFields(f *check.Finding) findingJSON {
+func findingFields(f *check.Finding, flags diag.Flags) findingJSON {
 	object := findingJSON{
 		Rule: f.Rule, Message: f.Message, File: f.At.File, Line: f.At.Line, Column: f.At.Column, EndColumn: f.At.EndColumn(),
 		Name: f.Name, Wanted: f.Wanted, Found: f.Found, Error: f.Error, Undecided: f.Undecided,
@@ -49,9 +52,12 @@ func findingFields(f *check.Finding) findingJSON {
 		if note.Label == check.Responsible {
 			object.Step = &note.Step
 		}
-		if note.Label == "hint" && f.Error {
-			object.Message += "; " + note.Message // as in explain's errors
-		}
+	}
+	if !f.Hint.IsZero() {
+		object.Notes = append(object.Notes, noteJSON{Label: "hint", Message: f.Hint.Text(flags)})
+	}
+	if f.Error {
+		object.Message = f.Hint.After(f.Message, flags) // as in explain's errors
 	}
 	return object
 }
@@ -62,17 +68,17 @@ type resultsJSON struct {
 	Findings   []findingJSON `json:"findings"`
 }
 
-func resultFields(results *check.Results) *resultsJSON {
+func resultFields(results *check.Results, flags diag.Flags) *resultsJSON {
 	totals := results.Totals()
-	return &resultsJSON{totals.Checked, totals.Assertions, findingsJSON(results.Findings())}
+	return &resultsJSON{totals.Checked, totals.Assertions, findingsJSON(results.Findings(), flags)}
 }
 
 // Results returns the JSON report of check.
-func Results(results *check.Results) ([]byte, error) {
+func Results(results *check.Results, flags diag.Flags) ([]byte, error) {
 	return Line(struct {
 		Schema int `json:"schema"`
 		*resultsJSON
-	}{Schema, resultFields(results)})
+	}{Schema, resultFields(results, flags)})
 }
 
 type verdictJSON struct {
@@ -85,12 +91,12 @@ type verdictJSON struct {
 	Finding *findingJSON `json:"finding,omitzero"`
 }
 
-func verdictFields(verdicts []check.Verdict) []verdictJSON {
+func verdictFields(verdicts []check.Verdict, flags diag.Flags) []verdictJSON {
 	list := make([]verdictJSON, len(verdicts))
 	for i, v := range verdicts {
 		list[i] = verdictJSON{Rule: v.Rule, Text: v.Text, Step: v.Step, Line: v.At.Line, Column: v.At.Column, Holds: v.Finding == nil}
 		if v.Finding != nil {
-			list[i].Finding = new(findingFields(v.Finding))
+			list[i].Finding = new(findingFields(v.Finding, flags))
 		}
 	}
 	return list

@@ -3,6 +3,7 @@ package json
 import (
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/diag"
 )
 
 type surveyJSON struct {
@@ -50,13 +51,13 @@ type checkpointFindingJSON struct {
 }
 
 // Survey writes a survey as docs/schema/inspect.schema.json describes. The results of assertions may be nil.
-func Survey(survey *checkpoint.Survey, results *check.Results) ([]byte, error) {
+func Survey(survey *checkpoint.Survey, results *check.Results, flags diag.Flags) ([]byte, error) {
 	out := surveyJSON{Schema: Schema, Files: make([]checkpointJSON, len(survey.Files)), Skipped: survey.Skipped}
 	for i, file := range survey.Files {
 		out.Files[i] = inspectionJSON(file)
 	}
 	if results != nil {
-		out.resultsJSON = resultFields(results)
+		out.resultsJSON = resultFields(results, flags)
 	}
 	return Line(out)
 }

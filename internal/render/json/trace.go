@@ -5,15 +5,16 @@ import (
 	"encoding/json"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/trace"
 )
 
 // Trace returns a report as JSON. For a file it is indented, so that a baseline's changes can be reviewed.
-func Trace(report *trace.Report, findings []check.Finding, forFile bool) ([]byte, error) {
+func Trace(report *trace.Report, findings []check.Finding, flags diag.Flags, forFile bool) ([]byte, error) {
 	line, err := Line(struct {
 		*trace.Report
 		Findings []findingJSON `json:"findings"`
-	}{report, findingsJSON(findings)})
+	}{report, findingsJSON(findings, flags)})
 	if err != nil || !forFile {
 		return line, err
 	}

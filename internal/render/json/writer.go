@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/render/page"
 )
@@ -75,9 +76,10 @@ type errorJSON struct {
 // writer appends JSON without reflection, which would take most of a batch's time.
 // It puts in the commas; keys must need no escaping.
 type writer struct {
-	text []byte
-	env  *dim.Env
-	err  error
+	text  []byte
+	env   *dim.Env
+	flags diag.Flags
+	err   error
 }
 
 func (w *writer) comma() {

@@ -4,14 +4,12 @@ package kernel
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/render/page"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // Language is what a kernel is written in.
@@ -91,14 +89,14 @@ func (s *Source) terms() []string {
 			continue
 		}
 		sign := "+ "
-		if strings.HasPrefix(stride.String(), "-") {
+		if onlySubtracts(stride) {
 			sign, stride = "- ", stride.Neg()
 		}
 		if len(terms) == 0 {
 			sign = strings.Trim(sign, "+ ")
 		}
 		term := s.index(d)
-		if term != "i" {
+		if len(s.Sizes) > 1 {
 			term = "(" + term + ")"
 		}
 		if !dim.Identical(stride, dim.Of(1)) {
@@ -131,50 +129,51 @@ func (s *Source) divide() string {
 	return "/"
 }
 
-// operand writes a size, in parentheses unless it is a name or a number.
 func (s *Source) operand(size dim.Dim) string {
-	if n, known := size.Int(); known {
-		return strconv.FormatInt(n, 10)
-	}
-	// A size prints as Python, which may start like a chain unless it is assigned.
-	program, err := syntax.Parse("size = " + size.String())
-	if size.Err() != nil || err != nil {
+	if size.Err() != nil {
 		s.err = dim.ErrTooComplex
-		return ""
 	}
-	value := program.Statements[0].(*syntax.Assign).Value
-	if name := syntax.Dotted(value); name != "" {
-		return s.Identifiers[slices.Index(s.Parameters, name)]
-	}
-	return "(" + s.translate(value) + ")"
+	return size.OperandIn(s)
 }
 
-func (s *Source) translate(e syntax.Expr) string {
-	switch e := e.(type) {
-	case *syntax.Int:
-		return strconv.FormatInt(e.Value, 10)
-	case *syntax.Paren:
-		return "(" + s.translate(e.Value) + ")"
-	case *syntax.Unary:
-		return e.Op + s.translate(e.Operand)
-	case *syntax.Binary:
-		return s.binary(e.Op, s.translate(e.Left), s.translate(e.Right))
-	}
-	return s.Identifiers[slices.Index(s.Parameters, syntax.Dotted(e))]
-}
+// Name returns the identifier for a named size.
+func (s *Source) Name(name string) string { return s.Identifiers[slices.Index(s.Parameters, name)] }
 
-// binary keeps Python's rounding down. All three languages round toward zero, which is the same only where nothing
-// is negative, as is certain without a minus sign.
-func (s *Source) binary(op, left, right string) string {
-	helper := map[string]string{"//": "floor_div", "%": "floor_mod"}[op]
-	switch {
-	case helper != "" && strings.Contains(left+right, "-"):
+// Division keeps Python's rounding down. All three languages round toward zero, which differs below zero.
+func (s *Source) Division(numerator, divisor dim.Dim, remainder bool) string {
+	operator, function := s.divide(), "floor_div"
+	if remainder {
+		operator, function = "%", "floor_mod"
+	}
+	if mayBeNegative(numerator) || mayBeNegative(divisor) {
 		s.floors = true
-		return fmt.Sprintf("%s(%s, %s)", helper, left, right)
-	case op == "//":
-		op = s.divide()
+		return fmt.Sprintf("%s(%s, %s)", function, s.operand(numerator), s.operand(divisor))
 	}
-	return left + " " + op + " " + right
+	return s.operand(numerator) + " " + operator + " " + s.operand(divisor)
+}
+
+// mayBeNegative reports whether anything is subtracted in a size. Names are never negative.
+func mayBeNegative(size dim.Dim) bool {
+	for _, term := range size.Terms() {
+		for _, v := range term.Vars {
+			if mayBeNegative(v.Numerator) || mayBeNegative(v.Divisor) {
+				return true
+			}
+		}
+		if term.Coef < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func onlySubtracts(size dim.Dim) bool {
+	for _, term := range size.Terms() {
+		if term.Coef > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // comment says what the function computes, and at which sizes.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/fatih/color"
+
+	"github.com/tlayout/tlayout/internal/diag"
 )
 
 // Look is how text is drawn.
@@ -17,6 +19,7 @@ type Look struct {
 	ASCII    bool
 	Markdown bool
 	Bytes    bool // strides and offsets in bytes, not elements
+	Flags    diag.Flags
 }
 
 // Style is what a piece of text means. Each command uses the same few, and the words always carry the meaning too.

@@ -49,7 +49,7 @@ func lastBreak(start, text string) int {
 	for space := last; space > 0 && last-space < reach; space = strings.LastIndexByte(start[:space], ' ') {
 		before, _ := utf8.DecodeLastRuneInString(text[:space])
 		after, _ := utf8.DecodeRuneInString(text[space+1:])
-		isLetterCross := strings.HasSuffix(text[:space], " x") || strings.HasPrefix(text[space:], " x ") // × under --ascii
+		isLetterCross := strings.HasSuffix(text[:space], " x") || strings.HasPrefix(text[space:], " x ") // × in ASCII
 		inTuple := before == ',' && strings.LastIndexAny(text[:space], "([") > strings.LastIndexAny(text[:space], ")]")
 		if !isLetterCross && !inTuple && !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
 			return space

@@ -44,7 +44,7 @@ func (p *Page) access(g *graph.Graph, steps []access.Step) {
 	}
 	if listed > mostListed {
 		p.Gap()
-		p.Say("--json has the same for %s.", diag.Count(listed-mostListed, "more step"))
+		p.Say("%s has the same for %s.", p.Flags[diag.JSON], diag.Count(listed-mostListed, "more step"))
 	}
 }
 

@@ -132,7 +132,7 @@ func (p *Page) diffElements(c *advise.Comparison) {
 	d := c.Difference
 	switch {
 	case c.Doubt != "":
-		p.Lead(page.Costly, "elements:", "undecided, because %s.", c.Doubt)
+		p.Lead(page.Costly, "elements:", "undecided, because %s.", c.Hint.After(c.Doubt, p.Flags))
 	case d != nil:
 		p.difference(c, d)
 	case c.Elements.Same == dim.No && c.Shape.Same == dim.Yes && !c.SameDType:

@@ -125,7 +125,7 @@ func (p *Page) copies(g *graph.Graph) {
 	}
 	if listed > mostListed {
 		p.Gap()
-		p.Say("%d more steps copy; --json has every reason.", listed-mostListed)
+		p.Say("%d more steps copy; %s has every reason.", listed-mostListed, p.Flags[diag.JSON])
 	}
 }
 
@@ -159,15 +159,15 @@ func (p *Page) rejection(g *graph.Graph) {
 }
 
 func (p *Page) notes(g *graph.Graph) {
-	notes := stepNotes(g)
+	notes := p.stepNotes(g)
 	for _, note := range g.ResultNotes() {
 		notes = append(notes, note.Message())
 	}
 	if g.InferredNumPy && len(g.Steps) > 0 && g.Steps[0].Place.Source != g.Source {
-		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; --framework torch overrides that")
+		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; "+p.Flags[diag.Framework]+" torch overrides that")
 	}
 	if len(g.Unused) > 0 && g.Failure == nil {
-		notes = append(notes, "nothing uses --let "+diag.Clip(strings.Join(g.Unused, ", ")))
+		notes = append(notes, p.Unused(g.Unused))
 	}
 	for i, note := range notes {
 		if i == 0 {
@@ -177,8 +177,13 @@ func (p *Page) notes(g *graph.Graph) {
 	}
 }
 
+// Unused words the note about bindings that nothing asked for.
+func (p *Page) Unused(names []string) string {
+	return "nothing uses " + p.Flags[diag.Binding] + " " + diag.Clip(strings.Join(names, ", "))
+}
+
 // stepNotes words each note once, with all the steps that it is about.
-func stepNotes(g *graph.Graph) []string {
+func (p *Page) stepNotes(g *graph.Graph) []string {
 	var messages []string
 	about := map[string][]int{}
 	for i := range g.Steps {
@@ -202,7 +207,7 @@ func stepNotes(g *graph.Graph) []string {
 		notes = append(notes, where+": "+message)
 	}
 	if len(messages) > mostListed {
-		notes = append(notes, fmt.Sprintf("%d more notes on steps are in --json", len(messages)-mostListed))
+		notes = append(notes, fmt.Sprintf("%d more notes on steps are in %s", len(messages)-mostListed, p.Flags[diag.JSON]))
 	}
 	return notes
 }

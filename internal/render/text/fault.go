@@ -11,7 +11,7 @@ import (
 )
 
 func isFile(source *diag.Source) bool {
-	return source.Name != "" && !strings.HasPrefix(source.Name, "--")
+	return source.Name != "" && !source.IsFlag
 }
 
 // locate writes "at file:line:column", leaving out what says nothing for a one-line argument.
@@ -40,7 +40,7 @@ func (p *Page) place(at string, isError bool) string {
 }
 
 // Fault shows an error in the user's text: the place, the cause, the line with a caret, and a hint.
-func (p *Page) Fault(source *diag.Source, span diag.Span, message, hint string) {
+func (p *Page) Fault(source *diag.Source, span diag.Span, message string, hint diag.Hint) {
 	switch {
 	case span == (diag.Span{}):
 		p.Lead(page.Bad, "error:", "%s", message)
@@ -51,8 +51,12 @@ func (p *Page) Fault(source *diag.Source, span diag.Span, message, hint string) 
 		p.Lead(page.Bad, "error "+locate(source, span)+":", "%s", message)
 		p.Excerpt(source, span)
 	}
-	if hint != "" {
-		p.Detail(page.Good, "hint", "%s", hint)
+	p.hint(hint)
+}
+
+func (p *Page) hint(hint diag.Hint) {
+	if !hint.IsZero() {
+		p.Detail(page.Good, "hint", "%s", hint.Text(p.Flags))
 	}
 }
 

@@ -25,11 +25,12 @@ func (p *Page) Finding(f *check.Finding, quiet bool) {
 func (p *Page) findingNotes(f *check.Finding) {
 	for _, note := range wording.Notes(f) {
 		style := page.Strong
-		if note.Label == "hint" || note.Label == "fix" {
+		if note.Label == check.Fix {
 			style = page.Good
 		}
 		p.Detail(style, note.Label, "%s", note.Message)
 	}
+	p.hint(f.Hint)
 }
 
 // Count writes the closing count of a run.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -100,7 +101,7 @@ func (p *Page) fixCode(fix advise.Fix) {
 	const longest, roomyGap, leastGap = 1000, 8, 2
 	cost := wording.Bytes(fix.BytesCopied) + " copied"
 	if len(fix.Chain) > longest {
-		p.Detail(page.Plain, "", "%s; --json --fixes has the whole chain.", cost)
+		p.Detail(page.Plain, "", "%s; %s %s has the whole chain.", cost, p.Flags[diag.JSON], p.Flags[diag.Fixes])
 		return
 	}
 	code := []string{p.Clean(fix.Chain), p.Clean(fix.InProgram)}

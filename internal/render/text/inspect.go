@@ -127,7 +127,7 @@ func (p *Page) checkpointFindings(findings []checkpoint.Finding, all bool) {
 		more[i] = fmt.Sprintf("%d %s", count[rule]-shownOfEachRule, rule)
 	}
 	p.Gap()
-	p.Say("Not shown: %s. --all lists every finding.", strings.Join(more, ", "))
+	p.Say("Not shown: %s. %s lists every finding.", strings.Join(more, ", "), p.Flags[diag.AllFindings])
 }
 
 func (p *Page) checkpointFinding(f checkpoint.Finding, all bool) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/access"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -48,7 +49,7 @@ func (p *Page) misread(l layout.Layout, k *access.Kernel, named bool) {
 		p.Lead(page.Good, lead, "reads every element correctly.")
 		return
 	case m.Wrong == 0:
-		p.Lead(page.Bad, lead, "reads wrong elements; bind %s with --let to count them.", strings.Join(k.Parameters, ", "))
+		p.Lead(page.Bad, lead, "reads wrong elements; bind %s with %s to count them.", strings.Join(k.Parameters, ", "), p.Flags[diag.Binding])
 	case m.Exact:
 		p.Lead(page.Bad, lead, "reads %d of %v elements wrongly.", m.Wrong, k.Count)
 	default:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -29,7 +30,7 @@ func (p *Page) location(g *graph.Graph, at *picture.Location) {
 		word, strings.Join(terms, " + "), at.Address.FloorDiv(unit), inBytes, t.Storage.ID)
 	switch {
 	case g.Named != nil:
-		p.Detail(page.Strong, "holds", "bind the named sizes with --let to see which input element.")
+		p.Detail(page.Strong, "holds", "to see which input element, bind the named sizes with %s.", p.Flags[diag.Binding])
 	case !at.Known:
 		p.Detail(page.Strong, "holds", "no single element of an input that tlayout can follow.")
 	case g.SharesInput():

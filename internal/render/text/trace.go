@@ -88,7 +88,7 @@ func (p *Page) traceSummary(report *trace.Report, lines []trace.Line, shown int)
 		p.Say("No layout copies were seen.")
 	}
 	if shown < len(lines) {
-		p.Say("Not shown: %s, %s; --top 0 shows all.", diag.Count(len(lines)-shown, "more line"), diag.Bytes(rest))
+		p.Say("Not shown: %s, %s; %s 0 shows all.", diag.Count(len(lines)-shown, "more line"), diag.Bytes(rest), p.Flags[diag.Top])
 	}
 	if slices.ContainsFunc(lines[:shown], engineDiffers) {
 		p.Say("* As observed; the engine's prediction differs.")
@@ -113,7 +113,7 @@ func (p *Page) tracedLine(rank int, line trace.Line) {
 		rest, restBytes = rest-1, restBytes-site.BytesCopied
 	}
 	if rest > 0 {
-		p.Detail(page.Strong, "more", "%s on this line, %s, in --json.", diag.Count(rest, "other site"), diag.Bytes(restBytes))
+		p.Detail(page.Strong, "more", "%s on this line, %s, in %s.", diag.Count(rest, "other site"), diag.Bytes(restBytes), p.Flags[diag.JSON])
 	}
 	if i := slices.IndexFunc(line.Sites, isMarked); i >= 0 {
 		p.Detail(page.Costly, "mark", "%s.", line.Sites[i].EngineDiffers)

@@ -74,22 +74,25 @@ func Notes(f *check.Finding) []check.Note {
 	return notes
 }
 
-// FindingLines returns a finding's headline and notes, without control characters, for formats that have no page.
-func FindingLines(f *check.Finding) []string {
+// FindingLines returns a finding's headline, notes and hint, without control characters, for formats that have no page.
+func FindingLines(f *check.Finding, flags diag.Flags) []string {
 	lines := []string{page.EscapeControls(Headline(f))}
 	for _, note := range Notes(f) {
 		lines = append(lines, page.EscapeControls(strings.TrimPrefix(note.Label+": "+note.Message, ": ")))
+	}
+	if !f.Hint.IsZero() {
+		lines = append(lines, page.EscapeControls("hint: "+f.Hint.Text(flags)))
 	}
 	return lines
 }
 
 // SpellInASCII rewrites the findings' prose as a page does under ASCII, for the formats that have no page.
-func SpellInASCII(results *check.Results) {
+func SpellInASCII(results *check.Results, flags diag.Flags) {
 	p := page.New(page.Look{ASCII: true})
 	for _, target := range results.Targets {
 		for i := range target.Findings {
 			f := &target.Findings[i]
-			f.Message = p.Clean(f.Message)
+			f.Message, f.Hint = p.Clean(f.Message), diag.Hint{Advice: p.Clean(f.Hint.Text(flags))}
 			for j := range f.Notes {
 				f.Notes[j].Message = p.Clean(f.Notes[j].Message)
 			}
