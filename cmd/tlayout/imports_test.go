@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"render"},
 	{"trace", "checkpoint", "bench"},
 	{"analysis", "picture"},
-	{"advise"},
+	{"indexmap"},
 	{"eval"},
 	{"graph"},
 	{"ops"},

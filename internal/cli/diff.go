@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
@@ -61,7 +61,7 @@ func (c *diffCommand) run(args []string) error {
 	}
 	if failure != nil {
 		unrun := eval.Unrun(&diag.Source{}, options, failure)
-		return c.show(advise.Uncompared(unrun, unrun))
+		return c.show(diff.Uncompared(unrun, unrun))
 	}
 	a, b := options, options
 	if len(sources) == 1 {
@@ -73,7 +73,7 @@ func (c *diffCommand) run(args []string) error {
 	if c.frameworkB.value != "" {
 		b.Framework = ops.Framework(c.frameworkB.value)
 	}
-	comparison := advise.Compare(eval.Explain(sources[0], a), eval.Explain(sources[len(sources)-1], b))
+	comparison := diff.Compare(eval.Explain(sources[0], a), eval.Explain(sources[len(sources)-1], b))
 	if first := comparison.Sides[0]; first.Failure == nil {
 		c.output.noteUnused(comparison.Sides[1].StillUnused(first.Unused))
 	}
@@ -84,7 +84,7 @@ func (c *diffCommand) run(args []string) error {
 }
 
 // rewordFrameworkHints is for a chain that is run in both frameworks, where choosing one of them cannot help.
-func rewordFrameworkHints(comparison advise.Comparison) {
+func rewordFrameworkHints(comparison diff.Comparison) {
 	for _, side := range comparison.Sides {
 		if side.Failure != nil && side.Failure.Hint.Setting == diag.Framework {
 			side.Failure.Hint = diag.Hint{Advice: "one chain alone runs in both frameworks; give two, with --framework-b numpy if the second is NumPy's"}
@@ -112,7 +112,7 @@ func (c *diffCommand) sources(args []string) ([]*diag.Source, error) {
 	return sources, nil
 }
 
-func (c *diffCommand) show(comparison advise.Comparison) error {
+func (c *diffCommand) show(comparison diff.Comparison) error {
 	worst := max(statusOf(comparison.Sides[0]), statusOf(comparison.Sides[1]))
 	var err error
 	switch {
@@ -137,7 +137,7 @@ func (c *diffCommand) show(comparison advise.Comparison) error {
 }
 
 // fault shows the error of the first side that has no answer.
-func (c *diffCommand) fault(comparison advise.Comparison) error {
+func (c *diffCommand) fault(comparison diff.Comparison) error {
 	side := 0
 	if statusOf(comparison.Sides[0]) != noAnswer {
 		side = 1

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render"
@@ -22,7 +22,7 @@ func (c *explainCommand) addFixes() analysis {
 	asked := c.cmd.Flags().Bool("fixes", false, "add copy_avoidable and fixes to the JSON (the table always shows fixes)")
 	return func(e *render.Explanation) error {
 		if format := c.output.format(); format != svgFormat && (format != jsonFormat || *asked) {
-			e.Advice = new(advise.Fixes(e.Graph, c.options))
+			e.Advice = new(fix.Find(e.Graph))
 		}
 		return nil
 	}

@@ -76,10 +76,18 @@ func Numbered(noun string, numbers []int) string {
 	for i, n := range numbers {
 		words[i] = strconv.Itoa(n)
 	}
-	if last := len(words) - 1; last > 0 {
-		return noun + "s " + strings.Join(words[:last], ", ") + " and " + words[last]
+	if len(words) > 1 {
+		noun += "s"
 	}
-	return noun + " " + words[0]
+	return noun + " " + And(words)
+}
+
+// And writes "a", "a and b" or "a, b and c". There must be a word.
+func And(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return words[0]
 }
 
 // Bytes writes a number of bytes in binary units: "48 B", "1.5 KiB", "24 MiB".

@@ -180,3 +180,22 @@ func (e *Env) Multiples(d, divisor Dim) Dim {
 	whole, _ := poly.SplitMultiples(d, divisor.Terms()[0])
 	return whole
 }
+
+// IsZero reports whether d == 0.
+func (e *Env) IsZero(d Dim) bool { return e.Eq(d, Of(0)) }
+
+// IsOne reports whether d == 1.
+func (e *Env) IsOne(d Dim) bool { return e.Eq(d, Of(1)) }
+
+// IsNegative reports whether d < 0.
+func (e *Env) IsNegative(d Dim) bool { return e.Less(d, Of(0)) }
+
+// Import returns a Dim of another Env as an expression over this one's names, which may have other ranges.
+func (e *Env) Import(d Dim) Dim {
+	return poly.MapVariables(d, func(v *poly.Variable) Dim {
+		if v.IsName() {
+			return e.Name(v.Name)
+		}
+		return e.Import(v.Numerator).FloorDiv(e.Import(v.Divisor))
+	})
+}

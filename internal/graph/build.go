@@ -31,6 +31,10 @@ func (g *Graph) Add(step Step) (*ops.Tensor, error) {
 	t.Step = index
 	g.lastEdge = t.NumberNewEdges(g.lastEdge)
 	if step.InPlace {
+		if g.lastWrite == nil {
+			g.lastWrite = map[*ops.Storage]int{}
+		}
+		g.lastWrite[t.Storage] = index
 		step.Notes = append(step.Notes, g.warnOfLostWrite(t)...)
 		if maker := g.Maker(t); maker != ops.Unnumbered {
 			g.Steps[maker].Tensor.Literal = nil // its values are no longer those written in the text

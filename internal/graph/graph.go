@@ -5,6 +5,7 @@
 package graph
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -38,6 +39,7 @@ type Graph struct {
 	// Effort is the work that building the graph took, counted in steps.
 	Effort int
 
+	lastWrite map[*ops.Storage]int
 	heldUntil []int // for each storage, the last step during which something refers to it
 	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.
 	allocated dim.Dim
@@ -50,7 +52,7 @@ type Graph struct {
 type Assertion struct {
 	Rule    syntax.Rule
 	Source  *diag.Source
-	Subject int // the step that holds the tensor it is about
+	Subject int // the step that holds the tensor it is about; in a replay, it may be Removed
 	Steps   int // how many steps came before it
 	// Value is the rule's value as an expression over the program's names, or else ValueErr says why it is none.
 	// For Python's assert, Rule.Name is PythonAssert, Rule.Text is the test, and Value is its outcome, a bool.
@@ -102,10 +104,21 @@ func (g *Graph) Maker(t *ops.Tensor) int {
 	return ops.Unnumbered
 }
 
+// LastWrite returns the last step that writes into a storage in place, or 0 if none does.
+func (g *Graph) LastWrite(storage *ops.Storage) int { return g.lastWrite[storage] }
+
 // SharesInput reports whether the result lives in the storage of an input.
 func (g *Graph) SharesInput() bool {
 	final := g.Final()
 	return final != nil && g.Steps[g.Maker(final.Tensor)].Effect == ops.Input
+}
+
+// NameOf writes "step 3" or "step 3 (scores)". The step may lie after a failure.
+func (g *Graph) NameOf(step int) string {
+	if step < len(g.Steps) && g.Steps[step].Variable != "" {
+		return fmt.Sprintf("step %d (%s)", step, g.Steps[step].Variable)
+	}
+	return fmt.Sprint("step ", step)
 }
 
 // VariableAt returns a step's variable if it holds that step once so many steps have run, and else "".

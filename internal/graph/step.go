@@ -107,3 +107,39 @@ func (c Call) AllowingCopy() (Call, bool) {
 	}
 	return c, true
 }
+
+// Map returns the call with each value in its arguments replaced, however deeply it is nested.
+func (c Call) Map(replace func(ops.Value) ops.Value) Call {
+	c.Args = slices.Clone(c.Args)
+	for i := range c.Args {
+		c.Args[i].Value = mapValue(c.Args[i].Value, replace)
+	}
+	return c
+}
+
+func mapValue(v ops.Value, replace func(ops.Value) ops.Value) ops.Value {
+	mapAll := func(items []ops.Value) []ops.Value {
+		mapped := make([]ops.Value, len(items))
+		for i, item := range items {
+			mapped[i] = mapValue(item, replace)
+		}
+		return mapped
+	}
+	switch v := v.(type) {
+	case ops.Tuple:
+		return ops.Tuple(mapAll(v))
+	case ops.List:
+		return ops.List(mapAll(v))
+	case ops.Slice:
+		return ops.Slice{Start: replace(v.Start), Stop: replace(v.Stop), Step: replace(v.Step)}
+	}
+	return replace(v)
+}
+
+// Equal reports whether two calls have one op and equal arguments.
+func (c Call) Equal(other Call) bool {
+	a, b := c.Op, other.Op
+	// Each look-up of an alias gives an Op of its own.
+	sameOp := a == b || a != nil && b != nil && a.Framework == b.Framework && a.Forms == b.Forms && a.Names == b.Names && a.Called() == b.Called()
+	return sameOp && slices.EqualFunc(c.Args, other.Args, func(x, y ops.Arg) bool { return x.Keyword == y.Keyword && ops.Equal(x.Value, y.Value) })
+}

@@ -145,3 +145,18 @@ func (l Layout) Err() error {
 func every(operands []Layout, test func(Layout) bool) bool {
 	return !slices.ContainsFunc(operands, func(l Layout) bool { return !test(l) })
 }
+
+// SameStrides reports whether two layouts have one shape and equal strides along every dim above size 1.
+func (l Layout) SameStrides(env *dim.Env, other Layout) bool {
+	alike := func(a, b Axis) bool {
+		return dim.Identical(a.Stride, b.Stride) || env.IsOne(a.Size) || env.Eq(a.Stride, b.Stride)
+	}
+	return l.HasShape(env, other.Shape()) && (slices.EqualFunc(l.Axes, other.Axes, alike) || l.Empty(env))
+}
+
+// WholeElements reports whether the strides and the offset are whole numbers of elements.
+func (l Layout) WholeElements() bool {
+	_, wholeStrides := l.Strides()
+	_, wholeOffset := l.InElements(l.Offset)
+	return wholeStrides && wholeOffset
+}

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,8 +11,8 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// Stage writes a chain's stage from an op's name and the arguments after its input.
-func Stage(name string, args ...Arg) string {
+// stageOf writes a chain's stage from an op's name and the arguments after its input.
+func stageOf(name string, args ...Arg) string {
 	if name == syntax.IndexOp {
 		return subscript(args[0].Value)
 	}
@@ -52,27 +53,71 @@ func SourceStage(framework Framework, l layout.Layout) (string, bool) {
 	if l.DType != framework.DefaultDType() {
 		text += " " + l.DType.String()
 	}
-	strides, wholeStrides := l.Strides()
-	offset, wholeOffset := l.InElements(l.Offset)
-	packed := layout.PackedWithZeroStrides(l.Shape(), l.DType, layout.RowMajor(l.Rank()))
-	if !slices.EqualFunc(l.ByteStrides(), packed.ByteStrides(), dim.Identical) {
+	strides, _ := l.Strides()
+	offset, _ := l.InElements(l.Offset)
+	if !isDefault(l) {
 		text += " strides=" + Shape(strides).String()
 	}
 	if !dim.Identical(offset, dim.Of(0)) {
 		text += " offset=" + strings.ReplaceAll(offset.String(), " ", "")
 	}
-	return text, wholeStrides && wholeOffset
+	return text, l.WholeElements()
 }
 
-// Spelled is a call of an op on one tensor, written as a chain's stage and as the Python around that tensor.
+// SourcePython writes the Python that makes a tensor with this layout, which has no names. It reports false for a NumPy
+// array that is not contiguous.
+func SourcePython(framework Framework, l layout.Layout) (string, bool) {
+	module := Function.prefix(framework)
+	empty := func(shape ...dim.Dim) string {
+		return fmt.Sprintf("%sempty(%v, dtype=%s%v)", module, Shape(shape), module, l.DType)
+	}
+	if isDefault(l) && dim.Identical(l.Offset, dim.Of(0)) {
+		return empty(l.Shape()...), true
+	}
+	_, end := l.Extent(nil)
+	strides, _ := l.Strides()
+	item := l.ItemSize()
+	return fmt.Sprintf("%s.as_strided(%v, %v, %v)", empty(end.FloorDiv(item)), Shape(l.Shape()), Shape(strides), l.Offset.FloorDiv(item)), framework == Torch
+}
+
+// isDefault reports whether a layout has the strides of a new tensor.
+func isDefault(l layout.Layout) bool {
+	packed := layout.PackedWithZeroStrides(l.Shape(), l.DType, layout.RowMajor(l.Rank()))
+	return slices.EqualFunc(l.ByteStrides(), packed.ByteStrides(), dim.Identical)
+}
+
+// Spelled is a call written as a chain's stage and as Python.
 type Spelled struct {
-	Stage         string
-	Before, After string
+	Stage string // empty if a chain cannot say it, as for an operator or a second tensor
+	// Python is the text before, between and after the Tensors.
+	Python   []string
+	Tensors  []*Tensor
+	Operator bool // the Python needs parentheses to be an operand
 }
 
-// Spell writes a call out with the values of its arguments, of which the first is the input. It reports false if a
-// chain cannot say it, as when it takes a second tensor.
+func (s *Spelled) write(text string) { s.Python[len(s.Python)-1] += text }
+
+// writeValue reports false for a value that Python has no literal for, and that is no step's tensor either.
+func (s *Spelled) writeValue(framework Framework, v Value) bool {
+	if t, ok := v.(*Tensor); ok {
+		s.Python, s.Tensors = append(s.Python, ""), append(s.Tensors, t)
+		return t.Step != Unnumbered
+	}
+	if Is[layout.DType](v) || Is[MemoryFormat](v) {
+		s.write(Function.prefix(framework))
+	}
+	s.write(Repr(v))
+	return isLiteral(v)
+}
+
+// Spell writes a call out with the values of its arguments, of which the first is the input. It reports false if the
+// call is not one expression in Python.
 func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
+	s := Spelled{Python: []string{""}, Operator: op.Forms == Builtin && op.Copies == Computes}
+	if s.Operator {
+		written := s.writeOperator(op, args)
+		return s, written
+	}
 	c, err := op.Bind(env, args, AsChain)
 	if err != nil || c.X == nil || !op.InChains() {
 		return Spelled{}, false
@@ -81,38 +126,36 @@ func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
 		method, argument := op.StandsFor(c)
 		return op.catalog.Find(op.Framework, method, Method).Spell(env, []Arg{args[0], {Value: argument}})
 	}
-	if op.Forms == Einops {
-		c.Scope = lengthsRecorder{c}
-		if _, err := c.Run(); err != nil {
-			return Spelled{}, false
-		}
+	written := s.writeCall(c)
+	if len(s.Tensors) == 1 {
+		s.Stage = c.stage()
 	}
-	// A chain may mean another op of this name, with other defaults or other parameters.
-	inChains, _ := op.catalog.ForChain(op.Framework, op.Name(), op.Forms == Einops)
-	isOther := inChains != nil && inChains.Signature != op.Signature
-	spread := c.written(true, isOther)
-	if isOther {
-		if _, err := inChains.Bind(env, slices.Concat(args[:1], spread), AsChain); err != nil {
-			return Spelled{}, false
-		}
-	}
-	if slices.ContainsFunc(spread, func(arg Arg) bool { return !isLiteral(arg.Value) }) {
-		return Spelled{}, false
-	}
-	spelled := Spelled{Stage: Stage(op.Name(), spread...)}
-	spelled.Before, spelled.After = c.python()
-	return spelled, spelled.After != ""
+	return s, written
 }
 
-// lengthsRecorder lends named sizes to an einops pattern and notes them as arguments, which einops itself needs.
-type lengthsRecorder struct{ *Call }
-
-func (r lengthsRecorder) SizeNamed(name string, _ bool) (dim.Dim, bool) {
-	if !slices.Contains(r.Env.Names(), name) {
-		return dim.Dim{}, false
+// nameToWrite returns the name to write. Functions that treat layouts alike share a row, as exp and log do.
+func (op *Op) nameToWrite() string {
+	if op.Copies == Computes {
+		return op.Called()
 	}
-	r.Lengths = append(r.Lengths, Arg{Keyword: name, Value: r.Env.Name(name)})
-	return r.Env.Name(name), true
+	return op.Name()
+}
+
+func (c *Call) stage() string {
+	// A chain may mean another op of this name, with other defaults or other parameters.
+	name := c.Op.nameToWrite()
+	inChains, err := c.Op.catalog.ForChain(c.Op.Framework, name, c.Op.Forms == Einops)
+	if err != nil {
+		return ""
+	}
+	isOther := inChains.Signature != c.Op.Signature
+	args := c.written(true, isOther)
+	if isOther {
+		if _, err := inChains.Bind(c.Env, slices.Concat([]Arg{{Value: c.X}}, args), AsChain); err != nil {
+			return ""
+		}
+	}
+	return stageOf(name, args...)
 }
 
 // written lists the arguments after the input, without those at their defaults unless everything is asked for.
@@ -151,55 +194,64 @@ func isLiteral(v Value) bool {
 	return !Is[*Tensor](v) && !Is[*Module](v) && Every(items, isLiteral)
 }
 
-// python returns the text before and after the input. Both are empty if the op has no form that is one expression, or
-// if Python would refuse arguments that a chain takes.
-func (c *Call) python() (before, after string) {
-	name, forms := c.Op.Name(), c.Op.Forms
-	switch {
-	case name == syntax.IndexOp:
-		return "", subscript(c.Value("index"))
-	case name == FromNumPy:
-		return "torch." + name + "(", ")"
-	case c.Op.GivesNone:
-		return "", ""
-	case forms&Attribute != 0:
-		return "", "." + name
+func (s *Spelled) writeOperator(op *Op, args []Arg) bool {
+	if symbol, isUnary := strings.CutSuffix(op.Name(), "x"); isUnary {
+		s.write(symbol)
+		return s.writeValue(op.Framework, args[0].Value)
 	}
-	spelling := AsFunction
-	if forms&Method != 0 {
-		spelling = AsMethod
-	}
-	args := c.written(spelling == AsMethod, false)
-	if _, err := c.Op.Bind(c.Env, slices.Concat([]Arg{{Value: c.X}}, args), spelling); err != nil {
-		return "", ""
-	}
-	var words []string
-	for _, arg := range args {
-		if arg.Keyword != "pick" {
-			words = append(words, c.pythonArgument(arg))
+	operand := func(v Value) bool {
+		if number, known := AsFloat(v); known && number < 0 { // -2 ** x is -(2 ** x)
+			s.write("(")
+			defer s.write(")")
 		}
+		return s.writeValue(op.Framework, v)
 	}
-	end := ")" + c.pickedOutput()
-	if spelling == AsMethod {
-		return "", "." + name + "(" + strings.Join(words, ", ") + end
-	}
-	for _, form := range [...]Form{Functional, Function, Linalg, Tricks, Einops} {
-		if forms&form != 0 {
-			return form.prefix(c.Op.Framework) + name + "(", strings.Join(append([]string{""}, words...), ", ") + end
-		}
-	}
-	return "", ""
+	left := operand(args[0].Value)
+	s.write(" " + op.Name() + " ")
+	return operand(args[1].Value) && left && len(args) == 2
 }
 
-func (c *Call) pythonArgument(arg Arg) string {
-	text := Repr(arg.Value)
-	if Is[layout.DType](arg.Value) || Is[MemoryFormat](arg.Value) {
-		text = Function.prefix(c.Op.Framework) + text
+// writeCall reports false if the op has no form that is one expression, or if Python would refuse arguments that a
+// chain takes.
+func (s *Spelled) writeCall(c *Call) bool {
+	name, forms, framework := c.Op.nameToWrite(), c.Op.Forms, c.Op.Framework
+	around := func(before, after string) bool {
+		s.write(before)
+		ofStep := s.writeValue(framework, c.X)
+		s.write(after)
+		return ofStep
 	}
-	if arg.Keyword != "" {
-		text = arg.Keyword + "=" + text
+	switch {
+	case name == syntax.IndexOp:
+		return around("", subscript(c.Value("index"))) && isLiteral(c.Value("index"))
+	case name == FromNumPy:
+		return around("torch."+name+"(", ")")
+	case c.Op.GivesNone:
+		return false
+	case forms&Attribute != 0:
+		return around("", "."+name)
 	}
-	return text
+	functions := [...]Form{Functional, Function, Linalg, Tricks, Einops}
+	function := slices.IndexFunc(functions[:], func(form Form) bool { return forms&form != 0 })
+	spelling, separator, written := AsMethod, "", false
+	if forms&Method != 0 {
+		written = around("", "."+name+"(")
+	} else if function >= 0 {
+		spelling, separator, written = AsFunction, ", ", around(functions[function].prefix(framework)+name+"(", "")
+	}
+	args := c.written(spelling == AsMethod, false)
+	for _, arg := range args {
+		if arg.Keyword == "pick" {
+			continue
+		}
+		if s.write(separator); arg.Keyword != "" {
+			s.write(arg.Keyword + "=")
+		}
+		separator, written = ", ", s.writeValue(framework, arg.Value) && written
+	}
+	s.write(")" + c.pickedOutput())
+	_, err := c.Op.Bind(c.Env, slices.Concat([]Arg{{Value: c.X}}, args), spelling)
+	return written && err == nil
 }
 
 // pickedOutput returns the subscript that takes one of an op's several results.

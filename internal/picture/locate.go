@@ -3,10 +3,10 @@ package picture
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/indexmap"
 )
 
 // Location is where one element of the result lives, and where it came from.
@@ -44,7 +44,7 @@ func Locate(g *graph.Graph, index []int64) (*Location, *diag.Error) {
 	}
 	overwrites := func(s graph.Step) bool { return s.InPlace && s.Tensor.Storage == t.Storage }
 	if !slices.ContainsFunc(g.Steps[g.Result:], overwrites) {
-		at.Input, at.InputIndex, at.Known = advise.Origin(g, g.Result, plain)
+		at.Input, at.InputIndex, at.Known = indexmap.Origin(g, g.Result, plain)
 	}
 	return at, nil
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -161,7 +161,7 @@ func (d *drawer) cell(leading []int64, row, column pick) Cell {
 }
 
 func elementAt(g *graph.Graph, step int, index []int64) Element {
-	input, inputIndex, ok := advise.Origin(g, step, index)
+	input, inputIndex, ok := indexmap.Origin(g, step, index)
 	if !ok {
 		return Element{}
 	}

@@ -3,9 +3,9 @@
 package render
 
 import (
-	"github.com/tlayout/tlayout/internal/advise"
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render/kernel"
@@ -14,7 +14,7 @@ import (
 // Explanation is a graph with the results of its analyses. A field is nil if that analysis did not run.
 type Explanation struct {
 	*graph.Graph
-	Advice   *advise.Advice
+	Advice   *fix.Advice
 	Verdicts []check.Verdict
 	Access   []access.Step
 	Kernel   *kernel.Source

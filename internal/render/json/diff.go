@@ -1,7 +1,7 @@
 package json
 
 import (
-	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render/wording"
@@ -16,7 +16,7 @@ type differenceJSON struct {
 }
 
 // Diff returns a comparison as one line of JSON, with its line break.
-func Diff(c *advise.Comparison, flags diag.Flags) ([]byte, error) {
+func Diff(c *diff.Comparison, flags diag.Flags) ([]byte, error) {
 	w := &writer{text: []byte("{"), flags: flags}
 	w.key("schema").int(Schema)
 	for aspect, verdict := range wording.Aspects(c) {
@@ -46,7 +46,7 @@ func Diff(c *advise.Comparison, flags diag.Flags) ([]byte, error) {
 }
 
 // worstFailure returns the side that decides the exit status, or nil if both have a result.
-func worstFailure(c *advise.Comparison) (worst *graph.Graph) {
+func worstFailure(c *diff.Comparison) (worst *graph.Graph) {
 	for _, g := range c.Sides {
 		if g.Failure != nil && (worst == nil || worst.Rejected() && !g.Rejected()) {
 			worst = g

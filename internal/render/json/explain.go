@@ -46,7 +46,8 @@ func AppendExplanation(text []byte, from *render.Explanation, flags diag.Flags) 
 func (e *explanation) analysesJSON(w *writer) {
 	if e.Advice != nil {
 		w.key("copy_avoidable").value(truthJSON(e.Advice.Avoidable))
-		w.key("fixes").value(fixesFields(e.Graph, *e.Advice))
+		w.key("fixes").value(fixesFields(e.Graph, e.Advice.Fixes))
+		w.key("other_fixes").value(fixesFields(e.Graph, e.Advice.Elsewhere))
 	}
 	if e.Verdicts != nil {
 		w.key("assertions").value(verdictFields(e.Verdicts, w.flags))

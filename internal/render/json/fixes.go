@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
@@ -14,21 +14,22 @@ type fixJSON struct {
 	Chain        string     `json:"chain"`
 	Python       string     `json:"python"`
 	BytesCopied  sizeJSON   `json:"bytes_copied"`
+	BytesSaved   sizeJSON   `json:"bytes_saved"`
 	InputStrides []sizeJSON `json:"input_strides,omitempty"`
 	HoldsWhen    string     `json:"holds_when,omitempty"`
 	InputStep    int        `json:"input_step"`
 	OutputStep   int        `json:"output_step"`
 }
 
-func fixesFields(g *graph.Graph, advice advise.Advice) []fixJSON {
-	fixes := []fixJSON{}
-	for _, fix := range advice.Fixes {
-		sentences := slices.Concat([]string{wording.Capitalized(fix.Action) + "."}, wording.WhatXIs(g, advice), wording.WhereItEnds(advice), wording.Caveats(g, fix))
-		fixes = append(fixes, fixJSON{
-			Message: strings.Join(sentences, " "),
-			Chain:   fix.Chain, Python: fix.Python, BytesCopied: sizeJSON(fix.BytesCopied), InputStrides: sizesJSON(fix.InputStrides),
-			HoldsWhen: fix.Condition, InputStep: advice.Input, OutputStep: advice.Output,
+func fixesFields(g *graph.Graph, fixes []fix.Fix) []fixJSON {
+	fields := []fixJSON{}
+	for _, f := range fixes {
+		sentences := slices.Concat([]string{wording.Capitalized(f.Action) + "."}, wording.WhatXIs(g, f), wording.WhereItEnds(f), wording.Caveats(f, "x"))
+		fields = append(fields, fixJSON{
+			Message: strings.Join(sentences, " "), Chain: f.Chain, Python: f.Python,
+			BytesCopied: sizeJSON(f.BytesCopied), BytesSaved: sizeJSON(f.BytesSaved), InputStrides: sizesJSON(f.InputStrides),
+			HoldsWhen: f.Condition, InputStep: f.Input, OutputStep: f.Output,
 		})
 	}
-	return fixes
+	return fields
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -14,7 +14,7 @@ import (
 )
 
 // SideName returns "A" or "B", with the framework if the sides have different ones.
-func SideName(c *advise.Comparison, side int) string {
+func SideName(c *diff.Comparison, side int) string {
 	name := "AB"[side : side+1]
 	if c.Sides[0].Framework != c.Sides[1].Framework {
 		name += " (" + c.Sides[side].Framework.Title() + ")"
@@ -23,7 +23,7 @@ func SideName(c *advise.Comparison, side int) string {
 }
 
 // Diff writes a comparison: the two results side by side, the verdict, and then what lies behind it.
-func (p *Page) Diff(c *advise.Comparison) {
+func (p *Page) Diff(c *diff.Comparison) {
 	if c.Failed() {
 		p.rejectedSides(c)
 		return
@@ -38,7 +38,7 @@ func (p *Page) Diff(c *advise.Comparison) {
 	p.DropTrailingGap()
 }
 
-func (p *Page) rejectedSides(c *advise.Comparison) {
+func (p *Page) rejectedSides(c *diff.Comparison) {
 	for side, g := range c.Sides {
 		if g.Failure != nil {
 			p.Gap()
@@ -48,7 +48,7 @@ func (p *Page) rejectedSides(c *advise.Comparison) {
 	}
 }
 
-func (p *Page) diffTable(c *advise.Comparison) *page.Table {
+func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	const narrowest = 16
 	table := &page.Table{Columns: []page.Column{{}, {Title: SideName(c, 0), Narrowest: narrowest}, {Title: SideName(c, 1), Narrowest: narrowest}}}
 	row := func(title string, cell func(*graph.Graph) page.Cell) {
@@ -86,7 +86,7 @@ func markItems(tuple string, marked []int) string {
 	return "(" + strings.Join(items, ", ")
 }
 
-func (p *Page) diffVerdict(c *advise.Comparison) {
+func (p *Page) diffVerdict(c *diff.Comparison) {
 	var words []string
 	for aspect, verdict := range wording.Aspects(c) {
 		switch verdict.Same {
@@ -112,14 +112,14 @@ func (p *Page) diffVerdict(c *advise.Comparison) {
 	}
 }
 
-func differsWhen(verdict advise.Verdict) string {
+func differsWhen(verdict diff.Verdict) string {
 	if verdict.DiffersWhen == "" {
 		return ""
 	}
 	return " if " + verdict.DiffersWhen
 }
 
-func (p *Page) diffShape(c *advise.Comparison) {
+func (p *Page) diffShape(c *diff.Comparison) {
 	switch {
 	case c.SameOrder:
 		p.Lead(page.Bad, "shape:", "read in row-major order, both hold the same elements, so a reshape would make them equal.")
@@ -128,7 +128,7 @@ func (p *Page) diffShape(c *advise.Comparison) {
 	}
 }
 
-func (p *Page) diffElements(c *advise.Comparison) {
+func (p *Page) diffElements(c *diff.Comparison) {
 	d := c.Difference
 	switch {
 	case c.Doubt != "":
@@ -140,7 +140,7 @@ func (p *Page) diffElements(c *advise.Comparison) {
 	}
 }
 
-func (p *Page) difference(c *advise.Comparison, d *advise.Difference) {
+func (p *Page) difference(c *diff.Comparison, d *diff.Difference) {
 	where := "differ at " + wording.Index(d.Index)
 	if d.First {
 		where = "first " + where
@@ -156,7 +156,7 @@ func (p *Page) difference(c *advise.Comparison, d *advise.Difference) {
 	}
 }
 
-func describeHeld(g *graph.Graph, held advise.Held) string {
+func describeHeld(g *graph.Graph, held diff.Held) string {
 	switch {
 	case held.Index == nil:
 		return "no element of the input"
@@ -168,7 +168,7 @@ func describeHeld(g *graph.Graph, held advise.Held) string {
 	return fmt.Sprintf("element %s of step %d", wording.Index(held.Index), held.Step)
 }
 
-func (p *Page) diffLayout(c *advise.Comparison) {
+func (p *Page) diffLayout(c *diff.Comparison) {
 	switch {
 	case c.Layout.Same != dim.No || c.Shape.Same == dim.No:
 	case c.OtherStrides != nil:
@@ -180,7 +180,7 @@ func (p *Page) diffLayout(c *advise.Comparison) {
 	}
 }
 
-func (p *Page) diffNotes(c *advise.Comparison) {
+func (p *Page) diffNotes(c *diff.Comparison) {
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			p.Lead(page.Strong, "note:", format, args...)

@@ -5,106 +5,139 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-func (p *Page) advice(g *graph.Graph, advice advise.Advice) {
+func (p *Page) advice(g *graph.Graph, advice fix.Advice) {
 	copies, bytes := g.Copies(len(g.Steps))
 	unfound := advice.Avoidable == dim.Yes && len(advice.Copies) > 0 && !dim.Identical(bytes, dim.Of(0))
-	if len(advice.Fixes) == 0 && advice.Obstacle == "" && !unfound {
-		return
+	if len(advice.Fixes) > 0 || advice.Obstacle != indexmap.NoObstacle || unfound {
+		// Advice stands under the last reason, which may be that of a copy that it is not about.
+		if g.Failure == nil && (copies > mostListed || copiesAfter(g, slices.Max(advice.Copies))) {
+			p.stepRange(advice.Input, advice.Output)
+		}
+		p.fixesForResult(g, advice)
 	}
-	// Advice stands under the last reason, which may be that of a copy that it is not about.
-	if g.Failure == nil && (copies > mostListed || copiesAfter(g, slices.Max(advice.Copies))) {
-		p.Gap()
-		p.Lead(page.Strong, fmt.Sprintf("from step %d to step %d:", advice.Input, advice.Output), "")
+	for _, f := range advice.Elsewhere {
+		p.stepRange(f.Input, f.Output)
+		p.Detail(page.Good, "fix", "%s:", f.Action)
+		p.fixCode(f, wording.WhatOperandIs(g, f))
 	}
+}
+
+func (p *Page) stepRange(from, to int) {
+	p.Gap()
+	p.Lead(page.Strong, fmt.Sprintf("from step %d to step %d:", from, to), "")
+}
+
+func (p *Page) fixesForResult(g *graph.Graph, advice fix.Advice) {
 	if len(advice.Fixes) == 0 {
-		p.Detail(page.Strong, "fix", "%s", whyNoFix(g, advice))
+		p.Detail(page.Strong, "fix", "none: %s", whyNoFix(g, advice))
 	}
 	fixes := inReadingOrder(g, advice.Fixes)
-	for i, fix := range fixes {
+	for i, f := range fixes {
 		switch {
 		case i > 0:
-			p.Detail(page.Good, "or", "%s:", fix.Action)
-		case advice.Obstacle == advise.NotStrided:
-			p.Detail(page.Good, "fix", "%s. %s:", obstacle(g, advice), wording.Capitalized(strings.Replace(fix.Action, "the input", "it", 1)))
-		case advice.Obstacle != "":
-			p.Detail(page.Good, "fix", "%s. %s:", advice.Obstacle, wording.Capitalized(fix.Action))
+			p.Detail(page.Good, "or", "%s:", f.Action)
+		case advice.Obstacle != indexmap.NoObstacle:
+			p.Detail(page.Good, "fix", "%s. %s:", obstacle(g, advice), wording.Capitalized(f.Action))
 		default:
-			p.Detail(page.Good, "fix", "%s:", fix.Action)
+			p.Detail(page.Good, "fix", "%s:", f.Action)
 		}
-		p.fixCode(fix)
 		var sentences []string
-		if i == 0 || fix.Operand != fixes[i-1].Operand {
-			sentences = wording.WhatOperandIs(g, advice, fix.Operand)
+		if i == 0 || f.Operand != fixes[i-1].Operand {
+			sentences = wording.WhatOperandIs(g, f)
 		}
 		if i == 0 {
-			sentences = append(sentences, wording.WhereItEnds(advice)...)
+			sentences = append(sentences, wording.WhereItEnds(f)...)
 		}
-		if sentences = append(sentences, wording.Caveats(g, fix)...); len(sentences) > 0 {
-			p.Detail(page.Plain, "", "%s", strings.Join(sentences, " "))
-		}
+		p.fixCode(f, sentences)
 	}
 }
 
 // inReadingOrder puts first, for a rejected view, the fixes that can be pasted as they stand, and last those that
 // store the input otherwise.
-func inReadingOrder(g *graph.Graph, fixes []advise.Fix) []advise.Fix {
+func inReadingOrder(g *graph.Graph, fixes []fix.Fix) []fix.Fix {
 	if g.Failure == nil {
 		return fixes
 	}
-	var pasted, adapted, restoring []advise.Fix
-	for _, fix := range fixes {
+	var pasted, adapted, reordering []fix.Fix
+	for _, f := range fixes {
 		switch {
-		case fix.InputStrides != nil:
-			restoring = append(restoring, fix)
-		case fix.Operand.Own:
-			pasted = append(pasted, fix)
+		case f.InputStrides != nil:
+			reordering = append(reordering, f)
+		case f.Operand.Own:
+			pasted = append(pasted, f)
 		default:
-			adapted = append(adapted, fix)
+			adapted = append(adapted, f)
 		}
 	}
-	return slices.Concat(pasted, adapted, restoring)
+	return slices.Concat(pasted, adapted, reordering)
 }
 
 func copiesAfter(g *graph.Graph, step int) bool {
 	return slices.ContainsFunc(g.Steps[step+1:], func(s graph.Step) bool { return s.Copied() })
 }
 
-// obstacle names the step that it speaks of, unless that is an input.
-func obstacle(g *graph.Graph, advice advise.Advice) string {
-	if g.Steps[advice.Base].Effect == ops.Input {
-		return string(advice.Obstacle)
-	}
-	return strings.Replace(string(advice.Obstacle), "this input", fmt.Sprint("step ", advice.Base), 1)
-}
-
-func whyNoFix(g *graph.Graph, advice advise.Advice) string {
+func obstacle(g *graph.Graph, advice fix.Advice) string {
 	switch advice.Obstacle {
-	case "":
-		return "a strided view of the input could hold these elements, but tlayout found no ops that give it."
-	case advise.NotStrided:
-		return "none: " + obstacle(g, advice) + ". As it is stored, a copy cannot be avoided."
+	case indexmap.Converted:
+		return "a conversion takes a new storage"
+	case indexmap.OtherDevice:
+		return "another device takes a new storage"
+	case indexmap.NegativeStride:
+		return "a view would need a negative stride, and PyTorch has none"
+	case indexmap.Unaligned:
+		return "a view would need a stride or offset that is no whole number of elements"
 	}
-	return "none: " + obstacle(g, advice) + ". A copy cannot be avoided."
+	if g.Steps[advice.Base].Effect == ops.Input {
+		return "no view of this input has these elements"
+	}
+	return fmt.Sprintf("no view of step %d has these elements", advice.Base)
 }
 
-// fixCode writes a fix's chain with its cost, and its Python. They are never wrapped, so that they can be copied.
-func (p *Page) fixCode(fix advise.Fix) {
+func whyNoFix(g *graph.Graph, advice fix.Advice) string {
+	switch {
+	case advice.Obstacle == indexmap.NotStrided:
+		return obstacle(g, advice) + ". As it is stored, a copy cannot be avoided."
+	case advice.Obstacle != indexmap.NoObstacle:
+		return obstacle(g, advice) + ". A copy cannot be avoided."
+	case advice.Blocker == nil:
+		return "a strided view of the input could hold these elements, but tlayout found no program that copies less."
+	}
+	consequence := [...]string{
+		fix.Fails:          "%s would fail.",
+		fix.ReachesUnknown: "the code that is given %s could behave differently, and tlayout cannot see that code.",
+		fix.LayoutIsRead:   "the program would get another answer where it asks about the layout of %s.",
+		fix.BreaksAssert:   "an assertion about %s would fail.",
+	}[advice.Blocker.Reason]
+	return "without the copy, " + fmt.Sprintf(consequence, g.NameOf(advice.Blocker.Step))
+}
+
+// fixCode writes a fix's code, and under it these sentences and its caveats.
+func (p *Page) fixCode(f fix.Fix, sentences []string) {
+	p.codeWithCost(f)
+	if sentences = append(sentences, wording.Caveats(f, f.Operand.Text)...); len(sentences) > 0 {
+		p.Detail(page.Plain, "", "%s", strings.Join(sentences, " "))
+	}
+}
+
+// codeWithCost writes a fix's chain with its cost, and its Python. They are never wrapped, so that they can be copied.
+func (p *Page) codeWithCost(f fix.Fix) {
 	const longest, roomyGap, leastGap = 1000, 8, 2
-	cost := wording.Bytes(fix.BytesCopied) + " copied"
-	if len(fix.Chain) > longest {
+	cost := wording.Bytes(f.BytesCopied) + " copied"
+	if len(f.Chain) > longest {
 		p.Detail(page.Plain, "", "%s; %s %s has the whole chain.", cost, p.Flags[diag.JSON], p.Flags[diag.Fixes])
 		return
 	}
-	code := []string{p.Clean(fix.Chain), p.Clean(fix.InProgram)}
+	code := []string{p.Clean(f.Chain), p.Clean(f.InProgram)}
 	lines := []string{p.Paint(page.Code, code[0]), p.Paint(page.Code, code[1])}
 	for i, text := range code {
 		if room := p.Width - page.DetailIndent - page.Width(text) - page.Width(cost); room >= leastGap {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/advise"
+	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -55,8 +55,8 @@ func Memory(env *dim.Env, step *graph.Step) page.Cell {
 }
 
 // Aspects lists a comparison's verdicts by name.
-func Aspects(c *advise.Comparison) iter.Seq2[string, advise.Verdict] {
-	return func(yield func(string, advise.Verdict) bool) {
+func Aspects(c *diff.Comparison) iter.Seq2[string, diff.Verdict] {
+	return func(yield func(string, diff.Verdict) bool) {
 		_ = yield("shape", c.Shape) && yield("elements", c.Elements) && yield("layout", c.Layout)
 	}
 }

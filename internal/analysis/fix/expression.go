@@ -1,0 +1,133 @@
+package fix
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// maxBranchSteps bounds how far back the branches of an expression are followed in search of their common tensor.
+const maxBranchSteps = 64
+
+// printer writes the steps of one graph as expressions.
+type printer struct {
+	graph   *graph.Graph
+	spelled map[int]*ops.Spelled // nil for a step that cannot be written
+}
+
+func newPrinter(g *graph.Graph) *printer { return &printer{g, map[int]*ops.Spelled{}} }
+
+func (p *printer) spell(i int) *ops.Spelled {
+	if spelled, done := p.spelled[i]; done {
+		return spelled
+	}
+	p.spelled[i] = nil
+	step, env := &p.graph.Steps[i], p.graph.Env
+	if step.Op == nil || step.InPlace || step.Effect == ops.Input || step.ViaLayer && step.Op.Copies == ops.Computes {
+		return nil
+	}
+	spelled, ok := step.Op.Spell(env, step.Args)
+	if !ok || len(spelled.Tensors) == 0 {
+		return nil
+	}
+	// A printed fix starts on the CPU, and only a chain can start with named sizes.
+	from := spelled.Tensors[0].Device
+	if (from == "" || from == step.Tensor.Device) && (spelled.Stage != "" || len(env.Names()) == 0) {
+		p.spelled[i] = &spelled
+	}
+	return p.spelled[i]
+}
+
+// expression is a step written over one earlier tensor, its input.
+type expression struct {
+	*printer
+	steps []int // those after the input, in order
+	// cuts are the steps that it could be written over, because every branch leads through them. The first is the
+	// output, and the last the input.
+	cuts []int
+}
+
+// expressionOf returns the longest expression that gives a step. A tensor that it reads twice is written twice, which
+// is the same program only for a view.
+func (p *printer) expressionOf(output int) expression {
+	e, reads := expression{printer: p}, map[int]int{output: 1}
+	for last, complete := output, 0; ; last = slices.Max(slices.Collect(maps.Keys(reads))) {
+		if len(reads) == 1 {
+			e.cuts, complete = append(e.cuts, last), len(e.steps)
+		}
+		spelled, times, effect := p.spell(last), reads[last], p.graph.Steps[last].Effect
+		if spelled == nil || times > 1 && effect != ops.View && effect != ops.Same || len(e.steps)-complete == maxBranchSteps {
+			e.steps = e.steps[:complete]
+			slices.Reverse(e.steps)
+			return e
+		}
+		delete(reads, last)
+		for _, t := range spelled.Tensors {
+			reads[t.Step] += times
+		}
+		e.steps = append(e.steps, last)
+	}
+}
+
+func (e expression) input() int { return e.cuts[len(e.cuts)-1] }
+
+func (e expression) bytesCopied() (bytes dim.Dim) {
+	for _, i := range e.steps {
+		bytes = bytes.Add(e.graph.Steps[i].BytesCopied())
+	}
+	return bytes
+}
+
+func (e expression) isChain() bool {
+	return !slices.ContainsFunc(e.steps, func(i int) bool { return e.spelled[i].Stage == "" })
+}
+
+// source writes a tensor with the input's layout.
+func (e expression) source() (string, bool) {
+	t := e.graph.Steps[e.input()].Tensor
+	if e.isChain() {
+		return ops.SourceStage(t.Framework, t.Layout)
+	}
+	return ops.SourcePython(t.Framework, t.Layout)
+}
+
+// chain writes the expression so that tlayout can run it alone.
+func (e expression) chain() string {
+	source, _ := e.source()
+	if !e.isChain() {
+		return "x = " + source + "; " + e.python(e.input(), "x")
+	}
+	stages := []string{source}
+	for _, i := range e.steps {
+		stages = append(stages, e.spelled[i].Stage)
+	}
+	return strings.Join(stages, " | ")
+}
+
+// python writes the expression over an operand that stands for one of its cuts.
+func (e expression) python(cut int, operand string) string {
+	var text strings.Builder
+	var write func(step int, tight bool)
+	write = func(step int, tight bool) {
+		if step == cut {
+			text.WriteString(operand)
+			return
+		}
+		spelled := e.spelled[step]
+		if tight && spelled.Operator {
+			text.WriteString("(")
+			defer text.WriteString(")")
+		}
+		for k, t := range spelled.Tensors {
+			text.WriteString(spelled.Python[k])
+			write(t.Step, spelled.Operator || spelled.Python[k] == "")
+		}
+		text.WriteString(spelled.Python[len(spelled.Tensors)])
+	}
+	write(e.cuts[0], false)
+	return text.String()
+}

@@ -1,0 +1,74 @@
+package fix
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/analysis/fix/rewrite"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// tryReordering stores the input in the order in which the result reads it.
+func (r *region) tryReordering() {
+	p, was := r.path, r.path.Start()
+	if len(p.Copies) == 0 || !p.FromInput() || p.SplitsElements || p.ReadsStorage() || p.Result().Empty(r.Env) || was.Empty(r.Env) {
+		return
+	}
+	order, found := r.StorageOrder(p)
+	if overlap, _ := was.Overlap(r.Env); !found || overlap != nil {
+		return
+	}
+	input := layout.Packed(r.Env, was.Shape(), was.DType, order)
+	if input.SameStrides(r.Env, was.Layout) {
+		return
+	}
+	try := func(calls []graph.Call) bool {
+		edits := []graph.Edit{{Step: p.Steps[0], Layout: &input}, {Step: r.output, From: p.Steps[0], Calls: calls}}
+		return r.try(candidate{reordering, edits, describeOrder(r.Env, input, order, was.Framework)})
+	}
+	if try(r.callsWithoutCopies()) && r.Env.IsZero(r.found[len(r.found)-1].expression.bytesCopied()) {
+		return
+	}
+	if elements, known := r.ElementsIn(p, input); known {
+		if ways := rewrite.Calls(p, input, elements); ways != nil {
+			try(ways[0])
+		}
+	}
+}
+
+// callsWithoutCopies returns the user's own calls on the path, less the plain copies, and with reshapes for views.
+func (r *region) callsWithoutCopies() (calls []graph.Call) {
+	copies := r.plainCopies()
+	for _, i := range r.path.Steps[1:] {
+		call := r.graph.Steps[i].Call
+		if reshape, isView := call.AllowingCopy(); isView {
+			call = reshape
+		}
+		if _, dropped := slices.BinarySearch(copies, i); !dropped {
+			calls = append(calls, withoutInput(call))
+		}
+	}
+	return calls
+}
+
+func describeOrder(env *dim.Env, l layout.Layout, order layout.Order, framework ops.Framework) string {
+	switch {
+	case l.Contiguous(env):
+		return "store the input contiguously"
+	case l.Rank() == 2:
+		return "store the input by columns"
+	case framework == ops.Torch && l.ChannelsLast(env):
+		return "store the input channels-last"
+	case l.FContiguous(env):
+		return "store the input in Fortran order"
+	}
+	dims := make([]string, len(order))
+	for i, d := range order {
+		dims[i] = strconv.Itoa(d)
+	}
+	return "store the input with its dims nested in the order " + strings.Join(dims, ", ")
+}

@@ -1,0 +1,161 @@
+package fix
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/indexmap"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// Blocker is the step for whose sake a change cannot be made.
+type Blocker struct {
+	Step   int
+	Reason Reason
+}
+
+// Reason is what a change would do to a step.
+type Reason uint8
+
+const (
+	Fails          Reason = iota
+	ValuesChange          // or it could not be shown that they do not
+	ReachesUnknown        // unknown code would get another layout, or could write to another tensor
+	LayoutIsRead          // the program would get another answer about its layout
+	BreaksAssert          // an assertion about it would no longer hold
+)
+
+// verifier compares a graph with its replays.
+type verifier struct {
+	indexmap.Solver
+	graph    *graph.Graph
+	paths    map[int]indexmap.Path // kept, because a path remembers its index map
+	compared int                   // steps of paths, toward maxReplayed
+}
+
+func newVerifier(g *graph.Graph) *verifier {
+	return &verifier{Solver: indexmap.Solver{Env: g.Env}, graph: g, paths: map[int]indexmap.Path{}}
+}
+
+func (v *verifier) pathTo(step int) indexmap.Path {
+	if _, found := v.paths[step]; !found {
+		v.paths[step] = indexmap.PathTo(v.graph, step)
+	}
+	return v.paths[step]
+}
+
+// verifyTogether reports whether a user can take a fix together with those for other regions.
+func (v *verifier) verifyTogether(edits, others []graph.Edit) bool {
+	for _, edit := range edits {
+		if slices.ContainsFunc(others, func(other graph.Edit) bool { return other.Step == edit.Step }) {
+			return false
+		}
+	}
+	all := slices.Concat(others, edits)
+	return len(others) == 0 || v.verify(v.graph.Replay(all), all) == nil
+}
+
+// verify returns nil if every step of a replay has the values that it had before, and nothing else can tell the two apart.
+//
+// It goes by induction over the steps. One that computes gets the same values from the same values, whatever their
+// layout. One that moves elements may not, since as_strided and order='K' look at strides, and since a write can reach
+// a view where it did not reach a copy. So each path of moves is compared as a whole, at its end.
+func (v *verifier) verify(r *graph.Replay, edits []graph.Edit) *Blocker {
+	g := v.graph
+	if r.Failure != nil {
+		return &Blocker{r.Failure.Step, Fails}
+	}
+	changed := make([]bool, len(g.Steps))
+	for _, edit := range edits {
+		changed[edit.Step] = true
+	}
+	for i, now := range r.New {
+		if now == graph.Removed {
+			continue
+		}
+		step, was, is := &g.Steps[i], g.Steps[i].Tensor, r.Steps[now].Tensor
+		sameLayout := identicalLayouts(was, is)
+		parent, moves := indexmap.MovedFrom(g, step)
+		changed[i] = changed[i] || !sameLayout || moves && changed[parent]
+		switch {
+		case !sameKind(g.Env, was, is) || was.Scalar != is.Scalar && len(g.Users(i)) > 0:
+			return &Blocker{i, ValuesChange}
+		case step.Escapes&graph.LayoutRead != 0 && changed[i]:
+			return &Blocker{i, LayoutIsRead}
+		case step.Escapes&graph.Passed != 0 && !sameLayout:
+			return &Blocker{i, ReachesUnknown}
+		case (changed[i] || readsChanged(step, changed)) && endsPath(g, r, i) && !v.sameElements(r, i):
+			return &Blocker{i, ValuesChange}
+		}
+	}
+	return cmp.Or(sharingWithUnknownCode(g, r), brokenAssertion(g, r))
+}
+
+func readsChanged(step *graph.Step, changed []bool) bool {
+	return slices.ContainsFunc(step.Inputs, func(i int) bool { return changed[i] })
+}
+
+func sameKind(env *dim.Env, a, b *ops.Tensor) bool {
+	return a.DType == b.DType && a.Framework == b.Framework && a.Device == b.Device && a.RequiresGrad() == b.RequiresGrad() &&
+		a.HasShape(env, b.Shape())
+}
+
+func identicalLayouts(a, b *ops.Tensor) bool {
+	return slices.EqualFunc(a.ByteStrides(), b.ByteStrides(), dim.Identical) && dim.Identical(a.Offset, b.Offset) && a.ReadOnly == b.ReadOnly
+}
+
+// endsPath reports whether a step's values matter by themselves, and not only to the moves that continue from it.
+func endsPath(g *graph.Graph, r *graph.Replay, i int) bool {
+	continued := false
+	for _, user := range g.Users(i) {
+		if parent, moves := indexmap.MovedFrom(g, &g.Steps[user]); !moves || parent != i {
+			return true
+		}
+		continued = continued || r.New[user] != graph.Removed
+	}
+	return !continued || g.Steps[i].Escapes != 0 || i == g.Result
+}
+
+// sameElements reports whether the replay moves the same elements to the same places on the path to a step.
+func (v *verifier) sameElements(r *graph.Replay, step int) bool {
+	was, now := v.pathTo(step), indexmap.PathTo(r.Graph, r.New[step])
+	if now.Steps[0] != r.New[was.Steps[0]] || v.compared > maxReplayed {
+		return false
+	}
+	v.compared += len(was.Steps) - 1
+	return len(was.Steps) == 1 && len(now.Steps) == 1 || v.SameElements(was, now).Same == dim.Yes
+}
+
+// sharingWithUnknownCode finds a tensor that unknown code may write to, and that shares memory with other steps than before.
+func sharingWithUnknownCode(g *graph.Graph, r *graph.Replay) *Blocker {
+	passed := map[*ops.Storage]int{} // in either graph
+	for i := range g.Steps {
+		if g.Steps[i].Escapes&graph.Passed != 0 {
+			passed[g.Steps[i].Tensor.Storage], passed[r.Steps[r.New[i]].Tensor.Storage] = i, i
+		}
+	}
+	for i, now := range r.New {
+		if now == graph.Removed {
+			continue
+		}
+		before, sharedBefore := passed[g.Steps[i].Tensor.Storage]
+		after, sharesNow := passed[r.Steps[now].Tensor.Storage]
+		if sharedBefore != sharesNow || before != after {
+			return &Blocker{max(before, after), ReachesUnknown}
+		}
+	}
+	return nil
+}
+
+func brokenAssertion(g *graph.Graph, r *graph.Replay) *Blocker {
+	for i := range r.Assertions {
+		was, now := &g.Assertions[i], &r.Assertions[i]
+		if now.Subject != graph.Removed && check.Holds(g, was) && !check.Holds(r.Graph, now) {
+			return &Blocker{was.Subject, BreaksAssert}
+		}
+	}
+	return nil
+}
