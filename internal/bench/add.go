@@ -21,7 +21,7 @@ type adder[T element] struct {
 }
 
 func newAdder[T element](out, a, b []T) *adder[T] {
-	return &adder[T]{out, a, b, vectorAddFor(*new(T)), make([]T, blockBytes/sizeOf[T]())}
+	return &adder[T]{out, a, b, vectorAddFor[T](), make([]T, blockBytes/sizeOf[T]())}
 }
 
 func sizeOf[T element]() int { return int(unsafe.Sizeof(*new(T))) }

@@ -87,7 +87,7 @@ func TestMemoryLimitCountsEveryBuffer(t *testing.T) {
 	if _, err := planFor(transposed(), needed); err != nil {
 		t.Error(err)
 	}
-	if _, err := planFor(transposed(), needed-1); err == nil || !strings.Contains(err.Error(), "--max-memory") {
+	if _, err := planFor(transposed(), needed-1); err == nil || !strings.Contains(err.Error(), "raise the limit") {
 		t.Errorf("one byte short: %v", err)
 	}
 }

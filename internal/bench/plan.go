@@ -2,6 +2,7 @@ package bench
 
 import (
 	"os"
+	"slices"
 
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/diag"
@@ -51,22 +52,37 @@ func planFor(l layout.Layout, maxMemory int64) (plan, error) {
 func checkMemory(needed dim.Dim, maxMemory int64) (int64, error) {
 	const needs = "bench needs %s for the tensor and three contiguous buffers, "
 	bytes, fits := needed.Int()
+	tooMuch := func(format string, limit int64) *diag.Error {
+		if diag.Bytes(bytes) == diag.Bytes(limit) { // rounding would hide the difference
+			return diag.Errorf(diag.Limit, needs+format, diag.Count(int(bytes), "byte"), diag.Count(int(limit), "byte"))
+		}
+		return diag.Errorf(diag.Limit, needs+format, diag.Bytes(bytes), diag.Bytes(limit))
+	}
 	switch available := availableMemory(os.DirFS("/")); {
 	case !fits:
 		return 0, diag.Errorf(diag.Limit, needs+"which no memory limit allows", "over 8 EiB")
 	case bytes > maxMemory:
-		return 0, diag.Errorf(diag.Limit, needs+"above the limit of %s", tellApart(bytes, maxMemory)...).
-			With(diag.Set("time a smaller tensor, or raise the limit", diag.MemoryLimit))
+		return 0, tooMuch("above the limit of %s", maxMemory).With(diag.Set("time a smaller tensor, or raise the limit", diag.MemoryLimit))
 	case bytes > available:
-		return 0, diag.Errorf(diag.Limit, needs+"but only %s is available", tellApart(bytes, available)...)
+		return 0, tooMuch("but only %s is available", available)
 	}
 	return bytes, nil
 }
 
-// tellApart writes two sizes for a message, in exact bytes if they would round alike.
-func tellApart(a, b int64) []any {
-	if diag.Bytes(a) == diag.Bytes(b) {
-		return []any{diag.Count(int(a), "byte"), diag.Count(int(b), "byte")}
+// loop is one level of a nest that reads a strided buffer and writes a packed one. Its strides are in elements.
+type loop struct{ size, from, to int }
+
+// nestOf returns a pattern's loops, outermost first, with loops of one turn added to make at least two.
+func nestOf(p access.Pattern) []loop {
+	var loops []loop
+	packed := 1
+	for _, l := range slices.Backward(p.Loops) {
+		loops = append(loops, loop{int(l.Size), int(l.Stride / p.Item), packed})
+		packed *= int(l.Size)
 	}
-	return []any{diag.Bytes(a), diag.Bytes(b)}
+	for len(loops) < 2 {
+		loops = append(loops, loop{1, packed, packed})
+	}
+	slices.Reverse(loops)
+	return loops
 }

@@ -12,9 +12,9 @@ func addUint64(out, a, b unsafe.Pointer, blocks, aStep int)
 func addFloat32(out, a, b unsafe.Pointer, blocks, aStep int)
 func addFloat64(out, a, b unsafe.Pointer, blocks, aStep int)
 
-// vectorAddFor returns the vector loop for elements of the example's type.
-func vectorAddFor(example any) vectorAdd {
-	switch example.(type) {
+// vectorAddFor returns the vector loop for elements of type T.
+func vectorAddFor[T element]() vectorAdd {
+	switch any(*new(T)).(type) {
 	case uint8:
 		return addUint8
 	case uint16:

@@ -3,4 +3,4 @@
 package bench
 
 // vectorAddFor returns nil: on this architecture every row is added an element at a time.
-func vectorAddFor(any) vectorAdd { return nil }
+func vectorAddFor[T element]() vectorAdd { return nil }

@@ -60,7 +60,7 @@ Rules:
 
 // chainRules leaves out the rules that apply only to checkpoints.
 func chainRules() []check.Kind {
-	return slices.DeleteFunc(slices.Clone(check.Kinds()), func(kind check.Kind) bool { return kind.About == check.AboutWaste })
+	return slices.DeleteFunc(check.Kinds(), func(kind check.Kind) bool { return kind.About == check.AboutWaste })
 }
 
 func listRules() string {

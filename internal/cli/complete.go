@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,10 +29,7 @@ func completeFlags(root *cobra.Command) {
 
 // completeChain completes the op after a chain's last |.
 func completeChain(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	framework := ops.Torch
-	if cmd.Flag("framework").Value.String() == string(ops.NumPy) {
-		framework = ops.NumPy
-	}
+	framework := cmp.Or(ops.Framework(cmd.Flag("framework").Value.String()), ops.Torch)
 	var completions []string
 	if pipe := strings.LastIndex(typed, "|"); pipe >= 0 {
 		start := strings.TrimLeft(typed[pipe+1:], " ")
@@ -48,7 +46,10 @@ func completeChain(cmd *cobra.Command, _ []string, typed string) ([]string, cobr
 func completeRule(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var words []cobra.Completion
 	for _, kind := range chainRules() {
-		words = append(words, cobra.CompletionWithDesc(strings.TrimSuffix(kind.Usage(), kind.Value), kind.Help))
+		if kind.Value != "" {
+			kind.Name += "="
+		}
+		words = append(words, cobra.CompletionWithDesc(kind.Name, kind.Help))
 	}
 	return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -65,14 +67,10 @@ func (c *diffCommand) run(args []string) error {
 	}
 	a, b := options, options
 	if len(sources) == 1 {
-		if a.Framework == "" {
-			a.Framework = ops.Torch
-		}
+		a.Framework = cmp.Or(a.Framework, ops.Torch)
 		b.Framework = a.Framework.Other()
 	}
-	if c.frameworkB.value != "" {
-		b.Framework = ops.Framework(c.frameworkB.value)
-	}
+	b.Framework = cmp.Or(ops.Framework(c.frameworkB.value), b.Framework)
 	comparison := diff.Compare(eval.Explain(sources[0], a), eval.Explain(sources[len(sources)-1], b))
 	if first := comparison.Sides[0]; first.Failure == nil {
 		c.output.noteUnused(comparison.Sides[1].StillUnused(first.Unused))
@@ -114,26 +112,14 @@ func (c *diffCommand) sources(args []string) ([]*diag.Source, error) {
 
 func (c *diffCommand) show(comparison diff.Comparison) error {
 	worst := max(statusOf(comparison.Sides[0]), statusOf(comparison.Sides[1]))
-	var err error
+	exit := cmp.Or(worst, map[dim.Truth]status{dim.No: answerNo, dim.Either: noAnswer}[comparison.Same()]).orNil()
 	switch {
 	case c.output.format() == jsonFormat:
-		err = c.output.write(json.Diff(&comparison, flagNames))
+		return cmp.Or(c.output.write(json.Diff(&comparison, flagNames)), exit)
 	case worst == noAnswer:
 		return c.fault(comparison)
-	default:
-		err = c.output.print(func(p *text.Page) { p.Diff(&comparison) })
 	}
-	switch {
-	case err != nil:
-		return err
-	case worst != fine:
-		return worst
-	case comparison.Same() == dim.No:
-		return answerNo
-	case comparison.Same() == dim.Either:
-		return noAnswer
-	}
-	return nil
+	return cmp.Or(c.output.print(func(p *text.Page) { p.Diff(&comparison) }), exit)
 }
 
 // fault shows the error of the first side that has no answer.
@@ -147,4 +133,14 @@ func (c *diffCommand) fault(comparison diff.Comparison) error {
 		where = "in " + text.SideName(&comparison, side) + ": "
 	}
 	return c.output.fault(where, comparison.Sides[side].Failure)
+}
+
+// layoutsInWarning finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.
+func layoutsInWarning(text string) []*diag.Source {
+	const list = `\s*=\s*\[([\d,\s]*)\]`
+	var sources []*diag.Source
+	for _, match := range regexp.MustCompile(`sizes\(\)`+list+`,?\s*(?:\w+\.)?strides\(\)`+list).FindAllStringSubmatch(text, -1) {
+		sources = append(sources, argumentSource(fmt.Sprintf("[%s] strides=[%s]", match[1], match[2])))
+	}
+	return sources
 }

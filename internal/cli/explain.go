@@ -57,16 +57,10 @@ func (c *explainCommand) run(args []string) error {
 }
 
 func (c *explainCommand) checkUsage(args []string) error {
-	inputs := 0
-	for _, given := range []bool{len(args) > 0, c.file != "", c.batch != ""} {
-		if given {
-			inputs++
-		}
-	}
 	switch {
-	case inputs == 0:
+	case len(args) == 0 && c.file == "" && c.batch == "":
 		return errors.New(`give a chain in quotes, as in: tlayout explain "3x4 | T | reshape 12"`)
-	case inputs > 1:
+	case len(args) > 0 && c.file+c.batch != "" || c.file != "" && c.batch != "":
 		return errors.New("give only one of a chain, --file and --batch")
 	case c.batch != "" && c.cmd.Flags().Changed("format") && c.output.format() != jsonFormat:
 		return errors.New("--batch writes JSON, one line for each input")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -75,10 +76,12 @@ func (o *output) page(stream io.Writer) *text.Page {
 }
 
 // print draws a report on standard output.
-func (o *output) print(draw func(*text.Page)) error {
-	p := o.page(o.cmd.OutOrStdout())
+func (o *output) print(draw func(*text.Page)) error { return o.printTo(o.cmd.OutOrStdout(), draw) }
+
+func (o *output) printTo(stream io.Writer, draw func(*text.Page)) error {
+	p := o.page(stream)
 	draw(p)
-	_, err := p.WriteTo(o.cmd.OutOrStdout())
+	_, err := p.WriteTo(stream)
 	return err
 }
 
@@ -92,12 +95,7 @@ func (o *output) write(report []byte, err error) error {
 
 // fault shows a failure that leaves no answer on standard error, and returns the status for it.
 func (o *output) fault(prefix string, failure *graph.Failure) error {
-	p := o.page(o.cmd.ErrOrStderr())
-	p.Fault(failure.Place.Source, failure.Place.Span, prefix+failure.Message(), failure.Hint)
-	if _, err := p.WriteTo(o.cmd.ErrOrStderr()); err != nil {
-		return err
-	}
-	return noAnswer
+	return cmp.Or(o.printTo(o.cmd.ErrOrStderr(), func(p *text.Page) { p.Failure(prefix, failure) }), error(noAnswer))
 }
 
 // explanation writes an explanation in the chosen format, and returns its exit status as a command's error.
@@ -124,9 +122,7 @@ func (o *output) explanation(e *render.Explanation) error {
 
 // note says something beside the report, on standard error.
 func (o *output) note(format string, args ...any) {
-	p := o.page(o.cmd.ErrOrStderr())
-	p.Lead(page.Strong, "note:", format, args...)
-	_, _ = p.WriteTo(o.cmd.ErrOrStderr()) // the report matters more
+	_ = o.printTo(o.cmd.ErrOrStderr(), func(p *text.Page) { p.Lead(page.Strong, "note:", format, args...) }) // the report matters more
 }
 
 // noteUnused points out the bindings that no chain asked for, as a mistyped one would pass unseen.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -116,4 +117,60 @@ func (p Pattern) vectorBytes() int64 {
 		width /= 2
 	}
 	return width
+}
+
+// Step is the cost of reading one step's tensor.
+type Step struct {
+	Cost
+	Operands *Operands // nil unless the step is an elementwise op on several tensors
+}
+
+// Steps works out the cost of each step of a report, for a given size of cache line.
+func Steps(g *graph.Graph, line int64) ([]Step, error) {
+	layouts := make([]layout.Layout, len(g.Steps))
+	for i := range g.Steps {
+		layouts[i] = g.Steps[i].Tensor.Placed()
+	}
+	if err := NeedNumbers(readingCost, g.Env.Names(), layouts...); err != nil {
+		return nil, err
+	}
+	steps := make([]Step, len(g.Steps))
+	for i := range steps {
+		cost, err := CostOf(layouts[i], line)
+		if err != nil {
+			return nil, err
+		}
+		steps[i] = Step{cost, OperandsOf(&g.Steps[i])}
+	}
+	return steps, nil
+}
+
+// The first-level data cache of most x86 CPUs: addresses that are wayBytes apart compete for the ways of one set.
+const (
+	wayBytes  = 4096
+	cacheWays = 8
+)
+
+// Crowding is a loop whose lines fall in so few of a cache's sets that they evict one another.
+type Crowding struct {
+	Loop
+	Sets, AllSets int64
+	PaddedStride  int64 // in bytes; it spreads the lines over every set
+}
+
+// crowding looks at the innermost loop that leaves a line.
+func (p Pattern) crowding(line int64) *Crowding {
+	const fewestSkipped = 4 // using half of the sets is not yet crowding
+	for k, loop := range slices.Backward(p.Loops) {
+		if p.from(k).extent() <= line {
+			continue
+		}
+		spacing := dim.GCD64(loop.Stride, wayBytes)
+		sets := wayBytes / spacing
+		if spacing < fewestSkipped*line || loop.Size <= sets*cacheWays {
+			return nil
+		}
+		return &Crowding{loop, sets, wayBytes / line, abs(loop.Stride) + line}
+	}
+	return nil
 }

@@ -32,7 +32,7 @@ const readingCost = "the cost of reading a layout"
 
 // PatternOf returns the pattern of a layout. If that has named sizes, the error says which to bind.
 func PatternOf(l layout.Layout) (Pattern, error) {
-	if err := NeedNumbers(readingCost, namesIn(l), l); err != nil {
+	if err := NeedNumbers(readingCost, slices.Compact(slices.Sorted(slices.Values(namesIn(l)))), l); err != nil {
 		return Pattern{}, err
 	}
 	if err := checkExtent(l); err != nil {
@@ -77,19 +77,11 @@ func checkExtent(l layout.Layout) error {
 	return nil
 }
 
-// namesIn lists the named sizes of a layout, once each.
+// namesIn lists the named sizes in a layout. They may repeat.
 func namesIn(l layout.Layout) []string {
-	return namesOf(slices.Concat(l.Shape(), l.ByteStrides(), []dim.Dim{l.Offset}))
-}
-
-func namesOf(sizes []dim.Dim) []string {
-	var names []string
-	for _, size := range sizes {
-		for _, name := range size.Names() {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
+	names := l.Offset.Names()
+	for _, a := range l.Axes {
+		names = slices.Concat(names, a.Size.Names(), a.Stride.Names())
 	}
 	return names
 }

@@ -25,8 +25,11 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 	return func(yield func(rawEntry) bool) {
 		var text strings.Builder
 		first, last, number, onlyName := 0, 0, 0, false
-		for line, err := range lines(input) {
-			if err != nil {
+		for {
+			line, err := syntax.ReadLine(input)
+			if errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
 				yield(rawEntry{err: err})
 				return
 			}
@@ -60,30 +63,6 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 func continues(line string, afterOnlyName bool) bool {
 	start := strings.TrimSpace(syntax.Fold(line))
 	return strings.HasPrefix(start, "|") || strings.HasPrefix(start, "#") || afterOnlyName && readEntry(line).isBare()
-}
-
-// lines also ends a line at a lone carriage return.
-func lines(input *bufio.Reader) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		for {
-			text, err := syntax.ReadLine(input)
-			if errors.Is(err, io.EOF) {
-				return
-			}
-			text = strings.TrimRight(text, "\r")
-			if err != nil || len(text) > syntax.MaxText {
-				if !yield(text, err) || err != nil {
-					return
-				}
-				continue
-			}
-			for line := range strings.SplitSeq(text, "\r") {
-				if !yield(line, nil) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // The words that start an entry which is no chain.

@@ -34,6 +34,7 @@ type Finding struct {
 	// exactly, and the smallest sizes that show it. The Message and the Notes then hold at those sizes.
 	When           string
 	Counterexample dim.Assignment
+	Always         bool // When is true at every size
 }
 
 // Note is a further line under a finding.

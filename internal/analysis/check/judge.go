@@ -1,7 +1,9 @@
 package check
 
 import (
+	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -68,15 +70,6 @@ func errorAt(a *graph.Assertion, err *diag.Error) *Finding {
 	return new(ErrorFinding(a.Source, err.At(a.Rule.Span)))
 }
 
-// chainRule reads an assertion of a chain or program.
-func chainRule(a *graph.Assertion) (Rule, *diag.Error) {
-	rule, err := readRule(a)
-	if err == nil {
-		err = rule.refuseInChain()
-	}
-	return rule, err
-}
-
 func (k *Kind) refuseInChain() *diag.Error {
 	if k.About == AboutWaste {
 		return diag.Errorf(diag.Unsupported, "%s applies to a checkpoint file, not to a chain", k.Name).
@@ -96,10 +89,12 @@ func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
 	if isPythonAssert(a) {
 		return holdsIf(a.Value == ops.Bool(true)), nil
 	}
-	rule, err := chainRule(a)
+	rule, err := readRule(a)
 	switch {
 	case err != nil:
 		return undecided, err
+	case rule.About == AboutWaste:
+		return undecided, rule.refuseInChain()
 	case rule.About == AboutTensor:
 		return rule.test(g.Env, rule, g.Steps[a.Subject].Tensor), nil
 	}
@@ -194,4 +189,61 @@ func failureFinding(g *graph.Graph) *Finding {
 		finding.Notes = causeNotes(g, failure.Why, failure.Args)
 	}
 	return finding
+}
+
+// stepNote points to the step that is responsible.
+func stepNote(g *graph.Graph, i int, did string) Note {
+	step := &g.Steps[i]
+	return Note{Label: Responsible, Message: diag.Clip(step.Text) + " " + did, At: Locate(step.Place.Source, step.Place.Span), Step: i}
+}
+
+// blameAmount finds the step with which a total, which never falls, passed its limit.
+func blameAmount(g *graph.Graph, rule Rule, steps int) []Note {
+	i := sort.Search(steps-1, func(i int) bool { return !rule.allows(g, i+1) })
+	step := &g.Steps[i]
+	why := step.Reason()
+	if rule.About == AboutPeak || why == nil {
+		return []Note{stepNote(g, i, "brings it to "+exactBytes(rule.amount(g, i+1)))}
+	}
+	copies := stepNote(g, i, fmt.Sprintf("copies %s: %s", exactBytes(step.BytesCopied()), why.Message()))
+	return append([]Note{copies}, causeNotes(g, why, step.ReasonArgs())...)
+}
+
+// causeNotes points to the step that parted two dims which could not merge, if that is the reason.
+func causeNotes(g *graph.Graph, why *ops.Reason, args []ops.Arg) []Note {
+	cause, found := g.CauseOf(why, args)
+	if !found {
+		return nil
+	}
+	note := stepNote(g, cause.Step, cause.Did)
+	note.Label = "cause"
+	return []Note{note}
+}
+
+// blameLayout walks back from a tensor that breaks a rule, for as long as a step only handed the fault on.
+func blameLayout(g *graph.Graph, rule Rule, at int) Note {
+	for {
+		step := &g.Steps[at]
+		from := slices.IndexFunc(step.Inputs, func(input int) bool { return handedOn(g, rule, input, step) })
+		switch {
+		case from >= 0:
+			at = step.Inputs[from]
+		case step.Effect == ops.Input:
+			return stepNote(g, at, "starts out this way")
+		default:
+			return stepNote(g, at, "made it so")
+		}
+	}
+}
+
+func handedOn(g *graph.Graph, rule Rule, input int, step *graph.Step) bool {
+	before := g.Steps[input].Tensor
+	if rule.test(g.Env, rule, before) != broken {
+		return false
+	}
+	if before.Storage == step.Tensor.Storage && !rule.equality {
+		return true
+	}
+	same := func(a, b dim.Dim) bool { return dim.Identical(g.Env.Simplify(a), g.Env.Simplify(b)) }
+	return slices.EqualFunc(rule.reads(g.Env, rule, before), rule.reads(g.Env, rule, step.Tensor), same)
 }

@@ -47,6 +47,8 @@ type Kind struct {
 	// test and found are for rules about a tensor.
 	test  func(*dim.Env, Rule, *ops.Tensor) state
 	found func(*dim.Env, Rule, *ops.Tensor) string
+	// reads returns the numbers that decide the test. A step that leaves them as they were is not blamed.
+	reads func(*dim.Env, Rule, *ops.Tensor) []dim.Dim
 	// equality marks a rule that wants one value, for which the last step to change that value is responsible.
 	equality bool
 }
@@ -61,27 +63,27 @@ var kinds = [...]Kind{
 	{Name: "max-peak", Value: sizeValue, example: "4MiB", About: AboutPeak, Help: "At most SIZE is alive at once so far.",
 		wanted: func(r Rule) string { return "a peak of at most " + exactBytes(r.number) }},
 	{Name: contiguous, Help: "The tensor is row-major without gaps.", test: isContiguous, found: foundLayout,
-		wanted: func(Rule) string { return "contiguous" }},
+		reads: layoutOf, wanted: func(Rule) string { return "contiguous" }},
 	{Name: "f-contiguous", Help: "The tensor is column-major without gaps.", test: isFContiguous, found: foundLayout,
-		wanted: func(Rule) string { return "F-contiguous" }},
+		reads: layoutOf, wanted: func(Rule) string { return "F-contiguous" }},
 	{Name: "channels-last", Help: "The tensor is channels_last or channels_last_3d.", test: isChannelsLast, found: foundChannels,
-		wanted: func(Rule) string { return "channels_last" }},
+		reads: channelsOf, wanted: func(Rule) string { return "channels_last" }},
 	{Name: "shape", Value: tupleValue, example: "3x4", Help: "The tensor has this shape.", test: hasShape, found: foundShape, equality: true,
-		wanted: func(r Rule) string { return "shape " + ops.Shape(r.sizes).String() }},
+		reads: shapeOf, wanted: func(r Rule) string { return "shape " + ops.Shape(r.sizes).String() }},
 	{Name: "strides", Value: tupleValue, example: "(4, 1)", Help: "The tensor has these strides, in elements.", test: hasStrides, found: foundStrides, equality: true,
-		wanted: func(r Rule) string { return "strides " + ops.Shape(r.sizes).String() }},
+		reads: stridesOf, wanted: func(r Rule) string { return "strides " + ops.Shape(r.sizes).String() }},
 	{Name: "offset", Value: numberValue, example: "0", Help: "The tensor has this offset, in elements.", test: hasOffset, found: foundOffset, equality: true,
-		wanted: func(r Rule) string { return "offset " + r.number.String() }},
+		reads: offsetOf, wanted: func(r Rule) string { return "offset " + r.number.String() }},
 	{Name: "dtype", Value: dtypeValue, example: "bf16", Help: "The tensor has this dtype.", test: hasDType, found: foundDType, equality: true,
-		wanted: func(r Rule) string { return "dtype " + r.dtype }},
+		reads: dtypeOf, wanted: func(r Rule) string { return "dtype " + r.dtype }},
 	{Name: "last-stride", Value: numberValue, example: "1", Help: "The last dim has this stride, in elements.", test: hasLastStride, found: foundLastStride, equality: true,
-		wanted: func(r Rule) string { return "last stride " + r.number.String() }},
+		reads: lastStrideOf, wanted: func(r Rule) string { return "last stride " + r.number.String() }},
 	{Name: aligned, Value: sizeValue, example: "16", Help: "The offset and outer strides are multiples of SIZE.", test: isAligned, found: foundMisalignment,
-		wanted: func(r Rule) string { return fmt.Sprintf("alignment to %v bytes", r.number) }},
+		reads: misalignment, wanted: func(r Rule) string { return fmt.Sprintf("alignment to %v bytes", r.number) }},
 	{Name: "no-overlap", Help: "No two elements share memory.", test: hasNoOverlap, found: foundOverlap,
-		wanted: func(Rule) string { return "no overlap" }},
+		reads: layoutOf, wanted: func(Rule) string { return "no overlap" }},
 	{Name: "int32-index", Help: "A kernel can index the tensor with int32.", test: fitsInt32, found: foundPastInt32,
-		wanted: func(Rule) string { return fmt.Sprintf("indices up to %d", math.MaxInt32) }},
+		reads: countOf, wanted: func(Rule) string { return fmt.Sprintf("indices up to %d", math.MaxInt32) }},
 	{Name: "max-wasted", Value: sizeValue, example: "4MiB", About: AboutWaste, Help: "At most SIZE of a checkpoint belongs to no tensor.",
 		wanted: func(r Rule) string { return "at most " + exactBytes(r.number) + " wasted" }},
 }
@@ -124,30 +126,19 @@ const (
 
 // Describe says in a sentence what a finding's rule requires. It is empty for a rule of another package.
 func Describe(rule string) string {
-	switch rule {
-	case Rejected:
-		return "The framework accepts every step."
-	case graph.PythonAssert:
-		return "Python's assert statement holds."
-	case string(diag.Syntax):
-		return "The text is well formed."
-	case string(diag.Unsupported):
-		return "The text uses only what tlayout supports."
-	case string(diag.Limit):
-		return "The input stays within tlayout's limits."
-	case Unreadable:
-		return "The file can be read."
-	case NothingChecked:
-		return "There is something to check."
-	case NewCopy:
-		return "A traced program copies only where its baseline does."
-	case GrownCopy:
-		return "No site of a traced program copies more than in its baseline."
-	case IncompleteTrace:
-		return "The traced program and the tracer both run to the end."
-	}
 	if kind := kindNamed(rule); kind != nil {
 		return kind.Help
 	}
-	return ""
+	return map[string]string{
+		Rejected:                 "The framework accepts every step.",
+		graph.PythonAssert:       "Python's assert statement holds.",
+		string(diag.Syntax):      "The text is well formed.",
+		string(diag.Unsupported): "The text uses only what tlayout supports.",
+		string(diag.Limit):       "The input stays within tlayout's limits.",
+		Unreadable:               "The file can be read.",
+		NothingChecked:           "There is something to check.",
+		NewCopy:                  "A traced program copies only where its baseline does.",
+		GrownCopy:                "No site of a traced program copies more than in its baseline.",
+		IncompleteTrace:          "The traced program and the tracer both run to the end.",
+	}[rule]
 }

@@ -1,6 +1,9 @@
 package check
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -48,7 +51,7 @@ func judgeAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
 	isExact := g.Named.Example(func(g *graph.Graph) bool { return observed[g].state == undecided }) == nil
 	if finding := counterexample(p, notProved, find); finding != nil {
 		if isExact {
-			finding.When = refuted.String()
+			finding.When, finding.Always = refuted.String(), refuted.Always()
 		}
 		return finding
 	}
@@ -158,6 +161,55 @@ func rejection(named *graph.Named, example *graph.Graph) *Finding {
 	if finding == nil {
 		return undecidedAt(Rejected, Locate(place.Source, place.Span), "it may be rejected if "+when.String(), named.Names())
 	}
-	finding.When = when.String()
+	finding.When, finding.Always = when.String(), when.Always()
 	return finding
+}
+
+// mostTrials bounds the choices of sizes that are tried one by one.
+const mostTrials = 4096
+
+// trialsOf lists small choices of sizes, those with the least product first, and says whether they are all there are.
+func trialsOf(limits map[string]dim.Range, names []string) (trials []dim.Assignment, areAll bool) {
+	ranges := make([]dim.Range, len(names))
+	for i, name := range names {
+		ranges[i] = dim.Range{Min: 1, Max: math.MaxInt64}
+		if limit, limited := limits[name]; limited {
+			ranges[i] = limit
+		}
+	}
+	counts := trialCounts(ranges)
+	trials, areAll = []dim.Assignment{nil}, true
+	for i, name := range names {
+		var longer []dim.Assignment
+		for _, sizes := range trials {
+			for n := range counts[i] {
+				longer = append(longer, append(slices.Clip(sizes), dim.Size{Name: name, Value: ranges[i].Min + n}))
+			}
+		}
+		trials, areAll = longer, areAll && counts[i] > ranges[i].Max-ranges[i].Min
+	}
+	slices.SortStableFunc(trials, func(a, b dim.Assignment) int { return cmp.Compare(product(a), product(b)) })
+	return trials, areAll
+}
+
+// trialCounts shares the trials out evenly: it returns how many sizes to try from the start of each range.
+func trialCounts(ranges []dim.Range) []int64 {
+	counts, total := slices.Repeat([]int64{1}, len(ranges)), int64(1)
+	for grew := true; grew; {
+		grew = false
+		for i, sizes := range ranges {
+			if more := total / counts[i] * (counts[i] + 1); more <= mostTrials && counts[i] <= sizes.Max-sizes.Min {
+				counts[i], total, grew = counts[i]+1, more, true
+			}
+		}
+	}
+	return counts
+}
+
+func product(sizes dim.Assignment) float64 {
+	product := 1.0
+	for _, size := range sizes {
+		product *= float64(size.Value)
+	}
+	return product
 }

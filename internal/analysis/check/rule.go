@@ -2,6 +2,9 @@ package check
 
 import (
 	"errors"
+	"fmt"
+	"math/big"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -191,4 +194,56 @@ func (r Rule) JudgeAmount(amount int64) *Finding {
 func (r Rule) failure(found string) *Finding {
 	wanted := r.wanted(r)
 	return &Finding{Rule: r.Name, Message: "wanted " + wanted + ", found " + found, Wanted: wanted, Found: found}
+}
+
+// ParseSize reads a number of bytes: 4096, 4MiB (powers of 1024) or 4MB (powers of 1000), in any case.
+// A fraction such as 1.5GiB is rounded down to whole bytes.
+func ParseSize(text string) (int64, *diag.Error) {
+	unit := strings.TrimLeft(strings.TrimSpace(text), "0123456789._")
+	digits := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSpace(text), unit), "_", "")
+	const mostDigits = 40
+	size, isNumber := new(big.Rat), false
+	if len(digits) <= mostDigits {
+		_, isNumber = size.SetString(digits)
+	}
+	factor, isUnit := bytesIn(strings.ToLower(strings.TrimSpace(unit)))
+	if !isNumber || !isUnit || factor == 1 && !size.IsInt() {
+		return 0, diag.Errorf(diag.Syntax, "%q is no size", diag.Clip(text)).WithHint("write whole bytes, or a unit as in 4MiB or 4MB")
+	}
+	size.Mul(size, big.NewRat(factor, 1))
+	bytes := new(big.Int).Quo(size.Num(), size.Denom())
+	if !bytes.IsInt64() {
+		return 0, diag.Errorf(diag.Limit, "%s does not fit in 64 bits", diag.Clip(text))
+	}
+	return bytes.Int64(), nil
+}
+
+func bytesIn(unit string) (int64, bool) {
+	if unit == "" || unit == "b" || unit == "byte" || unit == "bytes" {
+		return 1, true
+	}
+	binary, decimal := int64(1), int64(1)
+	for _, prefix := range "kmgtpe" {
+		binary, decimal = binary*1024, decimal*1000
+		switch unit {
+		case string(prefix) + "ib":
+			return binary, true
+		case string(prefix) + "b":
+			return decimal, true
+		}
+	}
+	return 0, false
+}
+
+// exactBytes writes a size without rounding it, so that a limit and what passed it never read alike.
+func exactBytes(size dim.Dim) string {
+	n, known := size.Int()
+	if !known {
+		return size.String() + " bytes"
+	}
+	// diag.Bytes keeps one decimal, and of the tenths only a half is a whole number of bytes.
+	if unit := int64(1) << ((bits.Len64(uint64(n)|1) - 1) / 10 * 10); n < 1024 || n%(unit/2) == 0 {
+		return diag.Bytes(n)
+	}
+	return fmt.Sprintf("%d B (about %s)", n, diag.Bytes(n))
 }

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -26,6 +25,33 @@ func holdsIf(condition bool) state {
 		return holds
 	}
 	return broken
+}
+
+func shapeOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim   { return t.Shape() }
+func stridesOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim { return elementsOf(t, t.ByteStrides()...) }
+func offsetOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim  { return elementsOf(t, t.Offset) }
+func layoutOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim {
+	return append(t.Shape(), elementsOf(t, t.ByteStrides()...)...)
+}
+func lastStrideOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim {
+	return elementsOf(t, t.ByteStrides()[max(t.Rank()-1, 0):]...)
+}
+func countOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim { return []dim.Dim{t.Count()} }
+func dtypeOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim { return []dim.Dim{dim.Of(int64(t.DType))} }
+
+func channelsOf(env *dim.Env, r Rule, t *ops.Tensor) []dim.Dim {
+	if t.Rank() != 4 && t.Rank() != 5 {
+		return []dim.Dim{dim.Of(int64(t.Rank()))}
+	}
+	return layoutOf(env, r, t)
+}
+
+// elementsOf keeps the remainders too, because NumPy's strides need not be whole elements.
+func elementsOf(t *ops.Tensor, bytes ...dim.Dim) (parts []dim.Dim) {
+	for _, b := range bytes {
+		parts = append(parts, b.FloorDiv(t.ItemSize()), b.Mod(t.ItemSize()))
+	}
+	return parts
 }
 
 func isContiguous(env *dim.Env, _ Rule, t *ops.Tensor) state   { return holdsIf(t.Contiguous(env)) }
@@ -99,21 +125,30 @@ func foundLastStride(_ *dim.Env, _ Rule, t *ops.Tensor) string {
 }
 
 func isAligned(env *dim.Env, r Rule, t *ops.Tensor) state {
-	return holdsIf(foundMisalignment(env, r, t) == "")
+	return holdsIf(misalignment(env, r, t) == nil)
 }
 
-// foundMisalignment is empty if there is none. The offset counts from the allocation, which is what is aligned.
-func foundMisalignment(env *dim.Env, r Rule, t *ops.Tensor) string {
+// misalignment returns a misaligned offset, or the first misaligned stride and its dim, or nil.
+// The offset counts from the start of the allocation, which is what is aligned.
+func misalignment(env *dim.Env, r Rule, t *ops.Tensor) []dim.Dim {
 	divides := func(bytes dim.Dim) bool { return env.Eq(bytes.Mod(r.number), dim.Of(0)) }
 	if offset := t.Placed().Offset; !divides(offset) {
-		return fmt.Sprintf("an offset of %v bytes", offset)
+		return []dim.Dim{offset}
 	}
 	for d, axis := range t.Axes[:max(t.Rank()-1, 0)] {
 		if !divides(axis.Stride) && env.Less(dim.Of(1), axis.Size) {
-			return fmt.Sprintf("a stride of %v bytes in dim %d", axis.Stride, d)
+			return []dim.Dim{axis.Stride, dim.Of(int64(d))}
 		}
 	}
-	return ""
+	return nil
+}
+
+func foundMisalignment(env *dim.Env, r Rule, t *ops.Tensor) string {
+	found := misalignment(env, r, t)
+	if len(found) == 1 {
+		return fmt.Sprintf("an offset of %v bytes", found[0])
+	}
+	return fmt.Sprintf("a stride of %v bytes in dim %v", found[0], found[1])
 }
 
 func hasNoOverlap(env *dim.Env, _ Rule, t *ops.Tensor) state {
@@ -126,18 +161,10 @@ func hasNoOverlap(env *dim.Env, _ Rule, t *ops.Tensor) state {
 
 func foundOverlap(env *dim.Env, r Rule, t *ops.Tensor) string {
 	dims, _ := t.Overlap(env)
-	names := make([]string, len(dims))
-	for i, d := range dims {
-		names[i] = strconv.Itoa(d)
-	}
-	last := len(names) - 1
-	switch len(names) {
-	case 0:
+	if len(dims) == 0 {
 		return foundLayout(env, r, t)
-	case 1:
-		return fmt.Sprintf("overlap along dim %s of %s", names[last], foundLayout(env, r, t))
 	}
-	return fmt.Sprintf("overlap along dims %s and %s of %s", strings.Join(names[:last], ", "), names[last], foundLayout(env, r, t))
+	return "overlap along " + diag.Numbered("dim", dims) + " of " + foundLayout(env, r, t)
 }
 
 func fitsInt32(env *dim.Env, r Rule, t *ops.Tensor) state {

@@ -1,103 +1,75 @@
 package json
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// findingJSON is a finding as every JSON report writes it.
-type findingJSON struct {
-	Rule           string           `json:"rule"`
-	Message        string           `json:"message"`
-	File           string           `json:"file"`
-	Line           int              `json:"line"`
-	Column         int              `json:"column"`
-	EndColumn      int              `json:"end_column,omitzero"`
-	Name           string           `json:"name,omitzero"`
-	Wanted         string           `json:"wanted,omitzero"`
-	Found          string           `json:"found,omitzero"`
-	Step           *int             `json:"step,omitzero"`
-	Error          bool             `json:"error,omitzero"`
-	Undecided      bool             `json:"undecided,omitzero"`
-	FailsWhen      string           `json:"fails_when,omitzero"`
-	Counterexample map[string]int64 `json:"counterexample,omitempty"`
-	Notes          []noteJSON       `json:"notes,omitempty"`
+// Results returns the report of check.
+func Results(results *check.Results, flags diag.Flags) ([]byte, error) {
+	w := newReport(nil, flags)
+	w.results(results)
+	return w.end()
 }
 
-type noteJSON struct {
-	Label   string `json:"label"`
-	Message string `json:"message"`
-	File    string `json:"file,omitzero"`
-	Line    int    `json:"line,omitzero"`
-	Column  int    `json:"column,omitzero"`
+func (w *writer) results(results *check.Results) {
+	totals := results.Totals()
+	w.key("checked").int(totals.Checked)
+	w.key("assertions").int(totals.Assertions)
+	w.key("findings").findings(results.Findings())
 }
 
-// findingsJSON returns findings ready for marshal. The list is never null.
-func findingsJSON(findings []check.Finding, flags diag.Flags) []findingJSON {
-	list := make([]findingJSON, len(findings))
-	for i := range findings {
-		list[i] = findingFields(&findings[i], flags)
-	}
-	return list
+func (w *writer) findings(list []check.Finding) {
+	w.objects(len(list), func(i int) { w.finding(&list[i]) })
 }
 
-func findingFields(f *check.Finding, flags diag.Flags) findingJSON {
-	object := findingJSON{
-		Rule: f.Rule, Message: f.Message, File: f.At.File, Line: f.At.Line, Column: f.At.Column, EndColumn: f.At.EndColumn(),
-		Name: f.Name, Wanted: f.Wanted, Found: f.Found, Error: f.Error, Undecided: f.Undecided,
-		FailsWhen: f.When, Counterexample: f.Counterexample.Map(),
-	}
-	for _, note := range f.Notes {
-		object.Notes = append(object.Notes, noteJSON{note.Label, note.Message, note.At.File, note.At.Line, note.At.Column})
-		if note.Label == check.Responsible {
-			object.Step = &note.Step
-		}
+func (w *writer) finding(f *check.Finding) {
+	message, notes := f.Message, f.Notes
+	if f.Error {
+		message = f.Hint.After(message, w.flags) // as in explain's errors
 	}
 	if !f.Hint.IsZero() {
-		object.Notes = append(object.Notes, noteJSON{Label: "hint", Message: f.Hint.Text(flags)})
+		notes = append(slices.Clip(notes), check.Note{Label: "hint", Message: f.Hint.Text(w.flags)})
 	}
-	if f.Error {
-		object.Message = f.Hint.After(f.Message, flags) // as in explain's errors
+	w.key("rule").string(f.Rule)
+	w.key("message").string(message)
+	w.key("file").string(f.At.File)
+	w.key("line").int(f.At.Line)
+	w.key("column").int(f.At.Column)
+	w.optionalInt("end_column", f.At.EndColumn())
+	w.optionalString("name", f.Name)
+	w.optionalString("wanted", f.Wanted)
+	w.optionalString("found", f.Found)
+	if i := slices.IndexFunc(notes, func(note check.Note) bool { return note.Label == check.Responsible }); i >= 0 {
+		w.key("step").int(notes[i].Step)
 	}
-	return object
-}
-
-type resultsJSON struct {
-	Checked    int           `json:"checked"`
-	Assertions int           `json:"assertions"`
-	Findings   []findingJSON `json:"findings"`
-}
-
-func resultFields(results *check.Results, flags diag.Flags) *resultsJSON {
-	totals := results.Totals()
-	return &resultsJSON{totals.Checked, totals.Assertions, findingsJSON(results.Findings(), flags)}
-}
-
-// Results returns the JSON report of check.
-func Results(results *check.Results, flags diag.Flags) ([]byte, error) {
-	return Line(struct {
-		Schema int `json:"schema"`
-		*resultsJSON
-	}{Schema, resultFields(results, flags)})
-}
-
-type verdictJSON struct {
-	Rule    string       `json:"rule"`
-	Text    string       `json:"text"`
-	Step    int          `json:"step"`
-	Line    int          `json:"line"`
-	Column  int          `json:"column"`
-	Holds   bool         `json:"holds"`
-	Finding *findingJSON `json:"finding,omitzero"`
-}
-
-func verdictFields(verdicts []check.Verdict, flags diag.Flags) []verdictJSON {
-	list := make([]verdictJSON, len(verdicts))
-	for i, v := range verdicts {
-		list[i] = verdictJSON{Rule: v.Rule, Text: v.Text, Step: v.Step, Line: v.At.Line, Column: v.At.Column, Holds: v.Finding == nil}
-		if v.Finding != nil {
-			list[i].Finding = new(findingFields(v.Finding, flags))
-		}
+	w.optionalBool("error", f.Error)
+	w.optionalBool("undecided", f.Undecided)
+	w.optionalString("fails_when", f.When)
+	if len(f.Counterexample) > 0 {
+		w.key("counterexample").encode(f.Counterexample.Map())
 	}
-	return list
+	if len(notes) > 0 {
+		w.key("notes").objects(len(notes), func(i int) {
+			w.key("label").string(notes[i].Label)
+			w.key("message").string(notes[i].Message)
+			w.optionalString("file", notes[i].At.File)
+			w.optionalInt("line", notes[i].At.Line)
+			w.optionalInt("column", notes[i].At.Column)
+		})
+	}
+}
+
+func (w *writer) verdict(v *check.Verdict) {
+	w.key("rule").string(v.Rule)
+	w.key("text").string(v.Text)
+	w.key("step").int(v.Step)
+	w.key("line").int(v.At.Line)
+	w.key("column").int(v.At.Column)
+	w.key("holds").bool(v.Finding == nil)
+	if v.Finding != nil {
+		w.key("finding").object(func() { w.finding(v.Finding) })
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/fix"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
@@ -32,4 +33,22 @@ func fixesFields(g *graph.Graph, fixes []fix.Fix) []fixJSON {
 		})
 	}
 	return fields
+}
+
+// sizeJSON is a dim.Dim in JSON: a number, or a Python expression in a string.
+type sizeJSON dim.Dim
+
+// MarshalJSON implements json.Marshaler.
+func (s sizeJSON) MarshalJSON() ([]byte, error) {
+	var w writer
+	w.size(dim.Dim(s))
+	return w.text, nil
+}
+
+func sizesJSON(sizes []dim.Dim) []sizeJSON {
+	list := make([]sizeJSON, len(sizes))
+	for i, size := range sizes {
+		list[i] = sizeJSON(size)
+	}
+	return list
 }

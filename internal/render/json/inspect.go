@@ -1,90 +1,63 @@
 package json
 
 import (
+	"cmp"
+
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-type surveyJSON struct {
-	Schema  int              `json:"schema"`
-	Files   []checkpointJSON `json:"files"`
-	Skipped []string         `json:"skipped,omitempty"`
-	*resultsJSON
-}
-
-type checkpointJSON struct {
-	File        string                  `json:"file"`
-	Format      *checkpoint.Format      `json:"format"`
-	Error       *errorJSON              `json:"error,omitempty"`
-	FileBytes   int64                   `json:"file_bytes"`
-	StoredBytes int64                   `json:"stored_bytes"`
-	WastedBytes int64                   `json:"wasted_bytes"`
-	WastedExact bool                    `json:"wasted_exact"`
-	Tensors     []storedTensorJSON      `json:"tensors"`
-	Findings    []checkpointFindingJSON `json:"findings"`
-	Notes       []string                `json:"notes,omitempty"`
-}
-
-type storedTensorJSON struct {
-	Name         string          `json:"name"`
-	Kind         checkpoint.Kind `json:"kind"`
-	DType        string          `json:"dtype"`
-	Shape        []int64         `json:"shape"`
-	Strides      []int64         `json:"strides"`
-	Offset       int64           `json:"offset"`
-	Contiguous   bool            `json:"contiguous"`
-	Storage      *int            `json:"storage"`
-	StorageBytes int64           `json:"storage_bytes"`
-	BigEndian    bool            `json:"big_endian,omitempty"`
-	Part         bool            `json:"part,omitempty"`
-	Shard        string          `json:"shard,omitempty"`
-}
-
-type checkpointFindingJSON struct {
-	Rule    checkpoint.Rule   `json:"rule"`
-	Tensors []string          `json:"tensors"`
-	Bytes   int64             `json:"bytes"`
-	Origin  checkpoint.Origin `json:"origin,omitempty"`
-	Message string            `json:"message"`
-	Remedy  string            `json:"remedy"`
-}
-
-// Survey writes a survey as docs/schema/inspect.schema.json describes. The results of assertions may be nil.
+// Survey returns the report of inspect. The results of assertions may be nil.
 func Survey(survey *checkpoint.Survey, results *check.Results, flags diag.Flags) ([]byte, error) {
-	out := surveyJSON{Schema: Schema, Files: make([]checkpointJSON, len(survey.Files)), Skipped: survey.Skipped}
-	for i, file := range survey.Files {
-		out.Files[i] = inspectionJSON(file)
-	}
+	w := newReport(nil, flags)
+	w.key("files").objects(len(survey.Files), func(i int) { w.inspection(survey.Files[i]) })
+	w.optionalStrings("skipped", survey.Skipped)
 	if results != nil {
-		out.resultsJSON = resultFields(results, flags)
+		w.results(results)
 	}
-	return Line(out)
+	return w.end()
 }
 
-func inspectionJSON(file checkpoint.Inspection) checkpointJSON {
-	out := checkpointJSON{File: file.Path, Tensors: []storedTensorJSON{}, Findings: []checkpointFindingJSON{}}
+func (w *writer) inspection(file checkpoint.Inspection) {
+	r := cmp.Or(file.Report, &checkpoint.Report{File: &checkpoint.File{}})
+	w.key("file").string(file.Path)
+	w.key("format").nullUnless(file.Report != nil, func() { w.string(string(r.Format)) })
 	if file.Err != nil {
-		out.Error = &errorJSON{file.Err.Error()}
+		w.errorMessage(file.Err)
 	}
-	r := file.Report
-	if r == nil {
-		return out
+	w.key("file_bytes").int64(r.Bytes)
+	w.key("stored_bytes").int64(r.StoredBytes)
+	w.key("wasted_bytes").int64(r.WastedBytes)
+	w.key("wasted_exact").bool(file.Err == nil && !r.WasteAtLeast)
+	w.key("tensors").objects(len(r.Selected), func(i int) { w.storedTensor(r.File, r.Selected[i]) })
+	w.key("findings").objects(len(r.Findings), func(i int) {
+		f := &r.Findings[i]
+		w.key("rule").string(string(f.Rule))
+		w.key("tensors").nullUnless(f.Tensors != nil, func() { w.strings(f.Tensors) })
+		w.key("bytes").int64(f.Bytes)
+		w.optionalString("origin", string(f.Origin))
+		w.key("message").string(f.Message)
+		w.key("remedy").string(f.Remedy)
+	})
+	w.optionalStrings("notes", r.Notes)
+}
+
+func (w *writer) storedTensor(file *checkpoint.File, t *checkpoint.Tensor) {
+	storageBytes, stored := int64(0), t.Storage != checkpoint.NoStorage
+	if stored {
+		storageBytes = file.Storages[t.Storage]
 	}
-	out.Format, out.FileBytes, out.Notes = &r.Format, r.Bytes, r.Notes
-	out.StoredBytes, out.WastedBytes, out.WastedExact = r.StoredBytes, r.WastedBytes, !r.WasteAtLeast && file.Err == nil
-	for _, t := range r.Selected {
-		tensor := storedTensorJSON{
-			Name: t.Name, Kind: t.Kind, DType: t.DType, Shape: t.Shape, Strides: t.Strides, Offset: t.Offset,
-			Contiguous: t.Contiguous(), BigEndian: t.BigEndian, Part: t.Part, Shard: t.Shard,
-		}
-		if t.Storage != checkpoint.NoStorage {
-			tensor.Storage, tensor.StorageBytes = &t.Storage, r.Storages[t.Storage]
-		}
-		out.Tensors = append(out.Tensors, tensor)
-	}
-	for _, f := range r.Findings {
-		out.Findings = append(out.Findings, checkpointFindingJSON(f))
-	}
-	return out
+	w.key("name").string(t.Name)
+	w.key("kind").string(string(t.Kind))
+	w.key("dtype").string(t.DType)
+	w.key("shape").int64s(t.Shape)
+	w.key("strides").int64s(t.Strides)
+	w.key("offset").int64(t.Offset)
+	w.key("contiguous").bool(t.Contiguous())
+	w.key("storage").nullUnless(stored, func() { w.int(t.Storage) })
+	w.key("storage_bytes").int64(storageBytes)
+	w.optionalBool("big_endian", t.BigEndian)
+	w.optionalBool("part", t.Part)
+	w.optionalString("shard", t.Shard)
 }

@@ -3,28 +3,24 @@ package json
 import (
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// Ops returns ops as JSON.
+// Ops returns a list of ops.
 func Ops(list []*ops.Op) ([]byte, error) {
-	type entry struct {
-		Name      string        `json:"name"`
-		Aliases   []string      `json:"aliases"`
-		Framework ops.Framework `json:"framework"`
-		Family    string        `json:"family"`
-		Usage     string        `json:"usage"`
-		Python    string        `json:"python"`
-		InChains  bool          `json:"in_chains"`
-		Copies    ops.Copies    `json:"copies"`
-		Help      string        `json:"help"`
-	}
-	entries := make([]entry, len(list))
-	for i, op := range list {
-		entries[i] = entry{op.Name(), strings.Fields(op.Names)[1:], op.Framework, op.Family, op.Usage(), op.Python(), op.InChains(), op.Copies, op.Help}
-	}
-	return Line(struct {
-		Schema int     `json:"schema"`
-		Ops    []entry `json:"ops"`
-	}{Schema, entries})
+	w := newReport(nil, diag.Flags{})
+	w.key("ops").objects(len(list), func(i int) {
+		op := list[i]
+		w.key("name").string(op.Name())
+		w.key("aliases").strings(strings.Fields(op.Names)[1:])
+		w.key("framework").word(string(op.Framework))
+		w.key("family").string(op.Family)
+		w.key("usage").string(op.Usage())
+		w.key("python").string(op.Python())
+		w.key("in_chains").bool(op.InChains())
+		w.key("copies").string(string(op.Copies))
+		w.key("help").string(op.Help)
+	})
+	return w.end()
 }

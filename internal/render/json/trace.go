@@ -11,10 +11,12 @@ import (
 
 // Trace returns a report as JSON. For a file it is indented, so that a baseline's changes can be reviewed.
 func Trace(report *trace.Report, findings []check.Finding, flags diag.Flags, forFile bool) ([]byte, error) {
+	w := writer{flags: flags}
+	w.findings(findings)
 	line, err := Line(struct {
 		*trace.Report
-		Findings []findingJSON `json:"findings"`
-	}{report, findingsJSON(findings, flags)})
+		Findings json.RawMessage `json:"findings"`
+	}{report, w.text})
 	if err != nil || !forFile {
 		return line, err
 	}
@@ -25,8 +27,7 @@ func Trace(report *trace.Report, findings []check.Finding, flags diag.Flags, for
 
 // TraceError says why there is no report.
 func TraceError(cause error) ([]byte, error) {
-	return Line(struct {
-		Schema int       `json:"schema"`
-		Error  errorJSON `json:"error"`
-	}{trace.SchemaVersion, errorJSON{cause.Error()}})
+	w := newReport(nil, diag.Flags{})
+	w.errorMessage(cause)
+	return w.end()
 }

@@ -3,6 +3,7 @@ package json
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -13,8 +14,8 @@ import (
 	"github.com/tlayout/tlayout/internal/render/page"
 )
 
-// Schema is the version of every JSON report. Fields are added under it, and never renamed or removed.
-const Schema = 1
+// schema is the version of every JSON report. Fields are added under it, and never renamed or removed.
+const schema = "1"
 
 // Line returns a value as one line of JSON, with its line break, and with < > & left as they are.
 func Line(value any) ([]byte, error) {
@@ -42,37 +43,6 @@ func escapeHiddenControls(line []byte) []byte {
 	return escaped
 }
 
-// sizeJSON is a dim.Dim in JSON: a number, or a Python expression in a string.
-type sizeJSON dim.Dim
-
-// MarshalJSON implements json.Marshaler.
-func (s sizeJSON) MarshalJSON() ([]byte, error) {
-	var w writer
-	w.size(dim.Dim(s))
-	return w.text, nil
-}
-
-func sizesJSON(sizes []dim.Dim) []sizeJSON {
-	list := make([]sizeJSON, len(sizes))
-	for i, size := range sizes {
-		list[i] = sizeJSON(size)
-	}
-	return list
-}
-
-// truthJSON is true, false, or null for undecided.
-func truthJSON(verdict dim.Truth) *bool {
-	if verdict == dim.Either {
-		return nil
-	}
-	return new(verdict == dim.Yes)
-}
-
-// errorJSON is an error that has no place in a text.
-type errorJSON struct {
-	Message string `json:"message"`
-}
-
 // writer appends JSON without reflection, which would take most of a batch's time.
 // It puts in the commas; keys must need no escaping.
 type writer struct {
@@ -82,11 +52,13 @@ type writer struct {
 	err   error
 }
 
-func (w *writer) comma() {
-	if last := w.text[len(w.text)-1]; last != '{' && last != '[' {
-		w.text = append(w.text, ',')
-	}
+// newReport starts a report after some text.
+func newReport(text []byte, flags diag.Flags) *writer {
+	return &writer{text: append(text, `{"schema":`+schema...), flags: flags}
 }
+
+// end returns the text, with the report as one line.
+func (w *writer) end() ([]byte, error) { return append(w.text, "}\n"...), w.err }
 
 func (w *writer) key(name string) *writer {
 	text := w.text
@@ -98,41 +70,100 @@ func (w *writer) key(name string) *writer {
 }
 
 func (w *writer) raw(text string) { w.text = append(w.text, text...) }
-func (w *writer) int(n int)       { w.text = strconv.AppendInt(w.text, int64(n), 10) }
+func (w *writer) int(n int)       { w.int64(int64(n)) }
 func (w *writer) bool(b bool)     { w.text = strconv.AppendBool(w.text, b) }
 
-func (w *writer) size(d dim.Dim) {
-	n, known := d.Int()
-	if !known && w.env != nil {
-		d = w.env.Simplify(d)
-		n, known = d.Int()
-	}
-	switch {
-	case !known:
-		w.string(d.String())
-	case 0 <= n && n <= 9:
+func (w *writer) int64(n int64) {
+	if 0 <= n && n <= 9 { // most numbers, and quicker than strconv
 		w.text = append(w.text, '0'+byte(n))
-	default:
+	} else {
 		w.text = strconv.AppendInt(w.text, n, 10)
 	}
 }
 
-// list writes an array of n items.
+// size writes a size in its simplest form for the case of the named sizes that is being written.
+func (w *writer) size(d dim.Dim) {
+	if _, known := d.Int(); !known && w.env != nil {
+		d = w.env.Simplify(d)
+	}
+	w.exactSize(d)
+}
+
+// exactSize writes a number, or a Python expression in a string.
+func (w *writer) exactSize(d dim.Dim) {
+	if n, known := d.Int(); known {
+		w.int64(n)
+	} else {
+		w.string(d.String())
+	}
+}
+
+func (w *writer) truth(t dim.Truth) { w.nullUnless(t != dim.Either, func() { w.bool(t == dim.Yes) }) }
+
+func (w *writer) nullUnless(known bool, value func()) {
+	if known {
+		value()
+	} else {
+		w.raw("null")
+	}
+}
+
+func (w *writer) object(fields func()) {
+	w.raw("{")
+	fields()
+	w.raw("}")
+}
+
 func (w *writer) list(n int, item func(i int)) {
 	w.raw("[")
 	for i := range n {
-		w.comma()
+		if i > 0 {
+			w.raw(",")
+		}
 		item(i)
 	}
 	w.raw("]")
 }
 
-func (w *writer) strings(texts []string) { w.list(len(texts), func(i int) { w.string(texts[i]) }) }
+func (w *writer) objects(n int, fields func(i int)) {
+	w.list(n, func(i int) { w.object(func() { fields(i) }) })
+}
+func (w *writer) ints(list []int)           { w.list(len(list), func(i int) { w.int(list[i]) }) }
+func (w *writer) strings(list []string)     { w.list(len(list), func(i int) { w.string(list[i]) }) }
+func (w *writer) exactSizes(list []dim.Dim) { w.list(len(list), func(i int) { w.exactSize(list[i]) }) }
+
+// int64s writes null for nil, as for the strides of a sparse tensor.
+func (w *writer) int64s(list []int64) {
+	w.nullUnless(list != nil, func() { w.list(len(list), func(i int) { w.int64(list[i]) }) })
+}
+
+// optional writes a field unless its value is the zero one.
+func optional[T comparable](w *writer, key string, value T, write func(T)) {
+	if value != *new(T) {
+		w.key(key)
+		write(value)
+	}
+}
+
+func (w *writer) optionalInt(key string, n int)   { optional(w, key, n, w.int) }
+func (w *writer) optionalBool(key string, b bool) { optional(w, key, b, w.bool) }
+func (w *writer) optionalString(key, text string) { optional(w, key, text, w.string) }
+
+func (w *writer) optionalStrings(key string, list []string) {
+	if len(list) > 0 {
+		w.key(key).strings(list)
+	}
+}
+
+// errorMessage writes the field for an error that has no place in a text.
+func (w *writer) errorMessage(err error) {
+	w.key("error").object(func() { w.key("message").string(err.Error()) })
+}
 
 func (w *writer) string(text string) {
 	for _, r := range text {
 		if r < ' ' || r == '"' || r == '\\' || r > '~' && r != '×' {
-			w.value(text)
+			w.encode(text)
 			return
 		}
 	}
@@ -142,10 +173,8 @@ func (w *writer) string(text string) {
 // word writes a string that needs no escaping, such as a dtype's name.
 func (w *writer) word(text string) { w.text = append(append(append(w.text, '"'), text...), '"') }
 
-func (w *writer) value(value any) {
+// encode leaves a value to encoding/json.
+func (w *writer) encode(value any) {
 	line, err := Line(value)
-	if err != nil {
-		w.err = err
-	}
-	w.text = append(w.text, bytes.TrimSpace(line)...)
+	w.text, w.err = append(w.text, bytes.TrimSpace(line)...), cmp.Or(w.err, err)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fatih/color"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
@@ -38,25 +39,15 @@ const (
 // These codes pick a colour from the 256-colour palette.
 const foreground, background, fromPalette color.Attribute = 38, 48, 5
 
-// attributes keeps to the terminal's own colours, which suit its background. Code is the exception: there is much of
-// it to read, and the usual cyan is faint on white as the usual blue is on black.
-func (s Style) attributes() []color.Attribute {
-	switch s {
-	case Strong:
-		return []color.Attribute{color.Bold}
-	case Faint:
-		return []color.Attribute{color.Faint}
-	case Good:
-		return []color.Attribute{color.FgGreen}
-	case Costly:
-		return []color.Attribute{color.FgMagenta, color.Bold}
-	case Bad:
-		return []color.Attribute{color.FgRed, color.Bold}
-	case Code:
-		const middleBlue = 31
-		return []color.Attribute{foreground, fromPalette, middleBlue}
-	}
-	return nil
+// colors are the terminal's own, which suit its background. Code is the exception: the usual cyan is faint on white
+// and the usual blue on black, so it takes a middle blue from the palette.
+var colors = [...][]color.Attribute{
+	Strong: {color.Bold},
+	Faint:  {color.Faint},
+	Good:   {color.FgGreen},
+	Costly: {color.FgMagenta, color.Bold},
+	Bad:    {color.FgRed, color.Bold},
+	Code:   {foreground, fromPalette, 31},
 }
 
 // Page collects text for a terminal or as Markdown. Its methods wrap and escape what they are given, so users'
@@ -67,7 +58,10 @@ type Page struct {
 }
 
 // New returns an empty page.
-func New(look Look) *Page { return &Page{Look: look} }
+func New(look Look) *Page {
+	twwidth.SetEastAsian(false) // or borders are halved under such a locale
+	return &Page{Look: look}
+}
 
 // WriteTo writes the page in one piece.
 func (p *Page) WriteTo(w io.Writer) (int64, error) { return p.text.WriteTo(w) }
@@ -75,9 +69,7 @@ func (p *Page) WriteTo(w io.Writer) (int64, error) { return p.text.WriteTo(w) }
 func (p *Page) String() string { return p.text.String() }
 
 // Paint colours text that is already wrapped and escaped.
-func (p *Page) Paint(style Style, text string) string {
-	return p.paintWith(text, style.attributes()...)
-}
+func (p *Page) Paint(style Style, text string) string { return p.paintWith(text, colors[style]...) }
 
 // PaintOn writes text in black on a colour of the 256-colour palette.
 func (p *Page) PaintOn(shade uint8, text string) string {
@@ -197,4 +189,24 @@ func (p *Page) Verbatim(indent int, lines ...string) {
 func (p *Page) line(text string) {
 	p.text.WriteString(strings.TrimRight(text, " "))
 	p.text.WriteByte('\n')
+}
+
+// Excerpt shows the line that a span starts on, with carets under the span. A long line is cut around it.
+func (p *Page) Excerpt(source *diag.Source, span diag.Span) {
+	if source.Text == "" {
+		return
+	}
+	const indent = 2
+	line := source.LineAt(span.Start)
+	clean := func(start, end int) string { return p.Clean(strings.ReplaceAll(source.Text[start:end], "\t", "    ")) }
+	end := min(max(span.End, span.Start), line.End)
+	before, marked, after := strings.TrimLeft(clean(line.Start, span.Start), " "), clean(span.Start, end), clean(end, line.End)
+
+	room, dots := max(p.Width-indent, 40), p.Clean("…")
+	marked = narrow.Truncate(marked, room/2, dots)
+	if excess := Width(before) - max(room-Width(marked)-Width(after), room/3); excess > 0 {
+		before = narrow.TruncateLeft(before, excess+Width(dots), dots)
+	}
+	after = narrow.Truncate(after, room-Width(before)-Width(marked), dots)
+	p.Verbatim(indent, before+marked+after, strings.Repeat(" ", Width(before))+p.Paint(Bad, strings.Repeat("^", max(Width(marked), 1))))
 }

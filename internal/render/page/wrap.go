@@ -11,12 +11,14 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
-// Width returns the columns that unpainted text takes, the same under every locale.
+// narrow measures text the same under every locale.
+var narrow = runewidth.Condition{StrictEmojiNeutral: true}
+
+// Width returns the columns that unpainted text takes.
 func Width(text string) int {
 	if isASCII(text) {
 		return len(text)
 	}
-	narrow := runewidth.Condition{StrictEmojiNeutral: true}
 	return narrow.StringWidth(text)
 }
 

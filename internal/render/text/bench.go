@@ -14,9 +14,8 @@ import (
 
 // Bench writes what each loop took, and whether a copy would pay.
 func (p *Page) Bench(r *bench.Result) {
-	strides, offset := p.stridesAndOffset(nil, r.Layout)
 	p.Lead(page.Strong, fmt.Sprintf("%s %v,", tuple(nil, r.Layout.Shape()), r.Layout.DType), "strides %s, offset %s, %s",
-		strides, offset, wording.Bytes(r.Layout.Bytes()))
+		p.strides(nil, r.Layout), p.offset(nil, r.Layout), wording.Bytes(r.Layout.Bytes()))
 	p.Table(p.benchTable(r))
 	p.payOff(r)
 	p.Gap()

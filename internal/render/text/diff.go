@@ -58,15 +58,9 @@ func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	if !c.SameDType {
 		row("dtype", func(g *graph.Graph) page.Cell { return plain(g.Final().Tensor.DType.String()) })
 	}
-	row(p.inUnit("strides"), func(g *graph.Graph) page.Cell {
-		strides, _ := p.stridesAndOffset(g.Env, g.Final().Tensor.Layout)
-		return plain(markItems(strides, c.SetAside))
-	})
-	row(p.inUnit("offset"), func(g *graph.Graph) page.Cell {
-		_, offset := p.stridesAndOffset(g.Env, g.Final().Tensor.Layout)
-		return plain(offset)
-	})
-	row("contiguous", func(g *graph.Graph) page.Cell { return plain(contiguity(g.Env, g.Final().Tensor)) })
+	row(p.inUnit("strides"), func(g *graph.Graph) page.Cell { return plain(p.strides(g.Env, g.Final().Tensor.Layout, c.SetAside...)) })
+	row(p.inUnit("offset"), func(g *graph.Graph) page.Cell { return plain(p.offset(g.Env, g.Final().Tensor.Layout)) })
+	row("contiguous", func(g *graph.Graph) page.Cell { return plain(contiguity(g.Env, g.Final().Tensor, roomy)) })
 	row("copies", func(g *graph.Graph) page.Cell {
 		if count, bytes := g.Copies(len(g.Steps)); count > 0 {
 			return page.Text(page.Costly, diag.Count(count, "copy")+", "+wording.Bytes(g.Env.Simplify(bytes)))
@@ -75,15 +69,6 @@ func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	})
 	row("peak", func(g *graph.Graph) page.Cell { return plain(wording.Bytes(g.Env.Simplify(g.Peak(len(g.Steps))))) })
 	return table
-}
-
-// markItems puts a ~ before some items of a printed tuple.
-func markItems(tuple string, marked []int) string {
-	items := strings.Split(strings.TrimPrefix(tuple, "("), ", ")
-	for _, i := range marked {
-		items[i] = "~" + items[i]
-	}
-	return "(" + strings.Join(items, ", ")
 }
 
 func (p *Page) diffVerdict(c *diff.Comparison) {

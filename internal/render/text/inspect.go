@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
 )
 
@@ -86,25 +89,16 @@ func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
 		}
 		names[t.Kind] = append(names[t.Kind], t.Name)
 	}
+	descriptions := map[checkpoint.Kind]string{
+		checkpoint.Objects:     "object array, whose pickled objects are not read",
+		checkpoint.Meta:        "meta, saved without data",
+		checkpoint.Packed:      "packed, with elements that are not whole bytes",
+		checkpoint.Subclass:    "a subclass that wraps other tensors",
+		checkpoint.BareStorage: "a storage without a tensor",
+	}
 	for _, kind := range kinds {
-		p.Detail(page.Strong, "note", "%s: %s.", describeKind(kind), tensorNames(names[kind], false))
+		p.Detail(page.Strong, "note", "%s: %s.", cmp.Or(descriptions[kind], string(kind)), tensorNames(names[kind], false))
 	}
-}
-
-func describeKind(kind checkpoint.Kind) string {
-	switch kind {
-	case checkpoint.Objects:
-		return "object array, whose pickled objects are not read"
-	case checkpoint.Meta:
-		return "meta, saved without data"
-	case checkpoint.Packed:
-		return "packed, with elements that are not whole bytes"
-	case checkpoint.Subclass:
-		return "a subclass that wraps other tensors"
-	case checkpoint.BareStorage:
-		return "a storage without a tensor"
-	}
-	return string(kind)
 }
 
 func (p *Page) checkpointFindings(findings []checkpoint.Finding, all bool) {
@@ -158,4 +152,67 @@ func tensorNames(names []string, all bool) string {
 		shown[i] = cmp.Or(name, checkpoint.Unnamed)
 	}
 	return strings.Join(shown, ", ") + more
+}
+
+// storedTensors draws the table of a file's selected tensors, in the roomiest arrangement that fits.
+func (p *Page) storedTensors(r *checkpoint.Report) {
+	const narrowestName = 20
+	way, table := p.roomiest(func(way arrangement) *page.Table {
+		before := []page.Column{{Title: "name"}, {Title: "dtype"}}
+		if way == stacked {
+			before = []page.Column{{Title: "name / dtype", Narrowest: narrowestName}}
+		}
+		rows := make([]layoutRow, len(r.Selected))
+		for i, t := range r.Selected {
+			rows[i] = storedRow(r.File, t, way)
+		}
+		return p.layoutTable(way, rows, before, page.Column{Title: "offset", Right: true}, page.Column{Title: "storage"})
+	})
+	if way == stacked {
+		widths := p.ColumnWidths(table)
+		room := max(widths[0]-p.Excess(widths), narrowestName)
+		for _, row := range table.Rows {
+			row[0].Lines = append(breakName(p.Clean(row[0].Lines[0]), room), row[0].Lines[1])
+		}
+	}
+	p.Table(table)
+}
+
+func storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) layoutRow {
+	const none = "-" // for what a tensor lacks, such as a sparse one's strides
+	name, dtype := cmp.Or(t.Name, checkpoint.Unnamed), t.DType
+	if t.Kind != checkpoint.Strided && t.Kind != checkpoint.Objects {
+		dtype = strings.TrimSpace(string(t.Kind) + " " + dtype)
+	}
+	if t.BigEndian {
+		dtype += " big-endian"
+	}
+	row := layoutRow{before: []page.Cell{plain(name), plain(dtype)}, shape: none, strides: none, offset: none, contiguous: none, memory: plain(none)}
+	if way == stacked {
+		row.before = []page.Cell{plain(name, dtype)}
+	}
+	if t.Shape != nil {
+		row.shape = tuple(nil, checkpoint.Dims(t.Shape))
+	}
+	if t.Strides != nil {
+		row.strides, row.offset, row.hasOffset = tuple(nil, checkpoint.Dims(t.Strides)), strconv.FormatInt(t.Offset, 10), t.Offset != 0
+		row.contiguous = contiguity(new(dim.Env), &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()}, way)
+	}
+	if t.Storage != checkpoint.NoStorage {
+		row.memory = plain(fmt.Sprintf("#%d %s", t.Storage, diag.Bytes(file.Storages[t.Storage])))
+	}
+	return row
+}
+
+// breakName breaks a name that is wider than the room after its dots.
+func breakName(name string, room int) []string {
+	var lines []string
+	line := ""
+	for part := range strings.SplitAfterSeq(name, ".") {
+		if line != "" && page.Width(line+part) > room {
+			lines, line = append(lines, line), " "
+		}
+		line += part
+	}
+	return append(lines, line)
 }

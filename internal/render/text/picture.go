@@ -1,51 +1,37 @@
 package text
 
 import (
+	"fmt"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render/drawing"
 	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-// block is painted lines and the columns that the widest takes.
-type block struct {
-	lines  []string
-	widths []int
-}
+// block is painted lines.
+type block []string
 
-func (b *block) add(painted string, width int) {
-	b.lines, b.widths = append(b.lines, painted), append(b.widths, width)
-}
-
-func (b *block) width() int {
-	widest := 0
-	for _, width := range b.widths {
-		widest = max(widest, width)
+func (b block) width() (widest int) {
+	for _, line := range b {
+		widest = max(widest, page.PaintedWidth(line))
 	}
 	return widest
 }
 
 // beside returns b with another block to its right.
-func (b *block) beside(right block, gap int) block {
-	var joined block
-	left := b.width() + gap
-	for i := range max(len(b.lines), len(right.lines)) {
-		line, width := "", 0
-		if i < len(b.lines) {
-			line, width = b.lines[i], b.widths[i]
-		}
-		if i < len(right.lines) {
-			line, width = line+strings.Repeat(" ", left-width)+right.lines[i], left+right.widths[i]
-		}
-		joined.add(line, width)
+func (b block) beside(right block, gap int) block {
+	joined, left := make(block, max(len(b), len(right))), b.width()+gap
+	copy(joined, b)
+	for i, line := range right {
+		joined[i] += strings.Repeat(" ", left-page.PaintedWidth(joined[i])) + line
 	}
 	return joined
-}
-
-func (b *block) stack(below block) {
-	b.lines, b.widths = append(b.lines, below.lines...), append(b.widths, below.widths...)
 }
 
 // pictures draws each step as a grid beside its storage, or above it where the page is too narrow.
@@ -63,9 +49,9 @@ func (p *Page) pictures(g *graph.Graph, pictures []picture.Picture) {
 		if whole.width()+gap+strip.width() <= room {
 			whole = whole.beside(strip, gap)
 		} else {
-			whole.stack(strip)
+			whole = append(whole, strip...)
 		}
-		p.Verbatim(indent, whole.lines...)
+		p.Verbatim(indent, whole...)
 	}
 	p.Gap()
 	p.Say("%s", drawing.Legend)
@@ -90,43 +76,40 @@ func (p *Page) grids(d *drawing.Drawing, room int) block {
 	const gap = 2
 	var all, row block
 	if len(d.Grids) == 0 {
-		all.add("no elements", len("no elements"))
+		return block{"no elements"}
 	}
 	width := d.LabelWidth(p.labelWidth)
 	for _, grid := range d.Grids {
 		switch next := p.grid(grid, width); {
-		case row.lines == nil:
+		case row == nil:
 			row = next
 		case row.width()+gap+next.width() <= room:
 			row = row.beside(next, gap)
 		default:
-			all.stack(row)
-			row = next
+			all, row = append(all, row...), next
 		}
 	}
-	all.stack(row)
-	return all
+	return append(all, row...)
 }
 
 func (p *Page) grid(grid drawing.Grid, width int) block {
 	var b block
 	if grid.Title != "" {
-		b.add(p.Paint(page.Faint, p.Clean(grid.Title)), p.labelWidth(grid.Title))
+		b = append(b, p.Paint(page.Faint, p.Clean(grid.Title)))
 	}
 	for _, row := range grid.Rows {
 		var line strings.Builder
 		for _, t := range row {
 			line.WriteString(p.tile(t, width))
 		}
-		b.add(line.String(), len(row)*(width+1))
+		b = append(b, line.String())
 	}
 	return b
 }
 
 // strip draws the storage, continued on further lines where it is too long for one.
 func (p *Page) strip(d *drawing.Drawing, room int) block {
-	var b block
-	b.add(p.Paint(page.Faint, d.StripTitle), len(d.StripTitle))
+	b := block{p.Paint(page.Faint, d.StripTitle)}
 	margin := len(drawing.StripLabels[0])
 	for rest := d.Strip; len(rest) > 0; {
 		var lines [len(drawing.StripLabels)]string
@@ -145,9 +128,44 @@ func (p *Page) strip(d *drawing.Drawing, room int) block {
 			lines[2] += p.padded(column.Read, width)
 			used += width + 1
 		}
-		for _, line := range lines {
-			b.add(line, used)
-		}
+		b = append(b, lines[:]...)
 	}
 	return b
+}
+
+func (p *Page) location(g *graph.Graph, at *picture.Location) {
+	t := g.Final().Tensor
+	_, wholeStrides := t.Strides()
+	_, wholeOffset := t.InElements(t.Offset)
+	unit, word, inBytes := t.ItemSize(), "offset", fmt.Sprintf(" (byte %v)", at.Address)
+	if p.Bytes || !wholeStrides || !wholeOffset {
+		unit, word, inBytes = dim.Of(1), "byte", ""
+	}
+	terms := []string{t.Offset.FloorDiv(unit).String()}
+	for d, i := range at.Index {
+		terms = append(terms, ops.Factor(i)+"×"+ops.Factor(t.Axes[d].Stride.FloorDiv(unit)))
+	}
+	p.Gap()
+	p.Lead(page.Strong, "result"+ops.Repr(ops.List(ops.TupleOf(at.Index))), "is at %s %s = %v%s of storage %d.",
+		word, strings.Join(terms, " + "), at.Address.FloorDiv(unit), inBytes, t.Storage.ID)
+	switch {
+	case g.Named != nil:
+		p.Detail(page.Strong, "holds", "to see which input element, bind the named sizes with %s.", p.Flags[diag.Binding])
+	case !at.Known:
+		p.Detail(page.Strong, "holds", "no single element of an input that tlayout can follow.")
+	case g.SharesInput():
+		p.Detail(page.Strong, "holds", "%s%s itself.", inputName(g, at.Input), wording.Index(at.InputIndex))
+	default:
+		p.Detail(page.Strong, "holds", "a copy of %s%s.", inputName(g, at.Input), wording.Index(at.InputIndex))
+	}
+}
+
+func inputName(g *graph.Graph, step int) string {
+	switch {
+	case g.Steps[step].Variable != "":
+		return g.Steps[step].Variable
+	case step > 0:
+		return fmt.Sprintf("step %d's input", step)
+	}
+	return "input"
 }

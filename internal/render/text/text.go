@@ -2,6 +2,9 @@
 package text
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -14,20 +17,24 @@ type Page struct{ *page.Page }
 // plain is short for the commonest cell.
 func plain(lines ...string) page.Cell { return page.Lines(lines...) }
 
-// stridesAndOffset writes them in the page's unit. What is no whole number of elements is marked as bytes.
-func (p *Page) stridesAndOffset(env *dim.Env, l layout.Layout) (strides, offset string) {
-	strides, offset = tuple(env, l.ByteStrides()), env.Simplify(l.Offset).String()
+// strides writes them in the page's unit, or with a B for bytes if they are not whole elements.
+func (p *Page) strides(env *dim.Env, l layout.Layout, marked ...int) string {
 	if p.Bytes {
-		return strides, offset
+		return tuple(env, l.ByteStrides(), marked...)
+	} else if elements, whole := l.Strides(); whole {
+		return tuple(env, elements, marked...)
 	}
-	strides, offset = strides+" B", offset+" B"
-	if elements, whole := l.Strides(); whole {
-		strides = tuple(env, elements)
+	return tuple(env, l.ByteStrides(), marked...) + " B"
+}
+
+// offset is like strides.
+func (p *Page) offset(env *dim.Env, l layout.Layout) string {
+	if p.Bytes {
+		return env.Simplify(l.Offset).String()
+	} else if elements, whole := l.InElements(l.Offset); whole {
+		return env.Simplify(elements).String()
 	}
-	if elements, whole := l.InElements(l.Offset); whole {
-		offset = env.Simplify(elements).String()
-	}
-	return strides, offset
+	return env.Simplify(l.Offset).String() + " B"
 }
 
 // distance writes a number of bytes in the page's unit, marked if that is bytes.
@@ -46,22 +53,28 @@ func (p *Page) inUnit(title string) string {
 	return title
 }
 
-func contiguity(env *dim.Env, t *ops.Tensor) string {
+func contiguity(env *dim.Env, t *ops.Tensor, way arrangement) string {
 	switch {
 	case t.Contiguous(env):
 		return "yes"
 	case t.Framework == ops.Torch && t.ChannelsLast(env):
-		return "no (channels_last)"
+		return way.either("no (channels_last)", "no (CL)")
 	case t.FContiguous(env):
 		return "no (F)"
 	}
 	return "no"
 }
 
-func tuple(env *dim.Env, sizes []dim.Dim) string {
-	simple := make(ops.Shape, len(sizes))
+// tuple writes sizes as Python does, with a ~ before the marked ones.
+func tuple(env *dim.Env, sizes []dim.Dim, marked ...int) string {
+	items := make([]string, len(sizes))
 	for i, size := range sizes {
-		simple[i] = env.Simplify(size)
+		if items[i] = env.Simplify(size).String(); slices.Contains(marked, i) {
+			items[i] = "~" + items[i]
+		}
 	}
-	return simple.String()
+	if len(items) == 1 {
+		items[0] += ","
+	}
+	return "(" + strings.Join(items, ", ") + ")"
 }

@@ -58,11 +58,9 @@ func Headline(f *check.Finding) string {
 // Notes returns a finding's notes as people read them: the condition first, and other lines by their number.
 func Notes(f *check.Finding) []check.Note {
 	var notes []check.Note
-	switch f.When {
-	case "":
-	case "True":
+	if f.Always {
 		notes = append(notes, check.Note{Label: "when", Message: "at every size"})
-	default:
+	} else if f.When != "" {
 		notes = append(notes, check.Note{Label: "when", Message: f.When})
 	}
 	for _, note := range f.Notes {

@@ -1,0 +1,160 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/wording"
+)
+
+// steps draws the table of a graph's steps, in the roomiest arrangement that fits.
+func (p *Page) steps(g *graph.Graph) {
+	before := []page.Column{{Title: "#", Right: true}, {Title: "op", Narrowest: 12}}
+	withLines := g.Python && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return lineOf(g, &step) > 1 })
+	if withLines {
+		before = slices.Insert(before, 1, page.Column{Title: "line", Right: true})
+	}
+	offset, memory := page.Column{Title: p.inUnit("offset"), Right: true, Narrowest: 10}, page.Column{Title: "memory", Narrowest: 10}
+	_, table := p.roomiest(func(way arrangement) *page.Table {
+		rows := p.stepRows(g, way)
+		for i := 0; i < len(rows) && !withLines; i++ {
+			rows[i].before = slices.Delete(rows[i].before, 1, 2)
+		}
+		return p.layoutTable(way, rows, before, offset, memory)
+	})
+	p.Table(table)
+}
+
+// lineOf returns a step's line in the main text, or 0 if it is in a binding.
+func lineOf(g *graph.Graph, step *graph.Step) int {
+	if step.Place.Source != g.Source {
+		return 0
+	}
+	return g.Source.LineNumber(step.Place.Span.Start)
+}
+
+func (p *Page) stepRows(g *graph.Graph, way arrangement) (rows []layoutRow) {
+	const longest, kept = 200, 50 // of a longer table, the two ends and the first copies are kept
+	skipped, copies := 0, 0
+	for i := range g.Steps {
+		if g.Steps[i].Copied() {
+			copies++
+		}
+		if len(g.Steps) > longest && i >= kept && i < len(g.Steps)-kept && !(g.Steps[i].Copied() && copies <= kept) {
+			skipped++
+			continue
+		}
+		if skipped > 0 {
+			rows, skipped = append(rows, layoutRow{before: []page.Cell{plain("…"), plain(), plain(fmt.Sprint(skipped, " more"))}}), 0
+		}
+		rows = append(rows, p.stepRow(g, i, way))
+	}
+	return rows
+}
+
+func (p *Page) stepRow(g *graph.Graph, i int, way arrangement) layoutRow {
+	step := &g.Steps[i]
+	t := step.Tensor
+	row := layoutRow{
+		before: []page.Cell{plain(strconv.Itoa(i)), plain(), plain(describeOp(g, i))},
+		shape:  tuple(g.Env, t.Shape()), contiguous: contiguity(g.Env, t, way), memory: wording.Memory(g.Env, step),
+		strides: p.strides(g.Env, t.Layout), offset: p.offset(g.Env, t.Layout), hasOffset: !dim.Identical(g.Env.Simplify(t.Offset), dim.Of(0)),
+	}
+	if line := lineOf(g, step); line > 0 {
+		row.before[1] = plain(strconv.Itoa(line))
+	}
+	expected := t.Framework.DefaultDType()
+	if len(step.Inputs) > 0 {
+		expected = g.Steps[step.Inputs[0]].Tensor.DType
+	}
+	if t.DType != expected && !hasWord(step.Text, t.DType.String()) {
+		row.shape += " " + t.DType.String()
+	}
+	return row
+}
+
+func hasWord(text, word string) bool {
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` .,=()"'`, r) }), word)
+}
+
+func describeOp(g *graph.Graph, i int) string {
+	step := &g.Steps[i]
+	text := step.Text
+	if step.Variable != "" && !step.InPlace {
+		text = step.Variable + " = " + text
+	}
+	if len(step.Inputs) > 0 && !slices.Equal(step.Inputs, []int{i - 1}) {
+		text += " ←" + wording.JoinNumbers(step.Inputs, ",")
+	}
+	return text
+}
+
+// arrangement is a way to lay a table of tensors out. Each after the first gives up something to be narrower.
+type arrangement int
+
+const (
+	roomy   arrangement = iota
+	terse               // short words, and no offsets if all are 0
+	stacked             // the strides under the shape
+)
+
+// either picks between the long and the short form of some words.
+func (way arrangement) either(long, short string) string {
+	if way == roomy {
+		return long
+	}
+	return short
+}
+
+// roomiest returns the first arrangement that fits the page, or else the narrowest, with its table.
+func (p *Page) roomiest(arrange func(arrangement) *page.Table) (arrangement, *page.Table) {
+	for way := roomy; ; way++ {
+		if table := arrange(way); way == stacked || p.Fits(table) {
+			return way, table
+		}
+	}
+}
+
+// layoutRow is a row of a table of tensors: what names the tensor, its layout, and its memory.
+type layoutRow struct {
+	before                             []page.Cell
+	shape, strides, offset, contiguous string
+	hasOffset                          bool
+	memory                             page.Cell
+}
+
+// layoutTable arranges the rows. The caller gives the columns before and after those of the layout.
+func (p *Page) layoutTable(way arrangement, rows []layoutRow, before []page.Column, offset, memory page.Column) *page.Table {
+	table := &page.Table{Columns: before, Rows: make([][]page.Cell, len(rows))}
+	for i, row := range rows {
+		table.Rows[i] = row.before
+	}
+	add := func(column page.Column, cell func(*layoutRow) page.Cell) {
+		table.Columns = append(table.Columns, column)
+		for i := range rows {
+			table.Rows[i] = append(table.Rows[i], cell(&rows[i]))
+		}
+	}
+	if way == stacked {
+		add(page.Column{Title: "shape / " + p.inUnit("strides"), Narrowest: 22}, func(r *layoutRow) page.Cell { return plain(r.shape, r.strides) })
+	} else {
+		add(page.Column{Title: "shape"}, func(r *layoutRow) page.Cell { return plain(r.shape) })
+		add(page.Column{Title: p.inUnit("strides")}, func(r *layoutRow) page.Cell { return plain(r.strides) })
+	}
+	if way == roomy || slices.ContainsFunc(rows, func(r layoutRow) bool { return r.hasOffset }) {
+		add(offset, func(r *layoutRow) page.Cell { return plain(r.offset) })
+	}
+	add(page.Column{Title: way.either("contiguous", "contig")}, func(r *layoutRow) page.Cell { return plain(r.contiguous) })
+	add(memory, func(r *layoutRow) page.Cell {
+		if way == stacked && len(r.memory.Lines) == 1 { // the row has two lines anyway
+			return page.Cell{Lines: strings.SplitN(r.memory.Lines[0], " ", 2), Style: r.memory.Style}
+		}
+		return r.memory
+	})
+	return table
+}
