@@ -55,7 +55,8 @@ func (g *Graph) Replay(edits []Edit) *Replay {
 		stepsBefore[i+1] = len(r.Steps)
 	}
 	for i, now := range r.New {
-		if now != Removed { // a variable holds it for as long as before
+		if now != Removed { // it escapes as before, and a variable holds it for as long
+			r.Steps[now].Escapes |= g.Steps[i].Escapes
 			held := &r.heldUntil[r.Steps[now].Tensor.Storage.ID]
 			*held = max(*held, stepsBefore[g.heldUntil[g.Steps[i].Tensor.Storage.ID]+1]-1)
 		}

@@ -45,10 +45,10 @@ func (r *region) changesOf(v verified, step int) (c changes) {
 	return c
 }
 
-// newlyShared returns the first tensor that the user can reach and that a step shares memory with only after the fix.
+// newlyShared returns the first earlier tensor that the user can reach and that a step shares memory with only after the fix.
 func (r *region) newlyShared(v verified, step int) (int, bool) {
 	was, now := r.graph.Steps[step].Tensor.Storage, v.replay.Steps[v.replay.New[step]].Tensor.Storage
-	for i, replayed := range v.replay.New {
+	for i, replayed := range v.replay.New[:step] {
 		other := &r.graph.Steps[i]
 		reachable := other.Effect == ops.Input || other.Effect == ops.Compute || other.Variable != "" || other.Escapes != 0
 		if reachable && replayed != graph.Removed && other.Tensor.Storage != was && v.replay.Steps[replayed].Tensor.Storage == now {
@@ -78,7 +78,11 @@ func (r *region) describeChanges(v verified) (sentences []string) {
 		case i == r.graph.Result && r.graph.Failure == nil:
 			subject = "the result"
 		}
-		sentences = append(sentences, "Then "+subject+" "+diag.And(clauses)+".")
+		opening := "Then "
+		if sentences != nil {
+			opening = "Also, "
+		}
+		sentences = append(sentences, opening+subject+" "+diag.And(clauses)+".")
 	}
 	return sentences
 }

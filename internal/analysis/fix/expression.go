@@ -10,8 +10,9 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// maxBranchSteps bounds how far back the branches of an expression are followed in search of their common tensor.
-const maxBranchSteps = 64
+// maxBranchSteps bounds the steps in the branches of an expression, back to their common tensor. Longer branches read
+// better as expressions of their own.
+const maxBranchSteps = 8
 
 // printer writes the steps of one graph as expressions.
 type printer struct {
@@ -51,26 +52,42 @@ type expression struct {
 	cuts []int
 }
 
-// expressionOf returns the longest expression that gives a step. A tensor that it reads twice is written twice, which
-// is the same program only for a view.
-func (p *printer) expressionOf(output int) expression {
-	e, reads := expression{printer: p}, map[int]int{output: 1}
+// expressionOf returns the longest expression that can be pasted in place of a step. Pasting runs its steps anew, and
+// once for each time that they are written. That is harmless for a view. Any other step must have no other reader, and
+// its operands must not be overwritten. isShared says that the output itself has readers that keep the old tensor.
+func (p *printer) expressionOf(output int, isShared bool) expression {
+	g, e := p.graph, expression{printer: p}
+	reads, included := map[int]int{output: 1}, map[int]bool{}
+	isOutside := func(user int) bool { return !included[user] }
 	for last, complete := output, 0; ; last = slices.Max(slices.Collect(maps.Keys(reads))) {
 		if len(reads) == 1 {
 			e.cuts, complete = append(e.cuts, last), len(e.steps)
 		}
-		spelled, times, effect := p.spell(last), reads[last], p.graph.Steps[last].Effect
-		if spelled == nil || times > 1 && effect != ops.View && effect != ops.Same || len(e.steps)-complete == maxBranchSteps {
+		step, spelled, times := &g.Steps[last], p.spell(last), reads[last]
+		isShared = isShared || last != output && (step.Escapes&^graph.LayoutRead != 0 || slices.ContainsFunc(g.Users(last), isOutside))
+		overwritten := func(input int) bool { return g.LastWrite(g.Steps[input].Tensor.Storage) > last }
+		canRepeat := step.Effect == ops.View || step.Effect == ops.Same ||
+			times == 1 && !isShared && !slices.ContainsFunc(step.Inputs, overwritten)
+		if spelled == nil || !canRepeat || len(e.steps)-complete == maxBranchSteps {
 			e.steps = e.steps[:complete]
 			slices.Reverse(e.steps)
-			return e
+			return e.withSource()
 		}
 		delete(reads, last)
 		for _, t := range spelled.Tensors {
 			reads[t.Step] += times
 		}
-		e.steps = append(e.steps, last)
+		e.steps, included[last] = append(e.steps, last), true
 	}
+}
+
+// withSource shortens the expression until a tensor with its input's layout can be written.
+func (e expression) withSource() expression {
+	for _, ok := e.source(); !ok && len(e.cuts) > 1; _, ok = e.source() {
+		e.cuts = e.cuts[:len(e.cuts)-1]
+		e.steps = e.steps[slices.Index(e.steps, e.input())+1:]
+	}
+	return e
 }
 
 func (e expression) input() int { return e.cuts[len(e.cuts)-1] }

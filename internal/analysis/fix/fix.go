@@ -40,6 +40,7 @@ type Fix struct {
 	// Chain and Python give the step Output from the step Input, which Python calls x. Where a chain cannot say it,
 	// Chain is a Python program that makes x first.
 	Chain, Python string
+	IsProgram     bool // Chain is such a program
 	Input, Output int
 	Partial       bool      // Output is not the program's result
 	OtherX        bool      // the program's own x is, at some point, not the Input

@@ -132,6 +132,8 @@ func TestCopiesBeforeAComputationGoTogether(t *testing.T) {
 		"(x.T.contiguous() * x).relu().T":                       {"(x.T * x).relu().T", 64},
 		"torch.maximum(x.clone(), -x.T.contiguous())":           {"x.maximum(-x.T)", 128},
 		"h = x.exp().clone(); h * h":                            {"x * x", 64},
+		"h = x.exp(); y = h.clone().sin(); h.sum(); y":          {"x.sin()", 64}, // h has another reader, so it is not computed anew
+		"h = x.exp(); x += 1; h.clone().sin()":                  {"x.sin()", 64},
 		"x.T.reshape(16)[::4].sin()":                            {"x[0].sin()", 64},
 	} {
 		fixes := adviseOn(t, program).Fixes
@@ -172,7 +174,7 @@ func TestFixThatBreaksAnotherLineIsWithheld(t *testing.T) {
 
 func TestFixSaysWhatElseTheProgramReturnsDifferently(t *testing.T) {
 	fixes := adviseOn(t, "y = x.T.contiguous(); z = y * 2; return y, z").Fixes
-	want := []string{"Then the result shares memory with the input and is no longer contiguous.", "Then step 4 (z) is no longer contiguous."}
+	want := []string{"Then the result shares memory with the input and is no longer contiguous.", "Also, step 4 (z) is no longer contiguous."}
 	if len(fixes) == 0 || !slices.Equal(fixes[0].Changes, want) {
 		t.Errorf("got %+v", fixes)
 	}
@@ -181,6 +183,7 @@ func TestFixSaysWhatElseTheProgramReturnsDifferently(t *testing.T) {
 func TestFixesElsewhereWorkTogether(t *testing.T) {
 	for program, want := range map[string][]string{
 		"x = x.T.contiguous(); w = w.T.contiguous(); x @ w":     {"x.T", "w.T"},
+		"f(x.T.contiguous().exp().T.contiguous()); w":           {"x.T.exp().T"},
 		"a = x.T.contiguous(); b = w.clone(); (a + b).view(-1)": {"w"},
 		// A sum is laid out as its first operand, so only the second copy can go.
 		"a = x.T.contiguous(); b = w.T.contiguous(); (a + b).view(-1)": {"w.T"},

@@ -45,7 +45,7 @@ func (r *region) callsWithoutCopies() (calls []graph.Call) {
 	copies := r.plainCopies()
 	for _, i := range r.path.Steps[1:] {
 		call := r.graph.Steps[i].Call
-		if reshape, isView := call.AllowingCopy(); isView {
+		if reshape, isView := call.AllowingCopy(); isView && call.Op.Framework == ops.Torch {
 			call = reshape
 		}
 		if _, dropped := slices.BinarySearch(copies, i); !dropped {

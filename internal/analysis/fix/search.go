@@ -41,7 +41,7 @@ type region struct {
 }
 
 func (s *search) regionOf(output int) *region {
-	e := s.printer.expressionOf(output)
+	e := s.printer.expressionOf(output, false)
 	r := &region{search: s, input: e.input(), output: output, steps: e.steps, path: s.pathTo(output)}
 	r.copies = slices.DeleteFunc(slices.Concat(r.steps, r.path.Copies, s.pathTo(r.input).Copies), func(i int) bool { return s.graph.Steps[i].Effect != ops.Copy })
 	slices.Sort(r.copies)
@@ -98,7 +98,10 @@ func (r *region) try(c candidate) bool {
 		}
 		return false
 	}
-	v.expression = newPrinter(v.replay.Graph).expressionOf(v.replay.New[r.output])
+	// Where an earlier step takes the output's place, it may have readers of its own.
+	output := v.replay.New[r.output]
+	isShared := len(v.replay.Users(output)) > len(r.graph.Users(r.output)) || v.replay.Old[output] != r.output && r.graph.Steps[v.replay.Old[output]].Escapes != 0
+	v.expression = newPrinter(v.replay.Graph).expressionOf(output, isShared)
 	if !r.showsAllEdits(v) || !r.verifyTogether(c.edits, r.offered) {
 		return false
 	}
@@ -187,7 +190,7 @@ func (r *region) describe(v verified) Fix {
 	e := v.expression
 	fix := Fix{
 		Action: v.action, Changes: r.describeChanges(v), Condition: v.condition,
-		Chain: e.chain(), Python: e.python(e.input(), "x"), Input: v.replay.Old[e.input()], Output: r.output,
+		Chain: e.chain(), IsProgram: !e.isChain(), Python: e.python(e.input(), "x"), Input: v.replay.Old[e.input()], Output: r.output,
 		Partial:     r.graph.Failure != nil || r.graph.Result != r.output,
 		BytesCopied: r.Env.Simplify(e.bytesCopied()), BytesSaved: r.Env.Simplify(r.bytesCopied.Sub(v.bytesCopied)),
 	}

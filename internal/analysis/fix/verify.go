@@ -129,22 +129,29 @@ func (v *verifier) sameElements(r *graph.Replay, step int) bool {
 	return len(was.Steps) == 1 && len(now.Steps) == 1 || v.SameElements(was, now).Same == dim.Yes
 }
 
-// sharingWithUnknownCode finds a tensor that unknown code may write to, and that shares memory with other steps than before.
+// sharingWithUnknownCode finds a tensor that unknown code may write to, where such a write would now reach other
+// tensors than before. Only those count that are read afterwards.
 func sharingWithUnknownCode(g *graph.Graph, r *graph.Replay) *Blocker {
-	passed := map[*ops.Storage]int{} // in either graph
-	for i := range g.Steps {
+	before, after := map[*ops.Storage]int{}, map[*ops.Storage]int{} // the first step in each storage that is passed
+	for i := len(g.Steps) - 1; i >= 0; i-- {
 		if g.Steps[i].Escapes&graph.Passed != 0 {
-			passed[g.Steps[i].Tensor.Storage], passed[r.Steps[r.New[i]].Tensor.Storage] = i, i
+			before[g.Steps[i].Tensor.Storage], after[r.Steps[r.New[i]].Tensor.Storage] = i, i
 		}
 	}
 	for i, now := range r.New {
 		if now == graph.Removed {
 			continue
 		}
-		before, sharedBefore := passed[g.Steps[i].Tensor.Storage]
-		after, sharesNow := passed[r.Steps[now].Tensor.Storage]
-		if sharedBefore != sharesNow || before != after {
-			return &Blocker{max(before, after), ReachesUnknown}
+		step := &g.Steps[i]
+		was, sharedBefore := before[step.Tensor.Storage]
+		is, sharesNow := after[r.Steps[now].Tensor.Storage]
+		passed := is
+		if !sharesNow || sharedBefore && was < is {
+			passed = was
+		}
+		readLater := step.Effect == ops.Input || step.Escapes != 0 || i == g.Result || slices.ContainsFunc(g.Users(i), func(user int) bool { return user > passed })
+		if (sharedBefore != sharesNow || was != is) && readLater {
+			return &Blocker{passed, ReachesUnknown}
 		}
 	}
 	return nil

@@ -138,7 +138,13 @@ func (p *Page) codeWithCost(f fix.Fix) {
 		return
 	}
 	code := []string{p.Clean(f.Chain), p.Clean(f.InProgram)}
-	lines := []string{p.Paint(page.Code, code[0]), p.Paint(page.Code, code[1])}
+	if f.IsProgram {
+		code = code[1:] // the program would only repeat the Python
+	}
+	var lines []string
+	for _, text := range code {
+		lines = append(lines, p.Paint(page.Code, text))
+	}
 	for i, text := range code {
 		if room := p.Width - page.DetailIndent - page.Width(text) - page.Width(cost); room >= leastGap {
 			lines[i] += strings.Repeat(" ", min(room, roomyGap)) + cost
