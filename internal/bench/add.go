@@ -7,10 +7,10 @@ type element interface {
 	uint8 | uint16 | uint32 | uint64 | float32 | float64 | complex64 | complex128
 }
 
-// blockBytes is what one turn of a vector loop adds.
+// blockBytes is what one iteration of a vector loop adds.
 const blockBytes = 64
 
-// vectorAdd sets so many blocks of out to a + b. After each block a advances by aStep: blockBytes, or 0 to stay.
+// vectorAdd sets the given number of blocks of out to a + b. After each block a advances by aStep: blockBytes, or 0 to stay.
 type vectorAdd func(out, a, b unsafe.Pointer, blocks, aStep int)
 
 // adder computes out = a + b, where a is strided and out and b are packed in the order of the loops.

@@ -1,5 +1,5 @@
 // Package bench measures what a layout costs on this CPU, with real buffers and on one thread. Its loops are those
-// that a good framework would run, so that the ratios are the layout's and not the loops'.
+// that a good framework would run, so that the ratios measure the layout and not our code.
 package bench
 
 import (
@@ -18,7 +18,7 @@ const (
 	Contiguous  Kind = iota // the add, with a contiguous a
 	RowMajor                // the add, with a in the layout, in the row-major order of its indices
 	MemoryOrder             // the same, in the order of a's memory
-	Copy                    // the copy that makes a contiguous
+	Copy                    // the copy of a into a contiguous buffer
 	kindCount
 )
 

@@ -72,7 +72,7 @@ func checkMemory(needed dim.Dim, maxMemory int64) (int64, error) {
 // loop is one level of a nest that reads a strided buffer and writes a packed one. Its strides are in elements.
 type loop struct{ size, from, to int }
 
-// nestOf returns a pattern's loops, outermost first, with loops of one turn added to make at least two.
+// nestOf returns a pattern's loops, outermost first, with loops of size 1 added to make at least two.
 func nestOf(p access.Pattern) []loop {
 	var loops []loop
 	packed := 1

@@ -55,7 +55,7 @@ func calibrate(pass func()) (passes int, took time.Duration) {
 	}
 }
 
-// usualRuns returns as many runs as take a few seconds, if one run of every loop takes so long.
+// usualRuns returns as many runs as take a few seconds, given the time for one run of every loop.
 func usualRuns(round time.Duration) int {
 	const fewest, most, budget = 5, 50, 3 * time.Second
 	return int(min(max(budget/round, fewest), most))

@@ -96,12 +96,12 @@ func testTensor(rule check.Rule, t *Tensor) *check.Finding {
 	default:
 		l = t.Geometry()
 	}
-	return rule.Judge(new(dim.Env), &ops.Tensor{Layout: l, Framework: t.Framework()})
+	return rule.Check(new(dim.Env), &ops.Tensor{Layout: l, Framework: t.Framework()})
 }
 
 func testDType(rule check.Rule, t *Tensor) *check.Finding {
 	dtype, known := layout.DTypeNamed(t.DType)
-	f := rule.Judge(new(dim.Env), &ops.Tensor{Layout: layout.Layout{DType: dtype}, Framework: t.Framework()})
+	f := rule.Check(new(dim.Env), &ops.Tensor{Layout: layout.Layout{DType: dtype}, Framework: t.Framework()})
 	if f != nil && !known {
 		f.Found, f.Message = t.DType, f.Message+t.DType
 	}
@@ -128,11 +128,11 @@ func (r *Report) assertFile(rules []check.Rule) []check.Target {
 }
 
 func (r *Report) testWaste(rule check.Rule) *check.Finding {
-	f := rule.JudgeAmount(r.WastedBytes)
+	f := rule.CheckAmount(r.WastedBytes)
 	switch {
 	case f != nil:
 		f.Notes = r.causes(WastedStorage)
-	case r.WasteAtLeast && rule.JudgeAmount(r.StoredBytes) != nil:
+	case r.WasteAtLeast && rule.CheckAmount(r.StoredBytes) != nil:
 		f = &check.Finding{Rule: rule.Name, Undecided: true, Message: "cannot decide the waste: some views are too finely interleaved to count"}
 	}
 	return f
@@ -153,7 +153,7 @@ func (r *Report) testCopies(rule check.Rule) *check.Finding {
 	case check.AboutPeak:
 		amount = listing.Sum(r.StoredBytes, bytes)
 	}
-	f := rule.JudgeAmount(amount)
+	f := rule.CheckAmount(amount)
 	if f != nil {
 		f.Message += " in loading it and making each tensor contiguous"
 		f.Notes = r.causes(NotContiguous)

@@ -20,7 +20,7 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// What findings call the inputs that are no files.
+// What findings call the inputs that are not files.
 const (
 	argumentName = "<argument>"
 	stdinName    = "<stdin>"

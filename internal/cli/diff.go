@@ -117,13 +117,13 @@ func (c *diffCommand) show(comparison diff.Comparison) error {
 	case c.output.format() == jsonFormat:
 		return cmp.Or(c.output.write(json.Diff(&comparison, flagNames)), exit)
 	case worst == noAnswer:
-		return c.fault(comparison)
+		return c.showError(comparison)
 	}
 	return cmp.Or(c.output.print(func(p *text.Page) { p.Diff(&comparison) }), exit)
 }
 
-// fault shows the error of the first side that has no answer.
-func (c *diffCommand) fault(comparison diff.Comparison) error {
+// showError shows the error of the first side that has no answer.
+func (c *diffCommand) showError(comparison diff.Comparison) error {
 	side := 0
 	if statusOf(comparison.Sides[0]) != noAnswer {
 		side = 1
@@ -132,7 +132,7 @@ func (c *diffCommand) fault(comparison diff.Comparison) error {
 	if comparison.Sides[0] != comparison.Sides[1] {
 		where = "in " + text.SideName(&comparison, side) + ": "
 	}
-	return c.output.fault(where, comparison.Sides[side].Failure)
+	return c.output.showError(where, comparison.Sides[side].Failure)
 }
 
 // layoutsInWarning finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.

@@ -37,7 +37,7 @@ func cannotRead(path string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", path, err)
 }
 
-// unreadable makes an input that could not be read a report's failure, so that --json reports it too.
+// unreadable makes an input that could not be read a graph's failure, so that --json reports it too.
 func unreadable(err error) *graph.Failure {
 	return graph.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%v", err))
 }
@@ -72,7 +72,7 @@ func sourceOf(cmd *cobra.Command, args ...string) (*diag.Source, error) {
 	return argumentSource(strings.Join(args, " ")), nil
 }
 
-// isProgramFile spares users --file where the argument can be nothing else.
+// isProgramFile reports whether an argument can only be a file, so that --file is not needed.
 func isProgramFile(argument string) bool {
 	if !hasExtension(argument, ".py") && !hasExtension(argument, ".tl") {
 		return false

@@ -30,7 +30,7 @@ func newInspectCommand() *cobra.Command {
 		Long: `Find tensors that are not contiguous, share storage or waste it, and say what to
 do about each. It reads metadata only, and runs nothing from the file.
 
-Formats, told by content: torch.save, safetensors, a sharded checkpoint's
+Formats, recognised by content: torch.save, safetensors, a sharded checkpoint's
 index.json, .npy and .npz.`,
 		Example: `  tlayout inspect model.pt
   tlayout inspect checkpoints/ --all --match '*.weight'
@@ -53,9 +53,9 @@ func (c *inspectCommand) run(paths []string) error {
 	if err != nil {
 		return usageError(c.cmd, fmt.Errorf("--match: %w", err))
 	}
-	rules, faults := c.rules()
-	if len(faults.Targets) > 0 {
-		return c.output.report(faults)
+	rules, invalid := c.rules()
+	if len(invalid.Targets) > 0 {
+		return c.output.report(invalid)
 	}
 	survey := c.survey(paths, selects)
 	// If none matches, the report says so.
@@ -86,17 +86,17 @@ func (c *inspectCommand) checkUsage(paths []string) error {
 	return nil
 }
 
-func (c *inspectCommand) rules() (rules []check.Rule, faults *check.Results) {
-	faults = &check.Results{Noun: "tensor"}
+func (c *inspectCommand) rules() (rules []check.Rule, invalid *check.Results) {
+	invalid = &check.Results{Noun: "tensor"}
 	for _, text := range c.asserts {
 		source := flagSource(diag.Assertion, text)
 		parsed, err := check.ParseRules(source.Text)
 		if err != nil {
-			faults.AddError(check.ErrorFinding(source, err))
+			invalid.AddError(check.ErrorFinding(source, err))
 		}
 		rules = append(rules, parsed...)
 	}
-	return rules, faults
+	return rules, invalid
 }
 
 func (c *inspectCommand) survey(paths []string, selects func(string) bool) *checkpoint.Survey {

@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/ci"
 	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/svg"
 	"github.com/tlayout/tlayout/internal/render/text"
+	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
 const (
@@ -93,8 +97,8 @@ func (o *output) write(report []byte, err error) error {
 	return err
 }
 
-// fault shows a failure that leaves no answer on standard error, and returns the status for it.
-func (o *output) fault(prefix string, failure *graph.Failure) error {
+// showError shows a failure that leaves no answer on standard error, and returns the status for it.
+func (o *output) showError(prefix string, failure *graph.Failure) error {
 	return cmp.Or(o.printTo(o.cmd.ErrOrStderr(), func(p *text.Page) { p.Failure(prefix, failure) }), error(noAnswer))
 }
 
@@ -115,12 +119,12 @@ func (o *output) explanation(e *render.Explanation) error {
 	case err != nil:
 		return err
 	case statusOf(e.Graph) == noAnswer && o.format() != jsonFormat:
-		return o.fault("", e.Failure)
+		return o.showError("", e.Failure)
 	}
 	return statusOfExplanation(e).orNil()
 }
 
-// note says something beside the report, on standard error.
+// note writes a remark apart from the report, on standard error.
 func (o *output) note(format string, args ...any) {
 	_ = o.printTo(o.cmd.ErrOrStderr(), func(p *text.Page) { p.Lead(page.Strong, "note:", format, args...) }) // the report matters more
 }
@@ -130,4 +134,67 @@ func (o *output) noteUnused(names []string) {
 	if len(names) > 0 {
 		o.note("%s.", o.page(o.cmd.ErrOrStderr()).Unused(names))
 	}
+}
+
+// findingOutput is the output flags of a command that reports findings.
+type findingOutput struct {
+	*output
+	quiet bool
+}
+
+// addFindingFlags adds the output flags with the formats of findings, and --quiet. The default is the format for
+// people, which a command may call table or text.
+func addFindingFlags(cmd *cobra.Command, forPeople string) *findingOutput {
+	o := &findingOutput{output: addOutputFlags(cmd, forPeople, jsonFormat, markdownFormat, githubFormat, sarifFormat, junitFormat)}
+	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "print one line for each finding, and nothing else")
+	return o
+}
+
+// forCI reports whether the format holds findings and nothing else.
+func (o *findingOutput) forCI() bool {
+	return slices.Contains([]string{githubFormat, sarifFormat, junitFormat}, o.format())
+}
+
+// report writes the results, and returns their exit status as a command's error.
+func (o *findingOutput) report(results *check.Results) error {
+	return cmp.Or(o.writeResults(results), statusOfResults(results).orNil())
+}
+
+func (o *findingOutput) writeResults(results *check.Results) error {
+	if o.ascii {
+		wording.SpellInASCII(results, flagNames)
+	}
+	switch o.format() {
+	case jsonFormat:
+		return o.write(json.Results(results, flagNames))
+	case githubFormat:
+		return o.write(ci.GitHub(results, flagNames, o.quiet), nil)
+	case sarifFormat:
+		return o.write(ci.SARIF(results, flagNames, currentVersion()))
+	case junitFormat:
+		return o.write(ci.JUnit(results, flagNames, o.ascii))
+	}
+	return o.writeText(results)
+}
+
+// writeText writes errors on standard error, as every command does, and the rest on standard output.
+func (o *findingOutput) writeText(results *check.Results) error {
+	errors, failures := o.page(o.cmd.ErrOrStderr()), o.page(o.cmd.OutOrStdout())
+	for _, finding := range results.Findings() {
+		p := failures
+		if finding.Error {
+			p = errors
+		}
+		p.Finding(&finding, o.quiet)
+	}
+	totals := results.Totals()
+	if !o.quiet && totals.Checked+totals.Failures > 0 {
+		failures.Count(results)
+		errors.Gap()
+	}
+	if _, err := errors.WriteTo(o.cmd.ErrOrStderr()); err != nil {
+		return err
+	}
+	_, err := failures.WriteTo(o.cmd.OutOrStdout())
+	return err
 }

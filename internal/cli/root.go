@@ -75,16 +75,16 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	p := text.Page{Page: page.New(page.Look{Color: wantsColor(cmd, stderr)})}
 	p.Error(err)
-	_, _ = p.WriteTo(stderr) // there is nowhere left to complain
+	_, _ = p.WriteTo(stderr) // there is nowhere left to report an error
 	return int(noAnswer)
 }
 
-// usageError adds the way to the help.
+// usageError adds the command that shows the help.
 func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
 }
 
-// status is an exit status. As an error it ends a command that has already said all there is to say.
+// status is an exit status. As an error it ends a command that has already printed its output.
 type status int
 
 const (
@@ -103,7 +103,7 @@ func (s status) orNil() error {
 	return s
 }
 
-// statusOf returns the exit status that a report calls for.
+// statusOf returns the exit status for a graph.
 func statusOf(g *graph.Graph) status {
 	switch {
 	case g.Failure == nil:

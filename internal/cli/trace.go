@@ -122,7 +122,9 @@ func (t *traceCommand) limits() (trace.Limits, error) {
 			return limits, err
 		}
 		defer file.Close()
-		if limits.Baseline, err = trace.ReadBaseline(file); err != nil {
+		if limits.Baseline, err = trace.ReadBaseline(file); errors.Is(err, trace.ErrNotReport) {
+			return limits, fmt.Errorf("%w; save one with trace --json --output FILE", cannotRead(t.baseline, err))
+		} else if err != nil {
 			return limits, cannotRead(t.baseline, err)
 		}
 		if t.baselineInfo = statOf(file); t.baseline == "-" {

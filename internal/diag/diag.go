@@ -17,12 +17,12 @@ const (
 	Limit       Kind = "limit"
 )
 
-// Error is a mistake in, or a limit met by, the user's input.
+// Error is a problem with the user's input.
 type Error struct {
 	Kind    Kind
 	Message string
 	Hint    Hint
-	Span    Span // empty until someone knows the place
+	Span    Span // empty until a caller sets it with At
 }
 
 // Errorf returns an error that has no place yet.

@@ -14,12 +14,12 @@ type failingProgram struct {
 	cause string
 }
 
-func expectFailures(t *testing.T, programs []failingProgram) {
+func expectFailures(t *testing.T, programs []failingProgram, lets ...string) {
 	t.Helper()
 	for _, p := range programs {
-		report := explainWith(t, p.text)
-		if f := report.Failure; f == nil || f.Kind != p.kind || !strings.Contains(f.Message(), p.cause) {
-			t.Errorf("%s\n got %s\nwant %s, with %q", p.text, describe(report), p.kind, p.cause)
+		g := explainWith(t, p.text, lets...)
+		if f := g.Failure; f == nil || f.Kind != p.kind || !strings.Contains(f.Message(), p.cause) {
+			t.Errorf("%s\n got %s\nwant %s, with %q", p.text, describe(g), p.kind, p.cause)
 		}
 	}
 }
@@ -41,7 +41,7 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 		{"torch.randint(low=5, size=(2,))", diag.Syntax, "needs its high"},                                   // TypeError
 		{"np.arange(start=5)", diag.Syntax, "arange needs its"},                                              // TypeError
 		{"np.ones(2).sum(np.float32)", diag.Syntax, "for axis, not float32"},                                 // TypeError
-		{"np.ones(2, 'f32')", diag.Syntax, "f32 is not a dtype"},                                                // TypeError
+		{"np.ones(2, 'f32')", diag.Syntax, "f32 is not a dtype"},                                             // TypeError
 		{"np.ones(2).fill(0).T", diag.Unsupported, "attribute T of None"},                                    // AttributeError
 		{"np.mT(np.ones((2, 2)))", diag.Unsupported, "mT in this form"},                                      // AttributeError
 		{"np.ones(2).amax()", diag.Unsupported, "amax in this form"},                                         // AttributeError
@@ -75,8 +75,8 @@ func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 	expectFailures(t, []failingProgram{
 		{"torch.ones(2).to(True)", diag.Syntax, "for device, not True"}, // (2,):(1,)+0 bool
 		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},          // ():()+0 int64
-		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},          // (2, 3):(3, 1)+0 complex64
-		{"np.ones(2, 'U4')", diag.Syntax, "U4 is not a dtype"},             // (2,):(1,)+0 <U4
+		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},       // (2, 3):(3, 1)+0 complex64
+		{"np.ones(2, 'U4')", diag.Syntax, "U4 is not a dtype"},          // (2,):(1,)+0 <U4
 	})
 }
 

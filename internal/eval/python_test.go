@@ -3,6 +3,8 @@ package eval_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/diag"
 )
 
 // The expected results are those of running each program in Python, with PyTorch 2.13 and NumPy 2.5.
@@ -33,14 +35,9 @@ func TestPythonMeansWhatItDoesInPython(t *testing.T) {
 		{"x = np.zeros((128, 256)).T; y = np.ones((256, 128)); np.roll(y, 1) + x * 2", "(256, 128):(1, 256)+0 float64"},
 		{"x = np.zeros((128, 256)).T; y = np.ones((256, 128)); np.tile(x, 1) + y", "(256, 128):(1, 256)+0 float64"},
 		{"w = torch.zeros(2, 3, requires_grad=True)\nwith torch.no_grad():\n    w -= 1\nw.T", "(3, 2):(1, 3)+0 float32"},
-		{"w = torch.zeros(2, 3, requires_grad=True)\nwith torch.no_grad():\n    w -= 1\nw -= 1\nw", "rejected"},
-		{"w = torch.zeros(2); w.requires_grad = True; w.add_(1)", "rejected"},
-		{"x = torch.zeros(2, 4); x.view(x.shape[:-1] + [2, 2])", "rejected"},
 		{"x = torch.zeros(2, 3); x[0] = 1; x[:, 1:] += 1; x.type_as(x.long()).view_as(x.T)", "(3, 2):(2, 1)+0 int64"},
 		{"torch.ones(1).int().expand(3).nan_to_num_()", "(3,):(0,)+0 int32"},
-		{"torch.ones(1).expand(3).nan_to_num_()", "rejected"},
 		{"reduce(np.ones(2, 'i2'), 'a ... -> a', 'mean')", "(2,):(1,)+0 int16"},
-		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", "rejected"},
 		{"s, n = np.sqrt(4), 1; np.zeros(2, 'f4') * s", "(2,):(1,)+0 float64"},
 		{"np.zeros(2, 'f4') * max(abs(np.sqrt(4)), 1)", "(2,):(1,)+0 float64"},
 		{"x = torch.zeros(2, 3, 4); x[torch.Size([0, 1])].view([np.prod(x.shape[2:])])", "(4,):(1,)+4 float32"},
@@ -48,9 +45,6 @@ func TestPythonMeansWhatItDoesInPython(t *testing.T) {
 		{"s = [1, 2, 3]; del s[s.pop(0)]; torch.zeros(s)", "(2,):(1,)+0 float32"},
 		{"s = [1]; t = s; torch.zeros(1 + (s is t), 1 + (s is list(s)))", "(2, 1):(1, 1)+0 float32"},
 		{"d, e = 5, 3\ndef f(d=2, e=e):\n    return torch.zeros(d, e)", "(2, 3):(3, 1)+0 float32"},
-		{"torch.zeros(0 ** -1)", "rejected"},
-		{"x = np.ones(()); x[True] = np.ones((1, 1))", "rejected"},
-		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", "rejected"},
 		{"x = np.ones(2); x[True] = np.ones((1, 1, 2))", "(2,):(1,)+0 float64"},
 	} {
 		if got := describe(explainWith(t, test[0])); !strings.HasPrefix(got, test[1]) {
@@ -59,35 +53,45 @@ func TestPythonMeansWhatItDoesInPython(t *testing.T) {
 	}
 }
 
+// Each comment is the exception that the program raises in Python.
+func TestPythonThatRaisesIsRejected(t *testing.T) {
+	expectFailures(t, []failingProgram{
+		{"w = torch.zeros(2, 3, requires_grad=True)\nwith torch.no_grad():\n    w -= 1\nw -= 1\nw", diag.Rejected, "autograd forbids writing"}, // RuntimeError
+		{"w = torch.zeros(2); w.requires_grad = True; w.add_(1)", diag.Rejected, "autograd forbids writing"},                                   // RuntimeError
+		{"x = torch.zeros(2, 4); x.view(x.shape[:-1] + [2, 2])", diag.Rejected, "a tuple and a list cannot be added"},                          // TypeError
+		{"torch.ones(1).expand(3).nan_to_num_()", diag.Rejected, "dim 0 has stride 0"},                                                         // RuntimeError
+		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", diag.Rejected, "the mean of floats only"},                                      // NotImplementedError
+		{"torch.zeros(0 ** -1)", diag.Rejected, "division by zero"},                                                                            // ZeroDivisionError
+		{"x = np.ones(()); x[True] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                                       // TypeError
+		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                               // TypeError
+	})
+}
+
 // Passing over any of these would give a wrong answer in silence.
 func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
-	for _, program := range []string{
-		"s = [2]; t = s; s += [4]; torch.zeros(t)",
-		"s = []; t = (s,); s.append(4); torch.zeros(t[0])",
-		"s = [2, 3]; torch.zeros(s + [s.pop()])",
-		"s = [1, 2, 3]; s[s.pop(0)] = 5",
-		"s = [1]; s.append(s)",
-		"np.zeros(2).dtype in ('float64',)",
-		"(x,) == (x.clone(),)",
-		"torch.backends.cudnn.enabled == True",
-		"a = np.zeros(2); a.reshape(2) is a",
-		"a = np.zeros(2); a.flags.writeable = False",
-		"d = nn.Dropout(); d.training = False; d(x)",
-		"del x[0]",
-		"def f(x, d=1):\n    return x.transpose(0, d)\nf(x, 2)",
-		"@torch.autocast('cpu')\ndef f(x):\n    return x @ x.mT",
-		"with torch.autocast('cpu'):\n    x @ x.mT",
-		"torch.zeros(int(27 ** (1 / 3)))",
-		"x.cuda() + x",
-		"torch.permute(x, 0, 2, 1)",
-		"x.to(torch.channels_last)",
-		"x.to('float16')",
-		"x.sum(0, 1)",
-	} {
-		if g := explainWith(t, program, "x=2x3x4"); g.Failure == nil || g.Rejected() {
-			t.Errorf("%s: got %s", program, describe(g))
-		}
-	}
+	expectFailures(t, []failingProgram{
+		{"s = [2]; t = s; s += [4]; torch.zeros(t)", diag.Unsupported, "changing a list that something else refers to"},
+		{"s = []; t = (s,); s.append(4); torch.zeros(t[0])", diag.Unsupported, "changing a list that something else refers to"},
+		{"s = [2, 3]; torch.zeros(s + [s.pop()])", diag.Unsupported, "changing a list that something else refers to"},
+		{"s = [1, 2, 3]; s[s.pop(0)] = 5", diag.Unsupported, "changing a list that something else refers to"},
+		{"s = [1]; s.append(s)", diag.Unsupported, "changing a list that something else refers to"},
+		{"np.zeros(2).dtype in ('float64',)", diag.Unsupported, "float64 == 'float64'"},
+		{"(x,) == (x.clone(),)", diag.Unsupported, "== <float32 tensor"},
+		{"torch.backends.cudnn.enabled == True", diag.Unsupported, "cudnn.enabled == True"},
+		{"a = np.zeros(2); a.reshape(2) is a", diag.Unsupported, "is <float64 tensor"},
+		{"a = np.zeros(2); a.flags.writeable = False", diag.Unsupported, "setting this attribute"},
+		{"d = nn.Dropout(); d.training = False; d(x)", diag.Unsupported, "setting this attribute"},
+		{"del x[0]", diag.Unsupported, "del of anything but"},
+		{"def f(x, d=1):\n    return x.transpose(0, d)\nf(x, 2)", diag.Unsupported, "code after the def"},
+		{"@torch.autocast('cpu')\ndef f(x):\n    return x @ x.mT", diag.Unsupported, "the decorator autocast"},
+		{"with torch.autocast('cpu'):\n    x @ x.mT", diag.Unsupported, "a with block other than"},
+		{"torch.zeros(int(27 ** (1 / 3)))", diag.Unsupported, "this float exactly"},
+		{"x.cuda() + x", diag.Unsupported, "different devices"},
+		{"torch.permute(x, 0, 2, 1)", diag.Syntax, "a tuple or a list for dims"},
+		{"x.to(torch.channels_last)", diag.Syntax, "only by keyword"},
+		{"x.to('float16')", diag.Syntax, "no dtype as a string"},
+		{"x.sum(0, 1)", diag.Syntax, "for keepdim, not 1"},
+	}, "x=2x3x4")
 }
 
 // The expected lines are what Python prints.

@@ -1,4 +1,4 @@
-// Package picture works out what a drawing of a step shows: the tensor as a grid of offsets, its storage as a
+// Package picture computes what a drawing of a step shows: the tensor as a grid of offsets, its storage as a
 // strip, and which input element each cell holds. Large tensors are shown by their corners, at no extra cost.
 package picture
 
@@ -18,7 +18,7 @@ const mostSteps = 24
 // Picture is one step.
 type Picture struct {
 	Step   int
-	Unit   int64   // the bytes in one slot of the strip: the item size, unless strides are no multiples of it
+	Unit   int64   // the bytes in one slot of the strip: the item size, unless strides are not multiples of it
 	Slices []Slice // none if the tensor is empty
 	Strip  []Slot
 }
@@ -55,7 +55,7 @@ type Element struct {
 	Along float64
 }
 
-// Of returns the pictures of a report's steps.
+// Of returns the pictures of a graph's steps.
 func Of(g *graph.Graph) ([]Picture, error) {
 	if names := g.Env.Names(); len(names) > 0 {
 		return nil, diag.Errorf(diag.Unsupported, "a picture needs numbers for %s", strings.Join(names, ", ")).
@@ -86,7 +86,7 @@ type pick struct {
 // stretch is the indices from start up to end.
 type stretch struct{ start, end int64 }
 
-// picks lists, once each, the indices below size in some stretches, which go by their starts.
+// picks lists, once each, the indices below size in some stretches, which are sorted by their starts.
 func picks(size int64, stretches ...stretch) []pick {
 	var shown []pick
 	next := int64(0)
@@ -101,7 +101,7 @@ func picks(size int64, stretches ...stretch) []pick {
 	return shown
 }
 
-// corners lists the indices of a dim to show: all, or if there are more than most, so many at each end.
+// corners lists the indices of a dim to show: all, or if there are more than most, a few at each end.
 func corners(size, most, atEachEnd int64) []pick {
 	if size <= most {
 		return picks(size, stretch{0, size})

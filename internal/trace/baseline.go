@@ -16,6 +16,9 @@ const (
 	maxBaselineSites = 500_000
 )
 
+// ErrNotReport is the error for a baseline that is some other kind of file.
+var ErrNotReport = errors.New("not a trace report")
+
 // ReadBaseline reads a report that was saved as JSON.
 func ReadBaseline(file io.Reader) (*Report, error) {
 	data, err := io.ReadAll(io.LimitReader(syntax.NewReader(file), maxBaselineSize+1))
@@ -27,7 +30,7 @@ func ReadBaseline(file io.Reader) (*Report, error) {
 	}
 	var saved Report
 	if err := json.Unmarshal(data, &saved); err != nil {
-		return nil, fmt.Errorf("not a trace report: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNotReport, err)
 	}
 	return &saved, nil
 }
@@ -45,11 +48,11 @@ func checkOutline(data []byte) error {
 	_, isNoJSON := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case isNoJSON:
-		return fmt.Errorf("not a JSON report (%w); save one with trace --json --output FILE", err)
+		return fmt.Errorf("%w: it is not JSON (%w)", ErrNotReport, err)
 	case outline.Schema > SchemaVersion:
 		return fmt.Errorf("its schema is %d, and this tlayout reads up to %d; upgrade it", outline.Schema, SchemaVersion)
 	case err != nil || outline.Schema < 1 || outline.Sites == nil:
-		return errors.New(`not a trace report: it needs "schema" and "sites"; save one with trace --json --output FILE`)
+		return fmt.Errorf(`%w: it needs "schema" and "sites"`, ErrNotReport)
 	case len(outline.Sites) > maxBaselineSites:
 		return fmt.Errorf("it has more than the limit of %d sites", maxBaselineSites)
 	}

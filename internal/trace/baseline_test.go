@@ -103,8 +103,8 @@ func TestGrowthFromAVersion1Baseline(t *testing.T) {
 
 func TestBadBaselines(t *testing.T) {
 	for text, want := range map[string]string{
-		``: "not a JSON report",
-		"loss 0.5\n" + `{"schema": 1, "sites": []}`: "--output",
+		``: "it is not JSON",
+		"loss 0.5\n" + `{"schema": 1, "sites": []}`: "it is not JSON",
 		`{"schema": 1, "steps": []}`:                "not a trace report",
 		`{"sites": []}`:                             "not a trace report",
 		`{"schema": 1, "sites": 3}`:                 "not a trace report",

@@ -36,7 +36,7 @@ type Cost struct {
 	Crowding    *Crowding // nil if there is none
 }
 
-// CostOf works out the cost of reading a layout, for a given size of cache line.
+// CostOf computes the cost of reading a layout, for a given size of cache line.
 func CostOf(l layout.Layout, line int64) (Cost, error) {
 	p, err := PatternOf(l)
 	if err != nil {
@@ -125,7 +125,7 @@ type Step struct {
 	Operands *Operands // nil unless the step is an elementwise op on several tensors
 }
 
-// Steps works out the cost of each step of a report, for a given size of cache line.
+// Steps computes the cost of each step of a graph, for a given size of cache line.
 func Steps(g *graph.Graph, line int64) ([]Step, error) {
 	layouts := make([]layout.Layout, len(g.Steps))
 	for i := range g.Steps {

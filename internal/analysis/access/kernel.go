@@ -14,8 +14,8 @@ import (
 // which is where a kernel's pointer points.
 type Kernel struct {
 	Count          dim.Dim
-	Sizes, Strides []dim.Dim // of the joined dims, outermost first
-	InBytes        bool      // the strides are in bytes, because one is no whole number of elements
+	Sizes, Strides []dim.Dim // of the merged dims, outermost first
+	InBytes        bool      // the strides are in bytes, because one is not a whole number of elements
 	Parameters     []string  // the named sizes in Count, Sizes and Strides
 	Assumes        []string  // what must hold of them, besides being above 1
 	IndexBits      int       // 32, or 64 where that would overflow or named sizes might
@@ -28,7 +28,7 @@ func KernelFor(env *dim.Env, t *ops.Tensor) (*Kernel, error) {
 	k := &Kernel{Count: env.Simplify(l.Count()), IndexBits: 32, Assumes: env.Assumes()}
 	loops := layout.Layout{DType: l.DType}
 	if !l.Empty(env) {
-		loops.Axes = joined(l.Axes)
+		loops.Axes = merged(l.Axes)
 	}
 	var whole bool
 	if k.Strides, whole = loops.Strides(); !whole {
@@ -66,7 +66,7 @@ func (k *Kernel) overflows32() bool {
 	return max(k.Count.Number(), ahead, behind) > math.MaxInt32
 }
 
-// Misread is what becomes of a kernel that takes element i of a tensor to be i elements after its first.
+// Misread is what goes wrong in a kernel that assumes its input is contiguous.
 type Misread struct {
 	// Wrong counts the elements read from another address than their own. It is 0 if that depends on named sizes.
 	Wrong int64
@@ -98,18 +98,18 @@ func misread(env *dim.Env, l layout.Layout, storageBytes dim.Dim) *Misread {
 	}
 	l.Offset = dim.Of(0)
 	if p, err := PatternOf(l); err == nil {
-		right, exact := p.inPlace()
+		right, exact := p.correctlyRead()
 		m.Wrong, m.Exact = p.Count()-right, exact
 	}
 	return m
 }
 
-// mostTries bounds the search for elements that are in place. A tensor of half as many elements cannot need more.
+// mostTries bounds the search for elements that are read correctly. A tensor of half as many elements cannot need more.
 const mostTries = 1 << 24
 
-// inPlace counts the elements that are where a contiguous tensor has them; if it is not exact, it is an upper bound.
+// correctlyRead counts the elements that are where a contiguous tensor has them; if it is not exact, it is an upper bound.
 // They are the indices at which the loops' drifts from contiguous strides add up to 0.
-func (p Pattern) inPlace() (count int64, exact bool) {
+func (p Pattern) correctlyRead() (count int64, exact bool) {
 	var drifts []knapsack.Term
 	alike, longest := int64(1), int64(1)
 	for k, loop := range p.Loops {
@@ -125,7 +125,7 @@ func (p Pattern) inPlace() (count int64, exact bool) {
 		return true
 	})
 	if tries < 0 {
-		return p.Count() / longest, false // along a dim that drifts, at most one element is in place
+		return p.Count() / longest, false // along a dim that drifts, at most one element is read correctly
 	}
 	return count, true
 }

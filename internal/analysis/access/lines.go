@@ -32,9 +32,9 @@ func (p Pattern) lines(line int64) (count int64, exact bool) {
 	starts := oneBlock(cover.Offset, line)
 	for k, loop := range cover.Loops[:nested] {
 		last := cover.from(k+1).extent() - 1
-		for at, seams := range starts.repeated(loop.Size-1, 0, loop.Stride).blocks {
+		for at, boundaries := range starts.repeated(loop.Size-1, 0, loop.Stride).blocks {
 			if (at.byte+last)/line == (at.byte+loop.Stride)/line {
-				count -= seams
+				count -= boundaries
 			}
 		}
 		starts = starts.repeated(loop.Size, 0, loop.Stride)
@@ -89,12 +89,12 @@ func (p Pattern) nestedLoops() int {
 func (p Pattern) spans(line int64) ([]span, bool) {
 	spans := []span{{0, p.Item - 1}}
 	for _, loop := range slices.Backward(p.Loops) {
-		for turns := int64(1); turns < loop.Size; {
-			more := min(turns, loop.Size-turns)
+		for iterations := int64(1); iterations < loop.Size; {
+			more := min(iterations, loop.Size-iterations)
 			if spans = withShifted(spans, more*loop.Stride, line); len(spans) > mostSpans {
 				return nil, false
 			}
-			turns += more
+			iterations += more
 		}
 	}
 	return spans, true

@@ -78,7 +78,7 @@ func OperandsOf(step *graph.Step) *Operands {
 	return &operands
 }
 
-// disagree reports whether two layouts nest some pair of dims in opposite ways. A broadcast dim has no say.
+// disagree reports whether two layouts nest some pair of dims in opposite ways. Broadcast dims are ignored.
 func disagree(a, b layout.Layout) bool {
 	outside := func(l layout.Layout, outer, inner int) bool {
 		return strideOf(l, inner) != 0 && abs(strideOf(l, outer)) > abs(strideOf(l, inner))

@@ -1,4 +1,4 @@
-// Package access works out what it takes to read a layout: the cache lines and GPU sectors that it touches, the
+// Package access computes what it takes to read a layout: the cache lines and GPU sectors that it touches, the
 // loop order that suits it, and the index arithmetic that a kernel needs for it. Nothing here is measured.
 package access
 
@@ -17,11 +17,11 @@ type Loop struct {
 	Stride int64 // in bytes
 }
 
-// reach returns how far the last turn is from the first.
+// reach returns how far the last iteration is from the first.
 func (l Loop) reach() int64 { return (l.Size - 1) * l.Stride }
 
 // Pattern is the loop nest that visits a layout's elements in the row-major order of their indices.
-// Loops of one turn are left out, and neighbours that can be one loop are. An empty layout has one loop of size 0.
+// Loops of size 1 are left out, and neighbours are merged where they can be. An empty layout has one loop of size 0.
 type Pattern struct {
 	Loops  []Loop // outermost first
 	Offset int64  // of the first element, in bytes
@@ -43,13 +43,13 @@ func PatternOf(l layout.Layout) (Pattern, error) {
 		p.Loops = []Loop{{0, p.Item}}
 		return p, nil
 	}
-	for _, a := range joined(l.Axes) {
+	for _, a := range merged(l.Axes) {
 		p.Loops = append(p.Loops, Loop{a.Size.Number(), a.Stride.Number()})
 	}
 	return p, nil
 }
 
-// NeedNumbers returns an error if the layouts have named sizes. It says who needs which, in the order of declared.
+// NeedNumbers returns an error if the layouts have named sizes. It lists them in the order of declared.
 func NeedNumbers(who string, declared []string, layouts ...layout.Layout) error {
 	var used []string
 	for _, l := range layouts {
@@ -71,7 +71,7 @@ func checkExtent(l layout.Layout) error {
 	first, end := l.Extent(nil)
 	for _, bytes := range []dim.Dim{first, end, end.Sub(first), l.Bytes()} {
 		if bytes.Scale(2).Err() != nil {
-			return diag.Errorf(diag.Limit, "the tensor spans 2^62 bytes or more, which is past what can be analysed")
+			return diag.Errorf(diag.Limit, "the tensor spans 2^62 bytes or more, which is too large to analyse")
 		}
 	}
 	return nil
@@ -86,9 +86,9 @@ func namesIn(l layout.Layout) []string {
 	return names
 }
 
-// joined drops the axes of size 1 and joins each axis that continues the one inside it. The addresses are the same
-// whether or not it does, so with named sizes it joins only what matches at every size.
-func joined(axes []layout.Axis) []layout.Axis {
+// merged drops the axes of size 1 and merges each axis that continues the one inside it. The addresses are the same
+// whether or not it does, so with named sizes it merges only what matches at every size.
+func merged(axes []layout.Axis) []layout.Axis {
 	var loops []layout.Axis
 	for _, a := range axes {
 		last := len(loops) - 1

@@ -25,21 +25,21 @@ func (p Pattern) sectorsPerRequest() float64 {
 }
 
 // sectorsOfFullRequests adds up the requests of warpSize elements. Each lies inside one pass of the innermost loops
-// that hold so many, or else across one seam between two turns of a loop further out.
+// that have that many, or else across one boundary between two iterations of a loop further out.
 func (p Pattern) sectorsOfFullRequests() int64 {
 	sectors, starts := int64(0), oneBlock(p.Offset, sectorSize)
 	k := 0
 	for ; p.from(k+1).Count() >= warpSize; k++ {
-		loop, block, turn := p.Loops[k], p.from(k), p.from(k+1).Count()
-		for at, seams := range starts.repeated(loop.Size-1, turn, loop.Stride).blocks {
-			if before := (at.lane + turn) % warpSize; before > 0 {
+		loop, block, perIteration := p.Loops[k], p.from(k), p.from(k+1).Count()
+		for at, boundaries := range starts.repeated(loop.Size-1, perIteration, loop.Stride).blocks {
+			if before := (at.lane + perIteration) % warpSize; before > 0 {
 				block.Offset = at.byte
-				sectors += seams * block.sectorsOf(turn-before, warpSize)
+				sectors += boundaries * block.sectorsOf(perIteration-before, warpSize)
 			}
 		}
-		starts = starts.repeated(loop.Size, turn, loop.Stride)
+		starts = starts.repeated(loop.Size, perIteration, loop.Stride)
 	}
-	// After sectorSize turns of loop k the addresses have moved by whole sectors, and the requests repeat.
+	// After sectorSize iterations of loop k the addresses have moved by whole sectors, and the requests repeat.
 	block, period := p.from(k), p.from(k+1).Count()
 	for at, blocks := range starts.blocks {
 		block.Offset = at.byte

@@ -68,7 +68,7 @@ func (c *Checker) File(name string, file io.Reader) error {
 	return err
 }
 
-// Chain checks one chain or program that is in no file.
+// Chain checks one chain or program that was given as an argument.
 func (c *Checker) Chain(source *diag.Source) { c.check(source, entry{text: source.Text}, c.options) }
 
 // startsAsChains tells a .tl file from Python by the first entry.
@@ -89,7 +89,7 @@ func (c *Checker) check(source *diag.Source, e entry, options eval.Options) {
 		target.Findings = []Finding{ErrorFinding(source, err)}
 	} else {
 		e.resolvePath(tree.Chain)
-		target.Assertions, target.Findings = c.judge(&program{eval.Program{Source: source, Tree: tree, Options: options}})
+		target.Assertions, target.Findings = c.run(&program{eval.Program{Source: source, Tree: tree, Options: options}})
 	}
 	for i := range target.Findings {
 		target.Findings[i].Name = e.name
@@ -100,8 +100,8 @@ func (c *Checker) check(source *diag.Source, e entry, options eval.Options) {
 // program is a chain or a piece of Python that is being checked.
 type program struct{ eval.Program }
 
-func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
-	if findings = p.faults(); findings != nil {
+func (c *Checker) run(p *program) (assertions int, findings []Finding) {
+	if findings = p.staticErrors(); findings != nil {
 		return 0, findings
 	}
 	end := len(p.Source.Text)
@@ -132,7 +132,7 @@ func (c *Checker) judge(p *program) (assertions int, findings []Finding) {
 	return len(verdicts), findings
 }
 
-// appendRules adds an assertion at the end. Its text becomes a further line of the source, so that spans hold.
+// appendRules adds an assertion at the end. Its text becomes a further line of the source, so that spans stay valid.
 func (p *program) appendRules(text string) {
 	rules, _ := syntax.ParseRules(strings.Repeat(" ", len(p.Source.Text)+len("\n")) + text) // Require has parsed each
 	p.Source = &diag.Source{Name: p.Source.Name, Text: p.Source.Text + "\n" + text, LinesBefore: p.Source.LinesBefore}
@@ -144,9 +144,9 @@ func (p *program) appendRules(text string) {
 	p.Tree.Statements = slices.Insert(p.Tree.Statements, reachable(p.Tree.Statements), syntax.Statement(directive))
 }
 
-// endOf returns where the findings of appended rules stand: at the last step that the user's own text has.
+// endOf returns where the findings of appended rules point: at the last step in the user's own text.
 func (p *program) endOf(g *graph.Graph, end int) Location {
-	if final := furthest(g).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
+	if final := mostAssertions(g).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
 		return Locate(p.Source, final.Place.Span)
 	}
 	return Locate(p.Source, p.Source.LineAt(0))

@@ -65,7 +65,7 @@ func continues(line string, afterOnlyName bool) bool {
 	return strings.HasPrefix(start, "|") || strings.HasPrefix(start, "#") || afterOnlyName && readEntry(line).isBare()
 }
 
-// The words that start an entry which is no chain.
+// The words that start an entry other than a chain.
 const (
 	letKeyword       = "let"
 	frameworkKeyword = "framework"
@@ -111,7 +111,7 @@ func isOnlyName(line string) bool {
 }
 
 // nameOf returns the name before a chain and where its colon ends, or 0. The colon of a stored tensor, as in
-// model.pt:fc.weight or C:\model.pt, ends no name.
+// model.pt:fc.weight or C:\model.pt, does not end a name.
 func nameOf(text string) (string, int) {
 	colon := strings.IndexAny(text, ":：|[\"'#\n")
 	if colon < 0 {

@@ -21,7 +21,7 @@ const formatVersion = "1"
 // chainFile is the state of a .tl file: what the statements so far have set for the chains below them.
 type chainFile struct {
 	eval.Options
-	own int // how many of the bindings are the file's; the command line's follow, and so win
+	own int // how many of the bindings are the file's; the checker's come after them, and so override them
 }
 
 // chains checks a .tl file.
@@ -126,9 +126,9 @@ func checkStart(e entry) *diag.Error {
 	case text == "":
 		return diag.Errorf(diag.Syntax, "no chain follows the name %s", diag.Clip(e.name))
 	case strings.HasPrefix(text, "|"):
-		return diag.Errorf(diag.Syntax, "this | continues no chain").WithHint("start with a shape, as in 3x4 | T")
+		return diag.Errorf(diag.Syntax, "there is no chain for this | to continue").WithHint("start with a shape, as in 3x4 | T")
 	case strings.HasPrefix(text, "assert "):
-		return diag.Errorf(diag.Syntax, "this assertion is in no chain").WithHint("put a | before it to continue the chain above")
+		return diag.Errorf(diag.Syntax, "this assertion is outside any chain").WithHint("put a | before it to continue the chain above")
 	}
 	return nil
 }

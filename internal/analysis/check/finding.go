@@ -1,4 +1,4 @@
-// Package check judges assertions about layouts and copies. It holds the rules, the reader of .tl files, and the
+// Package check tests assertions about layouts and copies. It has the rules, the reader of .tl files, and the
 // one finding type from which every format is written.
 package check
 
@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 )
 
-// The rule names of findings that come from no assertion. A fault in the user's text has its diag.Kind as its rule.
+// The rule names of findings that do not come from an assertion. An error in the user's text has its diag.Kind as its rule.
 const (
 	Rejected       = string(diag.Rejected)
 	Unreadable     = "unreadable"
@@ -76,7 +76,7 @@ func (l Location) EndColumn() int {
 	return l.Source.Position(l.Span.End).Column
 }
 
-// ErrorFinding returns the finding for a fault in the user's text.
+// ErrorFinding returns the finding for an error in the user's text.
 func ErrorFinding(source *diag.Source, err *diag.Error) Finding {
 	return Finding{Rule: string(err.Kind), Message: err.Message, Hint: err.Hint, At: Locate(source, err.Span), Error: true}
 }
@@ -91,16 +91,16 @@ type Target struct {
 	File       string
 	Name       string // may be empty
 	Line       int    // may be 0
-	Assertions int    // how many were judged
+	Assertions int    // how many were tested
 	Findings   []Finding
-	// Uncounted marks a target that is none of what Results counts, such as a file that could not be read.
+	// Uncounted marks a target that is left out of the count, such as a file that could not be read.
 	Uncounted bool
 }
 
 // Results is all that a run checked, passes included.
 type Results struct {
 	Noun    string // what a target is, for the closing count: "chain", "tensor"
-	Against string // the limits that they were held to, where those are no assertions: "the baseline"
+	Against string // the limits that were tested, if not assertions: "the baseline"
 	Targets []Target
 }
 

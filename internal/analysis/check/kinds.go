@@ -11,7 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// About is what a rule speaks of.
+// About is what a rule applies to.
 type About uint8
 
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/graph"
 )
 
-// observation is what became of one assertion in one case of the named sizes.
+// observation is the outcome of one assertion in one case of the named sizes.
 type observation struct {
 	state state
 	err   *diag.Error
@@ -33,8 +33,8 @@ func observe(g *graph.Graph, wanted *graph.Assertion) (worst observation) {
 	return worst
 }
 
-// judgeAtEverySize explores the program for one assertion. Exploring for all at once would multiply their cases.
-func judgeAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
+// testAtEverySize explores the program for one assertion. Exploring for all at once would multiply their cases.
+func testAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
 	g, observed := graph.Observe(p, func(g *graph.Graph) observation { return observe(g, a) })
 	if err := observed[g].err; err != nil {
 		return errorAt(a, err)
@@ -43,7 +43,7 @@ func judgeAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
 	if g.Named == nil {
 		return undecidedAt(a.Rule.Name, at, g.Failure.Message(), g.Env.Names())
 	}
-	notProved, refuted := reaches(g.Named, observed, undecided), reaches(g.Named, observed, broken)
+	notProved, refuted := reaches(g.Named, observed, undecided), reaches(g.Named, observed, violated)
 	if notProved.Never() {
 		return nil
 	}
@@ -55,7 +55,7 @@ func judgeAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
 		}
 		return finding
 	}
-	// Where algebra ends, numbers may still refute the assertion, or cover its ranges.
+	// The solver could not decide. Trying numbers may still find a failure, or cover every size in the ranges.
 	trials, areAll := trialsOf(p.Ranges(), g.Named.Names())
 	for _, sizes := range trials {
 		if finding := findAt(p, sizes, find); finding != nil {
@@ -87,7 +87,7 @@ func reaches(named *graph.Named, observed map[*graph.Graph]observation, least st
 func findingOf(g *graph.Graph, wanted *graph.Assertion) *Finding {
 	for i := range g.Assertions {
 		if a := &g.Assertions[i]; sameAssertion(a, wanted) {
-			if finding := judge(g, a); finding != nil {
+			if finding := testOnce(g, a); finding != nil {
 				return finding
 			}
 		}
@@ -138,7 +138,7 @@ func failures(g *graph.Graph) []Finding {
 	return findings
 }
 
-// rejection describes the place at which one case fails. Sizes that fail earlier may fall on either side of its
+// rejection describes the place at which one case fails. Sizes that fail at an earlier step are ignored in its
 // condition.
 func rejection(named *graph.Named, example *graph.Graph) *Finding {
 	place := example.Failure.Place

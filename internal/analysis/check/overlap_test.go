@@ -45,7 +45,7 @@ func TestNoOverlapAgreesWithBruteForce(t *testing.T) {
 			shape, strides = append(shape, size), append(strides, stride)
 			l.Axes = append(l.Axes, layout.Axis{Size: dim.Of(size), Stride: dim.Of(stride)})
 		}
-		finding, want := rules[0].Judge(nil, ops.Allocate(ops.NumPy, l, dim.Of(0))), touchesAByteTwice(shape, strides, dtype.Size())
+		finding, want := rules[0].Check(nil, ops.Allocate(ops.NumPy, l, dim.Of(0))), touchesAByteTwice(shape, strides, dtype.Size())
 		if (finding != nil) != want || finding != nil && finding.Undecided {
 			t.Fatalf("%v of shape %v with byte strides %v: overlap is %v, got %+v", dtype, shape, strides, want, finding)
 		}

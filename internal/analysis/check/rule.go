@@ -27,14 +27,14 @@ type Rule struct {
 	dtype  string
 }
 
-// ParseRules reads the text of an --assert flag, such as "contiguous dtype=bf16", for use outside any chain.
+// ParseRules reads the text of some rules, such as "contiguous dtype=bf16", for use outside any chain.
 // Values must be numbers. The spans of errors are in the text.
 func ParseRules(text string) ([]Rule, *diag.Error) {
 	parsed, err := syntax.ParseRules(text)
 	if err != nil {
 		return nil, err
 	}
-	// The values are expressions, so a chain of one element works them out.
+	// The values are expressions, so a chain of one element evaluates them.
 	one := syntax.Stage{Args: []syntax.Arg{{Value: &syntax.Int{Value: 1}}}}
 	chain := &syntax.Chain{Source: one, Stages: []syntax.Stage{{Rules: parsed}}}
 	g := graph.Run(&eval.Program{Source: &diag.Source{Text: text}, Tree: &syntax.Program{Chain: chain}})
@@ -141,12 +141,12 @@ func readDType(a *graph.Assertion) (string, *diag.Error) {
 	return "", diag.Errorf(diag.Syntax, "there is no dtype %s", diag.Clip(name)).Suggesting(name, ops.DTypeNames(ops.Torch))
 }
 
-// badValue prefers the fault in the value's expression, such as a name without a value.
+// badValue prefers the error in the value's expression, such as a name without a value.
 func badValue(a *graph.Assertion, kind *Kind) *diag.Error {
-	if fault, ok := errors.AsType[*diag.Error](a.ValueErr); ok && a.Rule.Value != nil && fault.Kind != diag.Rejected {
-		return fault
+	if err, ok := errors.AsType[*diag.Error](a.ValueErr); ok && a.Rule.Value != nil && err.Kind != diag.Rejected {
+		return err
 	}
-	return diag.Errorf(diag.Syntax, "%s is no value for %s", diag.Clip(a.Rule.Text), kind.Name).WithHint("write it as in %s=%s", kind.Name, kind.example)
+	return diag.Errorf(diag.Syntax, "%s is not a valid value for %s", diag.Clip(a.Rule.Text), kind.Name).WithHint("write it as in %s=%s", kind.Name, kind.example)
 }
 
 func (r Rule) checkRange() *diag.Error {
@@ -165,9 +165,9 @@ func (r Rule) checkRange() *diag.Error {
 	return nil
 }
 
-// Judge judges a rule that is AboutTensor. It returns nil if the rule holds, or else a finding that the caller
+// Check tests a rule that is AboutTensor. It returns nil if the rule holds, or else a finding that the caller
 // places and names. With numbers for sizes, env may be nil.
-func (r Rule) Judge(env *dim.Env, t *ops.Tensor) *Finding {
+func (r Rule) Check(env *dim.Env, t *ops.Tensor) *Finding {
 	state := r.test(env, r, t)
 	if state == holds {
 		return nil
@@ -180,8 +180,8 @@ func (r Rule) Judge(env *dim.Env, t *ops.Tensor) *Finding {
 	return finding
 }
 
-// JudgeAmount judges any other rule, given the copies or the bytes that it limits. It returns nil if the rule holds.
-func (r Rule) JudgeAmount(amount int64) *Finding {
+// CheckAmount tests any other rule, given the copies or the bytes that it limits. It returns nil if the rule holds.
+func (r Rule) CheckAmount(amount int64) *Finding {
 	if limit := r.number.Number(); amount <= limit {
 		return nil
 	}
@@ -208,7 +208,7 @@ func ParseSize(text string) (int64, *diag.Error) {
 	}
 	factor, isUnit := bytesIn(strings.ToLower(strings.TrimSpace(unit)))
 	if !isNumber || !isUnit || factor == 1 && !size.IsInt() {
-		return 0, diag.Errorf(diag.Syntax, "%q is no size", diag.Clip(text)).WithHint("write whole bytes, or a unit as in 4MiB or 4MB")
+		return 0, diag.Errorf(diag.Syntax, "%q is not a size", diag.Clip(text)).WithHint("write whole bytes, or a unit as in 4MiB or 4MB")
 	}
 	size.Mul(size, big.NewRat(factor, 1))
 	bytes := new(big.Int).Quo(size.Num(), size.Denom())

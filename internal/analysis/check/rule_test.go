@@ -1,9 +1,11 @@
 package check
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -99,12 +101,12 @@ func TestFaultyRulesAreErrors(t *testing.T) {
 		"aligned":                      "needs a value",
 		"aligned=0":                    "from 1 up",
 		"copies=-1":                    "cannot be negative",
-		"copies=1.5":                   "no value for copies",
-		"shape=(3, 4.5)":               "no value for shape",
+		"copies=1.5":                   "not a valid value for copies",
+		"shape=(3, 4.5)":               "not a valid value for shape",
 		"offset=n":                     "n has no value",
 		"dtype=flaot32":                "did you mean float32?",
-		"max-peak=4M":                  "is no size",
-		"max-peak=1.5":                 "no value for max-peak",
+		"max-peak=4M":                  "is not a size",
+		"max-peak=1.5":                 "not a valid value for max-peak",
 		"max-peak=9EiB":                "does not fit in 64 bits",
 		"max-wasted=0":                 "tlayout inspect",
 		"offset=4611686018427387904*4": "does not fit in 64 bits",
@@ -125,9 +127,24 @@ func TestParseSize(t *testing.T) {
 			t.Errorf("%q is %d, %v; want %d", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "MiB", "-1", "4M", "1.5", "1.2.3KB", "1e3", "8EiB", "4 MiB more"} {
-		if got, err := ParseSize(text); err == nil {
-			t.Errorf("%q is %d, want an error", text, got)
+	for _, text := range []string{"", "MiB", "-1", "4M", "1.5", "1.2.3KB", "1e3", "4 MiB more"} {
+		want := fmt.Sprintf("%q is not a size", text)
+		if got, err := ParseSize(text); err == nil || err.Kind != diag.Syntax || err.Message != want {
+			t.Errorf("%q is %d, %v; want the syntax error %s", text, got, err, want)
+		}
+	}
+	if got, err := ParseSize("8EiB"); err == nil || err.Kind != diag.Limit || err.Message != "8EiB does not fit in 64 bits" {
+		t.Errorf("8EiB is %d, %v; want it to be past the limit", got, err)
+	}
+}
+
+func TestExactBytesNeverRounds(t *testing.T) {
+	for bytes, want := range map[int64]string{
+		0: "0 B", 1023: "1023 B", 1024: "1 KiB", 1536: "1.5 KiB", 3 << 29: "1.5 GiB",
+		1025: "1025 B (about 1 KiB)", 1280: "1280 B (about 1.2 KiB)", 1<<20 - 1: "1048575 B (about 1 MiB)",
+	} {
+		if got := exactBytes(dim.Of(bytes)); got != want {
+			t.Errorf("%d is written %s, want %s", bytes, got, want)
 		}
 	}
 }
@@ -139,10 +156,10 @@ func TestRulesOutsideAChain(t *testing.T) {
 	}
 	columns := layout.Packed(nil, []dim.Dim{dim.Of(3), dim.Of(4)}, layout.Float32, layout.ColumnMajor(2))
 	tensor := ops.Allocate(ops.Torch, columns, columns.Bytes())
-	if rules[0].Judge(nil, tensor) != nil || rules[1].Judge(nil, tensor) == nil {
+	if rules[0].Check(nil, tensor) != nil || rules[1].Check(nil, tensor) == nil {
 		t.Error("a 3x4 tensor stored by columns has that shape, and is not contiguous")
 	}
-	if rules[2].JudgeAmount(1024) != nil || rules[2].JudgeAmount(1025) == nil {
+	if rules[2].CheckAmount(1024) != nil || rules[2].CheckAmount(1025) == nil {
 		t.Error("1KiB allows 1024 bytes and no more")
 	}
 }

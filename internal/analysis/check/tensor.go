@@ -10,21 +10,21 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// state is what became of an assertion in one case of the sizes. A larger one is worse.
+// state is the outcome of an assertion in one case of the sizes. A larger one is worse.
 type state uint8
 
 const (
 	unreached state = iota
 	holds
 	undecided
-	broken
+	violated
 )
 
 func holdsIf(condition bool) state {
 	if condition {
 		return holds
 	}
-	return broken
+	return violated
 }
 
 func shapeOf(_ *dim.Env, _ Rule, t *ops.Tensor) []dim.Dim   { return t.Shape() }

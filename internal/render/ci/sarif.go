@@ -123,7 +123,7 @@ func sarifMessage(lines ...string) sarifText {
 	return sarifText{text, markdown}
 }
 
-// newSARIFLocation stands at the start of the file if there is no line: code scanning requires a region.
+// newSARIFLocation points at the start of the file if there is no line: code scanning requires a region.
 func newSARIFLocation(at check.Location) sarifLocation {
 	var location sarifLocation
 	location.Physical.Artifact.URI = fileURI(cmp.Or(at.File, "."))

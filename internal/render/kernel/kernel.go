@@ -67,7 +67,7 @@ func (s *Source) Unit() string {
 	return "elements"
 }
 
-// identifier turns a size's name, such as self.heads, into one that is free in every language.
+// identifier turns a size's name, such as self.heads, into one that no language reserves.
 func identifier(name string, taken []string) string {
 	name = strings.Map(func(r rune) rune {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
@@ -110,7 +110,7 @@ func (s *Source) terms() []string {
 	return terms
 }
 
-// index returns the index along joined dim d.
+// index returns the index along merged dim d.
 func (s *Source) index(d int) string {
 	index := "i"
 	if d < len(s.Sizes)-1 {

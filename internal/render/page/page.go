@@ -90,7 +90,7 @@ func (p *Page) paintWith(text string, attributes ...color.Attribute) string {
 func (p *Page) Clean(text string) string {
 	text = EscapeControls(text)
 	if p.ASCII && !isASCII(text) {
-		return strings.NewReplacer("×", "x", "…", "...", "←", "<-", "→", "->", "·", ".").Replace(text)
+		return strings.NewReplacer("×", "x", "…", "...", "→", "->", "·", ".").Replace(text)
 	}
 	return text
 }

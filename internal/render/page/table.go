@@ -62,7 +62,7 @@ func (p *Page) Excess(widths []int) int {
 // Fits reports whether the table needs no wrapping.
 func (p *Page) Fits(t *Table) bool { return p.Markdown || p.Excess(p.ColumnWidths(t)) <= 0 }
 
-// fit narrows the columns that have the most to spare until the table fits or none can give.
+// fit narrows the columns that have the most to spare until the table fits or none can be narrowed.
 func (p *Page) fit(t *Table) []int {
 	widths := p.ColumnWidths(t)
 	for i, column := range t.Columns {

@@ -60,7 +60,7 @@ func lastBreak(start, text string) int {
 	return last
 }
 
-// fitting returns how many bytes of text fit in so many columns.
+// fitting returns how many bytes of text fit in the given number of columns.
 func fitting(text string, columns int) int {
 	for i, r := range text {
 		if columns -= Width(string(r)); columns < 0 {

@@ -34,7 +34,7 @@ type canvas struct {
 	right, bottom int
 }
 
-// Draw writes the pictures as a file. It has its own white ground, so it reads on a dark page too.
+// Draw writes the pictures as a file. It has its own white background, so it reads on a dark page too.
 func Draw(g *graph.Graph, pictures []picture.Picture, inBytes bool) []byte {
 	var c canvas
 	y := margin

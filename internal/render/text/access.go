@@ -25,7 +25,7 @@ func (p *Page) access(g *graph.Graph, steps []access.Step) {
 	}
 	listed := 0
 	for i, step := range steps {
-		// A step that reads just as the one before it has nothing new to say.
+		// A step that reads just as the one before it is not listed again.
 		repeats := i > 0 && sameAdvice(steps[i-1].Cost, step.Cost)
 		advises := !repeats && (step.Reordered() || len(step.Backward) > 0 || step.Crowding != nil)
 		if !advises && step.Operands == nil {
@@ -72,8 +72,8 @@ func accessTable(g *graph.Graph, steps []access.Step) *page.Table {
 	return table
 }
 
-func accessRow(i int, op string, c access.Cost) []page.Cell {
-	row := []page.Cell{plain(strconv.Itoa(i)), plain(op)}
+func accessRow(i int, op page.Cell, c access.Cost) []page.Cell {
+	row := []page.Cell{plain(strconv.Itoa(i)), op}
 	if c.Elements == 0 {
 		none := page.Text(page.Faint, "-")
 		return append(row, plain("0"), none, none, none, none)

@@ -60,7 +60,7 @@ func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	}
 	row(p.inUnit("strides"), func(g *graph.Graph) page.Cell { return plain(p.strides(g.Env, g.Final().Tensor.Layout, c.SetAside...)) })
 	row(p.inUnit("offset"), func(g *graph.Graph) page.Cell { return plain(p.offset(g.Env, g.Final().Tensor.Layout)) })
-	row("contiguous", func(g *graph.Graph) page.Cell { return plain(contiguity(g.Env, g.Final().Tensor, roomy)) })
+	row("contiguous", func(g *graph.Graph) page.Cell { return plain(contiguity(g.Env, g.Final().Tensor, wide)) })
 	row("copies", func(g *graph.Graph) page.Cell {
 		if count, bytes := g.Copies(len(g.Steps)); count > 0 {
 			return page.Text(page.Costly, diag.Count(count, "copy")+", "+wording.Bytes(g.Env.Simplify(bytes)))
@@ -173,9 +173,9 @@ func (p *Page) diffNotes(c *diff.Comparison) {
 	}
 	a, b := c.Sides[0], c.Sides[1]
 	if c.SetAside != nil && a.Final().Tensor.Empty(a.Env) {
-		note(true, "the strides marked ~ differ, but are set aside: an empty tensor never uses them.")
+		note(true, "the strides marked ~ differ, but are ignored: an empty tensor never uses them.")
 	} else if c.SetAside != nil {
-		note(true, "the strides marked ~ differ, but are set aside: a dim of size 1 never uses its stride.")
+		note(true, "the strides marked ~ differ, but are ignored: a dim of size 1 never uses its stride.")
 	}
 	note(c.Layout.Same == dim.Yes && !c.SameOffset, "the offsets differ, which is not counted as another layout.")
 	note(c.Layout.Same == dim.Yes && !c.SameDType, "the dtypes differ between the frameworks, so the strides are compared in elements.")

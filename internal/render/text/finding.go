@@ -72,7 +72,7 @@ func isFile(source *diag.Source) bool {
 	return source.Name != "" && !source.IsFlag
 }
 
-// locate writes "at file:line:column", leaving out what says nothing for a one-line argument.
+// locate writes "at file:line:column", or just the column for a one-line argument.
 func locate(source *diag.Source, span diag.Span) string {
 	at := source.Position(span.Start)
 	switch {

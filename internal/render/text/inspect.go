@@ -154,10 +154,10 @@ func tensorNames(names []string, all bool) string {
 	return strings.Join(shown, ", ") + more
 }
 
-// storedTensors draws the table of a file's selected tensors, in the roomiest arrangement that fits.
+// storedTensors draws the table of a file's selected tensors, in the widest arrangement that fits.
 func (p *Page) storedTensors(r *checkpoint.Report) {
 	const narrowestName = 20
-	way, table := p.roomiest(func(way arrangement) *page.Table {
+	way, table := p.widestThatFits(func(way arrangement) *page.Table {
 		before := []page.Column{{Title: "name"}, {Title: "dtype"}}
 		if way == stacked {
 			before = []page.Column{{Title: "name / dtype", Narrowest: narrowestName}}

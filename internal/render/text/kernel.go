@@ -16,7 +16,7 @@ import (
 func (p *Page) kernel(g *graph.Graph, k *kernel.Source) {
 	result := g.Final().Tensor
 	p.Gap()
-	p.Lead(page.Strong, "kernel:", "with its dims joined, step %d has shape %s and strides %s in %s. %s",
+	p.Lead(page.Strong, "kernel:", "with adjacent dims merged, step %d has shape %s and strides %s in %s. %s",
 		g.Result, tuple(g.Env, k.Sizes), tuple(g.Env, k.Strides), k.Unit(), indexWidth(k.Kernel))
 	if offset := g.Env.Simplify(result.Offset); !dim.Identical(offset, dim.Of(0)) {
 		p.Detail(page.Strong, "note", "the data pointer already includes the storage offset of %s.", p.distance(result.Layout, offset))
@@ -34,7 +34,7 @@ func (p *Page) kernel(g *graph.Graph, k *kernel.Source) {
 func indexWidth(k *access.Kernel) string {
 	switch {
 	case len(k.Parameters) > 0:
-		return "Indices have 64 bits, because the sizes are open."
+		return "Indices have 64 bits, because the sizes are not fixed."
 	case k.IndexBits == 64:
 		return "Indices need 64 bits: 32 would overflow."
 	}

@@ -5,14 +5,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-// steps draws the table of a graph's steps, in the roomiest arrangement that fits.
+// steps draws the table of a graph's steps, in the widest arrangement that fits.
 func (p *Page) steps(g *graph.Graph) {
 	before := []page.Column{{Title: "#", Right: true}, {Title: "op", Narrowest: 12}}
 	withLines := g.Python && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return lineOf(g, &step) > 1 })
@@ -20,7 +23,7 @@ func (p *Page) steps(g *graph.Graph) {
 		before = slices.Insert(before, 1, page.Column{Title: "line", Right: true})
 	}
 	offset, memory := page.Column{Title: p.inUnit("offset"), Right: true, Narrowest: 10}, page.Column{Title: "memory", Narrowest: 10}
-	_, table := p.roomiest(func(way arrangement) *page.Table {
+	_, table := p.widestThatFits(func(way arrangement) *page.Table {
 		rows := p.stepRows(g, way)
 		for i := 0; i < len(rows) && !withLines; i++ {
 			rows[i].before = slices.Delete(rows[i].before, 1, 2)
@@ -61,7 +64,7 @@ func (p *Page) stepRow(g *graph.Graph, i int, way arrangement) layoutRow {
 	step := &g.Steps[i]
 	t := step.Tensor
 	row := layoutRow{
-		before: []page.Cell{plain(strconv.Itoa(i)), plain(), plain(describeOp(g, i))},
+		before: []page.Cell{plain(strconv.Itoa(i)), plain(), describeOp(g, i)},
 		shape:  tuple(g.Env, t.Shape()), contiguous: contiguity(g.Env, t, way), memory: wording.Memory(g.Env, step),
 		strides: p.strides(g.Env, t.Layout), offset: p.offset(g.Env, t.Layout), hasOffset: !dim.Identical(g.Env.Simplify(t.Offset), dim.Of(0)),
 	}
@@ -82,38 +85,56 @@ func hasWord(text, word string) bool {
 	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` .,=()"'`, r) }), word)
 }
 
-func describeOp(g *graph.Graph, i int) string {
+// describeOp writes a step as in "y = x.T", and says which steps it reads unless that is just the one above.
+func describeOp(g *graph.Graph, i int) page.Cell {
 	step := &g.Steps[i]
-	text := step.Text
+	text, obvious := step.Text, len(step.Inputs) == 0 || slices.Equal(step.Inputs, []int{i - 1})
+	if receiver := receiverOf(g, i); receiver != "" {
+		text, obvious = receiver+text, obvious || len(step.Inputs) == 1
+	}
 	if step.Variable != "" && !step.InPlace {
 		text = step.Variable + " = " + text
 	}
-	if len(step.Inputs) > 0 && !slices.Equal(step.Inputs, []int{i - 1}) {
-		text += " ←" + wording.JoinNumbers(step.Inputs, ",")
+	if !obvious {
+		return plain(text, "reads "+diag.Numbered("step", step.Inputs))
 	}
-	return text
+	return plain(text)
 }
 
-// arrangement is a way to lay a table of tensors out. Each after the first gives up something to be narrower.
+// receiverOf returns the "x." before a step's method or attribute, if the program has a variable there.
+func receiverOf(g *graph.Graph, i int) string {
+	step := &g.Steps[i]
+	if !g.Python || len(step.Inputs) == 0 {
+		return ""
+	}
+	name := g.Steps[step.Inputs[0]].Variable
+	before, found := strings.CutSuffix(step.Place.Source.Text[:step.Place.Span.Start], name+".")
+	if last, _ := utf8.DecodeLastRuneInString(before); name == "" || !found || last == '.' || last == '_' || unicode.In(last, unicode.Letter, unicode.Digit) {
+		return ""
+	}
+	return name + "."
+}
+
+// arrangement is a way to lay out a table of tensors. Each after the first gives up something to be narrower.
 type arrangement int
 
 const (
-	roomy   arrangement = iota
-	terse               // short words, and no offsets if all are 0
+	wide    arrangement = iota
+	compact             // short words, and no offsets if all are 0
 	stacked             // the strides under the shape
 )
 
 // either picks between the long and the short form of some words.
 func (way arrangement) either(long, short string) string {
-	if way == roomy {
+	if way == wide {
 		return long
 	}
 	return short
 }
 
-// roomiest returns the first arrangement that fits the page, or else the narrowest, with its table.
-func (p *Page) roomiest(arrange func(arrangement) *page.Table) (arrangement, *page.Table) {
-	for way := roomy; ; way++ {
+// widestThatFits returns the first arrangement that fits the page, or else the narrowest, with its table.
+func (p *Page) widestThatFits(arrange func(arrangement) *page.Table) (arrangement, *page.Table) {
+	for way := wide; ; way++ {
 		if table := arrange(way); way == stacked || p.Fits(table) {
 			return way, table
 		}
@@ -146,7 +167,7 @@ func (p *Page) layoutTable(way arrangement, rows []layoutRow, before []page.Colu
 		add(page.Column{Title: "shape"}, func(r *layoutRow) page.Cell { return plain(r.shape) })
 		add(page.Column{Title: p.inUnit("strides")}, func(r *layoutRow) page.Cell { return plain(r.strides) })
 	}
-	if way == roomy || slices.ContainsFunc(rows, func(r layoutRow) bool { return r.hasOffset }) {
+	if way == wide || slices.ContainsFunc(rows, func(r layoutRow) bool { return r.hasOffset }) {
 		add(offset, func(r *layoutRow) page.Cell { return plain(r.offset) })
 	}
 	add(page.Column{Title: way.either("contiguous", "contig")}, func(r *layoutRow) page.Cell { return plain(r.contiguous) })

@@ -72,7 +72,7 @@ func Notes(f *check.Finding) []check.Note {
 	return notes
 }
 
-// FindingLines returns a finding's headline, notes and hint, without control characters, for formats that have no page.
+// FindingLines returns a finding's headline, notes and hint, without control characters, for formats that are not written on a page.
 func FindingLines(f *check.Finding, flags diag.Flags) []string {
 	lines := []string{page.EscapeControls(Headline(f))}
 	for _, note := range Notes(f) {

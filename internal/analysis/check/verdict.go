@@ -15,19 +15,19 @@ import (
 // maxAssertions is the most that one chain or program may have. With named sizes, each is explored on its own.
 const maxAssertions = 1000
 
-// Verdict is what became of one assertion.
+// Verdict is the outcome of one assertion.
 type Verdict struct {
 	Rule    string // its name
 	Text    string // as typed
 	At      Location
-	Step    int      // the step whose tensor it speaks of
+	Step    int      // the step whose tensor it is about
 	Finding *Finding // nil if it holds
 }
 
 // HasAssertions reports whether a run reached an assertion, at any size.
-func HasAssertions(g *graph.Graph) bool { return len(furthest(g).Assertions) > 0 }
+func HasAssertions(g *graph.Graph) bool { return len(mostAssertions(g).Assertions) > 0 }
 
-// Verdicts judges the assertions of a graph. A fault in one is a *graph.Failure.
+// Verdicts tests the assertions of a graph. An error in one is a *graph.Failure.
 func Verdicts(g *graph.Graph) ([]Verdict, error) {
 	verdicts := verdictsOf(g)
 	for _, verdict := range verdicts {
@@ -38,9 +38,9 @@ func Verdicts(g *graph.Graph) ([]Verdict, error) {
 	return verdicts, nil
 }
 
-// verdictsOf judges the assertions that a program reached, at any size.
+// verdictsOf tests the assertions that a program reached, at any size.
 func verdictsOf(g *graph.Graph) []Verdict {
-	g = furthest(g)
+	g = mostAssertions(g)
 	verdicts := make([]Verdict, len(g.Assertions))
 	for i := range g.Assertions {
 		a := &g.Assertions[i]
@@ -50,16 +50,16 @@ func verdictsOf(g *graph.Graph) []Verdict {
 			verdicts[i].Finding = errorAt(a, diag.Errorf(diag.Limit, "more than %d assertions, the limit for one chain or program", maxAssertions))
 			return verdicts[:i+1]
 		case len(g.Env.Names()) > 0:
-			verdicts[i].Finding = judgeAtEverySize(g.Program, a)
+			verdicts[i].Finding = testAtEverySize(g.Program, a)
 		default:
-			verdicts[i].Finding = judge(g, a)
+			verdicts[i].Finding = testOnce(g, a)
 		}
 	}
 	return verdicts
 }
 
-// furthest returns the first of the cases that reach the most assertions.
-func furthest(g *graph.Graph) *graph.Graph {
+// mostAssertions returns the first of the cases that reach the most assertions.
+func mostAssertions(g *graph.Graph) *graph.Graph {
 	if g.Named == nil {
 		return g
 	}
@@ -84,7 +84,7 @@ func Holds(g *graph.Graph, a *graph.Assertion) bool {
 	return err == nil && state == holds
 }
 
-// stateOf judges an assertion in one case, and asks no more about the sizes than the verdict needs.
+// stateOf tests an assertion in one case, and asks no more about the sizes than the verdict needs.
 func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
 	if isPythonAssert(a) {
 		return holdsIf(a.Value == ops.Bool(true)), nil
@@ -117,8 +117,8 @@ func (r Rule) allows(g *graph.Graph, n int) bool {
 	return g.Env.LessEq(r.amount(g, n), r.number)
 }
 
-// judge returns the finding of an assertion over numbers, or nil if it holds.
-func judge(g *graph.Graph, a *graph.Assertion) *Finding {
+// testOnce returns the finding of an assertion over numbers, or nil if it holds.
+func testOnce(g *graph.Graph, a *graph.Assertion) *Finding {
 	state, err := stateOf(g, a)
 	if limit := g.Env.Err(); limit != nil && err == nil && g.Failure == nil {
 		err = diag.Errorf(diag.Limit, "%v", limit)
@@ -153,7 +153,7 @@ func describeFailure(g *graph.Graph, a *graph.Assertion) *Finding {
 }
 
 func describeTensor(g *graph.Graph, rule Rule, subject int) *Finding {
-	finding := rule.Judge(g.Env, g.Steps[subject].Tensor)
+	finding := rule.Check(g.Env, g.Steps[subject].Tensor)
 	if !finding.Undecided {
 		finding.Notes = []Note{blameLayout(g, rule, subject)}
 	}
@@ -179,7 +179,7 @@ func describePythonAssert(g *graph.Graph, a *graph.Assertion) *Finding {
 	return finding
 }
 
-// failureFinding returns the finding for why a report has no result.
+// failureFinding returns the finding for why a graph has no result.
 func failureFinding(g *graph.Graph) *Finding {
 	failure := g.Failure
 	finding := &Finding{Rule: string(failure.Kind), Message: failure.Message(), At: Locate(failure.Place.Source, failure.Place.Span)}
@@ -197,7 +197,7 @@ func stepNote(g *graph.Graph, i int, did string) Note {
 	return Note{Label: Responsible, Message: diag.Clip(step.Text) + " " + did, At: Locate(step.Place.Source, step.Place.Span), Step: i}
 }
 
-// blameAmount finds the step with which a total, which never falls, passed its limit.
+// blameAmount finds the step at which a running total first passed its limit.
 func blameAmount(g *graph.Graph, rule Rule, steps int) []Note {
 	i := sort.Search(steps-1, func(i int) bool { return !rule.allows(g, i+1) })
 	step := &g.Steps[i]
@@ -209,7 +209,7 @@ func blameAmount(g *graph.Graph, rule Rule, steps int) []Note {
 	return append([]Note{copies}, causeNotes(g, why, step.ReasonArgs())...)
 }
 
-// causeNotes points to the step that parted two dims which could not merge, if that is the reason.
+// causeNotes points to the step that made two dims impossible to merge, if that is the reason.
 func causeNotes(g *graph.Graph, why *ops.Reason, args []ops.Arg) []Note {
 	cause, found := g.CauseOf(why, args)
 	if !found {
@@ -220,25 +220,25 @@ func causeNotes(g *graph.Graph, why *ops.Reason, args []ops.Arg) []Note {
 	return []Note{note}
 }
 
-// blameLayout walks back from a tensor that breaks a rule, for as long as a step only handed the fault on.
+// blameLayout walks back from a tensor that breaks a rule, past the steps that only inherited the problem.
 func blameLayout(g *graph.Graph, rule Rule, at int) Note {
 	for {
 		step := &g.Steps[at]
-		from := slices.IndexFunc(step.Inputs, func(input int) bool { return handedOn(g, rule, input, step) })
+		from := slices.IndexFunc(step.Inputs, func(input int) bool { return inherits(g, rule, input, step) })
 		switch {
 		case from >= 0:
 			at = step.Inputs[from]
 		case step.Effect == ops.Input:
-			return stepNote(g, at, "starts out this way")
+			return stepNote(g, at, "is like this from the start")
 		default:
-			return stepNote(g, at, "made it so")
+			return stepNote(g, at, "caused this")
 		}
 	}
 }
 
-func handedOn(g *graph.Graph, rule Rule, input int, step *graph.Step) bool {
+func inherits(g *graph.Graph, rule Rule, input int, step *graph.Step) bool {
 	before := g.Steps[input].Tensor
-	if rule.test(g.Env, rule, before) != broken {
+	if rule.test(g.Env, rule, before) != violated {
 		return false
 	}
 	if before.Storage == step.Tensor.Storage && !rule.equality {

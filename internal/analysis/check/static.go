@@ -8,8 +8,8 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// faults lists what is wrong with the program's assertions whatever the tensors are.
-func (p *program) faults() []Finding {
+// staticErrors lists what is wrong with the program's assertions whatever the tensors are.
+func (p *program) staticErrors() []Finding {
 	var findings []Finding
 	for _, rule := range rulesIn(p.Tree) {
 		if err := checkWithoutRunning(rule); err != nil {
@@ -22,7 +22,7 @@ func (p *program) faults() []Finding {
 	return findings
 }
 
-// mistypedTensor catches a slip that would pass: an unbound name at the start of a chain is a size, and so a vector.
+// mistypedTensor catches a typo that would otherwise pass: an unbound name at the start of a chain is a size, and so a vector.
 func (p *program) mistypedTensor() *diag.Error {
 	const shortest = 3 // a shorter name, such as B, is near every other
 	name := startingName(p.Tree.Chain)
@@ -82,12 +82,12 @@ func reachable(statements []syntax.Statement) int {
 	return len(statements)
 }
 
-// ignoredAssertion catches an assertion that would never be judged. It looks in the text, because the parser stops
+// ignoredAssertion catches an assertion that would never be tested. It looks in the text, because the parser stops
 // at a second def.
 func (p *program) ignoredAssertion() *diag.Error {
 	if rest := p.Tree.Statements[reachable(p.Tree.Statements):]; len(rest) > 0 {
 		if span, found := p.findInLines(rest[0].Where().Start, pythonAssertion); found {
-			return diag.Errorf(diag.Unsupported, "this assertion stands after the return, where tlayout stops").
+			return diag.Errorf(diag.Unsupported, "this assertion comes after the return, where tlayout stops").
 				WithHint("keep one function to a file").At(span)
 		}
 	}
@@ -113,7 +113,7 @@ func (p *program) findInLines(start int, find func(line string) int) (diag.Span,
 	return diag.Span{}, false
 }
 
-// checkWithoutRunning finds the faults in a rule that need no values of names, so that each is reported even if
+// checkWithoutRunning finds the errors in a rule that need no values of names, so that each is reported even if
 // the chain never gets as far as the rule.
 func checkWithoutRunning(rule syntax.Rule) *diag.Error {
 	kind, err := kindOf(rule)
