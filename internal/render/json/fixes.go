@@ -41,7 +41,7 @@ type sizeJSON dim.Dim
 // MarshalJSON implements json.Marshaler.
 func (s sizeJSON) MarshalJSON() ([]byte, error) {
 	var w writer
-	w.size(dim.Dim(s))
+	w.exactSize(dim.Dim(s))
 	return w.text, nil
 }
 

@@ -83,10 +83,11 @@ func (w *writer) int64(n int64) {
 
 // size writes a size in its simplest form for the case of the named sizes that is being written.
 func (w *writer) size(d dim.Dim) {
-	if _, known := d.Int(); !known && w.env != nil {
-		d = w.env.Simplify(d)
+	if n, known := d.Int(); known {
+		w.int64(n)
+	} else {
+		w.exactSize(w.env.Simplify(d))
 	}
-	w.exactSize(d)
 }
 
 // exactSize writes a number, or a Python expression in a string.
