@@ -27,8 +27,8 @@ func (l Layout) NumberNewEdges(last Edge) Edge {
 	return last
 }
 
-// Continuing returns l with the Edges of an earlier layout of the same rank, such as the one it was copied from.
-func (l Layout) Continuing(earlier Layout) Layout {
+// WithEdgesOf returns l with the Edges of an earlier layout of the same rank, such as the one it was copied from.
+func (l Layout) WithEdgesOf(earlier Layout) Layout {
 	l.Axes = slices.Clone(l.Axes)
 	for i := range l.Axes {
 		l.Axes[i].Edges = earlier.Axes[i].Edges

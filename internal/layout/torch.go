@@ -69,7 +69,7 @@ func compareForTorch(env *dim.Env, operands []Layout, a, b int) int {
 // and any other is packed in the order of its strides.
 func (l Layout) Preserved(env *dim.Env, dtype DType) Layout {
 	if !l.Dense(env) {
-		return Packed(env, l.Shape(), dtype, torchOrder(env, l)).Continuing(l)
+		return Packed(env, l.Shape(), dtype, torchOrder(env, l)).WithEdgesOf(l)
 	}
 	axes := slices.Clone(l.Axes)
 	for i, a := range axes {

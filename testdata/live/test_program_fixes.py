@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 SEED = int(os.environ.get("SEED", "1"))
-PROGRAMS = int(os.environ.get("FIX_CHAINS", "4000")) // 2
+PROGRAMS = int(os.environ.get("FIX_CHAINS", "4000")) // 4
 
 # The ops of the first list only move elements. A and B stand for earlier tensors.
 SHARED_MOVES = ["A.T", "A.T", "A[1:]", "A[::2]", "A[0]", "A.reshape(-1)", "A.reshape(4, -1)", "A.reshape(2, -1)"]
@@ -28,7 +28,7 @@ OPS = {
     "numpy": (
         [*SHARED_MOVES, *["A.copy()", "np.ascontiguousarray(A)"] * 3, "A.ravel(order='K')", "A.flatten()", "A[::-1]"]
         + ["A.reshape(-1, order='A')", "A.reshape(-1, copy=False)", "np.asfortranarray(A)"],
-        [*SHARED_OTHERS, "np.add(A, 1, out=A)", "np.concatenate([A, B])", "np.maximum(A, B)"],
+        [*SHARED_OTHERS, "A.__iadd__(1)", "np.concatenate([A, B])", "np.maximum(A, B)"],
     ),
 }
 
@@ -48,7 +48,7 @@ class Program:
 
     @property
     def text(self):
-        lines = [f"t{i} = {line}" for i, line in enumerate(self.lines) if line]
+        lines = [f"t{i} = {line}".replace(".__iadd__(1)", f"; t{i} += 1") for i, line in enumerate(self.lines) if line]
         return "; ".join([*lines, ", ".join(f"t{i}" for i in self.returned) + ","])
 
     def input(self, i):

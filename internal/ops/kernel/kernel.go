@@ -117,7 +117,7 @@ func (k *Call) Contiguous(o Operand, format ops.MemoryFormat) Operand {
 	if format == ops.ContiguousFormat {
 		why = ops.WhyNotContiguous(k.Env, ops.NotContiguous, "the kernel needs "+o.Role+" contiguous: ", o.Layout, layout.RowMajor(o.Rank()))
 	}
-	return k.CopyTo(o, k.LayoutIn(format, o.Shape(), o.DType).Continuing(o.Layout), why)
+	return k.CopyTo(o, k.LayoutIn(format, o.Shape(), o.DType).WithEdgesOf(o.Layout), why)
 }
 
 // Reshape is o.reshape(shape) inside an op. lead starts the reason for a copy, as in "the batch dims must merge".
@@ -131,7 +131,7 @@ func (k *Call) Reshape(o Operand, shape []dim.Dim, lead string) Operand {
 
 // RowMajorLike returns a new row-major tensor with the shape, dtype and history of an operand.
 func (k *Call) RowMajorLike(o Operand) layout.Layout {
-	return layout.PackedRowMajor(k.Env, o.Shape(), o.DType).Continuing(o.Layout)
+	return layout.PackedRowMajor(k.Env, o.Shape(), o.DType).WithEdgesOf(o.Layout)
 }
 
 // Written is the result of an in-place op. It applies autograd's checks on writing to the input.

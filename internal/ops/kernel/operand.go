@@ -138,7 +138,7 @@ func Layouts(operands []Operand) []layout.Layout {
 func WithHistory(result layout.Layout, operands []Operand) layout.Layout {
 	for _, o := range operands {
 		if o.Rank() == result.Rank() {
-			return result.Continuing(o.Layout)
+			return result.WithEdgesOf(o.Layout)
 		}
 	}
 	return result

@@ -45,7 +45,7 @@ func emptyLike(env *dim.Env, l layout.Layout, order string, dtype layout.DType) 
 			memoryOrder = l.StrideOrder(env)
 		}
 	}
-	return layout.FreshNumPy(env, l.Shape(), dtype, memoryOrder).Continuing(l)
+	return layout.FreshNumPy(env, l.Shape(), dtype, memoryOrder).WithEdgesOf(l)
 }
 
 func copyArray(c *ops.Call) (ops.Result, error) {

@@ -109,7 +109,7 @@ func pad(k *kernel.Call) (ops.Result, error) {
 		}
 		shape[d] = shape[d].Add(added)
 	}
-	return k.Computed(layout.FreshNumPy(k.Env, shape, k.X.DType, rules.MemoryOrder(isFortran(k.Env, k.X.Layout, "A"), len(shape))).Continuing(k.X.Layout))
+	return k.Computed(layout.FreshNumPy(k.Env, shape, k.X.DType, rules.MemoryOrder(isFortran(k.Env, k.X.Layout, "A"), len(shape))).WithEdgesOf(k.X.Layout))
 }
 
 func checkPadValues(k *kernel.Call) error {

@@ -47,7 +47,7 @@ func reducedAxes(k *kernel.Call, lenient bool) ([]int, error) {
 // reduceLayout returns the layout of a reduction of l. The remaining axes keep their order in memory.
 func reduceLayout(k *kernel.Call, l layout.Layout, reduced []int, dtype layout.DType, keep bool) layout.Layout {
 	order := layout.IteratorOrder(k.Env, l.Shape(), l)
-	result := layout.FreshNumPy(k.Env, rules.ReducedShape(l.Shape(), reduced, true), dtype, order).Continuing(l)
+	result := layout.FreshNumPy(k.Env, rules.ReducedShape(l.Shape(), reduced, true), dtype, order).WithEdgesOf(l)
 	for d := l.Rank() - 1; d >= 0 && !keep; d-- {
 		if slices.Contains(reduced, d) {
 			result = result.Select(d, dim.Of(0))

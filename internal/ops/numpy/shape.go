@@ -171,7 +171,7 @@ func expandDims(c *ops.Call) (ops.Result, error) {
 		shape, history = slices.Insert(shape, d, dim.Of(1)), history.Insert(d, dim.Of(1), dim.Of(0))
 	}
 	view, _ := c.X.ViewNumPy(c.Env, shape, false) // adding axes of size 1 is always a view
-	return c.View(view.Continuing(history))
+	return c.View(view.WithEdgesOf(history))
 }
 
 func broadcastTo(c *ops.Call) (ops.Result, error) {

@@ -264,7 +264,7 @@ func ToNumPy(c *ops.Call) (ops.Result, error) {
 	array := c.X.WithLayout(c.X.Placed())
 	array.Framework, array.Borrowed, array.ReadOnly, array.Grad = ops.NumPy, nil, false, ops.Untracked
 	if array.Empty(c.Env) {
-		array.Layout = layout.FreshNumPy(c.Env, array.Shape(), array.DType, layout.RowMajor(array.Rank())).Continuing(c.X.Layout)
+		array.Layout = layout.FreshNumPy(c.Env, array.Shape(), array.DType, layout.RowMajor(array.Rank())).WithEdgesOf(c.X.Layout)
 	}
 	return ops.Result{Tensor: array, Effect: ops.View, Detaches: c.Bool("force")}, nil
 }

@@ -211,7 +211,7 @@ func emptyLike(c *ops.Call, format ops.MemoryFormat, dtype layout.DType) (layout
 	if err != nil {
 		return packed, err
 	}
-	return packed.Continuing(c.X.Layout), nil
+	return packed.WithEdgesOf(c.X.Layout), nil
 }
 
 // toNumPy is Tensor.numpy, which with force=True first copies a tensor to the CPU.

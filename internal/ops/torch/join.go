@@ -112,7 +112,7 @@ func roll(k *kernel.Call) (ops.Result, error) {
 		cut := shifts[i].Neg().Mod(x.Size(d))
 		stride := x.Axes[d].Stride
 		halves := []kernel.Operand{x.With(x.WithAxis(d, x.Size(d).Sub(cut), stride)), x.With(x.WithAxis(d, cut, stride))}
-		x.Layout = k.LayoutIn(catFormat(k, halves), x.Shape(), x.DType).Continuing(x.Layout)
+		x.Layout = k.LayoutIn(catFormat(k, halves), x.Shape(), x.DType).WithEdgesOf(x.Layout)
 	}
 	return rules.Roll(k, k.X.Layout, x.Layout, totals), nil
 }
@@ -170,7 +170,7 @@ func pad(k *kernel.Call) (layout.Layout, error) {
 	if format != ops.ContiguousFormat {
 		k.Note(ops.DeviceDependent, "the CPU keeps channels-last here; CUDA may give a row-major result")
 	}
-	return k.LayoutIn(format, shape, k.X.DType).Continuing(k.X.Layout), nil
+	return k.LayoutIn(format, shape, k.X.DType).WithEdgesOf(k.X.Layout), nil
 }
 
 // padWithConstant crops first. If nothing is left to add, the result is a clone of that view.
@@ -195,7 +195,7 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 	}
 	padded := k.LayoutIn(ops.SuggestFormat(k.Env, k.X.Layout), shape, k.X.DType)
 	value, _ := ops.AsFloat(k.Value("value"))
-	return padded.Continuing(k.X.Layout), rules.CheckTorchOverflow(ops.Float(value), k.X.DType)
+	return padded.WithEdgesOf(k.X.Layout), rules.CheckTorchOverflow(ops.Float(value), k.X.DType)
 }
 
 // checkPadFromEdges checks the modes that fill with the tensor's own elements.

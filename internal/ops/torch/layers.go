@@ -252,7 +252,7 @@ func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 		k.Note(ops.DeviceDependent, "the CPU keeps channels-last here; a GPU may copy the input to row-major")
 	}
 	k.Contiguous(x, format)
-	return k.LayoutIn(format, x.Shape(), x.DType).Continuing(x.Layout), nil
+	return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), nil
 }
 
 // batchNorm is the rule of BatchNorm1d, 2d or 3d. The running statistics are checked as a weight would be.
@@ -273,7 +273,7 @@ func batchNorm(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layou
 		}
 		statistics := affine{buffer(k, "the running mean", k.Size("num_features"))}
 		err := cmp.Or(checkAffine(k, statistics, x.Size(1)), checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))))
-		return k.LayoutIn(format, x.Shape(), x.DType).Continuing(x.Layout), err
+		return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), err
 	}
 }
 

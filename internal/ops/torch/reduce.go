@@ -249,7 +249,7 @@ func maxOrMin(k *kernel.Call) (layout.Layout, error) {
 
 func cumsum(k *kernel.Call) (layout.Layout, error) {
 	_, err := reducedDims(k)
-	return layout.PackedRowMajor(k.Env, k.X.Shape(), accumulatorDType(k)).Continuing(k.X.Layout), cmp.Or(err, k.CheckDType(k.X.DType, kernel.AnyDType))
+	return layout.PackedRowMajor(k.Env, k.X.Shape(), accumulatorDType(k)).WithEdgesOf(k.X.Layout), cmp.Or(err, k.CheckDType(k.X.DType, kernel.AnyDType))
 }
 
 func topK(k *kernel.Call) (layout.Layout, error) {

@@ -122,7 +122,7 @@ func checkImage(k *kernel.Call, leastRank, mostRank int) error {
 // resampled returns a result in the input's format, with other sizes for its last dims.
 func resampled(k *kernel.Call, sizes []dim.Dim) layout.Layout {
 	shape := append(k.X.Shape()[:k.X.Rank()-len(sizes)], sizes...)
-	return k.LayoutIn(ops.SuggestFormat(k.Env, k.X.Layout), shape, k.X.DType).Continuing(k.X.Layout)
+	return k.LayoutIn(ops.SuggestFormat(k.Env, k.X.Layout), shape, k.X.DType).WithEdgesOf(k.X.Layout)
 }
 
 func poolWindow(k *kernel.Call) (window, error) {
