@@ -3,6 +3,7 @@ package eval_test
 import (
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -126,7 +127,12 @@ func (c recordedCase) replayPython() error {
 	if want["storage"] != nil && shares != (want["storage"] == c.Steps[0]["storage"]) {
 		return fmt.Errorf("want sharing with the input %t, got %t", !shares, shares)
 	}
-	return want.compare(g, g.Result, want["storage"])
+	// The graph alone must be enough to get there again.
+	again := g.Replay(nil)
+	if again.Failure != nil {
+		return fmt.Errorf("the graph's replay: %w", again.Failure)
+	}
+	return errors.Join(want.compare(g, g.Result, want["storage"]), want.compare(again.Graph, again.Result, want["storage"]))
 }
 
 func (want recordedStep) compare(g *graph.Graph, index int, storage any) error {
