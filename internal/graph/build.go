@@ -14,7 +14,7 @@ import (
 
 // Reserve makes room for so many steps.
 func (g *Graph) Reserve(steps int) {
-	g.Steps, g.heldUntil = make([]Step, 0, steps), make([]int, 0, steps)
+	g.Steps, g.storages = make([]Step, 0, steps), make([]storageUse, 0, steps)
 }
 
 // Add appends a step, and numbers its tensor and storage. It fails only at a limit.
@@ -25,23 +25,20 @@ func (g *Graph) Add(step Step) (*ops.Tensor, error) {
 		return nil, err
 	}
 	if isNew {
-		t.Storage.ID = len(g.heldUntil)
-		g.heldUntil = append(g.heldUntil, index)
+		t.Storage.ID = len(g.storages)
+		g.storages = append(g.storages, storageUse{maker: index})
 	}
 	t.Step = index
 	g.lastEdge = t.NumberNewEdges(g.lastEdge)
 	if step.InPlace {
-		if g.lastWrite == nil {
-			g.lastWrite = map[*ops.Storage]int{}
-		}
-		g.lastWrite[t.Storage] = index
+		g.storages[t.Storage.ID].lastWrite = index
 		step.Notes = append(step.Notes, g.warnOfLostWrite(t)...)
-		if maker := g.Maker(t); maker != ops.Unnumbered {
+		if maker := g.Maker(t); !isNew {
 			g.Steps[maker].Tensor.Literal = nil // its values are no longer those written in the text
 		}
 	}
 	g.Steps = append(g.Steps, step)
-	g.heldUntil[t.Storage.ID] = index
+	g.storages[t.Storage.ID].heldUntil = index
 	for _, input := range step.Inputs {
 		g.Hold(g.Steps[input].Tensor)
 	}
@@ -79,7 +76,7 @@ const LostWrite ops.Code = "lost-write"
 // warnOfLostWrite warns of a write into a copy that the user may have taken for a view.
 func (g *Graph) warnOfLostWrite(t *ops.Tensor) []*ops.Reason {
 	index := g.Maker(t)
-	if index == ops.Unnumbered {
+	if index == len(g.Steps) { // the tensor belonged to no step until this write
 		return nil
 	}
 	maker := &g.Steps[index]
@@ -106,7 +103,7 @@ func InputsOf(args []ops.Arg) []int {
 
 // Hold notes that the storages in a value are in use up to the latest step.
 func (g *Graph) Hold(v ops.Value) {
-	EachTensor(v, func(t *ops.Tensor) { g.heldUntil[t.Storage.ID] = len(g.Steps) - 1 })
+	EachTensor(v, func(t *ops.Tensor) { g.storages[t.Storage.ID].heldUntil = len(g.Steps) - 1 })
 }
 
 // EachTensor visits the tensors in a value that belong to steps.

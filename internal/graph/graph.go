@@ -39,13 +39,19 @@ type Graph struct {
 	// Effort is the work that building the graph took, counted in steps.
 	Effort int
 
-	lastWrite map[*ops.Storage]int
-	heldUntil []int // for each storage, the last step during which something refers to it
+	storages []storageUse // by Storage.ID
 	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.
 	allocated dim.Dim
 	lastEdge  layout.Edge
 	peaks     []dim.Dim
 	users     [][]int
+}
+
+// storageUse holds the steps that matter to one storage.
+type storageUse struct {
+	maker     int
+	lastWrite int // in place; 0 if there is none
+	heldUntil int // the last step during which something refers to it
 }
 
 // Assertion is a rule and the point of the program at which it stands. Package check judges it.
@@ -96,16 +102,14 @@ func (g *Graph) Users(step int) []int {
 
 // Maker returns the step that allocated a tensor's storage.
 func (g *Graph) Maker(t *ops.Tensor) int {
-	for i := range g.Steps {
-		if g.Steps[i].Tensor.Storage == t.Storage {
-			return i
-		}
+	if t.Storage.ID == ops.Unnumbered {
+		return ops.Unnumbered
 	}
-	return ops.Unnumbered
+	return g.storages[t.Storage.ID].maker
 }
 
 // LastWrite returns the last step that writes into a storage in place, or 0 if none does.
-func (g *Graph) LastWrite(storage *ops.Storage) int { return g.lastWrite[storage] }
+func (g *Graph) LastWrite(storage *ops.Storage) int { return g.storages[storage.ID].lastWrite }
 
 // SharesInput reports whether the result lives in the storage of an input.
 func (g *Graph) SharesInput() bool {

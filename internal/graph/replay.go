@@ -57,8 +57,8 @@ func (g *Graph) Replay(edits []Edit) *Replay {
 	for i, now := range r.New {
 		if now != Removed { // it escapes as before, and a variable holds it for as long
 			r.Steps[now].Escapes |= g.Steps[i].Escapes
-			held := &r.heldUntil[r.Steps[now].Tensor.Storage.ID]
-			*held = max(*held, stepsBefore[g.heldUntil[g.Steps[i].Tensor.Storage.ID]+1]-1)
+			held := &r.storages[r.Steps[now].Tensor.Storage.ID].heldUntil
+			*held = max(*held, stepsBefore[g.storages[g.Steps[i].Tensor.Storage.ID].heldUntil+1]-1)
 		}
 	}
 	for _, a := range g.Assertions {

@@ -37,7 +37,7 @@ func (g *Graph) runningPeaks() []dim.Dim {
 		if storage := step.Tensor.Storage; storage.ID == allocated {
 			allocated++
 			alive = alive.Add(storage.Bytes)
-			if last := g.heldUntil[storage.ID]; step.Effect != ops.Input {
+			if last := g.storages[storage.ID].heldUntil; step.Effect != ops.Input {
 				freedAfter[last] = freedAfter[last].Add(storage.Bytes)
 			}
 		}

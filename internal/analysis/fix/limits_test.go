@@ -34,7 +34,7 @@ func TestLimitOfSingleDrops(t *testing.T) {
 }
 
 func TestLimitOfReplayedSteps(t *testing.T) {
-	for replayed, want := range map[int]int{100_000: 1, 100_001: 0} {
+	for replayed, want := range map[int]int{50_000: 1, 50_001: 0} {
 		r := regionOf(t, "3x4 | T | clone")
 		r.replayed = replayed
 		if r.tryDrops(); len(r.found) != want {

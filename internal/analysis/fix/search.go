@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	maxReplayed = 100_000 // steps, over all the candidates for one program
-	maxFixes    = 4       // that are listed for the result, the plain reshape apart
+	maxReplayed = 50_000 // steps, over all the candidates for one program
+	maxFixes    = 4      // that are listed for the result, the plain reshape apart
 )
 
 // search looks for fixes to one program, in the generic case of its named sizes.
