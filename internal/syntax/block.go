@@ -20,7 +20,7 @@ const wholeDef = -1 // as noGradIndent: a decorator turned autograd off
 
 // indentOf returns the column of a token that starts a line, or false for any other.
 func (p *parser) indentOf(t *token) (int, bool) {
-	if p.at > 0 && p.tokens[p.at-1].kind != newlineToken || t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken {
+	if p.at > 0 && p.tokens[p.at-1].kind != newlineToken || t.endsLine() {
 		return 0, false
 	}
 	return t.span.Start - strings.LastIndexAny(p.text[:t.span.Start], "\n\f") - 1, true
@@ -52,14 +52,14 @@ func (p *parser) def(b *blocks) []Statement {
 	var defaults []Statement
 	for more := true; more; more = p.accept(",") {
 		parameter := p.peek()
-		p.skipUntil(func(t *token) bool { return t.is("=") || t.is(",") })
+		p.skipTo("=", ",")
 		if p.accept("=") {
 			value := p.expression()
 			defaults = append(defaults, &Default{p.since(parameter.span), parameter.text, value})
 		}
 	}
 	p.expect(")")
-	p.skipUntil(func(t *token) bool { return t.is(":") })
+	p.skipTo(":")
 	p.expect(":")
 	return defaults
 }
@@ -68,7 +68,7 @@ func (p *parser) def(b *blocks) []Statement {
 func (p *parser) decorator(b *blocks) []Statement {
 	at := p.take().span
 	name := contextName(p.expression())
-	p.skipUntil(never)
+	p.skipTo()
 	switch name {
 	case "no_grad", "inference_mode":
 		return b.turnOffAutograd(at, wholeDef)
@@ -91,7 +91,7 @@ func (p *parser) with(b *blocks) []Statement {
 		default:
 			effects = append(effects, &Outside{Node{keyword}, "a with block other than no_grad or inference_mode"})
 		}
-		p.skipUntil(func(t *token) bool { return t.is(":") || t.is(",") })
+		p.skipTo(":", ",")
 	}
 	p.expect(":")
 	return effects

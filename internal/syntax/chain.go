@@ -10,7 +10,7 @@ import (
 
 // startsChain tells a chain from Python: a chain starts with a shape, which has only sizes and arithmetic.
 func startsChain(tokens []token) bool {
-	if len(tokens) > 3 && tokens[0].isWord("torch") && tokens[2].isWord("Size") {
+	if len(tokens) > 3 && tokens[0].is("torch") && tokens[2].is("Size") {
 		return true
 	}
 	if isKeyword(&tokens[0]) {
@@ -22,12 +22,12 @@ func startsChain(tokens []token) bool {
 		switch {
 		case t.is("|") || t.is("->") || afterValue && depth == 0 && (t.isName() && !isKeyword(t) || t.kind == stringToken && t.spaced):
 			return true
-		case t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken:
+		case t.endsLine():
 			return !onlyNames || continuesWithPipe(tokens[i:])
 		case t.kind == wordToken || t.kind == floatToken:
 			afterValue = true
 			onlyNames = onlyNames && t.isName() && !looksLikeShape(t.text)
-		case t.opens() && (t.is("{") || i > 0 && tokens[i-1].isName() && !tokens[i-1].isWord("x") || afterValue && !t.spaced):
+		case t.opens() && (t.is("{") || i > 0 && tokens[i-1].isName() && !tokens[i-1].is("x") || afterValue && !t.spaced):
 			return false
 		case t.opens():
 			depth, afterValue, onlyNames = depth+1, false, false
@@ -161,10 +161,10 @@ func (p *parser) nextStage() bool {
 func (p *parser) source() Stage {
 	start := p.peek().span
 	if word := p.peek(); word.isName() && p.ahead(1).is(cross) {
-		p.refuseAmbiguous(word.text)
+		p.fail(AmbiguousCross(word.text))
 	}
 	shape := p.chainArgument()
-	if p.peek().is(",") && isSize(shape) {
+	if p.peek().is(",") && !Is[*Tuple](shape) && !Is[*Call](shape) {
 		sizes := []Expr{shape}
 		for p.accept(",") && startsValue(p.peek()) {
 			sizes = append(sizes, p.operation(noPrecedence))
@@ -185,16 +185,7 @@ func isProductOfNumbers(e Expr) bool {
 	if product, ok := e.(*Binary); ok {
 		return product.Op == "*" && isProductOfNumbers(product.Right) && isProductOfNumbers(product.Left)
 	}
-	_, isNumber := e.(*Int)
-	return isNumber
-}
-
-func isSize(e Expr) bool {
-	switch e.(type) {
-	case *Tuple, *Call:
-		return false
-	}
-	return true
+	return Is[*Int](e)
 }
 
 func (p *parser) stage() Stage {
@@ -238,7 +229,7 @@ func isModule(name string) bool {
 func (p *parser) bracketContains(punct string) bool {
 	probe := *p
 	probe.take()
-	probe.skipUntil(func(t *token) bool { return t.is(punct) })
+	probe.skipTo(punct)
 	return probe.peek().is(punct)
 }
 
@@ -262,7 +253,7 @@ func (p *parser) chainArgument() Expr {
 	sizes := append(make([]Expr, 0, 4), first)
 	for p.accept(cross) {
 		if t := p.peek(); t.isName() && !t.spaced {
-			p.refuseAmbiguous(t.text)
+			p.fail(AmbiguousCross(t.text))
 		} else if !startsValue(t) {
 			p.unexpected("another size")
 		}

@@ -23,7 +23,7 @@ func splitCrosses(out, tokens []token) []token {
 		}
 		switch {
 		case t.kind == directiveToken: // in a chain, this is an ordinary comment
-		case t.kind != wordToken || !hasX(t.text) || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
+		case t.kind != wordToken || !strings.ContainsAny(t.text, "xX") || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
 			out = append(out, *t)
 		case isSpacedCross(tokens, i, depth):
 			out = append(out, token{punctToken, t.spaced, cross, t.span})
@@ -34,11 +34,9 @@ func splitCrosses(out, tokens []token) []token {
 	return out
 }
 
-func hasX(word string) bool { return strings.Contains(word, "x") || strings.Contains(word, "X") }
-
 // isSpacedCross reports whether tokens[i] is the x of "3 x 4".
 func isSpacedCross(tokens []token, i, depth int) bool {
-	if i == 0 || !tokens[i].isWord("x") && !tokens[i].isWord("X") {
+	if i == 0 || !tokens[i].is("x") && !tokens[i].is("X") {
 		return false
 	}
 	before, after := &tokens[i-1], &tokens[i+1]
@@ -118,10 +116,4 @@ func AmbiguousCross(name string) *diag.Error {
 		}
 	}
 	return nil
-}
-
-func (p *parser) refuseAmbiguous(name string) {
-	if err := AmbiguousCross(name); err != nil {
-		p.fail(err)
-	}
 }

@@ -60,18 +60,18 @@ func (p *parser) expression() Expr {
 		return p.chainArgument()
 	}
 	start := p.peek().span
-	if p.acceptWord("lambda") {
-		p.skipUntil(func(t *token) bool { return t.is(":") })
-		p.skipUntil(func(t *token) bool { return t.is(",") })
+	if p.accept("lambda") {
+		p.skipTo(":")
+		p.skipTo(",")
 		return &Outside{p.since(start), "a lambda"}
 	}
 	value := p.operation(noPrecedence)
 	switch keyword := p.peek(); {
-	case keyword.isWord("if"):
-		p.skipUntil(func(t *token) bool { return t.is(",") || t.is(";") })
+	case keyword.is("if"):
+		p.skipTo(",", ";")
 		return &Outside{Node{keyword.span}, "a branch (if … else)"}
-	case keyword.isWord("for"):
-		p.skipUntil(never)
+	case keyword.is("for"):
+		p.skipTo()
 		return &Outside{Node{keyword.span}, "a loop (a comprehension)"}
 	}
 	return value
@@ -88,6 +88,14 @@ func (p *parser) expressions() Expr {
 		items = append(items, p.item())
 	}
 	return &Tuple{Node: p.since(first.Where()), Items: items}
+}
+
+// wholeExpression parses an expression that fills the rest of the text, or returns nil.
+func (p *parser) wholeExpression() Expr {
+	if value := p.expressions(); p.err == nil && p.peek().kind == endToken {
+		return value
+	}
+	return nil
 }
 
 func (p *parser) item() Expr {
@@ -124,9 +132,9 @@ func (p *parser) operation(above int) Expr {
 // binary parses an operator and its right side.
 func (p *parser) binary(left Expr, precedence int) *Binary {
 	op := p.take().text
-	if op == "is" && p.acceptWord("not") {
+	if op == "is" && p.accept("not") {
 		op = "is not"
-	} else if op == "not" && p.acceptWord("in") {
+	} else if op == "not" && p.accept("in") {
 		op = "not in"
 	}
 	var right Expr
@@ -171,7 +179,7 @@ func (p *parser) signed() Expr {
 		return p.integer() // fast path: most operands are numbers
 	}
 	precedence := signPrecedence
-	if t.isWord("not") {
+	if t.is("not") {
 		precedence = notPrecedence
 	} else if !t.is("-") && !t.is("+") && !t.is("~") {
 		return p.postfixed()
@@ -185,7 +193,7 @@ func (p *parser) postfixed() Expr {
 	value := p.atom()
 	for {
 		t := p.peek()
-		if t.kind != punctToken || p.inChain && (t.spaced || !isNamed(value)) {
+		if t.kind != punctToken || p.inChain && (t.spaced || !Is[*Name](value) && !Is[*Attribute](value)) {
 			return value
 		}
 		switch t.text {
@@ -203,14 +211,6 @@ func (p *parser) postfixed() Expr {
 			return value
 		}
 	}
-}
-
-func isNamed(e Expr) bool {
-	switch e.(type) {
-	case *Name, *Attribute:
-		return true
-	}
-	return false
 }
 
 func (p *parser) atom() Expr {
@@ -234,7 +234,7 @@ func (p *parser) atom() Expr {
 	case t.is("(") || t.is("["):
 		return p.bracketed()
 	case p.accept("{"):
-		p.skipUntil(never)
+		p.skipTo()
 		p.expect("}")
 		return &Outside{p.since(t.span), "a dict or set"}
 	}
@@ -283,10 +283,8 @@ func (p *parser) bracketed() Expr {
 	}
 	p.take()
 	node := p.since(open.span)
-	if open.is("(") && len(items) == 1 && !comma {
-		if _, starred := items[0].(*Star); !starred {
-			return &Paren{node, items[0]}
-		}
+	if open.is("(") && len(items) == 1 && !comma && !Is[*Star](items[0]) {
+		return &Paren{node, items[0]}
 	}
 	return &Tuple{node, items, open.is("["), open.is("(")}
 }

@@ -34,10 +34,7 @@ func ParseLet(source *diag.Source) (Let, *diag.Error) {
 			end = len(name) + 1
 		}
 	}
-	p, err := newParser(source.Text, diag.Span{End: end})
-	if err != nil {
-		return let, err
-	}
+	p := newParser(source.Text, diag.Span{End: end})
 	let.Name = p.modulePath()
 	if let.Call = p.accept("("); let.Call {
 		p.expect(")")
@@ -46,9 +43,7 @@ func ParseLet(source *diag.Source) (Let, *diag.Error) {
 		p.unexpected("= and a value, as in B=8 or x=3x4")
 	}
 	if stored != nil && p.err == nil {
-		if p, err = newParser(source.Text, diag.Span{Start: stored.Span.End, End: len(source.Text)}); err != nil {
-			return let, err
-		}
+		p = newParser(source.Text, diag.Span{Start: stored.Span.End, End: len(source.Text)})
 		let.Tensors = []*Chain{p.chain(stored)}
 		return let, p.err
 	}
@@ -90,7 +85,7 @@ func (p *parser) bindsTensor(name string) bool {
 // firstChain returns the tokens up to the next ";" followed by an endToken.
 func (p *parser) firstChain() []token {
 	probe := *p
-	probe.skipUntil(func(t *token) bool { return t.is(";") })
+	probe.skipTo(";")
 	end := probe.peek().span
 	return append(p.tokens[p.at:probe.at:probe.at], token{kind: endToken, span: diag.Span{Start: end.Start, End: end.Start}})
 }
@@ -99,9 +94,7 @@ func (p *parser) chainUntilSemicolon() *Chain {
 	inner := parser{text: p.text, tokens: p.firstChain()}
 	p.at += len(inner.tokens) - 1
 	chain := inner.chain(nil)
-	if inner.err != nil {
-		p.fail(inner.err)
-	}
+	p.fail(inner.err)
 	return chain
 }
 

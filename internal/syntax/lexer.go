@@ -27,11 +27,19 @@ type token struct {
 	span   diag.Span
 }
 
-func (t *token) is(punct string) bool    { return t.kind == punctToken && t.text == punct }
-func (t *token) isWord(word string) bool { return t.kind == wordToken && t.text == word }
-func (t *token) opens() bool             { return t.is("(") || t.is("[") || t.is("{") }
-func (t *token) closes() bool            { return t.is(")") || t.is("]") || t.is("}") }
-func (t *token) isName() bool            { return t.kind == wordToken && !isDigit(rune(t.text[0])) }
+// is reports whether the token is this word or punctuation, and not a string that holds it.
+func (t *token) is(text string) bool {
+	return t.text == text && (t.kind == punctToken || t.kind == wordToken)
+}
+
+func (t *token) opens() bool  { return t.is("(") || t.is("[") || t.is("{") }
+func (t *token) closes() bool { return t.is(")") || t.is("]") || t.is("}") }
+func (t *token) isName() bool { return t.kind == wordToken && !isDigit(rune(t.text[0])) }
+
+// endsLine reports whether no more code follows on the line.
+func (t *token) endsLine() bool {
+	return t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken
+}
 
 // cross is the text of the token between the sizes of 3x4.
 const cross = string(crossSign)

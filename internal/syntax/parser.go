@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -81,16 +82,20 @@ func (p *parser) followsPipe(place diag.Span) bool {
 	return found
 }
 
-func newParser(text string, within diag.Span) (*parser, *diag.Error) {
+// newParser lexes a span of the text. If that fails, the parser has the error and sees only the end.
+func newParser(text string, within diag.Span) *parser {
 	tokens, err := lex(text, within, nil)
-	return &parser{text: text, tokens: tokens}, err
+	if err != nil {
+		tokens = []token{{kind: endToken}}
+	}
+	return &parser{text: text, tokens: tokens, err: err}
 }
 
 func namedFramework(tokens []token) string {
 	framework := ""
 	for i := range tokens[:len(tokens)-1] {
 		t := &tokens[i]
-		imported := i > 0 && (tokens[i-1].isWord("import") || tokens[i-1].isWord("from"))
+		imported := i > 0 && (tokens[i-1].is("import") || tokens[i-1].is("from"))
 		if t.kind != wordToken || !imported && !tokens[i+1].is(".") {
 			continue
 		}
@@ -123,16 +128,8 @@ func (p *parser) take() *token {
 	return t
 }
 
-func (p *parser) accept(punct string) bool {
-	found := p.peek().is(punct)
-	if found {
-		p.at++
-	}
-	return found
-}
-
-func (p *parser) acceptWord(word string) bool {
-	found := p.peek().isWord(word)
+func (p *parser) accept(text string) bool {
+	found := p.peek().is(text)
 	if found {
 		p.at++
 	}
@@ -162,21 +159,18 @@ func (p *parser) since(start diag.Span) Node {
 	return Node{diag.Span{Start: start.Start, End: max(start.Start, p.tokens[p.at-1].span.End)}}
 }
 
+// fail records an error, unless it is nil.
 func (p *parser) fail(err *diag.Error) {
-	if p.err == nil {
-		p.err = err.At(p.peek().span)
+	if err != nil {
+		p.err = cmp.Or(p.err, err.At(p.peek().span))
+		p.at = len(p.tokens) - 1
 	}
-	p.at = len(p.tokens) - 1
 }
 
 func (p *parser) unexpected(wanted string) {
-	if p.err != nil {
-		return
-	}
-	switch t := p.peek(); t.kind {
-	case endToken, newlineToken, directiveToken:
+	if t := p.peek(); t.endsLine() {
 		p.fail(diag.Errorf(diag.Syntax, "expected %s", wanted))
-	default:
+	} else {
 		p.fail(diag.Errorf(diag.Syntax, "expected %s, found %q", wanted, diag.Clip(p.text[t.span.Start:t.span.End])))
 	}
 }
@@ -191,9 +185,7 @@ func (p *parser) skipNewlines() {
 func (p *parser) skipUntil(stop func(*token) bool) {
 	for depth := 0; ; p.at++ {
 		switch t := p.peek(); {
-		case t.kind == endToken || t.kind == newlineToken || t.kind == directiveToken:
-			return
-		case depth == 0 && (t.closes() || stop(t)):
+		case t.endsLine(), depth == 0 && (t.closes() || stop(t)):
 			return
 		case t.opens():
 			depth++
@@ -203,4 +195,7 @@ func (p *parser) skipUntil(stop func(*token) bool) {
 	}
 }
 
-func never(*token) bool { return false }
+// skipTo skips to one of the tokens, or with none, to the end of the bracket or line.
+func (p *parser) skipTo(stops ...string) {
+	p.skipUntil(func(t *token) bool { return slices.ContainsFunc(stops, t.is) })
+}

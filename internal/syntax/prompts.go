@@ -67,7 +67,7 @@ func splitLines(text string) (lines []string, isSession bool) {
 func isCode(line string) bool {
 	tokens, _ := lex(line, diag.Span{End: len(line)}, nil) // the tokens before an error are enough
 	p := parser{tokens: append(tokens, token{kind: endToken})}
-	if first := p.peek(); first.is("|") || first.isWord("def") || first.isWord("return") || first.isWord("assert") {
+	if first := p.peek(); first.is("|") || first.is("def") || first.is("return") || first.is("assert") {
 		return true
 	}
 	for before := new(token); p.peek().kind != endToken; before = p.take() {

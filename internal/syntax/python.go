@@ -14,7 +14,7 @@ func (p *parser) statements() []Statement {
 		t := p.peek()
 		if end := p.endBlock(&open, t); end != nil {
 			list = append(list, end)
-			if _, isOutside := end.(*Outside); isOutside {
+			if Is[*Outside](end) {
 				return list
 			}
 		}
@@ -24,17 +24,17 @@ func (p *parser) statements() []Statement {
 		switch {
 		case t.kind == endToken:
 			return list
-		case t.kind == newlineToken || t.is(";") || t.isWord("pass"):
+		case t.kind == newlineToken || t.is(";") || t.is("pass"):
 			p.take()
 		case t.kind == directiveToken:
 			list = append(list, p.directive())
 		case t.is("@"):
 			list = append(list, p.decorator(&open)...)
-		case t.isWord("def"):
+		case t.is("def"):
 			list = append(list, p.def(&open)...)
-		case t.isWord("with"):
+		case t.is("with"):
 			list = append(list, p.with(&open)...)
-		case t.isWord("import") || t.isWord("from"):
+		case t.is("import") || t.is("from"):
 			list = append(list, p.imports()...)
 			p.endStatement()
 		default:
@@ -67,7 +67,7 @@ func unsupportedBlock(t *token, inDef bool) string {
 }
 
 func (p *parser) endStatement() {
-	if t := p.peek(); t.kind != endToken && t.kind != newlineToken && t.kind != directiveToken && !t.is(";") {
+	if t := p.peek(); !t.endsLine() && !t.is(";") {
 		p.unexpected("the end of the statement")
 	}
 }
@@ -75,17 +75,17 @@ func (p *parser) endStatement() {
 func (p *parser) simpleStatement() Statement {
 	start := p.peek().span
 	switch {
-	case p.acceptWord("return"):
+	case p.accept("return"):
 		var value Expr
 		if startsValue(p.peek()) {
 			value = p.expressions()
 		}
 		return &Return{p.since(start), value}
-	case p.acceptWord("assert"):
+	case p.accept("assert"):
 		test := p.expression()
-		p.skipUntil(func(t *token) bool { return t.is(";") })
+		p.skipTo(";")
 		return &Assert{Node{start.To(test.Where())}, test}
-	case p.acceptWord("del"):
+	case p.accept("del"):
 		targets := []Expr{p.expression()}
 		for p.accept(",") {
 			targets = append(targets, p.expression())
@@ -104,7 +104,7 @@ func (p *parser) assignment() Statement {
 		return &Update{p.since(start), strings.TrimSuffix(t.text, "="), value, operand}
 	}
 	if p.accept(":") {
-		p.skipUntil(func(t *token) bool { return t.is("=") || t.is(";") })
+		p.skipTo("=", ";")
 		if !p.peek().is("=") {
 			return &Ellipsis{p.since(start)} // an annotation alone does nothing
 		}
@@ -142,16 +142,16 @@ func Dotted(e Expr) string {
 func (p *parser) imports() []Statement {
 	start := p.peek().span
 	from := ""
-	if p.acceptWord("from") {
+	if p.accept("from") {
 		for p.accept(".") || p.accept("..") || p.accept("...") {
 			from = "."
 		}
-		if !p.peek().isWord("import") {
+		if !p.peek().is("import") {
 			from += p.modulePath()
 		}
 		from += "."
 	}
-	if !p.acceptWord("import") {
+	if !p.accept("import") {
 		p.unexpected("import")
 	}
 	if p.accept("*") {
@@ -162,7 +162,7 @@ func (p *parser) imports() []Statement {
 	for more := true; more && p.peek().isName(); more = p.accept(",") {
 		path := p.modulePath()
 		name, _, _ := strings.Cut(path, ".")
-		if p.acceptWord("as") {
+		if p.accept("as") {
 			name = p.name().Text
 		} else {
 			path = name
@@ -185,18 +185,23 @@ func (p *parser) modulePath() string {
 
 func (p *parser) directive() *Directive {
 	t := p.take()
-	inner, err := newParser(p.text, t.span)
-	if err != nil {
-		p.fail(err)
-		return nil
-	}
-	if !inner.acceptWord("assert") {
-		p.fail(diag.Errorf(diag.Syntax, `expected "assert" after "# tlayout:"`).At(inner.peek().span))
-		return nil
+	inner := newParser(p.text, t.span)
+	if !inner.accept("assert") {
+		inner.fail(diag.Errorf(diag.Syntax, `expected "assert" after "# tlayout:"`))
 	}
 	rules := inner.rulesToEnd()
-	if inner.err != nil {
-		p.fail(inner.err)
-	}
+	p.fail(inner.err)
 	return &Directive{Node{t.span}, rules}
+}
+
+// Reachable counts the statements that run: those up to a return, and the assertions that trail it.
+func Reachable(statements []Statement) int {
+	returned := false
+	for i, statement := range statements {
+		if returned && !Is[*Directive](statement) {
+			return i
+		}
+		returned = returned || Is[*Return](statement)
+	}
+	return len(statements)
 }

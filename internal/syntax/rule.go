@@ -8,10 +8,7 @@ import (
 
 // ParseRules reads assertions as they follow the word assert, such as "no-copy last-stride=1".
 func ParseRules(text string) ([]Rule, *diag.Error) {
-	p, err := newParser(text, diag.Span{End: len(text)})
-	if err != nil {
-		return nil, err
-	}
+	p := newParser(text, diag.Span{End: len(text)})
 	rules := p.rulesToEnd()
 	return rules, p.err
 }
@@ -64,7 +61,7 @@ func (p *parser) ruleValue() (string, Expr) {
 			return t.is("|")
 		}
 		before := &p.tokens[p.at-1]
-		isUnit := strings.HasSuffix(strings.ToLower(t.text), "b") && len(t.text) <= len("MiB") || t.isWord("bytes")
+		isUnit := strings.HasSuffix(strings.ToLower(t.text), "b") && len(t.text) <= len("MiB") || t.is("bytes")
 		afterOperator := before.kind == punctToken && !before.closes()
 		return t.is(",") && p.ahead(1).isName() && p.ahead(1).spaced || t.isName() && t.spaced && !afterOperator && !isUnit
 	})
@@ -73,11 +70,7 @@ func (p *parser) ruleValue() (string, Expr) {
 		return "", nil
 	}
 	span := p.since(p.tokens[first].span).Span
-	inner, _ := newParser(p.text, span) // it lexed before, and its brackets match
+	inner := newParser(p.text, span)
 	inner.tokens, inner.inChain = splitCrosses(nil, inner.tokens), true
-	value := inner.expressions()
-	if inner.err != nil || inner.peek().kind != endToken {
-		value = nil
-	}
-	return Fold(p.text[span.Start:span.End]), value
+	return Fold(p.text[span.Start:span.End]), inner.wholeExpression()
 }

@@ -71,7 +71,9 @@ func (p *parser) format() Expr {
 		inside, tail, closed := strings.Cut(after, "}")
 		code, echoed := strings.CutSuffix(strings.TrimRight(inside, " "), "=")
 		at += len(literal) + len("{")
-		field := Field{p.unescaped(t, literal), p.expressionIn(diag.Span{Start: at, End: at + len(code)}), echoed}
+		inner := newParser(p.text, diag.Span{Start: at, End: at + len(code)})
+		inner.depth = p.depth + 1
+		field := Field{p.unescaped(t, literal), inner.wholeExpression(), echoed}
 		if !closed || field.Value == nil {
 			return outside
 		}
@@ -81,17 +83,4 @@ func (p *parser) format() Expr {
 		format.Fields = append(format.Fields, field)
 		at, rest = at+len(inside)+len("}"), tail
 	}
-}
-
-// expressionIn parses a span that should contain exactly one expression, or returns nil.
-func (p *parser) expressionIn(span diag.Span) Expr {
-	inner, err := newParser(p.text, span)
-	if err != nil {
-		return nil
-	}
-	inner.depth = p.depth + 1
-	if value := inner.expressions(); inner.err == nil && inner.peek().kind == endToken {
-		return value
-	}
-	return nil
 }

@@ -68,6 +68,12 @@ func (n Node) Where() diag.Span { return n.Span }
 // Expr is any expression.
 type Expr interface{ Where() diag.Span }
 
+// Is reports whether a node has this type.
+func Is[T Expr](node Expr) bool {
+	_, ok := node.(T)
+	return ok
+}
+
 type (
 	// Name is an identifier, True, False and None included.
 	Name struct {

@@ -141,7 +141,7 @@ func (p *program) appendRules(text string) {
 		return
 	}
 	directive := &syntax.Directive{Node: rules[0].Node, Rules: rules}
-	p.Tree.Statements = slices.Insert(p.Tree.Statements, reachable(p.Tree.Statements), syntax.Statement(directive))
+	p.Tree.Statements = slices.Insert(p.Tree.Statements, syntax.Reachable(p.Tree.Statements), syntax.Statement(directive))
 }
 
 // endOf returns where the findings of appended rules point: at the last step in the user's own text.

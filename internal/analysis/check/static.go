@@ -68,24 +68,10 @@ func rulesIn(tree *syntax.Program) []syntax.Rule {
 	return rules
 }
 
-// reachable counts the statements that run: those up to a return, and the assertions that trail it.
-func reachable(statements []syntax.Statement) int {
-	returned := false
-	for i, statement := range statements {
-		if _, isDirective := statement.(*syntax.Directive); returned && !isDirective {
-			return i
-		}
-		if _, isReturn := statement.(*syntax.Return); isReturn {
-			returned = true
-		}
-	}
-	return len(statements)
-}
-
 // ignoredAssertion catches an assertion that would never be tested. It looks in the text, because the parser stops
 // at a second def.
 func (p *program) ignoredAssertion() *diag.Error {
-	if rest := p.Tree.Statements[reachable(p.Tree.Statements):]; len(rest) > 0 {
+	if rest := p.Tree.Statements[syntax.Reachable(p.Tree.Statements):]; len(rest) > 0 {
 		if span, found := p.findInLines(rest[0].Where().Start, pythonAssertion); found {
 			return diag.Errorf(diag.Unsupported, "this assertion comes after the return, where tlayout stops").
 				WithHint("keep one function to a file").At(span)
