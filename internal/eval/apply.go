@@ -32,7 +32,7 @@ func (m *machine) bind(in *invocation) (*ops.Call, error) {
 		switch {
 		case !ok || in.Op.Copies == ops.Creates:
 		case t.Framework != in.Op.Framework:
-			return nil, diag.Errorf(diag.Unsupported, "%s takes a %s value, and this one follows %s", in.Op.Called(), in.Op.Framework.Title(), t.Framework.Title()).
+			return nil, diag.Errorf(diag.Unsupported, "%s takes a %s value, but this one belongs to %s", in.Op.Called(), in.Op.Framework.Title(), t.Framework.Title()).
 				With(diag.Set("convert it with .numpy() or torch.from_numpy, or choose the framework of bound tensors", diag.Framework)).At(in.span)
 		case first == nil:
 			first = t
@@ -46,7 +46,7 @@ func (m *machine) bind(in *invocation) (*ops.Call, error) {
 	if err != nil {
 		return nil, m.withKeyword(err, in).At(in.span)
 	}
-	call.Scope, m.lent = m, nil
+	call.Scope, m.patternSizes = m, nil
 	return call, nil
 }
 
@@ -87,10 +87,11 @@ func (m *machine) apply(in invocation) (ops.Value, error) {
 	if result.Tensor == nil {
 		return result.Value, nil
 	}
-	in.Args = append(in.Args, m.lent...)
+	in.Args = append(in.Args, m.patternSizes...)
 	return m.Add(graph.Step{Result: result, Call: in.Call, Text: in.text, Place: m.placeOf(in.span), Inputs: graph.InputsOf(in.Args)})
 }
 
+// repair runs a reshape in place of a view that was rejected.
 func (m *machine) repair(view invocation, reshape graph.Call) (ops.Value, error) {
 	view.Call = reshape
 	value, err := m.apply(view)
@@ -104,7 +105,7 @@ func (m *machine) placeOf(span diag.Span) graph.Place {
 	return graph.Place{Source: m.current, Span: span}
 }
 
-// opError puts a limit before a rejection: an answer that rests on an overflow means nothing.
+// opError places an op's error in the source. An overflow comes first, because a rejection that follows from it means nothing.
 func (m *machine) opError(in *invocation, err error) error {
 	if limit := m.Env.Err(); limit != nil {
 		return graph.BeyondLimit(limit, in.span)

@@ -22,7 +22,7 @@ func (m *machine) unary(e *syntax.Unary) (ops.Value, error) {
 		return ops.Bool(!holds), err
 	case isTensor(operand):
 		return m.operate(e.Op+"x", e.Op+m.operandText(e.Operand), e.Span, operand)
-	case e.Op == "-" && whole: // as in every -1, so it takes the short way
+	case e.Op == "-" && whole: // fast path for -1
 		return checked(size.Neg(), e.Span)
 	case e.Op == "~":
 		return m.combine("-", "", e.Span, number(-1), operand)
@@ -42,7 +42,7 @@ func (m *machine) binary(e *syntax.Binary) (ops.Value, error) {
 		}
 		return m.operand(e.Right)
 	}
-	if e.Op == "|" && isTensor(left) && m.readsAsChainOp(e.Right) {
+	if e.Op == "|" && isTensor(left) && m.looksLikeChainOp(e.Right) {
 		return nil, diag.Errorf(diag.Syntax, "%s is an op of a chain, and this is Python", diag.Clip(m.textOf(e.Right.Where()))).
 			WithHint(syntax.MixedHint).At(e.Right.Where())
 	}
@@ -53,8 +53,8 @@ func (m *machine) binary(e *syntax.Binary) (ops.Value, error) {
 	return m.applyOperator(e, left, right, firstNew)
 }
 
-// readsAsChainOp finds the T of "x[0] | T", and the call of "x[0] | reshape(12)".
-func (m *machine) readsAsChainOp(e syntax.Expr) bool {
+// looksLikeChainOp recognises the right side of "x[0] | T" or "x[0] | reshape(12)".
+func (m *machine) looksLikeChainOp(e syntax.Expr) bool {
 	if call, ok := e.(*syntax.Call); ok {
 		e = call.Callee
 	}
@@ -62,7 +62,7 @@ func (m *machine) readsAsChainOp(e syntax.Expr) bool {
 	return m.isUnbound(e) && m.calls[name] == nil && catalog.Exists(name)
 }
 
-// applyOperator combines the values of e's two sides. Steps from firstNew on were made for them.
+// applyOperator combines the values of e's two sides. The steps from firstNew on computed those values.
 func (m *machine) applyOperator(e *syntax.Binary, left, right ops.Value, firstNew int) (ops.Value, error) {
 	if !isTensor(left) && !isTensor(right) {
 		return m.combine(e.Op, "", e.Span, left, right)
@@ -76,7 +76,7 @@ func (m *machine) applyOperator(e *syntax.Binary, left, right ops.Value, firstNe
 	return m.combine(e.Op, text, span, left, right)
 }
 
-// operandText leaves out a long operand: its own steps show it.
+// operandText returns an operand's text, or … if that is long, since its own steps show it.
 func (m *machine) operandText(e syntax.Expr) string {
 	const longest = 24
 	if span := e.Where(); span.End-span.Start <= longest {
@@ -93,7 +93,7 @@ func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value
 		return ops.Bool(same == (op == "is")), err
 	case isTensor(left) || isTensor(right):
 		return m.operate(op, text, span, left, right)
-	case is[numpyNumber](left) || is[numpyNumber](right):
+	case ops.Is[numpyNumber](left) || ops.Is[numpyNumber](right):
 		return m.combineNumPyNumbers(op, span, plain(left), plain(right))
 	case op == "in" || op == "not in":
 		found, err := m.contains(right, left, span)
@@ -106,17 +106,17 @@ func (m *machine) combine(op, text string, span diag.Span, left, right ops.Value
 	}
 	a, leftWhole := asInteger(left)
 	b, rightWhole := asInteger(right)
-	if rightWhole && (op == "/" || op == "//" || op == "%") && m.Env.Eq(b, number(0)) {
+	if rightWhole && (op == "/" || op == "//" || op == "%") && m.Env.IsZero(b) {
 		return nil, pythonRaises(span, "division by zero")
 	}
-	if leftWhole && rightWhole && op != "/" && !(op == "**" && m.Env.Less(b, number(0))) {
+	if leftWhole && rightWhole && op != "/" && !(op == "**" && m.Env.IsNegative(b)) {
 		return m.combineIntegers(op, span, a, b)
 	}
 	return combineFloats(op, span, left, right)
 }
 
 func errOperands(op string, span diag.Span, left, right ops.Value) error {
-	return diag.Errorf(diag.Unsupported, "tlayout cannot work out %s %s %s", quote(left), op, quote(right)).At(span)
+	return diag.Errorf(diag.Unsupported, "tlayout cannot evaluate %s %s %s", quote(left), op, quote(right)).At(span)
 }
 
 func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.Value, error) {
@@ -141,13 +141,14 @@ func (m *machine) combineIntegers(op string, span diag.Span, a, b dim.Dim) (ops.
 	case "%":
 		result = a.Mod(b)
 	case "**", "<<", ">>":
-		return raise(op, span, a, b)
+		return powerOrShift(op, span, a, b)
 	default:
 		return nil, errOperands(op, span, a, b)
 	}
 	return checked(result, span)
 }
 
+// checked returns a size as a value, or an error if it overflowed.
 func checked(size dim.Dim, span diag.Span) (ops.Value, error) {
 	if err := size.Err(); err != nil {
 		return nil, graph.BeyondLimit(err, span)
@@ -158,8 +159,8 @@ func checked(size dim.Dim, span diag.Span) (ops.Value, error) {
 	return size, nil
 }
 
-// raise works out a power, or a shift, which is by a power of two.
-func raise(op string, span diag.Span, a, b dim.Dim) (ops.Value, error) {
+// powerOrShift evaluates **, << and >>. A shift multiplies or divides by a power of two.
+func powerOrShift(op string, span diag.Span, a, b dim.Dim) (ops.Value, error) {
 	exponent, err := plainInt(b, span)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// assign stores a value, and returns what the statement then stands for.
+// assign stores a value in a target. It returns the value of the statement, which may become the result.
 func (m *machine) assign(target syntax.Expr, value ops.Value, statement diag.Span) (ops.Value, error) {
 	switch target := target.(type) {
 	case *syntax.Paren:
@@ -26,14 +26,14 @@ func (m *machine) assign(target syntax.Expr, value ops.Value, statement diag.Spa
 	if attribute, ok := target.(*syntax.Attribute); ok && !m.isUnbound(attribute.Of) {
 		return nil, m.assignAttribute(attribute, value)
 	}
-	if isNode[*syntax.Attribute](target) {
+	if syntax.Is[*syntax.Attribute](target) {
 		m.Escape(value, graph.Returned)
 	}
 	m.set(name, value)
 	return value, nil
 }
 
-// assignAttribute sets an attribute of something that has a value. Only requires_grad can be followed.
+// assignAttribute sets an attribute of something that has a value. Only requires_grad is supported.
 func (m *machine) assignAttribute(target *syntax.Attribute, value ops.Value) error {
 	of, err := m.owner(target.Of)
 	if err != nil {
@@ -52,7 +52,7 @@ func (m *machine) assignAttribute(target *syntax.Attribute, value ops.Value) err
 }
 
 func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.Span) (ops.Value, error) {
-	star := slices.IndexFunc(targets.Items, isStarred)
+	star := slices.IndexFunc(targets.Items, syntax.Is[*syntax.Star])
 	want := len(targets.Items)
 	if t, ok := value.(*ops.Tensor); ok && t.Rank() == want && m.wasBoundInParentheses(t) {
 		return nil, diag.Errorf(diag.Syntax, "%s was bound as a tensor, and this line unpacks it like sizes", m.Steps[t.Step].Text).
@@ -64,7 +64,7 @@ func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.
 	}
 	if cut, ok := value.(*pieces); ok && star < 0 {
 		if !m.Env.NeedEq(cut.count, number(want)) {
-			return nil, pythonRaises(targets.Span, "%s cannot take %v pieces", diag.Count(want, "name"), cut.count)
+			return nil, pythonRaises(targets.Span, "cannot unpack %v tensors into %s", cut.count, diag.Count(want, "name"))
 		}
 		cut.count = number(want)
 	}
@@ -73,14 +73,14 @@ func (m *machine) unpack(targets *syntax.Tuple, value ops.Value, statement diag.
 		return nil, err
 	}
 	if star < 0 && len(items) != want || len(items) < want-1 {
-		return nil, pythonRaises(targets.Span, "%s cannot take %s", diag.Count(want, "name"), diag.Count(len(items), "value"))
+		return nil, pythonRaises(targets.Span, "cannot unpack %s into %s", diag.Count(len(items), "value"), diag.Count(want, "name"))
 	}
 	rest := items
 	for i, target := range targets.Items {
 		var item ops.Value
 		if i == star {
 			taken := len(items) - want + 1
-			target, item, rest = unstarred(target), newList(rest[:taken]), rest[taken:]
+			target, item, rest = target.(*syntax.Star).Value, newList(rest[:taken]), rest[taken:]
 		} else {
 			item, rest = rest[0], rest[1:]
 		}
@@ -108,15 +108,11 @@ func (m *machine) wasBoundInParentheses(t *ops.Tensor) bool {
 }
 
 func (m *machine) assignItem(target *syntax.Subscript, value ops.Value, statement diag.Span) (ops.Value, error) {
-	container, err := m.evaluate(target.Of)
+	container, index, err := m.containerAndIndex(target)
 	if err != nil {
 		return nil, err
 	}
-	index, err := m.evaluate(target.Index)
-	if err != nil {
-		return nil, err
-	}
-	if _, isTensor := container.(*ops.Tensor); isTensor {
+	if isTensor(container) {
 		return m.operate("[]=", m.textOf(statement), statement, container, index, value)
 	}
 	list, isList := container.(ops.List)
@@ -156,7 +152,7 @@ func (m *machine) update(s *syntax.Update) (ops.Value, error) {
 	if items, ok := itemsIn(value); ok && isList {
 		return value, m.changeList(s.Target, list, items)
 	}
-	if inPlace && isNode[*syntax.Subscript](s.Target) {
+	if inPlace && syntax.Is[*syntax.Subscript](s.Target) {
 		if m.Steps[t.Step].Effect != ops.Copy {
 			return value, nil // storing a written view back in its place changes nothing
 		}

@@ -25,7 +25,7 @@ func (m *machine) attribute(e *syntax.Attribute) (ops.Value, error) {
 	return m.attributeOf(of, e.Name)
 }
 
-// owner evaluates what stands before a dot, where F is the module and no name is a size.
+// owner evaluates the expression before a dot or a call. There, F is torch.nn.functional, and an unbound name is not a size.
 func (m *machine) owner(e syntax.Expr) (ops.Value, error) {
 	if name, ok := e.(*syntax.Name); ok {
 		_, isVariable := m.variables[name.Text]
@@ -77,14 +77,14 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 		}
 	}
 	err := diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name.Text), quote(of)).At(name.Span)
-	if is[*ops.Module](of) {
-		err.WithHint("a layer stays as its constructor makes it, which takes dtype= and device=; for other weights, bind them and call F.conv2d or the like")
+	if ops.Is[*ops.Module](of) {
+		err.WithHint("a layer cannot be changed after it is made; pass dtype= and device= to its constructor, or for other weights, bind them and call F.conv2d or the like")
 	}
-	return nil, perhapsTensor(err, forOps(of))
+	return nil, hintIfNumbers(err, forOps(of))
 }
 
-// perhapsTensor hints at the fix where numbers are used as a tensor: --let reads 96 and [3, 4] as numbers.
-func perhapsTensor(err *diag.Error, v ops.Value) *diag.Error {
+// hintIfNumbers adds a hint if numbers were used as a tensor, because --let reads 96 and [3, 4] as numbers and not as shapes.
+func hintIfNumbers(err *diag.Error, v ops.Value) *diag.Error {
 	if sizes, ok := ops.Sizes(v); ok {
 		return err.With(diag.Bind("to bind a tensor of this shape, give its dtype too", "NAME="+diag.Clip(ops.Shape(sizes).String())+" float32"))
 	}

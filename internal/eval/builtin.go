@@ -14,7 +14,7 @@ import (
 
 type builtinFunc func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error)
 
-// errArguments is a builtin's way to say that it does not take these arguments.
+// errArguments is what a builtin returns for arguments that it does not support.
 var errArguments = errors.New("unsuitable arguments")
 
 // builtin returns the function behind a global that computes with plain values, or nil.
@@ -37,7 +37,7 @@ func builtin(name global) builtinFunc {
 	case "sum":
 		return fold("+", 0)
 	case "math.prod":
-		return product
+		return fold("*", 1)
 	case "min":
 		return extreme("<=")
 	case "max":
@@ -79,9 +79,7 @@ func builtin(name global) builtinFunc {
 	return nil
 }
 
-type unaryFunc func(m *machine, arg ops.Value, span diag.Span) (ops.Value, error)
-
-func unaryBuiltin(run unaryFunc) builtinFunc {
+func unaryBuiltin(run func(m *machine, arg ops.Value, span diag.Span) (ops.Value, error)) builtinFunc {
 	return func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
 		if len(args) != 1 {
 			return nil, errArguments
@@ -142,11 +140,8 @@ func rangeOf(_ *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
 	if bounds[2] == 0 {
 		return nil, pythonRaises(span, "a range's step cannot be 0")
 	}
-	count, err := itemCount(start.Sub(stop).FloorDiv(step).Neg(), span)
-	items := make([]ops.Value, count)
-	for i := range items {
-		items[i] = start.Add(step.Scale(int64(i)))
-	}
+	count := start.Sub(stop).FloorDiv(step).Neg()
+	items, err := makeItems(count, span, func(i int) (ops.Value, error) { return start.Add(step.Scale(int64(i))), nil })
 	return newList(items), err
 }
 
@@ -164,10 +159,7 @@ func sliceBuiltin(_ *machine, args []ops.Value, span diag.Span) (ops.Value, erro
 	return newSlice(bounds, span)
 }
 
-func product(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
-	return fold("*", 1)(m, args, span)
-}
-
+// fold makes a builtin that combines all items with an operator, as sum does.
 func fold(op string, start int) builtinFunc {
 	return unaryBuiltin(func(m *machine, v ops.Value, span diag.Span) (ops.Value, error) {
 		items, err := m.itemsOf(v, span)
@@ -179,7 +171,7 @@ func fold(op string, start int) builtinFunc {
 	})
 }
 
-// extreme is min or max: it keeps the value that stands in the relation to all others.
+// extreme makes min from "<=" and max from ">=".
 func extreme(relation string) builtinFunc {
 	return func(m *machine, args []ops.Value, span diag.Span) (ops.Value, error) {
 		if len(args) == 1 {

@@ -41,7 +41,7 @@ func (m *machine) call(e *syntax.Call) (ops.Value, error) {
 		return m.callListMethod(e, attribute, list)
 	}
 	if isContainer(of) && attribute.Name.Text == "numel" {
-		return product(m, []ops.Value{of}, e.Span)
+		return builtin("math.prod")(m, []ops.Value{of}, e.Span)
 	}
 	callee, err := m.attributeOf(of, attribute.Name)
 	if err != nil {
@@ -70,11 +70,7 @@ func (m *machine) callValue(e *syntax.Call, callee ops.Value) (ops.Value, error)
 	switch callee := callee.(type) {
 	case global:
 		if callee == "print" {
-			args, err := m.appendArguments(nil, e.Args, nil)
-			if err != nil {
-				return nil, err
-			}
-			return nil, m.print(args, e.Span)
+			return nil, m.print(e)
 		}
 		if run := builtin(callee); run != nil {
 			return m.callBuiltin(e, run)
@@ -112,12 +108,9 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 	if err != nil {
 		return nil, err
 	}
-	if len(args) == 1 {
-		only := ops.Arg{Keyword: args[0].Keyword, Value: forOps(args[0].Value)}
-		if run := numpyArithmetic(function, []ops.Arg{only}); run != nil {
-			value, err := run(m, []ops.Value{only.Value}, e.Span)
-			return numpyNumber{value}, err
-		}
+	if run := numpyArithmetic(function, args); run != nil {
+		value, err := run(m, []ops.Value{forOps(args[0].Value)}, e.Span)
+		return numpyNumber{value}, err
 	}
 	spelling := ops.AsFunction
 	if form == ops.Method {
@@ -126,7 +119,7 @@ func (m *machine) callFunction(e *syntax.Call, function global) (ops.Value, erro
 	return m.applyLazily(invoke(op, args, spelling, m.callText(e), e.Span))
 }
 
-// einopsFor picks the op of the input's framework. einops stacks a list of tensors first.
+// einopsFor returns the einops op for the input's framework. Like einops, it first stacks an input that is a list of tensors.
 func (m *machine) einopsFor(op *ops.Op, input *ops.Arg, span diag.Span) (*ops.Op, error) {
 	if items, _ := itemsIn(input.Value); len(items) > 0 && isTensor(items[0]) {
 		var err error
@@ -164,16 +157,15 @@ func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.
 			continue // neither changes a new tensor's layout
 		}
 		span := arg.Value.Where()
-		value, err := m.operand(unstarred(arg.Value))
-		values := []ops.Value{value}
-		if err == nil && isStarred(arg.Value) {
-			values, err = m.spread(value, len(args), span)
-		}
+		values, err := m.appendItem(make([]ops.Value, 0, 1), arg.Value)
 		if err != nil {
 			return nil, err
 		}
+		if len(values) > 1 && len(args)+len(values) > maxItems {
+			return nil, tooManyItems(span)
+		}
 		for _, value := range values {
-			if is[*pieces](value) {
+			if ops.Is[*pieces](value) {
 				items, err := m.itemsOf(value, span)
 				if err != nil {
 					return nil, err
@@ -193,7 +185,7 @@ func (m *machine) callBuiltin(e *syntax.Call, run builtinFunc) (ops.Value, error
 	}
 	value, err := run(m, values, e.Span)
 	if errors.Is(err, errArguments) {
-		return nil, diag.Errorf(diag.Unsupported, "tlayout cannot work out %s", diag.Clip(m.textOf(e.Span))).At(e.Span)
+		return nil, diag.Errorf(diag.Unsupported, "tlayout cannot evaluate %s", diag.Clip(m.textOf(e.Span))).At(e.Span)
 	}
 	return value, err
 }

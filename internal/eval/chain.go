@@ -19,7 +19,7 @@ func (m *machine) runChain(chain *syntax.Chain) (*ops.Tensor, error) {
 			m.assert(stage.Rules, t)
 		} else if i+1 < len(chain.Stages) && chain.Stages[i+1].Attached && hasOutputs(t.Framework, stage.Name) {
 			i++
-			t, err = m.runStage(picking(stage, &chain.Stages[i]), t)
+			t, err = m.runStage(withPick(stage, &chain.Stages[i]), t)
 		} else {
 			t, err = m.runStage(stage, t)
 		}
@@ -32,8 +32,8 @@ func hasOutputs(framework ops.Framework, name string) bool {
 	return err == nil && op.Outputs != nil
 }
 
-// picking reads chunk(2)[1] as Python does: the subscript chooses among the results.
-func picking(stage, subscript *syntax.Stage) *syntax.Stage {
+// withPick joins the stages of chunk(2)[1]. As in Python, the subscript picks one of the outputs.
+func withPick(stage, subscript *syntax.Stage) *syntax.Stage {
 	joined := *stage
 	joined.Span = stage.Span.To(subscript.Span)
 	joined.Args = append(slices.Clip(stage.Args), syntax.Arg{Keyword: "pick", Value: subscript.Args[0].Value})
@@ -100,7 +100,7 @@ func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) (*ops.Tensor,
 func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, span diag.Span) (*ops.Tensor, error) {
 	args := append(make([]ops.Arg, 0, 1+len(rest)), first)
 	for i, arg := range rest {
-		if literal, ok := arg.Value.(*syntax.Int); ok { // most arguments, so they take the short way
+		if literal, ok := arg.Value.(*syntax.Int); ok { // fast path for most arguments
 			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: integer(literal.Value), Span: literal.Span})
 			continue
 		}
@@ -116,12 +116,12 @@ func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, span 
 	value, err := m.apply(invoke(op, args, ops.AsChain, m.textOf(span), span))
 	t, isTensor := value.(*ops.Tensor)
 	if err == nil && !isTensor {
-		err = diag.Errorf(diag.Unsupported, "%s gives no tensor, so it is no step of a chain", op.Name()).At(span)
+		err = diag.Errorf(diag.Unsupported, "%s does not return a tensor, so it cannot be a step of a chain", op.Name()).At(span)
 	}
 	return t, err
 }
 
-// isBound reports whether a bare word has a value. An order such as C or F is a word even beside a size of that name.
+// isBound reports whether a bare word has a value. In order=C or order=F, the letter never means a size of that name.
 func (m *machine) isBound(word, keyword string) bool {
 	_, isVariable := m.variables[word]
 	_, isConstant := constant(word)

@@ -13,31 +13,30 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// comparisons works out a < b <= c, each operand once.
+// comparisons evaluates a < b <= c. As in Python, b is evaluated once, and c only if a < b.
 func (m *machine) comparisons(e *syntax.Comparisons) (ops.Value, error) {
 	left, err := m.operand(e.Links[0].Left)
 	if err != nil {
 		return nil, err
 	}
-	for _, link := range e.Links {
-		right, err := m.operand(link.Right)
+	for links := e.Links; ; links = links[1:] {
+		right, err := m.operand(links[0].Right)
 		if err != nil {
 			return nil, err
 		}
-		outcome, err := m.applyOperator(link, left, right, len(m.Steps))
-		if err != nil || link == e.Links[len(e.Links)-1] {
+		outcome, err := m.applyOperator(links[0], left, right, len(m.Steps))
+		if err != nil || len(links) == 1 {
 			return outcome, err
 		}
-		if holds, err := m.isTrue(outcome, link.Span); err != nil || !holds {
+		if holds, err := m.isTrue(outcome, links[0].Span); err != nil || !holds {
 			return outcome, err
 		}
 		left = right
 	}
-	return ops.Bool(true), nil
 }
 
-// equal is Python's == on anything but tensors. It refuses what may be equal in ways of its own, as a dtype is to a
-// string in NumPy.
+// equal is Python's == on anything but tensors. It returns an error for types that may define their own ==, as NumPy's
+// dtypes do when compared with a string.
 func (m *machine) equal(left, right ops.Value, span diag.Span) (bool, error) {
 	left, right = plain(left), plain(right)
 	a, leftWhole := asInteger(left)
@@ -53,16 +52,16 @@ func (m *machine) equal(left, right ops.Value, span diag.Span) (bool, error) {
 		return x == y, nil
 	case isContainer(left) && isContainer(right):
 		return m.equalItems(left, right, span)
-	case left == nil || right == nil || areSymbolsOfOneType(left, right):
+	case left == nil || right == nil || comparableInGo(left, right):
 		return left == right, nil
-	case (leftIsNumber || isContainer(left) || is[ops.Str](left)) && (rightIsNumber || isContainer(right) || is[ops.Str](right)):
+	case (leftIsNumber || isContainer(left) || ops.Is[ops.Str](left)) && (rightIsNumber || isContainer(right) || ops.Is[ops.Str](right)):
 		return false, nil
 	}
 	return false, errOperands("==", span, left, right)
 }
 
-// areSymbolsOfOneType reports whether Go's == on two values is Python's.
-func areSymbolsOfOneType(left, right ops.Value) bool {
+// comparableInGo reports whether Go's == on two values is Python's.
+func comparableInGo(left, right ops.Value) bool {
 	switch left.(type) {
 	case ops.Str, global, layout.DType, ops.MemoryFormat, ops.Ellipsis:
 		return reflect.TypeOf(left) == reflect.TypeOf(right)
@@ -116,7 +115,7 @@ func (m *machine) identical(left, right ops.Value, span diag.Span) (bool, error)
 	return same, err
 }
 
-// objectOf returns the tensor that is the same Python object: an op with nothing to do, or in place, returns its input.
+// objectOf returns the earliest tensor that is the same Python object as t. In-place ops and no-ops return their input.
 func (m *machine) objectOf(t *ops.Tensor) *ops.Tensor {
 	m.Escape(t, graph.LayoutRead)
 	for ; t.Step != ops.Unnumbered; m.handled++ {
@@ -134,10 +133,8 @@ func (m *machine) isTrue(value ops.Value, span diag.Span) (bool, error) {
 	switch value := plain(value).(type) {
 	case nil:
 		return false, nil
-	case ops.Bool:
-		return bool(value), nil
 	case dim.Dim:
-		return !m.Env.Eq(value, number(0)), nil
+		return !m.Env.IsZero(value), nil
 	case ops.Str:
 		return value != "", nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// unknownCall says how to declare a call. Its result is never assumed: contiguity decides most verdicts.
+// unknownCall adds a hint on how to declare what a call returns. We never guess that, as most answers depend on its strides.
 func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
 	name := diag.Clip(syntax.Dotted(e.Callee))
 	declare := diag.Bind("declare its result (with ; between several)", name+"()=2x4x16")
@@ -20,8 +20,8 @@ func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
 	case strings.Contains(name, ".") && m.isUnbound(e.Callee):
 		declare = diag.Bind(declare.Advice+" or bind a layer", name+"()=2x4x16", name+"=nn.Linear(16, 16)")
 	}
-	switch variable, method, relays := m.relaidInPlace(e); {
-	case relays:
+	switch variable, method, changesLayout := m.inPlaceView(e); {
+	case changesLayout:
 		err.WithHint("write it out of place, as in %s = %[1]s.%s(…)", variable, method)
 	case name == "":
 	case err.Hint.Advice == "" || err.Hint.Setting == diag.OpList:
@@ -31,9 +31,9 @@ func (m *machine) unknownCall(e *syntax.Call, err *diag.Error) error {
 	return err.At(e.Callee.Where())
 }
 
-// relaidInPlace returns the variable whose layout a call such as x.transpose_(0, 1) changes, and the op that does the
-// same out of place.
-func (m *machine) relaidInPlace(e *syntax.Call) (variable, method string, found bool) {
+// inPlaceView recognises a call such as x.transpose_(0, 1). It returns the variable whose layout changes, and the
+// out-of-place op.
+func (m *machine) inPlaceView(e *syntax.Call) (variable, method string, found bool) {
 	callee, isMethod := e.Callee.(*syntax.Attribute)
 	if !isMethod {
 		return "", "", false
@@ -47,20 +47,19 @@ func (m *machine) relaidInPlace(e *syntax.Call) (variable, method string, found 
 	return variable, method, op != nil && op.Copies == ops.Never
 }
 
-// declaredCall makes the tensors that --let says a call returns. Arguments that have no value do not matter to it.
+// declaredCall makes the tensors that --let says a call returns. It ignores arguments that are unbound or unsupported.
 func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, error) {
 	var args []ops.Arg
 	for i, arg := range e.Args {
-		_, isOutside := arg.Value.(*syntax.Outside)
 		more, err := m.appendArguments(args, e.Args[i:i+1], nil)
 		if err == nil {
 			args = more
-		} else if syntax.Dotted(arg.Value) == "" && !isOutside {
+		} else if syntax.Dotted(arg.Value) == "" && !syntax.Is[*syntax.Outside](arg.Value) {
 			return nil, err
 		}
 	}
 	first := len(m.Steps)
-	delete(m.calls, let.Name) // so that a declaration which mentions itself ends
+	delete(m.calls, let.Name) // or a declaration that mentions itself would recurse forever
 	value, err := m.valueOf(let)
 	m.calls[let.Name] = let
 	inputs := graph.InputsOf(args)
@@ -75,7 +74,7 @@ func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, erro
 		m.Hold(arg.Value)
 		m.Escape(arg.Value, graph.Passed)
 	}
-	if variable, _, relays := m.relaidInPlace(e); relays && err == nil {
+	if variable, _, changesLayout := m.inPlaceView(e); changesLayout && err == nil {
 		m.set(variable, value)
 	}
 	return value, err

@@ -14,7 +14,8 @@ func outsideSubset(what string, span diag.Span) *diag.Error {
 	return diag.Errorf(diag.Unsupported, "%s is outside the straight-line Python that tlayout reads", what).At(span)
 }
 
-func unreached(e *syntax.Outside) error {
+// refuseOutside is the error for unsupported Python that the program reaches.
+func refuseOutside(e *syntax.Outside) error {
 	if e.What == syntax.AfterDef {
 		return outsideSubset(e.What, e.Span).With(diag.Bind("keep one def, and bind its parameters"))
 	}

@@ -92,7 +92,7 @@ func TestBadInputNamesItsPlaceAndCause(t *testing.T) {
 		"rope(torch.zeros(3))":          "unsupported 1:1 tlayout cannot know what rope returns; declare its result (with ; between several), as in 'rope()=",
 		"x = torch.zeros(3)\nfor i in x:\n  pass": "unsupported 2:1 a loop (for) is outside",
 		"torch.zeros(3) if a else 1":              "unsupported 1:16 a branch (if … else) is outside",
-		"a, b = torch.zeros(3, 4).chunk(3)":       "rejected 1:1 2 names cannot take 3 pieces",
+		"a, b = torch.zeros(3, 4).chunk(3)":       "rejected 1:1 cannot unpack 3 tensors into 2 names",
 	} {
 		if got := describe(explainWith(t, text)); !strings.HasPrefix(got, want) {
 			t.Errorf("%q:\n got %s\nwant %s", text, got, want)

@@ -10,12 +10,13 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
+// evaluate returns the value of an expression, with a NumPy scalar as a Python number.
 func (m *machine) evaluate(e syntax.Expr) (ops.Value, error) {
 	value, err := m.operand(e)
 	return plain(value), err
 }
 
-// operand is evaluate for places where it matters that a number is NumPy's.
+// operand is like evaluate, but keeps a NumPy scalar, whose dtype matters to an operator or op.
 func (m *machine) operand(e syntax.Expr) (ops.Value, error) {
 	value, err := m.evaluateNode(e)
 	if err != nil {
@@ -57,9 +58,9 @@ func (m *machine) evaluateNode(e syntax.Expr) (ops.Value, error) {
 	case *syntax.Subscript:
 		return m.subscript(e)
 	case *syntax.Outside:
-		return nil, unreached(e)
+		return nil, refuseOutside(e)
 	}
-	return nil, diag.Errorf(diag.Syntax, "this cannot stand here").At(e.Where())
+	return nil, diag.Errorf(diag.Syntax, "this expression is not allowed here").At(e.Where())
 }
 
 func (m *machine) slice(e *syntax.Slice) (ops.Value, error) {
@@ -85,13 +86,16 @@ func newSlice(bounds [3]ops.Value, span diag.Span) (ops.Value, error) {
 	return ops.Slice{Start: bounds[0], Stop: bounds[1], Step: bounds[2]}, nil
 }
 
+func (m *machine) containerAndIndex(e *syntax.Subscript) (container, index ops.Value, err error) {
+	if container, err = m.evaluate(e.Of); err == nil {
+		index, err = m.evaluate(e.Index)
+	}
+	return container, index, err
+}
+
 func (m *machine) subscript(e *syntax.Subscript) (ops.Value, error) {
 	inUse := len(m.listsInUse)
-	container, err := m.evaluate(e.Of)
-	if err != nil {
-		return nil, err
-	}
-	index, err := m.evaluate(e.Index)
+	container, index, err := m.containerAndIndex(e)
 	if err != nil {
 		return nil, err
 	}

@@ -5,22 +5,15 @@ import (
 	"math/big"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// asFloat gives NaN, which stands for unknown, for a named size.
+// asFloat converts any number. It returns NaN, meaning unknown, for a named size.
 func asFloat(v ops.Value) (float64, bool) {
 	if f, known := ops.AsFloat(v); known {
 		return f, true
 	}
-	_, isSize := v.(dim.Dim)
-	return math.NaN(), isSize || isUnknown(v)
-}
-
-func isUnknown(v ops.Value) bool {
-	f, ok := v.(ops.Float)
-	return ok && math.IsNaN(float64(f))
+	return math.NaN(), ops.IsNumber(v)
 }
 
 func errUnknownFloat(span diag.Span) error {
@@ -69,7 +62,7 @@ func floatMod(a, b float64) float64 {
 	return rest
 }
 
-// floatPower gives unknown for a root that is nearly whole, such as 27**(1/3): its last bit decides what int() makes
+// floatPower returns NaN, meaning unknown, for a root that is nearly whole, such as 27**(1/3): its last bit decides what int() makes
 // of it, and Go's differs from the C library's.
 func floatPower(base, exponent float64) float64 {
 	const near = 1e-9

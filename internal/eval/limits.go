@@ -9,7 +9,7 @@ import (
 const (
 	// maxItems bounds a tuple or list, nested items included, so that doubling one cannot exhaust memory.
 	maxItems = 4096
-	// maxHandled bounds the items in the values of all expressions, and with them a program's time and memory.
+	// maxHandled bounds the total size of all the values that a program evaluates, and so its time and memory.
 	maxHandled = 10_000_000
 )
 

@@ -11,7 +11,7 @@ import (
 // Lists are never changed in place: the variable gets a new one. That is Python's behaviour as long as nothing else
 // refers to the list, so changeList refuses the rest.
 
-// newList returns a list with a backing array of its own, which is what identifies it, even when it is empty.
+// newList returns a list with its own backing array, even if it is empty. The array's address is the list's identity.
 func newList(items []ops.Value) ops.List { return append(make(ops.List, 0, len(items)+1), items...) }
 
 func sameList(a, b ops.List) bool { return cap(a) > 0 && cap(b) > 0 && &a[:1][0] == &b[:1][0] }
@@ -25,7 +25,7 @@ func (m *machine) holdsList(v ops.Value, list ops.List) bool {
 	return slices.ContainsFunc(items, func(item ops.Value) bool { return m.holdsList(item, list) })
 }
 
-// changeList gives the variable that target names new items.
+// changeList replaces the items of the list variable that target names.
 func (m *machine) changeList(target syntax.Expr, list ops.List, items []ops.Value) error {
 	name := syntax.Dotted(target)
 	_, isVariable := m.variables[name]

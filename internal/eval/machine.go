@@ -15,20 +15,20 @@ import (
 // machine is one run of a program.
 type machine struct {
 	*graph.Graph
-	options    Options
-	current    *diag.Source // the text being run: the main one, or a binding's
-	variables  map[string]ops.Value
-	calls      map[string]*syntax.Let // what --let 'f()=…' declared
-	listsInUse []ops.List             // read by the statement being run, which may still hold them
-	output     strings.Builder        // of print
-	handled    int                    // items, toward maxHandled
-	lent       []ops.Arg              // the sizes that the einops pattern being run took from the program's names
+	options      Options
+	current      *diag.Source // the text being run: the main one, or a binding's
+	variables    map[string]ops.Value
+	calls        map[string]*syntax.Let // what --let 'f()=…' declared
+	listsInUse   []ops.List             // lists that the current statement has read, and may still refer to
+	output       strings.Builder        // of print
+	handled      int                    // items evaluated so far; see maxHandled
+	patternSizes []ops.Arg              // the program's sizes that the current einops pattern refers to
 
-	sizesAreNamed bool // some source has names in its shape, so ops may bring in more
-	declaring     bool // an unbound name, here, is a named size
-	inShape       bool
+	sizesAreNamed bool // some shape has a named size, so ops may introduce more
+	declaring     bool // an unbound name here declares a named size
+	inShape       bool // the shape at the start of a chain is being evaluated
 	noGrad        bool
-	repairs       bool
+	repairs       bool // a rejected view is run as a reshape
 }
 
 func (p *Program) newMachine(env *dim.Env) *machine {
@@ -97,7 +97,7 @@ func (m *machine) assert(rules []syntax.Rule, subject *ops.Tensor) {
 			value, err := m.evaluate(rule.Value)
 			assertion.Value, assertion.ValueErr = forOps(value), err
 		} else if rule.Text != "" {
-			assertion.ValueErr = diag.Errorf(diag.Syntax, "%s is no number or tuple", diag.Clip(rule.Text))
+			assertion.ValueErr = diag.Errorf(diag.Syntax, "%s is not a number or a tuple", diag.Clip(rule.Text))
 		}
 		m.Assertions = append(m.Assertions, assertion)
 	}

@@ -115,7 +115,7 @@ func member(g global) ops.Value {
 	return g
 }
 
-// asArgument reads Python's own number types as the dtypes that both frameworks take them for, and torch.strided.
+// asArgument converts the globals that ops take as arguments: float, int, bool and complex are dtypes in both frameworks.
 func asArgument(value ops.Value) ops.Value {
 	switch g, _ := value.(global); g {
 	case "float":

@@ -13,7 +13,7 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// pending is a binding that is evaluated on first use, so that one which a chain never uses adds no step or name.
+// pending is a binding that is evaluated on first use, so that an unused one adds no step or named size.
 type pending struct{ let *syntax.Let }
 
 func (pending) TypeName() string { return "object" }
@@ -55,7 +55,7 @@ func (m *machine) set(name string, value ops.Value) {
 	}
 	m.Hold(m.variables[name])
 	m.variables[name] = value
-	if !is[pending](value) {
+	if !ops.Is[pending](value) {
 		m.Assign(name, value)
 	}
 }
@@ -64,7 +64,7 @@ func (m *machine) set(name string, value ops.Value) {
 func (m *machine) lookUp(name string) (ops.Value, bool, error) {
 	value, found := m.variables[name]
 	if waiting, ok := value.(pending); ok {
-		delete(m.variables, name) // so that a binding which mentions itself ends
+		delete(m.variables, name) // or a binding that mentions itself would recurse forever
 		var err error
 		if value, err = m.valueOf(waiting.let); err != nil {
 			return nil, true, err
@@ -84,7 +84,7 @@ func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
 	switch {
 	case let.Range != nil:
 		value = m.Env.Name(let.Name)
-	case let.Value != nil && ops.IsDevice(syntax.Dotted(let.Value)): // the shell has taken its quotes
+	case let.Value != nil && ops.IsDevice(syntax.Dotted(let.Value)): // the shell has removed the quotes of "cuda"
 		value = ops.Str(syntax.Dotted(let.Value))
 	case let.Value != nil:
 		value, err = m.evaluate(let.Value)
@@ -135,7 +135,7 @@ func (m *machine) name(e *syntax.Name) (ops.Value, error) {
 		return value, err
 	}
 	global, isGlobal := wellKnown(e.Text)
-	// F is as good a name for a size as any; it is the module only before a dot.
+	// F means torch.nn.functional only before a dot. Elsewhere it can name a size.
 	if slices.Contains(m.Env.Names(), e.Text) || m.declaring && (!isGlobal || e.Text == "F") {
 		if err := m.checkSizeName(e.Text); err != nil {
 			return nil, err.At(e.Span)
@@ -149,8 +149,8 @@ func (m *machine) name(e *syntax.Name) (ops.Value, error) {
 	return nil, m.unbound(e.Text, e.Span)
 }
 
-// checkSizeName refuses the words that are more likely a slip than a size: the dtype in 3x4xf32, and an op that
-// lacks its |.
+// checkSizeName rejects a word that is more likely a mistake than the name of a size: the dtype in 3x4xf32, or an op
+// without a | before it.
 func (m *machine) checkSizeName(name string) *diag.Error {
 	const longestLikeASize = len("chunk")
 	if _, isDType := ops.ParseDType(ops.Torch, name); isDType && len(name) > 2 && strings.ContainsAny(name, "0123456789") && name == strings.ToLower(name) {
@@ -163,27 +163,20 @@ func (m *machine) checkSizeName(name string) *diag.Error {
 	return nil
 }
 
-// SizeNamed implements ops.Scope. The size becomes an argument of the step, which then runs without the program.
-func (m *machine) SizeNamed(name string, declare bool) (dim.Dim, bool) {
-	size, found := m.sizeNamed(name, declare)
+// SizeNamed implements ops.Scope. The size becomes an argument of the step, so that it can be replayed without the program.
+func (m *machine) SizeNamed(name string, declare bool) (size dim.Dim, found bool) {
+	if !m.sizesAreNamed {
+		return size, false
+	}
+	if value, isVariable, _ := m.lookUp(name); isVariable {
+		size, found = value.(dim.Dim)
+	} else if declare || slices.Contains(m.Env.Names(), name) {
+		size, found = m.Env.Name(name), true
+	}
 	if found {
-		m.lent = append(m.lent, ops.Arg{Keyword: name, Value: size})
+		m.patternSizes = append(m.patternSizes, ops.Arg{Keyword: name, Value: size})
 	}
 	return size, found
-}
-
-func (m *machine) sizeNamed(name string, declare bool) (dim.Dim, bool) {
-	if !m.sizesAreNamed {
-		return dim.Dim{}, false
-	}
-	if value, found, _ := m.lookUp(name); found {
-		size, ok := value.(dim.Dim)
-		return size, ok
-	}
-	if declare || slices.Contains(m.Env.Names(), name) {
-		return m.Env.Name(name), true
-	}
-	return dim.Dim{}, false
 }
 
 func (m *machine) unbound(name string, span diag.Span) *diag.Error {

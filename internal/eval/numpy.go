@@ -11,14 +11,14 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 )
 
-// numpyNumber is what np.sqrt(8) or np.prod(shape) gives. It serves as a Python number everywhere but beside a
-// NumPy array, where its 64-bit dtype takes part in promotion.
+// numpyNumber is what np.sqrt(8) or np.prod(shape) gives. It acts as a Python number, except that in an op with a
+// NumPy array its 64-bit dtype takes part in type promotion.
 type numpyNumber struct{ value ops.Value }
 
 func (n numpyNumber) TypeName() string { return n.value.TypeName() + "64" }
 func (n numpyNumber) String() string   { return ops.Repr(n.value) }
 
-// plain returns a value with a numpyNumber taken as the Python number.
+// plain converts a numpyNumber to a Python number, and leaves other values as they are.
 func plain(v ops.Value) ops.Value {
 	if n, ok := v.(numpyNumber); ok {
 		return n.value
@@ -31,13 +31,13 @@ func (m *machine) combineNumPyNumbers(op string, span diag.Span, left, right ops
 	_, leftIsNumber := asFloat(left)
 	divisor, isKnown := ops.AsFloat(right)
 	if leftIsNumber && isKnown && divisor == 0 && (op == "/" || op == "//" || op == "%") {
-		if op == "/" || is[ops.Float](left) || is[ops.Float](right) {
+		if op == "/" || ops.Is[ops.Float](left) || ops.Is[ops.Float](right) {
 			return numpyNumber{ops.Float(math.NaN())}, nil
 		}
 		return numpyNumber{dim.Of(0)}, nil
 	}
 	result, err := m.combine(op, "", span, left, right)
-	if is[dim.Dim](result) || is[ops.Float](result) {
+	if ops.Is[dim.Dim](result) || ops.Is[ops.Float](result) {
 		result = numpyNumber{result}
 	}
 	return result, err
@@ -65,17 +65,17 @@ func asOperandOf(framework ops.Framework, v ops.Value) ops.Value {
 	return v
 }
 
-// numpyArithmetic returns the builtin that a NumPy function amounts to on plain numbers, or nil.
+// numpyArithmetic returns the builtin that does the same as a NumPy function called on Python numbers, or nil.
 func numpyArithmetic(function global, args []ops.Arg) builtinFunc {
 	if len(args) != 1 || args[0].Keyword != "" {
 		return nil
 	}
 	_, isNumber := asFloat(plain(args[0].Value))
-	sizes, areSizes := ops.Sizes(args[0].Value)
+	sizes, areSizes := ops.Sizes(forOps(args[0].Value))
 	switch module, name := function.split(); {
 	case module != "numpy":
 	case name == "prod" && areSizes && len(sizes) > 0:
-		return product
+		return builtin("math.prod")
 	case isNumber && (name == "sqrt" || name == "log" || name == "log2" || name == "exp"):
 		return builtin(global("math." + name))
 	}
@@ -128,7 +128,7 @@ func (m *machine) canReuse(op string, temporary, other *ops.Tensor, firstNew int
 	if err != nil || usual.Tensor.DType != temporary.DType {
 		return false
 	}
-	// With names, the size is worth a case of its own only where it changes the strides.
+	// Comparing a named size with the threshold adds a case to explore, so skip that if the strides are the same either way.
 	if _, known := temporary.Bytes().Int(); !known && slices.EqualFunc(usual.Tensor.ByteStrides(), temporary.ByteStrides(), dim.Identical) {
 		return false
 	}

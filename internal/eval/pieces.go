@@ -8,7 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// pieces is the result of split and its kin. Each piece becomes a step when it is first taken.
+// pieces is the result of an op with several outputs, such as split. Each becomes a step when it is first used.
 type pieces struct {
 	invocation
 	count dim.Dim
@@ -18,7 +18,7 @@ type pieces struct {
 func (*pieces) TypeName() string { return "tuple" }
 func (p *pieces) String() string { return fmt.Sprintf("<%v tensors>", p.count) }
 
-// applyLazily runs an op, or for one with several results, checks it and returns them untaken.
+// applyLazily runs an op. If it has several outputs, it only checks the arguments, and returns pieces.
 func (m *machine) applyLazily(in invocation) (ops.Value, error) {
 	if in.Op.GivesNone {
 		_, err := m.apply(in)

@@ -9,7 +9,11 @@ import (
 )
 
 // print is Python's print.
-func (m *machine) print(args []ops.Arg, span diag.Span) error {
+func (m *machine) print(e *syntax.Call) error {
+	args, err := m.appendArguments(nil, e.Args, nil)
+	if err != nil {
+		return err
+	}
 	separator, end := " ", "\n"
 	var values []ops.Value
 	for _, arg := range args {
@@ -31,7 +35,7 @@ func (m *machine) print(args []ops.Arg, span diag.Span) error {
 	m.output.WriteString(end)
 	if m.output.Len() > syntax.MaxText {
 		m.output.Reset()
-		return diag.Errorf(diag.Limit, "the program prints more than 1 MiB").At(span)
+		return diag.Errorf(diag.Limit, "the program prints more than 1 MiB").At(e.Span)
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ type Program struct {
 	repairs bool
 }
 
-// Explain parses and runs one chain or program. Faults in it come back as the graph's Failure.
+// Explain parses and runs one chain or program. Errors in it come back as the graph's Failure.
 func Explain(source *diag.Source, options Options) *graph.Graph {
 	tree, err := syntax.Parse(source.Text)
 	p := &Program{Source: source, Tree: tree, Options: options}

@@ -21,7 +21,7 @@ func sequence(items []ops.Value, list bool) ops.Value {
 
 // sequenceLike returns items as the kind of sequence that slicing, adding or repeating the operands gives.
 func sequenceLike(items []ops.Value, operands ...ops.Value) ops.Value {
-	if slices.ContainsFunc(operands, is[torchSize]) {
+	if slices.ContainsFunc(operands, ops.Is[torchSize]) {
 		return asTorchSize(ops.Tuple(items))
 	}
 	return sequence(items, isList(operands[0]))
@@ -30,35 +30,30 @@ func sequenceLike(items []ops.Value, operands ...ops.Value) ops.Value {
 func (m *machine) tuple(e *syntax.Tuple) (ops.Value, error) {
 	items := make([]ops.Value, 0, len(e.Items))
 	for _, item := range e.Items {
-		value, err := m.operand(unstarred(item))
-		values := []ops.Value{value}
-		if err == nil && isStarred(item) {
-			values, err = m.spread(value, len(items), item.Where())
-		}
-		if err != nil {
+		var err error
+		if items, err = m.appendItem(items, item); err != nil {
 			return nil, err
 		}
-		items = append(items, values...)
 	}
 	return sequence(items, e.List), nil
 }
 
-func isStarred(e syntax.Expr) bool { return isNode[*syntax.Star](e) }
-
-func unstarred(e syntax.Expr) syntax.Expr {
-	if star, ok := e.(*syntax.Star); ok {
-		return star.Value
+// appendItem appends the value of an expression, or each item of a starred one.
+func (m *machine) appendItem(items []ops.Value, e syntax.Expr) ([]ops.Value, error) {
+	star, starred := e.(*syntax.Star)
+	if !starred {
+		value, err := m.operand(e)
+		return append(items, value), err
 	}
-	return e
-}
-
-// spread returns the items of a starred value, which join some that came before.
-func (m *machine) spread(value ops.Value, before int, span diag.Span) ([]ops.Value, error) {
-	items, err := m.itemsOf(value, span)
-	if before+len(items) > maxItems {
-		return nil, tooManyItems(span)
+	value, err := m.operand(star.Value)
+	if err != nil {
+		return nil, err
 	}
-	return items, err
+	more, err := m.itemsOf(value, star.Span)
+	if len(items)+len(more) > maxItems {
+		return nil, tooManyItems(star.Span)
+	}
+	return append(items, more...), err
 }
 
 // iterable turns a tensor into its rows, as a loop over it would; other values stay as they are.
@@ -73,23 +68,22 @@ func (m *machine) iterable(value ops.Value, span diag.Span) (ops.Value, error) {
 	if t.Rank() == 0 {
 		return nil, pythonRaises(span, "a 0-d array has no rows to unpack")
 	}
-	count, err := itemCount(t.Axes[0].Size, span)
-	rows := make(ops.Tuple, count)
-	for i := 0; i < count && err == nil; i++ {
-		rows[i], err = m.operate(syntax.IndexOp, fmt.Sprintf("[%d]", i), span, t, number(i))
-	}
-	return rows, err
+	return makeItems(t.Axes[0].Size, span, func(i int) (ops.Value, error) {
+		return m.operate(syntax.IndexOp, fmt.Sprintf("[%d]", i), span, t, number(i))
+	})
 }
 
-func itemCount(size dim.Dim, span diag.Span) (int, error) {
-	count, known := size.Int()
-	switch {
-	case !known:
-		return 0, needsNumber(size, span)
-	case count > maxItems:
-		return 0, tooManyItems(span)
+// makeItems builds a tuple item by item, if its length is a number within the limit.
+func makeItems(length dim.Dim, span diag.Span, item func(i int) (ops.Value, error)) (ops.Tuple, error) {
+	count, err := plainInt(length, span)
+	if count > maxItems {
+		return nil, tooManyItems(span)
 	}
-	return int(max(count, 0)), nil
+	items := make(ops.Tuple, max(count, 0))
+	for i := 0; i < count && err == nil; i++ {
+		items[i], err = item(i)
+	}
+	return items, err
 }
 
 // itemsOf lists what a loop over the value would give.
@@ -100,14 +94,9 @@ func (m *machine) itemsOf(value ops.Value, span diag.Span) ([]ops.Value, error) 
 	}
 	cut, ok := value.(*pieces)
 	if !ok {
-		return nil, diag.Errorf(diag.Syntax, "%s is no tuple or list", quote(value)).At(span)
+		return nil, diag.Errorf(diag.Syntax, "%s is not a tuple or a list", quote(value)).At(span)
 	}
-	count, err := itemCount(cut.count, span)
-	items := make([]ops.Value, count)
-	for i := 0; i < count && err == nil; i++ {
-		items[i], err = m.piece(cut, i)
-	}
-	return items, err
+	return makeItems(cut.count, span, func(i int) (ops.Value, error) { return m.piece(cut, i) })
 }
 
 // itemAt indexes or slices anything but a tensor.
@@ -118,7 +107,7 @@ func (m *machine) itemAt(container, index ops.Value, span diag.Span) (ops.Value,
 		}
 	}
 	if _, isNumber := container.(dim.Dim); isNumber || index == nil || isContainer(index) {
-		return nil, perhapsTensor(diag.Errorf(diag.Syntax, "%s cannot be indexed like this", quote(container)).At(span), container)
+		return nil, hintIfNumbers(diag.Errorf(diag.Syntax, "%s cannot be indexed like this", quote(container)).At(span), container)
 	}
 	items, err := m.itemsOf(container, span)
 	if err != nil {
@@ -126,10 +115,7 @@ func (m *machine) itemAt(container, index ops.Value, span diag.Span) (ops.Value,
 	}
 	if slice, ok := index.(ops.Slice); ok {
 		part, err := sliceOf(items, slice, span)
-		if err != nil {
-			return nil, err
-		}
-		return sequenceLike(part, container), nil
+		return sequenceLike(part, container), err
 	}
 	i, err := position(index, len(items), span)
 	if err != nil {
@@ -159,13 +145,7 @@ func sliceOf(items []ops.Value, slice ops.Slice, span diag.Span) ([]ops.Value, e
 	if err != nil {
 		return nil, pythonRaises(span, "%v", err)
 	}
-	count := length.Number()
-	part := make([]ops.Value, count)
-	for i := range part {
-		at := start.Add(step.Scale(int64(i))).Number()
-		part[i] = items[at]
-	}
-	return part, nil
+	return makeItems(length, span, func(i int) (ops.Value, error) { return items[start.Add(step.Scale(int64(i))).Number()], nil })
 }
 
 func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Value, error) {
@@ -183,12 +163,9 @@ func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Val
 	if !ok || op != "*" {
 		return nil, errOperands(op, span, left, right)
 	}
-	count, err := itemCount(times, span)
-	if err == nil && count*len(items) > maxItems {
-		err = tooManyItems(span)
+	count, err := plainInt(times, span)
+	if count > maxItems/max(len(items), 1) {
+		return nil, tooManyItems(span)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return sequenceLike(slices.Repeat(items, count), left), nil
+	return sequenceLike(slices.Repeat(items, max(count, 0)), left), err
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (m *machine) runStatements(statements []syntax.Statement) error {
-	for i, statement := range statements {
+	for i, statement := range statements[:syntax.Reachable(statements)] {
 		m.listsInUse = m.listsInUse[:0]
 		value, err := m.runStatement(statement)
 		if err == nil {
@@ -23,23 +23,11 @@ func (m *machine) runStatements(statements []syntax.Statement) error {
 		if err != nil {
 			return graph.FailureIn(m.current, err, statement.Where())
 		}
-		if isNode[*syntax.Return](statement) {
-			return m.runAfterReturn(statements[i+1:])
-		}
 	}
-	return nil
-}
-
-// runAfterReturn runs the assertions that trail a return statement, and refuses code that follows the def.
-func (m *machine) runAfterReturn(rest []syntax.Statement) error {
-	trailing := true
-	for _, statement := range rest {
-		trailing = trailing && isNode[*syntax.Directive](statement)
-		outside, isOutside := statement.(*syntax.Outside)
-		if trailing || isOutside && outside.What == syntax.AfterDef {
-			if _, err := m.runStatement(statement); err != nil {
-				return err
-			}
+	// Python would run the code that follows a def, even after its return. The parser stops there.
+	if last := len(statements) - 1; last >= 0 {
+		if outside, ok := statements[last].(*syntax.Outside); ok && outside.What == syntax.AfterDef {
+			return refuseOutside(outside)
 		}
 	}
 	return nil
@@ -47,7 +35,7 @@ func (m *machine) runAfterReturn(rest []syntax.Statement) error {
 
 // takeAsResult makes a statement's first tensor the result so far.
 func (m *machine) takeAsResult(value ops.Value) error {
-	if cut, ok := value.(*pieces); ok && !m.Env.Eq(cut.count, number(0)) {
+	if cut, ok := value.(*pieces); ok && !m.Env.IsZero(cut.count) {
 		var err error
 		if value, err = m.piece(cut, 0); err != nil {
 			return err
@@ -104,7 +92,8 @@ func (m *machine) runStatement(statement syntax.Statement) (ops.Value, error) {
 	return nil, nil
 }
 
-// setDefault leaves a default for its first use, as it may lie outside the subset, unless it hides a variable.
+// setDefault binds a parameter's default. It may be Python that we do not support, so it is evaluated only on first use.
+// But one that replaces a variable, as in def f(n=n), is evaluated now.
 func (m *machine) setDefault(s *syntax.Default) (err error) {
 	if m.isLet(s.Name) {
 		return nil

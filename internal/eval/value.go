@@ -8,7 +8,6 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // torchSize is a torch.Size: a tuple that prints its type, and passes it on to its slices and sums.
@@ -40,39 +39,26 @@ func forOps(v ops.Value) ops.Value {
 	if !ok || !hasOwnType(v) {
 		return plain(v)
 	}
-	lowered := make([]ops.Value, len(items))
+	converted := make([]ops.Value, len(items))
 	for i, item := range items {
-		lowered[i] = forOps(item)
+		converted[i] = forOps(item)
 	}
-	if isList(v) {
-		return ops.List(lowered)
-	}
-	return ops.Tuple(lowered)
+	return sequence(converted, isList(v))
 }
 
 func hasOwnType(v ops.Value) bool {
 	items, _ := ops.Items(v)
-	return is[torchSize](v) || is[numpyNumber](v) || slices.ContainsFunc(items, hasOwnType)
+	return ops.Is[torchSize](v) || ops.Is[numpyNumber](v) || slices.ContainsFunc(items, hasOwnType)
 }
 
-func is[T ops.Value](v ops.Value) bool {
-	_, ok := v.(T)
-	return ok
-}
-
-func isNode[T syntax.Expr](node syntax.Expr) bool {
-	_, ok := node.(T)
-	return ok
-}
-
-func isTensor(v ops.Value) bool { return is[*ops.Tensor](v) }
+func isTensor(v ops.Value) bool { return ops.Is[*ops.Tensor](v) }
 
 func isContainer(v ops.Value) bool {
 	_, ok := itemsIn(v)
 	return ok
 }
 
-func isList(v ops.Value) bool { return is[ops.List](v) }
+func isList(v ops.Value) bool { return ops.Is[ops.List](v) }
 
 func number(n int) dim.Dim { return dim.Of(int64(n)) }
 
@@ -94,15 +80,13 @@ func integer(n int64) ops.Value {
 	return dim.Of(n)
 }
 
+// asInteger takes True and False as 1 and 0, as Python does.
 func asInteger(v ops.Value) (dim.Dim, bool) {
-	v = plain(v)
-	if truth, ok := v.(ops.Bool); ok && bool(truth) {
-		return number(1), true
-	} else if ok {
-		return number(0), true
+	size, isSize := plain(v).(dim.Dim)
+	if v == ops.Bool(true) {
+		size = number(1)
 	}
-	size, ok := v.(dim.Dim)
-	return size, ok
+	return size, isSize || ops.Is[ops.Bool](v)
 }
 
 func plainInt(v ops.Value, span diag.Span) (int, error) {
@@ -111,15 +95,10 @@ func plainInt(v ops.Value, span diag.Span) (int, error) {
 		return 0, diag.Errorf(diag.Syntax, "this needs an integer, not %s", quote(v)).At(span)
 	}
 	n, known := size.Int()
-	if !known {
-		return 0, needsNumber(size, span)
+	if err := size.Err(); err != nil {
+		return 0, graph.BeyondLimit(err, span)
+	} else if !known {
+		return 0, diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).With(diag.Bind("bind " + size.Names()[0])).At(span)
 	}
 	return int(n), nil
-}
-
-func needsNumber(size dim.Dim, span diag.Span) error {
-	if err := size.Err(); err != nil {
-		return graph.BeyondLimit(err, span)
-	}
-	return diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).With(diag.Bind("bind " + size.Names()[0])).At(span)
 }
