@@ -78,7 +78,7 @@ func (m *machine) attributeOf(of ops.Value, name syntax.Name) (ops.Value, error)
 	}
 	err := diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name.Text), quote(of)).At(name.Span)
 	if ops.Is[*ops.Module](of) {
-		err.WithHint("a layer cannot be changed after it is made; pass dtype= and device= to its constructor, or for other weights, bind them and call F.conv2d or the like")
+		err.WithHint("tlayout cannot change a layer, but its constructor takes dtype= and device=; to use other weights, bind them and call a function such as F.conv2d")
 	}
 	return nil, hintIfNumbers(err, forOps(of))
 }

@@ -146,7 +146,7 @@ func (m *machine) callText(e *syntax.Call) string {
 }
 
 // appendArguments evaluates the arguments of an op, or of something else if op is nil.
-func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.Op) ([]ops.Arg, error) {
+func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.Op) (_ []ops.Arg, err error) {
 	outer := m.declaring
 	defer func() { m.declaring = outer }()
 	for _, arg := range written {
@@ -156,13 +156,14 @@ func (m *machine) appendArguments(args []ops.Arg, written []syntax.Arg, op *ops.
 		if (arg.Keyword == "device" || arg.Keyword == "generator") && m.isUnbound(arg.Value) && op != nil && op.Copies == ops.Creates {
 			continue // neither changes a new tensor's layout
 		}
-		span := arg.Value.Where()
-		values, err := m.appendItem(make([]ops.Value, 0, 1), arg.Value)
+		span, values := arg.Value.Where(), []ops.Value{nil}
+		if star, starred := arg.Value.(*syntax.Star); starred {
+			values, err = m.spread(star, len(args))
+		} else {
+			values[0], err = m.operand(arg.Value)
+		}
 		if err != nil {
 			return nil, err
-		}
-		if len(values) > 1 && len(args)+len(values) > maxItems {
-			return nil, tooManyItems(span)
 		}
 		for _, value := range values {
 			if ops.Is[*pieces](value) {

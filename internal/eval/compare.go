@@ -72,7 +72,7 @@ func comparableInGo(left, right ops.Value) bool {
 func (m *machine) equalItems(left, right ops.Value, span diag.Span) (bool, error) {
 	items, _ := itemsIn(left)
 	others, _ := itemsIn(right)
-	if isList(left) != isList(right) || len(items) != len(others) {
+	if ops.Is[ops.List](left) != ops.Is[ops.List](right) || len(items) != len(others) {
 		return false, nil
 	}
 	for i := range items {

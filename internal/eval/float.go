@@ -62,8 +62,8 @@ func floatMod(a, b float64) float64 {
 	return rest
 }
 
-// floatPower returns NaN, meaning unknown, for a root that is nearly whole, such as 27**(1/3): its last bit decides what int() makes
-// of it, and Go's differs from the C library's.
+// floatPower returns NaN, meaning unknown, for a root that is nearly whole, such as 27**(1/3): its last bit
+// decides what int() makes of it, and Go's differs from the C library's.
 func floatPower(base, exponent float64) float64 {
 	const near = 1e-9
 	power := math.Pow(base, exponent)

@@ -3,7 +3,6 @@ package eval
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -73,7 +72,10 @@ func (m *machine) callListMethod(e *syntax.Call, method *syntax.Attribute, list 
 		}
 		items = slices.Insert(items, min(max(at, 0), len(items)), args[1])
 	case name == "pop" && len(args) <= 1:
-		result, items, err = withoutItem(items, append(args, number(-1))[0], e.Span)
+		var at int
+		if at, err = position(append(args, number(-1))[0], len(items), e.Span); err == nil {
+			result, items = list[at], slices.Delete(items, at, at+1)
+		}
 	case name == "reverse" && len(args) == 0:
 		slices.Reverse(items)
 	default:
@@ -83,14 +85,6 @@ func (m *machine) callListMethod(e *syntax.Call, method *syntax.Attribute, list 
 		return nil, err
 	}
 	return result, m.changeList(method.Of, list, items)
-}
-
-func withoutItem(items []ops.Value, index ops.Value, span diag.Span) (removed ops.Value, rest []ops.Value, err error) {
-	i, err := position(index, len(items), span)
-	if err != nil {
-		return nil, nil, err
-	}
-	return items[i], slices.Concat(items[:i], items[i+1:]), nil
 }
 
 // delete is del of one target.
@@ -113,9 +107,9 @@ func (m *machine) delete(target syntax.Expr) error {
 	if !isList {
 		return outsideSubset("del of anything but a name or a list's item", target.Where())
 	}
-	_, rest, err := withoutItem(list, index, item.Brackets)
+	at, err := position(index, len(list), item.Brackets)
 	if err != nil {
 		return err
 	}
-	return m.changeList(item.Of, list, rest)
+	return m.changeList(item.Of, list, slices.Concat(list[:at], list[at+1:]))
 }

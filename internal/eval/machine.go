@@ -45,7 +45,7 @@ func (p *Program) newMachine(env *dim.Env) *machine {
 
 func (m *machine) run(program *syntax.Program) {
 	if err := m.findResult(program); err != nil {
-		m.fail(err)
+		m.Abandon(err)
 	}
 	if len(m.Steps) > 0 {
 		m.Framework = m.Steps[0].Tensor.Framework
@@ -83,11 +83,6 @@ func (m *machine) findResult(program *syntax.Program) error {
 		m.Result = len(m.Steps) - 1
 	}
 	return nil
-}
-
-func (m *machine) fail(err error) {
-	m.Failure = graph.FailureIn(m.current, err, diag.Span{})
-	m.Failure.Step = len(m.Steps)
 }
 
 func (m *machine) assert(rules []syntax.Rule, subject *ops.Tensor) {

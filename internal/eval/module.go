@@ -39,17 +39,14 @@ func (m *machine) importName(s *syntax.Import) {
 	if m.isLet(s.Name) {
 		return // --let stands in for what cannot be imported
 	}
-	names := []string{s.Name}
-	if framework, form := formOf(s.Path); s.Name == "*" && form != 0 {
-		names = append(catalog.Names(framework, form), "newaxis", "pi", "inf")
+	if root, _, _ := strings.Cut(s.Path, "."); root != "torch" && root != "numpy" && root != "einops" && root != "math" {
+		return
 	}
-	for _, name := range names {
-		path := s.Path
-		if s.Name == "*" {
-			path += "." + name
-		}
-		if root, _, _ := strings.Cut(path, "."); root == "torch" || root == "numpy" || root == "einops" || root == "math" {
-			m.set(name, member(global(path)))
+	if s.Name != "*" {
+		m.set(s.Name, member(global(s.Path)))
+	} else if framework, form := formOf(s.Path); form != 0 {
+		for _, name := range append(catalog.Names(framework, form), "newaxis", "pi", "inf") {
+			m.set(name, member(global(s.Path+"."+name)))
 		}
 	}
 }

@@ -42,7 +42,7 @@ func Explain(source *diag.Source, options Options) *graph.Graph {
 	if tree.Chain != nil && err.Kind != diag.Limit {
 		m.run(tree)
 	}
-	m.fail(err)
+	m.Abandon(err)
 	return m.Graph
 }
 

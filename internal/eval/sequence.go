@@ -24,36 +24,37 @@ func sequenceLike(items []ops.Value, operands ...ops.Value) ops.Value {
 	if slices.ContainsFunc(operands, ops.Is[torchSize]) {
 		return asTorchSize(ops.Tuple(items))
 	}
-	return sequence(items, isList(operands[0]))
+	return sequence(items, ops.Is[ops.List](operands[0]))
 }
 
-func (m *machine) tuple(e *syntax.Tuple) (ops.Value, error) {
+func (m *machine) tuple(e *syntax.Tuple) (_ ops.Value, err error) {
 	items := make([]ops.Value, 0, len(e.Items))
 	for _, item := range e.Items {
-		var err error
-		if items, err = m.appendItem(items, item); err != nil {
+		values := []ops.Value{nil}
+		if star, starred := item.(*syntax.Star); starred {
+			values, err = m.spread(star, len(items))
+		} else {
+			values[0], err = m.operand(item)
+		}
+		if err != nil {
 			return nil, err
 		}
+		items = append(items, values...)
 	}
 	return sequence(items, e.List), nil
 }
 
-// appendItem appends the value of an expression, or each item of a starred one.
-func (m *machine) appendItem(items []ops.Value, e syntax.Expr) ([]ops.Value, error) {
-	star, starred := e.(*syntax.Star)
-	if !starred {
-		value, err := m.operand(e)
-		return append(items, value), err
-	}
+// spread returns the items of a starred expression, given how many values come before them.
+func (m *machine) spread(star *syntax.Star, before int) ([]ops.Value, error) {
 	value, err := m.operand(star.Value)
 	if err != nil {
 		return nil, err
 	}
-	more, err := m.itemsOf(value, star.Span)
-	if len(items)+len(more) > maxItems {
+	items, err := m.itemsOf(value, star.Span)
+	if before+len(items) > maxItems {
 		return nil, tooManyItems(star.Span)
 	}
-	return append(items, more...), err
+	return items, err
 }
 
 // iterable turns a tensor into its rows, as a loop over it would; other values stay as they are.
@@ -154,7 +155,7 @@ func combineSequences(op string, span diag.Span, left, right ops.Value) (ops.Val
 	}
 	items, _ := itemsIn(left)
 	if more, ok := itemsIn(right); ok && op == "+" && isContainer(left) {
-		if isList(left) != isList(right) {
+		if ops.Is[ops.List](left) != ops.Is[ops.List](right) {
 			return nil, pythonRaises(span, "a tuple and a list cannot be added; convert one with tuple(…) or list(…)")
 		}
 		return sequenceLike(slices.Concat(items, more), left, right), nil

@@ -43,7 +43,7 @@ func forOps(v ops.Value) ops.Value {
 	for i, item := range items {
 		converted[i] = forOps(item)
 	}
-	return sequence(converted, isList(v))
+	return sequence(converted, ops.Is[ops.List](v))
 }
 
 func hasOwnType(v ops.Value) bool {
@@ -57,8 +57,6 @@ func isContainer(v ops.Value) bool {
 	_, ok := itemsIn(v)
 	return ok
 }
-
-func isList(v ops.Value) bool { return ops.Is[ops.List](v) }
 
 func number(n int) dim.Dim { return dim.Of(int64(n)) }
 
