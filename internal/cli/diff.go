@@ -13,6 +13,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/render/text"
 )
@@ -111,28 +112,18 @@ func (c *diffCommand) sources(args []string) ([]*diag.Source, error) {
 }
 
 func (c *diffCommand) show(comparison diff.Comparison) error {
-	worst := max(statusOf(comparison.Sides[0]), statusOf(comparison.Sides[1]))
+	side := render.WorseSide(&comparison)
+	worst := statusOf(comparison.Sides[side])
 	exit := cmp.Or(worst, map[dim.Truth]status{dim.No: answerNo, dim.Either: noAnswer}[comparison.Same()]).orNil()
 	switch {
 	case c.output.format() == jsonFormat:
 		return cmp.Or(c.output.write(json.Diff(&comparison, flagNames)), exit)
+	case worst == noAnswer && comparison.Sides[0] == comparison.Sides[1]: // the error is in a flag, or a file
+		return c.output.showError("", comparison.Sides[side].Failure)
 	case worst == noAnswer:
-		return c.showError(comparison)
+		return c.output.showError("in "+text.SideName(&comparison, side)+": ", comparison.Sides[side].Failure)
 	}
 	return cmp.Or(c.output.print(func(p *text.Page) { p.Diff(&comparison) }), exit)
-}
-
-// showError shows the error of the first side that has no answer.
-func (c *diffCommand) showError(comparison diff.Comparison) error {
-	side := 0
-	if statusOf(comparison.Sides[0]) != noAnswer {
-		side = 1
-	}
-	where := ""
-	if comparison.Sides[0] != comparison.Sides[1] {
-		where = "in " + text.SideName(&comparison, side) + ": "
-	}
-	return c.output.showError(where, comparison.Sides[side].Failure)
 }
 
 // layoutsInWarning finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.

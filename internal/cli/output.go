@@ -170,7 +170,7 @@ func (o *findingOutput) writeResults(results *check.Results) error {
 	case githubFormat:
 		return o.write(ci.GitHub(results, flagNames, o.quiet), nil)
 	case sarifFormat:
-		return o.write(ci.SARIF(results, flagNames, currentVersion()))
+		return o.write(json.SARIF(results, flagNames, currentVersion()))
 	case junitFormat:
 		return o.write(ci.JUnit(results, flagNames, o.ascii))
 	}

@@ -5,6 +5,7 @@ package render
 import (
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
@@ -20,4 +21,12 @@ type Explanation struct {
 	Kernel   *kernel.Source
 	Location *picture.Location
 	Pictures []picture.Picture
+}
+
+// WorseSide returns the side of a comparison whose failure decides the exit status, or 0 if neither is worse.
+func WorseSide(c *diff.Comparison) int {
+	if a, b := c.Sides[0], c.Sides[1]; b.Failure != nil && (a.Failure == nil || a.Rejected() && !b.Rejected()) {
+		return 1
+	}
+	return 0
 }

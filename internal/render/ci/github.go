@@ -1,4 +1,4 @@
-// Package ci writes findings in the formats that CI services read: GitHub annotations, SARIF and JUnit.
+// Package ci writes findings as GitHub annotations and as JUnit XML. SARIF is in package json.
 package ci
 
 import (

@@ -4,6 +4,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
@@ -34,21 +35,11 @@ func Diff(c *diff.Comparison, flags diag.Flags) ([]byte, error) {
 	}
 	w.key("a").object(func() { w.side(c.Sides[0]) })
 	w.key("b").object(func() { w.side(c.Sides[1]) })
-	if worst := worstFailure(c); worst != nil {
+	if worst := c.Sides[render.WorseSide(c)]; worst.Failure != nil {
 		w.env = worst.Env
 		w.key("error").object(func() { w.failure(worst) })
 	}
 	return w.end()
-}
-
-// worstFailure returns the side that decides the exit status, or nil if both have a result.
-func worstFailure(c *diff.Comparison) (worst *graph.Graph) {
-	for _, g := range c.Sides {
-		if g.Failure != nil && (worst == nil || worst.Rejected() && !g.Rejected()) {
-			worst = g
-		}
-	}
-	return worst
 }
 
 func (w *writer) side(g *graph.Graph) {

@@ -12,11 +12,10 @@ import (
 // Trace returns a report as JSON. For a file it is indented, so that a baseline's changes can be reviewed.
 func Trace(report *trace.Report, findings []check.Finding, flags diag.Flags, forFile bool) ([]byte, error) {
 	w := writer{flags: flags}
-	w.findings(findings)
-	line, err := Line(struct {
-		*trace.Report
-		Findings json.RawMessage `json:"findings"`
-	}{report, w.text})
+	w.encode(report)
+	w.text = bytes.TrimSuffix(w.text, []byte("}")) // the findings are one more field of the report
+	w.key("findings").findings(findings)
+	line, err := w.end()
 	if err != nil || !forFile {
 		return line, err
 	}

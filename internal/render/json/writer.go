@@ -2,11 +2,11 @@
 package json
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -16,32 +16,6 @@ import (
 
 // schema is the version of every JSON report. Fields are added under it, and never renamed or removed.
 const schema = "1"
-
-// Line returns a value as one line of JSON, with its line break, and with < > & left as they are.
-func Line(value any) ([]byte, error) {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return escapeHiddenControls(line.Bytes()), err
-}
-
-// escapeHiddenControls escapes what JSON allows raw but a terminal would act on: C1 and bidirectional controls.
-func escapeHiddenControls(line []byte) []byte {
-	isHidden := func(r rune) bool { return r > '~' && page.IsControl(r) }
-	if !bytes.ContainsFunc(line, isHidden) {
-		return line
-	}
-	var escaped []byte
-	for _, r := range string(line) {
-		if isHidden(r) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, r)
-		} else {
-			escaped = utf8.AppendRune(escaped, r)
-		}
-	}
-	return escaped
-}
 
 // writer appends JSON without reflection, which would take most of a batch's time.
 // It puts in the commas; keys must need no escaping.
@@ -174,8 +148,18 @@ func (w *writer) string(text string) {
 // word writes a string that needs no escaping, such as a dtype's name.
 func (w *writer) word(text string) { w.text = append(append(append(w.text, '"'), text...), '"') }
 
-// encode leaves a value to encoding/json.
+// encode leaves a value to encoding/json, but keeps < > & as they are. It also escapes what JSON allows raw but a
+// terminal would act on: C1 and bidirectional controls.
 func (w *writer) encode(value any) {
-	line, err := Line(value)
-	w.text, w.err = append(w.text, bytes.TrimSpace(line)...), cmp.Or(w.err, err)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	w.err = cmp.Or(w.err, encoder.Encode(value))
+	for _, r := range strings.TrimSpace(encoded.String()) {
+		if page.IsControl(r) {
+			w.text = fmt.Appendf(w.text, `\u%04x`, r)
+		} else {
+			w.text = utf8.AppendRune(w.text, r)
+		}
+	}
 }

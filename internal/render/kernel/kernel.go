@@ -49,9 +49,9 @@ func Write(k *access.Kernel, language Language) (*Source, error) {
 	terms := s.terms()
 	s.Expression = strings.Join(terms, " ")
 	if language == Triton {
-		s.Lines = s.tritonFunction(s.Identifiers, terms)
+		s.Lines = s.tritonFunction(terms)
 	} else {
-		s.Lines = s.cFunction(s.Identifiers, terms)
+		s.Lines = s.cFunction(terms)
 	}
 	if s.err != nil {
 		return nil, s.err
@@ -199,7 +199,7 @@ func sum(before string, terms []string, after string) []string {
 	return strings.Split(before+strings.Join(terms, "\n"+strings.Repeat(" ", len(before)-len("+ ")))+after, "\n")
 }
 
-func (s *Source) cFunction(parameters, terms []string) []string {
+func (s *Source) cFunction(terms []string) []string {
 	integer, qualifiers := fmt.Sprintf("int%d_t", s.IndexBits), "static inline"
 	lines := []string{"#include <stdint.h>", ""}
 	if s.Language == CUDA {
@@ -214,12 +214,12 @@ func (s *Source) cFunction(parameters, terms []string) []string {
 	if s.Language == CUDA && s.IndexBits == 64 {
 		lines = append(lines, "// Widen first: i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x")
 	}
-	signature := integer + " " + strings.Join(append([]string{"i"}, parameters...), ", "+integer+" ")
+	signature := integer + " " + strings.Join(append([]string{"i"}, s.Identifiers...), ", "+integer+" ")
 	lines = append(lines, fmt.Sprintf("%s %s offset_of(%s) {", qualifiers, integer, signature))
 	return append(append(lines, sum("    return ", terms, ";")...), "}")
 }
 
-func (s *Source) tritonFunction(parameters, terms []string) []string {
+func (s *Source) tritonFunction(terms []string) []string {
 	lines := []string{"import triton", "import triton.language as tl", ""}
 	if s.floors {
 		lines = append(lines,
@@ -230,7 +230,7 @@ func (s *Source) tritonFunction(parameters, terms []string) []string {
 	if s.IndexBits == 64 {
 		lines = append(lines, "# Widen first: i = tl.program_id(0).to(tl.int64) * BLOCK + tl.arange(0, BLOCK)")
 	}
-	parameters = append([]string{"i"}, parameters...)
+	parameters := append([]string{"i"}, s.Identifiers...)
 	lines = append(lines, "@triton.jit", "def offset_of("+strings.Join(parameters, ", ")+"):")
 	if s.IndexBits == 64 {
 		for _, name := range parameters {

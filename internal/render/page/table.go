@@ -87,20 +87,20 @@ func (p *Page) fit(t *Table) []int {
 
 // Table draws a table as wide as the page allows.
 func (p *Page) Table(t *Table) {
-	if p.Markdown {
-		p.markdownTable(t)
-		return
-	}
-	widths := p.fit(t)
 	titles := make([]Cell, len(t.Columns))
 	for i, column := range t.Columns {
 		titles[i] = Text(Strong, column.Title)
 	}
-	rows := [][][]string{p.wrapRow(titles, widths)}
-	for _, row := range t.Rows {
-		rows = append(rows, p.wrapRow(row, widths))
+	rows := slices.Concat([][]Cell{titles}, t.Rows)
+	if p.Markdown {
+		p.markdownTable(t.Columns, rows)
+		return
 	}
-	p.drawGrid(t.Columns, rows)
+	widths, wrapped := p.fit(t), make([][][]string, len(rows))
+	for i, row := range rows {
+		wrapped[i] = p.wrapRow(row, widths)
+	}
+	p.drawGrid(t.Columns, wrapped)
 }
 
 // wrapRow returns the painted lines of each cell.
@@ -117,15 +117,15 @@ func (p *Page) wrapRow(row []Cell, widths []int) [][]string {
 }
 
 // markdownTable is written here because tablewriter's Markdown leaves | and * unescaped.
-func (p *Page) markdownTable(t *Table) {
+func (p *Page) markdownTable(columns []Column, rows [][]Cell) {
 	p.Gap()
-	titles, rules := make([]Cell, len(t.Columns)), make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		if titles[i], rules[i] = Lines(column.Title), "---"; column.Right {
+	rules := make([]string, len(columns))
+	for i, column := range columns {
+		if rules[i] = "---"; column.Right {
 			rules[i] = "--:"
 		}
 	}
-	for i, row := range slices.Concat([][]Cell{titles}, t.Rows) {
+	for i, row := range rows {
 		cells := make([]string, len(row))
 		for j, cell := range row {
 			if cells[j] = EscapeMarkdown(p.Clean(strings.Join(cell.Lines, " "))); cell.Style == Costly || cell.Style == Bad {
@@ -139,71 +139,59 @@ func (p *Page) markdownTable(t *Table) {
 	p.Gap()
 }
 
-// PaintedWidth is Width for text that may have colours.
-func PaintedWidth(text string) int { return twwidth.Width(text) }
+// PaintedWidth returns the Width of the widest of some lines, which may have colours.
+func PaintedWidth(lines ...string) (widest int) {
+	for _, line := range lines {
+		widest = max(widest, twwidth.Width(line))
+	}
+	return widest
+}
 
 // drawGrid draws borders around rows whose cells are already wrapped and painted. The first row is the heading.
+// It drives tablewriter's renderer directly, because its Table would wrap and reformat the cells again.
 func (p *Page) drawGrid(columns []Column, rows [][][]string) {
-	grid := p.newGridWriter(columns, rows)
-	grid.rule(tw.LevelHeader, tw.LocationFirst)
-	for i, row := range rows {
-		if grid.row(row); i == 0 && len(rows) > 1 {
-			grid.rule(tw.LevelBody, tw.LocationMiddle)
-		}
-	}
-	grid.rule(tw.LevelFooter, tw.LocationEnd)
-}
-
-// gridWriter drives tablewriter's renderer directly. Its Table would wrap and reformat cells that are already laid
-// out.
-type gridWriter struct {
-	renderer *renderer.Blueprint
-	cells    map[int]tw.CellContext
-	widths   tw.Mapper[int, int]
-}
-
-func (p *Page) newGridWriter(columns []Column, rows [][][]string) *gridWriter {
 	style := tw.StyleLight
 	if p.ASCII {
 		style = tw.StyleASCII
 	}
-	g := &gridWriter{renderer.NewBlueprint(tw.Rendition{Symbols: tw.NewSymbols(style)}), map[int]tw.CellContext{}, tw.NewMapper[int, int]()}
-	g.renderer.Logger(ll.New("").Suspend()) // a logger that is only disabled still formats every message
-	_ = g.renderer.Start(&p.text)           // it only keeps the writer
+	grid := renderer.NewBlueprint(tw.Rendition{Symbols: tw.NewSymbols(style)})
+	grid.Logger(ll.New("").Suspend()) // a logger that is only disabled still formats every message
+	_ = grid.Start(&p.text)           // it only keeps the writer
+	cells, widths := measureColumns(columns, rows)
+	at := func(level tw.Level, location tw.Location) tw.Formatting {
+		row := tw.RowContext{Position: tw.Row, Location: location, Current: cells, Widths: widths}
+		return tw.Formatting{Row: row, Level: level, NormalizedWidths: widths}
+	}
+	grid.Line(at(tw.LevelHeader, tw.LocationFirst))
+	for i, row := range rows {
+		if i == 1 {
+			grid.Line(at(tw.LevelBody, tw.LocationMiddle))
+		}
+		for line := range len(slices.MaxFunc(row, func(a, b []string) int { return len(a) - len(b) })) {
+			for column, cell := range cells {
+				if cell.Data = ""; line < len(row[column]) {
+					cell.Data = row[column][line]
+				}
+				cells[column] = cell
+			}
+			grid.Row(nil, at(tw.LevelBody, tw.LocationMiddle))
+		}
+	}
+	grid.Line(at(tw.LevelFooter, tw.LocationEnd))
+}
+
+// measureColumns returns an empty cell of each column, and the columns' widths, as the renderer takes them.
+func measureColumns(columns []Column, rows [][][]string) (map[int]tw.CellContext, tw.Mapper[int, int]) {
+	cells, widths := map[int]tw.CellContext{}, tw.NewMapper[int, int]()
 	for i, column := range columns {
 		cell := tw.CellContext{Align: tw.AlignLeft, Padding: tw.PaddingDefault}
 		if column.Right {
 			cell.Align = tw.AlignRight
 		}
 		for _, row := range rows {
-			for _, line := range row[i] {
-				cell.Width = max(cell.Width, PaintedWidth(line)+len("  "))
-			}
+			cell.Width = max(cell.Width, PaintedWidth(row[i]...)+len("  "))
 		}
-		g.cells[i], g.widths[i] = cell, cell.Width
+		cells[i], widths[i] = cell, cell.Width
 	}
-	return g
-}
-
-func (g *gridWriter) context(level tw.Level, location tw.Location) tw.Formatting {
-	row := tw.RowContext{Position: tw.Row, Location: location, Current: g.cells, Widths: g.widths}
-	return tw.Formatting{Row: row, Level: level, NormalizedWidths: g.widths}
-}
-
-func (g *gridWriter) rule(level tw.Level, location tw.Location) {
-	g.renderer.Line(g.context(level, location))
-}
-
-func (g *gridWriter) row(cells [][]string) {
-	for line, more := 0, true; more; line++ {
-		more = false
-		for i, lines := range cells {
-			cell := g.cells[i]
-			if cell.Data = ""; line < len(lines) {
-				cell.Data = lines[line]
-			}
-			g.cells[i], more = cell, more || line+1 < len(lines)
-		}
-		g.renderer.Row(nil, g.context(tw.LevelBody, tw.LocationMiddle))
-	}
+	return cells, widths
 }

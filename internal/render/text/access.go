@@ -101,14 +101,12 @@ func shortDecimal(x float64) string {
 func (p *Page) loopOrder(i int, c access.Cost) {
 	var ways []string
 	if c.Reordered() {
-		ways = append(ways, fmt.Sprintf("its loops nested as dims %s (outermost first)", wording.JoinNumbers(c.LoopOrder, ", ")))
+		ways = append(ways, fmt.Sprintf("its loops nested as dims %s (outermost first)", wording.Numbers(c.LoopOrder)))
 	}
-	switch {
-	case len(c.Backward) == 1:
-		ways = append(ways, fmt.Sprintf("dim %d run backward", c.Backward[0]))
-	case len(c.Backward) > 1:
-		ways = append(ways, fmt.Sprintf("dims %s run backward", wording.JoinNumbers(c.Backward, ", ")))
-	case !c.Reordered():
+	if len(c.Backward) > 0 {
+		ways = append(ways, diag.Numbered("dim", c.Backward)+" run backward")
+	}
+	if ways == nil {
 		return
 	}
 	gain := ""
@@ -134,7 +132,7 @@ func (p *Page) operandOrders(i int, operands *access.Operands) {
 	}
 	var orders []string
 	for _, operand := range operands.List {
-		orders = append(orders, fmt.Sprintf("step %d nests dims %s", operand.Step, wording.JoinNumbers(operand.LoopOrder, ", ")))
+		orders = append(orders, fmt.Sprintf("step %d nests dims %s", operand.Step, wording.Numbers(operand.LoopOrder)))
 	}
 	p.Lead(page.Costly, fmt.Sprintf("step %d's operands disagree:", i), "%s. No loop order follows the memory of each.", strings.Join(orders, "; "))
 }

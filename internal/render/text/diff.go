@@ -172,11 +172,9 @@ func (p *Page) diffNotes(c *diff.Comparison) {
 		}
 	}
 	a, b := c.Sides[0], c.Sides[1]
-	if c.SetAside != nil && a.Final().Tensor.Empty(a.Env) {
-		note(true, "the strides marked ~ differ, but are ignored: an empty tensor never uses them.")
-	} else if c.SetAside != nil {
-		note(true, "the strides marked ~ differ, but are ignored: a dim of size 1 never uses its stride.")
-	}
+	const ignored = "the strides marked ~ differ, but are ignored: "
+	note(c.SetAside != nil && a.Final().Tensor.Empty(a.Env), ignored+"an empty tensor never uses them.")
+	note(c.SetAside != nil && !a.Final().Tensor.Empty(a.Env), ignored+"a dim of size 1 never uses its stride.")
 	note(c.Layout.Same == dim.Yes && !c.SameOffset, "the offsets differ, which is not counted as another layout.")
 	note(c.Layout.Same == dim.Yes && !c.SameDType, "the dtypes differ between the frameworks, so the strides are compared in elements.")
 	note(c.Renumbered && c.Doubt == "", "the inputs differ in shape, so their elements are matched by row-major position.")

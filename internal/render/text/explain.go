@@ -19,14 +19,12 @@ const mostListed = 12
 // Explanation writes the answer first, then the reasons and notes. The caller reports any failure
 // other than a rejection.
 func (p *Page) Explanation(e *render.Explanation) {
-	if e.Failure != nil && !e.Rejected() {
-		if e.Python && len(e.Steps) > 0 {
-			p.steps(e.Graph)
-		}
-		return
-	}
-	if len(e.Steps) > 0 {
+	answered := e.Failure == nil || e.Rejected()
+	if len(e.Steps) > 0 && (answered || e.Python) {
 		p.steps(e.Graph)
+	}
+	if !answered {
+		return
 	}
 	if e.Failure == nil {
 		p.summary(e.Graph)
@@ -222,22 +220,16 @@ func (p *Page) conditionalCopy(g, example *graph.Graph, i int) {
 		p.Lead(page.Costly, lead, "%s at every size.", bytes)
 	case step.Why == nil:
 		p.Lead(page.Costly, lead, "%s of its operands if %v.", bytes, when)
+	case g.Named.StepFailsWhen(i).Never():
+		p.Lead(page.Costly, lead, "%s if %v; otherwise it is a view.", bytes, when)
 	default:
-		p.Lead(page.Costly, lead, "%s if %v; otherwise it %s.", bytes, when, otherwise(g, i))
+		p.Lead(page.Costly, lead, "%s if %v; otherwise it is a view, or fails.", bytes, when)
 	}
 	if !when.Always() {
 		p.smallestCase(when)
 	}
 	p.Detail(page.Strong, "why", "%s.", step.Reason().Message())
 	p.cause(example, step.Reason(), step.ReasonArgs())
-}
-
-// otherwise says what a step does at the sizes where it does not copy.
-func otherwise(g *graph.Graph, i int) string {
-	if g.Named.StepFailsWhen(i).Never() {
-		return "is a view"
-	}
-	return "is a view, or fails"
 }
 
 func (p *Page) smallestCase(when dim.Condition) {

@@ -56,7 +56,7 @@ func (p *Page) misread(l layout.Layout, k *access.Kernel, named bool) {
 		p.Lead(page.Bad, lead, "reads at least %d of %v elements wrongly.", m.Wrong, k.Count)
 	}
 	p.Detail(page.Strong, "first", "[%s] is at offset %s, but it reads offset %s.",
-		wording.JoinNumbers(m.FirstIndex, ", "), p.distance(l, m.Needs), p.distance(l, m.Reads))
+		wording.Numbers(m.FirstIndex), p.distance(l, m.Needs), p.distance(l, m.Reads))
 	where := ""
 	if named {
 		where = "at the sizes for which the table holds, "

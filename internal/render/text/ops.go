@@ -4,26 +4,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
-	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
 // OpList writes a table of ops for each framework and family.
 func (p *Page) OpList(list []*ops.Op) {
 	for _, framework := range []ops.Framework{ops.Torch, ops.NumPy} {
 		own := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return op.Framework != framework })
-		for len(own) > 0 {
-			end := slices.IndexFunc(own, func(op *ops.Op) bool { return op.Family != own[0].Family })
-			if end < 0 {
-				end = len(own)
+		start := 0
+		for i, op := range own {
+			if i+1 == len(own) || own[i+1].Family != op.Family {
+				p.Heading(framework.Title() + ": " + op.Family)
+				p.opTable(own[start : i+1])
+				start = i + 1
 			}
-			p.Heading(framework.Title() + ": " + own[0].Family)
-			p.opTable(own[:end])
-			own = own[end:]
 		}
-		if slices.ContainsFunc(list, func(op *ops.Op) bool { return op.Framework == framework }) {
+		if len(own) > 0 {
 			p.Heading(framework.Title() + ": Dtype names")
 			p.dtypeTable(framework)
 		}
@@ -46,7 +45,7 @@ func (p *Page) dtypeTable(framework ops.Framework) {
 	table := &page.Table{Columns: []page.Column{{Title: "dtype"}, {Title: "size", Right: true}, {Title: "also", Narrowest: 20}}}
 	for _, dtype := range layout.DTypes() {
 		if framework.Has(dtype) {
-			size := wording.Bytes(layout.Layout{DType: dtype}.ItemSize())
+			size := diag.Bytes(dtype.Size())
 			table.Rows = append(table.Rows, []page.Cell{plain(dtype.String()), plain(size), plain(strings.Join(ops.DTypeAliases(framework, dtype), " "))})
 		}
 	}

@@ -17,12 +17,7 @@ import (
 // block is painted lines.
 type block []string
 
-func (b block) width() (widest int) {
-	for _, line := range b {
-		widest = max(widest, page.PaintedWidth(line))
-	}
-	return widest
-}
+func (b block) width() int { return page.PaintedWidth(b...) }
 
 // beside returns b with another block to its right.
 func (b block) beside(right block, gap int) block {
@@ -135,10 +130,8 @@ func (p *Page) strip(d *drawing.Drawing, room int) block {
 
 func (p *Page) location(g *graph.Graph, at *picture.Location) {
 	t := g.Final().Tensor
-	_, wholeStrides := t.Strides()
-	_, wholeOffset := t.InElements(t.Offset)
 	unit, word, inBytes := t.ItemSize(), "offset", fmt.Sprintf(" (byte %v)", at.Address)
-	if p.Bytes || !wholeStrides || !wholeOffset {
+	if p.Bytes || !t.WholeElements() {
 		unit, word, inBytes = dim.Of(1), "byte", ""
 	}
 	terms := []string{t.Offset.FloorDiv(unit).String()}

@@ -14,17 +14,17 @@ import (
 	"github.com/tlayout/tlayout/internal/render/page"
 )
 
-// JoinNumbers writes numbers with a separator between them.
-func JoinNumbers[N int | int64](numbers []N, separator string) string {
+// Numbers writes "1, 2".
+func Numbers[N int | int64](numbers []N) string {
 	words := make([]string, len(numbers))
 	for i, n := range numbers {
 		words[i] = strconv.FormatInt(int64(n), 10)
 	}
-	return strings.Join(words, separator)
+	return strings.Join(words, ", ")
 }
 
 // Index writes "[1, 2]".
-func Index(index []int64) string { return "[" + JoinNumbers(index, ", ") + "]" }
+func Index(index []int64) string { return "[" + Numbers(index) + "]" }
 
 // Bytes writes a size for people: "1.5 KiB", or "4*B*T bytes" if it has names in it.
 func Bytes(size dim.Dim) string {
