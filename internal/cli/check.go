@@ -86,7 +86,7 @@ func (c *checkCommand) run(args []string) error {
 		c.checker.AddError(check.Finding{Rule: check.NothingChecked, Message: message})
 	}
 	if !c.output.quiet && c.checker.Totals().Errors == 0 {
-		c.output.noteUnused(c.checker.UnusedLets())
+		c.output.noteUnused(c.checker.Unused)
 	}
 	return c.output.report(&c.checker.Results)
 }
@@ -101,8 +101,7 @@ func (c *checkCommand) prepare() {
 	}
 	c.lets, c.checker = options.Lets, check.NewChecker(options)
 	if failure != nil {
-		fault := &diag.Error{Kind: failure.Kind, Message: failure.Message(), Hint: failure.Hint, Span: failure.Place.Span}
-		c.checker.AddError(check.ErrorFinding(failure.Place.Source, fault))
+		c.checker.AddError(check.FailureFinding(failure))
 	}
 	for _, text := range c.rules {
 		source := flagSource(diag.Assertion, text)

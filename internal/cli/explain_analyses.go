@@ -30,9 +30,7 @@ func (c *explainCommand) addFixes() analysis {
 
 // testAssertions has no flag: the assertions are in the chain or program.
 func testAssertions(e *render.Explanation) (err error) {
-	if check.HasAssertions(e.Graph) {
-		e.Verdicts, err = check.Verdicts(e.Graph)
-	}
+	e.Verdicts, err = check.Verdicts(e.Graph)
 	return err
 }
 

@@ -64,10 +64,7 @@ func (c *inspectCommand) run(paths []string) error {
 			c.output.note("no name matches --match %s.", pattern)
 		}
 	}
-	if len(rules) > 0 {
-		return c.reportAssertions(survey, survey.Assert(rules))
-	}
-	return c.report(survey)
+	return c.report(survey, rules)
 }
 
 func (c *inspectCommand) checkUsage(paths []string) error {
@@ -116,25 +113,21 @@ func (c *inspectCommand) survey(paths []string, selects func(string) bool) *chec
 	return survey
 }
 
-func (c *inspectCommand) reportAssertions(survey *checkpoint.Survey, results *check.Results) error {
+// report shows the survey, or if there are rules, their results. Unreadable files go to standard error unless the
+// JSON has them.
+func (c *inspectCommand) report(survey *checkpoint.Survey, rules []check.Rule) error {
+	var asserted *check.Results
+	if len(rules) > 0 {
+		asserted = survey.Assert(rules)
+	}
+	results := cmp.Or(asserted, survey.Faults())
 	switch {
 	case c.output.format() == jsonFormat:
-		return cmp.Or(c.output.write(json.Survey(survey, results, flagNames)), statusOfResults(results).orNil())
+		return cmp.Or(c.output.write(json.Survey(survey, asserted, flagNames)), statusOfResults(results).orNil())
+	case asserted == nil:
+		return cmp.Or(c.output.print(func(p *text.Page) { p.Survey(survey, c.all) }), c.output.report(results))
 	case c.all && !c.output.forCI():
-		if err := c.output.print(func(p *text.Page) { p.Survey(survey, c.all); p.Gap() }); err != nil {
-			return err
-		}
+		return cmp.Or(c.output.print(func(p *text.Page) { p.Survey(survey, c.all); p.Gap() }), c.output.report(results))
 	}
 	return c.output.report(results)
-}
-
-// report shows the survey, and its unreadable files on standard error unless the JSON has them.
-func (c *inspectCommand) report(survey *checkpoint.Survey) error {
-	if c.output.format() == jsonFormat {
-		return cmp.Or(c.output.write(json.Survey(survey, nil, flagNames)), statusOfResults(survey.Faults()).orNil())
-	}
-	if err := c.output.print(func(p *text.Page) { p.Survey(survey, c.all) }); err != nil {
-		return err
-	}
-	return c.output.report(survey.Faults())
 }

@@ -56,16 +56,10 @@ func newOpsCommand() *cobra.Command {
 
 // opsNamed picks the ops with exactly this name, or failing that, with it in any case.
 func opsNamed(list []*ops.Op, name string) []*ops.Op {
-	for _, matches := range []func(string) bool{
-		func(candidate string) bool { return candidate == name },
-		func(candidate string) bool { return strings.EqualFold(candidate, name) },
-	} {
-		named := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return !slices.ContainsFunc(strings.Fields(op.Names), matches) })
-		if len(named) > 0 {
-			return named
-		}
+	if exact := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return !ops.HasWord(op.Names, name) }); len(exact) > 0 {
+		return exact
 	}
-	return nil
+	return slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return !ops.HasWord(strings.ToLower(op.Names), strings.ToLower(name)) })
 }
 
 // opNames lists the ops' names and aliases once each, without the operators.

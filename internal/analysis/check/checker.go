@@ -19,20 +19,17 @@ type Checker struct {
 	Results
 	options eval.Options
 	rules   []*diag.Source // to append to every chain; they come from one flag
-	unused  []string       // the bindings of the options that no chain has asked for yet
+	Unused  []string       // the bindings of the options that no chain has asked for yet
 }
 
 // NewChecker returns a checker whose bindings override those of files.
 func NewChecker(options eval.Options) *Checker {
 	c := &Checker{Results: Results{Noun: "chain"}, options: options}
 	for _, let := range options.Lets {
-		c.unused = append(c.unused, let.Name)
+		c.Unused = append(c.Unused, let.Name)
 	}
 	return c
 }
-
-// UnusedLets returns the names of the checker's own bindings that no chain has asked for.
-func (c *Checker) UnusedLets() []string { return c.unused }
 
 // Require adds rules at the end of every chain that is checked from now on. The span of an error is in the text.
 func (c *Checker) Require(source *diag.Source) *diag.Error {
@@ -74,8 +71,8 @@ func (c *Checker) Chain(source *diag.Source) { c.check(source, entry{text: sourc
 // startsAsChains tells a .tl file from Python by the first entry.
 func startsAsChains(input *bufio.Reader) bool {
 	head, _ := input.Peek(input.Size())
-	for first := range entries(bufio.NewReader(strings.NewReader(string(head)))) {
-		e := readEntry(first.text)
+	for first := range entries("", bufio.NewReader(strings.NewReader(string(head)))) {
+		e := readEntry(first.Text)
 		tree, _ := syntax.Parse(e.text)
 		return e.keyword != "" || tree.Chain != nil || tree.Statements == nil && strings.Contains(e.text, "|")
 	}
@@ -109,7 +106,7 @@ func (c *Checker) run(p *program) (assertions int, findings []Finding) {
 		p.appendRules(rules.Text)
 	}
 	g := graph.Run(&p.Program)
-	c.unused = g.StillUnused(c.unused)
+	c.Unused = g.StillUnused(c.Unused)
 	if g.Failure != nil && !g.Rejected() && len(g.Env.Names()) > 0 {
 		g.Assertions = nil // without the cases, nothing can be said of every size
 	}

@@ -13,16 +13,10 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// rawEntry is a line of a .tl file with the lines that continue it, or else the error that ended the reading.
-type rawEntry struct {
-	text        string
-	linesBefore int
-	err         error
-}
-
-// entries reads a .tl file an entry at a time, so that memory does not depend on the file's size.
-func entries(input *bufio.Reader) iter.Seq[rawEntry] {
-	return func(yield func(rawEntry) bool) {
+// entries reads a .tl file an entry at a time, so that memory does not depend on the file's size. An entry is a line
+// with the lines that continue it.
+func entries(name string, input *bufio.Reader) iter.Seq2[*diag.Source, error] {
+	return func(yield func(*diag.Source, error) bool) {
 		var text strings.Builder
 		first, last, number, onlyName := 0, 0, 0, false
 		for {
@@ -30,7 +24,7 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 			if errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
-				yield(rawEntry{err: err})
+				yield(nil, err)
 				return
 			}
 			number++
@@ -38,7 +32,7 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 				continue
 			}
 			if text.Len() > 0 && !continues(line, onlyName) {
-				if !yield(rawEntry{text: text.String(), linesBefore: first - 1}) {
+				if !yield(&diag.Source{Name: name, Text: text.String(), LinesBefore: first - 1}, nil) {
 					return
 				}
 				text.Reset()
@@ -54,7 +48,7 @@ func entries(input *bufio.Reader) iter.Seq[rawEntry] {
 			last = number
 		}
 		if text.Len() > 0 {
-			yield(rawEntry{text: text.String(), linesBefore: first - 1})
+			yield(&diag.Source{Name: name, Text: text.String(), LinesBefore: first - 1}, nil)
 		}
 	}
 }

@@ -32,11 +32,11 @@ func (c *Checker) chains(name string, input *bufio.Reader) error {
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = resolved // so that ../model.pt is the same file when a link leads to this folder
 	}
-	for raw := range entries(input) {
-		if raw.err != nil {
-			return raw.err
+	for source, readErr := range entries(name, input) {
+		if readErr != nil {
+			return readErr
 		}
-		source, e := &diag.Source{Name: name, Text: raw.text, LinesBefore: raw.linesBefore}, readEntry(raw.text)
+		e := readEntry(source.Text)
 		e.folder = folder
 		var err *diag.Error
 		switch e.keyword {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 )
 
 // The rule names of findings that do not come from an assertion. An error in the user's text has its diag.Kind as its rule.
@@ -78,12 +79,12 @@ func (l Location) EndColumn() int {
 
 // ErrorFinding returns the finding for an error in the user's text.
 func ErrorFinding(source *diag.Source, err *diag.Error) Finding {
-	return Finding{Rule: string(err.Kind), Message: err.Message, Hint: err.Hint, At: Locate(source, err.Span), Error: true}
+	return FailureFinding(graph.FailureAt(source, err))
 }
 
-// asError undoes ErrorFinding.
-func (f *Finding) asError() *diag.Error {
-	return &diag.Error{Kind: diag.Kind(f.Rule), Message: f.Message, Hint: f.Hint, Span: f.At.Span}
+// FailureFinding is ErrorFinding for an error that has its source.
+func FailureFinding(f *graph.Failure) Finding {
+	return Finding{Rule: string(f.Kind), Message: f.Message(), Hint: f.Hint, At: Locate(f.Place.Source, f.Place.Span), Error: true}
 }
 
 // Target is one thing that was checked, such as a chain or a tensor. It is a test case in JUnit.

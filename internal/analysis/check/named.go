@@ -98,11 +98,10 @@ func findingOf(g *graph.Graph, wanted *graph.Assertion) *Finding {
 // counterexample runs the program with numbers, at the smallest of the sizes. That confirms the failure, and gives
 // wanted and found values that the user can try. It returns nil if there is no finding at those sizes.
 func counterexample(p graph.Program, suspects dim.Condition, find func(*graph.Graph) *Finding) *Finding {
-	sizes, found := suspects.Smallest()
-	if !found {
-		return nil
+	if sizes, found := suspects.Smallest(); found {
+		return findAt(p, sizes, find)
 	}
-	return findAt(p, sizes, find)
+	return nil
 }
 
 func findAt(p graph.Program, sizes dim.Assignment, find func(*graph.Graph) *Finding) *Finding {
@@ -125,7 +124,7 @@ func failures(g *graph.Graph) []Finding {
 		if g.Failure == nil {
 			return nil
 		}
-		return []Finding{*failureFinding(g)}
+		return []Finding{*whyNoResult(g)}
 	}
 	var findings []Finding
 	seen := map[graph.Place]bool{}
@@ -156,7 +155,7 @@ func rejection(named *graph.Named, example *graph.Graph) *Finding {
 		if !failsHere(concrete) {
 			return nil
 		}
-		return failureFinding(concrete)
+		return whyNoResult(concrete)
 	})
 	if finding == nil {
 		return undecidedAt(Rejected, Locate(place.Source, place.Span), "it may be rejected if "+when.String(), named.Names())

@@ -206,8 +206,8 @@ func ParseSize(text string) (int64, *diag.Error) {
 	if len(digits) <= mostDigits {
 		_, isNumber = size.SetString(digits)
 	}
-	factor, isUnit := bytesIn(strings.ToLower(strings.TrimSpace(unit)))
-	if !isNumber || !isUnit || factor == 1 && !size.IsInt() {
+	factor := bytesIn(strings.ToLower(strings.TrimSpace(unit)))
+	if !isNumber || factor == 0 || factor == 1 && !size.IsInt() {
 		return 0, diag.Errorf(diag.Syntax, "%q is not a size", diag.Clip(text)).WithHint("write whole bytes, or a unit as in 4MiB or 4MB")
 	}
 	size.Mul(size, big.NewRat(factor, 1))
@@ -218,21 +218,15 @@ func ParseSize(text string) (int64, *diag.Error) {
 	return bytes.Int64(), nil
 }
 
-func bytesIn(unit string) (int64, bool) {
-	if unit == "" || unit == "b" || unit == "byte" || unit == "bytes" {
-		return 1, true
-	}
+// bytesIn returns the size of a unit, or 0 if it is none.
+func bytesIn(unit string) int64 {
 	binary, decimal := int64(1), int64(1)
+	units := map[string]int64{"": 1, "b": 1, "byte": 1, "bytes": 1}
 	for _, prefix := range "kmgtpe" {
 		binary, decimal = binary*1024, decimal*1000
-		switch unit {
-		case string(prefix) + "ib":
-			return binary, true
-		case string(prefix) + "b":
-			return decimal, true
-		}
+		units[string(prefix)+"ib"], units[string(prefix)+"b"] = binary, decimal
 	}
-	return 0, false
+	return units[unit]
 }
 
 // exactBytes writes a size without rounding it, so that a limit and what passed it never read alike.

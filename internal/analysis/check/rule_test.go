@@ -112,7 +112,7 @@ func TestFaultyRulesAreErrors(t *testing.T) {
 		"offset=4611686018427387904*4": "does not fit in 64 bits",
 	} {
 		findings := checkText(t, "3x4 | assert "+rule).Findings()
-		if len(findings) != 1 || !findings[0].Error || !strings.Contains(findings[0].asError().Error(), want) {
+		if len(findings) != 1 || !findings[0].Error || !strings.Contains(findings[0].Hint.After(findings[0].Message, diag.Flags{}), want) {
 			t.Errorf("%s: got %+v, want an error with %q", rule, findings, want)
 		}
 	}

@@ -71,32 +71,23 @@ func rulesIn(tree *syntax.Program) []syntax.Rule {
 // ignoredAssertion catches an assertion that would never be tested. It looks in the text, because the parser stops
 // at a second def.
 func (p *program) ignoredAssertion() *diag.Error {
-	if rest := p.Tree.Statements[syntax.Reachable(p.Tree.Statements):]; len(rest) > 0 {
-		if span, found := p.findInLines(rest[0].Where().Start, pythonAssertion); found {
+	rest := p.Tree.Statements[syntax.Reachable(p.Tree.Statements):]
+	if len(rest) == 0 {
+		return nil
+	}
+	end := rest[0].Where().Start
+	for line := range strings.Lines(p.Source.Text[end:]) {
+		end += len(line)
+		at := assertingComment(line)
+		if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "assert ") || strings.HasPrefix(code, "assert(") {
+			at = len(line) - len(code)
+		}
+		if at >= 0 {
 			return diag.Errorf(diag.Unsupported, "this assertion comes after the return, where tlayout stops").
-				WithHint("keep one function to a file").At(span)
+				WithHint("keep one function to a file").At(diag.Span{Start: end - len(line) + at, End: end})
 		}
 	}
 	return nil
-}
-
-// pythonAssertion returns where a line's assert statement or comment starts, or -1.
-func pythonAssertion(line string) int {
-	if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "assert ") || strings.HasPrefix(code, "assert(") {
-		return len(line) - len(code)
-	}
-	return assertingComment(line)
-}
-
-// findInLines returns the rest of the first line from a byte offset on in which find finds something.
-func (p *program) findInLines(start int, find func(line string) int) (diag.Span, bool) {
-	for line := range strings.Lines(p.Source.Text[start:]) {
-		if at := find(line); at >= 0 {
-			return diag.Span{Start: start + at, End: start + len(line)}, true
-		}
-		start += len(line)
-	}
-	return diag.Span{}, false
 }
 
 // checkWithoutRunning finds the errors in a rule that need no values of names, so that each is reported even if

@@ -131,7 +131,7 @@ func isAligned(env *dim.Env, r Rule, t *ops.Tensor) state {
 // misalignment returns a misaligned offset, or the first misaligned stride and its dim, or nil.
 // The offset counts from the start of the allocation, which is what is aligned.
 func misalignment(env *dim.Env, r Rule, t *ops.Tensor) []dim.Dim {
-	divides := func(bytes dim.Dim) bool { return env.Eq(bytes.Mod(r.number), dim.Of(0)) }
+	divides := func(bytes dim.Dim) bool { return env.IsZero(bytes.Mod(r.number)) }
 	if offset := t.Placed().Offset; !divides(offset) {
 		return []dim.Dim{offset}
 	}

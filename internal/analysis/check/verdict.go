@@ -24,15 +24,12 @@ type Verdict struct {
 	Finding *Finding // nil if it holds
 }
 
-// HasAssertions reports whether a run reached an assertion, at any size.
-func HasAssertions(g *graph.Graph) bool { return len(mostAssertions(g).Assertions) > 0 }
-
-// Verdicts tests the assertions of a graph. An error in one is a *graph.Failure.
+// Verdicts tests the assertions of a graph, and returns nil if it has none. An error in one is a *graph.Failure.
 func Verdicts(g *graph.Graph) ([]Verdict, error) {
 	verdicts := verdictsOf(g)
 	for _, verdict := range verdicts {
 		if f := verdict.Finding; f != nil && f.Error {
-			return nil, graph.FailureAt(f.At.Source, f.asError())
+			return nil, graph.FailureAt(f.At.Source, &diag.Error{Kind: diag.Kind(f.Rule), Message: f.Message, Hint: f.Hint, Span: f.At.Span})
 		}
 	}
 	return verdicts, nil
@@ -41,19 +38,19 @@ func Verdicts(g *graph.Graph) ([]Verdict, error) {
 // verdictsOf tests the assertions that a program reached, at any size.
 func verdictsOf(g *graph.Graph) []Verdict {
 	g = mostAssertions(g)
-	verdicts := make([]Verdict, len(g.Assertions))
-	for i := range g.Assertions {
+	var verdicts []Verdict
+	for i := range g.Assertions[:min(len(g.Assertions), maxAssertions+1)] {
 		a := &g.Assertions[i]
-		verdicts[i] = Verdict{Rule: a.Rule.Name, Text: textOf(a), At: Locate(a.Source, a.Rule.Span), Step: a.Subject}
+		var finding *Finding
 		switch {
 		case i == maxAssertions:
-			verdicts[i].Finding = errorAt(a, diag.Errorf(diag.Limit, "more than %d assertions, the limit for one chain or program", maxAssertions))
-			return verdicts[:i+1]
+			finding = errorAt(a, diag.Errorf(diag.Limit, "more than %d assertions, the limit for one chain or program", maxAssertions))
 		case len(g.Env.Names()) > 0:
-			verdicts[i].Finding = testAtEverySize(g.Program, a)
+			finding = testAtEverySize(g.Program, a)
 		default:
-			verdicts[i].Finding = testOnce(g, a)
+			finding = testOnce(g, a)
 		}
+		verdicts = append(verdicts, Verdict{Rule: a.Rule.Name, Text: textOf(a), At: Locate(a.Source, a.Rule.Span), Step: a.Subject, Finding: finding})
 	}
 	return verdicts
 }
@@ -179,16 +176,14 @@ func describePythonAssert(g *graph.Graph, a *graph.Assertion) *Finding {
 	return finding
 }
 
-// failureFinding returns the finding for why a graph has no result.
-func failureFinding(g *graph.Graph) *Finding {
-	failure := g.Failure
-	finding := &Finding{Rule: string(failure.Kind), Message: failure.Message(), At: Locate(failure.Place.Source, failure.Place.Span)}
-	finding.Error, finding.Hint = !g.Rejected(), failure.Hint
+// whyNoResult returns the finding of a graph that failed. A rejection is the answer no, and not an error.
+func whyNoResult(g *graph.Graph) *Finding {
+	finding := FailureFinding(g.Failure)
 	if g.Rejected() {
-		finding.Message = failure.Raiser() + " rejects this: " + finding.Message
-		finding.Notes = causeNotes(g, failure.Why, failure.Args)
+		finding.Error, finding.Message = false, g.Failure.Raiser()+" rejects this: "+finding.Message
+		finding.Notes = causeNotes(g, g.Failure.Why, g.Failure.Args)
 	}
-	return finding
+	return &finding
 }
 
 // stepNote points to the step that is responsible.
