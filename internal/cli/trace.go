@@ -40,12 +40,6 @@ or the tracer never attached.`,
 		Example: `  tlayout trace -- python train.py --steps 3
   tlayout trace --json --output copies.json -- python -m pytest tests/
   tlayout trace --baseline copies.json -- python -m pytest tests/`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return usageError(cmd, errors.New("give the command to run, as in: tlayout trace -- python train.py"))
-			}
-			return nil
-		},
 		RunE: func(_ *cobra.Command, args []string) error { return t.run(args) },
 	}
 	flags := t.cmd.Flags()
@@ -59,6 +53,9 @@ or the tracer never attached.`,
 }
 
 func (t *traceCommand) run(args []string) error {
+	if len(args) == 0 {
+		return usageError(t.cmd, errors.New("give the command to run, as in: tlayout trace -- python train.py"))
+	}
 	limits, err := t.limits()
 	if err != nil {
 		return err
@@ -74,7 +71,7 @@ func (t *traceCommand) run(args []string) error {
 	report, runErr := trace.Run(command)
 	results := &check.Results{Noun: "line", Against: limits.String()}
 	if runErr == nil {
-		results.Targets, runErr = limits.Judge(report), report.Err()
+		results.Targets, runErr = limits.Check(report), report.Err()
 	}
 	if runErr != nil {
 		results.AddError(check.Finding{Rule: check.IncompleteTrace, Message: runErr.Error()})

@@ -35,7 +35,7 @@ func ReadBaseline(file io.Reader) (*Report, error) {
 	return &saved, nil
 }
 
-// checkOutline refuses what is no baseline, or too large a one, before any site is built.
+// checkOutline rejects a file that is not a baseline or is too large, before any site is decoded.
 func checkOutline(data []byte) error {
 	if len(data) > maxBaselineSize {
 		return fmt.Errorf("it is larger than the limit of %d MiB", maxBaselineSize>>20)
@@ -45,9 +45,9 @@ func checkOutline(data []byte) error {
 		Sites  []struct{} `json:"sites"`
 	}
 	err := json.Unmarshal(data, &outline)
-	_, isNoJSON := errors.AsType[*json.SyntaxError](err)
+	_, notJSON := errors.AsType[*json.SyntaxError](err)
 	switch {
-	case isNoJSON:
+	case notJSON:
 		return fmt.Errorf("%w: it is not JSON (%w)", ErrNotReport, err)
 	case outline.Schema > SchemaVersion:
 		return fmt.Errorf("its schema is %d, and this tlayout reads up to %d; upgrade it", outline.Schema, SchemaVersion)
@@ -78,8 +78,8 @@ func identify(s Site) identity { return identity{scope{s.File, s.Function, s.Op,
 
 // compare finds each line in the baseline.
 //
-// A line is known by its file, function, op, phase and text. A line whose text is new takes the place of one that
-// has gone from the same function, so renaming a variable or adding a comment changes nothing.
+// Lines match by file, function, op, phase and text. A line with new text is matched with one that was removed
+// from the same function, so renaming a variable or adding a comment changes nothing.
 func (r *Report) compare(baseline *Report) []comparison {
 	now := group(r.Sites, identify)
 	present := map[identity]bool{}
@@ -101,15 +101,16 @@ func (r *Report) compare(baseline *Report) []comparison {
 		id := identify(line.Sites[0])
 		allowed, known := before[id]
 		if !known {
-			allowed, gone[id.scope] = takeAllowance(gone[id.scope], line.BytesCopied)
+			allowed, gone[id.scope] = matchRemoved(gone[id.scope], line.BytesCopied)
 		}
 		comparisons = append(comparisons, comparison{line, allowed})
 	}
 	return comparisons
 }
 
-// takeAllowance removes the size of the vanished line that an edited one most likely is: its own, or else the largest.
-func takeAllowance(sizes []int64, wanted int64) (int64, []int64) {
+// matchRemoved picks the removed line that an edited one most likely was: one that copied as much, or else the largest.
+// It returns that line's size, and the sizes that are left.
+func matchRemoved(sizes []int64, wanted int64) (int64, []int64) {
 	if len(sizes) == 0 {
 		return 0, nil
 	}

@@ -136,7 +136,7 @@ func TestLimitsOnABaseline(t *testing.T) {
 func TestTheTotalMayReachItsLimit(t *testing.T) {
 	report := &Report{BytesCopied: 100, Sites: []Site{site(10, "forward", "a", 100)}}
 	for limit, want := range map[int64]int{100: 0, 99: 1} {
-		if got := judgeTotal(report, limit).Findings; len(got) != want {
+		if got := checkTotal(report, limit).Findings; len(got) != want {
 			t.Errorf("a limit of %d: got %+v", limit, got)
 		}
 	}

@@ -32,11 +32,11 @@ func (l Limits) String() string {
 	return strings.Join(names, " and ")
 }
 
-// Judge returns a target for each line that copied, and one for the total if it has a limit.
-func (l Limits) Judge(report *Report) []check.Target {
+// Check tests the limits. It returns a target for each line that copied, and one for the total if it has a limit.
+func (l Limits) Check(report *Report) []check.Target {
 	var targets []check.Target
 	if l.MaxCopied != nil {
-		targets = append(targets, judgeTotal(report, *l.MaxCopied))
+		targets = append(targets, checkTotal(report, *l.MaxCopied))
 	}
 	if l.Baseline == nil {
 		for _, line := range report.Lines() {
@@ -45,23 +45,23 @@ func (l Limits) Judge(report *Report) []check.Target {
 		return targets
 	}
 	for _, line := range report.compare(l.Baseline) {
-		targets = append(targets, line.judge())
+		targets = append(targets, line.check())
 	}
 	return targets
 }
 
-func judgeTotal(report *Report, limit int64) check.Target {
+func checkTotal(report *Report, limit int64) check.Target {
 	target := check.Target{Name: "all copies", Assertions: 1, Uncounted: true}
 	if report.BytesCopied > limit {
 		largest := report.Lines()[0]
-		finding := largest.finding(maxCopiedRule, fmt.Sprintf("the program copies %s, which is %s over the limit of %s; most of all here, %s",
+		finding := largest.finding(maxCopiedRule, fmt.Sprintf("the program copies %s, which is %s over the limit of %s; this line copies the most, %s",
 			diag.Bytes(report.BytesCopied), diag.Bytes(report.BytesCopied-limit), diag.Bytes(limit), diag.Bytes(largest.BytesCopied)))
 		target.Findings = []check.Finding{finding}
 	}
 	return target
 }
 
-func (c comparison) judge() check.Target {
+func (c comparison) check() check.Target {
 	target := c.target()
 	target.Assertions = 1
 	switch {
@@ -75,7 +75,8 @@ func (c comparison) judge() check.Target {
 	return target
 }
 
-// target stands at the user's own line, because CI can annotate only the files of their repository.
+// target points at the user's own line even for a copy in an installed package, because
+// CI can annotate only the files of their repository.
 func (l Line) target() check.Target {
 	site := l.Sites[0]
 	at := site.Location

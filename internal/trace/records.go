@@ -21,7 +21,7 @@ type records struct {
 type entry struct {
 	Calls int64 `json:"calls"`
 	Bytes int64 `json:"bytes"`
-	// Mixed is set on the entry that takes all further layouts once a place has too many.
+	// Mixed marks the entry that counts all further layouts, once a place has too many.
 	Mixed bool         `json:"mixed"`
 	Copy  observedCopy `json:"copy"`
 }
@@ -35,7 +35,7 @@ type observedCopy struct {
 	Device  string    `json:"device"`
 	Size    int64     `json:"size"`
 	Operand history   `json:"operand"`
-	// Ending is a step that makes the same copy of the operand, and Reshape the reshape that did, if one did.
+	// Ending is a chain step that makes the same copy of the operand. Reshape is set if a reshape made the copy.
 	Ending  string     `json:"ending"`
 	Reshape string     `json:"reshape"`
 	Call    *wholeCall `json:"call"`

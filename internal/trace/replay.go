@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,10 +10,11 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// replay is the engine's run of a history and, optionally, one more step.
+// replay is the graph of a history's chain, which may have one more step at its end.
 type replay struct {
 	*graph.Graph
 	chain string
@@ -30,7 +32,7 @@ func (h history) replay(last ...string) replay {
 
 func (h history) withoutViews() history { return history{Source: h.Result, Result: h.Result} }
 
-// copied returns the bytes that the engine copies, and false if it has no result.
+// copied returns the bytes that the chain copies, and false if it has no result.
 func (r replay) copied() (int64, bool) {
 	if r.Failure != nil {
 		return 0, false
@@ -44,21 +46,19 @@ func (r replay) copies(size int64) bool {
 	return ok && bytes == size
 }
 
-// explain finds the chain that is nearest to what the program wrote and copies what was observed: the program's own
-// call, or else the reshape or the repacking that the call made of one operand.
+// explain finds a chain that copies the observed number of bytes. It tries the program's own call first, then the
+// reshape of one operand inside that call, and last a step that only makes that operand contiguous.
 func explain(observed observedCopy, roots roots) Explanation {
 	operand, differs := checkViews(observed.Operand)
 	if call := observed.Call; call != nil {
 		input, _ := checkViews(call.Input)
 		whole := input.replay(call.Step)
-		// A chain has the views of its first operand only, so the call would hide those of another.
+		// A chain shows only the views of the call's first operand, which would hide the cause if another was copied.
 		keepsViews := operand.Result == input.Result || len(operand.Views) == 0
 		if keepsViews && whole.isLayoutCopy() && whole.copies(call.Size) && call.Size == observed.Size {
 			return whole.explanation(differs, roots)
 		}
-		if differs == "" {
-			differs = whole.differenceFrom(call.Size)
-		}
+		differs = cmp.Or(differs, whole.differenceFrom(call.Size))
 	}
 	if observed.Reshape != "" {
 		if reshape := operand.replay(observed.Reshape); reshape.copies(observed.Size) {
@@ -75,8 +75,8 @@ func explain(observed observedCopy, roots roots) Explanation {
 	return repack.explanation(differs, roots)
 }
 
-// checkViews keeps a history's views only if the engine gets the observed layout from them. If it follows them to
-// another layout, that is a difference to report.
+// checkViews drops a history's views unless replaying them gives the observed layout. If they give another layout,
+// it also says so.
 func checkViews(h history) (checked history, differs string) {
 	if len(h.Views) == 0 {
 		return h, ""
@@ -85,24 +85,23 @@ func checkViews(h history) (checked history, differs string) {
 	switch {
 	case observed.Failure != nil || predicted.Failure != nil && !predicted.Rejected():
 		return h.withoutViews(), ""
-	case predicted.Rejected() || !predicted.copies(0) || !sameLayout(predicted.Final().Tensor, observed.Final().Tensor):
+	case predicted.Rejected() || !predicted.copies(0) || !slices.EqualFunc(predicted.Final().Tensor.Axes, observed.Final().Tensor.Axes, sameAxis):
 		return h.withoutViews(), fmt.Sprintf("the engine does not get the observed %s from %s", h.Result, predicted.chain)
 	}
 	return h, ""
 }
 
-func sameLayout(a, b *ops.Tensor) bool {
-	return slices.EqualFunc(a.Shape(), b.Shape(), dim.Identical) &&
-		slices.EqualFunc(a.ByteStrides(), b.ByteStrides(), dim.Identical)
+func sameAxis(a, b layout.Axis) bool {
+	return dim.Identical(a.Size, b.Size) && dim.Identical(a.Stride, b.Stride)
 }
 
-// isLayoutCopy is false where the engine counts the op's own output as a copy, as for roll: the trace does not.
+// isLayoutCopy is false for an op that always copies, such as roll. explain counts its output as a copy, but trace does not.
 func (r replay) isLayoutCopy() bool {
 	final := r.Final()
 	return final != nil && (final.Why == nil || final.Why.Code != ops.AskedToCopy)
 }
 
-// differenceFrom compares a prediction with the bytes observed. A call that the engine does not model is no prediction.
+// differenceFrom says how the predicted bytes differ from the observed ones. It is empty if the call is unsupported.
 func (r replay) differenceFrom(size int64) string {
 	if r.Rejected() {
 		return fmt.Sprintf("the engine rejects %s: %s", r.chain, r.Failure.Message())

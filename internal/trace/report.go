@@ -62,16 +62,16 @@ type Site struct {
 	Calls       int64     `json:"calls"`
 	BytesCopied int64     `json:"bytes_copied"`
 	Explanation
-	// Mixed marks the site that sums the rest of a line's layouts when it has too many. Chain is the first of them.
+	// Mixed marks the site that sums a line's remaining layouts, if it has too many to list. Chain shows the first of them.
 	Mixed bool `json:"mixed,omitempty"`
 }
 
-// Explanation is the engine's account of a site.
+// Explanation is what replaying a site's copy as a chain shows.
 type Explanation struct {
 	Chain string `json:"chain"`
 	Why   *Why   `json:"why,omitempty"`
 	Cause *Cause `json:"cause,omitempty"`
-	// EngineDiffers says how the engine's prediction departs from what was observed, if it does.
+	// EngineDiffers says how the engine's prediction differs from what was observed, if it does.
 	EngineDiffers string `json:"engine_differs,omitempty"`
 }
 
@@ -91,7 +91,7 @@ type Cause struct {
 
 func (c Cause) String() string { return fmt.Sprintf("%s (%s) %s", c.Location, c.Op, c.Did) }
 
-// siteKey is what must agree for the entries of several processes to be one site.
+// siteKey identifies a site. Entries with the same key, as from several processes, are added up.
 type siteKey struct {
 	site, caller                      Location
 	op, phase, device, layout, ending string

@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 )
 
-// roots are the names of the working folder. Files below it are reported relative to it, so that a report is the
+// roots are the working folder's paths, with and without links resolved.
+// Files below it are reported relative to it, so that a report is the
 // same in every checkout.
 type roots []string
 

@@ -1,8 +1,8 @@
 // Package trace finds the layout copies that a real PyTorch program makes.
 //
 // Run starts the program with the Python package in the tracer folder on its path. Each Python process that imports
-// torch writes a journal of its copies. When the command ends, the journals become a Report, in which the engine has
-// replayed and explained each copy.
+// torch writes a journal of its copies. When the command ends, the journals become a Report, in which each copy has
+// been replayed as a chain and explained.
 package trace
 
 import (
@@ -12,11 +12,12 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
 
-// Command is a program to trace, and its standard streams. Streams that are files are handed over as they are, so a
+// Command is a program to trace, and its standard streams. Streams that are files are passed on directly, so a
 // terminal stays a terminal.
 type Command struct {
 	Args   []string
@@ -33,15 +34,15 @@ func Run(command Command) (*Report, error) {
 	defer signal.Stop(signals)
 
 	folder, err := unpackTracer()
-	defer folder.remove()
+	defer os.RemoveAll(folder)
 	if err != nil {
 		return nil, fmt.Errorf("cannot set up the tracer: %w", err)
 	}
-	state, err := execute(command, folder.environment(), signals)
+	state, err := execute(command, environmentWith(folder), signals)
 	if err != nil {
 		return nil, err
 	}
-	records, err := readRecords(os.DirFS(folder.records()))
+	records, err := readRecords(os.DirFS(filepath.Join(folder, recordsFolder)))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the tracer's records: %w", err)
 	}
@@ -66,7 +67,7 @@ func catchSignals() chan os.Signal {
 	return signals
 }
 
-// execute runs the command to its end, and passes on the signals that reach this process alone.
+// execute runs the command to its end, and forwards the signals that only this process received.
 func execute(command Command, environment []string, signals <-chan os.Signal) (*os.ProcessState, error) {
 	process := exec.Command(command.Args[0], command.Args[1:]...)
 	process.Stdin, process.Stdout, process.Stderr = command.Stdin, command.Stdout, command.Stderr

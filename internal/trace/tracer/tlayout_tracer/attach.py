@@ -47,7 +47,7 @@ def _run_compiled_code_eagerly() -> None:
     def wrap_without_compiling(context: Any, fn: Any) -> Any:
         callers = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(sys._getframe()))
         must_compile = context.export or any(name.startswith(_NEED_THE_COMPILER) for name in callers)
-        # A module is pickled with its context, so that stays as it is. The module's forward comes through here next.
+        # Leave a module's context unchanged, because it is pickled with the module. Its forward is wrapped next.
         if not must_compile and not isinstance(fn, torch.nn.Module):
             context = copy.copy(context)
             context.callback, context.fullgraph, context.enter_exit_hooks = None, False, []
@@ -57,7 +57,7 @@ def _run_compiled_code_eagerly() -> None:
 
 
 def _enter_in_new_threads(mode: CallMode) -> None:
-    """A mode belongs to one thread. Subclasses of Thread replace run, but not the method that calls it."""
+    """A mode is per thread. Subclasses of Thread override run, so patch the method that calls run."""
     bootstrap = threading.Thread._bootstrap_inner  # type: ignore[attr-defined]
 
     def bootstrap_in_mode(thread: threading.Thread) -> None:
@@ -68,7 +68,7 @@ def _enter_in_new_threads(mode: CallMode) -> None:
 
 
 def _enter_in_backward(mode: CallMode, recorder: Recorder) -> None:
-    """A mode is off during the call it handles, but backward runs hooks, custom functions and checkpointed code."""
+    """Torch turns a mode off inside a call. Turn it on in backward, which runs hooks and checkpointed code."""
     run_backward = torch.autograd._engine_run_backward  # type: ignore[attr-defined]
 
     def run_backward_in_mode(*args: Any, **kwargs: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Sees the program's calls to torch, which give a copy its op, its views and, in backward, its forward line."""
+"""Watches the program's calls to torch, to find each copy's op, its views and, in backward, its forward line."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _DROPPED_ARGUMENTS = {"l1_loss": "weight", "dim_order": "ambiguity_check", "chai
 
 
 class CallMode(TorchFunctionMode):
-    """Runs each call unchanged, and takes notes around it."""
+    """Runs each call unchanged, and records its views, copies and autograd nodes."""
 
     def __init__(self, recorder: Recorder) -> None:
         super().__init__()
@@ -34,10 +34,10 @@ class CallMode(TorchFunctionMode):
         kwargs: Mapping[str, Any] | None = None,
     ) -> Any:
         if torch.compiler.is_dynamo_compiling():
-            return func(*args, **(kwargs or {}))  # The compiler follows this method too, and would fail on the rest.
+            return func(*args, **(kwargs or {}))  # Dynamo traces this method too, and would fail on the rest.
         op = op_name(func)
         if op in _DROPPED_ARGUMENTS and hasattr(func, "__code__"):
-            name, caller = _DROPPED_ARGUMENTS[op], sys._getframe(2)  # Between us stands handle_torch_function.
+            name, caller = _DROPPED_ARGUMENTS[op], sys._getframe(2)  # Frame 1 is handle_torch_function.
             if caller.f_code is func.__code__ and name in caller.f_locals:
                 kwargs = {**(kwargs or {}), name: caller.f_locals[name]}
         thread = self._recorder.thread

@@ -22,7 +22,7 @@ def next_node_number() -> int:
 
 
 def mark_nodes(outputs: object, first_number: int, place: Place | None) -> None:
-    """Marks the nodes behind outputs that were made since first_number, and the parameters that they read first."""
+    """Stores place on the unmarked nodes behind outputs that were made since first_number, or belong to leaves."""
     nodes = list(_nodes_of(outputs))
     while nodes:
         node = nodes.pop()

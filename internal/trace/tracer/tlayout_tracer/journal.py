@@ -79,7 +79,7 @@ class Journal:
 
     @contextlib.contextmanager
     def reporting_failure(self) -> Iterator[None]:
-        """Keeps the tracer's own errors from the program. tlayout reports the first, and does not trust the totals."""
+        """Hides the tracer's own errors from the program. tlayout reports the first, and marks the trace incomplete."""
         try:
             yield
         except Exception as error:
@@ -95,7 +95,7 @@ class Journal:
         try:
             self.note({"failure": cause})
         except OSError:
-            # A full disk usually still takes an empty file.
+            # An empty file can usually be created even on a full disk.
             with contextlib.suppress(OSError):
                 os.close(os.open(os.path.join(self._folder, "unwritable"), os.O_CREAT | os.O_WRONLY, 0o600))
 
@@ -105,7 +105,7 @@ class Journal:
         self._write(position, line + "\n")
 
     def _write(self, position: int, text: str) -> None:
-        # No descriptor is kept open: programs close the ones they do not know, and the number is then reused.
+        # No descriptor is kept open: some programs close all descriptors, and the number would then be reused.
         file = os.open(self._path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
         try:
             os.lseek(file, position, os.SEEK_SET)

@@ -27,7 +27,7 @@ _DEVICE_KEYS = ("CPU", "CUDA", "MPS", "XPU")
 
 
 class KernelHooks:
-    """Registers the hooks, and lives on through them. Each is given the op's real kernel as `run`."""
+    """Registers the hooks, which keep this object alive. Each gets the op's real kernel as `run`."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
@@ -44,7 +44,7 @@ class KernelHooks:
     def _register(self, name: str, hook: Kernel, key: str = "BackendSelect") -> None:
         packet, _, overload = name.partition(".")
         op = getattr(getattr(torch.ops.aten, packet), overload or "default")
-        # Below a device's key no key is left, and that selects the kernel that all devices share.
+        # A hook at a device's key redispatches with no keys, which selects the kernel that all devices share.
         below = torch._C.DispatchKeySet(torch._C.DispatchKey.Undefined)
         if key == "BackendSelect":
             below = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
@@ -59,7 +59,7 @@ class KernelHooks:
         is_output, self._thread.next_clone_is_output = self._thread.next_clone_is_output, False
         result = run(source, **options)
         wanted = _chosen_format(options)
-        # A clone that asks for no layout is wanted for its own sake, as the start of pad's output is.
+        # A clone without a memory format is not a layout copy: pad, for one, starts its output with such a clone.
         if wanted is None or is_output or self._call_returns_a_clone():
             return result
         with self._recorder.journal.reporting_failure():
@@ -68,7 +68,7 @@ class KernelHooks:
         return result
 
     def _call_returns_a_clone(self) -> bool:
-        """These copy whatever the layout, and only the program's call tells them from contiguous."""
+        """These ops always copy. In the dispatcher they look like contiguous, so check what the program called."""
         call = self._thread.call
         return call is not None and op_name(call.func) in ("clone", "repeat_interleave")
 
@@ -91,7 +91,7 @@ class KernelHooks:
         return result
 
     def _unsafe_view(self, run: Kernel, tensor: torch.Tensor, shape: Sequence[int]) -> torch.Tensor:
-        """A reshape that has to copy ends in this."""
+        """A reshape that copies calls this on the copy."""
         with self._recorder.journal.reporting_failure():
             self._recorder.reshaped(tensor, shape)
         return run(tensor, shape)
@@ -116,7 +116,7 @@ def _chosen_format(options: dict[str, Any]) -> torch.memory_format | None:
 
 
 def _step_to(wanted: torch.memory_format, source: torch.Tensor) -> str:
-    """Only `to` copies a tensor whose strides differ from the format's in dims of size 1 alone."""
+    """Spells the copy. If only the strides of size-1 dims differ, `to` copies but `contiguous` does not."""
     if source.is_contiguous(memory_format=wanted):
         return step("to", (), {"memory_format": wanted})
     return step("contiguous", (), {} if wanted is torch.contiguous_format else {"memory_format": wanted})

@@ -65,15 +65,15 @@ def _line(frame: FrameType) -> Line:
 
 @functools.lru_cache(maxsize=4096)
 def _owner(file: str) -> _Owner:
-    if file.startswith("<frozen ") or _is_beside(file, __file__) or _is_beside(file, torch.__file__):
+    if file.startswith("<frozen ") or _is_in_folder_of(file, __file__) or _is_in_folder_of(file, torch.__file__):
         return _Owner.FRAMEWORK
     installed = _installed_path(file)
     if installed is not None:
         return _Owner.FRAMEWORK if installed.startswith("einops/") else _Owner.LIBRARY
-    return _Owner.FRAMEWORK if _is_beside(file, linecache.__file__) else _Owner.USER
+    return _Owner.FRAMEWORK if _is_in_folder_of(file, linecache.__file__) else _Owner.USER
 
 
-def _is_beside(file: str, module_file: str) -> bool:
+def _is_in_folder_of(file: str, module_file: str) -> bool:
     return file.startswith(os.path.dirname(module_file) + os.sep)
 
 

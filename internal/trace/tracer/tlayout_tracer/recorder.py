@@ -76,13 +76,13 @@ class Recorder:
                 call.new_entries.append(entry)
 
     def reshaped(self, tensor: torch.Tensor, shape: Sequence[int]) -> None:
-        """Notes that tensor took a new shape. If it is the latest copy, a reshape made that copy."""
+        """If tensor is the result of the latest copy, records that a reshape made that copy."""
         latest, self.thread.latest_new = self.thread.latest_new, None
         if latest is not None and latest[1] == tensor._cdata:
             self.journal.amend(latest[0], {"reshape": step("reshape", shape, {})})
 
     def finished(self, call: Call) -> None:
-        """Adds the whole call to its new copies, so that tlayout can compare its own prediction with it."""
+        """Adds the call to the journal entries that it created, so that tlayout can replay it."""
         self.thread.latest_new = None
         first = call.args[0] if call.args else None
         if not isinstance(first, torch.Tensor) or not has_real_strides(first):

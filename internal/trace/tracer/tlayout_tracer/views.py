@@ -11,7 +11,7 @@ import torch
 from .places import Place
 from .spelling import Layout, Unspellable, step
 
-# A dataset that is sliced for ever, or a view of a view in a loop, must not grow the tracer's memory.
+# A dataset that is sliced forever, or a view of a view in a loop, must not grow the tracer's memory.
 MAX_VIEWS_PER_STORAGE = 256
 MAX_CHAIN_LENGTH = 12
 
@@ -68,7 +68,7 @@ class Histories:
         base = args[0]
         if not isinstance(base, torch.Tensor) or not has_real_strides(base):
             return
-        before = self._own(base)
+        before = self._by_identity(base)
         outputs = result if isinstance(result, (tuple, list)) else (result,)
         for index, output in enumerate(outputs[:MAX_VIEWS_PER_STORAGE]):
             if not has_real_strides(output) or output.untyped_storage() is not base.untyped_storage():
@@ -77,13 +77,13 @@ class Histories:
             if layout == before.result:
                 self._keep(output, before)
             elif op in _SLICES and output.is_contiguous():
-                self._keep(output, History(layout, (), layout))  # Which batch it was says nothing about a copy.
+                self._keep(output, History(layout, (), layout))  # Picking a batch does not explain a copy.
             else:
                 self._keep(output, _extend(before, op, args[1:], kwargs, index, layout, place))
 
     def of(self, tensor: torch.Tensor) -> History:
-        """Also knows a tensor by its layout and offset, because kernels copy aliases of their operands."""
-        own = self._own(tensor)
+        """Finds a history by identity, or else by layout and offset, since kernels copy aliases of their operands."""
+        own = self._by_identity(tensor)
         if own.views:
             return own
         for offset, history in reversed(list(self._by_storage.get(tensor.untyped_storage(), {}).values())):
@@ -91,10 +91,10 @@ class Histories:
                 return history
         return own
 
-    def _own(self, tensor: torch.Tensor) -> History:
+    def _by_identity(self, tensor: torch.Tensor) -> History:
         layout = Layout.of(tensor)
         _, history = self._by_storage.get(tensor.untyped_storage(), {}).get(tensor._cdata, (0, None))
-        # In-place ops such as t_() change a layout behind the history's back.
+        # In-place ops such as t_() may have changed the layout since it was recorded.
         return history if history and history.result == layout else History(layout, (), layout)
 
     def _keep(self, tensor: torch.Tensor, history: History) -> None:
