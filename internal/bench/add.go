@@ -20,10 +20,6 @@ type adder[T element] struct {
 	block     []T       // room to repeat a broadcast element
 }
 
-func newAdder[T element](out, a, b []T) *adder[T] {
-	return &adder[T]{out, a, b, vectorAddFor[T](), make([]T, blockBytes/sizeOf[T]())}
-}
-
 func sizeOf[T element]() int { return int(unsafe.Sizeof(*new(T))) }
 
 // add runs a nest of at least two loops, from an element of a and one of out and b.

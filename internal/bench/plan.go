@@ -25,8 +25,7 @@ func planFor(l layout.Layout, maxMemory int64) (plan, error) {
 	if rowMajor.Count() == 0 {
 		return plan{}, diag.Errorf(diag.Unsupported, "the result has no elements, so there is nothing to time")
 	}
-	_, wholeStrides := l.Strides()
-	if _, wholeOffset := l.InElements(l.Offset); !wholeStrides || !wholeOffset {
+	if !l.WholeElements() {
 		return plan{}, diag.Errorf(diag.Unsupported, "bench needs strides and an offset that are whole numbers of elements")
 	}
 	// The source holds only the part of the storage that is read, and keeps its place in a cache line.

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"slices"
@@ -70,10 +71,7 @@ func measure(work tasks, options Options) (seconds [kindCount][]float64) {
 		count, took := calibrate(t.pass)
 		passes[kind], round = count, round+took
 	}
-	runs := options.Runs
-	if runs == 0 {
-		runs = usualRuns(round)
-	}
+	runs := cmp.Or(options.Runs, usualRuns(round))
 	for run := range runs {
 		options.Progress(run, runs)
 		for kind, t := range work {

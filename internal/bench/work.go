@@ -79,7 +79,8 @@ func filled[T element](count int64, seed uint64, value func(uint32) T) []T {
 }
 
 func addTask[T element](out, a, b []T, p access.Pattern) task {
-	adder, loops, from := newAdder(out, a, b), nestOf(p), int(p.Offset/p.Item)
+	adder := &adder[T]{out, a, b, vectorAddFor[T](), make([]T, blockBytes/sizeOf[T]())}
+	loops, from := nestOf(p), int(p.Offset/p.Item)
 	return task{
 		reset: func() { clear(out) },
 		pass:  func() { adder.add(loops, from, 0) },

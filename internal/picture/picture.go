@@ -10,6 +10,7 @@ import (
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // mostSteps is how many steps are drawn. Of a longer program, they are the first and the last ones.
@@ -39,10 +40,8 @@ type Cell struct {
 
 // Slot is one place in the storage.
 type Slot struct {
-	Omitted bool
-	Address int64 // in bytes
-	Holds   Element
-	Reads   Reads
+	Cell
+	Reads Reads
 }
 
 // Element identifies an element of an input. The zero value is none: a computed value, or one outside the input.
@@ -64,8 +63,8 @@ func Of(g *graph.Graph) ([]Picture, error) {
 	pictures := []Picture{}
 	for i := range g.Steps {
 		if i < mostSteps/2 || i >= len(g.Steps)-mostSteps/2 {
-			d := drawer{g: g, step: i, tensor: numbersOf(g.Steps[i].Tensor.Placed())}
-			pictures = append(pictures, Picture{Step: i, Unit: d.tensor.unit(), Slices: d.slices(), Strip: d.strip()})
+			d := drawer{g: g, step: i, tensor: g.Steps[i].Tensor.Placed()}
+			pictures = append(pictures, Picture{Step: i, Unit: unitOf(d.tensor), Slices: d.slices(), Strip: d.strip()})
 		}
 	}
 	return pictures, nil
@@ -74,35 +73,32 @@ func Of(g *graph.Graph) ([]Picture, error) {
 type drawer struct {
 	g      *graph.Graph
 	step   int
-	tensor numbers
+	tensor layout.Layout
 }
 
-// pick is an index to show, or stands for those that are left out between two stretches.
-type pick struct {
-	index   int64
-	omitted bool
-}
+// omitted stands, in a list of indices to show, for those that are left out between two stretches.
+const omitted = -1
 
 // stretch is the indices from start up to end.
 type stretch struct{ start, end int64 }
 
 // picks lists, once each, the indices below size in some stretches, which are sorted by their starts.
-func picks(size int64, stretches ...stretch) []pick {
-	var shown []pick
+func picks(size int64, stretches ...stretch) []int64 {
+	var shown []int64
 	next := int64(0)
 	for _, s := range stretches {
 		for i := max(s.start, next); i < min(s.end, size); i++ {
 			if i > next {
-				shown = append(shown, pick{omitted: true})
+				shown = append(shown, omitted)
 			}
-			shown, next = append(shown, pick{index: i}), i+1
+			shown, next = append(shown, i), i+1
 		}
 	}
 	return shown
 }
 
 // corners lists the indices of a dim to show: all, or if there are more than most, a few at each end.
-func corners(size, most, atEachEnd int64) []pick {
+func corners(size, most, atEachEnd int64) []int64 {
 	if size <= most {
 		return picks(size, stretch{0, size})
 	}
@@ -110,28 +106,27 @@ func corners(size, most, atEachEnd int64) []pick {
 }
 
 func (d *drawer) slices() []Slice {
-	if d.tensor.count() == 0 {
+	if d.tensor.Empty(nil) {
 		return nil
 	}
 	const mostSlices, mostRows, smallMatrix = 6, 8, 32
-	shape := d.tensor.shape
-	leading := shape[:max(len(shape)-2, 0)]
-	matrix := append([]int64{1, 1}, shape[len(leading):]...)
+	leading := layout.Layout{Axes: d.tensor.Axes[:max(d.tensor.Rank()-2, 0)]}
+	matrix := ops.WithLeadingOnes(d.tensor.Shape()[leading.Rank():], 2)
 	mostColumns := d.columnsThatFit()
-	rows := corners(matrix[len(matrix)-2], mostRows, 2)
-	columns := corners(matrix[len(matrix)-1], mostColumns, min(3, (mostColumns-1)/2))
+	rows := corners(matrix[0].Number(), mostRows, 2)
+	columns := corners(matrix[1].Number(), mostColumns, min(3, (mostColumns-1)/2))
 
-	count := numbers{shape: leading}.count()
+	count := leading.Count().Number()
 	shown := corners(count, mostSlices, 2)
 	if len(rows)*len(columns) > smallMatrix {
 		shown = corners(count, 2, 1)
 	}
 	var matrices []Slice
 	for i, position := range shown {
-		if position.omitted {
+		if position == omitted {
 			continue
 		}
-		slice := Slice{Index: layout.Unravel(position.index, leading), Before: i > 0 && shown[i-1].omitted}
+		slice := Slice{Index: leading.IndexAt(position), Before: i > 0 && shown[i-1] == omitted}
 		for _, row := range rows {
 			cells := make([]Cell, len(columns))
 			for j, column := range columns {
@@ -151,13 +146,13 @@ func (d *drawer) columnsThatFit() int64 {
 	return int64(min(line/(digits+1), most))
 }
 
-func (d *drawer) cell(leading []int64, row, column pick) Cell {
-	if row.omitted || column.omitted {
+func (d *drawer) cell(leading []int64, row, column int64) Cell {
+	if row == omitted || column == omitted {
 		return Cell{Omitted: true}
 	}
-	index := append(slices.Clip(leading), row.index, column.index)
-	index = index[len(index)-len(d.tensor.shape):]
-	return Cell{Address: d.tensor.address(index), Holds: elementAt(d.g, d.step, index)}
+	index := append(slices.Clip(leading), row, column)
+	index = index[len(index)-d.tensor.Rank():]
+	return Cell{Address: addressOf(d.tensor, index), Holds: elementAt(d.g, d.step, index)}
 }
 
 func elementAt(g *graph.Graph, step int, index []int64) Element {
@@ -165,17 +160,19 @@ func elementAt(g *graph.Graph, step int, index []int64) Element {
 	if !ok {
 		return Element{}
 	}
-	source := numbersOf(g.Steps[input].Tensor.Layout)
-	element := Element{Known: true, Input: input, Position: source.position(inputIndex)}
-	switch rank := len(source.shape); {
+	source, element := g.Steps[input].Tensor, Element{Known: true, Input: input}
+	for d, a := range source.Axes {
+		element.Position = element.Position*a.Size.Number() + inputIndex[d]
+	}
+	switch rank := source.Rank(); {
 	case rank == 1: // a vector has no rows, so it is coloured in stretches
 		const stretches = 6
-		place := float64(element.Position) / float64(source.count()) * stretches
+		place := float64(element.Position) / float64(source.Count().Number()) * stretches
 		element.Row = int64(place)
 		element.Along = place - float64(element.Row)
 	case rank > 1:
-		element.Row = element.Position / source.shape[rank-1]
-		element.Along = float64(inputIndex[rank-1]) / float64(source.shape[rank-1])
+		width := source.Axes[rank-1].Size.Number()
+		element.Row, element.Along = element.Position/width, float64(inputIndex[rank-1])/float64(width)
 	}
 	return element
 }
@@ -183,19 +180,19 @@ func elementAt(g *graph.Graph, step int, index []int64) Element {
 func (d *drawer) strip() []Slot {
 	t := d.g.Steps[d.step].Tensor
 	maker := d.g.Maker(t)
-	filled := numbersOf(d.g.Steps[maker].Tensor.Placed())
-	unit := d.tensor.unit()
+	filled := d.g.Steps[maker].Tensor.Placed()
+	unit := unitOf(d.tensor)
 	var strip []Slot
 	for _, shown := range d.slotsToShow(t.Storage.Bytes.Number()/unit, unit) {
-		if shown.omitted {
-			strip = append(strip, Slot{Omitted: true})
+		if shown == omitted {
+			strip = append(strip, Slot{Cell: Cell{Omitted: true}})
 			continue
 		}
-		slot := Slot{Address: shown.index * unit, Reads: d.tensor.reads(shown.index * unit)}
+		slot := Slot{Cell: Cell{Address: shown * unit}, Reads: readsOf(d.tensor, shown*unit)}
 		if slot.Reads.Count > 0 {
-			slot.Holds = elementAt(d.g, d.step, layout.Unravel(slot.Reads.First, d.tensor.shape))
-		} else if written := filled.reads(slot.Address); written.Count > 0 {
-			slot.Holds = elementAt(d.g, maker, layout.Unravel(written.First, filled.shape))
+			slot.Holds = elementAt(d.g, d.step, d.tensor.IndexAt(slot.Reads.First))
+		} else if written := readsOf(filled, slot.Address); written.Count > 0 {
+			slot.Holds = elementAt(d.g, maker, filled.IndexAt(written.First))
 		}
 		strip = append(strip, slot)
 	}
@@ -203,12 +200,12 @@ func (d *drawer) strip() []Slot {
 }
 
 // slotsToShow lists all slots of a small storage; of a large one, its ends and those of the part that is read.
-func (d *drawer) slotsToShow(slots, unit int64) []pick {
+func (d *drawer) slotsToShow(slots, unit int64) []int64 {
 	const most, opening, closing = 64, 8, 3
 	if slots <= most {
 		return picks(slots, stretch{0, slots})
 	}
-	first, end := d.g.Steps[d.step].Tensor.Placed().Extent(nil)
+	first, end := d.tensor.Extent(nil)
 	from, to := first.Number()/unit, end.Number()/unit
 	return picks(slots, stretch{0, 1}, stretch{from, from + opening}, stretch{to - closing, to}, stretch{slots - 1, slots})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -14,19 +15,19 @@ import (
 func TestReadsMatchEnumeration(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		n := numbers{offset: 100, itemSize: 1 << random.IntN(3)}
+		l := layout.Layout{Offset: dim.Of(100), DType: []layout.DType{layout.Bool, layout.Float16, layout.Float32}[random.IntN(3)]}
 		for range random.IntN(4) {
-			n.shape, n.strides = append(n.shape, random.Int64N(4)+1), append(n.strides, random.Int64N(21)-10)
+			l = l.Insert(0, dim.Of(random.Int64N(4)+1), dim.Of(random.Int64N(21)-10))
 		}
 		address := 80 + random.Int64N(40)
 		var want Reads
-		for position := n.count() - 1; position >= 0; position-- {
-			if start := n.address(layout.Unravel(position, n.shape)); start <= address && address < start+n.itemSize {
+		for position := l.Count().Number() - 1; position >= 0; position-- {
+			if start := addressOf(l, l.IndexAt(position)); start <= address && address < start+l.DType.Size() {
 				want = Reads{Count: want.Count + 1, First: position}
 			}
 		}
-		if got := n.reads(address); got != want {
-			t.Fatalf("%+v at %d: got %+v, want %+v", n, address, got, want)
+		if got := readsOf(l, address); got != want {
+			t.Fatalf("%+v at %d: got %+v, want %+v", l, address, got, want)
 		}
 	}
 }
@@ -79,8 +80,9 @@ func TestLimits(t *testing.T) {
 	}
 	// Each window that covers the byte takes a try for each of the two dims.
 	for windows, partial := range map[int64]bool{mostTries / 2: false, mostTries/2 + 1: true} {
-		n := numbers{shape: []int64{windows, windows}, strides: []int64{1, 1}, itemSize: 1}
-		if got := n.reads(windows - 1); got.Partial != partial || got.Count != mostTries/2 {
+		axis := layout.Axis{Size: dim.Of(windows), Stride: dim.Of(1)}
+		l := layout.Layout{Axes: []layout.Axis{axis, axis}, DType: layout.Bool}
+		if got := readsOf(l, windows-1); got.Partial != partial || got.Count != mostTries/2 {
 			t.Errorf("%d windows: %+v", windows, got)
 		}
 	}

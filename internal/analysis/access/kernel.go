@@ -30,9 +30,9 @@ func KernelFor(env *dim.Env, t *ops.Tensor) (*Kernel, error) {
 	if !l.Empty(env) {
 		loops.Axes = merged(l.Axes)
 	}
-	var whole bool
+	unit, whole := l.DType.Size(), false
 	if k.Strides, whole = loops.Strides(); !whole {
-		k.Strides, k.InBytes = loops.ByteStrides(), true
+		k.Strides, k.InBytes, unit = loops.ByteStrides(), true, 1
 	}
 	k.Sizes = loops.Shape()
 	used := namesIn(loops)
@@ -42,7 +42,7 @@ func KernelFor(env *dim.Env, t *ops.Tensor) (*Kernel, error) {
 			return nil, err
 		}
 	}
-	if len(k.Parameters) > 0 || k.overflows32() {
+	if len(k.Parameters) > 0 || overflows32(loops, unit) {
 		k.IndexBits = 64
 	}
 	k.Misread = misread(env, l, t.Storage.Bytes)
@@ -56,14 +56,10 @@ func simplified(env *dim.Env, l layout.Layout) layout.Layout {
 	return l
 }
 
-// overflows32 reports whether the count, or any partial sum of the terms, can leave an int32.
-func (k *Kernel) overflows32() bool {
-	var ahead, behind int64
-	for i := range k.Sizes {
-		reach := Loop{k.Sizes[i].Number(), k.Strides[i].Number()}.reach()
-		ahead, behind = ahead+max(reach, 0), behind+max(-reach, 0)
-	}
-	return max(k.Count.Number(), ahead, behind) > math.MaxInt32
+// overflows32 reports whether the count, or the distance to any element in units of so many bytes, can leave an int32.
+func overflows32(loops layout.Layout, unit int64) bool {
+	first, end := loops.Extent(nil)
+	return max(loops.Count().Number(), -first.Number()/unit, (end.Number()-loops.DType.Size())/unit) > math.MaxInt32
 }
 
 // Misread is what goes wrong in a kernel that assumes its input is contiguous.
@@ -87,7 +83,7 @@ func misread(env *dim.Env, l layout.Layout, storageBytes dim.Dim) *Misread {
 	}
 	m := &Misread{FirstIndex: make([]int, l.Rank()), Reads: l.ItemSize()}
 	for d, a := range slices.Backward(l.Axes) {
-		if !env.Eq(a.Size, dim.Of(1)) && !env.Eq(a.Stride, m.Reads) {
+		if !env.IsOne(a.Size) && !env.Eq(a.Stride, m.Reads) {
 			m.FirstIndex[d], m.Needs = 1, a.Stride
 			break
 		}
