@@ -16,6 +16,6 @@ func (l Layout) FitsBLAS(env *dim.Env) bool {
 // Some BLAS callers accept that regardless of the stride of the size-1 dim.
 func (l Layout) IsUnitStrideVector(env *dim.Env) bool {
 	rows, columns := l.Axes[l.Rank()-2], l.Axes[l.Rank()-1]
-	fits := func(inner, outer Axis) bool { return env.Eq(inner.Stride, l.ItemSize()) && !isNotOne(env, outer.Size) }
+	fits := func(inner, outer Axis) bool { return env.Eq(inner.Stride, l.ItemSize()) && env.IsOne(outer.Size) }
 	return fits(columns, rows) || fits(rows, columns)
 }

@@ -99,12 +99,7 @@ func (l Layout) Bytes() dim.Dim { return l.Count().Scale(l.DType.Size()) }
 
 // Empty reports whether the layout has no elements.
 func (l Layout) Empty(env *dim.Env) bool {
-	for _, a := range l.Axes {
-		if env.Eq(a.Size, dim.Of(0)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(l.Axes, func(a Axis) bool { return env.IsZero(a.Size) })
 }
 
 // HasShape reports whether the layout has exactly this shape.
@@ -120,7 +115,7 @@ func (l Layout) Extent(env *dim.Env) (first, end dim.Dim) {
 	first, end = l.Offset, l.Offset.Add(l.ItemSize())
 	for _, a := range l.Axes {
 		toLast := a.Size.Sub(dim.Of(1)).Mul(a.Stride)
-		if env.Less(a.Stride, dim.Of(0)) {
+		if env.IsNegative(a.Stride) {
 			first = first.Add(toLast)
 		} else {
 			end = end.Add(toLast)

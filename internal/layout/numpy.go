@@ -17,37 +17,30 @@ func FreshNumPy(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout 
 	return fresh
 }
 
-// NumPyOrder returns the order in which NumPy's iterator nests dims, for operands that all have one shape.
+// IteratorOrder returns the order in which NumPy's iterator nests dims, for operands that broadcast to shape.
 // A dim moves inside another only if its stride is smaller in every operand that is not broadcast along the two.
-func NumPyOrder(env *dim.Env, operands ...Layout) Order {
-	isBroadcast := func(a Axis) bool { return env.Eq(a.Size, dim.Of(1)) || env.Eq(a.Stride, dim.Of(0)) }
-	order := insertionSort(ColumnMajor(operands[0].Rank()), func(a, b int) dim.Truth {
-		inside := dim.Either
-		for _, operand := range operands {
-			x, y := operand.Axes[a], operand.Axes[b]
-			if isBroadcast(x) || isBroadcast(y) {
-				continue
-			}
-			if !hasSmallerStride(env, x, y) {
-				return dim.No
-			}
-			inside = dim.Yes
-		}
-		return inside
+func IteratorOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
+	isBroadcast := func(a Axis) bool { return env.IsOne(a.Size) || env.IsZero(a.Stride) }
+	order := sortDims(ColumnMajor(len(shape)), broadcastAll(env, shape, operands), isBroadcast, func(a, b Axis) bool {
+		return hasSmallerStride(env, a, b)
 	})
 	slices.Reverse(order)
 	return order
 }
 
-// insertionSort sorts dims in place by a comparison that may be undecided. Each dim is compared with those before
-// it until the answer is No, and goes in front of the last one for which the answer was Yes.
-func insertionSort(order Order, goesBefore func(a, b int) dim.Truth) Order {
+// sortDims is NumPy's insertion sort of dims, in place. A dim moves past an earlier one if goesBefore holds in every
+// operand that skips neither. Where all operands skip one of the two, the comparisons further on decide.
+func sortDims(order Order, operands []Layout, skips func(Axis) bool, goesBefore func(a, b Axis) bool) Order {
 	for i, d := range order {
 		position := i
-		for j := i - 1; j >= 0; j-- {
-			if answer := goesBefore(d, order[j]); answer == dim.No {
-				break
-			} else if answer == dim.Yes {
+		for j, blocked := i-1, false; j >= 0 && !blocked; j-- {
+			compared := false
+			for _, operand := range operands {
+				if a, b := operand.Axes[d], operand.Axes[order[j]]; !blocked && !skips(a) && !skips(b) {
+					compared, blocked = true, !goesBefore(a, b)
+				}
+			}
+			if compared && !blocked {
 				position = j
 			}
 		}
@@ -73,27 +66,10 @@ func UfuncOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
 	return IteratorOrder(env, shape, operands...)
 }
 
-// IteratorOrder is NumPyOrder for operands that broadcast to shape.
-func IteratorOrder(env *dim.Env, shape []dim.Dim, operands ...Layout) Order {
-	return NumPyOrder(env, broadcastAll(env, shape, operands)...)
-}
-
 // ConcatenateOrder returns the order of the result of np.concatenate. Unlike the iterator, it sorts from the outside
 // in and compares strides of 0 too. A dim moves outside another only if its stride is larger in every operand in which
 // neither has size 1.
 func ConcatenateOrder(env *dim.Env, operands ...Layout) Order {
-	return insertionSort(RowMajor(operands[0].Rank()), func(a, b int) dim.Truth {
-		outside := dim.Either
-		for _, operand := range operands {
-			x, y := operand.Axes[a], operand.Axes[b]
-			if !isNotOne(env, x.Size) || !isNotOne(env, y.Size) {
-				continue
-			}
-			if !hasSmallerStride(env, y, x) {
-				return dim.No
-			}
-			outside = dim.Yes
-		}
-		return outside
-	})
+	isOne := func(a Axis) bool { return env.IsOne(a.Size) }
+	return sortDims(RowMajor(operands[0].Rank()), operands, isOne, func(a, b Axis) bool { return hasSmallerStride(env, b, a) })
 }

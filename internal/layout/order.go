@@ -37,7 +37,7 @@ func Packed(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout {
 	stride := dim.Of(dtype.Size())
 	for _, d := range slices.Backward(order) {
 		axes[d] = Axis{Size: shape[d], Stride: stride}
-		if !env.Eq(shape[d], dim.Of(0)) {
+		if !env.IsZero(shape[d]) {
 			stride = stride.Mul(shape[d])
 		}
 	}
@@ -80,7 +80,7 @@ func (l Layout) packed(env *dim.Env, dimAt func(position int) int) bool {
 // hasStrideOrSizeOne reports whether the axis has this stride, or has size 1 so that its stride does not matter.
 // Identical comes first because it needs no assumption about named sizes.
 func hasStrideOrSizeOne(env *dim.Env, a *Axis, stride dim.Dim) bool {
-	return dim.Identical(a.Stride, stride) || env.Eq(a.Size, dim.Of(1)) || env.Eq(a.Stride, stride)
+	return dim.Identical(a.Stride, stride) || env.IsOne(a.Size) || env.Eq(a.Stride, stride)
 }
 
 // Contiguous is PyTorch's is_contiguous and NumPy's C_CONTIGUOUS. It is true for empty tensors.
@@ -101,13 +101,8 @@ func (l Layout) ChannelsLast(env *dim.Env) bool {
 
 // StrideOrder sorts the dims by decreasing absolute stride, with ties in dim order. It is NumPy's order K.
 func (l Layout) StrideOrder(env *dim.Env) Order {
-	order := RowMajor(l.Rank())
-	for i := 1; i < len(order); i++ {
-		for j := i; j > 0 && hasSmallerStride(env, l.Axes[order[j-1]], l.Axes[order[j]]); j-- {
-			order[j-1], order[j] = order[j], order[j-1]
-		}
-	}
-	return order
+	skipsNone := func(Axis) bool { return false }
+	return sortDims(RowMajor(l.Rank()), []Layout{l}, skipsNone, func(a, b Axis) bool { return hasSmallerStride(env, b, a) })
 }
 
 // Dense reports whether the elements fill one range of storage, each once, in any order of dims.
@@ -117,7 +112,7 @@ func (l Layout) Dense(env *dim.Env) bool {
 	}
 	remaining := slices.Clone(l.Axes)
 	for want := l.ItemSize(); len(remaining) > 0; {
-		next := slices.IndexFunc(remaining, func(a Axis) bool { return dim.Identical(a.Stride, want) && isNotOne(env, a.Size) })
+		next := slices.IndexFunc(remaining, func(a Axis) bool { return dim.Identical(a.Stride, want) && !env.IsOne(a.Size) })
 		if next < 0 {
 			next = slices.IndexFunc(remaining, func(a Axis) bool { return hasStrideOrSizeOne(env, &a, want) })
 		}
@@ -134,11 +129,9 @@ func hasSmallerStride(env *dim.Env, a, b Axis) bool {
 	return env.Less(Abs(env, a.Stride), Abs(env, b.Stride))
 }
 
-func isNotOne(env *dim.Env, size dim.Dim) bool { return !env.Eq(size, dim.Of(1)) }
-
 // Abs returns a stride without its sign.
 func Abs(env *dim.Env, stride dim.Dim) dim.Dim {
-	if env.Less(stride, dim.Of(0)) {
+	if env.IsNegative(stride) {
 		return stride.Neg()
 	}
 	return stride

@@ -17,7 +17,7 @@ func (l Layout) Overlap(env *dim.Env) (dims []int, decided bool) {
 	}
 	var nonUnit []int
 	for _, d := range l.StrideOrder(env) {
-		if isNotOne(env, l.Axes[d].Size) {
+		if !env.IsOne(l.Axes[d].Size) {
 			nonUnit = append(nonUnit, d)
 		}
 	}

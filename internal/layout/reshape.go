@@ -80,7 +80,7 @@ func (l Layout) regroup(env *dim.Env, shape []dim.Dim) (Layout, *CannotMerge) {
 
 		// The outermost run gets all remaining new dims, since the element counts are known to agree.
 		newStart, newCount := newEnd, dim.Of(1)
-		for newStart > 0 && (oldStart == 0 || !env.Eq(newCount, oldCount) || env.Eq(shape[newStart-1], dim.Of(1))) {
+		for newStart > 0 && (oldStart == 0 || !env.Eq(newCount, oldCount) || env.IsOne(shape[newStart-1])) {
 			newStart--
 			axes[newStart] = Axis{Size: shape[newStart], Stride: stride.Mul(newCount)}
 			newCount = newCount.Mul(shape[newStart])
@@ -107,13 +107,13 @@ func (l Layout) conflictBefore(start int, need dim.Dim) *CannotMerge {
 // size 1, and the others from the next dim.
 func (l Layout) setSizeOneStrides(env *dim.Env, fromNext, fromLast func(Axis) dim.Dim) {
 	last := l.Rank() - 1
-	for last > 0 && env.Eq(l.Axes[last].Size, dim.Of(1)) {
+	for last > 0 && env.IsOne(l.Axes[last].Size) {
 		last--
 	}
 	for d := l.Rank() - 1; d >= 0; d-- {
 		if d > last {
 			l.Axes[d].Stride = fromLast(l.Axes[last])
-		} else if d < last && env.Eq(l.Axes[d].Size, dim.Of(1)) {
+		} else if d < last && env.IsOne(l.Axes[d].Size) {
 			l.Axes[d].Stride = fromNext(l.Axes[d+1])
 		}
 	}

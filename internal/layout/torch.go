@@ -13,7 +13,7 @@ func (l Layout) LooksChannelsLast(env *dim.Env) bool {
 		return false
 	}
 	channelStride := l.Axes[1].Stride
-	if env.Eq(channelStride, dim.Of(0)) {
+	if env.IsZero(channelStride) {
 		return false
 	}
 	innerExtent := dim.Of(0)
@@ -55,7 +55,7 @@ func compareForTorch(env *dim.Env, operands []Layout, a, b int) int {
 	for _, operand := range operands {
 		x, y := operand.Axes[a], operand.Axes[b]
 		switch {
-		case env.Eq(x.Stride, dim.Of(0)) || env.Eq(y.Stride, dim.Of(0)):
+		case env.IsZero(x.Stride) || env.IsZero(y.Stride):
 		case env.Less(x.Stride, y.Stride):
 			return -1
 		case env.Less(y.Stride, x.Stride) || env.Less(y.Size, x.Size):

@@ -147,7 +147,7 @@ func WhyNotContiguous(env *dim.Env, code Code, lead string, l layout.Layout, ord
 		return WhyCannotMerge(code, lead, l, conflict)
 	}
 	for i := nested.Rank() - 1; i >= 0; i-- {
-		if a := nested.Axes[i]; !env.Eq(a.Size, dim.Of(1)) {
+		if a := nested.Axes[i]; !env.IsOne(a.Size) {
 			if step, whole := l.InElements(a.Stride); whole {
 				return Because(code, "%sthe innermost stride, stride[%d], is %v, not 1", lead, order[i], step)
 			}

@@ -46,9 +46,9 @@ func (c *Call) AxisPair(first, second string, rank int) (a, b int, err error) {
 	return a, b, err
 }
 
-func (c *Call) IsZero(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(0)) }
+func (c *Call) IsZero(size dim.Dim) bool { return c.Env.IsZero(size) }
 
-func (c *Call) IsOne(size dim.Dim) bool { return c.Env.Eq(size, dim.Of(1)) }
+func (c *Call) IsOne(size dim.Dim) bool { return c.Env.IsOne(size) }
 
 // AtLeast reports whether size >= bound. For named sizes, the generic case is that it holds.
 func (c *Call) AtLeast(size dim.Dim, bound int64) bool { return c.Env.NeedLessEq(dim.Of(bound), size) }

@@ -127,7 +127,7 @@ func flatten(c *ops.Call) (ops.Result, error) {
 func copyFlat(c *ops.Call, why *ops.Reason) (ops.Result, error) {
 	order := rules.MemoryOrder(isFortran(c.Env, c.X.Layout, c.Str("order")), c.X.Rank())
 	if c.Str("order") == "K" {
-		order = layout.NumPyOrder(c.Env, c.X.Layout)
+		order = layout.IteratorOrder(c.Env, c.X.Shape(), c.X.Layout)
 	}
 	return c.CopiedFrom(c.X.Permute(order), layout.FreshNumPy(c.Env, []dim.Dim{c.X.Count()}, c.X.DType, layout.RowMajor(1)), why)
 }

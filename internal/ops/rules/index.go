@@ -76,7 +76,7 @@ func BasicIndex(c *ops.Call, items []ops.Value, apply IndexRule) (layout.Layout,
 // Select removes dim d at an index that may count from the end.
 func Select(c *ops.Call, l layout.Layout, d int, index dim.Dim) (layout.Layout, error) {
 	size, position := l.Axes[d].Size, index
-	if c.Env.Less(index, dim.Of(0)) {
+	if c.Env.IsNegative(index) {
 		position = index.Add(size)
 	}
 	if !c.AtLeast(position, 0) || !c.Env.NeedLessEq(position, size.Sub(dim.Of(1))) {

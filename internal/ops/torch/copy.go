@@ -174,7 +174,7 @@ func flipsByBlocks(c *ops.Call, from, to layout.Layout) bool {
 	reversed, innermostIntact := false, false
 	for d, a := range from.Axes {
 		if !c.IsOne(a.Size) {
-			reversed = reversed || c.Env.Less(a.Stride, dim.Of(0))
+			reversed = reversed || c.Env.IsNegative(a.Stride)
 			innermostIntact = innermostIntact || c.Env.Eq(to.Axes[d].Stride, to.ItemSize()) && c.Env.Eq(a.Stride, to.ItemSize())
 		}
 	}
