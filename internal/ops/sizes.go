@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // WrapAxis turns a dim that may be negative into its index among rank dims, and rejects one that is out of range.
@@ -92,11 +93,11 @@ func WithLeadingOnes(sizes []dim.Dim, rank int) []dim.Dim {
 	return append(slices.Repeat([]dim.Dim{dim.Of(1)}, max(rank-len(sizes), 0)), sizes...)
 }
 
-// Broadcast returns the shape that the given shapes broadcast to.
-func (c *Call) Broadcast(shapes ...[]dim.Dim) ([]dim.Dim, error) {
+// Broadcast returns the shape that the layouts broadcast to.
+func (c *Call) Broadcast(layouts ...layout.Layout) ([]dim.Dim, error) {
 	var joint []dim.Dim
-	for _, shape := range shapes {
-		before := joint
+	for _, l := range layouts {
+		before, shape := joint, l.Shape()
 		joint = WithLeadingOnes(joint, len(shape))
 		for d, size := range shape {
 			have := &joint[len(joint)-len(shape)+d]

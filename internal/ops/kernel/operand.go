@@ -82,15 +82,6 @@ func Ordinal(i int) string {
 	return strconv.Itoa(i+1) + "th"
 }
 
-// BroadcastShape returns the shape that the operands broadcast to.
-func (k *Call) BroadcastShape(operands []Operand) ([]dim.Dim, error) {
-	shapes := make([][]dim.Dim, len(operands))
-	for i, o := range operands {
-		shapes[i] = o.Shape()
-	}
-	return k.Broadcast(shapes...)
-}
-
 // CheckBroadcastsTo checks that an operand broadcasts to a shape without enlarging it.
 func (k *Call) CheckBroadcastsTo(o Operand, shape []dim.Dim) error {
 	fits := o.Rank() <= len(shape)

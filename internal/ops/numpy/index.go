@@ -12,18 +12,18 @@ import (
 )
 
 func getItem(c *ops.Call) (ops.Result, error) {
-	items, basic := rules.IndexItems(c)
-	if !basic {
-		return advancedIndex(c, items)
-	}
-	l, err := rules.BasicIndex(c, items, indexItem)
-	if err != nil {
+	items := rules.IndexItems(c)
+	s, broadcast, err := readIndex(c, items)
+	scalarIf0D := !slices.ContainsFunc(items, ops.Is[ops.Ellipsis])
+	switch {
+	case err != nil:
 		return ops.Result{}, err
+	case len(s.Indices) > 0:
+		return gather(c, s, broadcast, scalarIf0D)
+	case s.View.Rank() == 0 && scalarIf0D:
+		return asScalar(c, s.View)
 	}
-	if l.Rank() == 0 && !slices.ContainsFunc(items, ops.Is[ops.Ellipsis]) {
-		return asScalar(c, l)
-	}
-	return c.View(l)
+	return c.View(s.View)
 }
 
 // indexItem is NumPy's rules.IndexRule.
@@ -55,8 +55,8 @@ func asScalar(c *ops.Call, element layout.Layout) (ops.Result, error) {
 
 // readIndex applies the basic items, and returns the index arrays and the shape that they broadcast to. Unlike in
 // PyTorch, integers count as index arrays in deciding whether those are adjacent, and any "..." separates them.
-func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, []dim.Dim, error) {
-	s, err := rules.ReadAdvancedIndex(c, items, indexItem, rules.AddIndex)
+func readIndex(c *ops.Call, items []ops.Value) (rules.Subscript, []dim.Dim, error) {
+	s, err := rules.ReadSubscript(c, items, indexItem, rules.AddIndex)
 	if err != nil || len(s.Indices) == 0 {
 		return s, nil, err
 	}
@@ -64,27 +64,19 @@ func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, []dim.Dim, 
 	rest := items[slices.IndexFunc(items, isAdvanced):]
 	gap := slices.IndexFunc(rest, func(item ops.Value) bool { return !isAdvanced(item) })
 	s.Adjacent = gap < 0 || !slices.ContainsFunc(rest[gap:], isAdvanced)
-	broadcast, err := rules.BroadcastIndices(c, s)
+	broadcast, err := c.Broadcast(s.Layouts()...)
 	if err == nil && !slices.ContainsFunc(broadcast, c.IsZero) { // NumPy checks no bounds if the index arrays are empty
 		err = rules.CheckBounds(c, s)
 	}
 	return s, broadcast, err
 }
 
-// advancedIndex puts the index arrays' axes outermost in memory, and the other axes inside them in stride order.
-func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
-	s, broadcast, err := readIndex(c, items)
-	if err != nil {
-		return ops.Result{}, err
-	}
+// gather puts the index arrays' axes outermost in memory, and the other axes inside them in stride order.
+func gather(c *ops.Call, s rules.Subscript, broadcast []dim.Dim, scalarIf0D bool) (ops.Result, error) {
 	rest, position := s.Subspace()
 	indexOrder := layout.RowMajor(len(broadcast))
 	if c.IsOne(rest.Count()) {
-		indices := make([]layout.Layout, len(s.Indices))
-		for i, p := range s.Indices {
-			indices[i] = p.Layout
-		}
-		indexOrder = layout.IteratorOrder(c.Env, broadcast, indices...)
+		indexOrder = layout.IteratorOrder(c.Env, broadcast, s.Layouts()...)
 	}
 	var order layout.Order
 	for _, d := range indexOrder {
@@ -98,14 +90,14 @@ func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
 	}
 	result, err := rules.Gather(c, s, broadcast, layout.FreshNumPy(c.Env, s.Shape(broadcast), c.X.DType, order))
 	if err == nil {
-		result.Tensor.Scalar = len(order) == 0 && !slices.ContainsFunc(items, ops.Is[ops.Ellipsis])
+		result.Tensor.Scalar = len(order) == 0 && scalarIf0D
 		result.Unowned = position > 0 // NumPy gathers with the index arrays' axes first, and returns a transposed view
 	}
 	return result, err
 }
 
 func setItem(k *kernel.Call) (ops.Result, error) {
-	items, _ := rules.IndexItems(k.Call)
+	items := rules.IndexItems(k.Call)
 	s, broadcast, err := readIndex(k.Call, items)
 	if err != nil {
 		return ops.Result{}, err

@@ -155,7 +155,7 @@ func (u ufunc) apply(k *kernel.Call, operands ...kernel.Operand) (layout.Layout,
 	if err := u.checkNumbers(k, operands, reads); err != nil {
 		return layout.Layout{}, err
 	}
-	shape, err := k.BroadcastShape(operands)
+	shape, err := k.Broadcast(kernel.Layouts(operands)...)
 	if err != nil {
 		return layout.Layout{}, err
 	}
@@ -263,7 +263,7 @@ func where(k *kernel.Call) (ops.Result, error) {
 	if len(operands) < 3 {
 		return ops.Result{}, ops.DependsOnData("the size of where(condition)")
 	}
-	shape, err := k.BroadcastShape(operands)
+	shape, err := k.Broadcast(kernel.Layouts(operands)...)
 	if err != nil {
 		return ops.Result{}, err
 	}

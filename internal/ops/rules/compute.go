@@ -60,7 +60,7 @@ func MatmulShape(k *kernel.Call, left, right kernel.Operand) (batch, shape []dim
 	if err := CheckInnerSizes(k, left, right); err != nil {
 		return nil, nil, err
 	}
-	batch, err = k.Broadcast(BatchDims(left.Layout).Shape(), BatchDims(right.Layout).Shape())
+	batch, err = k.Broadcast(BatchDims(left.Layout), BatchDims(right.Layout))
 	shape = slices.Clone(batch)
 	if left.Rank() > 1 {
 		shape = append(shape, left.Size(-2))

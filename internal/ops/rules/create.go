@@ -25,27 +25,34 @@ func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, er
 	return ops.Result{Tensor: ApplyOptions(c, c.NewTensor(l)), Effect: ops.Input}, CheckOptions(c, l.DType)
 }
 
-// FromData makes a tensor from a number or from nested lists of numbers.
-func FromData(c *ops.Call, data ops.Value) (ops.Result, error) {
-	var shape []dim.Dim
-	level := []ops.Value{data}
-	for len(level) > 0 && ops.IsSequence(level[0]) {
+// flatten returns the shape of nested lists and their items in row-major order, or false if they differ in length.
+func flatten(data ops.Value) (shape []dim.Dim, level []ops.Value, ok bool) {
+	for level = []ops.Value{data}; len(level) > 0 && ops.IsSequence(level[0]); {
 		first, _ := ops.Items(level[0])
-		var next []ops.Value
+		next := []ops.Value{}
 		for _, row := range level {
 			items, ok := ops.Items(row)
 			if !ok || len(items) != len(first) {
-				return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the nested lists differ in length")
+				return nil, nil, false
 			}
 			next = append(next, items...)
 		}
 		shape, level = append(shape, dim.Of(int64(len(first)))), next
 	}
-	if !ops.Every(level, ops.IsNumber) {
+	return shape, level, true
+}
+
+// FromData makes a tensor from a number or from nested lists of numbers.
+func FromData(c *ops.Call, data ops.Value) (ops.Result, error) {
+	shape, numbers, ok := flatten(data)
+	if !ok {
+		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the nested lists differ in length")
+	}
+	if !ops.Every(numbers, ops.IsNumber) {
 		return ops.Result{}, diag.Errorf(diag.Unsupported, "%s takes a tensor, or nested lists of numbers alone", c.Op.Name())
 	}
-	dtype := c.DType(c.DTypeOfNumbers(level...))
-	for _, number := range level {
+	dtype := c.DType(c.DTypeOfNumbers(numbers...))
+	for _, number := range numbers {
 		if err := checkElement(c, number, dtype); err != nil {
 			return ops.Result{}, err
 		}

@@ -23,17 +23,16 @@ func SetItemOp(rule kernel.Rule) ops.Op {
 		Run: kernel.Run(rule), Help: "Written x[index] = value."}
 }
 
-// IndexItems returns the parts of a subscript, and whether all are basic.
-func IndexItems(c *ops.Call) (items []ops.Value, basic bool) {
-	items, isTuple := c.Value("index").(ops.Tuple)
-	if !isTuple {
-		items = []ops.Value{c.Value("index")}
+// IndexItems returns the parts of a subscript.
+func IndexItems(c *ops.Call) []ops.Value {
+	if items, isTuple := c.Value("index").(ops.Tuple); isTuple {
+		return items
 	}
-	return items, ops.Every(items, ops.IsBasicIndex)
+	return []ops.Value{c.Value("index")}
 }
 
-// ellipsisDims returns how many dims the other items leave for "..." to stand for.
-func ellipsisDims(c *ops.Call, items []ops.Value) (int, error) {
+// readArrays returns a subscript's index arrays, and how many dims all its items leave for "..." to stand for.
+func readArrays(c *ops.Call, items []ops.Value) (arrays []IndexArray, skipped int, err error) {
 	indexed, added, ellipses := 0, 0, 0
 	for _, item := range items {
 		switch item.(type) {
@@ -41,37 +40,32 @@ func ellipsisDims(c *ops.Call, items []ops.Value) (int, error) {
 			ellipses++
 		case nil:
 			added++
-		default:
+		case dim.Dim, ops.Slice:
 			indexed++
+		default:
+			a, err := ToIndexArray(c, item)
+			if err != nil {
+				return nil, 0, err
+			}
+			arrays, indexed = append(arrays, a), indexed+1
+			if a.IsMask() {
+				indexed += a.Rank() - 1
+			}
 		}
 	}
 	switch {
 	case indexed > c.X.Rank():
-		return 0, ops.Reject(ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(indexed, "dim"), c.X.Rank())
+		err = ops.Reject(ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(indexed, "dim"), c.X.Rank())
 	case added > layout.MaxRank:
-		return 0, ops.TooManyDims(added)
+		err = ops.TooManyDims(added)
 	case ellipses > 1 && c.Op.Framework == ops.NumPy:
-		return 0, ops.Reject(ops.BadArgument, "an index may hold only one ...")
+		err = ops.Reject(ops.BadArgument, "an index may hold only one ...")
 	}
-	return c.X.Rank() - indexed, nil
+	return arrays, c.X.Rank() - indexed, err
 }
 
 // IndexRule applies an integer, a slice or None at dim d, and returns the dim for the next item.
 type IndexRule func(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error)
-
-// BasicIndex applies integers, slices, None and "..." to the input, with a framework's rule for one item.
-func BasicIndex(c *ops.Call, items []ops.Value, apply IndexRule) (layout.Layout, error) {
-	l := c.X.Layout
-	skipped, err := ellipsisDims(c, items)
-	for i, d := 0, 0; i < len(items) && err == nil; i++ {
-		if ops.Is[ops.Ellipsis](items[i]) {
-			d += skipped
-		} else {
-			l, d, err = apply(c, l, d, items[i])
-		}
-	}
-	return l, err
-}
 
 // Select removes dim d at an index that may count from the end.
 func Select(c *ops.Call, l layout.Layout, d int, index dim.Dim) (layout.Layout, error) {
@@ -119,14 +113,15 @@ type DimIndex struct {
 	Dim int
 }
 
-// AdvancedIndex is a subscript with index arrays, after its basic items have been applied.
-type AdvancedIndex struct {
+// Subscript is a view, with the basic items applied, and the index arrays that select from it. There may be none.
+type Subscript struct {
 	View     layout.Layout
 	Indices  []DimIndex // in the order of the view's dims
 	Adjacent bool       // the index arrays' dims stay in place in the result, and do not move to the front
 	MaskRank int        // the rank of the last mask, if there is one
 	// countUnknown is set if a mask's values are unknown. Its Indices then have size 1, which is enough for a write.
 	countUnknown bool
+	Next         int // the dim of the view that the next item applies to
 }
 
 // ToIndexArray reads a list, a bool or a tensor.
@@ -152,62 +147,38 @@ func ToIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
 	}
 	a := IndexArray{Layout: t.Layout}
 	if t.Literal != nil {
-		a.Values = flattenValues(t.Literal, []ops.Value{})
+		_, a.Values, _ = flatten(t.Literal)
 	}
 	return a, nil
 }
 
-func flattenValues(v ops.Value, leaves []ops.Value) []ops.Value {
-	items, ok := ops.Items(v)
-	if !ok {
-		return append(leaves, v)
-	}
-	for _, item := range items {
-		leaves = flattenValues(item, leaves)
-	}
-	return leaves
-}
-
-// ReadAdvancedIndex goes through a subscript with a framework's rules for a basic item and for an index array.
-func ReadAdvancedIndex(c *ops.Call, items []ops.Value, apply IndexRule,
-	add func(*ops.Call, *AdvancedIndex, int, IndexArray) (int, error)) (AdvancedIndex, error) {
-	s, arrays := AdvancedIndex{View: c.X.Layout}, make([]IndexArray, len(items))
-	var perDim []ops.Value // an item for each dim that the subscript indexes or adds
-	for i, item := range items {
-		var err error
-		if !ops.IsBasicIndex(item) {
-			if arrays[i], err = ToIndexArray(c, item); err != nil {
-				return s, err
-			}
-		}
-		if arrays[i].IsMask() {
-			perDim = append(perDim, slices.Repeat(items[i:i+1], arrays[i].Rank())...)
-		} else {
-			perDim = append(perDim, item)
-		}
-	}
-	skipped, err := ellipsisDims(c, perDim)
-	for i, d := 0, 0; i < len(items) && err == nil; i++ {
+// ReadSubscript goes through a subscript with a framework's rules for a basic item and for an index array.
+func ReadSubscript(c *ops.Call, items []ops.Value, apply IndexRule, add func(*ops.Call, Subscript, IndexArray) (Subscript, error)) (Subscript, error) {
+	s := Subscript{View: c.X.Layout}
+	arrays, skipped, err := readArrays(c, items)
+	for i := 0; i < len(items) && err == nil; i++ {
 		switch item := items[i]; {
 		case ops.Is[ops.Ellipsis](item):
-			d += skipped
+			s.Next += skipped
 		case ops.IsBasicIndex(item):
-			s.View, d, err = apply(c, s.View, d, item)
+			s.View, s.Next, err = apply(c, s.View, s.Next, item)
 		default:
-			d, err = add(c, &s, d, arrays[i])
+			s, err = add(c, s, arrays[0])
+			arrays = arrays[1:]
 		}
 	}
 	return s, err
 }
 
-// AddIndex adds an index array at dim d of the view, and returns the dim for the next item.
-func AddIndex(c *ops.Call, s *AdvancedIndex, d int, a IndexArray) (int, error) {
+// AddIndex adds an index array at the next dim of the view.
+func AddIndex(c *ops.Call, s Subscript, a IndexArray) (Subscript, error) {
+	d := s.Next
 	if !a.IsMask() {
 		if d >= s.View.Rank() {
-			return d, ops.Reject(ops.WrongRank, "the index runs past the tensor's last dim")
+			return s, ops.Reject(ops.WrongRank, "the index runs past the tensor's last dim")
 		}
-		s.Indices = append(s.Indices, DimIndex{a, d})
-		return d + 1, nil
+		s.Indices, s.Next = append(s.Indices, DimIndex{a, d}), d+1
+		return s, nil
 	}
 	if a.Rank() == 0 && d <= s.View.Rank() { // a bool adds a dim of size 1, and masks that
 		s.View, a.Layout = Unsqueeze(s.View, d), Unsqueeze(a.Layout, 0)
@@ -217,14 +188,14 @@ func AddIndex(c *ops.Call, s *AdvancedIndex, d int, a IndexArray) (int, error) {
 		return c.Op.Framework == ops.NumPy && c.IsZero(own) || c.Env.NeedEq(own, size)
 	}
 	if a.Rank() == 0 || !slices.EqualFunc(a.Shape(), covered, fits) {
-		return d, ops.Reject(ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
+		return s, ops.Reject(ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
 	}
-	s.MaskRank = a.Rank()
+	s.MaskRank, s.Next = a.Rank(), d+a.Rank()
 	s.countUnknown = s.countUnknown || a.Values == nil && !a.Empty(c.Env)
 	for i, indices := range nonzero(c, a) {
 		s.Indices = append(s.Indices, DimIndex{indices, d + i})
 	}
-	return d + a.Rank(), nil
+	return s, nil
 }
 
 // nonzero returns, for each dim of a mask, the indices at which it is true.
@@ -247,17 +218,17 @@ func nonzero(c *ops.Call, mask IndexArray) []IndexArray {
 	return arrays
 }
 
-// BroadcastIndices returns the shape that the index arrays broadcast to. Other functions here take it as indexShape.
-func BroadcastIndices(c *ops.Call, s AdvancedIndex) ([]dim.Dim, error) {
-	shapes := make([][]dim.Dim, len(s.Indices))
+// Layouts returns those of the index arrays. Other functions here take the shape that they broadcast to as indexShape.
+func (s Subscript) Layouts() []layout.Layout {
+	layouts := make([]layout.Layout, len(s.Indices))
 	for i, p := range s.Indices {
-		shapes[i] = p.Shape()
+		layouts[i] = p.Layout
 	}
-	return c.Broadcast(shapes...)
+	return layouts
 }
 
 // Subspace returns the view without the indexed dims, and the position at which the index arrays' dims go.
-func (s AdvancedIndex) Subspace() (layout.Layout, int) {
+func (s Subscript) Subspace() (layout.Layout, int) {
 	rest := s.View
 	for _, p := range slices.Backward(s.Indices) {
 		rest = rest.Select(p.Dim, dim.Of(0))
@@ -269,13 +240,13 @@ func (s AdvancedIndex) Subspace() (layout.Layout, int) {
 }
 
 // Shape returns the shape of the selected elements.
-func (s AdvancedIndex) Shape(indexShape []dim.Dim) []dim.Dim {
+func (s Subscript) Shape(indexShape []dim.Dim) []dim.Dim {
 	rest, place := s.Subspace()
 	return slices.Insert(rest.Shape(), place, indexShape...)
 }
 
 // CheckBounds checks the indices whose values are known. The index arrays must not be empty.
-func CheckBounds(c *ops.Call, s AdvancedIndex) error {
+func CheckBounds(c *ops.Call, s Subscript) error {
 	for _, p := range s.Indices {
 		if c.IsZero(s.View.Axes[p.Dim].Size) {
 			return ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
@@ -299,7 +270,7 @@ func ToIndex(v ops.Value) dim.Dim {
 }
 
 // Gather is the result of copying the selected elements into a layout.
-func Gather(c *ops.Call, s AdvancedIndex, indexShape []dim.Dim, to layout.Layout) (ops.Result, error) {
+func Gather(c *ops.Call, s Subscript, indexShape []dim.Dim, to layout.Layout) (ops.Result, error) {
 	if s.countUnknown {
 		return ops.Result{}, ops.DependsOnData("the number of elements that a mask selects")
 	}
@@ -308,7 +279,7 @@ func Gather(c *ops.Call, s AdvancedIndex, indexShape []dim.Dim, to layout.Layout
 }
 
 // gatherMoves returns a move for each index, or nil if the indices are unknown or too many.
-func gatherMoves(c *ops.Call, s AdvancedIndex, indexShape []dim.Dim, to layout.Layout) []ops.Move {
+func gatherMoves(c *ops.Call, s Subscript, indexShape []dim.Dim, to layout.Layout) []ops.Move {
 	count, known := dim.Product(indexShape).Int()
 	if to.Empty(c.Env) {
 		return []ops.Move{}
@@ -343,7 +314,7 @@ func (a IndexArray) at(index []int64) dim.Dim {
 
 // CheckAssignment checks that the assigned value broadcasts to the selected elements. Where a mask selects an unknown
 // number of them, it accepts any size.
-func CheckAssignment(k *kernel.Call, s AdvancedIndex, indexShape []dim.Dim) (kernel.Operand, error) {
+func CheckAssignment(k *kernel.Call, s Subscript, indexShape []dim.Dim) (kernel.Operand, error) {
 	shape := s.Shape(indexShape)
 	value, err := AssignedValue(k, len(shape))
 	if err != nil {

@@ -168,7 +168,7 @@ func groupDims(k *kernel.Call, left, right kernel.Operand, from, to int) (roles 
 
 // contract multiplies two aligned operands, keeps the first kept dims, and sums over the rest.
 func contract(k *kernel.Call, left, right kernel.Operand, kept int) (layout.Layout, error) {
-	shape, err := k.Broadcast(left.Shape(), right.Shape())
+	shape, err := k.Broadcast(left.Layout, right.Layout)
 	if err != nil {
 		return layout.Layout{}, err
 	}
@@ -200,7 +200,7 @@ func contractByBMM(k *kernel.Call, left, right kernel.Operand, sum []int) (layou
 		return k.Reshape(o, shape, fmt.Sprintf("for bmm, %s is reordered to %v and reshaped to %v", o.Role, ops.Shape(o.Shape()), ops.Shape(shape)))
 	}
 	multiplyBatches(k, merged(left, rows, sum, columns), merged(right, sum, columns, rows))
-	shape, _ := k.Broadcast(left.Shape(), right.Shape())
+	shape, _ := k.Broadcast(left.Layout, right.Layout)
 	product := layout.Packed(k.Env, rules.ReducedShape(shape, sum, true), left.DType, slices.Concat(batch, rows, sum, columns))
 	return product, checkMatmulDTypes(k, left, right)
 }

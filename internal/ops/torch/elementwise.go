@@ -283,7 +283,7 @@ func maskedFill(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	operands := []kernel.Operand{k.Input(), k.Arg("mask")}
-	shape, err := k.BroadcastShape(operands)
+	shape, err := k.Broadcast(kernel.Layouts(operands)...)
 	return kernel.WithHistory(layout.PackedRowMajor(k.Env, shape, k.X.DType), operands), err
 }
 

@@ -14,18 +14,6 @@ import (
 // maxIndexTuple is the length from which PyTorch no longer treats a list of lists as a tuple of indices.
 const maxIndexTuple = 32
 
-func getItem(c *ops.Call) (ops.Result, error) {
-	items, basic := rules.IndexItems(c)
-	if !basic {
-		return advancedIndex(c, items)
-	}
-	l, err := rules.BasicIndex(c, items, indexItem)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	return c.View(l)
-}
-
 // indexItem is PyTorch's rules.IndexRule.
 func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error) {
 	// PyTorch allows a second "...", which can run past the last dim.
@@ -50,37 +38,37 @@ func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layo
 }
 
 // readIndex applies integers, slices and None first, and keeps the index arrays for the dims that are left.
-func readIndex(c *ops.Call, items []ops.Value) (rules.AdvancedIndex, error) {
+func readIndex(c *ops.Call) (rules.Subscript, error) {
+	items := rules.IndexItems(c)
 	if list, ok := c.Value("index").(ops.List); ok && len(list) < maxIndexTuple && !ops.Every(list, ops.IsNumber) {
 		items = list
 	}
-	s, err := rules.ReadAdvancedIndex(c, items, indexItem, addIndex)
+	s, err := rules.ReadSubscript(c, items, indexItem, addIndex)
 	s.Adjacent = len(s.Indices) > 0 && s.Indices[len(s.Indices)-1].Dim-s.Indices[0].Dim == len(s.Indices)-1
 	return s, err
 }
 
-func addIndex(c *ops.Call, s *rules.AdvancedIndex, d int, a rules.IndexArray) (int, error) {
-	var err error
+func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (_ rules.Subscript, err error) {
 	switch {
 	case a.DType == layout.Uint8:
-		return d, ops.NoRule("a uint8 tensor as a mask", "convert it with .bool()")
+		return s, ops.NoRule("a uint8 tensor as a mask", "convert it with .bool()")
 	case a.Rank() == 0 && !a.IsMask() && a.Values == nil:
-		return d, ops.DependsOnData("the offset of the view that a 0-d index gives")
+		return s, ops.DependsOnData("the offset of the view that a 0-d index gives")
 	case a.Rank() == 0 && !a.IsMask():
-		s.View, d, err = indexItem(c, s.View, d, rules.ToIndex(a.Values[0]))
-		return d, err
+		s.View, s.Next, err = indexItem(c, s.View, s.Next, rules.ToIndex(a.Values[0]))
+		return s, err
 	case !a.IsMask():
 		if err := checkIndexDType(kernel.Operand{Layout: a.Layout, Role: "an index"}); err != nil {
-			return d, err
+			return s, err
 		}
 	}
-	return rules.AddIndex(c, s, d, a)
+	return rules.AddIndex(c, s, a)
 }
 
 // indexShape returns the shape that the index arrays broadcast to. PyTorch checks bounds as it reads each index, so an
 // empty result checks none.
-func indexShape(c *ops.Call, s rules.AdvancedIndex) ([]dim.Dim, error) {
-	broadcast, err := rules.BroadcastIndices(c, s)
+func indexShape(c *ops.Call, s rules.Subscript) ([]dim.Dim, error) {
+	broadcast, err := c.Broadcast(s.Layouts()...)
 	if err != nil || slices.ContainsFunc(broadcast, c.IsZero) {
 		return broadcast, err
 	}
@@ -90,10 +78,10 @@ func indexShape(c *ops.Call, s rules.AdvancedIndex) ([]dim.Dim, error) {
 	return broadcast, rules.CheckBounds(c, s)
 }
 
-// advancedIndex gives its result the strides of an elementwise op on the input and the index arrays, each expanded to the
-// result's dims.
-func advancedIndex(c *ops.Call, items []ops.Value) (ops.Result, error) {
-	s, err := readIndex(c, items)
+// getItem is a view if there are no index arrays. Otherwise its result has the strides of an elementwise op on the input
+// and the index arrays, each expanded to the result's dims.
+func getItem(c *ops.Call) (ops.Result, error) {
+	s, err := readIndex(c)
 	if err != nil {
 		return ops.Result{}, err
 	}
@@ -131,11 +119,10 @@ func expanded(c *ops.Call, l layout.Layout, shape []dim.Dim) layout.Layout {
 }
 
 func setItem(k *kernel.Call) (ops.Result, error) {
-	items, _ := rules.IndexItems(k.Call)
 	if k.Value("index") == ops.Bool(false) { // PyTorch returns before it looks at the value
 		return k.Written()
 	}
-	s, err := readIndex(k.Call, items)
+	s, err := readIndex(k.Call)
 	if err != nil {
 		return ops.Result{}, err
 	}
@@ -161,7 +148,7 @@ func checkAssignToView(k *kernel.Call, view layout.Layout) error {
 	return checkCopy(k, k.X.WithLayout(view), value)
 }
 
-func checkIndexPut(k *kernel.Call, s rules.AdvancedIndex) error {
+func checkIndexPut(k *kernel.Call, s rules.Subscript) error {
 	broadcast, err := indexShape(k.Call, s)
 	if err != nil {
 		return err

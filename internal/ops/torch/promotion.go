@@ -81,7 +81,7 @@ func tensorIterator(k *kernel.Call, common, result layout.DType, operands ...ker
 
 // iteratorOutput returns the layout that an elementwise loop allocates, whose strides follow those of the operands.
 func iteratorOutput(k *kernel.Call, dtype layout.DType, operands ...kernel.Operand) (layout.Layout, error) {
-	shape, err := k.BroadcastShape(operands)
+	shape, err := k.Broadcast(kernel.Layouts(operands)...)
 	if err != nil {
 		return layout.Layout{}, err
 	}
