@@ -23,17 +23,14 @@ func source(c *Call) (Result, error) {
 		return Result{}, err
 	}
 	l, err := c.sourceLayout(shape, dtype)
+	if err == nil && c.Has("offset") {
+		l, err = c.StridedLayout(shape, l.ByteStrides(), 1, c.Size("offset").Scale(dtype.Size()), dtype)
+	}
 	if err != nil {
 		return Result{}, err
 	}
 	if !c.Has("strides") && !c.Has("offset") {
 		return Created(Allocate(c.Op.Framework, l, l.Bytes()))
-	}
-	l.Offset = c.Size("offset").Scale(dtype.Size())
-	if c.Op.Framework == Torch {
-		if err := c.CheckTorchStrides(l); err != nil {
-			return Result{}, err
-		}
 	}
 	first, _ := l.Extent(c.Env)
 	if !c.AtLeast(first, 0) && c.Has("offset") {
@@ -58,7 +55,7 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	case ways > 1:
 		return layout.Layout{}, diag.Errorf(diag.Syntax, "give only one of strides=, order= and channels_last")
 	case c.Has("strides"):
-		return StridedLayout(shape, c.Sizes("strides"), dtype.Size(), dtype)
+		return c.StridedLayout(shape, c.Sizes("strides"), dtype.Size(), dim.Of(0), dtype)
 	case format == ChannelsLast:
 		return c.CheckedLayoutIn(ChannelsLastFor(len(shape)), shape, dtype)
 	case format != ContiguousFormat:
@@ -74,26 +71,22 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	return layout.Packed(c.Env, shape, dtype, order), nil
 }
 
-// StridedLayout returns a layout with the given strides, which are in units of so many bytes.
-func StridedLayout(shape, strides []dim.Dim, unit int64, dtype layout.DType) (layout.Layout, error) {
+// StridedLayout checks and returns a layout that the user spells out. The strides are in units of so many bytes, and the
+// offset is in bytes. PyTorch allows neither to be negative.
+func (c *Call) StridedLayout(shape, strides []dim.Dim, unit int64, offset dim.Dim, dtype layout.DType) (l layout.Layout, err error) {
 	if len(strides) != len(shape) {
-		return layout.Layout{}, Reject(WrongRank, "%s given for a shape of %s", diag.Count(len(strides), "stride"), diag.Count(len(shape), "dim"))
+		return l, Reject(WrongRank, "%s given for a shape of %s", diag.Count(len(strides), "stride"), diag.Count(len(shape), "dim"))
 	}
-	for i, stride := range strides {
-		strides[i] = stride.Scale(unit)
+	if err := c.CheckSizes(shape); err != nil {
+		return l, err
 	}
-	return layout.Strided(shape, strides, dim.Of(0), dtype), nil
-}
-
-// CheckTorchStrides rejects the negative strides and offsets that PyTorch does not allow.
-func (c *Call) CheckTorchStrides(l layout.Layout) error {
-	for d, a := range l.Axes {
-		if !c.AtLeast(a.Stride, 0) {
-			return Reject(BadStrides, "PyTorch has no negative strides, and that of dim %d is negative", d)
+	for d, stride := range strides {
+		if strides[d] = stride.Scale(unit); c.Op.Framework == Torch && !c.AtLeast(strides[d], 0) {
+			return l, Reject(BadStrides, "PyTorch has no negative strides, and that of dim %d is negative", d)
 		}
 	}
-	if !c.AtLeast(l.Offset, 0) {
-		return Reject(OutOfRange, "the offset cannot be negative")
+	if c.Op.Framework == Torch && !c.AtLeast(offset, 0) {
+		return l, Reject(OutOfRange, "the offset cannot be negative")
 	}
-	return nil
+	return layout.Strided(shape, strides, offset, dtype), nil
 }

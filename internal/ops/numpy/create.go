@@ -137,5 +137,5 @@ func arrayOfArrays(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 		return ops.Result{}, ops.NoRule("ndmin with a list of arrays", "add the axes with None")
 	}
 	to := layout.FreshNumPy(k.Env, shape, k.DType(resultType(parts...)), rules.MemoryOrder(k.Str("order") == "F", len(shape)))
-	return rules.Concatenated(k, rules.WithUnitDims(parts, 0, len(shape)), 0, to), nil
+	return rules.Concatenated(k, rules.UnsqueezeAll(parts, 0), 0, to), nil
 }

@@ -13,24 +13,19 @@ import (
 )
 
 func joinOps() []ops.Op {
-	return []ops.Op{
+	return slices.Concat([]ops.Op{
 		{Names: "concatenate concat", Signature: "(tensors): tensors, axis: any = 0", Forms: ops.Function, Copies: ops.Always,
 			Run: rules.Join(concatenate), Help: "Join along an axis, in the order of strides that the inputs agree on."},
 		{Names: "stack", Signature: "(tensors)|arrays: tensors, axis: int = 0", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack),
 			Help: "Join along a new axis."},
-		{Names: "hstack", Signature: "(tensors)|tup: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(rules.HStack(concatenateAlong)),
-			Help: "Join along the second axis, or the only one."},
-		{Names: "vstack", Signature: "(tensors)|tup: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(rules.VStack(concatenateAlong)),
-			Help: "Join along the first axis; vectors become rows."},
-		{Names: "dstack", Signature: "(tensors)|tup: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(rules.DStack(concatenateAlong)),
-			Help: "Join along the third axis, after atleast_3d."},
+	}, rules.StackOps("(tensors)|tup: tensors", "axis", concatenateAlong), []ops.Op{
 		{Names: "roll", Signature: "x, shift: sizes, axis: ints = None", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(roll),
 			Help: "Shift elements around axes, keeping the order of the strides."},
 		{Names: "repeat", Signature: "x, repeats: sizes, axis: int = None", Forms: ops.Method | ops.Function, Copies: ops.Always,
 			Run: kernel.Run(repeat), Counterpart: "repeat_interleave", Help: "Repeat each element along an axis, in C order."},
 		{Names: "pad", Signature: "x, pad_width: any, mode: str = constant, *, constant_values: any = 0", Forms: ops.Function, Copies: ops.Computes,
 			Run: kernel.Run(pad), Help: "Add elements before and after each axis; Fortran order stays, and all else is C."},
-	}
+	})
 }
 
 func concatenate(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
@@ -65,7 +60,7 @@ func stack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
-	return concatenateAlong(k, rules.WithUnitDims(parts, d, parts[0].Rank()+1), d)
+	return concatenateAlong(k, rules.UnsqueezeAll(parts, d), d)
 }
 
 func roll(k *kernel.Call) (ops.Result, error) {

@@ -128,11 +128,10 @@ func asStrided(c *ops.Call) (ops.Result, error) {
 	} else if c.X.Contiguous(c.Env) {
 		strides = layout.PackedRowMajor(c.Env, shape, c.X.DType).ByteStrides() // NumPy ignores a contiguous array's own strides here
 	}
-	l, err := ops.StridedLayout(shape, strides, 1, c.X.DType)
+	l, err := c.StridedLayout(shape, strides, 1, c.X.Offset, c.X.DType)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	l.Offset = c.X.Offset
 	result, err := readOnlyView(c, l, !c.Bool("writeable"))
 	if first, end := l.Extent(c.Env); !c.AtLeast(first, 0) || !c.Env.NeedLessEq(end, c.X.Storage.Bytes) {
 		result.Notes = append(result.Notes, ops.Because(ops.OutsideStorage,

@@ -22,7 +22,7 @@ func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, er
 	if err != nil {
 		return ops.Result{}, err
 	}
-	return ops.Result{Tensor: ApplyOptions(c, c.NewTensor(l)), Effect: ops.Input}, CheckOptions(c, l.DType)
+	return WithOptions(c, ops.Result{Tensor: c.NewTensor(l), Effect: ops.Input})
 }
 
 // flatten returns the shape of nested lists and their items in row-major order, or false if they differ in length.
@@ -144,26 +144,22 @@ func MemoryOrder(fortran bool, rank int) layout.Order {
 	return layout.RowMajor(rank)
 }
 
-// ApplyOptions applies a constructor's device and requires_grad.
-func ApplyOptions(c *ops.Call, t *ops.Tensor) *ops.Tensor {
+// WithOptions checks a PyTorch constructor's layout and requires_grad, and applies that and its device to the result.
+func WithOptions(c *ops.Call, result ops.Result) (ops.Result, error) {
+	t := result.Tensor
+	if c.Has("_layout") && !ops.Is[ops.Strided](c.Value("_layout")) {
+		return ops.Result{}, ops.NoRule("a layout other than torch.strided", "only a strided tensor has strides")
+	}
+	if c.Bool("requires_grad") && !t.DType.Inexact() {
+		return ops.Result{}, ops.Reject(ops.Autograd, "a tensor of %s has no gradient, so it cannot require one", t.DType)
+	}
 	if t.Grad = ops.Untracked; c.Bool("requires_grad") {
 		t.Grad = ops.Leaf
 	}
 	if c.Has("device") {
 		t.Device = ops.NormalizeDevice(c.Str("device"))
 	}
-	return t
-}
-
-// CheckOptions checks a PyTorch constructor's layout and requires_grad.
-func CheckOptions(c *ops.Call, dtype layout.DType) error {
-	if c.Has("_layout") && !ops.Is[ops.Strided](c.Value("_layout")) {
-		return ops.NoRule("a layout other than torch.strided", "only a strided tensor has strides")
-	}
-	if c.Bool("requires_grad") && !dtype.Inexact() {
-		return ops.Reject(ops.Autograd, "a tensor of %s has no gradient, so it cannot require one", dtype)
-	}
-	return nil
+	return result, nil
 }
 
 // CheckFill checks that a tensor can hold its fill value.

@@ -9,11 +9,8 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
-// joinRule joins the tensors of a list.
-type joinRule func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error)
-
 // Join turns a rule for a list of tensors into an ops.Rule.
-func Join(join joinRule) ops.Rule {
+func Join(join func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error)) ops.Rule {
 	return kernel.Run(func(k *kernel.Call) (ops.Result, error) {
 		var parts []kernel.Operand
 		for _, t := range k.Tensors() {
@@ -65,38 +62,29 @@ func CheckStack(k *kernel.Call, parts []kernel.Operand, along int) (int, error) 
 	return ops.WrapAxis(along, parts[0].Rank()+1)
 }
 
-// WithUnitDims inserts dims of size 1 at d, until each part has at least the given rank.
-func WithUnitDims(parts []kernel.Operand, d, rank int) []kernel.Operand {
-	for i := range parts {
-		for parts[i].Rank() < rank {
-			parts[i].Layout = parts[i].Insert(d, dim.Of(1), dim.Of(0))
-		}
+// UnsqueezeAll inserts a dim of size 1 at d in each part.
+func UnsqueezeAll(parts []kernel.Operand, d int) []kernel.Operand {
+	for i, part := range parts {
+		parts[i].Layout = Unsqueeze(part.Layout, d)
 	}
 	return parts
 }
 
-// catRule is torch.cat or np.concatenate.
-type catRule func(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error)
-
-func HStack(join catRule) joinRule {
-	return func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
-		parts = WithUnitDims(parts, 0, 1)
-		return join(k, parts, min(parts[0].Rank()-1, 1))
-	}
-}
-
-func VStack(join catRule) joinRule {
-	return func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
-		return join(k, WithUnitDims(parts, 0, 2), 0)
-	}
-}
-
-func DStack(join catRule) joinRule {
-	return func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
-		for i := range parts {
-			parts[i].Layout = atLeastND(k.Call, parts[i].Layout, 3)
+// StackOps returns the rows of hstack, vstack and dstack. cat is torch.cat or np.concatenate, and noun is "dim" or "axis".
+func StackOps(signature, noun string, cat func(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error)) []ops.Op {
+	row := func(name string, leastRank, along int, help string) ops.Op {
+		join := func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
+			for i := range parts {
+				parts[i].Layout = atLeastND(k.Call, parts[i].Layout, leastRank)
+			}
+			return cat(k, parts, min(along, parts[0].Rank()-1))
 		}
-		return join(k, parts, 2)
+		return ops.Op{Names: name, Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: Join(join), Help: help}
+	}
+	return []ops.Op{
+		row("hstack", 1, 1, "Join along the second "+noun+", or the only one."),
+		row("vstack", 2, 0, "Join along the first "+noun+"; vectors become rows."),
+		row("dstack", 3, 2, "Join along the third "+noun+", after atleast_3d."),
 	}
 }
 

@@ -1,8 +1,6 @@
 package torch
 
 import (
-	"cmp"
-
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -123,23 +121,17 @@ func likeInput(c *ops.Call) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
-	return ops.Result{Tensor: rules.ApplyOptions(c, c.NewTensor(l)), Effect: ops.Compute}, rules.CheckOptions(c, l.DType)
+	return rules.WithOptions(c, ops.Result{Tensor: c.NewTensor(l), Effect: ops.Compute})
 }
 
 func emptyStrided(c *ops.Call) (ops.Result, error) {
-	shape, dtype := c.Sizes("size"), c.DType(layout.Float32)
-	l, err := ops.StridedLayout(shape, c.Sizes("stride"), dtype.Size(), dtype)
-	if err == nil {
-		err = cmp.Or(c.CheckSizes(shape), rules.CheckOptions(c, dtype))
-	}
-	if err == nil {
-		err = c.CheckTorchStrides(l)
-	}
+	dtype := c.DType(layout.Float32)
+	l, err := c.StridedLayout(c.Sizes("size"), c.Sizes("stride"), dtype.Size(), dim.Of(0), dtype)
 	if err != nil {
 		return ops.Result{}, err
 	}
 	_, end := l.Extent(c.Env)
-	return ops.Created(rules.ApplyOptions(c, ops.Allocate(ops.Torch, l, end)))
+	return rules.WithOptions(c, ops.Result{Tensor: ops.Allocate(ops.Torch, l, end), Effect: ops.Input})
 }
 
 func newTensorFromData(c *ops.Call) (ops.Result, error) {
@@ -151,9 +143,8 @@ func newTensorFromData(c *ops.Call) (ops.Result, error) {
 			return ops.Result{}, err
 		}
 	}
-	result, err := c.Copied(c.X.Preserved(c.Env, c.DType(c.X.DType)), ops.Because(ops.AskedToCopy, "torch.tensor always copies"))
-	rules.ApplyOptions(c, result.Tensor)
-	return result, cmp.Or(err, rules.CheckOptions(c, result.Tensor.DType))
+	result, _ := c.Copied(c.X.Preserved(c.Env, c.DType(c.X.DType)), ops.Because(ops.AskedToCopy, "torch.tensor always copies"))
+	return rules.WithOptions(c, result)
 }
 
 // withFloatCheck makes a random constructor reject integer dtypes. rand does so even for an empty tensor, unlike randn.
@@ -238,8 +229,7 @@ func newTensor(c *ops.Call) (ops.Result, error) {
 		result.Effect = ops.Compute
 	}
 	result.Tensor.Device = c.X.Device
-	rules.ApplyOptions(c, result.Tensor)
-	return result, rules.CheckOptions(c, result.Tensor.DType)
+	return rules.WithOptions(c, result)
 }
 
 // typedTensor makes the constructor of a class such as torch.LongTensor.
@@ -265,17 +255,15 @@ func typedTensor(dtype layout.DType) ops.Rule {
 }
 
 func nnParameter(c *ops.Call) (ops.Result, error) {
-	result, _ := c.View(c.X.Layout)
-	rules.ApplyOptions(c, result.Tensor)
-	return result, rules.CheckOptions(c, c.X.DType)
+	return rules.WithOptions(c, ops.Result{Tensor: c.X.WithLayout(c.X.Layout), Effect: ops.View})
 }
 
 func setRequiresGrad(c *ops.Call) (ops.Result, error) {
-	if err := rules.CheckOptions(c, c.X.DType); err != nil {
-		return ops.Result{}, err
-	}
 	if c.X.Grad != ops.Derived || !c.X.RequiresGrad() {
-		rules.ApplyOptions(c, c.X) // in place, so that every variable that holds the tensor sees it
+		// This changes the input itself, so that every variable that holds the tensor sees it.
+		if _, err := rules.WithOptions(c, ops.Result{Tensor: c.X}); err != nil {
+			return ops.Result{}, err
+		}
 	} else if !c.Bool("requires_grad") {
 		return ops.Result{}, ops.Reject(ops.Autograd, "requires_grad can be turned off only on a leaf tensor; call detach instead")
 	}

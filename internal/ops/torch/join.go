@@ -13,23 +13,18 @@ import (
 
 func joinOps() []ops.Op {
 	const signature = "tensors: tensors, dim|axis: int = 0"
-	return []ops.Op{
+	return slices.Concat([]ops.Op{
 		{Names: "cat concat concatenate", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(cat),
 			Counterpart: "concatenate", Help: "Join along a dim: channels-last if every input is, else row-major."},
 		{Names: "stack", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack), Help: "Join along a new dim."},
-		{Names: "hstack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(rules.HStack(catAlong)),
-			Help: "Join along the second dim, or the only one."},
-		{Names: "vstack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(rules.VStack(catAlong)),
-			Help: "Join along the first dim; vectors become rows."},
-		{Names: "dstack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(rules.DStack(catAlong)),
-			Help: "Join along the third dim, after atleast_3d."},
+	}, rules.StackOps("tensors: tensors", "dim", catAlong), []ops.Op{
 		{Names: "roll", Signature: "x, shifts: sizes, dims: ints = None", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(roll),
 			Help: "Shift elements around dims, with one copy for each dim."},
 		{Names: "repeat_interleave", Signature: "x, repeats: operand, dim: int = None, *, output_size: size = None", Forms: ops.Method | ops.Function,
 			Copies: ops.Always, Run: kernel.Run(repeatInterleave), Counterpart: "repeat", Help: "Repeat each element along a dim; row-major."},
 		{Names: "pad", Signature: "x, pad: [sizes], mode: str = constant, value: number = None", Forms: ops.Functional, Copies: ops.Computes,
 			Run: kernel.Compute(pad), Help: "Add elements before and after dims, from the last dim back; negative amounts crop."},
-	}
+	})
 }
 
 // catFormat is channels-last only if the strides of all parts suggest it.
@@ -72,10 +67,7 @@ func stack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	}
 	shape := slices.Insert(parts[0].Shape(), d, dim.Of(int64(len(parts))))
 	if d == parts[0].Rank() {
-		for i, part := range parts {
-			parts[i].Layout = rules.Unsqueeze(part.Layout, d)
-		}
-		return catAlong(k, parts, d)
+		return catAlong(k, rules.UnsqueezeAll(parts, d), d)
 	}
 	result, err := catAlong(k, parts, d)
 	if err == nil {
@@ -206,7 +198,7 @@ func checkPadFromEdges(k *kernel.Call, mode string, pads []padding) error {
 	case len(pads) < 1 || len(pads) > 3 || leading < 1 || leading > 2:
 		return ops.Reject(ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
 	case k.X.Empty(k.Env):
-		return ops.NeedsBinding("mode "+mode+" on an empty tensor")
+		return ops.NeedsBinding("mode " + mode + " on an empty tensor")
 	}
 	for _, p := range pads {
 		size := k.X.Axes[p.dim].Size

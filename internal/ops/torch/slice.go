@@ -76,18 +76,12 @@ func unfold(c *ops.Call) (ops.Result, error) {
 }
 
 func asStrided(c *ops.Call) (ops.Result, error) {
-	shape := c.Sizes("size")
-	l, err := ops.StridedLayout(shape, c.Sizes("stride"), c.X.DType.Size(), c.X.DType)
+	offset, item := c.X.Offset, c.X.DType.Size()
+	if c.Has("storage_offset") {
+		offset = c.Size("storage_offset").Scale(item)
+	}
+	l, err := c.StridedLayout(c.Sizes("size"), c.Sizes("stride"), item, offset, c.X.DType)
 	if err != nil {
-		return ops.Result{}, err
-	}
-	if l.Offset = c.X.Offset; c.Has("storage_offset") {
-		l.Offset = c.Size("storage_offset").Scale(l.DType.Size())
-	}
-	if err := c.CheckSizes(shape); err != nil {
-		return ops.Result{}, err
-	}
-	if err := c.CheckTorchStrides(l); err != nil {
 		return ops.Result{}, err
 	}
 	available := c.X.Storage.Bytes
