@@ -98,10 +98,7 @@ func (c *Call) Str(name string) string     { return string(argument[Str](c, name
 func (c *Call) Tensor(name string) *Tensor { return argument[*Tensor](c, name) }
 
 // Int returns an argument of the type int.
-func (c *Call) Int(name string) int {
-	n, _ := c.Size(name).Int()
-	return int(n)
-}
+func (c *Call) Int(name string) int { return int(c.Size(name).Number()) }
 
 // Sizes returns an argument of the type sizes, in a new slice that the caller may change.
 func (c *Call) Sizes(name string) []dim.Dim {
@@ -114,8 +111,7 @@ func (c *Call) Ints(name string) []int {
 	sizes := c.Sizes(name)
 	numbers := make([]int, len(sizes))
 	for i, size := range sizes {
-		n, _ := size.Int()
-		numbers[i] = int(n)
+		numbers[i] = int(size.Number())
 	}
 	return numbers
 }

@@ -129,19 +129,11 @@ func DTypeAliases(framework Framework, dtype layout.DType) []string {
 
 // DTypeOfNumbers returns the dtype that the framework infers for Python numbers. It ignores None.
 func (c *Call) DTypeOfNumbers(values ...Value) layout.DType {
-	dtype := layout.NoDType
-	for _, v := range values {
-		switch {
-		case Is[Float](v):
-			return c.Op.Framework.DefaultDType()
-		case Is[dim.Dim](v):
-			dtype = layout.Int64
-		case Is[Bool](v) && dtype == layout.NoDType:
-			dtype = layout.Bool
-		}
-	}
-	if dtype == layout.NoDType {
+	switch {
+	case slices.ContainsFunc(values, Is[Float]), !slices.ContainsFunc(values, IsNumber):
 		return c.Op.Framework.DefaultDType()
+	case slices.ContainsFunc(values, Is[dim.Dim]):
+		return layout.Int64
 	}
-	return dtype
+	return layout.Bool
 }

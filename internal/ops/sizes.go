@@ -47,10 +47,6 @@ func (c *Call) AxisPair(first, second string, rank int) (a, b int, err error) {
 	return a, b, err
 }
 
-func (c *Call) IsZero(size dim.Dim) bool { return c.Env.IsZero(size) }
-
-func (c *Call) IsOne(size dim.Dim) bool { return c.Env.IsOne(size) }
-
 // AtLeast reports whether size >= bound. For named sizes, the generic case is that it holds.
 func (c *Call) AtLeast(size dim.Dim, bound int64) bool { return c.Env.NeedLessEq(dim.Of(bound), size) }
 
@@ -105,8 +101,8 @@ func (c *Call) Broadcast(layouts ...layout.Layout) ([]dim.Dim, error) {
 			case dim.Identical(*have, size):
 			case dim.Identical(*have, dim.Of(1)):
 				*have = size
-			case c.IsOne(size):
-			case c.IsOne(*have):
+			case c.Env.IsOne(size):
+			case c.Env.IsOne(*have):
 				*have = size
 			case !c.Env.NeedEq(*have, size):
 				return nil, Reject(ShapeMismatch, "shapes %v and %v do not broadcast: sizes %v and %v meet at dim %d, and neither is 1",
@@ -123,7 +119,7 @@ func (s Slice) Resolve(env *dim.Env, size dim.Dim) (start, length, step dim.Dim,
 	if step = one; s.Step != nil {
 		step, _ = s.Step.(dim.Dim)
 	}
-	if c.IsZero(step) {
+	if c.Env.IsZero(step) {
 		return start, length, step, Reject(BadArgument, "a slice's step cannot be 0")
 	}
 	var span, stride dim.Dim

@@ -12,12 +12,12 @@ import (
 
 func Ops() []ops.Op {
 	return []ops.Op{
-		{Names: "rearrange", Signature: "x, pattern: str, **lengths: lengths", Forms: ops.Einops, Copies: ops.May, Run: rule(keepsAxes),
+		{Names: "rearrange", Signature: "x, pattern: str, **lengths: lengths", Forms: ops.Einops, Copies: ops.May, Run: lower,
 			Help: `Split, reorder and merge dims by a pattern, such as "b t (h d) -> b h t d" h=12.`},
-		{Names: "repeat", Signature: "x, pattern: str, **lengths: lengths", Forms: ops.Einops, Copies: ops.May, Run: rule(addsAxes),
+		{Names: "repeat", Signature: "x, pattern: str, **lengths: lengths", Forms: ops.Einops, Copies: ops.May, Run: lower,
 			Help: `As rearrange, with new axes, such as "h w -> h w c" c=3.`},
 		{Names: "reduce", Signature: "x, pattern: str, reduction: str, **lengths: lengths", Forms: ops.Einops, Copies: ops.Computes,
-			Run: rule(dropsAxes), Help: "As rearrange, with the axes left out reduced by sum, mean, max, min, prod, any or all."},
+			Run: lower, Help: "As rearrange, with the axes left out reduced by sum, mean, max, min, prod, any or all."},
 	}
 }
 
@@ -25,25 +25,6 @@ func Ops() []ops.Op {
 type recipe struct {
 	left, right side
 	lengths     map[string]dim.Dim
-}
-
-// axisChange is what an op's pattern may do beyond regrouping and reordering.
-type axisChange uint8
-
-const (
-	keepsAxes axisChange = iota
-	addsAxes
-	dropsAxes
-)
-
-func rule(change axisChange) ops.Rule {
-	return func(c *ops.Call) (ops.Result, error) {
-		r, err := newRecipe(c, change)
-		if err != nil {
-			return ops.Result{}, err
-		}
-		return lower(c, r)
-	}
 }
 
 func (r *recipe) sizes(axes []axis) []dim.Dim {
@@ -62,13 +43,13 @@ func (r *recipe) resultShape() []dim.Dim {
 	return shape
 }
 
-func newRecipe(c *ops.Call, change axisChange) (*recipe, error) {
+func newRecipe(c *ops.Call) (*recipe, error) {
 	r := &recipe{lengths: map[string]dim.Dim{}}
 	var err error
 	if r.left, r.right, err = parsePattern(c.Str("pattern")); err != nil {
 		return nil, err
 	}
-	if err := checkSides(c, &r.left, &r.right, change); err != nil {
+	if err := checkSides(c, &r.left, &r.right); err != nil {
 		return nil, err
 	}
 	if count := c.X.Rank() - len(r.left.groups) + 1; r.left.ellipsis && count >= 0 {
@@ -81,16 +62,16 @@ func newRecipe(c *ops.Call, change axisChange) (*recipe, error) {
 	return r, findLengths(c, r)
 }
 
-func checkSides(c *ops.Call, left, right *side, change axisChange) error {
+func checkSides(c *ops.Call, left, right *side) error {
 	dropped, added := left.onlyOn(right), right.onlyOn(left)
 	switch {
 	case left.ellipsisInGroup:
 		return badPattern("... cannot be in parentheses on the left")
 	case right.ellipsis && !left.ellipsis:
 		return badPattern("... appears only on the right")
-	case len(dropped) > 0 && change != dropsAxes:
+	case len(dropped) > 0 && c.Op.Name() != "reduce":
 		return badPattern("%v appears only on the left; reduce is the op that drops axes", dropped[0])
-	case len(added) > 0 && change != addsAxes:
+	case len(added) > 0 && c.Op.Name() != "repeat":
 		return badPattern("%v appears only on the right; repeat is the op that adds axes", added[0])
 	case c.Has("reduction") && !ops.HasWord("sum mean max min prod any all", c.Str("reduction")):
 		return ops.Reject(ops.BadArgument, "einops has no reduction %q", diag.Clip(c.Str("reduction")))
@@ -148,22 +129,21 @@ func lengthFromScope(c *ops.Call, r *recipe, a axis, declare bool) bool {
 
 // splitDim checks a group of axes against the size of its dim. It infers at most one unknown length.
 func splitDim(c *ops.Call, r *recipe, group []axis, size dim.Dim) error {
-	unknown := r.unknownAxes(group)
 	for _, declare := range [...]bool{false, true} {
-		for _, a := range unknown {
+		for _, a := range r.unknownAxes(group) {
 			if len(r.unknownAxes(group)) > 1 {
 				lengthFromScope(c, r, a, declare)
 			}
 		}
-		unknown = r.unknownAxes(group)
 	}
+	unknown := r.unknownAxes(group)
 	known := dim.Product(r.sizes(slices.DeleteFunc(slices.Clone(group), func(a axis) bool { return slices.Contains(unknown, a) })))
 	switch {
 	case len(unknown) > 1:
 		return ops.Reject(ops.BadArgument, "the lengths of both %v and %v are unknown; give one, as in %v=2", unknown[0], unknown[1], unknown[0])
 	case len(unknown) == 0 && !c.Env.NeedEq(known, size):
 		return ops.Reject(ops.ShapeMismatch, "the pattern gives length %v to a dim of size %v", known, size)
-	case len(unknown) == 1 && (c.IsZero(known) || !c.Env.NeedDivisible(size, known)):
+	case len(unknown) == 1 && (c.Env.IsZero(known) || !c.Env.NeedDivisible(size, known)):
 		return ops.Reject(ops.ShapeMismatch, "a dim of size %v does not split into %v and a factor of %v", size, unknown[0], known)
 	case len(unknown) == 1:
 		r.lengths[unknown[0].name] = size.FloorDiv(known)
@@ -179,8 +159,12 @@ type lowering struct {
 	err    error
 }
 
-// lower runs the ops that einops turns a recipe into.
-func lower(c *ops.Call, r *recipe) (ops.Result, error) {
+// lower runs the ops that einops turns a pattern into.
+func lower(c *ops.Call) (ops.Result, error) {
+	r, err := newRecipe(c)
+	if err != nil {
+		return ops.Result{}, err
+	}
 	l := lowering{Call: c, result: ops.Result{Tensor: c.X.WithLayout(c.X.Layout), Effect: ops.View}}
 	elementary := r.left.axes()
 	if r.left.regroups() {

@@ -58,8 +58,7 @@ func (k *Call) OptionalArg(name string) *Operand {
 	if !k.Has(name) {
 		return nil
 	}
-	o := k.Arg(name)
-	return &o
+	return new(k.Arg(name))
 }
 
 // Operands returns the tensors and numbers that an elementwise op combines, without options such as alpha.
@@ -87,7 +86,7 @@ func (k *Call) CheckBroadcastsTo(o Operand, shape []dim.Dim) error {
 	fits := o.Rank() <= len(shape)
 	for d := 0; fits && d < o.Rank(); d++ {
 		have, want := o.Axes[d].Size, shape[len(shape)-o.Rank()+d]
-		fits = dim.Identical(have, want) || k.IsOne(have) || k.Env.NeedEq(have, want)
+		fits = dim.Identical(have, want) || k.Env.IsOne(have) || k.Env.NeedEq(have, want)
 	}
 	if !fits {
 		return ops.Reject(ops.ShapeMismatch, "%s has shape %v, which does not broadcast to %v", o.Role, ops.Shape(o.Shape()), ops.Shape(shape))

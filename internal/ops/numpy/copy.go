@@ -83,7 +83,7 @@ func asContiguous(order string) ops.Rule {
 func tile(c *ops.Call) (ops.Result, error) {
 	counts := ops.WithLeadingOnes(c.Sizes("reps"), c.X.Rank())
 	why := ops.Because(ops.AskedToCopy, "tile always writes out every repetition")
-	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !c.IsOne(count) }) {
+	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !c.Env.IsOne(count) }) {
 		return copyWithNDMin(c, c.X.DType, "K", len(counts), why)
 	}
 	from, shape := rules.Tile(c.X.Layout, counts)
@@ -139,7 +139,7 @@ func view(c *ops.Call) (ops.Result, error) {
 		dtype = c.DType(ops.NumPy.DefaultDType()) // None is a dtype here
 	}
 	return rules.ViewAsDType(c, dtype, func(c *ops.Call, _ layout.DType) error {
-		if last := c.X.Axes[c.X.Rank()-1]; !c.Env.Eq(last.Stride, c.X.ItemSize()) && !c.IsOne(last.Size) && !c.X.Empty(c.Env) {
+		if last := c.X.Axes[c.X.Rank()-1]; !c.Env.Eq(last.Stride, c.X.ItemSize()) && !c.Env.IsOne(last.Size) && !c.X.Empty(c.Env) {
 			return ops.Reject(ops.BadStrides, "to change the item size, the last axis must have no gaps, and its stride is %v bytes", last.Stride)
 		}
 		return nil

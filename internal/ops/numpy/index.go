@@ -37,7 +37,7 @@ func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layo
 		if err != nil {
 			return l, d, err
 		}
-		if c.IsZero(length) {
+		if c.Env.IsZero(length) {
 			start, step = dim.Of(0), dim.Of(1)
 		}
 		return l.Slice(d, start, length, step), d + 1, nil
@@ -65,7 +65,7 @@ func readIndex(c *ops.Call, items []ops.Value) (rules.Subscript, []dim.Dim, erro
 	gap := slices.IndexFunc(rest, func(item ops.Value) bool { return !isAdvanced(item) })
 	s.Adjacent = gap < 0 || !slices.ContainsFunc(rest[gap:], isAdvanced)
 	broadcast, err := c.Broadcast(s.Layouts()...)
-	if err == nil && !slices.ContainsFunc(broadcast, c.IsZero) { // NumPy checks no bounds if the index arrays are empty
+	if err == nil && !slices.ContainsFunc(broadcast, c.Env.IsZero) { // NumPy checks no bounds if the index arrays are empty
 		err = rules.CheckBounds(c, s)
 	}
 	return s, broadcast, err
@@ -75,7 +75,7 @@ func readIndex(c *ops.Call, items []ops.Value) (rules.Subscript, []dim.Dim, erro
 func gather(c *ops.Call, s rules.Subscript, broadcast []dim.Dim, scalarIf0D bool) (ops.Result, error) {
 	rest, position := s.Subspace()
 	indexOrder := layout.RowMajor(len(broadcast))
-	if c.IsOne(rest.Count()) {
+	if c.Env.IsOne(rest.Count()) {
 		indexOrder = layout.IteratorOrder(c.Env, broadcast, s.Layouts()...)
 	}
 	var order layout.Order

@@ -99,7 +99,7 @@ func pad(k *kernel.Call) (ops.Result, error) {
 	}
 	shape := k.X.Shape()
 	for d, added := range widths {
-		if mode != "constant" && mode != "empty" && k.IsZero(shape[d]) && !k.IsZero(added) {
+		if mode != "constant" && mode != "empty" && k.Env.IsZero(shape[d]) && !k.Env.IsZero(added) {
 			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "axis %d is empty, so mode %s has nothing to extend it with", d, mode)
 		}
 		shape[d] = shape[d].Add(added)

@@ -37,7 +37,7 @@ func matmulInPlace(k *kernel.Call) (ops.Result, error) {
 	if err = cmp.Or(err, kernel.CheckRank(k.Arg("other"), 2, layout.MaxRank)); err != nil {
 		return ops.Result{}, err
 	}
-	for product.Rank() > k.X.Rank() && k.IsOne(product.Axes[0].Size) {
+	for product.Rank() > k.X.Rank() && k.Env.IsOne(product.Axes[0].Size) {
 		product = product.Select(0, dim.Of(0))
 	}
 	if err := k.CheckShape(kernel.Operand{Layout: product, Role: "the product"}, k.X.Shape()...); err != nil {

@@ -29,19 +29,18 @@ func reduceOps() []ops.Op {
 	}
 }
 
-// reducedAxes returns the axes that the call names, or all. If lenient, a 0-d array accepts axis 0 or -1.
-func reducedAxes(k *kernel.Call, lenient bool) ([]int, error) {
-	if !k.Has("axis") {
-		return layout.RowMajor(k.X.Rank()), nil
-	}
-	if ops.Is[ops.List](k.Value("axis")) {
-		return nil, errListOfAxes()
-	}
-	if lenient && k.X.Rank() == 0 && !ops.IsSequence(k.Value("axis")) {
-		_, err := k.Axis("axis", 1)
+// namedAxes returns the axes that the call names, or all. If lenient, a 0-d array accepts axis 0 or -1.
+func namedAxes(c *ops.Call, lenient bool) ([]int, error) {
+	switch axis := c.Value("axis"); {
+	case axis == nil:
+		return layout.RowMajor(c.X.Rank()), nil
+	case ops.Is[ops.List](axis):
+		return nil, ops.Reject(ops.BadArgument, "several axes go in a tuple here, not in a list")
+	case lenient && c.X.Rank() == 0 && !ops.IsSequence(axis):
+		_, err := c.Axis("axis", 1)
 		return nil, err
 	}
-	return k.Axes("axis", k.X.Rank())
+	return c.Axes("axis", c.X.Rank())
 }
 
 // reduceLayout returns the layout of a reduction of l. The remaining axes keep their order in memory.
@@ -68,22 +67,22 @@ func sumDType(k *kernel.Call) layout.DType {
 }
 
 func sum(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := reducedAxes(k, true)
+	reduced, err := namedAxes(k.Call, true)
 	return reduceLayout(k, k.X.Layout, reduced, sumDType(k), k.Bool("keepdims")), err
 }
 
 func anyAll(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := reducedAxes(k, true)
+	reduced, err := namedAxes(k.Call, true)
 	return reduceLayout(k, k.X.Layout, reduced, layout.Bool, k.Bool("keepdims")), err
 }
 
 func amax(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := reducedAxes(k, true)
+	reduced, err := namedAxes(k.Call, true)
 	return reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims")), cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
 }
 
 func mean(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := reducedAxes(k, false)
+	reduced, err := namedAxes(k.Call, false)
 	mean := reduceLayout(k, k.X.Layout, reduced, k.DType(ops.NumPy.FloatOf(k.X.DType)), k.Bool("keepdims"))
 	if k.X.DType == layout.Float16 && !k.Has("dtype") { // summed in float32, then converted as astype would
 		mean = emptyLike(k.Env, mean, "K", mean.DType)
@@ -93,7 +92,7 @@ func mean(k *kernel.Call) (layout.Layout, error) {
 
 // variance reduces x - mean(x), so the result has the memory order of that difference.
 func variance(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := reducedAxes(k, false)
+	reduced, err := namedAxes(k.Call, false)
 	if err != nil {
 		return layout.Layout{}, err
 	}
@@ -104,7 +103,7 @@ func variance(k *kernel.Call) (layout.Layout, error) {
 }
 
 func argmax(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := reducedAxes(k, true)
+	reduced, err := namedAxes(k.Call, true)
 	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
 }
 
@@ -114,7 +113,7 @@ func newArray(k *kernel.Call, shape []dim.Dim, dtype layout.DType) layout.Layout
 }
 
 func cumsum(k *kernel.Call) (layout.Layout, error) {
-	if _, err := reducedAxes(k, true); err != nil {
+	if _, err := namedAxes(k.Call, true); err != nil {
 		return layout.Layout{}, err
 	}
 	if !k.Has("axis") || k.X.Rank() == 0 {

@@ -133,23 +133,16 @@ func copyFlat(c *ops.Call, why *ops.Reason) (ops.Result, error) {
 }
 
 func squeeze(c *ops.Call) (ops.Result, error) {
-	if ops.Is[ops.List](c.Value("axis")) {
-		return ops.Result{}, errListOfAxes()
-	}
-	rank := c.X.Rank()
-	if rank == 0 && !ops.IsSequence(c.Value("axis")) {
-		rank = 1 // a 0-d array accepts the integer axis 0 or -1
-	}
-	named, err := c.Axes("axis", rank)
+	named, err := namedAxes(c, true)
 	if err != nil {
 		return ops.Result{}, err
 	}
 	for _, d := range named {
-		if d < c.X.Rank() && !c.IsOne(c.X.Axes[d].Size) {
+		if c.Has("axis") && !c.Env.IsOne(c.X.Axes[d].Size) {
 			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "axis %d has size %v, and only size 1 can be squeezed", d, c.X.Axes[d].Size)
 		}
 	}
-	l := rules.Squeeze(c, func(d int) bool { return !c.Has("axis") || slices.Contains(named, d) })
+	l := rules.Squeeze(c, func(d int) bool { return slices.Contains(named, d) })
 	if l.Rank() == c.X.Rank() {
 		return c.Same()
 	}
@@ -184,7 +177,7 @@ func broadcastTo(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "broadcast_to cannot drop axes: shape %v has fewer than %v", ops.Shape(shape), ops.Shape(l.Shape()))
 	}
 	for d, size := range shape[added:] {
-		if have := l.Axes[d].Size; c.IsOne(have) {
+		if have := l.Axes[d].Size; c.Env.IsOne(have) {
 			l = l.WithAxis(d, size, dim.Of(0))
 		} else if !c.Env.NeedEq(have, size) {
 			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "axis %d has size %v and cannot become %v: only size 1 can be expanded", d, have, size)
@@ -200,8 +193,4 @@ func readOnlyView(c *ops.Call, l layout.Layout, readOnly bool) (ops.Result, erro
 	result, err := c.View(l)
 	result.Tensor.ReadOnly = result.Tensor.ReadOnly || readOnly
 	return result, err
-}
-
-func errListOfAxes() error {
-	return ops.Reject(ops.BadArgument, "several axes go in a tuple here, not in a list")
 }

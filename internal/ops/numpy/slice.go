@@ -40,7 +40,7 @@ func sectionOps() []ops.Op {
 // flipAxes applies [::-1] to some axes. That leaves an empty axis as it is.
 func flipAxes(c *ops.Call, l layout.Layout, dims ...int) layout.Layout {
 	for _, d := range dims {
-		if !c.IsZero(l.Axes[d].Size) {
+		if !c.Env.IsZero(l.Axes[d].Size) {
 			l = l.Flip(d)
 		}
 	}

@@ -27,7 +27,7 @@ func ReducedShape(shape []dim.Dim, reduced []int, keep bool) []dim.Dim {
 // CheckNotEmptyAlong rejects an empty dim, for a reduction such as max that has no identity.
 func CheckNotEmptyAlong(k *kernel.Call, dims []int) error {
 	for _, d := range dims {
-		if k.IsZero(k.X.Axes[d].Size) {
+		if k.Env.IsZero(k.X.Axes[d].Size) {
 			return ops.Reject(ops.ShapeMismatch, "dim %d is empty, so it has no largest or smallest element", d)
 		}
 	}

@@ -169,7 +169,7 @@ func CheckFill(c *ops.Call, l layout.Layout, value ops.Value) error {
 		return nil
 	case c.Op.Framework == ops.NumPy:
 		return CheckOverflow(c, value, l.DType)
-	case l.DType == layout.Float16 && CheckTorchOverflow(value, l.DType) != nil && c.IsOne(l.Count()):
+	case l.DType == layout.Float16 && CheckTorchOverflow(value, l.DType) != nil && c.Env.IsOne(l.Count()):
 		return nil // a single element overflows to infinity
 	}
 	return CheckTorchOverflow(value, l.DType)

@@ -93,7 +93,7 @@ func AssignedValue(k *kernel.Call, targetRank int) (kernel.Operand, error) {
 		return kernel.Operand{}, ops.Reject(ops.BadArgument, "%s cannot be assigned to a tensor's elements", diag.Clip(ops.Repr(v)))
 	}
 	value := k.Operand(v, "the value")
-	for value.Rank() > targetRank && k.IsOne(value.Size(0)) {
+	for value.Rank() > targetRank && k.Env.IsOne(value.Size(0)) {
 		value.Layout = value.Select(0, dim.Of(0))
 	}
 	return value, nil
@@ -185,7 +185,7 @@ func AddIndex(c *ops.Call, s Subscript, a IndexArray) (Subscript, error) {
 	}
 	covered := s.View.Shape()[min(d, s.View.Rank()):min(d+a.Rank(), s.View.Rank())]
 	fits := func(own, size dim.Dim) bool {
-		return c.Op.Framework == ops.NumPy && c.IsZero(own) || c.Env.NeedEq(own, size)
+		return c.Op.Framework == ops.NumPy && c.Env.IsZero(own) || c.Env.NeedEq(own, size)
 	}
 	if a.Rank() == 0 || !slices.EqualFunc(a.Shape(), covered, fits) {
 		return s, ops.Reject(ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
@@ -248,7 +248,7 @@ func (s Subscript) Shape(indexShape []dim.Dim) []dim.Dim {
 // CheckBounds checks the indices whose values are known. The index arrays must not be empty.
 func CheckBounds(c *ops.Call, s Subscript) error {
 	for _, p := range s.Indices {
-		if c.IsZero(s.View.Axes[p.Dim].Size) {
+		if c.Env.IsZero(s.View.Axes[p.Dim].Size) {
 			return ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
 		}
 		for _, v := range p.Values {

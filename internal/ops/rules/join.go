@@ -158,7 +158,7 @@ func RepeatElements(k *kernel.Call, name string, counts []dim.Dim) (ops.Result, 
 	if err != nil {
 		return ops.Result{}, err
 	}
-	unchecked := k.Op.Framework == ops.NumPy && k.IsZero(shape[d])
+	unchecked := k.Op.Framework == ops.NumPy && k.Env.IsZero(shape[d])
 	if !unchecked && slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.AtLeast(count, 0) }) {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "an element cannot be repeated a negative number of times")
 	}

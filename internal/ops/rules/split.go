@@ -32,16 +32,19 @@ func CountedPieces(c *ops.Call, count dim.Dim, piece func(i dim.Dim) layout.Layo
 // Splitter checks an op's arguments and splits dim d.
 type Splitter func(c *ops.Call, d int) (Pieces, error)
 
-func (splitter Splitter) split(c *ops.Call) (Pieces, error) {
-	d, err := c.Axis(ops.ByFramework(c.Op.Framework, "dim", "axis"), c.X.Rank())
-	if err != nil {
-		return Pieces{}, err
+// AlongDim turns a function of one of the input's dims into one that reads the dim from the call's dim or axis argument.
+func AlongDim[T any](apply func(c *ops.Call, d int) (T, error)) func(*ops.Call) (T, error) {
+	return func(c *ops.Call) (none T, err error) {
+		d, err := c.Axis(ops.ByFramework(c.Op.Framework, "dim", "axis"), c.X.Rank())
+		if err != nil {
+			return none, err
+		}
+		return apply(c, d)
 	}
-	return splitter(c, d)
 }
 
 func (splitter Splitter) outputs(c *ops.Call) (dim.Dim, bool, error) {
-	p, err := splitter.split(c)
+	p, err := AlongDim(splitter)(c)
 	if err != nil {
 		return dim.Dim{}, true, err
 	}
@@ -49,7 +52,7 @@ func (splitter Splitter) outputs(c *ops.Call) (dim.Dim, bool, error) {
 }
 
 func (splitter Splitter) Run(c *ops.Call) (ops.Result, error) {
-	p, err := splitter.split(c)
+	p, err := AlongDim(splitter)(c)
 	if err != nil {
 		return ops.Result{}, err
 	}

@@ -3,6 +3,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -47,29 +48,19 @@ func Permute(c *ops.Call, dims []int) (ops.Result, error) {
 
 // MoveDims is movedim or moveaxis. It checks the source and destination arguments against rank.
 func MoveDims(c *ops.Call, rank int) (ops.Result, error) {
-	from, err := c.Axes("source", rank)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	from, sourceErr := c.Axes("source", rank)
 	to, err := c.Axes("destination", rank)
-	if err != nil {
+	if err = cmp.Or(sourceErr, err); err != nil {
 		return ops.Result{}, err
 	}
 	if len(from) != len(to) {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "%s to move, but %s", diag.Count(len(from), "dim"), diag.Count(len(to), "destination"))
 	}
-	order := make([]int, c.X.Rank())
-	staying := 0
-	for place := range order {
+	order := slices.DeleteFunc(layout.RowMajor(c.X.Rank()), func(d int) bool { return slices.Contains(from, d) })
+	for place := range c.X.Rank() {
 		if i := slices.Index(to, place); i >= 0 {
-			order[place] = from[i]
-			continue
+			order = slices.Insert(order, place, from[i])
 		}
-		for slices.Contains(from, staying) {
-			staying++
-		}
-		order[place] = staying
-		staying++
 	}
 	return c.View(c.X.Permute(order))
 }
@@ -95,7 +86,7 @@ func InferSize(c *ops.Call, shape []dim.Dim, count dim.Dim) error {
 		return nil
 	case inferred < 0:
 		return ops.Reject(ops.ShapeMismatch, "shape %v holds %v elements, not %v", ops.Shape(shape), known, count)
-	case c.IsZero(known):
+	case c.Env.IsZero(known):
 		return ops.Reject(ops.ShapeMismatch, "the -1 in %v cannot be inferred, because the other sizes multiply to 0", ops.Shape(shape))
 	case !c.Env.NeedDivisible(count, known):
 		return ops.Reject(ops.ShapeMismatch, "shape %v cannot hold %v elements: that is not a multiple of %v", ops.Shape(shape), count, known)
@@ -108,7 +99,7 @@ func InferSize(c *ops.Call, shape []dim.Dim, count dim.Dim) error {
 func Squeeze(c *ops.Call, chosen func(d int) bool) layout.Layout {
 	l := c.X.Layout
 	for d := l.Rank() - 1; d >= 0; d-- {
-		if chosen(d) && c.IsOne(l.Axes[d].Size) {
+		if chosen(d) && c.Env.IsOne(l.Axes[d].Size) {
 			l = l.Select(d, dim.Of(0))
 		}
 	}
@@ -225,10 +216,6 @@ func AsPairs(l layout.Layout) layout.Layout {
 
 func IsComplex(c *ops.Call) bool { return c.X.DType.Class() == layout.Complex }
 
-func ErrNotComplex(c *ops.Call) error {
-	return ops.Reject(ops.WrongDType, "%s needs a complex tensor, and this one is %s", c.Op.Name(), c.X.DType)
-}
-
 func RealPart(c *ops.Call) (ops.Result, error) {
 	if !IsComplex(c) {
 		return c.Same()
@@ -236,10 +223,8 @@ func RealPart(c *ops.Call) (ops.Result, error) {
 	return c.View(AsPairs(c.X.Layout).Select(c.X.Rank(), dim.Of(0)))
 }
 
+// ImagPart needs a complex input.
 func ImagPart(c *ops.Call) (ops.Result, error) {
-	if !IsComplex(c) {
-		return ops.Result{}, ErrNotComplex(c)
-	}
 	return c.View(AsPairs(c.X.Layout).Select(c.X.Rank(), dim.Of(1)))
 }
 

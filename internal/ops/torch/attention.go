@@ -68,7 +68,7 @@ func (a attention) whyNotFused() string {
 		return "the batch sizes or head counts differ"
 	case !agree(3):
 		return "the head sizes differ"
-	case a.IsZero(q.Size(2)) || a.IsZero(k.Size(2)):
+	case a.Env.IsZero(q.Size(2)) || a.Env.IsZero(k.Size(2)):
 		return "a sequence is empty"
 	case a.mask != nil && (a.mask.Rank() != 2 && a.mask.Rank() != 4 || a.CheckBroadcastsTo(*a.mask, a.scoreShape()) != nil):
 		return "its fused kernel takes only masks of 2 or 4 dims"
@@ -81,7 +81,7 @@ func (a attention) whyNotFused() string {
 // sharesHeads reports whether groups of the query's heads share one head of the key and the value.
 func (a attention) sharesHeads() bool {
 	heads := a.key.Size(1)
-	return a.Bool("enable_gqa") && a.Env.Eq(heads, a.value.Size(1)) && !a.IsZero(heads) && a.Env.NeedDivisible(a.query.Size(1), heads)
+	return a.Bool("enable_gqa") && a.Env.Eq(heads, a.value.Size(1)) && !a.Env.IsZero(heads) && a.Env.NeedDivisible(a.query.Size(1), heads)
 }
 
 func (a attention) scoreShape() []dim.Dim { return append(a.query.Shape()[:3], a.key.Size(2)) }
@@ -95,7 +95,7 @@ func (a attention) fused() (layout.Layout, error) {
 		shape := ops.WithLeadingOnes(mask.Shape(), 4)
 		copy(shape[2:], a.scoreShape()[2:])
 		mask.Layout = mask.BroadcastTo(a.Env, shape)
-		if step := mask.Axes[3].Stride; !a.IsZero(step) && !a.Env.Eq(step, mask.ItemSize()) {
+		if step := mask.Axes[3].Stride; !a.Env.IsZero(step) && !a.Env.Eq(step, mask.ItemSize()) {
 			a.Contiguous(mask, ops.ContiguousFormat)
 		}
 	}
@@ -151,7 +151,7 @@ func (a attention) withRepeatedHeads(key, value kernel.Operand) (_, _ kernel.Ope
 		return key, value, nil
 	}
 	for i, o := range shared {
-		if a.IsZero(o.Size(-3)) || !a.Env.NeedDivisible(heads, o.Size(-3)) {
+		if a.Env.IsZero(o.Size(-3)) || !a.Env.NeedDivisible(heads, o.Size(-3)) {
 			return key, value, ops.Reject(ops.ShapeMismatch, "the query's %v heads cannot share the %v of %s", heads, o.Size(-3), o.Role)
 		}
 		shape := o.Shape()

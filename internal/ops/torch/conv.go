@@ -92,7 +92,7 @@ func convWindow(k *kernel.Call, size []dim.Dim) (window, error) {
 		return w, err
 	}
 	for d := range size {
-		if !k.IsOne(stride[d]) {
+		if !k.Env.IsOne(stride[d]) {
 			return w, ops.Reject(ops.BadArgument, "padding \"same\" needs stride 1")
 		}
 		w.padding[d] = w.extent(d).FloorDiv(dim.Of(2))
@@ -187,12 +187,12 @@ func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Opera
 	format := convFormat(k, x, weight, oneDNN)
 	x, weight = k.Contiguous(x, format), k.Contiguous(weight, format)
 	groups := k.Size("groups")
-	dilated := slices.ContainsFunc(k.Sizes("dilation"), func(step dim.Dim) bool { return !k.IsOne(step) })
-	slicedByGroup := !k.IsOne(groups) && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
-	if bias != nil && (oneDNN || slicedByGroup || dilated && k.IsOne(groups)) {
+	dilated := slices.ContainsFunc(k.Sizes("dilation"), func(step dim.Dim) bool { return !k.Env.IsOne(step) })
+	slicedByGroup := !k.Env.IsOne(groups) && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
+	if bias != nil && (oneDNN || slicedByGroup || dilated && k.Env.IsOne(groups)) {
 		k.Contiguous(*bias, ops.ContiguousFormat)
 	}
-	if oneDNN || k.IsOne(groups) {
+	if oneDNN || k.Env.IsOne(groups) {
 		// The kernel infers the format again from the copies' strides. With dims of size 1, it may find another.
 		return k.LayoutIn(convFormat(k, x, weight, oneDNN), shape, x.DType)
 	}
@@ -218,6 +218,6 @@ func convFormat(k *kernel.Call, x, weight kernel.Operand, oneDNN bool) ops.Memor
 // usesOneDNN is PyTorch's choice on a CPU with several threads and no 16-bit float instructions.
 func usesOneDNN(k *kernel.Call, x, weight kernel.Operand) bool {
 	large := func(d int) bool { return k.Env.Less(dim.Of(3), weight.Size(d)) }
-	return x.DType == layout.Float32 && (!k.IsOne(k.Size("groups")) || large(-1) && large(-2) || !k.IsOne(x.Size(0)) ||
+	return x.DType == layout.Float32 && (!k.Env.IsOne(k.Size("groups")) || large(-1) && large(-2) || !k.Env.IsOne(x.Size(0)) ||
 		k.Env.Less(dim.Of(smallConvolution), dim.Product(x.Shape()[:4])))
 }

@@ -173,7 +173,7 @@ func flip(c *ops.Call) (ops.Result, error) {
 func flipsByBlocks(c *ops.Call, from, to layout.Layout) bool {
 	reversed, innermostIntact := false, false
 	for d, a := range from.Axes {
-		if !c.IsOne(a.Size) {
+		if !c.Env.IsOne(a.Size) {
 			reversed = reversed || c.Env.IsNegative(a.Stride)
 			innermostIntact = innermostIntact || c.Env.Eq(to.Axes[d].Stride, to.ItemSize()) && c.Env.Eq(a.Stride, to.ItemSize())
 		}
@@ -226,12 +226,12 @@ func toNumPy(c *ops.Call) (ops.Result, error) {
 
 func dtypeOps() []ops.Op {
 	return []ops.Op{
-		{Names: "view_as_real", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: viewAsReal, Counterpart: "view with a real dtype",
+		{Names: "view_as_real", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: complexOnly(viewAsReal), Counterpart: "view with a real dtype",
 			Help: "Read complex numbers as pairs, along a new last dim of size 2."},
 		{Names: "view_as_complex", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: viewAsComplex, Counterpart: "view with a complex dtype",
 			Help: "Read the pairs in a last dim of size 2 as complex numbers."},
 		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
-		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.ImagPart, Help: "The imaginary parts."},
+		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(rules.ImagPart), Help: "The imaginary parts."},
 		{Names: "conj", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: realOnly((*ops.Call).Same),
 			Help: "A real tensor is its own conjugate."},
 		{Names: "type_as", Signature: "x, other: tensor", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
@@ -283,12 +283,16 @@ func realOnly(run ops.Rule) ops.Rule {
 	}
 }
 
-func viewAsReal(c *ops.Call) (ops.Result, error) {
-	if !rules.IsComplex(c) {
-		return ops.Result{}, rules.ErrNotComplex(c)
+func complexOnly(run ops.Rule) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		if !rules.IsComplex(c) {
+			return ops.Result{}, ops.Reject(ops.WrongDType, "%s needs a complex tensor, and this one is %s", c.Op.Name(), c.X.DType)
+		}
+		return run(c)
 	}
-	return c.View(rules.AsPairs(c.X.Layout))
 }
+
+func viewAsReal(c *ops.Call) (ops.Result, error) { return c.View(rules.AsPairs(c.X.Layout)) }
 
 func viewAsComplex(c *ops.Call) (ops.Result, error) {
 	l, last := c.X.Layout, c.X.Rank()-1
@@ -309,7 +313,7 @@ func viewAsComplex(c *ops.Call) (ops.Result, error) {
 		if c.Env.NeedDivisible(a.Stride, pair) {
 			continue
 		}
-		if !c.IsOne(a.Size) {
+		if !c.Env.IsOne(a.Size) {
 			return ops.Result{}, ops.Reject(ops.BadStrides, "the stride of dim %d must be even, to be a whole number of complex elements", d)
 		}
 		l = l.WithAxis(d, a.Size, a.Stride.FloorDiv(pair).Mul(pair))

@@ -152,7 +152,7 @@ type dimGroups struct{ both, left, right []int }
 
 func groupDims(k *kernel.Call, left, right kernel.Operand, from, to int) (roles dimGroups, neither []int) {
 	for d := from; d < to; d++ {
-		switch inLeft, inRight := !k.IsOne(left.Size(d)), !k.IsOne(right.Size(d)); {
+		switch inLeft, inRight := !k.Env.IsOne(left.Size(d)), !k.Env.IsOne(right.Size(d)); {
 		case inLeft && inRight:
 			roles.both = append(roles.both, d)
 		case inLeft:

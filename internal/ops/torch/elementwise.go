@@ -150,7 +150,7 @@ func floorDiv(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error)
 		return result, err
 	}
 	divisor, isInteger := operands[1].Number.(dim.Dim)
-	if isZero := isInteger && k.IsZero(divisor) || operands[1].Number == ops.Bool(false); isZero && k.X.Device == "" && !result.Empty(k.Env) {
+	if isZero := isInteger && k.Env.IsZero(divisor) || operands[1].Number == ops.Bool(false); isZero && k.X.Device == "" && !result.Empty(k.Env) {
 		err = ops.Reject(ops.BadArgument, "integers cannot be divided by 0")
 	}
 	return result, err

@@ -69,10 +69,10 @@ func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (_ rules.Subsc
 // empty result checks none.
 func indexShape(c *ops.Call, s rules.Subscript) ([]dim.Dim, error) {
 	broadcast, err := c.Broadcast(s.Layouts()...)
-	if err != nil || slices.ContainsFunc(broadcast, c.IsZero) {
+	if err != nil || slices.ContainsFunc(broadcast, c.Env.IsZero) {
 		return broadcast, err
 	}
-	if !slices.ContainsFunc(s.Indices, func(p rules.DimIndex) bool { return c.IsZero(s.View.Axes[p.Dim].Size) }) && s.View.Empty(c.Env) {
+	if !slices.ContainsFunc(s.Indices, func(p rules.DimIndex) bool { return c.Env.IsZero(s.View.Axes[p.Dim].Size) }) && s.View.Empty(c.Env) {
 		return broadcast, nil
 	}
 	return broadcast, rules.CheckBounds(c, s)
@@ -158,7 +158,7 @@ func checkIndexPut(k *kernel.Call, s rules.Subscript) error {
 		return err
 	}
 	// A single value under a single mask runs as masked_fill_, which converts the dtype.
-	if len(s.Indices) == s.MaskRank && k.IsOne(value.Count()) {
+	if len(s.Indices) == s.MaskRank && k.Env.IsOne(value.Count()) {
 		return nil
 	}
 	return checkSameDType(k.Operand(k.X, "the tensor"), value)
@@ -202,12 +202,12 @@ func indexSelect(k *kernel.Call) (ops.Result, error) {
 		return ops.Result{}, err
 	}
 	if len(shape) == 0 {
-		if !k.IsOne(index.Count()) {
+		if !k.Env.IsOne(index.Count()) {
 			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "a 0-d tensor takes exactly one index")
 		}
 		return gathered(k, nil), nil
 	}
-	if k.IsZero(shape[d]) && !index.Empty(k.Env) {
+	if k.Env.IsZero(shape[d]) && !index.Empty(k.Env) {
 		return ops.Result{}, ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
 	}
 	shape[d] = index.Count()
@@ -234,7 +234,7 @@ func checkIndexWithin(k *kernel.Call, o kernel.Operand, free ...int) error {
 		return ops.Reject(ops.WrongRank, "the index must have as many dims as %s, %d, and has %d", o.Role, o.Rank(), index.Rank())
 	}
 	for d := range have {
-		if isFree := slices.Contains(free, d); isFree && k.IsZero(have[d]) || !isFree && !k.Env.NeedLessEq(want[d], have[d]) {
+		if isFree := slices.Contains(free, d); isFree && k.Env.IsZero(have[d]) || !isFree && !k.Env.NeedLessEq(want[d], have[d]) {
 			return ops.Reject(ops.ShapeMismatch, "the index, %v, is larger than %s, %v, in dim %d", ops.Shape(want), o.Role, ops.Shape(have), d)
 		}
 	}

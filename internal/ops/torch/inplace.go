@@ -61,7 +61,7 @@ func checkWrite(k *kernel.Call, target *ops.Tensor, sources ...kernel.Operand) e
 		return nil
 	}
 	for d, a := range target.Axes {
-		if k.IsZero(a.Stride) && !k.IsOne(a.Size) {
+		if k.Env.IsZero(a.Stride) && !k.Env.IsOne(a.Size) {
 			return ops.Reject(ops.SelfOverlap, "dim %d has stride 0, so its %v elements share one address and cannot each be written; clone it first",
 				d, a.Size)
 		}

@@ -174,7 +174,7 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 			if !k.AtLeast(amount, 0) {
 				a.Size = a.Size.Add(amount)
 			} else if !grows {
-				grows = !k.IsZero(amount)
+				grows = !k.Env.IsZero(amount)
 			}
 		}
 		if !k.AtLeast(a.Size, 0) {

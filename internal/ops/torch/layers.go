@@ -278,7 +278,7 @@ func batchNorm(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layou
 }
 
 func checkValuesPerChannel(k *kernel.Call, count dim.Dim) error {
-	if k.IsOne(count) {
+	if k.Env.IsOne(count) {
 		return ops.Reject(ops.ShapeMismatch, "each channel has a single value, which has no variance to normalise by")
 	}
 	return nil

@@ -76,7 +76,7 @@ func multiply(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error)
 
 // isBatchOfOne reports whether a batch of one matrix meets a batch of another size.
 func isBatchOfOne(k *kernel.Call, o, other kernel.Operand) bool {
-	return o.Rank() == 3 && other.Rank() == 3 && k.IsOne(o.Size(0)) && !k.IsOne(other.Size(0))
+	return o.Rank() == 3 && other.Rank() == 3 && k.Env.IsOne(o.Size(0)) && !k.Env.IsOne(other.Size(0))
 }
 
 // squeezeBatchOfOne turns such a batch into a plain matrix if it requires grad, so that the other operand can fold.

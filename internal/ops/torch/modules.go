@@ -78,8 +78,7 @@ func moduleBias(k *kernel.Call, size dim.Dim) *kernel.Operand {
 	if !k.Bool("bias") {
 		return nil
 	}
-	bias := parameter(k, "the bias", size)
-	return &bias
+	return new(parameter(k, "the bias", size))
 }
 
 func linearModule(k *kernel.Call) (layout.Layout, error) {

@@ -201,7 +201,7 @@ func anyAll(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, ops.NoRule("any or all over no dims", "leave dim out to reduce them all")
 	}
 	result, err := reduceTo(k, dtype, kernel.AnyDType)
-	if x := k.Input(); k.IsOne(x.Count()) { // PyTorch reshapes a single element to the result's shape, and then casts it
+	if x := k.Input(); k.Env.IsOne(x.Count()) { // PyTorch reshapes a single element to the result's shape, and then casts it
 		k.Cast(x.With(layout.PackedRowMajor(k.Env, result.Shape(), x.DType)), layout.Bool)
 	} else {
 		k.CastOnCPU(x, dtype)

@@ -158,7 +158,7 @@ func adaptivePool(k *kernel.Call) (layout.Layout, error) {
 	if err != nil {
 		return layout.Layout{}, err
 	}
-	if k.IsOne(sizes[0]) && k.IsOne(sizes[1]) {
+	if k.Env.IsOne(sizes[0]) && k.Env.IsOne(sizes[1]) {
 		return globalAvgPool(k)
 	}
 	if err := checkImage(k, 3, 4); err != nil {

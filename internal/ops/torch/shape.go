@@ -66,7 +66,7 @@ func shapeOps() []ops.Op {
 			Help: "Take a new shape: a view if the strides allow one, else a copy."},
 		{Names: "flatten", Signature: "x, start_dim: int = 0, end_dim: int = -1", Forms: ops.Method | ops.Function, Copies: ops.May, Run: flatten,
 			Help: "Merge a range of dims, as reshape would."},
-		{Names: "unflatten", Signature: "x, dim: int, sizes: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: unflatten,
+		{Names: "unflatten", Signature: "x, dim: int, sizes: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: rules.AlongDim(unflatten),
 			Counterpart: "reshape", Help: "Split one dim into several."},
 		{Names: "ravel", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.May, Run: ravel,
 			Help: "Make one contiguous dim; copies whatever is not contiguous."},
@@ -152,11 +152,7 @@ func flatten(c *ops.Call) (ops.Result, error) {
 	return reshapeTo(c, slices.Replace(shape, first, last+1, dim.Product(shape[first:last+1])))
 }
 
-func unflatten(c *ops.Call) (ops.Result, error) {
-	d, err := c.Axis("dim", c.X.Rank())
-	if err != nil {
-		return ops.Result{}, err
-	}
+func unflatten(c *ops.Call, d int) (ops.Result, error) {
 	parts := c.Sizes("sizes")
 	if len(parts) == 0 {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "unflatten needs at least one size")
@@ -208,7 +204,7 @@ func expand(c *ops.Call) (ops.Result, error) {
 		if !c.AtLeast(size, 0) {
 			return ops.Result{}, ops.Reject(ops.BadArgument, "a new leading dim has no size to keep, so it cannot be %v", size)
 		}
-		if c.X.Rank() > 0 && c.IsOne(size) {
+		if c.X.Rank() > 0 && c.Env.IsOne(size) {
 			l = rules.Unsqueeze(l, 0)
 		} else {
 			l = l.Insert(0, size, dim.Of(0))
@@ -222,9 +218,9 @@ func expandDim(c *ops.Call, l layout.Layout, d int, size dim.Dim) (layout.Layout
 	switch {
 	case dim.Identical(have, size) || c.Env.Eq(size, dim.Of(-1)):
 		return l, nil
-	case !c.IsOne(have) && !c.Env.NeedEq(have, size):
+	case !c.Env.IsOne(have) && !c.Env.NeedEq(have, size):
 		return l, ops.Reject(ops.ShapeMismatch, "dim %d has size %v and cannot become %v: only size 1 can be expanded", d, have, size)
-	case !c.IsOne(have) || c.IsOne(size):
+	case !c.Env.IsOne(have) || c.Env.IsOne(size):
 		return l, nil
 	}
 	return l.WithAxis(d, size, dim.Of(0)), c.CheckSizes([]dim.Dim{size})

@@ -11,9 +11,9 @@ import (
 
 func sliceOps() []ops.Op {
 	return []ops.Op{
-		{Names: "narrow", Signature: "x, dim: int, start: size, length: size", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: narrow,
+		{Names: "narrow", Signature: "x, dim: int, start: size, length: size", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: rules.AlongDim(narrow),
 			Counterpart: "slices such as [1:3]", Help: "Keep a range of one dim. Unlike a slice, it must fit."},
-		{Names: "select", Signature: "x, dim: int, index: size", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: selectIndex,
+		{Names: "select", Signature: "x, dim: int, index: size", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: rules.AlongDim(selectIndex),
 			Counterpart: "indices such as [:, 0]", Help: "Fix one dim's index and drop the dim."},
 		{Names: "diagonal", Signature: "x, offset: size = 0, dim1: int = 0, dim2: int = 1", Forms: ops.Method | ops.Function, Copies: ops.Never,
 			Run: diagonal, Help: "Replace two dims with their diagonal, as the last dim."},
@@ -25,11 +25,7 @@ func sliceOps() []ops.Op {
 	}
 }
 
-func narrow(c *ops.Call) (ops.Result, error) {
-	d, err := c.Axis("dim", c.X.Rank())
-	if err != nil {
-		return ops.Result{}, err
-	}
+func narrow(c *ops.Call, d int) (ops.Result, error) {
 	size, start, length := c.X.Axes[d].Size, c.Size("start"), c.Size("length")
 	if !c.AtLeast(start, 0) {
 		start = start.Add(size)
@@ -40,11 +36,7 @@ func narrow(c *ops.Call) (ops.Result, error) {
 	return c.View(c.X.Slice(d, start, length, dim.Of(1)))
 }
 
-func selectIndex(c *ops.Call) (ops.Result, error) {
-	d, err := c.Axis("dim", c.X.Rank())
-	if err != nil {
-		return ops.Result{}, err
-	}
+func selectIndex(c *ops.Call, d int) (ops.Result, error) {
 	l, err := rules.Select(c, c.X.Layout, d, c.Size("index"))
 	if err != nil {
 		return ops.Result{}, err
@@ -129,7 +121,7 @@ func split(c *ops.Call, d int) (rules.Pieces, error) {
 	}
 	each, size := c.Size("split_size"), c.X.Axes[d].Size
 	switch {
-	case c.IsZero(size) && c.AtLeast(each, 0):
+	case c.Env.IsZero(size) && c.AtLeast(each, 0):
 		return emptyPieces(c, dim.Of(1)), nil
 	case !c.AtLeast(each, 1):
 		return rules.Pieces{}, ops.Reject(ops.BadArgument, "a dim of size %v cannot be split into pieces of %v", size, each)
@@ -142,7 +134,7 @@ func chunk(c *ops.Call, d int) (rules.Pieces, error) {
 	switch {
 	case !c.AtLeast(chunks, 1):
 		return rules.Pieces{}, ops.Reject(ops.BadArgument, "the number of chunks must be positive, and it is %v", chunks)
-	case c.IsZero(size):
+	case c.Env.IsZero(size):
 		return emptyPieces(c, chunks), nil
 	}
 	each := ops.CeilDiv(size, chunks)
