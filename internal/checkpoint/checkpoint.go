@@ -23,7 +23,6 @@ import (
 type (
 	File   = listing.File
 	Tensor = listing.Tensor
-	Format = listing.Format
 	Kind   = listing.Kind
 )
 

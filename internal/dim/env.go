@@ -1,6 +1,7 @@
 package dim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -70,11 +71,7 @@ func (e *Env) Err() error {
 }
 
 // fail records the first error. It ignores nil.
-func (e *Env) fail(err error) {
-	if e.err == nil {
-		e.err = err
-	}
-}
+func (e *Env) fail(err error) { e.err = cmp.Or(e.err, err) }
 
 // Eq reports whether a == b. In the generic case, different expressions differ.
 func (e *Env) Eq(a, b Dim) bool {

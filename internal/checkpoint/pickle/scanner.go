@@ -2,6 +2,7 @@ package pickle
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -34,11 +35,7 @@ type scanner struct {
 	skipped bool   // the operand is longer than maxString, and was not read
 }
 
-func (s *scanner) fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-}
+func (s *scanner) fail(err error) { s.err = cmp.Or(s.err, err) }
 
 // scan reads the next instruction.
 func (s *scanner) scan() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // Limits on the walk.
@@ -240,10 +241,7 @@ func scalarLabel(key pickle.Value) string {
 	case pickle.Int, pickle.Float:
 		return fmt.Sprint(key)
 	case pickle.Bool:
-		if key {
-			return "True"
-		}
-		return "False"
+		return ops.Bool(key).String()
 	case nil:
 		return "None"
 	case pickle.Global:

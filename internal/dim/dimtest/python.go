@@ -4,6 +4,7 @@ package dimtest
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/parser"
 	"go/token"
 	"strconv"
@@ -54,30 +55,17 @@ func evalTree(t testing.TB, tree ast.Expr, sizes map[string]int64) int64 {
 
 func evalOperator(op token.Token, a, b int64) int64 {
 	switch op {
-	case token.ADD:
-		return a + b
-	case token.SUB:
-		return a - b
-	case token.MUL:
-		return a * b
+	case token.ADD, token.SUB, token.MUL:
+		n, _ := constant.Int64Val(constant.BinaryOp(constant.MakeInt64(a), op, constant.MakeInt64(b)))
+		return n
 	case token.QUO:
 		return (a - (a%b+b)%b) / b
 	case token.REM:
 		return (a%b + b) % b
 	case token.LAND, token.LOR:
 		return b
-	case token.EQL:
-		return number(a == b)
-	case token.NEQ:
-		return number(a != b)
-	case token.LSS:
-		return number(a < b)
-	case token.LEQ:
-		return number(a <= b)
-	case token.GTR:
-		return number(a > b)
 	}
-	return number(a >= b)
+	return number(constant.Compare(constant.MakeInt64(a), op, constant.MakeInt64(b)))
 }
 
 func number(b bool) int64 {
