@@ -57,10 +57,8 @@ func (r *Report) origin(t *Tensor, l layout.Layout) (origin Origin, description 
 	switch {
 	case t.NumPy && l.FContiguous(env):
 		return Transposed, "transposed or in Fortran order"
-	case !t.NumPy && l.ChannelsLast(env) && l.Rank() == 4:
-		return ChannelsLast, "channels_last"
 	case !t.NumPy && l.ChannelsLast(env):
-		return ChannelsLast, "channels_last_3d"
+		return ChannelsLast, string(ops.ChannelsLastFor(l.Rank()))
 	case l.Dense(env):
 		return Transposed, reordering(t, l.StrideOrder(env))
 	}

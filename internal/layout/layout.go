@@ -6,6 +6,7 @@
 package layout
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -131,10 +132,7 @@ func (l Layout) Err() error {
 			return err
 		}
 	}
-	if err := l.Offset.Err(); err != nil {
-		return err
-	}
-	return l.Bytes().Err()
+	return cmp.Or(l.Offset.Err(), l.Bytes().Err())
 }
 
 func every(operands []Layout, test func(Layout) bool) bool {
@@ -143,9 +141,7 @@ func every(operands []Layout, test func(Layout) bool) bool {
 
 // SameStrides reports whether two layouts have one shape and equal strides along every dim above size 1.
 func (l Layout) SameStrides(env *dim.Env, other Layout) bool {
-	alike := func(a, b Axis) bool {
-		return dim.Identical(a.Stride, b.Stride) || env.IsOne(a.Size) || env.Eq(a.Stride, b.Stride)
-	}
+	alike := func(a, b Axis) bool { return hasStrideOrSizeOne(env, &a, b.Stride) }
 	return l.HasShape(env, other.Shape()) && (slices.EqualFunc(l.Axes, other.Axes, alike) || l.Empty(env))
 }
 

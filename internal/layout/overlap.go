@@ -15,29 +15,17 @@ func (l Layout) Overlap(env *dim.Env) (dims []int, decided bool) {
 	if l.Contiguous(env) {
 		return nil, true
 	}
-	var nonUnit []int
-	for _, d := range l.StrideOrder(env) {
-		if !env.IsOne(l.Axes[d].Size) {
-			nonUnit = append(nonUnit, d)
-		}
-	}
+	nonUnit := slices.DeleteFunc(l.StrideOrder(env), func(d int) bool { return env.IsOne(l.Axes[d].Size) })
 	for _, d := range nonUnit {
 		if env.Less(Abs(env, l.Axes[d].Stride), l.ItemSize()) {
 			dims = append(dims, d)
 		}
 	}
-	switch {
-	case dims != nil:
-	case l.stridesNest(env, nonUnit):
-		return nil, true
-	default:
+	if decided = dims != nil || l.stridesNest(env, nonUnit); !decided {
 		dims, decided = l.findOverlap(env, nonUnit)
-		if !decided {
-			return nil, false
-		}
 	}
 	slices.Sort(dims)
-	return dims, true
+	return dims, decided
 }
 
 // stridesNest reports whether each stride is at least the extent of the dims inside it, which rules out overlap.

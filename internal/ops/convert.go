@@ -97,19 +97,6 @@ func IsDevice(word string) bool { return slices.Contains(deviceNames(), word) }
 
 func deviceNames() []string { return []string{"cpu", "cuda", "mps", "xpu"} }
 
-// words lists the bare words that a parameter of this kind takes, for suggestions.
-func (k kind) words(framework Framework) []string {
-	switch k {
-	case dtypeKind:
-		return DTypeNames(framework)
-	case formatKind:
-		return memoryFormatNames()
-	case deviceKind:
-		return deviceNames()
-	}
-	return nil
-}
-
 // mismatch is the error for an argument of the wrong type.
 func (p *param) mismatch(op *Op, v Value) *diag.Error {
 	if p.needsSequence && p.kind.accepts(v) {

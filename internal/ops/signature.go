@@ -182,7 +182,14 @@ func (op *Op) Usage() string {
 func (op *Op) Words() []string {
 	var words []string
 	for _, p := range op.params() {
-		words = append(words, p.kind.words(op.Framework)...)
+		switch p.kind {
+		case dtypeKind:
+			words = append(words, DTypeNames(op.Framework)...)
+		case formatKind:
+			words = append(words, memoryFormatNames()...)
+		case deviceKind:
+			words = append(words, deviceNames()...)
+		}
 	}
 	return words
 }

@@ -72,9 +72,9 @@ func asContiguous(order string) ops.Rule {
 		why := whyCopy(c, dtype, order)
 		switch {
 		case why != nil:
-			return c.Copied(rules.UnsqueezeToRank(emptyLike(c.Env, c.X.Layout, order, dtype), 1), why)
+			return c.Copied(withLeadingAxes(c, emptyLike(c.Env, c.X.Layout, order, dtype), 1, order), why)
 		case c.X.Rank() == 0:
-			return c.View(rules.UnsqueezeToRank(c.X.Layout, 1))
+			return c.View(withLeadingAxes(c, c.X.Layout, 1, order))
 		}
 		return c.Same()
 	}

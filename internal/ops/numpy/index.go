@@ -105,7 +105,8 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 	if t := k.Tensor("value"); t != nil && t.Rank() > 0 && len(items) == k.X.Rank() && ops.Every(items, ops.Is[dim.Dim]) {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "one element takes a number or a 0-d array, not an array of shape %v", ops.Shape(t.Shape()))
 	}
-	if t := k.Tensor("value"); t != nil && t.Rank() > 1 && isWholeMask(k.Call, items) {
+	isWholeMask := len(items) == 1 && s.MaskRank > 0 && s.MaskRank == s.View.Rank()
+	if t := k.Tensor("value"); t != nil && t.Rank() > 1 && isWholeMask {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "a mask over the whole array takes values of at most one dim, not of shape %v", ops.Shape(t.Shape()))
 	}
 	value, err := rules.CheckAssignment(k, s, broadcast)
@@ -113,13 +114,4 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 		return ops.Result{}, err
 	}
 	return writeArray(k)
-}
-
-// isWholeMask reports whether an index is one mask with all of the input's dims. For a 0-d array that is a bool.
-func isWholeMask(c *ops.Call, items []ops.Value) bool {
-	if len(items) != 1 {
-		return false
-	}
-	mask, err := rules.ToIndexArray(c, items[0])
-	return err == nil && mask.IsMask() && mask.Rank() == c.X.Rank()
 }

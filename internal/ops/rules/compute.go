@@ -71,11 +71,10 @@ func MatmulShape(k *kernel.Call, left, right kernel.Operand) (batch, shape []dim
 	return batch, shape, err
 }
 
-// CheckOverflow rejects a Python integer that does not fit in an integer dtype. The integer may be a named size.
+// CheckOverflow rejects a Python number that does not fit in an integer dtype. The number may be a named size.
 func CheckOverflow(c *ops.Call, number ops.Value, dtype layout.DType) error {
-	size, isInteger := number.(dim.Dim)
-	if !isInteger || !dtype.Integer() {
-		return checkNumberOverflow(number, dtype)
+	if !dtype.Integer() {
+		return nil
 	}
 	unsigned, narrow := dtype.Class() == layout.Unsigned, dtype.Size() < 8
 	half := int64(1) << (8*dtype.Size() - 1)
@@ -83,36 +82,24 @@ func CheckOverflow(c *ops.Call, number ops.Value, dtype layout.DType) error {
 	if unsigned {
 		low, high = 0, 2*half-1
 	}
-	if (unsigned || narrow) && !c.AtLeast(size, low) || narrow && !c.Env.NeedLessEq(size, dim.Of(high)) {
-		return ops.Reject(ops.OutOfRange, "%v does not fit in %s", size, dtype)
-	}
-	return nil
-}
-
-// checkNumberOverflow is CheckOverflow for a known number, which may be a float.
-func checkNumberOverflow(number ops.Value, dtype layout.DType) error {
 	value, known := ops.AsFloat(number)
-	if !known || !dtype.Integer() {
-		return nil
+	overflows := known && (value < float64(low) || narrow && value >= float64(high+1))
+	if size, isInteger := number.(dim.Dim); isInteger {
+		overflows = (unsigned || narrow) && !c.AtLeast(size, low) || narrow && !c.Env.NeedLessEq(size, dim.Of(high))
 	}
-	count := float64(uint64(1)<<(8*dtype.Size()-1)) * 2
-	low := 0.0
-	if dtype.Class() == layout.Signed {
-		low = -count / 2
-	}
-	if value < low || value >= low+count && dtype.Size() < 8 {
-		return ops.Reject(ops.OutOfRange, "%s does not fit in %s", ops.Repr(number), dtype)
+	if overflows {
+		return ops.Reject(ops.OutOfRange, "%v does not fit in %s", number, dtype)
 	}
 	return nil
 }
 
 // CheckTorchOverflow rejects a Python number that PyTorch will not convert to a dtype.
-func CheckTorchOverflow(v ops.Value, dtype layout.DType) error {
+func CheckTorchOverflow(c *ops.Call, v ops.Value, dtype layout.DType) error {
 	number, known := ops.AsFloat(v)
 	switch {
 	case !known:
 	case dtype == layout.Uint8 && ops.Is[ops.Float](v) || dtype.Class() == layout.Signed:
-		return checkNumberOverflow(v, dtype)
+		return CheckOverflow(c, v, dtype)
 	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
 		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
 		return ops.Reject(ops.OutOfRange, "%s does not fit in %s", ops.Repr(v), dtype)

@@ -70,13 +70,7 @@ func RangeArguments(c *ops.Call) (start, end, step ops.Value) {
 	if end == nil && !c.ByKeyword("start") {
 		start, end = nil, start
 	}
-	if start == nil {
-		start = dim.Of(0)
-	}
-	if step == nil {
-		step = dim.Of(1)
-	}
-	return start, end, step
+	return cmp.Or[ops.Value](start, dim.Of(0)), end, cmp.Or[ops.Value](step, dim.Of(1))
 }
 
 func Truncate(number ops.Value) ops.Value {
@@ -169,10 +163,10 @@ func CheckFill(c *ops.Call, l layout.Layout, value ops.Value) error {
 		return nil
 	case c.Op.Framework == ops.NumPy:
 		return CheckOverflow(c, value, l.DType)
-	case l.DType == layout.Float16 && CheckTorchOverflow(value, l.DType) != nil && c.Env.IsOne(l.Count()):
+	case l.DType == layout.Float16 && CheckTorchOverflow(c, value, l.DType) != nil && c.Env.IsOne(l.Count()):
 		return nil // a single element overflows to infinity
 	}
-	return CheckTorchOverflow(value, l.DType)
+	return CheckTorchOverflow(c, value, l.DType)
 }
 
 // WithFillCheck adds CheckFill to a constructor.
@@ -192,7 +186,7 @@ func checkElement(c *ops.Call, number ops.Value, dtype layout.DType) error {
 		return nil
 	}
 	if c.Op.Framework == ops.Torch {
-		return CheckTorchOverflow(number, dtype)
+		return CheckTorchOverflow(c, number, dtype)
 	}
 	return CheckOverflow(c, Truncate(number), dtype)
 }
@@ -202,10 +196,7 @@ func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) er
 	if high == nil {
 		low, high = nil, low
 	}
-	if low == nil {
-		low = dim.Of(0)
-	}
-	bounds, whole := ops.Sizes(ops.Tuple{low, high})
+	bounds, whole := ops.Sizes(ops.Tuple{cmp.Or[ops.Value](low, dim.Of(0)), high})
 	if !whole && c.Op.Framework == ops.Torch {
 		return ops.Reject(ops.BadArgument, "randint's bounds must be integers")
 	}
@@ -219,5 +210,5 @@ func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) er
 	case dtype == layout.Bool && (!c.AtLeast(first, 0) || !c.Env.NeedLessEq(last, dim.Of(1))):
 		return ops.Reject(ops.OutOfRange, "integers from %v to %v do not fit in bool", first, last)
 	}
-	return cmp.Or(CheckOverflow(c, first, dtype), CheckOverflow(c, last, dtype), CheckTorchOverflow(last, dtype))
+	return cmp.Or(CheckOverflow(c, first, dtype), CheckOverflow(c, last, dtype), CheckTorchOverflow(c, last, dtype))
 }

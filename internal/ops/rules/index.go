@@ -43,7 +43,7 @@ func readArrays(c *ops.Call, items []ops.Value) (arrays []IndexArray, skipped in
 		case dim.Dim, ops.Slice:
 			indexed++
 		default:
-			a, err := ToIndexArray(c, item)
+			a, err := toIndexArray(c, item)
 			if err != nil {
 				return nil, 0, err
 			}
@@ -124,8 +124,8 @@ type Subscript struct {
 	Next         int // the dim of the view that the next item applies to
 }
 
-// ToIndexArray reads a list, a bool or a tensor.
-func ToIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
+// toIndexArray reads a list, a bool or a tensor.
+func toIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
 	t, isTensor := item.(*ops.Tensor)
 	if !isTensor {
 		if !ops.IsSequence(item) && !ops.Is[ops.Bool](item) {

@@ -139,22 +139,14 @@ func RollFlat(k *kernel.Call, x kernel.Operand, shift dim.Dim) ops.Result {
 	return result
 }
 
-// repeatedShape returns the shape to repeat and the dim to repeat along. With no dim given, the input is flattened.
-func repeatedShape(k *kernel.Call, name string) ([]dim.Dim, int, error) {
-	if !k.Has(name) {
-		return []dim.Dim{k.X.Count()}, 0, nil
-	}
+// RepeatElements is repeat_interleave or np.repeat. It takes one count for all elements, or one for each.
+// With no dim given, the input is flattened.
+func RepeatElements(k *kernel.Call, name string, counts []dim.Dim) (ops.Result, error) {
 	shape := k.X.Shape()
-	if k.Op.Framework == ops.NumPy {
-		shape = ops.WithLeadingOnes(shape, 1)
+	if !k.Has(name) || len(shape) == 0 && k.Op.Framework == ops.NumPy {
+		shape = []dim.Dim{k.X.Count()}
 	}
 	d, err := k.Axis(name, len(shape))
-	return shape, d, err
-}
-
-// RepeatElements is repeat_interleave or np.repeat. It takes one count for all elements, or one for each.
-func RepeatElements(k *kernel.Call, name string, counts []dim.Dim) (ops.Result, error) {
-	shape, d, err := repeatedShape(k, name)
 	if err != nil {
 		return ops.Result{}, err
 	}

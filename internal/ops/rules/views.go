@@ -115,14 +115,6 @@ func Unsqueeze(l layout.Layout, d int) layout.Layout {
 	return l.Insert(d, dim.Of(1), stride)
 }
 
-// UnsqueezeToRank adds leading axes of size 1 to a layout that has too few.
-func UnsqueezeToRank(l layout.Layout, rank int) layout.Layout {
-	for l.Rank() < rank {
-		l = Unsqueeze(l, 0)
-	}
-	return l
-}
-
 func AtLeastOps() []ops.Op {
 	row := func(name string, rank int, help string) ops.Op {
 		run := func(c *ops.Call) (ops.Result, error) {
@@ -142,15 +134,13 @@ func AtLeastOps() []ops.Op {
 
 // atLeastND adds dims of size 1 up to a rank of at most 3: in front up to rank 2, and at the end for rank 3.
 func atLeastND(c *ops.Call, l layout.Layout, rank int) layout.Layout {
-	if l.Rank() == 0 { // it is reshaped, not indexed
-		return UnsqueezeToRank(l, rank)
-	}
+	indexesWithNone := c.Op.Framework == ops.NumPy && l.Rank() > 0 // a 0-d array is reshaped instead
 	for l.Rank() < rank {
 		d := 0
 		if l.Rank() == 2 {
 			d = 2
 		}
-		if c.Op.Framework == ops.NumPy {
+		if indexesWithNone {
 			l = l.Insert(d, dim.Of(1), dim.Of(0))
 		} else {
 			l = Unsqueeze(l, d)

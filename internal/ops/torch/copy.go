@@ -122,7 +122,11 @@ func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error)
 	case format == ops.PreserveFormat:
 		return c.Same()
 	case format == ops.SuggestFormat(c.Env, c.X.Layout):
-		return keepFormat(c, format)
+		if format.Contiguous(c.Env, c.X.Layout) {
+			return c.Same()
+		}
+		return unchanged(c, ops.Because(ops.NothingToDo, "to only checks whether the strides look channels-last, so the tensor is still not packed as %s; "+
+			"contiguous(memory_format) would pack it", format))
 	}
 	to, err := emptyLike(c, format, dtype)
 	if err != nil {
@@ -139,15 +143,6 @@ func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error)
 		result.Notes = append(result.Notes, ops.Because(ops.DeviceDependent, "tlayout follows the CPU's rules; kernels on %s may choose other strides", device))
 	}
 	return result, err
-}
-
-// keepFormat is a to(memory_format) that returns its input, even though that may not be contiguous in the format.
-func keepFormat(c *ops.Call, format ops.MemoryFormat) (ops.Result, error) {
-	if format.Contiguous(c.Env, c.X.Layout) {
-		return c.Same()
-	}
-	return unchanged(c, ops.Because(ops.NothingToDo, "to only checks whether the strides look channels-last, so the tensor is still not packed as %s; "+
-		"contiguous(memory_format) would pack it", format))
 }
 
 func flip(c *ops.Call) (ops.Result, error) {
@@ -208,10 +203,7 @@ func emptyLike(c *ops.Call, format ops.MemoryFormat, dtype layout.DType) (layout
 		return c.X.Preserved(c.Env, dtype), nil
 	}
 	packed, err := c.CheckedLayoutIn(format, c.X.Shape(), dtype)
-	if err != nil {
-		return packed, err
-	}
-	return packed.WithEdgesOf(c.X.Layout), nil
+	return packed.WithEdgesOf(c.X.Layout), err
 }
 
 // toNumPy is Tensor.numpy, which with force=True first copies a tensor to the CPU.

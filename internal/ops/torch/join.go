@@ -187,7 +187,7 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 	}
 	padded := k.LayoutIn(ops.SuggestFormat(k.Env, k.X.Layout), shape, k.X.DType)
 	value, _ := ops.AsFloat(k.Value("value"))
-	return padded.WithEdgesOf(k.X.Layout), rules.CheckTorchOverflow(ops.Float(value), k.X.DType)
+	return padded.WithEdgesOf(k.X.Layout), rules.CheckTorchOverflow(k.Call, ops.Float(value), k.X.DType)
 }
 
 // checkPadFromEdges checks the modes that fill with the tensor's own elements.

@@ -177,14 +177,10 @@ func splitWithSizes(c *ops.Call, d int, sections []dim.Dim) (rules.Pieces, error
 	if err := c.CheckSizes(sections); err != nil {
 		return rules.Pieces{}, err
 	}
-	starts := make([]dim.Dim, len(sections)+1)
-	for i, section := range sections {
-		starts[i+1] = starts[i].Add(section)
-	}
-	if total, size := starts[len(sections)], c.X.Axes[d].Size; !c.Env.NeedEq(total, size) {
+	if total, size := ops.Sum(sections), c.X.Axes[d].Size; !c.Env.NeedEq(total, size) {
 		return rules.Pieces{}, ops.Reject(ops.ShapeMismatch, "the sizes add up to %v, and dim %d has %v", total, d, size)
 	}
 	return rules.CountedPieces(c, dim.Of(int64(len(sections))), func(i dim.Dim) layout.Layout {
-		return c.X.Slice(d, starts[i.Number()], sections[i.Number()], dim.Of(1))
+		return c.X.Slice(d, ops.Sum(sections[:i.Number()]), sections[i.Number()], dim.Of(1))
 	}), nil
 }
