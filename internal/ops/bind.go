@@ -122,7 +122,11 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 			break
 		}
 	}
-	return 0, b.unexpected(expected, args[0].Value)
+	value := args[0].Value
+	if b.Spelling == AsFunction && expected != nil && expected.variadic && expected.needsSequence && expected.kind.hasItem(value) {
+		value, _ = expected.collectVarargs(args) // the error is about all that the method would take as its list
+	}
+	return 0, b.unexpected(expected, value)
 }
 
 func (b *binder) needsKeyword(p *param) bool {

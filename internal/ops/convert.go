@@ -99,10 +99,11 @@ func deviceNames() []string { return []string{"cpu", "cuda", "mps", "xpu"} }
 
 // mismatch is the error for an argument of the wrong type.
 func (p *param) mismatch(op *Op, v Value) *diag.Error {
+	sizes, areSizes := Sizes(v)
 	if p.needsSequence && p.kind.accepts(v) {
-		return diag.Errorf(diag.Syntax, "%s takes a tuple or a list for %s here", op.Called(), p.name).WithHint("write %s", Repr(Tuple{v}))
+		return diag.Errorf(diag.Syntax, "%s takes a tuple or a list for %s here", op.Called(), p.name).WithHint("write %s", Shape(sizes))
 	}
-	if sizes, ok := Sizes(v); ok && (p.kind == intsKind || p.kind == intKind && !IsSequence(v)) {
+	if areSizes && (p.kind == intsKind || p.kind == intKind && !IsSequence(v)) {
 		name := dim.Product(sizes).Names()
 		return diag.Errorf(diag.Unsupported, "%s needs a number for %s, not %s", op.Called(), p.name, Repr(v)).
 			With(diag.Bind("bind " + strings.Join(name, " and ")))
