@@ -110,8 +110,8 @@ func TestMatcher(t *testing.T) {
 			t.Errorf("%q on %q: want %t (%v)", c.pattern, c.name, c.want, err)
 		}
 	}
-	if _, err := Matcher([]string{"a*["}); err == nil {
-		t.Error("an open bracket was accepted")
+	if _, err := Matcher([]string{"a*["}); err == nil || !strings.Contains(err.Error(), `"a*[" is not a pattern: a [ is not closed`) {
+		t.Errorf("an open bracket gave %v", err)
 	}
 }
 

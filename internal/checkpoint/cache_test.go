@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -121,10 +122,12 @@ func TestCacheKeepsNoErrorAndNoRemovedFile(t *testing.T) {
 	longAfter(t, func(t *testing.T) {
 		folder := folderOf(t, "index", `{"weight_map": {"w": "shard"}}`)
 		cache, shard := new(Cache), filepath.Join(folder, "shard")
-		for _, path := range []string{shard, filepath.Join(folder, "index")} {
+		_, err := os.Stat(shard)
+		missing := errors.Unwrap(err).Error() // in the system's words
+		for path, want := range map[string]string{shard: missing, filepath.Join(folder, "index"): `shard "shard": ` + missing} {
 			for range 2 {
-				if _, err := cache.Read(path); err == nil {
-					t.Fatalf("%s was read without its data", path)
+				if _, err := cache.Read(path); err == nil || err.Error() != want {
+					t.Fatalf("%s without its data: got %v, want %q", path, err, want)
 				}
 				save(t, shard, matrix(2))
 				wantRows(t, cache, path, 2)

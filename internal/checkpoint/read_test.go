@@ -123,8 +123,12 @@ func TestEveryCutIsAnError(t *testing.T) {
 			if name == "objects.npy" && length > 0 && data[length-1] == '.' {
 				continue
 			}
-			if _, err := decodeBytes(data[:length]); err == nil {
-				t.Errorf("%s cut to %d of %d bytes was read", name, length, len(data))
+			want := "cut off"
+			if length == 0 {
+				want = "the file is empty"
+			}
+			if _, err := decodeBytes(data[:length]); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s cut to %d of %d bytes: got %v, want %q", name, length, len(data), err, want)
 			}
 		}
 	}

@@ -191,8 +191,8 @@ func TestLimits(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := Explore(map[string]Range{"B": {4, 2}}, askAll(1)); err == nil {
-		t.Error("an empty range was accepted")
+	if _, err := Explore(map[string]Range{"B": {4, 2}}, askAll(1)); err == nil || err.Error() != "B cannot range from 4 to 2" {
+		t.Errorf("an empty range gave %v", err)
 	}
 }
 
