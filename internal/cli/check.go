@@ -172,7 +172,7 @@ func (c *checkCommand) checkFolder(folder string) {
 		switch info, err := os.Stat(link); {
 		case err == nil && info.IsDir():
 			c.checkFolder(link)
-		case hasExtension(link, ".tl") || err != nil && filepath.Ext(link) == "": // a broken link may stand for a folder
+		case hasExtension(link, ".tl"):
 			c.checkFile(link, link)
 		case err != nil:
 			c.output.note("%v.", cannotRead(link, err))

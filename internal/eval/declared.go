@@ -2,6 +2,7 @@ package eval
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -56,9 +57,13 @@ func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, erro
 			args = more
 		} else if syntax.Dotted(arg.Value) == "" && !syntax.Is[*syntax.Outside](arg.Value) {
 			return nil, err
+		} else {
+			m.passNamedIn(arg.Value)
 		}
 	}
+	m.passNamedIn(e.Callee) // the tensor whose method this is
 	first := len(m.Steps)
+	m.UnknownCalls = append(m.UnknownCalls, first)
 	delete(m.calls, let.Name) // or a declaration that mentions itself would recurse forever
 	value, err := m.valueOf(let)
 	m.calls[let.Name] = let
@@ -78,4 +83,14 @@ func (m *machine) declaredCall(e *syntax.Call, let *syntax.Let) (ops.Value, erro
 		m.set(variable, value)
 	}
 	return value, err
+}
+
+// passNamedIn notes that unknown code gets every variable that an expression names, where that was not evaluated.
+func (m *machine) passNamedIn(e syntax.Expr) {
+	endsName := func(r rune) bool { return r != '.' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for name := range strings.FieldsFuncSeq(m.current.Slice(e.Where()), endsName) {
+		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '.') {
+			m.Escape(m.variables[name[:end]], graph.Passed)
+		}
+	}
 }

@@ -28,8 +28,10 @@ type Graph struct {
 
 	Assertions  []Assertion
 	Assignments []Assignment
-	Printed     []string // the lines that Python's print showed
-	Unused      []string // the bindings that nothing asked for
+	// UnknownCalls holds, for each call of code that the graph does not show, how many steps came before it.
+	UnknownCalls []int
+	Printed      []string // the lines that Python's print showed
+	Unused       []string // the bindings that nothing asked for
 	// InferredNumPy is set if bound tensors follow NumPy because the code names it, and no option said so.
 	InferredNumPy bool
 

@@ -39,6 +39,9 @@ const maxSingly = 6
 // tryAll tries every kind of candidate, given the answer to whether the output could be a view.
 func (r *region) tryAll(view indexmap.View) {
 	if failure := r.shown.Failure; failure != nil {
+		if r.blocker = r.writtenView(); r.blocker != nil {
+			return
+		}
 		action := "write reshape for view, which copies"
 		if failure.Op.Framework == ops.NumPy {
 			action = "leave out copy=False, so that it copies"
@@ -57,6 +60,17 @@ func (r *region) tryAll(view indexmap.View) {
 		r.tryReordering()
 	}
 	r.tryDrops()
+}
+
+// writtenView finds a rejected view that no copy can stand for, because it or its input is written to later.
+func (r *region) writtenView() *Blocker {
+	g := r.graph
+	for i := range r.output + 1 {
+		if step := &g.Steps[i]; step.Repaired && max(g.LastWrite(step.Tensor.Storage), g.LastWrite(g.Steps[step.Inputs[0]].Tensor.Storage)) > i {
+			return &Blocker{i, WriteIsLost}
+		}
+	}
+	return nil
 }
 
 // innerPaths lists the paths with copies that lead to the region's computing steps.

@@ -31,13 +31,8 @@ func (p *printer) spell(i int) *ops.Spelled {
 	if step.Op == nil || step.InPlace || step.Effect == ops.Input || step.ViaLayer && step.Op.Copies == ops.Computes {
 		return nil
 	}
-	spelled, ok := step.Op.Spell(env, step.Args)
-	if !ok || len(spelled.Tensors) == 0 {
-		return nil
-	}
-	// A printed fix starts on the CPU, and only a chain can start with named sizes.
-	from := spelled.Tensors[0].Device
-	if (from == "" || from == step.Tensor.Device) && (spelled.Stage != "" || len(env.Names()) == 0) {
+	// Only a chain can start with named sizes.
+	if spelled, ok := step.Op.Spell(env, step.Args); ok && len(spelled.Tensors) > 0 && (spelled.Stage != "" || len(env.Names()) == 0) {
 		p.spelled[i] = &spelled
 	}
 	return p.spelled[i]
@@ -55,7 +50,8 @@ type expression struct {
 // expressionOf returns the longest expression that can be pasted in place of a step. Pasting runs its steps anew, and
 // once for each time that they are written. That is harmless for a view. Any other step must have no other reader, and
 // its operands must not be overwritten. isShared says that the output itself has readers that keep the old tensor.
-func (p *printer) expressionOf(output int, isShared bool) expression {
+// All steps must be in no_grad if the place of pasting is, and none otherwise.
+func (p *printer) expressionOf(output int, isShared, noGrad bool) expression {
 	g, e := p.graph, expression{printer: p}
 	reads, included := map[int]int{output: 1}, map[int]bool{}
 	isOutside := func(user int) bool { return !included[user] }
@@ -68,7 +64,7 @@ func (p *printer) expressionOf(output int, isShared bool) expression {
 		overwritten := func(input int) bool { return g.LastWrite(g.Steps[input].Tensor.Storage) > last }
 		canRepeat := step.Effect == ops.View || step.Effect == ops.Same ||
 			times == 1 && !isShared && !slices.ContainsFunc(step.Inputs, overwritten)
-		if spelled == nil || !canRepeat || len(e.steps)-complete == maxBranchSteps {
+		if spelled == nil || !canRepeat || step.NoGrad != noGrad || len(e.steps)-complete == maxBranchSteps {
 			e.steps = e.steps[:complete]
 			slices.Reverse(e.steps)
 			return e.withSource()
@@ -106,6 +102,9 @@ func (e expression) isChain() bool {
 // source writes a tensor with the input's layout.
 func (e expression) source() (string, bool) {
 	t := e.graph.Steps[e.input()].Tensor
+	if t.Device != "" && slices.ContainsFunc(e.steps, func(i int) bool { return e.graph.Steps[i].Tensor.Device != t.Device }) {
+		return "", false // a source is on the CPU, from where the same steps would copy otherwise
+	}
 	if e.isChain() {
 		return ops.SourceStage(t.Framework, t.Layout)
 	}

@@ -63,6 +63,7 @@ func Find(g *graph.Graph) Advice {
 		return advice
 	}
 	r := s.regionOf(output)
+	r.addCopies(s.pathTo(r.input).Copies) // without them, the expression reaches further back
 	advice.Base, advice.Input, advice.Output, advice.Copies = r.path.Steps[0], r.input, output, r.copies
 	view := indexmap.View{Possible: dim.Either}
 	if len(r.path.Copies) > 0 || g.Failure != nil {

@@ -38,6 +38,7 @@ func TestOffersEachKindOfRewrite(t *testing.T) {
 		{ops.Torch, "2x3x4 | transpose 0 1 | clone | reshape 6 4", "x.transpose(0, 1).reshape(6, 4)"},
 		{ops.Torch, "100x100 | T | contiguous | [:10]", "x[:, :10].T.contiguous()"},
 		{ops.Torch, "100x100 | half | [:10]", "x[:10].to(dtype=torch.float16)"},
+		{ops.Torch, "3x4 | cuda | cpu | [:2]", "x[:2].to(device='cuda').to(device='cpu')"},
 		{ops.Torch, "3x1 | repeat 1 4", "x.expand(3, 4)"},
 		{ops.Torch, "3x4 | T | reshape 12 | repeat 5 1", "x.T.reshape(1, 12).expand(5, 12)"},
 		{ops.Torch, "3x4 | flip 0 | flip 0", "x"},
@@ -108,7 +109,7 @@ func TestFixIsWrittenOverTheProgramsOwnNames(t *testing.T) {
 func adviseOn(t *testing.T, program string) Advice {
 	t.Helper()
 	var options eval.Options
-	for _, text := range []string{"x=4x4", "w=4x4", "f()=4x4"} {
+	for _, text := range []string{"x=4x4", "w=4x4", "f()=4x4", "y.method()=()", "step()=()"} {
 		let, err := syntax.ParseLet(&diag.Source{Text: text})
 		if err != nil {
 			t.Fatal(err)
@@ -155,6 +156,10 @@ func TestFixThatBreaksAnotherLineIsWithheld(t *testing.T) {
 		y + "z = y + 1; flat = z.view(-1); y":         {5, Fails},
 		y + "f(y); y":                                 {3, ReachesUnknown},
 		y + "f(x); y":                                 {0, ReachesUnknown},
+		y + "y.method(); y":                           {3, ReachesUnknown},
+		y + "f({'image': y}); y":                      {3, ReachesUnknown},
+		y + "f(lambda: y.view(-1)); y":                {3, ReachesUnknown},
+		y + "step(); y":                               {0, ReachesUnknown},
 		y + "print(y.stride()); y":                    {3, LayoutIsRead},
 		y + "assert y.is_contiguous(); y":             {3, LayoutIsRead},
 		y + "same = y is x; y":                        {3, LayoutIsRead},
@@ -169,6 +174,29 @@ func TestFixThatBreaksAnotherLineIsWithheld(t *testing.T) {
 		if drops := slices.ContainsFunc(advice.Fixes, func(f Fix) bool { return f.InputStrides == nil }); drops || !reflect.DeepEqual(advice.Blocker, want) {
 			t.Errorf("%s: blocked by %v, want %v; fixes %+v", program, advice.Blocker, want, advice.Fixes)
 		}
+	}
+}
+
+func TestNoFixAtAll(t *testing.T) {
+	for _, program := range []string{
+		"old = w.clone(); step(); w - old",
+		"c = w.half(); step(); c[:2]",
+		"x.T.view(-1).zero_(); x",
+		"flat = x.T.view(-1); x += 1; flat",
+		"with torch.inference_mode():\n  a = x * 2\nw * a.clone()",
+		"torch.cat([x[:1], x[1:].detach()])",
+	} {
+		if advice := adviseOn(t, program); len(advice.Fixes)+len(advice.Elsewhere) > 0 {
+			t.Errorf("%s: %+v", program, advice)
+		}
+	}
+}
+
+func TestFixIsNotWrittenAcrossNoGrad(t *testing.T) {
+	advice := adviseOn(t, "t = x.tanh().T.contiguous()\nwith torch.no_grad():\n  m = t.mean()\nt - m")
+	fixes := slices.Concat(advice.Fixes, advice.Elsewhere)
+	if len(fixes) != 1 || fixes[0].Python != "x.tanh().T" {
+		t.Errorf("got %+v", fixes)
 	}
 }
 

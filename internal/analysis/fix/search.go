@@ -34,19 +34,23 @@ type region struct {
 	*search
 	input, output int
 	steps         []int         // those after the input, in order
-	copies        []int         // among the steps, and on the paths to the input and the output
+	copies        []int         // that may be dropped, in order
 	path          indexmap.Path // to the output
 	found         []verified
 	blocker       *Blocker
 }
 
 func (s *search) regionOf(output int) *region {
-	e := s.printer.expressionOf(output, false)
+	e := s.printer.expressionOf(output, false, s.graph.Steps[output].NoGrad)
 	r := &region{search: s, input: e.input(), output: output, steps: e.steps, path: s.pathTo(output)}
-	r.copies = slices.DeleteFunc(slices.Concat(r.steps, r.path.Copies, s.pathTo(r.input).Copies), func(i int) bool { return s.graph.Steps[i].Effect != ops.Copy })
+	r.addCopies(slices.Concat(r.steps, r.path.Copies))
+	return r
+}
+
+func (r *region) addCopies(steps []int) {
+	r.copies = slices.DeleteFunc(slices.Concat(r.copies, steps), func(i int) bool { return r.graph.Steps[i].Effect != ops.Copy })
 	slices.Sort(r.copies)
 	r.copies = slices.Compact(r.copies)
-	return r
 }
 
 // verified is a candidate that keeps every value.
@@ -101,7 +105,7 @@ func (r *region) try(c candidate) bool {
 	// Where an earlier step takes the output's place, it may have readers of its own.
 	output := v.replay.New[r.output]
 	isShared := len(v.replay.Users(output)) > len(r.graph.Users(r.output)) || v.replay.Old[output] != r.output && r.graph.Steps[v.replay.Old[output]].Escapes != 0
-	v.expression = newPrinter(v.replay.Graph).expressionOf(output, isShared)
+	v.expression = newPrinter(v.replay.Graph).expressionOf(output, isShared, r.graph.Steps[r.output].NoGrad)
 	if !r.showsAllEdits(v) || !r.verifyTogether(c.edits, r.offered) {
 		return false
 	}
@@ -188,11 +192,13 @@ func (v verified) outdoes(env *dim.Env, other verified) bool {
 // describe prints a fix from its replay.
 func (r *region) describe(v verified) Fix {
 	e := v.expression
+	// Only the assumptions that the user sees may simplify a number.
+	simplify := func(d dim.Dim) dim.Dim { return r.shown.Env.Simplify(r.shown.Env.Import(d)) }
 	fix := Fix{
 		Action: v.action, Changes: r.describeChanges(v), Condition: v.condition,
 		Chain: e.chain(), IsProgram: !e.isChain(), Python: e.python(e.input(), "x"), Input: v.replay.Old[e.input()], Output: r.output,
 		Partial:     r.graph.Failure != nil || r.graph.Result != r.output,
-		BytesCopied: r.Env.Simplify(e.bytesCopied()), BytesSaved: r.Env.Simplify(r.bytesCopied.Sub(v.bytesCopied)),
+		BytesCopied: simplify(e.bytesCopied()), BytesSaved: simplify(r.bytesCopied.Sub(v.bytesCopied)),
 	}
 	switch v.approach {
 	case rewriting:

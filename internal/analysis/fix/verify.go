@@ -25,6 +25,7 @@ const (
 	ValuesChange          // or it could not be shown that they do not
 	ReachesUnknown        // unknown code would get another layout, or could write to another tensor
 	LayoutIsRead          // the program would get another answer about its layout
+	WriteIsLost           // it is a rejected view, and a write in place needs it to be one
 	BreaksAssert          // an assertion about it would no longer hold
 )
 
@@ -87,8 +88,10 @@ func (v *verifier) verify(r *graph.Replay, edits []graph.Edit) *Blocker {
 			return &Blocker{i, LayoutIsRead}
 		case step.Escapes&graph.Passed != 0 && !sameLayout:
 			return &Blocker{i, ReachesUnknown}
-		case (changed[i] || readsChanged(step, changed)) && endsPath(g, r, i) && !v.sameElements(r, i):
-			return &Blocker{i, ValuesChange}
+		case (changed[i] || readsChanged(step, changed)) && endsPath(g, r, i):
+			if blocker := v.verifyPath(r, i); blocker != nil {
+				return blocker
+			}
 		}
 	}
 	return cmp.Or(sharingWithUnknownCode(g, r), brokenAssertion(g, r))
@@ -119,42 +122,37 @@ func endsPath(g *graph.Graph, r *graph.Replay, i int) bool {
 	return !continued || g.Steps[i].Escapes != 0 || i == g.Result
 }
 
-// sameElements reports whether the replay moves the same elements to the same places on the path to a step.
-func (v *verifier) sameElements(r *graph.Replay, step int) bool {
+// verifyPath returns nil if the replay moves the same elements to the same places on the path to a step.
+func (v *verifier) verifyPath(r *graph.Replay, step int) *Blocker {
 	was, now := v.pathTo(step), indexmap.PathTo(r.Graph, r.New[step])
-	if now.Steps[0] != r.New[was.Steps[0]] || v.compared > maxReplayed {
-		return false
-	}
 	v.compared += len(was.Steps) - 1
-	return len(was.Steps) == 1 && len(now.Steps) == 1 || v.SameElements(was, now).Same == dim.Yes
-}
-
-// sharingWithUnknownCode finds a tensor that unknown code may write to, where such a write would now reach other
-// tensors than before. Only those count that are read afterwards.
-func sharingWithUnknownCode(g *graph.Graph, r *graph.Replay) *Blocker {
-	before, after := map[*ops.Storage]int{}, map[*ops.Storage]int{} // the first step in each storage that is passed
-	for i := len(g.Steps) - 1; i >= 0; i-- {
-		if g.Steps[i].Escapes&graph.Passed != 0 {
-			before[g.Steps[i].Tensor.Storage], after[r.Steps[r.New[i]].Tensor.Storage] = i, i
-		}
-	}
-	for i, now := range r.New {
-		if now == graph.Removed {
-			continue
-		}
-		step := &g.Steps[i]
-		was, sharedBefore := before[step.Tensor.Storage]
-		is, sharesNow := after[r.Steps[now].Tensor.Storage]
-		passed := is
-		if !sharesNow || sharedBefore && was < is {
-			passed = was
-		}
-		readLater := step.Effect == ops.Input || step.Escapes != 0 || i == g.Result || slices.ContainsFunc(g.Users(i), func(user int) bool { return user > passed })
-		if (sharedBefore != sharesNow || was != is) && readLater {
-			return &Blocker{passed, ReachesUnknown}
-		}
+	switch {
+	case len(was.Steps) == 1 && len(now.Steps) == 1:
+		return nil
+	case now.Steps[0] != r.New[was.Steps[0]] || v.compared > maxReplayed || v.stopsGradients(was):
+		return &Blocker{step, ValuesChange}
+	case v.unknownCodeMayWrite(was):
+		return &Blocker{was.Steps[0], ReachesUnknown}
+	case v.SameElements(was, now).Same != dim.Yes:
+		return &Blocker{step, ValuesChange}
 	}
 	return nil
+}
+
+// stopsGradients reports whether a path does something to autograd that other ops on its base would not repeat: it
+// leaves no_grad or inference_mode, or joins a detached part of a tensor to another part.
+func (v *verifier) stopsGradients(p indexmap.Path) bool {
+	for k, i := range p.Steps[1:] {
+		step, parent := &v.graph.Steps[i], &v.graph.Steps[p.Steps[k]]
+		detached := func(input int) bool {
+			other := v.pathTo(input)
+			return other.Detaches() || v.graph.Steps[input].NoGrad != step.NoGrad
+		}
+		if parent.NoGrad && !step.NoGrad || len(step.Inputs) > 1 && slices.ContainsFunc(step.Inputs, detached) {
+			return true
+		}
+	}
+	return false
 }
 
 func brokenAssertion(g *graph.Graph, r *graph.Replay) *Blocker {

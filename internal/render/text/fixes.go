@@ -18,7 +18,7 @@ import (
 func (p *Page) advice(g *graph.Graph, advice fix.Advice) {
 	copies, bytes := g.Copies(len(g.Steps))
 	unfound := advice.Avoidable == dim.Yes && len(advice.Copies) > 0 && !dim.Identical(bytes, dim.Of(0))
-	if len(advice.Fixes) > 0 || advice.Obstacle != indexmap.NoObstacle || unfound {
+	if len(advice.Fixes) > 0 || advice.Obstacle != indexmap.NoObstacle || unfound || g.Failure != nil && advice.Blocker != nil {
 		// Advice stands under the last reason, which may be that of a copy that it is not about.
 		if g.Failure == nil && (copies > mostListed || copiesAfter(g, slices.Max(advice.Copies))) {
 			p.stepRange(advice.Input, advice.Output)
@@ -105,6 +105,8 @@ func obstacle(g *graph.Graph, advice fix.Advice) string {
 
 func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	switch {
+	case advice.Blocker != nil && advice.Blocker.Reason == fix.WriteIsLost:
+		return "reshape would copy, and a later write in place would then reach only one of the two tensors. Write to the original instead."
 	case advice.Obstacle == indexmap.NotStrided:
 		return obstacle(g, advice) + ". As it is stored, a copy cannot be avoided."
 	case advice.Obstacle != indexmap.NoObstacle:
@@ -114,7 +116,7 @@ func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	}
 	consequence := [...]string{
 		fix.Fails:          "%s would fail.",
-		fix.ReachesUnknown: "the code that is given %s could behave differently, and tlayout cannot see that code.",
+		fix.ReachesUnknown: "code that tlayout cannot see could change the result through %s.",
 		fix.LayoutIsRead:   "the program would get another answer where it asks about the layout of %s.",
 		fix.BreaksAssert:   "an assertion about %s would fail.",
 	}[advice.Blocker.Reason]
