@@ -61,6 +61,7 @@ func TestPythonThatRaisesIsRejected(t *testing.T) {
 		{"x = torch.zeros(2, 4); x.view(x.shape[:-1] + [2, 2])", diag.Rejected, "a tuple and a list cannot be added"},                          // TypeError
 		{"torch.ones(1).expand(3).nan_to_num_()", diag.Rejected, "dim 0 has stride 0"},                                                         // RuntimeError
 		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", diag.Rejected, "the mean of floats only"},                                      // NotImplementedError
+		{"torch.empty(2, dtype=torch.float8_e5m2) * torch.empty((), dtype=torch.cfloat)", diag.Rejected, "no complex dtype"},                   // RuntimeError
 		{"torch.zeros(0 ** -1)", diag.Rejected, "division by zero"},                                                                            // ZeroDivisionError
 		{"x = np.ones(()); x[True] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                                       // TypeError
 		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                               // TypeError

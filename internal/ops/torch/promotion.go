@@ -44,6 +44,9 @@ func resultType(operands ...kernel.Operand) (layout.DType, error) {
 			*dtype = layout.PromoteTorch(*dtype, o.DType)
 		}
 	}
+	if t := byPriority[0]; t.Inexact() && t.Size() == 1 && byPriority[1].Class() == layout.Complex {
+		return 0, ops.Reject(ops.WrongDType, "PyTorch has no complex dtype whose parts are %s", t)
+	}
 	return combineCategories(byPriority[0], combineCategories(byPriority[1], byPriority[2])), nil
 }
 
@@ -53,11 +56,8 @@ func combineCategories(high, low layout.DType) layout.DType {
 		return low
 	case low.Kind() <= high.Kind():
 		return high
-	case high == layout.BFloat16:
-		return layout.Complex64
-	case high.Inexact():
-		complexOfHigh, _ := layout.DTypeOf(layout.Complex, 2*high.Size())
-		return complexOfHigh
+	case high.Inexact(): // the narrowest complex dtype whose parts can hold it
+		return layout.PromoteTorch(high, layout.Complex32)
 	}
 	return low
 }
