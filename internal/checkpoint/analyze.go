@@ -54,7 +54,7 @@ func analyze(file *File, selects func(name string) bool) *Report {
 		if r.isSelected(t) {
 			r.Selected = append(r.Selected, t)
 		}
-		if t.Storage != NoStorage {
+		if t.Storage != listing.NoStorage {
 			users[t.Storage] = append(users[t.Storage], t)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
 
 // summarize writes each finding as its rule, origin, bytes and tensors.
@@ -27,7 +29,7 @@ func wantFindings(t *testing.T, r *Report, want ...string) {
 func oneStorage(bytes int64, tensors ...Tensor) *File {
 	for i := range tensors {
 		t := &tensors[i]
-		t.Name, t.Kind, t.DType, t.ItemSize = string(rune('a'+i)), Strided, "uint8", 1
+		t.Name, t.Kind, t.DType, t.ItemSize = string(rune('a'+i)), listing.Strided, "uint8", 1
 	}
 	return &File{Storages: []int64{bytes}, Tensors: tensors}
 }

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
@@ -15,14 +16,8 @@ import (
 
 // Assert tests the rules about a tensor on each selected tensor, and the other rules on each file.
 func (s *Survey) Assert(rules []check.Rule) *check.Results {
-	var ofTensor, ofFile []check.Rule
-	for _, rule := range rules {
-		if rule.About == check.AboutTensor {
-			ofTensor = append(ofTensor, rule)
-		} else {
-			ofFile = append(ofFile, rule)
-		}
-	}
+	ofTensor := slices.DeleteFunc(slices.Clone(rules), func(rule check.Rule) bool { return rule.About != check.AboutTensor })
+	ofFile := slices.DeleteFunc(slices.Clone(rules), func(rule check.Rule) bool { return rule.About == check.AboutTensor })
 	results := &check.Results{Noun: "tensor"}
 	for _, file := range s.Files {
 		file.addError(results)

@@ -23,18 +23,6 @@ import (
 type (
 	File   = listing.File
 	Tensor = listing.Tensor
-	Kind   = listing.Kind
-)
-
-// The values that callers test a [Tensor] for.
-const (
-	Strided     = listing.Strided
-	Packed      = listing.Packed
-	Objects     = listing.Objects
-	Meta        = listing.Meta
-	Subclass    = listing.Subclass
-	BareStorage = listing.BareStorage
-	NoStorage   = listing.NoStorage
 )
 
 // Unnamed stands in text for the empty name of a file that is one tensor.

@@ -245,7 +245,7 @@ func (r *Report) examineForSafetensors(users [][]*Tensor) {
 
 func obstacleOf(t *Tensor) (obstacle, bool) {
 	switch {
-	case t.NumPy, t.Part, t.Kind == Packed, t.Kind == Subclass, t.Kind == BareStorage:
+	case t.NumPy, t.Part, t.Kind == listing.Packed, t.Kind == listing.Subclass, t.Kind == listing.BareStorage:
 		return obstacle{}, false // not what save_file is given, or up to the subclass
 	case strings.HasPrefix(string(t.Kind), "sparse"):
 		return obstacle{"are sparse", "save t.to_dense()"}, true
@@ -253,7 +253,7 @@ func obstacleOf(t *Tensor) (obstacle, bool) {
 		return obstacle{"are quantized", "save t.dequantize(), or t.int_repr() and the scales"}, true
 	case t.Kind == listing.Nested:
 		return obstacle{"are nested", "save t.to_padded_tensor(0)"}, true
-	case t.Kind == Meta:
+	case t.Kind == listing.Meta:
 		return obstacle{"have no data", "leave them out, or give them data before saving"}, true
 	case !safetensorsHas(t.DType):
 		return obstacle{"have a dtype that it lacks", "save t.contiguous().flatten().view(torch.uint8), and restore dtype and shape after loading"}, true
@@ -273,7 +273,7 @@ func withOverlappingRanges(tensors []*Tensor) []*Tensor {
 		return nil
 	}
 	tensors = slices.DeleteFunc(slices.Clone(tensors), func(t *Tensor) bool {
-		return t.Kind != Strided || t.NumPy || t.Part || !t.HasData()
+		return t.Kind != listing.Strided || t.NumPy || t.Part || !t.HasData()
 	})
 	start := func(t *Tensor) int64 { return t.Offset * t.ItemSize }
 	slices.SortStableFunc(tensors, func(a, b *Tensor) int { return cmp.Compare(start(a), start(b)) })
@@ -293,7 +293,7 @@ func withOverlappingRanges(tensors []*Tensor) []*Tensor {
 func (r *Report) bytesOnce(tensors []*Tensor) int64 {
 	counted, total := map[int]int64{}, int64(0)
 	for _, t := range tensors {
-		if t.Storage != NoStorage {
+		if t.Storage != listing.NoStorage {
 			bytes := min(t.Bytes(), r.Storages[t.Storage]-counted[t.Storage])
 			counted[t.Storage] += bytes
 			total = listing.Sum(total, bytes)

@@ -118,9 +118,3 @@ func (l Layout) setSizeOneStrides(env *dim.Env, fromNext, fromLast func(Axis) di
 		}
 	}
 }
-
-// FirstUnmergeable returns the innermost pair of adjacent dims that cannot merge, or nil if all can.
-func (l Layout) FirstUnmergeable(env *dim.Env) *CannotMerge {
-	_, conflict := l.ViewTorch(env, []dim.Dim{l.Count()})
-	return conflict
-}

@@ -142,7 +142,7 @@ func Factor(size dim.Dim) string {
 // WhyNotContiguous explains why a layout is not contiguous in an order, such as row-major.
 func WhyNotContiguous(env *dim.Env, code Code, lead string, l layout.Layout, order layout.Order) *Reason {
 	nested := l.Permute(order)
-	if conflict := nested.FirstUnmergeable(env); conflict != nil {
+	if _, conflict := nested.ViewTorch(env, []dim.Dim{l.Count()}); conflict != nil {
 		conflict.Outer, conflict.Inner = order[conflict.Outer], order[conflict.Inner]
 		return WhyCannotMerge(code, lead, l, conflict)
 	}

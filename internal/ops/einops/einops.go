@@ -52,7 +52,7 @@ func newRecipe(c *ops.Call) (*recipe, error) {
 	if err := checkSides(c, &r.left, &r.right); err != nil {
 		return nil, err
 	}
-	if count := c.X.Rank() - len(r.left.groups) + 1; r.left.ellipsis && count >= 0 {
+	if count := c.X.Rank() - len(r.left.groups) + 1; r.left.has(ellipsis) && count >= 0 {
 		r.left.expandEllipsis(count)
 		r.right.expandEllipsis(count)
 	}
@@ -67,7 +67,7 @@ func checkSides(c *ops.Call, left, right *side) error {
 	switch {
 	case left.ellipsisInGroup:
 		return badPattern("... cannot be in parentheses on the left")
-	case right.ellipsis && !left.ellipsis:
+	case right.has(ellipsis) && !left.has(ellipsis):
 		return badPattern("... appears only on the right")
 	case len(dropped) > 0 && c.Op.Name() != "reduce":
 		return badPattern("%v appears only on the left; reduce is the op that drops axes", dropped[0])

@@ -23,7 +23,6 @@ const ellipsis = "..."
 // side is one side of the arrow: a group of axes for each dim. 1 and () are empty groups.
 type side struct {
 	groups          [][]axis
-	ellipsis        bool
 	ellipsisInGroup bool
 }
 
@@ -88,7 +87,7 @@ func (s *side) add(word, place string, inGroup bool) error {
 	case s.has(word):
 		return badPattern("%s appears twice on one side", word)
 	case word == ellipsis:
-		s.ellipsis, s.ellipsisInGroup = true, inGroup
+		s.ellipsisInGroup = inGroup
 	case !isAxisName(word):
 		return badPattern("%q is not a valid name for an axis", diag.Clip(word))
 	}

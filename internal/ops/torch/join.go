@@ -185,9 +185,8 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 	if !grows {
 		return cropped.Preserved(k.Env, k.X.DType), nil
 	}
-	padded := k.LayoutIn(ops.SuggestFormat(k.Env, k.X.Layout), shape, k.X.DType)
 	value, _ := ops.AsFloat(k.Value("value"))
-	return padded.WithEdgesOf(k.X.Layout), rules.CheckTorchOverflow(k.Call, ops.Float(value), k.X.DType)
+	return resampled(k, shape), rules.CheckTorchOverflow(k.Call, ops.Float(value), k.X.DType)
 }
 
 // checkPadFromEdges checks the modes that fill with the tensor's own elements.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
@@ -44,7 +45,7 @@ func (w *writer) inspection(file checkpoint.Inspection) {
 }
 
 func (w *writer) storedTensor(file *checkpoint.File, t *checkpoint.Tensor) {
-	storageBytes, stored := int64(0), t.Storage != checkpoint.NoStorage
+	storageBytes, stored := int64(0), t.Storage != listing.NoStorage
 	if stored {
 		storageBytes = file.Storages[t.Storage]
 	}

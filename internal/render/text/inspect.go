@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint"
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -78,10 +79,10 @@ func storedAndWasted(total checkpoint.Totals) string {
 
 // unusualKinds names the tensors that are not plain strided ones, which the findings may not mention.
 func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
-	var kinds []checkpoint.Kind
-	names := map[checkpoint.Kind][]string{}
+	var kinds []listing.Kind
+	names := map[listing.Kind][]string{}
 	for _, t := range tensors {
-		if t.Kind == checkpoint.Strided {
+		if t.Kind == listing.Strided {
 			continue
 		}
 		if names[t.Kind] == nil {
@@ -89,12 +90,12 @@ func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
 		}
 		names[t.Kind] = append(names[t.Kind], t.Name)
 	}
-	descriptions := map[checkpoint.Kind]string{
-		checkpoint.Objects:     "object array, whose pickled objects are not read",
-		checkpoint.Meta:        "meta, saved without data",
-		checkpoint.Packed:      "packed, with elements that are not whole bytes",
-		checkpoint.Subclass:    "a subclass that wraps other tensors",
-		checkpoint.BareStorage: "a storage without a tensor",
+	descriptions := map[listing.Kind]string{
+		listing.Objects:     "object array, whose pickled objects are not read",
+		listing.Meta:        "meta, saved without data",
+		listing.Packed:      "packed, with elements that are not whole bytes",
+		listing.Subclass:    "a subclass that wraps other tensors",
+		listing.BareStorage: "a storage without a tensor",
 	}
 	for _, kind := range kinds {
 		p.Detail(page.Strong, "note", "%s: %s.", cmp.Or(descriptions[kind], string(kind)), tensorNames(names[kind], false))
@@ -181,7 +182,7 @@ func (p *Page) storedTensors(r *checkpoint.Report) {
 func storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) layoutRow {
 	const none = "-" // for what a tensor lacks, such as a sparse one's strides
 	name, dtype := cmp.Or(t.Name, checkpoint.Unnamed), t.DType
-	if t.Kind != checkpoint.Strided && t.Kind != checkpoint.Objects {
+	if t.Kind != listing.Strided && t.Kind != listing.Objects {
 		dtype = strings.TrimSpace(string(t.Kind) + " " + dtype)
 	}
 	if t.BigEndian {
@@ -198,7 +199,7 @@ func storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) lay
 		row.strides, row.offset, row.hasOffset = tuple(nil, checkpoint.Dims(t.Strides)), strconv.FormatInt(t.Offset, 10), t.Offset != 0
 		row.contiguous = contiguity(new(dim.Env), &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()}, way)
 	}
-	if t.Storage != checkpoint.NoStorage {
+	if t.Storage != listing.NoStorage {
 		row.memory = plain(fmt.Sprintf("#%d %s", t.Storage, diag.Bytes(file.Storages[t.Storage])))
 	}
 	return row
