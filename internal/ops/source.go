@@ -23,14 +23,14 @@ func source(c *Call) (Result, error) {
 		return Result{}, err
 	}
 	l, err := c.sourceLayout(shape, dtype)
-	if err == nil && c.Has("offset") {
-		l, err = c.StridedLayout(shape, l.ByteStrides(), 1, c.Size("offset").Scale(dtype.Size()), dtype)
-	}
 	if err != nil {
 		return Result{}, err
 	}
 	if !c.Has("strides") && !c.Has("offset") {
 		return Created(Allocate(c.Op.Framework, l, l.Bytes()))
+	}
+	if l.Offset = c.Size("offset").Scale(dtype.Size()); c.Op.Framework == Torch && !c.AtLeast(l.Offset, 0) {
+		return Result{}, Reject(OutOfRange, "the offset cannot be negative")
 	}
 	first, _ := l.Extent(c.Env)
 	if !c.AtLeast(first, 0) && c.Has("offset") {
