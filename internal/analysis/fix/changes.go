@@ -20,6 +20,7 @@ const (
 	otherStrides
 	overlapping
 	readOnly
+	notScalar
 )
 
 func (c changes) count() int { return bits.OnesCount8(uint8(c)) }
@@ -40,6 +41,7 @@ func (r *region) changesOf(v verified, step int) (c changes) {
 	note(notContiguous, was.Contiguous(r.Env) && !now.Contiguous(r.Env))
 	note(notChannelsLast, c&notContiguous == 0 && was.Framework == ops.Torch && was.ChannelsLast(r.Env) && !now.ChannelsLast(r.Env))
 	note(otherStrides, c&(notContiguous|notChannelsLast) == 0 && !was.SameStrides(r.Env, now.Layout))
+	note(notScalar, was.Scalar && !now.Scalar)
 	note(readOnly, now.ReadOnly && !was.ReadOnly)
 	note(overlapping, !now.ReadOnly && overlaps(now) && !overlaps(was))
 	return c
@@ -101,6 +103,7 @@ func (r *region) clauses(v verified, step int) (clauses []string) {
 		{notContiguous, "is no longer contiguous"},
 		{notChannelsLast, "is no longer channels-last"},
 		{otherStrides, "has other strides"},
+		{notScalar, "is a 0-d array in place of a scalar"},
 		{readOnly, "is read-only"},
 		{overlapping, "must not be written to, since its elements overlap"},
 	} {

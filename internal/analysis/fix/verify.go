@@ -82,7 +82,7 @@ func (v *verifier) verify(r *graph.Replay, edits []graph.Edit) *Blocker {
 		parent, moves := indexmap.MovedFrom(g, step)
 		changed[i] = changed[i] || !sameLayout || moves && changed[parent]
 		switch {
-		case !sameKind(g.Env, was, is) || was.Scalar != is.Scalar && len(g.Users(i)) > 0:
+		case !sameKind(g.Env, was, is) || was.Scalar != is.Scalar && (i != g.Result || len(g.Users(i)) > 0):
 			return &Blocker{i, ValuesChange}
 		case step.Escapes&graph.LayoutRead != 0 && changed[i]:
 			return &Blocker{i, LayoutIsRead}
