@@ -58,6 +58,12 @@ const maxElsewhere = 8
 // Find advises on a graph.
 func Find(g *graph.Graph) Advice {
 	advice := Advice{Avoidable: dim.Either}
+	if copies, _ := g.Copies(len(g.Steps)); copies == 0 && g.Failure == nil {
+		if p := indexmap.PathTo(g, g.Result); p.FromInput() && !p.Overwritten() {
+			advice.Avoidable = dim.Yes
+		}
+		return advice
+	}
 	s, output, ok := newSearch(g)
 	if !ok {
 		return advice
@@ -87,14 +93,13 @@ func Find(g *graph.Graph) Advice {
 // newSearch also returns the step that the main advice is about. It reports false if a failure leaves nothing to fix.
 func newSearch(g *graph.Graph) (s *search, output int, ok bool) {
 	s, edited := &search{shown: g, program: g.Program}, g
-	copies, _ := g.Copies(len(g.Steps))
 	switch {
 	case g.Failure != nil && (g.Failure.Why == nil || g.Failure.Why.Code != ops.CannotMerge):
 		return nil, 0, false
 	case g.Failure != nil:
 		s.program = s.program.Repairing()
 		fallthrough
-	case g.Named != nil && copies > 0:
+	case g.Named != nil:
 		// What a search asks about named sizes would join the assumptions that are shown, so it has a run of its own.
 		edited = s.program.Build(new(dim.Env))
 	}

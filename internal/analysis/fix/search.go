@@ -48,7 +48,8 @@ func (s *search) regionOf(output int) *region {
 }
 
 func (r *region) addCopies(steps []int) {
-	r.copies = slices.DeleteFunc(slices.Concat(r.copies, steps), func(i int) bool { return r.graph.Steps[i].Effect != ops.Copy })
+	staysAnyway := func(i int) bool { return r.graph.Steps[i].Effect == ops.Compute || !r.graph.Steps[i].Copied() }
+	r.copies = slices.DeleteFunc(slices.Concat(r.copies, steps), staysAnyway)
 	slices.Sort(r.copies)
 	r.copies = slices.Compact(r.copies)
 }
@@ -104,7 +105,8 @@ func (r *region) try(c candidate) bool {
 	}
 	// Where an earlier step takes the output's place, it may have readers of its own.
 	output := v.replay.New[r.output]
-	isShared := len(v.replay.Users(output)) > len(r.graph.Users(r.output)) || v.replay.Old[output] != r.output && r.graph.Steps[v.replay.Old[output]].Escapes != 0
+	earlier := v.replay.Old[output]
+	isShared := len(v.replay.Users(output)) > len(r.graph.Users(r.output)) || earlier != r.output && r.graph.Steps[earlier].Escapes != 0
 	v.expression = newPrinter(v.replay.Graph).expressionOf(output, isShared, r.graph.Steps[r.output].NoGrad)
 	if !r.showsAllEdits(v) || !r.verifyTogether(c.edits, r.offered) {
 		return false
