@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
@@ -153,4 +154,38 @@ func imagPart(c *ops.Call) (ops.Result, error) {
 	result, err := c.Computed(emptyLike(c.Env, c.X.Layout, "A", c.X.DType))
 	result.Tensor.ReadOnly = true
 	return result, err
+}
+
+func rollAndRepeatOps() []ops.Op {
+	return []ops.Op{
+		{Names: "roll", Signature: "x, shift: sizes, axis: ints = None", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(roll),
+			Help: "Shift elements around axes, keeping the order of the strides."},
+		{Names: "repeat", Signature: "x, repeats: sizes, axis: int = None", Forms: ops.Method | ops.Function, Copies: ops.Always,
+			Run: kernel.Run(repeat), Counterpart: "repeat_interleave", Help: "Repeat each element along an axis, in C order."},
+	}
+}
+
+func roll(k *kernel.Call) (ops.Result, error) {
+	shifts, dims := k.Sizes("shift"), k.Ints("axis")
+	if !k.Has("axis") {
+		result := rules.RollFlat(k, k.Input(), ops.Sum(shifts))
+		result.Unowned = true
+		return result, nil
+	}
+	if len(shifts) != len(dims) && len(shifts) != 1 && len(dims) != 1 {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "roll needs one shift, or one for each axis, and has %d for %d", len(shifts), len(dims))
+	}
+	totals := make([]dim.Dim, k.X.Rank())
+	for i := 0; i < max(len(shifts), len(dims)) && len(shifts) > 0 && len(dims) > 0; i++ {
+		d, err := ops.WrapAxis(dims[i%len(dims)], k.X.Rank())
+		if err != nil {
+			return ops.Result{}, err
+		}
+		totals[d] = totals[d].Add(shifts[i%len(shifts)])
+	}
+	return rules.Roll(k, k.X.Layout, emptyLike(k.Env, k.X.Layout, "K", k.X.DType), totals), nil
+}
+
+func repeat(k *kernel.Call) (ops.Result, error) {
+	return rules.RepeatElements(k, "axis", k.Sizes("repeats"))
 }

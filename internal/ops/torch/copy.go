@@ -2,7 +2,6 @@ package torch
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -216,99 +215,66 @@ func toNumPy(c *ops.Call) (ops.Result, error) {
 	return result, err
 }
 
-func dtypeOps() []ops.Op {
+func rollAndRepeatOps() []ops.Op {
 	return []ops.Op{
-		{Names: "view_as_real", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: complexOnly(viewAsReal), Counterpart: "view with a real dtype",
-			Help: "Read complex numbers as pairs, along a new last dim of size 2."},
-		{Names: "view_as_complex", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: viewAsComplex, Counterpart: "view with a complex dtype",
-			Help: "Read the pairs in a last dim of size 2 as complex numbers."},
-		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
-		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(rules.ImagPart), Help: "The imaginary parts."},
-		{Names: "conj", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: realOnly((*ops.Call).Same),
-			Help: "A real tensor is its own conjugate."},
-		{Names: "type_as", Signature: "x, other: tensor", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
-			StandsFor: func(c *ops.Call) (string, ops.Value) { return "to", c.Tensor("other").DType }, Help: "Convert to another tensor's dtype."},
-		{Names: "type", Signature: "x, dtype: dtype", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype", Help: "Convert to a dtype."},
+		{Names: "roll", Signature: "x, shifts: sizes, dims: ints = None", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(roll),
+			Help: "Shift elements around dims, with one copy for each dim."},
+		{Names: "repeat_interleave", Signature: "x, repeats: operand, dim: int = None, *, output_size: size = None", Forms: ops.Method | ops.Function,
+			Copies: ops.Always, Run: kernel.Run(repeatInterleave), Counterpart: "repeat", Help: "Repeat each element along a dim; row-major."},
 	}
 }
 
-// castOps returns the rows of x.float() and the other methods that are named after a dtype.
-func castOps() []ops.Op {
-	cast := func(c *ops.Call) (ops.Result, error) {
-		dtype, _ := ops.ParseDType(ops.Torch, c.Op.Name())
-		return convert(c, dtype, c.X.Device)
+// roll concatenates two slices, for one dim after another.
+func roll(k *kernel.Call) (ops.Result, error) {
+	x, shifts, dims := k.Input(), k.Sizes("shifts"), k.Ints("dims")
+	if len(dims) == 0 && len(shifts) == 1 {
+		if x.Rank() != 1 || !x.Empty(k.Env) {
+			return rules.RollFlat(k, x, shifts[0]), nil
+		}
+		dims = []int{0}
 	}
-	var rows []ops.Op
-	for name := range strings.FieldsSeq("float double half bfloat16 long int short char byte bool cfloat cdouble") {
-		rows = append(rows, ops.Op{Names: name, Signature: "x, memory_format: format = None", Forms: ops.Method, Copies: ops.May, Run: cast,
-			Counterpart: "astype", Help: "Convert to the dtype of this name."})
+	if len(shifts) != len(dims) || len(dims) == 0 {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "roll needs a shift for each dim, and has %d for %d", len(shifts), len(dims))
 	}
-	return rows
+	if x.Empty(k.Env) {
+		return rules.Roll(k, x.Layout, x.Preserved(k.Env, x.DType), nil), nil
+	}
+	totals := make([]dim.Dim, x.Rank())
+	for i, along := range dims {
+		d, err := ops.WrapAxis(along, x.Rank())
+		if err != nil {
+			return ops.Result{}, err
+		}
+		if i > 0 {
+			k.CopyTo(x, x.Layout, ops.Because(ops.AskedToCopy, "roll takes one dim at a time, and copies for each"))
+		}
+		totals[d] = totals[d].Add(shifts[i])
+		cut := shifts[i].Neg().Mod(x.Size(d))
+		stride := x.Axes[d].Stride
+		halves := []kernel.Operand{x.With(x.WithAxis(d, x.Size(d).Sub(cut), stride)), x.With(x.WithAxis(d, cut, stride))}
+		x.Layout = k.LayoutIn(catFormat(k, halves), x.Shape(), x.DType).WithEdgesOf(x.Layout)
+	}
+	return rules.Roll(k, k.X.Layout, x.Layout, totals), nil
 }
 
-// checkViewDType checks the strides and the offset for a view with another item size.
-func checkViewDType(c *ops.Call, dtype layout.DType) error {
-	l, last := c.X.Layout, c.X.Rank()-1
-	if !c.Env.Eq(l.Axes[last].Stride, l.ItemSize()) {
-		stride, _ := l.InElements(l.Axes[last].Stride)
-		return ops.Reject(ops.BadStrides, "to change the item size, the last dim needs stride 1, and it has %v", stride)
-	}
-	item := dim.Of(dtype.Size())
-	if !c.Env.NeedDivisible(l.Offset, item) {
-		return ops.Reject(ops.BadStrides, "the offset, %v bytes, is not a whole number of %s elements", l.Offset, dtype)
-	}
-	for d, a := range l.Axes[:last] {
-		if !c.Env.NeedDivisible(a.Stride, item) {
-			return ops.Reject(ops.BadStrides, "the stride of dim %d, %v bytes, is not a whole number of %s elements", d, a.Stride, dtype)
+func repeatInterleave(k *kernel.Call) (ops.Result, error) {
+	repeats := k.Value("repeats")
+	if t, ok := repeats.(*ops.Tensor); ok {
+		if repeats = t.Literal; repeats == nil {
+			return ops.Result{}, ops.DependsOnData("the size of the result")
 		}
 	}
-	return nil
-}
-
-// realOnly refuses complex tensors. Their conjugate is a view with a conjugate bit, which tlayout does not track.
-func realOnly(run ops.Rule) ops.Rule {
-	return func(c *ops.Call) (ops.Result, error) {
-		if rules.IsComplex(c) {
-			return ops.Result{}, ops.NeedsBinding("the conjugate of a complex tensor")
-		}
-		return run(c)
+	counts, ok := ops.Sizes(repeats)
+	if !ok {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "repeats must be an integer, or a tensor of them with one dim")
 	}
-}
-
-func complexOnly(run ops.Rule) ops.Rule {
-	return func(c *ops.Call) (ops.Result, error) {
-		if !rules.IsComplex(c) {
-			return ops.Result{}, ops.Reject(ops.WrongDType, "%s needs a complex tensor, and this one is %s", c.Op.Name(), c.X.DType)
-		}
-		return run(c)
+	result, err := rules.RepeatElements(k, "dim", counts)
+	if err != nil || !k.Has("output_size") {
+		return result, err
 	}
-}
-
-func viewAsReal(c *ops.Call) (ops.Result, error) { return c.View(rules.AsPairs(c.X.Layout)) }
-
-func viewAsComplex(c *ops.Call) (ops.Result, error) {
-	l, last := c.X.Layout, c.X.Rank()-1
-	pair := l.ItemSize().Scale(2)
-	switch {
-	case !slices.Contains([]layout.DType{layout.Float16, layout.Float32, layout.Float64}, l.DType):
-		return ops.Result{}, ops.Reject(ops.WrongDType, "complex numbers are pairs of float16, float32 or float64, not of %s", l.DType)
-	case last < 0 || !c.Env.NeedEq(l.Axes[last].Size, dim.Of(2)):
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the last dim must have size 2, for the two parts, and the shape is %v", ops.Shape(l.Shape()))
-	case !c.Env.Eq(l.Axes[last].Stride, l.ItemSize()):
-		return ops.Result{}, ops.Reject(ops.BadStrides, "the two parts must be neighbours in memory, so the last dim needs stride 1")
-	case !c.Env.NeedDivisible(l.Offset, pair):
-		return ops.Result{}, ops.Reject(ops.BadStrides, "the offset must be even, to be a whole number of complex elements")
+	d, _ := k.Axis("dim", result.Tensor.Rank())
+	if size := result.Tensor.Axes[d].Size; !k.Env.NeedEq(size, k.Size("output_size")) {
+		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "output_size is %v, and the repeats add up to %v", k.Size("output_size"), size)
 	}
-	l = l.Select(last, dim.Of(0))
-	l.DType, _ = layout.DTypeOf(layout.Complex, 2*l.DType.Size())
-	for d, a := range l.Axes {
-		if c.Env.NeedDivisible(a.Stride, pair) {
-			continue
-		}
-		if !c.Env.IsOne(a.Size) {
-			return ops.Result{}, ops.Reject(ops.BadStrides, "the stride of dim %d must be even, to be a whole number of complex elements", d)
-		}
-		l = l.WithAxis(d, a.Size, a.Stride.FloorDiv(pair).Mul(pair))
-	}
-	return c.View(l)
+	return result, nil
 }

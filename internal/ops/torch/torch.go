@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/einops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
@@ -28,14 +29,19 @@ func LayoutOps() []ops.Family {
 // ComputeOps returns the ops that compute new values, or copy elements to new positions.
 func ComputeOps() []ops.Family {
 	return []ops.Family{
-		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), gatherOps(), scatterOps())},
+		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollAndRepeatOps(), []ops.Op{padOp()}, gatherOps(), scatterOps())},
 		{Title: "Operators", Ops: operatorOps()},
 		{Title: "Elementwise", Ops: rules.MarkElementwise(slices.Concat(elementwiseOps(), inPlaceOps()))},
 		{Title: "Reductions", Ops: reduceOps()},
 		{Title: "Products", Ops: matmulOps()},
-		{Title: "Layers", Ops: slices.Concat(layerOps(), attentionOps(), convOps(), resampleOps())},
+		{Title: "Layers", Ops: slices.Concat(activationOps(), normOps(), embeddingOps(), attentionOps(), convOps(), resampleOps())},
 		{Title: "Modules", Ops: moduleOps()},
 	}
+}
+
+// functionalOp returns the row of a function of torch.nn.functional that computes a new tensor.
+func functionalOp(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
+	return ops.Op{Names: names, Signature: signature, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
 }
 
 func queryOps() []ops.Op {

@@ -1,0 +1,89 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+)
+
+// Tile returns a view that repeats l counts[d] times along each dim, and the shape of the tiled tensor.
+func Tile(l layout.Layout, counts []dim.Dim) (layout.Layout, []dim.Dim) {
+	shape := ops.WithLeadingOnes(l.Shape(), len(counts))
+	added := len(counts) - l.Rank()
+	for d, count := range slices.Backward(counts) {
+		shape[d] = shape[d].Mul(count)
+		l = l.Insert(max(d-added, 0), count, dim.Of(0))
+	}
+	return l, shape
+}
+
+// maxMoves limits a result's Moves. A copy that would need more does not say where its elements come from.
+const maxMoves = 256
+
+// Roll is the result of copying from into to, with the elements shifted around each dim.
+func Roll(k *kernel.Call, from, to layout.Layout, shifts []dim.Dim) ops.Result {
+	moves := []ops.Move{{Source: k.X, From: k.X.WithLayout(from).Placed(), To: to}}
+	zero, one := dim.Of(0), dim.Of(1)
+	for d, shift := range shifts {
+		if from.Empty(k.Env) || dim.Identical(shift, zero) {
+			continue
+		}
+		size := from.Axes[d].Size
+		tail := shift.Mod(size)
+		head := size.Sub(tail)
+		var split []ops.Move
+		for _, m := range moves {
+			split = append(split, ops.Move{Source: k.X, From: m.From.Slice(d, head, tail, one), To: m.To.Slice(d, zero, tail, one)},
+				ops.Move{Source: k.X, From: m.From.Slice(d, zero, head, one), To: m.To.Slice(d, tail, head, one)})
+		}
+		if moves = split; len(moves) > maxMoves {
+			moves = nil
+		}
+	}
+	return ops.Result{Tensor: k.NewTensor(to), Effect: ops.Copy, Why: ops.Because(ops.AskedToCopy, "roll always copies"), Moves: moves}
+}
+
+// RollFlat is roll with no dim. It flattens the input first, which is a hidden copy if that is not contiguous.
+func RollFlat(k *kernel.Call, x kernel.Operand, shift dim.Dim) ops.Result {
+	flat := layout.PackedRowMajor(k.Env, []dim.Dim{x.Count()}, x.DType)
+	from := flat
+	from.Offset = k.X.Offset
+	result := Roll(k, from, flat, []dim.Dim{shift})
+	result.Tensor.Layout = k.RowMajorLike(x)
+	if !x.Contiguous(k.Env) {
+		k.Contiguous(x, ops.ContiguousFormat)
+		result.Moves = nil
+	}
+	return result
+}
+
+// RepeatElements is repeat_interleave or np.repeat. It takes one count for all elements, or one for each.
+// With no dim given, the input is flattened.
+func RepeatElements(k *kernel.Call, name string, counts []dim.Dim) (ops.Result, error) {
+	shape := k.X.Shape()
+	if !k.Has(name) || len(shape) == 0 && k.Op.Framework == ops.NumPy {
+		shape = []dim.Dim{k.X.Count()}
+	}
+	d, err := k.Axis(name, len(shape))
+	if err != nil {
+		return ops.Result{}, err
+	}
+	unchecked := k.Op.Framework == ops.NumPy && k.Env.IsZero(shape[d])
+	if !unchecked && slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.AtLeast(count, 0) }) {
+		return ops.Result{}, ops.Reject(ops.BadArgument, "an element cannot be repeated a negative number of times")
+	}
+	why := ops.Because(ops.AskedToCopy, "%s always writes out every repetition", k.Op.Name())
+	if len(counts) == 1 {
+		shape[d] = shape[d].Mul(counts[0])
+		after := k.X.Rank() - (len(shape) - 1 - d)
+		return k.CopiedFrom(k.X.Insert(after, counts[0], dim.Of(0)), layout.PackedRowMajor(k.Env, shape, k.X.DType), why)
+	}
+	if !k.Env.NeedEq(shape[d], dim.Of(int64(len(counts)))) {
+		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "there are %d counts for %v elements", len(counts), shape[d])
+	}
+	shape[d] = ops.Sum(counts)
+	return ops.Result{Tensor: k.NewTensor(layout.PackedRowMajor(k.Env, shape, k.X.DType)), Effect: ops.Copy, Why: why}, nil
+}

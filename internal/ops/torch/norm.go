@@ -1,0 +1,154 @@
+package torch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+func normOps() []ops.Op {
+	const affine = "weight: tensor = None, bias: tensor = None"
+	return []ops.Op{
+		functionalOp("layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", withAffine(layerNorm),
+			"Normalise the last dims; copies an input that is not contiguous."),
+		functionalOp("rms_norm", "x, normalized_shape: [sizes], weight: tensor = None, eps: number = None", withAffine(rmsNorm),
+			"Scale the last dims by their root mean square."),
+		functionalOp("group_norm", "x, num_groups: size, "+affine+", eps: number = 1e-05", withAffine(groupNorm),
+			"Normalise groups of channels; keeps channels_last."),
+		functionalOp("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", normalize, "Divide by the norm along a dim."),
+	}
+}
+
+// affine is a norm's weight and bias, if it has them.
+type affine []kernel.Operand
+
+func withAffine(norm func(*kernel.Call, affine) (layout.Layout, error)) kernel.LayoutRule {
+	return func(k *kernel.Call) (layout.Layout, error) {
+		var parameters affine
+		for _, name := range [...]string{"weight", "bias"} {
+			if k.Has(name) {
+				parameters = append(parameters, k.Arg(name))
+			}
+		}
+		return norm(k, parameters)
+	}
+}
+
+// checkAffine checks a norm's parameters. With a 16-bit input, they may be float32.
+func checkAffine(k *kernel.Call, parameters affine, shape ...dim.Dim) error {
+	x := k.Input()
+	if len(parameters) > 0 && parameters[0].DType == opMathDType(x.DType) {
+		x = parameters[0]
+	}
+	for _, p := range parameters {
+		if err := cmp.Or(k.CheckShape(p, shape...), checkSameDType(x, p)); err != nil {
+			return err
+		}
+	}
+	return k.CheckDType(k.X.DType, kernel.Floats)
+}
+
+// normalizedShape returns the normalized_shape argument, after checking that the input's shape ends with it.
+func normalizedShape(k *kernel.Call) ([]dim.Dim, error) {
+	shape, have := k.Sizes("normalized_shape"), k.X.Shape()
+	if len(shape) == 0 || !slices.EqualFunc(have[max(len(have)-len(shape), 0):], shape, k.Env.NeedEq) {
+		return nil, ops.Reject(ops.ShapeMismatch, "the input has shape %v, which does not end in the normalised shape %v", ops.Shape(have), ops.Shape(shape))
+	}
+	return shape, nil
+}
+
+func layerNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
+	shape, err := normalizedShape(k)
+	x := k.Contiguous(k.Input(), ops.ContiguousFormat)
+	for _, p := range parameters {
+		k.Contiguous(p, ops.ContiguousFormat)
+	}
+	return k.RowMajorLike(x), cmp.Or(err, checkAffine(k, parameters, shape...))
+}
+
+// rmsNorm has no kernel of its own on the CPU. It is elementwise ops, whose result is made contiguous unless the
+// input is channels-last.
+func rmsNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
+	shape, err := normalizedShape(k)
+	if len(parameters) > 0 {
+		err = cmp.Or(err, k.CheckShape(parameters[0], shape...))
+	}
+	if err = cmp.Or(err, k.CheckDType(k.X.DType, kernel.Inexact)); err != nil {
+		return layout.Layout{}, err
+	}
+	k.Note(ops.DeviceDependent, "the CPU builds rms_norm from elementwise ops; a GPU may have one kernel, with other copies")
+	x := k.Cast(k.Input(), opMathDType(k.X.DType))
+	scale := sumOver(k, x, layout.RowMajor(x.Rank())[x.Rank()-len(shape):])
+	for _, by := range append(affine{scale}, parameters...) {
+		if x.Layout, err = promote(kernel.AnyDType)(k, x, by); err != nil {
+			return x.Layout, err
+		}
+	}
+	if x.Role = "its result"; !k.X.LooksChannelsLast(k.Env) {
+		x = k.Contiguous(x, ops.ContiguousFormat)
+	}
+	return k.Cast(x, k.X.DType).Layout, nil
+}
+
+func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
+	x, groups := k.Input(), k.Size("num_groups")
+	if err := kernel.CheckRank(x, 2, layout.MaxRank); err != nil {
+		return layout.Layout{}, err
+	}
+	if !k.AtLeast(groups, 1) || !k.Env.NeedDivisible(x.Size(1), groups) {
+		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "%v channels do not divide into %v groups", x.Size(1), groups)
+	}
+	if err := cmp.Or(checkValuesPerChannel(k, x.Count().FloorDiv(groups)), checkAffine(k, parameters, x.Size(1))); err != nil {
+		return layout.Layout{}, err
+	}
+	format := ops.SuggestFormat(k.Env, x.Layout)
+	if format != ops.ContiguousFormat {
+		k.Note(ops.DeviceDependent, "the CPU keeps channels-last here; a GPU may copy the input to row-major")
+	}
+	k.Contiguous(x, format)
+	return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), nil
+}
+
+// batchNorm is the rule of BatchNorm1d, 2d or 3d. The running statistics are checked as a weight would be.
+func batchNorm(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layout, error) {
+	return func(k *kernel.Call, _ affine) (layout.Layout, error) {
+		x := k.Input()
+		if err := kernel.CheckRank(x, leastRank, mostRank); err != nil {
+			return layout.Layout{}, err
+		}
+		if x.Empty(k.Env) {
+			return layout.Layout{}, ops.NeedsBinding("batch norm of an empty tensor")
+		}
+		format := ops.SuggestFormat(k.Env, x.Layout)
+		if x.Contiguous(k.Env) {
+			format = ops.ContiguousFormat
+		} else if x.ChannelsLast(k.Env) {
+			format = ops.ChannelsLastFor(x.Rank())
+		}
+		statistics := affine{buffer(k, "the running mean", k.Size("num_features"))}
+		err := cmp.Or(checkAffine(k, statistics, x.Size(1)), checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))))
+		return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), err
+	}
+}
+
+func checkValuesPerChannel(k *kernel.Call, count dim.Dim) error {
+	if k.Env.IsOne(count) {
+		return ops.Reject(ops.ShapeMismatch, "each channel has a single value, which has no variance to normalise by")
+	}
+	return nil
+}
+
+func normalize(k *kernel.Call) (layout.Layout, error) {
+	reduced, err := reducedDims(k)
+	if err = cmp.Or(err, k.CheckDType(k.X.DType, kernel.Inexact)); err != nil {
+		return layout.Layout{}, err
+	}
+	x := k.Input()
+	norm := layout.PackedRowMajor(k.Env, rules.ReducedShape(x.Shape(), reduced, true), x.DType.RealPart())
+	return promote(kernel.Inexact)(k, x, kernel.Operand{Layout: norm.BroadcastTo(k.Env, x.Shape()), Role: "the norm"})
+}
