@@ -14,7 +14,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/rawjson"
-	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 const (
@@ -156,31 +156,16 @@ func verifyCoverage(extents []extent, start, size int64) error {
 // dtypeOf returns PyTorch's name for a dtype, or "" if it is not known.
 func dtypeOf(code string) (name string, bits int64) {
 	switch code {
-	case "BOOL":
-		return "bool", 8
 	case "F4":
 		return "float4_e2m1fn", 4
 	case "F6_E2M3":
 		return "float6_e2m3fn", 6
 	case "F6_E3M2":
 		return "float6_e3m2fn", 6
-	case "F8_E4M3":
-		name = "float8_e4m3fn"
-	case "F8_E8M0":
-		name = "float8_e8m0fnu"
-	case "F8_E5M2", "F8_E4M3FNUZ", "F8_E5M2FNUZ":
-		name = "float" + strings.ToLower(code[1:])
-	case "F16", "F32", "F64":
-		name = "float" + code[1:]
-	case "I8", "I16", "I32", "I64":
-		name = "int" + code[1:]
-	case "U8", "U16", "U32", "U64":
-		name = "uint" + code[1:]
-	case "BF16":
-		name = "bfloat16"
-	case "C64":
-		name = "complex64"
+	case "BOOL", "U8", "U16", "U32", "U64", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64", "C64",
+		"F8_E4M3", "F8_E4M3FNUZ", "F8_E5M2", "F8_E5M2FNUZ", "F8_E8M0":
+		dtype, _ := ops.ParseDType(ops.Torch, strings.TrimPrefix(code, "F8_")) // each is one of a dtype's short names
+		return dtype.String(), 8 * dtype.Size()
 	}
-	dtype, _ := layout.DTypeNamed(name)
-	return name, 8 * dtype.Size()
+	return "", 0
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/checkpoint/numpy"
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
 	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // object lists what a recorded call would have built.
@@ -235,34 +236,17 @@ func (w *walker) bareStorage(reference *pickle.Persistent) {
 
 // storageDType returns "" for a class that is not known.
 func storageDType(class string) string {
-	for _, known := range storageClasses {
-		if known.class == class {
-			return known.dtype
-		}
+	switch name, isStorage := strings.CutSuffix(class, "Storage"); {
+	case !isStorage:
+	case name == "Untyped", name == "_Untyped":
+		return "uint8"
+	case ops.HasWord("Float Double Half BFloat16 Long Int Short Char Byte Bool ComplexFloat ComplexDouble", name):
+		dtype, _ := ops.ParseDType(ops.Torch, strings.Replace(name, "Complex", "c", 1)) // as in torch.long and torch.cfloat
+		return dtype.String()
+	case ops.HasWord("QInt8 QInt32 QUInt8 QUInt4x2 QUInt2x4", name):
+		return strings.ToLower(name)
 	}
 	return ""
-}
-
-var storageClasses = []struct{ class, dtype string }{
-	{"DoubleStorage", "float64"},
-	{"FloatStorage", "float32"},
-	{"HalfStorage", "float16"},
-	{"BFloat16Storage", "bfloat16"},
-	{"LongStorage", "int64"},
-	{"IntStorage", "int32"},
-	{"ShortStorage", "int16"},
-	{"CharStorage", "int8"},
-	{"ByteStorage", "uint8"},
-	{"UntypedStorage", "uint8"},
-	{"_UntypedStorage", "uint8"},
-	{"BoolStorage", "bool"},
-	{"ComplexDoubleStorage", "complex128"},
-	{"ComplexFloatStorage", "complex64"},
-	{"QInt8Storage", "qint8"},
-	{"QInt32Storage", "qint32"},
-	{"QUInt8Storage", "quint8"},
-	{"QUInt4x2Storage", "quint4x2"},
-	{"QUInt2x4Storage", "quint2x4"},
 }
 
 // itemSize returns 0 for a dtype that is not known.
