@@ -2,20 +2,24 @@ package json
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/access"
+	"github.com/tlayout/tlayout/internal/analysis/fix"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/kernel"
+	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
 func (w *writer) analyses(e *render.Explanation) {
 	if e.Advice != nil {
 		w.key("copy_avoidable").truth(e.Advice.Avoidable)
-		w.key("fixes").encode(fixesFields(e.Graph, e.Advice.Fixes))
-		w.key("other_fixes").encode(fixesFields(e.Graph, e.Advice.Elsewhere))
+		w.key("fixes").fixes(e.Graph, e.Advice.Fixes)
+		w.key("other_fixes").fixes(e.Graph, e.Advice.Elsewhere)
 	}
 	if e.Verdicts != nil {
 		w.key("assertions").objects(len(e.Verdicts), func(i int) { w.verdict(&e.Verdicts[i]) })
@@ -86,4 +90,22 @@ func (w *writer) location(result *ops.Tensor, at *picture.Location) {
 	w.key("byte_offset").exactSize(at.Address)
 	w.key("input_step").nullUnless(at.Known, func() { w.int(at.Input) })
 	w.key("input_index").nullUnless(at.Known, func() { w.int64s(at.InputIndex) })
+}
+
+func (w *writer) fixes(g *graph.Graph, fixes []fix.Fix) {
+	w.objects(len(fixes), func(i int) {
+		f := fixes[i]
+		sentences := slices.Concat([]string{wording.Capitalized(f.Action) + "."}, wording.WhatXIs(g, f), wording.WhereItEnds(f), wording.Caveats(f, "x"))
+		w.key("message").string(strings.Join(sentences, " "))
+		w.key("chain").string(f.Chain)
+		w.key("python").string(f.Python)
+		w.key("bytes_copied").exactSize(f.BytesCopied)
+		w.key("bytes_saved").exactSize(f.BytesSaved)
+		if len(f.InputStrides) > 0 {
+			w.key("input_strides").exactSizes(f.InputStrides)
+		}
+		w.optionalString("holds_when", f.Condition)
+		w.key("input_step").int(f.Input)
+		w.key("output_step").int(f.Output)
+	})
 }
