@@ -108,6 +108,15 @@ func (l Layout) HasShape(env *dim.Env, shape []dim.Dim) bool {
 	return slices.EqualFunc(l.Axes, shape, func(a Axis, size dim.Dim) bool { return env.Eq(a.Size, size) })
 }
 
+// IndexAt returns the index of the element at a row-major position. The sizes must be numbers above 0.
+func (l Layout) IndexAt(position int64) []int64 {
+	index := make([]int64, len(l.Axes))
+	for d, a := range slices.Backward(l.Axes) {
+		index[d], position = position%a.Size.Number(), position/a.Size.Number()
+	}
+	return index
+}
+
 // Extent returns the first byte that the layout addresses and the byte after its last. Both are 0 if it is empty.
 func (l Layout) Extent(env *dim.Env) (first, end dim.Dim) {
 	if l.Empty(env) {

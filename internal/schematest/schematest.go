@@ -4,7 +4,6 @@ package schematest
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -12,9 +11,10 @@ import (
 
 // Validate fails the test unless each line of output is JSON that fits docs/schema/COMMAND.schema.json.
 // A published schema allows the fields that later releases add; here it is closed, so that none goes undescribed.
+// The package under test must be two folders below the module's root.
 func Validate(t testing.TB, command string, output []byte) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(moduleRoot(), "docs", "schema", command+".schema.json"))
+	text, err := os.ReadFile("../../docs/schema/" + command + ".schema.json")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,17 +25,6 @@ func Validate(t testing.TB, command string, output []byte) {
 		t.Fatal(err)
 	}
 	validate(t, compiler, command, bytes.Split(bytes.TrimSpace(output), []byte("\n")))
-}
-
-// moduleRoot finds go.mod from the folder of the package under test.
-func moduleRoot() string {
-	dir, _ := os.Getwd()
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			break
-		}
-	}
-	return dir
 }
 
 // ValidateAgainst fails the test unless each document fits the schema in a file, as it stands.
