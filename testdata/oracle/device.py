@@ -5,6 +5,7 @@ Both come from one build of PyTorch, so a difference is the device's and not the
 
 import hashlib
 import multiprocessing
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,7 @@ import torch
 from .hidden_copies import DUPLICATING_OPS
 from .observe import Record, tensor_layout
 
-WORKERS = 8
+BATCH = 300  # Cases for one process, which takes a few seconds to start CUDA.
 
 
 def case_id(python: str) -> str:
@@ -29,24 +30,26 @@ def case_id(python: str) -> str:
 def record_on_cuda(cases: Sequence[Record]) -> Iterator[Record]:
     """Yields a header that names the machine, then the answers to each case."""
     yield {"torch": torch.__version__, "cuda": torch.version.cuda, "gpu": torch.cuda.get_device_name()}
+    batches = [cases[start : start + BATCH] for start in range(0, len(cases), BATCH)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for records in pool.map(record_batch, batches):
+            yield from records
+
+
+def record_batch(cases: Sequence[Record]) -> list[Record]:
     texts = [case["python"] for case in cases]
-    on_cpu, on_cuda = (_answers(texts, device) for device in ("cpu", "cuda"))
-    for case, cpu, cuda in zip(cases, on_cpu, on_cuda):
+    records = []
+    for case, cpu, cuda in zip(cases, _supervise(texts, "cpu"), _supervise(texts, "cuda")):
         named = {"op": case["op"]} if "op" in case else {}
-        yield {"id": case_id(case["python"]), **named, "cuda": cuda, **({} if cpu == cuda else {"cpu": cpu})}
-
-
-def _answers(texts: Sequence[str], device: str) -> list[Record]:
-    size = -(-len(texts) // WORKERS)
-    shares = [texts[start : start + size] for start in range(0, len(texts), size)]
-    with ThreadPoolExecutor(WORKERS) as pool:
-        return [answer for share in pool.map(lambda share: _supervise(share, device), shares) for answer in share]
+        records.append({"id": case_id(case["python"]), **named, "cuda": cuda, **({} if cpu == cuda else {"cpu": cpu})})
+    return records
 
 
 def _supervise(texts: Sequence[str], device: str) -> list[Record]:
     """A failed assertion in a CUDA kernel ruins its process, so another one takes over after that case."""
     answers: list[Record] = []
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])
     while len(answers) < len(texts):
         receiver, sender = context.Pipe(duplex=False)
         worker = context.Process(target=_work, args=(texts[len(answers) :], device, sender))
@@ -63,7 +66,7 @@ def _supervise(texts: Sequence[str], device: str) -> list[Record]:
 
 def _work(texts: Sequence[str], device: str, answers: Connection) -> None:
     warnings.simplefilter("ignore")
-    torch.set_num_threads(2)
+    torch.set_num_threads(1)
     if device == "cuda":
         # set_default_device is a function mode, and that would switch off the fused paths of torch.nn.
         torch.set_default_tensor_type("torch.cuda.FloatTensor")  # type: ignore[no-untyped-call]
