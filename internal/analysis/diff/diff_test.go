@@ -66,6 +66,10 @@ func TestCompare(t *testing.T) {
 		{"2000000x3000000 | T | reshape -1", "2000000x3000000 | view -1", no, yes},
 		{"(B, T) | T | reshape -1", "(B, T) | view -1", Verdict{dim.No, "B > 1 and T > 1"}, yes},
 		{"(B, T, C) | view B T H C//H | flatten 2", "(B, T, C)", yes, yes},
+		{"(B, T) | half | float", "(B, T) | clone", undecided, yes},
+		// A write in place changes values that no index map shows.
+		{"x = torch.rand(3); y = x.clone(); y[0] = 1; y", "torch.rand(3)", undecided, yes},
+		{"x = torch.rand(3); y = x[:]; x.zero_(); y", "torch.rand(3)", undecided, yes},
 	} {
 		got := Compare(side(ops.Torch, c.a), side(ops.Torch, c.b))
 		if got.Elements != c.elements || got.Layout != c.layout {
