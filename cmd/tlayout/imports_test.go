@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"syntax"},
 	{"layout"},
 	{"dim", "diag", "knapsack", "schematest"},
+	{"each"},
 }
 
 func layerOf(path string) (feature string, layer int) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -104,11 +105,7 @@ func (r *Report) examineOffsets(t *Tensor) {
 
 // Dims converts sizes or strides for the engine.
 func Dims(numbers []int64) []dim.Dim {
-	dims := make([]dim.Dim, len(numbers))
-	for i, n := range numbers {
-		dims[i] = dim.Of(n)
-	}
-	return dims
+	return each.Map(numbers, dim.Of)
 }
 
 // examineStorage finds what a storage's tensors leave unused, and what they have in common.

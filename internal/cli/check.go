@@ -16,6 +16,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -64,10 +65,7 @@ func chainRules() []check.Kind {
 }
 
 func listRules() string {
-	var lines []string
-	for _, kind := range chainRules() {
-		lines = append(lines, fmt.Sprintf("  %-17s%s", kind.Usage(), kind.Help))
-	}
+	lines := each.Map(chainRules(), func(kind check.Kind) string { return fmt.Sprintf("  %-17s%s", kind.Usage(), kind.Help) })
 	return strings.Join(lines, "\n")
 }
 

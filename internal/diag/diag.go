@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Kind says why there is no result. Its values are those of the JSON.
@@ -72,10 +74,7 @@ func Count(n int, noun string) string {
 
 // Numbered writes "dim 0", "dims 0 and 2" or "dims 0, 1 and 2". There must be a number.
 func Numbered(noun string, numbers []int) string {
-	words := make([]string, len(numbers))
-	for i, n := range numbers {
-		words[i] = strconv.Itoa(n)
-	}
+	words := each.Map(numbers, strconv.Itoa)
 	if len(words) > 1 {
 		noun += "s"
 	}

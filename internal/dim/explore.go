@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim/condition"
 	"github.com/tlayout/tlayout/internal/dim/poly"
 	"github.com/tlayout/tlayout/internal/dim/solver"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // The limits of an exploration. Beyond one, there is an error and no answer.
@@ -64,11 +65,7 @@ func (c *Cases[T]) Names() []string { return poly.NamesOf(c.partition.Names) }
 
 // When returns a condition that holds at every size whose result has the property, and at none whose result lacks it.
 func (c *Cases[T]) When(property func(T) Truth) Condition {
-	verdicts := make([]Truth, len(c.results))
-	for i, result := range c.results {
-		verdicts[i] = property(result)
-	}
-	return c.partition.Where(verdicts)
+	return c.partition.Where(each.Map(c.results, property))
 }
 
 // A search visits, depth first, every sequence of answers that a computation can get.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -39,11 +40,7 @@ func forOps(v ops.Value) ops.Value {
 	if !ok || !hasOwnType(v) {
 		return plain(v)
 	}
-	converted := make([]ops.Value, len(items))
-	for i, item := range items {
-		converted[i] = forOps(item)
-	}
-	return sequence(converted, ops.Is[ops.List](v))
+	return sequence(each.Map(items, forOps), ops.Is[ops.List](v))
 }
 
 func hasOwnType(v ops.Value) bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 )
@@ -119,11 +120,7 @@ func (c Call) Map(replace func(ops.Value) ops.Value) Call {
 
 func mapValue(v ops.Value, replace func(ops.Value) ops.Value) ops.Value {
 	mapAll := func(items []ops.Value) []ops.Value {
-		mapped := make([]ops.Value, len(items))
-		for i, item := range items {
-			mapped[i] = mapValue(item, replace)
-		}
-		return mapped
+		return each.Map(items, func(item ops.Value) ops.Value { return mapValue(item, replace) })
 	}
 	switch v := v.(type) {
 	case ops.Tuple:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Permute returns the view whose dim i is l's dim order[i].
@@ -95,9 +96,5 @@ func (l Layout) BroadcastTo(env *dim.Env, shape []dim.Dim) Layout {
 }
 
 func broadcastAll(env *dim.Env, shape []dim.Dim, operands []Layout) []Layout {
-	views := make([]Layout, len(operands))
-	for i, operand := range operands {
-		views[i] = operand.BroadcastTo(env, shape)
-	}
-	return views
+	return each.Map(operands, func(operand Layout) Layout { return operand.BroadcastTo(env, shape) })
 }

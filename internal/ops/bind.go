@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -245,11 +246,7 @@ func (b *binder) unknownKeyword(keyword string) *diag.Error {
 			return err.With(SwitchTo(other, "only "+other.Title()+" has it, and here the usage is "+b.Op.Usage()))
 		}
 	}
-	var keywords []string
-	for _, p := range b.params {
-		keywords = append(keywords, p.keyword())
-	}
-	return err.WithHint("usage: %s", b.Op.Usage()).Suggesting(keyword, keywords)
+	return err.WithHint("usage: %s", b.Op.Usage()).Suggesting(keyword, each.Map(b.params, func(p param) string { return p.keyword() }))
 }
 
 func (b *binder) set(i int, value Value) *diag.Error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -109,11 +110,7 @@ func (c *Call) Sizes(name string) []dim.Dim {
 // Ints returns an argument of the type ints.
 func (c *Call) Ints(name string) []int {
 	sizes := c.Sizes(name)
-	numbers := make([]int, len(sizes))
-	for i, size := range sizes {
-		numbers[i] = int(size.Number())
-	}
-	return numbers
+	return each.Map(sizes, func(size dim.Dim) int { return int(size.Number()) })
 }
 
 // DType returns the dtype argument, or the fallback if there is none.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Value is what an argument or a variable holds. None is nil, an integer is a dim.Dim and a dtype is a layout.DType.
@@ -227,11 +228,7 @@ func (s Slice) String() string {
 }
 
 func joinRepr(items []Value) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = Repr(item)
-	}
-	return strings.Join(texts, ", ")
+	return strings.Join(each.Map(items, Repr), ", ")
 }
 
 func (v Float) String() string {

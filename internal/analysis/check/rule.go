@@ -10,6 +10,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -62,10 +63,7 @@ func kindOf(rule syntax.Rule) (*Kind, *diag.Error) {
 }
 
 func unknownRule(rule syntax.Rule) *diag.Error {
-	var names []string
-	for _, kind := range Kinds() {
-		names = append(names, kind.Name)
-	}
+	names := each.Map(Kinds(), func(kind Kind) string { return kind.Name })
 	return diag.Errorf(diag.Syntax, "there is no rule %s", diag.Clip(rule.Name)).At(rule.Span).
 		WithHint("the rules are %s", strings.Join(names, ", ")).Suggesting(rule.Name, names)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -22,11 +23,8 @@ func (r *region) withConditions(fixes []verified) (kept []verified) {
 	if len(fixes) == 0 || cases*len(r.graph.Steps) > maxExplored {
 		return r.inGenericCase(fixes)
 	}
-	generic, verdicts := graph.Observe(r.program, func(g *graph.Graph) (verdicts []dim.Truth) {
-		for _, v := range fixes {
-			verdicts = append(verdicts, r.holdsIn(g, v))
-		}
-		return verdicts
+	generic, verdicts := graph.Observe(r.program, func(g *graph.Graph) []dim.Truth {
+		return each.Map(fixes, func(v verified) dim.Truth { return r.holdsIn(g, v) })
 	})
 	if generic.Named == nil {
 		return r.inGenericCase(fixes)
@@ -49,10 +47,7 @@ func (r *region) inGenericCase(fixes []verified) (kept []verified) {
 		if r.holdsIn(g, v) != dim.Yes {
 			continue
 		}
-		var conditions []string
-		for _, name := range g.Env.Names() {
-			conditions = append(conditions, name+" > 1")
-		}
+		conditions := each.Map(g.Env.Names(), func(name string) string { return name + " > 1" })
 		v.condition = strings.Join(append(conditions, g.Env.Assumes()...), " and ")
 		kept = append(kept, v)
 	}

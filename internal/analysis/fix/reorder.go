@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/fix/rewrite"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -66,9 +67,5 @@ func describeOrder(env *dim.Env, l layout.Layout, order layout.Order, framework 
 	case l.FContiguous(env):
 		return "store the input in Fortran order"
 	}
-	dims := make([]string, len(order))
-	for i, d := range order {
-		dims[i] = strconv.Itoa(d)
-	}
-	return "store the input with its dims nested in the order " + strings.Join(dims, ", ")
+	return "store the input with its dims nested in the order " + strings.Join(each.Map(order, strconv.Itoa), ", ")
 }

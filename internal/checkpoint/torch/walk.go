@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -227,10 +228,7 @@ func label(key pickle.Value) string {
 	if len(items) == 0 || len(items) > longestTuple {
 		return scalarLabel(key)
 	}
-	labels := make([]string, len(items))
-	for i, item := range items {
-		labels[i] = fmt.Sprintf("%.64s", scalarLabel(item))
-	}
+	labels := each.Map(items, func(item pickle.Value) string { return fmt.Sprintf("%.64s", scalarLabel(item)) })
 	return "(" + strings.Join(labels, ",") + ")"
 }
 

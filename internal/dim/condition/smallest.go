@@ -8,6 +8,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/dim/poly"
 	"github.com/tlayout/tlayout/internal/dim/solver"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Assignment gives each name a size, in the order of their declaration.
@@ -21,10 +22,7 @@ type Size struct {
 
 // String returns the sizes as in "B=2 T=2 H=2 D=1".
 func (a Assignment) String() string {
-	parts := make([]string, len(a))
-	for i, size := range a {
-		parts[i] = size.Name + "=" + strconv.FormatInt(size.Value, 10)
-	}
+	parts := each.Map(a, func(size Size) string { return size.Name + "=" + strconv.FormatInt(size.Value, 10) })
 	return strings.Join(parts, " ")
 }
 

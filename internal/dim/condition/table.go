@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/dim/poly"
 	"github.com/tlayout/tlayout/internal/dim/solver"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // A literalID is the index of a literal in a table. Flipping its low bit negates the literal.
@@ -102,11 +103,7 @@ func (t *table) checkAll(c conjunction, path int) (solver.Truth, literalID) {
 }
 
 func (t *table) literalsOf(c conjunction) []solver.Literal {
-	literals := make([]solver.Literal, len(c))
-	for i, id := range c {
-		literals[i] = t.literals[id]
-	}
-	return literals
+	return each.Map(c, func(id literalID) solver.Literal { return t.literals[id] })
 }
 
 // unproven returns the literals of c that are not known to hold on a path.

@@ -1,6 +1,10 @@
 package poly
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/each"
+)
 
 // ContainsFunc reports whether some variable of d passes the test, including those inside divisions.
 func (d Expr) ContainsFunc(test func(*Variable) bool) bool {
@@ -41,11 +45,8 @@ func addVariables(set []*Variable, d Expr, test func(*Variable) bool) []*Variabl
 func (d Expr) Names() []string { return NamesOf(AddNames(nil, d)) }
 
 // NamesOf returns the name of each variable.
-func NamesOf(variables []*Variable) (names []string) {
-	for _, v := range variables {
-		names = append(names, v.Name)
-	}
-	return names
+func NamesOf(variables []*Variable) []string {
+	return each.Map(variables, func(v *Variable) string { return v.Name })
 }
 
 // NameIndices returns the Index of the first and of the last name in d, or -1 if it has none.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -28,19 +29,11 @@ type recipe struct {
 }
 
 func (r *recipe) sizes(axes []axis) []dim.Dim {
-	sizes := make([]dim.Dim, len(axes))
-	for i, a := range axes {
-		sizes[i] = r.lengths[a.name]
-	}
-	return sizes
+	return each.Map(axes, func(a axis) dim.Dim { return r.lengths[a.name] })
 }
 
 func (r *recipe) resultShape() []dim.Dim {
-	shape := make([]dim.Dim, len(r.right.groups))
-	for i, group := range r.right.groups {
-		shape[i] = dim.Product(r.sizes(group))
-	}
-	return shape
+	return each.Map(r.right.groups, func(group []axis) dim.Dim { return dim.Product(r.sizes(group)) })
 }
 
 func newRecipe(c *ops.Call) (*recipe, error) {
@@ -192,11 +185,7 @@ func lower(c *ops.Call) (ops.Result, error) {
 }
 
 func positions(some, among []axis) []int {
-	places := make([]int, len(some))
-	for i, a := range some {
-		places[i] = slices.Index(among, a)
-	}
-	return places
+	return each.Map(some, func(a axis) int { return slices.Index(among, a) })
 }
 
 func tupleOfInts(numbers []int) ops.Tuple {

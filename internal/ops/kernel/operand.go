@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -116,11 +117,7 @@ func CheckRank(o Operand, least, most int) error {
 }
 
 func Layouts(operands []Operand) []layout.Layout {
-	layouts := make([]layout.Layout, len(operands))
-	for i, o := range operands {
-		layouts[i] = o.Layout
-	}
-	return layouts
+	return each.Map(operands, func(o Operand) layout.Layout { return o.Layout })
 }
 
 // WithHistory links a result's dims to those of the first operand of the same rank, so that the cause of a later copy can

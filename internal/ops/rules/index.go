@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -220,11 +221,7 @@ func nonzero(c *ops.Call, mask IndexArray) []IndexArray {
 
 // Layouts returns those of the index arrays. Other functions here take the shape that they broadcast to as indexShape.
 func (s Subscript) Layouts() []layout.Layout {
-	layouts := make([]layout.Layout, len(s.Indices))
-	for i, p := range s.Indices {
-		layouts[i] = p.Layout
-	}
-	return layouts
+	return each.Map(s.Indices, func(p DimIndex) layout.Layout { return p.Layout })
 }
 
 // Subspace returns the view without the indexed dims, and the position at which the index arrays' dims go.

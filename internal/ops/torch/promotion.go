@@ -3,6 +3,7 @@ package torch
 import (
 	"cmp"
 
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -72,10 +73,7 @@ func opMathDType(dtype layout.DType) layout.DType {
 
 // tensorIterator is PyTorch's elementwise loop. It casts the operands to one dtype, and returns the result's layout.
 func tensorIterator(k *kernel.Call, common, result layout.DType, operands ...kernel.Operand) (layout.Layout, error) {
-	converted := make([]kernel.Operand, len(operands))
-	for i, o := range operands {
-		converted[i] = k.CastOnCPU(o, common)
-	}
+	converted := each.Map(operands, func(o kernel.Operand) kernel.Operand { return k.CastOnCPU(o, common) })
 	return iteratorOutput(k, result, converted...)
 }
 

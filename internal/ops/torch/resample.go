@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -50,11 +51,9 @@ func resamplers() []resampler {
 }
 
 func resampleOps() []ops.Op {
-	var rows []ops.Op
-	for _, r := range resamplers() {
-		rows = append(rows, ops.Op{Names: r.function, Signature: "x, " + r.settings, Forms: r.forms, Copies: r.copies, Run: r.run, Help: r.help})
-	}
-	return rows
+	return each.Map(resamplers(), func(r resampler) ops.Op {
+		return ops.Op{Names: r.function, Signature: "x, " + r.settings, Forms: r.forms, Copies: r.copies, Run: r.run, Help: r.help}
+	})
 }
 
 // checkShuffle returns the factor, and the dim of the channels.

@@ -8,6 +8,7 @@ import (
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Column is one column of a Table.
@@ -87,10 +88,7 @@ func (p *Page) fit(t *Table) []int {
 
 // Table draws a table as wide as the page allows.
 func (p *Page) Table(t *Table) {
-	titles := make([]Cell, len(t.Columns))
-	for i, column := range t.Columns {
-		titles[i] = Text(Strong, column.Title)
-	}
+	titles := each.Map(t.Columns, func(column Column) Cell { return Text(Strong, column.Title) })
 	rows := slices.Concat([][]Cell{titles}, t.Rows)
 	if p.Markdown {
 		p.markdownTable(t.Columns, rows)

@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -143,10 +144,7 @@ func (p *Page) codeWithCost(f fix.Fix) {
 	if f.IsProgram {
 		code = code[1:] // the program would only repeat the Python
 	}
-	var lines []string
-	for _, text := range code {
-		lines = append(lines, p.Paint(page.Code, text))
-	}
+	lines := each.Map(code, func(text string) string { return p.Paint(page.Code, text) })
 	for i, text := range code {
 		if room := p.Width - page.DetailIndent - page.Width(text) - page.Width(cost); room >= leastGap {
 			lines[i] += strings.Repeat(" ", min(room, roomyGap)) + cost

@@ -11,6 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
 )
@@ -117,10 +118,7 @@ func (p *Page) checkpointFindings(findings []checkpoint.Finding, all bool) {
 	if len(cut) == 0 {
 		return
 	}
-	more := make([]string, len(cut))
-	for i, rule := range cut {
-		more[i] = fmt.Sprintf("%d %s", count[rule]-shownOfEachRule, rule)
-	}
+	more := each.Map(cut, func(rule checkpoint.Rule) string { return fmt.Sprintf("%d %s", count[rule]-shownOfEachRule, rule) })
 	p.Gap()
 	p.Say("Not shown: %s. %s lists every finding.", strings.Join(more, ", "), p.Flags[diag.AllFindings])
 }
@@ -148,10 +146,7 @@ func tensorNames(names []string, all bool) string {
 	if !all && len(names) > few+1 {
 		names, more = names[:few], fmt.Sprintf(" and %d more", len(names)-few)
 	}
-	shown := make([]string, len(names))
-	for i, name := range names {
-		shown[i] = cmp.Or(name, checkpoint.Unnamed)
-	}
+	shown := each.Map(names, func(name string) string { return cmp.Or(name, checkpoint.Unnamed) })
 	return strings.Join(shown, ", ") + more
 }
 
@@ -163,10 +158,7 @@ func (p *Page) storedTensors(r *checkpoint.Report) {
 		if way == stacked {
 			before = []page.Column{{Title: "name / dtype", Narrowest: narrowestName}}
 		}
-		rows := make([]layoutRow, len(r.Selected))
-		for i, t := range r.Selected {
-			rows[i] = storedRow(r.File, t, way)
-		}
+		rows := each.Map(r.Selected, func(t *checkpoint.Tensor) layoutRow { return storedRow(r.File, t, way) })
 		return p.layoutTable(way, rows, before, page.Column{Title: "offset", Right: true}, page.Column{Title: "storage"})
 	})
 	if way == stacked {

@@ -9,6 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
@@ -16,10 +17,7 @@ import (
 
 // Numbers writes "1, 2".
 func Numbers[N int | int64](numbers []N) string {
-	words := make([]string, len(numbers))
-	for i, n := range numbers {
-		words[i] = strconv.FormatInt(int64(n), 10)
-	}
+	words := each.Map(numbers, func(n N) string { return strconv.FormatInt(int64(n), 10) })
 	return strings.Join(words, ", ")
 }
 

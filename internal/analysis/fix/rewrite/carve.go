@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/indexmap/radix"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -81,11 +82,7 @@ func (b *block) assign(env *dim.Env, start dim.Dim, parts []radix.Part, k int) {
 }
 
 func (c *carver) sizes() []dim.Dim {
-	sizes := make([]dim.Dim, len(c.blocks))
-	for d, b := range c.blocks {
-		sizes[d] = b.size
-	}
-	return sizes
+	return each.Map(c.blocks, func(b block) dim.Dim { return b.size })
 }
 
 // separateUses gives each use a dim of its own: by a reshape where the dim divides evenly, else by windows.
@@ -224,11 +221,7 @@ func (c *carver) order(hint []dim.Dim) {
 		}
 	}
 	order = append(order, units...)
-	blocks := make([]block, len(order))
-	for i, d := range order {
-		blocks[i] = c.blocks[d]
-	}
-	c.blocks = blocks
+	c.blocks = each.Map(order, func(d int) block { return c.blocks[d] })
 	c.permute(order)
 }
 
