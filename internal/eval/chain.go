@@ -145,7 +145,7 @@ func suggestWord(err error, op *ops.Op, arg syntax.Arg) error {
 // textOf returns a span's text on one line.
 func (m *machine) textOf(span diag.Span) string {
 	text := m.current.Slice(span)
-	if !strings.ContainsAny(text, "\n\t") {
+	if !strings.Contains(text, "\n") && !strings.Contains(text, "\t") {
 		return text
 	}
 	var words []string

@@ -23,7 +23,7 @@ func splitCrosses(out, tokens []token) []token {
 		}
 		switch {
 		case t.kind == directiveToken: // in a chain, this is an ordinary comment
-		case t.kind != wordToken || !strings.ContainsAny(t.text, "xX") || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
+		case t.kind != wordToken || !hasX(t.text) || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
 			out = append(out, *t)
 		case isSpacedCross(tokens, i, depth):
 			out = append(out, token{punctToken, t.spaced, cross, t.span})
@@ -117,3 +117,5 @@ func AmbiguousCross(name string) *diag.Error {
 	}
 	return nil
 }
+
+func hasX(word string) bool { return strings.Contains(word, "x") || strings.Contains(word, "X") }

@@ -65,7 +65,9 @@ func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 func isWordPart(r rune) bool {
 	if r < utf8.RuneSelf {
-		return r == '_' || isDigit(r) || 'a' <= r|0x20 && r|0x20 <= 'z'
+		return isASCIIWordPart(byte(r))
 	}
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
+
+func isASCIIWordPart(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 || b == '_' }

@@ -179,7 +179,7 @@ func (l *lexer) wordOrNumber() *diag.Error {
 // plainWordEnd is the fast path for most words: ASCII, and followed by nothing that could continue them.
 func (l *lexer) plainWordEnd() (end int, plain bool) {
 	hasExponent := false
-	for end = l.at; end < len(l.text) && l.text[end] < utf8.RuneSelf && isWordPart(rune(l.text[end])); end++ {
+	for end = l.at; end < len(l.text) && isASCIIWordPart(l.text[end]); end++ {
 		hasExponent = hasExponent || l.text[end]|0x20 == 'e'
 	}
 	if end == l.at || hasExponent && isDigit(rune(l.text[l.at])) {
