@@ -106,6 +106,7 @@ func (c *explainCommand) answer(work *chunk) {
 		explanation := c.analyse(eval.Explain(&diag.Source{Text: work.lines[i]}, c.options))
 		work.answers, work.err = json.AppendExplanation(work.answers, explanation, flagNames)
 		work.status = max(work.status, statusOfExplanation(explanation))
+		explanation.Graph.Release()
 	}
 }
 

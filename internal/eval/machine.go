@@ -36,10 +36,11 @@ func (p *Program) newMachine(env *dim.Env) *machine {
 	python := program.Chain == nil && program.Statements != nil
 	inferred := options.Framework == "" && program.Framework == string(ops.NumPy)
 	options.Framework = cmp.Or(options.Framework, ops.Framework(program.Framework), ops.Torch)
-	g := &graph.Graph{Source: source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}
+	steps := 0
 	if program.Chain != nil {
-		g.Reserve(len(program.Chain.Stages) + 1)
+		steps = len(program.Chain.Stages) + 1
 	}
+	g := graph.New(graph.Graph{Source: source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}, steps)
 	return &machine{Graph: g, options: options, current: source, repairs: p.repairs}
 }
 

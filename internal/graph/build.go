@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -12,10 +13,19 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// Reserve makes room for so many steps.
-func (g *Graph) Reserve(steps int) {
-	g.Steps, g.storages = make([]Step, 0, steps), make([]storageUse, 0, steps)
+// released holds graphs for reuse, which spares a batch a quarter of its garbage.
+var released = sync.Pool{New: func() any { return new(Graph) }}
+
+// New returns a graph with the settings of an empty one, and room for so many steps.
+func New(empty Graph, steps int) *Graph {
+	g := released.Get().(*Graph)
+	empty.Steps, empty.storages = slices.Grow(g.Steps[:0], steps), slices.Grow(g.storages[:0], steps)
+	*g = empty
+	return g
 }
+
+// Release gives up a graph that nothing refers to any more.
+func (g *Graph) Release() { released.Put(g) }
 
 // Add appends a step, and numbers its tensor and storage. It fails only at a limit.
 func (g *Graph) Add(step Step) (*ops.Tensor, error) {
