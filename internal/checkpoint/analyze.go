@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Rule names a kind of [Finding].
@@ -82,9 +83,6 @@ func (r *Report) report(tensors []*Tensor, f Finding) {
 	if r.selects != nil && !slices.ContainsFunc(tensors, r.isSelected) {
 		return
 	}
-	f.Tensors = make([]string, len(tensors))
-	for i, t := range tensors {
-		f.Tensors[i] = t.Name
-	}
+	f.Tensors = each.Map(tensors, func(t *Tensor) string { return t.Name })
 	r.Findings = append(r.Findings, f)
 }

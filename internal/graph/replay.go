@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -119,10 +120,7 @@ func (r *Replay) replayStep(i int, edit *Edit) error {
 	if edit != nil {
 		t.Layout, t.Storage.Bytes, t.Borrowed = *edit.Layout, edit.Layout.Bytes(), nil
 	}
-	var inputs []int
-	for _, input := range was.Inputs {
-		inputs = append(inputs, r.New[input])
-	}
+	inputs := each.Map(was.Inputs, func(input int) int { return r.New[input] })
 	return r.add(i, Step{Result: ops.Result{Tensor: &t, Effect: was.Effect}, Inputs: inputs})
 }
 

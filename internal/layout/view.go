@@ -9,11 +9,7 @@ import (
 
 // Permute returns the view whose dim i is l's dim order[i].
 func (l Layout) Permute(order []int) Layout {
-	axes := make([]Axis, len(order))
-	for i, d := range order {
-		axes[i] = l.Axes[d]
-	}
-	return Layout{axes, l.Offset, l.DType}
+	return Layout{each.Map(order, func(d int) Axis { return l.Axes[d] }), l.Offset, l.DType}
 }
 
 // Swap exchanges two dims.

@@ -195,11 +195,7 @@ func (p *param) collectVarargs(args []Arg) (Value, int) {
 	if count == 1 && !p.needsSequence && p.kind.isList() {
 		return args[0].Value, 1
 	}
-	items := make(Tuple, count)
-	for i := range items {
-		items[i] = args[i].Value
-	}
-	return items, count
+	return Tuple(each.Map(args[:count], func(arg Arg) Value { return arg.Value })), count
 }
 
 func (b *binder) keyword(arg Arg) *diag.Error {

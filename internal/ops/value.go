@@ -102,11 +102,7 @@ func IsBasicIndex(v Value) bool { return v == nil || Is[dim.Dim](v) || Is[Slice]
 
 // TupleOf returns sizes as a Python tuple.
 func TupleOf(sizes []dim.Dim) Tuple {
-	tuple := make(Tuple, len(sizes))
-	for i, size := range sizes {
-		tuple[i] = size
-	}
-	return tuple
+	return each.Map(sizes, func(size dim.Dim) Value { return size })
 }
 
 // Sizes returns the integers of a tuple or a list, or one integer alone.

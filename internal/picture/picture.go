@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -128,11 +129,8 @@ func (d *drawer) slices() []Slice {
 		}
 		slice := Slice{Index: leading.IndexAt(position), Before: i > 0 && shown[i-1] == omitted}
 		for _, row := range rows {
-			cells := make([]Cell, len(columns))
-			for j, column := range columns {
-				cells[j] = d.cell(slice.Index, row, column)
-			}
-			slice.Rows = append(slice.Rows, cells)
+			cell := func(column int64) Cell { return d.cell(slice.Index, row, column) }
+			slice.Rows = append(slice.Rows, each.Map(columns, cell))
 		}
 		matrices = append(matrices, slice)
 	}

@@ -109,11 +109,7 @@ func importCall(env *dim.Env, call graph.Call) graph.Call {
 // importEdits rewrites edits over the names of another Env.
 func importEdits(env *dim.Env, edits []graph.Edit) (imported []graph.Edit) {
 	for _, edit := range edits {
-		calls := edit.Calls
-		edit.Calls = nil
-		for _, call := range calls {
-			edit.Calls = append(edit.Calls, importCall(env, call))
-		}
+		edit.Calls = each.Map(edit.Calls, func(call graph.Call) graph.Call { return importCall(env, call) })
 		if l := edit.Layout; l != nil {
 			edit.Layout = &layout.Layout{DType: l.DType}
 			for _, a := range l.Axes {

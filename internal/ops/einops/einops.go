@@ -189,11 +189,7 @@ func positions(some, among []axis) []int {
 }
 
 func tupleOfInts(numbers []int) ops.Tuple {
-	tuple := make(ops.Tuple, len(numbers))
-	for i, n := range numbers {
-		tuple[i] = dim.Of(int64(n))
-	}
-	return tuple
+	return each.Map(numbers, func(n int) ops.Value { return dim.Of(int64(n)) })
 }
 
 func (l *lowering) call(op string, args ...ops.Value) {

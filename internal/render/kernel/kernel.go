@@ -9,6 +9,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/render/page"
 )
 
@@ -183,11 +184,7 @@ func (s *Source) comment(mark string) []string {
 	if len(s.Parameters) > 0 {
 		text += " It holds where " + strings.Join(append([]string{"every size is above 1"}, s.Assumes...), " and ") + "."
 	}
-	lines := page.Wrap(text, width, width)
-	for i := range lines {
-		lines[i] = mark + " " + lines[i]
-	}
-	return lines
+	return each.Map(page.Wrap(text, width, width), func(line string) string { return mark + " " + line })
 }
 
 // sum writes terms on one line if they are short, and else one to a line.

@@ -94,11 +94,8 @@ func (p *Page) Table(t *Table) {
 		p.markdownTable(t.Columns, rows)
 		return
 	}
-	widths, wrapped := p.fit(t), make([][][]string, len(rows))
-	for i, row := range rows {
-		wrapped[i] = p.wrapRow(row, widths)
-	}
-	p.drawGrid(t.Columns, wrapped)
+	widths := p.fit(t)
+	p.drawGrid(t.Columns, each.Map(rows, func(row []Cell) [][]string { return p.wrapRow(row, widths) }))
 }
 
 // wrapRow returns the painted lines of each cell.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
@@ -151,10 +152,7 @@ type layoutRow struct {
 
 // layoutTable arranges the rows. The caller gives the columns before and after those of the layout.
 func (p *Page) layoutTable(way arrangement, rows []layoutRow, before []page.Column, offset, memory page.Column) *page.Table {
-	table := &page.Table{Columns: before, Rows: make([][]page.Cell, len(rows))}
-	for i, row := range rows {
-		table.Rows[i] = row.before
-	}
+	table := &page.Table{Columns: before, Rows: each.Map(rows, func(row layoutRow) []page.Cell { return row.before })}
 	add := func(column page.Column, cell func(*layoutRow) page.Cell) {
 		table.Columns = append(table.Columns, column)
 		for i := range rows {
