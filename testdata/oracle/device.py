@@ -69,7 +69,7 @@ def _work(texts: Sequence[str], device: str, answers: Connection) -> None:
     torch.set_num_threads(1)
     if device == "cuda":
         # set_default_device is a function mode, and that would switch off the fused paths of torch.nn.
-        torch.set_default_tensor_type("torch.cuda.FloatTensor")  # type: ignore[no-untyped-call]
+        torch.set_default_tensor_type("torch.cuda.FloatTensor")
     for text in texts:
         python = text.replace("device='cpu'", f"device='{device}'")
         answer = _answer(python, integer=0)
@@ -96,7 +96,7 @@ class _FillingTorch:
             tensor = create(*args, **kwargs)
             self.made.append(tensor)
             data = tensor.detach()
-            data.untyped_storage().fill_(0)  # type: ignore[no-untyped-call]
+            data.untyped_storage().fill_(0)  # type: ignore[attr-defined]
             if data.is_floating_point() or data.is_complex():
                 data.fill_(1 / 64)  # With this diagonal: probabilities, and positive definite matrices.
                 if data.ndim >= 2:
