@@ -156,6 +156,9 @@ func FuzzFile(f *testing.F) {
 		f.Add(line + "3x4 | assert no-copy")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "\x00") {
+			t.Skip("text with a NUL is refused whole")
+		}
 		for _, finding := range checkText(t, text).Findings() {
 			if finding.Rule == "" || finding.Message == "" || finding.At.Line < 1 || finding.At.EndColumn() < finding.At.Column {
 				t.Errorf("got %+v", finding)
