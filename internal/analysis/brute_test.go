@@ -8,22 +8,13 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/ops"
 )
-
-func run(t testing.TB, framework ops.Framework, text string) *graph.Graph {
-	t.Helper()
-	g := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: framework})
-	if g.Failure != nil && !g.Rejected() {
-		t.Fatalf("%s: %v", text, g.Failure)
-	}
-	return g
-}
 
 func ints(sizes []dim.Dim) (numbers []int) {
 	for _, size := range sizes {
@@ -54,7 +45,7 @@ func TestAdviceAgreesWithBruteForce(t *testing.T) {
 	const chains = 1500
 	for range chains {
 		m := newModel(random).steps(random, 2+random.IntN(5))
-		g := run(t, m.framework(), m.chain)
+		g := evaltest.Answer(t, m.chain, eval.Options{Framework: m.framework()})
 		advice := fix.Find(g)
 		if advice.Avoidable != dim.TruthOf(m.strided()) {
 			t.Fatalf("%s %s: avoidable is %v", m.framework(), m.chain, advice.Avoidable)
@@ -68,7 +59,7 @@ func TestAdviceAgreesWithBruteForce(t *testing.T) {
 		}
 		for _, f := range advice.Fixes {
 			fixes++
-			replayed := run(t, m.framework(), f.Chain)
+			replayed := evaltest.Answer(t, f.Chain, eval.Options{Framework: m.framework()})
 			_, cost := replayed.Copies(len(replayed.Steps))
 			if !slices.Equal(elements(t, replayed), m.data) || !slices.Equal(ints(replayed.Final().Tensor.Shape()), m.shape) {
 				t.Errorf("%s %s: %s gives other elements", m.framework(), m.chain, f.Chain)
@@ -94,10 +85,10 @@ func TestNamedFixesHoldAtSmallSizes(t *testing.T) {
 		for range 2 + random.IntN(3) {
 			chain += " | " + stages[random.IntN(len(stages))]
 		}
-		for _, f := range fix.Find(run(t, ops.Torch, chain)).Fixes {
+		for _, f := range fix.Find(evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch})).Fixes {
 			for i := 0; i < 27 && f.Condition == ""; i++ {
 				sizes := dim.Assignment{{Name: "B", Value: int64(1 + i%3)}, {Name: "T", Value: int64(1 + i/3%3)}, {Name: "C", Value: int64(1 + i/9)}}
-				original, fixed := graph.Run(run(t, ops.Torch, chain).Program.At(sizes)), graph.Run(run(t, ops.Torch, f.Chain).Program.At(sizes))
+				original, fixed := graph.Run(evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch}).Program.At(sizes)), graph.Run(evaltest.Answer(t, f.Chain, eval.Options{Framework: ops.Torch}).Program.At(sizes))
 				if original.Failure != nil {
 					continue
 				}
@@ -122,7 +113,7 @@ func TestCompareAgreesWithBruteForce(t *testing.T) {
 			continue
 		}
 		b = b.reshaped(a.shape)
-		c, same := diff.Compare(run(t, a.framework(), a.chain), run(t, b.framework(), b.chain)), slices.Equal(a.data, b.data)
+		c, same := diff.Compare(evaltest.Answer(t, a.chain, eval.Options{Framework: a.framework()}), evaltest.Answer(t, b.chain, eval.Options{Framework: b.framework()})), slices.Equal(a.data, b.data)
 		if seen[same]++; c.Elements.Same != dim.TruthOf(same) {
 			t.Fatalf("%s against %s: got %v", a.chain, b.chain, c.Elements.Same)
 		}

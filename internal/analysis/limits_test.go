@@ -8,6 +8,8 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -27,13 +29,13 @@ func TestLimitsOfWhatIsDecided(t *testing.T) {
 		"work":     {rolledBack(1<<20, 15), rolledBack(1<<20, 16), "1048576"},
 		"indices":  {firstIndices(256), firstIndices(257), "300 | [:257]"},
 	} {
-		if got := fix.Find(run(t, ops.Torch, c.within)); got.Avoidable != dim.Yes || len(got.Fixes) == 0 {
+		if got := fix.Find(evaltest.Answer(t, c.within, eval.Options{Framework: ops.Torch})); got.Avoidable != dim.Yes || len(got.Fixes) == 0 {
 			t.Errorf("within the limit on %s: %+v", name, got)
 		}
-		if got := fix.Find(run(t, ops.Torch, c.past)).Avoidable; got != dim.Either {
+		if got := fix.Find(evaltest.Answer(t, c.past, eval.Options{Framework: ops.Torch})).Avoidable; got != dim.Either {
 			t.Errorf("past the limit on %s, avoidable is %v", name, got)
 		}
-		if got := diff.Compare(run(t, ops.Torch, c.past), run(t, ops.Torch, c.view)).Elements.Same; got != dim.Either {
+		if got := diff.Compare(evaltest.Answer(t, c.past, eval.Options{Framework: ops.Torch}), evaltest.Answer(t, c.view, eval.Options{Framework: ops.Torch})).Elements.Same; got != dim.Either {
 			t.Errorf("past the limit on %s, the same is %v", name, got)
 		}
 	}
@@ -45,8 +47,8 @@ func TestWorkGrowsWithStepsAndNotWithElements(t *testing.T) {
 		work := func(rows, columns string, pairs int) float64 {
 			chain := rows + "x" + columns + strings.Repeat(strings.NewReplacer("R", rows, "C", columns).Replace(pair), pairs)
 			return testing.AllocsPerRun(1, func() {
-				fix.Find(run(t, ops.Torch, chain))
-				diff.Compare(run(t, ops.Torch, chain), run(t, ops.Torch, chain))
+				fix.Find(evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch}))
+				diff.Compare(evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch}), evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch}))
 			})
 		}
 		short, long, large := work("61", "47", 50), work("61", "47", 500), work("1000003", "1000033", 50)

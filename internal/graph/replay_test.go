@@ -4,26 +4,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-func build(t *testing.T, program string) *graph.Graph {
-	t.Helper()
-	g := eval.Explain(&diag.Source{Text: program}, eval.Options{})
-	if g.Failure != nil {
-		t.Fatalf("%s: %v", program, g.Failure)
-	}
-	return g
-}
-
 const shared = "x = torch.rand(3, 4); t = x.T; y = t.contiguous(); z = y + y; w = t[0]; z, w"
 
 func TestUsers(t *testing.T) {
-	g := build(t, shared)
+	g := evaltest.Result(t, shared, eval.Options{})
 	for step, want := range [][]int{{1}, {2, 4}, {3}, nil, nil} {
 		if got := g.Users(step); !slices.Equal(got, want) {
 			t.Errorf("step %d is read by %v, want %v", step, got, want)
@@ -40,14 +31,14 @@ func TestEscapes(t *testing.T) {
 		"self.cache = x":     graph.Returned,
 		"return 1, [x]":      graph.Returned,
 	} {
-		if got := build(t, "x = torch.rand(3); "+statement+"; pass; 1").Steps[0].Escapes; got != want {
+		if got := evaltest.Result(t, "x = torch.rand(3); "+statement+"; pass; 1", eval.Options{}).Steps[0].Escapes; got != want {
 			t.Errorf("%s: got %b, want %b", statement, got, want)
 		}
 	}
 }
 
 func TestReplayGivesUsersTheNewLayout(t *testing.T) {
-	r := build(t, shared).Replay([]graph.Edit{{Step: 2, From: 1}})
+	r := evaltest.Result(t, shared, eval.Options{}).Replay([]graph.Edit{{Step: 2, From: 1}})
 	if want := []int{0, 1, 1, 2, 3}; r.Failure != nil || !slices.Equal(r.New, want) {
 		t.Fatalf("steps map to %v, want %v; failure %v", r.New, want, r.Failure)
 	}
@@ -63,14 +54,14 @@ func TestReplayLeavesOutWhatOnlyLedToAnEdit(t *testing.T) {
 		"x = torch.rand(4); a = x.clone(); b = a.clone(); b, a":     {0, 1, 0},
 		"x = torch.rand(4); a = x.clone(); b = a.clone(); a + 1; b": {0, 1, 0, 2},
 	} {
-		if got := build(t, program).Replay([]graph.Edit{{Step: 2, From: 0}}).New; !slices.Equal(got, want) {
+		if got := evaltest.Result(t, program, eval.Options{}).Replay([]graph.Edit{{Step: 2, From: 0}}).New; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", program, got, want)
 		}
 	}
 }
 
 func TestReplayNamesTheOriginalStepThatFails(t *testing.T) {
-	r := build(t, "3x4 | T | contiguous | view 12").Replay([]graph.Edit{{Step: 2, From: 1}})
+	r := evaltest.Result(t, "3x4 | T | contiguous | view 12", eval.Options{}).Replay([]graph.Edit{{Step: 2, From: 1}})
 	if !r.Rejected() || r.Failure.Step != 3 || r.Failure.Why.Code != ops.CannotMerge {
 		t.Errorf("got %+v", r.Failure)
 	}

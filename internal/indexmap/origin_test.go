@@ -4,20 +4,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
-	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/ops"
 )
-
-func run(t testing.TB, framework ops.Framework, text string) *graph.Graph {
-	t.Helper()
-	g := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: framework})
-	if g.Failure != nil && !g.Rejected() {
-		t.Fatalf("%s: %v", text, g.Failure)
-	}
-	return g
-}
 
 func TestOrigin(t *testing.T) {
 	for _, c := range []struct {
@@ -36,7 +26,7 @@ func TestOrigin(t *testing.T) {
 		{ops.NumPy, "3x4 | [::-1] | ravel order=F", []int64{3}, []int64{2, 1}},
 		{ops.NumPy, "3x4 strides=(-4, 1) | [1:] | copy | [1:] | from_numpy | clone", []int64{0, 3}, []int64{2, 3}},
 	} {
-		g := run(t, c.framework, c.chain)
+		g := evaltest.Answer(t, c.chain, eval.Options{Framework: c.framework})
 		if _, got, ok := Origin(g, g.Result, c.index); ok != (c.want != nil) || !slices.Equal(got, c.want) {
 			t.Errorf("%s at %v: got %v, %t; want %v", c.chain, c.index, got, ok, c.want)
 		}

@@ -4,10 +4,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
-	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -85,18 +84,9 @@ func forRandomLayouts(t *testing.T, check func(l layout.Layout, all []int64, ran
 	}
 }
 
-func explain(t *testing.T, text string) *graph.Graph {
-	t.Helper()
-	g := eval.Explain(&diag.Source{Text: text}, eval.Options{})
-	if g.Failure != nil {
-		t.Fatalf("%s: %v", text, g.Failure)
-	}
-	return g
-}
-
 func costOf(t *testing.T, chain string) Cost {
 	t.Helper()
-	cost, err := CostOf(explain(t, chain).Final().Tensor.Placed(), UsualLine)
+	cost, err := CostOf(evaltest.Result(t, chain, eval.Options{}).Final().Tensor.Placed(), UsualLine)
 	if err != nil {
 		t.Fatalf("%s: %v", chain, err)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -92,13 +94,13 @@ func TestInterleavedDimsAreExactUpToAMillionElements(t *testing.T) {
 	const chain = "1024x1024 strides=(1000000007, 1000003)" // no two elements share a line
 	cost := costOf(t, chain)
 	expect(t, "exact", cost.Exact, true)
-	expect(t, "lines", cost.CacheLines, distinctUnits(addresses(explain(t, chain).Final().Tensor.Layout), 4, UsualLine))
+	expect(t, "lines", cost.CacheLines, distinctUnits(addresses(evaltest.Result(t, chain, eval.Options{}).Final().Tensor.Layout), 4, UsualLine))
 	expect(t, "exact past that", costOf(t, "1025x1024 strides=(1000000007, 1000003)").Exact, false)
 }
 
 func TestSpansOf2To62BytesAreRefused(t *testing.T) {
 	for chain, refused := range map[string]bool{"4611686018427387903 uint8": false, "4611686018427387904 uint8": true} {
-		_, err := Steps(explain(t, chain), UsualLine)
+		_, err := Steps(evaltest.Result(t, chain, eval.Options{}), UsualLine)
 		expect(t, chain+": refused", err != nil, refused)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -37,7 +39,7 @@ func TestMisreadMatchesBruteForce(t *testing.T) {
 
 func kernelFor(t *testing.T, chain string) *Kernel {
 	t.Helper()
-	g := explain(t, chain)
+	g := evaltest.Result(t, chain, eval.Options{})
 	kernel, err := KernelFor(g.Env, g.Final().Tensor)
 	if err != nil {
 		t.Fatalf("%s: %v", chain, err)

@@ -1,6 +1,11 @@
 package access
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
+)
 
 func TestOperandsOrders(t *testing.T) {
 	const setUp = "a = torch.empty(8, 8); b = torch.empty(8, 8); c = torch.empty(4, 8, 8); "
@@ -11,7 +16,7 @@ func TestOperandsOrders(t *testing.T) {
 		"a.T + 1": "none", "a.T @ b": "none", "torch.cat([a.T, b])": "none", "a.T.exp()": "none",
 	} {
 		got := "none"
-		if operands := OperandsOf(explain(t, setUp+program).Final()); operands != nil && operands.Disagree {
+		if operands := OperandsOf(evaltest.Result(t, setUp+program, eval.Options{}).Final()); operands != nil && operands.Disagree {
 			got = "disagree"
 		} else if operands != nil {
 			got = "agree"

@@ -10,23 +10,14 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
-	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-func run(t testing.TB, framework ops.Framework, text string) *graph.Graph {
-	t.Helper()
-	g := eval.Explain(&diag.Source{Text: text}, eval.Options{Framework: framework})
-	if g.Failure != nil && !g.Rejected() {
-		t.Fatalf("%s: %v", text, g.Failure)
-	}
-	return g
-}
-
 func advise(t testing.TB, framework ops.Framework, text string) Advice {
 	t.Helper()
-	return Find(run(t, framework, text))
+	return Find(evaltest.Answer(t, text, eval.Options{Framework: framework}))
 }
 
 func TestOffersEachKindOfRewrite(t *testing.T) {
@@ -116,11 +107,7 @@ func adviseOn(t *testing.T, program string) Advice {
 		}
 		options.Lets = append(options.Lets, let)
 	}
-	g := eval.Explain(&diag.Source{Text: program}, options)
-	if g.Failure != nil && !g.Rejected() {
-		t.Fatalf("%s: %v", program, g.Failure)
-	}
-	return Find(g)
+	return Find(evaltest.Answer(t, program, options))
 }
 
 func TestCopiesBeforeAComputationGoTogether(t *testing.T) {
@@ -142,7 +129,7 @@ func TestCopiesBeforeAComputationGoTogether(t *testing.T) {
 			t.Errorf("%s: want %v first among %+v", program, want, fixes)
 			continue
 		}
-		alone := run(t, ops.Torch, fixes[0].Chain)
+		alone := evaltest.Answer(t, fixes[0].Chain, eval.Options{Framework: ops.Torch})
 		if copies, _ := alone.Copies(len(alone.Steps)); alone.Failure != nil || copies != 0 {
 			t.Errorf("%s copies %d times, and fails with %v", fixes[0].Chain, copies, alone.Failure)
 		}
@@ -283,7 +270,7 @@ func BenchmarkFixes(b *testing.B) {
 		for _, advised := range []bool{false, true} {
 			b.Run(fmt.Sprintf("%s/fixes=%t", c.name, advised), func(b *testing.B) {
 				for b.Loop() {
-					if g := run(b, ops.Torch, c.chain); advised && len(Find(g).Fixes) == 0 {
+					if g := evaltest.Answer(b, c.chain, eval.Options{Framework: ops.Torch}); advised && len(Find(g).Fixes) == 0 {
 						b.Fatal("no fix")
 					}
 				}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -18,7 +20,7 @@ func TestLimitOfCasesVerified(t *testing.T) {
 }
 
 func regionOf(t *testing.T, chain string) *region {
-	s, output, _ := newSearch(run(t, ops.Torch, chain))
+	s, output, _ := newSearch(evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch}))
 	return s.regionOf(output)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -51,11 +52,7 @@ func runChain(t *testing.T, framework ops.Framework, chain string, sizes map[str
 		}
 		options.Lets = append(options.Lets, let)
 	}
-	g := eval.Explain(&diag.Source{Text: chain}, options)
-	if g.Failure != nil {
-		t.Fatalf("%s: %v", chain, g.Failure)
-	}
-	return g
+	return evaltest.Result(t, chain, options)
 }
 
 // sampleOffsets returns up to 200 row-major indices, the last among them, and the bytes from element 0 to each.
