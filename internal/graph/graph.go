@@ -119,6 +119,14 @@ func (g *Graph) SharesInput() bool {
 	return final != nil && g.Steps[g.Maker(final.Tensor)].Effect == ops.Input
 }
 
+// LineOf returns a step's line in the main text, or 0 if it is in a binding.
+func (g *Graph) LineOf(step *Step) int {
+	if step.Place.Source != g.Source {
+		return 0
+	}
+	return g.Source.LineNumber(step.Place.Span.Start)
+}
+
 // NameOf writes "step 3" or "step 3 (scores)". The step may lie after a failure.
 func (g *Graph) NameOf(step int) string {
 	if step < len(g.Steps) && g.Steps[step].Variable != "" {

@@ -71,8 +71,8 @@ func (w *writer) step(g *graph.Graph, i int) {
 	step := &g.Steps[i]
 	w.key("op").string(step.Text)
 	w.key("inputs").ints(step.Inputs)
-	if g.Python && step.Place.Source == g.Source {
-		w.key("line").int(g.Source.LineNumber(step.Place.Span.Start))
+	if g.Python {
+		w.optionalInt("line", g.LineOf(step))
 	}
 	w.optionalString("variable", step.Variable)
 	if step.Tensor.Framework != g.Framework {

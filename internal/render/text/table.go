@@ -19,7 +19,7 @@ import (
 // steps draws the table of a graph's steps, in the widest arrangement that fits.
 func (p *Page) steps(g *graph.Graph) {
 	before := []page.Column{{Title: "#", Right: true}, {Title: "op", Narrowest: 12}}
-	withLines := g.Python && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return lineOf(g, &step) > 1 })
+	withLines := g.Python && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return g.LineOf(&step) > 1 })
 	if withLines {
 		before = slices.Insert(before, 1, page.Column{Title: "line", Right: true})
 	}
@@ -32,14 +32,6 @@ func (p *Page) steps(g *graph.Graph) {
 		return p.layoutTable(way, rows, before, offset, memory)
 	})
 	p.Table(table)
-}
-
-// lineOf returns a step's line in the main text, or 0 if it is in a binding.
-func lineOf(g *graph.Graph, step *graph.Step) int {
-	if step.Place.Source != g.Source {
-		return 0
-	}
-	return g.Source.LineNumber(step.Place.Span.Start)
 }
 
 func (p *Page) stepRows(g *graph.Graph, way arrangement) (rows []layoutRow) {
@@ -69,7 +61,7 @@ func (p *Page) stepRow(g *graph.Graph, i int, way arrangement) layoutRow {
 		shape:  tuple(g.Env, t.Shape()), contiguous: contiguity(g.Env, t, way), memory: wording.Memory(g.Env, step),
 		strides: p.strides(g.Env, t.Layout), offset: p.offset(g.Env, t.Layout), hasOffset: !dim.Identical(g.Env.Simplify(t.Offset), dim.Of(0)),
 	}
-	if line := lineOf(g, step); line > 0 {
+	if line := g.LineOf(step); line > 0 {
 		row.before[1] = plain(strconv.Itoa(line))
 	}
 	expected := t.Framework.DefaultDType()
