@@ -263,7 +263,8 @@ func where(k *kernel.Call) (ops.Result, error) {
 	if len(operands) < 3 {
 		return ops.Result{}, ops.DependsOnData("the size of where(condition)")
 	}
-	shape, err := k.Broadcast(kernel.Layouts(operands)...)
+	layouts := kernel.Layouts(operands)
+	shape, err := k.Broadcast(layouts...)
 	if err != nil {
 		return ops.Result{}, err
 	}
@@ -271,6 +272,6 @@ func where(k *kernel.Call) (ops.Result, error) {
 	if err := cmp.Or(rules.CheckOverflow(k.Call, operands[1].Number, dtype), rules.CheckOverflow(k.Call, operands[2].Number, dtype)); err != nil {
 		return ops.Result{}, err
 	}
-	order := layout.IteratorOrder(k.Env, shape, kernel.Layouts(operands)...)
+	order := layout.IteratorOrder(k.Env, shape, layouts...)
 	return k.Computed(kernel.WithHistory(layout.FreshNumPy(k.Env, shape, dtype, order), operands))
 }

@@ -79,11 +79,12 @@ func tensorIterator(k *kernel.Call, common, result layout.DType, operands ...ker
 
 // iteratorOutput returns the layout that an elementwise loop allocates, whose strides follow those of the operands.
 func iteratorOutput(k *kernel.Call, dtype layout.DType, operands ...kernel.Operand) (layout.Layout, error) {
-	shape, err := k.Broadcast(kernel.Layouts(operands)...)
+	layouts := kernel.Layouts(operands)
+	shape, err := k.Broadcast(layouts...)
 	if err != nil {
 		return layout.Layout{}, err
 	}
-	return kernel.WithHistory(layout.ElementwiseTorch(k.Env, shape, dtype, kernel.Layouts(operands)...), operands), nil
+	return kernel.WithHistory(layout.ElementwiseTorch(k.Env, shape, dtype, layouts...), operands), nil
 }
 
 // commonDType promotes the operands, and checks that the op supports the promoted dtype.
