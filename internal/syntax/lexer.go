@@ -32,12 +32,8 @@ func (t *token) is(text string) bool {
 	return t.text == text && (t.kind == punctToken || t.kind == wordToken)
 }
 
-func (t *token) opens() bool {
-	return t.kind == punctToken && (t.text == "(" || t.text == "[" || t.text == "{")
-}
-func (t *token) closes() bool {
-	return t.kind == punctToken && (t.text == ")" || t.text == "]" || t.text == "}")
-}
+func (t *token) opens() bool  { return t.is("(") || t.is("[") || t.is("{") }
+func (t *token) closes() bool { return t.is(")") || t.is("]") || t.is("}") }
 func (t *token) isName() bool { return t.kind == wordToken && !isDigit(rune(t.text[0])) }
 
 // endsLine reports whether no more code follows on the line.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -127,10 +128,7 @@ type Step struct {
 
 // Steps computes the cost of each step of a graph, for a given size of cache line.
 func Steps(g *graph.Graph, line int64) ([]Step, error) {
-	layouts := make([]layout.Layout, len(g.Steps))
-	for i := range g.Steps {
-		layouts[i] = g.Steps[i].Tensor.Placed()
-	}
+	layouts := each.Map(g.Steps, func(step graph.Step) layout.Layout { return step.Tensor.Placed() })
 	if err := NeedNumbers(readingCost, g.Env.Names(), layouts...); err != nil {
 		return nil, err
 	}

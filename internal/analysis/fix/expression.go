@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -117,11 +118,8 @@ func (e expression) chain() string {
 	if !e.isChain() {
 		return "x = " + source + "; " + e.python(e.input(), "x")
 	}
-	stages := []string{source}
-	for _, i := range e.steps {
-		stages = append(stages, e.spelled[i].Stage)
-	}
-	return strings.Join(stages, " | ")
+	stages := each.Map(e.steps, func(i int) string { return e.spelled[i].Stage })
+	return strings.Join(slices.Insert(stages, 0, source), " | ")
 }
 
 // python writes the expression over an operand that stands for one of its cuts.

@@ -111,10 +111,10 @@ func importEdits(env *dim.Env, edits []graph.Edit) (imported []graph.Edit) {
 	for _, edit := range edits {
 		edit.Calls = each.Map(edit.Calls, func(call graph.Call) graph.Call { return importCall(env, call) })
 		if l := edit.Layout; l != nil {
-			edit.Layout = &layout.Layout{DType: l.DType}
-			for _, a := range l.Axes {
-				edit.Layout.Axes = append(edit.Layout.Axes, layout.Axis{Size: env.Import(a.Size), Stride: env.Import(a.Stride)})
+			importAxis := func(a layout.Axis) layout.Axis {
+				return layout.Axis{Size: env.Import(a.Size), Stride: env.Import(a.Stride)}
 			}
+			edit.Layout = &layout.Layout{Axes: each.Map(l.Axes, importAxis), DType: l.DType}
 		}
 		imported = append(imported, edit)
 	}

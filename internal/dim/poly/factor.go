@@ -1,6 +1,10 @@
 package poly
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/each"
+)
 
 // Factor writes d as coef times a product of variables and sums. It returns no factors unless [MayFactor] holds.
 func Factor(d Expr) (coef int64, factors []Expr) {
@@ -32,11 +36,7 @@ type factorization struct {
 
 // factors lists the variables and the sums of f.
 func (f factorization) factors() []Expr {
-	all := make([]Expr, 0, len(f.Vars)+len(f.sums))
-	for _, v := range f.Vars {
-		all = append(all, v.Expr)
-	}
-	return append(all, f.sums...)
+	return append(each.Map(f.Vars, func(v *Variable) Expr { return v.Expr }), f.sums...)
 }
 
 // factorize splits d, which must not be 0 or an error. It is a heuristic for products of sizes, such as

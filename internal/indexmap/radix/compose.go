@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -142,9 +143,6 @@ func (m Map) Equal(env *dim.Env, other Map) bool {
 
 // AsLayout returns a map of row-major positions as a layout of bytes, with a dim for each digit.
 func (m Map) AsLayout() layout.Layout {
-	l := layout.Layout{Offset: m.Offset, DType: layout.Uint8}
-	for _, d := range m.Digits {
-		l.Axes = append(l.Axes, layout.Axis{Size: d.Size, Stride: d.Stride})
-	}
-	return l
+	axes := each.Map(m.Digits, func(d Digit) layout.Axis { return layout.Axis{Size: d.Size, Stride: d.Stride} })
+	return layout.Layout{Axes: axes, Offset: m.Offset, DType: layout.Uint8}
 }

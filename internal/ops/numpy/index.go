@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -78,10 +79,7 @@ func gather(c *ops.Call, s rules.Subscript, broadcast []dim.Dim, scalarIf0D bool
 	if c.Env.IsOne(rest.Count()) {
 		indexOrder = layout.IteratorOrder(c.Env, broadcast, s.Layouts()...)
 	}
-	var order layout.Order
-	for _, d := range indexOrder {
-		order = append(order, position+d)
-	}
+	order := each.Map(indexOrder, func(d int) int { return position + d })
 	for _, d := range rest.StrideOrder(c.Env) {
 		if d >= position {
 			d += len(broadcast)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -12,10 +13,9 @@ import (
 // Join turns a rule for a list of tensors into an ops.Rule.
 func Join(join func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error)) ops.Rule {
 	return kernel.Run(func(k *kernel.Call) (ops.Result, error) {
-		var parts []kernel.Operand
-		for _, t := range k.Tensors() {
-			parts = append(parts, kernel.Operand{Layout: t.Placed(), Role: "a tensor", Tensor: t})
-		}
+		parts := each.Map(k.Tensors(), func(t *ops.Tensor) kernel.Operand {
+			return kernel.Operand{Layout: t.Placed(), Role: "a tensor", Tensor: t}
+		})
 		if len(parts) == 0 {
 			return ops.Result{}, ops.Reject(ops.BadArgument, "there is nothing to join")
 		}
