@@ -7,6 +7,7 @@ type Setting uint8
 
 const (
 	Binding Setting = iota + 1 // gives a name its value
+	Call                       // evaluates an expression in a file's namespace
 	Framework
 	Assertion
 	Batch
@@ -29,6 +30,8 @@ type Hint struct {
 	Setting  Setting  // the setting with which to follow the advice, if any
 	Values   []string // to give the setting, all together
 	Examples []string // or to choose from and adapt
+	// Rerun asks for the user's whole command with the Values added, so that it can be pasted.
+	Rerun bool
 }
 
 // Bind advises giving a name a value.

@@ -213,3 +213,9 @@ func (m *machine) isUnbound(e syntax.Expr) bool {
 	}
 	return false
 }
+
+// Elements implements ops.Scope.
+func (m *machine) Elements(*ops.Tensor) []ops.Value { return nil }
+
+// DataSize implements ops.Scope.
+func (m *machine) DataSize(dim.Dim) (dim.Dim, bool) { return dim.Dim{}, false }

@@ -17,6 +17,12 @@ type Options struct {
 	// Framework is that of sources and bound tensors. If it is empty, Python that names one decides, else PyTorch.
 	Framework ops.Framework
 	Lets      []syntax.Let
+	// Calls are expressions to evaluate, in order, once the file has run. They replace its "# tlayout: call" comments.
+	Calls []*diag.Source
+	// Target is a class, method or function of the file, such as Block.attend, to call with the bindings.
+	Target string
+	// Read returns the Python file at a path, for an import. If it is nil, no file of the user's is imported.
+	Read func(path string) (*diag.Source, error)
 	// Load finds a tensor in a checkpoint file, for a source such as model.pt:fc.weight. The name may be empty.
 	// It returns a new tensor on each call, made with ops.Allocate.
 	Load func(path, name string) (*ops.Tensor, error)
@@ -27,6 +33,7 @@ type Program struct {
 	Source  *diag.Source
 	Tree    *syntax.Program
 	Options Options
+	AtEnd   []syntax.Rule // to assert of the result of Python, after any calls; their spans are in Source
 	repairs bool
 }
 

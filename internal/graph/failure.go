@@ -18,6 +18,8 @@ type Failure struct {
 	Call
 	// Receiver is where the program writes the tensor whose method was rejected.
 	Receiver diag.Span
+	// NoTensor is set if the program ran to its end, and only lacks a result because it made no step.
+	NoTensor bool
 
 	message string
 }

@@ -30,8 +30,15 @@ type Graph struct {
 	Assignments []Assignment
 	// UnknownCalls holds, for each call of code that the graph does not show, how many steps came before it.
 	UnknownCalls []int
-	Printed      []string // the lines that Python's print showed
-	Unused       []string // the bindings that nothing asked for
+	// Unknown lists the calls that could not be followed, and whose results nothing declared. With any, the totals
+	// are lower bounds.
+	Unknown []Remark
+	// Assumed lists what the run took for granted in order to go on, such as the side of a branch on data.
+	Assumed []Remark
+	Printed []string // the lines that Python's print showed
+	// Value shows the program's last expression, unless that is a tensor or None.
+	Value  string
+	Unused []string // the bindings that nothing asked for
 	// InferredNumPy is set if bound tensors follow NumPy because the code names it, and no option said so.
 	InferredNumPy bool
 
@@ -49,6 +56,14 @@ type Graph struct {
 	users     [][]int
 }
 
+// Remark is something to say about a place in the program. A place in a loop has one for each time round.
+type Remark struct {
+	Message string
+	Hint    diag.Hint
+	Place   Place
+	Steps   int // how many steps came before it
+}
+
 // storageUse holds the steps that matter to one storage.
 type storageUse struct {
 	maker     int
@@ -62,6 +77,9 @@ type Assertion struct {
 	Source  *diag.Source
 	Subject int // the step that holds the tensor it is about; in a replay, it may be Removed
 	Steps   int // how many steps came before it
+	From    int // the first step of the function call that it is in; totals count from there
+	// Unknown is set if the subject, or the outcome of Python's assert, comes from a call that could not be followed.
+	Unknown *Remark
 	// Value is the rule's value as an expression over the program's names, or else ValueErr says why it is none.
 	// For Python's assert, Rule.Name is PythonAssert, Rule.Text is the test, and Value is its outcome, a bool.
 	Value    ops.Value

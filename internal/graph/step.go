@@ -16,6 +16,7 @@ type Step struct {
 	Call
 	Text     string
 	Place    Place
+	Module   string // the path of the layer that was running, such as blocks.3.attn
 	Variable string // the Python variable that it was first assigned to
 	Inputs   []int  // the steps whose tensors it reads
 	Escapes  Escape

@@ -36,6 +36,11 @@ type Scope interface {
 	// SizeNamed returns the size that a name stands for. With declare, an unbound name becomes a new named size if the
 	// program allows those.
 	SizeNamed(name string, declare bool) (dim.Dim, bool)
+	// Elements returns a tensor's values in row-major order, or nil if they are not known.
+	Elements(t *Tensor) []Value
+	// DataSize returns a new named size, from 0 to most, for a count that depends on a tensor's values. It reports false
+	// if the program can have no more of those.
+	DataSize(most dim.Dim) (dim.Dim, bool)
 }
 
 // Run applies the op.

@@ -53,6 +53,8 @@ type Reason struct {
 	Code  Code
 	Merge *Merge // set where two dims cannot merge
 
+	raises Exception // of a rejection, if it is not the usual one for its Code
+
 	format string
 	args   []any
 	env    *dim.Env // for simplifying the sizes among args; may be nil
