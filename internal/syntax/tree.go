@@ -17,6 +17,8 @@ type Program struct {
 	Statements []Statement
 	// Framework is "torch" or "numpy" if Python names one (torch, if it names both), else empty.
 	Framework string
+	// Calls holds the expressions of the "# tlayout: call" comments, wherever they stand.
+	Calls []Expr
 }
 
 // Chain is a source and the stages that it flows through.
@@ -46,17 +48,21 @@ type Rule struct {
 	Value Expr   // Text as an expression; nil if it is not one, like 4MiB
 }
 
-// Arg is a positional or keyword argument.
+// Arg is a positional or keyword argument. *values has a Star for its Value, and **options has the Keyword Unpacked.
 type Arg struct {
 	Keyword string
 	Value   Expr
 }
 
+// Unpacked is the Keyword of **options.
+const Unpacked = "**"
+
 // Field is a pair of braces in an f-string, and the text that comes before its value.
 type Field struct {
-	Before string
-	Value  Expr
-	Echoed bool // written as {value=}, which shows a string in quotes
+	Before     string // with the echoed text of {value=}
+	Value      Expr
+	Conversion byte    // 'r', 's', 'a' or 0; {value=} has 'r' unless it has a Spec
+	Spec       *Format // what follows the colon, or nil
 }
 
 // Node is embedded in every tree node, and records its span.
@@ -85,6 +91,13 @@ type (
 		Node
 		Value int64
 	}
+	// Huge is a whole number in Python that does not fit in 64 bits. It is an error only if evaluation reaches it.
+	Huge struct{ Node }
+	// Imaginary is a number such as 2j.
+	Imaginary struct {
+		Node
+		Value float64
+	}
 	// Float is a number with a point or an exponent.
 	Float struct {
 		Node
@@ -94,6 +107,7 @@ type (
 	String struct {
 		Node
 		Value string
+		Bytes bool // written b"…"
 	}
 	// Format is an f-string: its Fields, and then the Tail.
 	Format struct {
@@ -165,63 +179,51 @@ type (
 		Node
 		Path, Name string
 	}
-	// Outside is Python outside the supported subset. It is an error only if evaluation reaches it.
-	Outside struct {
+	// Dict is {Keys[0]: Values[0], …}. The key of **mapping is nil.
+	Dict struct {
 		Node
-		What string
+		Keys, Values []Expr
+	}
+	// Set is {Items}.
+	Set struct {
+		Node
+		Items []Expr
+	}
+	// Comprehension is a list, set or dict comprehension, or a generator expression.
+	Comprehension struct {
+		Node
+		Bracket    byte // '[', '{', or '(' for a generator
+		Key, Value Expr // only a dict has a Key
+		Clauses    []Clause
+		Scope      Scope // has only the clauses' targets
+	}
+	// Conditional is Then if Test else Else.
+	Conditional struct {
+		Node
+		Test, Then, Else Expr
+	}
+	// Walrus is Name := Value.
+	Walrus struct {
+		Node
+		Name  Name
+		Value Expr
+	}
+	// Yield is yield Value, or yield from Value. Value may be nil.
+	Yield struct {
+		Node
+		Value Expr
+		From  bool
+	}
+	// Await is await Value.
+	Await struct {
+		Node
+		Value Expr
 	}
 )
 
-// Statement is an Expr, or one of the types below.
-type Statement interface{ Where() diag.Span }
-
-type (
-	// Assign is Targets[0] = Targets[1] = Value.
-	Assign struct {
-		Node
-		Targets []Expr
-		Value   Expr
-	}
-	// Update is an augmented assignment, Target Op= Value.
-	Update struct {
-		Node
-		Op            string
-		Target, Value Expr
-	}
-	// Import binds Name to the dotted Path.
-	Import struct {
-		Node
-		Name, Path string
-	}
-	// Default gives a parameter of the enclosing def its value, unless the user has bound it.
-	Default struct {
-		Node
-		Name  string
-		Value Expr
-	}
-	// Return ends the program; Value may be nil.
-	Return struct {
-		Node
-		Value Expr
-	}
-	// Autograd marks where a no_grad block starts or ends.
-	Autograd struct {
-		Node
-		On bool
-	}
-	// Delete is del Targets.
-	Delete struct {
-		Node
-		Targets []Expr
-	}
-	// Assert is Python's assert.
-	Assert struct {
-		Node
-		Test Expr
-	}
-	// Directive is a "# tlayout: assert RULES" comment, about the statement before it.
-	Directive struct {
-		Node
-		Rules []Rule
-	}
-)
+// Clause is "for Target in Over", and the conditions that follow it, in a comprehension.
+type Clause struct {
+	Target, Over Expr
+	Ifs          []Expr
+	Async        bool
+}
