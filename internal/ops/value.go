@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -99,6 +100,25 @@ func IsConstantInt(v Value) bool {
 
 // IsBasicIndex reports whether an item of a subscript is an integer, a slice, None or "...".
 func IsBasicIndex(v Value) bool { return v == nil || Is[dim.Dim](v) || Is[Slice](v) || Is[Ellipsis](v) }
+
+const leastBoxed, mostBoxed = -8, 32
+
+// smallIntegers are boxed once, as Python's are, because most arguments are among them.
+var smallIntegers = sync.OnceValue(func() []Value {
+	boxed := make([]Value, mostBoxed-leastBoxed+1)
+	for i := range boxed {
+		boxed[i] = dim.Of(int64(leastBoxed + i))
+	}
+	return boxed
+})
+
+// Integer returns a number as a value.
+func Integer(n int64) Value {
+	if leastBoxed <= n && n <= mostBoxed {
+		return smallIntegers()[n-leastBoxed]
+	}
+	return dim.Of(n)
+}
 
 // TupleOf returns sizes as a Python tuple.
 func TupleOf(sizes []dim.Dim) Tuple {

@@ -1,0 +1,252 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// Descriptor is a class attribute, such as a method or a property, that depends on how it is reached.
+type Descriptor interface {
+	// Get is given a nil instance if the attribute is read from the class.
+	Get(th *Thread, instance Value, class *Class) Value
+}
+
+// DataDescriptor is a Descriptor that an instance's own attribute cannot hide.
+type DataDescriptor interface {
+	Descriptor
+	Set(th *Thread, instance, v Value)
+}
+
+// Attr is v.name.
+func (th *Thread) Attr(v Value, name string) Value {
+	attr, found := th.findAttr(v, name)
+	if !found {
+		th.noAttribute(v, name)
+	}
+	return attr
+}
+
+// TryAttr is Attr, but reports false where that would raise AttributeError.
+func (th *Thread) TryAttr(v Value, name string) (attr Value, found bool) {
+	th.Catch(AttributeError, func() { attr, found = th.findAttr(v, name) })
+	return attr, found
+}
+
+func (th *Thread) findAttr(v Value, name string) (Value, bool) {
+	class := ClassOf(v)
+	attr, found := Value(nil), false
+	fallback, hasFallback := class.Override("__getattr__")
+	find := func() {
+		if attr, found = th.Special(v, "__getattribute__", Str(name)); !found {
+			attr, found = th.PlainAttr(v, name)
+		}
+	}
+	if !hasFallback {
+		find()
+	} else if th.Catch(AttributeError, find); !found {
+		call := func() { attr, found = th.Call(th.bound(fallback, v, class), Positional(Str(name))), true }
+		if class.opaque == nil {
+			call()
+		} else {
+			th.Catch(AttributeError, call)
+		}
+	}
+	if c, isClass := v.(*Class); isClass {
+		class = c
+	}
+	if !found && class.opaque != nil {
+		return class.opaque.Member(name), true
+	}
+	return attr, found
+}
+
+// PlainAttr is object.__getattribute__.
+func (th *Thread) PlainAttr(v Value, name string) (Value, bool) {
+	if own, ok := v.(HasAttrs); ok {
+		if attr, found := own.Attr(th, name); found {
+			return attr, true
+		}
+	}
+	class := ClassOf(v)
+	inherited, inherits := th.Lookup(class.MRO(), name)
+	if !inherits || !isDataDescriptor(inherited) {
+		switch v := v.(type) {
+		case *Object:
+			if attr, found := v.Attrs.Named(name); found {
+				return attr, true
+			}
+		case *Class:
+			if attr, found := th.Lookup(v.MRO(), name); found {
+				return th.bound(attr, nil, v), true
+			}
+		}
+	}
+	if !inherits {
+		return nil, false
+	}
+	return th.bound(inherited, v, class), true
+}
+
+func isDataDescriptor(v Value) bool {
+	_, sets := ClassOf(v).Override("__set__")
+	return sets || Is[DataDescriptor](v)
+}
+
+// bound returns a class's attribute as an instance sees it, or as the class does if the instance is nil.
+func (th *Thread) bound(attr, instance Value, class *Class) Value {
+	if descriptor, ok := attr.(Descriptor); ok {
+		return descriptor.Get(th, instance, class)
+	}
+	if got, found := th.Special(attr, "__get__", instance, class); found {
+		return got
+	}
+	return attr
+}
+
+// boundToClass binds a hook that is a class method even if it is not declared as one.
+func (th *Thread) boundToClass(hook Value, class *Class) Value {
+	if Is[*Function](hook) {
+		return &Method{hook, class}
+	}
+	return th.bound(hook, nil, class)
+}
+
+// Special calls a method such as __len__, if the value's class has one that is written in Python.
+func (th *Thread) Special(v Value, name string, args ...Value) (Value, bool) {
+	if !Is[*Object](v) && !Is[*Class](v) {
+		return nil, false
+	}
+	class := ClassOf(v)
+	method, found := class.Override(name)
+	if !found || method == nil {
+		return nil, false
+	}
+	return th.Call(th.bound(method, v, class), Positional(args...)), true
+}
+
+// noAttribute raises AttributeError where Python surely would. tlayout's own classes may lack what the real ones have.
+func (th *Thread) noAttribute(v Value, name string) {
+	class, isClass := v.(*Class)
+	if !isClass {
+		class = ClassOf(v)
+	}
+	isPartial := func(c *Class) bool { return c != ObjectType && c != NoneType && (c.Module == nil || c.Module.IsLibrary) }
+	exception := th.NewException(AttributeError, "%s has no attribute %s", th.Quote(v), name)
+	if module, ok := v.(*Module); class == ObjectType || ok && module.IsLibrary || !ok && slices.ContainsFunc(class.MRO(), isPartial) {
+		exception.Detail = diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name), th.Quote(v))
+	}
+	exception.Lacking = v
+	panic(exception)
+}
+
+// SetAttr is v.name = attr.
+func (th *Thread) SetAttr(v Value, name string, attr Value) {
+	if _, found := th.Special(v, "__setattr__", Str(name), attr); !found {
+		th.SetPlainAttr(v, name, attr)
+	}
+}
+
+// SetPlainAttr is object.__setattr__.
+func (th *Thread) SetPlainAttr(v Value, name string, attr Value) {
+	if own, ok := v.(HasSetAttr); ok {
+		own.SetAttr(th, name, attr)
+		return
+	}
+	inherited, _ := th.Lookup(ClassOf(v).MRO(), name)
+	if descriptor, ok := inherited.(DataDescriptor); ok {
+		descriptor.Set(th, v, attr)
+	} else if _, found := th.Special(inherited, "__set__", v, attr); !found {
+		th.Store(th.attrsOf(v, name), name, attr)
+	}
+}
+
+// Store sets an attribute in the dict that holds it, and tells the host.
+func (th *Thread) Store(attrs *Dict, name string, attr Value) {
+	old, _ := attrs.Named(name)
+	attrs.SetNamed(th, name, attr)
+	th.Host.Stored(old, attr)
+}
+
+// DelAttr is del v.name.
+func (th *Thread) DelAttr(v Value, name string) {
+	if _, found := th.Special(v, "__delattr__", Str(name)); !found && !Is[*Unknown](v) {
+		th.DelPlainAttr(v, name)
+	}
+}
+
+// DelPlainAttr is object.__delattr__.
+func (th *Thread) DelPlainAttr(v Value, name string) {
+	old, found := th.attrsOf(v, name).Delete(th, Str(name))
+	if !found {
+		th.noAttribute(v, name)
+	}
+	th.Host.Stored(old, nil)
+}
+
+func (th *Thread) attrsOf(v Value, name string) *Dict {
+	switch v := v.(type) {
+	case *Object:
+		return v.Attrs
+	case *Module:
+		return v.Attrs
+	case *Class:
+		if v.Attrs != nil {
+			return v.Attrs
+		}
+	}
+	th.Refuse("tlayout cannot change the attribute %s of %s", diag.Clip(name), th.Quote(v))
+	return nil
+}
+
+// Super is super(class, self).
+type Super struct {
+	After *Class
+	Self  Value
+}
+
+func (*Super) TypeName() string { return "super" }
+func (*Super) String() string   { return "<super>" }
+
+// ImplicitSuper is super() in the method that is running.
+func (th *Thread) ImplicitSuper() *Super {
+	for f := th.frame; f.enclosing != nil; f = f.enclosing {
+		if class := f.enclosing.class; class != nil && len(f.slots) > 0 {
+			return &Super{class, f.slots[0]}
+		}
+	}
+	th.Refuse("super() needs the class around this method")
+	return nil
+}
+
+// Attr implements HasAttrs.
+func (s *Super) Attr(th *Thread, name string) (Value, bool) {
+	instance, class := s.Self, ClassOf(s.Self)
+	if c, isClass := s.Self.(*Class); isClass && c.Derives(s.After) {
+		instance, class = nil, c
+	}
+	order := class.MRO()
+	at := slices.Index(order, s.After)
+	if at < 0 {
+		th.Raise(TypeError, "super() is given %s, which is not a %s", th.Quote(s.Self), s.After.Name)
+	}
+	attr, found := th.Lookup(order[at+1:], name)
+	switch unknownBase := s.After.opaque; {
+	case unknownBase != nil && (!found || name == "__init__" && !s.inheritsFromUser(name)):
+		return unknownBase.Member(name), true
+	case !found:
+		return nil, false
+	case name == "__init_subclass__":
+		return th.boundToClass(attr, class), true
+	case name == "__new__":
+		instance = nil
+	}
+	return th.bound(attr, instance, class), true
+}
+
+func (s *Super) inheritsFromUser(name string) bool {
+	return slices.ContainsFunc(s.After.MRO()[1:], func(c *Class) bool {
+		_, defines := c.own(name)
+		return defines && !c.Module.IsLibrary
+	})
+}

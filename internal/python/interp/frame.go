@@ -1,0 +1,224 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Frame is a running module, class body, function or comprehension.
+type Frame struct {
+	Module *Module
+	Source *diag.Source
+	// Node is the expression or statement that is being applied, once its parts are evaluated.
+	Node syntax.Statement
+	// Arguments holds the calls whose arguments are being evaluated, outermost first.
+	Arguments []Argument
+	// Started is the host's progress when the function was called, and 0 at the top level.
+	Started int
+	// Latest is the host's to use, for the latest value of a statement that it cares about.
+	Latest Value
+
+	caller    *Frame
+	calls     int    // how many calls deep it is
+	enclosing *Frame // where its code is written; nil for a module
+	scope     *syntax.Scope
+	slots     []Value // by scope.Slots; unset where a variable has no value
+	names     *Dict   // of a class body, which has no scope
+	class     *Class  // that a class body made
+	private   string  // what Python puts before a name such as __x here
+	generator *Generator
+	wish      wish
+	born      int
+}
+
+// Argument is a call's argument that is being evaluated.
+type Argument struct {
+	Callee   Value
+	Keyword  string
+	Position int
+}
+
+// Lazy is a global variable whose value is made on first use.
+type Lazy interface {
+	Value
+	Force(th *Thread) Value
+}
+
+// unset fills the slot of a variable without a value, because nil is None.
+type unset struct{}
+
+func (unset) String() string   { return "<unset>" }
+func (unset) TypeName() string { return "object" }
+
+// Frame returns the innermost frame.
+func (th *Thread) Frame() *Frame { return th.frame }
+
+// Site returns the innermost frame of the user's own code.
+func (th *Thread) Site() *Frame {
+	f := th.frame
+	for f.Module.IsLibrary && f.caller != nil {
+		f = f.caller
+	}
+	return f
+}
+
+// Place returns what the user's code is doing.
+func (th *Thread) Place() Place {
+	f := th.Site()
+	if f.Node == nil {
+		return Place{Source: f.Source}
+	}
+	return Place{f.Source, f.Node.Where()}
+}
+
+// Depth counts the calls that the frame is nested in.
+func (f *Frame) Depth() int { return f.calls }
+
+// IsTopLevel reports whether the frame runs a module's own statements.
+func (f *Frame) IsTopLevel() bool { return f.enclosing == nil }
+
+// Within runs body in a module's namespace, with the text that its nodes come from.
+func (th *Thread) Within(module *Module, source *diag.Source, body func()) {
+	th.push(&Frame{Module: module, Source: source})
+	body()
+	th.frame = th.frame.caller
+}
+
+// nested returns a frame for code that is written in f.
+func (th *Thread) nested(f *Frame, scope *syntax.Scope) *Frame {
+	inner := &Frame{Module: f.Module, Source: f.Source, Started: f.Started, enclosing: f, scope: scope, private: f.private, born: th.trials}
+	if scope != nil {
+		th.Spend(len(scope.Slots)/2 + 8)
+		inner.slots = slices.Repeat([]Value{unset{}}, len(scope.Slots))
+	}
+	return inner
+}
+
+func (th *Thread) push(f *Frame) {
+	if f.caller, f.calls = th.frame, 0; f.caller != nil {
+		f.calls = f.caller.calls + 1
+	}
+	if f.calls > MaxCalls {
+		th.Stop(diag.Errorf(diag.Limit, "calls are nested more than %d deep", MaxCalls).WithHint("look for an endless recursion"))
+	}
+	th.frame = f
+}
+
+// release tells the host that a frame's variables end.
+func (th *Thread) release(f *Frame) {
+	if f.Module.IsLibrary {
+		return
+	}
+	for name, slot := range f.scope.Slots {
+		if v := f.slots[slot]; v != nil && !Is[unset](v) {
+			th.Host.Rebound(name, v, nil)
+		}
+	}
+}
+
+// home returns the frame and slot of a variable, or a nil frame if it is global.
+func (f *Frame) home(name string) (*Frame, int) {
+	for ; f.enclosing != nil; f = f.enclosing {
+		if f.scope == nil {
+			continue
+		}
+		if slot, ok := f.scope.Slots[name]; ok {
+			return f, slot
+		}
+		if slices.Contains(f.scope.Globals, name) {
+			break
+		}
+	}
+	return nil, 0
+}
+
+// Peek returns the value of a variable in the current frame, if it already has one.
+func (th *Thread) Peek(name string) (Value, bool) {
+	if f := th.frame; f.names != nil {
+		if v, ok := f.names.Named(f.mangled(name)); ok {
+			return v, true
+		}
+	}
+	if f, slot := th.frame.home(name); f != nil {
+		return f.slots[slot], !Is[unset](f.slots[slot])
+	}
+	return th.frame.Module.Attrs.Named(name)
+}
+
+// Variable returns the value of a variable that the program, or a binding, defines. Its name may be dotted.
+func (th *Thread) Variable(name string) (Value, bool) {
+	v, found := th.Peek(name)
+	if lazy, ok := v.(Lazy); ok {
+		th.frame.Module.Attrs.Delete(th, Str(name)) // or one that mentions itself would recurse forever
+		v = lazy.Force(th)
+		th.SetVariable(name, v)
+	} else if Is[unset](v) {
+		th.Raise(UnboundLocalError, "%s is read before it is given a value", name)
+	}
+	return v, found
+}
+
+// SetVariable assigns to a name in the current frame.
+func (th *Thread) SetVariable(name string, v Value) {
+	old := th.replaceVariable(name, v)
+	if th.frame.Module.IsLibrary {
+		return
+	}
+	if Is[unset](v) {
+		v = nil
+	}
+	th.Host.Rebound(name, old, v)
+}
+
+func (th *Thread) replaceVariable(name string, v Value) (old Value) {
+	names := th.frame.names
+	if names != nil {
+		name = th.frame.mangled(name)
+	} else if f, slot := th.frame.home(name); f != nil {
+		th.changing(f, f.born)
+		if old, f.slots[slot] = f.slots[slot], v; Is[unset](old) {
+			return nil
+		}
+		return old
+	} else {
+		names = th.frame.Module.Attrs
+	}
+	if old, _ = names.Named(name); Is[unset](v) {
+		names.Delete(th, Str(name))
+	} else {
+		names.SetNamed(th, name, v)
+	}
+	return old
+}
+
+// Locals returns a copy of the current frame's variables, or a module's or class body's own.
+func (th *Thread) Locals() *Dict {
+	f := th.frame
+	switch {
+	case f.names != nil:
+		return f.names
+	case f.scope == nil:
+		return f.Module.Attrs
+	}
+	names, locals := make([]string, len(f.slots)), th.NewDict()
+	for name, slot := range f.scope.Slots {
+		names[slot] = name
+	}
+	for slot, v := range f.slots {
+		if !Is[unset](v) {
+			locals.SetNamed(th, names[slot], v)
+		}
+	}
+	return locals
+}
+
+// mangled returns the name that Python uses for __x inside a class.
+func (f *Frame) mangled(name string) string {
+	if f.private != "" && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__") {
+		return f.private + name
+	}
+	return name
+}

@@ -1,0 +1,193 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// Function is a def or a lambda, with the frame that it closes over.
+type Function struct {
+	Def      *syntax.Function
+	Defaults []Value // for each parameter; meaningless where it has none
+	Attrs    *Dict   // nil until one is set
+
+	enclosing *Frame
+}
+
+func (*Function) TypeName() string { return "function" }
+func (f *Function) String() string { return "<function " + f.Def.Name.Text + ">" }
+
+// Class implements Typed.
+func (*Function) Class() *Class { return FunctionType }
+
+// Module returns the module that defines the function.
+func (f *Function) Module() *Module { return f.enclosing.Module }
+
+// Source returns the text that the function is written in.
+func (f *Function) Source() *diag.Source { return f.enclosing.Source }
+
+// Get implements Descriptor.
+func (f *Function) Get(_ *Thread, instance Value, _ *Class) Value { return MethodOf(f, instance) }
+
+// Attr implements HasAttrs.
+func (f *Function) Attr(_ *Thread, name string) (Value, bool) {
+	if f.Attrs == nil {
+		return nil, false
+	}
+	return f.Attrs.Named(name)
+}
+
+// SetAttr implements HasSetAttr.
+func (f *Function) SetAttr(th *Thread, name string, v Value) {
+	if f.Attrs == nil {
+		f.Attrs = th.NewDict()
+	}
+	th.Store(f.Attrs, name, v)
+}
+
+func (th *Thread) newFunction(def *syntax.Function) *Function {
+	th.Spend(2 + len(def.Params))
+	f := &Function{Def: def, enclosing: th.frame}
+	for i, p := range def.Params {
+		if p.Default == nil {
+			continue
+		}
+		if f.Defaults == nil {
+			f.Defaults = make([]Value, len(def.Params))
+		}
+		f.Defaults[i] = th.Eval(p.Default)
+	}
+	return f
+}
+
+func (th *Thread) defineFunction(def *syntax.Function) {
+	decorators := th.evalDecorators(def.Decorators)
+	th.SetVariable(def.Name.Text, th.decorate(th.newFunction(def), decorators, def.Decorators))
+}
+
+func (th *Thread) evalDecorators(written []syntax.Expr) []Value {
+	decorators := make([]Value, len(written))
+	for i, e := range written {
+		call, isCall := e.(*syntax.Call)
+		if !isCall {
+			decorators[i] = th.resolve(e, AsCallee)
+		} else if decorators[i] = th.resolve(call.Callee, AsCallee); !Is[*Unknown](decorators[i]) {
+			decorators[i] = th.callWritten(decorators[i], call)
+		}
+	}
+	return decorators
+}
+
+// ChangesBehaviour reports whether a decorator or context of this name is known to change dtypes, shapes or how code runs.
+func ChangesBehaviour(name string) bool {
+	return slices.Contains([]string{"autocast", "custom_fwd", "vmap", "compile", "vectorize", "jit", "njit", "autotune", "heuristics"},
+		name[strings.LastIndex(name, ".")+1:])
+}
+
+// decorate applies decorators. Most that are unknown only register or document a function, and are passed over.
+func (th *Thread) decorate(v Value, decorators []Value, written []syntax.Expr) Value {
+	for i, decorator := range slices.Backward(decorators) {
+		th.frame.Node = written[i]
+		switch unknown, isUnknown := decorator.(*Unknown); {
+		case !isUnknown:
+			v = th.Call(decorator, Positional(v))
+		case unknown.Name == "" || ChangesBehaviour(unknown.Name):
+			v = th.NewUnknown("tlayout cannot follow the decorator %s", th.Excerpt(written[i]))
+		default:
+			th.Host.Assume(th, "the decorator %s is not known, and is taken to change nothing", unknown.Name)
+		}
+	}
+	return v
+}
+
+// Call implements Callable.
+func (f *Function) Call(th *Thread, args Args) Value {
+	frame := th.nested(f.enclosing, &f.Def.Scope)
+	f.bind(th, frame.slots, args)
+	switch frame.Started = th.Host.Progress(); {
+	case f.Def.Async:
+		return th.NewUnknown("tlayout does not run async code")
+	case f.Def.Scope.Yields:
+		return th.newGenerator(frame, func() Value { return th.block(f.Def.Body).value })
+	}
+	th.push(frame)
+	result := th.block(f.Def.Body).value
+	th.release(frame)
+	th.frame = frame.caller
+	return result
+}
+
+// bind puts each argument in the slot of its parameter.
+func (f *Function) bind(th *Thread, slots []Value, args Args) {
+	params := f.Def.Params
+	hasKind := func(kind syntax.ParamKind) int {
+		return slices.IndexFunc(params, func(p syntax.Param) bool { return p.Kind == kind })
+	}
+	var rest Tuple
+	var options *Dict
+	if i := hasKind(syntax.VarKeywords); i >= 0 {
+		options = th.NewDict()
+		slots[i] = options
+	}
+	next := 0
+	for _, arg := range args {
+		if arg.Keyword != "" {
+			continue
+		}
+		if next < len(params) && params[next].Kind <= syntax.Ordinary {
+			slots[next], next = arg.Value, next+1
+		} else {
+			rest = append(rest, arg.Value)
+		}
+	}
+	if i := hasKind(syntax.VarArgs); i >= 0 {
+		slots[i] = rest
+	} else if rest != nil {
+		f.misfit(th, "takes %s, and is given %d", diag.Count(next, "positional argument"), next+len(rest))
+	}
+	for _, arg := range args {
+		if arg.Keyword == "" {
+			continue
+		}
+		i, isParam := f.Def.Scope.Slots[arg.Keyword]
+		switch isParam = isParam && i < len(params) && (params[i].Kind == syntax.Ordinary || params[i].Kind == syntax.KeywordOnly); {
+		case isParam && Is[unset](slots[i]):
+			slots[i] = arg.Value
+		case isParam:
+			f.misfit(th, "is given %s twice", arg.Keyword)
+		case options == nil:
+			f.misfit(th, "has no parameter %s", diag.Clip(arg.Keyword))
+		default:
+			options.SetNamed(th, arg.Keyword, arg.Value)
+		}
+	}
+	var missing []string
+	for i, p := range params {
+		if !Is[unset](slots[i]) {
+			continue
+		}
+		if p.Default == nil {
+			missing = append(missing, p.Name.Text)
+		} else {
+			slots[i] = f.Defaults[i]
+		}
+	}
+	if missing != nil {
+		f.misfit(th, "needs a value for %s", diag.And(missing))
+	}
+}
+
+// misfit raises TypeError. A function of tlayout's own may have fewer parameters than the real one, so there it stops.
+func (f *Function) misfit(th *Thread, format string, args ...any) {
+	name := f.Def.Name.Text
+	if class := f.enclosing.class; class != nil {
+		name = class.Name + "." + name
+	}
+	if f.Module().IsLibrary {
+		th.Refuse("as tlayout knows it, "+name+" "+format, args...)
+	}
+	th.Raise(TypeError, name+" "+format, args...)
+}

@@ -1,0 +1,211 @@
+package interp
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+)
+
+// Len is len(v): an Int or an Unknown.
+func (th *Thread) Len(v Value) Value {
+	length, found := th.length(v)
+	if !found {
+		th.Mismatch("a %s has no length", v)
+	}
+	return length
+}
+
+func (th *Thread) length(v Value) (Value, bool) {
+	switch v := v.(type) {
+	case Sized:
+		return v.Len(th), true
+	case *Unknown:
+		return v.Derived(), true
+	}
+	if length, found := th.Special(v, "__len__"); found {
+		return length, true
+	}
+	switch v := th.Base(v).(type) {
+	case Tuple:
+		return IntOf(len(v)), true
+	case *List:
+		return IntOf(len(v.Items)), true
+	case *Dict:
+		return IntOf(v.Count()), true
+	case *Set:
+		return IntOf(v.Count()), true
+	case Bytes:
+		return IntOf(len(v)), true
+	case Str:
+		th.Spend(len(v) / 256)
+		return IntOf(utf8.RuneCountInString(string(v))), true
+	}
+	return nil, false
+}
+
+// Index is container[index].
+func (th *Thread) Index(container, index Value) Value {
+	if own, ok := container.(Indexable); ok {
+		return own.Index(th, index)
+	}
+	if item, found := th.Special(container, "__getitem__", index); found {
+		return item
+	}
+	if class, ok := container.(*Class); ok {
+		if hook, found := class.Override("__class_getitem__"); found {
+			return th.Call(th.boundToClass(hook, class), Positional(index))
+		}
+		return class // list[int] and the like
+	}
+	if Is[Int](index) || Is[Str](index) {
+		return th.PlainIndex(container, index)
+	}
+	return th.OrUnknown(func() Value { return th.PlainIndex(container, index) })
+}
+
+// PlainIndex is Index without a subclass's __getitem__.
+func (th *Thread) PlainIndex(container, index Value) Value {
+	slice, isSlice := index.(Slice)
+	switch base := th.Base(container).(type) {
+	case *Dict:
+		item, found := base.Get(th, index)
+		if !found {
+			if item, found = th.Special(container, "__missing__", index); !found {
+				th.RaiseWith(KeyError, index)
+			}
+		}
+		return item
+	case Tuple:
+		if isSlice {
+			return sliceOf(th, base, slice)
+		}
+		return base[th.Position(index, len(base))]
+	case *List:
+		if isSlice {
+			return th.NewList(sliceOf(th, base.Items, slice))
+		}
+		return base.Items[th.Position(index, len(base.Items))]
+	case Str:
+		th.SpendOnText(len(base))
+		letters := []rune(base)
+		if isSlice {
+			return Str(sliceOf(th, letters, slice))
+		}
+		return Str(letters[th.Position(index, len(letters))])
+	case *Range:
+		length := th.GoInt(base.Len(th))
+		if !isSlice {
+			return base.At(dim.Of(int64(th.Position(index, length))))
+		}
+		part := th.Positions(slice, length)
+		return &Range{base.At(part.Start), base.At(part.Stop), base.Step.Mul(part.Step)}
+	}
+	exception := th.Catch(TypeError, func() { th.Mismatch("a %s cannot be indexed", container) })
+	exception.Lacking = container
+	panic(exception)
+}
+
+// Position returns an index as a position from 0, and raises if it is out of range.
+func (th *Thread) Position(index Value, length int) int {
+	i := th.GoInt(index)
+	if i < -length || i >= length {
+		th.Raise(IndexError, "index %d is out of range for %s", i, diag.Count(length, "item"))
+	}
+	return (i + length) % length
+}
+
+// Positions returns the positions that a slice takes from a sequence.
+func (th *Thread) Positions(slice Slice, length int) *Range {
+	for _, bound := range [...]*Value{&slice.Start, &slice.Stop, &slice.Step} {
+		if *bound != nil {
+			*bound = IntOf(th.GoInt(*bound))
+		}
+	}
+	start, count, step, err := slice.Resolve(nil, dim.Of(int64(length)))
+	if err != nil {
+		th.Raise(ValueError, "%v", err)
+	}
+	return &Range{start, start.Add(step.Mul(count)), step}
+}
+
+func sliceOf[S ~[]E, E any](th *Thread, items S, slice Slice) S {
+	positions := th.Positions(slice, len(items))
+	part := make(S, th.GoInt(positions.Len(th)))
+	th.Spend(len(part))
+	for i := range part {
+		part[i] = items[positions.At(dim.Of(int64(i))).Number()]
+	}
+	return part
+}
+
+// SetIndex is container[index] = item.
+func (th *Thread) SetIndex(container, index, item Value) {
+	if own, ok := container.(HasSetIndex); ok {
+		own.SetIndex(th, index, item)
+	} else if _, found := th.Special(container, "__setitem__", index, item); !found {
+		th.SetPlainIndex(container, index, item)
+	}
+}
+
+// SetPlainIndex is SetIndex without a subclass's __setitem__.
+func (th *Thread) SetPlainIndex(container, index, item Value) {
+	switch base := th.Base(container).(type) {
+	case *Dict:
+		base.Set(th, index, item)
+	case *List:
+		if base.Edit(th); Is[Slice](index) {
+			th.setSlice(base, index.(Slice), th.Items(item))
+		} else {
+			base.Items[th.Position(index, len(base.Items))] = item
+		}
+	default:
+		th.Mismatch("the items of a %s cannot be assigned", container)
+	}
+}
+
+func (th *Thread) setSlice(list *List, slice Slice, items []Value) {
+	positions := th.Positions(slice, len(list.Items))
+	th.SpendOnItems(len(list.Items) + len(items))
+	if positions.Step.Number() == 1 {
+		list.Items = slices.Concat(list.Items[:positions.Start.Number()], items, list.Items[positions.Stop.Number():])
+		return
+	}
+	if count := th.GoInt(positions.Len(th)); count != len(items) {
+		th.Raise(ValueError, "a slice of %s is given %d", diag.Count(count, "item"), len(items))
+	}
+	for i, item := range items {
+		list.Items[positions.At(dim.Of(int64(i))).Number()] = item
+	}
+}
+
+// DelIndex is del container[index].
+func (th *Thread) DelIndex(container, index Value) {
+	if _, found := th.Special(container, "__delitem__", index); !found && !Is[*Unknown](container) {
+		th.DelPlainIndex(container, index)
+	}
+}
+
+// DelPlainIndex is DelIndex without a subclass's __delitem__.
+func (th *Thread) DelPlainIndex(container, index Value) {
+	switch base := th.Base(container).(type) {
+	case *Dict:
+		if _, found := base.Delete(th, index); !found {
+			th.RaiseWith(KeyError, index)
+		}
+	case *List:
+		base.Edit(th)
+		th.Spend(len(base.Items) / 8)
+		if slice, ok := index.(Slice); !ok {
+			base.Items[th.Position(index, len(base.Items))] = unset{}
+		} else {
+			for position := range th.Each(th.Positions(slice, len(base.Items))) {
+				base.Items[th.GoInt(position)] = unset{}
+			}
+		}
+		base.Items = slices.DeleteFunc(base.Items, Is[unset])
+	default:
+		th.Mismatch("the items of a %s cannot be deleted", container)
+	}
+}
