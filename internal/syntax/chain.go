@@ -3,99 +3,9 @@ package syntax
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
-
-// startsChain tells a chain from Python: a chain starts with a shape, which has only sizes and arithmetic.
-func startsChain(tokens []token) bool {
-	if len(tokens) > 3 && tokens[0].is("torch") && tokens[2].is("Size") {
-		return true
-	}
-	if isKeyword(&tokens[0]) {
-		return false
-	}
-	depth, afterValue, onlyNames := 0, false, true
-	for i := range tokens {
-		t := &tokens[i]
-		switch {
-		case t.is("|") || t.is("->") || afterValue && depth == 0 && (t.isName() && !isKeyword(t) || t.kind == stringToken && t.spaced):
-			return true
-		case t.endsLine():
-			return !onlyNames || continuesWithPipe(tokens[i:])
-		case t.kind == wordToken || t.kind == floatToken:
-			afterValue = true
-			onlyNames = onlyNames && t.isName() && !looksLikeShape(t.text)
-		case t.opens() && (t.is("{") || i > 0 && tokens[i-1].isName() && !tokens[i-1].is("x") || afterValue && !t.spaced):
-			return false
-		case t.opens():
-			depth, afterValue, onlyNames = depth+1, false, false
-		case t.closes():
-			depth, afterValue = depth-1, true
-		case t.is(",") || t.is(cross):
-			afterValue, onlyNames = false, false
-		case precedenceOf(t) >= sumPrecedence && !t.is("@"):
-			afterValue = false
-		default:
-			return false
-		}
-	}
-	return false
-}
-
-func isKeyword(t *token) bool {
-	switch t.text {
-	case "import", "from", "def", "class", "return", "assert", "del", "with", "for", "while", "if", "else", "try",
-		"lambda", "not", "and", "or", "is", "in", "raise", "async":
-		return t.kind == wordToken
-	}
-	return false
-}
-
-func continuesWithPipe(tokens []token) bool {
-	i := slices.IndexFunc(tokens, func(t token) bool { return t.kind != newlineToken && t.kind != directiveToken })
-	return tokens[i].is("|")
-}
-
-// storedSource recognises FILE:TENSOR at the start of a chain, because a path may not be valid tokens.
-// It returns where the rest of the chain starts.
-func storedSource(text string) (*Stored, int) {
-	if !strings.Contains(text, ".") { // fast path: most chains have no file name
-		return nil, 0
-	}
-	head := text
-	if end := strings.IndexAny(text, "|｜\n"); end >= 0 {
-		head = text[:end]
-	}
-	word := strings.TrimSpace(head)
-	if !strings.Contains(word, ".") || mayBeCode(word) {
-		return nil, 0
-	}
-	start := strings.Index(text, word)
-	node := Node{diag.Span{Start: start, End: start + len(word)}}
-	word = strings.Trim(word, `"'`)
-	for _, extension := range [...]string{".pt", ".pth", ".bin", ".ckpt", ".pkl", ".tar", ".safetensors", ".json", ".npy", ".npz"} {
-		if at := strings.Index(word, extension+":"); at > 0 {
-			path := word[:at+len(extension)]
-			return &Stored{node, path, word[len(path)+len(":"):]}, node.Span.End
-		}
-		if strings.HasSuffix(word, extension) {
-			return &Stored{node, word, ""}, node.Span.End
-		}
-	}
-	return nil, 0
-}
-
-// mayBeCode tells the start of Python, or of a shape's keywords, from a path. A path may have any character if it is
-// quoted, and an = if a number follows, as in Lightning's epoch=3-step=100.ckpt.
-func mayBeCode(word string) bool {
-	if quote := word[:1]; (quote == `"` || quote == "'") && strings.Count(word, quote) == 2 && strings.HasSuffix(word, quote) {
-		return false
-	}
-	_, value, hasValue := strings.Cut(word, "=")
-	return strings.ContainsAny(word, "(#") || hasValue && (strings.Contains(word, " ") || strings.IndexFunc(value, unicode.IsDigit) != 0)
-}
 
 func (p *parser) chain(stored *Stored) *Chain {
 	for _, t := range p.tokens[p.at:] {

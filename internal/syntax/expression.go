@@ -1,13 +1,5 @@
 package syntax
 
-import (
-	"errors"
-	"strconv"
-	"strings"
-
-	"github.com/tlayout/tlayout/internal/diag"
-)
-
 // Python's operator precedence, lowest first.
 const (
 	noPrecedence = iota
@@ -59,28 +51,55 @@ func (p *parser) expression() Expr {
 	if p.inChain {
 		return p.chainArgument()
 	}
-	start := p.peek().span
-	if p.accept("lambda") {
-		p.skipTo(":")
-		p.skipTo(",")
-		return &Outside{p.since(start), "a lambda"}
+	if p.peek().is("lambda") {
+		return p.lambda()
 	}
 	value := p.operation(noPrecedence)
-	switch keyword := p.peek(); {
-	case keyword.is("if"):
-		p.skipTo(",", ";")
-		return &Outside{Node{keyword.span}, "a branch (if … else)"}
-	case keyword.is("for"):
-		p.skipTo()
-		return &Outside{Node{keyword.span}, "a loop (a comprehension)"}
+	if !p.accept("if") {
+		return value
 	}
-	return value
+	test := p.operation(noPrecedence)
+	p.expect("else")
+	p.descend()
+	otherwise := p.expression()
+	p.depth--
+	return &Conditional{p.since(value.Where()), test, value, otherwise}
+}
+
+// named parses an expression where name := value needs no parentheses.
+func (p *parser) named() Expr {
+	if p.inChain || !p.ahead(1).is(":=") {
+		return p.expression()
+	}
+	name := p.variable()
+	p.take()
+	value := p.expression()
+	return &Walrus{p.since(name.Span), name, value}
+}
+
+// yieldOrExpressions parses what may follow an assignment's "=".
+func (p *parser) yieldOrExpressions() Expr {
+	start := p.peek().span
+	if !p.accept("yield") {
+		return p.expressions()
+	}
+	yield := &Yield{From: p.accept("from")}
+	if yield.From {
+		yield.Value = p.expression()
+	} else if startsValue(p.peek()) {
+		yield.Value = p.expressions()
+	}
+	yield.Node = p.since(start)
+	return yield
 }
 
 // expressions parses what may be a tuple without parentheses.
 func (p *parser) expressions() Expr {
 	first := p.item()
 	if !p.peek().is(",") {
+		if p.python && Is[*Star](first) {
+			p.failAt(first, "a starred value must be in a list, a tuple or a call")
+		}
 		return first
 	}
 	items := []Expr{first}
@@ -103,7 +122,7 @@ func (p *parser) item() Expr {
 		value := p.expression()
 		return &Star{p.since(start), value}
 	}
-	return p.expression()
+	return p.named()
 }
 
 func startsValue(t *token) bool {
@@ -134,7 +153,8 @@ func (p *parser) binary(left Expr, precedence int) *Binary {
 	op := p.take().text
 	if op == "is" && p.accept("not") {
 		op = "is not"
-	} else if op == "not" && p.accept("in") {
+	} else if op == "not" {
+		p.expect("in")
 		op = "not in"
 	}
 	var right Expr
@@ -163,11 +183,9 @@ func (p *parser) startsSignedArgument() bool {
 	return (t.is("-") || t.is("+")) && t.spaced && !p.ahead(1).spaced
 }
 
-// nested calls operation and limits the depth of recursion. The lexer limits only the depth of brackets.
+// nested calls operation and limits the depth of recursion.
 func (p *parser) nested(above int) Expr {
-	if p.depth++; p.depth > maxNesting {
-		p.fail(tooDeep())
-	}
+	p.descend()
 	value := p.operation(above)
 	p.depth--
 	return value
@@ -175,12 +193,15 @@ func (p *parser) nested(above int) Expr {
 
 func (p *parser) signed() Expr {
 	t := p.peek()
-	if t.kind == wordToken && !t.isName() && (p.inChain || p.ahead(1).kind != punctToken) {
+	if t.kind == wordToken && !t.isName() && p.inChain {
 		return p.integer() // fast path: most operands are numbers
 	}
 	precedence := signPrecedence
 	if t.is("not") {
 		precedence = notPrecedence
+	} else if p.python && p.accept("await") {
+		value := p.postfixed()
+		return &Await{p.since(t.span), value}
 	} else if !t.is("-") && !t.is("+") && !t.is("~") {
 		return p.postfixed()
 	}
@@ -218,134 +239,39 @@ func (p *parser) atom() Expr {
 	node := Node{t.span}
 	switch {
 	case t.isName():
+		if p.python && isKeyword(t) {
+			break
+		}
 		p.take()
 		return &Name{node, t.text}
+	case p.python && (t.kind == wordToken || t.kind == floatToken):
+		return p.number()
 	case t.kind == wordToken:
 		return p.integer()
 	case t.kind == floatToken:
-		value, _ := strconv.ParseFloat(p.take().text, 64) // too large becomes infinity, as in Python
-		return &Float{node, value}
-	case t.kind == stringToken:
-		return p.literalString()
-	case t.kind == formatToken:
-		return p.format()
+		return &Float{node, floatValue(p.take().text)}
+	case t.kind == stringToken || t.kind == formatToken:
+		return p.strings()
 	case p.accept("..."):
 		return &Ellipsis{node}
 	case t.is("(") || t.is("["):
 		return p.bracketed()
-	case p.accept("{"):
-		p.skipTo()
-		p.expect("}")
-		return &Outside{p.since(t.span), "a dict or set"}
+	case t.is("{"):
+		return p.asPython(p.braced)
 	}
 	p.unexpected("a value")
-	return &Outside{Node: node}
+	return &Ellipsis{node}
 }
 
-func (p *parser) integer() Expr {
-	t := p.peek()
-	if len(t.text) == 1 {
-		return p.newInt(p.take().span, int64(t.text[0]-'0'))
+// asPython parses a part of an expression by Python's rules, in which spaces separate nothing, even in a chain.
+func (p *parser) asPython(parse func() Expr) Expr {
+	if !p.inChain {
+		return parse()
 	}
-	value, err := strconv.ParseInt(strings.ReplaceAll(t.text, "_", ""), 10, 64)
-	switch {
-	case errors.Is(err, strconv.ErrRange):
-		p.fail(diag.Errorf(diag.Limit, "%s does not fit in a 64-bit integer", diag.Clip(t.text)))
-	case err != nil:
-		p.fail(diag.Errorf(diag.Syntax, "%s is neither a number nor a name", diag.Clip(t.text)))
-	case value > 0 && t.text[0] == '0':
-		p.fail(diag.Errorf(diag.Syntax, "a number cannot start with 0").WithHint("a comma separates sizes; write 1024, not 1,024"))
-	}
-	p.take()
-	return p.newInt(t.span, value)
-}
-
-func (p *parser) newInt(span diag.Span, value int64) *Int {
-	const block = 12
-	if len(p.ints) == cap(p.ints) {
-		p.ints = make([]Int, 0, block)
-	}
-	p.ints = append(p.ints, Int{Node{span}, value})
-	return &p.ints[len(p.ints)-1]
-}
-
-// bracketed parses a list, a tuple, or an expression in parentheses.
-func (p *parser) bracketed() Expr {
-	open := p.take()
-	items := make([]Expr, 0, 4)
-	comma := false
-	for more := true; more && !p.peek().closes() && p.err == nil; more = comma || p.inChain {
-		items = append(items, p.item())
-		comma = p.accept(",")
-	}
-	if !p.peek().closes() {
-		p.unexpected("a comma")
-	}
-	p.take()
-	node := p.since(open.span)
-	if open.is("(") && len(items) == 1 && !comma && !Is[*Star](items[0]) {
-		return &Paren{node, items[0]}
-	}
-	return &Tuple{node, items, open.is("["), open.is("(")}
-}
-
-func (p *parser) callArguments() []Arg {
-	p.expect("(")
-	var args []Arg
-	for more := true; more && !p.peek().closes() && p.err == nil; more = p.accept(",") || p.inChain {
-		args = append(args, p.argument())
-	}
-	if !p.accept(")") {
-		p.unexpected("a comma")
-	}
-	return args
-}
-
-func (p *parser) argument() Arg {
-	start := p.peek()
-	if start.isName() && p.ahead(1).is("=") {
-		p.at += 2
-		return Arg{start.text, p.expression()}
-	}
-	if p.accept("**") {
-		p.expression()
-		return Arg{Value: &Outside{p.since(start.span), "** in a call"}}
-	}
-	return Arg{Value: p.item()}
-}
-
-// subscript parses [...]. Several indices make a tuple, as in Python.
-func (p *parser) subscript() Expr {
-	open := p.take()
-	inChain := p.inChain
 	p.inChain = false
-	index := p.indexItem()
-	if p.peek().is(",") {
-		items := []Expr{index}
-		for p.accept(",") && !p.peek().closes() {
-			items = append(items, p.indexItem())
-		}
-		index = &Tuple{Node: p.since(open.span), Items: items}
+	value := parse()
+	if p.inChain = true; p.hasScope {
+		p.resolve(value)
 	}
-	p.inChain = inChain
-	if !p.accept("]") {
-		p.unexpected("a comma or ]")
-	}
-	return index
-}
-
-func (p *parser) indexItem() Expr {
-	start := p.peek().span
-	var parts [3]Expr
-	if !p.peek().is(":") {
-		if parts[0] = p.item(); !p.peek().is(":") {
-			return parts[0]
-		}
-	}
-	for i := 1; i < len(parts) && p.accept(":"); i++ {
-		if startsValue(p.peek()) {
-			parts[i] = p.expression()
-		}
-	}
-	return &Slice{p.since(start), parts[0], parts[1], parts[2]}
+	return value
 }

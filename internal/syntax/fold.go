@@ -67,7 +67,7 @@ func isWordPart(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isASCIIWordPart(byte(r))
 	}
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.In(r, unicode.M, unicode.Nl, unicode.Pc, unicode.Other_ID_Start)
 }
 
 func isASCIIWordPart(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 || b == '_' }

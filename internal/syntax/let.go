@@ -65,6 +65,7 @@ func (p *parser) letValue(let *Let) {
 		}
 	default:
 		let.Value = p.expressions()
+		p.resolve(let.Value)
 	}
 }
 

@@ -14,7 +14,9 @@ const (
 	wordToken           // a name, a whole number, or a run of both such as 3x4
 	floatToken
 	stringToken
-	formatToken // an f-string; its span includes the quotes, and its text does not
+	formatToken  // the start of an f-string; literal parts and fields in braces follow
+	literalToken // text in an f-string, outside its fields or in a format spec
+	formatEndToken
 	punctToken
 	newlineToken
 	directiveToken // the part of a comment after "# tlayout:"
@@ -63,8 +65,7 @@ func lex(text string, within diag.Span, buffer []token) ([]token, *diag.Error) {
 		}
 	}
 	if len(l.open) > 0 {
-		bracket := l.tokens[l.open[len(l.open)-1]]
-		return l.tokens, diag.Errorf(diag.Syntax, "this %s is never closed", bracket.text).At(bracket.span)
+		return l.tokens, l.neverClosed()
 	}
 	l.tokens = append(l.tokens, l.directives...)
 	l.emit(endToken, "", l.at)
@@ -110,7 +111,7 @@ func (l *lexer) next() *diag.Error {
 	case r == '#':
 		l.comment(next)
 	case r == '"' || r == '\'':
-		return l.quoted(stringToken, l.at)
+		return l.quoted(l.at)
 	case isWordPart(r) || r == '.':
 		return l.wordOrNumber()
 	case r == '\\':
@@ -126,28 +127,11 @@ func (l *lexer) next() *diag.Error {
 }
 
 func (l *lexer) comment(start int) {
-	l.at = l.skip(start, func(r rune) bool { return r != '\n' })
-	if body, found := DirectiveIn(l.text[start:l.at]); found {
+	comment, _, _ := strings.Cut(l.text[start:], "\n")
+	l.at = start + len(comment)
+	if body, found := DirectiveIn(comment); found {
 		l.directives = append(l.directives, token{kind: directiveToken, spaced: true, text: "#", span: diag.Span{Start: start + body, End: l.at}})
 	}
-}
-
-// DirectiveIn returns where the words after "tlayout:" start in a comment, given without its #. The marker may be in
-// any case, and needs no colon before "assert", because an ignored assertion would look like one that passed.
-func DirectiveIn(comment string) (body int, found bool) {
-	const marker = "tlayout"
-	for at := 0; at+len(marker) <= len(comment); at++ {
-		if comment[at]|0x20 != 't' || !strings.EqualFold(comment[at:at+len(marker)], marker) {
-			continue
-		}
-		lead := strings.TrimSpace(Fold(comment[:at]))
-		rest, hasColon := strings.CutPrefix(strings.TrimLeft(comment[at+len(marker):], " \t"), ":")
-		if !hasColon {
-			rest, hasColon = strings.CutPrefix(rest, "：")
-		}
-		return len(comment) - len(rest), (lead == "" || strings.HasSuffix(lead, "#")) && (hasColon || strings.HasPrefix(rest, "assert "))
-	}
-	return 0, false
 }
 
 func (l *lexer) wordOrNumber() *diag.Error {
@@ -167,9 +151,9 @@ func (l *lexer) wordOrNumber() *diag.Error {
 	if quote, _ := l.peek(end); quote == '"' || quote == '\'' {
 		switch strings.ToLower(word) {
 		case "r", "b", "u", "rb", "br":
-			return l.quoted(stringToken, end)
+			return l.quoted(end)
 		case "f", "rf", "fr":
-			return l.quoted(formatToken, end)
+			return l.format(end, len(word) > 1)
 		}
 	}
 	l.emit(wordToken, word, end)
@@ -216,34 +200,6 @@ func (l *lexer) floatEnd() int {
 		return l.at
 	}
 	return end
-}
-
-func (l *lexer) quoted(kind tokenKind, start int) *diag.Error {
-	quote, body := l.peek(start)
-	closer := ""
-	if triple := strings.Repeat(string(quote), 3); strings.HasPrefix(l.text[start:], triple) {
-		closer, body = triple, start+len(triple)
-	}
-	typographic := l.text[start] >= utf8.RuneSelf
-	for at := body; at < len(l.text); {
-		r, next := l.peek(at)
-		switch {
-		case r == '\\':
-			_, next = l.peek(next)
-		case closer != "":
-			if strings.HasPrefix(l.text[at:], closer) {
-				l.emit(kind, l.text[body:at], at+len(closer))
-				return nil
-			}
-		case r == quote && (typographic || next == at+1):
-			l.emit(kind, l.text[body:at], next)
-			return nil
-		case r == '\n':
-			next = len(l.text)
-		}
-		at = next
-	}
-	return diag.Errorf(diag.Syntax, "this quote is never closed").At(diag.Span{Start: start, End: body})
 }
 
 var operators = [...]string{
@@ -309,6 +265,11 @@ func (l *lexer) matchBracket() *diag.Error {
 		l.open = l.open[:len(l.open)-1]
 	}
 	return nil
+}
+
+func (l *lexer) neverClosed() *diag.Error {
+	bracket := l.tokens[l.open[len(l.open)-1]]
+	return diag.Errorf(diag.Syntax, "this %s is never closed", bracket.text).At(bracket.span)
 }
 
 func tooDeep() *diag.Error {

@@ -69,8 +69,9 @@ type (
 	// TypeAlias is type Name = Value.
 	TypeAlias struct {
 		Node
-		Name  Name
-		Value Expr
+		Name       Name
+		TypeParams []Name
+		Value      Expr
 	}
 	// Import is import Names, or with IsFrom, from Module import Names. Level counts the dots before Module.
 	Import struct {

@@ -3,84 +3,128 @@ package syntax
 import (
 	"strconv"
 	"strings"
-
-	"github.com/tlayout/tlayout/internal/diag"
+	"unicode"
 )
 
-// literalString parses a string. In Python, it joins adjacent strings.
-func (p *parser) literalString() Expr {
+// formatBuilder collects the parts of adjacent strings, or of a format spec.
+type formatBuilder struct {
+	fields []Field
+	text   strings.Builder // since the last field
+}
+
+// strings parses a string or an f-string. In Python, it joins those that are adjacent.
+func (p *parser) strings() Expr {
 	start := p.peek().span
-	var text strings.Builder
-	for more := true; more; more = !p.inChain && p.peek().kind == stringToken {
+	var b formatBuilder
+	isFormat := false
+	_, isBytes := p.prefix(p.peek())
+	for more := true; more; more = !p.inChain && (p.peek().kind == stringToken || p.peek().kind == formatToken) {
 		t := p.take()
-		text.WriteString(p.unescaped(t, t.text))
-	}
-	return &String{p.since(start), text.String()}
-}
-
-// unescaped resolves the backslashes in a part of a string, unless the string is raw.
-func (p *parser) unescaped(t *token, part string) string {
-	if !strings.Contains(part, `\`) {
-		return part
-	}
-	if prefix := strings.ToLower(p.text[t.span.Start:][:len("rf")]); prefix[0] == 'r' || prefix == "fr" || prefix == "br" {
-		return part
-	}
-	var text strings.Builder
-	for part != "" {
-		r, _, rest, err := strconv.UnquoteChar(part, 0)
-		switch {
-		case err == nil:
-			text.WriteRune(r)
-		case strings.HasPrefix(part, "\\\n"):
-			rest = part[2:]
-		case strings.HasPrefix(part, `\'`) || strings.HasPrefix(part, `\"`):
-			text.WriteByte(part[1])
-			rest = part[2:]
-		default: // Python keeps a backslash that starts no escape
-			text.WriteByte(part[0])
-			rest = part[1:]
+		raw, bytes := p.prefix(t)
+		if bytes != isBytes {
+			p.failAt(Node{t.span}, "bytes and a string cannot be joined")
 		}
-		part = rest
-	}
-	return text.String()
-}
-
-// format parses an f-string whose fields are plain expressions, with or without a closing "=".
-func (p *parser) format() Expr {
-	t := p.take()
-	for p.peek().kind == formatToken || p.peek().kind == stringToken {
+		if t.kind == stringToken {
+			writeUnescaped(&b.text, t.text, raw, bytes)
+			continue
+		}
+		isFormat = true
+		p.formatParts(&b, raw)
 		p.take()
 	}
-	node := p.since(t.span)
-	outside := &Outside{node, "an f-string of this form"}
-	if node.Span != t.span || p.depth > 0 {
-		return outside
+	if isFormat {
+		return &Format{p.since(start), b.fields, b.text.String()}
 	}
-	format := &Format{Node: node}
-	at := t.span.Start + strings.LastIndex(p.text[t.span.Start:t.span.End-1], t.text)
-	for rest := t.text; ; {
-		literal, after, opened := strings.Cut(rest, "{")
-		if strings.Contains(literal, "}") {
-			return outside
-		}
-		if !opened {
-			format.Tail = p.unescaped(t, literal)
-			return format
-		}
-		inside, tail, closed := strings.Cut(after, "}")
-		code, echoed := strings.CutSuffix(strings.TrimRight(inside, " "), "=")
-		at += len(literal) + len("{")
-		inner := newParser(p.text, diag.Span{Start: at, End: at + len(code)})
-		inner.depth = p.depth + 1
-		field := Field{p.unescaped(t, literal), inner.wholeExpression(), echoed}
-		if !closed || field.Value == nil {
-			return outside
-		}
-		if echoed {
-			field.Before += inside
-		}
-		format.Fields = append(format.Fields, field)
-		at, rest = at+len(inside)+len("}"), tail
+	return &String{p.since(start), b.text.String(), isBytes}
+}
+
+// prefix reads the letters before a string's quote.
+func (p *parser) prefix(t *token) (raw, bytes bool) {
+	for at := t.span.Start; isASCIIWordPart(p.text[at]); at++ {
+		letter := p.text[at] | 0x20
+		raw, bytes = raw || letter == 'r', bytes || letter == 'b'
 	}
+	return raw, bytes
+}
+
+func (p *parser) formatParts(b *formatBuilder, raw bool) {
+	for {
+		switch t := p.peek(); {
+		case t.kind == literalToken:
+			writeUnescaped(&b.text, p.take().text, raw, false)
+		case t.is("{"):
+			p.field(b, raw)
+		default:
+			return
+		}
+	}
+}
+
+func (p *parser) field(b *formatBuilder, raw bool) {
+	open := p.take()
+	field := Field{Value: p.asPython(p.yieldOrExpressions)}
+	echoed := p.accept("=")
+	if echoed {
+		b.text.WriteString(p.text[open.span.End:p.peek().span.Start])
+	}
+	if p.accept("!") {
+		if t := p.peek(); t.is("r") || t.is("s") || t.is("a") {
+			field.Conversion = p.take().text[0]
+		} else {
+			p.unexpected("r, s or a after the !")
+		}
+	}
+	if colon := p.peek(); p.accept(":") {
+		var spec formatBuilder
+		p.formatParts(&spec, raw)
+		field.Spec = &Format{p.since(colon.span), spec.fields, spec.text.String()}
+	} else if echoed && field.Conversion == 0 {
+		field.Conversion = 'r'
+	}
+	p.expect("}")
+	field.Before = b.text.String()
+	b.fields = append(b.fields, field)
+	b.text.Reset()
+}
+
+// writeUnescaped resolves the backslashes in a part of a string. It keeps one that starts no escape, and \N{NAME}.
+func writeUnescaped(out *strings.Builder, part string, raw, bytes bool) {
+	for !raw {
+		before, after, _ := strings.Cut(part, `\`)
+		if after == "" {
+			break
+		}
+		out.WriteString(before)
+		code, length := escape(after, bytes)
+		switch {
+		case after[0] == '\n':
+			length = 1
+		case length == 0:
+			out.WriteByte('\\')
+		case bytes:
+			out.WriteByte(byte(code))
+		default:
+			out.WriteRune(code)
+		}
+		part = after[length:]
+	}
+	out.WriteString(part)
+}
+
+// escape reads what follows a backslash. The length is 0 if that is no escape.
+func escape(text string, bytes bool) (code rune, length int) {
+	if i := strings.IndexByte(`\'"abfnrtv`, text[0]); i >= 0 {
+		return rune("\\'\"\a\b\f\n\r\t\v"[i]), 1
+	}
+	for ; length < min(3, len(text)) && '0' <= text[length] && text[length] <= '7'; length++ {
+		code = code*8 + rune(text[length]-'0')
+	}
+	if i := strings.IndexByte("xuU", text[0]); i == 0 || i > 0 && !bytes {
+		if end := 1 + 2<<i; end <= len(text) {
+			if value, err := strconv.ParseUint(text[1:end], 16, 32); err == nil && value <= unicode.MaxRune {
+				return rune(value), end
+			}
+		}
+	}
+	return code, length
 }

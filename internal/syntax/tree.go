@@ -7,8 +7,9 @@ import "github.com/tlayout/tlayout/internal/diag"
 const (
 	MaxText      = 1 << 20 // bytes in one chain or program
 	maxNesting   = 200
-	MaxSteps     = 10_000 // ops after the source
-	MaxNameParts = 8      // of a name such as self.a.b, so that a long x.T.T.T… is not walked again at every level
+	MaxDepth     = 3 * MaxSteps // of a Python tree, where a+b+…, x.t().t()… and elif add levels without nesting the text
+	MaxSteps     = 10_000       // ops after the source
+	MaxNameParts = 8            // of a name such as self.a.b, so that a long x.T.T.T… is not walked again at every level
 )
 
 // Program is a parsed input: a chain, or Python statements.
@@ -92,7 +93,10 @@ type (
 		Value int64
 	}
 	// Huge is a whole number in Python that does not fit in 64 bits. It is an error only if evaluation reaches it.
-	Huge struct{ Node }
+	Huge struct {
+		Node
+		Text string // without underscores; it may start with 0x, 0o or 0b
+	}
 	// Imaginary is a number such as 2j.
 	Imaginary struct {
 		Node
@@ -226,4 +230,20 @@ type Clause struct {
 	Target, Over Expr
 	Ifs          []Expr
 	Async        bool
+}
+
+// Dotted returns the text of a name such as self.a.b, or "" for any other expression.
+func Dotted(e Expr) string {
+	path := ""
+	for range MaxNameParts {
+		switch node := e.(type) {
+		case *Name:
+			return node.Text + path
+		case *Attribute:
+			path, e = "."+node.Name.Text+path, node.Of
+		default:
+			return ""
+		}
+	}
+	return ""
 }

@@ -1,0 +1,120 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tlayout/tlayout/internal/diag"
+)
+
+// startsChain tells a chain from Python: a chain starts with a shape, which has only sizes and arithmetic.
+func startsChain(tokens []token) bool {
+	if len(tokens) > 3 && tokens[0].is("torch") && tokens[2].is("Size") {
+		return true
+	}
+	if first := &tokens[0]; isKeyword(first) || first.is("print") || startsMatch(tokens) || startsTypeAlias(tokens) {
+		return false
+	}
+	depth, afterValue, onlyNames := 0, false, true
+	for i := range tokens {
+		t := &tokens[i]
+		switch {
+		case t.is("|") || t.is("->") || afterValue && depth == 0 && (t.isName() && !isKeyword(t) || t.kind == stringToken && t.spaced):
+			return true
+		case afterValue && isKeyword(t) && (depth == 0 || !t.is("in")): // (out in) is a shape
+			return false
+		case t.endsLine():
+			return !onlyNames || continuesWithPipe(tokens[i:])
+		case t.kind == wordToken || t.kind == floatToken:
+			afterValue = true
+			onlyNames = onlyNames && t.isName() && !looksLikeShape(t.text)
+		case t.opens() && (t.is("{") || i > 0 && tokens[i-1].isName() && !tokens[i-1].is("x") || afterValue && !t.spaced):
+			return false
+		case t.opens():
+			depth, afterValue, onlyNames = depth+1, false, false
+		case t.closes():
+			depth, afterValue = depth-1, true
+		case t.is(",") || t.is(cross):
+			afterValue, onlyNames = false, false
+		case precedenceOf(t) >= sumPrecedence && !t.is("@"):
+			afterValue = false
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func isKeyword(t *token) bool {
+	switch t.text {
+	case "import", "from", "def", "class", "return", "assert", "del", "with", "for", "while", "if", "else", "try",
+		"lambda", "not", "and", "or", "is", "in", "raise", "async", "await", "yield", "pass", "break", "continue",
+		"global", "nonlocal", "elif", "except", "finally", "as":
+		return t.kind == wordToken
+	}
+	return false
+}
+
+func isConstant(name string) bool { return name == "None" || name == "True" || name == "False" }
+
+func continuesWithPipe(tokens []token) bool {
+	i := slices.IndexFunc(tokens, func(t token) bool { return t.kind != newlineToken && t.kind != directiveToken })
+	return tokens[i].is("|")
+}
+
+// storedSource recognises FILE:TENSOR at the start of a chain, because a path may not be valid tokens.
+// It returns where the rest of the chain starts.
+func storedSource(text string) (*Stored, int) {
+	if !strings.Contains(text, ".") { // fast path: most chains have no file name
+		return nil, 0
+	}
+	head := text
+	if end := strings.IndexAny(text, "|｜\n"); end >= 0 {
+		head = text[:end]
+	}
+	word := strings.TrimSpace(head)
+	if !strings.Contains(word, ".") || mayBeCode(word) {
+		return nil, 0
+	}
+	start := strings.Index(text, word)
+	node := Node{diag.Span{Start: start, End: start + len(word)}}
+	word = strings.Trim(word, `"'`)
+	for _, extension := range [...]string{".pt", ".pth", ".bin", ".ckpt", ".pkl", ".tar", ".safetensors", ".json", ".npy", ".npz"} {
+		if at := strings.Index(word, extension+":"); at > 0 {
+			path := word[:at+len(extension)]
+			return &Stored{node, path, word[len(path)+len(":"):]}, node.Span.End
+		}
+		if strings.HasSuffix(word, extension) {
+			return &Stored{node, word, ""}, node.Span.End
+		}
+	}
+	return nil, 0
+}
+
+// mayBeCode tells the start of Python, or of a shape's keywords, from a path. A path may have any character if it is
+// quoted, and an = if a number follows, as in Lightning's epoch=3-step=100.ckpt.
+func mayBeCode(word string) bool {
+	if quote := word[:1]; (quote == `"` || quote == "'") && strings.Count(word, quote) == 2 && strings.HasSuffix(word, quote) {
+		return false
+	}
+	if strings.HasPrefix(word, `"""`) || strings.HasPrefix(word, "'''") || strings.HasPrefix(word, "import ") {
+		return true
+	}
+	_, value, hasValue := strings.Cut(word, "=")
+	return strings.ContainsAny(word, "(#") || hasValue && (strings.Contains(word, " ") || strings.IndexFunc(value, unicode.IsDigit) != 0)
+}
+
+// isNeverInAChain finds the statements that make valid Python a program, though it starts as a chain does.
+// Other statements may be a chain with a mistake, such as a line "assert contiguous" without its |.
+func isNeverInAChain(statement Statement) bool {
+	switch s := statement.(type) {
+	case *Import, *Function, *Class, *If, *For, *While, *With, *Try, *Match, *Update, *Return, *Raise, *Delete:
+		return true
+	case *Assign: // model.pt:weight is also an annotated name
+		return s.Annotation == nil || s.Value != nil && Is[*Name](s.Targets[0])
+	case *Call:
+		return Dotted(s.Callee) == "print"
+	}
+	return false
+}
