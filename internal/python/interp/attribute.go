@@ -131,7 +131,9 @@ func (th *Thread) noAttribute(v Value, name string) {
 	if !isClass {
 		class = ClassOf(v)
 	}
-	isPartial := func(c *Class) bool { return c != ObjectType && c != NoneType && (c.Module == nil || c.Module.IsLibrary) }
+	isPartial := func(c *Class) bool {
+		return c != ObjectType && c != NoneType && (c.Module == nil || c.Module.IsLibrary)
+	}
 	exception := th.NewException(AttributeError, "%s has no attribute %s", th.Quote(v), name)
 	if module, ok := v.(*Module); class == ObjectType || ok && module.IsLibrary || !ok && slices.ContainsFunc(class.MRO(), isPartial) {
 		exception.Detail = diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name), th.Quote(v))

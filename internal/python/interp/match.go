@@ -129,7 +129,9 @@ func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (fo
 	}
 	switch classes := classes.(type) {
 	case Tuple:
-		th.Nested(func() { found = slices.ContainsFunc(classes, func(c Value) bool { return th.belongs(v, class, c, hook) }) })
+		th.Nested(func() {
+			found = slices.ContainsFunc(classes, func(c Value) bool { return th.belongs(v, class, c, hook) })
+		})
 		return found
 	case *Class:
 		return class.Derives(classes)

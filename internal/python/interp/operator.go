@@ -69,7 +69,9 @@ func (th *Thread) comparisons(left Value, links []*syntax.Binary) (result Value)
 	right := th.Eval(links[0].Right)
 	th.frame.Node = links[0]
 	if result = th.Binary(links[0].Op, left, right); len(links) > 1 {
-		th.Nested(func() { result = th.shortCircuit(result, links[0], false, func() Value { return th.comparisons(right, links[1:]) }) })
+		th.Nested(func() {
+			result = th.shortCircuit(result, links[0], false, func() Value { return th.comparisons(right, links[1:]) })
+		})
 	}
 	return result
 }

@@ -1,0 +1,1 @@
+"""Warnings do nothing."""

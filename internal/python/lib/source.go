@@ -1,0 +1,47 @@
+// Package lib is what Python programs find built in: the builtins, the methods of the builtin classes, and the modules
+// that tlayout has its own versions of. Most of those are Python, in the folder py.
+package lib
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+//go:embed all:py
+var files embed.FS
+
+// File is the Python source of a module. It is parsed on first use, and shared by all runs.
+type File struct {
+	Source    *diag.Source
+	Tree      *syntax.Program
+	IsPackage bool
+}
+
+var parsed sync.Map // of a *File, by its module's name
+
+// Find returns the source of a module such as torch.nn, or nil if there is none.
+func Find(module string) *File {
+	if file, ok := parsed.Load(module); ok {
+		return file.(*File)
+	}
+	base := "py/" + strings.ReplaceAll(module, ".", "/")
+	for _, path := range [...]string{base + ".py", base + "/__init__.py"} {
+		text, err := fs.ReadFile(files, path)
+		if err != nil {
+			continue
+		}
+		source := &diag.Source{Name: path, Text: string(text)}
+		tree, fault := syntax.ParsePython(source.Text)
+		if fault != nil {
+			panic(path + ": " + fault.Message) // a test parses every file
+		}
+		file, _ := parsed.LoadOrStore(module, &File{source, tree, path != base+".py"})
+		return file.(*File)
+	}
+	return nil
+}
