@@ -52,6 +52,19 @@ func (e *Env) answer(a, b Dim, q question) bool {
 	if truth := q.answerFromSign(e.known.SignOfDifference(b, a)); truth != Either {
 		return truth == Yes
 	}
+	key := poly.AppendKey(poly.AppendKey(append(make([]byte, 0, 128), byte(q)), a), b)
+	answer, repeated := e.answers[string(key)]
+	if !repeated {
+		if answer = e.reason(a, b, q); e.answers == nil {
+			e.answers = map[string]bool{}
+		}
+		e.answers[string(key)] = answer
+	}
+	return answer
+}
+
+// reason answers a question that the signs of a and b do not settle. The answer holds for the rest of the run.
+func (e *Env) reason(a, b Dim, q question) bool {
 	difference := b.Sub(a)
 	switch q {
 	case askEq, needEq:
@@ -60,7 +73,7 @@ func (e *Env) answer(a, b Dim, q question) bool {
 		difference = difference.Plus(-1)
 	}
 	l := e.known.Simplify(solver.NonNegative.Of(difference))
-	return e.decide(l, q == needLessEq || estimateGeneric(l.Expr) >= 0)
+	return e.decide(l, q == needLessEq || e.estimateGeneric(l.Expr) >= 0)
 }
 
 // answerFromSign answers q if the sign of b - a is enough.
@@ -176,7 +189,7 @@ func (e *Env) forcesNameToOne(s *solver.State) bool {
 }
 
 // estimateGeneric estimates the value of d in the generic case.
-func estimateGeneric(d Dim) float64 {
+func (e *Env) estimateGeneric(d Dim) float64 {
 	const large = 1e18
 	sum := float64(d.Constant())
 	for _, t := range d.VariableTerms() {
@@ -184,11 +197,11 @@ func estimateGeneric(d Dim) float64 {
 		for _, v := range t.Vars {
 			switch {
 			case v.IsName():
-				product *= min(large/(1+float64(v.Index)/256), float64(v.Max))
+				product *= min(large/(1+float64(v.Index)/256), e.genericLimit(v))
 			case v.Divisor.IsNumber():
-				product *= math.Floor(estimateGeneric(v.Numerator) / float64(v.Divisor.Number()))
+				product *= math.Floor(e.estimateGeneric(v.Numerator) / float64(v.Divisor.Number()))
 			default:
-				product *= math.Sqrt(math.Abs(estimateGeneric(v.Numerator)))
+				product *= math.Sqrt(math.Abs(e.estimateGeneric(v.Numerator)))
 			}
 		}
 		sum += product

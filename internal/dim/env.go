@@ -17,8 +17,11 @@ import (
 type Env struct {
 	variables []*poly.Variable
 	names     []string      // of the variables
+	data      []dataSize    // those of them that DataSize declared
 	known     *solver.State // nil until a name is compared
 	err       error
+
+	answers map[string]bool // to the questions that took reasoning, since a long program repeats them
 
 	search     *search // set while Explore runs this Env
 	asked      int     // how many comparisons of names the run has made
@@ -37,20 +40,22 @@ func (e *Env) Name(name string) Dim {
 		e.fail(fmt.Errorf("more than %d named sizes; bind %s or another to a number", maxNames, name))
 		return poly.Invalid(e.err)
 	}
-	v := e.declare(name)
-	e.variables, e.names = append(e.variables, v), append(e.names, name)
-	return v.Expr
+	return e.declare(name, 1).Expr
 }
 
-func (e *Env) declare(name string) *poly.Variable {
+// declare adds a name for the sizes from least up.
+func (e *Env) declare(name string, least int64) (v *poly.Variable) {
 	if e.search != nil {
-		return e.search.declare(name)
+		v = e.search.declare(name, least)
+	} else {
+		index := 0
+		for _, earlier := range e.variables {
+			index = max(index, earlier.Index+1)
+		}
+		v = poly.NewName(name, index, least, solver.Infinity)
 	}
-	index := 0
-	for _, v := range e.variables {
-		index = max(index, v.Index+1)
-	}
-	return poly.NewName(name, index, 1, solver.Infinity)
+	e.variables, e.names = append(e.variables, v), append(e.names, name)
+	return v
 }
 
 // Names lists the declared names, in order. The caller must not change the list.
@@ -133,7 +138,7 @@ func (e *Env) Assumes() []string {
 // allAboveOne returns name > 1 for each name whose range leaves that open.
 func (e *Env) allAboveOne() (literals []solver.Literal) {
 	for _, v := range e.variables {
-		if v.Min < 2 && v.Max >= 2 {
+		if v.Min < 2 && e.genericLimit(v) >= 2 {
 			literals = append(literals, solver.AboveOne(v))
 		}
 	}

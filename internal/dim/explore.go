@@ -100,11 +100,11 @@ func (s *search) nextEnv() *Env {
 }
 
 // declare returns the variable of a name, which all runs share.
-func (s *search) declare(name string) *poly.Variable {
+func (s *search) declare(name string, least int64) *poly.Variable {
 	if i := slices.IndexFunc(s.Names, func(v *poly.Variable) bool { return v.Name == name }); i >= 0 {
 		return s.Names[i]
 	}
-	sizes := solver.Between(1, solver.Infinity)
+	sizes := solver.Between(least, solver.Infinity)
 	if r, ok := s.ranges[name]; ok {
 		sizes = solver.Between(r.Min, r.Max)
 	}

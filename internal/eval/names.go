@@ -217,5 +217,14 @@ func (m *machine) isUnbound(e syntax.Expr) bool {
 // Elements implements ops.Scope.
 func (m *machine) Elements(*ops.Tensor) []ops.Value { return nil }
 
-// DataSize implements ops.Scope.
-func (m *machine) DataSize(dim.Dim) (dim.Dim, bool) { return dim.Dim{}, false }
+// DataSize implements ops.Scope. A program that shares its Env with an earlier one gets no name, since it could not
+// tell which of the earlier program's counts are its own too.
+func (m *machine) DataSize(most dim.Dim) (dim.Dim, bool) {
+	declared := func(step graph.Step) bool {
+		return slices.ContainsFunc(step.Notes, func(note *ops.Reason) bool { return note.Code == ops.DataDependent })
+	}
+	if slices.ContainsFunc(m.Env.Names(), m.Env.IsDataSize) && !slices.ContainsFunc(m.Steps, declared) {
+		return dim.Dim{}, false
+	}
+	return m.Env.DataSize(most)
+}

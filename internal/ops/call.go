@@ -17,13 +17,14 @@ type Call struct {
 	Env *dim.Env
 	Op  *Op
 	X   *Tensor // the first argument, if that is a tensor
-	// Scope supplies the axis lengths that an einops call does not give. It may be nil.
+	// Scope supplies what the arguments do not: the values of tensors, and named sizes. It may be nil.
 	Scope Scope
 	// NoGrad is set inside no_grad, where results are not tracked and a leaf may be written to.
 	NoGrad   bool
 	Spelling Spelling
 	Lengths  []Arg // the keywords that a parameter of the type lengths took
 
+	notes    []*Reason // on the sizes that this run took from data
 	params   []param
 	values   []Value
 	given    paramSet
@@ -45,13 +46,18 @@ type Scope interface {
 
 // Run applies the op.
 func (c *Call) Run() (Result, error) {
+	c.notes = nil
 	result, err := c.Op.Run(c)
+	if err == nil && result.InPlace {
+		result.Tensor.Storage.Overwritten()
+	}
 	if c.NoGrad && err == nil && result.Tensor != nil && result.Tensor.Grad == Derived && result.Tensor.Storage.ID == Unnumbered {
 		result.Tensor.Grad = Untracked
 	}
 	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil {
 		result = c.adjustForScalar(result)
 	}
+	result.Notes = append(result.Notes, c.notes...)
 	if rejection, ok := err.(*Reason); ok {
 		rejection.env = c.Env
 	} else if result.Why != nil {

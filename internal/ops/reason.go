@@ -45,6 +45,7 @@ const (
 	DeviceDependent Code = "device"
 	LostReadOnly    Code = "lost-read-only"
 	TrainingOnly    Code = "training"
+	DataDependent   Code = "data-size"
 )
 
 // Reason says why a step copied, was rejected, or deserves a note. As an error, it is a rejection.

@@ -53,6 +53,8 @@ func (f Framework) Has(dtype layout.DType) bool {
 type Storage struct {
 	ID    int // from 0, in the order of allocation; Unnumbered until a step holds it
 	Bytes dim.Dim
+
+	tallies []tally
 }
 
 // Unnumbered marks a storage or a tensor that belongs to no step, such as a module's weight.

@@ -9,7 +9,16 @@ import einops
 import numpy as np
 import torch
 
-from . import einops_patterns, hidden_copies, numpy_compute, numpy_layout, torch_compute, torch_layout, torch_nn
+from . import (
+    data_sizes,
+    einops_patterns,
+    hidden_copies,
+    numpy_compute,
+    numpy_layout,
+    torch_compute,
+    torch_layout,
+    torch_nn,
+)
 from .dice import Dice, Shape
 from .observe import Observer, Record, Value
 from .sources import ARITHMETIC_DTYPES, any_dtype, arithmetic_dtype, source
@@ -144,14 +153,24 @@ def _compute_case(dice: Dice) -> Case:
     return case
 
 
+def _data_case(dice: Dice, kind: str) -> Case:
+    framework = dice.choice(FRAMEWORKS)
+    shape = dice.shape(dice.randint(0, 3))
+    case = Case(kind, framework, source(dice, framework, shape, arithmetic_dtype(dice, framework)))
+    case.apply(data_sizes.random_op(dice, framework, shape, hidden=kind == "unknown-data"))
+    return case
+
+
 KINDS: dict[str, Callable[[Dice], Case]] = {
     "torch": lambda dice: _layout_case(dice, "torch"),
     "numpy": lambda dice: _layout_case(dice, "numpy"),
     "cross": _cross_case,
     "einops": _einops_case,
     "compute": _compute_case,
+    "data": lambda dice: _data_case(dice, "data"),
+    "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
 }
-MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", "compute", "compute", "compute")
+MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", *("compute",) * 3, "data", "unknown-data")
 
 
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:

@@ -4,11 +4,13 @@ import itertools
 import json
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from .cases import FRAMEWORKS
 from .observe import Record
 
 BATCH_SIZE = 2000
+MOST_NAMED = 600  # above every size that a case takes from data
 SPELLINGS = ("chain", "python")
 
 
@@ -56,6 +58,8 @@ def _faults(case: Record, report: Record, spelling: str) -> Iterator[str]:
         yield f"want a rejection at step {case['error_step']}, got no error"
     elif spelling == "chain":
         yield from _chain_faults(case, report)
+    elif not error and report.get("names"):
+        yield from _named_faults(case, report)
     elif not error:
         yield from _result_faults(case["steps"][0], case["steps"][-1], report["result"])
 
@@ -70,6 +74,28 @@ def _chain_faults(case: Record, report: Record) -> Iterator[str]:
         yield f"want {len(case['steps'])} steps to succeed, got {len(report['steps'])}"
     elif "error" in report and report["error"]["step"] != case["error_step"]:
         yield f"want the rejection at step {case['error_step']}, got {report['error']['step']}"
+
+
+def _named_faults(case: Record, report: Record) -> Iterator[str]:
+    """The one size that comes from data must have a value that gives the real result."""
+    (name,) = report["names"]
+    want, got = case["steps"][-1], report["result"]
+    faults = ["no value of the name gives the shape"]
+    for size in range(MOST_NAMED):
+        at = {field: _evaluate(got[field], {name: size}) for field in ("shape", "byte_strides", "byte_offset")}
+        if at["shape"] == want["shape"]:
+            generic = size > 1 and all(_evaluate(report["assumes"], {name: size}))
+            # The flags and the strides are those of the generic case.
+            fields = want if generic else {key: want[key] for key in want.keys() & {"dtype", "byte_offset", "storage"}}
+            if not (faults := list(_result_faults(case["steps"][0], fields, {**got, **at}))):
+                break
+    yield from faults
+
+
+def _evaluate(size: object, names: dict[str, int]) -> Any:
+    if isinstance(size, list):
+        return [_evaluate(item, names) for item in size]
+    return eval(size, {}, names) if isinstance(size, str) else size
 
 
 def _result_faults(first: Record, want: Record, got: Record) -> Iterator[str]:

@@ -187,5 +187,5 @@ func roll(k *kernel.Call) (ops.Result, error) {
 }
 
 func repeat(k *kernel.Call) (ops.Result, error) {
-	return rules.RepeatElements(k, "axis", k.Sizes("repeats"))
+	return rules.RepeatElements(k, "axis", rules.KnownRepeats(k.Sizes("repeats")))
 }

@@ -46,6 +46,13 @@ func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layo
 	return l.Insert(d, dim.Of(1), dim.Of(0)), d + 1, nil
 }
 
+func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (rules.Subscript, error) {
+	if a.IsScalar() {
+		return rules.AddInteger(c, s, a, indexItem)
+	}
+	return rules.AddIndex(c, s, a)
+}
+
 // asScalar returns one element as a NumPy scalar, which is a copy.
 func asScalar(c *ops.Call, element layout.Layout) (ops.Result, error) {
 	result, err := c.CopiedFrom(element, layout.Layout{DType: element.DType},
@@ -57,7 +64,7 @@ func asScalar(c *ops.Call, element layout.Layout) (ops.Result, error) {
 // readIndex applies the basic items, and returns the index arrays and the shape that they broadcast to. Unlike in
 // PyTorch, integers count as index arrays in deciding whether those are adjacent, and any "..." separates them.
 func readIndex(c *ops.Call, items []ops.Value) (rules.Subscript, []dim.Dim, error) {
-	s, err := rules.ReadSubscript(c, items, indexItem, rules.AddIndex)
+	s, err := rules.ReadSubscript(c, items, indexItem, addIndex)
 	if err != nil || len(s.Indices) == 0 {
 		return s, nil, err
 	}
@@ -86,12 +93,14 @@ func gather(c *ops.Call, s rules.Subscript, broadcast []dim.Dim, scalarIf0D bool
 		}
 		order = append(order, d)
 	}
-	result, err := rules.Gather(c, s, broadcast, layout.FreshNumPy(c.Env, s.Shape(broadcast), c.X.DType, order))
-	if err == nil {
-		result.Tensor.Scalar = len(order) == 0 && scalarIf0D
-		result.Unowned = position > 0 // NumPy gathers with the index arrays' axes first, and returns a transposed view
+	to := layout.FreshNumPy(c.Env, s.Shape(broadcast), c.X.DType, order)
+	if len(broadcast) == 0 { // 0-d arrays index as integers do, and the view is then copied
+		to = emptyLike(c.Env, rest, "K", c.X.DType)
 	}
-	return result, err
+	result := rules.Gather(c, s, broadcast, to)
+	result.Tensor.Scalar = len(order) == 0 && scalarIf0D
+	result.Unowned = position > 0 && len(broadcast) > 0 // NumPy gathers with the index arrays' axes first, and returns a transposed view
+	return result, nil
 }
 
 func setItem(k *kernel.Call) (ops.Result, error) {
@@ -100,7 +109,7 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
-	if t := k.Tensor("value"); t != nil && t.Rank() > 0 && len(items) == k.X.Rank() && ops.Every(items, ops.Is[dim.Dim]) {
+	if t := k.Tensor("value"); t != nil && t.Rank() > 0 && len(items) == k.X.Rank() && len(s.Indices) == 0 && s.View.Rank() == 0 && !slices.ContainsFunc(items, ops.Is[ops.Ellipsis]) {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "one element takes a number or a 0-d array, not an array of shape %v", ops.Shape(t.Shape()))
 	}
 	isWholeMask := len(items) == 1 && s.MaskRank > 0 && s.MaskRank == s.View.Rank()

@@ -28,7 +28,7 @@ func LayoutOps() []ops.Family {
 // ComputeOps returns the ops that compute new values, or copy elements to new positions.
 func ComputeOps() []ops.Family {
 	return []ops.Family{
-		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollAndRepeatOps(), []ops.Op{padOp()})},
+		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollAndRepeatOps(), []ops.Op{padOp()}, dataOps())},
 		{Title: "Operators", Ops: operatorOps()},
 		{Title: "Elementwise", Ops: rules.MarkElementwise(elementwiseOps())},
 		{Title: "Reductions", Ops: reduceOps()},

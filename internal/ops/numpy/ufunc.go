@@ -52,8 +52,8 @@ func elementwiseOps() []ops.Op {
 			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
 		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
 			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
-		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None", Forms: ops.Function, Copies: ops.Computes,
-			Run: kernel.Run(where), Help: "x where the condition is true, else y."},
+		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None, *, pick: int = 0", Forms: ops.Function, Copies: ops.Computes,
+			Run: kernel.Run(where), Outputs: rules.OutputPerDim(rules.HasOneOperand), Help: "x where the condition is true, else y; with neither, as nonzero."},
 		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,
 			Help: "Overwrite with one value. In Python it gives None."},
 	}
@@ -260,8 +260,13 @@ func fill(k *kernel.Call) (ops.Result, error) {
 
 func where(k *kernel.Call) (ops.Result, error) {
 	operands := k.Operands()
-	if len(operands) < 3 {
-		return ops.Result{}, ops.DependsOnData("the size of where(condition)")
+	switch {
+	case len(operands) == 1:
+		return nonzero(k)
+	case len(operands) == 2:
+		return ops.Result{}, ops.Reject(ops.BadArgument, "where takes both choices or neither")
+	case k.Given("pick"):
+		return ops.Result{}, rules.ErrOneOutput(k.Call)
 	}
 	layouts := kernel.Layouts(operands)
 	shape, err := k.Broadcast(layouts...)

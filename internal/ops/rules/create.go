@@ -25,26 +25,9 @@ func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, er
 	return WithOptions(c, ops.Result{Tensor: c.NewTensor(l), Effect: ops.Input})
 }
 
-// flatten returns the shape of nested lists and their items in row-major order, or false if they differ in length.
-func flatten(data ops.Value) (shape []dim.Dim, level []ops.Value, ok bool) {
-	for level = []ops.Value{data}; len(level) > 0 && ops.IsSequence(level[0]); {
-		first, _ := ops.Items(level[0])
-		next := []ops.Value{}
-		for _, row := range level {
-			items, ok := ops.Items(row)
-			if !ok || len(items) != len(first) {
-				return nil, nil, false
-			}
-			next = append(next, items...)
-		}
-		shape, level = append(shape, dim.Of(int64(len(first)))), next
-	}
-	return shape, level, true
-}
-
 // FromData makes a tensor from a number or from nested lists of numbers.
 func FromData(c *ops.Call, data ops.Value) (ops.Result, error) {
-	shape, numbers, ok := flatten(data)
+	shape, numbers, ok := ops.Flatten(data)
 	if !ok {
 		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the nested lists differ in length")
 	}

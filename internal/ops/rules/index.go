@@ -104,7 +104,11 @@ func AssignedValue(k *kernel.Call, targetRank int) (kernel.Operand, error) {
 type IndexArray struct {
 	layout.Layout
 	Values []ops.Value // in row-major order; nil if unknown
+	tensor *ops.Tensor // nil for the indices that a mask stands for
 }
+
+// IsScalar reports whether the array is a NumPy integer scalar, which counts as a plain integer.
+func (a IndexArray) IsScalar() bool { return a.tensor.Scalar && !a.IsMask() }
 
 func (a IndexArray) IsMask() bool { return a.DType == layout.Bool }
 
@@ -120,7 +124,7 @@ type Subscript struct {
 	Indices  []DimIndex // in the order of the view's dims
 	Adjacent bool       // the index arrays' dims stay in place in the result, and do not move to the front
 	MaskRank int        // the rank of the last mask, if there is one
-	// countUnknown is set if a mask's values are unknown. Its Indices then have size 1, which is enough for a write.
+	// countUnknown is set if a write goes through a mask of unknown values. Its Indices then have size 1, which needs no name.
 	countUnknown bool
 	Next         int // the dim of the view that the next item applies to
 }
@@ -143,14 +147,25 @@ func toIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
 	if t.DType.Inexact() {
 		return IndexArray{}, ops.Reject(ops.WrongDType, "an index must hold integers or bools, not %s", t.DType)
 	}
-	if t.Scalar && t.DType.Integer() { // NumPy treats its integer scalars as plain integers
-		return IndexArray{}, ops.DependsOnData("the offset of the view that this index gives")
+	return IndexArray{t.Layout, c.Elements(t), t}, nil
+}
+
+// AddInteger applies an index array that counts as a plain integer. If its value is unknown, the position is a new
+// named size.
+func AddInteger(c *ops.Call, s Subscript, a IndexArray, apply IndexRule) (_ Subscript, err error) {
+	position, value := dim.Of(0), c.Tensor("value")
+	switch {
+	case a.Values != nil:
+		position = a.Values[0].(dim.Dim)
+	case s.Next >= s.View.Rank() || c.Env.IsZero(s.View.Axes[s.Next].Size): // every position is rejected
+	case c.Has("value") && (value == nil || value.Storage != c.X.Storage): // a write is the same at every position
+	default:
+		if position, err = c.DataSize("the position that the index picks", s.View.Axes[s.Next].Size.Plus(-1)); err != nil {
+			return s, err
+		}
 	}
-	a := IndexArray{Layout: t.Layout}
-	if t.Literal != nil {
-		_, a.Values, _ = flatten(t.Literal)
-	}
-	return a, nil
+	s.View, s.Next, err = apply(c, s.View, s.Next, position)
+	return s, err
 }
 
 // ReadSubscript goes through a subscript with a framework's rules for a basic item and for an index array.
@@ -192,31 +207,16 @@ func AddIndex(c *ops.Call, s Subscript, a IndexArray) (Subscript, error) {
 		return s, ops.Reject(ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
 	}
 	s.MaskRank, s.Next = a.Rank(), d+a.Rank()
-	s.countUnknown = s.countUnknown || a.Values == nil && !a.Empty(c.Env)
-	for i, indices := range nonzero(c, a) {
-		s.Indices = append(s.Indices, DimIndex{indices, d + i})
+	found, err := Positions{Count: dim.Of(1)}, error(nil)
+	if a.Values == nil && c.Given("value") && !a.Empty(c.Env) {
+		s.countUnknown = true
+	} else if a.Values == nil && c.Given("value") {
+		found.Count = dim.Of(0)
+	} else {
+		found, err = Nonzero(c, a.tensor)
 	}
-	return s, nil
-}
-
-// nonzero returns, for each dim of a mask, the indices at which it is true.
-func nonzero(c *ops.Call, mask IndexArray) []IndexArray {
-	arrays := make([]IndexArray, mask.Rank())
-	for position, v := range mask.Values {
-		if number, _ := ops.AsFloat(v); number != 0 {
-			for d, index := range mask.IndexAt(int64(position)) {
-				arrays[d].Values = append(arrays[d].Values, dim.Of(index))
-			}
-		}
-	}
-	count := len(arrays[0].Values)
-	if mask.Values == nil && !mask.Empty(c.Env) {
-		count = 1
-	}
-	for d := range arrays {
-		arrays[d].Layout = layout.PackedRowMajor(c.Env, []dim.Dim{dim.Of(int64(count))}, layout.Int64)
-	}
-	return arrays
+	s.Indices = append(s.Indices, found.unravel(c, a.Layout, d)...)
+	return s, err
 }
 
 // Layouts returns those of the index arrays. Other functions here take the shape that they broadcast to as indexShape.
@@ -249,7 +249,7 @@ func CheckBounds(c *ops.Call, s Subscript) error {
 			return ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
 		}
 		for _, v := range p.Values {
-			if _, err := Select(c, s.View, p.Dim, ToIndex(v)); err != nil {
+			if _, err := Select(c, s.View, p.Dim, v.(dim.Dim)); err != nil {
 				return err
 			}
 		}
@@ -257,22 +257,10 @@ func CheckBounds(c *ops.Call, s Subscript) error {
 	return nil
 }
 
-// ToIndex reads an element of an integer array, which may have been written as a bool or a float.
-func ToIndex(v ops.Value) dim.Dim {
-	if index, ok := v.(dim.Dim); ok {
-		return index
-	}
-	number, _ := ops.AsFloat(v)
-	return dim.Of(int64(number))
-}
-
 // Gather is the result of copying the selected elements into a layout.
-func Gather(c *ops.Call, s Subscript, indexShape []dim.Dim, to layout.Layout) (ops.Result, error) {
-	if s.countUnknown {
-		return ops.Result{}, ops.DependsOnData("the number of elements that a mask selects")
-	}
+func Gather(c *ops.Call, s Subscript, indexShape []dim.Dim, to layout.Layout) ops.Result {
 	why := ops.Because(ops.AskedToCopy, "an index with lists, masks or tensors always copies; integers and slices give views")
-	return ops.Result{Tensor: c.NewTensor(to), Effect: ops.Copy, Why: why, Moves: gatherMoves(c, s, indexShape, to)}, nil
+	return ops.Result{Tensor: c.NewTensor(to), Effect: ops.Copy, Why: why, Moves: gatherMoves(c, s, indexShape, to)}
 }
 
 // gatherMoves returns a move for each index, or nil if the indices are unknown or too many.
@@ -306,7 +294,7 @@ func (a IndexArray) at(index []int64) dim.Dim {
 		size := own.Size.Number()
 		position = position*size + index[len(index)-a.Rank()+d]%size
 	}
-	return ToIndex(a.Values[position])
+	return a.Values[position].(dim.Dim)
 }
 
 // CheckAssignment checks that the assigned value broadcasts to the selected elements. Where a mask selects an unknown

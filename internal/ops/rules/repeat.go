@@ -60,11 +60,23 @@ func RollFlat(k *kernel.Call, x kernel.Operand, shift dim.Dim) ops.Result {
 	return result
 }
 
-// RepeatElements is repeat_interleave or np.repeat. It takes one count for all elements, or one for each.
-// With no dim given, the input is flattened.
-func RepeatElements(k *kernel.Call, name string, counts []dim.Dim) (ops.Result, error) {
-	shape := k.X.Shape()
-	if !k.Has(name) || len(shape) == 0 && k.Op.Framework == ops.NumPy {
+// Repeats says how often elements are repeated: one count for all of them, or one for each.
+type Repeats struct {
+	Number dim.Dim   // of counts
+	Counts []dim.Dim // unless Total is set
+	// Total is set if the counts are unknown. It returns the result's size, where each count serves so many elements.
+	Total func(each dim.Dim) (dim.Dim, error)
+}
+
+func KnownRepeats(counts []dim.Dim) Repeats {
+	return Repeats{Number: dim.Of(int64(len(counts))), Counts: counts}
+}
+
+// RepeatElements is repeat_interleave or np.repeat. With no dim given, the input is flattened.
+func RepeatElements(k *kernel.Call, name string, repeats Repeats) (ops.Result, error) {
+	shape, counts := k.X.Shape(), repeats.Counts
+	flat := !k.Has(name) || len(shape) == 0 && k.Op.Framework == ops.NumPy
+	if flat {
 		shape = []dim.Dim{k.X.Count()}
 	}
 	d, err := k.Axis(name, len(shape))
@@ -81,9 +93,34 @@ func RepeatElements(k *kernel.Call, name string, counts []dim.Dim) (ops.Result, 
 		after := k.X.Rank() - (len(shape) - 1 - d)
 		return k.CopiedFrom(k.X.Insert(after, counts[0], dim.Of(0)), layout.PackedRowMajor(k.Env, shape, k.X.DType), why)
 	}
-	if !k.Env.NeedEq(shape[d], dim.Of(int64(len(counts)))) {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "there are %d counts for %v elements", len(counts), shape[d])
+	each := dim.Of(1)
+	if !dim.Identical(repeats.Number, shape[d]) && k.Env.IsOne(repeats.Number) {
+		each = shape[d]
+	} else if !k.Env.NeedEq(shape[d], repeats.Number) {
+		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "there are %v counts for %v elements", repeats.Number, shape[d])
 	}
-	shape[d] = ops.Sum(counts)
-	return ops.Result{Tensor: k.NewTensor(layout.PackedRowMajor(k.Env, shape, k.X.DType)), Effect: ops.Copy, Why: why}, nil
+	taken := repeatedPositions(counts)
+	if repeats.Total != nil {
+		taken.Values = nil
+		if taken.Count, err = repeats.Total(each); err != nil {
+			return ops.Result{}, err
+		}
+	}
+	if flat {
+		d = Flat
+	}
+	result := Take(k.Call, k.X.Layout, d, taken)
+	result.Why = why
+	return result, nil
+}
+
+// repeatedPositions lists each position as often as its count says, unless they are too many to follow.
+func repeatedPositions(counts []dim.Dim) Positions {
+	p := Positions{Count: ops.Sum(counts)}
+	if total, known := p.Count.Int(); known && total <= maxMoves && ops.Every(ops.TupleOf(counts), ops.IsConstantInt) {
+		for position, count := range counts {
+			p.Values = append(p.Values, slices.Repeat([]ops.Value{dim.Of(int64(position))}, int(max(count.Number(), 0)))...)
+		}
+	}
+	return p
 }

@@ -258,17 +258,11 @@ func roll(k *kernel.Call) (ops.Result, error) {
 }
 
 func repeatInterleave(k *kernel.Call) (ops.Result, error) {
-	repeats := k.Value("repeats")
-	if t, ok := repeats.(*ops.Tensor); ok {
-		if repeats = t.Literal; repeats == nil {
-			return ops.Result{}, ops.DependsOnData("the size of the result")
-		}
+	repeats, err := readRepeats(k)
+	if err != nil {
+		return ops.Result{}, err
 	}
-	counts, ok := ops.Sizes(repeats)
-	if !ok {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "repeats must be an integer, or a tensor of them with one dim")
-	}
-	result, err := rules.RepeatElements(k, "dim", counts)
+	result, err := rules.RepeatElements(k, "dim", repeats)
 	if err != nil || !k.Has("output_size") {
 		return result, err
 	}
@@ -277,4 +271,31 @@ func repeatInterleave(k *kernel.Call) (ops.Result, error) {
 		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "output_size is %v, and the repeats add up to %v", k.Size("output_size"), size)
 	}
 	return result, nil
+}
+
+func readRepeats(k *kernel.Call) (rules.Repeats, error) {
+	counts := k.Arg("repeats")
+	switch {
+	case ops.Is[dim.Dim](counts.Number):
+		return rules.KnownRepeats(k.Sizes("repeats")), nil
+	case counts.Number != nil:
+		return rules.Repeats{}, ops.Raise(ops.TypeError, ops.BadArgument, "repeats must be an integer, or a tensor of them with one dim")
+	}
+	if err := cmp.Or(kernel.CheckRank(counts, 0, 1), checkIndexDType(counts)); err != nil {
+		return rules.Repeats{}, err
+	}
+	if values := k.Elements(counts.Tensor); values != nil {
+		known, _ := ops.Sizes(ops.List(values))
+		return rules.KnownRepeats(known), nil
+	}
+	repeats := rules.Repeats{Number: counts.Count()}
+	if k.Has("output_size") {
+		repeats.Total = func(dim.Dim) (dim.Dim, error) { return k.Size("output_size"), k.CheckSizes(k.Sizes("output_size")) }
+		return repeats, nil
+	}
+	repeats.Total = func(each dim.Dim) (dim.Dim, error) {
+		sum, err := k.Tally(counts.Tensor, "the sum of the repeats", dim.Of(dim.Unbounded))
+		return sum.Mul(each), err
+	}
+	return repeats, nil
 }

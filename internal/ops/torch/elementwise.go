@@ -59,8 +59,9 @@ func elementwiseOps() []ops.Op {
 				Run: kernel.Elementwise(polar), Help: "Complex numbers from two real tensors."},
 			{Names: "where", Signature: "x, condition: tensor, other: operand", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Compute(where),
 				Help: "x where the condition is true, else other. The result's strides follow the condition's first."},
-			{Names: "where", Signature: "condition: tensor, x|input: operand = None, other: operand = None", Forms: ops.Function, Copies: ops.Computes,
-				Run: kernel.Compute(where), Help: "As the method, with the condition first."},
+			{Names: "where", Signature: "condition: tensor, x|input: operand = None, other: operand = None, *, pick: int = 0", Forms: ops.Function,
+				Copies: ops.Computes, Run: kernel.Run(whereFunction), Outputs: rules.OutputPerDim(rules.HasOneOperand),
+				Help: "As the method, with the condition first; with the condition alone, nonzero as a tuple."},
 			{Names: "masked_fill", Signature: "x, mask: tensor, value: operand", Forms: ops.Method | ops.Function, Copies: ops.Computes,
 				Run: kernel.Compute(maskedFill), Help: "Put a value where the mask is true; the result is always row-major."},
 		})
@@ -262,10 +263,23 @@ func polar(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	return iteratorOutput(k, layout.PromoteTorch(dtype, layout.Complex64), operands...)
 }
 
-func where(k *kernel.Call) (layout.Layout, error) {
-	if !k.Has("x") || !k.Has("other") {
-		return layout.Layout{}, ops.DependsOnData("the size of where(condition)")
+func whereFunction(k *kernel.Call) (ops.Result, error) {
+	switch {
+	case rules.HasOneOperand(k.Call):
+		return rules.IndicesAlongDim(k.Call, k.X)
+	case !k.Has("x") || !k.Has("other"):
+		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "where takes both choices or neither")
+	case k.Given("pick"):
+		return ops.Result{}, rules.ErrOneOutput(k.Call)
 	}
+	l, err := where(k)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return k.Computed(l)
+}
+
+func where(k *kernel.Call) (layout.Layout, error) {
 	condition := k.Arg("condition")
 	chosen, other := k.Operand(k.Value("x"), "the first choice"), k.Operand(k.Value("other"), "the second choice")
 	if condition.DType != layout.Bool && condition.DType != layout.Uint8 {

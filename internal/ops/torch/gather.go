@@ -12,12 +12,12 @@ import (
 )
 
 func gatherOps() []ops.Op {
-	return []ops.Op{
+	return append([]ops.Op{
 		{Names: "index_select", Signature: "x, dim: int, index: tensor", Forms: ops.Method | ops.Function, Copies: ops.Always,
 			Run: kernel.Run(indexSelect), Help: "Take the listed entries of a dim; row-major."},
 		{Names: "gather", Signature: "x, dim: int, index: tensor", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(gather),
 			Help: "Take one element along a dim for each index; row-major, in the index's shape."},
-	}
+	}, dataOps()...)
 }
 
 func scatterOps() []ops.Op {
@@ -52,13 +52,12 @@ func indexSelect(k *kernel.Call) (ops.Result, error) {
 		if !k.Env.IsOne(index.Count()) {
 			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "a 0-d tensor takes exactly one index")
 		}
-		return gathered(k, nil), nil
+		return gathered(k, nil), checkKnownIndices(k, index.Tensor, dim.Of(1), ops.IndexError)
 	}
-	if k.Env.IsZero(shape[d]) && !index.Empty(k.Env) {
-		return ops.Result{}, ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
+	if err := checkKnownIndices(k, index.Tensor, shape[d], ops.IndexError); err != nil {
+		return ops.Result{}, err
 	}
-	shape[d] = index.Count()
-	return gathered(k, shape), nil
+	return rules.Take(k.Call, k.X.Layout, d, rules.Positions{Count: index.Count(), Values: k.Elements(index.Tensor)}), nil
 }
 
 func gather(k *kernel.Call) (ops.Result, error) {
@@ -68,7 +67,7 @@ func gather(k *kernel.Call) (ops.Result, error) {
 		return ops.Result{}, err
 	}
 	if !index.Empty(k.Env) {
-		err = cmp.Or(checkIndexDType(index), checkIndexWithin(k, k.Input(), d))
+		err = cmp.Or(checkIndexDType(index), checkIndexWithin(k, k.Input(), d), checkIndicesAlong(k, d))
 	}
 	return gathered(k, index.Shape()), err
 }
@@ -86,6 +85,10 @@ func checkIndexWithin(k *kernel.Call, o kernel.Operand, free ...int) error {
 		}
 	}
 	return nil
+}
+
+func checkIndicesAlong(k *kernel.Call, d int) error {
+	return checkKnownIndices(k, k.Tensor("index"), ops.WithLeadingOnes(k.X.Shape(), 1)[d], ops.RuntimeError)
 }
 
 func checkIndexDType(index kernel.Operand) error {
@@ -107,7 +110,7 @@ func checkScatter(k *kernel.Call) error {
 	if source.Number == nil {
 		err = checkIndexWithin(k, source)
 	}
-	return cmp.Or(err, checkIndexDType(index), checkIndexWithin(k, x, d))
+	return cmp.Or(err, checkIndexDType(index), checkIndexWithin(k, x, d), checkIndicesAlong(k, d))
 }
 
 func checkIndexCopy(k *kernel.Call) error {
@@ -139,16 +142,16 @@ func embeddingOps() []ops.Op {
 }
 
 func oneHot(k *kernel.Call) (layout.Layout, error) {
-	classes := k.Size("num_classes")
+	classes, err := k.Size("num_classes"), error(nil)
 	switch {
 	case k.X.DType != layout.Int64:
 		return layout.Layout{}, ops.Reject(ops.WrongDType, "the indices must be int64, not %s", k.X.DType)
 	case k.Env.Eq(classes, dim.Of(-1)):
-		return layout.Layout{}, ops.DependsOnData("the number of classes, if it is not given,")
+		classes, err = countClasses(k)
 	case !k.AtLeast(classes, 1):
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "there must be at least one class, not %v", classes)
 	}
-	return layout.PackedRowMajor(k.Env, append(k.X.Shape(), classes), layout.Int64), nil
+	return layout.PackedRowMajor(k.Env, append(k.X.Shape(), classes), layout.Int64), cmp.Or(err, checkKnownIndices(k, k.X, classes, ops.RuntimeError))
 }
 
 func embedding(k *kernel.Call) (layout.Layout, error) { return lookUpRows(k, k.Arg("weight")) }
@@ -159,5 +162,5 @@ func lookUpRows(k *kernel.Call, weight kernel.Operand) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	k.Reshape(indices, []dim.Dim{indices.Count()}, "the indices are flattened")
-	return layout.PackedRowMajor(k.Env, append(indices.Shape(), weight.Size(1)), weight.DType), nil
+	return layout.PackedRowMajor(k.Env, append(indices.Shape(), weight.Size(1)), weight.DType), checkKnownIndices(k, k.X, weight.Size(0), ops.IndexError)
 }

@@ -48,15 +48,12 @@ func readIndex(c *ops.Call) (rules.Subscript, error) {
 	return s, err
 }
 
-func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (_ rules.Subscript, err error) {
+func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (rules.Subscript, error) {
 	switch {
 	case a.DType == layout.Uint8:
 		return s, ops.NoRule("a uint8 tensor as a mask", "convert it with .bool()")
-	case a.Rank() == 0 && !a.IsMask() && a.Values == nil:
-		return s, ops.DependsOnData("the offset of the view that a 0-d index gives")
 	case a.Rank() == 0 && !a.IsMask():
-		s.View, s.Next, err = indexItem(c, s.View, s.Next, rules.ToIndex(a.Values[0]))
-		return s, err
+		return rules.AddInteger(c, s, a, indexItem)
 	case !a.IsMask():
 		if err := checkIndexDType(kernel.Operand{Layout: a.Layout, Role: "an index"}); err != nil {
 			return s, err
@@ -109,7 +106,7 @@ func getItem(c *ops.Call) (ops.Result, error) {
 		indices, _ = indices.ViewTorch(c.Env, spread)
 		operands = append(operands, indices)
 	}
-	return rules.Gather(c, s, broadcast, layout.ElementwiseTorch(c.Env, from.Shape(), c.X.DType, operands...))
+	return rules.Gather(c, s, broadcast, layout.ElementwiseTorch(c.Env, from.Shape(), c.X.DType, operands...)), nil
 }
 
 // expanded is expand, to a shape that l is known to broadcast to.
