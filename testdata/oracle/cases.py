@@ -30,6 +30,12 @@ MAX_RANK = 7
 PROFILED_SHARE = 0.5
 
 
+def _public_type(error: Exception) -> str:
+    """The name of an exception's type, or of its builtin base where a program would catch that."""
+    named = (np.exceptions.AxisError, einops.EinopsError)
+    return next(kind.__name__ for kind in type(error).__mro__ if kind in named or kind.__module__ == "builtins")
+
+
 class Case:
     """A case under construction."""
 
@@ -62,8 +68,9 @@ class Case:
             if op.statement:
                 exec(op.statement.replace(INPUT, "x"), self._names)
             self.value = eval(op.python.replace(INPUT, "x"), self._names)
-        except (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError):
+        except (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError) as error:
             self._record["error_step"] = len(self._steps)
+            self._record["exception"] = _public_type(error)
         else:
             self._steps.append(self._observer.record(self.value))
 

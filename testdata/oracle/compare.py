@@ -56,6 +56,8 @@ def _faults(case: Record, report: Record, spelling: str) -> Iterator[str]:
         yield f"want {'a rejection' if 'error_step' in case else 'no error'}, got {error['kind']}: {error['message']}"
     elif not error and "error_step" in case:
         yield f"want a rejection at step {case['error_step']}, got no error"
+    elif error and error.get("exception", case["exception"]) != case["exception"]:
+        yield f"want {case['exception']}, got {error['exception']}: {error['message']}"
     elif spelling == "chain":
         yield from _chain_faults(case, report)
     elif not error and report.get("names"):

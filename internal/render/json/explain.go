@@ -171,6 +171,9 @@ func (w *writer) failure(g *graph.Graph) {
 	if failure.Place.Source != g.Source {
 		w.key("binding").string(failure.Place.Source.Text)
 	}
+	if failure.Why != nil && failure.Op != nil {
+		w.key("exception").string(string(failure.Why.Exception(failure.Op)))
+	}
 	w.why(g, failure.Why, failure.Args)
 	w.stepConditions(g, failure.Step)
 }
