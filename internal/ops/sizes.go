@@ -13,9 +13,9 @@ func WrapAxis(d, rank int) (int, error) {
 	case -rank <= d && d < rank:
 		return (d + rank) % rank, nil
 	case rank == 0:
-		return 0, Reject(OutOfRange, "there is no dim %d: the tensor has no dims", d)
+		return 0, Raise(AxisError, OutOfRange, "there is no dim %d: the tensor has no dims", d)
 	}
-	return 0, Reject(OutOfRange, "there is no dim %d: it must be from %d to %d", d, -rank, rank-1)
+	return 0, Raise(AxisError, OutOfRange, "there is no dim %d: it must be from %d to %d", d, -rank, rank-1)
 }
 
 // WrapAxes is WrapAxis for several dims, which must differ.
@@ -120,7 +120,7 @@ func (s Slice) Resolve(env *dim.Env, size dim.Dim) (start, length, step dim.Dim,
 		step, _ = s.Step.(dim.Dim)
 	}
 	if c.Env.IsZero(step) {
-		return start, length, step, Reject(BadArgument, "a slice's step cannot be 0")
+		return start, length, step, Raise(ValueError, BadArgument, "a slice's step cannot be 0")
 	}
 	var span, stride dim.Dim
 	if c.AtLeast(step, 1) {

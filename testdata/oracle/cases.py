@@ -13,6 +13,7 @@ from . import (
     data_sizes,
     einops_patterns,
     hidden_copies,
+    misuse,
     numpy_compute,
     numpy_layout,
     torch_compute,
@@ -168,6 +169,13 @@ def _data_case(dice: Dice, kind: str) -> Case:
     return case
 
 
+def _misuse_case(dice: Dice) -> Case:
+    framework = dice.choice(("torch", "torch", "numpy"))
+    case = Case("misuse", framework, Op(None, "torch.ones(2, 3)" if framework == "torch" else "np.ones((2, 3))"))
+    case.apply(misuse.random_op(dice, framework))
+    return case
+
+
 KINDS: dict[str, Callable[[Dice], Case]] = {
     "torch": lambda dice: _layout_case(dice, "torch"),
     "numpy": lambda dice: _layout_case(dice, "numpy"),
@@ -176,8 +184,9 @@ KINDS: dict[str, Callable[[Dice], Case]] = {
     "compute": _compute_case,
     "data": lambda dice: _data_case(dice, "data"),
     "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
+    "misuse": _misuse_case,
 }
-MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", *("compute",) * 3, "data", "unknown-data")
+MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", *("compute",) * 3, "data", "unknown-data", "misuse")
 
 
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:

@@ -50,7 +50,7 @@ func newRecipe(c *ops.Call) (*recipe, error) {
 		r.right.expandEllipsis(count)
 	}
 	if len(r.left.groups) != c.X.Rank() {
-		return nil, ops.Reject(ops.WrongRank, "the pattern's left side has %s, and the tensor has %d", diag.Count(len(r.left.groups), "dim"), c.X.Rank())
+		return nil, ops.Raise(ops.EinopsError, ops.WrongRank, "the pattern's left side has %s, and the tensor has %d", diag.Count(len(r.left.groups), "dim"), c.X.Rank())
 	}
 	return r, findLengths(c, r)
 }
@@ -67,7 +67,7 @@ func checkSides(c *ops.Call, left, right *side) error {
 	case len(added) > 0 && c.Op.Name() != "repeat":
 		return badPattern("%v appears only on the right; repeat is the op that adds axes", added[0])
 	case c.Has("reduction") && !ops.HasWord("sum mean max min prod any all", c.Str("reduction")):
-		return ops.Reject(ops.BadArgument, "einops has no reduction %q", diag.Clip(c.Str("reduction")))
+		return ops.Raise(ops.EinopsError, ops.BadArgument, "einops has no reduction %q", diag.Clip(c.Str("reduction")))
 	}
 	return nil
 }
@@ -80,7 +80,7 @@ func findLengths(c *ops.Call, r *recipe) error {
 	}
 	for _, given := range c.Lengths {
 		if !r.left.has(given.Keyword) && !r.right.has(given.Keyword) {
-			return ops.Reject(ops.BadArgument, "%s= names no axis of the pattern", given.Keyword)
+			return ops.Raise(ops.EinopsError, ops.BadArgument, "%s= names no axis of the pattern", given.Keyword)
 		}
 		r.lengths[given.Keyword], _ = given.Value.(dim.Dim)
 		if err := c.CheckSizes([]dim.Dim{r.lengths[given.Keyword]}); err != nil {
@@ -94,7 +94,7 @@ func findLengths(c *ops.Call, r *recipe) error {
 	}
 	for _, a := range r.right.axes() {
 		if _, known := r.lengths[a.name]; !known && !lengthFromScope(c, r, a, true) {
-			return ops.Reject(ops.BadArgument, "the new axis %v needs a length, as in %v=2", a, a)
+			return ops.Raise(ops.EinopsError, ops.BadArgument, "the new axis %v needs a length, as in %v=2", a, a)
 		}
 	}
 	return nil
@@ -133,11 +133,13 @@ func splitDim(c *ops.Call, r *recipe, group []axis, size dim.Dim) error {
 	known := dim.Product(r.sizes(slices.DeleteFunc(slices.Clone(group), func(a axis) bool { return slices.Contains(unknown, a) })))
 	switch {
 	case len(unknown) > 1:
-		return ops.Reject(ops.BadArgument, "the lengths of both %v and %v are unknown; give one, as in %v=2", unknown[0], unknown[1], unknown[0])
+		return ops.Raise(ops.EinopsError, ops.BadArgument, "the lengths of both %v and %v are unknown; give one, as in %v=2", unknown[0], unknown[1], unknown[0])
 	case len(unknown) == 0 && !c.Env.NeedEq(known, size):
-		return ops.Reject(ops.ShapeMismatch, "the pattern gives length %v to a dim of size %v", known, size)
-	case len(unknown) == 1 && (c.Env.IsZero(known) || !c.Env.NeedDivisible(size, known)):
-		return ops.Reject(ops.ShapeMismatch, "a dim of size %v does not split into %v and a factor of %v", size, unknown[0], known)
+		return ops.Raise(ops.EinopsError, ops.ShapeMismatch, "the pattern gives length %v to a dim of size %v", known, size)
+	case len(unknown) == 1 && c.Env.IsZero(known):
+		return ops.Raise(ops.ZeroDivisionError, ops.ShapeMismatch, "the length of %v cannot be inferred, because the others multiply to 0", unknown[0])
+	case len(unknown) == 1 && !c.Env.NeedDivisible(size, known):
+		return ops.Raise(ops.EinopsError, ops.ShapeMismatch, "a dim of size %v does not split into %v and a factor of %v", size, unknown[0], known)
 	case len(unknown) == 1:
 		r.lengths[unknown[0].name] = size.FloorDiv(known)
 	}
@@ -166,7 +168,7 @@ func lower(c *ops.Call) (ops.Result, error) {
 	kept := slices.DeleteFunc(r.right.axes(), func(a axis) bool { return !r.left.has(a.name) })
 	reduced := r.left.onlyOn(&r.right)
 	if len(reduced) > 0 && c.Str("reduction") == "mean" && c.X.DType.Class() != layout.Floating {
-		return ops.Result{}, ops.Reject(ops.WrongDType, "einops takes the mean of floats only, and this tensor is %s", c.X.DType)
+		return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "einops takes the mean of floats only, and this tensor is %s", c.X.DType)
 	}
 	order := positions(slices.Concat(kept, reduced), elementary)
 	if !slices.IsSorted(order) {

@@ -27,7 +27,7 @@ type side struct {
 }
 
 func badPattern(format string, args ...any) error {
-	return ops.Reject(ops.BadArgument, "in the pattern, "+format, args...)
+	return ops.Raise(ops.EinopsError, ops.BadArgument, "in the pattern, "+format, args...)
 }
 
 func parsePattern(pattern string) (left, right side, err error) {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -156,9 +157,23 @@ func (k *Call) CheckDType(dtype layout.DType, takes DTypes) error {
 		return ErrLimitedSupport(dtype)
 	}
 	if !takes.has(dtype) {
-		return ops.Reject(ops.WrongDType, "%s does not define this op on %s", k.Op.Framework.Title(), dtype)
+		return ops.Raise(k.undefinedException(dtype), ops.WrongDType, "%s does not define this op on %s", k.Op.Framework.Title(), dtype)
 	}
 	return nil
+}
+
+// undefinedException is what an op raises for a dtype that it is not defined on. PyTorch finds no kernel, unless the op
+// checks the dtype first.
+func (k *Call) undefinedException(dtype layout.DType) ops.Exception {
+	switch name := strings.TrimSuffix(k.Op.Name(), "_"); {
+	case k.Op.Framework == ops.NumPy || name == "~x":
+		return ops.TypeError
+	case ops.HasWord("+x -x neg argmax argsort sort topk maximum mean var norm vector_norm normalize", name),
+		name == "max" && (k.Has("dim") || k.Has("other")),
+		name == "abs" && dtype != layout.Bool, strings.EqualFold(name, "relu") && dtype == layout.Bool:
+		return ops.RuntimeError
+	}
+	return ops.NotImplementedError
 }
 
 // HasLimitedSupport reports whether PyTorch can store a dtype but implements few ops on it.

@@ -76,7 +76,7 @@ func readIndex(c *ops.Call, items []ops.Value) (rules.Subscript, []dim.Dim, erro
 	if err == nil && !slices.ContainsFunc(broadcast, c.Env.IsZero) { // NumPy checks no bounds if the index arrays are empty
 		err = rules.CheckBounds(c, s)
 	}
-	return s, broadcast, err
+	return s, broadcast, ops.As(ops.IndexError, err)
 }
 
 // gather puts the index arrays' axes outermost in memory, and the other axes inside them in stride order.
@@ -104,6 +104,9 @@ func gather(c *ops.Call, s rules.Subscript, broadcast []dim.Dim, scalarIf0D bool
 }
 
 func setItem(k *kernel.Call) (ops.Result, error) {
+	if err := checkWritable(k); err != nil {
+		return ops.Result{}, err
+	}
 	items := rules.IndexItems(k.Call)
 	s, broadcast, err := readIndex(k.Call, items)
 	if err != nil {
@@ -114,7 +117,7 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 	}
 	isWholeMask := len(items) == 1 && s.MaskRank > 0 && s.MaskRank == s.View.Rank()
 	if t := k.Tensor("value"); t != nil && t.Rank() > 1 && isWholeMask {
-		return ops.Result{}, ops.Reject(ops.WrongRank, "a mask over the whole array takes values of at most one dim, not of shape %v", ops.Shape(t.Shape()))
+		return ops.Result{}, ops.Raise(ops.TypeError, ops.WrongRank, "a mask over the whole array takes values of at most one dim, not of shape %v", ops.Shape(t.Shape()))
 	}
 	value, err := rules.CheckAssignment(k, s, broadcast)
 	if err = cmp.Or(err, rules.CheckOverflow(k.Call, value.Number, k.X.DType)); err != nil {

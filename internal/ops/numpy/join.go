@@ -21,7 +21,7 @@ func joinOps() []ops.Op {
 
 func concatenate(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	if k.Has("axis") && !ops.IsConstantInt(k.Value("axis")) {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "axis must be an integer or None")
+		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "axis must be an integer or None")
 	}
 	if k.Has("axis") {
 		return concatenateAlong(k, parts, k.Int("axis"))
@@ -38,6 +38,9 @@ func concatenate(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 }
 
 func concatenateAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error) {
+	if parts[0].Rank() == 0 {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "a 0-d array has no axis to join along; stack adds one")
+	}
 	d, shape, err := rules.JoinedShape(k, parts, along)
 	if err != nil {
 		return ops.Result{}, err

@@ -35,7 +35,7 @@ func namedAxes(c *ops.Call, lenient bool) ([]int, error) {
 	case axis == nil:
 		return layout.RowMajor(c.X.Rank()), nil
 	case ops.Is[ops.List](axis):
-		return nil, ops.Reject(ops.BadArgument, "several axes go in a tuple here, not in a list")
+		return nil, ops.Raise(ops.TypeError, ops.BadArgument, "several axes go in a tuple here, not in a list")
 	case lenient && c.X.Rank() == 0 && !ops.IsSequence(axis):
 		_, err := c.Axis("axis", 1)
 		return nil, err

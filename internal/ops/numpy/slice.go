@@ -61,13 +61,16 @@ func flip(c *ops.Call) (ops.Result, error) {
 }
 
 func flipAlong(d int) ops.Rule {
-	return func(c *ops.Call) (ops.Result, error) { return c.Delegate("flip", c.X, dim.Of(int64(d))) }
+	return func(c *ops.Call) (ops.Result, error) {
+		result, err := c.Delegate("flip", c.X, dim.Of(int64(d)))
+		return result, ops.As(ops.ValueError, err)
+	}
 }
 
 func rot90(c *ops.Call) (ops.Result, error) {
 	plane, err := c.Axes("axes", c.X.Rank())
 	if err != nil {
-		return ops.Result{}, err
+		return ops.Result{}, ops.As(ops.ValueError, err)
 	}
 	if len(plane) != 2 {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "rot90 turns in the plane of 2 axes, and %d are named", len(plane))
@@ -97,20 +100,23 @@ func slidingWindows(c *ops.Call) (ops.Result, error) {
 	if !c.Has("axis") {
 		dims = layout.RowMajor(c.X.Rank())
 	}
+	err := c.CheckSizes(windows)
+	for i := 0; i < len(dims) && err == nil; i++ {
+		dims[i], err = ops.WrapAxis(dims[i], c.X.Rank())
+	}
+	if err != nil {
+		return ops.Result{}, err
+	}
 	if len(windows) != len(dims) {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "the window has %s, but slides along %d; axis= names those it slides along",
 			diag.Count(len(windows), "size"), len(dims))
 	}
 	l := c.X.Layout
 	for i, window := range windows {
-		d, err := ops.WrapAxis(dims[i], c.X.Rank())
-		if err == nil {
-			err = rules.CheckWindow(c, window, l.Axes[d].Size)
-		}
-		if err != nil {
+		if err := rules.CheckWindow(c, window, l.Axes[dims[i]].Size); err != nil {
 			return ops.Result{}, err
 		}
-		l = l.Windows(d, window, dim.Of(1))
+		l = l.Windows(dims[i], window, dim.Of(1))
 	}
 	return readOnlyView(c, l, !c.Bool("writeable"))
 }

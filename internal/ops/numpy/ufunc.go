@@ -192,14 +192,14 @@ func (u ufunc) inPlace(k *kernel.Call) (ops.Result, error) {
 		return kernel.Elementwise(u.apply)(k.Call)
 	}
 	operands := k.Operands()
-	result, err := u.apply(k, operands...)
-	if err != nil {
+	// NumPy checks the flag, then the dtypes, and then the shapes.
+	first := []kernel.Operand{operands[0], operands[1].With(layout.Layout{DType: operands[1].DType})}
+	result, err := u.apply(k, first...)
+	if err = cmp.Or(checkWritable(k), err); err != nil {
 		return ops.Result{}, err
 	}
-	if err := k.CheckBroadcastsTo(operands[1], k.X.Shape()); err != nil {
-		return ops.Result{}, err
-	}
-	return writeResult(k, result.DType)
+	written, err := writeResult(k, result.DType)
+	return written, cmp.Or(err, k.CheckBroadcastsTo(operands[1], k.X.Shape()))
 }
 
 // writeResult is writeArray for a ufunc, whose result must cast to the array's dtype under the same_kind rule.
@@ -212,10 +212,20 @@ func writeResult(k *kernel.Call, result layout.DType) (ops.Result, error) {
 
 // writeArray is the result of an in-place op. NumPy checks only the writeable flag.
 func writeArray(k *kernel.Call) (ops.Result, error) {
-	if k.X.ReadOnly || k.X.Scalar {
-		return ops.Result{}, ops.Reject(ops.NotWritable, "the array is read-only; copy it first")
+	if err := checkWritable(k); err != nil {
+		return ops.Result{}, err
 	}
 	return k.Written()
+}
+
+func checkWritable(k *kernel.Call) error {
+	switch {
+	case k.X.Scalar:
+		return ops.Raise(ops.TypeError, ops.NotWritable, "a NumPy scalar cannot be written to; make it an array first")
+	case k.X.ReadOnly:
+		return ops.Reject(ops.NotWritable, "the array is read-only; copy it first")
+	}
+	return nil
 }
 
 // checkClipBounds rejects np.clip(x, low) without an upper bound. The method allows it.

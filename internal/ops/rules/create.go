@@ -29,7 +29,7 @@ func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, er
 func FromData(c *ops.Call, data ops.Value) (ops.Result, error) {
 	shape, numbers, ok := ops.Flatten(data)
 	if !ok {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the nested lists differ in length")
+		return ops.Result{}, ops.Raise(ops.ValueError, ops.ShapeMismatch, "the nested lists differ in length")
 	}
 	if !ops.Every(numbers, ops.IsNumber) {
 		return ops.Result{}, diag.Errorf(diag.Unsupported, "%s takes a tensor, or nested lists of numbers alone", c.Op.Name())
@@ -66,7 +66,7 @@ func Truncate(number ops.Value) ops.Value {
 // RangeLength counts the steps from start to end. It is negative if they lead away from end.
 func RangeLength(c *ops.Call, start, end, step ops.Value) (dim.Dim, error) {
 	if stride, ok := ops.AsFloat(step); ok && stride == 0 {
-		return dim.Dim{}, ops.Reject(ops.BadArgument, "the step cannot be 0")
+		return dim.Dim{}, ops.Raise(ops.ByFramework(c.Op.Framework, ops.RuntimeError, ops.ZeroDivisionError), ops.BadArgument, "the step cannot be 0")
 	}
 	if bounds, whole := ops.Sizes(ops.Tuple{start, end, step}); whole {
 		span, stride := bounds[1].Sub(bounds[0]), bounds[2]
@@ -181,7 +181,7 @@ func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) er
 	}
 	bounds, whole := ops.Sizes(ops.Tuple{cmp.Or[ops.Value](low, dim.Of(0)), high})
 	if !whole && c.Op.Framework == ops.Torch {
-		return ops.Reject(ops.BadArgument, "randint's bounds must be integers")
+		return ops.Raise(ops.TypeError, ops.BadArgument, "randint's bounds must be integers")
 	}
 	if !whole { // NumPy drops the fractions
 		return nil
@@ -193,5 +193,6 @@ func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) er
 	case dtype == layout.Bool && (!c.AtLeast(first, 0) || !c.Env.NeedLessEq(last, dim.Of(1))):
 		return ops.Reject(ops.OutOfRange, "integers from %v to %v do not fit in bool", first, last)
 	}
-	return cmp.Or(CheckOverflow(c, first, dtype), CheckOverflow(c, last, dtype), CheckTorchOverflow(c, last, dtype))
+	err := cmp.Or(CheckOverflow(c, first, dtype), CheckOverflow(c, last, dtype), CheckTorchOverflow(c, last, dtype))
+	return ops.As(ops.ByFramework(c.Op.Framework, ops.RuntimeError, ops.ValueError), err)
 }

@@ -56,11 +56,11 @@ func readArrays(c *ops.Call, items []ops.Value) (arrays []IndexArray, skipped in
 	}
 	switch {
 	case indexed > c.X.Rank():
-		err = ops.Reject(ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(indexed, "dim"), c.X.Rank())
+		err = ops.Raise(ops.IndexError, ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(indexed, "dim"), c.X.Rank())
 	case added > layout.MaxRank:
 		err = ops.TooManyDims(added)
 	case ellipses > 1 && c.Op.Framework == ops.NumPy:
-		err = ops.Reject(ops.BadArgument, "an index may hold only one ...")
+		err = ops.Raise(ops.IndexError, ops.BadArgument, "an index may hold only one ...")
 	}
 	return arrays, c.X.Rank() - indexed, err
 }
@@ -75,7 +75,7 @@ func Select(c *ops.Call, l layout.Layout, d int, index dim.Dim) (layout.Layout, 
 		position = index.Add(size)
 	}
 	if !c.AtLeast(position, 0) || !c.Env.NeedLessEq(position, size.Sub(dim.Of(1))) {
-		return l, ops.Reject(ops.OutOfRange, "index %v is out of range for a dim of size %v", index, size)
+		return l, ops.Raise(ops.IndexError, ops.OutOfRange, "index %v is out of range for a dim of size %v", index, size)
 	}
 	return l.Select(d, position), nil
 }
@@ -91,7 +91,7 @@ func AssignedValue(k *kernel.Call, targetRank int) (kernel.Operand, error) {
 		v = made.Tensor
 	}
 	if !ops.IsNumber(v) && !ops.Is[*ops.Tensor](v) {
-		return kernel.Operand{}, ops.Reject(ops.BadArgument, "%s cannot be assigned to a tensor's elements", diag.Clip(ops.Repr(v)))
+		return kernel.Operand{}, ops.Raise(ops.ByFramework(k.Op.Framework, ops.TypeError, ops.ValueError), ops.BadArgument, "%s cannot be assigned to a tensor's elements", diag.Clip(ops.Repr(v)))
 	}
 	value := k.Operand(v, "the value")
 	for value.Rank() > targetRank && k.Env.IsOne(value.Size(0)) {
@@ -134,7 +134,11 @@ func toIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
 	t, isTensor := item.(*ops.Tensor)
 	if !isTensor {
 		if !ops.IsSequence(item) && !ops.Is[ops.Bool](item) {
-			return IndexArray{}, ops.Reject(ops.BadArgument, "%s cannot be an index", diag.Clip(ops.Repr(item)))
+			exception := ops.IndexError
+			if ops.Is[ops.Str](item) && c.Op.Framework == ops.Torch { // it tries to make a tensor of the letters
+				exception = ops.TypeError
+			}
+			return IndexArray{}, ops.Raise(exception, ops.BadArgument, "%s cannot be an index", diag.Clip(ops.Repr(item)))
 		}
 		made, err := FromData(c, item)
 		if err != nil {
@@ -145,7 +149,7 @@ func toIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
 		}
 	}
 	if t.DType.Inexact() {
-		return IndexArray{}, ops.Reject(ops.WrongDType, "an index must hold integers or bools, not %s", t.DType)
+		return IndexArray{}, ops.Raise(ops.IndexError, ops.WrongDType, "an index must hold integers or bools, not %s", t.DType)
 	}
 	return IndexArray{t.Layout, c.Elements(t), t}, nil
 }
@@ -191,7 +195,7 @@ func AddIndex(c *ops.Call, s Subscript, a IndexArray) (Subscript, error) {
 	d := s.Next
 	if !a.IsMask() {
 		if d >= s.View.Rank() {
-			return s, ops.Reject(ops.WrongRank, "the index runs past the tensor's last dim")
+			return s, ops.Raise(ops.IndexError, ops.WrongRank, "the index runs past the tensor's last dim")
 		}
 		s.Indices, s.Next = append(s.Indices, DimIndex{a, d}), d+1
 		return s, nil
@@ -204,7 +208,7 @@ func AddIndex(c *ops.Call, s Subscript, a IndexArray) (Subscript, error) {
 		return c.Op.Framework == ops.NumPy && c.Env.IsZero(own) || c.Env.NeedEq(own, size)
 	}
 	if a.Rank() == 0 || !slices.EqualFunc(a.Shape(), covered, fits) {
-		return s, ops.Reject(ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
+		return s, ops.Raise(ops.IndexError, ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
 	}
 	s.MaskRank, s.Next = a.Rank(), d+a.Rank()
 	found, err := Positions{Count: dim.Of(1)}, error(nil)
@@ -246,7 +250,7 @@ func (s Subscript) Shape(indexShape []dim.Dim) []dim.Dim {
 func CheckBounds(c *ops.Call, s Subscript) error {
 	for _, p := range s.Indices {
 		if c.Env.IsZero(s.View.Axes[p.Dim].Size) {
-			return ops.Reject(ops.OutOfRange, "a dim of size 0 has no element to index")
+			return ops.Raise(ops.IndexError, ops.OutOfRange, "a dim of size 0 has no element to index")
 		}
 		for _, v := range p.Values {
 			if _, err := Select(c, s.View, p.Dim, v.(dim.Dim)); err != nil {

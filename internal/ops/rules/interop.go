@@ -8,7 +8,7 @@ import (
 
 func checkDTypeExists(c *ops.Call) error {
 	if to := c.X.Framework.Other(); !to.Has(c.X.DType) {
-		return ops.Reject(ops.WrongDType, "%s has no dtype %s; convert it first", to.Title(), c.X.DType)
+		return ops.Raise(ops.TypeError, ops.WrongDType, "%s has no dtype %s; convert it first", to.Title(), c.X.DType)
 	}
 	return nil
 }
@@ -22,7 +22,7 @@ func ToNumPy(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, ops.Reject(ops.Autograd, "the tensor requires grad, which NumPy cannot track; call detach first")
 	}
 	if c.X.Device != "" {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "NumPy cannot read memory on %s; call cpu first", c.X.Device)
+		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "NumPy cannot read memory on %s; call cpu first", c.X.Device)
 	}
 	array := c.X.WithLayout(c.X.Placed())
 	array.Framework, array.Borrowed, array.ReadOnly, array.Grad = ops.NumPy, nil, false, ops.Untracked
@@ -35,7 +35,7 @@ func ToNumPy(c *ops.Call) (ops.Result, error) {
 // FromNumPy views a NumPy array as a PyTorch tensor.
 func FromNumPy(c *ops.Call) (ops.Result, error) {
 	if c.X.Scalar {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "from_numpy takes an array, and this is a NumPy scalar")
+		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "from_numpy takes an array, and this is a NumPy scalar")
 	}
 	for d, a := range c.X.Axes {
 		if !c.Env.NeedDivisible(a.Stride, c.X.ItemSize()) {

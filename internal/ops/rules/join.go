@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -12,15 +13,22 @@ import (
 
 // Join turns a rule for a list of tensors into an ops.Rule.
 func Join(join func(k *kernel.Call, parts []kernel.Operand) (ops.Result, error)) ops.Rule {
-	return kernel.Run(func(k *kernel.Call) (ops.Result, error) {
+	run := kernel.Run(func(k *kernel.Call) (ops.Result, error) {
 		parts := each.Map(k.Tensors(), func(t *ops.Tensor) kernel.Operand {
 			return kernel.Operand{Layout: t.Placed(), Role: "a tensor", Tensor: t}
 		})
-		if len(parts) == 0 {
-			return ops.Result{}, ops.Reject(ops.BadArgument, "there is nothing to join")
-		}
 		return join(k, parts)
 	})
+	return func(c *ops.Call) (ops.Result, error) {
+		if len(c.Tensors()) > 0 {
+			return run(c)
+		}
+		err := ops.Reject(ops.BadArgument, "there is nothing to join")
+		if !strings.HasSuffix(c.Op.Name(), "stack") {
+			err = ops.As(ops.ValueError, err)
+		}
+		return ops.Result{}, err
+	}
 }
 
 // JoinedShape checks that the parts match in all but one dim, and returns that dim and the result's shape.
@@ -54,12 +62,16 @@ func Concatenated(k *kernel.Call, parts []kernel.Operand, d int, to layout.Layou
 
 // CheckStack checks that the parts have the same shape, and returns the position of the new dim.
 func CheckStack(k *kernel.Call, parts []kernel.Operand, along int) (int, error) {
+	d, err := ops.WrapAxis(along, parts[0].Rank()+1)
+	if err != nil && k.Op.Framework == ops.Torch { // NumPy looks at the shapes first
+		return 0, err
+	}
 	for _, part := range parts[1:] {
 		if !slices.EqualFunc(part.Shape(), parts[0].Shape(), k.Env.NeedEq) {
 			return 0, ops.Reject(ops.ShapeMismatch, "stack takes tensors of one shape, not %v and %v", ops.Shape(parts[0].Shape()), ops.Shape(part.Shape()))
 		}
 	}
-	return ops.WrapAxis(along, parts[0].Rank()+1)
+	return d, err
 }
 
 // UnsqueezeAll inserts a dim of size 1 at d in each part.

@@ -26,7 +26,7 @@ func CheckOverflow(c *ops.Call, number ops.Value, dtype layout.DType) error {
 		overflows = (unsigned || narrow) && !c.AtLeast(size, low) || narrow && !c.Env.NeedLessEq(size, dim.Of(high))
 	}
 	if overflows {
-		return ops.Reject(ops.OutOfRange, "%v does not fit in %s", number, dtype)
+		return ops.Raise(ops.ByFramework(c.Op.Framework, ops.RuntimeError, ops.OverflowError), ops.OutOfRange, "%v does not fit in %s", number, dtype)
 	}
 	return nil
 }

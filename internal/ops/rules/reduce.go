@@ -25,7 +25,7 @@ func ReducedShape(shape []dim.Dim, reduced []int, keep bool) []dim.Dim {
 func CheckNotEmptyAlong(k *kernel.Call, dims []int) error {
 	for _, d := range dims {
 		if k.Env.IsZero(k.X.Axes[d].Size) {
-			return ops.Reject(ops.ShapeMismatch, "dim %d is empty, so it has no largest or smallest element", d)
+			return ops.Raise(ops.ByFramework(k.Op.Framework, ops.IndexError, ops.ValueError), ops.ShapeMismatch, "dim %d is empty, so it has no largest or smallest element", d)
 		}
 	}
 	return nil

@@ -37,10 +37,21 @@ func AlongDim[T any](apply func(c *ops.Call, d int) (T, error)) func(*ops.Call) 
 	return func(c *ops.Call) (none T, err error) {
 		d, err := c.Axis(ops.ByFramework(c.Op.Framework, "dim", "axis"), c.X.Rank())
 		if err != nil {
-			return none, err
+			return none, ops.As(missingDimException(c), err)
 		}
 		return apply(c, d)
 	}
+}
+
+// missingDimException is what AlongDim's ops raise. Most of them check the rank before they look at the dim.
+func missingDimException(c *ops.Call) ops.Exception {
+	switch name := c.Op.Name(); {
+	case c.Op.Framework == ops.NumPy && !c.Has("axis"):
+		return ops.ValueError
+	case c.Op.Framework == ops.Torch && c.X.Rank() == 0 && name != "unbind" && name != "select":
+		return ops.RuntimeError
+	}
+	return ops.IndexError
 }
 
 func (splitter Splitter) outputs(c *ops.Call) (dim.Dim, bool, error) {
@@ -66,9 +77,9 @@ func (splitter Splitter) Run(c *ops.Call) (ops.Result, error) {
 		}
 	}
 	if count, known := p.Count().Int(); known {
-		return ops.Result{}, ops.Reject(ops.OutOfRange, "there is no piece %v: %s gives %s", c.Size("pick"), c.Op.Name(), diag.Count(int(count), "piece"))
+		return ops.Result{}, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no piece %v: %s gives %s", c.Size("pick"), c.Op.Name(), diag.Count(int(count), "piece"))
 	}
-	return ops.Result{}, ops.Reject(ops.OutOfRange, "there is no piece %v: %s gives too few", c.Size("pick"), c.Op.Name())
+	return ops.Result{}, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no piece %v: %s gives too few", c.Size("pick"), c.Op.Name())
 }
 
 // SplitOp returns the row of an op that splits a dim. It adds pick to the signature.
@@ -99,6 +110,9 @@ func (index IndexRule) fixedDim(d, leastRank int) Splitter {
 // EqualSections is Sections, but a count must divide the dim's size.
 func (index IndexRule) EqualSections(c *ops.Call, d int) (Pieces, error) {
 	p, err := index.Sections(c, d)
+	if err != nil && c.Op.Framework == ops.NumPy && c.Env.IsZero(c.Size("sections")) {
+		err = ops.As(ops.ZeroDivisionError, err)
+	}
 	if size := c.X.Axes[d].Size; err == nil && !ops.IsSequence(c.Value("sections")) && !c.Env.NeedDivisible(size, p.Count()) {
 		return Pieces{}, ops.Reject(ops.ShapeMismatch, "dim %d has size %v, which does not divide into %v equal sections", d, size, p.Count())
 	}

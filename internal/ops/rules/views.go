@@ -153,6 +153,11 @@ func atLeastND(c *ops.Call, l layout.Layout, rank int) layout.Layout {
 // storage offset. That bound is 1 in PyTorch and 0 in NumPy.
 func Diagonal(c *ops.Call, first, second string, shortest int64) (ops.Result, error) {
 	a, b, err := c.AxisPair(first, second, c.X.Rank())
+	if c.X.Rank() < 2 && c.Op.Framework == ops.NumPy {
+		err = ops.As(ops.ValueError, err)
+	} else if c.X.Rank() == 0 {
+		a, b, err = c.AxisPair(first, second, 1)
+	}
 	if err != nil {
 		return ops.Result{}, err
 	}

@@ -155,7 +155,7 @@ func flip(c *ops.Call) (ops.Result, error) {
 			from = from.Flip(d)
 		}
 		if kernel.HasLimitedSupport(c.X.DType) && !flipsByBlocks(c, from, to) {
-			return ops.Result{}, ops.Reject(ops.WrongDType, "PyTorch flips %s only where it can move whole rows; view it as a signed integer dtype first",
+			return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "PyTorch flips %s only where it can move whole rows; view it as a signed integer dtype first",
 				c.X.DType)
 		}
 	}
@@ -281,7 +281,7 @@ func readRepeats(k *kernel.Call) (rules.Repeats, error) {
 	case counts.Number != nil:
 		return rules.Repeats{}, ops.Raise(ops.TypeError, ops.BadArgument, "repeats must be an integer, or a tensor of them with one dim")
 	}
-	if err := cmp.Or(kernel.CheckRank(counts, 0, 1), checkIndexDType(counts)); err != nil {
+	if err := cmp.Or(kernel.CheckRank(counts, 0, 1), ops.As(ops.NotImplementedError, checkIndexDType(counts))); err != nil {
 		return rules.Repeats{}, err
 	}
 	if values := k.Elements(counts.Tensor); values != nil {

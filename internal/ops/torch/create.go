@@ -94,7 +94,7 @@ func arange(c *ops.Call) (ops.Result, error) {
 	case c.Has("step") && !(c.Has("start") && c.Has("end")):
 		return ops.Result{}, ops.Reject(ops.BadArgument, "with a step, arange needs both a start and an end")
 	case dtype == layout.Bool && c.Has("dtype") || dtype.Class() == layout.Complex:
-		return ops.Result{}, ops.Reject(ops.WrongDType, "arange does not count in %s", dtype)
+		return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "arange does not count in %s", dtype)
 	}
 	length, err := rules.RangeLength(c, start, end, step)
 	if err == nil && dtype == layout.Int64 && c.AtLeast(length, 0) { // int64 alone drops the fractions before it counts
@@ -152,7 +152,7 @@ func withFloatCheck(construct ops.Rule, checksEmpty bool) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
 		result, err := construct(c)
 		if t := result.Tensor; err == nil && !t.DType.Inexact() && (checksEmpty || !t.Empty(c.Env)) {
-			return ops.Result{}, ops.Reject(ops.WrongDType, "%s draws floats, not %s; randint draws integers", c.Op.Name(), t.DType)
+			return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "%s draws floats, not %s; randint draws integers", c.Op.Name(), t.DType)
 		}
 		return result, err
 	}
@@ -213,7 +213,7 @@ func asArray(c *ops.Call) (ops.Result, error) {
 	}
 	result, err := asTensor(c)
 	if shares := result.Effect == ops.Same || result.Effect == ops.View; err == nil && !shares && c.Has("copy") && !c.Bool("copy") {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "copy=False needs a tensor or an array that already has the dtype and the device")
+		return ops.Result{}, ops.Raise(ops.ValueError, ops.BadArgument, "copy=False needs a tensor or an array that already has the dtype and the device")
 	}
 	return result, err
 }

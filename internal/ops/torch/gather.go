@@ -45,7 +45,7 @@ func gathered(k *kernel.Call, shape []dim.Dim) ops.Result {
 func indexSelect(k *kernel.Call) (ops.Result, error) {
 	index, shape := k.Arg("index"), k.X.Shape()
 	d, err := k.Axis("dim", wrapRank(k.X))
-	if err = cmp.Or(err, kernel.CheckRank(index, 0, 1), checkIndexDType(index)); err != nil {
+	if err = cmp.Or(err, ops.As(ops.IndexError, kernel.CheckRank(index, 0, 1)), checkIndexDType(index)); err != nil {
 		return ops.Result{}, err
 	}
 	if len(shape) == 0 {
@@ -54,10 +54,19 @@ func indexSelect(k *kernel.Call) (ops.Result, error) {
 		}
 		return gathered(k, nil), checkKnownIndices(k, index.Tensor, dim.Of(1), ops.IndexError)
 	}
-	if err := checkKnownIndices(k, index.Tensor, shape[d], ops.IndexError); err != nil {
+	if err := checkRowsSelected(k, index.Tensor, k.X.Layout, d); err != nil {
 		return ops.Result{}, err
 	}
 	return rules.Take(k.Call, k.X.Layout, d, rules.Positions{Count: index.Count(), Values: k.Elements(index.Tensor)}), nil
+}
+
+// checkRowsSelected checks index_select's indices. The CPU has loops of their own for dim 1 and for an empty matrix.
+func checkRowsSelected(k *kernel.Call, indices *ops.Tensor, from layout.Layout, d int) error {
+	err := checkKnownIndices(k, indices, from.Axes[d].Size, ops.IndexError)
+	if err != nil && (d == 1 || from.Rank() > 1 && from.Empty(k.Env)) {
+		return ops.As(ops.RuntimeError, err)
+	}
+	return err
 }
 
 func gather(k *kernel.Call) (ops.Result, error) {
@@ -115,7 +124,8 @@ func checkScatter(k *kernel.Call) error {
 
 func checkIndexCopy(k *kernel.Call) error {
 	if index := k.Arg("index"); index.DType != layout.Int64 {
-		return ops.Reject(ops.WrongDType, "the index must be int64, not %s", index.DType)
+		_, err := k.Axis("dim", wrapRank(k.X))
+		return cmp.Or(err, ops.Reject(ops.WrongDType, "the index must be int64, not %s", index.DType))
 	}
 	return checkIndexedSource(k)
 }
@@ -162,5 +172,5 @@ func lookUpRows(k *kernel.Call, weight kernel.Operand) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	k.Reshape(indices, []dim.Dim{indices.Count()}, "the indices are flattened")
-	return layout.PackedRowMajor(k.Env, append(indices.Shape(), weight.Size(1)), weight.DType), checkKnownIndices(k, k.X, weight.Size(0), ops.IndexError)
+	return layout.PackedRowMajor(k.Env, append(indices.Shape(), weight.Size(1)), weight.DType), checkRowsSelected(k, k.X, weight.Layout, 0)
 }

@@ -18,7 +18,7 @@ const maxIndexTuple = 32
 func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error) {
 	// PyTorch allows a second "...", which can run past the last dim.
 	if d > l.Rank() || d == l.Rank() && item != nil {
-		return l, d, ops.Reject(ops.WrongRank, "the index runs past the tensor's last dim")
+		return l, d, ops.Raise(ops.IndexError, ops.WrongRank, "the index runs past the tensor's last dim")
 	}
 	switch item := item.(type) {
 	case dim.Dim:
@@ -27,7 +27,7 @@ func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layo
 	case ops.Slice:
 		start, length, step, err := item.Resolve(c.Env, l.Axes[d].Size)
 		if err == nil && !c.AtLeast(step, 1) {
-			err = ops.Reject(ops.BadStrides, "PyTorch has no negative strides, so a slice's step must be positive; flip reverses a dim by copying")
+			err = ops.Raise(ops.ValueError, ops.BadStrides, "PyTorch has no negative strides, so a slice's step must be positive; flip reverses a dim by copying")
 		}
 		if err != nil {
 			return l, d, err
@@ -56,7 +56,7 @@ func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (rules.Subscri
 		return rules.AddInteger(c, s, a, indexItem)
 	case !a.IsMask():
 		if err := checkIndexDType(kernel.Operand{Layout: a.Layout, Role: "an index"}); err != nil {
-			return s, err
+			return s, ops.As(ops.IndexError, err)
 		}
 	}
 	return rules.AddIndex(c, s, a)
@@ -67,7 +67,7 @@ func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (rules.Subscri
 func indexShape(c *ops.Call, s rules.Subscript) ([]dim.Dim, error) {
 	broadcast, err := c.Broadcast(s.Layouts()...)
 	if err != nil || slices.ContainsFunc(broadcast, c.Env.IsZero) {
-		return broadcast, err
+		return broadcast, ops.As(ops.IndexError, err)
 	}
 	if !slices.ContainsFunc(s.Indices, func(p rules.DimIndex) bool { return c.Env.IsZero(s.View.Axes[p.Dim].Size) }) && s.View.Empty(c.Env) {
 		return broadcast, nil

@@ -32,13 +32,15 @@ func inPlace(rule kernel.Pointwise) kernel.Rule {
 	return func(k *kernel.Call) (ops.Result, error) {
 		operands := k.Operands()
 		result, err := rule(k, operands...)
-		if err != nil {
+		if ops.IsRejection(err) && !ops.HasWord("lt_ le_ gt_ ge_", k.Op.Called()) { // the checks on the write come first
+			result.DType, _ = resultType(operands...)
+		} else if err != nil && !ops.IsRejection(err) {
 			return ops.Result{}, err
 		}
 		if result.DType.Kind() > k.X.DType.Kind() {
 			return ops.Result{}, ops.Reject(ops.WrongDType, "the result is %s, which cannot be written into a tensor of %s", result.DType, k.X.DType)
 		}
-		return writtenIf(k, checkWrite(k, k.X, operands[1:]...))
+		return writtenIf(k, cmp.Or(checkWrite(k, k.X, operands[1:]...), err))
 	}
 }
 
@@ -108,14 +110,14 @@ func uniform(k *kernel.Call) (ops.Result, error) {
 
 func bernoulli(k *kernel.Call) (ops.Result, error) {
 	if err := checkProbability(k); err != nil {
-		return ops.Result{}, err
+		return ops.Result{}, ops.As(ops.RuntimeError, err)
 	}
 	return fillRandom(k, kernel.NonComplex)
 }
 
 func checkProbability(k *kernel.Call) error {
 	if p, _ := ops.AsFloat(k.Value("p")); p < 0 || p > 1 {
-		return ops.Reject(ops.OutOfRange, "p is a probability, so it cannot be %v", p)
+		return ops.Raise(ops.ValueError, ops.OutOfRange, "p is a probability, so it cannot be %v", p)
 	}
 	return nil
 }

@@ -76,9 +76,9 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 func checkPadFromEdges(k *kernel.Call, mode string, pads []padding) error {
 	switch leading := k.X.Rank() - len(pads); {
 	case !ops.HasWord("reflect replicate circular", mode):
-		return ops.Reject(ops.BadArgument, "the modes are constant, reflect, replicate and circular, not %q", diag.Clip(mode))
+		return ops.Raise(ops.NotImplementedError, ops.BadArgument, "the modes are constant, reflect, replicate and circular, not %q", diag.Clip(mode))
 	case len(pads) < 1 || len(pads) > 3 || leading < 1 || leading > 2:
-		return ops.Reject(ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
+		return ops.Raise(ops.NotImplementedError, ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
 	case k.X.Empty(k.Env):
 		return ops.NeedsBinding("mode " + mode + " on an empty tensor")
 	}

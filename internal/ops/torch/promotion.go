@@ -97,6 +97,10 @@ func commonDType(k *kernel.Call, takes kernel.DTypes, operands ...kernel.Operand
 func promoteWith(takes kernel.DTypes, dtypes func(common layout.DType) (reads, writes layout.DType)) kernel.Pointwise {
 	return func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 		common, err := commonDType(k, takes, operands...)
+		if ops.IsRejection(err) { // PyTorch looks for the dtype's kernel last
+			_, shapeErr := k.Broadcast(kernel.Layouts(operands)...)
+			err = cmp.Or(shapeErr, err)
+		}
 		if err != nil {
 			return layout.Layout{}, err
 		}

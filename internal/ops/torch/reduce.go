@@ -101,7 +101,7 @@ func outputDType(k *kernel.Call) (layout.DType, error) {
 	case !k.Has("pick") || pick == 1 || pick == -1:
 		return layout.Int64, nil
 	case pick != 0 && pick != -2:
-		return layout.Int64, ops.Reject(ops.OutOfRange, "there is no output %d: this op gives the values and their indices", pick)
+		return layout.Int64, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no output %d: this op gives the values and their indices", pick)
 	}
 	return k.X.DType, nil
 }
@@ -143,7 +143,8 @@ func mean(k *kernel.Call) (layout.Layout, error) {
 }
 
 func reduceToReal(k *kernel.Call) (layout.Layout, error) {
-	return reduceTo(k, k.X.DType.RealPart(), kernel.Inexact)
+	result, err := reduceTo(k, k.X.DType.RealPart(), kernel.AnyDType)
+	return result, cmp.Or(k.CheckDType(k.X.DType, kernel.Inexact), err)
 }
 
 func norm(k *kernel.Call) (layout.Layout, error) {
@@ -222,14 +223,19 @@ func reduceNonEmpty(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (la
 		return result, err
 	}
 	reduced, _ := reducedDims(k)
-	return result, rules.CheckNotEmptyAlong(k, reduced)
+	err = rules.CheckNotEmptyAlong(k, reduced)
+	if len(k.Sizes("dim")) == 0 && k.Op.Name() != "argmax" {
+		err = ops.As(ops.RuntimeError, err)
+	}
+	return result, err
 }
 
 func argmax(k *kernel.Call) (layout.Layout, error) {
 	if !k.Has("dim") {
 		k.Reshape(k.Input(), []dim.Dim{k.X.Count()}, "with no dim given, the input is flattened")
 	}
-	return reduceNonEmpty(k, layout.Int64, kernel.Reals)
+	result, err := reduceNonEmpty(k, layout.Int64, kernel.AnyDType)
+	return result, cmp.Or(k.CheckDType(k.X.DType, kernel.Reals), err)
 }
 
 func maxOrMin(k *kernel.Call) (layout.Layout, error) {

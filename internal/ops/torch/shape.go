@@ -232,10 +232,6 @@ func onePerTensor(c *ops.Call) (dim.Dim, bool, error) {
 
 func meshgrid(k *kernel.Call) (ops.Result, error) {
 	vectors := k.Tensors()
-	pick, err := k.Axis("pick", len(vectors))
-	if err != nil {
-		return ops.Result{}, ops.Reject(ops.OutOfRange, "there is no grid %d: meshgrid gives %s", k.Int("pick"), diag.Count(len(vectors), "grid"))
-	}
 	places := layout.RowMajor(len(vectors))
 	if indexing := cmp.Or(k.Str("indexing"), "ij"); indexing == "xy" && len(places) > 1 {
 		places[0], places[1] = 1, 0
@@ -249,6 +245,10 @@ func meshgrid(k *kernel.Call) (ops.Result, error) {
 			return ops.Result{}, err
 		}
 		grid[places[i]] = t.Count()
+	}
+	pick, err := rules.Pick(k.Call, len(vectors))
+	if err != nil {
+		return ops.Result{}, err
 	}
 	line[places[pick]] = vectors[pick].Count()
 	placed, _ := vectors[pick].ViewTorch(k.Env, line) // adding dims of size 1 is always a view

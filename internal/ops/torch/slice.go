@@ -31,7 +31,11 @@ func narrow(c *ops.Call, d int) (ops.Result, error) {
 		start = start.Add(size)
 	}
 	if !c.AtLeast(start, 0) || !c.AtLeast(length, 0) || !c.Env.NeedLessEq(start.Add(length), size) {
-		return ops.Result{}, ops.Reject(ops.OutOfRange, "start %v and length %v do not fit in a dim of size %v", c.Size("start"), length, size)
+		exception := ops.RuntimeError
+		if c.AtLeast(length, 0) && (c.Env.IsNegative(start) || c.Env.Less(size, start)) {
+			exception = ops.IndexError
+		}
+		return ops.Result{}, ops.Raise(exception, ops.OutOfRange, "start %v and length %v do not fit in a dim of size %v", c.Size("start"), length, size)
 	}
 	return c.View(c.X.Slice(d, start, length, dim.Of(1)))
 }
