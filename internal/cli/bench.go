@@ -28,7 +28,7 @@ type benchCommand struct {
 func newBenchCommand() *cobra.Command {
 	c := &benchCommand{maxMemory: 1 << 30}
 	c.cmd = &cobra.Command{
-		Use:   "bench [CHAIN | PYTHON]",
+		Use:   "bench [CHAIN | PYTHON | FILE | FILE::NAME]",
 		Short: "Measure what a layout costs on this CPU",
 		Long: `Allocate the result's layout for real, and time on one thread: an elementwise
 add over it against a contiguous one, the same add walked in memory order, and
@@ -63,7 +63,7 @@ func (c *benchCommand) run(args []string) error {
 	if err := c.checkUsage(args); err != nil {
 		return usageError(c.cmd, err)
 	}
-	g, _ := c.engine.evaluate(c.cmd, c.file, args)
+	g, _ := c.engine.evaluate(c.file, args)
 	if g.Failure != nil {
 		return c.output.explanation(&render.Explanation{Graph: g})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/render/text"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 type diffCommand struct {
@@ -32,6 +33,8 @@ func newDiffCommand() *cobra.Command {
 		Long: `Compare the results of two chains, pieces of Python or bare layouts: their shape,
 the element in each place, their strides, and what each copies on the way.
 
+A side may be a file, or FILE::NAME for a class or function in it.
+
 One chain alone is run in PyTorch (A) and in NumPy (B). PyTorch's warning that
 strides do not match can be pasted whole, as one argument.
 
@@ -40,6 +43,7 @@ Exit status: 0 the same; 1 they differ, or the framework rejects one; 2 no answe
   tlayout diff "64x3x1x1 strides=(3, 1, 3, 3)" "64x3x1x1"
   tlayout diff "3x4 | T | [::2] | ravel"
   tlayout diff --let x=BxTxC "x.transpose(0, 1)" "x.reshape(T, B, C)"
+  tlayout diff --let x=8x64x768 old.py::split_heads new.py::split_heads
   tlayout diff --framework-b numpy "2x3x4 | permute 2 0 1" "2x3x4 | moveaxis 2 0"`,
 		ValidArgsFunction: completeChain,
 	}}
@@ -58,7 +62,7 @@ func (c *diffCommand) run(args []string) error {
 		return usageError(c.cmd, errors.New("only one side can come from standard input"))
 	}
 	options, failure := c.engine.options()
-	sources, err := c.sources(args)
+	sources, err := c.inputs(args, options.Lets)
 	if err != nil {
 		failure = unreadable(err)
 	}
@@ -72,7 +76,7 @@ func (c *diffCommand) run(args []string) error {
 		b.Framework = a.Framework.Other()
 	}
 	b.Framework = cmp.Or(ops.Framework(c.frameworkB.value), b.Framework)
-	comparison := diff.Compare(eval.Explain(sources[0], a), eval.Explain(sources[len(sources)-1], b))
+	comparison := diff.Compare(sources[0].run(a), sources[len(sources)-1].run(b))
 	if first := comparison.Sides[0]; first.Failure == nil {
 		c.output.noteUnused(comparison.Sides[1].StillUnused(first.Unused))
 	}
@@ -91,15 +95,15 @@ func rewordFrameworkHints(comparison diff.Comparison) {
 	}
 }
 
-// sources reads the arguments. One that holds the two layouts of a warning makes both sides.
-func (c *diffCommand) sources(args []string) ([]*diag.Source, error) {
-	var sources []*diag.Source
+// inputs reads the arguments. One that holds the two layouts of a warning makes both sides.
+func (c *diffCommand) inputs(args []string, lets []syntax.Let) ([]input, error) {
+	var sources []input
 	for _, argument := range args {
-		source, err := sourceOf(c.cmd, argument)
+		source, err := inputOf(c.cmd, lets, argument)
 		if err != nil {
 			return nil, err
 		}
-		if layouts := layoutsInWarning(source.Text); layouts != nil {
+		if layouts := layoutsInWarning(source.Text); layouts != nil && !isPythonFile(source.Name) {
 			sources = append(sources, layouts...)
 		} else {
 			sources = append(sources, source)
@@ -127,11 +131,11 @@ func (c *diffCommand) show(comparison diff.Comparison) error {
 }
 
 // layoutsInWarning finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.
-func layoutsInWarning(text string) []*diag.Source {
+func layoutsInWarning(text string) []input {
 	const list = `\s*=\s*\[([\d,\s]*)\]`
-	var sources []*diag.Source
+	var sources []input
 	for _, match := range regexp.MustCompile(`sizes\(\)`+list+`,?\s*(?:\w+\.)?strides\(\)`+list).FindAllStringSubmatch(text, -1) {
-		sources = append(sources, argumentSource(fmt.Sprintf("[%s] strides=[%s]", match[1], match[2])))
+		sources = append(sources, input{Source: argumentSource(fmt.Sprintf("[%s] strides=[%s]", match[1], match[2]))})
 	}
 	return sources
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,32 +16,40 @@ type explainCommand struct {
 	output      *output
 	engine      *engineFlags
 	file, batch string
+	steps       bool
+	onlyPrints  bool // a program without tensors can have an answer
 	analyses    []analysis
 	options     eval.Options // what the engine flags ask for, once they are read
 }
 
 func newExplainCommand() *cobra.Command {
 	c := &explainCommand{cmd: &cobra.Command{
-		Use:   "explain [CHAIN | PYTHON]",
+		Use:   "explain [CHAIN | PYTHON | FILE | FILE::NAME]",
 		Short: "Show what each step does to memory, why, and what would be cheaper",
 		Long: `Show each step's shape, strides, offset and contiguity, and whether it copied.
 
 A chain is a shape, then ops separated by |, with the framework's own names and
-arguments. Pasted Python works too. No tensor data is ever allocated.`,
+arguments. Python can be pasted, or be a script or notebook, which is run from
+the top. For a model, say what to run with --call, or name a class or function
+as FILE::NAME and give its arguments with --let. A long run gets a summary of
+its copies by line and layer. No tensor data is ever allocated.`,
 		Example: `  tlayout explain "3x4 | T | reshape 12"
   tlayout explain "8x1024x768 bf16 | view 8 1024 12 64 | transpose 1 2"
   tlayout explain --framework numpy "3x4 | [::-1] | ravel order=K"
   tlayout explain "(B, T, H*D) | view B T H D | transpose 1 2 | reshape B*H T D"
-  tlayout explain --let x=8x1024x768 --let self.n_head=12 -f forward.py
+  tlayout explain train.py
+  tlayout explain model.py --call "Block(768, 12)(torch.empty(B, T, 768))"
+  tlayout explain model.py::Block --let width=768 --let heads=12 --let x=BxTx768
   tlayout explain --batch chains.txt | jq .bytes_copied`,
 		ValidArgsFunction: completeChain,
 	}}
 	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read a chain or program from `PATH` (- for stdin)")
 	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) in JSON")
+	c.cmd.Flags().BoolVar(&c.steps, "steps", false, "show every step, with its file and layer, however many there are")
 	c.engine = addEngineFlags(c.cmd)
 	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat, svgFormat).withBytesFlag()
-	c.analyses = []analysis{c.addFixes(), testAssertions, c.addAccess(), c.addKernel(), c.addLocation(), c.addPictures()}
+	c.analyses = []analysis{c.summarize, c.addFixes(), testAssertions, c.addAccess(), c.addKernel(), c.addLocation(), c.addPictures()}
 	return c.cmd
 }
 
@@ -48,18 +57,20 @@ func (c *explainCommand) run(args []string) error {
 	if err := c.checkUsage(args); err != nil {
 		return usageError(c.cmd, err)
 	}
+	needsTensor := []string{"access", "cache-line", "kernel", "at", "map"}
+	c.onlyPrints = c.output.format() != svgFormat && !slices.ContainsFunc(needsTensor, c.cmd.Flags().Changed)
 	if c.batch != "" {
 		return c.runBatch()
 	}
 	var g *graph.Graph
-	g, c.options = c.engine.evaluate(c.cmd, c.file, args)
+	g, c.options = c.engine.evaluate(c.file, args)
 	return c.output.explanation(c.analyse(g))
 }
 
 func (c *explainCommand) checkUsage(args []string) error {
 	switch {
 	case len(args) == 0 && c.file == "" && c.batch == "":
-		return errors.New(`give a chain in quotes, as in: tlayout explain "3x4 | T | reshape 12"`)
+		return errors.New(`give a chain in quotes or a Python file, as in: tlayout explain "3x4 | T | reshape 12"`)
 	case len(args) > 0 && c.file+c.batch != "" || c.file != "" && c.batch != "":
 		return errors.New("give only one of a chain, --file and --batch")
 	case c.batch != "" && c.cmd.Flags().Changed("format") && c.output.format() != jsonFormat:
@@ -72,9 +83,9 @@ func (c *explainCommand) checkUsage(args []string) error {
 }
 
 func (c *explainCommand) analyse(g *graph.Graph) *render.Explanation {
-	e := &render.Explanation{Graph: g}
+	e := &render.Explanation{Graph: g, MayOnlyPrint: c.onlyPrints, AllSteps: c.steps}
 	for _, analyse := range c.analyses {
-		if statusOf(g) == noAnswer {
+		if !e.Answered() {
 			break
 		}
 		if err := analyse(e); err != nil {

@@ -7,7 +7,9 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
+	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/kernel"
@@ -18,10 +20,28 @@ import (
 // do what a flag asked. A batch calls it from several goroutines.
 type analysis func(e *render.Explanation) error
 
+// forPeople reports whether the output is text or Markdown.
+func (c *explainCommand) forPeople() bool {
+	return c.output.format() != svgFormat && c.output.format() != jsonFormat
+}
+
+func (c *explainCommand) summarize(e *render.Explanation) error {
+	if c.forPeople() && e.Long() {
+		e.Lines = summary.Copies(e.Graph)
+	}
+	return nil
+}
+
 func (c *explainCommand) addFixes() analysis {
 	asked := c.cmd.Flags().Bool("fixes", false, "add copy_avoidable and fixes to the JSON (the table always shows fixes)")
 	return func(e *render.Explanation) error {
-		if format := c.output.format(); format != svgFormat && (format != jsonFormat || *asked) {
+		switch {
+		case c.forPeople() && e.Long() && e.Failure == nil:
+			largest := e.Lines[:min(len(e.Lines), render.MostLines)]
+			e.LineFixes = fix.ForLines(e.Graph, each.Map(largest, func(line summary.Line) []int { return line.Steps }))
+		case c.forPeople() && e.Long():
+			e.Advice = new(fix.FindByLine(e.Graph))
+		case c.forPeople() || c.output.format() == jsonFormat && *asked:
 			e.Advice = new(fix.Find(e.Graph))
 		}
 		return nil

@@ -21,7 +21,7 @@ import (
 var flagNames = diag.Flags{
 	diag.Binding: "--let", diag.Framework: "--framework", diag.Assertion: "--assert", diag.Batch: "--batch",
 	diag.MemoryLimit: "--max-memory", diag.OpList: "`tlayout ops`", diag.JSON: "--json", diag.Fixes: "--fixes",
-	diag.AllFindings: "--all", diag.Top: "--top",
+	diag.AllFindings: "--all", diag.Top: "--top", diag.Call: "--call", diag.AllSteps: "--steps",
 }
 
 // flagSource returns a flag's value as a text that errors can point into.

@@ -5,15 +5,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
-	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -45,14 +45,19 @@ func readSource(cmd *cobra.Command, path string) (*diag.Source, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := syntax.ReadText(file)
+	source := &diag.Source{}
+	if hasExtension(path, notebookExtension) {
+		source, err = readNotebook(file)
+	} else {
+		source.Text, err = syntax.ReadText(file)
+	}
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
-	if path == "-" {
-		path = ""
+	if path != "-" {
+		source.Name = path
 	}
-	return &diag.Source{Name: path, Text: text}, nil
+	return source, nil
 }
 
 // argumentSource returns a chain or program that was given as an argument.
@@ -60,69 +65,72 @@ func argumentSource(text string) *diag.Source {
 	return &diag.Source{Text: syntax.UnifyLineBreaks(text)}
 }
 
-// sourceOf reads the file that a lone argument names, or takes the arguments as the text itself.
-func sourceOf(cmd *cobra.Command, args ...string) (*diag.Source, error) {
-	if len(args) == 1 && (args[0] == "-" || isProgramFile(args[0])) {
-		return readSource(cmd, args[0])
+// input is a chain or program, and the Name if it was given as FILE::Name.
+type input struct {
+	*diag.Source
+	target string
+}
+
+// readInput reads PATH or PATH::Name.
+func readInput(cmd *cobra.Command, argument string) (input, error) {
+	path, target := splitTarget(argument)
+	source, err := readSource(cmd, path)
+	return input{source, target}, err
+}
+
+// splitTarget takes FILE::Name apart. A slice, as in x[::n], and a file that has :: in its name are left whole.
+func splitTarget(argument string) (path, target string) {
+	at := strings.LastIndex(argument, "::")
+	if at < 0 || exists(argument) {
+		return argument, ""
 	}
-	return argumentSource(strings.Join(args, " ")), nil
+	path, target = argument[:at], argument[at+len("::"):]
+	isName := target != "" && !strings.ContainsFunc(target, func(r rune) bool {
+		return r != '.' && r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit)
+	})
+	if !isName || path != "-" && !isProgramFile(path) && !exists(path) {
+		return argument, ""
+	}
+	return path, target
+}
+
+// inputOf reads the file that a lone argument names, or takes the arguments as the text itself.
+func inputOf(cmd *cobra.Command, lets []syntax.Let, args ...string) (input, error) {
+	if path, target := splitTarget(args[0]); len(args) == 1 && (target != "" || path == "-" || isProgramFile(path) || isOtherFile(path, lets)) {
+		return readInput(cmd, args[0])
+	}
+	return input{Source: argumentSource(strings.Join(args, " "))}, nil
 }
 
 // isProgramFile reports whether an argument can only be a file, so that --file is not needed.
 func isProgramFile(argument string) bool {
-	if !hasExtension(argument, ".py") && !hasExtension(argument, ".tl") {
+	return (isPythonFile(argument) || hasExtension(argument, ".tl")) && (exists(argument) || !strings.Contains(argument, " "))
+}
+
+func isPythonFile(path string) bool {
+	return hasExtension(path, ".py") || hasExtension(path, notebookExtension)
+}
+
+// isOtherFile reports whether an argument names a file, and would mean nothing as a chain or as an expression.
+func isOtherFile(argument string, lets []syntax.Let) bool {
+	if info, err := os.Stat(argument); err != nil || info.IsDir() || isBound(argument, lets) {
 		return false
 	}
-	_, err := os.Stat(argument)
-	return err == nil || !strings.Contains(argument, " ")
+	tree, err := syntax.Parse(argument)
+	return tree.Chain == nil || err != nil
+}
+
+// isBound reports whether an argument such as x or x.T starts with a name that has a binding.
+func isBound(argument string, lets []syntax.Let) bool {
+	root, _, _ := strings.Cut(argument, ".")
+	return slices.ContainsFunc(lets, func(let syntax.Let) bool { return let.Name == root || let.Name == argument })
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func hasExtension(path, extension string) bool {
 	return strings.EqualFold(filepath.Ext(path), extension)
-}
-
-// engineFlags are the flags that say how to run a chain. They mean the same in every command.
-type engineFlags struct {
-	framework *choice
-	lets      []string
-}
-
-func addEngineFlags(cmd *cobra.Command) *engineFlags {
-	f := &engineFlags{}
-	f.framework = addChoice(cmd, "framework", "", "whose rules apply (default torch)", string(ops.Torch), string(ops.NumPy))
-	cmd.Flags().StringArrayVar(&f.lets, "let", nil, "bind `NAME=VALUE`, as in B=8 or x=3x4 (repeatable)")
-	return f
-}
-
-// options returns what the flags ask for. A binding that does not parse comes back as a failure placed in its text.
-func (f *engineFlags) options() (eval.Options, *graph.Failure) {
-	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: new(storedFiles).load}
-	for _, text := range f.lets {
-		source := flagSource(diag.Binding, text)
-		let, err := syntax.ParseLet(source)
-		if err != nil {
-			return options, graph.FailureAt(source, err)
-		}
-		options.Lets = append(options.Lets, let)
-	}
-	return options, nil
-}
-
-// evaluate runs a command's one input, which is in the file if one is named, and else in the arguments.
-func (f *engineFlags) evaluate(cmd *cobra.Command, file string, args []string) (*graph.Graph, eval.Options) {
-	options, failure := f.options()
-	var source *diag.Source
-	var err error
-	if file != "" {
-		source, err = readSource(cmd, file)
-	} else {
-		source, err = sourceOf(cmd, args...)
-	}
-	if err != nil {
-		source, failure = &diag.Source{}, unreadable(err)
-	}
-	if failure != nil {
-		return eval.Unrun(source, options, failure), options
-	}
-	return eval.Explain(source, options), options
 }

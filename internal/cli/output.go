@@ -76,6 +76,7 @@ func (o *output) page(stream io.Writer) *text.Page {
 		Markdown: o.format() == markdownFormat && stream != o.cmd.ErrOrStderr(),
 		Bytes:    o.bytes,
 		Flags:    flagNames,
+		Command:  commandLine(o.cmd),
 	})}
 }
 
@@ -118,7 +119,7 @@ func (o *output) explanation(e *render.Explanation) error {
 	switch {
 	case err != nil:
 		return err
-	case statusOf(e.Graph) == noAnswer && o.format() != jsonFormat:
+	case !e.Answered() && o.format() != jsonFormat:
 		return o.showError("", e.Failure)
 	}
 	return statusOfExplanation(e).orNil()

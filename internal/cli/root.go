@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,8 @@ copies, without running either.
 Exit status: 0 fine; 1 the answer is no (the framework would reject the chain,
 a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 		Example: `  tlayout explain "3x4 | T | reshape 12"
-  tlayout explain "torch.randn(3, 4).T.reshape(12)"`,
+  tlayout explain "torch.randn(3, 4).T.reshape(12)"
+  tlayout explain model.py --call "Block(768, 12)(torch.empty(8, 1024, 768))"`,
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -63,7 +65,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	cmd, err := root.ExecuteC()
+	cmd, err := root.ExecuteContextC(context.WithValue(context.Background(), commandLineKey{}, args))
 	if err == nil {
 		return int(fine)
 	}
@@ -77,6 +79,14 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	p.Error(err)
 	_, _ = p.WriteTo(stderr) // there is nowhere left to report an error
 	return int(noAnswer)
+}
+
+type commandLineKey struct{}
+
+// commandLine returns the words that the user typed.
+func commandLine(cmd *cobra.Command) []string {
+	args, _ := cmd.Context().Value(commandLineKey{}).([]string)
+	return append([]string{cmd.Root().Name()}, args...)
 }
 
 // usageError adds the command that shows the help.
@@ -116,6 +126,9 @@ func statusOf(g *graph.Graph) status {
 
 func statusOfExplanation(e *render.Explanation) status {
 	worst := statusOf(e.Graph)
+	if e.OnlyPrints() {
+		worst = fine
+	}
 	for _, verdict := range e.Verdicts {
 		if verdict.Finding != nil {
 			worst = max(worst, answerNo)

@@ -1,6 +1,11 @@
 package diag
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/each"
+)
 
 // Setting is something that the user chooses outside the input. Only the command line knows what each is called.
 type Setting uint8
@@ -17,6 +22,7 @@ const (
 	Fixes
 	AllFindings
 	Top
+	AllSteps
 	settingCount
 )
 
@@ -78,10 +84,31 @@ func (h Hint) After(message string, flags Flags) string {
 func arguments(flag string, values []string, separator string) string {
 	typed := make([]string, len(values))
 	for i, value := range values {
-		if strings.ContainsAny(value, " \t\"'`\\$&|;<>()[]{}*?!#~") {
-			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-		}
-		typed[i] = strings.TrimSpace(flag + " " + value)
+		typed[i] = strings.TrimSpace(flag + " " + quoted(value))
 	}
 	return strings.Join(typed, separator)
+}
+
+// Command returns the user's command line with the hint's values added, on one line that a shell reads back.
+func (h Hint) Command(typed []string, flags Flags) string {
+	var added []string
+	for _, value := range h.Values {
+		added = append(added, flags[h.Setting], value)
+	}
+	end := slices.Index(typed, "--") // no flag may follow it
+	if end < 0 {
+		end = len(typed)
+	}
+	return strings.Join(each.Map(slices.Concat(typed[:end], added, typed[end:]), quoted), " ")
+}
+
+// quoted writes a word as it is typed in a POSIX shell.
+func quoted(word string) string {
+	switch {
+	case strings.ContainsAny(word, "\n\r\t"):
+		return "$'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(word) + "'"
+	case word == "" || strings.ContainsAny(word, " \"'`\\$&|;<>()[]{}*?!#~"):
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return word
 }

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -60,4 +62,33 @@ func (g *Graph) describeParting(step *Step, before int, state layout.PairState, 
 		return "gave them these strides"
 	}
 	return "skipped or reversed elements along one of them"
+}
+
+// Blame is CauseOf for any copy that an operand's strides forced, and not only where dims cannot merge.
+func (g *Graph) Blame(why *ops.Reason, args []ops.Arg) (Cause, bool) {
+	inputs := InputsOf(args)
+	if why == nil || why.Merge != nil || len(inputs) != 1 || g.Steps[inputs[0]].Tensor.Contiguous(g.Env) {
+		return g.CauseOf(why, args)
+	}
+	at := inputs[0]
+	strides := g.Steps[at].Tensor.ByteStrides()
+	// Only so many of the last strides decide, so the step that last changed one of those is the cause.
+	matter := map[ops.Code]int{ops.NotContiguous: 1, ops.NeedsBLAS: 2, ops.FormatChange: len(strides)}[why.Code]
+	if why.Code == ops.NotContiguous && dim.Identical(strides[len(strides)-1], g.Steps[at].Tensor.ItemSize()) {
+		matter = len(strides)
+	}
+	if matter == 0 || matter > len(strides) {
+		return Cause{}, false
+	}
+	alike := func(input int) bool {
+		earlier := g.Steps[input].Tensor.ByteStrides()
+		return len(earlier) >= matter && slices.EqualFunc(earlier[len(earlier)-matter:], strides[len(strides)-matter:], dim.Identical)
+	}
+	for slices.ContainsFunc(g.Steps[at].Inputs, alike) {
+		at = g.Steps[at].Inputs[slices.IndexFunc(g.Steps[at].Inputs, alike)]
+	}
+	if g.Steps[at].Effect == ops.Input {
+		return Cause{at, "is stored this way"}, true
+	}
+	return Cause{at, "gave it these strides"}, true
 }

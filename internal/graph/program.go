@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -23,6 +24,7 @@ type Program interface {
 const maxNamedSteps = 200_000
 
 // Run builds a program's graph. With named sizes it builds one for each case, and returns that of the generic case.
+// Where the other cases are too much work, or one has no answer, a chain fails and Python is [Named.GenericOnly].
 func Run(p Program) *Graph { return explore(p, p.Build) }
 
 // Observe is Run with a question put to the graph of each case. What the question asks of the graph's Env splits
@@ -38,45 +40,64 @@ func Observe[T any](p Program, question func(*Graph) T) (*Graph, map[*Graph]T) {
 
 func explore(p Program, build func(*dim.Env) *Graph) *Graph {
 	first := build(new(dim.Env))
-	if len(first.Env.Names()) == 0 || first.Failure != nil && !first.Rejected() {
+	if len(first.Env.Names()) == 0 || first.unanswered() && !first.Failure.NoTensor {
 		return first
 	}
-	cases, err := exploreWithinLimit(p, first, build)
-	if err != nil {
+	generic, cases, err := exploreWithinLimit(p, first, build)
+	switch {
+	case err != nil && first.Python && generic != nil && generic.Env.Err() == nil:
+		return generic.alone("there are too many cases to work through")
+	case err != nil:
 		first.Abandon(err)
 		return first
 	}
-	generic := cases.Generic()
 	for _, g := range cases.All() {
 		// A case without an answer would make every condition a guess.
-		if failure := g.Failure; failure != nil && !g.Rejected() {
-			if g != generic {
-				failure.message = "at some sizes, " + failure.Message()
-				failure.Hint = diag.Bind("bind " + strings.Join(cases.Names(), " or "))
-			}
+		switch failure := g.Failure; {
+		case len(g.Unknown) > 0 && len(generic.Unknown) == 0:
+			return generic.alone("at some sizes, " + g.Unknown[0].Message)
+		case !g.unanswered():
+		case failure.NoTensor:
+			return generic.alone("the program makes no tensor")
+		case g == generic:
+			return generic
+		case generic.Python:
+			return generic.alone("at some sizes, " + failure.Message())
+		default:
+			failure.message = "at some sizes, " + failure.Message()
+			failure.Hint = diag.Bind("bind " + strings.Join(cases.Names(), " or "))
 			generic.Failure = failure
 			return generic
 		}
 	}
-	generic.Named = &Named{cases}
+	generic.Named = &Named{Cases: cases, generic: generic}
 	return generic
 }
 
-func exploreWithinLimit(p Program, first *Graph, build func(*dim.Env) *Graph) (*dim.Cases[*Graph], error) {
+func (g *Graph) unanswered() bool { return g.Failure != nil && !g.Rejected() }
+
+// alone marks the generic case as the only one that is known.
+func (g *Graph) alone(why string) *Graph {
+	g.Named = &Named{Unexplored: why, generic: g}
+	return g
+}
+
+// exploreWithinLimit returns the generic case even if it gives up on the others. Unlike first, that keeps to the ranges.
+func exploreWithinLimit(p Program, first *Graph, build func(*dim.Env) *Graph) (generic *Graph, _ *dim.Cases[*Graph], _ error) {
 	effort := 0
 	cases, err := dim.Explore(p.Ranges(), func(env *dim.Env) *Graph {
 		if effort > maxNamedSteps {
 			return first
 		}
 		g := build(env)
-		effort += g.Effort
+		effort, generic = effort+g.Effort, cmp.Or(generic, g)
 		return g
 	})
 	if effort > maxNamedSteps {
-		return nil, diag.Errorf(diag.Limit, "the cases of the named sizes take more than %d steps in all", maxNamedSteps).
+		return generic, nil, diag.Errorf(diag.Limit, "the cases of the named sizes take more than %d steps in all", maxNamedSteps).
 			With(diag.Bind("bind " + first.Env.Names()[0]))
 	} else if err != nil {
-		return nil, BeyondLimit(err, diag.Span{})
+		return generic, nil, BeyondLimit(err, diag.Span{})
 	}
-	return cases, nil
+	return generic, cases, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
+	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render/kernel"
@@ -21,7 +22,32 @@ type Explanation struct {
 	Kernel   *kernel.Source
 	Location *picture.Location
 	Pictures []picture.Picture
+
+	// MayOnlyPrint is set if the user asked for nothing that needs a tensor.
+	MayOnlyPrint bool
+	// AllSteps is set if the user asked for every step, however many there are.
+	AllSteps bool
+	// Lines and LineFixes are for a program that is Long: its copies by line, and what to do about the largest.
+	Lines     []summary.Line
+	LineFixes []fix.LineFix
 }
+
+// longestTable is the most steps of Python that read better as a table than as a summary.
+const longestTable = 50
+
+// MostLines bounds the lines that a summary explains.
+const MostLines = 8
+
+// Long reports whether people get a summary of the graph in place of its table.
+func (e *Explanation) Long() bool { return e.Python && len(e.Steps) > longestTable }
+
+// OnlyPrints reports whether the program made no tensor, and its answer is what it printed or its last value.
+func (e *Explanation) OnlyPrints() bool {
+	return e.MayOnlyPrint && e.Failure != nil && e.Failure.NoTensor && (e.Printed != nil || e.Value != "")
+}
+
+// Answered reports whether there is an answer, which may be that the framework rejects the program.
+func (e *Explanation) Answered() bool { return e.Failure == nil || e.Rejected() || e.OnlyPrints() }
 
 // WorseSide returns the side of a comparison whose failure decides the exit status, or 0 if neither is worse.
 func WorseSide(c *diff.Comparison) int {

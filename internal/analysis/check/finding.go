@@ -57,6 +57,7 @@ type Location struct {
 	File string
 	// Line and Column count from 1, columns in characters. They are 0 where the whole file is meant.
 	Line, Column int
+	Cell         int // of a notebook; then Line counts from the cell's start
 	// Source and Span give the text to show. Source may be nil.
 	Source *diag.Source
 	Span   diag.Span
@@ -66,7 +67,20 @@ type Location struct {
 func Locate(source *diag.Source, span diag.Span) Location {
 	at := source.Position(span.Start)
 	span.End = max(span.Start, min(span.End, source.LineAt(span.Start).End))
-	return Location{File: source.Name, Line: at.Line, Column: at.Column, Source: source, Span: span}
+	return Location{File: source.Name, Line: at.Line, Column: at.Column, Cell: at.Cell, Source: source, Span: span}
+}
+
+// Position returns the location without its file.
+func (l Location) Position() diag.Position {
+	return diag.Position{Line: l.Line, Column: l.Column, Cell: l.Cell}
+}
+
+// InFile is for a tool that counts a file's lines. To that, a place in a notebook's cell is the whole file.
+func (l Location) InFile() Location {
+	if l.Cell > 0 {
+		return Location{File: l.File}
+	}
+	return l
 }
 
 // EndColumn returns the column after the location's last character.

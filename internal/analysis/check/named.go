@@ -2,13 +2,12 @@ package check
 
 import (
 	"cmp"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // observation is the outcome of one assertion in one case of the named sizes.
@@ -17,15 +16,11 @@ type observation struct {
 	err   *diag.Error
 }
 
-// sameAssertion matches by place, which is all that two runs have in common.
-func sameAssertion(a, b *graph.Assertion) bool {
-	return a.Source == b.Source && a.Rule.Span == b.Rule.Span
-}
-
-// observe returns the worst verdict: an assertion in a declared call is met once for each call.
-func observe(g *graph.Graph, wanted *graph.Assertion) (worst observation) {
-	for i := range g.Assertions {
-		if a := &g.Assertions[i]; sameAssertion(a, wanted) && worst.err == nil {
+// observe returns the worst verdict of all rounds.
+func observe(g *graph.Graph, place graph.Place) (worst observation) {
+	rounds := roundsAt(g, place)
+	for i, a := range rounds {
+		if worst.err == nil && !rounds.isImplied(i) {
 			state, err := stateOf(g, a)
 			worst = observation{max(worst.state, state), err}
 		}
@@ -33,21 +28,57 @@ func observe(g *graph.Graph, wanted *graph.Assertion) (worst observation) {
 	return worst
 }
 
-// testAtEverySize explores the program for one assertion. Exploring for all at once would multiply their cases.
-func testAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
-	g, observed := graph.Observe(p, func(g *graph.Graph) observation { return observe(g, a) })
+// observeEachCase explores the program for one assertion. Exploring for all at once would multiply their cases.
+func observeEachCase(g *graph.Graph, a *graph.Assertion) (*graph.Graph, map[*graph.Graph]observation) {
+	kind := kindNamed(a.Rule.Name)
+	countsCopies := kind != nil && kind.About == AboutCopies && (a.Rule.Value == nil || syntax.Is[*syntax.Int](a.Rule.Value))
+	if !isPythonAssert(a) && !countsCopies {
+		return graph.Observe(g.Program, func(g *graph.Graph) observation { return observe(g, placeOf(a)) })
+	}
+	// It compares no sizes, so the cases that there are already settle it.
+	observed := map[*graph.Graph]observation{}
+	for _, other := range g.Named.All() {
+		observed[other] = observe(other, placeOf(a))
+	}
+	return g, observed
+}
+
+// testGenericCase can refute an assertion, and never prove it.
+func testGenericCase(g *graph.Graph, r rounds) *Finding {
+	generic := r.test(g)
+	if generic == nil {
+		return undecidedAt(r[0].Rule.Name, Locate(r[0].Source, r[0].Rule.Span), "it holds in the generic case, but "+g.Named.Unexplored, g.Named.Names())
+	} else if generic.Error {
+		return generic
+	}
+	finding, _ := tryNumbers(g, func(concrete *graph.Graph) *Finding { return roundsAt(concrete, placeOf(r[0])).test(concrete) })
+	return cmp.Or(finding, generic)
+}
+
+func testAtEverySize(g *graph.Graph, a *graph.Assertion) *Finding {
+	g, observed := observeEachCase(g, a)
 	if err := observed[g].err; err != nil {
 		return errorAt(a, err)
 	}
-	at := Locate(a.Source, a.Rule.Span)
-	if g.Named == nil {
+	p, at := g.Program, Locate(a.Source, a.Rule.Span)
+	switch own := roundsAt(g, placeOf(a)); {
+	case g.Named == nil:
 		return undecidedAt(a.Rule.Name, at, g.Failure.Message(), g.Env.Names())
+	case g.Named.GenericOnly() && own == nil:
+		return undecidedAt(a.Rule.Name, at, g.Named.Unexplored, g.Named.Names())
+	case g.Named.GenericOnly():
+		return testGenericCase(g, own)
+	}
+	for _, other := range g.Named.All() {
+		if err := observed[other].err; err != nil && err.Kind == diag.Unsupported {
+			return errorAt(a, err)
+		}
 	}
 	notProved, refuted := reaches(g.Named, observed, undecided), reaches(g.Named, observed, violated)
 	if notProved.Never() {
 		return nil
 	}
-	find := func(concrete *graph.Graph) *Finding { return findingOf(concrete, a) }
+	find := func(concrete *graph.Graph) *Finding { return roundsAt(concrete, placeOf(a)).test(concrete) }
 	isExact := g.Named.Example(func(g *graph.Graph) bool { return observed[g].state == undecided }) == nil
 	if finding := counterexample(p, notProved, find); finding != nil {
 		if isExact {
@@ -56,14 +87,8 @@ func testAtEverySize(p graph.Program, a *graph.Assertion) *Finding {
 		return finding
 	}
 	// The solver could not decide. Trying numbers may still find a failure, or cover every size in the ranges.
-	trials, areAll := trialsOf(p.Ranges(), g.Named.Names())
-	for _, sizes := range trials {
-		if finding := findAt(p, sizes, find); finding != nil {
-			return finding
-		}
-	}
-	if areAll {
-		return nil
+	if finding, triedAll := tryNumbers(g, find); finding != nil || triedAll {
+		return finding
 	}
 	if finding := counterexample(p, refuted, find); finding != nil {
 		return finding
@@ -82,17 +107,6 @@ func reaches(named *graph.Named, observed map[*graph.Graph]observation, least st
 		}
 		return dim.No
 	})
-}
-
-func findingOf(g *graph.Graph, wanted *graph.Assertion) *Finding {
-	for i := range g.Assertions {
-		if a := &g.Assertions[i]; sameAssertion(a, wanted) {
-			if finding := testOnce(g, a); finding != nil {
-				return finding
-			}
-		}
-	}
-	return nil
 }
 
 // counterexample runs the program with numbers, at the smallest of the sizes. That confirms the failure, and gives
@@ -120,11 +134,16 @@ func undecidedAt(rule string, at Location, why string, names []string) *Finding 
 // failures returns the findings for a graph without a result. With named sizes, there is one for each step that is
 // rejected at some size.
 func failures(g *graph.Graph) []Finding {
-	if g.Named == nil {
-		if g.Failure == nil {
-			return nil
-		}
+	switch {
+	case g.Named.Exact():
+	case g.Failure != nil:
 		return []Finding{*whyNoResult(g)}
+	case g.Named.GenericOnly():
+		last := g.Final().Place
+		why := "the program runs in the generic case, but " + g.Named.Unexplored
+		return []Finding{*undecidedAt(Rejected, Locate(last.Source, last.Span), why, g.Named.Names())}
+	default:
+		return nil
 	}
 	var findings []Finding
 	seen := map[graph.Place]bool{}
@@ -143,10 +162,10 @@ func rejection(named *graph.Named, example *graph.Graph) *Finding {
 	place := example.Failure.Place
 	failsHere := func(g *graph.Graph) bool { return g.Rejected() && g.Failure.Place == place }
 	when := named.When(func(g *graph.Graph) dim.Truth {
-		switch {
+		switch _, isDone := named.StepAt(g, named.SiteOf(example, len(example.Steps))); {
 		case failsHere(g):
 			return dim.Yes
-		case g.Failure != nil && g.Failure.Step < example.Failure.Step:
+		case g.Failure != nil && !isDone:
 			return dim.Either
 		}
 		return dim.No
@@ -162,53 +181,4 @@ func rejection(named *graph.Named, example *graph.Graph) *Finding {
 	}
 	finding.When, finding.Always = when.String(), when.Always()
 	return finding
-}
-
-// mostTrials bounds the choices of sizes that are tried one by one.
-const mostTrials = 4096
-
-// trialsOf lists small choices of sizes, those with the least product first, and says whether they are all there are.
-func trialsOf(limits map[string]dim.Range, names []string) (trials []dim.Assignment, areAll bool) {
-	ranges := make([]dim.Range, len(names))
-	for i, name := range names {
-		ranges[i] = dim.Range{Min: 1, Max: math.MaxInt64}
-		if limit, limited := limits[name]; limited {
-			ranges[i] = limit
-		}
-	}
-	counts := trialCounts(ranges)
-	trials, areAll = []dim.Assignment{nil}, true
-	for i, name := range names {
-		var longer []dim.Assignment
-		for _, sizes := range trials {
-			for n := range counts[i] {
-				longer = append(longer, append(slices.Clip(sizes), dim.Size{Name: name, Value: ranges[i].Min + n}))
-			}
-		}
-		trials, areAll = longer, areAll && counts[i] > ranges[i].Max-ranges[i].Min
-	}
-	slices.SortStableFunc(trials, func(a, b dim.Assignment) int { return cmp.Compare(product(a), product(b)) })
-	return trials, areAll
-}
-
-// trialCounts shares the trials out evenly: it returns how many sizes to try from the start of each range.
-func trialCounts(ranges []dim.Range) []int64 {
-	counts, total := slices.Repeat([]int64{1}, len(ranges)), int64(1)
-	for grew := true; grew; {
-		grew = false
-		for i, sizes := range ranges {
-			if more := total / counts[i] * (counts[i] + 1); more <= mostTrials && counts[i] <= sizes.Max-sizes.Min {
-				counts[i], total, grew = counts[i]+1, more, true
-			}
-		}
-	}
-	return counts
-}
-
-func product(sizes dim.Assignment) float64 {
-	product := 1.0
-	for _, size := range sizes {
-		product *= float64(size.Value)
-	}
-	return product
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// maxAssertions is the most that one chain or program may have. With named sizes, each is explored on its own.
+// maxAssertions is the most places with assertions that one chain or program may have. With named sizes, each is explored on its own.
 const maxAssertions = 1000
 
 // Verdict is the outcome of one assertion.
@@ -35,29 +35,40 @@ func Verdicts(g *graph.Graph) ([]Verdict, error) {
 	return verdicts, nil
 }
 
-// verdictsOf tests the assertions that a program reached, at any size.
+// verdictsOf tests the assertions that a program reached, at any size, and gives one verdict for each place.
 func verdictsOf(g *graph.Graph) []Verdict {
-	g = mostAssertions(g)
 	var verdicts []Verdict
-	for i := range g.Assertions[:min(len(g.Assertions), maxAssertions+1)] {
-		a := &g.Assertions[i]
+	all := byPlace(g)
+	for i, rounds := range all[:min(len(all), maxAssertions+1)] {
+		a := rounds[0]
 		var finding *Finding
 		switch {
 		case i == maxAssertions:
 			finding = errorAt(a, diag.Errorf(diag.Limit, "more than %d assertions, the limit for one chain or program", maxAssertions))
-		case len(g.Env.Names()) > 0:
-			finding = testAtEverySize(g.Program, a)
+		case g.Named.GenericOnly() && isPrecondition(g, a) && rounds.test(g) == nil:
+			continue
+		case g.Named.GenericOnly():
+			finding = testGenericCase(g, rounds)
+		case g.Named != nil:
+			finding = testAtEverySize(g, a)
 		default:
-			finding = testOnce(g, a)
+			finding = rounds.test(g)
 		}
 		verdicts = append(verdicts, Verdict{Rule: a.Rule.Name, Text: textOf(a), At: Locate(a.Source, a.Rule.Span), Step: a.Subject, Finding: finding})
 	}
 	return verdicts
 }
 
+// isPrecondition reports whether an assertion is a function's own test of its arguments, and says nothing of layouts.
+// Like a raise, it is part of whether the program runs at all.
+func isPrecondition(g *graph.Graph, a *graph.Assertion) bool {
+	readsLayout := a.Subject < len(g.Steps) && g.Steps[a.Subject].Escapes&graph.LayoutRead != 0
+	return isPythonAssert(a) && placeOf(a).Position().Column > 1 && !readsLayout
+}
+
 // mostAssertions returns the first of the cases that reach the most assertions.
 func mostAssertions(g *graph.Graph) *graph.Graph {
-	if g.Named == nil {
+	if !g.Named.Exact() {
 		return g
 	}
 	return slices.MaxFunc(g.Named.All(), func(a, b *graph.Graph) int { return len(a.Assertions) - len(b.Assertions) })
@@ -83,7 +94,9 @@ func Holds(g *graph.Graph, a *graph.Assertion) bool {
 
 // stateOf tests an assertion in one case, and asks no more about the sizes than the verdict needs.
 func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
-	if isPythonAssert(a) {
+	if a.Unknown != nil {
+		return undecided, noAnswerFor(a.Unknown, "this assertion depends on a call that tlayout could not follow")
+	} else if isPythonAssert(a) {
 		return holdsIf(a.Value == ops.Bool(true)), nil
 	}
 	rule, err := readRule(a)
@@ -95,23 +108,27 @@ func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
 	case rule.About == AboutTensor:
 		return rule.test(g.Env, rule, g.Steps[a.Subject].Tensor), nil
 	}
-	return holdsIf(rule.allows(g, a.Steps)), nil
+	allowed := rule.allows(g, a.From, a.Steps)
+	if call := unknownAmong(g, a); allowed && call != nil {
+		return undecided, noAnswerFor(call, "this total is only a lower bound")
+	}
+	return holdsIf(allowed), nil
 }
 
-// amount returns what the rule limits, over the first n steps.
-func (r Rule) amount(g *graph.Graph, n int) dim.Dim {
+// amount returns what the rule limits, over the steps from one index up to another.
+func (r Rule) amount(g *graph.Graph, from, to int) dim.Dim {
 	if r.About == AboutPeak {
-		return g.Peak(n)
+		return g.PeakBetween(from, to)
 	}
-	count, bytes := g.Copies(n)
+	count, bytes := g.CopiesBetween(from, to)
 	if r.About == AboutCopies {
 		return dim.Of(int64(count))
 	}
 	return bytes
 }
 
-func (r Rule) allows(g *graph.Graph, n int) bool {
-	return g.Env.LessEq(r.amount(g, n), r.number)
+func (r Rule) allows(g *graph.Graph, from, to int) bool {
+	return g.Env.LessEq(r.amount(g, from, to), r.number)
 }
 
 // testOnce returns the finding of an assertion over numbers, or nil if it holds.
@@ -139,13 +156,13 @@ func describeFailure(g *graph.Graph, a *graph.Assertion) *Finding {
 	if rule.About == AboutTensor {
 		return describeTensor(g, rule, a.Subject)
 	}
-	count, bytes := g.Copies(a.Steps)
-	found := exactBytes(rule.amount(g, a.Steps))
+	count, bytes := g.CopiesBetween(a.From, a.Steps)
+	found := exactBytes(rule.amount(g, a.From, a.Steps))
 	if rule.About == AboutCopies {
 		found = diag.Count(count, "copy") + " of " + exactBytes(bytes)
 	}
 	finding := rule.failure(found)
-	finding.Notes = blameAmount(g, rule, a.Steps)
+	finding.Notes = blameAmount(g, rule, a.From, a.Steps)
 	return finding
 }
 
@@ -193,12 +210,15 @@ func stepNote(g *graph.Graph, i int, did string) Note {
 }
 
 // blameAmount finds the step at which a running total first passed its limit.
-func blameAmount(g *graph.Graph, rule Rule, steps int) []Note {
-	i := sort.Search(steps-1, func(i int) bool { return !rule.allows(g, i+1) })
+func blameAmount(g *graph.Graph, rule Rule, from, to int) []Note {
+	if from == to {
+		return nil
+	}
+	i := from + sort.Search(to-from-1, func(k int) bool { return !rule.allows(g, from, from+k+1) })
 	step := &g.Steps[i]
 	why := step.Reason()
 	if rule.About == AboutPeak || why == nil {
-		return []Note{stepNote(g, i, "brings it to "+exactBytes(rule.amount(g, i+1)))}
+		return []Note{stepNote(g, i, "brings it to "+exactBytes(rule.amount(g, from, i+1)))}
 	}
 	copies := stepNote(g, i, fmt.Sprintf("copies %s: %s", exactBytes(step.BytesCopied()), why.Message()))
 	return append([]Note{copies}, causeNotes(g, why, step.ReasonArgs())...)

@@ -16,11 +16,28 @@ func Compare(a, b *graph.Graph) Comparison {
 	if alone.Failed() {
 		return alone
 	}
+	for _, g := range alone.Sides {
+		if len(g.Unknown) > 0 { // the call may have changed any tensor, or given the result
+			first := g.Unknown[0]
+			alone.Doubt, alone.Hint = "at "+first.Place.Source.Where(first.Place.Span)+", "+first.Message, first.Hint
+			return alone
+		} else if g.Named.GenericOnly() {
+			return alone.inGenericCaseOnly(g.Named)
+		}
+	}
 	if a.Named == nil && b.Named == nil {
 		return compare(a, b)
 	}
-	together, comparisons := graph.Observe(a.Program, func(g *graph.Graph) Comparison { return compare(g, b.Program.Build(g.Env)) })
-	if together.Named == nil {
+	together, comparisons := graph.Observe(a.Program, func(g *graph.Graph) Comparison {
+		other := b.Program.Build(g.Env)
+		if other.Python {
+			g.Effort += other.Effort
+		}
+		return compare(g, other)
+	})
+	if together.Named.GenericOnly() {
+		return alone.inGenericCaseOnly(together.Named)
+	} else if together.Named == nil {
 		alone.Doubt, alone.Hint = together.Failure.Message(), together.Failure.Hint
 		return alone
 	}
@@ -39,6 +56,11 @@ func Compare(a, b *graph.Graph) Comparison {
 		}
 	}
 	c.Sides = alone.Sides
+	return c
+}
+
+func (c Comparison) inGenericCaseOnly(named *graph.Named) Comparison {
+	c.Doubt, c.Hint = "only the generic case of the named sizes is known: "+named.Unexplored, diag.Bind("bind the names")
 	return c
 }
 

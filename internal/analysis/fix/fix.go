@@ -56,7 +56,9 @@ type Fix struct {
 const maxElsewhere = 8
 
 // Find advises on a graph.
-func Find(g *graph.Graph) Advice {
+func Find(g *graph.Graph) Advice { return find(g, false) }
+
+func find(g *graph.Graph, byLine bool) Advice {
 	advice := Advice{Avoidable: dim.Either}
 	if copies, _ := g.Copies(len(g.Steps)); copies == 0 && g.Failure == nil {
 		if p := indexmap.PathTo(g, g.Result); p.FromInput() && !p.Overwritten() {
@@ -64,7 +66,7 @@ func Find(g *graph.Graph) Advice {
 		}
 		return advice
 	}
-	s, output, ok := newSearch(g)
+	s, output, ok := newSearch(g, byLine)
 	if !ok {
 		return advice
 	}
@@ -91,8 +93,8 @@ func Find(g *graph.Graph) Advice {
 }
 
 // newSearch also returns the step that the main advice is about. It reports false if a failure leaves nothing to fix.
-func newSearch(g *graph.Graph) (s *search, output int, ok bool) {
-	s, edited := &search{shown: g, program: g.Program}, g
+func newSearch(g *graph.Graph, byLine bool) (s *search, output int, ok bool) {
+	s, edited := &search{shown: g, program: g.Program, byLine: byLine}, g
 	switch {
 	case g.Failure != nil && (g.Failure.Why == nil || g.Failure.Why.Code != ops.CannotMerge):
 		return nil, 0, false

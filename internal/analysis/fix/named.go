@@ -19,14 +19,14 @@ const maxExplored = 1024
 // Where there are too many cases to replay them in all, those are the generic case's.
 func (r *region) withConditions(fixes []verified) (kept []verified) {
 	// Following elements asks of every size whether it is 1, even where the ops did not.
-	cases := max(len(r.shown.Named.All()), 1<<len(r.shown.Named.Names()))
-	if len(fixes) == 0 || cases*len(r.graph.Steps) > maxExplored {
+	named := r.shown.Named
+	if len(fixes) == 0 || !named.Exact() || max(len(named.All()), 1<<len(named.Names()))*len(r.graph.Steps) > maxExplored {
 		return r.inGenericCase(fixes)
 	}
 	generic, verdicts := graph.Observe(r.program, func(g *graph.Graph) []dim.Truth {
 		return each.Map(fixes, func(v verified) dim.Truth { return r.holdsIn(g, v) })
 	})
-	if generic.Named == nil {
+	if !generic.Named.Exact() {
 		return r.inGenericCase(fixes)
 	}
 	for i, v := range fixes {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
@@ -23,6 +24,7 @@ type search struct {
 	shown       *graph.Graph  // the one that the user sees
 	program     graph.Program // of the verifier's graph
 	printer     *printer
+	byLine      bool // the reader sees no numbers of steps
 	bytesCopied dim.Dim
 	replayed    int // steps, toward maxReplayed
 	// offered holds the edits of the first fix for each region so far. A fix for another region must work with them.
@@ -191,16 +193,30 @@ func (v verified) outdoes(env *dim.Env, other verified) bool {
 	return !easiest && v.changes&^other.changes == 0
 }
 
+// forShown simplifies a size by just the assumptions that the user sees.
+func (s *search) forShown(d dim.Dim) dim.Dim { return s.shown.Env.Simplify(s.shown.Env.Import(d)) }
+
+// nameStep writes "transpose at model.py:7".
+func (s *search) nameStep(i int) string {
+	step := &s.graph.Steps[i]
+	name := diag.Clip(step.Text)
+	if step.Op != nil && !step.ViaLayer && step.Effect != ops.Input {
+		name = step.Op.Name()
+	}
+	if step.Place.Source.IsFlag {
+		return name
+	}
+	return name + " at " + step.Place.Source.Where(step.Place.Span)
+}
+
 // describe prints a fix from its replay.
 func (r *region) describe(v verified) Fix {
 	e := v.expression
-	// Only the assumptions that the user sees may simplify a number.
-	simplify := func(d dim.Dim) dim.Dim { return r.shown.Env.Simplify(r.shown.Env.Import(d)) }
 	fix := Fix{
 		Action: v.action, Changes: r.describeChanges(v), Condition: v.condition,
 		Chain: e.chain(), IsProgram: !e.isChain(), Python: e.python(e.input(), "x"), Input: v.replay.Old[e.input()], Output: r.output,
 		Partial:     r.graph.Failure != nil || r.graph.Result != r.output,
-		BytesCopied: simplify(e.bytesCopied()), BytesSaved: simplify(r.bytesCopied.Sub(v.bytesCopied)),
+		BytesCopied: r.forShown(e.bytesCopied()), BytesSaved: r.forShown(r.bytesCopied.Sub(v.bytesCopied)),
 	}
 	switch v.approach {
 	case rewriting:

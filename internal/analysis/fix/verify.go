@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
@@ -156,8 +157,14 @@ func (v *verifier) stopsGradients(p indexmap.Path) bool {
 }
 
 func brokenAssertion(g *graph.Graph, r *graph.Replay) *Blocker {
-	for i := range r.Assertions {
+	later := map[diag.Span]*graph.Assertion{}
+	for i := len(r.Assertions) - 1; i >= 0; i-- {
 		was, now := &g.Assertions[i], &r.Assertions[i]
+		if next := later[was.Rule.Span]; next != nil && check.Implies(next, was) {
+			continue
+		}
+		later[was.Rule.Span] = was
+		now.From, _ = slices.BinarySearch(r.Old, was.From)
 		if now.Subject != graph.Removed && check.Holds(g, was) && !check.Holds(r.Graph, now) {
 			return &Blocker{was.Subject, BreaksAssert}
 		}

@@ -23,11 +23,12 @@ func GitHub(results *check.Results, flags diag.Flags, quiet bool) []byte {
 		if f.At.File != "" {
 			text = fmt.Appendf(text, "file=%s,", page.EscapeControls(property.Replace(filepath.ToSlash(f.At.File))))
 		}
-		if f.At.Line > 0 {
-			text = fmt.Appendf(text, "line=%d,", f.At.Line)
+		at := f.At.InFile()
+		if at.Line > 0 {
+			text = fmt.Appendf(text, "line=%d,", at.Line)
 		}
-		if f.At.Column > 0 {
-			text = fmt.Appendf(text, "col=%d,endColumn=%d,", f.At.Column, f.At.EndColumn())
+		if at.Column > 0 {
+			text = fmt.Appendf(text, "col=%d,endColumn=%d,", at.Column, at.EndColumn())
 		}
 		// The log shows only the message, so it repeats the place.
 		message := strings.TrimPrefix(page.EscapeControls(wording.Where(f.At))+": ", ": ") + strings.Join(wording.FindingLines(&f, flags), "\n")

@@ -5,6 +5,7 @@ import (
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/wording"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -26,7 +27,7 @@ func AppendExplanation(text []byte, e *render.Explanation, flags diag.Flags) ([]
 	})
 	if g.Failure == nil {
 		w.key("result").text = append(w.text, w.text[resultStart:resultEnd]...)
-	} else {
+	} else if !e.OnlyPrints() {
 		w.key("error").object(func() { w.failure(g) })
 	}
 	w.totals(g)
@@ -59,11 +60,39 @@ func (w *writer) totals(g *graph.Graph) {
 		w.notes(g.ResultNotes())
 	}
 	w.optionalStrings("printed", g.Printed)
+	w.optionalString("value", g.Value)
+	w.remarks("unknown", g.Unknown)
+	w.remarks("assumed", g.Assumed)
+}
+
+func (w *writer) remarks(key string, remarks []graph.Remark) {
+	if remarks = wording.OncePerPlace(remarks); len(remarks) > 0 {
+		w.key(key).objects(len(remarks), func(i int) {
+			w.key("message").string(remarks[i].Hint.After(remarks[i].Message, w.flags))
+			w.key("file").string(remarks[i].Place.Source.Name)
+			w.position(remarks[i].Place.Position())
+		})
+	}
+}
+
+func (w *writer) position(at diag.Position) {
+	w.optionalInt("cell", at.Cell)
+	w.key("line").int(at.Line)
+	w.key("column").int(at.Column)
+}
+
+func (w *writer) file(source *diag.Source) {
+	if source.IsFile() {
+		w.key("file").string(source.Name)
+	}
 }
 
 func (w *writer) conditions(g *graph.Graph) {
-	w.key("copies_when").string(g.Named.CopiesWhen().String())
-	w.key("fails_when").string(g.Named.FailsWhen().String())
+	if g.Named.Exact() {
+		w.key("copies_when").string(g.Named.CopiesWhen().String())
+		w.key("fails_when").string(g.Named.FailsWhen().String())
+	}
+	w.optionalString("generic_only", g.Named.Unexplored)
 	w.key("assumes").strings(g.Env.Assumes())
 }
 
@@ -71,9 +100,11 @@ func (w *writer) step(g *graph.Graph, i int) {
 	step := &g.Steps[i]
 	w.key("op").string(step.Text)
 	w.key("inputs").ints(step.Inputs)
-	if g.Python {
-		w.optionalInt("line", g.LineOf(step))
+	if g.Python && !step.Place.Source.IsFlag {
+		w.file(step.Place.Source)
+		w.position(step.Place.Position())
 	}
+	w.optionalString("module", step.Module)
 	w.optionalString("variable", step.Variable)
 	if step.Tensor.Framework != g.Framework {
 		w.key("framework").string(string(step.Tensor.Framework))
@@ -98,7 +129,7 @@ func (w *writer) step(g *graph.Graph, i int) {
 }
 
 func (w *writer) stepConditions(g *graph.Graph, step int) {
-	if g.Named != nil {
+	if g.Named.Exact() {
 		w.key("copies_when").string(g.Named.StepCopiesWhen(step).String())
 		w.key("fails_when").string(g.Named.StepFailsWhen(step).String())
 	}
@@ -162,13 +193,12 @@ func (w *writer) notes(notes []*ops.Reason) {
 
 func (w *writer) failure(g *graph.Graph) {
 	failure := g.Failure
-	at := failure.Place.Position()
 	w.key("kind").string(string(failure.Kind))
 	w.key("step").int(failure.Step)
 	w.key("message").string(failure.Hint.After(failure.Message(), w.flags))
-	w.key("line").int(at.Line)
-	w.key("column").int(at.Column)
-	if failure.Place.Source != g.Source {
+	w.file(failure.Place.Source)
+	w.position(failure.Place.Position())
+	if failure.Place.Source.IsFlag {
 		w.key("binding").string(failure.Place.Source.Text)
 	}
 	w.why(g, failure.Why, failure.Args)

@@ -85,6 +85,7 @@ func (w *writer) sarifMessage(lines ...string) {
 
 // sarifLocation points at the start of the file if there is no line: code scanning requires a region.
 func (w *writer) sarifLocation(at check.Location) {
+	at = at.InFile()
 	line, column := max(at.Line, 1), max(at.Column, 1)
 	w.key("physicalLocation").object(func() {
 		w.key("artifactLocation").object(func() { w.key("uri").string(fileURI(cmp.Or(at.File, "."))) })

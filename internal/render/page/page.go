@@ -21,6 +21,7 @@ type Look struct {
 	Markdown bool
 	Bytes    bool // strides and offsets in bytes, not elements
 	Flags    diag.Flags
+	Command  []string // what the user typed, for a hint to add to
 }
 
 // Style is what a piece of text means. Each command uses the same few, and the words always carry the meaning too.
@@ -164,6 +165,17 @@ func (p *Page) Detail(style Style, label, format string, args ...any) {
 		p.line(margin + line)
 		margin = strings.Repeat(" ", indent)
 	}
+}
+
+// Item writes one of a list's items under a Lead.
+func (p *Page) Item(format string, args ...any) {
+	const margin, further = "  ", "    "
+	text := p.Clean(fmt.Sprintf(format, args...))
+	if p.Markdown {
+		p.line("- " + EscapeMarkdown(text))
+		return
+	}
+	p.line(margin + strings.Join(Wrap(text, p.Width-len(margin), p.Width-len(further)), "\n"+further))
 }
 
 // Verbatim writes lines as they are, at an indent; in Markdown, as a code block. They are never wrapped, so that

@@ -43,7 +43,7 @@ func (p *Page) rejectedSides(c *diff.Comparison) {
 		if g.Failure != nil {
 			p.Gap()
 			p.Lead(page.Bad, SideName(c, side)+" has no result,", "so there is nothing to compare.")
-			p.rejection(g)
+			p.rejection(g, false)
 		}
 	}
 }
@@ -63,11 +63,13 @@ func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	row("contiguous", func(g *graph.Graph) page.Cell { return plain(contiguity(g.Env, g.Final().Tensor, wide)) })
 	row("copies", func(g *graph.Graph) page.Cell {
 		if count, bytes := g.Copies(len(g.Steps)); count > 0 {
-			return page.Text(page.Costly, diag.Count(count, "copy")+", "+wording.Bytes(g.Env.Simplify(bytes)))
+			return page.Text(page.Costly, atLeast(g)+diag.Count(count, "copy")+", "+wording.Bytes(g.Env.Simplify(bytes)))
+		} else if len(g.Unknown) > 0 {
+			return plain("none known")
 		}
 		return page.Text(page.Good, "none")
 	})
-	row("peak", func(g *graph.Graph) page.Cell { return plain(wording.Bytes(g.Env.Simplify(g.Peak(len(g.Steps))))) })
+	row("peak", func(g *graph.Graph) page.Cell { return plain(peak(g)) })
 	return table
 }
 
@@ -182,7 +184,7 @@ func (p *Page) diffNotes(c *diff.Comparison) {
 		note(true, "only %s shares the input's memory.", SideName(c, slices.IndexFunc(c.Sides[:], (*graph.Graph).SharesInput)))
 	}
 	for side, g := range c.Sides {
-		if g.Named != nil && !g.Named.FailsWhen().Never() {
+		if g.Named.Exact() && !g.Named.FailsWhen().Never() {
 			note(true, "%s fails if %v.", SideName(c, side), g.Named.FailsWhen())
 		}
 	}

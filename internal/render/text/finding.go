@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
@@ -51,32 +52,42 @@ func (p *Page) Count(results *check.Results) {
 	p.Lead(style, verdict, "%s", checked)
 }
 
-func (p *Page) verdicts(verdicts []check.Verdict, everySize bool) {
-	holds := "holds"
-	if everySize {
+// verdicts lists the assertions. Those of Python's own that hold are only counted, where there may be many.
+func (p *Page) verdicts(e *render.Explanation) {
+	holds, counted := "holds", 0
+	if e.Named != nil {
 		holds = "holds for every size"
 	}
 	p.Gap()
-	for _, verdict := range verdicts {
-		lead := "assert " + diag.Clip(verdict.Text)
-		if f := verdict.Finding; f == nil {
-			p.Lead(page.Good, lead, "%s at step %d.", holds, verdict.Step)
-		} else {
-			p.Lead(page.Bad, lead, "FAILS at step %d: %s.", verdict.Step, f.Message)
+	for _, verdict := range e.Verdicts {
+		lead, at := "assert "+diag.Clip(verdict.Text), fmt.Sprint("step ", verdict.Step)
+		imported := verdict.At.Source != e.Source && verdict.At.Source.IsFile()
+		if e.Long() || len(e.Steps) == 0 || imported {
+			at = verdict.At.Source.Where(verdict.At.Span)
+		}
+		switch f := verdict.Finding; {
+		case f != nil:
+			p.Lead(page.Bad, lead, "FAILS at %s: %s.", at, f.Message)
 			p.findingNotes(f)
+		case verdict.Rule == graph.PythonAssert && (e.Long() || imported):
+			counted++
+		default:
+			p.Lead(page.Good, lead, "%s at %s.", holds, at)
 		}
 	}
-}
-
-func isFile(source *diag.Source) bool {
-	return source.Name != "" && !source.IsFlag
+	if counted > 1 {
+		holds = strings.Replace(holds, "holds", "hold", 1)
+	}
+	if counted > 0 {
+		p.Lead(page.Good, diag.Count(counted, "assert statement"), "%s.", holds)
+	}
 }
 
 // locate writes "at file:line:column", or just the column for a one-line argument.
 func locate(source *diag.Source, span diag.Span) string {
 	at := source.Position(span.Start)
 	switch {
-	case isFile(source):
+	case source.IsFile():
 		return "at " + wording.Where(check.Locate(source, span))
 	case source.Name != "":
 		return "in " + source.Name
@@ -103,7 +114,7 @@ func (p *Page) Failure(prefix string, failure *graph.Failure) {
 	switch {
 	case span == (diag.Span{}):
 		p.Lead(page.Bad, "error:", "%s", message)
-	case isFile(source):
+	case source.IsFile():
 		p.Verbatim(0, p.place(wording.Where(check.Locate(source, span)), true)+p.Clean(message))
 		p.Excerpt(source, span)
 	default:
@@ -114,7 +125,11 @@ func (p *Page) Failure(prefix string, failure *graph.Failure) {
 }
 
 func (p *Page) hint(hint diag.Hint) {
-	if !hint.IsZero() {
+	switch {
+	case hint.Rerun && p.Command != nil:
+		p.Detail(page.Good, "hint", "%s:", diag.Hint{Meant: hint.Meant, Advice: hint.Advice}.Text(p.Flags))
+		p.Verbatim(2, p.Paint(page.Code, page.EscapeControls(hint.Command(p.Command, p.Flags))))
+	case !hint.IsZero():
 		p.Detail(page.Good, "hint", "%s", hint.Text(p.Flags))
 	}
 }

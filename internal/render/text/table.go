@@ -16,53 +16,94 @@ import (
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-// steps draws the table of a graph's steps, in the widest arrangement that fits.
-func (p *Page) steps(g *graph.Graph) {
-	before := []page.Column{{Title: "#", Right: true}, {Title: "op", Narrowest: 12}}
-	withLines := g.Python && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return g.LineOf(&step) > 1 })
-	if withLines {
-		before = slices.Insert(before, 1, page.Column{Title: "line", Right: true})
+// steps draws the table of a graph's steps, in the widest arrangement that fits. Unless all is set, a long one is
+// abridged, and there are no layers in it.
+func (p *Page) steps(g *graph.Graph, all bool) {
+	elsewhere := func(step graph.Step) bool { return step.Place.Source != g.Source && step.Place.Source.IsFile() }
+	places := placeColumns{
+		files:  g.Python && (all || g.Source.Cells != nil || slices.ContainsFunc(g.Steps, elsewhere)),
+		lines:  g.Python && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return g.LineOf(&step) > 1 }),
+		layers: all && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return step.Module != "" }),
 	}
 	offset, memory := page.Column{Title: p.inUnit("offset"), Right: true, Narrowest: 10}, page.Column{Title: "memory", Narrowest: 10}
+	shown := shownSteps(g, all)
 	_, table := p.widestThatFits(func(way arrangement) *page.Table {
-		rows := p.stepRows(g, way)
-		for i := 0; i < len(rows) && !withLines; i++ {
-			rows[i].before = slices.Delete(rows[i].before, 1, 2)
+		var rows []layoutRow
+		for k, i := range shown {
+			if k > 0 && shown[k-1] < i-1 {
+				rows = append(rows, layoutRow{before: places.cells(way, plain("…"), plain(fmt.Sprint(i-1-shown[k-1], " more")), "", "")})
+			}
+			row := p.stepRow(g, i, way)
+			row.before = places.cells(way, plain(strconv.Itoa(i)), describeOp(g, i), places.lineOf(g, &g.Steps[i]), g.Steps[i].Module)
+			rows = append(rows, row)
 		}
-		return p.layoutTable(way, rows, before, offset, memory)
+		return p.layoutTable(way, rows, places.columns(way), offset, memory)
 	})
 	p.Table(table)
 }
 
-func (p *Page) stepRows(g *graph.Graph, way arrangement) (rows []layoutRow) {
+func shownSteps(g *graph.Graph, all bool) (shown []int) {
 	const longest, kept = 200, 50 // of a longer table, the two ends and the first copies are kept
-	skipped, copies := 0, 0
+	copies := 0
 	for i := range g.Steps {
 		if g.Steps[i].Copied() {
 			copies++
 		}
-		if len(g.Steps) > longest && i >= kept && i < len(g.Steps)-kept && !(g.Steps[i].Copied() && copies <= kept) {
-			skipped++
-			continue
+		if all || len(g.Steps) <= longest || i < kept || i >= len(g.Steps)-kept || g.Steps[i].Copied() && copies <= kept {
+			shown = append(shown, i)
 		}
-		if skipped > 0 {
-			rows, skipped = append(rows, layoutRow{before: []page.Cell{plain("…"), plain(), plain(fmt.Sprint(skipped, " more"))}}), 0
-		}
-		rows = append(rows, p.stepRow(g, i, way))
 	}
-	return rows
+	return shown
+}
+
+// placeColumns is what a table says of where its steps are. In a narrow one, files and layers go under the op.
+type placeColumns struct{ files, lines, layers bool }
+
+func (c placeColumns) lineOf(g *graph.Graph, step *graph.Step) string {
+	if c.files {
+		return where(step.Place)
+	} else if line := g.LineOf(step); line > 0 {
+		return strconv.Itoa(line)
+	}
+	return ""
+}
+
+func (c placeColumns) columns(way arrangement) []page.Column {
+	number, op := page.Column{Title: "#", Right: true}, page.Column{Title: "op", Narrowest: 12}
+	if c.files && way == stacked {
+		return []page.Column{number, {Title: "op / where", Narrowest: 20}}
+	}
+	return choose(c, number, page.Column{Title: "line", Right: !c.files}, page.Column{Title: "layer"}, op)
+}
+
+func (c placeColumns) cells(way arrangement, number, op page.Cell, line, layer string) []page.Cell {
+	if c.files && way == stacked {
+		if c.layers {
+			line += inLayer(layer)
+		}
+		return []page.Cell{number, plain(append(op.Lines, " "+line)...)}
+	}
+	return choose(c, number, plain(line), plain(layer), op)
+}
+
+// choose keeps those of a row's first items that the table has.
+func choose[T any](c placeColumns, number, line, layer, op T) []T {
+	items := []T{number}
+	if c.files || c.lines {
+		items = append(items, line)
+	}
+	if c.layers {
+		items = append(items, layer)
+	}
+	return append(items, op)
 }
 
 func (p *Page) stepRow(g *graph.Graph, i int, way arrangement) layoutRow {
 	step := &g.Steps[i]
 	t := step.Tensor
 	row := layoutRow{
-		before: []page.Cell{plain(strconv.Itoa(i)), plain(), describeOp(g, i)},
-		shape:  tuple(g.Env, t.Shape()), contiguous: contiguity(g.Env, t, way), memory: wording.Memory(g.Env, step),
+		shape: tuple(g.Env, t.Shape()), contiguous: contiguity(g.Env, t, way), memory: wording.Memory(g.Env, step),
 		strides: p.strides(g.Env, t.Layout), offset: p.offset(g.Env, t.Layout), hasOffset: !dim.Identical(g.Env.Simplify(t.Offset), dim.Of(0)),
-	}
-	if line := g.LineOf(step); line > 0 {
-		row.before[1] = plain(strconv.Itoa(line))
 	}
 	expected := t.Framework.DefaultDType()
 	if len(step.Inputs) > 0 {

@@ -41,6 +41,8 @@ func Where(at check.Location) string {
 	switch {
 	case at.Line == 0:
 		return at.File
+	case at.Cell > 0:
+		return fmt.Sprintf("%s:cell %d:%d:%d", at.File, at.Cell, at.Line, at.Column)
 	case at.Column == 0:
 		return fmt.Sprintf("%s:%d", at.File, at.Line)
 	}
@@ -64,8 +66,12 @@ func Notes(f *check.Finding) []check.Note {
 		notes = append(notes, check.Note{Label: "when", Message: f.When})
 	}
 	for _, note := range f.Notes {
-		if note.At.Line != 0 && note.At.File == f.At.File && note.At.Line != f.At.Line {
-			note.Message = fmt.Sprintf("line %d: %s", note.At.Line, note.Message)
+		switch at := note.At; {
+		case at.Line == 0:
+		case at.File == f.At.File && at.Cell == f.At.Cell && at.Line != f.At.Line:
+			note.Message = fmt.Sprintf("line %d: %s", at.Line, note.Message)
+		case (at.File != f.At.File || at.Cell != f.At.Cell) && at.Source != nil && at.Source.IsFile():
+			note.Message = at.Source.Where(at.Span) + ": " + note.Message
 		}
 		notes = append(notes, note)
 	}

@@ -58,3 +58,14 @@ func Aspects(c *diff.Comparison) iter.Seq2[string, diff.Verdict] {
 		_ = yield("shape", c.Shape) && yield("elements", c.Elements) && yield("layout", c.Layout)
 	}
 }
+
+// OncePerPlace keeps the first remark on each place.
+func OncePerPlace(remarks []graph.Remark) (kept []graph.Remark) {
+	seen := map[graph.Place]bool{}
+	for _, remark := range remarks {
+		if !seen[remark.Place] {
+			seen[remark.Place], kept = true, append(kept, remark)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,49 @@
+package summary
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/graph"
+)
+
+// Layers names the layers of some steps as one path, with a * for each number that differs, and counts them. The steps
+// must have the same Key.
+func Layers(g *graph.Graph, steps []int) (path string, count int) {
+	paths := each.Map(steps, func(i int) string { return g.Steps[i].Module })
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	folded := splitAtNumbers(paths[0])
+	for _, other := range paths[1:] {
+		for i, part := range splitAtNumbers(other) {
+			if part != folded[i] {
+				folded[i] = "*"
+			}
+		}
+	}
+	return strings.Join(folded, ""), len(paths)
+}
+
+func withoutNumbers(path string) string {
+	parts := splitAtNumbers(path)
+	for i := range parts {
+		if isDigit(parts[i][0]) {
+			parts[i] = "0"
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// splitAtNumbers cuts "up12.conv" into "up", "12" and ".conv".
+func splitAtNumbers(path string) (parts []string) {
+	start := 0
+	for end := 1; end <= len(path); end++ {
+		if end == len(path) || isDigit(path[end]) != isDigit(path[start]) {
+			parts, start = append(parts, path[start:end]), end
+		}
+	}
+	return parts
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

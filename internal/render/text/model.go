@@ -1,0 +1,257 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/analysis/fix"
+	"github.com/tlayout/tlayout/internal/analysis/summary"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/wording"
+)
+
+func where(place graph.Place) string { return place.Source.Where(place.Span) }
+
+func inLayer(path string) string {
+	if path == "" {
+		return ""
+	}
+	return " in " + path
+}
+
+// layerOfFailure returns the layer of the last step, if that is where the failure is too.
+func layerOfFailure(g *graph.Graph) string { return g.Steps[len(g.Steps)-1].Module }
+
+// model writes the summary of a long program. It speaks of lines and layers, since the reader sees no table.
+func (p *Page) model(e *render.Explanation) {
+	g := e.Graph
+	if p.Gap(); g.Failure != nil {
+		p.rejection(g, true)
+		p.fixesForRejection(g, e.Advice)
+		p.stepsBeforeRejection(g)
+	} else {
+		p.totals(g)
+		p.Lead(page.Strong, "result:", "%s.", p.describeTensor(g.Env, g.Final().Tensor))
+	}
+	p.unknown(g)
+	if g.Failure == nil {
+		p.lines(e)
+	}
+	if g.Named.Exact() {
+		p.otherSizesByLine(e)
+	}
+	if p.Gap(); !e.AllSteps {
+		p.Lead(page.Faint, diag.Count(len(g.Steps), "step")+" ran;", "%s shows them all.", p.Flags[diag.AllSteps])
+	}
+	p.DropTrailingGap()
+}
+
+func (p *Page) describeTensor(env *dim.Env, t *ops.Tensor) string {
+	text := fmt.Sprintf("%s %s, %s %s", tuple(env, t.Shape()), t.DType, p.inUnit("strides"), p.strides(env, t.Layout))
+	if !dim.Identical(env.Simplify(t.Offset), dim.Of(0)) {
+		text += ", " + p.inUnit("offset") + " " + p.offset(env, t.Layout)
+	}
+	return text + ", " + map[string]string{
+		"yes": "contiguous", "no": "not contiguous", "no (F)": "column-major", "no (channels_last)": "channels_last",
+	}[contiguity(env, t, wide)]
+}
+
+// lines explains the largest copies, and sums up the rest.
+func (p *Page) lines(e *render.Explanation) {
+	g := e.Graph
+	_, total := g.Copies(len(g.Steps))
+	var rest dim.Dim
+	for i, line := range e.Lines {
+		if i >= render.MostLines {
+			rest = rest.Add(line.Bytes)
+			continue
+		}
+		p.line(g, line, amount(g.Env, line.Bytes, total))
+		if i < len(e.LineFixes) {
+			p.lineFix(g, line, e.LineFixes[i])
+		}
+	}
+	if more := len(e.Lines) - render.MostLines; more > 0 {
+		p.Gap()
+		p.Lead(page.Costly, diag.Count(more, "smaller line")+":", "%s in all.", amount(g.Env, rest, total))
+	}
+}
+
+// amount writes some bytes with their share of the total, if that is a number.
+func amount(env *dim.Env, bytes, total dim.Dim) string {
+	text := wording.Bytes(env.Simplify(bytes))
+	part, partKnown := bytes.Int()
+	whole, wholeKnown := total.Int()
+	if !partKnown || !wholeKnown || whole == 0 {
+		return text
+	}
+	switch share := 100 * float64(part) / float64(whole); {
+	case share < 1:
+		return text + " (<1%)"
+	case share > 99 && part < whole:
+		return text + " (>99%)"
+	default:
+		return fmt.Sprintf("%s (%.0f%%)", text, share)
+	}
+}
+
+func (p *Page) line(g *graph.Graph, line summary.Line, amount string) {
+	const mostOps = 3
+	largest := &g.Steps[line.Ops[0]]
+	layer, layers := summary.Layers(g, line.Steps)
+	times := ""
+	if layers > 1 {
+		times = fmt.Sprintf(" ×%d", layers)
+	}
+	if len(line.Steps) > layers {
+		times += ", " + diag.Count(len(line.Steps), "copy")
+	}
+	p.Gap()
+	p.Lead(page.Costly, where(largest.Place), "copies %s%s%s", amount, inLayer(layer), times)
+	p.Excerpt(largest.Place.Source, largest.Place.Span)
+	if g.Named.Exact() {
+		if when := g.Named.CopiesAt(each.Map(line.Steps, func(i int) graph.Site { return g.Named.SiteOf(g, i) })...); !when.Always() {
+			p.Detail(page.Strong, "when", "%v.", when)
+		}
+	}
+	for _, i := range line.Ops[:min(len(line.Ops), mostOps)] {
+		p.reasons(g, &g.Steps[i], len(line.Ops) > 1)
+	}
+}
+
+// reasons says why a step copies, and what caused that.
+func (p *Page) reasons(g *graph.Graph, step *graph.Step, withOp bool) {
+	const mostReasons = 2
+	var said []string
+	say := func(why *ops.Reason, args []ops.Arg) {
+		if why == nil || len(said) == mostReasons || slices.Contains(said, why.Message()) {
+			return
+		}
+		if said = append(said, why.Message()); withOp {
+			p.Detail(page.Strong, "why", "in %s, %s.", diag.Clip(step.Text), why.Message())
+		} else {
+			p.Detail(page.Strong, "why", "%s.", why.Message())
+		}
+		p.causeByLine(g, why, args, step.Module)
+	}
+	say(step.Why, step.Args)
+	for i := range step.Hidden {
+		say(step.Hidden[i].Why, step.ArgsOf(&step.Hidden[i]))
+	}
+}
+
+// causeByLine names the cause's layer too, unless that is the one that was already named.
+func (p *Page) causeByLine(g *graph.Graph, why *ops.Reason, args []ops.Arg, named string) {
+	if cause, found := g.Blame(why, args); found {
+		step := &g.Steps[cause.Step]
+		at := where(step.Place)
+		if step.Module != named {
+			at += inLayer(step.Module)
+		}
+		p.Detail(page.Strong, "cause", "%s at %s %s.", diag.Clip(step.Text), at, cause.Did)
+	}
+}
+
+func (p *Page) lineFix(g *graph.Graph, line summary.Line, f fix.LineFix) {
+	if f.Action == "" {
+		return
+	}
+	sentences := f.Changes
+	if g.Named != nil {
+		sentences = append(slices.Clip(sentences), "Verified only for the generic sizes.")
+	}
+	if f.Rewrite == nil {
+		p.Detail(page.Good, "fix", "%s, which saves %s. %s", f.Action, wording.Bytes(f.BytesSaved), strings.Join(sentences, " "))
+		return
+	}
+	output := &g.Steps[f.Rewrite.Output]
+	if len(line.Steps) > len(line.Ops) {
+		sentences = append(slices.Clip(sentences), "Verified only for the first time that the line runs.")
+	}
+	p.Detail(page.Good, "fix", "%s, which saves %s. This gives the result of %s at %s:", f.Action, wording.Bytes(f.BytesSaved),
+		diag.Clip(output.Text), where(output.Place))
+	p.codeAndSentences(f.Rewrite.InProgram, sentences)
+}
+
+func (p *Page) codeAndSentences(code string, sentences []string) {
+	p.Verbatim(page.DetailIndent, p.Paint(page.Code, p.Clean(code)))
+	if len(sentences) > 0 {
+		p.Detail(page.Plain, "", "%s", strings.Join(sentences, " "))
+	}
+}
+
+// fixesForRejection shows the first fixes that can be pasted as they stand.
+func (p *Page) fixesForRejection(g *graph.Graph, advice *fix.Advice) {
+	const most = 2
+	if advice == nil {
+		return
+	}
+	fixes := slices.DeleteFunc(slices.Clone(advice.Fixes), func(f fix.Fix) bool { return !f.Operand.Own || f.InputStrides != nil })
+	for i, f := range fixes[:min(len(fixes), most)] {
+		p.Detail(page.Good, [most]string{"fix", "or"}[i], "%s:", f.Action)
+		p.codeAndSentences(f.InProgram, wording.Caveats(f, f.Operand.Text))
+	}
+}
+
+// stepsBeforeRejection shows how the rejected op's operands came about.
+func (p *Page) stepsBeforeRejection(g *graph.Graph) {
+	const most = 5
+	var shown []int
+	waiting := graph.InputsOf(g.Failure.Args)
+	if len(waiting) == 0 {
+		waiting = []int{len(g.Steps) - 1}
+	}
+	for ; len(waiting) > 0 && len(shown) < most; waiting = waiting[1:] {
+		if i := waiting[0]; !slices.Contains(shown, i) {
+			shown, waiting = append(shown, i), append(waiting, g.Steps[i].Inputs...)
+		}
+	}
+	slices.Sort(shown)
+	p.Gap()
+	p.Lead(page.Strong, "The steps that led to it:", "")
+	for _, i := range shown {
+		step := &g.Steps[i]
+		p.Item("%s%s: %s", where(step.Place), inLayer(step.Module), describeOp(g, i).Lines[0])
+		p.Detail(page.Plain, "", "%s", p.describeTensor(g.Env, step.Tensor))
+	}
+}
+
+// otherSizesByLine lists the lines that copy or fail only outside the generic case.
+func (p *Page) otherSizesByLine(e *render.Explanation) {
+	named, listed := e.Named, 0
+	copies, fails := map[summary.Key][]graph.Site{}, map[graph.Place]bool{}
+	departures := named.Departures()
+	for _, d := range departures {
+		if !d.Fails() {
+			key := summary.KeyOf(d.Case.Steps[d.Step].Place, d.Case.Steps[d.Step].Module)
+			copies[key] = append(copies[key], d.Site)
+		}
+	}
+	for _, d := range departures {
+		if listed == render.MostLines {
+			return
+		} else if d.Fails() {
+			if place := d.Case.Failure.Place; !fails[place] {
+				fails[place], listed = true, listed+1
+				p.Gap()
+				p.conditionalFailure(e.Graph, d, where(place))
+			}
+			continue
+		}
+		step := &d.Case.Steps[d.Step]
+		if sites := copies[summary.KeyOf(step.Place, step.Module)]; sites[0] == d.Site {
+			listed++
+			p.Gap()
+			p.Lead(page.Costly, where(step.Place), "also copies if %v.", named.CopiesAt(sites...))
+			p.Excerpt(step.Place.Source, step.Place.Span)
+			p.reasons(d.Case, step, false)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/render/page"
+	"github.com/tlayout/tlayout/internal/render/wording"
+)
+
+// notes writes what else there is to know. If byLine is set, the reader sees no numbers of steps.
+func (p *Page) notes(g *graph.Graph, byLine bool) {
+	notes := p.stepNotes(g, byLine)
+	for _, note := range g.ResultNotes() {
+		notes = append(notes, note.Message())
+	}
+	var assumed []string
+	for _, remark := range wording.OncePerPlace(g.Assumed) {
+		assumed = append(assumed, where(remark.Place)+": "+remark.Hint.After(remark.Message, p.Flags))
+	}
+	notes = append(notes, p.firstFew(assumed, "assumptions")...)
+	if g.InferredNumPy && len(g.Steps) > 0 && g.Steps[0].Place.Source.Name == p.Flags[diag.Binding] {
+		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; "+p.Flags[diag.Framework]+" torch overrides that")
+	}
+	if len(g.Unused) > 0 && g.Failure == nil {
+		notes = append(notes, p.Unused(g.Unused))
+	}
+	for i, note := range notes {
+		if i == 0 {
+			p.Gap()
+		}
+		p.Lead(page.Strong, "note:", "%s.", note)
+	}
+}
+
+func (p *Page) firstFew(notes []string, what string) []string {
+	if len(notes) <= mostListed {
+		return notes
+	}
+	return append(notes[:mostListed], fmt.Sprintf("%d more %s are in %s", len(notes)-mostListed, what, p.Flags[diag.JSON]))
+}
+
+// Unused words the note about bindings that nothing asked for.
+func (p *Page) Unused(names []string) string {
+	return "nothing uses " + p.Flags[diag.Binding] + " " + diag.Clip(strings.Join(names, ", "))
+}
+
+// stepNotes words each note once, with all the steps that it is about.
+func (p *Page) stepNotes(g *graph.Graph, byLine bool) []string {
+	var notes []string
+	about := map[string][]int{}
+	for i := range g.Steps {
+		for _, note := range g.Steps[i].Notes {
+			message := note.Message()
+			if byLine && note.Code == graph.LostWrite {
+				maker := &g.Steps[g.Maker(g.Steps[i].Tensor)]
+				message = fmt.Sprintf("this write is lost to the original: it lands in the copy that %s made at %s", diag.Clip(maker.Text), where(maker.Place))
+			}
+			if about[message] == nil {
+				notes = append(notes, message)
+			}
+			about[message] = append(about[message], i)
+		}
+	}
+	for i, message := range notes {
+		if byLine {
+			notes[i] = nameLines(g, about[message]) + ": " + message
+		} else {
+			notes[i] = nameSteps(g, about[message]) + ": " + message
+		}
+	}
+	return p.firstFew(notes, "notes on steps")
+}
+
+func nameSteps(g *graph.Graph, steps []int) string {
+	names := diag.Numbered("step", steps[:min(len(steps), mostListed)])
+	if len(steps) == 1 {
+		return names + " (" + diag.Clip(g.Steps[steps[0]].Text) + ")"
+	} else if len(steps) > mostListed {
+		return names + ", among others"
+	}
+	return names
+}
+
+func nameLines(g *graph.Graph, steps []int) string {
+	const most = 3
+	var names []string
+	seen := map[graph.Place]bool{}
+	for _, i := range steps {
+		if step := &g.Steps[i]; seen[step.Place] {
+			continue
+		} else if seen[step.Place] = true; len(names) == most {
+			return strings.Join(names, ", ") + " and others"
+		}
+		names = append(names, where(g.Steps[i].Place)+" ("+diag.Clip(g.Steps[i].Text)+")")
+	}
+	return diag.And(names)
+}
