@@ -18,6 +18,7 @@ var layers = [][]string{
 	{"analysis", "picture"},
 	{"indexmap"},
 	{"eval"},
+	{"values"},
 	{"graph"},
 	{"ops"},
 	{"syntax"},
