@@ -9,7 +9,16 @@ import einops
 import numpy as np
 import torch
 
-from . import einops_patterns, hidden_copies, numpy_compute, numpy_layout, torch_compute, torch_layout, torch_nn
+from . import (
+    einops_patterns,
+    hidden_copies,
+    numpy_compute,
+    numpy_layout,
+    torch_compute,
+    torch_layers,
+    torch_layout,
+    torch_nn,
+)
 from .dice import Dice, Shape
 from .observe import Observer, Record, Value
 from .sources import ARITHMETIC_DTYPES, any_dtype, arithmetic_dtype, source
@@ -144,14 +153,24 @@ def _compute_case(dice: Dice) -> Case:
     return case
 
 
+def _layers_case(dice: Dice) -> Case:
+    dtype = dice.choice(("float32", "float32", "float64"))
+    case = Case("layers", "torch", source(dice, "torch", torch_layers.shape(dice), dtype))
+    assert isinstance(case.value, torch.Tensor)
+    case.apply(torch_layers.random_op(dice, case.value))
+    case.profile_last_op()
+    return case
+
+
 KINDS: dict[str, Callable[[Dice], Case]] = {
     "torch": lambda dice: _layout_case(dice, "torch"),
     "numpy": lambda dice: _layout_case(dice, "numpy"),
     "cross": _cross_case,
     "einops": _einops_case,
     "compute": _compute_case,
+    "layers": _layers_case,
 }
-MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", "compute", "compute", "compute")
+MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", "compute", "compute", "compute", "layers")
 
 
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:

@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 const inPlaceOption = "inplace: truth = False"
@@ -31,6 +32,7 @@ func activations() []activation {
 		{"softplus", "Softplus", "beta: number = 1, threshold: number = 20", promote(kernel.Floats)},
 		{"relu6", "ReLU6", inPlaceOption, preserveFormat(kernel.Reals)},
 		{"hardtanh", "Hardtanh", "min_val: number = -1, max_val: number = 1, " + inPlaceOption, hardTanh},
+		{"hardshrink softshrink", "", "lambd: number = 0.5", shrink},
 		{"sigmoid tanh", "Sigmoid Tanh", "", promoteToFloat(kernel.AnyDType)},
 		{"logsigmoid", "LogSigmoid", "", logSigmoid},
 		{"glu", "GLU", "dim: int = -1", glu},
@@ -51,6 +53,9 @@ func activationOps() []ops.Op {
 			Help: "An activation function."})
 	}
 	return append(rows,
+		ops.Op{Names: "threshold", Signature: "x, threshold: number, value: number, " + inPlaceOption, Forms: ops.Functional, Copies: ops.Computes,
+			Run: threshold, Help: "Replace the elements that are not above a threshold."},
+		functionalOp("prelu", "x, weight: tensor", prelu, "As leaky_relu, with a learned slope for each channel."),
 		ops.Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = ..., dtype: dtype = None", Forms: ops.Method | ops.Function,
 			Copies: ops.Computes, Run: kernel.Compute(softmax), InPython: needsDim,
 			Help: "Normalise along a dim; copies an input that is not contiguous."},
@@ -60,6 +65,7 @@ func activationOps() []ops.Op {
 			Copies: ops.Computes, Run: kernel.Run(dropout), Help: "Zero random elements; returns its input if not training."},
 		ops.Op{Names: "dropout", Signature: "x, p: number, (training)|train: bool", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(dropout),
 			Help: "As F.dropout, which a chain means, but without defaults."},
+		channelDropoutOp("dropout1d", 3), channelDropoutOp("dropout2d", 0), channelDropoutOp("dropout3d", 5),
 	)
 }
 
@@ -107,21 +113,81 @@ func softmax(k *kernel.Call) (layout.Layout, error) {
 	return k.RowMajorLike(x), cmp.Or(err, k.CheckDType(x.DType, kernel.Floats))
 }
 
+func shrink(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	if lambd, _ := ops.AsFloat(k.Value("lambd")); lambd < 0 && k.Op.Called() == "softshrink" {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "lambd cannot be negative, and is %v", lambd)
+	}
+	return promote(kernel.Floats)(k, operands...)
+}
+
+// threshold is the one activation that may write to an expanded tensor.
+func threshold(c *ops.Call) (ops.Result, error) {
+	if !c.Bool("inplace") {
+		return kernel.Elementwise(promote(kernel.Reals))(c)
+	}
+	return kernel.Run(func(k *kernel.Call) (ops.Result, error) { return writtenIf(k, k.CheckDType(k.X.DType, kernel.Reals)) })(c)
+}
+
+func prelu(k *kernel.Call) (layout.Layout, error) {
+	x, weight := k.Input(), k.Arg("weight")
+	err := cmp.Or(checkSameDType(x, weight), kernel.CheckRank(weight, 0, 1))
+	if err == nil && !k.Env.IsOne(weight.Count()) && (x.Rank() < 2 || !k.Env.NeedEq(weight.Count(), x.Size(1))) {
+		err = ops.Reject(ops.ShapeMismatch, "the weight has %v slopes, and must have one, or one for each channel of %v", weight.Count(), ops.Shape(x.Shape()))
+	}
+	return x.Preserved(k.Env, x.DType), cmp.Or(err, k.CheckDType(x.DType, kernel.Floats))
+}
+
 func dropout(k *kernel.Call) (ops.Result, error) {
+	return dropWith(k, func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+		x := operands[0]
+		return multiplyByNoise(k, x, x.Preserved(k.Env, x.DType))
+	})
+}
+
+// dropWith applies a rule of dropout, unless nothing would be dropped.
+func dropWith(k *kernel.Call, rule kernel.Pointwise) (ops.Result, error) {
 	if err := checkProbability(k); err != nil {
 		return ops.Result{}, err
 	}
-	p, _ := ops.AsFloat(k.Value("p"))
-	if p == 0 || k.Has("training") && !k.Bool("training") || k.X.Empty(k.Env) {
+	if p, _ := ops.AsFloat(k.Value("p")); p == 0 || k.Has("training") && !k.Bool("training") || k.X.Empty(k.Env) {
 		return k.Same()
 	}
 	k.Note(ops.TrainingOnly, "this is dropout while training; after eval(), or with training=False, it returns its input as it is")
-	rule := kernel.Pointwise(func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
-		x := operands[0]
-		if p == 1 {
-			return promote(kernel.AnyDType)(k, x, x.With(layout.Layout{DType: x.DType}))
-		}
-		return promote(kernel.Floats)(k, x, x.With(x.Preserved(k.Env, x.DType)))
-	})
 	return activation{rule: rule}.run(k.Call)
+}
+
+func multiplyByNoise(k *kernel.Call, x kernel.Operand, noise layout.Layout) (layout.Layout, error) {
+	if p, _ := ops.AsFloat(k.Value("p")); p == 1 {
+		return promote(kernel.AnyDType)(k, x, x.With(layout.Layout{DType: x.DType}))
+	}
+	return promote(kernel.Floats)(k, x, x.With(noise))
+}
+
+// channelDropoutOp returns the row of a dropout of whole channels. An input with another rank than batchRank is one
+// sample, and gets a batch dim. batchRank is 0 if every input is a batch.
+func channelDropoutOp(name string, batchRank int) ops.Op {
+	dropChannels := func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+		x := operands[0]
+		if x.Rank() < 2 {
+			return layout.Layout{}, ops.NoRule(name+" of a tensor without channels", "use dropout")
+		}
+		shape := append(x.Shape()[:2], ops.WithLeadingOnes(nil, x.Rank()-2)...)
+		return multiplyByNoise(k, x, layout.PackedRowMajor(k.Env, shape, x.DType))
+	}
+	run := func(k *kernel.Call) (ops.Result, error) {
+		if batchRank == 0 || k.X.Rank() == batchRank {
+			return dropWith(k, dropChannels)
+		}
+		if batchRank == 3 && k.X.Rank() != 2 {
+			return ops.Result{}, kernel.CheckRank(k.Input(), 2, 3)
+		}
+		batch := &kernel.Call{Call: k.With("x", k.X.WithLayout(rules.Unsqueeze(k.X.Layout, 0)))}
+		result, err := dropWith(batch, dropChannels)
+		if k.Notes = batch.Notes; err == nil {
+			result.Tensor.Layout = result.Tensor.Select(0, dim.Of(0))
+		}
+		return result, err
+	}
+	return ops.Op{Names: name, Signature: "x, p: number = 0.5, training: bool = True, " + inPlaceOption, Forms: ops.Functional, Copies: ops.Computes,
+		Run: kernel.Run(run), Help: "As dropout, but it zeroes whole channels."}
 }

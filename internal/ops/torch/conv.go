@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -24,60 +23,22 @@ func convOps() []ops.Op {
 				return convolve(k, spatial, k.Arg("weight"), k.OptionalArg("bias"))
 			}), Help: "Convolution: channels-last if the input or the weight is. An operand in another format is copied."}
 	}
+	transposedRow := func(name string, spatial int) ops.Op {
+		op := row(name, spatial)
+		op.Signature = "x, weight: tensor, bias: tensor = None, stride: sizes = 1, padding: sizes = 0, output_padding: sizes = 0, " +
+			"groups: size = 1, dilation: sizes = 1"
+		op.Help = "Transposed convolution, with the formats and copies of a convolution."
+		return op
+	}
 	return []ops.Op{
 		row("conv1d", 1), row("conv2d", 2), row("conv3d", 3),
+		transposedRow("conv_transpose1d", 1), transposedRow("conv_transpose2d", 2), transposedRow("conv_transpose3d", 3),
 		{Names: "unfold", Signature: "x, kernel_size: sizes, dilation: sizes = 1, padding: sizes = 0, stride: sizes = 1", Forms: ops.Functional,
 			Copies: ops.Computes, Run: kernel.Compute(im2col),
 			Help: "F.unfold lays out each window of an image as a column; row-major. A chain means the method, which is a view."},
+		functionalOp("fold", "x, output_size: sizes, kernel_size: sizes, dilation: sizes = 1, padding: sizes = 0, stride: sizes = 1", col2im,
+			"Add columns back into the windows of an image; row-major."),
 	}
-}
-
-// window is the kernel size, stride, padding and dilation of a convolution or a pool, for each spatial dim.
-type window struct {
-	size, stride, padding, dilation []dim.Dim
-	ceilMode                        bool
-}
-
-// perDim reads an argument that is one number for all spatial dims, or one for each.
-func perDim(k *kernel.Call, name string, spatial int, least int64) ([]dim.Dim, error) {
-	values := k.Sizes(name)
-	if len(values) == 1 {
-		values = slices.Repeat(values, spatial)
-	}
-	if len(values) != spatial {
-		return nil, ops.Reject(ops.BadArgument, "%s takes one integer or %d, not %s", name, spatial, diag.Clip(ops.Repr(k.Value(name))))
-	}
-	if slices.ContainsFunc(values, func(v dim.Dim) bool { return !k.AtLeast(v, least) }) {
-		return nil, ops.Reject(ops.BadArgument, "%s must be at least %d, and is %v", name, least, ops.Shape(values))
-	}
-	return values, nil
-}
-
-// exactlyPerDim is perDim for an argument in which a tuple of one does not stand for all dims.
-func exactlyPerDim(k *kernel.Call, name string, spatial int, least int64) ([]dim.Dim, error) {
-	if items, several := ops.Items(k.Value(name)); several && len(items) != spatial {
-		return nil, ops.Reject(ops.BadArgument, "%s takes one integer or a tuple of %d, not %s", name, spatial, diag.Clip(ops.Repr(k.Value(name))))
-	}
-	return perDim(k, name, spatial, least)
-}
-
-// extent returns how far the window's last element lies from its first.
-func (w window) extent(d int) dim.Dim { return w.size[d].Sub(dim.Of(1)).Mul(w.dilation[d]) }
-
-// outputSizes returns the result's size in each spatial dim.
-func outputSizes(k *kernel.Call, w window, sizes []dim.Dim) ([]dim.Dim, error) {
-	counts := make([]dim.Dim, len(sizes))
-	for d, size := range sizes {
-		available := size.Add(w.padding[d].Scale(2)).Sub(w.extent(d))
-		counts[d] = ops.CeilDiv(available, w.stride[d])
-		if w.ceilMode { // the last window may overhang, but must start before the padding on the right
-			counts[d] = k.Min(ops.CeilDiv(available.Sub(dim.Of(1)), w.stride[d]).Add(dim.Of(1)), ops.CeilDiv(size.Add(w.padding[d]), w.stride[d]))
-		}
-		if !k.AtLeast(counts[d], 1) {
-			return nil, ops.Reject(ops.ShapeMismatch, "a window of %v does not fit in an input of %v", ops.Shape(w.size), ops.Shape(sizes))
-		}
-	}
-	return counts, nil
 }
 
 func convWindow(k *kernel.Call, size []dim.Dim) (window, error) {
@@ -100,28 +61,43 @@ func convWindow(k *kernel.Call, size []dim.Dim) (window, error) {
 	return w, nil
 }
 
-func im2col(k *kernel.Call) (layout.Layout, error) {
-	size, sizeErr := exactlyPerDim(k, "kernel_size", 2, 1)
-	stride, strideErr := exactlyPerDim(k, "stride", 2, 1)
-	padding, paddingErr := exactlyPerDim(k, "padding", 2, 0)
-	dilation, dilationErr := exactlyPerDim(k, "dilation", 2, 1)
-	if err := cmp.Or(sizeErr, strideErr, paddingErr, dilationErr, checkImage(k, 3, 4)); err != nil {
-		return layout.Layout{}, err
+func isTransposed(k *kernel.Call) bool { return k.Has("output_padding") }
+
+// channelsOf returns how many channels a weight takes and gives.
+func channelsOf(k *kernel.Call, weight kernel.Operand) (in, out dim.Dim) {
+	in, out = weight.Size(1).Mul(k.Size("groups")), weight.Size(0)
+	if isTransposed(k) {
+		return out, in
 	}
-	x := k.Contiguous(k.Input(), ops.ContiguousFormat)
-	channels := x.Rank() - 3
-	counts, err := outputSizes(k, window{size: size, stride: stride, padding: padding, dilation: dilation}, x.Shape()[channels+1:])
-	shape := append(x.Shape()[:channels], x.Size(channels).Mul(dim.Product(size)), dim.Product(counts))
-	return layout.PackedRowMajor(k.Env, shape, x.DType), err
+	return in, out
+}
+
+// transposedSizes returns the size of a transposed convolution's result in each spatial dim.
+func transposedSizes(k *kernel.Call, w window, sizes []dim.Dim) ([]dim.Dim, error) {
+	extra, err := perDim(k, "output_padding", len(sizes), 0)
+	if err != nil {
+		return nil, err
+	}
+	for d, size := range sizes {
+		if !k.IsBelow(extra[d], w.stride[d]) {
+			return nil, ops.NoRule("an output_padding that is not below the stride", "pad the result with F.pad")
+		}
+		sizes[d] = size.Sub(dim.Of(1)).Mul(w.stride[d]).Add(w.extent(d)).Add(extra[d]).Add(dim.Of(1)).Sub(w.padding[d].Scale(2))
+		if !k.AtLeast(sizes[d], 1) {
+			return nil, ops.NoRule("a padding that leaves nothing of the result, which only some kernels reject", "pad less")
+		}
+	}
+	return sizes, nil
 }
 
 func checkConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Operand) error {
-	groups, filters := k.Size("groups"), weight.Size(0)
+	groups := k.Size("groups")
+	channels, filters := channelsOf(k, weight)
 	switch {
-	case !k.AtLeast(groups, 1) || !k.Env.NeedLessEq(groups, filters) || !k.Env.NeedDivisible(filters, groups):
-		return ops.Reject(ops.ShapeMismatch, "%v output channels do not divide into %v groups", filters, groups)
-	case !k.Env.NeedEq(x.Size(1), weight.Size(1).Mul(groups)):
-		return ops.Reject(ops.ShapeMismatch, "the input has %v channels, and the weight takes %v", x.Size(1), weight.Size(1).Mul(groups))
+	case !k.AtLeast(groups, 1) || !k.Env.NeedLessEq(groups, weight.Size(0)) || !k.Env.NeedDivisible(weight.Size(0), groups):
+		return ops.Reject(ops.ShapeMismatch, "the %v channels in the weight's first dim do not divide into %v groups", weight.Size(0), groups)
+	case !k.Env.NeedEq(x.Size(1), channels):
+		return ops.Reject(ops.ShapeMismatch, "the input has %v channels, and the weight takes %v", x.Size(1), channels)
 	case x.Empty(k.Env) || weight.Empty(k.Env) || x.DType.Class() != layout.Floating:
 		return ops.NeedsBinding("a convolution of empty tensors, or of any but floats")
 	case bias != nil && bias.DType != weight.DType:
@@ -148,12 +124,17 @@ func convolve(k *kernel.Call, spatial int, weight kernel.Operand, bias *kernel.O
 	if k.Str("padding") == "same" {
 		x = withOddPadding(k, x, w)
 	}
-	sizes, err := outputSizes(k, w, x.Shape()[2:])
+	sizesOf := outputSizes
+	if isTransposed(k) {
+		sizesOf = transposedSizes
+	}
+	sizes, err := sizesOf(k, w, x.Shape()[2:])
 	if err != nil {
 		return layout.Layout{}, err
 	}
 	k.Note(ops.DeviceDependent, "this follows the CPU's choice of kernel; oneDNN and cuDNN may also reorder operands in buffers of their own")
-	shape := slices.Concat([]dim.Dim{x.Size(0), weight.Size(0)}, sizes)
+	_, filters := channelsOf(k, weight)
+	shape := slices.Concat([]dim.Dim{x.Size(0), filters}, sizes)
 	var result layout.Layout
 	if spatial == 1 { // it runs as a 2-D convolution of height 1
 		x = k.Contiguous(x, ops.ContiguousFormat)
@@ -189,7 +170,7 @@ func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Opera
 	groups := k.Size("groups")
 	dilated := slices.ContainsFunc(k.Sizes("dilation"), func(step dim.Dim) bool { return !k.Env.IsOne(step) })
 	slicedByGroup := !k.Env.IsOne(groups) && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
-	if bias != nil && (oneDNN || slicedByGroup || dilated && k.Env.IsOne(groups)) {
+	if bias != nil && (oneDNN || slicedByGroup || (dilated || isTransposed(k)) && k.Env.IsOne(groups)) {
 		k.Contiguous(*bias, ops.ContiguousFormat)
 	}
 	if oneDNN || k.Env.IsOne(groups) {
@@ -197,7 +178,7 @@ func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Opera
 		return k.LayoutIn(convFormat(k, x, weight, oneDNN), shape, x.DType)
 	}
 	// The plain kernel takes one group at a time, and the results are concatenated.
-	group := x.With(x.WithAxis(1, weight.Size(1), x.Axes[1].Stride))
+	group := x.With(x.WithAxis(1, x.Size(1).FloorDiv(groups), x.Axes[1].Stride))
 	if format = ops.SuggestFormat(k.Env, x.Layout); !format.Contiguous(k.Env, group.Layout) {
 		k.CopyTo(x, x.Layout, ops.Because(ops.NotContiguous, "each group of the input's channels is copied out in turn"))
 		group.Layout = k.LayoutIn(format, group.Shape(), x.DType)

@@ -27,9 +27,9 @@ func moduleOps() []ops.Op {
 			normModule("normalized_shape", rmsNorm), "rms_norm"),
 		module("GroupNorm", "num_groups: size, num_channels: size, eps: number = 1e-05, affine: truth = True"+moduleOptions,
 			normModule("num_channels", groupNorm), "group_norm"),
-		module("BatchNorm1d", batchNormSettings, normModule("num_features", batchNorm(2, 3)), "batch norm"),
-		module("BatchNorm2d", batchNormSettings, normModule("num_features", batchNorm(4, 4)), "batch norm"),
-		module("BatchNorm3d", batchNormSettings, normModule("num_features", batchNorm(5, 5)), "batch norm"),
+		module("BatchNorm1d", batchNormSettings, normModule("num_features", batchNormModule(2, 3)), "batch norm"),
+		module("BatchNorm2d", batchNormSettings, normModule("num_features", batchNormModule(4, 4)), "batch norm"),
+		module("BatchNorm3d", batchNormSettings, normModule("num_features", batchNormModule(5, 5)), "batch norm"),
 		module("Conv1d", conv, convModule(1), "conv1d"),
 		module("Conv2d", conv, convModule(2), "conv2d"),
 		module("Conv3d", conv, convModule(3), "conv3d"),
@@ -41,13 +41,29 @@ func moduleOps() []ops.Op {
 		module("Unflatten", "dim: int, (sizes)|unflattened_size: any", unflattenModule, "unflatten"),
 	}
 	for _, a := range activations() {
+		if a.modules == "" {
+			continue
+		}
 		settings := strings.TrimPrefix(a.settings, "*, ") // a module takes all of its settings by position
 		rows = append(rows, module(a.modules, settings, a.run, "an activation function"))
 	}
-	for _, r := range resamplers() {
-		rows = append(rows, module(r.module, r.settings, r.run, r.function))
-	}
-	return rows
+	const (
+		window          = "kernel_size: sizes, stride: sizes = None, padding: sizes = 0, "
+		maxPoolSettings = window + "dilation: sizes = 1, *, ceil_mode: bool = False"
+		avgPoolSettings = window + "ceil_mode: bool = False, count_include_pad: bool = True"
+	)
+	return append(rows,
+		module("PixelShuffle", "(factor)|upscale_factor: size", kernel.Run(pixelShuffle), "pixel_shuffle"),
+		module("PixelUnshuffle", "(factor)|downscale_factor: size", kernel.Run(pixelUnshuffle), "pixel_unshuffle"),
+		module("MaxPool2d", maxPoolSettings, kernel.Compute(pool2D), "max_pool2d"),
+		module("AvgPool2d", avgPoolSettings, kernel.Compute(pool2D), "avg_pool2d"),
+		module("AdaptiveAvgPool2d", "output_size: sizes", kernel.Compute(adaptiveAvgPool(2)), "adaptive_avg_pool2d"),
+		module("MaxPool1d", maxPoolSettings, kernel.Compute(maxPool1D), "max_pool1d"),
+		module("AvgPool1d", avgPoolSettings, kernel.Compute(as2D(pool2D)), "avg_pool1d"),
+		module("AdaptiveAvgPool1d", "output_size: sizes", kernel.Compute(as2D(adaptiveAvgPool(2))), "adaptive_avg_pool1d"),
+		module("Upsample", "size: sizes = None, scale_factor: any = None, mode: str = nearest, align_corners: bool = None, "+
+			"recompute_scale_factor: truth = None, antialias: truth = False", kernel.Compute(interpolate), "interpolate"),
+	)
 }
 
 // module returns the row of a module's constructor. forward is the rule for calling the module.
@@ -121,4 +137,13 @@ func convModule(spatial int) ops.Rule {
 		}
 		return convolve(k, spatial, parameter(k, "the weight", append([]dim.Dim{out, in.FloorDiv(groups)}, size...)...), moduleBias(k, out))
 	})
+}
+
+func batchNormModule(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layout, error) {
+	return func(k *kernel.Call, _ affine) (layout.Layout, error) {
+		if err := kernel.CheckRank(k.Input(), leastRank, mostRank); err != nil {
+			return layout.Layout{}, err
+		}
+		return normalizeChannels(k, affine{buffer(k, "the running mean", k.Size("num_features"))}, true)
+	}
 }

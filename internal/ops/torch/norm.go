@@ -12,7 +12,10 @@ import (
 )
 
 func normOps() []ops.Op {
-	const affine = "weight: tensor = None, bias: tensor = None"
+	const (
+		affine  = "weight: tensor = None, bias: tensor = None"
+		updates = "momentum: number = 0.1, eps: number = 1e-05"
+	)
 	return []ops.Op{
 		functionalOp("layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", withAffine(layerNorm),
 			"Normalise the last dims; copies an input that is not contiguous."),
@@ -20,17 +23,21 @@ func normOps() []ops.Op {
 			"Scale the last dims by their root mean square."),
 		functionalOp("group_norm", "x, num_groups: size, "+affine+", eps: number = 1e-05", withAffine(groupNorm),
 			"Normalise groups of channels; keeps channels_last."),
+		functionalOp("batch_norm", "x, running_mean: tensor | None, running_var: tensor | None, "+affine+", training: bool = False, "+updates,
+			withAffine(batchNorm), "Normalise each channel over the batch; keeps channels_last."),
+		functionalOp("instance_norm", "x, running_mean: tensor = None, running_var: tensor = None, "+affine+", use_input_stats: bool = True, "+updates,
+			withAffine(instanceNorm), "Normalise each channel of each sample; copies an input that is not contiguous."),
 		functionalOp("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", normalize, "Divide by the norm along a dim."),
 	}
 }
 
-// affine is a norm's weight and bias, if it has them.
+// affine is those that a norm has of its weight, bias and running statistics.
 type affine []kernel.Operand
 
 func withAffine(norm func(*kernel.Call, affine) (layout.Layout, error)) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
 		var parameters affine
-		for _, name := range [...]string{"weight", "bias"} {
+		for _, name := range [...]string{"weight", "bias", "running_mean", "running_var"} {
 			if k.Has(name) {
 				parameters = append(parameters, k.Arg(name))
 			}
@@ -111,34 +118,76 @@ func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 		k.Note(ops.DeviceDependent, "the CPU keeps channels-last here; a GPU may copy the input to row-major")
 	}
 	k.Contiguous(x, format)
+	for _, p := range parameters {
+		k.Contiguous(p, ops.ContiguousFormat)
+	}
 	return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), nil
 }
 
-// batchNorm is the rule of BatchNorm1d, 2d or 3d. The running statistics are checked as a weight would be.
-func batchNorm(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layout, error) {
-	return func(k *kernel.Call, _ affine) (layout.Layout, error) {
-		x := k.Input()
-		if err := kernel.CheckRank(x, leastRank, mostRank); err != nil {
+func batchNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
+	return normalizeChannels(k, parameters, k.Bool("training"))
+}
+
+// normalizeChannels is batch norm. fromInput says that the statistics are the input's own, and not the running ones.
+func normalizeChannels(k *kernel.Call, parameters affine, fromInput bool) (layout.Layout, error) {
+	x := k.Input()
+	if err := checkChannelNorm(k, parameters, fromInput); err != nil {
+		return layout.Layout{}, err
+	}
+	if eps, known := ops.AsFloat(k.Value("eps")); known && (eps < 0 || eps == 0 && fromInput) {
+		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "eps must be above 0, and is %v", eps)
+	}
+	if fromInput {
+		if err := checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))); err != nil {
 			return layout.Layout{}, err
 		}
-		if x.Empty(k.Env) {
-			return layout.Layout{}, ops.NeedsBinding("batch norm of an empty tensor")
-		}
-		format := ops.SuggestFormat(k.Env, x.Layout)
-		if x.Contiguous(k.Env) {
-			format = ops.ContiguousFormat
-		} else if x.ChannelsLast(k.Env) {
-			format = ops.ChannelsLastFor(x.Rank())
-		}
-		statistics := affine{buffer(k, "the running mean", k.Size("num_features"))}
-		err := cmp.Or(checkAffine(k, statistics, x.Size(1)), checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))))
-		return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), err
 	}
+	format := ops.SuggestFormat(k.Env, x.Layout)
+	switch {
+	case slices.ContainsFunc(parameters, func(p kernel.Operand) bool { return !p.Contiguous(k.Env) }):
+	case x.Contiguous(k.Env):
+		format = ops.ContiguousFormat
+	case x.ChannelsLast(k.Env):
+		format = ops.ChannelsLastFor(x.Rank())
+	}
+	return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), nil
+}
+
+func checkChannelNorm(k *kernel.Call, parameters affine, fromInput bool) error {
+	switch x := k.Input(); {
+	case x.Empty(k.Env):
+		return ops.NeedsBinding("this norm of an empty tensor")
+	case x.Rank() < 2:
+		return kernel.CheckRank(x, 2, layout.MaxRank)
+	case slices.ContainsFunc(parameters, func(p kernel.Operand) bool { return p.Rank() != 1 }):
+		return ops.NoRule("this norm with a parameter that is not a vector", "flatten the parameter")
+	case k.Has("running_mean") != k.Has("running_var"):
+		return ops.NoRule("one running statistic without the other", "give both or neither")
+	case !fromInput && !k.Has("running_mean"):
+		return ops.Reject(ops.BadArgument, "outside training this norm needs running_mean and running_var")
+	case k.Has("running_mean") && !k.NoGrad && (k.Tensor("running_mean").RequiresGrad() || k.Tensor("running_var").RequiresGrad()):
+		return ops.NoRule("running statistics that require grad", "detach them")
+	default:
+		return checkAffine(k, parameters, x.Size(1))
+	}
+}
+
+// instanceNorm runs as a batch norm of one sample, whose channels are those of all the samples.
+func instanceNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
+	fromInput := k.Bool("use_input_stats")
+	if err := checkChannelNorm(k, parameters, fromInput); err != nil {
+		return layout.Layout{}, err
+	}
+	x := k.Contiguous(k.Input(), ops.ContiguousFormat)
+	if !fromInput {
+		return k.RowMajorLike(x), nil
+	}
+	return k.RowMajorLike(x), checkValuesPerChannel(k, dim.Product(x.Shape()[2:]))
 }
 
 func checkValuesPerChannel(k *kernel.Call, count dim.Dim) error {
 	if k.Env.IsOne(count) {
-		return ops.Reject(ops.ShapeMismatch, "each channel has a single value, which has no variance to normalise by")
+		return ops.Raise(ops.ValueError, ops.ShapeMismatch, "each channel has a single value, which has no variance to normalise by")
 	}
 	return nil
 }

@@ -45,7 +45,16 @@ func pad(k *kernel.Call) (layout.Layout, error) {
 	if format != ops.ContiguousFormat {
 		k.Note(ops.DeviceDependent, "the CPU keeps channels-last here; CUDA may give a row-major result")
 	}
-	return k.LayoutIn(format, shape, k.X.DType).WithEdgesOf(k.X.Layout), nil
+	result := k.LayoutIn(format, shape, k.X.DType).WithEdgesOf(k.X.Layout)
+	switch {
+	case mode == "circular":
+	case len(pads) == 3 && k.X.Rank() == 4: // the kernel for a single volume is row-major, whatever the result's format
+		k.Contiguous(k.Input(), ops.ContiguousFormat)
+		k.Contiguous(kernel.Operand{Layout: result, Role: "its result"}, ops.ContiguousFormat)
+	default:
+		k.Contiguous(k.Input(), format)
+	}
+	return result, nil
 }
 
 // padWithConstant crops first. If nothing is left to add, the result is a clone of that view.

@@ -7,53 +7,23 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
-	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// resampler is the row of an op on images, with the name of the module that takes the same settings.
-type resampler struct {
-	function, module, settings string
-	forms                      ops.Form
-	copies                     ops.Copies
-	run                        ops.Rule
-	help                       string
-}
-
-func resamplers() []resampler {
-	const poolSettings = "kernel_size: sizes, stride: sizes = None, padding: sizes = 0, "
-	const both = ops.Function | ops.Functional
-	return []resampler{
-		{"pixel_shuffle", "PixelShuffle", "(factor)|upscale_factor: size", both, ops.Always, kernel.Run(pixelShuffle),
-			"Move channels into height and width; keeps channels_last."},
-		{"pixel_unshuffle", "PixelUnshuffle", "(factor)|downscale_factor: size", both, ops.Always, kernel.Run(pixelUnshuffle),
-			"Move height and width into channels; keeps channels_last."},
-		{"max_pool2d", "MaxPool2d", poolSettings + "dilation: sizes = 1, *, ceil_mode: bool = False", both, ops.Computes, kernel.Compute(pool),
-			"The largest of each window; keeps channels_last."},
-		{"avg_pool2d", "AvgPool2d", poolSettings + "ceil_mode: bool = False, count_include_pad: bool = True",
-			ops.Functional, ops.Computes, kernel.Compute(pool),
-			"The mean of each window; keeps channels_last."},
-		{"adaptive_avg_pool2d", "AdaptiveAvgPool2d", "output_size: sizes", ops.Functional, ops.Computes, kernel.Compute(adaptivePool),
-			"Average down to a given height and width; keeps channels_last."},
-		{"max_pool1d", "MaxPool1d", poolSettings + "dilation: sizes = 1, *, ceil_mode: bool = False", both, ops.Computes, kernel.Compute(maxPool1D),
-			"The largest of each window along the last dim."},
-		{"avg_pool1d", "AvgPool1d", poolSettings + "ceil_mode: bool = False, count_include_pad: bool = True", both, ops.Computes, kernel.Compute(as2D(pool)),
-			"As avg_pool2d, on an image of height 1."},
-		{"adaptive_avg_pool1d", "AdaptiveAvgPool1d", "output_size: sizes", both, ops.Computes, kernel.Compute(as2D(adaptivePool)),
-			"As adaptive_avg_pool2d, on an image of height 1."},
-		{"interpolate", "Upsample", "size: sizes = None, scale_factor: any = None, mode: str = nearest, align_corners: bool = None, " +
-			"recompute_scale_factor: truth = None, antialias: truth = False", ops.Functional, ops.Computes, kernel.Compute(interpolate),
-			"Resize the dims after the channels; keeps channels_last."},
-	}
-}
-
 func resampleOps() []ops.Op {
-	return each.Map(resamplers(), func(r resampler) ops.Op {
-		return ops.Op{Names: r.function, Signature: "x, " + r.settings, Forms: r.forms, Copies: r.copies, Run: r.run, Help: r.help}
-	})
+	const both = ops.Function | ops.Functional
+	return []ops.Op{
+		{Names: "pixel_shuffle", Signature: "x, (factor)|upscale_factor: size", Forms: both, Copies: ops.Always, Run: kernel.Run(pixelShuffle),
+			Help: "Move channels into height and width; keeps channels_last."},
+		{Names: "pixel_unshuffle", Signature: "x, (factor)|downscale_factor: size", Forms: both, Copies: ops.Always, Run: kernel.Run(pixelUnshuffle),
+			Help: "Move height and width into channels; keeps channels_last."},
+		functionalOp("interpolate", "x, size: sizes = None, scale_factor: any = None, mode: str = nearest, align_corners: bool = None, "+
+			"recompute_scale_factor: truth = None, antialias: truth = False", interpolate, "Resize the dims after the channels; keeps channels_last."),
+		functionalOp("grid_sample", "x, grid: tensor, mode: str = bilinear, padding_mode: str = zeros, align_corners: bool = None", gridSample,
+			"Read the input at the positions in a grid; row-major."),
+	}
 }
 
 // checkShuffle returns the factor, and the dim of the channels.
@@ -124,70 +94,6 @@ func resampled(k *kernel.Call, sizes []dim.Dim) layout.Layout {
 	return k.LayoutIn(ops.SuggestFormat(k.Env, k.X.Layout), shape, k.X.DType).WithEdgesOf(k.X.Layout)
 }
 
-func poolWindow(k *kernel.Call) (window, error) {
-	size, sizeErr := perDim(k, "kernel_size", 2, 1)
-	padding, err := perDim(k, "padding", 2, 0)
-	w := window{size: size, stride: size, padding: padding, dilation: ops.WithLeadingOnes(nil, 2), ceilMode: k.Bool("ceil_mode")}
-	if err = cmp.Or(sizeErr, err); err == nil && len(k.Sizes("stride")) > 0 {
-		w.stride, err = perDim(k, "stride", 2, 1)
-	}
-	if err == nil && k.Has("dilation") {
-		w.dilation, err = perDim(k, "dilation", 2, 1)
-	}
-	for d := 0; err == nil && d < 2; d++ {
-		if !k.Env.NeedLessEq(padding[d].Scale(2), size[d]) {
-			err = ops.Reject(ops.BadArgument, "padding %v is more than half of the window %v", ops.Shape(padding), ops.Shape(size))
-		}
-	}
-	return w, err
-}
-
-func pool(k *kernel.Call) (layout.Layout, error) {
-	w, err := poolWindow(k)
-	if err = cmp.Or(err, checkImage(k, 3, 4)); err != nil {
-		return layout.Layout{}, err
-	}
-	sizes, err := outputSizes(k, w, k.X.Shape()[k.X.Rank()-2:])
-	k.Contiguous(k.Input(), ops.SuggestFormat(k.Env, k.X.Layout))
-	return resampled(k, sizes), err
-}
-
-func adaptivePool(k *kernel.Call) (layout.Layout, error) {
-	sizes, err := exactlyPerDim(k, "output_size", 2, 0)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	if k.Env.IsOne(sizes[0]) && k.Env.IsOne(sizes[1]) {
-		return globalAvgPool(k)
-	}
-	if err := checkImage(k, 3, 4); err != nil {
-		return layout.Layout{}, err
-	}
-	result := resampled(k, sizes)
-	if !result.Empty(k.Env) {
-		k.Contiguous(k.Input(), ops.SuggestFormat(k.Env, k.X.Layout))
-	}
-	return result, nil
-}
-
-// globalAvgPool pools to one pixel. PyTorch runs that as a mean, which takes any strides and any rank. It checks the rank
-// first only if output_size is a tuple.
-func globalAvgPool(k *kernel.Call) (layout.Layout, error) {
-	leastRank := 2
-	if ops.IsSequence(k.Value("output_size")) {
-		leastRank = 3
-	}
-	if err := checkImage(k, leastRank, layout.MaxRank); err != nil {
-		return layout.Layout{}, err
-	}
-	k.CastOnCPU(k.Input(), opMathDType(k.X.DType))
-	pooled := resampled(k, ops.WithLeadingOnes(nil, 2))
-	if k.X.Rank() != 4 {
-		return k.RowMajorLike(k.Input().With(pooled)), nil
-	}
-	return pooled, nil
-}
-
 func interpolate(k *kernel.Call) (layout.Layout, error) {
 	if err := checkImage(k, 3, 5); err != nil {
 		return layout.Layout{}, err
@@ -195,27 +101,36 @@ func interpolate(k *kernel.Call) (layout.Layout, error) {
 	spatial, mode := k.X.Rank()-2, k.Str("mode")
 	linearModes := [...]string{"linear", "bilinear bicubic", "trilinear"}[spatial-1]
 	switch {
-	case mode == "area":
-		return layout.Layout{}, ops.NoRule("interpolation by area", "write it as adaptive_avg_pool2d")
-	case !ops.HasWord("nearest nearest-exact "+linearModes, mode):
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
+	case !ops.HasWord("nearest nearest-exact area "+linearModes, mode):
+		return layout.Layout{}, ops.Raise(ops.NotImplementedError, ops.BadArgument, "mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
 	case !ops.HasWord(linearModes, mode) && k.Has("align_corners"):
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "align_corners does not apply to mode %q", mode)
+		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "align_corners does not apply to mode %q", mode)
 	case k.Bool("antialias") && !ops.HasWord("bilinear bicubic", mode):
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "antialias does not apply to mode %q", mode)
+		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "antialias does not apply to mode %q", mode)
 	case k.Has("size") && k.Bool("recompute_scale_factor"):
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "with a size there is no scale factor to recompute")
+		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "with a size there is no scale factor to recompute")
 	case k.Has("size") == k.Has("scale_factor"):
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "interpolate takes either size or scale_factor")
-	case k.Has("size"):
-		sizes, err := exactlyPerDim(k, "size", spatial, 1)
-		return resampled(k, sizes), err
+		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "interpolate takes either size or scale_factor")
 	}
-	sizes, err := scaledSizes(k, k.X.Shape()[2:])
-	return resampled(k, sizes), err
+	sizes, err := resizedSizes(k, k.X.Shape()[2:])
+	switch {
+	case err != nil || mode != "area":
+		return resampled(k, sizes), err
+	case spatial == 1:
+		return as2D(func(image *kernel.Call) (layout.Layout, error) {
+			return averageTo(image, ops.WithLeadingOnes(sizes, 2))
+		})(k)
+	}
+	return averageTo(k, sizes)
 }
 
-func scaledSizes(k *kernel.Call, sizes []dim.Dim) ([]dim.Dim, error) {
+func resizedSizes(k *kernel.Call, sizes []dim.Dim) ([]dim.Dim, error) {
+	switch {
+	case k.Has("size") && k.Str("mode") == "area":
+		return exactlyPerDim(k, "size", len(sizes), 0)
+	case k.Has("size"):
+		return exactlyPerDim(k, "size", len(sizes), 1)
+	}
 	factors, several := ops.Items(k.Value("scale_factor"))
 	if !several {
 		factors = slices.Repeat([]ops.Value{k.Value("scale_factor")}, len(sizes))
@@ -234,58 +149,26 @@ func scaledSizes(k *kernel.Call, sizes []dim.Dim) ([]dim.Dim, error) {
 		default:
 			return nil, ops.NoRule("this scale_factor with these sizes", "give size instead")
 		}
-		if !k.AtLeast(sizes[d], 1) {
+		if k.Str("mode") != "area" && !k.AtLeast(sizes[d], 1) {
 			return nil, ops.Reject(ops.ShapeMismatch, "scaling a size of %v by %v leaves nothing", size, scale)
 		}
 	}
 	return sizes, nil
 }
 
-// as2D runs a 2-d pool on a sequence as PyTorch does, by giving it a height of 1.
-func as2D(pool kernel.LayoutRule) kernel.LayoutRule {
-	return func(k *kernel.Call) (layout.Layout, error) {
-		if err := kernel.CheckRank(k.Input(), 2, 3); err != nil {
-			return layout.Layout{}, err
-		}
-		height := k.X.Rank() - 1
-		image := &kernel.Call{Call: k.With("x", k.X.WithLayout(rules.Unsqueeze(k.X.Layout, height)))}
-		for _, name := range [...]string{"kernel_size", "stride", "padding", "dilation", "output_size"} {
-			if !k.Has(name) || name == "stride" && len(k.Sizes(name)) == 0 {
-				continue
-			}
-			lengths, err := perDim(k, name, 1, 0)
-			if err != nil {
-				return layout.Layout{}, err
-			}
-			pair := ops.Tuple{dim.Of(1), lengths[0]}
-			if name == "padding" {
-				pair[0] = dim.Of(0)
-			}
-			image.Call = image.With(name, pair)
-		}
-		pooled, err := pool(image)
-		if err != nil {
-			return layout.Layout{}, err
-		}
-		for _, hidden := range image.Hidden {
-			hidden.Operand = k.X
-			k.Hidden = append(k.Hidden, hidden)
-		}
-		k.Notes = append(k.Notes, image.Notes...)
-		return pooled.Select(height, dim.Of(0)), nil
+func gridSample(k *kernel.Call) (layout.Layout, error) {
+	x, grid, mode, padding := k.Input(), k.Arg("grid"), k.Str("mode"), k.Str("padding_mode")
+	if !ops.HasWord("bilinear nearest bicubic", mode) || !ops.HasWord("zeros border reflection", padding) {
+		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "the modes are bilinear, nearest and bicubic, and the padding modes are "+
+			"zeros, border and reflection; here they are %q and %q", diag.Clip(mode), diag.Clip(padding))
 	}
-}
-
-// maxPool1D has a row-major kernel of its own, which the CPU takes when no gradient is needed.
-func maxPool1D(k *kernel.Call) (layout.Layout, error) {
-	pooled, err := as2D(pool)(k)
-	if err != nil || k.X.Device != "" || k.X.RequiresGrad() && !k.NoGrad {
-		return pooled, err
+	if err := cmp.Or(checkImage(k, 4, 5), kernel.CheckRank(grid, x.Rank(), x.Rank()), checkSameDType(x, grid)); err != nil {
+		return layout.Layout{}, err
 	}
-	k.Hidden = nil
-	k.Contiguous(k.Input(), ops.ContiguousFormat)
-	if k.X.Rank() == 3 && !pooled.Contiguous(k.Env) {
-		k.Note(ops.DeviceDependent, "this is the CPU without autograd; on a GPU, or if the input requires grad, the channels stay innermost")
+	if mode == "bicubic" && x.Rank() == 5 {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "mode bicubic does not apply to 3 spatial dims")
 	}
-	return k.RowMajorLike(k.Input().With(pooled)), nil
+	sizes := grid.Shape()[1 : grid.Rank()-1]
+	err := k.CheckShape(grid, slices.Concat([]dim.Dim{x.Size(0)}, sizes, []dim.Dim{dim.Of(int64(len(sizes)))})...)
+	return layout.PackedRowMajor(k.Env, append(x.Shape()[:2], sizes...), x.DType), err
 }

@@ -34,7 +34,7 @@ func ComputeOps() []ops.Family {
 		{Title: "Elementwise", Ops: rules.MarkElementwise(slices.Concat(elementwiseOps(), inPlaceOps()))},
 		{Title: "Reductions", Ops: reduceOps()},
 		{Title: "Products", Ops: matmulOps()},
-		{Title: "Layers", Ops: slices.Concat(activationOps(), normOps(), embeddingOps(), attentionOps(), convOps(), resampleOps())},
+		{Title: "Layers", Ops: slices.Concat(activationOps(), normOps(), embeddingOps(), attentionOps(), convOps(), poolOps(), resampleOps(), lossOps())},
 		{Title: "Modules", Ops: moduleOps()},
 	}
 }
