@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from . import (
+    data_sizes,
     einops_patterns,
     hidden_copies,
     numpy_compute,
@@ -162,6 +163,14 @@ def _layers_case(dice: Dice) -> Case:
     return case
 
 
+def _data_case(dice: Dice, kind: str) -> Case:
+    framework = dice.choice(FRAMEWORKS)
+    shape = dice.shape(dice.randint(0, 3))
+    case = Case(kind, framework, source(dice, framework, shape, arithmetic_dtype(dice, framework)))
+    case.apply(data_sizes.random_op(dice, framework, shape, hidden=kind == "unknown-data"))
+    return case
+
+
 KINDS: dict[str, Callable[[Dice], Case]] = {
     "torch": lambda dice: _layout_case(dice, "torch"),
     "numpy": lambda dice: _layout_case(dice, "numpy"),
@@ -169,8 +178,10 @@ KINDS: dict[str, Callable[[Dice], Case]] = {
     "einops": _einops_case,
     "compute": _compute_case,
     "layers": _layers_case,
+    "data": lambda dice: _data_case(dice, "data"),
+    "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
 }
-MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", "compute", "compute", "compute", "layers")
+MIX = (*("torch", "numpy") * 2, "torch", "einops", "cross", *("compute",) * 3, "layers", "data", "unknown-data")
 
 
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:
