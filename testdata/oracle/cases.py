@@ -17,6 +17,7 @@ from . import (
     numpy_compute,
     numpy_layout,
     torch_compute,
+    torch_layers,
     torch_layout,
     torch_nn,
 )
@@ -161,6 +162,15 @@ def _compute_case(dice: Dice) -> Case:
     return case
 
 
+def _layers_case(dice: Dice) -> Case:
+    dtype = dice.choice(("float32", "float32", "float64"))
+    case = Case("layers", "torch", source(dice, "torch", torch_layers.shape(dice), dtype))
+    assert isinstance(case.value, torch.Tensor)
+    case.apply(torch_layers.random_op(dice, case.value))
+    case.profile_last_op()
+    return case
+
+
 def _data_case(dice: Dice, kind: str) -> Case:
     framework = dice.choice(FRAMEWORKS)
     shape = dice.shape(dice.randint(0, 3))
@@ -182,11 +192,12 @@ KINDS: dict[str, Callable[[Dice], Case]] = {
     "cross": _cross_case,
     "einops": _einops_case,
     "compute": _compute_case,
+    "layers": _layers_case,
     "data": lambda dice: _data_case(dice, "data"),
     "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
     "misuse": _misuse_case,
 }
-MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", *("compute",) * 3, "data", "unknown-data", "misuse")
+MIX = (*KINDS, "torch", "torch", "numpy", "compute", "compute")
 
 
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:

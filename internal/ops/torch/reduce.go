@@ -218,7 +218,7 @@ func amax(k *kernel.Call) (layout.Layout, error) {
 }
 
 func reduceNonEmpty(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (layout.Layout, error) {
-	result, err := reduceTo(k, dtype, takes)
+	result, err := reduceTo(k, dtype, kernel.AnyDType)
 	if err != nil {
 		return result, err
 	}
@@ -227,7 +227,7 @@ func reduceNonEmpty(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (la
 	if len(k.Sizes("dim")) == 0 && k.Op.Name() != "argmax" {
 		err = ops.As(ops.RuntimeError, err)
 	}
-	return result, err
+	return result, cmp.Or(err, k.CheckDType(k.X.DType, takes))
 }
 
 func argmax(k *kernel.Call) (layout.Layout, error) {
