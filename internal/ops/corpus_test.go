@@ -12,7 +12,7 @@ import (
 )
 
 func TestRejectionsHaveTheRecordedException(t *testing.T) {
-	for _, kind := range []string{"torch", "numpy", "cross", "einops", "compute", "data", "misuse"} {
+	for _, kind := range []string{"torch", "numpy", "cross", "einops", "compute", "layers", "data", "misuse"} {
 		file, err := os.Open("../../testdata/corpus/" + kind + ".jsonl.gz")
 		if err != nil {
 			t.Fatal(err)

@@ -43,12 +43,13 @@ func AlongDim[T any](apply func(c *ops.Call, d int) (T, error)) func(*ops.Call) 
 	}
 }
 
-// missingDimException is what AlongDim's ops raise. Most of them check the rank before they look at the dim.
+// missingDimException is what AlongDim's ops raise. Most of them check the rank or a count before they look at the dim.
 func missingDimException(c *ops.Call) ops.Exception {
 	switch name := c.Op.Name(); {
 	case c.Op.Framework == ops.NumPy && !c.Has("axis"):
 		return ops.ValueError
-	case c.Op.Framework == ops.Torch && c.X.Rank() == 0 && name != "unbind" && name != "select":
+	case c.Op.Framework == ops.Torch && c.X.Rank() == 0 && name != "unbind" && name != "select",
+		name == "chunk" && !c.AtLeast(c.Size("chunks"), 1), name == "narrow" && !c.AtLeast(c.Size("length"), 0):
 		return ops.RuntimeError
 	}
 	return ops.IndexError

@@ -95,7 +95,7 @@ func logSigmoid(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, erro
 func glu(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	x := operands[0]
 	d, err := k.Axis("dim", x.Rank())
-	if err != nil {
+	if err = cmp.Or(kernel.CheckRank(x, 1, layout.MaxRank), err); err != nil {
 		return layout.Layout{}, err
 	}
 	if !k.Env.NeedDivisible(x.Size(d), dim.Of(2)) {

@@ -68,12 +68,14 @@ func negativeLogLikelihood(k *kernel.Call, scores kernel.Operand) (layout.Layout
 	samples, shape, err := checkScores(k, scores)
 	target := k.Arg("target")
 	switch {
-	case err != nil:
+	case err != nil && samples == nil:
 		return layout.Layout{}, err
 	case target.DType == layout.Uint8 || scores.Rank() == 1 && target.Rank() == 1:
 		return layout.Layout{}, ops.NoRule("this target, which only some kernels take", "give it int64, and one dim less than the input")
 	case scores.Rank() > 1 && target.Rank() > 0 && !k.Env.NeedEq(scores.Size(0), target.Size(0)):
 		return layout.Layout{}, ops.Raise(ops.ValueError, ops.ShapeMismatch, "the input has %v samples, and the target has %v", scores.Size(0), target.Size(0))
+	case err != nil: // about the weight, which is checked after the batch size
+		return layout.Layout{}, err
 	case target.DType != layout.Int64:
 		return layout.Layout{}, ops.Reject(ops.WrongDType, "the target must be int64, not %s", target.DType)
 	}

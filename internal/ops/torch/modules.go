@@ -103,7 +103,7 @@ func linearModule(k *kernel.Call) (layout.Layout, error) {
 
 func unflattenModule(c *ops.Call) (ops.Result, error) {
 	if _, whole := ops.Sizes(c.Value("sizes")); !whole || !ops.IsSequence(c.Value("sizes")) {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "Unflatten takes its sizes as a tuple of integers")
+		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "Unflatten takes its sizes as a tuple of integers")
 	}
 	return c.Delegate("unflatten", c.X, c.Value("dim"), c.Value("sizes"))
 }
@@ -130,7 +130,11 @@ func convModule(spatial int) ops.Rule {
 		size, err := exactlyPerDim(k, "kernel_size", spatial, 1)
 		in, out, groups := k.Size("in_channels"), k.Size("out_channels"), k.Size("groups")
 		if err == nil && (!k.AtLeast(groups, 1) || !k.Env.NeedDivisible(in, groups)) {
-			err = ops.Reject(ops.ShapeMismatch, "%v input channels do not divide into %v groups", in, groups)
+			err = ops.Raise(ops.ValueError, ops.ShapeMismatch, "%v input channels do not divide into %v groups", in, groups)
+		}
+		if err == nil && k.Str("padding") == "same" { // the constructor checks the stride
+			_, err = convWindow(k, size)
+			err = ops.As(ops.ValueError, err)
 		}
 		if err != nil {
 			return layout.Layout{}, err
@@ -142,7 +146,7 @@ func convModule(spatial int) ops.Rule {
 func batchNormModule(leastRank, mostRank int) func(*kernel.Call, affine) (layout.Layout, error) {
 	return func(k *kernel.Call, _ affine) (layout.Layout, error) {
 		if err := kernel.CheckRank(k.Input(), leastRank, mostRank); err != nil {
-			return layout.Layout{}, err
+			return layout.Layout{}, ops.As(ops.ValueError, err)
 		}
 		return normalizeChannels(k, affine{buffer(k, "the running mean", k.Size("num_features"))}, true)
 	}

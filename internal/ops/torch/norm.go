@@ -108,7 +108,11 @@ func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	if !k.AtLeast(groups, 1) || !k.Env.NeedDivisible(x.Size(1), groups) {
-		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "%v channels do not divide into %v groups", x.Size(1), groups)
+		err := ops.Reject(ops.ShapeMismatch, "%v channels do not divide into %v groups", x.Size(1), groups)
+		if k.Op.Forms == ops.NN { // the module's constructor raises first
+			err = ops.As(ops.ValueError, err)
+		}
+		return layout.Layout{}, err
 	}
 	if err := cmp.Or(checkValuesPerChannel(k, x.Count().FloorDiv(groups)), checkAffine(k, parameters, x.Size(1))); err != nil {
 		return layout.Layout{}, err
@@ -131,16 +135,15 @@ func batchNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 // normalizeChannels is batch norm. fromInput says that the statistics are the input's own, and not the running ones.
 func normalizeChannels(k *kernel.Call, parameters affine, fromInput bool) (layout.Layout, error) {
 	x := k.Input()
-	if err := checkChannelNorm(k, parameters, fromInput); err != nil {
+	err := checkChannelNorm(k, parameters, fromInput)
+	if fromInput && x.Rank() > 1 && (err == nil || ops.IsRejection(err)) { // this check comes first
+		err = cmp.Or(checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))), err)
+	}
+	if err != nil {
 		return layout.Layout{}, err
 	}
 	if eps, known := ops.AsFloat(k.Value("eps")); known && (eps < 0 || eps == 0 && fromInput) {
 		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "eps must be above 0, and is %v", eps)
-	}
-	if fromInput {
-		if err := checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))); err != nil {
-			return layout.Layout{}, err
-		}
 	}
 	format := ops.SuggestFormat(k.Env, x.Layout)
 	switch {

@@ -96,7 +96,7 @@ func resampled(k *kernel.Call, sizes []dim.Dim) layout.Layout {
 
 func interpolate(k *kernel.Call) (layout.Layout, error) {
 	if err := checkImage(k, 3, 5); err != nil {
-		return layout.Layout{}, err
+		return layout.Layout{}, ops.As(ops.NotImplementedError, err)
 	}
 	spatial, mode := k.X.Rank()-2, k.Str("mode")
 	linearModes := [...]string{"linear", "bilinear bicubic", "trilinear"}[spatial-1]
@@ -136,7 +136,7 @@ func resizedSizes(k *kernel.Call, sizes []dim.Dim) ([]dim.Dim, error) {
 		factors = slices.Repeat([]ops.Value{k.Value("scale_factor")}, len(sizes))
 	}
 	if len(factors) != len(sizes) {
-		return nil, ops.Reject(ops.BadArgument, "scale_factor takes one number or %d", len(sizes))
+		return nil, ops.Raise(ops.ValueError, ops.BadArgument, "scale_factor takes one number or %d", len(sizes))
 	}
 	for d, size := range sizes {
 		scale, known := ops.AsFloat(factors[d])

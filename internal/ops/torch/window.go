@@ -35,7 +35,11 @@ func perDim(k *kernel.Call, name string, spatial int, least int64) ([]dim.Dim, e
 // exactlyPerDim is perDim for an argument in which a tuple of one does not stand for all dims.
 func exactlyPerDim(k *kernel.Call, name string, spatial int, least int64) ([]dim.Dim, error) {
 	if items, several := ops.Items(k.Value(name)); several && len(items) != spatial {
-		return nil, ops.Reject(ops.BadArgument, "%s takes one integer or a tuple of %d, not %s", name, spatial, diag.Clip(ops.Repr(k.Value(name))))
+		exception := ops.RuntimeError
+		if name == "size" { // interpolate checks it in Python
+			exception = ops.ValueError
+		}
+		return nil, ops.Raise(exception, ops.BadArgument, "%s takes one integer or a tuple of %d, not %s", name, spatial, diag.Clip(ops.Repr(k.Value(name))))
 	}
 	return perDim(k, name, spatial, least)
 }
@@ -70,6 +74,9 @@ func patchWindow(k *kernel.Call) (window, error) {
 
 func im2col(k *kernel.Call) (layout.Layout, error) {
 	w, err := patchWindow(k)
+	if err == nil && k.X.Rank() < 3 { // PyTorch reads the sizes before it checks the rank
+		return layout.Layout{}, ops.As(ops.IndexError, checkImage(k, 3, 4))
+	}
 	if err = cmp.Or(err, checkImage(k, 3, 4)); err != nil {
 		return layout.Layout{}, err
 	}
