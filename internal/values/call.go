@@ -7,10 +7,12 @@ import (
 	"sync"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // rule returns the elements of a step's tensor in row-major order and in its dtype, or nil if none is known.
@@ -20,7 +22,7 @@ type rule func(*call) []cell
 // rules finds a rule by any name that an op is called by. The tables list several names in one key.
 var rules = sync.OnceValue(func() map[string]rule {
 	all := map[string]rule{}
-	for _, table := range []map[string]rule{sourceRules(), elementwiseRules(), reductionRules(), indexRules()} {
+	for _, table := range []map[string]rule{sourceRules(), elementwiseRules(), reductionRules(), indexRules(), searchRules(), rearrangeRules()} {
 		maps.Copy(all, byName(table))
 	}
 	return all
@@ -101,7 +103,7 @@ func (c *call) writes() []write {
 		return nil
 	}
 	c.name, c.shape, c.dtype = nameOf(c.step), target.shape, t.DType
-	if c.name != "" && c.step.Moves != nil && !c.step.InPlace {
+	if c.name != "" && c.name != syntax.IndexOp && c.step.Moves != nil && !c.step.InPlace {
 		return c.moves()
 	}
 	if c.name == setItem && c.bind() {
@@ -142,11 +144,17 @@ func (c *call) bind() bool {
 
 func (c *call) isNumPy() bool { return c.step.Tensor.Framework == ops.NumPy }
 
+// output returns which of an op's outputs the step holds.
+func (c *call) output(outputs int) int { return (c.Int("pick")%outputs + outputs) % outputs }
+
+// dimName is the parameter that chooses a dim.
+func (c *call) dimName() string { return ops.ByFramework(c.Op.Framework, "dim", "axis") }
+
 func (c *call) moves() []write {
 	var writes []write
 	for _, move := range c.step.Moves {
 		m := c.memoryOf(move.Source)
-		if m == nil {
+		if m == nil || c.name == "view" { // the view of a NumPy scalar is a copy, but no conversion
 			continue
 		}
 		from, smallSource := addressesOf(move.From)
@@ -236,12 +244,8 @@ func (c *call) literal(v ops.Value, dtype layout.DType) (shape []int, cells []ce
 	return slices.Insert(slices.Clone(shape), 0, len(items)), cells
 }
 
-func pick(cells []cell, positions []int) []cell {
-	picked := make([]cell, len(positions))
-	for i, position := range positions {
-		picked[i] = cells[position]
-	}
-	return picked
+func pick[T any](items []T, positions []int) []T {
+	return each.Map(positions, func(position int) T { return items[position] })
 }
 
 // generate returns the result's elements, given each one's row-major position.

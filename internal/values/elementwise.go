@@ -79,10 +79,21 @@ func (c *call) dtypeOf(name string, args []ops.Arg) layout.DType {
 
 // loopDType returns the dtype that arithmetic is done in. In place, that may be wider than the tensor's.
 func (c *call) loopDType() layout.DType {
-	if !c.step.InPlace {
+	if !c.step.InPlace || allFit(c.operands(), c.dtype) {
 		return c.dtype
 	}
 	return c.dtypeOf(c.name, c.step.Args)
+}
+
+// allFit reports whether the operands are tensors of one dtype, and numbers that leave it as it is.
+func allFit(operands []ops.Value, dtype layout.DType) bool {
+	return ops.Every(operands, func(v ops.Value) bool {
+		if t, isTensor := v.(*ops.Tensor); isTensor {
+			return t.DType == dtype
+		}
+		_, own := cellOf(v)
+		return own.Kind() <= dtype.Kind()
+	})
 }
 
 // operand returns an operand as the loop reads it, or nil.
@@ -151,6 +162,9 @@ func withAlpha(f function) rule {
 		alpha := c.Value("alpha")
 		if alpha == nil || number(alpha) == 1 {
 			return f.apply(c)
+		}
+		if number(alpha) == 0 { // the sign of a zero would depend on whether it is an integer
+			return nil
 		}
 		return c.arithmetic(func(in loop, a, b cell) cell {
 			scale := numberAs(alpha, in.dtype)
@@ -229,8 +243,8 @@ func comparison(test func(order int) bool) rule {
 }
 
 func where(c *call) []cell {
-	if len(c.operands()) < 3 {
-		return nil
+	if len(c.operands()) == 1 {
+		return nonzero(c)
 	}
 	other := c.Value("other")
 	if c.isNumPy() {

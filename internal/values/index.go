@@ -15,6 +15,7 @@ func indexRules() map[string]rule {
 		"scatter scatter_add":  scatter,
 		"index_copy index_add": scatter,
 		"one_hot":              oneHot,
+		"embedding":            embedding,
 	}
 }
 
@@ -116,6 +117,24 @@ func oneHot(c *call) []cell {
 	return c.generate(func(i int) cell {
 		if class, ok := positionIn(classes, indices[i/classes], false); ok {
 			return boolCell(class == i%classes)
+		}
+		return unknown
+	})
+}
+
+func embedding(c *call) []cell {
+	weight := c.Tensor("weight")
+	if c.isBlank(weight) || c.Has("max_norm") {
+		return nil
+	}
+	_, indices := c.elements(c.X, layout.Int64)
+	shape, rows := c.elements(weight, c.dtype)
+	if indices == nil || rows == nil {
+		return nil
+	}
+	return c.generate(func(i int) cell {
+		if row, ok := positionIn(shape[0], indices[i/shape[1]], false); ok {
+			return rows[row*shape[1]+i%shape[1]]
 		}
 		return unknown
 	})

@@ -76,10 +76,7 @@ func tableOf(shape []int, elements []ops.Value) table {
 			shown = shown.with(shape[d:d+1], []int{stride})
 		}
 	}
-	t.elements = nil
-	for _, position := range shown.addresses() {
-		t.elements = append(t.elements, elements[position])
-	}
+	t.elements = pick(elements, shown.addresses())
 	return t
 }
 

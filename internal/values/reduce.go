@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/layout"
-	"github.com/tlayout/tlayout/internal/ops"
 )
 
 func reductionRules() map[string]rule {
@@ -26,9 +25,8 @@ func reductionRules() map[string]rule {
 
 // lines parts a grid into the dims that the call names, or else all, and the others.
 func (c *call) lines(g grid) (along, across grid) {
-	name := ops.ByFramework(c.Op.Framework, "dim", "axis")
-	named := c.Ints(name)
-	all := !c.Has(name) || len(named) == 0 && !c.isNumPy()
+	named := c.Ints(c.dimName())
+	all := !c.Has(c.dimName()) || len(named) == 0 && !c.isNumPy()
 	return g.split(func(d int) bool { return all || slices.Contains(named, d) || slices.Contains(named, d-len(g.shape)) })
 }
 
@@ -150,8 +148,8 @@ func anyOrAll(c *call) []cell {
 	})
 }
 
-// picksIndices reports whether the step holds the second output of an op that gives values and their indices.
-func (c *call) picksIndices() bool { return c.Int("pick")%2 != 0 }
+// picksIndices is for an op that gives values and their indices.
+func (c *call) picksIndices() bool { return c.output(2) == 1 }
 
 func extreme(f function, sign int) rule {
 	return func(c *call) []cell {

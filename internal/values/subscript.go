@@ -38,12 +38,8 @@ func holdsBools(v ops.Value) bool {
 // It reports false if an index is out of range.
 func (a indexArray) offsets(g grid) (shape, offsets []int, ok bool) {
 	if a.isMask {
-		for i, offset := range (grid{shape: a.shape, strides: g.strides}).addresses() {
-			if a.cells[i].n != 0 {
-				offsets = append(offsets, offset)
-			}
-		}
-		return []int{len(offsets)}, offsets, true
+		positions, _ := truePositions(a.cells)
+		return []int{len(positions)}, pick(grid{shape: a.shape, strides: g.strides}.addresses(), positions), true
 	}
 	for _, index := range a.cells {
 		position, ok := positionIn(g.shape[0], index, true)
@@ -74,12 +70,7 @@ type selection struct {
 
 // include broadcasts another index array with those so far.
 func (s *selection) include(shape, offsets []int) bool {
-	joint := slices.Concat(slices.Repeat([]int{1}, max(len(shape)-len(s.shape), 0)), s.shape)
-	for d, size := range shape {
-		if size != 1 {
-			joint[d+len(joint)-len(shape)] = size
-		}
-	}
+	joint := broadcast(s.shape, shape)
 	old, oldFits := rowMajor(s.shape).broadcastTo(joint)
 	added, addedFits := rowMajor(shape).broadcastTo(joint)
 	if !oldFits || !addedFits || count(joint) > MaxElements {
@@ -125,6 +116,9 @@ func (c *call) indexItems() (items []ops.Value, arrays map[int]indexArray, ok bo
 			return nil, nil, false
 		}
 		arrays[i] = indexArray{shape, cells, holdsBools(item)}
+		if !c.isNumPy() && ops.IsSequence(item) && arrays[i].dims() > 1 && slices.ContainsFunc(items, ops.Is[ops.Ellipsis]) {
+			return nil, nil, false // PyTorch miscounts the dims of a mask that is a list
+		}
 	}
 	return items, arrays, true
 }

@@ -115,7 +115,7 @@ func (tr *Tracker) index() {
 				tr.histories = append(tr.histories, history{})
 			}
 			tr.histories[t.Storage.ID] = history{storage: t.Storage}
-			if bytes, ok := t.Storage.Bytes.Int(); ok && bytes <= MaxElements*t.DType.Size() && t.Device != "meta" {
+			if bytes, ok := t.Storage.Bytes.Int(); ok && bytes <= MaxElements*t.DType.Size() {
 				tr.addVersion(t.Storage.ID, tr.indexed+1)
 			}
 		} else if step.InPlace && !t.Scalar && tr.historyOf(t.Storage) != nil { // filling a NumPy scalar changes nothing

@@ -65,6 +65,10 @@ BOTH = """
 {v} = {lib}.{hstack|vstack|dstack}([{x}, {like}])
 {v} = {lib}.roll({x}, {integer}{|, 0|, -1})
 {v} = {lib}.{tile|flip}({x}, ({size},))
+{v} = {x}[{x} {>|<|!=} {small}]
+{v} = {lib}.{argwhere|unique}({x})
+{v} = {lib}.where({x} > {small})[{0|-1}]
+{v} = {lib}.unique({x}, return_inverse={True|False}, return_counts=True)[{0|1|-1}]
 {v} = {lib}.full_like({x}, {number})
 {v} = {lib}.broadcast_to({x}, (2, *{x}.shape))
 """
@@ -98,6 +102,11 @@ TORCH = """
 {v} = {x}.{scatter|scatter_add}{|_}({axis}, {position_grid}, {operand})
 {v} = {x}.{index_add|index_copy}{|_}(0, torch.tensor([{0|1}, {0|1}]), {x}[:2].flip(0))
 {v} = {x}.repeat_interleave({size}, {axis})
+{v} = {x}.repeat_interleave({positions}{|, 0|, -1})
+{v} = {x}.{nonzero()|nonzero(as_tuple=True)[-1]|unique_consecutive()}
+{v} = {x}.masked_select({part} > 0)
+{v} = F.embedding({positions}, {x})
+{v} = F.pad({x}, ({size}, {0|1}), {"reflect"|"replicate"|"circular"})
 {v} = F.one_hot({positions}, 3)
 {v} = F.pad({x}, ({integer}, {integer}){|, value=3})
 {v} = torch.outer({x}.flatten(), {y}.flatten())
@@ -111,11 +120,16 @@ NUMPY = """
 {v} = {x}.{copy|ravel|flatten}({"C"|"F"|"K"})
 {v} = {x}.reshape(-1, 2, order="F")
 {v} = np.array([{x}, {like}]{dtype})
-{v} = {x}[::-1]
+{v} = {x}{[::-1]|.real|.imag}
+{v} = np.{rot90|ascontiguousarray|asfortranarray|atleast_2d}({x})
 {v} = np.{rint|invert|positive|cumsum}({x})
 {v} = np.{power|mod|equal|not_equal}({x}, {operand})
 {v} = np.repeat({x}, {size}, {axis})
 {v} = np.pad({x}, {0|1|(1, 2)}{|, constant_values=3})
+{v} = np.pad({x}, ({size}, {size}), {"edge"|"wrap"|"reflect"|"symmetric"|"mean"})
+{v} = np.repeat({x}, [{size}, {0|1|2}]{|, 0|, -1})
+{v} = np.{flatnonzero|nonzero}({x})[{0|-1}]
+{v} = np.unique({x}, return_index=True)[1]
 {v} = np.lib.stride_tricks.sliding_window_view({x}, 2, {axis}, writeable=True)
 {x}.fill({number})
 {x}[{index}] = {data}
