@@ -162,6 +162,9 @@ func (c cell) cast(from, to layout.DType) cell {
 	return unknown
 }
 
+// number returns a Python number as a float, or NaN.
+func number(v ops.Value) float64 { return numberAs(v, layout.Float64).float() }
+
 // numberAs converts a Python number.
 func numberAs(v ops.Value, dtype layout.DType) cell {
 	c, from := cellOf(v)

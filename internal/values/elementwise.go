@@ -141,9 +141,7 @@ func (c *call) combine(operands []ops.Value, loop, gives layout.DType, f func(a,
 }
 
 // apply is the rule of a function.
-func (f function) apply(c *call) []cell {
-	return c.arithmetic(func(in loop, a, b cell) cell { return f.of(in, a, b) })
-}
+func (f function) apply(c *call) []cell { return c.arithmetic(f.of) }
 
 func (c *call) loop() loop { return loop{c.loopDType(), c.isNumPy(), c.step.Tensor.Device == ""} }
 
@@ -246,11 +244,7 @@ func where(c *call) []cell {
 	if len(c.operands()) == 1 {
 		return nonzero(c)
 	}
-	other := c.Value("other")
-	if c.isNumPy() {
-		other = c.Value("y")
-	}
-	return c.choose(c.Value("condition"), c.Value("x"), other)
+	return c.choose(c.Value("condition"), c.Value("x"), c.Value(ops.ByFramework(c.Op.Framework, "other", "y")))
 }
 
 func maskedFill(c *call) []cell { return c.choose(c.Value("mask"), c.Value("value"), c.X) }

@@ -36,6 +36,7 @@ func (f function) of(in loop, a, b cell) cell {
 	return unknown
 }
 
+// plain returns a function that every kernel computes alike.
 func plain(ints func(a, b int64) int64, floats func(a, b float64) float64) function {
 	var f function
 	if ints != nil {
@@ -53,16 +54,16 @@ func rounding(floats func(float64) float64) function {
 }
 
 var (
-	add          = function{ints: func(_ loop, a, b int64) (int64, bool) { return a + b, true }, floats: func(_ loop, a, b float64) float64 { return a + b }}
-	subtract     = function{ints: func(_ loop, a, b int64) (int64, bool) { return a - b, true }, floats: func(_ loop, a, b float64) float64 { return a - b }}
-	multiply     = function{ints: func(_ loop, a, b int64) (int64, bool) { return a * b, true }, floats: func(_ loop, a, b float64) float64 { return a * b }}
-	maximum      = function{ints: func(_ loop, a, b int64) (int64, bool) { return max(a, b), true }, floats: larger}
-	minimum      = function{ints: func(_ loop, a, b int64) (int64, bool) { return min(a, b), true }, floats: smaller}
+	add          = plain(func(a, b int64) int64 { return a + b }, func(a, b float64) float64 { return a + b })
+	subtract     = plain(func(a, b int64) int64 { return a - b }, func(a, b float64) float64 { return a - b })
+	multiply     = plain(func(a, b int64) int64 { return a * b }, func(a, b float64) float64 { return a * b })
+	maximum      = plain(func(a, b int64) int64 { return max(a, b) }, larger)
+	minimum      = plain(func(a, b int64) int64 { return min(a, b) }, func(a, b float64) float64 { return -larger(-a, -b) })
+	nearestWhole = rounding(math.RoundToEven)
 	trueDivide   = function{floats: func(_ loop, a, b float64) float64 { return a / b }, cpuOnly: true}
 	floorDivide  = function{ints: floorQuotient, floats: floorFloatQuotient, cpuOnly: true}
 	truncDivide  = function{ints: truncQuotient, floats: truncFloatQuotient, cpuOnly: true}
 	raise        = function{ints: integerPower, floats: floatPower, cpuOnly: true}
-	nearestWhole = function{ints: func(_ loop, a, _ int64) (int64, bool) { return a, true }, floats: func(_ loop, a, _ float64) float64 { return math.RoundToEven(a) }}
 )
 
 // functions lists those that need no rule of their own.
@@ -83,7 +84,7 @@ func functions() map[string]function {
 		"-x neg negative":            plain(func(a, _ int64) int64 { return -a }, func(a, _ float64) float64 { return -a }),
 		"abs absolute":               plain(func(a, _ int64) int64 { return max(a, -a) }, func(a, _ float64) float64 { return math.Abs(a) }),
 		"square":                     plain(func(a, _ int64) int64 { return a * a }, func(a, _ float64) float64 { return a * a }),
-		"relu ReLU":                  plain(func(a, _ int64) int64 { return max(a, 0) }, func(a, _ float64) float64 { return larger(loop{}, a, 0) }),
+		"relu ReLU":                  plain(func(a, _ int64) int64 { return max(a, 0) }, func(a, _ float64) float64 { return larger(a, 0) }),
 		"sign":                       plain(func(a, _ int64) int64 { return int64(cmp.Compare(a, 0)) }, func(a, _ float64) float64 { return float64(cmp.Compare(a, 0)) }),
 		"& bitwise_and":              plain(func(a, b int64) int64 { return a & b }, nil),
 		"| bitwise_or":               plain(func(a, b int64) int64 { return a | b }, nil),
@@ -102,14 +103,12 @@ func compare(a, b cell, dtype layout.DType) int {
 }
 
 // larger is unknown for 0 and -0, because kernels differ in which they choose.
-func larger(_ loop, a, b float64) float64 {
+func larger(a, b float64) float64 {
 	if a == b {
 		return agreed(a, b)
 	}
 	return max(a, b)
 }
-
-func smaller(in loop, a, b float64) float64 { return -larger(in, -a, -b) }
 
 func invert(in loop, a, _ int64) (int64, bool) {
 	if in.dtype == layout.Bool {

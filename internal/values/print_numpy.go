@@ -125,9 +125,21 @@ func scientificFrom(dtype layout.DType) float64 {
 
 // shortest writes a finite float with the fewest digits that its dtype reads back as the same number.
 func shortest(f float64, format byte, dtype layout.DType) string {
-	if dtype != layout.Float16 {
-		return strconv.FormatFloat(f, format, -1, 8*int(dtype.Size()))
+	if dtype == layout.Float16 {
+		return strconv.FormatFloat(shortestHalf(f), format, -1, 64)
 	}
+	bits := 8 * int(dtype.Size())
+	text := strconv.FormatFloat(f, format, -1, bits)
+	_, fraction, _ := splitFloat(text)
+	even := strconv.FormatFloat(f, format, len(fraction), bits) // the shortest text does not always round a tie to even
+	if back, _ := strconv.ParseFloat(even, bits); back == f {
+		return even
+	}
+	return text
+}
+
+// shortestHalf returns the number with the fewest digits that rounds to a float16.
+func shortestHalf(f float64) float64 {
 	for decimals := 0; ; decimals++ {
 		whole, fraction, exponent := splitFloat(strconv.FormatFloat(f, 'e', decimals, 64))
 		nearest, _ := strconv.ParseInt(whole+fraction+strings.Repeat("0", decimals-len(fraction)), 10, 64)
@@ -135,8 +147,8 @@ func shortest(f float64, format byte, dtype layout.DType) string {
 		// At a power of two, the numbers that read back reach twice as far away from zero as towards it.
 		for _, digits := range []int64{nearest, nearest + int64(math.Copysign(1, f))} {
 			candidate, _ := strconv.ParseFloat(strconv.FormatInt(digits, 10)+"e"+strconv.Itoa(power-decimals), 64)
-			if round(candidate, dtype) == f {
-				return strconv.FormatFloat(math.Copysign(candidate, f), format, -1, 64)
+			if round(candidate, layout.Float16) == f {
+				return math.Copysign(candidate, f)
 			}
 		}
 	}

@@ -27,14 +27,8 @@ func sourceRules() map[string]rule {
 	}
 }
 
-func (c *call) filled(v ops.Value) []cell { return c.spread(v, c.shape, c.dtype) }
-
 func fromData(c *call) []cell {
-	data := c.Value("data")
-	if data == nil {
-		data = c.Value("object")
-	}
-	return c.filled(data)
+	return c.filled(c.Value(ops.ByFramework(c.Op.Framework, "data", "object")))
 }
 
 // fromList is for a class such as LongTensor, which takes integers and tuples as sizes.
@@ -49,8 +43,6 @@ func eye(c *call) []cell {
 	columns, diagonal := c.shape[1], c.Int("k")
 	return c.generate(func(i int) cell { return boolCell(i%columns-i/columns == diagonal).cast(layout.Bool, c.dtype) })
 }
-
-func number(v ops.Value) float64 { return numberAs(v, layout.Float64).float() }
 
 func arange(c *call) []cell {
 	from, _, by := opsrules.RangeArguments(c.Call)

@@ -45,12 +45,13 @@ type history struct {
 
 // version is what a storage holds from one write to the next.
 type version struct {
-	storage int
-	number  int  // its position in the history
-	since   int  // the first step that reads it; the step before that one wrote it
-	tracked bool // autograd has recorded this write or an earlier one
-	done    bool
-	memory  *memory // nil if nothing is known
+	storage   int
+	number    int  // its position in the history
+	since     int  // the first step that reads it; the step before that one wrote it
+	forgotten bool // no step wrote it, but code that the graph does not show
+	tracked   bool // autograd has recorded this write or an earlier one
+	done      bool
+	memory    *memory // nil if nothing is known
 
 	question int // the last one that needed it
 	lastUse  int // the last step that reads it for that question
@@ -74,10 +75,10 @@ func (tr *Tracker) Elements(t *ops.Tensor) []ops.Value {
 		return elements
 	}
 	v := tr.latest(t)
+	defer tr.trim()
 	if v == nil || !tr.compute(v) {
 		return nil
 	}
-	defer tr.trim()
 	tr.effort += len(at)
 	for i, address := range at {
 		c := v.memory.load(address, t.DType)
@@ -92,16 +93,24 @@ func (tr *Tracker) Elements(t *ops.Tensor) []ops.Value {
 // Forget notes that code which the graph does not show may just have written to a tensor's storage.
 func (tr *Tracker) Forget(t *ops.Tensor) {
 	tr.index()
-	tr.forget(t, tr.indexed)
+	tr.forget(t.Storage, tr.indexed)
 }
 
-// Rewind notes that the graph was cut back to so many steps. Call it before any other method sees the shorter graph.
+// Rewind notes that the graph was cut back to so many steps, which undoes their writes but not a Forget. Call it
+// before any other method sees the shorter graph.
 func (tr *Tracker) Rewind(steps int) {
 	tr.indexed = min(tr.indexed, steps)
+	var forgotten []*ops.Storage
 	for last := len(tr.versions) - 1; last >= 0 && tr.versions[last].since > steps; last-- {
 		v := tr.versions[last]
 		h := &tr.histories[v.storage]
 		v.memory, h.versions, tr.versions = nil, h.versions[:v.number], tr.versions[:last]
+		if v.forgotten {
+			forgotten = append(forgotten, h.storage)
+		}
+	}
+	for _, s := range forgotten {
+		tr.forget(s, steps)
 	}
 }
 
@@ -123,7 +132,7 @@ func (tr *Tracker) index() {
 			v.tracked = v.tracked || t.RequiresGrad() && !step.NoGrad
 		}
 		for _, statistic := range updatedStatistics(step) {
-			tr.forget(statistic, tr.indexed+1)
+			tr.forget(statistic.Storage, tr.indexed+1)
 		}
 	}
 }
@@ -136,9 +145,10 @@ func (tr *Tracker) addVersion(storage, since int) *version {
 	return v
 }
 
-func (tr *Tracker) forget(t *ops.Tensor, since int) {
-	if tr.historyOf(t.Storage) != nil {
-		tr.addVersion(t.Storage.ID, since).done = true
+func (tr *Tracker) forget(s *ops.Storage, since int) {
+	if versions := tr.historyOf(s); versions != nil && !versions[len(versions)-1].forgotten {
+		v := tr.addVersion(s.ID, since)
+		v.forgotten, v.done = true, true
 	}
 }
 
@@ -194,7 +204,6 @@ func (tr *Tracker) compute(wanted *version) bool {
 	slices.SortFunc(missing, func(a, b *version) int { return cmp.Compare(a.since, b.since) })
 	for _, v := range missing {
 		if tr.effort > limit {
-			tr.trim()
 			return false
 		}
 		tr.run(v)

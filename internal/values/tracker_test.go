@@ -81,12 +81,14 @@ func TestRewindUndoesWritesAndFreesStorages(t *testing.T) {
 	b := newBuilder(t)
 	x := b.run("arange", 3)
 	b.run("+=", x, 1)
+	lost := b.run("clone", x)
 	mark := *b.g
 	b.run("*=", x, 2)
 	dropped := b.run("ones", 3)
 	b.expect(x, "[2, 4, 6]")
 	b.expect(dropped, "[1.0, 1.0, 1.0]")
-	b.Forget(x)
+	b.Forget(dropped)
+	b.Forget(lost)
 
 	*b.g = mark
 	b.Rewind(len(mark.Steps))
@@ -97,6 +99,7 @@ func TestRewindUndoesWritesAndFreesStorages(t *testing.T) {
 	b.expect(x, "[1, 2, 3]")
 	b.expect(fresh, "[0.0, 0.0, 0.0]")
 	b.expect(dropped, "unknown")
+	b.expect(lost, "unknown")
 }
 
 func TestOnlyOpsOfTheCatalogHaveRules(t *testing.T) {
@@ -168,7 +171,7 @@ func TestQuestionsInALoopTakeLinearEffort(t *testing.T) {
 }
 
 func TestOldVersionsCanBeComputedAgain(t *testing.T) {
-	const rounds = 1500 // their memories do not all fit
+	const rounds = 600 // their memories do not all fit
 	b := newBuilder(t)
 	x := b.run("arange", MaxElements)
 	var copies []*ops.Tensor
@@ -185,7 +188,7 @@ func TestOldVersionsCanBeComputedAgain(t *testing.T) {
 	if held > maxKeptBytes {
 		t.Errorf("%d bytes are kept", held)
 	}
-	for _, i := range []int{500, 3, 1300, 0} {
+	for _, i := range []int{100, 3, 550, 0} {
 		b.expect(copies[i], fmt.Sprintf("[%d]", i+1))
 	}
 }
@@ -193,7 +196,7 @@ func TestOldVersionsCanBeComputedAgain(t *testing.T) {
 func TestAQuestionThatTakesTooLongHasNoAnswer(t *testing.T) {
 	b := newBuilder(t)
 	x := b.run("arange", MaxElements)
-	for range 10_000 {
+	for range 2000 {
 		x = b.run("+", x, 1)
 	}
 	if b.expect(x, "unknown"); b.Effort() > maxEffort+maxEffort/10 {

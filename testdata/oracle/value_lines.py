@@ -69,6 +69,8 @@ BOTH = """
 {v} = {lib}.{argwhere|unique}({x})
 {v} = {lib}.where({x} > {small})[{0|-1}]
 {v} = {lib}.unique({x}, return_inverse={True|False}, return_counts=True)[{0|1|-1}]
+{v} = einops.{rearrange|repeat}({x}, {"a b -> (b a)"|"a ... -> ... a"|"a b ... -> b (... a)"})
+{v} = einops.repeat({x}, {"a b -> (b c a)"|"a ... -> c ... a"|"a b -> (a c) b"}, c=2)
 {v} = {lib}.full_like({x}, {number})
 {v} = {lib}.broadcast_to({x}, (2, *{x}.shape))
 """
@@ -107,6 +109,8 @@ TORCH = """
 {v} = {x}.masked_select({part} > 0)
 {v} = F.embedding({positions}, {x})
 {v} = F.pad({x}, ({size}, {0|1}), {"reflect"|"replicate"|"circular"})
+{v} = F.{pixel_shuffle|pixel_unshuffle}({x}.expand(4, 2, 2, *{x}.shape).flatten(2), 2)
+{v} = F.dropout({x}, {0|0.5}, {True|False}, {True|False})
 {v} = F.one_hot({positions}, 3)
 {v} = F.pad({x}, ({integer}, {integer}){|, value=3})
 {v} = torch.outer({x}.flatten(), {y}.flatten())

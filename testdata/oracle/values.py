@@ -1,6 +1,8 @@
 """Runs random straight-line programs on small tensors, and records their values and how they print.
 
-    PYTHONPATH=testdata python -m oracle.values SEED PROGRAMS | gzip -9n > testdata/corpus/values.jsonl.gz
+The arguments are a seed and the number of programs. This records the corpus that internal/values replays:
+
+    PYTHONPATH=testdata python -m oracle.values 1 1000 | gzip -9n > testdata/corpus/values.jsonl.gz
 """
 
 import json
@@ -9,10 +11,13 @@ import sys
 import warnings
 from typing import Any
 
+import einops
 import numpy as np
 import torch
 
 from .value_lines import Writer
+
+MODULES = {"torch": torch, "np": np, "F": torch.nn.functional, "einops": einops}
 
 
 def observe(name: str, value: Any) -> dict[str, str]:
@@ -35,13 +40,14 @@ def record(rng: random.Random) -> dict[str, Any]:
     lines: list[dict[str, Any]] = []
     length = rng.randint(3, 10)
     for _ in range(4 * length):
-        line, scope, failed = writer.line(), {"torch": torch, "np": np, "F": torch.nn.functional, **variables}, False
+        line, scope, failed = writer.line(), {**MODULES, **variables}, False
         try:
             exec(line, scope)
         except Exception:
             failed = True
         tensors = {name: value for name, value in scope.items() if is_tensor(value)}
-        if len(tensors) < len(scope) - 4 or any(np.prod(value.shape) > 5000 for value in tensors.values()):
+        made_other = any(name.startswith("v") and name not in tensors for name in scope)
+        if made_other or any(np.prod(value.shape) > 5000 for value in tensors.values()):
             break
         changed = [seen for name, value in tensors.items() if (seen := observe(name, value)) != latest.get(name)]
         if failed and changed:  # it wrote before it raised
