@@ -11,22 +11,28 @@ from .observe import Record
 
 BATCH_SIZE = 2000
 MOST_NAMED = 600  # above every size that a case takes from data
+OTHER_EXCEPTION = "exception"
+# A call with two mistakes raises for the one that is checked first, and tlayout does not always check in that order.
+OTHER_EXCEPTION_SHARE = 0.002
 SPELLINGS = ("chain", "python")
 
 
 def compare(tlayout: str, cases: Iterable[Record], show: int) -> bool:
-    """Prints the shortest disagreements and a count, and returns whether every case agrees."""
-    total = wrong = 0
+    """Prints the shortest disagreements and the counts, and returns whether the binary passes."""
+    total = wrong = rejected = mistyped = 0
     shortest: list[str] = []
     for batch in itertools.batched(cases, BATCH_SIZE):
         found = dict(_disagreements(tlayout, batch))
         total += len(batch)
-        wrong += len(found)
+        rejected += sum("exception" in case for case in batch)
+        of_type = sum(f"\n    {OTHER_EXCEPTION}:" in text for text in found.values())
+        wrong, mistyped = wrong + len(found) - of_type, mistyped + of_type
         shortest = sorted([*shortest, *found.values()], key=lambda text: text.index("\n"))[:show]
     for text in shortest:
         print(text)
     print(f"{total - wrong} of {total} cases agree")
-    return wrong == 0
+    print(f"{rejected - mistyped} of {rejected} rejected cases raise the same exception")
+    return wrong == 0 and mistyped <= 1 + rejected * OTHER_EXCEPTION_SHARE
 
 
 def _disagreements(tlayout: str, batch: Sequence[Record]) -> Iterator[tuple[int, str]]:
@@ -34,7 +40,8 @@ def _disagreements(tlayout: str, batch: Sequence[Record]) -> Iterator[tuple[int,
         chosen = {n: case for n, case in enumerate(batch) if case["framework"] == framework and spelling in case}
         reports = _explain(tlayout, framework, [case[spelling] for case in chosen.values()])
         for (number, case), report in zip(chosen.items(), reports, strict=True):
-            fault = next(_faults(case, json.loads(report), spelling), None)
+            answer = json.loads(report)
+            fault = next(itertools.chain(_faults(case, answer, spelling), _exception_faults(case, answer)), None)
             if fault:
                 yield number, f"[{framework}] {case[spelling]}\n    {fault}"
 
@@ -62,6 +69,12 @@ def _faults(case: Record, report: Record, spelling: str) -> Iterator[str]:
         yield from _named_faults(case, report)
     elif not error:
         yield from _result_faults(case["steps"][0], case["steps"][-1], report["result"])
+
+
+def _exception_faults(case: Record, report: Record) -> Iterator[str]:
+    error = report.get("error", {})
+    if error.get("exception", case.get("exception")) != case.get("exception"):
+        yield f"{OTHER_EXCEPTION}: want {case['exception']}, got {error['exception']}: {error['message']}"
 
 
 def _chain_faults(case: Record, report: Record) -> Iterator[str]:

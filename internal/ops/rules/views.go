@@ -50,11 +50,13 @@ func Permute(c *ops.Call, dims []int) (ops.Result, error) {
 func MoveDims(c *ops.Call, rank int) (ops.Result, error) {
 	from, sourceErr := c.Axes("source", rank)
 	to, err := c.Axes("destination", rank)
-	if err = cmp.Or(sourceErr, err); err != nil {
-		return ops.Result{}, err
+	err = cmp.Or(sourceErr, err)
+	// PyTorch compares the counts before it looks at the dims, and NumPy after.
+	if moved, places := len(c.Sizes("source")), len(c.Sizes("destination")); moved != places && (err == nil || c.Op.Framework == ops.Torch) {
+		err = ops.Reject(ops.BadArgument, "%s to move, but %s", diag.Count(moved, "dim"), diag.Count(places, "destination"))
 	}
-	if len(from) != len(to) {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "%s to move, but %s", diag.Count(len(from), "dim"), diag.Count(len(to), "destination"))
+	if err != nil {
+		return ops.Result{}, err
 	}
 	order := slices.DeleteFunc(layout.RowMajor(c.X.Rank()), func(d int) bool { return slices.Contains(from, d) })
 	for place := range c.X.Rank() {
@@ -153,6 +155,11 @@ func atLeastND(c *ops.Call, l layout.Layout, rank int) layout.Layout {
 // storage offset. That bound is 1 in PyTorch and 0 in NumPy.
 func Diagonal(c *ops.Call, first, second string, shortest int64) (ops.Result, error) {
 	a, b, err := c.AxisPair(first, second, c.X.Rank())
+	if c.X.Rank() < 2 && c.Op.Framework == ops.NumPy {
+		err = ops.As(ops.ValueError, err)
+	} else if c.X.Rank() == 0 {
+		a, b, err = c.AxisPair(first, second, 1)
+	}
 	if err != nil {
 		return ops.Result{}, err
 	}

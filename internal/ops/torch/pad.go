@@ -45,7 +45,16 @@ func pad(k *kernel.Call) (layout.Layout, error) {
 	if format != ops.ContiguousFormat {
 		k.Note(ops.DeviceDependent, "the CPU keeps channels-last here; CUDA may give a row-major result")
 	}
-	return k.LayoutIn(format, shape, k.X.DType).WithEdgesOf(k.X.Layout), nil
+	result := k.LayoutIn(format, shape, k.X.DType).WithEdgesOf(k.X.Layout)
+	switch {
+	case mode == "circular":
+	case len(pads) == 3 && k.X.Rank() == 4: // the kernel for a single volume is row-major, whatever the result's format
+		k.Contiguous(k.Input(), ops.ContiguousFormat)
+		k.Contiguous(kernel.Operand{Layout: result, Role: "its result"}, ops.ContiguousFormat)
+	default:
+		k.Contiguous(k.Input(), format)
+	}
+	return result, nil
 }
 
 // padWithConstant crops first. If nothing is left to add, the result is a clone of that view.
@@ -76,9 +85,9 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 func checkPadFromEdges(k *kernel.Call, mode string, pads []padding) error {
 	switch leading := k.X.Rank() - len(pads); {
 	case !ops.HasWord("reflect replicate circular", mode):
-		return ops.Reject(ops.BadArgument, "the modes are constant, reflect, replicate and circular, not %q", diag.Clip(mode))
+		return ops.Raise(ops.NotImplementedError, ops.BadArgument, "the modes are constant, reflect, replicate and circular, not %q", diag.Clip(mode))
 	case len(pads) < 1 || len(pads) > 3 || leading < 1 || leading > 2:
-		return ops.Reject(ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
+		return ops.Raise(ops.NotImplementedError, ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
 	case k.X.Empty(k.Env):
 		return ops.NeedsBinding("mode " + mode + " on an empty tensor")
 	}
