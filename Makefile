@@ -44,6 +44,7 @@ lint: $(NEEDS_PYTHON)
 test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)
 	$(PYTHON) -m unittest discover --start-directory testdata/live
+	SEED=$(SEED) SYNTAX_PYTHON=$$($(PYTHON) -c 'import sys; print(sys.executable)') go test -pgo off -count 1 -run Live ./internal/syntax
 
 .cache/torch-%/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.cache/torch-$* --channel conda-forge $(TORCH_$*) numpy einops

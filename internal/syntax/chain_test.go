@@ -19,6 +19,10 @@ func TestChainSources(t *testing.T) {
 		{"(H*D)x2", "[Tuple[Paren((H * D)) 2]]"},
 		{"(max_len, 2) strides=1x8 offset=3", "[Tuple[max_len 2] strides=Tuple[1 8] offset=3]"},
 		{"x | T", "[x] | T[]"},
+		{"(out, in) | T", "[Tuple[out in]] | T[]"},
+		{"(out in)", "[Tuple[out in]]"},
+		{"match | T", "[match] | T[]"},
+		{"model.pt:weight", "[Stored(model.pt weight)]"},
 		{"runs/epoch=3.ckpt:fc.weight | T", "[Stored(runs/epoch=3.ckpt fc.weight)] | T[]"},
 		{`"my (old) file.npy"`, "[Stored(my (old) file.npy )]"},
 	})

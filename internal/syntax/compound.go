@@ -41,10 +41,9 @@ func (p *parser) optionalClause(h header, keyword string) []Statement {
 
 // branch parses an if in a loop, so that a long run of elif does not count as nesting.
 func (p *parser) branch(h header) *If {
-	p.take()
 	var branches []*If
-	for more := true; more; more = p.clause(h, "elif") {
-		branches = append(branches, &If{Node: Node{p.tokens[p.at-1].span}, Test: p.named(), Then: p.block(h)})
+	for keyword := p.take(); branches == nil || p.clause(h, "elif"); keyword = p.peek() {
+		branches = append(branches, &If{Node: Node{keyword.span}, Test: p.named(), Then: p.block(h)})
 	}
 	rest := p.optionalClause(h, "else")
 	for i := len(branches) - 1; i >= 0; i-- {

@@ -18,13 +18,13 @@ func mustLex(t *testing.T, text string) []token {
 }
 
 func TestTokens(t *testing.T) {
-	kinds := map[tokenKind]string{wordToken: "word:", floatToken: "float:", stringToken: "string:", formatToken: "format:"}
+	kinds := map[tokenKind]string{wordToken: "word:", floatToken: "float:", stringToken: "string:", formatToken: "f<", literalToken: "text:", formatEndToken: ">"}
 	for _, test := range [][2]string{
 		{"3x4|T", "word:3x4 | word:T"},
 		{"1. .5 1e-3 2.5E+4 1_000 1e", "float:1. float:.5 float:1e-3 float:2.5E+4 word:1_000 word:1e"},
 		{"2..64 x[...]", "word:2 .. word:64 word:x [ ... ]"},
 		{"a**=b//c->d!=e>>f", "word:a **= word:b // word:c -> word:d != word:e >> word:f"},
-		{`'a"b' "" r'\'' F"{x}"`, `string:a"b string: string:\' format:{x}`},
+		{`'a"b' "" r'\'' F"a{x!r:b}"`, `string:a"b string: string:\' f< text:a { word:x ! word:r : text:b } >`},
 		{"'''a\n'b' # c'''", "string:a\n'b' # c"},
 		{"(a,\nb)\nc \\\nd # e", "( word:a , word:b ) \n word:c word:d"},
 		{"（３，−１）｜“a，b” … größe", "( word:3 , - word:1 ) | string:a，b ... word:größe"},

@@ -84,8 +84,9 @@ func (p *parser) takeBytes(n int) Node {
 	}
 	t := p.peek()
 	t.text = t.text[n:]
-	t.span.Start = t.span.End - len(t.text)
-	return Node{diag.Span{Start: start.Start, End: t.span.Start}}
+	p.splitAt = t.span.End - len(t.text)
+	t.span.Start = p.splitAt
+	return Node{diag.Span{Start: start.Start, End: p.splitAt}}
 }
 
 // numberEnd returns the length and base of the number that starts a text.

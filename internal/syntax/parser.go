@@ -26,6 +26,7 @@ type parser struct {
 
 	calls   []Expr      // of "# tlayout: call" comments
 	pending []Statement // assertions that wait for the next block
+	splitAt int         // where a number last ended inside a token
 	codeEnd int         // where the last statement ended
 	next    codeLine    // what nextLine last found
 }
@@ -235,7 +236,7 @@ func (p *parser) since(start diag.Span) Node {
 	if p.at == 0 {
 		return Node{start}
 	}
-	return Node{diag.Span{Start: start.Start, End: max(start.Start, p.tokens[p.at-1].span.End)}}
+	return Node{diag.Span{Start: start.Start, End: max(start.Start, p.tokens[p.at-1].span.End, p.splitAt)}}
 }
 
 // fail records an error, unless it is nil.

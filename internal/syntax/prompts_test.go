@@ -88,7 +88,7 @@ func TestCodeWithoutAPromptInASessionIsAnError(t *testing.T) {
 }
 
 func TestBlocksEndAtTheSameIndentationAfterPromptsOfAnyWidth(t *testing.T) {
-	const want = "Autograd(false) Assign([y] x) Autograd(true) y"
+	const want = "with[Assign([y] x)] y"
 	for _, text := range []string{
 		"In [9]: with torch.no_grad():\n   ...:     y = x\n\nIn [10]: y",
 		">>>with torch.no_grad():\n...  y = x\n>>> y",

@@ -1,8 +1,11 @@
 package syntax
 
 import (
+	"maps"
 	"slices"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/diag"
 )
 
 // The grouping is that of CPython's ast module.
@@ -30,25 +33,64 @@ func TestExpressions(t *testing.T) {
 		{"x.y[..., None, 1:, :-1:2]", "Subscript(Attribute(x y) Tuple[Ellipsis() None Slice(1 _ _) Slice(_ Unary(- 1) 2)])"},
 		{"x[0,]", "Subscript(x Tuple[0])"},
 		{`f('a\n' "b", r'\n', '\d\'')`, `Call(f ["a\nb" "\\n" "\\d'"])`},
-		{`f(f"a{x.T}b{y=}c")`, "Call(f [Format([Field(a Attribute(x T) false) Field(by= y true)] c)])"},
-		{"f(lambda a: a, {1: 2}, **k)", "Call(f [Outside(a lambda) Outside(a dict or set) Outside(** in a call)])"},
-		{"f(a if b else c, [i for i in s])", "Call(f [Outside(a branch (if … else)) List[Outside(a loop (a comprehension))]])"},
+		{`f('\N{DASH}', f'\N{DASH}{a}', '\xZ')`, `Call(f ["\\N{DASH}" Format([Field(\N{DASH} a 0 _)] ) "\\xZ"])`},
+		{"f（f“{a}，”，１_０.５）", "Call(f [Format([Field( a 0 _)] ，) Float(10.5)])"},
+		{"x.cuda(async=True)", "Call(Attribute(x cuda) [async=True])"},
 	})
 }
 
-func TestStatements(t *testing.T) {
+// Python refuses all of these.
+func TestPastedCodeIsAccepted(t *testing.T) {
 	expectTrees(t, [][2]string{
-		{"a = b, *c = x; a //= 2", "Assign([a Tuple[b Star(c)]] x) Update(// a 2)"},
-		{"y: Tensor = x\npass\ndel x, y", "Assign([y] x) Delete([x y])"},
-		{"assert a == b, 'message'", "Assert((a == b))"},
-		{"import torch.nn.functional as F, os.path", "Import(F torch.nn.functional) Import(os os)"},
-		{"from torch import (nn, ones as o)", "Import(nn torch.nn) Import(o torch.ones)"},
-		{"y = x # tlayout: assert no-copy offset=0\ny", "Assign([y] x) Directive([no-copy offset=0]) y"},
-		{"def f(x: Tensor, n: int = 2) -> Tensor:\n  'doc'\n  return x", `Default(n 2) "doc" Return(x)`},
-		{"@torch.no_grad()\ndef f(x):\n  return\nf(x)", "Autograd(false) Return(_) Outside(code after the def)"},
-		{"with torch.no_grad():\n  a\n  b\nc", "Autograd(false) a b Autograd(true) c"},
-		{"y = x\nfor i in s:\n  y = i", "Assign([y] x) Outside(a loop (for))"},
+		{"    a = x\n    if a:\n        b\n    return a", "Assign([a] x) If(a [b] []) Return(a)"},
+		{"a = x\n      b\n   c\nd", "Assign([a] x) b c d"},
+		{"if a:\n  b\n     c\n  d\ne", "If(a [b c d] []) e"},
+		{"def f(self):\n        a\n    b\nc", "def f[a b] c"},
+		{"@d\n    def f(x, ...):\n        a\n    b", "def f[a] b"},
+		{"def f(x): a\n  b\nc", "def f[a b] c"},
+		{"a = x\ndef f(x):\n", "Assign([a] x) def f[]"},
+		{"with a:\nb", "with[] b"},
+		{"a = x;; with b: c; d\ne", "Assign([a] x) with[c d] e"},
+		{"\u00a0\u00a0if a:\n\u00a0\u00a0\u00a0b\n  c", "If(a [b] []) c"},
+		{"\ufeffif a:\n b\nelse:\n c", "If(a [b] [c])"},
+		{"await f()", "Await(Call(f []))"},
 	})
+}
+
+func TestParsePythonNeverReadsAChain(t *testing.T) {
+	for text, want := range map[string]string{"": "[]", "# a comment\n": "[]", "x | T": "[(x | T)]", ">>> 3, 4\n(3, 4)": "[Tuple[3 4]]"} {
+		if program, err := ParsePython(text); err != nil || program.Chain != nil || show(program.Statements) != want {
+			t.Errorf("%q: got %s, %v", text, show(program.Statements), err)
+		}
+	}
+}
+
+func TestParseExpression(t *testing.T) {
+	value, err := ParseExpression("\n  M(0x10)(lambda x: x)\n")
+	if err != nil || show(value) != "Call(Call(M [16]) [def <lambda>[Return(x)]])" {
+		t.Errorf("got %s, %v", show(value), err)
+	}
+	for text, want := range map[string]string{
+		"": "expected a value", "a = 1": `expected the end of the expression, found "="`, "a\nb": `expected the end of the expression, found "b"`,
+		"f(": "this ( is never closed",
+	} {
+		if value, err := ParseExpression(text); value != nil || err == nil || err.Message != want {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestLambdasOutsideAProgramHaveScopes(t *testing.T) {
+	const lambda = "lambda a: (b := a)"
+	expression, _ := ParseExpression(lambda)
+	let, _ := ParseLet(&diag.Source{Text: "f=" + lambda})
+	call := mustParse(t, "# tlayout: call "+lambda).Calls[0]
+	index := mustParse(t, "3 | ["+lambda+"]").Chain.Stages[0].Args[0].Value
+	for i, value := range []Expr{expression, let.Value, call, index} {
+		if slots := value.(*Function).Scope.Slots; !maps.Equal(slots, map[string]int{"a": 0, "b": 1}) {
+			t.Errorf("%d: got %v", i, slots)
+		}
+	}
 }
 
 func TestFrameworkIsTakenFromTheCode(t *testing.T) {

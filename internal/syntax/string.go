@@ -61,11 +61,12 @@ func (p *parser) formatParts(b *formatBuilder, raw bool) {
 }
 
 func (p *parser) field(b *formatBuilder, raw bool) {
-	open := p.take()
+	p.take()
+	first := p.at
 	field := Field{Value: p.asPython(p.yieldOrExpressions)}
 	echoed := p.accept("=")
 	if echoed {
-		b.text.WriteString(p.text[open.span.End:p.peek().span.Start])
+		p.echo(&b.text, first)
 	}
 	if p.accept("!") {
 		if t := p.peek(); t.is("r") || t.is("s") || t.is("a") {
@@ -85,6 +86,21 @@ func (p *parser) field(b *formatBuilder, raw bool) {
 	field.Before = b.text.String()
 	b.fields = append(b.fields, field)
 	b.text.Reset()
+}
+
+// echo writes the text around the tokens from first up to the next, without its comments.
+func (p *parser) echo(out *strings.Builder, first int) {
+	written := p.tokens[first-1].span.End
+	for i := first; i <= p.at; i++ {
+		for at := p.tokens[i-1].span.End; at < p.tokens[i].span.Start; at++ {
+			if p.text[at] == '#' {
+				out.WriteString(p.text[written:at])
+				at += strings.IndexByte(p.text[at:], '\n') // a comment in braces always ends
+				written = at
+			}
+		}
+	}
+	out.WriteString(p.text[written:p.peek().span.Start])
 }
 
 // writeUnescaped resolves the backslashes in a part of a string. It keeps one that starts no escape, and \N{NAME}.

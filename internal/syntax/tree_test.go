@@ -14,6 +14,14 @@ func show(node any) string {
 		return "_"
 	case Name:
 		return n.Text
+	case Assign:
+		return fmt.Sprintf("Assign(%s %s)", show(n.Targets), show(n.Value))
+	case Function:
+		return fmt.Sprintf("def %s%s", n.Name.Text, show(n.Body))
+	case With:
+		return "with" + show(n.Body)
+	case Directive:
+		return "#" + show(n.Rules)
 	case Int:
 		return fmt.Sprint(n.Value)
 	case String:
@@ -37,6 +45,9 @@ func show(node any) string {
 	var parts []string
 	switch value := reflect.ValueOf(node); value.Kind() {
 	case reflect.Pointer:
+		if value.IsNil() {
+			return "_"
+		}
 		return show(value.Elem().Interface())
 	case reflect.Slice:
 		for i := range value.Len() {
