@@ -32,7 +32,7 @@ test-race:
 $(LIVE_ENV)/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(LIVE_ENV) --channel conda-forge $(LIVE_PACKAGES)
 
-TYPED_PYTHON = testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs internal/trace/tracer
+TYPED_PYTHON = internal/syntax/testdata testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs internal/trace/tracer
 
 lint: $(NEEDS_PYTHON)
 	@unformatted=$$(gofmt -l cmd internal); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

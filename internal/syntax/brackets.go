@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // bracketed parses a list, a tuple, a comprehension, or an expression in parentheses.
 func (p *parser) bracketed() Expr {
 	open := p.take()
@@ -83,7 +85,7 @@ func (p *parser) comprehension(open *token, key, value Expr) Expr {
 		p.unexpected("the end of the comprehension")
 	}
 	p.take()
-	result.Node, p.hasScope = p.since(open.span), true
+	result.Node, p.unresolved = p.since(open.span), true
 	return result
 }
 
@@ -97,7 +99,7 @@ func (p *parser) callArguments() []Arg {
 			return args
 		}
 	}
-	if p.closeBracket(); p.python && len(args) > 1 {
+	if p.closeBracket(); p.python && len(args) > 1 && slices.ContainsFunc(args[:len(args)-1], func(arg Arg) bool { return arg.Keyword != "" }) {
 		p.checkOrder(args)
 	}
 	return args

@@ -67,7 +67,7 @@ func (p *parser) with(h header) *With {
 	with := &With{Async: p.accept("async")}
 	p.take()
 	item := func() {
-		item := WithItem{Context: p.named()}
+		item := WithItem{Context: p.expression()}
 		if p.accept("as") {
 			item.Target = p.target(p.operation(comparePrecedence))
 		}
@@ -93,7 +93,10 @@ func (p *parser) bracketHoldsItems() bool {
 	if !probe.accept("(") || probe.peek().closes() {
 		return false
 	}
-	probe.skipTo("for", "yield")
+	probe.skipUntil(func(t *token) bool {
+		before := &p.tokens[probe.at-1]
+		return t.is("for") || t.is("yield") || t.is(":=") || t.is("*") && (before.is("(") || before.is(","))
+	})
 	return probe.accept(")") && probe.accept(":")
 }
 

@@ -55,7 +55,7 @@ func (p *parser) lambda() Expr {
 	params := p.params(":")
 	value := p.expression()
 	p.depth--
-	p.hasScope = true
+	p.unresolved = true
 	return &Function{
 		Node: p.since(keyword), Name: Name{Node{keyword}, "<lambda>"}, IsLambda: true,
 		Params: params, Body: []Statement{&Return{Node{value.Where()}, value}},

@@ -49,6 +49,7 @@ func TestInvalidPython(t *testing.T) {
 		"f(a for a in b‹,› c)":                 `expected the end of the comprehension, found ","`,
 		"f(a=1, ‹b›)":                          "a positional argument cannot follow a keyword argument",
 		"f(a=1, a=‹2›)":                        "a is given twice",
+		"pass ‹a›":                             `expected the end of the statement, found "a"`,
 		"y = ‹class›":                          `expected a value, found "class"`,
 		"y = a if b‹›":                         "expected else",
 		"y = ‹012›":                            "a number cannot start with 0",

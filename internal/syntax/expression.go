@@ -89,7 +89,7 @@ func (p *parser) yieldOrExpressions() Expr {
 	} else if startsValue(p.peek()) {
 		yield.Value = p.expressions()
 	}
-	yield.Node = p.since(start)
+	yield.Node, p.unresolved = p.since(start), true
 	return yield
 }
 
@@ -270,8 +270,7 @@ func (p *parser) asPython(parse func() Expr) Expr {
 	}
 	p.inChain = false
 	value := parse()
-	if p.inChain = true; p.hasScope {
-		p.resolve(value)
-	}
+	p.inChain = true
+	p.resolve(value)
 	return value
 }

@@ -81,7 +81,7 @@ func (p *parser) optionalBlock(h header) []Statement {
 	p.expect(":")
 	p.descend()
 	list := p.pending
-	p.pending = nil
+	p.pending, p.unresolved = nil, true
 	inline := !p.peek().endsLine()
 	list = p.lines(p.line(list, h.indent, false), h, inline)
 	p.depth--
@@ -140,8 +140,10 @@ func (p *parser) line(list []Statement, at indent, atStart bool) []Statement {
 				return append(list, compound)
 			}
 		}
-		if !p.accept(";") && !p.accept("pass") {
-			list = append(list, p.simpleStatement())
+		if !p.accept(";") {
+			if !p.accept("pass") {
+				list = append(list, p.simpleStatement())
+			}
 			if t := p.peek(); !t.endsLine() && !t.is(";") {
 				p.unexpected("the end of the statement")
 			}

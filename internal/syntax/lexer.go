@@ -208,6 +208,11 @@ var operators = [...]string{
 }
 
 func (l *lexer) punctuation() *diag.Error {
+	switch l.text[l.at] {
+	case ',', '(', ')', '[', ']': // fast path: these are most punctuation, and start no operator
+		l.emit(punctToken, l.text[l.at:l.at+1], l.at+1)
+		return l.matchBracket()
+	}
 	r, next := l.peek(l.at)
 	here := diag.Span{Start: l.at, End: next}
 	if second, _ := l.peek(next); second == '.' || second == '*' || second == '/' || '<' <= second && second <= '>' {
@@ -259,7 +264,7 @@ func (l *lexer) matchBracket() *diag.Error {
 		return diag.Errorf(diag.Syntax, "this %s closes nothing", t.text).At(t.span)
 	case t.closes():
 		opener := l.tokens[l.open[len(l.open)-1]].text
-		if strings.Index("([{", opener) != strings.Index(")]}", t.text) {
+		if (opener == "(") != (t.text == ")") || (opener == "[") != (t.text == "]") {
 			return diag.Errorf(diag.Syntax, "this %s does not match the %s before it", t.text, opener).At(t.span)
 		}
 		l.open = l.open[:len(l.open)-1]

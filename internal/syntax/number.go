@@ -41,8 +41,8 @@ func (p *parser) newInt(span diag.Span, value int64) *Int {
 func (p *parser) number() Expr {
 	first := p.peek()
 	text := first.text
-	if first.kind == wordToken && len(text) == 1 && !continuesNumber(p.ahead(1)) {
-		return p.integer() // fast path: most numbers are one digit
+	if first.kind == wordToken && len(text) <= len("65536") && !continuesNumber(p.ahead(1)) && digitsEnd(text, 0, 10) == len(text) {
+		return p.integer() // fast path: most numbers are small sizes
 	}
 	const mostTokens = 5 // as in 1_0 . e + 1
 	for i := 1; i < mostTokens && continuesNumber(p.ahead(i)); i++ {

@@ -3,8 +3,6 @@ package syntax
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
@@ -21,133 +19,14 @@ type parser struct {
 	// inChain is set while parsing a chain's arguments, which spaces separate as well as commas.
 	inChain bool
 	// python is set unless the text is a chain or a binding, which may use keywords as names and has fewer kinds of number.
-	python   bool
-	hasScope bool // a lambda or a comprehension was parsed
+	python     bool
+	unresolved bool // there may be a scope, or a statement out of place; without one, resolve is skipped
 
 	calls   []Expr      // of "# tlayout: call" comments
 	pending []Statement // assertions that wait for the next block
 	splitAt int         // where a number last ended inside a token
 	codeEnd int         // where the last statement ended
 	next    codeLine    // what nextLine last found
-}
-
-// tokenBuffers fits the tokens of a typical line. The tree keeps no tokens, so the buffers are reused, which saves a
-// third of a batch's allocation.
-type tokenBuffers struct{ lexed, split [128]token }
-
-var bufferPool = sync.Pool{New: func() any { return new(tokenBuffers) }}
-
-// Parse reads a chain or a Python program, and decides from the text which it is.
-// On an error in a chain, the returned program has the stages before the error.
-func Parse(text string) (*Program, *diag.Error) {
-	text, err := codeIn(text)
-	if err != nil {
-		return &Program{}, err
-	}
-	stored, rest := storedSource(text)
-	buffers := bufferPool.Get().(*tokenBuffers)
-	defer bufferPool.Put(buffers)
-	p := &parser{text: text, spare: buffers.split[:0]}
-	p.lex(diag.Span{Start: rest, End: len(text)}, buffers.lexed[:0])
-	p.skipNewlines()
-	program := &Program{}
-	switch {
-	case p.err != nil:
-	case stored == nil && p.peek().kind == endToken:
-		return program, diag.Errorf(diag.Syntax, "the input is empty").WithHint(`start with a shape, as in "3x4 | T"`)
-	case stored != nil || startsChain(p.tokens[p.at:]):
-		program.Chain = p.chain(stored)
-	default:
-		p.program(program)
-		if p.err != nil && p.err.Kind == diag.Syntax && p.err.Hint.IsZero() && p.followsPipe(p.err.Span) {
-			p.err.WithHint(MixedHint)
-		}
-		return program, p.err
-	}
-	if stored != nil || p.err != nil && strings.ContainsAny(text, "\n;") {
-		if python, err := parsePython(text); err == nil && slices.ContainsFunc(python.Statements, isNeverInAChain) {
-			return python, nil
-		}
-	}
-	return program, p.err
-}
-
-// ParsePython reads a Python program, which may be empty. It never takes the text for a chain.
-func ParsePython(text string) (*Program, *diag.Error) {
-	text, err := codeIn(text)
-	if err != nil {
-		return &Program{}, err
-	}
-	return parsePython(text)
-}
-
-func parsePython(text string) (*Program, *diag.Error) {
-	const bytesPerToken = 6 // in typical code
-	p, program := &parser{text: text}, &Program{}
-	p.lex(diag.Span{End: len(text)}, make([]token, 0, len(text)/bytesPerToken))
-	p.program(program)
-	return program, p.err
-}
-
-// ParseExpression reads one Python expression.
-func ParseExpression(text string) (Expr, *diag.Error) {
-	if len(text) > MaxText {
-		return nil, diag.Errorf(diag.Limit, "the expression is longer than 1 MiB")
-	}
-	p := newParser(text, diag.Span{End: len(text)})
-	return p.pythonExpression(), p.err
-}
-
-// codeIn checks the input's length, and blanks what is not code.
-func codeIn(text string) (string, *diag.Error) {
-	if len(text) > MaxText {
-		return "", diag.Errorf(diag.Limit, "the input is longer than 1 MiB, the limit for one chain or program")
-	}
-	return withoutPrompts(text)
-}
-
-// program parses Python into an empty program, which stays without statements on an error.
-func (p *parser) program(program *Program) {
-	p.python, program.Framework = true, namedFramework(p.tokens)
-	statements := p.lines(nil, header{indent: outermost, lenient: true}, false)
-	if p.resolve(statements...); p.err == nil {
-		program.Statements, program.Calls = statements, p.calls
-	}
-}
-
-// pythonExpression parses an expression that must fill the rest of the text. It returns nil on an error.
-func (p *parser) pythonExpression() Expr {
-	p.python = true
-	p.skipNewlines()
-	value := p.expressions()
-	if p.skipNewlines(); p.peek().kind != endToken {
-		p.unexpected("the end of the expression")
-	}
-	if p.resolve(value); p.err != nil {
-		return nil
-	}
-	return value
-}
-
-// MixedHint is for a chain's op after Python, as in x[0] | T.
-const MixedHint = "a chain cannot continue Python; write one or the other, as in x | [0] | T or x[0].T"
-
-// followsPipe reports whether a | comes before a span, in the same statement and outside brackets.
-func (p *parser) followsPipe(place diag.Span) bool {
-	found, depth := false, 0
-	for i := 0; i < len(p.tokens) && p.tokens[i].span.Start < place.Start; i++ {
-		switch t := &p.tokens[i]; {
-		case t.opens():
-			depth++
-		case t.closes():
-			depth--
-		case t.is("|") && depth == 0:
-			found = true
-		case t.is(";") || t.kind == newlineToken:
-			found = false
-		}
-	}
-	return found
 }
 
 func newParser(text string, within diag.Span) *parser {
@@ -161,31 +40,6 @@ func (p *parser) lex(within diag.Span, buffer []token) {
 	if p.tokens, p.err = lex(p.text, within, buffer); p.err != nil {
 		p.tokens = []token{{kind: endToken}}
 	}
-}
-
-func namedFramework(tokens []token) string {
-	framework := ""
-	for i := range tokens[:len(tokens)-1] {
-		t := &tokens[i]
-		imported := i > 0 && (tokens[i-1].is("import") || tokens[i-1].is("from"))
-		if t.kind != wordToken || !imported && !tokens[i+1].is(".") {
-			continue
-		}
-		switch t.text {
-		case "torch", "nn":
-			return "torch"
-		case "numpy", "np":
-			if imported || !isScalarMath(tokens[min(i+2, len(tokens)-1)].text) {
-				framework = "numpy"
-			}
-		}
-	}
-	return framework
-}
-
-// isScalarMath reports whether PyTorch code also commonly uses this NumPy name.
-func isScalarMath(name string) bool {
-	return slices.Contains([]string{"pi", "e", "inf", "nan", "sqrt", "prod", "log", "log2"}, name)
 }
 
 func (p *parser) peek() *token { return p.ahead(0) }

@@ -31,7 +31,7 @@ type locals struct {
 }
 
 func (p *parser) resolve(list ...Statement) {
-	if p.err != nil {
+	if p.err != nil || !p.unresolved && len(p.tokens) < MaxDepth {
 		return
 	}
 	r := &resolver{}

@@ -5,15 +5,17 @@ import "strings"
 // simpleStatement parses a statement that has no block.
 func (p *parser) simpleStatement() Statement {
 	t := p.peek()
+	if !isKeyword(t) && !startsTypeAlias(p.tokens[p.at:]) {
+		return p.assignment()
+	}
 	start := t.span
+	p.unresolved = true
 	switch {
-	case startsTypeAlias(p.tokens[p.at:]):
-		p.take()
+	case p.accept("type"):
 		name, params := p.variable(), p.typeParams()
 		p.expect("=")
 		value := p.expression()
 		return &TypeAlias{p.since(start), name, params, value}
-	case !isKeyword(t):
 	case p.accept("return"):
 		var value Expr
 		if startsValue(p.peek()) {

@@ -95,13 +95,14 @@ def symbol_tables(text: str) -> dict[int, symtable.SymbolTable]:
             node.args.kwonlyargs.append(ast.arg(marker))
             node.args.kw_defaults.append(None)
             continue
-        node.generators.append(ast.comprehension(ast.Name(marker), ast.Constant(()), [], 0))
+        node.generators.append(ast.comprehension(ast.Name(marker), ast.Constant(""), [], 0))
         if isinstance(node, ast.DictComp):
             node.__dict__["elt"] = ast.Tuple([node.key, node.value])
         node.__class__ = ast.GeneratorExp  # other comprehensions are merged into their function's table
     # Private names would be mangled, and a function named top is taken for the module.
     code = re.sub(r"\b(?=__|top\b)", "renamed_to_", ast.unparse(tree))
-    tables, queue = {}, [symtable.symtable(code, "", "exec")]
+    tables: dict[int, symtable.SymbolTable] = {}
+    queue = [symtable.symtable(code, "", "exec")]
     for table in queue:
         queue += table.get_children()
         tables |= {int(name[10:]): table for name in table.get_identifiers() if name.startswith("marker_of_")}
@@ -109,7 +110,7 @@ def symbol_tables(text: str) -> dict[int, symtable.SymbolTable]:
 
 
 class Printer:
-    """Prints a node as Type@start-end(Field=value ...), with the fields in order of name and the empty ones left out."""
+    """Prints a node as Type@start-end(Field=value ...), with the fields sorted and the empty ones left out."""
 
     def __init__(self, text: str) -> None:
         self.tree = ast.parse(text)
@@ -246,7 +247,8 @@ def constant(value: Any) -> Part:
 
 
 def formatted(node: Any) -> Part:
-    fields, text = [], ""
+    fields: list[Part] = []
+    text = ""
     for part in getattr(node, "values", [node]):
         if isinstance(part, ast.Constant):
             text += str(part.value)
