@@ -40,6 +40,7 @@ lint: $(NEEDS_PYTHON)
 	go tool -modfile=.ci/tools.mod staticcheck ./...
 	$(PYTHON) -m ruff check --config .ci/ruff.toml --cache-dir .cache/ruff internal testdata
 	$(PYTHON) -m mypy --strict --cache-dir .cache/mypy $(TYPED_PYTHON)
+	$(PYTHON) -m mypy --config-file .ci/mypy-library.ini --cache-dir .cache/mypy-library
 
 test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)

@@ -1,0 +1,76 @@
+"""Abstract base classes."""
+
+import _tlayout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def abstractmethod(function: Any) -> Any:
+    function.__isabstractmethod__ = True
+    return function
+
+
+def abstractproperty(function: Any) -> Any:
+    return property(abstractmethod(function))
+
+
+def abstractclassmethod(function: Any) -> Any:
+    return classmethod(abstractmethod(function))
+
+
+def abstractstaticmethod(function: Any) -> Any:
+    return staticmethod(abstractmethod(function))
+
+
+def _is_abstract(value: Any) -> bool:
+    if _tlayout.is_unknown(value):
+        return False
+    if isinstance(value, property):
+        return _is_abstract(value.fget) or _is_abstract(value.fset)
+    if isinstance(value, (classmethod, staticmethod)):
+        value = value.__func__
+    return type(value) is type(_is_abstract) and hasattr(value, "__isabstractmethod__")
+
+
+def _abstract_methods(cls: Any) -> list[str]:
+    seen: dict = {}
+    for base in reversed(cls.__mro__):
+        seen.update(vars(base))
+    return [name for name, value in seen.items() if _is_abstract(value)]
+
+
+_virtual: dict = {}  # the classes that are registered with each abstract class, or with one that derives from it
+_concrete: set = set()  # the classes that were found to have no abstract method
+
+
+class ABCMeta(type):
+    def __call__(cls, /, *args: Any, **options: Any) -> Any:
+        if cls not in _concrete:
+            # Of a class with a base that is not known, any attribute is unknown, and that base may have the methods.
+            if not _tlayout.is_unknown(getattr(cls, "_abc_absent", None)) and (missing := _abstract_methods(cls)):
+                raise TypeError(f"{cls.__name__} is abstract: it lacks {', '.join(missing)}")
+            _concrete.add(cls)
+        return super().__call__(*args, **options)
+
+    def register(cls, subclass: type) -> type:
+        for base in cls.__mro__:
+            _virtual[base] = (*_virtual.get(base, ()), subclass)
+        return subclass
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return issubclass(type(instance), cls)
+
+    def __subclasscheck__(cls, subclass: type) -> Any:
+        verdict = cls.__subclasshook__(subclass)
+        if verdict is not NotImplemented:
+            return verdict
+        return cls in subclass.__mro__ or issubclass(subclass, _virtual.get(cls, ()))
+
+    def __subclasshook__(cls, subclass: type) -> Any:
+        return NotImplemented
+
+
+class ABC(metaclass=ABCMeta):
+    pass
