@@ -35,6 +35,7 @@ func TestExpressions(t *testing.T) {
 		{`f('a\n' "b", r'\n', '\d\'')`, `Call(f ["a\nb" "\\n" "\\d'"])`},
 		{`f('\N{DASH}', f'\N{DASH}{a}', '\xZ')`, `Call(f ["\\N{DASH}" Format([Field(\N{DASH} a 0 _)] ) "\\xZ"])`},
 		{"f（f“{a}，”，１_０.５）", "Call(f [Format([Field( a 0 _)] ，) Float(10.5)])"},
+		{"f(f'{a:3\n}')", "Call(f [Format([Field( a 0 Format([] 3))] )])"},
 		{"x.cuda(async=True)", "Call(Attribute(x cuda) [async=True])"},
 	})
 }

@@ -14,6 +14,7 @@ type quote struct {
 	triple      bool
 	typographic bool // only then can a typographic quote close the string
 	raw         bool // set for an f-string only
+	inSpec      bool // lexing a format spec, which a line break also ends
 }
 
 func (l *lexer) quoteAt(start int) quote {
@@ -52,6 +53,8 @@ func (l *lexer) stringEnd(q quote, from int, isFormat bool) (start, end int, err
 			}
 		case r == q.char && (q.typographic || next == at+1):
 			return at, next, nil
+		case r == '\n' && q.inSpec:
+			return at, next, nil
 		case r == '\n':
 			next = len(l.text)
 		}
@@ -75,11 +78,11 @@ func (l *lexer) format(start int, raw bool) *diag.Error {
 	q := l.quoteAt(start)
 	q.raw = raw
 	l.emit(formatToken, "", q.span.End)
-	return l.formatParts(q, false)
+	return l.formatParts(q)
 }
 
 // formatParts lexes text and fields through the closing quote, or in a format spec, up to the closing brace.
-func (l *lexer) formatParts(q quote, inSpec bool) *diag.Error {
+func (l *lexer) formatParts(q quote) *diag.Error {
 	for {
 		at, end, err := l.stringEnd(q, l.at, true)
 		if err != nil {
@@ -87,7 +90,7 @@ func (l *lexer) formatParts(q quote, inSpec bool) *diag.Error {
 		}
 		c := l.text[at]
 		isBrace := c == '{' || c == '}'
-		if isBrace && !inSpec && end < len(l.text) && l.text[end] == c {
+		if isBrace && !q.inSpec && end < len(l.text) && l.text[end] == c {
 			l.emit(literalToken, l.text[l.at:end], end+1)
 			continue
 		}
@@ -99,9 +102,9 @@ func (l *lexer) formatParts(q quote, inSpec bool) *diag.Error {
 			if err := l.field(q); err != nil {
 				return err
 			}
-		case inSpec && isBrace:
+		case q.inSpec && (isBrace || c == '\n'):
 			return nil
-		case inSpec:
+		case q.inSpec:
 			return l.neverClosed()
 		case isBrace:
 			return diag.Errorf(diag.Syntax, "this } closes nothing").WithHint("in an f-string, write }} for a brace").At(diag.Span{Start: at, End: end})
@@ -124,7 +127,8 @@ func (l *lexer) field(q quote) *diag.Error {
 			return l.neverClosed()
 		case onTop && r == ':':
 			l.emit(punctToken, ":", next)
-			err = l.formatParts(q, true)
+			q.inSpec = true
+			err = l.formatParts(q)
 		case onTop && r == '!' && !strings.HasPrefix(l.text[next:], "="):
 			l.emit(punctToken, "!", next)
 		default:
