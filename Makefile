@@ -32,7 +32,7 @@ test-race:
 $(LIVE_ENV)/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(LIVE_ENV) --channel conda-forge $(LIVE_PACKAGES)
 
-TYPED_PYTHON = testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs internal/trace/tracer
+TYPED_PYTHON = internal/syntax/testdata testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs internal/trace/tracer
 
 lint: $(NEEDS_PYTHON)
 	@unformatted=$$(gofmt -l cmd internal); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
@@ -40,10 +40,12 @@ lint: $(NEEDS_PYTHON)
 	go tool -modfile=.ci/tools.mod staticcheck ./...
 	$(PYTHON) -m ruff check --config .ci/ruff.toml --cache-dir .cache/ruff internal testdata
 	$(PYTHON) -m mypy --strict --cache-dir .cache/mypy $(TYPED_PYTHON)
+	$(PYTHON) -m mypy --config-file .ci/mypy-library.ini --cache-dir .cache/mypy-library
 
 test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)
 	$(PYTHON) -m unittest discover --start-directory testdata/live
+	SEED=$(SEED) SYNTAX_PYTHON=$$($(PYTHON) -c 'import sys; print(sys.executable)') go test -pgo off -count 1 -run Live ./internal/syntax
 
 .cache/torch-%/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.cache/torch-$* --channel conda-forge $(TORCH_$*) numpy einops
