@@ -20,6 +20,7 @@ var layers = [][]string{
 	{"eval"},
 	{"values"},
 	{"graph"},
+	{"python"},
 	{"ops"},
 	{"syntax"},
 	{"layout"},

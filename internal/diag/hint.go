@@ -36,6 +36,7 @@ type Hint struct {
 	Setting  Setting  // the setting with which to follow the advice, if any
 	Values   []string // to give the setting, all together
 	Examples []string // or to choose from and adapt
+	Caveat   string   // a sentence that follows the advice
 	// Rerun asks for the user's whole command with the Values added, so that it can be pasted.
 	Rerun bool
 }
@@ -63,6 +64,9 @@ func (h Hint) Text(flags Flags) string {
 		text += " with " + arguments(flag, h.Values, " ")
 	case flag != "":
 		text += " with " + flag
+	}
+	if h.Caveat != "" {
+		text += ". " + h.Caveat
 	}
 	switch {
 	case h.Meant == "":

@@ -1,121 +1,156 @@
 package eval
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-// invocation is an op about to run.
+// workPerStep is what an op costs of the interpreter's limit. One with named sizes takes several times as long.
+const workPerStep, namedFactor = 150, 4
+
+// invocation is an op about to run, with its arguments as ops take them.
 type invocation struct {
 	graph.Call
 	text     string
-	span     diag.Span
+	place    graph.Place
+	module   string
 	receiver diag.Span // of a method
 }
 
-func invoke(op *ops.Op, args []ops.Arg, spelling ops.Spelling, text string, span diag.Span) invocation {
-	return invocation{Call: graph.Call{Op: op, Args: args, Spelling: spelling}, text: text, span: span}
-}
-
-func (m *machine) bind(in *invocation) (*ops.Call, error) {
+// bind checks an op's arguments. The error is for a call that tlayout cannot follow.
+func (m *machine) bind(in *invocation) (*ops.Call, *diag.Error) {
 	var first *ops.Tensor
-	for i := range in.Args {
-		arg := &in.Args[i]
-		if in.Op.Copies == ops.Computes && !in.Op.TakesSizes() {
-			arg.Value = asOperandOf(in.Op.Framework, arg.Value)
-		}
-		arg.Value = forOps(arg.Value)
+	for _, arg := range in.Args {
 		t, ok := arg.Value.(*ops.Tensor)
 		switch {
 		case !ok || in.Op.Copies == ops.Creates:
 		case t.Framework != in.Op.Framework:
 			return nil, diag.Errorf(diag.Unsupported, "%s takes a %s value, but this one belongs to %s", in.Op.Called(), in.Op.Framework.Title(), t.Framework.Title()).
-				With(diag.Set("convert it with .numpy() or torch.from_numpy, or choose the framework of bound tensors", diag.Framework)).At(in.span)
+				With(diag.Set("convert it with .numpy() or torch.from_numpy, or choose the framework of bound tensors", diag.Framework))
 		case first == nil:
 			first = t
 		case in.Op.Copies == ops.Computes && t.Step != ops.Unnumbered && t.Device != first.Device && t.Rank() > 0 && first.Rank() > 0:
 			return nil, diag.Errorf(diag.Unsupported, "these tensors are on different devices, which few ops allow").
-				With(diag.Bind("move one with .to(…); a tensor is on the CPU if you bind it")).At(in.span)
+				With(diag.Bind("move one with .to(…); a tensor is on the CPU if you bind it"))
 		}
 	}
-	in.NoGrad = m.noGrad
 	call, err := in.Bind(m.Env)
 	if err != nil {
-		return nil, m.withKeyword(err, in).At(in.span)
+		return nil, in.withKeyword(err)
 	}
-	call.Scope, m.patternSizes = m, nil
+	m.recorder, m.patternSizes = graph.Recorder{Data: in.Data, Program: m}, nil
+	call.Scope = &m.recorder
 	return call, nil
 }
 
 // withKeyword widens an error about a keyword argument from the value to the whole of keyword=value.
-func (m *machine) withKeyword(err *diag.Error, in *invocation) *diag.Error {
+func (in *invocation) withKeyword(err *diag.Error) *diag.Error {
+	span := in.place.Span
 	for _, arg := range in.Args {
-		if arg.Keyword == "" || arg.Span != err.Span || arg.Span.Start < in.span.Start || arg.Span.End > in.span.End {
+		if arg.Keyword == "" || arg.Span != err.Span || arg.Span.Start < span.Start || arg.Span.End > span.End {
 			continue
 		}
-		if at := strings.LastIndex(m.current.Text[in.span.Start:arg.Span.Start], arg.Keyword); at >= 0 {
-			err.Span.Start = in.span.Start + at
+		if at := strings.LastIndex(in.place.Source.Text[span.Start:arg.Span.Start], arg.Keyword); at >= 0 {
+			err.Span.Start = span.Start + at
 		}
 	}
 	return err
 }
 
-// apply runs an op, and adds it as a step if it gives a tensor.
-func (m *machine) apply(in invocation) (ops.Value, error) {
-	call, err := m.bind(&in)
-	if err != nil {
-		return nil, err
+// apply runs an op, and records it if it gives a tensor. A rejection is raised. The error is for a call that tlayout
+// cannot follow.
+func (m *machine) apply(in *invocation) (ops.Result, *diag.Error) {
+	call, fault := m.bind(in)
+	if fault != nil {
+		return ops.Result{}, fault
 	}
 	result, err := call.Run()
-	if why, rejected := err.(*ops.Reason); rejected && m.repairs && why.Code == ops.CannotMerge {
-		if reshape, isView := in.AllowingCopy(); isView {
-			return m.repair(in, reshape)
+	if why, rejected := err.(*ops.Reason); rejected && m.program.repairs && why.Code == ops.CannotMerge && !m.Guarded("", "Exception", "RuntimeError", "ValueError") {
+		if reshape, isView := in.AllowingCopy(); isView && !m.inLayer {
+			return m.repair(*in, reshape)
 		}
 	}
-	if err := m.opError(&in, err); err != nil {
-		return nil, err
+	if fault := m.checkOutcome(in, err); fault != nil {
+		return ops.Result{}, fault
 	}
 	if in.Op.ReadsLayout {
 		m.Escape(call.X, graph.LayoutRead)
 	}
-	if result.TorchSize {
-		return asTorchSize(result.Value), nil
+	if result.Tensor != nil {
+		in.Args = append(in.Args, m.patternSizes...)
+		m.record(in, result)
 	}
-	if result.Tensor == nil {
-		return result.Value, nil
-	}
-	in.Args = append(in.Args, m.patternSizes...)
-	return m.Add(graph.Step{Result: result, Call: in.Call, Text: in.text, Place: m.placeOf(in.span), Inputs: graph.InputsOf(in.Args)})
+	return result, nil
 }
 
 // repair runs a reshape in place of a view that was rejected.
-func (m *machine) repair(view invocation, reshape graph.Call) (ops.Value, error) {
+func (m *machine) repair(view invocation, reshape graph.Call) (ops.Result, *diag.Error) {
 	view.Call = reshape
-	value, err := m.apply(view)
-	if err == nil {
-		m.Steps[len(m.Steps)-1].Repaired = true
+	result, err := m.apply(&view)
+	if err == nil && result.Tensor.Step != ops.Unnumbered {
+		m.Steps[result.Tensor.Step].Repaired = true
 	}
-	return value, err
+	return result, err
 }
 
-func (m *machine) placeOf(span diag.Span) graph.Place {
-	return graph.Place{Source: m.current, Span: span}
-}
-
-// opError places an op's error in the source. An overflow comes first, because a rejection that follows from it means nothing.
-func (m *machine) opError(in *invocation, err error) error {
+// checkOutcome raises an op's rejection. An overflow comes first, because a rejection that follows from it means nothing.
+func (m *machine) checkOutcome(in *invocation, err error) *diag.Error {
 	if limit := m.Env.Err(); limit != nil {
-		return graph.BeyondLimit(limit, in.span)
+		m.Stop(graph.FailureIn(in.place.Source, graph.BeyondLimit(limit, in.place.Span), in.place.Span))
 	}
-	if err == nil {
+	if in.Data = m.recorder.Data; err == nil {
 		return nil
 	}
-	failure := graph.FailureIn(m.current, err, in.span)
-	if failure.Why != nil {
-		failure.Call, failure.Receiver = in.Call, in.receiver
+	if fault, ok := errors.AsType[*diag.Error](err); ok {
+		return fault
 	}
-	return failure
+	failure := graph.FailureIn(in.place.Source, err, in.place.Span)
+	if failure.Call, failure.Receiver = in.Call, in.receiver; failure.Why == nil {
+		m.Stop(failure)
+	}
+	m.reject(failure, classOfException(failure.Why.Exception(in.Op)))
+	return nil
+}
+
+// record makes an op a step, or a part of the layer that is running. What the library does to weights alone is neither.
+func (m *machine) record(in *invocation, result ops.Result) {
+	if m.Python {
+		m.Spend(workPerStep * (1 + min(len(m.Env.Names()), 1)*(namedFactor-1)) / 2)
+	}
+	if m.inLayer {
+		m.parts = append(m.parts, graph.Part{Call: in.Call, Result: result})
+		return
+	}
+	inputs := graph.InputsOf(in.Args)
+	if len(inputs) > 0 || !m.Frame().Module.IsLibrary {
+		m.add(graph.Step{Result: result, Call: in.Call, Text: in.text, Place: in.place, Module: in.module, Inputs: inputs})
+	}
+}
+
+func (m *machine) add(step graph.Step) {
+	if _, err := m.Add(step); err != nil {
+		m.Stop(graph.FailureIn(step.Place.Source, err, step.Place.Span))
+	}
+}
+
+// stopAt ends the run with an error about a call.
+func (m *machine) stopAt(in *invocation, fault *diag.Error) {
+	panic(&interp.Stopped{Err: fault, Place: interp.Place(in.place)})
+}
+
+// DataSize implements ops.Scope. A program that shares its Env with an earlier one gets no name, since it could not
+// tell which of the earlier program's counts are its own too.
+func (m *machine) DataSize(most dim.Dim) (dim.Dim, bool) {
+	if !m.hasDataSizes && slices.ContainsFunc(m.Env.Names(), m.Env.IsDataSize) {
+		return dim.Dim{}, false
+	}
+	m.hasDataSizes = true
+	return m.Env.DataSize(most)
 }

@@ -1,30 +1,29 @@
 package eval
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-func (m *machine) runChain(chain *syntax.Chain) (*ops.Tensor, error) {
-	t, err := m.runSource(&chain.Source)
-	for i := 0; i < len(chain.Stages) && err == nil; i++ {
+func (m *machine) runChain(chain *syntax.Chain) *ops.Tensor {
+	t := m.runSource(&chain.Source)
+	for i := 0; i < len(chain.Stages); i++ {
 		if stage := &chain.Stages[i]; stage.Rules != nil {
-			m.assert(stage.Rules, t)
+			m.assertRules(stage.Rules, graph.Assertion{Subject: t.Step})
 		} else if i+1 < len(chain.Stages) && chain.Stages[i+1].Attached && hasOutputs(t.Framework, stage.Name) {
 			i++
-			t, err = m.runStage(withPick(stage, &chain.Stages[i]), t)
+			t = m.runStage(withPick(stage, &chain.Stages[i]), t)
 		} else {
-			t, err = m.runStage(stage, t)
+			t = m.runStage(stage, t)
 		}
 	}
-	return t, err
+	return t
 }
 
 func hasOutputs(framework ops.Framework, name string) bool {
@@ -40,118 +39,153 @@ func withPick(stage, subscript *syntax.Stage) *syntax.Stage {
 	return &joined
 }
 
-func (m *machine) runSource(source *syntax.Stage) (*ops.Tensor, error) {
+func (m *machine) runSource(source *syntax.Stage) *ops.Tensor {
 	first := source.Args[0].Value
 	if stored, ok := first.(*syntax.Stored); ok {
-		return m.load(stored)
+		m.Frame().Node = stored
+		return m.load(stored.Path, stored.Name)
 	}
 	if name, ok := first.(*syntax.Name); ok && !m.isBound(name.Text, "") {
 		if err := syntax.AmbiguousCross(name.Text); err != nil {
-			return nil, err.At(name.Span)
+			m.Stop(err.At(name.Span))
 		}
 	}
-	m.declaring, m.inShape = true, true
-	shape, err := m.evaluate(first)
-	m.declaring, m.inShape = false, false
-	if t, isTensor := shape.(*ops.Tensor); err != nil || isTensor && len(source.Args) == 1 {
-		return t, err
+	shape, isLiteral := literalOf(first)
+	if !isLiteral {
+		m.noteBoundSizes(first)
+		shape = m.forOps(m.evalDeclaring(first, declaring{inShape: true}))
 	}
-	t, err := m.applyStage(ops.Source(m.options.Framework), ops.Arg{Value: shape, Span: first.Where()}, source.Args[1:], source.Span)
+	if t, isTensor := shape.(*ops.Tensor); isTensor && len(source.Args) == 1 {
+		return t
+	}
+	return m.applyStage(ops.Source(m.options.Framework), ops.Arg{Value: shape, Span: first.Where()}, source.Args[1:], source)
+}
+
+// noteBoundSizes lets ops bring in named sizes if a shape has a name, even one that is bound to a number.
+func (m *machine) noteBoundSizes(shape syntax.Expr) {
+	syntax.Walk(shape, func(node syntax.Statement) bool {
+		if name, ok := node.(*syntax.Name); ok {
+			v, _ := m.Variable(name.Text)
+			m.sizesAreNamed = m.sizesAreNamed || interp.Is[interp.Int](v)
+		}
+		return true
+	})
+}
+
+// literalOf is the fast path for most of a chain's arguments: an integer, or several.
+func literalOf(e syntax.Expr) (Value, bool) {
+	switch e := e.(type) {
+	case *syntax.Int:
+		return ops.Integer(e.Value), true
+	case *syntax.Tuple:
+		if e.List || slices.ContainsFunc(e.Items, func(item syntax.Expr) bool { return !syntax.Is[*syntax.Int](item) }) {
+			break
+		}
+		items := make(ops.Tuple, len(e.Items))
+		for i, item := range e.Items {
+			items[i] = ops.Integer(item.(*syntax.Int).Value)
+		}
+		return items, true
+	}
+	return nil, false
+}
+
+// load adds a tensor of a checkpoint file as a step.
+func (m *machine) load(path, name string) *ops.Tensor {
+	if m.options.Load == nil {
+		m.Refuse("a stored tensor cannot be read here")
+	}
+	t, err := m.options.Load(path, name)
 	if err != nil {
-		return nil, m.explainMissingPipe(source, err)
+		m.Stop(err)
 	}
-	return t, nil
+	place := m.here()
+	m.add(graph.Step{Result: ops.Result{Tensor: t, Effect: ops.Input}, Text: textOf(place.Source, place.Span), Place: place})
+	return t
+}
+
+func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) *ops.Tensor {
+	pattern := len(stage.Args) > 0 && syntax.Is[*syntax.String](stage.Args[0].Value)
+	op, err := catalog.ForChain(input.Framework, stage.Name, pattern)
+	if err != nil {
+		m.Stop(err.At(stage.Span))
+	}
+	return m.applyStage(op, ops.Arg{Value: input}, stage.Args, stage)
+}
+
+func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, stage *syntax.Stage) *ops.Tensor {
+	args := append(make([]ops.Arg, 0, 1+len(rest)), first)
+	for _, arg := range rest {
+		args = m.appendStageArgument(args, op, arg)
+	}
+	frame := m.Frame()
+	frame.Node = stage
+	in := invocation{
+		Call: graph.Call{Op: op, Args: args, Spelling: ops.AsChain, NoGrad: m.noGrad},
+		text: textOf(frame.Source, stage.Span), place: graph.Place{Source: frame.Source, Span: stage.Span},
+	}
+	result, err := m.apply(&in)
+	if err == nil && result.Tensor == nil {
+		err = diag.Errorf(diag.Unsupported, "%s does not return a tensor, so it cannot be a step of a chain", op.Name())
+	}
+	if err != nil {
+		m.Stop(explainMissingPipe(stage, err))
+	}
+	return result.Tensor
+}
+
+func (m *machine) appendStageArgument(args []ops.Arg, op *ops.Op, arg syntax.Arg) []ops.Arg {
+	span := arg.Value.Where()
+	if literal, ok := literalOf(arg.Value); ok {
+		return append(args, ops.Arg{Keyword: arg.Keyword, Value: literal, Span: span})
+	}
+	name, isName := arg.Value.(*syntax.Name)
+	if isName && !m.isBound(name.Text, arg.Keyword) && op.TakesWord(arg.Keyword, name.Text) {
+		return append(args, ops.Arg{Keyword: arg.Keyword, Value: ops.Str(name.Text), Span: span})
+	}
+	var more interp.Args
+	how := declaring{never: !op.TakesSizes() || !m.sizesAreNamed && !m.inBinding}
+	err := m.Run(func() {
+		m.whileDeclaring(span, how, func() { more = m.Arguments(nil, []syntax.Arg{arg}) })
+	})
+	if stopped, ok := err.(*interp.Stopped); ok && isName {
+		suggestWord(stopped.Err, op, name.Text)
+	}
+	if err != nil {
+		panic(err)
+	}
+	for _, arg := range more {
+		arg.Value = m.forOps(arg.Value)
+		args = append(args, arg)
+	}
+	return args
 }
 
 // explainMissingPipe improves the error for "3x4 T", where an op stands in a dtype's place.
-func (m *machine) explainMissingPipe(source *syntax.Stage, err error) error {
-	fault, ok := errors.AsType[*diag.Error](err)
-	for _, arg := range source.Args[1:] {
-		if name, isName := arg.Value.(*syntax.Name); ok && isName && name.Span == fault.Span && fault.Kind == diag.Syntax && catalog.Exists(name.Text) {
+func explainMissingPipe(stage *syntax.Stage, err *diag.Error) *diag.Error {
+	for _, arg := range stage.Args {
+		name, isName := arg.Value.(*syntax.Name)
+		if stage.Name == "" && isName && name.Span == err.Span && err.Kind == diag.Syntax && catalog.Exists(name.Text) {
 			return diag.Errorf(diag.Syntax, "%s is an op", name.Text).WithHint("put a | before it").At(name.Span)
 		}
 	}
 	return err
 }
 
-func (m *machine) load(stored *syntax.Stored) (*ops.Tensor, error) {
-	if m.options.Load == nil {
-		return nil, diag.Errorf(diag.Unsupported, "a stored tensor cannot be read here").At(stored.Span)
-	}
-	t, err := m.options.Load(stored.Path, stored.Name)
-	if err != nil {
-		return nil, graph.FailureIn(m.current, err, stored.Span)
-	}
-	return m.Add(graph.Step{Result: ops.Result{Tensor: t, Effect: ops.Input}, Text: m.textOf(stored.Span), Place: m.placeOf(stored.Span)})
-}
-
-func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) (*ops.Tensor, error) {
-	pattern := false
-	if len(stage.Args) > 0 {
-		_, pattern = stage.Args[0].Value.(*syntax.String)
-	}
-	op, err := catalog.ForChain(input.Framework, stage.Name, pattern)
-	if err != nil {
-		return nil, err.At(stage.Span)
-	}
-	return m.applyStage(op, ops.Arg{Value: input}, stage.Args, stage.Span)
-}
-
-func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, span diag.Span) (*ops.Tensor, error) {
-	args := append(make([]ops.Arg, 0, 1+len(rest)), first)
-	for i, arg := range rest {
-		if literal, ok := arg.Value.(*syntax.Int); ok { // fast path for most arguments
-			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: integer(literal.Value), Span: literal.Span})
-			continue
-		}
-		if name, ok := arg.Value.(*syntax.Name); ok && !m.isBound(name.Text, arg.Keyword) && op.TakesWord(arg.Keyword, name.Text) {
-			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: ops.Str(name.Text), Span: name.Span})
-			continue
-		}
-		var err error
-		if args, err = m.appendArguments(args, rest[i:i+1], op); err != nil {
-			return nil, suggestWord(err, op, arg)
-		}
-	}
-	value, err := m.apply(invoke(op, args, ops.AsChain, m.textOf(span), span))
-	t, isTensor := value.(*ops.Tensor)
-	if err == nil && !isTensor {
-		err = diag.Errorf(diag.Unsupported, "%s does not return a tensor, so it cannot be a step of a chain", op.Name()).At(span)
-	}
-	return t, err
-}
-
 // isBound reports whether a bare word has a value. In order=C or order=F, the letter never means a size of that name.
 func (m *machine) isBound(word, keyword string) bool {
-	_, isVariable := m.variables[word]
-	_, isConstant := constant(word)
+	_, isVariable := m.Peek(word)
+	isConstant := word == "None" || word == "True" || word == "False" || word == "Ellipsis"
 	return isConstant || keyword != "order" && (isVariable || slices.Contains(m.Env.Names(), word))
 }
 
 // suggestWord turns "flaot16 has no value" into "did you mean float16?".
-func suggestWord(err error, op *ops.Op, arg syntax.Arg) error {
-	name, isName := arg.Value.(*syntax.Name)
-	fault, isFault := errors.AsType[*diag.Error](err)
-	switch {
-	case !isName || !isFault:
-	case catalog.Exists(name.Text) && len(name.Text) > 1:
+func suggestWord(err error, op *ops.Op, word string) {
+	switch fault, isFault := err.(*diag.Error); {
+	case !isFault:
+	case catalog.Exists(word) && len(word) > 1:
 		fault.WithHint("if you mean the op, put a | before it")
-	case len(name.Text) > 3:
-		fault.Suggesting(name.Text, op.Words())
+	case len(word) > 3:
+		fault.Suggesting(word, op.Words())
 	}
-	return err
-}
-
-// textOf returns a span's text on one line.
-func (m *machine) textOf(span diag.Span) string {
-	text := m.current.Slice(span)
-	if !strings.Contains(text, "\n") && !strings.Contains(text, "\t") {
-		return text
-	}
-	var words []string
-	for line := range strings.Lines(text) {
-		code, _, _ := strings.Cut(line, "#")
-		words = append(words, strings.Fields(strings.TrimSuffix(strings.TrimSpace(code), `\`))...)
-	}
-	return strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.Join(words, " "))
 }

@@ -2,99 +2,130 @@ package eval
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
+	"github.com/tlayout/tlayout/internal/python/lib"
 	"github.com/tlayout/tlayout/internal/syntax"
+	"github.com/tlayout/tlayout/internal/values"
 )
 
-// machine is one run of a program.
-type machine struct {
-	*graph.Graph
-	options      Options
-	current      *diag.Source // the text being run: the main one, or a binding's
-	variables    map[string]ops.Value
-	calls        map[string]*syntax.Let // what --let 'f()=…' declared
-	listsInUse   []ops.List             // lists that the current statement has read, and may still refer to
-	output       strings.Builder        // of print
-	handled      int                    // items evaluated so far; see maxHandled
-	patternSizes []ops.Arg              // the program's sizes that the current einops pattern refers to
+// Value is a value of the interpreter. The ops take other forms of some; see forOps.
+type Value = interp.Value
 
-	sizesAreNamed bool // some shape has a named size, so ops may introduce more
-	declaring     bool // an unbound name here declares a named size
-	inShape       bool // the shape at the start of a chain is being evaluated
-	noGrad        bool
-	repairs       bool // a rejected view is run as a reshape
+// machine is one run of a program. It is the interpreter's host.
+type machine struct {
+	*interp.Thread
+	*graph.Graph
+	Env     *dim.Env
+	program *Program
+	options Options
+	thread  interp.Thread
+	main    *interp.Module
+	modules map[string]*interp.Module // the library's by name, and the user's by path
+
+	bindings
+	layers
+	output   strings.Builder // of print
+	tracker  *values.Tracker // nil until a value is asked for
+	recorder graph.Recorder
+	// patternSizes holds the program's sizes that the current einops pattern refers to.
+	patternSizes []ops.Arg
+	// uncertain holds the storages that a branch on data may have replaced by others.
+	uncertain map[*ops.Storage]bool
+	// lastUnknown is the result of the latest unknown call that was given a tensor, and effectOnly of the latest, such as
+	// plt.show(), that was not.
+	lastUnknown, effectOnly *interp.Unknown
+	last                    syntax.Statement // of the main text
+	noGrad                  bool
+	hasGrads                bool // backward has run
 }
+
+// hostOf returns the machine that a thread belongs to.
+func hostOf(th *interp.Thread) *machine { return th.Host.(host).machine }
 
 func (p *Program) newMachine(env *dim.Env) *machine {
-	source, program, options := p.Source, p.Tree, p.Options
-	python := program.Chain == nil && program.Statements != nil
-	inferred := options.Framework == "" && program.Framework == string(ops.NumPy)
-	options.Framework = cmp.Or(options.Framework, ops.Framework(program.Framework), ops.Torch)
+	tree, options := p.Tree, p.Options
+	inferred := options.Framework == "" && tree.Framework == string(ops.NumPy)
+	options.Framework = cmp.Or(options.Framework, ops.Framework(tree.Framework), ops.Torch)
 	steps := 0
-	if program.Chain != nil {
-		steps = len(program.Chain.Stages) + 1
+	if tree.Chain != nil {
+		steps = len(tree.Chain.Stages) + 1
 	}
-	g := graph.New(graph.Graph{Source: source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}, steps)
-	return &machine{Graph: g, options: options, current: source, repairs: p.repairs}
+	python := tree.Chain == nil && (tree.Statements != nil || tree.Calls != nil || options.Calls != nil)
+	g := graph.New(graph.Graph{Source: p.Source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}, steps)
+	m := &machine{Graph: g, Env: env, program: p, options: options, main: interp.NewModule("__main__")}
+	m.thread = interp.Thread{Env: env, Host: host{m}, Library: lib.Library{}}
+	m.Thread = &m.thread
+	return m
 }
 
-func (m *machine) run(program *syntax.Program) {
-	if err := m.findResult(program); err != nil {
-		m.Abandon(err)
-	}
+func (m *machine) run() {
+	defer m.Close()
+	m.Within(m.main, m.Source, func() {
+		if err := m.Run(m.findResult); err != nil {
+			m.Failure = m.failureOf(err)
+			m.Failure.Step = len(m.Steps)
+		}
+	})
 	if len(m.Steps) > 0 {
 		m.Framework = m.Steps[0].Tensor.Framework
 	}
-	for name, value := range m.variables {
-		m.Hold(value)
-		if waiting, ok := value.(pending); ok && waiting.let.Source != m.Source {
-			m.Unused = append(m.Unused, name)
-		}
-	}
-	slices.Sort(m.Unused)
+	m.holdReachable()
+	m.Unused = m.unusedLets()
 	for line := range strings.Lines(m.output.String()) {
 		m.Printed = append(m.Printed, strings.TrimSuffix(line, "\n"))
 	}
 }
 
-func (m *machine) findResult(program *syntax.Program) error {
-	if err := m.bindLets(); err != nil {
-		return err
+func (m *machine) findResult() {
+	m.bindLets()
+	if chain := m.program.Tree.Chain; chain == nil {
+		m.runPython()
+	} else if m.options.Calls != nil || m.options.Target != "" {
+		m.Stop(diag.Errorf(diag.Syntax, "this is a chain, and only Python has something to call"))
+	} else {
+		m.Result = m.runChain(chain).Step
 	}
-	if program.Chain != nil {
-		result, err := m.runChain(program.Chain)
-		if err == nil {
-			m.Result = result.Step
-		}
-		return err
-	}
-	if err := m.runStatements(program.Statements); err != nil {
-		return err
-	}
-	if len(m.Steps) == 0 {
-		return diag.Errorf(diag.Syntax, "there is no tensor here").With(diag.Bind("make one, as in torch.zeros(3, 4), or bind one", "x=3x4"))
-	}
-	if m.Result == ops.Unnumbered {
-		m.Result = len(m.Steps) - 1
-	}
-	return nil
 }
 
-func (m *machine) assert(rules []syntax.Rule, subject *ops.Tensor) {
-	for _, rule := range rules {
-		assertion := graph.Assertion{Rule: rule, Source: m.current, Subject: subject.Step, Steps: len(m.Steps)}
-		if rule.Value != nil {
-			value, err := m.evaluate(rule.Value)
-			assertion.Value, assertion.ValueErr = forOps(value), err
-		} else if rule.Text != "" {
-			assertion.ValueErr = diag.Errorf(diag.Syntax, "%s is not a number or a tuple", diag.Clip(rule.Text))
-		}
-		m.Assertions = append(m.Assertions, assertion)
+// here returns what the user's code is doing.
+func (m *machine) here() graph.Place { return graph.Place(m.Place()) }
+
+// remark returns something to say about the present place.
+func (m *machine) remark(err *diag.Error) graph.Remark {
+	m.Spend(10)
+	return graph.Remark{Message: err.Message, Hint: err.Hint, Place: m.here(), Steps: len(m.Steps)}
+}
+
+func (m *machine) assume(format string, args ...any) {
+	m.Assumed = append(m.Assumed, m.remark(diag.Errorf(diag.Unsupported, format, args...)))
+}
+
+// values returns what follows the elements of small tensors.
+func (m *machine) values() *values.Tracker {
+	if m.tracker == nil {
+		m.tracker = values.New(m.Graph)
+	}
+	return m.tracker
+}
+
+// Elements implements ops.Scope.
+func (m *machine) Elements(t *ops.Tensor) []ops.Value {
+	before := m.values().Effort()
+	elements := m.tracker.Elements(t)
+	m.Spend(m.tracker.Effort() - before + len(elements))
+	return elements
+}
+
+// forget notes that a tensor's storage may have been written to in a way that the graph does not show.
+func (m *machine) forget(t *ops.Tensor) {
+	if t.Storage.Overwritten(); t.Storage.ID != ops.Unnumbered {
+		m.values().Forget(t)
+		m.Steps[m.Maker(t)].Tensor.Literal = nil
 	}
 }

@@ -1,230 +1,163 @@
 package eval
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/python/interp"
+	"github.com/tlayout/tlayout/internal/python/lib"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// pending is a binding that is evaluated on first use, so that an unused one adds no step or named size.
-type pending struct{ let *syntax.Let }
+var printBuiltin = &interp.Builtin{Name: "print", Run: print}
 
-func (pending) TypeName() string { return "object" }
-func (p pending) String() string { return p.let.Name }
+func builtin(name string) (Value, bool) {
+	if name == "print" {
+		return printBuiltin, true
+	}
+	return lib.Builtin(name)
+}
 
-func (m *machine) bindLets() error {
-	for i := range m.options.Lets {
-		let := &m.options.Lets[i]
-		if !let.Call {
-			m.set(let.Name, pending{let})
-		} else if m.calls == nil {
-			m.calls = map[string]*syntax.Let{let.Name: let}
-		} else {
-			m.calls[let.Name] = let
+// usualImport returns what a name usually stands for, so that pasted code needs no imports. member may be empty.
+func usualImport(name string) (module, member string) {
+	switch name {
+	case "torch", "numpy", "einops", "math":
+		return name, ""
+	case "np":
+		return "numpy", ""
+	case "nn":
+		return "torch.nn", ""
+	case "F":
+		return "torch.nn.functional", ""
+	case "rearrange", "repeat", "reduce":
+		return "einops", name
+	case "sliding_window_view", "as_strided":
+		return "numpy.lib.stride_tricks", name
+	}
+	return "", ""
+}
+
+// Global implements interp.Host.
+func (h host) Global(th *interp.Thread, name string, use interp.Use) (Value, bool) {
+	frame := th.Frame()
+	switch {
+	case name == "__name__":
+		return ops.Str(frame.Module.Name), true
+	case frame.Module.IsLibrary:
+		return builtin(name)
+	case name == "__file__":
+		return ops.Str(frame.Source.Name), true
+	case use == interp.AsValue && frame.Module == h.main && slices.Contains(h.Env.Names(), name) && !h.Env.IsDataSize(name):
+		return h.namedSize(name), true
+	}
+	inText := use == interp.AsValue && h.declaresHere()
+	v, found := builtin(name)
+	// In a shape, input and filter name sizes. Only the classes that ops take as dtypes keep their meaning.
+	found = found && !slices.Contains(h.unboundParams, name) && (name != "input" || use == interp.AsCallee) &&
+		(!inText || ops.HasWord("int float bool complex Ellipsis", name))
+	// F means torch.nn.functional only before a dot. Elsewhere it can name a size.
+	if module, member := usualImport(name); module != "" && (name != "F" || use == interp.AsOwner) {
+		if v, found = h.library(module), true; member != "" {
+			v = th.Attr(v, member)
 		}
 	}
-	if !m.Python {
+	if !found && (inText && !h.declaring.never || !inText && use == interp.AsValue && h.declaresInOp()) {
+		return h.namedSize(name), true
+	}
+	return v, found
+}
+
+// Missing implements interp.Host.
+func (h host) Missing(th *interp.Thread, e syntax.Expr, use interp.Use) Value {
+	name := syntax.Dotted(e)
+	if th.Guarded("NameError") {
+		th.Raise(interp.NameError, "%s has no value", name)
+	}
+	if use == interp.AsValue && h.isIgnoredArgument() {
 		return nil
 	}
-	// A program's tensors exist before its first line, in the order given.
-	for i := range m.options.Lets {
-		if let := &m.options.Lets[i]; let.Tensors != nil && !let.Call {
-			if _, _, err := m.lookUp(let.Name); err != nil {
-				return err
-			}
-		}
+	// In x.view(3), it is x that has no value.
+	if missing := withoutTensorAttributes(e); missing != e {
+		e, name, use = missing, syntax.Dotted(missing), interp.AsValue
 	}
+	h.checkMixedChain(e, name)
+	if th.Frame().Node = e; name == "" {
+		th.Stop(diag.Errorf(diag.Limit, "a dotted name has more than %d parts", syntax.MaxNameParts))
+	}
+	if use == interp.AsCallee {
+		u := th.NewUnknown("tlayout cannot know what %s returns", diag.Clip(name))
+		u.Name = name
+		h.noteUnbound(u.Err)
+		return u
+	}
+	err := h.noValue(name)
+	h.noteUnbound(err)
+	th.Stop(err)
 	return nil
 }
 
-// isLet reports whether --let binds a name.
-func (m *machine) isLet(name string) bool {
-	return slices.ContainsFunc(m.options.Lets, func(let syntax.Let) bool { return let.Name == name && !let.Call })
+func (m *machine) noteUnbound(err *diag.Error) {
+	if m.unbound == nil {
+		m.unbound = map[*diag.Error]bool{}
+	}
+	m.unbound[err] = true
 }
 
-func (m *machine) set(name string, value ops.Value) {
-	if m.variables == nil {
-		m.variables = map[string]ops.Value{}
-	}
-	m.Hold(m.variables[name])
-	m.variables[name] = value
-	if !ops.Is[pending](value) {
-		m.Assign(name, value)
-	}
-}
-
-// lookUp returns a variable, which may have a dotted name.
-func (m *machine) lookUp(name string) (ops.Value, bool, error) {
-	value, found := m.variables[name]
-	if waiting, ok := value.(pending); ok {
-		delete(m.variables, name) // or a binding that mentions itself would recurse forever
-		var err error
-		if value, err = m.valueOf(waiting.let); err != nil {
-			return nil, true, err
-		}
-		m.set(name, value)
-	}
-	if list, ok := value.(ops.List); ok {
-		m.listsInUse = append(m.listsInUse, list)
-	}
-	return value, found, nil
-}
-
-// valueOf evaluates a binding, in its own text.
-func (m *machine) valueOf(let *syntax.Let) (value ops.Value, err error) {
-	outer, declaring, inShape := m.current, m.declaring, m.inShape
-	m.current, m.declaring, m.inShape = let.Source, true, false
-	switch {
-	case let.Range != nil:
-		value = m.Env.Name(let.Name)
-	case let.Value != nil && ops.IsDevice(syntax.Dotted(let.Value)): // the shell has removed the quotes of "cuda"
-		value = ops.Str(syntax.Dotted(let.Value))
-	case let.Value != nil:
-		value, err = m.evaluate(let.Value)
-	default:
-		value, err = m.tensorsOf(let.Tensors)
-	}
-	if err != nil {
-		err = graph.FailureIn(m.current, err, let.Span)
-	}
-	m.current, m.declaring, m.inShape = outer, declaring, inShape
-	return value, err
-}
-
-func (m *machine) tensorsOf(chains []*syntax.Chain) (ops.Value, error) {
-	tensors := make(ops.Tuple, len(chains))
-	for i, chain := range chains {
-		var err error
-		if tensors[i], err = m.runChain(chain); err != nil {
-			return nil, err
+// withoutTensorAttributes returns x for x.T.view, and self.weight for self.weight.shape.
+func withoutTensorAttributes(e syntax.Expr) syntax.Expr {
+	shortest := e
+	for attribute, ok := e.(*syntax.Attribute); ok; attribute, ok = attribute.Of.(*syntax.Attribute) {
+		if catalog.Exists(attribute.Name.Text) && syntax.Dotted(attribute.Of) != "self" {
+			shortest = attribute.Of
 		}
 	}
-	if len(tensors) == 1 {
-		return tensors[0], nil
-	}
-	return tensors, nil
+	return shortest
 }
 
-func constant(name string) (ops.Value, bool) {
-	switch name {
-	case "None":
-		return nil, true
-	case "True", "False":
-		return ops.Bool(name == "True"), true
-	case "Ellipsis":
-		return ops.Ellipsis{}, true
+// isIgnoredArgument reports whether a constructor's device or generator is being evaluated. Neither changes a layout.
+func (m *machine) isIgnoredArgument() bool {
+	arguments := m.Frame().Arguments
+	if len(arguments) == 0 {
+		return false
 	}
-	return nil, false
+	last := arguments[len(arguments)-1]
+	callee, isOp := last.Callee.(*opFunction)
+	return isOp && callee.op.Copies == ops.Creates && (last.Keyword == "device" || last.Keyword == "generator")
 }
 
-func (m *machine) name(e *syntax.Name) (ops.Value, error) {
-	if value, ok := constant(e.Text); ok {
-		return value, nil
+// checkMixedChain recognises the right side of "x[0] | T" or "x[0] | reshape(12)".
+func (m *machine) checkMixedChain(e syntax.Expr, name string) {
+	before := m.Frame().Source.Text[:e.Where().Start]
+	if !m.Python || !strings.HasSuffix(strings.TrimSpace(before), "|") || !catalog.Exists(name) || m.inBinding {
+		return
 	}
-	if value, found, err := m.lookUp(e.Text); found {
-		if _, isSize := value.(dim.Dim); isSize && m.inShape {
-			m.sizesAreNamed = true
-		}
-		return value, err
-	}
-	global, isGlobal := wellKnown(e.Text)
-	// F means torch.nn.functional only before a dot. Elsewhere it can name a size.
-	if slices.Contains(m.Env.Names(), e.Text) || m.declaring && (!isGlobal || e.Text == "F") {
-		if err := m.checkSizeName(e.Text); err != nil {
-			return nil, err.At(e.Span)
-		}
-		m.sizesAreNamed = true
-		return m.Env.Name(e.Text), nil
-	}
-	if isGlobal && e.Text != "F" {
-		return global, nil
-	}
-	return nil, m.unbound(e.Text, e.Span)
+	m.Frame().Node = e
+	m.Stop(diag.Errorf(diag.Syntax, "%s is an op of a chain, and this is Python", diag.Clip(name)).WithHint(syntax.MixedHint))
 }
 
-// checkSizeName rejects a word that is more likely a mistake than the name of a size: the dtype in 3x4xf32, or an op
-// without a | before it.
-func (m *machine) checkSizeName(name string) *diag.Error {
-	const longestLikeASize = len("chunk")
-	if _, isDType := ops.ParseDType(ops.Torch, name); isDType && len(name) > 2 && strings.ContainsAny(name, "0123456789") && name == strings.ToLower(name) {
-		return diag.Errorf(diag.Syntax, "%s is a dtype, not a size", name).WithHint("put a space before it, as in 3x4 %s", name)
-	}
-	if op := catalog.Find(m.options.Framework, name, ops.AnyForm); op != nil && !m.inShape && len(name) > longestLikeASize &&
-		(op.Copies == ops.Never || op.Copies == ops.May) && !slices.Contains(m.Env.Names(), name) {
-		return diag.Errorf(diag.Syntax, "%s is an op, not a size", name).WithHint("put a | before it")
-	}
-	return nil
-}
-
-// SizeNamed implements ops.Scope. The size becomes an argument of the step, so that it can be replayed without the program.
-func (m *machine) SizeNamed(name string, declare bool) (size dim.Dim, found bool) {
-	if !m.sizesAreNamed {
-		return size, false
-	}
-	if value, isVariable, _ := m.lookUp(name); isVariable {
-		size, found = value.(dim.Dim)
-	} else if declare || slices.Contains(m.Env.Names(), name) {
-		size, found = m.Env.Name(name), true
-	}
-	if found {
-		m.patternSizes = append(m.patternSizes, ops.Arg{Keyword: name, Value: size})
-	}
-	return size, found
-}
-
-func (m *machine) unbound(name string, span diag.Span) *diag.Error {
-	if name == "" {
-		return diag.Errorf(diag.Limit, "a dotted name has more than %d parts", syntax.MaxNameParts).At(span)
-	}
+func (m *machine) noValue(name string) *diag.Error {
 	name = diag.Clip(name)
-	err := diag.Errorf(diag.Syntax, "%s has no value", name).At(span)
-	if !m.Python {
+	err := diag.Errorf(diag.Syntax, "%s has no value", name)
+	switch {
+	case !m.Python:
 		return err.With(diag.Bind("write a number or bind the name", name+"=8"))
-	}
-	if strings.HasSuffix(name, "device") {
+	case m.Frame().Module != m.main:
+		return err.WithHint("import or define it in this file")
+	case strings.HasSuffix(name, "device"):
 		return err.With(diag.Bind("bind it", name+"=cuda", name+"=cpu"))
 	}
 	err.With(diag.Bind("bind it to a tensor or a number", name+"=3x4", name+"=8"))
-	if nearest, ok := diag.Nearest(name, slices.Sorted(maps.Keys(m.variables))); ok && len(name) > 3 && !strings.Contains(name, ".") {
+	var known []string
+	for _, names := range [...]*interp.Dict{m.Locals(), m.main.Attrs} {
+		for key := range names.All() {
+			known = append(known, m.Str(key))
+		}
+	}
+	if nearest, ok := diag.Nearest(name, known); ok && len(name) > 3 && !strings.Contains(name, ".") {
 		err.Hint.Meant = nearest
 	}
 	return err
-}
-
-// isUnbound reports whether an expression is a dotted name of which no part has a value.
-func (m *machine) isUnbound(e syntax.Expr) bool {
-	for name := syntax.Dotted(e); name != ""; {
-		if _, found := m.variables[name]; found {
-			return false
-		}
-		dot := strings.LastIndex(name, ".")
-		if dot < 0 {
-			_, isGlobal := wellKnown(name)
-			return !isGlobal
-		}
-		name = name[:dot]
-	}
-	return false
-}
-
-// Elements implements ops.Scope.
-func (m *machine) Elements(*ops.Tensor) []ops.Value { return nil }
-
-// DataSize implements ops.Scope. A program that shares its Env with an earlier one gets no name, since it could not
-// tell which of the earlier program's counts are its own too.
-func (m *machine) DataSize(most dim.Dim) (dim.Dim, bool) {
-	declared := func(step graph.Step) bool {
-		return slices.ContainsFunc(step.Notes, func(note *ops.Reason) bool { return note.Code == ops.DataDependent })
-	}
-	if slices.ContainsFunc(m.Env.Names(), m.Env.IsDataSize) && !slices.ContainsFunc(m.Steps, declared) {
-		return dim.Dim{}, false
-	}
-	return m.Env.DataSize(most)
 }

@@ -1,119 +1,181 @@
 package eval
 
 import (
-	"math"
 	"slices"
+	"sync"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/python/interp"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
+
+// scalarClasses holds the classes of NumPy's scalars, and their bases such as integer, by name.
+var scalarClasses = sync.OnceValue(func() map[string]*interp.Class {
+	all := map[string]*interp.Class{}
+	add := func(name, base string) {
+		all[name] = &interp.Class{Name: name, Native: func(*interp.Thread, string) (Value, bool) { return nil, false }}
+		if base != "" {
+			all[name].Bases = []*interp.Class{all[base]}
+		}
+	}
+	for _, row := range [...][2]string{
+		{"generic", ""}, {"number", "generic"}, {"integer", "number"}, {"inexact", "number"},
+		{"unsignedinteger", "integer"}, {"signedinteger", "integer"}, {"floating", "inexact"}, {"complexfloating", "inexact"},
+	} {
+		add(row[0], row[1])
+	}
+	for _, d := range layout.DTypes() {
+		add(d.String(), [...]string{"generic", "unsignedinteger", "signedinteger", "floating", "complexfloating"}[d.Class()])
+	}
+	all["float64"].Bases = append(all["float64"].Bases, interp.FloatType)
+	return all
+})
+
+func scalarClass(d layout.DType) *interp.Class { return scalarClasses()[d.String()] }
+
+// AsClass implements interp.ClassLike.
+func (d dtype) AsClass() *interp.Class {
+	if !d.isClass {
+		return nil
+	}
+	return scalarClass(d.DType)
+}
 
 // numpyNumber is what np.sqrt(8) or np.prod(shape) gives. It acts as a Python number, except that in an op with a
 // NumPy array its 64-bit dtype takes part in type promotion.
-type numpyNumber struct{ value ops.Value }
+type numpyNumber struct{ value Value }
 
-func (n numpyNumber) TypeName() string { return n.value.TypeName() + "64" }
-func (n numpyNumber) String() string   { return ops.Repr(n.value) }
-
-// plain converts a numpyNumber to a Python number, and leaves other values as they are.
-func plain(v ops.Value) ops.Value {
-	if n, ok := v.(numpyNumber); ok {
-		return n.value
+func asNumPyNumber(v Value) Value {
+	if interp.Is[interp.Int](v) || interp.Is[interp.Float](v) || interp.Is[interp.Ratio](v) {
+		return &numpyNumber{v}
 	}
 	return v
 }
 
-// combineNumPyNumbers is Python's arithmetic, except that a division by zero only warns.
-func (m *machine) combineNumPyNumbers(op string, span diag.Span, left, right ops.Value) (ops.Value, error) {
-	_, leftIsNumber := asFloat(left)
-	divisor, isKnown := ops.AsFloat(right)
-	if leftIsNumber && isKnown && divisor == 0 && (op == "/" || op == "//" || op == "%") {
-		if op == "/" || ops.Is[ops.Float](left) || ops.Is[ops.Float](right) {
-			return numpyNumber{ops.Float(math.NaN())}, nil
-		}
-		return numpyNumber{dim.Of(0)}, nil
+func (n *numpyNumber) TypeName() string { return n.dtype().String() }
+func (n *numpyNumber) String() string   { return ops.Repr(n.value) }
+
+func (n *numpyNumber) dtype() layout.DType {
+	if interp.Is[interp.Int](n.value) {
+		return layout.Int64
 	}
-	result, err := m.combine(op, "", span, left, right)
-	if ops.Is[dim.Dim](result) || ops.Is[ops.Float](result) {
-		result = numpyNumber{result}
-	}
-	return result, err
+	return layout.Float64
 }
 
-// asOperandOf returns a value as an op of the framework sees it.
-func asOperandOf(framework ops.Framework, v ops.Value) ops.Value {
-	switch v := v.(type) {
-	case numpyNumber:
-		if framework == ops.Torch {
-			return v.value
-		}
-		l := layout.Layout{DType: layout.Float64}
-		if _, whole := v.value.(dim.Dim); whole {
-			l.DType = layout.Int64
-		}
-		scalar := ops.Allocate(ops.NumPy, l, l.Bytes())
-		scalar.Scalar = true
-		return scalar
-	case *ops.Tensor:
-		if framework == ops.Torch && v.Scalar && v.DType.Class() == layout.Floating {
-			return ops.Float(math.NaN())
-		}
+// Class implements interp.Typed.
+func (n *numpyNumber) Class() *interp.Class { return scalarClass(n.dtype()) }
+
+// Plain implements interp.StandIn.
+func (n *numpyNumber) Plain(*interp.Thread) Value { return n.value }
+
+// Number implements interp.Numeric.
+func (n *numpyNumber) Number(*interp.Thread) Value { return n.value }
+
+// Show implements interp.Shown.
+func (n *numpyNumber) Show(th *interp.Thread, repr bool) string {
+	if repr {
+		return "np." + n.TypeName() + "(" + th.Repr(n.value) + ")"
 	}
-	return v
+	return th.Str(n.value)
 }
 
-// numpyArithmetic returns the builtin that does the same as a NumPy function called on Python numbers, or nil.
-func numpyArithmetic(function global, args []ops.Arg) builtinFunc {
+// Attr implements interp.HasAttrs.
+func (n *numpyNumber) Attr(th *interp.Thread, name string) (Value, bool) {
+	switch name {
+	case "item", "tolist":
+		return question(name, n.value)
+	case "astype":
+		return method(name, func(args interp.Args) Value {
+			d, _ := asNumPyDType(th.Unpack(args, "dtype")[0])
+			if d != layout.Int64 {
+				return dtype{d, ops.NumPy, true}.Call(th, interp.Positional(n.value))
+			}
+			return asNumPyNumber(th.Call(interp.IntType, interp.Positional(n.value)))
+		})
+	}
+	return nil, false
+}
+
+// Operate implements interp.HasOperators. It is Python's arithmetic, except that a division by zero only warns.
+func (n *numpyNumber) Operate(th *interp.Thread, op string, left, right Value) (result Value, ok bool) {
+	left, right = th.Base(left), th.Base(right)
+	switch {
+	case op == "-x" || op == "+x" || op == "~x":
+		return asNumPyNumber(th.Unary(op[:1], left)), true
+	case op == "abs":
+		absolute, _ := builtin("abs")
+		return asNumPyNumber(th.Call(absolute, interp.Positional(left))), true
+	case !interp.IsNumber(left) || !interp.IsNumber(right) || !ops.HasWord("+ - * / // % ** << >> & | ^", op):
+		return nil, false
+	}
+	if th.Catch(interp.ZeroDivisionError, func() { result = th.Binary(op, left, right) }) != nil {
+		if result = interp.IntOf(0); op == "/" || op == "**" || interp.Is[interp.Float](left) || interp.Is[interp.Float](right) {
+			result = interp.UnknownFloat
+		}
+	}
+	return asNumPyNumber(result), true
+}
+
+// asArray returns the number as NumPy's ops see it.
+func (n *numpyNumber) asArray() *ops.Tensor {
+	l := layout.Layout{DType: n.dtype()}
+	scalar := ops.Allocate(ops.NumPy, l, l.Bytes())
+	scalar.Scalar = true
+	return scalar
+}
+
+// numpyArithmetic does what a NumPy function does to Python numbers, which is often to work out a size.
+func (m *machine) numpyArithmetic(function string, args interp.Args) (Value, bool) {
 	if len(args) != 1 || args[0].Keyword != "" {
-		return nil
+		return nil, false
 	}
-	_, isNumber := asFloat(plain(args[0].Value))
-	sizes, areSizes := ops.Sizes(forOps(args[0].Value))
-	switch module, name := function.split(); {
-	case module != "numpy":
-	case name == "prod" && areSizes && len(sizes) > 0:
-		return builtin("math.prod")
-	case isNumber && (name == "sqrt" || name == "log" || name == "log2" || name == "exp"):
-		return builtin(global("math." + name))
+	v := m.Base(args[0].Value)
+	sizes, areSizes := ops.Sizes(m.numbersIn(v))
+	switch {
+	case function == "prod" && areSizes && len(sizes) > 0:
+		return &numpyNumber{m.Binary("+", dim.Product(sizes), interp.IntOf(0))}, true
+	case !interp.IsNumber(v) || !ops.HasWord("sqrt log log2 exp", function):
+		return nil, false
 	}
-	return nil
+	result := Value(interp.UnknownFloat) // where Python raises, NumPy gives nan or inf
+	m.Catch(interp.ExceptionType, func() { result = m.CallMethod(m.library("math"), function, v) })
+	return asNumPyNumber(result), true
 }
 
 // reusableBytes is the size from which NumPy writes an operator's result into a temporary operand.
 const reusableBytes = 256 << 10
 
 // reuseTemporary applies an operator as NumPy does when an operand is a large temporary of the result's shape and
-// dtype: in place, so that the result keeps that operand's strides. Steps from firstNew on belong to the expression.
-func (m *machine) reuseTemporary(op, text string, span diag.Span, left, right ops.Value, firstNew int) (result ops.Value, reused bool, err error) {
-	a, leftIsArray := left.(*ops.Tensor)
-	b, rightIsArray := right.(*ops.Tensor)
-	commutes := slices.Contains([]string{"+", "*", "&", "|", "^"}, op)
-	if !leftIsArray || !rightIsArray || a.Framework != ops.NumPy || b.Framework != ops.NumPy ||
-		!commutes && !slices.Contains([]string{"-", "/", "//", "<<", ">>"}, op) {
-		return nil, false, nil
+// dtype: in place, so that the result keeps that operand's strides.
+func (m *machine) reuseTemporary(op string, left, right Value) (result Value, reused bool) {
+	a, leftIsArray := left.(*tensor)
+	b, rightIsArray := right.(*tensor)
+	commutes := ops.HasWord("+ * & | ^", op)
+	if !leftIsArray || !rightIsArray || a.now().Framework != ops.NumPy || b.now().Framework != ops.NumPy ||
+		!syntax.Is[*syntax.Binary](m.Frame().Node) || !commutes && !ops.HasWord("- / // << >>", op) {
+		return nil, false
 	}
-	if !m.canReuse(op, a, b, firstNew) {
-		if !commutes || !m.canReuse(op, b, a, firstNew) {
-			return nil, false, nil
+	if !m.canReuse(op, a, b.now()) {
+		if !commutes || !m.canReuse(op, b, a.now()) {
+			return nil, false
 		}
 		a, b = b, a
 	}
-	if result, err = m.operate(op+"=", text, span, a, b); err == nil {
+	if result = m.operate(op+"=", a, b); interp.Is[*tensor](result) {
 		m.Steps[len(m.Steps)-1].Notes = []*ops.Reason{ops.Because("reused-temporary",
 			"NumPy writes the result into its temporary operand, which has 256 KiB or more, so it keeps that one's strides; "+
 				"it does not for a smaller or a named array, or on Windows")}
 	}
-	return result, true, err
+	return result, true
 }
 
-func (m *machine) canReuse(op string, temporary, other *ops.Tensor, firstNew int) bool {
-	if temporary.Step < firstNew || temporary.ReadOnly || m.Maker(temporary) != temporary.Step {
-		return false
-	}
-	if step := &m.Steps[temporary.Step]; step.Variable != "" || step.Op == nil || step.Unowned {
+func (m *machine) canReuse(op string, t *tensor, other *ops.Tensor) bool {
+	temporary := t.now()
+	if temporary.Step < latestOf(m.Frame()).steps || temporary.ReadOnly || m.Maker(temporary) != temporary.Step || t.references > 0 || !t.ownsData ||
+		m.Steps[temporary.Step].Op == nil {
 		return false
 	}
 	operator, inPlace := catalog.Find(ops.NumPy, op, ops.AnyForm), catalog.Find(ops.NumPy, op+"=", ops.AnyForm)

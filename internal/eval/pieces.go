@@ -4,54 +4,110 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
 // pieces is the result of an op with several outputs, such as split. Each becomes a step when it is first used.
 type pieces struct {
 	invocation
+	input *tensor
 	count dim.Dim
-	taken map[int]ops.Value
+	taken map[int]Value
+	steps int // how many there were when the op was called
 }
 
-func (*pieces) TypeName() string { return "tuple" }
-func (p *pieces) String() string { return fmt.Sprintf("<%v tensors>", p.count) }
-
-// applyLazily runs an op. If it has several outputs, it only checks the arguments, and returns pieces.
-func (m *machine) applyLazily(in invocation) (ops.Value, error) {
-	if in.Op.GivesNone {
-		_, err := m.apply(in)
-		return nil, err
-	}
-	if in.Op.Outputs == nil {
-		return m.apply(in)
-	}
-	call, err := m.bind(&in)
-	if err != nil {
-		return nil, err
-	}
-	count, several, err := in.Op.Outputs(call)
-	if err := m.opError(&in, err); err != nil {
-		return nil, err
-	}
-	if !several {
-		return m.apply(in)
-	}
-	return &pieces{in, count, map[int]ops.Value{}}, nil
+func (m *machine) newPieces(in *invocation, input *tensor, count dim.Dim) Value {
+	return &pieces{*in, input, count, map[int]Value{}, len(m.Steps)}
 }
 
-func (m *machine) piece(p *pieces, i int) (ops.Value, error) {
+func (p *pieces) TypeName() string { return p.Class().Name }
+func (p *pieces) String() string   { return fmt.Sprintf("<%v tensors>", p.count) }
+
+// Class implements interp.Typed.
+func (p *pieces) Class() *interp.Class { return interp.TupleType }
+
+// Len implements interp.Sized.
+func (p *pieces) Len(*interp.Thread) dim.Dim { return p.count }
+
+// Show implements interp.Shown.
+func (p *pieces) Show(th *interp.Thread, _ bool) string {
+	if p.Op.Copies == ops.Computes || p.Op.Framework == ops.NumPy || !p.count.IsNumber() { // those print in forms of their own
+		return th.Placeholder(p.String(), th.NewData("a tensor's values"))
+	}
+	return th.Repr(p.Plain(th))
+}
+
+// Attr implements interp.HasAttrs.
+func (p *pieces) Attr(th *interp.Thread, name string) (Value, bool) {
+	if i := slices.Index([]string{"values", "indices"}, name); i >= 0 {
+		return p.at(th, i), true
+	}
+	return nil, false
+}
+
+// Plain implements interp.StandIn.
+func (p *pieces) Plain(th *interp.Thread) Value { return interp.Tuple(th.Items(p)) }
+
+// Iterate implements interp.Iterable.
+func (p *pieces) Iterate(th *interp.Thread) interp.Next {
+	count := th.GoInt(p.count)
+	return th.Counting(func() int { return count }, func(i int) Value { return p.at(th, i) })
+}
+
+// Unpack implements interp.Unpackable.
+func (p *pieces) Unpack(th *interp.Thread, count int) []Value {
+	if !th.Env.NeedEq(p.count, dim.Of(int64(count))) {
+		th.Raise(interp.ValueError, "cannot unpack %v tensors into %s", p.count, diag.Count(count, "name"))
+	}
+	p.count = dim.Of(int64(count))
+	return th.Items(p)
+}
+
+// Index implements interp.Indexable.
+func (p *pieces) Index(th *interp.Thread, index Value) Value {
+	if !interp.Is[interp.Int](index) {
+		return th.Index(p.Plain(th), index)
+	}
+	return p.at(th, th.GoInt(index))
+}
+
+// Operate implements interp.HasOperators, for NumPy's pieces, which are a list.
+func (p *pieces) Operate(th *interp.Thread, op string, left, right Value) (Value, bool) {
+	if op != "+" || p.Op.Framework != ops.NumPy || !interp.Is[*interp.List](left) && !interp.Is[*interp.List](right) {
+		return nil, false
+	}
+	return th.NewList(slices.Concat(th.Items(left), th.Items(right))), true
+}
+
+func (p *pieces) at(th *interp.Thread, i int) Value {
+	m := hostOf(th)
 	if count, known := p.count.Int(); known && i < 0 && int64(-i) <= count {
 		i += int(count)
 	}
 	if value, ok := p.taken[i]; ok {
-		return value, nil
+		return value
 	}
 	in := p.invocation
-	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: number(i)})
+	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: interp.IntOf(i)})
 	in.text = fmt.Sprintf("%s[%d]", in.text, i)
-	value, err := m.apply(in)
-	p.taken[i] = value
-	return value, err
+	var result ops.Result
+	var fault *diag.Error
+	if len(graph.InputsOf(in.Args)) > 0 && p.text != "" { // the user's own op, even if the library takes the piece
+		m.outsideLayer(func() { result, fault = m.apply(&in) })
+	} else {
+		result, fault = m.apply(&in)
+	}
+	if fault != nil {
+		m.stopAt(&in, fault)
+	}
+	if input := p.input.now(); input.Step != ops.Unnumbered && result.Tensor.Storage != input.Storage && m.LastWrite(input.Storage) >= p.steps {
+		m.forget(result.Tensor) // its values are those from before the write
+	}
+	p.Data, p.taken[i] = in.Data, m.wrapResult(result, in.Op, p.input)
+	th.OnRewind(func() { delete(p.taken, i) })
+	return p.taken[i]
 }

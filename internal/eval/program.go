@@ -1,5 +1,5 @@
-// Package eval builds the graph of a chain or of Python: it walks the syntax tree, keeps the variables and sizes, and
-// calls the ops.
+// Package eval builds the graph of a chain or of Python: it gives the interpreter its tensors, modules and bindings,
+// and turns what the program does with them into steps.
 package eval
 
 import (
@@ -35,6 +35,7 @@ type Program struct {
 	Options Options
 	AtEnd   []syntax.Rule // to assert of the result of Python, after any calls; their spans are in Source
 	repairs bool
+	files   map[string]*userFile // those imported so far, by path; all runs share them
 }
 
 // Explain parses and runs one chain or program. Errors in it come back as the graph's Failure.
@@ -47,7 +48,7 @@ func Explain(source *diag.Source, options Options) *graph.Graph {
 	// The steps of a chain before a syntax error are run, so that they can be shown.
 	m := p.newMachine(new(dim.Env))
 	if tree.Chain != nil && err.Kind != diag.Limit {
-		m.run(tree)
+		m.run()
 	}
 	m.Abandon(err)
 	return m.Graph
@@ -63,10 +64,10 @@ func Unrun(source *diag.Source, options Options, failure *graph.Failure) *graph.
 // Build implements graph.Program.
 func (p *Program) Build(env *dim.Env) *graph.Graph {
 	m := p.newMachine(env)
-	m.run(p.Tree)
+	m.run()
 	// A program that is long, or handles large values, takes time even if it has few steps.
-	const textPerStep, itemsPerStep = 50, 1000
-	m.Program, m.Effort = p, max(len(m.Steps), len(p.Source.Text)/textPerStep, m.handled/itemsPerStep)
+	const textPerStep = 50
+	m.Program, m.Effort = p, max(len(m.Steps), len(p.Source.Text)/textPerStep, m.Work()/workPerStep)
 	return m.Graph
 }
 

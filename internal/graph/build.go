@@ -10,8 +10,10 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
+
+// MaxSteps is the most steps that a graph has after its first.
+const MaxSteps = 100_000
 
 // released holds graphs for reuse, which spares a batch a quarter of its garbage.
 var released = sync.Pool{New: func() any { return new(Graph) }}
@@ -60,8 +62,9 @@ func (g *Graph) checkLimits(step *Step, allocates bool) error {
 	if t.Rank() > layout.MaxRank {
 		return ops.TooManyDims(t.Rank()).At(span)
 	}
-	if len(g.Steps) > syntax.MaxSteps {
-		return syntax.TooManySteps().At(span)
+	if len(g.Steps) > MaxSteps {
+		return diag.Errorf(diag.Limit, "more than %d steps, the limit for one program", MaxSteps).
+			WithHint("run fewer rounds of the loop: one shows the layouts").At(span)
 	}
 	if allocates {
 		g.allocated = g.allocated.Add(t.Storage.Bytes)

@@ -64,7 +64,7 @@ func (g *Graph) Replay(edits []Edit) *Replay {
 	}
 	for _, a := range g.Assertions {
 		if len(g.Steps) > 0 {
-			a.Subject, a.Steps = r.New[a.Subject], stepsBefore[a.Steps]
+			a.Subject, a.Steps, a.From = r.New[a.Subject], stepsBefore[a.Steps], stepsBefore[a.From]
 		}
 		r.Assertions = append(r.Assertions, a)
 	}
@@ -116,7 +116,11 @@ func (r *Replay) replayStep(i int, edit *Edit) error {
 	}
 	// There is no op to run, so the tensor is as declared.
 	t := *was.Tensor
-	t.Storage = &ops.Storage{ID: ops.Unnumbered, Bytes: t.Storage.Bytes}
+	if maker := r.original.Maker(&t); maker < i && r.New[maker] != Removed && edit == nil { // a second view of one weight
+		t.Storage = r.Steps[r.New[maker]].Tensor.Storage
+	} else {
+		t.Storage = &ops.Storage{ID: ops.Unnumbered, Bytes: t.Storage.Bytes}
+	}
 	if edit != nil {
 		t.Layout, t.Storage.Bytes, t.Borrowed = *edit.Layout, edit.Layout.Bytes(), nil
 	}

@@ -32,6 +32,7 @@ type Call struct {
 	NoGrad   bool
 	// ViaLayer is set if the program called a layer, and Op only lays out its result as that layer does.
 	ViaLayer bool
+	Data     Data // what the op was told about values
 }
 
 // Escape is a set of ways in which a tensor reaches code that the graph does not show.
@@ -82,7 +83,9 @@ func (c *Call) Bind(env *dim.Env) (*ops.Call, *diag.Error) {
 	if err != nil {
 		return nil, err
 	}
-	call.NoGrad = c.NoGrad
+	if call.NoGrad = c.NoGrad; c.Data.Elements != nil || c.Data.Sizes != nil {
+		call.Scope = &Recorder{Data: c.Data}
+	}
 	return call, nil
 }
 

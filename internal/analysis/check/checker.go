@@ -137,8 +137,7 @@ func (p *program) appendRules(text string) {
 		chain.Stages = append(chain.Stages, syntax.Stage{Rules: rules})
 		return
 	}
-	directive := &syntax.Directive{Node: rules[0].Node, Rules: rules}
-	p.Tree.Statements = slices.Insert(p.Tree.Statements, syntax.Reachable(p.Tree.Statements), syntax.Statement(directive))
+	p.AtEnd = append(p.AtEnd, rules...)
 }
 
 // endOf returns where the findings of appended rules point: at the last step in the user's own text.

@@ -71,7 +71,7 @@ func rulesIn(tree *syntax.Program) []syntax.Rule {
 // ignoredAssertion catches an assertion that would never be tested. It looks in the text, because the parser stops
 // at a second def.
 func (p *program) ignoredAssertion() *diag.Error {
-	rest := p.Tree.Statements[syntax.Reachable(p.Tree.Statements):]
+	rest := p.Tree.Statements[len(p.Tree.Statements):]
 	if len(rest) == 0 {
 		return nil
 	}

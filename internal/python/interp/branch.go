@@ -217,7 +217,7 @@ func (b *branch) join(kept, other *trial) outcome {
 	return kept.out
 }
 
-// mergeContents merges what the other side left in a container into it. A variable that only one side has is unknown.
+// mergeContents merges what the other side left in a container into it.
 func (b *branch) mergeContents(m mutable, theirs []entry) {
 	ours := m.contents()
 	if d, isDict := m.(*Dict); len(ours) != len(theirs) && (!isDict || d != b.frame.Module.Attrs) {
@@ -237,26 +237,28 @@ func (b *branch) mergeContents(m mutable, theirs []entry) {
 	}
 	for _, e := range theirs {
 		if _, left := unmatched[e.hash]; left {
-			ours = append(ours, entry{e.hash, e.key, b.undecided()})
+			ours = append(ours, entry{e.hash, e.key, b.undecided(e.value)})
 		}
 	}
 	m.restore(ours)
 }
 
-func (b *branch) undecided() *Unknown {
+// undecided returns a value that is one of several.
+func (b *branch) undecided(options ...Value) *Unknown {
+	isPlain := func(v Value) bool {
+		unknown, isUnknown := v.(*Unknown)
+		return IsNumber(v) || Is[Str](v) || Is[unset](v) || isUnknown && unknown.Data
+	}
 	err := diag.Errorf(diag.Unsupported, "a value depends on which side of this branch runs, and that is not known")
-	return &Unknown{Err: err, Place: b.place, Data: b.test.Data}
+	return &Unknown{Err: err, Place: b.place, Data: b.test.Data && ops.Every(options, isPlain)}
 }
 
 func (b *branch) merge(kept, other Value) (merged Value) {
-	if Is[unset](kept) != Is[unset](other) {
-		return b.undecided()
-	}
-	if unknown, ok := other.(*Unknown); ok {
-		return unknown
-	}
-	if Is[*Unknown](kept) || Is[unset](kept) {
+	switch {
+	case Is[unset](other): // reading it on the other side would only raise
 		return kept
+	case Is[unset](kept) || Is[*Unknown](kept) || Is[*Unknown](other):
+		return b.undecided(kept, other)
 	}
 	merged, isOwn, agree := b.mark.Merge(kept, other)
 	switch {
@@ -278,12 +280,12 @@ func (b *branch) merge(kept, other Value) (merged Value) {
 		if theirs, ok := other.(Int); ok && dim.Identical(ours, theirs) {
 			return kept
 		}
-		return b.undecided()
+		return b.undecided(kept, other)
 	case Slice:
 		if ops.Equal(kept, other) {
 			return kept
 		}
-		return b.undecided()
+		return b.undecided(kept, other)
 	case Float:
 		if Is[Float](other) && kept != other {
 			return UnknownFloat
@@ -292,7 +294,7 @@ func (b *branch) merge(kept, other Value) (merged Value) {
 	if !Is[Tuple](kept) && b.identityOf(kept) == b.identityOf(other) {
 		return kept
 	}
-	return b.undecided()
+	return b.undecided(kept, other)
 }
 
 func (b *branch) mergeItems(ours, theirs []Value) []Value {

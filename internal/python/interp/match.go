@@ -127,6 +127,9 @@ func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (fo
 	if verdict, hooked := th.Special(classes, hook, v); hooked {
 		return th.Truth(verdict)
 	}
+	if like, ok := classes.(ClassLike); ok && like.AsClass() != nil {
+		classes = like.AsClass()
+	}
 	switch classes := classes.(type) {
 	case Tuple:
 		th.Nested(func() {

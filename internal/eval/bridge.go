@@ -1,0 +1,69 @@
+package eval
+
+import (
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// bridgeFunction returns a function of the module _tlayout, or nil. The library's stub for that module describes each.
+func bridgeFunction(name string) func(*interp.Thread, interp.Args) Value {
+	run := bridgeMethod(name)
+	if run == nil {
+		return nil
+	}
+	return func(th *interp.Thread, args interp.Args) Value { return run(hostOf(th), args.Values()) }
+}
+
+func bridgeMethod(name string) func(m *machine, args []Value) Value {
+	switch name {
+	case "run_layer":
+		return func(m *machine, args []Value) Value {
+			inputs := interp.Positional(m.Items(args[2])...)
+			m.EachPair(args[3], func(key, v Value) { inputs = append(inputs, ops.Arg{Keyword: m.Text(key), Value: v}) })
+			if layer, ok := args[0].(*interp.Object); ok {
+				return m.runLayer(layer, args[1], inputs)
+			}
+			return m.Call(args[1], inputs)
+		}
+	case "one_step":
+		return func(_ *machine, args []Value) Value { return &oneStep{args[0].(*interp.Function)} }
+	case "without_steps":
+		return func(m *machine, args []Value) Value {
+			result, _ := m.collectParts(args[0], interp.Positional(args[1:]...))
+			return result
+		}
+	case "overwrite":
+		return func(m *machine, args []Value) Value {
+			m.eachTensor(args[0], func(t *tensor) { m.forget(t.now()) })
+			return args[0]
+		}
+	case "unknown":
+		return func(m *machine, args []Value) Value {
+			m.pass(interp.Positional(args[1:]...))
+			return m.notFollowed(diag.Errorf(diag.Unsupported, "%s", m.Str(args[0])), true)
+		}
+	case "refuse":
+		return func(m *machine, args []Value) Value {
+			m.Refuse("%s", m.Str(args[0]))
+			return nil
+		}
+	case "assume":
+		return func(m *machine, args []Value) Value {
+			m.assume("%s", m.Str(args[0]))
+			return nil
+		}
+	case "data":
+		return func(m *machine, _ []Value) Value { return m.NewData("what differs from run to run") }
+	case "unknown_float":
+		return func(*machine, []Value) Value { return interp.UnknownFloat }
+	case "grad_enabled":
+		return func(m *machine, _ []Value) Value { return interp.Bool(!m.noGrad) }
+	case "set_grad_enabled":
+		return func(m *machine, args []Value) Value {
+			m.noGrad = !m.Truth(args[0])
+			return nil
+		}
+	}
+	return nil
+}

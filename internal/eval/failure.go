@@ -1,0 +1,112 @@
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+func limitError(message string) *diag.Error { return diag.Errorf(diag.Limit, "%s", message) }
+
+// traceAdvice is the way on where reading the code is not enough.
+const traceAdvice = "for code that is too dynamic to read, such as the transformers library, run it with tlayout trace"
+
+// failureOf turns what ended a run into a graph's failure.
+func (m *machine) failureOf(err error) *graph.Failure {
+	var place interp.Place
+	switch thrown := err.(type) {
+	case *interp.Exception:
+		place, err = thrown.Place, m.reasonFor(thrown)
+	case *interp.Stopped:
+		if place, err = thrown.Place, thrown.Err; thrown.Needed != nil {
+			place, err = m.whyNeeded(thrown)
+		}
+	}
+	if fault, ok := errors.AsType[*diag.Error](err); ok {
+		reported := *fault // an unknown value's error may be reported in several runs
+		if m.Python && reported.Kind == diag.Unsupported && reported.Hint.IsZero() && m.Source.Name != "" {
+			reported.WithHint(traceAdvice)
+		}
+		err = m.withAllMissing(fault, &reported, place)
+	}
+	return graph.FailureIn(cmp.Or(place.Source, m.Source), err, place.Span)
+}
+
+// whyNeeded points to where an unknown value came from, or for data, to where it is needed.
+func (m *machine) whyNeeded(stopped *interp.Stopped) (interp.Place, error) {
+	u, at := stopped.Needed, stopped.Place
+	if u.Data || at.Source == nil {
+		return at, u.Err
+	}
+	return u.Place, u.Err
+}
+
+// reasonFor says why an exception that nothing caught ends the program.
+func (m *machine) reasonFor(e *interp.Exception) error {
+	if sizes, ok := ops.Sizes(m.numbersIn(e.Lacking)); ok && m.options.Lets != nil {
+		// --let reads 96 and [3, 4] as numbers, and not as shapes.
+		return diag.Errorf(diag.Unsupported, "%s is used as a tensor", m.Quote(m.numbersIn(e.Lacking))).
+			With(diag.Bind("to bind a tensor of this shape, give its dtype too", "NAME="+diag.Clip(ops.Shape(sizes).String())+" float32"))
+	}
+	if e.Detail != nil {
+		return e.Detail
+	}
+	message := ""
+	if m.Run(func() { message = m.Str(e.Object) }) != nil || message == "" {
+		return diag.Errorf(diag.Rejected, "it raises %s", e.Object.TypeName())
+	}
+	message, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimSpace(message), "."), "\n")
+	const longest = 300
+	if runes := []rune(message); len(runes) > longest {
+		message = string(runes[:longest]) + "…"
+	}
+	if e.Written && !e.InLibrary || e.Object.Class() == interp.KeyError {
+		return diag.Errorf(diag.Rejected, "it raises %s: %s", e.Object.TypeName(), message)
+	}
+	return diag.Errorf(diag.Rejected, "%s", message)
+}
+
+// numbersIn returns a number, or a sequence in the form that ops take.
+func (m *machine) numbersIn(v Value) Value {
+	switch v := v.(type) {
+	case *size:
+		return v.sizes
+	case *interp.List:
+		return ops.Tuple(v.Items)
+	}
+	return v
+}
+
+// The exceptions of the frameworks that Python does not have.
+var (
+	axisError   = &interp.Class{Name: string(ops.AxisError), Bases: []*interp.Class{interp.ValueError, interp.IndexError}}
+	einopsError = &interp.Class{Name: string(ops.EinopsError), Bases: []*interp.Class{interp.RuntimeError}}
+)
+
+func classOfException(name ops.Exception) *interp.Class {
+	for _, class := range [...]*interp.Class{
+		interp.NotImplementedError, interp.ValueError, interp.IndexError, interp.TypeError, interp.OverflowError, interp.AssertionError,
+		interp.AttributeError, interp.ZeroDivisionError, interp.KeyError, axisError, einopsError,
+	} {
+		if class.Name == string(name) {
+			return class
+		}
+	}
+	return interp.RuntimeError
+}
+
+// reject raises the exception of a rejected op.
+func (m *machine) reject(failure *graph.Failure, class *interp.Class) {
+	message := ""
+	if m.Python { // only a program can read it
+		message = failure.Message()
+	}
+	exception := m.NewException(class, "%s", message)
+	exception.Detail = failure
+	panic(exception)
+}

@@ -1,0 +1,243 @@
+package eval
+
+import (
+	"math"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/python/interp"
+	"github.com/tlayout/tlayout/internal/python/lib"
+)
+
+// formOf returns the framework and the form of the ops in a module, or no form if it has none.
+func formOf(module string) (ops.Framework, ops.Form) {
+	switch module {
+	case "torch":
+		return ops.Torch, ops.Function
+	case "torch.nn.functional":
+		return ops.Torch, ops.Functional
+	case "torch.linalg":
+		return ops.Torch, ops.Linalg
+	case "torch.nn":
+		return ops.Torch, ops.NN
+	case "numpy":
+		return ops.NumPy, ops.Function
+	case "numpy.lib.stride_tricks":
+		return ops.NumPy, ops.Tricks
+	case "numpy.random":
+		return ops.NumPy, ops.Random
+	case "einops":
+		return ops.Torch, ops.Einops
+	}
+	return "", 0
+}
+
+// bridgeModule is the library's way to the machine. See bridge.go.
+const bridgeModule = "_tlayout"
+
+// hasLibrary reports whether tlayout has its own version of a module.
+func hasLibrary(name string) bool {
+	_, form := formOf(name)
+	return form != 0 || name == bridgeModule || name == "numpy.lib" || name == "numpy.exceptions" || lib.Natives(name) != nil || lib.Find(name) != nil
+}
+
+// libraryModule is one of tlayout's own modules. Its Python runs only when something asks for what Go does not have.
+type libraryModule struct {
+	*machine
+	module *interp.Module
+	loaded bool
+}
+
+// library returns a module for which hasLibrary is true.
+func (m *machine) library(name string) *interp.Module {
+	if module := m.modules[name]; module != nil {
+		return module
+	}
+	l := &libraryModule{machine: m, module: interp.NewModule(name)}
+	l.module.IsLibrary, l.module.Find, l.module.Exports = true, l.find, l.exports
+	m.register(name, l.module)
+	return l.module
+}
+
+func (m *machine) register(key string, module *interp.Module) {
+	if m.modules == nil {
+		m.modules = map[string]*interp.Module{}
+	}
+	m.modules[key] = module
+}
+
+func (l *libraryModule) load() {
+	if l.loaded {
+		return
+	}
+	l.loaded = true
+	if file := lib.Find(l.module.Name); file != nil {
+		l.Settled(func() { l.Within(l.module, file.Source, func() { l.Exec(file.Tree.Statements) }) })
+	}
+}
+
+func (l *libraryModule) exports(*interp.Thread) (names []string) {
+	l.load()
+	for name := range lib.Natives(l.module.Name) {
+		names = append(names, name)
+	}
+	if framework, form := formOf(l.module.Name); form != 0 {
+		names = catalog.Names(framework, form)
+	}
+	if l.module.Name == "numpy" || l.module.Name == "torch" {
+		names = append(names, "newaxis", "pi", "inf")
+	}
+	return names
+}
+
+func (l *libraryModule) find(th *interp.Thread, name string) (Value, bool) {
+	full := l.module.Name + "." + name
+	if v, found := l.native(l.module.Name, name); found {
+		l.Settled(func() { l.module.Attrs.SetNamed(th, name, v) })
+		return v, true
+	}
+	if _, form := formOf(full); form != 0 { // most code needs none of the package's Python
+		return l.library(full), true
+	}
+	l.load()
+	if v, found := l.module.Attrs.Named(name); found {
+		return v, true
+	}
+	if hasLibrary(full) {
+		return l.library(full), true
+	}
+	if v, found := askModule(th, l.module, name); found || strings.HasPrefix(name, "__") {
+		return v, found
+	}
+	if framework, form := formOf(l.module.Name); form != 0 {
+		u := l.unknownMember(framework, name, form, full)
+		u.MayBeBase = strings.HasPrefix(name, "_") || strings.HasSuffix(name, "Tensor")
+		return u, true
+	}
+	return l.unknownInLibrary(full), true
+}
+
+// askModule calls a module's own __getattr__.
+func askModule(th *interp.Thread, module *interp.Module, name string) (v Value, found bool) {
+	if fallback, has := module.Attrs.Named("__getattr__"); has {
+		found = th.Catch(interp.AttributeError, func() { v = th.Call(fallback, interp.Positional(ops.Str(name))) }) == nil
+	}
+	return v, found
+}
+
+// unknownInLibrary stands for a part of a library that tlayout's version lacks.
+func (m *machine) unknownInLibrary(name string) *interp.Unknown {
+	u := m.NewUnknown("tlayout does not know %s", diag.Clip(name))
+	root, _, _ := strings.Cut(name, ".")
+	_, form := formOf(root)
+	u.Name, u.MayChangeOps, u.MayBeBase = name, form != 0, true
+	return u
+}
+
+// native returns what a module has in Go.
+func (m *machine) native(module, name string) (Value, bool) {
+	switch module + "." + name {
+	case "torch.Tensor":
+		return classes().tensor, true
+	case "torch.nn.Parameter":
+		return classes().parameter, true
+	case "numpy.ndarray":
+		return classes().array, true
+	case "torch.Size":
+		return classes().size, true
+	case "torch.dtype", "numpy.dtype":
+		return classes().dtype, true
+	case "torch.device":
+		return classes().device, true
+	case "torch.strided":
+		return ops.Strided{}, true
+	case "numpy.exceptions.AxisError":
+		return axisError, true
+	case "einops.EinopsError":
+		return einopsError, true
+	case "torch." + ops.FromNumPy:
+		return &opFunction{op: catalog.Find(ops.NumPy, name, ops.Builtin), spelling: ops.AsFunction}, true
+	}
+	if run := nativeFunction(module, name); run != nil {
+		return &interp.Builtin{Name: name, Run: run}, true
+	}
+	framework, form := formOf(module)
+	if form == 0 || form == ops.NN {
+		v, found := lib.Natives(module)[name]
+		return v, found
+	}
+	if op := catalog.Find(framework, name, form); op != nil {
+		return &opFunction{op: op, spelling: ops.AsFunction}, true
+	}
+	if form == ops.Function {
+		return constantOf(framework, name)
+	}
+	return nil, false
+}
+
+func nativeFunction(module, name string) func(*interp.Thread, interp.Args) Value {
+	if module == bridgeModule {
+		return bridgeFunction(name)
+	}
+	switch module + "." + name {
+	case "torch.finfo", "torch.iinfo", "numpy.finfo", "numpy.iinfo":
+		return limitsOf
+	case "torch.is_tensor":
+		return func(th *interp.Thread, args interp.Args) Value {
+			return th.OrUnknown(func() Value { return interp.Bool(th.IsInstance(th.Unpack(args, "obj")[0], classes().tensor)) })
+		}
+	case "torch.equal", "numpy.array_equal":
+		return equalTensors
+	case "numpy.shares_memory":
+		return sharesMemory
+	case "numpy.may_share_memory":
+		return mayShareMemory
+	}
+	return nil
+}
+
+// constantOf returns a constant of torch or numpy, such as a dtype.
+func constantOf(framework ops.Framework, name string) (Value, bool) {
+	switch name {
+	case "newaxis":
+		return nil, true
+	case "pi":
+		return ops.Float(math.Pi), true
+	case "e":
+		return ops.Float(math.E), true
+	case "inf":
+		return ops.Float(math.Inf(1)), true
+	case "nan":
+		return interp.UnknownFloat, true
+	}
+	if format, ok := ops.ParseMemoryFormat(name); ok && framework == ops.Torch {
+		return format, true
+	}
+	if d, ok := ops.ParseDType(framework, name); ok {
+		return dtype{d, framework, framework == ops.NumPy}, true
+	}
+	if framework == ops.NumPy && scalarClasses()[name] != nil {
+		return scalarClasses()[name], true
+	}
+	return nil, false
+}
+
+// equalTensors is torch.equal and np.array_equal.
+func equalTensors(th *interp.Thread, args interp.Args) Value {
+	m, pair := hostOf(th), th.Unpack(args, "input", "other")
+	a, leftIsTensor := pair[0].(*tensor)
+	b, rightIsTensor := pair[1].(*tensor)
+	if !leftIsTensor || !rightIsTensor || a.lost != nil || b.lost != nil {
+		return th.NewData("a tensor's values")
+	}
+	if !a.now().HasShape(m.Env, b.now().Shape()) {
+		return interp.Bool(false)
+	}
+	ours, theirs := m.Elements(a.now()), m.Elements(b.now())
+	if ours == nil || theirs == nil || a.now().DType != b.now().DType {
+		return th.NewData("a tensor's values")
+	}
+	return th.Binary("==", interp.Tuple(ours), interp.Tuple(theirs))
+}

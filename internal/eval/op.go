@@ -1,0 +1,188 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// opFunction is an op as a Python function, or as a method of a tensor.
+type opFunction struct {
+	op       *ops.Op
+	spelling ops.Spelling
+	self     *tensor
+}
+
+func (*opFunction) TypeName() string { return interp.BuiltinType.Name }
+func (f *opFunction) String() string { return "<built-in function " + f.op.Called() + ">" }
+
+// ForgivesUnknown implements interp.Forgiving.
+func (*opFunction) ForgivesUnknown() {}
+
+// Attr implements interp.HasAttrs.
+func (f *opFunction) Attr(_ *interp.Thread, name string) (Value, bool) {
+	return ops.Str(f.op.Called()), name == "__name__"
+}
+
+// Call implements interp.Callable.
+func (f *opFunction) Call(th *interp.Thread, args interp.Args) Value {
+	m, op := hostOf(th), f.op
+	switch {
+	case f.self != nil:
+		args = args.After(f.self)
+	case op.Forms == ops.Einops && len(args) > 0:
+		args = slices.Clone(args)
+		op = m.einopsFor(op, &args[0])
+	case op.Framework == ops.NumPy:
+		if number, ok := m.numpyArithmetic(op.Called(), args); ok {
+			return number
+		}
+	case op.Copies == ops.Creates && len(args) == 1 && args[0].Keyword == "" && isTensorClass(op):
+		args = m.sizesOrData(args[0].Value)
+	}
+	return m.callOp(op, args, f.spelling)
+}
+
+func isTensorClass(op *ops.Op) bool { return strings.HasSuffix(op.Name(), "Tensor") }
+
+// sizesOrData tells the two things apart that a tuple can be for torch.Tensor.
+func (m *machine) sizesOrData(v Value) interp.Args {
+	switch v := v.(type) {
+	case *size:
+		if len(v.sizes) > 0 {
+			return interp.Positional(v.sizes...)
+		}
+	case interp.Tuple:
+		return interp.Positional(m.NewList(v))
+	}
+	return interp.Positional(v)
+}
+
+// einopsFor returns the einops op for the input's framework. Like einops, it first stacks an input that is a list of tensors.
+func (m *machine) einopsFor(op *ops.Op, input *ops.Arg) *ops.Op {
+	if base := m.Base(input.Value); interp.Is[interp.Tuple](base) || interp.Is[*interp.List](base) {
+		if items := m.Items(base); len(items) > 0 && interp.Is[*tensor](items[0]) {
+			stack := catalog.Find(items[0].(*tensor).now().Framework, "stack", ops.Function)
+			input.Value = m.callOpAs("stack("+textOf(m.Frame().Source, input.Span)+")", stack, *input)
+		}
+	}
+	if t, ok := input.Value.(*tensor); ok {
+		return catalog.Find(t.now().Framework, op.Name(), ops.Einops)
+	}
+	return op
+}
+
+// callOp runs an op on Python values. Its result is unknown if an argument is, or if tlayout has no rule for the call.
+func (m *machine) callOp(op *ops.Op, args interp.Args, spelling ops.Spelling) Value {
+	return m.callInvocation(op, args, spelling, "")
+}
+
+// callOpAs is callOp for an op that the program does not write out.
+func (m *machine) callOpAs(text string, op *ops.Op, args ...ops.Arg) Value {
+	return m.callInvocation(op, args, ops.AsMethod, text)
+}
+
+func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spelling, text string) Value {
+	c := &converter{machine: m, op: op, makesSteps: op.Copies != ops.Asks && !m.inLayer && !m.Frame().Module.IsLibrary}
+	in := m.invoke(op, c.arguments(args), spelling)
+	if text != "" {
+		in.text = text
+	}
+	if c.unknown != nil {
+		return m.opOnUnknown(op, args, c.unknown)
+	}
+	v, fault := m.runInvocation(in, c.first)
+	if fault != nil && fault.Kind == diag.Syntax && c.hasScalars {
+		// Most ops take a tensor of one element for a number.
+		c.scalarsAsNumbers, c.unknown = true, nil
+		again := *in
+		if again.Args = c.arguments(args); c.unknown != nil {
+			return m.opOnUnknown(op, args, c.unknown)
+		}
+		if v, alsoFault := m.runInvocation(&again, c.first); alsoFault == nil {
+			return v
+		}
+	}
+	if fault == nil {
+		return v
+	}
+	if fault.Kind != diag.Unsupported {
+		if m.Frame().Module.IsLibrary {
+			fault.Span = diag.Span{}
+		}
+		m.stopAt(in, fault)
+	}
+	m.pass(args)
+	u := m.notFollowed(fault, true)
+	u.Place = interp.Place(in.place)
+	return u
+}
+
+// opOnUnknown returns the result of an op that is given an unknown value.
+func (m *machine) opOnUnknown(op *ops.Op, args interp.Args, u *interp.Unknown) Value {
+	for i, arg := range args {
+		m.escape(arg.Value, graph.Passed)
+		if t, ok := arg.Value.(*tensor); ok && i == 0 {
+			m.forget(t.now()) // the op may write to it
+		}
+	}
+	switch {
+	case op.Copies == ops.Asks:
+		return u.Derived()
+	case u.Data || u.Name != "" || u.Text != "": // no call has been listed for it
+		err := *u.Err
+		result := m.notFollowed(&err, true)
+		if !u.Data {
+			result.Place = u.Place
+		}
+		return result
+	}
+	return u.Derived()
+}
+
+func (m *machine) runInvocation(in *invocation, input *tensor) (Value, *diag.Error) {
+	if in.Op.Outputs != nil {
+		call, fault := m.bind(in)
+		if fault != nil {
+			return nil, fault
+		}
+		count, several, err := in.Op.Outputs(call)
+		if fault := m.checkOutcome(in, err); fault != nil {
+			return nil, fault
+		}
+		if several {
+			return m.newPieces(in, input, count), nil
+		}
+	}
+	result, fault := m.apply(in)
+	switch {
+	case fault != nil || in.Op.GivesNone:
+		return nil, fault
+	case result.Tensor != nil:
+		return m.wrapResult(result, in.Op, input), nil
+	case result.TorchSize:
+		return &size{result.Value.(ops.Tuple)}, nil
+	}
+	return fromOps(result.Value, in.Op, input), nil
+}
+
+// fromOps returns an op's answer as the program sees it.
+func fromOps(v Value, op *ops.Op, input *tensor) Value {
+	switch v := v.(type) {
+	case layout.DType:
+		return dtype{DType: v, framework: op.Framework}
+	case ops.Flags:
+		return &flags{input}
+	case ops.Str:
+		if op.Name() == "device" && op.Framework == ops.Torch {
+			return deviceOfTensor(string(v))
+		}
+	}
+	return v
+}
