@@ -1,11 +1,8 @@
 """The same stand-ins as typing has."""
 
 import typing
+import warnings
 
 
 def __getattr__(name: str) -> object:
-    return getattr(typing, name)
-
-
-def deprecated(message: str, /, **options: object) -> object:
-    return lambda decorated: decorated
+    return getattr(warnings if name == "deprecated" else typing, name)

@@ -10,13 +10,11 @@ if TYPE_CHECKING:
 
 
 class _Interface(metaclass=ABCMeta):
-    _methods: tuple
-
     @classmethod
     def __subclasshook__(cls, other: type) -> t.Any:
         """A class has an interface that lists _methods if it defines them all."""
         methods = vars(cls).get("_methods")
-        if methods is not None and all([_defines(other, name) for name in methods]):
+        if methods is not None and all([_defines(other, name) for name in methods.split()]):
             return True
         return NotImplemented
 
@@ -38,27 +36,27 @@ class Hashable(_Interface):
 
 
 class Callable(_Interface):
-    _methods = ("__call__",)
+    _methods = "__call__"
     __call__ = _abstract
 
 
 class Sized(_Interface):
-    _methods = ("__len__",)
+    _methods = "__len__"
     __len__ = _abstract
 
 
 class Container(_Interface):
-    _methods = ("__contains__",)
+    _methods = "__contains__"
     __contains__ = _abstract
 
 
 class Iterable(_Interface):
-    _methods = ("__iter__",)
+    _methods = "__iter__"
     __iter__ = _abstract
 
 
 class Iterator(Iterable):
-    _methods = ("__iter__", "__next__")
+    _methods = "__iter__ __next__"
     __next__ = _abstract
 
     def __iter__(self) -> t.Any:
@@ -66,16 +64,16 @@ class Iterator(Iterable):
 
 
 class Generator(Iterator):
-    _methods = ("__iter__", "__next__", "send", "throw", "close")
+    _methods = "__iter__ __next__ send throw close"
 
 
 class Reversible(Iterable):
-    _methods = ("__iter__", "__reversed__")
+    _methods = "__iter__ __reversed__"
     __reversed__ = _abstract
 
 
 class Collection(Sized, Iterable, Container):
-    _methods = ("__len__", "__iter__", "__contains__")
+    _methods = "__len__ __iter__ __contains__"
 
 
 class Sequence(Reversible, Collection):
