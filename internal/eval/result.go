@@ -30,7 +30,7 @@ func (h host) Finished(th *interp.Thread, s syntax.Statement, v Value) {
 	isTop := th.Frame().IsTopLevel() && th.Frame().Module == h.main
 	isExpression := !syntax.Is[*syntax.Assign](s) && !syntax.Is[*syntax.Update](s) && !syntax.Is[*syntax.Return](s)
 	switch u, isUnknown := v.(*interp.Unknown); {
-	case isUnknown && (writesItem(s) || isExpression && (s != h.last || u == h.effectOnly)):
+	case isUnknown && (writesItem(s) || isExpression && (s != h.last || h.onlyHasEffect(s, u))):
 		v = nil
 	case interp.Is[*tensor](v) && writesItem(s) && len(h.Steps) > 0 && h.Steps[len(h.Steps)-1].InPlace:
 		v = &tensor{object: new(object), at: h.Steps[len(h.Steps)-1].Tensor}
@@ -50,6 +50,12 @@ func writesItem(s syntax.Statement) bool {
 	}
 	assign, ok := s.(*syntax.Assign)
 	return ok && syntax.Is[*syntax.Subscript](assign.Targets[len(assign.Targets)-1])
+}
+
+// onlyHasEffect reports whether a statement is a call such as plt.show(), which is given no tensor.
+func (m *machine) onlyHasEffect(s syntax.Statement, u *interp.Unknown) bool {
+	call, isCall := s.(*syntax.Call)
+	return isCall && u == m.effectOnly && u.Place.Span == call.Callee.Where()
 }
 
 // takeAsResult makes a value the program's result so far. If it has no tensor, it is shown.

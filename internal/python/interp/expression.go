@@ -237,8 +237,9 @@ func (th *Thread) format(e *syntax.Format) string {
 			v = Str(th.Repr(v))
 		}
 		part := field.Before + th.Format(v, spec)
-		th.SpendOnText(text.Len() + len(part))
-		text.WriteString(part)
+		if text.WriteString(part); text.Len() > syntax.MaxText {
+			break // Worded refuses it
+		}
 	}
 	return text.String() + e.Tail
 }
