@@ -1,6 +1,11 @@
 package diag
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/each"
+)
 
 // Setting is something that the user chooses outside the input. Only the command line knows what each is called.
 type Setting uint8
@@ -17,6 +22,7 @@ const (
 	Fixes
 	AllFindings
 	Top
+	AllSteps
 	settingCount
 )
 
@@ -30,6 +36,7 @@ type Hint struct {
 	Setting  Setting  // the setting with which to follow the advice, if any
 	Values   []string // to give the setting, all together
 	Examples []string // or to choose from and adapt
+	Caveat   string   // a sentence that follows the advice
 	// Rerun asks for the user's whole command with the Values added, so that it can be pasted.
 	Rerun bool
 }
@@ -58,6 +65,9 @@ func (h Hint) Text(flags Flags) string {
 	case flag != "":
 		text += " with " + flag
 	}
+	if h.Caveat != "" {
+		text += ". " + h.Caveat
+	}
 	switch {
 	case h.Meant == "":
 		return text
@@ -78,10 +88,31 @@ func (h Hint) After(message string, flags Flags) string {
 func arguments(flag string, values []string, separator string) string {
 	typed := make([]string, len(values))
 	for i, value := range values {
-		if strings.ContainsAny(value, " \t\"'`\\$&|;<>()[]{}*?!#~") {
-			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-		}
-		typed[i] = strings.TrimSpace(flag + " " + value)
+		typed[i] = strings.TrimSpace(flag + " " + quoted(value))
 	}
 	return strings.Join(typed, separator)
+}
+
+// Command returns the user's command line with the hint's values added, on one line that a shell reads back.
+func (h Hint) Command(typed []string, flags Flags) string {
+	var added []string
+	for _, value := range h.Values {
+		added = append(added, flags[h.Setting], value)
+	}
+	end := slices.Index(typed, "--") // no flag may follow it
+	if end < 0 {
+		end = len(typed)
+	}
+	return strings.Join(each.Map(slices.Concat(typed[:end], added, typed[end:]), quoted), " ")
+}
+
+// quoted writes a word as it is typed in a POSIX shell.
+func quoted(word string) string {
+	switch {
+	case strings.ContainsAny(word, "\n\r\t"):
+		return "$'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(word) + "'"
+	case word == "" || strings.ContainsAny(word, " \"'`\\$&|;<>()[]{}*?!#~"):
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return word
 }

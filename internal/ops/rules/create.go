@@ -25,28 +25,11 @@ func Create(c *ops.Call, shape []dim.Dim, fallback layout.DType) (ops.Result, er
 	return WithOptions(c, ops.Result{Tensor: c.NewTensor(l), Effect: ops.Input})
 }
 
-// flatten returns the shape of nested lists and their items in row-major order, or false if they differ in length.
-func flatten(data ops.Value) (shape []dim.Dim, level []ops.Value, ok bool) {
-	for level = []ops.Value{data}; len(level) > 0 && ops.IsSequence(level[0]); {
-		first, _ := ops.Items(level[0])
-		next := []ops.Value{}
-		for _, row := range level {
-			items, ok := ops.Items(row)
-			if !ok || len(items) != len(first) {
-				return nil, nil, false
-			}
-			next = append(next, items...)
-		}
-		shape, level = append(shape, dim.Of(int64(len(first)))), next
-	}
-	return shape, level, true
-}
-
 // FromData makes a tensor from a number or from nested lists of numbers.
 func FromData(c *ops.Call, data ops.Value) (ops.Result, error) {
-	shape, numbers, ok := flatten(data)
+	shape, numbers, ok := ops.Flatten(data)
 	if !ok {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the nested lists differ in length")
+		return ops.Result{}, ops.Raise(ops.ValueError, ops.ShapeMismatch, "the nested lists differ in length")
 	}
 	if !ops.Every(numbers, ops.IsNumber) {
 		return ops.Result{}, diag.Errorf(diag.Unsupported, "%s takes a tensor, or nested lists of numbers alone", c.Op.Name())
@@ -83,7 +66,7 @@ func Truncate(number ops.Value) ops.Value {
 // RangeLength counts the steps from start to end. It is negative if they lead away from end.
 func RangeLength(c *ops.Call, start, end, step ops.Value) (dim.Dim, error) {
 	if stride, ok := ops.AsFloat(step); ok && stride == 0 {
-		return dim.Dim{}, ops.Reject(ops.BadArgument, "the step cannot be 0")
+		return dim.Dim{}, ops.Raise(ops.ByFramework(c.Op.Framework, ops.RuntimeError, ops.ZeroDivisionError), ops.BadArgument, "the step cannot be 0")
 	}
 	if bounds, whole := ops.Sizes(ops.Tuple{start, end, step}); whole {
 		span, stride := bounds[1].Sub(bounds[0]), bounds[2]
@@ -198,7 +181,7 @@ func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) er
 	}
 	bounds, whole := ops.Sizes(ops.Tuple{cmp.Or[ops.Value](low, dim.Of(0)), high})
 	if !whole && c.Op.Framework == ops.Torch {
-		return ops.Reject(ops.BadArgument, "randint's bounds must be integers")
+		return ops.Raise(ops.TypeError, ops.BadArgument, "randint's bounds must be integers")
 	}
 	if !whole { // NumPy drops the fractions
 		return nil
@@ -210,5 +193,6 @@ func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) er
 	case dtype == layout.Bool && (!c.AtLeast(first, 0) || !c.Env.NeedLessEq(last, dim.Of(1))):
 		return ops.Reject(ops.OutOfRange, "integers from %v to %v do not fit in bool", first, last)
 	}
-	return cmp.Or(CheckOverflow(c, first, dtype), CheckOverflow(c, last, dtype), CheckTorchOverflow(c, last, dtype))
+	err := cmp.Or(CheckOverflow(c, first, dtype), CheckOverflow(c, last, dtype), CheckTorchOverflow(c, last, dtype))
+	return ops.As(ops.ByFramework(c.Op.Framework, ops.RuntimeError, ops.ValueError), err)
 }
