@@ -1,16 +1,41 @@
-"""What the interpreter offers to the Python in internal/python/lib/py."""
+"""What the interpreter offers to the Python in internal/python/lib/py. internal/eval/bridge.go implements it."""
 
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn, TypeVar
 
-def unknown(message: str, /) -> Any: ...
-def data() -> Any: ...
-def unknown_float() -> float: ...
-def is_unknown(value: object, /) -> bool: ...
-def refuse(message: str, /) -> NoReturn: ...
-def assume(message: str, /) -> None: ...
-def run_layer(*args: Any, **options: Any) -> Any: ...
-def one_step(*args: Any, **options: Any) -> Any: ...
-def without_steps(*args: Any, **options: Any) -> Any: ...
-def overwrite(*args: Any) -> Any: ...
-def grad_enabled() -> bool: ...
-def set_grad_enabled(enabled: bool, /) -> None: ...
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+def unknown(message: str, /, *passed: object) -> Any:
+    """Reports a call that cannot be followed, and returns an unknown value. The tensors passed reach unknown code."""
+
+def data() -> Any:
+    """Returns a plain value that differs from run to run. It is not reported."""
+
+def unknown_float() -> float:
+    """Returns a float whose value is not known."""
+
+def is_unknown(value: object, /) -> bool:
+    """Tells whether a value is unknown, in which case even `value is None` has no answer."""
+
+def refuse(message: str, /) -> NoReturn:
+    """Stops the run as unsupported."""
+
+def assume(message: str, /) -> None:
+    """Notes what the run takes for granted."""
+
+def run_layer(layer: object, forward: Callable[..., Any], args: Any, options: Any, /) -> Any:
+    """Calls forward as the call of a layer."""
+
+def one_step(function: _F, /) -> _F:
+    """Makes all the ops in a call of the function parts of one step."""
+
+def without_steps(function: Callable[..., Any], /, *args: object) -> Any:
+    """Calls a function, whose ops make no steps."""
+
+def overwrite(tensors: Any, /) -> Any:
+    """Forgets the values of tensors, and returns them."""
+
+def grad_enabled() -> bool:
+    """Tells whether autograd is recording."""
+
+def set_grad_enabled(enabled: bool, /) -> None:
+    """Turns autograd's recording on or off."""
