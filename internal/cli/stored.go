@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -30,6 +32,24 @@ func (s *storedFiles) load(path, name string) (*ops.Tensor, error) {
 		return nil, diag.Errorf(diag.Unsupported, "this tensor cannot start a chain: %v", err)
 	}
 	return t, nil
+}
+
+// loadAll is load for a program that loads the whole file.
+func (s *storedFiles) loadAll(path string) ([]eval.Stored, error) {
+	file, err := s.cache.Read(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	all, storages := make([]eval.Stored, len(file.Tensors)), map[int]*ops.Storage{}
+	for i := range file.Tensors {
+		stored := &file.Tensors[i]
+		all[i].Name = stored.Name
+		if t, err := file.Loaded(stored); err == nil && !stored.BigEndian {
+			t.Storage = cmp.Or(storages[stored.Storage], t.Storage)
+			all[i].Tensor, storages[stored.Storage] = t, t.Storage
+		}
+	}
+	return all, nil
 }
 
 // tensorNamed needs no name if the file has only one tensor.

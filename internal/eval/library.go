@@ -40,7 +40,8 @@ const bridgeModule = "_tlayout"
 // hasLibrary reports whether tlayout has its own version of a module.
 func hasLibrary(name string) bool {
 	_, form := formOf(name)
-	return form != 0 || name == bridgeModule || name == "numpy.lib" || name == "numpy.exceptions" || lib.Natives(name) != nil || lib.Find(name) != nil
+	return form != 0 || ops.HasWord(bridgeModule+" numpy.lib numpy.exceptions safetensors safetensors.torch", name) ||
+		lib.Natives(name) != nil || lib.Find(name) != nil
 }
 
 // libraryModule is one of tlayout's own modules. Its Python runs only when something asks for what Go does not have.
@@ -188,6 +189,10 @@ func nativeFunction(module, name string) func(*interp.Thread, interp.Args) Value
 		return func(th *interp.Thread, args interp.Args) Value {
 			return th.OrUnknown(func() Value { return interp.Bool(th.IsInstance(th.Unpack(args, "obj")[0], classes().tensor)) })
 		}
+	case "torch.load":
+		return loader(true)
+	case "numpy.load", "safetensors.torch.load_file":
+		return loader(false)
 	case "torch.equal", "numpy.array_equal":
 		return equalTensors
 	case "numpy.shares_memory":

@@ -42,7 +42,9 @@ type machine struct {
 	lastUnknown, effectOnly *interp.Unknown
 	last                    syntax.Statement // of the main text
 	noGrad                  bool
-	hasGrads                bool // backward has run
+	// What unknown calls may have done: written a checkpoint, or changed how tensors print.
+	mayHaveSaved, mayPrintOtherwise bool
+	hasGrads                        bool // backward has run
 }
 
 // hostOf returns the machine that a thread belongs to.

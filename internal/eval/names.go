@@ -32,6 +32,10 @@ func usualImport(name string) (module, member string) {
 		return "torch.nn", ""
 	case "F":
 		return "torch.nn.functional", ""
+	case "no_grad", "inference_mode":
+		return "torch", name
+	case "record_function":
+		return "torch.profiler", name
 	case "rearrange", "repeat", "reduce":
 		return "einops", name
 	case "sliding_window_view", "as_strided":

@@ -26,6 +26,8 @@ type Options struct {
 	// Load finds a tensor in a checkpoint file, for a source such as model.pt:fc.weight. The name may be empty.
 	// It returns a new tensor on each call, made with ops.Allocate.
 	Load func(path, name string) (*ops.Tensor, error)
+	// LoadAll is Load for all of a file's tensors, of which some may share a storage.
+	LoadAll func(path string) ([]Stored, error)
 }
 
 // Program is a parsed chain or piece of Python, with what it is run with.

@@ -312,7 +312,7 @@ func (t *tensor) Show(th *interp.Thread, repr bool) string {
 	if repr {
 		show = m.tracker.Repr
 	}
-	if !t.isParameter && m.Elements(t.now()) != nil {
+	if !t.isParameter && !m.mayPrintOtherwise && m.Elements(t.now()) != nil {
 		if text, known := show(t.now()); known {
 			th.SpendOnText(8 * min(len(text), syntax.MaxText/8))
 			return text

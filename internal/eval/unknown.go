@@ -18,6 +18,8 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	if strings.HasPrefix(callee.Name, "torch.set_default") {
 		th.Refuse("tlayout does not follow %s, which changes every new tensor", callee.Name)
 	}
+	h.mayHaveSaved = h.mayHaveSaved || strings.Contains(callee.Name, "save")
+	h.mayPrintOtherwise = h.mayPrintOtherwise || strings.HasSuffix(callee.Name, "printoptions")
 	if receiver, ok := callee.Receiver.(*tensor); ok {
 		args = args.After(receiver)
 	}

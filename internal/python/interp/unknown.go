@@ -24,6 +24,8 @@ type Unknown struct {
 	MayBeBase bool
 	// Receiver is the value whose attribute it is, if that is known. A call may use it.
 	Receiver Value
+	// Item returns those of its items that are known. It may be nil.
+	Item func(key Value) (Value, bool)
 }
 
 // NewUnknown returns a value of code that cannot be followed, at the place of the thread.
@@ -44,7 +46,7 @@ func (u *Unknown) String() string { return cmp.Or(u.Text, "<unknown>") }
 
 // Derived returns a value that is computed from u.
 func (u *Unknown) Derived() *Unknown {
-	if u.Name == "" && u.Text == "" && u.Receiver == nil {
+	if u.Name == "" && u.Text == "" && u.Receiver == nil && u.Item == nil {
 		return u
 	}
 	return &Unknown{Err: u.Err, Place: u.Place, Data: u.Data, MayChangeOps: u.MayChangeOps}
@@ -68,10 +70,20 @@ func (u *Unknown) Attr(_ *Thread, name string) (Value, bool) { return u.Member(n
 func (u *Unknown) SetAttr(th *Thread, _ string, v Value) { th.Host.Stored(nil, v) }
 
 // Index implements Indexable.
-func (u *Unknown) Index(*Thread, Value) Value { return u.Derived() }
+func (u *Unknown) Index(_ *Thread, key Value) Value {
+	if u.Item != nil {
+		if item, known := u.Item(key); known {
+			return item
+		}
+	}
+	return u.Derived()
+}
 
 // SetIndex implements HasSetIndex.
-func (u *Unknown) SetIndex(th *Thread, _, v Value) { th.Host.Stored(nil, v) }
+func (u *Unknown) SetIndex(th *Thread, _, v Value) {
+	u.Item = nil
+	th.Host.Stored(nil, v)
+}
 
 // Unpack implements Unpackable.
 func (u *Unknown) Unpack(_ *Thread, count int) []Value {

@@ -1,0 +1,78 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// Stored is a tensor in a checkpoint file.
+type Stored struct {
+	Name   string      // keys and indices joined by dots; empty if the file is one tensor
+	Tensor *ops.Tensor // nil if it has no strided layout
+}
+
+// loader returns torch.load, np.load or safetensors' load_file. Only the header of the file is read.
+func loader(nests bool) func(*interp.Thread, interp.Args) Value {
+	return func(th *interp.Thread, args interp.Args) Value {
+		m := hostOf(th)
+		stored, err := m.readStored(args)
+		if err != nil {
+			return m.notFollowed(err, true)
+		}
+		m.SpendOnItems(8 * len(stored))
+		all := th.NewDict()
+		for _, s := range stored {
+			var v Value = th.NewUnknown("tlayout knows no strided layout of %s", diag.Clip(s.Name))
+			if s.Tensor != nil {
+				v = &tensor{object: &object{ownsData: true}, at: s.Tensor}
+			}
+			if s.Name == "" {
+				return v
+			}
+			all.SetNamed(th, s.Name, v)
+		}
+		if nests {
+			return pickled(th, all, "")
+		}
+		return all
+	}
+}
+
+func (m *machine) readStored(args interp.Args) ([]Stored, *diag.Error) {
+	isUsual := func(arg ops.Arg) bool {
+		return arg.Value == nil || ops.HasWord("weights_only allow_pickle", arg.Keyword) || m.PlainStr(arg.Value) == "cpu"
+	}
+	switch {
+	case len(args) == 0 || !interp.Is[ops.Str](args[0].Value) || m.options.LoadAll == nil:
+		return nil, diag.Errorf(diag.Unsupported, "tlayout loads only a file that is given by its name")
+	case slices.ContainsFunc(args[1:], func(arg ops.Arg) bool { return !isUsual(arg) }):
+		return nil, diag.Errorf(diag.Unsupported, "tlayout does not know these options for loading")
+	case m.mayHaveSaved:
+		return nil, diag.Errorf(diag.Unsupported, "the program may have written this file, and tlayout writes none")
+	}
+	const cost = 5000 // of reading a header
+	m.Spend(cost)
+	stored, err := m.options.LoadAll(m.Text(args[0].Value))
+	if err != nil {
+		return nil, diag.Errorf(diag.Unsupported, "%v", err)
+	}
+	return stored, nil
+}
+
+// pickled returns a container in a file of torch.save. Its tensors can be looked up, but what else it holds is not known.
+func pickled(th *interp.Thread, all *interp.Dict, prefix string) *interp.Unknown {
+	u := th.NewUnknown("of a PyTorch checkpoint, tlayout knows only the tensors that are looked up by key")
+	u.Err.WithHint("tlayout inspect lists them all")
+	u.Item = func(key Value) (Value, bool) {
+		name := prefix + th.Str(key)
+		if slices.ContainsFunc(all.Keys(th), func(known Value) bool { return strings.HasPrefix(th.Text(known), name+".") }) {
+			return pickled(th, all, name+"."), true
+		}
+		return all.Named(name)
+	}
+	return u
+}

@@ -1,0 +1,52 @@
+"""The parts of NumPy that make no array."""
+
+from typing import Any
+
+import _tlayout
+
+__version__ = "2.5.0"
+
+
+class errstate:
+    """How floating-point errors are reported changes no layout."""
+
+    def __init__(self, **settings: object) -> None:
+        pass
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+
+def _array(a: Any) -> Any:
+    import numpy
+
+    return a if hasattr(a, "shape") else _tlayout.without_steps(numpy.asarray, a)
+
+
+def shape(a: Any) -> Any:
+    return tuple(_array(a).shape)
+
+
+def ndim(a: Any) -> Any:
+    return _array(a).ndim
+
+
+def size(a: Any, axis: int | None = None) -> Any:
+    return _array(a).size if axis is None else shape(a)[axis]
+
+
+def isscalar(element: object) -> bool:
+    import numpy
+
+    return isinstance(element, (int, float, str, bytes, numpy.generic))
+
+
+def isfortran(a: Any) -> Any:
+    return a.flags.fnc
+
+
+def allclose(a: object, b: object, rtol: float = 1e-05, atol: float = 1e-08) -> Any:
+    return _tlayout.data()
