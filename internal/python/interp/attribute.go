@@ -22,7 +22,7 @@ type DataDescriptor interface {
 func (th *Thread) Attr(v Value, name string) Value {
 	attr, found := th.findAttr(v, name)
 	if !found {
-		th.noAttribute(v, name)
+		th.NoAttribute(v, name)
 	}
 	return attr
 }
@@ -125,8 +125,8 @@ func (th *Thread) Special(v Value, name string, args ...Value) (Value, bool) {
 	return th.Call(th.bound(method, v, class), Positional(args...)), true
 }
 
-// noAttribute raises AttributeError where Python surely would. tlayout's own classes may lack what the real ones have.
-func (th *Thread) noAttribute(v Value, name string) {
+// NoAttribute raises AttributeError where Python surely would. tlayout's own classes may lack what the real ones have.
+func (th *Thread) NoAttribute(v Value, name string) {
 	class, isClass := v.(*Class)
 	if !isClass {
 		class = ClassOf(v)
@@ -181,7 +181,7 @@ func (th *Thread) DelAttr(v Value, name string) {
 func (th *Thread) DelPlainAttr(v Value, name string) {
 	old, found := th.attrsOf(v, name).Delete(th, Str(name))
 	if !found {
-		th.noAttribute(v, name)
+		th.NoAttribute(v, name)
 	}
 	th.Host.Stored(old, nil)
 }
@@ -209,6 +209,9 @@ type Super struct {
 
 func (*Super) TypeName() string { return "super" }
 func (*Super) String() string   { return "<super>" }
+
+// Class implements Typed.
+func (*Super) Class() *Class { return SuperType }
 
 // ImplicitSuper is super() in the method that is running.
 func (th *Thread) ImplicitSuper() *Super {

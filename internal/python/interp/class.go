@@ -19,6 +19,7 @@ type Class struct {
 
 	ancestors []*Class // in the order in which methods are found; nil for a builtin class
 	meta      *Class
+	within    string   // the start of its qualified name
 	opaque    *Unknown // a base that is not known, and so may have any attribute
 }
 
@@ -46,6 +47,7 @@ var (
 	IteratorType  = &Class{Name: "iterator"}
 	GeneratorType = &Class{Name: "generator"}
 	ModuleType    = &Class{Name: "module"}
+	SuperType     = &Class{Name: "super"}
 )
 
 func (*Class) TypeName() string { return "type" }
@@ -54,8 +56,11 @@ func (c *Class) String() string {
 	if c.Module == nil {
 		return "<class '" + c.Name + "'>"
 	}
-	return "<class '" + c.Module.Name + "." + c.Name + "'>"
+	return "<class '" + c.Module.Name + "." + c.QualifiedName() + "'>"
 }
+
+// QualifiedName is __qualname__.
+func (c *Class) QualifiedName() string { return c.within + c.Name }
 
 // Object is an instance of a class that is written in Python, or of object or an exception.
 type Object struct {
@@ -213,6 +218,7 @@ func (th *Thread) NewClass(meta *Class, name string, bases []Value, attrs *Dict,
 		}
 	}
 	if body := th.definition; body != nil && body.class == nil {
+		c.within = body.enclosing.path()
 		body.class = c // now, because the hooks below may call methods that use super()
 	}
 	for _, key := range attrs.Keys(th) {
@@ -286,6 +292,9 @@ func (th *Thread) defineClass(s *syntax.Class) {
 	body := th.nested(th.frame, nil)
 	body.names, body.private = th.NewDict(), "_"+strings.TrimLeft(s.Name.Text, "_")
 	body.names.SetNamed(th, "__module__", Str(body.Module.Name))
+	if body.name = s.Name.Text; Docstring(s.Body) != nil {
+		body.names.SetNamed(th, "__doc__", Docstring(s.Body))
+	}
 	th.push(body)
 	th.block(s.Body)
 	th.frame = body.caller

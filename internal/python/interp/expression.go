@@ -233,8 +233,10 @@ func (th *Thread) format(e *syntax.Format) string {
 		switch th.frame.Node = field.Value; field.Conversion {
 		case 's':
 			v = Str(th.Str(v))
-		case 'r', 'a':
+		case 'r':
 			v = Str(th.Repr(v))
+		case 'a':
+			v = Str(th.ASCII(v))
 		}
 		part := field.Before + th.Format(v, spec)
 		th.SpendOnText(text.Len() + len(part))

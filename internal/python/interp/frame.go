@@ -24,6 +24,7 @@ type Frame struct {
 	caller    *Frame
 	calls     int    // how many calls deep it is
 	enclosing *Frame // where its code is written; nil for a module
+	name      string // of its function or class
 	scope     *syntax.Scope
 	slots     []Value // by scope.Slots; unset where a variable has no value
 	names     *Dict   // of a class body, which has no scope
@@ -79,6 +80,19 @@ func (f *Frame) Depth() int { return f.calls }
 
 // IsTopLevel reports whether the frame runs a module's own statements.
 func (f *Frame) IsTopLevel() bool { return f.enclosing == nil }
+
+// path returns what the qualified name of something that is defined in the frame starts with.
+func (f *Frame) path() string {
+	switch {
+	case f.enclosing == nil:
+		return ""
+	case f.name == "":
+		return f.enclosing.path()
+	case f.names != nil:
+		return f.enclosing.path() + f.name + "."
+	}
+	return f.enclosing.path() + f.name + ".<locals>."
+}
 
 // Within runs body in a module's namespace, with the text that its nodes come from.
 func (th *Thread) Within(module *Module, source *diag.Source, body func()) {

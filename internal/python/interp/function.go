@@ -23,6 +23,19 @@ func (f *Function) String() string { return "<function " + f.Def.Name.Text + ">"
 // Class implements Typed.
 func (*Function) Class() *Class { return FunctionType }
 
+// QualifiedName is __qualname__.
+func (f *Function) QualifiedName() string { return f.enclosing.path() + f.Def.Name.Text }
+
+// Docstring returns the string that a body starts with, or nil.
+func Docstring(body []syntax.Statement) Value {
+	if len(body) > 0 {
+		if text, ok := body[0].(*syntax.String); ok && !text.Bytes {
+			return Str(text.Value)
+		}
+	}
+	return nil
+}
+
 // Module returns the module that defines the function.
 func (f *Function) Module() *Module { return f.enclosing.Module }
 
@@ -106,6 +119,7 @@ func (th *Thread) decorate(v Value, decorators []Value, written []syntax.Expr) V
 // Call implements Callable.
 func (f *Function) Call(th *Thread, args Args) Value {
 	frame := th.nested(f.enclosing, &f.Def.Scope)
+	frame.name = f.Def.Name.Text
 	f.bind(th, frame.slots, args)
 	switch frame.Started = th.Host.Progress(); {
 	case f.Def.Async:

@@ -130,7 +130,7 @@ func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (fo
 	if like, ok := classes.(ClassLike); ok && like.AsClass() != nil {
 		classes = like.AsClass()
 	}
-	switch classes := classes.(type) {
+	switch classes := th.Base(classes).(type) {
 	case Tuple:
 		th.Nested(func() {
 			found = slices.ContainsFunc(classes, func(c Value) bool { return th.belongs(v, class, c, hook) })

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -99,6 +100,24 @@ func (th *Thread) Repr(v Value) string {
 		return th.Str(text)
 	}
 	return th.PlainRepr(v)
+}
+
+// ASCII is ascii(v): Repr with escapes for all other characters.
+func (th *Thread) ASCII(v Value) string {
+	var text []byte
+	for _, r := range th.Repr(v) {
+		switch {
+		case r < 1<<7:
+			text = append(text, byte(r))
+		case r < 1<<8:
+			text = fmt.Appendf(text, `\x%02x`, r)
+		case r < 1<<16:
+			text = fmt.Appendf(text, `\u%04x`, r)
+		default:
+			text = fmt.Appendf(text, `\U%08x`, r)
+		}
+	}
+	return string(text)
 }
 
 // PlainRepr is Repr without a subclass's __repr__.

@@ -1,0 +1,81 @@
+package lib
+
+import (
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// The interpreter applies operators to builtin values itself. The methods here are for a program that names them, as in
+// super().__getitem__(key) or hasattr(x, "__len__").
+
+// Each lists pairs of a method and its operator.
+const (
+	equalities  = "eq == ne !="
+	comparisons = equalities + " lt < le <= gt > ge >="
+	arithmetic  = "add + sub - mul * truediv / floordiv // mod % pow **"
+	bitwise     = "and & or | xor ^ lshift << rshift >>"
+)
+
+func eachOperator(pairs string, visit func(name, op string)) {
+	for words := strings.Fields(pairs); len(words) > 0; words = words[2:] {
+		visit(words[0], words[1])
+	}
+}
+
+// operators defines the methods of binary operators, and their reflections, for the other operands that it takes.
+func (t table) operators(pairs string, takes func(Value) bool) {
+	eachOperator(pairs, func(name, op string) {
+		define := func(prefix string, left int) {
+			t.impure(prefix+name+"__(self, other)", func(th *Thread, a []Value) Value {
+				if other := th.Base(a[1]); !takes(other) && !interp.Is[*interp.Unknown](other) {
+					return interp.NotImplemented{}
+				}
+				return th.Binary(op, th.Base(a[left]), th.Base(a[1-left]))
+			})
+		}
+		if define("__", 0); !strings.Contains(comparisons, name+" "+op) {
+			define("__r", 1)
+		}
+	})
+}
+
+// collection defines what has a length and can be looped over.
+func collection(t table) {
+	t.pure("__len__(self)", func(th *Thread, a []Value) Value { return th.Len(th.Base(a[0])) })
+	t.pure("__iter__(self)", func(th *Thread, a []Value) Value { return iterator(th, th.Base(a[0])) })
+	t.pure("__contains__(self, item)", func(th *Thread, a []Value) Value { return th.Binary("in", a[1], th.Base(a[0])) })
+}
+
+func indexable(t table) {
+	collection(t)
+	t.pure("__getitem__(self, index)", func(th *Thread, a []Value) Value { return th.PlainIndex(a[0], a[1]) })
+}
+
+func reversible(t table) {
+	t.pure("__reversed__(self)", func(th *Thread, a []Value) Value { return reversed(th, th.Base(a[0])) })
+}
+
+// editable defines what a list and a dict share.
+func editable(t table) {
+	indexable(t)
+	reversible(t)
+	t["__hash__"] = nil
+	t.impure("__setitem__(self, index, item)", func(th *Thread, a []Value) Value {
+		th.SetPlainIndex(a[0], a[1], a[2])
+		return nil
+	})
+	t.impure("__delitem__(self, index)", func(th *Thread, a []Value) Value {
+		th.DelPlainIndex(a[0], a[1])
+		return nil
+	})
+}
+
+// sequence defines the operators of a tuple, a list or a string.
+func sequence[T Value](t table) {
+	t.operators(comparisons+" add +", interp.Is[T])
+	t.operators("mul *", isInteger)
+	delete(t, "__radd__")
+}
+
+func isInteger(v Value) bool { return interp.Is[Int](v) || interp.Is[Bool](v) }

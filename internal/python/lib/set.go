@@ -1,0 +1,157 @@
+package lib
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// setOperation is one way to combine sets.
+type setOperation struct {
+	operator, method, inPlace string
+	apply                     func(th *Thread, set *Set, other Value)
+}
+
+var setOperations = [...]setOperation{
+	{"or", "union", "update", addAll},
+	{"and", "intersection", "intersection_update", keepCommon},
+	{"sub", "difference", "difference_update", removeAll},
+	{"xor", "symmetric_difference", "symmetric_difference_update", toggleAll},
+}
+
+func addAll(th *Thread, set *Set, other Value) {
+	for _, item := range th.Items(other) {
+		set.Set(th, item, nil)
+	}
+}
+
+func removeAll(th *Thread, set *Set, other Value) {
+	for _, item := range th.Items(other) {
+		set.Delete(th, item)
+	}
+}
+
+func keepCommon(th *Thread, set *Set, other Value) {
+	unwanted := copySet(th, set)
+	removeAll(th, unwanted, other)
+	removeAll(th, set, unwanted)
+}
+
+func toggleAll(th *Thread, set *Set, other Value) {
+	for _, item := range th.NewSet(th.Items(other)).Keys(th) {
+		if _, found := set.Delete(th, item); !found {
+			set.Set(th, item, nil)
+		}
+	}
+}
+
+func copySet(th *Thread, v Value) *Set {
+	set := as[*Set](th, v)
+	return &Set{Dict: copyDict(th, set.Dict), Frozen: set.Frozen}
+}
+
+func contains(th *Thread, container, item Value) bool {
+	return th.Truth(th.Binary("in", item, container))
+}
+
+func isDisjoint(th *Thread, a []Value) Value {
+	return Bool(!slices.ContainsFunc(th.Items(a[1]), func(item Value) bool { return contains(th, th.Base(a[0]), item) }))
+}
+
+// compareSets compares sets, or the views of dicts.
+func compareSets(th *Thread, op string, a, b Value) Value {
+	if op[0] == '>' {
+		a, b = b, a
+	}
+	spare := th.GoInt(th.Len(b)) - th.GoInt(th.Len(a))
+	fits := spare == 0 && len(op) == 2 || spare > 0 && (op[0] == '<' || op[0] == '>')
+	holds := fits && !slices.ContainsFunc(th.Items(a), func(item Value) bool { return !contains(th, b, item) })
+	return Bool(holds != (op == "!="))
+}
+
+// setOperator defines the method of an operator, which takes only sets.
+func (t table) setOperator(name string, run body) *interp.Builtin {
+	return t.impure("__"+name+"__(self, other)", func(th *Thread, a []Value) Value {
+		if !interp.Is[*Set](th.Base(known(th, a[1]))) {
+			return interp.NotImplemented{}
+		}
+		return run(th, a)
+	})
+}
+
+func setReads(t table) {
+	collection(t)
+	t.pure("copy(self)", func(th *Thread, a []Value) Value { return copySet(th, a[0]) })
+	t.pure("isdisjoint(self, other)", isDisjoint)
+	eachOperator("issubset <= issuperset >=", func(name, op string) {
+		t.pure(name+"(self, other)", func(th *Thread, a []Value) Value {
+			return compareSets(th, op, as[*Set](th, a[0]), th.NewSet(th.Items(a[1])))
+		})
+	})
+	eachOperator(comparisons, func(name, op string) {
+		t.setOperator(name, func(th *Thread, a []Value) Value { return compareSets(th, op, th.Base(a[0]), th.Base(a[1])) }).Pure = true
+	})
+	for _, operation := range setOperations {
+		combined := func(th *Thread, self Value, others ...Value) Value {
+			return operation.applyAll(th, copySet(th, self), others)
+		}
+		t.setOperator(operation.operator, func(th *Thread, a []Value) Value { return combined(th, a[0], a[1]) }).Pure = true
+		t.setOperator("r"+operation.operator, func(th *Thread, a []Value) Value { return combined(th, a[1], a[0]) }).Pure = true
+		t.variadic(operation.method+"(self)", func(th *Thread, args Args) Value {
+			self, args := first(th, args)
+			return combined(th, self, positional(th, args)...)
+		})
+	}
+}
+
+func (o setOperation) applyAll(th *Thread, set *Set, others []Value) *Set {
+	for _, other := range others {
+		o.apply(th, set, other)
+	}
+	return set
+}
+
+var frozenSetTable = lazily(setReads, func(t table) {
+	t.constructor(interp.FrozenSetType, func(th *Thread, args Args) Value {
+		return &Set{Dict: th.NewSet(optionalItems(th, args)).Dict, Frozen: true}
+	})
+})
+
+var setTable = lazily(setReads, func(t table) {
+	t["__hash__"] = nil
+	t.container(interp.SetType, func(th *Thread) Value { return th.NewSet(nil) }, func(th *Thread, self Value, args Args) {
+		set := as[*Set](th, self)
+		set.Clear(th)
+		addAll(th, set, Tuple(optionalItems(th, args)))
+	})
+	for _, operation := range setOperations {
+		t.setOperator("i"+operation.operator, func(th *Thread, a []Value) Value {
+			operation.apply(th, as[*Set](th, a[0]), a[1])
+			return a[0]
+		})
+		t.impureVariadic(operation.inPlace+"(self)", func(th *Thread, args Args) Value {
+			self, args := first(th, args)
+			operation.applyAll(th, as[*Set](th, self), positional(th, args))
+			return nil
+		})
+	}
+	edit := func(signature string, run func(th *Thread, set *Set, a []Value)) {
+		t.impure(signature, func(th *Thread, a []Value) Value {
+			run(th, as[*Set](th, a[0]), a)
+			return nil
+		})
+	}
+	edit("add(self, item)", func(th *Thread, set *Set, a []Value) { set.Set(th, a[1], nil) })
+	edit("discard(self, item)", func(th *Thread, set *Set, a []Value) { set.Delete(th, a[1]) })
+	edit("remove(self, item)", func(th *Thread, set *Set, a []Value) { th.DelPlainIndex(set.Dict, a[1]) })
+	edit("clear(self)", func(th *Thread, set *Set, _ []Value) { set.Clear(th) })
+	t.impure("pop(self)", func(th *Thread, a []Value) Value {
+		set := as[*Set](th, a[0])
+		item, found := th.PlainIterate(set)()
+		if !found {
+			th.Raise(interp.KeyError, "the set is empty")
+		}
+		set.Delete(th, item)
+		return item
+	})
+})
