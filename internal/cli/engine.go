@@ -31,7 +31,8 @@ func addEngineFlags(cmd *cobra.Command) *engineFlags {
 
 // options returns what the flags ask for. A binding that does not parse comes back as a failure placed in its text.
 func (f *engineFlags) options() (eval.Options, *graph.Failure) {
-	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: new(storedFiles).load, Read: (&importedFiles{cmd: f.cmd}).read}
+	stored := new(storedFiles)
+	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: stored.load, LoadAll: stored.loadAll, Read: (&importedFiles{cmd: f.cmd}).read}
 	for _, text := range f.calls {
 		options.Calls = append(options.Calls, flagSource(diag.Call, text))
 	}

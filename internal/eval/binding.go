@@ -118,9 +118,9 @@ func (m *machine) valueOf(let *syntax.Let) (value Value) {
 func (m *machine) boundTensor(t *ops.Tensor) *tensor {
 	step := &m.Steps[t.Step]
 	if maker := m.Maker(t); maker != t.Step {
-		return m.wrapResult(step.Result, step.Op, m.boundTensor(m.Steps[maker].Tensor))
+		return m.wrapResult(step.Result, &step.Call, m.boundTensor(m.Steps[maker].Tensor))
 	}
-	return m.wrapResult(step.Result, step.Op, nil)
+	return m.wrapResult(step.Result, &step.Call, nil)
 }
 
 func (m *machine) evalDeclaring(e syntax.Expr, how declaring) (v Value) {

@@ -107,7 +107,7 @@ func (p *pieces) at(th *interp.Thread, i int) Value {
 	if input := p.input.now(); input.Step != ops.Unnumbered && result.Tensor.Storage != input.Storage && m.LastWrite(input.Storage) >= p.steps {
 		m.forget(result.Tensor) // its values are those from before the write
 	}
-	p.Data, p.taken[i] = in.Data, m.wrapResult(result, in.Op, p.input)
+	p.Data, p.taken[i] = in.Data, m.wrapResult(result, &in.Call, p.input)
 	th.OnRewind(func() { delete(p.taken, i) })
 	return p.taken[i]
 }

@@ -32,9 +32,9 @@ func (m *machine) sharingMember(t *tensor, name string) (Value, bool) {
 	case unknown != nil:
 		return unknown, true
 	case name == "_base":
-		return orNone(t.base), true
+		return m.baseOf(t), true
 	case name == "_is_view":
-		return question(name, interp.Bool(t.base != nil))
+		return question(name, m.Binary("is not", m.baseOf(t), nil))
 	case name == "data_ptr":
 		return question(name, m.addressOf(now, now.Placed().Offset, now.Count()))
 	case name == "is_set_to":
@@ -48,11 +48,14 @@ func (m *machine) sharingMember(t *tensor, name string) (Value, bool) {
 	return question(name, &storage{of: t, typed: name == "storage"})
 }
 
-func orNone(t *tensor) Value {
-	if t == nil {
+func (m *machine) baseOf(t *tensor) Value {
+	switch {
+	case t.mayBeView:
+		return m.NewData("whether the framework made this as a view of a temporary")
+	case t.base == nil:
 		return nil
 	}
-	return t
+	return t.base
 }
 
 // compareMemory answers a question about two tensors, which is false unless they are in one storage.
@@ -206,6 +209,9 @@ func (s *storage) toList(th *interp.Thread) Value {
 
 // Attr implements interp.HasAttrs.
 func (s *storage) Attr(th *interp.Thread, name string) (Value, bool) {
+	if m := hostOf(th); name != "data_ptr" && m.mayHaveRoomToSpare(s.of.now()) {
+		return th.NewData("how much the kernel allocated"), true
+	}
 	switch name {
 	case "data_ptr":
 		return question(name, hostOf(th).addressOf(s.of.now(), s.extent().Start, s.extent().Bytes))
@@ -221,6 +227,12 @@ func (s *storage) Attr(th *interp.Thread, name string) (Value, bool) {
 		return method(name, func(interp.Args) Value { return s.toList(th) })
 	}
 	return nil, false
+}
+
+// mayHaveRoomToSpare reports whether a tensor's storage comes from a kernel that allocates first and shrinks later.
+func (m *machine) mayHaveRoomToSpare(t *ops.Tensor) bool {
+	maker := m.Maker(t)
+	return maker != ops.Unnumbered && m.Steps[maker].Op != nil && ops.HasWord("unfold unique_consecutive conv_transpose3d", m.Steps[maker].Op.Name())
 }
 
 func (m *machine) numpyMember(t *tensor, name string) (Value, bool) {
@@ -244,7 +256,7 @@ func (m *machine) numpyMember(t *tensor, name string) (Value, bool) {
 		}
 		return d, true
 	}
-	return orNone(t.base), true
+	return m.baseOf(t), true
 }
 
 // setShape is a.shape = shape, which never copies.
@@ -274,7 +286,7 @@ func (f *flags) Attr(th *interp.Thread, name string) (Value, bool) {
 	case unknown != nil:
 		return unknown, true
 	default:
-		return interp.Bool(f.of.ownsData), true
+		return th.Binary("is", hostOf(th).baseOf(f.of), nil), true
 	}
 	get := func(name string) bool {
 		holds, _ := ops.Flags{Of: now}.Get(th.Env, name)

@@ -25,10 +25,12 @@ type tensor struct {
 
 // object is what belongs to a Python object and not to a step.
 type object struct {
-	current     *ops.Tensor // what an assignment to .data or .shape, or an op such as t_, last made it
-	version     int         // how often that happened
-	base        *tensor     // that it is a view of
-	ownsData    bool
+	current  *ops.Tensor // what an assignment to .data or .shape, or an op such as t_, last made it
+	version  int         // how often that happened
+	base     *tensor     // that it is a view of
+	ownsData bool
+	// mayBeView is set if the framework may have returned a view of a temporary, so that base is not known.
+	mayBeView   bool
 	attrs       *interp.Dict // that the program set
 	isParameter bool
 	references  int             // from variables and attributes
@@ -63,16 +65,20 @@ func sameLayout(a, b *ops.Tensor) bool {
 		slices.EqualFunc(a.Axes, b.Axes, func(x, y layout.Axis) bool { return dim.Identical(x.Size, y.Size) && dim.Identical(x.Stride, y.Stride) })
 }
 
-// wrapResult returns an op's tensor as the program sees it. op and input may be nil.
-func (m *machine) wrapResult(result ops.Result, op *ops.Op, input *tensor) *tensor {
-	t := result.Tensor
+// wrapResult returns an op's tensor as the program sees it. input may be nil.
+func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor) *tensor {
+	t, op := result.Tensor, call.Op
 	shares := input != nil && t.Storage == input.now().Storage
 	if shares && (result.Effect == ops.Same || result.InPlace) {
 		return &tensor{object: input.object, at: t, version: input.object.version}
 	}
 	wrapped := &tensor{object: &object{ownsData: !shares && !result.Unowned}, at: t}
 	if shares {
-		wrapped.base = baseFor(t, op, input)
+		wrapped.base = baseFor(t, call, input)
+		wrapped.mayBeView = wrapped.base != nil && input.mayBeView
+	} else if result.Effect != ops.Input {
+		isPlain := t.Framework == ops.NumPy || op.Elementwise || ops.HasWord("contiguous clone reshape flatten to float double half", op.Name())
+		wrapped.mayBeView = !isPlain || op.Outputs != nil
 	}
 	if t.Framework == ops.NumPy && !wrapped.ownsData && wrapped.base == nil { // a temporary of NumPy's own, with a layout of its own
 		wrapped.base = &tensor{object: &object{lost: m.NewData("what NumPy made on the way")}, at: t}
@@ -81,14 +87,14 @@ func (m *machine) wrapResult(result ops.Result, op *ops.Op, input *tensor) *tens
 }
 
 // baseFor returns a view's _base in PyTorch, or its base in NumPy. It is nil if there is none, or none that the program has.
-func baseFor(view *ops.Tensor, op *ops.Op, input *tensor) *tensor {
-	from := input.now()
+func baseFor(view *ops.Tensor, call *graph.Call, input *tensor) *tensor {
+	from, op := input.now(), call.Op
 	switch {
 	case view.Framework != from.Framework:
 		return nil
 	case view.Framework == ops.NumPy && op.Forms&ops.Tricks != 0:
 		return nil
-	case view.Framework == ops.Torch && (ops.HasWord("detach data Parameter", op.Name()) || op.Name() == "view" && view.DType != from.DType):
+	case view.Framework == ops.Torch && (ops.HasWord("detach data Parameter", op.Name()) || op.Name() == "view" && len(call.Args) == 2 && ops.Is[layout.DType](call.Args[1].Value)):
 		return nil
 	case input.base != nil:
 		return input.base

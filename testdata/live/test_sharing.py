@@ -52,5 +52,5 @@ class Sharing(unittest.TestCase):
                 known += got == want
                 if got not in (want, "<unknown>"):
                     wrong.append(f"{program.partition('; print')[0]}; {question} is {want}, not {got}")
-        self.assertFalse(wrong, f"{len(wrong)} wrong:\n" + "\n".join(sorted(wrong, key=len)[:40]))
+        self.assertEqual(len(wrong), 0, "\n" + "\n".join(sorted(wrong, key=len)[:40]))
         self.assertGreater(known, 6 * len(cases))
