@@ -3,7 +3,6 @@ package syntax
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
@@ -19,101 +18,28 @@ type parser struct {
 	err    *diag.Error
 	// inChain is set while parsing a chain's arguments, which spaces separate as well as commas.
 	inChain bool
+	// python is set unless the text is a chain or a binding, which may use keywords as names and has fewer kinds of number.
+	python     bool
+	unresolved bool // there may be a scope, or a statement out of place; without one, resolve is skipped
+
+	calls   []Expr      // of "# tlayout: call" comments
+	pending []Statement // assertions that wait for the next block
+	splitAt int         // where a number last ended inside a token
+	codeEnd int         // where the last statement ended
+	next    codeLine    // what nextLine last found
 }
 
-// tokenBuffers fits the tokens of a typical line. The tree keeps no tokens, so the buffers are reused, which saves a
-// third of a batch's allocation.
-type tokenBuffers struct{ lexed, split [128]token }
-
-var bufferPool = sync.Pool{New: func() any { return new(tokenBuffers) }}
-
-// Parse reads a chain or a Python program, and decides from the text which it is.
-// On an error in a chain, the returned program has the stages before the error.
-func Parse(text string) (*Program, *diag.Error) {
-	if len(text) > MaxText {
-		return &Program{}, diag.Errorf(diag.Limit, "the input is longer than 1 MiB, the limit for one chain or program")
-	}
-	text, err := withoutPrompts(text)
-	if err != nil {
-		return &Program{}, err
-	}
-	stored, rest := storedSource(text)
-	buffers := bufferPool.Get().(*tokenBuffers)
-	defer bufferPool.Put(buffers)
-	tokens, err := lex(text, diag.Span{Start: rest, End: len(text)}, buffers.lexed[:0])
-	if err != nil {
-		return &Program{}, err
-	}
-	p := &parser{text: text, tokens: tokens, spare: buffers.split[:0]}
-	program := &Program{}
-	p.skipNewlines()
-	switch {
-	case stored == nil && p.peek().kind == endToken:
-		return program, diag.Errorf(diag.Syntax, "the input is empty").WithHint(`start with a shape, as in "3x4 | T"`)
-	case stored != nil || startsChain(p.tokens[p.at:]):
-		program.Chain = p.chain(stored)
-	default:
-		program.Framework, program.Statements = namedFramework(p.tokens), p.statements()
-		if p.err != nil && p.err.Kind == diag.Syntax && p.err.Hint.IsZero() && p.followsPipe(p.err.Span) {
-			p.err.WithHint(MixedHint)
-		}
-	}
-	return program, p.err
-}
-
-// MixedHint is for a chain's op after Python, as in x[0] | T.
-const MixedHint = "a chain cannot continue Python; write one or the other, as in x | [0] | T or x[0].T"
-
-// followsPipe reports whether a | comes before a span, in the same statement and outside brackets.
-func (p *parser) followsPipe(place diag.Span) bool {
-	found, depth := false, 0
-	for i := 0; i < len(p.tokens) && p.tokens[i].span.Start < place.Start; i++ {
-		switch t := &p.tokens[i]; {
-		case t.opens():
-			depth++
-		case t.closes():
-			depth--
-		case t.is("|") && depth == 0:
-			found = true
-		case t.is(";") || t.kind == newlineToken:
-			found = false
-		}
-	}
-	return found
-}
-
-// newParser lexes a span of the text. If that fails, the parser has the error and sees only the end.
 func newParser(text string, within diag.Span) *parser {
-	tokens, err := lex(text, within, nil)
-	if err != nil {
-		tokens = []token{{kind: endToken}}
-	}
-	return &parser{text: text, tokens: tokens, err: err}
+	p := &parser{text: text}
+	p.lex(within, nil)
+	return p
 }
 
-func namedFramework(tokens []token) string {
-	framework := ""
-	for i := range tokens[:len(tokens)-1] {
-		t := &tokens[i]
-		imported := i > 0 && (tokens[i-1].is("import") || tokens[i-1].is("from"))
-		if t.kind != wordToken || !imported && !tokens[i+1].is(".") {
-			continue
-		}
-		switch t.text {
-		case "torch", "nn":
-			return "torch"
-		case "numpy", "np":
-			if imported || !isScalarMath(tokens[min(i+2, len(tokens)-1)].text) {
-				framework = "numpy"
-			}
-		}
+// lex splits a span of the text into tokens. If that fails, the parser has the error and sees only the end.
+func (p *parser) lex(within diag.Span, buffer []token) {
+	if p.tokens, p.err = lex(p.text, within, buffer); p.err != nil {
+		p.tokens = []token{{kind: endToken}}
 	}
-	return framework
-}
-
-// isScalarMath reports whether PyTorch code also commonly uses this NumPy name.
-func isScalarMath(name string) bool {
-	return slices.Contains([]string{"pi", "e", "inf", "nan", "sqrt", "prod", "log", "log2"}, name)
 }
 
 func (p *parser) peek() *token { return p.ahead(0) }
@@ -151,12 +77,20 @@ func (p *parser) name() Name {
 	return Name{Node{t.span}, t.text}
 }
 
+// variable parses a name that Python can bind.
+func (p *parser) variable() Name {
+	if t := p.peek(); isKeyword(t) || isConstant(t.text) {
+		p.unexpected("a name")
+	}
+	return p.name()
+}
+
 // since returns the node from the start of a span through the last token taken.
 func (p *parser) since(start diag.Span) Node {
 	if p.at == 0 {
 		return Node{start}
 	}
-	return Node{diag.Span{Start: start.Start, End: max(start.Start, p.tokens[p.at-1].span.End)}}
+	return Node{diag.Span{Start: start.Start, End: max(start.Start, p.tokens[p.at-1].span.End, p.splitAt)}}
 }
 
 // fail records an error, unless it is nil.
@@ -165,6 +99,36 @@ func (p *parser) fail(err *diag.Error) {
 		p.err = cmp.Or(p.err, err.At(p.peek().span))
 		p.at = len(p.tokens) - 1
 	}
+}
+
+// failAt records a syntax error about a node.
+func (p *parser) failAt(node Statement, format string, args ...any) {
+	if p.err == nil {
+		p.fail(diag.Errorf(diag.Syntax, format, args...).At(node.Where()))
+	}
+}
+
+// descend limits the depth of recursion; the caller decrements depth afterwards. The lexer limits only brackets.
+func (p *parser) descend() {
+	if p.depth++; p.depth > maxNesting {
+		p.fail(tooDeep())
+	}
+}
+
+// inBrackets calls item for each of the items, with commas between them, up to and including a closing bracket.
+func (p *parser) inBrackets(item func()) {
+	for more := true; more && !p.peek().closes() && p.err == nil; more = p.accept(",") {
+		item()
+	}
+	p.closeBracket()
+}
+
+// closeBracket needs no argument, because the lexer has matched the brackets.
+func (p *parser) closeBracket() {
+	if !p.peek().closes() {
+		p.unexpected("a comma")
+	}
+	p.take()
 }
 
 func (p *parser) unexpected(wanted string) {

@@ -13,9 +13,11 @@ from . import (
     data_sizes,
     einops_patterns,
     hidden_copies,
+    misuse,
     numpy_compute,
     numpy_layout,
     torch_compute,
+    torch_layers,
     torch_layout,
     torch_nn,
 )
@@ -28,6 +30,12 @@ FRAMEWORKS = ("torch", "numpy")
 MAX_ELEMENTS = 32_768
 MAX_RANK = 7
 PROFILED_SHARE = 0.5
+
+
+def _public_type(error: Exception) -> str:
+    """The name of an exception's type, or of its builtin base where a program would catch that."""
+    named = (np.exceptions.AxisError, einops.EinopsError)
+    return next(kind.__name__ for kind in type(error).__mro__ if kind in named or kind.__module__ == "builtins")
 
 
 class Case:
@@ -62,8 +70,9 @@ class Case:
             if op.statement:
                 exec(op.statement.replace(INPUT, "x"), self._names)
             self.value = eval(op.python.replace(INPUT, "x"), self._names)
-        except (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError):
+        except (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError) as error:
             self._record["error_step"] = len(self._steps)
+            self._record["exception"] = _public_type(error)
         else:
             self._steps.append(self._observer.record(self.value))
 
@@ -153,11 +162,27 @@ def _compute_case(dice: Dice) -> Case:
     return case
 
 
+def _layers_case(dice: Dice) -> Case:
+    dtype = dice.choice(("float32", "float32", "float64"))
+    case = Case("layers", "torch", source(dice, "torch", torch_layers.shape(dice), dtype))
+    assert isinstance(case.value, torch.Tensor)
+    case.apply(torch_layers.random_op(dice, case.value))
+    case.profile_last_op()
+    return case
+
+
 def _data_case(dice: Dice, kind: str) -> Case:
     framework = dice.choice(FRAMEWORKS)
     shape = dice.shape(dice.randint(0, 3))
     case = Case(kind, framework, source(dice, framework, shape, arithmetic_dtype(dice, framework)))
     case.apply(data_sizes.random_op(dice, framework, shape, hidden=kind == "unknown-data"))
+    return case
+
+
+def _misuse_case(dice: Dice) -> Case:
+    framework = dice.choice(("torch", "torch", "numpy"))
+    case = Case("misuse", framework, Op(None, "torch.ones(2, 3)" if framework == "torch" else "np.ones((2, 3))"))
+    case.apply(misuse.random_op(dice, framework))
     return case
 
 
@@ -167,10 +192,12 @@ KINDS: dict[str, Callable[[Dice], Case]] = {
     "cross": _cross_case,
     "einops": _einops_case,
     "compute": _compute_case,
+    "layers": _layers_case,
     "data": lambda dice: _data_case(dice, "data"),
     "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
+    "misuse": _misuse_case,
 }
-MIX = ("torch", "numpy", "torch", "numpy", "torch", "einops", "cross", *("compute",) * 3, "data", "unknown-data")
+MIX = (*KINDS, "torch", "torch", "numpy", "compute", "compute")
 
 
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:
