@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,26 +33,35 @@ type checkCommand struct {
 	rules   []string
 	lets    []syntax.Let
 	checker *check.Checker
-	visited map[string]bool // the real paths of files and folders, which arguments and links may repeat
+	visited map[string]bool // the real paths of files, which arguments and links may repeat
+	folders map[string]bool // likewise, with whether their Python files were read
 
+	onlyMarked     bool
+	skipped        bool // some file, for lack of a mark
 	readCheckpoint bool // by the file that is being checked
 }
 
 func newCheckCommand() *cobra.Command {
-	c := &checkCommand{visited: map[string]bool{}, cmd: &cobra.Command{
-		Use:   "check (CHAIN | FILE | FOLDER | -)...",
+	c := &checkCommand{visited: map[string]bool{}, folders: map[string]bool{}, cmd: &cobra.Command{
+		Use:   "check (CHAIN | FILE | FILE::NAME | FOLDER | -)...",
 		Short: "Test assertions about the layouts and copies of chains and Python, for CI",
-		Long: `Test the assertions in chains, .tl files, folders (every *.tl below) and Python
-files. An assertion over named sizes must hold for every size.
+		Long: `Test the assertions in chains, .tl files, Python files and notebooks. An
+assertion over named sizes must hold for every size.
+
+In Python, "# tlayout: call EXPR" says what to run, and "# tlayout: assert RULES"
+tests the tensor of its line, each time that the line runs. In a folder, check
+reads every .tl file and every Python file that has such a comment.
 
 Rules:
 ` + listRules(),
 		Example: `  tlayout check "8x1024x768 | transpose 0 1 | assert no-copy last-stride=1"
   tlayout check layouts/ --format github
+  tlayout check model.py --call "Block(768, 12)(torch.empty(8, 1024, 768))"
   tlayout check forward.py --let x=BxTx768 --let B=2..64 --assert no-copy`,
 	}}
 	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	c.cmd.Flags().StringArrayVar(&c.rules, "assert", nil, "add a `RULE` at the end of every chain (repeatable)")
+	c.cmd.Flags().BoolVar(&c.onlyMarked, "only-marked", false, "pass over Python files that have no \"# tlayout:\" comment")
 	c.engine = addEngineFlags(c.cmd)
 	c.output = addFindingFlags(c.cmd, textFormat)
 	return c.cmd
@@ -79,11 +87,11 @@ func (c *checkCommand) run(args []string) error {
 			c.checkArgument(argument)
 		}
 	}
-	if len(c.checker.Targets) == 0 {
+	if c.checker.Finish(); len(c.checker.Targets) == 0 && !c.skipped {
 		message := strings.TrimSuffix("there is no chain to check in "+strings.Join(args, ", "), " in ")
 		c.checker.AddError(check.Finding{Rule: check.NothingChecked, Message: message})
 	}
-	if !c.output.quiet && c.checker.Totals().Errors == 0 {
+	if !c.output.quiet && len(c.checker.Targets) > 0 && c.checker.Totals().Errors == 0 {
 		c.output.noteUnused(c.checker.Unused)
 	}
 	return c.output.report(&c.checker.Results)
@@ -110,11 +118,16 @@ func (c *checkCommand) prepare() {
 }
 
 func (c *checkCommand) checkArgument(argument string) {
+	path, target := splitTarget(argument)
 	switch info, err := os.Stat(argument); {
 	case argument == "-":
 		c.checkFile(argument, stdinName)
+	case target != "":
+		c.checkPython(path, target)
 	case err == nil && info.IsDir():
-		c.checkFolder(argument)
+		c.checkFolder(argument, true)
+	case c.onlyMarked && isPythonFile(argument) && !c.isMarked(argument):
+		c.skipped = true
 	case err == nil && !isProgramFile(argument) && checkpoint.Is(argument):
 		c.refuseCheckpoint(argument)
 	case err == nil || c.looksLikePath(argument):
@@ -138,44 +151,9 @@ func (c *checkCommand) looksLikePath(argument string) bool {
 	if hasExtension(argument, ".tl") || isProgramFile(argument) {
 		return true
 	}
-	root, _, _ := strings.Cut(argument, ".")
-	isBound := slices.ContainsFunc(c.lets, func(let syntax.Let) bool { return let.Name == root || let.Name == argument })
 	hasSyntax := strings.ContainsAny(syntax.Fold(argument), " |([:=×\n")
 	hasWord := strings.ContainsFunc(argument, func(r rune) bool { return unicode.IsLower(r) && r != 'x' })
-	return hasWord && !hasSyntax && !isBound
-}
-
-// checkFolder checks every .tl file below a folder. Links come last, so that findings name a file by its own path.
-func (c *checkCommand) checkFolder(folder string) {
-	var links []string
-	// The separator makes the walk enter a folder that is a link. Errors become findings, so the walk returns none.
-	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			c.unreadable(path, err)
-		case entry.IsDir():
-			resolved := realPath(path)
-			if c.visited[resolved] {
-				return fs.SkipDir
-			}
-			c.visited[resolved] = true
-		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a junction on Windows is irregular
-			links = append(links, path)
-		case hasExtension(path, ".tl"):
-			c.checkFile(path, path)
-		}
-		return nil
-	})
-	for _, link := range links {
-		switch info, err := os.Stat(link); {
-		case err == nil && info.IsDir():
-			c.checkFolder(link)
-		case hasExtension(link, ".tl"):
-			c.checkFile(link, link)
-		case err != nil:
-			c.output.note("%v.", cannotRead(link, err))
-		}
-	}
+	return hasWord && !hasSyntax && !isBound(argument, c.lets)
 }
 
 // realPath returns the absolute path without links, or with them if it leads nowhere.
@@ -197,6 +175,10 @@ func (c *checkCommand) checkFile(path, name string) {
 	}
 	c.readCheckpoint = false
 	defer func() { c.visited[resolved], c.visited[inFolder] = !c.readCheckpoint, true }()
+	if isPythonFile(path) {
+		c.checkPython(path, "")
+		return
+	}
 	file, err := open(c.cmd, path)
 	if err != nil {
 		c.unreadable(name, err)
@@ -206,6 +188,16 @@ func (c *checkCommand) checkFile(path, name string) {
 	if err := c.checker.File(name, file); err != nil {
 		c.unreadable(name, err)
 	}
+}
+
+func (c *checkCommand) checkPython(path, target string) {
+	source, err := readSource(c.cmd, path)
+	if err != nil {
+		c.unreadable(path, err)
+		return
+	}
+	source.Name = cmp.Or(source.Name, stdinName)
+	c.checker.Python(source, target)
 }
 
 func (c *checkCommand) unreadable(name string, err error) {

@@ -67,7 +67,14 @@ func (f *engineFlags) evaluate(file string, args []string) (*graph.Graph, eval.O
 
 func (in input) run(options eval.Options) *graph.Graph {
 	options.Target = in.target
-	return eval.Explain(in.Source, options)
+	if !isPythonFile(in.Name) {
+		return eval.Explain(in.Source, options)
+	}
+	tree, err := syntax.ParsePython(in.Text)
+	if err != nil {
+		return eval.Unrun(in.Source, options, graph.FailureAt(in.Source, err))
+	}
+	return graph.Run(&eval.Program{Source: in.Source, Tree: tree, Options: options})
 }
 
 // importedFiles reads the Python files that a program imports. Each is read once, so that the places of all runs match.

@@ -2,10 +2,8 @@ package check
 
 import (
 	"bufio"
-	"cmp"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -20,11 +18,14 @@ type Checker struct {
 	options eval.Options
 	rules   []*diag.Source // to append to every chain; they come from one flag
 	Unused  []string       // the bindings of the options that no chain has asked for yet
+
+	imported  map[spot]bool // the assertions that were reached in imported files
+	uncovered []coverage
 }
 
 // NewChecker returns a checker whose bindings override those of files.
 func NewChecker(options eval.Options) *Checker {
-	c := &Checker{Results: Results{Noun: "chain"}, options: options}
+	c := &Checker{Results: Results{Noun: "chain"}, options: options, imported: map[spot]bool{}}
 	for _, let := range options.Lets {
 		c.Unused = append(c.Unused, let.Name)
 	}
@@ -52,10 +53,10 @@ func (c *Checker) Require(source *diag.Source) *diag.Error {
 	return nil
 }
 
-// File checks a .tl file or a Python file. If the name says neither, the text tells which.
+// File checks a .tl file. If it has another extension, the text tells whether it holds chains or Python.
 func (c *Checker) File(name string, file io.Reader) error {
 	input := syntax.NewReader(file)
-	if extension := strings.ToLower(filepath.Ext(name)); extension == ".tl" || extension != ".py" && startsAsChains(input) {
+	if strings.EqualFold(filepath.Ext(name), ".tl") || startsAsChains(input) {
 		return c.chains(name, input)
 	}
 	text, err := syntax.ReadText(input)
@@ -81,69 +82,11 @@ func startsAsChains(input *bufio.Reader) bool {
 
 // check checks one chain or program, of which the source has the whole text.
 func (c *Checker) check(source *diag.Source, e entry, options eval.Options) {
-	target := Target{File: source.Name, Name: e.name, Line: source.LinesBefore + 1}
-	if tree, err := syntax.Parse(e.text); err != nil {
-		target.Findings = []Finding{ErrorFinding(source, err)}
-	} else {
-		e.resolvePath(tree.Chain)
-		target.Assertions, target.Findings = c.run(&program{eval.Program{Source: source, Tree: tree, Options: options}})
-	}
-	for i := range target.Findings {
-		target.Findings[i].Name = e.name
-	}
-	c.Targets = append(c.Targets, target)
-}
-
-// program is a chain or a piece of Python that is being checked.
-type program struct{ eval.Program }
-
-func (c *Checker) run(p *program) (assertions int, findings []Finding) {
-	if findings = p.staticErrors(); findings != nil {
-		return 0, findings
-	}
-	end := len(p.Source.Text)
-	for _, rules := range c.rules {
-		p.appendRules(rules.Text)
-	}
-	g := graph.Run(&p.Program)
-	c.Unused = g.StillUnused(c.Unused)
-	if g.Failure != nil && !g.Rejected() && len(g.Env.Names()) > 0 {
-		g.Assertions = nil // without the cases, nothing can be said of every size
-	}
-	verdicts := verdictsOf(g)
-	for _, verdict := range verdicts {
-		if verdict.Finding != nil {
-			findings = append(findings, *verdict.Finding)
-		}
-	}
-	findings = append(findings, failures(g)...)
-	for i := range findings {
-		if at := &findings[i].At; at.Source == p.Source && at.Span.Start > end {
-			from := Note{Label: "from", Message: c.rules[0].Name + " " + p.Source.Slice(p.Source.LineAt(at.Span.Start))}
-			*at, findings[i].Notes = p.endOf(g, end), append(findings[i].Notes, from)
-		}
-	}
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
-	})
-	return len(verdicts), findings
-}
-
-// appendRules adds an assertion at the end. Its text becomes a further line of the source, so that spans stay valid.
-func (p *program) appendRules(text string) {
-	rules, _ := syntax.ParseRules(strings.Repeat(" ", len(p.Source.Text)+len("\n")) + text) // Require has parsed each
-	p.Source = &diag.Source{Name: p.Source.Name, Text: p.Source.Text + "\n" + text, LinesBefore: p.Source.LinesBefore}
-	if chain := p.Tree.Chain; chain != nil {
-		chain.Stages = append(chain.Stages, syntax.Stage{Rules: rules})
+	tree, err := syntax.Parse(e.text)
+	if err != nil {
+		c.addTarget(Target{File: source.Name, Name: e.name, Line: source.LinesBefore + 1, Findings: []Finding{ErrorFinding(source, err)}})
 		return
 	}
-	p.AtEnd = append(p.AtEnd, rules...)
-}
-
-// endOf returns where the findings of appended rules point: at the last step in the user's own text.
-func (p *program) endOf(g *graph.Graph, end int) Location {
-	if final := mostAssertions(g).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
-		return Locate(p.Source, final.Place.Span)
-	}
-	return Locate(p.Source, p.Source.LineAt(0))
+	e.resolvePath(tree.Chain)
+	c.checkProgram(program{Program: eval.Program{Source: source, Tree: tree, Options: options}}, e.name)
 }

@@ -108,6 +108,7 @@ type Target struct {
 	Line       int    // may be 0
 	Assertions int    // how many were tested
 	Findings   []Finding
+	IsCall     bool // it is one call of a Python file
 	// Uncounted marks a target that is left out of the count, such as a file that could not be read.
 	Uncounted bool
 }
@@ -137,6 +138,7 @@ func (r *Results) Findings() []Finding {
 // Totals are the counts of a run.
 type Totals struct {
 	Checked    int // targets that had no error
+	Calls      int // how many of those are calls
 	Assertions int
 	Failures   int // findings whose answer is no
 	Errors     int // findings without an answer
@@ -148,7 +150,9 @@ func (r *Results) Totals() Totals {
 	for i := range r.Targets {
 		target := &r.Targets[i]
 		if !target.Uncounted && !target.HasError() {
-			totals.Checked++
+			if totals.Checked++; target.IsCall {
+				totals.Calls++
+			}
 		}
 		totals.Assertions += target.Assertions
 		for j := range target.Findings {

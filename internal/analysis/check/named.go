@@ -133,13 +133,13 @@ func undecidedAt(rule string, at Location, why string, names []string) *Finding 
 
 // failures returns the findings for a graph without a result. With named sizes, there is one for each step that is
 // rejected at some size.
-func failures(g *graph.Graph) []Finding {
+func failures(g *graph.Graph, call graph.Place) []Finding {
 	switch {
 	case g.Named.Exact():
 	case g.Failure != nil:
 		return []Finding{*whyNoResult(g)}
 	case g.Named.GenericOnly():
-		last := g.Final().Place
+		last := cmp.Or(call, g.Final().Place)
 		why := "the program runs in the generic case, but " + g.Named.Unexplored
 		return []Finding{*undecidedAt(Rejected, Locate(last.Source, last.Span), why, g.Named.Names())}
 	default:

@@ -112,24 +112,16 @@ func (p *program) mustBeReached() (spans []diag.Span) {
 	return spans
 }
 
-// assertionAfterReturn catches an assertion that pasted code never gets to. Such code ends at its first return, and
-// calls none of the functions that follow.
+// assertionAfterReturn catches an assertion that pasted code never gets to, since that ends at its first return.
 func (p *program) assertionAfterReturn() (err *diag.Error) {
-	statements := p.Tree.Statements
-	first := slices.IndexFunc(statements, func(s syntax.Statement) bool { return syntax.Is[*syntax.Return](s) || syntax.Is[*syntax.Function](s) })
-	if first < 0 || p.Options.Target != "" || len(p.Options.Calls)+len(p.Tree.Calls) > 0 {
+	code := p.Tree.Statements
+	if len(code) == 0 || p.Options.Target != "" || len(p.Options.Calls)+len(p.Tree.Calls) > 0 {
 		return nil
+	} else if def, isPasted := code[len(code)-1].(*syntax.Function); isPasted {
+		code = def.Body
 	}
-	rest := statements[first:]
-	if def, ok := rest[0].(*syntax.Function); ok {
-		if slices.ContainsFunc(rest, func(s syntax.Statement) bool { return !syntax.Is[*syntax.Function](s) }) || len(p.Options.Lets) == 0 {
-			return nil // a script, or a file that others import
-		}
-		rest = slices.Concat(def.Body, rest[1:])
-		rest = rest[:len(def.Body)]
-	}
-	if end := slices.IndexFunc(rest, syntax.Is[*syntax.Return]); end >= 0 {
-		syntax.WalkAll(rest[end+1:], func(node syntax.Statement) bool {
+	if end := slices.IndexFunc(code, func(s syntax.Statement) bool { return syntax.Is[*syntax.Return](s) }); end >= 0 {
+		syntax.WalkAll(code[end+1:], func(node syntax.Statement) bool {
 			if err == nil && syntax.Is[*syntax.Assert](node) {
 				err = diag.Errorf(diag.Unsupported, "this assertion comes after the return, so it is never tested").At(node.Where())
 			}

@@ -92,7 +92,7 @@ func (r rounds) whichRound(g *graph.Graph, i int) []Note {
 
 // layerOf returns the layer that made an assertion's tensor, if that happened in the same call.
 func layerOf(g *graph.Graph, a *graph.Assertion) string {
-	if a.From <= a.Subject && a.Subject < len(g.Steps) {
+	if !isPythonAssert(a) && a.From <= a.Subject && a.Subject < len(g.Steps) {
 		return g.Steps[a.Subject].Module
 	}
 	return ""

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -16,7 +15,7 @@ func (p *program) staticErrors() []Finding {
 			findings = append(findings, ErrorFinding(p.Source, err))
 		}
 	}
-	if err := cmp.Or(p.mistypedTensor(), p.ignoredAssertion()); err != nil {
+	if err := cmp.Or(p.mistypedTensor(), p.assertionAfterReturn()); err != nil {
 		findings = append(findings, ErrorFinding(p.Source, err))
 	}
 	return findings
@@ -60,34 +59,13 @@ func rulesIn(tree *syntax.Program) []syntax.Rule {
 			rules = append(rules, tree.Chain.Stages[i].Rules...)
 		}
 	}
-	for _, statement := range tree.Statements {
-		if directive, ok := statement.(*syntax.Directive); ok {
+	syntax.WalkAll(tree.Statements, func(node syntax.Statement) bool {
+		if directive, ok := node.(*syntax.Directive); ok {
 			rules = append(rules, directive.Rules...)
 		}
-	}
+		return true
+	})
 	return rules
-}
-
-// ignoredAssertion catches an assertion that would never be tested. It looks in the text, because the parser stops
-// at a second def.
-func (p *program) ignoredAssertion() *diag.Error {
-	rest := p.Tree.Statements[len(p.Tree.Statements):]
-	if len(rest) == 0 {
-		return nil
-	}
-	end := rest[0].Where().Start
-	for line := range strings.Lines(p.Source.Text[end:]) {
-		end += len(line)
-		at := assertingComment(line)
-		if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "assert ") || strings.HasPrefix(code, "assert(") {
-			at = len(line) - len(code)
-		}
-		if at >= 0 {
-			return diag.Errorf(diag.Unsupported, "this assertion comes after the return, where tlayout stops").
-				WithHint("keep one function to a file").At(diag.Span{Start: end - len(line) + at, End: end})
-		}
-	}
-	return nil
 }
 
 // checkWithoutRunning finds the errors in a rule that need no values of names, so that each is reported even if

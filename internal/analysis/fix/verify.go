@@ -164,7 +164,6 @@ func brokenAssertion(g *graph.Graph, r *graph.Replay) *Blocker {
 			continue
 		}
 		later[was.Rule.Span] = was
-		now.From, _ = slices.BinarySearch(r.Old, was.From)
 		if now.Subject != graph.Removed && check.Holds(g, was) && !check.Holds(r.Graph, now) {
 			return &Blocker{was.Subject, BreaksAssert}
 		}

@@ -197,7 +197,10 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 	p.Gap()
 	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
 	if source := failure.Place.Source; byLine {
-		lead = failure.Raiser() + " rejects " + where(failure.Place) + inLayer(layerOfFailure(g))
+		lead = failure.Raiser() + " rejects " + where(failure.Place)
+		if layer := g.Steps[len(g.Steps)-1].Module; layer != "" {
+			lead += ", after a step in " + layer
+		}
 	} else if source.Name != "" || g.Python {
 		lead += " " + locate(source, failure.Place.Span)
 	}

@@ -127,7 +127,7 @@ func (p *Page) Failure(prefix string, failure *graph.Failure) {
 func (p *Page) hint(hint diag.Hint) {
 	switch {
 	case hint.Rerun && p.Command != nil:
-		p.Detail(page.Good, "hint", "%s:", diag.Hint{Meant: hint.Meant, Advice: hint.Advice}.Text(p.Flags))
+		p.Detail(page.Good, "hint", "%s:", diag.Hint{Meant: hint.Meant, Advice: hint.Advice, Caveat: hint.Caveat}.Text(p.Flags))
 		p.Verbatim(2, p.Paint(page.Code, page.EscapeControls(hint.Command(p.Command, p.Flags))))
 	case !hint.IsZero():
 		p.Detail(page.Good, "hint", "%s", hint.Text(p.Flags))

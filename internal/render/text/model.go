@@ -26,9 +26,6 @@ func inLayer(path string) string {
 	return " in " + path
 }
 
-// layerOfFailure returns the layer of the last step, if that is where the failure is too.
-func layerOfFailure(g *graph.Graph) string { return g.Steps[len(g.Steps)-1].Module }
-
 // model writes the summary of a long program. It speaks of lines and layers, since the reader sees no table.
 func (p *Page) model(e *render.Explanation) {
 	g := e.Graph

@@ -17,7 +17,14 @@ func NothingAsserted(results *check.Results) bool {
 // Summary returns the two halves of the line that ends a run.
 func Summary(results *check.Results) (verdict, checked string) {
 	totals := results.Totals()
-	targets := diag.Count(totals.Checked, results.Noun)
+	var counts []string
+	if totals.Calls == 0 || totals.Checked > totals.Calls {
+		counts = append(counts, diag.Count(totals.Checked-totals.Calls, results.Noun))
+	}
+	if totals.Calls > 0 {
+		counts = append(counts, diag.Count(totals.Calls, "call"))
+	}
+	targets := diag.And(counts)
 	switch {
 	case totals.Failures > 0 && totals.Errors > 0:
 		verdict = diag.Count(totals.Failures, "finding") + " and " + diag.Count(totals.Errors, "error") + ";"
@@ -33,7 +40,7 @@ func Summary(results *check.Results) (verdict, checked string) {
 	if results.Against != "" {
 		return verdict, fmt.Sprintf("checked %s against %s.", targets, results.Against)
 	}
-	return verdict, fmt.Sprintf("checked %s and %s.", targets, diag.Count(totals.Assertions, "assertion"))
+	return verdict, "checked " + diag.And(append(counts, diag.Count(totals.Assertions, "assertion"))) + "."
 }
 
 // Where writes "file:line:column", or as much of it as is known.

@@ -1,0 +1,123 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// program is a chain or a piece of Python that is being checked.
+type program struct {
+	eval.Program
+	call graph.Place // of the one call that it makes once the file has run, if any
+}
+
+func (c *Checker) addTarget(target Target) {
+	for i := range target.Findings {
+		target.Findings[i].Name = target.Name
+	}
+	c.Targets = append(c.Targets, target)
+}
+
+// checkProgram adds a target for each of a program's calls. What several calls share is counted and reported once.
+func (c *Checker) checkProgram(whole program, name string) {
+	source := whole.Source
+	blank := Target{File: source.Name, Name: name, Line: source.LinesBefore + 1}
+	if blank.Findings = whole.staticErrors(); blank.Findings != nil {
+		c.addTarget(blank)
+		return
+	}
+	type mention struct {
+		file    string
+		span    diag.Span
+		message string
+	}
+	mentioned := map[mention]bool{}
+	isNew := func(at Location, message string) bool {
+		key := mention{at.File, at.Span, message}
+		defer func() { mentioned[key] = true }()
+		return !mentioned[key]
+	}
+	cover, calls := coverage{source: source, unreached: whole.mustBeReached()}, whole.eachCall()
+	for _, p := range calls {
+		target := blank
+		g, verdicts, findings := c.run(&p)
+		target.Assertions = len(verdicts)
+		if target.IsCall = p.call.Source != nil; target.IsCall && len(calls) > 1 {
+			target.Name = p.callText()
+			target.Assertions = len(slices.DeleteFunc(slices.Clone(verdicts), func(v Verdict) bool { return !isNew(v.At, "") }))
+			all := len(findings)
+			findings = slices.DeleteFunc(findings, func(f Finding) bool { return !isNew(f.At, f.Message) })
+			target.Uncounted = len(findings) < all && g.Failure != nil && !g.Rejected()
+		}
+		if p.call.Source == source {
+			target.Line = p.call.Position().Line
+		}
+		target.Findings = findings
+		c.addTarget(target)
+		if g.Python {
+			c.noteReached(&cover, g, verdicts)
+			cover.isLibrary = !target.IsCall && p.Options.Target == "" && g.Failure != nil && !g.Rejected()
+			cover.makesNoTensor = cover.isLibrary && g.Failure.NoTensor
+		}
+	}
+	if cover.target = len(c.Targets) - 1; len(cover.unreached) > 0 {
+		c.uncovered = append(c.uncovered, cover)
+	}
+}
+
+func (c *Checker) run(p *program) (g *graph.Graph, verdicts []Verdict, findings []Finding) {
+	end := len(p.Source.Text)
+	for _, rules := range c.rules {
+		p.appendRules(rules.Text)
+	}
+	g = graph.Run(&p.Program)
+	c.Unused = g.StillUnused(c.Unused)
+	if g.Failure != nil && !g.Rejected() && len(g.Env.Names()) > 0 {
+		g.Assertions, g.Named = nil, nil // without the cases, nothing can be said of every size
+	}
+	verdicts = verdictsOf(g)
+	for _, verdict := range verdicts {
+		if verdict.Finding != nil {
+			findings = append(findings, *verdict.Finding)
+		}
+	}
+	findings = append(findings, failures(g, p.call)...)
+	for i := range findings {
+		if at := &findings[i].At; at.Source == p.Source && at.Span.Start > end {
+			from := Note{Label: "from", Message: c.rules[0].Name + " " + p.Source.Slice(p.Source.LineAt(at.Span.Start))}
+			*at, findings[i].Notes = p.endOf(g, end), append(findings[i].Notes, from)
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.At.Cell, b.At.Cell), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
+	})
+	return g, verdicts, findings
+}
+
+// appendRules adds an assertion at the end. Its text becomes a further line of the source, so that spans stay valid.
+func (p *program) appendRules(text string) {
+	rules, _ := syntax.ParseRules(strings.Repeat(" ", len(p.Source.Text)+len("\n")) + text) // Require has parsed each
+	p.Source = &diag.Source{Name: p.Source.Name, Text: p.Source.Text + "\n" + text, LinesBefore: p.Source.LinesBefore, Cells: p.Source.Cells}
+	if chain := p.Tree.Chain; chain != nil {
+		chain.Stages = append(chain.Stages, syntax.Stage{Rules: rules})
+	} else {
+		p.AtEnd = append(p.AtEnd, rules...)
+	}
+}
+
+// endOf returns where the findings of appended rules point: at the call, or else the last step in the user's own text.
+func (p *program) endOf(g *graph.Graph, end int) Location {
+	if p.call.Source != nil && !p.call.Source.IsFlag {
+		return Locate(p.Source, p.call.Span)
+	}
+	if final := mostAssertions(g).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
+		return Locate(p.Source, final.Place.Span)
+	}
+	return Locate(p.Source, p.Source.LineAt(0))
+}
