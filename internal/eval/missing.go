@@ -44,6 +44,7 @@ var (
 	guessNumber = guess{0, "=8"}
 	guessTensor = guess{1, "=2x4x16"}
 	guessNone   = guess{3, "=None"}
+	guessLayer  = guess{5, "=nn.Linear(16, 16)"}
 	guessCall   = guess{4, "()=2x4x16"}
 )
 
@@ -162,7 +163,10 @@ func (s *nameScan) noteUnpackedShape(assign *syntax.Assign) {
 
 func (s *nameScan) note(e syntax.Expr, g guess) {
 	if owner := withoutTensorAttributes(e); owner != e {
-		e, g = owner, guessTensor
+		if g = guessTensor; isLayerMethod(e.(*syntax.Attribute).Name.Text) {
+			g = guessLayer
+		}
+		e = owner
 	}
 	name := syntax.Dotted(e)
 	if name == "" || s.hasValue(name) {

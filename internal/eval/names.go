@@ -114,11 +114,15 @@ func (m *machine) noteUnbound(err *diag.Error) {
 func withoutTensorAttributes(e syntax.Expr) syntax.Expr {
 	shortest := e
 	for attribute, ok := e.(*syntax.Attribute); ok; attribute, ok = attribute.Of.(*syntax.Attribute) {
-		if catalog.Exists(attribute.Name.Text) && syntax.Dotted(attribute.Of) != "self" {
+		if catalog.Exists(attribute.Name.Text) && syntax.Dotted(attribute.Of) != "self" || isLayerMethod(attribute.Name.Text) {
 			shortest = attribute.Of
 		}
 	}
 	return shortest
+}
+
+func isLayerMethod(name string) bool {
+	return ops.HasWord("parameters buffers modules children state_dict", strings.TrimPrefix(name, "named_"))
 }
 
 // isIgnoredArgument reports whether a constructor's device or generator is being evaluated. Neither changes a layout.
@@ -150,6 +154,8 @@ func (m *machine) noValue(name string) *diag.Error {
 		return err.With(diag.Bind("write a number or bind the name", name+"=8"))
 	case m.Frame().Module != m.main:
 		return err.WithHint("import or define it in this file")
+	case name == "self" || name == "model":
+		return err.With(diag.Bind("bind it to a layer", name+guessLayer.value))
 	case strings.HasSuffix(name, "device"):
 		return err.With(diag.Bind("bind it", name+"=cuda", name+"=cpu"))
 	}

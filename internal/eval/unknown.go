@@ -68,7 +68,9 @@ func (m *machine) notFollowed(err *diag.Error, mayGiveTensor bool) *interp.Unkno
 		err.Span = diag.Span{}
 	}
 	remark := m.remark(err)
-	remark.Place = graph.Place(place)
+	if remark.Place = graph.Place(place); !mayGiveTensor && remark.Hint.Setting == diag.Binding {
+		remark.Hint = diag.Hint{}
+	}
 	m.Unknown, m.UnknownCalls = append(m.Unknown, remark), append(m.UnknownCalls, len(m.Steps))
 	result := &interp.Unknown{Err: err, Place: place}
 	if mayGiveTensor {
