@@ -42,7 +42,6 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 		{"np.arange(start=5)", diag.Syntax, "arange needs its"},                                              // TypeError
 		{"np.ones(2).sum(np.float32)", diag.Syntax, "for axis, not float32"},                                 // TypeError
 		{"np.ones(2, 'f32')", diag.Syntax, "f32 is not a dtype"},                                             // TypeError
-		{"np.ones(2).fill(0).T", diag.Unsupported, "attribute T of None"},                                    // AttributeError
 		{"np.mT(np.ones((2, 2)))", diag.Unsupported, "mT in this form"},                                      // AttributeError
 		{"np.ones(2).amax()", diag.Unsupported, "amax in this form"},                                         // AttributeError
 		{"torch.nelement(torch.ones(2))", diag.Unsupported, "nelement in this form"},                         // AttributeError

@@ -49,16 +49,16 @@ func TestLimitsHoldExactly(t *testing.T) {
 		{"comparisons", "200 deep", 200, func(n int) string { return python + repeat("(0 <= ", n) + "1" + repeat(" <= 1)", n) }},
 		{"signs", "200 deep", 200, func(n int) string { return "3x4 | select 0 " + repeat("-", n) + "1" }},
 		{"steps", "10000 steps", 10_000, func(n int) string { return "3x4" + repeat("|T", n) }},
-		{"Python steps", "10000 steps", 10_000, func(n int) string { return "torch.zeros(3)" + repeat(".T", n) }},
+		{"Python steps", "100000 steps", 100_000, func(n int) string { return python + fmt.Sprintf("for i in range(%d): x = x.T", n) }},
+		{"items", "1000000 items", 1_000_000, func(n int) string { return python + fmt.Sprint("t = (1,) * ", n) }},
+		{"appended items", "1000000 items", 1_000_000, func(n int) string { return python + fmt.Sprintf("s = [1] * %d; s.append(1)", n-1) }},
+		{"calls", "1000 deep", 1000, func(n int) string { return python + fmt.Sprintf("def f(n): return n and f(n - 1)\nf(%d)", n-1) }},
+		{"generators", "10000 generators", 10_000, func(n int) string {
+			return python + fmt.Sprintf("def g(): yield\nall_ = [g() for i in range(%d)]\nfor one in all_: next(one)", n)
+		}},
+		{"printed", "prints more than 1 MiB", 1 << 20, func(n int) string { return python + fmt.Sprintf("print(); print('a' * %d)", n-2) }},
 		{"input", "1 MiB", 1 << 20, func(n int) string { return "3x4 #" + repeat("-", n-len("3x4 #")) }},
-		{"items", "4096 items", 4096, func(n int) string { return python + fmt.Sprint("(1,) * ", n) }},
-		{"nested items", "4096 items", 4096, func(n int) string { return python + fmt.Sprintf("[range(%d)]", n-1) }},
-		{"appended items", "4096 items", 4096, func(n int) string { return python + fmt.Sprintf("s = [1] * %d; s.append(1)", n-1) }},
-		{"starred arguments", "4096 items", 4096, func(n int) string { return python + fmt.Sprintf("max(*range(96), *range(%d))", n-96) }},
 		{"string", "1 MiB of text", 1 << 20, text},
-		{"strings in a tuple", "1 MiB of text", 1024, func(n int) string { return text(1024) + fmt.Sprint("(s,) * ", n) }},
-		{"printed", "prints more than 1 MiB", 1 << 20, func(n int) string { return text(n-1) + "print(s)" }},
-		{"items in all", "10000000 items", 2499, func(n int) string { return python + "t = (1,) * 4000" + repeat("; t", n-1) }},
 		{"parts of a name", "8 parts", 8, func(n int) string { return python + "a.b.c.d.e.f.g.h = 1; " + repeat("z.", n-8) + "a.b.c.d.e.f.g.h" }},
 
 		{"names", "16 named sizes", 16, func(n int) string { return "(" + joined(n, "N%d", "*") + ",)" }},
@@ -79,6 +79,26 @@ func TestLimitsHoldExactly(t *testing.T) {
 		past := explainWith(t, limit.input(limit.most+1))
 		if failure := past.Failure; failure == nil || failure.Kind != diag.Limit || !strings.Contains(failure.Message(), limit.message) {
 			t.Errorf("%s past the limit: %s", limit.name, describe(past))
+		}
+	}
+}
+
+func TestEndlessProgramsEndInALimit(t *testing.T) {
+	for _, program := range []string{
+		"while True: pass",
+		"while True:\n    try: 1 / 0\n    except BaseException: pass",
+		"def f():\n    try: f()\n    finally: f()\nf()",
+		"s = 'a'\nwhile True: s += s",
+		"n = 2\nwhile True: n *= n",
+		"t = ()\nwhile True: t = (t, t); hash(t)",
+		"t = [0]\nfor i in range(99): t = [t, t]\ntorch.tensor(t)",
+		"import itertools\nsum(itertools.count())",
+		"class A:\n    def __iter__(self): return self\nfor a in A(): pass",
+		"def f(x, n):\n    if x.sum() > 0: f(x, n + 1)\n    else: f(x, n + 1)\nf(torch.rand(1), 0)",
+		"x = torch.zeros(1); all_ = []\nwhile True: all_.append(x); x = torch.cat(all_)[:1]",
+	} {
+		if g := explainWith(t, program); g.Failure == nil || g.Failure.Kind != diag.Limit {
+			t.Errorf("%s\n got %s", program, describe(g))
 		}
 	}
 }

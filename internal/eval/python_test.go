@@ -45,6 +45,10 @@ func TestPythonMeansWhatItDoesInPython(t *testing.T) {
 		{"s = [1, 2, 3]; del s[s.pop(0)]; torch.zeros(s)", "(2,):(1,)+0 float32"},
 		{"s = [1]; t = s; torch.zeros(1 + (s is t), 1 + (s is list(s)))", "(2, 1):(1, 1)+0 float32"},
 		{"d, e = 5, 3\ndef f(d=2, e=e):\n    return torch.zeros(d, e)", "(2, 3):(3, 1)+0 float32"},
+		{"s = [2]; t = s; s += [4]; torch.zeros(t)", "(2, 4):(4, 1)+0 float32"},
+		{"def f(x, d=1):\n    return x.transpose(0, d)\nf(torch.zeros(2, 3, 4), 2)", "(4, 3, 2):(1, 4, 12)+0 float32"},
+		{"def f():\n    t = np.zeros((256, 128)).T * 2\n    return t\nf() + np.ones((128, 256))", "(128, 256):(1, 128)+0 float64"},
+		{"kept = [np.zeros((256, 128)).T * 2]\nkept[0] + np.ones((128, 256))", "(128, 256):(256, 1)+0 float64"},
 		{"x = np.ones(2); x[True] = np.ones((1, 1, 2))", "(2,):(1,)+0 float64"},
 	} {
 		if got := describe(explainWith(t, test[0])); !strings.HasPrefix(got, test[1]) {
@@ -62,6 +66,8 @@ func TestPythonThatRaisesIsRejected(t *testing.T) {
 		{"torch.ones(1).expand(3).nan_to_num_()", diag.Rejected, "dim 0 has stride 0"},                                                         // RuntimeError
 		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", diag.Rejected, "the mean of floats only"},                                      // NotImplementedError
 		{"torch.empty(2, dtype=torch.float8_e5m2) * torch.empty((), dtype=torch.cfloat)", diag.Rejected, "no complex dtype"},                   // RuntimeError
+		{"np.ones(2).fill(0).T", diag.Rejected, "None has no attribute T"},                                                                     // AttributeError
+		{"def f(n):\n    raise KeyError(n)\nf(3)", diag.Rejected, "it raises KeyError: 3"},                                                     // KeyError
 		{"torch.zeros(0 ** -1)", diag.Rejected, "division by zero"},                                                                            // ZeroDivisionError
 		{"x = np.ones(()); x[True] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                                       // TypeError
 		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                               // TypeError
@@ -71,21 +77,8 @@ func TestPythonThatRaisesIsRejected(t *testing.T) {
 // Passing over any of these would give a wrong answer in silence.
 func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"s = [2]; t = s; s += [4]; torch.zeros(t)", diag.Unsupported, "changing a list that something else refers to"},
-		{"s = []; t = (s,); s.append(4); torch.zeros(t[0])", diag.Unsupported, "changing a list that something else refers to"},
-		{"s = [2, 3]; torch.zeros(s + [s.pop()])", diag.Unsupported, "changing a list that something else refers to"},
-		{"s = [1, 2, 3]; s[s.pop(0)] = 5", diag.Unsupported, "changing a list that something else refers to"},
-		{"s = [1]; s.append(s)", diag.Unsupported, "changing a list that something else refers to"},
-		{"np.zeros(2).dtype in ('float64',)", diag.Unsupported, "float64 == 'float64'"},
-		{"(x,) == (x.clone(),)", diag.Unsupported, "== <float32 tensor"},
-		{"torch.backends.cudnn.enabled == True", diag.Unsupported, "cudnn.enabled == True"},
-		{"a = np.zeros(2); a.reshape(2) is a", diag.Unsupported, "is <float64 tensor"},
-		{"a = np.zeros(2); a.flags.writeable = False", diag.Unsupported, "setting this attribute"},
-		{"d = nn.Dropout(); d.training = False; d(x)", diag.Unsupported, "setting this attribute"},
-		{"del x[0]", diag.Unsupported, "del of anything but"},
-		{"def f(x, d=1):\n    return x.transpose(0, d)\nf(x, 2)", diag.Unsupported, "code after the def"},
 		{"@torch.autocast('cpu')\ndef f(x):\n    return x @ x.mT", diag.Unsupported, "the decorator autocast"},
-		{"with torch.autocast('cpu'):\n    x @ x.mT", diag.Unsupported, "a with block other than"},
+		{"with torch.autocast('cpu'):\n    x @ x.mT", diag.Unsupported, "autocast"},
 		{"torch.zeros(int(27 ** (1 / 3)))", diag.Unsupported, "this float exactly"},
 		{"x.cuda() + x", diag.Unsupported, "different devices"},
 		{"torch.permute(x, 0, 2, 1)", diag.Syntax, "a tuple or a list for dims"},

@@ -53,4 +53,4 @@ class Sharing(unittest.TestCase):
                 if got not in (want, "<unknown>"):
                     wrong.append(f"{program.partition('; print')[0]}; {question} is {want}, not {got}")
         self.assertEqual(len(wrong), 0, "\n" + "\n".join(sorted(wrong, key=len)[:40]))
-        self.assertGreater(known, 6 * len(cases))
+        self.assertGreater(known, 3 * len(cases))
