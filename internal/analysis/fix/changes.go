@@ -79,6 +79,8 @@ func (r *region) describeChanges(v verified) (sentences []string) {
 			return append(sentences, "More of what the program returns changes too.")
 		case i == r.graph.Result && r.graph.Failure == nil:
 			subject = "the result"
+		case r.byLine && i == r.output:
+			subject = "it"
 		case r.byLine:
 			subject = "the result of " + r.nameStep(i)
 		}

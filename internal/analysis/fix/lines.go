@@ -19,8 +19,10 @@ type LineFix struct {
 	Rewrite *Fix
 }
 
-// maxReplayedForLines bounds the steps that are replayed for all the lines of one program.
-const maxReplayedForLines = 150_000
+const (
+	maxReplayedForLines = 150_000 // steps, over all the lines of one program
+	costOfNames         = 5       // how many times longer a step takes with named sizes
+)
 
 // FindByLine is Find for a reader who sees no numbers of steps.
 func FindByLine(g *graph.Graph) Advice { return find(g, true) }
@@ -29,16 +31,20 @@ func FindByLine(g *graph.Graph) Advice { return find(g, true) }
 // sizes, the fixes are verified for the generic case.
 func ForLines(g *graph.Graph, lines [][]int) []LineFix {
 	fixes := make([]LineFix, len(lines))
-	if len(lines) == 0 {
+	left := maxReplayedForLines
+	if g.Named != nil {
+		left /= costOfNames
+	}
+	if len(lines) == 0 || len(g.Steps) > left/2 {
 		return fixes
 	}
 	s, _, ok := newSearch(g, true)
-	for i, work := 0, 0; ok && i < len(lines) && work <= maxReplayedForLines; i++ {
+	for i := 0; ok && i < len(lines) && left > 0; i++ {
 		s.replayed, s.compared = 0, 0
 		if fixes[i] = s.dropFromLine(lines[i]); fixes[i].Action == "" {
 			fixes[i] = s.rewriteLine(lines[i][0])
 		}
-		work += s.replayed + s.compared
+		left -= s.replayed + s.compared
 	}
 	return fixes
 }
@@ -84,7 +90,7 @@ func (r *region) tryOnLine(edits []graph.Edit, action string) LineFix {
 	if v.replay.Failure != nil || !r.Env.Less(v.bytesCopied, r.bytesCopied) || r.verify(v.replay, edits) != nil {
 		return LineFix{}
 	}
-	if r.replayed += len(r.graph.Steps); !r.verifyTogether(edits, r.offered) {
+	if r.replayed += min(len(r.offered), 1) * len(r.graph.Steps); !r.verifyTogether(edits, r.offered) {
 		return LineFix{}
 	}
 	r.offered = append(r.offered, edits...)

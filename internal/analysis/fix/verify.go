@@ -51,12 +51,13 @@ func (v *verifier) pathTo(step int) indexmap.Path {
 
 // verifyTogether reports whether a user can take a fix together with those for other regions.
 func (v *verifier) verifyTogether(edits, others []graph.Edit) bool {
-	for _, edit := range edits {
-		if slices.ContainsFunc(others, func(other graph.Edit) bool { return other.Step == edit.Step }) {
+	all, edited := slices.Concat(others, edits), map[int]bool{}
+	for _, edit := range all {
+		if edited[edit.Step] {
 			return false
 		}
+		edited[edit.Step] = true
 	}
-	all := slices.Concat(others, edits)
 	return len(others) == 0 || v.verify(v.graph.Replay(all), all) == nil
 }
 

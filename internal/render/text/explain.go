@@ -45,7 +45,7 @@ func (p *Page) Explanation(e *render.Explanation) {
 // stepByStep writes what goes under the table.
 func (p *Page) stepByStep(e *render.Explanation) {
 	if e.Failure == nil {
-		p.totals(e.Graph)
+		p.totals(e.Graph, true)
 		if e.Result != len(e.Steps)-1 {
 			p.Say("The result is step %d.", e.Result)
 		}
@@ -81,7 +81,7 @@ func (p *Page) analyses(e *render.Explanation) {
 	}
 }
 
-func (p *Page) totals(g *graph.Graph) {
+func (p *Page) totals(g *graph.Graph, withWrites bool) {
 	count, bytes := g.Copies(len(g.Steps))
 	style, verdict := page.Good, "No copies;"
 	if count > 0 {
@@ -96,7 +96,9 @@ func (p *Page) totals(g *graph.Graph) {
 		writes = "Writes to the result reach the input."
 	}
 	peak := "peak " + peak(g) + "."
-	if page.Width(verdict+" "+peak+" "+writes) <= p.Width {
+	if !withWrites {
+		p.Lead(style, verdict, "%s", peak)
+	} else if page.Width(verdict+" "+peak+" "+writes) <= p.Width {
 		p.Lead(style, verdict, "%s %s", peak, writes)
 	} else {
 		p.Lead(style, verdict, "%s", peak)

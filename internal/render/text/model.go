@@ -34,7 +34,7 @@ func (p *Page) model(e *render.Explanation) {
 		p.fixesForRejection(g, e.Advice)
 		p.stepsBeforeRejection(g)
 	} else {
-		p.totals(g)
+		p.totals(g, g.SharesInput())
 		p.Lead(page.Strong, "result:", "%s.", p.describeTensor(g.Env, g.Final().Tensor))
 	}
 	p.unknown(g)
@@ -105,13 +105,13 @@ func (p *Page) line(g *graph.Graph, line summary.Line, amount string) {
 	layer, layers := summary.Layers(g, line.Steps)
 	times := ""
 	if layers > 1 {
-		times = fmt.Sprintf(" ×%d", layers)
+		times = fmt.Sprintf(" (×%d)", layers)
 	}
 	if len(line.Steps) > layers {
-		times += ", " + diag.Count(len(line.Steps), "copy")
+		times += ", in " + diag.Count(len(line.Steps), "step")
 	}
 	p.Gap()
-	p.Lead(page.Costly, where(largest.Place), "copies %s%s%s", amount, inLayer(layer), times)
+	p.Lead(page.Costly, where(largest.Place), "copies %s%s%s.", amount, inLayer(layer), times)
 	p.Excerpt(largest.Place.Source, largest.Place.Span)
 	if g.Named.Exact() {
 		if when := g.Named.CopiesAt(each.Map(line.Steps, func(i int) graph.Site { return g.Named.SiteOf(g, i) })...); !when.Always() {
@@ -160,18 +160,22 @@ func (p *Page) lineFix(g *graph.Graph, line summary.Line, f fix.LineFix) {
 	if f.Action == "" {
 		return
 	}
-	sentences := f.Changes
+	var limits []string
 	if g.Named != nil {
-		sentences = append(slices.Clip(sentences), "Verified only for the generic sizes.")
+		limits = append(limits, "the generic sizes")
+	}
+	if f.Rewrite != nil && len(line.Steps) > len(line.Ops) {
+		limits = append(limits, "the first time that the line runs")
+	}
+	sentences := f.Changes
+	if limits != nil {
+		sentences = append(slices.Clip(sentences), "Verified only for "+diag.And(limits)+".")
 	}
 	if f.Rewrite == nil {
 		p.Detail(page.Good, "fix", "%s, which saves %s. %s", f.Action, wording.Bytes(f.BytesSaved), strings.Join(sentences, " "))
 		return
 	}
 	output := &g.Steps[f.Rewrite.Output]
-	if len(line.Steps) > len(line.Ops) {
-		sentences = append(slices.Clip(sentences), "Verified only for the first time that the line runs.")
-	}
 	p.Detail(page.Good, "fix", "%s, which saves %s. This gives the result of %s at %s:", f.Action, wording.Bytes(f.BytesSaved),
 		diag.Clip(output.Text), where(output.Place))
 	p.codeAndSentences(f.Rewrite.InProgram, sentences)

@@ -27,7 +27,7 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 	}
 	offset, memory := page.Column{Title: p.inUnit("offset"), Right: true, Narrowest: 10}, page.Column{Title: "memory", Narrowest: 10}
 	shown := shownSteps(g, all)
-	_, table := p.widestThatFits(func(way arrangement) *page.Table {
+	arrange := func(way arrangement, shown []int) *page.Table {
 		var rows []layoutRow
 		for k, i := range shown {
 			if k > 0 && shown[k-1] < i-1 {
@@ -38,6 +38,15 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 			rows = append(rows, row)
 		}
 		return p.layoutTable(way, rows, places.columns(way), offset, memory)
+	}
+	_, table := p.widestThatFits(func(way arrangement) *page.Table {
+		const sample = 1000 // if these rows do not fit, there is no need to write the rest
+		if len(shown) > sample && way != stacked {
+			if start := arrange(way, shown[:sample]); !p.Fits(start) {
+				return start
+			}
+		}
+		return arrange(way, shown)
 	})
 	p.Table(table)
 }
