@@ -28,3 +28,10 @@ func TestErrorNamesNoFlag(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestCommandCanBePasted(t *testing.T) {
+	got := Set("bind", Binding, "x=(2, 3)").Command([]string{"t", "a = 'b'\nc", "", "--", "-x"}, Flags{Binding: "-b"})
+	if want := `t $'a = \'b\'\nc' '' -b 'x=(2, 3)' -- -x`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -34,6 +34,9 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 				rows = append(rows, layoutRow{before: places.cells(way, plain("…"), plain(fmt.Sprint(i-1-shown[k-1], " more")), "", "")})
 			}
 			row := p.stepRow(g, i, way)
+			if places.underOp(way) && row.hasOffset {
+				row.strides, row.hasOffset = row.strides+" offset "+row.offset, false
+			}
 			row.before = places.cells(way, plain(strconv.Itoa(i)), describeOp(g, i), places.lineOf(g, &g.Steps[i]), g.Steps[i].Module)
 			rows = append(rows, row)
 		}
@@ -65,8 +68,11 @@ func shownSteps(g *graph.Graph, all bool) (shown []int) {
 	return shown
 }
 
-// placeColumns is what a table says of where its steps are. In a narrow one, files and layers go under the op.
+// placeColumns is what a table says of where its steps are. In a narrow one, files and layers go under the op, and
+// offsets with the strides.
 type placeColumns struct{ files, lines, layers bool }
+
+func (c placeColumns) underOp(way arrangement) bool { return c.files && way == stacked }
 
 func (c placeColumns) lineOf(g *graph.Graph, step *graph.Step) string {
 	if c.files {
@@ -79,18 +85,18 @@ func (c placeColumns) lineOf(g *graph.Graph, step *graph.Step) string {
 
 func (c placeColumns) columns(way arrangement) []page.Column {
 	number, op := page.Column{Title: "#", Right: true}, page.Column{Title: "op", Narrowest: 12}
-	if c.files && way == stacked {
+	if c.underOp(way) {
 		return []page.Column{number, {Title: "op / where", Narrowest: 20}}
 	}
 	return choose(c, number, page.Column{Title: "line", Right: !c.files}, page.Column{Title: "layer"}, op)
 }
 
 func (c placeColumns) cells(way arrangement, number, op page.Cell, line, layer string) []page.Cell {
-	if c.files && way == stacked {
+	if c.underOp(way) {
 		if c.layers {
 			line += inLayer(layer)
 		}
-		return []page.Cell{number, plain(append(op.Lines, " "+line)...)}
+		return []page.Cell{number, plain(append(op.Lines, "at "+line)...)}
 	}
 	return choose(c, number, plain(line), plain(layer), op)
 }
