@@ -13,7 +13,7 @@ func TestExplainFitsItsSchema(t *testing.T) {
 		"1024x1024 | T", "3x4 | numpy | [::-1] | broadcast_to (2, 3, 4)", "2x5 | numpy | [:, :4] | view float64", "100000 | [:8] | to half",
 		"(B, T, H*D) | view B T H D | transpose 1 2 | reshape B*H T D", "(B, T) | T | view B T", "(B, C) | [1:] | view -1 H C//H",
 		"x = torch.zeros(8, 16); print(x.shape); y = x.T.softmax(-1) + x.T; assert y.is_contiguous()", "torch.zeros(3, bad)",
-		"print(1); 2", "import log; x = torch.rand(3); log.f(x); assert x.sum() > 0; x[1:]", "x = torch.rand(B); bad2 if B == 1 else x",
+		"print(1); 2", "import log; x = torch.rand(3); log.f(x); assert x.sum() > 0; x[1:]", "x = torch.rand(3).nonzero(); bad2 if len(x) == 1 else x",
 	}
 	for _, flags := range [][]string{{}, {"--fixes"}, {"--access"}, {"--kernel=triton"}, {"--at=0,1"}, {"--let=bad=1//0"}} {
 		_, out, _ := run(strings.Join(inputs, "\n"), append([]string{"explain", "--batch", "-"}, flags...)...)

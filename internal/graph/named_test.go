@@ -6,18 +6,28 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/dim/dimtest"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/eval/evaltest"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
+
+func withX(t *testing.T, shape string) eval.Options {
+	let, err := syntax.ParseLet(&diag.Source{Text: "x=" + shape})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return eval.Options{Lets: []syntax.Let{let}}
+}
 
 // branching returns a program with one op to a line, whose steps depend on its sizes.
 func branching(random *rand.Rand) string {
 	ops := []string{"x = x.T", "x = x.contiguous()", "x = x.clone()", "y = x.reshape(-1)", "y = x.view(-1)", "x = x[:, ::2]"}
 	heads := []string{"if True:", "if x.shape[0] == 1:", "if x.shape[1] > 2:", "for _ in range(2):", "for _ in range(2 if x.shape[0] > 1 else 1):"}
-	text := "x = torch.empty(B, T)\n"
+	text := ""
 	for range 4 {
 		text += heads[random.IntN(len(heads))] + "\n"
 		for range 1 + random.IntN(2) {
@@ -35,8 +45,9 @@ func lineAndRound(g *graph.Graph) (names []string) {
 		rounds[line]++
 		names = append(names, fmt.Sprint(line, "/", rounds[line]))
 	}
-	for i := range g.Steps {
-		add(g.Steps[i].Place)
+	names = []string{"x"}
+	for _, step := range g.Steps[1:] {
+		add(step.Place)
 	}
 	if g.Failure != nil {
 		add(g.Failure.Place)
@@ -48,7 +59,7 @@ func TestStepConditionsHoldWhereCasesBranch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 150 {
 		text := branching(random)
-		g := evaltest.Answer(t, text, eval.Options{})
+		g := evaltest.Answer(t, text, withX(t, "BxT"))
 		for sizes := range 16 {
 			b, n := int64(sizes/4+1), int64(sizes%4+1)
 			concrete := graph.Run(g.Program.At(dim.Assignment{{Name: "B", Value: b}, {Name: "T", Value: n}}))
@@ -59,7 +70,9 @@ func TestStepConditionsHoldWhereCasesBranch(t *testing.T) {
 				}
 			}
 			for i, name := range lineAndRound(g) {
-				holds := func(c dim.Condition) bool { return dimtest.Python(t, c.String())(map[string]int64{"B": b, "T": n}) == 1 }
+				holds := func(c dim.Condition) bool {
+					return dimtest.Python(t, c.String())(map[string]int64{"B": b, "T": n}) == 1
+				}
 				did := outcome[name]
 				if did == "" && concrete.Failure != nil {
 					continue
@@ -74,9 +87,9 @@ func TestStepConditionsHoldWhereCasesBranch(t *testing.T) {
 }
 
 func TestOnlyTheGenericCaseOfALongProgram(t *testing.T) {
-	const head = "x = torch.empty(A, B, C, D, E, G)\nx.unsqueeze(sum(size == 1 for size in x.shape))\n"
+	const head = "x.unsqueeze(sum(size == 1 for size in x.shape))\n"
 	for rounds, exact := range map[int]bool{10: true, 5000: false} {
-		g := evaltest.Result(t, head+fmt.Sprintf("for _ in range(%d): x = x.detach()", rounds), eval.Options{})
+		g := evaltest.Result(t, head+fmt.Sprintf("for _ in range(%d): x = x.detach()", rounds), withX(t, "AxBxCxDxExG"))
 		if g.Named.Exact() != exact || g.Named.GenericOnly() == exact || strings.Join(g.Named.Names(), "") != "ABCDEG" {
 			t.Errorf("with %d rounds: %+v", rounds, g.Named)
 		}
