@@ -85,7 +85,7 @@ func functions() map[string]function {
 		"abs absolute":               plain(func(a, _ int64) int64 { return max(a, -a) }, func(a, _ float64) float64 { return math.Abs(a) }),
 		"square":                     plain(func(a, _ int64) int64 { return a * a }, func(a, _ float64) float64 { return a * a }),
 		"relu ReLU":                  plain(func(a, _ int64) int64 { return max(a, 0) }, func(a, _ float64) float64 { return larger(a, 0) }),
-		"sign":                       plain(func(a, _ int64) int64 { return int64(cmp.Compare(a, 0)) }, func(a, _ float64) float64 { return float64(cmp.Compare(a, 0)) }),
+		"sign":                       plain(sign[int64], sign[float64]),
 		"& bitwise_and":              plain(func(a, b int64) int64 { return a & b }, nil),
 		"| bitwise_or":               plain(func(a, b int64) int64 { return a | b }, nil),
 		"^ bitwise_xor":              plain(func(a, b int64) int64 { return a ^ b }, nil),
@@ -94,6 +94,8 @@ func functions() map[string]function {
 		">> bitwise_right_shift":     {ints: func(in loop, a, b int64) (int64, bool) { return a >> uint64(b), isShift(in, b) }},
 	}
 }
+
+func sign[T int64 | float64](a, _ T) T { return T(cmp.Compare(a, 0)) }
 
 func compare(a, b cell, dtype layout.DType) int {
 	if dtype.Inexact() {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -32,33 +31,6 @@ func (tr *Tracker) text(t *ops.Tensor, numpy func(*ops.Tensor, table) string) (s
 	}
 	return torchRepr(t, tableOf(g.shape, elements)), true
 }
-
-// mayHaveGradFn reports false for a tensor outside autograd, and for a leaf. The Grad field does not tell a leaf from
-// a view of one, and misses a write through another tensor.
-func (tr *Tracker) mayHaveGradFn(t *ops.Tensor) bool {
-	if v := tr.latest(t); v != nil && v.tracked {
-		return t.Step >= len(tr.g.Steps) || !startsAfresh(&tr.g.Steps[t.Step]) || v.since > t.Step
-	}
-	for t.RequiresGrad() {
-		if t.Grad != ops.Leaf || t.Step == ops.Unnumbered || t.Step >= len(tr.g.Steps) {
-			return true
-		}
-		step := &tr.g.Steps[t.Step]
-		inputs := tensorsIn(step.Args)
-		switch {
-		case len(inputs) == 0 || inputs[0].Storage != t.Storage || !inputs[0].RequiresGrad() || startsAfresh(step):
-			return false
-		case step.Effect != ops.Same && !step.InPlace:
-			return true
-		}
-		t = inputs[0]
-		tr.effort++
-	}
-	return false
-}
-
-// startsAfresh reports whether a step's tensor shares its input's memory but not its place in autograd.
-func startsAfresh(step *graph.Step) bool { return ops.HasWord("detach data Parameter", nameOf(step)) }
 
 // table is the elements that are printed.
 type table struct {

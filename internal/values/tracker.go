@@ -35,6 +35,7 @@ type Tracker struct {
 	keptBytes int
 	question  int // counts the questions that needed work
 	effort    int
+	leaves    map[*ops.Tensor]bool // of autograd, as far as they were printed
 }
 
 // history lists the versions of a storage, oldest first. One that is too large has none.
@@ -58,7 +59,7 @@ type version struct {
 }
 
 // New returns a tracker for a graph, which may go on growing.
-func New(g *graph.Graph) *Tracker { return &Tracker{g: g} }
+func New(g *graph.Graph) *Tracker { return &Tracker{g: g, leaves: map[*ops.Tensor]bool{}} }
 
 // Effort counts the elements handled so far.
 func (tr *Tracker) Effort() int { return tr.effort }

@@ -8,7 +8,8 @@ from typing import Any
 import torch
 
 DTYPES = "bool uint8 int8 int16 int32 int64 int64 float16 float32 float32 float32 float64 float64".split()
-EDGES = "0.0 float('-0.0') float('inf') -float('inf') 1e-4 1e8 1e6 1000.0 127 -128 255 256 65504.0 16777217 1e16 1e-40".split()
+EDGES = "0.0 float('-0.0') float('inf') -float('inf') 1e-4 1e8 1e6 1000.0".split()
+EDGES += "127 -128 255 256 65504.0 16777217 1e16 1e-40".split()
 LARGE = ((40,), (3, 30), (2, 2, 20), (1001,), (40, 30), (7, 8, 20), (2, 600), (1, 1, 1, 1, 1, 1, 25))
 
 # In a template, {x} is a tensor, {y} another, and each other field is a method of Writer.
