@@ -32,7 +32,9 @@ _abstract: t.Any = abstractmethod(lambda self, *args: None)
 class Hashable(_Interface):
     @classmethod
     def __subclasshook__(cls, other: type) -> t.Any:
-        return getattr(other, "__hash__", True) is not None if cls is Hashable else NotImplemented
+        if cls is not Hashable:
+            return NotImplemented
+        return other.__hash__ is not None and not issubclass(other, (KeysView, ItemsView))
 
 
 class Callable(_Interface):
