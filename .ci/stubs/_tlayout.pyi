@@ -16,6 +16,9 @@ def unknown_float() -> float:
 def is_unknown(value: object, /) -> bool:
     """Tells whether a value is unknown, in which case even `value is None` has no answer."""
 
+def is_library(function: Callable[..., Any], /) -> bool:
+    """Tells whether a def or a lambda is tlayout's own."""
+
 def refuse(message: str, /) -> NoReturn:
     """Stops the run as unsupported."""
 

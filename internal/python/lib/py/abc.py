@@ -42,19 +42,21 @@ def _abstract_methods(cls: Any) -> list[str]:
 
 
 _virtual: dict = {}  # the classes that are registered with each abstract class, or with one that derives from it
+_verdicts: dict = {}  # of issubclass
 _concrete: set = set()  # the classes that were found to have no abstract method
 
 
 class ABCMeta(type):
     def __call__(cls, /, *args: Any, **options: Any) -> Any:
         if cls not in _concrete:
-            # Of a class with a base that is not known, any attribute is unknown, and that base may have the methods.
-            if not _tlayout.is_unknown(getattr(cls, "_abc_absent", None)) and (missing := _abstract_methods(cls)):
+            inherited = getattr(cls, "__from_an_unknown_base__", None)  # such a base may have the methods
+            if not _tlayout.is_unknown(inherited) and (missing := _abstract_methods(cls)):
                 raise TypeError(f"{cls.__name__} is abstract: it lacks {', '.join(missing)}")
             _concrete.add(cls)
         return super().__call__(*args, **options)
 
     def register(cls, subclass: type) -> type:
+        _verdicts.clear()
         for base in cls.__mro__:
             _virtual[base] = (*_virtual.get(base, ()), subclass)
         return subclass
@@ -63,10 +65,12 @@ class ABCMeta(type):
         return issubclass(type(instance), cls)
 
     def __subclasscheck__(cls, subclass: type) -> Any:
-        verdict = cls.__subclasshook__(subclass)
-        if verdict is not NotImplemented:
-            return verdict
-        return cls in subclass.__mro__ or issubclass(subclass, _virtual.get(cls, ()))
+        if (cls, subclass) not in _verdicts:
+            verdict = cls.__subclasshook__(subclass)
+            if not _tlayout.is_unknown(verdict) and verdict is NotImplemented:
+                verdict = cls in subclass.__mro__ or issubclass(subclass, _virtual.get(cls, ()))
+            _verdicts[cls, subclass] = verdict
+        return _verdicts[cls, subclass]
 
     def __subclasshook__(cls, subclass: type) -> Any:
         return NotImplemented

@@ -11,25 +11,20 @@ class Error(Exception):
     pass
 
 
-def _function() -> None:
-    pass
-
-
-_METHOD: Any = type(_function.__get__(0))
-_SHARED = {type(None), bool, int, float, str, bytes, range, type, property, type(_function), type(len), type(...)}
+_METHOD: Any = type((lambda self: None).__get__(0))
+_SHARED = {type(None), bool, int, float, str, bytes, range, type, property, type(lambda: 0), type(len), type(...)}
 
 
 def copy(x: Any) -> Any:
     if _tlayout.is_unknown(x):
-        return _tlayout.unknown("tlayout cannot copy a value that it does not know")
+        return x
     cls = type(x)
     if cls in _SHARED or cls in (tuple, frozenset, slice, _METHOD) or isinstance(x, type):
         return x
     if cls in (list, dict, set):
         return x.copy()
-    if hasattr(cls, "__copy__"):
-        return x.__copy__()
-    return _rebuild(x, lambda part: part, {})
+    hook = getattr(x, "__copy__", None)
+    return hook() if _tlayout.is_unknown(hook) or hook is not None else _rebuild(x, lambda part: part, {})
 
 
 def deepcopy(x: Any, memo: dict | None = None) -> Any:
@@ -63,8 +58,8 @@ def deepcopy(x: Any, memo: dict | None = None) -> Any:
             made = _METHOD(x.__func__, clone(x.__self__))
         elif isinstance(x, type):
             return x
-        elif hasattr(cls, "__deepcopy__"):
-            made = copies[key] = x.__deepcopy__(copies)
+        elif _tlayout.is_unknown(hook := getattr(x, "__deepcopy__", None)) or hook is not None:
+            made = copies[key] = hook(copies)
         else:
             made = _rebuild(x, clone, copies)
         return copies.setdefault(key, made)
@@ -76,9 +71,7 @@ def _rebuild(x: Any, clone: Callable, copies: dict) -> Any:
     """Makes an instance like x without calling __init__, from what clone gives for each of its parts."""
     cls: Any = type(x)
     if not hasattr(x, "__dict__"):
-        if hasattr(x, "__next__"):
-            _tlayout.refuse("tlayout cannot copy an iterator")
-        return object() if cls is object else x  # such as a dtype, which never changes
+        return _copy_builtin(x)
     hooks = _hooks(cls)
     if "__reduce__" in hooks or "__reduce_ex__" in hooks:
         _tlayout.refuse(f"tlayout cannot copy a {cls.__name__}, which has its own __reduce__")
@@ -102,6 +95,21 @@ def _rebuild(x: Any, clone: Callable, copies: dict) -> Any:
     elif isinstance(x, set):
         made.update([clone(item) for item in x])
     return made
+
+
+def _copy_builtin(x: Any) -> Any:
+    import numpy
+    import torch
+
+    if isinstance(x, numpy.ndarray):
+        return x.copy(order="K")
+    if isinstance(x, torch.nn.Parameter):
+        return torch.nn.Parameter(x, x.requires_grad)
+    if isinstance(x, torch.Tensor):  # a shallow copy shares the storage
+        return x.detach().requires_grad_(x.requires_grad)
+    if hasattr(x, "__next__"):
+        _tlayout.refuse("tlayout cannot copy an iterator")
+    return x  # such as a dtype, which never changes
 
 
 def _hooks(cls: type) -> list[str]:

@@ -14,7 +14,7 @@ def isclass(value: object) -> bool:
 
 
 def isfunction(value: object) -> Any:
-    if not _tlayout.is_unknown(value) and callable(value) and type(value) is type(len):
+    if not _tlayout.is_unknown(value) and type(value) is type(len):
         return _tlayout.data()  # much that is built into tlayout, such as F.relu, is really written in Python
     return isinstance(value, FunctionType)
 
@@ -44,6 +44,9 @@ class Parameter:
         return _tlayout.data()
 
 
+_STARRED = {4: Parameter.VAR_POSITIONAL, 8: Parameter.VAR_KEYWORD}  # by their bits in co_flags
+
+
 class Signature:
     empty = Parameter.empty
 
@@ -61,7 +64,7 @@ def signature(callee: Any) -> Any:
         if isinstance(callee, MethodType):
             callee = callee.__func__
         else:
-            callee = getattr(callee, "__init__") if isinstance(callee, type) else type(callee).__call__  # noqa: B009
+            callee = callee.__init__ if issubclass(type(callee), type) else type(callee).__call__
     while not _tlayout.is_unknown(callee) and hasattr(callee, "__wrapped__"):
         callee = callee.__wrapped__
     if _tlayout.is_unknown(callee) or not isinstance(callee, FunctionType) or _tlayout.is_library(callee):
@@ -76,7 +79,7 @@ def _parameters(function: Any) -> list[Parameter]:
     kinds = [Parameter.POSITIONAL_ONLY] * code.co_posonlyargcount
     kinds += [Parameter.POSITIONAL_OR_KEYWORD] * (code.co_argcount - code.co_posonlyargcount)
     kinds += [Parameter.KEYWORD_ONLY] * code.co_kwonlyargcount
-    kinds += [kind for kind, flag in ((Parameter.VAR_POSITIONAL, 4), (Parameter.VAR_KEYWORD, 8)) if code.co_flags & flag]
+    kinds += [kind for flag, kind in _STARRED.items() if code.co_flags & flag]
     defaults = dict(zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1]))
     defaults.update(function.__kwdefaults__ or {})
     found = [Parameter(name, kind, default=defaults.get(name, Parameter.empty)) for kind, name in zip(kinds, names)]

@@ -2,6 +2,8 @@
 
 from abc import ABCMeta
 
+import numpy
+
 
 class Number(metaclass=ABCMeta):
     pass
@@ -25,3 +27,6 @@ class Integral(Rational):
 
 Real.register(float)
 Integral.register(int)
+Complex.register(numpy.inexact)
+Real.register(numpy.floating)
+Integral.register(numpy.integer)

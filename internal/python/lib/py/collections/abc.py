@@ -2,6 +2,10 @@
 
 from abc import ABCMeta, abstractmethod
 
+import _tlayout
+import numpy
+import torch
+
 from ._deque import deque
 
 TYPE_CHECKING = False
@@ -14,16 +18,17 @@ class _Interface(metaclass=ABCMeta):
     def __subclasshook__(cls, other: type) -> t.Any:
         """A class has an interface that lists _methods if it defines them all."""
         methods = vars(cls).get("_methods")
-        if methods is not None and all([_defines(other, name) for name in methods.split()]):
+        if cls in other.__mro__ or methods and all([_defines(other, name) for name in methods.split()]):
             return True
-        return NotImplemented
+        inherited = getattr(other, "__from_an_unknown_base__", None)
+        return inherited if _tlayout.is_unknown(inherited) else NotImplemented
 
 
 def _defines(cls: type, name: str) -> bool:
     for base in cls.__mro__:
         if name in vars(base):
             return vars(base)[name] is not None
-    return not hasattr(type(cls), name) and getattr(cls, name, None) is not None
+    return False
 
 
 _abstract: t.Any = abstractmethod(lambda self, *args: None)
@@ -34,7 +39,7 @@ class Hashable(_Interface):
     def __subclasshook__(cls, other: type) -> t.Any:
         if cls is not Hashable:
             return NotImplemented
-        return other.__hash__ is not None and not issubclass(other, (KeysView, ItemsView))
+        return other.__hash__ is not None and not issubclass(other, (KeysView, ItemsView, numpy.ndarray))
 
 
 class Callable(_Interface):
@@ -237,6 +242,8 @@ class MutableMapping(Mapping):
 
 _classes: t.Any
 for _interface, _classes in (
+    (Collection, (torch.Tensor, numpy.ndarray)),
+    (Reversible, (torch.Tensor,)),
     (Sequence, (tuple, str, bytes, range)),
     (MutableSequence, (list, deque)),
     (Set, (frozenset,)),
