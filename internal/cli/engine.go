@@ -31,7 +31,8 @@ func addEngineFlags(cmd *cobra.Command) *engineFlags {
 
 // options returns what the flags ask for. A binding that does not parse comes back as a failure placed in its text.
 func (f *engineFlags) options() (eval.Options, *graph.Failure) {
-	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: new(storedFiles).load, Read: (&importedFiles{cmd: f.cmd}).read}
+	stored := new(storedFiles)
+	options := eval.Options{Framework: ops.Framework(f.framework.value), Load: stored.load, LoadAll: stored.loadAll, Read: (&importedFiles{cmd: f.cmd}).read}
 	for _, text := range f.calls {
 		options.Calls = append(options.Calls, flagSource(diag.Call, text))
 	}
@@ -67,7 +68,14 @@ func (f *engineFlags) evaluate(file string, args []string) (*graph.Graph, eval.O
 
 func (in input) run(options eval.Options) *graph.Graph {
 	options.Target = in.target
-	return eval.Explain(in.Source, options)
+	if !isPythonFile(in.Name) {
+		return eval.Explain(in.Source, options)
+	}
+	tree, err := syntax.ParsePython(in.Text)
+	if err != nil {
+		return eval.Unrun(in.Source, options, graph.FailureAt(in.Source, err))
+	}
+	return graph.Run(&eval.Program{Source: in.Source, Tree: tree, Options: options})
 }
 
 // importedFiles reads the Python files that a program imports. Each is read once, so that the places of all runs match.
