@@ -12,11 +12,11 @@ import (
 	"github.com/tlayout/tlayout/internal/graph"
 )
 
-// runScript runs Python that need not make a tensor.
+// runScript runs Python, with a last line that gives it a result.
 func runScript(t *testing.T, text string) *graph.Graph {
 	t.Helper()
-	g := eval.Explain(&diag.Source{Name: "script.py", Text: text}, eval.Options{})
-	if g.Failure != nil && !g.Failure.NoTensor {
+	g := eval.Explain(&diag.Source{Name: "script.py", Text: text + "\nimport numpy\nnumpy.zeros(1)"}, eval.Options{})
+	if g.Failure != nil {
 		t.Fatalf("%s\n%s", text, describe(g))
 	}
 	return g

@@ -23,7 +23,7 @@ def copy(x: Any) -> Any:
         return x
     if cls in (list, dict, set):
         return x.copy()
-    hook = getattr(x, "__copy__", None)
+    hook: Any = getattr(x, "__copy__", None)
     return hook() if _tlayout.is_unknown(hook) or hook is not None else _rebuild(x, lambda part: part, {})
 
 
@@ -40,6 +40,7 @@ def deepcopy(x: Any, memo: dict | None = None) -> Any:
         if key in copies:
             return copies[key]
         made: Any
+        hook: Any
         if cls is dict:
             made = copies[key] = {}
             for name, value in x.items():
