@@ -18,6 +18,11 @@ type DataDescriptor interface {
 	Set(th *Thread, instance, v Value)
 }
 
+// Deleter is a DataDescriptor that has a say in del.
+type Deleter interface {
+	Delete(th *Thread, instance Value)
+}
+
 // Attr is v.name.
 func (th *Thread) Attr(v Value, name string) Value {
 	attr, found := th.findAttr(v, name)
@@ -90,16 +95,24 @@ func (th *Thread) PlainAttr(v Value, name string) (Value, bool) {
 
 func isDataDescriptor(v Value) bool {
 	_, sets := ClassOf(v).Override("__set__")
-	return sets || Is[DataDescriptor](v)
+	return sets || Is[DataDescriptor](builtinPart(v))
+}
+
+// builtinPart returns the descriptor inside an instance of a subclass of property and the like, or else the value itself.
+func builtinPart(v Value) Value {
+	if o, ok := v.(*Object); ok {
+		return o.Base
+	}
+	return v
 }
 
 // bound returns a class's attribute as an instance sees it, or as the class does if the instance is nil.
 func (th *Thread) bound(attr, instance Value, class *Class) Value {
-	if descriptor, ok := attr.(Descriptor); ok {
-		return descriptor.Get(th, instance, class)
-	}
 	if got, found := th.Special(attr, "__get__", instance, class); found {
 		return got
+	}
+	if descriptor, ok := builtinPart(attr).(Descriptor); ok {
+		return descriptor.Get(th, instance, class)
 	}
 	return attr
 }
@@ -156,9 +169,12 @@ func (th *Thread) SetPlainAttr(v Value, name string, attr Value) {
 		return
 	}
 	inherited, _ := th.Lookup(ClassOf(v).MRO(), name)
-	if descriptor, ok := inherited.(DataDescriptor); ok {
+	if _, found := th.Special(inherited, "__set__", v, attr); found {
+		return
+	}
+	if descriptor, ok := builtinPart(inherited).(DataDescriptor); ok {
 		descriptor.Set(th, v, attr)
-	} else if _, found := th.Special(inherited, "__set__", v, attr); !found {
+	} else {
 		th.Store(th.attrsOf(v, name), name, attr)
 	}
 }
@@ -179,6 +195,14 @@ func (th *Thread) DelAttr(v Value, name string) {
 
 // DelPlainAttr is object.__delattr__.
 func (th *Thread) DelPlainAttr(v Value, name string) {
+	inherited, _ := th.Lookup(ClassOf(v).MRO(), name)
+	if _, found := th.Special(inherited, "__delete__", v); found {
+		return
+	}
+	if descriptor, ok := builtinPart(inherited).(Deleter); ok {
+		descriptor.Delete(th, v)
+		return
+	}
 	old, found := th.attrsOf(v, name).Delete(th, Str(name))
 	if !found {
 		th.NoAttribute(v, name)
@@ -215,12 +239,20 @@ func (*Super) Class() *Class { return SuperType }
 
 // ImplicitSuper is super() in the method that is running.
 func (th *Thread) ImplicitSuper() *Super {
-	for f := th.frame; f.enclosing != nil; f = f.enclosing {
-		if class := f.enclosing.class; class != nil && len(f.slots) > 0 {
-			return &Super{class, f.slots[0]}
+	method := th.frame.method()
+	if method == nil || len(method.slots) == 0 {
+		th.Refuse("super() needs the class around this method")
+	}
+	return &Super{method.enclosing.class, method.slots[0]}
+}
+
+// method returns the frame of the method that the frame's code is written in, or nil.
+func (f *Frame) method() *Frame {
+	for ; f.enclosing != nil; f = f.enclosing {
+		if f.enclosing.class != nil {
+			return f
 		}
 	}
-	th.Refuse("super() needs the class around this method")
 	return nil
 }
 

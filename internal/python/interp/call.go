@@ -117,6 +117,14 @@ func (m *Method) String() string { return "<bound " + strings.TrimPrefix(m.Funct
 // Class implements Typed.
 func (*Method) Class() *Class { return MethodType }
 
+// Attr implements HasAttrs. A method has the attributes that were assigned to its function.
+func (m *Method) Attr(th *Thread, name string) (Value, bool) {
+	if f, ok := m.Function.(*Function); ok {
+		return f.Attr(th, name)
+	}
+	return nil, false
+}
+
 // Call implements Callable.
 func (m *Method) Call(th *Thread, args Args) Value { return th.Call(m.Function, args.After(m.Self)) }
 

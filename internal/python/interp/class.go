@@ -47,6 +47,7 @@ var (
 	IteratorType  = &Class{Name: "iterator"}
 	GeneratorType = &Class{Name: "generator"}
 	ModuleType    = &Class{Name: "module"}
+	TracebackType = &Class{Name: "traceback"}
 	SuperType     = &Class{Name: "super"}
 )
 
@@ -80,6 +81,13 @@ func (th *Thread) NewObject(class *Class, base Value) *Object {
 func (o *Object) Class() *Class    { return o.class }
 func (o *Object) TypeName() string { return o.class.Name }
 func (o *Object) String() string   { return "<" + o.class.Name + " object>" }
+
+// SetClass is an assignment to __class__.
+func (o *Object) SetClass(th *Thread, class *Class) {
+	old := o.class
+	th.OnRewind(func() { o.class = old })
+	o.class = class
+}
 
 // ClassOf is type(v).
 func ClassOf(v Value) *Class {
@@ -292,9 +300,8 @@ func (th *Thread) defineClass(s *syntax.Class) {
 	body := th.nested(th.frame, nil)
 	body.names, body.private = th.NewDict(), "_"+strings.TrimLeft(s.Name.Text, "_")
 	body.names.SetNamed(th, "__module__", Str(body.Module.Name))
-	if body.name = s.Name.Text; Docstring(s.Body) != nil {
-		body.names.SetNamed(th, "__doc__", Docstring(s.Body))
-	}
+	body.names.SetNamed(th, "__doc__", Docstring(s.Body))
+	body.name = s.Name.Text
 	th.push(body)
 	th.block(s.Body)
 	th.frame = body.caller

@@ -197,6 +197,9 @@ func (th *Thread) contains(container, item Value) Value {
 		_, found := base.Get(th, item)
 		return Bool(found)
 	case *Set:
+		if set, ok := item.(*Set); ok {
+			item = &Set{Dict: set.Dict, Frozen: true}
+		}
 		_, found := base.Get(th, item)
 		return Bool(found)
 	case Str:

@@ -14,7 +14,9 @@ type Dict struct {
 	index   map[any]int // of the entries, once there are more than a few
 	removed int
 	named   bool // some key is a named size, which may equal another key
-	born    int
+	// custom is set if different keys may have one hash, and collided if some did.
+	custom, collided bool
+	born             int
 }
 
 type entry struct {
@@ -166,8 +168,14 @@ func (d *Dict) find(th *Thread, key Value) (int, any) {
 	h := hasher{Thread: th}
 	hash := h.hash(key)
 	i := d.positionOf(hash)
-	if i >= 0 && h.custom && !th.Equal(d.entries[i].key, key) {
-		th.Refuse("tlayout cannot keep two different keys that have one hash")
+	d.custom = d.custom || h.custom
+	if i >= 0 && d.custom && !th.Equal(d.entries[i].key, key) || i < 0 && d.collided {
+		th.Spend(len(d.entries))
+		i = slices.IndexFunc(d.entries, func(e entry) bool {
+			other, ok := e.hash.(*collision)
+			return ok && other.hash == hash && th.Equal(e.key, key)
+		})
+		d.collided, hash = true, &collision{hash}
 	}
 	if d.named = d.named || h.named; i < 0 && d.named {
 		th.Spend(len(d.entries))
@@ -187,6 +195,7 @@ type hasher struct {
 
 type (
 	hashPair  struct{ first, rest any }
+	collision struct{ hash any } // a pointer to one replaces a hash that another key has
 	sizeHash  string
 	noneHash  struct{}
 	tupleHash struct{}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -86,6 +87,13 @@ func (th *Thread) exceptionWith(class *Class, args ...Value) *Exception {
 	th.Spend(cost)
 	o := th.NewObject(class, nil)
 	o.Attrs.SetNamed(th, "args", Tuple(args))
+	return th.firstThrow(o)
+}
+
+func (th *Thread) firstThrow(o *Object) *Exception {
+	if th.handling != nil {
+		o.Attrs.SetNamed(th, "__context__", th.handling.Object)
+	}
 	o.thrown = &Exception{Object: o, Place: th.Place()}
 	return o.thrown
 }
@@ -134,7 +142,8 @@ func (th *Thread) exceptionOf(v Value) *Exception {
 		th.Mismatch("a %s cannot be raised", v)
 	}
 	if o.thrown == nil {
-		o.thrown = &Exception{Object: o, Place: th.Place(), Written: true, InLibrary: th.frame.Module.IsLibrary}
+		exception := th.firstThrow(o)
+		exception.Written, exception.InLibrary = true, th.frame.Module.IsLibrary
 	}
 	return o.thrown
 }
@@ -174,7 +183,10 @@ func (th *Thread) try(s *syntax.Try) (out outcome) {
 		th.Refuse("tlayout does not run except*")
 	}
 	thrown := th.Catch(BaseException, func() { out = th.tryAndHandle(s) })
-	if final := th.block(s.Finally); final.jump != goesOn {
+	outer := th.handling
+	th.handling = cmp.Or(thrown, outer)
+	final := th.block(s.Finally)
+	if th.handling = outer; final.jump != goesOn {
 		return final
 	}
 	if thrown != nil {
@@ -248,7 +260,7 @@ func (th *Thread) with(items []syntax.WithItem, body []syntax.Statement) (out ou
 	case thrown != nil && exit == nil: // it may be pytest.raises, or contextlib's suppress under another name
 		th.Host.Assume(th, "this with block is not known, and is taken to let exceptions through")
 		panic(thrown)
-	case thrown != nil && !th.Truth(th.Call(exit, Positional(thrown.Object.class, thrown.Object, nil))):
+	case thrown != nil && !th.Truth(th.Call(exit, Positional(thrown.Object.class, thrown.Object, th.NewObject(TracebackType, nil)))):
 		panic(thrown)
 	}
 	return out

@@ -114,6 +114,10 @@ func (th *Thread) find(e syntax.Expr, use Use) (Value, bool) {
 			return nil, true
 		case "True", "False":
 			return Bool(e.Text == "True"), true
+		case "__class__":
+			if method := th.frame.method(); method != nil {
+				return method.enclosing.class, true
+			}
 		}
 		th.frame.Node = e
 		if v, found := th.Variable(e.Text); found {

@@ -174,6 +174,8 @@ func (f *Function) bind(th *Thread, slots []Value, args Args) {
 			f.misfit(th, "is given %s twice", arg.Keyword)
 		case options == nil:
 			f.misfit(th, "has no parameter %s", diag.Clip(arg.Keyword))
+		case options.positionOfName(arg.Keyword) >= 0:
+			f.misfit(th, "is given %s twice", diag.Clip(arg.Keyword))
 		default:
 			options.SetNamed(th, arg.Keyword, arg.Value)
 		}

@@ -57,12 +57,14 @@ func (g *Generator) Resume(th *Thread, sent, thrown Value) (Value, bool) {
 		th.Throw(thrown)
 	case g.done:
 		return nil, false
+	case g.next == nil && sent != nil:
+		th.Raise(TypeError, "a generator that has not started can be sent only None")
 	case g.next == nil:
 		g.start(th)
 	}
 	const cost = 6 // of switching stacks
 	th.Spend(cost)
-	caller, depth := th.frame, th.depth
+	caller, depth, handling := th.frame, th.depth, th.handling
 	th.push(g.frame)
 	g.sent, g.thrown, g.running, g.done, g.outerTrying = sent, thrown, true, true, len(th.trying)
 	th.trying = append(th.trying, g.trying...)
@@ -73,7 +75,7 @@ func (g *Generator) Resume(th *Thread, sent, thrown Value) (Value, bool) {
 	}()
 	item, more := g.next()
 	g.done, g.trying = !more, append(g.trying[:0], th.trying[min(g.outerTrying, len(th.trying)):]...)
-	th.frame, th.depth, th.trying = caller, depth, th.trying[:g.outerTrying]
+	th.frame, th.depth, th.handling, th.trying = caller, depth, handling, th.trying[:g.outerTrying]
 	return item, more
 }
 
@@ -93,7 +95,9 @@ func (g *Generator) start(th *Thread) {
 			}
 		}()
 		g.suspend = suspend
-		g.Result = g.body()
+		if th.Catch(StopIteration, func() { g.Result = g.body() }) != nil {
+			th.Raise(RuntimeError, "a generator raises StopIteration")
+		}
 	})
 }
 
@@ -114,10 +118,11 @@ func (th *Thread) yield(item Value) Value {
 		th.Stop(diag.Errorf(diag.Syntax, "yield is outside a function").WithHint("call the generator in a loop"))
 	}
 	th.Irreversibly(g.frame.born, "yields")
+	handling := th.handling
 	if !g.suspend(item) {
 		panic(abandoned{})
 	}
-	if g.thrown != nil {
+	if th.handling = handling; g.thrown != nil {
 		th.Throw(g.thrown)
 	}
 	return g.sent

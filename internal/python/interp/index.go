@@ -118,16 +118,28 @@ func (th *Thread) Position(index Value, length int) int {
 
 // Positions returns the positions that a slice takes from a sequence.
 func (th *Thread) Positions(slice Slice, length int) *Range {
-	for _, bound := range [...]*Value{&slice.Start, &slice.Stop, &slice.Step} {
-		if *bound != nil {
-			*bound = IntOf(th.GoInt(*bound))
+	step, least, most := 1, 0, length
+	if slice.Step != nil {
+		step = th.GoInt(slice.Step)
+	}
+	start, stop := least, most
+	if step == 0 {
+		th.Raise(ValueError, "a slice's step cannot be 0")
+	} else if step < 0 {
+		least, most = -1, length-1
+		start, stop = most, least
+	}
+	position := func(bound Value, otherwise int) Int {
+		if bound == nil {
+			return dim.Of(int64(otherwise))
 		}
+		n := th.GoInt(bound)
+		if n < 0 {
+			n += length
+		}
+		return dim.Of(int64(min(max(n, least), most)))
 	}
-	start, count, step, err := slice.Resolve(nil, dim.Of(int64(length)))
-	if err != nil {
-		th.Raise(ValueError, "%v", err)
-	}
-	return &Range{start, start.Add(step.Mul(count)), step}
+	return &Range{position(slice.Start, start), position(slice.Stop, stop), dim.Of(int64(step))}
 }
 
 func sliceOf[S ~[]E, E any](th *Thread, items S, slice Slice) S {
@@ -169,7 +181,8 @@ func (th *Thread) setSlice(list *List, slice Slice, items []Value) {
 	positions := th.Positions(slice, len(list.Items))
 	th.SpendOnItems(len(list.Items) + len(items))
 	if positions.Step.Number() == 1 {
-		list.Items = slices.Concat(list.Items[:positions.Start.Number()], items, list.Items[positions.Stop.Number():])
+		start := positions.Start.Number()
+		list.Items = slices.Concat(list.Items[:start], items, list.Items[max(start, positions.Stop.Number()):])
 		return
 	}
 	if count := th.GoInt(positions.Len(th)); count != len(items) {

@@ -2,8 +2,11 @@ package interp
 
 import (
 	"iter"
+	"math/bits"
+	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // Next returns an iterator's next item, or false at its end.
@@ -12,6 +15,7 @@ type Next func() (Value, bool)
 // Iterator is what iter, zip, map and the like return.
 type Iterator struct {
 	Name string
+	Type *Class // IteratorType, or one that derives from it
 	next Next
 	born int
 }
@@ -19,14 +23,14 @@ type Iterator struct {
 // NewIterator returns a Python iterator, whose type has a name such as "zip".
 func (th *Thread) NewIterator(name string, next Next) *Iterator {
 	th.Spend(4)
-	return &Iterator{name, next, th.trials}
+	return &Iterator{name, IteratorType, next, th.trials}
 }
 
 func (it *Iterator) TypeName() string { return it.Name }
 func (it *Iterator) String() string   { return "<" + it.Name + " object>" }
 
 // Class implements Typed.
-func (*Iterator) Class() *Class { return IteratorType }
+func (it *Iterator) Class() *Class { return it.Type }
 
 // Iterate implements Iterable.
 func (it *Iterator) Iterate(th *Thread) Next {
@@ -71,9 +75,9 @@ func (th *Thread) PlainIterate(v Value) Next {
 	case *List:
 		return th.Counting(func() int { return len(base.Items) }, func(i int) Value { return base.Items[i] })
 	case *Dict:
-		return th.Over(base.Keys(th))
+		return th.overKeys(base, base.Keys(th))
 	case *Set:
-		return th.Over(th.setOrder(base))
+		return th.overKeys(base.Dict, th.setOrder(base))
 	case Str:
 		th.SpendOnText(len(base))
 		letters := []rune(base)
@@ -86,26 +90,53 @@ func (th *Thread) PlainIterate(v Value) Next {
 	return nil
 }
 
-// setOrder lists a set's items. Small integers come in ascending order, as in Python, where any other order is an accident.
+// overKeys iterates over the keys of a dict or set, whose size must not change meanwhile.
+func (th *Thread) overKeys(d *Dict, keys []Value) Next {
+	return th.Counting(func() int {
+		if d.Count() != len(keys) {
+			th.Raise(RuntimeError, "a dict or set changes its size while a loop goes over it")
+		}
+		return len(keys)
+	}, func(i int) Value { return keys[i] })
+}
+
+// setOrder lists a set's items. Integers come in the order of the hash table that Python gets by adding them one by one.
 func (th *Thread) setOrder(set *Set) []Value {
-	const leastTable = 8
+	const leastTable, longRun = 8, 9
 	items := set.Keys(th)
-	byValue := make([]Value, max(leastTable, len(items)*5/3))
-	for _, item := range items {
-		size, isInt := item.(Int)
-		n, known := size.Int()
-		if !isInt || !known || n < 0 || n >= int64(len(byValue)) {
-			return items
-		}
-		byValue[n] = item
+	if !ops.Every(items, ops.IsConstantInt) {
+		return items
 	}
-	items = items[:0]
-	for _, item := range byValue {
-		if item != nil {
-			items = append(items, item)
+	table := make([]Value, leastTable)
+	place := func(item Value) {
+		mask, rest := uint64(len(table)-1), uint64(item.(Int).Number())
+		if int64(rest) == -1 {
+			rest-- // no hash is -1
+		}
+		for at := rest & mask; ; at = (5*at + 1 + rest) & mask {
+			run := table[at : at+1]
+			if at+longRun <= mask {
+				run = table[at : at+1+longRun]
+			}
+			th.Spend(1)
+			if free := slices.Index(run, nil); free >= 0 {
+				run[free] = item
+				return
+			}
+			rest >>= 5
 		}
 	}
-	return items
+	taken := func() []Value { return slices.DeleteFunc(table, func(v Value) bool { return v == nil }) }
+	for i, item := range items {
+		if place(item); 5*(i+1) >= 3*(len(table)-1) {
+			old := taken()
+			table = make([]Value, 1<<bits.Len(uint(4*len(old))))
+			for _, item := range old {
+				place(item)
+			}
+		}
+	}
+	return taken()
 }
 
 // Over iterates over items.
@@ -115,9 +146,9 @@ func (th *Thread) Over(items []Value) Next {
 
 // Counting iterates over the items at positions from 0, while those are below a length that may change.
 func (th *Thread) Counting(length func() int, at func(int) Value) Next {
-	position := 0
+	position, ended := 0, false
 	return func() (Value, bool) {
-		if position >= length() {
+		if ended = ended || position >= length(); ended {
 			return nil, false
 		}
 		th.Spend(1)

@@ -6,6 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp/nearest"
 )
 
 // UnknownFloat is a float whose value is not known.
@@ -187,6 +188,12 @@ func (th *Thread) powerOrShift(op string, a Int, exponent int) Int {
 	if exponent < 0 {
 		th.Raise(ValueError, "a shift cannot be negative")
 	}
+	const digits = 62 // of the largest power of two
+	if op == ">>" && exponent > digits {
+		return th.powerOrShift(op, a, digits).FloorDiv(dim.Of(2))
+	} else if op == "<<" && dim.Identical(a, Int{}) {
+		return a
+	}
 	base, power := a, dim.Of(1)
 	if op != "**" {
 		base = dim.Of(2)
@@ -215,14 +222,20 @@ func (th *Thread) floatArithmetic(op string, a, b float64) Value {
 	case "/":
 		return Float(a / b)
 	case "//":
-		return Float(math.Round((a - floatMod(a, b)) / b))
+		return Float(floatFloorDiv(a, b))
 	case "%":
 		return Float(floatMod(a, b))
 	case "**":
 		if a == 0 && b < 0 {
 			th.Raise(ZeroDivisionError, "division by zero")
 		}
-		return Float(floatPower(a, b))
+		const cost = 12
+		th.Spend(cost)
+		power := nearest.Pow(a, b)
+		if math.IsInf(power, 0) && !math.IsInf(a, 0) && !math.IsInf(b, 0) {
+			th.Raise(OverflowError, "the power is too large for a float")
+		}
+		return Float(power)
 	}
 	if !isComparison(op) {
 		th.Raise(TypeError, "a float has no operator %s", op)
@@ -239,16 +252,19 @@ func floatMod(a, b float64) float64 {
 	if rest != 0 && rest < 0 != (b < 0) {
 		rest += b
 	}
-	return rest
+	return math.Copysign(rest, b)
 }
 
-// floatPower returns NaN, meaning unknown, for a root that is nearly whole, such as 27**(1/3): its last bit
-// decides what int() makes of it, and Go's differs from the C library's.
-func floatPower(base, exponent float64) float64 {
-	const near = 1e-9
-	power := math.Pow(base, exponent)
-	if exponent*2 != math.Trunc(exponent*2) && power > 1 && math.Abs(power-math.Round(power)) < near*power {
-		return math.NaN()
+// floatFloorDiv agrees with floatMod, so that 1 // 0.1 is 9.
+func floatFloorDiv(a, b float64) float64 {
+	rest := math.Mod(a, b)
+	quotient := (a - rest) / b
+	if rest != 0 && rest < 0 != (b < 0) {
+		quotient--
 	}
-	return power
+	whole := math.Floor(quotient)
+	if quotient-whole > 0.5 {
+		whole++
+	}
+	return math.Copysign(whole, a/b)
 }

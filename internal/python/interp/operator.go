@@ -34,6 +34,8 @@ func (th *Thread) Unary(op string, v Value) Value {
 	case Float:
 		if op == "-" {
 			return -v
+		} else if op == "+" {
+			return v
 		}
 	case *Unknown:
 		return v.Derived()
@@ -155,13 +157,21 @@ func (th *Thread) operateOnUnknown(op string, left, right Value) Value {
 func (th *Thread) operateByMethod(op string, left, right Value) (Value, bool) {
 	name, reflected := "__"+methodOf(op)+"__", "__r"+methodOf(op)+"__"
 	if isComparison(op) {
-		reflected = "__" + methodOf(strings.NewReplacer("<", ">", ">", "<").Replace(op)) + "__"
+		reflected = "__" + methodOf(mirrored(op)) + "__"
 	}
-	if result, ok := th.operatorMethod(left, name, right); ok {
-		return result, true
-	}
-	if result, ok := th.operatorMethod(right, reflected, left); ok {
-		return result, true
+	// A subclass on the right goes first, so that it can override its base.
+	ours, theirs := ClassOf(left), ClassOf(right)
+	inherited, _ := ours.Override(reflected)
+	own, defined := theirs.Override(reflected)
+	rightFirst := defined && ours != theirs && theirs.Derives(ours) && (isComparison(op) || th.identityOf(own) != th.identityOf(inherited))
+	for _, isRight := range [...]bool{rightFirst, !rightFirst} {
+		v, method, other := left, name, right
+		if isRight {
+			v, method, other = right, reflected, left
+		}
+		if result, ok := th.operatorMethod(v, method, other); ok {
+			return result, true
+		}
 	}
 	if op == "!=" {
 		if equal, ok := th.operateByMethod("==", left, right); ok {
@@ -171,13 +181,24 @@ func (th *Thread) operateByMethod(op string, left, right Value) (Value, bool) {
 	return nil, false
 }
 
+// mirrored returns the comparison that holds with the operands swapped.
+func mirrored(op string) string {
+	switch op[0] {
+	case '<':
+		return ">" + op[1:]
+	case '>':
+		return "<" + op[1:]
+	}
+	return op
+}
+
 // operatorMethod calls an operator's method. The library has those of sets, dicts and classes, and % on strings.
 func (th *Thread) operatorMethod(v Value, name string, other Value) (Value, bool) {
 	result, found := th.Special(v, name, other)
-	if base := th.Base(v); !found && (Is[*Set](base) || Is[*Dict](base) && strings.HasSuffix(name, "or__") || Is[*Class](base) && name == "__or__" ||
+	if base := th.Base(v); !found && (Is[*Set](base) || (Is[*Dict](base) || Is[*Class](base)) && strings.HasSuffix(name, "or__") ||
 		Is[Str](base) && name == "__mod__") {
 		var method Value
-		if method, found = th.Library.Attribute(ClassOf(base), name); found {
+		if method, found = th.Lookup(ClassOf(base).MRO(), name); found {
 			result = th.Call(method, Positional(v, other))
 		}
 	}

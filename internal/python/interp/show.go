@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -106,18 +109,45 @@ func (th *Thread) Repr(v Value) string {
 func (th *Thread) ASCII(v Value) string {
 	var text []byte
 	for _, r := range th.Repr(v) {
-		switch {
-		case r < 1<<7:
+		if r > unicode.MaxASCII {
+			text = appendEscape(text, r)
+		} else {
 			text = append(text, byte(r))
-		case r < 1<<8:
-			text = fmt.Appendf(text, `\x%02x`, r)
-		case r < 1<<16:
-			text = fmt.Appendf(text, `\u%04x`, r)
-		default:
-			text = fmt.Appendf(text, `\U%08x`, r)
 		}
 	}
 	return string(text)
+}
+
+func appendEscape(text []byte, r rune) []byte {
+	switch {
+	case r < 1<<8:
+		return fmt.Appendf(text, `\x%02x`, r)
+	case r < 1<<16:
+		return fmt.Appendf(text, `\u%04x`, r)
+	}
+	return fmt.Appendf(text, `\U%08x`, r)
+}
+
+// quoted writes a string's literal. It has single quotes, unless double ones save an escape.
+func quoted(letters []rune, printable func(rune) bool) string {
+	quote := '\''
+	if slices.Contains(letters, quote) && !slices.Contains(letters, '"') {
+		quote = '"'
+	}
+	text := []byte{byte(quote)}
+	for _, r := range letters {
+		switch control := strings.IndexRune("\t\n\r", r); {
+		case r == quote || r == '\\':
+			text = append(text, '\\', byte(r))
+		case control >= 0:
+			text = append(text, '\\', "tnr"[control])
+		case printable(r):
+			text = utf8.AppendRune(text, r)
+		default:
+			text = appendEscape(text, r)
+		}
+	}
+	return string(append(text, byte(quote)))
 }
 
 // PlainRepr is Repr without a subclass's __repr__.
@@ -137,6 +167,10 @@ func (th *Thread) PlainRepr(v Value) string {
 		}
 	case Str:
 		th.SpendOnText(len(v))
+		return quoted([]rune(v), unicode.IsPrint)
+	case Bytes:
+		th.SpendOnText(len(v))
+		return "b" + quoted(each.Map([]byte(v), func(b byte) rune { return rune(b) }), func(r rune) bool { return ' ' <= r && r <= '~' })
 	case ops.Ellipsis:
 		return "Ellipsis"
 	case Slice:
@@ -151,10 +185,12 @@ func (th *Thread) PlainRepr(v Value) string {
 	case *Dict:
 		return th.joined(v, "{", v.Keys(th), func(key Value) string { return th.Repr(key) + ": " + th.Repr(th.PlainIndex(v, key)) }, "}")
 	case *Set:
-		return th.setText(v)
+		return th.setText(v, ClassOf(v))
 	case *Object:
 		if args, ok := argsOf(v); ok {
 			return th.joined(v, v.class.Name+"(", args, th.Repr, ")")
+		} else if set, ok := v.Base.(*Set); ok {
+			return th.setText(set, v.class)
 		} else if v.Base != nil {
 			return th.PlainRepr(v.Base)
 		}
@@ -162,12 +198,12 @@ func (th *Thread) PlainRepr(v Value) string {
 	return ops.Repr(v)
 }
 
-func (th *Thread) setText(set *Set) string {
+func (th *Thread) setText(set *Set, class *Class) string {
 	switch text := th.joined(set, "{", th.setOrder(set), th.Repr, "}"); {
 	case set.Count() == 0:
-		return set.TypeName() + "()"
-	case set.Frozen:
-		return "frozenset(" + text + ")"
+		return class.Name + "()"
+	case class != SetType:
+		return class.Name + "(" + text + ")"
 	default:
 		return text
 	}

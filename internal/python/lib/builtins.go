@@ -15,7 +15,7 @@ func builtinClasses(t table) {
 	for _, class := range [...]*Class{
 		interp.ObjectType, interp.TypeType, interp.IntType, interp.BoolType, interp.FloatType, interp.StrType, interp.BytesType,
 		interp.TupleType, interp.ListType, interp.DictType, interp.SetType, interp.FrozenSetType, interp.RangeType,
-		interp.SliceType, interp.SuperType, propertyType, staticMethodType, classMethodType,
+		interp.SliceType, interp.SuperType, propertyType, staticMethodType, classMethodType, enumerateType, zipType, mapType, filterType, reversedType,
 	} {
 		t[class.Name] = class
 	}

@@ -124,9 +124,13 @@ type view struct {
 	dict  *Dict
 }
 
-var viewTable = lazily(collection, reversible, func(t table) {
-	t.pure("isdisjoint(self, other)", isDisjoint)
-})
+var (
+	viewTable    = lazily(collection, reversible)
+	setViewTable = lazily(collection, reversible, func(t table) {
+		t["__hash__"] = nil
+		t.pure("isdisjoint(self, other)", isDisjoint)
+	})
+)
 
 func (v *view) TypeName() string { return v.class.Name }
 func (v *view) String() string   { return v.class.Name + "([…])" }

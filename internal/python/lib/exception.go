@@ -62,7 +62,7 @@ var exceptionTable = lazily(func(t table) {
 		return nil
 	})
 	t["__cause__"], t["__context__"] = nil, nil
-	t.field("__traceback__", func(th *Thread, _ Value) Value { return th.NewData("an exception's traceback") })
+	t.field("__traceback__", func(th *Thread, _ Value) Value { return th.NewObject(interp.TracebackType, nil) })
 	t.pure("with_traceback(self, traceback)", func(_ *Thread, a []Value) Value { return a[0] })
 	t.impure("add_note(self, note)", func(th *Thread, a []Value) Value {
 		notes, found := th.TryAttr(a[0], "__notes__")

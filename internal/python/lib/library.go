@@ -69,7 +69,9 @@ func (Library) tableOf(class *Class) table {
 		return sliceTable()
 	case interp.DictType:
 		return dictTable()
-	case keysType, valuesType, itemsType:
+	case keysType, itemsType:
+		return setViewTable()
+	case valuesType:
 		return viewTable()
 	case interp.SetType:
 		return setTable()
@@ -83,6 +85,8 @@ func (Library) tableOf(class *Class) table {
 		return builtinTable()
 	case interp.IteratorType:
 		return iteratorTable()
+	case enumerateType, zipType, mapType, filterType, reversedType:
+		return adapterTable()
 	case interp.GeneratorType:
 		return generatorTable()
 	case interp.ModuleType:

@@ -218,7 +218,7 @@ func sums(t table) {
 	t.pure("fsum(iterable)", func(th *Thread, a []Value) Value { return exactSum(th, th.Items(a[0]), false) })
 	t.variadic("hypot", func(th *Thread, args Args) Value { return exactSum(th, positional(th, args), true) })
 	t.pure("dist(p, q)", func(th *Thread, a []Value) Value {
-		pairs := th.Items(th.NewIterator("zip", zip(th, a, true)))
+		pairs := th.Items(newIterator(th, zipType, zip(th, a, true)))
 		return exactSum(th, each.Map(pairs, func(pair Value) Value { return th.Binary("-", pair.(Tuple)[0], pair.(Tuple)[1]) }), true)
 	})
 }

@@ -20,6 +20,9 @@ func numberFunctions(t table) {
 		if own, found := th.Special(a[0], "__divmod__", a[1]); found {
 			return own
 		}
+		if own, found := th.Special(a[1], "__rdivmod__", a[0]); found {
+			return own
+		}
 		return Tuple{th.Binary("//", a[0], a[1]), th.Binary("%", a[0], a[1])}
 	})
 	t.pure("pow(base, exp, mod?)", func(th *Thread, a []Value) Value {

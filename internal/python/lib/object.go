@@ -88,20 +88,25 @@ func attributeMethods(t table) {
 	})
 	t.pure("__dir__(self)", func(th *Thread, a []Value) Value { return attributeNames(th, a[0]) })
 	t.field("__doc__", func(th *Thread, self Value) Value { return classDoc(th, interp.ClassOf(self)) })
-	t.settable("__class__", func(_ *Thread, self Value) Value { return interp.ClassOf(self) }, readOnly)
+	t.settable("__class__", func(_ *Thread, self Value) Value { return interp.ClassOf(self) }, func(th *Thread, self, v Value) {
+		instance(th, self).SetClass(th, written(th, v))
+	})
 	t.settable("__dict__", func(th *Thread, self Value) Value {
 		o, ok := self.(*interp.Object)
 		if !ok {
 			th.NoAttribute(self, "__dict__")
 		}
 		return o.Attrs
-	}, func(th *Thread, self, v Value) {
-		o, ok := self.(*interp.Object)
-		if !ok {
-			readOnly(th, self, v)
-		}
-		assign(th, &o.Attrs, as[*Dict](th, v))
-	})
+	}, func(th *Thread, self, v Value) { assign(th, &instance(th, self).Attrs, as[*Dict](th, v)) })
+}
+
+// instance returns a value whose class and attributes can be replaced.
+func instance(th *Thread, v Value) *interp.Object {
+	o, ok := v.(*interp.Object)
+	if !ok {
+		readOnly(th, v, nil)
+	}
+	return o
 }
 
 func readOnly(th *Thread, self, _ Value) {
