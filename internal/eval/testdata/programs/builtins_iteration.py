@@ -1,3 +1,4 @@
+# ruff: noqa: B905, E501
 def raised(function, *args, **options):
     try:
         return function(*args, **options)

@@ -1,3 +1,4 @@
+# ruff: noqa: B012, E501, F821, F841
 def raised(function, *args, **options):
     try:
         return function(*args, **options)

@@ -1,3 +1,4 @@
+# ruff: noqa: B006, B008, B023, B026, E501, F821, F823, F841
 def raised(function, *args, **options):
     try:
         return function(*args, **options)
