@@ -17,6 +17,15 @@ print(ordered == {"a": 1, "b": 2, "c": 3}, ordered == OrderedDict(a=1, b=2, c=3)
 print(ordered | {"d": 4}, list(reversed(ordered)), OrderedDict.fromkeys("xy", 0))
 print(ordered.popitem(last=False), ordered.popitem(), raised(OrderedDict().popitem, False))
 
+
+class Noisy(OrderedDict):
+    def __setitem__(self, key, value):
+        print("set", key)
+        super().__setitem__(key, value)
+
+
+print(Noisy(a=1).setdefault("b", 2))
+
 groups = defaultdict(list, z=[0])
 groups["a"].append(1)
 print(groups, groups.get("b"), "b" in groups, groups.copy()["c"], len(groups), raised(lambda: defaultdict()[1]))

@@ -64,6 +64,11 @@ class Kernel(Enum):
         self.size, self.padding = size, padding
 
 
+class Kind(Enum):
+    WHOLE = int
+    NOTHING = None
+
+
 class Access(Flag):
     READ = auto()
     WRITE = auto()
@@ -77,6 +82,7 @@ class Bits(IntFlag):
 
 
 print(Kernel.SMALL.size, Kernel.SMALL.value, Kernel((3, 1)))
+print(list(Kind), Kind.WHOLE.value("3"), Color._member_names_, 5 in Color._value2member_map_)
 mixed = Access.READ | Access.RUN
 print(mixed, repr(mixed), list(mixed), list(Access), Access.READ in mixed, ~mixed, mixed & Access.WRITE, Access(3))
 print(mixed is Access(5), bool(Access(0)), raised(Access, 8), repr(Bits.LOW | 2), Bits.HIGH | Bits.LOW, repr(Bits(9)))

@@ -13,6 +13,8 @@ print(tuple(it.repeat(3, 2)), list(zip("ab", it.repeat(0))), list(it.repeat(1, -
 print(list(it.accumulate([1, 2, 3])), list(it.accumulate([2, 3], lambda a, b: a * b, initial=5)))
 print(list(it.accumulate([])))
 print(list(it.chain("ab", [], (1,))), list(it.chain.from_iterable([[1], [2, 3]])))
+joined = it.chain("a", "bc")
+print(isinstance(joined, it.chain), next(joined), list(joined))
 print(list(it.compress("abc", [1, 0, 1])), list(it.filterfalse(None, [0, 1, ""])), list(it.starmap(pow, [(2, 3)])))
 print(list(it.dropwhile(lambda n: n < 2, [1, 2, 1])), list(it.takewhile(lambda n: n < 2, [1, 2, 1])))
 for bounds in [(3,), (None,), (1, 5), (1, None, 3), (0, 6, 4), (4, 2), (0,)]:

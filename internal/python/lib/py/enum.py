@@ -36,7 +36,9 @@ def _is_member(cls_name: str, name: str, value: Any) -> bool:
         return False
     if _tlayout.is_unknown(value):
         return True
-    return not isinstance(value, (type, property, classmethod, staticmethod)) and not hasattr(value, "__get__")
+    if isinstance(value, type):  # unless its class statement is in the enum
+        return not ("." + value.__qualname__).endswith(f".{cls_name}.{name}")
+    return not isinstance(value, (property, classmethod, staticmethod)) and not hasattr(type(value), "__get__")
 
 
 class EnumType(type):
@@ -88,6 +90,14 @@ class EnumType(type):
         if member is None:
             raise ValueError(f"{cls.__name__} has no member with the value {value!r}")
         return member
+
+    @property
+    def _member_names_(cls) -> list:
+        return [member._name_ for member in cls]
+
+    @property
+    def _value2member_map_(cls) -> dict:
+        return {member._value_: member for member in cls._distinct}
 
     def __getitem__(cls, name: str) -> Any:
         return cls.__members__[name]

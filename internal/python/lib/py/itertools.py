@@ -34,17 +34,19 @@ def accumulate(iterable: Iterable, func: Callable | None = None, *, initial: Any
         return
 
 
-def _flatten(iterables: Iterable, /) -> Iterator:
-    for iterable in iterables:
-        for item in iterable:
-            yield item
+class chain:
+    def __init__(self, *iterables: Iterable) -> None:
+        self._items = (item for iterable in iterables for item in iterable)
 
+    @classmethod
+    def from_iterable(cls, iterables: Iterable, /) -> chain:
+        return cls(item for iterable in iterables for item in iterable)
 
-def chain(*iterables: Iterable) -> Iterator:
-    return _flatten(iterables)
+    def __iter__(self) -> Iterator:
+        return self._items
 
-
-chain.from_iterable = _flatten  # type: ignore[attr-defined]
+    def __next__(self) -> Any:
+        return next(self._items)
 
 
 def compress(data: Iterable, selectors: Iterable) -> Iterator:

@@ -34,6 +34,11 @@ class OrderedDict(dict):
         for key, value in dict(other, **items).items():
             self[key] = value  # through a subclass's __setitem__
 
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
     def move_to_end(self, key: Any, last: bool = True) -> None:
         value = dict.pop(self, key)
         later = {} if last else dict(dict.items(self))
