@@ -13,10 +13,10 @@ _ABSTRACT = """Callable Collection Container Generator Hashable ItemsView Iterab
 _FORMS = """Annotated Any AnyStr AsyncGenerator AsyncIterable AsyncIterator Awaitable BinaryIO ClassVar Concatenate
     ContextManager Coroutine Final IO Literal LiteralString Never NoReturn NotRequired Optional ReadOnly Required Self
     TextIO TypeAlias TypeGuard TypeIs Union Unpack""".split()
-_ALIASES = [*_BUILTIN, *_CONCRETE, *_ABSTRACT, *_FORMS]
+_ALIASES = {*_BUILTIN, *_CONCRETE, *_ABSTRACT, *_FORMS}
 
-__all__ = _ALIASES + """Generic NamedTuple NewType ParamSpec Protocol TYPE_CHECKING Text TypeVar TypeVarTuple TypedDict
-    cast final no_type_check overload override runtime_checkable""".split()
+__all__ = """Generic NamedTuple NewType ParamSpec Protocol TYPE_CHECKING Text TypeVar TypeVarTuple TypedDict cast final
+    no_type_check overload override runtime_checkable""".split() + list(_ALIASES)
 
 Text = str
 
@@ -175,10 +175,6 @@ def _unchanged(value: t.Any, /) -> t.Any:
 overload = final = override = no_type_check = _unchanged
 
 
-def NewType(name: str, tp: t.Any) -> t.Any:
-    return _NewType(name)
-
-
-class _NewType(TypeVar):
+class NewType(TypeVar):
     def __call__(self, value: t.Any, /) -> t.Any:
         return value

@@ -5,7 +5,6 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Iterable
 
 
-
 def __getattr__(name: str) -> Any:
     """Loads the rarer containers on first use."""
     if name == "deque":
