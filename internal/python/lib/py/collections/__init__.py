@@ -5,7 +5,6 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Iterable
 
 
-
 def __getattr__(name: str) -> Any:
     """Loads the rarer containers on first use."""
     if name == "deque":
@@ -33,6 +32,11 @@ class OrderedDict(dict):
     def update(self, other: Any = (), /, **items: Any) -> None:
         for key, value in dict(other, **items).items():
             self[key] = value  # through a subclass's __setitem__
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
 
     def move_to_end(self, key: Any, last: bool = True) -> None:
         value = dict.pop(self, key)
