@@ -12,8 +12,13 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-// workPerStep is what an op costs of the interpreter's limit. One with named sizes takes several times as long.
-const workPerStep, namedFactor = 150, 4
+// What ops cost of the interpreter's limit. With named sizes they take several times as long.
+const (
+	workPerCall   = 20
+	workPerTensor = 10 // among the arguments; each of its dims counts too
+	workPerStep   = 100
+	namedFactor   = 3
+)
 
 // invocation is an op about to run, with its arguments as ops take them.
 type invocation struct {
@@ -121,9 +126,7 @@ func (m *machine) checkOutcome(in *invocation, err error) *diag.Error {
 
 // record makes an op a step, or a part of the layer that is running. What the library does to weights alone is neither.
 func (m *machine) record(in *invocation, result ops.Result) {
-	if m.Python {
-		m.Spend(workPerStep * (1 + min(len(m.Env.Names()), 1)*(namedFactor-1)) / 2)
-	}
+	m.spendOnOp(workPerStep + 4*result.Tensor.Rank() + 20*len(result.Moves))
 	if m.inLayer {
 		m.parts = append(m.parts, graph.Part{Call: in.Call, Result: result})
 		return
@@ -132,6 +135,13 @@ func (m *machine) record(in *invocation, result ops.Result) {
 	if len(inputs) > 0 || !m.Frame().Module.IsLibrary {
 		m.add(graph.Step{Result: result, Call: in.Call, Text: in.text, Place: in.place, Module: in.module, Inputs: inputs})
 	}
+}
+
+func (m *machine) spendOnOp(work int) {
+	if len(m.Env.Names()) > 0 {
+		work *= namedFactor
+	}
+	m.Spend(work)
 }
 
 func (m *machine) add(step graph.Step) {

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strings"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -41,7 +43,7 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 	case "unknown":
 		return func(m *machine, args []Value) Value {
 			m.pass(interp.Positional(args[1:]...))
-			return m.notFollowed(diag.Errorf(diag.Unsupported, "%s", m.Str(args[0])), true)
+			return m.notFollowed(diag.Errorf(diag.Unsupported, "%s", m.Str(args[0])), len(args) > 1 || m.inLayer || strings.HasPrefix(m.Frame().Module.Name, "torch"))
 		}
 	case "refuse":
 		return func(m *machine, args []Value) Value {
@@ -58,7 +60,9 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 	case "is_unknown":
 		return func(_ *machine, args []Value) Value { return interp.Bool(interp.Is[*interp.Unknown](args[0])) }
 	case "is_library":
-		return func(_ *machine, args []Value) Value { return interp.Bool(args[0].(*interp.Function).Module().IsLibrary) }
+		return func(_ *machine, args []Value) Value {
+			return interp.Bool(args[0].(*interp.Function).Module().IsLibrary)
+		}
 	case "unknown_float":
 		return func(*machine, []Value) Value { return interp.UnknownFloat }
 	case "grad_enabled":

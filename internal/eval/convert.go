@@ -96,6 +96,8 @@ func (c *converter) value(v Value) Value {
 		return interp.UnknownFloat
 	case dtype:
 		return v.DType
+	case memoryFormat:
+		return v.MemoryFormat
 	case device:
 		return ops.Str(v)
 	case *interp.Class:
@@ -119,13 +121,14 @@ func (c *converter) value(v Value) Value {
 
 func (c *converter) items(items []Value) (converted []Value) {
 	c.Nested(func() {
-		c.Spend(len(items))
+		c.Spend(2 * len(items))
 		converted = each.Map(items, c.value)
 	})
 	return converted
 }
 
 func (c *converter) tensor(t *tensor) Value {
+	c.spendOnOp(workPerTensor + t.now().Rank())
 	isScalar := ops.Equal(t.now().Count(), interp.IntOf(1))
 	switch {
 	case t.lost != nil:

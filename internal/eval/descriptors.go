@@ -207,6 +207,11 @@ func (r *record) Attr(_ *interp.Thread, name string) (Value, bool) {
 	return v, found
 }
 
+// memoryFormat prints with its module, as it does not in a chain.
+type memoryFormat struct{ ops.MemoryFormat }
+
+func (f memoryFormat) String() string { return "torch." + string(f.MemoryFormat) }
+
 // device is a torch.device, such as "cuda:0".
 type device string
 

@@ -193,7 +193,7 @@ type mark struct {
 
 // Mark implements interp.Host.
 func (h host) Mark() interp.Mark {
-	h.Spend(50 + len(h.Steps)/8)
+	h.Spend(100 + len(h.Steps)/2)
 	return &mark{machine: h.machine, graph: h.Graph.Mark(), printed: h.output.Len(), parts: len(h.parts), noGrad: h.noGrad}
 }
 

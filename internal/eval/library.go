@@ -218,7 +218,7 @@ func constantOf(framework ops.Framework, name string) (Value, bool) {
 		return interp.UnknownFloat, true
 	}
 	if format, ok := ops.ParseMemoryFormat(name); ok && framework == ops.Torch {
-		return format, true
+		return memoryFormat{format}, true
 	}
 	if d, ok := ops.ParseDType(framework, name); ok {
 		return dtype{d, framework, framework == ops.NumPy}, true

@@ -100,7 +100,8 @@ func (m *machine) here() graph.Place { return graph.Place(m.Place()) }
 
 // remark returns something to say about the present place.
 func (m *machine) remark(err *diag.Error) graph.Remark {
-	m.Spend(10)
+	const cost = 100
+	m.Spend(cost)
 	return graph.Remark{Message: err.Message, Hint: err.Hint, Place: m.here(), Steps: len(m.Steps)}
 }
 

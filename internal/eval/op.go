@@ -89,6 +89,7 @@ func (m *machine) callOpAs(text string, op *ops.Op, args ...ops.Arg) Value {
 }
 
 func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spelling, text string) Value {
+	m.spendOnOp(workPerCall)
 	c := &converter{machine: m, op: op, makesSteps: (op.Copies != ops.Asks || op.ReadsLayout) && !m.inLayer && !m.Frame().Module.IsLibrary}
 	in := m.invoke(op, c.arguments(args), spelling)
 	if text != "" {

@@ -68,8 +68,8 @@ func (p *Program) Build(env *dim.Env) *graph.Graph {
 	m := p.newMachine(env)
 	m.run()
 	// A program that is long, or handles large values, takes time even if it has few steps.
-	const textPerStep = 50
-	m.Program, m.Effort = p, max(len(m.Steps), len(p.Source.Text)/textPerStep, m.Work()/workPerStep)
+	const textPerStep, workPerEffort = 50, 4 * workPerStep
+	m.Program, m.Effort = p, max(len(m.Steps), len(p.Source.Text)/textPerStep, m.Work()/workPerEffort)
 	return m.Graph
 }
 

@@ -116,7 +116,7 @@ func (m *machine) enterPasted(def *syntax.Function) {
 // runCalls evaluates the target, or the calls of the options, or else those of the file's comments.
 func (m *machine) runCalls() {
 	if m.options.Target != "" {
-		m.takeAsResult(m.callTarget())
+		m.takeAsResult(m.callTarget(), true)
 	}
 	for _, source := range m.options.Calls {
 		e, err := syntax.ParseExpression(source.Text)
@@ -137,7 +137,7 @@ func (m *machine) runCall(source *diag.Source, e syntax.Expr) {
 	m.Within(m.main, source, func() {
 		v := m.evalDeclaring(e, declaring{inShape: true})
 		m.Frame().Node = e
-		m.takeAsResult(v)
+		m.takeAsResult(v, true)
 		latest = m.Frame().Latest
 	})
 	if latest != nil {

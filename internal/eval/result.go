@@ -36,9 +36,7 @@ func (h host) Finished(th *interp.Thread, s syntax.Statement, v Value) {
 		v = &tensor{object: new(object), at: h.Steps[len(h.Steps)-1].Tensor}
 	}
 	if isTop && (syntax.Is[*syntax.Return](s) || s == h.last) {
-		if h.takeAsResult(v); !isExpression && !syntax.Is[*syntax.Return](s) || syntax.Is[*syntax.String](s) {
-			h.Value = ""
-		}
+		h.takeAsResult(v, isExpression && !syntax.Is[*syntax.String](s) || syntax.Is[*syntax.Return](s))
 		return
 	}
 	h.noteLatest(v)
@@ -58,9 +56,9 @@ func (m *machine) onlyHasEffect(s syntax.Statement, u *interp.Unknown) bool {
 	return isCall && u == m.effectOnly && u.Place.Span == call.Callee.Where()
 }
 
-// takeAsResult makes a value the program's result so far. If it has no tensor, it is shown.
-func (m *machine) takeAsResult(v Value) {
-	if m.Value = ""; !m.noteLatest(v) && v != nil {
+// takeAsResult makes a value the program's result so far. If it has no tensor, it may be shown.
+func (m *machine) takeAsResult(v Value, shows bool) {
+	if m.Value = ""; !m.noteLatest(v) && v != nil && shows {
 		m.Value = m.Repr(v)
 	}
 	m.escape(v, graph.Returned)
@@ -157,7 +155,7 @@ func (m *machine) assertRules(rules []syntax.Rule, assertion graph.Assertion) {
 }
 
 func (m *machine) addAssertion(a graph.Assertion) {
-	const cost = 40
+	const cost = 100
 	m.Spend(cost)
 	m.Assertions = append(m.Assertions, a)
 }

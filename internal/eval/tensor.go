@@ -207,7 +207,7 @@ func (t *tensor) Operate(th *interp.Thread, op string, left, right Value) (Value
 	case op == "is":
 		return m.identical(t, right)
 	case op == "in":
-		return th.CallMethod(th.Binary("==", t, left), "any"), true
+		return interp.Bool(th.Truth(th.CallMethod(th.Binary("==", t, left), "any"))), true
 	case op == "abs" || strings.HasSuffix(op, "x"):
 		return m.operate(op, t), true
 	case isUpdate && (now.Scalar || op == "@=" && now.Framework == ops.Torch):

@@ -103,11 +103,18 @@ func (g *Graph) warnOfLostWrite(t *ops.Tensor) []*ops.Reason {
 
 // InputsOf lists the steps whose tensors are among the arguments.
 func InputsOf(args []ops.Arg) []int {
+	const mostSearched = 32
 	var inputs []int
+	var later map[int]bool // those past mostSearched, as in a cat of thousands
 	for _, arg := range args {
 		EachTensor(arg.Value, func(t *ops.Tensor) {
-			if !slices.Contains(inputs, t.Step) {
-				inputs = append(inputs, t.Step)
+			if later[t.Step] || slices.Contains(inputs[:min(len(inputs), mostSearched)], t.Step) {
+				return
+			}
+			if inputs = append(inputs, t.Step); len(inputs) == mostSearched {
+				later = map[int]bool{}
+			} else if later != nil {
+				later[t.Step] = true
 			}
 		})
 	}

@@ -28,7 +28,7 @@ const mostUnindexed = 8
 
 // NewDict returns an empty dict.
 func (th *Thread) NewDict() *Dict {
-	th.Spend(4)
+	th.Spend(6)
 	return &Dict{born: th.trials}
 }
 
@@ -119,7 +119,7 @@ func (d *Dict) Clear(th *Thread) {
 
 func (d *Dict) add(th *Thread, e entry) {
 	th.checkLength(d.Count() + 1)
-	th.Spend(4)
+	th.Spend(8)
 	if d.entries = append(d.entries, e); d.index != nil {
 		d.index[e.hash] = len(d.entries) - 1
 	} else if len(d.entries) > mostUnindexed {
@@ -223,6 +223,7 @@ func (h *hasher) hash(v Value) any {
 		return f
 	case Tuple:
 		var hash any = tupleHash{}
+		h.Spend(4 * len(v))
 		for _, item := range v {
 			h.Nested(func() { hash = hashPair{h.hash(item), hash} })
 		}

@@ -105,7 +105,7 @@ func (th *Thread) Within(module *Module, source *diag.Source, body func()) {
 func (th *Thread) nested(f *Frame, scope *syntax.Scope) *Frame {
 	inner := &Frame{Module: f.Module, Source: f.Source, Started: f.Started, enclosing: f, scope: scope, private: f.private, born: th.trials}
 	if scope != nil {
-		th.Spend(len(scope.Slots)/2 + 8)
+		th.Spend(len(scope.Slots)/2 + 12)
 		inner.slots = slices.Repeat([]Value{unset{}}, len(scope.Slots))
 	}
 	return inner

@@ -62,7 +62,7 @@ func (f *Function) SetAttr(th *Thread, name string, v Value) {
 }
 
 func (th *Thread) newFunction(def *syntax.Function) *Function {
-	th.Spend(2 + len(def.Params))
+	th.Spend(6 + len(def.Params))
 	f := &Function{Def: def, enclosing: th.frame}
 	for i, p := range def.Params {
 		if p.Default == nil {

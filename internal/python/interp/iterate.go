@@ -151,7 +151,7 @@ func (th *Thread) Counting(length func() int, at func(int) Value) Next {
 		if ended = ended || position >= length(); ended {
 			return nil, false
 		}
-		th.Spend(1)
+		th.Spend(3)
 		position++
 		return at(position - 1), true
 	}

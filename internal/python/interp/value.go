@@ -133,6 +133,7 @@ type List struct {
 // NewList returns a list that owns the items.
 func (th *Thread) NewList(items []Value) *List {
 	th.SpendOnItems(len(items))
+	th.Spend(4)
 	return &List{items, th.trials}
 }
 
