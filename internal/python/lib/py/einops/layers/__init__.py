@@ -1,0 +1,1 @@
+"""The functions of einops as layers."""

@@ -1,0 +1,1 @@
+"""The few helpers of timm that model files import most."""

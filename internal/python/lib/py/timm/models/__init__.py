@@ -1,0 +1,1 @@
+"""Holds the older name of timm.layers."""

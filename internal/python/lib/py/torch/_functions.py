@@ -1,0 +1,67 @@
+"""Functions of torch that are built from other ops."""
+
+import _tlayout
+from _tlayout import one_step
+
+import torch
+from torch._support import Any, Tensor, check_rank, computed, need_floats
+
+
+def is_floating_point(input: Tensor) -> Any:
+    return input.is_floating_point()
+
+
+def is_complex(input: Tensor) -> Any:
+    return input.dtype.is_complex
+
+
+@one_step
+def mv(input: Tensor, vec: Tensor) -> Tensor:
+    """The product of a matrix and a vector."""
+    check_rank(input, 2)
+    check_rank(vec, 1)
+    return input @ vec
+
+
+@one_step
+def ger(input: Tensor, vec2: Tensor) -> Tensor:
+    """As outer."""
+    return torch.outer(input, vec2)
+
+
+@one_step
+def diag(input: Tensor, diagonal: int = 0) -> Tensor:
+    """A matrix with a vector as its diagonal, or a copy of a matrix's diagonal."""
+    check_rank(input, 1, 2)
+    if input.dim() == 2:
+        return input.diagonal(diagonal).clone(memory_format=torch.contiguous_format)
+    side = input.shape[0] + abs(diagonal)
+    return computed((side, side), input)
+
+
+@one_step
+def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Any = None, **options: Any) -> Tensor:
+    """Random values with a given mean and deviation; row-major."""
+    if size is not None:
+        return torch.empty(size, **options).normal_(mean, std)
+    tensors = [operand for operand in (mean, std) if torch.is_tensor(operand)]
+    if options or not tensors or not all(t.is_contiguous() and t.dim() > 0 for t in tensors):
+        return _tlayout.unknown("tlayout has no rule for torch.normal with these arguments")
+    need_floats("torch.normal", *tensors)
+    return computed((mean + std).shape, *tensors)
+
+
+@one_step
+def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
+    """The cosine of the angle between vectors along a dim; row-major."""
+    need_floats("cosine_similarity", x1, x2)
+    product = x1 * x2
+    for x in (x1, x2):  # each norm is cloned before it is kept from zero
+        torch.linalg.vector_norm(x.expand(product.shape), 2, dim, True).clone()
+    return _tlayout.overwrite(product.sum(dim))
+
+
+@one_step
+def pairwise_distance(x1: Tensor, x2: Tensor, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False) -> Tensor:
+    """The distance between vectors along the last dim; row-major."""
+    return torch.linalg.vector_norm(x1 - x2 + eps, p, -1, keepdim)

@@ -1,0 +1,83 @@
+"""Global settings. Those that change no layout do nothing, and those that would change one stop the run."""
+
+import _tlayout
+
+import torch
+from torch._support import Any, Self, ignore
+
+set_float32_matmul_precision = set_num_threads = set_printoptions = use_deterministic_algorithms = ignore
+
+
+def manual_seed(seed: int) -> Any:
+    return _tlayout.data()  # the generator
+
+
+def get_default_dtype() -> Any:
+    return torch.float32
+
+
+def set_default_dtype(d: Any) -> None:
+    if d != torch.float32:
+        _tlayout.refuse("tlayout cannot follow a change of the default dtype; give dtype= to the model instead")
+
+
+def set_default_tensor_type(t: Any) -> None:
+    if t != "torch.FloatTensor" and t is not torch.FloatTensor:
+        _tlayout.refuse("tlayout cannot follow a change of the default tensor type; use .to() instead")
+
+
+def set_default_device(device: Any) -> None:
+    if device is not None and str(device) != "cpu":
+        _tlayout.refuse("tlayout cannot follow a change of the default device; use .to() instead")
+
+
+def compile(model: Any = None, *, disable: bool = False, **options: Any) -> Any:
+    if not disable:
+        _tlayout.refuse("torch.compile chooses layouts of its own; explain the model without it")
+    return (lambda function: function) if model is None else model
+
+
+def is_autocast_enabled(device_type: str = "cuda") -> bool:
+    return False
+
+
+class autocast:
+    def __init__(self, device_type: str, dtype: Any = None, enabled: bool = True, cache_enabled: Any = None) -> None:
+        self.enabled = enabled
+
+    def __enter__(self) -> Self:
+        if self.enabled:
+            _tlayout.refuse("tlayout cannot follow autocast, which converts operands; use tlayout trace")
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    def __call__(self, function: Any) -> Any:
+        from torch.autograd.grad_mode import run_inside
+
+        return run_inside(lambda: self, function)
+
+
+def _release(version: Any) -> tuple[int, ...]:
+    parts = version.partition("+")[0].split(".") if isinstance(version, str) else version
+    return (*map(int, parts), 0, 0)[:3]
+
+
+class _Version(str):
+    """Compares by its numbers, so that 2.13 comes after 2.2."""
+
+    def __lt__(self, other: Any) -> bool:
+        return _release(self) < _release(other)
+
+    def __le__(self, other: Any) -> bool:
+        return _release(self) <= _release(other)
+
+    def __gt__(self, other: Any) -> bool:
+        return _release(self) > _release(other)
+
+    def __ge__(self, other: Any) -> bool:
+        return _release(self) >= _release(other)
+
+
+__version__ = _Version("2.13.0")

@@ -1,0 +1,54 @@
+"""Types and small helpers that the whole library shares."""
+
+import _tlayout
+
+import torch
+from torch import Tensor
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from typing import Any, Self
+
+    Sizes = int | Sequence[int]
+else:  # annotations are never evaluated, and importing typing takes time
+    Any = Callable = Iterable = Iterator = Self = Sequence = Sizes = object
+
+__all__ = ["Any", "Callable", "Iterable", "Iterator", "Self", "Sequence", "Sizes", "Tensor"]
+
+
+def ignore(*args: Any, **kwargs: Any) -> None:
+    """Stands for a function that changes no layout."""
+
+
+def computed(shape: Sequence[int], source: Tensor, *others: Tensor) -> Tensor:
+    """The result of a kernel that writes row-major. It requires grad if an operand does."""
+    return _tlayout.track(source.new_empty(shape), source, *others)
+
+
+def check_same_dtype(first: Tensor, *others: Tensor) -> None:
+    for other in others:
+        if other.dtype != first.dtype:
+            raise RuntimeError(f"the operands are {first.dtype} and {other.dtype}, and this op does not promote")
+
+
+def check_rank(x: Tensor, *ranks: int, error: type[Exception] = RuntimeError) -> None:
+    if x.dim() not in ranks:
+        raise error(f"the input must have {' or '.join(map(str, ranks))} dims, and has {x.dim()}")
+
+
+def need_floats(what: str, first: Tensor, *others: Tensor) -> None:
+    """Stops unless the operands share a floating dtype. Which other dtypes a kernel takes is not modelled."""
+    if not first.is_floating_point() or any(other.dtype != first.dtype for other in others):
+        _tlayout.refuse(f"tlayout has no rule for {what} unless its operands share one floating dtype")
+
+
+def new_parameter(shape: Sequence[int], device: Any = None, dtype: Any = None) -> Tensor:
+    return torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
+
+
+def forget_values(layer: Any) -> None:
+    """Stands for a layer's initialisation of its own weights."""
+    for tensor in (*layer._parameters.values(), *layer._buffers.values()):
+        if tensor is not None:
+            _tlayout.overwrite(tensor)

@@ -1,0 +1,15 @@
+"""The reductions of losses, and the two older arguments that stand for them."""
+
+
+def get_enum(reduction: str) -> int:
+    if reduction not in ("none", "mean", "sum", "elementwise_mean"):
+        raise ValueError(f'reduction is "none", "mean" or "sum", not {reduction!r}')
+    return {"none": 0, "sum": 2}.get(reduction, 1)
+
+
+def resolve(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
+    if size_average is None and reduce is None:
+        return reduction
+    if reduce is not None and not reduce:
+        return "none"
+    return "mean" if size_average is None or size_average else "sum"

@@ -1,0 +1,93 @@
+"""Losses that compare element with element. Each makes a result of the right layout, whose values are not followed."""
+
+import _tlayout
+from _tlayout import one_step
+
+import torch
+from torch._support import Any, Tensor, check_same_dtype, need_floats
+from torch.nn._reduction import get_enum, resolve
+
+
+def _reduced(loss: Tensor, reduction: str) -> Tensor:
+    return _tlayout.overwrite(loss.sum() if get_enum(reduction) else loss)
+
+
+def _check_same_shape(input: Tensor, target: Tensor) -> None:
+    if input.shape != target.shape:
+        raise ValueError(f"the target must have the input's shape {tuple(input.shape)}, not {tuple(target.shape)}")
+
+
+def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    if input.shape == target.shape:
+        return input, target
+    shape = (input.new_empty(input.shape) + input.new_empty(target.shape)).shape
+    return (input if input.shape == shape else input.expand(shape), target if target.shape == shape else target.expand(shape))
+
+
+def _difference(input: Tensor, target: Tensor) -> Tensor:
+    need_floats("this loss", input, target)
+    input, target = _broadcast(input, target)
+    return input - target
+
+
+def _like(input: Tensor, target: Tensor) -> Tensor:
+    return _tlayout.track(torch.empty_like(input), input, target)
+
+
+@one_step
+def l1_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+    """The absolute error. Unreduced, it has the strides of input - target."""
+    return _reduced(_difference(input, target).abs(), resolve(size_average, reduce, reduction))
+
+
+@one_step
+def mse_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+    """As l1_loss, squared."""
+    return _reduced(_difference(input, target), resolve(size_average, reduce, reduction))
+
+
+@one_step
+def smooth_l1_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean", beta: float = 1.0) -> Tensor:
+    """As l1_loss, squared near zero."""
+    if beta < 0:
+        raise RuntimeError(f"beta cannot be negative, and is {beta}")
+    return (l1_loss if beta == 0 else mse_loss)(input, target, size_average, reduce, reduction)
+
+
+@one_step
+def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0) -> Tensor:
+    """As smooth_l1_loss. Unreduced, it has the input's order of strides."""
+    if delta <= 0:
+        raise RuntimeError(f"delta must be above 0, and is {delta}")
+    need_floats("this loss", input, target)
+    return _reduced(_like(*_broadcast(input, target)), reduction)
+
+
+@one_step
+def kl_div(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean", log_target: bool = False) -> Tensor:
+    """The Kullback-Leibler divergence. Unreduced, it has the target's order of strides."""
+    need_floats("this loss", input, target)
+    loss = target.exp() * (target - input) if log_target else target * target - target * input
+    return _reduced(loss, resolve(size_average, reduce, "sum" if reduction == "batchmean" else reduction))
+
+
+@one_step
+def binary_cross_entropy(input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+    """The loss of probabilities. Unreduced, it has the input's order of strides."""
+    _check_same_shape(input, target)
+    check_same_dtype(input, target)
+    need_floats("this loss", input, input if weight is None else weight)
+    loss = _like(input, target)
+    return _reduced(loss if weight is None else loss.mul_(weight), resolve(size_average, reduce, reduction))
+
+
+@one_step
+def binary_cross_entropy_with_logits(input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, reduce: Any = None, reduction: str = "mean", pos_weight: Tensor | None = None) -> Tensor:
+    """The loss of logits; copies an input that is not contiguous."""
+    _check_same_shape(input, target)
+    weights = [w for w in (pos_weight, weight) if w is not None]
+    need_floats("this loss", input, target, *weights)
+    loss = (1 - target).sub_(torch.nn.functional.logsigmoid(input))
+    for factor in weights:
+        loss.mul_(factor)
+    return _reduced(loss, resolve(size_average, reduce, reduction))

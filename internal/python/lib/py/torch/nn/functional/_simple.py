@@ -1,0 +1,45 @@
+"""Activations that are plain arithmetic, and other spellings of ops."""
+
+from _tlayout import one_step
+
+import torch.nn.functional as F
+from torch._support import Any, Tensor
+from torch.nn import _reduction
+
+_Reduction = _reduction
+
+
+@one_step
+def softmin(input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: Any = None) -> Tensor:
+    """softmax of the negated input."""
+    return F.softmax(-input, dim, dtype=dtype)
+
+
+@one_step
+def softsign(input: Tensor) -> Tensor:
+    """An activation function."""
+    return input / (input.abs() + 1)
+
+
+@one_step
+def tanhshrink(input: Tensor) -> Tensor:
+    """An activation function."""
+    return input - input.tanh()
+
+
+def _in_place(op: Any) -> Any:
+    return lambda *args, **kwargs: op(*args, **kwargs, inplace=True)
+
+
+celu_, elu_, hardtanh_, leaky_relu_, relu_, selu_, threshold_ = map(
+    _in_place, (F.celu, F.elu, F.hardtanh, F.leaky_relu, F.relu, F.selu, F.threshold)
+)
+upsample = F.interpolate
+
+
+def upsample_nearest(input: Tensor, size: Any = None, scale_factor: Any = None) -> Tensor:
+    return F.interpolate(input, size, scale_factor)
+
+
+def upsample_bilinear(input: Tensor, size: Any = None, scale_factor: Any = None) -> Tensor:
+    return F.interpolate(input, size, scale_factor, "bilinear", True)

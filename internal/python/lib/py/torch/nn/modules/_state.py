@@ -1,0 +1,43 @@
+"""Saving and loading a module's weights."""
+
+from collections import OrderedDict, namedtuple
+
+import _tlayout
+
+from torch._support import Any, Tensor
+from torch.nn.modules.module import Module, Parameter
+
+_Mismatch = namedtuple("_Mismatch", "missing_keys unexpected_keys")
+
+
+def state_dict(root: Module, prefix: str, keep_vars: bool) -> dict[str, Tensor]:
+    state = OrderedDict()
+    for path, module in root.named_modules(remove_duplicate=False):
+        for name, tensor in (*module._parameters.items(), *module._buffers.items()):
+            if tensor is not None and (name in module._parameters or name not in module._non_persistent_buffers_set):
+                state[prefix + (f"{path}.{name}" if path else name)] = tensor if keep_vars else tensor.detach()
+    return state
+
+
+def load_state_dict(root: Module, given: Any, strict: bool, assign: bool) -> Any:
+    own = state_dict(root, "", True)
+    for tensor in own.values():
+        _tlayout.overwrite(tensor)
+    if not assign and not _tlayout.is_known(given):  # the values are copied in, so no layout depends on them
+        return given
+    if any(hasattr(module, "_load_from_state_dict") for module in root.modules()):
+        _tlayout.refuse("tlayout cannot follow load_state_dict on a module that changes how it loads")
+    missing = [name for name in own if name not in given and not name.endswith("num_batches_tracked")]
+    unexpected = [name for name in given if name not in own]
+    if strict and (missing or unexpected):
+        raise RuntimeError(f"the state dict lacks {missing}, and the module lacks {unexpected}")
+    for name, tensor in own.items():
+        if name not in given:
+            continue
+        if given[name].shape != tensor.shape:
+            raise RuntimeError(f"{name} has shape {tuple(tensor.shape)}, and is given {tuple(given[name].shape)}")
+        if assign:
+            path, _, attribute = name.rpartition(".")
+            value = Parameter(given[name], tensor.requires_grad) if isinstance(tensor, Parameter) else given[name]
+            setattr(root.get_submodule(path), attribute, value)
+    return _Mismatch(missing, unexpected)

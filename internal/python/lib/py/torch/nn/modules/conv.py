@@ -1,0 +1,141 @@
+"""Convolutions."""
+
+from _tlayout import one_step
+
+import torch.nn.functional as F
+from torch._support import Any, Sizes, Tensor, forget_values, new_parameter
+from torch.nn.modules.module import Module
+from torch.nn.modules.utils import _ntuple
+
+
+class _ConvNd(Module):
+    def __init__(self, in_channels: int, out_channels: int, kernel_size: tuple[int, ...], stride: tuple[int, ...], padding: Any, dilation: tuple[int, ...], transposed: bool, output_padding: tuple[int, ...], groups: int, bias: bool, padding_mode: str, device: Any = None, dtype: Any = None) -> None:
+        super().__init__()
+        if groups <= 0 or in_channels % groups != 0 or out_channels % groups != 0:
+            raise ValueError(f"{in_channels} input and {out_channels} output channels do not divide into {groups} groups")
+        if isinstance(padding, str) and padding != "valid" and (padding != "same" or any(step != 1 for step in stride)):
+            raise ValueError(f'the paddings by name are "valid" and, with stride 1, "same"; this is {padding!r}')
+        if padding_mode not in (("zeros",) if transposed else ("zeros", "reflect", "replicate", "circular")):
+            raise ValueError(f"this convolution has no padding_mode {padding_mode!r}")
+        self.in_channels = in_channels
+        self.out_channels = out_channels
+        self.kernel_size = kernel_size
+        self.stride = stride
+        self.padding = padding
+        self.dilation = dilation
+        self.transposed = transposed
+        self.output_padding = output_padding
+        self.groups = groups
+        self.padding_mode = padding_mode
+        channels = (in_channels, out_channels // groups) if transposed else (out_channels, in_channels // groups)
+        self.weight = new_parameter((*channels, *kernel_size), device, dtype)
+        self.register_parameter("bias", new_parameter((out_channels,), device, dtype) if bias else None)
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        forget_values(self)
+
+    @property
+    def _reversed_padding_repeated_twice(self) -> list[int]:
+        """The padding as F.pad takes it."""
+        if not isinstance(self.padding, str):
+            return [amount for amount in reversed(self.padding) for _ in range(2)]
+        amounts: list[int] = []
+        for size, step in zip(self.kernel_size, self.dilation):
+            total = (size - 1) * step if self.padding == "same" else 0
+            amounts = [total // 2, total - total // 2, *amounts]
+        return amounts
+
+    def extra_repr(self) -> str:
+        ones, zeros = (1,) * len(self.kernel_size), (0,) * len(self.kernel_size)
+        settings = {"kernel_size": None, "stride": None, "padding": zeros, "dilation": ones, "output_padding": zeros, "groups": 1}
+        shown = [f"{name}={getattr(self, name)}" for name, usual in settings.items() if getattr(self, name) != usual]
+        shown += ["bias=False"] * (self.bias is None) + [f"padding_mode={self.padding_mode}"] * (self.padding_mode != "zeros")
+        return ", ".join([str(self.in_channels), str(self.out_channels), *shown])
+
+
+class _Conv(_ConvNd):
+    _spatial: int
+
+    def __init__(self, in_channels: int, out_channels: int, kernel_size: Sizes, stride: Sizes = 1, padding: Sizes | str = 0, dilation: Sizes = 1, groups: int = 1, bias: bool = True, padding_mode: str = "zeros", device: Any = None, dtype: Any = None) -> None:
+        each = _ntuple(self._spatial)
+        window = each(kernel_size), each(stride), padding if isinstance(padding, str) else each(padding), each(dilation)
+        super().__init__(in_channels, out_channels, *window, False, each(0), groups, bias, padding_mode, device, dtype)
+
+    @one_step
+    def _conv_forward(self, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        padding = self.padding
+        if self.padding_mode != "zeros":
+            input, padding = F.pad(input, self._reversed_padding_repeated_twice, self.padding_mode), 0
+        return getattr(F, f"conv{self._spatial}d")(input, weight, bias, self.stride, padding, self.dilation, self.groups)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return self._conv_forward(input, self.weight, self.bias)
+
+
+class _ConvTransposeNd(_ConvNd):
+    def _output_padding(self, input: Tensor, output_size: Any, stride: Any, padding: Any, kernel_size: Any, num_spatial_dims: int, dilation: Any = None) -> Any:
+        if output_size is None:
+            return self.output_padding
+        if len(output_size) not in (num_spatial_dims, input.dim()):
+            raise ValueError(f"output_size must have {num_spatial_dims} or {input.dim()} sizes")
+        extra = []
+        for d in range(-num_spatial_dims, 0):
+            extent = (kernel_size[d] - 1) * (1 if dilation is None else dilation[d])
+            least = (input.shape[d] - 1) * stride[d] - 2 * padding[d] + extent + 1
+            if not least <= output_size[d] < least + stride[d]:
+                raise ValueError(f"the result's size must be from {least} to {least + stride[d] - 1}, not {output_size[d]}")
+            extra.append(output_size[d] - least)
+        return extra
+
+
+class _ConvTranspose(_ConvTransposeNd):
+    _spatial: int
+
+    def __init__(self, in_channels: int, out_channels: int, kernel_size: Sizes, stride: Sizes = 1, padding: Sizes = 0, output_padding: Sizes = 0, groups: int = 1, bias: bool = True, dilation: Sizes = 1, padding_mode: str = "zeros", device: Any = None, dtype: Any = None) -> None:
+        each = _ntuple(self._spatial)
+        window = each(kernel_size), each(stride), each(padding), each(dilation)
+        super().__init__(in_channels, out_channels, *window, True, each(output_padding), groups, bias, padding_mode, device, dtype)
+
+    @one_step
+    def forward(self, input: Tensor, output_size: Sizes | None = None) -> Tensor:
+        stride, padding, dilation = self.stride, self.padding, self.dilation
+        extra = self._output_padding(input, output_size, stride, padding, self.kernel_size, self._spatial, dilation)
+        convolve = getattr(F, f"conv_transpose{self._spatial}d")
+        return convolve(input, self.weight, self.bias, stride, padding, extra, self.groups, dilation)
+
+
+class Conv1d(_Conv):
+    """A module that applies conv1d."""
+
+    _spatial = 1
+
+
+class Conv2d(_Conv):
+    """A module that applies conv2d."""
+
+    _spatial = 2
+
+
+class Conv3d(_Conv):
+    """A module that applies conv3d."""
+
+    _spatial = 3
+
+
+class ConvTranspose1d(_ConvTranspose):
+    """A module that applies conv_transpose1d."""
+
+    _spatial = 1
+
+
+class ConvTranspose2d(_ConvTranspose):
+    """A module that applies conv_transpose2d."""
+
+    _spatial = 2
+
+
+class ConvTranspose3d(_ConvTranspose):
+    """A module that applies conv_transpose3d."""
+
+    _spatial = 3

@@ -1,0 +1,46 @@
+"""Linear layers."""
+
+from _tlayout import one_step
+
+import torch.nn.functional as F
+from torch._support import Any, Tensor, forget_values, new_parameter
+from torch.nn.modules.module import Module
+
+
+class Identity(Module):
+    """A module that returns its input."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__()
+
+    @one_step
+    def forward(self, input: Any) -> Any:
+        return input
+
+
+class Linear(Module):
+    """A module that applies linear."""
+
+    _in_repr = "in_features out_features"
+
+    def __init__(self, in_features: int, out_features: int, bias: bool = True, device: Any = None, dtype: Any = None) -> None:
+        super().__init__()
+        self.in_features = in_features
+        self.out_features = out_features
+        self.weight = new_parameter((out_features, in_features), device, dtype)
+        self.register_parameter("bias", new_parameter((out_features,), device, dtype) if bias else None)
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        forget_values(self)
+
+    @one_step
+    def forward(self, input: Tensor) -> Tensor:
+        return F.linear(input, self.weight, self.bias)
+
+    def extra_repr(self) -> str:
+        return f"{super().extra_repr()}, bias={self.bias is not None}"
+
+
+class NonDynamicallyQuantizableLinear(Linear):
+    pass

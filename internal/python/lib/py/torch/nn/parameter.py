@@ -1,0 +1,3 @@
+"""Parameter, under its longer name."""
+
+__lazy__ = {"torch.nn": "Parameter"}
