@@ -1,6 +1,5 @@
 """Activation checkpointing. The second run belongs to the backward pass, so it is not followed."""
 
-
 from torch._support import Any, Callable
 from torch.autograd.function import Function
 

@@ -44,7 +44,33 @@ def _lengthened(mask: Tensor | None) -> Tensor:
 
 
 @one_step
-def multi_head_attention_forward(query: Tensor, key: Tensor, value: Tensor, embed_dim_to_check: int, num_heads: int, in_proj_weight: Tensor | None, in_proj_bias: Tensor | None, bias_k: Tensor | None, bias_v: Tensor | None, add_zero_attn: bool, dropout_p: float, out_proj_weight: Tensor, out_proj_bias: Tensor | None, training: bool = True, key_padding_mask: Tensor | None = None, need_weights: bool = True, attn_mask: Tensor | None = None, use_separate_proj_weight: bool = False, q_proj_weight: Tensor | None = None, k_proj_weight: Tensor | None = None, v_proj_weight: Tensor | None = None, static_k: Tensor | None = None, static_v: Tensor | None = None, average_attn_weights: bool = True, is_causal: bool = False) -> tuple[Tensor, Tensor | None]:
+def multi_head_attention_forward(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    embed_dim_to_check: int,
+    num_heads: int,
+    in_proj_weight: Tensor | None,
+    in_proj_bias: Tensor | None,
+    bias_k: Tensor | None,
+    bias_v: Tensor | None,
+    add_zero_attn: bool,
+    dropout_p: float,
+    out_proj_weight: Tensor,
+    out_proj_bias: Tensor | None,
+    training: bool = True,
+    key_padding_mask: Tensor | None = None,
+    need_weights: bool = True,
+    attn_mask: Tensor | None = None,
+    use_separate_proj_weight: bool = False,
+    q_proj_weight: Tensor | None = None,
+    k_proj_weight: Tensor | None = None,
+    v_proj_weight: Tensor | None = None,
+    static_k: Tensor | None = None,
+    static_v: Tensor | None = None,
+    average_attn_weights: bool = True,
+    is_causal: bool = False,
+) -> tuple[Tensor, Tensor | None]:
     if static_k is not None or static_v is not None:
         _tlayout.refuse("tlayout has no rule for attention with static_k or static_v")
     check_rank(query, 2, 3, error=AssertionError)
@@ -62,7 +88,9 @@ def multi_head_attention_forward(query: Tensor, key: Tensor, value: Tensor, embe
     if is_causal and padding is None and not need_weights:
         mask = None
     if width != embed_dim_to_check or width % num_heads != 0:
-        raise AssertionError(f"the query has {width} features, and the layer takes {embed_dim_to_check} in {num_heads} heads")
+        raise AssertionError(
+            f"the query has {width} features, and the layer takes {embed_dim_to_check} in {num_heads} heads"
+        )
 
     if use_separate_proj_weight:
         _check_shape("the value", value, (*key.shape[:2], value.shape[2]))
@@ -104,7 +132,9 @@ def multi_head_attention_forward(query: Tensor, key: Tensor, value: Tensor, embe
             mask = mask.unsqueeze(0) if mask.shape[0] == 1 else mask.view(batch, num_heads, -1, keys)
         q, k, v = (x.view(batch, num_heads, x.shape[1], head_size) for x in (q, k, v))
         causal = is_causal and padding is None
-        mixed = F.scaled_dot_product_attention(q, k, v, mask, dropout_p if training else 0.0, causal).permute(2, 0, 1, 3)
+        mixed = F.scaled_dot_product_attention(q, k, v, mask, dropout_p if training else 0.0, causal).permute(
+            2, 0, 1, 3
+        )
     result = F.linear(mixed.contiguous().view(length * batch, width), out_proj_weight, out_proj_bias)
     result = _tlayout.overwrite(result).view(length, batch, result.shape[1])
     if batched:

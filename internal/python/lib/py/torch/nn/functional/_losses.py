@@ -21,7 +21,10 @@ def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     if input.shape == target.shape:
         return input, target
     shape = (input.new_empty(input.shape) + input.new_empty(target.shape)).shape
-    return (input if input.shape == shape else input.expand(shape), target if target.shape == shape else target.expand(shape))
+    return (
+        input if input.shape == shape else input.expand(shape),
+        target if target.shape == shape else target.expand(shape),
+    )
 
 
 def _difference(input: Tensor, target: Tensor) -> Tensor:
@@ -35,19 +38,30 @@ def _like(input: Tensor, target: Tensor) -> Tensor:
 
 
 @one_step
-def l1_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+def l1_loss(
+    input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean"
+) -> Tensor:
     """The absolute error. Unreduced, it has the strides of input - target."""
     return _reduced(_difference(input, target).abs(), resolve(size_average, reduce, reduction))
 
 
 @one_step
-def mse_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+def mse_loss(
+    input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean"
+) -> Tensor:
     """As l1_loss, squared."""
     return _reduced(_difference(input, target), resolve(size_average, reduce, reduction))
 
 
 @one_step
-def smooth_l1_loss(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean", beta: float = 1.0) -> Tensor:
+def smooth_l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    beta: float = 1.0,
+) -> Tensor:
     """As l1_loss, squared near zero."""
     if beta < 0:
         raise RuntimeError(f"beta cannot be negative, and is {beta}")
@@ -64,7 +78,14 @@ def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: fl
 
 
 @one_step
-def kl_div(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean", log_target: bool = False) -> Tensor:
+def kl_div(
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    log_target: bool = False,
+) -> Tensor:
     """The Kullback-Leibler divergence. Unreduced, it has the target's order of strides."""
     need_floats("this loss", input, target)
     loss = target.exp() * (target - input) if log_target else target * target - target * input
@@ -72,7 +93,14 @@ def kl_div(input: Tensor, target: Tensor, size_average: Any = None, reduce: Any 
 
 
 @one_step
-def binary_cross_entropy(input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> Tensor:
+def binary_cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+) -> Tensor:
     """The loss of probabilities. Unreduced, it has the input's order of strides."""
     _check_same_shape(input, target)
     check_same_dtype(input, target)
@@ -82,7 +110,15 @@ def binary_cross_entropy(input: Tensor, target: Tensor, weight: Tensor | None = 
 
 
 @one_step
-def binary_cross_entropy_with_logits(input: Tensor, target: Tensor, weight: Tensor | None = None, size_average: Any = None, reduce: Any = None, reduction: str = "mean", pos_weight: Tensor | None = None) -> Tensor:
+def binary_cross_entropy_with_logits(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    pos_weight: Tensor | None = None,
+) -> Tensor:
     """The loss of logits; copies an input that is not contiguous."""
     _check_same_shape(input, target)
     weights = [w for w in (pos_weight, weight) if w is not None]

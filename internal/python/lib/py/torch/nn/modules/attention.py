@@ -18,7 +18,20 @@ def needs_grad(module: Module, x: Tensor) -> bool:
 class MultiheadAttention(Module):
     """Attention with its projections. With batch_first, the result is a transposed view, except from the fused kernel."""
 
-    def __init__(self, embed_dim: int, num_heads: int, dropout: float = 0.0, bias: bool = True, add_bias_kv: bool = False, add_zero_attn: bool = False, kdim: int | None = None, vdim: int | None = None, batch_first: bool = False, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        embed_dim: int,
+        num_heads: int,
+        dropout: float = 0.0,
+        bias: bool = True,
+        add_bias_kv: bool = False,
+        add_zero_attn: bool = False,
+        kdim: int | None = None,
+        vdim: int | None = None,
+        batch_first: bool = False,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         super().__init__()
         if embed_dim <= 0 or num_heads <= 0:
             raise ValueError(f"embed_dim and num_heads must be above 0, and are {embed_dim} and {num_heads}")
@@ -51,7 +64,13 @@ class MultiheadAttention(Module):
 
     def _can_fuse(self, x: Tensor) -> bool:
         """Whether the settings and the input allow the kernels for inference."""
-        return self.batch_first and x.dim() == 3 and self._qkv_same_embed_dim and self.in_proj_bias is not None and self.num_heads % 2 == 0
+        return (
+            self.batch_first
+            and x.dim() == 3
+            and self._qkv_same_embed_dim
+            and self.in_proj_bias is not None
+            and self.num_heads % 2 == 0
+        )
 
     def _fused(self, x: Tensor, *masks: Tensor | None) -> Tensor:
         """Records the copies of the kernel for inference, and returns its result."""
@@ -65,7 +84,17 @@ class MultiheadAttention(Module):
         return F.linear(mixed.view(x.shape), self.out_proj.weight, self.out_proj.bias)
 
     @one_step
-    def forward(self, query: Tensor, key: Tensor, value: Tensor, key_padding_mask: Tensor | None = None, need_weights: bool = True, attn_mask: Tensor | None = None, average_attn_weights: bool = True, is_causal: bool = False) -> tuple[Tensor, Tensor | None]:
+    def forward(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        key_padding_mask: Tensor | None = None,
+        need_weights: bool = True,
+        attn_mask: Tensor | None = None,
+        average_attn_weights: bool = True,
+        is_causal: bool = False,
+    ) -> tuple[Tensor, Tensor | None]:
         masks = key_padding_mask, attn_mask
         if (
             not self.training
@@ -85,5 +114,29 @@ class MultiheadAttention(Module):
         if swapped:  # inputs that are one tensor stay one
             views = {id(x): x.transpose(0, 1) for x in (query, key, value)}
             query, key, value = views[id(query)], views[id(key)], views[id(value)]
-        result, scores = multi_head_attention_forward(query, key, value, self.embed_dim, self.num_heads, self.in_proj_weight, self.in_proj_bias, self.bias_k, self.bias_v, self.add_zero_attn, self.dropout, self.out_proj.weight, self.out_proj.bias, self.training, key_padding_mask, need_weights, attn_mask, not self._qkv_same_embed_dim, self.q_proj_weight, self.k_proj_weight, self.v_proj_weight, average_attn_weights=average_attn_weights, is_causal=is_causal)
+        result, scores = multi_head_attention_forward(
+            query,
+            key,
+            value,
+            self.embed_dim,
+            self.num_heads,
+            self.in_proj_weight,
+            self.in_proj_bias,
+            self.bias_k,
+            self.bias_v,
+            self.add_zero_attn,
+            self.dropout,
+            self.out_proj.weight,
+            self.out_proj.bias,
+            self.training,
+            key_padding_mask,
+            need_weights,
+            attn_mask,
+            not self._qkv_same_embed_dim,
+            self.q_proj_weight,
+            self.k_proj_weight,
+            self.v_proj_weight,
+            average_attn_weights=average_attn_weights,
+            is_causal=is_causal,
+        )
         return result.transpose(0, 1) if swapped else result, scores

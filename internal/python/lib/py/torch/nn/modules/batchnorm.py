@@ -12,7 +12,18 @@ class _NormBase(Module):
     _ranks: tuple[int, ...]
     _in_repr = "eps momentum affine"
 
-    def __init__(self, num_features: int, eps: float = 1e-5, momentum: float | None = 0.1, affine: bool = True, track_running_stats: bool = True, device: Any = None, dtype: Any = None, *, bias: bool = True) -> None:
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        bias: bool = True,
+    ) -> None:
         super().__init__()
         self.num_features = num_features
         self.eps = eps
@@ -45,7 +56,9 @@ class _BatchNorm(_NormBase):
     @one_step
     def forward(self, input: Tensor) -> Tensor:
         self._check_input_dim(input)
-        running = (self.running_mean, self.running_var) if self.track_running_stats or not self.training else (None, None)
+        running = (
+            (self.running_mean, self.running_var) if self.track_running_stats or not self.training else (None, None)
+        )
         from_input = self.training or self.running_mean is None
         return F.batch_norm(input, *running, self.weight, self.bias, from_input, self.momentum or 0.0, self.eps)
 
@@ -71,7 +84,19 @@ class BatchNorm3d(_BatchNorm):
 class SyncBatchNorm(_BatchNorm):
     """Batch norm, as it runs in a single process."""
 
-    def __init__(self, num_features: int, eps: float = 1e-5, momentum: float | None = 0.1, affine: bool = True, track_running_stats: bool = True, process_group: Any = None, device: Any = None, dtype: Any = None, *, bias: bool = True) -> None:
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        process_group: Any = None,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        bias: bool = True,
+    ) -> None:
         super().__init__(num_features, eps, momentum, affine, track_running_stats, device, dtype, bias=bias)
         self.process_group = process_group
 

@@ -9,10 +9,27 @@ from torch.nn.modules.utils import _ntuple
 
 
 class _ConvNd(Module):
-    def __init__(self, in_channels: int, out_channels: int, kernel_size: tuple[int, ...], stride: tuple[int, ...], padding: Any, dilation: tuple[int, ...], transposed: bool, output_padding: tuple[int, ...], groups: int, bias: bool, padding_mode: str, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: tuple[int, ...],
+        stride: tuple[int, ...],
+        padding: Any,
+        dilation: tuple[int, ...],
+        transposed: bool,
+        output_padding: tuple[int, ...],
+        groups: int,
+        bias: bool,
+        padding_mode: str,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         super().__init__()
         if groups <= 0 or in_channels % groups != 0 or out_channels % groups != 0:
-            raise ValueError(f"{in_channels} input and {out_channels} output channels do not divide into {groups} groups")
+            raise ValueError(
+                f"{in_channels} input and {out_channels} output channels do not divide into {groups} groups"
+            )
         if isinstance(padding, str) and padding != "valid" and (padding != "same" or any(step != 1 for step in stride)):
             raise ValueError(f'the paddings by name are "valid" and, with stride 1, "same"; this is {padding!r}')
         if padding_mode not in (("zeros",) if transposed else ("zeros", "reflect", "replicate", "circular")):
@@ -48,16 +65,38 @@ class _ConvNd(Module):
 
     def extra_repr(self) -> str:
         ones, zeros = (1,) * len(self.kernel_size), (0,) * len(self.kernel_size)
-        settings = {"kernel_size": None, "stride": None, "padding": zeros, "dilation": ones, "output_padding": zeros, "groups": 1}
+        settings = {
+            "kernel_size": None,
+            "stride": None,
+            "padding": zeros,
+            "dilation": ones,
+            "output_padding": zeros,
+            "groups": 1,
+        }
         shown = [f"{name}={getattr(self, name)}" for name, usual in settings.items() if getattr(self, name) != usual]
-        shown += ["bias=False"] * (self.bias is None) + [f"padding_mode={self.padding_mode}"] * (self.padding_mode != "zeros")
+        shown += ["bias=False"] * (self.bias is None) + [f"padding_mode={self.padding_mode}"] * (
+            self.padding_mode != "zeros"
+        )
         return ", ".join([str(self.in_channels), str(self.out_channels), *shown])
 
 
 class _Conv(_ConvNd):
     _spatial: int
 
-    def __init__(self, in_channels: int, out_channels: int, kernel_size: Sizes, stride: Sizes = 1, padding: Sizes | str = 0, dilation: Sizes = 1, groups: int = 1, bias: bool = True, padding_mode: str = "zeros", device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Sizes,
+        stride: Sizes = 1,
+        padding: Sizes | str = 0,
+        dilation: Sizes = 1,
+        groups: int = 1,
+        bias: bool = True,
+        padding_mode: str = "zeros",
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         each = _ntuple(self._spatial)
         window = each(kernel_size), each(stride), padding if isinstance(padding, str) else each(padding), each(dilation)
         super().__init__(in_channels, out_channels, *window, False, each(0), groups, bias, padding_mode, device, dtype)
@@ -67,14 +106,25 @@ class _Conv(_ConvNd):
         padding = self.padding
         if self.padding_mode != "zeros":
             input, padding = F.pad(input, self._reversed_padding_repeated_twice, self.padding_mode), 0
-        return getattr(F, f"conv{self._spatial}d")(input, weight, bias, self.stride, padding, self.dilation, self.groups)
+        return getattr(F, f"conv{self._spatial}d")(
+            input, weight, bias, self.stride, padding, self.dilation, self.groups
+        )
 
     def forward(self, input: Tensor) -> Tensor:
         return self._conv_forward(input, self.weight, self.bias)
 
 
 class _ConvTransposeNd(_ConvNd):
-    def _output_padding(self, input: Tensor, output_size: Any, stride: Any, padding: Any, kernel_size: Any, num_spatial_dims: int, dilation: Any = None) -> Any:
+    def _output_padding(
+        self,
+        input: Tensor,
+        output_size: Any,
+        stride: Any,
+        padding: Any,
+        kernel_size: Any,
+        num_spatial_dims: int,
+        dilation: Any = None,
+    ) -> Any:
         if output_size is None:
             return self.output_padding
         if len(output_size) not in (num_spatial_dims, input.dim()):
@@ -84,7 +134,9 @@ class _ConvTransposeNd(_ConvNd):
             extent = (kernel_size[d] - 1) * (1 if dilation is None else dilation[d])
             least = (input.shape[d] - 1) * stride[d] - 2 * padding[d] + extent + 1
             if not least <= output_size[d] < least + stride[d]:
-                raise ValueError(f"the result's size must be from {least} to {least + stride[d] - 1}, not {output_size[d]}")
+                raise ValueError(
+                    f"the result's size must be from {least} to {least + stride[d] - 1}, not {output_size[d]}"
+                )
             extra.append(output_size[d] - least)
         return extra
 
@@ -92,10 +144,26 @@ class _ConvTransposeNd(_ConvNd):
 class _ConvTranspose(_ConvTransposeNd):
     _spatial: int
 
-    def __init__(self, in_channels: int, out_channels: int, kernel_size: Sizes, stride: Sizes = 1, padding: Sizes = 0, output_padding: Sizes = 0, groups: int = 1, bias: bool = True, dilation: Sizes = 1, padding_mode: str = "zeros", device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Sizes,
+        stride: Sizes = 1,
+        padding: Sizes = 0,
+        output_padding: Sizes = 0,
+        groups: int = 1,
+        bias: bool = True,
+        dilation: Sizes = 1,
+        padding_mode: str = "zeros",
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         each = _ntuple(self._spatial)
         window = each(kernel_size), each(stride), each(padding), each(dilation)
-        super().__init__(in_channels, out_channels, *window, True, each(output_padding), groups, bias, padding_mode, device, dtype)
+        super().__init__(
+            in_channels, out_channels, *window, True, each(output_padding), groups, bias, padding_mode, device, dtype
+        )
 
     @one_step
     def forward(self, input: Tensor, output_size: Sizes | None = None) -> Tensor:

@@ -26,10 +26,25 @@ def _check_state(state: Tensor, *shape: int) -> None:
 class RNNBase(Module):
     flatten_parameters = ignore
 
-    def __init__(self, mode: str, input_size: int, hidden_size: int, num_layers: int = 1, bias: bool = True, batch_first: bool = False, dropout: float = 0.0, bidirectional: bool = False, proj_size: int = 0, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        mode: str,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        bias: bool = True,
+        batch_first: bool = False,
+        dropout: float = 0.0,
+        bidirectional: bool = False,
+        proj_size: int = 0,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         super().__init__()
         if proj_size != 0 or not isinstance(bias, bool) or not isinstance(batch_first, bool):
-            _tlayout.refuse("tlayout has no rule for a recurrent layer with proj_size, or with flags that are not bools")
+            _tlayout.refuse(
+                "tlayout has no rule for a recurrent layer with proj_size, or with flags that are not bools"
+            )
         if mode not in _GATES or not 0 <= dropout <= 1 or input_size <= 0 or hidden_size <= 0 or num_layers <= 0:
             raise ValueError("a recurrent layer needs a known mode, sizes above 0, and a dropout from 0 to 1")
         self.mode = mode
@@ -44,7 +59,9 @@ class RNNBase(Module):
         for layer in range(num_layers):
             inputs = input_size if layer == 0 else hidden_size * len(self._directions())
             for direction in self._directions():
-                _add_weights(self, f"_l{layer}{direction}", _GATES[mode] * hidden_size, inputs, hidden_size, device, dtype)
+                _add_weights(
+                    self, f"_l{layer}{direction}", _GATES[mode] * hidden_size, inputs, hidden_size, device, dtype
+                )
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -100,7 +117,15 @@ class RNNBase(Module):
 class RNN(RNNBase):
     """A plain recurrent layer. With batch_first, the result is a transposed view."""
 
-    def __init__(self, input_size: int, hidden_size: int, num_layers: int = 1, nonlinearity: str = "tanh", *settings: Any, **named: Any) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        nonlinearity: str = "tanh",
+        *settings: Any,
+        **named: Any,
+    ) -> None:
         super().__init__("RNN_" + nonlinearity.upper(), input_size, hidden_size, num_layers, *settings, **named)
         self.nonlinearity = nonlinearity
 
@@ -120,7 +145,9 @@ class LSTM(RNNBase):
 
 
 class RNNCellBase(Module):
-    def __init__(self, input_size: int, hidden_size: int, bias: bool, num_chunks: int, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self, input_size: int, hidden_size: int, bias: bool, num_chunks: int, device: Any = None, dtype: Any = None
+    ) -> None:
         super().__init__()
         self.input_size = input_size
         self.hidden_size = hidden_size
@@ -140,7 +167,9 @@ class RNNCellBase(Module):
         batched = input.dim() == 2
         input = input if batched else input.unsqueeze(0)
         shape = (input.shape[0], self.hidden_size)
-        states = [input.new_empty(shape) if state is None else state if batched else state.unsqueeze(0) for state in given]
+        states = [
+            input.new_empty(shape) if state is None else state if batched else state.unsqueeze(0) for state in given
+        ]
         for state in states:
             _check_state(state, *shape)
         need_floats("a recurrent cell", input, *states)
@@ -158,7 +187,15 @@ def _shaped_as(input: Tensor, state: Tensor) -> Tensor:
 class RNNCell(RNNCellBase):
     """One step of RNN."""
 
-    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, nonlinearity: str = "tanh", device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        bias: bool = True,
+        nonlinearity: str = "tanh",
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         super().__init__(input_size, hidden_size, bias, 1, device, dtype)
         self.nonlinearity = nonlinearity
 
@@ -170,7 +207,9 @@ class RNNCell(RNNCellBase):
 class GRUCell(RNNCellBase):
     """One step of GRU. The result has the state's order of strides."""
 
-    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self, input_size: int, hidden_size: int, bias: bool = True, device: Any = None, dtype: Any = None
+    ) -> None:
         super().__init__(input_size, hidden_size, bias, 3, device, dtype)
 
     @one_step
@@ -182,7 +221,9 @@ class GRUCell(RNNCellBase):
 class LSTMCell(RNNCellBase):
     """One step of LSTM."""
 
-    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self, input_size: int, hidden_size: int, bias: bool = True, device: Any = None, dtype: Any = None
+    ) -> None:
         super().__init__(input_size, hidden_size, bias, 4, device, dtype)
 
     @one_step

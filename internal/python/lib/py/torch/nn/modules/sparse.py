@@ -12,7 +12,20 @@ from torch.nn.modules.module import Module, Parameter
 class Embedding(Module):
     """A module that applies embedding."""
 
-    def __init__(self, num_embeddings: int, embedding_dim: int, padding_idx: int | None = None, max_norm: float | None = None, norm_type: float = 2.0, scale_grad_by_freq: bool = False, sparse: bool = False, _weight: Tensor | None = None, _freeze: bool = False, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        num_embeddings: int,
+        embedding_dim: int,
+        padding_idx: int | None = None,
+        max_norm: float | None = None,
+        norm_type: float = 2.0,
+        scale_grad_by_freq: bool = False,
+        sparse: bool = False,
+        _weight: Tensor | None = None,
+        _freeze: bool = False,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         super().__init__()
         if padding_idx is not None and not -num_embeddings <= padding_idx < num_embeddings:
             raise AssertionError(f"padding_idx is {padding_idx}, and there are {num_embeddings} rows")
@@ -26,7 +39,9 @@ class Embedding(Module):
         shape = (num_embeddings, embedding_dim)
         if _weight is not None and tuple(_weight.shape) != shape:
             raise AssertionError(f"the weight must have shape {shape}, not {tuple(_weight.shape)}")
-        self.weight = Parameter(torch.empty(shape, device=device, dtype=dtype) if _weight is None else _weight, not _freeze)
+        self.weight = Parameter(
+            torch.empty(shape, device=device, dtype=dtype) if _weight is None else _weight, not _freeze
+        )
         if _weight is None:
             self.reset_parameters()
 

@@ -10,7 +10,14 @@ from torch.nn.modules.module import Module
 class Upsample(Module):
     """A module that applies interpolate."""
 
-    def __init__(self, size: Sizes | None = None, scale_factor: Any = None, mode: str = "nearest", align_corners: bool | None = None, recompute_scale_factor: bool | None = None) -> None:
+    def __init__(
+        self,
+        size: Sizes | None = None,
+        scale_factor: Any = None,
+        mode: str = "nearest",
+        align_corners: bool | None = None,
+        recompute_scale_factor: bool | None = None,
+    ) -> None:
         super().__init__()
         self.size = size
         if isinstance(scale_factor, tuple):
@@ -23,7 +30,9 @@ class Upsample(Module):
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:
-        return F.interpolate(input, self.size, self.scale_factor, self.mode, self.align_corners, self.recompute_scale_factor)
+        return F.interpolate(
+            input, self.size, self.scale_factor, self.mode, self.align_corners, self.recompute_scale_factor
+        )
 
     def extra_repr(self) -> str:
         name = "size" if self.scale_factor is None else "scale_factor"
