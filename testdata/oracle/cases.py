@@ -13,6 +13,7 @@ from . import (
     data_sizes,
     einops_patterns,
     hidden_copies,
+    misuse,
     numpy_compute,
     numpy_layout,
     torch_compute,
@@ -29,6 +30,12 @@ FRAMEWORKS = ("torch", "numpy")
 MAX_ELEMENTS = 32_768
 MAX_RANK = 7
 PROFILED_SHARE = 0.5
+
+
+def _public_type(error: Exception) -> str:
+    """The name of an exception's type, or of its builtin base where a program would catch that."""
+    named = (np.exceptions.AxisError, einops.EinopsError)
+    return next(kind.__name__ for kind in type(error).__mro__ if kind in named or kind.__module__ == "builtins")
 
 
 class Case:
@@ -63,8 +70,9 @@ class Case:
             if op.statement:
                 exec(op.statement.replace(INPUT, "x"), self._names)
             self.value = eval(op.python.replace(INPUT, "x"), self._names)
-        except (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError):
+        except (RuntimeError, ValueError, IndexError, TypeError, ArithmeticError, AssertionError) as error:
             self._record["error_step"] = len(self._steps)
+            self._record["exception"] = _public_type(error)
         else:
             self._steps.append(self._observer.record(self.value))
 
@@ -171,6 +179,13 @@ def _data_case(dice: Dice, kind: str) -> Case:
     return case
 
 
+def _misuse_case(dice: Dice) -> Case:
+    framework = dice.choice(("torch", "torch", "numpy"))
+    case = Case("misuse", framework, Op(None, "torch.ones(2, 3)" if framework == "torch" else "np.ones((2, 3))"))
+    case.apply(misuse.random_op(dice, framework))
+    return case
+
+
 KINDS: dict[str, Callable[[Dice], Case]] = {
     "torch": lambda dice: _layout_case(dice, "torch"),
     "numpy": lambda dice: _layout_case(dice, "numpy"),
@@ -180,8 +195,9 @@ KINDS: dict[str, Callable[[Dice], Case]] = {
     "layers": _layers_case,
     "data": lambda dice: _data_case(dice, "data"),
     "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
+    "misuse": _misuse_case,
 }
-MIX = (*("torch", "numpy") * 2, "torch", "einops", "cross", *("compute",) * 3, "layers", "data", "unknown-data")
+MIX = (*KINDS, "torch", "torch", "numpy", "compute", "compute")
 
 
 def generate(seed: int, count: int, kind: str | None) -> Iterator[Record]:

@@ -193,6 +193,9 @@ func addProduct(rank int) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
 		left, right := k.Operand(k.Value("left"), "the left factor"), k.Operand(k.Value("right"), "the right factor")
 		product, err := multiplyAtRank(k, rank, left, right)
+		if rank == 3 && (left.Rank() < 2 || right.Rank() < 3) { // baddbmm reads these sizes before it checks the ranks
+			err = ops.As(ops.IndexError, err)
+		}
 		return product, cmp.Or(err, checkSameDType(left, k.Input()), k.CheckBroadcastsTo(k.Input(), product.Shape()))
 	}
 }
