@@ -34,6 +34,9 @@ def without_steps(function: Callable[..., Any], /, *args: object) -> Any:
 def overwrite(tensors: Any, /) -> Any:
     """Forgets the values of tensors, and returns them."""
 
+def track(tensor: Any, /) -> Any:
+    """Makes a tensor require grad, as the result of an op would, and returns it. It does nothing under no_grad."""
+
 def grad_enabled() -> bool:
     """Tells whether autograd is recording."""
 

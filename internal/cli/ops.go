@@ -9,6 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/python/lib"
 	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/render/text"
 )
@@ -21,13 +22,13 @@ func newOpsCommand() *cobra.Command {
   tlayout ops reshape
   tlayout ops --framework numpy`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return opNames(catalog.All()), cobra.ShellCompDirectiveNoFileComp
+			return opNames(allOps()), cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 	framework := addChoice(cmd, "framework", "", "list only one framework's ops", string(ops.Torch), string(ops.NumPy))
 	output := addOutputFlags(cmd, tableFormat, jsonFormat, markdownFormat)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		list := slices.DeleteFunc(slices.Clone(catalog.All()), func(op *ops.Op) bool {
+		list := slices.DeleteFunc(allOps(), func(op *ops.Op) bool {
 			return framework.value != "" && string(op.Framework) != framework.value
 		})
 		draw := func(p *text.Page) { p.OpList(list) }
@@ -53,6 +54,9 @@ func newOpsCommand() *cobra.Command {
 	}
 	return cmd
 }
+
+// allOps lists the ops that are written in Go, and then those of the Python library.
+func allOps() []*ops.Op { return slices.Concat(catalog.All(), lib.Ops()) }
 
 // opsNamed picks the ops with exactly this name, or failing that, with it in any case.
 func opsNamed(list []*ops.Op, name string) []*ops.Op {

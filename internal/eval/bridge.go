@@ -38,6 +38,14 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			m.eachTensor(args[0], func(t *tensor) { m.forget(t.now()) })
 			return args[0]
 		}
+	case "track":
+		return func(m *machine, args []Value) Value {
+			if t := args[0].(*tensor).now(); t.Grad == ops.Untracked && !m.noGrad {
+				t.Grad = ops.Derived
+				m.OnRewind(func() { t.Grad = ops.Untracked })
+			}
+			return args[0]
+		}
 	case "unknown":
 		return func(m *machine, args []Value) Value {
 			m.pass(interp.Positional(args[1:]...))

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"iter"
 	"math"
 	"strings"
 
@@ -78,6 +79,26 @@ func (l *libraryModule) load() {
 	}
 }
 
+// lazy yields the entries of the module's __lazy__: another module, and the names that this one takes from it on first use.
+func (l *libraryModule) lazy() iter.Seq2[string, string] {
+	return func(yield func(home, names string) bool) {
+		if table, found := l.module.Attrs.Named(lib.LazyTable); found {
+			for home, names := range table.(*interp.Dict).All() {
+				if !yield(l.Text(home), l.Text(names)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (l *libraryModule) lazyNames() (all []string) {
+	for _, names := range l.lazy() {
+		all = append(all, strings.Fields(names)...)
+	}
+	return all
+}
+
 func (l *libraryModule) exports(*interp.Thread) (names []string) {
 	l.load()
 	for name := range lib.Natives(l.module.Name) {
@@ -86,6 +107,7 @@ func (l *libraryModule) exports(*interp.Thread) (names []string) {
 	if framework, form := formOf(l.module.Name); form != 0 {
 		names = catalog.Names(framework, form)
 	}
+	names = append(names, l.lazyNames()...)
 	if l.module.Name == "numpy" || l.module.Name == "torch" {
 		names = append(names, "newaxis", "pi", "inf")
 	}
@@ -105,6 +127,13 @@ func (l *libraryModule) find(th *interp.Thread, name string) (Value, bool) {
 	if v, found := l.module.Attrs.Named(name); found {
 		return v, true
 	}
+	for home, names := range l.lazy() {
+		if ops.HasWord(names, name) {
+			v := th.Attr(l.library(home), name)
+			l.Settled(func() { l.module.Attrs.SetNamed(th, name, v) })
+			return v, true
+		}
+	}
 	if hasLibrary(full) {
 		return l.library(full), true
 	}
@@ -113,6 +142,9 @@ func (l *libraryModule) find(th *interp.Thread, name string) (Value, bool) {
 	}
 	if framework, form := formOf(l.module.Name); form != 0 {
 		u := l.unknownMember(framework, name, form, full)
+		if form == ops.NN {
+			u.Err = diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).With(diag.Set("list the ops", diag.OpList)).Suggesting(name, l.lazyNames())
+		}
 		u.MayBeBase = strings.HasPrefix(name, "_") || strings.HasSuffix(name, "Tensor")
 		return u, true
 	}

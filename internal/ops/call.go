@@ -164,23 +164,6 @@ func (c *Call) With(name string, value Value) *Call {
 	return &changed
 }
 
-// Module returns the module that a constructor such as nn.Linear makes. Calling it runs forward, with the input
-// before the constructor's arguments.
-func (c *Call) Module(forward Rule) (Result, error) {
-	op := *c.Op
-	op.Signature, op.Copies, op.Run, op.parsed = "x, "+op.Signature, Computes, forward, new(parsedSignature)
-	m := &Module{Op: &op}
-	for i, p := range c.params {
-		if p.kind == sizeKind || p.kind == sizesKind {
-			if err := c.CheckSizes(c.Sizes(p.name)); err != nil {
-				return Result{}, err
-			}
-		}
-		m.Args = append(m.Args, Arg{Keyword: p.keyword(), Value: c.values[i]})
-	}
-	return Answer(m)
-}
-
 // Missing is the error for a required argument that was left out.
 func (c *Call) Missing(name string) *diag.Error {
 	return diag.Errorf(diag.Syntax, "%s needs its %s argument", c.Op.Called(), name).WithHint("usage: %s", c.Op.Usage())

@@ -191,7 +191,7 @@ func isLiteral(v Value) bool {
 		return !math.IsNaN(float64(f)) && !math.IsInf(float64(f), 0)
 	}
 	items, _ := Items(v)
-	return !Is[*Tensor](v) && !Is[*Module](v) && Every(items, isLiteral)
+	return !Is[*Tensor](v) && Every(items, isLiteral)
 }
 
 func (s *Spelled) writeOperator(op *Op, args []Arg) bool {

@@ -39,12 +39,6 @@ type (
 	Strided struct{}
 )
 
-// Module is a callable such as nn.Linear(4, 8): an op with every argument but its input.
-type Module struct {
-	Op   *Op
-	Args []Arg
-}
-
 // Items returns the items of a tuple or a list.
 func Items(v Value) ([]Value, bool) {
 	switch v := v.(type) {
@@ -196,7 +190,6 @@ func (Ellipsis) TypeName() string     { return "ellipsis" }
 func (MemoryFormat) TypeName() string { return "memory_format" }
 func (Strided) TypeName() string      { return "layout" }
 func (Flags) TypeName() string        { return "flagsobj" }
-func (*Module) TypeName() string      { return "Module" }
 
 func (t *Tensor) TypeName() string {
 	switch {
@@ -213,7 +206,6 @@ func (Ellipsis) String() string       { return "..." }
 func (f MemoryFormat) String() string { return string(f) }
 func (Strided) String() string        { return "torch.strided" }
 func (Flags) String() string          { return "<flags>" }
-func (*Module) String() string        { return "<module>" }
 
 func (t *Tensor) String() string {
 	return fmt.Sprintf("<%s tensor of shape %s>", t.DType, Shape(t.Shape()))

@@ -15,9 +15,8 @@ import (
 // Call is an ops.Call that also collects the hidden copies and the notes that a rule makes along the way.
 type Call struct {
 	*ops.Call
-	Hidden         []ops.HiddenCopy
-	Notes          []*ops.Reason
-	UsesParameters bool // the op has read a module's parameter
+	Hidden []ops.HiddenCopy
+	Notes  []*ops.Reason
 }
 
 type (
@@ -59,7 +58,7 @@ func (k *Call) propagate(result *ops.Result, operands []*ops.Tensor) {
 			t.Device = o.Device
 		}
 	}
-	if t.Grad == ops.Untracked && t.DType.Inexact() && (k.UsesParameters || slices.ContainsFunc(operands, (*ops.Tensor).RequiresGrad)) {
+	if t.Grad == ops.Untracked && t.DType.Inexact() && slices.ContainsFunc(operands, (*ops.Tensor).RequiresGrad) {
 		t.Grad = ops.Derived
 	}
 }

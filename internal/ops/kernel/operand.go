@@ -19,7 +19,6 @@ type Operand struct {
 	Tensor       *ops.Tensor // the argument that it came from, if that is a tensor
 	Number       ops.Value   // the argument, if that is a Python number
 	RequiresGrad bool        // as a module's parameters do
-	InModule     bool        // it belongs to a module, and is not an argument of the call
 }
 
 // With returns the operand in another layout.

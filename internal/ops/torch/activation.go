@@ -13,29 +13,28 @@ import (
 
 const inPlaceOption = "inplace: truth = False"
 
-// activation is a function that has a module too.
 type activation struct {
-	functions, modules string
-	settings           string // the parameters after the input
-	rule               kernel.Pointwise
+	functions string
+	settings  string // the parameters after the input
+	rule      kernel.Pointwise
 }
 
 func activations() []activation {
 	return []activation{
-		{"relu", "ReLU", inPlaceOption, promote(kernel.Reals)},
-		{"gelu", "GELU", "*, approximate: str = none", gelu},
-		{"silu", "SiLU", inPlaceOption, promote(kernel.Inexact)},
-		{"mish selu hardswish hardsigmoid", "Mish SELU Hardswish Hardsigmoid", inPlaceOption, promote(kernel.Floats)},
-		{"elu", "ELU", "alpha: number = 1, " + inPlaceOption, promote(kernel.Floats)},
-		{"celu", "CELU", "alpha: number = 1, " + inPlaceOption, celu},
-		{"leaky_relu", "LeakyReLU", "negative_slope: number = 0.01, " + inPlaceOption, promote(kernel.Floats)},
-		{"softplus", "Softplus", "beta: number = 1, threshold: number = 20", promote(kernel.Floats)},
-		{"relu6", "ReLU6", inPlaceOption, preserveFormat(kernel.Reals)},
-		{"hardtanh", "Hardtanh", "min_val: number = -1, max_val: number = 1, " + inPlaceOption, hardTanh},
-		{"hardshrink softshrink", "", "lambd: number = 0.5", shrink},
-		{"sigmoid tanh", "Sigmoid Tanh", "", promoteToFloat(kernel.AnyDType)},
-		{"logsigmoid", "LogSigmoid", "", logSigmoid},
-		{"glu", "GLU", "dim: int = -1", glu},
+		{"relu", inPlaceOption, promote(kernel.Reals)},
+		{"gelu", "*, approximate: str = none", gelu},
+		{"silu", inPlaceOption, promote(kernel.Inexact)},
+		{"mish selu hardswish hardsigmoid", inPlaceOption, promote(kernel.Floats)},
+		{"elu", "alpha: number = 1, " + inPlaceOption, promote(kernel.Floats)},
+		{"celu", "alpha: number = 1, " + inPlaceOption, celu},
+		{"leaky_relu", "negative_slope: number = 0.01, " + inPlaceOption, promote(kernel.Floats)},
+		{"softplus", "beta: number = 1, threshold: number = 20", promote(kernel.Floats)},
+		{"relu6", inPlaceOption, preserveFormat(kernel.Reals)},
+		{"hardtanh", "min_val: number = -1, max_val: number = 1, " + inPlaceOption, hardTanh},
+		{"hardshrink softshrink", "lambd: number = 0.5", shrink},
+		{"sigmoid tanh", "", promoteToFloat(kernel.AnyDType)},
+		{"logsigmoid", "", logSigmoid},
+		{"glu", "dim: int = -1", glu},
 	}
 }
 

@@ -108,11 +108,7 @@ func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	if !k.AtLeast(groups, 1) || !k.Env.NeedDivisible(x.Size(1), groups) {
-		err := ops.Reject(ops.ShapeMismatch, "%v channels do not divide into %v groups", x.Size(1), groups)
-		if k.Op.Forms == ops.NN { // the module's constructor raises first
-			err = ops.As(ops.ValueError, err)
-		}
-		return layout.Layout{}, err
+		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "%v channels do not divide into %v groups", x.Size(1), groups)
 	}
 	if err := cmp.Or(checkValuesPerChannel(k, x.Count().FloorDiv(groups)), checkAffine(k, parameters, x.Size(1))); err != nil {
 		return layout.Layout{}, err
@@ -129,12 +125,7 @@ func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 }
 
 func batchNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
-	return normalizeChannels(k, parameters, k.Bool("training"))
-}
-
-// normalizeChannels is batch norm. fromInput says that the statistics are the input's own, and not the running ones.
-func normalizeChannels(k *kernel.Call, parameters affine, fromInput bool) (layout.Layout, error) {
-	x := k.Input()
+	x, fromInput := k.Input(), k.Bool("training")
 	err := checkChannelNorm(k, parameters, fromInput)
 	if fromInput && x.Rank() > 1 && (err == nil || ops.IsRejection(err)) { // this check comes first
 		err = cmp.Or(checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))), err)
@@ -156,6 +147,7 @@ func normalizeChannels(k *kernel.Call, parameters affine, fromInput bool) (layou
 	return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), nil
 }
 
+// checkChannelNorm checks batch norm or instance norm. fromInput says that the statistics are not the running ones.
 func checkChannelNorm(k *kernel.Call, parameters affine, fromInput bool) error {
 	switch x := k.Input(); {
 	case x.Empty(k.Env):

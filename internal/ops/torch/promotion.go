@@ -15,9 +15,6 @@ func checkSameDType(first kernel.Operand, others ...kernel.Operand) error {
 		if o.DType == first.DType {
 			continue
 		}
-		if o.InModule {
-			return ops.Reject(ops.WrongDType, "%s is %s and the module is %s; give the module dtype=torch.%s", first.Role, first.DType, o.DType, first.DType)
-		}
 		return ops.Reject(ops.WrongDType, "%s is %s and %s is %s, and this op does not promote", first.Role, first.DType, o.Role, o.DType)
 	}
 	return nil

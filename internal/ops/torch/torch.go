@@ -35,7 +35,6 @@ func ComputeOps() []ops.Family {
 		{Title: "Reductions", Ops: reduceOps()},
 		{Title: "Products", Ops: matmulOps()},
 		{Title: "Layers", Ops: slices.Concat(activationOps(), normOps(), embeddingOps(), attentionOps(), convOps(), poolOps(), resampleOps(), lossOps())},
-		{Title: "Modules", Ops: moduleOps()},
 	}
 }
 

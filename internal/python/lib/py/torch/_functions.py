@@ -12,7 +12,7 @@ def is_floating_point(input: Tensor) -> Any:
 
 
 def is_complex(input: Tensor) -> Any:
-    return input.dtype.is_complex
+    return input.is_complex()
 
 
 @one_step

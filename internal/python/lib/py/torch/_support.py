@@ -23,7 +23,11 @@ def ignore(*args: Any, **kwargs: Any) -> None:
 
 def computed(shape: Sequence[int], source: Tensor, *others: Tensor) -> Tensor:
     """The result of a kernel that writes row-major. It requires grad if an operand does."""
-    return _tlayout.track(source.new_empty(shape), source, *others)
+    result = source.new_empty(shape)
+    for operand in (source, *others):
+        if operand.requires_grad:
+            return result.add_(operand.sum())
+    return result
 
 
 def check_same_dtype(first: Tensor, *others: Tensor) -> None:

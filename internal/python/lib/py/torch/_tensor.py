@@ -7,8 +7,6 @@ from torch._support import Any, Tensor
 
 
 class TensorMethods:
-    is_sparse = is_nested = is_quantized = is_mkldnn = False
-
     def new(self: Tensor, *args: Any, **options: Any) -> Tensor:
         first = args[0] if args else 0
         if isinstance(first, (int, torch.Size)):
@@ -28,9 +26,6 @@ class TensorMethods:
     def resize_as_(self: Tensor, the_template: Tensor) -> Tensor:
         return self.resize_(the_template.shape)
 
-    def is_complex(self: Tensor) -> Any:
-        return self.dtype.is_complex
-
     def mv(self: Tensor, vec: Tensor) -> Tensor:
         return torch.mv(self, vec)
 
@@ -49,20 +44,7 @@ class TensorMethods:
         _check_requires_grad(self)
         return RemovableHandle({})
 
-    def __deepcopy__(self: Tensor, memo: dict[int, Any]) -> Tensor:
-        return _tlayout.without_steps(_duplicate, self)
-
 
 def _check_requires_grad(x: Tensor) -> None:
     if not x.requires_grad:
         raise RuntimeError("this tensor does not require grad, so it will get no gradient")
-
-
-def _duplicate(x: Tensor) -> Tensor:
-    if isinstance(x, torch.nn.Parameter):
-        return torch.nn.Parameter(x.detach().clone(), x.requires_grad)
-    if not x.is_leaf:
-        raise RuntimeError("deepcopy cannot copy a tensor that autograd has computed; detach it first")
-    # Of any other tensor the whole storage is copied, so the strides and the offset stay.
-    whole = x.detach().as_strided((x.untyped_storage().nbytes() // x.element_size(),), (1,), 0)
-    return whole.clone().as_strided(x.shape, x.stride(), x.storage_offset()).detach().requires_grad_(x.requires_grad)

@@ -52,7 +52,7 @@ class Function(FunctionCtx):
                 return output
             if _among(output, args) and not _among(output, ctx._dirty):
                 output = output.view_as(output)
-            return output if _among(output, ctx._constant) else _tlayout.track(output, *filter(torch.is_tensor, args))
+            return _tlayout.track(output) if any(ctx.needs_input_grad) and not _among(output, ctx._constant) else output
 
         return tuple(map(attach, result)) if isinstance(result, tuple) else attach(result)
 

@@ -34,7 +34,7 @@ def _difference(input: Tensor, target: Tensor) -> Tensor:
 
 
 def _like(input: Tensor, target: Tensor) -> Tensor:
-    return _tlayout.track(torch.empty_like(input), input, target)
+    return torch.empty_like(input).add_(input).add_(target)
 
 
 @one_step

@@ -23,7 +23,7 @@ def load_state_dict(root: Module, given: Any, strict: bool, assign: bool) -> Any
     own = state_dict(root, "", True)
     for tensor in own.values():
         _tlayout.overwrite(tensor)
-    if not assign and not _tlayout.is_known(given):  # the values are copied in, so no layout depends on them
+    if not assign and _tlayout.is_unknown(given):  # the values are copied in, so no layout depends on them
         return given
     if any(hasattr(module, "_load_from_state_dict") for module in root.modules()):
         _tlayout.refuse("tlayout cannot follow load_state_dict on a module that changes how it loads")

@@ -117,31 +117,30 @@ class RNNBase(Module):
 class RNN(RNNBase):
     """A plain recurrent layer. With batch_first, the result is a transposed view."""
 
-    def __init__(
-        self,
-        input_size: int,
-        hidden_size: int,
-        num_layers: int = 1,
-        nonlinearity: str = "tanh",
-        *settings: Any,
-        **named: Any,
-    ) -> None:
-        super().__init__("RNN_" + nonlinearity.upper(), input_size, hidden_size, num_layers, *settings, **named)
+    def __init__(self, input_size: int, hidden_size: int, num_layers: int = 1, nonlinearity: str = "tanh", bias: bool = True, batch_first: bool = False, dropout: float = 0.0, bidirectional: bool = False, device: Any = None, dtype: Any = None) -> None:
+        settings = num_layers, bias, batch_first, dropout, bidirectional, 0, device, dtype
+        super().__init__("RNN_" + nonlinearity.upper(), input_size, hidden_size, *settings)
         self.nonlinearity = nonlinearity
 
 
-class GRU(RNNBase):
+class _Gated(RNNBase):
+    _mode: str
+
+    def __init__(self, input_size: int, hidden_size: int, num_layers: int = 1, bias: bool = True, batch_first: bool = False, dropout: float = 0.0, bidirectional: bool = False, proj_size: int = 0, device: Any = None, dtype: Any = None) -> None:
+        settings = num_layers, bias, batch_first, dropout, bidirectional, proj_size, device, dtype
+        super().__init__(self._mode, input_size, hidden_size, *settings)
+
+
+class GRU(_Gated):
     """A gated recurrent layer. With batch_first, the result is a transposed view."""
 
-    def __init__(self, input_size: int, hidden_size: int, *settings: Any, **named: Any) -> None:
-        super().__init__("GRU", input_size, hidden_size, *settings, **named)
+    _mode = "GRU"
 
 
-class LSTM(RNNBase):
+class LSTM(_Gated):
     """As GRU, with a cell state. In float32, it copies an input that is not contiguous with the position first."""
 
-    def __init__(self, input_size: int, hidden_size: int, *settings: Any, **named: Any) -> None:
-        super().__init__("LSTM", input_size, hidden_size, *settings, **named)
+    _mode = "LSTM"
 
 
 class RNNCellBase(Module):
