@@ -34,6 +34,9 @@ $(LIVE_ENV)/bin/python:
 
 TYPED_PYTHON = internal/syntax/testdata testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs internal/trace/tracer
 
+# These import each other by their real names, so they are checked apart from the library's typing.py and its like.
+FRAMEWORKS = $(addprefix internal/python/lib/py/,torch einops timm)
+
 lint: $(NEEDS_PYTHON)
 	@unformatted=$$(gofmt -l cmd internal); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet ./...
@@ -41,6 +44,8 @@ lint: $(NEEDS_PYTHON)
 	$(PYTHON) -m ruff check --config .ci/ruff.toml --cache-dir .cache/ruff internal testdata
 	$(PYTHON) -m mypy --strict --cache-dir .cache/mypy $(TYPED_PYTHON)
 	$(PYTHON) -m mypy --config-file .ci/mypy-library.ini --cache-dir .cache/mypy-library
+	rm -rf .cache/frameworks && mkdir .cache/frameworks && cp -R $(FRAMEWORKS) .cache/frameworks
+	$(PYTHON) -m mypy --config-file .ci/mypy-library.ini --cache-dir .cache/mypy-frameworks --no-site-packages --no-explicit-package-bases .cache/frameworks
 
 test-live: build $(NEEDS_PYTHON)
 	PYTHONPATH=testdata $(PYTHON) -m oracle compare --seed $(SEED) --cases $(CASES) $(TLAYOUT)

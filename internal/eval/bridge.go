@@ -40,9 +40,10 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 		}
 	case "track":
 		return func(m *machine, args []Value) Value {
-			if t := args[0].(*tensor).now(); t.Grad == ops.Untracked && !m.noGrad {
-				t.Grad = ops.Derived
-				m.OnRewind(func() { t.Grad = ops.Untracked })
+			if t, ok := args[0].(*tensor); ok && t.now().Grad == ops.Untracked && !m.noGrad {
+				now := t.now()
+				now.Grad = ops.Derived
+				m.OnRewind(func() { now.Grad = ops.Untracked })
 			}
 			return args[0]
 		}

@@ -66,6 +66,12 @@ func (th *Thread) importNames(s *syntax.Import) {
 			module := th.Host.Import(th, alias.Path, 0)
 			if alias.As == "" && root != alias.Path {
 				module = th.Host.Import(th, root, 0)
+			} else if dot := strings.LastIndex(alias.Path, "."); dot >= 0 { // a package may give the name another value
+				if parent, known := th.Host.Import(th, alias.Path[:dot], 0).(*Module); known {
+					if v, found := th.TryAttr(parent, alias.Path[dot+1:]); found {
+						module = v
+					}
+				}
 			}
 			th.SetVariable(name, module)
 		}

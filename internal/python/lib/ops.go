@@ -40,9 +40,11 @@ func rowOf(file *File, name string, form ops.Form) *ops.Op {
 	case *syntax.Function:
 		row.Help, row.Signature, row.Copies, family = docstring(found.Body), signatureOf(file, found.Params), ops.Computes, "Composite functions"
 	case *syntax.Class:
-		row.Help, row.Signature, row.Copies, family = docstring(found.Body), constructorOf(file, name), ops.Asks, "Modules"
+		if form == ops.NN {
+			row.Help, row.Signature, row.Copies, family = docstring(found.Body), constructorOf(file, name), ops.Asks, "Modules"
+		}
 	}
-	if row.Help == "" || (row.Copies == ops.Asks) != (form == ops.NN) {
+	if row.Help == "" {
 		return nil
 	}
 	row.AddTo(nil, ops.Torch, family)

@@ -1,7 +1,6 @@
 """Stochastic depth, and helpers for settings and weights."""
 
 from _tlayout import one_step
-
 from torch._support import Tensor
 from torch.nn import init
 from torch.nn.modules import utils

@@ -46,7 +46,7 @@ def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Any 
         return torch.empty(size, **options).normal_(mean, std)
     tensors = [operand for operand in (mean, std) if torch.is_tensor(operand)]
     if options or not tensors or not all(t.is_contiguous() and t.dim() > 0 for t in tensors):
-        return _tlayout.unknown("tlayout has no rule for torch.normal with these arguments")
+        return _tlayout.unknown("tlayout has no rule for torch.normal with these arguments", *tensors)
     need_floats("torch.normal", *tensors)
     return computed((mean + std).shape, *tensors)
 

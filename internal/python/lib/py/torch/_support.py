@@ -53,6 +53,4 @@ def new_parameter(shape: Sequence[int], device: Any = None, dtype: Any = None) -
 
 def forget_values(layer: Any) -> None:
     """Stands for a layer's initialisation of its own weights."""
-    for tensor in (*layer._parameters.values(), *layer._buffers.values()):
-        if tensor is not None:
-            _tlayout.overwrite(tensor)
+    _tlayout.overwrite([layer._parameters, layer._buffers])

@@ -13,7 +13,7 @@ class TensorMethods:
             return self.new_empty(*args or (0,), **options)
         if isinstance(first, (list, tuple)):
             return self.new_tensor(*args, **options)
-        return _tlayout.unknown("tlayout knows Tensor.new only with sizes or a list")
+        return _tlayout.unknown("tlayout knows Tensor.new only with sizes or a list", *args)
 
     def resize_(self: Tensor, *sizes: Any) -> Tensor:
         shape = tuple(sizes[0]) if len(sizes) == 1 and isinstance(sizes[0], (list, tuple)) else sizes

@@ -1,10 +1,10 @@
 """The functions of einops as modules."""
 
 from _tlayout import one_step
-
-import einops
 from torch._support import Tensor
 from torch.nn.modules.module import Module
+
+import einops
 
 
 class Rearrange(Module):

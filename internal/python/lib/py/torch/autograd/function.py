@@ -38,6 +38,8 @@ class Function(FunctionCtx):
 
     @classmethod
     def apply(cls, *args: Any) -> Any:
+        if any(map(_tlayout.is_unknown, args)):
+            return _tlayout.unknown(f"{cls.__name__} is given an unknown value", *args)
         ctx = FunctionCtx()
         ctx.needs_input_grad = tuple(torch.is_tensor(arg) and arg.requires_grad for arg in args)
         with torch.no_grad():
@@ -48,13 +50,14 @@ class Function(FunctionCtx):
                 cls.setup_context(ctx, args, result)
 
         def attach(output: Any) -> Any:
-            if not torch.is_tensor(output):
+            if _tlayout.is_unknown(output) or not torch.is_tensor(output):
                 return output
             if _among(output, args) and not _among(output, ctx._dirty):
                 output = output.view_as(output)
             return _tlayout.track(output) if any(ctx.needs_input_grad) and not _among(output, ctx._constant) else output
 
-        return tuple(map(attach, result)) if isinstance(result, tuple) else attach(result)
+        several = not _tlayout.is_unknown(result) and isinstance(result, tuple)
+        return tuple(map(attach, result)) if several else attach(result)
 
 
 def once_differentiable(backward: Any) -> Any:

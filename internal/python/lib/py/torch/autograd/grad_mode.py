@@ -22,7 +22,7 @@ def run_inside(new_context: Callable[[], Any], function: Callable[..., Any]) -> 
     def wrapped(*args: Any, **kwargs: Any) -> Any:
         with new_context():
             result = function(*args, **kwargs)
-        return resume(result) if type(result) is _Generator else result
+        return resume(result) if not _tlayout.is_unknown(result) and type(result) is _Generator else result
 
     wrapped.__name__ = getattr(function, "__name__", "wrapped")
     return wrapped

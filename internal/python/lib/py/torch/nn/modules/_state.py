@@ -5,7 +5,7 @@ from collections import OrderedDict, namedtuple
 import _tlayout
 
 from torch._support import Any, Tensor
-from torch.nn.modules.module import Module, Parameter
+from torch.nn.modules.module import Module, Parameter, _join, _members
 
 _Mismatch = namedtuple("_Mismatch", "missing_keys unexpected_keys")
 
@@ -13,16 +13,15 @@ _Mismatch = namedtuple("_Mismatch", "missing_keys unexpected_keys")
 def state_dict(root: Module, prefix: str, keep_vars: bool) -> dict[str, Tensor]:
     state = OrderedDict()
     for path, module in root.named_modules(remove_duplicate=False):
-        for name, tensor in (*module._parameters.items(), *module._buffers.items()):
-            if tensor is not None and (name in module._parameters or name not in module._non_persistent_buffers_set):
-                state[prefix + (f"{path}.{name}" if path else name)] = tensor if keep_vars else tensor.detach()
+        for name, tensor in _members(module, module._parameters) + _members(module, module._buffers):
+            if name in module._parameters or name not in module._non_persistent_buffers_set:
+                state[prefix + _join(path, name)] = tensor if keep_vars else tensor.detach()
     return state
 
 
 def load_state_dict(root: Module, given: Any, strict: bool, assign: bool) -> Any:
     own = state_dict(root, "", True)
-    for tensor in own.values():
-        _tlayout.overwrite(tensor)
+    _tlayout.overwrite(list(own.values()))
     if not assign and _tlayout.is_unknown(given):  # the values are copied in, so no layout depends on them
         return given
     if any(hasattr(module, "_load_from_state_dict") for module in root.modules()):

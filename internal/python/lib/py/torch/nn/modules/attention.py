@@ -16,7 +16,7 @@ def needs_grad(module: Module, x: Tensor) -> bool:
 
 
 class MultiheadAttention(Module):
-    """Attention with its projections. With batch_first, the result is a transposed view, except from the fused kernel."""
+    """Attention with its projections. With batch_first, the result is a transposed view unless it fuses."""
 
     def __init__(
         self,

@@ -1,5 +1,7 @@
 """Modules that hold other modules, or parameters."""
 
+import _tlayout
+
 import torch
 from torch._support import Any, Iterable, Iterator, Self
 from torch.nn.modules.module import Module, Parameter
@@ -63,7 +65,7 @@ class Sequential(_Listing):
 
     def __init__(self, *args: Any) -> None:
         super().__init__()
-        named = len(args) == 1 and _is_ordered_dict(args[0])
+        named = len(args) == 1 and not _tlayout.is_unknown(args[0]) and _is_ordered_dict(args[0])
         for name, module in args[0].items() if named else enumerate(args):
             self.add_module(str(name), module)
 

@@ -20,6 +20,7 @@ class Module:
     _forward_hooks: dict[Any, Any]
     forward: Callable[..., Any]
     _in_repr = ""  # the attributes that extra_repr shows
+    _unknown_member = ""  # the name of one, if there is any
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         """Makes the state at once, so that a method also runs on a module whose constructor has not."""
@@ -52,7 +53,11 @@ class Module:
         return object.__getattribute__(self, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, Parameter):
+        if _tlayout.is_unknown(value):
+            _forget(name, self._parameters, self._buffers, self._modules)
+            self.__dict__["_unknown_member"] = name
+            object.__setattr__(self, name, value)
+        elif isinstance(value, Parameter):
             _forget(name, self.__dict__, self._buffers, self._modules)
             self.register_parameter(name, value)
         elif name in self._parameters:
@@ -97,8 +102,8 @@ class Module:
 
     def named_children(self) -> Iterator[tuple[str, "Module"]]:
         seen = set()
-        for name, child in self._modules.items():
-            if child is not None and id(child) not in seen:
+        for name, child in _members(self, self._modules):
+            if id(child) not in seen:
                 seen.add(id(child))
                 yield name, child
 
@@ -109,17 +114,17 @@ class Module:
         waiting = [(prefix, self)]
         while waiting:
             path, module = waiting.pop()
-            if module is not None and module not in memo:
+            if module not in memo:
                 if remove_duplicate:
                     memo.add(module)
                 yield path, module
-                waiting += [(_join(path, name), child) for name, child in module._modules.items()][::-1]
+                waiting += [(_join(path, name), child) for name, child in _members(module, module._modules)[::-1]]
 
     def _named_tensors(self, holder: str, prefix: str, recurse: bool, once: bool) -> Iterator[tuple[str, Tensor]]:
         seen = set()
         for path, module in self.named_modules(None, prefix, once) if recurse else [(prefix, self)]:
-            for name, tensor in getattr(module, holder).items():
-                if tensor is not None and not (once and id(tensor) in seen):
+            for name, tensor in _members(module, getattr(module, holder)):
+                if not once or id(tensor) not in seen:
                     seen.add(id(tensor))
                     yield _join(path, name), tensor
 
@@ -170,11 +175,10 @@ class Module:
         """Converts every weight. A parameter stays the same object, so tied weights stay tied."""
 
         def convert() -> None:
-            for parameter in self._parameters.values():
-                if parameter is not None:
-                    parameter.data = fn(parameter.data)
-            for name, buffer in self._buffers.items():
-                self._buffers[name] = None if buffer is None else fn(buffer)
+            for _, parameter in _members(self, self._parameters):
+                parameter.data = fn(parameter.data)
+            for name, buffer in _members(self, self._buffers):
+                self._buffers[name] = fn(buffer)
 
         for child in self.children():
             child._apply(fn)
@@ -291,9 +295,18 @@ def _register(module: Module, holder: dict[str, Any], name: str, value: Any, kin
         raise KeyError(f"the name {name!r} is empty or has a dot")
     if name not in holder and hasattr(module, name):
         raise KeyError(f"the module already has an attribute {name}")
-    if value is not None and not isinstance(value, kind):
+    if _tlayout.is_unknown(value):
+        module.__dict__["_unknown_member"] = name
+    elif value is not None and not isinstance(value, kind):
         raise TypeError(f"{name} must be a {kind.__name__} or None, not {type(value).__name__}")
     holder[name] = value
+
+
+def _members(module: Module, holder: dict[str, Any]) -> list[tuple[str, Any]]:
+    """The entries of one of a module's dicts that are known and not None."""
+    if module._unknown_member:
+        _tlayout.assume(f"{module._get_name()}.{module._unknown_member} is unknown, and is left out of its members")
+    return [(name, value) for name, value in holder.items() if not _tlayout.is_unknown(value) and value is not None]
 
 
 def _join(path: str, name: str) -> str:

@@ -117,7 +117,19 @@ class RNNBase(Module):
 class RNN(RNNBase):
     """A plain recurrent layer. With batch_first, the result is a transposed view."""
 
-    def __init__(self, input_size: int, hidden_size: int, num_layers: int = 1, nonlinearity: str = "tanh", bias: bool = True, batch_first: bool = False, dropout: float = 0.0, bidirectional: bool = False, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        nonlinearity: str = "tanh",
+        bias: bool = True,
+        batch_first: bool = False,
+        dropout: float = 0.0,
+        bidirectional: bool = False,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         settings = num_layers, bias, batch_first, dropout, bidirectional, 0, device, dtype
         super().__init__("RNN_" + nonlinearity.upper(), input_size, hidden_size, *settings)
         self.nonlinearity = nonlinearity
@@ -126,7 +138,19 @@ class RNN(RNNBase):
 class _Gated(RNNBase):
     _mode: str
 
-    def __init__(self, input_size: int, hidden_size: int, num_layers: int = 1, bias: bool = True, batch_first: bool = False, dropout: float = 0.0, bidirectional: bool = False, proj_size: int = 0, device: Any = None, dtype: Any = None) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        bias: bool = True,
+        batch_first: bool = False,
+        dropout: float = 0.0,
+        bidirectional: bool = False,
+        proj_size: int = 0,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
         settings = num_layers, bias, batch_first, dropout, bidirectional, proj_size, device, dtype
         super().__init__(self._mode, input_size, hidden_size, *settings)
 
