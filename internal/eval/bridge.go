@@ -67,7 +67,9 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 	case "is_unknown":
 		return func(_ *machine, args []Value) Value { return interp.Bool(interp.Is[*interp.Unknown](args[0])) }
 	case "is_library":
-		return func(_ *machine, args []Value) Value { return interp.Bool(args[0].(*interp.Function).Module().IsLibrary) }
+		return func(_ *machine, args []Value) Value {
+			return interp.Bool(args[0].(*interp.Function).Module().IsLibrary)
+		}
 	case "unknown_float":
 		return func(*machine, []Value) Value { return interp.UnknownFloat }
 	case "grad_enabled":
