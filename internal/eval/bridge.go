@@ -40,6 +40,15 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			m.eachTensor(args[0], func(t *tensor) { m.forget(t.now()) })
 			return args[0]
 		}
+	case "track":
+		return func(m *machine, args []Value) Value {
+			if t, ok := args[0].(*tensor); ok && t.now().Grad == ops.Untracked && !m.noGrad {
+				now := t.now()
+				now.Grad = ops.Derived
+				m.OnRewind(func() { now.Grad = ops.Untracked })
+			}
+			return args[0]
+		}
 	case "unknown":
 		return func(m *machine, args []Value) Value {
 			m.pass(interp.Positional(args[1:]...))
