@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -14,13 +15,11 @@ import (
 // converter turns Python values into those that an op takes.
 type converter struct {
 	*machine
-	op               *ops.Op // may be nil
-	makesSteps       bool    // a weight becomes a step, since the user's code uses it
-	scalarsAsNumbers bool
+	op         *ops.Op // may be nil
+	makesSteps bool    // a weight becomes a step, since the user's code uses it
 
-	first      *tensor
-	hasScalars bool
-	unknown    *interp.Unknown
+	first   *tensor
+	unknown *interp.Unknown
 }
 
 // forOps returns a value as ops and analyses take it. It must be known.
@@ -33,11 +32,11 @@ func (m *machine) forOps(v Value) Value {
 }
 
 func (c *converter) arguments(args interp.Args) []ops.Arg {
-	c.first = nil
+	array := slices.IndexFunc(args, func(arg ops.Arg) bool { return interp.Is[*tensor](arg.Value) })
 	converted := make([]ops.Arg, 0, len(args))
 	for _, arg := range args {
-		if c.op.Copies == ops.Computes && !c.op.TakesSizes() {
-			arg.Value = c.operand(arg.Value)
+		if array >= 0 && c.op.Copies == ops.Computes && !c.op.TakesSizes() {
+			arg.Value = c.operand(arg.Value, args[array].Value.(*tensor))
 		} else {
 			arg.Value = c.value(arg.Value)
 		}
@@ -49,7 +48,7 @@ func (c *converter) arguments(args interp.Args) []ops.Arg {
 }
 
 // operand converts an argument of an op that computes, where the dtype of a NumPy scalar matters.
-func (c *converter) operand(v Value) Value {
+func (c *converter) operand(v Value, array *tensor) Value {
 	switch v := v.(type) {
 	case *numpyNumber:
 		if c.op.Framework == ops.NumPy {
@@ -61,7 +60,7 @@ func (c *converter) operand(v Value) Value {
 		}
 	case *interp.Unknown:
 		// With a tensor of floats, an integer and a float give the same layout.
-		if v.Data && v.Text == "" && c.op.Elementwise && c.op.Framework == ops.Torch && c.first != nil && c.first.now().DType.Inexact() {
+		if v.Data && v.Text == "" && c.op.Elementwise && c.op.Framework == ops.Torch && array.now().DType.Inexact() {
 			return interp.UnknownFloat
 		}
 	}
@@ -129,17 +128,10 @@ func (c *converter) items(items []Value) (converted []Value) {
 
 func (c *converter) tensor(t *tensor) Value {
 	c.spendOnOp(workPerTensor + t.now().Rank())
-	isScalar := ops.Equal(t.now().Count(), interp.IntOf(1))
-	switch {
-	case t.lost != nil:
+	if t.lost != nil {
 		return c.value(t.lost)
-	case c.first == nil && !(isScalar && c.op != nil && c.op.Copies == ops.Creates && c.scalarsAsNumbers):
-		c.first, c.hasScalars = t, c.hasScalars || isScalar && c.op != nil && c.op.Copies == ops.Creates
-	case isScalar && c.scalarsAsNumbers:
-		return c.number(t)
-	default:
-		c.hasScalars = c.hasScalars || isScalar
 	}
+	c.first = cmp.Or(c.first, t)
 	if c.makesSteps {
 		return c.inStep(t)
 	}

@@ -84,7 +84,7 @@ func TestEverydayOpsRejectWhatTheFrameworksDo(t *testing.T) {
 		{"torch.ones(2, 3).repeat_interleave(2, 1, output_size=4)", diag.Rejected, "add up to 6"},           // RuntimeError
 		{"F.interpolate(torch.ones(1, 2, 3, 4), size=(2,))", diag.Rejected, "a tuple of 2"},                 // ValueError
 		{"F.interpolate(torch.ones(1, 2, 3, 4), size=2, antialias=True)", diag.Rejected, "antialias"},       // ValueError
-		{"nn.Linear(3, 4, dtype=torch.long)(torch.ones(3).long())", diag.Rejected, "int64 has no gradient"},       // RuntimeError
+		{"nn.Linear(3, 4, dtype=torch.long)(torch.ones(3).long())", diag.Rejected, "int64 has no gradient"}, // RuntimeError
 		{"torch.randn(2, dtype=torch.long)", diag.Rejected, "floats, not int64"},                            // NotImplementedError
 		{"torch.rand_like(torch.arange(3))", diag.Rejected, "floats, not int64"},                            // NotImplementedError
 		{"torch.ones(2, dtype=torch.long, requires_grad=True)", diag.Rejected, "int64 has no gradient"},     // RuntimeError

@@ -146,7 +146,7 @@ func (l *libraryModule) find(th *interp.Thread, name string) (Value, bool) {
 		if form == ops.NN {
 			u.Err = diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).With(diag.Set("list the ops", diag.OpList)).Suggesting(name, l.lazyNames())
 		}
-		u.MayBeBase = strings.HasPrefix(name, "_") || strings.HasSuffix(name, "Tensor")
+		u.MayBeBase = mayBeBase
 		return u, true
 	}
 	return l.unknownInLibrary(full), true
@@ -165,8 +165,14 @@ func (m *machine) unknownInLibrary(name string) *interp.Unknown {
 	u := m.NewUnknown("tlayout does not know %s", diag.Clip(name))
 	root, _, _ := strings.Cut(name, ".")
 	_, form := formOf(root)
-	u.Name, u.MayChangeOps, u.MayBeBase = name, form != 0, true
+	u.Name, u.MayChangeOps, u.MayBeBase = name, form != 0, mayBeBase
 	return u
+}
+
+// mayBeBase reports whether a class that the library lacks may be a base of one that it has. Of PyTorch's, only the
+// private ones are, and those that stand for tensors.
+func mayBeBase(name string) bool {
+	return !strings.HasPrefix(name, "torch.") || strings.Contains(name, "._") || strings.HasSuffix(name, "Tensor")
 }
 
 // native returns what a module has in Go.

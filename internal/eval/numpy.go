@@ -36,12 +36,9 @@ var scalarClasses = sync.OnceValue(func() map[string]*interp.Class {
 
 func scalarClass(d layout.DType) *interp.Class { return scalarClasses()[d.String()] }
 
-// AsClass implements interp.ClassLike.
-func (d dtype) AsClass() *interp.Class {
-	if !d.isClass {
-		return nil
-	}
-	return scalarClass(d.DType)
+// Includes implements interp.ClassLike.
+func (d dtype) Includes(v Value) (includes, isClass bool) {
+	return interp.ClassOf(v) == scalarClass(d.DType), d.isClass
 }
 
 // numpyNumber is what np.sqrt(8) or np.prod(shape) gives. It acts as a Python number, except that in an op with a

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,11 @@ func (f *opFunction) Call(th *interp.Thread, args interp.Args) Value {
 	m, op := hostOf(th), f.op
 	switch {
 	case f.self != nil:
+		if op.Name() == "type" {
+			if v, ok := m.byTypeName(f.self, args); ok {
+				return v
+			}
+		}
 		args = args.After(f.self)
 	case op.Forms == ops.Einops && len(args) > 0:
 		args = slices.Clone(args)
@@ -43,6 +49,8 @@ func (f *opFunction) Call(th *interp.Thread, args interp.Args) Value {
 		if number, ok := m.numpyArithmetic(op.Called(), args); ok {
 			return number
 		}
+	case len(args) > 0 && (op.Name() == "tensor" || op.Name() == "as_tensor"):
+		args = m.withNumPyFloats(args)
 	case op.Copies == ops.Creates && len(args) == 1 && args[0].Keyword == "" && isTensorClass(op):
 		args = m.sizesOrData(args[0].Value)
 	}
@@ -89,40 +97,35 @@ func (m *machine) callOpAs(text string, op *ops.Op, args ...ops.Arg) Value {
 }
 
 func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spelling, text string) Value {
-	m.spendOnOp(workPerCall)
-	c := &converter{machine: m, op: op, makesSteps: (op.Copies != ops.Asks || op.ReadsLayout) && !m.inLayer && !m.Frame().Module.IsLibrary}
-	in := m.invoke(op, c.arguments(args), spelling)
-	if text != "" {
-		in.text = text
-	}
-	if c.unknown != nil {
-		return m.opOnUnknown(op, args, c.unknown)
-	}
-	v, fault := m.runInvocation(in, c.first)
-	if fault != nil && fault.Kind == diag.Syntax && c.hasScalars {
-		// Most ops take a tensor of one element for a number.
-		c.scalarsAsNumbers, c.unknown = true, nil
-		again := *in
-		if again.Args = c.arguments(args); c.unknown != nil {
-			return m.opOnUnknown(op, args, c.unknown)
-		}
-		if v, alsoFault := m.runInvocation(&again, c.first); alsoFault == nil {
-			return v
+	v, in, fault := m.tryOp(op, args, spelling, text)
+	if fault != nil && fault.Kind != diag.Limit {
+		if adapted := m.adapted(op, args); adapted != nil {
+			if v, _, alsoFault := m.tryOp(op, adapted, spelling, text); alsoFault == nil {
+				return v
+			}
 		}
 	}
 	if fault == nil {
 		return v
 	}
 	if fault.Kind != diag.Unsupported {
-		if m.Frame().Module.IsLibrary {
-			fault.Span = diag.Span{}
-		}
 		m.stopAt(in, fault)
 	}
 	m.pass(args)
 	u := m.notFollowed(fault, true)
 	u.Place = interp.Place(in.place)
 	return u
+}
+
+func (m *machine) tryOp(op *ops.Op, args interp.Args, spelling ops.Spelling, text string) (Value, *invocation, *diag.Error) {
+	m.spendOnOp(workPerCall)
+	c := &converter{machine: m, op: op, makesSteps: (op.Copies != ops.Asks || op.ReadsLayout) && !m.inLayer && !m.Frame().Module.IsLibrary}
+	in := m.invoke(op, c.arguments(args), spelling)
+	if in.text = cmp.Or(text, in.text); c.unknown != nil {
+		return m.opOnUnknown(op, args, c.unknown), in, nil
+	}
+	v, fault := m.runInvocation(in, c.first)
+	return v, in, fault
 }
 
 // opOnUnknown returns the result of an op that is given an unknown value.
@@ -138,11 +141,10 @@ func (m *machine) opOnUnknown(op *ops.Op, args interp.Args, u *interp.Unknown) V
 		return u.Derived()
 	case u.Data || u.Name != "" || u.Text != "": // no call has been listed for it
 		err := *u.Err
-		result := m.notFollowed(&err, true)
-		if !u.Data {
-			result.Place = u.Place
+		if u.Data && err.Hint.IsZero() {
+			err.WithHint("to see what a real run does, use tlayout trace")
 		}
-		return result
+		return m.notFollowed(&err, true)
 	}
 	return u.Derived()
 }

@@ -247,26 +247,7 @@ func (m *machine) operate(operator string, operands ...Value) Value {
 	if op == nil {
 		m.Refuse("tlayout does not know the operator %s on tensors", strings.TrimSuffix(operator, "x"))
 	}
-	if len(operands) == 2 && operator != syntax.IndexOp {
-		operands = m.asOperands(framework, operands)
-	}
 	return m.callOp(op, interp.Positional(operands...), ops.AsMethod)
-}
-
-// asOperands prepares an operator's sides. NumPy takes a list for an array, and an unknown number may come first.
-func (m *machine) asOperands(framework ops.Framework, operands []Value) []Value {
-	for i, operand := range operands {
-		other, otherIsTensor := operands[1-i].(*tensor)
-		switch operand := operand.(type) {
-		case interp.Tuple, *interp.List, *size:
-			operands[i] = m.callOpAs("np.array(…)", catalog.Find(ops.NumPy, "array", ops.Function), ops.Arg{Value: operand})
-		case *interp.Unknown:
-			if operand.Data && operand.Text == "" && framework == ops.Torch && otherIsTensor && other.now().DType.Inexact() {
-				operands[i] = interp.UnknownFloat
-			}
-		}
-	}
-	return operands
 }
 
 // identical is Python's is, where that needs more than the objects' identities.

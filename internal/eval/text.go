@@ -30,7 +30,7 @@ func (m *machine) describe(in *invocation, site *interp.Frame) {
 	switch e := site.Node.(type) {
 	case *syntax.Call:
 		callee, isMethod := e.Callee.(*syntax.Attribute)
-		if isMethod && in.Spelling == ops.AsMethod && in.Op.Forms&ops.Method != 0 && site == m.Frame() && strings.HasPrefix(callee.Name.Text, in.Op.Called()) &&
+		if isMethod && in.Spelling == ops.AsMethod && in.Op.Forms&ops.Method != 0 && site == m.Frame() && (strings.HasPrefix(callee.Name.Text, in.Op.Called()) || callee.Name.Text == "type") &&
 			!strings.HasSuffix(syntax.Dotted(callee.Of), "Tensor") {
 			*span, in.receiver = callee.Name.Span.To(e.Span), callee.Of.Where()
 		} else if in.Op.Forms != ops.Builtin || in.Op.Name() == ops.FromNumPy {

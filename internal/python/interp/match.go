@@ -127,8 +127,10 @@ func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (fo
 	if verdict, hooked := th.Special(classes, hook, v); hooked {
 		return th.Truth(verdict)
 	}
-	if like, ok := classes.(ClassLike); ok && like.AsClass() != nil {
-		classes = like.AsClass()
+	if like, ok := classes.(ClassLike); ok && hook == "__instancecheck__" {
+		if includes, isClass := like.Includes(v); isClass {
+			return includes
+		}
 	}
 	switch classes := th.Base(classes).(type) {
 	case Tuple:
@@ -140,7 +142,7 @@ func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (fo
 		return class.Derives(classes)
 	case *Unknown:
 		// What tlayout made itself is of no class that it lacks, unless that is a base which it leaves out.
-		if class.opaque != nil || classes.Name == "" || classes.MayBeBase {
+		if class.opaque != nil || classes.Name == "" || classes.MayBeBase != nil && classes.MayBeBase(classes.Name) {
 			th.Need(classes)
 		}
 		return false

@@ -20,8 +20,8 @@ type Unknown struct {
 	Data bool
 	// MayChangeOps is set on a context that may change what ops do.
 	MayChangeOps bool
-	// MayBeBase is set on a class that may be a base of one that tlayout has.
-	MayBeBase bool
+	// MayBeBase reports whether the class of this Name may be a base of one that tlayout has. It is nil if none is.
+	MayBeBase func(name string) bool
 	// Receiver is the value whose attribute it is, if that is known. A call may use it.
 	Receiver Value
 	// Item returns those of its items that are known. It may be nil.

@@ -61,8 +61,10 @@ type (
 	}
 	// Identified is a value that is one object with every other of the same Identity, which Go can compare.
 	Identified interface{ Identity() any }
-	// ClassLike is a value that isinstance may take for a class. AsClass returns nil if it is none.
-	ClassLike interface{ AsClass() *Class }
+	// ClassLike is a value that isinstance may take for a class.
+	ClassLike interface {
+		Includes(v Value) (includes, isClass bool)
+	}
 	// StandIn is a value that stands for a tuple or a number, and becomes that where it has no method of its own.
 	StandIn interface{ Plain(th *Thread) Value }
 )

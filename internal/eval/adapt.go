@@ -1,0 +1,129 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// The frameworks convert some arguments that an op's signature does not take: NumPy makes an array of a list, and both
+// take a tensor of one element for a number.
+
+// adapted returns the arguments after those conversions, or nil if none applies.
+func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
+	a := adapter{machine: m, framework: op.Framework}
+	args = slices.Clone(args)
+	for i := range args {
+		v := &args[i].Value
+		isInput := i == 0 && op.Copies != ops.Creates || op.Elementwise && args[i].Keyword == ""
+		switch base := m.Base(*v); {
+		case !isInput:
+			*v = a.asNumbers(*v)
+		case op.Framework == ops.NumPy && (interp.Is[interp.Tuple](base) || interp.Is[*interp.List](base) || interp.Is[*interp.Range](base)):
+			*v, a.changed = m.asArray(*v), true
+		}
+	}
+	// The elements' dtypes decide that of a new tensor, which Python's numbers do not show.
+	_, hasDType := args.Keyword("dtype")
+	if !a.changed || a.unusualDType && !hasDType && ops.HasWord("tensor as_tensor array asarray full", op.Name()) {
+		return nil
+	}
+	return args
+}
+
+func (m *machine) asArray(v Value) Value {
+	return m.callOpAs("np.array(…)", catalog.Find(ops.NumPy, "array", ops.Function), ops.Arg{Value: v})
+}
+
+type adapter struct {
+	*machine
+	framework             ops.Framework
+	changed, unusualDType bool
+}
+
+// asNumbers replaces each tensor of one element in a value by that element.
+func (a *adapter) asNumbers(v Value) (converted Value) {
+	switch v := v.(type) {
+	case *tensor:
+		if t := v.now(); dim.Identical(t.Count(), dim.Of(1)) {
+			a.changed = true
+			a.unusualDType = a.unusualDType || t.DType != layout.Int64 && t.DType != layout.Bool && t.DType != a.framework.DefaultDType()
+			return v.Number(a.Thread)
+		}
+	case interp.Tuple:
+		a.Nested(func() { converted = interp.Tuple(each.Map(v, a.asNumbers)) })
+		return converted
+	case *interp.List:
+		a.Nested(func() { converted = a.NewList(each.Map(v.Items, a.asNumbers)) })
+		return converted
+	}
+	return v
+}
+
+// withNumPyFloats gives torch.tensor the dtype that NumPy's floats among its data have.
+func (m *machine) withNumPyFloats(args interp.Args) interp.Args {
+	found := false
+	m.eachLeaf(args[0].Value, func(leaf Value) {
+		found = found || interp.ClassOf(leaf) == scalarClass(layout.Float64)
+	})
+	if _, hasDType := args.Keyword("dtype"); hasDType || !found {
+		return args
+	}
+	return append(slices.Clip(args), ops.Arg{Keyword: "dtype", Value: layout.Float64})
+}
+
+// tensorTypes are PyTorch's older names for a tensor of each dtype, without their ending "Tensor".
+var tensorTypes = [...]struct {
+	name  string
+	dtype layout.DType
+}{
+	{"Float", layout.Float32}, {"Double", layout.Float64}, {"Half", layout.Float16}, {"BFloat16", layout.BFloat16}, {"Long", layout.Int64},
+	{"Int", layout.Int32}, {"Short", layout.Int16}, {"Char", layout.Int8}, {"Byte", layout.Uint8}, {"Bool", layout.Bool},
+}
+
+// typeNameOf returns a name such as "torch.cuda.FloatTensor", or "" if tlayout has none for the tensor.
+func typeNameOf(t *ops.Tensor) string {
+	for _, row := range tensorTypes {
+		if row.dtype == t.DType && t.Framework == ops.Torch {
+			return strings.Replace("torch."+deviceOfTensor(t.Device).family()+"."+row.name+"Tensor", "cpu.", "", 1)
+		}
+	}
+	return ""
+}
+
+// Includes implements interp.ClassLike, for torch.FloatTensor and the like.
+func (f *opFunction) Includes(v Value) (includes, isClass bool) {
+	t, isTensor := v.(*tensor)
+	return isTensor && typeNameOf(t.now()) == "torch."+f.op.Called(), isTensorClass(f.op)
+}
+
+// byTypeName is x.type(), and x.type(name) for such a name or its class. It reports false for any other call of the op.
+func (m *machine) byTypeName(t *tensor, args interp.Args) (Value, bool) {
+	if len(args) == 0 {
+		name := typeNameOf(t.now())
+		return ops.Str(name), name != ""
+	}
+	name, _ := args[0].Value.(ops.Str)
+	switch class := args[0].Value.(type) {
+	case *opFunction:
+		name = ops.Str("torch." + class.op.Called())
+	case *interp.Unknown:
+		name = ops.Str(class.Name)
+	case *interp.Class:
+		name = ops.Str("torch.Float" + class.Name)
+	}
+	for _, row := range tensorTypes {
+		for _, device := range [...]string{"cpu", "cuda"} {
+			if string(name) == typeNameOf(&ops.Tensor{Layout: layout.Layout{DType: row.dtype}, Framework: ops.Torch, Device: ops.NormalizeDevice(device)}) {
+				return m.callOp(catalog.Find(ops.Torch, "to", ops.Method), interp.Positional(t, ops.Str(device), row.dtype), ops.AsMethod), true
+			}
+		}
+	}
+	return nil, false
+}
