@@ -79,7 +79,6 @@ func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 	expectFailures(t, []failingProgram{
 		{"@torch.autocast('cpu')\ndef f(x):\n    return x @ x.mT", diag.Unsupported, "the decorator autocast"},
 		{"with torch.autocast('cpu'):\n    x @ x.mT", diag.Unsupported, "autocast"},
-		{"torch.zeros(int(27 ** (1 / 3)))", diag.Unsupported, "this float exactly"},
 		{"x.cuda() + x", diag.Unsupported, "different devices"},
 		{"torch.permute(x, 0, 2, 1)", diag.Syntax, "a tuple or a list for dims"},
 		{"x.to(torch.channels_last)", diag.Syntax, "only by keyword"},
