@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -19,12 +20,14 @@ const traceAdvice = "for code that is too dynamic to read, such as the transform
 // failureOf turns what ended a run into a graph's failure.
 func (m *machine) failureOf(err error) *graph.Failure {
 	var place interp.Place
+	var cause *diag.Error
 	switch thrown := err.(type) {
 	case *interp.Exception:
 		place, err = thrown.Place, m.reasonFor(thrown)
 	case *interp.Stopped:
 		if place, err = thrown.Place, thrown.Err; thrown.Needed != nil {
-			place, err = m.whyNeeded(thrown)
+			place, err = whyNeeded(thrown)
+			cause = thrown.Needed.Err
 		}
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
@@ -32,16 +35,25 @@ func (m *machine) failureOf(err error) *graph.Failure {
 		if m.Python && reported.Kind == diag.Unsupported && reported.Hint.IsZero() && m.Source.Name != "" {
 			reported.WithHint(traceAdvice)
 		}
-		err = m.withAllMissing(fault, &reported, place)
+		err = m.withAllMissing(cmp.Or(cause, fault), &reported, place)
 	}
 	return graph.FailureIn(cmp.Or(place.Source, m.Source), err, place.Span)
 }
 
-// whyNeeded points to where an unknown value came from, or for data, to where it is needed.
-func (m *machine) whyNeeded(stopped *interp.Stopped) (interp.Place, error) {
+// whyNeeded points to the call that an unknown value came from. If there is none, it points to where the value is needed.
+func whyNeeded(stopped *interp.Stopped) (interp.Place, error) {
 	u, at := stopped.Needed, stopped.Place
-	if u.Data || at.Source == nil {
+	switch {
+	case at.Span == diag.Span{}: // it is the result
+		return u.Place, u.Err
+	case u.Data || u.Name != "":
 		return at, u.Err
+	}
+	line := at.Source.LineNumber(at.Span.Start)
+	if at.Source != u.Place.Source || line != at.Source.LineNumber(u.Place.Span.Start) {
+		err := *u.Err
+		err.Message = fmt.Sprintf("%s; %s needs the value", err.Message, strings.TrimPrefix(fmt.Sprintf("%s line %d", at.Source.Name, line), " "))
+		return u.Place, &err
 	}
 	return u.Place, u.Err
 }

@@ -104,6 +104,7 @@ func (m *machine) noteLatest(v Value) bool {
 // settleResult ends the run unless the program has a result.
 func (m *machine) settleResult() {
 	l := latestOf(m.Frame())
+	m.Frame().Node = nil
 	switch m.Result = l.step; {
 	case l.unknown != nil:
 		m.Need(l.unknown)
