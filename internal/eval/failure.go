@@ -32,7 +32,7 @@ func (m *machine) failureOf(err error) *graph.Failure {
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		reported := *fault // an unknown value's error may be reported in several runs
-		if m.Python && reported.Kind == diag.Unsupported && reported.Hint.IsZero() && m.Source.Name != "" {
+		if m.Python && (reported.Kind == diag.Unsupported || place.Source != m.Source && reported.Kind != diag.Rejected) && reported.Hint.IsZero() && m.Source.Name != "" {
 			reported.WithHint(traceAdvice)
 		}
 		err = m.withAllMissing(cmp.Or(cause, fault), &reported, place)

@@ -35,17 +35,39 @@ func (h host) Import(th *interp.Thread, name string, level int) Value {
 		name, level = strings.TrimSuffix(strings.Join(parts[:len(parts)-level], ".")+"."+name, "."), 0
 	}
 	root, _, _ := strings.Cut(name, ".")
-	if level == 0 && hasLibrary(root) && (root != bridgeModule || importer.IsLibrary) {
-		return h.libraryAt(name)
-	}
-	if !importer.IsLibrary && h.options.Read != nil {
+	isOurs := level == 0 && hasLibrary(root) && (root != bridgeModule || importer.IsLibrary)
+	if !importer.IsLibrary && h.options.Read != nil && (!isOurs || h.isShadowed(root)) {
 		for _, folder := range h.searchPath(level) {
-			if module := h.userModule(filepath.Join(folder, filepath.Join(strings.Split(name, ".")...)), name, level > 0); module != nil {
+			if module := h.userModuleAt(folder, name, level > 0); module != nil {
 				return module
 			}
 		}
 	}
+	if isOurs {
+		return h.libraryAt(name)
+	}
 	return h.notFound(strings.Repeat(".", level) + name)
+}
+
+// isShadowed reports whether the user's files may replace a module that tlayout has. A file beside a script does, as in
+// Python, but not one that is inside a package.
+func (m *machine) isShadowed(root string) bool {
+	if _, form := formOf(root); form != 0 || ops.HasWord("math sys time itertools builtins", root) {
+		return false
+	}
+	folder := filepath.Dir(m.Source.Name)
+	return root == "timm" || isFile(filepath.Join(folder, root+".py")) && !isFile(filepath.Join(folder, "__init__.py"))
+}
+
+// userModuleAt imports a dotted name from a folder, each package before what is in it. It returns nil if it is not there.
+func (m *machine) userModuleAt(folder, name string, isRelative bool) (module Value) {
+	parts := strings.Split(name, ".")
+	for i := range parts {
+		if module = m.userModule(filepath.Join(folder, filepath.Join(parts[:i+1]...)), strings.Join(parts[:i+1], "."), isRelative); module == nil {
+			break
+		}
+	}
+	return module
 }
 
 // libraryAt returns a module of a package that tlayout has, which may be an attribute of its parent, or unknown.
@@ -155,26 +177,63 @@ func (m *machine) runFile(path, base, name string) Value {
 	m.Spend(len(file.source.Text) / 4)
 	module := m.newUserModule(base, name)
 	m.register(key, module)
-	err := m.Run(func() {
-		m.Settled(func() { m.Within(module, file.source, func() { m.Exec(file.tree.Statements) }) })
-	})
-	// A file that cannot be followed to its end is harmless until something that it has not yet defined is used.
-	if err != nil {
+	m.Settled(func() { m.Within(module, file.source, func() { m.runDefinitions(file.tree.Statements) }) })
+	return module
+}
+
+// runDefinitions runs a file that is there for what it defines. A statement that cannot be followed is harmless until
+// something that it binds or changes is used.
+func (m *machine) runDefinitions(code []syntax.Statement) {
+	for i, s := range code {
+		err := m.Run(func() { m.Exec(code[i : i+1]) })
+		if err == nil {
+			continue
+		}
 		failure := m.failureOf(err)
-		if exception, ok := err.(*interp.Exception); failure.Kind == diag.Limit || ok && (m.Guarded(exception.Object.TypeName()) || failure.Why != nil) {
+		if m.endsDefinitions(err, failure) {
 			panic(err)
 		}
-		rest := &interp.Unknown{Err: diag.Errorf(diag.Unsupported, "%s", failure.Message()).With(failure.Hint), Place: interp.Place(failure.Place), Name: name}
-		m.Unknown = append(m.Unknown, graph.Remark{Message: "tlayout stops reading this file here: " + failure.Message(), Place: failure.Place, Steps: len(m.Steps)})
-		find := module.Find
-		module.Find = func(th *interp.Thread, member string) (Value, bool) {
-			if v, found := find(th, member); found {
-				return v, true
-			}
-			return rest.Member(member), true
+		m.Frame().Node = s
+		why := diag.Errorf(diag.Unsupported, "%s", failure.Message()).With(failure.Hint)
+		m.Unknown = append(m.Unknown, m.remark(diag.Errorf(diag.Unsupported, "tlayout cannot follow this statement: %s", why.Message)))
+		for _, name := range m.namesChangedBy(s) {
+			m.SetVariable(name, &interp.Unknown{Err: why, Place: interp.Place(failure.Place)})
 		}
 	}
-	return module
+}
+
+// endsDefinitions reports whether an error cannot be passed over. Files are not loaded in quite Python's order, so an
+// exception in an imported one counts only if it is an op's, or the importer expects it.
+func (m *machine) endsDefinitions(err error, failure *graph.Failure) bool {
+	if stopped, ok := err.(*interp.Stopped); ok {
+		return failure.Kind == diag.Limit && stopped.Needed == nil
+	}
+	return failure.Kind == diag.Rejected &&
+		(m.Frame().Module == m.main || failure.Why != nil || m.Guarded("", "Exception", "ImportError", err.(*interp.Exception).Object.TypeName()))
+}
+
+// namesChangedBy lists the variables that a statement binds, and those that it names whose values can change.
+func (m *machine) namesChangedBy(s syntax.Statement) (names []string) {
+	syntax.Walk(s, func(node syntax.Statement) bool {
+		switch node := node.(type) {
+		case *syntax.Function:
+			names = append(names, node.Name.Text)
+			return false
+		case *syntax.Class:
+			names = append(names, node.Name.Text)
+			return false
+		case *syntax.Update:
+			names = append(names, syntax.Dotted(node.Target))
+		case *syntax.Name:
+			switch v, _ := m.Peek(node.Text); v.(type) {
+			case *interp.List, *interp.Dict, *interp.Set, *interp.Object, *tensor:
+				names = append(names, node.Text)
+			}
+		}
+		names = append(names, namesBoundBy(node)...)
+		return true
+	})
+	return names
 }
 
 // file reads and parses an imported file once for all runs.

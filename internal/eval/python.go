@@ -27,7 +27,11 @@ func (m *machine) runPython() {
 	if len(code) > 0 && !m.hasCalls() {
 		m.last = code[len(code)-1]
 	}
-	if exit := m.Catch(interp.SystemExit, func() { m.Exec(code) }); exit != nil && !m.isSuccess(exit) {
+	run := m.Exec
+	if m.hasCalls() {
+		run = m.runDefinitions
+	}
+	if exit := m.Catch(interp.SystemExit, func() { run(code) }); exit != nil && !m.isSuccess(exit) {
 		panic(exit)
 	}
 	m.runCalls()

@@ -161,11 +161,12 @@ func (m *machine) addAssertion(a graph.Assertion) {
 	m.Assertions = append(m.Assertions, a)
 }
 
-// Asserted implements interp.Host. An assert about data is a branch of which one side only raises.
+// Asserted implements interp.Host. An assert about data is a branch of which one side only raises, and
+// one in an imported file is not what the user asked about.
 func (h host) Asserted(th *interp.Thread, s *syntax.Assert, outcome Value) {
 	u, isUnknown := outcome.(*interp.Unknown)
-	if isUnknown && u.Data {
-		h.assume("this assert depends on data, and is taken to hold")
+	if isUnknown && (u.Data || th.Frame().Module != h.main) {
+		h.assume("this assert depends on values that are not known, and is taken to hold")
 		return
 	}
 	subject, source := len(h.Steps)-1, th.Frame().Source

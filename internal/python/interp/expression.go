@@ -78,7 +78,7 @@ func (th *Thread) unsupported(e syntax.Expr) Value {
 	th.frame.Node = e
 	switch e.(type) {
 	case *syntax.Huge:
-		th.Stop(diag.Errorf(diag.Limit, "%s does not fit in a 64-bit integer", th.Excerpt(e)))
+		return th.TooLarge(th.Excerpt(e) + " does not fit in a 64-bit integer")
 	case *syntax.Imaginary:
 		return th.NewUnknown("tlayout does not know Python's complex numbers")
 	case *syntax.Await:

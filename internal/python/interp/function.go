@@ -100,17 +100,23 @@ func ChangesBehaviour(name string) bool {
 		name[strings.LastIndex(name, ".")+1:])
 }
 
-// decorate applies decorators. Most that are unknown only register or document a function, and are passed over.
+// decorate applies decorators. Most that cannot be followed only register or document a function, and are passed over.
 func (th *Thread) decorate(v Value, decorators []Value, written []syntax.Expr) Value {
 	for i, decorator := range slices.Backward(decorators) {
 		th.frame.Node = written[i]
-		switch unknown, isUnknown := decorator.(*Unknown); {
-		case !isUnknown:
-			v = th.Call(decorator, Positional(v))
-		case unknown.Name == "" || ChangesBehaviour(unknown.Name):
+		unknown, isUnknown := decorator.(*Unknown)
+		if !isUnknown {
+			err := th.Run(func() { v = th.Call(decorator, Positional(v)) })
+			if stopped, ok := err.(*Stopped); err != nil && (!ok || stopped.Needed == nil) {
+				panic(err)
+			} else if err == nil {
+				continue
+			}
+		}
+		if name := calleeName(written[i]); isUnknown && unknown.Name == "" || ChangesBehaviour(name) || isUnknown && ChangesBehaviour(unknown.Name) {
 			v = th.NewUnknown("tlayout cannot follow the decorator %s", th.Excerpt(written[i]))
-		default:
-			th.Host.Assume(th, "the decorator %s is not known, and is taken to change nothing", unknown.Name)
+		} else {
+			th.Host.Assume(th, "the decorator %s cannot be followed, and is taken to change nothing", name)
 		}
 	}
 	return v

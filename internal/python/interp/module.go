@@ -58,8 +58,11 @@ func (th *Thread) importNames(s *syntax.Import) {
 		case th.Host.Keeps(th, name):
 		case s.IsFrom:
 			v, found := th.TryAttr(from, alias.Path)
-			if !found {
+			if !found && th.Guarded("", "Exception", "ImportError") {
 				th.Raise(ImportError, "%s has no %s to import", from, alias.Path)
+			} else if !found { // it may come from an unknown module's *, or from a file that is still being imported
+				missing := th.NewUnknown("tlayout finds no %s in %s", alias.Path, th.Quote(from))
+				v, missing.Name = missing, alias.Path
 			}
 			th.SetVariable(name, v)
 		default:

@@ -54,7 +54,7 @@ func (th *Thread) Int(v Value) Int {
 // GoInt returns an integer that must not depend on a named size.
 func (th *Thread) GoInt(v Value) int {
 	size := th.Env.Simplify(th.Int(v))
-	n, known := th.checked(size).(Int).Int()
+	n, known := th.Int(th.checked(size)).Int()
 	if !known {
 		th.Stop(diag.Errorf(diag.Unsupported, "this needs a number, not %v", size).With(diag.Bind("bind " + size.Names()[0])))
 	}
@@ -95,16 +95,21 @@ func asInt(v Value) (Int, bool) {
 	return n, ok || Is[Bool](v)
 }
 
-// checked returns an integer as a value, and stops if it overflowed.
+// checked returns an integer as a value, which is unknown if it overflowed.
 func (th *Thread) checked(n Int) Value {
 	if small, known := n.Int(); known {
 		return IntOf(small)
 	}
 	const cost = 20 // of arithmetic on names
 	if th.Spend(cost); n.Err() != nil {
-		th.Stop(diag.Errorf(diag.Limit, "%v", n.Err()))
+		return th.TooLarge(n.Err().Error())
 	}
 	return n
+}
+
+// TooLarge stands for an integer past the limits. Like any unknown value, it is an error only where it is needed.
+func (th *Thread) TooLarge(why string) *Unknown {
+	return &Unknown{Err: diag.Errorf(diag.Limit, "%s", why), Place: th.Place(), Data: true, Text: "<large integer>"}
 }
 
 func (th *Thread) arithmetic(op string, left, right Value) Value {

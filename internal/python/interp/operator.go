@@ -143,7 +143,7 @@ func negatedIf(negate bool, v Value) Value {
 // operateOnUnknown keeps the text of a string that is only partly known, so that it can still be printed.
 func (th *Thread) operateOnUnknown(op string, left, right Value) Value {
 	isText := func(v Value) bool { return Is[Str](v) || Is[*Unknown](v) && v.(*Unknown).Text != "" }
-	if op == "+" && isText(left) && isText(right) {
+	if op == "+" && isText(left) && isText(right) && (Is[Str](left) || Is[Str](right)) {
 		return th.Worded(func() string { return th.Str(left) + th.Str(right) })
 	}
 	unknown, ok := left.(*Unknown)

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
@@ -90,7 +89,7 @@ func (r rounding) of(th *Thread, v Value) Value {
 	return interp.IntOf(int64(f))
 }
 
-func tooLarge(th *Thread) { th.Stop(diag.Errorf(diag.Limit, "%v", dim.ErrOverflow)) }
+func tooLarge(th *Thread) { th.Need(th.TooLarge(dim.ErrOverflow.Error())) }
 
 func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
 
