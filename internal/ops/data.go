@@ -108,3 +108,14 @@ func (c *Call) Tally(t *Tensor, what string, most dim.Dim) (dim.Dim, error) {
 
 // Overwritten forgets the sizes that were taken from the storage's values. Ops that write in place do it themselves.
 func (s *Storage) Overwritten() { s.tallies = nil }
+
+func usesDataSize(env *dim.Env, v Value) bool {
+	items, _ := Items(v)
+	switch v := v.(type) {
+	case dim.Dim:
+		return slices.ContainsFunc(v.Names(), env.IsDataSize)
+	case Slice:
+		items = []Value{v.Start, v.Stop, v.Step}
+	}
+	return slices.ContainsFunc(items, func(item Value) bool { return usesDataSize(env, item) })
+}

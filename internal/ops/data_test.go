@@ -60,3 +60,12 @@ func TestKnownValuesSayWhereElementsComeFrom(t *testing.T) {
 		}
 	}
 }
+
+func TestACallIsNotWrittenOutWithASizeFromData(t *testing.T) {
+	for program, want := range map[string]bool{"x[m].view(-1, 1)": true, "v = x[m]; v.view(len(v), 1)": false, "x[:len(x[m])]": false} {
+		g := evaltest.Result(t, masked+program, eval.Options{})
+		if _, got := g.Final().Op.Spell(g.Env, g.Final().Args); got != want {
+			t.Errorf("%s: written out is %t", program, got)
+		}
+	}
+}

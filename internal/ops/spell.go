@@ -111,8 +111,11 @@ func (s *Spelled) writeValue(framework Framework, v Value) bool {
 }
 
 // Spell writes a call out with the values of its arguments, of which the first is the input. It reports false if the
-// call is not one expression in Python.
+// call is not one expression in Python, or if it uses a size from data, for which the program has no name.
 func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
+	if slices.ContainsFunc(args, func(arg Arg) bool { return usesDataSize(env, arg.Value) }) {
+		return Spelled{}, false
+	}
 	s := Spelled{Python: []string{""}, Operator: op.Forms == Builtin && op.Copies == Computes}
 	if s.Operator {
 		written := s.writeOperator(op, args)
