@@ -56,6 +56,8 @@ class Case:
         """Whether another op may follow. A NumPy scalar is not an array, so none follows that."""
         if "error_step" in self._record or self._ops[-1].final or isinstance(self.value, np.generic):
             return False
+        if isinstance(self.value, torch.Tensor) and self.value.data_ptr() % self.value.element_size():
+            return False  # PyTorch can crash on complex numbers in an array's memory that are not aligned
         return math.prod(self.value.shape) <= MAX_ELEMENTS and self.value.ndim <= MAX_RANK
 
     def can_compute(self) -> bool:

@@ -216,7 +216,8 @@ def along_a_dim(dice: Dice, x: Tensor) -> Op:
 
 
 def triangle(dice: Dice, x: Tensor) -> Op:
-    return call(dice, f"torch|{dice.choice(('tril', 'triu'))}", required=0, diagonal=dice.randint(-1, 1))
+    name = dice.choice(("tril", "triu"))
+    return profiled(call(dice, f"torch|{name}", required=0, diagonal=dice.randint(-1, 1)))
 
 
 def join(dice: Dice, x: Tensor) -> Op:

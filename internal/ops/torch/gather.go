@@ -161,6 +161,7 @@ func oneHot(k *kernel.Call) (layout.Layout, error) {
 	case !k.AtLeast(classes, 1):
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "there must be at least one class, not %v", classes)
 	}
+	k.Contiguous(k.Input(), ops.ContiguousFormat) // to find the smallest and the largest index
 	return layout.PackedRowMajor(k.Env, append(k.X.Shape(), classes), layout.Int64), cmp.Or(err, checkKnownIndices(k, k.X, classes, ops.RuntimeError))
 }
 

@@ -279,5 +279,12 @@ func sort(k *kernel.Call) (layout.Layout, error) {
 }
 
 func tril(k *kernel.Call) (layout.Layout, error) {
+	// The kernel follows any strides inside a matrix, but the matrices must lie one after another.
+	for x, d := k.Input(), k.X.Rank()-3; d >= 0; d-- {
+		if !k.Env.Eq(x.Axes[d].Stride, dim.Product(x.Shape()[d+1:]).Mul(x.ItemSize())) {
+			k.Contiguous(x, ops.ContiguousFormat)
+			break
+		}
+	}
 	return k.RowMajorLike(k.Input()), cmp.Or(kernel.CheckRank(k.Input(), 2, layout.MaxRank), k.CheckDType(k.X.DType, kernel.AnyDType))
 }
