@@ -208,10 +208,10 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 	}
 	p.Lead(page.Bad, lead+":", "%s.", failure.Message())
 	p.Excerpt(failure.Place.Source, failure.Place.Span)
-	if byLine {
-		p.causeByLine(g, failure.Why, failure.Args, "")
-	} else {
+	if !byLine {
 		p.cause(g, failure.Why, failure.Args)
+	} else if cause := causeByLine(g, failure.Why, failure.Args, failure.Place, ""); cause != "" {
+		p.Detail(page.Strong, "cause", "%s.", cause)
 	}
 	if g.Named.Exact() {
 		p.conditionOfRejection(g)

@@ -19,6 +19,14 @@ import (
 
 func where(place graph.Place) string { return place.Source.Where(place.Span) }
 
+// whereFrom names a place to a reader who is at another.
+func whereFrom(reader, place graph.Place) string {
+	if at := place.Position(); place.Source == reader.Source && !place.Source.IsFlag && at.Cell == reader.Position().Cell {
+		return fmt.Sprint("line ", at.Line)
+	}
+	return where(place)
+}
+
 func inLayer(path string) string {
 	if path == "" {
 		return ""
@@ -103,16 +111,18 @@ func (p *Page) line(g *graph.Graph, line summary.Line, amount string) {
 	const mostOps = 3
 	largest := &g.Steps[line.Ops[0]]
 	layer, layers := summary.Layers(g, line.Steps)
-	times := ""
-	if layers > 1 {
-		times = fmt.Sprintf(" (×%d)", layers)
-	}
+	steps := ""
 	if len(line.Steps) > layers {
-		times += ", in " + diag.Count(len(line.Steps), "step")
+		steps = ", in " + diag.Count(len(line.Steps), "step")
 	}
 	p.Gap()
-	p.Lead(page.Costly, where(largest.Place), "copies %s%s%s.", amount, inLayer(layer), times)
+	p.Lead(page.Costly, amount, "at %s%s", where(largest.Place), steps)
 	p.Excerpt(largest.Place.Source, largest.Place.Span)
+	if layers > 1 {
+		p.Detail(page.Strong, "layer", "%s ×%d", layer, layers)
+	} else if layer != "" {
+		p.Detail(page.Strong, "layer", "%s", layer)
+	}
 	if g.Named.Exact() {
 		if when := g.Named.CopiesAt(each.Map(line.Steps, func(i int) graph.Site { return g.Named.SiteOf(g, i) })...); !when.Always() {
 			p.Detail(page.Strong, "when", "%v.", when)
@@ -123,37 +133,43 @@ func (p *Page) line(g *graph.Graph, line summary.Line, amount string) {
 	}
 }
 
-// reasons says why a step copies, and what caused that.
+// reasons says why a step copies, and then what caused that.
 func (p *Page) reasons(g *graph.Graph, step *graph.Step, withOp bool) {
-	const mostReasons = 2
-	var said []string
-	say := func(why *ops.Reason, args []ops.Arg) {
-		if why == nil || len(said) == mostReasons || slices.Contains(said, why.Message()) {
-			return
+	const most = 2
+	var reasons, causes []string
+	add := func(why *ops.Reason, args []ops.Arg) {
+		if why != nil && len(reasons) < most && !slices.Contains(reasons, why.Message()) {
+			reasons, causes = append(reasons, why.Message()), append(causes, causeByLine(g, why, args, step.Place, step.Module))
 		}
-		if said = append(said, why.Message()); withOp {
-			p.Detail(page.Strong, "why", "in %s, %s.", diag.Clip(step.Text), why.Message())
-		} else {
-			p.Detail(page.Strong, "why", "%s.", why.Message())
-		}
-		p.causeByLine(g, why, args, step.Module)
 	}
-	say(step.Why, step.Args)
+	add(step.Why, step.Args)
 	for i := range step.Hidden {
-		say(step.Hidden[i].Why, step.ArgsOf(&step.Hidden[i]))
+		add(step.Hidden[i].Why, step.ArgsOf(&step.Hidden[i]))
+	}
+	for i, reason := range reasons {
+		if withOp {
+			reason = "in " + diag.Clip(step.Text) + ", " + reason
+		}
+		p.Detail(page.Strong, "why", "%s.", reason)
+		if causes[i] != "" && !slices.Contains(causes[i+1:], causes[i]) {
+			p.Detail(page.Strong, "cause", "%s.", causes[i])
+		}
 	}
 }
 
-// causeByLine names the cause's layer too, unless that is the one that was already named.
-func (p *Page) causeByLine(g *graph.Graph, why *ops.Reason, args []ops.Arg, named string) {
-	if cause, found := g.Blame(why, args); found {
-		step := &g.Steps[cause.Step]
-		at := where(step.Place)
-		if step.Module != named {
-			at += inLayer(step.Module)
-		}
-		p.Detail(page.Strong, "cause", "%s at %s %s.", diag.Clip(step.Text), at, cause.Did)
+// causeByLine words the cause of a copy or rejection at a place in a layer, if it is known. It leaves out the file
+// and the layer if they are the same.
+func causeByLine(g *graph.Graph, why *ops.Reason, args []ops.Arg, place graph.Place, layer string) string {
+	cause, found := g.Blame(why, args)
+	if !found {
+		return ""
 	}
+	step := &g.Steps[cause.Step]
+	at := whereFrom(place, step.Place)
+	if step.Module != layer {
+		at += inLayer(step.Module)
+	}
+	return fmt.Sprintf("%s: %s %s", at, diag.Clip(step.Text), cause.Did)
 }
 
 func (p *Page) lineFix(g *graph.Graph, line summary.Line, f fix.LineFix) {
@@ -177,7 +193,7 @@ func (p *Page) lineFix(g *graph.Graph, line summary.Line, f fix.LineFix) {
 	}
 	output := &g.Steps[f.Rewrite.Output]
 	p.Detail(page.Good, "fix", "%s, which saves %s. This gives the result of %s at %s:", f.Action, wording.Bytes(f.BytesSaved),
-		diag.Clip(output.Text), where(output.Place))
+		diag.Clip(output.Text), whereFrom(g.Steps[line.Ops[0]].Place, output.Place))
 	p.codeAndSentences(f.Rewrite.InProgram, sentences)
 }
 
@@ -219,7 +235,7 @@ func (p *Page) stepsBeforeRejection(g *graph.Graph) {
 	p.Lead(page.Strong, "The steps that led to it:", "")
 	for _, i := range shown {
 		step := &g.Steps[i]
-		p.Item("%s%s: %s", where(step.Place), inLayer(step.Module), describeOp(g, i).Lines[0])
+		p.Item("%s%s: %s", whereFrom(g.Failure.Place, step.Place), inLayer(step.Module), describeOp(g, i).Lines[0])
 		p.Detail(page.Plain, "", "%s", p.describeTensor(g.Env, step.Tensor))
 	}
 }

@@ -86,15 +86,18 @@ func nameSteps(g *graph.Graph, steps []int) string {
 
 func nameLines(g *graph.Graph, steps []int) string {
 	const most = 3
-	var names []string
-	seen := map[graph.Place]bool{}
+	first := &g.Steps[steps[0]]
+	names := []string{where(first.Place)}
+	seen := map[string]bool{whereFrom(first.Place, first.Place): true}
 	for _, i := range steps {
-		if step := &g.Steps[i]; seen[step.Place] {
-			continue
-		} else if seen[step.Place] = true; len(names) == most {
+		if name := whereFrom(first.Place, g.Steps[i].Place); !seen[name] && len(names) == most {
 			return strings.Join(names, ", ") + " and others"
+		} else if !seen[name] {
+			seen[name], names = true, append(names, name)
 		}
-		names = append(names, where(g.Steps[i].Place)+" ("+diag.Clip(g.Steps[i].Text)+")")
+	}
+	if len(names) == 1 && first.Op != nil && !first.ViaLayer {
+		return names[0] + " (" + first.Op.Name() + ")"
 	}
 	return diag.And(names)
 }
