@@ -123,3 +123,18 @@ func TestBlame(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLargestOfPeaksIsThePeak(t *testing.T) {
+	g := evaltest.Result(t, "for _ in range(2):\n  x @ x.T; x.repeat(1, 3); x.T @ x; x[:1].clone()\nx", withX(t, "BxT"))
+	for sizes := range 64 {
+		b, n := int64(sizes/8+2), int64(sizes%8+2)
+		var largest int64
+		for _, peak := range g.Peaks() {
+			largest = max(largest, dimtest.Python(t, peak.String())(map[string]int64{"B": b, "T": n}))
+		}
+		concrete := graph.Run(g.Program.At(dim.Assignment{{Name: "B", Value: b}, {Name: "T", Value: n}}))
+		if want := concrete.Peak(len(concrete.Steps)).Number(); largest != want || len(g.Env.Assumes()) > 0 {
+			t.Fatalf("at B=%d T=%d, %v gives %d, not %d, and assumes %v", b, n, g.Peaks(), largest, want, g.Env.Assumes())
+		}
+	}
+}

@@ -21,7 +21,8 @@ type Program interface {
 }
 
 // maxNamedSteps bounds the steps of all cases of the named sizes, which are kept in memory together.
-const maxNamedSteps = 200_000
+// Python has an answer without the other cases, so it gives up on them sooner: after about two seconds.
+const maxNamedSteps, maxNamedPythonSteps = 200_000, 100_000
 
 // Run builds a program's graph. With named sizes it builds one for each case, and returns that of the generic case.
 // Where the other cases are too much work, or one has no answer, a chain fails and Python is [Named.GenericOnly].
@@ -84,17 +85,20 @@ func (g *Graph) alone(why string) *Graph {
 
 // exploreWithinLimit returns the generic case even if it gives up on the others. Unlike first, that keeps to the ranges.
 func exploreWithinLimit(p Program, first *Graph, build func(*dim.Env) *Graph) (generic *Graph, _ *dim.Cases[*Graph], _ error) {
-	effort := 0
+	effort, most := 0, maxNamedSteps
+	if first.Python {
+		most = maxNamedPythonSteps
+	}
 	cases, err := dim.Explore(p.Ranges(), func(env *dim.Env) *Graph {
-		if effort > maxNamedSteps {
+		if effort > most {
 			return first
 		}
 		g := build(env)
 		effort, generic = effort+g.Effort, cmp.Or(generic, g)
 		return g
 	})
-	if effort > maxNamedSteps {
-		return generic, nil, diag.Errorf(diag.Limit, "the cases of the named sizes take more than %d steps in all", maxNamedSteps).
+	if effort > most {
+		return generic, nil, diag.Errorf(diag.Limit, "the cases of the named sizes take more than %d steps in all", most).
 			With(diag.Bind("bind " + first.Env.Names()[0]))
 	} else if err != nil {
 		return generic, nil, BeyondLimit(err, diag.Span{})

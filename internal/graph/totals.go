@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -25,14 +27,17 @@ func (g *Graph) Peak(n int) dim.Dim {
 		return dim.Of(0)
 	}
 	if g.peaks == nil {
-		g.peaks = g.runningPeaks()
+		g.peaks = g.aliveDuringEachStep()
+		for i := 1; i < len(g.Steps); i++ {
+			g.peaks[i] = g.larger(g.peaks[i-1], g.peaks[i])
+		}
 	}
 	return g.peaks[n-1]
 }
 
 // PeakBetween is Peak for the steps from one index up to another. What earlier steps left alive counts too.
 func (g *Graph) PeakBetween(from, to int) (peak dim.Dim) {
-	if whole := g.Peak(to); from == 0 {
+	if whole := g.Peak(to); from == 0 || to == 0 {
 		return whole
 	}
 	for _, during := range g.peaks[len(g.Steps):][from:to] {
@@ -49,11 +54,33 @@ func (g *Graph) larger(a, b dim.Dim) dim.Dim {
 	return a
 }
 
-// runningPeaks returns the peak up to each step, and after those the bytes alive during each.
-func (g *Graph) runningPeaks() []dim.Dim {
+// Peaks returns sizes of which the largest is the peak. Unlike Peak, it assumes nothing about which that is, since a
+// long program with named sizes would need more assumptions than anyone could read or meet.
+func (g *Graph) Peaks() (peaks []dim.Dim) {
+	const mostCompared = 16
+	neverAbove := func(a, b dim.Dim) bool {
+		env := *g.Env // whatever it assumes is thrown away
+		return !env.NeedLessEq(b.Plus(1), a) && env.Err() == nil
+	}
+	seen := map[string]bool{}
+	for _, during := range g.aliveDuringEachStep()[:len(g.Steps)] {
+		if text := during.String(); !seen[text] {
+			seen[text] = true
+			if len(peaks) > mostCompared {
+				peaks = append(peaks, during)
+			} else if !slices.ContainsFunc(peaks, func(peak dim.Dim) bool { return neverAbove(during, peak) }) {
+				peaks = append(slices.DeleteFunc(peaks, func(peak dim.Dim) bool { return neverAbove(peak, during) }), during)
+			}
+		}
+	}
+	return peaks
+}
+
+// aliveDuringEachStep returns the bytes twice over, so that the caller can overwrite the first half.
+func (g *Graph) aliveDuringEachStep() []dim.Dim {
 	room := make([]dim.Dim, 2*len(g.Steps))
-	peaks, freedAfter := room[:len(g.Steps)], room[len(g.Steps):]
-	var alive, peak dim.Dim
+	during, freedAfter := room[:len(g.Steps)], room[len(g.Steps):]
+	var alive dim.Dim
 	allocated := 0
 	for i := range g.Steps {
 		step := &g.Steps[i]
@@ -64,12 +91,12 @@ func (g *Graph) runningPeaks() []dim.Dim {
 				freedAfter[last] = freedAfter[last].Add(storage.Bytes)
 			}
 		}
-		during := alive
+		during[i] = alive
 		for _, hidden := range step.Hidden {
-			during = during.Add(hidden.Bytes)
+			during[i] = during[i].Add(hidden.Bytes)
 		}
-		peak, alive = g.larger(peak, during), alive.Sub(freedAfter[i])
-		peaks[i], room[len(g.Steps)+i] = peak, during // nothing reads freedAfter[i] again
+		alive = alive.Sub(freedAfter[i])
 	}
+	copy(freedAfter, during)
 	return room
 }

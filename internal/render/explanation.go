@@ -3,11 +3,15 @@
 package render
 
 import (
+	"strings"
+
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/analysis/summary"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render/kernel"
@@ -39,7 +43,22 @@ const longestTable = 50
 const MostLines = 8
 
 // Long reports whether people get a summary of the graph in place of its table.
-func (e *Explanation) Long() bool { return e.Python && len(e.Steps) > longestTable }
+func (e *Explanation) Long() bool { return isLong(e.Graph) }
+
+func isLong(g *graph.Graph) bool { return g.Python && len(g.Steps) > longestTable }
+
+// Peak returns a graph's peak. For a long program with named sizes, that may be the largest of several sizes; then it
+// returns them as a Python expression.
+func Peak(g *graph.Graph) (peak dim.Dim, largestOf string) {
+	if g.Named == nil || !isLong(g) {
+		return g.Peak(len(g.Steps)), ""
+	}
+	peaks := g.Peaks()
+	if len(peaks) == 1 {
+		return peaks[0], ""
+	}
+	return peak, "max(" + strings.Join(each.Map(peaks, func(d dim.Dim) string { return g.Env.Simplify(d).String() }), ", ") + ")"
+}
 
 // OnlyPrints reports whether the program made no tensor, and its answer is what it printed or its last value.
 func (e *Explanation) OnlyPrints() bool {

@@ -13,7 +13,7 @@ import (
 const mostTrials = 4096
 
 // maxTrialEffort bounds the steps of all the trials of one Python program.
-const maxTrialEffort = 400_000
+const maxTrialEffort = 200_000
 
 // tryNumbers runs a program at small sizes until there is a finding. If there is none, it reports whether those were
 // all the sizes.

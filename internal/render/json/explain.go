@@ -54,7 +54,11 @@ func (w *writer) totals(g *graph.Graph) {
 	copies, bytes := g.Copies(len(g.Steps))
 	w.key("copies").int(copies)
 	w.key("bytes_copied").size(bytes)
-	w.key("peak_bytes").size(g.Peak(len(g.Steps)))
+	if peak, largestOf := render.Peak(g); largestOf == "" {
+		w.key("peak_bytes").size(peak)
+	} else {
+		w.key("peak_bytes").string(largestOf)
+	}
 	if g.Failure == nil {
 		w.key("shares_input").bool(g.SharesInput())
 		w.notes(g.ResultNotes())

@@ -115,7 +115,14 @@ func atLeast(g *graph.Graph) string {
 }
 
 func peak(g *graph.Graph) string {
-	return atLeast(g) + wording.Bytes(g.Env.Simplify(g.Peak(len(g.Steps))))
+	const longest = 100
+	switch size, largestOf := render.Peak(g); {
+	case largestOf == "":
+		return atLeast(g) + wording.Bytes(g.Env.Simplify(size))
+	case len(largestOf) <= longest:
+		return atLeast(g) + largestOf + " bytes"
+	}
+	return "depends on the sizes"
 }
 
 // printed writes the program's output as Python would, and then its last value.

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 		lines:  g.Python && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return g.LineOf(&step) > 1 }),
 		layers: all && slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return step.Module != "" }),
 	}
+	places.folder, _ = filepath.Split(g.Source.Name)
 	offset, memory := page.Column{Title: p.inUnit("offset"), Right: true, Narrowest: 10}, page.Column{Title: "memory", Narrowest: 10}
 	shown := shownSteps(g, all)
 	arrange := func(way arrangement, shown []int) *page.Table {
@@ -70,13 +72,16 @@ func shownSteps(g *graph.Graph, all bool) (shown []int) {
 
 // placeColumns is what a table says of where its steps are. In a narrow one, files and layers go under the op, and
 // offsets with the strides.
-type placeColumns struct{ files, lines, layers bool }
+type placeColumns struct {
+	files, lines, layers bool
+	folder               string // that of the main file, which is left out
+}
 
 func (c placeColumns) underOp(way arrangement) bool { return c.files && way == stacked }
 
 func (c placeColumns) lineOf(g *graph.Graph, step *graph.Step) string {
 	if c.files {
-		return where(step.Place)
+		return strings.TrimPrefix(where(step.Place), c.folder)
 	} else if line := g.LineOf(step); line > 0 {
 		return strconv.Itoa(line)
 	}
