@@ -62,7 +62,7 @@ func (c *Checker) checkProgram(whole program, name string) {
 		c.addTarget(target)
 		if g.Python {
 			c.noteReached(&cover, g, verdicts)
-			cover.isLibrary = !target.IsCall && p.Options.Target == "" && g.Failure != nil && !g.Rejected()
+			cover.isLibrary = !target.IsCall && p.Options.Target == "" && len(g.Steps) == 0 && !g.Rejected()
 			cover.makesNoTensor = cover.isLibrary && g.Failure.NoTensor
 		}
 	}

@@ -64,7 +64,7 @@ type coverage struct {
 	unreached []diag.Span // in order
 	// cutShort is set if a run did not see all that the file does, so that it may yet reach them.
 	cutShort bool
-	// isLibrary is set if the file has no call, and no answer by itself. Calls in other files may use it.
+	// isLibrary is set if the file has no call, and makes no step by itself. Calls in other files may use it.
 	isLibrary, makesNoTensor bool
 }
 
@@ -89,7 +89,7 @@ func (c *Checker) Finish() {
 		if cover.isLibrary && (cover.makesNoTensor || len(left) < len(cover.unreached)) {
 			target.Findings = slices.DeleteFunc(target.Findings, func(f Finding) bool { return f.Error })
 			target.Uncounted = true
-		} else if cover.cutShort {
+		} else if cover.cutShort && !cover.isLibrary {
 			continue
 		}
 		for _, span := range left {

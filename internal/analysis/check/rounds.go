@@ -108,5 +108,5 @@ func unknownAmong(g *graph.Graph, a *graph.Assertion) *graph.Remark {
 }
 
 func noAnswerFor(call *graph.Remark, why string) *diag.Error {
-	return diag.Errorf(diag.Unsupported, "%s: at %s, %s", why, call.Place.Source.Where(call.Place.Span), call.Message).With(call.Hint)
+	return diag.Errorf(diag.Unsupported, "%s: at %s, %s", why, call.Place.Where(), call.Message).With(call.Hint)
 }

@@ -19,7 +19,7 @@ func Compare(a, b *graph.Graph) Comparison {
 	for _, g := range alone.Sides {
 		if len(g.Unknown) > 0 { // the call may have changed any tensor, or given the result
 			first := g.Unknown[0]
-			alone.Doubt, alone.Hint = "at "+first.Place.Source.Where(first.Place.Span)+", "+first.Message, first.Hint
+			alone.Doubt, alone.Hint = "at "+first.Place.Where()+", "+first.Message, first.Hint
 			return alone
 		} else if g.Named.GenericOnly() {
 			return alone.inGenericCaseOnly(g.Named)

@@ -98,7 +98,7 @@ func (r *region) clauses(v verified, step int) (clauses []string) {
 	if other, shares := r.newlyShared(v, step); shares && other == 0 && r.graph.Steps[0].Effect == ops.Input {
 		clauses = append(clauses, "shares memory with the input")
 	} else if shares && r.byLine {
-		clauses = append(clauses, "shares memory with "+r.nameStep(other))
+		clauses = append(clauses, "shares memory with a tensor from "+r.graph.Steps[other].Place.Where())
 	} else if shares {
 		clauses = append(clauses, fmt.Sprint("shares memory with step ", other))
 	}

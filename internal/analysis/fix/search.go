@@ -206,7 +206,7 @@ func (s *search) nameStep(i int) string {
 	if step.Place.Source.IsFlag {
 		return name
 	}
-	return name + " at " + step.Place.Source.Where(step.Place.Span)
+	return name + " at " + step.Place.Where()
 }
 
 // describe prints a fix from its replay.

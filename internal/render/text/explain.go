@@ -148,7 +148,7 @@ func (p *Page) unknown(g *graph.Graph) {
 	p.Gap()
 	p.Lead(page.Costly, "The totals are lower bounds:", "tlayout could not follow %s.", diag.Count(len(calls), "call"))
 	for _, call := range calls[:min(len(calls), mostListed)] {
-		p.Item("%s: %s.", where(call.Place), call.Message)
+		p.Item("%s: %s.", call.Place.Where(), call.Message)
 	}
 	if len(calls) > mostListed {
 		p.Item("%d more are in %s.", len(calls)-mostListed, p.Flags[diag.JSON])
@@ -206,7 +206,7 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 	p.Gap()
 	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
 	if source := failure.Place.Source; byLine {
-		lead = failure.Raiser() + " rejects " + where(failure.Place)
+		lead = failure.Raiser() + " rejects " + failure.Place.Where()
 		if layer := g.Steps[len(g.Steps)-1].Module; layer != "" {
 			lead += ", after a step in " + layer
 		}

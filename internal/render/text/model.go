@@ -17,14 +17,12 @@ import (
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-func where(place graph.Place) string { return place.Source.Where(place.Span) }
-
 // whereFrom names a place to a reader who is at another.
 func whereFrom(reader, place graph.Place) string {
 	if at := place.Position(); place.Source == reader.Source && !place.Source.IsFlag && at.Cell == reader.Position().Cell {
 		return fmt.Sprint("line ", at.Line)
 	}
-	return where(place)
+	return place.Where()
 }
 
 func inLayer(path string) string {
@@ -116,7 +114,7 @@ func (p *Page) line(g *graph.Graph, line summary.Line, amount string) {
 		steps = ", in " + diag.Count(len(line.Steps), "step")
 	}
 	p.Gap()
-	p.Lead(page.Costly, amount, "at %s%s", where(largest.Place), steps)
+	p.Lead(page.Costly, amount, "at %s%s", largest.Place.Where(), steps)
 	p.Excerpt(largest.Place.Source, largest.Place.Span)
 	if layers > 1 {
 		p.Detail(page.Strong, "layer", "%s ×%d", layer, layers)
@@ -258,7 +256,7 @@ func (p *Page) otherSizesByLine(e *render.Explanation) {
 			if place := d.Case.Failure.Place; !fails[place] {
 				fails[place], listed = true, listed+1
 				p.Gap()
-				p.conditionalFailure(e.Graph, d, where(place))
+				p.conditionalFailure(e.Graph, d, place.Where())
 			}
 			continue
 		}
@@ -266,7 +264,7 @@ func (p *Page) otherSizesByLine(e *render.Explanation) {
 		if sites := copies[summary.KeyOf(step.Place, step.Module)]; sites[0] == d.Site {
 			listed++
 			p.Gap()
-			p.Lead(page.Costly, where(step.Place), "also copies if %v.", named.CopiesAt(sites...))
+			p.Lead(page.Costly, step.Place.Where(), "also copies if %v.", named.CopiesAt(sites...))
 			p.Excerpt(step.Place.Source, step.Place.Span)
 			p.reasons(d.Case, step, false)
 		}

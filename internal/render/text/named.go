@@ -19,7 +19,7 @@ func nameInTable(g *graph.Graph, site graph.Site, place graph.Place) string {
 	} else if g.Failure != nil && g.Named.SiteOf(g, len(g.Steps)) == site {
 		return fmt.Sprint("step ", len(g.Steps))
 	}
-	return where(place)
+	return place.Where()
 }
 
 // conditionalCopy says when a step copies. The example is a case in which it does, and i is its step there.

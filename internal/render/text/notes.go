@@ -18,7 +18,7 @@ func (p *Page) notes(g *graph.Graph, byLine bool) {
 	}
 	var assumed []string
 	for _, remark := range wording.OncePerPlace(g.Assumed) {
-		assumed = append(assumed, where(remark.Place)+": "+remark.Hint.After(remark.Message, p.Flags))
+		assumed = append(assumed, remark.Place.Where()+": "+remark.Hint.After(remark.Message, p.Flags))
 	}
 	notes = append(notes, p.firstFew(assumed, "assumptions")...)
 	if g.InferredNumPy && len(g.Steps) > 0 && g.Steps[0].Place.Source.Name == p.Flags[diag.Binding] {
@@ -56,7 +56,7 @@ func (p *Page) stepNotes(g *graph.Graph, byLine bool) []string {
 			message := note.Message()
 			if byLine && note.Code == graph.LostWrite {
 				maker := &g.Steps[g.Maker(g.Steps[i].Tensor)]
-				message = fmt.Sprintf("this write is lost to the original: it lands in the copy that %s made at %s", diag.Clip(maker.Text), where(maker.Place))
+				message = fmt.Sprintf("this write is lost to the original: it lands in the copy that %s made at %s", diag.Clip(maker.Text), maker.Place.Where())
 			}
 			if about[message] == nil {
 				notes = append(notes, message)
@@ -87,7 +87,7 @@ func nameSteps(g *graph.Graph, steps []int) string {
 func nameLines(g *graph.Graph, steps []int) string {
 	const most = 3
 	first := &g.Steps[steps[0]]
-	names := []string{where(first.Place)}
+	names := []string{first.Place.Where()}
 	seen := map[string]bool{whereFrom(first.Place, first.Place): true}
 	for _, i := range steps {
 		if name := whereFrom(first.Place, g.Steps[i].Place); !seen[name] && len(names) == most {

@@ -81,7 +81,7 @@ func (c placeColumns) underOp(way arrangement) bool { return c.files && way == s
 
 func (c placeColumns) lineOf(g *graph.Graph, step *graph.Step) string {
 	if c.files {
-		return strings.TrimPrefix(where(step.Place), c.folder)
+		return strings.TrimPrefix(step.Place.Where(), c.folder)
 	} else if line := g.LineOf(step); line > 0 {
 		return strconv.Itoa(line)
 	}
