@@ -21,7 +21,8 @@ const mostListed = 12
 // failure that leaves no answer.
 func (p *Page) Explanation(e *render.Explanation) {
 	p.printed(e.Graph)
-	if len(e.Steps) > 0 && (e.Answered() || e.Python) && (e.AllSteps || !e.Long()) {
+	namesSteps := !e.Long() || e.Access != nil || e.Pictures != nil
+	if len(e.Steps) > 0 && (e.Answered() || e.Python) && (e.AllSteps || namesSteps) {
 		p.Gap()
 		p.steps(e.Graph, e.AllSteps)
 	}
@@ -146,7 +147,11 @@ func (p *Page) unknown(g *graph.Graph) {
 		return
 	}
 	p.Gap()
-	p.Lead(page.Costly, "The totals are lower bounds:", "tlayout could not follow %s.", diag.Count(len(calls), "call"))
+	lead := "The totals are lower bounds:"
+	if g.Failure != nil {
+		lead = "On the way,"
+	}
+	p.Lead(page.Costly, lead, "tlayout could not follow %s.", diag.Count(len(calls), "call"))
 	for _, call := range calls[:min(len(calls), mostListed)] {
 		p.Item("%s: %s.", call.Place.Where(), call.Message)
 	}
@@ -197,30 +202,5 @@ func describeHidden(g *graph.Graph, hidden *ops.HiddenCopy) string {
 func (p *Page) cause(g *graph.Graph, why *ops.Reason, args []ops.Arg) {
 	if cause, found := g.CauseOf(why, args); found {
 		p.Detail(page.Strong, "cause", "step %d (%s) %s.", cause.Step, diag.Clip(g.Steps[cause.Step].Text), cause.Did)
-	}
-}
-
-// rejection says where and why the framework raises. If byLine is set, the reader sees no numbers of steps.
-func (p *Page) rejection(g *graph.Graph, byLine bool) {
-	failure := g.Failure
-	p.Gap()
-	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
-	if source := failure.Place.Source; byLine {
-		lead = failure.Raiser() + " rejects " + failure.Place.Where()
-		if layer := g.Steps[len(g.Steps)-1].Module; layer != "" {
-			lead += ", after a step in " + layer
-		}
-	} else if source.Name != "" || g.Python {
-		lead += " " + locate(source, failure.Place.Span)
-	}
-	p.Lead(page.Bad, lead+":", "%s.", failure.Message())
-	p.Excerpt(failure.Place.Source, failure.Place.Span)
-	if !byLine {
-		p.cause(g, failure.Why, failure.Args)
-	} else if cause := causeByLine(g, failure.Why, failure.Args, failure.Place, ""); cause != "" {
-		p.Detail(page.Strong, "cause", "%s.", cause)
-	}
-	if g.Named.Exact() {
-		p.conditionOfRejection(g)
 	}
 }

@@ -202,42 +202,6 @@ func (p *Page) codeAndSentences(code string, sentences []string) {
 	}
 }
 
-// fixesForRejection shows the first fixes that can be pasted as they stand.
-func (p *Page) fixesForRejection(g *graph.Graph, advice *fix.Advice) {
-	const most = 2
-	if advice == nil {
-		return
-	}
-	fixes := slices.DeleteFunc(slices.Clone(advice.Fixes), func(f fix.Fix) bool { return !f.Operand.Own || f.InputStrides != nil })
-	for i, f := range fixes[:min(len(fixes), most)] {
-		p.Detail(page.Good, [most]string{"fix", "or"}[i], "%s:", f.Action)
-		p.codeAndSentences(f.InProgram, wording.Caveats(f, f.Operand.Text))
-	}
-}
-
-// stepsBeforeRejection shows how the rejected op's operands came about.
-func (p *Page) stepsBeforeRejection(g *graph.Graph) {
-	const most = 5
-	var shown []int
-	waiting := graph.InputsOf(g.Failure.Args)
-	if len(waiting) == 0 {
-		waiting = []int{len(g.Steps) - 1}
-	}
-	for ; len(waiting) > 0 && len(shown) < most; waiting = waiting[1:] {
-		if i := waiting[0]; !slices.Contains(shown, i) {
-			shown, waiting = append(shown, i), append(waiting, g.Steps[i].Inputs...)
-		}
-	}
-	slices.Sort(shown)
-	p.Gap()
-	p.Lead(page.Strong, "The steps that led to it:", "")
-	for _, i := range shown {
-		step := &g.Steps[i]
-		p.Item("%s%s: %s", whereFrom(g.Failure.Place, step.Place), inLayer(step.Module), describeOp(g, i).Lines[0])
-		p.Detail(page.Plain, "", "%s", p.describeTensor(g.Env, step.Tensor))
-	}
-}
-
 // otherSizesByLine lists the lines that copy or fail only outside the generic case.
 func (p *Page) otherSizesByLine(e *render.Explanation) {
 	named, listed := e.Named, 0
