@@ -21,7 +21,8 @@ const mostListed = 12
 // failure that leaves no answer.
 func (p *Page) Explanation(e *render.Explanation) {
 	p.printed(e.Graph)
-	if len(e.Steps) > 0 && (e.Answered() || e.Python) && (e.AllSteps || !e.Long()) {
+	namesSteps := !e.Long() || e.Access != nil || e.Pictures != nil
+	if len(e.Steps) > 0 && (e.Answered() || e.Python) && (e.AllSteps || namesSteps) {
 		p.Gap()
 		p.steps(e.Graph, e.AllSteps)
 	}
@@ -115,7 +116,14 @@ func atLeast(g *graph.Graph) string {
 }
 
 func peak(g *graph.Graph) string {
-	return atLeast(g) + wording.Bytes(g.Env.Simplify(g.Peak(len(g.Steps))))
+	const longest = 100
+	switch size, largestOf := render.Peak(g); {
+	case largestOf == "":
+		return atLeast(g) + wording.Bytes(g.Env.Simplify(size))
+	case len(largestOf) <= longest:
+		return atLeast(g) + largestOf + " bytes"
+	}
+	return "depends on the sizes"
 }
 
 // printed writes the program's output as Python would, and then its last value.
@@ -139,9 +147,13 @@ func (p *Page) unknown(g *graph.Graph) {
 		return
 	}
 	p.Gap()
-	p.Lead(page.Costly, "The totals are lower bounds:", "tlayout could not follow %s.", diag.Count(len(calls), "call"))
+	lead := "The totals are lower bounds:"
+	if g.Failure != nil {
+		lead = "On the way,"
+	}
+	p.Lead(page.Costly, lead, "tlayout could not follow %s.", diag.Count(len(calls), "call"))
 	for _, call := range calls[:min(len(calls), mostListed)] {
-		p.Item("%s: %s.", where(call.Place), call.Message)
+		p.Item("%s: %s.", call.Place.Where(), call.Message)
 	}
 	if len(calls) > mostListed {
 		p.Item("%d more are in %s.", len(calls)-mostListed, p.Flags[diag.JSON])
@@ -190,30 +202,5 @@ func describeHidden(g *graph.Graph, hidden *ops.HiddenCopy) string {
 func (p *Page) cause(g *graph.Graph, why *ops.Reason, args []ops.Arg) {
 	if cause, found := g.CauseOf(why, args); found {
 		p.Detail(page.Strong, "cause", "step %d (%s) %s.", cause.Step, diag.Clip(g.Steps[cause.Step].Text), cause.Did)
-	}
-}
-
-// rejection says where and why the framework raises. If byLine is set, the reader sees no numbers of steps.
-func (p *Page) rejection(g *graph.Graph, byLine bool) {
-	failure := g.Failure
-	p.Gap()
-	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
-	if source := failure.Place.Source; byLine {
-		lead = failure.Raiser() + " rejects " + where(failure.Place)
-		if layer := g.Steps[len(g.Steps)-1].Module; layer != "" {
-			lead += ", after a step in " + layer
-		}
-	} else if source.Name != "" || g.Python {
-		lead += " " + locate(source, failure.Place.Span)
-	}
-	p.Lead(page.Bad, lead+":", "%s.", failure.Message())
-	p.Excerpt(failure.Place.Source, failure.Place.Span)
-	if byLine {
-		p.causeByLine(g, failure.Why, failure.Args, "")
-	} else {
-		p.cause(g, failure.Why, failure.Args)
-	}
-	if g.Named.Exact() {
-		p.conditionOfRejection(g)
 	}
 }
