@@ -3,7 +3,6 @@ package dim
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/tlayout/tlayout/internal/dim/poly"
 	"github.com/tlayout/tlayout/internal/dim/solver"
@@ -21,28 +20,20 @@ type dataSize struct {
 	most Dim
 }
 
-// DataSize declares a new name for a size from 0 to most that depends on data: n1, n2 and so on, skipping names in use.
-// In the generic case it is large, but below most. It reports false if there is no room for another name.
+// DataSize declares a new name for a size from 0 to most that depends on data. In the generic case it is large, but
+// below most. It reports false if there is no room for another name.
 //
 // Cases and conditions speak only of sizes within the limit.
-func (e *Env) DataSize(most Dim) (Dim, bool) {
-	if e == nil || len(e.names) >= maxNames-reservedNames || most.Err() != nil {
+func (e *Env) DataSize(name string, most Dim) (Dim, bool) {
+	if e == nil || len(e.names) >= maxNames-reservedNames || most.Err() != nil || slices.Contains(e.names, name) {
 		return Dim{}, false
 	}
-	v := e.declare(e.unusedDataName(), 0)
+	v := e.declare(name, 0)
 	e.data = append(e.data, dataSize{v, most})
 	if !poly.Is(most, Unbounded) {
 		e.Limit(v.Expr, most)
 	}
 	return v.Expr, true
-}
-
-func (e *Env) unusedDataName() string {
-	for i := 1; ; i++ {
-		if name := "n" + strconv.Itoa(i); !slices.Contains(e.names, name) {
-			return name
-		}
-	}
 }
 
 // IsDataSize reports whether DataSize declared the name.

@@ -1,6 +1,7 @@
 package dim_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -11,9 +12,9 @@ func TestDataSizeSkipsNamesInUseAndLeavesRoom(t *testing.T) {
 	env := new(dim.Env)
 	env.Name("n2")
 	for ok := true; ok; {
-		_, ok = env.DataSize(dim.Of(9))
+		_, ok = env.DataSize(fmt.Sprint("n", len(env.Names())+2), dim.Of(9))
 	}
-	if names := env.Names(); !slices.Equal(names[:3], []string{"n2", "n1", "n3"}) || !env.IsDataSize("n1") || env.IsDataSize("n2") {
+	if names := env.Names(); !slices.Equal(names[:3], []string{"n2", "n3", "n4"}) || !env.IsDataSize("n3") || env.IsDataSize("n2") {
 		t.Errorf("the names are %v", names)
 	}
 	if env.Name("B"); env.Err() != nil {
@@ -29,7 +30,7 @@ func TestDataSizeIsLargeButBelowItsLimit(t *testing.T) {
 	} {
 		env := new(dim.Env)
 		limit := most(env)
-		if n, _ := env.DataSize(limit); !env.Less(n, limit) || !env.Less(dim.Of(8), n) {
+		if n, _ := env.DataSize("n1", limit); !env.Less(n, limit) || !env.Less(dim.Of(8), n) {
 			t.Errorf("below %v, the generic case assumes %v", limit, env.Assumes())
 		}
 	}
@@ -38,7 +39,7 @@ func TestDataSizeIsLargeButBelowItsLimit(t *testing.T) {
 func TestCasesOfADataSizeRunFromZeroToItsLimit(t *testing.T) {
 	cases, err := dim.Explore(nil, func(env *dim.Env) int64 {
 		env.IsOne(env.Name("B")) // so that some runs branch off before the size is declared
-		n, _ := env.DataSize(dim.Of(3))
+		n, _ := env.DataSize("n1", dim.Of(3))
 		for value := range int64(9) {
 			if env.Eq(n, dim.Of(value)) {
 				return value

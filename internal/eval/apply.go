@@ -2,11 +2,9 @@ package eval
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -153,14 +151,4 @@ func (m *machine) add(step graph.Step) {
 // stopAt ends the run with an error about a call.
 func (m *machine) stopAt(in *invocation, fault *diag.Error) {
 	panic(&interp.Stopped{Err: fault, Place: interp.Place(in.place)})
-}
-
-// DataSize implements ops.Scope. A program that shares its Env with an earlier one gets no name, since it could not
-// tell which of the earlier program's counts are its own too.
-func (m *machine) DataSize(most dim.Dim) (dim.Dim, bool) {
-	if !m.hasDataSizes && slices.ContainsFunc(m.Env.Names(), m.Env.IsDataSize) {
-		return dim.Dim{}, false
-	}
-	m.hasDataSizes = true
-	return m.Env.DataSize(most)
 }

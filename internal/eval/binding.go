@@ -2,7 +2,9 @@ package eval
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -22,7 +24,7 @@ type bindings struct {
 	// declaring is the text in which an unbound name is a new named size.
 	declaring     declaring
 	sizesAreNamed bool // some shape has a named size, so ops may introduce more
-	hasDataSizes  bool
+	dataSizes     int  // the number in the latest name for a size from data
 	// unboundParams are those of a pasted def. They hide builtins, such as input.
 	unboundParams []string
 	// unbound holds the errors about names without a value. If one ends the run, all such names are listed.
@@ -196,4 +198,28 @@ func (m *machine) SizeNamed(name string, declare bool) (size dim.Dim, found bool
 		m.patternSizes = append(m.patternSizes, ops.Arg{Keyword: name, Value: size})
 	}
 	return size, found
+}
+
+// DataSize implements ops.Scope. The names are n1, n2 and so on, without those that the program uses, and a binding may
+// give one a number. A program that shares its Env with an earlier one gets no name, since it could not tell which of
+// the earlier program's counts are its own too.
+func (m *machine) DataSize(most dim.Dim) (dim.Dim, bool) {
+	for {
+		m.dataSizes++
+		name := "n" + strconv.Itoa(m.dataSizes)
+		if m.Spend(len(m.Source.Text) / 1024); mentions(m.Source.Text, name) || slices.Contains(m.Env.Names(), name) && !m.Env.IsDataSize(name) {
+			continue
+		}
+		let := m.letOf(name)
+		if let == nil || let.Range != nil {
+			return m.Env.DataSize(name, most)
+		}
+		size, isSize := m.argumentOf(let, false).(dim.Dim)
+		return size, isSize
+	}
+}
+
+// mentions reports whether a text has a name as a word of its own.
+func mentions(text, name string) bool {
+	return strings.Contains(text, name) && slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit) }), name)
 }

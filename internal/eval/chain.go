@@ -52,8 +52,8 @@ func (m *machine) runSource(source *syntax.Stage) *ops.Tensor {
 	}
 	shape, isLiteral := literalOf(first)
 	if !isLiteral {
-		m.noteBoundSizes(first)
 		shape = m.forOps(m.evalDeclaring(first, declaring{inShape: true}))
+		m.noteBoundSizes(first)
 	}
 	if t, isTensor := shape.(*ops.Tensor); isTensor && len(source.Args) == 1 {
 		return t
@@ -65,7 +65,7 @@ func (m *machine) runSource(source *syntax.Stage) *ops.Tensor {
 func (m *machine) noteBoundSizes(shape syntax.Expr) {
 	syntax.Walk(shape, func(node syntax.Statement) bool {
 		if name, ok := node.(*syntax.Name); ok {
-			v, _ := m.Variable(name.Text)
+			v, _ := m.Peek(name.Text)
 			m.sizesAreNamed = m.sizesAreNamed || interp.Is[interp.Int](v)
 		}
 		return true

@@ -17,6 +17,9 @@ func limitError(message string) *diag.Error { return diag.Errorf(diag.Limit, "%s
 // traceAdvice is the way on where reading the code is not enough.
 const traceAdvice = "for code that is too dynamic to read, such as the transformers library, run it with tlayout trace"
 
+// filesOfLibrary is how many imported files show that the code is a library, and no model.
+const filesOfLibrary = 50
+
 // failureOf turns what ended a run into a graph's failure.
 func (m *machine) failureOf(err error) *graph.Failure {
 	var place interp.Place
@@ -32,7 +35,8 @@ func (m *machine) failureOf(err error) *graph.Failure {
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		reported := *fault // an unknown value's error may be reported in several runs
-		if m.Python && (reported.Kind == diag.Unsupported || place.Source != m.Source && reported.Kind != diag.Rejected) && reported.Hint.IsZero() && m.Source.Name != "" {
+		if m.Python && (reported.Kind == diag.Unsupported || place.Source != m.Source && reported.Kind != diag.Rejected) && m.Source.Name != "" &&
+			(reported.Hint.IsZero() || len(m.program.files) > filesOfLibrary) {
 			reported.WithHint(traceAdvice)
 		}
 		err = m.withAllMissing(cmp.Or(cause, fault), &reported, place)

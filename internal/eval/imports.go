@@ -177,6 +177,8 @@ func (m *machine) runFile(path, base, name string) Value {
 	m.Spend(len(file.source.Text) / 4)
 	module := m.newUserModule(base, name)
 	m.register(key, module)
+	m.importing++
+	defer func() { m.importing-- }()
 	m.Settled(func() { m.Within(module, file.source, func() { m.runDefinitions(file.tree.Statements) }) })
 	return module
 }
@@ -195,7 +197,9 @@ func (m *machine) runDefinitions(code []syntax.Statement) {
 		}
 		m.Frame().Node = s
 		why := diag.Errorf(diag.Unsupported, "%s", failure.Message()).With(failure.Hint)
-		m.Unknown = append(m.Unknown, m.remark(diag.Errorf(diag.Unsupported, "tlayout cannot follow this statement: %s", why.Message)))
+		if m.importing == 0 {
+			m.Unknown = append(m.Unknown, m.remark(diag.Errorf(diag.Unsupported, "tlayout cannot follow this statement: %s", why.Message)))
+		}
 		for _, name := range m.namesChangedBy(s) {
 			m.SetVariable(name, &interp.Unknown{Err: why, Place: interp.Place(failure.Place)})
 		}

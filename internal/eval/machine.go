@@ -40,6 +40,8 @@ type machine struct {
 	// lastUnknown is the result of the latest unknown call that was given a tensor, and effectOnly of the latest, such as
 	// plt.show(), that was not.
 	lastUnknown, effectOnly *interp.Unknown
+	ramps                   map[*ops.Storage]ramp
+	importing               int              // how many of the user's files are being imported
 	last                    syntax.Statement // of the main text
 	noGrad                  bool
 	// What unknown calls may have done: written a checkpoint, or changed how tensors print.
@@ -77,7 +79,9 @@ func (m *machine) run() {
 	if len(m.Steps) > 0 {
 		m.Framework = m.Steps[0].Tensor.Framework
 	}
-	m.holdReachable()
+	if m.main.Attrs.Count() > 0 { // what the variables still lead to is alive at the end
+		m.eachReachable([]Value{m.main.Attrs}, func(t *tensor) { m.Hold(t.now()) })
+	}
 	m.Unused = m.unusedLets()
 	for line := range strings.Lines(m.output.String()) {
 		m.Printed = append(m.Printed, strings.TrimSuffix(line, "\n"))
@@ -127,6 +131,7 @@ func (m *machine) Elements(t *ops.Tensor) []ops.Value {
 
 // forget notes that a tensor's storage may have been written to in a way that the graph does not show.
 func (m *machine) forget(t *ops.Tensor) {
+	delete(m.ramps, t.Storage)
 	if t.Storage.Overwritten(); t.Storage.ID != ops.Unnumbered {
 		m.values().Forget(t)
 		m.Steps[m.Maker(t)].Tensor.Literal = nil

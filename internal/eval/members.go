@@ -267,18 +267,17 @@ func (m *machine) toList(t *ops.Tensor) Value {
 	if count, known := t.Count().Int(); elements == nil && (!known || count > mostUnknown) {
 		return m.NewData("a tensor's values")
 	}
-	var unknown Value = m.NewData("a tensor's values")
-	if t.DType.Class() == layout.Floating {
-		unknown = interp.UnknownFloat
-	}
-	next := 0
+	unknown, next := m.NewData("a tensor's values"), 0
 	var nest func(axes []layout.Axis) Value
 	nest = func(axes []layout.Axis) Value {
 		if len(axes) == 0 {
-			if next++; elements == nil {
-				return unknown
+			switch next++; {
+			case elements != nil:
+				return elements[next-1]
+			case t.DType.Class() == layout.Floating:
+				return m.floatAt(t, int64(next-1))
 			}
-			return elements[next-1]
+			return unknown
 		}
 		m.SpendOnItems(m.GoInt(axes[0].Size))
 		rows := make([]Value, axes[0].Size.Number())

@@ -168,6 +168,7 @@ func (m *machine) runInvocation(in *invocation, input *tensor) (Value, *diag.Err
 	case fault != nil || in.Op.GivesNone:
 		return nil, fault
 	case result.Tensor != nil:
+		m.noteRamp(&in.Call, result.Tensor)
 		return m.wrapResult(result, &in.Call, input), nil
 	case result.TorchSize:
 		return &size{result.Value.(ops.Tuple)}, nil

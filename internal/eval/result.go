@@ -166,7 +166,9 @@ func (m *machine) addAssertion(a graph.Assertion) {
 func (h host) Asserted(th *interp.Thread, s *syntax.Assert, outcome Value) {
 	u, isUnknown := outcome.(*interp.Unknown)
 	if isUnknown && (u.Data || th.Frame().Module != h.main) {
-		h.assume("this assert depends on values that are not known, and is taken to hold")
+		if h.importing == 0 {
+			h.assume("this assert depends on values that are not known, and is taken to hold")
+		}
 		return
 	}
 	subject, source := len(h.Steps)-1, th.Frame().Source

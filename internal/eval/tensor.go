@@ -225,7 +225,7 @@ func (t *tensor) Operate(th *interp.Thread, op string, left, right Value) (Value
 // takes reports whether a value can be the other operand of the tensor's operators.
 func (t *tensor) takes(v Value) bool {
 	switch v.(type) {
-	case *tensor, *numpyNumber, *interp.Unknown:
+	case *tensor, *numpyNumber, *roughFloat, *interp.Unknown:
 		return true
 	case interp.Tuple, *interp.List, *size:
 		return t.now().Framework == ops.NumPy && !t.now().Scalar
@@ -281,7 +281,7 @@ func (t *tensor) Number(th *interp.Thread) Value {
 		return elements[0]
 	}
 	if now.DType.Class() == layout.Floating {
-		return interp.UnknownFloat
+		return hostOf(th).floatAt(now, 0)
 	}
 	return th.NewData("a tensor's values")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -32,6 +33,9 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 		err.Message = "tlayout cannot know what " + diag.Clip(callee.Name) + " returns: " + err.Message
 	}
 	result := h.notFollowed(&err, passed || callee.MayChangeOps)
+	if call, ok := th.Frame().Node.(*syntax.Call); ok && callee.Receiver != nil && syntax.Is[*syntax.Attribute](call.Callee) {
+		result.Place.Span = call.Callee.(*syntax.Attribute).Name.Span
+	}
 	if result.MayChangeOps = callee.MayChangeOps; h.unbound[callee.Err] {
 		h.noteUnbound(&err)
 	}
@@ -43,14 +47,12 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 
 // pass notes that unknown code gets some arguments, and reports whether there is a tensor among them.
 func (m *machine) pass(args interp.Args) (passed bool) {
-	for _, arg := range args {
-		m.eachTensor(arg.Value, func(t *tensor) {
-			passed = true
-			m.Hold(t.now())
-			m.Escape(t.now(), graph.Passed)
-			m.forget(t.now())
-		})
-	}
+	m.Spend(m.eachReachable(each.Map(args, func(arg ops.Arg) Value { return arg.Value }), func(t *tensor) {
+		passed = true
+		m.Hold(t.now())
+		m.Escape(t.now(), graph.Passed)
+		m.forget(t.now())
+	}))
 	return passed
 }
 
@@ -71,7 +73,9 @@ func (m *machine) notFollowed(err *diag.Error, mayGiveTensor bool) *interp.Unkno
 	if remark.Place = graph.Place(place); !mayGiveTensor && remark.Hint.Setting == diag.Binding {
 		remark.Hint = diag.Hint{}
 	}
-	m.Unknown, m.UnknownCalls = append(m.Unknown, remark), append(m.UnknownCalls, len(m.Steps))
+	if m.importing == 0 || mayGiveTensor { // what a file does as it is imported is harmless until its result is used
+		m.Unknown, m.UnknownCalls = append(m.Unknown, remark), append(m.UnknownCalls, len(m.Steps))
+	}
 	result := &interp.Unknown{Err: err, Place: place}
 	if mayGiveTensor {
 		was := m.lastUnknown

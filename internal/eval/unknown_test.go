@@ -114,6 +114,29 @@ print(y.item(), z.item(), n, z.data_ptr() == before.data_ptr(), kept.item())`)
 	}
 }
 
+// linspace gives 0.0, 0.1 and 0.2, to within the last bits of float32.
+func TestARateFromLinspaceDecidesABranch(t *testing.T) {
+	g := explainWith(t, `
+rates = torch.linspace(0, 0.2, 3)
+for rate in [r.item() for r in rates] + rates[1:].tolist()[:1]:
+    print(rate > 0.0, bool(rate), 0 <= 1 - rate <= 1, rate == 0.1, rate)
+rates.mul_(torch.rand(1))
+print(rates[1].item() > 0)`)
+	want := "False False True False 0.0|True True True <unknown> <float>|True True True False <float>|True True True <unknown> <float>|<unknown>"
+	if got := strings.Join(g.Printed, "|"); got != want {
+		t.Errorf("got  %s (%v)\nwant %s", got, g.Failure, want)
+	}
+}
+
+func TestASizeFromDataHasANameThatCanBeBound(t *testing.T) {
+	const program = "n2 = 0\nx = torch.rand(9)\ntorch.outer(x[x > 0], x[x < 0])"
+	for let, want := range map[string]string{"unused=1": "(n1, n3)", "n1=4": "(4, n3)", "n3=2": "(n1, 2)"} {
+		if got := describe(explainWith(t, program, let)); !strings.HasPrefix(got, want) {
+			t.Errorf("with %s: got %s, want %s", let, got, want)
+		}
+	}
+}
+
 func TestGuardsDecideTheGenericCaseOfNamedSizes(t *testing.T) {
 	for program, want := range map[string]string{
 		"if T == 1:\n    x = x[0]":                           "",

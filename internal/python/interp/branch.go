@@ -171,6 +171,8 @@ func (th *Thread) either(test syntax.Expr, u *Unknown, then, otherwise func() ou
 	return b.join(kept, other)
 }
 
+const traceAdvice = "to see the side that a real run takes, use tlayout trace"
+
 // branch merges the two sides of a branch.
 type branch struct {
 	*Thread
@@ -186,7 +188,7 @@ func (b *branch) disagree(format string, args ...any) {
 	}
 	err := diag.Errorf(diag.Unsupported, "this branch "+why+", and "+format, args...).With(b.test.Err.Hint)
 	if err.Hint.IsZero() {
-		err.WithHint("to see the side that a real run takes, use tlayout trace")
+		err.WithHint(traceAdvice)
 	}
 	panic(&Stopped{Err: err, Place: b.place})
 }
@@ -213,7 +215,6 @@ func (b *branch) join(kept, other *trial) outcome {
 	}
 	kept.out.value = b.merge(kept.out.value, other.out.value)
 	b.mark.Close()
-	b.Host.Assume(b.Thread, "this branch depends on data; both sides give the same layouts and copies, and the first is shown")
 	return kept.out
 }
 
@@ -249,7 +250,7 @@ func (b *branch) undecided(options ...Value) *Unknown {
 		unknown, isUnknown := v.(*Unknown)
 		return IsNumber(v) || Is[Str](v) || Is[unset](v) || isUnknown && unknown.Data
 	}
-	err := diag.Errorf(diag.Unsupported, "a value depends on which side of this branch runs, and that is not known")
+	err := diag.Errorf(diag.Unsupported, "a value depends on which side of this branch runs, and that is not known").WithHint(traceAdvice)
 	return &Unknown{Err: err, Place: b.place, Data: b.test.Data && ops.Every(options, isPlain)}
 }
 

@@ -141,6 +141,9 @@ func (th *Thread) Decide(v Value) (bool, *Unknown) {
 	case Numeric:
 		return th.Decide(v.Number(th))
 	}
+	if ClassOf(v) == FloatType { // one of the host's
+		return th.Decide(th.Binary("!=", v, IntOf(0)))
+	}
 	if truth, found := th.Special(v, "__bool__"); found {
 		return th.Decide(truth)
 	}

@@ -150,16 +150,18 @@ func (f *Frame) home(name string) (*Frame, int) {
 }
 
 // Peek returns the value of a variable in the current frame, if it already has one.
-func (th *Thread) Peek(name string) (Value, bool) {
-	if f := th.frame; f.names != nil {
+func (th *Thread) Peek(name string) (Value, bool) { return th.frame.peek(name) }
+
+func (f *Frame) peek(name string) (Value, bool) {
+	if f.names != nil {
 		if v, ok := f.names.Named(f.mangled(name)); ok {
 			return v, true
 		}
 	}
-	if f, slot := th.frame.home(name); f != nil {
-		return f.slots[slot], !Is[unset](f.slots[slot])
+	if home, slot := f.home(name); home != nil {
+		return home.slots[slot], !Is[unset](home.slots[slot])
 	}
-	return th.frame.Module.Attrs.Named(name)
+	return f.Module.Attrs.Named(name)
 }
 
 // Variable returns the value of a variable that the program, or a binding, defines. Its name may be dotted.

@@ -15,6 +15,7 @@ type Function struct {
 	Attrs    *Dict   // nil until one is set
 
 	enclosing *Frame
+	skipped   []syntax.Expr // decorators that were passed over, which matters once it is called
 }
 
 func (*Function) TypeName() string { return "function" }
@@ -41,6 +42,22 @@ func (f *Function) Module() *Module { return f.enclosing.Module }
 
 // Source returns the text that the function is written in.
 func (f *Function) Source() *diag.Source { return f.enclosing.Source }
+
+// Captured lists the values that the user's function can read besides its arguments: its defaults, and the outer
+// variables that it names.
+func (f *Function) Captured() []Value {
+	values := slices.Clone(f.Defaults)
+	syntax.WalkAll(f.Def.Body, func(node syntax.Statement) bool {
+		if name, ok := node.(*syntax.Name); ok {
+			if _, isLocal := f.Def.Scope.Slots[name.Text]; !isLocal {
+				v, _ := f.enclosing.peek(name.Text)
+				values = append(values, v)
+			}
+		}
+		return !f.Module().IsLibrary
+	})
+	return values
+}
 
 // Get implements Descriptor.
 func (f *Function) Get(_ *Thread, instance Value, _ *Class) Value { return MethodOf(f, instance) }
@@ -115,11 +132,18 @@ func (th *Thread) decorate(v Value, decorators []Value, written []syntax.Expr) V
 		}
 		if name := calleeName(written[i]); isUnknown && unknown.Name == "" || ChangesBehaviour(name) || isUnknown && ChangesBehaviour(unknown.Name) {
 			v = th.NewUnknown("tlayout cannot follow the decorator %s", th.Excerpt(written[i]))
+		} else if function, ok := v.(*Function); ok && function.enclosing == th.frame {
+			function.skipped = append(function.skipped, written[i])
 		} else {
-			th.Host.Assume(th, "the decorator %s cannot be followed, and is taken to change nothing", name)
+			th.noteSkipped(written[i])
 		}
 	}
 	return v
+}
+
+func (th *Thread) noteSkipped(decorator syntax.Expr) {
+	th.frame.Node = decorator
+	th.Host.Assume(th, "the decorator %s cannot be followed, and is taken to change nothing", calleeName(decorator))
 }
 
 // Call implements Callable.
@@ -134,6 +158,9 @@ func (f *Function) Call(th *Thread, args Args) Value {
 		return th.newGenerator(frame, func() Value { return th.block(f.Def.Body).value })
 	}
 	th.push(frame)
+	for ; len(f.skipped) > 0; f.skipped = f.skipped[1:] {
+		th.noteSkipped(f.skipped[0])
+	}
 	result := th.block(f.Def.Body).value
 	th.release(frame)
 	th.frame = frame.caller
