@@ -104,17 +104,20 @@ func Pow(x, y float64) float64 {
 	return math.Copysign(exp(log(math.Abs(x)).mul(of(y))), estimate)
 }
 
-// largestAngle is the largest that three floats' worth of π can reduce exactly enough.
-const largestAngle = 1e15
+// largestAngle is the largest whose quarter turns can be counted in an int64.
+const largestAngle = 1e19
 
 // sine returns sin(x + quarters·π/2).
 func sine(x float64, quarters int64) wide {
 	const terms = 12
-	turns, rest := math.Round(x/(math.Pi/2)), of(x)
-	for _, part := range [...]float64{math.Pi / 2, 6.123233995736766e-17, -1.4973849048591698e-33} {
-		rest = rest.add(of(part).mul(of(-turns)))
+	rest := of(x)
+	for math.Abs(rest.high) > 0.8 { // a large angle takes two rounds to come within an eighth of a turn
+		turns := math.Round(rest.high / (math.Pi / 2))
+		for _, part := range [...]float64{math.Pi / 2, 6.123233995736766e-17, -1.4973849048591698e-33} {
+			rest = rest.add(of(part).mul(of(-turns)))
+		}
+		quarters += int64(turns)
 	}
-	quarters += int64(turns)
 	square, series, odd := rest.mul(rest).neg(), one, float64(1-quarters&1)
 	for n := 2*terms + odd; n > 1; n -= 2 {
 		series = series.mul(square).div(of(n * (n - 1))).add(one)
