@@ -38,6 +38,15 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			m.eachTensor(args[0], func(t *tensor) { m.forget(t.now()) })
 			return args[0]
 		}
+	case "track":
+		return func(m *machine, args []Value) Value {
+			if t, ok := args[0].(*tensor); ok && t.now().Grad == ops.Untracked && !m.noGrad {
+				now := t.now()
+				now.Grad = ops.Derived
+				m.OnRewind(func() { now.Grad = ops.Untracked })
+			}
+			return args[0]
+		}
 	case "unknown":
 		return func(m *machine, args []Value) Value {
 			m.pass(interp.Positional(args[1:]...))
@@ -58,7 +67,9 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 	case "is_unknown":
 		return func(_ *machine, args []Value) Value { return interp.Bool(interp.Is[*interp.Unknown](args[0])) }
 	case "is_library":
-		return func(_ *machine, args []Value) Value { return interp.Bool(args[0].(*interp.Function).Module().IsLibrary) }
+		return func(_ *machine, args []Value) Value {
+			return interp.Bool(args[0].(*interp.Function).Module().IsLibrary)
+		}
 	case "unknown_float":
 		return func(*machine, []Value) Value { return interp.UnknownFloat }
 	case "grad_enabled":
