@@ -112,7 +112,13 @@ func MethodOf(function, instance Value) Value {
 }
 
 func (*Method) TypeName() string { return "method" }
-func (m *Method) String() string { return "<bound " + strings.TrimPrefix(m.Function.String(), "<") }
+
+func (m *Method) String() string {
+	if Is[*Function](m.Function) || Is[*Builtin](m.Function) {
+		return "<bound " + strings.TrimPrefix(m.Function.String(), "<")
+	}
+	return "<bound method>"
+}
 
 // Class implements Typed.
 func (*Method) Class() *Class { return MethodType }

@@ -100,7 +100,8 @@ func (th *Thread) PlainIndex(container, index Value) Value {
 			return base.At(dim.Of(int64(th.Position(index, length))))
 		}
 		part := th.Positions(slice, length)
-		return &Range{base.At(part.Start), base.At(part.Stop), base.Step.Mul(part.Step)}
+		checked := func(n Int) Int { return th.checked(n).(Int) }
+		return &Range{checked(base.At(part.Start)), checked(base.At(part.Stop)), checked(base.Step.Mul(part.Step))}
 	}
 	exception := th.Catch(TypeError, func() { th.Mismatch("a %s cannot be indexed", container) })
 	exception.Lacking = container

@@ -222,14 +222,16 @@ func (th *Thread) floatArithmetic(op string, a, b float64) Value {
 	case "/":
 		return Float(a / b)
 	case "//":
+		th.SpendOnRemainder(a, b)
 		return Float(floatFloorDiv(a, b))
 	case "%":
+		th.SpendOnRemainder(a, b)
 		return Float(floatMod(a, b))
 	case "**":
 		if a == 0 && b < 0 {
 			th.Raise(ZeroDivisionError, "division by zero")
 		}
-		const cost = 12
+		const cost = 20
 		th.Spend(cost)
 		power := nearest.Pow(a, b)
 		if math.IsInf(power, 0) && !math.IsInf(a, 0) && !math.IsInf(b, 0) {
@@ -244,6 +246,13 @@ func (th *Thread) floatArithmetic(op string, a, b float64) Value {
 		return th.unknownFloat()
 	}
 	return Bool(holdsFor(op, a < b, a == b))
+}
+
+// SpendOnRemainder counts a remainder of floats, which takes a step for each binary digit of the quotient.
+func (th *Thread) SpendOnRemainder(a, b float64) {
+	_, high := math.Frexp(a)
+	_, low := math.Frexp(b)
+	th.Spend(max(high-low, 0) / 4)
 }
 
 // floatMod has the divisor's sign, as in Python.

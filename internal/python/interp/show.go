@@ -166,10 +166,10 @@ func (th *Thread) PlainRepr(v Value) string {
 			return th.Placeholder(th.Env.Simplify(v).String(), th.NewData("the value of a named size"))
 		}
 	case Str:
-		th.SpendOnText(len(v))
+		th.Spend(len(v) / 4)
 		return quoted([]rune(v), unicode.IsPrint)
 	case Bytes:
-		th.SpendOnText(len(v))
+		th.Spend(len(v) / 4)
 		return "b" + quoted(each.Map([]byte(v), func(b byte) rune { return rune(b) }), func(r rune) bool { return ' ' <= r && r <= '~' })
 	case ops.Ellipsis:
 		return "Ellipsis"

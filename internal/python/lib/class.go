@@ -115,6 +115,7 @@ func classDict(th *Thread, c *Class) Value {
 	}
 	attrs := th.NewDict()
 	own := th.Library.(interface{ tableOf(*Class) table }).tableOf(c)
+	th.Spend(len(own) * comparisonCost)
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		attrs.SetNamed(th, name, own[name])
 	}

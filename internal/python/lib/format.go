@@ -144,8 +144,8 @@ func (s style) pad(th *Thread, prefix, text string) string {
 }
 
 func (s style) number(th *Thread, v Value) string {
-	const cost = 6
-	th.Spend(cost)
+	const cost, mostDigits = 6, 1100 // that a float has; any more are zeros
+	th.Spend(cost + min(s.precision, mostDigits))
 	th.SpendOnText(max(s.width, s.precision))
 	f, isKnown := ops.AsFloat(v)
 	if !isKnown {

@@ -81,6 +81,7 @@ func enumerate(th *Thread, args Args) interp.Next {
 		count = th.Int(a[1])
 	}
 	return func() (Value, bool) {
+		th.Spend(2)
 		item, more := source()
 		pair := Tuple{count, item}
 		count = th.Binary("+", count, interp.IntOf(1))
@@ -161,6 +162,7 @@ func reversed(th *Thread, v Value) Value {
 			position = 0
 			return nil, false
 		}
+		th.Spend(2)
 		return th.Index(v, interp.IntOf(position)), true
 	})
 }

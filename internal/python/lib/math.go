@@ -14,7 +14,7 @@ var mathModule = lazily(realFunctions, floatParts, wholeFunctions, sums)
 // checkedFloat returns what a function made of its arguments, and raises where Python does. An infinity that comes of
 // finite arguments raises the given exception.
 func checkedFloat(th *Thread, result float64, infinite *Class, args ...float64) Value {
-	const cost = 12
+	const cost = 20
 	th.Spend(cost)
 	finite := true
 	for _, x := range args {
@@ -70,6 +70,7 @@ func realFunctions(t table) {
 	} {
 		t.pure(name+"(x, y)", func(th *Thread, a []Value) Value {
 			x, y := toFloat(th, a[0]), toFloat(th, a[1])
+			th.SpendOnRemainder(x, y)
 			return checkedFloat(th, f(x, y), interp.OverflowError, x, y)
 		})
 	}

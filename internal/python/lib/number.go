@@ -101,9 +101,9 @@ func round(th *Thread, v, places Value) Value {
 	if result, found := th.Special(v, "__round__", places); found {
 		return result
 	}
-	const mostPlaces, cost = 400, 30 // more places than any float has
-	th.Spend(cost)
+	const mostPlaces, cost = 400, 60 // more places than any float has
 	n, exact := min(max(th.GoInt(places), -mostPlaces), mostPlaces), new(big.Rat)
+	th.Spend(cost + max(n, -n))
 	if v = th.Number(v); isInteger(v) && n >= 0 {
 		return th.Int(v)
 	} else if isInteger(v) {

@@ -51,7 +51,7 @@ func searchable(t table) {
 
 var tupleTable = lazily(indexable, searchable, sequence[Tuple], func(t table) {
 	t.constructor(interp.TupleType, func(th *Thread, args Args) Value {
-		if len(args) == 1 && interp.Is[Tuple](args[0].Value) {
+		if len(args) == 1 && args[0].Keyword == "" && interp.Is[Tuple](args[0].Value) {
 			return args[0].Value
 		}
 		return Tuple(optionalItems(th, args))

@@ -15,10 +15,13 @@ var strTable = lazily(indexable, sequence[Str], textBasics, textCases, textTests
 // text defines a method of str. Its body is given the string, and the other arguments.
 func (t table) text(signature string, run func(th *Thread, s string, a []Value) Value) {
 	t.pure(signature, func(th *Thread, a []Value) Value {
-		const bytesPerUnit = 4
-		s := th.Text(a[0])
-		th.Spend(len(s) / bytesPerUnit)
-		return run(th, s, a[1:])
+		const bytesPerUnit = 2
+		for _, v := range a {
+			if text, ok := th.Base(v).(Str); ok {
+				th.Spend(len(text) / bytesPerUnit)
+			}
+		}
+		return run(th, th.Text(a[0]), a[1:])
 	})
 }
 
