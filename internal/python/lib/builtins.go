@@ -66,6 +66,9 @@ func inspection(t table) {
 		if !calls && class.Opaque() != nil {
 			th.Need(class.Opaque())
 		}
+		if class.Native != nil && interp.Is[interp.Callable](a[0]) { // one Go type has both np.float32 and torch.float32
+			return th.NewUnknown("tlayout does not know whether %s can be called", th.Quote(a[0]))
+		}
 		return Bool(calls || class != classMethodType && interp.Is[interp.Callable](a[0]) || interp.Is[*Class](a[0]))
 	})
 	t.impure("globals()", func(th *Thread, _ []Value) Value { return th.Frame().Module.Attrs })
@@ -144,9 +147,12 @@ func attributeFunctions(t table) {
 // optionalAttr finds an attribute whose presence must be known. An unknown with a name stands for one that may be absent.
 func optionalAttr(th *Thread, v Value, name string) (Value, bool) {
 	attr, found := th.TryAttr(known(th, v), name)
+	if !found {
+		return protocolMethod(v, name)
+	}
 	unknown, isUnknown := attr.(*interp.Unknown)
 	if !isUnknown || unknown.Name == "" && interp.ClassOf(v).Opaque() == nil {
-		return attr, found
+		return attr, true
 	}
 	if o, ok := v.(*interp.Object); ok {
 		if _, assigned := o.Attrs.Named(name); assigned {

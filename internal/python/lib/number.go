@@ -101,6 +101,9 @@ func round(th *Thread, v, places Value) Value {
 	if result, found := th.Special(v, "__round__", places); found {
 		return result
 	}
+	if interp.Is[interp.Numeric](v) {
+		return th.NewData("how NumPy rounds to decimal places")
+	}
 	const mostPlaces, cost = 400, 60 // more places than any float has
 	n, exact := min(max(th.GoInt(places), -mostPlaces), mostPlaces), new(big.Rat)
 	th.Spend(cost + max(n, -n))

@@ -49,7 +49,12 @@ func collection(t table) {
 
 func indexable(t table) {
 	collection(t)
-	t.pure("__getitem__(self, index)", func(th *Thread, a []Value) Value { return th.PlainIndex(a[0], a[1]) })
+	t.pure("__getitem__(self, index)", func(th *Thread, a []Value) Value {
+		if own, ok := a[0].(interp.Indexable); ok {
+			return own.Index(th, a[1])
+		}
+		return th.PlainIndex(a[0], a[1])
+	})
 }
 
 func reversible(t table) {
@@ -62,13 +67,28 @@ func editable(t table) {
 	reversible(t)
 	t["__hash__"] = nil
 	t.impure("__setitem__(self, index, item)", func(th *Thread, a []Value) Value {
-		th.SetPlainIndex(a[0], a[1], a[2])
+		if own, ok := a[0].(interp.HasSetIndex); ok {
+			own.SetIndex(th, a[1], a[2])
+		} else {
+			th.SetPlainIndex(a[0], a[1], a[2])
+		}
 		return nil
 	})
 	t.impure("__delitem__(self, index)", func(th *Thread, a []Value) Value {
 		th.DelPlainIndex(a[0], a[1])
 		return nil
 	})
+}
+
+var protocolTable = lazily(editable)
+
+// protocolMethod returns the method that stands for what a value of the host, such as a tensor, can do in Go.
+func protocolMethod(v Value, name string) (Value, bool) {
+	if name == "__iter__" && interp.Is[interp.Iterable](v) || name == "__len__" && interp.Is[interp.Sized](v) ||
+		name == "__getitem__" && interp.Is[interp.Indexable](v) || name == "__setitem__" && interp.Is[interp.HasSetIndex](v) {
+		return interp.MethodOf(protocolTable()[name], v), true
+	}
+	return nil, false
 }
 
 // sequence defines the operators of a tuple, a list or a string.
