@@ -14,7 +14,11 @@ import (
 
 func explainWith(t testing.TB, text string, lets ...string) *graph.Graph {
 	t.Helper()
-	var options eval.Options
+	return eval.Explain(&diag.Source{Text: text}, optionsWith(t, lets))
+}
+
+func optionsWith(t testing.TB, lets []string) (options eval.Options) {
+	t.Helper()
 	for _, text := range lets {
 		if text == "numpy" {
 			options.Framework = ops.NumPy
@@ -26,7 +30,7 @@ func explainWith(t testing.TB, text string, lets ...string) *graph.Graph {
 		}
 		options.Lets = append(options.Lets, let)
 	}
-	return eval.Explain(&diag.Source{Text: text}, options)
+	return options
 }
 
 // describe writes the result as "shape:strides+offset dtype", or the failure as "kind line:column message".

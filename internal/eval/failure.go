@@ -119,7 +119,7 @@ func classOfException(name ops.Exception) *interp.Class {
 // reject raises the exception of a rejected op.
 func (m *machine) reject(failure *graph.Failure, class *interp.Class) {
 	message := ""
-	if m.Python { // only a program can read it
+	if failure.Module = m.path(); m.Python { // only a program can read it
 		message = failure.Message()
 	}
 	exception := m.NewException(class, "%s", message)

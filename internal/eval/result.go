@@ -158,6 +158,7 @@ func (m *machine) assertRules(rules []syntax.Rule, assertion graph.Assertion) {
 func (m *machine) addAssertion(a graph.Assertion) {
 	const cost = 100
 	m.Spend(cost)
+	a.Module, a.Unfollowed = m.path(), len(m.Unknown)
 	m.Assertions = append(m.Assertions, a)
 }
 

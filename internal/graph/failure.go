@@ -16,6 +16,7 @@ type Failure struct {
 	// Why and the Call are set if an op was rejected.
 	Why *ops.Reason
 	Call
+	Module string // the path of the layer that was running, if an op was rejected
 	// Receiver is where the program writes the tensor whose method was rejected.
 	Receiver diag.Span
 	// NoTensor is set if the program ran to its end, and only lacks a result because it made no step.

@@ -75,9 +75,12 @@ type storageUse struct {
 type Assertion struct {
 	Rule    syntax.Rule
 	Source  *diag.Source
-	Subject int // the step that holds the tensor it is about; in a replay, it may be Removed
-	Steps   int // how many steps came before it
-	From    int // the first step of the function call that it is in; totals count from there
+	Subject int    // the step that holds the tensor it is about; in a replay, it may be Removed
+	Steps   int    // how many steps came before it
+	From    int    // the first step of the function call that it is in; totals count from there
+	Module  string // the path of the layer that was running
+	// Unfollowed counts the entries of Graph.Unknown that came before it.
+	Unfollowed int
 	// Unknown is set if the subject, or the outcome of Python's assert, comes from a call that could not be followed.
 	Unknown *Remark
 	// Value is the rule's value as an expression over the program's names, or else ValueErr says why it is none.

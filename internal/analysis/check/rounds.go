@@ -68,7 +68,7 @@ func (r rounds) test(g *graph.Graph) *Finding {
 			if first := start + sort.Search(i-start, func(k int) bool { return !Holds(g, r[start+k]) }); first < i {
 				i, finding = first, testOnce(g, r[first])
 			}
-			finding.Notes = append(r.whichRound(g, i), finding.Notes...)
+			finding.Notes = append(r.whichRound(i), finding.Notes...)
 			return finding
 		}
 		start = i + 1
@@ -77,8 +77,8 @@ func (r rounds) test(g *graph.Graph) *Finding {
 }
 
 // whichRound says in which round and layer an assertion failed, where there is a choice.
-func (r rounds) whichRound(g *graph.Graph, i int) []Note {
-	layer := layerOf(g, r[i])
+func (r rounds) whichRound(i int) []Note {
+	layer := r[i].Module
 	switch round := fmt.Sprintf("round %d of %d", i+1, len(r)); {
 	case len(r) > 1 && layer != "":
 		return []Note{{Label: "in", Message: layer + ", " + round}}
@@ -90,18 +90,10 @@ func (r rounds) whichRound(g *graph.Graph, i int) []Note {
 	return nil
 }
 
-// layerOf returns the layer that made an assertion's tensor, if that happened in the same call.
-func layerOf(g *graph.Graph, a *graph.Assertion) string {
-	if !isPythonAssert(a) && a.From <= a.Subject && a.Subject < len(g.Steps) {
-		return g.Steps[a.Subject].Module
-	}
-	return ""
-}
-
 // unknownAmong returns the first call that could not be followed among the steps that an assertion adds up.
 func unknownAmong(g *graph.Graph, a *graph.Assertion) *graph.Remark {
 	i, _ := slices.BinarySearchFunc(g.Unknown, a.From, func(call graph.Remark, from int) int { return call.Steps - from })
-	if i < len(g.Unknown) && g.Unknown[i].Steps <= a.Steps {
+	if i < min(len(g.Unknown), a.Unfollowed) {
 		return &g.Unknown[i]
 	}
 	return nil

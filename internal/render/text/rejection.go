@@ -16,8 +16,8 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 	p.Gap()
 	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
 	if source := failure.Place.Source; byLine {
-		lead = failure.Raiser() + " rejects " + failure.Place.Where()
-		if layer := g.Steps[len(g.Steps)-1].Module; layer != "" {
+		lead = failure.Raiser() + " rejects " + failure.Place.Where() + inLayer(failure.Module)
+		if layer := g.Steps[len(g.Steps)-1].Module; layer != "" && failure.Op == nil {
 			lead += ", after a step in " + layer
 		}
 	} else if source.Name != "" || g.Python {
@@ -27,7 +27,7 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 	p.Excerpt(failure.Place.Source, failure.Place.Span)
 	if !byLine {
 		p.cause(g, failure.Why, failure.Args)
-	} else if cause := causeByLine(g, failure.Why, failure.Args, failure.Place, ""); cause != "" {
+	} else if cause := causeByLine(g, failure.Why, failure.Args, failure.Place, failure.Module); cause != "" {
 		p.Detail(page.Strong, "cause", "%s.", cause)
 	}
 	if g.Named.Exact() {
