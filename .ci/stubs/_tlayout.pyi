@@ -37,6 +37,9 @@ def without_steps(function: Callable[..., Any], /, *args: object) -> Any:
 def overwrite(tensors: Any, /) -> Any:
     """Forgets the values of tensors, and returns them."""
 
+def because(reason: str, tensor: Any, /) -> Any:
+    """Inside one_step, rewords why the latest op copied, if it did, and returns its tensor."""
+
 def track(tensor: Any, /) -> Any:
     """Makes a tensor require grad, as the result of an op would, and returns it. It does nothing under no_grad."""
 

@@ -38,6 +38,15 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			m.eachTensor(args[0], func(t *tensor) { m.forget(t.now()) })
 			return args[0]
 		}
+	case "because":
+		return func(m *machine, args []Value) Value {
+			if t, ok := args[1].(*tensor); ok && len(m.parts) > 0 {
+				if last := &m.parts[len(m.parts)-1]; last.Tensor == t.now() && last.Effect == ops.Copy {
+					last.Why = ops.Because(last.Why.Code, "%s", m.Str(args[0]))
+				}
+			}
+			return args[1]
+		}
 	case "track":
 		return func(m *machine, args []Value) Value {
 			if t, ok := args[0].(*tensor); ok && t.now().Grad == ops.Untracked && !m.noGrad {

@@ -19,6 +19,7 @@ from . import (
     torch_compute,
     torch_layers,
     torch_layout,
+    torch_modules,
     torch_nn,
 )
 from .dice import Dice, Shape
@@ -162,11 +163,11 @@ def _compute_case(dice: Dice) -> Case:
     return case
 
 
-def _layers_case(dice: Dice) -> Case:
+def _layers_case(dice: Dice, kind: str) -> Case:
     dtype = dice.choice(("float32", "float32", "float64"))
-    case = Case("layers", "torch", source(dice, "torch", torch_layers.shape(dice), dtype))
+    case = Case(kind, "torch", source(dice, "torch", torch_layers.shape(dice), dtype))
     assert isinstance(case.value, torch.Tensor)
-    case.apply(torch_layers.random_op(dice, case.value))
+    case.apply((torch_layers if kind == "layers" else torch_modules).random_op(dice, case.value))
     case.profile_last_op()
     return case
 
@@ -192,7 +193,8 @@ KINDS: dict[str, Callable[[Dice], Case]] = {
     "cross": _cross_case,
     "einops": _einops_case,
     "compute": _compute_case,
-    "layers": _layers_case,
+    "layers": lambda dice: _layers_case(dice, "layers"),
+    "modules": lambda dice: _layers_case(dice, "modules"),
     "data": lambda dice: _data_case(dice, "data"),
     "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
     "misuse": _misuse_case,

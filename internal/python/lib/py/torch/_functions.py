@@ -1,7 +1,7 @@
 """Functions of torch that are built from other ops."""
 
 import _tlayout
-from _tlayout import one_step
+from _tlayout import because, one_step
 
 import torch
 from torch._support import Any, Tensor, check_rank, computed, need_floats
@@ -45,9 +45,12 @@ def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Any 
     if size is not None:
         return torch.empty(size, **options).normal_(mean, std)
     tensors = [operand for operand in (mean, std) if torch.is_tensor(operand)]
-    if options or not tensors or not all(t.is_contiguous() and t.dim() > 0 for t in tensors):
+    if options or not tensors or not all(t.dim() > 0 and t.numel() > 0 for t in tensors):
         return _tlayout.unknown("tlayout has no rule for torch.normal with these arguments", *tensors)
     need_floats("torch.normal", *tensors)
+    if torch.is_tensor(std):
+        for _ in range(2):  # it is checked twice
+            std.min()
     return computed((mean + std).shape, *tensors)
 
 
@@ -56,8 +59,11 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -
     """The cosine of the angle between vectors along a dim; row-major."""
     need_floats("cosine_similarity", x1, x2)
     product = x1 * x2
-    for x in (x1, x2):  # each norm is cloned before it is kept from zero
-        torch.linalg.vector_norm(x.expand(product.shape), 2, dim, True).clone()
+    for x in (x1, x2):
+        because(
+            "each norm is cloned before it is kept from zero",
+            torch.linalg.vector_norm(x.expand(product.shape), 2, dim, True).clone(),
+        )
     return _tlayout.overwrite(product.sum(dim))
 
 

@@ -3,6 +3,7 @@
 import _tlayout
 
 from torch._support import Any
+from torch.nn.modules.module import Module
 
 __lazy__ = {"typing": "Final"}
 
@@ -12,7 +13,8 @@ def script(obj: Any, *args: Any, **kwargs: Any) -> Any:
     return obj
 
 
-trace = script
+trace = script_method = script
+ScriptModule = Module
 
 
 def unused(fn: Any) -> Any:

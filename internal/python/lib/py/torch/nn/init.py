@@ -5,23 +5,19 @@ import _tlayout
 from torch._support import Any, Tensor
 
 
-def normal_(tensor: Tensor, *settings: Any, **named: Any) -> Tensor:
-    return _tlayout.overwrite(tensor)
+def _initialiser(least_dims: int) -> Any:
+    def initialise(tensor: Tensor, *settings: Any, **named: Any) -> Tensor:
+        if not _tlayout.is_unknown(tensor) and tensor.dim() < least_dims and tensor.numel() != 0:
+            raise ValueError(f"this initialiser needs at least {least_dims} dims, and the tensor has {tensor.dim()}")
+        return _tlayout.overwrite(tensor)
+
+    return initialise
 
 
-constant_ = dirac_ = eye_ = ones_ = orthogonal_ = sparse_ = trunc_normal_ = uniform_ = zeros_ = normal_
-
-
-def kaiming_normal_(tensor: Tensor, *settings: Any, **named: Any) -> Tensor:
-    if tensor.dim() < 2 and tensor.numel() != 0:
-        _calculate_fan_in_and_fan_out(tensor)
-    return _tlayout.overwrite(tensor)
-
-
-kaiming_uniform_ = xavier_normal_ = xavier_uniform_ = kaiming_normal_
-
-constant = dirac = eye = normal = orthogonal = sparse = uniform = normal_
-kaiming_normal = kaiming_uniform = xavier_normal = xavier_uniform = kaiming_normal_
+constant = constant_ = normal = normal_ = ones_ = trunc_normal_ = uniform = uniform_ = zeros_ = _initialiser(0)
+kaiming_normal = kaiming_normal_ = kaiming_uniform = kaiming_uniform_ = orthogonal = orthogonal_ = _initialiser(2)
+xavier_normal = xavier_normal_ = xavier_uniform = xavier_uniform_ = eye = eye_ = sparse = sparse_ = _initialiser(2)
+dirac = dirac_ = _initialiser(3)
 
 
 def _calculate_fan_in_and_fan_out(tensor: Tensor) -> tuple[int, int]:

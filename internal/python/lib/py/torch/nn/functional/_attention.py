@@ -1,7 +1,7 @@
 """Multi-head attention, on sequences whose first dim is the position."""
 
 import _tlayout
-from _tlayout import one_step
+from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
@@ -35,7 +35,8 @@ def _project_packed(query: Tensor, key: Tensor, value: Tensor, weight: Tensor, b
     if key is value:
         rest = slice(len(alone) * width, None)
         product = F.linear(key, weight[rest], None if bias is None else bias[rest])
-        parts += product.unflatten(-1, (3 - len(alone), width)).movedim(-2, 0).contiguous().unbind()
+        product = product.unflatten(-1, (3 - len(alone), width)).movedim(-2, 0)
+        parts += because("the projections come from one product, and are copied apart", product.contiguous()).unbind()
     return parts
 
 
@@ -118,7 +119,8 @@ def multi_head_attention_forward(
         mask, padding = _lengthened(mask), _lengthened(padding)
     keys = k.shape[1]
     if padding is not None:
-        padding = padding.view(batch, 1, 1, keys).expand(-1, num_heads, -1, -1).reshape(heads, 1, keys)
+        padding = padding.view(batch, 1, 1, keys).expand(-1, num_heads, -1, -1)
+        padding = because("key_padding_mask is repeated for each head", padding.reshape(heads, 1, keys))
         mask = padding if mask is None else mask + padding
 
     scores = None
@@ -135,7 +137,8 @@ def multi_head_attention_forward(
         mixed = F.scaled_dot_product_attention(q, k, v, mask, dropout_p if training else 0.0, causal).permute(
             2, 0, 1, 3
         )
-    result = F.linear(mixed.contiguous().view(length * batch, width), out_proj_weight, out_proj_bias)
+    mixed = because("the heads are merged for the output projection", mixed.reshape(length * batch, width))
+    result = F.linear(mixed, out_proj_weight, out_proj_bias)
     result = _tlayout.overwrite(result).view(length, batch, result.shape[1])
     if batched:
         return result, scores

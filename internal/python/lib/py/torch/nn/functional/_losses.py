@@ -123,7 +123,7 @@ def binary_cross_entropy_with_logits(
     _check_same_shape(input, target)
     weights = [w for w in (pos_weight, weight) if w is not None]
     need_floats("this loss", input, target, *weights)
-    loss = (1 - target).sub_(torch.nn.functional.logsigmoid(input))
+    loss = torch.empty_like(target).sub_(target).sub_(torch.nn.functional.logsigmoid(input))
     for factor in weights:
         loss.mul_(factor)
     return _reduced(loss, resolve(size_average, reduce, reduction))

@@ -1,18 +1,32 @@
 """Multi-head attention."""
 
 import _tlayout
-from _tlayout import one_step
+from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
 from torch._support import Any, Tensor, computed, forget_values, new_parameter
-from torch.nn.functional._attention import multi_head_attention_forward
+from torch.nn.functional._attention import additive_mask, multi_head_attention_forward
 from torch.nn.modules.linear import NonDynamicallyQuantizableLinear
 from torch.nn.modules.module import Module
 
 
 def needs_grad(module: Module, x: Tensor) -> bool:
     return _tlayout.grad_enabled() and any(t.requires_grad for t in (x, *module.parameters()))
+
+
+def _copy_masks(mask: Tensor | None, padding: Tensor, scores: tuple[int, int, int, int]) -> None:
+    """The fused kernel takes one mask: of the keys alone, or else with an element for each score."""
+    batch, heads, length, _ = scores
+    why = "the fused kernel needs its mask as contiguous bools"
+    if padding is not None and padding.shape != (batch, length):
+        raise RuntimeError(f"key_padding_mask must have shape {(batch, length)}, not {tuple(padding.shape)}")
+    if mask is None:
+        mask = padding
+    else:
+        mask = mask.view(scores) if mask.dim() == 3 else mask.view(1, 1, length, length).expand(scores)
+        mask = mask if padding is None else mask + padding.view(batch, 1, 1, length).expand(-1, heads, -1, -1)
+    because(why, because(why, mask.bool()).contiguous())
 
 
 class MultiheadAttention(Module):
@@ -72,15 +86,18 @@ class MultiheadAttention(Module):
             and self.num_heads % 2 == 0
         )
 
-    def _fused(self, x: Tensor, *masks: Tensor | None) -> Tensor:
+    def _fused(self, x: Tensor, mask: Tensor | None, padding: Tensor | None) -> Tensor:
         """Records the copies of the kernel for inference, and returns its result."""
         batch, length, _ = x.shape
         if x.shape[2] != self.embed_dim:
             raise RuntimeError(f"the input has {x.shape[2]} features, and the layer takes {self.embed_dim}")
-        if x.numel() == 0 or any(mask is not None for mask in masks):
-            _tlayout.refuse("tlayout has no rule for the fused attention of inference with a mask or an empty input")
+        if x.numel() == 0:
+            _tlayout.refuse("tlayout has no rule for the fused attention of inference on an empty input")
+        if mask is not None or padding is not None:
+            _copy_masks(mask, padding, (batch, self.num_heads, length, length))
         torch.matmul(x, self.in_proj_weight.t())
-        mixed = x.new_empty(batch, self.num_heads, length, self.head_dim).transpose(1, 2).contiguous()
+        mixed = x.new_empty(batch, self.num_heads, length, self.head_dim).transpose(1, 2)
+        mixed = because("the heads are merged for the output projection", mixed.contiguous())
         return F.linear(mixed.view(x.shape), self.out_proj.weight, self.out_proj.bias)
 
     @one_step
@@ -95,7 +112,7 @@ class MultiheadAttention(Module):
         average_attn_weights: bool = True,
         is_causal: bool = False,
     ) -> tuple[Tensor, Tensor | None]:
-        masks = key_padding_mask, attn_mask
+        masks = attn_mask, key_padding_mask
         if (
             not self.training
             and query is key is value
@@ -106,7 +123,7 @@ class MultiheadAttention(Module):
             and not any(mask is not None and mask.is_floating_point() for mask in masks)
             and not needs_grad(self, query)
         ):
-            result = self._fused(query, *masks)
+            result = self._fused(query, *(additive_mask(mask, query.dtype) for mask in masks))
             batch, length, _ = query.shape
             heads = () if average_attn_weights else (self.num_heads,)
             return result, computed((batch, *heads, length, length), query) if need_weights else None

@@ -1,7 +1,7 @@
 """Recurrent layers. Only the first position and the first layer read the caller's tensors, so only they can copy."""
 
 import _tlayout
-from _tlayout import one_step
+from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
@@ -72,8 +72,9 @@ class RNNBase(Module):
 
     def _record_copies(self, sequence: Tensor, states: list[Tensor]) -> None:
         if self.mode == "LSTM" and sequence.dtype == torch.float32:  # oneDNN's kernel
-            for x in (sequence, *states):
-                x.contiguous()
+            because("the kernel needs the input contiguous, with the position as its first dim", sequence.contiguous())
+            for state in states:
+                because("the kernel needs the states contiguous", state.contiguous())
             return
         for direction in self._directions():
             F.linear(sequence, getattr(self, "weight_ih_l0" + direction), getattr(self, "bias_ih_l0" + direction, None))

@@ -57,7 +57,7 @@ class Embedding(Module):
     @one_step
     def forward(self, input: Tensor) -> Tensor:
         if self.max_norm is not None:
-            return _tlayout.unknown("tlayout has no rule for an embedding with max_norm", input)
+            return _tlayout.unknown("tlayout has no rule for an embedding with max_norm", input, self.weight)
         return F.embedding(input, self.weight)
 
     def extra_repr(self) -> str:

@@ -159,6 +159,11 @@ class TransformerEncoder(Module):
         self.enable_nested_tensor = enable_nested_tensor
         self.mask_check = mask_check
 
+    def _may_nest(self, src: Tensor) -> bool:
+        first = self.layers[0]
+        usual = isinstance(first, TransformerEncoderLayer) and not first.norm_first
+        return self.enable_nested_tensor and usual and first._can_fuse(src)
+
     def forward(
         self,
         src: Tensor,
@@ -166,6 +171,10 @@ class TransformerEncoder(Module):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool | None = None,
     ) -> Tensor:
+        if mask is None and src_key_padding_mask is not None and self._may_nest(src):
+            _tlayout.refuse(
+                "in inference this encoder may drop the padded positions; give it enable_nested_tensor=False"
+            )
         causal = _is_causal(mask, is_causal)
         mask, padding = (_tlayout.without_steps(additive_mask, m, src.dtype) for m in (mask, src_key_padding_mask))
         for layer in self.layers:
