@@ -98,7 +98,7 @@ func isDataDescriptor(v Value) bool {
 	return sets || Is[DataDescriptor](builtinPart(v))
 }
 
-// builtinPart returns the descriptor inside an instance of a subclass of property and the like, or else the value itself.
+// builtinPart returns an instance's Base, such as the property inside an instance of a subclass. Other values are their own.
 func builtinPart(v Value) Value {
 	if o, ok := v.(*Object); ok {
 		return o.Base

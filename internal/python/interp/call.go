@@ -226,7 +226,8 @@ func (th *Thread) keywordsOf(mapping Value) (args Args) {
 // EachPair visits the keys and values of a dict, or of anything that has keys() and v[key].
 func (th *Thread) EachPair(mapping Value, visit func(key, v Value)) {
 	var keys []Value
-	if d, ok := th.Base(mapping).(*Dict); ok {
+	_, iteratesItself := ClassOf(mapping).Override("__iter__")
+	if d, ok := th.Base(mapping).(*Dict); ok && !iteratesItself {
 		keys, mapping = d.Keys(th), d
 	} else {
 		keys = th.Items(th.CallMethod(mapping, "keys"))

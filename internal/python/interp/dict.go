@@ -234,6 +234,8 @@ func (h *hasher) hash(v Value) any {
 		if v.Frozen {
 			return h.hashOfSet(v)
 		}
+	case *Method:
+		return hashPair{h.identityOf(v.Function), h.identityOf(v.Self)}
 	case *Unknown:
 		h.Need(v)
 	case *Object:

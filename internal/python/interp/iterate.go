@@ -56,7 +56,7 @@ func (th *Thread) Iterate(v Value) Next {
 			return item, th.Catch(StopIteration, func() { item, _ = th.Special(iterator, "__next__") }) == nil
 		}
 	}
-	if _, indexed := ClassOf(v).Override("__getitem__"); indexed && !Is[*Dict](th.Base(v)) {
+	if _, indexed := ClassOf(v).Override("__getitem__"); indexed && (Is[*Class](v) || builtinPart(v) == nil) {
 		position := -1
 		return func() (item Value, more bool) {
 			position++

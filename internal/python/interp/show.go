@@ -194,6 +194,7 @@ func (th *Thread) PlainRepr(v Value) string {
 		} else if v.Base != nil {
 			return th.PlainRepr(v.Base)
 		}
+		return th.Placeholder(v.String(), th.NewData("an object's address"))
 	}
 	return ops.Repr(v)
 }

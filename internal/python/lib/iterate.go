@@ -150,7 +150,9 @@ func reversed(th *Thread, v Value) Value {
 	switch th.Base(v).(type) {
 	case *Dict, *view:
 		v = Tuple(th.Items(v))
-	case Tuple, *List, Str, *interp.Range:
+	case *List:
+		v = th.Base(v)
+	case Tuple, Str, *interp.Range:
 	default:
 		if _, indexed := interp.ClassOf(v).Override("__getitem__"); !indexed {
 			th.Mismatch("a %s cannot be reversed", v)

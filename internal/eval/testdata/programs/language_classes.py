@@ -287,3 +287,22 @@ class Decorated[T]:
 
 
 print(Plugin.found, First[3], Other(5), type(Other(0)).__name__, Decorated.registered)
+
+
+class Masked(list):
+    def __getitem__(self, index):
+        return "masked"
+
+
+class Renamed(dict):
+    def __iter__(self):
+        return iter(["new"])
+
+    def keys(self):
+        return list(self)
+
+    def __getitem__(self, key):
+        return 9
+
+
+print(list(Masked([1, 2])), Masked([1])[0], list(reversed(Masked([1]))), {**Renamed(old=1)}, {d.who: 1}.get(d.who), d.who is d.who)
