@@ -112,7 +112,8 @@ class Writer(random.Random):
 
     def sets(self):
         def items():
-            return [self.choice([self.small(), self.whole(), 2 ** self.randint(0, 12)]) for _ in range(self.randint(0, 30))]
+            count = self.randint(0, 30)
+            return [self.choice([self.small(), self.whole(), 2 ** self.randint(0, 12)]) for _ in range(count)]
 
         return self.choice([
             f"set({items()})",

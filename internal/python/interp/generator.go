@@ -101,17 +101,6 @@ func (g *Generator) start(th *Thread) {
 	})
 }
 
-// Abandon ends a generator without running any more of it.
-func (g *Generator) Abandon(th *Thread) {
-	if g.running {
-		return
-	}
-	if g.done = true; g.stop != nil {
-		g.stop()
-		delete(th.generators, g)
-	}
-}
-
 func (th *Thread) yield(item Value) Value {
 	g := th.frame.generator
 	if g == nil {

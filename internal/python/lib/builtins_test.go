@@ -41,7 +41,7 @@ func TestNothingIsGuessedAboutUnknownValues(t *testing.T) {
 		"set([whole])", "list(zip(unknown, [1]))", "range(whole)", "[1].index(whole)", "{1: 2}.get(whole)", "'a'.split(unknown)",
 		"sorted([real, 1])", "max(real, 1)", "int(real)", "math.isnan(real)", "any([real, False])", "all([real, True])",
 		"'%d' % whole == '1'", "'{:.1f}'.format(real) == '1'", "','.join([str(B)]) == 'B'", "round(B / 2)", "int(math.sqrt(B))",
-		"round(np.float64(2.55), 1)", "repr(object()) == ''", "open('f')", "eval('1')", "'ß'.upper()", "'é'.encode('latin-1')",
+		"round(np.float64(2.55), 1)", "repr(object()) == ''", "b'a'.hex()", "open('f')", "eval('1')", "'ß'.upper()", "'é'.encode('latin-1')",
 	} {
 		expectPrinted(t, expression, "<unknown>")
 	}

@@ -114,7 +114,7 @@ func classDict(th *Thread, c *Class) Value {
 		return c.Attrs
 	}
 	attrs := th.NewDict()
-	own := th.Library.(interface{ tableOf(*Class) table }).tableOf(c)
+	own := th.Library.(interface{ tableOf(*Class) table }).tableOf(c) // by name, type's table would refer to itself
 	th.Spend(len(own) * comparisonCost)
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		attrs.SetNamed(th, name, own[name])

@@ -146,7 +146,9 @@ var wrapperTable = lazily(descriptorMethod, func(t table) {
 		return w
 	})
 	t.impure("__init__(self, function)", func(th *Thread, a []Value) Value {
-		assign(th, &as[*wrapper](th, a[0]).function, a[1])
+		if w := as[*wrapper](th, a[0]); w.function == nil { // one that has a function may be in a shared table
+			w.function = a[1]
+		}
 		return nil
 	})
 	function := func(th *Thread, self Value) Value { return as[*wrapper](th, self).function }

@@ -20,6 +20,7 @@ var functionTable = lazily(callMethod, descriptorMethod, func(t table) {
 	define("__doc__", func(_ *Thread, f *interp.Function) Value { return interp.Docstring(f.Def.Body) })
 	define("__annotations__", annotations)
 	define("__code__", code)
+	t.lacks("__closure__")
 	define("__dict__", func(th *Thread, f *interp.Function) Value {
 		if f.Attrs == nil {
 			f.Attrs = new(Dict)

@@ -24,9 +24,9 @@ func Builtin(name string) (Value, bool) {
 	switch {
 	case len(name) < len("id"):
 	case name[0] > 'Z':
-		from = builtins()
+		from = builtins.get()
 	case len(name) >= len("Warning"):
-		from = capitalized()
+		from = capitalized.get()
 	}
 	v, found := from[name]
 	return v, found
@@ -35,7 +35,7 @@ func Builtin(name string) (Value, bool) {
 // Natives returns the part of a module that is written in Go, or nil if it has none. The caller must not change it.
 func Natives(module string) map[string]Value {
 	if module == "math" {
-		return mathModule()
+		return mathModule.get()
 	}
 	return nil
 }
@@ -44,65 +44,65 @@ func Natives(module string) map[string]Value {
 func (Library) tableOf(class *Class) table {
 	switch class {
 	case interp.ObjectType:
-		return objectTable()
+		return objectTable.get()
 	case interp.TypeType:
-		return typeTable()
+		return typeTable.get()
 	case interp.NoneType:
-		return noneTable()
+		return noneTable.get()
 	case interp.IntType:
-		return intTable()
+		return intTable.get()
 	case interp.BoolType:
-		return boolTable()
+		return boolTable.get()
 	case interp.FloatType:
-		return floatTable()
+		return floatTable.get()
 	case interp.StrType:
-		return strTable()
+		return strTable.get()
 	case interp.BytesType:
-		return bytesTable()
+		return bytesTable.get()
 	case interp.TupleType:
-		return tupleTable()
+		return tupleTable.get()
 	case interp.ListType:
-		return listTable()
+		return listTable.get()
 	case interp.RangeType:
-		return rangeTable()
+		return rangeTable.get()
 	case interp.SliceType:
-		return sliceTable()
+		return sliceTable.get()
 	case interp.DictType:
-		return dictTable()
+		return dictTable.get()
 	case keysType, itemsType:
-		return setViewTable()
+		return setViewTable.get()
 	case valuesType:
-		return viewTable()
+		return viewTable.get()
 	case interp.SetType:
-		return setTable()
+		return setTable.get()
 	case interp.FrozenSetType:
-		return frozenSetTable()
+		return frozenSetTable.get()
 	case interp.FunctionType:
-		return functionTable()
+		return functionTable.get()
 	case interp.MethodType:
-		return methodTable()
+		return methodTable.get()
 	case interp.BuiltinType:
-		return builtinTable()
+		return builtinTable.get()
 	case interp.IteratorType:
-		return iteratorTable()
+		return iteratorTable.get()
 	case enumerateType, zipType, mapType, filterType, reversedType:
-		return adapterTable()
+		return adapterTable.get()
 	case interp.GeneratorType:
-		return generatorTable()
+		return generatorTable.get()
 	case interp.ModuleType:
-		return moduleTable()
+		return moduleTable.get()
 	case interp.SuperType:
-		return superTable()
+		return superTable.get()
 	case propertyType:
-		return propertyTable()
+		return propertyTable.get()
 	case staticMethodType, classMethodType:
-		return wrapperTable()
+		return wrapperTable.get()
 	case interp.BaseException:
-		return exceptionTable()
+		return exceptionTable.get()
 	case interp.StopIteration:
-		return stopIterationTable()
+		return stopIterationTable.get()
 	case interp.SystemExit:
-		return systemExitTable()
+		return systemExitTable.get()
 	}
 	return nil
 }

@@ -171,6 +171,7 @@ func wholeFunctions(t table) {
 			return interp.IntOf(0)
 		}
 		for i := range min(k, n-k) { // count * (n-i) / (i+1), without a product that is larger than that
+			th.Spend(8)
 			common := gcd(th, count, interp.IntOf(i+1))
 			count = th.Binary("*", th.Binary("//", count, common), interp.IntOf((n-i)/((i+1)/th.GoInt(common))))
 		}

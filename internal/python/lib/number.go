@@ -170,6 +170,7 @@ func numeric(t table) {
 var intTable = lazily(numeric, func(t table) {
 	t.constructor(interp.IntType, newInt)
 	t.operators(comparisons+" "+arithmetic+" "+bitwise, isInteger)
+	t.lacks("to_bytes")
 	t["__index__"], t["numerator"] = t["__int__"], t["real"]
 	t.field("imag", func(*Thread, Value) Value { return interp.IntOf(0) })
 	t.field("denominator", func(*Thread, Value) Value { return interp.IntOf(1) })
@@ -250,6 +251,7 @@ var boolTable = lazily(func(t table) {
 var floatTable = lazily(numeric, func(t table) {
 	t.operators(comparisons+" "+arithmetic, interp.IsNumber)
 	t.field("imag", func(*Thread, Value) Value { return Float(0) })
+	t.lacks("hex")
 	t.constructor(interp.FloatType, func(th *Thread, args Args) Value {
 		v := th.Unpack(args, "x?")[0]
 		if len(args) == 0 {

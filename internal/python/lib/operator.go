@@ -86,7 +86,7 @@ var protocolTable = lazily(editable)
 func protocolMethod(v Value, name string) (Value, bool) {
 	if name == "__iter__" && interp.Is[interp.Iterable](v) || name == "__len__" && interp.Is[interp.Sized](v) ||
 		name == "__getitem__" && interp.Is[interp.Indexable](v) || name == "__setitem__" && interp.Is[interp.HasSetIndex](v) {
-		return interp.MethodOf(protocolTable()[name], v), true
+		return interp.MethodOf(protocolTable.get()[name], v), true
 	}
 	return nil, false
 }

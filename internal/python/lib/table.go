@@ -27,15 +27,23 @@ type (
 // table has the attributes of a builtin class or module. Once it is filled it never changes, so that threads can share it.
 type table map[string]Value
 
-// lazily returns a table that is filled on first use.
-func lazily(fill ...func(table)) func() table {
-	return sync.OnceValue(func() table {
-		t := table{}
-		for _, part := range fill {
-			part(t)
+// lazyTable is a table that is filled on first use.
+type lazyTable struct {
+	parts  []func(table)
+	once   sync.Once
+	filled table
+}
+
+func lazily(parts ...func(table)) *lazyTable { return &lazyTable{parts: parts} }
+
+func (l *lazyTable) get() table {
+	l.once.Do(func() {
+		l.filled = table{}
+		for _, part := range l.parts {
+			part(l.filled)
 		}
-		return t
 	})
+	return l.filled
 }
 
 // body is a builtin's code. It is given a value for each parameter, which is nil if the call leaves it out.
@@ -110,6 +118,15 @@ func (f *field) Get(th *Thread, instance Value, class *Class) Value {
 		return f
 	}
 	return (*f)(th, instance)
+}
+
+// lacks lists attributes that Python has and tlayout does not, so that hasattr does not deny them.
+func (t table) lacks(names string) {
+	for name := range strings.FieldsSeq(names) {
+		t.field(name, func(th *Thread, self Value) Value {
+			return th.NewUnknown("tlayout does not know %s.%s", interp.ClassOf(self).Name, name)
+		})
+	}
 }
 
 // settable is a field that can be assigned, and that no other attribute hides.

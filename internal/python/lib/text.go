@@ -223,6 +223,7 @@ var bytesTable = lazily(func(t table) {
 		}
 		return th.NewUnknown("tlayout makes bytes only from strings")
 	})
+	t.lacks("__getitem__ __iter__ __contains__ hex join split strip replace find startswith endswith lower upper")
 	t.pure("decode(self, encoding?, errors?)", decode)
 	t.pure("__len__(self)", func(th *Thread, a []Value) Value { return th.Len(th.Base(a[0])) })
 })

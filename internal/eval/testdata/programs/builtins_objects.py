@@ -76,3 +76,10 @@ try:
     exit(3)
 except SystemExit as leaving:
     print(leaving.code)
+
+
+def typed(x: "int", *rest: "str") -> "None":
+    pass
+
+
+print(list(typed.__annotations__), typed.__globals__ is globals(), hasattr(typed, "__closure__"), hasattr(1, "to_bytes"))
