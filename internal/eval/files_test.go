@@ -117,6 +117,13 @@ class Block(nn.Module):
     def flip(x):
         return x.T
 
+class Wide(nn.Linear):
+    pass
+
+class Passing(Block):
+    def __init__(self, **settings):
+        super().__init__(**settings)
+
 def halve(x, /, dim=0):
     return x.chunk(2, dim)
 `
@@ -131,6 +138,8 @@ func TestTargetsAndCalls(t *testing.T) {
 		{"model.py::Block.forward", "(B, 4, 1, 4):(16, 4, 4, 1)", []string{"config=Config(width=C)", "x=BxC", "window=(4, 1)"}},
 		{"model.py::Block.weight", "(8, 2):(1, 8)", []string{"config=Config()", "rows=2"}},
 		{"model.py::Block.flip", "(4, 3):(1, 4)", []string{"x=3x4"}},
+		{"model.py::Wide", "(3, 5):(5, 1)", []string{"in_features=4", "out_features=5", "input=3x4"}},
+		{"model.py::Passing", "(3, 4, 1, 4):(16, 4, 4, 1)", []string{"config=Config()", "B=3", "x=Bx8", "window=(4, 1)"}},
 		{"model.py::halve", "(3, 2):(4, 1)", []string{"x=(3, 4)", "dim=1"}},
 		{"model.py", "(B, T, 2, 2, 4):(16*T, 16, 8, 4, 1)", []string{"Block(Config())(torch.empty(B, T, 8))"}},
 		{"model.py", "(5, 3):(6, 1)", []string{"halve(x, 1)", "x=5x6"}},
@@ -139,7 +148,7 @@ func TestTargetsAndCalls(t *testing.T) {
 		{"model.py::Blok", "syntax 1:1 model.py defines no Blok; did you mean Block?", nil},
 		{"model.py::Block.wieght", "syntax 1:1 Block has no method wieght; did you mean weight?", nil},
 		{"model.py::Block", "syntax 17:9 config and x have no value", nil},
-		{"model.py", "syntax 1:1 this code defines Config, Block and halve, but makes no tensor", nil},
+		{"model.py", "syntax 1:1 this code defines Config, Block, Wide, Passing and halve, but makes no tensor", nil},
 	} {
 		g := explainFile(t, test.input, test.args...)
 		if got := describe(g); !strings.HasPrefix(got, test.want) || g.Failure == nil && g.Unused != nil {

@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -21,30 +23,35 @@ func (m *machine) callTarget() Value {
 		}
 		m.stopWithoutPlace(err.Suggesting(first, names))
 	}
-	scan := m.newNameScan()
-	class, isClass := target.(*interp.Class)
-	if !isClass {
-		if method != "" {
-			target = m.Attr(target, method)
+	if class, isClass := target.(*interp.Class); isClass {
+		function, called := m.methodOf(class, method)
+		if kind := interp.ClassOf(function).Name; kind != "staticmethod" && kind != "classmethod" {
+			return m.callOnInstance(class, function, called)
 		}
-		arguments := m.argumentsFor(target, 0, scan, false)
-		m.checkMissing(scan)
-		return m.Call(target, arguments())
 	}
-	function, called := m.methodOf(class, method)
-	if !interp.Is[*interp.Function](function) && method != "" { // a static or class method needs no instance
-		arguments := m.argumentsFor(m.Attr(class, method), 0, scan, false)
-		m.checkMissing(scan)
-		return m.Call(m.Attr(class, method), arguments())
+	if method != "" {
+		target = m.Attr(target, method)
 	}
+	inputs := m.signatureOf(target, 0)
+	m.checkBound(inputs)
+	return m.Call(target, m.argumentsFor(inputs))
+}
+
+// callOnInstance makes an instance, and calls it or one of its methods.
+func (m *machine) callOnInstance(class *interp.Class, function Value, called string) Value {
 	constructor, _ := class.Override("__init__")
-	settings, inputs := m.argumentsFor(constructor, 1, scan, true), m.argumentsFor(function, 1, scan, false)
-	m.checkMissing(scan)
-	instance := m.Call(class, append(settings(), m.fieldsFor(class)...))
-	if m.pointAt(function); called != "" {
+	settings, inputs := m.signatureOf(constructor, 1), m.signatureOf(function, 1)
+	settings.isConstructor, settings.other, inputs.other = true, inputs.names, settings.names
+	if fields, isDataclass := class.Override("__dataclass_fields__"); isDataclass && len(settings.params) == 0 {
+		settings.names = each.Map(m.Items(fields), m.Text)
+	}
+	m.checkBound(settings, inputs)
+	m.pointAt(settings)
+	instance := m.Call(class, m.argumentsFor(settings))
+	if m.pointAt(inputs); called != "" {
 		instance = m.Attr(instance, called)
 	}
-	return m.Call(instance, inputs())
+	return m.Call(instance, m.argumentsFor(inputs))
 }
 
 // methodOf returns the method to bind parameters for, and the name to call it by, which is empty for the instance itself.
@@ -72,70 +79,120 @@ func (m *machine) methodOf(class *interp.Class, name string) (method Value, call
 	return method, name
 }
 
-// definitionOf returns the user's def behind a method or a decorator, and how many parameters are already bound.
-func (m *machine) definitionOf(callee Value) (*interp.Function, int) {
-	bound := 0
+// signature is what a function takes of the bindings.
+type signature struct {
+	function      *interp.Function // nil if it is not written in Python
+	params        []syntax.Param   // those that have names and are not yet bound
+	names         []string         // of the bindings that it takes
+	other         []string         // those that the target's other function takes
+	takesAny      bool             // it has **kwargs
+	isConstructor bool             // so (1, 2) is a tuple of numbers, and not a shape
+}
+
+// signatureOf looks behind methods and decorators for a def. skipped counts the parameters that the call itself fills.
+func (m *machine) signatureOf(callee Value, skipped int) *signature {
+	s := new(signature)
 	for range interp.MaxCalls {
 		if method, ok := callee.(*interp.Method); ok {
-			callee, bound = method.Function, bound+1
+			callee, skipped = method.Function, skipped+1
+		} else if layer, ok := callee.(*oneStep); ok {
+			callee = layer.function
 		} else if wrapped, found := m.TryAttr(callee, "__wrapped__"); found && !interp.Is[*interp.Unknown](wrapped) {
 			callee = wrapped
 		} else {
 			break
 		}
 	}
-	if function, ok := callee.(*interp.Function); ok && !function.Module().IsLibrary {
-		return function, bound
+	if s.function, _ = callee.(*interp.Function); s.function == nil {
+		return s
 	}
-	return nil, 0
+	for i, p := range s.function.Def.Params {
+		if p.Kind == syntax.VarKeywords {
+			s.takesAny = !s.function.Module().IsLibrary
+		} else if i >= skipped && p.Kind != syntax.VarArgs {
+			s.params, s.names = append(s.params, p), append(s.names, p.Name.Text)
+		}
+	}
+	return s
 }
 
 // pointAt makes a function's name the place of what happens next.
-func (m *machine) pointAt(callee Value) {
-	if function, _ := m.definitionOf(callee); function != nil && function.Source() == m.Source {
-		m.Frame().Node = &function.Def.Name
+func (m *machine) pointAt(s *signature) {
+	if s.function != nil && s.function.Source() == m.Source {
+		m.Frame().Node = &s.function.Def.Name
 	}
 }
 
-// argumentsFor notes the parameters that lack a binding, and returns what evaluates the others. In settings, (1, 2) is a
-// tuple of numbers and not a shape.
-func (m *machine) argumentsFor(callee Value, skipped int, scan *nameScan, areSettings bool) func() interp.Args {
-	function, bound := m.definitionOf(callee)
-	if function == nil {
-		return func() interp.Args { return nil }
-	}
-	m.pointAt(callee)
-	params := function.Def.Params[min(skipped+bound, len(function.Def.Params)):]
-	uses := &nameScan{machine: m, guesses: map[string]guess{}}
-	uses.scan(function.Def.Body, diag.Span{})
-	for _, p := range params {
-		name := p.Name.Text
-		if m.letOf(name) != nil || p.Default != nil || p.Kind == syntax.VarArgs || p.Kind == syntax.VarKeywords {
-			continue
-		}
-		g := uses.guesses[name]
-		if areSettings || g == guessCall || g.value == "" {
-			g = guessNumber
-		}
-		if !areSettings && g == guessNumber && (name == params[0].Name.Text || strings.HasSuffix(syntax.Dotted(p.Annotation), "Tensor")) {
-			g = guessTensor
-		}
-		if class := m.settingsClass(p); areSettings && class != "" {
-			g.value = "=" + class + "()"
-		}
-		scan.missing, scan.guesses[name] = append(scan.missing, name), g
-	}
-	return func() (args interp.Args) {
-		for _, p := range params {
-			if let := m.letOf(p.Name.Text); let != nil && p.Kind != syntax.VarArgs && p.Kind != syntax.VarKeywords {
-				args = append(args, ops.Arg{Keyword: let.Name, Value: m.argumentOf(let, areSettings)})
-				if p.Kind == syntax.PositionalOnly {
-					args[len(args)-1].Keyword = ""
-				}
+// checkBound ends the run with the names of all parameters that lack a binding.
+func (m *machine) checkBound(signatures ...*signature) {
+	scan := m.newNameScan()
+	for _, s := range signatures {
+		m.pointAt(s)
+		for _, p := range s.params {
+			if name := p.Name.Text; m.letOf(name) == nil && p.Default == nil {
+				scan.missing, scan.guesses[name] = append(scan.missing, name), m.guessParam(s, p)
 			}
 		}
-		return args
 	}
+	if scan.missing != nil {
+		m.Stop(scan.report())
+	}
+}
+
+func (m *machine) guessParam(s *signature, p syntax.Param) guess {
+	if class := m.settingsClass(p); class != "" {
+		return guess{value: "=" + class + "()"}
+	}
+	uses := &nameScan{machine: m, guesses: map[string]guess{}}
+	uses.scan(s.function.Def.Body, diag.Span{})
+	switch g := uses.guesses[p.Name.Text]; {
+	case s.isConstructor || g == guessCall:
+	case g.rank > guessNumber.rank:
+		return g
+	case p.Name == s.params[0].Name || strings.HasSuffix(syntax.Dotted(p.Annotation), "Tensor"):
+		return guessTensor
+	}
+	return guessNumber
+}
+
+// argumentsFor evaluates the bindings that a function takes. **kwargs gets those that nothing else has a use for.
+func (m *machine) argumentsFor(s *signature) (args interp.Args) {
+	for i, name := range s.names {
+		if let := m.letOf(name); let != nil {
+			args = append(args, ops.Arg{Keyword: name, Value: m.argumentOf(let, s.isConstructor)})
+			if i < len(s.params) && s.params[i].Kind == syntax.PositionalOnly {
+				args[len(args)-1].Keyword = ""
+			}
+		}
+	}
+	for _, let := range m.options.Lets {
+		isUsed := slices.Contains(s.names, let.Name) || slices.Contains(s.other, let.Name) || m.usedLets[let.Name] || m.letOf(let.Name) == nil ||
+			slices.ContainsFunc(m.options.Lets, func(other syntax.Let) bool { return other.Name != let.Name && namesSize(other, let.Name) })
+		if s.takesAny && !isUsed && !strings.Contains(let.Name, ".") {
+			args = append(args, ops.Arg{Keyword: let.Name, Value: m.argumentOf(m.letOf(let.Name), s.isConstructor)})
+		}
+	}
+	return args
+}
+
+// namesSize reports whether a binding's value reads a name, as x=BxT reads B.
+func namesSize(let syntax.Let, name string) (found bool) {
+	values := []syntax.Statement{}
+	if let.Value != nil {
+		values = append(values, let.Value)
+	}
+	for _, chain := range let.Tensors {
+		for _, stage := range append([]syntax.Stage{chain.Source}, chain.Stages...) {
+			for _, arg := range stage.Args {
+				values = append(values, arg.Value)
+			}
+		}
+	}
+	syntax.WalkAll(values, func(node syntax.Statement) bool {
+		found = found || syntax.Is[*syntax.Name](node) && syntax.Dotted(node) == name
+		return !found
+	})
+	return found
 }
 
 // settingsClass returns the file's class that a parameter such as config most likely takes, or "".
@@ -147,18 +204,6 @@ func (m *machine) settingsClass(p syntax.Param) string {
 		}
 	}
 	return ""
-}
-
-// fieldsFor returns the bindings of a dataclass's fields, whose constructor is not the user's own.
-func (m *machine) fieldsFor(class *interp.Class) (args interp.Args) {
-	if fields, isDataclass := class.Override("__dataclass_fields__"); isDataclass {
-		for name := range m.Each(fields) {
-			if let := m.letOf(m.Text(name)); let != nil {
-				args = append(args, ops.Arg{Keyword: let.Name, Value: m.argumentOf(let, true)})
-			}
-		}
-	}
-	return args
 }
 
 func (m *machine) argumentOf(let *syntax.Let, isSetting bool) Value {
@@ -185,12 +230,6 @@ func tupleIn(let *syntax.Let) *syntax.Tuple {
 		return shape
 	}
 	return nil
-}
-
-func (m *machine) checkMissing(scan *nameScan) {
-	if scan.missing != nil {
-		m.Stop(scan.report())
-	}
 }
 
 func (m *machine) stopWithoutPlace(err *diag.Error) {

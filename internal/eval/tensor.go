@@ -177,6 +177,21 @@ func (t *tensor) rows(th *interp.Thread) Value {
 // Iterate implements interp.Iterable.
 func (t *tensor) Iterate(th *interp.Thread) interp.Next { return th.Iterate(t.rows(th)) }
 
+// Special implements interp.HasSpecial.
+func (t *tensor) Special(th *interp.Thread, name string) (Value, bool) {
+	switch isTorch := t.now().Framework == ops.Torch; {
+	case name == "__round__" && isTorch:
+		th.Raise(interp.TypeError, "round() does not take a tensor; call its round method")
+	case name == "__reversed__" && isTorch:
+		return hostOf(th).callOp(catalog.Find(ops.Torch, "flip", ops.Method), interp.Positional(t, interp.IntOf(0)), ops.AsMethod), true
+	case name == "__reversed__":
+		rows := th.Items(t)
+		slices.Reverse(rows)
+		return th.NewIterator("reversed", th.Over(rows)), true
+	}
+	return nil, false
+}
+
 // Unpack implements interp.Unpackable.
 func (t *tensor) Unpack(th *interp.Thread, count int) []Value {
 	m := hostOf(th)

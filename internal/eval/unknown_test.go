@@ -32,11 +32,12 @@ func TestTheRunGoesOnPastAnUnknownCall(t *testing.T) {
 		{"x[:, lib.part()]", "unsupported 3:6", "[3]"},
 		{"x.view(*lib.shape())", "unsupported 3:9", "[3]"},
 		{"y = lib.make()\ny.view(3)", "unsupported 3:5", "[3]"},
-		{"x.set_(x.T)\nx", "unsupported 3:1", "[3]"},
+		{"x.set_(x.T)\nx", "unsupported 3:3", "[3]"},
 		{"def main(): lib.f(x.T)\nmain()", "(3, 4):(4, 1)", "[3]"},
 		{"for batch in lib.loader():\n    x = x.T", "unsupported 3:14", "[3]"},
 		{"with lib.autocast():\n    x @ x.T", "unsupported 3:6 tlayout cannot know what this with block changes", "[3]"},
 		{"@lib.jit\ndef f(t): return t.T\nf(x)", "unsupported 5:1 tlayout cannot follow the decorator lib.jit", "[5]"},
+		{"class C(lib.Base): pass\nx.T if isinstance(C(), dict) else x", "unsupported 4:8 this branch depends on an unknown value", "[]"},
 		{"if lib.ready():\n    x = x.T", "unsupported 3:4 this branch depends on an unknown value", "[3]"},
 	} {
 		g := explainWith(t, start+test.program)

@@ -127,6 +127,9 @@ func (th *Thread) boundToClass(hook Value, class *Class) Value {
 
 // Special calls a method such as __len__, if the value's class has one that is written in Python.
 func (th *Thread) Special(v Value, name string, args ...Value) (Value, bool) {
+	if own, ok := v.(HasSpecial); ok {
+		return own.Special(th, name)
+	}
 	if !Is[*Object](v) && !Is[*Class](v) {
 		return nil, false
 	}

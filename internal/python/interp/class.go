@@ -161,6 +161,15 @@ func (c *Class) Derives(base *Class) bool {
 // Opaque returns a base of the class that is not known, or nil.
 func (c *Class) Opaque() *Unknown { return c.opaque }
 
+// mayDeriveUnseen reports whether the class's unknown base may derive from another class. It cannot from the user's, and
+// one that is taken for a layer is no other kind of the library's.
+func (c *Class) mayDeriveUnseen(base *Class) bool {
+	if base.Module == nil {
+		return base.Native == nil
+	}
+	return base.Module.IsLibrary && !slices.ContainsFunc(c.ancestors, func(a *Class) bool { return a.Module != nil && a.Module.IsLibrary })
+}
+
 // Override finds an attribute among the ancestors that are written in Python.
 func (c *Class) Override(name string) (Value, bool) {
 	for _, class := range c.ancestors {

@@ -139,6 +139,9 @@ func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (fo
 		})
 		return found
 	case *Class:
+		if class.opaque != nil && !class.Derives(classes) && !th.frame.Module.IsLibrary && class.mayDeriveUnseen(classes) {
+			th.Need(class.opaque)
+		}
 		return class.Derives(classes)
 	case *Unknown:
 		// What tlayout made itself is of no class that it lacks, unless that is a base which it leaves out.

@@ -105,6 +105,7 @@ func (th *Thread) InPlace(op string, left, right Value) Value {
 
 // Binary applies any binary operator but "and" and "or".
 func (th *Thread) Binary(op string, left, right Value) Value {
+	th.Spend(1)
 	switch op {
 	case "is", "is not":
 		return negatedIf(op != "is", th.Identical(left, right))

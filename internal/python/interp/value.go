@@ -53,6 +53,10 @@ type (
 	HasOperators interface {
 		Operate(th *Thread, op string, left, right Value) (Value, bool)
 	}
+	// HasSpecial is a value with methods such as __reversed__. It reports false for one that it lacks.
+	HasSpecial interface {
+		Special(th *Thread, name string) (Value, bool)
+	}
 	// Numeric is a value that int(), float() and bool() take. Number returns an Int, Float, Bool or Unknown.
 	Numeric interface{ Number(th *Thread) Value }
 	// Shown is a value whose repr or str needs the thread.

@@ -201,7 +201,7 @@ func arrangements(th *Thread, of, chosen Value) Value {
 		return interp.IntOf(0)
 	}
 	for i := range k {
-		count = th.Binary("*", count, interp.IntOf(n-i))
+		count = th.Int(th.Binary("*", count, interp.IntOf(n-i)))
 	}
 	return count
 }

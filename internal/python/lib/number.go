@@ -94,11 +94,14 @@ func tooLarge(th *Thread) { th.Need(th.TooLarge(dim.ErrOverflow.Error())) }
 func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
 
 func round(th *Thread, v, places Value) Value {
-	if places == nil {
+	if places == nil && !interp.Is[interp.HasSpecial](v) {
 		return toEven.of(th, v)
 	}
 	if result, found := th.Special(v, "__round__", places); found {
 		return result
+	}
+	if places == nil {
+		return toEven.of(th, v)
 	}
 	if interp.Is[interp.Numeric](v) {
 		return th.NewData("how NumPy rounds to decimal places")

@@ -47,3 +47,4 @@ print(x.type(), x.type(torch.FloatTensor).dtype, x.type(x.half().type()).dtype, 
 print(isinstance(x, torch.LongTensor), isinstance(x, (torch.FloatTensor, list)), isinstance(a[0, 0], np.int64), torch.channels_last)
 print(torch.tensor([x[0, 0], 2]), torch.tensor([np.sqrt(4), 1]), torch.tensor(np.sqrt(4)).dtype, torch.tensor([a.mean()]).dtype, torch.zeros(x[0, 2]))
 print(np.cumsum([1, 2, 3]), np.add((1, 2), [3, 4]), np.transpose([[1, 2]]).shape, int(np.rint(np.log2(8))), np.zeros(a[0, 2]), 2 * a[0], [1, 1, 1] - a[0])
+print(reversed(x), list(reversed(a)), round(np.sqrt(2)), round(a.sum()))

@@ -25,6 +25,7 @@ def run_inside(new_context: Callable[[], Any], function: Callable[..., Any]) -> 
         return resume(result) if not _tlayout.is_unknown(result) and type(result) is _Generator else result
 
     wrapped.__name__ = getattr(function, "__name__", "wrapped")
+    wrapped.__wrapped__ = function  # type: ignore[attr-defined]
     return wrapped
 
 
