@@ -84,7 +84,7 @@ func functions() map[string]function {
 		"-x neg negative":            plain(func(a, _ int64) int64 { return -a }, func(a, _ float64) float64 { return -a }),
 		"abs absolute":               plain(func(a, _ int64) int64 { return max(a, -a) }, func(a, _ float64) float64 { return math.Abs(a) }),
 		"square":                     plain(func(a, _ int64) int64 { return a * a }, func(a, _ float64) float64 { return a * a }),
-		"relu ReLU":                  plain(func(a, _ int64) int64 { return max(a, 0) }, func(a, _ float64) float64 { return larger(a, 0) }),
+		"relu":                       plain(func(a, _ int64) int64 { return max(a, 0) }, func(a, _ float64) float64 { return larger(a, 0) }),
 		"sign":                       plain(sign[int64], sign[float64]),
 		"& bitwise_and":              plain(func(a, b int64) int64 { return a & b }, nil),
 		"| bitwise_or":               plain(func(a, b int64) int64 { return a | b }, nil),
