@@ -77,6 +77,10 @@ func literalOf(e syntax.Expr) (Value, bool) {
 	switch e := e.(type) {
 	case *syntax.Int:
 		return ops.Integer(e.Value), true
+	case *syntax.Unary:
+		if n, ok := e.Operand.(*syntax.Int); ok && e.Op == "-" {
+			return ops.Integer(-n.Value), true
+		}
 	case *syntax.Tuple:
 		if e.List || slices.ContainsFunc(e.Items, func(item syntax.Expr) bool { return !syntax.Is[*syntax.Int](item) }) {
 			break

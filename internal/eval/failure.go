@@ -118,11 +118,10 @@ func classOfException(name ops.Exception) *interp.Class {
 
 // reject raises the exception of a rejected op.
 func (m *machine) reject(failure *graph.Failure, class *interp.Class) {
-	message := ""
-	if failure.Module = m.path(); m.Python { // only a program can read it
-		message = failure.Message()
+	if failure.Module = m.path(); len(m.modules) == 0 && !m.Python { // nothing in a plain chain can catch it
+		m.Stop(failure)
 	}
-	exception := m.NewException(class, "%s", message)
+	exception := m.NewException(class, "%s", failure.Message())
 	exception.Detail = failure
 	panic(exception)
 }

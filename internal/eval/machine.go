@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -24,9 +25,15 @@ type machine struct {
 	Env     *dim.Env
 	program *Program
 	options Options
-	thread  interp.Thread
 	main    *interp.Module
 	modules map[string]*interp.Module // the library's by name, and the user's by path
+
+	// own holds what Thread and main point to, so that they need no allocations.
+	own struct {
+		thread  interp.Thread
+		main    interp.Module
+		globals interp.Dict
+	}
 
 	bindings
 	layers
@@ -62,10 +69,23 @@ func (p *Program) newMachine(env *dim.Env) *machine {
 	}
 	python := tree.Chain == nil && (tree.Statements != nil || tree.Calls != nil || options.Calls != nil)
 	g := graph.New(graph.Graph{Source: p.Source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}, steps)
-	m := &machine{Graph: g, Env: env, program: p, options: options, main: interp.NewModule("__main__")}
-	m.thread = interp.Thread{Env: env, Host: host{m}, Library: lib.Library{}}
-	m.Thread = &m.thread
+	m := machines.Get().(*machine)
+	m.Graph, m.Env, m.program, m.options = g, env, p, options
+	m.own.thread = interp.Thread{Env: env, Host: host{m}, Library: lib.Library{}}
+	m.own.main = interp.Module{Name: "__main__", Attrs: &m.own.globals}
+	m.Thread, m.main = &m.own.thread, &m.own.main
 	return m
+}
+
+// machines holds machines for reuse, which a batch of short chains gains from.
+var machines = sync.Pool{New: func() any { return new(machine) }}
+
+// finish returns the graph, and gives up the machine.
+func (m *machine) finish() *graph.Graph {
+	g := m.Graph
+	*m = machine{}
+	machines.Put(m)
+	return g
 }
 
 func (m *machine) run() {

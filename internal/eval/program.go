@@ -70,7 +70,7 @@ func (p *Program) Build(env *dim.Env) *graph.Graph {
 	// A program that is long, or handles large values, takes time even if it has few steps.
 	const textPerStep, workPerEffort = 50, 4 * workPerStep
 	m.Program, m.Effort = p, max(len(m.Steps), len(p.Source.Text)/textPerStep, m.Work()/workPerEffort)
-	return m.Graph
+	return m.finish()
 }
 
 // Ranges implements graph.Program.

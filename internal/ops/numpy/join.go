@@ -39,7 +39,7 @@ func concatenate(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 
 func concatenateAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error) {
 	if parts[0].Rank() == 0 {
-		return ops.Result{}, ops.Reject(ops.WrongRank, "a 0-d array has no axis to join along; stack adds one")
+		return ops.Result{}, ops.Reject(ops.OutOfRange, "a 0-d array has no axis to join along; stack adds one")
 	}
 	d, shape, err := rules.JoinedShape(k, parts, along)
 	if err != nil {
