@@ -78,6 +78,13 @@ func FuzzPython(f *testing.F) {
 	f.Add("y = torch.cat([x, x * 2], 1); y[0] = 1; del x  # tlayout: assert no-copy\nassert y.stride()[-1] == 1, 'no'", "x=BxTx4 half")
 	f.Add("a, b = g(x, **kw); s = list(range(3))[::-1] + [1] * 2\nF.pad(a, (1, 1)).permute(*s[1:3]).max(0).values", "g()=2x3 | T; 4x4")
 	f.Add("with torch.no_grad():\n  z = F.conv2d(torch.ones(1, 2, 4, 4), torch.ones(2, 2, 1, 1)).where(x[0, 0] > 0, 0.)", "w=[1, 2]")
+	f.Add("class A(nn.Module):\n def __init__(s, n):\n  super().__init__()\n  s.p = nn.Parameter(torch.ones(4))\n"+
+		"  s.l = nn.ModuleList(nn.Linear(4, 4) for _ in range(n))\n def forward(s, x):\n  for l in s.l:\n"+
+		"   x = l(x.transpose(0, 1)).contiguous() * s.p  # tlayout: assert contiguous\n  return x[:, [-1]]\nA(n)(x)", "n=15")
+	f.Add("def g(t):\n for i in range(3):\n  try: yield t.mT.view(-1)\n  except RuntimeError: yield t[i % 2].T.flatten()\n"+
+		"d = {i: v for i, v in enumerate(g(y))}\nmatch d:\n case {0: a, **r}: print(a.stride(), a._base is y)\nd[2][d[2] > 0]", "y=BxTx4")
+	f.Add("m = nn.Sequential(nn.Conv2d(2, 4, 1), nn.BatchNorm2d(4), nn.ReLU(True)).eval().to(memory_format=torch.channels_last)\n"+
+		"while len(y) < 64: y = torch.cat([y, y]); z = m(y)\nassert all(p.dim() for p in m.parameters())\nz.view(len(z), -1)", "y=1x2xHx4")
 	f.Fuzz(func(t *testing.T, program, let string) { explainEveryWay(t, program, "--let=x=2x3x4", "--let="+let) })
 }
 

@@ -111,9 +111,9 @@ func isPythonFile(path string) bool {
 	return hasExtension(path, ".py") || hasExtension(path, notebookExtension)
 }
 
-// isOtherFile reports whether an argument names a file, and would mean nothing as a chain or as an expression.
+// isOtherFile reports whether an argument names a file or a folder, and would mean nothing as a chain or as an expression.
 func isOtherFile(argument string, lets []syntax.Let) bool {
-	if info, err := os.Stat(argument); err != nil || info.IsDir() || isBound(argument, lets) {
+	if !exists(argument) || isBound(argument, lets) {
 		return false
 	}
 	tree, err := syntax.Parse(argument)

@@ -35,7 +35,7 @@ func Composite(name string, parts []Part, output *ops.Tensor, first bool) Step {
 	op.AddTo(nil, output.Framework, "")
 	args := []ops.Arg{{Value: c.inputs}}
 	result := c.sumUp(each.Map(parts, func(part Part) ops.Result { return part.Result }), c.inputs, output)
-	return Step{Result: result, Call: Call{Op: op, Args: args, ViaLayer: true}, Inputs: InputsOf(args)}
+	return Step{Result: result, Call: Call{Op: op, Args: args, ViaLayer: true, Parts: parts}, Inputs: InputsOf(args)}
 }
 
 // withoutConstants leaves out the ops on weights alone that copy nothing. Their results are as good as weights.

@@ -32,7 +32,8 @@ type Call struct {
 	NoGrad   bool
 	// ViaLayer is set if the program called a layer, and Op only lays out its result as that layer does.
 	ViaLayer bool
-	Data     Data // what the op was told about values
+	Data     Data   // what the op was told about values
+	Parts    []Part // the ops that Op runs, if it is a [Composite]
 }
 
 // Escape is a set of ways in which a tensor reaches code that the graph does not show.

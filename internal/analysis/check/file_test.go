@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -153,13 +154,24 @@ func TestTheTextTellsChainsFromPython(t *testing.T) {
 func FuzzFile(f *testing.F) {
 	sample, _ := os.ReadFile("testdata/version1.tl")
 	for line := range strings.Lines(string(sample)) {
-		f.Add(line + "3x4 | assert no-copy")
+		f.Add(line+"3x4 | assert no-copy", false)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	f.Add("# tlayout: call A()(torch.empty(B, 3, 4))\nclass A(nn.Linear):\n def __init__(s): super().__init__(4, 4)\n def forward(s, x):\n"+
+		"  for i in range(3):\n   x = super().forward(x.transpose(0, 1))  # tlayout: assert contiguous copies=1\n  return x", true)
+	f.Add("def g(x):\n while x.dim():\n  x = x.sum(0)  # tlayout: assert max-peak=1KiB\n  yield x\n yield x.T  # tlayout: assert no-copy\n"+
+		"# tlayout: call next(g(torch.ones(2, 3)))\n# tlayout: call [t[t > 0] for t in g(torch.empty(T, 2))]", true)
+	f.Fuzz(func(t *testing.T, text string, isPython bool) {
 		if strings.Contains(text, "\x00") {
 			t.Skip("text with a NUL is refused whole")
 		}
-		for _, finding := range checkText(t, text).Findings() {
+		checker, name := NewChecker(eval.Options{}), "test.tl"
+		if isPython {
+			name = "test.py"
+		}
+		if err := checker.File(name, strings.NewReader(text)); err != nil {
+			t.Fatal(err)
+		}
+		for _, finding := range checker.Findings() {
 			if finding.Rule == "" || finding.Message == "" || finding.At.Line < 1 || finding.At.EndColumn() < finding.At.Column {
 				t.Errorf("got %+v", finding)
 			}

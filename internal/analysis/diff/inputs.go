@@ -44,7 +44,7 @@ func valuesOf(step *graph.Step) ops.Tuple {
 		return nil
 	}
 	values := ops.Tuple{ops.Str(step.Op.Called())}
-	for _, arg := range comparableCall(step).Args {
+	for _, arg := range comparableCall(step.Call, step.Text).Args {
 		switch arg.Keyword {
 		case "size", "shape", "":
 			values = appendNumbers(values, arg.Value)
@@ -70,15 +70,15 @@ func appendNumbers(numbers ops.Tuple, value ops.Value) ops.Tuple {
 	return append(numbers, value)
 }
 
-// comparableCall returns a step's call in a form that another graph can have too. A tensor becomes its dtype and shape,
+// comparableCall returns a call in a form that another graph can have too. A tensor becomes its dtype and shape,
 // and a float that was not evaluated becomes the code that the user wrote for the step.
-func comparableCall(step *graph.Step) graph.Call {
-	return step.Map(func(v ops.Value) ops.Value {
+func comparableCall(call graph.Call, code string) graph.Call {
+	return call.Map(func(v ops.Value) ops.Value {
 		if t, isTensor := v.(*ops.Tensor); isTensor {
 			return ops.Tuple{t.DType, ops.TupleOf(t.Shape())}
 		}
 		if f, isFloat := v.(ops.Float); isFloat && math.IsNaN(float64(f)) {
-			return unevaluated{ops.Str(step.Text)}
+			return unevaluated{ops.Str(code)}
 		}
 		return v
 	})
@@ -112,8 +112,10 @@ func storedName(step *graph.Step) string {
 // alike too, since one op may stand for several layers.
 func sameHistory(a, b indexmap.Path) bool {
 	sameStep := func(x, y graph.Step) bool {
-		sameCode := x.Text == y.Text && storedName(&x) == storedName(&y)
-		return sameCode && slices.Equal(x.Inputs, y.Inputs) && comparableCall(&x).Equal(comparableCall(&y))
+		sameCode := x.Text == y.Text && x.Module == y.Module && storedName(&x) == storedName(&y)
+		sameCall := func(c, d graph.Call) bool { return comparableCall(c, x.Text).Equal(comparableCall(d, y.Text)) }
+		samePart := func(p, q graph.Part) bool { return sameCall(p.Call, q.Call) }
+		return sameCode && slices.Equal(x.Inputs, y.Inputs) && sameCall(x.Call, y.Call) && slices.EqualFunc(x.Parts, y.Parts, samePart)
 	}
 	return slices.EqualFunc(a.Graph.Steps[:a.Steps[0]+1], b.Graph.Steps[:b.Steps[0]+1], sameStep)
 }

@@ -109,10 +109,27 @@ func (s *search) rewriteLine(output int) LineFix {
 	r := s.regionOf(output)
 	r.tryRewrites(r.path, r.path, s.ViewOf(r.path))
 	for _, v := range r.choose(1) {
-		if fix := r.describe(v); fix.Operand.Own {
+		fix := r.describe(v)
+		varies := func(step int) bool { return step > fix.Operand.Step && s.variesAtItsPlace(step) }
+		if fix.Operand.Own && !slices.ContainsFunc(r.path.Steps, varies) {
 			s.offered = append(s.offered, v.edits...)
 			return LineFix{fix.Action, fix.Changes, fix.BytesSaved, &fix}
 		}
 	}
 	return LineFix{}
+}
+
+// variesAtItsPlace reports whether a step's code also runs with other arguments or layouts. New code has this step's
+// sizes and indices written out, so it would be wrong at those times.
+func (s *search) variesAtItsPlace(step int) bool {
+	call := func(i int) graph.Call {
+		return s.graph.Steps[i].Map(func(v ops.Value) ops.Value {
+			if t, isTensor := v.(*ops.Tensor); isTensor {
+				return ops.Tuple{t.DType, ops.TupleOf(t.Shape()), ops.TupleOf(t.ByteStrides())}
+			}
+			return v
+		})
+	}
+	first := call(step)
+	return slices.ContainsFunc(s.stepsAt(s.graph.Steps[step].Place), func(i int) bool { return !call(i).Equal(first) })
 }

@@ -215,7 +215,7 @@ func (p *Page) Excerpt(source *diag.Source, span diag.Span) {
 	before, marked, after := strings.TrimLeft(clean(line.Start, span.Start), " "), clean(span.Start, end), clean(end, line.End)
 
 	room, dots := max(p.Width-indent, 40), p.Clean("…")
-	marked = narrow.Truncate(marked, room/2, dots)
+	marked = narrow.Truncate(marked, max(room/2, room-Width(before)-Width(after)), dots)
 	if excess := Width(before) - max(room-Width(marked)-Width(after), room/3); excess > 0 {
 		before = narrow.TruncateLeft(before, excess+Width(dots), dots)
 	}

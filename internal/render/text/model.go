@@ -190,13 +190,20 @@ func (p *Page) lineFix(g *graph.Graph, line summary.Line, f fix.LineFix) {
 		return
 	}
 	output := &g.Steps[f.Rewrite.Output]
+	where := whereFrom(g.Steps[line.Ops[0]].Place, output.Place)
+	if source := output.Place.Source; strings.Count(source.Slice(source.LineAt(output.Place.Span.Start)), output.Text) > 1 {
+		where += fmt.Sprint(", column ", output.Place.Position().Column)
+	}
 	p.Detail(page.Good, "fix", "%s, which saves %s. This gives the result of %s at %s:", f.Action, wording.Bytes(f.BytesSaved),
-		diag.Clip(output.Text), whereFrom(g.Steps[line.Ops[0]].Place, output.Place))
+		diag.Clip(output.Text), where)
 	p.codeAndSentences(f.Rewrite.InProgram, sentences)
 }
 
 func (p *Page) codeAndSentences(code string, sentences []string) {
 	p.Verbatim(page.DetailIndent, p.Paint(page.Code, p.Clean(code)))
+	if strings.ContainsAny(code, "([") {
+		sentences = append([]string{"Any sizes in it are this run's: write your own variables for them."}, sentences...)
+	}
 	if len(sentences) > 0 {
 		p.Detail(page.Plain, "", "%s", strings.Join(sentences, " "))
 	}

@@ -99,15 +99,26 @@ func (p *Page) conditionalFailure(g *graph.Graph, d graph.Departure, name string
 	p.Detail(page.Strong, "why", "%s.", d.Case.Failure.Message())
 }
 
+// aboveOne says which names the generic case takes to be above 1. A size from data may have no room for that.
+func aboveOne(env *dim.Env) (conditions []string) {
+	for _, name := range env.Names() {
+		if trial := *env; !env.IsDataSize(name) || trial.Less(dim.Of(1), env.Name(name)) { // what it assumes is thrown away
+			conditions = append(conditions, name+" > 1")
+		}
+	}
+	if len(conditions) == len(env.Names()) {
+		return []string{"every name is above 1"}
+	}
+	return conditions
+}
+
 func (p *Page) namesAndAssumptions(e *render.Explanation) {
 	p.Gap()
-	what, holds := "table", "every name is above 1"
+	what := "table"
 	if e.Long() || e.OnlyPrints() {
 		what = "answer"
 	}
-	if assumes := e.Env.Assumes(); len(assumes) > 0 {
-		holds += " and " + strings.Join(assumes, " and ")
-	}
+	holds := strings.Join(append(aboveOne(e.Env), e.Env.Assumes()...), " and ")
 	p.Lead(page.Strong, "named sizes:", "%s. The %s holds where %s.", strings.Join(e.Named.Names(), ", "), what, holds)
 	if e.Named.GenericOnly() {
 		p.Lead(page.Costly, "This is only the generic case:", "%s. Other sizes may copy, fail, or break an assert statement.", e.Named.Unexplored)

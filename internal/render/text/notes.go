@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
@@ -16,11 +17,7 @@ func (p *Page) notes(g *graph.Graph, byLine bool) {
 	for _, note := range g.ResultNotes() {
 		notes = append(notes, note.Message())
 	}
-	var assumed []string
-	for _, remark := range wording.OncePerPlace(g.Assumed) {
-		assumed = append(assumed, remark.Place.Where()+": "+remark.Hint.After(remark.Message, p.Flags))
-	}
-	notes = append(notes, p.firstFew(assumed, "assumptions")...)
+	notes = append(notes, p.assumed(g)...)
 	if g.InferredNumPy && len(g.Steps) > 0 && g.Steps[0].Place.Source.Name == p.Flags[diag.Binding] {
 		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; "+p.Flags[diag.Framework]+" torch overrides that")
 	}
@@ -33,6 +30,29 @@ func (p *Page) notes(g *graph.Graph, byLine bool) {
 		}
 		p.Lead(page.Strong, "note:", "%s.", note)
 	}
+}
+
+// assumed words what the run took for granted. A package makes many such choices as it is imported, so those in files
+// that make no tensor are only counted, unless they are few.
+func (p *Page) assumed(g *graph.Graph) (notes []string) {
+	const few = 3
+	hasSteps := map[*diag.Source]bool{g.Source: true}
+	for i := range g.Steps {
+		hasSteps[g.Steps[i].Place.Source] = true
+	}
+	var aside []string
+	for _, remark := range wording.OncePerPlace(g.Assumed) {
+		note := remark.Place.Where() + ": " + remark.Hint.After(remark.Message, p.Flags)
+		if hasSteps[remark.Place.Source] {
+			notes = append(notes, note)
+		} else {
+			aside = append(aside, note)
+		}
+	}
+	if len(aside) > few {
+		aside = []string{fmt.Sprintf("%s has %d assumptions from files that make no tensor", p.Flags[diag.JSON], len(aside))}
+	}
+	return append(p.firstFew(notes, "assumptions"), aside...)
 }
 
 func (p *Page) firstFew(notes []string, what string) []string {
@@ -53,6 +73,9 @@ func (p *Page) stepNotes(g *graph.Graph, byLine bool) []string {
 	about := map[string][]int{}
 	for i := range g.Steps {
 		for _, note := range g.Steps[i].Notes {
+			if byLine && note.Code == ops.NothingToDo {
+				continue // a summary is about copies, and the same line may copy at other times
+			}
 			message := note.Message()
 			if byLine && note.Code == graph.LostWrite {
 				maker := &g.Steps[g.Maker(g.Steps[i].Tensor)]

@@ -21,7 +21,7 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 			lead += ", after a step in " + layer
 		}
 	} else if source.Name != "" || g.Python {
-		lead += " " + locate(source, failure.Place.Span)
+		lead += " " + locate(source, failure.Place.Span) + inLayer(failure.Module)
 	}
 	p.Lead(page.Bad, lead+":", "%s.", failure.Message())
 	p.Excerpt(failure.Place.Source, failure.Place.Span)

@@ -13,6 +13,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
@@ -29,12 +30,21 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 	places.folder, _ = filepath.Split(g.Source.Name)
 	offset, memory := page.Column{Title: p.inUnit("offset"), Right: true, Narrowest: 10}, page.Column{Title: "memory", Narrowest: 10}
 	shown := shownSteps(g, all)
+	if !all && g.Python && len(shown) > longestUnfolded {
+		shown = slices.DeleteFunc(shown, func(i int) bool { return makesParameter(g, i) })
+	}
 	arrange := func(way arrangement, shown []int) *page.Table {
 		var rows []layoutRow
-		for k, i := range shown {
-			if k > 0 && shown[k-1] < i-1 {
-				rows = append(rows, layoutRow{before: places.cells(way, plain("…"), plain(fmt.Sprint(i-1-shown[k-1], " more")), "", "")})
+		next := 0
+		for _, i := range shown {
+			if next < i {
+				what := fmt.Sprint(i-next, " more")
+				if len(g.Steps) <= longestWhole {
+					what = diag.Count(i-next, "step") + " for parameters"
+				}
+				rows = append(rows, layoutRow{before: places.cells(way, plain("…"), plain(what), "", "")})
 			}
+			next = i + 1
 			row := p.stepRow(g, i, way)
 			if places.underOp(way) && row.hasOffset {
 				row.strides, row.hasOffset = row.strides+" offset "+row.offset, false
@@ -56,14 +66,32 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 	p.Table(table)
 }
 
+const (
+	longestUnfolded = 20  // a longer table leaves out the making of parameters
+	longestWhole    = 200 // of a longer table, the two ends and the first copies are kept
+)
+
+// makesParameter reports whether a step is one of the two in nn.Parameter(torch.ones(n)), and there is no more to it.
+func makesParameter(g *graph.Graph, i int) bool {
+	if users := g.Users(i); g.Steps[i].Effect == ops.Input && len(users) == 1 {
+		i = users[0]
+	}
+	step := &g.Steps[i]
+	if step.Op == nil || step.Op.Name() != "Parameter" || len(step.Inputs) != 1 || i == g.Result || i == len(g.Steps)-1 {
+		return false
+	}
+	data := step.Inputs[0]
+	return g.Steps[data].Effect == ops.Input && len(g.Users(data)) == 1 && step.Tensor.Contiguous(g.Env)
+}
+
 func shownSteps(g *graph.Graph, all bool) (shown []int) {
-	const longest, kept = 200, 50 // of a longer table, the two ends and the first copies are kept
+	const kept = 50
 	copies := 0
 	for i := range g.Steps {
 		if g.Steps[i].Copied() {
 			copies++
 		}
-		if all || len(g.Steps) <= longest || i < kept || i >= len(g.Steps)-kept || g.Steps[i].Copied() && copies <= kept {
+		if all || len(g.Steps) <= longestWhole || i < kept || i >= len(g.Steps)-kept || g.Steps[i].Copied() && copies <= kept {
 			shown = append(shown, i)
 		}
 	}
@@ -100,6 +128,9 @@ func (c placeColumns) cells(way arrangement, number, op page.Cell, line, layer s
 	if c.underOp(way) {
 		if c.layers {
 			line += inLayer(layer)
+		}
+		if line == "" {
+			return []page.Cell{number, op}
 		}
 		return []page.Cell{number, plain(append(op.Lines, "at "+line)...)}
 	}
@@ -143,6 +174,9 @@ func hasWord(text, word string) bool {
 func describeOp(g *graph.Graph, i int) page.Cell {
 	step := &g.Steps[i]
 	text, obvious := step.Text, len(step.Inputs) == 0 || slices.Equal(step.Inputs, []int{i - 1})
+	if g.Python {
+		text = diag.Clip(text)
+	}
 	if receiver := receiverOf(g, i); receiver != "" {
 		text, obvious = receiver+text, obvious || len(step.Inputs) == 1
 	}

@@ -40,6 +40,9 @@ func Summary(results *check.Results) (verdict, checked string) {
 	if results.Against != "" {
 		return verdict, fmt.Sprintf("checked %s against %s.", targets, results.Against)
 	}
+	if totals.Checked == 0 && totals.Assertions > 0 {
+		counts = nil // what they belong to has an error, and so is not counted
+	}
 	return verdict, "checked " + diag.And(append(counts, diag.Count(totals.Assertions, "assertion"))) + "."
 }
 

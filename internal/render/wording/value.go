@@ -24,10 +24,22 @@ func Numbers[N int | int64](numbers []N) string {
 // Index writes "[1, 2]".
 func Index(index []int64) string { return "[" + Numbers(index) + "]" }
 
-// Bytes writes a size for people: "1.5 KiB", or "4*B*T bytes" if it has names in it.
+// Bytes writes a size for people: "1.5 KiB", or with names "4*B*T bytes", or if that has a long factor "7.1 MiB × B".
 func Bytes(size dim.Dim) string {
 	if n, known := size.Int(); known {
 		return diag.Bytes(n)
+	}
+	const longFactor = 100_000
+	if terms := size.VariableTerms(); len(terms) == 1 && terms[0].Coef >= longFactor && size.Constant() >= 0 {
+		names := size.Plus(-size.Constant()).FloorDiv(dim.Of(terms[0].Coef)).String()
+		if strings.Contains(names, "/") {
+			names = "(" + names + ")"
+		}
+		text := diag.Bytes(terms[0].Coef) + " × " + names
+		if size.Constant() > 0 {
+			text += " + " + diag.Bytes(size.Constant())
+		}
+		return text
 	}
 	return size.String() + " bytes"
 }
