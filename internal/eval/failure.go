@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -64,6 +65,10 @@ func whyNeeded(stopped *interp.Stopped) (interp.Place, error) {
 
 // reasonFor says why an exception that nothing caught ends the program.
 func (m *machine) reasonFor(e *interp.Exception) error {
+	if size, ok := e.Lacking.(interp.Int); ok && slices.Contains(m.Env.Names(), size.String()) {
+		return diag.Errorf(diag.Unsupported, "%v has no value, so it was taken for a size, and this uses it as a tensor", size).
+			With(diag.Bind("pass a tensor such as torch.empty(2, 3), or bind one", size.String()+"=2x3"))
+	}
 	if sizes, ok := ops.Sizes(m.numbersIn(e.Lacking)); ok && m.options.Lets != nil {
 		// --let reads 96 and [3, 4] as numbers, and not as shapes.
 		return diag.Errorf(diag.Unsupported, "%s is used as a tensor", m.Quote(m.numbersIn(e.Lacking))).

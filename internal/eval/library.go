@@ -231,6 +231,11 @@ func nativeFunction(module, name string) func(*interp.Thread, interp.Args) Value
 		return loader(true)
 	case "numpy.load", "safetensors.torch.load_file":
 		return loader(false)
+	case "torch.set_printoptions", "numpy.set_printoptions":
+		return func(th *interp.Thread, _ interp.Args) Value {
+			hostOf(th).mayPrintOtherwise = true
+			return nil
+		}
 	case "torch.equal", "numpy.array_equal":
 		return equalTensors
 	case "numpy.shares_memory":

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -202,7 +203,11 @@ func (s *nameScan) report() *diag.Error {
 	hint.Values = each.Map(names, func(name string) string {
 		switch g := s.guesses[name]; {
 		case g == guessCall:
-			hint.Caveat = declaredStridesWarning
+			hint.Caveat = strings.Replace(declaredStridesWarning, "That", "A call's result", 1)
+		case strings.HasPrefix(g.value, "=2x") && ops.HasWord("idx ids input_ids tokens labels targets", name):
+			return name + g.value + " int64"
+		case g == guessTensor && ops.HasWord("img imgs image images pixel_values", name):
+			return name + "=2x3x32x32"
 		case g == guessNumber && strings.HasSuffix(name, "device"):
 			return name + "=cpu"
 		case g == guessNumber && strings.HasSuffix(name, "dtype"):

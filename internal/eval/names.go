@@ -91,6 +91,9 @@ func (h host) Missing(th *interp.Thread, e syntax.Expr, use interp.Use) Value {
 	if th.Frame().Node = e; name == "" {
 		th.Stop(diag.Errorf(diag.Limit, "a dotted name has more than %d parts", syntax.MaxNameParts))
 	}
+	if use == interp.AsCallee && h.hasCalls() && h.declaresHere() {
+		th.Stop(h.notDefined(name))
+	}
 	if use == interp.AsCallee {
 		u := th.NewUnknown("tlayout cannot know what %s returns", diag.Clip(name))
 		u.Name = name

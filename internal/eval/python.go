@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -153,20 +154,30 @@ func (m *machine) runCall(source *diag.Source, e syntax.Expr) {
 func (m *machine) noTensor() *graph.Failure {
 	err := diag.Errorf(diag.Syntax, "there is no tensor here").With(diag.Bind("make one, as in torch.zeros(3, 4), or bind one", "x=3x4"))
 	if names := definitionsIn(m.program.Tree.Statements); names != nil && !m.hasCalls() {
-		const mostNamed = 8
-		last := names[len(names)-1]
-		err = diag.Errorf(diag.Syntax, "this code defines %s, but makes no tensor", diag.And(names[max(len(names)-mostNamed, 0):])).
-			With(diag.Hint{Advice: "add ::" + last + " to the file's name, or say what to run", Setting: diag.Call, Examples: []string{last + "(...)"}})
-		if slices.ContainsFunc(m.program.Tree.Statements, func(s syntax.Statement) bool { return isClassNamed(s, last) }) {
-			err.Hint.Examples[0] += "(torch.empty(B, 3, 32, 32))"
+		target, input := names[len(names)-1], ""
+		for _, name := range names {
+			if class, _ := m.main.Attrs.Named(name); interp.Is[*interp.Class](class) && isLayer(class.(*interp.Class)) {
+				target, input = name, "(torch.empty(B, 3, 32, 32))"
+			}
 		}
+		err = diag.Errorf(diag.Syntax, "this code defines %s, but makes no tensor", someOf(names)).
+			With(diag.Hint{Advice: "add ::" + target + " to the file's name, or say what to run", Setting: diag.Call, Examples: []string{target + "(...)" + input}})
 	}
 	failure := graph.FailureAt(m.Source, err)
 	failure.NoTensor = true
 	return failure
 }
 
-func isClassNamed(s syntax.Statement, name string) bool {
-	class, ok := s.(*syntax.Class)
-	return ok && class.Name.Text == name
+func isLayer(class *interp.Class) bool {
+	_, found := class.Override("forward")
+	return found
+}
+
+// someOf lists the first few names, and counts the rest.
+func someOf(names []string) string {
+	const mostNamed = 8
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed:mostNamed], fmt.Sprint(len(names)-mostNamed, " more"))
+	}
+	return diag.And(names)
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,12 +17,7 @@ func (m *machine) callTarget() Value {
 	first, method, _ := strings.Cut(m.options.Target, ".")
 	target, found := m.main.Attrs.Named(first)
 	if !found || interp.Is[pending](target) {
-		names := definitionsIn(m.program.Tree.Statements)
-		err := diag.Errorf(diag.Syntax, "%s defines no %s", m.Source.Name, diag.Clip(first))
-		if names != nil {
-			err.WithHint("it defines %s", diag.And(names))
-		}
-		m.stopWithoutPlace(err.Suggesting(first, names))
+		m.stopWithoutPlace(m.notDefined(first))
 	}
 	if class, isClass := target.(*interp.Class); isClass {
 		function, called := m.methodOf(class, method)
@@ -35,6 +31,15 @@ func (m *machine) callTarget() Value {
 	inputs := m.signatureOf(target, 0)
 	m.checkBound(inputs)
 	return m.Call(target, m.argumentsFor(inputs))
+}
+
+func (m *machine) notDefined(name string) *diag.Error {
+	names := definitionsIn(m.program.Tree.Statements)
+	err := diag.Errorf(diag.Syntax, "%s defines no %s", cmp.Or(m.Source.Name, "the code"), diag.Clip(name))
+	if names != nil {
+		err.WithHint("it defines %s", someOf(names))
+	}
+	return err.Suggesting(name, names)
 }
 
 // callOnInstance makes an instance, and calls it or one of its methods.

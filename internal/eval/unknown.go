@@ -12,7 +12,7 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-const declaredStridesWarning = "A declared result is row-major unless you give its strides, and if the real one is not, the answers after it are wrong"
+const declaredStridesWarning = "That is row-major unless you give strides, and a wrong layout gives wrong answers"
 
 // CallUnknown implements interp.Host.
 func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp.Args) Value {

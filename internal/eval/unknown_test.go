@@ -120,7 +120,7 @@ func TestARateFromLinspaceDecidesABranch(t *testing.T) {
 	g := explainWith(t, `
 rates = torch.linspace(0, 0.2, 3)
 for rate in [r.item() for r in rates] + rates[1:].tolist()[:1]:
-    print(rate > 0.0, bool(rate), 0 <= 1 - rate <= 1, rate == 0.1, rate)
+    print(float(rate) > 0.0, bool(rate), 0 <= 1 - rate <= 1, rate == 0.1, rate)
 rates.mul_(torch.rand(1))
 print(rates[1].item() > 0)`)
 	want := "False False True False 0.0|True True True <unknown> <float>|True True True False <float>|True True True <unknown> <float>|<unknown>"

@@ -230,7 +230,9 @@ func afterLowering(why *ops.Reason) *ops.Reason {
 	if why.Merge == nil {
 		return ops.Because(why.Code, "einops lowers this to tile, and %v", why)
 	}
-	return ops.Because(why.Code, "einops reorders the axes to shape %v and then reshapes; there, %v", ops.Shape(why.Merge.In.Shape()), why)
+	lowered := ops.Because(why.Code, "einops reorders the axes to shape %v and then reshapes; there, %v", ops.Shape(why.Merge.In.Shape()), why)
+	lowered.Merge = why.Merge
+	return lowered
 }
 
 // reduce removes the trailing dims, the way that einops does in each framework.

@@ -259,11 +259,12 @@ var floatTable = lazily(numeric, func(t table) {
 		if len(args) == 0 {
 			return Float(0)
 		}
+		if interp.ClassOf(v) == interp.FloatType {
+			return v
+		}
 		switch base := th.Base(v).(type) {
 		case Str:
 			return parseFloat(th, string(base))
-		case interp.Ratio:
-			return base
 		case Int:
 			if _, isNumber := base.Int(); !isNumber {
 				return th.Binary("/", base, interp.IntOf(1))

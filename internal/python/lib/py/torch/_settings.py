@@ -5,7 +5,7 @@ import _tlayout
 import torch
 from torch._support import Any, Self, ignore
 
-set_float32_matmul_precision = set_num_threads = set_printoptions = use_deterministic_algorithms = ignore
+set_float32_matmul_precision = set_num_threads = use_deterministic_algorithms = ignore
 
 
 def manual_seed(seed: int) -> Any:
