@@ -30,7 +30,7 @@ type recordedStep map[string]any
 
 func TestCorpus(t *testing.T) {
 	const mostShown = 10
-	for _, kind := range []string{"torch", "numpy", "cross", "einops", "compute", "layers"} {
+	for _, kind := range []string{"torch", "numpy", "cross", "einops", "compute", "layers", "modules"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			cases, wrong := readCorpus(t, kind), 0

@@ -68,6 +68,9 @@ func (m *machine) reasonFor(e *interp.Exception) error {
 	if e.Written && !e.InLibrary || e.Object.Class() == interp.KeyError {
 		return diag.Errorf(diag.Rejected, "it raises %s: %s", e.Object.TypeName(), message)
 	}
+	if code, found := e.Object.Attrs.Named("reason_code"); found && e.InLibrary {
+		return ops.Reject(ops.Code(m.PlainStr(code)), "%s", message)
+	}
 	return diag.Errorf(diag.Rejected, "%s", message)
 }
 

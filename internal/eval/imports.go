@@ -35,7 +35,8 @@ func (h host) Import(th *interp.Thread, name string, level int) Value {
 		name, level = strings.TrimSuffix(strings.Join(parts[:len(parts)-level], ".")+"."+name, "."), 0
 	}
 	root, _, _ := strings.Cut(name, ".")
-	if level == 0 && hasLibrary(root) && (root != bridgeModule || importer.IsLibrary) {
+	inLibrary := level == 0 && hasLibrary(root) && (root != bridgeModule || importer.IsLibrary)
+	if inLibrary && root != "timm" { // tlayout has little of timm, so the user's copy comes first
 		return h.libraryAt(name)
 	}
 	if !importer.IsLibrary && h.options.Read != nil {
@@ -44,6 +45,9 @@ func (h host) Import(th *interp.Thread, name string, level int) Value {
 				return module
 			}
 		}
+	}
+	if inLibrary {
+		return h.libraryAt(name)
 	}
 	return h.notFound(strings.Repeat(".", level) + name)
 }

@@ -13,7 +13,7 @@ type Failure struct {
 	Step  int // the index of the step that failed
 	Place Place
 	Hint  diag.Hint
-	// Why and the Call are set if an op was rejected.
+	// Why and the Call are set if an op was rejected. A layer's own check has only a Why.
 	Why *ops.Reason
 	Call
 	// Receiver is where the program writes the tensor whose method was rejected.
@@ -38,9 +38,9 @@ func (f *Failure) Message() string {
 // Raiser names who would raise: "PyTorch", "NumPy" or "Python".
 func (f *Failure) Raiser() string {
 	switch {
-	case f.Op == nil:
+	case f.Op == nil && f.Why == nil:
 		return "Python"
-	case f.Op.Name() == ops.FromNumPy:
+	case f.Op == nil || f.Op.Name() == ops.FromNumPy:
 		return ops.Torch.Title()
 	}
 	return f.Op.Framework.Title()

@@ -30,15 +30,28 @@ def computed(shape: Sequence[int], source: Tensor, *others: Tensor) -> Tensor:
     return result
 
 
+def rejection(kind: type[Exception], code: str, message: str) -> Exception:
+    """An exception that is reported as an op's rejection is, with one of its codes."""
+    error: Any = kind(message)
+    error.reason_code = code
+    return error
+
+
 def check_same_dtype(first: Tensor, *others: Tensor) -> None:
     for other in others:
         if other.dtype != first.dtype:
-            raise RuntimeError(f"the operands are {first.dtype} and {other.dtype}, and this op does not promote")
+            raise rejection(
+                RuntimeError,
+                "wrong-dtype",
+                f"the operands are {first.dtype} and {other.dtype}, and this op does not promote",
+            )
 
 
 def check_rank(x: Tensor, *ranks: int, error: type[Exception] = RuntimeError) -> None:
     if x.dim() not in ranks:
-        raise error(f"the input must have {' or '.join(map(str, ranks))} dims, and has {x.dim()}")
+        raise rejection(
+            error, "wrong-rank", f"the input must have {' or '.join(map(str, ranks))} dims, and has {x.dim()}"
+        )
 
 
 def need_floats(what: str, first: Tensor, *others: Tensor) -> None:

@@ -1,9 +1,11 @@
 """The reductions of losses, and the two older arguments that stand for them."""
 
+from torch._support import rejection
+
 
 def get_enum(reduction: str) -> int:
     if reduction not in ("none", "mean", "sum", "elementwise_mean"):
-        raise ValueError(f'reduction is "none", "mean" or "sum", not {reduction!r}')
+        raise rejection(ValueError, "bad-argument", f'reduction is "none", "mean" or "sum", not {reduction!r}')
     return {"none": 0, "sum": 2}.get(reduction, 1)
 
 

@@ -5,7 +5,7 @@ from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank
+from torch._support import Any, Tensor, check_rank, rejection
 
 
 def additive_mask(mask: Tensor | None, dtype: Any) -> Tensor:
@@ -13,13 +13,13 @@ def additive_mask(mask: Tensor | None, dtype: Any) -> Tensor:
     if mask is None or mask.is_floating_point():
         return mask
     if mask.dtype != torch.bool:
-        raise AssertionError(f"a mask must be bool or floating, not {mask.dtype}")
+        raise rejection(AssertionError, "wrong-dtype", f"a mask must be bool or floating, not {mask.dtype}")
     return torch.empty_like(mask, dtype=dtype)
 
 
 def _check_shape(what: str, x: Tensor, shape: tuple[int, ...], error: type[Exception] = AssertionError) -> None:
     if tuple(x.shape) != shape:
-        raise error(f"{what} must have shape {shape}, not {tuple(x.shape)}")
+        raise rejection(error, "shape-mismatch", f"{what} must have shape {shape}, not {tuple(x.shape)}")
 
 
 def _project(inputs: list[Tensor], weights: list[Tensor], biases: list[Tensor]) -> list[Tensor]:
@@ -85,12 +85,14 @@ def multi_head_attention_forward(
     length, batch, width = query.shape
     heads, head_size = batch * num_heads, width // num_heads
     if is_causal and mask is None:
-        raise RuntimeError("is_causal only describes attn_mask, so that must be given too")
+        raise rejection(RuntimeError, "bad-argument", "is_causal only describes attn_mask, so that must be given too")
     if is_causal and padding is None and not need_weights:
         mask = None
     if width != embed_dim_to_check or width % num_heads != 0:
-        raise AssertionError(
-            f"the query has {width} features, and the layer takes {embed_dim_to_check} in {num_heads} heads"
+        raise rejection(
+            AssertionError,
+            "shape-mismatch",
+            f"the query has {width} features, and the layer takes {embed_dim_to_check} in {num_heads} heads",
         )
 
     if use_separate_proj_weight:

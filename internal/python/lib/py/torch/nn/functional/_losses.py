@@ -4,7 +4,7 @@ import _tlayout
 from _tlayout import one_step
 
 import torch
-from torch._support import Any, Tensor, check_same_dtype, need_floats
+from torch._support import Any, Tensor, check_same_dtype, need_floats, rejection
 from torch.nn._reduction import get_enum, resolve
 
 
@@ -14,7 +14,11 @@ def _reduced(loss: Tensor, reduction: str) -> Tensor:
 
 def _check_same_shape(input: Tensor, target: Tensor) -> None:
     if input.shape != target.shape:
-        raise ValueError(f"the target must have the input's shape {tuple(input.shape)}, not {tuple(target.shape)}")
+        raise rejection(
+            ValueError,
+            "shape-mismatch",
+            f"the target must have the input's shape {tuple(input.shape)}, not {tuple(target.shape)}",
+        )
 
 
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
@@ -64,7 +68,7 @@ def smooth_l1_loss(
 ) -> Tensor:
     """As l1_loss, squared near zero."""
     if beta < 0:
-        raise RuntimeError(f"beta cannot be negative, and is {beta}")
+        raise rejection(RuntimeError, "out-of-range", f"beta cannot be negative, and is {beta}")
     return (l1_loss if beta == 0 else mse_loss)(input, target, size_average, reduce, reduction)
 
 
@@ -72,7 +76,7 @@ def smooth_l1_loss(
 def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0) -> Tensor:
     """As smooth_l1_loss. Unreduced, it has the input's order of strides."""
     if delta <= 0:
-        raise RuntimeError(f"delta must be above 0, and is {delta}")
+        raise rejection(RuntimeError, "out-of-range", f"delta must be above 0, and is {delta}")
     need_floats("this loss", input, target)
     return _reduced(_like(*_broadcast(input, target)), reduction)
 

@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, forget_values, new_parameter
+from torch._support import Any, Tensor, check_rank, forget_values, new_parameter, rejection
 from torch.nn.modules.module import Module
 
 
@@ -148,7 +148,9 @@ class Hardtanh(_Tuned):
     def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> None:
         super().__init__()
         if max_val <= min_val:
-            raise AssertionError(f"max_val is {max_val}, which is not above min_val, {min_val}")
+            raise rejection(
+                AssertionError, "bad-argument", f"max_val is {max_val}, which is not above min_val, {min_val}"
+            )
         self.min_val = min_val
         self.max_val = max_val
         self.inplace = inplace

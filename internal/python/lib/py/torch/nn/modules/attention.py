@@ -5,7 +5,7 @@ from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, computed, forget_values, new_parameter
+from torch._support import Any, Tensor, computed, forget_values, new_parameter, rejection
 from torch.nn.functional._attention import additive_mask, multi_head_attention_forward
 from torch.nn.modules.linear import NonDynamicallyQuantizableLinear
 from torch.nn.modules.module import Module
@@ -20,7 +20,11 @@ def _copy_masks(mask: Tensor | None, padding: Tensor, scores: tuple[int, int, in
     batch, heads, length, _ = scores
     why = "the fused kernel needs its mask as contiguous bools"
     if padding is not None and padding.shape != (batch, length):
-        raise RuntimeError(f"key_padding_mask must have shape {(batch, length)}, not {tuple(padding.shape)}")
+        raise rejection(
+            RuntimeError,
+            "shape-mismatch",
+            f"key_padding_mask must have shape {(batch, length)}, not {tuple(padding.shape)}",
+        )
     if mask is None:
         mask = padding
     else:
@@ -31,6 +35,8 @@ def _copy_masks(mask: Tensor | None, padding: Tensor, scores: tuple[int, int, in
 
 class MultiheadAttention(Module):
     """Attention with its projections. With batch_first, the result is a transposed view unless it fuses."""
+
+    _needs_settings = True
 
     def __init__(
         self,
@@ -48,9 +54,15 @@ class MultiheadAttention(Module):
     ) -> None:
         super().__init__()
         if embed_dim <= 0 or num_heads <= 0:
-            raise ValueError(f"embed_dim and num_heads must be above 0, and are {embed_dim} and {num_heads}")
+            raise rejection(
+                ValueError,
+                "bad-argument",
+                f"embed_dim and num_heads must be above 0, and are {embed_dim} and {num_heads}",
+            )
         if embed_dim % num_heads != 0:
-            raise AssertionError(f"{embed_dim} features do not divide into {num_heads} heads")
+            raise rejection(
+                AssertionError, "shape-mismatch", f"{embed_dim} features do not divide into {num_heads} heads"
+            )
         self.embed_dim = embed_dim
         self.kdim = embed_dim if kdim is None else kdim
         self.vdim = embed_dim if vdim is None else vdim
@@ -90,7 +102,11 @@ class MultiheadAttention(Module):
         """Records the copies of the kernel for inference, and returns its result."""
         batch, length, _ = x.shape
         if x.shape[2] != self.embed_dim:
-            raise RuntimeError(f"the input has {x.shape[2]} features, and the layer takes {self.embed_dim}")
+            raise rejection(
+                RuntimeError,
+                "shape-mismatch",
+                f"the input has {x.shape[2]} features, and the layer takes {self.embed_dim}",
+            )
         if x.numel() == 0:
             _tlayout.refuse("tlayout has no rule for the fused attention of inference on an empty input")
         if mask is not None or padding is not None:

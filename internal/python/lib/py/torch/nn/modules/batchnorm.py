@@ -1,10 +1,11 @@
 """Batch norm."""
 
+import _tlayout
 from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, forget_values, new_parameter
+from torch._support import Any, Tensor, check_rank, forget_values, new_parameter, rejection
 from torch.nn.modules.module import Module
 
 
@@ -60,6 +61,8 @@ class _BatchNorm(_NormBase):
             (self.running_mean, self.running_var) if self.track_running_stats or not self.training else (None, None)
         )
         from_input = self.training or self.running_mean is None
+        if self.training:
+            _tlayout.overwrite(self.num_batches_tracked)
         return F.batch_norm(input, *running, self.weight, self.bias, from_input, self.momentum or 0.0, self.eps)
 
 
@@ -102,4 +105,4 @@ class SyncBatchNorm(_BatchNorm):
 
     def _check_input_dim(self, input: Tensor) -> None:
         if input.dim() < 2:
-            raise ValueError(f"the input must have at least 2 dims, and has {input.dim()}")
+            raise rejection(ValueError, "wrong-rank", f"the input must have at least 2 dims, and has {input.dim()}")

@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Sizes, Tensor, forget_values, new_parameter
+from torch._support import Any, Sizes, Tensor, forget_values, new_parameter, rejection
 from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _ntuple
 
@@ -27,13 +27,19 @@ class _ConvNd(Module):
     ) -> None:
         super().__init__()
         if groups <= 0 or in_channels % groups != 0 or out_channels % groups != 0:
-            raise ValueError(
-                f"{in_channels} input and {out_channels} output channels do not divide into {groups} groups"
+            raise rejection(
+                ValueError,
+                "shape-mismatch",
+                f"{in_channels} input and {out_channels} output channels do not divide into {groups} groups",
             )
         if isinstance(padding, str) and padding != "valid" and (padding != "same" or any(step != 1 for step in stride)):
-            raise ValueError(f'the paddings by name are "valid" and, with stride 1, "same"; this is {padding!r}')
+            raise rejection(
+                ValueError,
+                "bad-argument",
+                f'the paddings by name are "valid" and, with stride 1, "same"; this is {padding!r}',
+            )
         if padding_mode not in (("zeros",) if transposed else ("zeros", "reflect", "replicate", "circular")):
-            raise ValueError(f"this convolution has no padding_mode {padding_mode!r}")
+            raise rejection(ValueError, "bad-argument", f"this convolution has no padding_mode {padding_mode!r}")
         self.in_channels = in_channels
         self.out_channels = out_channels
         self.kernel_size = kernel_size
@@ -128,14 +134,18 @@ class _ConvTransposeNd(_ConvNd):
         if output_size is None:
             return self.output_padding
         if len(output_size) not in (num_spatial_dims, input.dim()):
-            raise ValueError(f"output_size must have {num_spatial_dims} or {input.dim()} sizes")
+            raise rejection(
+                ValueError, "bad-argument", f"output_size must have {num_spatial_dims} or {input.dim()} sizes"
+            )
         extra = []
         for d in range(-num_spatial_dims, 0):
             extent = (kernel_size[d] - 1) * (1 if dilation is None else dilation[d])
             least = (input.shape[d] - 1) * stride[d] - 2 * padding[d] + extent + 1
             if not least <= output_size[d] < least + stride[d]:
-                raise ValueError(
-                    f"the result's size must be from {least} to {least + stride[d] - 1}, not {output_size[d]}"
+                raise rejection(
+                    ValueError,
+                    "out-of-range",
+                    f"the result's size must be from {least} to {least + stride[d] - 1}, not {output_size[d]}",
                 )
             extra.append(output_size[d] - least)
         return extra

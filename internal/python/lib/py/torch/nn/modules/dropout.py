@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Tensor
+from torch._support import Tensor, rejection
 from torch.nn.modules.module import Module
 
 
@@ -13,7 +13,7 @@ class _DropoutNd(Module):
     def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
         super().__init__()
         if p < 0 or p > 1:
-            raise ValueError(f"p is a probability, so it cannot be {p}")
+            raise rejection(ValueError, "out-of-range", f"p is a probability, so it cannot be {p}")
         self.p = p
         self.inplace = inplace
 

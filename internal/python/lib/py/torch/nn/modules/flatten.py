@@ -2,7 +2,7 @@
 
 from _tlayout import one_step
 
-from torch._support import Sequence, Tensor
+from torch._support import Sequence, Tensor, rejection
 from torch.nn.modules.module import Module
 
 
@@ -29,7 +29,7 @@ class Unflatten(Module):
     def __init__(self, dim: int, unflattened_size: Sequence[int]) -> None:
         super().__init__()
         if not isinstance(unflattened_size, (tuple, list)) or not all(isinstance(n, int) for n in unflattened_size):
-            raise TypeError("Unflatten takes its sizes as a tuple of integers")
+            raise rejection(TypeError, "bad-argument", "Unflatten takes its sizes as a tuple of integers")
         self.dim = dim
         self.unflattened_size = unflattened_size
 

@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Tensor
+from torch._support import Any, Tensor, rejection
 from torch.nn.modules.batchnorm import _NormBase
 
 
@@ -27,7 +27,11 @@ class _InstanceNorm(_NormBase):
         self._check_input_dim(input)
         batch = input.unsqueeze(0) if input.dim() == self._ranks[0] else input
         if self.affine and batch.shape[1] != self.num_features:
-            raise ValueError(f"the input has {batch.shape[1]} channels, and the module takes {self.num_features}")
+            raise rejection(
+                ValueError,
+                "shape-mismatch",
+                f"the input has {batch.shape[1]} channels, and the module takes {self.num_features}",
+            )
         from_input = self.training or not self.track_running_stats
         weights = self.running_mean, self.running_var, self.weight, self.bias
         result = F.instance_norm(batch, *weights, from_input, self.momentum or 0.0, self.eps)

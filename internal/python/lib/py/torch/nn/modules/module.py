@@ -20,10 +20,13 @@ class Module:
     _forward_hooks: dict[Any, Any]
     forward: Callable[..., Any]
     _in_repr = ""  # the attributes that extra_repr shows
+    _needs_settings = False  # it cannot be built unless all of its arguments are known
     _unknown_member = ""  # the name of one, if there is any
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         """Makes the state at once, so that a method also runs on a module whose constructor has not."""
+        if cls._needs_settings and any(map(_tlayout.is_unknown, (*args, *kwargs.values()))):
+            return _tlayout.unknown(f"{cls.__name__} is given an unknown value", *args)
         self = super().__new__(cls)
         Module.__init__(self)
         return self
@@ -127,6 +130,8 @@ class Module:
                 if not once or id(tensor) not in seen:
                     seen.add(id(tensor))
                     yield _join(path, name), tensor
+            if module._unknown_member:  # it stands for any tensors that it holds, so that a count of them is unknown
+                yield _join(path, module._unknown_member), _tlayout.data()
 
     def named_parameters(self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True) -> Any:
         return self._named_tensors("_parameters", prefix, recurse, remove_duplicate)

@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Sizes, Tensor, forget_values, new_parameter
+from torch._support import Any, Sizes, Tensor, forget_values, new_parameter, rejection
 from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _single
 
@@ -90,7 +90,9 @@ class GroupNorm(Module):
     ) -> None:
         super().__init__()
         if num_channels % num_groups != 0:
-            raise ValueError(f"{num_channels} channels do not divide into {num_groups} groups")
+            raise rejection(
+                ValueError, "shape-mismatch", f"{num_channels} channels do not divide into {num_groups} groups"
+            )
         self.num_groups = num_groups
         self.num_channels = num_channels
         self.eps = eps

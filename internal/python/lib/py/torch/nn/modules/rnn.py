@@ -5,7 +5,17 @@ from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, computed, forget_values, ignore, need_floats, new_parameter
+from torch._support import (
+    Any,
+    Tensor,
+    check_rank,
+    computed,
+    forget_values,
+    ignore,
+    need_floats,
+    new_parameter,
+    rejection,
+)
 from torch.nn.modules.module import Module
 
 _GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
@@ -20,10 +30,13 @@ def _add_weights(layer: Module, suffix: str, rows: int, inputs: int, outputs: in
 
 def _check_state(state: Tensor, *shape: int) -> None:
     if tuple(state.shape) != shape:
-        raise RuntimeError(f"the hidden state must have shape {shape}, not {tuple(state.shape)}")
+        raise rejection(
+            RuntimeError, "shape-mismatch", f"the hidden state must have shape {shape}, not {tuple(state.shape)}"
+        )
 
 
 class RNNBase(Module):
+    _needs_settings = True
     flatten_parameters = ignore
 
     def __init__(
@@ -46,7 +59,11 @@ class RNNBase(Module):
                 "tlayout has no rule for a recurrent layer with proj_size, or with flags that are not bools"
             )
         if mode not in _GATES or not 0 <= dropout <= 1 or input_size <= 0 or hidden_size <= 0 or num_layers <= 0:
-            raise ValueError("a recurrent layer needs a known mode, sizes above 0, and a dropout from 0 to 1")
+            raise rejection(
+                ValueError,
+                "bad-argument",
+                "a recurrent layer needs a known mode, sizes above 0, and a dropout from 0 to 1",
+            )
         self.mode = mode
         self.input_size = input_size
         self.hidden_size = hidden_size
@@ -87,9 +104,15 @@ class RNNBase(Module):
             _tlayout.refuse("tlayout follows a recurrent layer only on a plain tensor that is on the CPU and not empty")
         check_rank(input, 2, 3, error=ValueError)
         if input.dtype != self.weight_ih_l0.dtype:
-            raise ValueError(f"the input is {input.dtype}, and the layer is {self.weight_ih_l0.dtype}")
+            raise rejection(
+                ValueError, "wrong-dtype", f"the input is {input.dtype}, and the layer is {self.weight_ih_l0.dtype}"
+            )
         if input.shape[-1] != self.input_size:
-            raise RuntimeError(f"the input has {input.shape[-1]} features, and the layer takes {self.input_size}")
+            raise rejection(
+                RuntimeError,
+                "shape-mismatch",
+                f"the input has {input.shape[-1]} features, and the layer takes {self.input_size}",
+            )
         batched, batch_dim = input.dim() == 3, 0 if self.batch_first else 1
         sequence = (input if batched else input.unsqueeze(batch_dim)).transpose(1, batch_dim)
         length, batch, _ = sequence.shape

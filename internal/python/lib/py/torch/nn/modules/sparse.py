@@ -5,7 +5,7 @@ from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Self, Tensor, check_rank, forget_values
+from torch._support import Any, Self, Tensor, check_rank, forget_values, rejection
 from torch.nn.modules.module import Module, Parameter
 
 
@@ -28,7 +28,9 @@ class Embedding(Module):
     ) -> None:
         super().__init__()
         if padding_idx is not None and not -num_embeddings <= padding_idx < num_embeddings:
-            raise AssertionError(f"padding_idx is {padding_idx}, and there are {num_embeddings} rows")
+            raise rejection(
+                AssertionError, "out-of-range", f"padding_idx is {padding_idx}, and there are {num_embeddings} rows"
+            )
         self.num_embeddings = num_embeddings
         self.embedding_dim = embedding_dim
         self.padding_idx = padding_idx + num_embeddings if padding_idx is not None and padding_idx < 0 else padding_idx
@@ -38,7 +40,9 @@ class Embedding(Module):
         self.sparse = sparse
         shape = (num_embeddings, embedding_dim)
         if _weight is not None and tuple(_weight.shape) != shape:
-            raise AssertionError(f"the weight must have shape {shape}, not {tuple(_weight.shape)}")
+            raise rejection(
+                AssertionError, "shape-mismatch", f"the weight must have shape {shape}, not {tuple(_weight.shape)}"
+            )
         self.weight = Parameter(
             torch.empty(shape, device=device, dtype=dtype) if _weight is None else _weight, not _freeze
         )

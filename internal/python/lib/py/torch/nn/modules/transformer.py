@@ -7,7 +7,7 @@ from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, forget_values
+from torch._support import Any, Tensor, forget_values, rejection
 from torch.nn.functional._attention import additive_mask
 from torch.nn.modules.activation import GELU, ReLU
 from torch.nn.modules.attention import MultiheadAttention, needs_grad
@@ -24,12 +24,15 @@ def _get_clones(module: Module, N: int) -> ModuleList:
 
 def _get_activation_fn(activation: str) -> Any:
     if activation not in ("relu", "gelu"):
-        raise RuntimeError(f'the activations by name are "relu" and "gelu", not {activation!r}')
+        raise rejection(
+            RuntimeError, "bad-argument", f'the activations by name are "relu" and "gelu", not {activation!r}'
+        )
     return getattr(F, activation)
 
 
 class _Layer(Module):
     _attentions: tuple[str, ...]
+    _needs_settings = True
 
     def __init__(
         self,
@@ -284,9 +287,17 @@ class Transformer(Module):
     ) -> Tensor:
         batch_dim = 0 if self.batch_first else 1
         if src.dim() == 3 and src.size(batch_dim) != tgt.size(batch_dim):
-            raise RuntimeError(f"src has {src.size(batch_dim)} samples, and tgt has {tgt.size(batch_dim)}")
+            raise rejection(
+                RuntimeError,
+                "shape-mismatch",
+                f"src has {src.size(batch_dim)} samples, and tgt has {tgt.size(batch_dim)}",
+            )
         if src.size(-1) != self.d_model or tgt.size(-1) != self.d_model:
-            raise RuntimeError(f"src and tgt must have {self.d_model} features, not {src.size(-1)} and {tgt.size(-1)}")
+            raise rejection(
+                RuntimeError,
+                "shape-mismatch",
+                f"src and tgt must have {self.d_model} features, not {src.size(-1)} and {tgt.size(-1)}",
+            )
         memory = self.encoder(src, mask=src_mask, src_key_padding_mask=src_key_padding_mask, is_causal=src_is_causal)
         return self.decoder(
             tgt,
