@@ -104,6 +104,8 @@ class OpsTest(unittest.TestCase):
                 for fix in report.get("fixes", []):
                     if fix["input_step"] > 0 or re.search("cuda|pin_memory", fix["python"]):  # these need a GPU
                         continue
+                    if name == "multinomial":  # it cannot draw from zeros
+                        continue
                     fixed.add(name)
                     with self.subTest(chain=chain, python=fix["python"]):
                         result = eval(fix["python"], MODULES, {"x": source(framework, shape, dtype)})

@@ -45,10 +45,10 @@ def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Any 
     if size is not None:
         return torch.empty(size, **options).normal_(mean, std)
     tensors = [operand for operand in (mean, std) if torch.is_tensor(operand)]
-    if options or not tensors or not all(t.dim() > 0 and t.numel() > 0 for t in tensors):
+    if options or not tensors or not all(t.dim() > 0 for t in tensors):
         return _tlayout.unknown("tlayout has no rule for torch.normal with these arguments", *tensors)
     need_floats("torch.normal", *tensors)
-    if torch.is_tensor(std):
+    if torch.is_tensor(std) and std.numel() > 0:
         for _ in range(2):  # it is checked twice
             std.min()
     return computed((mean + std).shape, *tensors)

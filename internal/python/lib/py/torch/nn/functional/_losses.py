@@ -1,6 +1,5 @@
 """Losses that compare element with element. Each makes a result of the right layout, whose values are not followed."""
 
-import _tlayout
 from _tlayout import one_step
 
 import torch
@@ -9,7 +8,8 @@ from torch.nn._reduction import get_enum, resolve
 
 
 def _reduced(loss: Tensor, reduction: str) -> Tensor:
-    return _tlayout.overwrite(loss.sum() if get_enum(reduction) else loss)
+    """The random fill makes the values unknown, since the ops before it stand only for the layout."""
+    return (loss.sum() if get_enum(reduction) else loss).uniform_()
 
 
 def _check_same_shape(input: Tensor, target: Tensor) -> None:

@@ -93,6 +93,8 @@ class RNNBase(Module):
             for state in states:
                 because("the kernel needs the states contiguous", state.contiguous())
             return
+        if self.mode == "LSTM" and sequence.dtype != torch.float64:
+            _tlayout.refuse("which kernel runs an LSTM of 16-bit floats depends on the CPU")
         for direction in self._directions():
             F.linear(sequence, getattr(self, "weight_ih_l0" + direction), getattr(self, "bias_ih_l0" + direction, None))
         for first in states[0].unbind() if states else ():
