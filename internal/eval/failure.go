@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -16,32 +17,47 @@ func limitError(message string) *diag.Error { return diag.Errorf(diag.Limit, "%s
 // traceAdvice is the way on where reading the code is not enough.
 const traceAdvice = "for code that is too dynamic to read, such as the transformers library, run it with tlayout trace"
 
+// filesOfLibrary is how many imported files show that the code is a library, and no model.
+const filesOfLibrary = 50
+
 // failureOf turns what ended a run into a graph's failure.
 func (m *machine) failureOf(err error) *graph.Failure {
 	var place interp.Place
+	var cause *diag.Error
 	switch thrown := err.(type) {
 	case *interp.Exception:
 		place, err = thrown.Place, m.reasonFor(thrown)
 	case *interp.Stopped:
 		if place, err = thrown.Place, thrown.Err; thrown.Needed != nil {
-			place, err = m.whyNeeded(thrown)
+			place, err = whyNeeded(thrown)
+			cause = thrown.Needed.Err
 		}
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		reported := *fault // an unknown value's error may be reported in several runs
-		if m.Python && reported.Kind == diag.Unsupported && reported.Hint.IsZero() && m.Source.Name != "" {
+		if m.Python && (reported.Kind == diag.Unsupported || place.Source != m.Source && reported.Kind != diag.Rejected) && m.Source.Name != "" &&
+			(reported.Hint.IsZero() || len(m.program.files) > filesOfLibrary) {
 			reported.WithHint(traceAdvice)
 		}
-		err = m.withAllMissing(fault, &reported, place)
+		err = m.withAllMissing(cmp.Or(cause, fault), &reported, place)
 	}
 	return graph.FailureIn(cmp.Or(place.Source, m.Source), err, place.Span)
 }
 
-// whyNeeded points to where an unknown value came from, or for data, to where it is needed.
-func (m *machine) whyNeeded(stopped *interp.Stopped) (interp.Place, error) {
+// whyNeeded points to the call that an unknown value came from. If there is none, it points to where the value is needed.
+func whyNeeded(stopped *interp.Stopped) (interp.Place, error) {
 	u, at := stopped.Needed, stopped.Place
-	if u.Data || at.Source == nil {
+	switch {
+	case at.Span == diag.Span{}: // it is the result
+		return u.Place, u.Err
+	case u.Data || u.Name != "":
 		return at, u.Err
+	}
+	line := at.Source.LineNumber(at.Span.Start)
+	if at.Source != u.Place.Source || line != at.Source.LineNumber(u.Place.Span.Start) {
+		err := *u.Err
+		err.Message = fmt.Sprintf("%s; %s needs the value", err.Message, strings.TrimPrefix(fmt.Sprintf("%s line %d", at.Source.Name, line), " "))
+		return u.Place, &err
 	}
 	return u.Place, u.Err
 }
@@ -106,7 +122,7 @@ func classOfException(name ops.Exception) *interp.Class {
 // reject raises the exception of a rejected op.
 func (m *machine) reject(failure *graph.Failure, class *interp.Class) {
 	message := ""
-	if m.Python { // only a program can read it
+	if failure.Module = m.path(); m.Python { // only a program can read it
 		message = failure.Message()
 	}
 	exception := m.NewException(class, "%s", message)

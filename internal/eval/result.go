@@ -104,6 +104,7 @@ func (m *machine) noteLatest(v Value) bool {
 // settleResult ends the run unless the program has a result.
 func (m *machine) settleResult() {
 	l := latestOf(m.Frame())
+	m.Frame().Node = nil
 	switch m.Result = l.step; {
 	case l.unknown != nil:
 		m.Need(l.unknown)
@@ -157,14 +158,18 @@ func (m *machine) assertRules(rules []syntax.Rule, assertion graph.Assertion) {
 func (m *machine) addAssertion(a graph.Assertion) {
 	const cost = 100
 	m.Spend(cost)
+	a.Module, a.Unfollowed = m.path(), len(m.Unknown)
 	m.Assertions = append(m.Assertions, a)
 }
 
-// Asserted implements interp.Host. An assert about data is a branch of which one side only raises.
+// Asserted implements interp.Host. An assert about data is a branch of which one side only raises, and
+// one in an imported file is not what the user asked about.
 func (h host) Asserted(th *interp.Thread, s *syntax.Assert, outcome Value) {
 	u, isUnknown := outcome.(*interp.Unknown)
-	if isUnknown && u.Data {
-		h.assume("this assert depends on data, and is taken to hold")
+	if isUnknown && (u.Data || th.Frame().Module != h.main) {
+		if h.importing == 0 {
+			h.assume("this assert depends on values that are not known, and is taken to hold")
+		}
 		return
 	}
 	subject, source := len(h.Steps)-1, th.Frame().Source

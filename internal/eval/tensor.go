@@ -177,6 +177,21 @@ func (t *tensor) rows(th *interp.Thread) Value {
 // Iterate implements interp.Iterable.
 func (t *tensor) Iterate(th *interp.Thread) interp.Next { return th.Iterate(t.rows(th)) }
 
+// Special implements interp.HasSpecial.
+func (t *tensor) Special(th *interp.Thread, name string) (Value, bool) {
+	switch isTorch := t.now().Framework == ops.Torch; {
+	case name == "__round__" && isTorch:
+		th.Raise(interp.TypeError, "round() does not take a tensor; call its round method")
+	case name == "__reversed__" && isTorch:
+		return hostOf(th).callOp(catalog.Find(ops.Torch, "flip", ops.Method), interp.Positional(t, interp.IntOf(0)), ops.AsMethod), true
+	case name == "__reversed__":
+		rows := th.Items(t)
+		slices.Reverse(rows)
+		return th.NewIterator("reversed", th.Over(rows)), true
+	}
+	return nil, false
+}
+
 // Unpack implements interp.Unpackable.
 func (t *tensor) Unpack(th *interp.Thread, count int) []Value {
 	m := hostOf(th)
@@ -225,7 +240,7 @@ func (t *tensor) Operate(th *interp.Thread, op string, left, right Value) (Value
 // takes reports whether a value can be the other operand of the tensor's operators.
 func (t *tensor) takes(v Value) bool {
 	switch v.(type) {
-	case *tensor, *numpyNumber, *interp.Unknown:
+	case *tensor, *numpyNumber, *roughFloat, *interp.Unknown:
 		return true
 	case interp.Tuple, *interp.List, *size:
 		return t.now().Framework == ops.NumPy && !t.now().Scalar
@@ -281,7 +296,7 @@ func (t *tensor) Number(th *interp.Thread) Value {
 		return elements[0]
 	}
 	if now.DType.Class() == layout.Floating {
-		return interp.UnknownFloat
+		return hostOf(th).floatAt(now, 0)
 	}
 	return th.NewData("a tensor's values")
 }

@@ -32,11 +32,12 @@ func TestTheRunGoesOnPastAnUnknownCall(t *testing.T) {
 		{"x[:, lib.part()]", "unsupported 3:6", "[3]"},
 		{"x.view(*lib.shape())", "unsupported 3:9", "[3]"},
 		{"y = lib.make()\ny.view(3)", "unsupported 3:5", "[3]"},
-		{"x.set_(x.T)\nx", "unsupported 3:1", "[3]"},
+		{"x.set_(x.T)\nx", "unsupported 3:3", "[3]"},
 		{"def main(): lib.f(x.T)\nmain()", "(3, 4):(4, 1)", "[3]"},
 		{"for batch in lib.loader():\n    x = x.T", "unsupported 3:14", "[3]"},
 		{"with lib.autocast():\n    x @ x.T", "unsupported 3:6 tlayout cannot know what this with block changes", "[3]"},
 		{"@lib.jit\ndef f(t): return t.T\nf(x)", "unsupported 5:1 tlayout cannot follow the decorator lib.jit", "[5]"},
+		{"class C(lib.Base): pass\nx.T if isinstance(C(), dict) else x", "unsupported 4:8 this branch depends on an unknown value", "[]"},
 		{"if lib.ready():\n    x = x.T", "unsupported 3:4 this branch depends on an unknown value", "[3]"},
 	} {
 		g := explainWith(t, start+test.program)
@@ -111,6 +112,29 @@ else:
 print(y.item(), z.item(), n, z.data_ptr() == before.data_ptr(), kept.item())`)
 	if got, want := strings.Join(g.Printed, "|"), "<float> <float> <unknown> <unknown> 1.0"; got != want {
 		t.Errorf("got %s (%v), want %s", got, g.Failure, want)
+	}
+}
+
+// linspace gives 0.0, 0.1 and 0.2, to within the last bits of float32.
+func TestARateFromLinspaceDecidesABranch(t *testing.T) {
+	g := explainWith(t, `
+rates = torch.linspace(0, 0.2, 3)
+for rate in [r.item() for r in rates] + rates[1:].tolist()[:1]:
+    print(rate > 0.0, bool(rate), 0 <= 1 - rate <= 1, rate == 0.1, rate)
+rates.mul_(torch.rand(1))
+print(rates[1].item() > 0)`)
+	want := "False False True False 0.0|True True True <unknown> <float>|True True True False <float>|True True True <unknown> <float>|<unknown>"
+	if got := strings.Join(g.Printed, "|"); got != want {
+		t.Errorf("got  %s (%v)\nwant %s", got, g.Failure, want)
+	}
+}
+
+func TestASizeFromDataHasANameThatCanBeBound(t *testing.T) {
+	const program = "n2 = 0\nx = torch.rand(9)\ntorch.outer(x[x > 0], x[x < 0])"
+	for let, want := range map[string]string{"unused=1": "(n1, n3)", "n1=4": "(4, n3)", "n3=2": "(n1, 2)"} {
+		if got := describe(explainWith(t, program, let)); !strings.HasPrefix(got, want) {
+			t.Errorf("with %s: got %s, want %s", let, got, want)
+		}
 	}
 }
 

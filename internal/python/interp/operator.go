@@ -105,6 +105,7 @@ func (th *Thread) InPlace(op string, left, right Value) Value {
 
 // Binary applies any binary operator but "and" and "or".
 func (th *Thread) Binary(op string, left, right Value) Value {
+	th.Spend(1)
 	switch op {
 	case "is", "is not":
 		return negatedIf(op != "is", th.Identical(left, right))
@@ -143,7 +144,7 @@ func negatedIf(negate bool, v Value) Value {
 // operateOnUnknown keeps the text of a string that is only partly known, so that it can still be printed.
 func (th *Thread) operateOnUnknown(op string, left, right Value) Value {
 	isText := func(v Value) bool { return Is[Str](v) || Is[*Unknown](v) && v.(*Unknown).Text != "" }
-	if op == "+" && isText(left) && isText(right) {
+	if op == "+" && isText(left) && isText(right) && (Is[Str](left) || Is[Str](right)) {
 		return th.Worded(func() string { return th.Str(left) + th.Str(right) })
 	}
 	unknown, ok := left.(*Unknown)
