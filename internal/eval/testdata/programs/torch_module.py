@@ -39,12 +39,18 @@ print(names(block.named_parameters(remove_duplicate=False)))
 print(names(block.named_buffers()), names(block.named_children()), names(block.named_modules()))
 print(list(block.state_dict()), block.state_dict()["mask"].stride(), block.state_dict()["scale"].requires_grad)
 print(sum(p.numel() for p in block.parameters()), block.absent, hasattr(block, "nothing"))
-print(block.get_submodule("norm") is block.norm, block.get_parameter("conv.weight").shape, block.get_buffer("mask").shape)
+print(
+    block.get_submodule("norm") is block.norm, block.get_parameter("conv.weight").shape, block.get_buffer("mask").shape
+)
 
 # Assignment
 print(fails(lambda: setattr(block, "scale", torch.ones(4))), fails(lambda: setattr(block, "conv", 3)))
 print(fails(lambda: setattr(block, "mask", 3)), fails(lambda: block.register_buffer("plain", torch.ones(1))))
-print(fails(lambda: block.add_module("a.b", nn.ReLU())), fails(lambda: block.add_module("f", len)), fails(lambda: block.nothing))
+print(
+    fails(lambda: block.add_module("a.b", nn.ReLU())),
+    fails(lambda: block.add_module("f", len)),
+    fails(lambda: block.nothing),
+)
 block.plain = nn.Parameter(torch.ones(1))
 block.mask = torch.ones(5)
 block.again = None
@@ -60,7 +66,11 @@ block.to(memory_format=torch.channels_last)
 print(block.conv.weight is weight, weight.stride(), block(torch.ones(2, 3, 5, 5)).stride())
 block.half()
 print(weight.dtype, weight.stride(), weight.requires_grad, block.mask.dtype, block.norm.num_batches_tracked.dtype)
-print(block.to("cpu", torch.float64).scale.dtype, block.to(torch.ones(1)).scale.dtype, fails(lambda: block.to(torch.int64)))
+print(
+    block.to("cpu", torch.float64).scale.dtype,
+    block.to(torch.ones(1)).scale.dtype,
+    fails(lambda: block.to(torch.int64)),
+)
 print(block(torch.ones(2, 3, 5, 5)).requires_grad, block.requires_grad_(False)(torch.ones(2, 3, 5, 5)).requires_grad)
 
 # Copies and state
@@ -69,7 +79,11 @@ twin = copy.deepcopy(block)
 print(twin.again is twin.conv, twin.conv is block.conv, twin.conv.weight.stride(), isinstance(twin.scale, nn.Parameter))
 linear = nn.Linear(2, 3)
 state = {"weight": torch.ones(2, 3).T, "extra": torch.ones(1)}
-print(fails(lambda: linear.load_state_dict(state)), tuple(linear.load_state_dict(state, strict=False)), linear.weight.stride())
+print(
+    fails(lambda: linear.load_state_dict(state)),
+    tuple(linear.load_state_dict(state, strict=False)),
+    linear.weight.stride(),
+)
 linear.load_state_dict(state, strict=False, assign=True)
 print(linear.weight.stride(), fails(lambda: linear.load_state_dict({"weight": torch.ones(3), "bias": torch.ones(3)})))
 
@@ -77,14 +91,23 @@ print(linear.weight.stride(), fails(lambda: linear.load_state_dict({"weight": to
 calls = []
 first = linear.register_forward_pre_hook(lambda module, args: args[0].T)
 linear.register_forward_hook(lambda module, args, out: calls.append("appended"))
-linear.register_forward_hook(lambda module, args, kwargs, out: calls.append("prepended") or out.T, prepend=True, with_kwargs=True)
+linear.register_forward_hook(
+    lambda module, args, kwargs, out: calls.append("prepended") or out.T, prepend=True, with_kwargs=True
+)
 print(linear(torch.ones(2, 5)).stride(), calls)
 first.remove()
 print(linear(torch.ones(4, 2)).shape)
 
 # Containers
 chain = nn.Sequential(OrderedDict(a=nn.Linear(2, 3), b=nn.ReLU(), c=nn.Flatten(0)))
-print(len(chain), chain[-1], names(chain[1:].named_children()), chain.b, chain(torch.ones(4, 2)).shape, fails(lambda: chain[3]))
+print(
+    len(chain),
+    chain[-1],
+    names(chain[1:].named_children()),
+    chain.b,
+    chain(torch.ones(4, 2)).shape,
+    fails(lambda: chain[3]),
+)
 layers = nn.ModuleList([nn.ReLU(), nn.ReLU()])
 layers += [nn.Tanh()]
 layers.insert(0, nn.GELU())
@@ -95,7 +118,9 @@ named = nn.ModuleDict({"z": nn.ReLU(), "a": nn.Tanh()})
 named["m"] = nn.Identity()
 print(list(named), "a" in named, named.z, named.pop("a"), len(named), named)
 vectors = nn.ParameterList([torch.ones(2), nn.Parameter(torch.ones(3))])
-print([tuple(p.shape) for p in vectors.append(torch.ones(4))], names(vectors.named_parameters()), vectors[0].requires_grad)
+print(
+    [tuple(p.shape) for p in vectors.append(torch.ones(4))], names(vectors.named_parameters()), vectors[0].requires_grad
+)
 table = nn.ParameterDict({"z": torch.ones(1), "a": torch.ones(2)})
 print(list(table.keys()), table["a"].shape, table.z.requires_grad)
 print(block)
