@@ -35,7 +35,7 @@ def _vector(dice: Dice, x: Tensor, size: int) -> object:
 
 
 def channel_norm(dice: Dice, x: Tensor) -> Op:
-    statistics = [_vector(dice, x, x.shape[1]) for _ in range(2)] if dice.chance(0.7) else [None, None]
+    statistics: list[object] = [_vector(dice, x, x.shape[1]) for _ in range(2)] if dice.chance(0.7) else [None, None]
     affine = [_vector(dice, x, x.shape[1]) if dice.chance(0.6) else None for _ in range(2)]
     if dice.chance(0.2):
         return profiled(function(dice, "F.group_norm", dice.factors(x.shape[1], 2)[0], *affine))
