@@ -10,7 +10,13 @@ PROGRAMS = pathlib.Path(__file__).parents[2] / "internal/eval/testdata/programs"
 
 
 def run(path):
-    return subprocess.run([sys.executable, "-B", "-W", "ignore", path.name], cwd=path.parent, capture_output=True, encoding="utf-8", check=False)
+    return subprocess.run(
+        [sys.executable, "-B", "-W", "ignore", path.name],
+        cwd=path.parent,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
 
 
 class RecordedOutputs(unittest.TestCase):

@@ -71,3 +71,7 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -
 def pairwise_distance(x1: Tensor, x2: Tensor, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False) -> Tensor:
     """The distance between vectors along the last dim; row-major."""
     return torch.linalg.vector_norm(x1 - x2 + eps, p, -1, keepdim)
+
+
+def _assert(condition: Any, message: str) -> None:
+    assert condition, message

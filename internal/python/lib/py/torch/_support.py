@@ -67,3 +67,9 @@ def new_parameter(shape: Sequence[int], device: Any = None, dtype: Any = None) -
 def forget_values(layer: Any) -> None:
     """Stands for a layer's initialisation of its own weights."""
     _tlayout.overwrite([layer._parameters, layer._buffers])
+
+
+def keep(layer: Any, arguments: dict[str, Any], names: str) -> None:
+    """Makes an attribute of each of a constructor's arguments that names lists."""
+    for name in names.split():
+        setattr(layer, name, arguments[name])

@@ -3,146 +3,194 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, forget_values, new_parameter, rejection
+from torch._support import Any, Tensor, check_rank, forget_values, keep, new_parameter, rejection
+from torch.nn.modules._applies import Applies
 from torch.nn.modules.module import Module
 
 
-class _InPlace(Module):
+class _InPlace(Applies):
+    _settings = "inplace"
+
     def __init__(self, inplace: bool = False) -> None:
         super().__init__()
         self.inplace = inplace
 
+
+class _Rectifier(_InPlace):
+    """An activation whose repr says when it works in place."""
+
     def extra_repr(self) -> str:
-        return "inplace=True" if self.inplace else ""
+        return ", ".join(filter(None, (super().extra_repr(), "inplace=True" if self.inplace else "")))
 
 
-class ReLU(_InPlace):
+class _Shrink(Applies):
+    _settings = "lambd"
+
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__()
+        self.lambd = lambd
+
+    def extra_repr(self) -> str:
+        return str(self.lambd)
+
+
+class _AlongDim(Applies):
+    _settings = _in_repr = "dim"
+
+    def __init__(self, dim: int | None = None) -> None:
+        super().__init__()
+        self.dim = dim
+
+
+class Sigmoid(Applies):
+    """A module that applies sigmoid."""
+
+    _op = "sigmoid"
+
+
+class Tanh(Applies):
+    """A module that applies tanh."""
+
+    _op = "tanh"
+
+
+class LogSigmoid(Applies):
+    """A module that applies logsigmoid."""
+
+    _op = "logsigmoid"
+
+
+class Softsign(Applies):
+    """A module that applies softsign."""
+
+    _op = "softsign"
+
+
+class Tanhshrink(Applies):
+    """A module that applies tanhshrink."""
+
+    _op = "tanhshrink"
+
+
+class ReLU(_Rectifier):
     """A module that applies relu."""
 
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.relu(input, self.inplace)
+    _op = "relu"
 
 
-class SiLU(_InPlace):
+class SiLU(_Rectifier):
     """A module that applies silu."""
 
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.silu(input, self.inplace)
+    _op = "silu"
 
 
-class Mish(_InPlace):
+class Mish(_Rectifier):
     """A module that applies mish."""
 
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.mish(input, self.inplace)
+    _op = "mish"
 
 
-class SELU(_InPlace):
+class SELU(_Rectifier):
     """A module that applies selu."""
 
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.selu(input, self.inplace)
+    _op = "selu"
 
 
-class Hardswish(Module):
+class Hardswish(_InPlace):
     """A module that applies hardswish."""
 
-    def __init__(self, inplace: bool = False) -> None:
-        super().__init__()
-        self.inplace = inplace
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.hardswish(input, self.inplace)
+    _op = "hardswish"
 
 
-class Hardsigmoid(Module):
+class Hardsigmoid(_InPlace):
     """A module that applies hardsigmoid."""
 
-    def __init__(self, inplace: bool = False) -> None:
-        super().__init__()
-        self.inplace = inplace
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.hardsigmoid(input, self.inplace)
+    _op = "hardsigmoid"
 
 
-class _Tuned(Module):
-    """An activation with settings, which can also work in place."""
+class Hardshrink(_Shrink):
+    """A module that applies hardshrink."""
 
-    def extra_repr(self) -> str:
-        return super().extra_repr() + (", inplace=True" if self.inplace else "")
+    _op = "hardshrink"
 
 
-class ELU(_Tuned):
+class Softshrink(_Shrink):
+    """A module that applies softshrink."""
+
+    _op = "softshrink"
+
+
+class Softmax(_AlongDim):
+    """A module that applies softmax."""
+
+    _op = "softmax"
+
+
+class Softmin(_AlongDim):
+    """A module that applies softmin."""
+
+    _op = "softmin"
+
+
+class LogSoftmax(_AlongDim):
+    """A module that applies log_softmax."""
+
+    _op = "log_softmax"
+
+
+class ELU(_Rectifier):
     """A module that applies elu."""
 
+    _op = "elu"
+    _settings = "alpha inplace"
     _in_repr = "alpha"
 
     def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
         super().__init__()
-        self.alpha = alpha
-        self.inplace = inplace
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.elu(input, self.alpha, self.inplace)
+        keep(self, locals(), self._settings)
 
 
-class CELU(_Tuned):
+class CELU(_Rectifier):
     """A module that applies celu."""
 
+    _op = "celu"
+    _settings = "alpha inplace"
     _in_repr = "alpha"
 
     def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
         super().__init__()
-        self.alpha = alpha
-        self.inplace = inplace
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.celu(input, self.alpha, self.inplace)
+        keep(self, locals(), self._settings)
 
 
-class LeakyReLU(_Tuned):
+class LeakyReLU(_Rectifier):
     """A module that applies leaky_relu."""
 
+    _op = "leaky_relu"
+    _settings = "negative_slope inplace"
     _in_repr = "negative_slope"
 
     def __init__(self, negative_slope: float = 0.01, inplace: bool = False) -> None:
         super().__init__()
-        self.negative_slope = negative_slope
-        self.inplace = inplace
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.leaky_relu(input, self.negative_slope, self.inplace)
+        keep(self, locals(), self._settings)
 
 
-class Threshold(_Tuned):
+class Threshold(_Rectifier):
     """A module that applies threshold."""
 
+    _op = "threshold"
+    _settings = "threshold value inplace"
     _in_repr = "threshold value"
 
     def __init__(self, threshold: float, value: float, inplace: bool = False) -> None:
         super().__init__()
-        self.threshold = threshold
-        self.value = value
-        self.inplace = inplace
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.threshold(input, self.threshold, self.value, self.inplace)
+        keep(self, locals(), self._settings)
 
 
-class Hardtanh(_Tuned):
+class Hardtanh(_Rectifier):
     """A module that applies hardtanh."""
 
+    _op = "hardtanh"
+    _settings = "min_val max_val inplace"
     _in_repr = "min_val max_val"
 
     def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> None:
@@ -151,169 +199,52 @@ class Hardtanh(_Tuned):
             raise rejection(
                 AssertionError, "bad-argument", f"max_val is {max_val}, which is not above min_val, {min_val}"
             )
-        self.min_val = min_val
-        self.max_val = max_val
-        self.inplace = inplace
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.hardtanh(input, self.min_val, self.max_val, self.inplace)
+        keep(self, locals(), self._settings)
 
 
 class ReLU6(Hardtanh):
     """A module that applies relu6."""
 
+    _in_repr = ""
+
     def __init__(self, inplace: bool = False) -> None:
         super().__init__(0.0, 6.0, inplace)
 
-    def extra_repr(self) -> str:
-        return "inplace=True" if self.inplace else ""
 
-
-class GELU(Module):
+class GELU(Applies):
     """A module that applies gelu."""
+
+    _op = "gelu"
+    _settings = "approximate"
 
     def __init__(self, approximate: str = "none") -> None:
         super().__init__()
-        self.approximate = approximate
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.gelu(input, approximate=self.approximate)
+        keep(self, locals(), self._settings)
 
     def extra_repr(self) -> str:
         return f"approximate={self.approximate!r}"
 
 
-class Softplus(Module):
+class Softplus(Applies):
     """A module that applies softplus."""
 
-    _in_repr = "beta threshold"
+    _op = "softplus"
+    _settings = _in_repr = "beta threshold"
 
     def __init__(self, beta: float = 1.0, threshold: float = 20.0) -> None:
         super().__init__()
-        self.beta = beta
-        self.threshold = threshold
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.softplus(input, self.beta, self.threshold)
+        keep(self, locals(), self._settings)
 
 
-class Sigmoid(Module):
-    """A module that applies sigmoid."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.sigmoid(input)
-
-
-class Tanh(Module):
-    """A module that applies tanh."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.tanh(input)
-
-
-class LogSigmoid(Module):
-    """A module that applies logsigmoid."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.logsigmoid(input)
-
-
-class Softsign(Module):
-    """A module that applies softsign."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.softsign(input)
-
-
-class Tanhshrink(Module):
-    """A module that applies tanhshrink."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.tanhshrink(input)
-
-
-class Hardshrink(Module):
-    """A module that applies hardshrink."""
-
-    def __init__(self, lambd: float = 0.5) -> None:
-        super().__init__()
-        self.lambd = lambd
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.hardshrink(input, self.lambd)
-
-    def extra_repr(self) -> str:
-        return str(self.lambd)
-
-
-class Softshrink(Module):
-    """A module that applies softshrink."""
-
-    def __init__(self, lambd: float = 0.5) -> None:
-        super().__init__()
-        self.lambd = lambd
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.softshrink(input, self.lambd)
-
-    def extra_repr(self) -> str:
-        return str(self.lambd)
-
-
-class GLU(Module):
+class GLU(Applies):
     """A module that applies glu."""
 
-    _in_repr = "dim"
+    _op = "glu"
+    _settings = _in_repr = "dim"
 
     def __init__(self, dim: int = -1) -> None:
         super().__init__()
-        self.dim = dim
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.glu(input, self.dim)
-
-
-class _AlongDim(Module):
-    _in_repr = "dim"
-
-    def __init__(self, dim: int | None = None) -> None:
-        super().__init__()
-        self.dim = dim
-
-
-class Softmax(_AlongDim):
-    """A module that applies softmax."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.softmax(input, self.dim)
-
-
-class LogSoftmax(_AlongDim):
-    """A module that applies log_softmax."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.log_softmax(input, self.dim)
-
-
-class Softmin(_AlongDim):
-    """A module that applies softmin."""
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.softmin(input, self.dim)
+        keep(self, locals(), self._settings)
 
 
 class Softmax2d(Module):

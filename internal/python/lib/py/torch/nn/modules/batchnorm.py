@@ -5,7 +5,7 @@ from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, forget_values, new_parameter, rejection
+from torch._support import Any, Tensor, check_rank, forget_values, keep, new_parameter, rejection
 from torch.nn.modules.module import Module
 
 
@@ -26,11 +26,7 @@ class _NormBase(Module):
         bias: bool = True,
     ) -> None:
         super().__init__()
-        self.num_features = num_features
-        self.eps = eps
-        self.momentum = momentum
-        self.affine = affine
-        self.track_running_stats = track_running_stats
+        keep(self, locals(), "num_features eps momentum affine track_running_stats")
         shape = (num_features,)
         self.register_parameter("weight", new_parameter(shape, device, dtype) if affine else None)
         self.register_parameter("bias", new_parameter(shape, device, dtype) if affine and bias else None)

@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Sizes, Tensor, forget_values, new_parameter, rejection
+from torch._support import Any, Sizes, Tensor, forget_values, keep, new_parameter, rejection
 from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _ntuple
 
@@ -40,16 +40,8 @@ class _ConvNd(Module):
             )
         if padding_mode not in (("zeros",) if transposed else ("zeros", "reflect", "replicate", "circular")):
             raise rejection(ValueError, "bad-argument", f"this convolution has no padding_mode {padding_mode!r}")
-        self.in_channels = in_channels
-        self.out_channels = out_channels
-        self.kernel_size = kernel_size
-        self.stride = stride
-        self.padding = padding
-        self.dilation = dilation
-        self.transposed = transposed
-        self.output_padding = output_padding
-        self.groups = groups
-        self.padding_mode = padding_mode
+        keep(self, locals(), "in_channels out_channels kernel_size stride padding dilation")
+        keep(self, locals(), "transposed output_padding groups padding_mode")
         channels = (in_channels, out_channels // groups) if transposed else (out_channels, in_channels // groups)
         self.weight = new_parameter((*channels, *kernel_size), device, dtype)
         self.register_parameter("bias", new_parameter((out_channels,), device, dtype) if bias else None)

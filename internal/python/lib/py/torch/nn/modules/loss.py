@@ -2,19 +2,26 @@
 
 from _tlayout import one_step
 
-import torch.nn.functional as F
 from torch._support import Tensor
 from torch.nn._reduction import resolve
-from torch.nn.modules.module import Module
+from torch.nn.modules._applies import Applies
 
 
-class _Loss(Module):
+class _Loss(Applies):
+    _settings = "reduction"
+
     def __init__(self, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean") -> None:
         super().__init__()
         self.reduction = resolve(size_average, reduce, reduction)
 
+    @one_step
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return self._apply_op(input, target)
+
 
 class _WeightedLoss(_Loss):
+    _settings = "weight reduction"
+
     def __init__(
         self,
         weight: Tensor | None = None,
@@ -29,21 +36,20 @@ class _WeightedLoss(_Loss):
 class L1Loss(_Loss):
     """A module that applies l1_loss."""
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.l1_loss(input, target, reduction=self.reduction)
+    _op = "l1_loss"
 
 
 class MSELoss(_Loss):
     """A module that applies mse_loss."""
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.mse_loss(input, target, reduction=self.reduction)
+    _op = "mse_loss"
 
 
 class SmoothL1Loss(_Loss):
     """A module that applies smooth_l1_loss."""
+
+    _op = "smooth_l1_loss"
+    _settings = "reduction beta"
 
     def __init__(
         self, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean", beta: float = 1.0
@@ -51,25 +57,23 @@ class SmoothL1Loss(_Loss):
         super().__init__(size_average, reduce, reduction)
         self.beta = beta
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.smooth_l1_loss(input, target, reduction=self.reduction, beta=self.beta)
-
 
 class HuberLoss(_Loss):
     """A module that applies huber_loss."""
+
+    _op = "huber_loss"
+    _settings = "reduction delta"
 
     def __init__(self, reduction: str = "mean", delta: float = 1.0) -> None:
         super().__init__(reduction=reduction)
         self.delta = delta
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.huber_loss(input, target, self.reduction, self.delta)
-
 
 class KLDivLoss(_Loss):
     """A module that applies kl_div."""
+
+    _op = "kl_div"
+    _settings = "reduction log_target"
 
     def __init__(
         self,
@@ -81,21 +85,18 @@ class KLDivLoss(_Loss):
         super().__init__(size_average, reduce, reduction)
         self.log_target = log_target
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.kl_div(input, target, reduction=self.reduction, log_target=self.log_target)
-
 
 class BCELoss(_WeightedLoss):
     """A module that applies binary_cross_entropy."""
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.binary_cross_entropy(input, target, self.weight, reduction=self.reduction)
+    _op = "binary_cross_entropy"
 
 
 class BCEWithLogitsLoss(_Loss):
     """A module that applies binary_cross_entropy_with_logits."""
+
+    _op = "binary_cross_entropy_with_logits"
+    _settings = "weight reduction pos_weight"
 
     def __init__(
         self,
@@ -109,15 +110,12 @@ class BCEWithLogitsLoss(_Loss):
         self.register_buffer("weight", weight)
         self.register_buffer("pos_weight", pos_weight)
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.binary_cross_entropy_with_logits(
-            input, target, self.weight, reduction=self.reduction, pos_weight=self.pos_weight
-        )
-
 
 class NLLLoss(_WeightedLoss):
     """A module that applies nll_loss."""
+
+    _op = "nll_loss"
+    _settings = "weight ignore_index reduction"
 
     def __init__(
         self,
@@ -130,13 +128,12 @@ class NLLLoss(_WeightedLoss):
         super().__init__(weight, size_average, reduce, reduction)
         self.ignore_index = ignore_index
 
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.nll_loss(input, target, self.weight, ignore_index=self.ignore_index, reduction=self.reduction)
-
 
 class CrossEntropyLoss(_WeightedLoss):
     """A module that applies cross_entropy."""
+
+    _op = "cross_entropy"
+    _settings = "weight ignore_index reduction label_smoothing"
 
     def __init__(
         self,
@@ -150,9 +147,3 @@ class CrossEntropyLoss(_WeightedLoss):
         super().__init__(weight, size_average, reduce, reduction)
         self.ignore_index = ignore_index
         self.label_smoothing = label_smoothing
-
-    @one_step
-    def forward(self, input: Tensor, target: Tensor) -> Tensor:
-        return F.cross_entropy(
-            input, target, self.weight, None, self.ignore_index, None, self.reduction, self.label_smoothing
-        )

@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Sizes, Tensor, forget_values, new_parameter, rejection
+from torch._support import Any, Sizes, Tensor, forget_values, keep, new_parameter, rejection
 from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _single
 
@@ -93,10 +93,7 @@ class GroupNorm(Module):
             raise rejection(
                 ValueError, "shape-mismatch", f"{num_channels} channels do not divide into {num_groups} groups"
             )
-        self.num_groups = num_groups
-        self.num_channels = num_channels
-        self.eps = eps
-        self.affine = affine
+        keep(self, locals(), "num_groups num_channels eps affine")
         self.register_parameter("weight", new_parameter((num_channels,), device, dtype) if affine else None)
         self.register_parameter("bias", new_parameter((num_channels,), device, dtype) if affine and bias else None)
         self.reset_parameters()

@@ -1,35 +1,26 @@
 """Layers that trade channels for pixels."""
 
-from _tlayout import one_step
-
-import torch.nn.functional as F
-from torch._support import Tensor
-from torch.nn.modules.module import Module
+from torch._support import keep
+from torch.nn.modules._applies import Applies
 
 
-class PixelShuffle(Module):
+class PixelShuffle(Applies):
     """A module that applies pixel_shuffle."""
 
-    _in_repr = "upscale_factor"
+    _op = "pixel_shuffle"
+    _settings = _in_repr = "upscale_factor"
 
     def __init__(self, upscale_factor: int) -> None:
         super().__init__()
-        self.upscale_factor = upscale_factor
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.pixel_shuffle(input, self.upscale_factor)
+        keep(self, locals(), self._settings)
 
 
-class PixelUnshuffle(Module):
+class PixelUnshuffle(Applies):
     """A module that applies pixel_unshuffle."""
 
-    _in_repr = "downscale_factor"
+    _op = "pixel_unshuffle"
+    _settings = _in_repr = "downscale_factor"
 
     def __init__(self, downscale_factor: int) -> None:
         super().__init__()
-        self.downscale_factor = downscale_factor
-
-    @one_step
-    def forward(self, input: Tensor) -> Tensor:
-        return F.pixel_unshuffle(input, self.downscale_factor)
+        keep(self, locals(), self._settings)

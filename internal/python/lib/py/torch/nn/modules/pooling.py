@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Sizes, Tensor
+from torch._support import Any, Sizes, Tensor, keep
 from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _single
 
@@ -24,10 +24,7 @@ class _MaxPoolNd(Module):
         super().__init__()
         self.kernel_size = kernel_size
         self.stride = kernel_size if stride is None else stride
-        self.padding = padding
-        self.dilation = dilation
-        self.return_indices = return_indices
-        self.ceil_mode = ceil_mode
+        keep(self, locals(), "padding dilation return_indices ceil_mode")
 
     @one_step
     def forward(self, input: Tensor) -> Any:
@@ -52,10 +49,7 @@ class _AvgPoolNd(Module):
         super().__init__()
         self.kernel_size = kernel_size
         self.stride = kernel_size if stride is None else stride
-        self.padding = padding
-        self.ceil_mode = ceil_mode
-        self.count_include_pad = count_include_pad
-        self.divisor_override = divisor_override
+        keep(self, locals(), "padding ceil_mode count_include_pad divisor_override")
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:

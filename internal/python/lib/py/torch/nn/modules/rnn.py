@@ -12,6 +12,7 @@ from torch._support import (
     computed,
     forget_values,
     ignore,
+    keep,
     need_floats,
     new_parameter,
     rejection,
@@ -64,12 +65,7 @@ class RNNBase(Module):
                 "bad-argument",
                 "a recurrent layer needs a known mode, sizes above 0, and a dropout from 0 to 1",
             )
-        self.mode = mode
-        self.input_size = input_size
-        self.hidden_size = hidden_size
-        self.num_layers = num_layers
-        self.bias = bias
-        self.batch_first = batch_first
+        keep(self, locals(), "mode input_size hidden_size num_layers bias batch_first")
         self.dropout = float(dropout)
         self.bidirectional = bidirectional
         self.proj_size = proj_size
@@ -198,9 +194,7 @@ class RNNCellBase(Module):
         self, input_size: int, hidden_size: int, bias: bool, num_chunks: int, device: Any = None, dtype: Any = None
     ) -> None:
         super().__init__()
-        self.input_size = input_size
-        self.hidden_size = hidden_size
-        self.bias = bias
+        keep(self, locals(), "input_size hidden_size bias")
         for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh"):
             self.register_parameter(name, None)
         _add_weights(self, "", num_chunks * hidden_size, input_size, hidden_size, device, dtype)

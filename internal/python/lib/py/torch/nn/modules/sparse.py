@@ -5,7 +5,7 @@ from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Self, Tensor, check_rank, forget_values, rejection
+from torch._support import Any, Self, Tensor, check_rank, forget_values, keep, rejection
 from torch.nn.modules.module import Module, Parameter
 
 
@@ -34,10 +34,7 @@ class Embedding(Module):
         self.num_embeddings = num_embeddings
         self.embedding_dim = embedding_dim
         self.padding_idx = padding_idx + num_embeddings if padding_idx is not None and padding_idx < 0 else padding_idx
-        self.max_norm = max_norm
-        self.norm_type = norm_type
-        self.scale_grad_by_freq = scale_grad_by_freq
-        self.sparse = sparse
+        keep(self, locals(), "max_norm norm_type scale_grad_by_freq sparse")
         shape = (num_embeddings, embedding_dim)
         if _weight is not None and tuple(_weight.shape) != shape:
             raise rejection(

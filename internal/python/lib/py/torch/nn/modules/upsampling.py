@@ -3,7 +3,7 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Sizes, Tensor
+from torch._support import Any, Sizes, Tensor, keep
 from torch.nn.modules.module import Module
 
 
@@ -24,9 +24,7 @@ class Upsample(Module):
             self.scale_factor: Any = tuple(map(float, scale_factor))
         else:
             self.scale_factor = float(scale_factor) if scale_factor else None
-        self.mode = mode
-        self.align_corners = align_corners
-        self.recompute_scale_factor = recompute_scale_factor
+        keep(self, locals(), "mode align_corners recompute_scale_factor")
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:
