@@ -23,6 +23,8 @@ func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
 		v := &args[i].Value
 		isInput := i == 0 && op.Copies != ops.Creates || op.Elementwise && args[i].Keyword == ""
 		switch base := m.Base(*v); {
+		case !isInput && op.Framework == ops.NumPy && ops.HasWord("zeros ones empty reshape broadcast_to", op.Name()) && a.sizesIn(*v) != nil:
+			*v, a.changed = a.sizesIn(*v), true
 		case !isInput:
 			*v = a.asNumbers(*v)
 		case op.Framework == ops.NumPy && (interp.Is[interp.Tuple](base) || interp.Is[*interp.List](base) || interp.Is[*interp.Range](base)):
@@ -45,6 +47,14 @@ type adapter struct {
 	*machine
 	framework             ops.Framework
 	changed, unusualDType bool
+}
+
+// sizesIn returns the elements of an array that stands for a shape, or nil.
+func (a *adapter) sizesIn(v Value) interp.Tuple {
+	if t, ok := v.(*tensor); ok && t.now().Rank() == 1 && !t.now().DType.Inexact() {
+		return a.Elements(t.now())
+	}
+	return nil
 }
 
 // asNumbers replaces each tensor of one element in a value by that element.

@@ -118,6 +118,9 @@ func (m *machine) checkOutcome(in *invocation, err error) *diag.Error {
 	if failure.Call, failure.Receiver = in.Call, in.receiver; failure.Why == nil {
 		m.Stop(failure)
 	}
+	if failure.Why.Code == ops.Autograd && m.gradIsUncertain {
+		m.Refuse("whether autograd allows this depends on a branch on data")
+	}
 	m.reject(failure, classOfException(failure.Why.Exception(in.Op)))
 	return nil
 }

@@ -14,16 +14,23 @@ type mark struct {
 	graph   *graph.Mark
 	printed int
 	parts   int
+	unknown int
+	grads   int
 	noGrad  bool
 	written []*ops.Tensor // in place, on either side
 	// hasTensors is set if the sides make or choose tensors, so that which one is shown matters.
 	hasTensors bool
+	// lostCalls is set if the side that is rewound made unknown calls.
+	rewound, lostCalls bool
 }
 
 // Mark implements interp.Host.
 func (h host) Mark() interp.Mark {
 	h.Spend(100 + len(h.Steps)/2)
-	return &mark{machine: h.machine, graph: h.Graph.Mark(), printed: h.output.Len(), parts: len(h.parts), noGrad: h.noGrad}
+	return &mark{
+		machine: h.machine, graph: h.Graph.Mark(), printed: h.output.Len(), parts: len(h.parts), unknown: len(h.Unknown),
+		grads: h.gradChanges, noGrad: h.noGrad,
+	}
 }
 
 // Effects implements interp.Mark.
@@ -34,7 +41,8 @@ func (k *mark) Effects() string {
 		if r.Copied() {
 			copies = append(copies, r.BytesCopied().String())
 		}
-		if r.InPlace && r.Tensor.Storage.ID != ops.Unnumbered && k.Maker(r.Tensor) < k.graph.Steps() {
+		// A weight is older than the branch even if its step is not.
+		if maker := k.Maker(r.Tensor); r.InPlace && (maker < k.graph.Steps() || k.Steps[maker].Effect == ops.Input) {
 			k.written = append(k.written, r.Tensor)
 		}
 	}
@@ -44,12 +52,17 @@ func (k *mark) Effects() string {
 	for i := k.parts; i < len(k.machine.parts); i++ {
 		note(&k.machine.parts[i].Result)
 	}
-	return fmt.Sprint(copies, k.machine.noGrad, len(k.Unknown), k.output.String()[k.printed:])
+	// The side that is kept may make unknown calls alone, as in "if loss < best: save(model)", since the report lists them.
+	k.lostCalls = k.lostCalls || !k.rewound && len(k.Unknown) > k.unknown
+	return fmt.Sprint(copies, k.machine.noGrad, k.lostCalls && len(k.Unknown) > k.unknown, k.output.String()[k.printed:])
 }
 
 // Rewind implements interp.Mark.
 func (k *mark) Rewind() {
+	k.rewound = true
+	steps := k.Steps
 	k.Graph.Rewind(k.graph)
+	k.hideUses(steps)
 	if k.tracker != nil {
 		k.tracker.Rewind(k.graph.Steps())
 	}
@@ -61,6 +74,21 @@ func (k *mark) Rewind() {
 	k.machine.parts, k.machine.noGrad = k.machine.parts[:k.parts], k.noGrad
 }
 
+// hideUses notes that the side which is taken back, with these steps, is code that the graph does not show.
+func (k *mark) hideUses(steps []graph.Step) {
+	for i := range steps {
+		if i < len(k.Steps) {
+			k.Steps[i].Escapes |= steps[i].Escapes
+			continue
+		}
+		for _, input := range steps[i].Inputs {
+			if input < len(k.Steps) {
+				k.Steps[input].Escapes |= graph.Passed
+			}
+		}
+	}
+}
+
 // Merge implements interp.Mark.
 func (k *mark) Merge(kept, other Value) (merged Value, isOwn, agree bool) {
 	a, keptIsTensor := kept.(*tensor)
@@ -69,18 +97,23 @@ func (k *mark) Merge(kept, other Value) (merged Value, isOwn, agree bool) {
 		return nil, keptIsTensor || otherIsTensor, false
 	}
 	ours, theirs := a.now(), b.now()
-	if ours.Storage != theirs.Storage {
+	if a.object != b.object {
 		if k.uncertain == nil {
 			k.uncertain = map[*ops.Storage]bool{}
 		}
-		k.uncertain[ours.Storage], k.hasTensors = true, true
-		k.forget(ours)
+		k.uncertain[ours.Storage], k.uncertain[theirs.Storage], k.hasTensors = true, true, true
 	}
+	if ours.Storage != theirs.Storage { // a later write reaches only one of them
+		k.forget(ours)
+		k.forget(theirs)
+	}
+	k.gradIsUncertain = k.gradIsUncertain || ours.RequiresGrad() != theirs.RequiresGrad()
 	return kept, true, sameLayout(ours, theirs)
 }
 
 // Close implements interp.Mark.
 func (k *mark) Close() {
+	k.gradIsUncertain = k.gradIsUncertain || k.gradChanges != k.grads
 	for _, t := range k.written {
 		k.forget(t)
 	}

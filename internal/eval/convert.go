@@ -132,6 +132,7 @@ func (c *converter) tensor(t *tensor) Value {
 		return c.value(t.lost)
 	}
 	c.first = cmp.Or(c.first, t)
+	c.followBase(t)
 	if c.makesSteps {
 		return c.inStep(t)
 	}

@@ -18,6 +18,9 @@ func (h host) Assume(_ *interp.Thread, format string, args ...any) { h.assume(fo
 func (h host) Rebound(name string, old, value Value) {
 	h.release(old)
 	t, isTensor := value.(*tensor)
+	if !isTensor { // the container may lose them before the variable ends
+		h.release(value)
+	}
 	switch {
 	case isTensor:
 		t.references++
@@ -41,7 +44,17 @@ func (m *machine) release(v Value) {
 	if t, ok := v.(*tensor); ok {
 		t.references--
 	}
-	m.eachTensor(v, func(t *tensor) { m.Hold(t.now()) })
+	hold := func(t *tensor) { m.Hold(t.now()) }
+	m.eachLeaf(v, func(leaf Value) {
+		switch leaf := leaf.(type) {
+		case *tensor:
+			hold(leaf)
+		case *interp.Object:
+			if _, isLayer := leaf.Attrs.Named("_modules"); !isLayer {
+				m.eachTensor(leaf.Attrs, hold)
+			}
+		}
+	})
 }
 
 func (m *machine) escape(v Value, how graph.Escape) {

@@ -200,8 +200,11 @@ func (m *machine) runDefinitions(code []syntax.Statement) {
 		if m.importing == 0 {
 			m.Unknown = append(m.Unknown, m.remark(diag.Errorf(diag.Unsupported, "tlayout cannot follow this statement: %s", why.Message)))
 		}
-		for _, name := range m.namesChangedBy(s) {
-			m.SetVariable(name, &interp.Unknown{Err: why, Place: interp.Place(failure.Place)})
+		u := &interp.Unknown{Err: why, Place: interp.Place(failure.Place)}
+		names := m.namesChangedBy(s)
+		m.PassOver(s, u)
+		for _, name := range names {
+			m.SetVariable(name, u)
 		}
 	}
 }

@@ -46,7 +46,10 @@ type machine struct {
 	noGrad                  bool
 	// What unknown calls may have done: written a checkpoint, or changed how tensors print.
 	mayHaveSaved, mayPrintOtherwise bool
-	hasGrads                        bool // backward has run
+	// gradChanges counts the changes to a tensor's requires_grad. After one in a branch on data, that of all is uncertain.
+	gradChanges     int
+	gradIsUncertain bool
+	hasGrads        bool // backward has run
 }
 
 // hostOf returns the machine that a thread belongs to.
@@ -135,5 +138,6 @@ func (m *machine) forget(t *ops.Tensor) {
 	if t.Storage.Overwritten(); t.Storage.ID != ops.Unnumbered {
 		m.values().Forget(t)
 		m.Steps[m.Maker(t)].Tensor.Literal = nil
+		m.Steps[m.Maker(t)].Escapes |= graph.Passed // or a fix could let the write reach another tensor
 	}
 }

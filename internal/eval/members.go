@@ -30,6 +30,8 @@ func classes() *tensorClasses {
 		})
 		c.parameter, c.array = nativeClass("Parameter", "", newParameter), nativeClass("ndarray", ops.NumPy, nil)
 		c.size, c.dtype, c.device = nativeClass("Size", "", newSize), nativeClass("dtype", "", newDType), nativeClass("device", "", newDevice)
+		c.tensor.Package, c.size.Package, c.device.Package = "torch.", "torch.", "torch."
+		c.parameter.Package, c.array.Package = "torch.nn.parameter.", "numpy."
 		c.parameter.Bases, c.size.Bases = []*interp.Class{c.tensor}, []*interp.Class{interp.TupleType}
 	})
 	return &c.tensorClasses
@@ -109,8 +111,28 @@ func (t *tensor) Attr(th *interp.Thread, name string) (Value, bool) {
 		}
 	}
 	u := m.unknownMember(framework, name, ops.Method|ops.Attribute, name)
-	u.Receiver = t
+	u.Receiver, u.Absent = t, surelyLacks(t.now(), name)
+	if u.Absent && th.Guarded("AttributeError") {
+		th.Raise(interp.AttributeError, "this %s has no attribute %s", t.TypeName(), name)
+	}
 	return u, true
+}
+
+// The attributes of NumPy's arrays: those that PyTorch's tensors have too, and the others.
+const (
+	commonAttributes = "T all any argmax argmin argsort clip conj cumprod cumsum data device diagonal dot dtype flatten imag item itemsize mT " +
+		"max mean min nbytes ndim nonzero prod put ravel real repeat reshape resize round shape size sort squeeze std sum swapaxes take " +
+		"tolist trace transpose var view"
+	arrayAttributes = "argpartition astype base byteswap choose compress conjugate copy ctypes dump dumps fill flags flat getfield partition " +
+		"searchsorted setfield setflags strides to_device tobytes tofile"
+)
+
+// surelyLacks reports whether the real framework has no such attribute either. Programs tell tensors from arrays by that.
+func surelyLacks(t *ops.Tensor, name string) bool {
+	if t.Framework == ops.Torch {
+		return ops.HasWord(arrayAttributes, name)
+	}
+	return !t.Scalar && !ops.HasWord(commonAttributes, name) && !ops.HasWord(arrayAttributes, name)
 }
 
 // method returns a tensor's method that is written in Go.
@@ -145,7 +167,11 @@ func (m *machine) commonMember(t *tensor, name string) (Value, bool) {
 }
 
 func (m *machine) torchMember(t *tensor, name string) (Value, bool) {
+	m.followBase(t)
 	now := t.now()
+	if m.gradIsUncertain && ops.HasWord("requires_grad is_leaf grad_fn", name) && !t.isParameter && !m.Frame().Module.IsLibrary {
+		return m.NewData("which side of a branch ran"), true
+	}
 	switch name {
 	case "requires_grad":
 		return interp.Bool(now.RequiresGrad()), true
@@ -206,7 +232,7 @@ func (t *tensor) SetAttr(th *interp.Thread, name string, v Value) {
 	data, isTensor := v.(*tensor)
 	switch isTorch := now.Framework == ops.Torch; {
 	case isTorch && name == "requires_grad":
-		m.setRequiresGrad(now, th.Truth(v))
+		m.setRequiresGrad(t, th.Truth(v))
 	case isTorch && name == "data" && isTensor && data.now().Framework == ops.Torch:
 		replacement := *data.now()
 		if replacement.Grad = now.Grad; now.Grad == ops.Derived && !replacement.DType.Inexact() {
@@ -225,19 +251,6 @@ func (t *tensor) SetAttr(th *interp.Thread, name string, v Value) {
 			t.attrs = new(interp.Dict)
 		}
 		th.Store(t.attrs, name, v)
-	}
-}
-
-func (m *machine) setRequiresGrad(t *ops.Tensor, wanted bool) {
-	switch {
-	case t.Grad == ops.Derived && t.RequiresGrad():
-		m.Raise(interp.RuntimeError, "requires_grad can be set only on a leaf tensor")
-	case wanted && !t.DType.Inexact():
-		m.Raise(interp.RuntimeError, "%s has no gradient", t.DType)
-	case wanted:
-		t.Grad = ops.Leaf
-	default:
-		t.Grad = ops.Untracked
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 var scalarClasses = sync.OnceValue(func() map[string]*interp.Class {
 	all := map[string]*interp.Class{}
 	add := func(name, base string) {
-		all[name] = &interp.Class{Name: name, Native: func(*interp.Thread, string) (Value, bool) { return nil, false }}
+		all[name] = &interp.Class{Name: name, Package: "numpy.", Native: func(*interp.Thread, string) (Value, bool) { return nil, false }}
 		if base != "" {
 			all[name].Bases = []*interp.Class{all[base]}
 		}

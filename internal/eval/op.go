@@ -144,7 +144,11 @@ func (m *machine) opOnUnknown(op *ops.Op, args interp.Args, u *interp.Unknown) V
 		if u.Data && err.Hint.IsZero() {
 			err.WithHint("to see what a real run does, use tlayout trace")
 		}
-		return m.notFollowed(&err, true)
+		u = m.notFollowed(&err, true)
+	}
+	// Whatever is added to a tensor in place, as in w -= w.grad, its layout stays.
+	if len(args) > 0 && interp.Is[*tensor](args[0].Value) && isUpdate(op.Name()) {
+		return args[0].Value
 	}
 	return u.Derived()
 }

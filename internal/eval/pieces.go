@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -28,7 +29,12 @@ func (p *pieces) TypeName() string { return p.Class().Name }
 func (p *pieces) String() string   { return fmt.Sprintf("<%v tensors>", p.count) }
 
 // Class implements interp.Typed.
-func (p *pieces) Class() *interp.Class { return interp.TupleType }
+func (p *pieces) Class() *interp.Class {
+	if p.Op.Framework == ops.NumPy && strings.HasSuffix(p.Op.Name(), "split") {
+		return interp.ListType
+	}
+	return interp.TupleType
+}
 
 // Len implements interp.Sized.
 func (p *pieces) Len(*interp.Thread) dim.Dim { return p.count }
@@ -43,8 +49,11 @@ func (p *pieces) Show(th *interp.Thread, _ bool) string {
 
 // Attr implements interp.HasAttrs.
 func (p *pieces) Attr(th *interp.Thread, name string) (Value, bool) {
-	if i := slices.Index([]string{"values", "indices"}, name); i >= 0 {
+	if i := slices.Index([]string{"values", "indices"}, name); i >= 0 && p.Op.Copies == ops.Computes {
 		return p.at(th, i), true
+	}
+	if _, isMethod := th.Lookup(p.Class().MRO(), name); isMethod && p.Class() == interp.ListType && !strings.HasPrefix(name, "__") {
+		p.refuseEdit(th)
 	}
 	return nil, false
 }
@@ -73,6 +82,18 @@ func (p *pieces) Index(th *interp.Thread, index Value) Value {
 		return th.Index(p.Plain(th), index)
 	}
 	return p.at(th, th.GoInt(index))
+}
+
+// SetIndex implements interp.HasSetIndex.
+func (p *pieces) SetIndex(th *interp.Thread, _, _ Value) {
+	if p.Class() == interp.ListType {
+		p.refuseEdit(th)
+	}
+	th.Raise(interp.TypeError, "the items of a tuple cannot be assigned")
+}
+
+func (p *pieces) refuseEdit(th *interp.Thread) {
+	th.Refuse("tlayout cannot use the pieces of %s as a list here; put list(…) around them", p.Op.Called())
 }
 
 // Operate implements interp.HasOperators, for NumPy's pieces, which are a list.

@@ -143,7 +143,7 @@ func (a *address) Operate(th *interp.Thread, op string, left, right Value) (Valu
 	number, withNumber := right.(dim.Dim)
 	isEquality := op == "==" || op == "!="
 	switch {
-	case op == "is" || op == "in" || strings.HasSuffix(op, "=") && !ops.HasWord("== != <= >=", op) || interp.Is[interp.Str](left):
+	case op == "is" || op == "in" || isUpdate(op) || interp.Is[interp.Str](left):
 		return nil, false
 	case both && other != a && other.storage == a.storage && ops.HasWord("- == != < <= > >=", op), both && left == right:
 		return th.Binary(op, a.offset, other.offset), true

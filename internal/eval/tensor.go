@@ -53,10 +53,14 @@ func (m *machine) setCurrent(t *tensor, now *ops.Tensor) {
 
 // replace is setCurrent where the program changes the tensor.
 func (m *machine) replace(t *tensor, now *ops.Tensor) {
-	if !sameLayout(t.now(), now) {
-		m.Irreversibly(0, "changes a tensor's layout in place")
+	if was := t.now(); !sameLayout(was, now) || was.Storage != now.Storage || was.Grad != now.Grad {
+		m.Irreversibly(0, "changes a tensor in place, other than its values")
+		if m.uncertain[was.Storage] && !sameLayout(was, now) {
+			m.Refuse("which tensor this changes depends on a branch on data")
+		}
 	}
 	m.Hold(t.now())
+	m.Escape(t.now(), graph.Passed) // a fix must not make it one object with another tensor
 	m.setCurrent(t, now)
 }
 
@@ -70,6 +74,11 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 	t, op := result.Tensor, call.Op
 	shares := input != nil && t.Storage == input.now().Storage
 	if shares && (result.Effect == ops.Same || result.InPlace) {
+		if result.InPlace {
+			m.noteWrite(input, call)
+		} else if op.Name() == "requires_grad_" {
+			m.setGrad(input, t)
+		}
 		return &tensor{object: input.object, at: t, version: input.object.version}
 	}
 	wrapped := &tensor{object: &object{ownsData: !shares && !result.Unowned}, at: t}
@@ -217,7 +226,6 @@ func (m *machine) wasBoundInParentheses(t *ops.Tensor) bool {
 // Operate implements interp.HasOperators.
 func (t *tensor) Operate(th *interp.Thread, op string, left, right Value) (Value, bool) {
 	m, now := hostOf(th), t.now()
-	isUpdate := strings.HasSuffix(op, "=") && !ops.HasWord("== != <= >=", op)
 	switch {
 	case op == "is":
 		return m.identical(t, right)
@@ -225,7 +233,7 @@ func (t *tensor) Operate(th *interp.Thread, op string, left, right Value) (Value
 		return interp.Bool(th.Truth(th.CallMethod(th.Binary("==", t, left), "any"))), true
 	case op == "abs" || strings.HasSuffix(op, "x"):
 		return m.operate(op, t), true
-	case isUpdate && (now.Scalar || op == "@=" && now.Framework == ops.Torch):
+	case isUpdate(op) && (now.Scalar || op == "@=" && now.Framework == ops.Torch):
 		return nil, false
 	case now.Framework == ops.NumPy && (op == "==" || op == "!="):
 	case !t.takes(left) || !t.takes(right):
@@ -235,6 +243,11 @@ func (t *tensor) Operate(th *interp.Thread, op string, left, right Value) (Value
 		return result, true
 	}
 	return m.operate(op, left, right), true
+}
+
+// isUpdate reports whether an operator is one such as +=.
+func isUpdate(op string) bool {
+	return strings.HasSuffix(op, "=") && !ops.HasWord("== != <= >= []=", op)
 }
 
 // takes reports whether a value can be the other operand of the tensor's operators.

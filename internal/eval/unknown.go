@@ -19,6 +19,9 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	if strings.HasPrefix(callee.Name, "torch.set_default") {
 		th.Refuse("tlayout does not follow %s, which changes every new tensor", callee.Name)
 	}
+	if name, ofClass := strings.CutPrefix(callee.Name, "Tensor."); ofClass && len(args) > 0 && interp.Is[*tensor](args[0].Value) {
+		return th.Call(th.Attr(args[0].Value, name), args[1:])
+	}
 	h.mayHaveSaved = h.mayHaveSaved || strings.Contains(callee.Name, "save")
 	h.mayPrintOtherwise = h.mayPrintOtherwise || strings.HasSuffix(callee.Name, "printoptions")
 	if receiver, ok := callee.Receiver.(*tensor); ok {
@@ -26,6 +29,9 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	}
 	passed := h.pass(args)
 	if callee.Data || callee.Name == "" && !passed { // a method of an unknown value, whose origin is listed
+		for _, arg := range args {
+			th.HandOver(arg.Value, callee.Derived())
+		}
 		return callee.Derived()
 	}
 	err := *callee.Err
@@ -39,9 +45,7 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	if result.MayChangeOps = callee.MayChangeOps; h.unbound[callee.Err] {
 		h.noteUnbound(&err)
 	}
-	if receiver, ok := callee.Receiver.(*tensor); ok && ops.HasWord("resize_ resize_as_ set_ resize", callee.Name) {
-		receiver.lost = result
-	}
+	h.noteEffects(callee, args, result)
 	return result
 }
 

@@ -35,6 +35,9 @@ func (th *Thread) Attr(v Value, name string) Value {
 // TryAttr is Attr, but reports false where that would raise AttributeError.
 func (th *Thread) TryAttr(v Value, name string) (attr Value, found bool) {
 	th.Catch(AttributeError, func() { attr, found = th.findAttr(v, name) })
+	if u, ok := attr.(*Unknown); ok && u.Absent {
+		return nil, false
+	}
 	return attr, found
 }
 

@@ -150,9 +150,9 @@ func (th *Thread) either(test syntax.Expr, u *Unknown, then, otherwise func() ou
 	f.Latest = latest
 	kept := th.attempt(then, mark)
 	f.Node = test
-	b := &branch{Thread: th, mark: mark, test: u, place: th.Place()}
+	b := &branch{Thread: th, mark: mark, test: u, place: th.Place(), first: other.number}
 	for _, t := range [...]*trial{kept, other} {
-		if t.thrown != nil && (!t.thrown.Written || kept.thrown != nil && other.thrown != nil) {
+		if t.thrown != nil && (!t.thrown.Written || th.Handles(t.thrown.Object.class) || kept.thrown != nil && other.thrown != nil) {
 			b.disagree("one side fails at line %d", t.thrown.Place.Source.LineNumber(t.thrown.Place.Span.Start))
 		}
 	}
@@ -179,6 +179,7 @@ type branch struct {
 	mark  Mark
 	test  *Unknown
 	place Place
+	first int // the number of its first trial
 }
 
 func (b *branch) disagree(format string, args ...any) {
@@ -275,6 +276,9 @@ func (b *branch) merge(kept, other Value) (merged Value) {
 		}
 	case *List:
 		if theirs, ok := other.(*List); ok && ours != theirs && len(ours.Items) == len(theirs.Items) {
+			if max(ours.born, theirs.born) < b.first { // a change to the one that is chosen would reach neither
+				b.disagree("its sides choose different lists")
+			}
 			return b.NewList(b.mergeItems(ours.Items, theirs.Items))
 		}
 	case Int:

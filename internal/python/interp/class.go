@@ -14,6 +14,8 @@ type Class struct {
 	Bases  []*Class
 	Attrs  *Dict
 	Module *Module // nil for a builtin class
+	// Package is what a builtin class prints before its name, such as "torch.".
+	Package string
 	// Native supplies the attributes of a builtin class that the Library does not know. Its constructor is __new__.
 	Native func(th *Thread, name string) (Value, bool)
 
@@ -55,7 +57,7 @@ func (*Class) TypeName() string { return "type" }
 
 func (c *Class) String() string {
 	if c.Module == nil {
-		return "<class '" + c.Name + "'>"
+		return "<class '" + c.Package + c.Name + "'>"
 	}
 	return "<class '" + c.Module.Name + "." + c.QualifiedName() + "'>"
 }

@@ -66,7 +66,18 @@ func (th *Thread) testBoth(e *syntax.Binary, w wish) (bool, *Unknown) {
 	if unknown == nil && left == settles {
 		return left, nil
 	}
-	right, alsoUnknown := th.test(e.Right, w)
+	var right bool
+	var alsoUnknown *Unknown
+	testRight := func() outcome {
+		right, alsoUnknown = th.test(e.Right, w)
+		return outcome{}
+	}
+	if unknown == nil || w == wantsFalse && settles || w == wantsTrue && !settles { // code that passes the test runs it
+		testRight()
+	} else { // it may not run at all
+		alsoUnknown = unknown
+		th.either(e.Left, unknown, testRight, func() outcome { return outcome{} })
+	}
 	if unknown == nil || alsoUnknown == nil && right == settles || alsoUnknown != nil && unknown.Data {
 		return right, alsoUnknown
 	}

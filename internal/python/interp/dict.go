@@ -90,6 +90,7 @@ func (d *Dict) Get(th *Thread, key Value) (Value, bool) {
 func (d *Dict) Set(th *Thread, key, v Value) {
 	th.changing(d, d.born)
 	if i, hash := d.find(th, key); i >= 0 {
+		th.dropped(d.entries[i].value)
 		d.entries[i].value = v
 	} else {
 		d.add(th, entry{hash, key, v})
@@ -104,6 +105,7 @@ func (d *Dict) Delete(th *Thread, key Value) (Value, bool) {
 	}
 	th.changing(d, d.born)
 	removed := d.entries[i]
+	th.dropped(removed.value)
 	delete(d.index, removed.hash)
 	if d.entries[i], d.removed = (entry{}), d.removed+1; d.removed > d.Count() {
 		d.reset(slices.DeleteFunc(slices.Clone(d.entries), func(e entry) bool { return e.hash == nil }))
@@ -114,8 +116,12 @@ func (d *Dict) Delete(th *Thread, key Value) (Value, bool) {
 // Clear removes all keys.
 func (d *Dict) Clear(th *Thread) {
 	th.changing(d, d.born)
+	th.dropped(d)
 	d.reset(nil)
 }
+
+// dropped tells the host that a container has held a value up to now. The tuple keeps it from counting as a variable's.
+func (th *Thread) dropped(v Value) { th.Host.Stored(Tuple{v}, nil) }
 
 func (d *Dict) add(th *Thread, e entry) {
 	th.checkLength(d.Count() + 1)

@@ -148,18 +148,45 @@ func (th *Thread) exceptionOf(v Value) *Exception {
 	return o.thrown
 }
 
+// guard is a try statement whose body is running.
+type guard struct {
+	*syntax.Try
+	inLibrary bool
+}
+
 // Guarded reports whether the program is inside a try that names one of the exceptions. "" stands for a bare except.
-func (th *Thread) Guarded(names ...string) (found bool) {
-	for _, try := range th.trying {
-		for _, handler := range try.Handlers {
-			types := []syntax.Expr{handler.Type}
-			if several, ok := handler.Type.(*syntax.Tuple); ok {
-				types = several.Items
-			}
-			found = found || slices.ContainsFunc(types, func(e syntax.Expr) bool { return slices.Contains(names, syntax.Dotted(e)) })
-		}
+func (th *Thread) Guarded(names ...string) bool {
+	return slices.ContainsFunc(th.trying, func(try guard) bool {
+		return slices.ContainsFunc(try.Handlers, func(handler syntax.Handler) bool { return catches(handler, names...) })
+	})
+}
+
+// Handles reports whether the user's code would go on after an exception of a class, or of some class if that is nil.
+func (th *Thread) Handles(class *Class) bool {
+	return slices.ContainsFunc(th.trying, func(try guard) bool {
+		return !try.inLibrary && slices.ContainsFunc(try.Handlers, func(handler syntax.Handler) bool {
+			return !givesUp(handler) && (class == nil || handler.Type == nil ||
+				slices.ContainsFunc(class.MRO(), func(c *Class) bool { return catches(handler, c.Name) }))
+		})
+	})
+}
+
+// givesUp reports whether an except clause ends by raising or exiting.
+func givesUp(handler syntax.Handler) bool {
+	if len(handler.Body) == 0 {
+		return false
 	}
-	return found
+	call, ok := handler.Body[len(handler.Body)-1].(*syntax.Call)
+	return onlyRaises(handler.Body) || ok && slices.Contains([]string{"sys.exit", "exit"}, syntax.Dotted(call.Callee))
+}
+
+// catches reports whether an except clause names one of the exceptions.
+func catches(handler syntax.Handler, names ...string) bool {
+	types := []syntax.Expr{handler.Type}
+	if several, ok := handler.Type.(*syntax.Tuple); ok {
+		types = several.Items
+	}
+	return slices.ContainsFunc(types, func(e syntax.Expr) bool { return slices.Contains(names, syntax.Dotted(e)) })
 }
 
 func (th *Thread) raise(s *syntax.Raise) {
@@ -197,7 +224,7 @@ func (th *Thread) try(s *syntax.Try) (out outcome) {
 
 func (th *Thread) tryAndHandle(s *syntax.Try) (out outcome) {
 	thrown := th.Catch(BaseException, func() {
-		th.trying = append(th.trying, s)
+		th.trying = append(th.trying, guard{s, th.frame.Module.IsLibrary})
 		out = th.block(s.Body)
 		th.trying = th.trying[:len(th.trying)-1]
 	})

@@ -22,7 +22,7 @@ type Generator struct {
 	sent          Value
 	thrown        Value
 	running, done bool
-	trying        []*syntax.Try // its own try blocks, while it is suspended
+	trying        []guard // its own try blocks, while it is suspended
 	outerTrying   int
 }
 

@@ -168,6 +168,8 @@ func (th *Thread) assert(s *syntax.Assert) {
 	th.frame.Node = s
 	isLibrary := th.frame.Module.IsLibrary
 	switch {
+	case unknown != nil && th.Guarded("AssertionError"):
+		th.Need(unknown)
 	case unknown != nil && !isLibrary:
 		th.Host.Asserted(th, s, unknown)
 	case unknown == nil && !holds && (isLibrary || th.trial != nil || th.Guarded("", "AssertionError", "Exception", "BaseException")):

@@ -83,9 +83,9 @@ type Thread struct {
 	frame        *Frame
 	work         int
 	depth        int
-	handling     *Exception    // in the innermost except block
-	trying       []*syntax.Try // the try blocks whose bodies are running
-	definition   *Frame        // the body of the class that is being made
+	handling     *Exception // in the innermost except block
+	trying       []guard    // the try blocks whose bodies are running
+	definition   *Frame     // the body of the class that is being made
 	generators   map[*Generator]bool
 	trial        *trial // the innermost side of a branch that is being tried
 	trials       int

@@ -24,6 +24,8 @@ type Unknown struct {
 	MayBeBase func(name string) bool
 	// Receiver is the value whose attribute it is, if that is known. A call may use it.
 	Receiver Value
+	// Absent is set if the receiver surely has no such attribute, so that a program which asks can be told.
+	Absent bool
 	// Item returns those of its items that are known. It may be nil.
 	Item func(key Value) (Value, bool)
 }
@@ -81,7 +83,9 @@ func (u *Unknown) Index(_ *Thread, key Value) Value {
 
 // SetIndex implements HasSetIndex.
 func (u *Unknown) SetIndex(th *Thread, _, v Value) {
-	u.Item = nil
+	if u.Item = nil; u.Receiver != nil { // as in a.flat[0] = 1, the write may reach the receiver
+		u.Call(th, Positional(v))
+	}
 	th.Host.Stored(nil, v)
 }
 

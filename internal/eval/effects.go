@@ -1,0 +1,52 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// Unknown code can do anything to what it is given, but nearly all of it only reads. This file has the calls whose
+// names or arguments show that they do more. For the rest, the report says what is assumed.
+
+// noteEffects makes unknown what a call that cannot be followed is likely to change.
+func (m *machine) noteEffects(callee *interp.Unknown, args interp.Args, result *interp.Unknown) {
+	name, isAssumed := callee.Name[strings.LastIndex(callee.Name, ".")+1:], false
+	for i, arg := range args {
+		switch v := arg.Value.(type) {
+		case *tensor:
+			// PyTorch resizes an out that has another shape.
+			if i == 0 && ops.HasWord("resize_ resize_as_ set_", name) || name == "resize" && callee.Receiver == Value(v) || name == "swap_tensors" ||
+				arg.Keyword == "out" && v.now().Framework == ops.Torch && m.Env.IsZero(v.now().Count()) {
+				v.lost = result
+			}
+		case *interp.Function, *interp.Method:
+			m.HandOver(v, result)
+		case *interp.List:
+			if isAssumed = true; name == "shuffle" {
+				v.Edit(m.Thread)
+				v.Items = slices.Repeat([]Value{result}, len(v.Items))
+			}
+		case *interp.Object:
+			if isAssumed = true; rebuildsLayers(callee.Name) {
+				m.Spend(m.eachReachable([]Value{v}, func(t *tensor) { t.lost = result }))
+			}
+		case *interp.Dict, *interp.Set:
+			isAssumed = true
+		}
+	}
+	if isAssumed && m.importing == 0 {
+		m.assume("this call is taken not to change the containers and objects that it is given")
+	}
+	if m.importing == 0 && m.Handles(nil) {
+		m.assume("this call is taken not to raise")
+	}
+}
+
+// rebuildsLayers reports whether a function is one of PyTorch's that replace a layer's weights.
+func rebuildsLayers(name string) bool {
+	return !strings.Contains(name, "clip_grad") && slices.ContainsFunc([]string{"torch.nn.utils.", "torch.ao.", "torch.quantization."},
+		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}

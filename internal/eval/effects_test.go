@@ -1,0 +1,93 @@
+package eval_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tlayout/tlayout/internal/graph"
+)
+
+func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
+	const start = "import lib\nx, r, w = torch.zeros(2, 3), torch.rand(1), torch.ones(3, requires_grad=True)\n"
+	for _, test := range [][2]string{
+		{"seen, n = [], 1\nlib.net().hook(lambda y: seen.append(y))\nprint(len(seen), n)", "<unknown> 1"},
+		{"n = 1\ndef bump():\n    global n\n    n += 1\nlib.run(lambda: bump())\nprint(n)", "<unknown>"},
+		{"class C:\n    def f(self, y): self.outs[0] = y\nc = C()\nc.outs, c.n = {}, 1\nlib.hook(c.f)\nprint(c.outs, c.n)", "<unknown> 1"},
+		{"order = [0, 1]\nnp.random.shuffle(order)\nprint(order[0], len(order))", "<unknown> 2"},
+		{"out = torch.empty(0)\nlib.f(x, out=out)\nprint(out.shape)", "<unknown>"},
+		{"torch.utils.swap_tensors(r, w)\nprint(r.shape, w.shape)", "<unknown> <unknown>"},
+		{"c = nn.Conv2d(3, 4, 3)\nnn.utils.convert_conv2d_weight_memory_format(c, torch.channels_last)\nprint(c.weight.stride())", "<unknown>"},
+		{"a = np.zeros(1)\na.flat[0] = 1\nprint(a.item())", "<float>"},
+		{"x -= lib.grad(x)\nprint(x.stride(), x[0, 0].item())", "(3, 1) <float>"},
+
+		{"n = 0\ndef bump():\n    global n\n    n += 1\nif r > 0 and bump(): pass\nprint(n)", "<unknown>"},
+		{"b = torch.ones(2, 3)\nc = x if r > 0 else b\nc += 1\nprint(b[0, 0].item())", "<float>"},
+		{"y = x[:] if r > 0 else x\nprint(y is x)", "<unknown>"},
+		{"y = x * w if r > 0 else x * 2\nprint(y.requires_grad)", "<unknown>"},
+		{"if r > 0: x.add_(w)\nprint(x.requires_grad)", "<unknown>"},
+		{"b = nn.Linear(2, 1).bias\nif r > 0: b.data.fill_(1)\nprint(b.item())", "<float>"},
+		{"if r > 0 or x.T.contiguous().sum() > 0: raise ValueError\nprint(1)", "1"},
+		{"import sys\ntry:\n    if r > 0: raise ValueError\nexcept Exception:\n    sys.exit(1)\nprint(1)", "1"},
+		{"if r > 0: lib.save(x)\nprint(x.shape)", "torch.Size([2, 3])"},
+	} {
+		g := explainWith(t, start+test[0]+"\nx.T")
+		if got := strings.Join(g.Printed, "|"); got != test[1] || g.Failure != nil {
+			t.Errorf("%s\n got %s (%v)\nwant %s", test[0], got, g.Failure, test[1])
+		}
+	}
+}
+
+func TestABranchOnDataStopsWhereItsSidesCanBeToldApart(t *testing.T) {
+	const start = "x, y, r = torch.zeros(2, 3), torch.ones(2, 3), torch.rand(1)\n"
+	for _, program := range []string{
+		"try:\n    if r > 0: raise KeyError\nexcept LookupError:\n    x = x.T\nx",
+		"try:\n    assert r > 0\nexcept AssertionError:\n    x = x.T\nx",
+		"a, b = [1], [1]\n(a if r > 0 else b).append(2)\ntorch.zeros(len(b))",
+		"if r > 0: x.data = y\nx",
+		"(x if r > 0 else y).t_()\ny",
+		"(x * torch.ones(3, requires_grad=True) if r > 0 else x * 2).numpy()",
+	} {
+		if got := describe(explainWith(t, start+program)); !strings.HasPrefix(got, "unsupported") {
+			t.Errorf("%s\n got %s", program, got)
+		}
+	}
+}
+
+func TestWhatIsAssumedOfAnUnknownCallIsListed(t *testing.T) {
+	g := explainWith(t, "import lib\nlib.f([1])\nlib.f(1)\ntry:\n    lib.f()\nexcept OSError:\n    pass\ntorch.zeros(1)")
+	if got := lines(g.Assumed); got != "[2 5]" {
+		t.Errorf("assumptions at %s", got)
+	}
+}
+
+// A fix keeps the layout and the memory of a tensor that is passed to other code.
+func TestATensorEscapesToWhatTheGraphDoesNotShow(t *testing.T) {
+	for _, use := range []string{"nn.init.zeros_(y)", "y.t_()", "z = x * 2 if torch.rand(1) > 0 else y.view(-1).view(2, 3) * 2"} {
+		if g := explainWith(t, "x = torch.zeros(2, 3)\ny = x.clone()\n"+use+"\nx + 1"); g.Steps[1].Escapes&graph.Passed == 0 {
+			t.Errorf("y does not escape in %s (%v)", use, g.Failure)
+		}
+	}
+}
+
+func TestAStatementThatIsPassedOverSpoilsWhatItsFunctionsChange(t *testing.T) {
+	inFolder(t, map[string]string{
+		"sizes.py": "import lib\nA, B = {'n': 1}, 2\nclass C: n = 1\ndef init():\n    for n in lib.sizes(): A['n'] = C.n = n\ninit()\n",
+		"main.py":  "import sizes, torch\nprint(sizes.A['n'], sizes.C.n, sizes.B)\ntorch.zeros(1)\n",
+	})
+	if g := explainFile(t, "main.py"); strings.Join(g.Printed, "|") != "<unknown> <unknown> 2" {
+		t.Errorf("got %q (%v)", g.Printed, g.Failure)
+	}
+}
+
+func TestPeakCountsWhatContainersHeld(t *testing.T) {
+	for _, program := range []string{
+		"kept = [x + i for i in range(3)]\nkept.clear()",
+		"kept = {}\nkept['a'] = x + 1\nb, c = x + 2, x + 3\ndel kept['a']",
+		"class C: pass\ndef f():\n    c = C()\n    c.a = x + 1\n    b = x + 2\n    return x + 3\nf()",
+	} {
+		g := explainWith(t, "x = torch.zeros(25)\n"+program)
+		if got := g.Peak(len(g.Steps)).String(); got != "400" {
+			t.Errorf("%s\n has a peak of %s (%v), want four tensors of 100 bytes", program, got, g.Failure)
+		}
+	}
+}
