@@ -22,7 +22,7 @@ func (m *machine) noteEffects(callee *interp.Unknown, args interp.Args, result *
 				arg.Keyword == "out" && v.now().Framework == ops.Torch && m.Env.IsZero(v.now().Count()) {
 				v.lost = result
 			}
-		case *interp.Function, *interp.Method:
+		case *interp.Function, *interp.Method, *interp.Iterator, *interp.Generator:
 			m.HandOver(v, result)
 		case *interp.List:
 			if isAssumed = true; name == "shuffle" {

@@ -18,6 +18,8 @@ func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
 		{"torch.utils.swap_tensors(r, w)\nprint(r.shape, w.shape)", "<unknown> <unknown>"},
 		{"c = nn.Conv2d(3, 4, 3)\nnn.utils.convert_conv2d_weight_memory_format(c, torch.channels_last)\nprint(c.weight.stride())", "<unknown>"},
 		{"a = np.zeros(1)\na.flat[0] = 1\nprint(a.item())", "<float>"},
+		{"a, b = copy.deepcopy([x, x.view(6)])\nprint(a.shape, b.shape)", "<unknown> <unknown>"},
+		{"items = iter([1, 2])\nlib.take(items)\nprint(list(items))", "<unknown>"},
 		{"x -= lib.grad(x)\nprint(x.stride(), x[0, 0].item())", "(3, 1) <float>"},
 
 		{"n = 0\ndef bump():\n    global n\n    n += 1\nif r > 0 and bump(): pass\nprint(n)", "<unknown>"},

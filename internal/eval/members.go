@@ -161,7 +161,7 @@ func (m *machine) commonMember(t *tensor, name string) (Value, bool) {
 	case "__getitem__":
 		return method(name, func(args interp.Args) Value { return t.Index(m.Thread, m.Unpack(args, "index")[0]) })
 	case "__deepcopy__":
-		return method(name, func(interp.Args) Value { return m.deepCopy(t) })
+		return method(name, func(args interp.Args) Value { return m.deepCopy(t, m.Unpack(args, "memo")[0]) })
 	}
 	return nil, false
 }
@@ -255,18 +255,22 @@ func (t *tensor) SetAttr(th *interp.Thread, name string, v Value) {
 }
 
 // deepCopy is copy.deepcopy, which in PyTorch copies the whole storage. A copy of a weight is a weight.
-func (m *machine) deepCopy(t *tensor) Value {
-	now := t.now()
+func (m *machine) deepCopy(t *tensor, memo Value) Value {
+	now, again := t.now(), false
+	if copies, ok := memo.(*interp.Dict); ok { // two copies from one storage would share theirs
+		_, again = copies.Get(m.Thread, &storage{of: t})
+		copies.Set(m.Thread, &storage{of: t}, nil)
+	}
 	switch {
 	case now.Framework == ops.NumPy:
 		return m.callOp(catalog.Find(ops.NumPy, "copy", ops.Function), interp.Positional(t), ops.AsFunction)
 	case now.Grad == ops.Derived && now.RequiresGrad():
 		m.Raise(interp.RuntimeError, "only a leaf of autograd can be deep-copied")
-	case t.isParameter || now.Step == ops.Unnumbered:
+	case t.isParameter || now.Step == ops.Unnumbered && !again:
 		weight := ops.Allocate(ops.Torch, now.Preserved(m.Env, now.DType), now.Bytes())
 		weight.Device, weight.Grad = now.Device, now.Grad
 		return &tensor{object: &object{isParameter: t.isParameter}, at: weight}
-	case !dim.Identical(now.Bytes(), now.Storage.Bytes) || !now.Dense(m.Env) || now.RequiresGrad():
+	case again || !dim.Identical(now.Bytes(), now.Storage.Bytes) || !now.Dense(m.Env) || now.RequiresGrad():
 		m.pass(interp.Positional(t))
 		return m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout has no rule for a deep copy of this tensor"), true)
 	}

@@ -1,11 +1,8 @@
 package eval
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -138,57 +135,15 @@ func (t *tensor) known(th *interp.Thread) *ops.Tensor {
 	return t.now()
 }
 
-// Len implements interp.Sized.
-func (t *tensor) Len(th *interp.Thread) dim.Dim {
-	if t.known(th).Rank() == 0 {
-		th.Raise(interp.TypeError, "a 0-d tensor has no length")
-	}
-	return t.now().Axes[0].Size
-}
-
-// Index implements interp.Indexable.
-func (t *tensor) Index(th *interp.Thread, index Value) Value {
-	return hostOf(th).operate(syntax.IndexOp, t, index)
-}
-
-// SetIndex implements interp.HasSetIndex.
-func (t *tensor) SetIndex(th *interp.Thread, index, item Value) {
-	m := hostOf(th)
-	if written, ok := item.(*tensor); ok && syntax.Is[*syntax.Update](th.Frame().Node) && !written.now().Scalar {
-		if written.now().Storage == t.now().Storage {
-			return // storing a written view back in its place changes nothing
-		}
-		if step := written.now().Step; step != ops.Unnumbered { // a written copy is stored back, so the write is not lost
-			m.Steps[step].Notes = slices.DeleteFunc(m.Steps[step].Notes, func(note *ops.Reason) bool { return note.Code == graph.LostWrite })
-		}
-	}
-	if u, ok := item.(*interp.Unknown); ok && u.Data && u.Text == "" && t.now().Framework == ops.Torch {
-		item = interp.UnknownFloat
-	}
-	m.operate("[]=", t, index, item)
-}
-
-// rows returns what a loop over the tensor goes over.
-func (t *tensor) rows(th *interp.Thread) Value {
-	m := hostOf(th)
-	if t.known(th).Rank() == 0 {
-		th.Raise(interp.TypeError, "a 0-d tensor has no rows to go over")
-	}
-	if t.now().Framework == ops.Torch {
-		return m.callOpAs("unbind(0)", catalog.Find(ops.Torch, "unbind", ops.Method), ops.Arg{Value: t})
-	}
-	count, index := th.GoInt(t.Len(th)), catalog.Find(ops.NumPy, syntax.IndexOp, ops.AnyForm)
-	return th.NewIterator("iterator", th.Counting(func() int { return count }, func(i int) Value {
-		return m.callOpAs(fmt.Sprintf("[%d]", i), index, interp.Positional(t, interp.IntOf(i))...)
-	}))
-}
-
-// Iterate implements interp.Iterable.
-func (t *tensor) Iterate(th *interp.Thread) interp.Next { return th.Iterate(t.rows(th)) }
-
 // Special implements interp.HasSpecial.
 func (t *tensor) Special(th *interp.Thread, name string) (Value, bool) {
 	switch isTorch := t.now().Framework == ops.Torch; {
+	case (name == "__int__" || name == "__float__") && t.lost == nil:
+		if isTorch && !th.Env.NeedEq(t.now().Count(), dim.Of(1)) {
+			th.Raise(interp.ValueError, "a tensor of %v elements is not one number", t.now().Count())
+		} else if !isTorch && t.now().Rank() > 0 {
+			th.Raise(interp.TypeError, "only a 0-d array is one number; index it, or call its item method")
+		}
 	case name == "__round__" && isTorch:
 		th.Raise(interp.TypeError, "round() does not take a tensor; call its round method")
 	case name == "__reversed__" && isTorch:
@@ -197,101 +152,6 @@ func (t *tensor) Special(th *interp.Thread, name string) (Value, bool) {
 		rows := th.Items(t)
 		slices.Reverse(rows)
 		return th.NewIterator("reversed", th.Over(rows)), true
-	}
-	return nil, false
-}
-
-// Unpack implements interp.Unpackable.
-func (t *tensor) Unpack(th *interp.Thread, count int) []Value {
-	m := hostOf(th)
-	if t.now().Rank() == count && m.wasBoundInParentheses(t.now()) {
-		th.Stop(diag.Errorf(diag.Syntax, "%s was bound as a tensor, and this line unpacks it like sizes", m.Steps[t.now().Step].Text).
-			With(diag.Bind("bind numbers in brackets, or a tensor with x", "NAME=[7, 7]", "NAME=7x7")))
-	}
-	rows := t.rows(th)
-	if unpackable, ok := rows.(interp.Unpackable); ok {
-		return unpackable.Unpack(th, count)
-	}
-	return th.Items(rows)
-}
-
-// wasBoundInParentheses reports whether t comes from a binding such as size=(7, 7), with nothing after the shape.
-func (m *machine) wasBoundInParentheses(t *ops.Tensor) bool {
-	return t.Step != ops.Unnumbered && slices.ContainsFunc(m.options.Lets, func(let syntax.Let) bool {
-		shape := tupleIn(&let)
-		return shape != nil && m.Steps[t.Step].Place == graph.Place{Source: let.Source, Span: shape.Span}
-	})
-}
-
-// Operate implements interp.HasOperators.
-func (t *tensor) Operate(th *interp.Thread, op string, left, right Value) (Value, bool) {
-	m, now := hostOf(th), t.now()
-	switch {
-	case op == "is":
-		return m.identical(t, right)
-	case op == "in":
-		return interp.Bool(th.Truth(th.CallMethod(th.Binary("==", t, left), "any"))), true
-	case op == "abs" || strings.HasSuffix(op, "x"):
-		return m.operate(op, t), true
-	case isUpdate(op) && (now.Scalar || op == "@=" && now.Framework == ops.Torch):
-		return nil, false
-	case now.Framework == ops.NumPy && (op == "==" || op == "!="):
-	case !t.takes(left) || !t.takes(right):
-		return nil, false
-	}
-	if result, reused := m.reuseTemporary(op, left, right); reused {
-		return result, true
-	}
-	return m.operate(op, left, right), true
-}
-
-// isUpdate reports whether an operator is one such as +=.
-func isUpdate(op string) bool {
-	return strings.HasSuffix(op, "=") && !ops.HasWord("== != <= >= []=", op)
-}
-
-// takes reports whether a value can be the other operand of the tensor's operators.
-func (t *tensor) takes(v Value) bool {
-	switch v.(type) {
-	case *tensor, *numpyNumber, *roughFloat, *interp.Unknown:
-		return true
-	case interp.Tuple, *interp.List, *size:
-		return t.now().Framework == ops.NumPy && !t.now().Scalar
-	case *interp.Object:
-		return interp.IsNumber(v.(*interp.Object).Base)
-	}
-	return interp.IsNumber(v)
-}
-
-// operate runs the op behind an operator, of which at least one operand is a tensor.
-func (m *machine) operate(operator string, operands ...Value) Value {
-	var framework ops.Framework
-	for _, operand := range operands {
-		if t, ok := operand.(*tensor); ok && (framework == "" || t.now().Framework == ops.Torch && operator != syntax.IndexOp) {
-			framework = t.now().Framework
-		}
-	}
-	op := catalog.Find(framework, operator, ops.AnyForm)
-	if op == nil {
-		m.Refuse("tlayout does not know the operator %s on tensors", strings.TrimSuffix(operator, "x"))
-	}
-	return m.callOp(op, interp.Positional(operands...), ops.AsMethod)
-}
-
-// identical is Python's is, where that needs more than the objects' identities.
-func (m *machine) identical(t *tensor, v Value) (Value, bool) {
-	other, ok := v.(*tensor)
-	if !ok {
-		return nil, false
-	}
-	a, b := t.now(), other.now()
-	m.Escape(ops.Tuple{a, b}, graph.LayoutRead)
-	switch {
-	case m.uncertain[a.Storage] || m.uncertain[b.Storage]:
-		return m.NewData("which side of a branch ran"), true
-	case t.object != other.object && a.Framework == ops.NumPy && a.Storage == b.Storage && sameLayout(a, b) && t.lost == nil && other.lost == nil &&
-		!t.ownsData && !other.ownsData:
-		return m.NewData("whether NumPy returns the array itself for a view that changes nothing"), true
 	}
 	return nil, false
 }

@@ -49,11 +49,11 @@ func TestALayerIsOneStepForEachResult(t *testing.T) {
 func TestModulesGoOnPastWhatIsUnknown(t *testing.T) {
 	const model = "m = nn.Sequential(nn.Linear(2, 3))\n"
 	for text, want := range map[string]string{
-		"m.extra = absent.Layer()\nprint(m.eval().half()[0].weight.dtype, sum(p.numel() for p in m.parameters()))": "torch.float16 <unknown>",
-		"m.append(nn.LSTM(absent.size, 2))\nprint(len(m), m(torch.ones(2)))":                                       "2 <unknown>",
-		"m.load_state_dict(absent.state)\nprint(m[0].weight.stride())":                                             "(2, 1)",
-		"print(nn.init.normal_(torch.zeros(1)).item() == 0, F.mse_loss(torch.ones(1), torch.ones(1), reduce=False).item() > 1)":  "<unknown> <unknown>",
-		"w = torch.zeros(1, requires_grad=True)\ntorch.optim.SGD([w]).step()\nprint(w.item() == 0)":                "<unknown>",
+		"m.extra = absent.Layer()\nprint(m.eval().half()[0].weight.dtype, sum(p.numel() for p in m.parameters()))":              "torch.float16 <unknown>",
+		"m.append(nn.LSTM(absent.size, 2))\nprint(len(m), m(torch.ones(2)))":                                                    "2 <unknown>",
+		"m.load_state_dict(absent.state)\nprint(m[0].weight.stride())":                                                          "(2, 1)",
+		"print(nn.init.normal_(torch.zeros(1)).item() == 0, F.mse_loss(torch.ones(1), torch.ones(1), reduce=False).item() > 1)": "<unknown> <unknown>",
+		"w = torch.zeros(1, requires_grad=True)\ntorch.optim.SGD([w]).step()\nprint(w.item() == 0)":                             "<unknown>",
 	} {
 		if got := strings.Join(runScript(t, torchImports+model+text).Printed, "\n"); got != want {
 			t.Errorf("%s\nprinted %q, want %q", text, got, want)

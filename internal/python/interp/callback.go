@@ -11,10 +11,17 @@ import (
 // editingMethods are the methods that change a list, a dict or a set.
 const editingMethods = "append appendleft extend insert add update setdefault pop popleft popitem remove discard clear sort reverse __setitem__"
 
-// HandOver notes that unknown code may call a function, at any time. The outer variables and attributes that it is
-// seen to change become u.
-func (th *Thread) HandOver(callback Value, u *Unknown) {
-	(&spoiler{Thread: th, with: u}).function(callback)
+// HandOver notes that unknown code may advance an iterator or call a function, at any time. The items that are left,
+// and the outer variables and attributes that the function is seen to change, become u.
+func (th *Thread) HandOver(given Value, u *Unknown) {
+	switch v := given.(type) {
+	case *Iterator:
+		v.lost = u
+	case *Generator:
+		v.lost = u
+	default:
+		(&spoiler{Thread: th, with: u}).function(v)
+	}
 }
 
 // PassOver is HandOver for a statement that did not run to its end.

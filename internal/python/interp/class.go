@@ -2,10 +2,8 @@ package interp
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // Class is a Python class. A builtin one has no Attrs, never changes, and is shared by all threads.
@@ -200,141 +198,6 @@ func (th *Thread) Lookup(classes []*Class, name string) (v Value, found bool) {
 		}
 	}
 	return v, found
-}
-
-// NewClass is type.__new__. The bases may be unknown, and the keywords go to __init_subclass__.
-func (th *Thread) NewClass(meta *Class, name string, bases []Value, attrs *Dict, keywords Args) *Class {
-	th.Spend(16)
-	c := &Class{Name: name, Attrs: attrs, Module: th.Site().Module, meta: meta}
-	if module, _ := attrs.Named("__module__"); module == Str(th.frame.Module.Name) {
-		c.Module = th.frame.Module
-	}
-	for _, base := range bases {
-		switch base := base.(type) {
-		case *Class:
-			if c.Bases = append(c.Bases, base); base.opaque != nil {
-				c.opaque = base.opaque
-			}
-		case *Unknown:
-			c.opaque = base
-		default:
-			th.Refuse("tlayout cannot derive a class from %s", th.Quote(base))
-		}
-	}
-	if c.opaque != nil {
-		implied := th.Host.ImpliedBase(th, attrs)
-		if implied != nil && !slices.ContainsFunc(c.Bases, func(b *Class) bool { return b.Derives(implied) }) {
-			c.Bases = append(c.Bases, implied)
-		}
-	}
-	if len(c.Bases) == 0 {
-		c.Bases = []*Class{ObjectType}
-	}
-	c.ancestors = th.linearize(c)
-	if _, comparesItself := attrs.Named("__eq__"); comparesItself {
-		if _, hashes := attrs.Named("__hash__"); !hashes {
-			attrs.SetNamed(th, "__hash__", nil)
-		}
-	}
-	if body := th.definition; body != nil && body.class == nil {
-		c.within = body.enclosing.path()
-		body.class = c // now, because the hooks below may call methods that use super()
-	}
-	for _, key := range attrs.Keys(th) {
-		v, _ := attrs.Get(th, key)
-		th.Special(v, "__set_name__", c, key)
-	}
-	for _, base := range c.ancestors[1:] {
-		if hook, found := base.own("__init_subclass__"); found {
-			th.Call(th.boundToClass(hook, c), keywords)
-			break
-		}
-	}
-	return c
-}
-
-func (c *Class) own(name string) (Value, bool) {
-	if c.Attrs == nil {
-		return nil, false
-	}
-	return c.Attrs.Named(name)
-}
-
-// linearize orders a class's ancestors so that each comes before its bases, and bases keep their order.
-func (th *Thread) linearize(c *Class) []*Class {
-	var lists [][]*Class
-	for _, base := range c.Bases {
-		lists = append(lists, base.MRO())
-	}
-	lists = append(lists, c.Bases)
-	order := []*Class{c}
-	for len(lists) > 0 {
-		th.Spend(len(lists) * len(lists[0]))
-		first := slices.IndexFunc(lists, func(list []*Class) bool {
-			return !slices.ContainsFunc(lists, func(other []*Class) bool { return slices.Contains(other[1:], list[0]) })
-		})
-		if first < 0 {
-			th.Raise(TypeError, "the bases of %s cannot be put in one order", c.Name)
-		}
-		next := lists[first][0]
-		order = append(order, next)
-		for i, list := range lists {
-			if list[0] == next {
-				lists[i] = list[1:]
-			}
-		}
-		lists = slices.DeleteFunc(lists, func(list []*Class) bool { return len(list) == 0 })
-	}
-	return order
-}
-
-func (th *Thread) defineClass(s *syntax.Class) {
-	decorators := th.evalDecorators(s.Decorators)
-	var bases Tuple
-	var keywords Args
-	var meta Value = TypeType
-	for _, arg := range th.Arguments(nil, s.Bases) {
-		switch {
-		case arg.Keyword == "":
-			bases = append(bases, th.baseFor(arg.Value)...)
-		case arg.Keyword != "metaclass":
-			keywords = append(keywords, arg)
-		case !Is[*Unknown](arg.Value):
-			meta = arg.Value
-		}
-	}
-	for _, base := range bases {
-		if chosen, ok := meta.(*Class); ok && Is[*Class](base) && ClassOf(base).Derives(chosen) {
-			meta = ClassOf(base)
-		}
-	}
-	body := th.nested(th.frame, nil)
-	body.names, body.private = th.NewDict(), "_"+strings.TrimLeft(s.Name.Text, "_")
-	body.names.SetNamed(th, "__module__", Str(body.Module.Name))
-	body.names.SetNamed(th, "__doc__", Docstring(s.Body))
-	body.name = s.Name.Text
-	th.push(body)
-	th.block(s.Body)
-	th.frame = body.caller
-	th.frame.Node = &s.Name
-	outer := th.definition
-	th.definition = body
-	defer func() { th.definition = outer }()
-	var class Value
-	if meta == Value(TypeType) {
-		class = th.NewClass(nil, s.Name.Text, bases, body.names, keywords)
-	} else {
-		class = th.Call(meta, append(Positional(Str(s.Name.Text), bases, body.names), keywords...))
-	}
-	th.SetVariable(s.Name.Text, th.decorate(class, decorators, s.Decorators))
-}
-
-// baseFor returns the classes that a base stands for, such as Generic for Generic[T].
-func (th *Thread) baseFor(base Value) []Value {
-	if entries, found := th.Special(base, "__mro_entries__", Tuple{}); found {
-		return th.Items(entries)
-	}
-	return []Value{base}
 }
 
 // Instantiate calls a class, without the __call__ of its metaclass.

@@ -24,6 +24,7 @@ type Generator struct {
 	running, done bool
 	trying        []guard // its own try blocks, while it is suspended
 	outerTrying   int
+	lost          *Unknown // if unknown code may have advanced it
 }
 
 // abandoned unwinds a generator that the run has left behind.
@@ -50,6 +51,8 @@ func (g *Generator) Iterate(th *Thread) Next {
 func (g *Generator) Resume(th *Thread, sent, thrown Value) (Value, bool) {
 	th.Irreversibly(g.frame.born, "advances a generator")
 	switch {
+	case g.lost != nil:
+		th.Need(g.lost)
 	case g.running:
 		th.Raise(ValueError, "the generator is already running")
 	case thrown != nil && (g.done || g.next == nil):

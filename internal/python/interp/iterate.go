@@ -18,12 +18,13 @@ type Iterator struct {
 	Type *Class // IteratorType, or one that derives from it
 	next Next
 	born int
+	lost *Unknown // if unknown code may have advanced it
 }
 
 // NewIterator returns a Python iterator, whose type has a name such as "zip".
 func (th *Thread) NewIterator(name string, next Next) *Iterator {
 	th.Spend(4)
-	return &Iterator{name, IteratorType, next, th.trials}
+	return &Iterator{Name: name, Type: IteratorType, next: next, born: th.trials}
 }
 
 func (it *Iterator) TypeName() string { return it.Name }
@@ -35,6 +36,9 @@ func (it *Iterator) Class() *Class { return it.Type }
 // Iterate implements Iterable.
 func (it *Iterator) Iterate(th *Thread) Next {
 	return func() (item Value, more bool) {
+		if it.lost != nil {
+			th.Need(it.lost)
+		}
 		th.Irreversibly(it.born, "advances an iterator")
 		th.Nested(func() { item, more = it.next() })
 		return item, more

@@ -35,3 +35,10 @@ except AttributeError:
 print(type(x), type(x.shape), type(array), type(array[0, 0]), type(torch.nn.Parameter(x)))
 print(hasattr(x.split(1), "values"), isinstance(np.split(array, 2), list), isinstance(x.split(1), tuple))
 print(np.zeros(np.array(array.shape) + 1).shape)
+
+for several in (torch.zeros(3), np.zeros(3), np.zeros(1)):
+    for convert in (int, float):
+        try:
+            convert(several)
+        except (TypeError, ValueError) as error:
+            print(type(error).__name__)
