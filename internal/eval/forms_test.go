@@ -72,10 +72,11 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 // The frameworks give the result in each comment. tlayout has no answer, and must not say that they would raise.
 func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"torch.ones(2).to(True)", diag.Syntax, "for device, not True"}, // (2,):(1,)+0 bool
-		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},          // ():()+0 int64
-		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},       // (2, 3):(3, 1)+0 complex64
-		{"np.ones(2, 'U4')", diag.Syntax, "U4 is not a dtype"},          // (2,):(1,)+0 <U4
+		{"torch.ones(2).to(True)", diag.Syntax, "for device, not True"},                                    // (2,):(1,)+0 bool
+		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                             // ():()+0 int64
+		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"}, // IndexError
+		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},                                          // (2, 3):(3, 1)+0 complex64
+		{"np.ones(2, 'U4')", diag.Syntax, "U4 is not a dtype"},                                             // (2,):(1,)+0 <U4
 	})
 }
 

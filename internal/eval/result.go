@@ -80,7 +80,7 @@ func (m *machine) noteLatest(v Value) bool {
 				found.step = m.inStep(leaf).Step
 			}
 		case *interp.Unknown:
-			if !leaf.Data && leaf.Name == "" && leaf.Text == "" && found.unknown == nil {
+			if !leaf.Data && (leaf.Name == "" || interp.Is[*tensor](leaf.Receiver)) && leaf.Text == "" && found.unknown == nil {
 				found.unknown = leaf
 			}
 		case *interp.Object:

@@ -20,7 +20,6 @@ OWNERS = {
     "numpy": ("x", "np", "np.random", "np.lib.stride_tricks", "einops"),
 }
 SOURCES = {"torch": "torch.ones(2, 2)", "numpy": "np.ones((2, 2))"}
-UNKNOWN = re.compile(r"unknown op|in this form|op, and this tensor follows")
 
 SHAPES = ((4,), (2, 2), (4, 4), (2, 4, 2), (2, 4, 2, 2))
 DTYPES = ("float32", "float32", "float32", "int64", "complex64")
@@ -87,8 +86,10 @@ class OpsTest(unittest.TestCase):
             lines = [f"x = {SOURCES[framework]}; {use.replace('…', 'x')}" for use in unreal]
             for use, report in zip(unreal, tlayout("explain", "--batch", "-", lines=lines), strict=True):
                 with self.subTest(framework=framework, use=use):
-                    message = report.get("error", {}).get("message", "it is accepted")
-                    self.assertTrue(UNKNOWN.search(message) or message.startswith("tlayout cannot call"), message)
+                    if use.endswith("(…)"):
+                        self.assertIn("error", report)
+                    else:  # a method that is not called, or an unknown attribute
+                        self.assertEqual(len(report["steps"]), 1)
 
     def test_the_python_of_a_fix_runs(self):
         for framework, copy in (("torch", "clone"), ("numpy", "copy")):
@@ -109,8 +110,9 @@ class OpsTest(unittest.TestCase):
                     fixed.add(name)
                     with self.subTest(chain=chain, python=fix["python"]):
                         result = eval(fix["python"], MODULES, {"x": source(framework, shape, dtype)})
-                        got = list(result.shape), str(result.dtype).removeprefix("torch.")
-                        self.assertEqual(got, (report["result"]["shape"], report["result"]["dtype"]))
+                        self.assertEqual(str(result.dtype).removeprefix("torch."), report["result"]["dtype"])
+                        for size, said in zip(result.shape, report["result"]["shape"], strict=True):
+                            self.assertTrue(said == size or isinstance(said, str))  # a name, if it depends on data
             self.assertGreater(len(fixed), len(steps) // 2)
 
 

@@ -34,7 +34,7 @@ func IndexItems(c *ops.Call) []ops.Value {
 
 // readArrays returns a subscript's index arrays, and how many dims all its items leave for "..." to stand for.
 func readArrays(c *ops.Call, items []ops.Value) (arrays []IndexArray, skipped int, err error) {
-	indexed, added, ellipses := 0, 0, 0
+	indexed, added, ellipses, uncounted := 0, 0, 0, 0
 	for _, item := range items {
 		switch item.(type) {
 		case ops.Ellipsis:
@@ -52,9 +52,14 @@ func readArrays(c *ops.Call, items []ops.Value) (arrays []IndexArray, skipped in
 			if a.IsMask() {
 				indexed += a.Rank() - 1
 			}
+			if a.IsMask() && a.Rank() > 1 && c.Op.Framework == ops.Torch && !ops.Is[*ops.Tensor](item) { // PyTorch counts a list as one dim
+				uncounted += a.Rank() - 1
+			}
 		}
 	}
 	switch {
+	case uncounted > 0 && (slices.ContainsFunc(items[:len(items)-1], ops.Is[ops.Ellipsis]) || indexed > c.X.Rank() && indexed-uncounted <= c.X.Rank()):
+		err = ops.NoRule("a nested list as a mask in this place", "make it a tensor")
 	case indexed > c.X.Rank():
 		err = ops.Raise(ops.IndexError, ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(indexed, "dim"), c.X.Rank())
 	case added > layout.MaxRank:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -101,15 +102,19 @@ func (th *Thread) firstThrow(o *Object) *Exception {
 // Mismatch raises TypeError about values, whose type names fill the format. It stops instead if one is unknown, or is of
 // a class that tlayout may have only in part.
 func (th *Thread) Mismatch(format string, values ...Value) {
-	names := make([]any, len(values))
+	names, parts := make([]any, len(values)), strings.Split(format, "%s")
 	for i, v := range values {
 		names[i] = ClassOf(v).Name
+		if strings.HasSuffix(" "+parts[i], " a ") && strings.IndexAny(ClassOf(v).Name, "aeioAEIO") == 0 {
+			parts[i] = strings.TrimSuffix(parts[i], " ") + "n "
+		}
 		if unknown, ok := v.(*Unknown); ok {
 			th.Need(unknown)
 		} else if opaque := ClassOf(v).opaque; opaque != nil {
 			th.Need(opaque)
 		}
 	}
+	format = strings.Join(parts, "%s")
 	isPartial := func(c *Class) bool { return c.Native != nil || c == BytesType || c.Module != nil && c.Module.IsLibrary }
 	for _, v := range values {
 		if class := ClassOf(v); slices.ContainsFunc(class.MRO(), isPartial) || class == ObjectType && !Is[*Object](v) {
