@@ -82,5 +82,10 @@ func (s *storage) Attr(th *interp.Thread, name string) (Value, bool) {
 // mayHaveRoomToSpare reports whether a tensor's storage comes from a kernel that allocates first and shrinks later.
 func (m *machine) mayHaveRoomToSpare(t *ops.Tensor) bool {
 	maker := m.Maker(t)
-	return maker != ops.Unnumbered && m.Steps[maker].Op != nil && ops.HasWord("unfold unique_consecutive conv_transpose3d", m.Steps[maker].Op.Name())
+	if maker == ops.Unnumbered || m.Steps[maker].Op == nil {
+		return false
+	}
+	step := m.Steps[maker]
+	mayBeLoss := step.Effect == ops.Compute && step.Tensor.Rank() == 0 && step.Op.Forms&ops.Method == 0
+	return mayBeLoss || ops.HasWord("unfold unique_consecutive conv_transpose3d", step.Op.Name())
 }
