@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -30,7 +31,12 @@ type recordedStep map[string]any
 
 func TestCorpus(t *testing.T) {
 	const mostShown = 10
-	for _, kind := range []string{"torch", "numpy", "cross", "einops", "compute", "layers", "modules", "data"} {
+	files, _ := filepath.Glob(filepath.Join("..", "..", "testdata", "corpus", "*.jsonl.gz"))
+	for _, file := range files {
+		kind := strings.TrimSuffix(filepath.Base(file), ".jsonl.gz")
+		if kind == "values" || kind == "misuse" { // these have tests of their own
+			continue
+		}
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			cases, wrong := readCorpus(t, kind), 0

@@ -14,25 +14,24 @@ import (
 
 // formOf returns the framework and the form of the ops in a module, or no form if it has none.
 func formOf(module string) (ops.Framework, ops.Form) {
-	switch module {
-	case "torch":
-		return ops.Torch, ops.Function
-	case "torch.nn.functional":
-		return ops.Torch, ops.Functional
-	case "torch.linalg":
-		return ops.Torch, ops.Linalg
-	case "torch.nn":
-		return ops.Torch, ops.NN
-	case "numpy":
-		return ops.NumPy, ops.Function
-	case "numpy.lib.stride_tricks":
-		return ops.NumPy, ops.Tricks
-	case "numpy.random":
-		return ops.NumPy, ops.Random
-	case "einops":
-		return ops.Torch, ops.Einops
+	for _, m := range opModules {
+		if m.name == module {
+			return m.framework, m.form
+		}
 	}
 	return "", 0
+}
+
+var opModules = [...]struct {
+	name      string
+	framework ops.Framework
+	form      ops.Form
+}{
+	{"torch", ops.Torch, ops.Function}, {"torch.nn.functional", ops.Torch, ops.Functional}, {"torch.nn", ops.Torch, ops.NN},
+	{"torch.linalg", ops.Torch, ops.Linalg}, {"torch.fft", ops.Torch, ops.FFT}, {"torch.special", ops.Torch, ops.Special},
+	{"torch.signal.windows", ops.Torch, ops.Signal}, {"einops", ops.Torch, ops.Einops},
+	{"numpy", ops.NumPy, ops.Function}, {"numpy.linalg", ops.NumPy, ops.Linalg}, {"numpy.fft", ops.NumPy, ops.FFT},
+	{"numpy.lib.stride_tricks", ops.NumPy, ops.Tricks}, {"numpy.random", ops.NumPy, ops.Random},
 }
 
 // bridgeModule is the library's way to the machine. See bridge.go.
@@ -41,7 +40,7 @@ const bridgeModule = "_tlayout"
 // hasLibrary reports whether tlayout has its own version of a module.
 func hasLibrary(name string) bool {
 	_, form := formOf(name)
-	return form != 0 || ops.HasWord(bridgeModule+" numpy.lib numpy.exceptions safetensors safetensors.torch", name) ||
+	return form != 0 || ops.HasWord(bridgeModule+" torch.signal numpy.lib numpy.exceptions safetensors safetensors.torch", name) ||
 		lib.Natives(name) != nil || lib.Find(name) != nil
 }
 

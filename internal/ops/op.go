@@ -38,7 +38,10 @@ const (
 	Attribute                   // x.T
 	Function                    // torch.flip(x, (0,)), np.flip(x, 0)
 	Functional                  // F.softmax(x, -1)
-	Linalg                      // torch.linalg.norm(x)
+	Linalg                      // torch.linalg.norm(x), np.linalg.norm(x)
+	FFT                         // torch.fft.rfft(x), np.fft.rfft(x)
+	Special                     // torch.special.ndtr(x)
+	Signal                      // torch.signal.windows.hann(8)
 	NN                          // nn.Linear(4, 8)
 	Tricks                      // np.lib.stride_tricks.as_strided(x, …)
 	Random                      // np.random.rand(3, 4)
@@ -184,14 +187,16 @@ func (op *Op) isTensorToTensor() bool {
 
 // prefix returns what is written before an op's name in one form, such as "x." or "np.".
 func (f Form) prefix(framework Framework) string {
-	if f == Function && framework == NumPy {
-		return "np."
+	prefix := formPrefixes[bits.TrailingZeros16(uint16(f))]
+	if module, shared := strings.CutPrefix(prefix, "torch."); shared && framework == NumPy {
+		return "np." + module
 	}
-	return formPrefixes[bits.TrailingZeros16(uint16(f))]
+	return prefix
 }
 
 // formPrefixes is in the order of the forms.
-var formPrefixes = [...]string{"x.", "x.", "torch.", "F.", "torch.linalg.", "nn.", "np.lib.stride_tricks.", "np.random.", "einops.", ""}
+var formPrefixes = [...]string{"x.", "x.", "torch.", "F.", "torch.linalg.", "torch.fft.", "torch.special.", "torch.signal.windows.",
+	"nn.", "np.lib.stride_tricks.", "np.random.", "einops.", ""}
 
 // Python shows the ways to write the op in Python, such as "x.flip(…) or torch.flip(…)".
 func (op *Op) Python() string {

@@ -46,6 +46,7 @@ const (
 	LostReadOnly    Code = "lost-read-only"
 	TrainingOnly    Code = "training"
 	DataDependent   Code = "data-size"
+	UnknownCopies   Code = "unknown-copies"
 )
 
 // Reason says why a step copied, was rejected, or deserves a note. As an error, it is a rejection.

@@ -234,7 +234,7 @@ func (s *Spelled) writeCall(c *Call) bool {
 	case forms&Attribute != 0:
 		return around("", "."+name)
 	}
-	functions := [...]Form{Functional, Function, Linalg, Tricks, Einops}
+	functions := [...]Form{Functional, Function, Linalg, FFT, Special, Tricks, Einops}
 	function := slices.IndexFunc(functions[:], func(form Form) bool { return forms&form != 0 })
 	spelling, separator, written := AsMethod, "", false
 	if forms&Method != 0 {

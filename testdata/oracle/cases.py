@@ -3,6 +3,8 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
+from types import ModuleType
 from typing import Any
 
 import einops
@@ -15,12 +17,18 @@ from . import (
     hidden_copies,
     misuse,
     numpy_compute,
+    numpy_functions,
     numpy_layout,
+    numpy_linalg,
     torch_compute,
     torch_layers,
     torch_layout,
+    torch_linalg,
     torch_modules,
     torch_nn,
+    torch_other_layers,
+    torch_pointwise,
+    torch_rearrange,
 )
 from .dice import Dice, Shape
 from .observe import Observer, Record, Value
@@ -189,6 +197,23 @@ def _misuse_case(dice: Dice) -> Case:
     return case
 
 
+def _family_case(dice: Dice, kind: str) -> Case:
+    family = FAMILIES[kind]
+    case = Case(kind, family.__name__.rpartition(".")[2].partition("_")[0], family.first(dice))
+    case.apply(family.random_op(dice, case.value))
+    case.profile_last_op()
+    return case
+
+
+# Each module draws a source that suits its ops, and then one op.
+FAMILIES: dict[str, ModuleType] = {
+    "pointwise": torch_pointwise,
+    "linalg": torch_linalg,
+    "rearrange": torch_rearrange,
+    "other-layers": torch_other_layers,
+    "numpy-functions": numpy_functions,
+    "numpy-linalg": numpy_linalg,
+}
 KINDS: dict[str, Callable[[Dice], Case]] = {
     "torch": lambda dice: _layout_case(dice, "torch"),
     "numpy": lambda dice: _layout_case(dice, "numpy"),
@@ -200,6 +225,7 @@ KINDS: dict[str, Callable[[Dice], Case]] = {
     "data": lambda dice: _data_case(dice, "data"),
     "unknown-data": lambda dice: _data_case(dice, "unknown-data"),
     "misuse": _misuse_case,
+    **{kind: partial(_family_case, kind=kind) for kind in FAMILIES},
 }
 MIX = (*KINDS, "torch", "torch", "numpy", "compute", "compute")
 

@@ -28,6 +28,8 @@ var tables = [...]table{
 	{framework: ops.NumPy, families: numpy.LayoutOps},
 	{framework: ops.Torch, families: torch.ComputeOps},
 	{framework: ops.NumPy, families: numpy.ComputeOps},
+	{framework: ops.Torch, families: torch.RareOps},
+	{framework: ops.NumPy, families: numpy.RareOps},
 }
 
 func (t *table) indexed() *table {

@@ -83,6 +83,11 @@ func (k *Call) Note(code ops.Code, format string, args ...any) {
 	}
 }
 
+// MayCopyInside notes that the framework may make copies here which the rule does not count.
+func (k *Call) MayCopyInside() {
+	k.Note(ops.UnknownCopies, "tlayout does not know whether %s copies its operands inside", k.Op.Called())
+}
+
 // CopyTo records a hidden copy of an operand, and returns the copy. Copies of 0-d or empty tensors are not recorded.
 func (k *Call) CopyTo(o Operand, to layout.Layout, why *ops.Reason) Operand {
 	if to.Rank() > 0 && !to.Empty(k.Env) {

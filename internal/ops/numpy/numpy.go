@@ -36,6 +36,17 @@ func ComputeOps() []ops.Family {
 	}
 }
 
+// RareOps returns the ops that most programs do without, so that those need not index them.
+func RareOps() []ops.Family {
+	return []ops.Family{
+		{Title: "Statistics and searching", Ops: statisticOps()},
+		{Title: "Rearranging", Ops: rearrangeOps()},
+		{Title: "Linear algebra", Ops: linalgOps()},
+		{Title: "Fourier transforms", Ops: fftOps()},
+		{Title: "Buffers and records", Ops: bufferOps()},
+	}
+}
+
 func queryOps() []ops.Op {
 	return append(rules.QueryOps(),
 		rules.Property("size", ops.Attribute|ops.Function, "The number of elements.", rules.CountOf),

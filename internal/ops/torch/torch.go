@@ -38,6 +38,19 @@ func ComputeOps() []ops.Family {
 	}
 }
 
+// RareOps returns the ops that most programs do without, so that those need not index them.
+func RareOps() []ops.Family {
+	return []ops.Family{
+		{Title: "Special functions", Ops: specialOps()},
+		{Title: "Windows and ranges", Ops: rangeOps()},
+		{Title: "Statistics and searching", Ops: statisticOps()},
+		{Title: "Rearranging", Ops: rearrangeOps()},
+		{Title: "Linear algebra", Ops: linalgOps()},
+		{Title: "Fourier transforms", Ops: fftOps()},
+		{Title: "Other layers", Ops: otherLayerOps()},
+	}
+}
+
 // functionalOp returns the row of a function of torch.nn.functional that computes a new tensor.
 func functionalOp(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
 	return ops.Op{Names: names, Signature: signature, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
