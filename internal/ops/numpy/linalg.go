@@ -1,7 +1,150 @@
 package numpy
 
-import "github.com/tlayout/tlayout/internal/ops"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+// factorization returns the layouts of all that a routine of np.linalg gives for a stack of matrices.
+type factorization func(k *kernel.Call, m *matrixStack) ([]layout.Layout, error)
 
 func linalgOps() []ops.Op {
-	return nil
+	const square, anyShape = true, false
+	return slices.Concat(productOps(), normOps(), []ops.Op{
+		lapackOp("inv", "x", square, nil, inverse, "Invert each matrix. Batch axes keep their order in memory, and each matrix is in C order."),
+		lapackOp("cholesky", "x, *, upper: truth = False", square, nil, inverse, "The triangular factor, laid out as by inv."),
+		lapackOp("det", "x", square, nil, determinant, "The determinant of each matrix."),
+		lapackOp("slogdet", "x", square, alwaysGives(2), determinant, "The sign and the logarithm of each determinant."),
+		lapackOp("eig", "x", square, alwaysGives(2), eigen, "Eigenvalues and eigenvectors, always complex."),
+		lapackOp("eigvals", "x", square, nil, eigen, "The eigenvalues of eig."),
+		lapackOp("eigh", "x, UPLO: str = L", square, alwaysGives(2), symmetricEigen, "Real eigenvalues and eigenvectors of symmetric matrices."),
+		lapackOp("eigvalsh", "x, UPLO: str = L", square, nil, symmetricEigen, "The eigenvalues of eigh."),
+		lapackOp("svd", "x, full_matrices: any = True, compute_uv: any = True, hermitian: truth = False", anyShape, svdOutputs, svd,
+			"U, the singular values and Vh, laid out as by inv."),
+		lapackOp("svdvals", "x", anyShape, nil, svd, "The singular values."),
+		lapackOp("qr", "x, mode: str = reduced", anyShape, qrOutputs, qr, "Q and R."),
+		lapackOp("pinv", "x, rcond: number = None, hermitian: any = False, *, rtol: number = None", anyShape, nil, pseudoInverse,
+			"The pseudo-inverse, laid out as by inv."),
+		onlyOfMatrices(lapackOp("matrix_rank", "(x)|A: tensor, tol: operand = None, hermitian: truth = False, *, rtol: operand = None", anyShape, nil,
+			matrixRank, "The rank of each matrix.")),
+		lapackOp("cond", "x, p: any = None", anyShape, nil, condition, "The condition number of each matrix."),
+		lapackOp("solve", "x, b: tensor", square, nil, solve, "Solve a @ x = b, laid out as by inv."),
+		lapackOp("lstsq", "x, b: tensor, rcond: number = None", anyShape, alwaysGives(4), leastSquares,
+			"The best solution of a @ x = b, its residuals, and the rank and singular values of a."),
+		{Names: "matrix_power", Signature: "x, n: int", Forms: ops.Linalg, Copies: ops.Computes, Run: kernel.Run(matrixPower),
+			Help: "Multiply each matrix by itself. The first power is the array itself."},
+		givingArray(uncountedOp("tensorinv", "x, ind: int = 2", ops.Linalg, tensorInverse, "Invert an array as a matrix whose rows are its first axes.")),
+		givingArray(uncountedOp("tensorsolve", "x, b: tensor", ops.Linalg, tensorSolve, "As solve, for an array whose first axes are those of b.")),
+		{Names: "matrix_transpose", Signature: "x", Forms: ops.Linalg, Copies: ops.Never, Run: rules.SwapLastTwo, Help: "As mT."},
+		{Names: "diagonal", Signature: "x, *, offset: size = 0", Forms: ops.Linalg, Copies: ops.Never, Run: lastDiagonal,
+			Help: "As np.diagonal, of the last two axes."},
+		uncountedOp("trace", "x, *, offset: size = 0, dtype: dtype = None", ops.Linalg, lastTrace, "Sum the diagonal of the last two axes."),
+	})
+}
+
+// lapackOp returns the row of a factorization. count says how many of its results a call gives; if nil, only the first.
+func lapackOp(name, signature string, square bool, count func(*ops.Call) int, factor factorization, help string) ops.Op {
+	if count != nil {
+		signature += ", *, pick: int = 0"
+	}
+	op := uncountedOp(name, signature, ops.Linalg, func(k *kernel.Call) (layout.Layout, error) {
+		m, err := stackOf(k, k.X.Layout, square || isTrue(k.Call, "hermitian"))
+		if err != nil {
+			return layout.Layout{}, err
+		}
+		results, err := factor(k, &m)
+		if err = cmp.Or(err, checkFlags(k.Call, "full_matrices", "compute_uv", "hermitian"), m.badDType); err != nil {
+			return layout.Layout{}, err
+		}
+		if count == nil {
+			return results[0], nil
+		}
+		pick, err := rules.Pick(k.Call, count(k.Call))
+		return results[pick], err
+	}, help)
+	if count != nil {
+		op.Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(count(c))), count(c) > 1, nil }
+	}
+	return op
+}
+
+// onlyOfMatrices is for an op that gives a Python number for a vector.
+func onlyOfMatrices(op ops.Op) ops.Op {
+	run := op.Run
+	op.Run = func(c *ops.Call) (ops.Result, error) {
+		if c.X.Rank() < 2 {
+			return ops.Result{}, ops.DependsOnData(op.Name() + " of a vector")
+		}
+		return run(c)
+	}
+	return op
+}
+
+func alwaysGives(count int) func(*ops.Call) int { return func(*ops.Call) int { return count } }
+
+func matrixPower(k *kernel.Call) (ops.Result, error) {
+	l, n := k.X.Layout, k.Int("n")
+	switch err := checkMatrices(k, l, true); {
+	case err != nil:
+		return ops.Result{}, err
+	case n == 1:
+		return k.Same()
+	case n == 0:
+		return k.Computed(emptyLike(k.Env, l, "K", l.DType))
+	case n < 0:
+		m, err := stackOf(k, l, true)
+		if err = cmp.Or(err, m.badDType); err != nil {
+			return ops.Result{}, err
+		}
+		l = m.result(m.gives, m.rows, m.rows)
+	}
+	k.MayCopyInside()
+	if n != -1 { // further products keep the order of the first
+		l, _ = matmulOf(k, kernel.Operand{Layout: l}, kernel.Operand{Layout: l})
+	}
+	return k.Computed(l)
+}
+
+func tensorInverse(k *kernel.Call) (layout.Layout, error) {
+	if k.Int("ind") < 1 {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "ind counts the axes of the rows, so it must be at least 1")
+	}
+	shape, cut := k.X.Shape(), min(k.Int("ind"), k.X.Rank())
+	if k.X.Rank() == 0 || !k.AtLeast(dim.Product(shape[cut:]), 1) {
+		return layout.Layout{}, ops.NoRule("tensorinv of a 0-d or empty array", "use inv")
+	}
+	m, err := stackOf(k, newArray(k, []dim.Dim{dim.Product(shape[cut:]), dim.Product(shape[:cut])}, k.X.DType), true)
+	return newArray(k, slices.Concat(shape[cut:], shape[:cut]), m.gives), cmp.Or(err, m.badDType)
+}
+
+func tensorSolve(k *kernel.Call) (layout.Layout, error) {
+	b := k.Tensor("b")
+	if b.Rank() >= k.X.Rank() || k.X.Empty(k.Env) {
+		return layout.Layout{}, ops.NoRule("tensorsolve with no unknowns", "give a more axes than b")
+	}
+	shape := k.X.Shape()[b.Rank():]
+	m, err := stackOf(k, newArray(k, []dim.Dim{dim.Product(k.X.Shape()[:b.Rank()]), dim.Product(shape)}, k.X.DType), true)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	m.promote(b.DType)
+	return newArray(k, shape, m.gives), cmp.Or(m.badDType, checkPaired(k, m.rows, b.Count()))
+}
+
+func lastDiagonal(c *ops.Call) (ops.Result, error) {
+	return c.Delegate("diagonal", c.X, c.Value("offset"), ops.Integer(-2), ops.Integer(-1))
+}
+
+func lastTrace(k *kernel.Call) (layout.Layout, error) {
+	diagonal, err := lastDiagonal(k.Call)
+	if err != nil {
+		return layout.Layout{}, err
+	}
+	return reduceLayout(k, diagonal.Tensor.Layout, []int{k.X.Rank() - 2}, sumDType(k), false), nil
 }

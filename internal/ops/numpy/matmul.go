@@ -15,20 +15,22 @@ func matmulOps() []ops.Op {
 	return []ops.Op{
 		{Names: "matmul", Signature: "x, (other): tensor", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(matmul),
 			Help: "Matrix product, also written @. Batch axes broadcast, and keep their order in memory."},
-		{Names: "dot", Signature: "x, (other)|b: tensor", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(dot),
+		{Names: "dot", Signature: "(x)|a: operand, (other)|b: operand", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(dot),
 			Help: "Sum products over the last axis of one array and the last but one of the other."},
 	}
 }
 
 func matmul(k *kernel.Call) (layout.Layout, error) {
 	left, right := rules.MatmulOperands(k)
+	return matmulOf(k, left, right)
+}
+
+func matmulOf(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
 	batch, shape, err := rules.MatmulShape(k, left, right)
 	if err != nil {
 		return layout.Layout{}, err
 	}
-	order := layout.IteratorOrder(k.Env, batch, rules.BatchDims(left.Layout), rules.BatchDims(right.Layout))
-	order = append(order, layout.RowMajor(len(shape))[len(batch):]...)
-	return layout.FreshNumPy(k.Env, shape, resultType(left, right), order), nil
+	return afterGufunc(k, resultType(left, right), shape[len(batch):], rules.BatchDims(left.Layout), rules.BatchDims(right.Layout))
 }
 
 // matmulInPlace is @=, which writes the product into its left operand.
@@ -47,11 +49,20 @@ func matmulInPlace(k *kernel.Call) (ops.Result, error) {
 }
 
 func dot(k *kernel.Call) (layout.Layout, error) {
-	left, right := rules.MatmulOperands(k)
-	if err := cmp.Or(kernel.CheckRank(left, 1, layout.MaxRank), kernel.CheckRank(right, 1, layout.MaxRank)); err != nil {
-		return layout.Layout{}, ops.NoRule("dot with a 0-d array", "multiply with *")
+	left, right := strongPair(k)
+	return dotOf(k, left, right)
+}
+
+func dotOf(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
+	dtype := resultType(left, right)
+	if left.Rank() > 0 && right.Rank() > 0 {
+		inner := max(right.Rank()-2, 0)
+		shape := slices.Concat(left.Shape()[:left.Rank()-1], slices.Delete(right.Shape(), inner, inner+1))
+		return newArray(k, shape, dtype), rules.CheckInnerSizes(k, left, right)
 	}
-	inner := max(right.Rank()-2, 0)
-	shape := slices.Concat(left.Shape()[:left.Rank()-1], slices.Delete(right.Shape(), inner, inner+1))
-	return newArray(k, shape, resultType(left, right)), rules.CheckInnerSizes(k, left, right)
+	k.MayCopyInside()
+	if fitsLAPACK(dtype) && left.Rank()+right.Rank() <= 2 { // BLAS scales a matrix into a new one
+		return newArray(k, slices.Concat(left.Shape(), right.Shape()), dtype), nil
+	}
+	return afterMultiply(k, afterCast(k, left.Layout, dtype), afterCast(k, right.Layout, dtype))
 }
