@@ -226,8 +226,10 @@ func nativeFunction(module, name string) func(*interp.Thread, interp.Args) Value
 		return func(th *interp.Thread, args interp.Args) Value {
 			return th.OrUnknown(func() Value { return interp.Bool(th.IsInstance(th.Unpack(args, "obj")[0], classes().tensor)) })
 		}
+	case "torch.save":
+		return save
 	case "torch.load":
-		return loader(true)
+		return load
 	case "numpy.load", "safetensors.torch.load_file":
 		return loader(false)
 	case "torch.set_printoptions", "numpy.set_printoptions":

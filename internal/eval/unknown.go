@@ -22,7 +22,9 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	if name, ofClass := strings.CutPrefix(callee.Name, "Tensor."); ofClass && len(args) > 0 && interp.Is[*tensor](args[0].Value) {
 		return th.Call(th.Attr(args[0].Value, name), args[1:])
 	}
-	h.mayHaveSaved = h.mayHaveSaved || strings.Contains(callee.Name, "save")
+	if strings.Contains(callee.Name, "save") {
+		h.mayHaveSaved, h.saved = true, nil
+	}
 	h.mayPrintOtherwise = h.mayPrintOtherwise || strings.HasSuffix(callee.Name, "printoptions")
 	if receiver, ok := callee.Receiver.(*tensor); ok {
 		args = args.After(receiver)

@@ -49,6 +49,7 @@ func (g *Graph) Add(step Step) (*ops.Tensor, error) {
 			g.Steps[maker].Tensor.Literal = nil // its values are no longer those written in the text
 		}
 	}
+	g.markUntested(&step)
 	g.Steps = append(g.Steps, step)
 	g.storages[t.Storage.ID].heldUntil = index
 	for _, input := range step.Inputs {

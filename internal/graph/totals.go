@@ -20,6 +20,21 @@ func (g *Graph) CopiesBetween(from, to int) (count int, bytes dim.Dim) {
 	return count, bytes
 }
 
+// MayCopyInside returns the first step, from one index up to another, whose own copies are not known. It is nil if there is none.
+func (g *Graph) MayCopyInside(from, to int) *Step {
+	for i := from; i < to; i++ {
+		if g.Steps[i].HasNote(ops.UnknownCopies) {
+			return &g.Steps[i]
+		}
+	}
+	return nil
+}
+
+// MayCopyMore reports whether the totals are only lower bounds.
+func (g *Graph) MayCopyMore() bool {
+	return len(g.Unknown) > 0 || g.MayCopyInside(0, len(g.Steps)) != nil
+}
+
 // Peak returns the most bytes alive at once during the first n steps. Inputs stay; any other storage is freed once
 // no later step reads it and no variable holds it.
 func (g *Graph) Peak(n int) dim.Dim {

@@ -111,6 +111,8 @@ func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
 	allowed := rule.allows(g, a.From, a.Steps)
 	if call := unknownAmong(g, a); allowed && call != nil {
 		return undecided, noAnswerFor(call, "this total is only a lower bound")
+	} else if step := g.MayCopyInside(a.From, a.Steps); allowed && step != nil {
+		return undecided, diag.Errorf(diag.Unsupported, "this total is only a lower bound: tlayout does not know whether %s copies inside", diag.Clip(step.Text))
 	}
 	return holdsIf(allowed), nil
 }

@@ -88,6 +88,9 @@ func (th *Thread) Irreversibly(age int, what string) {
 	}
 }
 
+// OnTrial reports whether the running code is one side of a branch on data.
+func (th *Thread) OnTrial() bool { return th.trial != nil }
+
 // Age returns the age of something that is made now, for Irreversibly.
 func (th *Thread) Age() int { return th.trials }
 

@@ -64,7 +64,7 @@ func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	row("copies", func(g *graph.Graph) page.Cell {
 		if count, bytes := g.Copies(len(g.Steps)); count > 0 {
 			return page.Text(page.Costly, atLeast(g)+diag.Count(count, "copy")+", "+wording.Bytes(g.Env.Simplify(bytes)))
-		} else if len(g.Unknown) > 0 {
+		} else if g.MayCopyMore() {
 			return plain("none known")
 		}
 		return page.Text(page.Good, "none")

@@ -87,7 +87,7 @@ func (p *Page) totals(g *graph.Graph, withWrites bool) {
 	style, verdict := page.Good, "No copies;"
 	if count > 0 {
 		style, verdict = page.Costly, wording.Capitalized(fmt.Sprintf("%s%s, %s;", atLeast(g), diag.Count(count, "copy"), wording.Bytes(g.Env.Simplify(bytes))))
-	} else if len(g.Unknown) > 0 {
+	} else if g.MayCopyMore() {
 		style, verdict = page.Strong, "No known copy;"
 	}
 	writes := "Writes to the result do not reach the input."
@@ -109,7 +109,7 @@ func (p *Page) totals(g *graph.Graph, withWrites bool) {
 
 // atLeast goes before a total.
 func atLeast(g *graph.Graph) string {
-	if len(g.Unknown) > 0 {
+	if g.MayCopyMore() {
 		return "at least "
 	}
 	return ""

@@ -5,28 +5,50 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
 )
 
 // OpList writes a table of ops for each framework and family.
-func (p *Page) OpList(list []*ops.Op) {
+func (p *Page) OpList(list []*ops.Op, withDTypes bool) {
 	for _, framework := range []ops.Framework{ops.Torch, ops.NumPy} {
-		own := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return op.Framework != framework })
-		start := 0
-		for i, op := range own {
-			if i+1 == len(own) || own[i+1].Family != op.Family {
-				p.Heading(framework.Title() + ": " + op.Family)
-				p.opTable(own[start : i+1])
-				start = i + 1
-			}
+		families := byFamily(list, framework)
+		for _, family := range families {
+			p.Heading(framework.Title() + ": " + family[0].Family)
+			p.opTable(family)
 		}
-		if len(own) > 0 {
+		if withDTypes && len(families) > 0 {
 			p.Heading(framework.Title() + ": Dtype names")
 			p.dtypeTable(framework)
 		}
 	}
+}
+
+// OpNames writes each family's names, and no more.
+func (p *Page) OpNames(list []*ops.Op) {
+	for _, family := range slices.Concat(byFamily(list, ops.Torch), byFamily(list, ops.NumPy)) {
+		names := strings.Fields(strings.Join(each.Map(family, func(op *ops.Op) string { return op.Names }), " "))
+		slices.Sort(names)
+		p.Heading(family[0].Framework.Title() + ": " + family[0].Family)
+		p.Say("%s", strings.Join(slices.Compact(names), " "))
+	}
+}
+
+// byFamily groups one framework's ops, in the order in which the families first appear.
+func byFamily(list []*ops.Op, framework ops.Framework) (families [][]*ops.Op) {
+	for _, op := range list {
+		if op.Framework != framework {
+			continue
+		}
+		i := slices.IndexFunc(families, func(family []*ops.Op) bool { return family[0].Family == op.Family })
+		if i < 0 {
+			i, families = len(families), append(families, nil)
+		}
+		families[i] = append(families[i], op)
+	}
+	return families
 }
 
 func (p *Page) opTable(list []*ops.Op) {

@@ -1,0 +1,25 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// markUntested notes a step that runs a kernel on another device than the CPU, where no rule was tested.
+func (g *Graph) markUntested(step *Step) {
+	device := step.Tensor.Device
+	for i := 0; i < len(step.Inputs) && device == ""; i++ {
+		device = g.Steps[step.Inputs[i]].Tensor.Device
+	}
+	if device == "" || step.Effect != ops.Copy && step.Effect != ops.Compute || step.HasNote(ops.DeviceDependent) {
+		return
+	}
+	step.Notes = append(slices.Clip(step.Notes),
+		ops.Because(ops.DeviceDependent, "this is the CPU's rule, unverified on %s, where the strides and the copies may differ", device))
+}
+
+// HasNote reports whether the step has a note with this code.
+func (s *Step) HasNote(code ops.Code) bool {
+	return slices.ContainsFunc(s.Notes, func(note *ops.Reason) bool { return note.Code == code })
+}
