@@ -49,7 +49,11 @@ func (p *pieces) Show(th *interp.Thread, _ bool) string {
 
 // Attr implements interp.HasAttrs.
 func (p *pieces) Attr(th *interp.Thread, name string) (Value, bool) {
-	if i := slices.Index([]string{"values", "indices"}, name); i >= 0 && p.Op.Copies == ops.Computes {
+	fields := p.Op.OutputNames()
+	if fields == nil {
+		fields = []string{"values", "indices"}
+	}
+	if i := slices.Index(fields, name); i >= 0 && p.Op.Copies == ops.Computes {
 		return p.at(th, i), true
 	}
 	if _, isMethod := th.Lookup(p.Class().MRO(), name); isMethod && p.Class() == interp.ListType && !strings.HasPrefix(name, "__") {
@@ -112,8 +116,11 @@ func (p *pieces) at(th *interp.Thread, i int) Value {
 	if value, ok := p.taken[i]; ok {
 		return value
 	}
-	in := p.invocation
-	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: interp.IntOf(i)})
+	in, pick := p.invocation, i
+	if count := len(p.Op.OutputNames()); len(p.taken) > 0 && 0 <= i && i < count { // see kernel.WithOutputs
+		pick -= count
+	}
+	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: interp.IntOf(pick)})
 	in.text = fmt.Sprintf("%s[%d]", in.text, i)
 	var result ops.Result
 	var fault *diag.Error

@@ -1,15 +1,246 @@
-"""To be written."""
+"""Random calls to torch.fft, torch.linalg, and the older forms of their ops."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import torch
+from torch import Tensor
 
-from .dice import Dice
-from .sources import source
-from .spelling import Op, method
+from .dice import Dice, Shape
+from .sources import arithmetic_dtype, operand, source
+from .spelling import Op, code, expression, function, letter, pick, profiled, torch_word
+from .torch_layout import dtype_of
+
+INFINITY = (code("float('inf')"), code("-float('inf')"))
+MATRIX_ORDERS = (letter("fro"), letter("nuc"), 1, -1, 2, -2, *INFINITY)
+FLAG = (False, True)
+# For each op on one batch of matrices: how many outputs it has, and the choices for its keywords.
+MATRIX_OPS: dict[str, tuple[int, dict[str, tuple[object, ...]]]] = {
+    "torch|qr": (2, {"some": FLAG}),
+    "torch|geqrf": (2, {}),
+    "torch|svd": (3, {"some": FLAG, "compute_uv": FLAG}),
+    "torch|lu": (2, {"get_infos": FLAG}),
+    "torch|det": (1, {}),
+    "torch|logdet": (1, {}),
+    "torch|slogdet": (2, {}),
+    "torch|pinverse": (1, {}),
+    "torch|matrix_exp": (1, {}),
+    "cholesky_ex": (2, {"upper": FLAG}),
+    "qr": (2, {"mode": tuple(map(letter, ("reduced", "complete", "r", "r", "full")))}),
+    "svd": (3, {"full_matrices": FLAG}),
+    "svdvals": (1, {}),
+    "eig": (2, {}),
+    "eigvals": (1, {}),
+    "eigh": (2, {"UPLO": (letter("U"), letter("L"))}),
+    "eigvalsh": (1, {}),
+    "lu": (3, {}),
+    "lu_factor_ex": (3, {}),
+    "ldl_factor_ex": (3, {}),
+    "inv_ex": (2, {}),
+    "pinv": (1, {"hermitian": FLAG, "rtol": (None, 0.1)}),
+    "matrix_rank": (1, {"hermitian": FLAG, "atol": (None, 0.1)}),
+    "det": (1, {}),
+    "slogdet": (2, {}),
+    "diagonal": (1, {"offset": (-1, 1, 2)}),
+    "vander": (1, {"N": (1, 2, 3, 4)}),
+    # These raise for a singular matrix.
+    "torch|cholesky": (1, {"upper": FLAG}),
+    "torch|cholesky_inverse": (1, {"upper": FLAG}),
+    "torch|inverse": (1, {}),
+    "cholesky": (1, {"upper": FLAG}),
+    "inv": (1, {}),
+    "lu_factor": (2, {}),
+    "ldl_factor": (2, {}),
+}
+NEEDS_INVERTIBLE = 7
+# The profiler cannot tell these ops' copies from their own output, or from casts of their intermediate values.
+UNPROFILED = "det logdet slogdet pinv pinverse matrix_rank matrix_exp cond lstsq torch|cholesky cholesky_solve".split()
+# Over a batch, the others cast LAPACK's error codes to check them.
+UNCHECKED = "qr geqrf lu vander diagonal solve_triangular triangular_solve lu_solve ldl_solve lu_unpack".split()
+
+
+def _dtype(dice: Dice, shape: Shape) -> str:
+    if 0 not in shape and dice.slips():
+        return arithmetic_dtype(dice, "torch")
+    return dice.choice(("float32", "float32", "float64", "complex64"))
+
+
+def _is_identity(x: Tensor) -> bool:
+    return x.ndim > 1 and bool((x == torch.eye(*x.shape[-2:])).all())
 
 
 def first(dice: Dice) -> Op:
-    return source(dice, "torch", dice.shape(), "float32")
+    """Any tensor of ones, or a batch of identity matrices."""
+    if dice.chance(0.45):
+        shape = dice.shape()
+        return replace(op := source(dice, "torch", shape, _dtype(dice, shape)), python=_filled(op.python))
+    side = dice.size()
+    shape = (*dice.shape(dice.choice((0, 0, 0, 1, 1, 2))), side, side if dice.chance(0.8) else dice.size())
+    while True:
+        op = source(dice, "torch", shape, _dtype(dice, shape))
+        python = f"{op.python}.copy_(torch.eye{shape[-2:]})"
+        try:
+            if _is_identity(eval(python)):
+                return replace(op, python=python)
+        except RuntimeError:  # its elements overlap
+            continue
 
 
-def random_op(dice: Dice, x: torch.Tensor) -> Op:
-    return method(dice, "flatten")
+def _filled(python: str) -> str:
+    return f"{python}.fill_(1)" if python.startswith("torch.empty") else python
+
+
+def _like(dice: Dice, x: Tensor, *shape: int) -> object:
+    return code(operand(dice, "torch", shape, dtype_of(x)))
+
+
+def _side(dice: Dice, x: Tensor, dim: int) -> int:
+    return max(dice.near(x.shape[dim]), 0) if -x.ndim <= dim < x.ndim else 2
+
+
+def _call(dice: Dice, x: Tensor, path: str, outputs: int, *positional: object, **keywords: object) -> Op:
+    """A call to torch.linalg, or with the prefix `torch|` to a method or a function of torch."""
+    name = path.removeprefix("torch|")
+    if name == path:
+        op = function(dice, f"torch.linalg.{name}", *positional, **keywords)
+        op = replace(op, chain=None) if hasattr(torch, name) else op  # a chain means the older form
+    else:
+        op = function(dice, f"torch.{name}", *positional, **keywords)
+        op = replace(op, python=op.python.replace(f"torch.{name}($, ", f"$.{name}(")) if dice.chance(0.5) else op
+    op = pick(op, dice.randrange(outputs)) if outputs > 1 else op
+    unchecked = name in UNCHECKED or name.endswith("_ex") or x.ndim <= 2
+    return profiled(op) if unchecked and name not in UNPROFILED and path not in UNPROFILED else op
+
+
+def _some(dice: Dice, **choices: tuple[object, ...]) -> dict[str, object]:
+    return {key: dice.choice(values) for key, values in choices.items() if dice.chance(0.5)}
+
+
+def on_matrices(dice: Dice, x: Tensor) -> Op:
+    path = dice.choice(list(MATRIX_OPS)[: None if _is_identity(x) else -NEEDS_INVERTIBLE])
+    outputs, choices = MATRIX_OPS[path]
+    return _call(dice, x, path, outputs, **_some(dice, **choices))
+
+
+def solve(dice: Dice, x: Tensor) -> Op:
+    left = dice.chance(0.7)
+    batch = tuple(map(abs, dice.stretch(x.shape[:-2]))) if dice.chance(0.3) else dice.shrink(x.shape[:-2])
+    b = _like(dice, x, *batch, *(_side(dice, x, -1), dice.size())[:: 1 if left else -1])
+    pivots = code(operand(dice, "torch", (*x.shape[:-2], min(x.shape[-2:])), "int32"))
+    vector = _like(dice, x, *dice.choice((x.shape[:-1], x.shape[-1:])))
+    match dice.randrange(8):
+        case 0 | 1:
+            name = dice.choice(("solve", "solve_ex"))
+            return _call(dice, x, name, 1 + (name != "solve"), dice.choice((b, b, vector)), left=left)
+        case 2:
+            return _call(dice, x, "solve_triangular", 1, b, upper=dice.choice(FLAG), left=left)
+        case 3:
+            return _call(dice, x, "lu_solve", 1, pivots, b, left=left)
+        case 4:
+            return _call(dice, x, "ldl_solve", 1, pivots, b)
+        case 5:
+            flags = _some(dice, unpack_data=FLAG, unpack_pivots=FLAG)
+            return profiled(pick(function(dice, "torch.lu_unpack", pivots, **flags), dice.randrange(3)))
+        case 6:
+            a = _like(dice, x, *batch, x.shape[-2], x.shape[-2])
+            name = dice.choice(("triangular_solve", "cholesky_solve"))
+            return _call(dice, x, f"torch|{name}", 1 + (name == "triangular_solve"), a)
+    return _call(dice, x, "torch|matrix_power", 1, dice.randint(-3, 6)) if dice.chance(0.7) else on_matrices(dice, x)
+
+
+def reflect(dice: Dice, x: Tensor) -> Op:
+    batch, rows = x.shape[:-2], _side(dice, x, -2)
+    tau = _like(dice, x, *batch, min(x.shape[-2:]) if dice.chance(0.7) else dice.size())
+    if dice.chance(0.4):
+        return _call(dice, x, dice.choice(("householder_product", "torch|orgqr")), 1, tau)
+    left = dice.chance(0.5)
+    other = _like(dice, x, *batch, *(rows, dice.size())[:: 1 if left else -1])
+    return _call(dice, x, "torch|ormqr", 1, tau, other, left=left)
+
+
+def fit(dice: Dice, x: Tensor) -> Op:
+    if not x.numel() or dice.chance(0.3):
+        return _call(dice, x, "cond", 1, **_some(dice, p=MATRIX_ORDERS)) if x.numel() else on_matrices(dice, x)
+    if dice.chance(0.3):
+        return replace(_call(dice, x, "tensorinv", 1, x.ndim - 1), profiled=True) if x.ndim == 2 else norm(dice, x)
+    columns = (dice.randint(1, 3),) * dice.chance(0.7)
+    b = _like(dice, x, *x.shape[:-2], _side(dice, x, -2) or 1, *columns)
+    return _call(dice, x, "lstsq", 4, b, **_some(dice, driver=(letter("gels"), letter("gelsy"))))
+
+
+def norm(dice: Dice, x: Tensor) -> Op:
+    options = _some(dice, keepdim=FLAG) | ({"dtype": torch_word("float64")} if dice.chance(0.1) else {})
+    if x.numel() and dice.chance(0.5):
+        name = dice.choice(("norm", "matrix_norm"))
+        return _call(dice, x, name, 1, dice.choice(MATRIX_ORDERS), dice.dims(x.ndim, 2), **options)
+    name = dice.choice(("norm", "vector_norm")) if x.numel() else "vector_norm"
+    dims = _some(dice, dim=(dice.dim(x.ndim), dice.dims(x.ndim)))
+    return _call(dice, x, name, 1, dice.choice((0, 1, 2, 3, -1, *INFINITY)), **dims, **options)
+
+
+def product(dice: Dice, x: Tensor) -> Op:
+    rows, columns, inner, count = _side(dice, x, -2), _side(dice, x, -1), dice.size(), dice.size()
+    factors = {
+        "addmv": ((columns, inner), (inner,)),
+        "addr": ((rows,), (columns,)),
+        "addbmm": ((count, rows, inner), (count, inner, columns)),
+    }
+    other = _like(dice, x, *dice.shrink(x.shape))
+    match dice.randrange(8):
+        case 0 | 1 if x.ndim <= 2:
+            name = dice.choice(list(factors))
+            return profiled(function(dice, f"torch.{name}", *(_like(dice, x, *shape) for shape in factors[name])))
+        case 2 if 1 <= x.ndim <= 3 and 0 not in x.stride():
+            factors |= {"addmm": ((rows, inner), (inner, columns))}
+            factors |= {"baddbmm": ((len(x), rows, inner), (len(x), inner, columns))}
+            name = ("addmv", dice.choice(("addr", "addmm")), "baddbmm")[x.ndim - 1]
+            operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in factors[name])
+            op = expression(f"$.{name}_({', '.join(operands)})")
+            return profiled(op) if x.is_contiguous() else op
+        case 3 if 3 in x.shape:
+            dim = _some(dice, dim=(x.shape.index(3), dice.dim(x.ndim)))
+            return _call(dice, x, dice.choice(("cross", "torch|cross")), 1, other, **dim)
+        case 4 if x.element_size() > 2:
+            other = _like(dice, x, *dice.shrink(x.shape[:-2]), dice.choice((1, 3, 30)), columns)
+            return profiled(function(dice, "torch.cdist", other, dice.choice((0, 1.5, 2.0, *INFINITY))))
+        case 5 if x.ndim <= 2:
+            shapes = ((columns, inner), (inner, count), (count,))[: dice.randint(1, 3)]
+            operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in shapes)
+            return profiled(expression(f"torch.linalg.multi_dot([$, {', '.join(operands)}])"))
+        case 6:
+            return profiled(_call(dice, x, "torch|vdot" if x.ndim == 1 else "torch|dist", 1, other))
+    return profiled(_call(dice, x, "vecdot", 1, other, **_some(dice, dim=(dice.dim(x.ndim),))))
+
+
+def transform(dice: Dice, x: Tensor) -> Op:
+    if dice.chance(0.1):
+        name = dice.choice(("fftshift", "ifftshift"))
+        return function(dice, f"torch.fft.{name}", **_some(dice, dim=(dice.dim(x.ndim), dice.dims(x.ndim))))
+    kind = dice.choice(("fft", "ifft", "irfft", "hfft", *("rfft", "ihfft") * (not x.is_complex() or dice.slips())))
+    suffix = dice.choice(("", "2", "n"))
+    dims = dice.dims(x.ndim, {"": 1, "2": 2, "n": None}[suffix])
+    arguments = _some(dice, dim=(dims if suffix else dims[0],), norm=(letter("ortho"),))
+    if dice.chance(0.3):
+        sizes = tuple(dice.choice((-1, 1, 2, 3, 4, 6)) for _ in dims)
+        arguments |= {"s": sizes} if suffix else {"n": sizes[0]}
+    op = function(dice, f"torch.fft.{kind}{suffix}", **arguments)
+    return op if arguments.keys() & {"s", "n"} else profiled(op)  # the profiler does not see padding as a copy
+
+
+def short_time(dice: Dice, x: Tensor) -> Op:
+    if x.is_complex() and x.ndim > 1 and x.shape[-1] > 1 and dice.chance(0.7):
+        size = dice.choice((x.shape[-2], 2 * x.shape[-2] - 1))
+        options = _some(dice, center=FLAG, onesided=FLAG, length=(1, 2), return_complex=FLAG)
+        return function(dice, "torch.istft", size, dice.between(1, 2), **options)
+    size = dice.between(1, max(_side(dice, x, -1), 1))
+    window = dice.randint(1, max(size, 1)) if dice.chance(0.3) else size
+    options = _some(dice, window=(_like(dice, x, window),), center=FLAG, onesided=FLAG, pad_mode=(letter("constant"),))
+    op = function(dice, "torch.stft", size, dice.between(1, 3), window, return_complex=dice.chance(0.8), **options)
+    return op if options.get("center", True) else profiled(op)
+
+
+def random_op(dice: Dice, x: Tensor) -> Op:
+    makers: list[Callable[[Dice, Tensor], Op]] = [transform] * 4 + [product] * 2 + [norm, on_matrices]
+    if _is_identity(x):
+        makers = [on_matrices] * 6 + [solve] * 4 + [reflect, fit, product]
+    return dice.choice(makers + [short_time] * (0 < x.ndim < 3))(dice, x)

@@ -15,15 +15,14 @@ import (
 const smallProduct = 400
 
 func matmulOps() []ops.Op {
-	const scaling = ", *, beta: number = 1, alpha: number = 1"
 	row := rules.ComputeOp
 	return []ops.Op{
 		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge."),
 		row("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices."),
 		row("bmm", "x, (other)|mat2: tensor", fixedRankProduct(3), "The products of two batches of matrices."),
 		row("dot", "x, (other)|tensor: tensor", fixedRankProduct(1), "The product of two vectors."),
-		row("addmm", "x, (left)|mat1: tensor, (right)|mat2: tensor"+scaling, addProduct(2), "x + mm(mat1, mat2)."),
-		row("baddbmm", "x, (left)|batch1: tensor, (right)|batch2: tensor"+scaling, addProduct(3), "x + bmm(batch1, batch2)."),
+		row("addmm", addMatrices, addProduct(2), "x + mm(mat1, mat2)."),
+		row("baddbmm", addBatches, addProduct(3), "x + bmm(batch1, batch2)."),
 		row("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another."),
 		{Names: "einsum", Signature: "equation: str, *operands: tensors", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
 			Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
@@ -191,7 +190,7 @@ func multiplyAtRank(k *kernel.Call, rank int, left, right kernel.Operand) (layou
 
 func addProduct(rank int) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
-		left, right := k.Operand(k.Value("left"), "the left factor"), k.Operand(k.Value("right"), "the right factor")
+		left, right := factorsOf(k)
 		product, err := multiplyAtRank(k, rank, left, right)
 		if rank == 3 && (left.Rank() < 2 || right.Rank() < 3) { // baddbmm reads these sizes before it checks the ranks
 			err = ops.As(ops.IndexError, err)
