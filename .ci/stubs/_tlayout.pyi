@@ -48,3 +48,12 @@ def grad_enabled() -> bool:
 
 def set_grad_enabled(enabled: bool, /) -> None:
     """Turns autograd's recording on or off."""
+
+def set_autocast(device_type: str, dtype: Any, /) -> Any:
+    """Turns autocast on for a kind of device, or off if dtype is None. Returns the dtype that it had."""
+
+def clear_autocast_cache() -> None:
+    """Forgets the weights that autocast has converted."""
+
+def refuse_autocast() -> None:
+    """Stops if autocast is on. It is for code that stands for a kernel, and so does not call the ops that the real one does."""

@@ -83,6 +83,20 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 		}
 	case "unknown_float":
 		return func(*machine, []Value) Value { return interp.UnknownFloat }
+	case "set_autocast":
+		return func(m *machine, args []Value) Value { return m.setAutocast(m.Text(args[0]), args[1]) }
+	case "refuse_autocast":
+		return func(m *machine, _ []Value) Value {
+			if len(m.autocast.dtypes) > 0 {
+				m.Refuse("tlayout has no rule for this layer under autocast; use tlayout trace")
+			}
+			return nil
+		}
+	case "clear_autocast_cache":
+		return func(m *machine, _ []Value) Value {
+			clear(m.autocast.weights)
+			return nil
+		}
 	case "grad_enabled":
 		return func(m *machine, _ []Value) Value { return interp.Bool(!m.noGrad) }
 	case "set_grad_enabled":

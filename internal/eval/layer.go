@@ -105,8 +105,18 @@ func (f *oneStep) Get(_ *interp.Thread, instance Value, _ *interp.Class) Value {
 
 // Call implements interp.Callable.
 func (f *oneStep) Call(th *interp.Thread, args interp.Args) Value {
-	m := hostOf(th)
-	c := converter{machine: m, makesSteps: !m.inLayer && !th.Frame().Module.IsLibrary}
+	m, name := hostOf(th), f.function.Def.Name.Text
+	if len(args) > 0 && interp.Is[*interp.Object](args[0].Value) {
+		name = args[0].Value.TypeName()
+	} else if len(m.autocast.dtypes) > 0 { // a layer calls the functions that the real one does, but a function may not
+		return m.underAutocast(name, name == "multi_head_attention_forward", args, func(args interp.Args) Value { return m.asOneStep(name, args, f.function) })
+	}
+	return m.asOneStep(name, args, f.function)
+}
+
+// asOneStep calls a function, whose ops make one step for each tensor that it returns.
+func (m *machine) asOneStep(name string, args interp.Args, function Value) Value {
+	c := converter{machine: m, makesSteps: !m.inLayer && !m.Frame().Module.IsLibrary}
 	for _, arg := range args {
 		m.eachLeaf(arg.Value, func(leaf Value) {
 			if u, isUnknown := leaf.(*interp.Unknown); isUnknown && !u.Data || interp.Is[*tensor](leaf) {
@@ -119,13 +129,9 @@ func (f *oneStep) Call(th *interp.Thread, args interp.Args) Value {
 		return c.unknown.Derived()
 	}
 	if m.inLayer {
-		return th.Call(f.function, args)
+		return m.Call(function, args)
 	}
-	name := f.function.Def.Name.Text
-	if len(args) > 0 && interp.Is[*interp.Object](args[0].Value) {
-		name = args[0].Value.TypeName()
-	}
-	result, parts := m.collectParts(f.function, args)
+	result, parts := m.collectParts(function, args)
 	s := stepMaker{machine: m, name: name, parts: parts, made: map[*ops.Tensor]*tensor{}}
 	return s.stepsFor(result)
 }
@@ -196,7 +202,9 @@ func (s *stepMaker) stepFor(t *tensor) *tensor {
 func (s *stepMaker) text() string {
 	site := s.Site()
 	call, isCall := site.Node.(*syntax.Call)
-	if !isCall {
+	if syntax.Is[*syntax.Binary](site.Node) {
+		return textOf(site.Source, site.Node.Where())
+	} else if !isCall {
 		return s.name
 	}
 	text := callText(site.Source, call)

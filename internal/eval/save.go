@@ -55,7 +55,9 @@ func load(th *interp.Thread, args interp.Args) Value {
 	if !found {
 		return loader(true)(th, args)
 	}
-	if slices.ContainsFunc(args[1:], func(arg ops.Arg) bool { return arg.Value != nil && arg.Keyword != "weights_only" && m.PlainStr(arg.Value) != "cpu" }) {
+	if slices.ContainsFunc(args[1:], func(arg ops.Arg) bool {
+		return arg.Value != nil && arg.Keyword != "weights_only" && m.PlainStr(arg.Value) != "cpu"
+	}) {
 		return m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout does not know these options for loading"), true)
 	}
 	loaded := m.asStored(saved, map[any]any{})

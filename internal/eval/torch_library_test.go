@@ -63,8 +63,7 @@ func TestModulesGoOnPastWhatIsUnknown(t *testing.T) {
 
 func TestSettingsThatWouldChangeLayoutsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"with torch.autocast('cpu'): pass":                          "autocast",
-		"torch.cuda.amp.autocast()(len)([])":                        "autocast",
+		"with torch.autocast('cpu', torch.float64): pass":           "autocast",
 		"torch.compile(nn.ReLU())":                                  "torch.compile",
 		"torch.set_default_dtype(torch.float64)":                    "default dtype",
 		"torch.set_default_device('cuda')":                          "default device",

@@ -3,7 +3,7 @@
 import _tlayout
 
 import torch
-from torch._support import Any, Self, ignore
+from torch._support import Any, ignore
 
 set_float32_matmul_precision = set_num_threads = use_deterministic_algorithms = ignore
 
@@ -35,28 +35,6 @@ def compile(model: Any = None, *, disable: bool = False, **options: Any) -> Any:
     if not disable:
         _tlayout.refuse("torch.compile chooses layouts of its own; explain the model without it")
     return (lambda function: function) if model is None else model
-
-
-def is_autocast_enabled(device_type: str = "cuda") -> bool:
-    return False
-
-
-class autocast:
-    def __init__(self, device_type: str, dtype: Any = None, enabled: bool = True, cache_enabled: Any = None) -> None:
-        self.enabled = enabled
-
-    def __enter__(self) -> Self:
-        if self.enabled:
-            _tlayout.refuse("tlayout cannot follow autocast, which converts operands; use tlayout trace")
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        pass
-
-    def __call__(self, function: Any) -> Any:
-        from torch.autograd.grad_mode import run_inside
-
-        return run_inside(lambda: self, function)
 
 
 def _release(version: Any) -> tuple[int, ...]:

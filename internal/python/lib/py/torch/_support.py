@@ -23,6 +23,7 @@ def ignore(*args: Any, **kwargs: Any) -> None:
 
 def computed(shape: Sequence[int], source: Tensor, *others: Tensor) -> Tensor:
     """The result of a kernel that writes row-major. It requires grad if an operand does."""
+    _tlayout.refuse_autocast()
     result = source.new_empty(shape)
     for operand in (source, *others):
         if operand.requires_grad:
@@ -56,6 +57,7 @@ def check_rank(x: Tensor, *ranks: int, error: type[Exception] = RuntimeError) ->
 
 def need_floats(what: str, first: Tensor, *others: Tensor) -> None:
     """Stops unless the operands share a floating dtype. Which other dtypes a kernel takes is not modelled."""
+    _tlayout.refuse_autocast()
     if not first.is_floating_point() or any(other.dtype != first.dtype for other in others):
         _tlayout.refuse(f"tlayout has no rule for {what} unless its operands share one floating dtype")
 

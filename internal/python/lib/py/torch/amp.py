@@ -1,3 +1,3 @@
-"""Mixed precision, which is followed only while it is off."""
+"""Mixed precision."""
 
-__lazy__ = {"torch._settings": "autocast", "torch.cuda.amp": "custom_bwd custom_fwd"}
+__lazy__ = {"torch._autocast": "autocast", "torch.cuda.amp": "custom_bwd custom_fwd"}

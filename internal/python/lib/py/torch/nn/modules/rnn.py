@@ -98,6 +98,7 @@ class RNNBase(Module):
 
     @one_step
     def forward(self, input: Tensor, hx: Any = None) -> tuple[Tensor, Any]:
+        _tlayout.refuse_autocast()
         if not torch.is_tensor(input) or input.numel() == 0 or input.is_cuda:
             _tlayout.refuse("tlayout follows a recurrent layer only on a plain tensor that is on the CPU and not empty")
         check_rank(input, 2, 3, error=ValueError)
