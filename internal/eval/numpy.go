@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
+	"github.com/tlayout/tlayout/internal/ops/numpy"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -142,9 +143,6 @@ func (m *machine) numpyArithmetic(function string, args interp.Args) (Value, boo
 	return asNumPyNumber(result), true
 }
 
-// reusableBytes is the size from which NumPy writes an operator's result into a temporary operand.
-const reusableBytes = 256 << 10
-
 // reuseTemporary applies an operator as NumPy does when an operand is a large temporary of the result's shape and
 // dtype: in place, so that the result keeps that operand's strides.
 func (m *machine) reuseTemporary(op string, left, right Value) (result Value, reused bool) {
@@ -191,5 +189,5 @@ func (m *machine) canReuse(op string, t *tensor, other *ops.Tensor) bool {
 	if _, known := temporary.Bytes().Int(); !known && slices.EqualFunc(usual.Tensor.ByteStrides(), temporary.ByteStrides(), dim.Identical) {
 		return false
 	}
-	return m.Env.LessEq(dim.Of(reusableBytes), temporary.Bytes())
+	return m.Env.LessEq(dim.Of(numpy.ReusableBytes), temporary.Bytes())
 }

@@ -28,7 +28,10 @@ func (*opFunction) ForgivesUnknown() {}
 
 // Attr implements interp.HasAttrs.
 func (f *opFunction) Attr(_ *interp.Thread, name string) (Value, bool) {
-	return ops.Str(f.op.Called()), name == "__name__"
+	if name == "__name__" {
+		return ops.Str(f.op.Called()), true
+	}
+	return f.ufuncMethod(name)
 }
 
 // Call implements interp.Callable.
@@ -48,6 +51,9 @@ func (f *opFunction) Call(th *interp.Thread, args interp.Args) Value {
 	case op.Framework == ops.NumPy:
 		if number, ok := m.numpyArithmetic(op.Called(), args); ok {
 			return number
+		}
+		if arrays, ok := m.forEachArray(op, args); ok {
+			return arrays
 		}
 	case len(args) > 0 && (op.Name() == "tensor" || op.Name() == "as_tensor"):
 		args = m.withNumPyFloats(args)
@@ -92,7 +98,7 @@ func (m *machine) callOp(op *ops.Op, args interp.Args, spelling ops.Spelling) Va
 		isPlain := op.Elementwise || op.Copies != ops.Computes || op.Name() == "pad" && len(args) == 2 || strings.HasSuffix(op.Name(), "_")
 		return m.underAutocast(op.Called(), isPlain, args, func(args interp.Args) Value { return m.callInvocation(op, args, spelling, "") })
 	}
-	return m.callInvocation(op, args, spelling, "")
+	return m.callInvocation(op, m.withArrays(op, args), spelling, "")
 }
 
 // callOpAs is callOp for an op that the program does not write out.

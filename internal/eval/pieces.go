@@ -132,8 +132,10 @@ func (p *pieces) at(th *interp.Thread, i int) Value {
 	if fault != nil {
 		m.stopAt(&in, fault)
 	}
-	if input := p.input.now(); input.Step != ops.Unnumbered && result.Tensor.Storage != input.Storage && m.LastWrite(input.Storage) >= p.steps {
-		m.forget(result.Tensor) // its values are those from before the write
+	if p.input != nil {
+		if input := p.input.now(); input.Step != ops.Unnumbered && result.Tensor.Storage != input.Storage && m.LastWrite(input.Storage) >= p.steps {
+			m.forget(result.Tensor) // its values are those from before the write
+		}
 	}
 	p.Data, p.taken[i] = in.Data, m.wrapResult(result, &in.Call, p.input)
 	th.OnRewind(func() { delete(p.taken, i) })

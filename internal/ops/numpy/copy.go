@@ -41,12 +41,21 @@ func dtypeOps() []ops.Op {
 // emptyLike returns the layout of np.empty_like: a new array with l's shape, in order C, F, A or K.
 func emptyLike(env *dim.Env, l layout.Layout, order string, dtype layout.DType) layout.Layout {
 	memoryOrder := rules.MemoryOrder(isFortran(env, l, order), l.Rank())
-	if order == "K" && !l.Contiguous(env) {
-		if memoryOrder = layout.ColumnMajor(l.Rank()); !l.FContiguous(env) {
-			memoryOrder = l.StrideOrder(env)
-		}
+	if order == "K" {
+		memoryOrder = keptOrder(env, l)
 	}
 	return layout.FreshNumPy(env, l.Shape(), dtype, memoryOrder).WithEdgesOf(l)
+}
+
+// keptOrder is order K.
+func keptOrder(env *dim.Env, l layout.Layout) layout.Order {
+	switch {
+	case l.Contiguous(env):
+		return layout.RowMajor(l.Rank())
+	case l.FContiguous(env):
+		return layout.ColumnMajor(l.Rank())
+	}
+	return l.StrideOrder(env)
 }
 
 func copyArray(c *ops.Call) (ops.Result, error) {

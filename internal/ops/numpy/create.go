@@ -28,7 +28,7 @@ func createOps() []ops.Op {
 			Copies: ops.Creates, Run: randInt, Help: "A new array of int64."},
 		{Names: "arange", Signature: "start: number = None, (end)|stop: number = None, step: number | None = 1, dtype: dtype = None",
 			Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: arange, Help: "A new array of one axis."},
-		{Names: "linspace", Signature: "start: number, stop: number, (steps)|num: size = 50, endpoint: truth = True, *, dtype: dtype = None",
+		{Names: "linspace", Signature: spacedSignature + ", *, dtype: dtype = None, axis: int = 0",
 			Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: linspace, Help: "A new array of one axis."},
 		{Names: "eye", Signature: "(n)|N: size, (m)|M: size = None, k: int = 0, " + options, Forms: ops.Function, Copies: ops.Creates,
 			FixesValues: true, Run: rules.Eye, Help: "A new matrix."},
@@ -39,9 +39,11 @@ func createOps() []ops.Op {
 			Help: "A new array from nested lists, or a copy of an array that keeps the order of its strides."},
 		{Names: "asarray asanyarray", Signature: "(object)|a: any, dtype: dtype = None, order: order = K, *, copy: truth = None", Forms: ops.Function,
 			Copies: ops.Creates, Run: array, Help: "As array, but an array of the right dtype and order is returned as it is."},
+		{Names: "asarray_chkfinite", Signature: "(object)|a: any, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Creates, Run: array,
+			Help: "As asarray, for an array without NaN or infinities."},
 		{Names: "empty_like zeros_like ones_like", Signature: "x, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Computes,
 			Run: likeInput, Help: "New values in the input's shape, keeping the order of its strides."},
-		{Names: "full_like", Signature: "x, fill_value: number, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Computes,
+		{Names: "full_like", Signature: "x, fill_value: operand, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Computes,
 			Run: rules.WithFillCheck(likeInput), Help: "As empty_like."},
 	}
 }
@@ -80,13 +82,13 @@ func arange(c *ops.Call) (ops.Result, error) {
 	return rules.Create(c, []dim.Dim{length}, c.DTypeOfNumbers(start, end, step))
 }
 
-func linspace(c *ops.Call) (ops.Result, error) {
-	result, err := rules.Linspace(c)
-	result.Unowned = c.DType(layout.Float64) == layout.Float64 // any other dtype is a conversion of that view
-	return result, err
-}
-
 func likeInput(c *ops.Call) (ops.Result, error) {
+	if fill := c.Tensor("fill_value"); fill != nil {
+		k := &kernel.Call{Call: c}
+		if err := k.CheckBroadcastsTo(withoutLeadingOnes(k, k.Arg("fill_value"), c.X.Rank()), c.X.Shape()); err != nil {
+			return ops.Result{}, err
+		}
+	}
 	return c.Computed(emptyLike(c.Env, c.X.Layout, c.Str("order"), c.DType(c.X.DType)))
 }
 

@@ -11,12 +11,19 @@ import (
 )
 
 func joinOps() []ops.Op {
+	const withDType = ", *, dtype: dtype = None"
+	stacks := rules.StackOps("(tensors)|tup: tensors", "axis", concatenateAlong)
+	for i := range stacks {
+		if stacks[i].Names != "dstack" {
+			stacks[i].Signature += withDType
+		}
+	}
 	return append([]ops.Op{
-		{Names: "concatenate concat", Signature: "(tensors): tensors, axis: any = 0", Forms: ops.Function, Copies: ops.Always,
+		{Names: "concatenate concat", Signature: "(tensors): tensors, axis: any = 0" + withDType, Forms: ops.Function, Copies: ops.Always,
 			Run: rules.Join(concatenate), Help: "Join along an axis, in the order of strides that the inputs agree on."},
-		{Names: "stack", Signature: "(tensors)|arrays: tensors, axis: int = 0", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack),
+		{Names: "stack", Signature: "(tensors)|arrays: tensors, axis: int = 0" + withDType, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack),
 			Help: "Join along a new axis."},
-	}, rules.StackOps("(tensors)|tup: tensors", "axis", concatenateAlong)...)
+	}, stacks...)
 }
 
 func concatenate(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
@@ -45,8 +52,14 @@ func concatenateAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Re
 	if err != nil {
 		return ops.Result{}, err
 	}
+	dtype := k.DType(resultType(parts...))
+	for _, part := range parts {
+		if err := checkSameKind(part, dtype); err != nil {
+			return ops.Result{}, err
+		}
+	}
 	order := layout.ConcatenateOrder(k.Env, kernel.Layouts(parts)...)
-	return rules.Concatenated(k, parts, d, kernel.WithHistory(layout.Packed(k.Env, shape, resultType(parts...), order), parts)), nil
+	return rules.Concatenated(k, parts, d, kernel.WithHistory(layout.Packed(k.Env, shape, dtype, order), parts)), nil
 }
 
 func stack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {

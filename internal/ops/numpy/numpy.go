@@ -39,6 +39,8 @@ func ComputeOps() []ops.Family {
 // RareOps returns the ops that most programs do without, so that those need not index them.
 func RareOps() []ops.Family {
 	return []ops.Family{
+		{Title: "Elementwise", Ops: rareElementwiseOps()},
+		{Title: "New arrays", Ops: spacedOps()},
 		{Title: "Statistics and searching", Ops: statisticOps()},
 		{Title: "Rearranging", Ops: rearrangeOps()},
 		{Title: "Linear algebra", Ops: linalgOps()},

@@ -11,19 +11,20 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
+const (
+	axesOnly     = "x, axis: ints = None, *, keepdims: truth = False"
+	axesAndDType = "x, axis: ints = None, dtype: dtype = None, *, keepdims: truth = False"
+)
+
 func reduceOps() []ops.Op {
-	const (
-		plain     = "x, axis: ints = None, *, keepdims: truth = False"
-		withDType = "x, axis: ints = None, dtype: dtype = None, *, keepdims: truth = False"
-	)
 	row := rules.ComputeOp
 	return []ops.Op{
-		row("sum prod", withDType, sum, "Reduce axes. The other axes keep their order in memory."),
-		row("mean", withDType, mean, "As sum; integers give float64."),
-		row("var std", withDType+", ddof: number = 0", variance, "As mean."),
-		row("max min", plain, amax, "As sum; an empty axis is an error."),
-		{Names: "amax amin", Signature: plain, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(amax), Help: "As max and min."},
-		row("any all", plain, anyAll, "As sum, giving bool."),
+		row("sum prod", axesAndDType, sum, "Reduce axes. The other axes keep their order in memory."),
+		row("mean", axesAndDType, mean, "As sum; integers give float64."),
+		row("var std", axesAndDType+", ddof: number = 0", variance, "As mean."),
+		row("max min", axesOnly, amax, "As sum; an empty axis is an error."),
+		{Names: "amax amin", Signature: axesOnly, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(amax), Help: "As max and min."},
+		row("any all", axesOnly, anyAll, "As sum, giving bool."),
 		row("argmax argmin", "x, axis: int = None, *, keepdims: truth = False", argmax, "The index of the largest or smallest element, in C order."),
 		row("cumsum cumprod", "x, axis: int = None, dtype: dtype = None", cumsum, "Running totals along an axis."),
 	}
@@ -83,11 +84,15 @@ func amax(k *kernel.Call) (layout.Layout, error) {
 
 func mean(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := namedAxes(k.Call, false)
-	mean := reduceLayout(k, k.X.Layout, reduced, k.DType(ops.NumPy.FloatOf(k.X.DType)), k.Bool("keepdims"))
-	if k.X.DType == layout.Float16 && !k.Has("dtype") { // summed in float32, then converted as astype would
+	return meanOf(k, k.X.Layout, reduced, k.Bool("keepdims")), err
+}
+
+func meanOf(k *kernel.Call, l layout.Layout, reduced []int, keep bool) layout.Layout {
+	mean := reduceLayout(k, l, reduced, k.DType(ops.NumPy.FloatOf(l.DType)), keep)
+	if l.DType == layout.Float16 && !k.Has("dtype") { // summed in float32, then converted as astype would
 		mean = emptyLike(k.Env, mean, "K", mean.DType)
 	}
-	return mean, err
+	return mean
 }
 
 // variance reduces x - mean(x), so the result has the memory order of that difference.

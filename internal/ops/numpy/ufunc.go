@@ -24,34 +24,41 @@ type ufunc struct {
 	isPower    bool
 }
 
+const (
+	ufuncOptions = "dtype: dtype = None, order: order = K"
+	oneOperand   = "(x): operand, *, " + ufuncOptions
+	twoOperands  = "(x1): operand, (x2): operand, *, " + ufuncOptions
+)
+
+func ufuncOp(names, signature string, u ufunc, help string) ops.Op {
+	return ops.Op{Names: names, Signature: signature, Forms: ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(u.withOptions)}
+}
+
 func elementwiseOps() []ops.Op {
-	const unary, binary = "(x): operand", "(x1): operand, (x2): operand"
-	row := func(names, signature string, u ufunc, help string) ops.Op {
-		return ops.Op{Names: names, Signature: signature, Forms: ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(u.apply)}
-	}
 	return []ops.Op{
-		row("exp exp2 expm1 log log2 log10 log1p sqrt rint sin cos tan arcsin arccos arctan sinh cosh tanh", unary,
+		ufuncOp("exp exp2 expm1 log log2 log10 log1p sqrt rint sin cos tan arcsin arccos arctan sinh cosh tanh", oneOperand,
 			ufunc{takes: kernel.AnyDType, reads: smallestFloat}, "Elementwise functions; integers give the smallest float that holds them."),
-		row("abs absolute", unary, ufunc{takes: kernel.AnyDType, writes: layout.DType.RealPart}, "The magnitude."),
-		row("negative positive sign", unary, ufunc{takes: kernel.Numeric}, "-x, +x, and the sign."),
-		row("floor ceil trunc", unary, ufunc{takes: kernel.NonComplex}, "Round to whole numbers."),
-		row("square reciprocal conj conjugate", unary, ufunc{takes: kernel.AnyDType, reads: boolAsInt8}, "x*x, 1/x and the complex conjugate."),
-		row("isnan isinf isfinite logical_not", unary, ufunc{takes: kernel.AnyDType, writes: toBool}, "Test each element."),
-		row("invert bitwise_not", unary, ufunc{takes: kernel.Bitwise}, "Also written ~x."),
-		row("add multiply maximum minimum", binary, ufunc{takes: kernel.AnyDType}, "Combine two arrays, which broadcast and promote."),
-		row("subtract", binary, ufunc{takes: kernel.Numeric}, "Also written -."),
-		row("divide true_divide", binary, trueDivide(), "Also written /."),
-		row("floor_divide remainder mod fmod", binary, ufunc{takes: kernel.NonComplex, reads: boolAsInt8}, "Also written // and %."),
-		row("power pow", binary, ufunc{takes: kernel.AnyDType, reads: boolAsInt8, isPower: true}, "Also written **."),
-		row("arctan2 hypot", binary, ufunc{takes: kernel.NonComplex, reads: smallestFloat}, "The angle and the length of each point."),
-		row("equal not_equal less less_equal greater greater_equal", binary, comparison(), "Also written ==, !=, <, <=, > and >=."),
-		row("logical_and logical_or logical_xor", binary, ufunc{takes: kernel.AnyDType, reads: sameOrBool, writes: toBool, anyInteger: true},
+		ufuncOp("abs absolute", oneOperand, ufunc{takes: kernel.AnyDType, writes: layout.DType.RealPart}, "The magnitude."),
+		ufuncOp("negative positive sign", oneOperand, ufunc{takes: kernel.Numeric}, "-x, +x, and the sign."),
+		ufuncOp("floor ceil trunc", oneOperand, ufunc{takes: kernel.NonComplex}, "Round to whole numbers."),
+		ufuncOp("square reciprocal conj conjugate", oneOperand, ufunc{takes: kernel.AnyDType, reads: boolAsInt8}, "x*x, 1/x and the complex conjugate."),
+		ufuncOp("isnan isinf isfinite logical_not", oneOperand, ufunc{takes: kernel.AnyDType, writes: toBool}, "Test each element."),
+		ufuncOp("invert bitwise_not", oneOperand, ufunc{takes: kernel.Bitwise}, "Also written ~x."),
+		ufuncOp("add multiply maximum minimum", twoOperands, ufunc{takes: kernel.AnyDType}, "Combine two arrays, which broadcast and promote."),
+		ufuncOp("subtract", twoOperands, ufunc{takes: kernel.Numeric}, "Also written -."),
+		ufuncOp("divide true_divide", twoOperands, trueDivide(), "Also written /."),
+		ufuncOp("floor_divide remainder mod fmod", twoOperands, ufunc{takes: kernel.NonComplex, reads: boolAsInt8}, "Also written // and %."),
+		ufuncOp("power pow", twoOperands, ufunc{takes: kernel.AnyDType, reads: boolAsInt8, isPower: true}, "Also written **."),
+		ufuncOp("arctan2 hypot", twoOperands, ufunc{takes: kernel.NonComplex, reads: smallestFloat}, "The angle and the length of each point."),
+		ufuncOp("equal not_equal less less_equal greater greater_equal", twoOperands, comparison(), "Also written ==, !=, <, <=, > and >=."),
+		ufuncOp("logical_and logical_or logical_xor", twoOperands, ufunc{takes: kernel.AnyDType, reads: sameOrBool, writes: toBool, anyInteger: true},
 			"Combine truth values."),
-		row("bitwise_and bitwise_or bitwise_xor", binary, ufunc{takes: kernel.Bitwise}, "Also written &, | and ^."),
-		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None", Forms: ops.Method | ops.Function, Copies: ops.Computes,
+		ufuncOp("bitwise_and bitwise_or bitwise_xor", twoOperands, ufunc{takes: kernel.Bitwise}, "Also written &, | and ^."),
+		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None, *, " + ufuncOptions, Forms: ops.Method | ops.Function, Copies: ops.Computes,
 			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
 		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
 			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
+		functionOp("around", "x, decimals: int = 0", round, "As round."),
 		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None, *, pick: int = 0", Forms: ops.Function, Copies: ops.Computes,
 			Run: kernel.Run(where), Outputs: rules.OutputPerDim(rules.HasOneOperand), Help: "x where the condition is true, else y; with neither, as nonzero."},
 		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,
@@ -238,7 +245,7 @@ func checkClipBounds(c *ops.Call) *diag.Error {
 
 // clip ignores an integer bound outside the dtype's range, if that bound could not change any element.
 func clip(k *kernel.Call) (layout.Layout, error) {
-	result, err := ufunc{takes: kernel.AnyDType, anyInteger: true}.apply(k, k.Operands()...)
+	result, err := ufunc{takes: kernel.AnyDType, anyInteger: true}.withOptions(k, k.Operands()...)
 	if low, _ := ops.AsFloat(k.Value("min")); low > 0 {
 		err = cmp.Or(err, rules.CheckOverflow(k.Call, k.Value("min"), result.DType))
 	}

@@ -1,10 +1,11 @@
-"""The parts of NumPy that make no array."""
+"""The parts of NumPy that are not ops. __lazy__ lists, by module, the names that are loaded on first use."""
 
 from typing import Any
 
 import _tlayout
 
 __version__ = "2.5.0"
+__lazy__ = {"numpy._grids": "broadcast_arrays broadcast_shapes c_ index_exp ix_ meshgrid mgrid ogrid r_ s_"}
 
 
 class errstate:

@@ -1,0 +1,88 @@
+package numpy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
+)
+
+const spacedSignature = "start: operand, stop: operand, (steps)|num: size = 50, endpoint: truth = True"
+
+func spacedOps() []ops.Op {
+	return []ops.Op{
+		{Names: "logspace", Signature: spacedSignature + ", base: number = 10.0, dtype: dtype = None, axis: int = 0", Forms: ops.Function, Copies: ops.Creates,
+			Run: logspace, Help: "As linspace, as powers of a base."},
+		{Names: "geomspace", Signature: "start: number, stop: number, (steps)|num: size = 50, endpoint: truth = True, dtype: dtype = None", Forms: ops.Function,
+			Copies: ops.Creates, Run: geomspace, Help: "A new array of one axis."},
+		{Names: "hanning hamming blackman bartlett", Signature: "(n)|M: size", Forms: ops.Function, Copies: ops.Creates, Run: window, Help: "A new window."},
+		{Names: "kaiser", Signature: "(n)|M: size, beta: number", Forms: ops.Function, Copies: ops.Creates, Run: window, Help: "A new window."},
+		{Names: "indices", Signature: "dimensions: [sizes], dtype: dtype = None", Forms: ops.Function, Copies: ops.Creates, Run: gridIndices,
+			Help: "A new array with the index of each position, along a first axis."},
+	}
+}
+
+func linspace(c *ops.Call) (ops.Result, error) {
+	if len(c.Tensors()) > 0 {
+		return recipeRule(func(r *recipe) layout.Layout { return r.asAsked(spaced(r)) }).run(c)
+	}
+	result, err := rules.Linspace(c)
+	result.Unowned = c.DType(layout.Float64) == layout.Float64 // any other dtype is a conversion of that view
+	_, outside := c.Axis("axis", 1)
+	return result, cmp.Or(err, outside)
+}
+
+func logspace(c *ops.Call) (ops.Result, error) {
+	if len(c.Tensors()) > 0 {
+		return recipeRule(func(r *recipe) layout.Layout { return r.asAsked(r.arithmetic(spaced(r))) }).run(c)
+	}
+	result, err := linspace(c)
+	result.Unowned = false
+	return result, err
+}
+
+// spaced is linspace between arrays: a column of steps times their difference, with that axis then moved.
+func spaced(r *recipe) kernel.Operand {
+	start, stop, steps := r.Arg("start"), r.Arg("stop"), r.Size("steps")
+	if !r.check(r.CheckSizes([]dim.Dim{steps})) {
+		return start
+	}
+	dtype := resultType(start, stop, r.float())
+	span := r.loop(ufunc{takes: kernel.AnyDType, reads: always(dtype)}, stop, start)
+	column := newArray(r.Call, slices.Insert(ops.WithLeadingOnes(nil, span.Rank()), 0, steps), dtype)
+	points := r.arithmetic(temporary(column), span)
+	d, err := r.Axis("axis", points.Rank())
+	if r.isView = d > 0 || span.Rank() == 0; !r.check(err) {
+		return start
+	}
+	return temporary(points.Permute(slices.Insert(layout.RowMajor(points.Rank())[1:], d, 0)))
+}
+
+// asAsked converts a result to the call's dtype.
+func (r *recipe) asAsked(o kernel.Operand) layout.Layout {
+	dtype := r.DType(o.DType)
+	r.isView = r.isView && dtype == o.DType && r.Op.Name() == "linspace"
+	return r.converted(o, dtype).Layout
+}
+
+func geomspace(c *ops.Call) (ops.Result, error) {
+	for _, name := range [...]string{"start", "stop"} {
+		if end, known := ops.AsFloat(c.Value(name)); known && end == 0 {
+			return ops.Result{}, ops.Reject(ops.BadArgument, "a geometric sequence cannot start or end at 0")
+		}
+	}
+	return rules.Linspace(c)
+}
+
+func window(c *ops.Call) (ops.Result, error) {
+	return rules.Create(c, []dim.Dim{atLeastZero(c, c.Size("n"))}, layout.Float64)
+}
+
+func gridIndices(c *ops.Call) (ops.Result, error) {
+	sizes := c.Sizes("dimensions")
+	return rules.Create(c, slices.Insert(sizes, 0, dim.Of(int64(len(sizes)))), layout.Int64)
+}
