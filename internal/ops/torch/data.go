@@ -60,6 +60,7 @@ func maskedSelect(k *kernel.Call) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
+	k.CastOnCPU(k.Arg("mask").With(mask.BroadcastTo(k.Env, shape)), layout.Int64) // to count it
 	// Broadcasting repeats each of the mask's elements equally often.
 	for d, size := range ops.WithLeadingOnes(mask.Shape(), len(shape)) {
 		if !dim.Identical(size, shape[d]) && k.Env.IsOne(size) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -20,26 +21,63 @@ func gatherOps() []ops.Op {
 	}, dataOps()...)
 }
 
-func scatterOps() []ops.Op {
-	var rows []ops.Op
-	add := func(names, signature string, check func(*kernel.Call) error, help string) {
-		copied := func(k *kernel.Call) (layout.Layout, error) { return k.RowMajorLike(k.Input()), check(k) }
-		written := func(k *kernel.Call) (ops.Result, error) { return writtenIf(k, cmp.Or(check(k), checkWrite(k, k.X))) }
-		rows = append(rows, rules.ComputeOp(names, signature, copied, help), inPlaceOp(names, signature, written))
+func takeOps() []ops.Op {
+	unravel := assembledOp("unravel_index", "indices: tensor, shape: sizes, *, pick: int = 0", ops.Function, ops.Computes, unravelIndex,
+		"For row-major positions, the index along each dim. The outputs are the columns of one tensor.")
+	unravel.Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(len(c.Sizes("shape")))), true, nil }
+	return []ops.Op{
+		{Names: "take", Signature: "x, index: tensor", Forms: methodAndFunction, Copies: ops.Always, Run: kernel.Run(takeFlat),
+			Help: "Take the elements at row-major positions; row-major, in the index's shape."},
+		assembledOp("take_along_dim", "x, indices: tensor, dim: int = None", methodAndFunction, ops.Always, takeAlongDim, "As gather, after broadcasting the other dims."),
+		unravel,
 	}
-	add("scatter", "x, dim: int, index: tensor, (source)|src|value: operand", checkScatter,
-		"The input with values put at indices along a dim; row-major.")
-	add("scatter_add", "x, dim: int, index: tensor, (source)|src: tensor", checkScatter, "As scatter, adding the values.")
-	add("index_add", "x, dim: int, index: tensor, source: tensor"+alphaOption, checkIndexedSource,
-		"The input with values added to the listed entries of a dim; row-major.")
-	add("index_copy", "x, dim: int, index: tensor, source: tensor", checkIndexCopy,
-		"The input with the listed entries of a dim replaced; row-major.")
-	return rows
 }
 
-func gathered(k *kernel.Call, shape []dim.Dim) ops.Result {
+func takeFlat(k *kernel.Call) (ops.Result, error) {
+	index := k.Arg("index")
+	if err := checkInt64(index); err != nil {
+		return ops.Result{}, err
+	}
+	if err := checkSignedIndices(k, index.Tensor, k.X.Count()); err != nil {
+		return ops.Result{}, err
+	}
+	positions := each.Map(k.Elements(index.Tensor), func(v ops.Value) ops.Value { return v.(dim.Dim).Mod(k.X.Count()) })
+	if len(positions) == 0 || !ops.Every(positions, ops.IsConstantInt) {
+		positions = nil
+	}
+	result := rules.Take(k.Call, k.X.Layout, rules.Flat, rules.Positions{Count: index.Count(), Values: positions})
+	result.Tensor.Layout = layout.PackedRowMajor(k.Env, index.Shape(), k.X.DType)
+	return result, nil
+}
+
+func takeAlongDim(a *assembly) *ops.Tensor {
+	x, index := a.X, a.Tensor("indices")
+	if !a.Has("dim") {
+		a.check(checkInt64(a.Arg("indices")))
+		x, flat := a.run("view", x, -1), a.run("view", index, -1)
+		a.check(checkKnownIndices(a.Call, index, x.Count(), ops.RuntimeError))
+		return a.run("gather", x, 0, flat)
+	}
+	a.check(cmp.Or(kernel.CheckRank(a.Arg("indices"), x.Rank(), x.Rank()), checkInt64(a.Arg("indices"))))
+	d := a.axis(a.Int("dim"), x.Rank())
+	shape, err := a.Broadcast(x.WithAxis(d, index.Axes[d].Size, dim.Of(0)), index.Layout)
+	a.check(err)
+	index = a.run("expand", index.WithLayout(index.Layout), shape)
+	shape[d] = x.Axes[d].Size
+	return a.run("gather", a.run("expand", x, shape), d, index)
+}
+
+func unravelIndex(a *assembly) *ops.Tensor {
+	shape := a.Sizes("shape")
+	a.check(ops.As(ops.ValueError, cmp.Or(a.CheckDType(a.X.DType, kernel.Integers), a.CheckSizes(shape))))
+	a.require(!slices.ContainsFunc(shape, a.Env.IsZero) || a.X.Empty(a.Env), ops.BadArgument, "shape %v has no elements to index", ops.Shape(shape))
+	sizes := a.NewTensor(layout.PackedRowMajor(a.Env, []dim.Dim{dim.Of(int64(len(shape)))}, layout.Int64))
+	return a.run("select", a.run("remainder", a.run("floor_divide", a.run("unsqueeze", a.X, -1), sizes), sizes), -1, a.Value("pick"))
+}
+
+func gathered(k *kernel.Call, shape []dim.Dim, dtype layout.DType) ops.Result {
 	why := ops.Because(ops.AskedToCopy, "%s always copies the elements that it takes", k.Op.Name())
-	return ops.Result{Tensor: k.NewTensor(layout.PackedRowMajor(k.Env, shape, k.X.DType)), Effect: ops.Copy, Why: why}
+	return ops.Result{Tensor: k.NewTensor(layout.PackedRowMajor(k.Env, shape, dtype)), Effect: ops.Copy, Why: why}
 }
 
 func indexSelect(k *kernel.Call) (ops.Result, error) {
@@ -52,10 +90,13 @@ func indexSelect(k *kernel.Call) (ops.Result, error) {
 		if !k.Env.IsOne(index.Count()) {
 			return ops.Result{}, ops.Reject(ops.ShapeMismatch, "a 0-d tensor takes exactly one index")
 		}
-		return gathered(k, nil), checkKnownIndices(k, index.Tensor, dim.Of(1), ops.IndexError)
+		return gathered(k, nil, k.X.DType), checkKnownIndices(k, index.Tensor, dim.Of(1), ops.IndexError)
 	}
 	if err := checkRowsSelected(k, index.Tensor, k.X.Layout, d); err != nil {
 		return ops.Result{}, err
+	}
+	if k.Contiguous(index, ops.ContiguousFormat); d == 1 { // the CPU has a loop of its own for this dim
+		k.Contiguous(k.Input(), ops.ContiguousFormat)
 	}
 	return rules.Take(k.Call, k.X.Layout, d, rules.Positions{Count: index.Count(), Values: k.Elements(index.Tensor)}), nil
 }
@@ -77,8 +118,9 @@ func gather(k *kernel.Call) (ops.Result, error) {
 	}
 	if !index.Empty(k.Env) {
 		err = cmp.Or(checkIndexDType(index), checkIndexWithin(k, k.Input(), d), checkIndicesAlong(k, d))
+		k.CastOnCPU(index, layout.Int64)
 	}
-	return gathered(k, index.Shape()), err
+	return gathered(k, index.Shape(), k.X.DType), err
 }
 
 // checkIndexWithin checks that the index has the operand's rank, and is no larger than it except in the free dims.
@@ -107,41 +149,11 @@ func checkIndexDType(index kernel.Operand) error {
 	return nil
 }
 
-func checkScatter(k *kernel.Call) error {
-	x, index, source := k.Input(), k.Arg("index"), k.Arg("source")
-	d, err := k.Axis("dim", wrapRank(k.X))
-	if source.Number == nil {
-		err = cmp.Or(err, checkSameDType(x, source))
+func checkInt64(index kernel.Operand) error {
+	if index.DType != layout.Int64 {
+		return ops.Reject(ops.WrongDType, "%s must be int64, not %s", index.Role, index.DType)
 	}
-	if err != nil || index.Empty(k.Env) {
-		return err
-	}
-	if source.Number == nil {
-		err = checkIndexWithin(k, source)
-	}
-	return cmp.Or(err, checkIndexDType(index), checkIndexWithin(k, x, d), checkIndicesAlong(k, d))
-}
-
-func checkIndexCopy(k *kernel.Call) error {
-	if index := k.Arg("index"); index.DType != layout.Int64 {
-		_, err := k.Axis("dim", wrapRank(k.X))
-		return cmp.Or(err, ops.Reject(ops.WrongDType, "the index must be int64, not %s", index.DType))
-	}
-	return checkIndexedSource(k)
-}
-
-func checkIndexedSource(k *kernel.Call) error {
-	x, index, source := k.Input(), k.Arg("index"), k.Arg("source")
-	if x.Rank() == 0 || x.Empty(k.Env) {
-		return ops.NeedsBinding("this op on a 0-d or an empty tensor")
-	}
-	d, err := k.Axis("dim", x.Rank())
-	if err != nil {
-		return err
-	}
-	shape := x.Shape()
-	shape[d] = index.Count()
-	return cmp.Or(kernel.CheckRank(index, 0, 1), checkIndexDType(index), checkSameDType(x, source), k.CheckShape(source, shape...))
+	return nil
 }
 
 func embeddingOps() []ops.Op {
@@ -172,6 +184,6 @@ func lookUpRows(k *kernel.Call, weight kernel.Operand) (layout.Layout, error) {
 	if err := cmp.Or(kernel.CheckRank(weight, 2, 2), checkIndexDType(indices)); err != nil {
 		return layout.Layout{}, err
 	}
-	k.Reshape(indices, []dim.Dim{indices.Count()}, "the indices are flattened")
+	k.Contiguous(k.Reshape(indices, []dim.Dim{indices.Count()}, "the indices are flattened"), ops.ContiguousFormat)
 	return layout.PackedRowMajor(k.Env, append(indices.Shape(), weight.Size(1)), weight.DType), checkRowsSelected(k, k.X, weight.Layout, 0)
 }

@@ -12,30 +12,33 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
+// Parts of the reductions' signatures.
+const (
+	overDims          = "x, dim|axis: ints = None, keepdim|keepdims: bool = False"
+	overDim           = "x, dim|axis: int = None, keepdim|keepdims: bool = False"
+	alongDim          = "x, dim|axis: int = ..., keepdim|keepdims: bool = False"
+	withDType         = ", *, dtype: dtype = None"
+	withPick          = ", *, pick: int = 0"
+	varianceSignature = "x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number | None = 1"
+)
+
+func withIndices(op ops.Op) ops.Op {
+	op.Outputs = valuesAndIndices
+	return op
+}
+
+func withCheck(check func(*ops.Call) *diag.Error, op ops.Op) ops.Op {
+	op.InPython = check
+	return op
+}
+
 func reduceOps() []ops.Op {
-	const (
-		overDims  = "x, dim|axis: ints = None, keepdim|keepdims: bool = False"
-		overDim   = "x, dim|axis: int = None, keepdim|keepdims: bool = False"
-		alongDim  = "x, dim|axis: int = ..., keepdim|keepdims: bool = False"
-		withDType = ", *, dtype: dtype = None"
-		withPick  = ", *, pick: int = 0"
-	)
 	row := rules.ComputeOp
-	withIndices := func(op ops.Op) ops.Op {
-		op.Outputs = valuesAndIndices
-		return op
-	}
-	withCheck := func(check func(*ops.Call) *diag.Error, op ops.Op) ops.Op {
-		op.InPython = check
-		return op
-	}
 	return []ops.Op{
 		withCheck(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.")),
 		withCheck(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.")),
 		withCheck(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.")),
-		withCheck(checkUnbiased, row("var std",
-			"x, dim|axis: ints = None, unbiased: bool = True, keepdim|keepdims: bool = False, *, correction: number | None = 1",
-			reduceToReal, "As mean.")),
+		withCheck(checkUnbiased, row("var std", varianceSignature, reduceToReal, "As mean.")),
 		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", norm, "A vector norm over dims."),
 		{Names: "norm", Signature: "x, ord: number = None, dim: ints = None, keepdim: bool = False", Forms: ops.Linalg, Copies: ops.Computes,
 			Run: kernel.Compute(linalgNorm), Help: "linalg.norm is vector_norm over one dim, and without an order also over two or all."},

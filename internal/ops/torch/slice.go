@@ -106,6 +106,7 @@ func splitOps() []ops.Op {
 	return slices.Concat([]ops.Op{
 		row("split", "x, split_size|split_size_or_sections: sizes, dim: int = 0", split, "slices such as [:, 2:4]",
 			"Split a dim into pieces of one size, or of the listed sizes; pick chooses one."),
+		row("split_with_sizes", "x, (split_size)|split_sizes: [sizes], dim: int = 0", split, "", "As split, with the sizes listed."),
 		row("chunk", "x, chunks: size, dim: int = 0", chunk, "slices such as [:, 2:4]",
 			"Split a dim into at most this many equal pieces; pick chooses one."),
 		row("unbind", "x, dim: int = 0", unbind, "indices such as [0]", "Take each index of a dim, dropping the dim; pick chooses one."),

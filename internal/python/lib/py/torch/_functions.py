@@ -30,16 +30,6 @@ def ger(input: Tensor, vec2: Tensor) -> Tensor:
 
 
 @one_step
-def diag(input: Tensor, diagonal: int = 0) -> Tensor:
-    """A matrix with a vector as its diagonal, or a copy of a matrix's diagonal."""
-    check_rank(input, 1, 2)
-    if input.dim() == 2:
-        return input.diagonal(diagonal).clone(memory_format=torch.contiguous_format)
-    side = input.shape[0] + abs(diagonal)
-    return computed((side, side), input)
-
-
-@one_step
 def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Any = None, **options: Any) -> Tensor:
     """Random values with a given mean and deviation; row-major."""
     if size is not None:

@@ -32,9 +32,6 @@ class TensorMethods:
     def ger(self: Tensor, vec2: Tensor) -> Tensor:
         return torch.ger(self, vec2)
 
-    def diag(self: Tensor, diagonal: int = 0) -> Tensor:
-        return torch.diag(self, diagonal)
-
     def retain_grad(self: Tensor) -> None:
         _check_requires_grad(self)
 
