@@ -185,5 +185,6 @@ def random_op(dice: Dice, x: torch.Tensor) -> Op:
     names, _, arguments = line.lstrip("*.").partition("(")
     owner = "$" if line.lstrip("*").startswith(".") else "torch"
     op = Op(None, f"{owner}.{dice.choice(names.split('|'))}({arguments.format_map(Draw(dice, x))}")
-    # Kernels convert the results of sums of 16-bit floats, and copy those of complex numbers.
-    return replace(op, profiled=not line.startswith("*") and not x.is_complex() and x.element_size() != 2)
+    # Kernels convert the results of sums of 16-bit floats, and copy those of complex numbers. The profiler's count leaves out 0-d results.
+    counted = not x.is_complex() and x.element_size() != 2 and not ("_copy" in names and x.ndim < 2)
+    return replace(op, profiled=counted and not line.startswith("*"))

@@ -17,7 +17,7 @@ func differenceOps() []ops.Op {
 	gradientRow := assembledOp("gradient", "x, *, spacing: any = None, dim: ints = None, edge_order: int = 1, pick: int = 0", ops.Function, ops.Computes, gradient,
 		"The slope along each dim, from central differences; joined as by cat.")
 	gradientRow.Outputs = func(c *ops.Call) (dim.Dim, bool, error) {
-		if len(gradientDims(c)) == 0 {
+		if c.Has("dim") && len(gradientDims(c)) == 0 {
 			return dim.Dim{}, true, ops.NeedsBinding("a gradient along no dims")
 		}
 		return dim.Of(int64(len(gradientDims(c)))), true, nil
@@ -132,6 +132,7 @@ func sampledDim(a *assembly) int {
 	if a.Has("x") && a.Has("dx") {
 		a.check(ops.Raise(ops.TypeError, ops.BadArgument, "give the positions x or the spacing dx, not both"))
 	}
+	a.require(a.X.DType != layout.Bool || a.Has("x") || a.Op.Name() == "trapezoid", ops.WrongDType, "PyTorch does not define this op on bool")
 	return a.axis(a.Int("dim"), a.X.Rank())
 }
 
@@ -166,5 +167,9 @@ func trapezoid(a *assembly) *ops.Tensor {
 
 func cumulativeTrapezoid(a *assembly) *ops.Tensor {
 	d := sampledDim(a)
-	return a.run("div", a.run("cumsum", trapezoids(a, d), d), ops.Float(2))
+	total := a.run("cumsum", trapezoids(a, d), d)
+	if !a.Has("x") { // the spacing is halved instead
+		return total
+	}
+	return a.run("div", total, ops.Float(2))
 }

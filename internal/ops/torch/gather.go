@@ -53,7 +53,6 @@ func takeFlat(k *kernel.Call) (ops.Result, error) {
 func takeAlongDim(a *assembly) *ops.Tensor {
 	x, index := a.X, a.Tensor("indices")
 	if !a.Has("dim") {
-		a.check(checkInt64(a.Arg("indices")))
 		x, flat := a.run("view", x, -1), a.run("view", index, -1)
 		a.check(checkKnownIndices(a.Call, index, x.Count(), ops.RuntimeError))
 		return a.run("gather", x, 0, flat)
@@ -62,14 +61,14 @@ func takeAlongDim(a *assembly) *ops.Tensor {
 	d := a.axis(a.Int("dim"), x.Rank())
 	shape, err := a.Broadcast(x.WithAxis(d, index.Axes[d].Size, dim.Of(0)), index.Layout)
 	a.check(err)
-	index = a.run("expand", index.WithLayout(index.Layout), shape)
+	index = a.run("expand", index, shape)
 	shape[d] = x.Axes[d].Size
 	return a.run("gather", a.run("expand", x, shape), d, index)
 }
 
 func unravelIndex(a *assembly) *ops.Tensor {
 	shape := a.Sizes("shape")
-	a.check(ops.As(ops.ValueError, cmp.Or(a.CheckDType(a.X.DType, kernel.Integers), a.CheckSizes(shape))))
+	a.check(cmp.Or(ops.As(ops.TypeError, a.CheckDType(a.X.DType, kernel.Integers)), ops.As(ops.ValueError, a.CheckSizes(shape))))
 	a.require(!slices.ContainsFunc(shape, a.Env.IsZero) || a.X.Empty(a.Env), ops.BadArgument, "shape %v has no elements to index", ops.Shape(shape))
 	sizes := a.NewTensor(layout.PackedRowMajor(a.Env, []dim.Dim{dim.Of(int64(len(shape)))}, layout.Int64))
 	return a.run("select", a.run("remainder", a.run("floor_divide", a.run("unsqueeze", a.X, -1), sizes), sizes), -1, a.Value("pick"))

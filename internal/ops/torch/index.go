@@ -106,7 +106,20 @@ func getItem(c *ops.Call) (ops.Result, error) {
 		indices, _ = indices.ViewTorch(c.Env, spread)
 		operands = append(operands, indices)
 	}
-	return rules.Gather(c, s, broadcast, layout.ElementwiseTorch(c.Env, from.Shape(), c.X.DType, operands...)), nil
+	k := &kernel.Call{Call: c}
+	widenIndices(k, s, broadcast)
+	result := rules.Gather(c, s, broadcast, layout.ElementwiseTorch(c.Env, from.Shape(), c.X.DType, operands...))
+	result.Hidden = k.Hidden
+	return result, nil
+}
+
+// widenIndices records that int32 indices are converted to int64, after they are broadcast.
+func widenIndices(k *kernel.Call, s rules.Subscript, broadcast []dim.Dim) {
+	for _, p := range s.Indices {
+		if p.DType == layout.Int32 {
+			k.Cast(kernel.Operand{Layout: p.BroadcastTo(k.Env, broadcast), Role: "an index"}, layout.Int64)
+		}
+	}
 }
 
 // expanded is expand, to a shape that l is known to broadcast to.
@@ -150,6 +163,7 @@ func checkIndexPut(k *kernel.Call, s rules.Subscript) error {
 	if err != nil {
 		return err
 	}
+	widenIndices(k, s, broadcast)
 	value, err := rules.CheckAssignment(k, s, broadcast)
 	if err != nil || value.Number != nil {
 		return err

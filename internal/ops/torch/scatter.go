@@ -119,6 +119,9 @@ func checkEntries(k *kernel.Call, checkIndex func(kernel.Operand) error, wrongCo
 		return d, nil
 	}
 	err = ops.Reject(ops.ShapeMismatch, "the source must have shape %v, not %v", ops.Shape(want), ops.Shape(source.Shape()))
+	if x.Rank() == 0 && source.Rank() == 0 {
+		return d, ops.As(ops.IndexError, err)
+	}
 	if len(have) != len(want) || slices.EqualFunc(slices.Delete(have, d, d+1), slices.Delete(slices.Clone(want), d, d+1), k.Env.Eq) {
 		err = ops.As(wrongCount, err)
 	}
@@ -129,6 +132,9 @@ func checkEntries(k *kernel.Call, checkIndex func(kernel.Operand) error, wrongCo
 func checkKnownEntries(k *kernel.Call, d int) error {
 	if k.Tensor("source").Empty(k.Env) {
 		return nil
+	}
+	if k.X.Empty(k.Env) {
+		return checkKnownIndices(k, k.Tensor("index"), dim.Of(0), ops.RuntimeError)
 	}
 	return checkKnownIndices(k, k.Tensor("index"), ops.WithLeadingOnes(k.X.Shape(), 1)[d], ops.IndexError)
 }
@@ -160,7 +166,10 @@ func checkIndexReduce(k *kernel.Call) error {
 	if index := k.Arg("index"); k.Str("reduce") == "mean" || !k.Bool("include_self") && index.DType != layout.Int64 {
 		k.MayCopyInside()
 	}
-	return cmp.Or(k.CheckDType(k.X.DType, kernel.NonComplex), checkReduction(k))
+	if k.X.Rank() < 2 || !k.Bool("include_self") {
+		return k.CheckDType(k.X.DType, kernel.Reals)
+	}
+	return checkReduction(k)
 }
 
 func checkIndexFill(k *kernel.Call) error {
@@ -174,7 +183,9 @@ func checkIndexFill(k *kernel.Call) error {
 	}
 	shape := ops.WithLeadingOnes(k.X.Shape(), 1)
 	if size := shape[d]; !slices.ContainsFunc(slices.Delete(shape, d, d+1), k.Env.IsZero) {
-		err = checkSignedIndices(k, index.Tensor, size)
+		if err = checkSignedIndices(k, index.Tensor, size); k.Env.IsZero(size) {
+			err = ops.As(ops.RuntimeError, err)
+		}
 	}
 	return cmp.Or(err, rules.CheckTorchOverflow(k.Call, k.Value("value"), k.X.DType))
 }
@@ -183,6 +194,8 @@ func checkPutAtIndices(k *kernel.Call) error {
 	value := k.Arg("value")
 	if items, _ := ops.Items(k.Value("index")); len(items) == 0 {
 		return ops.NeedsBinding("index_put with no indices")
+	} else if len(items) > k.X.Rank() {
+		return ops.Raise(ops.IndexError, ops.WrongRank, "there are %d index tensors for %d dims", len(items), k.X.Rank())
 	}
 	s, err := readIndex(k.Call)
 	if err != nil {
@@ -244,7 +257,7 @@ func trilInPlace(k *kernel.Call) (ops.Result, error) {
 	if err := cmp.Or(kernel.CheckRank(k.Input(), 2, layout.MaxRank), k.CheckDType(k.X.DType, kernel.AnyDType)); err != nil {
 		return ops.Result{}, err
 	}
-	return writtenIf(k, checkWrite(k, k.X))
+	return k.Written()
 }
 
 // checkSignedIndices is checkKnownIndices for an op whose indices may count from the end.

@@ -76,11 +76,15 @@ func isIn(k *kernel.Call) (layout.Layout, error) {
 	count, countKnown := elements.Count().Int()
 	tested, testedKnown := among.Count().Int()
 	// PyTorch compares with each in turn if there are few to compare with. Otherwise it sorts, with copies that depend on the data.
-	if among.Number != nil || countKnown && testedKnown && (count == 0 || tested < int64(10*math.Pow(float64(count), 0.145))) {
-		if k.Cast(elements, common); count > 0 {
-			k.Reshape(k.Cast(among, common), []dim.Dim{among.Count()}, "the second operand is flattened")
+	switch _, conflict := among.ViewTorch(k.Env, []dim.Dim{among.Count()}); {
+	case among.Number != nil || countKnown && testedKnown && tested < int64(10*math.Pow(float64(count), 0.145)):
+		k.Cast(elements, common)
+		if k.Cast(among, common); conflict != nil {
+			err = ops.WhyCannotMerge(ops.CannotMerge, "isin views the second operand as one dim: ", among.Layout, conflict)
 		}
-	} else {
+	case conflict != nil && !(countKnown && testedKnown):
+		err = ops.NoRule("isin with named sizes and a second operand that cannot be viewed as one dim", "make it contiguous")
+	case !elements.Empty(k.Env):
 		k.MayCopyInside()
 	}
 	return layout.PackedRowMajor(k.Env, elements.Shape(), layout.Bool).WithEdgesOf(elements.Layout), err

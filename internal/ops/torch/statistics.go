@@ -2,6 +2,7 @@ package torch
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -67,7 +68,9 @@ func nanSum(k *kernel.Call) (layout.Layout, error) {
 	}
 	result, err := sum(k)
 	if err == nil && k.X.DType.Inexact() {
-		err = k.CheckDType(result.DType, unlessEmpty(k, kernel.Floats))
+		if err = k.CheckDType(result.DType, unlessEmpty(k, kernel.NonComplex)); !result.DType.Inexact() {
+			k.MayCopyInside()
+		}
 	}
 	return result, err
 }
@@ -293,7 +296,7 @@ func checkRenorm(k *kernel.Call) error {
 		k.MayCopyInside()
 	}
 	_, err := k.Axis("dim", k.X.Rank())
-	if err == nil && p > 1e308 && k.X.Empty(k.Env) {
+	if err == nil && math.IsInf(p, 1) && k.X.Empty(k.Env) {
 		return ops.NeedsBinding("a norm of this order of an empty tensor")
 	}
 	return cmp.Or(err, ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Inexact)))

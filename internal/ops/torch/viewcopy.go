@@ -97,6 +97,10 @@ func scatterToView(view ops.Rule) kernel.Rule {
 				copied.Storage.Bytes = k.X.Borrowed.Bytes
 			}
 		}
+		if whole := copied.Storage.Bytes; !k.X.Empty(k.Env) && !k.Env.Eq(whole, k.X.Bytes()) {
+			k.Hidden = append(k.Hidden, ops.HiddenCopy{Operand: k.X, Bytes: whole,
+				Why: ops.Because(ops.AskedToCopy, "%s keeps the input's strides, so it copies the whole storage", k.Op.Name())})
+		}
 		target, err := view(k.With("x", copied))
 		if err == nil {
 			err = k.CheckShape(k.Operand(k.Value("src"), "the source"), target.Tensor.Shape()...)
