@@ -21,11 +21,9 @@ nansum|nanmean|count_nonzero|median|nanmedian|msort|trace($)
 *nansum|nanmean($, {dim}, dtype=torch.{dtype})
 count_nonzero($, {dims})
 .sum_to_size({smaller})
-dist($, {partner}, 3)
 aminmax($, dim={dim_or_none}, keepdim={flag})[{pick}]
 *var_mean|std_mean($, {dims}, {flag}, {flag})[{pick}]
 *var_mean|std_mean($, correction=0, keepdim={flag})[{pick}]
-*var|std($, {flag})
 median|nanmedian|mode($, {dim}, {flag})[{pick}]
 kthvalue($, {small}, {dim}, {flag})[{pick}]
 *quantile|nanquantile($, {levels}, {dim_or_none}, {flag}, interpolation={interpolation})
@@ -46,6 +44,7 @@ nonzero_static($, size={small})
 histc($, {small}, {number}, {number})
 histogram($, {small}, density={flag})[{pick}]
 histogram($, {vector}, weight={same})[{pick}]
+*unique|unique_consecutive($, return_inverse={flag}, return_counts=True, dim={dim})[{pick}]
 bincount($, minlength={small})
 bincount($, {partner})
 diff($, {positive}, {dim})
@@ -66,11 +65,14 @@ trapezoid|cumulative_trapezoid($, {partner}, dim={dim})
 .index_fill_({dim}, {listed}, {number})
 *.index_put(({listed},), {put_values}, {flag})
 .index_put_(({listed},), {put_values}, {flag})
+*.index_put|index_put_(({position}, {listed}), {one}, {flag})
+*.index_put|index_put_(({position},), {anything}, {flag})
 *.index_put|index_put_(({mask},), {one}, {flag})
 *.put({same_index}, {regrouped}, {flag})
 .put_({same_index}, {regrouped}, {flag})
 *.masked_scatter({mask}, {same})
 .masked_scatter_({mask}, {same})
+*index_select($, {dim}, {listed})
 *take($, {within})
 *take_along_dim($, {within}, {dim_or_none})
 unravel_index($, (3, 4, 2))[{pick}]
@@ -87,7 +89,7 @@ block_diag($, {anything}, {vector})
 *combinations($, {small}, {flag})
 broadcast_tensors($, {partner})[0]
 atleast_1d|atleast_2d|atleast_3d($, {anything})[0]
-atleast_1d|atleast_2d|atleast_3d([$, {anything}])[0]
+unsafe_split|unsafe_chunk($, {small}, {dim})[0]
 *split_with_sizes|split_with_sizes_copy($, {sections}, {dim})[{pick}]
 tensordot($, {same}, ({dims_list}, {dims_list}))
 tensordot($, {partner}, {small})
@@ -158,6 +160,7 @@ class Draw(dict[str, object]):
             "diagonal": lambda: self.values((*shape[2:], min(shape[:2], default=1))),
             "put_values": lambda: self.values(dice.shrink((self.length, *shape[1:]))),
             "mask": lambda: operand(dice, "torch", dice.shrink(shape), "bool"),
+            "position": lambda: self.indices(()),
             "listed": lambda: self.indices((self.length,)),
             "same_index": lambda: self.indices(shape),
             "within": lambda: self.indices(dice.shrink(shape) if dice.chance(0.2) else shape),

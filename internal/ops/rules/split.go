@@ -46,7 +46,7 @@ func AlongDim[T any](apply func(c *ops.Call, d int) (T, error)) func(*ops.Call) 
 
 // missingDimException is what AlongDim's ops raise. Most of them check the rank or a count before they look at the dim.
 func missingDimException(c *ops.Call) ops.Exception {
-	switch name, _, _ := strings.Cut(c.Op.Name(), "_"); { // select_copy raises as select does
+	switch name, _, _ := strings.Cut(strings.TrimPrefix(c.Op.Name(), "unsafe_"), "_"); { // select_copy raises as select does
 	case c.Op.Framework == ops.NumPy && !c.Has("axis"):
 		return ops.ValueError
 	case c.Op.Framework == ops.Torch && c.X.Rank() == 0 && name != "unbind" && name != "select",

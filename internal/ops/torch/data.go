@@ -1,6 +1,10 @@
 package torch
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -72,7 +76,7 @@ func maskedSelect(k *kernel.Call) (ops.Result, error) {
 
 func unique(k *kernel.Call) (layout.Layout, error) {
 	if k.Has("dim") {
-		return layout.Layout{}, ops.NeedsBinding(k.Op.Name() + " along a dim")
+		return uniqueSlices(k)
 	}
 	if err := k.CheckDType(k.X.DType, kernel.NonComplex); err != nil {
 		return layout.Layout{}, err
@@ -82,6 +86,62 @@ func unique(k *kernel.Call) (layout.Layout, error) {
 	}
 	shape, dtype, err := rules.UniqueOutput(k.Call, k.Op.Name() == "unique_consecutive", "return_inverse", "return_counts")
 	return layout.PackedRowMajor(k.Env, shape, dtype), err
+}
+
+// uniqueSlices is unique along a dim. It works on a copy with that dim first, and moves the dim back as a view.
+func uniqueSlices(k *kernel.Call) (layout.Layout, error) {
+	x, outputs := k.Input(), 1
+	for _, flag := range []string{"return_inverse", "return_counts"} {
+		if k.Bool(flag) {
+			outputs++
+		}
+	}
+	pick, pickErr := rules.Pick(k.Call, outputs)
+	d, err := k.Axis("dim", x.Rank())
+	if err = cmp.Or(k.CheckDType(x.DType, kernel.NonComplex), err, pickErr); err != nil {
+		return layout.Layout{}, err
+	}
+	shape, order := x.Shape(), slices.Insert(slices.Delete(layout.RowMajor(x.Rank()), d, d+1), 0, d)
+	switch {
+	case slices.ContainsFunc(x.Permute(order).Shape()[1:], k.Env.IsZero):
+		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "only the dim that is searched may have size 0")
+	case x.Empty(k.Env):
+		order = layout.RowMajor(x.Rank())
+	case pick != 1 || !k.Bool("return_inverse"):
+		shape[d], err = countSlices(k, d)
+	}
+	if pick > 0 {
+		return layout.PackedRowMajor(k.Env, shape[d:d+1], layout.Int64), err
+	}
+	k.Contiguous(x.With(x.Permute(order)), ops.ContiguousFormat)
+	k.MayCopyInside()
+	return layout.Packed(k.Env, shape, x.DType, order), err
+}
+
+// countSlices returns how many of the slices along a dim are distinct, or differ from the one before.
+func countSlices(k *kernel.Call, d int) (dim.Dim, error) {
+	values, size, consecutive := k.Elements(k.X), k.X.Axes[d].Size, k.Op.Name() == "unique_consecutive"
+	if dim.Identical(size, dim.Of(1)) {
+		return size, nil
+	}
+	if values == nil || !ops.Every(values, func(v ops.Value) bool { _, known := ops.AsFloat(v); return known }) {
+		count, err := k.Tally(k.X, fmt.Sprintf("the number of slices that %s keeps along dim %d", k.Op.Name(), d), size)
+		if err == nil {
+			k.Env.Limit(dim.Of(1), count)
+		}
+		return count, err
+	}
+	texts := make([]string, size.Number())
+	for position, v := range values {
+		if f, isFloat := v.(ops.Float); isFloat && f == 0 {
+			v = ops.Float(0) // -0.0 equals it
+		}
+		texts[k.X.IndexAt(int64(position))[d]] += v.String() + " "
+	}
+	if !consecutive {
+		slices.Sort(texts)
+	}
+	return dim.Of(int64(len(slices.Compact(texts)))), nil
 }
 
 // countClasses returns one_hot's number of classes where it is not given: the largest index, plus 1.

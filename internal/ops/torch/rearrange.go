@@ -29,6 +29,8 @@ func rearrangeOps() []ops.Op {
 			Help: "A row for each way to choose r of a vector's elements; row-major."},
 		{Names: "broadcast_tensors", Signature: "*(tensors): tensors, *, pick: int = 0", Forms: ops.Function, Copies: ops.Never, Run: ofPickedTensor(broadcastPicked),
 			Outputs: onePerTensor, Help: "Expand each tensor to the shape that they broadcast to."},
+		rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split, "As split, without autograd's checks on writes."),
+		rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk, "As chunk, without autograd's checks on writes."),
 	}, viewCopyOps(), rareScatterOps(), contractionOps())
 }
 
@@ -150,6 +152,17 @@ func combinations(k *kernel.Call) (ops.Result, error) {
 	}
 	k.MayCopyInside()
 	return gathered(k, []dim.Dim{ways.FloorDiv(orders), dim.Of(r)}, k.X.DType), nil
+}
+
+// atLeastOps returns the rows of atleast_1d and the like, which take several tensors too.
+func atLeastOps() []ops.Op {
+	rows := rules.AtLeastOps()
+	for i, row := range rows {
+		rows[i].Signature = "x, *(others): tensors = ..., *, pick: int = 0"
+		rows[i].Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(len(c.Tensors()))), c.Has("others"), nil }
+		rows[i].Run = ofPickedTensor(func(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) { return row.Run(k.With("x", picked)) })
+	}
+	return rows
 }
 
 // ofPickedTensor is the rule of an op that gives a view of each of several tensors.

@@ -39,11 +39,8 @@ func reduceOps() []ops.Op {
 		withCheck(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.")),
 		withCheck(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.")),
 		withCheck(checkUnbiased, row("var std", varianceSignature, reduceToReal, "As mean.")),
-		row("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False", norm, "A vector norm over dims."),
-		{Names: "norm", Signature: "x, ord: number = None, dim: ints = None, keepdim: bool = False", Forms: ops.Linalg, Copies: ops.Computes,
-			Run: kernel.Compute(linalgNorm), Help: "linalg.norm is vector_norm over one dim, and without an order also over two or all."},
-		{Names: "vector_norm", Signature: "x, ord: number = 2, dim: ints = None, keepdim: bool = False", Forms: ops.Linalg, Copies: ops.Computes,
-			Run: kernel.Compute(linalgVectorNorm), Help: "A norm of any order over dims; row-major."},
+		assembledOp("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False"+withDType, methodAndFunction, ops.Computes, norm,
+			"A vector norm over dims, or the nuclear norm over two."),
 		row("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32."),
 		row("amax amin", overDims, amax, "As sum; an empty dim is an error."),
 		row("any all", overDims, anyAll, "As sum, giving bool."),
@@ -150,43 +147,22 @@ func reduceToReal(k *kernel.Call) (layout.Layout, error) {
 	return result, cmp.Or(k.CheckDType(k.X.DType, kernel.Inexact), err)
 }
 
-func norm(k *kernel.Call) (layout.Layout, error) {
-	switch p, asTensor := k.Value("p"), k.Tensor("p"); {
-	case k.Str("p") == "nuc":
-		return layout.Layout{}, ops.NeedsBinding("the nuclear norm")
-	case k.Str("p") == "fro" && len(k.Sizes("dim")) > 2:
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
-	case k.Str("p") == "fro":
-		return reduceToReal(k)
-	case p == nil || ops.IsNumber(p) || asTensor != nil && asTensor.Rank() == 0:
-		return vectorNorm(k, p)
+func norm(a *assembly) *ops.Tensor {
+	op, p, dims := "vector_norm", a.Value("p"), a.Value("dim")
+	switch asTensor := a.Tensor("p"); {
+	case a.Str("p") == "nuc":
+		if op = "matrix_norm"; dims == nil {
+			dims = assemblyArg([]int(layout.RowMajor(a.X.Rank()))).Value
+		}
+	case a.Str("p") == "fro" || p == nil:
+		a.require(p == nil || len(a.Sizes("dim")) <= 2, ops.BadArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
+		p = dim.Of(2)
+	case asTensor != nil && asTensor.Rank() == 0:
+		p = ops.Float(math.NaN())
 	default:
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "p is a number, \"fro\" or \"nuc\", not %s", diag.Clip(ops.Repr(p)))
+		a.require(ops.IsNumber(p), ops.BadArgument, "p is a number, \"fro\" or \"nuc\", not %s", diag.Clip(ops.Repr(p)))
 	}
-}
-
-func linalgVectorNorm(k *kernel.Call) (layout.Layout, error) { return vectorNorm(k, k.Value("ord")) }
-
-func vectorNorm(k *kernel.Call, order ops.Value) (layout.Layout, error) {
-	if n, known := ops.AsFloat(order); order != nil && (!known || n < 0 || math.IsInf(n, 1)) && k.X.Empty(k.Env) {
-		return layout.Layout{}, ops.NeedsBinding("a norm of this order of an empty tensor")
-	}
-	return reduceToReal(k)
-}
-
-func linalgNorm(k *kernel.Call) (layout.Layout, error) {
-	dims := len(k.Sizes("dim"))
-	if !k.Has("dim") {
-		dims = k.X.Rank()
-	}
-	switch {
-	case (k.Has("dim") || k.Has("ord")) && dims != 1 && dims != 2:
-		return layout.Layout{}, ops.Reject(ops.WrongRank, "linalg.norm takes a vector or a matrix, and here has %s; vector_norm takes any",
-			diag.Count(dims, "dim"))
-	case k.Has("ord") && dims == 2:
-		return layout.Layout{}, ops.NeedsBinding("a matrix norm of a given order")
-	}
-	return linalgVectorNorm(k)
+	return a.run(op, a.X, p, dims, a.Value("keepdim"), ops.Arg{Keyword: "dtype", Value: a.Value("dtype")})
 }
 
 func logSumExp(k *kernel.Call) (layout.Layout, error) {

@@ -72,12 +72,12 @@ func checkScatterBy(reductions string) func(*kernel.Call) error {
 		if err := cmp.Or(checkScatter(k), checkWord(k, "reduce", reductions)); err != nil || k.Tensor("index").Empty(k.Env) || k.X.Empty(k.Env) {
 			return err
 		}
-		return checkReduction(k)
+		return checkScatterReduction(k)
 	}
 }
 
-// checkReduction checks that a reduction is defined on the input's dtype.
-func checkReduction(k *kernel.Call) error {
+// checkScatterReduction checks that a reduction is defined on the input's dtype.
+func checkScatterReduction(k *kernel.Call) error {
 	switch k.Str("reduce") {
 	case "mean":
 		if k.X.DType.Class() != layout.Floating {
@@ -169,7 +169,7 @@ func checkIndexReduce(k *kernel.Call) error {
 	if k.X.Rank() < 2 || !k.Bool("include_self") {
 		return k.CheckDType(k.X.DType, kernel.Reals)
 	}
-	return checkReduction(k)
+	return checkScatterReduction(k)
 }
 
 func checkIndexFill(k *kernel.Call) error {

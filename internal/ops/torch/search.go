@@ -23,8 +23,8 @@ func searchOps() []ops.Op {
 			"Whether each element is among some others; row-major.")),
 		row("nonzero_static", "x, *, size: size, fill_value: int = -1", nonzeroStatic, "As nonzero, cut or padded to a number of rows; row-major."),
 		row("histc", "x, bins: size = 100, min: number = 0, max: number = 0", histc, "How many elements fall in each of some equal bins."),
-		withPair(row("histogram", "x, bins: operand = 100, *, range: any = None, weight: tensor = None, density: bool = False, pick: int = 0", histogram,
-			"How many elements fall in each bin, and the bins' edges.")),
+		kernel.WithOutputs(row("histogram", "x, bins: operand = 100, *, range: any = None, weight: tensor = None, density: bool = False", nil,
+			"How many elements fall in each bin, and the bins' edges."), "hist,bin_edges", histogram),
 		row("bincount", "x, weights: tensor = None, minlength: size = 0", binCount, "How often each integer occurs, up to the largest."),
 	}
 }
@@ -122,19 +122,19 @@ func histc(k *kernel.Call) (layout.Layout, error) {
 	return result, cmp.Or(checkBinRange(k.Value("min"), k.Value("max")), err)
 }
 
-func histogram(k *kernel.Call) (layout.Layout, error) {
+func histogram(k *kernel.Call) ([]layout.Layout, error) {
 	x, edges, bins := k.Input(), k.Arg("bins"), k.Size("bins")
-	pick, err := rules.Pick(k.Call, 2)
+	var err error
 	bounds, _ := ops.Items(k.Value("range"))
 	switch {
 	case edges.Tensor != nil && !k.Has("range"):
-		bins, err = edges.Count().Plus(-1), cmp.Or(err, checkSameDType(x, edges), kernel.CheckRank(edges, 1, 1))
+		bins, err = edges.Count().Plus(-1), cmp.Or(checkSameDType(x, edges), kernel.CheckRank(edges, 1, 1))
 	case !ops.Is[dim.Dim](edges.Number) || k.Has("range") && (bounds == nil || !ops.Every(bounds, ops.IsNumber)):
 		err = ops.Raise(ops.TypeError, ops.BadArgument, "bins is a tensor of edges, or a count with an optional range of two numbers")
 	case k.Has("range") && len(bounds) != 2:
 		err = ops.Reject(ops.BadArgument, "a range has two numbers, and this one has %d", len(bounds))
 	case k.Has("range"):
-		err = cmp.Or(err, checkBinRange(bounds...))
+		err = checkBinRange(bounds...)
 	case opMathDType(x.DType) != x.DType && !x.Empty(k.Env):
 		err = ops.Raise(ops.NotImplementedError, ops.WrongDType, "PyTorch does not find the range of a tensor of %s; give range", x.DType)
 	}
@@ -143,10 +143,11 @@ func histogram(k *kernel.Call) (layout.Layout, error) {
 			k.Reshape(*weight, []dim.Dim{x.Count()}, "the weight is flattened")
 		}
 	}
-	if err == nil {
-		_, err = binned(k, bins)
+	if err != nil {
+		return nil, err
 	}
-	return layout.PackedRowMajor(k.Env, []dim.Dim{bins.Plus(int64(pick))}, x.DType), err
+	counts, err := binned(k, bins)
+	return []layout.Layout{counts, layout.PackedRowMajor(k.Env, []dim.Dim{bins.Plus(1)}, x.DType)}, err
 }
 
 func binCount(k *kernel.Call) (layout.Layout, error) {

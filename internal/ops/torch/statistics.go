@@ -22,16 +22,14 @@ func statisticOps() []ops.Op {
 		assembledOp("nanmean", overDims+withDType, methodAndFunction, ops.Computes, nanMean, "As mean, leaving out NaN."),
 		assembledOp("count_nonzero", "x, *dim|axis: ints = None", methodAndFunction, ops.Computes, countNonzero, "How many elements are not zero; row-major."),
 		assembledOp("sum_to_size", "x, *size: [sizes]", ops.Method, ops.Computes, sumToSize, "Sum the dims that broadcasting a shape would add or expand."),
-		assembledOp("dist", "x, other: tensor, p: number = 2", methodAndFunction, ops.Computes, distance, "The norm of x - other."),
-		withPair(row("aminmax", "x, *, dim: int = None, keepdim: bool = False, pick: int = 0", aminmax, "amin and amax together.")),
-		withPair(withCheck(checkUnbiased, asFunction(row("var_mean std_mean", varianceSignature+", pick: int = 0", spreadAndMean, "var or std, and the mean.")))),
-		withIndices(withCheck(keepDimNeedsDim, row("median nanmedian", alongDim+withPick, median,
-			"The middle element; along a dim, the values and their indices."))),
-		withPair(row("mode", "x, dim: int = -1, keepdim: bool = False"+withPick, commonestValue, "The commonest values along a dim, and their indices.")),
-		withPair(row("kthvalue", "x, k: size, dim: int = -1, keepdim: bool = False"+withPick, kthValue, "The k-th smallest along a dim, and their indices.")),
+		twoOutputs(row("aminmax", "x, *, dim: int = None, keepdim: bool = False", nil, "amin and amax together."), "min,max", aminmax, inputDType),
+		twoOutputs(withCheck(checkUnbiased, asFunction(row("var_mean std_mean", varianceSignature, nil, "var or std, and the mean."))), "", spread, inputDType),
+		withIndices(andIndices(withCheck(keepDimNeedsDim, row("median nanmedian", alongDim, nil, "The middle element; along a dim, the values and their indices.")), median)),
+		andIndices(row("mode", "x, dim: int = -1, keepdim: bool = False", nil, "The commonest values along a dim, and their indices."), commonestValue),
+		andIndices(row("kthvalue", "x, k: size, dim: int = -1, keepdim: bool = False", nil, "The k-th smallest along a dim, and their indices."), kthValue),
 		row("quantile nanquantile", "x, q: operand, dim: int = None, keepdim: bool = False, *, interpolation: str = linear", quantile,
 			"Quantiles along a dim. Several make a new first dim, which is innermost in memory."),
-		withPair(row("cummax cummin", "x, dim: int"+withPick, runningExtreme, "Running extremes along a dim, and their indices; row-major.")),
+		andIndices(row("cummax cummin", "x, dim: int", nil, "Running extremes along a dim, and their indices; row-major."), runningExtreme),
 		row("logcumsumexp", "x, dim: int", logCumSumExp, "A running logsumexp; row-major."),
 		inPlaceOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsumInPlace),
 		assembledOp("msort", "x", methodAndFunction, ops.Computes, func(a *assembly) *ops.Tensor { return a.run("sort", a.X, 0) }, "sort's values, along dim 0."),
@@ -42,11 +40,19 @@ func statisticOps() []ops.Op {
 		searchOps(), differenceOps())
 }
 
-// withPair marks an op that always has two outputs.
-func withPair(op ops.Op) ops.Op {
-	op.Outputs = func(*ops.Call) (dim.Dim, bool, error) { return dim.Of(2), true, nil }
-	return op
+// twoOutputs completes the row of an op whose second output is row-major, in the shape of the first.
+func twoOutputs(op ops.Op, fields string, first kernel.LayoutRule, second func(*kernel.Call) layout.DType) ops.Op {
+	return kernel.WithOutputs(op, fields, func(k *kernel.Call) ([]layout.Layout, error) {
+		l, err := first(k)
+		return []layout.Layout{l, layout.PackedRowMajor(k.Env, l.Shape(), second(k)).WithEdgesOf(l)}, err
+	})
 }
+
+func andIndices(op ops.Op, values kernel.LayoutRule) ops.Op {
+	return twoOutputs(op, "values,indices", values, func(*kernel.Call) layout.DType { return layout.Int64 })
+}
+
+func inputDType(k *kernel.Call) layout.DType { return k.X.DType }
 
 // asFunction marks an op that is no method.
 func asFunction(op ops.Op) ops.Op {
@@ -104,34 +110,19 @@ func sumToSize(a *assembly) *ops.Tensor {
 	return a.run("view", a.run("sum", a.X, summed, ops.Bool(true)), shape)
 }
 
-func distance(a *assembly) *ops.Tensor { return a.run("norm", a.run("sub", a.X, a.Value("other")), a.Value("p")) }
-
 func aminmax(k *kernel.Call) (layout.Layout, error) {
 	if !k.Has("dim") {
 		k.Contiguous(k.Input(), ops.ContiguousFormat)
 	}
-	_, pickErr := rules.Pick(k.Call, 2)
-	result, err := reduceNonEmpty(k, k.X.DType, kernel.NonComplex)
-	return result, cmp.Or(err, pickErr)
+	return reduceNonEmpty(k, k.X.DType, kernel.NonComplex)
 }
 
-func spreadAndMean(k *kernel.Call) (layout.Layout, error) {
-	pick, pickErr := rules.Pick(k.Call, 2)
-	result, err := reduceToReal(k)
+func spread(k *kernel.Call) (layout.Layout, error) {
 	if k.X.DType.Class() == layout.Complex {
 		k.MayCopyInside()
 	}
-	if err == nil && pick == 1 {
-		return reduceTo(k, k.X.DType, kernel.Inexact)
-	}
-	return result, cmp.Or(ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Inexact)), err, pickErr)
-}
-
-// selectAlong is the rule of an op that takes one element from each line along a dim, and gives its index too.
-func selectAlong(k *kernel.Call, takes kernel.DTypes) (layout.Layout, error) {
-	dtype, pickErr := outputDType(k)
-	result, err := reduceNonEmpty(k, dtype, takes)
-	return result, cmp.Or(err, pickErr)
+	result, err := reduceToReal(k)
+	return result, cmp.Or(ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Inexact)), err)
 }
 
 // copyToReorder records the copy of a kernel that sorts its input, or a part of it, in place.
@@ -148,7 +139,7 @@ func median(k *kernel.Call) (layout.Layout, error) {
 		copyToReorder(k, x)
 		return reduceTo(k, x.DType, unlessEmpty(k, kernel.Reals))
 	}
-	result, err := selectAlong(k, kernel.Reals)
+	result, err := reduceNonEmpty(k, k.X.DType, kernel.Reals)
 	if d, _ := k.Axis("dim", wrapRank(k.X)); err == nil && x.Rank() > 0 && k.Env.Less(x.ItemSize(), x.Axes[d].Stride) {
 		order := append(slices.Delete(layout.RowMajor(x.Rank()), d, d+1), d)
 		if !x.Permute(order).Contiguous(k.Env) {
@@ -160,9 +151,9 @@ func median(k *kernel.Call) (layout.Layout, error) {
 
 func commonestValue(k *kernel.Call) (layout.Layout, error) {
 	if k.X.Rank() == 0 {
-		return selectAlong(k, kernel.AnyDType)
+		return reduceNonEmpty(k, k.X.DType, kernel.AnyDType)
 	}
-	return selectAlong(k, unlessEmpty(k, kernel.NonComplex))
+	return reduceNonEmpty(k, k.X.DType, unlessEmpty(k, kernel.NonComplex))
 }
 
 func kthValue(k *kernel.Call) (layout.Layout, error) {
@@ -170,7 +161,7 @@ func kthValue(k *kernel.Call) (layout.Layout, error) {
 	if k.X.Rank() == 0 {
 		takes = kernel.AnyDType
 	}
-	result, err := selectAlong(k, kernel.AnyDType)
+	result, err := reduceNonEmpty(k, k.X.DType, kernel.AnyDType)
 	if err != nil {
 		return result, err
 	}
@@ -235,9 +226,8 @@ func runningExtreme(k *kernel.Call) (layout.Layout, error) {
 	if k.X.Rank() == 0 {
 		takes = kernel.AnyDType
 	}
-	_, dimErr := reducedDims(k)
-	dtype, err := outputDType(k)
-	return layout.PackedRowMajor(k.Env, k.X.Shape(), dtype).WithEdgesOf(k.X.Layout), cmp.Or(dimErr, err, k.CheckDType(k.X.DType, takes))
+	_, err := reducedDims(k)
+	return k.RowMajorLike(k.Input()), cmp.Or(err, k.CheckDType(k.X.DType, takes))
 }
 
 func logCumSumExp(k *kernel.Call) (layout.Layout, error) {

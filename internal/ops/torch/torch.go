@@ -14,7 +14,7 @@ import (
 func LayoutOps() []ops.Family {
 	return []ops.Family{
 		{Title: "Order of dims", Ops: orderOps()},
-		{Title: "Shape", Ops: slices.Concat(shapeOps(), rules.AtLeastOps())},
+		{Title: "Shape", Ops: slices.Concat(shapeOps(), atLeastOps())},
 		{Title: "Parts", Ops: slices.Concat([]ops.Op{rules.IndexOp(getItem)}, sliceOps(), splitOps())},
 		{Title: "Copies", Ops: copyOps()},
 		{Title: "Dtypes", Ops: slices.Concat(dtypeOps(), castOps())},
