@@ -183,11 +183,17 @@ def first(dice: Dice) -> Op:
     return op
 
 
+def _depends_on_kernel(line: str, x: torch.Tensor) -> bool:
+    """Only some kernels reject an empty product of bools, or indices into a dim of size 0."""
+    names = ("index_add", "index_reduce", "tensordot", "inner") if x.dtype == torch.bool else ("index_add", "index_reduce")
+    return x.numel() == 0 and any(name in line for name in names)
+
+
 def random_op(dice: Dice, x: torch.Tensor) -> Op:
-    line = dice.choice(CALLS)
+    line = dice.choice([line for line in CALLS if not _depends_on_kernel(line, x)])
     names, _, arguments = line.lstrip("*.").partition("(")
     owner = "$" if line.lstrip("*").startswith(".") else "torch"
     op = Op(None, f"{owner}.{dice.choice(names.split('|'))}({arguments.format_map(Draw(dice, x))}")
     # Kernels convert the results of sums of 16-bit floats, and copy those of complex numbers. The profiler's count leaves out 0-d results.
-    counted = not x.is_complex() and x.element_size() != 2 and not ("_copy" in names and x.ndim < 2)
+    counted = not x.is_complex() and x.element_size() != 2 and not ("_copy" in names and (x.ndim < 2 or x.numel() == 1))
     return replace(op, profiled=counted and not line.startswith("*"))

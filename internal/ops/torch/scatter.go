@@ -155,6 +155,9 @@ func checkIndexAdd(k *kernel.Call) error {
 	if err != nil {
 		return err
 	}
+	if k.X.Rank() > 0 && k.Env.IsZero(k.X.Axes[d].Size) && !k.Tensor("index").Empty(k.Env) {
+		return ops.NoRule("indices into a dim of size 0, which only some kernels reject", "give an empty index")
+	}
 	k.Contiguous(k.Arg("index"), ops.ContiguousFormat)
 	return checkKnownEntries(k, d)
 }
@@ -204,7 +207,7 @@ func checkPutAtIndices(k *kernel.Call) error {
 	if rank := s.View.Rank() - len(s.Indices); value.Rank() > rank+indexRank(s) {
 		return ops.Reject(ops.ShapeMismatch, "the values have %d dims, and the indices select only %d", value.Rank(), rank+indexRank(s))
 	}
-	if k.Bool("accumulate") {
+	if k.Bool("accumulate") || s.MaskRank == 0 { // only a plain write under a mask converts the value
 		s.MaskRank = -1
 	}
 	return checkIndexPut(k, s)

@@ -163,7 +163,7 @@ func binCount(k *kernel.Call) (layout.Layout, error) {
 		if err := k.CheckShape(*weights, x.Count()); err != nil {
 			return layout.Layout{}, err
 		}
-		k.Contiguous(k.Cast(*weights, dtype), ops.ContiguousFormat)
+		k.Cast(k.Contiguous(*weights, ops.ContiguousFormat), dtype)
 	}
 	seen, err := countClasses(k)
 	if err == nil && k.Env.NeedLessEq(count, seen) {

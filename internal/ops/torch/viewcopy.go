@@ -28,7 +28,7 @@ func viewCopyOps() []ops.Op {
 		row := ops.Op{Names: name + "_copy", Signature: view.Signature, Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(copyOfView(view.Run)),
 			Outputs: view.Outputs, ReadsStorage: view.ReadsStorage, Help: "A row-major copy of what " + name + " gives."}
 		if name == "narrow" {
-			row.Forms = methodAndFunction
+			row.Forms, row.Run = methodAndFunction, kernel.Run(narrowCopy)
 		}
 		rows = append(rows, row)
 	}
@@ -41,9 +41,6 @@ func copyOfView(view ops.Rule) kernel.Rule {
 		if err != nil {
 			return ops.Result{}, err
 		}
-		if k.Op.Name() == "narrow_copy" { // the only one with a kernel of its own
-			k.Contiguous(k.Input(), ops.ContiguousFormat)
-		}
 		from := viewed.Tensor.Layout
 		to := layout.PackedRowMajor(k.Env, from.Shape(), from.DType).WithEdgesOf(from)
 		if viewed.Effect == ops.Copy {
@@ -53,6 +50,15 @@ func copyOfView(view ops.Rule) kernel.Rule {
 		result.Detaches = viewed.Detaches
 		return result, err
 	}
+}
+
+// narrowCopy is the only one of these ops that has a kernel of its own.
+func narrowCopy(k *kernel.Call) (ops.Result, error) {
+	if _, err := k.Axis("dim", k.X.Rank()); err != nil && k.Int("dim") >= 0 {
+		return ops.Result{}, ops.As(ops.RuntimeError, err)
+	}
+	k.Contiguous(k.Input(), ops.ContiguousFormat)
+	return copyOfView(rules.AlongDim(narrow))(k)
 }
 
 // viewOrReshape lets view_copy take a shape that no view can have.
