@@ -17,12 +17,16 @@ import (
 
 // adapted returns the arguments after those conversions, or nil if none applies.
 func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
+	if reordered := withScaleLast(op, args); reordered != nil {
+		return reordered
+	}
 	a := adapter{machine: m, framework: op.Framework}
 	args = slices.Clone(args)
 	for i := range args {
 		v := &args[i].Value
 		isInput := i == 0 && op.Copies != ops.Creates || op.Elementwise && args[i].Keyword == ""
 		switch base := m.Base(*v); {
+		case args[i].Keyword == "out":
 		case !isInput && op.Framework == ops.NumPy && ops.HasWord("zeros ones empty reshape broadcast_to", op.Name()) && a.sizesIn(*v) != nil:
 			*v, a.changed = a.sizesIn(*v), true
 		case !isInput:
@@ -37,6 +41,24 @@ func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
 		return nil
 	}
 	return args
+}
+
+// withScaleLast turns PyTorch's older x.add(alpha, other) and x.addcmul(value, a, b) into today's forms. It returns nil for
+// any other call.
+func withScaleLast(op *ops.Op, args interp.Args) interp.Args {
+	keyword, count := "alpha", 3
+	switch name := strings.TrimSuffix(op.Called(), "_"); {
+	case op.Framework != ops.Torch || !ops.HasWord("add sub addcmul addcdiv", name):
+		return nil
+	case strings.HasPrefix(name, "addc"):
+		keyword, count = "value", 4
+	}
+	if len(args) < count || args[count-1].Keyword != "" || !interp.Is[*tensor](args[2].Value) {
+		return nil
+	}
+	scale := args[1]
+	scale.Keyword = keyword
+	return slices.Concat(args[:1], args[2:], interp.Args{scale})
 }
 
 func (m *machine) asArray(v Value) Value {

@@ -192,6 +192,10 @@ func (m *machine) torchMember(t *tensor, name string) (Value, bool) {
 		return interp.Bool(deviceOfTensor(now.Device).family() == strings.TrimPrefix(name, "is_")), true
 	case "is_sparse", "is_quantized", "is_nested", "is_meta":
 		return interp.Bool(false), true
+	case "is_pinned":
+		return question(name, interp.Bool(now.Storage.Pinned))
+	case "set_":
+		return method(name, func(args interp.Args) Value { return m.setTo(t, args) })
 	case "layout":
 		return ops.Strided{}, true
 	case "is_floating_point":

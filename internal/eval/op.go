@@ -114,6 +114,7 @@ func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spel
 	m.pass(args)
 	u := m.notFollowed(fault, true)
 	u.Place = interp.Place(in.place)
+	m.loseTargets(op, args, u)
 	return u
 }
 
@@ -124,7 +125,11 @@ func (m *machine) tryOp(op *ops.Op, args interp.Args, spelling ops.Spelling, tex
 	if in.text = cmp.Or(text, in.text); c.unknown != nil {
 		return m.opOnUnknown(op, args, c.unknown), in, nil
 	}
+	target := targetOf(op, args)
 	v, fault := m.runInvocation(in, c.first)
+	if result, ok := v.(*tensor); ok && target != nil {
+		v = m.writtenTo(target, result.now(), op)
+	}
 	return v, in, fault
 }
 
@@ -146,6 +151,7 @@ func (m *machine) opOnUnknown(op *ops.Op, args interp.Args, u *interp.Unknown) V
 		}
 		u = m.notFollowed(&err, true)
 	}
+	m.loseTargets(op, args, u)
 	// Whatever is added to a tensor in place, as in w -= w.grad, its layout stays.
 	if len(args) > 0 && interp.Is[*tensor](args[0].Value) && isUpdate(op.Name()) {
 		return args[0].Value

@@ -124,6 +124,9 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		}
 	}
 	value := args[0].Value
+	if expected == nil && b.Op.Framework == NumPy && b.Op.outRule() == ufuncOut && b.Out == nil && Is[*Tensor](value) {
+		return 1, b.bindOut(value)
+	}
 	if b.Spelling == AsFunction && expected != nil && expected.variadic && expected.needsSequence && expected.kind.hasItem(value) {
 		value, _ = expected.collectVarargs(args) // the error is about all that the method would take as its list
 	}
@@ -217,6 +220,9 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 		}
 		b.keywords |= 1 << i
 		return b.set(i, converted)
+	}
+	if arg.Keyword == "out" && b.mayTakeOut() {
+		return b.bindOut(arg.Value)
 	}
 	return b.unknownKeyword(arg.Keyword)
 }

@@ -17,6 +17,7 @@ type Call struct {
 	Env *dim.Env
 	Op  *Op
 	X   *Tensor // the first argument, if that is a tensor
+	Out *Tensor // the argument out=, which no signature lists
 	// Scope supplies what the arguments do not: the values of tensors, and named sizes. It may be nil.
 	Scope Scope
 	// NoGrad is set inside no_grad, where results are not tracked and a leaf may be written to.
@@ -47,14 +48,18 @@ type Scope interface {
 // Run applies the op.
 func (c *Call) Run() (Result, error) {
 	c.notes = nil
-	result, err := c.Op.Run(c)
+	run := c.Op.Run
+	if c.Out != nil {
+		run = runWithOut
+	}
+	result, err := run(c)
 	if err == nil && result.InPlace {
 		result.Tensor.Storage.Overwritten()
 	}
 	if c.NoGrad && err == nil && result.Tensor != nil && result.Tensor.Grad == Derived && result.Tensor.Storage.ID == Unnumbered {
 		result.Tensor.Grad = Untracked
 	}
-	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil {
+	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil && c.Out == nil {
 		result = c.adjustForScalar(result)
 	}
 	result.Notes = append(result.Notes, c.notes...)

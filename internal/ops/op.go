@@ -110,6 +110,8 @@ type Op struct {
 	Elementwise bool
 	// FixesValues is set on a constructor whose arguments determine its values, such as zeros but not rand.
 	FixesValues bool
+	// Resizes is set if the op gives its input another layout, which every variable that holds the tensor then sees.
+	Resizes bool
 	// GivesNone is set if the call returns None in Python. Its step still has the tensor that it wrote to.
 	GivesNone bool
 	// Outputs is set if the op can return several tensors, and counts them. several is false if these arguments give a single

@@ -53,6 +53,8 @@ func (f Framework) Has(dtype layout.DType) bool {
 type Storage struct {
 	ID    int // from 0, in the order of allocation; Unnumbered until a step holds it
 	Bytes dim.Dim
+	// Pinned is set for page-locked memory, from which a GPU can copy directly.
+	Pinned bool
 
 	tallies []tally
 }

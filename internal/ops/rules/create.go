@@ -133,6 +133,9 @@ func WithOptions(c *ops.Call, result ops.Result) (ops.Result, error) {
 	if t.Grad = ops.Untracked; c.Bool("requires_grad") {
 		t.Grad = ops.Leaf
 	}
+	if c.Bool("pin_memory") {
+		t.Storage.Pinned = true
+	}
 	if c.Has("device") {
 		t.Device = ops.NormalizeDevice(c.Str("device"))
 	}

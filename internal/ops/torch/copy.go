@@ -19,11 +19,11 @@ func copyOps() []ops.Op {
 			Counterpart: "copy", Help: "Copy, keeping the order of the strides unless a format is given."},
 		{Names: "to", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
 			Signature: "x, device: device = None, dtype: dtype = None, non_blocking: bool = False, copy: bool = False, " +
-				"(other)|tensor: tensor = ..., _non_blocking: bool = False, memory_format: format = None",
+				"(other)|tensor: tensor = ..., (_non_blocking)|non_blocking: bool = False, (_copy)|copy: bool = False, memory_format: format = None",
 			Help: "Convert to a dtype, memory format or device; does nothing if the tensor seems to match."},
-		{Names: "cpu", Signature: "x", Forms: ops.Method, Copies: ops.May, Run: cpu, Help: "Move to the CPU."},
-		{Names: "cuda", Signature: "x, device: device = None, non_blocking: bool = False", Forms: ops.Method, Copies: ops.May, Run: cuda,
-			Help: "Move to the GPU."},
+		{Names: "cpu", Signature: "x, memory_format: format = None", Forms: ops.Method, Copies: ops.May, Run: cpu, Help: "Move to the CPU."},
+		{Names: "cuda", Signature: "x, device: device = None, non_blocking: bool = False, memory_format: format = None", Forms: ops.Method,
+			Copies: ops.May, Run: cuda, Help: "Move to the GPU."},
 		{Names: "detach", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: detach, Counterpart: "view, with no argument",
 			Help: "The same elements, outside autograd."},
 		{Names: "data", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: detach, Help: "As detach."},
@@ -116,7 +116,7 @@ func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error)
 		why = ops.Because(ops.DTypeChange, "%s becomes %s, which takes a new storage", c.X.DType, dtype)
 	case device != c.X.Device:
 		why = ops.Because(ops.DeviceChange, "the tensor moves to another device")
-	case c.Bool("copy"):
+	case c.Bool("copy") || c.Bool("_copy"):
 		why = ops.Because(ops.AskedToCopy, "copy=True always copies")
 	case format == ops.PreserveFormat:
 		return c.Same()

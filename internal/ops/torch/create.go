@@ -11,8 +11,9 @@ import (
 const factoryOptions = ", *, dtype: dtype = None, device: device = None, requires_grad: bool | None = False, pin_memory: bool | None = False" +
 	", _layout|layout: any = None"
 
+const formatOption, generator = ", memory_format: format = None", ", _generator|generator: any = None"
+
 func createOps() []ops.Op {
-	const formatOption, generator = ", memory_format: format = None", ", _generator|generator: any = None"
 	return []ops.Op{
 		{Names: "empty", Signature: "*size: [sizes]" + factoryOptions + formatOption, Forms: ops.Function, Copies: ops.Creates, Run: empty,
 			Help: "A new tensor, row-major unless a format is given."},
@@ -30,8 +31,8 @@ func createOps() []ops.Op {
 			Copies: ops.Creates, Run: randInt, Help: "A new row-major tensor of int64."},
 		{Names: "arange", Signature: "start: number = ..., end: number = ..., step: number = ..." + factoryOptions, Forms: ops.Function,
 			Copies: ops.Creates, FixesValues: true, Run: arange, Help: "A new tensor of one dim."},
-		{Names: "linspace", Signature: "start: number, end: number, steps: size" + factoryOptions, Forms: ops.Function, Copies: ops.Creates,
-			FixesValues: true, Run: rules.Linspace, Help: "A new tensor of one dim."},
+		{Names: "linspace", Signature: "start: operand, end: operand, steps: size" + factoryOptions, Forms: ops.Function, Copies: ops.Creates,
+			FixesValues: true, Run: linspace, Help: "A new tensor of one dim."},
 		{Names: "eye", Signature: "n: size, m: size = ..." + factoryOptions, Forms: ops.Function, Copies: ops.Creates, FixesValues: true,
 			Run: rules.Eye, Help: "A new row-major matrix."},
 		{Names: "empty_strided", Signature: "size: [sizes], stride: [sizes]" + factoryOptions, Forms: ops.Function, Copies: ops.Creates,

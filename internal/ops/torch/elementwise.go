@@ -16,24 +16,27 @@ import (
 const (
 	binarySignature = "input: operand, other: operand"
 	alphaOption     = ", *, alpha: number = 1"
+	roundSignature  = "x, *, decimals: int = ..."
 )
 
 func elementwiseOps() []ops.Op {
 	return slices.Concat(
-		withInPlace("exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh",
+		inEveryForm("exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh",
 			"x", promoteToFloat(kernel.AnyDType), "Elementwise functions; integers give float32."),
-		withInPlace("erf erfc erfinv", "x", promoteToFloat(kernel.NonComplex), "The error function, its complement and its inverse."),
-		withInPlace("neg negative", "x", promote(kernel.Numeric), "Also written -x."),
+		inEveryForm("erf erfc", "x", promoteToFloat(kernel.NonComplex), "The error function and its complement."),
+		withInPlace("erfinv", "x", promoteToFloat(kernel.NonComplex), "The inverse of erf."),
+		inEveryForm("neg negative", "x", promote(kernel.Numeric), "Also written -x."),
 		withOwnInPlace("abs absolute", "x", abs, inPlace(promote(kernel.Reals)), "The magnitude."),
 		withInPlace("sign", "x", promote(kernel.NonComplex), "-1, 0 or 1."),
-		withInPlace("floor ceil trunc round", "x", promote(kernel.Reals), "Round to whole numbers."),
-		withInPlace("frac", "x", promote(kernel.Floats), "The fractional part."),
-		withInPlace("square", "x", square, "x ** 2."),
-		withInPlace("relu", "x", promote(kernel.Reals), "max(x, 0)."),
+		inEveryForm("floor ceil trunc fix", "x", promote(kernel.Reals), "Round to whole numbers."),
+		inEveryForm("round", roundSignature, round, "Round to whole numbers, or floats to some decimals."),
+		inEveryForm("frac", "x", promote(kernel.Floats), "The fractional part."),
+		inEveryForm("square", "x", square, "x ** 2."),
+		inEveryForm("relu", "x", promote(kernel.Reals), "max(x, 0)."),
 		withInPlace("bitwise_not", "x", promote(kernel.Bitwise), "Also written ~x."),
 		withInPlace("logical_not", "x", logicalNot, "Whether each element is zero."),
-		withOwnInPlace("nan_to_num", "x, nan: number | None = 0, posinf: number = None, neginf: number = None", preserveFormat(kernel.AnyDType),
-			nanToNumInPlace, "Replace NaN and the infinities."),
+		inPlaceAsFunction(withOwnInPlace("nan_to_num", "x, nan: number | None = 0, posinf: number = None, neginf: number = None",
+			preserveFormat(kernel.AnyDType), nanToNumInPlace, "Replace NaN and the infinities.")),
 		withInPlace("add", binarySignature+alphaOption, withAlphaCheck(promote(kernel.AnyDType)), "Also written +. Operands broadcast and promote."),
 		withInPlace("sub subtract", binarySignature+alphaOption, withAlphaCheck(sub), "Also written -."),
 		withInPlace("mul multiply", binarySignature, promote(kernel.AnyDType), "Also written *."),
@@ -41,14 +44,14 @@ func elementwiseOps() []ops.Op {
 		withInPlace("true_divide", binarySignature, div, "As div, without rounding."),
 		withInPlace("floor_divide remainder fmod", binarySignature, floorDiv, "Also written // and %."),
 		withInPlace("pow", "input: operand, exponent: operand", pow, "Also written **."),
-		withInPlace("atan2", "x, other: tensor", promoteToFloat(kernel.NonComplex), "The angle of each point."),
-		withInPlace("eq ne", "x, other: operand", compare(kernel.AnyDType), "Also written == and !=."),
+		withInPlace("atan2 arctan2", "x, other: tensor", promoteToFloat(kernel.NonComplex), "The angle of each point."),
+		withInPlace("eq ne not_equal", "x, other: operand", compare(kernel.AnyDType), "Also written == and !=."),
 		withInPlace("lt le gt ge less less_equal greater greater_equal", "x, other: operand", compare(kernel.NonComplex), "Also written <, <=, > and >=."),
 		withInPlace("logical_and logical_or logical_xor", "x, other: tensor", compare(kernel.AnyDType), "Combine truth values."),
 		withInPlace("bitwise_and bitwise_or bitwise_xor", binarySignature, promote(kernel.Bitwise), "Also written &, | and ^."),
 		withInPlace("bitwise_left_shift bitwise_right_shift", binarySignature, promote(kernel.Integers), "Also written << and >>."),
-		withInPlace("clamp clip", "x, min: operand = None, max: operand = None", clamp, "Limit to a range."),
-		withInPlace("clamp_min clamp_max", "x, min|max: operand", clamp, "Limit on one side."),
+		inEveryForm("clamp clip", "x, min: operand = None, max: operand = None", clamp, "Limit to a range."),
+		inEveryForm("clamp_min clamp_max", "x, min|max: operand", clamp, "Limit on one side."),
 		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promote(kernel.Numeric), "x + value * tensor1 * tensor2."),
 		[]ops.Op{
 			pointwiseOp("maximum minimum", "x, other: tensor", promote(kernel.NonComplex), "The larger or smaller of each pair."),
@@ -77,6 +80,16 @@ func withInPlace(names, signature string, rule kernel.Pointwise, help string) []
 	return withOwnInPlace(names, signature, rule, inPlace(rule), help)
 }
 
+// inEveryForm is withInPlace where the in-place variant is a function too, as torch.exp_ is.
+func inEveryForm(names, signature string, rule kernel.Pointwise, help string) []ops.Op {
+	return inPlaceAsFunction(withInPlace(names, signature, rule, help))
+}
+
+func inPlaceAsFunction(pair []ops.Op) []ops.Op {
+	pair[1].Forms |= ops.Function
+	return pair
+}
+
 // withOwnInPlace is withInPlace for an in-place variant that has a rule of its own.
 func withOwnInPlace(names, signature string, rule kernel.Pointwise, inPlace kernel.Rule, help string) []ops.Op {
 	return []ops.Op{pointwiseOp(names, signature, rule, help), inPlaceOp(names, signature, inPlace)}
@@ -101,6 +114,13 @@ func nanToNumInPlace(k *kernel.Call) (ops.Result, error) {
 		return inPlace(preserveFormat(kernel.Inexact))(k)
 	}
 	return writtenIf(k, k.CheckDType(k.X.DType, kernel.AnyDType)) // integers have no NaN, so nothing is written and overlap does not matter
+}
+
+func round(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	if k.Has("decimals") {
+		return promote(kernel.Floats)(k, operands...)
+	}
+	return promote(kernel.Reals)(k, operands...)
 }
 
 func square(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
