@@ -28,18 +28,23 @@ const (
 
 // PyTorch's elementwise functions follow castingOut, and NumPy's ufuncOut, unless they are listed here.
 const (
-	torchWithoutOut = "relu isnan isinf isfinite isreal isclose masked_fill rsub fill"
+	torchWithoutOut = "relu isnan isinf isfinite isreal isclose masked_fill rsub fill binomial poisson"
 	torchSameDType  = "neg negative sign sgn floor ceil trunc fix round frac bitwise_not signbit isposinf isneginf"
 	torchPlain      = "abs absolute angle nan_to_num clamp clip clamp_min clamp_max where polar complex pow square float_power ldexp deg2rad rad2deg " +
 		"conj_physical heaviside lerp ndtr mvlgamma multigammaln bernoulli normal logit " +
 		"empty zeros ones full rand randn randint randperm eye arange linspace logspace " +
 		"sum nansum mean nanmean prod amax amin argmax argmin all any std var logsumexp norm vector_norm cumsum cumprod logcumsumexp softmax log_softmax " +
 		"matmul mm bmm mv dot vdot inner outer ger addmm addmv addr addbmm baddbmm cross kron " +
-		"cat concat concatenate stack hstack vstack dstack column_stack row_stack gather index_select take take_along_dim tril triu"
+		"cat concat concatenate stack hstack vstack dstack column_stack row_stack gather index_select take take_along_dim"
 	numpyWithoutOut = "where nan_to_num isclose isreal iscomplex angle sinc i0 real_if_close select piecewise copyto putmask place fill"
 	numpyPlain      = "round around fix isposinf isneginf sum prod mean std var max min amax amin any all argmax argmin cumsum cumprod ptp median " +
 		"nansum nanprod nanmean nanstd nanvar nanmax nanmin trace matmul dot outer einsum take concatenate concat stack"
 )
+
+// casts reports whether PyTorch writes a result of one dtype into an out of another.
+func (rule outRule) casts(from, to layout.DType) bool {
+	return from == to || rule == castingOut && from.Kind() <= to.Kind()
+}
 
 func (op *Op) outRule() outRule {
 	name := op.Called()
@@ -103,6 +108,8 @@ func runWithOut(c *Call) (Result, error) {
 	switch {
 	case IsRejection(err) && rule == plainOut && c.X != nil && c.X.DType != out.DType: // out's dtype may be the one that it computes in
 		return Result{}, noRuleForOut("this call with an out of another dtype")
+	case IsRejection(err) && c.Op.Framework == Torch && c.X != nil && (!rule.casts(c.X.DType, out.DType) || c.CheckOverlap(out) != nil):
+		return Result{}, As(RuntimeError, err) // PyTorch checks out before it looks for a kernel
 	case err != nil:
 		return Result{}, err
 	case result.Tensor == nil || result.Tensor.Device != out.Device && c.Op.Copies != Creates:
@@ -162,7 +169,7 @@ func (c *Call) writeTorchOut(rule outRule, result *Tensor) (Result, error) {
 		err = noRuleForOut("out= with a tensor that requires grad")
 	case rule == plainOut:
 		err = c.checkPlainOut(result)
-	case result.DType.Kind() > out.DType.Kind() || rule == sameDTypeOut && result.DType != out.DType:
+	case !rule.casts(result.DType, out.DType):
 		err = Reject(WrongDType, "the result is %s, which %s does not write into an out of %s", result.DType, c.Op.Called(), out.DType)
 	}
 	if err = cmp.Or(err, c.CheckOverlap(out, operands...)); err != nil {

@@ -81,6 +81,9 @@ func (c *call) progression(start, step float64) []cell {
 }
 
 func linspace(c *call) []cell {
+	if len(c.Tensors()) > 0 {
+		return nil
+	}
 	start, end := number(c.Value("start")), number(cmp.Or(c.Value("end"), c.Value("stop")))
 	gaps := count(c.shape)
 	if !c.isNumPy() || c.Bool("endpoint") {

@@ -39,7 +39,7 @@ LOOPS_WITH_OUT = {
     "Y, Y": "addcmul addcdiv",
 }
 OTHERS_WITH_OUT = {
-    "": "abs angle nan_to_num square deg2rad logit special.ndtr bernoulli tril triu",
+    "": "abs angle nan_to_num square deg2rad logit special.ndtr bernoulli",
     "0": "sum mean prod amax argmax any logsumexp cumsum cumprod softmax log_softmax clamp_min",
     "2": "pow float_power mvlgamma clamp",
     "$.mT": "matmul",
@@ -48,7 +48,9 @@ OTHERS_WITH_OUT = {
 
 
 def first(dice: Dice) -> Op:
-    return source(dice, "torch", dice.shape(), arithmetic_dtype(dice, "torch"))
+    op = source(dice, "torch", dice.shape(), arithmetic_dtype(dice, "torch"))
+    # The random ops check their input's values.
+    return replace(op, python=f"{op.python}.fill_(1)") if op.python.startswith("torch.empty") else op
 
 
 def _tensor(dice: Dice, x: Tensor, mixed: float = 0.3) -> object:
@@ -173,7 +175,7 @@ def storage(dice: Dice, x: Tensor) -> Op:
             Op(None, "y", statement=f"y = $.clone(); y.resize_as_({other}{option})"),
             method(dice, "resize_", (min(x.numel(), 1), 1)),
             Op(None, "y", statement=f"y = {other}; y.set_({dice.choice(('$', '$', ''))})"),
-            expression(f"torch.empty($.dim_order()[:{4}])"),
+            expression(f"torch.empty($.dim_order()[:4])"),
             expression("torch.from_dlpack($).detach().clone()"),
             method(dice, "to", code(like(dice, x, shape)), *flags),
             method(dice, "to", torch_word("float64"), *flags),

@@ -354,7 +354,7 @@ func operatorOps() []ops.Op {
 
 func positive(k *kernel.Call) (ops.Result, error) {
 	if k.X.DType == layout.Bool {
-		return ops.Result{}, k.CheckDType(layout.Bool, kernel.Numeric)
+		return ops.Result{}, ops.As(ops.RuntimeError, k.CheckDType(layout.Bool, kernel.Numeric))
 	}
 	return k.Same()
 }

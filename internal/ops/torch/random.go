@@ -16,18 +16,17 @@ func randomFillOp(name, settings string, takes kernel.DTypes, check func(*kernel
 			if err := check(k); err != nil {
 				return ops.Result{}, err
 			}
-			if k.X.Empty(k.Env) && name != "uniform_" { // no kernel runs, so the dtype is not checked
+			if k.X.Empty(k.Env) { // no kernel runs, so the dtype is not checked
 				return k.Written()
 			}
-			return writtenIf(k, cmp.Or(checkWrite(k, k.X, k.Operands()[1:]...), k.CheckDType(k.X.DType, takes)))
+			return writtenIf(k, cmp.Or(checkWrite(k, k.X), k.CheckDType(k.X.DType, takes)))
 		})}
 }
 
 func commonFillOps() []ops.Op {
 	return []ops.Op{
 		randomFillOp("normal_", "mean: number = 0, std: number = 1", kernel.Inexact, checkDeviation, "normal random values"),
-		randomFillOp("uniform_", "from: number = 0, to: number = 1", kernel.Inexact,
-			func(k *kernel.Call) error { return checkAscending(k, "from", "to") }, "uniform random values"),
+		randomFillOp("uniform_", "from: number = 0, to: number = 1", kernel.Inexact, checkUniform, "uniform random values"),
 		randomFillOp("bernoulli_", "p: operand = 0.5", kernel.NonComplex, checkChances, "random zeros and ones"),
 	}
 }
@@ -52,6 +51,10 @@ func checkDeviation(k *kernel.Call) error {
 		return ops.Reject(ops.OutOfRange, "std cannot be negative, and is %v", std)
 	}
 	return nil
+}
+
+func checkUniform(k *kernel.Call) error {
+	return cmp.Or(k.CheckDType(k.X.DType, kernel.Inexact), checkAscending(k, "from", "to"))
 }
 
 func checkPositive(name string) func(*kernel.Call) error {

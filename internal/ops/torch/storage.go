@@ -82,12 +82,11 @@ func fromDLPack(c *ops.Call) (ops.Result, error) {
 
 func dimOrder(c *ops.Call) ops.Value {
 	order := layout.RowMajor(c.X.Rank())
-	switch {
-	case c.X.Contiguous(c.Env):
-	case c.X.Rank() == 4 && c.X.ChannelsLast(c.Env):
-		order = layout.ChannelsLast(4)
-	default:
+	switch contiguous, channelsLast := c.X.Contiguous(c.Env), c.X.Rank() == 4 && c.X.ChannelsLast(c.Env); {
+	case contiguous == channelsLast:
 		order = c.X.LoopOrderTorch(c.Env)
+	case channelsLast:
+		order = layout.ChannelsLast(4)
 	}
 	return ops.Tuple(each.Map(order, func(d int) ops.Value { return dim.Of(int64(d)) }))
 }

@@ -40,21 +40,6 @@ def diag(input: Tensor, diagonal: int = 0) -> Tensor:
 
 
 @one_step
-def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Any = None, **options: Any) -> Tensor:
-    """Random values with a given mean and deviation; row-major."""
-    if size is not None:
-        return torch.empty(size, **options).normal_(mean, std)
-    tensors = [operand for operand in (mean, std) if torch.is_tensor(operand)]
-    if options or not tensors or not all(t.dim() > 0 for t in tensors):
-        return _tlayout.unknown("tlayout has no rule for torch.normal with these arguments", *tensors)
-    need_floats("torch.normal", *tensors)
-    if torch.is_tensor(std) and std.numel() > 0:
-        for _ in range(2):  # it is checked twice
-            std.min()
-    return computed((mean + std).shape, *tensors)
-
-
-@one_step
 def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
     """The cosine of the angle between vectors along a dim; row-major."""
     need_floats("cosine_similarity", x1, x2)

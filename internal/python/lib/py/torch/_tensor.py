@@ -15,17 +15,6 @@ class TensorMethods:
             return self.new_tensor(*args, **options)
         return _tlayout.unknown("tlayout knows Tensor.new only with sizes or a list", *args)
 
-    def resize_(self: Tensor, *sizes: Any) -> Tensor:
-        shape = tuple(sizes[0]) if len(sizes) == 1 and isinstance(sizes[0], (list, tuple)) else sizes
-        if shape != tuple(self.shape):
-            if self.untyped_storage().nbytes() != 0 or self.requires_grad:
-                _tlayout.refuse("tlayout follows resize_ only on a tensor that has no memory yet")
-            self.data = self.new_empty(shape)
-        return self
-
-    def resize_as_(self: Tensor, the_template: Tensor) -> Tensor:
-        return self.resize_(the_template.shape)
-
     def mv(self: Tensor, vec: Tensor) -> Tensor:
         return torch.mv(self, vec)
 
