@@ -4,7 +4,7 @@ import _tlayout
 from _tlayout import because, one_step
 
 import torch
-from torch._support import Any, Tensor, check_rank, computed, need_floats
+from torch._support import Any, Tensor, check_rank, need_floats
 
 
 def is_floating_point(input: Tensor) -> Any:
@@ -27,21 +27,6 @@ def mv(input: Tensor, vec: Tensor) -> Tensor:
 def ger(input: Tensor, vec2: Tensor) -> Tensor:
     """As outer."""
     return torch.outer(input, vec2)
-
-
-@one_step
-def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, generator: Any = None, **options: Any) -> Tensor:
-    """Random values with a given mean and deviation; row-major."""
-    if size is not None:
-        return torch.empty(size, **options).normal_(mean, std)
-    tensors = [operand for operand in (mean, std) if torch.is_tensor(operand)]
-    if options or not tensors or not all(t.dim() > 0 for t in tensors):
-        return _tlayout.unknown("tlayout has no rule for torch.normal with these arguments", *tensors)
-    need_floats("torch.normal", *tensors)
-    if torch.is_tensor(std) and std.numel() > 0:
-        for _ in range(2):  # it is checked twice
-            std.min()
-    return computed((mean + std).shape, *tensors)
 
 
 @one_step
