@@ -66,7 +66,7 @@ func gather(c *call) []cell {
 func scatter(c *call) []cell {
 	cells := c.filled(c.X)
 	index, plain := gridOf(c.Tensor("index").Layout)
-	if cells == nil || !plain || count(index.shape) > MaxElements || c.Has("alpha") && number(c.Value("alpha")) != 1 {
+	if cells == nil || !plain || count(index.shape) > MaxElements || c.Has("reduce") || c.Has("alpha") && number(c.Value("alpha")) != 1 {
 		return nil
 	}
 	shape := index.shape

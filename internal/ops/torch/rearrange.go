@@ -190,5 +190,8 @@ func broadcastPicked(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
+	if picked.HasShape(k.Env, shape) {
+		return ops.Result{Tensor: picked.WithLayout(picked.Layout), Effect: ops.Same}, nil
+	}
 	return k.Delegate("expand", picked, ops.TupleOf(shape))
 }

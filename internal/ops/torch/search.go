@@ -22,11 +22,24 @@ func searchOps() []ops.Op {
 		asFunction(row("isin", "elements|element: operand, test_elements|test_element: operand, *, assume_unique: bool = False, invert: bool = False", isIn,
 			"Whether each element is among some others; row-major.")),
 		row("nonzero_static", "x, *, size: size, fill_value: int = -1", nonzeroStatic, "As nonzero, cut or padded to a number of rows; row-major."),
-		row("histc", "x, bins: size = 100, min: number = 0, max: number = 0", histc, "How many elements fall in each of some equal bins."),
+		withoutGrad(row("histc", "x, bins: size = 100, min: number = 0, max: number = 0", histc, "How many elements fall in each of some equal bins.")),
 		kernel.WithOutputs(row("histogram", "x, bins: operand = 100, *, range: any = None, weight: tensor = None, density: bool = False", nil,
 			"How many elements fall in each bin, and the bins' edges."), "hist,bin_edges", histogram),
 		row("bincount", "x, weights: tensor = None, minlength: size = 0", binCount, "How often each integer occurs, up to the largest."),
 	}
+}
+
+// withoutGrad marks an op whose result autograd does not track.
+func withoutGrad(op ops.Op) ops.Op {
+	run := op.Run
+	op.Run = func(c *ops.Call) (ops.Result, error) {
+		result, err := run(c)
+		if err == nil {
+			result.Tensor.Grad = ops.Untracked
+		}
+		return result, err
+	}
+	return op
 }
 
 func searchSorted(k *kernel.Call) (layout.Layout, error) {
