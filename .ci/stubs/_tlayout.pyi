@@ -40,6 +40,12 @@ def overwrite(tensors: Any, /) -> Any:
 def because(reason: str, tensor: Any, /) -> Any:
     """Inside one_step, rewords why the latest op copied, if it did, and returns its tensor."""
 
+def may_copy_inside(name: str, tensor: Any, /) -> Any:
+    """Inside one_step, notes on the latest op that the named function may make other copies. Returns the tensor."""
+
+def allow_attention_kernels(attention: Any, fused: bool, fallback: bool, /) -> None:
+    """Sets which of the CPU's kernels the attention function may choose from here on."""
+
 def track(tensor: Any, /) -> Any:
     """Makes a tensor require grad, as the result of an op would, and returns it. It does nothing under no_grad."""
 

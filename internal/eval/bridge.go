@@ -5,6 +5,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/torch"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -48,6 +49,25 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 				}
 			}
 			return args[1]
+		}
+	case "may_copy_inside":
+		return func(m *machine, args []Value) Value {
+			if n := len(m.parts); n > 0 {
+				last := &m.parts[n-1]
+				last.Notes = append(last.Notes, ops.Because(ops.UnknownCopies, "tlayout does not know whether %s copies its operands inside", m.Str(args[0])))
+			}
+			return args[1]
+		}
+	case "allow_attention_kernels":
+		return func(m *machine, args []Value) Value {
+			function, ok := args[0].(*opFunction) // every name for the function holds this one value
+			if !ok {
+				m.Refuse("tlayout cannot choose the kernel of an attention function that was replaced")
+			}
+			before, limited := function.op, *function.op
+			limited.Run, function.op = torch.AttentionWith(m.Truth(args[1]), m.Truth(args[2])), &limited
+			m.OnRewind(func() { function.op = before })
+			return nil
 		}
 	case "track":
 		return func(m *machine, args []Value) Value {

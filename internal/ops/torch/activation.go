@@ -162,17 +162,21 @@ func multiplyByNoise(k *kernel.Call, x kernel.Operand, noise layout.Layout) (lay
 	return promote(kernel.Floats)(k, x, x.With(noise))
 }
 
-// channelDropoutOp returns the row of a dropout of whole channels. An input with another rank than batchRank is one
-// sample, and gets a batch dim. batchRank is 0 if every input is a batch.
-func channelDropoutOp(name string, batchRank int) ops.Op {
-	dropChannels := func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
-		x := operands[0]
-		if x.Rank() < 2 {
-			return layout.Layout{}, ops.NoRule(name+" of a tensor without channels", "use dropout")
-		}
+func dropChannels(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	x := operands[0]
+	if x.Rank() >= 2 {
 		shape := append(x.Shape()[:2], ops.WithLeadingOnes(nil, x.Rank()-2)...)
 		return multiplyByNoise(k, x, layout.PackedRowMajor(k.Env, shape, x.DType))
 	}
+	if p, _ := ops.AsFloat(k.Value("p")); p == 1 {
+		return multiplyByNoise(k, x, x.Layout)
+	}
+	return layout.Layout{}, kernel.CheckRank(x, 2, layout.MaxRank)
+}
+
+// channelDropoutOp returns the row of a dropout of whole channels. An input with another rank than batchRank is one
+// sample, and gets a batch dim. batchRank is 0 if every input is a batch.
+func channelDropoutOp(name string, batchRank int) ops.Op {
 	run := func(k *kernel.Call) (ops.Result, error) {
 		if batchRank == 0 || k.X.Rank() == batchRank {
 			return dropWith(k, dropChannels)

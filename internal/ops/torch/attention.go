@@ -12,31 +12,42 @@ import (
 
 func attentionOps() []ops.Op {
 	return []ops.Op{{
-		Names: "scaled_dot_product_attention", Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(scaledDotProductAttention),
+		Names: "scaled_dot_product_attention", Forms: ops.Functional, Copies: ops.Computes, Run: AttentionWith(true, true),
 		Signature: "query: tensor, key: tensor, value: tensor, attn_mask: tensor = None, dropout_p: number = 0, is_causal: bool = False, " +
 			"*, scale: number = None, enable_gqa: bool = False",
 		Help: "Attention. The fused kernel keeps the query's order of strides; the fallback is row-major, and may copy.",
 	}}
 }
 
+// AttentionWith returns the rule of attention inside sdpa_kernel, which allows only some of the CPU's two kernels.
+func AttentionWith(fused, fallback bool) ops.Rule {
+	return kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
+		a := attention{k, k.Arg("query"), k.Arg("key"), k.Arg("value"), k.OptionalArg("attn_mask")}
+		if err := a.check(); err != nil {
+			return layout.Layout{}, err
+		}
+		why := "sdpa_kernel does not allow its fused kernel"
+		if fused {
+			why = a.whyNotFused()
+		}
+		switch {
+		case why == "":
+			k.Note(ops.DeviceDependent, "these are the strides of the CPU's fused kernel; a GPU chooses among kernels of its own")
+			return a.fused()
+		case fallback:
+			k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", why)
+			return a.unfused()
+		case k.X.Device != "" || a.query.Empty(k.Env) || a.key.Empty(k.Env):
+			return layout.Layout{}, ops.NoRule("this attention with only the fused kernels", "allow SDPBackend.MATH too")
+		}
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "the CPU has no kernel for this: %s, and sdpa_kernel does not allow the fallback", why)
+	})
+}
+
 type attention struct {
 	*kernel.Call
 	query, key, value kernel.Operand
 	mask              *kernel.Operand
-}
-
-func scaledDotProductAttention(k *kernel.Call) (layout.Layout, error) {
-	a := attention{k, k.Arg("query"), k.Arg("key"), k.Arg("value"), k.OptionalArg("attn_mask")}
-	if err := a.check(); err != nil {
-		return layout.Layout{}, err
-	}
-	why := a.whyNotFused()
-	if why == "" {
-		k.Note(ops.DeviceDependent, "these are the strides of the CPU's fused kernel; a GPU chooses among kernels of its own")
-		return a.fused()
-	}
-	k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", why)
-	return a.unfused()
 }
 
 func (a attention) check() error {

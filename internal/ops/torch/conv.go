@@ -79,8 +79,8 @@ func transposedSizes(k *kernel.Call, w window, sizes []dim.Dim) ([]dim.Dim, erro
 		return nil, err
 	}
 	for d, size := range sizes {
-		if !k.IsBelow(extra[d], w.stride[d]) {
-			return nil, ops.NoRule("an output_padding that is not below the stride", "pad the result with F.pad")
+		if !k.IsBelow(extra[d], w.stride[d]) && !k.IsBelow(extra[d], w.dilation[d]) {
+			return nil, ops.Reject(ops.BadArgument, "output_padding must be below the stride or the dilation, and is %v", ops.Shape(extra))
 		}
 		sizes[d] = size.Sub(dim.Of(1)).Mul(w.stride[d]).Add(w.extent(d)).Add(extra[d]).Add(dim.Of(1)).Sub(w.padding[d].Scale(2))
 		if !k.AtLeast(sizes[d], 1) {
@@ -199,6 +199,12 @@ func convFormat(k *kernel.Call, x, weight kernel.Operand, oneDNN bool) ops.Memor
 // usesOneDNN is PyTorch's choice on a CPU with several threads and no 16-bit float instructions.
 func usesOneDNN(k *kernel.Call, x, weight kernel.Operand) bool {
 	large := func(d int) bool { return k.Env.Less(dim.Of(3), weight.Size(d)) }
+	if isTransposed(k) {
+		extra, _ := perDim(k, "output_padding", len(k.Tensor("weight").Axes)-2, 0)
+		if stride, _ := perDim(k, "stride", len(extra), 1); !slices.EqualFunc(extra, stride, k.IsBelow) {
+			return false
+		}
+	}
 	return x.DType == layout.Float32 && (!k.Env.IsOne(k.Size("groups")) || large(-1) && large(-2) || !k.Env.IsOne(x.Size(0)) ||
 		k.Env.Less(dim.Of(smallConvolution), dim.Product(x.Shape()[:4])))
 }

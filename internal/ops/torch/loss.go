@@ -39,13 +39,16 @@ func reductionOf(k *kernel.Call) string {
 	return k.Str("reduction")
 }
 
+func checkReduction(k *kernel.Call) error {
+	if reduction := reductionOf(k); !ops.HasWord("none mean sum", reduction) {
+		return ops.Raise(ops.ValueError, ops.BadArgument, "reduction is \"none\", \"mean\" or \"sum\", not %q", diag.Clip(reduction))
+	}
+	return nil
+}
+
 // checkScores checks the scores and the weight. It returns the shape of the loss before and after any reduction.
 func checkScores(k *kernel.Call, scores kernel.Operand) (samples, result []dim.Dim, err error) {
-	reduction := reductionOf(k)
-	if !ops.HasWord("none mean sum", reduction) {
-		return nil, nil, ops.Raise(ops.ValueError, ops.BadArgument, "reduction is \"none\", \"mean\" or \"sum\", not %q", diag.Clip(reduction))
-	}
-	if err = cmp.Or(kernel.CheckRank(scores, 1, layout.MaxRank), k.CheckDType(scores.DType, kernel.Floats)); err != nil {
+	if err = cmp.Or(checkReduction(k), kernel.CheckRank(scores, 1, layout.MaxRank), k.CheckDType(scores.DType, kernel.Floats)); err != nil {
 		return nil, nil, err
 	}
 	if scores.Empty(k.Env) {
@@ -58,7 +61,7 @@ func checkScores(k *kernel.Call, scores kernel.Operand) (samples, result []dim.D
 		}
 		err = k.CheckShape(*weight, scores.Size(classes))
 	}
-	if samples = slices.Delete(scores.Shape(), classes, classes+1); reduction != "none" {
+	if samples = slices.Delete(scores.Shape(), classes, classes+1); reductionOf(k) != "none" {
 		return samples, nil, err
 	}
 	return samples, samples, err

@@ -128,13 +128,16 @@ func batchNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	x, fromInput := k.Input(), k.Bool("training")
 	err := checkChannelNorm(k, parameters, fromInput)
 	if fromInput && x.Rank() > 1 && (err == nil || ops.IsRejection(err)) { // this check comes first
-		err = cmp.Or(checkValuesPerChannel(k, x.Count().FloorDiv(x.Size(1))), err)
+		err = cmp.Or(checkValuesPerChannel(k, dim.Product(slices.Delete(x.Shape(), 1, 2))), err)
 	}
 	if err != nil {
 		return layout.Layout{}, err
 	}
 	if eps, known := ops.AsFloat(k.Value("eps")); known && (eps < 0 || eps == 0 && fromInput) {
 		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "eps must be above 0, and is %v", eps)
+	}
+	if x.Empty(k.Env) {
+		return emptyBatchNorm(k, x)
 	}
 	format := ops.SuggestFormat(k.Env, x.Layout)
 	switch {
@@ -147,10 +150,21 @@ func batchNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	return k.LayoutIn(format, x.Shape(), x.DType).WithEdgesOf(x.Layout), nil
 }
 
+// emptyBatchNorm runs no kernel. It is a clone, which is then combined with one number of the weight and of the bias.
+func emptyBatchNorm(k *kernel.Call, x kernel.Operand) (layout.Layout, error) {
+	x.Layout = x.Preserved(k.Env, x.DType)
+	for _, name := range [...]string{"weight", "bias"} {
+		if k.Has(name) {
+			x.Layout, _ = iteratorOutput(k, x.DType, x, k.Number(ops.Float(1)))
+		}
+	}
+	return x.Layout, nil
+}
+
 // checkChannelNorm checks batch norm or instance norm. fromInput says that the statistics are not the running ones.
 func checkChannelNorm(k *kernel.Call, parameters affine, fromInput bool) error {
 	switch x := k.Input(); {
-	case x.Empty(k.Env):
+	case x.Empty(k.Env) && (k.Op.Name() != "batch_norm" || x.Rank() < 2 || k.Env.IsZero(x.Size(1))):
 		return ops.NeedsBinding("this norm of an empty tensor")
 	case x.Rank() < 2:
 		return kernel.CheckRank(x, 2, layout.MaxRank)
@@ -158,10 +172,12 @@ func checkChannelNorm(k *kernel.Call, parameters affine, fromInput bool) error {
 		return ops.NoRule("this norm with a parameter that is not a vector", "flatten the parameter")
 	case k.Has("running_mean") != k.Has("running_var"):
 		return ops.NoRule("one running statistic without the other", "give both or neither")
-	case !fromInput && !k.Has("running_mean"):
-		return ops.Reject(ops.BadArgument, "outside training this norm needs running_mean and running_var")
 	case k.Has("running_mean") && !k.NoGrad && (k.Tensor("running_mean").RequiresGrad() || k.Tensor("running_var").RequiresGrad()):
 		return ops.NoRule("running statistics that require grad", "detach them")
+	case x.Empty(k.Env) && (!fromInput && !k.Has("running_mean") || checkAffine(k, parameters, x.Size(1)) != nil):
+		return ops.NoRule("an empty batch with these parameters, which PyTorch does not check", "give one number for each channel")
+	case !fromInput && !k.Has("running_mean"):
+		return ops.Reject(ops.BadArgument, "outside training this norm needs running_mean and running_var")
 	default:
 		return checkAffine(k, parameters, x.Size(1))
 	}

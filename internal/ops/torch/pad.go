@@ -88,18 +88,22 @@ func checkPadFromEdges(k *kernel.Call, mode string, pads []padding) error {
 		return ops.Raise(ops.NotImplementedError, ops.BadArgument, "the modes are constant, reflect, replicate and circular, not %q", diag.Clip(mode))
 	case len(pads) < 1 || len(pads) > 3 || leading < 1 || leading > 2:
 		return ops.Raise(ops.NotImplementedError, ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
-	case k.X.Empty(k.Env):
-		return ops.NeedsBinding("mode " + mode + " on an empty tensor")
+	case k.X.Empty(k.Env) && (leading == 1 || !hasOnlyEmptyBatch(k, k.Input())):
+		return ops.NeedsBinding("mode " + mode + " on an empty image")
 	}
 	for _, p := range pads {
 		size := k.X.Axes[p.dim].Size
+		kept := size
 		for _, amount := range [...]dim.Dim{p.before, p.after} {
 			if !k.AtLeast(amount, 0) {
-				return ops.NoRule("cropping in mode "+mode, "crop with a slice")
-			}
-			if mode == "reflect" && !k.IsBelow(amount, size) || mode == "circular" && !k.Env.NeedLessEq(amount, size) {
+				kept = kept.Add(amount)
+			} else if mode == "reflect" && !k.IsBelow(amount, size) || mode == "circular" && !k.Env.NeedLessEq(amount, size) {
 				return ops.Reject(ops.OutOfRange, "dim %d has size %v, too small for mode %s to add %v", p.dim, size, mode, amount)
 			}
+		}
+		wrapsTooFar := mode == "circular" && !(k.Env.NeedLessEq(p.before, kept) && k.Env.NeedLessEq(p.after, kept))
+		if !dim.Identical(kept, size) && (wrapsTooFar || !k.AtLeast(size.Add(p.before).Add(p.after), 1)) {
+			return ops.NoRule("cropping this much in mode "+mode, "crop with a slice")
 		}
 	}
 	if mode == "circular" {

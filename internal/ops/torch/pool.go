@@ -23,10 +23,6 @@ func poolOps() []ops.Op {
 		return ops.Op{Names: name, Signature: largest, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(rule),
 			Help: "As F." + name + ", which a chain means, but without indices."}
 	}
-	alsoFunction := func(op ops.Op) ops.Op {
-		op.Forms |= ops.Function
-		return op
-	}
 	return []ops.Op{
 		maxPoolOp("max_pool1d", largest, maxPool1D, "The largest of each window along the last dim."),
 		maxPoolOp("max_pool2d", largest, pool2D, "The largest of each window; keeps channels_last."),
@@ -42,6 +38,11 @@ func poolOps() []ops.Op {
 		maxPoolOp("adaptive_max_pool2d", adaptive, adaptiveMaxPool(2), "The largest of each cell of a grid of a given size; keeps channels_last."),
 		maxPoolOp("adaptive_max_pool3d", adaptive, adaptiveMaxPool(3), "As adaptive_max_pool2d, over three dims; row-major."),
 	}
+}
+
+func alsoFunction(op ops.Op) ops.Op {
+	op.Forms |= ops.Function
+	return op
 }
 
 // maxPoolOp returns the row of a pool that can also return the indices of its values, which have the same strides.

@@ -82,10 +82,16 @@ func checkImage(k *kernel.Call, leastRank, mostRank int) error {
 	if err := kernel.CheckRank(k.Input(), leastRank, mostRank); err != nil {
 		return err
 	}
-	if k.X.Empty(k.Env) || k.X.DType.Class() != layout.Floating {
-		return ops.NeedsBinding("resampling an empty tensor, or any but floats")
+	isBatch := k.X.Rank() == mostRank || mostRank-leastRank > 1 || k.Op.Name() == "grid_sample"
+	if k.X.Empty(k.Env) && !(isBatch && hasOnlyEmptyBatch(k, k.Input())) || k.X.DType.Class() != layout.Floating {
+		return ops.NeedsBinding("resampling an empty image, or any but floats")
 	}
 	return k.CheckDType(k.X.DType, kernel.Floats)
+}
+
+// hasOnlyEmptyBatch reports whether an empty tensor would have elements if it had a sample.
+func hasOnlyEmptyBatch(k *kernel.Call, o kernel.Operand) bool {
+	return !slices.ContainsFunc(o.Shape()[1:], k.Env.IsZero)
 }
 
 // resampled returns a result in the input's format, with other sizes for its last dims.
@@ -114,14 +120,34 @@ func interpolate(k *kernel.Call) (layout.Layout, error) {
 	}
 	sizes, err := resizedSizes(k, k.X.Shape()[2:])
 	switch {
-	case err != nil || mode != "area":
-		return resampled(k, sizes), err
+	case err != nil:
+		return layout.Layout{}, err
+	case mode != "area":
+		result := resampled(k, sizes)
+		resizeInChannelsLast(k, mode, result)
+		return result, nil
 	case spatial == 1:
 		return as2D(func(image *kernel.Call) (layout.Layout, error) {
 			return averageTo(image, ops.WithLeadingOnes(sizes, 2))
 		})(k)
 	}
 	return averageTo(k, sizes)
+}
+
+// smallImage is the largest height plus width of a result that the CPU always computes in channels_last.
+const smallImage = 128
+
+// resizeInChannelsLast records the copies to and from the CPU's vectorised kernel, if that runs. The other follows any strides.
+func resizeInChannelsLast(k *kernel.Call, mode string, result layout.Layout) {
+	x, format := k.Input(), ops.ChannelsLastFor(result.Rank())
+	if x.Rank() == 3 || mode == "bicubic" || k.Bool("antialias") || k.X.Device != "" || x.ChannelsLast(k.Env) && result.ChannelsLast(k.Env) {
+		return
+	}
+	if x.ChannelsLast(k.Env) && k.Env.Less(dim.Of(3), x.Size(1)) || x.Rank() == 4 && k.Env.LessEq(ops.Sum(result.Shape()[2:]), dim.Of(smallImage)) {
+		k.Note(ops.DeviceDependent, "the CPU resizes this in channels-last; a GPU may not copy")
+		k.Contiguous(x, format)
+		k.Contiguous(kernel.Operand{Layout: result, Role: "its result"}, format)
+	}
 }
 
 func resizedSizes(k *kernel.Call, sizes []dim.Dim) ([]dim.Dim, error) {
@@ -139,21 +165,28 @@ func resizedSizes(k *kernel.Call, sizes []dim.Dim) ([]dim.Dim, error) {
 		return nil, ops.Raise(ops.ValueError, ops.BadArgument, "scale_factor takes one number or %d", len(sizes))
 	}
 	for d, size := range sizes {
-		scale, known := ops.AsFloat(factors[d])
-		number, plain := ops.AsFloat(size)
-		switch {
-		case known && scale == math.Trunc(scale) && math.Abs(scale) < math.MaxInt32:
-			sizes[d] = size.Scale(int64(scale))
-		case known && plain && math.Abs(number*scale) < math.MaxInt64:
-			sizes[d] = dim.Of(int64(number * scale))
-		default:
+		var known bool
+		if sizes[d], known = scaledSize(size, factors[d]); !known {
 			return nil, ops.NoRule("this scale_factor with these sizes", "give size instead")
 		}
 		if k.Str("mode") != "area" && !k.AtLeast(sizes[d], 1) {
-			return nil, ops.Reject(ops.ShapeMismatch, "scaling a size of %v by %v leaves nothing", size, scale)
+			return nil, ops.Reject(ops.ShapeMismatch, "scaling a size of %v by %v leaves nothing", size, factors[d])
 		}
 	}
 	return sizes, nil
+}
+
+// scaledSize multiplies a size and rounds down. It reports false for a named size and a factor that is not whole.
+func scaledSize(size dim.Dim, factor ops.Value) (dim.Dim, bool) {
+	scale, known := ops.AsFloat(factor)
+	number, plain := ops.AsFloat(size)
+	switch {
+	case known && scale == math.Trunc(scale) && math.Abs(scale) < math.MaxInt32:
+		return size.Scale(int64(scale)), true
+	case known && plain && math.Abs(number*scale) < math.MaxInt64:
+		return dim.Of(int64(number * scale)), true
+	}
+	return size, false
 }
 
 func gridSample(k *kernel.Call) (layout.Layout, error) {

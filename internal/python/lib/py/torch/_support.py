@@ -30,6 +30,11 @@ def computed(shape: Sequence[int], source: Tensor, *others: Tensor) -> Tensor:
     return result
 
 
+def cloned(reason: str, x: Tensor) -> Tensor:
+    """A clone that an op makes for its own use. That of a 0-d tensor is not counted."""
+    return _tlayout.because(reason, x.clone()) if x.dim() > 0 else x
+
+
 def rejection(kind: type[Exception], code: str, message: str) -> Exception:
     """An exception that is reported as an op's rejection is, with one of its codes."""
     error: Any = kind(message)

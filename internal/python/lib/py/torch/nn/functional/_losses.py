@@ -7,7 +7,7 @@ from torch._support import Any, Tensor, check_same_dtype, need_floats, rejection
 from torch.nn._reduction import get_enum, resolve
 
 
-def _reduced(loss: Tensor, reduction: str) -> Tensor:
+def reduced(loss: Tensor, reduction: str) -> Tensor:
     """The random fill makes the values unknown, since the ops before it stand only for the layout."""
     return (loss.sum() if get_enum(reduction) else loss).uniform_()
 
@@ -46,7 +46,7 @@ def l1_loss(
     input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean"
 ) -> Tensor:
     """The absolute error. Unreduced, it has the strides of input - target."""
-    return _reduced(_difference(input, target).abs(), resolve(size_average, reduce, reduction))
+    return reduced(_difference(input, target).abs(), resolve(size_average, reduce, reduction))
 
 
 @one_step
@@ -54,7 +54,7 @@ def mse_loss(
     input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean"
 ) -> Tensor:
     """As l1_loss, squared."""
-    return _reduced(_difference(input, target), resolve(size_average, reduce, reduction))
+    return reduced(_difference(input, target), resolve(size_average, reduce, reduction))
 
 
 @one_step
@@ -78,7 +78,7 @@ def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: fl
     if delta <= 0:
         raise rejection(RuntimeError, "out-of-range", f"delta must be above 0, and is {delta}")
     need_floats("this loss", input, target)
-    return _reduced(_like(*_broadcast(input, target)), reduction)
+    return reduced(_like(*_broadcast(input, target)), reduction)
 
 
 @one_step
@@ -93,7 +93,7 @@ def kl_div(
     """The Kullback-Leibler divergence. Unreduced, it has the target's order of strides."""
     need_floats("this loss", input, target)
     loss = target.exp() * (target - input) if log_target else target * target - target * input
-    return _reduced(loss, resolve(size_average, reduce, "sum" if reduction == "batchmean" else reduction))
+    return reduced(loss, resolve(size_average, reduce, "sum" if reduction == "batchmean" else reduction))
 
 
 @one_step
@@ -110,7 +110,7 @@ def binary_cross_entropy(
     check_same_dtype(input, target)
     need_floats("this loss", input, input if weight is None else weight)
     loss = _like(input, target)
-    return _reduced(loss if weight is None else loss.mul_(weight), resolve(size_average, reduce, reduction))
+    return reduced(loss if weight is None else loss.mul_(weight), resolve(size_average, reduce, reduction))
 
 
 @one_step
@@ -130,4 +130,4 @@ def binary_cross_entropy_with_logits(
     loss = torch.empty_like(target).sub_(target).sub_(torch.nn.functional.logsigmoid(input))
     for factor in weights:
         loss.mul_(factor)
-    return _reduced(loss, resolve(size_average, reduce, reduction))
+    return reduced(loss, resolve(size_average, reduce, reduction))

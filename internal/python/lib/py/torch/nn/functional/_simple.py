@@ -1,9 +1,9 @@
 """Activations that are plain arithmetic, and other spellings of ops."""
 
-from _tlayout import one_step
+from _tlayout import one_step, overwrite
 
 import torch.nn.functional as F
-from torch._support import Any, Tensor
+from torch._support import Any, Tensor, need_floats
 from torch.nn import _reduction
 
 _Reduction = _reduction
@@ -25,6 +25,20 @@ def softsign(input: Tensor) -> Tensor:
 def tanhshrink(input: Tensor) -> Tensor:
     """An activation function."""
     return input - input.tanh()
+
+
+@one_step
+def gumbel_softmax(logits: Tensor, tau: Any = 1, hard: bool = False, eps: float = 1e-10, dim: int = -1) -> Tensor:
+    """softmax of the input plus noise; row-major."""
+    need_floats("gumbel_softmax", logits)
+    soft = ((logits + logits.new_empty(logits.shape)) / tau).softmax(dim)
+    if hard:
+        soft.max(dim)
+    return overwrite(soft)
+
+
+def rrelu_(input: Tensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool = False) -> Tensor:
+    return F.rrelu(input, lower, upper, training, True)
 
 
 def _in_place(op: Any) -> Any:

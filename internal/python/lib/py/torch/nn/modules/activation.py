@@ -277,3 +277,15 @@ class PReLU(Module):
 
 
 __lazy__ = {"torch.nn.modules.attention": "MultiheadAttention"}
+
+
+class RReLU(_Rectifier):
+    """A module that applies rrelu."""
+
+    _op = "rrelu"
+    _settings = "lower upper training inplace"
+    _in_repr = "lower upper"
+
+    def __init__(self, lower: float = 1 / 8, upper: float = 1 / 3, inplace: bool = False) -> None:
+        super().__init__(inplace)
+        keep(self, locals(), self._in_repr)

@@ -37,3 +37,15 @@ class Dropout3d(_DropoutNd):
     """A module that applies dropout3d."""
 
     _op = "dropout3d"
+
+
+class AlphaDropout(_DropoutNd):
+    """A module that applies alpha_dropout."""
+
+    _op = "alpha_dropout"
+
+
+class FeatureAlphaDropout(_DropoutNd):
+    """A module that applies feature_alpha_dropout."""
+
+    _op = "feature_alpha_dropout"

@@ -4,6 +4,7 @@ from _tlayout import one_step
 
 import torch.nn.functional as F
 from torch._support import Any, Sizes, Tensor, forget_values, keep, new_parameter, rejection
+from torch.nn.modules._applies import Applies
 from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _single
 
@@ -107,3 +108,18 @@ class GroupNorm(Module):
 
     def extra_repr(self) -> str:
         return f"{self.num_groups}, {self.num_channels}, {super().extra_repr()}, bias={self.bias is not None}"
+
+
+class LocalResponseNorm(Applies):
+    """A module that applies local_response_norm."""
+
+    _op = "local_response_norm"
+    _settings = "size alpha beta k"
+    _in_repr = "alpha beta k"
+
+    def __init__(self, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0) -> None:
+        super().__init__()
+        keep(self, locals(), self._settings)
+
+    def extra_repr(self) -> str:
+        return f"{self.size}, {super().extra_repr()}"

@@ -1,4 +1,4 @@
-"""Layers that trade channels for pixels."""
+"""Layers that reorder channels, or trade them for pixels."""
 
 from torch._support import keep
 from torch.nn.modules._applies import Applies
@@ -22,5 +22,16 @@ class PixelUnshuffle(Applies):
     _settings = _in_repr = "downscale_factor"
 
     def __init__(self, downscale_factor: int) -> None:
+        super().__init__()
+        keep(self, locals(), self._settings)
+
+
+class ChannelShuffle(Applies):
+    """A module that applies channel_shuffle."""
+
+    _op = "channel_shuffle"
+    _settings = _in_repr = "groups"
+
+    def __init__(self, groups: int) -> None:
         super().__init__()
         keep(self, locals(), self._settings)

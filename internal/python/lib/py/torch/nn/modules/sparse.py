@@ -1,7 +1,6 @@
 """Embeddings."""
 
-import _tlayout
-from _tlayout import one_step
+from _tlayout import because, one_step, overwrite
 
 import torch
 import torch.nn.functional as F
@@ -9,9 +8,7 @@ from torch._support import Any, Self, Tensor, check_rank, forget_values, keep, r
 from torch.nn.modules.module import Module, Parameter
 
 
-class Embedding(Module):
-    """A module that applies embedding."""
-
+class _Table(Module):
     def __init__(
         self,
         num_embeddings: int,
@@ -55,12 +52,52 @@ class Embedding(Module):
         named.update(_weight=embeddings, _freeze=freeze)
         return cls(embeddings.shape[0], embeddings.shape[1], *settings, **named)
 
+
+class Embedding(_Table):
+    """A module that applies embedding."""
+
     @one_step
     def forward(self, input: Tensor) -> Tensor:
         if self.max_norm is not None:
-            return _tlayout.unknown("tlayout has no rule for an embedding with max_norm", input, self.weight)
+            input = because("max_norm needs the indices contiguous", input.contiguous())
+            overwrite(self.weight)
         return F.embedding(input, self.weight)
 
     def extra_repr(self) -> str:
         padding = "" if self.padding_idx is None else f", padding_idx={self.padding_idx}"
         return f"{self.num_embeddings}, {self.embedding_dim}{padding}"
+
+
+class EmbeddingBag(_Table):
+    """A module that applies embedding_bag."""
+
+    def __init__(
+        self,
+        num_embeddings: int,
+        embedding_dim: int,
+        max_norm: float | None = None,
+        norm_type: float = 2.0,
+        scale_grad_by_freq: bool = False,
+        mode: str = "mean",
+        sparse: bool = False,
+        _weight: Tensor | None = None,
+        include_last_offset: bool = False,
+        padding_idx: int | None = None,
+        device: Any = None,
+        dtype: Any = None,
+        _freeze: bool = False,
+    ) -> None:
+        settings = padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse, _weight, _freeze, device, dtype
+        super().__init__(num_embeddings, embedding_dim, *settings)
+        keep(self, locals(), "mode include_last_offset")
+
+    @one_step
+    def forward(self, input: Tensor, offsets: Tensor | None = None, per_sample_weights: Tensor | None = None) -> Tensor:
+        settings = self.max_norm, self.norm_type, self.scale_grad_by_freq, self.mode, self.sparse
+        return F.embedding_bag(
+            input, self.weight, offsets, *settings, per_sample_weights, self.include_last_offset, self.padding_idx
+        )
+
+    def extra_repr(self) -> str:
+        padding = "" if self.padding_idx is None else f", padding_idx={self.padding_idx}"
+        return f"{self.num_embeddings}, {self.embedding_dim}, mode={self.mode!r}{padding}"

@@ -1,7 +1,5 @@
 """A weight that is computed from others before every call of its module."""
 
-import _tlayout
-
 import torch
 from torch._support import Any, Callable, Tensor
 from torch.nn.modules.module import Module
@@ -9,7 +7,7 @@ from torch.nn.modules.module import Module
 
 def recompute_before_calls(module: Module, name: str, compute: Callable[[Any], Tensor]) -> None:
     def hook(module: Module, args: Any) -> None:
-        setattr(module, name, _tlayout.without_steps(compute, module))
+        setattr(module, name, compute(module))
 
     module.__dict__[f"_{name}_hook"] = module.register_forward_pre_hook(hook)
 

@@ -1,0 +1,53 @@
+"""Layers that take a size from their first input, and then turn into the ordinary layer."""
+
+import _tlayout
+
+from torch import nn
+from torch._support import Any, Tensor
+
+
+def _lazy(plain: Any, size: str, dim: int, *switched_on: str) -> Any:
+    """size names the plain layer's first argument, which a dim of the input gives.
+
+    switched_on names its fourth and later arguments, if those are True by default only in the lazy layer.
+    """
+
+    def construct(self: Any, *args: Any, **kwargs: Any) -> None:
+        kwargs = {**dict.fromkeys(switched_on[max(len(args) - 2, 0) :], True), **kwargs}
+        plain.__init__(self, 0, *args, **kwargs)
+
+        def finish(layer: Any, inputs: tuple[Tensor, ...], named: dict[str, Tensor]) -> None:
+            known = (*inputs, *named.values())[0].shape[dim]
+            if _tlayout.is_unknown(known):
+                _tlayout.refuse(f"the first input of a Lazy{plain.__name__} is unknown")
+            _tlayout.without_steps(_take_shapes, layer, plain(known, *args, **kwargs))
+            setattr(layer, size, known)
+            layer._forward_pre_hooks.pop(handle)
+            if type(layer) is lazy:
+                layer.__class__ = plain
+
+        handle = self.register_forward_pre_hook(finish, with_kwargs=True)
+
+    lazy = type("Lazy" + plain.__name__, (plain,), {"__init__": construct})
+    return lazy
+
+
+def _take_shapes(layer: Any, model: Any) -> None:
+    for name, weight in (*layer._parameters.items(), *layer._buffers.items()):
+        if weight is not None:
+            weight.data = weight.new_empty(getattr(model, name).shape)
+
+
+LazyLinear = _lazy(nn.Linear, "in_features", -1)
+LazyConv1d = _lazy(nn.Conv1d, "in_channels", -2)
+LazyConv2d = _lazy(nn.Conv2d, "in_channels", -3)
+LazyConv3d = _lazy(nn.Conv3d, "in_channels", -4)
+LazyConvTranspose1d = _lazy(nn.ConvTranspose1d, "in_channels", -2)
+LazyConvTranspose2d = _lazy(nn.ConvTranspose2d, "in_channels", -3)
+LazyConvTranspose3d = _lazy(nn.ConvTranspose3d, "in_channels", -4)
+LazyBatchNorm1d = _lazy(nn.BatchNorm1d, "num_features", 1)
+LazyBatchNorm2d = _lazy(nn.BatchNorm2d, "num_features", 1)
+LazyBatchNorm3d = _lazy(nn.BatchNorm3d, "num_features", 1)
+LazyInstanceNorm1d = _lazy(nn.InstanceNorm1d, "num_features", 1, "affine", "track_running_stats")
+LazyInstanceNorm2d = _lazy(nn.InstanceNorm2d, "num_features", 1, "affine", "track_running_stats")
+LazyInstanceNorm3d = _lazy(nn.InstanceNorm3d, "num_features", 1, "affine", "track_running_stats")
