@@ -109,6 +109,7 @@ class RNNBase(Module):
         return type(input)(output, sizes, order, unsorted), last
 
     def _check_input(self, input: Tensor, *ranks: int) -> None:
+        _tlayout.refuse_autocast()
         if not torch.is_tensor(input) or input.numel() == 0 or input.is_cuda:
             _tlayout.refuse("tlayout follows a recurrent layer only on a plain tensor that is on the CPU and not empty")
         check_rank(input, *ranks, error=ValueError)
