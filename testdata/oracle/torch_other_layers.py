@@ -111,6 +111,8 @@ def ctc(dice: Dice, x: Tensor) -> Op:
 
 
 def power_pool(dice: Dice, x: Tensor) -> Op:
+    if x.ndim == 4 and dice.chance(0.2):  # a single volume, whose channels may be innermost
+        return profiled(expression("F.max_pool3d($.permute(3, 0, 1, 2), 1)"))
     if dice.chance(0.4):
         return _use(dice, "local_response_norm", "LocalResponseNorm", size=dice.randint(1, 3))
     spatial, power = _spatial(dice, x), dice.choice((1, 2, 1.5, code("float('inf')")))
@@ -214,6 +216,7 @@ def empty_batch(dice: Dice, x: Tensor) -> Op:
     ]
     uses += [f"pad($, {(0, 1) * spatial}, {dice.choice(('reflect', 'replicate', 'circular'))!r})", "interpolate($, 2)"]
     uses += [f"batch_norm($, None, None, {dice.choice((vector, None))}, {dice.choice((vector, None))}, True)"]
+    uses += [f"bilinear($, $, torch.ones(2, {x.shape[-1]}, {x.shape[-1]}, dtype={x.dtype}))"]
     uses += ["unfold($, 1)", "interpolate($, 2, mode='area')"] * (spatial == 2)
     return profiled(expression("F." + dice.choice(uses).replace("$", "$[:0]")))
 

@@ -90,8 +90,8 @@ func rowDistances(k *kernel.Call) (layout.Layout, error) {
 
 func bilinear(k *kernel.Call) (layout.Layout, error) {
 	left, right, weight := k.Operand(k.X, "the first input"), k.Operand(k.Value("input2"), "the second input"), k.Arg("weight")
-	if left.Rank() == 0 || weight.Rank() != 3 || left.Empty(k.Env) || weight.Empty(k.Env) || left.DType.Class() != layout.Floating {
-		return layout.Layout{}, ops.NoRule("bilinear of these operands", "give inputs of floats that are not empty, and a weight of 3 dims")
+	if left.Rank() == 0 || weight.Rank() != 3 || weight.Empty(k.Env) || left.DType.Class() != layout.Floating {
+		return layout.Layout{}, ops.NoRule("bilinear of these operands", "give inputs of floats, and a weight of 3 dims that is not empty")
 	}
 	batch := left.Shape()[:left.Rank()-1]
 	shaped := func(features int) []dim.Dim { return append(slices.Clone(batch), weight.Size(features)) }
@@ -110,7 +110,10 @@ func bilinear(k *kernel.Call) (layout.Layout, error) {
 	rows := func(o kernel.Operand) kernel.Operand {
 		return k.Reshape(o, []dim.Dim{dim.Product(batch), o.Size(-1)}, "the leading dims of "+o.Role+" are flattened")
 	}
-	left, right = rows(left), rows(right)
+	result := layout.PackedRowMajor(k.Env, shaped(0), left.DType)
+	if left, right = rows(left), rows(right); left.Empty(k.Env) {
+		return result, nil
+	}
 
 	// Each output feature takes two products, which make the same copies every time.
 	once, one := &kernel.Call{Call: k.Call}, dim.Of(1)
@@ -123,7 +126,7 @@ func bilinear(k *kernel.Call) (layout.Layout, error) {
 		hidden.Bytes = hidden.Bytes.Mul(k.Arg("weight").Size(0))
 		k.Hidden = append(k.Hidden, hidden)
 	}
-	return layout.PackedRowMajor(k.Env, append(batch, k.Arg("weight").Size(0)), left.DType), nil
+	return result, nil
 }
 
 func embeddingBag(k *kernel.Call) (layout.Layout, error) {

@@ -114,6 +114,11 @@ func maxPool3D(k *kernel.Call) (layout.Layout, error) {
 	if err != nil {
 		return layout.Layout{}, err
 	}
+	if k.X.Rank() == 4 && !k.X.Contiguous(k.Env) {
+		if batch := rules.Unsqueeze(k.X.Layout, 0); batch.ChannelsLast(k.Env) { // a single volume whose channels are innermost
+			return k.LayoutIn(ops.ChannelsLast3D, append(batch.Shape()[:2], sizes...), batch.DType).Select(0, dim.Of(0)), nil
+		}
+	}
 	if k.X.Rank() == 4 && k.X.LooksChannelsLast(k.Env) {
 		return layout.Layout{}, ops.Reject(ops.BadStrides, "the kernel does not take 4 dims with the strides of channels_last; make the input contiguous first")
 	}

@@ -13,7 +13,7 @@ class _WeightNorm(Module):
         self.dim = dim
 
     def forward(self, length: Tensor, direction: Tensor) -> Tensor:
-        return scaled(length, direction)
+        return scaled(length, direction, self.dim)
 
     def right_inverse(self, weight: Tensor) -> Any:
         return new_length(weight, self.dim), weight

@@ -16,21 +16,23 @@ def new_length(weight: Tensor, dim: int | None) -> Tensor:
 
 
 @one_step
-def _weight_norm(length: Tensor, direction: Tensor) -> Tensor:
+def _weight_norm(length: Tensor, direction: Tensor, dim: int | None) -> Tensor:
     direction = because("weight_norm needs the direction contiguous", direction.contiguous())
-    return computed(direction.shape, direction, length)
+    if dim in (0, direction.dim() - 1):  # these have a kernel of their own
+        return computed(direction.shape, direction, length)
+    return _tlayout.overwrite(direction * length)
 
 
-def scaled(length: Tensor, direction: Tensor) -> Tensor:
+def scaled(length: Tensor, direction: Tensor, dim: int | None) -> Tensor:
     """The weight, which is row-major. Computing it is a step only if that copies."""
     if _tlayout.without_steps(direction.is_contiguous):
-        return _tlayout.without_steps(_weight_norm, length, direction)
-    return _weight_norm(length, direction)
+        return _tlayout.without_steps(_weight_norm, length, direction, dim)
+    return _weight_norm(length, direction, dim)
 
 
 def weight_norm(module: Module, name: str = "weight", dim: int | None = 0) -> Module:
     def compute(module: Module) -> Tensor:
-        return scaled(getattr(module, name + "_g"), getattr(module, name + "_v"))
+        return scaled(getattr(module, name + "_g"), getattr(module, name + "_v"), dim)
 
     weight = module._parameters.pop(name)
     module.register_parameter(name + "_g", new_length(weight, dim))
