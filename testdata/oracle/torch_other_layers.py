@@ -93,7 +93,9 @@ def class_loss(dice: Dice, x: Tensor) -> Op:
         weight = _floats(dice, x, (*scores, x.shape[-1]))
         return _use(dice, "linear_cross_entropy", "", weight, target, reduction=reduction, **options)
     if dice.chance(0.5):
-        return _use(dice, "multilabel_margin_loss", "MultiLabelMarginLoss", _indices(dice, x.shape), reduction=reduction)
+        return _use(
+            dice, "multilabel_margin_loss", "MultiLabelMarginLoss", _indices(dice, x.shape), reduction=reduction
+        )
     target = _indices(dice, x.shape[:-1] if x.ndim > 1 else dice.choice(((), (1,))))
     options = _some(dice, p=dice.between(1, 2), weight=_floats(dice, x, x.shape[-1:]))
     return _use(dice, "multi_margin_loss", "MultiMarginLoss", target, reduction=reduction, **options)
@@ -127,9 +129,7 @@ def fractional_pool(dice: Dice, x: Tensor) -> Op:
     name, indices = f"fractional_max_pool{spatial}d", dice.chance(0.3)
     size = dice.choice((1, _per_dim(dice, spatial, 1, 2)))
     op = _use(dice, name, f"FractionalMaxPool{spatial}d", kernel_size=size, return_indices=indices, **sizes)
-    if indices and dice.chance(0.5):
-        return replace(pick(op, 1), profiled=False)  # the copies belong to the first output
-    return pick(op, 0) if indices else op
+    return replace(pick(op, dice.randint(0, 1)), profiled=op.chain is not None) if indices else op
 
 
 def unpool(dice: Dice, x: Tensor) -> Op:
@@ -191,7 +191,11 @@ def resample(dice: Dice, x: Tensor) -> Op:
     linear = ("linear", "bilinear", "trilinear")[spatial - 1]
     mode = dice.choice(("nearest", "nearest-exact", linear, linear, "bicubic" if spatial == 2 else linear))
     options = _some(dice, antialias=True) if spatial == 2 and "nearest" not in mode else {}
-    sizes = {"size": _per_dim(dice, spatial, *dice.choice(((1, 6), (63, 66) if spatial < 3 else (1, 2))))} if dice.chance(0.6) else {"scale_factor": dice.choice((1, 2, 1.5))}
+    sizes = (
+        {"size": _per_dim(dice, spatial, *dice.choice(((1, 6), (63, 66) if spatial < 3 else (1, 2))))}
+        if dice.chance(0.6)
+        else {"scale_factor": dice.choice((1, 2, 1.5))}
+    )
     return _use(dice, "interpolate", "", mode=Word(repr(mode), repr(mode)), **sizes, **options)
 
 

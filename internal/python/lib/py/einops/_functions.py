@@ -46,7 +46,9 @@ def pack(tensors: Sequence[Any], pattern: str) -> tuple[Any, list[Any]]:
     for x in tensors:
         end = x.ndim - after
         if not _tlayout.is_unknown(x) and end < before:
-            raise rejection(EinopsError, "wrong-rank", f"the pattern names {before + after} dims; a tensor has {x.ndim}")
+            raise rejection(
+                EinopsError, "wrong-rank", f"the pattern names {before + after} dims; a tensor has {x.ndim}"
+            )
         shapes.append(x.shape[before:end])
         merged.append(x.reshape((*x.shape[:before], -1, *x.shape[end:])))
     return _framework(tensors[0]).concatenate(merged, before), shapes
@@ -78,7 +80,7 @@ def unpack(tensor: Any, packed_shapes: Sequence[Sequence[int]], pattern: str) ->
         piece, start = tensor[(*[slice(None)] * before, cut)], start + length
         try:
             pieces.append(piece.reshape((*sizes[:before], *shape, *sizes[before + 1 :])))
-        except (RuntimeError, ValueError):
+        except RuntimeError, ValueError:
             raise rejection(
                 EinopsError, "shape-mismatch", f"piece {i} has {piece.shape[before]} rows, not those of {tuple(shape)}"
             ) from None
