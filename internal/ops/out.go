@@ -37,7 +37,7 @@ const (
 		"matmul mm bmm mv dot vdot inner outer ger addmm addmv addr addbmm baddbmm cross kron " +
 		"cat concat concatenate stack hstack vstack dstack column_stack row_stack gather index_select take take_along_dim"
 	numpyWithoutOut = "where nan_to_num isclose isreal iscomplex angle sinc i0 real_if_close select piecewise copyto putmask place fill"
-	numpyPlain      = "round around fix isposinf isneginf sum prod mean std var max min amax amin any all argmax argmin cumsum cumprod ptp median " +
+	numpyPlain      = "round around sum prod mean std var max min amax amin any all argmax argmin cumsum cumprod ptp median " +
 		"nansum nanprod nanmean nanstd nanvar nanmax nanmin trace matmul dot outer einsum take concatenate concat stack"
 )
 

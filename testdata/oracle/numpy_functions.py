@@ -59,7 +59,7 @@ CALLS = {
     "concatenate stack": "([$, SAME], AXIS, dtype=DTYPE) | ($)",
     "block": "([$, SAME]) | ([[$, SAME], [SAME, $]]) | ([$, 1])",
     "delete": "($, K, AXIS) | ($, [0, K], AXIS) | ($, np.s_[K::2], AXIS) | ($, K)",
-    "insert": "($, K, 1, AXIS) | ($, [0, K], 1, AXIS) | ($, [K], SAME, AXIS) | ($, K, ROW, AXIS) | ($, K, LIST)",
+    "insert": "($, K, 1, AXIS) | ($, [0, 1], 1, AXIS) | ($, [K], SAME, AXIS) | ($, K, ROW, AXIS) | ($, K, LIST)",
     "resize": "($, (COUNT, 3))",
     "tril triu diag": "($) | ($, K)",
     "tril_indices_from triu_indices_from": "($, K)[PICK]",

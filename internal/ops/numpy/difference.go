@@ -99,6 +99,9 @@ func gradientAxes(r *recipe) []int {
 	for i := 0; i < len(spacings) && r.err == nil; i++ {
 		if spacings[i].Rank() > 0 {
 			r.check(r.CheckShape(spacings[i], r.X.Axes[axes[i]].Size))
+			if !r.AtLeast(spacings[i].Count(), 2) {
+				r.check(ops.Raise(ops.IndexError, ops.ShapeMismatch, "a gradient needs at least 2 coordinates"))
+			}
 		}
 	}
 	order := r.Int("edge_order")

@@ -223,6 +223,9 @@ func insertEntries(r *recipe) layout.Layout {
 	places, values, size := r.Sizes("obj"), r.Arg("values"), x.Axes[d].Size
 	count := dim.Of(int64(len(places)))
 	for _, place := range places {
+		if len(places) > 1 && !r.Env.NeedLessEq(size.Neg(), place) { // NumPy does not check these, and may wrap them twice
+			return r.fail(ops.NoRule("inserting before the start", "give places within the axis"))
+		}
 		if !r.Env.NeedLessEq(place, size) || !r.Env.NeedLessEq(size.Neg(), place) {
 			return r.fail(ops.Raise(ops.IndexError, ops.OutOfRange, "there is no place %v among %v entries", place, size))
 		}

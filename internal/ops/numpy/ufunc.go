@@ -57,7 +57,7 @@ func elementwiseOps() []ops.Op {
 		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None, *, " + ufuncOptions, Forms: ops.Method | ops.Function, Copies: ops.Computes,
 			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
 		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
-			Help: "Round floats. With decimals, the result is in C order unless the input is F-contiguous."},
+			Help: "Round. With decimals, floats give C order unless the input is F-contiguous."},
 		functionOp("around", "x, decimals: int = 0", round, "As round."),
 		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None, *, pick: int = 0", Forms: ops.Function, Copies: ops.Computes,
 			Run: kernel.Run(where), Outputs: rules.OutputPerDim(rules.HasOneOperand), Help: "x where the condition is true, else y; with neither, as nonzero."},
@@ -256,13 +256,13 @@ func clip(k *kernel.Call) (layout.Layout, error) {
 }
 
 func round(k *kernel.Call) (layout.Layout, error) {
-	if k.X.DType.Class() != layout.Floating {
-		return layout.Layout{}, ops.NoRule("round of "+k.X.DType.String(), "round an array of floats")
+	switch decimals, dtype := k.Int("decimals"), k.X.DType; {
+	case dtype.Class() == layout.Complex || dtype.Integer() && decimals >= 0:
+		return emptyLike(k.Env, k.X.Layout, "K", dtype), nil
+	case decimals != 0:
+		return emptyLike(k.Env, k.X.Layout, "A", dtype), k.CheckDType(dtype, kernel.Numeric)
 	}
-	if k.Int("decimals") != 0 {
-		return emptyLike(k.Env, k.X.Layout, "A", k.X.DType), nil
-	}
-	return ufunc{takes: kernel.AnyDType}.apply(k, k.Input())
+	return ufunc{takes: kernel.AnyDType, reads: smallestFloat}.apply(k, k.Input())
 }
 
 func fill(k *kernel.Call) (ops.Result, error) {

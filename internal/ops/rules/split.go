@@ -47,8 +47,10 @@ func AlongDim[T any](apply func(c *ops.Call, d int) (T, error)) func(*ops.Call) 
 // missingDimException is what AlongDim's ops raise. Most of them check the rank or a count before they look at the dim.
 func missingDimException(c *ops.Call) ops.Exception {
 	switch name, _, _ := strings.Cut(strings.TrimPrefix(c.Op.Name(), "unsafe_"), "_"); { // select_copy raises as select does
-	case c.Op.Framework == ops.NumPy && !c.Has("axis"):
+	case c.Op.Framework == ops.NumPy && !c.Has("axis"), name == "unstack" && c.X.Rank() == 0:
 		return ops.ValueError
+	case name == "unstack":
+		return ops.AxisError
 	case c.Op.Framework == ops.Torch && c.X.Rank() == 0 && name != "unbind" && name != "select",
 		name == "chunk" && !c.AtLeast(c.Size("chunks"), 1), name == "narrow" && !c.AtLeast(c.Size("length"), 0):
 		return ops.RuntimeError

@@ -30,9 +30,8 @@ def _array(a: Any) -> Any:
 def _expanded(array: Any, shape: Any) -> Any:
     if array.shape == shape:
         return array
-    view = np.broadcast_to(array, shape)
-    view.flags.writeable = array.flags.writeable
-    return view
+    strides = _tlayout.without_steps(np.broadcast_to, array, shape).strides
+    return np.lib.stride_tricks.as_strided(array, shape, strides)  # unlike broadcast_to, it stays writeable
 
 
 def broadcast_arrays(*args: Any, subok: bool = False) -> Any:
@@ -91,7 +90,8 @@ def _grid(key: Any, sparse: bool) -> Any:
     vectors = [_steps(item) for item in key]
     dtype = float if any(vector.dtype == float for vector in vectors) else int
     if sparse:
-        return tuple(_along(np.empty(v.size, dtype), axis, len(key)) for axis, v in enumerate(vectors))
+        axes = range(len(key))
+        return tuple(np.empty(vectors[a].size, dtype)[tuple(slice(None) if d == a else None for d in axes)] for a in axes)
     return np.indices([vector.size for vector in vectors], dtype)
 
 
