@@ -78,7 +78,11 @@ func TestTensorsMatchTheRealLoaders(t *testing.T) {
 			}
 			for i, w := range want.Tensors {
 				g := file.Tensors[i]
-				got := fmt.Sprintln(g.Name, g.DType, g.Shape, g.Strides, g.Offset, g.Contiguous(), g.Storage)
+				name := g.DType
+				if g.Element.Described() { // the fixtures have NumPy's dtype.name
+					name = g.Element.Description().Name()
+				}
+				got := fmt.Sprintln(g.Name, name, g.Shape, g.Strides, g.Offset, g.Contiguous(), g.Storage)
 				if want := fmt.Sprintln(w.Name, w.DType, w.Shape, w.Strides, w.Offset, w.Contiguous, w.Storage); got != want {
 					t.Errorf("got  %swant %s", got, want)
 				}

@@ -79,28 +79,6 @@ type dtype struct {
 	isClass   bool
 }
 
-// newDType is np.dtype.
-func newDType(th *interp.Thread, args interp.Args) Value {
-	given := th.Unpack(args, "dtype")[0]
-	if d, ok := asNumPyDType(given); ok {
-		return dtype{DType: d, framework: ops.NumPy}
-	}
-	return th.NewUnknown("tlayout does not know the dtype %s", th.Quote(given))
-}
-
-func asNumPyDType(v Value) (layout.DType, bool) {
-	switch v := v.(type) {
-	case dtype:
-		return v.DType, v.framework == ops.NumPy
-	case interp.Str:
-		return ops.ParseTypeCode(string(v))
-	case *interp.Class:
-		d, ok := classAsArgument(v).(layout.DType)
-		return d, ok
-	}
-	return layout.NoDType, false
-}
-
 func (d dtype) String() string {
 	switch {
 	case d.framework == ops.Torch:
@@ -108,7 +86,7 @@ func (d dtype) String() string {
 	case d.isClass:
 		return "<class 'numpy." + d.DType.String() + "'>"
 	}
-	return "dtype('" + d.DType.String() + "')"
+	return numpyRepr(d.DType)
 }
 
 // Class implements interp.Typed.
@@ -120,7 +98,7 @@ func (d dtype) Identity() any { return dtype{DType: d.DType, framework: d.framew
 // Show implements interp.Shown.
 func (d dtype) Show(_ *interp.Thread, repr bool) string {
 	if d.framework == ops.NumPy && !d.isClass && !repr {
-		return d.DType.String()
+		return numpyStr(d.DType)
 	}
 	return d.String()
 }
@@ -139,7 +117,7 @@ func (d dtype) Call(th *interp.Thread, args interp.Args) Value {
 }
 
 // Attr implements interp.HasAttrs.
-func (d dtype) Attr(_ *interp.Thread, name string) (Value, bool) {
+func (d dtype) Attr(th *interp.Thread, name string) (Value, bool) {
 	switch isTorch := d.framework == ops.Torch; {
 	case name == "itemsize":
 		return interp.IntOf(d.Size()), true
@@ -147,24 +125,20 @@ func (d dtype) Attr(_ *interp.Thread, name string) (Value, bool) {
 		return interp.Bool(d.DType.Class() == layout.Floating), true
 	case isTorch && name == "is_complex":
 		return interp.Bool(d.DType.Class() == layout.Complex), true
-	case !isTorch && (name == "name" || name == "__name__"):
-		return ops.Str(d.DType.String()), true
-	case !isTorch && name == "kind":
-		return ops.Str("buifc"[d.DType.Class()]), true
-	case !isTorch && name == "type":
-		return dtype{d.DType, ops.NumPy, true}, true
+	case !isTorch:
+		return numpyAttr(th, d.DType, name)
 	}
 	return nil, false
 }
 
 // Operate implements interp.HasOperators. NumPy compares a dtype with whatever can name one.
-func (d dtype) Operate(_ *interp.Thread, op string, left, right Value) (Value, bool) {
+func (d dtype) Operate(th *interp.Thread, op string, left, right Value) (Value, bool) {
 	if op != "==" && op != "!=" || d.framework != ops.NumPy || d.isClass || interp.Is[*interp.Unknown](left) || interp.Is[*interp.Unknown](right) {
 		return nil, false
 	}
-	a, _ := asNumPyDType(left)
-	b, _ := asNumPyDType(right)
-	return interp.Bool(a == b == (op == "==")), true
+	a, _ := anyNumPyDType(th, left, false)
+	b, _ := anyNumPyDType(th, right, false)
+	return interp.Bool(layout.Equivalent(a, b) == (op == "==")), true
 }
 
 // limitsOf is finfo and iinfo.
@@ -173,6 +147,7 @@ func limitsOf(th *interp.Thread, args interp.Args) Value {
 	if given := th.Unpack(args, "dtype?")[0]; given != nil {
 		d, _ = hostOf(th).forOps(given).(layout.DType)
 	}
+	d = d.Native()
 	bits := 8 * d.Size()
 	limits := fields{"bits": interp.IntOf(bits)}
 	switch {

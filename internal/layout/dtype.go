@@ -1,7 +1,7 @@
 package layout
 
-// DType is the type of a tensor's elements. The zero value is no dtype.
-type DType uint8
+// DType is the type of a tensor's elements. The zero value is no dtype, and those past the constants are in described.go.
+type DType uint32
 
 const (
 	NoDType DType = iota
@@ -41,6 +41,7 @@ const (
 	Signed
 	Floating
 	Complex
+	Opaque // a described dtype, on which the rules for numbers do not hold
 )
 
 var dtypes = [dtypeCount]struct {
@@ -75,18 +76,38 @@ var dtypes = [dtypeCount]struct {
 }
 
 // String returns the dtype's full name, such as "float32".
-func (t DType) String() string { return dtypes[t].name }
+func (t DType) String() string {
+	if t.Described() {
+		return t.Description().spelling
+	}
+	return dtypes[t].name
+}
 
 // TypeName returns "dtype", Python's name for the type.
 func (DType) TypeName() string { return "dtype" }
 
 // Size returns the bytes that one element takes.
-func (t DType) Size() int64 { return dtypes[t].size }
+func (t DType) Size() int64 {
+	if t < dtypeCount {
+		return dtypes[t].size
+	}
+	return t.describedSize()
+}
+
+// describedSize is a call of its own so that Size is small enough to inline.
+//
+//go:noinline
+func (t DType) describedSize() int64 { return t.Description().Size }
 
 // Class returns the dtype's family.
-func (t DType) Class() Class { return dtypes[t].class }
+func (t DType) Class() Class {
+	if t.Described() {
+		return Opaque
+	}
+	return dtypes[t].class
+}
 
-// Inexact reports whether the dtype is floating or complex.
+// Inexact reports whether the dtype is floating or complex, or opaque: anything but a bool or an integer.
 func (t DType) Inexact() bool { return t.Class() >= Floating }
 
 // Integer reports whether the dtype is a signed or an unsigned integer.
@@ -109,7 +130,7 @@ func (t DType) RealPart() DType {
 	return part
 }
 
-// DTypes lists every dtype.
+// DTypes lists every dtype that is not described.
 func DTypes() []DType {
 	all := make([]DType, 0, dtypeCount)
 	for t := Bool; t < dtypeCount; t++ {

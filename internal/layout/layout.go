@@ -78,7 +78,7 @@ func (l Layout) Strides() ([]dim.Dim, bool) {
 
 // InElements converts bytes to elements, and reports whether they are a multiple of the item size.
 func (l Layout) InElements(bytes dim.Dim) (dim.Dim, bool) {
-	if n, known := bytes.Int(); known { // item sizes are powers of two, and a shift is far cheaper than a division
+	if n, known := bytes.Int(); known && !l.DType.Described() { // the size of a number is a power of two, and a shift is far cheaper than a division
 		size := l.DType.Size()
 		return dim.Of(n >> bits.TrailingZeros64(uint64(size))), n&(size-1) == 0
 	}

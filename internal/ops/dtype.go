@@ -56,6 +56,12 @@ func ParseDType(framework Framework, name string) (layout.DType, bool) {
 	if dtype, ok := layout.DTypeNamed(name); ok || slices.Contains(memoryFormatNames(), name) {
 		return dtype, ok // skip the search through the aliases for the commonest words
 	}
+	// A bare U4 is not read as text, since it is also a short name of uint32.
+	if framework == NumPy && (strings.IndexAny(name, "<>=|SV") == 0 || strings.HasSuffix(name, "]")) {
+		if dtype, ok := layout.DTypeCoded(name); ok {
+			return dtype, true
+		}
+	}
 	name = strings.ToLower(name)
 	for _, prefix := range [...]string{"torch.", "np.", "numpy."} {
 		name = strings.TrimPrefix(name, prefix)
@@ -71,19 +77,17 @@ func ParseDType(framework Framework, name string) (layout.DType, bool) {
 // ParseTypeCode reads a dtype as NumPy reads a string: a name, or a code such as "<f4", whose digits count bytes.
 // Case matters, since "U4" is text.
 func ParseTypeCode(code string) (layout.DType, bool) {
+	if dtype, ok := layout.DTypeCoded(code); ok {
+		return dtype, true
+	}
+	if strings.Contains(code, ",") {
+		return DTypeFromSpec(Str(code), false)
+	}
 	code = strings.TrimLeft(code, "<=|")
-	if code == "" || code != strings.ToLower(code) {
+	if _, err := strconv.Atoi(code[min(len(code), 1):]); err == nil || code != strings.ToLower(code) {
 		return layout.NoDType, false
 	}
-	size, err := strconv.ParseInt(code[1:], 10, 64)
-	if err != nil {
-		return ParseDType(NumPy, code)
-	}
-	const classLetters = "buifc" // in the order of layout.Class
-	if class := strings.IndexByte(classLetters, code[0]); class >= 0 {
-		return layout.DTypeOf(layout.Class(class), size)
-	}
-	return layout.NoDType, false
+	return ParseDType(NumPy, code)
 }
 
 // ambiguousDType rejects i8 and u8 for NumPy, which reads the 8 as bytes where most people mean bits.

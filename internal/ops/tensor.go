@@ -40,6 +40,9 @@ func (f Framework) FloatOf(dtype layout.DType) layout.DType {
 
 // Has reports whether the framework has the dtype.
 func (f Framework) Has(dtype layout.DType) bool {
+	if dtype.Described() {
+		return f == NumPy
+	}
 	switch dtype {
 	case layout.Float128, layout.Complex256:
 		return f == NumPy

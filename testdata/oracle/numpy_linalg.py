@@ -1,4 +1,4 @@
-"""NumPy's products, Fourier transforms and linear algebra."""
+"""NumPy's products, Fourier transforms and linear algebra, and the cases of numpy_records."""
 
 import math
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from . import numpy_records
 from .dice import Dice, Shape
 from .numpy_layout import Array
 from .sources import SHARED_DTYPES, operand, source
@@ -19,6 +20,8 @@ def _dtype(dice: Dice) -> str:
 
 
 def first(dice: Dice) -> Op:
+    if dice.chance(0.3):
+        return numpy_records.first(dice)
     shape = dice.shape()
     if len(shape) > 1 and dice.chance(0.6):
         shape = (*shape[:-1], shape[-2])
@@ -182,6 +185,8 @@ def _einsum(dice: Dice, x: Array) -> Op:
 
 
 def random_op(dice: Dice, x: Array) -> Op:
+    if x.dtype.name not in SHARED_DTYPES or not x.dtype.isnative or dice.chance(0.1):
+        return numpy_records.random_op(dice, x)
     families: list[Callable[[Dice, Array], Op]] = [_transform, _norm, _product, _product, _einsum]
     if x.ndim > 1 or dice.slips():
         families += [_factorization, _factorization, _inverse]

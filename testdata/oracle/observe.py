@@ -26,7 +26,7 @@ class Observer:
                 self._numbers[_identity(value)] = self._number(_owner(previous))
             return {**tensor_layout(value), "storage": self._number(value)}
         if value.size == 0:  # NumPy promises no strides, offset or owner here
-            return {"shape": list(value.shape), "dtype": value.dtype.name}
+            return {"shape": list(value.shape), "dtype": _dtype_name(value)}
         return {**_array_layout(value), "storage": self._number(_owner(value))}
 
     def _number(self, owner: Value) -> int:
@@ -61,10 +61,14 @@ def tensor_layout(tensor: torch.Tensor) -> Record:
     return layout
 
 
+def _dtype_name(array: Array | np.generic) -> str:
+    return str(array.dtype).removeprefix("|")
+
+
 def _array_layout(array: Array | np.generic) -> Record:
     layout: Record = {
         "shape": list(array.shape),
-        "dtype": array.dtype.name,
+        "dtype": _dtype_name(array),
         "byte_strides": list(array.strides),
         "byte_offset": 0,
         "contiguous": array.flags.c_contiguous,

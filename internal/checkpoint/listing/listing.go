@@ -107,11 +107,12 @@ type Tensor struct {
 	Name      string // keys, indices and attributes joined by dots; empty if the file is one tensor
 	Kind      Kind
 	DType     string
-	ItemSize  int64   // 0 where elements take no fixed number of whole bytes
-	Shape     []int64 // nil where the metadata does not say
-	Strides   []int64 // in elements; nil if it has none
-	Offset    int64   // in elements
-	Storage   int     // an index into File.Storages, or NoStorage
+	Element   layout.DType // of a NumPy array, if chains have its dtype; DType leaves out a number's byte order
+	ItemSize  int64        // 0 where elements take no fixed number of whole bytes
+	Shape     []int64      // nil where the metadata does not say
+	Strides   []int64      // in elements; nil if it has none
+	Offset    int64        // in elements
+	Storage   int          // an index into File.Storages, or NoStorage
 	NumPy     bool
 	BigEndian bool
 	Part      bool // the indices, values or scales of another tensor
@@ -161,6 +162,9 @@ func PackedStrides(shape []int64, columnMajor bool) []int64 {
 // Loaded returns the tensor for a chain to start from, or says why it cannot.
 func (f *File) Loaded(t *Tensor) (*ops.Tensor, error) {
 	dtype, known := layout.DTypeNamed(t.DType)
+	if t.Element != layout.NoDType {
+		dtype, known = t.Element, true
+	}
 	switch {
 	case t.Kind != Strided:
 		return nil, fmt.Errorf("its kind is %s, not strided", t.Kind)

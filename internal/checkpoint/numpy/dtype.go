@@ -10,6 +10,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // dtype is a NumPy dtype, named as dtype.name names it.
@@ -18,6 +19,7 @@ type dtype struct {
 	size      int64
 	bigEndian bool
 	objects   bool
+	element   layout.DType // if chains have it
 }
 
 var errBadDescr = errors.New("corrupt: its dtype is malformed")
@@ -26,6 +28,11 @@ func (e dtype) array(shape []int64, fortran bool) listing.Tensor {
 	t := listing.Tensor{
 		Kind: listing.Strided, DType: e.name, ItemSize: e.size, NumPy: true, BigEndian: e.bigEndian,
 		Shape: shape, Strides: listing.PackedStrides(shape, fortran),
+	}
+	if d := e.element.Description(); d.Shape == nil { // NumPy saves no array of sub-arrays
+		if t.Element = e.element; d.IsText() || d.Letter == 'V' {
+			t.DType = e.element.String() // the name of text or a record has only its size
+		}
 	}
 	if e.objects {
 		t.Kind, t.ItemSize = listing.Objects, 0
@@ -52,6 +59,7 @@ func parseDescr(descr pickle.Value) (dtype, error) {
 func parseFields(fields []pickle.Value) (dtype, error) {
 	var size int64
 	var objects bool
+	var named []layout.Field
 	for _, item := range fields {
 		field := pickle.Items(item)
 		if !isTuple(item) || len(field) != 2 && len(field) != 3 {
@@ -65,9 +73,23 @@ func parseFields(fields []pickle.Value) (dtype, error) {
 		if err != nil {
 			return element, err
 		}
+		if name, isText := field[0].(pickle.String); name != "" || !isText { // padding has no name
+			named = append(named, layout.Field{Name: string(name), DType: element.element, Offset: size})
+		}
 		size, objects = listing.Sum(size, element.size), objects || element.objects
 	}
-	return voidType(size, objects), nil
+	return voidType(size, objects).withFields(named), nil
+}
+
+// withFields describes a record, unless chains lack the dtype of a field, or a field has a title in place of a name.
+func (e dtype) withFields(fields []layout.Field) dtype {
+	unusable := func(f layout.Field) bool {
+		return f.DType == layout.NoDType || f.Name == "" || f.Offset < 0 || f.Offset > e.size-f.DType.Size()
+	}
+	if e.element = layout.NoDType; !slices.ContainsFunc(fields, unusable) {
+		e.element, _ = layout.Description{Letter: 'V', Size: e.size, Fields: fields}.DType()
+	}
+	return e
 }
 
 func parseSubarray(descr, sizes pickle.Value) (dtype, error) {
@@ -79,7 +101,11 @@ func parseSubarray(descr, sizes pickle.Value) (dtype, error) {
 		return dtype{}, errBadDescr
 	}
 	element, err := parseDescr(descr)
-	return voidType(listing.Product(element.size, listing.Product(shape...)), element.objects), err
+	array := voidType(listing.Product(element.size, listing.Product(shape...)), element.objects)
+	if element.element != layout.NoDType {
+		array.element, _ = layout.SubArray(element.element, shape)
+	}
+	return array, err
 }
 
 func voidType(size int64, objects bool) dtype {
@@ -95,7 +121,7 @@ func sizedName(family string, size int64) string {
 
 // parseTypeString reads a byte order, a letter and a size, such as "<f4" or ">M8[ns]".
 func parseTypeString(text string) (dtype, error) {
-	const pointerBytes, codePointBytes = 8, 4
+	const pointerBytes = 8
 	code, bigEndian := text, strings.HasPrefix(text, ">")
 	if strings.IndexAny(text, "<>|=") == 0 {
 		code = text[1:]
@@ -113,8 +139,9 @@ func parseTypeString(text string) (dtype, error) {
 	}
 	// Single bytes have no order, whatever the text says.
 	e := dtype{name: family, size: int64(count), bigEndian: bigEndian && (letter == 'U' || sizes != nil && count > 1)}
+	e.element, _ = layout.DTypeCoded(text)
 	if letter == 'U' {
-		e.size *= codePointBytes
+		e.size *= layout.CharacterSize
 	}
 	switch {
 	case hasUnit:

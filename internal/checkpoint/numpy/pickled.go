@@ -8,6 +8,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // Unpickle returns the array that a call of one of NumPy's functions would build, or nil if it builds
@@ -17,7 +18,9 @@ func Unpickle(function string, call *pickle.Object) (array *listing.Tensor, item
 	case (function == "_reconstruct" || function == "_mareconstruct") && len(state) >= 5:
 		// The state is (version, shape, dtype, is Fortran, data).
 		t, err := pickledArray(state[2], state[1], state[3] == pickle.Bool(true))
-		t.BigEndian = false // loading this form swaps the bytes
+		if t.BigEndian { // loading this form swaps the bytes
+			t.DType, t.Element, t.BigEndian = strings.Replace(t.DType, ">", "<", 1), t.Element.Native(), false
+		}
 		return &t, state[4], err
 	case function == "_frombuffer" && len(args) >= 4:
 		// Protocol 5 has (data, dtype, shape, order), and a permutation if the order is K.
@@ -31,7 +34,7 @@ func Unpickle(function string, call *pickle.Object) (array *listing.Tensor, item
 }
 
 func pickledArray(descr, sizes pickle.Value, fortran bool) (listing.Tensor, error) {
-	element, err := pickledDType(descr)
+	element, err := pickledDType(descr, new(mostPickledParts))
 	shape := pickle.Ints(sizes, listing.MaxSizes)
 	if shape == nil {
 		err = cmp.Or(err, listing.ErrMalformed)
@@ -54,10 +57,10 @@ func permute(t *listing.Tensor, axes []int64) error {
 }
 
 // pickledDType reads dtype(code), whose state is (version, byte order, subarray, names, fields,
-// item size, alignment, flags, metadata).
-func pickledDType(v pickle.Value) (dtype, error) {
+// item size, alignment, flags, metadata). Each dtype inside it takes one from partsLeft.
+func pickledDType(v pickle.Value, partsLeft *int) (dtype, error) {
 	call, ok := v.(*pickle.Object)
-	if !ok {
+	if *partsLeft--; !ok || *partsLeft < 0 {
 		return dtype{}, errBadDescr
 	}
 	state := pickle.Items(call.State)
@@ -69,7 +72,7 @@ func pickledDType(v pickle.Value) (dtype, error) {
 		order, _ := pickle.At(state, 1).(pickle.String)
 		element, err := parseTypeString(string(order+code) + timeUnit(pickle.At(state, 8)))
 		element.objects = element.objects || hasObjects
-		return element, err
+		return element.withParts(state, partsLeft), err
 	case pickle.Global: // a record, or a type from another library, such as bfloat16
 		size, _ := pickle.At(state, 5).(pickle.Int)
 		element := dtype{name: code.Name, size: max(int64(size), 0), objects: hasObjects}
@@ -79,6 +82,37 @@ func pickledDType(v pickle.Value) (dtype, error) {
 		return element, nil
 	}
 	return dtype{name: "object", objects: true}, nil // strings of any length, which .npy also stores as objects
+}
+
+// mostPickledParts bounds the work on a dtype, whose parts may be shared or contain themselves.
+const mostPickledParts = 256
+
+// withParts adds the sub-array or the fields in a dtype's state. If they cannot be read, the dtype has only its name and size.
+func (e dtype) withParts(state []pickle.Value, partsLeft *int) dtype {
+	if array := pickle.Items(pickle.At(state, 2)); array != nil {
+		base, _ := pickledDType(pickle.At(array, 0), partsLeft)
+		if e.element = layout.NoDType; base.element != layout.NoDType {
+			e.element, _ = layout.SubArray(base.element, pickle.Ints(pickle.At(array, 1), listing.MaxSizes))
+		}
+		return e
+	}
+	table, isRecord := pickle.At(state, 4).(*pickle.Dict)
+	if !isRecord {
+		return e
+	}
+	var fields []layout.Field
+	for _, entry := range table.Entries {
+		name, _ := entry.Key.(pickle.String)
+		parts := pickle.Items(entry.Value) // a third is a title
+		part, err := pickledDType(pickle.At(parts, 0), partsLeft)
+		offset, _ := pickle.At(parts, 1).(pickle.Int)
+		if err != nil || len(parts) != 2 {
+			e.element = layout.NoDType
+			return e
+		}
+		fields = append(fields, layout.Field{Name: string(name), DType: part.element, Offset: int64(offset)})
+	}
+	return e.withFields(fields)
 }
 
 // timeUnit turns the metadata of a datetime, (None, (unit, count, 1, 1)), into "[10ms]".

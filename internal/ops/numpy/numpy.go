@@ -9,42 +9,50 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
+// The families whose ops never look at an element.
+const (
+	orderFamily = "Order of dims"
+	shapeFamily = "Shape"
+	partsFamily = "Parts"
+	queryFamily = "Questions"
+)
+
 // LayoutOps returns the ops that most chains need: views, plain copies, constructors and properties.
 func LayoutOps() []ops.Family {
-	return []ops.Family{
-		{Title: "Order of dims", Ops: orderOps()},
-		{Title: "Shape", Ops: slices.Concat(shapeOps(), rules.AtLeastOps())},
-		{Title: "Parts", Ops: slices.Concat([]ops.Op{rules.IndexOp(getItem)}, sliceOps(), sectionOps())},
+	return guardDescribed([]ops.Family{
+		{Title: orderFamily, Ops: orderOps()},
+		{Title: shapeFamily, Ops: slices.Concat(shapeOps(), rules.AtLeastOps())},
+		{Title: partsFamily, Ops: slices.Concat([]ops.Op{rules.IndexOp(getItemOrField)}, sliceOps(), sectionOps())},
 		{Title: "Copies", Ops: copyOps()},
 		{Title: "Dtypes", Ops: dtypeOps()},
 		{Title: "einops", Ops: einops.Ops()},
 		{Title: "To PyTorch", Ops: []ops.Op{{Names: ops.FromNumPy, Signature: "x", Forms: ops.Builtin, Syntax: "torch.from_numpy(…)", Copies: ops.Never, Run: rules.FromNumPy,
 			Help: "The same memory as a PyTorch tensor; later steps follow PyTorch."}}},
 		{Title: "New arrays", Ops: createOps()},
-		{Title: "Questions", Ops: queryOps()},
-	}
+		{Title: queryFamily, Ops: queryOps()},
+	})
 }
 
 // ComputeOps returns the ops that compute new values, or copy elements to new positions.
 func ComputeOps() []ops.Family {
-	return []ops.Family{
+	return guardDescribed([]ops.Family{
 		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollAndRepeatOps(), []ops.Op{padOp()}, dataOps())},
 		{Title: "Operators", Ops: operatorOps()},
 		{Title: "Elementwise", Ops: rules.MarkElementwise(elementwiseOps())},
 		{Title: "Reductions", Ops: reduceOps()},
 		{Title: "Products", Ops: matmulOps()},
-	}
+	})
 }
 
 // RareOps returns the ops that most programs do without, so that those need not index them.
 func RareOps() []ops.Family {
-	return []ops.Family{
+	return guardDescribed([]ops.Family{
 		{Title: "Statistics and searching", Ops: statisticOps()},
 		{Title: "Rearranging", Ops: rearrangeOps()},
 		{Title: "Linear algebra", Ops: linalgOps()},
 		{Title: "Fourier transforms", Ops: fftOps()},
 		{Title: "Buffers and records", Ops: bufferOps()},
-	}
+	})
 }
 
 func queryOps() []ops.Op {

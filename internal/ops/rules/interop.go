@@ -47,7 +47,9 @@ func FromNumPy(c *ops.Call) (ops.Result, error) {
 				d, a.Stride)
 		}
 	}
-	if err := checkDTypeExists(c); err != nil {
+	if err := checkDTypeExists(c); err != nil && c.X.DType.Description().BigEndian && c.X.Framework.Other().Has(c.X.DType.Native()) {
+		return ops.Result{}, ops.Raise(ops.ValueError, ops.WrongDType, "PyTorch reads only the native byte order; convert the array with astype(%s)", c.X.DType.Native())
+	} else if err != nil {
 		return ops.Result{}, err
 	}
 	tensor := c.X.WithLayout(c.X.Layout)
