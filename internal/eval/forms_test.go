@@ -76,7 +76,7 @@ func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                             // ():()+0 int64
 		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"}, // IndexError
 		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},                                          // (2, 3):(3, 1)+0 complex64
-		{"np.ones(2, 'U4')", diag.Syntax, "U4 is not a dtype"},                                             // (2,):(1,)+0 <U4
+		{"np.ones(2, 'X4')", diag.Syntax, "X4 is not a dtype"},                                             // (2,):(1,)+0 <U4
 	})
 }
 

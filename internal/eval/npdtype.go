@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/each"
@@ -42,6 +43,8 @@ func anyNumPyDType(th *interp.Thread, v Value, aligned bool) (layout.DType, bool
 	switch v := v.(type) {
 	case dtype:
 		return v.DType, v.framework == ops.NumPy
+	case nil:
+		return ops.NumPy.DefaultDType(), true
 	case *interp.Dict:
 		return recordFromDict(th, v, aligned)
 	}
@@ -123,7 +126,7 @@ func numpyAttr(th *interp.Thread, t layout.DType, name string) (Value, bool) {
 	case "byteorder":
 		return ops.Str(strings.Replace(d.Code()[:1], "<", "=", 1)), true
 	case "isnative":
-		return interp.Bool(t == t.Native()), true
+		return interp.Bool(isNative(t)), true
 	case "alignment":
 		return interp.IntOf(d.Alignment()), true
 	case "shape":
@@ -146,6 +149,12 @@ func numpyAttr(th *interp.Thread, t layout.DType, name string) (Value, bool) {
 		return fields, true
 	}
 	return nil, false
+}
+
+// isNative is dtype.isnative, which does not look inside a sub-array.
+func isNative(t layout.DType) bool {
+	d := t.Description()
+	return !d.BigEndian && !slices.ContainsFunc(d.Fields, func(field layout.Field) bool { return !isNative(field.DType) })
 }
 
 // withByteOrder is dtype.newbyteorder.

@@ -24,7 +24,9 @@ def _dtype(dice: Dice) -> str:
     if dice.chance(0.1):
         offsets = dice.choice(([0, 8], [8, 0], [0, 4], [2, 2]))
         size = dice.choice(({}, {"itemsize": 24}))
-        return f"np.dtype({ {'names': ['a', 'b'], 'formats': ['f4', dice.choice(NUMBERS)], 'offsets': offsets} | size })"
+        return (
+            f"np.dtype({ {'names': ['a', 'b'], 'formats': ['f4', dice.choice(NUMBERS)], 'offsets': offsets} | size })"
+        )
     spec = _spec(dice)
     if isinstance(spec, str) and dice.chance(0.7):
         return repr(spec)
@@ -44,7 +46,7 @@ def _on_fields(dice: Dice, x: Array, names: tuple[str, ...]) -> Op:
         expression(f"{INPUT}[{'z' if dice.slips() else name!r}]"),
         expression(f"{INPUT}[{some + some[: dice.slips()]}]"),
         expression(f"{INPUT}[{some}].copy()[{some[0]!r}]"),
-        expression(f"{INPUT}[{some}].view(('u1', {sum(x.dtype[name].itemsize for name in some)}))"),
+        expression(f"{INPUT}[{some}].view(np.dtype(('u1', {sum(x.dtype[name].itemsize for name in some)})))"),
     ]
     if x.dtype[name].base.kind in "iufc" and x.dtype[name].base.isnative:
         choices.append(statement(f"{INPUT}[{name!r}] = 1"))
@@ -74,7 +76,9 @@ def random_op(dice: Dice, x: Array) -> Op:
         _converted(dice, x),
         call(dice, "byteswap", required=0, inplace=dice.chance(0.5)),
         function(dice, "np.require", requirements=code(repr(dice.sample("CFAWE", dice.randint(0, 2))))),
-        function(dice, "np.frombuffer", code(_dtype(dice)), code(str(dice.choice((-1, 1, 2)))), dice.choice((0, 0, 3, 8))),
+        function(
+            dice, "np.frombuffer", code(_dtype(dice)), code(str(dice.choice((-1, 1, 2)))), dice.choice((0, 0, 3, 8))
+        ),
         method(dice, dice.choice(("copy", "ravel", "flatten")), order=code(repr(dice.choice("CFAK")))),
         method(dice, "reshape", dice.regroup(x.shape)),
         expression(dice.choice((f"np.tile({INPUT}, 2)", f"np.roll({INPUT}, 1)", f"np.empty_like({INPUT})"))),

@@ -20,22 +20,23 @@ func linalgOps() []ops.Op {
 		lapackOp("inv", "x", square, nil, inverse, "Invert each matrix. Batch axes keep their order in memory, and each matrix is in C order."),
 		lapackOp("cholesky", "x, *, upper: truth = False", square, nil, inverse, "The triangular factor, laid out as by inv."),
 		lapackOp("det", "x", square, nil, determinant, "The determinant of each matrix."),
-		lapackOp("slogdet", "x", square, alwaysGives(2), determinant, "The sign and the logarithm of each determinant."),
-		lapackOp("eig", "x", square, alwaysGives(2), eigen, "Eigenvalues and eigenvectors, always complex."),
+		lapackOp("slogdet", "x"+namedOutputs("sign,logabsdet"), square, alwaysGives(2), determinant, "The sign and the logarithm of each determinant."),
+		lapackOp("eig", "x"+namedOutputs("eigenvalues,eigenvectors"), square, alwaysGives(2), eigen, "Eigenvalues and eigenvectors, always complex."),
 		lapackOp("eigvals", "x", square, nil, eigen, "The eigenvalues of eig."),
-		lapackOp("eigh", "x, UPLO: str = L", square, alwaysGives(2), symmetricEigen, "Real eigenvalues and eigenvectors of symmetric matrices."),
+		lapackOp("eigh", "x, UPLO: str = L"+namedOutputs("eigenvalues,eigenvectors"), square, alwaysGives(2), symmetricEigen,
+			"Real eigenvalues and eigenvectors of symmetric matrices."),
 		lapackOp("eigvalsh", "x, UPLO: str = L", square, nil, symmetricEigen, "The eigenvalues of eigh."),
-		lapackOp("svd", "x, full_matrices: any = True, compute_uv: any = True, hermitian: truth = False", anyShape, svdOutputs, svd,
-			"U, the singular values and Vh, laid out as by inv."),
+		lapackOp("svd", "x, full_matrices: any = True, compute_uv: any = True, hermitian: truth = False"+namedOutputs("U,S,Vh"), anyShape,
+			svdOutputs, svd, "U, the singular values and Vh, laid out as by inv."),
 		lapackOp("svdvals", "x", anyShape, nil, svd, "The singular values."),
-		lapackOp("qr", "x, mode: str = reduced", anyShape, qrOutputs, qr, "Q and R."),
+		lapackOp("qr", "x, mode: str = reduced"+namedOutputs("Q,R"), anyShape, qrOutputs, qr, "Q and R."),
 		lapackOp("pinv", "x, rcond: number = None, hermitian: any = False, *, rtol: number = None", anyShape, nil, pseudoInverse,
 			"The pseudo-inverse, laid out as by inv."),
 		onlyOfMatrices(lapackOp("matrix_rank", "(x)|A: tensor, tol: operand = None, hermitian: truth = False, *, rtol: operand = None", anyShape, nil,
 			matrixRank, "The rank of each matrix.")),
 		lapackOp("cond", "x, p: any = None", anyShape, nil, condition, "The condition number of each matrix."),
 		lapackOp("solve", "x, b: tensor", square, nil, solve, "Solve a @ x = b, laid out as by inv."),
-		lapackOp("lstsq", "x, b: tensor, rcond: number = None", anyShape, alwaysGives(4), leastSquares,
+		lapackOp("lstsq", "x, b: tensor, rcond: number = None"+namedOutputs(""), anyShape, alwaysGives(4), leastSquares,
 			"The best solution of a @ x = b, its residuals, and the rank and singular values of a."),
 		{Names: "matrix_power", Signature: "x, n: int", Forms: ops.Linalg, Copies: ops.Computes, Run: kernel.Run(matrixPower),
 			Help: "Multiply each matrix by itself. The first power is the array itself."},
@@ -50,9 +51,6 @@ func linalgOps() []ops.Op {
 
 // lapackOp returns the row of a factorization. count says how many of its results a call gives; if nil, only the first.
 func lapackOp(name, signature string, square bool, count func(*ops.Call) int, factor factorization, help string) ops.Op {
-	if count != nil {
-		signature += ", *, pick: int = 0"
-	}
 	op := uncountedOp(name, signature, ops.Linalg, func(k *kernel.Call) (layout.Layout, error) {
 		m, err := stackOf(k, k.X.Layout, square || isTrue(k.Call, "hermitian"))
 		if err != nil {
@@ -85,6 +83,9 @@ func onlyOfMatrices(op ops.Op) ops.Op {
 	}
 	return op
 }
+
+// namedOutputs ends the signature of an op that gives a tuple with these fields.
+func namedOutputs(fields string) string { return ", *, pick: int = 0, _fields: any = (" + fields + ")" }
 
 func alwaysGives(count int) func(*ops.Call) int { return func(*ops.Call) int { return count } }
 

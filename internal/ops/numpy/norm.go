@@ -38,16 +38,16 @@ func linalgNorm(k *kernel.Call) (layout.Layout, error) {
 }
 
 func mergedNorm(k *kernel.Call) (layout.Layout, error) {
+	l, along := k.X.Layout, k.Ints("axis")
 	axes, err := namedAxes(k.Call, false)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	l, along := k.X.Layout, axes
 	if !ops.IsConstantInt(k.Value("axis")) {
+		if err != nil {
+			return l, err
+		}
 		l = l.Permute(slices.Concat(axes, axesOtherThan(l, axes)))
 		l, along = afterReshape(k, l, append([]dim.Dim{dim.Product(l.Shape()[:len(axes)])}, l.Shape()[len(axes):]...)), []int{0}
 	}
-	if l, err = normAlong(k, l, along, false); err != nil {
+	if l, err = normAlong(k, l, along, false); err != nil { // it checks a single axis, after the order
 		return l, err
 	}
 	return afterReshape(k, l, rules.ReducedShape(k.X.Shape(), axes, k.Bool("keepdims"))), nil

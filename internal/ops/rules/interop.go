@@ -7,7 +7,7 @@ import (
 )
 
 func checkDTypeExists(c *ops.Call) error {
-	if to := c.X.Framework.Other(); !to.Has(c.X.DType) {
+	if to := c.X.Framework.Other(); !to.Has(c.X.DType.Native()) {
 		return ops.Raise(ops.TypeError, ops.WrongDType, "%s has no dtype %s; convert it first", to.Title(), c.X.DType)
 	}
 	return nil
@@ -37,6 +37,9 @@ func FromNumPy(c *ops.Call) (ops.Result, error) {
 	if c.X.Scalar {
 		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "from_numpy takes an array, and this is a NumPy scalar")
 	}
+	if err := checkDTypeExists(c); err != nil {
+		return ops.Result{}, err
+	}
 	for d, a := range c.X.Axes {
 		if !c.Env.NeedDivisible(a.Stride, c.X.ItemSize()) {
 			return ops.Result{}, ops.Reject(ops.BadStrides, "PyTorch counts strides in elements, and that of axis %d (%v bytes) is not a whole number",
@@ -47,10 +50,8 @@ func FromNumPy(c *ops.Call) (ops.Result, error) {
 				d, a.Stride)
 		}
 	}
-	if err := checkDTypeExists(c); err != nil && c.X.DType.Description().BigEndian && c.X.Framework.Other().Has(c.X.DType.Native()) {
-		return ops.Result{}, ops.Raise(ops.ValueError, ops.WrongDType, "PyTorch reads only the native byte order; convert the array with astype(%s)", c.X.DType.Native())
-	} else if err != nil {
-		return ops.Result{}, err
+	if c.X.DType.Described() { // of these, only a big-endian number gets this far
+		return ops.Result{}, ops.Raise(ops.ValueError, ops.WrongDType, "PyTorch reads only the native byte order; convert the array to %s first", c.X.DType.Native())
 	}
 	tensor := c.X.WithLayout(c.X.Layout)
 	tensor.Framework, tensor.Offset, tensor.ReadOnly = ops.Torch, dim.Of(0), false

@@ -1,0 +1,30 @@
+package checkpoint
+
+import "testing"
+
+// Each want is NumPy's str of the loaded array's dtype, without the bar of "|S3".
+func TestTextAndRecordsAreListedInFull(t *testing.T) {
+	header := func(descr string) string {
+		return npyFile("{'descr': "+descr+", 'fortran_order': False, 'shape': (1,)}", 64)
+	}
+	pickled := func(code, state string) string { return "cnumpy\ndtype\n" + text(code) + "\x85R(K\x03" + state + "tb" }
+	field := text("x") + pickled("f4", text("<")) + "K\x04\x86"
+	record := pickled("V8", text("|")+"N"+text("x")+"\x85}"+field+"s")
+	for data, want := range map[string]string{
+		header("'|S3'"):     "S3",
+		header("'>U2'"):     ">U2",
+		header("'<M8[ms]'"): "datetime64[ms]",
+		header("[('x', '>f4'), ('y', '<i2', (2, 3))]"):                           "[('x', '>f4'), ('y', '<i2', (2, 3))]",
+		header("[('a', '|u1'), ('', '|V7'), ('b', '<f8')]"):                      "{'names': ['a', 'b'], 'formats': ['u1', '<f8'], 'offsets': [0, 8], 'itemsize': 16}",
+		torchZip("cnumpy\n_reconstruct\n)R(K\x01K\x02\x85" + record + "\x89Ntb"): "{'names': ['x'], 'formats': ['<f4'], 'offsets': [4], 'itemsize': 8}",
+	} {
+		file, err := decodeBytes([]byte(data))
+		if err != nil || len(file.Tensors) != 1 {
+			t.Fatalf("%s: got %+v, %v", want, file, err)
+		}
+		loaded, err := file.Loaded(&file.Tensors[0])
+		if got := file.Tensors[0].DType; err != nil || got != want || loaded.DType.String() != want {
+			t.Errorf("listed as %s and loaded as %v, %v; want %s", got, loaded, err, want)
+		}
+	}
+}
