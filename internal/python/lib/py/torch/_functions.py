@@ -4,7 +4,7 @@ import _tlayout
 from _tlayout import because, one_step
 
 import torch
-from torch._support import Any, Tensor, check_rank, computed, need_floats
+from torch._support import Any, Tensor, check_rank, need_floats
 
 
 def is_floating_point(input: Tensor) -> Any:
@@ -27,16 +27,6 @@ def mv(input: Tensor, vec: Tensor) -> Tensor:
 def ger(input: Tensor, vec2: Tensor) -> Tensor:
     """As outer."""
     return torch.outer(input, vec2)
-
-
-@one_step
-def diag(input: Tensor, diagonal: int = 0) -> Tensor:
-    """A matrix with a vector as its diagonal, or a copy of a matrix's diagonal."""
-    check_rank(input, 1, 2)
-    if input.dim() == 2:
-        return input.diagonal(diagonal).clone(memory_format=torch.contiguous_format)
-    side = input.shape[0] + abs(diagonal)
-    return computed((side, side), input)
 
 
 @one_step
