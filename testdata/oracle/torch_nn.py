@@ -242,8 +242,8 @@ def resample(dice: Dice, x: Tensor) -> Op:
         return profiled(function(dice, dice.choice(("F.max_pool2d", "F.avg_pool2d")), dice.randint(1, 3), **chosen))
     mode = letter(dice.choice(("nearest", "bilinear", "bicubic") if x.ndim == 4 else ("nearest", "linear")))
     if dice.chance(0.5):
-        return function(dice, "F.interpolate", scale_factor=dice.choice((2, 2.0, 1.5, 0.5)), mode=mode)
-    return function(dice, "F.interpolate", size=tuple(dice.randint(1, 5) for _ in x.shape[2:]), mode=mode)
+        return profiled(function(dice, "F.interpolate", scale_factor=dice.choice((2, 2.0, 1.5, 0.5)), mode=mode))
+    return profiled(function(dice, "F.interpolate", size=tuple(dice.randint(1, 5) for _ in x.shape[2:]), mode=mode))
 
 
 def embedding(dice: Dice, x: Tensor) -> Op:
@@ -251,7 +251,7 @@ def embedding(dice: Dice, x: Tensor) -> Op:
     if x.ndim == 2 and x.shape[0]:
         return expression(f"F.embedding({indices}, $)")
     if dice.chance(0.5):
-        return expression(f"F.one_hot({indices}, {dice.randint(0, 4)})")
+        return profiled(expression(f"F.one_hot({indices}, {dice.randint(0, 4)})"))
     return expression(f"nn.Embedding(3, {dice.size()})({indices})")
 
 

@@ -72,6 +72,7 @@ def elementwise_loss(dice: Dice, x: Tensor) -> Op:
         (
             ("soft_margin_loss", "SoftMarginLoss", [other()], {}),
             ("multilabel_soft_margin_loss", "MultiLabelSoftMarginLoss", [other()], _some(dice, weight=other())),
+            (dice.choice(("l1_loss", "mse_loss", "huber_loss")), "", [other()], {"weight": other()}),
             ("hinge_embedding_loss", "HingeEmbeddingLoss", [other()], {}),
             ("margin_ranking_loss", "MarginRankingLoss", [other(), other()], {}),
             ("cosine_embedding_loss", "CosineEmbeddingLoss", [other(), _floats(dice, x, x.shape[:-1])], {}),
@@ -146,6 +147,12 @@ def unpool(dice: Dice, x: Tensor) -> Op:
 
 def small(dice: Dice, x: Tensor) -> Op:
     training = _some(dice, training=True, inplace=True)
+    if dice.chance(0.2):
+        plain = ("selu($)", "celu($, 2)", "hardshrink($)", "threshold($, 1, 2)", "rms_norm($, $.shape[-1:])")
+        slope = _floats(dice, x, (1,)).python
+        return profiled(
+            expression("torch." + dice.choice((*plain, "layer_norm($, $.shape[-1:])", f"prelu($, {slope})")))
+        )
     if dice.chance(0.2):  # its result is a copy, which the profiler does not count
         groups = dice.near(dice.factors(x.shape[1], 2)[0]) if x.ndim > 1 else 1
         return replace(_use(dice, "channel_shuffle", "ChannelShuffle", groups=groups), profiled=False)
@@ -258,6 +265,10 @@ def packed(dice: Dice, x: Tensor) -> Op:
 def derived_weight(dice: Dice, x: Tensor) -> Op:
     layer = f"nn.{dice.choice(('Conv2d', 'ConvTranspose2d'))}({x.shape[-3]}, 2, {dice.randint(1, 2)}, dtype={x.dtype})"
     layer += dice.choice(("", ".to(memory_format=torch.channels_last)"))
+    if dice.chance(0.2):
+        layer = f"nn.utils.convert_conv2d_weight_memory_format({layer}, torch.channels_last)"
+    if dice.chance(0.1):
+        return expression(f"nn.utils.parameters_to_vector({layer}.parameters())")
     name = dice.choice(("", "parametrizations.")) + dice.choice(("weight_norm", "spectral_norm"))
     layer = _built(f"nn.utils.{name}", code(layer), **_some(dice, dim=dice.choice((None, 0, 1, 3))))
     if "parametrizations" in name and dice.chance(0.2):

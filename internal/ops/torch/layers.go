@@ -9,6 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 func otherLayerOps() []ops.Op {
@@ -21,6 +22,13 @@ func otherLayerOps() []ops.Op {
 			Help: "As alpha_dropout, but it drops whole channels."},
 		{Names: "rrelu", Signature: "x, lower: number = 0.125, upper: number = 0.3333333333333333, training: bool = False, " + inPlaceOption,
 			Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Run(randomReLU), Help: "As leaky_relu, with random slopes; row-major."},
+		rules.ComputeOp("prelu", "x, weight: tensor", prelu, "As F.prelu."),
+		{Names: "hardshrink", Signature: "x, lambd: number = 0.5", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Elementwise(shrink),
+			Help: "As F.hardshrink."},
+		{Names: "selu", Signature: "x", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Elementwise(promote(kernel.Floats)), Help: "As F.selu."},
+		{Names: "celu", Signature: "x, alpha: number = 1", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Elementwise(celu), Help: "As F.celu."},
+		{Names: "threshold", Signature: "x, threshold: number, value: number", Forms: ops.Function, Copies: ops.Computes, Run: threshold,
+			Help: "As F.threshold."},
 		{Names: "channel_shuffle", Signature: "x, groups: size", Forms: ops.Function | ops.Functional, Copies: ops.Always, Run: kernel.Run(channelShuffle),
 			Help: "Interleave groups of channels; keeps channels_last."},
 		alsoFunction(functionalOp("pdist", "x, p: number = 2", rowDistances, "The distance between each pair of rows; copies an input that is not contiguous.")),

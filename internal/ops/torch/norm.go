@@ -17,10 +17,10 @@ func normOps() []ops.Op {
 		updates = "momentum: number = 0.1, eps: number = 1e-05"
 	)
 	return []ops.Op{
-		functionalOp("layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", withAffine(layerNorm),
-			"Normalise the last dims; copies an input that is not contiguous."),
-		functionalOp("rms_norm", "x, normalized_shape: [sizes], weight: tensor = None, eps: number = None", withAffine(rmsNorm),
-			"Scale the last dims by their root mean square."),
+		alsoFunction(functionalOp("layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", withAffine(layerNorm),
+			"Normalise the last dims; copies an input that is not contiguous.")),
+		alsoFunction(functionalOp("rms_norm", "x, normalized_shape: [sizes], weight: tensor = None, eps: number = None", withAffine(rmsNorm),
+			"Scale the last dims by their root mean square.")),
 		functionalOp("group_norm", "x, num_groups: size, "+affine+", eps: number = 1e-05", withAffine(groupNorm),
 			"Normalise groups of channels; keeps channels_last."),
 		functionalOp("batch_norm", "x, running_mean: tensor | None, running_var: tensor | None, "+affine+", training: bool = False, "+updates,
@@ -126,6 +126,9 @@ func groupNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 
 func batchNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	x, fromInput := k.Input(), k.Bool("training")
+	if x.Rank() == 1 && x.Empty(k.Env) && !k.Has("weight") && !k.Has("bias") { // nothing then looks for the channels
+		return emptyBatchNorm(k, x)
+	}
 	err := checkChannelNorm(k, parameters, fromInput)
 	if fromInput && x.Rank() > 1 && (err == nil || ops.IsRejection(err)) { // this check comes first
 		err = cmp.Or(checkValuesPerChannel(k, dim.Product(slices.Delete(x.Shape(), 1, 2))), err)

@@ -12,13 +12,21 @@ def reduced(loss: Tensor, reduction: str) -> Tensor:
     return (loss.sum() if get_enum(reduction) else loss).uniform_()
 
 
-def _check_same_shape(input: Tensor, target: Tensor) -> None:
+def _check_same_shape(input: Tensor, target: Tensor, role: str = "target") -> None:
     if input.shape != target.shape:
         raise rejection(
             ValueError,
             "shape-mismatch",
-            f"the target must have the input's shape {tuple(input.shape)}, not {tuple(target.shape)}",
+            f"the {role} must have the input's shape {tuple(input.shape)}, not {tuple(target.shape)}",
         )
+
+
+def _weighted(loss: Tensor, input: Tensor, weight: Tensor | None) -> Tensor:
+    if weight is None:
+        return loss
+    _check_same_shape(input, weight, "weight")
+    need_floats("this loss", input, weight)
+    return loss * weight
 
 
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
@@ -43,18 +51,31 @@ def _like(input: Tensor, target: Tensor) -> Tensor:
 
 @one_step
 def l1_loss(
-    input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean"
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
 ) -> Tensor:
     """The absolute error. Unreduced, it has the strides of input - target."""
-    return reduced(_difference(input, target).abs(), resolve(size_average, reduce, reduction))
+    return reduced(_weighted(_difference(input, target).abs(), input, weight), resolve(size_average, reduce, reduction))
 
 
 @one_step
 def mse_loss(
-    input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean"
+    input: Tensor,
+    target: Tensor,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
 ) -> Tensor:
     """As l1_loss, squared."""
-    return reduced(_difference(input, target), resolve(size_average, reduce, reduction))
+    error = _difference(input, target)
+    return reduced(
+        _weighted(error if weight is None else error**2, input, weight), resolve(size_average, reduce, reduction)
+    )
 
 
 @one_step
@@ -73,12 +94,14 @@ def smooth_l1_loss(
 
 
 @one_step
-def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0) -> Tensor:
+def huber_loss(
+    input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0, weight: Tensor | None = None
+) -> Tensor:
     """As smooth_l1_loss. Unreduced, it has the input's order of strides."""
     if delta <= 0:
         raise rejection(RuntimeError, "out-of-range", f"delta must be above 0, and is {delta}")
     need_floats("this loss", input, target)
-    return reduced(_like(*_broadcast(input, target)), reduction)
+    return reduced(_weighted(_like(*_broadcast(input, target)), input, weight), reduction)
 
 
 @one_step
