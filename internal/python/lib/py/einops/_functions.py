@@ -80,7 +80,7 @@ def unpack(tensor: Any, packed_shapes: Sequence[Sequence[int]], pattern: str) ->
         piece, start = tensor[(*[slice(None)] * before, cut)], start + length
         try:
             pieces.append(piece.reshape((*sizes[:before], *shape, *sizes[before + 1 :])))
-        except RuntimeError, ValueError:
+        except (RuntimeError, ValueError):  # fmt: skip
             raise rejection(
                 EinopsError, "shape-mismatch", f"piece {i} has {piece.shape[before]} rows, not those of {tuple(shape)}"
             ) from None
