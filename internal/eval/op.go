@@ -129,10 +129,9 @@ func (m *machine) tryOp(op *ops.Op, args interp.Args, spelling ops.Spelling, tex
 	if in.text = cmp.Or(text, in.text); c.unknown != nil {
 		return m.opOnUnknown(op, args, c.unknown), in, nil
 	}
-	target := targetOf(op, args)
 	v, fault := m.runInvocation(in, c.first)
-	if result, ok := v.(*tensor); ok && target != nil {
-		v = m.writtenTo(target, result.now(), op)
+	if target := targetOf(op, args); target != nil && fault == nil {
+		v = m.writtenToAll(target, v, op)
 	}
 	return v, in, fault
 }

@@ -12,20 +12,33 @@ import (
 
 // out=, resize_ and set_ change a tensor that the program already holds, and return that same object.
 
-// targetOf returns the tensor that a call changes in this way, or nil.
-func targetOf(op *ops.Op, args interp.Args) *tensor {
-	v, _ := args.Keyword("out")
-	if several, ok := v.(interp.Tuple); ok && len(several) == 1 {
-		v = several[0]
-	}
-	if at := op.OutPosition(); v == nil && at < len(args) && args[at].Keyword == "" {
-		v = args[at].Value
-	}
+// targetOf returns the tensor, or the several, that a call changes in this way. It is nil if there is none.
+func targetOf(op *ops.Op, args interp.Args) Value {
 	if op.Resizes && len(args) > 0 {
-		v = args[0].Value
+		return args[0].Value
 	}
-	t, _ := v.(*tensor)
-	return t
+	if out, given := args.Keyword("out"); given || len(args) < 2 {
+		return out
+	}
+	if at := op.OutPosition(); at < len(args) && args[at].Keyword == "" {
+		return args[at].Value
+	}
+	return nil
+}
+
+// writtenToAll returns a call's result as the objects that are its targets.
+func (m *machine) writtenToAll(targets, result Value, op *ops.Op) Value {
+	outputs, several := result.(*pieces)
+	i := 0
+	m.eachTensor(targets, func(target *tensor) {
+		if several { // they are written now, and not when they are first used
+			outputs.taken[i] = m.writtenTo(target, outputs.at(m.Thread, i).(*tensor).now(), op)
+			i++
+		} else if t, ok := result.(*tensor); ok {
+			result = m.writtenTo(target, t.now(), op)
+		}
+	})
+	return result
 }
 
 // writtenTo returns the target of a call, which the call has left as now.
@@ -55,11 +68,7 @@ func (m *machine) hasViews(t *tensor) bool {
 
 // loseTargets makes unknown the tensors that PyTorch may have resized in a call that was not followed.
 func (m *machine) loseTargets(op *ops.Op, args interp.Args, u *interp.Unknown) {
-	targets, _ := args.Keyword("out")
-	if op.Resizes && len(args) > 0 {
-		targets = args[0].Value
-	}
-	m.eachTensor(targets, func(t *tensor) {
+	m.eachTensor(targetOf(op, args), func(t *tensor) {
 		if m.forget(t.now()); op.Framework == ops.Torch {
 			t.lost = u
 		}

@@ -124,7 +124,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		}
 	}
 	value := args[0].Value
-	if expected == nil && b.Op.Framework == NumPy && b.Op.outRule() == ufuncOut && b.Out == nil && Is[*Tensor](value) {
+	if expected == nil && b.next == b.Op.OutPosition() && Is[*Tensor](value) {
 		return 1, b.bindOut(value)
 	}
 	if b.Spelling == AsFunction && expected != nil && expected.variadic && expected.needsSequence && expected.kind.hasItem(value) {

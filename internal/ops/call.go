@@ -17,7 +17,6 @@ type Call struct {
 	Env *dim.Env
 	Op  *Op
 	X   *Tensor // the first argument, if that is a tensor
-	Out *Tensor // the argument out=, which no signature lists
 	// Scope supplies what the arguments do not: the values of tensors, and named sizes. It may be nil.
 	Scope Scope
 	// NoGrad is set inside no_grad, where results are not tracked and a leaf may be written to.
@@ -26,6 +25,7 @@ type Call struct {
 	Lengths  []Arg // the keywords that a parameter of the type lengths took
 
 	notes    []*Reason // on the sizes that this run took from data
+	outs     []*Tensor // the argument out=, which no signature lists
 	params   []param
 	values   []Value
 	given    paramSet
@@ -49,7 +49,7 @@ type Scope interface {
 func (c *Call) Run() (Result, error) {
 	c.notes = nil
 	run := c.Op.Run
-	if c.Out != nil {
+	if c.outs != nil {
 		run = runWithOut
 	}
 	result, err := run(c)
@@ -59,7 +59,7 @@ func (c *Call) Run() (Result, error) {
 	if c.NoGrad && err == nil && result.Tensor != nil && result.Tensor.Grad == Derived && result.Tensor.Storage.ID == Unnumbered {
 		result.Tensor.Grad = Untracked
 	}
-	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil && c.Out == nil {
+	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil && c.outs == nil {
 		result = c.adjustForScalar(result)
 	}
 	result.Notes = append(result.Notes, c.notes...)

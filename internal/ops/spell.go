@@ -122,7 +122,7 @@ func (op *Op) Spell(env *dim.Env, args []Arg) (Spelled, bool) {
 		return s, written
 	}
 	c, err := op.Bind(env, args, AsChain)
-	if err != nil || c.X == nil || c.Out != nil || !op.InChains() {
+	if err != nil || c.X == nil || c.outs != nil || !op.InChains() {
 		return Spelled{}, false
 	}
 	if op.StandsFor != nil {

@@ -91,6 +91,23 @@ class OpsTest(unittest.TestCase):
                     else:  # a method that is not called, or an unknown attribute
                         self.assertEqual(len(report["steps"]), 1)
 
+    def test_out_is_known_only_where_it_exists(self):
+        for framework in OWNERS:
+            uses = [
+                re.sub(r"\w+$", name, path)
+                for name, op in rows(framework)
+                for path in re.findall(rf"((?:torch|np)[\w.]*\.{op['name']})\(…\)", op["python"])
+            ]
+            x = SOURCES[framework]
+            calls = [f"{use}({args}, out={x})" for use in uses for args in (x, f"{x}, {x}", f"{x}, 0")]
+            for call, report in zip(calls, tlayout("explain", "--batch", "-", lines=calls), strict=True):
+                if "error" not in report and not report.get("unknown"):
+                    with self.subTest(call=call):
+                        try:
+                            self.assertEqual(list(eval(call, MODULES).shape), report["result"]["shape"])
+                        except (np.linalg.LinAlgError, torch.linalg.LinAlgError):  # a matrix of ones has no inverse
+                            continue
+
     def test_the_python_of_a_fix_runs(self):
         for framework, copy in (("torch", "clone"), ("numpy", "copy")):
             dice, chains = random.Random(f"{SEED} {framework}"), {}

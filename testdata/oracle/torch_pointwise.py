@@ -42,7 +42,8 @@ OTHERS_WITH_OUT = {
     "": "abs angle nan_to_num square deg2rad logit special.ndtr bernoulli",
     "0": "sum mean prod amax argmax any logsumexp cumsum cumprod softmax log_softmax clamp_min",
     "2": "pow float_power mvlgamma clamp",
-    "$.mT": "matmul",
+    "$.mT": "mm bmm",
+    "-1": "sort max min cummax",
     "$, 0.5": "lerp",
 }
 
@@ -203,22 +204,27 @@ def loop_into_out(dice: Dice, x: Tensor) -> Op:
     return Op(None, "y", statement=f"y = {out}; {call}, out=y)")
 
 
+def _fitting_out(dice: Dice, result: Tensor) -> str:
+    """A packed out of the result's dtype, which needs resizing only if the result is row-major."""
+    dtype = f"dtype=torch.{dtype_of(result)}"
+    if result.numel() and result.stride() == torch.empty(result.shape).stride() and dice.chance(0.5):
+        return f"torch.empty(0, {dtype})"
+    return f"torch.empty_permuted({tuple(result.shape)}, {dice.sample(range(result.ndim), result.ndim)}, {dtype})"
+
+
 def other_into_out(dice: Dice, x: Tensor) -> Op:
-    """An out of the result's dtype that is packed, and that is resized only where the result is row-major."""
     call = _call_from(dice, x, OTHERS_WITH_OUT)
     if dice.chance(0.25):
         shape = dice.shape()
         call = "torch." + dice.choice(("cat([$, $]", "stack([$, $]", f"zeros({shape}", f"randn({shape}", "arange(5"))
     try:
-        result = eval(call.replace("$", "x") + ")", {"torch": torch, "x": x.clone().fill_(1)})
-        row_major = eval(call.replace("$", "x") + ")", {"torch": torch, "x": x}).stride() == torch.empty(result.shape).stride()
+        result = eval(call.replace("$", "x") + ")", {"torch": torch, "x": x})
     except (RuntimeError, IndexError):
         return unary(dice, x)
-    order = dice.sample(range(result.ndim), result.ndim)
-    out = f"torch.empty_permuted({tuple(result.shape)}, {order}, dtype=torch.{dtype_of(result)})"
-    if row_major and result.numel() and dice.chance(0.5):
-        out = f"torch.empty(0, dtype=torch.{dtype_of(result)})"
-    return Op(None, "y", statement=f"y = {out}; {call}, out=y)")
+    if isinstance(result, Tensor):
+        return Op(None, "y", statement=f"y = {_fitting_out(dice, result)}; {call}, out=y)")
+    outs = ", ".join(_fitting_out(dice, output) for output in result)
+    return Op(None, dice.choice("yz"), statement=f"y, z = {outs}; {call}, out=(y, z))")
 
 
 def numpy_into_out(dice: Dice, x: Tensor) -> Op:

@@ -53,8 +53,7 @@ func mathOps() []ops.Op {
 				Run: unlessReal(kernel.Elementwise(preserveFormat(kernel.Inexact)))},
 			{Names: "conj_physical_", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Computes,
 				Run: unlessReal(kernel.Run(inPlace(promote(kernel.Inexact)))), Help: "As conj_physical, written into the tensor's own storage."},
-			{Names: "frexp", Signature: "x, *, pick: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(frexp),
-				Outputs: func(*ops.Call) (dim.Dim, bool, error) { return dim.Of(2), true, nil }, Help: "The mantissas, and the exponents in int32."},
+			kernel.WithOutputs(pointwiseOp("frexp", "x", nil, "Each float as a mantissa and an exponent of 2."), "mantissa,exponent", frexp),
 		})
 }
 
@@ -168,8 +167,7 @@ func ldexp(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 		if err == nil && x.HasShape(k.Env, result.Shape()) {
 			result = x.Preserved(k.Env, x.DType)
 		}
-		k.Cast(exponent, layout.Int32)
-		return result, cmp.Or(err, k.CheckDType(x.DType, kernel.Floats))
+		return result, cmp.Or(err, k.CheckDType(x.DType, kernel.Floats), k.CheckDType(exponent.DType, kernel.Integers))
 	}
 	two := k.Number(ops.Float(2))
 	if x.DType.Inexact() && x.DType != layout.Float32 {
@@ -223,11 +221,7 @@ func addcdiv(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) 
 	return promote(kernel.Inexact)(k, operands...)
 }
 
-func frexp(k *kernel.Call) (layout.Layout, error) {
-	dtypes := [...]layout.DType{k.X.DType, layout.Int32}
-	output, err := ops.WrapAxis(k.Int("pick"), len(dtypes))
-	if err != nil {
-		return layout.Layout{}, ops.Raise(ops.IndexError, ops.OutOfRange, "frexp has 2 outputs, so pick cannot be %d", k.Int("pick"))
-	}
-	return k.X.Preserved(k.Env, dtypes[output]), ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Floats))
+func frexp(k *kernel.Call) ([]layout.Layout, error) {
+	outputs := []layout.Layout{k.X.Preserved(k.Env, k.X.DType), k.X.Preserved(k.Env, layout.Int32)}
+	return outputs, ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Floats))
 }
