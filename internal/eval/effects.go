@@ -15,11 +15,16 @@ import (
 func (m *machine) noteEffects(callee *interp.Unknown, args interp.Args, result *interp.Unknown) {
 	name, isAssumed := callee.Name[strings.LastIndex(callee.Name, ".")+1:], false
 	for i, arg := range args {
+		if arg.Keyword == "out" { // PyTorch resizes an out that has another shape
+			m.eachTensor(arg.Value, func(t *tensor) {
+				if t.now().Framework == ops.Torch && m.Env.IsZero(t.now().Count()) {
+					t.lost = result
+				}
+			})
+		}
 		switch v := arg.Value.(type) {
 		case *tensor:
-			// PyTorch resizes an out that has another shape.
-			if i == 0 && ops.HasWord("resize_ resize_as_ set_", name) || name == "resize" && callee.Receiver == Value(v) || name == "swap_tensors" ||
-				arg.Keyword == "out" && v.now().Framework == ops.Torch && m.Env.IsZero(v.now().Count()) {
+			if i == 0 && ops.HasWord("resize_ resize_as_ set_", name) || name == "resize" && callee.Receiver == Value(v) || name == "swap_tensors" {
 				v.lost = result
 			}
 		case *interp.Function, *interp.Method, *interp.Iterator, *interp.Generator:

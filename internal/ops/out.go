@@ -2,11 +2,10 @@ package ops
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -76,8 +75,8 @@ func runWithOut(call *Call) (Result, error) {
 	}
 	result, err := c.Op.Run(plain)
 	switch {
-	case IsRejection(err):
-		return Result{}, c.firstFault(err)
+	case IsRejection(err) && !c.rule.isLoop() && slices.ContainsFunc(c.Tensors(), func(t *Tensor) bool { return t.DType != out.DType }):
+		return Result{}, noRuleForOut("this call with an out of another dtype") // that may be the one that it computes in
 	case err != nil:
 		return Result{}, err
 	case result.Tensor == nil || result.Tensor.Device != out.Device && (c.Op.Copies != Creates || c.Has("device")) || c.Bool("requires_grad"):
@@ -96,23 +95,6 @@ func runWithOut(call *Call) (Result, error) {
 	}
 	written.Effect, written.InPlace = Compute, written.Tensor.Storage == out.Storage
 	return written, nil
-}
-
-// firstFault returns the error of a call that is rejected without its out.
-func (c outCall) firstFault(rejection error) error {
-	operands := c.Tensors()
-	switch {
-	case !c.rule.isLoop() && len(operands) > 0 && operands[0].DType != c.out.DType && rejection.(*Reason).Code == WrongDType:
-		return noRuleForOut("this call with an out of another dtype") // that may be the one that it computes in
-	case c.Op.Framework == NumPy || c.rule == sameDTypeOut && c.X.DType.Class() == layout.Complex:
-		return rejection
-	}
-	// PyTorch checks out before it looks for a kernel.
-	misfits := func(t *Tensor) bool { return !c.rule.casts(t.DType, c.out.DType) || t.Rank() > c.out.Rank() && slices.Contains(operands, c.out) }
-	if c.rule.isLoop() && (slices.ContainsFunc(operands, misfits) || c.CheckOverlap(c.out) != nil) {
-		return As(RuntimeError, rejection)
-	}
-	return rejection
 }
 
 // mayUseTemporary reports whether the framework may compute elsewhere, and then copy to out.

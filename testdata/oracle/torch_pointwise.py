@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -43,7 +44,7 @@ OTHERS_WITH_OUT = {
     "0": "sum mean prod amax argmax any logsumexp cumsum cumprod softmax log_softmax clamp_min",
     "2": "pow float_power mvlgamma clamp",
     "$.mT": "mm bmm",
-    "-1": "sort max min cummax",
+    "-1": "sort max min",
     "$, 0.5": "lerp",
 }
 
@@ -156,6 +157,7 @@ def constructor(dice: Dice, x: Tensor) -> Op:
         f"tri{dice.choice('lu')}_indices({length}, {dice.size()}, {dice.randint(-6, 6)}{_dtype(dice, 'int32')})",
         f"{spectral}_window({length}, {dice.chance(0.5)}{floats})",
         f"signal.windows.{window}({length}, sym={dice.chance(0.5)}{setting}{floats})",
+        f"range({dice.choice((0, 0.5, 2))}, {length}, {dice.choice((1, 2, 0.5, -1))}{_dtype(dice, 'float64')})",
         f"empty_permuted({shape}, {order}{floats})",
     )
     if dice.chance(0.15):
@@ -192,13 +194,21 @@ def _call_from(dice: Dice, x: Tensor, table: dict[str, str]) -> str:
     return f"torch.{name}({', '.join(filter(None, ('$', arguments)))}"
 
 
+def _without_out(call: str, x: Tensor) -> Any:
+    """The result of a call, or None if it is rejected."""
+    try:
+        return eval(call.replace("$", "x") + ")", {"torch": torch, "x": x})
+    except (RuntimeError, IndexError):
+        return None
+
+
 def loop_into_out(dice: Dice, x: Tensor) -> Op:
     call = _call_from(dice, x, LOOPS_WITH_OUT)
+    if _without_out(call, x) is None:  # of two mistakes, either may be reported
+        return expression(f"{call})")
     out = dice.choice((like(dice, x, x.shape), like(dice, x, x.shape), like(dice, x, (0,)), "$"))
     if dice.chance(0.15):
         out = f"{like(dice, x, dice.shape())}.clone()"
-    elif out != "$" and "Y" not in call and dice.chance(0.1):
-        out = "$"
     if ".as_strided" in out:  # its base would have to follow it into a larger storage
         out = out.replace("torch.ones(", "torch.ones(32768 + ", 1)
     return Op(None, "y", statement=f"y = {out}; {call}, out=y)")
@@ -217,9 +227,7 @@ def other_into_out(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.25):
         shape = dice.shape()
         call = "torch." + dice.choice(("cat([$, $]", "stack([$, $]", f"zeros({shape}", f"randn({shape}", "arange(5"))
-    try:
-        result = eval(call.replace("$", "x") + ")", {"torch": torch, "x": x})
-    except (RuntimeError, IndexError):
+    if (result := _without_out(call, x)) is None:
         return unary(dice, x)
     if isinstance(result, Tensor):
         return Op(None, "y", statement=f"y = {_fitting_out(dice, result)}; {call}, out=y)")

@@ -28,7 +28,7 @@ func inPlace(rule kernel.Pointwise) kernel.Rule {
 	return func(k *kernel.Call) (ops.Result, error) {
 		operands := k.Operands()
 		result, err := rule(k, operands...)
-		if ops.IsRejection(err) && !ops.HasWord("lt_ le_ gt_ ge_", k.Op.Called()) { // the checks on the write come first
+		if ops.IsRejection(err) && !ops.HasWord("lt_ le_ gt_ ge_ lerp_", k.Op.Called()) { // the checks on the write come first
 			result.DType, _ = resultType(operands...)
 		} else if err != nil && !ops.IsRejection(err) {
 			return ops.Result{}, err

@@ -22,6 +22,7 @@ func rangeOps() []ops.Op {
 	const window, windowHelp = "window_length: size, periodic: bool = True", "A window of floats."
 	return append([]ops.Op{
 		row("logspace", "start: operand, end: operand, steps: size, base: number = 10", linspace, "A new tensor of one dim."),
+		row("range", "start: number, end: number, step: number = 1", closedRange, "As arange, but with the end, and in float32."),
 		row("scalar_tensor", "(fill_value)|s: number", rules.WithFillCheck(scalarTensor), "A new 0-d tensor, of float32."),
 		row("tril_indices triu_indices", "row: size, col: size, offset: size = 0", triangleIndices, "The rows and columns of a triangle's elements."),
 		row("hann_window bartlett_window blackman_window", window, spectralWindow, windowHelp),
@@ -57,6 +58,22 @@ func linspace(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "%s does not count in bool", c.Op.Called())
 	}
 	return rules.Linspace(c)
+}
+
+// closedRange has one element more than the whole steps that fit between its bounds.
+func closedRange(c *ops.Call) (ops.Result, error) {
+	bounds, known := [3]float64{}, c.DType(layout.Float32).Class() == layout.Floating
+	for i, name := range [...]string{"start", "end", "step"} {
+		bound, ok := ops.AsFloat(c.Value(name))
+		bounds[i], known = bound, known && ok
+	}
+	switch steps := (bounds[1] - bounds[0]) / bounds[2]; {
+	case known && (bounds[2] == 0 || steps < 0):
+		return ops.Result{}, ops.Reject(ops.BadArgument, "steps of %v do not lead from %v to %v", bounds[2], bounds[0], bounds[1])
+	case known && steps < 1<<53:
+		return rules.Create(c, []dim.Dim{dim.Of(int64(steps) + 1)}, layout.Float32)
+	}
+	return ops.Result{}, ops.NoRule("this range", "write torch.arange")
 }
 
 func scalarTensor(c *ops.Call) (ops.Result, error) { return rules.Create(c, nil, layout.Float32) }
