@@ -27,18 +27,18 @@ const (
 
 // PyTorch's elementwise functions follow castingOut, and NumPy's ufuncOut, unless they are listed here.
 const (
-	torchUnknown   = "relu isnan isinf isfinite isreal isclose masked_fill rsub fill binomial poisson normal"
+	torchUnknown   = "relu isnan isinf isfinite isreal isclose masked_fill rsub fill binomial poisson normal bernoulli"
 	torchSameDType = "neg negative sign sgn floor ceil trunc fix round frac bitwise_not signbit isposinf isneginf"
 	torchPlain     = "abs absolute angle nan_to_num clamp clip clamp_min clamp_max where polar complex pow square float_power ldexp deg2rad rad2deg " +
-		"conj_physical heaviside lerp ndtr mvlgamma multigammaln bernoulli logit frexp " +
+		"conj_physical heaviside lerp ndtr mvlgamma multigammaln logit frexp " +
 		"empty zeros ones full rand randn randint randperm eye arange linspace logspace " +
 		"sum nansum mean nanmean prod amax amin aminmax max min argmax argmin all any std var logsumexp norm vector_norm " +
 		"cumsum cumprod cummax cummin logcumsumexp softmax log_softmax sort topk kthvalue mode " +
-		"mm bmm mv dot vdot outer addmm addmv addr addbmm baddbmm cross " +
+		"mm bmm dot vdot outer addmm addmv addr addbmm baddbmm cross " +
 		"cat concat concatenate stack hstack vstack dstack column_stack row_stack gather index_select take take_along_dim"
 	torchStrict = "matmul inner kron tensordot multi_dot vecdot tril triu diag diff msort quantile nanquantile renorm histc bucketize searchsorted isin " +
 		"multinomial index_add index_copy index_reduce scatter scatter_add scatter_reduce " +
-		"cholesky cholesky_ex cholesky_solve cond det slogdet eigh eigvalsh inv inv_ex lu_factor lu_factor_ex lu_solve matrix_norm matrix_power " +
+		"cholesky cholesky_ex cholesky_solve cond slogdet eigh eigvalsh inv inv_ex lu_factor lu_factor_ex lu_solve matrix_norm matrix_power " +
 		"matrix_rank pinv qr solve solve_ex solve_triangular svd svdvals tensorinv tensorsolve " +
 		"fft fft2 fftn ifft ifft2 ifftn rfft rfft2 rfftn irfft irfft2 irfftn hfft hfft2 hfftn ihfft"
 

@@ -40,7 +40,7 @@ LOOPS_WITH_OUT = {
     "Y, Y": "addcmul addcdiv",
 }
 OTHERS_WITH_OUT = {
-    "": "abs angle nan_to_num square deg2rad logit special.ndtr bernoulli",
+    "": "abs angle nan_to_num square deg2rad logit special.ndtr",
     "0": "sum mean prod amax argmax any logsumexp cumsum cumprod softmax log_softmax clamp_min",
     "2": "pow float_power mvlgamma clamp",
     "$.mT": "mm bmm",

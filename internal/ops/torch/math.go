@@ -223,5 +223,5 @@ func addcdiv(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) 
 
 func frexp(k *kernel.Call) ([]layout.Layout, error) {
 	outputs := []layout.Layout{k.X.Preserved(k.Env, k.X.DType), k.X.Preserved(k.Env, layout.Int32)}
-	return outputs, ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Floats))
+	return outputs, checkFloats(k)
 }

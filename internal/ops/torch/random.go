@@ -33,9 +33,9 @@ func commonFillOps() []ops.Op {
 
 func randomOps() []ops.Op {
 	return []ops.Op{
-		randomFillOp("exponential_", "lambd: number = 1", kernel.Floats, checkFloatsWith("lambd"), "exponential random values"),
+		randomFillOp("exponential_", "lambd: number = 1", kernel.Floats, checkExponential, "exponential random values"),
 		randomFillOp("log_normal_", "mean: number = 1, std: number = 2", kernel.Floats, checkPositive("std"), "log-normal random values"),
-		randomFillOp("cauchy_", "median: number = 0, sigma: number = 1", kernel.Floats, checkFloatsWith("sigma"), "Cauchy random values"),
+		randomFillOp("cauchy_", "median: number = 0, sigma: number = 1", kernel.Floats, checkCauchy, "Cauchy random values"),
 		randomFillOp("geometric_", "p: number", kernel.Reals, checkGeometric, "geometric random values"),
 		randomFillOp("random_", "from: size = ..., to: size = None", kernel.NonComplex, checkRandomRange, "random integers"),
 		rules.ComputeOp("bernoulli", "x, p: number = ..., *"+generator, drawBernoulli, "Ones with the chances in x, and else zeros; row-major."),
@@ -66,11 +66,18 @@ func checkPositive(name string) func(*kernel.Call) error {
 	}
 }
 
-// checkFloatsWith is checkPositive for an op that checks the dtype before it looks for a kernel.
-func checkFloatsWith(positive string) func(*kernel.Call) error {
-	return func(k *kernel.Call) error {
-		return cmp.Or(checkPositive(positive)(k), ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Floats)))
+// checkFloats is for an op that checks the dtype before it looks for a kernel.
+func checkFloats(k *kernel.Call) error {
+	return ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Floats))
+}
+
+func checkCauchy(k *kernel.Call) error { return cmp.Or(checkPositive("sigma")(k), checkFloats(k)) }
+
+func checkExponential(k *kernel.Call) error {
+	if err := checkPositive("lambd")(k); err != nil || k.X.Empty(k.Env) {
+		return err
 	}
+	return checkFloats(k)
 }
 
 func checkChances(k *kernel.Call) error {
