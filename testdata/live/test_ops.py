@@ -7,6 +7,7 @@ import re
 import subprocess
 import unittest
 import warnings
+from contextlib import suppress
 
 import einops
 import numpy as np
@@ -16,10 +17,12 @@ SEED = int(os.environ.get("SEED", "1"))
 CALLS_PER_NAME = int(os.environ.get("OP_CALLS", "150"))
 MODULES = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "np": np, "einops": einops}
 OWNERS = {
-    "torch": ("x", "torch", "torch.Tensor", "torch.linalg", "F", "nn", "einops"),
-    "numpy": ("x", "np", "np.random", "np.lib.stride_tricks", "einops"),
+    "torch": ("x", "torch", "torch.Tensor", "F", "nn", "einops")
+    + ("torch.linalg", "torch.fft", "torch.special", "torch.signal.windows"),
+    "numpy": ("x", "np", "np.linalg", "np.fft", "np.random", "np.lib.stride_tricks", "einops"),
 }
 SOURCES = {"torch": "torch.ones(2, 2)", "numpy": "np.ones((2, 2))"}
+SINGULAR = (np.linalg.LinAlgError, torch.linalg.LinAlgError)  # the sources are matrices without an inverse
 
 SHAPES = ((4,), (2, 2), (4, 4), (2, 4, 2), (2, 4, 2, 2))
 DTYPES = ("float32", "float32", "float32", "int64", "complex64")
@@ -102,11 +105,8 @@ class OpsTest(unittest.TestCase):
             calls = [f"{use}({args}, out={x})" for use in uses for args in (x, f"{x}, {x}", f"{x}, 0")]
             for call, report in zip(calls, tlayout("explain", "--batch", "-", lines=calls), strict=True):
                 if "error" not in report and not report.get("unknown"):
-                    with self.subTest(call=call):
-                        try:
-                            self.assertEqual(list(eval(call, MODULES).shape), report["result"]["shape"])
-                        except (np.linalg.LinAlgError, torch.linalg.LinAlgError):  # a matrix of ones has no inverse
-                            continue
+                    with self.subTest(call=call), suppress(*SINGULAR):
+                        self.assertEqual(list(eval(call, MODULES).shape), report["result"]["shape"])
 
     def test_the_python_of_a_fix_runs(self):
         for framework, copy in (("torch", "clone"), ("numpy", "copy")):
@@ -125,7 +125,7 @@ class OpsTest(unittest.TestCase):
                     if name == "multinomial":  # it cannot draw from zeros
                         continue
                     fixed.add(name)
-                    with self.subTest(chain=chain, python=fix["python"]):
+                    with self.subTest(chain=chain, python=fix["python"]), suppress(*SINGULAR):
                         result = eval(fix["python"], MODULES, {"x": source(framework, shape, dtype)})
                         self.assertEqual(str(result.dtype).removeprefix("torch."), report["result"]["dtype"])
                         for size, said in zip(result.shape, report["result"]["shape"], strict=True):
