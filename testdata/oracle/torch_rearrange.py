@@ -28,6 +28,11 @@ median|nanmedian|mode($, {dim}, {flag})[{pick}]
 kthvalue($, {small}, {dim}, {flag})[{pick}]
 *quantile|nanquantile($, {levels}, {dim_or_none}, {flag}, interpolation={interpolation})
 cummax|cummin($, {dim})[{pick}]
+hash_tensor($, {dims}, keepdim={flag})
+hash_tensor($)
+*any|all($, (), {flag})
+*vander($, {small}, {flag})
+.fill_diagonal_({number})
 logcumsumexp($, {dim})
 .cumsum_|cumprod_({dim})
 *.tril_|triu_()

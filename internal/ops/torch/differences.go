@@ -81,6 +81,9 @@ func gradient(a *assembly) *ops.Tensor {
 	if !listed {
 		spacings = slices.Repeat([]ops.Value{cmp.Or[ops.Value](a.Value("spacing"), ops.Float(1))}, len(named))
 	}
+	if t := a.Tensor("spacing"); t != nil && t.Rank() == 0 && t.DType.Class() != layout.Complex && !t.RequiresGrad() { // it is read as a number
+		spacings = slices.Repeat([]ops.Value{ops.Float(1)}, len(named))
+	}
 	if !ops.Every(spacings, ops.IsNumber) && !(listed && ops.Every(spacings, ops.Is[*ops.Tensor])) {
 		a.check(ops.NoRule("this kind of spacing", "give a number, a list of numbers, or a list of coordinate vectors"))
 	}
@@ -105,7 +108,9 @@ func gradient(a *assembly) *ops.Tensor {
 // slopeAlong joins the one-sided differences at a dim's two ends to the central ones between them.
 func slopeAlong(a *assembly, d int, spacing ops.Value, order int) *ops.Tensor {
 	x := a.X
-	quotient := func(later, earlier *ops.Tensor) *ops.Tensor { return a.run("div", a.run("sub", later, earlier), spacing) }
+	quotient := func(later, earlier *ops.Tensor) *ops.Tensor {
+		return a.run("div", a.run("sub", later, earlier), spacing)
+	}
 	weighted := func(weight any, first, second, third *ops.Tensor) *ops.Tensor {
 		return a.run("add", a.run("add", a.run("mul", weight, first), a.run("mul", weight, second)), a.run("mul", weight, third))
 	}

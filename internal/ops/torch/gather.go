@@ -16,7 +16,7 @@ func gatherOps() []ops.Op {
 	return append([]ops.Op{
 		{Names: "index_select", Signature: "x, dim: int, index: tensor", Forms: ops.Method | ops.Function, Copies: ops.Always,
 			Run: kernel.Run(indexSelect), Help: "Take the listed entries of a dim; row-major."},
-		{Names: "gather", Signature: "x, dim: int, index: tensor", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(gather),
+		{Names: "gather", Signature: "x, dim: int, index: tensor, *, _sparse_grad|sparse_grad: bool = False", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(gather),
 			Help: "Take one element along a dim for each index; row-major, in the index's shape."},
 	}, dataOps()...)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -13,25 +14,44 @@ import (
 
 func rearrangeOps() []ops.Op {
 	return slices.Concat([]ops.Op{
+		{Names: "H", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: matrixAdjoint, Help: "As mH, for one matrix."},
 		assembledOp("flipud", "x", methodAndFunction, ops.Always, flipAlong(0), "flip along dim 0."),
 		assembledOp("fliplr", "x", methodAndFunction, ops.Always, flipAlong(1), "flip along dim 1."),
 		assembledOp("rot90", "x, k: int = 1, dims: [ints] = (0,1)", methodAndFunction, ops.Always, rot90, "Turn by quarters: a flip, and for odd k a transposed view of it."),
 		assembledOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal."),
 		assembledOp("diagflat", "x, offset: size = 0", methodAndFunction, ops.Computes, diagFlat, "A matrix with all the elements as its diagonal."),
 		rules.ComputeOp("diag_embed", "x, offset: size = 0, dim1: int = -2, dim2: int = -1", diagEmbed, "Matrices with the last dim as their diagonals; row-major."),
-		asFunction(rules.ComputeOp("block_diag", "*(tensors): tensors", blockDiag, "A matrix with some others along its diagonal; row-major.")),
+		withCheck(separateTensors, asFunction(rules.ComputeOp("block_diag", "*(tensors): tensors", blockDiag, "A matrix with some others along its diagonal; row-major."))),
+		asFunction(rules.ComputeOp("vander", "x, N: size = None, increasing: bool = False", powersOfEach, "A row of powers for each element of a vector; row-major.")),
 		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Help: "As hstack; vectors become columns."},
 		{Names: "row_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Help: "As vstack.",
-			Run: func(c *ops.Call) (ops.Result, error) { return c.DelegateArgs("vstack", ops.Arg{Value: c.Value("tensors")}) }},
+			Run: func(c *ops.Call) (ops.Result, error) {
+				return c.DelegateArgs("vstack", ops.Arg{Value: c.Value("tensors")})
+			}},
 		{Names: "cartesian_prod", Signature: "*(tensors): tensors", Forms: ops.Function, Copies: ops.May, Run: kernel.Run(cartesianProd),
-			Help: "A row for each way to take one element of each vector; row-major."},
+			InPython: separateTensors, Help: "A row for each way to take one element of each vector; row-major."},
 		{Names: "combinations", Signature: "x, r: int = 2, with_replacement: bool = False", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(combinations),
 			Help: "A row for each way to choose r of a vector's elements; row-major."},
 		{Names: "broadcast_tensors", Signature: "*(tensors): tensors, *, pick: int = 0", Forms: ops.Function, Copies: ops.Never, Run: ofPickedTensor(broadcastPicked),
-			Outputs: onePerTensor, Help: "Expand each tensor to the shape that they broadcast to."},
+			Outputs: onePerTensor, InPython: separateTensors, Help: "Expand each tensor to the shape that they broadcast to."},
 		rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split, "As split, without autograd's checks on writes."),
 		rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk, "As chunk, without autograd's checks on writes."),
 	}, viewCopyOps(), rareScatterOps(), contractionOps())
+}
+
+// separateTensors rejects a list, for an op that takes each tensor as an argument.
+func separateTensors(c *ops.Call) *diag.Error {
+	if ops.Is[ops.List](c.Value("tensors")) {
+		return diag.Errorf(diag.Syntax, "%s takes its tensors as separate arguments", c.Op.Called()).WithHint("unpack the list with *")
+	}
+	return nil
+}
+
+func matrixAdjoint(c *ops.Call) (ops.Result, error) {
+	if rank := c.X.Rank(); rank != 0 && rank != 2 {
+		return ops.Result{}, ops.Reject(ops.WrongRank, "H needs 2 dims, and this tensor has %d; mH swaps the last two", rank)
+	}
+	return c.Delegate("mH", c.X)
 }
 
 func flipAlong(d int) func(*assembly) *ops.Tensor {
@@ -63,7 +83,9 @@ func vectorOrDiagonal(a *assembly) *ops.Tensor {
 	return a.run("diagonal_copy", a.X, a.Value("diagonal"))
 }
 
-func diagFlat(a *assembly) *ops.Tensor { return a.run("diag_embed", a.run("ravel", a.X), a.Value("offset")) }
+func diagFlat(a *assembly) *ops.Tensor {
+	return a.run("diag_embed", a.run("ravel", a.X), a.Value("offset"))
+}
 
 func diagEmbed(k *kernel.Call) (layout.Layout, error) {
 	rank := k.X.Rank()
@@ -93,6 +115,18 @@ func blockDiag(k *kernel.Call) (layout.Layout, error) {
 	}
 	dtype, err := resultType(blocks...)
 	return layout.PackedRowMajor(k.Env, shape, dtype), err
+}
+
+func powersOfEach(k *kernel.Call) (layout.Layout, error) {
+	shape, dtype := []dim.Dim{k.X.Count(), k.X.Count()}, k.X.DType
+	if k.Has("N") {
+		shape[1] = k.Size("N")
+	}
+	if !dtype.Inexact() {
+		dtype = layout.Int64
+	}
+	k.MayCopyInside()
+	return layout.PackedRowMajor(k.Env, shape, dtype), cmp.Or(kernel.CheckRank(k.Input(), 1, 1), k.CheckSizes(shape), k.CheckDType(k.X.DType, kernel.AnyDType))
 }
 
 func columnStack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {

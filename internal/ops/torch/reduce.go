@@ -178,7 +178,8 @@ func anyAll(k *kernel.Call) (layout.Layout, error) {
 		dtype = layout.Uint8
 	}
 	if ops.IsSequence(k.Value("dim")) && len(k.Sizes("dim")) == 0 {
-		return layout.Layout{}, ops.NoRule("any or all over no dims", "leave dim out to reduce them all")
+		k.MayCopyInside()
+		return layout.PackedRowMajor(k.Env, k.X.Shape(), dtype), k.CheckDType(k.X.DType, kernel.AnyDType)
 	}
 	result, err := reduceTo(k, dtype, kernel.AnyDType)
 	if x := k.Input(); k.Env.IsOne(x.Count()) { // PyTorch reshapes a single element to the result's shape, and then casts it

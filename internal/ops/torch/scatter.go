@@ -37,7 +37,11 @@ func rareScatterOps() []ops.Op {
 		updateOps("put", "x, index: tensor, source: tensor, accumulate: bool = False", clonedResult, checkPut, "A clone with values put at row-major positions."),
 		updateOps("masked_scatter", "x, mask: tensor, source: tensor", maskedResult, checkMaskedScatter,
 			"The input with the source's elements, in order, where the mask is true; row-major."),
-		[]ops.Op{inPlaceOp("tril triu", "x, diagonal: size = 0", trilInPlace)},
+		[]ops.Op{
+			inPlaceOp("tril triu", "x, diagonal: size = 0", trilInPlace),
+			{Names: "fill_diagonal_", Signature: "x, fill_value: number, wrap: bool = False", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fillDiagonal),
+				Help: "Overwrite the main diagonal with one value."},
+		},
 		viewScatterOps(), takeOps())
 }
 
@@ -50,12 +54,30 @@ func updateOps(name, signature string, result kernel.LayoutRule, check func(*ker
 		return result(k)
 	}
 	written := func(k *kernel.Call) (ops.Result, error) {
-		if name == "index_fill" || name == "index_put" { // these only warn of an expanded tensor
-			return writtenIf(k, check(k))
+		err := check(k)
+		if err == nil && name != "index_fill" && name != "index_put" { // those only warn of an expanded tensor
+			err = checkWrite(k, k.X)
 		}
-		return writtenIf(k, cmp.Or(check(k), checkWrite(k, k.X)))
+		if err == nil && name != "masked_scatter" {
+			err = checkSeparate(k)
+		}
+		return writtenIf(k, err)
 	}
 	return []ops.Op{rules.ComputeOp(name, signature, copied, help), inPlaceOp(name, signature, written)}
+}
+
+// checkSeparate rejects an index or a source that shares memory with the input, where PyTorch can tell cheaply.
+func checkSeparate(k *kernel.Call) error {
+	x := k.X
+	for _, t := range k.Tensors()[1:] {
+		if k.Op.Name() == "index_fill_" && t == k.Tensor("value") { // it is read first, as a number
+			continue
+		}
+		if t == x || t.Storage == x.Storage && t.Dense(k.Env) && x.Dense(k.Env) && t.Placed().MayShare(k.Env, x.Placed()) {
+			return ops.Reject(ops.SelfOverlap, "the write would overwrite values that it has yet to read; clone what is read first")
+		}
+	}
+	return nil
 }
 
 func rowMajorResult(k *kernel.Call) (layout.Layout, error) { return k.RowMajorLike(k.Input()), nil }
@@ -101,96 +123,11 @@ func checkScatter(k *kernel.Call) error {
 	}
 	if source.Number == nil {
 		err = checkIndexWithin(k, source)
+	} else {
+		err = rules.CheckTorchOverflow(k.Call, source.Number, x.DType)
 	}
 	k.CastOnCPU(index, layout.Int64)
 	return cmp.Or(err, checkIndexDType(index), checkIndexWithin(k, x, d), checkIndicesAlong(k, d))
-}
-
-// checkEntries checks a source that has an entry of the input's dim for each index, and returns that dim.
-func checkEntries(k *kernel.Call, checkIndex func(kernel.Operand) error, wrongCount ops.Exception) (int, error) {
-	x, index, source := k.Input(), k.Arg("index"), k.Arg("source")
-	d, err := k.Axis("dim", wrapRank(k.X))
-	if err = cmp.Or(err, ops.As(ops.IndexError, kernel.CheckRank(index, 0, 1)), checkIndex(index), checkSameDType(x, source)); err != nil {
-		return d, err
-	}
-	have, want := ops.WithLeadingOnes(source.Shape(), 1), ops.WithLeadingOnes(x.Shape(), 1)
-	want[d] = index.Count()
-	if slices.EqualFunc(have, want, k.Env.NeedEq) {
-		return d, nil
-	}
-	err = ops.Reject(ops.ShapeMismatch, "the source must have shape %v, not %v", ops.Shape(want), ops.Shape(source.Shape()))
-	if x.Rank() == 0 && source.Rank() == 0 {
-		return d, ops.As(ops.IndexError, err)
-	}
-	if len(have) != len(want) || slices.EqualFunc(slices.Delete(have, d, d+1), slices.Delete(slices.Clone(want), d, d+1), k.Env.Eq) {
-		err = ops.As(wrongCount, err)
-	}
-	return d, err
-}
-
-// checkKnownEntries checks the indices into a dim, which no kernel reads if the source is empty.
-func checkKnownEntries(k *kernel.Call, d int) error {
-	if k.Tensor("source").Empty(k.Env) {
-		return nil
-	}
-	if k.X.Empty(k.Env) {
-		return checkKnownIndices(k, k.Tensor("index"), dim.Of(0), ops.RuntimeError)
-	}
-	return checkKnownIndices(k, k.Tensor("index"), ops.WithLeadingOnes(k.X.Shape(), 1)[d], ops.IndexError)
-}
-
-func checkIndexCopy(k *kernel.Call) error {
-	d, err := checkEntries(k, checkInt64, ops.IndexError)
-	if err != nil {
-		return err
-	}
-	return checkKnownEntries(k, d)
-}
-
-func checkIndexAdd(k *kernel.Call) error {
-	d, err := checkEntries(k, checkIndexDType, ops.RuntimeError)
-	if rank := k.X.Rank(); err == nil {
-		err = kernel.CheckRank(k.Arg("source"), rank, rank)
-	}
-	if err != nil {
-		return err
-	}
-	if k.X.Rank() > 0 && k.Env.IsZero(k.X.Axes[d].Size) && !k.Tensor("index").Empty(k.Env) {
-		return ops.NoRule("indices into a dim of size 0, which only some kernels reject", "give an empty index")
-	}
-	k.Contiguous(k.Arg("index"), ops.ContiguousFormat)
-	return checkKnownEntries(k, d)
-}
-
-func checkIndexReduce(k *kernel.Call) error {
-	if err := cmp.Or(checkWord(k, "reduce", "prod mean amax amin"), checkIndexAdd(k)); err != nil {
-		return err
-	}
-	if index := k.Arg("index"); k.Str("reduce") == "mean" || !k.Bool("include_self") && index.DType != layout.Int64 {
-		k.MayCopyInside()
-	}
-	if k.X.Rank() < 2 || !k.Bool("include_self") {
-		return k.CheckDType(k.X.DType, kernel.Reals)
-	}
-	return checkScatterReduction(k)
-}
-
-func checkIndexFill(k *kernel.Call) error {
-	index := k.Arg("index")
-	d, err := k.Axis("dim", wrapRank(k.X))
-	if err = cmp.Or(kernel.CheckRank(k.Arg("value"), 0, 0), ops.As(ops.IndexError, checkInt64(index)), err, kernel.CheckRank(index, 0, 1)); err != nil {
-		return err
-	}
-	if k.Arg("value").DType.Class() == layout.Complex && k.X.DType.Class() != layout.Complex {
-		return ops.Reject(ops.WrongDType, "a complex value cannot be written into a tensor of %s", k.X.DType)
-	}
-	shape := ops.WithLeadingOnes(k.X.Shape(), 1)
-	if size := shape[d]; !slices.ContainsFunc(slices.Delete(shape, d, d+1), k.Env.IsZero) {
-		if err = checkSignedIndices(k, index.Tensor, size); k.Env.IsZero(size) {
-			err = ops.As(ops.RuntimeError, err)
-		}
-	}
-	return cmp.Or(err, rules.CheckTorchOverflow(k.Call, k.Value("value"), k.X.DType))
 }
 
 func checkPutAtIndices(k *kernel.Call) error {
@@ -261,6 +198,17 @@ func trilInPlace(k *kernel.Call) (ops.Result, error) {
 		return ops.Result{}, err
 	}
 	return k.Written()
+}
+
+func fillDiagonal(k *kernel.Call) (ops.Result, error) {
+	x := k.Input()
+	err := kernel.CheckRank(x, 2, layout.MaxRank)
+	if err == nil && x.Rank() > 2 {
+		err = k.CheckShape(x, slices.Repeat([]dim.Dim{x.Size(0)}, x.Rank())...)
+	} else if err == nil && k.Bool("wrap") && !x.Contiguous(k.Env) {
+		err = ops.NoRule("wrap on a matrix that is not contiguous, where PyTorch may write outside it", "make it contiguous")
+	}
+	return writtenIf(k, cmp.Or(err, rules.CheckFill(k.Call, x.Layout, k.Value("fill_value"))))
 }
 
 // checkSignedIndices is checkKnownIndices for an op whose indices may count from the end.

@@ -16,23 +16,25 @@ import (
 const methodAndFunction = ops.Method | ops.Function
 
 func statisticOps() []ops.Op {
+	const lastDim = "dim|axis: int = -1, keepdim|keepdims: bool = False"
 	row := rules.ComputeOp
 	return slices.Concat([]ops.Op{
 		row("nansum", overDims+withDType, nanSum, "As sum, with NaN taken as 0."),
 		assembledOp("nanmean", overDims+withDType, methodAndFunction, ops.Computes, nanMean, "As mean, leaving out NaN."),
 		assembledOp("count_nonzero", "x, *dim|axis: ints = None", methodAndFunction, ops.Computes, countNonzero, "How many elements are not zero; row-major."),
 		assembledOp("sum_to_size", "x, *size: [sizes]", ops.Method, ops.Computes, sumToSize, "Sum the dims that broadcasting a shape would add or expand."),
-		twoOutputs(row("aminmax", "x, *, dim: int = None, keepdim: bool = False", nil, "amin and amax together."), "min,max", aminmax, inputDType),
+		twoOutputs(row("aminmax", "x, *, dim|axis: int = None, keepdim|keepdims: bool = False", nil, "amin and amax together."), "min,max", aminmax, inputDType),
 		twoOutputs(withCheck(checkUnbiased, asFunction(row("var_mean std_mean", varianceSignature, nil, "var or std, and the mean."))), "", spread, inputDType),
 		withIndices(andIndices(withCheck(keepDimNeedsDim, row("median nanmedian", alongDim, nil, "The middle element; along a dim, the values and their indices.")), median)),
-		andIndices(row("mode", "x, dim: int = -1, keepdim: bool = False", nil, "The commonest values along a dim, and their indices."), commonestValue),
-		andIndices(row("kthvalue", "x, k: size, dim: int = -1, keepdim: bool = False", nil, "The k-th smallest along a dim, and their indices."), kthValue),
-		row("quantile nanquantile", "x, q: operand, dim: int = None, keepdim: bool = False, *, interpolation: str = linear", quantile,
+		andIndices(row("mode", "x, "+lastDim, nil, "The commonest values along a dim, and their indices."), commonestValue),
+		andIndices(row("kthvalue", "x, k: size, "+lastDim, nil, "The k-th smallest along a dim, and their indices."), kthValue),
+		row("quantile nanquantile", "x, q: operand, dim|axis: int = None, keepdim|keepdims: bool = False, *, interpolation: str = linear", quantile,
 			"Quantiles along a dim. Several make a new first dim, which is innermost in memory."),
-		andIndices(row("cummax cummin", "x, dim: int", nil, "Running extremes along a dim, and their indices; row-major."), runningExtreme),
-		row("logcumsumexp", "x, dim: int", logCumSumExp, "A running logsumexp; row-major."),
+		andIndices(row("cummax cummin", "x, dim|axis: int", nil, "Running extremes along a dim, and their indices; row-major."), runningExtreme),
+		row("logcumsumexp", "x, dim|axis: int", logCumSumExp, "A running logsumexp; row-major."),
 		inPlaceOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsumInPlace),
 		assembledOp("msort", "x", methodAndFunction, ops.Computes, func(a *assembly) *ops.Tensor { return a.run("sort", a.X, 0) }, "sort's values, along dim 0."),
+		row("hash_tensor", "x, dim: ints = None, *, keepdim: bool = False", hashTensor, "A uint64 hash of the elements, over dims; row-major."),
 		row("trace", "x", matrixTrace, "The sum of a matrix's diagonal."),
 		row("cov", "x, *, correction: int = 1, fweights: tensor = None, aweights: tensor = None", covariance, "The covariances of the rows; row-major."),
 		row("corrcoef", "x", covariance, "The correlations of the rows; row-major."),
@@ -125,94 +127,6 @@ func spread(k *kernel.Call) (layout.Layout, error) {
 	return result, cmp.Or(ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Inexact)), err)
 }
 
-// copyToReorder records the copy of a kernel that sorts its input, or a part of it, in place.
-func copyToReorder(k *kernel.Call, x kernel.Operand) {
-	k.CopyTo(x, k.RowMajorLike(x), ops.Because(ops.AskedToCopy, "%s reorders a copy of %s", k.Op.Called(), x.Role))
-}
-
-func median(k *kernel.Call) (layout.Layout, error) {
-	x := k.Input()
-	if !k.Has("dim") {
-		if k.Given("pick") {
-			return layout.Layout{}, rules.ErrOneOutput(k.Call)
-		}
-		copyToReorder(k, x)
-		return reduceTo(k, x.DType, unlessEmpty(k, kernel.Reals))
-	}
-	result, err := reduceNonEmpty(k, k.X.DType, kernel.Reals)
-	if d, _ := k.Axis("dim", wrapRank(k.X)); err == nil && x.Rank() > 0 && k.Env.Less(x.ItemSize(), x.Axes[d].Stride) {
-		order := append(slices.Delete(layout.RowMajor(x.Rank()), d, d+1), d)
-		if !x.Permute(order).Contiguous(k.Env) {
-			k.CopyTo(x, k.RowMajorLike(x), ops.WhyNotContiguous(k.Env, ops.NotContiguous, "the kernel needs the reduced dim innermost: ", x.Layout, order))
-		}
-	}
-	return result, err
-}
-
-func commonestValue(k *kernel.Call) (layout.Layout, error) {
-	if k.X.Rank() == 0 {
-		return reduceNonEmpty(k, k.X.DType, kernel.AnyDType)
-	}
-	return reduceNonEmpty(k, k.X.DType, unlessEmpty(k, kernel.NonComplex))
-}
-
-func kthValue(k *kernel.Call) (layout.Layout, error) {
-	takes := kernel.Reals
-	if k.X.Rank() == 0 {
-		takes = kernel.AnyDType
-	}
-	result, err := reduceNonEmpty(k, k.X.DType, kernel.AnyDType)
-	if err != nil {
-		return result, err
-	}
-	d, _ := k.Axis("dim", wrapRank(k.X))
-	if size := ops.WithLeadingOnes(k.X.Shape(), 1)[d]; !k.AtLeast(k.Size("k"), 1) || !k.Env.NeedLessEq(k.Size("k"), size) {
-		return result, ops.Reject(ops.OutOfRange, "k must be from 1 to %v, the size of dim %d, and is %v", size, d, k.Size("k"))
-	}
-	copyToReorder(k, k.Input())
-	return result, k.CheckDType(k.X.DType, takes)
-}
-
-func quantile(k *kernel.Call) (layout.Layout, error) {
-	x, q := k.Input(), k.Arg("q")
-	if err := cmp.Or(checkWord(k, "interpolation", "linear lower higher midpoint nearest"), kernel.CheckRank(q, 0, 1)); err != nil {
-		return layout.Layout{}, err
-	}
-	levels := []ops.Value{q.Number}
-	switch {
-	case x.Empty(k.Env):
-		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "an empty tensor has no quantiles")
-	case x.DType != layout.Float32 && x.DType != layout.Float64:
-		return layout.Layout{}, ops.Reject(ops.WrongDType, "the input must be float32 or float64, not %s", x.DType)
-	case q.Tensor != nil && q.DType != x.DType:
-		return layout.Layout{}, checkSameDType(x, q)
-	case q.Tensor != nil:
-		levels = k.Elements(q.Tensor)
-	}
-	result, err := reduceTo(k, x.DType, kernel.Floats)
-	if err != nil {
-		return result, err
-	}
-	for _, v := range levels {
-		if level, known := ops.AsFloat(v); known && (level < 0 || level > 1) {
-			return result, ops.Reject(ops.OutOfRange, "q must be from 0 to 1, and is %v", v)
-		}
-	}
-	const mostSorted = 1 << 24
-	if count, known := x.Count().FloorDiv(result.Count()).Int(); known && count > mostSorted {
-		return result, ops.NeedsBinding("a quantile of more than 2**24 elements")
-	}
-	if !k.Has("dim") {
-		x = k.Reshape(x, []dim.Dim{x.Count()}, "with no dim given, the input is flattened")
-	}
-	copyToReorder(k, x)
-	k.MayCopyInside() // it also converts its ranks and masks
-	if last := result.Rank(); q.Rank() == 1 {
-		result = layout.PackedRowMajor(k.Env, append(result.Shape(), q.Count()), x.DType).Permute(append([]int{last}, layout.RowMajor(last)...))
-	}
-	return result, nil
-}
-
 // checkWord checks that a string argument is one of some words, which spaces separate.
 func checkWord(k *kernel.Call, name, words string) error {
 	if k.Has(name) && !ops.HasWord(words, k.Str(name)) {
@@ -246,6 +160,10 @@ func cumsumInPlace(k *kernel.Call) (ops.Result, error) {
 	return writtenIf(k, err)
 }
 
+func hashTensor(k *kernel.Call) (layout.Layout, error) {
+	return reduceNonEmpty(k, layout.Uint64, unlessEmpty(k, kernel.NonComplex))
+}
+
 func matrixTrace(k *kernel.Call) (layout.Layout, error) {
 	result := layout.Layout{DType: k.X.DType}
 	if !result.DType.Inexact() {
@@ -261,10 +179,9 @@ func covariance(k *kernel.Call) (layout.Layout, error) {
 	}
 	shape, dtype := ops.WithLeadingOnes(x.Shape(), 2), ops.Torch.FloatOf(x.DType)
 	for _, name := range []string{"fweights", "aweights"} {
-		w := k.OptionalArg(name)
-		if w != nil && (w.Rank() != 1 || !k.Env.NeedEq(w.Count(), shape[1]) || name == "fweights" && !w.DType.Integer() || name == "aweights" && w.DType != x.DType ||
-			x.DType.Class() != layout.Floating || w.Empty(k.Env)) {
-			return layout.Layout{}, ops.NoRule("cov with these weights", "give a float input one weight for each column: integers as fweights, or its own dtype as aweights")
+		if w := k.OptionalArg(name); w != nil && !arePlainWeights(k, *w, name == "fweights", shape[1]) {
+			return layout.Layout{}, ops.NoRule("cov with these weights",
+				"give a float input one positive weight for each column: integers as fweights, or its own dtype as aweights")
 		}
 	}
 	k.MayCopyInside()
@@ -272,6 +189,13 @@ func covariance(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{DType: dtype}, nil
 	}
 	return layout.PackedRowMajor(k.Env, []dim.Dim{shape[0], shape[0]}, dtype), nil
+}
+
+// arePlainWeights reports whether cov surely accepts some weights, and keeps the input's dtype.
+func arePlainWeights(k *kernel.Call, w kernel.Operand, whole bool, count dim.Dim) bool {
+	positive := func(v ops.Value) bool { n, known := ops.AsFloat(v); return !known || n > 0 }
+	return k.X.DType.Class() == layout.Floating && (whole && w.DType.Integer() || !whole && w.DType == k.X.DType) &&
+		w.Rank() == 1 && k.Env.NeedEq(w.Count(), count) && !w.Empty(k.Env) && ops.Every(k.Elements(w.Tensor), positive)
 }
 
 func checkRenorm(k *kernel.Call) error {

@@ -15,6 +15,20 @@ def is_complex(input: Tensor) -> Any:
     return input.is_complex()
 
 
+def broadcast_shapes(*shapes: Any) -> Any:
+    lists = [(shape,) if isinstance(shape, int) else tuple(shape) for shape in shapes]
+    joint = [1] * max([len(sizes) for sizes in lists], default=0)
+    for sizes in lists:
+        for d, size in enumerate(sizes, len(joint) - len(sizes)):
+            if size < 0:
+                raise ValueError(f"a size cannot be negative, and {size} is")
+            if size != 1:
+                if joint[d] != 1 and joint[d] != size:
+                    raise RuntimeError(f"sizes {joint[d]} and {size} do not broadcast")
+                joint[d] = size
+    return torch.Size(joint)
+
+
 @one_step
 def mv(input: Tensor, vec: Tensor) -> Tensor:
     """The product of a matrix and a vector."""
