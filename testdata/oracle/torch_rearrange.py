@@ -35,7 +35,7 @@ hash_tensor($)
 .fill_diagonal_({number})
 logcumsumexp($, {dim})
 .cumsum_|cumprod_({dim})
-*.tril_|triu_()
+.tril_|triu_()
 *cov|corrcoef($)
 *.renorm|renorm_({small}, {dim}, 0.5)
 *norm($, 2, {dims}, {flag}, dtype=torch.{dtype})
@@ -55,7 +55,7 @@ bincount($, {partner})
 diff($, {positive}, {dim})
 *diff($, {small}, {dim}, {entries}, {entries})
 *gradient($, dim={dim}, edge_order={positive})[0]
-*gradient($, spacing=2.0)[{pick}]
+*gradient($, spacing=2.0)[-1]
 *gradient($, spacing=[{coordinates}], dim={dim}, edge_order={positive})[0]
 trapezoid|cumulative_trapezoid($, dx=2, dim={dim})
 trapezoid|cumulative_trapezoid($, {coordinates}, dim={dim})
@@ -189,9 +189,10 @@ def first(dice: Dice) -> Op:
 
 
 def _depends_on_kernel(line: str, x: torch.Tensor) -> bool:
-    """Only some kernels reject an empty product of bools, or indices into a dim of size 0."""
-    names = ("index_add", "index_reduce", "tensordot", "inner") if x.dtype == torch.bool else ("index_add", "index_reduce")
-    return x.numel() == 0 and any(name in line for name in names)
+    """Whether the call is one on an empty tensor that only some kernels reject, for which tlayout has no rule."""
+    parts = ["index_add", "index_reduce", "{position}"]
+    parts += ["tensordot", "inner"] if x.dtype == torch.bool else ["'nuc'"] if x.element_size() == 2 else []
+    return x.numel() == 0 and any(part in line for part in parts)
 
 
 def random_op(dice: Dice, x: torch.Tensor) -> Op:

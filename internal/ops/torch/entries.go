@@ -81,6 +81,9 @@ func checkIndexReduce(k *kernel.Call) error {
 	if k.X.Rank() < 2 || !k.Bool("include_self") {
 		return k.CheckDType(k.X.DType, kernel.Reals)
 	}
+	if k.Tensor("index").Empty(k.Env) && k.Str("reduce") != "mean" {
+		return nil
+	}
 	return checkScatterReduction(k)
 }
 

@@ -259,12 +259,36 @@ func sort(k *kernel.Call) (layout.Layout, error) {
 }
 
 func tril(k *kernel.Call) (layout.Layout, error) {
-	// The kernel follows any strides inside a matrix, but the matrices must lie one after another.
-	for x, d := k.Input(), k.X.Rank()-3; d >= 0; d-- {
-		if !k.Env.Eq(x.Axes[d].Stride, dim.Product(x.Shape()[d+1:]).Mul(x.ItemSize())) {
-			k.Contiguous(x, ops.ContiguousFormat)
-			break
-		}
+	if !matricesInSequence(k, 0) {
+		k.Contiguous(k.Input(), ops.ContiguousFormat)
 	}
 	return k.RowMajorLike(k.Input()), cmp.Or(kernel.CheckRank(k.Input(), 2, layout.MaxRank), k.CheckDType(k.X.DType, kernel.AnyDType))
+}
+
+// matricesInSequence reports whether the input's matrices lie one after another along the batch dims from first on.
+// tril's kernel needs that, but follows any strides inside a matrix.
+func matricesInSequence(k *kernel.Call, first int) bool {
+	for x, d := k.X, k.X.Rank()-3; d >= first; d-- {
+		if !k.Env.Eq(x.Axes[d].Stride, dim.Product(x.Shape()[d+1:]).Mul(x.ItemSize())) {
+			return false
+		}
+	}
+	return true
+}
+
+// trilInPlace allows more strides than tril. With any others it works on a copy, which it then writes back.
+func trilInPlace(k *kernel.Call) (ops.Result, error) {
+	x, first := k.Input(), 0
+	err := cmp.Or(kernel.CheckRank(x, 2, layout.MaxRank), k.CheckDType(x.DType, kernel.AnyDType))
+	if err != nil || x.Rank() <= 3 {
+		return writtenIf(k, err)
+	}
+	if k.Env.IsZero(x.Axes[0].Stride) || k.Env.IsOne(x.Size(0)) {
+		first = 1
+	}
+	if !matricesInSequence(k, first) {
+		k.Contiguous(x, ops.ContiguousFormat)
+		err = checkWrite(k, k.X)
+	}
+	return writtenIf(k, err)
 }

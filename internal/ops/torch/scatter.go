@@ -132,10 +132,14 @@ func checkScatter(k *kernel.Call) error {
 
 func checkPutAtIndices(k *kernel.Call) error {
 	value := k.Arg("value")
-	if items, _ := ops.Items(k.Value("index")); len(items) == 0 {
+	items, _ := ops.Items(k.Value("index"))
+	if len(items) == 0 {
 		return ops.NeedsBinding("index_put with no indices")
 	} else if len(items) > k.X.Rank() {
 		return ops.Raise(ops.IndexError, ops.WrongRank, "there are %d index tensors for %d dims", len(items), k.X.Rank())
+	}
+	if k.X.Empty(k.Env) && slices.ContainsFunc(items, func(index ops.Value) bool { return index.(*ops.Tensor).Rank() == 0 }) {
+		return ops.NoRule("a 0-d index into an empty tensor", "give the index one dim")
 	}
 	s, err := readIndex(k.Call)
 	if err != nil {
@@ -190,14 +194,6 @@ func checkMaskedScatter(k *kernel.Call) error {
 		}
 	}
 	return nil
-}
-
-func trilInPlace(k *kernel.Call) (ops.Result, error) {
-	k.MayCopyInside()
-	if err := cmp.Or(kernel.CheckRank(k.Input(), 2, layout.MaxRank), k.CheckDType(k.X.DType, kernel.AnyDType)); err != nil {
-		return ops.Result{}, err
-	}
-	return k.Written()
 }
 
 func fillDiagonal(k *kernel.Call) (ops.Result, error) {

@@ -148,7 +148,7 @@ func histogram(k *kernel.Call) ([]layout.Layout, error) {
 		err = ops.Reject(ops.BadArgument, "a range has two numbers, and this one has %d", len(bounds))
 	case k.Has("range"):
 		err = checkBinRange(bounds...)
-	case opMathDType(x.DType) != x.DType && !x.Empty(k.Env):
+	case opMathDType(x.DType) != x.DType && !x.Empty(k.Env) && k.AtLeast(bins, 1):
 		err = ops.Raise(ops.NotImplementedError, ops.WrongDType, "PyTorch does not find the range of a tensor of %s; give range", x.DType)
 	}
 	if weight := k.OptionalArg("weight"); err == nil && weight != nil {

@@ -136,7 +136,10 @@ func checkWord(k *kernel.Call, name, words string) error {
 }
 
 func runningExtreme(k *kernel.Call) (layout.Layout, error) {
-	takes := unlessEmpty(k, kernel.NonComplex)
+	if k.X.Empty(k.Env) { // no kernel runs, so not even the dim is checked
+		return k.RowMajorLike(k.Input()), nil
+	}
+	takes := kernel.NonComplex
 	if k.X.Rank() == 0 {
 		takes = kernel.AnyDType
 	}
