@@ -1,6 +1,6 @@
 """PyTorch's statistics, searches, gathers, scatters and rearrangements.
 
-Each line of the tables is a call. Its fields in braces are drawn by the methods of `Draw`, once for each call.
+Each line of the tables is a call. Its fields in braces are drawn by `Draw`.
 """
 
 import math
@@ -13,7 +13,7 @@ from .dice import Dice, Shape
 from .sources import arithmetic_dtype, operand, source
 from .spelling import Op
 
-# A leading * leaves the call out of the profiler's count: it clones its own result, or tlayout does not count its copies.
+# A leading * leaves the call out of the profiler's count: it clones its result, or tlayout does not count its copies.
 # Names that | separates are drawn from. A dot marks a method, and the rest are functions.
 CALLS = """
 nansum|nanmean($, {dims}, {flag})
@@ -117,7 +117,7 @@ as_strided_copy($, ({count},), ({small},))
 
 
 class Draw(dict[str, object]):
-    """The arguments of one call. `dim`, `count` and `dims_list` stay the same within it, so that the others can fit them."""
+    """The arguments of one call. `dim`, `count` and `dims_list` are drawn once, and the others fit them."""
 
     def __init__(self, dice: Dice, x: torch.Tensor) -> None:
         self.dice, self.shape, self.rank = dice, tuple(x.shape), x.ndim
@@ -200,6 +200,7 @@ def random_op(dice: Dice, x: torch.Tensor) -> Op:
     names, _, arguments = line.lstrip("*.").partition("(")
     owner = "$" if line.lstrip("*").startswith(".") else "torch"
     op = Op(None, f"{owner}.{dice.choice(names.split('|'))}({arguments.format_map(Draw(dice, x))}")
-    # Kernels convert the results of sums of 16-bit floats, and copy those of complex numbers. The profiler's count leaves out 0-d results.
+    # Kernels convert the results of sums of 16-bit floats, and copy those of complex numbers.
+    # The profiler's count leaves out 0-d results.
     counted = not x.is_complex() and x.element_size() != 2 and not ("_copy" in names and (x.ndim < 2 or x.numel() == 1))
     return replace(op, profiled=counted and not line.startswith("*"))

@@ -111,7 +111,7 @@ func blockDiag(k *kernel.Call) (layout.Layout, error) {
 		}
 		sides := ops.WithLeadingOnes(t.Shape(), 2)
 		shape[0], shape[1] = shape[0].Add(sides[0]), shape[1].Add(sides[1])
-		blocks = append(blocks, block.With(rules.Unsqueeze(t.Layout, 0))) // a 0-d block promotes as a matrix does
+		blocks = append(blocks, block)
 	}
 	dtype, err := resultType(blocks...)
 	return layout.PackedRowMajor(k.Env, shape, dtype), err

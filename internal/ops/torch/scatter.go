@@ -70,7 +70,7 @@ func updateOps(name, signature string, result kernel.LayoutRule, check func(*ker
 func checkSeparate(k *kernel.Call) error {
 	x := k.X
 	for _, t := range k.Tensors()[1:] {
-		if k.Op.Name() == "index_fill_" && t == k.Tensor("value") { // it is read first, as a number
+		if t == k.Tensor("value") && k.Env.IsOne(t.Count()) && (k.Op.Name() == "index_fill_" || fillsMask(k)) { // it is read first, as a number
 			continue
 		}
 		if t == x || t.Storage == x.Storage && t.Dense(k.Env) && x.Dense(k.Env) && t.Placed().MayShare(k.Env, x.Placed()) {
@@ -78,6 +78,12 @@ func checkSeparate(k *kernel.Call) error {
 		}
 	}
 	return nil
+}
+
+// fillsMask reports whether index_put_ has one mask and nothing else, so that a single value makes it a masked_fill_.
+func fillsMask(k *kernel.Call) bool {
+	indices, _ := ops.Items(k.Value("index"))
+	return len(indices) == 1 && indices[0].(*ops.Tensor).DType == layout.Bool && !k.Bool("accumulate")
 }
 
 func rowMajorResult(k *kernel.Call) (layout.Layout, error) { return k.RowMajorLike(k.Input()), nil }

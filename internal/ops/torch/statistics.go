@@ -172,7 +172,7 @@ func matrixTrace(k *kernel.Call) (layout.Layout, error) {
 	if !result.DType.Inexact() {
 		result.DType = layout.Int64
 	}
-	return result, cmp.Or(kernel.CheckRank(k.Input(), 2, 2), k.CheckDType(k.X.DType, kernel.Numeric))
+	return result, cmp.Or(k.CheckDType(k.X.DType, kernel.Numeric), kernel.CheckRank(k.Input(), 2, 2))
 }
 
 func covariance(k *kernel.Call) (layout.Layout, error) {
