@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -39,10 +40,11 @@ LOOPS_WITH_OUT = {
     "Y, Y": "addcmul addcdiv",
 }
 OTHERS_WITH_OUT = {
-    "": "abs angle nan_to_num square deg2rad logit special.ndtr bernoulli",
+    "": "abs angle nan_to_num square deg2rad logit special.ndtr",
     "0": "sum mean prod amax argmax any logsumexp cumsum cumprod softmax log_softmax clamp_min",
     "2": "pow float_power mvlgamma clamp",
-    "$.mT": "matmul",
+    "$.mT": "mm bmm",
+    "-1": "sort max min",
     "$, 0.5": "lerp",
 }
 
@@ -155,6 +157,7 @@ def constructor(dice: Dice, x: Tensor) -> Op:
         f"tri{dice.choice('lu')}_indices({length}, {dice.size()}, {dice.randint(-6, 6)}{_dtype(dice, 'int32')})",
         f"{spectral}_window({length}, {dice.chance(0.5)}{floats})",
         f"signal.windows.{window}({length}, sym={dice.chance(0.5)}{setting}{floats})",
+        f"range({dice.choice((0, 0.5, 2))}, {length}, {dice.choice((1, 2, 0.5, -1))}{_dtype(dice, 'float64')})",
         f"empty_permuted({shape}, {order}{floats})",
     )
     if dice.chance(0.15):
@@ -191,34 +194,45 @@ def _call_from(dice: Dice, x: Tensor, table: dict[str, str]) -> str:
     return f"torch.{name}({', '.join(filter(None, ('$', arguments)))}"
 
 
+def _without_out(call: str, x: Tensor) -> Any:
+    """The result of a call, or None if it is rejected."""
+    try:
+        return eval(call.replace("$", "x") + ")", {"torch": torch, "x": x})
+    except (RuntimeError, IndexError):
+        return None
+
+
 def loop_into_out(dice: Dice, x: Tensor) -> Op:
     call = _call_from(dice, x, LOOPS_WITH_OUT)
+    if _without_out(call, x) is None:  # of two mistakes, either may be reported
+        return expression(f"{call})")
     out = dice.choice((like(dice, x, x.shape), like(dice, x, x.shape), like(dice, x, (0,)), "$"))
     if dice.chance(0.15):
         out = f"{like(dice, x, dice.shape())}.clone()"
-    elif out != "$" and "Y" not in call and dice.chance(0.1):
-        out = "$"
     if ".as_strided" in out:  # its base would have to follow it into a larger storage
         out = out.replace("torch.ones(", "torch.ones(32768 + ", 1)
     return Op(None, "y", statement=f"y = {out}; {call}, out=y)")
 
 
+def _fitting_out(dice: Dice, result: Tensor) -> str:
+    """A packed out of the result's dtype, which needs resizing only if the result is row-major."""
+    dtype = f"dtype=torch.{dtype_of(result)}"
+    if result.numel() and result.stride() == torch.empty(result.shape).stride() and dice.chance(0.5):
+        return f"torch.empty(0, {dtype})"
+    return f"torch.empty_permuted({tuple(result.shape)}, {dice.sample(range(result.ndim), result.ndim)}, {dtype})"
+
+
 def other_into_out(dice: Dice, x: Tensor) -> Op:
-    """An out of the result's dtype that is packed, and that is resized only where the result is row-major."""
     call = _call_from(dice, x, OTHERS_WITH_OUT)
     if dice.chance(0.25):
         shape = dice.shape()
         call = "torch." + dice.choice(("cat([$, $]", "stack([$, $]", f"zeros({shape}", f"randn({shape}", "arange(5"))
-    try:
-        result = eval(call.replace("$", "x") + ")", {"torch": torch, "x": x.clone().fill_(1)})
-        row_major = eval(call.replace("$", "x") + ")", {"torch": torch, "x": x}).stride() == torch.empty(result.shape).stride()
-    except (RuntimeError, IndexError):
+    if (result := _without_out(call, x)) is None:
         return unary(dice, x)
-    order = dice.sample(range(result.ndim), result.ndim)
-    out = f"torch.empty_permuted({tuple(result.shape)}, {order}, dtype=torch.{dtype_of(result)})"
-    if row_major and result.numel() and dice.chance(0.5):
-        out = f"torch.empty(0, dtype=torch.{dtype_of(result)})"
-    return Op(None, "y", statement=f"y = {out}; {call}, out=y)")
+    if isinstance(result, Tensor):
+        return Op(None, "y", statement=f"y = {_fitting_out(dice, result)}; {call}, out=y)")
+    outs = ", ".join(_fitting_out(dice, output) for output in result)
+    return Op(None, dice.choice("yz"), statement=f"y, z = {outs}; {call}, out=(y, z))")
 
 
 def numpy_into_out(dice: Dice, x: Tensor) -> Op:
