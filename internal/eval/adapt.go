@@ -12,8 +12,8 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-// The frameworks convert some arguments that an op's signature does not take: NumPy makes an array of a list, and both
-// take a tensor of one element for a number.
+// The frameworks convert some arguments that an op's signature does not take: a tensor of one element serves as a
+// number, and in NumPy a vector as a shape.
 
 // adapted returns the arguments after those conversions, or nil if none applies.
 func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
@@ -25,14 +25,12 @@ func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
 	for i := range args {
 		v := &args[i].Value
 		isInput := i == 0 && op.Copies != ops.Creates || op.Elementwise && args[i].Keyword == ""
-		switch base := m.Base(*v); {
+		switch {
 		case args[i].Keyword == "out":
 		case !isInput && op.Framework == ops.NumPy && ops.HasWord("zeros ones empty reshape broadcast_to", op.Name()) && a.sizesIn(*v) != nil:
 			*v, a.changed = a.sizesIn(*v), true
 		case !isInput:
 			*v = a.asNumbers(*v)
-		case op.Framework == ops.NumPy && (interp.Is[interp.Tuple](base) || interp.Is[*interp.List](base) || interp.Is[*interp.Range](base)):
-			*v, a.changed = m.asArray(*v), true
 		}
 	}
 	// The elements' dtypes decide that of a new tensor, which Python's numbers do not show.

@@ -43,7 +43,7 @@ func (m *machine) arrayFor(v Value, numbersToo bool) Value {
 }
 
 func (m *machine) isNested(v Value) bool {
-	switch v.(type) {
+	switch m.Base(v).(type) {
 	case interp.Tuple, *interp.List, *interp.Range, *size, *pieces:
 		return true
 	}

@@ -104,7 +104,7 @@ func (c *call) writes() []write {
 		}
 	}
 	var cells []cell
-	if r := rules()[c.name]; r != nil && isFollowed(c.dtype) && c.bind() {
+	if r := rules()[c.name]; r != nil && isFollowed(c.dtype) && c.bind() && !c.Has("where") && !c.Has("initial") {
 		cells = r(c)
 	}
 	if len(cells) != count(c.shape) {

@@ -19,7 +19,7 @@ CALLS = {
     "fmax copysign nextafter heaviside logaddexp atan2 float_power gcd lcm left_shift bitwise_right_shift": (
         "($, OTHER) | ($, NUMBER) | (NUMBER, $) | ($, OTHER, order=ORDER)"
     ),
-    "add subtract divide maximum hypot float_power": "($, OTHER, dtype=DTYPE) | ($, NUMBER, dtype=DTYPE) | ($, LIST)",
+    "add subtract divide maximum hypot float_power": "($, OTHER, dtype=DTYPE) | ($, 2, dtype=DTYPE) | ($, LIST)",
     "ldexp": "($, INDICES) | ($, 2) | ($, OTHER)",
     "divmod": "($, OTHER)[PICK] | ($, NUMBER)[PICK]",
     "modf frexp": "($)[PICK] | ($, order=ORDER)[PICK]",
@@ -32,6 +32,8 @@ CALLS = {
         "($) | ($, AXES) | ($, AXIS) | ($, axis=AXES, keepdims=True)"
     ),
     "add.reduce maximum.reduce logical_or.reduce": "($) | ($, AXES, keepdims=FLAG)",
+    "sum prod max": "($, AXES, initial=NUMBER) | ($, AXES, initial=1, where=SAME == 1)",
+    "mean any min": "($, AXES, where=INDICES == 0, keepdims=FLAG)",
     "nanargmax nanargmin": "($) | ($, AXIS, keepdims=FLAG)",
     "nancumsum nancumprod add.accumulate maximum.accumulate": "($) | ($, AXIS)",
     "cumulative_sum cumulative_prod": "($) | ($, axis=AXIS, include_initial=FLAG)",
@@ -68,7 +70,10 @@ CALLS = {
     "hanning blackman": "(COUNT)",
     "indices": "((COUNT, 2))",
     "linspace logspace": "($, OTHER, COUNT, axis=AXIS) | (0, $, COUNT) | (0, 1, COUNT)",
-    "full_like": "($, OTHER)",
+    "full_like": "($, OTHER) | ($, 1, shape=SHAPE)",
+    "array exp": "([[$, SAME], [SAME, $]]) | ([LIST, $]) | ([$, SAME, SAME])",
+    "select": "([$ != 0, OTHER == 0], [$, OTHER]) | ([$ != 0], [SAME], NUMBER)",
+    "choose": "(INDICES, [$, OTHER])",
     "broadcast_arrays atleast_2d": "($, OTHER)[PICK] | (NUMBER, $)[PICK]",
     "meshgrid": "($, SMALL, sparse=FLAG, copy=FLAG)[PICK] | (LIST, $, indexing='ij')[PICK]",
     "ix_": "(LIST, $)[PICK]",
@@ -81,6 +86,10 @@ CALLS = {
 LIMITED = {
     "histogram": "($)[PICK] | ($, 2, (0, 4), density=FLAG)[PICK] | ($, [0, 1, K])[PICK]",
     "histogram2d": "($.ravel(), $.ravel(), 3)[PICK]",
+    "packbits unpackbits": "($) | ($, AXIS)",
+    "unravel_index": "(np.zeros($.shape, int), (2, 3))[PICK]",
+    "extract": "($ != 0, SAME)",
+    "union1d setdiff1d": "($, SMALL)",
     "unstack": "($, axis=AXIS)[0]",
 }
 WRITES = {
@@ -119,6 +128,7 @@ WORDS: dict[str, Callable[[Dice, Array], object]] = {
     "Q": lambda dice, x: dice.choice((0.5, 0.5, 1, [0.25, 0.5], [0, 1], [0.5], 101)),
     "ROW": lambda dice, x: _like(dice, x, (size_at(x, -1),)),
     "SAME": lambda dice, x: _like(dice, x, x.shape),
+    "SHAPE": lambda dice, x: dice.shape(x.ndim if dice.chance(0.7) else None),
     "SMALL": lambda dice, x: _like(dice, x, dice.shape(dice.randint(0, 2))),
 }
 

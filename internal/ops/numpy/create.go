@@ -9,7 +9,7 @@ import (
 )
 
 func createOps() []ops.Op {
-	const options = "dtype: dtype = None, order: order = C"
+	const options, likeOptions = "dtype: dtype = None, order: order = C", "dtype: dtype = None, order: order = K, *, shape: sizes = None"
 	return []ops.Op{
 		{Names: "empty", Signature: "shape: sizes, " + options, Forms: ops.Function, Copies: ops.Creates, Run: empty,
 			Help: "A new array, in C or Fortran order."},
@@ -41,9 +41,9 @@ func createOps() []ops.Op {
 			Copies: ops.Creates, Run: array, Help: "As array, but an array of the right dtype and order is returned as it is."},
 		{Names: "asarray_chkfinite", Signature: "(object)|a: any, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Creates, Run: array,
 			Help: "As asarray, for an array without NaN or infinities."},
-		{Names: "empty_like zeros_like ones_like", Signature: "x, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Computes,
+		{Names: "empty_like zeros_like ones_like", Signature: "x, " + likeOptions, Forms: ops.Function, Copies: ops.Computes,
 			Run: likeInput, Help: "New values in the input's shape, keeping the order of its strides."},
-		{Names: "full_like", Signature: "x, fill_value: operand, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Computes,
+		{Names: "full_like", Signature: "x, fill_value: operand, " + likeOptions, Forms: ops.Function, Copies: ops.Computes,
 			Run: rules.WithFillCheck(likeInput), Help: "As empty_like."},
 	}
 }
@@ -83,21 +83,38 @@ func arange(c *ops.Call) (ops.Result, error) {
 }
 
 func likeInput(c *ops.Call) (ops.Result, error) {
-	if fill := c.Tensor("fill_value"); fill != nil {
-		k := &kernel.Call{Call: c}
-		if err := k.CheckBroadcastsTo(withoutLeadingOnes(k, k.Arg("fill_value"), c.X.Rank()), c.X.Shape()); err != nil {
+	l := emptyLike(c.Env, c.X.Layout, c.Str("order"), c.DType(c.X.DType))
+	if shape := c.Sizes("shape"); c.Has("shape") {
+		order := rules.MemoryOrder(isFortran(c.Env, c.X.Layout, c.Str("order")), len(shape))
+		if c.Str("order") == "K" && len(shape) == c.X.Rank() {
+			order = keptOrder(c.Env, c.X.Layout)
+		}
+		if err := c.CheckSizes(shape); err != nil {
 			return ops.Result{}, err
 		}
+		l = layout.FreshNumPy(c.Env, shape, l.DType, order)
 	}
-	return c.Computed(emptyLike(c.Env, c.X.Layout, c.Str("order"), c.DType(c.X.DType)))
+	if err := checkFillArray(c, l.Shape()); err != nil {
+		return ops.Result{}, err
+	}
+	return c.Computed(l)
+}
+
+// checkFillArray checks a fill value that is an array.
+func checkFillArray(c *ops.Call, shape []dim.Dim) error {
+	if c.Tensor("fill_value") == nil {
+		return nil
+	}
+	k := &kernel.Call{Call: c}
+	return k.CheckBroadcastsTo(withoutLeadingOnes(k, k.Arg("fill_value"), len(shape)), shape)
 }
 
 func array(c *ops.Call) (ops.Result, error) {
 	if (c.X == nil || c.X.Scalar) && c.Has("copy") && !c.Bool("copy") {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "copy=False needs an array; copy=None copies only where it must")
 	}
-	if items, _ := ops.Items(c.Value("object")); len(items) > 0 && ops.Every(items, ops.Is[*ops.Tensor]) {
-		return rules.Join(arrayOfArrays)(c)
+	if holdsArrays(c) {
+		return kernel.Run(arrayOfArrays)(c)
 	}
 	if c.X == nil {
 		return rules.FromData(c, c.Value("object"))
@@ -127,17 +144,4 @@ func array(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, why
 	}
 	return copyWithNDMin(c, dtype, order, rank, why)
-}
-
-// arrayOfArrays is np.array of a list of arrays. Unlike np.stack, it ignores their strides.
-func arrayOfArrays(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
-	if _, err := rules.CheckStack(k, parts, 0); err != nil {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the arrays in the list differ in shape")
-	}
-	shape := append([]dim.Dim{dim.Of(int64(len(parts)))}, parts[0].Shape()...)
-	if k.Int("ndmin") > len(shape) {
-		return ops.Result{}, ops.NoRule("ndmin with a list of arrays", "add the axes with None")
-	}
-	to := layout.FreshNumPy(k.Env, shape, k.DType(resultType(parts...)), rules.MemoryOrder(k.Str("order") == "F", len(shape)))
-	return rules.Concatenated(k, rules.UnsqueezeAll(parts, 0), 0, to), nil
 }

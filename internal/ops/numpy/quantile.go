@@ -87,6 +87,7 @@ func nanMedian(r *recipe) layout.Layout {
 	if short := reduceLayout(r.Call, pairs, []int{d}, dtype, false); !sameByteStrides(short, result) && r.Env.Less(x.Axes[d].Size, dim.Of(longAxis)) {
 		result = short
 	}
+	r.isView = result.Rank() > 0
 	return r.withKeptAxes(result, reduced, 0)
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -25,11 +24,11 @@ func rearrangeOps() []ops.Op {
 		copies("block", "arrays: any", recipeRule(block).copies, "Join nested lists of arrays, the innermost along the last axis."),
 		copies("delete", "(x)|arr: tensor, obj: any, axis: int = None", recipeRule(deleteEntries).copies,
 			"Leave out entries of an axis. For several listed ones, that axis is outermost in memory."),
-		copies("insert", "(x)|arr: tensor, obj: sizes, values: tensor, axis: int = None", recipeRule(insertEntries).copies,
+		copies("insert", "(x)|arr: tensor, obj: any, values: tensor, axis: int = None", recipeRule(insertEntries).copies,
 			"Add entries to an axis; Fortran order stays, and all else is C."),
 		copies("resize", "x, new_shape: sizes", recipeRule(resize).copies, "Fill a new shape with the elements, over and over, in C order."),
 		rules.SplitOp("unstack", "(x): tensor, *, axis: int = 0", ops.Function, unstack, "A view of each entry of an axis; pick chooses one."),
-	}, matrixPartOps(), writeOps())
+	}, matrixPartOps(), selectOps(), writeOps())
 }
 
 func take(k *kernel.Call) (ops.Result, error) {
@@ -117,131 +116,6 @@ func columnStack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 		}
 	}
 	return concatenateAlong(k, parts, 1)
-}
-
-// blockLeaves returns the arrays and numbers in nested lists, and how deep they are.
-func (r *recipe) blockLeaves(v ops.Value) (leaves []kernel.Operand, depth int) {
-	items, isList := v.(ops.List)
-	switch {
-	case ops.Is[ops.Tuple](v):
-		r.check(ops.Raise(ops.TypeError, ops.BadArgument, "block takes lists, and no tuples"))
-	case isList && len(items) == 0:
-		r.check(ops.Reject(ops.BadArgument, "a list of blocks cannot be empty"))
-	case !isList && !ops.IsNumber(v) && !ops.Is[*ops.Tensor](v):
-		r.check(ops.NoRule("a block that is no array", "make it one"))
-	case !isList:
-		return []kernel.Operand{temporary(r.Operand(v, "").Layout)}, 0
-	}
-	for i, item := range items {
-		inner, innerDepth := r.blockLeaves(item)
-		if i > 0 && innerDepth+1 != depth {
-			r.check(ops.Reject(ops.BadArgument, "all blocks must be equally deep in the lists"))
-		}
-		leaves, depth = append(leaves, inner...), innerDepth+1
-	}
-	return leaves, depth
-}
-
-func block(r *recipe) layout.Layout {
-	const manyElements = 2 * 512 * 512 // above which NumPy writes each block straight into the result
-	leaves, depth := r.blockLeaves(r.Value("arrays"))
-	if r.err != nil {
-		return layout.Layout{}
-	}
-	if r.keeps0D = true; depth == 0 {
-		return emptyLike(r.Env, leaves[0].Layout, "C", leaves[0].DType)
-	}
-	rank := max(depth, slices.Max(each.Map(leaves, kernel.Operand.Rank)))
-	var join func(v ops.Value, d int) kernel.Operand
-	join = func(v ops.Value, d int) kernel.Operand {
-		items, isList := v.(ops.List)
-		if !isList {
-			return temporary(withLeadingAxes(r.Call.Call, r.Operand(v, "").Layout, rank, "K"))
-		}
-		return r.joined(d, each.Map(items, func(item ops.Value) kernel.Operand { return join(item, d+1) })...)
-	}
-	small := join(r.Value("arrays"), rank-depth).Layout
-	large := layout.FreshNumPy(r.Env, small.Shape(), resultType(leaves...), rules.MemoryOrder(allFortran(r.Env, leaves), small.Rank()))
-	if !sameByteStrides(small, large) && r.Env.Less(dim.Of(manyElements), small.Count().Scale(int64(depth))) {
-		return large
-	}
-	return small
-}
-
-// allFortran reports whether all arrays are F-contiguous, and not all C-contiguous.
-func allFortran(env *dim.Env, arrays []kernel.Operand) bool {
-	return !slices.ContainsFunc(arrays, func(o kernel.Operand) bool { return !o.FContiguous(env) }) &&
-		slices.ContainsFunc(arrays, func(o kernel.Operand) bool { return !o.Contiguous(env) })
-}
-
-// resized returns a new array like l with another size along one axis, in Fortran order only if l is.
-func (r *recipe) resized(l layout.Layout, d int, size dim.Dim) layout.Layout {
-	shape := l.WithAxis(d, size, dim.Of(0)).Shape()
-	return layout.FreshNumPy(r.Env, shape, l.DType, rules.MemoryOrder(isFortran(r.Env, l, "A"), l.Rank())).WithEdgesOf(l)
-}
-
-func deleteEntries(r *recipe) layout.Layout {
-	x, d := r.flatOrAlong()
-	if r.err != nil {
-		return layout.Layout{}
-	}
-	size, listed := x.Axes[d].Size, r.Value("obj")
-	switch obj := listed.(type) {
-	case ops.Slice:
-		_, length, _, err := obj.Resolve(r.Env, size)
-		r.check(err)
-		return r.resized(x, d, size.Sub(length))
-	case *ops.Tensor:
-		if values := r.Elements(obj); values != nil && obj.DType.Integer() {
-			listed = ops.List(values)
-		}
-	}
-	indices, known := ops.Sizes(listed)
-	if !known {
-		return r.fail(ops.NoRule("deleting these entries", "give a slice, or integers that are known"))
-	}
-	positions, err := positionsIn(r.Call, ops.TupleOf(indices), size)
-	if r.check(err); len(indices) == 1 {
-		return r.resized(x, d, size.Sub(dim.Of(1)))
-	}
-	for i, position := range positions {
-		if !slices.ContainsFunc(positions[:i], func(v ops.Value) bool { return r.Env.Eq(v.(dim.Dim), position.(dim.Dim)) }) {
-			size = size.Sub(dim.Of(1))
-		}
-	}
-	// The rest are gathered by a mask.
-	order := slices.DeleteFunc(x.StrideOrder(r.Env), func(axis int) bool { return axis == d })
-	r.isView = d > 0
-	return layout.FreshNumPy(r.Env, x.WithAxis(d, size, dim.Of(0)).Shape(), x.DType, slices.Insert(order, 0, d))
-}
-
-func insertEntries(r *recipe) layout.Layout {
-	x, d := r.flatOrAlong()
-	if r.err != nil {
-		return layout.Layout{}
-	}
-	places, values, size := r.Sizes("obj"), r.Arg("values"), x.Axes[d].Size
-	count := dim.Of(int64(len(places)))
-	for _, place := range places {
-		if len(places) > 1 && !r.Env.NeedLessEq(size.Neg(), place) { // NumPy does not check these, and may wrap them twice
-			return r.fail(ops.NoRule("inserting before the start", "give places within the axis"))
-		}
-		if !r.Env.NeedLessEq(place, size) || !r.Env.NeedLessEq(size.Neg(), place) {
-			return r.fail(ops.Raise(ops.IndexError, ops.OutOfRange, "there is no place %v among %v entries", place, size))
-		}
-	}
-	if values.Rank() > x.Rank() {
-		return r.fail(ops.NoRule("inserting values with more axes than the array", "squeeze them"))
-	}
-	if len(places) == 1 { // the values then say how many entries there are
-		shape := ops.WithLeadingOnes(values.Shape(), x.Rank())
-		if !ops.IsSequence(r.Value("obj")) {
-			shape = slices.Insert(slices.Clone(shape[1:]), d, shape[0])
-		}
-		count, values.Layout = shape[d], newArray(r.Call, shape, x.DType)
-	}
-	r.check(r.CheckBroadcastsTo(values, x.WithAxis(d, count, dim.Of(0)).Shape()))
-	return r.resized(x, d, size.Add(count))
 }
 
 func resize(r *recipe) layout.Layout {

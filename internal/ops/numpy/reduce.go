@@ -17,14 +17,16 @@ const (
 )
 
 func reduceOps() []ops.Op {
+	const initial, mask = ", initial: number = ...", ", where: tensor = ..."
 	row := rules.ComputeOp
 	return []ops.Op{
-		row("sum prod", axesAndDType, sum, "Reduce axes. The other axes keep their order in memory."),
-		row("mean", axesAndDType, mean, "As sum; integers give float64."),
+		row("sum prod", axesAndDType+initial+mask, withMask(sum), "Reduce axes. The other axes keep their order in memory."),
+		row("mean", axesAndDType+mask, withMask(mean), "As sum; integers give float64."),
 		row("var std", axesAndDType+", ddof: number = 0", variance, "As mean."),
-		row("max min", axesOnly, amax, "As sum; an empty axis is an error."),
-		{Names: "amax amin", Signature: axesOnly, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(amax), Help: "As max and min."},
-		row("any all", axesOnly, anyAll, "As sum, giving bool."),
+		row("max min", axesOnly+initial+mask, withMask(amax), "As sum; an empty axis is an error."),
+		{Names: "amax amin", Signature: axesOnly + initial + mask, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(withMask(amax)),
+			Help: "As max and min."},
+		row("any all", axesOnly+mask, withMask(anyAll), "As sum, giving bool."),
 		row("argmax argmin", "x, axis: int = None, *, keepdims: truth = False", argmax, "The index of the largest or smallest element, in C order."),
 		row("cumsum cumprod", "x, axis: int = None, dtype: dtype = None", cumsum, "Running totals along an axis."),
 	}
@@ -46,7 +48,11 @@ func namedAxes(c *ops.Call, lenient bool) ([]int, error) {
 
 // reduceLayout returns the layout of a reduction of l. The remaining axes keep their order in memory.
 func reduceLayout(k *kernel.Call, l layout.Layout, reduced []int, dtype layout.DType, keep bool) layout.Layout {
-	order := layout.IteratorOrder(k.Env, l.Shape(), l)
+	operands := []layout.Layout{l}
+	if mask := k.Tensor("where"); mask != nil {
+		operands = append(operands, mask.Layout)
+	}
+	order := layout.IteratorOrder(k.Env, l.Shape(), operands...)
 	result := layout.FreshNumPy(k.Env, rules.ReducedShape(l.Shape(), reduced, true), dtype, order).WithEdgesOf(l)
 	for d := l.Rank() - 1; d >= 0 && !keep; d-- {
 		if slices.Contains(reduced, d) {
@@ -54,6 +60,25 @@ func reduceLayout(k *kernel.Call, l layout.Layout, reduced []int, dtype layout.D
 		}
 	}
 	return result
+}
+
+// withMask adds the checks of where and initial to a reduction.
+func withMask(reduce kernel.LayoutRule) kernel.LayoutRule {
+	return func(k *kernel.Call) (layout.Layout, error) {
+		if mask := k.OptionalArg("where"); mask != nil {
+			if mask.DType != layout.Bool { // NumPy rejects such an array, and converts a list
+				return layout.Layout{}, ops.NoRule("where of "+mask.DType.String(), "give bools")
+			}
+			if err := k.CheckBroadcastsTo(*mask, k.X.Shape()); err != nil {
+				return layout.Layout{}, err
+			}
+		}
+		result, err := reduce(k)
+		if err != nil {
+			return result, err
+		}
+		return result, rules.CheckOverflow(k.Call, rules.Truncate(k.Value("initial")), result.DType)
+	}
 }
 
 // sumDType widens integers to 64 bits, unless the call names a dtype.
@@ -79,7 +104,14 @@ func anyAll(k *kernel.Call) (layout.Layout, error) {
 
 func amax(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := namedAxes(k.Call, true)
-	return reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims")), cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
+	result := reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims"))
+	switch {
+	case err != nil || k.Has("initial"):
+		return result, err
+	case k.Has("where"):
+		return result, ops.Reject(ops.BadArgument, "with where, %s needs an initial value", k.Op.Called())
+	}
+	return result, rules.CheckNotEmptyAlong(k, reduced)
 }
 
 func mean(k *kernel.Call) (layout.Layout, error) {

@@ -91,7 +91,9 @@ def _grid(key: Any, sparse: bool) -> Any:
     dtype = float if any(vector.dtype == float for vector in vectors) else int
     if sparse:
         axes = range(len(key))
-        return tuple(np.empty(vectors[a].size, dtype)[tuple(slice(None) if d == a else None for d in axes)] for a in axes)
+        return tuple(
+            np.empty(vectors[a].size, dtype)[tuple(slice(None) if d == a else None for d in axes)] for a in axes
+        )
     return np.indices([vector.size for vector in vectors], dtype)
 
 
