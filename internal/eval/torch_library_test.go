@@ -67,7 +67,7 @@ func TestSettingsThatWouldChangeLayoutsAreRefused(t *testing.T) {
 		"torch.compile(nn.ReLU())":                                  "torch.compile",
 		"torch.set_default_dtype(torch.float64)":                    "default dtype",
 		"torch.set_default_device('cuda')":                          "default device",
-		"torch.ones(4).resize_(2)":                                  "resize_",
+		"x = torch.ones(4); y = x[1:]; x.resize_(8)":                "a larger storage",
 		"nn.GRU(2, 2).cuda()(torch.ones(3, 2, device='cuda'))":      "on the CPU",
 		"F.mse_loss(torch.ones(2), torch.ones(2, dtype=torch.int))": "one floating dtype",
 		"layer = nn.TransformerEncoderLayer(4, 2, batch_first=True)\nencoder = nn.TransformerEncoder(layer, 1).eval().requires_grad_(False)\n" +

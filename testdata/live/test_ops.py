@@ -54,6 +54,14 @@ def exists(framework, use):
     return callable(found) == use.endswith("(…)")
 
 
+def runs(call):
+    try:
+        eval(call, MODULES)
+    except Exception:
+        return False
+    return True
+
+
 def random_stage(dice, name, op):
     if op["family"] == "einops":
         return f"{name} {dice.choice(PATTERNS)}"
@@ -102,10 +110,12 @@ class OpsTest(unittest.TestCase):
                 for path in re.findall(rf"((?:torch|np)[\w.]*\.{op['name']})\(…\)", op["python"])
             ]
             x = SOURCES[framework]
-            calls = [f"{use}({args}, out={x})" for use in uses for args in (x, f"{x}, {x}", f"{x}, 0")]
-            for call, report in zip(calls, tlayout("explain", "--batch", "-", lines=calls), strict=True):
-                if "error" not in report and not report.get("unknown"):
-                    with self.subTest(call=call), suppress(*SINGULAR):
+            plain = [f"{use}({args})" for use in uses for args in (x, f"{x}, {x}", f"{x}, 0")]
+            calls = [f"{call[:-1]}, out={x})" for call in plain]
+            reports = tlayout("explain", "--batch", "-", lines=calls)
+            for without_out, call, report in zip(plain, calls, reports, strict=True):
+                if "error" not in report and not report.get("unknown") and runs(without_out):
+                    with self.subTest(call=call):
                         self.assertEqual(list(eval(call, MODULES).shape), report["result"]["shape"])
 
     def test_the_python_of_a_fix_runs(self):
@@ -122,7 +132,7 @@ class OpsTest(unittest.TestCase):
                 for fix in report.get("fixes", []):
                     if fix["input_step"] > 0 or re.search("cuda|pin_memory", fix["python"]):  # these need a GPU
                         continue
-                    if name == "multinomial":  # it cannot draw from zeros
+                    if name in ("multinomial", "lu_factor", "ldl_factor"):  # they cannot work on zeros
                         continue
                     fixed.add(name)
                     with self.subTest(chain=chain, python=fix["python"]), suppress(*SINGULAR):

@@ -178,7 +178,7 @@ def storage(dice: Dice, x: Tensor) -> Op:
             Op(None, "y", statement=f"y = $.clone(); y.resize_as_({other}{option})"),
             method(dice, "resize_", (min(x.numel(), 1), 1)),
             Op(None, "y", statement=f"y = {other}; y.set_({dice.choice(('$', '$', ''))})"),
-            expression(f"torch.empty($.dim_order()[:4])"),
+            expression("torch.empty($.dim_order()[:4])"),
             expression("torch.from_dlpack($).detach().clone()"),
             method(dice, "to", code(like(dice, x, shape)), *flags),
             method(dice, "to", torch_word("float64"), *flags),

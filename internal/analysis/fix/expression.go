@@ -29,7 +29,7 @@ func (p *printer) spell(i int) *ops.Spelled {
 	}
 	p.spelled[i] = nil
 	step, env := &p.graph.Steps[i], p.graph.Env
-	if step.Op == nil || step.InPlace || step.Op.Name() == "pin_memory" || step.Effect == ops.Input || step.ViaLayer && step.Op.Copies == ops.Computes {
+	if step.Op == nil || step.InPlace || step.Effect == ops.Input || step.ViaLayer && step.Op.Copies == ops.Computes {
 		return nil
 	}
 	// Only a chain can start with named sizes.

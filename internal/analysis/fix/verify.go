@@ -76,6 +76,9 @@ func (v *verifier) verify(r *graph.Replay, edits []graph.Edit) *Blocker {
 		changed[edit.Step] = true
 	}
 	for i, now := range r.New {
+		if g.Steps[i].Tensor.Storage.Pinned && g.Steps[i].Effect == ops.Copy && (now == graph.Removed || !r.Steps[now].Tensor.Storage.Pinned) {
+			return &Blocker{i, ValuesChange} // that copy is what pin_memory is for
+		}
 		if now == graph.Removed {
 			continue
 		}
