@@ -12,7 +12,7 @@ from .spelling import Op, code, expression, function, letter, pick, profiled, to
 from .torch_layout import dtype_of
 
 INFINITY = (code("float('inf')"), code("-float('inf')"))
-MATRIX_ORDERS = (letter("fro"), letter("nuc"), 1, -1, 2, -2, *INFINITY)
+MATRIX_ORDERS = ("fro", "nuc", 1, -1, 2, -2, *INFINITY)
 FLAG = (False, True)
 # For each op on one batch of matrices: how many outputs it has, and the choices for its keywords.
 MATRIX_OPS: dict[str, tuple[int, dict[str, tuple[object, ...]]]] = {
@@ -54,7 +54,9 @@ MATRIX_OPS: dict[str, tuple[int, dict[str, tuple[object, ...]]]] = {
 }
 NEEDS_INVERTIBLE = 7
 # The profiler cannot tell these ops' copies from their own output, or from casts of their intermediate values.
-UNPROFILED = "det logdet slogdet pinv pinverse matrix_rank matrix_exp cond lstsq torch|cholesky cholesky_solve".split()
+UNPROFILED = (
+    "det logdet slogdet pinv pinverse matrix_rank matrix_exp matrix_power cond lstsq torch|cholesky cholesky_solve"
+).split()
 # Over a batch, the others cast LAPACK's error codes to check them.
 UNCHECKED = "qr geqrf lu vander diagonal solve_triangular triangular_solve lu_solve ldl_solve lu_unpack".split()
 
@@ -91,7 +93,8 @@ def _filled(python: str) -> str:
 
 
 def _like(dice: Dice, x: Tensor, *shape: int) -> object:
-    return code(operand(dice, "torch", shape, dtype_of(x)))
+    mixed = x.numel() and 0 not in shape and x.element_size() > 2 and dice.chance(0.02)
+    return code(operand(dice, "torch", shape, "complex128" if mixed else dtype_of(x)))
 
 
 def _side(dice: Dice, x: Tensor, dim: int) -> int:
@@ -128,7 +131,7 @@ def solve(dice: Dice, x: Tensor) -> Op:
     b = _like(dice, x, *batch, *(_side(dice, x, -1), dice.size())[:: 1 if left else -1])
     pivots = code(operand(dice, "torch", (*x.shape[:-2], min(x.shape[-2:])), "int32"))
     vector = _like(dice, x, *dice.choice((x.shape[:-1], x.shape[-1:])))
-    match dice.randrange(8):
+    match dice.randrange(9):
         case 0 | 1:
             name = dice.choice(("solve", "solve_ex"))
             return _call(dice, x, name, 1 + (name != "solve"), dice.choice((b, b, vector)), left=left)
@@ -136,8 +139,8 @@ def solve(dice: Dice, x: Tensor) -> Op:
             return _call(dice, x, "solve_triangular", 1, b, upper=dice.choice(FLAG), left=left)
         case 3:
             return _call(dice, x, "lu_solve", 1, pivots, b, left=left)
-        case 4:
-            return _call(dice, x, "ldl_solve", 1, pivots, b)
+        case 4:  # PyTorch can crash if these factors are broadcast
+            return _call(dice, x, "ldl_solve", 1, pivots, _like(dice, x, *x.shape[:-1], dice.size()))
         case 5:
             flags = _some(dice, unpack_data=FLAG, unpack_pivots=FLAG)
             return profiled(pick(function(dice, "torch.lu_unpack", pivots, **flags), dice.randrange(3)))
@@ -145,7 +148,11 @@ def solve(dice: Dice, x: Tensor) -> Op:
             a = _like(dice, x, *batch, x.shape[-2], x.shape[-2])
             name = dice.choice(("triangular_solve", "cholesky_solve"))
             return _call(dice, x, f"torch|{name}", 1 + (name == "triangular_solve"), a)
-    return _call(dice, x, "torch|matrix_power", 1, dice.randint(-3, 6)) if dice.chance(0.7) else on_matrices(dice, x)
+        case 7:
+            return function(dice, "torch.lu_solve", _like(dice, x, *x.shape[:-1], x.shape[-2]), pivots)
+    power = dice.randint(-3, 7)
+    op = _call(dice, x, dice.choice(("torch|matrix_power", "matrix_power")), 1, power)
+    return profiled(op) if power > 1 else op
 
 
 def reflect(dice: Dice, x: Tensor) -> Op:
@@ -159,13 +166,30 @@ def reflect(dice: Dice, x: Tensor) -> Op:
 
 
 def fit(dice: Dice, x: Tensor) -> Op:
-    if not x.numel() or dice.chance(0.3):
-        return _call(dice, x, "cond", 1, **_some(dice, p=MATRIX_ORDERS)) if x.numel() else on_matrices(dice, x)
-    if dice.chance(0.3):
-        return replace(_call(dice, x, "tensorinv", 1, x.ndim - 1), profiled=True) if x.ndim == 2 else norm(dice, x)
-    columns = (dice.randint(1, 3),) * dice.chance(0.7)
-    b = _like(dice, x, *x.shape[:-2], _side(dice, x, -2) or 1, *columns)
-    return _call(dice, x, "lstsq", 4, b, **_some(dice, driver=(letter("gels"), letter("gelsy"))))
+    if not x.numel():
+        return on_matrices(dice, x)
+    if dice.chance(0.2):
+        return _call(dice, x, "cond", 1, **_some(dice, p=MATRIX_ORDERS))
+    if dice.chance(0.2) and x.dtype == torch.float32:
+        tolerance = code(operand(dice, "torch", tuple(map(abs, dice.stretch(x.shape[:-2]))), "float32"))
+        return _call(dice, x, dice.choice(("pinv", "matrix_rank")), 1, **{dice.choice(("atol", "rtol")): tolerance})
+    vectors = dice.chance(0.3)
+    shape = x.shape[:-1] if vectors else (*(dice.choice((size, 1)) for size in x.shape[:-2]), _side(dice, x, -2) or 1, 2)
+    driver = dice.choice((None, "gels", "gelsy", "gelsd", "gelss"))
+    op = function(dice, "torch.linalg.lstsq", _like(dice, x, *shape), driver=driver)
+    return pick(op, dice.choice((0, 2, 3) if driver in ("gelsd", "gelss") else range(4)))
+
+
+def as_matrix(dice: Dice, x: Tensor) -> Op:
+    """The ops that read several dims as rows or as columns."""
+    if x.ndim > 2 or not x.numel():
+        return norm(dice, x)
+    rows, columns = (tuple(dice.factors(size, dice.randint(1, 2))) for size in x.shape)
+    tensor = f"$.view{(*rows, *columns)}"
+    if dice.chance(0.5):
+        op = expression(f"torch.linalg.tensorinv({tensor}, {dice.near(len(rows))})")
+        return op if len(rows + columns) > 2 else profiled(op)  # the result may be a clone
+    return expression(f"torch.linalg.tensorsolve({tensor}, {operand(dice, 'torch', rows, dtype_of(x))})")
 
 
 def norm(dice: Dice, x: Tensor) -> Op:
@@ -190,10 +214,10 @@ def product(dice: Dice, x: Tensor) -> Op:
         case 0 | 1 if x.ndim <= 2:
             name = dice.choice(list(factors))
             return profiled(function(dice, f"torch.{name}", *(_like(dice, x, *shape) for shape in factors[name])))
-        case 2 if 1 <= x.ndim <= 3 and 0 not in x.stride():
+        case 2 if 1 <= x.ndim <= 3 and 0 not in x.stride() and (rows, columns) == (rows, *x.shape)[-2:]:
             factors |= {"addmm": ((rows, inner), (inner, columns))}
             factors |= {"baddbmm": ((len(x), rows, inner), (len(x), inner, columns))}
-            name = ("addmv", dice.choice(("addr", "addmm")), "baddbmm")[x.ndim - 1]
+            name = ("addmv", dice.choice(("addr", "addmm", "addbmm")), "baddbmm")[x.ndim - 1]
             operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in factors[name])
             op = expression(f"$.{name}_({', '.join(operands)})")
             return profiled(op) if x.is_contiguous() else op
@@ -213,6 +237,8 @@ def product(dice: Dice, x: Tensor) -> Op:
 
 
 def transform(dice: Dice, x: Tensor) -> Op:
+    if dice.chance(0.02):
+        return expression(f"torch.fft.{dice.choice(('fftfreq', 'rfftfreq'))}({dice.between(0, 9)}, 0.5)")
     if dice.chance(0.1):
         name = dice.choice(("fftshift", "ifftshift"))
         return function(dice, f"torch.fft.{name}", **_some(dice, dim=(dice.dim(x.ndim), dice.dims(x.ndim))))
@@ -232,6 +258,8 @@ def short_time(dice: Dice, x: Tensor) -> Op:
         size = dice.choice((x.shape[-2], 2 * x.shape[-2] - 1))
         options = _some(dice, center=FLAG, onesided=FLAG, length=(1, 2), return_complex=FLAG)
         return function(dice, "torch.istft", size, dice.between(1, 2), **options)
+    if not x.numel():
+        return transform(dice, x)
     size = dice.between(1, max(_side(dice, x, -1), 1))
     window = dice.randint(1, max(size, 1)) if dice.chance(0.3) else size
     options = _some(dice, window=(_like(dice, x, window),), center=FLAG, onesided=FLAG, pad_mode=(letter("constant"),))
@@ -242,5 +270,5 @@ def short_time(dice: Dice, x: Tensor) -> Op:
 def random_op(dice: Dice, x: Tensor) -> Op:
     makers: list[Callable[[Dice, Tensor], Op]] = [transform] * 4 + [product] * 2 + [norm, on_matrices]
     if _is_identity(x):
-        makers = [on_matrices] * 6 + [solve] * 4 + [reflect, fit, product]
+        makers = [on_matrices] * 6 + [solve] * 4 + [reflect, fit, as_matrix, product]
     return dice.choice(makers + [short_time] * (0 < x.ndim < 3))(dice, x)

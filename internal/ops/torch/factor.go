@@ -10,13 +10,15 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
-// factorInPlace is for an op whose result is the clone that LAPACK overwrites.
-func factorInPlace(a matrices) ([]layout.Layout, error) {
-	if a.Empty(a.k.Env) {
-		return []layout.Layout{a.k.RowMajorLike(a.Operand)}, nil
+func olderCholesky(k *kernel.Call) (layout.Layout, error) {
+	if k.X.Empty(k.Env) { // nothing is checked
+		return k.RowMajorLike(k.Input()), nil
 	}
-	return []layout.Layout{a.overwritten()}, nil
+	return kernel.Output(0, onMatrices(squareMatrix, overwriteMatrices))(k)
 }
+
+// overwriteMatrices is for an op whose only result is the copy that LAPACK works in.
+func overwriteMatrices(a matrices) ([]layout.Layout, error) { return []layout.Layout{a.overwritten()}, nil }
 
 func cholesky(a matrices) ([]layout.Layout, error) {
 	return []layout.Layout{a.overwritten(), a.status()}, takeTriangle(a.k, a.Operand, a.m, a.n)

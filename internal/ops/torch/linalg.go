@@ -28,7 +28,7 @@ func linalgOps() []ops.Op {
 	square := func(rule matrixRule) kernel.OutputsRule { return onMatrices(squareMatrix, rule) }
 	general := func(rule matrixRule) kernel.OutputsRule { return onMatrices(anyMatrix, rule) }
 	return append(productOps(),
-		row(older, "cholesky", "x, upper: bool = False", first(square(factorInPlace)), "The Cholesky factor; column-major."),
+		row(older, "cholesky", "x, upper: bool = False", olderCholesky, "The Cholesky factor; column-major."),
 		row(linalg, "cholesky", "x, *, upper: bool = False", first(square(cholesky)), "The Cholesky factor; column-major."),
 		tuple(linalg, "cholesky_ex", "x, *, upper: bool = False"+checked, "L,info", square(cholesky), "As cholesky, with error codes."),
 		tuple(older, "qr", "x, some: bool = True", "Q,R", general(qr), "The QR factors; column-major."),
@@ -57,7 +57,7 @@ func linalgOps() []ops.Op {
 		row(older, "inverse", "x", first(square(invert)), "As inv."),
 		row(linalg, "inv", matrix, first(square(invert)), "The inverse; column-major."),
 		tuple(linalg, "inv_ex", matrix+", *"+checked, "inverse,info", square(invert), "As inv, with error codes."),
-		row(older, "cholesky_inverse", "x, upper: bool = False", first(square(invertFactor)), "The inverse, from a Cholesky factor; column-major."),
+		row(older, "cholesky_inverse", "x, upper: bool = False", first(square(overwriteMatrices)), "The inverse, from a Cholesky factor; column-major."),
 		row(older, "pinverse", "x, rcond: number = 1e-15", first(general(pseudoInverse)), "As pinv."),
 		row(linalg, "pinv", "x, rcond: operand = ..., hermitian: bool = False, *"+tolerance, first(general(pseudoInverse)), "The pseudo-inverse; row-major."),
 		row(linalg, "tensorinv", "x, ind: int = 2", tensorInverse, "The inverse of a tensor that is read as a matrix."),

@@ -24,16 +24,13 @@ func aboveTolerance(a matrices) (kernel.Operand, error) {
 	if (k.Has("tol") || k.Has("rcond")) && (k.Has("atol") || k.Has("rtol")) {
 		return values, ops.NoRule("two kinds of tolerance at once", "give only atol and rtol")
 	}
-	if k.Bool("hermitian") {
-		if err := checkMatrices(k, a.Operand, squareMatrix); err != nil {
-			return values, err
-		}
-	}
 	if k.MayCopyInside(); a.Empty(k.Env) {
 		return values, nil
 	}
 	if !k.Bool("hermitian") {
 		a.clone()
+	} else if err := checkMatrices(k, a.Operand, squareMatrix); err != nil {
+		return values, err
 	}
 	for _, name := range []string{"tol", "rcond", "atol", "rtol"} {
 		if t := k.Tensor(name); t != nil {

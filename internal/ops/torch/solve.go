@@ -17,8 +17,6 @@ func invert(a matrices) ([]layout.Layout, error) {
 	return []layout.Layout{a.overwritten(), a.status()}, nil
 }
 
-func invertFactor(a matrices) ([]layout.Layout, error) { return []layout.Layout{a.overwritten()}, nil }
-
 // asColumns gives B a last dim if it is a vector, or one vector for each matrix of A.
 func asColumns(k *kernel.Call, a, b kernel.Operand) (columns kernel.Operand, isVector bool) {
 	if isVector = b.Rank() == 1 || a.Rank() > 0 && b.HasShape(k.Env, a.Shape()[:a.Rank()-1]); isVector {
@@ -38,20 +36,29 @@ func (s system) solution(shape []dim.Dim, left bool) layout.Layout {
 	return columnMajorMatrices(s.b.k, shape, s.b.DType)
 }
 
+// indexBroadcast records the table that tells which of the given matrices each system uses, if some are shared.
+func (s system) indexBroadcast(given kernel.Operand) {
+	if k := s.a.k; !s.b.Empty(k.Env) && !k.Env.Eq(given.Count(), s.a.Count()) {
+		k.CopyTo(kernel.Operand{}, s.a.rowMajor(layout.Int64), ops.Because(ops.AskedToCopy, "%s is broadcast, so an index is copied for each matrix", given.Role))
+	}
+}
+
 func solve(k *kernel.Call) ([]layout.Layout, error) {
 	a, left := k.Input(), k.Bool("left")
 	b, isVector := asColumns(k, a, k.Operand(k.Value("B"), "B"))
+	if isVector && !left {
+		return nil, ops.Reject(ops.ShapeMismatch, "with left=False, B must be a matrix")
+	}
 	s, err := readSystem(k, a, b, left)
 	if err != nil {
 		return nil, err
 	}
 	shape := s.b.Shape()
-	if isVector && !left {
-		return nil, ops.Reject(ops.ShapeMismatch, "with left=False, B must be a matrix")
-	} else if isVector {
+	if isVector {
 		shape = shape[:len(shape)-1]
 	}
 	s.a.noteScratch()
+	s.indexBroadcast(a)
 	return []layout.Layout{s.solution(shape, left), matrices{Operand: a, k: k}.status()}, nil
 }
 
@@ -104,7 +111,8 @@ func solveFromFactors(k *kernel.Call, factors, b kernel.Operand, left bool) (lay
 		return layout.Layout{}, err
 	}
 	err = readPivots(matrices{factors, k, s.a.m, s.a.n})
-	if needColumnMajor(k, factors); s.b.Empty(k.Env) { // there is nothing to solve
+	needColumnMajor(k, factors)
+	if s.indexBroadcast(factors); s.b.Empty(k.Env) && k.Op.Name() == "lu_solve" { // it returns before it copies
 		k.Hidden = nil
 	}
 	return s.solution(s.b.Shape(), left), err
@@ -117,6 +125,9 @@ func leastSquares(a matrices) ([]layout.Layout, error) {
 		return nil, ops.NeedsBinding("lstsq on this device")
 	}
 	b, isVector := asColumns(k, a.Operand, k.Operand(k.Value("b"), "B"))
+	if !isVector && b.Rank() == a.Rank()-1 {
+		return nil, ops.NoRule("lstsq with vectors that are broadcast", "give B a last dim of size 1")
+	}
 	if err := cmp.Or(kernel.CheckRank(b, a.Rank(), a.Rank()), checkSameDType(a.Operand, b)); err != nil {
 		return nil, err
 	}
