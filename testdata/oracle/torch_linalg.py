@@ -129,7 +129,8 @@ def solve(dice: Dice, x: Tensor) -> Op:
     left = dice.chance(0.7)
     batch = tuple(map(abs, dice.stretch(x.shape[:-2]))) if dice.chance(0.3) else dice.shrink(x.shape[:-2])
     b = _like(dice, x, *batch, *(_side(dice, x, -1), dice.size())[:: 1 if left else -1])
-    pivots = code(operand(dice, "torch", (*x.shape[:-2], min(x.shape[-2:])), "int32"))
+    # PyTorch reads out of bounds if contiguous pivots have an odd stride on a dim of size 1.
+    pivots = code(f"torch.ones({(*x.shape[:-2], min(x.shape[-2:]), dice.randint(1, 2))}, dtype=torch.int32)[..., 0]")
     vector = _like(dice, x, *dice.choice((x.shape[:-1], x.shape[-1:])))
     match dice.randrange(9):
         case 0 | 1:
