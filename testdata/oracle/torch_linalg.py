@@ -136,11 +136,11 @@ def solve(dice: Dice, x: Tensor) -> Op:
         case 0 | 1:
             name = dice.choice(("solve", "solve_ex"))
             return _call(dice, x, name, 1 + (name != "solve"), dice.choice((b, b, vector)), left=left)
-        case 2:
+        case 2 if "complex128" not in repr(b):
             return _call(dice, x, "solve_triangular", 1, b, upper=dice.choice(FLAG), left=left)
         case 3:
             return _call(dice, x, "lu_solve", 1, pivots, b, left=left)
-        case 4:  # PyTorch can crash if these factors are broadcast
+        case 4 if x.stride(-1):  # PyTorch can crash if these factors are broadcast
             return _call(dice, x, "ldl_solve", 1, pivots, _like(dice, x, *x.shape[:-1], dice.size()))
         case 5:
             flags = _some(dice, unpack_data=FLAG, unpack_pivots=FLAG)
@@ -231,7 +231,8 @@ def product(dice: Dice, x: Tensor) -> Op:
         case 5 if x.ndim <= 2:
             shapes = ((columns, inner), (inner, count), (count,))[: dice.randint(1, 3)]
             operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in shapes)
-            return profiled(expression(f"torch.linalg.multi_dot([$, {', '.join(operands)}])"))
+            op = expression(f"torch.linalg.multi_dot([$, {', '.join(operands)}])")
+            return profiled(op) if x.numel() and inner and count else op
         case 6:
             return profiled(_call(dice, x, "torch|vdot" if x.ndim == 1 else "torch|dist", 1, other))
     return profiled(_call(dice, x, "vecdot", 1, other, **_some(dice, dim=(dice.dim(x.ndim),))))
@@ -239,7 +240,7 @@ def product(dice: Dice, x: Tensor) -> Op:
 
 def transform(dice: Dice, x: Tensor) -> Op:
     if dice.chance(0.02):
-        return expression(f"torch.fft.{dice.choice(('fftfreq', 'rfftfreq'))}({dice.between(0, 9)}, 0.5)")
+        return expression(f"torch.fft.{dice.choice(('fftfreq', 'rfftfreq'))}({dice.randint(0, 9)}, 0.5)")
     if dice.chance(0.1):
         name = dice.choice(("fftshift", "ifftshift"))
         return function(dice, f"torch.fft.{name}", **_some(dice, dim=(dice.dim(x.ndim), dice.dims(x.ndim))))
@@ -257,8 +258,8 @@ def transform(dice: Dice, x: Tensor) -> Op:
 def short_time(dice: Dice, x: Tensor) -> Op:
     if x.is_complex() and x.ndim > 1 and x.shape[-1] > 1 and dice.chance(0.7):
         size = dice.choice((x.shape[-2], 2 * x.shape[-2] - 1))
-        options = _some(dice, center=FLAG, onesided=FLAG, length=(1, 2), return_complex=FLAG)
-        return function(dice, "torch.istft", size, dice.between(1, 2), **options)
+        options = _some(dice, center=FLAG, onesided=FLAG, length=(1, 2, 9, 30), return_complex=FLAG)
+        return function(dice, "torch.istft", size, dice.between(1, 2), dice.choice((None, size - 1, 2)), **options)
     if not x.numel():
         return transform(dice, x)
     size = dice.between(1, max(_side(dice, x, -1), 1))

@@ -62,10 +62,11 @@ func (t fourier) run(k *kernel.Call) (layout.Layout, error) {
 	x, isComplex := k.Input(), k.X.DType.Class() == layout.Complex
 	dtype := ops.Torch.FloatOf(x.DType)
 	dims, sizes, err := t.signal(k)
+	oneDim := k.Op.Name() == t.name
 	switch {
 	case t.halves && isComplex:
 		return layout.Layout{}, ops.Reject(ops.WrongDType, "%s takes a real input, and this is %s", k.Op.Called(), x.DType)
-	case k.Op.Name() == t.name || err == nil:
+	case oneDim || err == nil: // only these check the dtype before the dims
 		err = cmp.Or(checkSignalDType(k, dtype), err)
 	}
 	if err == nil && k.Has("norm") && !ops.HasWord("forward backward ortho", k.Str("norm")) {
@@ -74,7 +75,7 @@ func (t fourier) run(k *kernel.Call) (layout.Layout, error) {
 	if err != nil {
 		return layout.Layout{}, err
 	}
-	if t.doubles || !t.halves && k.Op.Name() != t.name {
+	if t.doubles || !t.halves && !oneDim {
 		dtype, isComplex = complexDTypeOf(dtype), true
 	}
 	x = k.Cast(x, dtype)
@@ -97,7 +98,7 @@ func (t fourier) run(k *kernel.Call) (layout.Layout, error) {
 		return transform(k, x, last, length, dtype.RealPart()).Layout, nil
 	case t.halves && t.conjugates && len(others) > 0:
 		x = transform(k, x, last, halfSpectrum(length), complexDTypeOf(dtype))
-		return transformComplex(k, x.With(layout.ElementwiseTorch(k.Env, x.Shape(), x.DType, x.Layout)), others).Layout, nil
+		return transformComplex(k, x, others).Layout, nil
 	case isComplex:
 		return transformComplex(k, x, dims).Layout, nil
 	case t.halves:
@@ -263,8 +264,8 @@ func shiftSpectrum(extra int64) ops.Rule {
 
 func frequenciesOf(count func(n dim.Dim) dim.Dim) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
-		if err := c.CheckSizes(c.Sizes("n")); err != nil {
-			return ops.Result{}, err
+		if !c.AtLeast(c.Size("n"), 0) {
+			return ops.Result{}, ops.NoRule("the frequencies of a negative number of points", "make n positive")
 		}
 		if dtype := c.DType(layout.Float32); dtype.Class() != layout.Floating || kernel.HasLimitedSupport(dtype) {
 			return ops.Result{}, ops.NoRule("frequencies of dtype "+dtype.String(), "use a floating dtype")

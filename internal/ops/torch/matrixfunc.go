@@ -196,7 +196,7 @@ func matrixExp(k *kernel.Call) (layout.Layout, error) {
 	}
 	k.MayCopyInside()
 	if _, conflict := x.ViewTorch(k.Env, []dim.Dim{dim.Product(rules.BatchDims(x.Layout).Shape()), x.Size(-1), x.Size(-1)}); conflict != nil {
-		return layout.Layout{}, ops.WhyCannotMerge(ops.CannotMerge, "matrix_exp views its batch dims as one: ", x.Layout, conflict)
+		return layout.Layout{}, ops.WhyCannotMerge(ops.BadStrides, "matrix_exp views its batch dims as one: ", x.Layout, conflict)
 	}
 	return k.RowMajorLike(x), nil
 }

@@ -224,6 +224,10 @@ func multiDot(k *kernel.Call) (layout.Layout, error) {
 			return layout.Layout{}, err
 		}
 	}
+	if len(tensors) > 2 && slices.ContainsFunc(tensors, func(t *ops.Tensor) bool { return t.Empty(k.Env) }) {
+		k.Hidden = nil // the order decides which products are empty
+		k.MayCopyInside()
+	}
 	first, last := tensors[0], tensors[len(tensors)-1]
 	return layout.PackedRowMajor(k.Env, slices.Concat(first.Shape()[:first.Rank()-1], last.Shape()[1:]), first.DType), nil
 }

@@ -63,6 +63,9 @@ func solve(k *kernel.Call) ([]layout.Layout, error) {
 }
 
 func solveTriangular(k *kernel.Call) (layout.Layout, error) {
+	if k.X.DType != k.Tensor("B").DType {
+		return layout.Layout{}, ops.NoRule("solve_triangular on two dtypes", "give both operands one dtype")
+	}
 	s, err := readSystem(k, k.Input(), k.Operand(k.Value("B"), "B"), k.Bool("left"))
 	if err != nil {
 		return layout.Layout{}, err
@@ -101,6 +104,9 @@ func olderLUSolve(k *kernel.Call) (layout.Layout, error) {
 func ldlSolve(k *kernel.Call) (layout.Layout, error) {
 	if pivots := k.Arg("pivots"); pivots.DType.Integer() && pivots.DType != layout.Int32 {
 		return layout.Layout{}, ops.NoRule("pivots of "+pivots.DType.String(), "convert them to int32")
+	}
+	if x := k.Input(); x.Rank() > 1 && k.Env.IsOne(x.Size(-1)) && k.Env.IsZero(x.Axes[x.Rank()-1].Stride) {
+		return layout.Layout{}, ops.NoRule("1 by 1 factors with stride 0, on which LAPACK can fail", "use ldl_factor's result as it is")
 	}
 	return solveFromFactors(k, k.Input(), k.Operand(k.Value("B"), "B"), true)
 }

@@ -130,14 +130,27 @@ func istft(k *kernel.Call) (layout.Layout, error) {
 	}
 	transform(k, x, []int{x.Rank() - 2}, f.size, dtype)
 	k.MayCopyInside()
-	length := x.Size(-1).Sub(dim.Of(1)).Mul(f.hop).Add(f.size)
+	length, err := f.signalLength(k, x.Size(-1))
+	return layout.PackedRowMajor(k.Env, append(x.Shape()[:x.Rank()-2], length), dtype), err
+}
+
+// signalLength returns how much istft keeps of the frames that it adds up. A window must reach each of those points.
+func (f framing) signalLength(k *kernel.Call, frames dim.Dim) (dim.Dim, error) {
+	lastFrame, start := frames.Sub(dim.Of(1)).Mul(f.hop), dim.Of(0)
+	if k.Bool("center") {
+		start = f.size.FloorDiv(dim.Of(2))
+	}
+	length := lastFrame.Add(f.size).Sub(start.Scale(2))
 	if k.Has("length") {
 		length = k.Size("length")
-	} else if k.Bool("center") {
-		length = length.Sub(f.size.FloorDiv(dim.Of(2)).Scale(2))
 	}
 	if !k.AtLeast(length, 1) {
-		return layout.Layout{}, ops.NeedsBinding("istft to an empty signal")
+		return length, ops.NeedsBinding("istft to an empty signal")
 	}
-	return layout.PackedRowMajor(k.Env, append(x.Shape()[:x.Rank()-2], length), dtype), nil
+	margin := f.size.Sub(f.windowSize).FloorDiv(dim.Of(2))
+	if !k.Env.Eq(f.windowSize, f.size) && (!k.Env.NeedLessEq(margin, start) ||
+		!k.Env.NeedLessEq(start.Add(length), lastFrame.Add(margin).Add(f.windowSize))) {
+		return length, ops.Reject(ops.BadArgument, "windows of %v do not reach the ends of the signal, in frames of %v", f.windowSize, f.size)
+	}
+	return length, nil
 }
