@@ -23,7 +23,7 @@ type matrixShape bool
 
 const anyMatrix, squareMatrix matrixShape = false, true
 
-// readMatrices checks an operand of LAPACK.
+// readMatrices checks an operand of LAPACK. It returns the matrices even if their dtype is wrong.
 func readMatrices(k *kernel.Call, o kernel.Operand, shape matrixShape) (matrices, error) {
 	if err := checkMatrices(k, o, shape); err != nil {
 		return matrices{}, err
@@ -69,10 +69,11 @@ type matrixRule func(a matrices) ([]layout.Layout, error)
 func onMatrices(shape matrixShape, rule matrixRule) kernel.OutputsRule {
 	return func(k *kernel.Call) ([]layout.Layout, error) {
 		a, err := readMatrices(k, k.Input(), shape)
-		if err != nil {
+		if a.k == nil {
 			return nil, err
 		}
-		return rule(a)
+		outputs, ruleErr := rule(a)
+		return outputs, cmp.Or(ruleErr, err) // PyTorch looks for the dtype's kernel last
 	}
 }
 
@@ -142,8 +143,11 @@ func applyInside(k *kernel.Call, name string, o kernel.Operand, values ...ops.Va
 
 // takeTriangle records the copy that tril makes of the first rows and columns of some matrices.
 func takeTriangle(k *kernel.Call, o kernel.Operand, rows, columns dim.Dim) error {
-	last := o.Rank() - 1
+	last, earlier := o.Rank()-1, len(k.Hidden)
 	_, err := applyInside(k, "tril", o.With(o.WithAxis(last-1, rows, o.Axes[last-1].Stride).WithAxis(last, columns, o.Axes[last].Stride)))
+	if o.Tensor == nil && len(k.Hidden) > earlier {
+		k.Hidden[earlier].Why = ops.Because(ops.NotContiguous, "a triangular factor is cut from LAPACK's result, and that part is first made contiguous")
+	}
 	return err
 }
 
