@@ -175,7 +175,9 @@ def fit(dice: Dice, x: Tensor) -> Op:
         tolerance = code(operand(dice, "torch", tuple(map(abs, dice.stretch(x.shape[:-2]))), "float32"))
         return _call(dice, x, dice.choice(("pinv", "matrix_rank")), 1, **{dice.choice(("atol", "rtol")): tolerance})
     vectors = dice.chance(0.3)
-    shape = x.shape[:-1] if vectors else (*(dice.choice((size, 1)) for size in x.shape[:-2]), _side(dice, x, -2) or 1, 2)
+    shape = (
+        x.shape[:-1] if vectors else (*(dice.choice((size, 1)) for size in x.shape[:-2]), _side(dice, x, -2) or 1, 2)
+    )
     driver = dice.choice((None, "gels", "gelsy", "gelsd", "gelss"))
     op = function(dice, "torch.linalg.lstsq", _like(dice, x, *shape), driver=driver)
     return pick(op, dice.choice((0, 2, 3) if driver in ("gelsd", "gelss") else range(4)))

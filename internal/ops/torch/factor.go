@@ -18,7 +18,9 @@ func olderCholesky(k *kernel.Call) (layout.Layout, error) {
 }
 
 // overwriteMatrices is for an op whose only result is the copy that LAPACK works in.
-func overwriteMatrices(a matrices) ([]layout.Layout, error) { return []layout.Layout{a.overwritten()}, nil }
+func overwriteMatrices(a matrices) ([]layout.Layout, error) {
+	return []layout.Layout{a.overwritten()}, nil
+}
 
 func cholesky(a matrices) ([]layout.Layout, error) {
 	return []layout.Layout{a.overwritten(), a.status()}, takeTriangle(a.k, a.Operand, a.m, a.n)

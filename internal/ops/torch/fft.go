@@ -56,7 +56,9 @@ type fourier struct {
 
 func halfSpectrum(n dim.Dim) dim.Dim { return n.FloorDiv(dim.Of(2)).Add(dim.Of(1)) }
 
-func complexDTypeOf(dtype layout.DType) layout.DType { return layout.PromoteTorch(dtype, layout.Complex64) }
+func complexDTypeOf(dtype layout.DType) layout.DType {
+	return layout.PromoteTorch(dtype, layout.Complex64)
+}
 
 func (t fourier) run(k *kernel.Call) (layout.Layout, error) {
 	x, isComplex := k.Input(), k.X.DType.Class() == layout.Complex
