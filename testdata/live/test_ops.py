@@ -63,6 +63,8 @@ def random_stage(dice, name, op):
 
 def source(framework, shape, dtype):
     array = np.zeros(shape, dtype)
+    if array.ndim > 1:  # some ops raise for a singular matrix
+        array[...] = np.eye(*shape[-2:])
     return torch.from_numpy(array).clone() if framework == "torch" else array
 
 

@@ -15,7 +15,8 @@ INFINITY = (code("float('inf')"), code("-float('inf')"))
 MATRIX_ORDERS = ("fro", "nuc", 1, -1, 2, -2, *INFINITY)
 FLAG = (False, True)
 # For each op on one batch of matrices: how many outputs it has, and the choices for its keywords.
-MATRIX_OPS: dict[str, tuple[int, dict[str, tuple[object, ...]]]] = {
+Table = dict[str, tuple[int, dict[str, tuple[object, ...]]]]
+MATRIX_OPS: Table = {
     "torch|qr": (2, {"some": FLAG}),
     "torch|geqrf": (2, {}),
     "torch|svd": (3, {"some": FLAG, "compute_uv": FLAG}),
@@ -43,7 +44,9 @@ MATRIX_OPS: dict[str, tuple[int, dict[str, tuple[object, ...]]]] = {
     "slogdet": (2, {}),
     "diagonal": (1, {"offset": (-1, 1, 2)}),
     "vander": (1, {"N": (1, 2, 3, 4)}),
-    # These raise for a singular matrix.
+}
+# These raise for a singular matrix.
+INVERTING_OPS: Table = {
     "torch|cholesky": (1, {"upper": FLAG}),
     "torch|cholesky_inverse": (1, {"upper": FLAG}),
     "torch|inverse": (1, {}),
@@ -52,7 +55,6 @@ MATRIX_OPS: dict[str, tuple[int, dict[str, tuple[object, ...]]]] = {
     "lu_factor": (2, {}),
     "ldl_factor": (2, {}),
 }
-NEEDS_INVERTIBLE = 7
 # The profiler cannot tell these ops' copies from their own output, or from casts of their intermediate values.
 UNPROFILED = (
     "det logdet slogdet pinv pinverse matrix_rank matrix_exp matrix_power cond lstsq torch|cholesky cholesky_solve"
@@ -120,8 +122,8 @@ def _some(dice: Dice, **choices: tuple[object, ...]) -> dict[str, object]:
 
 
 def on_matrices(dice: Dice, x: Tensor) -> Op:
-    path = dice.choice(list(MATRIX_OPS)[: None if _is_identity(x) else -NEEDS_INVERTIBLE])
-    outputs, choices = MATRIX_OPS[path]
+    table = MATRIX_OPS | INVERTING_OPS if _is_identity(x) else MATRIX_OPS
+    path, (outputs, choices) = dice.choice(list(table.items()))
     return _call(dice, x, path, outputs, **_some(dice, **choices))
 
 
@@ -132,25 +134,25 @@ def solve(dice: Dice, x: Tensor) -> Op:
     # PyTorch reads out of bounds if contiguous pivots have an odd stride on a dim of size 1.
     pivots = code(f"torch.ones({(*x.shape[:-2], min(x.shape[-2:]), dice.randint(1, 2))}, dtype=torch.int32)[..., 0]")
     vector = _like(dice, x, *dice.choice((x.shape[:-1], x.shape[-1:])))
-    match dice.randrange(9):
-        case 0 | 1:
-            name = dice.choice(("solve", "solve_ex"))
-            return _call(dice, x, name, 1 + (name != "solve"), dice.choice((b, b, vector)), left=left)
-        case 2 if "complex128" not in repr(b):
-            return _call(dice, x, "solve_triangular", 1, b, upper=dice.choice(FLAG), left=left)
-        case 3:
-            return _call(dice, x, "lu_solve", 1, pivots, b, left=left)
-        case 4 if x.stride(-1):  # PyTorch can crash if these factors are broadcast
-            return _call(dice, x, "ldl_solve", 1, pivots, _like(dice, x, *x.shape[:-1], dice.size()))
-        case 5:
-            flags = _some(dice, unpack_data=FLAG, unpack_pivots=FLAG)
-            return profiled(pick(function(dice, "torch.lu_unpack", pivots, **flags), dice.randrange(3)))
-        case 6:
-            a = _like(dice, x, *batch, x.shape[-2], x.shape[-2])
-            name = dice.choice(("triangular_solve", "cholesky_solve"))
-            return _call(dice, x, f"torch|{name}", 1 + (name == "triangular_solve"), a)
-        case 7:
-            return function(dice, "torch.lu_solve", _like(dice, x, *x.shape[:-1], x.shape[-2]), pivots)
+    roll = dice.randrange(9)
+    if roll < 2:
+        name = dice.choice(("solve", "solve_ex"))
+        return _call(dice, x, name, 1 + (name != "solve"), dice.choice((b, b, vector)), left=left)
+    if roll == 2 and "complex128" not in repr(b):
+        return _call(dice, x, "solve_triangular", 1, b, upper=dice.choice(FLAG), left=left)
+    if roll == 3:
+        return _call(dice, x, "lu_solve", 1, pivots, b, left=left)
+    if roll == 4 and x.stride(-1):  # PyTorch can crash if these factors are broadcast
+        return _call(dice, x, "ldl_solve", 1, pivots, _like(dice, x, *x.shape[:-1], dice.size()))
+    if roll == 5:
+        flags = _some(dice, unpack_data=FLAG, unpack_pivots=FLAG)
+        return profiled(pick(function(dice, "torch.lu_unpack", pivots, **flags), dice.randrange(3)))
+    if roll == 6:
+        a = _like(dice, x, *batch, x.shape[-2], x.shape[-2])
+        name = dice.choice(("triangular_solve", "cholesky_solve"))
+        return _call(dice, x, f"torch|{name}", 1 + (name == "triangular_solve"), a)
+    if roll == 7:
+        return function(dice, "torch.lu_solve", _like(dice, x, *x.shape[:-1], x.shape[-2]), pivots)
     power = dice.randint(-3, 7)
     op = _call(dice, x, dice.choice(("torch|matrix_power", "matrix_power")), 1, power)
     return profiled(op) if power > 1 else op
@@ -213,30 +215,30 @@ def product(dice: Dice, x: Tensor) -> Op:
         "addbmm": ((count, rows, inner), (count, inner, columns)),
     }
     other = _like(dice, x, *dice.shrink(x.shape))
-    match dice.randrange(8):
-        case 0 | 1 if x.ndim <= 2:
-            name = dice.choice(list(factors))
-            return profiled(function(dice, f"torch.{name}", *(_like(dice, x, *shape) for shape in factors[name])))
-        case 2 if 1 <= x.ndim <= 3 and 0 not in x.stride() and (rows, columns) == (rows, *x.shape)[-2:]:
-            factors |= {"addmm": ((rows, inner), (inner, columns))}
-            factors |= {"baddbmm": ((len(x), rows, inner), (len(x), inner, columns))}
-            name = ("addmv", dice.choice(("addr", "addmm", "addbmm")), "baddbmm")[x.ndim - 1]
-            operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in factors[name])
-            op = expression(f"$.{name}_({', '.join(operands)})")
-            return profiled(op) if x.is_contiguous() else op
-        case 3 if 3 in x.shape:
-            dim = _some(dice, dim=(x.shape.index(3), dice.dim(x.ndim)))
-            return _call(dice, x, dice.choice(("cross", "torch|cross")), 1, other, **dim)
-        case 4 if x.element_size() > 2:
-            other = _like(dice, x, *dice.shrink(x.shape[:-2]), dice.choice((1, 3, 30)), columns)
-            return profiled(function(dice, "torch.cdist", other, dice.choice((0, 1.5, 2.0, *INFINITY))))
-        case 5 if x.ndim <= 2:
-            shapes = ((columns, inner), (inner, count), (count,))[: dice.randint(1, 3)]
-            operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in shapes)
-            op = expression(f"torch.linalg.multi_dot([$, {', '.join(operands)}])")
-            return profiled(op) if x.numel() and inner and count else op
-        case 6:
-            return profiled(_call(dice, x, "torch|vdot" if x.ndim == 1 else "torch|dist", 1, other))
+    roll = dice.randrange(8)
+    if roll < 2 and x.ndim <= 2:
+        name = dice.choice(list(factors))
+        return profiled(function(dice, f"torch.{name}", *(_like(dice, x, *shape) for shape in factors[name])))
+    if roll == 2 and 1 <= x.ndim <= 3 and 0 not in x.stride() and (rows, columns) == (rows, *x.shape)[-2:]:
+        factors |= {"addmm": ((rows, inner), (inner, columns))}
+        factors |= {"baddbmm": ((len(x), rows, inner), (len(x), inner, columns))}
+        name = ("addmv", dice.choice(("addr", "addmm", "addbmm")), "baddbmm")[x.ndim - 1]
+        operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in factors[name])
+        op = expression(f"$.{name}_({', '.join(operands)})")
+        return profiled(op) if x.is_contiguous() else op
+    if roll == 3 and 3 in x.shape:
+        dim = _some(dice, dim=(x.shape.index(3), dice.dim(x.ndim)))
+        return _call(dice, x, dice.choice(("cross", "torch|cross")), 1, other, **dim)
+    if roll == 4 and x.element_size() > 2:
+        other = _like(dice, x, *dice.shrink(x.shape[:-2]), dice.choice((1, 3, 30)), columns)
+        return profiled(function(dice, "torch.cdist", other, dice.choice((0, 1.5, 2.0, *INFINITY))))
+    if roll == 5 and x.ndim <= 2:
+        shapes = ((columns, inner), (inner, count), (count,))[: dice.randint(1, 3)]
+        operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in shapes)
+        op = expression(f"torch.linalg.multi_dot([$, {', '.join(operands)}])")
+        return profiled(op) if x.numel() and inner and count else op
+    if roll == 6:
+        return profiled(_call(dice, x, "torch|vdot" if x.ndim == 1 else "torch|dist", 1, other))
     return profiled(_call(dice, x, "vecdot", 1, other, **_some(dice, dim=(dice.dim(x.ndim),))))
 
 
