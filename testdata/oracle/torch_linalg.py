@@ -1,5 +1,6 @@
 """Random calls to torch.fft, torch.linalg, and the older forms of their ops."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from .torch_layout import dtype_of
 
 INFINITY = (code("float('inf')"), code("-float('inf')"))
 MATRIX_ORDERS = ("fro", "nuc", 1, -1, 2, -2, *INFINITY)
+DTYPES = ("float32", "float32", "float64", "complex64")
 FLAG = (False, True)
 # For each op on one batch of matrices: how many outputs it has, and the choices for its keywords.
 Table = dict[str, tuple[int, dict[str, tuple[object, ...]]]]
@@ -66,7 +68,7 @@ UNCHECKED = "qr geqrf lu vander diagonal solve_triangular triangular_solve lu_so
 def _dtype(dice: Dice, shape: Shape) -> str:
     if 0 not in shape and dice.slips():
         return arithmetic_dtype(dice, "torch")
-    return dice.choice(("float32", "float32", "float64", "complex64"))
+    return dice.choice(DTYPES)
 
 
 def _is_identity(x: Tensor) -> bool:
@@ -199,10 +201,10 @@ def as_matrix(dice: Dice, x: Tensor) -> Op:
 
 def norm(dice: Dice, x: Tensor) -> Op:
     options = _some(dice, keepdim=FLAG) | ({"dtype": torch_word("float64")} if dice.chance(0.1) else {})
-    if x.numel() and dice.chance(0.5):
+    if dice.chance(0.5):
         name = dice.choice(("norm", "matrix_norm"))
         return _call(dice, x, name, 1, dice.choice(MATRIX_ORDERS), dice.dims(x.ndim, 2), **options)
-    name = dice.choice(("norm", "vector_norm")) if x.numel() else "vector_norm"
+    name = dice.choice(("norm", "vector_norm"))
     dims = _some(dice, dim=(dice.dim(x.ndim), dice.dims(x.ndim)))
     return _call(dice, x, name, 1, dice.choice((0, 1, 2, 3, -1, *INFINITY)), **dims, **options)
 
@@ -277,4 +279,8 @@ def random_op(dice: Dice, x: Tensor) -> Op:
     makers: list[Callable[[Dice, Tensor], Op]] = [transform] * 4 + [product] * 2 + [norm, on_matrices]
     if _is_identity(x):
         makers = [on_matrices] * 6 + [solve] * 4 + [reflect, fit, as_matrix, product]
-    return dice.choice(makers + [short_time] * (0 < x.ndim < 3))(dice, x)
+    while True:
+        op = dice.choice(makers + [short_time] * (0 < x.ndim < 3))(dice, x)
+        # Only some kernels check the dtype of an empty operand, and tlayout does not know which.
+        if dtype_of(x) in DTYPES or not re.search(r"ones\((\([^)]*)?\b0\b", op.python):
+            return op

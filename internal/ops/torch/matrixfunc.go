@@ -130,8 +130,10 @@ func normOfMatrices(k *kernel.Call) (layout.Layout, error) {
 			return layout.Layout{}, err
 		}
 	}
-	if ops.IsNumber(k.Value("ord")) && rules.CheckNotEmptyAlong(k, dims) != nil {
-		return layout.Layout{}, ops.NeedsBinding("a norm of this order of empty matrices")
+	// A negative order takes the smallest column sum, singular value or row sum, so there must be one.
+	n, _ := ops.AsFloat(k.Value("ord"))
+	if err := rules.CheckNotEmptyAlong(k, map[float64][]int{-1: dims[1:], -2: dims, math.Inf(-1): dims[:1]}[n]); err != nil {
+		return layout.Layout{}, err
 	}
 	if !singular {
 		return layout.PackedRowMajor(k.Env, rules.ReducedShape(x.Shape(), dims, k.Bool("keepdim")), x.DType.RealPart()), nil
