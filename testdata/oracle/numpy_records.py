@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from .dice import Dice
 from .numpy_layout import Array
 from .spelling import INPUT, Op, call, code, expression, function, method, statement
@@ -11,6 +9,14 @@ from .spelling import INPUT, Op, call, code, expression, function, method, state
 NUMBERS = ("?", "u1", ">i1", "i2", ">i2", "<u4", "f4", ">f4", "f8", ">f8", "c8", ">c16")
 TEXTS = ("S1", "S3", "S8", "U1", "<U3", ">U2")
 TIMES = ("M8[ns]", "datetime64[D]", ">M8[10ms]", "m8[s]", "timedelta64[Y]")
+LITERALS = (
+    "[['a', 'bcd'], ['', 'é']]",
+    "['ab', 'c'], 'S5'",
+    "[[1, 2], [3, 4]], '>i2', order='F'",
+    "['2020-02-29', '2021-01-01T10'], 'M8[s]'",
+    "[(1, 'a', [1, 2]), (2.5, 'bc', (3, 4))], np.dtype([('x', 'f4'), ('s', 'U2'), ('v', 'i1', 2)])",
+    "(1, 2), 'i2,f8'",
+)
 
 
 def _spec(dice: Dice, depth: int = 0) -> object:
@@ -80,6 +86,7 @@ def random_op(dice: Dice, x: Array) -> Op:
             dice, "np.frombuffer", code(_dtype(dice)), code(str(dice.choice((-1, 1, 2)))), dice.choice((0, 0, 3, 8))
         ),
         method(dice, dice.choice(("copy", "ravel", "flatten")), order=code(repr(dice.choice("CFAK")))),
+        expression(f"np.array({dice.choice(LITERALS)})"),
         method(dice, "reshape", dice.regroup(x.shape)),
         expression(dice.choice((f"np.tile({INPUT}, 2)", f"np.roll({INPUT}, 1)", f"np.empty_like({INPUT})"))),
         expression(f"np.{dice.choice(('arange', 'eye'))}(3, dtype={dice.choice(NUMBERS[1:])!r})"),
