@@ -21,6 +21,9 @@ func fftOps() []ops.Op {
 			d, err := k.Axis("axis", k.X.Rank())
 			if err != nil && !k.Has("n") {
 				err = ops.As(ops.IndexError, err)
+			} else if k.Has("n") {
+				_, badLength := transformLength(k, nil, k.Size("n"))
+				err = cmp.Or(badLength, err)
 			}
 			if err != nil {
 				return layout.Layout{}, err
@@ -28,10 +31,10 @@ func fftOps() []ops.Op {
 			return step(k, k.X.Layout, d, k.Value("n"))
 		}, help)
 	}
-	several := func(plane, any string, rule kernel.LayoutRule, help string) []ops.Op {
+	several := func(plane, space string, rule kernel.LayoutRule, help string) []ops.Op {
 		return []ops.Op{
 			uncountedOp(plane, "x, s: [sizes] = None, axes: [ints] | None = (-2,-1)"+rest, ops.FFT, rule, help+", along the last two axes."),
-			uncountedOp(any, "x, s: [sizes] = None, axes: [ints] = None"+rest, ops.FFT, rule, help+", along all axes or those named."),
+			uncountedOp(space, "x, s: [sizes] = None, axes: [ints] = None"+rest, ops.FFT, rule, help+", along all axes or those named."),
 		}
 	}
 	frequencies := func(name string, count func(dim.Dim) dim.Dim) ops.Op {
