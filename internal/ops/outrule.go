@@ -43,7 +43,7 @@ const (
 		"fft fft2 fftn ifft ifft2 ifftn rfft rfft2 rfftn irfft irfft2 irfftn hfft hfft2 hfftn ihfft"
 
 	numpyUnknown = "where nan_to_num isclose isreal iscomplex angle sinc i0 real_if_close select piecewise copyto putmask place fill"
-	numpyPlain   = "round around fix isposinf isneginf sum prod mean std var max min amax amin any all argmax argmin cumsum cumprod ptp median " +
+	numpyPlain   = "round around sum prod mean std var max min amax amin any all argmax argmin cumsum cumprod ptp median " +
 		"cumulative_sum cumulative_prod percentile quantile nansum nanprod nanmean nanstd nanvar nanmax nanmin nanargmax nanargmin nancumsum " +
 		"nancumprod nanmedian nanpercentile nanquantile trace matmul matvec vecmat vecdot outer einsum take concatenate concat stack " +
 		"fft fft2 fftn ifft ifft2 ifftn rfft rfft2 rfftn irfft irfft2 irfftn hfft ihfft"

@@ -1,6 +1,6 @@
 """PyTorch's statistics, searches, gathers, scatters and rearrangements.
 
-Each line of the tables is a call. Its fields in braces are drawn by the methods of `Draw`, once for each call.
+Each line of the tables is a call. Its fields in braces are drawn by `Draw`.
 """
 
 import math
@@ -13,7 +13,7 @@ from .dice import Dice, Shape
 from .sources import arithmetic_dtype, operand, source
 from .spelling import Op
 
-# A leading * leaves the call out of the profiler's count: it clones its own result, or tlayout does not count its copies.
+# A leading * leaves the call out of the profiler's count: it clones its result, or tlayout does not count its copies.
 # Names that | separates are drawn from. A dot marks a method, and the rest are functions.
 CALLS = """
 nansum|nanmean($, {dims}, {flag})
@@ -28,9 +28,14 @@ median|nanmedian|mode($, {dim}, {flag})[{pick}]
 kthvalue($, {small}, {dim}, {flag})[{pick}]
 *quantile|nanquantile($, {levels}, {dim_or_none}, {flag}, interpolation={interpolation})
 cummax|cummin($, {dim})[{pick}]
+hash_tensor($, {dims}, keepdim={flag})
+hash_tensor($)
+*any|all($, (), {flag})
+*vander($, {small}, {flag})
+.fill_diagonal_({number})
 logcumsumexp($, {dim})
 .cumsum_|cumprod_({dim})
-*.tril_|triu_()
+.tril_|triu_()
 *cov|corrcoef($)
 *.renorm|renorm_({small}, {dim}, 0.5)
 *norm($, 2, {dims}, {flag}, dtype=torch.{dtype})
@@ -50,7 +55,7 @@ bincount($, {partner})
 diff($, {positive}, {dim})
 *diff($, {small}, {dim}, {entries}, {entries})
 *gradient($, dim={dim}, edge_order={positive})[0]
-*gradient($, spacing=2.0)[{pick}]
+*gradient($, spacing=2.0)[-1]
 *gradient($, spacing=[{coordinates}], dim={dim}, edge_order={positive})[0]
 trapezoid|cumulative_trapezoid($, dx=2, dim={dim})
 trapezoid|cumulative_trapezoid($, {coordinates}, dim={dim})
@@ -112,7 +117,7 @@ as_strided_copy($, ({count},), ({small},))
 
 
 class Draw(dict[str, object]):
-    """The arguments of one call. `dim`, `count` and `dims_list` stay the same within it, so that the others can fit them."""
+    """The arguments of one call. `dim`, `count` and `dims_list` are drawn once, and the others fit them."""
 
     def __init__(self, dice: Dice, x: torch.Tensor) -> None:
         self.dice, self.shape, self.rank = dice, tuple(x.shape), x.ndim
@@ -184,9 +189,10 @@ def first(dice: Dice) -> Op:
 
 
 def _depends_on_kernel(line: str, x: torch.Tensor) -> bool:
-    """Only some kernels reject an empty product of bools, or indices into a dim of size 0."""
-    names = ("index_add", "index_reduce", "tensordot", "inner") if x.dtype == torch.bool else ("index_add", "index_reduce")
-    return x.numel() == 0 and any(name in line for name in names)
+    """Whether the call is one on an empty tensor that only some kernels reject, for which tlayout has no rule."""
+    parts = ["index_add", "index_reduce", "{position}"]
+    parts += ["tensordot", "inner"] if x.dtype == torch.bool else ["'nuc'"] if x.element_size() == 2 else []
+    return x.numel() == 0 and any(part in line for part in parts)
 
 
 def random_op(dice: Dice, x: torch.Tensor) -> Op:
@@ -194,6 +200,7 @@ def random_op(dice: Dice, x: torch.Tensor) -> Op:
     names, _, arguments = line.lstrip("*.").partition("(")
     owner = "$" if line.lstrip("*").startswith(".") else "torch"
     op = Op(None, f"{owner}.{dice.choice(names.split('|'))}({arguments.format_map(Draw(dice, x))}")
-    # Kernels convert the results of sums of 16-bit floats, and copy those of complex numbers. The profiler's count leaves out 0-d results.
+    # Kernels convert the results of sums of 16-bit floats, and copy those of complex numbers.
+    # The profiler's count leaves out 0-d results.
     counted = not x.is_complex() and x.element_size() != 2 and not ("_copy" in names and (x.ndim < 2 or x.numel() == 1))
     return replace(op, profiled=counted and not line.startswith("*"))
