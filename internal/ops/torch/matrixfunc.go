@@ -24,16 +24,13 @@ func aboveTolerance(a matrices) (kernel.Operand, error) {
 	if (k.Has("tol") || k.Has("rcond")) && (k.Has("atol") || k.Has("rtol")) {
 		return values, ops.NoRule("two kinds of tolerance at once", "give only atol and rtol")
 	}
-	if k.Bool("hermitian") {
-		if err := checkMatrices(k, a.Operand, squareMatrix); err != nil {
-			return values, err
-		}
-	}
 	if k.MayCopyInside(); a.Empty(k.Env) {
 		return values, nil
 	}
 	if !k.Bool("hermitian") {
 		a.clone()
+	} else if err := checkMatrices(k, a.Operand, squareMatrix); err != nil {
+		return values, err
 	}
 	for _, name := range []string{"tol", "rcond", "atol", "rtol"} {
 		if t := k.Tensor(name); t != nil {
@@ -133,8 +130,10 @@ func normOfMatrices(k *kernel.Call) (layout.Layout, error) {
 			return layout.Layout{}, err
 		}
 	}
-	if ops.IsNumber(k.Value("ord")) && rules.CheckNotEmptyAlong(k, dims) != nil {
-		return layout.Layout{}, ops.NeedsBinding("a norm of this order of empty matrices")
+	// A negative order takes the smallest column sum, singular value or row sum, so there must be one.
+	n, _ := ops.AsFloat(k.Value("ord"))
+	if err := rules.CheckNotEmptyAlong(k, map[float64][]int{-1: dims[1:], -2: dims, math.Inf(-1): dims[:1]}[n]); err != nil {
+		return layout.Layout{}, err
 	}
 	if !singular {
 		return layout.PackedRowMajor(k.Env, rules.ReducedShape(x.Shape(), dims, k.Bool("keepdim")), x.DType.RealPart()), nil
@@ -199,7 +198,7 @@ func matrixExp(k *kernel.Call) (layout.Layout, error) {
 	}
 	k.MayCopyInside()
 	if _, conflict := x.ViewTorch(k.Env, []dim.Dim{dim.Product(rules.BatchDims(x.Layout).Shape()), x.Size(-1), x.Size(-1)}); conflict != nil {
-		return layout.Layout{}, ops.WhyCannotMerge(ops.CannotMerge, "matrix_exp views its batch dims as one: ", x.Layout, conflict)
+		return layout.Layout{}, ops.WhyCannotMerge(ops.BadStrides, "matrix_exp views its batch dims as one: ", x.Layout, conflict)
 	}
 	return k.RowMajorLike(x), nil
 }
