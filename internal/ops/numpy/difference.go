@@ -51,7 +51,8 @@ func (r *recipe) axisOfNeighbours(o kernel.Operand) (int, bool) {
 
 // difference is o[1:] - o[:-1] along an axis, or != for bools.
 func (r *recipe) difference(o kernel.Operand, d int) kernel.Operand {
-	return r.arithmetic(r.neighbours(o, d))
+	later, _, _ := indexItem(r.Call.Call, o.Layout, d, ops.Slice{Start: dim.Of(1)})
+	return r.arithmetic(o.With(later)) // the other operand differs only in its offset
 }
 
 func differences(r *recipe) layout.Layout {

@@ -134,12 +134,6 @@ func (r *recipe) converted(o kernel.Operand, dtype layout.DType) kernel.Operand 
 	return temporary(emptyLike(r.Env, o.Layout, "K", dtype))
 }
 
-// neighbours returns o[1:] and o[:-1] along an axis.
-func (r *recipe) neighbours(o kernel.Operand, d int) (later, earlier kernel.Operand) {
-	l, _, _ := indexItem(r.Call.Call, o.Layout, d, ops.Slice{Start: dim.Of(1)})
-	return o.With(l), o.With(l) // they differ only in their offsets
-}
-
 // flatOrAlong returns the input and the axis that the call names, or the flattened input if it names none.
 func (r *recipe) flatOrAlong() (layout.Layout, int) {
 	if !r.Has("axis") {

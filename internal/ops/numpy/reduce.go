@@ -115,7 +115,7 @@ func amax(k *kernel.Call) (layout.Layout, error) {
 }
 
 func mean(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := namedAxes(k.Call, false)
+	reduced, err := namedAxes(k.Call, k.Has("where"))
 	return meanOf(k, k.X.Layout, reduced, k.Bool("keepdims")), err
 }
 

@@ -115,8 +115,8 @@ func packBits(r *recipe) layout.Layout {
 	if unpacks {
 		size = x.Axes[d].Size.Scale(8)
 	}
-	result := r.resized(x, d, size)
-	return emptyLike(r.Env, result, "A", layout.Uint8)
+	shape := x.WithAxis(d, size, dim.Of(0)).Shape()
+	return layout.FreshNumPy(r.Env, shape, layout.Uint8, rules.MemoryOrder(isFortran(r.Env, x, "A"), x.Rank()))
 }
 
 func unravel(r *recipe) layout.Layout {

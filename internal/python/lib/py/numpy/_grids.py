@@ -94,6 +94,9 @@ def _grid(key: Any, sparse: bool) -> Any:
         return tuple(
             np.empty(vectors[a].size, dtype)[tuple(slice(None) if d == a else None for d in axes)] for a in axes
         )
+    for item, vector in zip(key, vectors):
+        if vector.size == 0 and (item.stop - (item.start or 0)) / (item.step or 1) <= -1:
+            raise ValueError("a slice of mgrid leads away from its end")
     return np.indices([vector.size for vector in vectors], dtype)
 
 
