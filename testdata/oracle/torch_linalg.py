@@ -1,7 +1,7 @@
 """Random calls to torch.fft, torch.linalg, and the older forms of their ops."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import torch
@@ -276,11 +276,11 @@ def short_time(dice: Dice, x: Tensor) -> Op:
 
 
 def random_op(dice: Dice, x: Tensor) -> Op:
-    makers: list[Callable[[Dice, Tensor], Op]] = [transform] * 4 + [product] * 2 + [norm, on_matrices]
+    makers: Sequence[Callable[[Dice, Tensor], Op]] = [transform] * 4 + [product] * 2 + [norm, on_matrices]
     if _is_identity(x):
         makers = [on_matrices] * 6 + [solve] * 4 + [reflect, fit, as_matrix, product]
     while True:
-        op = dice.choice(makers + [short_time] * (0 < x.ndim < 3))(dice, x)
+        op = dice.choice([*makers, *[short_time] * (0 < x.ndim < 3)])(dice, x)
         # Only some kernels check the dtype of an empty operand, and tlayout does not know which.
         if dtype_of(x) in DTYPES or not re.search(r"ones\((\([^)]*)?\b0\b", op.python):
             return op
