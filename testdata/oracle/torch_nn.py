@@ -249,10 +249,10 @@ def resample(dice: Dice, x: Tensor) -> Op:
 def embedding(dice: Dice, x: Tensor) -> Op:
     indices = index_tensor(dice, dice.shape(dice.randint(0, 3)), "torch")
     if x.ndim == 2 and x.shape[0]:
-        return expression(f"F.embedding({indices}, $)")
+        return profiled(expression(f"F.embedding({indices}, $)"))
     if dice.chance(0.5):
         return profiled(expression(f"F.one_hot({indices}, {dice.randint(0, 4)})"))
-    return expression(f"nn.Embedding(3, {dice.size()})({indices})")
+    return profiled(expression(f"nn.Embedding(3, {dice.size()}, max_norm={dice.choice((None, 1.0))})({indices})"))
 
 
 def pool_sequence(dice: Dice, x: Tensor) -> Op:
