@@ -16,7 +16,7 @@ func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
 		{"order = [0, 1]\nnp.random.shuffle(order)\nprint(order[0], len(order))", "<unknown> 2"},
 		{"out = torch.empty(0)\nlib.f(x, out=out)\nprint(out.shape)", "<unknown>"},
 		{"torch.utils.swap_tensors(r, w)\nprint(r.shape, w.shape)", "<unknown> <unknown>"},
-		{"c = nn.Conv2d(3, 4, 3)\nnn.utils.convert_conv2d_weight_memory_format(c, torch.channels_last)\nprint(c.weight.stride())", "<unknown>"},
+		{"c = nn.Conv2d(3, 4, 3)\nnn.utils.made_up_conversion(c, torch.channels_last)\nprint(c.weight.stride())", "<unknown>"},
 		{"a = np.zeros(1)\na.flat[0] = 1\nprint(a.item())", "<float>"},
 		{"a, b = copy.deepcopy([x, x.view(6)])\nprint(a.shape, b.shape)", "<unknown> <unknown>"},
 		{"items = iter([1, 2])\nlib.take(items)\nprint(list(items))", "<unknown>"},

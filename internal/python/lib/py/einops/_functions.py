@@ -1,7 +1,7 @@
 """The functions of einops that turn a pattern into a few plain calls."""
 
 import _tlayout
-import numpy
+import numpy  # type: ignore[import-not-found]
 import torch
 from torch._support import Any, Sequence, rejection
 

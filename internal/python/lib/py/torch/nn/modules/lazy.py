@@ -2,8 +2,11 @@
 
 import _tlayout
 
-from torch import nn
 from torch._support import Any, Tensor
+from torch.nn.modules.batchnorm import BatchNorm1d, BatchNorm2d, BatchNorm3d
+from torch.nn.modules.conv import Conv1d, Conv2d, Conv3d, ConvTranspose1d, ConvTranspose2d, ConvTranspose3d
+from torch.nn.modules.instancenorm import InstanceNorm1d, InstanceNorm2d, InstanceNorm3d
+from torch.nn.modules.linear import Linear
 
 
 def _lazy(plain: Any, size: str, dim: int, *switched_on: str) -> Any:
@@ -38,16 +41,16 @@ def _take_shapes(layer: Any, model: Any) -> None:
             weight.data = weight.new_empty(getattr(model, name).shape)
 
 
-LazyLinear = _lazy(nn.Linear, "in_features", -1)
-LazyConv1d = _lazy(nn.Conv1d, "in_channels", -2)
-LazyConv2d = _lazy(nn.Conv2d, "in_channels", -3)
-LazyConv3d = _lazy(nn.Conv3d, "in_channels", -4)
-LazyConvTranspose1d = _lazy(nn.ConvTranspose1d, "in_channels", -2)
-LazyConvTranspose2d = _lazy(nn.ConvTranspose2d, "in_channels", -3)
-LazyConvTranspose3d = _lazy(nn.ConvTranspose3d, "in_channels", -4)
-LazyBatchNorm1d = _lazy(nn.BatchNorm1d, "num_features", 1)
-LazyBatchNorm2d = _lazy(nn.BatchNorm2d, "num_features", 1)
-LazyBatchNorm3d = _lazy(nn.BatchNorm3d, "num_features", 1)
-LazyInstanceNorm1d = _lazy(nn.InstanceNorm1d, "num_features", 1, "affine", "track_running_stats")
-LazyInstanceNorm2d = _lazy(nn.InstanceNorm2d, "num_features", 1, "affine", "track_running_stats")
-LazyInstanceNorm3d = _lazy(nn.InstanceNorm3d, "num_features", 1, "affine", "track_running_stats")
+LazyLinear = _lazy(Linear, "in_features", -1)
+LazyConv1d = _lazy(Conv1d, "in_channels", -2)
+LazyConv2d = _lazy(Conv2d, "in_channels", -3)
+LazyConv3d = _lazy(Conv3d, "in_channels", -4)
+LazyConvTranspose1d = _lazy(ConvTranspose1d, "in_channels", -2)
+LazyConvTranspose2d = _lazy(ConvTranspose2d, "in_channels", -3)
+LazyConvTranspose3d = _lazy(ConvTranspose3d, "in_channels", -4)
+LazyBatchNorm1d = _lazy(BatchNorm1d, "num_features", 1)
+LazyBatchNorm2d = _lazy(BatchNorm2d, "num_features", 1)
+LazyBatchNorm3d = _lazy(BatchNorm3d, "num_features", 1)
+LazyInstanceNorm1d = _lazy(InstanceNorm1d, "num_features", 1, "affine", "track_running_stats")
+LazyInstanceNorm2d = _lazy(InstanceNorm2d, "num_features", 1, "affine", "track_running_stats")
+LazyInstanceNorm3d = _lazy(InstanceNorm3d, "num_features", 1, "affine", "track_running_stats")

@@ -102,11 +102,11 @@ class RNNBase(Module):
     def forward(self, input: Any, hx: Any = None) -> tuple[Any, Any]:
         if _tlayout.is_unknown(input) or not isinstance(input, tuple):
             return self._run(input, hx)
-        from torch.nn.utils.rnn import batch_size_of
+        from torch.nn.utils.rnn import PackedSequence, batch_size_of
 
         data, sizes, order, unsorted = input
         output, last = self._run_packed(data, hx, batch_size_of(sizes), order)
-        return type(input)(output, sizes, order, unsorted), last
+        return PackedSequence(output, sizes, order, unsorted), last
 
     def _check_input(self, input: Tensor, *ranks: int) -> None:
         _tlayout.refuse_autocast()
