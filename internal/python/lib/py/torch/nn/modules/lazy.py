@@ -25,11 +25,12 @@ def _lazy(plain: Any, size: str, dim: int, *switched_on: str) -> Any:
                 _tlayout.refuse(f"the first input of a Lazy{plain.__name__} is unknown")
             _tlayout.without_steps(_take_shapes, layer, plain(known, *args, **kwargs))
             setattr(layer, size, known)
-            layer._forward_pre_hooks.pop(handle)
+            hooks = layer._forward_pre_hooks  # a copy of the layer has handles of its own
+            del hooks[next(handle for handle, (hook, _) in hooks.items() if hook is finish)]
             if type(layer) is lazy:
                 layer.__class__ = plain
 
-        handle = self.register_forward_pre_hook(finish, with_kwargs=True)
+        self.register_forward_pre_hook(finish, with_kwargs=True)
 
     lazy = type("Lazy" + plain.__name__, (plain,), {"__init__": construct})
     return lazy
