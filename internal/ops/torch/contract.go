@@ -76,13 +76,19 @@ func contractDims(a *assembly, left, right *ops.Tensor, leftDims, rightDims []in
 	var product *ops.Tensor
 	switch {
 	case !a.Env.IsOne(dim.Product(rows)) || !a.Env.IsOne(dim.Product(columns)):
-		product = a.run("mm", a.run("reshape", left, dim.Product(rows), inner), a.run("reshape", right, inner, dim.Product(columns)))
+		product = a.run("mm", asOneMatrix(a, left, "last", dim.Product(rows), inner), asOneMatrix(a, right, "first", inner, dim.Product(columns)))
 	case left.Contiguous(a.Env) && right.Contiguous(a.Env):
 		product = a.run("dot", a.run("flatten", left), a.run("flatten", right))
 	default:
 		product = a.run("sum", a.run("mul", a.run("squeeze", left), a.run("squeeze", right)), sameDType)
 	}
 	return a.run("reshape", product, slices.Concat(rows, columns))
+}
+
+func asOneMatrix(a *assembly, t *ops.Tensor, summedDimsAt string, shape ...dim.Dim) *ops.Tensor {
+	o := a.Operand(t, "an operand")
+	o.Tensor = a.argumentBehind(t)
+	return t.WithLayout(a.Reshape(o, shape, "with its summed dims moved "+summedDimsAt+", it must become one matrix").Layout)
 }
 
 // splitDims returns the dims that a list names, and the others.

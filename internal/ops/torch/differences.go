@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -23,12 +24,20 @@ func differenceOps() []ops.Op {
 		return dim.Of(int64(len(gradientDims(c)))), true, nil
 	}
 	return []ops.Op{
-		assembledOp("diff", "x, n: int = 1, dim|axis: int = -1, prepend: tensor = None, append: tensor = None", methodAndFunction, ops.Computes, difference,
-			"The differences of neighbours, n times over; in the order of the input's strides."),
+		withCheck(checkDiffOrder, assembledOp("diff", "x, n: int = 1, dim|axis: int = -1, prepend: tensor = None, append: tensor = None", methodAndFunction, ops.Computes, difference,
+			"The differences of neighbours, n times over; in the order of the input's strides.")),
 		gradientRow,
 		assembledOp("trapezoid trapz", sampled, ops.Function, ops.Computes, trapezoid, "The area under sampled values."),
 		assembledOp("cumulative_trapezoid", sampled, ops.Function, ops.Computes, cumulativeTrapezoid, "The running area under sampled values; row-major."),
 	}
+}
+
+// checkDiffOrder rejects a tensor in the place of n.
+func checkDiffOrder(c *ops.Call) *diag.Error {
+	if c.ByPosition("prepend") && !c.ByPosition("n") {
+		return diag.Errorf(diag.Syntax, "diff takes an integer for n, not a tensor").WithHint("write prepend= or append=")
+	}
+	return nil
 }
 
 // neighbours applies an op to each element and the one before it.
