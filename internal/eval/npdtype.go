@@ -128,6 +128,9 @@ func numpyAttr(th *interp.Thread, t layout.DType, name string) (Value, bool) {
 	case "isnative":
 		return interp.Bool(isNative(t)), true
 	case "alignment":
+		if d.Aligned { // a selection of its fields prints the same, and has the alignment 1
+			return th.NewUnknown("tlayout does not know the alignment of this record"), true
+		}
 		return interp.IntOf(d.Alignment()), true
 	case "shape":
 		return interp.Tuple(each.Map(d.Shape, ops.Integer)), true
