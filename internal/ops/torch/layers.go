@@ -124,14 +124,15 @@ func bilinear(k *kernel.Call) (layout.Layout, error) {
 	}
 
 	// Each output feature takes two products, which make the same copies every time.
-	once, one := &kernel.Call{Call: k.Call}, dim.Of(1)
-	left.Layout = left.Insert(2, one, left.ItemSize())
-	weight.Layout = weight.WithAxis(0, one, weight.Axes[0].Stride)
-	product, _ := contractByBMM(once, left, weight, []int{1})
-	right.Layout = right.Insert(1, one, right.Size(1).Mul(right.Axes[1].Stride))
-	_, _ = contractByBMM(once, kernel.Operand{Layout: product, Role: "the first product"}, right, []int{2})
+	// The dims are the rows, the one output feature, and the features of each input.
+	once := &kernel.Call{Call: k.Call}
+	left.Layout = rules.Unsqueeze(rules.Unsqueeze(left.Layout, 1), 3)
+	right.Layout = rules.Unsqueeze(rules.Unsqueeze(right.Layout, 1), 2)
+	slice := weight.With(rules.Unsqueeze(weight.Layout, 0).WithAxis(1, dim.Of(1), weight.Axes[0].Stride))
+	product, _ := contractByBMM(once, left, slice, []int{2})
+	_, _ = contractByBMM(once, kernel.Operand{Layout: product, Role: "the first product"}, right, []int{3})
 	for _, hidden := range once.Hidden {
-		hidden.Bytes = hidden.Bytes.Mul(k.Arg("weight").Size(0))
+		hidden.Bytes = hidden.Bytes.Mul(weight.Size(0))
 		k.Hidden = append(k.Hidden, hidden)
 	}
 	return result, nil
