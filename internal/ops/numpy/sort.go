@@ -46,6 +46,9 @@ func checkSort(k *kernel.Call, l layout.Layout, d int) error {
 	if kind := strings.ToLower(k.Str("kind")); k.Has("kind") && (kind == "" || !strings.Contains("qmhs", kind[:1]) || k.Has("stable")) {
 		return ops.Reject(ops.BadArgument, "kind is quicksort, mergesort, heapsort or stable, and does not go with stable=")
 	}
+	if k.Has("kth") && len(k.Sizes("kth")) == 0 {
+		return ops.Raise(ops.TypeError, ops.BadArgument, "kth needs at least one integer")
+	}
 	for _, kth := range k.Sizes("kth") {
 		if !l.Empty(k.Env) && !isIndexOf(k, kth, l.Axes[d].Size) {
 			return ops.Reject(ops.OutOfRange, "there is no element %v among %v", kth, l.Axes[d].Size)
