@@ -70,7 +70,7 @@ func runWithOut(call *Call) (Result, error) {
 	if out == nil {
 		return Result{}, noRuleForOut("this out= of " + c.Op.Called())
 	}
-	if c.Op.Copies == Creates && !c.Has("dtype") { // a constructor takes out's dtype
+	if c.Op.Framework == Torch && c.Op.Copies == Creates && !c.Has("dtype") { // a constructor takes out's dtype
 		plain = c.With("dtype", out.DType)
 	}
 	result, err := c.Op.Run(plain)

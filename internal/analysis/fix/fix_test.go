@@ -61,6 +61,7 @@ func TestNoFixChangesWhatTheProgramComputes(t *testing.T) {
 		"exp = torch.log; exp(torch.ones(3)).clone()": {"x.log()"},
 		"f = nn.GELU(); f(torch.ones(3)).clone()":     {"x"},
 		"3x4 | flip 0 | flip 0 | requires_grad_":      nil,
+		"3x4 | pin_memory | cuda":                     nil,
 	} {
 		var got []string
 		for _, fix := range advise(t, ops.Torch, program).Fixes {
