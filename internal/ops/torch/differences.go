@@ -111,6 +111,9 @@ func gradient(a *assembly) *ops.Tensor {
 	}
 	pick, err := rules.Pick(a.Call.Call, len(dims))
 	a.check(err)
+	if !x.DType.Inexact() {
+		a.MayCopyInside()
+	}
 	return slopeAlong(a, dims[pick], spacings[pick], order)
 }
 

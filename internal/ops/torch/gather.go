@@ -94,7 +94,7 @@ func indexSelect(k *kernel.Call) (ops.Result, error) {
 	if err := checkRowsSelected(k, index.Tensor, k.X.Layout, d); err != nil {
 		return ops.Result{}, err
 	}
-	if k.Contiguous(index, ops.ContiguousFormat); d == 1 { // the CPU has a loop of its own for this dim
+	if k.Contiguous(index, ops.ContiguousFormat); d == 1 && !index.Empty(k.Env) { // the CPU has a loop of its own for this dim
 		k.Contiguous(k.Input(), ops.ContiguousFormat)
 	}
 	return rules.Take(k.Call, k.X.Layout, d, rules.Positions{Count: index.Count(), Values: k.Elements(index.Tensor)}), nil

@@ -100,6 +100,9 @@ func checkScatterBy(reductions string) func(*kernel.Call) error {
 		if err := cmp.Or(checkScatter(k), checkWord(k, "reduce", reductions)); err != nil || k.Tensor("index").Empty(k.Env) || k.X.Empty(k.Env) {
 			return err
 		}
+		if k.Has("include_self") && !k.Bool("include_self") { // a first scatter resets the elements
+			k.CastOnCPU(k.Arg("index"), layout.Int64)
+		}
 		return checkScatterReduction(k)
 	}
 }
