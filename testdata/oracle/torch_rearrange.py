@@ -151,19 +151,19 @@ class Draw(dict[str, object]):
             "sections": lambda: (cut, dice.near(self.size - cut)),
             "reduction": lambda: repr(dice.choice(("sum", "prod", "mean", "amax", "amin"))),
             "interpolation": lambda: repr(dice.choice(("linear", "lower", "higher", "midpoint", "nearest"))),
-            "levels": lambda: dice.choice((0.5, dice.near(1), self.values(()), self.values((self.length,)))),
-            "one": lambda: self.values(()),
-            "same": lambda: self.values(shape),
-            "partner": lambda: self.values(dice.shrink(shape)),
-            "anything": lambda: self.values(dice.shape(dice.randint(0, 2))),
-            "vector": lambda: self.values((self.length,)),
-            "coordinates": lambda: self.values((self.size,)),
-            "regrouped": lambda: self.values(tuple(dice.factors(math.prod(shape), 2))),
-            "searched": lambda: self.values((*shape[:-1], self.length)),
-            "entries": lambda: self.values((*before, self.length, *after) if rank else ()),
-            "selected": lambda: self.values(before + after),
-            "diagonal": lambda: self.values((*shape[2:], min(shape[:2], default=1))),
-            "put_values": lambda: self.values(dice.shrink((self.length, *shape[1:]))),
+            "levels": lambda: dice.choice((0.5, dice.near(1), self.ones(()), self.ones((self.length,)))),
+            "one": lambda: self.ones(()),
+            "same": lambda: self.ones(shape),
+            "partner": lambda: self.ones(dice.shrink(shape)),
+            "anything": lambda: self.ones(dice.shape(dice.randint(0, 2))),
+            "vector": lambda: self.ones((self.length,)),
+            "coordinates": lambda: self.ones((self.size,)),
+            "regrouped": lambda: self.ones(tuple(dice.factors(math.prod(shape), 2))),
+            "searched": lambda: self.ones((*shape[:-1], self.length)),
+            "entries": lambda: self.ones((*before, self.length, *after) if rank else ()),
+            "selected": lambda: self.ones(before + after),
+            "diagonal": lambda: self.ones((*shape[2:], min(shape[:2], default=1))),
+            "put_values": lambda: self.ones(dice.shrink((self.length, *shape[1:]))),
             "mask": lambda: operand(dice, "torch", dice.shrink(shape), "bool"),
             "position": lambda: self.indices(()),
             "listed": lambda: self.indices((self.length,)),
@@ -171,7 +171,7 @@ class Draw(dict[str, object]):
             "within": lambda: self.indices(dice.shrink(shape) if dice.chance(0.2) else shape),
         }[name]()  # type: ignore[no-untyped-call]
 
-    def values(self, shape: Shape) -> str:
+    def ones(self, shape: Shape) -> str:
         dtype = arithmetic_dtype(self.dice, "torch") if self.dice.chance(0.08) else self.own_dtype
         return operand(self.dice, "torch", shape, dtype)
 
