@@ -32,7 +32,7 @@ func TestTheRunGoesOnPastAnUnknownCall(t *testing.T) {
 		{"x[:, lib.part()]", "unsupported 3:6", "[3]"},
 		{"x.view(*lib.shape())", "unsupported 3:9", "[3]"},
 		{"y = lib.make()\ny.view(3)", "unsupported 3:5", "[3]"},
-		{"x.set_(x.untyped_storage())\nx", "unsupported 3:3", "[3]"},
+		{"x.set_(x.untyped_storage())\nx", "unsupported 3:1", "[3]"},
 		{"def main(): lib.f(x.T)\nmain()", "(3, 4):(4, 1)", "[3]"},
 		{"for batch in lib.loader():\n    x = x.T", "unsupported 3:14", "[3]"},
 		{"with lib.autocast():\n    x @ x.T", "unsupported 3:6 tlayout cannot know what this with block changes", "[3]"},
