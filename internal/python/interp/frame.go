@@ -26,10 +26,11 @@ type Frame struct {
 	enclosing *Frame // where its code is written; nil for a module
 	name      string // of its function or class
 	scope     *syntax.Scope
-	slots     []Value // by scope.Slots; unset where a variable has no value
-	names     *Dict   // of a class body, which has no scope
-	class     *Class  // that a class body made
-	private   string  // what Python puts before a name such as __x here
+	def       *syntax.Function // if it runs a function
+	slots     []Value          // by scope.Slots; unset where a variable has no value
+	names     *Dict            // of a class body, which has no scope
+	class     *Class           // that a class body made
+	private   string           // what Python puts before a name such as __x here
 	generator *Generator
 	wish      wish
 	born      int
@@ -228,7 +229,26 @@ func (th *Thread) Locals() *Dict {
 			locals.SetNamed(th, names[slot], v)
 		}
 	}
+	if f.def != nil && !f.Module.IsLibrary {
+		th.addFreeVariables(locals)
+	}
 	return locals
+}
+
+// addFreeVariables adds what the running function uses of the functions around it. super() uses __class__.
+func (th *Thread) addFreeVariables(locals *Dict) {
+	f := th.frame
+	syntax.WalkAll(f.def.Body, func(node syntax.Statement) bool {
+		th.Spend(1)
+		if name, ok := node.(*syntax.Name); ok {
+			if home, slot := f.home(name.Text); home != nil && !Is[unset](home.slots[slot]) {
+				locals.SetNamed(th, name.Text, home.slots[slot])
+			} else if method := f.method(); method != nil && (name.Text == "super" || name.Text == "__class__") {
+				locals.SetNamed(th, "__class__", method.enclosing.class)
+			}
+		}
+		return true
+	})
 }
 
 // mangled returns the name that Python uses for __x inside a class.

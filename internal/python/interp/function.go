@@ -149,6 +149,7 @@ func (th *Thread) noteSkipped(decorator syntax.Expr) {
 // Call implements Callable.
 func (f *Function) Call(th *Thread, args Args) Value {
 	frame := th.nested(f.enclosing, &f.Def.Scope)
+	frame.def = f.Def
 	frame.name = f.Def.Name.Text
 	f.bind(th, frame.slots, args)
 	switch frame.Started = th.Host.Progress(); {

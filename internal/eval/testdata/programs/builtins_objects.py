@@ -83,3 +83,15 @@ def typed(x: "int", *rest: "str") -> "None":
 
 
 print(list(typed.__annotations__), typed.__globals__ is globals(), hasattr(typed, "__closure__"), hasattr(1, "to_bytes"))
+
+
+def settings_of(outer, unused):
+    class Keeper:
+        def __init__(self, given):
+            super().__init__()
+            print(sorted(locals()), outer)
+
+    return Keeper(1)
+
+
+settings_of(2, 3)
