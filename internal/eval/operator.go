@@ -41,13 +41,13 @@ func isUpdate(op string) bool {
 
 // takes reports whether a value can be the other operand of the tensor's operators.
 func (t *tensor) takes(v Value) bool {
-	switch v.(type) {
+	switch v := v.(type) {
 	case *tensor, *numpyNumber, *roughFloat, *interp.Unknown:
 		return true
 	case interp.Tuple, *interp.List, *size:
 		return t.now().Framework == ops.NumPy && !t.now().Scalar
 	case *interp.Object:
-		return interp.IsNumber(v.(*interp.Object).Base)
+		return interp.IsNumber(v.Base)
 	}
 	return interp.IsNumber(v)
 }
