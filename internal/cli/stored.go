@@ -22,11 +22,6 @@ func (s *storedFiles) load(path, name string) (*ops.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A cast to the same dtype would copy it, and from_numpy would refuse it.
-	if stored.BigEndian {
-		return nil, diag.Errorf(diag.Unsupported, "this array is big-endian, and chains know only the native byte order").
-			WithHint("start from its shape instead")
-	}
 	t, err := file.Loaded(stored)
 	if err != nil {
 		return nil, diag.Errorf(diag.Unsupported, "this tensor cannot start a chain: %v", err)
@@ -44,7 +39,7 @@ func (s *storedFiles) loadAll(path string) ([]eval.Stored, error) {
 	for i := range file.Tensors {
 		stored := &file.Tensors[i]
 		all[i].Name = stored.Name
-		if t, err := file.Loaded(stored); err == nil && !stored.BigEndian {
+		if t, err := file.Loaded(stored); err == nil {
 			t.Storage = cmp.Or(storages[stored.Storage], t.Storage)
 			all[i].Tensor, storages[stored.Storage] = t, t.Storage
 		}

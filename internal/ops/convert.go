@@ -25,6 +25,8 @@ func (b *binder) convert(p *param, v Value) (Value, bool) {
 	case isText && p.kind == dtypeKind && !inChain:
 		dtype, known := ParseTypeCode(string(code))
 		return dtype, known && b.Op.Framework == NumPy // PyTorch takes no dtype as a string
+	case p.kind == dtypeKind && IsSequence(v) && b.Op.Framework == NumPy:
+		return DTypeFromSpec(v, false)
 	case p.kind.isWord():
 		return convertWord(p.kind, v, b.Op.Framework)
 	}

@@ -23,6 +23,9 @@ func stageOf(name string, args ...Arg) string {
 		if order, ok := arg.Value.(Str); ok && arg.Keyword == "order" {
 			words[i] = string(order)
 		}
+		if dtype, ok := arg.Value.(layout.DType); ok && dtype.Described() {
+			words[i] = dtype.Description().Literal(true)
+		}
 		if arg.Keyword != "" {
 			words[i] = arg.Keyword + "=" + words[i]
 		}
@@ -50,7 +53,9 @@ func SourceStage(framework Framework, l layout.Layout) (string, bool) {
 	if l.Rank() > 0 && len(l.Count().Names()) == 0 && Every(TupleOf(l.Shape()), IsConstantInt) {
 		text = strings.ReplaceAll(joinRepr(TupleOf(l.Shape())), ", ", "x")
 	}
-	if l.DType != framework.DefaultDType() {
+	if l.DType.Described() {
+		text += " " + l.DType.Description().Literal(true)
+	} else if l.DType != framework.DefaultDType() {
 		text += " " + l.DType.String()
 	}
 	strides, _ := l.Strides()
@@ -70,6 +75,9 @@ func SourcePython(framework Framework, l layout.Layout) (string, bool) {
 	module := Function.prefix(framework)
 	empty := func(shape ...dim.Dim) string {
 		return fmt.Sprintf("%sempty(%v, dtype=%s%v)", module, Shape(shape), module, l.DType)
+	}
+	if l.DType.Described() {
+		return "", false
 	}
 	if isDefault(l) && dim.Identical(l.Offset, dim.Of(0)) {
 		return empty(l.Shape()...), true
@@ -102,6 +110,10 @@ func (s *Spelled) writeValue(framework Framework, v Value) bool {
 	if t, ok := v.(*Tensor); ok {
 		s.Python, s.Tensors = append(s.Python, ""), append(s.Tensors, t)
 		return t.Step != Unnumbered
+	}
+	if dtype, ok := v.(layout.DType); ok && dtype.Described() {
+		s.write("np.dtype(" + dtype.Description().Literal(true) + ")")
+		return true
 	}
 	if Is[layout.DType](v) || Is[MemoryFormat](v) {
 		s.write(Function.prefix(framework))
