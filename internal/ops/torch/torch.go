@@ -41,8 +41,8 @@ func ComputeOps() []ops.Family {
 // RareOps returns the ops that most programs do without, so that those need not index them.
 func RareOps() []ops.Family {
 	return []ops.Family{
-		{Title: "Special functions", Ops: specialOps()},
-		{Title: "Windows and ranges", Ops: rangeOps()},
+		{Title: "Special functions and rarer arithmetic", Ops: specialOps()},
+		{Title: "Ranges, windows, random numbers and storage", Ops: rangeOps()},
 		{Title: "Statistics and searching", Ops: statisticOps()},
 		{Title: "Rearranging", Ops: rearrangeOps()},
 		{Title: "Linear algebra", Ops: linalgOps()},
