@@ -136,6 +136,8 @@ class OpsTest(unittest.TestCase):
                         continue
                     if name in ("multinomial", "lu_factor", "ldl_factor"):  # they cannot work on zeros
                         continue
+                    if name == "unravel_index":  # the values may be outside the shape
+                        continue
                     fixed.add(name)
                     with self.subTest(chain=chain, python=fix["python"]), suppress(*SINGULAR):
                         result = eval(fix["python"], MODULES, {"x": source(framework, shape, dtype)})
