@@ -97,8 +97,11 @@ func maskedResult(k *kernel.Call) (layout.Layout, error) {
 // checkScatterBy is checkScatter for an op that takes some reductions.
 func checkScatterBy(reductions string) func(*kernel.Call) error {
 	return func(k *kernel.Call) error {
-		if err := cmp.Or(checkScatter(k), checkWord(k, "reduce", reductions)); err != nil || k.Tensor("index").Empty(k.Env) || k.X.Empty(k.Env) {
+		if err := cmp.Or(checkScatter(k), checkWord(k, "reduce", reductions)); err != nil {
 			return err
+		}
+		if k.Str("reduce") != "mean" && (k.Tensor("index").Empty(k.Env) || k.X.Empty(k.Env)) { // no kernel runs, but a mean still divides
+			return nil
 		}
 		if k.Has("include_self") && !k.Bool("include_self") { // a first scatter resets the elements
 			k.CastOnCPU(k.Arg("index"), layout.Int64)
