@@ -25,6 +25,9 @@ func (b *binder) convert(p *param, v Value) (Value, bool) {
 	case isText && p.kind == dtypeKind && !inChain:
 		dtype, known := ParseTypeCode(string(code))
 		return dtype, known && b.Op.Framework == NumPy // PyTorch takes no dtype as a string
+	case p.itemsTakeNone && IsSequence(v):
+		items, _ := Items(v)
+		return v, Every(items, func(item Value) bool { return item == nil || p.kind.hasItem(item) })
 	case p.kind.isWord():
 		return convertWord(p.kind, v, b.Op.Framework)
 	}

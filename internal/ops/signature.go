@@ -58,6 +58,7 @@ type param struct {
 	keywordOnly   bool
 	optional      bool
 	takesNone     bool
+	itemsTakeNone bool
 	defaultValue  Value
 	defaultText   string // the default, as the signature writes it
 }
@@ -84,6 +85,7 @@ func (p *param) keyword() string {
 //	*dims: ints               a list, whose items may be separate arguments
 //	*sizes: size              separate arguments, and no list
 //	dims: [ints]              a tuple or a list, and no lone integer
+//	size: sizes?              any item may be None
 //	dim: int = ...            may be left out, but may not be None
 //	nan: number | None = 0    may be None, though that is not its default
 //	_layout: any = None       accepted, but left out of the usage
@@ -108,6 +110,7 @@ func parseParam(text string, keywordOnly bool) param {
 	p := param{keywordOnly: keywordOnly}
 	text, p.defaultText, p.optional = strings.Cut(text, " = ")
 	text, p.takesNone = strings.CutSuffix(text, " | None")
+	text, p.itemsTakeNone = strings.CutSuffix(text, "?")
 	text, p.variadic = strings.CutPrefix(text, "*")
 	names, kindName, _ := strings.Cut(text, ": ")
 	for written := range strings.SplitSeq(strings.TrimPrefix(names, "*"), "|") {

@@ -133,6 +133,12 @@ def fractional_pool(dice: Dice, x: Tensor) -> Op:
     return replace(pick(op, dice.randint(0, 1)), profiled=op.chain is not None) if indices else op
 
 
+def adaptive_pool(dice: Dice, x: Tensor) -> Op:
+    spatial, kind = _spatial(dice, x, 2), dice.choice(("Avg", "Max"))
+    sizes = tuple(dice.choice((None, None, 1, 2)) for _ in range(spatial))
+    return _use(dice, f"adaptive_{kind.lower()}_pool{spatial}d", f"Adaptive{kind}Pool{spatial}d", output_size=sizes)
+
+
 def unpool(dice: Dice, x: Tensor) -> Op:
     spatial = _spatial(dice, x)
     indices = _indices(dice, x.shape, "int32" if dice.slips() else "int64")
@@ -328,6 +334,7 @@ OPS: dict[Callable[[Dice, Tensor], Op], range] = {
     crop: range(2, 6),
     padded_output: range(2, 6),
     fractional_pool: range(3, 6),
+    adaptive_pool: range(3, 6),
     resample: range(3, 6),
     empty_batch: range(3, 6),
     projected: range(2, 4),

@@ -158,7 +158,8 @@ func checkInt64(index kernel.Operand) error {
 func embeddingOps() []ops.Op {
 	return []ops.Op{
 		functionalOp("one_hot", "x, num_classes: size = -1", oneHot, "A row of int64 with a single 1, for each index."),
-		functionalOp("embedding", "x, weight: tensor, padding_idx: int = None", embedding, "Look up a row of the weight for each index."),
+		functionalOp("embedding", "x, weight: tensor, padding_idx: int = None, max_norm: number = None, norm_type: number = 2, "+
+			"scale_grad_by_freq: bool = False, sparse: bool = False", embedding, "Look up a row of the weight for each index."),
 	}
 }
 
@@ -182,6 +183,10 @@ func lookUpRows(k *kernel.Call, weight kernel.Operand) (layout.Layout, error) {
 	indices := k.Operand(k.X, "the indices")
 	if err := cmp.Or(kernel.CheckRank(weight, 2, 2), checkIndexDType(indices)); err != nil {
 		return layout.Layout{}, err
+	}
+	if k.Has("max_norm") { // the rows that it reads are rescaled in place
+		indices = k.Contiguous(indices, ops.ContiguousFormat)
+		weight.Tensor.Storage.Overwritten()
 	}
 	k.Contiguous(k.Reshape(indices, []dim.Dim{indices.Count()}, "the indices are flattened"), ops.ContiguousFormat)
 	return layout.PackedRowMajor(k.Env, append(indices.Shape(), weight.Size(1)), weight.DType), checkRowsSelected(k, k.X, weight.Layout, 0)

@@ -32,11 +32,11 @@ func poolOps() []ops.Op {
 		functionalOp("avg_pool2d", average+divisor, pool2D, "The mean of each window; keeps channels_last."),
 		functionalOp("avg_pool3d", average+divisor, avgPool3D, "The mean of each window over three dims; row-major."),
 		alsoFunction(functionalOp("adaptive_avg_pool1d", adaptive, as2D(adaptiveAvgPool(2)), "As adaptive_avg_pool2d, on an image of height 1.")),
-		functionalOp("adaptive_avg_pool2d", adaptive, adaptiveAvgPool(2), "Average down to a given height and width; keeps channels_last."),
-		functionalOp("adaptive_avg_pool3d", adaptive, adaptiveAvgPool(3), "Average down to a given depth, height and width."),
+		functionalOp("adaptive_avg_pool2d", adaptive+"?", adaptiveAvgPool(2), "Average down to a given height and width; keeps channels_last."),
+		functionalOp("adaptive_avg_pool3d", adaptive+"?", adaptiveAvgPool(3), "Average down to a given depth, height and width."),
 		maxPoolOp("adaptive_max_pool1d", adaptive, as2D(adaptiveMaxPool(2)), "As adaptive_max_pool2d, on an image of height 1."),
-		maxPoolOp("adaptive_max_pool2d", adaptive, adaptiveMaxPool(2), "The largest of each cell of a grid of a given size; keeps channels_last."),
-		maxPoolOp("adaptive_max_pool3d", adaptive, adaptiveMaxPool(3), "As adaptive_max_pool2d, over three dims; row-major."),
+		maxPoolOp("adaptive_max_pool2d", adaptive+"?", adaptiveMaxPool(2), "The largest of each cell of a grid of a given size; keeps channels_last."),
+		maxPoolOp("adaptive_max_pool3d", adaptive+"?", adaptiveMaxPool(3), "As adaptive_max_pool2d, over three dims; row-major."),
 	}
 }
 
@@ -141,9 +141,24 @@ func avgPool3D(k *kernel.Call) (layout.Layout, error) {
 	return pooledRowMajor(k, sizes), nil
 }
 
+// adaptiveSizes reads output_size, in which None stands for the input's size.
+func adaptiveSizes(k *kernel.Call, spatial int) ([]dim.Dim, error) {
+	if items, _ := ops.Items(k.Value("output_size")); slices.Contains(items, nil) {
+		if len(items) >= k.X.Rank() {
+			return nil, ops.As(ops.ValueError, kernel.CheckRank(k.Input(), len(items)+1, layout.MaxRank))
+		}
+		filled := ops.TupleOf(k.X.Shape()[k.X.Rank()-len(items):])
+		for d, item := range items {
+			filled[d] = cmp.Or(item, filled[d])
+		}
+		k = &kernel.Call{Call: k.With("output_size", filled)}
+	}
+	return exactlyPerDim(k, "output_size", spatial, 0)
+}
+
 func adaptiveMaxPool(spatial int) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
-		sizes, err := exactlyPerDim(k, "output_size", spatial, 0)
+		sizes, err := adaptiveSizes(k, spatial)
 		if err = cmp.Or(err, checkImage(k, spatial+1, spatial+2)); err != nil {
 			return layout.Layout{}, err
 		}
@@ -156,7 +171,7 @@ func adaptiveMaxPool(spatial int) kernel.LayoutRule {
 
 func adaptiveAvgPool(spatial int) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
-		sizes, err := exactlyPerDim(k, "output_size", spatial, 0)
+		sizes, err := adaptiveSizes(k, spatial)
 		if err == nil && ops.IsSequence(k.Value("output_size")) { // only then is the rank checked before a mean
 			err = kernel.CheckRank(k.Input(), spatial+1, layout.MaxRank)
 		}

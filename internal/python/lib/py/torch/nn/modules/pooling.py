@@ -57,13 +57,6 @@ class _AvgPoolNd(Module):
         return getattr(F, self._op)(input, *window, self.ceil_mode, self.count_include_pad, self.divisor_override)
 
 
-def _filled(output_size: Any, input: Tensor) -> Any:
-    """Replaces each None by the input's size."""
-    if not isinstance(output_size, (tuple, list)) or len(output_size) > input.dim():
-        return output_size
-    return [input.shape[d] if size is None else size for d, size in enumerate(output_size, -len(output_size))]
-
-
 class _AdaptiveMaxPoolNd(Module):
     _op: str
     _in_repr = "output_size"
@@ -75,7 +68,7 @@ class _AdaptiveMaxPoolNd(Module):
 
     @one_step
     def forward(self, input: Tensor) -> Any:
-        return getattr(F, self._op)(input, _filled(self.output_size, input), self.return_indices)
+        return getattr(F, self._op)(input, self.output_size, self.return_indices)
 
 
 class _AdaptiveAvgPoolNd(Module):
@@ -88,7 +81,7 @@ class _AdaptiveAvgPoolNd(Module):
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:
-        return getattr(F, self._op)(input, _filled(self.output_size, input))
+        return getattr(F, self._op)(input, self.output_size)
 
 
 class MaxPool1d(_MaxPoolNd):

@@ -1,6 +1,6 @@
 """Embeddings."""
 
-from _tlayout import because, one_step, overwrite
+from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
@@ -58,10 +58,7 @@ class Embedding(_Table):
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:
-        if self.max_norm is not None:
-            input = because("max_norm needs the indices contiguous", input.contiguous())
-            overwrite(self.weight)
-        return F.embedding(input, self.weight)
+        return F.embedding(input, self.weight, None, self.max_norm)
 
     def extra_repr(self) -> str:
         padding = "" if self.padding_idx is None else f", padding_idx={self.padding_idx}"
