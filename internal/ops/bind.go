@@ -35,6 +35,8 @@ func (op *Op) Bind(env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Er
 	b := binder{Call: c}
 	if spelling == AsChain {
 		args = b.withoutOuterParentheses(args)
+	} else if op.Overload != nil {
+		args = op.Overload(args)
 	}
 	for len(args) > 0 {
 		taken, err := 1, (*diag.Error)(nil)

@@ -102,6 +102,8 @@ type Op struct {
 	Run    Rule
 	// InPython rejects combinations of arguments that match none of the framework's overloads. Chains skip it.
 	InPython func(*Call) *diag.Error
+	// Overload rewrites Python's arguments where they fit one of the framework's overloads that the signature cannot express.
+	Overload func([]Arg) []Arg
 	// ReadsStorage is set if the op addresses the storage directly, and so can reach elements outside its input.
 	ReadsStorage bool
 	// ReadsLayout is set on a question whose answer depends on the strides, the offset or the flags.

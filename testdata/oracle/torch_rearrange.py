@@ -24,6 +24,8 @@ count_nonzero($, {dims})
 aminmax($, dim={dim_or_none}, keepdim={flag})[{pick}]
 *var_mean|std_mean($, {dims}, {flag}, {flag})[{pick}]
 *var_mean|std_mean($, correction=0, keepdim={flag})[{pick}]
+*var|std($, {flag})
+*var_mean|std_mean($, {flag})[{pick}]
 median|nanmedian|mode($, {dim}, {flag})[{pick}]
 kthvalue($, {small}, {dim}, {flag})[{pick}]
 *quantile|nanquantile($, {levels}, {dim_or_none}, {flag}, interpolation={interpolation})
@@ -94,6 +96,7 @@ block_diag($, {anything}, {vector})
 *combinations($, {small}, {flag})
 broadcast_tensors($, {partner})[0]
 atleast_1d|atleast_2d|atleast_3d($, {anything})[0]
+atleast_1d|atleast_2d|atleast_3d([$, {anything}])[0]
 unsafe_split|unsafe_chunk($, {small}, {dim})[0]
 *split_with_sizes|split_with_sizes_copy($, {sections}, {dim})[{pick}]
 tensordot($, {same}, ({dims_list}, {dims_list}))

@@ -192,11 +192,23 @@ func combinations(k *kernel.Call) (ops.Result, error) {
 func atLeastOps() []ops.Op {
 	rows := rules.AtLeastOps()
 	for i, row := range rows {
-		rows[i].Signature = "x, *(others): tensors = ..., *, pick: int = 0"
+		rows[i].Signature, rows[i].Overload = "x, *(others): tensors = ..., *, pick: int = 0", firstAndOthers
 		rows[i].Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(len(c.Tensors()))), c.Has("others"), nil }
 		rows[i].Run = ofPickedTensor(func(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) { return row.Run(k.With("x", picked)) })
 	}
 	return rows
+}
+
+// firstAndOthers turns a list of tensors into its first, and a list of the others.
+func firstAndOthers(args []ops.Arg) []ops.Arg {
+	if len(args) == 0 || len(args) > 1 && args[1].Keyword == "" {
+		return args
+	}
+	items, _ := ops.Items(args[0].Value)
+	if len(items) == 0 {
+		return args
+	}
+	return append([]ops.Arg{{Value: items[0], Span: args[0].Span}, {Value: ops.Tuple(items[1:]), Span: args[0].Span}}, args[1:]...)
 }
 
 // ofPickedTensor is the rule of an op that gives a view of each of several tensors.

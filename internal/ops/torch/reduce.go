@@ -38,7 +38,7 @@ func reduceOps() []ops.Op {
 		withCheck(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.")),
 		withCheck(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.")),
 		withCheck(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.")),
-		withCheck(checkUnbiased, row("var std", varianceSignature, reduceToReal, "As mean.")),
+		varianceOp("var std", reduceToReal, "As mean."),
 		assembledOp("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False"+withDType, methodAndFunction, ops.Computes, norm,
 			"A vector norm over dims, or the nuclear norm over two."),
 		row("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32."),
@@ -64,6 +64,18 @@ func keepDimNeedsDim(c *ops.Call) *diag.Error {
 		return needsDim(c)
 	}
 	return nil
+}
+
+// varianceOp returns the row of var or one of its kin, for which a lone bool after the input is unbiased.
+func varianceOp(names string, rule kernel.LayoutRule, help string) ops.Op {
+	op := withCheck(checkUnbiased, rules.ComputeOp(names, varianceSignature, rule, help))
+	op.Overload = func(args []ops.Arg) []ops.Arg {
+		if (len(args) == 2 || len(args) == 3 && args[2].Keyword == "pick") && args[1].Keyword == "" && ops.Is[ops.Bool](args[1].Value) {
+			return append([]ops.Arg{args[0], {Keyword: "unbiased", Value: args[1].Value, Span: args[1].Span}}, args[2:]...)
+		}
+		return args
+	}
+	return op
 }
 
 // checkUnbiased rejects the uses of unbiased that no overload of var and std allows.

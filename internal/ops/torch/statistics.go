@@ -24,7 +24,7 @@ func statisticOps() []ops.Op {
 		assembledOp("count_nonzero", "x, *dim|axis: ints = None", methodAndFunction, ops.Computes, countNonzero, "How many elements are not zero; row-major."),
 		assembledOp("sum_to_size", "x, *size: [sizes]", ops.Method, ops.Computes, sumToSize, "Sum the dims that broadcasting a shape would add or expand."),
 		twoOutputs(row("aminmax", "x, *, dim|axis: int = None, keepdim|keepdims: bool = False", nil, "amin and amax together."), "min,max", aminmax, inputDType),
-		twoOutputs(withCheck(checkUnbiased, asFunction(row("var_mean std_mean", varianceSignature, nil, "var or std, and the mean."))), "", spread, inputDType),
+		twoOutputs(asFunction(varianceOp("var_mean std_mean", nil, "var or std, and the mean.")), "", spread, inputDType),
 		withIndices(andIndices(withCheck(keepDimNeedsDim, row("median nanmedian", alongDim, nil, "The middle element; along a dim, the values and their indices.")), median)),
 		andIndices(row("mode", "x, "+lastDim, nil, "The commonest values along a dim, and their indices."), commonestValue),
 		andIndices(row("kthvalue", "x, k: size, "+lastDim, nil, "The k-th smallest along a dim, and their indices."), kthValue),
