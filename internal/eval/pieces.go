@@ -116,11 +116,9 @@ func (p *pieces) at(th *interp.Thread, i int) Value {
 	if value, ok := p.taken[i]; ok {
 		return value
 	}
-	in, pick := p.invocation, i
-	if count := len(p.Op.OutputNames()); len(p.taken) > 0 && 0 <= i && i < count { // see kernel.WithOutputs
-		pick -= count
-	}
-	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: interp.IntOf(pick)})
+	in := p.invocation
+	in.Later = len(p.taken) > 0
+	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: interp.IntOf(i)})
 	in.text = fmt.Sprintf("%s[%d]", in.text, i)
 	var result ops.Result
 	var fault *diag.Error

@@ -30,6 +30,7 @@ type Call struct {
 	Args     []ops.Arg // as written, the input first
 	Spelling ops.Spelling
 	NoGrad   bool
+	Later    bool // see [ops.Call]
 	// ViaLayer is set if the program called a layer, and Op only lays out its result as that layer does.
 	ViaLayer bool
 	Data     Data   // what the op was told about values
@@ -84,7 +85,7 @@ func (c *Call) Bind(env *dim.Env) (*ops.Call, *diag.Error) {
 	if err != nil {
 		return nil, err
 	}
-	if call.NoGrad = c.NoGrad; c.Data.Elements != nil || c.Data.Sizes != nil {
+	if call.NoGrad, call.Later = c.NoGrad, c.Later; c.Data.Elements != nil || c.Data.Sizes != nil {
 		call.Scope = &Recorder{Data: c.Data}
 	}
 	return call, nil

@@ -20,7 +20,9 @@ type Call struct {
 	// Scope supplies what the arguments do not: the values of tensors, and named sizes. It may be nil.
 	Scope Scope
 	// NoGrad is set inside no_grad, where results are not tracked and a leaf may be written to.
-	NoGrad   bool
+	NoGrad bool
+	// Later is set for the outputs after the first that a program uses. The op ran once, so only the first has its hidden copies.
+	Later    bool
 	Spelling Spelling
 	Lengths  []Arg // the keywords that a parameter of the type lengths took
 
@@ -53,6 +55,9 @@ func (c *Call) Run() (Result, error) {
 		run = runWithOut
 	}
 	result, err := run(c)
+	if c.Later {
+		result.Hidden = nil
+	}
 	if err == nil && result.InPlace {
 		result.Tensor.Storage.Overwritten()
 	}

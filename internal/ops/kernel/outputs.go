@@ -25,9 +25,6 @@ func Output(i int, rule OutputsRule) LayoutRule {
 
 // WithOutputs completes the row of an op that returns several tensors. fields names them, as in "Q,R", or is empty for a
 // plain tuple. The op returns as many of the rule's layouts as there are names.
-//
-// Each output is a step, but the op copies its operands only once. So Python picks the outputs after its first with a
-// negative index, and those report no copies.
 func WithOutputs(op ops.Op, fields string, rule OutputsRule) ops.Op {
 	if !strings.Contains(op.Signature, "*, ") {
 		op.Signature += ", *"
@@ -52,8 +49,6 @@ func WithOutputs(op ops.Op, fields string, rule OutputsRule) ops.Op {
 			return layout.Layout{}, err
 		case pick < -len(outputs) || pick >= len(outputs):
 			return layout.Layout{}, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no output %d: this op gives %s", pick, diag.Count(len(outputs), "tensor"))
-		case pick < 0 && k.Spelling != ops.AsChain:
-			k.Hidden, k.Notes = nil, nil
 		}
 		return outputs[(pick+len(outputs))%len(outputs)], nil
 	})

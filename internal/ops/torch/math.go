@@ -16,7 +16,7 @@ func mathOps() []ops.Op {
 	const pair = "x, other: tensor"
 	toFloat := promoteToFloat(kernel.NonComplex)
 	return slices.Concat(
-		inEveryForm("arcsin arccos arctan arcsinh arccosh arctanh sinc", "x", promoteToFloat(kernel.AnyDType), "As asin and the like, and sin(πx) / πx."),
+		inEveryForm("arcsin arccos arctan arcsinh arccosh arctanh sinc", "x", promoteToFloat(kernel.AnyDType), "As asin and the like, and sin(pi x) / pi x."),
 		withInPlace("lgamma digamma", "x", toFloat, "The logarithm of the gamma function, and its derivative."),
 		inEveryForm("i0", "x", toFloat, "A modified Bessel function."),
 		inEveryForm("logit", "x, eps: number = None", toFloat, "The inverse of sigmoid."),
