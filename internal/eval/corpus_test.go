@@ -20,10 +20,10 @@ import (
 
 // recordedCase is what the real framework did, as testdata/oracle records it.
 type recordedCase struct {
-	Framework     ops.Framework
-	Chain, Python string
-	Steps         []recordedStep
-	ErrorStep     int `json:"error_step"` // 0 if nothing raised
+	Framework           ops.Framework
+	Kind, Chain, Python string
+	Steps               []recordedStep
+	ErrorStep           int `json:"error_step"` // 0 if nothing raised
 }
 
 // recordedStep holds only the fields that the framework has an answer for.
@@ -127,6 +127,9 @@ func (c recordedCase) replayPython() error {
 	g, err := c.explain(c.Python)
 	if err != nil || g.Failure != nil {
 		return err
+	}
+	if c.Kind != "data" && g.Steps[g.Result].HasNote(ops.DataDependent) {
+		return nil // a size is a name, for which the live tests find a value
 	}
 	want := c.Steps[len(c.Steps)-1]
 	shares := g.Steps[g.Result].Tensor.Storage.ID == 0

@@ -78,6 +78,8 @@ func (m *machine) identical(t *tensor, v Value) (Value, bool) {
 	switch {
 	case m.uncertain[a.Storage] || m.uncertain[b.Storage]:
 		return m.NewData("which side of a branch ran"), true
+	case t.object != other.object && a.Storage == b.Storage && sameLayout(a, b) && (t.mayBeOperand || other.mayBeOperand):
+		return m.NewData("whether the op returns its operand itself"), true
 	case t.object != other.object && a.Framework == ops.NumPy && a.Storage == b.Storage && sameLayout(a, b) && t.lost == nil && other.lost == nil &&
 		!t.ownsData && !other.ownsData:
 		return m.NewData("whether NumPy returns the array itself for a view that changes nothing"), true

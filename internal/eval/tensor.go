@@ -27,11 +27,13 @@ type object struct {
 	base     *tensor     // that it is a view of
 	ownsData bool
 	// mayBeView is set if the framework may have returned a view of a temporary, so that base is not known.
-	mayBeView   bool
-	attrs       *interp.Dict // that the program set
-	isParameter bool
-	references  int             // from variables and attributes
-	lost        *interp.Unknown // if unknown code has changed its layout
+	mayBeView bool
+	// mayBeOperand is set if it may be the same object as another tensor in its storage.
+	mayBeOperand bool
+	attrs        *interp.Dict // that the program set
+	isParameter  bool
+	references   int             // from variables and attributes
+	lost         *interp.Unknown // if unknown code has changed its layout
 }
 
 func (t *tensor) now() *ops.Tensor {
@@ -79,6 +81,10 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 		return &tensor{object: input.object, at: t, version: input.object.version}
 	}
 	wrapped := &tensor{object: &object{ownsData: !shares && !result.Unowned}, at: t}
+	if !shares && (result.Effect == ops.Same || result.Effect == ops.View) && input != nil { // it comes from another operand
+		wrapped.ownsData, wrapped.mayBeView, wrapped.mayBeOperand = false, true, true
+		return wrapped
+	}
 	if shares {
 		wrapped.base = baseFor(t, call, input)
 		wrapped.mayBeView = wrapped.base != nil && input.mayBeView

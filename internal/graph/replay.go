@@ -116,16 +116,19 @@ func (r *Replay) replayStep(i int, edit *Edit) error {
 	}
 	// There is no op to run, so the tensor is as declared.
 	t := *was.Tensor
-	if maker := r.original.Maker(&t); maker < i && r.New[maker] != Removed && edit == nil { // a second view of one weight
-		t.Storage = r.Steps[r.New[maker]].Tensor.Storage
-	} else {
-		t.Storage = &ops.Storage{ID: ops.Unnumbered, Bytes: t.Storage.Bytes}
-	}
-	if edit != nil {
-		t.Layout, t.Storage.Bytes, t.Borrowed = *edit.Layout, edit.Layout.Bytes(), nil
+	if t.Storage = r.storageFor(i, &t); edit != nil {
+		t.Layout, t.Storage, t.Borrowed = *edit.Layout, &ops.Storage{ID: ops.Unnumbered, Bytes: edit.Layout.Bytes()}, nil
 	}
 	inputs := each.Map(was.Inputs, func(input int) int { return r.New[input] })
 	return r.add(i, Step{Result: ops.Result{Tensor: &t, Effect: was.Effect}, Inputs: inputs})
+}
+
+// storageFor returns what stands for the storage of one of the original's tensors at step i.
+func (r *Replay) storageFor(i int, t *ops.Tensor) *ops.Storage {
+	if maker := r.original.Maker(t); maker < i && r.New[maker] != Removed { // a second view of one weight
+		return r.Steps[r.New[maker]].Tensor.Storage
+	}
+	return &ops.Storage{ID: ops.Unnumbered, Bytes: t.Storage.Bytes}
 }
 
 // currentTensor replaces a tensor of the original by the one that stands for it now.
@@ -144,6 +147,9 @@ func (r *Replay) run(i int, call Call) error {
 	result, err := bound.Run()
 	if err = cmp.Or(r.Env.Err(), err); err != nil {
 		return err
+	}
+	if s := result.Tensor.Storage; s.ID != ops.Unnumbered && (s.ID >= len(r.storages) || r.Steps[r.storages[s.ID].maker].Tensor.Storage != s) {
+		result.Tensor.Storage = r.storageFor(i, result.Tensor) // a view of a tensor that is no step
 	}
 	if result.Effect == ops.Input {
 		result.Tensor.Grad = r.original.Steps[i].Tensor.Grad // the program may have set requires_grad later
