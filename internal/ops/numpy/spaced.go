@@ -31,7 +31,9 @@ func linspace(c *ops.Call) (ops.Result, error) {
 		return recipeRule(func(r *recipe) layout.Layout { return r.asAsked(spaced(r)) }).run(c)
 	}
 	result, err := rules.Linspace(c)
-	result.Unowned = c.DType(layout.Float64) == layout.Float64 // any other dtype is a conversion of that view
+	if steps, known := c.Size("steps").Int(); !known || steps > 1 || steps == 1 && !c.Bool("endpoint") { // NumPy scales a view in place
+		result.Unowned = c.DType(layout.Float64) == layout.Float64 // any other dtype is a conversion of that view
+	}
 	_, outside := c.Axis("axis", 1)
 	return result, cmp.Or(err, outside)
 }
