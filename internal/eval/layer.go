@@ -193,6 +193,7 @@ func (s *stepMaker) stepFor(t *tensor) *tensor {
 		step := graph.Composite(s.name, s.parts, output, len(s.made) == 0)
 		step.Text, step.Place, step.Module = s.text(), s.here(), s.path()
 		s.add(step)
+		t.mayBeView = t.mayBeView || step.Effect == ops.View && output.Framework == ops.NumPy // its base may not be the real function's
 		s.made[output] = &tensor{object: t.object, at: step.Tensor, version: t.object.version}
 	}
 	return s.made[output]

@@ -87,5 +87,5 @@ func (m *machine) mayHaveRoomToSpare(t *ops.Tensor) bool {
 	}
 	step := m.Steps[maker]
 	mayBeLoss := step.Effect == ops.Compute && step.Tensor.Rank() == 0 && step.Op.Forms&ops.Method == 0
-	return mayBeLoss || ops.HasWord("unfold unique_consecutive conv_transpose3d", step.Op.Name())
+	return mayBeLoss || ops.HasWord("lstsq unfold unique_consecutive conv_transpose3d", step.Op.Name())
 }

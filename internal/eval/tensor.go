@@ -22,10 +22,11 @@ type tensor struct {
 
 // object is what belongs to a Python object and not to a step.
 type object struct {
-	current  *ops.Tensor // what an assignment to .data or .shape, or an op such as t_, last made it
-	version  int         // how often that happened
-	base     *tensor     // that it is a view of
-	ownsData bool
+	current       *ops.Tensor // what an assignment to .data or .shape, or an op such as t_, last made it
+	version       int         // how often that happened
+	base          *tensor     // that it is a view of
+	ownsData      bool
+	baseIsNoArray bool // as after as_strided, so that this is the base of its own views
 	// mayBeView is set if the framework may have returned a view of a temporary, so that base is not known.
 	mayBeView bool
 	// mayBeOperand is set if it may be the same object as another tensor in its storage.
@@ -72,7 +73,9 @@ func sameLayout(a, b *ops.Tensor) bool {
 func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor) *tensor {
 	t, op := result.Tensor, call.Op
 	shares := input != nil && t.Storage == input.now().Storage
-	if shares && (result.Effect == ops.Same || result.InPlace) {
+	// NumPy makes a view for a dtype that is equal to the array's, but is another object.
+	mayRetype := result.Effect == ops.Same && t.Framework == ops.NumPy && len(call.Args) > 1 && !slices.Contains(layout.DTypes(), t.DType)
+	if shares && !mayRetype && (result.Effect == ops.Same || result.InPlace) {
 		if result.InPlace {
 			m.noteWrite(input, call)
 		} else if op.Name() == "requires_grad_" {
@@ -81,15 +84,16 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 		return &tensor{object: input.object, at: t, version: input.object.version}
 	}
 	wrapped := &tensor{object: &object{ownsData: !shares && !result.Unowned}, at: t}
-	if !shares && (result.Effect == ops.Same || result.Effect == ops.View) && input != nil { // it comes from another operand
+	if mayRetype || !shares && (result.Effect == ops.Same || result.Effect == ops.View) && input != nil { // or it comes from another operand
 		wrapped.ownsData, wrapped.mayBeView, wrapped.mayBeOperand = false, true, true
 		return wrapped
 	}
 	if shares {
 		wrapped.base = baseFor(t, call, input)
-		wrapped.mayBeView = wrapped.base != nil && input.mayBeView
+		wrapped.mayBeView, wrapped.baseIsNoArray = wrapped.base != nil && input.mayBeView, wrapped.base == nil
 	} else if result.Effect != ops.Input {
-		isPlain := t.Framework == ops.NumPy || op.Elementwise || ops.HasWord("contiguous clone reshape flatten to float double half", op.Name())
+		isRecipe := slices.ContainsFunc(result.Notes, func(note *ops.Reason) bool { return note.Code == ops.UnknownCopies })
+		isPlain := t.Framework == ops.NumPy && !isRecipe || op.Elementwise || ops.HasWord("contiguous clone reshape flatten to float double half", op.Name())
 		wrapped.mayBeView = !isPlain || op.Outputs != nil
 	}
 	if t.Framework == ops.NumPy && !wrapped.ownsData && wrapped.base == nil { // a temporary of NumPy's own, with a layout of its own
@@ -106,9 +110,9 @@ func baseFor(view *ops.Tensor, call *graph.Call, input *tensor) *tensor {
 		return nil
 	case view.Framework == ops.NumPy && op.Forms&ops.Tricks != 0:
 		return nil
-	case view.Framework == ops.Torch && (ops.HasWord("detach data Parameter", op.Name()) || op.Name() == "view" && len(call.Args) == 2 && ops.Is[layout.DType](call.Args[1].Value)):
+	case view.Framework == ops.Torch && (ops.HasWord("detach data Parameter unsafe_split unsafe_chunk unsafe_split_with_sizes", op.Name()) || op.Name() == "view" && len(call.Args) == 2 && ops.Is[layout.DType](call.Args[1].Value)):
 		return nil
-	case input.base != nil:
+	case input.base != nil && !input.baseIsNoArray:
 		return input.base
 	}
 	return input

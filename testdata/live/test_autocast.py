@@ -17,7 +17,7 @@ EVERY = int(os.environ.get("AUTOCAST_EVERY", "10"))
 def programs():
     for path in sorted(set(CORPUS.iterdir()) - {CORPUS / f"{kind}.jsonl.gz" for kind in ("values", "cross", "einops")}):
         with gzip.open(path, "rt") as lines:
-            cases = [c for c in map(json.loads, lines) if c["framework"] == "torch" and "error_step" not in c]
+            cases = [c for c in map(json.loads, lines) if "np." not in c["python"] and "error_step" not in c]
         for i, case in enumerate(cases[::EVERY]):
             # What a 16-bit convolution does depends on the CPU's instructions.
             if "conv" not in case["python"].lower():

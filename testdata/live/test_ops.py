@@ -136,7 +136,7 @@ class OpsTest(unittest.TestCase):
                         continue
                     if name in ("multinomial", "lu_factor", "ldl_factor"):  # they cannot work on zeros
                         continue
-                    if name == "unravel_index":  # the values may be outside the shape
+                    if name in ("unravel_index", "one_hot"):  # the values may be out of range
                         continue
                     fixed.add(name)
                     with self.subTest(chain=chain, python=fix["python"]), suppress(*SINGULAR):

@@ -146,6 +146,9 @@ func slopeAlong(a *assembly, d int, spacing ops.Value, order int) *ops.Tensor {
 
 // sampledDim checks the arguments of the trapezoid rule, and returns its dim.
 func sampledDim(a *assembly) int {
+	if ops.Is[ops.Bool](a.Value("dx")) {
+		a.check(ops.Reject(ops.BadArgument, "dx is a distance, so it cannot be a bool"))
+	}
 	if a.Has("x") && a.Has("dx") {
 		a.check(ops.Raise(ops.TypeError, ops.BadArgument, "give the positions x or the spacing dx, not both"))
 	}

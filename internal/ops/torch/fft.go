@@ -28,7 +28,7 @@ func fftOps() []ops.Op {
 		}
 		rows = append(rows,
 			row("", "x, n: size = None, dim: int = -1", ". The transformed dim becomes the innermost in memory."),
-			row("2", "x, s: sizes = None, dim: ints | None = (-2,-1)", ", over two dims."),
+			row("2", "x, s: sizes = None, dim: ints = (-2,-1)", ", over two dims."),
 			row("n", "x, s: sizes = None, dim: ints = None", ", over several dims or all."))
 	}
 	const frequencies = "n: size, d: number = 1" + factoryOptions

@@ -194,7 +194,12 @@ func atLeastOps() []ops.Op {
 	for i, row := range rows {
 		rows[i].Signature, rows[i].Overload = "x, *(others): tensors = ..., *, pick: int = 0", firstAndOthers
 		rows[i].Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(len(c.Tensors()))), c.Has("others"), nil }
-		rows[i].Run = ofPickedTensor(func(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) { return row.Run(k.With("x", picked)) })
+		rows[i].Run = ofPickedTensor(func(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) {
+			if k.Has("others") && k.Spelling == ops.AsChain {
+				return ops.Result{}, ops.NoRule(k.Op.Called()+" of several tensors in a chain", "give it no argument")
+			}
+			return row.Run(k.With("x", picked))
+		})
 	}
 	return rows
 }

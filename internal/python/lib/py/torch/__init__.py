@@ -8,7 +8,8 @@ if TYPE_CHECKING:
 
 
 __lazy__ = {
-    "torch._functions": "_assert broadcast_shapes cosine_similarity ger is_complex is_floating_point mv pairwise_distance",
+    "torch._functions": "_assert broadcast_shapes cosine_similarity ger is_complex is_floating_point mv "
+    "pairwise_distance",
     "torch._settings": "__version__ compile get_default_dtype manual_seed "
     "set_default_device set_default_dtype set_default_tensor_type set_float32_matmul_precision set_num_threads "
     "use_deterministic_algorithms",
