@@ -20,6 +20,7 @@ func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
 		{"a = np.zeros(1)\na.flat[0] = 1\nprint(a.item())", "<float>"},
 		{"a, b = copy.deepcopy([x, x.view(6)])\nprint(a.shape, b.shape)", "<unknown> <unknown>"},
 		{"items = iter([1, 2])\nlib.take(items)\nprint(list(items))", "<unknown>"},
+		{"print(nn.__dict__['ReLU'](), vars(nn.functional)['relu'](x).shape, 'relu' in F.__dict__)", "ReLU() torch.Size([2, 3]) <unknown>"},
 		{"x -= lib.grad(x)\nprint(x.stride(), x[0, 0].item())", "(3, 1) <float>"},
 
 		{"n = 0\ndef bump():\n    global n\n    n += 1\nif r > 0 and bump(): pass\nprint(n)", "<unknown>"},

@@ -36,6 +36,10 @@ func (m *Module) Attr(th *Thread, name string) (Value, bool) {
 	switch {
 	case name == "__name__":
 		return Str(m.Name), true
+	case name == "__dict__" && m.IsLibrary: // its names are made on first use, and it has only some of the real ones
+		u := th.NewUnknown("tlayout can look up a name in %s, but cannot list them all", m.Name)
+		u.Item = func(key Value) (Value, bool) { return th.TryAttr(m, th.Text(key)) }
+		return u, true
 	case name == "__dict__":
 		return m.Attrs, true
 	case m.Find == nil:
