@@ -1,6 +1,8 @@
 package numpy
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -77,7 +79,8 @@ func compress(k *kernel.Call) (ops.Result, error) {
 	if err != nil {
 		return ops.Result{}, err
 	}
-	if n := len(found.Values); n > 0 && !k.IsBelow(found.Values[n-1].(dim.Dim), size) && (d == rules.Flat || !k.X.WithAxis(d, dim.Of(1), size).Empty(k.Env)) {
+	// NumPy checks the positions once for each index of the earlier axes, of which there may be none.
+	if n := len(found.Values); n > 0 && !k.IsBelow(found.Values[n-1].(dim.Dim), size) && (d == rules.Flat || !slices.ContainsFunc(k.X.Shape()[:d], k.Env.IsZero)) {
 		return ops.Result{}, ops.Raise(ops.IndexError, ops.OutOfRange, "the condition is true at %v, and there are only %v entries", found.Values[n-1], size)
 	}
 	return rules.Take(k.Call, k.X.Layout, d, found), nil
