@@ -26,10 +26,15 @@ const products = "@ matmul mm bmm addmm addbmm baddbmm linear prelu scaled_dot_p
 
 const losses = "cross_entropy nll_loss l1_loss mse_loss smooth_l1_loss huber_loss kl_div binary_cross_entropy_with_logits "
 
-var castPolicies = map[string]castPolicy{
-	"cpu": {products, losses + "binary_cross_entropy prod polar view_as_complex grid_sample avg_pool3d max_pool3d adaptive_avg_pool3d adaptive_max_pool3d", "cat concat concatenate stack"},
-	"cuda": {products + "mv einsum", losses + "** pow square exp expm1 log log2 log10 log1p reciprocal rsqrt acos arccos asin arcsin cosh sinh tan erfinv softplus " +
-		"softmax log_softmax logsumexp sum prod cumsum cumprod norm vector_norm layer_norm group_norm rms_norm interpolate", "addcmul addcdiv atan2 arctan2 dot grid_sample"},
+func castPolicyOf(device string) (policy castPolicy, isKnown bool) {
+	switch device {
+	case "cpu":
+		return castPolicy{products, losses + "binary_cross_entropy prod polar view_as_complex grid_sample avg_pool3d max_pool3d adaptive_avg_pool3d adaptive_max_pool3d", "cat concat concatenate stack"}, true
+	case "cuda":
+		return castPolicy{products + "mv einsum", losses + "** pow square exp expm1 log log2 log10 log1p reciprocal rsqrt acos arccos asin arcsin cosh sinh tan erfinv softplus " +
+			"softmax log_softmax logsumexp sum prod cumsum cumprod norm vector_norm layer_norm group_norm rms_norm interpolate", "addcmul addcdiv atan2 arctan2 dot grid_sample"}, true
+	}
+	return castPolicy{}, false
 }
 
 // leftAlone lists the computing ops, besides the elementwise ones, that call nothing which autocast converts for.
@@ -73,7 +78,7 @@ func (m *machine) underAutocast(name string, isPlain bool, args interp.Args, run
 	if name == "/" && !interp.Is[*tensor](args[0].Value) { // PyTorch multiplies by the reciprocal
 		name = "reciprocal"
 	}
-	policy, isKnown := castPolicies[device]
+	policy, isKnown := castPolicyOf(device)
 	switch {
 	case !isOn || floats == nil || ops.HasWord("to type_as float half bfloat16 double", name):
 		return run(args)

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -55,10 +54,8 @@ func load(th *interp.Thread, args interp.Args) Value {
 	if !found {
 		return loader(true)(th, args)
 	}
-	if slices.ContainsFunc(args[1:], func(arg ops.Arg) bool {
-		return arg.Value != nil && arg.Keyword != "weights_only" && m.PlainStr(arg.Value) != "cpu"
-	}) {
-		return m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout does not know these options for loading"), true)
+	if m.hasOtherOptions(args[1:], "weights_only") {
+		return m.notFollowed(unknownLoadOptions(), true)
 	}
 	loaded := m.asStored(saved, map[any]any{})
 	if slices.ContainsFunc(args[1:], func(arg ops.Arg) bool { return m.PlainStr(arg.Value) == "cpu" }) {

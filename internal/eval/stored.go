@@ -43,14 +43,11 @@ func loader(nests bool) func(*interp.Thread, interp.Args) Value {
 }
 
 func (m *machine) readStored(args interp.Args) ([]Stored, *diag.Error) {
-	isUsual := func(arg ops.Arg) bool {
-		return arg.Value == nil || ops.HasWord("weights_only allow_pickle", arg.Keyword) || m.PlainStr(arg.Value) == "cpu"
-	}
 	switch {
 	case len(args) == 0 || !interp.Is[ops.Str](args[0].Value) || m.options.LoadAll == nil:
 		return nil, diag.Errorf(diag.Unsupported, "tlayout loads only a file that is given by its name")
-	case slices.ContainsFunc(args[1:], func(arg ops.Arg) bool { return !isUsual(arg) }):
-		return nil, diag.Errorf(diag.Unsupported, "tlayout does not know these options for loading")
+	case m.hasOtherOptions(args[1:], "weights_only allow_pickle"):
+		return nil, unknownLoadOptions()
 	case m.mayHaveSaved:
 		return nil, diag.Errorf(diag.Unsupported, "the program may have written this file, and tlayout writes none")
 	}
@@ -61,6 +58,17 @@ func (m *machine) readStored(args interp.Args) ([]Stored, *diag.Error) {
 		return nil, diag.Errorf(diag.Unsupported, "%v", err)
 	}
 	return stored, nil
+}
+
+// hasOtherOptions reports whether a load is given anything but None, the CPU, and some keywords that change no layout.
+func (m *machine) hasOtherOptions(options interp.Args, harmless string) bool {
+	return slices.ContainsFunc(options, func(arg ops.Arg) bool {
+		return arg.Value != nil && !ops.HasWord(harmless, arg.Keyword) && m.PlainStr(arg.Value) != "cpu"
+	})
+}
+
+func unknownLoadOptions() *diag.Error {
+	return diag.Errorf(diag.Unsupported, "tlayout does not know these options for loading")
 }
 
 // pickled returns a container in a file of torch.save. Its tensors can be looked up, but what else it holds is not known.

@@ -93,8 +93,7 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 		wrapped.mayBeView, wrapped.baseIsNoArray = wrapped.base != nil && input.mayBeView, wrapped.base == nil
 		wrapped.mayBeView = wrapped.mayBeView || op.Forms&ops.Tricks != 0 && m.Frame().Module.IsLibrary // the real function may not use it
 	} else if result.Effect != ops.Input {
-		isRecipe := slices.ContainsFunc(result.Notes, func(note *ops.Reason) bool { return note.Code == ops.UnknownCopies })
-		isPlain := t.Framework == ops.NumPy && !isRecipe || op.Elementwise || ops.HasWord("contiguous clone reshape flatten to float double half", op.Name())
+		isPlain := t.Framework == ops.NumPy && !result.HasNote(ops.UnknownCopies) || op.Elementwise || ops.HasWord("contiguous clone reshape flatten to float double half", op.Name())
 		wrapped.mayBeView = !isPlain || op.Outputs != nil
 	}
 	if t.Framework == ops.NumPy && !wrapped.ownsData && wrapped.base == nil { // a temporary of NumPy's own, with a layout of its own

@@ -132,11 +132,7 @@ func (c *composite) sumUp(results []ops.Result, inputs []ops.Value, output *ops.
 			hidden.Operand = inputAt(hidden.Operand)
 			sum.Hidden = append(sum.Hidden, hidden)
 		}
-		for _, note := range r.Notes {
-			if note.Code != ops.NothingToDo && !slices.ContainsFunc(sum.Notes, func(n *ops.Reason) bool { return n.Template() == note.Template() }) {
-				sum.Notes = append(sum.Notes, note)
-			}
-		}
+		sum.Notes = ops.WithInnerNotes(sum.Notes, r.Notes)
 	}
 	return sum
 }

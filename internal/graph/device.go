@@ -18,8 +18,3 @@ func (g *Graph) markUntested(step *Step) {
 	step.Notes = append(slices.Clip(step.Notes),
 		ops.Because(ops.DeviceDependent, "this is the CPU's rule, unverified on %s, where the strides and the copies may differ", device))
 }
-
-// HasNote reports whether the step has a note with this code.
-func (s *Step) HasNote(code ops.Code) bool {
-	return slices.ContainsFunc(s.Notes, func(note *ops.Reason) bool { return note.Code == code })
-}

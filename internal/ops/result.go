@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -63,6 +65,21 @@ func (r *Result) BytesCopied() dim.Dim {
 
 // Copied reports whether the op copied data. A copy of an empty tensor counts: it has a storage of its own.
 func (r *Result) Copied() bool { return r.Effect == Copy || len(r.Hidden) > 0 }
+
+// HasNote reports whether the result has a note with this code.
+func (r *Result) HasNote(code Code) bool {
+	return slices.ContainsFunc(r.Notes, func(note *Reason) bool { return note.Code == code })
+}
+
+// WithInnerNotes adds to an op's notes those of an op inside it, each once. That an inner op had nothing to do is left out.
+func WithInnerNotes(notes, inner []*Reason) []*Reason {
+	for _, note := range inner {
+		if note.Code != NothingToDo && !slices.ContainsFunc(notes, func(r *Reason) bool { return r.Template() == note.Template() }) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
 
 // NewTensor returns a tensor in a new storage, on the input's device. The layout must have no gaps.
 func (c *Call) NewTensor(l layout.Layout) *Tensor {

@@ -65,11 +65,7 @@ func (a *assembly) run(name string, args ...any) *ops.Tensor {
 		hidden.Operand = a.argumentBehind(hidden.Operand)
 		a.Hidden = append(a.Hidden, hidden)
 	}
-	for _, note := range result.Notes {
-		if note.Code != ops.NothingToDo && !slices.ContainsFunc(a.Notes, func(r *ops.Reason) bool { return r.Template() == note.Template() }) {
-			a.Notes = append(a.Notes, note)
-		}
-	}
+	a.Notes = ops.WithInnerNotes(a.Notes, result.Notes)
 	if result.Effect == ops.Copy {
 		a.copies = append(a.copies, result)
 	}
