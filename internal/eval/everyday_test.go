@@ -77,39 +77,45 @@ func TestEverydayOps(t *testing.T) {
 // Each comment is the exception that PyTorch 2.13 or NumPy 2.5 raises, for the same cause.
 func TestEverydayOpsRejectWhatTheFrameworksDo(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"torch.arange(0, 2.5, 0.5, dtype=torch.long)", diag.Rejected, "step cannot be 0"},                  // ValueError
-		{"torch.arange(5, step=2)", diag.Rejected, "both a start and an end"},                               // TypeError
-		{"torch.arange(5, 0)", diag.Rejected, "away from 0"},                                                // RuntimeError
-		{"torch.ones(2).cuda('cpu')", diag.Rejected, "to a GPU"},                                            // RuntimeError
-		{"torch.ones(2, 3).repeat_interleave(2, 1, output_size=4)", diag.Rejected, "add up to 6"},           // RuntimeError
-		{"F.interpolate(torch.ones(1, 2, 3, 4), size=(2,))", diag.Rejected, "a tuple of 2"},                 // ValueError
-		{"F.interpolate(torch.ones(1, 2, 3, 4), size=2, antialias=True)", diag.Rejected, "antialias"},       // ValueError
-		{"nn.Linear(3, 4, dtype=torch.long)(torch.ones(3).long())", diag.Rejected, "int64 has no gradient"}, // RuntimeError
-		{"torch.randn(2, dtype=torch.long)", diag.Rejected, "floats, not int64"},                            // NotImplementedError
-		{"torch.rand_like(torch.arange(3))", diag.Rejected, "floats, not int64"},                            // NotImplementedError
-		{"torch.ones(2, dtype=torch.long, requires_grad=True)", diag.Rejected, "int64 has no gradient"},     // RuntimeError
-		{"torch.full((2,), 300, dtype=torch.int8)", diag.Rejected, "300 does not fit in int8"},              // RuntimeError
-		{"torch.tensor([300], dtype=torch.uint8)", diag.Rejected, "300 does not fit in uint8"},              // RuntimeError
-		{"torch.randint(5, 5, (2,))", diag.Rejected, "no integer from 5"},                                   // RuntimeError
-		{"torch.randint(257, (2,), dtype=torch.uint8)", diag.Rejected, "256 does not fit in uint8"},         // RuntimeError
-		{"torch.zeros(2).half().fill_(1e9)", diag.Rejected, "does not fit in float16"},                      // RuntimeError
-		{"torch.arange(3).add(1, alpha=0.5)", diag.Rejected, "alpha cannot be a float"},                     // RuntimeError
-		{"torch.as_tensor(np.zeros(4)[::-1])", diag.Rejected, "negative strides"},                           // ValueError
-		{"torch.asarray([1, 2], copy=False)", diag.Rejected, "copy=False"},                                  // ValueError
-		{"nn.Parameter(torch.zeros(2)).add_(1)", diag.Rejected, "requires_grad=True"},                       // RuntimeError
-		{"x = torch.zeros(2); x.requires_grad_(); x.add_(1)", diag.Rejected, "requires_grad=True"},          // RuntimeError
-		{"nn.Linear(6, 3)(torch.zeros(6)).numpy()", diag.Rejected, "requires grad"},                         // RuntimeError
-		{"torch.zeros(2, 7).hsplit(2)[0]", diag.Rejected, "2 equal sections"},                               // RuntimeError
-		{"np.array([1, 2], copy=False)", diag.Rejected, "copy=False"},                                       // ValueError
-		{"np.array([300], np.uint8)", diag.Rejected, "300 does not fit in uint8"},                           // OverflowError
-		{"np.full(2, 300, np.uint8)", diag.Rejected, "300 does not fit in uint8"},                           // OverflowError
-		{"np.random.randint(0, size=2)", diag.Rejected, "no integer from 0"},                                // ValueError
-		{"np.zeros((2, 3)).sum([0, 1])", diag.Rejected, "not in a list"},                                    // TypeError
-		{"x = np.zeros((2, 3)); x[0, 0] = np.ones(1); x", diag.Rejected, "not an array of shape (1,)"},      // ValueError
-		{"x = np.zeros((2, 3)); x @= np.zeros((3, 2)); x", diag.Rejected, "shape (2, 3), not (2, 2)"},       // ValueError
-		{"x = np.zeros((2, 2), int); x @= np.zeros((2, 2)); x", diag.Rejected, "array of int64"},            // UFuncTypeError
-		{"x = np.zeros((2, 2)); x @= np.zeros(2); x", diag.Rejected, "at least 2 dims"},                     // ValueError
-		{"x = np.zeros((2, 2)); x @= np.zeros((3, 2, 2)); x", diag.Rejected, "shape (2, 2), not (3, 2, 2)"}, // ValueError
-		{"np.split(np.zeros((2, 7)), 3, axis=1)[0]", diag.Rejected, "3 equal sections"},                     // ValueError
+		{"torch.arange(0, 2.5, 0.5, dtype=torch.long)", diag.Rejected, "step cannot be 0"},                         // ValueError
+		{"torch.arange(5, step=2)", diag.Rejected, "both a start and an end"},                                      // TypeError
+		{"torch.histc(torch.tensor([1, float('inf')]))", diag.Rejected, "no finite range"},                         // RuntimeError
+		{"torch.histogram(torch.ones(2), 3, range=(1e999, 1e999))[0]", diag.Rejected, "a finite, ascending range"}, // RuntimeError
+		{"torch.arange(2).scatter(0, torch.arange(2), 1e30)", diag.Rejected, "does not fit in int64"},              // RuntimeError
+		{"torch.atleast_1d(input=torch.ones(2))", diag.Syntax, "input"},                                            // TypeError
+		{"x = torch.ones(2, 2).long().cuda(); x @ x", diag.Rejected, "no matrix product of int64"},                 // NotImplementedError, by PyTorch's source
+		{"x = torch.arange(2).cuda(); torch.einsum('i,i', x, x)", diag.Rejected, "no matrix product of int64"},     // the same
+		{"torch.arange(5, 0)", diag.Rejected, "away from 0"},                                                       // RuntimeError
+		{"torch.ones(2).cuda('cpu')", diag.Rejected, "to a GPU"},                                                   // RuntimeError
+		{"torch.ones(2, 3).repeat_interleave(2, 1, output_size=4)", diag.Rejected, "add up to 6"},                  // RuntimeError
+		{"F.interpolate(torch.ones(1, 2, 3, 4), size=(2,))", diag.Rejected, "a tuple of 2"},                        // ValueError
+		{"F.interpolate(torch.ones(1, 2, 3, 4), size=2, antialias=True)", diag.Rejected, "antialias"},              // ValueError
+		{"nn.Linear(3, 4, dtype=torch.long)(torch.ones(3).long())", diag.Rejected, "int64 has no gradient"},        // RuntimeError
+		{"torch.randn(2, dtype=torch.long)", diag.Rejected, "floats, not int64"},                                   // NotImplementedError
+		{"torch.rand_like(torch.arange(3))", diag.Rejected, "floats, not int64"},                                   // NotImplementedError
+		{"torch.ones(2, dtype=torch.long, requires_grad=True)", diag.Rejected, "int64 has no gradient"},            // RuntimeError
+		{"torch.full((2,), 300, dtype=torch.int8)", diag.Rejected, "300 does not fit in int8"},                     // RuntimeError
+		{"torch.tensor([300], dtype=torch.uint8)", diag.Rejected, "300 does not fit in uint8"},                     // RuntimeError
+		{"torch.randint(5, 5, (2,))", diag.Rejected, "no integer from 5"},                                          // RuntimeError
+		{"torch.randint(257, (2,), dtype=torch.uint8)", diag.Rejected, "256 does not fit in uint8"},                // RuntimeError
+		{"torch.zeros(2).half().fill_(1e9)", diag.Rejected, "does not fit in float16"},                             // RuntimeError
+		{"torch.arange(3).add(1, alpha=0.5)", diag.Rejected, "alpha cannot be a float"},                            // RuntimeError
+		{"torch.as_tensor(np.zeros(4)[::-1])", diag.Rejected, "negative strides"},                                  // ValueError
+		{"torch.asarray([1, 2], copy=False)", diag.Rejected, "copy=False"},                                         // ValueError
+		{"nn.Parameter(torch.zeros(2)).add_(1)", diag.Rejected, "requires_grad=True"},                              // RuntimeError
+		{"x = torch.zeros(2); x.requires_grad_(); x.add_(1)", diag.Rejected, "requires_grad=True"},                 // RuntimeError
+		{"nn.Linear(6, 3)(torch.zeros(6)).numpy()", diag.Rejected, "requires grad"},                                // RuntimeError
+		{"torch.zeros(2, 7).hsplit(2)[0]", diag.Rejected, "2 equal sections"},                                      // RuntimeError
+		{"np.array([1, 2], copy=False)", diag.Rejected, "copy=False"},                                              // ValueError
+		{"np.array([300], np.uint8)", diag.Rejected, "300 does not fit in uint8"},                                  // OverflowError
+		{"np.full(2, 300, np.uint8)", diag.Rejected, "300 does not fit in uint8"},                                  // OverflowError
+		{"np.random.randint(0, size=2)", diag.Rejected, "no integer from 0"},                                       // ValueError
+		{"np.zeros((2, 3)).sum([0, 1])", diag.Rejected, "not in a list"},                                           // TypeError
+		{"x = np.zeros((2, 3)); x[0, 0] = np.ones(1); x", diag.Rejected, "not an array of shape (1,)"},             // ValueError
+		{"x = np.zeros((2, 3)); x @= np.zeros((3, 2)); x", diag.Rejected, "shape (2, 3), not (2, 2)"},              // ValueError
+		{"x = np.zeros((2, 2), int); x @= np.zeros((2, 2)); x", diag.Rejected, "array of int64"},                   // UFuncTypeError
+		{"x = np.zeros((2, 2)); x @= np.zeros(2); x", diag.Rejected, "at least 2 dims"},                            // ValueError
+		{"x = np.zeros((2, 2)); x @= np.zeros((3, 2, 2)); x", diag.Rejected, "shape (2, 2), not (3, 2, 2)"},        // ValueError
+		{"np.split(np.zeros((2, 7)), 3, axis=1)[0]", diag.Rejected, "3 equal sections"},                            // ValueError
 	})
 }

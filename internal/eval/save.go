@@ -85,7 +85,8 @@ func (m *machine) asStored(v Value, made map[any]any) (stored Value) {
 				made[now.Storage] = &ops.Storage{ID: ops.Unnumbered, Bytes: now.Storage.Bytes}
 			}
 			if made[v.object] == nil {
-				t := &ops.Tensor{Layout: now.Layout, Framework: ops.Torch, Storage: made[now.Storage].(*ops.Storage), Step: ops.Unnumbered, Device: now.Device}
+				t := &ops.Tensor{Layout: now.Layout, Framework: ops.Torch, Storage: made[now.Storage].(*ops.Storage), Step: ops.Unnumbered, Device: now.Device,
+					Conjugated: now.Conjugated}
 				if now.RequiresGrad() {
 					t.Grad = ops.Leaf
 				}

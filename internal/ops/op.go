@@ -146,6 +146,7 @@ type Catalog struct {
 // AddTo completes a row as a catalog indexes it. The signature is parsed only when it is first needed.
 func (op *Op) AddTo(catalog *Catalog, framework Framework, family string) {
 	op.Framework, op.Family, op.catalog, op.parsed = framework, family, catalog, new(parsedSignature)
+	op.Run = readingConjugates(op.Run)
 }
 
 type parsedSignature struct {

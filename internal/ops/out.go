@@ -67,7 +67,7 @@ type outCall struct {
 func runWithOut(call *Call) (Result, error) {
 	c, plain := outCall{call, call.Op.outRule(), call.pickOut()}, call
 	out := c.out
-	if out == nil {
+	if out == nil || out.Conjugated {
 		return Result{}, noRuleForOut("this out= of " + c.Op.Called())
 	}
 	if c.Op.Framework == Torch && c.Op.Copies == Creates && !c.Has("dtype") { // a constructor takes out's dtype
@@ -79,7 +79,7 @@ func runWithOut(call *Call) (Result, error) {
 		return Result{}, noRuleForOut("this call with an out of another dtype") // that may be the one that it computes in
 	case err != nil:
 		return Result{}, err
-	case result.Tensor == nil || result.Tensor.Device != out.Device && (c.Op.Copies != Creates || c.Has("device")) || c.Bool("requires_grad"):
+	case result.Tensor == nil || result.Tensor.Conjugated || result.Tensor.Device != out.Device && (c.Op.Copies != Creates || c.Has("device")) || c.Bool("requires_grad"):
 		return Result{}, noRuleForOut("this out= of " + c.Op.Called())
 	}
 	written, err := ByFramework(c.Op.Framework, c.writeTorch, c.writeNumPy)(result.Tensor)

@@ -76,9 +76,11 @@ type Tensor struct {
 	Device   string // empty for the CPU
 	Grad     Grad
 	Sibling  bool // one of the views that split, chunk or unbind made together, or a view of one
-	ReadOnly bool
-	Scalar   bool  // a NumPy scalar, which is 0-d and shares memory with nothing
-	Literal  Value // the nested list that it was made from, if any
+	// Conjugated is PyTorch's flag for a view whose values are the conjugates of those in its storage.
+	Conjugated bool
+	ReadOnly   bool
+	Scalar     bool  // a NumPy scalar, which is 0-d and shares memory with nothing
+	Literal    Value // the nested list that it was made from, if any
 }
 
 // Grad is how autograd sees a tensor, assuming that grad mode is on.

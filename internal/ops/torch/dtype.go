@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -16,10 +17,10 @@ func dtypeOps() []ops.Op {
 			Help: "Read complex numbers as pairs, along a new last dim of size 2."},
 		{Names: "view_as_complex", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: viewAsComplex, Counterpart: "view with a complex dtype",
 			Help: "Read the pairs in a last dim of size 2 as complex numbers."},
-		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
-		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(rules.ImagPart), Help: "The imaginary parts."},
-		{Names: "conj", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: realOnly((*ops.Call).Same),
-			Help: "A real tensor is its own conjugate."},
+		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: realPart, Help: "The real parts."},
+		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(imagPart), Help: "The imaginary parts."},
+		{Names: "conj", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: conjugating((*ops.Call).Same),
+			Help: "Flag a view of a complex tensor as conjugated; most ops that read it then copy it first."},
 		{Names: "type_as", Signature: "x, other: tensor", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
 			StandsFor: func(c *ops.Call) (string, ops.Value) { return "to", c.Tensor("other").DType }, Help: "Convert to another tensor's dtype."},
 		{Names: "type", Signature: "x, dtype: dtype", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype", Help: "Convert to a dtype."},
@@ -59,16 +60,6 @@ func checkViewDType(c *ops.Call, dtype layout.DType) error {
 	return nil
 }
 
-// realOnly refuses complex tensors. Their conjugate is a view with a conjugate bit, which tlayout does not track.
-func realOnly(run ops.Rule) ops.Rule {
-	return func(c *ops.Call) (ops.Result, error) {
-		if rules.IsComplex(c) {
-			return ops.Result{}, ops.NeedsBinding("the conjugate of a complex tensor")
-		}
-		return run(c)
-	}
-}
-
 func complexOnly(run ops.Rule) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
 		if !rules.IsComplex(c) {
@@ -78,7 +69,12 @@ func complexOnly(run ops.Rule) ops.Rule {
 	}
 }
 
-func viewAsReal(c *ops.Call) (ops.Result, error) { return c.View(rules.AsPairs(c.X.Layout)) }
+func viewAsReal(c *ops.Call) (ops.Result, error) {
+	if c.X.Conjugated {
+		return ops.Result{}, ops.RejectConjugated("view_as_real")
+	}
+	return c.View(rules.AsPairs(c.X.Layout))
+}
 
 func viewAsComplex(c *ops.Call) (ops.Result, error) {
 	l, last := c.X.Layout, c.X.Rank()-1
@@ -105,4 +101,12 @@ func viewAsComplex(c *ops.Call) (ops.Result, error) {
 		l = l.WithAxis(d, a.Size, a.Stride.FloorDiv(pair).Mul(pair))
 	}
 	return c.View(l)
+}
+
+// checkFits rejects a Python number that PyTorch will not convert to a dtype.
+func checkFits(c *ops.Call, number ops.Value, dtype layout.DType) error {
+	if f, _ := number.(ops.Float); f > math.MaxInt64 && dtype == layout.Int64 {
+		return ops.Reject(ops.OutOfRange, "%v does not fit in %s", number, dtype)
+	}
+	return rules.CheckTorchOverflow(c, number, dtype)
 }

@@ -106,11 +106,12 @@ func olderSVD(a matrices) ([]layout.Layout, error) {
 	if !a.k.Bool("compute_uv") {
 		factors[0], factors[2] = a.rowMajor(a.DType, a.m, a.m), a.rowMajor(a.DType, a.n, a.n)
 	}
-	if factors[2] = transposed(a.With(factors[2])).Layout; a.DType.Class() == layout.Complex {
-		noteLazyConjugate(a.k, "V")
-	}
+	factors[2] = transposed(a.With(factors[2])).Layout
 	return factors, nil
 }
+
+// picksV reports whether the call gives svd's V, which is the adjoint of Vh.
+func picksV(c *ops.Call) bool { return c.Int("pick") == 2 || c.Int("pick") == -1 }
 
 func eig(a matrices) ([]layout.Layout, error) {
 	a.noteScratch()

@@ -23,8 +23,12 @@ func fftOps() []ops.Op {
 		{name: "hfft", doubles: true, conjugates: true, help: "The real transform of half of a symmetric signal"},
 	} {
 		row := func(suffix, signature, help string) ops.Op {
-			return ops.Op{Names: t.name + suffix, Signature: signature + ", norm: str = None", Forms: ops.FFT, Copies: ops.Computes,
+			op := ops.Op{Names: t.name + suffix, Signature: signature + ", norm: str = None", Forms: ops.FFT, Copies: ops.Computes,
 				Run: kernel.Compute(t.run), Help: t.help + help}
+			if t.conjugates && t.doubles {
+				return refusingConjugates(op)
+			}
+			return conjugatedIf(t.endsWithConj, op)
 		}
 		rows = append(rows,
 			row("", "x, n: size = None, dim: int = -1", ". The transformed dim becomes the innermost in memory."),
@@ -52,6 +56,15 @@ type fourier struct {
 	halves     bool // it takes a real signal, and keeps half of the last dim
 	doubles    bool // it takes such a half, and gives a real signal
 	conjugates bool // on its real side, it is another transform and a conjugation
+}
+
+// endsWithConj reports whether the call is the forward transform of a real signal along one dim, conjugated.
+func (t fourier) endsWithConj(c *ops.Call) bool {
+	if !t.conjugates || t.doubles || rules.IsComplex(c) {
+		return false
+	}
+	dims, _, _ := t.signal(&kernel.Call{Call: c})
+	return c.Op.Name() == t.name || t.halves && len(dims) == 1
 }
 
 func halfSpectrum(n dim.Dim) dim.Dim { return n.FloorDiv(dim.Of(2)).Add(dim.Of(1)) }
@@ -105,9 +118,6 @@ func (t fourier) run(k *kernel.Call) (layout.Layout, error) {
 		return transformComplex(k, x, dims).Layout, nil
 	case t.halves:
 		length = halfSpectrum(length)
-	}
-	if t.conjugates {
-		noteLazyConjugate(k, "the result")
 	}
 	return transform(k, x, append(byFallingStride(k, x, others), last...), length, complexDTypeOf(dtype)).Layout, nil
 }
@@ -184,10 +194,6 @@ func resolveConjugate(k *kernel.Call, o kernel.Operand) kernel.Operand {
 		return o
 	}
 	return k.CopyTo(o, o.Preserved(k.Env, o.DType), ops.Because(ops.AskedToCopy, "%s is first conjugated", o.Role))
-}
-
-func noteLazyConjugate(k *kernel.Call, what string) {
-	k.Note(ops.UnknownCopies, "%s is only flagged as conjugated, so most ops that read it copy it first; tlayout does not count those copies", what)
 }
 
 func byFallingStride(k *kernel.Call, x kernel.Operand, dims []int) []int {

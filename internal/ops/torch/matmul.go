@@ -3,6 +3,7 @@ package torch
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -37,6 +38,13 @@ func checkMatmulDTypes(k *kernel.Call, left, right kernel.Operand) error {
 	err := cmp.Or(checkSameDType(left, right), k.CheckDType(left.DType, kernel.Numeric))
 	if err != nil && (left.Empty(k.Env) || right.Empty(k.Env)) {
 		return ops.NoRule("an empty product of these dtypes, which only some kernels reject", "give both operands one numeric dtype")
+	}
+	isOnCUDA := func(t *ops.Tensor) bool { return strings.HasPrefix(t.Device, "cuda") }
+	if err == nil && left.DType.Integer() && slices.ContainsFunc(k.Tensors(), isOnCUDA) {
+		if left.Empty(k.Env) || right.Empty(k.Env) {
+			return ops.NoRule("an empty product of integers on CUDA, which only some kernels reject", "convert the operands to a float dtype")
+		}
+		return ops.Raise(ops.NotImplementedError, ops.WrongDType, "CUDA has no matrix product of %s; convert the operands to a float dtype", left.DType)
 	}
 	return err
 }

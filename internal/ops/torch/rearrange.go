@@ -34,8 +34,8 @@ func rearrangeOps() []ops.Op {
 			Help: "A row for each way to choose r of a vector's elements; row-major."},
 		{Names: "broadcast_tensors", Signature: "*(tensors): tensors, *, pick: int = 0", Forms: ops.Function, Copies: ops.Never, Run: ofPickedTensor(broadcastPicked),
 			Outputs: onePerTensor, InPython: separateTensors, Help: "Expand each tensor to the shape that they broadcast to."},
-		rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split, "As split, without autograd's checks on writes."),
-		rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk, "As chunk, without autograd's checks on writes."),
+		refusingConjugates(rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split, "As split, without autograd's checks on writes.")),
+		refusingConjugates(rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk, "As chunk, without autograd's checks on writes.")),
 	}, viewCopyOps(), rareScatterOps(), contractionOps())
 }
 
@@ -192,7 +192,7 @@ func combinations(k *kernel.Call) (ops.Result, error) {
 func atLeastOps() []ops.Op {
 	rows := rules.AtLeastOps()
 	for i, row := range rows {
-		rows[i].Signature, rows[i].Overload = "x, *(others): tensors = ..., *, pick: int = 0", firstAndOthers
+		rows[i].Signature, rows[i].Overload = "(x): tensor, *(others): tensors = ..., *, pick: int = 0", firstAndOthers
 		rows[i].Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(len(c.Tensors()))), c.Has("others"), nil }
 		rows[i].Run = ofPickedTensor(func(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) {
 			if k.Has("others") && k.Spelling == ops.AsChain {

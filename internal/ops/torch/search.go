@@ -120,8 +120,18 @@ func binned(k *kernel.Call, bins dim.Dim) (layout.Layout, error) {
 func checkBinRange(bounds ...ops.Value) error {
 	low, lowKnown := ops.AsFloat(bounds[0])
 	high, highKnown := ops.AsFloat(bounds[1])
-	if lowKnown && highKnown && (low > high || low != high && math.IsInf(high-low, 0)) {
+	if lowKnown && highKnown && (!(low <= high) || math.IsInf(low, 0) || math.IsInf(high, 0)) {
 		return ops.Reject(ops.BadArgument, "the bins need a finite, ascending range, not %v to %v", bounds[0], bounds[1])
+	}
+	return nil
+}
+
+// checkFiniteValues checks an input whose values give the bins their range, as far as those are known.
+func checkFiniteValues(k *kernel.Call) error {
+	for _, v := range k.Elements(k.X) {
+		if err := checkBinRange(v, v); err != nil {
+			return ops.Reject(ops.BadArgument, "the input holds %v, so it gives the bins no finite range", v)
+		}
 	}
 	return nil
 }
@@ -129,8 +139,9 @@ func checkBinRange(bounds ...ops.Value) error {
 func histc(k *kernel.Call) (layout.Layout, error) {
 	result, err := binned(k, k.Size("bins"))
 	low, _ := ops.AsFloat(k.Value("min"))
-	if high, known := ops.AsFloat(k.Value("max")); known && low == high {
+	if high, known := ops.AsFloat(k.Value("max")); known && low == high && !k.X.Empty(k.Env) {
 		k.Contiguous(k.Input(), ops.ContiguousFormat) // to find the range
+		return result, cmp.Or(checkFiniteValues(k), err)
 	}
 	return result, cmp.Or(checkBinRange(k.Value("min"), k.Value("max")), err)
 }
@@ -150,6 +161,8 @@ func histogram(k *kernel.Call) ([]layout.Layout, error) {
 		err = checkBinRange(bounds...)
 	case opMathDType(x.DType) != x.DType && !x.Empty(k.Env) && k.AtLeast(bins, 1):
 		err = ops.Raise(ops.NotImplementedError, ops.WrongDType, "PyTorch does not find the range of a tensor of %s; give range", x.DType)
+	default:
+		err = checkFiniteValues(k)
 	}
 	if weight := k.OptionalArg("weight"); err == nil && weight != nil {
 		if err = cmp.Or(checkSameDType(x, *weight), k.CheckShape(weight.With(layout.PackedRowMajor(k.Env, []dim.Dim{weight.Count()}, x.DType)), x.Count())); err == nil {

@@ -18,9 +18,9 @@ func orderOps() []ops.Op {
 		{Names: "t", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: matrixTranspose, Counterpart: "T",
 			Help: "Transpose a tensor of at most two dims."},
 		{Names: "mT", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: batchTranspose, Help: "Swap the last two dims."},
-		{Names: "mH", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: realOnly(batchTranspose), Counterpart: "mT",
-			Help: "As mT, for a real tensor."},
-		{Names: "adjoint", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: realOnly(batchTranspose), Counterpart: "mT",
+		{Names: "mH", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: conjugating(batchTranspose), Counterpart: "mT",
+			Help: "conj of mT."},
+		{Names: "adjoint", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: conjugating(batchTranspose), Counterpart: "mT",
 			Help: "As mH."},
 		{Names: "transpose swapaxes swapdims", Signature: "x, dim0|axis0: int, dim1|axis1: int", Forms: ops.Method | ops.Function, Copies: ops.Never,
 			Run: transpose, Counterpart: "swapaxes", Help: "Swap two dims."},
@@ -97,6 +97,9 @@ func withShapeOfOther(method string, copies ops.Copies, counterpart string) ops.
 func view(c *ops.Call) (ops.Result, error) {
 	switch {
 	case c.Has("dtype") && !c.Has("shape"):
+		if c.X.Conjugated {
+			return ops.Result{}, ops.RejectConjugated("a view with a dtype")
+		}
 		result, err := rules.ViewAsDType(c, c.DType(c.X.DType), checkViewDType)
 		if err == nil {
 			result.Tensor.Grad = ops.Untracked // autograd does not follow bytes, even to the same dtype

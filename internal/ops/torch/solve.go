@@ -27,14 +27,14 @@ func asColumns(k *kernel.Call, a, b kernel.Operand) (columns kernel.Operand, isV
 
 // solution returns X, which is column-major for A X = B. X A = B is solved as its transpose.
 func (s system) solution(shape []dim.Dim, left bool) layout.Layout {
-	if k := s.b.k; !left {
-		if s.b.DType.Class() == layout.Complex {
-			noteLazyConjugate(k, "the result")
-		}
-		return layout.PackedRowMajor(k.Env, shape, s.b.DType)
+	if !left {
+		return layout.PackedRowMajor(s.b.k.Env, shape, s.b.DType)
 	}
 	return columnMajorMatrices(s.b.k, shape, s.b.DType)
 }
+
+// solvesFromRight reports whether the call is for X A = B, whose solution is the adjoint of another system's.
+func solvesFromRight(c *ops.Call) bool { return !c.Bool("left") }
 
 // indexBroadcast records the table that tells which of the given matrices each system uses, if some are shared.
 func (s system) indexBroadcast(given kernel.Operand) {

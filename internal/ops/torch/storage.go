@@ -20,8 +20,6 @@ func storageOps() []ops.Op {
 			Help: "Copy into page-locked memory, keeping the strides and their gaps."},
 		{Names: "from_dlpack", Signature: "ext_tensor: tensor", Forms: ops.Function, Copies: ops.Creates, Run: fromDLPack,
 			Help: "The memory of a tensor or an array, as a new tensor."},
-		{Names: "resolve_conj resolve_neg", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: (*ops.Call).Same,
-			Help: "The tensor itself, since tlayout makes none with a pending conjugation or sign."},
 		rules.LayoutProperty("dim_order", ops.Method, "The dims, from the outermost in memory to the innermost.", dimOrder),
 	}
 }
@@ -69,9 +67,9 @@ func pinMemory(c *ops.Call) (ops.Result, error) {
 
 func fromDLPack(c *ops.Call) (ops.Result, error) {
 	backwards := func(a layout.Axis) bool { return c.Env.IsNegative(a.Stride) }
-	if c.X.RequiresGrad() || c.X.Scalar || c.X.ReadOnly || !c.X.WholeElements() || slices.ContainsFunc(c.X.Axes, backwards) ||
+	if c.X.RequiresGrad() || c.X.Scalar || c.X.ReadOnly || c.X.Conjugated || !c.X.WholeElements() || slices.ContainsFunc(c.X.Axes, backwards) ||
 		c.X.Framework == ops.NumPy && !ops.Torch.Has(c.X.DType) {
-		return ops.Result{}, ops.NoRule("from_dlpack of what requires grad, is read-only or has strides that PyTorch lacks", "detach or copy it first")
+		return ops.Result{}, ops.NoRule("from_dlpack of what requires grad, is read-only or conjugated, or has strides that PyTorch lacks", "detach or copy it first")
 	}
 	shared := c.X.WithLayout(c.X.Layout)
 	shared.Framework, shared.Offset = ops.Torch, dim.Of(0)

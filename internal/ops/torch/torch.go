@@ -44,6 +44,7 @@ func RareOps() []ops.Family {
 		{Title: "Special functions and rarer arithmetic", Ops: specialOps()},
 		{Title: "Ranges, windows, random numbers and storage", Ops: rangeOps()},
 		{Title: "Statistics and searching", Ops: statisticOps()},
+		{Title: "Conjugates", Ops: conjugateOps()},
 		{Title: "Rearranging", Ops: rearrangeOps()},
 		{Title: "Linear algebra", Ops: linalgOps()},
 		{Title: "Fourier transforms", Ops: fftOps()},

@@ -1,0 +1,88 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/each"
+)
+
+// PyTorch conjugates a complex tensor by flagging a view of it. Views and plain copies honour the flag, and most other
+// kernels first clone an operand that has it.
+
+func isConjugated(v Value) bool {
+	if t, ok := v.(*Tensor); ok {
+		return t.Conjugated
+	}
+	items, _ := Items(v)
+	return slices.ContainsFunc(items, isConjugated)
+}
+
+// RejectConjugated is the error of an op that shows the bytes of a conjugated tensor.
+func RejectConjugated(what string) error {
+	return Reject(BadArgument, "the tensor is only flagged as conjugated, so %s would show other values; call resolve_conj first", what)
+}
+
+// readingConjugates extends a rule to conjugated operands.
+func readingConjugates(run Rule) Rule {
+	return func(c *Call) (Result, error) {
+		result, err := run(c)
+		switch {
+		case !slices.ContainsFunc(c.values, isConjugated):
+			return result, err
+		case c.Op.Framework == NumPy && err == nil:
+			return Result{}, RejectConjugated("an array")
+		case c.Op.Copies != Computes && c.Op.Copies != Always && c.Op.Forms != Builtin && c.Op.Forms != Einops, c.Op.Name() == "clone",
+			err == nil && (result.Effect == View || result.Effect == Same):
+			return result, err
+		}
+		return c.afterResolving(run, result, err)
+	}
+}
+
+// afterResolving corrects what a kernel would do with plain operands, given as result and err, for the clones.
+func (c *Call) afterResolving(run Rule, result Result, err error) (Result, error) {
+	resolved, clones := c.withClones()
+	again, againErr := run(resolved)
+	switch {
+	case err != nil && againErr != nil:
+		return result, err
+	case err == nil && againErr == nil && !result.InPlace && c.Op.outRule().isLoop():
+		for i := range again.Hidden {
+			again.Hidden[i].Operand = nil
+		}
+		again.Hidden = append(clones, again.Hidden...)
+		return again, nil
+	case err != nil || againErr != nil || !result.InPlace &&
+		!(again.Tensor.HasShape(c.Env, result.Tensor.Shape()) && slices.EqualFunc(again.Tensor.ByteStrides(), result.Tensor.ByteStrides(), c.Env.Eq)):
+		return Result{}, NoRule(c.Op.Called()+" of this conjugated tensor", "call resolve_conj first")
+	}
+	if len(again.Hidden) < len(result.Hidden) { // a clone may already be as the kernel needs it
+		result.Hidden = nil
+	}
+	result.Notes = append(result.Notes, Because(UnknownCopies, "an operand is only flagged as conjugated, and tlayout does not know whether %s copies it first", c.Op.Called()))
+	return result, nil
+}
+
+// withClones returns the call with each conjugated operand cloned, and those copies.
+func (c *Call) withClones() (*Call, []HiddenCopy) {
+	var clones []HiddenCopy
+	var resolve func(Value) Value
+	resolve = func(v Value) Value {
+		if !isConjugated(v) {
+			return v
+		}
+		if items, several := Items(v); several {
+			return Tuple(each.Map(items, resolve))
+		}
+		t := v.(*Tensor)
+		clone := Allocate(Torch, t.Preserved(c.Env, t.DType), t.Bytes())
+		if clone.Device, clone.Grad = t.Device, t.Grad; t.Rank() > 0 && !t.Empty(c.Env) {
+			clones = append(clones, HiddenCopy{t, t.Bytes(), Because(AskedToCopy, "an operand is only flagged as conjugated, so its values are first written out")})
+		}
+		return clone
+	}
+	resolved := *c
+	resolved.values = each.Map(c.values, resolve)
+	resolved.X, _ = resolved.values[0].(*Tensor)
+	return &resolved, clones
+}

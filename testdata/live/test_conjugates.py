@@ -1,0 +1,61 @@
+"""Runs the recorded PyTorch cases again on complex tensors, half of them conjugated, in PyTorch and in tlayout."""
+
+import gzip
+import json
+import os
+import pathlib
+import re
+import subprocess
+import unittest
+import warnings
+
+import torch
+
+CORPUS = pathlib.Path(__file__).parent.parent / "corpus"
+EVERY = int(os.environ.get("CONJUGATES_EVERY", "10"))
+
+
+def programs():
+    for kind in ("torch", "compute", "pointwise", "linalg", "rearrange"):
+        with gzip.open(CORPUS / f"{kind}.jsonl.gz", "rt") as lines:
+            cases = [c for c in map(json.loads, lines) if "np." not in c["python"] and "error_step" not in c]
+        for i, case in enumerate(cases[::EVERY]):
+            *before, last = re.sub(r"torch\.float(32|64)?\b(?![_(])", "torch.cfloat", case["python"]).split("; ")
+            if before and i % 2:
+                before[0] += ".conj()"
+            elif i % 2:  # the source is the innermost call
+                last = re.sub(r"(torch\.\w+\([^;]*?dtype=torch\.c\w+\))", r"\1.conj()", last, count=1)
+            if re.search("cfloat|cdouble|complex", program := "; ".join([*before, f"y = {last}"])):
+                yield program
+
+
+def real_result(program):
+    names = {"torch": torch, "F": torch.nn.functional, "nn": torch.nn}
+    try:
+        exec(program, names)
+    except (RuntimeError, ValueError, IndexError, TypeError, AssertionError):
+        return None
+    return [f"{names['y'].shape} {names['y'].stride()} {names['y'].is_conj()}"]
+
+
+class ConjugatesTest(unittest.TestCase):
+    def test_answers_are_right_or_refused(self):
+        self.enterContext(warnings.catch_warnings(action="ignore"))
+        lines = list(programs())
+        text = "\n".join(f"{line}; print(y.shape, y.stride(), y.is_conj())" for line in lines)
+        command = [os.environ["TLAYOUT"], "explain", "--batch", "-"]
+        batch = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
+        wrong, answered = [], 0
+        for program, report in zip(lines, map(json.loads, batch.stdout.splitlines()), strict=True):
+            error = report.get("error")
+            if report.get("unknown") or error and error["kind"] != "rejected":
+                continue
+            answered += 1
+            if (said := None if error else report["printed"]) != (real := real_result(program)):
+                wrong.append(f"{program} gives {real}, not {said}")
+        self.assertEqual(len(wrong), 0, "\n" + "\n".join(sorted(wrong, key=len)[:40]))
+        self.assertGreater(answered, len(lines) * 3 // 4)
+
+
+if __name__ == "__main__":
+    unittest.main()
