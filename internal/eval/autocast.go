@@ -18,28 +18,41 @@ type autocast struct {
 	weights map[*object]*tensor     // each is converted once, until the outermost block ends
 }
 
-// castPolicy lists the ops whose floating operands autocast converts on one kind of device.
-type castPolicy struct{ toLow, toFloat32, toWidest string }
-
-const products = "@ matmul mm bmm addmm addbmm baddbmm linear prelu scaled_dot_product_attention " +
-	"conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d "
-
-const losses = "cross_entropy nll_loss l1_loss mse_loss smooth_l1_loss huber_loss kl_div binary_cross_entropy_with_logits "
-
-func castPolicyOf(device string) (policy castPolicy, isKnown bool) {
-	switch device {
-	case "cpu":
-		return castPolicy{products, losses + "binary_cross_entropy prod polar view_as_complex grid_sample avg_pool3d max_pool3d adaptive_avg_pool3d adaptive_max_pool3d", "cat concat concatenate stack"}, true
-	case "cuda":
-		return castPolicy{products + "mv einsum", losses + "** pow square exp expm1 log log2 log10 log1p reciprocal rsqrt acos arccos asin arcsin cosh sinh tan erfinv softplus " +
-			"softmax log_softmax logsumexp sum prod cumsum cumprod norm vector_norm layer_norm group_norm rms_norm interpolate", "addcmul addcdiv atan2 arctan2 dot grid_sample"}, true
+// castOf returns what autocast does on a kind of device for the op or the library function of a name.
+func (m *machine) castOf(name, device string, isPlain bool, args interp.Args) ops.Cast {
+	var found [][2]ops.Cast // for the CPU and for CUDA, by each row of the name
+	for form := ops.Method; form <= ops.Builtin; form <<= 1 {
+		if op := catalog.Find(ops.Torch, name, form); op != nil && op.Copies != ops.Asks && callsNoOtherOp(op) == isPlain {
+			found = append(found, m.castsOfOp(op, args))
+		}
 	}
-	return castPolicy{}, false
+	if casts, listed := m.Attr(m.library("torch._support"), "autocast_rules").(*interp.Dict).Get(m.Thread, ops.Str(name)); listed {
+		codes, _ := ops.Sizes(casts)
+		found = append(found, [2]ops.Cast{ops.Cast(codes[0].Number()), ops.Cast(codes[1].Number())})
+	}
+	at := slices.Index([]string{"cpu", "cuda"}, device)
+	if at < 0 || slices.ContainsFunc(found, func(casts [2]ops.Cast) bool { return casts[at] != found[0][at] }) {
+		return ops.CastsInside
+	}
+	return append(found, [2]ops.Cast{})[0][at]
 }
 
-// leftAlone lists the computing ops, besides the elementwise ones, that call nothing which autocast converts for.
-const leftAlone = "[]= softmax log_softmax layer_norm group_norm batch_norm rms_norm embedding dropout sum mean max min amax amin argmax argmin " +
-	"std var cumsum sort topk any all where masked_fill tril triu gelu silu max_pool1d max_pool2d avg_pool1d avg_pool2d adaptive_avg_pool1d adaptive_avg_pool2d"
+func callsNoOtherOp(op *ops.Op) bool {
+	return op.Elementwise || op.Copies != ops.Computes || strings.HasSuffix(op.Name(), "_")
+}
+
+func (m *machine) castsOfOp(op *ops.Op, args interp.Args) [2]ops.Cast {
+	if op.AutocastFor == nil {
+		return [2]ops.Cast{op.CPUAutocast, op.CUDAAutocast}
+	}
+	c := converter{machine: m, op: op}
+	call, err := op.Bind(m.Env, c.arguments(args), ops.AsFunction)
+	if err != nil || c.unknown != nil {
+		return [2]ops.Cast{ops.NoCast, ops.NoCast} // the op reports it
+	}
+	cpu, cuda := op.AutocastFor(call)
+	return [2]ops.Cast{cpu, cuda}
+}
 
 // setAutocast turns autocast on for a kind of device, or off if the dtype is None. It returns the dtype that it had.
 func (m *machine) setAutocast(device string, to Value) (was Value) {
@@ -78,18 +91,22 @@ func (m *machine) underAutocast(name string, isPlain bool, args interp.Args, run
 	if name == "/" && !interp.Is[*tensor](args[0].Value) { // PyTorch multiplies by the reciprocal
 		name = "reciprocal"
 	}
-	policy, isKnown := castPolicyOf(device)
-	switch {
-	case !isOn || floats == nil || ops.HasWord("to type_as float half bfloat16 double", name):
+	if !isOn || floats == nil || ops.HasWord("to type_as float half bfloat16 double", name) {
 		return run(args)
-	case ops.HasWord(policy.toLow, name):
+	}
+	out, _ := args.Keyword("out")
+	setsDType := slices.ContainsFunc(args, func(arg ops.Arg) bool { return interp.Is[dtype](arg.Value) })
+	switch cast := m.castOf(name, device, isPlain, args); {
+	case out != nil && !isPlain:
+		return m.unknownUnderAutocast(name+" with out=", args)
+	case cast == ops.ToLow:
 	case slices.ContainsFunc(floats, func(t *tensor) bool { return t.now().DType != to && t.now().DType != layout.Float32 }):
 		return m.unknownUnderAutocast(name+" of this dtype", args) // ops that join tensors reject it
-	case ops.HasWord(policy.toFloat32, name) && !slices.ContainsFunc(args, func(arg ops.Arg) bool { return interp.Is[dtype](arg.Value) }),
-		ops.HasWord(policy.toWidest, name) && has(layout.Float32):
-		to = layout.Float32
-	case isKnown && (isPlain || ops.HasWord(leftAlone, name)):
+	case out != nil, cast == ops.NoCast, cast == ops.UsualCast && isPlain, cast == ops.ToFloat32 && setsDType && device == "cuda":
 		return run(args)
+	case cast == ops.ToFloat32, cast == ops.ToWidest && has(layout.Float32):
+		to = layout.Float32
+	case cast == ops.ToWidest:
 	default:
 		return m.unknownUnderAutocast(name, args)
 	}

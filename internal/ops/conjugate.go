@@ -19,7 +19,7 @@ func isConjugated(v Value) bool {
 
 // RejectConjugated is the error of an op that shows the bytes of a conjugated tensor.
 func RejectConjugated(what string) error {
-	return Reject(BadArgument, "the tensor is only flagged as conjugated, so %s would show other values; call resolve_conj first", what)
+	return Raise(RuntimeError, BadArgument, "the tensor is only flagged as conjugated, so %s would show other values; call resolve_conj first", what)
 }
 
 // readingConjugates extends a rule to conjugated operands.

@@ -116,6 +116,11 @@ type Op struct {
 	Resizes bool
 	// GivesNone is set if the call returns None in Python. Its step still has the tensor that it wrote to.
 	GivesNone bool
+	// Out is how the op writes to out=, if not as is usual.
+	Out OutRule
+	// CPUAutocast and CUDAAutocast are what autocast does to the operands. AutocastFor replaces them where the arguments decide.
+	CPUAutocast, CUDAAutocast Cast
+	AutocastFor               func(*Call) (cpu, cuda Cast)
 	// Outputs is set if the op can return several tensors, and counts them. several is false if these arguments give a single
 	// tensor. Run returns the output that the pick parameter chooses.
 	Outputs func(*Call) (count dim.Dim, several bool, err error)

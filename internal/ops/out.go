@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// No signature lists out=. An op runs without it, and its outRule (in outrule.go) then says how that result goes into out.
+// No signature lists out=. An op runs without it, and its OutRule (in outrule.go) then says how that result goes into out.
 
 // mayTakeOut is false where the framework surely has no out=, as in PyTorch's methods.
 func (b *binder) mayTakeOut() bool {
@@ -26,7 +26,7 @@ func (b *binder) bindOut(v Value) *diag.Error {
 		outs = []Value{v}
 	}
 	isOwn := func(v Value) bool { return Is[*Tensor](v) && v.(*Tensor).Framework == b.Op.Framework }
-	if rule == unknownOut || b.outs != nil || len(outs) == 0 || !Every(outs, isOwn) || several && b.Op.Outputs == nil && (rule != ufuncOut || !Is[Tuple](v)) {
+	if rule == UnknownOut || b.outs != nil || len(outs) == 0 || !Every(outs, isOwn) || several && b.Op.Outputs == nil && (rule != ufuncOut || !Is[Tuple](v)) {
 		return noRuleForOut("this out= of " + b.Op.Called())
 	}
 	b.outs = tensorsIn(outs)
@@ -60,7 +60,7 @@ func (c *Call) pickOut() *Tensor {
 // outCall is a call that writes to out.
 type outCall struct {
 	*Call
-	rule outRule
+	rule OutRule
 	out  *Tensor
 }
 
@@ -102,7 +102,7 @@ func (c outCall) mayUseTemporary(result, written *Tensor) bool {
 	if c.rule == ufuncOut {
 		return c.overlapsOperand()
 	}
-	return result.DType != written.DType || c.rule == strictOut || !c.Op.Elementwise && !(result.Contiguous(c.Env) && written.Contiguous(c.Env))
+	return result.DType != written.DType || c.rule == StrictOut || !c.Op.Elementwise && !(result.Contiguous(c.Env) && written.Contiguous(c.Env))
 }
 
 // overlapsOperand reports whether out may share memory with an operand, other than an elementwise op's in place.
@@ -121,7 +121,7 @@ func (c outCall) checkKnown(result *Tensor) error {
 		return noRuleForOut("an out of " + c.out.DType.String() + " where " + c.Op.Called() + " gives " + result.DType.String())
 	case c.CheckOverlap(c.out) != nil || c.overlapsOperand():
 		return noRuleForOut("an out of " + c.Op.Called() + " that overlaps itself or an operand")
-	case c.rule == strictOut && c.out.HasShape(c.Env, result.Shape()) && !c.out.SameStrides(c.Env, result.Layout):
+	case c.rule == StrictOut && c.out.HasShape(c.Env, result.Shape()) && !c.out.SameStrides(c.Env, result.Layout):
 		return noRuleForOut("an out of " + c.Op.Called() + " whose strides are not the result's")
 	}
 	return nil

@@ -28,7 +28,6 @@ func activations() []activation {
 		{"elu", "alpha: number = 1, " + inPlaceOption, promote(kernel.Floats)},
 		{"celu", "alpha: number = 1, " + inPlaceOption, celu},
 		{"leaky_relu", "negative_slope: number = 0.01, " + inPlaceOption, promote(kernel.Floats)},
-		{"softplus", "beta: number = 1, threshold: number = 20", promote(kernel.Floats)},
 		{"relu6", inPlaceOption, preserveFormat(kernel.Reals)},
 		{"hardtanh", "min_val: number = -1, max_val: number = 1, " + inPlaceOption, hardTanh},
 		{"hardshrink softshrink", "lambd: number = 0.5", shrink},
@@ -49,21 +48,23 @@ func activationOps() []ops.Op {
 	var rows []ops.Op
 	for _, a := range activations() {
 		rows = append(rows, ops.Op{Names: a.functions, Signature: "x, " + a.settings, Forms: ops.Functional, Copies: ops.Computes, Run: a.run,
-			Help: "An activation function."})
+			CUDAAutocast: ops.NoCast, Help: "An activation function."})
 	}
 	return append(rows,
 		ops.Op{Names: "threshold", Signature: "x, threshold: number, value: number, " + inPlaceOption, Forms: ops.Functional, Copies: ops.Computes,
 			Run: threshold, Help: "Replace the elements that are not above a threshold."},
-		functionalOp("prelu", "x, weight: tensor", prelu, "As leaky_relu, with a learned slope for each channel."),
+		functionalOp("softplus", "x, beta: number = 1, threshold: number = 20", func(k *kernel.Call) (layout.Layout, error) { return promote(kernel.Floats)(k, k.Input()) },
+			"An activation function.").WithCUDAAutocast(ops.ToFloat32),
+		functionalOp("prelu", "x, weight: tensor", prelu, "As leaky_relu, with a learned slope for each channel.").WithAutocast(ops.ToLow),
 		ops.Op{Names: "softmax log_softmax", Signature: "x, dim|axis: int = ..., dtype: dtype = None", Forms: ops.Method | ops.Function,
 			Copies: ops.Computes, Run: kernel.Compute(softmax), InPython: needsDim,
-			Help: "Normalise along a dim; copies an input that is not contiguous."},
+			Out: ops.PlainOut, CUDAAutocast: ops.ToFloat32, Help: "Normalise along a dim; copies an input that is not contiguous."},
 		functionalOp("softmax log_softmax", "x, dim: int = None, _stacklevel: any = None, dtype: dtype = None", softmax,
-			"As the method, but dtype is the fourth argument."),
+			"As the method, but dtype is the fourth argument.").WithCUDAAutocast(ops.ToFloat32),
 		ops.Op{Names: "dropout", Signature: "x, p: number = 0.5, training|(train): bool = True, " + inPlaceOption, Forms: ops.Functional,
-			Copies: ops.Computes, Run: kernel.Run(dropout), Help: "Zero random elements; returns its input if not training."},
+			Copies: ops.Computes, Run: kernel.Run(dropout), CUDAAutocast: ops.NoCast, Help: "Zero random elements; returns its input if not training."},
 		ops.Op{Names: "dropout", Signature: "x, p: number, (training)|train: bool", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(dropout),
-			Help: "As F.dropout, which a chain means, but without defaults."},
+			CUDAAutocast: ops.NoCast, Help: "As F.dropout, which a chain means, but without defaults."},
 		channelDropoutOp("dropout1d", 3), channelDropoutOp("dropout2d", 0), channelDropoutOp("dropout3d", 5),
 	)
 }
@@ -192,5 +193,5 @@ func channelDropoutOp(name string, batchRank int) ops.Op {
 		return result, err
 	}
 	return ops.Op{Names: name, Signature: "x, p: number = 0.5, training: bool = True, " + inPlaceOption, Forms: ops.Functional, Copies: ops.Computes,
-		Run: kernel.Run(run), Help: "As dropout, but it zeroes whole channels."}
+		Run: kernel.Run(run), CUDAAutocast: ops.NoCast, Help: "As dropout, but it zeroes whole channels."}
 }

@@ -15,6 +15,7 @@ func attentionOps() []ops.Op {
 		Names: "scaled_dot_product_attention", Forms: ops.Functional, Copies: ops.Computes, Run: AttentionWith(true, true),
 		Signature: "query: tensor, key: tensor, value: tensor, attn_mask: tensor = None, dropout_p: number = 0, is_causal: bool = False, " +
 			"*, scale: number = None, enable_gqa: bool = False",
+		CPUAutocast: ops.ToLow, CUDAAutocast: ops.ToLow,
 		Help: "Attention. The fused kernel keeps the query's order of strides; the fallback is row-major, and may copy.",
 	}}
 }

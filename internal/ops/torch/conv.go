@@ -21,7 +21,7 @@ func convOps() []ops.Op {
 		return ops.Op{Names: name, Signature: "x, weight: tensor, bias: tensor = None, " + convSettings, Forms: ops.Function | ops.Functional,
 			Copies: ops.Computes, Run: kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
 				return convolve(k, spatial, k.Arg("weight"), k.OptionalArg("bias"))
-			}), Help: "Convolution: channels-last if the input or the weight is. An operand in another format is copied."}
+			}), Help: "Convolution: channels-last if the input or the weight is. An operand in another format is copied."}.WithAutocast(ops.ToLow)
 	}
 	transposedRow := func(name string, spatial int) ops.Op {
 		op := row(name, spatial)

@@ -25,7 +25,7 @@ func differenceOps() []ops.Op {
 	}
 	return []ops.Op{
 		withCheck(checkDiffOrder, assembledOp("diff", "x, n: int = 1, dim|axis: int = -1, prepend: tensor = None, append: tensor = None", methodAndFunction, ops.Computes, difference,
-			"The differences of neighbours, n times over; in the order of the input's strides.")),
+			"The differences of neighbours, n times over; in the order of the input's strides.").WithOut(ops.StrictOut)),
 		gradientRow,
 		assembledOp("trapezoid trapz", sampled, ops.Function, ops.Computes, trapezoid, "The area under sampled values."),
 		assembledOp("cumulative_trapezoid", sampled, ops.Function, ops.Computes, cumulativeTrapezoid, "The running area under sampled values; row-major."),

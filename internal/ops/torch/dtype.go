@@ -16,7 +16,7 @@ func dtypeOps() []ops.Op {
 		{Names: "view_as_real", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: complexOnly(viewAsReal), Counterpart: "view with a real dtype",
 			Help: "Read complex numbers as pairs, along a new last dim of size 2."},
 		{Names: "view_as_complex", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: viewAsComplex, Counterpart: "view with a complex dtype",
-			Help: "Read the pairs in a last dim of size 2 as complex numbers."},
+			CPUAutocast: ops.ToFloat32, Help: "Read the pairs in a last dim of size 2 as complex numbers."},
 		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: realPart, Help: "The real parts."},
 		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(imagPart), Help: "The imaginary parts."},
 		{Names: "conj", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: conjugating((*ops.Call).Same),

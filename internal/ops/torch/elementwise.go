@@ -20,53 +20,54 @@ const (
 )
 
 func elementwiseOps() []ops.Op {
-	return slices.Concat(
-		inEveryForm("exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh",
-			"x", promoteToFloat(kernel.AnyDType), "Elementwise functions; integers give float32."),
+	return slices.Concat[[]ops.Op](
+		inEveryForm("exp expm1 log log2 log10 log1p rsqrt reciprocal tan asin acos sinh cosh", "x", promoteToFloat(kernel.AnyDType),
+			"Elementwise functions; integers give float32.").WithCUDAAutocast(ops.ToFloat32),
+		inEveryForm("sqrt exp2 sigmoid sin cos atan tanh asinh acosh atanh", "x", promoteToFloat(kernel.AnyDType), "As exp."),
 		inEveryForm("erf erfc", "x", promoteToFloat(kernel.NonComplex), "The error function and its complement."),
-		withInPlace("erfinv", "x", promoteToFloat(kernel.NonComplex), "The inverse of erf."),
-		inEveryForm("neg negative", "x", promote(kernel.Numeric), "Also written -x."),
-		withOwnInPlace("abs absolute", "x", abs, inPlace(promote(kernel.Reals)), "The magnitude."),
-		withInPlace("sign", "x", promote(kernel.NonComplex), "-1, 0 or 1."),
-		inEveryForm("floor ceil trunc fix", "x", promote(kernel.Reals), "Round to whole numbers."),
-		inEveryForm("round", roundSignature, round, "Round to whole numbers, or floats to some decimals."),
-		inEveryForm("frac", "x", promote(kernel.Floats), "The fractional part."),
-		inEveryForm("square", "x", square, "x ** 2."),
-		inEveryForm("relu", "x", promote(kernel.Reals), "max(x, 0)."),
-		withInPlace("bitwise_not", "x", promote(kernel.Bitwise), "Also written ~x."),
+		withInPlace("erfinv", "x", promoteToFloat(kernel.NonComplex), "The inverse of erf.").WithCUDAAutocast(ops.ToFloat32),
+		inEveryForm("neg negative", "x", promote(kernel.Numeric), "Also written -x.").WithOut(ops.SameDTypeOut),
+		withOwnInPlace("abs absolute", "x", abs, inPlace(promote(kernel.Reals)), "The magnitude.").WithOut(ops.PlainOut),
+		withInPlace("sign", "x", promote(kernel.NonComplex), "-1, 0 or 1.").WithOut(ops.SameDTypeOut),
+		inEveryForm("floor ceil trunc fix", "x", promote(kernel.Reals), "Round to whole numbers.").WithOut(ops.SameDTypeOut),
+		inEveryForm("round", roundSignature, round, "Round to whole numbers, or floats to some decimals.").WithOut(ops.SameDTypeOut),
+		inEveryForm("frac", "x", promote(kernel.Floats), "The fractional part.").WithOut(ops.SameDTypeOut),
+		inEveryForm("square", "x", square, "x ** 2.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
+		inEveryForm("relu", "x", promote(kernel.Reals), "max(x, 0).").WithOut(ops.UnknownOut),
+		withInPlace("bitwise_not", "x", promote(kernel.Bitwise), "Also written ~x.").WithOut(ops.SameDTypeOut),
 		withInPlace("logical_not", "x", logicalNot, "Whether each element is zero."),
 		inPlaceAsFunction(withOwnInPlace("nan_to_num", "x, nan: number | None = 0, posinf: number = None, neginf: number = None",
-			preserveFormat(kernel.AnyDType), nanToNumInPlace, "Replace NaN and the infinities.")),
+			preserveFormat(kernel.AnyDType), nanToNumInPlace, "Replace NaN and the infinities.").WithOut(ops.PlainOut)),
 		withInPlace("add", binarySignature+alphaOption, withAlphaCheck(promote(kernel.AnyDType)), "Also written +. Operands broadcast and promote."),
 		withInPlace("sub subtract", binarySignature+alphaOption, withAlphaCheck(sub), "Also written -."),
 		withInPlace("mul multiply", binarySignature, promote(kernel.AnyDType), "Also written *."),
 		withInPlace("div divide", binarySignature+", *, rounding_mode: str = None", div, "Also written /."),
 		withInPlace("true_divide", binarySignature, div, "As div, without rounding."),
 		withInPlace("floor_divide remainder fmod", binarySignature, floorDiv, "Also written // and %."),
-		withInPlace("pow", "input: operand, exponent: operand", pow, "Also written **."),
-		withInPlace("atan2 arctan2", "x, other: tensor", promoteToFloat(kernel.NonComplex), "The angle of each point."),
+		withInPlace("pow", "input: operand, exponent: operand", pow, "Also written **.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
+		withInPlace("atan2 arctan2", "x, other: tensor", promoteToFloat(kernel.NonComplex), "The angle of each point.").WithCUDAAutocast(ops.ToWidest),
 		withInPlace("eq ne not_equal", "x, other: operand", compare(kernel.AnyDType), "Also written == and !=."),
 		withInPlace("lt le gt ge less less_equal greater greater_equal", "x, other: operand", compare(kernel.NonComplex), "Also written <, <=, > and >=."),
 		withInPlace("logical_and logical_or logical_xor", "x, other: tensor", compare(kernel.AnyDType), "Combine truth values."),
 		withInPlace("bitwise_and bitwise_or bitwise_xor", binarySignature, promote(kernel.Bitwise), "Also written &, | and ^."),
 		withInPlace("bitwise_left_shift bitwise_right_shift", binarySignature, promote(kernel.Integers), "Also written << and >>."),
-		inEveryForm("clamp clip", "x, min: operand = None, max: operand = None", clamp, "Limit to a range."),
-		inEveryForm("clamp_min clamp_max", "x, min|max: operand", clamp, "Limit on one side."),
-		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promote(kernel.Numeric), "x + value * tensor1 * tensor2."),
+		inEveryForm("clamp clip", "x, min: operand = None, max: operand = None", clamp, "Limit to a range.").WithOut(ops.PlainOut),
+		inEveryForm("clamp_min clamp_max", "x, min|max: operand", clamp, "Limit on one side.").WithOut(ops.PlainOut),
+		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promote(kernel.Numeric), "x + value * tensor1 * tensor2.").WithCUDAAutocast(ops.ToWidest),
 		[]ops.Op{
 			pointwiseOp("maximum minimum", "x, other: tensor", promote(kernel.NonComplex), "The larger or smaller of each pair."),
-			pointwiseOp("isnan", "x", isNaN, "Whether each element is NaN."),
-			pointwiseOp("isinf", "x", isInf, "Whether each element is infinite."),
-			pointwiseOp("isfinite", "x", isFinite, "Whether each element is finite."),
-			{Names: "polar complex", Signature: "abs|real: tensor, angle|imag: tensor", Forms: ops.Function, Copies: ops.Computes,
-				Run: kernel.Elementwise(polar), Help: "Complex numbers from two real tensors."},
+			pointwiseOp("isnan", "x", isNaN, "Whether each element is NaN.").WithOut(ops.UnknownOut),
+			pointwiseOp("isinf", "x", isInf, "Whether each element is infinite.").WithOut(ops.UnknownOut),
+			pointwiseOp("isfinite", "x", isFinite, "Whether each element is finite.").WithOut(ops.UnknownOut),
+			inForms(ops.Function, pointwiseOp("polar", "abs: tensor, angle: tensor", polar, "Complex numbers from their magnitudes and phases.").WithOut(ops.PlainOut).WithCPUAutocast(ops.ToFloat32)),
+			inForms(ops.Function, pointwiseOp("complex", "real: tensor, imag: tensor", polar, "Complex numbers from their two parts.").WithOut(ops.PlainOut)),
 			{Names: "where", Signature: "x, condition: tensor, other: operand", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Compute(where),
 				Help: "x where the condition is true, else other. The result's strides follow the condition's first."},
 			{Names: "where", Signature: "condition: tensor, x|input: operand = None, other: operand = None, *, pick: int = 0", Forms: ops.Function,
 				Copies: ops.Computes, Run: kernel.Run(whereFunction), Outputs: rules.OutputPerDim(rules.HasOneOperand),
-				Help: "As the method, with the condition first; with the condition alone, nonzero as a tuple."},
+				Out: ops.PlainOut, Help: "As the method, with the condition first; with the condition alone, nonzero as a tuple."},
 			{Names: "masked_fill", Signature: "x, mask: tensor, value: operand", Forms: ops.Method | ops.Function, Copies: ops.Computes,
-				Run: kernel.Compute(maskedFill), Help: "Put a value where the mask is true; the result is always row-major."},
+				Run: kernel.Compute(maskedFill), Out: ops.UnknownOut, Help: "Put a value where the mask is true; the result is always row-major."},
 		})
 }
 
@@ -75,23 +76,34 @@ func pointwiseOp(names, signature string, rule kernel.Pointwise, help string) op
 		Run: kernel.Elementwise(rule)}
 }
 
+// variants is the row of an op, and that of its in-place variant. The methods complete the first.
+type variants []ops.Op
+
+func (v variants) WithOut(rule ops.OutRule) variants { return variants{v[0].WithOut(rule), v[1]} }
+func (v variants) WithCPUAutocast(cast ops.Cast) variants {
+	return variants{v[0].WithCPUAutocast(cast), v[1]}
+}
+func (v variants) WithCUDAAutocast(cast ops.Cast) variants {
+	return variants{v[0].WithCUDAAutocast(cast), v[1]}
+}
+
 // withInPlace returns the row of an op, and that of its in-place variant with a trailing underscore.
-func withInPlace(names, signature string, rule kernel.Pointwise, help string) []ops.Op {
+func withInPlace(names, signature string, rule kernel.Pointwise, help string) variants {
 	return withOwnInPlace(names, signature, rule, inPlace(rule), help)
 }
 
 // inEveryForm is withInPlace where the in-place variant is a function too, as torch.exp_ is.
-func inEveryForm(names, signature string, rule kernel.Pointwise, help string) []ops.Op {
+func inEveryForm(names, signature string, rule kernel.Pointwise, help string) variants {
 	return inPlaceAsFunction(withInPlace(names, signature, rule, help))
 }
 
-func inPlaceAsFunction(pair []ops.Op) []ops.Op {
-	pair[1].Forms |= ops.Function
-	return pair
+func inPlaceAsFunction(rows variants) variants {
+	rows[1].Forms |= ops.Function
+	return rows
 }
 
 // withOwnInPlace is withInPlace for an in-place variant that has a rule of its own.
-func withOwnInPlace(names, signature string, rule kernel.Pointwise, inPlace kernel.Rule, help string) []ops.Op {
+func withOwnInPlace(names, signature string, rule kernel.Pointwise, inPlace kernel.Rule, help string) variants {
 	return []ops.Op{pointwiseOp(names, signature, rule, help), inPlaceOp(names, signature, inPlace)}
 }
 
@@ -333,12 +345,14 @@ func operatorOps() []ops.Op {
 	rows := func(symbols, augmented string, rule kernel.Pointwise) []ops.Op {
 		return rules.ElementwiseOperators(symbols, augmented, rule, inPlace(rule))
 	}
-	return slices.Concat(
+	powers := rows("**", "**=", pow)
+	powers[0].CUDAAutocast = ops.ToFloat32
+	return slices.Concat[[]ops.Op](
 		rows("+ *", "+= *=", promote(kernel.AnyDType)),
 		rows("-", "-=", sub),
 		rows("/", "/=", divOperator),
 		rows("// %", "//= %=", floorDiv),
-		rows("**", "**=", pow),
+		powers,
 		rows("& | ^", "&= |= ^=", promote(kernel.Bitwise)),
 		rows("<< >>", "<<= >>=", promote(kernel.Integers)),
 		rows("== !=", "", compare(kernel.AnyDType)),
@@ -347,7 +361,7 @@ func operatorOps() []ops.Op {
 		rows("~x", "", promote(kernel.Bitwise)),
 		[]ops.Op{ // PyTorch has no @=, so Python binds the name to the product
 			rules.PositiveOp(kernel.Run(positive)),
-			rules.OperatorOp("@", "x, other: tensor", kernel.Compute(matmul), "As matmul."),
+			rules.OperatorOp("@", "x, other: tensor", kernel.Compute(matmul), "As matmul.").WithAutocast(ops.ToLow),
 			rules.SetItemOp(setItem),
 		})
 }

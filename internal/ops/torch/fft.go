@@ -24,7 +24,13 @@ func fftOps() []ops.Op {
 	} {
 		row := func(suffix, signature, help string) ops.Op {
 			op := ops.Op{Names: t.name + suffix, Signature: signature + ", norm: str = None", Forms: ops.FFT, Copies: ops.Computes,
-				Run: kernel.Compute(t.run), Help: t.help + help}
+				Run: kernel.Compute(t.run), Help: t.help + help, Out: ops.StrictOut, CPUAutocast: ops.ToFloat32}
+			if suffix != "" && t.conjugates && (t.halves || t.doubles) { // autocast does not list hfft and ihfft over several dims
+				op.CPUAutocast = ops.NoCast
+				if t.halves {
+					op.Out = ops.UnknownOut
+				}
+			}
 			if t.conjugates && t.doubles {
 				return refusingConjugates(op)
 			}
@@ -45,7 +51,7 @@ func fftOps() []ops.Op {
 		ops.Op{Names: "rfftfreq", Signature: frequencies, Forms: ops.FFT, Copies: ops.Creates, Run: frequenciesOf(halfSpectrum),
 			Help: "The n // 2 + 1 frequencies of rfft's result."},
 		rules.ComputeOp("stft", stftWindows+", pad_mode: str = reflect, normalized: bool = False, onesided: bool = None, return_complex: bool = None, "+
-			"align_to_window: bool = None", stft, "The transforms of overlapping frames. Frequencies are the innermost in memory, though not the last dim."),
+			"align_to_window: bool = None", stft, "The transforms of overlapping frames. Frequencies are the innermost in memory, though not the last dim.").WithCPUAutocast(ops.ToFloat32),
 		rules.ComputeOp("istft", stftWindows+", normalized: bool = False, onesided: bool = None, length: size = None, return_complex: bool = False",
 			istft, "The inverse of stft."))
 }

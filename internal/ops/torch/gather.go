@@ -15,9 +15,9 @@ import (
 func gatherOps() []ops.Op {
 	return append([]ops.Op{
 		{Names: "index_select", Signature: "x, dim: int, index: tensor", Forms: ops.Method | ops.Function, Copies: ops.Always,
-			Run: kernel.Run(indexSelect), Help: "Take the listed entries of a dim; row-major."},
+			Run: kernel.Run(indexSelect), Out: ops.PlainOut, CUDAAutocast: ops.NoCast, Help: "Take the listed entries of a dim; row-major."},
 		{Names: "gather", Signature: "x, dim: int, index: tensor, *, _sparse_grad|sparse_grad: bool = False", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(gather),
-			Help: "Take one element along a dim for each index; row-major, in the index's shape."},
+			Out: ops.PlainOut, CUDAAutocast: ops.NoCast, Help: "Take one element along a dim for each index; row-major, in the index's shape."},
 	}, dataOps()...)
 }
 
@@ -27,8 +27,8 @@ func takeOps() []ops.Op {
 	unravel.Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(len(c.Sizes("shape")))), true, nil }
 	return []ops.Op{
 		{Names: "take", Signature: "x, index: tensor", Forms: methodAndFunction, Copies: ops.Always, Run: kernel.Run(takeFlat),
-			Help: "Take the elements at row-major positions; row-major, in the index's shape."},
-		assembledOp("take_along_dim", "x, indices: tensor, dim: int = None", methodAndFunction, ops.Always, takeAlongDim, "As gather, after broadcasting the other dims."),
+			Out: ops.PlainOut, Help: "Take the elements at row-major positions; row-major, in the index's shape."},
+		assembledOp("take_along_dim", "x, indices: tensor, dim: int = None", methodAndFunction, ops.Always, takeAlongDim, "As gather, after broadcasting the other dims.").WithOut(ops.PlainOut),
 		unravel,
 	}
 }
@@ -159,7 +159,7 @@ func embeddingOps() []ops.Op {
 	return []ops.Op{
 		functionalOp("one_hot", "x, num_classes: size = -1", oneHot, "A row of int64 with a single 1, for each index."),
 		functionalOp("embedding", "x, weight: tensor, padding_idx: int = None, max_norm: number = None, norm_type: number = 2, "+
-			"scale_grad_by_freq: bool = False, sparse: bool = False", embedding, "Look up a row of the weight for each index."),
+			"scale_grad_by_freq: bool = False, sparse: bool = False", embedding, "Look up a row of the weight for each index.").WithCUDAAutocast(ops.NoCast),
 	}
 }
 

@@ -11,11 +11,15 @@ import (
 
 func joinOps() []ops.Op {
 	const signature = "tensors: tensors, dim|axis: int = 0"
+	stacks := rules.StackOps("tensors: tensors", "dim", catAlong)
+	for i := range stacks {
+		stacks[i].Out = ops.PlainOut
+	}
 	return append([]ops.Op{
 		{Names: "cat concat concatenate", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(cat),
-			Counterpart: "concatenate", Help: "Join along a dim: channels-last if every input is, else row-major."},
-		{Names: "stack", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack), Help: "Join along a new dim."},
-	}, rules.StackOps("tensors: tensors", "dim", catAlong)...)
+			Counterpart: "concatenate", Out: ops.PlainOut, CPUAutocast: ops.ToWidest, Help: "Join along a dim: channels-last if every input is, else row-major."},
+		{Names: "stack", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack), Out: ops.PlainOut, CPUAutocast: ops.ToWidest, Help: "Join along a new dim."},
+	}, stacks...)
 }
 
 // catFormat is channels-last only if the strides of all parts suggest it.

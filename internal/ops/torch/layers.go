@@ -22,7 +22,7 @@ func otherLayerOps() []ops.Op {
 			Help: "As alpha_dropout, but it drops whole channels."},
 		{Names: "rrelu", Signature: "x, lower: number = 0.125, upper: number = 0.3333333333333333, training: bool = False, " + inPlaceOption,
 			Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Run(randomReLU), Help: "As leaky_relu, with random slopes; row-major."},
-		rules.ComputeOp("prelu", "x, weight: tensor", prelu, "As F.prelu."),
+		rules.ComputeOp("prelu", "x, weight: tensor", prelu, "As F.prelu.").WithAutocast(ops.ToLow),
 		{Names: "hardshrink", Signature: "x, lambd: number = 0.5", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Elementwise(shrink),
 			Help: "As F.hardshrink."},
 		{Names: "selu", Signature: "x", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Elementwise(promote(kernel.Floats)), Help: "As F.selu."},
@@ -31,9 +31,9 @@ func otherLayerOps() []ops.Op {
 			Help: "As F.threshold."},
 		{Names: "channel_shuffle", Signature: "x, groups: size", Forms: ops.Function | ops.Functional, Copies: ops.Always, Run: kernel.Run(channelShuffle),
 			Help: "Interleave groups of channels; keeps channels_last."},
-		alsoFunction(functionalOp("pdist", "x, p: number = 2", rowDistances, "The distance between each pair of rows; copies an input that is not contiguous.")),
+		alsoFunction(functionalOp("pdist", "x, p: number = 2", rowDistances, "The distance between each pair of rows; copies an input that is not contiguous.").WithCUDAAutocast(ops.ToFloat32)),
 		alsoFunction(functionalOp("bilinear", "input1: tensor, input2: tensor, weight: tensor, bias: tensor = None", bilinear,
-			"A bilinear form of two inputs for each output feature; row-major.")),
+			"A bilinear form of two inputs for each output feature; row-major.").WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToWidest)),
 		functionalOp("embedding_bag", "x, weight: tensor, offsets: tensor = None, max_norm: number = None, norm_type: number = 2, "+
 			"scale_grad_by_freq: bool = False, mode: str = mean, sparse: bool = False, per_sample_weights: tensor = None, "+
 			"include_last_offset: bool = False, padding_idx: size = None", embeddingBag, "Look up rows of the weight, and reduce each bag of them; row-major."),

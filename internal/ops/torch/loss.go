@@ -18,11 +18,11 @@ func lossOps() []ops.Op {
 		"reduction: str = mean"
 	return []ops.Op{
 		functionalOp("nll_loss", signature, func(k *kernel.Call) (layout.Layout, error) { return negativeLogLikelihood(k, k.Input()) },
-			"The score of each target's class, negated; may copy operands that are not contiguous."),
+			"The score of each target's class, negated; may copy operands that are not contiguous.").WithAutocast(ops.ToFloat32),
 		functionalOp("cross_entropy", signature+", label_smoothing: number = 0", crossEntropy,
-			"log_softmax, then nll_loss; copies an input that is not contiguous."),
+			"log_softmax, then nll_loss; copies an input that is not contiguous.").WithAutocast(ops.ToFloat32),
 		rules.ComputeOp("multinomial", "x, num_samples: size, replacement: bool = False, *, _generator|generator: any = None", multinomial,
-			"Draw indices from each row of probabilities; row-major."),
+			"Draw indices from each row of probabilities; row-major.").WithOut(ops.StrictOut),
 	}
 }
 

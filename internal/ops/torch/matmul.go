@@ -18,17 +18,17 @@ const smallProduct = 400
 func matmulOps() []ops.Op {
 	row := rules.ComputeOp
 	return []ops.Op{
-		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge."),
-		row("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices."),
-		row("bmm", "x, (other)|mat2: tensor", fixedRankProduct(3), "The products of two batches of matrices."),
-		row("dot", "x, (other)|tensor: tensor", fixedRankProduct(1), "The product of two vectors."),
-		row("addmm", addMatrices, addProduct(2), "x + mm(mat1, mat2)."),
-		row("baddbmm", addBatches, addProduct(3), "x + bmm(batch1, batch2)."),
-		row("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another."),
+		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge.").WithOut(ops.StrictOut).WithAutocast(ops.ToLow),
+		row("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		row("bmm", "x, (other)|mat2: tensor", fixedRankProduct(3), "The products of two batches of matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		row("dot", "x, (other)|tensor: tensor", fixedRankProduct(1), "The product of two vectors.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToWidest),
+		row("addmm", addMatrices, addProduct(2), "x + mm(mat1, mat2).").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		row("baddbmm", addBatches, addProduct(3), "x + bmm(batch1, batch2).").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		row("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another.").WithOut(ops.PlainOut),
 		{Names: "einsum", Signature: "equation: str, *operands: tensors", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
-			Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
+			CPUAutocast: ops.CastsInside, CUDAAutocast: ops.ToLow, Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
 		{Names: "linear", Signature: "x, weight: tensor, bias: tensor = None", Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(linear),
-			Help: "x @ weight.T + bias."},
+			CPUAutocast: ops.ToLow, CUDAAutocast: ops.ToLow, Help: "x @ weight.T + bias."},
 	}
 }
 

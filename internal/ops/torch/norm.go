@@ -18,13 +18,13 @@ func normOps() []ops.Op {
 	)
 	return []ops.Op{
 		alsoFunction(functionalOp("layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", withAffine(layerNorm),
-			"Normalise the last dims; copies an input that is not contiguous.")),
+			"Normalise the last dims; copies an input that is not contiguous.").WithCUDAAutocast(ops.ToFloat32)),
 		alsoFunction(functionalOp("rms_norm", "x, normalized_shape: [sizes], weight: tensor = None, eps: number = None", withAffine(rmsNorm),
-			"Scale the last dims by their root mean square.")),
+			"Scale the last dims by their root mean square.").WithCUDAAutocast(ops.ToFloat32)),
 		functionalOp("group_norm", "x, num_groups: size, "+affine+", eps: number = 1e-05", withAffine(groupNorm),
-			"Normalise groups of channels; keeps channels_last."),
+			"Normalise groups of channels; keeps channels_last.").WithCUDAAutocast(ops.ToFloat32),
 		functionalOp("batch_norm", "x, running_mean: tensor | None, running_var: tensor | None, "+affine+", training: bool = False, "+updates,
-			withAffine(batchNorm), "Normalise each channel over the batch; keeps channels_last."),
+			withAffine(batchNorm), "Normalise each channel over the batch; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
 		functionalOp("instance_norm", "x, running_mean: tensor = None, running_var: tensor = None, "+affine+", use_input_stats: bool = True, "+updates,
 			withAffine(instanceNorm), "Normalise each channel of each sample; copies an input that is not contiguous."),
 		functionalOp("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", normalize, "Divide by the norm along a dim."),
@@ -189,6 +189,9 @@ func checkChannelNorm(k *kernel.Call, parameters affine, fromInput bool) error {
 // instanceNorm runs as a batch norm of one sample, whose channels are those of all the samples.
 func instanceNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	fromInput := k.Bool("use_input_stats")
+	if k.Has("running_mean") && !k.Has("weight") && k.Tensor("running_mean").DType != k.X.DType {
+		return layout.Layout{}, ops.NoRule("running statistics of another dtype than the input, without a weight", "give them the input's dtype")
+	}
 	if err := checkChannelNorm(k, parameters, fromInput); err != nil {
 		return layout.Layout{}, err
 	}

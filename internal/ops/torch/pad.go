@@ -10,7 +10,14 @@ import (
 
 func padOp() ops.Op {
 	return ops.Op{Names: "pad", Signature: "x, pad: [sizes], mode: str = constant, value: number = None", Forms: ops.Functional, Copies: ops.Computes,
-		Run: kernel.Compute(pad), Help: "Add elements before and after dims, from the last dim back; negative amounts crop."}
+		Run: kernel.Compute(pad), Help: "Add elements before and after dims, from the last dim back; negative amounts crop.", AutocastFor: padCasts}
+}
+
+func padCasts(c *ops.Call) (cpu, cuda ops.Cast) {
+	if mode := c.Str("mode"); mode == "replicate" || mode == "reflect" && len(c.Sizes("pad")) < 6 {
+		return ops.ToFloat32, ops.NoCast
+	}
+	return ops.NoCast, ops.NoCast
 }
 
 // padding is what is added before and after one dim.

@@ -21,22 +21,22 @@ func poolOps() []ops.Op {
 	)
 	asFunction := func(name string, rule kernel.LayoutRule) ops.Op {
 		return ops.Op{Names: name, Signature: largest, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(rule),
-			Help: "As F." + name + ", which a chain means, but without indices."}
+			CUDAAutocast: ops.NoCast, Help: "As F." + name + ", which a chain means, but without indices."}
 	}
 	return []ops.Op{
-		maxPoolOp("max_pool1d", largest, maxPool1D, "The largest of each window along the last dim."),
-		maxPoolOp("max_pool2d", largest, pool2D, "The largest of each window; keeps channels_last."),
-		maxPoolOp("max_pool3d", largest, maxPool3D, "As max_pool2d, over three dims."),
-		asFunction("max_pool1d", maxPool1D), asFunction("max_pool2d", pool2D), asFunction("max_pool3d", maxPool3D),
-		alsoFunction(functionalOp("avg_pool1d", average, as2D(pool2D), "As avg_pool2d, on an image of height 1.")),
-		functionalOp("avg_pool2d", average+divisor, pool2D, "The mean of each window; keeps channels_last."),
-		functionalOp("avg_pool3d", average+divisor, avgPool3D, "The mean of each window over three dims; row-major."),
-		alsoFunction(functionalOp("adaptive_avg_pool1d", adaptive, as2D(adaptiveAvgPool(2)), "As adaptive_avg_pool2d, on an image of height 1.")),
-		functionalOp("adaptive_avg_pool2d", adaptive+"?", adaptiveAvgPool(2), "Average down to a given height and width; keeps channels_last."),
-		functionalOp("adaptive_avg_pool3d", adaptive+"?", adaptiveAvgPool(3), "Average down to a given depth, height and width."),
+		maxPoolOp("max_pool1d", largest, maxPool1D, "The largest of each window along the last dim.").WithCUDAAutocast(ops.NoCast),
+		maxPoolOp("max_pool2d", largest, pool2D, "The largest of each window; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
+		maxPoolOp("max_pool3d", largest, maxPool3D, "As max_pool2d, over three dims.").WithAutocastFor(maxPool3DCasts),
+		asFunction("max_pool1d", maxPool1D), asFunction("max_pool2d", pool2D), asFunction("max_pool3d", maxPool3D).WithAutocastFor(maxPool3DCasts),
+		alsoFunction(functionalOp("avg_pool1d", average, as2D(pool2D), "As avg_pool2d, on an image of height 1.").WithCUDAAutocast(ops.NoCast)),
+		functionalOp("avg_pool2d", average+divisor, pool2D, "The mean of each window; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
+		functionalOp("avg_pool3d", average+divisor, avgPool3D, "The mean of each window over three dims; row-major.").WithCPUAutocast(ops.ToFloat32),
+		alsoFunction(functionalOp("adaptive_avg_pool1d", adaptive, as2D(adaptiveAvgPool(2)), "As adaptive_avg_pool2d, on an image of height 1.").WithCUDAAutocast(ops.NoCast)),
+		functionalOp("adaptive_avg_pool2d", adaptive+"?", adaptiveAvgPool(2), "Average down to a given height and width; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
+		functionalOp("adaptive_avg_pool3d", adaptive+"?", adaptiveAvgPool(3), "Average down to a given depth, height and width.").WithCPUAutocast(ops.ToFloat32),
 		maxPoolOp("adaptive_max_pool1d", adaptive, as2D(adaptiveMaxPool(2)), "As adaptive_max_pool2d, on an image of height 1."),
 		maxPoolOp("adaptive_max_pool2d", adaptive+"?", adaptiveMaxPool(2), "The largest of each cell of a grid of a given size; keeps channels_last."),
-		maxPoolOp("adaptive_max_pool3d", adaptive+"?", adaptiveMaxPool(3), "As adaptive_max_pool2d, over three dims; row-major."),
+		maxPoolOp("adaptive_max_pool3d", adaptive+"?", adaptiveMaxPool(3), "As adaptive_max_pool2d, over three dims; row-major.").WithCPUAutocast(ops.ToFloat32),
 	}
 }
 
@@ -107,6 +107,13 @@ func pool2D(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	return pooledInFormat(k, sizes), nil
+}
+
+func maxPool3DCasts(c *ops.Call) (cpu, cuda ops.Cast) {
+	if c.Bool("return_indices") {
+		return ops.NoCast, ops.NoCast
+	}
+	return ops.ToFloat32, ops.NoCast
 }
 
 func maxPool3D(k *kernel.Call) (layout.Layout, error) {

@@ -21,7 +21,7 @@ func rangeOps() []ops.Op {
 	}
 	const window, windowHelp = "window_length: size, periodic: bool = True", "A window of floats."
 	return append([]ops.Op{
-		row("logspace", "start: operand, end: operand, steps: size, base: number = 10", linspace, "A new tensor of one dim."),
+		row("logspace", "start: operand, end: operand, steps: size, base: number = 10", linspace, "A new tensor of one dim.").WithOut(ops.PlainOut),
 		row("range", "start: number, end: number, step: number = 1", closedRange, "As arange, but with the end, and in float32."),
 		row("scalar_tensor", "(fill_value)|s: number", rules.WithFillCheck(scalarTensor), "A new 0-d tensor, of float32."),
 		row("tril_indices triu_indices", "row: size, col: size, offset: size = 0", triangleIndices, "The rows and columns of a triangle's elements."),

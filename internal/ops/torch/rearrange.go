@@ -18,13 +18,13 @@ func rearrangeOps() []ops.Op {
 		assembledOp("flipud", "x", methodAndFunction, ops.Always, flipAlong(0), "flip along dim 0."),
 		assembledOp("fliplr", "x", methodAndFunction, ops.Always, flipAlong(1), "flip along dim 1."),
 		assembledOp("rot90", "x, k: int = 1, dims: [ints] = (0,1)", methodAndFunction, ops.Always, rot90, "Turn by quarters: a flip, and for odd k a transposed view of it."),
-		assembledOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal."),
+		assembledOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal.").WithOut(ops.StrictOut),
 		assembledOp("diagflat", "x, offset: size = 0", methodAndFunction, ops.Computes, diagFlat, "A matrix with all the elements as its diagonal."),
 		rules.ComputeOp("diag_embed", "x, offset: size = 0, dim1: int = -2, dim2: int = -1", diagEmbed, "Matrices with the last dim as their diagonals; row-major."),
 		withCheck(separateTensors, asFunction(rules.ComputeOp("block_diag", "*(tensors): tensors", blockDiag, "A matrix with some others along its diagonal; row-major."))),
 		asFunction(rules.ComputeOp("vander", "x, N: size = None, increasing: bool = False", powersOfEach, "A row of powers for each element of a vector; row-major.")),
-		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Help: "As hstack; vectors become columns."},
-		{Names: "row_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Help: "As vstack.",
+		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Out: ops.PlainOut, Help: "As hstack; vectors become columns."},
+		{Names: "row_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Out: ops.PlainOut, Help: "As vstack.",
 			Run: func(c *ops.Call) (ops.Result, error) {
 				return c.DelegateArgs("vstack", ops.Arg{Value: c.Value("tensors")})
 			}},

@@ -20,9 +20,9 @@ func resampleOps() []ops.Op {
 		{Names: "pixel_unshuffle", Signature: "x, (factor)|downscale_factor: size", Forms: both, Copies: ops.Always, Run: kernel.Run(pixelUnshuffle),
 			Help: "Move height and width into channels; keeps channels_last."},
 		functionalOp("interpolate", "x, size: sizes = None, scale_factor: any = None, mode: str = nearest, align_corners: bool = None, "+
-			"recompute_scale_factor: truth = None, antialias: truth = False", interpolate, "Resize the dims after the channels; keeps channels_last."),
+			"recompute_scale_factor: truth = None, antialias: truth = False", interpolate, "Resize the dims after the channels; keeps channels_last.").WithAutocastFor(interpolateCasts),
 		functionalOp("grid_sample", "x, grid: tensor, mode: str = bilinear, padding_mode: str = zeros, align_corners: bool = None", gridSample,
-			"Read the input at the positions in a grid; row-major."),
+			"Read the input at the positions in a grid; row-major.").WithCPUAutocast(ops.ToFloat32).WithCUDAAutocast(ops.ToWidest),
 	}
 }
 
@@ -132,6 +132,17 @@ func interpolate(k *kernel.Call) (layout.Layout, error) {
 		})(k)
 	}
 	return averageTo(k, sizes)
+}
+
+// interpolateCasts follows the adaptive pools in the mode area.
+func interpolateCasts(c *ops.Call) (cpu, cuda ops.Cast) {
+	switch {
+	case c.Str("mode") != "area":
+		return ops.NoCast, ops.ToFloat32
+	case c.X.Rank() == 5:
+		return ops.ToFloat32, ops.NoCast
+	}
+	return ops.NoCast, ops.NoCast
 }
 
 // smallImage is the largest height plus width of a result that the CPU always computes in channels_last.

@@ -18,18 +18,18 @@ const (
 )
 
 func scatterOps() []ops.Op {
-	return slices.Concat(
+	return slices.Concat[[]ops.Op](
 		updateOps("scatter", "x, dim: int, index: tensor, (source)|src|value: operand, *, reduce: str = ...", rowMajorResult, checkScatterBy("add multiply"),
-			"The input with values put at indices along a dim; row-major."),
-		updateOps("scatter_add", scattered, rowMajorResult, checkScatter, "As scatter, adding the values."),
-		updateOps("index_add", indexed+alphaOption, rowMajorResult, checkIndexAdd, "The input with values added to the listed entries of a dim; row-major."),
-		updateOps("index_copy", indexed, rowMajorResult, checkIndexCopy, "The input with the listed entries of a dim replaced; row-major."))
+			"The input with values put at indices along a dim; row-major.").WithOut(ops.StrictOut),
+		updateOps("scatter_add", scattered, rowMajorResult, checkScatter, "As scatter, adding the values.").WithOut(ops.StrictOut).WithCUDAAutocast(ops.ToWidest),
+		updateOps("index_add", indexed+alphaOption, rowMajorResult, checkIndexAdd, "The input with values added to the listed entries of a dim; row-major.").WithOut(ops.StrictOut),
+		updateOps("index_copy", indexed, rowMajorResult, checkIndexCopy, "The input with the listed entries of a dim replaced; row-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToWidest))
 }
 
 func rareScatterOps() []ops.Op {
-	return slices.Concat(
-		updateOps("scatter_reduce", scattered+reducedBy, rowMajorResult, checkScatterBy("sum prod mean amax amin add multiply max min"), "As scatter, combining the values."),
-		updateOps("index_reduce", indexed+reducedBy, rowMajorResult, checkIndexReduce, "As index_add, combining the values in another way."),
+	return slices.Concat[[]ops.Op](
+		updateOps("scatter_reduce", scattered+reducedBy, rowMajorResult, checkScatterBy("sum prod mean amax amin add multiply max min"), "As scatter, combining the values.").WithOut(ops.StrictOut),
+		updateOps("index_reduce", indexed+reducedBy, rowMajorResult, checkIndexReduce, "As index_add, combining the values in another way.").WithOut(ops.StrictOut),
 		updateOps("index_fill", "x, dim: int, index: tensor, value: operand", clonedResult, checkIndexFill,
 			"A clone with the listed entries of a dim set to one value."),
 		updateOps("index_put", "x, (index)|indices: tensors, (value)|values: tensor, accumulate: bool = False", clonedResult, checkPutAtIndices,
@@ -46,7 +46,7 @@ func rareScatterOps() []ops.Op {
 }
 
 // updateOps returns the rows of an op that changes some of a tensor's elements: one that writes to a copy, and one in place.
-func updateOps(name, signature string, result kernel.LayoutRule, check func(*kernel.Call) error, help string) []ops.Op {
+func updateOps(name, signature string, result kernel.LayoutRule, check func(*kernel.Call) error, help string) variants {
 	copied := func(k *kernel.Call) (layout.Layout, error) {
 		if err := check(k); err != nil {
 			return layout.Layout{}, err

@@ -13,8 +13,8 @@ import (
 func specialOps() []ops.Op {
 	return slices.Concat(rules.MarkElementwise(slices.Concat(mathOps(), specialFunctions(), randomOps())), []ops.Op{
 		{Names: "softmax log_softmax", Signature: "x, dim: int, dtype: dtype = None", Forms: ops.Special, Copies: ops.Computes,
-			Run: kernel.Compute(softmax), Help: "As the method."},
-		{Names: "logsumexp", Signature: "x, dim: ints, keepdim: bool = False", Forms: ops.Special, Copies: ops.Computes, Help: "As the method.",
+			Run: kernel.Compute(softmax), CUDAAutocast: ops.ToFloat32, Help: "As the method."},
+		{Names: "logsumexp", Signature: "x, dim: ints, keepdim: bool = False", Forms: ops.Special, Copies: ops.Computes, Out: ops.PlainOut, CUDAAutocast: ops.ToFloat32, Help: "As the method.",
 			Run: func(c *ops.Call) (ops.Result, error) {
 				return c.Delegate("logsumexp", c.X, c.Value("dim"), c.Value("keepdim"))
 			}},
@@ -27,8 +27,10 @@ func specialFunctions() []ops.Op {
 	}
 	toFloat := promoteToFloat(kernel.NonComplex)
 	return []ops.Op{
-		row("expit exp2 expm1 log1p sinc", "x", promoteToFloat(kernel.AnyDType), "Elementwise functions; integers give float32."),
-		row("gammaln digamma psi entr erf erfc erfinv i0 i0e i1 i1e", "x", toFloat, "Elementwise functions of real numbers."),
+		row("expm1 log1p", "x", promoteToFloat(kernel.AnyDType), "As the methods.").WithCUDAAutocast(ops.ToFloat32),
+		row("erfinv", "x", toFloat, "As the method.").WithCUDAAutocast(ops.ToFloat32),
+		row("expit exp2 sinc", "x", promoteToFloat(kernel.AnyDType), "Elementwise functions; integers give float32."),
+		row("gammaln digamma psi entr erf erfc i0 i0e i1 i1e", "x", toFloat, "Elementwise functions of real numbers."),
 		row("erfcx log_ndtr ndtri airy_ai bessel_j0 bessel_j1 bessel_y0 bessel_y1 modified_bessel_i0 modified_bessel_i1 modified_bessel_k0 "+
 			"modified_bessel_k1 scaled_modified_bessel_k0 scaled_modified_bessel_k1 spherical_bessel_j0", "x", withoutHalves(toFloat),
 			"Elementwise functions, in float32 or float64."),
@@ -38,10 +40,10 @@ func specialFunctions() []ops.Op {
 		row("zeta", binarySignature, withoutHalves(toFloat), "The Hurwitz zeta function."),
 		row("xlog1py xlogy", binarySignature, toFloat, "x times a logarithm."),
 		row("gammainc gammaincc", "x, other: tensor", promote(kernel.Floats), "As igamma and igammac."),
-		row("ndtr", "x", normalCDF, "The normal distribution's cumulative probability."),
-		row("logit", "x, eps: number = None", toFloat, "As the method."),
-		row("round", "x, *, decimals: int = 0", promote(kernel.Floats), "As the method, for floats."),
-		row("multigammaln", "x, p: int", multivariateLogGamma, "As mvlgamma."),
+		row("ndtr", "x", normalCDF, "The normal distribution's cumulative probability.").WithOut(ops.PlainOut),
+		row("logit", "x, eps: number = None", toFloat, "As the method.").WithOut(ops.PlainOut),
+		row("round", "x, *, decimals: int = 0", promote(kernel.Floats), "As the method, for floats.").WithOut(ops.SameDTypeOut),
+		row("multigammaln", "x, p: int", multivariateLogGamma, "As mvlgamma.").WithOut(ops.PlainOut),
 	}
 }
 

@@ -2,6 +2,7 @@
 package torch
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/ops"
@@ -29,27 +30,35 @@ func LayoutOps() []ops.Family {
 // ComputeOps returns the ops that compute new values, or copy elements to new positions.
 func ComputeOps() []ops.Family {
 	return []ops.Family{
-		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollAndRepeatOps(), []ops.Op{padOp()}, gatherOps(), scatterOps())},
+		{Title: "Joining and gathering", Ops: uncastOnCPU(slices.Concat(joinOps(), rollAndRepeatOps(), []ops.Op{padOp()}, gatherOps(), scatterOps()))},
 		{Title: "Operators", Ops: operatorOps()},
 		{Title: "Elementwise", Ops: rules.MarkElementwise(slices.Concat(elementwiseOps(), inPlaceOps()))},
-		{Title: "Reductions", Ops: reduceOps()},
+		{Title: "Reductions", Ops: uncastOnCPU(reduceOps())},
 		{Title: "Products", Ops: matmulOps()},
-		{Title: "Layers", Ops: slices.Concat(activationOps(), normOps(), embeddingOps(), attentionOps(), convOps(), poolOps(), resampleOps(), lossOps())},
+		{Title: "Layers", Ops: uncastOnCPU(slices.Concat(activationOps(), normOps(), embeddingOps(), attentionOps(), convOps(), poolOps(), resampleOps(), lossOps()))},
 	}
 }
 
 // RareOps returns the ops that most programs do without, so that those need not index them.
 func RareOps() []ops.Family {
 	return []ops.Family{
-		{Title: "Special functions and rarer arithmetic", Ops: specialOps()},
+		{Title: "Special functions and rarer arithmetic", Ops: uncastOnCPU(specialOps())},
 		{Title: "Ranges, windows, random numbers and storage", Ops: rangeOps()},
-		{Title: "Statistics and searching", Ops: statisticOps()},
+		{Title: "Statistics and searching", Ops: uncastOnCPU(statisticOps())},
 		{Title: "Conjugates", Ops: conjugateOps()},
-		{Title: "Rearranging", Ops: rearrangeOps()},
+		{Title: "Rearranging", Ops: uncastOnCPU(rearrangeOps())},
 		{Title: "Linear algebra", Ops: linalgOps()},
 		{Title: "Fourier transforms", Ops: fftOps()},
-		{Title: "Other layers", Ops: otherLayerOps()},
+		{Title: "Other layers", Ops: uncastOnCPU(otherLayerOps())},
 	}
+}
+
+// uncastOnCPU marks a family whose operands the CPU's autocast leaves alone, unless a row says otherwise.
+func uncastOnCPU(rows []ops.Op) []ops.Op {
+	for i := range rows {
+		rows[i].CPUAutocast = cmp.Or(rows[i].CPUAutocast, ops.NoCast)
+	}
+	return rows
 }
 
 // functionalOp returns the row of a function of torch.nn.functional that computes a new tensor.

@@ -23,6 +23,17 @@ with torch.autocast("cpu"):
         torch.cat([y, x], -1),
         attention(y, y, y)[0],
         product(x),
+        F.pad(y, (1, 1), "reflect"),
+        F.pad(y, (1, 1), "circular"),
+        F.interpolate(y, 4),
+        F.max_pool3d(y[None], 2),
+        F.max_pool3d(y[None], 2, return_indices=True)[0],
+        F.soft_margin_loss(y, y),
+        F.softsign(y),
+        torch.fft.rfft(y),
+        torch.linalg.svdvals(y),
+        torch.linalg.vecdot(x, x),
+        y.median(),
     ]
     with torch.autocast("cpu", enabled=False):
         results.append(layer(x))

@@ -4,7 +4,7 @@ import _tlayout
 from _tlayout import because, one_step
 
 import torch
-from torch._support import Any, Tensor, check_rank, need_floats
+from torch._support import CASTS_INSIDE, TO_FLOAT32, TO_LOW, Any, Tensor, autocasts, check_rank, need_floats
 
 
 def is_floating_point(input: Tensor) -> Any:
@@ -30,6 +30,7 @@ def broadcast_shapes(*shapes: Any) -> Any:
 
 
 @one_step
+@autocasts(CASTS_INSIDE, TO_LOW)
 def mv(input: Tensor, vec: Tensor) -> Tensor:
     """The product of a matrix and a vector."""
     check_rank(input, 2)
@@ -44,6 +45,7 @@ def ger(input: Tensor, vec2: Tensor) -> Tensor:
 
 
 @one_step
+@autocasts(CASTS_INSIDE, TO_FLOAT32)
 def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
     """The cosine of the angle between vectors along a dim; row-major."""
     need_floats("cosine_similarity", x1, x2)

@@ -17,6 +17,24 @@ else:  # annotations are never evaluated, and importing typing takes time
 __all__ = ["Any", "Callable", "Iterable", "Iterator", "Self", "Sequence", "Sizes", "Tensor"]
 
 
+NO_CAST, TO_LOW, TO_FLOAT32, TO_WIDEST, CASTS_INSIDE = range(1, 6)  # the values of ops.Cast
+autocast_rules: dict[str, tuple[int, int]] = {}
+
+
+def autocasts(cpu: int, cuda: int) -> Any:
+    """Says what autocast does to the operands of a function that is one step. Without it, such a call is not followed."""
+
+    def register(function: Any) -> Any:
+        autocast_rules[function.__name__] = cpu, cuda
+        return function
+
+    return register
+
+
+in_float32 = autocasts(TO_FLOAT32, TO_FLOAT32)
+uncast = autocasts(NO_CAST, NO_CAST)  # the ops that it calls are still converted for
+
+
 def ignore(*args: Any, **kwargs: Any) -> None:
     """Stands for a function that changes no layout."""
 

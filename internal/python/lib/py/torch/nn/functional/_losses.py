@@ -3,7 +3,17 @@
 from _tlayout import one_step
 
 import torch
-from torch._support import Any, Tensor, check_same_dtype, need_floats, rejection
+from torch._support import (
+    CASTS_INSIDE,
+    TO_FLOAT32,
+    Any,
+    Tensor,
+    autocasts,
+    check_same_dtype,
+    in_float32,
+    need_floats,
+    rejection,
+)
 from torch.nn._reduction import get_enum, resolve
 
 
@@ -50,6 +60,7 @@ def _like(input: Tensor, target: Tensor) -> Tensor:
 
 
 @one_step
+@in_float32
 def l1_loss(
     input: Tensor,
     target: Tensor,
@@ -63,6 +74,7 @@ def l1_loss(
 
 
 @one_step
+@in_float32
 def mse_loss(
     input: Tensor,
     target: Tensor,
@@ -79,6 +91,7 @@ def mse_loss(
 
 
 @one_step
+@in_float32
 def smooth_l1_loss(
     input: Tensor,
     target: Tensor,
@@ -94,6 +107,7 @@ def smooth_l1_loss(
 
 
 @one_step
+@in_float32
 def huber_loss(
     input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0, weight: Tensor | None = None
 ) -> Tensor:
@@ -105,6 +119,7 @@ def huber_loss(
 
 
 @one_step
+@in_float32
 def kl_div(
     input: Tensor,
     target: Tensor,
@@ -120,6 +135,7 @@ def kl_div(
 
 
 @one_step
+@autocasts(TO_FLOAT32, CASTS_INSIDE)  # CUDA rejects it
 def binary_cross_entropy(
     input: Tensor,
     target: Tensor,
@@ -137,6 +153,7 @@ def binary_cross_entropy(
 
 
 @one_step
+@in_float32
 def binary_cross_entropy_with_logits(
     input: Tensor,
     target: Tensor,

@@ -4,7 +4,7 @@ from _tlayout import one_step, refuse
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, cloned, need_floats, rejection
+from torch._support import Any, Tensor, check_rank, cloned, in_float32, need_floats, rejection
 from torch.nn._reduction import get_enum, resolve
 from torch.nn.functional._losses import reduced
 
@@ -21,6 +21,7 @@ def _by_sign(target: Tensor, alike: Tensor, unlike: Tensor) -> Tensor:
 
 
 @one_step
+@in_float32
 def soft_margin_loss(
     input: Tensor, target: Tensor, size_average: Any = None, reduce: Any = None, reduction: str = "mean"
 ) -> Tensor:
@@ -46,6 +47,7 @@ def multilabel_soft_margin_loss(
 
 
 @one_step
+@in_float32
 def hinge_embedding_loss(
     input: Tensor,
     target: Tensor,
@@ -60,6 +62,7 @@ def hinge_embedding_loss(
 
 
 @one_step
+@in_float32
 def margin_ranking_loss(
     input1: Tensor,
     input2: Tensor,
@@ -76,6 +79,7 @@ def margin_ranking_loss(
 
 
 @one_step
+@in_float32
 def cosine_embedding_loss(
     input1: Tensor,
     input2: Tensor,
@@ -94,6 +98,7 @@ def cosine_embedding_loss(
 
 
 @one_step
+@in_float32
 def triplet_margin_loss(
     anchor: Tensor,
     positive: Tensor,
@@ -145,6 +150,7 @@ def _hinge(near: Tensor, far: Tensor, reduction: str) -> Tensor:
 
 
 @one_step
+@in_float32
 def poisson_nll_loss(
     input: Tensor,
     target: Tensor,

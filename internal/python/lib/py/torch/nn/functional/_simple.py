@@ -3,25 +3,28 @@
 from _tlayout import one_step, overwrite
 
 import torch.nn.functional as F
-from torch._support import Any, Tensor, need_floats
+from torch._support import Any, Tensor, need_floats, uncast
 from torch.nn import _reduction
 
 _Reduction = _reduction
 
 
 @one_step
+@uncast
 def softmin(input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: Any = None) -> Tensor:
     """softmax of the negated input."""
     return F.softmax(-input, dim, dtype=dtype)
 
 
 @one_step
+@uncast
 def softsign(input: Tensor) -> Tensor:
     """An activation function."""
     return input / (input.abs() + 1)
 
 
 @one_step
+@uncast
 def tanhshrink(input: Tensor) -> Tensor:
     """An activation function."""
     return input - input.tanh()
