@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -115,14 +116,14 @@ func (l *libraryModule) exports(*interp.Thread) (names []string) {
 }
 
 func (l *libraryModule) find(th *interp.Thread, name string) (Value, bool) {
-	full := l.module.Name + "." + name
+	if _, form := formOf(l.module.Name + "." + name); form != 0 { // most code needs none of the package's Python
+		return l.library(l.module.Name + "." + name), true
+	}
 	if v, found := l.native(l.module.Name, name); found {
 		l.Settled(func() { l.module.Attrs.SetNamed(th, name, v) })
 		return v, true
 	}
-	if _, form := formOf(full); form != 0 { // most code needs none of the package's Python
-		return l.library(full), true
-	}
+	full := l.module.Name + "." + name
 	l.load()
 	if v, found := l.module.Attrs.Named(name); found {
 		return v, true
@@ -206,6 +207,9 @@ func (m *machine) native(module, name string) (Value, bool) {
 		v, found := lib.Natives(module)[name]
 		return v, found
 	}
+	if form == ops.Function && isCommonConstant(name) { // a name that is no op's would have every table indexed
+		return constantOf(framework, name)
+	}
 	if op := catalog.Find(framework, name, form); op != nil {
 		return &opFunction{op: op, spelling: ops.AsFunction}, true
 	}
@@ -245,6 +249,12 @@ func nativeFunction(module, name string) func(*interp.Thread, interp.Args) Value
 		return mayShareMemory
 	}
 	return nil
+}
+
+func isCommonConstant(name string) bool {
+	_, isDType := layout.DTypeNamed(name)
+	_, isFormat := ops.ParseMemoryFormat(name)
+	return isDType || isFormat
 }
 
 // constantOf returns a constant of torch or numpy, such as a dtype.

@@ -111,7 +111,7 @@ func (m *machine) signatureOf(callee Value, skipped int) *signature {
 	if s.function, _ = callee.(*interp.Function); s.function == nil {
 		return s
 	}
-	for i, p := range s.function.Def.Params {
+	for i, p := range s.function.Complete(m.Thread).Def.Params {
 		if p.Kind == syntax.VarKeywords {
 			s.takesAny = !s.function.Module().IsLibrary
 		} else if i >= skipped && p.Kind != syntax.VarArgs {

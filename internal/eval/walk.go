@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
@@ -48,8 +50,8 @@ func (m *machine) leavesWithin(v Value, left *int, visit func(Value)) {
 }
 
 // eachReachable visits every tensor that code with some values could get at, and returns how much work that took.
-func (m *machine) eachReachable(waiting []Value, visit func(*tensor)) (work int) {
-	seen := map[any]bool{}
+func (m *machine) eachReachable(values []Value, visit func(*tensor)) (work int) {
+	waiting, seen := slices.Clone(values), map[any]bool{}
 	for ; len(waiting) > 0 && work < interp.MaxWork/4; work += 2 {
 		v := waiting[len(waiting)-1]
 		waiting = waiting[:len(waiting)-1]

@@ -10,7 +10,7 @@ func (p *parser) compound(h header) Statement {
 		keyword = p.ahead(1)
 	}
 	switch {
-	case t.is("@") || t.is("class") || keyword.is("def"):
+	case t.is("@") || t.is("class") || keyword.is("def") || t.kind == definitionToken:
 		return p.definition(h)
 	case keyword.is("for"):
 		return p.forLoop(h)

@@ -10,6 +10,9 @@ func (p *parser) definition(h header) Statement {
 		_, h.indent = p.nextLine()
 		p.pending = p.directives(p.pending)
 	}
+	if p.peek().kind == definitionToken {
+		return p.deferredFunction(h, decorators)
+	}
 	start := p.peek().span
 	if p.accept("class") {
 		class := &Class{Decorators: decorators, Name: p.variable(), TypeParams: p.typeParams()}

@@ -19,7 +19,8 @@ const (
 	formatEndToken
 	punctToken
 	newlineToken
-	directiveToken // the part of a comment after "# tlayout:"
+	directiveToken  // the part of a comment after "# tlayout:"
+	definitionToken // a whole def of the library
 )
 
 type token struct {
@@ -53,23 +54,29 @@ type lexer struct {
 	tokens     []token
 	open       []int   // indices in tokens of the brackets that are still open
 	directives []token // emitted when their statement ends
+	defers     bool    // a def is one token
 }
 
 // lex splits a span of the text into tokens, which it appends to buffer. Line breaks inside brackets are dropped,
 // and brackets must match.
 func lex(text string, within diag.Span, buffer []token) ([]token, *diag.Error) {
 	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer}
+	err := l.all()
+	return l.tokens, err
+}
+
+func (l *lexer) all() *diag.Error {
 	for l.at < len(l.text) {
 		if err := l.next(); err != nil {
-			return l.tokens, err
+			return err
 		}
 	}
 	if len(l.open) > 0 {
-		return l.tokens, l.neverClosed()
+		return l.neverClosed()
 	}
 	l.tokens = append(l.tokens, l.directives...)
 	l.emit(endToken, "", l.at)
-	return l.tokens, nil
+	return nil
 }
 
 // peek returns the folded character at a byte offset and the offset after it; 0 at the end.
@@ -112,6 +119,7 @@ func (l *lexer) next() *diag.Error {
 		l.comment(next)
 	case r == '"' || r == '\'':
 		return l.quoted(l.at)
+	case r == 'd' && l.defers && l.skipDefinition():
 	case isWordPart(r) || r == '.':
 		return l.wordOrNumber()
 	case r == '\\':

@@ -212,6 +212,9 @@ func (s *Scope) add(name string) {
 }
 
 func (r *resolver) functionBody(f *Function) {
+	if f.Whole != nil {
+		return
+	}
 	if !f.IsLambda {
 		r.bind(f.Name.Text)
 	}

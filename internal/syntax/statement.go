@@ -44,6 +44,8 @@ type (
 		Async      bool
 		IsLambda   bool
 		Scope      Scope
+		// Whole is set if ParseLibrary has put off the parameters and the body. It returns the function with them.
+		Whole func() *Function
 	}
 	// Class is a class definition.
 	Class struct {

@@ -34,16 +34,23 @@ var tables = [...]table{
 
 func (t *table) indexed() *table {
 	t.once.Do(func() {
-		const typicalSize = 128
+		families, rows := t.families(), 0
+		for _, family := range families {
+			rows += len(family.Ops)
+		}
 		catalog := &ops.Catalog{Find: Find, ForChain: ForChain}
-		t.all, t.byName = make([]*ops.Op, 0, typicalSize), make(map[string][]*ops.Op, typicalSize)
-		for _, family := range t.families() {
+		t.all, t.byName = make([]*ops.Op, 0, rows), make(map[string][]*ops.Op, rows+rows/4)
+		for _, family := range families {
 			for i := range family.Ops {
 				op := &family.Ops[i]
 				op.AddTo(catalog, t.framework, family.Title)
 				t.all = append(t.all, op)
 				for name := range strings.SplitSeq(op.Names, " ") {
-					t.byName[name] = append(t.byName[name], op)
+					if earlier := t.byName[name]; earlier != nil {
+						t.byName[name] = append(earlier, op)
+					} else { // most names have one row, and need no slice of their own
+						t.byName[name] = slices.Clip(t.all[len(t.all)-1:])
+					}
 				}
 			}
 		}

@@ -10,9 +10,9 @@ import (
 
 // Function is a def or a lambda, with the frame that it closes over.
 type Function struct {
-	Def      *syntax.Function
-	Defaults []Value // for each parameter; meaningless where it has none
-	Attrs    *Dict   // nil until one is set
+	Def      *syntax.Function // a library's has no parameters or body until Complete
+	Defaults []Value          // for each parameter; meaningless where it has none
+	Attrs    *Dict            // nil until one is set
 
 	enclosing *Frame
 	skipped   []syntax.Expr // decorators that were passed over, which matters once it is called
@@ -80,15 +80,29 @@ func (f *Function) SetAttr(th *Thread, name string, v Value) {
 
 func (th *Thread) newFunction(def *syntax.Function) *Function {
 	th.Spend(6 + len(def.Params))
-	f := &Function{Def: def, enclosing: th.frame}
+	return &Function{Def: def, Defaults: th.defaultsOf(def), enclosing: th.frame}
+}
+
+func (th *Thread) defaultsOf(def *syntax.Function) (defaults []Value) {
 	for i, p := range def.Params {
 		if p.Default == nil {
 			continue
 		}
-		if f.Defaults == nil {
-			f.Defaults = make([]Value, len(def.Params))
+		if defaults == nil {
+			defaults = make([]Value, len(def.Params))
 		}
-		f.Defaults[i] = th.Eval(p.Default)
+		defaults[i] = th.Eval(p.Default)
+	}
+	return defaults
+}
+
+// Complete parses a function of the library and evaluates its defaults, if that has been put off. It returns f.
+func (f *Function) Complete(th *Thread) *Function {
+	if f.Def.Whole != nil {
+		whole, outside := f.Def.Whole(), *f.enclosing
+		th.push(&outside)
+		th.Settled(func() { f.Def, f.Defaults = whole, th.defaultsOf(whole) })
+		th.frame = outside.caller
 	}
 	return f
 }
@@ -148,6 +162,7 @@ func (th *Thread) noteSkipped(decorator syntax.Expr) {
 
 // Call implements Callable.
 func (f *Function) Call(th *Thread, args Args) Value {
+	f.Complete(th)
 	frame := th.nested(f.enclosing, &f.Def.Scope)
 	frame.def = f.Def
 	frame.name = f.Def.Name.Text

@@ -11,7 +11,7 @@ func callMethod(t table) {
 
 var functionTable = lazily(callMethod, descriptorMethod, func(t table) {
 	define := func(name string, get func(*Thread, *interp.Function) Value) {
-		t.field(name, func(th *Thread, self Value) Value { return get(th, as[*interp.Function](th, self)) })
+		t.field(name, func(th *Thread, self Value) Value { return get(th, as[*interp.Function](th, self).Complete(th)) })
 	}
 	define("__name__", func(_ *Thread, f *interp.Function) Value { return Str(f.Def.Name.Text) })
 	define("__qualname__", func(_ *Thread, f *interp.Function) Value { return Str(f.QualifiedName()) })

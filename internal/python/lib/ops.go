@@ -61,7 +61,9 @@ func definitionIn(block []syntax.Statement, name string) syntax.Statement {
 		defines := false
 		switch s := statement.(type) {
 		case *syntax.Function:
-			defines = s.Name.Text == name
+			if s.Name.Text == name {
+				return s.Whole()
+			}
 		case *syntax.Class:
 			defines = s.Name.Text == name
 		case *syntax.Assign:

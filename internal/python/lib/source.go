@@ -36,7 +36,7 @@ func Find(module string) *File {
 			continue
 		}
 		source := &diag.Source{Name: path, Text: string(text)}
-		tree, fault := syntax.ParsePython(source.Text)
+		tree, fault := syntax.ParseLibrary(source.Text)
 		if fault != nil {
 			panic(path + ": " + fault.Message) // a test parses every file
 		}
