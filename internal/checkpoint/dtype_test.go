@@ -28,3 +28,12 @@ func TestTextAndRecordsAreListedInFull(t *testing.T) {
 		}
 	}
 }
+
+func TestARecarrayIsListedWithItsFields(t *testing.T) {
+	field := text("x") + "cnumpy\ndtype\n" + text("f4") + "\x85R(K\x03" + text("<") + "tbK\x00\x86"
+	record := "cnumpy\ndtype\ncnumpy\nrecord\n\x85R(K\x03" + text("|") + "N" + text("x") + "\x85}" + field + "sK\x04tb"
+	file, err := decodeBytes([]byte(torchZip("cnumpy\n_reconstruct\n)R(K\x01K\x02\x85" + record + "\x89Ntb")))
+	if want := "(numpy.record, [('x', '<f4')])"; err != nil || len(file.Tensors) != 1 || file.Tensors[0].DType != want {
+		t.Errorf("got %+v, %v; want %s", file, err, want)
+	}
+}

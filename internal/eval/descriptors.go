@@ -77,6 +77,8 @@ type dtype struct {
 	layout.DType
 	framework ops.Framework
 	isClass   bool
+	// saysLittleEndian is set on a native dtype from newbyteorder, which NumPy shows as "<f4" and not as float32.
+	saysLittleEndian bool
 }
 
 func (d dtype) String() string {
@@ -86,7 +88,7 @@ func (d dtype) String() string {
 	case d.isClass:
 		return "<class 'numpy." + d.DType.String() + "'>"
 	}
-	return numpyRepr(d.DType)
+	return numpyRepr(d)
 }
 
 // Class implements interp.Typed.
@@ -96,9 +98,12 @@ func (dtype) Class() *interp.Class { return classes().dtype }
 func (d dtype) Identity() any { return dtype{DType: d.DType, framework: d.framework} }
 
 // Show implements interp.Shown.
-func (d dtype) Show(_ *interp.Thread, repr bool) string {
+func (d dtype) Show(th *interp.Thread, repr bool) string {
 	if d.framework == ops.NumPy && !d.isClass && !repr {
 		return numpyStr(d.DType)
+	}
+	if !d.Described() && hostOf(th).maySayLittleEndian(d) {
+		return th.Placeholder("<dtype "+d.DType.String()+">", th.NewData("how the byte order was written"))
 	}
 	return d.String()
 }
@@ -126,7 +131,7 @@ func (d dtype) Attr(th *interp.Thread, name string) (Value, bool) {
 	case isTorch && name == "is_complex":
 		return interp.Bool(d.DType.Class() == layout.Complex), true
 	case !isTorch:
-		return numpyAttr(th, d.DType, name)
+		return numpyAttr(th, d, name)
 	}
 	return nil, false
 }

@@ -265,7 +265,7 @@ func constantOf(framework ops.Framework, name string) (Value, bool) {
 		return memoryFormat{format}, true
 	}
 	if d, ok := ops.ParseDType(framework, name); ok {
-		return dtype{d, framework, framework == ops.NumPy}, true
+		return dtype{DType: d, framework: framework, isClass: framework == ops.NumPy}, true
 	}
 	if framework == ops.NumPy && scalarClasses()[name] != nil {
 		return scalarClasses()[name], true

@@ -53,6 +53,7 @@ type machine struct {
 	noGrad                  bool
 	// What unknown calls may have done: written a checkpoint, or changed how tensors print.
 	mayHaveSaved, mayPrintOtherwise bool
+	saidLittleEndian                bool // newbyteorder has made a native dtype
 	autocast                        autocast
 	saved                           map[any]Value // what torch.save wrote, by path or by buffer
 	// gradChanges counts the changes to a tensor's requires_grad. After one in a branch on data, that of all is uncertain.

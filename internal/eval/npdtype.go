@@ -95,15 +95,20 @@ func recordFromDict(th *interp.Thread, spec *interp.Dict, aligned bool) (layout.
 }
 
 // numpyRepr is the repr of a NumPy dtype.
-func numpyRepr(t layout.DType) string {
+func numpyRepr(t dtype) string {
 	switch d := t.Description(); {
-	case !t.Described():
-		return "dtype('" + t.String() + "')"
+	case !t.Described() && !t.saysLittleEndian:
+		return "dtype('" + t.DType.String() + "')"
 	case d.Aligned:
 		return "dtype(" + d.Literal(false) + ", align=True)"
 	default:
 		return "dtype(" + d.Literal(false) + ")"
 	}
+}
+
+// maySayLittleEndian reports whether a dtype may have come from newbyteorder by way of an array, whose layout does not record that.
+func (m *machine) maySayLittleEndian(t dtype) bool {
+	return t.framework == ops.NumPy && !t.isClass && !t.saysLittleEndian && m.saidLittleEndian && t.Description().HasByteOrder() && isNative(t.DType)
 }
 
 // numpyStr is the str of a NumPy dtype.
@@ -114,8 +119,8 @@ func numpyStr(t layout.DType) string {
 	return t.String()
 }
 
-func numpyAttr(th *interp.Thread, t layout.DType, name string) (Value, bool) {
-	d := t.Description()
+func numpyAttr(th *interp.Thread, of dtype, name string) (Value, bool) {
+	t, d := of.DType, of.Description()
 	switch name {
 	case "name", "__name__":
 		return ops.Str(d.Name()), true
@@ -124,18 +129,20 @@ func numpyAttr(th *interp.Thread, t layout.DType, name string) (Value, bool) {
 	case "str":
 		return ops.Str(d.Code()), true
 	case "byteorder":
+		if hostOf(th).maySayLittleEndian(of) {
+			return th.NewData("how the byte order was written"), true
+		} else if of.saysLittleEndian {
+			return ops.Str("<"), true
+		}
 		return ops.Str(strings.Replace(d.Code()[:1], "<", "=", 1)), true
 	case "isnative":
 		return interp.Bool(isNative(t)), true
 	case "alignment":
-		if d.Aligned { // a selection of its fields prints the same, and has the alignment 1
-			return th.NewUnknown("tlayout does not know the alignment of this record"), true
-		}
 		return interp.IntOf(d.Alignment()), true
 	case "shape":
 		return interp.Tuple(each.Map(d.Shape, ops.Integer)), true
 	case "type":
-		return dtype{t.Native(), ops.NumPy, true}, !t.Native().Described()
+		return dtype{DType: t.Native(), framework: ops.NumPy, isClass: true}, !t.Native().Described()
 	case "newbyteorder":
 		return &interp.Builtin{Name: name, Run: func(th *interp.Thread, args interp.Args) Value { return withByteOrder(th, t, args) }}, true
 	case "names", "fields":
@@ -167,7 +174,11 @@ func withByteOrder(th *interp.Thread, t layout.DType, args interp.Args) Value {
 	if order != nil && !ops.HasWord("S swap < little > big = native", string(text)) {
 		return th.NewUnknown("tlayout does not know the byte order %s", th.Quote(order))
 	}
-	return numpyDType(t.Rebuilt(func(d *layout.Description) {
+	changed := numpyDType(t.Rebuilt(func(d *layout.Description) {
 		d.BigEndian = text == ">" || text == "big" || !d.BigEndian && (order == nil || text == "S" || text == "swap")
 	}))
+	if text != "=" && text != "native" && isNative(changed.DType) {
+		changed.saysLittleEndian, hostOf(th).saidLittleEndian = changed.Description().HasByteOrder(), true
+	}
+	return changed
 }

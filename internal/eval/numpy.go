@@ -89,7 +89,7 @@ func (n *numpyNumber) Attr(th *interp.Thread, name string) (Value, bool) {
 		return method(name, func(args interp.Args) Value {
 			d, _ := asNumPyDType(th.Unpack(args, "dtype")[0])
 			if d != layout.Int64 {
-				return dtype{d, ops.NumPy, true}.Call(th, interp.Positional(n.value))
+				return dtype{DType: d, framework: ops.NumPy, isClass: true}.Call(th, interp.Positional(n.value))
 			}
 			return asNumPyNumber(th.Call(interp.IntType, interp.Positional(n.value)))
 		})

@@ -28,7 +28,7 @@ func loader(nests bool) func(*interp.Thread, interp.Args) Value {
 		for _, s := range stored {
 			var v Value = th.NewUnknown("tlayout knows no strided layout of %s", diag.Clip(s.Name))
 			if s.Tensor != nil {
-				v = &tensor{object: &object{ownsData: true}, at: s.Tensor}
+				v = &tensor{object: &object{mayBeView: s.Tensor.Framework == ops.NumPy}, at: s.Tensor}
 			}
 			if s.Name == "" {
 				return v

@@ -25,6 +25,7 @@ type Description struct {
 	Unit      string  // of a time, such as "10ms"
 	Fields    []Field // of a record
 	Aligned   bool    // the record is padded as a C struct is
+	Selected  bool    // the record is some fields of an aligned one: it is padded still, but may be at any address
 	Base      DType   // of a sub-array, which has so many of these
 	Shape     []int64
 
@@ -42,8 +43,8 @@ const classLetters = "buifc" // in the order of Class
 
 var described struct {
 	sync.RWMutex
-	all        []Description
-	bySpelling map[string]DType
+	all   []Description
+	byKey map[string]DType
 }
 
 // Described reports whether the dtype is anything but a number in the native byte order.
@@ -77,15 +78,19 @@ func (d Description) DType() (DType, bool) {
 	if d.spelling = d.spell(); d.Size < 1 || d.Size > MaxItemSize || len(d.spelling) > maxSpelling {
 		return NoDType, false
 	}
+	key := fmt.Sprint(d.spelling, d.Selected, uint32(d.Base)) // the spelling does not show what is selected
+	for _, field := range d.Fields {
+		key += fmt.Sprint(" ", uint32(field.DType))
+	}
 	described.Lock()
 	defer described.Unlock()
-	t, known := described.bySpelling[d.spelling]
+	t, known := described.byKey[key]
 	if !known {
-		if described.bySpelling == nil {
-			described.bySpelling = map[string]DType{}
+		if described.byKey == nil {
+			described.byKey = map[string]DType{}
 		}
 		t = dtypeCount + DType(len(described.all))
-		described.all, described.bySpelling[d.spelling] = append(described.all, d), t
+		described.all, described.byKey[key] = append(described.all, d), t
 	}
 	return t, true
 }
@@ -227,7 +232,7 @@ func (d Description) Alignment() int64 {
 	switch {
 	case d.Shape != nil:
 		return d.Base.Description().Alignment()
-	case d.Aligned:
+	case d.Aligned && !d.Selected:
 		largest := int64(1)
 		for _, field := range d.Fields {
 			largest = max(largest, field.DType.Description().Alignment())
@@ -269,6 +274,6 @@ func (t DType) Native() DType {
 
 // Equivalent is NumPy's == on dtypes, which ignores whether a record was made with align=True.
 func Equivalent(a, b DType) bool {
-	unmark := func(d *Description) { d.Aligned = false }
+	unmark := func(d *Description) { d.Aligned, d.Selected = false, false }
 	return a == b || a.Described() && b.Described() && a.Rebuilt(unmark) == b.Rebuilt(unmark)
 }

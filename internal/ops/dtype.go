@@ -83,7 +83,9 @@ func ParseTypeCode(code string) (layout.DType, bool) {
 	if strings.Contains(code, ",") {
 		return DTypeFromSpec(Str(code), false)
 	}
-	code = strings.TrimLeft(code, "<=|")
+	if len(code) == 2 { // a name such as float32 takes no byte order
+		code = strings.TrimLeft(code, "<=|")
+	}
 	if _, err := strconv.Atoi(code[min(len(code), 1):]); err == nil || code != strings.ToLower(code) {
 		return layout.NoDType, false
 	}

@@ -228,7 +228,7 @@ def describe(value: Any) -> dict[str, Any]:
     if isinstance(value, np.ndarray):
         strides = [stride // value.itemsize for stride in value.strides]
         dtype, offset, contiguous = value.dtype.name, 0, value.flags.c_contiguous
-        if value.dtype.kind in "SUV" and not value.dtype.hasobject and not isinstance(value, np.recarray):
+        if value.dtype.kind in "SUV" and not value.dtype.hasobject:
             dtype = str(value.dtype).removeprefix("|")  # the name has only the size
     else:
         dtype, strides = str(value.dtype).removeprefix("torch."), list(value.stride())

@@ -78,6 +78,9 @@ func pickledDType(v pickle.Value, partsLeft *int) (dtype, error) {
 		element := dtype{name: code.Name, size: max(int64(size), 0), objects: hasObjects}
 		if code.Name == "record" {
 			element.name = sizedName(code.Name, element.size)
+			if fields := element.withParts(state, partsLeft).element; fields != layout.NoDType {
+				element.name = "(numpy.record, " + fields.String() + ")"
+			}
 		}
 		return element, nil
 	}

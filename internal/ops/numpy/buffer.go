@@ -73,7 +73,7 @@ func require(c *ops.Call) (ops.Result, error) {
 		order, needed = "C", "C"
 	case wants("F"):
 		order, needed = "F", "F"
-	case flags == "":
+	case flags == "" || dtype != c.X.DType:
 		order = "K"
 	}
 	why := whyCopy(c, dtype, needed)
@@ -150,6 +150,9 @@ func memoryMap(c *ops.Call) (ops.Result, error) {
 	}
 	if dtype := c.DType(layout.Uint8); !c.Env.NeedDivisible(c.Size("offset"), dim.Of(dtype.Description().Alignment())) {
 		return ops.Result{}, ops.NoRule("memmap at an offset that is not aligned", "map bytes, then slice and view them")
+	}
+	if c.Str("order") != "F" {
+		c = c.With("order", ops.Str("C"))
 	}
 	result, err := rules.Create(c, c.Sizes("shape"), layout.Uint8)
 	if err == nil {

@@ -131,6 +131,9 @@ func array(c *ops.Call) (ops.Result, error) {
 	needed := order
 	if order == "A" {
 		needed = "K" // unlike astype, np.array accepts any strides for order A
+		if dtype != array.DType && !isFortran(c.Env, array.Layout, order) {
+			order = "K"
+		}
 	}
 	why := whyCopy(c, dtype, needed)
 	switch {

@@ -3,6 +3,7 @@ package numpy
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -56,6 +57,8 @@ func runDescribed(c *ops.Call, run ops.Rule, dtype layout.DType) (result ops.Res
 		return viewDescribed(c, run)
 	case asked.Description().Shape != nil:
 		return result, ops.NoRule("a new array of a sub-array dtype", "put the sub-array's sizes at the end of the shape")
+	case c.Op.Forms == ops.Tricks && strings.Contains(dtype.String(), "'offsets'"): // NumPy makes fields of the padding, or fails to
+		return result, refusal
 	case name == "[]=" && c.X.DType.Described() && isFieldName(c.Value("index")):
 		return setField(c)
 	case ops.HasWord(allocates, name), name == "frombuffer":

@@ -45,7 +45,7 @@ func getItemOrField(c *ops.Call) (ops.Result, error) {
 		return viewAtOffset(c, field.DType, field.Offset)
 	}
 	selected := record // the fields stay where they are, so the item size does too
-	selected.Fields = nil
+	selected.Fields, selected.Selected = nil, record.Aligned
 	for _, name := range names {
 		field, err := find(name, "KeyError")
 		if err != nil {

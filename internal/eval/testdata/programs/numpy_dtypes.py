@@ -1,0 +1,19 @@
+import numpy as np
+
+
+def show(a):
+    print(a.shape, a.strides, a.dtype, a.flags.writeable)
+
+
+print(np.dtype("<f4").byteorder, repr(np.dtype(">f4").newbyteorder("=")))
+for native in (np.dtype(">f4").newbyteorder(), np.dtype("i2").newbyteorder("<"), np.dtype(">U2").newbyteorder()):
+    print(native, repr(native), native.byteorder, native.isnative)
+
+padded = np.zeros(3, np.dtype("i1,f8,S3", align=True))
+for record in (padded.dtype, padded[["f1"]].dtype, padded[["f0", "f1", "f2"]].dtype):
+    print(record.alignment, np.dtype([("a", "u1"), ("b", record)], align=True).itemsize, record == padded.dtype)
+
+gaps = np.ones((3, 4))[:, ::2].T
+show(np.require(gaps, "f4", "W"))
+show(np.array(gaps, "f4", order="A"))
+show(np.array(gaps, order="A"))
