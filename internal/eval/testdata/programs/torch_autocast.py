@@ -28,7 +28,7 @@ with torch.autocast("cpu"):
         F.interpolate(y, 4),
         F.max_pool3d(y[None], 2),
         F.max_pool3d(y[None], 2, return_indices=True)[0],
-        F.soft_margin_loss(y, y),
+        F.soft_margin_loss(y, y.detach()),
         F.softsign(y),
         torch.fft.rfft(y),
         torch.linalg.svdvals(y),
