@@ -63,13 +63,13 @@ func TestModulesGoOnPastWhatIsUnknown(t *testing.T) {
 
 func TestSettingsThatWouldChangeLayoutsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"with torch.autocast('cpu', torch.float64): pass":           "autocast",
-		"torch.compile(nn.ReLU())":                                  "torch.compile",
-		"torch.set_default_dtype(torch.float64)":                    "default dtype",
-		"torch.set_default_device('cuda')":                          "default device",
-		"x = torch.ones(4); y = x[1:]; x.resize_(8)":                "a larger storage",
-		"nn.GRU(2, 2).cuda()(torch.ones(3, 2, device='cuda'))":      "on the CPU",
-		"F.mse_loss(torch.ones(2), torch.ones(2, dtype=torch.int))": "one floating dtype",
+		"with torch.autocast('cpu', torch.float64): pass":             "autocast",
+		"torch.compile(nn.ReLU())":                                    "torch.compile",
+		"torch.set_default_dtype(torch.float64)":                      "default dtype",
+		"torch.set_default_device('cuda')":                            "default device",
+		"x = torch.ones(4); y = x[1:]; x.resize_(8)":                  "a larger storage",
+		"nn.GRU(2, 2).cuda()(torch.ones(3, 2, device='cuda'))":        "on the CPU",
+		"F.huber_loss(torch.ones(2), torch.ones(2, dtype=torch.int))": "one floating dtype",
 		"layer = nn.TransformerEncoderLayer(4, 2, batch_first=True)\nencoder = nn.TransformerEncoder(layer, 1).eval().requires_grad_(False)\n" +
 			"encoder(torch.ones(2, 3, 4), src_key_padding_mask=torch.rand(2, 3) > 0.5)": "enable_nested_tensor",
 	} {

@@ -320,6 +320,53 @@ def einops_function(dice: Dice, x: Tensor) -> Op:
     return Op(None, "einops." + dice.choice(uses), statement="import einops.layers.torch")
 
 
+def raw_norm(dice: Dice, x: Tensor) -> Op:
+    def vector() -> Word | None:
+        return _floats(dice, x, x.shape[1:2]) if dice.chance(0.7) else None
+
+    name = dice.choice(("batch_norm", "instance_norm", "group_norm"))
+    statistics = [vector(), vector(), dice.chance(0.5), 0.1, 1e-5, False]
+    before, after = ([dice.randint(1, 3)], []) if name == "group_norm" else ([], statistics)
+    if after and (after[0] is None or after[1] is None):
+        after[:2] = None, None
+    return replace(profiled(function(dice, f"torch.{name}", *before, vector(), vector(), *after)), chain=None)
+
+
+def raw_function(dice: Dice, x: Tensor) -> Op:
+    counts = [dice.randint(0, 3) for _ in range(dice.randint(1, 3))]
+    weight = _floats(dice, x, (dice.randint(1, x.shape[0]), x.shape[-1], 2)).python
+    uses = (
+        f"torch.constant_pad_nd($, {counts * 2})",
+        f"torch.conv_tbc($, {weight}, {_floats(dice, x, (2,)).python}, {counts[0]})",
+        f"torch.histogramdd($, {dice.choice((2, counts))})[{dice.choice(('0', '1][0'))}]",
+        f"torch.repeat_interleave(torch.tensor({counts}, dtype=torch.{dice.choice(('int32', 'int64'))}))",
+        f"$.tensor_split(torch.tensor({dice.choice((counts, counts[0]))}), {dice.randint(-1, 1)})[-1]",
+        f"$.resize(*{_near(dice, x.shape[::-1])})",
+    )
+    return expression(dice.choice(uses))
+
+
+def long_einsum(dice: Dice, x: Tensor) -> Op:
+    own = "abcde"[: x.ndim]
+    sizes = {**dict(zip(own, x.shape, strict=True)), "y": dice.randint(1, 3), "z": dice.randint(1, 3)}
+    terms = ["".join(dice.sample(list(sizes), dice.randint(0, min(4, len(sizes))))) for _ in range(dice.randint(2, 3))]
+    used = sorted(set(own + "".join(terms)))
+    output = "".join(dice.sample(used, dice.randint(0, len(used))))
+    others = ", ".join(_floats(dice, x, tuple(sizes[name] for name in term)).python for term in terms)
+    return profiled(expression(f"torch.einsum('{own},{','.join(terms)}->{output}', $, {others})"))
+
+
+def other_dtype(dice: Dice, x: Tensor) -> Op:
+    spatial, target = x.ndim - 2, operand(dice, "torch", tuple(x.shape), dice.choice(("float16", "float64", "int64")))
+    uses = (
+        f"F.{dice.choice(('mse', 'l1', 'smooth_l1'))}_loss($, {target}, reduction={_reduction(dice).python})",
+        f"F.max_pool{max(spatial, 2)}d($.to(torch.{dice.choice(('uint8', 'int32'))}), 2, padding=1)",
+        f"F.avg_pool{spatial}d($.long(), 1)",
+        f"F.interpolate($.byte(), {dice.randint(1, 4)}, mode='{dice.choice(('nearest', 'nearest-exact'))}')",
+    )
+    return expression(dice.choice(uses))
+
+
 # Each with the ranks that suit it.
 OPS: dict[Callable[[Dice, Tensor], Op], range] = {
     elementwise_loss: range(6),
@@ -344,6 +391,10 @@ OPS: dict[Callable[[Dice, Tensor], Op], range] = {
     adaptive_softmax: range(2, 3),
     chosen_kernel: range(3, 5),
     einops_function: range(1, 5),
+    raw_norm: range(2, 6),
+    raw_function: range(1, 4),
+    long_einsum: range(5),
+    other_dtype: range(3, 6),
 }
 
 

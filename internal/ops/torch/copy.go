@@ -226,8 +226,10 @@ func rollAndRepeatOps() []ops.Op {
 	return []ops.Op{
 		{Names: "roll", Signature: "x, shifts: sizes, dims: ints = None", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(roll),
 			Help: "Shift elements around dims, with one copy for each dim."},
-		{Names: "repeat_interleave", Signature: "x, repeats: operand, dim: int = None, *, output_size: size = None", Forms: ops.Method | ops.Function,
+		{Names: "repeat_interleave", Signature: "x, repeats: operand, dim: int = None, *, output_size: size = None", Forms: ops.Method,
 			Copies: ops.Always, Run: kernel.Run(repeatInterleave), Counterpart: "repeat", Help: "Repeat each element along a dim; row-major."},
+		{Names: "repeat_interleave", Signature: "x, repeats: operand = ..., dim: int = None, *, output_size: size = None", Forms: ops.Function,
+			Copies: ops.Always, Run: kernel.Run(repeatInterleave), Help: "As the method. Given only counts, it repeats each one's position."},
 	}
 }
 
@@ -264,7 +266,27 @@ func roll(k *kernel.Call) (ops.Result, error) {
 	return rules.Roll(k, k.X.Layout, x.Layout, totals), nil
 }
 
+// repeatPositions is repeat_interleave of counts alone.
+func repeatPositions(k *kernel.Call) (ops.Result, error) {
+	if k.Given("dim") {
+		return ops.Result{}, k.Missing("repeats")
+	}
+	if err := kernel.CheckRank(k.Input(), 1, 1); err != nil {
+		return ops.Result{}, err
+	}
+	k.Contiguous(k.Input(), ops.ContiguousFormat)
+	k.MayCopyInside()
+	repeated, err := repeatInterleave(&kernel.Call{Call: k.With("repeats", k.X)})
+	if err != nil {
+		return ops.Result{}, err
+	}
+	return k.Computed(repeated.Tensor.Layout)
+}
+
 func repeatInterleave(k *kernel.Call) (ops.Result, error) {
+	if !k.Has("repeats") {
+		return repeatPositions(k)
+	}
 	repeats, err := readRepeats(k)
 	if err != nil {
 		return ops.Result{}, err

@@ -26,10 +26,6 @@ type equation struct {
 func einsum(k *kernel.Call) (ops.Result, error) {
 	var operands []kernel.Operand
 	for i, t := range k.Tensors() {
-		if i == 2 {
-			return ops.Result{}, ops.NoRule("einsum of three or more operands, whose order depends on whether opt_einsum is installed",
-				"write it as two")
-		}
 		operands = append(operands, k.Operand(t, "the "+kernel.Ordinal(i)+" operand"))
 	}
 	e, err := parseEquation(k.Str("equation"), operands)
@@ -41,8 +37,12 @@ func einsum(k *kernel.Call) (ops.Result, error) {
 			return ops.Result{}, err
 		}
 	}
-	if len(operands) == 2 {
-		product, err := contract(k, operands[0], operands[1], e.kept)
+	if len(operands) > 2 {
+		k.Note(ops.DeviceDependent, "PyTorch multiplies these operands from left to right; with opt_einsum installed it may choose another order, "+
+			"with other strides and copies")
+	}
+	if len(operands) > 1 {
+		product, err := contractAll(k, operands, e.kept)
 		return ops.Result{Tensor: k.NewTensor(product), Effect: ops.Compute}, err
 	}
 	if x := operands[0]; x.Rank() == e.kept {
@@ -166,24 +166,27 @@ func groupDims(k *kernel.Call, left, right kernel.Operand, from, to int) (roles 
 	return roles, neither
 }
 
-// contract multiplies two aligned operands, keeps the first kept dims, and sums over the rest.
-func contract(k *kernel.Call, left, right kernel.Operand, kept int) (layout.Layout, error) {
-	shape, err := k.Broadcast(left.Layout, right.Layout)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	summed, _ := groupDims(k, left, right, kept, len(shape))
-	left, right = sumOver(k, left, summed.left), sumOver(k, right, summed.right)
-	var product layout.Layout
-	if len(summed.both) == 0 {
-		product, err = promote(kernel.AnyDType)(k, left, right)
-	} else {
-		product, err = contractByBMM(k, left, right, summed.both)
+// contractAll multiplies aligned operands in turn, keeps the first kept dims, and sums over the rest.
+func contractAll(k *kernel.Call, operands []kernel.Operand, kept int) (layout.Layout, error) {
+	shape, err := k.Broadcast(kernel.Layouts(operands)...)
+	product := operands[0]
+	for i := 1; i < len(operands) && err == nil; i++ {
+		isNeededLater := func(d int) bool {
+			return slices.ContainsFunc(operands[i+1:], func(o kernel.Operand) bool { return !k.Env.IsOne(o.Size(d)) })
+		}
+		summed, _ := groupDims(k, product, operands[i], kept, len(shape))
+		left, right := sumOver(k, product, slices.DeleteFunc(summed.left, isNeededLater)), sumOver(k, operands[i], slices.DeleteFunc(summed.right, isNeededLater))
+		product = kernel.Operand{Role: "the product so far"}
+		if shared := slices.DeleteFunc(summed.both, isNeededLater); len(shared) == 0 {
+			product.Layout, err = promote(kernel.AnyDType)(k, left, right)
+		} else {
+			product.Layout, err = contractByBMM(k, left, right, shared)
+		}
 	}
 	if err == nil && kept < len(shape) {
-		product, _ = product.ViewTorch(k.Env, shape[:kept])
+		product.Layout, _ = product.ViewTorch(k.Env, shape[:kept])
 	}
-	return product, err
+	return product.Layout, err
 }
 
 // contractByBMM reshapes the operands to batches of matrices, runs bmm, and views the result in the original dim order.

@@ -14,7 +14,7 @@ import (
 
 func otherLayerOps() []ops.Op {
 	const drops = "x, p: number = 0.5, training: bool = False, " + inPlaceOption
-	return slices.Concat(rarePoolOps(), rareLossOps(), []ops.Op{
+	return slices.Concat(rarePoolOps(), rareLossOps(), rawOps(), []ops.Op{
 		{Names: "alpha_dropout", Signature: drops, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Run(dropout),
 			Help: "As dropout, but it keeps the mean and the variance."},
 		{Names: "feature_alpha_dropout", Signature: drops, Forms: ops.Functional, Copies: ops.Computes,

@@ -27,7 +27,7 @@ func normOps() []ops.Op {
 			withAffine(batchNorm), "Normalise each channel over the batch; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
 		functionalOp("instance_norm", "x, running_mean: tensor = None, running_var: tensor = None, "+affine+", use_input_stats: bool = True, "+updates,
 			withAffine(instanceNorm), "Normalise each channel of each sample; copies an input that is not contiguous."),
-		functionalOp("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", normalize, "Divide by the norm along a dim."),
+		functionalOp("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", normalize, "Divide by the norm along a dim.").WithOut(ops.StrictOut),
 	}
 }
 
@@ -136,7 +136,7 @@ func batchNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	if err != nil {
 		return layout.Layout{}, err
 	}
-	if eps, known := ops.AsFloat(k.Value("eps")); known && (eps < 0 || eps == 0 && fromInput) {
+	if eps, known := ops.AsFloat(k.Value("eps")); known && k.Op.Forms == ops.Functional && (eps < 0 || eps == 0 && fromInput) {
 		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "eps must be above 0, and is %v", eps)
 	}
 	if x.Empty(k.Env) {
@@ -203,7 +203,7 @@ func instanceNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 }
 
 func checkValuesPerChannel(k *kernel.Call, count dim.Dim) error {
-	if k.Env.IsOne(count) {
+	if k.Op.Forms == ops.Functional && k.Env.IsOne(count) {
 		return ops.Raise(ops.ValueError, ops.ShapeMismatch, "each channel has a single value, which has no variance to normalise by")
 	}
 	return nil

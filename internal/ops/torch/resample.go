@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -83,10 +84,22 @@ func checkImage(k *kernel.Call, leastRank, mostRank int) error {
 		return err
 	}
 	isBatch := k.X.Rank() == mostRank || mostRank-leastRank > 1 || k.Op.Name() == "grid_sample"
-	if k.X.Empty(k.Env) && !(isBatch && hasOnlyEmptyBatch(k, k.Input())) || k.X.DType.Class() != layout.Floating {
-		return ops.NeedsBinding("resampling an empty image, or any but floats")
+	if k.X.Empty(k.Env) && !(isBatch && hasOnlyEmptyBatch(k, k.Input())) || k.X.DType.Class() != layout.Floating && !takesIntegers(k) {
+		return ops.NeedsBinding("resampling an empty image, or one of " + k.X.DType.String())
 	}
-	return k.CheckDType(k.X.DType, kernel.Floats)
+	return k.CheckDType(k.X.DType, kernel.Reals)
+}
+
+// takesIntegers reports whether the input is of integers for which the CPU has the same kernel as for floats.
+func takesIntegers(k *kernel.Call) bool {
+	switch name, dtype := k.Op.Name(), k.X.DType; {
+	case !dtype.Integer() || k.X.Device != "":
+		return false
+	case name == "interpolate":
+		return dtype == layout.Uint8 && strings.HasPrefix(k.Str("mode"), "nearest")
+	default:
+		return name == "max_pool2d" || name == "max_pool3d" || strings.HasPrefix(name, "avg_pool") && dtype == layout.Int64
+	}
 }
 
 // hasOnlyEmptyBatch reports whether an empty tensor would have elements if it had a sample.

@@ -111,9 +111,40 @@ func splitOps() []ops.Op {
 			"Split a dim into at most this many equal pieces; pick chooses one."),
 		row("unbind", "x, dim: int = 0", unbind, "indices such as [0]", "Take each index of a dim, dropping the dim; pick chooses one."),
 	}, rules.FixedSplitOps(sections, ops.Method|ops.Function, indexItem), []ops.Op{
-		rules.SplitOp("tensor_split", sections+", dim|axis: int = 0", ops.Method|ops.Function, rules.IndexRule(indexItem).Sections,
-			"Split into nearly equal sections, or at the listed indices; pick chooses one."),
+		tensorSplitOp(sections),
 	})
+}
+
+func tensorSplitOp(sections string) ops.Op {
+	op := rules.SplitOp("tensor_split", sections+", dim|axis: int = 0", ops.Method|ops.Function, tensorSplit,
+		"Split into nearly equal sections, or at the listed indices; pick chooses one.")
+	op.Signature += ", _at: tensor = ..."
+	op.Overload = func(args []ops.Arg) []ops.Arg {
+		if len(args) < 2 || args[1].Keyword != "" || !ops.Is[*ops.Tensor](args[1].Value) {
+			return args
+		}
+		return slices.Concat(args[:1], []ops.Arg{{Value: ops.Tuple{}}}, args[2:], []ops.Arg{{Keyword: "_at", Value: args[1].Value, Span: args[1].Span}})
+	}
+	return op
+}
+
+// tensorSplit reads the count or the indices from a tensor, if they are given as one.
+func tensorSplit(c *ops.Call, d int) (rules.Pieces, error) {
+	if at := c.Tensor("_at"); at != nil {
+		if at.DType != layout.Int64 || at.Rank() > 1 || at.Device != "" {
+			return rules.Pieces{}, ops.Reject(ops.BadArgument, "tensor_split takes a tensor only of int64, on the CPU, and of at most one dim")
+		}
+		values := c.Elements(at)
+		switch {
+		case values == nil:
+			return rules.Pieces{}, ops.DependsOnData("where tensor_split cuts")
+		case at.Rank() == 0:
+			c = c.With("sections", values[0])
+		default:
+			c = c.With("sections", ops.Tuple(values))
+		}
+	}
+	return rules.IndexRule(indexItem).Sections(c, d)
 }
 
 func unbind(c *ops.Call, d int) (rules.Pieces, error) {

@@ -50,7 +50,8 @@ def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _difference(input: Tensor, target: Tensor) -> Tensor:
-    need_floats("this loss", input, target)
+    promotes = not target.is_complex() and target.dtype != torch.bool
+    need_floats("this loss", input, input if promotes else target)
     input, target = _broadcast(input, target)
     return input - target
 

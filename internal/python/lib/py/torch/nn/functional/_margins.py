@@ -27,6 +27,8 @@ def soft_margin_loss(
 ) -> Tensor:
     """The logistic loss of two classes. Unreduced, it has the input's order of strides."""
     need_floats("this loss", input)
+    if target.requires_grad and torch.is_grad_enabled():
+        raise rejection(RuntimeError, "autograd", "this loss has no gradient for its target; detach that")
     return reduced((-input).mul_(target), resolve(size_average, reduce, reduction))
 
 

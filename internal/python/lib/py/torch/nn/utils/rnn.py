@@ -116,3 +116,16 @@ def pad_packed_sequence(
         raise rejection(ValueError, "out-of-range", f"total_length is {total_length}, and a sequence has {positions}")
     sizes = positions if total_length is None else total_length, batch_size_of(sequence.batch_sizes)
     return _unpack(sequence.data, *sizes, batch_first, sequence.unsorted_indices)
+
+
+def unpad_sequence(padded_sequences: Tensor, lengths: Tensor, batch_first: bool = False) -> list[Tensor]:
+    """Copies each sequence out by a mask. Without batch_first, it leaves its input transposed."""
+    if not batch_first:
+        padded_sequences.transpose_(0, 1)
+    positions = lengths.new_ones(padded_sequences.size(1)).cumsum(0)
+    return [sequence[positions <= length] for sequence, length in zip(padded_sequences, lengths, strict=True)]
+
+
+def unpack_sequence(packed_sequences: Any) -> list[Tensor]:
+    padded, lengths = pad_packed_sequence(packed_sequences, batch_first=True)
+    return unpad_sequence(padded, lengths, batch_first=True)
