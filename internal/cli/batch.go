@@ -101,6 +101,7 @@ func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
 
 func (c *explainCommand) answer(work *chunk) {
 	defer close(work.done)
+	reserveStack(0)
 	work.answers, work.status = work.answers[:0], fine
 	for i := 0; i < len(work.lines) && work.err == nil; i++ {
 		explanation := c.analyse(eval.Explain(&diag.Source{Text: work.lines[i]}, c.options))

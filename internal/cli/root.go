@@ -34,6 +34,11 @@ func currentVersion() string {
 
 // NewRoot returns the whole tree of commands.
 func NewRoot() *cobra.Command {
+	return rootOf(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(),
+		newBenchCommand(), newOpsCommand())
+}
+
+func rootOf(commands ...*cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tlayout",
 		Short: "Inspect tensor memory layouts: strides, contiguity, and which ops copy",
@@ -50,14 +55,19 @@ a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(),
-		newBenchCommand(), newOpsCommand())
+	root.AddCommand(commands...)
 	return root
 }
 
 // Main runs a command line and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := NewRoot()
+	reserveStack(0)
+	var root *cobra.Command
+	if len(args) > 0 && args[0] == "explain" { // its time is mostly start-up, and it shows nothing of the other commands
+		root = rootOf(newExplainCommand())
+	} else {
+		root = NewRoot()
+	}
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		completeFlags(root)
 	}

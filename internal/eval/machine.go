@@ -89,7 +89,8 @@ var machines = sync.Pool{New: func() any { return new(machine) }}
 // finish returns the graph, and gives up the machine.
 func (m *machine) finish() *graph.Graph {
 	g := m.Graph
-	*m = machine{}
+	clear(m.modules)
+	*m = machine{modules: m.modules}
 	machines.Put(m)
 	return g
 }

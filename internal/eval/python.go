@@ -55,7 +55,10 @@ func (m *machine) hasCalls() bool {
 // pastedDef returns the function that the text is about, or nil. That is a def at its end, if it is the only
 // definition or the user has bound names for it.
 func (m *machine) pastedDef() *syntax.Function {
-	code := slices.DeleteFunc(slices.Clone(m.program.Tree.Statements), func(s syntax.Statement) bool { return syntax.Is[*syntax.Directive](s) })
+	code := m.program.Tree.Statements
+	for len(code) > 0 && syntax.Is[*syntax.Directive](code[len(code)-1]) {
+		code = code[:len(code)-1]
+	}
 	if len(code) == 0 || m.hasCalls() {
 		return nil
 	}

@@ -102,15 +102,17 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 	return wrapped
 }
 
+var viewsWithoutBase = []string{"detach", "data", "Parameter", "unsafe_split", "unsafe_chunk", "unsafe_split_with_sizes"}
+
 // baseFor returns a view's _base in PyTorch, or its base in NumPy. It is nil if there is none, or none that the program has.
 func baseFor(view *ops.Tensor, call *graph.Call, input *tensor) *tensor {
-	from, op := input.now(), call.Op
+	from, op, name := input.now(), call.Op, call.Op.Name()
 	switch {
 	case view.Framework != from.Framework:
 		return nil
 	case view.Framework == ops.NumPy && op.Forms&ops.Tricks != 0:
 		return nil
-	case view.Framework == ops.Torch && (ops.HasWord("detach data Parameter unsafe_split unsafe_chunk unsafe_split_with_sizes", op.Name()) || op.Name() == "view" && len(call.Args) == 2 && ops.Is[layout.DType](call.Args[1].Value)):
+	case view.Framework == ops.Torch && (slices.Contains(viewsWithoutBase, name) || name == "view" && len(call.Args) == 2 && ops.Is[layout.DType](call.Args[1].Value)):
 		return nil
 	case input.base != nil && !input.baseIsNoArray:
 		return input.base

@@ -93,7 +93,11 @@ func (p *parser) callArguments() []Arg {
 	open := p.take()
 	var args []Arg
 	for more := true; more && !p.peek().closes() && p.err == nil; more = p.accept(",") || p.inChain {
-		args = append(args, p.argument())
+		arg := p.argument()
+		if args == nil && !p.peek().closes() {
+			args = make([]Arg, 0, 3) // saves growing it
+		}
+		args = append(args, arg)
 		if len(args) == 1 && args[0].Keyword == "" && p.startsClause() {
 			args[0].Value = p.comprehension(open, nil, args[0].Value)
 			return args

@@ -29,6 +29,10 @@ func (d *textDecoder) Transform(dst, src []byte, atEOF bool) (written, read int,
 	// BOMOverride waits for three bytes, which a first line such as "3\n" does not have.
 	shortFirstLine := d.last == 0 && len(src) == 2 && bytes.ContainsAny(src, "\r\n")
 	decoded, read, err := d.Transformer.Transform(dst, src, atEOF || shortFirstLine)
+	if text := dst[:decoded]; decoded > 0 && d.last != '\r' && bytes.IndexByte(text, '\r') < 0 && bytes.IndexByte(text, 0) < 0 {
+		d.last = text[decoded-1]
+		return decoded, read, err // fast path: there is nothing to change
+	}
 	for _, c := range dst[:decoded] {
 		switch {
 		case c == 0:

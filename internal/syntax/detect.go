@@ -70,8 +70,8 @@ func storedSource(text string) (*Stored, int) {
 		return nil, 0
 	}
 	head := text
-	if end := strings.IndexAny(text, "|｜\n"); end >= 0 {
-		head = text[:end]
+	for _, end := range [...]string{"\n", "|", "｜"} { // IndexAny is slow for a set that is not ASCII
+		head, _, _ = strings.Cut(head, end)
 	}
 	word := strings.TrimSpace(head)
 	if !strings.Contains(word, ".") || mayBeCode(word) {

@@ -60,7 +60,7 @@ type lexer struct {
 // lex splits a span of the text into tokens, which it appends to buffer. Line breaks inside brackets are dropped,
 // and brackets must match.
 func lex(text string, within diag.Span, buffer []token) ([]token, *diag.Error) {
-	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer}
+	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer, open: make([]int, 0, 8)}
 	err := l.all()
 	return l.tokens, err
 }
@@ -119,6 +119,8 @@ func (l *lexer) next() *diag.Error {
 		l.comment(next)
 	case r == '"' || r == '\'':
 		return l.quoted(l.at)
+	case r == '.' && next < len(l.text) && l.text[next]|0x20-'a' < 26: // fast path: an attribute
+		l.emit(punctToken, ".", next)
 	case r == 'd' && l.defers && l.skipDefinition():
 	case isWordPart(r) || r == '.':
 		return l.wordOrNumber()
@@ -181,7 +183,7 @@ func (l *lexer) plainWordEnd() (end int, plain bool) {
 		return end, true
 	}
 	next := l.text[end]
-	return end, next < utf8.RuneSelf && next != '.' && next != '"' && next != '\''
+	return end, next < utf8.RuneSelf && (next != '.' || !isDigit(rune(l.text[l.at]))) && next != '"' && next != '\''
 }
 
 // floatEnd returns where a number with a point or an exponent ends, or l.at if none starts there.
@@ -263,14 +265,16 @@ func (l *lexer) matches(operator string) (end int, ok bool) {
 func (l *lexer) matchBracket() *diag.Error {
 	last := len(l.tokens) - 1
 	t := &l.tokens[last]
-	switch {
-	case t.opens() && len(l.open) == maxNesting:
-		return tooDeep().At(t.span)
-	case t.opens():
+	switch t.text {
+	case "(", "[", "{":
+		if len(l.open) == maxNesting {
+			return tooDeep().At(t.span)
+		}
 		l.open = append(l.open, last)
-	case t.closes() && len(l.open) == 0:
-		return diag.Errorf(diag.Syntax, "this %s closes nothing", t.text).At(t.span)
-	case t.closes():
+	case ")", "]", "}":
+		if len(l.open) == 0 {
+			return diag.Errorf(diag.Syntax, "this %s closes nothing", t.text).At(t.span)
+		}
 		opener := l.tokens[l.open[len(l.open)-1]].text
 		if (opener == "(") != (t.text == ")") || (opener == "[") != (t.text == "]") {
 			return diag.Errorf(diag.Syntax, "this %s does not match the %s before it", t.text, opener).At(t.span)

@@ -15,6 +15,10 @@ type formatBuilder struct {
 // strings parses a string or an f-string. In Python, it joins those that are adjacent.
 func (p *parser) strings() Expr {
 	start := p.peek().span
+	if t, next := p.peek(), p.ahead(1).kind; t.kind == stringToken && next != stringToken && next != formatToken && !strings.Contains(t.text, `\`) {
+		_, isBytes := p.prefix(p.take())
+		return &String{p.since(start), t.text, isBytes} // fast path: the text needs no copy
+	}
 	var b formatBuilder
 	isFormat := false
 	_, isBytes := p.prefix(p.peek())

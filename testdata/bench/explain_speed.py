@@ -17,6 +17,7 @@ from .timing import Cost, measure, tlayout
 
 CHAIN = "3x4 | T | reshape 12"
 ONE_LINER = "import torch; print(torch.empty(3, 4).T.reshape(12).stride())"
+LAYER = "nn.Linear(8, 3)(torch.randn(4, 8))"
 DISTINCT_CHAINS = 20_000
 
 
@@ -36,13 +37,15 @@ def one_process(folder: Path) -> None:
         "an empty Go program": ([str(folder / "empty")], 10),
         f'explain "{CHAIN}"': ([tlayout(), "explain", CHAIN], 10),
         "the same on 1048576x1048576": ([tlayout(), "explain", "1048576x1048576 | T | reshape -1"], 10),
+        f'explain "{LAYER}"': ([tlayout(), "explain", LAYER], 10),
         "the PyTorch one-liner": ([sys.executable, "-c", ONE_LINER], 1),
     }
     # The commands take short turns, so that a busy moment slows them all alike.
     rounds = [[measure(command, runs) for command, runs in commands.values()] for _ in range(15)]
-    empty, ours, huge, python = map(show, commands, map(median, zip(*rounds)))
+    empty, ours, huge, layer, python = map(show, commands, map(median, zip(*rounds)))
     print(f"  than the empty program: {ours.seconds / empty.seconds:.1f}x the time")
     print(f"  than the one-liner:     {python.seconds / ours.seconds:.0f}x faster")
+    print(f"  with a layer:           {layer.seconds / ours.seconds:.1f}x the time")
     print(f"  10^11 x the elements:   {huge.seconds / ours.seconds:.1f}x the time\n")
 
 

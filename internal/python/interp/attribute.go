@@ -46,7 +46,10 @@ func (th *Thread) findAttr(v Value, name string) (Value, bool) {
 	attr, found := Value(nil), false
 	fallback, hasFallback := class.Override("__getattr__")
 	find := func() {
-		if attr, found = th.Special(v, "__getattribute__", Str(name)); !found {
+		if _, overrides := class.Override("__getattribute__"); overrides { // asked first, since the argument takes an allocation
+			attr, found = th.Special(v, "__getattribute__", Str(name))
+		}
+		if !found {
 			attr, found = th.PlainAttr(v, name)
 		}
 	}

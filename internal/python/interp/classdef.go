@@ -117,6 +117,7 @@ func (th *Thread) defineClass(s *syntax.Class) {
 	}
 	body := th.nested(th.frame, nil)
 	body.names, body.private = th.NewDict(), "_"+strings.TrimLeft(s.Name.Text, "_")
+	body.names.entries = make([]entry, 0, len(s.Body)+2) // most statements define a name
 	body.names.SetNamed(th, "__module__", Str(body.Module.Name))
 	body.names.SetNamed(th, "__doc__", Docstring(s.Body))
 	body.name = s.Name.Text

@@ -11,7 +11,7 @@ import (
 // Dict is Python's dict, which keeps its keys in the order of insertion. It also holds attributes and globals.
 type Dict struct {
 	entries []entry
-	index   map[any]int // of the entries, once there are more than a few
+	index   *dictIndex // nil while there are only a few entries
 	removed int
 	named   bool // some key is a named size, which may equal another key
 	// custom is set if different keys may have one hash, and collided if some did.
@@ -25,6 +25,20 @@ type entry struct {
 }
 
 const mostUnindexed = 8
+
+// dictIndex has the position of each entry. Most keys are names, which a map of strings finds several times as fast.
+type dictIndex struct {
+	names  map[string]int
+	others map[any]int
+}
+
+func (x *dictIndex) set(hash any, position int) {
+	if name, ok := hash.(Str); ok {
+		x.names[string(name)] = position
+	} else {
+		x.others[hash] = position
+	}
+}
 
 // NewDict returns an empty dict.
 func (th *Thread) NewDict() *Dict {
@@ -106,7 +120,9 @@ func (d *Dict) Delete(th *Thread, key Value) (Value, bool) {
 	th.changing(d, d.born)
 	removed := d.entries[i]
 	th.dropped(removed.value)
-	delete(d.index, removed.hash)
+	if d.index != nil {
+		d.index.set(removed.hash, -1)
+	}
 	if d.entries[i], d.removed = (entry{}), d.removed+1; d.removed > d.Count() {
 		d.reset(slices.DeleteFunc(slices.Clone(d.entries), func(e entry) bool { return e.hash == nil }))
 	}
@@ -126,8 +142,11 @@ func (th *Thread) dropped(v Value) { th.Host.Stored(Tuple{v}, nil) }
 func (d *Dict) add(th *Thread, e entry) {
 	th.checkLength(d.Count() + 1)
 	th.Spend(8)
+	if d.entries == nil {
+		d.entries = make([]entry, 0, mostUnindexed/2)
+	}
 	if d.entries = append(d.entries, e); d.index != nil {
-		d.index[e.hash] = len(d.entries) - 1
+		d.index.set(e.hash, len(d.entries)-1)
 	} else if len(d.entries) > mostUnindexed {
 		d.reset(d.entries)
 	}
@@ -136,20 +155,20 @@ func (d *Dict) add(th *Thread, e entry) {
 func (d *Dict) reset(entries []entry) {
 	d.entries, d.index, d.removed = entries, nil, 0
 	if len(entries) > mostUnindexed {
-		d.index = make(map[any]int, 2*len(entries))
+		d.index = &dictIndex{make(map[string]int, cap(entries)), map[any]int{}}
 	}
 	for i, e := range entries {
 		if e.hash == nil {
 			d.removed++
 		} else if d.index != nil {
-			d.index[e.hash] = i
+			d.index.set(e.hash, i)
 		}
 	}
 }
 
 func (d *Dict) positionOfName(name string) int {
 	if d.index != nil {
-		return d.positionOf(Str(name))
+		return positionIn(d.index.names, name)
 	}
 	for i := range d.entries {
 		if text, ok := d.entries[i].hash.(Str); ok && string(text) == name {
@@ -163,7 +182,14 @@ func (d *Dict) positionOf(hash any) int {
 	if d.index == nil {
 		return slices.IndexFunc(d.entries, func(e entry) bool { return e.hash == hash })
 	}
-	if i, ok := d.index[hash]; ok {
+	if name, ok := hash.(Str); ok {
+		return positionIn(d.index.names, string(name))
+	}
+	return positionIn(d.index.others, hash)
+}
+
+func positionIn[K comparable](positions map[K]int, key K) int {
+	if i, ok := positions[key]; ok {
 		return i
 	}
 	return -1

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -35,7 +36,7 @@ func Find(module string) *File {
 		if err != nil {
 			continue
 		}
-		source := &diag.Source{Name: path, Text: string(text)}
+		source := &diag.Source{Name: path, Text: unsafe.String(unsafe.SliceData(text), len(text))} // ReadFile has made a copy
 		tree, fault := syntax.ParseLibrary(source.Text)
 		if fault != nil {
 			panic(path + ": " + fault.Message) // a test parses every file

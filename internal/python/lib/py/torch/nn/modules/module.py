@@ -293,12 +293,20 @@ def _forget(name: str, *holders: dict[str, Any]) -> bool:
     return False
 
 
+def _has(module: Module, name: str) -> bool:
+    """hasattr, without the cost of an exception where the name is new to a class of the library."""
+    kind = type(module)
+    if "torch.nn.modules." in kind.__module__ and name not in module.__dict__ and not hasattr(kind, name):
+        return name in module._modules or name in module._parameters or name in module._buffers
+    return hasattr(module, name)
+
+
 def _register(module: Module, holder: dict[str, Any], name: str, value: Any, kind: Any) -> None:
     if not isinstance(name, str):
         raise TypeError(f"the name of a module's member must be a string, not {type(name).__name__}")
     if not name or "." in name:
         raise KeyError(f"the name {name!r} is empty or has a dot")
-    if name not in holder and hasattr(module, name):
+    if name not in holder and _has(module, name):
         raise KeyError(f"the module already has an attribute {name}")
     if _tlayout.is_unknown(value):
         module.__dict__["_unknown_member"] = name
