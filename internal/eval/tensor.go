@@ -93,8 +93,7 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 		wrapped.mayBeView, wrapped.baseIsNoArray = wrapped.base != nil && input.mayBeView, wrapped.base == nil
 		wrapped.mayBeView = wrapped.mayBeView || op.Forms&ops.Tricks != 0 && m.Frame().Module.IsLibrary // the real function may not use it
 	} else if result.Effect != ops.Input {
-		isPlain := t.Framework == ops.NumPy && !result.HasNote(ops.UnknownCopies) || op.Elementwise || ops.HasWord("contiguous clone reshape flatten to float double half", op.Name())
-		wrapped.mayBeView = !isPlain || op.Outputs != nil
+		wrapped.mayBeView = result.MayBeView
 	}
 	if t.Framework == ops.NumPy && !wrapped.ownsData && wrapped.base == nil { // a temporary of NumPy's own, with a layout of its own
 		wrapped.base = &tensor{object: &object{lost: m.NewData("what NumPy made on the way")}, at: t}

@@ -68,6 +68,7 @@ func (c *Call) Run() (Result, error) {
 		result = c.adjustForScalar(result)
 	}
 	result.Notes = append(result.Notes, c.notes...)
+	result.MayBeView, result.plainCopy = !c.knowsOwner(&result), false
 	if rejection, ok := err.(*Reason); ok {
 		rejection.env = c.Env
 	} else if result.Why != nil {

@@ -33,8 +33,12 @@ type Result struct {
 	InPlace bool // the op wrote into Tensor's existing storage
 	// Detaches is set if the op would take a tensor that requires grad out of autograd.
 	Detaches bool
-	// Unowned is set if NumPy returns a view of the array that it allocated, so that the owndata flag is false.
+	// Unowned is set if the framework returns a view of the tensor that it allocated, so that NumPy's owndata flag is false.
 	Unowned bool
+	// MayBeView is set on a new tensor whose base is not known. Call.Run sets it.
+	MayBeView bool
+
+	plainCopy bool // it is from Call.Copied
 }
 
 // Move is one part of a copy. From and To have the same number of elements, which pair up in row-major order.
@@ -105,7 +109,9 @@ func (c *Call) View(l layout.Layout) (Result, error) {
 
 // Copied is the result of an op that copies the input's elements to a new layout, in the same row-major order.
 func (c *Call) Copied(to layout.Layout, why *Reason) (Result, error) {
-	return c.CopiedFrom(c.X.Layout, to, why)
+	result, err := c.CopiedFrom(c.X.Layout, to, why)
+	result.plainCopy = true
+	return result, err
 }
 
 // CopiedFrom is Copied for an op that reorders or repeats elements: from is the view of the input that it reads.
@@ -119,6 +125,11 @@ func (c *Call) CopiedFrom(from, to layout.Layout, why *Reason) (Result, error) {
 // Computed is the result of an op that writes new values to a new tensor.
 func (c *Call) Computed(l layout.Layout) (Result, error) {
 	return Result{Tensor: c.NewTensor(l), Effect: Compute}, nil
+}
+
+// knowsOwner reports whether a rule is known to tell a new tensor from a view of a temporary.
+func (c *Call) knowsOwner(r *Result) bool {
+	return c.Op.Outputs == nil && (c.Op.Elementwise || ByFramework(c.Op.Framework, r.plainCopy && !r.Unowned, !r.HasNote(UnknownCopies)))
 }
 
 // adjustForScalar corrects the result of an op on a NumPy scalar. NumPy first copies the scalar into a new array, and a

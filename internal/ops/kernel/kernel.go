@@ -17,6 +17,13 @@ type Call struct {
 	*ops.Call
 	Hidden []ops.HiddenCopy
 	Notes  []*ops.Reason
+
+	// A LayoutRule sets these where NumPy does not return just the array that it allocated.
+	Keeps0D bool           // a 0-d result is an array, and not a scalar
+	Unowned bool           // the result is a view of that array
+	Whole   *layout.Layout // that array, if the result is only a part of it
+
+	copies []ops.Result // of the ops that Apply ran
 }
 
 type (
@@ -40,7 +47,7 @@ func Run(rule Rule) ops.Rule {
 			}
 		}
 		k := &Call{Call: c}
-		result, err := rule(k)
+		result, err := try(k, rule)
 		if err != nil {
 			return ops.Result{}, err
 		}
@@ -71,7 +78,11 @@ func Compute(rule LayoutRule) ops.Rule {
 			return ops.Result{}, err
 		}
 		result, err := k.Computed(l)
-		result.Tensor.Scalar = k.Op.Framework == ops.NumPy && l.Rank() == 0
+		if k.Whole != nil {
+			result.Tensor = k.NewTensor(*k.Whole)
+			result.Tensor.Layout = l
+		}
+		result.Tensor.Scalar, result.Unowned = k.Op.Framework == ops.NumPy && l.Rank() == 0 && !k.Keeps0D, k.Unowned || k.Whole != nil
 		return result, err
 	})
 }

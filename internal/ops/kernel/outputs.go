@@ -26,31 +26,50 @@ func Output(i int, rule OutputsRule) LayoutRule {
 // WithOutputs completes the row of an op that returns several tensors. fields names them, as in "Q,R", or is empty for a
 // plain tuple. The op returns as many of the rule's layouts as there are names.
 func WithOutputs(op ops.Op, fields string, rule OutputsRule) ops.Op {
+	all := func(k *Call) []layout.Layout {
+		outputs := Must(rule(k))
+		if fields != "" {
+			outputs = outputs[:strings.Count(fields, ",")+1]
+		}
+		return outputs
+	}
+	op.Run = Compute(func(k *Call) (layout.Layout, error) {
+		outputs := all(k)
+		return outputs[Must(Pick(k.Call, len(outputs)))], nil
+	})
+	return WithPick(op, fields, func(k *Call) (int, bool) { return len(all(k)), true })
+}
+
+// OutputCount returns how many tensors a call gives, and whether they come in a tuple.
+type OutputCount func(*Call) (count int, several bool)
+
+// Always is the OutputCount of an op that always gives so many.
+func Always(count int) OutputCount { return func(*Call) (int, bool) { return count, true } }
+
+// WithPick is WithOutputs for a row whose own rule computes just the output that [Pick] chooses.
+func WithPick(op ops.Op, fields string, outputs OutputCount) ops.Op {
 	if !strings.Contains(op.Signature, "*, ") {
 		op.Signature += ", *"
 	}
 	op.Signature += ", pick: int = 0, _fields: any = (" + fields + ")"
-	run := func(k *Call) ([]layout.Layout, error) {
-		outputs, err := rule(k)
-		if err == nil && fields != "" {
-			outputs = outputs[:strings.Count(fields, ",")+1]
-		}
-		return outputs, err
-	}
 	op.Outputs = func(c *ops.Call) (dim.Dim, bool, error) {
-		outputs, err := run(&Call{Call: c})
-		return dim.Of(int64(len(outputs))), true, err
+		several := true
+		count, err := try(&Call{Call: c}, func(k *Call) (count int, _ error) {
+			if count, several = outputs(k); !several {
+				count = 1
+			}
+			return count, nil
+		})
+		return dim.Of(int64(count)), several, err
 	}
-	op.Run = Compute(func(k *Call) (layout.Layout, error) {
-		outputs, err := run(k)
-		pick := k.Int("pick")
-		switch {
-		case err != nil:
-			return layout.Layout{}, err
-		case pick < -len(outputs) || pick >= len(outputs):
-			return layout.Layout{}, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no output %d: this op gives %s", pick, diag.Count(len(outputs), "tensor"))
-		}
-		return outputs[(pick+len(outputs))%len(outputs)], nil
-	})
 	return op
+}
+
+// Pick returns which of so many outputs the call chooses.
+func Pick(c *ops.Call, outputs int) (int, error) {
+	pick := c.Int("pick")
+	if pick < -outputs || pick >= outputs {
+		return 0, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no output %d: %s gives %s", pick, c.Op.Name(), diag.Count(outputs, "output"))
+	}
+	return (pick + outputs) % outputs, nil
 }

@@ -2,40 +2,23 @@ package numpy
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// This file has the steps that NumPy builds its products, transforms and linear algebra from, as functions of layouts.
+// This file has the steps that NumPy builds its larger functions from, as functions of layouts. A step that fails ends the rule.
 
-// uncountedOp returns the row of an op whose copies inside are not counted.
-func uncountedOp(names, signature string, forms ops.Form, rule kernel.LayoutRule, help string) ops.Op {
-	return ops.Op{Names: names, Signature: signature, Forms: forms, Copies: ops.Computes, Help: help,
-		Run: kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
-			k.MayCopyInside()
-			return rule(k)
-		})}
-}
+func temporary(l layout.Layout) kernel.Operand { return kernel.Operand{Layout: l, Role: "an operand"} }
 
-// givingArray is for an op that returns a view of what it computed, so that even a 0-d result is no scalar.
-func givingArray(op ops.Op) ops.Op {
-	run := op.Run
-	op.Run = func(c *ops.Call) (ops.Result, error) {
-		result, err := run(c)
-		if err == nil {
-			result.Tensor.Scalar, result.Unowned = false, true
-		}
-		return result, err
-	}
-	return op
-}
+// anyFloat stands for a Python float whose value does not matter.
+func anyFloat(k *kernel.Call) kernel.Operand { return k.Number(ops.Float(1)) }
 
-// strongPair returns the first argument and the one named other, as np.asarray leaves them: a number's dtype counts in full.
-func strongPair(k *kernel.Call) (left, right kernel.Operand) {
+// arrayPair returns the first argument and the one named other, as np.asarray leaves them: a number's dtype counts in full.
+func arrayPair(k *kernel.Call) (left, right kernel.Operand) {
 	left, right = k.Operand(k.Value("x"), "the left operand"), k.Operand(k.Value("other"), "the right operand")
 	left.Number, right.Number = nil, nil
 	return left, right
@@ -54,9 +37,51 @@ func afterUfunc(k *kernel.Call, l layout.Layout, writes layout.DType) layout.Lay
 	return layout.FreshNumPy(k.Env, l.Shape(), writes, layout.UfuncOrder(k.Env, l.Shape(), l))
 }
 
+// of applies a ufunc.
+func (u ufunc) of(k *kernel.Call, operands ...kernel.Operand) kernel.Operand {
+	return temporary(kernel.Must(u.apply(k, operands...)))
+}
+
+// arithmetic applies a ufunc such as add.
+func arithmetic(k *kernel.Call, operands ...kernel.Operand) kernel.Operand {
+	return ufunc{takes: kernel.AnyDType}.of(k, operands...)
+}
+
 // afterMultiply is a * b.
-func afterMultiply(k *kernel.Call, a, b layout.Layout) (layout.Layout, error) {
-	return ufunc{takes: kernel.AnyDType}.apply(k, kernel.Operand{Layout: a}, kernel.Operand{Layout: b})
+func afterMultiply(k *kernel.Call, a, b layout.Layout) layout.Layout {
+	return arithmetic(k, temporary(a), temporary(b)).Layout
+}
+
+// ReusableBytes is the size from which NumPy writes an operator's result into a temporary operand.
+const ReusableBytes = 256 << 10
+
+// orReused returns an operator's result, or the temporary operand into which NumPy writes it if that is large.
+func orReused(k *kernel.Call, result, operand, other kernel.Operand) kernel.Operand {
+	if operand.DType == result.DType && operand.Rank() == other.Rank() && !sameByteStrides(result.Layout, operand.Layout) &&
+		operand.HasShape(k.Env, other.Shape()) && k.Env.LessEq(dim.Of(ReusableBytes), operand.Bytes()) {
+		return operand
+	}
+	return result
+}
+
+func sameByteStrides(a, b layout.Layout) bool {
+	return slices.EqualFunc(a.ByteStrides(), b.ByteStrides(), dim.Identical)
+}
+
+// afterConcatenate is np.concatenate.
+func afterConcatenate(k *kernel.Call, d int, parts ...kernel.Operand) kernel.Operand {
+	kernel.Check(kernel.CheckRank(parts[0], 1, layout.MaxRank))
+	_, shape, err := rules.JoinedShape(k, parts, d)
+	kernel.Check(err)
+	return temporary(layout.Packed(k.Env, shape, resultType(parts...), layout.ConcatenateOrder(k.Env, kernel.Layouts(parts)...)))
+}
+
+// flatOrAlong returns the input and the axis that the call names, or the flattened input if it names none.
+func flatOrAlong(k *kernel.Call) (layout.Layout, int) {
+	if !k.Has("axis") {
+		return newArray(k, []dim.Dim{k.X.Count()}, k.X.DType), 0
+	}
+	return k.X.Layout, kernel.Must(k.Axis("axis", k.X.Rank()))
 }
 
 // afterReshape is reshape, to a shape of as many elements.
@@ -95,36 +120,4 @@ func afterGufunc(k *kernel.Call, dtype layout.DType, core []dim.Dim, loops ...la
 	shape := slices.Concat(batch, core)
 	order := append(layout.IteratorOrder(k.Env, batch, loops...), layout.RowMajor(len(shape))[len(batch):]...)
 	return layout.FreshNumPy(k.Env, shape, dtype, order), nil
-}
-
-// checkPaired rejects two sizes that a product sums over together, unless they are equal.
-func checkPaired(k *kernel.Call, a, b dim.Dim) error {
-	if !k.Env.NeedEq(a, b) {
-		return ops.Reject(ops.ShapeMismatch, "the axes that %s pairs have sizes %v and %v, which must be equal", k.Op.Called(), a, b)
-	}
-	return nil
-}
-
-// checkChoice rejects a string argument that is none of some words.
-func checkChoice(c *ops.Call, name, words string) error {
-	if c.Has(name) && !ops.HasWord(words, c.Str(name)) {
-		return ops.Reject(ops.BadArgument, "%s must be one of %s, not %v", name, strings.ReplaceAll(words, " ", ", "), c.Value(name))
-	}
-	return nil
-}
-
-// isTrue is Python's truth of a flag that may be of any type. It is right if checkFlags passes.
-func isTrue(c *ops.Call, name string) bool {
-	items, _ := ops.Items(c.Value(name))
-	number, _ := ops.AsFloat(c.Value(name))
-	return number != 0 || len(items) > 0
-}
-
-func checkFlags(c *ops.Call, names ...string) error {
-	for _, name := range names {
-		if _, known := ops.AsFloat(c.Value(name)); c.Has(name) && !known && !ops.IsSequence(c.Value(name)) {
-			return ops.NoRule("this value of "+name, "write True or False")
-		}
-	}
-	return nil
 }

@@ -20,9 +20,7 @@ func einsum(k *kernel.Call) (ops.Result, error) {
 	}
 	arrays := k.Tensors()
 	inputs, output, err := readSubscripts(k.Str("equation"), arrays)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(err)
 	var summed []subscript
 	for _, s := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(inputs...)))) {
 		if !slices.Contains(output, s) {
@@ -31,18 +29,13 @@ func einsum(k *kernel.Call) (ops.Result, error) {
 	}
 	loops, operands := make([]layout.Layout, len(arrays)), make([]kernel.Operand, len(arrays))
 	for i, array := range arrays {
-		if loops[i], err = alongSubscripts(k, array.Layout, inputs[i], slices.Concat(output, summed)); err != nil {
-			return ops.Result{}, err
-		}
+		loops[i] = alongSubscripts(k, array.Layout, inputs[i], slices.Concat(output, summed))
 		operands[i].Layout = array.Layout
 	}
 	if len(arrays) == 1 && len(summed) == 0 && len(output) > 0 {
 		return ops.Result{Tensor: arrays[0].WithLayout(loops[0]), Effect: ops.View}, nil
 	}
-	shape, err := k.Broadcast(loops...)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	shape := kernel.Must(k.Broadcast(loops...))
 	dtype := k.DType(resultType(operands...))
 	if len(arrays) == 1 && len(summed) == 0 {
 		dtype = arrays[0].DType
@@ -118,18 +111,17 @@ func readTerm(term string, under int) (own []subscript, err error) {
 }
 
 // alongSubscripts views an array with an axis for each of all the subscripts. One that it has twice takes the diagonal.
-func alongSubscripts(k *kernel.Call, l layout.Layout, own, all []subscript) (layout.Layout, error) {
+func alongSubscripts(k *kernel.Call, l layout.Layout, own, all []subscript) layout.Layout {
 	axes := slices.Repeat([]layout.Axis{{Size: dim.Of(1)}}, len(all))
 	for d, s := range own {
 		axis := &axes[slices.Index(all, s)]
 		if slices.Index(own, s) == d {
 			*axis = l.Axes[d]
-		} else if err := checkPaired(k, axis.Size, l.Axes[d].Size); err != nil {
-			return l, err
 		} else {
+			kernel.Check(checkPaired(k, axis.Size, l.Axes[d].Size))
 			*axis = layout.Axis{Size: axis.Size, Stride: axis.Stride.Add(l.Axes[d].Stride)}
 		}
 	}
 	l.Axes = axes
-	return l, nil
+	return l
 }

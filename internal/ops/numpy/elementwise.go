@@ -28,11 +28,12 @@ func rareElementwiseOps() []ops.Op {
 		ufuncOp("gcd lcm", twoOperands, ufunc{takes: kernel.Integers}, "The greatest common divisor and the least common multiple."),
 		ufuncOp("left_shift right_shift bitwise_left_shift bitwise_right_shift", twoOperands, ufunc{takes: kernel.Bitwise, reads: boolAsInt8},
 			"Also written << and >>."),
-		recipeOp("isposinf isneginf", "x", isSignedInfinity, "Test each element."),
-		functionOp("ldexp", "(x1): operand, (x2): operand, *, order: order = K", ldexp, "x1 times 2 to the power x2."),
-		withOutputs(2, functionOp("divmod", twoOperands, division.withSecond(layout.NoDType), "The quotient and the remainder.")),
-		withOutputs(2, functionOp("modf", oneOperand, realFloats.withSecond(layout.NoDType), "The fractions and the whole parts.")),
-		withOutputs(2, functionOp("frexp", "(x): operand, *, order: order = K", realFloats.withSecond(layout.Int32), "The mantissas and the exponents.")),
+		uncountedOp("isposinf isneginf", "x", ops.Function, isSignedInfinity, "Test each element."),
+		computeOp("ldexp", "(x1): operand, (x2): operand, *, order: order = K", ops.Function, ldexp, "x1 times 2 to the power x2."),
+		givingTuple(2, computeOp("divmod", twoOperands, ops.Function, division.withSecond(layout.NoDType), "The quotient and the remainder.")),
+		givingTuple(2, computeOp("modf", oneOperand, ops.Function, realFloats.withSecond(layout.NoDType), "The fractions and the whole parts.")),
+		givingTuple(2, computeOp("frexp", "(x): operand, *, order: order = K", ops.Function, realFloats.withSecond(layout.Int32),
+			"The mantissas and the exponents.")),
 	})
 	return append(ufuncs,
 		ops.Op{Names: "conj conjugate", Signature: "x", Forms: ops.Method, Copies: ops.Computes, Run: conjugateMethod,
@@ -40,15 +41,15 @@ func rareElementwiseOps() []ops.Op {
 		ops.Op{Names: "nan_to_num", Signature: "x, copy: any = True, nan: number = 0, posinf: number = None, neginf: number = None", Forms: ops.Function,
 			Copies: ops.Computes, Run: kernel.Run(nanToNum), Help: "Replace NaN and infinities in a copy that keeps the order of the strides."},
 		ops.Op{Names: "real_if_close", Signature: "x, tol: any = 100", Forms: ops.Function, Copies: ops.Never, Run: realIfClose, Help: "A real array itself."},
-		recipeOp("iscomplex", "x", isComplex, "Whether each imaginary part is not 0; in C order for a real array."),
-		recipeOp("isreal", "x", isReal, "Whether each imaginary part is 0."),
-		recipeOp("isclose", "a: operand, b: operand, rtol: operand = 1e-05, atol: operand = 1e-08, equal_nan: truth = False", isClose,
+		uncountedOp("iscomplex", "x", ops.Function, isComplex, "Whether each imaginary part is not 0; in C order for a real array."),
+		uncountedOp("isreal", "x", ops.Function, isReal, "Whether each imaginary part is 0."),
+		uncountedOp("isclose", "a: operand, b: operand, rtol: operand = 1e-05, atol: operand = 1e-08, equal_nan: truth = False", ops.Function, isClose,
 			"Compare within a tolerance."),
-		recipeOp("angle", "(x)|z: tensor, deg: any = False", angle, "The angle of each complex number."),
-		recipeOp("sinc", "x", sinc, "sin(pi*x) / (pi*x)."),
-		recipeOp("i0", "x", bessel, "The modified Bessel function of order 0."),
-		recipeOp("add.outer subtract.outer multiply.outer divide.outer maximum.outer minimum.outer power.outer equal.outer not_equal.outer less.outer "+
-			"less_equal.outer greater.outer greater_equal.outer logical_and.outer logical_or.outer", "x, (b): tensor", outerOfUfunc,
+		uncountedOp("angle", "(x)|z: tensor, deg: any = False", ops.Function, angle, "The angle of each complex number."),
+		uncountedOp("sinc", "x", ops.Function, sinc, "sin(pi*x) / (pi*x)."),
+		uncountedOp("i0", "x", ops.Function, bessel, "The modified Bessel function of order 0."),
+		uncountedOp("add.outer subtract.outer multiply.outer divide.outer maximum.outer minimum.outer power.outer equal.outer not_equal.outer less.outer "+
+			"less_equal.outer greater.outer greater_equal.outer logical_and.outer logical_or.outer", "x, (b): tensor", ops.Function, outerOfUfunc,
 			"Apply a ufunc to every pair of elements."),
 	)
 }
@@ -62,11 +63,7 @@ func atLeastFloat64(common layout.DType, _ []kernel.Operand) layout.DType {
 func (u ufunc) withSecond(dtype layout.DType) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
 		operands := k.Operands()
-		pick, badPick := rules.Pick(k.Call, 2)
-		first, err := u.withOptions(k, operands...)
-		if err = cmp.Or(err, badPick); err != nil {
-			return first, err
-		}
+		first, pick := kernel.Must(u.withOptions(k, operands...)), kernel.Must(kernel.Pick(k.Call, 2))
 		writes := [...]layout.DType{first.DType, cmp.Or(dtype, first.DType)}[pick]
 		order := askedOrder(k, first.Rank(), layout.IteratorOrder(k.Env, first.Shape(), kernel.Layouts(operands)...))
 		return layout.FreshNumPy(k.Env, first.Shape(), writes, order).WithEdgesOf(first), nil
@@ -98,7 +95,7 @@ func conjugateMethod(c *ops.Call) (ops.Result, error) {
 
 func nanToNum(k *kernel.Call) (ops.Result, error) {
 	switch {
-	case isTruthy(k.Value("copy")):
+	case isTrue(k.Call, "copy"):
 		result, err := k.Copied(emptyLike(k.Env, k.X.Layout, "K", k.X.DType), ops.Because(ops.AskedToCopy, "nan_to_num works on a copy, unless copy=False"))
 		result.Tensor.Scalar, result.Moves = k.X.Rank() == 0, nil
 		return result, err
@@ -117,77 +114,73 @@ func realIfClose(c *ops.Call) (ops.Result, error) {
 	return c.Same()
 }
 
-func isSignedInfinity(r *recipe) layout.Layout {
-	infinite := r.loop(comparison(), r.Input())
-	return r.arithmetic(infinite, r.loop(ufunc{takes: kernel.NonComplex, reads: smallestFloat, writes: toBool}, r.Input())).Layout
+func isSignedInfinity(k *kernel.Call) (layout.Layout, error) {
+	infinite := comparison().of(k, k.Input())
+	return arithmetic(k, infinite, ufunc{takes: kernel.NonComplex, reads: smallestFloat, writes: toBool}.of(k, k.Input())).Layout, nil
 }
 
-// imaginary returns the layout of x.imag.
-func (r *recipe) imaginary() kernel.Operand {
-	result, _ := imagPart(r.Call.Call)
+// imaginaryParts returns the layout of x.imag.
+func imaginaryParts(k *kernel.Call) kernel.Operand {
+	result, _ := imagPart(k.Call)
 	return temporary(result.Tensor.Layout)
 }
 
-func isComplex(r *recipe) layout.Layout {
-	if rules.IsComplex(r.Call.Call) {
-		return isReal(r)
+func isComplex(k *kernel.Call) (layout.Layout, error) {
+	if rules.IsComplex(k.Call) {
+		return isReal(k)
 	}
-	r.isView = r.X.Rank() > 0
-	return newArray(r.Call, r.X.Shape(), layout.Bool)
+	k.Unowned = k.X.Rank() > 0
+	return newArray(k, k.X.Shape(), layout.Bool), nil
 }
 
-func isReal(r *recipe) layout.Layout {
-	return r.loop(comparison(), r.imaginary(), r.Number(dim.Of(0))).Layout
+func isReal(k *kernel.Call) (layout.Layout, error) {
+	return comparison().of(k, imaginaryParts(k), k.Number(dim.Of(0))).Layout, nil
 }
 
-func isClose(r *recipe) layout.Layout {
-	a, b := r.Arg("a"), r.Arg("b")
+func isClose(k *kernel.Call) (layout.Layout, error) {
+	a, b := k.Arg("a"), k.Arg("b")
 	if b.Number != nil {
-		b = r.float()
+		b = anyFloat(k)
 	}
-	b = r.converted(b, ops.NumPy.FloatOf(b.DType))
+	b.Layout = afterCast(k, b.Layout, ops.NumPy.FloatOf(b.DType))
 	magnitude := ufunc{takes: kernel.AnyDType, writes: layout.DType.RealPart}
-	tolerance := r.arithmetic(r.Arg("atol"), r.arithmetic(r.Arg("rtol"), r.loop(magnitude, b)))
-	if b.Number != nil && !ops.Is[*ops.Tensor](r.Value("atol")) && !ops.Is[*ops.Tensor](r.Value("rtol")) {
+	tolerance := arithmetic(k, k.Arg("atol"), arithmetic(k, k.Arg("rtol"), magnitude.of(k, b)))
+	if b.Number != nil && !ops.Is[*ops.Tensor](k.Value("atol")) && !ops.Is[*ops.Tensor](k.Value("rtol")) {
 		tolerance = b
 	}
-	result := r.loop(comparison(), r.loop(magnitude, r.subtract(a, b)), tolerance)
-	for _, other := range [...]kernel.Operand{r.loop(comparison(), b), r.loop(comparison(), a, b)} {
-		result = r.reusing(r.arithmetic(result, other), result, other)
+	result := comparison().of(k, magnitude.of(k, ufunc{takes: kernel.Numeric}.of(k, a, b)), tolerance)
+	for _, other := range [...]kernel.Operand{comparison().of(k, b), comparison().of(k, a, b)} {
+		result = orReused(k, arithmetic(k, result, other), result, other)
 	}
-	r.isView = result.Rank() > 0
-	return result.Layout
+	k.Unowned = result.Rank() > 0
+	return result.Layout, nil
 }
 
-func angle(r *recipe) layout.Layout {
+func angle(k *kernel.Call) (layout.Layout, error) {
 	arctan2 := ufunc{takes: kernel.NonComplex, reads: smallestFloat}
-	if rules.IsComplex(r.Call.Call) {
-		return r.loop(arctan2, r.imaginary()).Layout
+	if rules.IsComplex(k.Call) {
+		return arctan2.of(k, imaginaryParts(k)).Layout, nil
 	}
-	return r.loop(arctan2, r.Number(dim.Of(0)), r.Input()).Layout
+	return arctan2.of(k, k.Number(dim.Of(0)), k.Input()).Layout, nil
 }
 
-func sinc(r *recipe) layout.Layout {
-	x := r.arithmetic(r.float(), r.Input())
-	return r.arithmetic(temporary(reduceLayout(r.Call, x.Layout, nil, x.DType, true))).Layout
+func sinc(k *kernel.Call) (layout.Layout, error) {
+	x := arithmetic(k, anyFloat(k), k.Input())
+	return arithmetic(k, temporary(reduceLayout(k, x.Layout, nil, x.DType, true))).Layout, nil
 }
 
-func bessel(r *recipe) layout.Layout {
-	r.check(r.CheckDType(r.X.DType, kernel.NonComplex))
-	x := r.arithmetic(r.converted(r.Input(), ops.NumPy.FloatOf(r.X.DType)))
-	r.keeps0D = true
-	return emptyLike(r.Env, x.Layout, "K", x.DType)
+func bessel(k *kernel.Call) (layout.Layout, error) {
+	kernel.Check(k.CheckDType(k.X.DType, kernel.NonComplex))
+	x := arithmetic(k, temporary(afterCast(k, k.X.Layout, ops.NumPy.FloatOf(k.X.DType))))
+	k.Keeps0D = true
+	return emptyLike(k.Env, x.Layout, "K", x.DType), nil
 }
 
-func outerOfUfunc(r *recipe) layout.Layout {
-	b := r.Tensor("b")
-	padded := r.X.Layout
+func outerOfUfunc(k *kernel.Call) (layout.Layout, error) {
+	b := k.Tensor("b")
+	padded := k.X.Layout
 	for range b.Rank() {
 		padded = padded.Insert(padded.Rank(), dim.Of(1), padded.ItemSize())
 	}
-	result, err := r.Delegate(strings.TrimSuffix(r.Op.Called(), ".outer"), r.X.WithLayout(padded), b)
-	if err != nil {
-		return r.fail(err)
-	}
-	return result.Tensor.Layout
+	return k.Apply(strings.TrimSuffix(k.Op.Called(), ".outer"), k.X.WithLayout(padded), b).Layout, nil
 }

@@ -81,13 +81,7 @@ func transformLength(k *kernel.Call, length ops.Value, fallback dim.Dim) (dim.Di
 
 // resizedLike is np.empty_like with another size along one axis.
 func resizedLike(k *kernel.Call, l layout.Layout, d int, size dim.Dim, dtype layout.DType) layout.Layout {
-	order := layout.RowMajor(l.Rank())
-	if !l.Contiguous(k.Env) {
-		if order = layout.ColumnMajor(l.Rank()); !l.FContiguous(k.Env) {
-			order = l.StrideOrder(k.Env)
-		}
-	}
-	return layout.FreshNumPy(k.Env, l.WithAxis(d, size, dim.Of(0)).Shape(), dtype, order).WithEdgesOf(l)
+	return layout.FreshNumPy(k.Env, l.WithAxis(d, size, dim.Of(0)).Shape(), dtype, keptOrder(k.Env, l)).WithEdgesOf(l)
 }
 
 // complexFor returns the complex dtype that results from combining a dtype with 1j.

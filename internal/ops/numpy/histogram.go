@@ -14,119 +14,124 @@ import (
 func histogramOps() []ops.Op {
 	const binned = "x, bins: any = 10, range: any = None"
 	return []ops.Op{
-		withOutputs(2, recipeOp("histogram", binned+", density: truth = None, weights: tensor = None", histogram, "The count in each bin, and the bins' edges.")),
-		recipeOp("histogram_bin_edges", binned, binEdges, "The edges that histogram would use."),
-		withOutputs(3, recipeOp("histogram2d", "x, y: tensor, bins: size = 10", histogram2D, "The count in each cell, and the edges along each axis.")),
-		recipeOp("bincount", "(x): tensor, weights: tensor = None, minlength: size = 0", binCount, "How often each integer occurs."),
+		givingTuple(2, returningGivenEdges(uncountedOp("histogram", binned+", density: truth = None, weights: tensor = None", ops.Function, histogram,
+			"The count in each bin, and the bins' edges."))),
+		returningGivenEdges(uncountedOp("histogram_bin_edges", binned, ops.Function, binEdges, "The edges that histogram would use.")),
+		givingTuple(3, uncountedOp("histogram2d", "x, y: tensor, bins: size = 10", ops.Function, histogram2D,
+			"The count in each cell, and the edges along each axis.")),
+		uncountedOp("bincount", "(x): tensor, weights: tensor = None, minlength: size = 0", ops.Function, binCount, "How often each integer occurs."),
 	}
 }
 
-// edges returns the edges of the bins that a call asks for.
-func (r *recipe) edges() layout.Layout {
-	if bounds, _ := ops.Items(r.Value("range")); r.Has("range") {
+// returningGivenEdges makes an op's output of edges the array that it was given as bins, if there is one.
+func returningGivenEdges(op ops.Op) ops.Op {
+	run := op.Run
+	op.Run = func(c *ops.Call) (ops.Result, error) {
+		result, err := run(c)
+		if bins := c.Tensor("bins"); err == nil && bins != nil && (c.Op.Outputs == nil || c.Int("pick")%2 != 0) {
+			return ops.Result{Tensor: bins.WithLayout(bins.Layout), Effect: ops.Compute, Unowned: true}, nil
+		}
+		return result, err
+	}
+	return op
+}
+
+// binEdges returns the edges of the bins that a call asks for.
+func binEdges(k *kernel.Call) (layout.Layout, error) {
+	if bounds, _ := ops.Items(k.Value("range")); k.Has("range") {
 		if len(bounds) != 2 || !ops.Every(bounds, ops.IsNumber) {
-			return r.fail(ops.NoRule("this range", "give two Python numbers"))
+			return layout.Layout{}, ops.NoRule("this range", "give two Python numbers")
 		}
 		low, _ := ops.AsFloat(bounds[0])
-		if high, known := ops.AsFloat(bounds[1]); known && low > high && ops.Is[dim.Dim](r.Value("bins")) {
-			return r.fail(ops.Reject(ops.BadArgument, "the range ends before it starts"))
+		if high, known := ops.AsFloat(bounds[1]); known && low > high && ops.Is[dim.Dim](k.Value("bins")) {
+			return layout.Layout{}, ops.Reject(ops.BadArgument, "the range ends before it starts")
 		}
 	}
-	switch bins := r.Value("bins").(type) {
+	switch bins := k.Value("bins").(type) {
 	case dim.Dim:
-		r.checkBins(bins, r.X.DType)
-		return newArray(r.Call, []dim.Dim{bins.Add(dim.Of(1))}, ops.NumPy.FloatOf(r.X.DType))
+		checkBins(k, bins, k.X.DType)
+		return newArray(k, []dim.Dim{bins.Add(dim.Of(1))}, ops.NumPy.FloatOf(k.X.DType)), nil
 	case ops.Tuple, ops.List:
-		made, err := rules.FromData(r.Call.Call, bins)
-		if err != nil {
-			return r.fail(err)
-		}
-		return r.checkedEdges(made.Tensor)
+		return checkedEdges(k, kernel.Must(rules.FromData(k.Call, bins)).Tensor)
 	case *ops.Tensor:
-		return r.checkedEdges(bins)
+		return checkedEdges(k, bins)
 	}
-	return r.fail(ops.DependsOnData("the number of bins"))
+	return layout.Layout{}, ops.DependsOnData("the number of bins")
 }
 
-func (r *recipe) checkBins(count dim.Dim, dtype layout.DType) {
-	if !r.AtLeast(count, 1) {
-		r.check(ops.Reject(ops.BadArgument, "there must be at least one bin"))
+func checkBins(k *kernel.Call, count dim.Dim, dtype layout.DType) {
+	if !k.AtLeast(count, 1) {
+		kernel.Check(ops.Reject(ops.BadArgument, "there must be at least one bin"))
 	}
 	if dtype.Class() == layout.Complex {
-		r.check(ops.NoRule("a histogram of complex numbers", "take their real parts"))
+		kernel.Check(ops.NoRule("a histogram of complex numbers", "take their real parts"))
 	}
 }
 
-func (r *recipe) checkedEdges(edges *ops.Tensor) layout.Layout {
-	if edges.Rank() != 1 || edges.Empty(r.Env) {
-		return r.fail(ops.NoRule("bins of this shape", "give a number or a vector"))
+func checkedEdges(k *kernel.Call, edges *ops.Tensor) (layout.Layout, error) {
+	if edges.Rank() != 1 || edges.Empty(k.Env) {
+		return layout.Layout{}, ops.NoRule("bins of this shape", "give a number or a vector")
 	}
-	if !slices.IsSorted(r.knownFloats(edges)) {
-		return r.fail(ops.Reject(ops.BadArgument, "the edges of the bins must rise"))
+	if !slices.IsSorted(knownFloats(k, edges)) {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "the edges of the bins must rise")
 	}
-	return edges.Layout
+	return edges.Layout, nil
 }
 
-func binEdges(r *recipe) layout.Layout {
-	if r.Tensor("bins") != nil { // the result is that array itself
-		r.givesBack = r.Tensor("bins")
-	}
-	return r.edges()
-}
-
-func histogram(r *recipe) layout.Layout {
-	pick, err := rules.Pick(r.Call.Call, 2)
+func histogram(k *kernel.Call) (layout.Layout, error) {
 	dtype := layout.Int64
-	if weights := r.OptionalArg("weights"); weights != nil {
-		if dtype = weights.DType; r.check(r.CheckShape(*weights, r.X.Shape()...)) && (!dtype.Inexact() || r.Bool("density")) {
-			r.check(ops.NoRule("a histogram with these weights", "give floats, and leave out density"))
+	if weights := k.OptionalArg("weights"); weights != nil {
+		kernel.Check(k.CheckShape(*weights, k.X.Shape()...))
+		if dtype = weights.DType; !dtype.Inexact() || k.Bool("density") {
+			kernel.Check(ops.NoRule("a histogram with these weights", "give floats, and leave out density"))
 		}
 	}
-	if r.check(err); pick == 1 {
-		return binEdges(r)
+	if kernel.Must(kernel.Pick(k.Call, 2)) == 1 {
+		return binEdges(k)
 	}
-	if r.Bool("density") {
+	if k.Bool("density") {
 		dtype = layout.Float64
 	}
-	return newArray(r.Call, []dim.Dim{r.edges().Count().Sub(dim.Of(1))}, dtype)
+	return newArray(k, []dim.Dim{kernel.Must(binEdges(k)).Count().Sub(dim.Of(1))}, dtype), nil
 }
 
-func histogram2D(r *recipe) layout.Layout {
-	pick, err := rules.Pick(r.Call.Call, 3)
-	bins, dtype := r.Size("bins"), resultType(r.Input(), r.Arg("y"))
-	if r.check(err); r.X.Rank() != 1 || r.X.Empty(r.Env) || dtype == layout.Bool {
-		return r.fail(ops.NoRule("histogram2d of this array", "give vectors of numbers"))
+func histogram2D(k *kernel.Call) (layout.Layout, error) {
+	pick := kernel.Must(kernel.Pick(k.Call, 3))
+	bins, dtype := k.Size("bins"), resultType(k.Input(), k.Arg("y"))
+	if k.X.Rank() != 1 || k.X.Empty(k.Env) || dtype == layout.Bool {
+		return layout.Layout{}, ops.NoRule("histogram2d of this array", "give vectors of numbers")
 	}
-	r.check(r.CheckShape(r.Arg("y"), r.X.Count()))
-	if r.checkBins(bins, dtype); pick > 0 {
-		return newArray(r.Call, []dim.Dim{bins.Add(dim.Of(1))}, ops.NumPy.FloatOf(dtype))
+	kernel.Check(k.CheckShape(k.Arg("y"), k.X.Count()))
+	checkBins(k, bins, dtype)
+	if pick > 0 {
+		return newArray(k, []dim.Dim{bins.Add(dim.Of(1))}, ops.NumPy.FloatOf(dtype)), nil
 	}
 	// The counts are the middle of a matrix that also has cells for the outliers.
 	one, side := dim.Of(1), bins.Add(dim.Of(2))
-	whole := newArray(r.Call, []dim.Dim{side, side}, layout.Float64)
-	r.within = &whole
-	return whole.Slice(0, one, bins, one).Slice(1, one, bins, one)
+	whole := newArray(k, []dim.Dim{side, side}, layout.Float64)
+	k.Whole = &whole
+	return whole.Slice(0, one, bins, one).Slice(1, one, bins, one), nil
 }
 
-func binCount(r *recipe) layout.Layout {
-	dtype, length := layout.Int64, r.Size("minlength")
-	if r.X.Empty(r.Env) {
-		return r.fail(ops.NoRule("bincount of an empty array", "use zeros"))
+func binCount(k *kernel.Call) (layout.Layout, error) {
+	dtype, length := layout.Int64, k.Size("minlength")
+	if k.X.Empty(k.Env) {
+		return layout.Layout{}, ops.NoRule("bincount of an empty array", "use zeros")
 	}
-	r.check(cmp.Or(kernel.CheckRank(r.Input(), 1, 1), r.CheckDType(r.X.DType, kernel.Bitwise), r.CheckSizes([]dim.Dim{length})))
-	if weights := r.OptionalArg("weights"); weights != nil {
+	kernel.Check(cmp.Or(kernel.CheckRank(k.Input(), 1, 1), k.CheckDType(k.X.DType, kernel.Bitwise), k.CheckSizes([]dim.Dim{length})))
+	if weights := k.OptionalArg("weights"); weights != nil {
 		dtype = layout.Float64
-		r.check(cmp.Or(r.CheckDType(weights.DType, kernel.NonComplex), r.CheckShape(*weights, r.X.Count())))
+		kernel.Check(cmp.Or(k.CheckDType(weights.DType, kernel.NonComplex), k.CheckShape(*weights, k.X.Count())))
 	}
-	values := r.knownFloats(r.X)
+	values := knownFloats(k, k.X)
 	switch {
 	case values == nil:
-		return r.fail(ops.DependsOnData("the length of bincount's result"))
+		return layout.Layout{}, ops.DependsOnData("the length of bincount's result")
 	case slices.Min(values) < 0:
-		return r.fail(ops.Reject(ops.OutOfRange, "bincount cannot count a negative integer"))
+		return layout.Layout{}, ops.Reject(ops.OutOfRange, "bincount cannot count a negative integer")
 	}
-	if needed := dim.Of(int64(slices.Max(values))).Add(dim.Of(1)); !r.Env.NeedLessEq(needed, length) {
+	if needed := dim.Of(int64(slices.Max(values))).Add(dim.Of(1)); !k.Env.NeedLessEq(needed, length) {
 		length = needed
 	}
-	return newArray(r.Call, []dim.Dim{length}, dtype)
+	return newArray(k, []dim.Dim{length}, dtype), nil
 }

@@ -35,16 +35,14 @@ func checkMatrices(k *kernel.Call, l layout.Layout, square bool) error {
 	return nil
 }
 
-func stackOf(k *kernel.Call, l layout.Layout, square bool) (matrixStack, error) {
-	if err := checkMatrices(k, l, square); err != nil {
-		return matrixStack{}, err
-	}
+func stackOf(k *kernel.Call, l layout.Layout, square bool) matrixStack {
+	kernel.Check(checkMatrices(k, l, square))
 	m := matrixStack{Layout: l, k: k, rows: l.Axes[l.Rank()-2].Size, columns: l.Axes[l.Rank()-1].Size, gives: layout.Float32}
 	m.promote(l.DType)
 	if isTrue(k.Call, "hermitian") && (l.Rank() > 3 || k.Has("compute_uv")) {
-		return m, ops.NoRule(k.Op.Called()+" with hermitian=True here", "leave it out")
+		kernel.Check(ops.NoRule(k.Op.Called()+" with hermitian=True here", "leave it out"))
 	}
-	return m, nil
+	return m
 }
 
 // promote widens the results for an operand's dtype.
@@ -91,12 +89,7 @@ func symmetricEigen(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	return []layout.Layout{m.result(m.gives.RealPart(), m.rows), m.result(m.gives, m.rows, m.rows)}, checkChoice(k.Call, "UPLO", "L U l u")
 }
 
-func svdOutputs(c *ops.Call) int {
-	if isTrue(c, "compute_uv") {
-		return 3
-	}
-	return 1
-}
+func svdOutputs(k *kernel.Call) (int, bool) { return 3, isTrue(k.Call, "compute_uv") }
 
 func svd(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	if !isTrue(k.Call, "compute_uv") {
@@ -109,12 +102,7 @@ func svd(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	return []layout.Layout{m.result(m.gives, m.rows, left), m.singularValues(), m.result(m.gives, right, m.columns)}, nil
 }
 
-func qrOutputs(c *ops.Call) int {
-	if c.Str("mode") == "r" {
-		return 1
-	}
-	return 2
-}
+func qrOutputs(k *kernel.Call) (int, bool) { return 2, k.Str("mode") != "r" }
 
 // qr factors a copy of its input in place, and takes R from that copy.
 func qr(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
@@ -151,7 +139,7 @@ func pseudoInverse(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 		m.Layout = afterUfunc(k, m.Layout, m.DType)
 	}
 	u, vh := m.result(m.gives, m.rows, m.shorterSide()), m.result(m.gives, m.shorterSide(), m.columns)
-	scaled, _ := afterMultiply(k, m.singularValues().Insert(last, dim.Of(1), dim.Of(0)), u.Swap(last-1, last)) // the shapes fit
+	scaled := afterMultiply(k, m.singularValues().Insert(last, dim.Of(1), dim.Of(0)), u.Swap(last-1, last))
 	product, err := matmulOf(k, kernel.Operand{Layout: vh.Swap(last-1, last)}, kernel.Operand{Layout: scaled})
 	return []layout.Layout{product}, err
 }
@@ -169,10 +157,7 @@ func matrixRank(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 		limit = k.Arg("tol").Layout
 		limit = limit.Insert(limit.Rank(), dim.Of(1), dim.Of(0))
 	}
-	above, err := afterMultiply(k, values, limit)
-	if err != nil {
-		return nil, err
-	}
+	above := afterMultiply(k, values, limit)
 	return []layout.Layout{reduceLayout(k, above, []int{above.Rank() - 1}, layout.Int64, false)}, nil
 }
 
@@ -184,8 +169,9 @@ func condition(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 		if m.Rank() > 3 {
 			return nil, ops.NoRule("cond in this norm with several batch axes", "merge the batch axes first")
 		}
+		kernel.Check(checkMatrices(k, m.Layout, true))
 		_, err := matrixNorm(k, m.Layout, k.Value("p"), m.Rank()-2, m.Rank()-1)
-		return []layout.Layout{m.result(m.gives.RealPart())}, cmp.Or(checkMatrices(k, m.Layout, true), err)
+		return []layout.Layout{m.result(m.gives.RealPart())}, err
 	}
 	largest := loopAxes(m.singularValues(), 1)
 	return []layout.Layout{afterUfunc(k, largest, largest.DType)}, nil
@@ -194,26 +180,18 @@ func condition(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 func solve(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	b := k.Operand(k.Value("b"), "b")
 	m.promote(b.DType)
-	if err := cmp.Or(m.badDType, kernel.CheckRank(b, 1, layout.MaxRank)); err != nil {
-		return nil, err
-	}
+	kernel.Check(cmp.Or(m.badDType, kernel.CheckRank(b, 1, layout.MaxRank)))
 	core := b.Shape()[max(b.Rank()-2, 0):]
-	if err := checkPaired(k, m.rows, core[0]); err != nil {
-		return nil, err
-	}
+	kernel.Check(checkPaired(k, m.rows, core[0]))
 	l, err := afterGufunc(k, inDouble(m.gives), core, loopAxes(m.Layout, 2), loopAxes(b.Layout, len(core)))
 	return []layout.Layout{afterCast(k, l, m.gives)}, err
 }
 
 func leastSquares(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	b := k.Operand(k.Value("b"), "b")
-	if err := cmp.Or(kernel.CheckRank(k.Input(), 2, 2), kernel.CheckRank(b, 1, 2)); err != nil {
-		return nil, err
-	}
+	kernel.Check(cmp.Or(kernel.CheckRank(k.Input(), 2, 2), kernel.CheckRank(b, 1, 2)))
 	m.promote(b.DType)
-	if err := checkPaired(k, m.rows, b.Size(0)); err != nil {
-		return nil, err
-	}
+	kernel.Check(checkPaired(k, m.rows, b.Size(0)))
 	residuals := dim.Of(0)
 	if k.Int("pick") == 1 && !k.Env.LessEq(m.rows, m.columns) { // there are none unless the matrix has full rank
 		var known bool

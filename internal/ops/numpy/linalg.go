@@ -20,28 +20,28 @@ func linalgOps() []ops.Op {
 		lapackOp("inv", "x", square, nil, inverse, "Invert each matrix. Batch axes keep their order in memory, and each matrix is in C order."),
 		lapackOp("cholesky", "x, *, upper: truth = False", square, nil, inverse, "The triangular factor, laid out as by inv."),
 		lapackOp("det", "x", square, nil, determinant, "The determinant of each matrix."),
-		lapackOp("slogdet", "x"+namedOutputs("sign,logabsdet"), square, alwaysGives(2), determinant, "The sign and the logarithm of each determinant."),
-		lapackOp("eig", "x"+namedOutputs("eigenvalues,eigenvectors"), square, alwaysGives(2), eigen, "Eigenvalues and eigenvectors, always complex."),
+		lapackOp("slogdet", "x", square, &results{"sign,logabsdet", kernel.Always(2)}, determinant, "The sign and the logarithm of each determinant."),
+		lapackOp("eig", "x", square, &results{"eigenvalues,eigenvectors", kernel.Always(2)}, eigen, "Eigenvalues and eigenvectors, always complex."),
 		lapackOp("eigvals", "x", square, nil, eigen, "The eigenvalues of eig."),
-		lapackOp("eigh", "x, UPLO: str = L"+namedOutputs("eigenvalues,eigenvectors"), square, alwaysGives(2), symmetricEigen,
+		lapackOp("eigh", "x, UPLO: str = L", square, &results{"eigenvalues,eigenvectors", kernel.Always(2)}, symmetricEigen,
 			"Real eigenvalues and eigenvectors of symmetric matrices."),
 		lapackOp("eigvalsh", "x, UPLO: str = L", square, nil, symmetricEigen, "The eigenvalues of eigh."),
-		lapackOp("svd", "x, full_matrices: any = True, compute_uv: any = True, hermitian: truth = False"+namedOutputs("U,S,Vh"), anyShape,
-			svdOutputs, svd, "U, the singular values and Vh, laid out as by inv."),
+		lapackOp("svd", "x, full_matrices: any = True, compute_uv: any = True, hermitian: truth = False", anyShape, &results{"U,S,Vh", svdOutputs}, svd,
+			"U, the singular values and Vh, laid out as by inv."),
 		lapackOp("svdvals", "x", anyShape, nil, svd, "The singular values."),
-		lapackOp("qr", "x, mode: str = reduced"+namedOutputs("Q,R"), anyShape, qrOutputs, qr, "Q and R."),
+		lapackOp("qr", "x, mode: str = reduced", anyShape, &results{"Q,R", qrOutputs}, qr, "Q and R."),
 		lapackOp("pinv", "x, rcond: number = None, hermitian: any = False, *, rtol: number = None", anyShape, nil, pseudoInverse,
 			"The pseudo-inverse, laid out as by inv."),
-		onlyOfMatrices(lapackOp("matrix_rank", "(x)|A: tensor, tol: operand = None, hermitian: truth = False, *, rtol: operand = None", anyShape, nil,
-			matrixRank, "The rank of each matrix.")),
+		lapackOp("matrix_rank", "(x)|A: tensor, tol: operand = None, hermitian: truth = False, *, rtol: operand = None", anyShape, nil,
+			matrixRank, "The rank of each matrix."),
 		lapackOp("cond", "x, p: any = None", anyShape, nil, condition, "The condition number of each matrix."),
 		lapackOp("solve", "x, b: tensor", square, nil, solve, "Solve a @ x = b, laid out as by inv."),
-		lapackOp("lstsq", "x, b: tensor, rcond: number = None"+namedOutputs(""), anyShape, alwaysGives(4), leastSquares,
+		lapackOp("lstsq", "x, b: tensor, rcond: number = None", anyShape, &results{"", kernel.Always(4)}, leastSquares,
 			"The best solution of a @ x = b, its residuals, and the rank and singular values of a."),
 		{Names: "matrix_power", Signature: "x, n: int", Forms: ops.Linalg, Copies: ops.Computes, Run: kernel.Run(matrixPower),
 			Help: "Multiply each matrix by itself. The first power is the array itself."},
-		givingArray(uncountedOp("tensorinv", "x, ind: int = 2", ops.Linalg, tensorInverse, "Invert an array as a matrix whose rows are its first axes.")),
-		givingArray(uncountedOp("tensorsolve", "x, b: tensor", ops.Linalg, tensorSolve, "As solve, for an array whose first axes are those of b.")),
+		uncountedOp("tensorinv", "x, ind: int = 2", ops.Linalg, tensorInverse, "Invert an array as a matrix whose rows are its first axes."),
+		uncountedOp("tensorsolve", "x, b: tensor", ops.Linalg, tensorSolve, "As solve, for an array whose first axes are those of b."),
 		{Names: "matrix_transpose", Signature: "x", Forms: ops.Linalg, Copies: ops.Never, Run: rules.SwapLastTwo, Help: "As mT."},
 		{Names: "diagonal", Signature: "x, *, offset: size = 0", Forms: ops.Linalg, Copies: ops.Never, Run: lastDiagonal,
 			Help: "As np.diagonal, of the last two axes."},
@@ -49,45 +49,28 @@ func linalgOps() []ops.Op {
 	})
 }
 
-// lapackOp returns the row of a factorization. count says how many of its results a call gives; if nil, only the first.
-func lapackOp(name, signature string, square bool, count func(*ops.Call) int, factor factorization, help string) ops.Op {
+// results describes the tuple that a factorization gives: the names of its fields, if any, and how many a call has.
+type results struct {
+	fields string
+	count  kernel.OutputCount
+}
+
+// lapackOp returns the row of a factorization. Without a tuple, it gives only the first result.
+func lapackOp(name, signature string, square bool, tuple *results, factor factorization, help string) ops.Op {
 	op := uncountedOp(name, signature, ops.Linalg, func(k *kernel.Call) (layout.Layout, error) {
-		m, err := stackOf(k, k.X.Layout, square || isTrue(k.Call, "hermitian"))
-		if err != nil {
-			return layout.Layout{}, err
+		if name == "matrix_rank" && k.X.Rank() < 2 { // it is then a Python number
+			return layout.Layout{}, ops.DependsOnData("matrix_rank of a vector")
 		}
-		results, err := factor(k, &m)
-		if err = cmp.Or(err, checkFlags(k.Call, "full_matrices", "compute_uv", "hermitian"), m.badDType); err != nil {
-			return layout.Layout{}, err
-		}
-		if count == nil {
-			return results[0], nil
-		}
-		pick, err := rules.Pick(k.Call, count(k.Call))
-		return results[pick], err
+		m := stackOf(k, k.X.Layout, square || isTrue(k.Call, "hermitian"))
+		all := kernel.Must(factor(k, &m))
+		kernel.Check(cmp.Or(checkFlags(k.Call, "full_matrices", "compute_uv", "hermitian"), m.badDType))
+		return all[kernel.Must(kernel.Pick(k.Call, len(all)))], nil
 	}, help)
-	if count != nil {
-		op.Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(count(c))), count(c) > 1, nil }
+	if tuple == nil {
+		return op
 	}
-	return op
+	return kernel.WithPick(op, tuple.fields, tuple.count)
 }
-
-// onlyOfMatrices is for an op that gives a Python number for a vector.
-func onlyOfMatrices(op ops.Op) ops.Op {
-	run := op.Run
-	op.Run = func(c *ops.Call) (ops.Result, error) {
-		if c.X.Rank() < 2 {
-			return ops.Result{}, ops.DependsOnData(op.Name() + " of a vector")
-		}
-		return run(c)
-	}
-	return op
-}
-
-// namedOutputs ends the signature of an op that gives a tuple with these fields.
-func namedOutputs(fields string) string { return ", *, pick: int = 0, _fields: any = (" + fields + ")" }
-
-func alwaysGives(count int) func(*ops.Call) int { return func(*ops.Call) int { return count } }
 
 func matrixPower(k *kernel.Call) (ops.Result, error) {
 	l, n := k.X.Layout, k.Int("n")
@@ -99,10 +82,8 @@ func matrixPower(k *kernel.Call) (ops.Result, error) {
 	case n == 0:
 		return k.Computed(emptyLike(k.Env, l, "K", l.DType))
 	case n < 0:
-		m, err := stackOf(k, l, true)
-		if err = cmp.Or(err, m.badDType); err != nil {
-			return ops.Result{}, err
-		}
+		m := stackOf(k, l, true)
+		kernel.Check(m.badDType)
 		l = m.result(m.gives, m.rows, m.rows)
 	}
 	k.MayCopyInside()
@@ -113,6 +94,7 @@ func matrixPower(k *kernel.Call) (ops.Result, error) {
 }
 
 func tensorInverse(k *kernel.Call) (layout.Layout, error) {
+	k.Keeps0D, k.Unowned = true, true
 	if k.Int("ind") < 1 {
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "ind counts the axes of the rows, so it must be at least 1")
 	}
@@ -120,20 +102,18 @@ func tensorInverse(k *kernel.Call) (layout.Layout, error) {
 	if k.X.Rank() == 0 || !k.AtLeast(dim.Product(shape[cut:]), 1) {
 		return layout.Layout{}, ops.NoRule("tensorinv of a 0-d or empty array", "use inv")
 	}
-	m, err := stackOf(k, newArray(k, []dim.Dim{dim.Product(shape[cut:]), dim.Product(shape[:cut])}, k.X.DType), true)
-	return newArray(k, slices.Concat(shape[cut:], shape[:cut]), m.gives), cmp.Or(err, m.badDType)
+	m := stackOf(k, newArray(k, []dim.Dim{dim.Product(shape[cut:]), dim.Product(shape[:cut])}, k.X.DType), true)
+	return newArray(k, slices.Concat(shape[cut:], shape[:cut]), m.gives), m.badDType
 }
 
 func tensorSolve(k *kernel.Call) (layout.Layout, error) {
+	k.Keeps0D, k.Unowned = true, true
 	b := k.Tensor("b")
 	if b.Rank() >= k.X.Rank() || k.X.Empty(k.Env) {
 		return layout.Layout{}, ops.NoRule("tensorsolve with no unknowns", "give a more axes than b")
 	}
 	shape := k.X.Shape()[b.Rank():]
-	m, err := stackOf(k, newArray(k, []dim.Dim{dim.Product(k.X.Shape()[:b.Rank()]), dim.Product(shape)}, k.X.DType), true)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+	m := stackOf(k, newArray(k, []dim.Dim{dim.Product(k.X.Shape()[:b.Rank()]), dim.Product(shape)}, k.X.DType), true)
 	m.promote(b.DType)
 	return newArray(k, shape, m.gives), cmp.Or(m.badDType, checkPaired(k, m.rows, b.Count()))
 }
@@ -143,9 +123,6 @@ func lastDiagonal(c *ops.Call) (ops.Result, error) {
 }
 
 func lastTrace(k *kernel.Call) (layout.Layout, error) {
-	diagonal, err := lastDiagonal(k.Call)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+	diagonal := kernel.Must(lastDiagonal(k.Call))
 	return reduceLayout(k, diagonal.Tensor.Layout, []int{k.X.Rank() - 2}, sumDType(k), false), nil
 }

@@ -49,7 +49,7 @@ func matmulInPlace(k *kernel.Call) (ops.Result, error) {
 }
 
 func dot(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
+	left, right := arrayPair(k)
 	return dotOf(k, left, right)
 }
 
@@ -64,5 +64,5 @@ func dotOf(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
 	if fitsLAPACK(dtype) && left.Rank()+right.Rank() <= 2 { // BLAS scales a matrix into a new one
 		return newArray(k, slices.Concat(left.Shape(), right.Shape()), dtype), nil
 	}
-	return afterMultiply(k, afterCast(k, left.Layout, dtype), afterCast(k, right.Layout, dtype))
+	return afterMultiply(k, afterCast(k, left.Layout, dtype), afterCast(k, right.Layout, dtype)), nil
 }

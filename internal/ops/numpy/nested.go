@@ -32,10 +32,7 @@ func nestedShape(k *kernel.Call, v ops.Value, index []dim.Dim, visit func(kernel
 		return leaf.Shape(), nil
 	}
 	for i, item := range items {
-		own, err := nestedShape(k, item, append(slices.Clip(index), dim.Of(int64(i))), visit)
-		if err != nil {
-			return nil, err
-		}
+		own := kernel.Must(nestedShape(k, item, append(slices.Clip(index), dim.Of(int64(i))), visit))
 		if i > 0 && !slices.EqualFunc(own, shape, k.Env.NeedEq) {
 			return nil, ops.Reject(ops.ShapeMismatch, "the arrays in the list differ in shape")
 		}

@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -41,15 +40,11 @@ func mergedNorm(k *kernel.Call) (layout.Layout, error) {
 	l, along := k.X.Layout, k.Ints("axis")
 	axes, err := namedAxes(k.Call, false)
 	if !ops.IsConstantInt(k.Value("axis")) {
-		if err != nil {
-			return l, err
-		}
+		kernel.Check(err)
 		l = l.Permute(slices.Concat(axes, axesOtherThan(l, axes)))
 		l, along = afterReshape(k, l, append([]dim.Dim{dim.Product(l.Shape()[:len(axes)])}, l.Shape()[len(axes):]...)), []int{0}
 	}
-	if l, err = normAlong(k, l, along, false); err != nil { // it checks a single axis, after the order
-		return l, err
-	}
+	l = kernel.Must(normAlong(k, l, along, false)) // it checks a single axis, after the order
 	return afterReshape(k, l, rules.ReducedShape(k.X.Shape(), axes, k.Bool("keepdims"))), nil
 }
 
@@ -61,20 +56,14 @@ func normAlong(k *kernel.Call, l layout.Layout, axes []int, keep bool) (layout.L
 	if len(axes) == 1 && ops.Is[ops.Str](order) {
 		return l, ops.Reject(ops.BadArgument, "the order of a vector's norm is a number, not %v", order)
 	}
-	axes, err := ops.WrapAxes(axes, l.Rank())
-	if err != nil {
-		return l, err
-	}
+	axes = kernel.Must(ops.WrapAxes(axes, l.Rank()))
 	if _, known := ops.AsFloat(order); !known && order != nil && !ops.Is[ops.Str](order) {
 		return l, ops.NoRule("this order of a norm", "give a number")
 	}
 	if l = afterCast(k, l, ops.NumPy.FloatOf(l.DType)); len(axes) == 1 {
 		return vectorNorm(k, l, order, axes[0], keep)
 	}
-	result, err := matrixNorm(k, l, order, axes[0], axes[1])
-	if err != nil {
-		return l, err
-	}
+	result := kernel.Must(matrixNorm(k, l, order, axes[0], axes[1]))
 	return afterReshape(k, result, rules.ReducedShape(l.Shape(), axes, keep)), nil
 }
 
@@ -95,7 +84,7 @@ func rootOfSquares(k *kernel.Call, l layout.Layout, axes []int, keep bool) layou
 	if l.DType.Class() == layout.Complex {
 		conjugate = afterUfunc(k, l, l.DType)
 	}
-	squares, _ := afterMultiply(k, conjugate, l) // the shapes are equal
+	squares := afterMultiply(k, conjugate, l)
 	return afterUfunc(k, reduceLayout(k, squares, axes, l.DType.RealPart(), keep), l.DType.RealPart())
 }
 
@@ -106,10 +95,8 @@ func matrixNorm(k *kernel.Call, l layout.Layout, order ops.Value, rows, columns 
 	case order == nil || order == ops.Str("fro") || order == ops.Str("f"):
 		return rootOfSquares(k, l, []int{rows, columns}, false), nil
 	case math.Abs(p) == 2 || order == ops.Str("nuc"):
-		m, err := stackOf(k, withAxesLast(l, rows, columns), false)
-		if err = cmp.Or(err, m.badDType); err != nil {
-			return l, err
-		}
+		m := stackOf(k, withAxesLast(l, rows, columns), false)
+		kernel.Check(m.badDType)
 		return reduceLayout(k, m.singularValues(), []int{l.Rank() - 2}, dtype, false), checkHasSmallest(k, p < 0, m.shorterSide())
 	case math.IsInf(p, 0):
 		rows, columns = columns, rows

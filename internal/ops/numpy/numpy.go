@@ -4,8 +4,10 @@ package numpy
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/einops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
@@ -65,3 +67,32 @@ func queryOps() []ops.Op {
 			func(c *ops.Call) ops.Value { return ops.Flags{Of: c.X} }),
 	)
 }
+
+// computeOp returns the row of an op whose rule counts all of its copies.
+func computeOp(names, signature string, forms ops.Form, rule kernel.LayoutRule, help string) ops.Op {
+	return ops.Op{Names: names, Signature: signature, Forms: forms, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
+}
+
+// uncountedOp is computeOp for an op that may make more copies than its rule counts.
+func uncountedOp(names, signature string, forms ops.Form, rule kernel.LayoutRule, help string) ops.Op {
+	return ops.Op{Names: names, Signature: signature, Forms: forms, Copies: ops.Computes, Run: uncounted(rule), Help: help}
+}
+
+func uncounted(rule kernel.LayoutRule) ops.Rule {
+	return kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
+		k.MayCopyInside()
+		return rule(k)
+	})
+}
+
+// uncountedCopy is uncounted for an op whose result holds copies of its arguments' elements.
+func uncountedCopy(rule kernel.LayoutRule) ops.Rule {
+	return func(c *ops.Call) (ops.Result, error) {
+		result, err := uncounted(rule)(c)
+		result.Effect, result.Why = ops.Copy, ops.Because(ops.AskedToCopy, "%s always copies into a new array", c.Op.Called())
+		return result, err
+	}
+}
+
+// givingTuple makes a row that of a function which returns so many arrays.
+func givingTuple(count int, op ops.Op) ops.Op { return kernel.WithPick(op, "", kernel.Always(count)) }

@@ -26,26 +26,26 @@ func productOps() []ops.Op {
 		row("vecmat", arrays, ops.Function, matrixByVector(1, 2), "Multiply vectors by matrices."),
 		row("matmul", arrays, ops.Linalg, matmul, "As np.matmul."),
 		row("multi_dot", "arrays: tensors", ops.Linalg, multiDot, "The product of several matrices, in C order."),
-		givingArray(row("tensordot", pair+", axes: any = 2", ops.Function, tensordot, "Sum products over pairs of axes, in C order.")),
-		givingArray(row("tensordot", arrays+", *, axes: any = 2", ops.Linalg, tensordot, "As np.tensordot.")),
+		row("tensordot", pair+", axes: any = 2", ops.Function, tensordot, "Sum products over pairs of axes, in C order."),
+		row("tensordot", arrays+", *, axes: any = 2", ops.Linalg, tensordot, "As np.tensordot."),
 		row("kron", pair, ops.Function, kron, "A block for each element of the first array: the second, scaled by it."),
-		givingArray(row("cross", pair+", axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int = None", ops.Function, cross,
-			"The cross product. The three components are adjacent in memory, whichever axis they are on.")),
-		givingArray(row("cross", arrays+", *, axis: int = -1", ops.Linalg, cross, "As np.cross.")),
+		row("cross", pair+", axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int = None", ops.Function, cross,
+			"The cross product. The three components are adjacent in memory, whichever axis they are on."),
+		row("cross", arrays+", *, axis: int = -1", ops.Linalg, cross, "As np.cross."),
 		{Names: "einsum", Signature: "(equation): str, *(operands): tensors, *, dtype: dtype = None, order: order = K, optimize: any = False",
 			Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
 			Help: "Sum products by labels. The result follows the operands' order in memory; with one operand and no sum it is a view."},
 		row("convolve", "(x)|a: operand, (other)|v: operand, mode: str = full", ops.Function, slidingProduct(0), "Slide one vector, reversed, along another."),
 		row("correlate", "(x)|a: operand, (other)|v: operand, mode: str = valid", ops.Function, slidingProduct(1), "Slide one vector along another."),
-		givingArray(row("cov", "(x)|m: operand"+samples+"bias: truth = False, ddof: int = None, *, dtype: dtype = None", ops.Function, covariance,
-			"The covariance of each pair of rows, in C order.")),
+		row("cov", "(x)|m: operand"+samples+"bias: truth = False, ddof: int = None, *, dtype: dtype = None", ops.Function, covariance,
+			"The covariance of each pair of rows, in C order."),
 		row("corrcoef", "x: operand"+samples+"*, dtype: dtype = None", ops.Function, covariance, "The correlation of each pair of rows, in C order."),
 		row("vander", "x: tensor, N: size = None, increasing: truth = False", ops.Function, vander, "The powers of each element as a row, in C order."),
 	}
 }
 
 func innerProduct(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
+	left, right := arrayPair(k)
 	if rank := right.Rank(); left.Rank() > 0 && rank > 1 {
 		right = right.With(right.Swap(rank-2, rank-1))
 	}
@@ -53,55 +53,42 @@ func innerProduct(k *kernel.Call) (layout.Layout, error) {
 }
 
 func outerProduct(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
+	left, right := arrayPair(k)
 	return newArray(k, []dim.Dim{left.Count(), right.Count()}, resultType(left, right)), nil
 }
 
 func outerOfVectors(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
+	left, right := arrayPair(k)
 	product, err := outerProduct(k)
 	return product, cmp.Or(err, kernel.CheckRank(left, 1, 1), kernel.CheckRank(right, 1, 1))
 }
 
 func vdot(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
+	left, right := arrayPair(k)
 	return layout.Layout{DType: resultType(left, right)}, checkPaired(k, left.Count(), right.Count())
 }
 
 func vecdot(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
-	if err := cmp.Or(kernel.CheckRank(left, 1, layout.MaxRank), kernel.CheckRank(right, 1, layout.MaxRank)); err != nil {
-		return layout.Layout{}, err
-	}
-	if err := moveVectorsLast(&left, &right, k.Int("axis"), k.Int("axis")); err != nil {
-		return layout.Layout{}, err
-	}
-	if err := checkPaired(k, left.Size(-1), right.Size(-1)); err != nil {
-		return layout.Layout{}, err
-	}
+	left, right := vectorsLast(k, k.Int("axis"), k.Int("axis"))
+	kernel.Check(checkPaired(k, left.Size(-1), right.Size(-1)))
 	return afterGufunc(k, resultType(left, right), nil, loopAxes(left.Layout, 1), loopAxes(right.Layout, 1))
 }
 
-func moveVectorsLast(left, right *kernel.Operand, leftAxis, rightAxis int) error {
-	a, leftErr := ops.WrapAxis(leftAxis, left.Rank())
-	b, rightErr := ops.WrapAxis(rightAxis, right.Rank())
-	if err := cmp.Or(leftErr, rightErr); err != nil {
-		return err
-	}
-	left.Layout, right.Layout = withAxesLast(left.Layout, a), withAxesLast(right.Layout, b)
-	return nil
+// vectorsLast returns the two operands with the axes that hold their vectors moved last.
+func vectorsLast(k *kernel.Call, leftAxis, rightAxis int) (left, right kernel.Operand) {
+	left, right = arrayPair(k)
+	kernel.Check(cmp.Or(kernel.CheckRank(left, 1, layout.MaxRank), kernel.CheckRank(right, 1, layout.MaxRank)))
+	left.Layout = withAxesLast(left.Layout, kernel.Must(ops.WrapAxis(leftAxis, left.Rank())))
+	right.Layout = withAxesLast(right.Layout, kernel.Must(ops.WrapAxis(rightAxis, right.Rank())))
+	return left, right
 }
 
 // matrixByVector is given the core ranks of the two operands.
 func matrixByVector(leftRank, rightRank int) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
-		left, right := strongPair(k)
-		if err := cmp.Or(kernel.CheckRank(left, leftRank, layout.MaxRank), kernel.CheckRank(right, rightRank, layout.MaxRank)); err != nil {
-			return layout.Layout{}, err
-		}
-		if err := checkPaired(k, left.Size(-1), right.Size(-rightRank)); err != nil {
-			return layout.Layout{}, err
-		}
+		left, right := arrayPair(k)
+		kernel.Check(cmp.Or(kernel.CheckRank(left, leftRank, layout.MaxRank), kernel.CheckRank(right, rightRank, layout.MaxRank)))
+		kernel.Check(checkPaired(k, left.Size(-1), right.Size(-rightRank)))
 		length := right.Size(-1)
 		if leftRank == 2 {
 			length = left.Size(-2)
@@ -128,9 +115,7 @@ func multiDot(k *kernel.Call) (product layout.Layout, err error) {
 	}
 	product = factors[0].Layout
 	for _, factor := range factors[1:] {
-		if product, err = dotOf(k, kernel.Operand{Layout: product, Role: "the product so far"}, factor); err != nil {
-			return product, err
-		}
+		product = kernel.Must(dotOf(k, kernel.Operand{Layout: product, Role: "the product so far"}, factor))
 	}
 	if product.DType != resultType(factors...) { // promotion is not associative, and NumPy groups the factors by cost
 		return product, ops.NoRule("multi_dot of this mix of dtypes", "convert the arrays to one dtype first")
@@ -160,23 +145,17 @@ func pairedAxes(axes ops.Value) (pair [2][]int, err error) {
 }
 
 func tensordot(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
-	axes, err := pairedAxes(k.Value("axes"))
-	if err != nil {
-		return layout.Layout{}, err
-	}
+	k.Keeps0D, k.Unowned = true, true
+	left, right := arrayPair(k)
+	axes := kernel.Must(pairedAxes(k.Value("axes")))
 	if len(axes[0]) != len(axes[1]) {
 		return layout.Layout{}, ops.Reject(ops.BadArgument, "tensordot pairs the axes, and has %d of one array and %d of the other", len(axes[0]), len(axes[1]))
 	}
 	for i := range axes[0] {
 		a, leftErr := ops.WrapAxis(axes[0][i], left.Rank())
 		b, rightErr := ops.WrapAxis(axes[1][i], right.Rank())
-		if err := cmp.Or(leftErr, rightErr); err != nil {
-			return layout.Layout{}, ops.As(ops.IndexError, err)
-		}
-		if err := checkPaired(k, left.Size(a), right.Size(b)); err != nil {
-			return layout.Layout{}, err
-		}
+		kernel.Check(ops.As(ops.IndexError, cmp.Or(leftErr, rightErr)))
+		kernel.Check(checkPaired(k, left.Size(a), right.Size(b)))
 	}
 	a, leftErr := ops.WrapAxes(axes[0], left.Rank())
 	b, rightErr := ops.WrapAxes(axes[1], right.Rank())
@@ -186,40 +165,34 @@ func tensordot(k *kernel.Call) (layout.Layout, error) {
 
 // kron multiplies the operands with their axes interleaved, and merges each pair.
 func kron(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
+	left, right := arrayPair(k)
 	rank, one := max(left.Rank(), right.Rank()), dim.Of(1)
 	a, b := withLeadingAxes(k.Call, left.Layout, rank, "K"), right.Layout
 	if b.Rank() == 0 {
-		return afterMultiply(k, a, b)
+		return afterMultiply(k, a, b), nil
 	}
 	var shape, spreadA, spreadB []dim.Dim
 	for d, size := range ops.WithLeadingOnes(b.Shape(), rank) {
 		shape, spreadA, spreadB = append(shape, a.Axes[d].Size.Mul(size)), append(spreadA, a.Axes[d].Size, one), append(spreadB, one, size)
 	}
-	blocks, err := afterMultiply(k, afterReshape(k, a, spreadA), afterReshape(k, b, spreadB))
-	return afterReshape(k, blocks, shape), err
+	blocks := afterMultiply(k, afterReshape(k, a, spreadA), afterReshape(k, b, spreadB))
+	return afterReshape(k, blocks, shape), nil
 }
 
 func cross(k *kernel.Call) (layout.Layout, error) {
-	left, right := strongPair(k)
+	k.Keeps0D, k.Unowned = true, true
 	axis := func(name string) int {
 		if k.Has("axis") {
 			name = "axis"
 		}
 		return k.Int(name)
 	}
-	if err := cmp.Or(kernel.CheckRank(left, 1, layout.MaxRank), kernel.CheckRank(right, 1, layout.MaxRank),
-		moveVectorsLast(&left, &right, axis("axisa"), axis("axisb"))); err != nil {
-		return layout.Layout{}, err
-	}
+	left, right := vectorsLast(k, axis("axisa"), axis("axisb"))
 	three := dim.Of(3)
 	if !k.Env.NeedEq(left.Size(-1), three) || !k.Env.NeedEq(right.Size(-1), three) {
 		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "cross takes vectors of 3 elements, and these have %v and %v", left.Size(-1), right.Size(-1))
 	}
-	shape, err := k.Broadcast(left.Layout, right.Layout)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+	shape := kernel.Must(k.Broadcast(left.Layout, right.Layout))
 	d, err := ops.WrapAxis(axis("axisc"), len(shape))
 	return newArray(k, shape, resultType(left, right)).Permute(slices.Insert(layout.RowMajor(len(shape)-1), d, len(shape)-1)), err
 }
@@ -227,10 +200,8 @@ func cross(k *kernel.Call) (layout.Layout, error) {
 // slidingProduct is given the fewest axes that an operand may have.
 func slidingProduct(leastRank int) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
-		left, right := strongPair(k)
-		if err := cmp.Or(kernel.CheckRank(left, leastRank, 1), kernel.CheckRank(right, leastRank, 1), checkChoice(k.Call, "mode", "full same valid")); err != nil {
-			return layout.Layout{}, err
-		}
+		left, right := arrayPair(k)
+		kernel.Check(cmp.Or(kernel.CheckRank(left, leastRank, 1), kernel.CheckRank(right, leastRank, 1), checkChoice(k.Call, "mode", "full same valid")))
 		long, short, one := left.Count(), right.Count(), dim.Of(1)
 		if !k.AtLeast(long, 1) || !k.AtLeast(short, 1) {
 			return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "%s takes no empty array", k.Op.Called())
@@ -249,10 +220,9 @@ func slidingProduct(leastRank int) kernel.LayoutRule {
 }
 
 func covariance(k *kernel.Call) (layout.Layout, error) {
-	first, second := strongPair(k)
-	if err := cmp.Or(kernel.CheckRank(first, 0, 2), kernel.CheckRank(second, 0, 2)); err != nil {
-		return layout.Layout{}, err
-	}
+	k.Keeps0D, k.Unowned = k.Op.Name() == "cov", k.Op.Name() == "cov"
+	first, second := arrayPair(k)
+	kernel.Check(cmp.Or(kernel.CheckRank(first, 0, 2), kernel.CheckRank(second, 0, 2)))
 	dtype := k.DType(layout.PromoteNumPy(layout.PromoteNumPy(layout.Float64, first.DType), second.DType))
 	if !dtype.Inexact() {
 		return layout.Layout{}, ops.NoRule(k.Op.Called()+" in "+dtype.String(), "leave out the dtype")
@@ -268,9 +238,7 @@ func covariance(k *kernel.Call) (layout.Layout, error) {
 		if !k.Bool("rowvar") && !k.Env.IsOne(more[0]) {
 			slices.Reverse(more)
 		}
-		if err := checkPaired(k, shape[1], more[1]); err != nil {
-			return layout.Layout{}, err
-		}
+		kernel.Check(checkPaired(k, shape[1], more[1]))
 		shape[0] = shape[0].Add(more[0])
 	}
 	if k.Env.IsOne(shape[0]) {

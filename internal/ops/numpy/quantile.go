@@ -13,111 +13,94 @@ import (
 )
 
 // mergedAxes returns the input with the reduced axes as one, and that axis. Several are moved last and reshaped.
-func (r *recipe) mergedAxes(reduced []int) (layout.Layout, int) {
+func mergedAxes(k *kernel.Call, reduced []int) (layout.Layout, int) {
 	if len(reduced) == 1 {
-		return r.X.Layout, reduced[0]
+		return k.X.Layout, reduced[0]
 	}
-	kept := slices.DeleteFunc(layout.RowMajor(r.X.Rank()), func(d int) bool { return slices.Contains(reduced, d) })
+	kept := axesOtherThan(k.X.Layout, reduced)
 	order := slices.Concat(kept, slices.Sorted(slices.Values(reduced)))
-	shape := append(r.X.Permute(kept).Shape(), r.X.Permute(reduced).Count())
-	if view, conflict := r.X.Permute(order).ViewNumPy(r.Env, shape, false); conflict == nil {
+	shape := append(k.X.Permute(kept).Shape(), k.X.Permute(reduced).Count())
+	if view, conflict := k.X.Permute(order).ViewNumPy(k.Env, shape, false); conflict == nil {
 		return view, len(kept)
 	}
-	return newArray(r.Call, shape, r.X.DType), len(kept)
+	return newArray(k, shape, k.X.DType), len(kept)
 }
 
 // withKeptAxes puts the reduced axes back as None does, if the call asks for that. They follow so many leading axes.
-func (r *recipe) withKeptAxes(l layout.Layout, reduced []int, leading int) layout.Layout {
-	if !r.Bool("keepdims") {
+func withKeptAxes(k *kernel.Call, l layout.Layout, reduced []int, leading int) layout.Layout {
+	if !k.Bool("keepdims") {
 		return l
 	}
-	r.keeps0D, r.isView = true, true
+	k.Keeps0D, k.Unowned = true, true
 	for _, d := range slices.Sorted(slices.Values(reduced)) {
 		l = l.Insert(leading+d, dim.Of(1), dim.Of(0))
 	}
 	return l
 }
 
-func (r *recipe) sortsCopy() {
-	r.CopyTo(r.Input(), r.RowMajorLike(r.Input()), ops.Because(ops.AskedToCopy, "%s reorders a copy of the input", r.Op.Called()))
+func copyToSort(k *kernel.Call) {
+	k.CopyTo(k.Input(), k.RowMajorLike(k.Input()), ops.Because(ops.AskedToCopy, "%s reorders a copy of the input", k.Op.Called()))
 }
 
-func median(r *recipe) layout.Layout {
-	reduced := r.listedAxes()
-	if r.err != nil {
-		return layout.Layout{}
-	}
-	r.sortsCopy()
-	x, d := r.mergedAxes(reduced)
-	x = emptyLike(r.Env, x, "K", x.DType)
+func median(k *kernel.Call) (layout.Layout, error) {
+	reduced := listedAxes(k)
+	copyToSort(k)
+	x, d := mergedAxes(k, reduced)
+	x = emptyLike(k.Env, x, "K", x.DType)
 	middle := func(count int64) layout.Layout {
-		return meanOf(r.Call, x.WithAxis(d, dim.Of(count), x.Axes[d].Stride), []int{d}, false)
+		return meanOf(k, x.WithAxis(d, dim.Of(count), x.Axes[d].Stride), []int{d}, false)
 	}
 	// Whether one or two elements are in the middle matters only to the strides of size-1 axes.
 	result := middle(2)
-	if odd := middle(1); !sameByteStrides(odd, result) && !r.Env.IsZero(x.Axes[d].Size.Mod(dim.Of(2))) {
+	if odd := middle(1); !sameByteStrides(odd, result) && !k.Env.IsZero(x.Axes[d].Size.Mod(dim.Of(2))) {
 		result = odd
 	}
-	return r.withKeptAxes(result, reduced, 0)
+	return withKeptAxes(k, result, reduced, 0), nil
 }
 
-// ofEmpty is what the functions that ignore NaN give for an empty array.
-func (r *recipe) ofEmpty() layout.Layout {
-	l, err := nanMoment(mean, false)(r.Call)
-	r.check(err)
-	return l
-}
-
-func nanMedian(r *recipe) layout.Layout {
+func nanMedian(k *kernel.Call) (layout.Layout, error) {
 	const longAxis = 600 // from which NumPy takes one slice at a time
-	if r.X.Empty(r.Env) {
-		return r.ofEmpty()
+	if k.X.Empty(k.Env) {
+		return nanMoment(mean, false)(k)
 	}
-	reduced := r.listedAxes()
-	if r.err != nil {
-		return layout.Layout{}
-	}
-	x, d := r.mergedAxes(reduced)
+	reduced := listedAxes(k)
+	x, d := mergedAxes(k, reduced)
 	dtype := ops.NumPy.FloatOf(x.DType)
-	result := newArray(r.Call, rules.ReducedShape(x.Shape(), []int{d}, false), dtype)
+	result := newArray(k, rules.ReducedShape(x.Shape(), []int{d}, false), dtype)
 	// For a short axis, it gathers the two middle elements by the counts of those that are not NaN.
-	counts := temporary(reduceLayout(r.Call, emptyLike(r.Env, x, "K", layout.Bool), []int{d}, layout.Int64, true))
-	counts = r.arithmetic(counts)
-	pairs := reduceLayout(r.Call, r.joined(d, counts, counts).Layout, nil, dtype, true)
-	if short := reduceLayout(r.Call, pairs, []int{d}, dtype, false); !sameByteStrides(short, result) && r.Env.Less(x.Axes[d].Size, dim.Of(longAxis)) {
+	counts := temporary(reduceLayout(k, emptyLike(k.Env, x, "K", layout.Bool), []int{d}, layout.Int64, true))
+	counts = arithmetic(k, counts)
+	pairs := reduceLayout(k, afterConcatenate(k, d, counts, counts).Layout, nil, dtype, true)
+	if short := reduceLayout(k, pairs, []int{d}, dtype, false); !sameByteStrides(short, result) && k.Env.Less(x.Axes[d].Size, dim.Of(longAxis)) {
 		result = short
 	}
-	r.isView = result.Rank() > 0
-	return r.withKeptAxes(result, reduced, 0)
+	k.Unowned = result.Rank() > 0
+	return withKeptAxes(k, result, reduced, 0), nil
 }
 
-func quantile(r *recipe) layout.Layout {
-	q, ignoresNaN := r.Arg("q"), strings.HasPrefix(r.Op.Called(), "nan")
-	if !r.check(r.CheckDType(r.X.DType, kernel.NonComplex)) || !r.check(checkQuantiles(r.Call, q)) {
-		return layout.Layout{}
+func quantile(k *kernel.Call) (layout.Layout, error) {
+	q, ignoresNaN := k.Arg("q"), strings.HasPrefix(k.Op.Called(), "nan")
+	kernel.Check(k.CheckDType(k.X.DType, kernel.NonComplex))
+	kernel.Check(checkQuantiles(k, q))
+	if ignoresNaN && k.X.Empty(k.Env) {
+		return nanMoment(mean, false)(k)
 	}
-	if ignoresNaN && r.X.Empty(r.Env) {
-		return r.ofEmpty()
+	reduced := listedAxes(k)
+	dtype := quantileDType(k, q)
+	if k.X.Permute(reduced).Empty(k.Env) {
+		return layout.Layout{}, ops.Raise(ops.IndexError, ops.ShapeMismatch, "an empty axis has no quantiles")
 	}
-	reduced := r.listedAxes()
-	dtype := quantileDType(r, q)
-	if r.err != nil {
-		return layout.Layout{}
-	}
-	if r.X.Permute(reduced).Empty(r.Env) {
-		return r.fail(ops.Raise(ops.IndexError, ops.ShapeMismatch, "an empty axis has no quantiles"))
-	}
-	kept := rules.ReducedShape(r.X.Shape(), reduced, false)
+	kept := rules.ReducedShape(k.X.Shape(), reduced, false)
 	order := layout.RowMajor(q.Rank() + len(kept))
 	switch {
-	case q.Rank() > 1 && (ignoresNaN || !q.Contiguous(r.Env)):
-		return r.fail(ops.NoRule("this matrix of quantiles", "flatten q"))
+	case q.Rank() > 1 && (ignoresNaN || !q.Contiguous(k.Env)):
+		return layout.Layout{}, ops.NoRule("this matrix of quantiles", "flatten q")
 	case ignoresNaN:
-		order, r.isView = slices.Concat(order[q.Rank():], order[:q.Rank()]), len(kept) > 0
+		order, k.Unowned = slices.Concat(order[q.Rank():], order[:q.Rank()]), len(kept) > 0
 	default:
-		r.sortsCopy()
+		copyToSort(k)
 	}
-	return r.withKeptAxes(layout.FreshNumPy(r.Env, append(q.Shape(), kept...), dtype, order), reduced, q.Rank())
+	return withKeptAxes(k, layout.FreshNumPy(k.Env, append(q.Shape(), kept...), dtype, order), reduced, q.Rank()), nil
 }
 
 func checkQuantiles(k *kernel.Call, q kernel.Operand) error {
@@ -140,21 +123,21 @@ func checkQuantiles(k *kernel.Call, q kernel.Operand) error {
 }
 
 // quantileDType is the input's dtype if the method picks elements, and a float if it interpolates.
-func quantileDType(r *recipe, q kernel.Operand) layout.DType {
-	method := r.Str("method")
-	if strings.HasSuffix(r.Op.Called(), "percentile") {
+func quantileDType(k *kernel.Call, q kernel.Operand) layout.DType {
+	method := k.Str("method")
+	if strings.HasSuffix(k.Op.Called(), "percentile") {
 		q.DType = ops.NumPy.FloatOf(q.DType)
 	}
 	switch {
 	case ops.HasWord("lower higher nearest inverted_cdf closest_observation", method), method == "linear" && q.DType.Integer():
-		return r.X.DType
+		return k.X.DType
 	case !ops.HasWord("linear midpoint averaged_inverted_cdf interpolated_inverted_cdf hazen weibull median_unbiased normal_unbiased", method):
-		r.check(ops.Reject(ops.BadArgument, "NumPy has no method %q for quantiles", diag.Clip(method)))
+		kernel.Check(ops.Reject(ops.BadArgument, "NumPy has no method %q for quantiles", diag.Clip(method)))
 	case q.Number != nil:
-		q = r.float()
+		q = anyFloat(k)
 	case q.DType.Integer():
-		r.check(ops.NoRule("integer quantiles with this method", "give floats"))
+		kernel.Check(ops.NoRule("integer quantiles with this method", "give floats"))
 	}
-	r.check(r.CheckDType(r.X.DType, kernel.Numeric))
-	return resultType(r.Input(), q)
+	kernel.Check(k.CheckDType(k.X.DType, kernel.Numeric))
+	return resultType(k.Input(), q)
 }

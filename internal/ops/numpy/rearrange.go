@@ -15,18 +15,18 @@ func rearrangeOps() []ops.Op {
 		return ops.Op{Names: name, Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rule, Help: help}
 	}
 	return slices.Concat([]ops.Op{
-		alsoMethod(copies("take", "x, indices: tensor, axis: int = None, *, mode: str = raise", kernel.Run(take),
-			"The listed entries of an axis, or of the flattened array, in C order.")),
-		copies("take_along_axis", "(x)|arr: tensor, indices: tensor, axis: int | None = -1", recipeRule(takeAlongAxis).copies,
+		{Names: "take", Signature: "x, indices: tensor, axis: int = None, *, mode: str = raise", Forms: ops.Method | ops.Function, Copies: ops.Always,
+			Run: kernel.Run(take), Help: "The listed entries of an axis, or of the flattened array, in C order."},
+		copies("take_along_axis", "(x)|arr: tensor, indices: tensor, axis: int | None = -1", uncountedCopy(takeAlongAxis),
 			"For each position, the entry that the indices name; in the order of the indices' strides."),
 		copies("append", "(x)|arr: tensor, values: tensor, axis: int = None", rules.Join(appendArray), "As concatenate of two arrays, which are flattened without an axis."),
 		copies("column_stack", "(tensors)|tup: tensors", rules.Join(columnStack), "Join along the second axis; vectors become columns."),
-		copies("block", "arrays: any", recipeRule(block).copies, "Join nested lists of arrays, the innermost along the last axis."),
-		copies("delete", "(x)|arr: tensor, obj: any, axis: int = None", recipeRule(deleteEntries).copies,
+		copies("block", "arrays: any", uncountedCopy(block), "Join nested lists of arrays, the innermost along the last axis."),
+		copies("delete", "(x)|arr: tensor, obj: any, axis: int = None", uncountedCopy(deleteEntries),
 			"Leave out entries of an axis. For several listed ones, that axis is outermost in memory."),
-		copies("insert", "(x)|arr: tensor, obj: any, values: tensor, axis: int = None", recipeRule(insertEntries).copies,
+		copies("insert", "(x)|arr: tensor, obj: any, values: tensor, axis: int = None", uncountedCopy(insertEntries),
 			"Add entries to an axis; Fortran order stays, and all else is C."),
-		copies("resize", "x, new_shape: sizes", recipeRule(resize).copies, "Fill a new shape with the elements, over and over, in C order."),
+		copies("resize", "x, new_shape: sizes", uncountedCopy(resize), "Fill a new shape with the elements, over and over, in C order."),
 		rules.SplitOp("unstack", "(x): tensor, *, axis: int = 0", ops.Function, unstack, "A view of each entry of an axis; pick chooses one."),
 	}, matrixPartOps(), selectOps(), writeOps())
 }
@@ -77,27 +77,23 @@ func positionsIn(k *kernel.Call, indices []ops.Value, size dim.Dim) (positions [
 	return positions, nil
 }
 
-func takeAlongAxis(r *recipe) layout.Layout {
-	indices := r.Arg("indices")
-	x, d := r.flatOrAlong()
+func takeAlongAxis(k *kernel.Call) (layout.Layout, error) {
+	indices := k.Arg("indices")
+	x, d := flatOrAlong(k)
 	if !indices.DType.Integer() {
-		r.check(ops.Raise(ops.IndexError, ops.WrongDType, "the indices must be integers, not %s", indices.DType))
+		kernel.Check(ops.Raise(ops.IndexError, ops.WrongDType, "the indices must be integers, not %s", indices.DType))
 	}
-	if !r.check(kernel.CheckRank(indices, x.Rank(), x.Rank())) {
-		return layout.Layout{}
-	}
-	shape, err := r.Broadcast(x.WithAxis(d, dim.Of(1), dim.Of(0)), indices.Layout)
-	if !r.check(ops.As(ops.IndexError, err)) {
-		return layout.Layout{}
-	}
-	result := layout.FreshNumPy(r.Env, shape, x.DType, layout.IteratorOrder(r.Env, shape, indices.Layout))
-	if !result.Empty(r.Env) {
-		_, err = positionsIn(r.Call, r.Elements(indices.Tensor), x.Axes[d].Size)
-		if r.check(err) && r.Env.IsZero(x.Axes[d].Size) {
-			r.check(ops.Raise(ops.IndexError, ops.OutOfRange, "an empty axis has no entries to take"))
+	kernel.Check(kernel.CheckRank(indices, x.Rank(), x.Rank()))
+	shape, err := k.Broadcast(x.WithAxis(d, dim.Of(1), dim.Of(0)), indices.Layout)
+	kernel.Check(ops.As(ops.IndexError, err))
+	result := layout.FreshNumPy(k.Env, shape, x.DType, layout.IteratorOrder(k.Env, shape, indices.Layout))
+	if !result.Empty(k.Env) {
+		kernel.Must(positionsIn(k, k.Elements(indices.Tensor), x.Axes[d].Size))
+		if k.Env.IsZero(x.Axes[d].Size) {
+			kernel.Check(ops.Raise(ops.IndexError, ops.OutOfRange, "an empty axis has no entries to take"))
 		}
 	}
-	return result
+	return result, nil
 }
 
 func appendArray(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
@@ -118,16 +114,15 @@ func columnStack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	return concatenateAlong(k, parts, 1)
 }
 
-func resize(r *recipe) layout.Layout {
-	shape := r.Sizes("new_shape")
-	if r.keeps0D = true; !r.check(r.CheckSizes(shape)) {
-		return layout.Layout{}
+func resize(k *kernel.Call) (layout.Layout, error) {
+	shape := k.Sizes("new_shape")
+	kernel.Check(k.CheckSizes(shape))
+	k.Keeps0D = true
+	result := newArray(k, shape, k.X.DType)
+	if !result.Empty(k.Env) && !k.X.Empty(k.Env) { // it is the start of a whole number of repetitions
+		k.Whole = new(newArray(k, []dim.Dim{ops.CeilDiv(result.Count(), k.X.Count()), k.X.Count()}, k.X.DType))
 	}
-	result := newArray(r.Call, shape, r.X.DType)
-	if !result.Empty(r.Env) && !r.X.Empty(r.Env) { // it is the start of a whole number of repetitions
-		r.within = new(newArray(r.Call, []dim.Dim{ops.CeilDiv(result.Count(), r.X.Count()), r.X.Count()}, r.X.DType))
-	}
-	return result
+	return result, nil
 }
 
 func unstack(c *ops.Call, d int) (rules.Pieces, error) {

@@ -24,20 +24,21 @@ func sortOps() []ops.Op {
 			Help: "The method works in place. In Python it gives None."}
 	}
 	return []ops.Op{
-		recipeOp("sort", sorts, sortedCopy, "Sort a copy that keeps the order of the strides."),
-		recipeOp("partition", partitions, sortedCopy, "As sort, but only the kth elements need be in place."),
+		uncountedOp("sort", sorts, ops.Function, sortedCopy, "Sort a copy that keeps the order of the strides."),
+		uncountedOp("partition", partitions, ops.Function, sortedCopy, "As sort, but only the kth elements need be in place."),
 		inPlace("sort", "x, axis: int = -1"+sortOptions),
 		inPlace("partition", "x, kth: sizes, axis: int = -1"),
-		alsoMethod(recipeOp("argsort", sorts, sortingIndices, "The indices that would sort an axis, in C order.")),
-		alsoMethod(recipeOp("argpartition", partitions, sortingIndices, "The indices that would partition an axis, in C order.")),
-		recipeOp("sort_complex", "x", sortComplex, "Sort the last axis, and convert to complex."),
-		recipeOp("lexsort", "keys: tensors, axis: int = -1", lexsort, "The indices that would sort by several keys, in C order."),
-		alsoMethod(recipeOp("searchsorted", "x, v: tensor, side: str = left, sorter: tensor = None", searchSorted,
-			"Where each value would go in a sorted vector, in C order.")),
-		recipeOp("digitize", "x, bins: tensor, right: truth = False", digitize, "The bin of each element, in C order."),
-		recipeOp("isin", "(x)|element: tensor, test_elements: tensor, assume_unique: any = False, invert: any = False", isIn,
+		uncountedOp("argsort", sorts, ops.Method|ops.Function, sortingIndices, "The indices that would sort an axis, in C order."),
+		uncountedOp("argpartition", partitions, ops.Method|ops.Function, sortingIndices, "The indices that would partition an axis, in C order."),
+		uncountedOp("sort_complex", "x", ops.Function, sortComplex, "Sort the last axis, and convert to complex."),
+		uncountedOp("lexsort", "keys: tensors, axis: int = -1", ops.Function, lexsort, "The indices that would sort by several keys, in C order."),
+		uncountedOp("searchsorted", "x, v: tensor, side: str = left, sorter: tensor = None", ops.Method|ops.Function, searchSorted,
+			"Where each value would go in a sorted vector, in C order."),
+		uncountedOp("digitize", "x, bins: tensor, right: truth = False", ops.Function, digitize, "The bin of each element, in C order."),
+		uncountedOp("isin", "(x)|element: tensor, test_elements: tensor, assume_unique: any = False, invert: any = False", ops.Function, isIn,
 			"Whether each element is among some values, in C order."),
-		recipeOp("interp", "x, xp: tensor, fp: tensor, left: number = None, right: number = None", interpolate, "Interpolate between points, in C order."),
+		uncountedOp("interp", "x, xp: tensor, fp: tensor, left: number = None, right: number = None", ops.Function, interpolate,
+			"Interpolate between points, in C order."),
 	}
 }
 
@@ -62,13 +63,11 @@ func isIndexOf(k *kernel.Call, index, size dim.Dim) bool {
 	return k.IsBelow(index, size) && k.Env.NeedLessEq(size.Neg(), index)
 }
 
-func sortedCopy(r *recipe) layout.Layout {
-	x, d := r.flatOrAlong()
-	if r.err == nil {
-		r.check(checkSort(r.Call, x, d))
-	}
-	r.sortsCopy()
-	return emptyLike(r.Env, x, "K", x.DType)
+func sortedCopy(k *kernel.Call) (layout.Layout, error) {
+	x, d := flatOrAlong(k)
+	kernel.Check(checkSort(k, x, d))
+	copyToSort(k)
+	return emptyLike(k.Env, x, "K", x.DType), nil
 }
 
 func sortInPlace(k *kernel.Call) (ops.Result, error) {
@@ -76,74 +75,66 @@ func sortInPlace(k *kernel.Call) (ops.Result, error) {
 	if err == nil {
 		err = cmp.Or(checkWritable(k), checkSort(k, k.X.Layout, d))
 	}
-	if err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(err)
 	k.MayCopyInside()
 	return writeArray(k)
 }
 
-func sortingIndices(r *recipe) layout.Layout {
-	if r.X.Rank() == 0 {
-		r.Call.Call = r.With("x", r.X.WithLayout(rules.Unsqueeze(r.X.Layout, 0)))
+func sortingIndices(k *kernel.Call) (layout.Layout, error) {
+	if k.X.Rank() == 0 {
+		k.Call = k.With("x", k.X.WithLayout(rules.Unsqueeze(k.X.Layout, 0)))
 	}
-	x, d := r.flatOrAlong()
-	if r.err == nil {
-		r.check(checkSort(r.Call, x, d))
-	}
-	return newArray(r.Call, x.Shape(), layout.Int64).WithEdgesOf(x)
+	x, d := flatOrAlong(k)
+	kernel.Check(checkSort(k, x, d))
+	return newArray(k, x.Shape(), layout.Int64).WithEdgesOf(x), nil
 }
 
-func sortComplex(r *recipe) layout.Layout {
-	_, err := ops.WrapAxis(-1, r.X.Rank())
-	r.check(err)
-	r.sortsCopy()
-	dtype := layout.PromoteNumPy(r.X.DType, layout.Complex128)
-	if r.X.DType.Integer() && r.X.DType.Size() <= 2 || r.X.DType == layout.Complex64 {
+func sortComplex(k *kernel.Call) (layout.Layout, error) {
+	kernel.Must(ops.WrapAxis(-1, k.X.Rank()))
+	copyToSort(k)
+	dtype := layout.PromoteNumPy(k.X.DType, layout.Complex128)
+	if k.X.DType.Integer() && k.X.DType.Size() <= 2 || k.X.DType == layout.Complex64 {
 		dtype = layout.Complex64
 	}
-	return r.converted(temporary(emptyLike(r.Env, r.X.Layout, "K", r.X.DType)), dtype).Layout
+	return afterCast(k, emptyLike(k.Env, k.X.Layout, "K", k.X.DType), dtype), nil
 }
 
-func lexsort(r *recipe) layout.Layout {
-	keys := r.Tensors()
+func lexsort(k *kernel.Call) (layout.Layout, error) {
+	keys := k.Tensors()
 	if len(keys) == 0 {
-		return r.fail(ops.Raise(ops.TypeError, ops.BadArgument, "lexsort needs a key"))
+		return layout.Layout{}, ops.Raise(ops.TypeError, ops.BadArgument, "lexsort needs a key")
 	}
 	for _, key := range keys {
-		r.check(r.CheckShape(r.Operand(key, "each key"), keys[0].Shape()...))
+		kernel.Check(k.CheckShape(k.Operand(key, "each key"), keys[0].Shape()...))
 	}
-	_, err := r.Axis("axis", max(keys[0].Rank(), 1))
-	r.check(err)
-	return newArray(r.Call, keys[0].Shape(), layout.Int64)
+	kernel.Must(k.Axis("axis", max(keys[0].Rank(), 1)))
+	return newArray(k, keys[0].Shape(), layout.Int64), nil
 }
 
-func searchSorted(r *recipe) layout.Layout {
-	if !ops.HasWord("left right", r.Str("side")) {
-		return r.fail(ops.Reject(ops.BadArgument, "side is left or right"))
+func searchSorted(k *kernel.Call) (layout.Layout, error) {
+	kernel.Check(checkChoice(k.Call, "side", "left right"))
+	kernel.Check(kernel.CheckRank(k.Input(), 1, 1))
+	if sorter := k.OptionalArg("sorter"); sorter != nil {
+		kernel.Check(ops.As(ops.TypeError, kernel.CheckRank(*sorter, 1, 1)))
+		kernel.Check(cmp.Or(k.CheckDType(sorter.DType, kernel.Integers), k.CheckShape(*sorter, k.X.Count())))
 	}
-	r.check(kernel.CheckRank(r.Input(), 1, 1))
-	if sorter := r.OptionalArg("sorter"); sorter != nil {
-		r.check(ops.As(ops.TypeError, kernel.CheckRank(*sorter, 1, 1)))
-		r.check(cmp.Or(r.CheckDType(sorter.DType, kernel.Integers), r.CheckShape(*sorter, r.X.Count())))
-	}
-	return newArray(r.Call, r.Tensor("v").Shape(), layout.Int64)
+	return newArray(k, k.Tensor("v").Shape(), layout.Int64), nil
 }
 
-func digitize(r *recipe) layout.Layout {
-	bins := r.Arg("bins")
-	r.check(cmp.Or(r.CheckDType(resultType(r.Input(), bins), kernel.NonComplex), kernel.CheckRank(bins, 1, 1)))
-	if edges := r.knownFloats(bins.Tensor); !slices.IsSorted(edges) {
+func digitize(k *kernel.Call) (layout.Layout, error) {
+	bins := k.Arg("bins")
+	kernel.Check(cmp.Or(k.CheckDType(resultType(k.Input(), bins), kernel.NonComplex), kernel.CheckRank(bins, 1, 1)))
+	if edges := knownFloats(k, bins.Tensor); !slices.IsSorted(edges) {
 		if slices.Reverse(edges); !slices.IsSorted(edges) {
-			r.check(ops.Reject(ops.BadArgument, "the bins must rise or fall throughout"))
+			kernel.Check(ops.Reject(ops.BadArgument, "the bins must rise or fall throughout"))
 		}
 	}
-	return newArray(r.Call, r.X.Shape(), layout.Int64)
+	return newArray(k, k.X.Shape(), layout.Int64), nil
 }
 
 // knownFloats returns an array's values, or nil unless all are known.
-func (r *recipe) knownFloats(t *ops.Tensor) (floats []float64) {
-	for _, v := range r.Elements(t) {
+func knownFloats(k *kernel.Call, t *ops.Tensor) (floats []float64) {
+	for _, v := range k.Elements(t) {
 		f, known := ops.AsFloat(v)
 		if !known {
 			return nil
@@ -153,16 +144,17 @@ func (r *recipe) knownFloats(t *ops.Tensor) (floats []float64) {
 	return floats
 }
 
-func isIn(r *recipe) layout.Layout {
-	r.keeps0D, r.isView = true, true
-	return newArray(r.Call, r.X.Shape(), layout.Bool)
+func isIn(k *kernel.Call) (layout.Layout, error) {
+	k.Keeps0D, k.Unowned = true, true
+	return newArray(k, k.X.Shape(), layout.Bool), nil
 }
 
-func interpolate(r *recipe) layout.Layout {
-	points, values := r.Arg("xp"), r.Arg("fp")
-	r.check(cmp.Or(kernel.CheckRank(values, 1, 1), kernel.CheckRank(points, 1, 1), r.CheckDType(resultType(r.Input(), points), kernel.NonComplex)))
-	if r.check(r.CheckShape(values, points.Count())) && points.Empty(r.Env) && !r.X.Empty(r.Env) {
-		r.check(ops.Reject(ops.ShapeMismatch, "there are no points to interpolate between"))
+func interpolate(k *kernel.Call) (layout.Layout, error) {
+	points, values := k.Arg("xp"), k.Arg("fp")
+	kernel.Check(cmp.Or(kernel.CheckRank(values, 1, 1), kernel.CheckRank(points, 1, 1), k.CheckDType(resultType(k.Input(), points), kernel.NonComplex)))
+	kernel.Check(k.CheckShape(values, points.Count()))
+	if points.Empty(k.Env) && !k.X.Empty(k.Env) {
+		kernel.Check(ops.Reject(ops.ShapeMismatch, "there are no points to interpolate between"))
 	}
-	return newArray(r.Call, r.X.Shape(), layout.PromoteNumPy(values.DType, layout.Float64))
+	return newArray(k, k.X.Shape(), layout.PromoteNumPy(values.DType, layout.Float64)), nil
 }

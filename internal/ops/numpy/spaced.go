@@ -28,7 +28,7 @@ func spacedOps() []ops.Op {
 
 func linspace(c *ops.Call) (ops.Result, error) {
 	if len(c.Tensors()) > 0 {
-		return recipeRule(func(r *recipe) layout.Layout { return r.asAsked(spaced(r)) }).run(c)
+		return uncounted(spacedArrays)(c)
 	}
 	result, err := rules.Linspace(c)
 	if steps, known := c.Size("steps").Int(); !known || steps > 1 || steps == 1 && !c.Bool("endpoint") { // NumPy scales a view in place
@@ -40,35 +40,27 @@ func linspace(c *ops.Call) (ops.Result, error) {
 
 func logspace(c *ops.Call) (ops.Result, error) {
 	if len(c.Tensors()) > 0 {
-		return recipeRule(func(r *recipe) layout.Layout { return r.asAsked(r.arithmetic(spaced(r))) }).run(c)
+		return uncounted(spacedArrays)(c)
 	}
 	result, err := linspace(c)
 	result.Unowned = false
 	return result, err
 }
 
-// spaced is linspace between arrays: a column of steps times their difference, with that axis then moved.
-func spaced(r *recipe) kernel.Operand {
-	start, stop, steps := r.Arg("start"), r.Arg("stop"), r.Size("steps")
-	if !r.check(r.CheckSizes([]dim.Dim{steps})) {
-		return start
+// spacedArrays is linspace or logspace between arrays: a column of steps times their difference, with that axis then moved.
+func spacedArrays(k *kernel.Call) (layout.Layout, error) {
+	start, stop, steps := k.Arg("start"), k.Arg("stop"), k.Size("steps")
+	kernel.Check(k.CheckSizes([]dim.Dim{steps}))
+	dtype := resultType(start, stop, anyFloat(k))
+	span := ufunc{takes: kernel.AnyDType, reads: always(dtype)}.of(k, stop, start)
+	points := afterMultiply(k, newArray(k, slices.Insert(ops.WithLeadingOnes(nil, span.Rank()), 0, steps), dtype), span.Layout)
+	d := kernel.Must(k.Axis("axis", points.Rank()))
+	if points = points.Permute(slices.Insert(layout.RowMajor(points.Rank())[1:], d, 0)); k.Op.Name() == "logspace" {
+		points = afterUfunc(k, points, dtype)
+	} else {
+		k.Unowned = (d > 0 || span.Rank() == 0) && k.DType(dtype) == dtype
 	}
-	dtype := resultType(start, stop, r.float())
-	span := r.loop(ufunc{takes: kernel.AnyDType, reads: always(dtype)}, stop, start)
-	column := newArray(r.Call, slices.Insert(ops.WithLeadingOnes(nil, span.Rank()), 0, steps), dtype)
-	points := r.arithmetic(temporary(column), span)
-	d, err := r.Axis("axis", points.Rank())
-	if r.isView = d > 0 || span.Rank() == 0; !r.check(err) {
-		return start
-	}
-	return temporary(points.Permute(slices.Insert(layout.RowMajor(points.Rank())[1:], d, 0)))
-}
-
-// asAsked converts a result to the call's dtype.
-func (r *recipe) asAsked(o kernel.Operand) layout.Layout {
-	dtype := r.DType(o.DType)
-	r.isView = r.isView && dtype == o.DType && r.Op.Name() == "linspace"
-	return r.converted(o, dtype).Layout
+	return afterCast(k, points, k.DType(dtype)), nil
 }
 
 func geomspace(c *ops.Call) (ops.Result, error) {

@@ -19,28 +19,32 @@ func statisticOps() []ops.Op {
 		ofQuantiles = "x, q: operand, axis: ints = None, *, method: str = linear, keepdims: truth = False"
 	)
 	return slices.Concat([]ops.Op{
-		functionOp("nansum nanprod", axesAndDType, withoutNaN(sum), "As sum and prod, on a copy without NaN."),
-		functionOp("nanmean", axesAndDType, withoutNaN(nanMoment(mean, false)), "As mean, on a copy without NaN."),
-		functionOp("nanvar nanstd", axesAndDType+", ddof: number = 0", withoutNaN(nanMoment(variance, true)), "As var and std, on a copy without NaN."),
-		functionOp("nanmax nanmin", axesOnly, amax, "As max and min, ignoring NaN."),
-		functionOp("nanargmax nanargmin", "x, axis: int = None, *, keepdims: truth = False", withoutNaN(argmax), "As argmax and argmin, on a copy without NaN."),
-		functionOp("nancumsum nancumprod", cumulative, withoutNaN(cumsum), "As cumsum and cumprod, on a copy without NaN."),
-		recipeOp("cumulative_sum cumulative_prod", "(x): tensor, *, axis: int = None, dtype: dtype = None, include_initial: truth = False", cumulativeSum,
+		computeOp("nansum nanprod", axesAndDType, ops.Function, withoutNaN(sum), "As sum and prod, on a copy without NaN."),
+		computeOp("nanmean", axesAndDType, ops.Function, withoutNaN(nanMoment(mean, false)), "As mean, on a copy without NaN."),
+		computeOp("nanvar nanstd", axesAndDType+", ddof: number = 0", ops.Function, withoutNaN(nanMoment(variance, true)),
+			"As var and std, on a copy without NaN."),
+		computeOp("nanmax nanmin", axesOnly, ops.Function, amax, "As max and min, ignoring NaN."),
+		computeOp("nanargmax nanargmin", "x, axis: int = None, *, keepdims: truth = False", ops.Function, withoutNaN(argmax),
+			"As argmax and argmin, on a copy without NaN."),
+		computeOp("nancumsum nancumprod", cumulative, ops.Function, withoutNaN(cumsum), "As cumsum and cumprod, on a copy without NaN."),
+		uncountedOp("cumulative_sum cumulative_prod", "(x): tensor, *, axis: int = None, dtype: dtype = None, include_initial: truth = False", ops.Function, cumulativeSum,
 			"As cumsum and cumprod; more than one axis needs axis."),
-		functionOp("add.reduce multiply.reduce", "x, axis: ints | None = 0, dtype: dtype = None, *, keepdims: truth = False", sum, "As sum and prod, along axis 0."),
-		functionOp("maximum.reduce minimum.reduce fmax.reduce fmin.reduce", fromFirst, amax, "As max and min, along axis 0."),
-		functionOp("logical_and.reduce logical_or.reduce logical_xor.reduce", fromFirst, anyAll, "As all and any, along axis 0."),
-		functionOp("add.accumulate multiply.accumulate", alongFirst, accumulate(sumDType), "As cumsum and cumprod, along axis 0."),
-		functionOp("maximum.accumulate minimum.accumulate", "x, axis: int = 0", accumulate(func(k *kernel.Call) layout.DType { return k.X.DType }),
+		computeOp("add.reduce multiply.reduce", "x, axis: ints | None = 0, dtype: dtype = None, *, keepdims: truth = False", ops.Function, sum,
+			"As sum and prod, along axis 0."),
+		computeOp("maximum.reduce minimum.reduce fmax.reduce fmin.reduce", fromFirst, ops.Function, amax, "As max and min, along axis 0."),
+		computeOp("logical_and.reduce logical_or.reduce logical_xor.reduce", fromFirst, ops.Function, anyAll, "As all and any, along axis 0."),
+		computeOp("add.accumulate multiply.accumulate", alongFirst, ops.Function, accumulate(sumDType), "As cumsum and cumprod, along axis 0."),
+		computeOp("maximum.accumulate minimum.accumulate", "x, axis: int = 0", ops.Function, accumulate(func(k *kernel.Call) layout.DType { return k.X.DType }),
 			"The largest or smallest so far."),
-		recipeOp("ptp", axesOnly, peakToPeak, "max minus min."),
-		recipeOp("count_nonzero", axesOnly, countNonzero, "Count the elements that are not 0."),
-		recipeOp("average", "x, axis: ints = None, weights: tensor = None, *, keepdims: truth = False", average, "A mean, which may have weights."),
-		alsoMethod(functionOp("trace", "x, offset: size = 0, axis1: int = 0, axis2: int = 1, dtype: dtype = None", trace, "The sum along a diagonal.")),
-		recipeOp("median", axesOnly, median, "The middle value, found in a copy that keeps the order of the strides."),
-		recipeOp("nanmedian", axesOnly, nanMedian, "As median, ignoring NaN."),
-		recipeOp("quantile percentile", ofQuantiles, quantile, "Quantiles, found in a copy. The result is in C order, with the axes of q first."),
-		recipeOp("nanquantile nanpercentile", ofQuantiles, quantile, "As quantile, ignoring NaN; the axes of q are innermost in memory."),
+		uncountedOp("ptp", axesOnly, ops.Function, peakToPeak, "max minus min."),
+		uncountedOp("count_nonzero", axesOnly, ops.Function, countNonzero, "Count the elements that are not 0."),
+		uncountedOp("average", "x, axis: ints = None, weights: tensor = None, *, keepdims: truth = False", ops.Function, average,
+			"A mean, which may have weights."),
+		computeOp("trace", "x, offset: size = 0, axis1: int = 0, axis2: int = 1, dtype: dtype = None", ops.Method|ops.Function, trace, "The sum along a diagonal."),
+		uncountedOp("median", axesOnly, ops.Function, median, "The middle value, found in a copy that keeps the order of the strides."),
+		uncountedOp("nanmedian", axesOnly, ops.Function, nanMedian, "As median, ignoring NaN."),
+		uncountedOp("quantile percentile", ofQuantiles, ops.Function, quantile, "Quantiles, found in a copy. The result is in C order, with the axes of q first."),
+		uncountedOp("nanquantile nanpercentile", ofQuantiles, ops.Function, quantile, "As quantile, ignoring NaN; the axes of q are innermost in memory."),
 	}, differenceOps(), sortOps(), histogramOps())
 }
 
@@ -82,99 +86,75 @@ func accumulate(dtype func(*kernel.Call) layout.DType) kernel.LayoutRule {
 	}
 }
 
-func cumulativeSum(r *recipe) layout.Layout {
-	if r.X.Rank() > 1 && !r.Has("axis") {
-		return r.fail(ops.Reject(ops.BadArgument, "%s needs an axis for an array of %d axes", r.Op.Called(), r.X.Rank()))
+func cumulativeSum(k *kernel.Call) (layout.Layout, error) {
+	if k.X.Rank() > 1 && !k.Has("axis") {
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "%s needs an axis for an array of %d axes", k.Op.Called(), k.X.Rank())
 	}
-	totals, err := cumsum(r.Call)
-	if !r.check(err) || !r.Bool("include_initial") {
-		return totals
+	totals := kernel.Must(cumsum(k))
+	if !k.Bool("include_initial") {
+		return totals, nil
 	}
-	d, _ := r.Axis("axis", totals.Rank())
+	d, _ := k.Axis("axis", totals.Rank())
 	first := totals.WithAxis(d, dim.Of(1), totals.Axes[d].Stride)
-	first = layout.FreshNumPy(r.Env, first.Shape(), first.DType, keptOrder(r.Env, totals))
-	return r.joined(d, temporary(first), temporary(totals)).Layout
+	first = layout.FreshNumPy(k.Env, first.Shape(), first.DType, keptOrder(k.Env, totals))
+	return afterConcatenate(k, d, temporary(first), temporary(totals)).Layout, nil
 }
 
-// joined is np.concatenate.
-func (r *recipe) joined(d int, parts ...kernel.Operand) kernel.Operand {
-	if !r.check(kernel.CheckRank(parts[0], 1, layout.MaxRank)) {
-		return parts[0]
-	}
-	_, shape, err := rules.JoinedShape(r.Call, parts, d)
-	if !r.check(err) {
-		return parts[0]
-	}
-	return temporary(layout.Packed(r.Env, shape, resultType(parts...), layout.ConcatenateOrder(r.Env, kernel.Layouts(parts)...)))
+func peakToPeak(k *kernel.Call) (layout.Layout, error) {
+	largest := kernel.Must(amax(k))
+	return ufunc{takes: kernel.Numeric}.of(k, temporary(largest), temporary(largest)).Layout, nil
 }
 
-func peakToPeak(r *recipe) layout.Layout {
-	largest, err := amax(r.Call)
-	r.check(err)
-	return r.subtract(temporary(largest), temporary(largest)).Layout
-}
-
-func countNonzero(r *recipe) layout.Layout {
-	reduced, err := namedAxes(r.Call.Call, true)
-	r.check(err)
-	return reduceLayout(r.Call, r.converted(r.Input(), layout.Bool).Layout, reduced, layout.Int64, r.Bool("keepdims"))
+func countNonzero(k *kernel.Call) (layout.Layout, error) {
+	reduced := kernel.Must(namedAxes(k.Call, true))
+	return reduceLayout(k, afterCast(k, k.X.Layout, layout.Bool), reduced, layout.Int64, k.Bool("keepdims")), nil
 }
 
 // listedAxes is namedAxes for the functions that take a list as well as a tuple.
-func (r *recipe) listedAxes() []int {
-	if !r.Has("axis") {
-		return layout.RowMajor(r.X.Rank())
+func listedAxes(k *kernel.Call) []int {
+	if !k.Has("axis") {
+		return layout.RowMajor(k.X.Rank())
 	}
-	axes, err := r.Axes("axis", r.X.Rank())
-	r.check(err)
-	return axes
+	return kernel.Must(k.Axes("axis", k.X.Rank()))
 }
 
-func average(r *recipe) layout.Layout {
-	reduced, keep := r.listedAxes(), r.Bool("keepdims")
-	if r.err != nil {
-		return layout.Layout{}
+func average(k *kernel.Call) (layout.Layout, error) {
+	reduced, keep := listedAxes(k), k.Bool("keepdims")
+	if !k.Has("weights") {
+		result := meanOf(k, k.X.Layout, reduced, keep)
+		if result.Empty(k.Env) {
+			kernel.Check(ops.Raise(ops.ZeroDivisionError, ops.ShapeMismatch, "average divides by the size of its result, which is empty"))
+		}
+		return result, nil
 	}
-	if !r.Has("weights") {
-		result := meanOf(r.Call, r.X.Layout, reduced, keep)
-		if result.Empty(r.Env) {
-			r.check(ops.Raise(ops.ZeroDivisionError, ops.ShapeMismatch, "average divides by the size of its result, which is empty"))
+	weights := k.Arg("weights")
+	if weights.Rank() != k.X.Rank() || !slices.EqualFunc(weights.Shape(), k.X.Shape(), k.Env.NeedEq) {
+		if !k.Has("axis") {
+			return layout.Layout{}, ops.Raise(ops.TypeError, ops.ShapeMismatch, "weights of another shape than the input's need an axis")
 		}
-		return result
-	}
-	weights := r.Arg("weights")
-	if weights.Rank() != r.X.Rank() || !slices.EqualFunc(weights.Shape(), r.X.Shape(), r.Env.NeedEq) {
-		if !r.Has("axis") {
-			return r.fail(ops.Raise(ops.TypeError, ops.ShapeMismatch, "weights of another shape than the input's need an axis"))
-		}
-		if !r.check(r.CheckShape(weights, r.X.Permute(reduced).Shape()...)) {
-			return layout.Layout{}
-		}
+		kernel.Check(k.CheckShape(weights, k.X.Permute(reduced).Shape()...))
 		sorted := slices.Sorted(slices.Values(reduced))
 		weights.Layout = weights.Permute(each.Map(sorted, func(d int) int { return slices.Index(reduced, d) }))
-		for d := range r.X.Rank() {
+		for d := range k.X.Rank() {
 			if !slices.Contains(reduced, d) {
 				weights.Layout = weights.Insert(d, dim.Of(1), dim.Of(0))
 			}
 		}
 	}
-	dtype := resultType(r.Input(), weights)
-	if !r.X.DType.Inexact() {
+	dtype := resultType(k.Input(), weights)
+	if !k.X.DType.Inexact() {
 		dtype = layout.PromoteNumPy(dtype, layout.Float64)
 	}
-	scale := temporary(reduceLayout(r.Call, weights.Layout, reduced, dtype, keep))
-	if weights.Empty(r.Env) && !scale.Empty(r.Env) {
-		return r.fail(ops.Raise(ops.ZeroDivisionError, ops.ShapeMismatch, "there are no weights to divide by"))
+	scale := temporary(reduceLayout(k, weights.Layout, reduced, dtype, keep))
+	if weights.Empty(k.Env) && !scale.Empty(k.Env) {
+		return layout.Layout{}, ops.Raise(ops.ZeroDivisionError, ops.ShapeMismatch, "there are no weights to divide by")
 	}
-	products := r.loop(ufunc{takes: kernel.AnyDType, reads: always(dtype)}, r.Input(), weights)
-	total := temporary(reduceLayout(r.Call, products.Layout, reduced, dtype, keep))
-	return r.reusing(r.arithmetic(total, scale), total, scale).Layout
+	products := ufunc{takes: kernel.AnyDType, reads: always(dtype)}.of(k, k.Input(), weights)
+	total := temporary(reduceLayout(k, products.Layout, reduced, dtype, keep))
+	return orReused(k, arithmetic(k, total, scale), total, scale).Layout, nil
 }
 
 func trace(k *kernel.Call) (layout.Layout, error) {
-	diagonal, err := rules.Diagonal(k.Call, "axis1", "axis2", 0)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+	diagonal := kernel.Must(rules.Diagonal(k.Call, "axis1", "axis2", 0))
 	return reduceLayout(k, diagonal.Tensor.Layout, []int{diagonal.Tensor.Rank() - 1}, sumDType(k), false), nil
 }

@@ -14,14 +14,16 @@ import (
 // matrixPartOps returns the rows of the functions on triangles and diagonals.
 func matrixPartOps() []ops.Op {
 	return []ops.Op{
-		functionOp("tril triu", "x, k: size = 0", triangle, "Set to 0 what is above or below a diagonal; the last two axes are in C order."),
+		computeOp("tril triu", "x, k: size = 0", ops.Function, triangle, "Set to 0 what is above or below a diagonal; the last two axes are in C order."),
 		{Names: "diag", Signature: "(x)|v: tensor, k|(offset): size = 0", Forms: ops.Function, Copies: ops.Computes, Run: diagOfVectorOrMatrix,
 			Help: "A matrix with a vector as its diagonal, or a read-only view of a matrix's diagonal."},
-		recipeOp("diagflat", "(x)|v: tensor, k: size = 0", diagonalMatrix, "A matrix with the flattened array as its diagonal."),
+		uncountedOp("diagflat", "(x)|v: tensor, k: size = 0", ops.Function, diagonalMatrix, "A matrix with the flattened array as its diagonal."),
 		{Names: "tri", Signature: "(n)|N: size, (m)|M: size = None, k: size = 0, dtype: dtype = None", Forms: ops.Function, Copies: ops.Creates, Run: tri,
 			Help: "A new matrix, with ones up to a diagonal."},
-		withOutputs(2, functionOp("tril_indices triu_indices", "n: size, k: size = 0, m: size = None", triangleIndices, "The rows and the columns of a triangle.")),
-		withOutputs(2, functionOp("tril_indices_from triu_indices_from", "(x)|arr: tensor, k: size = 0", triangleIndices, "As tril_indices, for a matrix's shape.")),
+		givingTuple(2, computeOp("tril_indices triu_indices", "n: size, k: size = 0, m: size = None", ops.Function, triangleIndices,
+			"The rows and the columns of a triangle.")),
+		givingTuple(2, computeOp("tril_indices_from triu_indices_from", "(x)|arr: tensor, k: size = 0", ops.Function, triangleIndices,
+			"As tril_indices, for a matrix's shape.")),
 	}
 }
 
@@ -39,16 +41,16 @@ func triangle(k *kernel.Call) (layout.Layout, error) {
 func diagOfVectorOrMatrix(c *ops.Call) (ops.Result, error) {
 	switch c.X.Rank() {
 	case 1:
-		return recipeRule(diagonalMatrix).run(c)
+		return uncounted(diagonalMatrix)(c)
 	case 2:
 		return c.Delegate("diagonal", c.X, c.Size("k"))
 	}
 	return ops.Result{}, ops.Reject(ops.WrongRank, "diag takes a vector or a matrix, and this has %d axes", c.X.Rank())
 }
 
-func diagonalMatrix(r *recipe) layout.Layout {
-	side := r.X.Count().Add(layout.Abs(r.Env, r.Size("k")))
-	return newArray(r.Call, []dim.Dim{side, side}, r.X.DType)
+func diagonalMatrix(k *kernel.Call) (layout.Layout, error) {
+	side := k.X.Count().Add(layout.Abs(k.Env, k.Size("k")))
+	return newArray(k, []dim.Dim{side, side}, k.X.DType), nil
 }
 
 func atLeastZero(c *ops.Call, size dim.Dim) dim.Dim {
@@ -83,6 +85,6 @@ func triangleIndices(k *kernel.Call) (layout.Layout, error) {
 	}
 	last := rows.Add(offset)
 	count := twice(last).Sub(twice(offset)).Sub(twice(last.Sub(columns))).Add(twice(offset.Sub(columns))).FloorDiv(dim.Of(2))
-	_, err := rules.Pick(k.Call, 2)
+	_, err := kernel.Pick(k.Call, 2)
 	return newArray(k, []dim.Dim{count}, layout.Int64), err
 }

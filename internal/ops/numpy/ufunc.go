@@ -58,7 +58,7 @@ func elementwiseOps() []ops.Op {
 			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
 		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
 			Help: "Round. With decimals, floats give C order unless the input is F-contiguous."},
-		functionOp("around", "x, decimals: int = 0", round, "As round."),
+		computeOp("around", "x, decimals: int = 0", ops.Function, round, "As round."),
 		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None, *, pick: int = 0", Forms: ops.Function, Copies: ops.Computes,
 			Run: kernel.Run(where), Outputs: rules.OutputPerDim(rules.HasOneOperand), Help: "x where the condition is true, else y; with neither, as nonzero."},
 		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,

@@ -13,21 +13,19 @@ import (
 
 // writeOps returns the rows of the functions that write into their first argument.
 func writeOps() []ops.Op {
-	row := func(name, signature string, check func(*kernel.Call) error, help string) ops.Op {
+	row := func(name, signature string, forms ops.Form, check func(*kernel.Call) error, help string) ops.Op {
 		run := func(k *kernel.Call) (ops.Result, error) {
-			if err := cmp.Or(checkWritable(k), check(k)); err != nil {
-				return ops.Result{}, err
-			}
+			kernel.Check(cmp.Or(checkWritable(k), check(k)))
 			return writeArray(k)
 		}
-		return ops.Op{Names: name, Signature: signature, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(run), GivesNone: true,
+		return ops.Op{Names: name, Signature: signature, Forms: forms, Copies: ops.Computes, Run: kernel.Run(run), GivesNone: true,
 			Help: help + " In Python it gives None."}
 	}
 	return []ops.Op{
-		row("copyto", "(x)|dst: tensor, src: operand, *, where: tensor = ...", checkCopyTo, "Overwrite with values that broadcast."),
-		row("fill_diagonal", "x, val: tensor, wrap: truth = False", checkFillDiagonal, "Overwrite the main diagonal."),
-		row("putmask", "x, mask: tensor, values: operand", checkPutMask, "Overwrite where a mask is true."),
-		alsoMethod(row("put", "x, (ind): tensor, (v): tensor", checkPut, "Overwrite the listed elements of the flattened array.")),
+		row("copyto", "(x)|dst: tensor, src: operand, *, where: tensor = ...", ops.Function, checkCopyTo, "Overwrite with values that broadcast."),
+		row("fill_diagonal", "x, val: tensor, wrap: truth = False", ops.Function, checkFillDiagonal, "Overwrite the main diagonal."),
+		row("putmask", "x, mask: tensor, values: operand", ops.Function, checkPutMask, "Overwrite where a mask is true."),
+		row("put", "x, (ind): tensor, (v): tensor", ops.Method|ops.Function, checkPut, "Overwrite the listed elements of the flattened array."),
 	}
 }
 

@@ -77,14 +77,8 @@ func Take(c *ops.Call, from layout.Layout, d int, p Positions) ops.Result {
 	return ops.Result{Tensor: c.NewTensor(to), Effect: ops.Copy, Why: why, Moves: gatherMoves(c, s, count, to)}
 }
 
-// Pick returns which of an op's outputs the call asks for.
-func Pick(c *ops.Call, outputs int) (int, error) {
-	pick := c.Int("pick")
-	if pick < -outputs || pick >= outputs {
-		return 0, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no output %d: %s gives %s", pick, c.Op.Name(), diag.Count(outputs, "output"))
-	}
-	return (pick + outputs) % outputs, nil
-}
+// Pick is kernel.Pick.
+func Pick(c *ops.Call, outputs int) (int, error) { return kernel.Pick(c, outputs) }
 
 // ErrOneOutput is the error for picking among the outputs of a call that has only one.
 func ErrOneOutput(c *ops.Call) error {

@@ -169,7 +169,9 @@ func ravel(c *ops.Call) (ops.Result, error) {
 		return viewToShape(c, flat)
 	}
 	why := ops.WhyNotContiguous(c.Env, ops.NotContiguous, "ravel copies whatever is not contiguous: ", c.X.Layout, layout.RowMajor(c.X.Rank()))
-	return c.Copied(layout.PackedRowMajor(c.Env, flat, c.X.DType), why)
+	result, err := c.Copied(layout.PackedRowMajor(c.Env, flat, c.X.DType), why)
+	result.Unowned = true
+	return result, err
 }
 
 func squeeze(c *ops.Call) (ops.Result, error) {
