@@ -116,6 +116,11 @@ type Op struct {
 	Resizes bool
 	// GivesNone is set if the call returns None in Python. Its step still has the tensor that it wrote to.
 	GivesNone bool
+	// Out is how the op writes to out=, if not as is usual.
+	Out OutRule
+	// CPUAutocast and CUDAAutocast are what autocast does to the operands. AutocastFor replaces them where the arguments decide.
+	CPUAutocast, CUDAAutocast Cast
+	AutocastFor               func(*Call) (cpu, cuda Cast)
 	// Outputs is set if the op can return several tensors, and counts them. several is false if these arguments give a single
 	// tensor. Run returns the output that the pick parameter chooses.
 	Outputs func(*Call) (count dim.Dim, several bool, err error)
@@ -146,6 +151,7 @@ type Catalog struct {
 // AddTo completes a row as a catalog indexes it. The signature is parsed only when it is first needed.
 func (op *Op) AddTo(catalog *Catalog, framework Framework, family string) {
 	op.Framework, op.Family, op.catalog, op.parsed = framework, family, catalog, new(parsedSignature)
+	op.Run = readingConjugates(op.Run)
 }
 
 type parsedSignature struct {
