@@ -6,12 +6,18 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
-	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 func padOp() ops.Op {
 	return ops.Op{Names: "pad", Signature: "x, pad: [sizes], mode: str = constant, value: number = None", Forms: ops.Functional, Copies: ops.Computes,
-		Run: kernel.Compute(pad), Help: "Add elements before and after dims, from the last dim back; negative amounts crop."}
+		Run: kernel.Compute(pad), Help: "Add elements before and after dims, from the last dim back; negative amounts crop.", AutocastFor: padCasts}
+}
+
+func padCasts(c *ops.Call) (cpu, cuda ops.Cast) {
+	if mode := c.Str("mode"); mode == "replicate" || mode == "reflect" && len(c.Sizes("pad")) < 6 {
+		return ops.ToFloat32, ops.NoCast
+	}
+	return ops.NoCast, ops.NoCast
 }
 
 // padding is what is added before and after one dim.
@@ -78,7 +84,7 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 		return cropped.Preserved(k.Env, k.X.DType), nil
 	}
 	value, _ := ops.AsFloat(k.Value("value"))
-	return resampled(k, shape), rules.CheckTorchOverflow(k.Call, ops.Float(value), k.X.DType)
+	return resampled(k, shape), checkFits(k.Call, ops.Float(value), k.X.DType)
 }
 
 // checkPadFromEdges checks the modes that fill with the tensor's own elements.

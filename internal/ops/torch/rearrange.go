@@ -18,13 +18,13 @@ func rearrangeOps() []ops.Op {
 		assembledOp("flipud", "x", methodAndFunction, ops.Always, flipAlong(0), "flip along dim 0."),
 		assembledOp("fliplr", "x", methodAndFunction, ops.Always, flipAlong(1), "flip along dim 1."),
 		assembledOp("rot90", "x, k: int = 1, dims: [ints] = (0,1)", methodAndFunction, ops.Always, rot90, "Turn by quarters: a flip, and for odd k a transposed view of it."),
-		assembledOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal."),
+		assembledOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal.").WithOut(ops.StrictOut),
 		assembledOp("diagflat", "x, offset: size = 0", methodAndFunction, ops.Computes, diagFlat, "A matrix with all the elements as its diagonal."),
 		rules.ComputeOp("diag_embed", "x, offset: size = 0, dim1: int = -2, dim2: int = -1", diagEmbed, "Matrices with the last dim as their diagonals; row-major."),
 		withCheck(separateTensors, asFunction(rules.ComputeOp("block_diag", "*(tensors): tensors", blockDiag, "A matrix with some others along its diagonal; row-major."))),
 		asFunction(rules.ComputeOp("vander", "x, N: size = None, increasing: bool = False", powersOfEach, "A row of powers for each element of a vector; row-major.")),
-		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Help: "As hstack; vectors become columns."},
-		{Names: "row_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Help: "As vstack.",
+		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Out: ops.PlainOut, Help: "As hstack; vectors become columns."},
+		{Names: "row_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Out: ops.PlainOut, Help: "As vstack.",
 			Run: func(c *ops.Call) (ops.Result, error) {
 				return c.DelegateArgs("vstack", ops.Arg{Value: c.Value("tensors")})
 			}},
@@ -34,8 +34,8 @@ func rearrangeOps() []ops.Op {
 			Help: "A row for each way to choose r of a vector's elements; row-major."},
 		{Names: "broadcast_tensors", Signature: "*(tensors): tensors, *, pick: int = 0", Forms: ops.Function, Copies: ops.Never, Run: ofPickedTensor(broadcastPicked),
 			Outputs: onePerTensor, InPython: separateTensors, Help: "Expand each tensor to the shape that they broadcast to."},
-		rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split, "As split, without autograd's checks on writes."),
-		rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk, "As chunk, without autograd's checks on writes."),
+		refusingConjugates(rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split, "As split, without autograd's checks on writes.")),
+		refusingConjugates(rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk, "As chunk, without autograd's checks on writes.")),
 	}, viewCopyOps(), rareScatterOps(), contractionOps())
 }
 
@@ -192,7 +192,7 @@ func combinations(k *kernel.Call) (ops.Result, error) {
 func atLeastOps() []ops.Op {
 	rows := rules.AtLeastOps()
 	for i, row := range rows {
-		rows[i].Signature, rows[i].Overload = "x, *(others): tensors = ..., *, pick: int = 0", firstAndOthers
+		rows[i].Signature, rows[i].Overload = "(x): tensor, *(others): tensors = ..., *, pick: int = 0", firstAndOthers
 		rows[i].Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(int64(len(c.Tensors()))), c.Has("others"), nil }
 		rows[i].Run = ofPickedTensor(func(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) {
 			if k.Has("others") && k.Spelling == ops.AsChain {
