@@ -93,8 +93,7 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 		wrapped.mayBeView, wrapped.baseIsNoArray = wrapped.base != nil && input.mayBeView, wrapped.base == nil
 		wrapped.mayBeView = wrapped.mayBeView || op.Forms&ops.Tricks != 0 && m.Frame().Module.IsLibrary // the real function may not use it
 	} else if result.Effect != ops.Input {
-		isPlain := t.Framework == ops.NumPy && !result.HasNote(ops.UnknownCopies) || op.Elementwise || ops.HasWord("contiguous clone reshape flatten to float double half", op.Name())
-		wrapped.mayBeView = !isPlain || op.Outputs != nil
+		wrapped.mayBeView = result.MayBeView
 	}
 	if t.Framework == ops.NumPy && !wrapped.ownsData && wrapped.base == nil { // a temporary of NumPy's own, with a layout of its own
 		wrapped.base = &tensor{object: &object{lost: m.NewData("what NumPy made on the way")}, at: t}
@@ -102,15 +101,17 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 	return wrapped
 }
 
+var viewsWithoutBase = []string{"detach", "data", "Parameter", "unsafe_split", "unsafe_chunk", "unsafe_split_with_sizes"}
+
 // baseFor returns a view's _base in PyTorch, or its base in NumPy. It is nil if there is none, or none that the program has.
 func baseFor(view *ops.Tensor, call *graph.Call, input *tensor) *tensor {
-	from, op := input.now(), call.Op
+	from, op, name := input.now(), call.Op, call.Op.Name()
 	switch {
 	case view.Framework != from.Framework:
 		return nil
 	case view.Framework == ops.NumPy && op.Forms&ops.Tricks != 0:
 		return nil
-	case view.Framework == ops.Torch && (ops.HasWord("detach data Parameter unsafe_split unsafe_chunk unsafe_split_with_sizes", op.Name()) || op.Name() == "view" && len(call.Args) == 2 && ops.Is[layout.DType](call.Args[1].Value)):
+	case view.Framework == ops.Torch && (slices.Contains(viewsWithoutBase, name) || name == "view" && len(call.Args) == 2 && ops.Is[layout.DType](call.Args[1].Value)):
 		return nil
 	case input.base != nil && !input.baseIsNoArray:
 		return input.base
