@@ -337,7 +337,7 @@ def raw_function(dice: Dice, x: Tensor) -> Op:
     weight = _floats(dice, x, (dice.randint(1, x.shape[0]), x.shape[-1], 2)).python
     uses = (
         f"torch.constant_pad_nd($, {counts * 2})",
-        f"torch.conv_tbc($, {weight}, {_floats(dice, x, (2,)).python}, {counts[0]})",
+        f"torch.conv_tbc($.contiguous(), {weight}, {_floats(dice, x, (2,)).python}, {counts[0]})",
         f"torch.histogramdd($, {dice.choice((2, counts))})[{dice.choice(('0', '1][0'))}]",
         f"torch.repeat_interleave(torch.tensor({counts}, dtype=torch.{dice.choice(('int32', 'int64'))}))",
         f"$.tensor_split(torch.tensor({dice.choice((counts, counts[0]))}), {dice.randint(-1, 1)})[-1]",

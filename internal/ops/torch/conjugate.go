@@ -26,6 +26,10 @@ func conjugating(run ops.Rule) ops.Rule {
 			if result.Tensor.Conjugated = !result.Tensor.Conjugated; result.Effect == ops.Same {
 				result.Effect = ops.View
 			}
+			if result.Effect == ops.View { // its elements are those of another tensor than the input, so no fix may skip it
+				l := result.Tensor.Layout
+				result.Moves = []ops.Move{{Source: c.NewTensor(l), From: l, To: l}}
+			}
 		}
 		return result, err
 	}

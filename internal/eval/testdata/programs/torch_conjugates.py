@@ -7,7 +7,8 @@ z = torch.ones(4, 6, dtype=torch.cfloat)[:, ::2]
 c, square = z.conj(), torch.eye(3, dtype=torch.cfloat)
 views = [c, c.conj(), c[1:], z.mH, z.H, z.adjoint(), c.real, z.resolve_conj()]
 copies = [c.resolve_conj(), c.clone(), c.contiguous(), c.reshape(-1), c * 2, z.mH @ z, c.sum(0)]
-results = [torch.fft.ifft(z.real), torch.fft.ifft(z), torch.fft.ihfft(z.real), torch.linalg.solve(square, z, left=False)]
+results = [torch.fft.ifft(z.real), torch.fft.ifft(z), torch.fft.ihfft(z.real)]
+results.append(torch.linalg.solve(square, z, left=False))
 file = io.BytesIO()
 torch.save(c, file)
 file.seek(0)

@@ -34,7 +34,7 @@ for result in results:
     print(result.dtype, tuple(result.shape), result.stride())
 layer.weight.grad = torch.ones(3, 2)
 print(nn.utils.clip_grad_value_(layer.weight, 1.0), layer.weight.grad.stride())
-print(torch.result_type(x.long(), 1.0), torch.promote_types(torch.uint8, torch.int8))
+print(torch.result_type(x.long(), 1.0), torch.promote_types(torch.uint8, torch.int8), torch.get_default_device())
 print(image.equal(image), torch.is_same_size(x, image), x.is_signed(), x.byte().is_signed(), x.get_device())
 try:
     F.soft_margin_loss(layer.bias, layer.bias)

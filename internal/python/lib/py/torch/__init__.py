@@ -13,7 +13,7 @@ __lazy__ = {
     "torch._raw": "allclose as_strided_ detach_ dropout_ embedding get_device grid_sampler index_put_ is_nonzero "
     "is_same_size is_signed promote_types",
     "torch.nn.functional._simple": "celu_ rrelu_ selu_ threshold_",
-    "torch._settings": "__version__ compile get_default_dtype manual_seed "
+    "torch._settings": "__version__ compile get_default_device get_default_dtype manual_seed "
     "set_default_device set_default_dtype set_default_tensor_type set_float32_matmul_precision set_num_threads "
     "use_deterministic_algorithms",
     "torch._autocast": "autocast get_autocast_dtype is_autocast_enabled",

@@ -12,6 +12,10 @@ def manual_seed(seed: int) -> Any:
     return _tlayout.data()  # the generator
 
 
+def get_default_device() -> Any:
+    return torch.device("cpu")
+
+
 def get_default_dtype() -> Any:
     return torch.float32
 

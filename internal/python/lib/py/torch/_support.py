@@ -21,8 +21,8 @@ NO_CAST, TO_LOW, TO_FLOAT32, TO_WIDEST, CASTS_INSIDE = range(1, 6)  # the values
 autocast_rules: dict[str, tuple[int, int]] = {}
 
 
-def autocasts(cpu: int, cuda: int) -> Any:
-    """Says what autocast does to the operands of a function that is one step. Without it, such a call is not followed."""
+def autocasts(cpu: int, cuda: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Says what autocast does to the operands of a one_step function. Without this, its call is not followed."""
 
     def register(function: Any) -> Any:
         autocast_rules[function.__name__] = cpu, cuda
