@@ -85,6 +85,7 @@ func TestEverydayOpsRejectWhatTheFrameworksDo(t *testing.T) {
 		{"torch.atleast_1d(input=torch.ones(2))", diag.Syntax, "input"},                                            // TypeError
 		{"x = torch.ones(2, 2).long().cuda(); x @ x", diag.Rejected, "no matrix product of int64"},                 // NotImplementedError, by PyTorch's source
 		{"x = torch.arange(2).cuda(); torch.einsum('i,i', x, x)", diag.Rejected, "no matrix product of int64"},     // the same
+		{"s = torch.ones(1).expand(2); F.instance_norm(torch.ones(1, 2, 3), s, s)", diag.Rejected, "stride 0"},     // RuntimeError
 		{"torch.arange(5, 0)", diag.Rejected, "away from 0"},                                                       // RuntimeError
 		{"torch.ones(2).cuda('cpu')", diag.Rejected, "to a GPU"},                                                   // RuntimeError
 		{"torch.ones(2, 3).repeat_interleave(2, 1, output_size=4)", diag.Rejected, "add up to 6"},                  // RuntimeError

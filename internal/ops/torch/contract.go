@@ -12,8 +12,10 @@ import (
 func contractionOps() []ops.Op {
 	return []ops.Op{
 		assembledOp("tensordot", "x, b: tensor, dims: any = 2", ops.Function, ops.Computes, tensorDot,
-			"Sum products over pairs of dims; row-major. Copies an operand that is no view once reordered into a matrix.").WithOut(ops.StrictOut).WithCPUAutocast(ops.CastsInside),
-		assembledOp("inner", "x, other: tensor", methodAndFunction, ops.Computes, innerProduct, "tensordot over the last dim of each.").WithOut(ops.StrictOut).WithCPUAutocast(ops.CastsInside),
+			"Sum products over pairs of dims; row-major. Copies an operand that is no view once reordered into a matrix.").
+			WithOut(ops.StrictOut).WithCPUAutocast(ops.CastsInside),
+		assembledOp("inner", "x, other: tensor", methodAndFunction, ops.Computes, innerProduct, "tensordot over the last dim of each.").
+			WithOut(ops.StrictOut).WithCPUAutocast(ops.CastsInside),
 		assembledOp("kron", "x, other: tensor", methodAndFunction, ops.Computes, kronecker,
 			"A block for each element: that element times the other tensor. Fails if the product's strides allow no view.").WithOut(ops.StrictOut),
 	}

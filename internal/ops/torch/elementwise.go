@@ -53,13 +53,15 @@ func elementwiseOps() []ops.Op {
 		withInPlace("bitwise_left_shift bitwise_right_shift", binarySignature, promote(kernel.Integers), "Also written << and >>."),
 		inEveryForm("clamp clip", "x, min: operand = None, max: operand = None", clamp, "Limit to a range.").WithOut(ops.PlainOut),
 		inEveryForm("clamp_min clamp_max", "x, min|max: operand", clamp, "Limit on one side.").WithOut(ops.PlainOut),
-		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promote(kernel.Numeric), "x + value * tensor1 * tensor2.").WithCUDAAutocast(ops.ToWidest),
+		withInPlace("addcmul", "x, tensor1: tensor, tensor2: tensor, *, value: number = 1", promote(kernel.Numeric), "x + value * tensor1 * tensor2.").
+			WithCUDAAutocast(ops.ToWidest),
 		[]ops.Op{
 			pointwiseOp("maximum minimum", "x, other: tensor", promote(kernel.NonComplex), "The larger or smaller of each pair."),
 			pointwiseOp("isnan", "x", isNaN, "Whether each element is NaN.").WithOut(ops.UnknownOut),
 			pointwiseOp("isinf", "x", isInf, "Whether each element is infinite.").WithOut(ops.UnknownOut),
 			pointwiseOp("isfinite", "x", isFinite, "Whether each element is finite.").WithOut(ops.UnknownOut),
-			inForms(ops.Function, pointwiseOp("polar", "abs: tensor, angle: tensor", polar, "Complex numbers from their magnitudes and phases.").WithOut(ops.PlainOut).WithCPUAutocast(ops.ToFloat32)),
+			inForms(ops.Function, pointwiseOp("polar", "abs: tensor, angle: tensor", polar, "Complex numbers from their magnitudes and phases.").
+				WithOut(ops.PlainOut).WithCPUAutocast(ops.ToFloat32)),
 			inForms(ops.Function, pointwiseOp("complex", "real: tensor, imag: tensor", polar, "Complex numbers from their two parts.").WithOut(ops.PlainOut)),
 			{Names: "where", Signature: "x, condition: tensor, other: operand", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Compute(where),
 				Help: "x where the condition is true, else other. The result's strides follow the condition's first."},

@@ -51,7 +51,8 @@ func fftOps() []ops.Op {
 		ops.Op{Names: "rfftfreq", Signature: frequencies, Forms: ops.FFT, Copies: ops.Creates, Run: frequenciesOf(halfSpectrum),
 			Help: "The n // 2 + 1 frequencies of rfft's result."},
 		rules.ComputeOp("stft", stftWindows+", pad_mode: str = reflect, normalized: bool = False, onesided: bool = None, return_complex: bool = None, "+
-			"align_to_window: bool = None", stft, "The transforms of overlapping frames. Frequencies are the innermost in memory, though not the last dim.").WithCPUAutocast(ops.ToFloat32),
+			"align_to_window: bool = None", stft, "The transforms of overlapping frames. Frequencies are the innermost in memory, though not the last dim.").
+			WithCPUAutocast(ops.ToFloat32),
 		rules.ComputeOp("istft", stftWindows+", normalized: bool = False, onesided: bool = None, length: size = None, return_complex: bool = False",
 			istft, "The inverse of stft."))
 }

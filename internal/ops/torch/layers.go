@@ -31,7 +31,8 @@ func otherLayerOps() []ops.Op {
 			Help: "As F.threshold."},
 		{Names: "channel_shuffle", Signature: "x, groups: size", Forms: ops.Function | ops.Functional, Copies: ops.Always, Run: kernel.Run(channelShuffle),
 			Help: "Interleave groups of channels; keeps channels_last."},
-		alsoFunction(functionalOp("pdist", "x, p: number = 2", rowDistances, "The distance between each pair of rows; copies an input that is not contiguous.").WithCUDAAutocast(ops.ToFloat32)),
+		alsoFunction(functionalOp("pdist", "x, p: number = 2", rowDistances, "The distance between each pair of rows; copies an input that is not contiguous.").
+			WithCUDAAutocast(ops.ToFloat32)),
 		alsoFunction(functionalOp("bilinear", "input1: tensor, input2: tensor, weight: tensor, bias: tensor = None", bilinear,
 			"A bilinear form of two inputs for each output feature; row-major.").WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToWidest)),
 		functionalOp("embedding_bag", "x, weight: tensor, offsets: tensor = None, max_norm: number = None, norm_type: number = 2, "+

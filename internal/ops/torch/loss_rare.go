@@ -14,9 +14,11 @@ func rareLossOps() []ops.Op {
 	return []ops.Op{
 		functionalOp("multi_margin_loss", "x, target: tensor, p: int = 1, margin: number = 1, weight: tensor = None, "+reduces, multiMargin,
 			"The hinge loss of one class for each sample; copies operands that are not contiguous.").WithAutocast(ops.ToFloat32),
-		functionalOp("multilabel_margin_loss", "x, target: tensor, "+reduces, multiLabelMargin, "As multi_margin_loss, with several classes for each sample.").WithAutocast(ops.ToFloat32),
+		functionalOp("multilabel_margin_loss", "x, target: tensor, "+reduces, multiLabelMargin, "As multi_margin_loss, with several classes for each sample.").
+			WithAutocast(ops.ToFloat32),
 		functionalOp("ctc_loss", "log_probs: tensor, targets: tensor, input_lengths: any, target_lengths: any, blank: size = 0, "+
-			"reduction: str = mean, zero_infinity: bool = False", ctcLoss, "The loss of a sequence of labels over all of its alignments.").WithCPUAutocast(ops.ToFloat32),
+			"reduction: str = mean, zero_infinity: bool = False", ctcLoss, "The loss of a sequence of labels over all of its alignments.").
+			WithCPUAutocast(ops.ToFloat32),
 	}
 }
 

@@ -28,7 +28,8 @@ func mathOps() []ops.Op {
 		inEveryForm("xlogy", binarySignature, toFloat, "x * log(other)."),
 		withInPlace("hypot nextafter igamma igammac", pair, promote(kernel.Floats), "Functions of two floats."),
 		inEveryForm("gcd lcm", pair, promote(kernel.Integers), "The greatest common divisor and the least common multiple."),
-		withInPlace("heaviside", "x, values: tensor", realsOnly(ofOneDType(promote(kernel.NonComplex))), "0 below zero, 1 above, and values at zero.").WithOut(ops.PlainOut),
+		withInPlace("heaviside", "x, values: tensor", realsOnly(ofOneDType(promote(kernel.NonComplex))), "0 below zero, 1 above, and values at zero.").
+			WithOut(ops.PlainOut),
 		inEveryForm("ldexp", pair, ldexp, "x * 2 ** other.").WithOut(ops.PlainOut),
 		withOwnInPlace("float_power", "input: operand, exponent: operand", floatPower, floatPowerInPlace, "As pow, in float64.").WithOut(ops.PlainOut),
 		withInPlace("lerp", "x, end: tensor, weight: operand", lerp, "x + weight * (end - x).").WithOut(ops.PlainOut),
@@ -47,7 +48,8 @@ func mathOps() []ops.Op {
 			inForms(ops.Function|ops.Special, pointwiseOp("polygamma", "n: int, x", polygamma, "As the method, with n first.")),
 			inPlaceOp("polygamma", "x, n: int", inPlace(polygamma)),
 			inForms(ops.Function, inPlaceOp("abs", "x", inPlace(promote(kernel.Reals)))),
-			inForms(ops.Function, pointwiseOp("rsub", "x, other: operand, alpha: number = 1", withAlphaCheck(reversedSub), "other - alpha * x.").WithOut(ops.UnknownOut)),
+			inForms(ops.Function, pointwiseOp("rsub", "x, other: operand, alpha: number = 1", withAlphaCheck(reversedSub), "other - alpha * x.").
+				WithOut(ops.UnknownOut)),
 			inForms(ops.Function, pointwiseOp("fill", "x, value: operand", filledLike, "As full_like.").WithOut(ops.UnknownOut)),
 			{Names: "positive", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: kernel.Run(positive), Help: "Also written +x."},
 			{Names: "conj_physical", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Computes, Out: ops.PlainOut, Help: "The conjugate, computed at once.",

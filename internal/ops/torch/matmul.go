@@ -18,7 +18,8 @@ const smallProduct = 400
 func matmulOps() []ops.Op {
 	row := rules.ComputeOp
 	return []ops.Op{
-		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge.").WithOut(ops.StrictOut).WithAutocast(ops.ToLow),
+		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge.").
+			WithOut(ops.StrictOut).WithAutocast(ops.ToLow),
 		row("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
 		row("bmm", "x, (other)|mat2: tensor", fixedRankProduct(3), "The products of two batches of matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
 		row("dot", "x, (other)|tensor: tensor", fixedRankProduct(1), "The product of two vectors.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToWidest),

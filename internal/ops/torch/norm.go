@@ -27,7 +27,8 @@ func normOps() []ops.Op {
 			withAffine(batchNorm), "Normalise each channel over the batch; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
 		functionalOp("instance_norm", "x, running_mean: tensor = None, running_var: tensor = None, "+affine+", use_input_stats: bool = True, "+updates,
 			withAffine(instanceNorm), "Normalise each channel of each sample; copies an input that is not contiguous."),
-		functionalOp("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", normalize, "Divide by the norm along a dim.").WithOut(ops.StrictOut),
+		functionalOp("normalize", "x, p: number | None = 2, dim: ints | None = 1, eps: number = 1e-12", normalize, "Divide by the norm along a dim.").
+			WithOut(ops.StrictOut),
 	}
 }
 
@@ -194,6 +195,11 @@ func instanceNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	}
 	if err := checkChannelNorm(k, parameters, fromInput); err != nil {
 		return layout.Layout{}, err
+	}
+	if k.Has("running_mean") { // they are written back even if they have not changed
+		if err := cmp.Or(k.CheckOverlap(k.Tensor("running_mean")), k.CheckOverlap(k.Tensor("running_var"))); err != nil {
+			return layout.Layout{}, err
+		}
 	}
 	x := k.Contiguous(k.Input(), ops.ContiguousFormat)
 	if !fromInput {

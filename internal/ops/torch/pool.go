@@ -31,8 +31,10 @@ func poolOps() []ops.Op {
 		alsoFunction(functionalOp("avg_pool1d", average, as2D(pool2D), "As avg_pool2d, on an image of height 1.").WithCUDAAutocast(ops.NoCast)),
 		functionalOp("avg_pool2d", average+divisor, pool2D, "The mean of each window; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
 		functionalOp("avg_pool3d", average+divisor, avgPool3D, "The mean of each window over three dims; row-major.").WithCPUAutocast(ops.ToFloat32),
-		alsoFunction(functionalOp("adaptive_avg_pool1d", adaptive, as2D(adaptiveAvgPool(2)), "As adaptive_avg_pool2d, on an image of height 1.").WithCUDAAutocast(ops.NoCast)),
-		functionalOp("adaptive_avg_pool2d", adaptive+"?", adaptiveAvgPool(2), "Average down to a given height and width; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
+		alsoFunction(functionalOp("adaptive_avg_pool1d", adaptive, as2D(adaptiveAvgPool(2)), "As adaptive_avg_pool2d, on an image of height 1.").
+			WithCUDAAutocast(ops.NoCast)),
+		functionalOp("adaptive_avg_pool2d", adaptive+"?", adaptiveAvgPool(2), "Average down to a given height and width; keeps channels_last.").
+			WithCUDAAutocast(ops.NoCast),
 		functionalOp("adaptive_avg_pool3d", adaptive+"?", adaptiveAvgPool(3), "Average down to a given depth, height and width.").WithCPUAutocast(ops.ToFloat32),
 		maxPoolOp("adaptive_max_pool1d", adaptive, as2D(adaptiveMaxPool(2)), "As adaptive_max_pool2d, on an image of height 1."),
 		maxPoolOp("adaptive_max_pool2d", adaptive+"?", adaptiveMaxPool(2), "The largest of each cell of a grid of a given size; keeps channels_last."),

@@ -21,7 +21,8 @@ func rarePoolOps() []ops.Op {
 		return op
 	}
 	return []ops.Op{
-		withSamples(maxPoolOp("fractional_max_pool2d", fractional, fractionalPool(2), "The largest of windows at random steps; row-major.").WithCPUAutocast(ops.ToFloat32)),
+		withSamples(maxPoolOp("fractional_max_pool2d", fractional, fractionalPool(2), "The largest of windows at random steps; row-major.").
+			WithCPUAutocast(ops.ToFloat32)),
 		withSamples(maxPoolOp("fractional_max_pool3d", fractional, fractionalPool(3), "As fractional_max_pool2d, over three dims.").WithCPUAutocast(ops.ToFloat32)),
 		functionalOp("max_unpool1d", unpools, unpool(1), "As max_unpool2d, on an image of width 1.").WithCPUAutocast(ops.ToFloat32),
 		functionalOp("max_unpool2d", unpools, unpool(2), "Put pooled values back at their indices; keeps channels_last.").WithCPUAutocast(ops.ToFloat32),

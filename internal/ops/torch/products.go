@@ -41,13 +41,15 @@ func productOps() []ops.Op {
 		inPlace(ops.Method|ops.Function, "addmv", addVector, addMatrixTimesVector),
 		inPlace(ops.Method, "addr", addVectors, addOuter),
 		row("vdot", "x, other: tensor", fixedRankProduct(1), "As dot, with x conjugated.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToWidest),
-		row("cross", "x, other: tensor, dim: int = None", crossProduct, "The cross product, by default along the first dim of size 3; row-major.").WithOut(ops.PlainOut),
+		row("cross", "x, other: tensor, dim: int = None", crossProduct, "The cross product, by default along the first dim of size 3; row-major.").
+			WithOut(ops.PlainOut),
 		row("dist", "x, other: tensor, p: number = 2", distance, "The norm of x - other.").WithCUDAAutocast(ops.ToFloat32),
 		in(ops.Function, row("cdist", "x1: tensor, x2: tensor, p: number = 2, compute_mode: str = use_mm_for_euclid_dist_if_necessary", allDistances,
 			"The distance between each pair of rows. Copies operands that are broadcast or not contiguous.").WithAutocast(ops.ToFloat32)),
 		in(ops.Linalg, row("cross", "x, other: tensor, *, dim: int = -1", crossProduct, "The cross product; row-major.").WithOut(ops.PlainOut)),
 		in(ops.Linalg, row("matmul", "x, other: tensor", matmul, "As matmul.").WithOut(ops.StrictOut).WithAutocast(ops.ToLow)),
-		in(ops.Linalg, row("vecdot", "x, (other)|y: tensor, *, dim: int = -1", vectorDot, "The dot products along a dim; row-major.").WithOut(ops.StrictOut).WithAutocast(ops.ToLow)),
+		in(ops.Linalg, row("vecdot", "x, (other)|y: tensor, *, dim: int = -1", vectorDot, "The dot products along a dim; row-major.").
+			WithOut(ops.StrictOut).WithAutocast(ops.ToLow)),
 		in(ops.Linalg, row("multi_dot", "tensors: tensors", multiDot, "The product of several matrices.").WithOut(ops.StrictOut).WithCUDAAutocast(ops.ToLow)),
 		in(ops.Linalg, row("vander", "x, *, N: size = None", vandermonde, "The powers of each element, along a new last dim.")),
 	}

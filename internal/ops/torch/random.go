@@ -38,9 +38,11 @@ func randomOps() []ops.Op {
 		randomFillOp("cauchy_", "median: number = 0, sigma: number = 1", kernel.Floats, checkCauchy, "Cauchy random values"),
 		randomFillOp("geometric_", "p: number", kernel.Reals, checkGeometric, "geometric random values"),
 		randomFillOp("random_", "from: size = ..., to: size = None", kernel.NonComplex, checkRandomRange, "random integers"),
-		rules.ComputeOp("bernoulli", "x, p: number = ..., *"+generator, drawBernoulli, "Ones with the chances in x, and else zeros; row-major.").WithOut(ops.UnknownOut),
+		rules.ComputeOp("bernoulli", "x, p: number = ..., *"+generator, drawBernoulli, "Ones with the chances in x, and else zeros; row-major.").
+			WithOut(ops.UnknownOut),
 		inForms(ops.Function, rules.ComputeOp("poisson", "x"+generator, drawLike, "Random counts at the rates in x; row-major.").WithOut(ops.UnknownOut)),
-		inForms(ops.Function, rules.ComputeOp("binomial", "count: tensor, prob: tensor"+generator, drawBinomial, "Random counts of successes; row-major.").WithOut(ops.UnknownOut)),
+		inForms(ops.Function, rules.ComputeOp("binomial", "count: tensor, prob: tensor"+generator, drawBinomial, "Random counts of successes; row-major.").
+			WithOut(ops.UnknownOut)),
 		{Names: "normal", Signature: "mean: operand = 0, std: operand = 1, size: [sizes] = ..." + factoryOptions + generator, Forms: ops.Function,
 			Copies: ops.Computes, Run: drawNormal, Out: ops.UnknownOut, Help: "Random values with a given mean and deviation; row-major."},
 	}

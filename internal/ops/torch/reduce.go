@@ -35,7 +35,8 @@ func withCheck(check func(*ops.Call) *diag.Error, op ops.Op) ops.Op {
 func reduceOps() []ops.Op {
 	row := rules.ComputeOp
 	return []ops.Op{
-		withCheck(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32)),
+		withCheck(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.").
+			WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32)),
 		withCheck(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.").WithOut(ops.PlainOut).WithAutocast(ops.ToFloat32)),
 		withCheck(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast)),
 		varianceOp("var std", reduceToReal, "As mean.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
@@ -44,7 +45,8 @@ func reduceOps() []ops.Op {
 		row("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
 		row("amax amin", overDims, amax, "As sum; an empty dim is an error.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
 		row("any all", overDims, anyAll, "As sum, giving bool.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
-		row("argmax argmin", overDim, argmax, "The index of the largest or smallest element, along one dim or among all elements.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
+		row("argmax argmin", overDim, argmax, "The index of the largest or smallest element, along one dim or among all elements.").
+			WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
 		withIndices(withCheck(keepDimNeedsDim, row("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
 			"The largest or smallest of all elements, or of each pair; along a dim, the values and their indices.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast))),
 		row("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum, "Running totals along a dim, row-major.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
@@ -54,7 +56,8 @@ func reduceOps() []ops.Op {
 			"The sorted values and their indices; both keep the order of the strides.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast))),
 		withCheck(checkStable, row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", sort,
 			"The indices that sort gives.").WithCUDAAutocast(ops.NoCast)),
-		row("tril triu", "x, diagonal: size = 0", tril, "Zero all but a triangle of the last two dims; row-major.").WithOut(ops.StrictOut).WithCUDAAutocast(ops.NoCast),
+		row("tril triu", "x, diagonal: size = 0", tril, "Zero all but a triangle of the last two dims; row-major.").
+			WithOut(ops.StrictOut).WithCUDAAutocast(ops.NoCast),
 	}
 }
 

@@ -21,7 +21,8 @@ func resampleOps() []ops.Op {
 		{Names: "pixel_unshuffle", Signature: "x, (factor)|downscale_factor: size", Forms: both, Copies: ops.Always, Run: kernel.Run(pixelUnshuffle),
 			Help: "Move height and width into channels; keeps channels_last."},
 		functionalOp("interpolate", "x, size: sizes = None, scale_factor: any = None, mode: str = nearest, align_corners: bool = None, "+
-			"recompute_scale_factor: truth = None, antialias: truth = False", interpolate, "Resize the dims after the channels; keeps channels_last.").WithAutocastFor(interpolateCasts),
+			"recompute_scale_factor: truth = None, antialias: truth = False", interpolate, "Resize the dims after the channels; keeps channels_last.").
+			WithAutocastFor(interpolateCasts),
 		functionalOp("grid_sample", "x, grid: tensor, mode: str = bilinear, padding_mode: str = zeros, align_corners: bool = None", gridSample,
 			"Read the input at the positions in a grid; row-major.").WithCPUAutocast(ops.ToFloat32).WithCUDAAutocast(ops.ToWidest),
 	}

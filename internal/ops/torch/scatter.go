@@ -22,13 +22,16 @@ func scatterOps() []ops.Op {
 		updateOps("scatter", "x, dim: int, index: tensor, (source)|src|value: operand, *, reduce: str = ...", rowMajorResult, checkScatterBy("add multiply"),
 			"The input with values put at indices along a dim; row-major.").WithOut(ops.StrictOut),
 		updateOps("scatter_add", scattered, rowMajorResult, checkScatter, "As scatter, adding the values.").WithOut(ops.StrictOut).WithCUDAAutocast(ops.ToWidest),
-		updateOps("index_add", indexed+alphaOption, rowMajorResult, checkIndexAdd, "The input with values added to the listed entries of a dim; row-major.").WithOut(ops.StrictOut),
-		updateOps("index_copy", indexed, rowMajorResult, checkIndexCopy, "The input with the listed entries of a dim replaced; row-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToWidest))
+		updateOps("index_add", indexed+alphaOption, rowMajorResult, checkIndexAdd, "The input with values added to the listed entries of a dim; row-major.").
+			WithOut(ops.StrictOut),
+		updateOps("index_copy", indexed, rowMajorResult, checkIndexCopy, "The input with the listed entries of a dim replaced; row-major.").
+			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToWidest))
 }
 
 func rareScatterOps() []ops.Op {
 	return slices.Concat[[]ops.Op](
-		updateOps("scatter_reduce", scattered+reducedBy, rowMajorResult, checkScatterBy("sum prod mean amax amin add multiply max min"), "As scatter, combining the values.").WithOut(ops.StrictOut),
+		updateOps("scatter_reduce", scattered+reducedBy, rowMajorResult, checkScatterBy("sum prod mean amax amin add multiply max min"), "As scatter, combining the values.").
+			WithOut(ops.StrictOut),
 		updateOps("index_reduce", indexed+reducedBy, rowMajorResult, checkIndexReduce, "As index_add, combining the values in another way.").WithOut(ops.StrictOut),
 		updateOps("index_fill", "x, dim: int, index: tensor, value: operand", clonedResult, checkIndexFill,
 			"A clone with the listed entries of a dim set to one value."),

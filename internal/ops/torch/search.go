@@ -18,11 +18,13 @@ func searchOps() []ops.Op {
 	return []ops.Op{
 		asFunction(row("searchsorted", "(boundaries)|sorted_sequence: tensor, input|self: operand"+options+", side: str = None, sorter: tensor = None", searchSorted,
 			"Where each value belongs in a sorted sequence; row-major.").WithOut(ops.StrictOut)),
-		asFunction(row("bucketize", "input|self: operand, boundaries: tensor"+options, searchSorted, "As searchsorted, with the values first.").WithOut(ops.StrictOut)),
+		asFunction(row("bucketize", "input|self: operand, boundaries: tensor"+options, searchSorted, "As searchsorted, with the values first.").
+			WithOut(ops.StrictOut)),
 		asFunction(row("isin", "elements|element: operand, test_elements|test_element: operand, *, assume_unique: bool = False, invert: bool = False", isIn,
 			"Whether each element is among some others; row-major.").WithOut(ops.StrictOut)),
 		row("nonzero_static", "x, *, size: size, fill_value: int = -1", nonzeroStatic, "As nonzero, cut or padded to a number of rows; row-major."),
-		withoutGrad(row("histc", "x, bins: size = 100, min: number = 0, max: number = 0", histc, "How many elements fall in each of some equal bins.").WithOut(ops.StrictOut)),
+		withoutGrad(row("histc", "x, bins: size = 100, min: number = 0, max: number = 0", histc, "How many elements fall in each of some equal bins.").
+			WithOut(ops.StrictOut)),
 		kernel.WithOutputs(row("histogram", "x, bins: operand = 100, *, range: any = None, weight: tensor = None, density: bool = False", nil,
 			"How many elements fall in each bin, and the bins' edges."), "hist,bin_edges", histogram),
 		row("bincount", "x, weights: tensor = None, minlength: size = 0", binCount, "How often each integer occurs, up to the largest."),

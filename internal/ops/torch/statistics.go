@@ -23,22 +23,27 @@ func statisticOps() []ops.Op {
 		assembledOp("nanmean", overDims+withDType, methodAndFunction, ops.Computes, nanMean, "As mean, leaving out NaN.").WithOut(ops.PlainOut),
 		assembledOp("count_nonzero", "x, *dim|axis: ints = None", methodAndFunction, ops.Computes, countNonzero, "How many elements are not zero; row-major."),
 		assembledOp("sum_to_size", "x, *size: [sizes]", ops.Method, ops.Computes, sumToSize, "Sum the dims that broadcasting a shape would add or expand."),
-		twoOutputs(row("aminmax", "x, *, dim|axis: int = None, keepdim|keepdims: bool = False", nil, "amin and amax together.").WithOut(ops.PlainOut), "min,max", aminmax, inputDType),
+		twoOutputs(row("aminmax", "x, *, dim|axis: int = None, keepdim|keepdims: bool = False", nil, "amin and amax together.").
+			WithOut(ops.PlainOut), "min,max", aminmax, inputDType),
 		twoOutputs(asFunction(varianceOp("var_mean std_mean", nil, "var or std, and the mean.")), "", spread, inputDType),
 		withIndices(andIndices(withCheck(keepDimNeedsDim, row("median nanmedian", alongDim, nil, "The middle element; along a dim, the values and their indices.")), median)),
 		andIndices(row("mode", "x, "+lastDim, nil, "The commonest values along a dim, and their indices.").WithOut(ops.PlainOut), commonestValue),
 		andIndices(row("kthvalue", "x, k: size, "+lastDim, nil, "The k-th smallest along a dim, and their indices.").WithOut(ops.PlainOut), kthValue),
 		row("quantile nanquantile", "x, q: operand, dim|axis: int = None, keepdim|keepdims: bool = False, *, interpolation: str = linear", quantile,
 			"Quantiles along a dim. Several make a new first dim, which is innermost in memory.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		andIndices(row("cummax cummin", "x, dim|axis: int", nil, "Running extremes along a dim, and their indices; row-major.").WithOut(ops.PlainOut), runningExtreme),
+		andIndices(row("cummax cummin", "x, dim|axis: int", nil, "Running extremes along a dim, and their indices; row-major.").
+			WithOut(ops.PlainOut), runningExtreme),
 		row("logcumsumexp", "x, dim|axis: int", logCumSumExp, "A running logsumexp; row-major.").WithOut(ops.PlainOut),
 		inPlaceOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsumInPlace),
-		assembledOp("msort", "x", methodAndFunction, ops.Computes, func(a *assembly) *ops.Tensor { return a.run("sort", a.X, 0) }, "sort's values, along dim 0.").WithOut(ops.StrictOut),
+		assembledOp("msort", "x", methodAndFunction, ops.Computes, func(a *assembly) *ops.Tensor { return a.run("sort", a.X, 0) }, "sort's values, along dim 0.").
+			WithOut(ops.StrictOut),
 		row("hash_tensor", "x, dim: ints = None, *, keepdim: bool = False", hashTensor, "A uint64 hash of the elements, over dims; row-major."),
 		row("trace", "x", matrixTrace, "The sum of a matrix's diagonal.").WithCPUAutocast(ops.ToFloat32),
-		row("cov", "x, *, correction: int = 1, fweights: tensor = None, aweights: tensor = None", covariance, "The covariances of the rows; row-major.").WithCPUAutocast(ops.CastsInside),
+		row("cov", "x, *, correction: int = 1, fweights: tensor = None, aweights: tensor = None", covariance, "The covariances of the rows; row-major.").
+			WithCPUAutocast(ops.CastsInside),
 		row("corrcoef", "x", covariance, "The correlations of the rows; row-major.").WithCPUAutocast(ops.CastsInside),
-	}, updateOps("renorm", "x, p: number, dim: int, maxnorm: number", rowMajorResult, checkRenorm, "Scale down each slice whose norm is too large; row-major.").WithOut(ops.StrictOut).WithCUDAAutocast(ops.ToFloat32),
+	}, updateOps("renorm", "x, p: number, dim: int, maxnorm: number", rowMajorResult, checkRenorm, "Scale down each slice whose norm is too large; row-major.").
+		WithOut(ops.StrictOut).WithCUDAAutocast(ops.ToFloat32),
 		searchOps(), differenceOps())
 }
 
