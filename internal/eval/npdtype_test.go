@@ -26,10 +26,28 @@ func TestArraysInFilesAndBytes(t *testing.T) {
 // NumPy answers all of these, so they must not be called rejected or given the rule for native numbers.
 func TestComputingOnOtherDTypesIsRefused(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"np.zeros(2, '>f4') + 1", diag.Unsupported, ">f4"},
+		{"np.zeros(2, '>f4') @ np.zeros(2)", diag.Unsupported, ">f4"},
 		{"np.zeros(2, 'M8[s]').max()", diag.Unsupported, "datetime64[s]"},
 		{"np.zeros(2, 'S3')[0]", diag.Unsupported, "a scalar"},
 		{"np.concatenate([np.zeros(2, 'S3'), np.zeros(2, 'U1')])", diag.Unsupported, "S3"},
 		{"np.array(['1']).astype('f4')", diag.Unsupported, "converting <U1 to float32"},
 	})
+}
+
+// Each want is what tracemalloc shows NumPy 2.5 to allocate beside the result, in testdata/live/test_numpy_copies.py.
+func TestNumPyCountsItsCopiesInside(t *testing.T) {
+	const size = 6 * 6 * 8
+	for call, want := range map[string]int64{
+		"x.argmax(0)": size, "x.argmax(1)": 0, "x.T.cumsum()": size, "x.T.repeat(2, 0)": size, "np.compress([True], x.T, 0)": size,
+		"np.tile(x, (2, 2))": 2 * size, "np.nanargmax(x, 0)": 2 * size, "np.sort(x)": 0,
+		"x[::-1] @ x": size, "x.T @ x": 0, "x.dot(np.ones((6, 6), 'f4'))": size,
+	} {
+		var got int64
+		for _, hidden := range explainWith(t, "x = np.ones((6, 6))\n"+call).Final().Hidden {
+			got += hidden.Bytes.Number()
+		}
+		if got != want {
+			t.Errorf("%s copies %d bytes inside, want %d", call, got, want)
+		}
+	}
 }

@@ -77,6 +77,9 @@ func ParseDType(framework Framework, name string) (layout.DType, bool) {
 // ParseTypeCode reads a dtype as NumPy reads a string: a name, or a code such as "<f4", whose digits count bytes.
 // Case matters, since "U4" is text.
 func ParseTypeCode(code string) (layout.DType, bool) {
+	if sized, isLetter := letterCode(code); isLetter {
+		code = sized
+	}
 	if dtype, ok := layout.DTypeCoded(code); ok {
 		return dtype, true
 	}

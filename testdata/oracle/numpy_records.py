@@ -91,6 +91,13 @@ def random_op(dice: Dice, x: Array) -> Op:
         expression(dice.choice((f"np.tile({INPUT}, 2)", f"np.roll({INPUT}, 1)", f"np.empty_like({INPUT})"))),
         expression(f"np.{dice.choice(('arange', 'eye'))}(3, dtype={dice.choice(NUMBERS[1:])!r})"),
     ]
+    if x.dtype.kind in "iufc":
+        forms: tuple[str, ...] = ("$ + 1", "$ * $.T", "$ > 0", "np.sqrt($)", "np.add($, np.ones(1, 'i2'))", "-$")
+        forms += ("$.sum(0)", "$.max()", "$.cumsum(-1)")
+        choices += [expression(form.replace("$", INPUT)) for form in dice.sample(forms, 3)]
+    if x.dtype.kind in "Mm" and x.ndim:
+        forms = ("$ - $", "$ <= $[::-1]", "$ + np.zeros(1, $.dtype.str.replace('M', 'm'))")
+        choices += [expression(form.replace("$", INPUT)) for form in forms]
     if x.ndim and x.shape[0]:
         choices.append(expression(f"{INPUT}[[0, -1]]"))
     if x.dtype.kind != "V" and x.dtype.isnative:

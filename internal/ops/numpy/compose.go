@@ -121,3 +121,11 @@ func afterGufunc(k *kernel.Call, dtype layout.DType, core []dim.Dim, loops ...la
 	order := append(layout.IteratorOrder(k.Env, batch, loops...), layout.RowMajor(len(shape))[len(batch):]...)
 	return layout.FreshNumPy(k.Env, shape, dtype, order), nil
 }
+
+// readInCOrder records the copy that a C routine makes of an array that is not C-contiguous. Some also copy a read-only one.
+func readInCOrder(k *kernel.Call, o kernel.Operand, needsWriteable bool) {
+	if needsWriteable && o.Tensor.ReadOnly && o.Contiguous(k.Env) {
+		k.CopyTo(o, k.RowMajorLike(o), ops.Because(ops.AskedToCopy, "%s copies a read-only input", k.Op.Called()))
+	}
+	k.Contiguous(o, ops.ContiguousFormat)
+}

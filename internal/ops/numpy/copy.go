@@ -21,7 +21,7 @@ func copyOps() []ops.Op {
 			Counterpart: "contiguous", Help: "Copy into C order, unless the array already has that flag."},
 		{Names: "asfortranarray", Signature: "x, dtype: dtype = None", Forms: ops.Function, Copies: ops.May, Run: asContiguous("F"),
 			Counterpart: "T | contiguous | T", Help: "Copy into Fortran order, unless the array already has that flag."},
-		{Names: "tile", Signature: "x, reps: sizes", Forms: ops.Function, Copies: ops.Always, Run: tile,
+		{Names: "tile", Signature: "x, reps: sizes", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(tile),
 			Help: "Repeat the whole array a number of times along each axis."},
 	}
 }
@@ -90,20 +90,27 @@ func asContiguous(order string) ops.Rule {
 	}
 }
 
-func tile(c *ops.Call) (ops.Result, error) {
-	counts := ops.WithLeadingOnes(c.Sizes("reps"), c.X.Rank())
+func tile(k *kernel.Call) (ops.Result, error) {
+	counts := ops.WithLeadingOnes(k.Sizes("reps"), k.X.Rank())
 	why := ops.Because(ops.AskedToCopy, "tile always writes out every repetition")
-	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !c.Env.IsOne(count) }) {
-		return copyWithNDMin(c, c.X.DType, "K", len(counts), why)
+	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.Env.IsOne(count) }) {
+		return copyWithNDMin(k.Call, k.X.DType, "K", len(counts), why)
 	}
-	from, shape := rules.Tile(c.X.Layout, counts)
-	if c.X.Empty(c.Env) {
-		return c.Delegate("reshape", c.X, ops.TupleOf(shape))
+	from, shape := rules.Tile(k.X.Layout, counts)
+	if k.X.Empty(k.Env) {
+		return k.Delegate("reshape", k.X, ops.TupleOf(shape))
 	}
-	if err := c.CheckSizes(counts); err != nil {
+	if err := k.CheckSizes(counts); err != nil {
 		return ops.Result{}, err
 	}
-	result, err := c.CopiedFrom(from, layout.PackedRowMajor(c.Env, shape, c.X.DType), why)
+	// NumPy repeats along one axis at a time.
+	readInCOrder(k, k.Input(), true)
+	repeated, sofar := slices.DeleteFunc(counts, k.Env.IsOne), k.X.Count()
+	for _, count := range repeated[:len(repeated)-1] {
+		sofar = sofar.Mul(count)
+		k.CopyTo(k.Input(), newArray(k, []dim.Dim{sofar}, k.X.DType), ops.Because(ops.AskedToCopy, "tile writes a new array for each axis that it repeats"))
+	}
+	result, err := k.CopiedFrom(from, layout.PackedRowMajor(k.Env, shape, k.X.DType), why)
 	result.Unowned = true
 	return result, err
 }
@@ -196,5 +203,6 @@ func roll(k *kernel.Call) (ops.Result, error) {
 }
 
 func repeat(k *kernel.Call) (ops.Result, error) {
+	readInCOrder(k, k.Input(), true)
 	return rules.RepeatElements(k, "axis", rules.KnownRepeats(k.Sizes("repeats")))
 }

@@ -83,6 +83,7 @@ func compress(k *kernel.Call) (ops.Result, error) {
 	if n := len(found.Values); n > 0 && !k.IsBelow(found.Values[n-1].(dim.Dim), size) && (d == rules.Flat || !slices.ContainsFunc(k.X.Shape()[:d], k.Env.IsZero)) {
 		return ops.Result{}, ops.Raise(ops.IndexError, ops.OutOfRange, "the condition is true at %v, and there are only %v entries", found.Values[n-1], size)
 	}
+	readInCOrder(k, k.Input(), false)
 	return rules.Take(k.Call, k.X.Layout, d, found), nil
 }
 

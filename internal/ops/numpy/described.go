@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
 // This file decides what each op does with text, times, records and big-endian numbers, which layout.DType calls described.
@@ -75,6 +76,20 @@ func runDescribed(c *ops.Call, run ops.Rule, dtype layout.DType) (result ops.Res
 		return result, err
 	case len(tensors) == 0 && ops.HasWord("array asarray", name):
 		return arrayOfLiterals(c, dtype, refusal)
+	case asked == layout.NoDType && (c.Op.Family == operatorFamily && c.Op.Elementwise || c.Op.Signature == oneOperand || c.Op.Signature == twoOperands):
+		if !slices.ContainsFunc(tensors, func(t *ops.Tensor) bool { return t.DType.Native().Described() }) && c.Op.Outputs == nil {
+			return run(c)
+		}
+		return kernel.Elementwise(combineTimes(refusal))(c)
+	case c.Op.Family == reductionFamily && c.X != nil && !c.X.DType.Native().Described() && len(tensors) == 1 && !asked.Described():
+		native := c.X.Layout
+		native.DType = native.DType.Native()
+		return kernel.Run(func(k *kernel.Call) (ops.Result, error) {
+			k.MayCopyInside()
+			result, err := run(c.With("x", c.X.WithLayout(native)))
+			result.Hidden = nil
+			return result, err
+		})(c)
 	case c.X == nil || c.X.Scalar || slices.ContainsFunc(tensors[1:], func(t *ops.Tensor) bool { return t.DType.Described() }):
 		return result, refusal
 	case ops.HasWord(movesBytes+" astype array asarray", name):
@@ -93,6 +108,49 @@ func runDescribed(c *ops.Call, run ops.Rule, dtype layout.DType) (result ops.Res
 		}
 	}
 	return result, err
+}
+
+// combineTimes is the rule of a sum, a difference, a ratio or a comparison of two arrays of times, which meet in the finer unit.
+func combineTimes(refusal error) kernel.Pointwise {
+	return func(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+		a, b, name := operands[0].DType.Description(), operands[len(operands)-1].DType.Description(), k.Op.Called()
+		units := strings.Fields("W D h m s ms us ns") // months and years have no fixed length
+		first, second := slices.Index(units, a.Unit), slices.Index(units, b.Unit)
+		if len(operands) != 2 || !a.IsTime() || !b.IsTime() || a.Unit != b.Unit && min(first, second) < 0 || max(operands[0].Rank(), operands[1].Rank()) == 0 {
+			return layout.Layout{}, refusal
+		}
+		unit := a.Unit
+		if second > first {
+			unit = b.Unit
+		}
+		inUnit := func(letter byte) layout.DType {
+			dtype, _ := layout.Description{Letter: letter, Size: a.Size, Unit: unit}.DType()
+			return dtype
+		}
+		var writes layout.DType
+		switch kinds := string([]byte{a.Letter, b.Letter}); {
+		case a.Letter == b.Letter && ops.HasWord("== != < <= > >= equal not_equal less less_equal greater greater_equal", name):
+			writes = layout.Bool
+		case kinds == "mm" && ops.HasWord("/ divide true_divide", name):
+			writes = layout.Float64
+		case kinds == "mm" && ops.HasWord("+ add", name), a.Letter == b.Letter && ops.HasWord("- subtract", name):
+			writes = inUnit('m')
+		case kinds == "Mm" && ops.HasWord("+ add - subtract", name), kinds == "mM" && ops.HasWord("+ add", name):
+			writes = inUnit('M')
+		default:
+			return layout.Layout{}, refusal
+		}
+		layouts := kernel.Layouts(operands)
+		shape := kernel.Must(k.Broadcast(layouts...))
+		order := layout.UfuncOrder
+		if slices.ContainsFunc(layouts, func(l layout.Layout) bool { return l.Rank() > 0 && l.DType != inUnit(l.DType.Description().Letter) }) {
+			order = layout.IteratorOrder
+		}
+		if k.Str("order") == "A" {
+			return layout.Layout{}, refusal
+		}
+		return layout.FreshNumPy(k.Env, shape, writes, askedOrder(k, len(shape), order(k.Env, shape, layouts...))), nil
+	}
 }
 
 // viewDescribed adds to view what only dtypes of any size need.

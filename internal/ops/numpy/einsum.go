@@ -28,9 +28,13 @@ func einsum(k *kernel.Call) (ops.Result, error) {
 		}
 	}
 	loops, operands := make([]layout.Layout, len(arrays)), make([]kernel.Operand, len(arrays))
+	allFortran := true // once their diagonals are taken
 	for i, array := range arrays {
 		loops[i] = alongSubscripts(k, array.Layout, inputs[i], slices.Concat(output, summed))
 		operands[i].Layout = array.Layout
+		if k.Str("order") == "A" {
+			allFortran = allFortran && alongSubscripts(k, array.Layout, inputs[i], inputs[i]).FContiguous(k.Env)
+		}
 	}
 	if len(arrays) == 1 && len(summed) == 0 && len(output) > 0 {
 		return ops.Result{Tensor: arrays[0].WithLayout(loops[0]), Effect: ops.View}, nil
@@ -44,13 +48,46 @@ func einsum(k *kernel.Call) (ops.Result, error) {
 	}
 	order := layout.IteratorOrder(k.Env, shape, loops...)
 	if asked := k.Str("order"); asked != "K" {
-		allFortran := !slices.ContainsFunc(arrays, func(t *ops.Tensor) bool { return !t.FContiguous(k.Env) })
 		order = rules.MemoryOrder(asked == "F" || asked == "A" && allFortran, len(shape))
 	}
 	k.MayCopyInside()
 	result, err := k.Computed(layout.FreshNumPy(k.Env, shape[:len(output)], dtype, slices.DeleteFunc(order, func(d int) bool { return d >= len(output) })))
 	result.Tensor.Scalar = len(output) == 0
 	return result, err
+}
+
+// sublistsAsEquation rewrites einsum(a, [0, 1], b, [1, 2], [0, 2]) with an equation, in which NumPy's 0 is A and its 26 is a.
+func sublistsAsEquation(args []ops.Arg) []ops.Arg {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	var terms []string
+	var rest []ops.Arg
+	arrays := 0
+	for i, arg := range args {
+		labels, isList := ops.Items(arg.Value)
+		switch {
+		case arg.Keyword != "":
+			rest = append(rest, arg)
+		case i%2 == 0 && ops.Is[*ops.Tensor](arg.Value):
+			rest, arrays = append(rest, arg), arrays+1
+		case !isList:
+			return args
+		default:
+			term := ""
+			for _, label := range labels {
+				if n, _ := ops.AsFloat(label); ops.IsConstantInt(label) && 0 <= n && int(n) < len(letters) {
+					term += letters[int(n) : int(n)+1]
+				} else if term += "..."; !ops.Is[ops.Ellipsis](label) {
+					return args
+				}
+			}
+			terms = append(terms, term)
+		}
+	}
+	if arrays == 0 || len(terms) < arrays || len(terms) > arrays+1 {
+		return args
+	}
+	equation := strings.Join(append([]string{strings.Join(terms[:arrays], ",")}, terms[arrays:]...), "->")
+	return append([]ops.Arg{{Value: ops.Str(equation)}}, rest...)
 }
 
 // readSubscripts returns the subscripts of each array, and those of the result.

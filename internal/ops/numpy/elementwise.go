@@ -36,7 +36,7 @@ func rareElementwiseOps() []ops.Op {
 			"The mantissas and the exponents.")),
 	})
 	return append(ufuncs,
-		ops.Op{Names: "conj conjugate", Signature: "x", Forms: ops.Method, Copies: ops.Computes, Run: conjugateMethod,
+		ops.Op{Names: "conj conjugate", Signature: "x", Forms: ops.Method, Copies: ops.Computes, Run: conjugateMethod, Elementwise: true,
 			Help: "Unlike the function, the method returns a real array itself."},
 		ops.Op{Names: "nan_to_num", Signature: "x, copy: any = True, nan: number = 0, posinf: number = None, neginf: number = None", Forms: ops.Function,
 			Copies: ops.Computes, Run: kernel.Run(nanToNum), Help: "Replace NaN and infinities in a copy that keeps the order of the strides."},

@@ -22,7 +22,35 @@ func matmulOps() []ops.Op {
 
 func matmul(k *kernel.Call) (layout.Layout, error) {
 	left, right := rules.MatmulOperands(k)
-	return matmulOf(k, left, right)
+	product, err := matmulOf(k, left, right)
+	if err != nil || product.Empty(k.Env) {
+		return product, err
+	}
+	for _, o := range [...]kernel.Operand{left, right} {
+		o = castFirst(k, o, product.DType)
+		if !fitsLAPACK(o.DType) || left.Rank() < 2 || right.Rank() < 2 || o.Contiguous(k.Env) || o.FitsBLAS(k.Env) ||
+			slices.ContainsFunc([]dim.Dim{left.Size(-2), left.Size(-1), right.Size(-1)}, k.Env.IsOne) {
+			continue
+		}
+		if product.Rank() > 2 { // one matrix at a time goes through a buffer
+			k.MayCopyInside()
+		} else {
+			k.CopyTo(o, k.RowMajorLike(o), whyNotForBLAS(o))
+		}
+	}
+	return product, nil
+}
+
+// castFirst records the conversion of a whole operand, which a product makes where an elementwise ufunc would use a buffer.
+func castFirst(k *kernel.Call, o kernel.Operand, dtype layout.DType) kernel.Operand {
+	if o.DType == dtype {
+		return o
+	}
+	return k.CopyTo(o, afterCast(k, o.Layout, dtype), ops.Because(ops.DTypeChange, "%s is first converted from %s to %s", o.Role, o.DType, dtype))
+}
+
+func whyNotForBLAS(o kernel.Operand) *ops.Reason {
+	return ops.Because(ops.NotContiguous, "BLAS cannot read %s with these strides", o.Role)
 }
 
 func matmulOf(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
@@ -50,7 +78,21 @@ func matmulInPlace(k *kernel.Call) (ops.Result, error) {
 
 func dot(k *kernel.Call) (layout.Layout, error) {
 	left, right := arrayPair(k)
-	return dotOf(k, left, right)
+	product, err := dotOf(k, left, right)
+	if err != nil || left.Rank() == 0 || right.Rank() == 0 {
+		return product, err
+	}
+	for _, o := range [...]kernel.Operand{left, right} {
+		o = castFirst(k, o, product.DType)
+		switch {
+		case !fitsLAPACK(o.DType) || max(left.Rank(), right.Rank()) > 2 || o.Contiguous(k.Env) || o.FContiguous(k.Env):
+		case o.Rank() == 2:
+			k.CopyTo(o, k.RowMajorLike(o), whyNotForBLAS(o))
+		default:
+			k.MayCopyInside()
+		}
+	}
+	return product, nil
 }
 
 func dotOf(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {

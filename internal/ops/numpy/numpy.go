@@ -19,6 +19,12 @@ const (
 	queryFamily = "Questions"
 )
 
+// The families that also compute on big-endian numbers.
+const (
+	operatorFamily  = "Operators"
+	reductionFamily = "Reductions"
+)
+
 // LayoutOps returns the ops that most chains need: views, plain copies, constructors and properties.
 func LayoutOps() []ops.Family {
 	return guardDescribed([]ops.Family{
@@ -39,9 +45,9 @@ func LayoutOps() []ops.Family {
 func ComputeOps() []ops.Family {
 	return guardDescribed([]ops.Family{
 		{Title: "Joining and gathering", Ops: slices.Concat(joinOps(), rollAndRepeatOps(), []ops.Op{padOp()}, dataOps())},
-		{Title: "Operators", Ops: operatorOps()},
+		{Title: operatorFamily, Ops: operatorOps()},
 		{Title: "Elementwise", Ops: rules.MarkElementwise(elementwiseOps())},
-		{Title: "Reductions", Ops: reduceOps()},
+		{Title: reductionFamily, Ops: reduceOps()},
 		{Title: "Products", Ops: matmulOps()},
 	})
 }

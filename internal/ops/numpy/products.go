@@ -33,7 +33,7 @@ func productOps() []ops.Op {
 			"The cross product. The three components are adjacent in memory, whichever axis they are on."),
 		row("cross", arrays+", *, axis: int = -1", ops.Linalg, cross, "As np.cross."),
 		{Names: "einsum", Signature: "(equation): str, *(operands): tensors, *, dtype: dtype = None, order: order = K, optimize: any = False",
-			Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
+			Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum), Overload: sublistsAsEquation,
 			Help: "Sum products by labels. The result follows the operands' order in memory; with one operand and no sum it is a view."},
 		row("convolve", "(x)|a: operand, (other)|v: operand, mode: str = full", ops.Function, slidingProduct(0), "Slide one vector, reversed, along another."),
 		row("correlate", "(x)|a: operand, (other)|v: operand, mode: str = valid", ops.Function, slidingProduct(1), "Slide one vector along another."),

@@ -93,11 +93,15 @@ func quantile(k *kernel.Call) (layout.Layout, error) {
 	kept := rules.ReducedShape(k.X.Shape(), reduced, false)
 	order := layout.RowMajor(q.Rank() + len(kept))
 	switch {
-	case q.Rank() > 1 && (ignoresNaN || !q.Contiguous(k.Env)):
+	case q.Rank() < 2 || q.Contiguous(k.Env) && !ignoresNaN:
+	case len(kept) > 0 || k.Str("method") != "linear" || !q.DType.Inexact() || slices.ContainsFunc(q.Shape(), k.Env.IsOne):
 		return layout.Layout{}, ops.NoRule("this matrix of quantiles", "flatten q")
-	case ignoresNaN:
+	default: // the result then has the order of the weights that it interpolates with
+		order = layout.IteratorOrder(k.Env, q.Shape(), q.Layout)
+	}
+	if ignoresNaN {
 		order, k.Unowned = slices.Concat(order[q.Rank():], order[:q.Rank()]), len(kept) > 0
-	default:
+	} else {
 		copyToSort(k)
 	}
 	return withKeptAxes(k, layout.FreshNumPy(k.Env, append(q.Shape(), kept...), dtype, order), reduced, q.Rank()), nil

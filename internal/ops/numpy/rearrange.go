@@ -56,7 +56,7 @@ func take(k *kernel.Call) (ops.Result, error) {
 			return ops.Result{}, err
 		}
 	}
-	k.Contiguous(k.Input(), ops.ContiguousFormat)
+	readInCOrder(k, k.Input(), false)
 	result := rules.Take(k.Call, k.X.Layout, d, taken)
 	result.Tensor.Layout, result.Tensor.Scalar = to, len(shape) == 0
 	return result, nil

@@ -141,6 +141,9 @@ func variance(k *kernel.Call) (layout.Layout, error) {
 
 func argmax(k *kernel.Call) (layout.Layout, error) {
 	reduced, err := namedAxes(k.Call, true)
+	if err == nil {
+		readInCOrder(k, k.Input().With(withAxesLast(k.X.Layout, reduced...)), true)
+	}
 	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
 }
 
@@ -154,6 +157,7 @@ func cumsum(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, err
 	}
 	if !k.Has("axis") || k.X.Rank() == 0 {
+		readInCOrder(k, k.Input(), false)
 		return newArray(k, []dim.Dim{k.X.Count()}, sumDType(k)), nil
 	}
 	return reduceLayout(k, k.X.Layout, nil, sumDType(k), true), nil

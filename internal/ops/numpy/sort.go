@@ -66,7 +66,6 @@ func isIndexOf(k *kernel.Call, index, size dim.Dim) bool {
 func sortedCopy(k *kernel.Call) (layout.Layout, error) {
 	x, d := flatOrAlong(k)
 	kernel.Check(checkSort(k, x, d))
-	copyToSort(k)
 	return emptyLike(k.Env, x, "K", x.DType), nil
 }
 
@@ -91,7 +90,6 @@ func sortingIndices(k *kernel.Call) (layout.Layout, error) {
 
 func sortComplex(k *kernel.Call) (layout.Layout, error) {
 	kernel.Must(ops.WrapAxis(-1, k.X.Rank()))
-	copyToSort(k)
 	dtype := layout.PromoteNumPy(k.X.DType, layout.Complex128)
 	if k.X.DType.Integer() && k.X.DType.Size() <= 2 || k.X.DType == layout.Complex64 {
 		dtype = layout.Complex64

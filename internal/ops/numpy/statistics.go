@@ -55,7 +55,14 @@ func withoutNaN(reduce kernel.LayoutRule) kernel.LayoutRule {
 			return reduce(k)
 		}
 		clean := k.CopyTo(k.Input(), emptyLike(k.Env, k.X.Layout, "K", k.X.DType), ops.Because(ops.AskedToCopy, "NaN is replaced in a copy of the input"))
-		return reduce(&kernel.Call{Call: k.With("x", k.X.WithLayout(clean.Layout))})
+		inner := &kernel.Call{Call: k.With("x", k.X.WithLayout(clean.Layout))}
+		inner.X.ReadOnly = false
+		result, err := reduce(inner)
+		for _, hidden := range inner.Hidden {
+			hidden.Operand = k.X
+			k.Hidden = append(k.Hidden, hidden)
+		}
+		return result, err
 	}
 }
 

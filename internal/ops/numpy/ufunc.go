@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -151,7 +152,14 @@ func smallestFloat(common layout.DType, operands []kernel.Operand) layout.DType 
 	return dtype
 }
 
-func (u ufunc) apply(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+func (u ufunc) apply(k *kernel.Call, given ...kernel.Operand) (layout.Layout, error) {
+	operands := given
+	if slices.ContainsFunc(given, func(o kernel.Operand) bool { return o.DType.Described() }) { // the loop swaps bytes as it casts
+		operands = each.Map(given, func(o kernel.Operand) kernel.Operand {
+			o.DType = o.DType.Native()
+			return o
+		})
+	}
 	reads := resultType(operands...)
 	if err := k.CheckDType(reads, u.takes); err != nil {
 		return layout.Layout{}, err
@@ -170,7 +178,7 @@ func (u ufunc) apply(k *kernel.Call, operands ...kernel.Operand) (layout.Layout,
 	if u.writes != nil {
 		writes = u.writes(reads)
 	}
-	return kernel.WithHistory(layout.FreshNumPy(k.Env, shape, writes, ufuncOrder(k, shape, reads, operands)), operands), nil
+	return kernel.WithHistory(layout.FreshNumPy(k.Env, shape, writes, ufuncOrder(k, shape, reads, given)), operands), nil
 }
 
 func (u ufunc) checkNumbers(k *kernel.Call, operands []kernel.Operand, reads layout.DType) error {
@@ -211,7 +219,7 @@ func (u ufunc) inPlace(k *kernel.Call) (ops.Result, error) {
 
 // writeResult is writeArray for a ufunc, whose result must cast to the array's dtype under the same_kind rule.
 func writeResult(k *kernel.Call, result layout.DType) (ops.Result, error) {
-	if result.Class() > k.X.DType.Class() {
+	if result.Class() > k.X.DType.Native().Class() {
 		return ops.Result{}, ops.Reject(ops.WrongDType, "the result is %s, which NumPy does not write into an array of %s", result, k.X.DType)
 	}
 	return writeArray(k)

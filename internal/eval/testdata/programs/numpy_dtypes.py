@@ -17,3 +17,10 @@ gaps = np.ones((3, 4))[:, ::2].T
 show(np.require(gaps, "f4", "W"))
 show(np.array(gaps, "f4", order="A"))
 show(np.array(gaps, order="A"))
+
+big = np.zeros((3, 4), ">f4").T
+days, seconds = np.zeros((3, 4), "M8[D]").T, np.arange(1, 4).astype("m8[s]")
+for result in (big + 1, np.sqrt(big), big > big, big.sum(0), days - days, days + seconds):
+    show(result)
+show(days < days)
+show(seconds / seconds)

@@ -5,7 +5,12 @@ from typing import Any
 import _tlayout
 
 __version__ = "2.5.0"
-__lazy__ = {"numpy._grids": "broadcast_arrays broadcast_shapes c_ index_exp ix_ meshgrid mgrid ogrid r_ s_"}
+__lazy__ = {
+    "numpy._grids": "broadcast_arrays broadcast_shapes c_ index_exp ix_ meshgrid mgrid ogrid r_ s_",
+    "numpy._functions": "apply_along_axis apply_over_axes can_cast diag_indices diag_indices_from fromfunction "
+    "fromiter iscomplexobj isrealobj issubdtype ndenumerate ndindex piecewise polyfit polyval promote_types "
+    "put_along_axis result_type vectorize",
+}
 
 
 class errstate:

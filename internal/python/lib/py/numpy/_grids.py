@@ -6,6 +6,7 @@ import _tlayout
 from _tlayout import one_step
 
 import numpy
+from numpy._functions import _array
 
 np: Any = numpy
 
@@ -21,10 +22,6 @@ def broadcast_shapes(*shapes: Any) -> Any:
             if size != 1:
                 sizes[axis] = size
     return tuple(sizes)
-
-
-def _array(a: Any) -> Any:
-    return a if isinstance(a, np.ndarray) else np.asarray(a)
 
 
 def _expanded(array: Any, shape: Any) -> Any:
