@@ -1,9 +1,13 @@
 package eval_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // The corpus has no files and no bytes. Each want is what NumPy 2.5 gives.
@@ -48,6 +52,19 @@ func TestNumPyCountsItsCopiesInside(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s copies %d bytes inside, want %d", call, got, want)
+		}
+	}
+}
+
+func TestALoadedArrayIsReadOnlyIfMappedSo(t *testing.T) {
+	options := eval.Options{LoadAll: func(string) ([]eval.Stored, error) {
+		l := layout.Layout{DType: layout.Float32}
+		return []eval.Stored{{Tensor: ops.Allocate(ops.NumPy, l, l.Bytes())}}, nil
+	}}
+	for mode, want := range map[string]string{"None": "True <unknown>", "'r'": "False <unknown>", "'c'": "True <unknown>"} {
+		text := "a = np.load('a.npy', mmap_mode=" + mode + ")\nprint(a.flags.writeable, a.flags.owndata)\na.T"
+		if g := eval.Explain(&diag.Source{Text: text}, options); !slices.Equal(g.Printed, []string{want}) {
+			t.Errorf("%s\n got %q (%v)\nwant %s", text, g.Printed, g.Failure, want)
 		}
 	}
 }

@@ -19,6 +19,7 @@ type Stored struct {
 func loader(nests bool) func(*interp.Thread, interp.Args) Value {
 	return func(th *interp.Thread, args interp.Args) Value {
 		m := hostOf(th)
+		args, readOnly := withoutMapping(args)
 		stored, err := m.readStored(args)
 		if err != nil {
 			return m.notFollowed(err, true)
@@ -28,6 +29,7 @@ func loader(nests bool) func(*interp.Thread, interp.Args) Value {
 		for _, s := range stored {
 			var v Value = th.NewUnknown("tlayout knows no strided layout of %s", diag.Clip(s.Name))
 			if s.Tensor != nil {
+				s.Tensor.ReadOnly = readOnly && s.Name == "" // an .npz is never mapped
 				v = &tensor{object: &object{mayBeView: s.Tensor.Framework == ops.NumPy}, at: s.Tensor}
 			}
 			if s.Name == "" {
@@ -40,6 +42,17 @@ func loader(nests bool) func(*interp.Thread, interp.Args) Value {
 		}
 		return all
 	}
+}
+
+// withoutMapping takes np.load's mmap_mode out of the arguments, and reports whether it makes the array read-only.
+func withoutMapping(args interp.Args) (rest interp.Args, readOnly bool) {
+	rest = slices.DeleteFunc(slices.Clone(args), func(arg ops.Arg) bool {
+		mode, _ := arg.Value.(ops.Str)
+		maps := arg.Keyword == "mmap_mode" && ops.HasWord("r r+ c", string(mode))
+		readOnly = readOnly || maps && mode == "r"
+		return maps
+	})
+	return rest, readOnly
 }
 
 func (m *machine) readStored(args interp.Args) ([]Stored, *diag.Error) {

@@ -33,9 +33,10 @@ func DTypeFromSpec(spec Value, aligned bool) (layout.DType, bool) {
 	return layout.NoDType, false
 }
 
-// letterCode gives the size to a code that is only C's letter for a type, as in "f" or ">H". The size of a long depends on the system.
+// letterCode gives the size to a code that is only C's letter for a type, as in "f" or ">H".
+// It leaves out l, whose size depends on the system, and F, which is more often an order in the wrong place.
 func letterCode(text string) (code string, ok bool) {
-	const letters, codes = "bhiqBHIQefdFD", "i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16"
+	const letters, codes = "bhiqBHIQefdD", "i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c16"
 	letter := strings.TrimLeft(text, "<>=|")
 	i := strings.Index(letters, letter)
 	if len(letter) != 1 || len(text) > 2 || i < 0 {

@@ -40,7 +40,7 @@ CALLS = {
     "average": "($, AXES, SAME, keepdims=FLAG) | ($, -1, ROW)",
     "quantile percentile nanquantile nanpercentile": (
         "($, Q) | ($, Q, AXES, keepdims=FLAG) | ($, Q, AXIS) | ($, 0.5, AXIS, method=METHOD)"
-        " | ($, np.full((2, 3), 0.5, order='F'))"
+        " | ($, np.full((2, 3), 0.5).transpose())"
     ),
     "trace": "($) | ($, K, AXIS, AXIS)",
     "diff": "($) | ($, COUNT, AXIS) | ($, axis=AXIS, prepend=0) | ($, axis=AXIS, append=SAME)",

@@ -61,7 +61,10 @@ func lapackOp(name, signature string, square bool, tuple *results, factor factor
 		if name == "matrix_rank" && k.X.Rank() < 2 { // it is then a Python number
 			return layout.Layout{}, ops.DependsOnData("matrix_rank of a vector")
 		}
-		m := stackOf(k, k.X.Layout, square || isTrue(k.Call, "hermitian"))
+		m := stackOf(k, k.X.Layout, square)
+		if isTrue(k.Call, "hermitian") && !(name == "pinv" && m.hasEmptyMatrices()) {
+			kernel.Check(checkMatrices(k, m.Layout, true))
+		}
 		all := kernel.Must(factor(k, &m))
 		kernel.Check(cmp.Or(checkFlags(k.Call, "full_matrices", "compute_uv", "hermitian"), m.badDType))
 		return all[kernel.Must(kernel.Pick(k.Call, len(all)))], nil

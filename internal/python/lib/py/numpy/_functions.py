@@ -1,7 +1,7 @@
 """NumPy's functions that call back into the program, or that are a few lines over its ops."""
 
 import itertools
-from typing import Any
+from typing import Any, Callable
 
 import _tlayout
 from _tlayout import one_step
@@ -15,7 +15,7 @@ def _array(a: Any) -> Any:
     return a if isinstance(a, np.ndarray) else np.asarray(a)
 
 
-def _unless_unknown(function: Any) -> Any:
+def _unless_unknown(function: Any) -> Callable[..., Any]:
     """Makes a call with an unknown argument unknown, where a branch on that argument would stop the run."""
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
@@ -198,7 +198,8 @@ def promote_types(first: Any, second: Any, /) -> Any:
 
 
 def can_cast(from_: Any, to: Any) -> Any:
-    return promote_types(from_.dtype if isinstance(from_, (np.ndarray, np.generic)) else from_, to) == np.dtype(to)
+    source = from_.dtype if isinstance(from_, (np.ndarray, np.generic)) else from_
+    return promote_types(source, to) == promote_types(to, to)
 
 
 def issubdtype(arg1: Any, arg2: Any) -> Any:

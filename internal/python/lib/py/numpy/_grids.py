@@ -6,7 +6,8 @@ import _tlayout
 from _tlayout import one_step
 
 import numpy
-from numpy._functions import _array
+
+from ._functions import _array
 
 np: Any = numpy
 
