@@ -196,7 +196,7 @@ func instanceNorm(k *kernel.Call, parameters affine) (layout.Layout, error) {
 	if err := checkChannelNorm(k, parameters, fromInput); err != nil {
 		return layout.Layout{}, err
 	}
-	if k.Has("running_mean") { // they are written back even if they have not changed
+	if fromInput && k.Has("running_mean") { // they are updated
 		if err := cmp.Or(k.CheckOverlap(k.Tensor("running_mean")), k.CheckOverlap(k.Tensor("running_var"))); err != nil {
 			return layout.Layout{}, err
 		}
