@@ -31,6 +31,7 @@ func TestArraysInFilesAndBytes(t *testing.T) {
 func TestComputingOnOtherDTypesIsRefused(t *testing.T) {
 	expectFailures(t, []failingProgram{
 		{"np.zeros(2, '>f4') @ np.zeros(2)", diag.Unsupported, ">f4"},
+		{"np.add(np.ones(2), 1, out=np.zeros(2, '>f4'))", diag.Unsupported, ">f4"},
 		{"np.zeros(2, 'M8[s]').max()", diag.Unsupported, "datetime64[s]"},
 		{"np.zeros(2, 'S3')[0]", diag.Unsupported, "a scalar"},
 		{"np.concatenate([np.zeros(2, 'S3'), np.zeros(2, 'U1')])", diag.Unsupported, "S3"},

@@ -183,6 +183,8 @@ func (c outCall) writeNumPy(result *Tensor) (Result, error) {
 		err = Reject(NotWritable, "out is read-only")
 	case result.DType != out.DType && c.Given("casting"):
 		err = noRuleForOut("casting= with an out of another dtype")
+	case result.DType != out.DType && (result.DType.Described() || out.DType.Described()):
+		err = noRuleForOut("converting " + result.DType.String() + " for an out of " + out.DType.String())
 	case result.DType.Class() > out.DType.Class():
 		err = Reject(WrongDType, "the result is %s, which NumPy does not write into an out of %s", result.DType, out.DType)
 	default:
