@@ -27,16 +27,6 @@ const (
 	ufuncOut
 )
 
-// NumPy's elementwise functions follow ufuncOut, unless they are listed here.
-const (
-	numpyUnknown = "where nan_to_num isclose isreal iscomplex angle sinc i0 real_if_close select piecewise copyto putmask place fill"
-	numpyPlain   = "round around sum prod mean std var max min amax amin any all argmax argmin cumsum cumprod ptp median " +
-		"cumulative_sum cumulative_prod percentile quantile nansum nanprod nanmean nanstd nanvar nanmax nanmin nanargmax nanargmin nancumsum " +
-		"nancumprod nanmedian nanpercentile nanquantile trace matmul matvec vecmat vecdot outer einsum take concatenate concat stack " +
-		"fft fft2 fftn ifft ifft2 ifftn rfft rfft2 rfftn irfft irfft2 irfftn hfft ihfft"
-	numpyStrict = "dot"
-)
-
 // WithOut completes a row.
 func (op Op) WithOut(rule OutRule) Op {
 	op.Out = rule
@@ -44,17 +34,12 @@ func (op Op) WithOut(rule OutRule) Op {
 }
 
 func (op *Op) outRule() OutRule {
-	name, f := op.Called(), op.Framework
+	f := op.Framework
 	switch {
 	case op.Out != usualOut:
 		return op.Out
-	case op.Forms&ByFramework(f, Function|Special, Function|Method|FFT) == 0, f == NumPy && HasWord(numpyUnknown, name):
-		return UnknownOut
-	case f == NumPy && HasWord(numpyPlain, name):
-		return PlainOut
-	case f == NumPy && HasWord(numpyStrict, name):
-		return StrictOut
-	case !op.Elementwise || op.Outputs != nil || strings.HasSuffix(name, "_"):
+	case op.Forms&ByFramework(f, Function|Special, Function|Method) == 0,
+		!op.Elementwise || op.Outputs != nil || strings.HasSuffix(op.Called(), "_"):
 		return UnknownOut
 	}
 	return ByFramework(f, castingOut, ufuncOut)

@@ -29,12 +29,12 @@ func fftOps() []ops.Op {
 				return layout.Layout{}, err
 			}
 			return step(k, k.X.Layout, d, k.Value("n"))
-		}, help)
+		}, help).WithOut(ops.PlainOut)
 	}
 	several := func(plane, space string, rule kernel.LayoutRule, help string) []ops.Op {
 		return []ops.Op{
-			uncountedOp(plane, "x, s: [sizes] = None, axes: [ints] | None = (-2,-1)"+rest, ops.FFT, rule, help+", along the last two axes."),
-			uncountedOp(space, "x, s: [sizes] = None, axes: [ints] = None"+rest, ops.FFT, rule, help+", along all axes or those named."),
+			uncountedOp(plane, "x, s: [sizes] = None, axes: [ints] | None = (-2,-1)"+rest, ops.FFT, rule, help+", along the last two axes.").WithOut(ops.PlainOut),
+			uncountedOp(space, "x, s: [sizes] = None, axes: [ints] = None"+rest, ops.FFT, rule, help+", along all axes or those named.").WithOut(ops.PlainOut),
 		}
 	}
 	frequencies := func(name string, count func(dim.Dim) dim.Dim) ops.Op {

@@ -20,9 +20,9 @@ func joinOps() []ops.Op {
 	}
 	return append([]ops.Op{
 		{Names: "concatenate concat", Signature: "(tensors): tensors, axis: any = 0" + withDType, Forms: ops.Function, Copies: ops.Always,
-			Run: rules.Join(concatenate), Help: "Join along an axis, in the order of strides that the inputs agree on."},
+			Run: rules.Join(concatenate), Help: "Join along an axis, in the order of strides that the inputs agree on.", Out: ops.PlainOut},
 		{Names: "stack", Signature: "(tensors)|arrays: tensors, axis: int = 0" + withDType, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack),
-			Help: "Join along a new axis."},
+			Help: "Join along a new axis.", Out: ops.PlainOut},
 	}, stacks...)
 }
 

@@ -16,7 +16,7 @@ func rearrangeOps() []ops.Op {
 	}
 	return slices.Concat([]ops.Op{
 		{Names: "take", Signature: "x, indices: tensor, axis: int = None, *, mode: str = raise", Forms: ops.Method | ops.Function, Copies: ops.Always,
-			Run: kernel.Run(take), Help: "The listed entries of an axis, or of the flattened array, in C order."},
+			Run: kernel.Run(take), Help: "The listed entries of an axis, or of the flattened array, in C order.", Out: ops.PlainOut},
 		copies("take_along_axis", "(x)|arr: tensor, indices: tensor, axis: int | None = -1", uncountedCopy(takeAlongAxis),
 			"For each position, the entry that the indices name; in the order of the indices' strides."),
 		copies("append", "(x)|arr: tensor, values: tensor, axis: int = None", rules.Join(appendArray), "As concatenate of two arrays, which are flattened without an axis."),

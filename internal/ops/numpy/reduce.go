@@ -18,14 +18,16 @@ const (
 
 func reduceOps() []ops.Op {
 	const initial, mask = ", initial: number = ...", ", where: tensor = ..."
-	row := rules.ComputeOp
+	row := func(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
+		return rules.ComputeOp(names, signature, rule, help).WithOut(ops.PlainOut)
+	}
 	return []ops.Op{
 		row("sum prod", axesAndDType+initial+mask, withMask(sum), "Reduce axes. The other axes keep their order in memory."),
 		row("mean", axesAndDType+mask, withMask(mean), "As sum; integers give float64."),
 		row("var std", axesAndDType+", ddof: number = 0", variance, "As mean."),
 		row("max min", axesOnly+initial+mask, withMask(amax), "As sum; an empty axis is an error."),
 		{Names: "amax amin", Signature: axesOnly + initial + mask, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(withMask(amax)),
-			Help: "As max and min."},
+			Help: "As max and min.", Out: ops.PlainOut},
 		row("any all", axesOnly+mask, withMask(anyAll), "As sum, giving bool."),
 		row("argmax argmin", "x, axis: int = None, *, keepdims: truth = False", argmax, "The index of the largest or smallest element, in C order."),
 		row("cumsum cumprod", "x, axis: int = None, dtype: dtype = None", cumsum, "Running totals along an axis."),

@@ -58,12 +58,12 @@ func elementwiseOps() []ops.Op {
 		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None, *, " + ufuncOptions, Forms: ops.Method | ops.Function, Copies: ops.Computes,
 			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
 		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
-			Help: "Round. With decimals, floats give C order unless the input is F-contiguous."},
-		computeOp("around", "x, decimals: int = 0", ops.Function, round, "As round."),
+			Help: "Round. With decimals, floats give C order unless the input is F-contiguous.", Out: ops.PlainOut},
+		computeOp("around", "x, decimals: int = 0", ops.Function, round, "As round.").WithOut(ops.PlainOut),
 		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None, *, pick: int = 0", Forms: ops.Function, Copies: ops.Computes,
 			Run: kernel.Run(where), Outputs: rules.OutputPerDim(rules.HasOneOperand), Help: "x where the condition is true, else y; with neither, as nonzero."},
 		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,
-			Help: "Overwrite with one value. In Python it gives None."},
+			Help: "Overwrite with one value. In Python it gives None.", Out: ops.UnknownOut},
 	}
 }
 
