@@ -79,3 +79,21 @@ func TestSettingsThatWouldChangeLayoutsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// Each want is what PyTorch 2.13's profiler shows.
+func TestCopiesInAGroupedConvolution(t *testing.T) {
+	const operands = "x = torch.ones(9).double().as_strided((1, 4, 1, 2), (16, 1, 3, 4), 1)\n" +
+		"w = torch.ones(55).double().as_strided((4, 1, 4, 3), (13, 1, 3, 1), 4)\n"
+	for call, want := range map[string]int64{
+		operands + "F.conv_transpose2d(x, w, None, 1, 1, 0, 2, 1)":                                   576,
+		"F.conv3d(torch.ones(2, 4, 2, 2, 2).double(), torch.ones(2, 2, 1, 1, 1).double(), groups=2)": 0,
+	} {
+		var got int64
+		for _, hidden := range explainWith(t, call).Final().Hidden {
+			got += hidden.Bytes.Number()
+		}
+		if got != want {
+			t.Errorf("%s copies %d bytes inside, want %d", call, got, want)
+		}
+	}
+}

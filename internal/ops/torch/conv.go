@@ -169,23 +169,48 @@ func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Opera
 	x, weight = k.Contiguous(x, format), k.Contiguous(weight, format)
 	groups := k.Size("groups")
 	dilated := slices.ContainsFunc(k.Sizes("dilation"), func(step dim.Dim) bool { return !k.Env.IsOne(step) })
-	slicedByGroup := !k.Env.IsOne(groups) && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
+	whole := k.Env.IsOne(groups) || x.Rank() == 5 && !dilated && !isTransposed(k) // that 3-D kernel takes all groups at once
+	slicedByGroup := !whole && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
 	if bias != nil && (oneDNN || slicedByGroup || (dilated || isTransposed(k)) && k.Env.IsOne(groups)) {
 		k.Contiguous(*bias, ops.ContiguousFormat)
 	}
-	if oneDNN || k.Env.IsOne(groups) {
+	if oneDNN {
 		// The kernel infers the format again from the copies' strides. With dims of size 1, it may find another.
-		return k.LayoutIn(convFormat(k, x, weight, oneDNN), shape, x.DType)
+		return k.LayoutIn(convFormat(k, x, weight, true), shape, x.DType)
+	}
+	if whole {
+		return runPlainConvolution(k, x, weight, shape)
 	}
 	// The plain kernel takes one group at a time, and the results are concatenated.
-	group := x.With(x.WithAxis(1, x.Size(1).FloorDiv(groups), x.Axes[1].Stride))
-	if format = ops.SuggestFormat(k.Env, x.Layout); !format.Contiguous(k.Env, group.Layout) {
-		k.CopyTo(x, x.Layout, ops.Because(ops.NotContiguous, "each group of the input's channels is copied out in turn"))
-		group.Layout = k.LayoutIn(format, group.Shape(), x.DType)
-	}
+	first := len(k.Hidden)
 	partShape := slices.Concat(shape[:1], []dim.Dim{shape[1].FloorDiv(groups)}, shape[2:])
-	part := k.LayoutIn(convFormat(k, group, weight, false), partShape, x.DType)
+	part := runPlainConvolution(k, oneGroup(k, x, 1), oneGroup(k, weight, 0), partShape)
+	for i := first; i < len(k.Hidden); i++ {
+		k.Hidden[i].Bytes = k.Hidden[i].Bytes.Mul(groups)
+	}
 	return k.LayoutIn(ops.SuggestFormat(k.Env, part), shape, x.DType)
+}
+
+// oneGroup returns a group of the channels in dim d, packed in the format that the whole operand suggests.
+func oneGroup(k *kernel.Call, o kernel.Operand, d int) kernel.Operand {
+	group := o.With(o.WithAxis(d, o.Size(d).FloorDiv(k.Size("groups")), o.Axes[d].Stride))
+	format := ops.SuggestFormat(k.Env, o.Layout)
+	if format.Contiguous(k.Env, group.Layout) {
+		return group
+	}
+	return k.CopyTo(group, k.LayoutIn(format, group.Shape(), o.DType),
+		ops.Because(ops.NotContiguous, "each group of %s's channels is copied out in turn", o.Role))
+}
+
+// runPlainConvolution is the kernel without oneDNN. It too infers the format again, and copies what is not in it.
+func runPlainConvolution(k *kernel.Call, x, weight kernel.Operand, shape []dim.Dim) layout.Layout {
+	format := convFormat(k, x, weight, false)
+	if isTransposed(k) && x.Rank() == 4 { // it packs the input once to check it, and once to compute
+		k.Contiguous(x, format)
+	}
+	k.Contiguous(x, format)
+	k.Contiguous(weight, format)
+	return k.LayoutIn(format, shape, x.DType)
 }
 
 // convFormat is channels-last if either operand's strides suggest it. The plain 3-D kernel has no channels-last form.
