@@ -19,6 +19,7 @@ __all__ = ["Any", "Callable", "Iterable", "Iterator", "Self", "Sequence", "Sizes
 
 NO_CAST, TO_LOW, TO_FLOAT32, TO_WIDEST, CASTS_INSIDE = range(1, 6)  # the values of ops.Cast
 autocast_rules: dict[str, tuple[int, int]] = {}
+buffer_ids: set[int] = set()  # of the tensors that nn.Buffer made; no id is used twice
 
 
 def autocasts(cpu: int, cuda: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -1,3 +1,22 @@
-"""Parameter, under its longer name."""
+"""Parameter, under its longer name, and Buffer."""
+
+import torch
+from torch._support import Any, Tensor, buffer_ids
 
 __lazy__ = {"torch.nn": "Parameter"}
+
+
+class _BufferMeta(type):
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return isinstance(instance, Tensor) and id(instance) in buffer_ids
+
+
+class Buffer(metaclass=_BufferMeta):
+    """Gives a plain tensor, which a module then registers as a buffer."""
+
+    def __new__(cls, data: Tensor | None = None, *, persistent: bool = True) -> Any:
+        source = torch.empty(0) if data is None else data
+        marked = source.detach()
+        marked.requires_grad, marked.persistent = source.requires_grad, persistent
+        buffer_ids.add(id(marked))
+        return marked

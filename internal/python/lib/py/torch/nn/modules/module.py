@@ -3,7 +3,7 @@
 import _tlayout
 
 import torch
-from torch._support import Any, Callable, Iterator, Self, Tensor
+from torch._support import Any, Callable, Iterator, Self, Tensor, buffer_ids
 
 Parameter = torch.nn.Parameter
 
@@ -70,6 +70,9 @@ class Module:
             self._modules[name] = value
         elif name in self._modules:
             self.add_module(name, value)
+        elif isinstance(value, Tensor) and id(value) in buffer_ids:
+            _forget(name, self.__dict__)
+            self.register_buffer(name, value, value.persistent)
         elif name in self._buffers:
             self.register_buffer(name, value, name not in self._non_persistent_buffers_set)
         else:
