@@ -68,9 +68,8 @@ func (m *machine) setAutocast(device string, to Value) (was Value) {
 	return was
 }
 
-// underAutocast runs an op or a library function on what autocast makes of its arguments. isPlain says that it calls no
-// other op.
-func (m *machine) underAutocast(name string, isPlain bool, args interp.Args, run func(interp.Args) Value) Value {
+// underAutocast runs an op or a library function on what autocast makes of its arguments. For a function, op is nil.
+func (m *machine) underAutocast(name string, op *ops.Op, args interp.Args, run func(interp.Args) Value) Value {
 	var device string
 	var floats []*tensor
 	for _, arg := range args {
@@ -94,6 +93,7 @@ func (m *machine) underAutocast(name string, isPlain bool, args interp.Args, run
 	if !isOn || floats == nil || ops.HasWord("to type_as float half bfloat16 double", name) {
 		return run(args)
 	}
+	isPlain := op != nil && callsNoOtherOp(op)
 	out, _ := args.Keyword("out")
 	setsDType := slices.ContainsFunc(args, func(arg ops.Arg) bool { return interp.Is[dtype](arg.Value) })
 	switch cast := m.castOf(name, device, isPlain, args); {

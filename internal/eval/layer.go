@@ -109,7 +109,7 @@ func (f *oneStep) Call(th *interp.Thread, args interp.Args) Value {
 	if len(args) > 0 && interp.Is[*interp.Object](args[0].Value) {
 		name = args[0].Value.TypeName()
 	} else if len(m.autocast.dtypes) > 0 { // a layer calls the functions that the real one does, but a function may not
-		return m.underAutocast(name, name == "multi_head_attention_forward", args, func(args interp.Args) Value { return m.asOneStep(name, args, f.function) })
+		return m.underAutocast(name, nil, args, func(args interp.Args) Value { return m.asOneStep(name, args, f.function) })
 	}
 	return m.asOneStep(name, args, f.function)
 }

@@ -95,8 +95,7 @@ func (m *machine) einopsFor(op *ops.Op, input *ops.Arg) *ops.Op {
 // callOp runs an op on Python values. Its result is unknown if an argument is, or if tlayout has no rule for the call.
 func (m *machine) callOp(op *ops.Op, args interp.Args, spelling ops.Spelling) Value {
 	if len(m.autocast.dtypes) > 0 && op.Copies != ops.Asks {
-		isPlain := op.Elementwise || op.Copies != ops.Computes || op.Name() == "pad" && len(args) == 2 || strings.HasSuffix(op.Name(), "_")
-		return m.underAutocast(op.Called(), isPlain, args, func(args interp.Args) Value { return m.callInvocation(op, args, spelling, "") })
+		return m.underAutocast(op.Called(), op, args, func(args interp.Args) Value { return m.callInvocation(op, args, spelling, "") })
 	}
 	return m.callInvocation(op, m.withArrays(op, args), spelling, "")
 }

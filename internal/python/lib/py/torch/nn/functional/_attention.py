@@ -5,7 +5,7 @@ from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, rejection
+from torch._support import Any, Tensor, check_rank, rejection, uncast
 
 
 def additive_mask(mask: Tensor | None, dtype: Any) -> Tensor:
@@ -45,6 +45,7 @@ def _lengthened(mask: Tensor | None) -> Tensor:
 
 
 @one_step
+@uncast
 def multi_head_attention_forward(
     query: Tensor,
     key: Tensor,
