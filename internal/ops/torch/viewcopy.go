@@ -27,8 +27,11 @@ func viewCopyOps() []ops.Op {
 		view := views[slices.IndexFunc(views, func(op ops.Op) bool { return op.Name() == name })]
 		row := ops.Op{Names: name + "_copy", Signature: view.Signature, Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(copyOfView(view.Run)),
 			Outputs: view.Outputs, ReadsStorage: view.ReadsStorage, Help: "A row-major copy of what " + name + " gives."}
-		if name == "narrow" {
+		switch name {
+		case "narrow":
 			row.Forms, row.Run = methodAndFunction, kernel.Run(narrowCopy)
+		case "split": // unlike split, it takes no list of sizes
+			row.Signature = "x, split_size: size, dim: int = 0, *, pick: int = 0"
 		}
 		rows = append(rows, row)
 	}
