@@ -11,7 +11,8 @@ import (
 	"github.com/tlayout/tlayout/internal/cli"
 )
 
-// BenchmarkBatch is for profiling: it answers the chains of the recorded corpus, one to an iteration.
+// BenchmarkBatch is for profiling: it answers the chains of the recorded corpus, with some of their Python and a
+// layer now and then, one line to an iteration.
 func BenchmarkBatch(b *testing.B) {
 	file, err := os.Open(root + "/testdata/corpus/torch.jsonl.gz")
 	if err != nil {
@@ -22,17 +23,23 @@ func BenchmarkBatch(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	var chains []string
-	for decoder := json.NewDecoder(text); decoder.More(); {
-		var recorded struct{ Chain string }
+	var lines []string
+	for i, decoder := 0, json.NewDecoder(text); decoder.More(); i++ {
+		var recorded struct{ Chain, Python string }
 		if err := decoder.Decode(&recorded); err != nil {
 			b.Fatal(err)
 		}
-		chains = append(chains, recorded.Chain)
+		lines = append(lines, recorded.Chain)
+		if i%4 == 0 {
+			lines = append(lines, recorded.Python)
+		}
+		if i%40 == 0 {
+			lines = append(lines, "nn.Linear(8, 3)(torch.randn(8, 4).T)")
+		}
 	}
 	var input strings.Builder
 	for i := range b.N {
-		input.WriteString(chains[i%len(chains)] + "\n")
+		input.WriteString(lines[i%len(lines)] + "\n")
 	}
 	b.ReportAllocs()
 	b.ResetTimer()
