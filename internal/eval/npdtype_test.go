@@ -36,7 +36,14 @@ func TestComputingOnOtherDTypesIsRefused(t *testing.T) {
 		{"np.zeros(2, 'S3')[0]", diag.Unsupported, "a scalar"},
 		{"np.concatenate([np.zeros(2, 'S3'), np.zeros(2, 'U1')])", diag.Unsupported, "S3"},
 		{"np.array(['1']).astype('f4')", diag.Unsupported, "converting <U1 to float32"},
+		{"np.lib.stride_tricks.as_strided(np.zeros(3, 'i1,f8,S3')[['f0', 'f2']])", diag.Unsupported, "as_strided"},
+		{"np.lib.stride_tricks.sliding_window_view(np.zeros(3, 'i1,f8,S3')[['f0', 'f2']], 2)", diag.Unsupported, "sliding_window_view"},
 	})
+}
+
+// NumPy raises a TypeError.
+func TestTheNameOfADTypeTakesNoByteOrder(t *testing.T) {
+	expectFailures(t, []failingProgram{{"np.zeros(2, '<float32')", diag.Syntax, "<float32"}})
 }
 
 // Each want is what tracemalloc shows NumPy 2.5 to allocate beside the result, in testdata/live/test_numpy_copies.py.

@@ -85,9 +85,9 @@ func (m *machine) setTo(t *tensor, args interp.Args) Value {
 	}
 	other, isTensor := source.(*tensor)
 	if !isTensor || other.lost != nil || other.now().Framework != ops.Torch || other.now().DType != now.DType || other.now().Device != now.Device ||
-		!m.noGrad && (now.RequiresGrad() || other.now().RequiresGrad()) {
+		other.now().Conjugated != now.Conjugated || !m.noGrad && (now.RequiresGrad() || other.now().RequiresGrad()) {
 		m.pass(args.After(t))
-		t.lost = m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout follows set_ only to a tensor of the same dtype and device, outside autograd"), true)
+		t.lost = m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout follows set_ only to a tensor of the same dtype, device and flags, outside autograd"), true)
 		return t.lost
 	}
 	m.forOps(other) // a weight becomes a step

@@ -61,7 +61,8 @@ func MovedFrom(g *graph.Graph, step *graph.Step) (parent int, ok bool) {
 		}
 	}
 	at := slices.IndexFunc(step.Inputs, func(i int) bool { return g.Steps[i].Tensor.Storage == storage })
-	if at < 0 {
+	// A view that flips the flag holds other values. A copy clears it, and holds the same.
+	if at < 0 || step.Effect != ops.Copy && step.Tensor.Conjugated != g.Steps[step.Inputs[at]].Tensor.Conjugated {
 		return 0, false
 	}
 	return step.Inputs[at], true

@@ -7,7 +7,7 @@ import (
 )
 
 // PyTorch conjugates a complex tensor by flagging a view of it. Views and plain copies honour the flag, and most other
-// kernels first clone an operand that has it.
+// kernels first clone an operand that has it. They treat the negative bit alike.
 
 func isConjugated(v Value) bool {
 	if t, ok := v.(*Tensor); ok {
@@ -17,9 +17,43 @@ func isConjugated(v Value) bool {
 	return slices.ContainsFunc(items, isConjugated)
 }
 
-// RejectConjugated is the error of an op that shows the bytes of a conjugated tensor.
-func RejectConjugated(what string) error {
-	return Raise(RuntimeError, BadArgument, "the tensor is only flagged as conjugated, so %s would show other values; call resolve_conj first", what)
+// Negated is PyTorch's is_neg.
+func (t *Tensor) Negated() bool { return t.Conjugated && t.DType.RealPart() == t.DType }
+
+// flagWords returns the word for a flagged tensor, and the advice that clears its flag.
+func (t *Tensor) flagWords() (state, advice string) {
+	if t.Negated() {
+		return "negated", "call resolve_neg first"
+	}
+	return "conjugated", "call resolve_conj first"
+}
+
+// WhyResolved is the reason for copying a flagged tensor.
+func (t *Tensor) WhyResolved(role string) *Reason {
+	state, _ := t.flagWords()
+	return Because(AskedToCopy, "%s is only flagged as %s, so its values are written out", role, state)
+}
+
+// FirstConjugated returns the first flagged operand, or nil.
+func (c *Call) FirstConjugated() *Tensor {
+	for _, t := range c.Tensors() {
+		if t.Conjugated {
+			return t
+		}
+	}
+	return nil
+}
+
+// RejectConjugated is the error of an op that shows the bytes of a flagged operand.
+func (c *Call) RejectConjugated(what string) error {
+	state, advice := c.FirstConjugated().flagWords()
+	return Raise(RuntimeError, BadArgument, "the tensor is only flagged as %s, so %s would show other values; %s", state, what, advice)
+}
+
+// NoRuleForConjugated is the error of an op whose treatment of a flagged operand is not known.
+func (c *Call) NoRuleForConjugated() error {
+	state, advice := c.FirstConjugated().flagWords()
+	return NoRule(c.Op.Called()+" of this "+state+" tensor", advice)
 }
 
 // readingConjugates extends a rule to conjugated operands.
@@ -30,7 +64,7 @@ func readingConjugates(run Rule) Rule {
 		case !slices.ContainsFunc(c.values, isConjugated):
 			return result, err
 		case c.Op.Framework == NumPy && err == nil:
-			return Result{}, RejectConjugated("an array")
+			return Result{}, c.RejectConjugated("an array")
 		case c.Op.Copies != Computes && c.Op.Copies != Always && c.Op.Forms != Builtin && c.Op.Forms != Einops, c.Op.Name() == "clone",
 			err == nil && (result.Effect == View || result.Effect == Same):
 			return result, err
@@ -46,6 +80,8 @@ func (c *Call) afterResolving(run Rule, result Result, err error) (Result, error
 	switch {
 	case err != nil && againErr != nil:
 		return result, err
+	case err == nil && result.InPlace && result.Tensor.Conjugated && c.CheckOverlap(result.Tensor) != nil: // the clone may be copied back
+		return Result{}, c.NoRuleForConjugated()
 	case err == nil && againErr == nil && !result.InPlace && c.Op.outRule().isLoop():
 		for i := range again.Hidden {
 			again.Hidden[i].Operand = nil
@@ -54,12 +90,13 @@ func (c *Call) afterResolving(run Rule, result Result, err error) (Result, error
 		return again, nil
 	case err != nil || againErr != nil || !result.InPlace &&
 		!(again.Tensor.HasShape(c.Env, result.Tensor.Shape()) && slices.EqualFunc(again.Tensor.ByteStrides(), result.Tensor.ByteStrides(), c.Env.Eq)):
-		return Result{}, NoRule(c.Op.Called()+" of this conjugated tensor", "call resolve_conj first")
+		return Result{}, c.NoRuleForConjugated()
 	}
 	if len(again.Hidden) < len(result.Hidden) { // a clone may already be as the kernel needs it
 		result.Hidden = nil
 	}
-	result.Notes = append(result.Notes, Because(UnknownCopies, "an operand is only flagged as conjugated, and tlayout does not know whether %s copies it first", c.Op.Called()))
+	state, _ := c.FirstConjugated().flagWords()
+	result.Notes = append(result.Notes, Because(UnknownCopies, "an operand is only flagged as %s, and tlayout does not know whether %s copies it first", state, c.Op.Called()))
 	return result, nil
 }
 
@@ -77,7 +114,7 @@ func (c *Call) withClones() (*Call, []HiddenCopy) {
 		t := v.(*Tensor)
 		clone := Allocate(Torch, t.Preserved(c.Env, t.DType), t.Bytes())
 		if clone.Device, clone.Grad = t.Device, t.Grad; t.Rank() > 0 && !t.Empty(c.Env) {
-			clones = append(clones, HiddenCopy{t, t.Bytes(), Because(AskedToCopy, "an operand is only flagged as conjugated, so its values are first written out")})
+			clones = append(clones, HiddenCopy{t, t.Bytes(), t.WhyResolved("an operand")})
 		}
 		return clone
 	}

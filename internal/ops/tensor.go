@@ -77,6 +77,7 @@ type Tensor struct {
 	Grad     Grad
 	Sibling  bool // one of the views that split, chunk or unbind made together, or a view of one
 	// Conjugated is PyTorch's flag for a view whose values are the conjugates of those in its storage.
+	// On a real tensor it is the negative bit, which the imaginary part of such a view has.
 	Conjugated bool
 	ReadOnly   bool
 	Scalar     bool  // a NumPy scalar, which is 0-d and shares memory with nothing

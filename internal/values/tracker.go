@@ -77,7 +77,7 @@ func (tr *Tracker) Elements(t *ops.Tensor) []ops.Value {
 	}
 	v := tr.latest(t)
 	defer tr.trim()
-	if v == nil || !tr.compute(v) {
+	if v == nil || t.Conjugated || !tr.compute(v) {
 		return nil
 	}
 	tr.effort += len(at)
@@ -217,7 +217,11 @@ func (tr *Tracker) previous(v *version) *version { return tr.histories[v.storage
 // run computes a version, once all that it depends on is there.
 func (tr *Tracker) run(v *version) {
 	c := call{tr: tr, index: v.since - 1, step: &tr.g.Steps[v.since-1]}
-	writes := c.writes()
+	var writes []write
+	// A negated tensor's bytes are not its values.
+	if !c.step.Tensor.Conjugated && !slices.ContainsFunc(inputsOf(c.step), (*ops.Tensor).Negated) {
+		writes = c.writes()
+	}
 	var before *memory
 	if v.number > 0 {
 		before = tr.previous(v).memory

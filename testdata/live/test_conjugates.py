@@ -1,4 +1,4 @@
-"""Runs the recorded PyTorch cases again on complex tensors, half of them conjugated, in PyTorch and in tlayout."""
+"""Runs the recorded PyTorch cases again on complex, conjugated and negated tensors, in PyTorch and in tlayout."""
 
 import gzip
 import json
@@ -13,6 +13,7 @@ import torch
 
 CORPUS = pathlib.Path(__file__).parent.parent / "corpus"
 EVERY = int(os.environ.get("CONJUGATES_EVERY", "10"))
+NEED_POSITIVE_VALUES = "bernoulli|poisson|cholesky|lu_factor"
 
 
 def programs():
@@ -27,6 +28,12 @@ def programs():
                 last = re.sub(r"(torch\.\w+\([^;]*?dtype=torch\.c\w+\))", r"\1.conj()", last, count=1)
             if re.search("cfloat|cdouble|complex", program := "; ".join([*before, f"y = {last}"])):
                 yield program
+            source = r"torch\.(ones|zeros|empty)\((\d+|\([\d, ]*\))\)"  # of float32
+            negated = r"torch.\1(\2, dtype=torch.cfloat).conj().imag"
+            *before, last = re.sub(source, negated, case["python"], count=1).split("; ")
+            program = "; ".join([*before, f"y = {last}"])
+            if ".conj().imag" in program and not re.search(NEED_POSITIVE_VALUES, program):
+                yield program
 
 
 def real_result(program):
@@ -35,14 +42,14 @@ def real_result(program):
         exec(program, names)
     except (RuntimeError, ValueError, IndexError, TypeError, AssertionError):
         return None
-    return [f"{names['y'].shape} {names['y'].stride()} {names['y'].is_conj()}"]
+    return [f"{names['y'].shape} {names['y'].stride()} {names['y'].is_conj()} {names['y'].is_neg()}"]
 
 
 class ConjugatesTest(unittest.TestCase):
     def test_answers_are_right_or_refused(self):
         self.enterContext(warnings.catch_warnings(action="ignore"))
         lines = list(programs())
-        text = "\n".join(f"{line}; print(y.shape, y.stride(), y.is_conj())" for line in lines)
+        text = "\n".join(f"{line}; print(y.shape, y.stride(), y.is_conj(), y.is_neg())" for line in lines)
         command = [os.environ["TLAYOUT"], "explain", "--batch", "-"]
         batch = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
         wrong, answered = [], 0

@@ -141,7 +141,9 @@ func trapezoid(k *kernel.Call) (layout.Layout, error) {
 func unwrap(k *kernel.Call) (layout.Layout, error) {
 	axisOfNeighbours(k, k.Input())
 	kernel.Check(k.CheckDType(k.X.DType, kernel.NonComplex))
-	kernel.Check(rules.CheckOverflow(k.Call, k.Value("period"), k.X.DType))
+	if period := k.Value("period"); !ops.Is[ops.Float](period) {
+		kernel.Check(rules.CheckOverflow(k.Call, period, k.X.DType))
+	}
 	if k.X.DType.Class() == layout.Unsigned && !ops.Is[ops.Float](k.Value("period")) {
 		kernel.Check(ops.NoRule("unwrap of unsigned integers with a whole period", "convert them to a signed dtype"))
 	}

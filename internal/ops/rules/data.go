@@ -77,9 +77,6 @@ func Take(c *ops.Call, from layout.Layout, d int, p Positions) ops.Result {
 	return ops.Result{Tensor: c.NewTensor(to), Effect: ops.Copy, Why: why, Moves: gatherMoves(c, s, count, to)}
 }
 
-// Pick is kernel.Pick.
-func Pick(c *ops.Call, outputs int) (int, error) { return kernel.Pick(c, outputs) }
-
 // ErrOneOutput is the error for picking among the outputs of a call that has only one.
 func ErrOneOutput(c *ops.Call) error {
 	return diag.Errorf(diag.Syntax, "with these arguments %s has one output, and none to pick", c.Op.Called()).WithHint("to index it, put a | first")
@@ -89,7 +86,7 @@ func ErrOneOutput(c *ops.Call) error {
 // PyTorch stores that matrix by columns, and NumPy by rows.
 func IndicesAlongDim(c *ops.Call, t *ops.Tensor) (ops.Result, error) {
 	columns := max(t.Rank(), 1)
-	d, err := Pick(c, columns)
+	d, err := kernel.Pick(c, columns)
 	if err != nil {
 		return ops.Result{}, err
 	}
@@ -137,7 +134,7 @@ func flagsSet(c *ops.Call, flags []string) []string {
 // after the values. If consecutive is set, only equal neighbours count as one.
 func UniqueOutput(c *ops.Call, consecutive bool, flags ...string) ([]dim.Dim, layout.DType, error) {
 	outputs := append([]string{""}, flagsSet(c, flags)...)
-	pick, err := Pick(c, len(outputs))
+	pick, err := kernel.Pick(c, len(outputs))
 	if err != nil || outputs[pick] == "return_inverse" {
 		return c.X.Shape(), layout.Int64, err
 	}

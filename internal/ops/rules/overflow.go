@@ -21,7 +21,9 @@ func CheckOverflow(c *ops.Call, number ops.Value, dtype layout.DType) error {
 		low, high = 0, 2*half-1
 	}
 	value, known := ops.AsFloat(number)
-	overflows := known && (value < float64(low) || narrow && value >= float64(high+1))
+	end := float64(low) + math.Ldexp(1, 8*int(dtype.Size())) // high + 1, which may not fit in an int64
+	// NumPy drops the fraction first. PyTorch compares with high as a float, which for 64 bits rounds up to end.
+	overflows := known && (value < float64(low) || ops.ByFramework(c.Op.Framework, value > end-1, value >= end))
 	if size, isInteger := number.(dim.Dim); isInteger {
 		overflows = (unsigned || narrow) && !c.AtLeast(size, low) || narrow && !c.Env.NeedLessEq(size, dim.Of(high))
 	}
@@ -36,9 +38,9 @@ func CheckTorchOverflow(c *ops.Call, v ops.Value, dtype layout.DType) error {
 	number, known := ops.AsFloat(v)
 	switch {
 	case !known:
-	case dtype == layout.Uint8 && ops.Is[ops.Float](v) || dtype.Class() == layout.Signed:
+	case dtype.Integer() && (number >= 0 || ops.Is[ops.Float](v)) || dtype.Class() == layout.Signed:
 		return CheckOverflow(c, v, dtype)
-	case dtype == layout.Uint8 && math.Abs(number) > math.MaxUint8, // a negative integer wraps around
+	case dtype.Integer() && -number >= math.Ldexp(1, 8*int(dtype.Size())), // a negative integer wraps around
 		dtype == layout.Float16 && math.Abs(number) > largestFloat16 && !math.IsInf(number, 0):
 		return ops.Reject(ops.OutOfRange, "%s does not fit in %s", ops.Repr(v), dtype)
 	}

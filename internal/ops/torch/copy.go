@@ -205,18 +205,18 @@ func emptyLike(c *ops.Call, format ops.MemoryFormat, dtype layout.DType) (layout
 	return packed.WithEdgesOf(c.X.Layout), err
 }
 
-// toNumPy is Tensor.numpy, which with force=True first copies a tensor that is conjugated or not on the CPU.
+// toNumPy is Tensor.numpy, which with force=True first copies a tensor that is conjugated, negated or not on the CPU.
 func toNumPy(c *ops.Call) (ops.Result, error) {
 	if c.X.Device == "" && !c.X.Conjugated || !c.Bool("force") || !ops.NumPy.Has(c.X.DType) {
 		result, err := rules.ToNumPy(c)
 		if err == nil && c.X.Conjugated {
-			err = ops.RejectConjugated("an array")
+			err = c.RejectConjugated("an array")
 		}
 		return result, err
 	}
 	result, err := convert(c, c.X.DType, "")
 	if c.X.Device == "" {
-		result, err = resolveFlag(c)
+		result, err = resolve(c)
 	}
 	result.Tensor.Framework, result.Tensor.Grad, result.Detaches = ops.NumPy, ops.Untracked, true
 	return result, err

@@ -96,7 +96,7 @@ func uniqueSlices(k *kernel.Call) (layout.Layout, error) {
 			outputs++
 		}
 	}
-	pick, pickErr := rules.Pick(k.Call, outputs)
+	pick, pickErr := kernel.Pick(k.Call, outputs)
 	d, err := k.Axis("dim", x.Rank())
 	if err = cmp.Or(k.CheckDType(x.DType, kernel.NonComplex), err, pickErr); err != nil {
 		return layout.Layout{}, err

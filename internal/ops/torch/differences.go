@@ -109,7 +109,7 @@ func gradient(a *assembly) *ops.Tensor {
 			a.check(ops.NoRule("these coordinates", "give a vector with one for each position along the dim"))
 		}
 	}
-	pick, err := rules.Pick(a.Call.Call, len(dims))
+	pick, err := kernel.Pick(a.Call.Call, len(dims))
 	a.check(err)
 	if !x.DType.Inexact() {
 		a.MayCopyInside()

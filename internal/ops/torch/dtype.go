@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ func dtypeOps() []ops.Op {
 		{Names: "view_as_complex", Signature: "x", Forms: ops.Function, Copies: ops.Never, Run: viewAsComplex, Counterpart: "view with a complex dtype",
 			CPUAutocast: ops.ToFloat32, Help: "Read the pairs in a last dim of size 2 as complex numbers."},
 		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: realPart, Help: "The real parts."},
-		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(imagPart), Help: "The imaginary parts."},
+		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(rules.ImagPart), Help: "The imaginary parts."},
 		{Names: "conj", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: conjugating((*ops.Call).Same),
 			Help: "Flag a view of a complex tensor as conjugated; most ops that read it then copy it first."},
 		{Names: "type_as", Signature: "x, other: tensor", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
@@ -71,7 +70,7 @@ func complexOnly(run ops.Rule) ops.Rule {
 
 func viewAsReal(c *ops.Call) (ops.Result, error) {
 	if c.X.Conjugated {
-		return ops.Result{}, ops.RejectConjugated("view_as_real")
+		return ops.Result{}, c.RejectConjugated("view_as_real")
 	}
 	return c.View(rules.AsPairs(c.X.Layout))
 }
@@ -86,6 +85,8 @@ func viewAsComplex(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the last dim must have size 2, for the two parts, and the shape is %v", ops.Shape(l.Shape()))
 	case !c.Env.Eq(l.Axes[last].Stride, l.ItemSize()):
 		return ops.Result{}, ops.Reject(ops.BadStrides, "the two parts must be neighbours in memory, so the last dim needs stride 1")
+	case c.X.Conjugated: // the result would be complex and negated
+		return ops.Result{}, c.NoRuleForConjugated()
 	case !c.Env.NeedDivisible(l.Offset, pair):
 		return ops.Result{}, ops.Reject(ops.BadStrides, "the offset must be even, to be a whole number of complex elements")
 	}
@@ -101,12 +102,4 @@ func viewAsComplex(c *ops.Call) (ops.Result, error) {
 		l = l.WithAxis(d, a.Size, a.Stride.FloorDiv(pair).Mul(pair))
 	}
 	return c.View(l)
-}
-
-// checkFits rejects a Python number that PyTorch will not convert to a dtype.
-func checkFits(c *ops.Call, number ops.Value, dtype layout.DType) error {
-	if f, _ := number.(ops.Float); f > math.MaxInt64 && dtype == layout.Int64 {
-		return ops.Reject(ops.OutOfRange, "%v does not fit in %s", number, dtype)
-	}
-	return rules.CheckTorchOverflow(c, number, dtype)
 }

@@ -246,7 +246,7 @@ func clampToNumbers(k *kernel.Call, x kernel.Operand, bounds []kernel.Operand) (
 	}
 	common, err := commonDType(k, kernel.Reals, numbers...)
 	for _, bound := range bounds {
-		err = cmp.Or(err, checkFits(k.Call, bound.Number, common))
+		err = cmp.Or(err, rules.CheckTorchOverflow(k.Call, bound.Number, common))
 	}
 	if err != nil {
 		return layout.Layout{}, err
@@ -340,7 +340,7 @@ func checkMaskAndValue(k *kernel.Call) error {
 		return ops.Reject(ops.WrongDType, "the mask must be bool, not %s", mask.DType)
 	}
 	return cmp.Or(k.CheckDType(k.X.DType, kernel.AnyDType), kernel.CheckRank(k.Arg("value"), 0, 0),
-		checkFits(k.Call, k.Value("value"), k.X.DType))
+		rules.CheckTorchOverflow(k.Call, k.Value("value"), k.X.DType))
 }
 
 func operatorOps() []ops.Op {

@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 // checkEntries checks a source that has an entry of the input's dim for each index, and returns that dim.
@@ -101,5 +102,5 @@ func checkIndexFill(k *kernel.Call) error {
 			err = ops.As(ops.RuntimeError, err)
 		}
 	}
-	return cmp.Or(err, checkFits(k.Call, k.Value("value"), k.X.DType))
+	return cmp.Or(err, rules.CheckTorchOverflow(k.Call, k.Value("value"), k.X.DType))
 }

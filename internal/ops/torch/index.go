@@ -142,7 +142,7 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 		err = checkIndexPut(k, s)
 	}
 	if k.X.DType.Integer() { // unlike in fill_, a float that is too large becomes infinite
-		err = cmp.Or(err, checkFits(k.Call, k.Value("value"), k.X.DType))
+		err = cmp.Or(err, rules.CheckTorchOverflow(k.Call, k.Value("value"), k.X.DType))
 	}
 	return writtenIf(k, err)
 }

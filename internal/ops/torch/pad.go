@@ -6,6 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 func padOp() ops.Op {
@@ -84,7 +85,7 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) (layout.La
 		return cropped.Preserved(k.Env, k.X.DType), nil
 	}
 	value, _ := ops.AsFloat(k.Value("value"))
-	return resampled(k, shape), checkFits(k.Call, ops.Float(value), k.X.DType)
+	return resampled(k, shape), rules.CheckTorchOverflow(k.Call, ops.Float(value), k.X.DType)
 }
 
 // checkPadFromEdges checks the modes that fill with the tensor's own elements.

@@ -220,7 +220,7 @@ func firstAndOthers(args []ops.Arg) []ops.Arg {
 // ofPickedTensor is the rule of an op that gives a view of each of several tensors.
 func ofPickedTensor(view func(k *kernel.Call, picked *ops.Tensor) (ops.Result, error)) ops.Rule {
 	return func(c *ops.Call) (ops.Result, error) {
-		pick, err := rules.Pick(c, len(c.Tensors()))
+		pick, err := kernel.Pick(c, len(c.Tensors()))
 		if err != nil {
 			return ops.Result{}, err
 		}

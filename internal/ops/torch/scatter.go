@@ -139,7 +139,7 @@ func checkScatter(k *kernel.Call) error {
 	if source.Number == nil {
 		err = checkIndexWithin(k, source)
 	} else {
-		err = checkFits(k.Call, source.Number, x.DType)
+		err = rules.CheckTorchOverflow(k.Call, source.Number, x.DType)
 	}
 	k.CastOnCPU(index, layout.Int64)
 	return cmp.Or(err, checkIndexDType(index), checkIndexWithin(k, x, d), checkIndicesAlong(k, d))

@@ -98,7 +98,7 @@ func view(c *ops.Call) (ops.Result, error) {
 	switch {
 	case c.Has("dtype") && !c.Has("shape"):
 		if c.X.Conjugated {
-			return ops.Result{}, ops.RejectConjugated("a view with a dtype")
+			return ops.Result{}, c.RejectConjugated("a view with a dtype")
 		}
 		result, err := rules.ViewAsDType(c, c.DType(c.X.DType), checkViewDType)
 		if err == nil {
@@ -251,7 +251,7 @@ func meshgrid(k *kernel.Call) (ops.Result, error) {
 		}
 		grid[places[i]] = t.Count()
 	}
-	pick, err := rules.Pick(k.Call, len(vectors))
+	pick, err := kernel.Pick(k.Call, len(vectors))
 	if err != nil {
 		return ops.Result{}, err
 	}

@@ -24,3 +24,10 @@ for result in (big + 1, np.sqrt(big), big > big, big.sum(0), days - days, days +
     show(result)
 show(days < days)
 show(seconds / seconds)
+
+for code, number in (("i1", 127.5), ("i8", 2.0**63), ("u8", 2.0**63), ("u8", 2.0**64)):
+    try:
+        show(np.array([number], code))
+    except OverflowError:
+        print(number, "does not fit in", code)
+show(np.lib.stride_tricks.sliding_window_view(np.zeros(3, "i1,f8"), 2))

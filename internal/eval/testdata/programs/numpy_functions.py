@@ -27,3 +27,8 @@ for fails in (lambda: np.apply_along_axis(np.sum, 3, x), lambda: rng.choice(2, 3
         fails()
     except ValueError:
         print("rejected")
+show(np.unwrap(np.ones(3, "i1"), period=360.0), np.linalg.pinv(np.ones((0, 3)), hermitian=True))
+try:
+    np.linalg.pinv(np.ones((2, 3)), hermitian=True)
+except ValueError:
+    print("not square")

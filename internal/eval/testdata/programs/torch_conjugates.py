@@ -20,3 +20,14 @@ for show in (torch.view_as_real, np.asarray, lambda t: t.numpy(), lambda t: t.vi
     except RuntimeError:
         print("rejected", tuple(show(c.resolve_conj()).shape))
 print(c.numpy(force=True).strides)
+
+n = torch.fft.ifft(z.real).imag
+views = [n, n.T, n.real, n.conj(), n.resolve_conj(), z.imag.resolve_neg()]
+for t in [*views, n.resolve_neg(), n.contiguous(), n * 2, n.mH @ n, n.cfloat()]:
+    print(t.is_conj(), t.is_neg(), t.stride(), t.storage_offset())
+for show in (np.asarray, lambda t: t.numpy(), lambda t: t.view(torch.int32)):
+    try:
+        show(n)
+    except RuntimeError:
+        print("rejected", show(n.resolve_neg()).shape[0])
+print(n.numpy(force=True).strides)
