@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"strings"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -70,11 +71,17 @@ func (m *machine) register(key string, module *interp.Module) {
 	m.modules[key] = module
 }
 
+// prepareForLayers indexes the ops that layers call on another core, while this one runs the layers' Python.
+var prepareForLayers = sync.OnceFunc(func() { go catalog.Find(ops.Torch, "linear", ops.Functional) })
+
 func (l *libraryModule) load() {
 	if l.loaded {
 		return
 	}
 	l.loaded = true
+	if l.module.Name == "torch.nn" {
+		prepareForLayers()
+	}
 	if file := lib.Find(l.module.Name); file != nil {
 		l.Settled(func() { l.Within(l.module, file.Source, func() { l.Exec(file.Tree.Statements) }) })
 	}
