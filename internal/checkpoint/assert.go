@@ -95,8 +95,14 @@ func testTensor(rule check.Rule, t *Tensor) *check.Finding {
 }
 
 func testDType(rule check.Rule, t *Tensor) *check.Finding {
-	dtype, known := layout.DTypeNamed(t.DType)
-	f := rule.Check(new(dim.Env), &ops.Tensor{Layout: layout.Layout{DType: dtype}, Framework: t.Framework()})
+	test := func(dtype layout.DType) *check.Finding {
+		return rule.Check(new(dim.Env), &ops.Tensor{Layout: layout.Layout{DType: dtype}, Framework: t.Framework()})
+	}
+	if t.Element != layout.NoDType && test(t.Element) == nil {
+		return nil
+	}
+	dtype, known := layout.DTypeNamed(t.DType) // a number's name holds in either byte order
+	f := test(dtype)
 	if f != nil && !known {
 		f.Found, f.Message = t.DType, f.Message+t.DType
 	}
