@@ -170,7 +170,7 @@ func runConvolution(k *kernel.Call, x, weight kernel.Operand, bias *kernel.Opera
 	groups := k.Size("groups")
 	dilated := slices.ContainsFunc(k.Sizes("dilation"), func(step dim.Dim) bool { return !k.Env.IsOne(step) })
 	whole := k.Env.IsOne(groups) || x.Rank() == 5 && !dilated && !isTransposed(k) // that 3-D kernel takes all groups at once
-	slicedByGroup := !whole && !k.Env.Eq(groups, shape[1]) // a group of one channel has a single number
+	slicedByGroup := !whole && !k.Env.Eq(groups, shape[1])                        // a group of one channel has a single number
 	if bias != nil && (oneDNN || slicedByGroup || (dilated || isTransposed(k)) && k.Env.IsOne(groups)) {
 		k.Contiguous(*bias, ops.ContiguousFormat)
 	}
