@@ -42,7 +42,7 @@ except RuntimeError:
     print("the target requires grad")
 for dtype, limit in ((torch.int8, 127), (torch.uint16, 65535), (torch.int64, 2.0**63)):
     for number in (limit, limit * 1.001, 1e30):
-        for fill in (torch.zeros(2, dtype=dtype).fill_, lambda value: torch.full((2,), value, dtype=dtype)):
+        for fill in (torch.zeros(2, dtype=dtype).fill_, lambda v, dtype=dtype: torch.full((2,), v, dtype=dtype)):
             try:
                 print(fill(number).dtype)
             except RuntimeError:
