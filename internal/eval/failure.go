@@ -109,13 +109,14 @@ func (m *machine) numbersIn(v Value) Value {
 // The exceptions of the frameworks that Python does not have.
 var (
 	axisError   = &interp.Class{Name: string(ops.AxisError), Bases: []*interp.Class{interp.ValueError, interp.IndexError}}
+	linAlgError = &interp.Class{Name: string(ops.LinAlgError), Bases: []*interp.Class{interp.ValueError}}
 	einopsError = &interp.Class{Name: string(ops.EinopsError), Bases: []*interp.Class{interp.RuntimeError}}
 )
 
 func classOfException(name ops.Exception) *interp.Class {
 	for _, class := range [...]*interp.Class{
 		interp.NotImplementedError, interp.ValueError, interp.IndexError, interp.TypeError, interp.OverflowError, interp.AssertionError,
-		interp.AttributeError, interp.ZeroDivisionError, interp.KeyError, axisError, einopsError,
+		interp.AttributeError, interp.ZeroDivisionError, interp.KeyError, axisError, linAlgError, einopsError,
 	} {
 		if class.Name == string(name) {
 			return class

@@ -201,6 +201,8 @@ func (m *machine) native(module, name string) (Value, bool) {
 		return ops.Strided{}, true
 	case "numpy.exceptions.AxisError":
 		return axisError, true
+	case "numpy.linalg.LinAlgError":
+		return linAlgError, true
 	case "einops.EinopsError":
 		return einopsError, true
 	case "torch." + ops.FromNumPy:

@@ -14,6 +14,7 @@ const (
 	ZeroDivisionError   Exception = "ZeroDivisionError"
 	AssertionError      Exception = "AssertionError"
 	AxisError           Exception = "AxisError"
+	LinAlgError         Exception = "LinAlgError"
 	EinopsError         Exception = "EinopsError"
 )
 

@@ -43,7 +43,7 @@ PROFILED_SHARE = 0.5
 
 def _public_type(error: Exception) -> str:
     """The name of an exception's type, or of its builtin base where a program would catch that."""
-    named = (np.exceptions.AxisError, einops.EinopsError)
+    named = (np.exceptions.AxisError, np.linalg.LinAlgError, einops.EinopsError)
     return next(kind.__name__ for kind in type(error).__mro__ if kind in named or kind.__module__ == "builtins")
 
 

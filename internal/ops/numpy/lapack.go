@@ -27,10 +27,10 @@ type matrixStack struct {
 func checkMatrices(k *kernel.Call, l layout.Layout, square bool) error {
 	o := kernel.Operand{Layout: l, Role: "the input"}
 	if err := kernel.CheckRank(o, 2, layout.MaxRank); err != nil {
-		return err
+		return ops.As(ops.LinAlgError, err)
 	}
 	if square && !k.Env.NeedEq(o.Size(-2), o.Size(-1)) {
-		return ops.Reject(ops.ShapeMismatch, "the matrices must be square, and they are %v by %v", o.Size(-2), o.Size(-1))
+		return ops.Raise(ops.LinAlgError, ops.ShapeMismatch, "the matrices must be square, and they are %v by %v", o.Size(-2), o.Size(-1))
 	}
 	return nil
 }
@@ -163,7 +163,7 @@ func matrixRank(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 
 func condition(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	if m.hasEmptyMatrices() {
-		return nil, ops.Reject(ops.ShapeMismatch, "an empty matrix has no condition number")
+		return nil, ops.Raise(ops.LinAlgError, ops.ShapeMismatch, "an empty matrix has no condition number")
 	}
 	if p, _ := ops.AsFloat(k.Value("p")); k.Has("p") && math.Abs(p) != 2 {
 		if m.Rank() > 3 {
@@ -189,9 +189,9 @@ func solve(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 
 func leastSquares(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	b := k.Operand(k.Value("b"), "b")
-	kernel.Check(cmp.Or(kernel.CheckRank(k.Input(), 2, 2), kernel.CheckRank(b, 1, 2)))
+	kernel.Check(ops.As(ops.LinAlgError, cmp.Or(kernel.CheckRank(k.Input(), 2, 2), kernel.CheckRank(b, 1, 2))))
 	m.promote(b.DType)
-	kernel.Check(checkPaired(k, m.rows, b.Size(0)))
+	kernel.Check(ops.As(ops.LinAlgError, checkPaired(k, m.rows, b.Size(0))))
 	residuals := dim.Of(0)
 	if k.Int("pick") == 1 && !k.Env.LessEq(m.rows, m.columns) { // there are none unless the matrix has full rank
 		var known bool

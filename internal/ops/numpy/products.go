@@ -110,7 +110,7 @@ func multiDot(k *kernel.Call) (product layout.Layout, err error) {
 			least = 1
 		}
 		if err := kernel.CheckRank(factors[i], least, 2); err != nil && len(arrays) > 2 {
-			return product, err
+			return product, ops.As(ops.LinAlgError, err)
 		}
 	}
 	product = factors[0].Layout
