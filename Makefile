@@ -8,7 +8,7 @@ CASES ?= 20000
 FUZZTIME ?= 1m
 
 LIVE_ENV = .cache/live
-LIVE_PACKAGES = python=3.12 pytorch-cpu=2.13 numpy=2.5 einops safetensors ruff mypy
+LIVE_PACKAGES = python=3.12 pytorch-cpu=2.13 numpy=2.5 einops safetensors pytest ruff mypy
 PYTHON ?= $(LIVE_ENV)/bin/python
 NEEDS_PYTHON = $(filter $(LIVE_ENV)/%,$(PYTHON))
 

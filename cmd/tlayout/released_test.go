@@ -119,7 +119,7 @@ func TestReleasedBaselinesStillCatchGrowth(t *testing.T) {
 		if got, want := trace(0, once), parseVerdicts(t, read("baseline.json")); !reflect.DeepEqual(got, want) {
 			t.Errorf("the same run: got %+v, want %+v", got, want)
 		}
-		got := trace(1, once+`sed 's/"op": "contiguous"/"op": "flatten"/' ../journal.jsonl > "$records/2.jsonl"`).failures()
+		got := trace(1, once+`sed 's/"op":"contiguous"/"op":"flatten"/' ../journal.jsonl > "$records/2.jsonl"`).failures()
 		if want := []string{"7 grown-copy", "12 grown-copy", "14 new-copy"}; !slices.Equal(got, want) {
 			t.Errorf("a run with more copies: got %q, want %q", got, want)
 		}

@@ -21,16 +21,22 @@ type traceCommand struct {
 	baselineInfo   os.FileInfo
 	maxCopied      byteSize
 	top            uint
+	perCall        bool
+	settings       trace.Settings
 }
 
 func newTraceCommand() *cobra.Command {
 	t := &traceCommand{}
 	t.cmd = &cobra.Command{
 		Use:   "trace [flags] -- COMMAND [ARG...]",
-		Short: "Run a PyTorch program and rank its layout copies by source line",
+		Short: "Run a PyTorch program, and find the lines behind its copies or its crash",
 		Long: `trace runs your command with a small tracer loaded into its Python, then ranks
-the lines that copied a tensor only to change its layout. Each comes with the
-reason, and a chain that explain replays.
+the lines whose layouts made PyTorch copy tensors, and says what the copies cost
+in time and memory. If the program dies of a layout error, it explains that.
+
+A NAME is a function, a method as in Block.forward, a layer's class, or a
+layer's path as in blocks.0.attn. To accept a line's copies, end it with the
+comment "# tlayout: ignore".
 
 The command is run directly, not through a shell, and keeps its stdin, stdout
 and stderr. If it fails or is interrupted, you get the report so far.
@@ -38,16 +44,21 @@ and stderr. If it fails or is interrupted, you get the report so far.
 Exit status: 0 fine; 1 over --max-copied or --baseline; 2 the program failed,
 or the tracer never attached.`,
 		Example: `  tlayout trace -- python train.py --steps 3
+  tlayout trace --skip 2 --explain Attention -- python train.py
   tlayout trace --json --output copies.json -- python -m pytest tests/
-  tlayout trace --baseline copies.json -- python -m pytest tests/`,
+  tlayout trace --baseline copies.json --per-call -- python -m pytest tests/`,
 		RunE: func(_ *cobra.Command, args []string) error { return t.run(args) },
 	}
 	flags := t.cmd.Flags()
 	flags.SetInterspersed(false) // Whatever follows the command's name is the command's.
 	flags.StringVarP(&t.file, "output", "o", "", "write the report to `FILE`, apart from the program's own output")
-	flags.UintVar(&t.top, "top", 10, "show the `N` lines that copy most; 0 shows all")
+	flags.UintVar(&t.top, "top", 10, "show the `N` largest causes; 0 shows all")
+	flags.StringVar(&t.settings.Explain, "explain", "", "show each step of the first call of `NAME`")
+	flags.StringVar(&t.settings.Within, "within", "", "count only the copies in calls of `NAME`")
+	flags.UintVar(&t.settings.Skip, "skip", 0, "leave out the first `N` calls of the model, or of --within")
 	flags.Var(&t.maxCopied, "max-copied", "fail if the layout copies exceed `SIZE` in all, as in 64MiB")
 	flags.StringVar(&t.baseline, "baseline", "", "fail on lines that are new or copy more than in this JSON `REPORT`")
+	flags.BoolVar(&t.perCall, "per-call", false, "compare one call's bytes with the baseline, not the whole run's")
 	t.output = addFindingFlags(t.cmd, tableFormat)
 	return t.cmd
 }
@@ -68,7 +79,7 @@ func (t *traceCommand) run(args []string) error {
 		}
 		t.cmd.SetOut(file.Writer)
 	}
-	report, runErr := trace.Run(command)
+	report, runErr := trace.Run(command, t.settings)
 	results := &check.Results{Noun: "line", Against: limits.String()}
 	if runErr == nil {
 		results.Targets, runErr = limits.Check(report), report.Err()
@@ -108,7 +119,7 @@ func (t *traceCommand) saveOrKeep(file *outputFile, traced bool, results *check.
 func (t *traceCommand) toFile() bool { return t.file != "" && t.file != "-" }
 
 func (t *traceCommand) limits() (trace.Limits, error) {
-	var limits trace.Limits
+	limits := trace.Limits{PerCall: t.perCall}
 	if t.cmd.Flags().Changed("max-copied") {
 		limits.MaxCopied = new(int64(t.maxCopied))
 	}
@@ -150,7 +161,7 @@ func (t *traceCommand) write(report *trace.Report, results *check.Results, limit
 	case report != nil:
 		err = t.output.print(func(p *text.Page) {
 			if !t.output.quiet {
-				p.Trace(report, int(t.top))
+				p.Trace(report, int(t.top), t.settings.Explain)
 			}
 			if limits.Any() {
 				p.TraceFindings(results, t.output.quiet)

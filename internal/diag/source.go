@@ -76,7 +76,18 @@ func (s *Source) Where(span Span) string {
 
 // LineAt returns the span of the line that holds a byte offset, without its line break.
 func (s *Source) LineAt(offset int) Span {
-	i := s.lineIndex(offset)
+	return s.lineSpan(s.lineIndex(offset))
+}
+
+// Line returns the span of the text's line with a number, counted from 1. Past the last line, it is empty.
+func (s *Source) Line(number int) Span {
+	if s.lineIndex(0); number < 1 || number > len(s.lineStarts) {
+		return Span{len(s.Text), len(s.Text)}
+	}
+	return s.lineSpan(number - 1)
+}
+
+func (s *Source) lineSpan(i int) Span {
 	if i+1 < len(s.lineStarts) {
 		return Span{s.lineStarts[i], s.lineStarts[i+1] - 1}
 	}

@@ -30,9 +30,28 @@ func (g *Graph) CauseOf(why *ops.Reason, args []ops.Arg) (Cause, bool) {
 		} else if step.Effect != ops.View && step.Effect != ops.Same {
 			break // strides were chosen anew here, so what came earlier no longer matters
 		}
+		if model, follows := g.modelOf(step); follows {
+			pair = g.Steps[model].Tensor.PairAt(pair, step.Tensor.Layout)
+			before, stateBefore = model, g.Steps[model].Tensor.StateOf(pair)
+		}
 		at, state = before, stateBefore
 	}
 	return cause, found
+}
+
+// modelOf returns the operand whose order in memory a new tensor follows, as after an elementwise op or a cast. There
+// is none if that order is row-major, which needs no model.
+func (g *Graph) modelOf(step *Step) (operand int, follows bool) {
+	if step.Effect != ops.Compute && step.Effect != ops.Copy {
+		return 0, false
+	}
+	scratch := *g.Env // naming a cause must add no assumption
+	for _, input := range step.Inputs {
+		if t := g.Steps[input].Tensor; t.OrderedLike(g.Env, step.Tensor.Layout) && !t.Contiguous(&scratch) {
+			return input, !step.Tensor.Contiguous(&scratch)
+		}
+	}
+	return 0, false
 }
 
 // holderOf returns the first of the steps that has both dims of the pair.
@@ -64,31 +83,51 @@ func (g *Graph) describeParting(step *Step, before int, state layout.PairState, 
 	return "skipped or reversed elements along one of them"
 }
 
-// Blame is CauseOf for any copy that an operand's strides forced, and not only where dims cannot merge.
+// Blame is CauseOf for any copy or rejection that an operand's strides forced, and not only where dims cannot merge.
 func (g *Graph) Blame(why *ops.Reason, args []ops.Arg) (Cause, bool) {
 	inputs := InputsOf(args)
-	if why == nil || why.Merge != nil || len(inputs) != 1 || g.Steps[inputs[0]].Tensor.Contiguous(g.Env) {
+	if why == nil || why.Merge != nil || len(inputs) == 0 || len(inputs) > 1 && why.Code != ops.SelfOverlap ||
+		g.Steps[inputs[0]].Tensor.Contiguous(g.Env) {
 		return g.CauseOf(why, args)
 	}
 	at := inputs[0]
-	strides := g.Steps[at].Tensor.ByteStrides()
-	// Only so many of the last strides decide, so the step that last changed one of those is the cause.
-	matter := map[ops.Code]int{ops.NotContiguous: 1, ops.NeedsBLAS: 2, ops.FormatChange: len(strides)}[why.Code]
-	if why.Code == ops.NotContiguous && dim.Identical(strides[len(strides)-1], g.Steps[at].Tensor.ItemSize()) {
-		matter = len(strides)
-	}
-	if matter == 0 || matter > len(strides) {
+	hasFault, did := faultOf(g.Env, why.Code, g.Steps[at].Tensor)
+	if hasFault == nil {
 		return Cause{}, false
 	}
-	alike := func(input int) bool {
-		earlier := g.Steps[input].Tensor.ByteStrides()
-		return len(earlier) >= matter && slices.EqualFunc(earlier[len(earlier)-matter:], strides[len(strides)-matter:], dim.Identical)
+	inherited := func(input int) bool { return hasFault(g.Steps[input].Tensor) }
+	for {
+		step := &g.Steps[at]
+		if i := slices.IndexFunc(step.Inputs, inherited); i >= 0 && (step.Effect == ops.View || step.Effect == ops.Same) {
+			at = step.Inputs[i]
+		} else if model, follows := g.modelOf(step); follows {
+			at = model
+			hasFault, _ = faultOf(g.Env, why.Code, g.Steps[at].Tensor)
+		} else if step.Effect == ops.Input {
+			return Cause{at, "is stored this way"}, true
+		} else {
+			return Cause{at, did}, true
+		}
 	}
-	for slices.ContainsFunc(g.Steps[at].Inputs, alike) {
-		at = g.Steps[at].Inputs[slices.IndexFunc(g.Steps[at].Inputs, alike)]
+}
+
+// faultOf returns a test for what is wrong with a tensor's strides, and words for the step that made them so. It is nil
+// if a reason with this code is not about strides.
+func faultOf(env *dim.Env, code ops.Code, t *ops.Tensor) (hasFault func(*ops.Tensor) bool, did string) {
+	strides := t.ByteStrides()
+	// Only so many of the last strides decide, so the step that last changed one of those is the cause.
+	matter := min(len(strides), map[ops.Code]int{ops.NotContiguous: 1, ops.BadStrides: 1, ops.NeedsBLAS: 2, ops.FormatChange: len(strides)}[code])
+	switch {
+	case code == ops.SelfOverlap:
+		return func(earlier *ops.Tensor) bool { return OverlapNote(env, earlier) != nil }, "made its elements overlap"
+	case matter == 0:
+		return nil, ""
+	case matter == 1 && dim.Identical(strides[len(strides)-1], t.ItemSize()):
+		matter = len(strides)
 	}
-	if g.Steps[at].Effect == ops.Input {
-		return Cause{at, "is stored this way"}, true
-	}
-	return Cause{at, "gave it these strides"}, true
+	return func(other *ops.Tensor) bool {
+		earlier := other.ByteStrides()
+		return len(earlier) >= matter && slices.EqualFunc(earlier[len(earlier)-matter:], strides[len(strides)-matter:], dim.Identical) &&
+			!other.Contiguous(env)
+	}, "gave it these strides"
 }

@@ -17,7 +17,7 @@ func (g *Graph) ResultNotes() []*ops.Reason {
 	}
 	var notes []*ops.Reason
 	for _, find := range [...]func(*dim.Env, *ops.Tensor) *ops.Reason{
-		overlapNote, readOnlyNote, pinnedStorageNote, wideOffsetNote, unitStrideNote, bothFormatsNote,
+		OverlapNote, readOnlyNote, pinnedStorageNote, wideOffsetNote, unitStrideNote, bothFormatsNote,
 	} {
 		if note := find(g.Env, final.Tensor); note != nil {
 			notes = append(notes, note)
@@ -26,7 +26,8 @@ func (g *Graph) ResultNotes() []*ops.Reason {
 	return notes
 }
 
-func overlapNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
+// OverlapNote says along which dims elements overlap. It is nil if none do.
+func OverlapNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 	dims, _ := t.Overlap(env)
 	if dims == nil {
 		return nil

@@ -102,3 +102,53 @@ func (l Layout) StateOf(pair DimPair) PairState {
 	}
 	return PairCannotMerge
 }
+
+// PairAt returns the pair of l's dims that stand where a pair stands in another layout of the same rank.
+func (l Layout) PairAt(pair DimPair, in Layout) DimPair {
+	outer := slices.IndexFunc(in.Axes, func(a Axis) bool { return a.Edges.Inner == pair.outer })
+	inner := slices.IndexFunc(in.Axes, func(a Axis) bool { return a.Edges.Outer == pair.inner })
+	return l.PairOf(&CannotMerge{Outer: outer, Inner: inner})
+}
+
+// OrderedLike reports whether two layouts have one rank, and the dims above size 1 in both have their strides in the
+// same order. It asks an Env of its own, since the answer only serves to name a cause.
+func (l Layout) OrderedLike(env *dim.Env, other Layout) bool {
+	if l.Rank() != other.Rank() {
+		return false
+	}
+	scratch := *env
+	for i, a := range l.Axes {
+		for j, b := range l.Axes[:i] {
+			c, d := other.Axes[i], other.Axes[j]
+			if !slices.ContainsFunc([]Axis{a, b, c, d}, Axis.isLiterallyOne) && scratch.Less(a.Stride, b.Stride) != scratch.Less(c.Stride, d.Stride) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// WithInferredEdges gives l the edges of an earlier layout that it is a view of, where nothing says how it was taken.
+func (l Layout) WithInferredEdges(env *dim.Env, earlier Layout) Layout {
+	if l.OrderedLike(env, earlier) && l.HasShape(env, earlier.Shape()) {
+		return l.WithEdgesOf(earlier)
+	}
+	l.Axes = slices.Clone(l.Axes)
+	for i := range l.Axes {
+		for j, was := range earlier.Axes {
+			a := &l.Axes[i]
+			if a.isLiterallyOne() || was.isLiterallyOne() {
+				continue
+			}
+			if dim.Identical(a.Stride, was.Stride) {
+				if a.Edges.Inner = was.Edges.Inner; i == j && l.Rank() == earlier.Rank() && a.Edges.Outer == 0 {
+					a.Edges.Outer = was.Edges.Outer // it may be a slice
+				}
+			}
+			if dim.Identical(a.Stride.Mul(a.Size), was.Stride.Mul(was.Size)) {
+				a.Edges.Outer = was.Edges.Outer
+			}
+		}
+	}
+	return l
+}

@@ -14,7 +14,7 @@ import (
 // stageOf writes a chain's stage from an op's name and the arguments after its input.
 func stageOf(name string, args ...Arg) string {
 	if name == syntax.IndexOp {
-		return subscript(args[0].Value)
+		return Subscript(args[0].Value)
 	}
 	words, needsCommas := make([]string, len(args)), false
 	for i, arg := range args {
@@ -36,7 +36,8 @@ func stageOf(name string, args ...Arg) string {
 	return strings.Join(append([]string{name}, words...), " ")
 }
 
-func subscript(index Value) string {
+// Subscript writes an index in brackets, as Python does.
+func Subscript(index Value) string {
 	if items, isTuple := index.(Tuple); isTuple && len(items) > 0 {
 		if len(items) == 1 && Is[Tuple](items[0]) {
 			return "[" + joinRepr(items) + ",]"
@@ -238,7 +239,7 @@ func (s *Spelled) writeCall(c *Call) bool {
 	}
 	switch {
 	case name == syntax.IndexOp:
-		return around("", subscript(c.Value("index"))) && isLiteral(c.Value("index"))
+		return around("", Subscript(c.Value("index"))) && isLiteral(c.Value("index"))
 	case name == FromNumPy:
 		return around("torch."+name+"(", ")")
 	case c.Op.GivesNone:
@@ -277,5 +278,5 @@ func (c *Call) pickedOutput() string {
 	if _, several, _ := c.Op.Outputs(c); !several {
 		return ""
 	}
-	return subscript(c.Size("pick"))
+	return Subscript(c.Size("pick"))
 }

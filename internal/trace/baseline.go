@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -28,11 +30,14 @@ func ReadBaseline(file io.Reader) (*Report, error) {
 	if err := checkOutline(data); err != nil {
 		return nil, err
 	}
-	var saved Report
+	var saved struct { // the fields that a comparison reads
+		Sites      []Site
+		Incomplete []string
+	}
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotReport, err)
 	}
-	return &saved, nil
+	return &Report{Sites: saved.Sites, Incomplete: saved.Incomplete}, nil
 }
 
 // checkOutline rejects a file that is not a baseline or is too large, before any site is decoded.
@@ -59,62 +64,78 @@ func checkOutline(data []byte) error {
 	return nil
 }
 
-// comparison is a line, with what it copied in the baseline: zero if it is new.
+// comparison is a line, with what it copies now and what it copied in the baseline: zero if it is new.
 type comparison struct {
 	Line
-	before int64
+	now, before int64
+	perCall     bool
 }
-
-// scope is the part of a site's identity that survives an edit to its line.
-type scope struct{ file, function, op, phase string }
 
 // identity leaves out the line number, so that it survives edits elsewhere in the file.
 type identity struct {
-	scope
-	code string
+	file, function, op, phase, code string
+	bytes                           int64
 }
 
-func identify(s Site) identity { return identity{scope{s.File, s.Function, s.Op, s.Phase}, s.Code} }
+func identify(s Site) identity {
+	return identity{file: s.File, function: s.Function, op: s.Op, phase: s.Phase, code: s.Code}
+}
 
-// compare finds each line in the baseline.
-//
-// Lines match by file, function, op, phase and text. A line with new text is matched with one that was removed
-// from the same function, so renaming a variable or adding a comment changes nothing.
-func (r *Report) compare(baseline *Report) []comparison {
-	now := group(r.Sites, identify)
-	present := map[identity]bool{}
-	for _, line := range now {
-		present[identify(line.Sites[0])] = true
-	}
-	before := map[identity]int64{}
-	gone := map[scope][]int64{}
-	for _, line := range group(baseline.Sites, identify) {
-		id := identify(line.Sites[0])
-		before[id] = line.BytesCopied
-		if !present[id] {
-			gone[id.scope] = append(gone[id.scope], line.BytesCopied)
-		}
-	}
+// likenesses each keep the part of an identity that survives a kind of change, the surest first.
+var likenesses = []func(identity) identity{
+	func(id identity) identity { id.bytes = 0; return id },
+	// The class or the function was renamed, or the line moved to another function or file.
+	func(id identity) identity { return identity{file: id.file, op: id.op, phase: id.phase, code: id.code} },
+	func(id identity) identity { return identity{op: id.op, phase: id.phase, code: id.code} },
+	// The line was edited, and perhaps its class was renamed.
+	func(id identity) identity { id.code = ""; return id },
+	func(id identity) identity { id.code, id.bytes = "", 0; return id },
+	func(id identity) identity { id.code, id.function = "", withoutClass(id.function); return id },
+	// Another op makes the same copy, as when reshape replaces contiguous and view.
+	func(id identity) identity { id.code, id.op = "", ""; return id },
+}
 
-	var comparisons []comparison
-	for _, line := range now {
+func withoutClass(function string) string { return function[strings.LastIndex(function, ".")+1:] }
+
+// compare finds each line in the baseline. A line that is not there as it stands takes the place of a like one that has gone.
+func (r *Report) compare(baseline *Report, perCall bool) []comparison {
+	// The first release's baselines do not say which copies one call made together.
+	knowsCalls := !slices.ContainsFunc(baseline.Sites, func(s Site) bool { return s.BytesPerCall == 0 })
+	identityOf := func(line Line) identity {
 		id := identify(line.Sites[0])
-		allowed, known := before[id]
-		if !known {
-			allowed, gone[id.scope] = matchRemoved(gone[id.scope], line.BytesCopied)
+		if id.bytes = line.BytesCopied; perCall {
+			id.bytes = line.largestCall(knowsCalls)
 		}
-		comparisons = append(comparisons, comparison{line, allowed})
+		return id
+	}
+	lines, left := group(r.counted(), identify), each.Map(group(baseline.counted(), identify), identityOf)
+	now := each.Map(lines, identityOf)
+	comparisons := make([]comparison, len(lines))
+	for _, like := range likenesses {
+		waiting := map[identity][]int{}
+		for i, id := range slices.Backward(left) {
+			if id.bytes > 0 {
+				waiting[like(id)] = append(waiting[like(id)], i)
+			}
+		}
+		for i, id := range now {
+			c := &comparisons[i]
+			c.Line, c.now, c.perCall = lines[i], id.bytes, perCall
+			if found := waiting[like(id)]; c.before == 0 && len(found) > 0 {
+				largest := &left[found[len(found)-1]]
+				c.before, largest.bytes, waiting[like(id)] = largest.bytes, 0, found[:len(found)-1]
+			}
+		}
 	}
 	return comparisons
 }
 
-// matchRemoved picks the removed line that an edited one most likely was: one that copied as much, or else the largest.
-// It returns that line's size, and the sizes that are left.
-func matchRemoved(sizes []int64, wanted int64) (int64, []int64) {
-	if len(sizes) == 0 {
-		return 0, nil
+// largestCall returns the most that one call on the line copied, of all its operands or of any one.
+func (l Line) largestCall(allOperands bool) (bytes int64) {
+	for _, site := range l.Sites {
+		if bytes = max(bytes, site.BytesCopied/max(site.Calls, 1)); allOperands {
+			bytes = max(bytes, site.BytesPerCall)
+		}
 	}
-	index := max(slices.Index(sizes, wanted), 0)
-	size := sizes[index]
-	return size, slices.Delete(sizes, index, index+1)
+	return bytes
 }

@@ -18,37 +18,64 @@ func TestWhatCountsAsGrowth(t *testing.T) {
 	a, b := site(10, "forward", "a = x.reshape(-1)", 100), site(20, "forward", "b = y.reshape(-1)", 40)
 	backward := a
 	backward.Phase = "backward"
+	with := func(s Site, op string) Site { s.Op = op; return s }
 	type change struct{ line, before, after int64 }
 	for name, test := range map[string]struct {
 		now  []Site
 		want []change
 	}{
-		"unchanged":           {[]Site{a, b}, nil},
-		"gone":                {nil, nil},
-		"shrunk":              {[]Site{site(10, "forward", a.Code, 99)}, nil},
-		"shifted and swapped": {[]Site{site(20, "forward", a.Code, 100), site(10, "forward", b.Code, 40)}, nil},
-		"edited":              {[]Site{a, site(20, "forward", "c = y.reshape(-1)", 40)}, nil},
-		"both edited":         {[]Site{site(10, "forward", "c", 100), site(20, "forward", "d", 40)}, nil},
-		"split into layouts":  {[]Site{site(10, "forward", a.Code, 60), site(10, "forward", a.Code, 40)}, nil},
-		"grown":               {[]Site{site(11, "forward", a.Code, 101)}, []change{{11, 100, 101}}},
-		"grown by a layout":   {[]Site{a, site(10, "forward", a.Code, 1)}, []change{{10, 100, 101}}},
-		"edited and grown":    {[]Site{a, site(20, "forward", "c", 41)}, []change{{20, 40, 41}}},
-		"new":                 {[]Site{a, b, site(30, "forward", "c", 1)}, []change{{30, 0, 1}}},
-		"new in the backward": {[]Site{backward}, []change{{10, 0, 100}}},
-		"new elsewhere":       {[]Site{site(10, "helper", a.Code, 100)}, []change{{10, 0, 100}}},
-		"one edited, one new": {[]Site{a, site(20, "forward", "c", 40), site(21, "forward", "d", 5)}, []change{{21, 0, 5}}},
+		"unchanged":                  {[]Site{a, b}, nil},
+		"gone":                       {nil, nil},
+		"shrunk":                     {[]Site{site(10, "forward", a.Code, 99)}, nil},
+		"shifted and swapped":        {[]Site{site(20, "forward", a.Code, 100), site(10, "forward", b.Code, 40)}, nil},
+		"edited":                     {[]Site{a, site(20, "forward", "c = y.reshape(-1)", 40)}, nil},
+		"both edited":                {[]Site{site(10, "forward", "c", 100), site(20, "forward", "d", 40)}, nil},
+		"split into layouts":         {[]Site{site(10, "forward", a.Code, 60), site(10, "forward", a.Code, 40)}, nil},
+		"grown":                      {[]Site{site(11, "forward", a.Code, 101)}, []change{{11, 100, 101}}},
+		"grown by a layout":          {[]Site{a, site(10, "forward", a.Code, 1)}, []change{{10, 100, 101}}},
+		"edited and grown":           {[]Site{a, site(20, "forward", "c", 41)}, []change{{20, 40, 41}}},
+		"new":                        {[]Site{a, b, site(30, "forward", "c", 1)}, []change{{30, 0, 1}}},
+		"new in the backward":        {[]Site{backward}, []change{{10, 0, 100}}},
+		"moved to a helper":          {[]Site{site(10, "helper", a.Code, 100)}, nil},
+		"repeated in a helper":       {[]Site{a, site(30, "helper", a.Code, 100)}, []change{{30, 0, 100}}},
+		"new elsewhere":              {[]Site{site(10, "helper", "c", 100)}, []change{{10, 0, 100}}},
+		"edited in a renamed class":  {[]Site{site(10, "New.forward", "c", 100)}, nil},
+		"another op, the same bytes": {[]Site{with(site(10, "forward", "c", 100), "clone")}, nil},
+		"another op, other bytes":    {[]Site{with(site(10, "forward", "c", 99), "clone")}, []change{{10, 0, 99}}},
+		"one edited, one new":        {[]Site{a, site(20, "forward", "c", 40), site(21, "forward", "d", 5)}, []change{{21, 0, 5}}},
 		"a saving elsewhere does not pay for growth": {
 			[]Site{site(20, "forward", b.Code, 41)}, []change{{20, 40, 41}},
 		},
 	} {
 		var got []change
-		for _, r := range (&Report{Sites: test.now}).compare(&Report{Sites: []Site{a, b}}) {
+		for _, r := range (&Report{Sites: test.now}).compare(&Report{Sites: []Site{a, b}}, false) {
 			if r.BytesCopied > r.before {
 				got = append(got, change{int64(r.Sites[0].Line), r.before, r.BytesCopied})
 			}
 		}
 		if !reflect.DeepEqual(got, test.want) {
 			t.Errorf("%s: got %v, want %v", name, got, test.want)
+		}
+	}
+}
+
+func TestGrowthPerCall(t *testing.T) {
+	run := func(calls, operand, call int64) *Report {
+		s := site(10, "forward", "a @ b", calls*operand)
+		s.Calls, s.BytesPerCall = calls, call
+		return &Report{Sites: []Site{s}}
+	}
+	for name, test := range map[string]struct {
+		before, now *Report
+		grows       bool
+	}{
+		"more calls":                      {run(2, 50, 50), run(9, 50, 50), false},
+		"fewer, larger calls":             {run(9, 50, 50), run(1, 51, 51), true},
+		"a second operand":                {run(2, 50, 50), run(4, 50, 100), true},
+		"a baseline without a call's sum": {run(4, 50, 0), run(4, 50, 100), false},
+	} {
+		if c := test.now.compare(test.before, true)[0]; c.now > c.before != test.grows {
+			t.Errorf("%s: %d bytes against %d", name, c.now, c.before)
 		}
 	}
 }
@@ -96,7 +123,7 @@ func TestGrowthFromAVersion1Baseline(t *testing.T) {
 		Location: Location{"models.py", 99, "ConvNet.forward", "return torch.as_tensor(self.head(x.flatten(1)))"},
 		Op:       "flatten", Phase: "forward", BytesCopied: 16385,
 	}
-	if got := (&Report{Sites: []Site{now}}).compare(baseline); len(got) != 1 || got[0].before != 16384 {
+	if got := (&Report{Sites: []Site{now}}).compare(baseline, false); len(got) != 1 || got[0].before != 16384 {
 		t.Errorf("got %+v, want growth from 16384 bytes", got)
 	}
 }

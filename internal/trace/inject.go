@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"embed"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +16,7 @@ var tracerSource embed.FS
 const recordsFolder = "records"
 
 // unpackTracer writes the tracer to a private temporary folder. The caller must remove that, even after an error.
-func unpackTracer() (folder string, err error) {
+func unpackTracer(settings Settings) (folder string, err error) {
 	parent, err := filepath.Abs(os.TempDir()) // The program may change its working folder.
 	if err != nil {
 		return "", err
@@ -24,7 +25,9 @@ func unpackTracer() (folder string, err error) {
 		return "", err
 	}
 	source, _ := fs.Sub(tracerSource, "tracer") // It fails only on a malformed name.
-	return folder, cmp.Or(os.CopyFS(folder, source), os.Mkdir(filepath.Join(folder, recordsFolder), 0o700))
+	records := filepath.Join(folder, recordsFolder)
+	text, err := json.Marshal(settings)
+	return folder, cmp.Or(err, os.CopyFS(folder, source), os.Mkdir(records, 0o700), os.WriteFile(filepath.Join(records, "settings.json"), text, 0o600))
 }
 
 // environmentWith returns our environment with a folder first on PYTHONPATH. If a name is set twice, exec uses the last.

@@ -15,6 +15,7 @@ const maxCopiedRule = "max-copied"
 type Limits struct {
 	MaxCopied *int64
 	Baseline  *Report
+	PerCall   bool // the baseline limits the bytes of one call, and not of the whole run
 }
 
 // Any reports whether a limit is set.
@@ -44,7 +45,7 @@ func (l Limits) Check(report *Report) []check.Target {
 		}
 		return targets
 	}
-	for _, line := range report.compare(l.Baseline) {
+	for _, line := range report.compare(l.Baseline, l.PerCall) {
 		targets = append(targets, line.check())
 	}
 	return targets
@@ -52,10 +53,10 @@ func (l Limits) Check(report *Report) []check.Target {
 
 func checkTotal(report *Report, limit int64) check.Target {
 	target := check.Target{Name: "all copies", Assertions: 1, Uncounted: true}
-	if report.BytesCopied > limit {
+	if total := report.BytesCopied - report.BytesIgnored; total > limit {
 		largest := report.Lines()[0]
 		finding := largest.finding(maxCopiedRule, fmt.Sprintf("the program copies %s, which is %s over the limit of %s; this line copies the most, %s",
-			diag.Bytes(report.BytesCopied), diag.Bytes(report.BytesCopied-limit), diag.Bytes(limit), diag.Bytes(largest.BytesCopied)))
+			diag.Bytes(total), diag.Bytes(total-limit), diag.Bytes(limit), diag.Bytes(largest.BytesCopied)))
 		target.Findings = []check.Finding{finding}
 	}
 	return target
@@ -64,13 +65,16 @@ func checkTotal(report *Report, limit int64) check.Target {
 func (c comparison) check() check.Target {
 	target := c.target()
 	target.Assertions = 1
+	copies := "copies " + diag.Bytes(c.now)
+	if c.perCall {
+		copies += " in one call"
+	}
 	switch {
 	case c.before == 0:
-		target.Findings = append(target.Findings, c.finding(check.NewCopy,
-			fmt.Sprintf("copies %s, and is not in the baseline", diag.Bytes(c.BytesCopied))))
-	case c.BytesCopied > c.before:
-		target.Findings = append(target.Findings, c.finding(check.GrownCopy, fmt.Sprintf("copies %s, which is %s more than the baseline's %s",
-			diag.Bytes(c.BytesCopied), diag.Bytes(c.BytesCopied-c.before), diag.Bytes(c.before))))
+		target.Findings = append(target.Findings, c.finding(check.NewCopy, copies+", and is not in the baseline"))
+	case c.now > c.before:
+		target.Findings = append(target.Findings, c.finding(check.GrownCopy, fmt.Sprintf("%s, which is %s more than the baseline's %s",
+			copies, diag.Bytes(c.now-c.before), diag.Bytes(c.before))))
 	}
 	return target
 }
@@ -98,6 +102,9 @@ func (l Line) finding(rule, message string) check.Finding {
 	}
 	if site.Caller != nil {
 		note("site", site.Location.String())
+	}
+	if site.Test != "" {
+		note("test", site.Test)
 	}
 	if site.Why != nil {
 		note("why", site.Why.Message)

@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/trace/journal"
 )
 
 // SchemaVersion is the version of a saved report. Every release must go on reading all earlier ones as baselines.
 const SchemaVersion = 1
 
-// Backward is the Phase of a copy made while gradients were computed. The other is "forward".
-const Backward = "backward"
+// The phases. A copy is in Backward if it was made while gradients were computed.
+const Forward, Backward = "forward", "backward"
 
 const eagerNote = "traced in eager mode: torch.compile and the fused paths of torch.nn's transformer layers were off"
 
@@ -21,11 +24,21 @@ type Report struct {
 	Schema      int    `json:"schema"`
 	Torch       string `json:"torch"`
 	BytesCopied int64  `json:"bytes_copied"`
+	// BytesIgnored is the part of those on lines that a comment accepts.
+	BytesIgnored int64         `json:"bytes_ignored,omitempty"`
+	Seconds      Times         `json:"seconds"`
+	Memory       []Memory      `json:"memory"`
+	NotCounted   []NotCounted  `json:"not_counted"`
+	Failure      *Failure      `json:"failure,omitempty"`
+	Warnings     []Warning     `json:"warnings"`
+	Causes       []RankedCause `json:"causes"`
 	// Sites are in order of bytes copied, most first.
 	Sites []Site   `json:"sites"`
 	Notes []string `json:"notes"`
 	// Incomplete lists the reasons, if any, why the sites are not those of a whole, successful run.
 	Incomplete []string `json:"incomplete"`
+	// Explained is the graph of the call that Settings.Explain names.
+	Explained *graph.Graph `json:"-"`
 }
 
 // Err says why the report is incomplete, or is nil.
@@ -58,15 +71,21 @@ type Site struct {
 	Caller      *Location `json:"caller,omitempty"`
 	Op          string    `json:"op"`
 	Phase       string    `json:"phase"`
+	Module      string    `json:"module"`
+	Test        string    `json:"test,omitempty"` // the first under pytest that made the copy
 	Device      string    `json:"device"`
 	Calls       int64     `json:"calls"`
 	BytesCopied int64     `json:"bytes_copied"`
+	// BytesPerCall is all that one call of the op copied, of which this site may be one operand.
+	BytesPerCall int64   `json:"bytes_per_call"`
+	Seconds      float64 `json:"seconds"`
+	Ignored      bool    `json:"ignored,omitempty"`
 	Explanation
 	// Mixed marks the site that sums a line's remaining layouts, if it has too many to list. Chain shows the first of them.
 	Mixed bool `json:"mixed,omitempty"`
 }
 
-// Explanation is what replaying a site's copy as a chain shows.
+// Explanation is what the graph shows of a site's copy.
 type Explanation struct {
 	Chain string `json:"chain"`
 	Why   *Why   `json:"why,omitempty"`
@@ -81,107 +100,96 @@ type Why struct {
 	Message string `json:"message"`
 }
 
-// Cause is the view that made a copy necessary.
+// Cause is the call that made a layout.
 type Cause struct {
 	Op string `json:"op"`
 	// Did is what it did to the two dims that the reason names.
 	Did string `json:"did"`
 	Location
+	Caller *Location `json:"caller,omitempty"`
+	Phase  string    `json:"phase,omitempty"`
+
+	name    string // of the forward op, without arguments
+	ignored bool
 }
 
 func (c Cause) String() string { return fmt.Sprintf("%s (%s) %s", c.Location, c.Op, c.Did) }
 
-// siteKey identifies a site. Entries with the same key, as from several processes, are added up.
+// siteKey identifies a site. Copies with the same key, as from several processes, are added up.
 type siteKey struct {
-	site, caller                      Location
-	op, phase, device, layout, ending string
-	mixed                             bool
+	site, caller, cause                       Location
+	op, phase, module, device, layout, wanted string
+	mixed                                     bool
 }
 
-func newReport(records *records, roots roots) *Report {
+func newReport(run *journal.Run, roots roots) *Report {
+	e := &explainer{roots: roots}
 	report := &Report{
-		Schema: SchemaVersion, Torch: records.torch,
-		Sites: []Site{}, Notes: []string{eagerNote}, Incomplete: []string{},
+		Schema: SchemaVersion, Torch: run.Torch, Sites: sitesOf(run, e), Notes: []string{eagerNote}, Incomplete: []string{},
+		Failure: e.failure(run), Warnings: e.warnings(run), Memory: peaksOf(run), NotCounted: notCountedIn(run),
 	}
-	for _, failure := range records.failures {
+	for _, failure := range run.Failures {
 		report.Incomplete = append(report.Incomplete, "the tracer failed, so copies may be missing ("+failure+")")
 	}
-	indices := map[siteKey]int{}
-	for _, entry := range records.entries {
-		key := entry.key()
-		index, known := indices[key]
-		if !known {
-			index = len(report.Sites)
-			indices[key] = index
-			report.Sites = append(report.Sites, newSite(entry, roots))
+	for _, site := range report.Sites {
+		report.BytesCopied += site.BytesCopied
+		if report.Seconds.Copies += site.Seconds; site.Ignored {
+			report.BytesIgnored += site.BytesCopied
 		}
-		report.Sites[index].Calls += entry.Calls
-		report.Sites[index].BytesCopied += entry.Bytes
-		report.BytesCopied += entry.Bytes
 	}
-	slices.SortStableFunc(report.Sites, func(a, b Site) int {
-		return cmp.Or(cmp.Compare(b.BytesCopied, a.BytesCopied), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
-			cmp.Compare(b.Phase, a.Phase), cmp.Compare(a.Op, b.Op), cmp.Compare(a.Chain, b.Chain))
-	})
+	report.Causes, report.Seconds.Ops = rankCauses(report.counted()), max(seconds(run.Busy), report.Seconds.Copies)
 	return report
 }
 
-func (e *entry) key() siteKey {
-	key := siteKey{
-		site: e.Copy.Site, op: e.Copy.Op, phase: e.Copy.Phase, device: e.Copy.Device,
-		layout: e.Copy.Operand.Result, ending: e.Copy.Ending, mixed: e.Mixed,
+// sitesOf lists the sites, most bytes first.
+func sitesOf(run *journal.Run, e *explainer) []Site {
+	sites, indices := []Site{}, map[siteKey]int{}
+	for _, call := range run.Calls {
+		var perCall int64
+		for _, copied := range call.Copies {
+			perCall += copied.Bytes / max(copied.Calls, 1)
+		}
+		for i, copied := range call.Copies {
+			if copied.Calls == 0 { // The process was killed before it counted the first.
+				continue
+			}
+			site := newSite(call, i, e)
+			key := site.key(copied)
+			index, known := indices[key]
+			if !known {
+				index, indices[key], sites = len(sites), len(sites), append(sites, site)
+			}
+			sum := &sites[index]
+			sum.Calls, sum.BytesCopied, sum.Seconds = sum.Calls+copied.Calls, sum.BytesCopied+copied.Bytes, sum.Seconds+seconds(copied.Nanoseconds)
+			sum.BytesPerCall = max(sum.BytesPerCall, perCall)
+		}
 	}
-	if e.Copy.Caller != nil {
-		key.caller = *e.Copy.Caller
+	slices.SortStableFunc(sites, func(a, b Site) int {
+		return cmp.Or(cmp.Compare(b.BytesCopied, a.BytesCopied), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(b.Phase, a.Phase), cmp.Compare(a.Op, b.Op), cmp.Compare(a.Chain, b.Chain))
+	})
+	return sites
+}
+
+func (s *Site) key(copied journal.Copy) siteKey {
+	key := siteKey{site: s.Location, op: s.Op, phase: s.Phase, module: s.Module, device: s.Device, wanted: copied.Wanted, mixed: s.Mixed}
+	key.layout = fmt.Sprint(copied.Operand.Shape, copied.Operand.Strides, copied.Operand.DType)
+	if s.Caller != nil {
+		key.caller = *s.Caller
+	}
+	if s.Cause != nil {
+		key.cause = s.Cause.Location
 	}
 	return key
 }
 
-func newSite(entry *entry, roots roots) Site {
-	observed := entry.Copy
+func newSite(call *journal.Call, index int, e *explainer) Site {
+	place := call.Place
 	site := Site{
-		Location: roots.locate(observed.Site), Op: observed.Op, Phase: observed.Phase, Device: observed.Device,
-		Explanation: explain(observed, roots), Mixed: entry.Mixed,
+		Location: e.roots.locate(place.Site), Caller: e.roots.locateCaller(place), Op: call.Op, Phase: call.Phase,
+		Module: call.Module, Test: call.Test, Explanation: e.explain(call, index), Mixed: call.Mixed,
 	}
-	if observed.Caller != nil {
-		site.Caller = new(roots.locate(*observed.Caller))
-	}
+	site.Device, _, _ = strings.Cut(call.Copies[index].Operand.Device, ":")
+	site.Ignored = place.Site.Ignore || place.Caller != nil && place.Caller.Ignore || site.Cause != nil && site.Cause.ignored
 	return site
-}
-
-// Line is the sites of one op on one line, whatever their layouts and callers.
-type Line struct {
-	// Sites are in order of bytes copied, most first.
-	Sites       []Site
-	Calls       int64
-	BytesCopied int64
-}
-
-// Lines groups the sites, in order of bytes copied, most first.
-func (r *Report) Lines() []Line {
-	type lineKey struct {
-		Location
-		op, phase string
-	}
-	return group(r.Sites, func(s Site) lineKey { return lineKey{s.Location, s.Op, s.Phase} })
-}
-
-// group sums the sites that have the same key, and orders the sums by bytes copied, most first.
-func group[Key comparable](sites []Site, keyOf func(Site) Key) []Line {
-	var lines []Line
-	indices := map[Key]int{}
-	for _, site := range sites {
-		index, known := indices[keyOf(site)]
-		if !known {
-			index = len(lines)
-			indices[keyOf(site)] = index
-			lines = append(lines, Line{})
-		}
-		line := &lines[index]
-		line.Sites = append(line.Sites, site)
-		line.Calls += site.Calls
-		line.BytesCopied += site.BytesCopied
-	}
-	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(b.BytesCopied, a.BytesCopied) })
-	return lines
 }

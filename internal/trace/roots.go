@@ -3,6 +3,8 @@ package trace
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/tlayout/tlayout/internal/trace/journal"
 )
 
 // roots are the working folder's paths, with and without links resolved.
@@ -21,13 +23,22 @@ func workingFolders() roots {
 	return roots{folder}
 }
 
-func (r roots) locate(location Location) Location {
+func (r roots) locate(line journal.Line) Location {
+	return Location{File: r.name(line), Line: line.Line, Function: line.Function, Code: line.Code}
+}
+
+func (r roots) locateCaller(place *journal.Place) *Location {
+	if place.Caller == nil {
+		return nil
+	}
+	return new(r.locate(*place.Caller))
+}
+
+func (r roots) name(line journal.Line) string {
 	for _, root := range r {
-		if relative, err := filepath.Rel(root, location.File); err == nil && filepath.IsLocal(relative) {
-			location.File = relative
-			break
+		if relative, err := filepath.Rel(root, line.File); err == nil && filepath.IsLocal(relative) {
+			return filepath.ToSlash(relative)
 		}
 	}
-	location.File = filepath.ToSlash(location.File)
-	return location
+	return filepath.ToSlash(line.File)
 }

@@ -1,8 +1,8 @@
 // Package trace finds the layout copies that a real PyTorch program makes.
 //
 // Run starts the program with the Python package in the tracer folder on its path. Each Python process that imports
-// torch writes a journal of its copies. When the command ends, the journals become a Report, in which each copy has
-// been replayed as a chain and explained.
+// torch writes a journal of its copies, and of the calls that led to them. When the command ends, those calls become a
+// graph, which gives each copy in the Report its reason and its cause.
 package trace
 
 import (
@@ -15,6 +15,10 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
+
+	"github.com/tlayout/tlayout/internal/trace/journal"
+	"github.com/tlayout/tlayout/internal/trace/observed"
 )
 
 // Command is a program to trace, and its standard streams. Streams that are files are passed on directly, so a
@@ -28,32 +32,57 @@ type Command struct {
 
 // Run runs the command, without a shell, and reports its copies. A program that fails still gives a report, which
 // says so. It is an error if the command cannot start or the tracer never attaches.
-func Run(command Command) (*Report, error) {
+func Run(command Command, settings Settings) (*Report, error) {
+	run, err := record(command, settings)
+	if err != nil {
+		return nil, err
+	}
+	roots := workingFolders()
+	report := newReport(run.Run, roots)
+	report.Seconds.Run = run.took.Seconds()
+	if run.state.Success() {
+		report.Failure = nil // a child failed, and the program coped
+	} else {
+		report.Incomplete = append(report.Incomplete, failure(run.state))
+	}
+	report.Incomplete = append(report.Incomplete, settings.unmet(run.Run)...)
+	if len(run.Steps) > 0 {
+		if g := observed.Whole(run.Steps[0], run.Returned, roots.name); len(g.Steps) > 0 {
+			report.Explained = g.Graph
+		}
+	}
+	return report, nil
+}
+
+// recording is a run of the command that has ended.
+type recording struct {
+	*journal.Run
+	state *os.ProcessState
+	took  time.Duration
+}
+
+func record(command Command, settings Settings) (r recording, err error) {
 	// From here on a signal must not end this process before it has cleaned up.
 	signals := catchSignals()
 	defer signal.Stop(signals)
 
-	folder, err := unpackTracer()
+	folder, err := unpackTracer(settings)
 	defer os.RemoveAll(folder)
 	if err != nil {
-		return nil, fmt.Errorf("cannot set up the tracer: %w", err)
+		return r, fmt.Errorf("cannot set up the tracer: %w", err)
 	}
-	state, err := execute(command, environmentWith(folder), signals)
-	if err != nil {
-		return nil, err
+	start := time.Now()
+	if r.state, err = execute(command, folder, signals); err != nil {
+		return r, err
 	}
-	records, err := readRecords(os.DirFS(filepath.Join(folder, recordsFolder)))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the tracer's records: %w", err)
+	r.took = time.Since(start)
+	if r.Run, err = journal.Read(os.DirFS(filepath.Join(folder, recordsFolder))); err != nil {
+		return r, fmt.Errorf("cannot read the tracer's records: %w", err)
 	}
-	if records.torch == "" {
-		return nil, neverAttached(records, state)
+	if r.Torch == "" {
+		return r, neverAttached(r.Run, r.state)
 	}
-	report := newReport(records, workingFolders())
-	if !state.Success() {
-		report.Incomplete = append(report.Incomplete, failure(state))
-	}
-	return report, nil
+	return r, nil
 }
 
 func catchSignals() chan os.Signal {
@@ -68,13 +97,14 @@ func catchSignals() chan os.Signal {
 }
 
 // execute runs the command to its end, and forwards the signals that only this process received.
-func execute(command Command, environment []string, signals <-chan os.Signal) (*os.ProcessState, error) {
+func execute(command Command, folder string, signals <-chan os.Signal) (*os.ProcessState, error) {
 	process := exec.Command(command.Args[0], command.Args[1:]...)
 	process.Stdin, process.Stdout, process.Stderr = command.Stdin, command.Stdout, command.Stderr
-	process.Env = environment
+	process.Env = environmentWith(folder)
 	if err := process.Start(); err != nil {
 		return nil, cannotRun(command.Args[0], err)
 	}
+	defer guard(folder, process.Process.Pid)()
 	done := make(chan error)
 	go func() { done <- process.Wait() }()
 	for {
@@ -100,12 +130,12 @@ func failure(state *os.ProcessState) string {
 	return fmt.Sprintf("the program failed (%s)", state)
 }
 
-func neverAttached(records *records, state *os.ProcessState) error {
+func neverAttached(run *journal.Run, state *os.ProcessState) error {
 	var why string
 	switch {
-	case len(records.failures) > 0:
-		why = "it failed to start (" + records.failures[0] + ")"
-	case records.pythonStarted:
+	case len(run.Failures) > 0:
+		why = "it failed to start (" + run.Failures[0] + ")"
+	case run.PythonStarted:
 		why = "Python ran, but never imported torch"
 	default:
 		why = "no Python loaded it. It is found through PYTHONPATH, which python -I, -E and -S ignore " +

@@ -1,4 +1,4 @@
-"""Prints how many times longer a 768-wide transformer takes to train under `tlayout trace`.
+"""Prints how many times longer a 768-wide transformer, and loops over tiny tensors, take under `tlayout trace`.
 
     TLAYOUT=bin/tlayout python testdata/bench/trace_overhead.py
 
@@ -26,6 +26,19 @@ for _ in range(steps):
     model.zero_grad()
     model(x).square().mean().backward()
 print(time.perf_counter() - start)
+"""
+TINY_LOOPS = """
+import timeit, torch
+
+torch.set_num_threads(1)
+x, layer = torch.randn(4, 6), torch.nn.Sequential(torch.nn.Linear(6, 6), torch.nn.ReLU(), torch.nn.Linear(6, 6))
+for name, body in {
+    "arithmetic": lambda: (x * 2 + x).relu().sum(),
+    "one op in five copies": lambda: (x.t().reshape(24) * 2 + 1).sum(),
+    "training steps": lambda: layer(x).square().mean().backward(),
+    "nothing but copies": lambda: x.t().reshape(24),
+}.items():
+    print(name, min(timeit.repeat(body, number=2000, repeat=7)) / 2000, sep=":")
 """
 
 
@@ -57,6 +70,14 @@ def main() -> None:
         before = min(untraced[index] for untraced, _ in rounds)
         after = min(with_tracer[index] for _, with_tracer in rounds)
         print(f"{label:15} untraced {before:6.2f} s  traced {after:6.2f} s  ratio {after / before:.2f}")
+
+    print("loops over 4x6 tensors")
+    tiny = [sys.executable, "-B", "-c", TINY_LOOPS]
+    outputs = (subprocess.check_output(c, text=True) for c in (tiny, [traced[0], "trace", "-o", os.devnull, *tiny]))
+    for lines in zip(*(output.splitlines() for output in outputs), strict=True):
+        before, after = (float(line.partition(":")[2]) * 1e6 for line in lines)
+        label = lines[0].partition(":")[0]
+        print(f"{label:22} untraced {before:6.1f} us  traced {after:6.1f} us  ratio {after / before:.1f}")
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ class TotalsTest(TraceTest):
         self.assertEqual(sizes, sorted(sizes, reverse=True))
         self.assertEqual([site for site in trace.sites if "backward()" in site["code"]], [])
         self.assert_chains_replay(trace.sites)
+        self.assertEqual(sum(cause["bytes_copied"] for cause in trace.report["causes"]), trace.report["bytes_copied"])
 
     def test_gpt_block(self):
         self.check_against_profiler("gpt")
@@ -66,22 +67,22 @@ class TrapsTest(TraceTest):
         self.assertEqual(self.traps.at("none") + self.traps.at("none", "backward"), [])
 
     def test_changes_of_memory_format(self):
-        self.assertEqual(self.traps.copied("to"), [("to", 1, 480)])
+        self.assertEqual(self.traps.copied("to"), [("to", 2, 960)])
+        self.assertEqual(self.traps.copied("clone"), [("clone", 1, 96)])
+
+    def test_a_one_by_one_convolution_is_predicted(self):
+        self.assertEqual(self.traps.copied("1x1"), [("conv2d", 1, 640)])
 
     def test_the_cause_is_named_across_functions(self):
         site = self.site("across functions")
-        self.assertEqual(
-            site["chain"],
-            "2x5x36 float32 strides=(180, 36, 1) | chunk 3 dim=-1 pick=0 | view 2 5 3 4 | transpose 1 2"
-            " | reshape 6 5 4",
-        )
+        self.assertEqual(site["chain"], "2x5x36 | chunk 3 -1 | view 2 5 3 4 | transpose 1 2 | detach | reshape 6 5 4")
         self.assertEqual((site["cause"]["op"], site["cause"]["function"]), ("transpose 1 2", "split_heads"))
 
     def test_views_are_known_in_inference_mode_and_at_an_offset(self):
-        self.assertEqual(self.site("inference")["chain"], "4x6 float32 strides=(6, 1) | [1:, 2:] | T | reshape -1")
+        self.assertEqual(self.site("inference")["chain"], "4x6 | [1:, 2:] | T | reshape -1")
 
-    def test_a_stale_history_is_dropped(self):
-        self.assertEqual(self.site("changed in place")["chain"], "4x4 float32 strides=(1, 6) | contiguous")
+    def test_a_layout_that_is_changed_in_place(self):
+        self.assertEqual(self.site("changed in place")["cause"]["code"], "turned.t_()")
 
     def test_einops_is_no_site(self):
         self.assertEqual((self.site("einops")["file"], self.site("einops")["bytes_copied"]), ("traps.py", 96))
@@ -130,14 +131,17 @@ class LongRunTest(TraceTest):
             data = torch.ones(4000, 4, requires_grad=True)
 
             def run(start):
+                state = torch.ones(3, 4).t()
                 for i in range(start, start + 1500):
+                    state = (state + 1).sin()
                     data[: i + 2].t().reshape(-1)  # growing
+                    torch.nn.ReLU()(state)
                 gc.collect()
-                return sys.getallocatedblocks(), sum(path.stat().st_size for path in records.iterdir())
+                return sys.getallocatedblocks(), sum(len(path.read_bytes().rstrip()) for path in records.iterdir())
 
             (blocks, size), (later_blocks, later_size) = run(0), run(1500)
             assert later_blocks - blocks < 1500, later_blocks - blocks
-            assert later_size == size > 0
+            assert size <= later_size < size + 2000, (size, later_size)
 
             gc.disable()
             x = torch.ones(4, 4)
@@ -156,10 +160,7 @@ class LongRunTest(TraceTest):
             import torch
 
             def turned(count):
-                x = torch.ones(2, 3, 4)[:, :, ::2]
-                for _ in range(count - 1):
-                    x = x.transpose(0, 1)
-                return x
+                return eval("torch.ones(2, 3, 4)[:, :, ::2]" + ".transpose(0, 1)" * (count - 1))
 
             for n in range(64):
                 torch.ones(2, n + 2).t().contiguous()  # 64 layouts
@@ -175,7 +176,7 @@ class LongRunTest(TraceTest):
         for marker, mixed in (("64 layouts", 0), ("65 layouts", 1)):
             self.assertEqual(sum(site.get("mixed", False) for site in trace.at(marker)), mixed)
         sites = trace.at("12 views") + trace.at("13 views") + trace.at("one storage")[::-1]
-        self.assertEqual([site["chain"].count(" | ") - 1 for site in sites], [12, 1, 1, 0])
+        self.assertEqual([site["chain"].count(" | ") - 1 for site in sites], [12, 12, 1, 0])
         self.assert_chains_replay(sites)
 
 
@@ -188,6 +189,29 @@ class BaselineTest(TraceTest):
         worse = self.trace(source.format("torch.ones(2, 3).t().flatten()\n", 7), flags=flags, status=1)
         found = [(finding["rule"], finding["line"]) for finding in worse.report["findings"]]
         self.assertEqual(found, [("grown-copy", 4), ("new-copy", 2)])
+
+    def test_a_baseline_survives_normal_work(self):
+        source = """\
+            import torch
+            class {name}:
+                def forward(self, x):
+                    return x.t(){copy}
+            for _ in range({steps}):
+                {name}().forward(torch.ones(4, {width}))
+            """
+
+        def trace(*flags, status=0, name="Block", copy=".contiguous()", steps=2, width=6):
+            return self.trace(source.format(name=name, copy=copy, steps=steps, width=width), flags=flags, status=status)
+
+        self.write("b.json", trace().text)
+        trace("--baseline", "b.json", name="Renamed")
+        trace("--baseline", "b.json", steps=3, status=1)
+        trace("--baseline", "b.json", "--per-call", steps=3)
+        trace("--baseline", "b.json", "--per-call", steps=1, width=7, status=1)
+        clone = ".clone(memory_format=torch.contiguous_format)"
+        self.assertEqual(trace("--baseline", "b.json", copy=clone).report["bytes_copied"], 192)
+        accepted = trace("--baseline", "b.json", "--max-copied", "0", width=7, copy=clone + "  # tlayout: ignore")
+        self.assertEqual((accepted.report["bytes_ignored"], accepted.report["causes"]), (224, []))
 
     def test_released_baselines_accept_their_program(self):
         baselines = sorted(ROOT.glob("testdata/released/*/baseline.json"))

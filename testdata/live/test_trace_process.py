@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import unittest
 
 from tracing import PROGRAMS, TLAYOUT, Trace, TraceTest
@@ -35,10 +36,9 @@ class InjectionTest(TraceTest):
         source = """
             import torch
             torch.manual_seed(1)
-            huge = 2**63 + 1 if torch.__version__ >= (2, 9) else 2**63 - 1  # a limit in docs/trace.md
             for dtype in (torch.bool, torch.uint8, torch.int64, torch.bfloat16, torch.float32, torch.complex64):
                 x = (torch.rand(2, 3) * 9).to(dtype).t()
-                for number in (True, 3, 2**53 + 1, huge, 0.1, 1e300, float("nan"), 0.5j):
+                for number in (True, 3, 2**53 + 1, 2**63 + 1, 0.1, 1e300, float("nan"), 0.5j):
                     try:
                         y = (x * number).reshape(-1)
                         print(y.dtype, y.tolist(), (x == number).tolist())
@@ -178,7 +178,7 @@ class EndingTest(TraceTest):
             self.assertIn(status, trace.report["incomplete"][0])
 
     def test_records_that_cannot_be_written_fail_the_trace(self):
-        source = "import resource, torch\nresource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n" + COPY
+        source = "import resource, torch\nresource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n" + COPY * 200
         self.assertIn("copies may be missing", self.trace(source, status=2).process.stderr)
 
     def test_an_interrupt_gives_the_report_so_far_and_leaves_no_files(self):
@@ -204,3 +204,23 @@ class EndingTest(TraceTest):
                 self.assertIn("was interrupted" if number == signal.SIGINT else "terminated", report["incomplete"][0])
             self.assertEqual(process.returncode, 2)
             self.assertEqual(list(temporary.iterdir()), [])
+
+    @unittest.skipUnless(sys.platform == "linux", "needs /proc")
+    def test_the_program_and_its_children_do_not_outlive_tlayout(self):
+        self.write("main.py", "import os, time, torch\nprint(os.getpid(), flush=True)\ntime.sleep(60)\n")
+        temporary = self.folder / "tmp"
+        temporary.mkdir()
+        process = subprocess.Popen(
+            [TLAYOUT, "trace", "--", "sh", "-c", '"$0" main.py; true', sys.executable],
+            cwd=self.folder,
+            env={**os.environ, "TMPDIR": str(temporary)},
+            stdout=subprocess.PIPE,
+        )
+        with process:
+            self.assertTrue(int(process.stdout.readline()))
+            process.kill()
+            start = time.monotonic()
+            self.assertEqual(process.stdout.read(), b"")  # The pipe closes when the last of them has ended.
+        while list(temporary.iterdir()) and time.monotonic() - start < 50:
+            time.sleep(0.1)
+        self.assertLess(time.monotonic() - start, 50)

@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/each"
@@ -11,18 +10,24 @@ import (
 // Layers names the layers of some steps as one path, with a * for each number that differs, and counts them. The steps
 // must have the same Key.
 func Layers(g *graph.Graph, steps []int) (path string, count int) {
-	paths := each.Map(steps, func(i int) string { return g.Steps[i].Module })
-	slices.Sort(paths)
-	paths = slices.Compact(paths)
-	folded := splitAtNumbers(paths[0])
-	for _, other := range paths[1:] {
+	return FoldPaths(each.Map(steps, func(i int) string { return g.Steps[i].Module }))
+}
+
+// FoldPaths is Layers for the paths that differ from the first only in their numbers.
+func FoldPaths(paths []string) (path string, count int) {
+	folded, pattern, seen := splitAtNumbers(paths[0]), withoutNumbers(paths[0]), map[string]bool{}
+	for _, other := range paths {
+		if withoutNumbers(other) != pattern {
+			continue
+		}
+		seen[other] = true
 		for i, part := range splitAtNumbers(other) {
 			if part != folded[i] {
 				folded[i] = "*"
 			}
 		}
 	}
-	return strings.Join(folded, ""), len(paths)
+	return strings.Join(folded, ""), len(seen)
 }
 
 func withoutNumbers(path string) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/trace"
 )
 
@@ -15,6 +16,10 @@ func Trace(report *trace.Report, findings []check.Finding, flags diag.Flags, for
 	w.encode(report)
 	w.text = bytes.TrimSuffix(w.text, []byte("}")) // the findings are one more field of the report
 	w.key("findings").findings(findings)
+	if report.Explained != nil && w.err == nil {
+		w.text, w.err = AppendExplanation(w.key("explained").text, &render.Explanation{Graph: report.Explained}, flags)
+		w.text = bytes.TrimSuffix(w.text, []byte("\n"))
+	}
 	line, err := w.end()
 	if err != nil || !forFile {
 		return line, err

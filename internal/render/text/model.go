@@ -95,14 +95,7 @@ func amount(env *dim.Env, bytes, total dim.Dim) string {
 	if !partKnown || !wholeKnown || whole == 0 {
 		return text
 	}
-	switch share := 100 * float64(part) / float64(whole); {
-	case share < 1:
-		return text + " (<1%)"
-	case share > 99 && part < whole:
-		return text + " (>99%)"
-	default:
-		return fmt.Sprintf("%s (%.0f%%)", text, share)
-	}
+	return text + " (" + percent(float64(part), float64(whole)) + ")"
 }
 
 func (p *Page) line(g *graph.Graph, line summary.Line, amount string) {

@@ -126,7 +126,7 @@ func (c placeColumns) columns(way arrangement) []page.Column {
 
 func (c placeColumns) cells(way arrangement, number, op page.Cell, line, layer string) []page.Cell {
 	if c.underOp(way) {
-		if c.layers {
+		if line = line[strings.LastIndexByte(line, '/')+1:]; c.layers {
 			line += inLayer(layer)
 		}
 		if line == "" {

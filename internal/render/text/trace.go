@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -9,27 +10,50 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/trace"
 )
 
-// mostLayoutsShown bounds the copies explained under one line: enough for both operands of a matmul.
-const mostLayoutsShown = 2
+// mostLinesOfCause bounds the lines that are listed under one cause.
+const mostLinesOfCause = 4
 
-// Trace ranks the lines that copied, then explains each. It shows the first top lines, or all if top is zero.
-func (p *Page) Trace(report *trace.Report, top int) {
-	lines := report.Lines()
-	shown := lines
+// Trace writes why the program crashed, what its copies cost, and their largest causes: so many, or all if top is zero.
+// explained names the call whose steps were recorded.
+func (p *Page) Trace(report *trace.Report, top int, explained string) {
+	if report.Failure != nil {
+		p.traceFailure(report.Failure)
+	}
+	p.Gap()
+	p.traceSummary(report)
+	entries := rankEntries(report)
+	shown := entries
 	if top > 0 {
-		shown = lines[:min(top, len(lines))]
+		shown = entries[:min(top, len(entries))]
 	}
 	if len(shown) > 0 {
-		p.tracedLines(shown)
-	}
-	p.traceSummary(report, lines, len(shown))
-	for i, line := range shown {
 		p.Gap()
-		p.tracedLine(i+1, line)
+		p.causeTable(report, shown)
+	}
+	if rest := entries[len(shown):]; len(rest) > 0 {
+		var bytes int64
+		for _, entry := range rest {
+			bytes += entry.BytesCopied
+		}
+		p.Say("Not shown: %s, %s; %s 0 shows all.", diag.Count(len(rest), "more line"), diag.Bytes(bytes), p.Flags[diag.Top])
+	}
+	if slices.ContainsFunc(shown, func(e entry) bool { return e.difference() != "" }) {
+		p.Say("* As observed; the engine's prediction differs.")
+	}
+	p.traceWarnings(report.Warnings)
+	if report.Explained != nil {
+		p.explainedCall(*report.Explained, explained)
+	} else {
+		for i, entry := range shown {
+			p.tracedCause(i+1, entry)
+		}
 	}
 	p.Gap()
 	for _, note := range report.Notes {
@@ -37,22 +61,68 @@ func (p *Page) Trace(report *trace.Report, top int) {
 	}
 }
 
-func (p *Page) tracedLines(lines []trace.Line) {
-	table := &page.Table{Columns: []page.Column{
-		{Title: "#", Right: true}, {Title: "line", Narrowest: 16}, {Title: "op", Narrowest: 12}, {Title: "phase"},
-		{Title: "calls", Right: true}, {Title: "copied", Right: true},
-	}}
-	for i, line := range lines {
+// explainedCall writes explain's table, with the layers named from the one that was called.
+func (p *Page) explainedCall(g graph.Graph, name string) {
+	outer := slices.MinFunc(g.Steps, func(a, b graph.Step) int { return len(a.Module) - len(b.Module) }).Module
+	g.Steps = slices.Clone(g.Steps)
+	for i := range g.Steps {
+		if inner, within := strings.CutPrefix(g.Steps[i].Module+".", outer+"."); within {
+			g.Steps[i].Module = strings.TrimSuffix(inner, ".")
+		}
+	}
+	if outer == name {
+		outer = ""
+	}
+	p.Heading(p.Clean("The first call of " + name + inLayer(outer)))
+	p.Say("As in explain, this counts every copy: also those of cat, clone and casts.")
+	p.steps(&g, true)
+	p.stepByStep(&render.Explanation{Graph: &g})
+}
+
+// entry is a row of the ranking: a cause, or a line whose copies have no known cause.
+type entry struct {
+	trace.RankedCause
+	isCause bool
+}
+
+func rankEntries(report *trace.Report) []entry {
+	entries := each.Map(report.Causes, func(cause trace.RankedCause) entry { return entry{cause, true} })
+	for _, line := range report.Uncaused() {
 		site := line.Sites[0]
-		copied := diag.Bytes(line.BytesCopied)
-		if engineDiffers(line) {
+		entries = append(entries, entry{RankedCause: trace.RankedCause{
+			Location: site.Location, Caller: site.Caller, Op: site.Op,
+			Calls: line.Calls, BytesCopied: line.BytesCopied, Seconds: line.Seconds, Lines: []trace.Line{line},
+		}})
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.BytesCopied, a.BytesCopied) })
+	return entries
+}
+
+// difference says how the engine's prediction differs for one of the entry's sites, if it does.
+func (e entry) difference() string {
+	for _, line := range e.Lines {
+		for _, site := range line.Sites {
+			if site.EngineDiffers != "" {
+				return site.EngineDiffers
+			}
+		}
+	}
+	return ""
+}
+
+func (p *Page) causeTable(report *trace.Report, entries []entry) {
+	table := &page.Table{Columns: []page.Column{
+		{Title: "#", Right: true}, {Title: "cause", Narrowest: 16}, {Title: "op", Narrowest: 10},
+		{Title: "copies", Right: true}, {Title: "copied", Right: true}, {Title: "share", Right: true}, {Title: "time", Right: true},
+	}}
+	for i, entry := range entries {
+		copied := diag.Bytes(entry.BytesCopied)
+		if entry.difference() != "" {
 			copied = "* " + copied
 		}
-		// The phase has its own column, so ViewBackward0 can be View.
-		op, _, _ := strings.Cut(site.Op, "Backward")
 		table.Rows = append(table.Rows, []page.Cell{
-			plain(strconv.Itoa(i + 1)), plain(site.Location.String()), plain(op), plain(site.Phase),
-			plain(strconv.FormatInt(line.Calls, 10)), page.Text(page.Costly, copied),
+			plain(strconv.Itoa(i + 1)), plain(entry.Location.String()), plain(entry.Op), plain(strconv.FormatInt(entry.Calls, 10)),
+			page.Text(page.Costly, copied), plain(percent(float64(entry.BytesCopied), float64(report.BytesCopied))), plain(duration(entry.Seconds)),
 		})
 	}
 	if !p.Fits(table) {
@@ -63,80 +133,62 @@ func (p *Page) tracedLines(lines []trace.Line) {
 	p.Table(table)
 }
 
-func isMarked(site trace.Site) bool { return site.EngineDiffers != "" }
-
-func engineDiffers(line trace.Line) bool { return slices.ContainsFunc(line.Sites, isMarked) }
-
-func (p *Page) traceSummary(report *trace.Report, lines []trace.Line, shown int) {
-	var calls, backward, rest int64
-	for i, line := range lines {
-		calls += line.Calls
-		if line.Sites[0].Phase == trace.Backward {
-			backward += line.BytesCopied
-		}
-		if i >= shown {
-			rest += line.BytesCopied
-		}
+func (p *Page) tracedCause(rank int, e entry) {
+	p.Gap()
+	outcome := "leads to"
+	if !e.isCause {
+		outcome = "gets a layout of unknown origin, and makes"
 	}
-	switch {
-	case len(lines) > 0:
-		p.Lead(page.Costly, fmt.Sprintf("%s, %s:", diag.Count(int(calls), "copy"), diag.Bytes(report.BytesCopied)),
-			"%s forward, %s backward.", diag.Bytes(report.BytesCopied-backward), diag.Bytes(backward))
-	case len(report.Incomplete) == 0:
-		p.Lead(page.Good, "No layout copies.", "")
-	default:
-		p.Say("No layout copies were seen.")
-	}
-	if shown < len(lines) {
-		p.Say("Not shown: %s, %s; %s 0 shows all.", diag.Count(len(lines)-shown, "more line"), diag.Bytes(rest), p.Flags[diag.Top])
-	}
-	if slices.ContainsFunc(lines[:shown], engineDiffers) {
-		p.Say("* As observed; the engine's prediction differs.")
-	}
-	for _, reason := range report.Incomplete {
-		p.Lead(page.Bad, "Incomplete:", "%s.", reason)
-	}
-}
-
-func (p *Page) tracedLine(rank int, line trace.Line) {
-	first := line.Sites[0]
-	p.Lead(page.Strong, fmt.Sprintf("#%d %s", rank, first.Location), "%s", first.Op)
-	if first.Code != "" {
-		p.Detail(page.Strong, "code", "%s", first.Code)
-	}
-	if first.Caller != nil {
-		p.Detail(page.Strong, "from", "%s", first.Caller)
-	}
-	rest, restBytes := len(line.Sites), line.BytesCopied
-	for _, site := range line.Sites[:min(rest, mostLayoutsShown)] {
-		p.tracedSite(site, first, len(line.Sites) > 1)
-		rest, restBytes = rest-1, restBytes-site.BytesCopied
+	p.Lead(page.Strong, fmt.Sprintf("#%d %s", rank, e.Location), "%s %s %s, %s", e.Op, outcome, diag.Count(int(e.Calls), "copy"), diag.Bytes(e.BytesCopied))
+	p.tracedCode(e.Location, e.Caller)
+	shown := e.Lines[:min(len(e.Lines), mostLinesOfCause)]
+	rest, label := e.BytesCopied, "copy"
+	for _, line := range shown {
+		p.Detail(page.Costly, label, "%s", describeLine(line, e.Location))
+		rest, label = rest-line.BytesCopied, ""
 	}
 	if rest > 0 {
-		p.Detail(page.Strong, "more", "%s on this line, %s, in %s.", diag.Count(rest, "other site"), diag.Bytes(restBytes), p.Flags[diag.JSON])
+		p.Detail(page.Plain, "", "%s more on %s, in %s", diag.Bytes(rest), diag.Count(len(e.Lines)-len(shown), "line"), p.Flags[diag.JSON])
 	}
-	if i := slices.IndexFunc(line.Sites, isMarked); i >= 0 {
-		p.Detail(page.Costly, "mark", "%s.", line.Sites[i].EngineDiffers)
+	largest := e.Lines[0].Sites[0]
+	if largest.Test != "" {
+		p.Detail(page.Strong, "test", "%s", largest.Test)
+	}
+	if largest.Why != nil {
+		p.Detail(page.Strong, "why", "%s.", largest.Why.Message)
+		p.Verbatim(page.DetailIndent, p.Paint(page.Code, `tlayout explain "`+p.Clean(largest.Chain)+`"`))
+	}
+	if difference := e.difference(); difference != "" {
+		p.Detail(page.Costly, "mark", "%s.", difference)
 	}
 }
 
-func (p *Page) tracedSite(site, first trace.Site, oneOfSeveral bool) {
-	if oneOfSeveral {
-		what := ""
-		if site.Mixed {
-			what = " of many layouts, such as this"
-		} else if site.Caller != nil && first.Caller != nil && *site.Caller != *first.Caller {
-			what = " from " + site.Caller.String()
-		}
-		p.Detail(page.Costly, "site", "%s in %s%s", diag.Bytes(site.BytesCopied), diag.Count(int(site.Calls), "call"), what)
+func (p *Page) tracedCode(at trace.Location, caller *trace.Location) {
+	if at.Code != "" {
+		p.Detail(page.Strong, "code", "%s", at.Code)
 	}
-	if site.Why != nil {
-		p.Detail(page.Strong, "why", "%s.", site.Why.Message)
+	if caller != nil {
+		p.Detail(page.Strong, "from", "%s", caller)
 	}
-	if cause := site.Cause; cause != nil {
-		p.Detail(page.Strong, "cause", "%s.", cause)
+}
+
+// describeLine writes "9 MiB by layer_norm at line 7, in blocks.*.norm" for a reader who is at another line.
+func describeLine(line trace.Line, reader trace.Location) string {
+	site := line.Sites[0]
+	op, at := site.Op, " at "+site.Location.String()
+	if site.Phase == trace.Backward {
+		op, _, _ = strings.Cut(op, "Backward")
+		op += " in backward"
 	}
-	p.Verbatim(page.DetailIndent, p.Paint(page.Code, `tlayout explain "`+p.Clean(site.Chain)+`"`))
+	if site.Location == reader {
+		at = " on this line"
+	} else if site.File == reader.File {
+		at = fmt.Sprint(" at line ", site.Line)
+	}
+	if layer := line.Module(); layer != "" {
+		at += ", in " + layer
+	}
+	return diag.Bytes(line.BytesCopied) + " by " + op + at
 }
 
 // TraceFindings writes the limits that a trace broke, and the closing count unless quiet is set.

@@ -28,7 +28,9 @@ def no_layout_copies() -> None:
     functional.pad(x, (1, 1))  # none
     x.repeat_interleave(2, 0)  # none
     x.clone()  # none
-    x.clone(memory_format=torch.contiguous_format)  # none
+    x.t().clone(memory_format=torch.contiguous_format)  # none
+    shuffled = functional.pixel_shuffle(torch.randn(1, 4, 2, 3, requires_grad=True), 2)  # none
+    torch.autograd.backward(shuffled, torch.ones(1, 1, 4, 6))
     x.to(torch.float64, memory_format=torch.contiguous_format)  # none
     x.t().contiguous().reshape(24)  # none
     torch.empty(0, 6).t().reshape(-1)  # none
@@ -54,7 +56,12 @@ def views_and_causes() -> None:
     turned.t_()
     turned.contiguous()  # changed in place
     einops.rearrange(torch.randn(2, 3, 4), "a b c -> b (a c)")  # einops
-    torch.randn(2, 3, 4, 5).to(memory_format=torch.channels_last)  # to
+    for inference in (False, True):
+        with torch.inference_mode(inference):
+            torch.randn(2, 3, 4, 5).to(memory_format=torch.channels_last)  # to
+    torch.randn(4, 6).t().clone(memory_format=torch.contiguous_format)  # clone
+    pointwise = torch.randn(3, 4, 1, 1).to(memory_format=torch.channels_last)
+    functional.conv2d(torch.randn(2, 4, 4, 5), pointwise)  # 1x1
     for length in (2, 3, 3):
         torch.randn(length, 4).t().flatten()  # two layouts
 

@@ -1,93 +1,87 @@
-"""The file in which one process records its copies, for tlayout to read when the command ends.
+"""The file in which one process records what it did, for tlayout to read when the command ends.
 
-Each line is a JSON object. A copy is written the moment it is made, so no kind of exit loses it. A repeated copy
-rewrites its line's fixed-width counters, so the file does not grow with the length of the run.
+Each line is a JSON object. The file is mapped into memory, so writing is cheap and no kind of exit loses a line.
+What repeats rewrites the counters of its line, so the file does not grow with the length of the run.
 """
 
 from __future__ import annotations
 
 import contextlib
 import json
+import mmap
 import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 
-# Past this many layouts at one place, further ones share an entry.
-MAX_LAYOUTS = 64
-
-_OTHER_LAYOUTS = "other layouts"
+_PAGE = 1 << 16  # The offset of a mapping must be a multiple of this, on some systems.
 
 
-@dataclass
-class _Entry:
-    """One kind of copy. Its position in the file is also its id."""
+class Counters:
+    """The numbers at the start of a line. Change `values`, then call `save`."""
 
-    position: int
-    calls: int = 0
-    size: int = 0
+    __slots__ = ("_format", "_page", "_span", "values")
 
-    def counters(self) -> str:
-        return f'{{"calls": {self.calls:20}, "bytes": {self.size:20}, '
+    def __init__(self, page: mmap.mmap, start: int, text_format: bytes, values: list[int]) -> None:
+        self._page, self._format, self.values = page, text_format, values
+        self._span = slice(start, start + len(text_format % tuple(values)))
+
+    def save(self) -> None:
+        self._page[self._span] = self._format % tuple(self.values)
 
 
 class Journal:
-    """Safe to use from any thread. A forked child starts a file of its own."""
+    """Safe to use from any thread. A forked child starts a file of its own, which may refer to its parent's lines."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
+        self._name = self._parent = ""
+        self._numbers = self._size = 0
+        self._pages: list[mmap.mmap] = []
         self._start()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._start)
 
     def _start(self) -> None:
+        if self._size:
+            self._parent = self._name
         # Process ids are reused, so they alone cannot name the file.
-        self._path = os.path.join(self._folder, f"{os.getpid()}-{os.urandom(6).hex()}.jsonl")
-        self._lock = threading.RLock()
-        self._end = 0
-        self._entries: dict[Hashable, dict[Hashable, _Entry]] = {}
+        self._name = f"{os.getpid()}-{os.urandom(6).hex()}.jsonl"
+        self.lock = threading.RLock()
+        self._size = self._room = 0
         self._failed = False
 
-    def count(self, place: Hashable, layout: Hashable, size: int, describe: Callable[[], object]) -> int | None:
-        """Counts one copy. The first of its kind is described, and its id returned for `amend`."""
-        with self._lock:
-            entries = self._entries.setdefault(place, {})
-            if layout not in entries and len(entries) >= MAX_LAYOUTS:
-                layout = _OTHER_LAYOUTS
-            entry = entries.get(layout)
-            if entry is not None:
-                entry.calls += 1
-                entry.size += size
-                self._write(entry.position, entry.counters())
-                return None
-            copy = describe()
-            entry = entries[layout] = _Entry(self._end, 1, size)
-            fields = json.dumps({"id": entry.position, "mixed": layout == _OTHER_LAYOUTS, "copy": copy})
-            self._append(entry.counters() + fields[1:])
-            return entry.position
-
-    def amend(self, entry: int, fields: Mapping[str, object]) -> None:
-        """Adds what became known about a copy after it was made."""
-        self.note({"id": entry, "copy": fields})
+    def new_numbers(self, count: int = 1) -> int:
+        """Returns the first of some numbers that nothing in this journal has yet."""
+        with self.lock:
+            self._numbers += count
+            return self._numbers - count + 1
 
     def note(self, fields: Mapping[str, object]) -> None:
         """Appends a line."""
-        with self._lock:
-            self._append(json.dumps(fields))
+        self._append(json.dumps(fields, separators=(",", ":")).encode())
+
+    def counters(self, names: Sequence[str], fields: Mapping[str, object]) -> Counters:
+        """Appends a line that starts with counters, all at 0."""
+        text_format = ("{" + "".join(f'"{name}":%20d,' for name in names)).encode()
+        zeros = [0] * len(names)
+        page, start = self._append(text_format % tuple(zeros) + json.dumps(fields, separators=(",", ":")).encode()[1:])
+        return Counters(page, start, text_format, zeros)
 
     @contextlib.contextmanager
     def reporting_failure(self) -> Iterator[None]:
-        """Hides the tracer's own errors from the program. tlayout reports the first, and marks the trace incomplete."""
+        """Hides the tracer's own errors from the program."""
         try:
             yield
         except Exception as error:
-            if not self._failed:
-                self._failed = True
-                self._note_failure(error)
+            self.fail(error)
 
-    def _note_failure(self, error: Exception) -> None:
+    def fail(self, error: Exception) -> None:
+        """Notes an error of the tracer. tlayout reports the first, and marks the trace incomplete."""
+        if self._failed:
+            return
+        self._failed = True
         torch = getattr(sys.modules.get("torch"), "__version__", "of unknown version")
         cause = f"PyTorch {torch}, Python {sys.version.split()[0]}: {type(error).__name__}: {error}"
         if re.match(r"[01]\.|2\.[0-3]\.", torch) or sys.version_info < (3, 9):
@@ -99,17 +93,21 @@ class Journal:
             with contextlib.suppress(OSError):
                 os.close(os.open(os.path.join(self._folder, "unwritable"), os.O_CREAT | os.O_WRONLY, 0o600))
 
-    def _append(self, line: str) -> None:
-        position = self._end
-        self._end += len(line) + 1
-        self._write(position, line + "\n")
+    def _append(self, line: bytes) -> tuple[mmap.mmap, int]:
+        with self.lock:
+            while len(line) >= self._room:
+                # Each mapping holds a file descriptor, so they double in size.
+                self._map_more(max(self._size, (len(line) // _PAGE + 1) * _PAGE))
+            page = self._pages[-1]
+            start = len(page) - self._room
+            page[start : start + len(line) + 1] = line + b"\n"
+            self._room -= len(line) + 1
+            return page, start
 
-    def _write(self, position: int, text: str) -> None:
-        # No descriptor is kept open: some programs close all descriptors, and the number would then be reused.
-        file = os.open(self._path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
-        try:
-            os.lseek(file, position, os.SEEK_SET)
-            if os.write(file, text.encode("ascii")) != len(text):
-                raise OSError("the temporary folder is full")
-        finally:
-            os.close(file)
+    def _map_more(self, size: int) -> None:
+        first = b"" if self._size else json.dumps({"parent": self._parent}).encode() + b"\n"
+        with open(os.path.join(self._folder, self._name), "a+b") as file:
+            file.write(first.ljust(size))  # With a hole in the file, a full disk would kill the program later.
+            file.flush()
+            self._pages.append(mmap.mmap(file.fileno(), size, offset=self._size))
+        self._size, self._room = self._size + size, size - len(first)

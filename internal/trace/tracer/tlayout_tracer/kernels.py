@@ -9,21 +9,26 @@ passes just before its device's own kernel, sees them on every thread and in eve
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from . import graph
-from .recorder import Recorder
-from .spelling import op_name, step
-from .views import has_real_strides
+from .ops import op_of_node
+from .recorder import Recorder, running_node
 
 Kernel = Callable[..., torch.Tensor]
 
 # These build their output by cloning their input row-major and writing over it.
 _CLONE_THEN_WRITE = ("masked_fill.Scalar", "masked_fill.Tensor", "masked_scatter")
-_DEVICE_KEYS = ("CPU", "CUDA", "MPS", "XPU")
+_Tensor, _DisableTorchFunction = torch.Tensor, torch._C.DisableTorchFunction
+_BELOW = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
+_FORMATS = {
+    torch.contiguous_format: "contiguous",
+    torch.channels_last: "contiguous memory_format=channels_last",
+    torch.channels_last_3d: "contiguous memory_format=channels_last_3d",
+}
 
 
 class KernelHooks:
@@ -31,100 +36,99 @@ class KernelHooks:
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._thread = recorder.thread
         self._library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
         self._register("clone", self._clone)
-        self._register("_unsafe_view", self._unsafe_view)
+        # Kernels change a memory format through this overload. They cast through another, which is spared the hook.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # It replaces a kernel that selects a device, which this op does not need.
+            self._register("to.dtype_layout", self._to)
         self._register("new_empty_strided", self._new_empty_strided)
         for name in _CLONE_THEN_WRITE:
             self._register(name, self._clone_then_write)
-        for key in _DEVICE_KEYS:
-            self._register("_to_copy", self._to_copy, key)  # torch itself has its BackendSelect kernel.
 
-    def _register(self, name: str, hook: Kernel, key: str = "BackendSelect") -> None:
+    def _register(self, name: str, hook: Kernel) -> None:
         packet, _, overload = name.partition(".")
         op = getattr(getattr(torch.ops.aten, packet), overload or "default")
-        # A hook at a device's key redispatches with no keys, which selects the kernel that all devices share.
-        below = torch._C.DispatchKeySet(torch._C.DispatchKey.Undefined)
-        if key == "BackendSelect":
-            below = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
+        run = op._handle.redispatch_boxed
 
         def kernel(keys: torch._C.DispatchKeySet, first: Any, *args: Any, **kwargs: Any) -> torch.Tensor:
-            with torch._C.DisableTorchFunction():
-                return hook(functools.partial(op.redispatch, keys & below), _as_tensor(first), *args, **kwargs)
+            with _DisableTorchFunction():
+                return hook(run, keys & _BELOW, first if type(first) is _Tensor else _as_tensor(first), *args, **kwargs)
 
-        self._library.impl(name, kernel, key, with_keyset=True)  # type: ignore[no-untyped-call]
+        self._library.impl(name, kernel, "BackendSelect", with_keyset=True)  # type: ignore[no-untyped-call]
 
-    def _clone(self, run: Kernel, source: torch.Tensor, **options: Any) -> torch.Tensor:
-        is_output, self._thread.next_clone_is_output = self._thread.next_clone_is_output, False
-        result = run(source, **options)
-        wanted = _chosen_format(options)
+    def _clone(self, run: Kernel, keys: object, source: torch.Tensor, memory_format: Any = None) -> torch.Tensor:
+        recorder = self._recorder
+        thread = recorder.threads.current
+        is_output, thread.next_clone_is_output = thread.next_clone_is_output, False
         # A clone without a memory format is not a layout copy: pad, for one, starts its output with such a clone.
-        if wanted is None or is_output or self._call_returns_a_clone():
-            return result
-        with self._recorder.journal.reporting_failure():
-            if has_real_strides(source) and not source.is_contiguous(memory_format=wanted):
-                self._recorder.copied(source, result, _step_to(wanted, source))
+        wanted = _FORMATS.get(memory_format)
+        if wanted is None or is_output:
+            return run(keys, source, memory_format=memory_format)
+        start = recorder.stopwatch.start(source)
+        result = run(keys, source, memory_format=memory_format)
+        try:
+            reading = recorder.stopwatch.stop(source, start)
+            if source.layout is torch.strided and not source.is_contiguous(memory_format=memory_format):
+                recorder.copied(source, result, wanted, reading)
+        except Exception as error:
+            recorder.journal.fail(error)
         return result
 
-    def _call_returns_a_clone(self) -> bool:
-        """These ops always copy. In the dispatcher they look like contiguous, so check what the program called."""
-        call = self._thread.call
-        return call is not None and op_name(call.func) in ("clone", "repeat_interleave")
+    def _to(self, run: Kernel, keys: object, source: torch.Tensor, **options: Any) -> torch.Tensor:
+        op = self._recorder.threads.current.op
+        if "memory_format" not in options or op is not None and op.converts:  # The mode sees the program's own.
+            return run(keys, source, **options)
+        return convert(self._recorder, functools.partial(run, keys), source, **options)
 
     def _clone_then_write(self, run: Kernel, *args: Any) -> torch.Tensor:
-        self._thread.next_clone_is_output = True
+        thread = self._recorder.threads.current
+        thread.next_clone_is_output = True
         try:
             return run(*args)
         finally:
-            self._thread.next_clone_is_output = False
+            thread.next_clone_is_output = False
 
-    def _to_copy(self, run: Kernel, source: torch.Tensor, **options: Any) -> torch.Tensor:
-        result = run(source, **options)
-        wanted = _chosen_format(options)
-        # With a new dtype or device, the copy was needed anyway.
-        if wanted is None or source.dtype != result.dtype or source.device != result.device:
-            return result
-        with self._recorder.journal.reporting_failure():
-            if has_real_strides(source) and source.stride() != result.stride():
-                self._recorder.copied(source, result, _step_to(wanted, source))
-        return result
-
-    def _unsafe_view(self, run: Kernel, tensor: torch.Tensor, shape: Sequence[int]) -> torch.Tensor:
-        """A reshape that copies calls this on the copy."""
-        with self._recorder.journal.reporting_failure():
-            self._recorder.reshaped(tensor, shape)
-        return run(tensor, shape)
-
-    def _new_empty_strided(self, run: Kernel, gradient: torch.Tensor, *args: Any, **options: Any) -> torch.Tensor:
+    def _new_empty_strided(
+        self, run: Kernel, keys: object, gradient: torch.Tensor, *args: Any, **options: Any
+    ) -> torch.Tensor:
         """Two of autograd's nodes call this to give a gradient the strides of its tensor."""
-        result = run(gradient, *args, **options)
-        with self._recorder.journal.reporting_failure():
-            node = graph.running_node()
-            name = "" if node is None else graph.node_name(node)
+        recorder = self._recorder
+        result = run(keys, gradient, *args, **options)
+        with recorder.journal.reporting_failure():
+            node = running_node()
+            name = "" if node is None else op_of_node(node.name()).name
             if name == "CopySlices":
                 # It goes on to clone the part that was written in place, whatever its layout.
-                self._thread.next_clone_is_output = True
-            elif name == "AccumulateGrad" and _moves_elements(gradient, result):
-                self._recorder.copied(gradient, result, "clone" if gradient.is_contiguous() else "contiguous")
+                recorder.threads.current.next_clone_is_output = True
+            elif (
+                name == "AccumulateGrad" and recorder.memory.storage_of(gradient) and _moves_elements(gradient, result)
+            ):
+                # The copy is still to come, and is all that the node has left to do. Its hook stops the watch.
+                wanted = "clone" if gradient.is_contiguous() else "contiguous"
+                recorder.copied(gradient, result, wanted, recorder.stopwatch.start(gradient))
         return result
 
 
-def _chosen_format(options: dict[str, Any]) -> torch.memory_format | None:
-    wanted: torch.memory_format | None = options.get("memory_format")
-    return None if wanted is torch.preserve_format else wanted
-
-
-def _step_to(wanted: torch.memory_format, source: torch.Tensor) -> str:
-    """Spells the copy. If only the strides of size-1 dims differ, `to` copies but `contiguous` does not."""
-    if source.is_contiguous(memory_format=wanted):
-        return step("to", (), {"memory_format": wanted})
-    return step("contiguous", (), {} if wanted is torch.contiguous_format else {"memory_format": wanted})
+def convert(recorder: Recorder, func: Kernel, source: torch.Tensor, /, *args: Any, **kwargs: Any) -> torch.Tensor:
+    """Calls a method such as `to` that was given a memory format. It does not copy through clone."""
+    with torch._C.DisableTorchFunction():
+        start = recorder.stopwatch.start(source)
+    result = func(source, *args, **kwargs)
+    with recorder.journal.reporting_failure(), torch._C.DisableTorchFunction():
+        reading, wanted = recorder.stopwatch.stop(source, start), kwargs["memory_format"]
+        if wanted not in _FORMATS or torch._C._get_tracing_state() or recorder.memory.storage_of(source) is None:
+            return result
+        # With a new dtype or device, the copy was needed anyway.
+        if source.dtype == result.dtype and source.device == result.device and source.stride() != result.stride():
+            # If only the strides of size-1 dims differ, `to` copies but `contiguous` does not.
+            only_to = f"to memory_format={str(wanted).removeprefix('torch.')}"
+            step = only_to if source.is_contiguous(memory_format=wanted) else _FORMATS[wanted]
+            recorder.copied(source, result, step, reading)
+    return result
 
 
 def _moves_elements(source: torch.Tensor, result: torch.Tensor) -> bool:
-    if not has_real_strides(source):
-        return False
     return any(size > 1 and old != new for size, old, new in zip(source.shape, source.stride(), result.stride()))
 
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import enum
 import functools
+import itertools
 import linecache
 import os
 import re
-import sys
 from types import FrameType
-from typing import NamedTuple
 
 import torch
+
+from .journal import Journal
+
+_IGNORE = re.compile(r"#\s*tlayout:\s*ignore\b")
 
 
 class _Owner(enum.Enum):
@@ -20,47 +23,72 @@ class _Owner(enum.Enum):
     USER = enum.auto()
 
 
-class Line(NamedTuple):
-    """A line of source."""
-
-    file: str
-    number: int
-    function: str
-
-    def describe(self) -> dict[str, object]:
-        """Installed files are named from their package down, which is the same on every machine."""
-        return {
-            "file": _installed_path(self.file) or self.file,
-            "line": self.number,
-            "function": self.function,
-            "code": linecache.getline(self.file, self.number).strip(),
-        }
+_FRAMEWORK, _USER = _Owner.FRAMEWORK, _Owner.USER
 
 
-class Place(NamedTuple):
-    """The first line outside the framework and, if that is in an installed package, the user's line that led there."""
+class Places:
+    """Numbers the places, and writes each to the journal once.
 
-    site: Line
-    caller: Line | None
+    A place is the first call outside the framework and, if that is in an installed package, the user's call that led
+    there.
+    """
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._numbers: dict[object, int] = {}
+        self._codes: list[object] = []  # kept alive, because a key has only their identity, which is quick to hash
+
+    def of(self, frame: FrameType | None) -> int:
+        """Returns the place of a stack, or 0 if it has only the framework's code."""
+        if frame is not None and (number := self._numbers.get((id(frame.f_code), frame.f_lasti))):
+            return number
+        while frame is not None and (owner := _owner(frame.f_code.co_filename)) is _FRAMEWORK:
+            frame = frame.f_back
+        if frame is None:
+            return 0
+        key: object = (id(frame.f_code), frame.f_lasti)
+        caller = None
+        if owner is not _USER:
+            caller = frame.f_back
+            while caller is not None and _owner(caller.f_code.co_filename) is not _USER:
+                caller = caller.f_back
+            key = (key, caller and (id(caller.f_code), caller.f_lasti))
+        number = self._numbers.get(key)
+        if number is None:
+            number = self._journal.new_numbers()
+            self._journal.note({"place": number, "site": _describe(frame), "caller": caller and _describe(caller)})
+            self._numbers[key] = number
+            self._codes += frame.f_code, caller and caller.f_code
+        return number
 
 
-def current_place() -> Place | None:
-    """Returns None on a thread that runs only the framework's code."""
-    site = None
-    frame: FrameType | None = sys._getframe(1)
-    while frame is not None:
-        owner = _owner(frame.f_code.co_filename)
-        if owner is _Owner.USER:
-            return Place(site, _line(frame)) if site else Place(_line(frame), None)
-        if owner is _Owner.LIBRARY and site is None:
-            site = _line(frame)
-        frame = frame.f_back
-    return Place(site, None) if site else None
+def is_framework(frame: FrameType) -> bool:
+    return _owner(frame.f_code.co_filename) is _FRAMEWORK
 
 
-def _line(frame: FrameType) -> Line:
-    code = frame.f_code
-    return Line(code.co_filename, frame.f_lineno or 0, getattr(code, "co_qualname", code.co_name))
+def describe_line(file: str, number: int, function: str) -> dict[str, object]:
+    """Installed files are named from their package down, which is the same on every machine."""
+    installed = _installed_path(file)
+    return {
+        "file": installed or file,
+        "path": file,
+        "installed": installed is not None,
+        "line": number,
+        "function": function,
+        "code": linecache.getline(file, number).strip(),
+    }
+
+
+def _describe(frame: FrameType) -> dict[str, object]:
+    code, number = frame.f_code, frame.f_lineno or 0
+    fields = describe_line(code.co_filename, number, getattr(code, "co_qualname", code.co_name))
+    last = number
+    if hasattr(code, "co_positions"):  # Python 3.11 and later
+        position = next(itertools.islice(code.co_positions(), frame.f_lasti // 2, None))
+        if None not in position:
+            fields["end"], last = [position[1], position[3]], position[1] or number
+    fields["ignore"] = any(_IGNORE.search(linecache.getline(code.co_filename, line)) for line in (number, last))
+    return fields
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,117 +1,177 @@
-"""Attributes each copy to a line, an op and a phase, and writes it to the journal."""
+"""What the tracer's hooks share, and what is done with a call that has finished."""
 
 from __future__ import annotations
 
-import contextlib
+import os
+import sys
 import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Mapping, Sequence
+from types import FrameType
 from typing import Any
 
 import torch
 
-from . import graph
-from .journal import Journal
-from .places import Place, current_place
-from .spelling import Layout, Operand, Unspellable, op_name, step
-from .views import Histories, has_real_strides
+from .folding import Folder, Label
+from .journal import Counters, Journal
+from .memory import PLAIN_DISPATCH, SMALL_BYTES, Memory, Storage
+from .ops import UNKNOWN, Op, op_of_node
+from .places import Places
+from .spelling import Copy, Site, Writer, tensors_in
+from .steps import Steps
+from .timing import Stopwatch
+
+MARK = "tlayout"  # the key in an autograd node's metadata
+IN_BACKWARD = Op("backward", "other")
+MAX_OUTPUTS = 256  # that one call labels
+_SAVE_EVERY = 20_000_000  # nanoseconds; a process that is killed loses no more of its totals than this
+
+_PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
+
+running_node: Callable[[], Any] = torch._C._current_autograd_node
 
 
-@dataclass
-class Call:
-    """A torch function that the program is calling."""
+class Thread:
+    """What one thread is doing."""
 
-    func: object
-    args: Sequence[Any]
-    kwargs: Mapping[str, object]
-    runs_backward: bool = False
-    bytes_copied: int = 0
-    new_entries: list[int] = field(default_factory=list)
+    __slots__ = ("copies", "in_layer", "layer", "next_clone_is_output", "op")
+
+    def __init__(self) -> None:
+        self.op: Op | None = None
+        self.copies: tuple[Copy, ...] = ()  # that the running op or autograd node has made so far
+        self.layer = ""
+        self.in_layer = False
+        self.next_clone_is_output = False
 
 
-class _ThreadState(threading.local):
-    call: Call | None = None
-    next_clone_is_output = False
-    # The journal entry of the latest copy, if it was the first of its kind, and the identity of its result.
-    latest_new: tuple[int, int] | None = None
+class _Threads(threading.local):
+    def __init__(self) -> None:
+        self.current = Thread()
 
 
 class Recorder:
-    """What the function mode and the kernel hooks share."""
+    """Its methods expect torch functions to be disabled, so that they do not trace themselves."""
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        self.histories = Histories()
-        self.thread = _ThreadState()
+        self.threads = _Threads()
+        self.places = Places(journal)
+        self.memory = Memory(journal)
+        self.stopwatch = Stopwatch()
+        self.writer = Writer(journal, self.memory)
+        self.folder = Folder(journal, self.memory, self.writer, self.stopwatch)
+        self.steps: Steps | None = None
+        self.counts = True  # whether this part of the run was asked for
         # Autograd's device threads have no Python frames that could name the call to backward.
-        self.backward_place: Place | None = None
+        self.backward_place = 0
+        self._start_totals()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._forked)
 
-    def copied(self, source: torch.Tensor, result: torch.Tensor, ending: str) -> None:
-        """Records a layout copy. ending is the step that would make the same copy of source."""
-        self.thread.latest_new = None
-        if not has_real_strides(source) or source.numel() == 0:
+    def _start_totals(self) -> None:
+        self.busy = self.copying = 0  # nanoseconds in PyTorch's ops, and in those of them that copied
+        self.next_save = 0
+        self._busy_counter: Counters | None = None
+        self._not_counted: dict[str, Counters] = {}
+
+    def _forked(self) -> None:
+        self._start_totals()
+        self.steps = None
+        for part in (self.memory, self.stopwatch, self.folder):
+            part.forked()
+
+    def save(self) -> None:
+        """Writes the totals that change too often to write each time."""
+        self.next_save = time.perf_counter_ns() + _SAVE_EVERY
+        with self.journal.lock:
+            self._busy_counter = self._busy_counter or self.journal.counters(("nanoseconds",), {"event": "busy"})
+            self._busy_counter.values[0] = self.busy
+            for counters in (self._busy_counter, *self._not_counted.values()):
+                counters.save()
+            self.memory.save()
+
+    def copied(self, source: torch.Tensor, result: torch.Tensor, wanted: str, reading: object) -> None:
+        """Notes a layout copy. The call or autograd node that made it counts it when it finishes."""
+        memory, thread = self.memory, self.threads.current
+        storage = memory.storage_of(source)
+        if storage is None or not (copy := Copy(storage, source, result, wanted, reading)).size:
             return
-        size = source.numel() * source.element_size()
-        place, op, phase = self._attribute()
+        node = running_node()
+        if copy.size >= SMALL_BYTES or memory.small_left:
+            memory.storage_of(result, "forward" if node is None else "backward")
+        if thread.op is not None and thread.op is not IN_BACKWARD or node is not None and MARK in node.metadata:
+            thread.copies += (copy,)
+        elif self.counts:
+            op = UNKNOWN if node is None else op_of_node(node.name())
+            place = self.places.of(sys._getframe()) or (0 if node is None else self.backward_place)
+            phase = "forward" if thread.op is None and node is None else "backward"
+            self.folder.add((place, thread.layer, op, phase, ""), (), {}, (), (), (), (copy,))
 
-        def describe() -> dict[str, object]:
-            return {
-                "site": place and place.site.describe(),
-                "caller": place and place.caller and place.caller.describe(),
-                "op": op,
-                "phase": phase,
-                "device": source.device.type,
-                "size": size,
-                "operand": self.histories.of(source).describe(),
-                "ending": ending,
-            }
+    def site(self, frame: FrameType, op: Op) -> Site:
+        """Returns the site of a call from Python."""
+        phase = "forward" if running_node() is None else "backward"
+        return self.places.of(frame), self.threads.current.layer, op, phase, ""
 
-        entry = self.journal.count((place, op, phase), (Layout.of(source), ending), size, describe)
-        if entry is not None:
-            self.thread.latest_new = (entry, result._cdata)
-        call = self.thread.call
-        if call is not None and not call.runs_backward:
-            call.bytes_copied += size
-            if entry is not None:
-                call.new_entries.append(entry)
+    def finished(
+        self, site: Site, args: Sequence[Any], kwargs: Mapping[str, object], result: object, copies: Sequence[Copy]
+    ) -> Sequence[Label | None]:
+        """Records a call, and returns the labels of its operands."""
+        op, memory, steps = site[2], self.memory, self.steps
+        results = [result] if type(result) is torch.Tensor else tensors_in((result,), [])
+        inputs = tensors_in(kwargs.values(), tensors_in(args, [])) if kwargs else tensors_in(args, [])
+        sources = [None if _is_contiguous(tensor) else self.folder.label_of(tensor) for tensor in inputs]
+        if not op.is_plain:
+            copies = self.layout_copies(op, inputs, results, copies)
+            if results and inputs and not copies and self.counts and memory.storage_of(results[0]):
+                self._sum_uncounted(op, inputs[0], results[0])
+        outputs: list[tuple[torch.Tensor, Storage | None]] = []
+        needs_a_label: object = False
+        for output in results:
+            if not _is_contiguous(output):
+                needs_a_label = needs_a_label or not op.fetches and not (inputs and output is inputs[0] and sources[0])
+            elif not memory.small_left and steps is None and output.nbytes < SMALL_BYTES:
+                outputs.append((output, None))
+                continue
+            if (storage := memory.storage_of(output)) is not None:
+                outputs.append((output, storage))
+        if steps is not None and site[3] == "forward":
+            steps.add(site, args, kwargs, [output for output, _ in outputs], copies)
+        if not self.counts:
+            copies = ()
+        if copies or needs_a_label and outputs:
+            self.folder.add(site, args, kwargs, inputs, sources, outputs[:MAX_OUTPUTS], copies)
+        return sources
 
-    def reshaped(self, tensor: torch.Tensor, shape: Sequence[int]) -> None:
-        """If tensor is the result of the latest copy, records that a reshape made that copy."""
-        latest, self.thread.latest_new = self.thread.latest_new, None
-        if latest is not None and latest[1] == tensor._cdata:
-            self.journal.amend(latest[0], {"reshape": step("reshape", shape, {})})
+    def layout_copies(
+        self, op: Op, inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor], copies: Sequence[Copy]
+    ) -> Sequence[Copy]:
+        """Leaves out the copies that are the op's own output, or that only serve a transfer between devices."""
+        if op.may_transfer and copies:
+            if len({tensor.device for tensor in (*inputs, *outputs)}) > 1:
+                return ()
+        elif copies and op.always_copies is not None and op.name != "clone":
+            results = [output.data_ptr() for output in outputs if self.memory.storage_of(output)]
+            return [copy for copy in copies if copy.result not in results]
+        return copies
 
-    def finished(self, call: Call) -> None:
-        """Adds the call to the journal entries that it created, so that tlayout can replay it."""
-        self.thread.latest_new = None
-        first = call.args[0] if call.args else None
-        if not isinstance(first, torch.Tensor) or not has_real_strides(first):
-            return
-        if torch._C._is_any_autocast_enabled():
-            return  # The op ran on casts of its arguments.
-        with contextlib.suppress(Unspellable):
-            args = [_as_argument(value) for value in call.args[1:]]
-            kwargs = {name: _as_argument(value) for name, value in call.kwargs.items() if value is not None}
-            whole = {
-                "input": self.histories.of(first).describe(),
-                "step": step(op_name(call.func), args, kwargs),
-                "size": call.bytes_copied,
-            }
-            for entry in call.new_entries:
-                self.journal.amend(entry, {"call": whole})
-
-    def _attribute(self) -> tuple[Place | None, str, str]:
-        call = self.thread.call
-        node: Any = graph.running_node()
-        if call is not None and not call.runs_backward:
-            return current_place(), op_name(call.func), "forward" if node is None else "backward"
-        if node is not None:
-            place = graph.forward_place(node) or current_place() or self.backward_place
-            return place, graph.node_name(node), "backward"
-        return current_place(), "unknown", "forward" if call is None else "backward"
+    def _sum_uncounted(self, op: Op, first: torch.Tensor, output: torch.Tensor) -> None:
+        heading = op.always_copies
+        if op.converts and output is not first:
+            heading = (
+                "transfer" if output.device != first.device else "cast" if output.dtype != first.dtype else "clone"
+            )
+        if heading:
+            if heading not in self._not_counted:
+                self._not_counted[heading] = self.journal.counters(("calls", "bytes"), {"not_counted": heading})
+            values = self._not_counted[heading].values
+            values[0] += 1
+            values[1] += output.nbytes
 
 
-def _as_argument(value: object) -> object:
-    if not isinstance(value, torch.Tensor) or not has_real_strides(value):
-        return value
-    return Operand(Layout.of(value), value.is_contiguous(), value.requires_grad)
+def _is_contiguous(tensor: torch.Tensor) -> bool:
+    """Is false for a tensor without strides, which is then found to have no storage on record."""
+    try:
+        is_plain = type(tensor) in _PLAIN_TYPES or type(tensor).__torch_dispatch__ is PLAIN_DISPATCH
+        return is_plain and tensor.is_contiguous()
+    except RuntimeError:
+        return False

@@ -16,17 +16,24 @@ def wait_for_torch(records: str) -> None:
         os.close(os.open(os.path.join(records, "started"), os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError:
         return  # This process has outlived the trace.
-    after_import("torch", lambda: _attach(records))
+    # safetensors may be what imports torch, so its hook cannot wait until then.
+    on_safetensors: list[Callable[[], None]] = []
+    after_import("torch", lambda: _attach(records, on_safetensors))
+    after_import("safetensors.torch", lambda: on_safetensors[0]() if on_safetensors else None)
 
 
-def _attach(records: str) -> None:
+def _attach(records: str, on_safetensors: list[Callable[[], None]]) -> None:
+    import json
+
     from .journal import Journal
 
     journal = Journal(records)
     with journal.reporting_failure():
         from .attach import attach
 
-        attach(journal)
+        with open(os.path.join(records, "settings.json"), "rb") as settings:
+            crashes = attach(journal, json.load(settings))
+        on_safetensors.append(journal.reporting_failure()(crashes.watch_safetensors))
 
 
 def after_import(name: str, action: Callable[[], None]) -> None:

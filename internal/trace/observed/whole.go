@@ -1,0 +1,94 @@
+package observed
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/syntax"
+	"github.com/tlayout/tlayout/internal/trace/journal"
+)
+
+// askTheLayout are the calls without a tensor for a result that tell the program a layout or an address.
+var askTheLayout = strings.Fields("stride is_contiguous storage_offset data_ptr untyped_storage storage _typed_storage dim_order " +
+	"is_set_to _is_view numpy array dlpack cuda_array_interface")
+
+// Whole builds the graph of calls that were not folded. name says how to show a line's file.
+func Whole(calls []*journal.Call, returned []journal.Output, name func(journal.Line) string) *Graph {
+	g, files := New(), sources{name, map[string]*diag.Source{}}
+	g.placeOf = func(call *journal.Call) graph.Place { return files.place(call.Place.Site) }
+	g.Source = g.placeOf(calls[0]).Source
+	for _, call := range calls {
+		c := g.Add(call)
+		switch {
+		case g.Failure != nil:
+			return g
+		case call.Error != "" && call == calls[len(calls)-1] && c.Rejection != nil:
+			g.Failure = graph.FailureIn(g.placeOf(call).Source, c.Rejection, g.placeOf(call).Span)
+			g.Failure.Step, g.Failure.Call, g.Failure.Module = len(g.Steps), c.Call, call.Module
+			return g
+		case len(call.Outputs) == 0:
+			how := graph.Returned
+			if slices.Contains(askTheLayout, call.Op) {
+				how = graph.LayoutRead
+			} else if strings.HasSuffix(call.Op, "_") || call.Form == journal.Other {
+				how = graph.Passed
+			}
+			for _, arg := range c.Args {
+				g.Escape(arg.Value, how)
+			}
+		case call.Name != "" && c.Steps[0] != ops.Unnumbered:
+			g.Steps[c.Steps[0]].Text = call.Name
+		}
+	}
+	for _, output := range slices.Backward(returned) {
+		if t := g.Tensor(output); t != nil {
+			g.Escape(t, graph.Returned)
+			g.Result = t.Step
+		}
+	}
+	return g
+}
+
+// sources reads the traced program's files, each once.
+type sources struct {
+	name   func(journal.Line) string
+	byPath map[string]*diag.Source
+}
+
+// place returns the line of a call, up to where the call ends. If its file has changed or cannot be read, the source
+// has that line alone.
+func (s sources) place(line journal.Line) graph.Place {
+	source, found := s.byPath[line.Path]
+	if !found {
+		source = &diag.Source{Name: s.name(line), Text: readText(line.Path)}
+		s.byPath[line.Path] = source
+	}
+	span := source.Line(line.Line)
+	if text := source.Slice(span); strings.TrimSpace(text) != line.Code || line.Code == "" {
+		return graph.Place{Source: &diag.Source{Name: source.Name, Text: line.Code, LinesBefore: line.Line - 1}, Span: diag.Span{End: len(line.Code)}}
+	}
+	span.Start += strings.Index(source.Slice(span), line.Code)
+	if len(line.End) == 2 {
+		last := source.Line(line.End[0])
+		span.End = max(span.Start, min(last.Start+line.End[1], last.End))
+	}
+	return graph.Place{Source: source, Span: span}
+}
+
+func readText(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(syntax.NewReader(file), syntax.MaxText)) // What is missing is treated as changed.
+	return string(text)
+}
