@@ -43,8 +43,8 @@ func (e *explainer) explain(call *journal.Call, index int) Explanation {
 	cause := e.causeOf(why, operand)
 	// The engine's reason is more exact: a reshape may need only two dims to merge.
 	if predicted := predictionFor(c, operand, index); predicted != nil {
-		if why = predicted.Why; predicted.Operand == operand {
-			cause = cmp.Or(e.causeOf(why, operand), cause)
+		if why = predicted.Why; predicted.Operand != nil && predicted.Operand.Step != ops.Unnumbered {
+			cause = cmp.Or(e.causeOf(why, predicted.Operand), cause)
 		}
 	}
 	if operand.Contiguous(e.Env) {

@@ -92,7 +92,14 @@ func (e *explainer) explainRefusal(refusal journal.Refusal) *Failure {
 		why = ops.Because("shared-storage", "safetensors stores each tensor by itself, and these share memory: %s", strings.Join(names, ", "))
 		f.Fix = "save the model with safetensors.torch.save_model, which keeps one name for each, or add .clone() to all but one"
 	case why != nil && why.Code == ops.CannotMerge:
-		f.Fix = "write " + strings.Replace(call.Op, "view", "reshape", 1) + " in place of " + call.Op + ", which copies when it must"
+		f.Fix = "replace " + call.Op + " with " + strings.Replace(call.Op, "view", "reshape", 1) + ", which copies only when it must"
+		if f.Caller != nil || f.Code != "" && !strings.Contains(f.Code, call.Op) { // The call is in a library.
+			f.Fix = "add .contiguous() to the tensor before it reaches this " + call.Op
+		}
+	case strings.Contains(f.Message, "the input tensor and the written-to tensor"):
+		f.Why = &Why{string(ops.SelfOverlap), "it writes to memory that it also reads through another view"}
+		f.Fix = "add .clone() to the tensor that is read"
+		return f
 	case why != nil && why.Code == ops.SelfOverlap, strings.Contains(f.Message, "more than one element"):
 		why = overlapOf(e.Env, t)
 		f.Fix = "add .clone() where the tensor is expanded, so that each element has memory of its own"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -46,24 +47,28 @@ func (e *explainer) warnOf(gradient journal.Gradient) Warning {
 		Rule: GradStrides, Location: use,
 		Parameter: gradient.Name, Shape: parameter.Shape, ParameterStrides: parameter.Strides, GradientStrides: gradient.Strides,
 	}
-	w.Message = fmt.Sprintf("the gradient of the parameter %s, of shape %v, has strides %v, but the parameter has %v, which makes DDP warn. ",
-		cmp.Or(gradient.Name, "that "+gradient.Op+" reads"), tuple(parameter.Shape), tuple(gradient.Strides), tuple(parameter.Strides))
-	for _, operand := range gradient.Operands {
-		e.add(operand.Call)
-		t := e.Tensor(operand)
-		if t == nil {
-			continue
-		}
-		if cause := e.causeOf(observed.WhyCopied(e.Env, t, ""), t); cause != nil {
-			w.Location = cause.Location
-			w.Message += fmt.Sprintf("It takes them from the input of %s at %s, which has the layout that %s at %s made",
-				gradient.Op, use, cause.name, cause.Location)
-			w.Fix = "add .contiguous() after that " + cause.name + ". That costs a copy, and the warning is harmless: only dims of size 1 differ"
-			return w
-		}
+	w.Message = fmt.Sprintf("the parameter %s, of shape %v, has strides %v, but its gradient has %v, which makes DDP warn. "+
+		"The gradient comes from %s at %s",
+		cmp.Or(gradient.Name, "that "+gradient.Op+" reads"), tuple(parameter.Shape), tuple(parameter.Strides), tuple(gradient.Strides), gradient.Op, use)
+	w.Fix = "none is needed, since only dims of size 1 differ. To end the warning, "
+	if cause := e.causeOfWeightFormat(gradient); cause != nil {
+		w.Location = cause.Location
+		w.Message += ", whose input got its layout from this " + cause.name
+		w.Fix += "add .contiguous() to the input of that " + gradient.Op + ", which costs a copy, or "
 	}
-	w.Message += fmt.Sprintf("It gets them in the backward of %s at %s", gradient.Op, use)
-	w.Fix = "none is needed, since only dims of size 1 differ. To end the warning, give the parameter a hook: " +
-		"p.register_hook(lambda g: g.as_strided(p.shape, p.stride()))"
+	w.Fix += "give the parameter a hook: p.register_hook(lambda g: g.as_strided(p.shape, p.stride()))"
 	return w
+}
+
+// causeOfWeightFormat returns what laid out a convolution's input, since the gradient of its weight takes that format.
+// The other operands of any other op, such as cat, have no say in a parameter's gradient.
+func (e *explainer) causeOfWeightFormat(gradient journal.Gradient) *Cause {
+	if !strings.HasPrefix(gradient.Op, "conv") || len(gradient.Operands) == 0 {
+		return nil
+	}
+	e.add(gradient.Operands[0].Call)
+	if t := e.Tensor(gradient.Operands[0]); t != nil {
+		return e.causeOf(observed.WhyCopied(e.Env, t, ""), t)
+	}
+	return nil
 }

@@ -70,6 +70,7 @@ type Site struct {
 	// Caller is the user's own line, if the site is in an installed package.
 	Caller      *Location `json:"caller,omitempty"`
 	Op          string    `json:"op"`
+	ForwardOp   string    `json:"-"` // in backward, the op whose autograd node this is, if that is known
 	Phase       string    `json:"phase"`
 	Module      string    `json:"module"`
 	Test        string    `json:"test,omitempty"` // the first under pytest that made the copy
@@ -186,7 +187,7 @@ func (s *Site) key(copied journal.Copy) siteKey {
 func newSite(call *journal.Call, index int, e *explainer) Site {
 	place := call.Place
 	site := Site{
-		Location: e.roots.locate(place.Site), Caller: e.roots.locateCaller(place), Op: call.Op, Phase: call.Phase,
+		Location: e.roots.locate(place.Site), Caller: e.roots.locateCaller(place), Op: call.Op, ForwardOp: call.ForwardOp, Phase: call.Phase,
 		Module: call.Module, Test: call.Test, Explanation: e.explain(call, index), Mixed: call.Mixed,
 	}
 	site.Device, _, _ = strings.Cut(call.Copies[index].Operand.Device, ":")

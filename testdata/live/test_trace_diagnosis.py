@@ -79,6 +79,46 @@ class CausesTest(TraceTest):
         self.assertEqual((marker(site["cause"]), site["cause"]["phase"]), ("turned", "backward"))
         self.assertEqual([cause["op"] for cause in trace.report["causes"]], ["t"])
 
+    def test_backward_takes_a_layout_from_what_forward_saved(self):
+        source = """
+            import torch
+            from torch import nn
+            x = torch.ones(2, 4, 8, 6, requires_grad=True).permute(0, 3, 1, 2)  # cause
+            y = {}
+            y.backward(torch.ones(y.shape))
+            """
+        for use in (
+            "(x + torch.ones(384, requires_grad=True).view(x.shape)).exp().sum()",
+            "nn.functional.avg_pool2d(x, 2)",
+            "nn.Conv2d(6, 6, 3)(x).permute(0, 2, 3, 1)",
+        ):
+            with self.subTest(use):
+                causes = self.trace(source.format(use)).report["causes"]
+                self.assertEqual([marker(cause) for cause in causes], ["cause"])
+
+    def test_a_custom_function_may_set_the_name_of_its_ctx(self):
+        trace = self.trace("""
+            import torch
+            class Named(torch.autograd.Function):
+                @staticmethod
+                def forward(ctx, x):
+                    ctx.name = "mine"
+                    return x * 2
+                @staticmethod
+                def backward(ctx, gradient):
+                    return gradient
+            Named.apply(torch.ones(3, 4, requires_grad=True)).t().backward(torch.ones(4, 3))
+            """)
+        self.assertEqual((trace.report["incomplete"], trace.report["bytes_copied"]), ([], 48))
+
+    def test_a_kernel_that_transposes_its_operand_is_not_the_cause(self):
+        trace = self.trace("""
+            import torch
+            weight = torch.ones(3).expand(4, 3)  # cause
+            torch.nn.functional.linear(torch.ones(2, 3), weight)
+            """)
+        self.assertEqual([marker(cause) for cause in trace.report["causes"]], ["cause"])
+
     def test_a_tensor_of_unknown_origin_has_no_cause(self):
         trace = self.trace("""
             import numpy, torch
@@ -113,8 +153,35 @@ class CostTest(TraceTest):
         self.assertAlmostEqual(times["copies"], sum(site["seconds"] for site in trace.sites))
         self.assertTrue(0 < times["copies"] < times["ops"] < times["run"], times)
 
+    def test_the_copies_of_gradients_take_less_time_than_the_run(self):
+        trace = self.trace("""
+            import torch
+            torch.ones(4, 6)[:, ::2].requires_grad_().t().backward(torch.ones(3, 4))
+            scripted = torch.jit.CompilationUnit("def turn(x): return x.t()\\n")
+            scripted.turn(torch.ones(4, 3, requires_grad=True)).backward(torch.ones(3, 4))
+            """)
+        self.assertEqual([site["op"] for site in trace.sites], ["AccumulateGrad"] * 2)
+        self.assertLess(trace.report["seconds"]["copies"], trace.report["seconds"]["run"])
+
 
 class PartOfTheRunTest(TraceTest):
+    def test_the_time_of_a_part_includes_its_backward(self):
+        source = """
+            import time, torch
+            def slow(x, seconds):
+                y = x * 2
+                y.register_hook(lambda _: time.sleep(seconds))
+                return y
+            def part(x):
+                return slow(x, 0.2)
+            slow(part(torch.ones(2, requires_grad=True)), 1).sum().backward()
+            """
+        self.assertTrue(0.2 <= self.trace(source, flags=("--within", "part")).report["seconds"]["ops"] < 1)
+
+    def test_explain_names_the_weights_of_the_layers_that_a_function_calls(self):
+        trace = self.trace(MODEL + "def step():\n        model(image)\n    step()", flags=("--explain", "step"))
+        self.assertIn("blocks.2.mix.bias", json.dumps(trace.report["explained"]["steps"]))
+
     def test_within_and_skip(self):
         for flags, copies in {
             "--skip 1": 6,
@@ -166,9 +233,23 @@ class GradientStridesTest(TraceTest):
         strides = [json.loads(line) for line in trace.process.stdout.splitlines()]
         self.assertEqual([warning["parameter_strides"], warning["gradient_strides"]], strides)
 
-    def test_its_fix_ends_it(self):
-        trace = self.trace(self.SOURCE.format(".contiguous()"))
-        self.assertEqual((trace.report["warnings"], len(set(trace.process.stdout.splitlines()))), ([], 1))
+    def test_its_fixes_end_it(self):
+        (warning,) = self.trace(self.SOURCE.format("")).report["warnings"]
+        hook = "; p = model[0].weight; " + warning["fix"].partition("hook: ")[2]
+        for fix in (".contiguous()", hook):
+            trace = self.trace(self.SOURCE.format(fix))
+            self.assertEqual((trace.report["warnings"], len(set(trace.process.stdout.splitlines()))), ([], 1))
+
+    def test_another_operand_of_cat_is_not_to_blame(self):
+        trace = self.trace("""
+            import torch
+            token = torch.nn.Parameter(torch.ones(1, 1, 8))
+            patches = torch.ones(1, 8, 4).transpose(1, 2)
+            torch.cat([token, patches], 1).exp().sum().backward()  # cat
+            """)
+        (warning,) = trace.report["warnings"]
+        self.assertEqual((marker(warning), warning["gradient_strides"]), ("cat", [40, 8, 1]))
+        self.assertNotIn("contiguous", warning["fix"])
 
 
 class CrashTest(TraceTest):
@@ -210,6 +291,27 @@ def collate(_):
 list(torch.utils.data.DataLoader(range(2), collate_fn=collate, num_workers=1, multiprocessing_context="fork"))
 """
         self.assertEqual(self.failure(source), ("here", "cannot-merge", "cause"))
+
+    @unittest.skipUnless(sys.platform == "linux", "needs fork")
+    def test_an_error_that_ends_a_thread_or_a_child(self):
+        source = """
+import multiprocessing, threading
+x = torch.ones(3, 4).t()  # cause
+worker = {}(target=lambda: x.view(12))  # here
+worker.start()
+worker.join()
+raise SystemExit(1)
+"""
+        for kind in ("threading.Thread", "multiprocessing.get_context('fork').Process"):
+            self.assertEqual(self.failure(source.format(kind)), ("here", "cannot-merge", "cause"))
+
+    def test_a_write_to_what_is_being_read(self):
+        for write in ("x += x[0]", "x.copy_(x.t())"):
+            self.assertEqual(self.failure(f"x = torch.ones(4, 4)\n{write}  # here"), ("here", "overlap", None))
+
+    def test_the_fix_for_a_view_inside_torch_is_one_that_the_user_can_make(self):
+        trace = self.trace("import torch\ntorch.nn.utils.parameters_to_vector([torch.ones(3, 4).t()])", status=2)
+        self.assertIn(".contiguous()", trace.report["failure"]["fix"])
 
     def test_a_failed_test(self):
         source = """

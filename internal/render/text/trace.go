@@ -47,7 +47,6 @@ func (p *Page) Trace(report *trace.Report, top int, explained string) {
 	if slices.ContainsFunc(shown, func(e entry) bool { return e.difference() != "" }) {
 		p.Say("* As observed; the engine's prediction differs.")
 	}
-	p.traceWarnings(report.Warnings)
 	if report.Explained != nil {
 		p.explainedCall(*report.Explained, explained)
 	} else {
@@ -55,6 +54,7 @@ func (p *Page) Trace(report *trace.Report, top int, explained string) {
 			p.tracedCause(i+1, entry)
 		}
 	}
+	p.traceWarnings(report.Warnings)
 	p.Gap()
 	for _, note := range report.Notes {
 		p.Lead(page.Strong, "note:", "%s.", note)
@@ -139,7 +139,7 @@ func (p *Page) tracedCause(rank int, e entry) {
 	if !e.isCause {
 		outcome = "gets a layout of unknown origin, and makes"
 	}
-	p.Lead(page.Strong, fmt.Sprintf("#%d %s", rank, e.Location), "%s %s %s, %s", e.Op, outcome, diag.Count(int(e.Calls), "copy"), diag.Bytes(e.BytesCopied))
+	p.Lead(page.Strong, fmt.Sprintf("#%d %s", rank, e.Location), "(%s) %s %s, %s", e.Op, outcome, diag.Count(int(e.Calls), "copy"), diag.Bytes(e.BytesCopied))
 	p.tracedCode(e.Location, e.Caller)
 	shown := e.Lines[:min(len(e.Lines), mostLinesOfCause)]
 	rest, label := e.BytesCopied, "copy"
@@ -172,12 +172,16 @@ func (p *Page) tracedCode(at trace.Location, caller *trace.Location) {
 	}
 }
 
-// describeLine writes "9 MiB by layer_norm at line 7, in blocks.*.norm" for a reader who is at another line.
+// describeLine writes "9 MiB by layer_norm at line 7, in layer blocks.*.norm" for a reader who is at another line.
 func describeLine(line trace.Line, reader trace.Location) string {
 	site := line.Sites[0]
 	op, at := site.Op, " at "+site.Location.String()
-	if site.Phase == trace.Backward {
-		op, _, _ = strings.Cut(op, "Backward")
+	switch {
+	case op == "AccumulateGrad":
+		op = "storing the .grad of a parameter used"
+	case site.ForwardOp != "":
+		op = "the backward of " + site.ForwardOp
+	case site.Phase == trace.Backward:
 		op += " in backward"
 	}
 	if site.Location == reader {
@@ -186,7 +190,7 @@ func describeLine(line trace.Line, reader trace.Location) string {
 		at = fmt.Sprint(" at line ", site.Line)
 	}
 	if layer := line.Module(); layer != "" {
-		at += ", in " + layer
+		at += ", in layer " + layer
 	}
 	return diag.Bytes(line.BytesCopied) + " by " + op + at
 }

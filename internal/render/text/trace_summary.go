@@ -31,7 +31,7 @@ func (p *Page) traceSummary(report *trace.Report) {
 		p.Say("No layout copies were seen.")
 	}
 	if times := report.Seconds; times.Copies > 0 {
-		p.Detail(page.Strong, "time", "%s, which is %s of the %s in PyTorch's ops and %s of the whole run. %s", duration(times.Copies),
+		p.Detail(page.Strong, "time", "%s, or %s of the %s spent in PyTorch's ops (%s of the whole run). %s", duration(times.Copies),
 			percent(times.Copies, times.Ops), duration(times.Ops), percent(times.Copies, max(times.Run, times.Ops)), worth(times.Copies/times.Ops))
 	}
 	for _, memory := range report.Memory[:min(len(report.Memory), 2)] {
@@ -40,10 +40,13 @@ func (p *Page) traceSummary(report *trace.Report) {
 	if len(report.NotCounted) > 0 {
 		var sum int64
 		kinds := each.Map(report.NotCounted, func(n trace.NotCounted) string { sum += n.Bytes; return n.Kind + " " + diag.Bytes(n.Bytes) })
-		p.Detail(page.Strong, "other", "%s copied on purpose is not counted: %s.", diag.Bytes(sum), strings.Join(kinds, ", "))
+		p.Detail(page.Strong, "other", "%s more was copied on purpose, and is not counted: %s.", diag.Bytes(sum), strings.Join(kinds, ", "))
 	}
 	if report.BytesIgnored > 0 {
 		p.Detail(page.Strong, "", "Comments accept %s of the copies, which the ranking leaves out.", diag.Bytes(report.BytesIgnored))
+	}
+	if count := len(report.Warnings); count > 0 {
+		p.Detail(page.Strong, "DDP", "it would warn about the gradient strides of %s; see the end.", diag.Count(count, "parameter"))
 	}
 	for _, reason := range report.Incomplete {
 		p.Lead(page.Bad, "Incomplete:", "%s.", reason)

@@ -79,11 +79,28 @@ func (g *Graph) Add(call *journal.Call) *Call {
 		}
 		step.Tensor.Grad = gradOf(output)
 		step.Inputs, step.Text = graph.InputsOf(c.Args), c.text(i)
+		if step.Effect == ops.Compute {
+			step.Inputs = g.withSaved(step.Inputs, call)
+		}
 		if c.Steps = append(c.Steps, g.addStep(step, call)); call.Whole {
 			g.storages[output.Storage] = step.Tensor.Storage
 		}
 	}
 	return c
+}
+
+// withSaved adds the operands of a node's forward call to its inputs, since a gradient may take its layout from those.
+func (g *Graph) withSaved(gradients []int, node *journal.Call) []int {
+	var saved []int
+	for _, operand := range node.Saved {
+		if t := g.Tensor(operand); t != nil {
+			saved = append(saved, t.Step)
+		}
+	}
+	if strings.HasPrefix(node.Op, "Convolution") { // It keeps the format of its forward, whatever the gradient's.
+		return append(saved, gradients...)
+	}
+	return append(gradients, saved...)
 }
 
 func (g *Graph) addStep(step graph.Step, call *journal.Call) int {
@@ -141,7 +158,8 @@ func (g *Graph) Copied(c *Call, operand *journal.Tensor) *ops.Tensor {
 	}
 	t := newTensor(operand)
 	if t != nil {
-		g.addStep(graph.Step{Result: ops.Result{Tensor: t, Effect: ops.Compute}, Inputs: graph.InputsOf(c.Args)}, c.Observed)
+		inputs := g.withSaved(graph.InputsOf(c.Args), c.Observed)
+		g.addStep(graph.Step{Result: ops.Result{Tensor: t, Effect: ops.Compute}, Inputs: inputs}, c.Observed)
 	}
 	return t
 }

@@ -95,6 +95,8 @@ func WhyCopied(env *dim.Env, t *ops.Tensor, wanted string) *ops.Reason {
 		return ops.Because(ops.FormatChange, "a gradient takes the strides of its parameter, which is not contiguous")
 	case strings.HasPrefix(wanted, "to "):
 		return ops.Because(ops.FormatChange, "the strides of its dims of size 1 are not those of %s", format)
+	case format != "" && t.Contiguous(env):
+		return ops.Because(ops.FormatChange, "the op runs in %s, and converts a contiguous tensor of shape %v to that format", format, ops.Shape(t.Shape()))
 	case format != "":
 		return ops.WhyNotContiguous(env, ops.FormatChange, "it is not "+format+": ", t.Layout, layout.ChannelsLast(t.Rank()))
 	}

@@ -13,16 +13,21 @@ from typing import Any
 import torch
 
 RELAYOUTS = {"aten::contiguous", "aten::reshape", "aten::flatten"}
+FORMATS = (0, 2, 3)  # contiguous, channels_last and channels_last_3d
 BLAS = {"aten::mm", "aten::addmm", "aten::addmm_", "aten::bmm", "aten::baddbmm"}
 
 
 def is_layout_copy(copy: Any, above: list[str]) -> bool:
     target, source = copy.extra_fields.inputs[:2]
     if above[-1:] == ["aten::clone"]:
-        return len(above) > 1 and above[-2] in RELAYOUTS | BLAS
+        if len(above) > 1:
+            return above[-2] in RELAYOUTS | BLAS
+        # The program's own clone counts if it names a format, and that moves elements.
+        moves = any(size > 1 and a != b for size, a, b in zip(target.sizes, source.strides, target.strides))
+        return moves and copy.parent.extra_fields.inputs[-1] in FORMATS
     if above[-1:] in (["aten::_to_copy"], ["torch::autograd::AccumulateGrad"]):
         moved = bool(source.strides != target.strides)
-        chose_format = above[-1] != "aten::_to_copy" or copy.parent.extra_fields.inputs[-1] in (0, 2, 3)
+        chose_format = above[-1] != "aten::_to_copy" or copy.parent.extra_fields.inputs[-1] in FORMATS
         return moved and chose_format and source.dtype == target.dtype
     return False
 

@@ -62,6 +62,20 @@ def environment() -> object:
 
 
 @probe
+def ops_that_a_dispatch_mode_sees() -> object:
+    seen = []
+
+    class Log(torch.utils._python_dispatch.TorchDispatchMode):
+        def __torch_dispatch__(self, func: Any, types: object, args: Any = (), kwargs: Any = None) -> Any:
+            seen.append(str(func))
+            return func(*args, **(kwargs or {}))
+
+    with Log():
+        grid().requires_grad_().exp().sum().backward()
+    return seen
+
+
+@probe
 def compiled_state_dict() -> object:
     compiled: Any = torch.compile(nn.Linear(2, 2))
     compiled.load_state_dict({"_orig_mod.weight": torch.ones(2, 2), "_orig_mod.bias": torch.ones(2)})

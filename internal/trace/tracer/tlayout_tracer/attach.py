@@ -8,6 +8,7 @@ import functools
 import os
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Mapping
 from typing import Any
@@ -97,6 +98,7 @@ def _enter_in_backward(mode: CallMode, recorder: Recorder) -> None:
         thread = recorder.threads.current
         outer, thread.op = thread.op, IN_BACKWARD
         recorder.memory.backward_depth += 1
+        recorder.node_start = time.perf_counter_ns()
         try:
             with mode:
                 return run_backward(*args, **kwargs)

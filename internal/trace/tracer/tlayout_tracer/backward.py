@@ -7,6 +7,7 @@ program.
 from __future__ import annotations
 
 import functools
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ Gradients = Sequence["torch.Tensor | None"]
 next_node_number: Callable[[], int] = torch.autograd._get_sequence_nr  # type: ignore[attr-defined]
 # Before PyTorch 2.8 there is no asking whether a hook packs saved tensors, so they are left alone.
 _packing_hooks = getattr(torch._C._autograd, "_top_saved_tensors_default_hooks", lambda _: True)
+_dispatch_modes = torch._C._len_torch_dispatch_stack
 
 _INCOMING = "tlayout incoming"
 
@@ -51,7 +53,8 @@ class Backward:
             if output._base is not None:
                 nodes.append(output._base.grad_fn)  # Writing to a view adds a node to its base.
         # Where tensors are small, the time that it takes to find what a node has saved would show.
-        finds_saved = (memory.small_left or memory.has_large) and not _packing_hooks(True)
+        # Reading it runs the program's unpacking hook, and shows to a dispatch mode as a detach.
+        finds_saved = (memory.small_left or memory.has_large) and not (_packing_hooks(True) or _dispatch_modes())
         while nodes:
             node = nodes.pop()
             if node is None or node._sequence_nr() < first_number or MARK in node.metadata:
@@ -73,13 +76,18 @@ class Backward:
                 self._recorder.memory.storage_of(tensor)
 
     def _after_node(self, results: Gradients, gradients: Gradients) -> None:
-        thread = self._recorder.threads.current
+        recorder, node = self._recorder, running_node()
+        thread = recorder.threads.current
         copies, thread.copies = thread.copies, ()
         try:
+            # Where the call to backward is outside the part that counts, each node of that part is timed by itself.
+            if not recorder.counts and node is not None and node.metadata[MARK].counts:
+                recorder.busy += time.perf_counter_ns() - recorder.node_start
             with torch._C.DisableTorchFunction():
-                self._record(running_node(), results, gradients, copies)
+                self._record(node, results, gradients, copies)
         except Exception as error:
-            self._recorder.journal.fail(error)
+            recorder.journal.fail(error)
+        recorder.node_start = time.perf_counter_ns()
 
     def _record(self, node: Any, results: Gradients, gradients: Gradients, copies: Sequence[Copy]) -> None:
         recorder, memory = self._recorder, self._recorder.memory
@@ -94,13 +102,14 @@ class Backward:
         if node is None or results and not strided and not copies:
             return
         mark: _Mark = node.metadata[MARK]
-        op = op_of_node(node.name())
+        op = op_of_node(node)
         # Autograd adds up the gradients for one input without any node, so the sum has no label of its own.
         incoming = node.metadata.pop(_INCOMING, {})
         if op.name == "AccumulateGrad":
-            self._check_strides(node.variable, gradients[0], mark)
             for copy in copies:
-                copy.reading = recorder.stopwatch.stop(node.variable, copy.reading)
+                if callable(copy.reading):
+                    copy.reading = copy.reading()
+            self._check_strides(node.variable, gradients[0], mark)
             if not copies:
                 return
         given = {i: g for i, g in enumerate(gradients) if g is not None and memory.storage_of(g) is not None}
@@ -117,7 +126,7 @@ class Backward:
         ]
         if copies or not all(map(torch.Tensor.is_contiguous, new)):
             place, layer, forward_op, _, _ = mark.site
-            sources += mark.sources if copies else ()
+            sources += mark.sources
             stored = [(output, memory.storage_of(output)) for output in new]
             recorder.folder.add(
                 (place, layer, op, "backward", forward_op.name), inputs, {}, inputs, sources, stored, copies

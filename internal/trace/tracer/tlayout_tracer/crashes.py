@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import re
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -36,6 +37,8 @@ class Crashes:
         self._errors = 0
         after_import("_pytest.runner", recorder.journal.reporting_failure()(self._watch_pytest))
         after_import("unittest", recorder.journal.reporting_failure()(self._watch_unittest))
+        after_import("multiprocessing.process", recorder.journal.reporting_failure()(self._watch_processes))
+        self._watch_threads()
 
     def forked(self) -> None:
         self._refusals = {}
@@ -96,6 +99,35 @@ class Crashes:
             if _ABOUT_LAYOUT.search("".join(texts)) and self._errors < MAX_ERRORS:
                 self._errors += 1
                 self._recorder.journal.note({"ended_by": texts})
+
+    def _watch_threads(self) -> None:
+        report = threading.excepthook
+
+        def note_and_report(args: threading.ExceptHookArgs) -> None:
+            self.ended_by(args.exc_value)
+            report(args)
+
+        threading.excepthook = note_and_report
+
+    def _watch_processes(self) -> None:
+        """A child of multiprocessing prints the error that ends it, and does not set sys.last_value."""
+        process_class = sys.modules["multiprocessing.process"].BaseProcess
+        bootstrap = process_class._bootstrap
+
+        def bootstrap_and_note(process: Any, *args: Any, **kwargs: Any) -> Any:
+            def run_and_note() -> None:
+                del process.run  # The program may pickle its process.
+                try:
+                    process.run()
+                except Exception as error:
+                    self.ended_by(error)
+                    raise
+
+            if "run" not in vars(process):
+                process.run = run_and_note
+            return bootstrap(process, *args, **kwargs)
+
+        process_class._bootstrap = bootstrap_and_note
 
     def _watch_pytest(self) -> None:
         runner: Any = sys.modules["_pytest.runner"]

@@ -97,7 +97,7 @@ class KernelHooks:
         result = run(keys, gradient, *args, **options)
         with recorder.journal.reporting_failure():
             node = running_node()
-            name = "" if node is None else op_of_node(node.name()).name
+            name = "" if node is None else op_of_node(node).name
             if name == "CopySlices":
                 # It goes on to clone the part that was written in place, whatever its layout.
                 recorder.threads.current.next_clone_is_output = True
@@ -106,7 +106,8 @@ class KernelHooks:
             ):
                 # The copy is still to come, and is all that the node has left to do. Its hook stops the watch.
                 wanted = "clone" if gradient.is_contiguous() else "contiguous"
-                recorder.copied(gradient, result, wanted, recorder.stopwatch.start(gradient))
+                stop = functools.partial(recorder.stopwatch.stop, result, recorder.stopwatch.start(result))
+                recorder.copied(gradient, result, wanted, stop)
         return result
 
 

@@ -66,7 +66,11 @@ def op_of(func: Any) -> Op:
     return Op(name, "function" if module in ("torch", "torch.functional") or module.startswith("torch._C") else "other")
 
 
-@functools.lru_cache(maxsize=4096)
-def op_of_node(name: str) -> Op:
+def op_of_node(node: Any) -> Op:
     """Names an autograd node without its C++ namespace."""
+    return _node_op(type(node).name(node))  # The node of a custom function is its ctx, whose name it may have set.
+
+
+@functools.lru_cache(maxsize=4096)
+def _node_op(name: str) -> Op:
     return Op(name.rpartition("::")[2], "node")

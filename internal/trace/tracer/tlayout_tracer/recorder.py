@@ -64,6 +64,7 @@ class Recorder:
         self.counts = True  # whether this part of the run was asked for
         # Autograd's device threads have no Python frames that could name the call to backward.
         self.backward_place = 0
+        self.node_start = 0  # when backward began, or its last node ended
         self._start_totals()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forked)
@@ -102,7 +103,7 @@ class Recorder:
         if thread.op is not None and thread.op is not IN_BACKWARD or node is not None and MARK in node.metadata:
             thread.copies += (copy,)
         elif self.counts:
-            op = UNKNOWN if node is None else op_of_node(node.name())
+            op = UNKNOWN if node is None else op_of_node(node)
             place = self.places.of(sys._getframe()) or (0 if node is None else self.backward_place)
             phase = "forward" if thread.op is None and node is None else "backward"
             self.folder.add((place, thread.layer, op, phase, ""), (), {}, (), (), (), (copy,))

@@ -69,6 +69,11 @@ class Scope:
                 if layer.calls > self._skip:
                     self._waits_for_model = False
                     self._count(True)
+            if (steps := self._recorder.steps) is not None:
+                with torch._C.DisableTorchFunction():
+                    for name, weight in (*module._parameters.items(), *module._buffers.items()):
+                        if weight is not None:
+                            steps.names.setdefault(weight._cdata, f"{layer.path}.{name}".lstrip("."))
             for watch in watches:
                 self._functions.discard(watch.function)
                 names = getattr(getattr(module.forward, "__code__", None), "co_varnames", ())[1:]

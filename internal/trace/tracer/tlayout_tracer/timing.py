@@ -14,7 +14,10 @@ _NANOSECONDS = 2  # the index of that counter
 
 
 class Stopwatch:
-    """A reading is a number of nanoseconds, a pair of CUDA events, or None on a device that cannot be timed."""
+    """A reading is a number of nanoseconds, a pair of CUDA events, or None on a device that cannot be timed.
+
+    A copy that is still to come has a function that gives its reading, and counts as untimed if nothing calls that.
+    """
 
     def __init__(self) -> None:
         self._waiting: collections.deque[tuple[Any, Any, Counters]] = collections.deque()
@@ -36,7 +39,7 @@ class Stopwatch:
         """Adds a reading to a copy's counters, now or later, and saves them."""
         if type(reading) is int:
             counters.values[_NANOSECONDS] += reading
-        elif reading is not None:
+        elif type(reading) is tuple:
             self._waiting.append((*reading, counters))
         counters.save()
 
