@@ -56,6 +56,21 @@ def imported_modules() -> object:
 
 
 @probe
+def default_device_of_a_thread() -> object:
+    """This comes early: PyTorch aborts if Python exits while the thread is still freeing its device mode."""
+    seen = []
+
+    def work() -> None:
+        torch.set_default_device("meta")
+        seen.append(torch.ones(1).device)
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    thread.join()
+    return seen, torch.ones(1).device
+
+
+@probe
 def environment() -> object:
     child = subprocess.check_output([sys.executable, "-c", "import os; print(*os.environ)"], text=True)
     return [sorted(set(names) - {"PYTHONPATH"}) for names in (os.environ, child.split())], sys.path, sys.argv
@@ -188,20 +203,6 @@ def default_device() -> object:
     during = torch.ones(1).device
     torch.set_default_device(None)
     return during, torch.ones(1).device
-
-
-@probe
-def default_device_of_a_thread() -> object:
-    seen = []
-
-    def work() -> None:
-        torch.set_default_device("meta")
-        seen.append(torch.ones(1).device)
-
-    thread = threading.Thread(target=work)
-    thread.start()
-    thread.join()
-    return seen, torch.ones(1).device
 
 
 @probe
