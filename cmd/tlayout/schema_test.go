@@ -23,3 +23,14 @@ func TestExplainFitsItsSchema(t *testing.T) {
 		schematest.Validate(t, "explain", []byte(out))
 	}
 }
+
+func TestFixFitsItsSchema(t *testing.T) {
+	for _, input := range []string{
+		"3x4 | T", "torch.ones(3)", "x = torch.ones(3, 4).T.view(12); x.view(5)", "torch.ones(3, 4).T.view(12).add_(1); (",
+		"x = torch.ones(3, 4).T.contiguous(); print(x.stride()); x[..., 0].contiguous().view(-1).sum()",
+		"def f(x): return x.T.contiguous() * 2\n# tlayout: call f(torch.ones(B, T))",
+	} {
+		_, out, _ := run(input, "fix", "--json", "-")
+		schematest.Validate(t, "fix", []byte(out))
+	}
+}

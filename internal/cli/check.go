@@ -16,6 +16,7 @@ import (
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -106,6 +107,9 @@ func (c *checkCommand) prepare() {
 		return load(path, name)
 	}
 	c.lets, c.checker = options.Lets, check.NewChecker(options)
+	if c.output.format() == sarifFormat {
+		c.checker.Suggest = func(g *graph.Graph, findings []check.Finding) { suggestEdits(g).Suggest(findings) }
+	}
 	if failure != nil {
 		c.checker.AddError(check.FailureFinding(failure))
 	}

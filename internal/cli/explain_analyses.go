@@ -6,10 +6,11 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/edit"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/picture"
 	"github.com/tlayout/tlayout/internal/render"
 	"github.com/tlayout/tlayout/internal/render/kernel"
@@ -33,19 +34,26 @@ func (c *explainCommand) summarize(e *render.Explanation) error {
 }
 
 func (c *explainCommand) addFixes() analysis {
-	asked := c.cmd.Flags().Bool("fixes", false, "add copy_avoidable and fixes to the JSON (the table always shows fixes)")
+	asked := c.cmd.Flags().Bool("fixes", false, "add copy_avoidable, fixes and edits to the JSON (the table always shows fixes)")
 	return func(e *render.Explanation) error {
-		switch {
-		case c.forPeople() && e.Long() && e.Failure == nil:
-			largest := e.Lines[:min(len(e.Lines), render.MostLines)]
-			e.LineFixes = fix.ForLines(e.Graph, each.Map(largest, func(line summary.Line) []int { return line.Steps }))
-		case c.forPeople() && e.Long():
-			e.Advice = new(fix.FindByLine(e.Graph))
-		case c.forPeople() || c.output.format() == jsonFormat && *asked:
+		if !c.forPeople() && (c.output.format() != jsonFormat || !*asked) {
+			return nil
+		}
+		if !c.forPeople() || !e.Long() {
 			e.Advice = new(fix.Find(e.Graph))
+		}
+		if copies, _ := e.Copies(len(e.Steps)); e.Python && (copies > 0 || e.Rejected()) {
+			e.Plan = suggestEdits(e.Graph)
 		}
 		return nil
 	}
+}
+
+// suggestEdits is fix's search, with less effort.
+func suggestEdits(g *graph.Graph) *edit.Plan {
+	const proofs = 3
+	plan, _ := edit.Find(edit.Reading(g), edit.Options{Effort: edit.QuickEffort, Proofs: proofs}) // Reading gives no error.
+	return plan
 }
 
 // testAssertions has no flag: the assertions are in the chain or program.

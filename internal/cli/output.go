@@ -72,6 +72,7 @@ func (o *output) page(stream io.Writer) *text.Page {
 	return &text.Page{Page: page.New(page.Look{
 		Width:    columns(stream),
 		Color:    wantsColor(o.cmd, stream),
+		Terminal: isLiveTerminal(stream),
 		ASCII:    o.ascii || !o.cmd.Flags().Changed("ascii") && isLiveTerminal(stream) && localeExcludesUTF8(),
 		Markdown: o.format() == markdownFormat && stream != o.cmd.ErrOrStderr(),
 		Bytes:    o.bytes,

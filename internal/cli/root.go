@@ -34,7 +34,7 @@ func currentVersion() string {
 
 // NewRoot returns the whole tree of commands.
 func NewRoot() *cobra.Command {
-	return rootOf(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(),
+	return rootOf(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(), newFixCommand(),
 		newBenchCommand(), newOpsCommand())
 }
 

@@ -83,6 +83,9 @@ func (t *traceCommand) run(args []string) error {
 	results := &check.Results{Noun: "line", Against: limits.String()}
 	if runErr == nil {
 		results.Targets, runErr = limits.Check(report), report.Err()
+		for i := 0; report.Plan != nil && i < len(results.Targets); i++ {
+			report.Plan.Suggest(results.Targets[i].Findings)
+		}
 	}
 	if runErr != nil {
 		results.AddError(check.Finding{Rule: check.IncompleteTrace, Message: runErr.Error()})

@@ -146,6 +146,7 @@ func (m *machine) spendOnOp(work int) {
 }
 
 func (m *machine) add(step graph.Step) {
+	step.InInit = m.Python && len(m.running) == 0 && m.IsWithin("__init__")
 	if _, err := m.Add(step); err != nil {
 		m.Stop(graph.FailureIn(step.Place.Source, err, step.Place.Span))
 	}

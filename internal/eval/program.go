@@ -101,3 +101,24 @@ func (p *Program) Repairing() graph.Program {
 	repairing.repairs = true
 	return &repairing
 }
+
+// Edited implements graph.Program. Text that no longer parses gives a program without statements, which has no result.
+func (p *Program) Edited(edit func(*diag.Source) *diag.Source) graph.Program {
+	edited := &Program{Source: edit(p.Source), Tree: p.Tree, Options: p.Options, repairs: p.repairs}
+	if edited.Source != p.Source {
+		var err *diag.Error
+		if edited.Tree, err = syntax.ParsePython(edited.Source.Text); err != nil {
+			edited.Tree = &syntax.Program{}
+		}
+	}
+	if read := p.Options.Read; read != nil {
+		edited.Options.Read = func(path string) (*diag.Source, error) {
+			source, err := read(path)
+			if err != nil {
+				return nil, err
+			}
+			return edit(source), nil
+		}
+	}
+	return edited
+}

@@ -18,6 +18,8 @@ type Program interface {
 	At(sizes dim.Assignment) Program
 	// Repairing returns the program as it was meant: where a view is rejected for its strides, it reshapes and goes on.
 	Repairing() Program
+	// Edited returns the Python program with each of its files as edit returns it.
+	Edited(edit func(*diag.Source) *diag.Source) Program
 }
 
 // maxNamedSteps bounds the steps of all cases of the named sizes, which are kept in memory together.

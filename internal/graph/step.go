@@ -22,6 +22,8 @@ type Step struct {
 	Escapes  Escape
 	// Repaired is set if the program has a view here that the framework rejects. See [Program.Repairing].
 	Repaired bool
+	// InInit is set if the step ran within an __init__ and outside any layer, and so once and not on every call.
+	InInit bool
 }
 
 // Call is an op with its arguments: all that is needed to run a step again.

@@ -110,6 +110,8 @@ type Op struct {
 	ReadsLayout bool
 	// Elementwise is set if a single loop reads all of the op's tensors together, after broadcasting.
 	Elementwise bool
+	// Random is set if the op draws a random number for each element, in an order that may depend on the layout.
+	Random bool
 	// FixesValues is set on a constructor whose arguments determine its values, such as zeros but not rand.
 	FixesValues bool
 	// Resizes is set if the op gives its input another layout, which every variable that holds the tensor then sees.

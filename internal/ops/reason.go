@@ -82,6 +82,11 @@ func WhyCannotMerge(code Code, lead string, in layout.Layout, conflict *layout.C
 	return &Reason{Code: code, Merge: merge, format: "%s%v", args: []any{lead, merge}}
 }
 
+// IsAboutLayout reports whether a copy with this reason only changes a layout. r may be nil.
+func (r *Reason) IsAboutLayout() bool {
+	return r != nil && slices.Contains([]Code{CannotMerge, NotContiguous, FormatChange, NeedsBLAS}, r.Code)
+}
+
 // Message returns the reason in words.
 func (r *Reason) Message() string { return r.messageIn(r.env) }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/analysis/diff"
+	"github.com/tlayout/tlayout/internal/analysis/edit"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -21,6 +22,7 @@ import (
 type Explanation struct {
 	*graph.Graph
 	Advice   *fix.Advice
+	Plan     *edit.Plan // for Python
 	Verdicts []check.Verdict
 	Access   []access.Step
 	Kernel   *kernel.Source
@@ -31,9 +33,8 @@ type Explanation struct {
 	MayOnlyPrint bool
 	// AllSteps is set if the user asked for every step, however many there are.
 	AllSteps bool
-	// Lines and LineFixes are for a program that is Long: its copies by line, and what to do about the largest.
-	Lines     []summary.Line
-	LineFixes []fix.LineFix
+	// Lines has the copies of a program that is Long, by line.
+	Lines []summary.Line
 }
 
 // longestTable is the most steps of Python that read better as a table than as a summary.

@@ -26,6 +26,8 @@ type Failure struct {
 	Why     *Why      `json:"why"`
 	Cause   *Cause    `json:"cause,omitempty"`
 	Fix     string    `json:"fix"`
+
+	call *journal.Call
 }
 
 // Tensor is the layout that was refused. The strides of a NumPy array are in bytes, as NumPy shows them.
@@ -62,7 +64,7 @@ func (e *explainer) explainRefusal(refusal journal.Refusal) *Failure {
 	call := refusal.Call
 	f := &Failure{
 		Location: e.roots.locate(call.Place.Site), Caller: e.roots.locateCaller(call.Place),
-		Op: call.Op, Module: call.Module, Test: call.Test, Message: refusal.Message,
+		Op: call.Op, Module: call.Module, Test: call.Test, Message: refusal.Message, call: call,
 	}
 	for _, arg := range call.Args {
 		if arg.Array != nil {

@@ -26,8 +26,15 @@ func unpackTracer(settings Settings) (folder string, err error) {
 	}
 	source, _ := fs.Sub(tracerSource, "tracer") // It fails only on a malformed name.
 	records := filepath.Join(folder, recordsFolder)
-	text, err := json.Marshal(settings)
-	return folder, cmp.Or(err, os.CopyFS(folder, source), os.Mkdir(records, 0o700), os.WriteFile(filepath.Join(records, "settings.json"), text, 0o600))
+	write := func(name string, value any) error {
+		text, err := json.Marshal(value)
+		return cmp.Or(err, os.WriteFile(filepath.Join(records, name), text, 0o600))
+	}
+	err = cmp.Or(os.CopyFS(folder, source), os.Mkdir(records, 0o700), write("settings.json", settings))
+	if err == nil && len(settings.Patches) > 0 { // These are needed before torch is imported.
+		err = write("patches.json", settings.Patches)
+	}
+	return folder, err
 }
 
 // environmentWith returns our environment with a folder first on PYTHONPATH. If a name is set twice, exec uses the last.

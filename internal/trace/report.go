@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/edit"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/trace/journal"
 )
@@ -39,6 +40,8 @@ type Report struct {
 	Incomplete []string `json:"incomplete"`
 	// Explained is the graph of the call that Settings.Explain names.
 	Explained *graph.Graph `json:"-"`
+	// Plan has the edits that hold for the first round of the run. It may be nil.
+	Plan *edit.Plan `json:"-"`
 }
 
 // Err says why the report is incomplete, or is nil.

@@ -33,6 +33,9 @@ type Command struct {
 // Run runs the command, without a shell, and reports its copies. A program that fails still gives a report, which
 // says so. It is an error if the command cannot start or the tracer never attaches.
 func Run(command Command, settings Settings) (*Report, error) {
+	if settings.Explain == "" {
+		settings.Steps = firstRound
+	}
 	run, err := record(command, settings)
 	if err != nil {
 		return nil, err
@@ -46,8 +49,10 @@ func Run(command Command, settings Settings) (*Report, error) {
 		report.Incomplete = append(report.Incomplete, failure(run.state))
 	}
 	report.Incomplete = append(report.Incomplete, settings.unmet(run.Run)...)
-	if len(run.Steps) > 0 {
-		if g := observed.Whole(run.Steps[0], run.Returned, roots.name); len(g.Steps) > 0 {
+	if settings.Explain == "" && (report.BytesCopied > 0 || report.Failure != nil) {
+		report.Plan = suggest(run)
+	} else if settings.Explain != "" && len(run.Steps) > 0 {
+		if g := observed.Whole(run.Steps[0], run.Returned, observed.Files{Name: roots.name}); len(g.Steps) > 0 {
 			report.Explained = g.Graph
 		}
 	}
@@ -57,8 +62,10 @@ func Run(command Command, settings Settings) (*Report, error) {
 // recording is a run of the command that has ended.
 type recording struct {
 	*journal.Run
-	state *os.ProcessState
-	took  time.Duration
+	state       *os.ProcessState
+	took        time.Duration
+	interrupted bool
+	lastWords   string // that the program wrote to standard error, after a colon, if they were not shown
 }
 
 func record(command Command, settings Settings) (r recording, err error) {
@@ -72,7 +79,7 @@ func record(command Command, settings Settings) (r recording, err error) {
 		return r, fmt.Errorf("cannot set up the tracer: %w", err)
 	}
 	start := time.Now()
-	if r.state, err = execute(command, folder, signals); err != nil {
+	if r.state, r.interrupted, err = execute(command, folder, signals); err != nil {
 		return r, err
 	}
 	r.took = time.Since(start)
@@ -97,12 +104,13 @@ func catchSignals() chan os.Signal {
 }
 
 // execute runs the command to its end, and forwards the signals that only this process received.
-func execute(command Command, folder string, signals <-chan os.Signal) (*os.ProcessState, error) {
+func execute(command Command, folder string, signals <-chan os.Signal) (state *os.ProcessState, interrupted bool, err error) {
 	process := exec.Command(command.Args[0], command.Args[1:]...)
 	process.Stdin, process.Stdout, process.Stderr = command.Stdin, command.Stdout, command.Stderr
+	process.WaitDelay = time.Second // A child that outlives the program may hold its output open.
 	process.Env = environmentWith(folder)
 	if err := process.Start(); err != nil {
-		return nil, cannotRun(command.Args[0], err)
+		return nil, false, cannotRun(command.Args[0], err)
 	}
 	defer guard(folder, process.Process.Pid)()
 	done := make(chan error)
@@ -111,14 +119,14 @@ func execute(command Command, folder string, signals <-chan os.Signal) (*os.Proc
 		select {
 		case s := <-signals:
 			// A second Ctrl-C would interrupt the program's handling of the first.
-			if !sentByTerminal(s) {
+			if interrupted = true; !sentByTerminal(s) {
 				_ = process.Process.Signal(s) // It fails only if the program has just ended.
 			}
 		case err := <-done:
 			if process.ProcessState == nil {
-				return nil, err
+				return nil, false, err
 			}
-			return process.ProcessState, nil
+			return process.ProcessState, interrupted || len(signals) > 0, nil
 		}
 	}
 }

@@ -14,8 +14,16 @@ type Settings struct {
 	// Skip leaves out so many calls of Within, or without that, all before the model has been called so many times more.
 	Skip    uint   `json:"skip,omitempty"`
 	Explain string `json:"explain,omitempty"` // record each step of the first call of this
-	Whole   bool   `json:"whole,omitempty"`   // record each step of the run
+	// Steps asks for each step of the run, or of its first round. Probe asks for values and times, to compare with another run's.
+	Steps   string            `json:"steps,omitempty"`
+	Probe   bool              `json:"probe,omitempty"`
+	Patches map[string][]byte `json:"-"` // the content to run in place of a file's
 }
+
+const allSteps, firstRound = "all", "first round"
+
+// The events that end the recording of steps.
+const tooManySteps, firstRoundOver = "too many steps", "first round over"
 
 // unmet says what the settings asked for that the run never came to.
 func (s Settings) unmet(run *journal.Run) (reasons []string) {
@@ -34,7 +42,7 @@ func (s Settings) unmet(run *journal.Run) (reasons []string) {
 		reasons = append(reasons, fmt.Sprintf("no function or layer named %s ran, so there is nothing to explain%s", s.Explain, nearestLayer(run, s.Explain)))
 	case len(run.Steps) == 0:
 		reasons = append(reasons, fmt.Sprintf("the first call of %s used no tensor, so there is nothing to explain", s.Explain))
-	case run.Events["too many steps"]:
+	case run.Events[tooManySteps]:
 		reasons = append(reasons, fmt.Sprintf("the first call of %s has more than the limit of 50000 ops, so only its start is explained", s.Explain))
 	}
 	return reasons

@@ -18,6 +18,8 @@ type Checker struct {
 	options eval.Options
 	rules   []*diag.Source // to append to every chain; they come from one flag
 	Unused  []string       // the bindings of the options that no chain has asked for yet
+	// Suggest, if it is set, adds fixes to the findings in a graph.
+	Suggest func(*graph.Graph, []Finding)
 
 	imported  map[spot]bool // the assertions that were reached in imported files
 	uncovered []coverage

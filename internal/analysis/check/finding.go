@@ -15,6 +15,7 @@ const (
 	Rejected       = string(diag.Rejected)
 	Unreadable     = "unreadable"
 	NothingChecked = "nothing-checked"
+	AvoidableCopy  = "avoidable-copy"
 )
 
 // Finding is one thing that is wrong. Rule and Message are always set.
@@ -27,6 +28,7 @@ type Finding struct {
 	Wanted, Found string
 	Notes         []Note
 	Hint          diag.Hint
+	Fix           *SuggestedFix
 	// Error is set where there is no answer, as for a syntax error or an unreadable file. Otherwise the answer is no.
 	Error bool
 	// Undecided is set where an assertion could be neither proved nor refuted. It fails.
@@ -36,6 +38,19 @@ type Finding struct {
 	When           string
 	Counterexample dim.Assignment
 	Always         bool // When is true at every size
+}
+
+// SuggestedFix is edits to the user's text that are to be made together.
+type SuggestedFix struct {
+	Message string
+	Edits   []TextEdit
+}
+
+// TextEdit replaces a span.
+type TextEdit struct {
+	Source *diag.Source
+	Span   diag.Span
+	Text   string
 }
 
 // Note is a further line under a finding.

@@ -94,6 +94,9 @@ func (c *Checker) run(p *program) (g *graph.Graph, verdicts []Verdict, findings 
 			*at, findings[i].Notes = p.endOf(g, end), append(findings[i].Notes, from)
 		}
 	}
+	if c.Suggest != nil && g.Python && len(findings) > 0 && len(c.rules) == 0 { // rules would be part of the text
+		c.Suggest(g, findings)
+	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.At.Cell, b.At.Cell), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
 	})

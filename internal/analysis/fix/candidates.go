@@ -6,7 +6,6 @@ import (
 
 	"github.com/tlayout/tlayout/internal/analysis/fix/rewrite"
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/indexmap/radix"
@@ -151,8 +150,6 @@ func (r *region) tryDropping(copies []int) bool {
 func (r *region) nameSteps(steps []int) string {
 	const maxNamed = 6
 	switch {
-	case r.byLine:
-		return diag.And(slices.Compact(each.Map(steps, r.nameStep)))
 	case len(steps) == 1:
 		return fmt.Sprintf("step %d (%s)", steps[0], r.graph.Steps[steps[0]].Op.Name())
 	case len(steps) > maxNamed:

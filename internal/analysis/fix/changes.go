@@ -79,10 +79,6 @@ func (r *region) describeChanges(v verified) (sentences []string) {
 			return append(sentences, "More of what the program returns changes too.")
 		case i == r.graph.Result && r.graph.Failure == nil:
 			subject = "the result"
-		case r.byLine && i == r.output:
-			subject = "it"
-		case r.byLine:
-			subject = "the result of " + r.nameStep(i)
 		}
 		opening := "Then "
 		if sentences != nil {
@@ -97,8 +93,6 @@ func (r *region) clauses(v verified, step int) (clauses []string) {
 	c := r.changesOf(v, step)
 	if other, shares := r.newlyShared(v, step); shares && other == 0 && r.graph.Steps[0].Effect == ops.Input {
 		clauses = append(clauses, "shares memory with the input")
-	} else if shares && r.byLine {
-		clauses = append(clauses, "shares memory with a tensor from "+r.graph.Steps[other].Place.Where())
 	} else if shares {
 		clauses = append(clauses, fmt.Sprint("shares memory with step ", other))
 	}

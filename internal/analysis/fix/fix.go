@@ -47,6 +47,8 @@ type Fix struct {
 	BytesCopied   dim.Dim   // between Input and Output
 	BytesSaved    dim.Dim   // in the whole program
 	InputStrides  []dim.Dim // in elements; nil unless the fix stores the input differently
+	// Restore is then the methods that give the input those strides, as in ".T.contiguous().T".
+	Restore string
 	// InProgram is the Python again, over the Operand, so that it clashes with none of the program's names.
 	InProgram string
 	Operand   Operand
@@ -56,9 +58,7 @@ type Fix struct {
 const maxElsewhere = 8
 
 // Find advises on a graph.
-func Find(g *graph.Graph) Advice { return find(g, false) }
-
-func find(g *graph.Graph, byLine bool) Advice {
+func Find(g *graph.Graph) Advice {
 	advice := Advice{Avoidable: dim.Either}
 	if copies, _ := g.Copies(len(g.Steps)); copies == 0 && g.Failure == nil {
 		if p := indexmap.PathTo(g, g.Result); p.FromInput() && !p.Overwritten() {
@@ -66,7 +66,7 @@ func find(g *graph.Graph, byLine bool) Advice {
 		}
 		return advice
 	}
-	s, output, ok := newSearch(g, byLine)
+	s, output, ok := newSearch(g)
 	if !ok {
 		return advice
 	}
@@ -93,8 +93,8 @@ func find(g *graph.Graph, byLine bool) Advice {
 }
 
 // newSearch also returns the step that the main advice is about. It reports false if a failure leaves nothing to fix.
-func newSearch(g *graph.Graph, byLine bool) (s *search, output int, ok bool) {
-	s, edited := &search{shown: g, program: g.Program, byLine: byLine}, g
+func newSearch(g *graph.Graph) (s *search, output int, ok bool) {
+	s, edited := &search{shown: g, program: g.Program}, g
 	switch {
 	case g.Failure != nil && (g.Failure.Why == nil || g.Failure.Why.Code != ops.CannotMerge):
 		return nil, 0, false

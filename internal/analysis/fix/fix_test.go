@@ -75,9 +75,9 @@ func TestNoFixChangesWhatTheProgramComputes(t *testing.T) {
 
 func TestFixIsWrittenOverTheProgramsOwnNames(t *testing.T) {
 	for program, want := range map[string][]string{
-		"x = torch.rand(4, 4).T; x.view(-1)":                         {"x0.T.view(-1)", "x.reshape(-1)"},
-		"x = torch.rand(4, 4); x = x.T; x = x.view(-1)":              {"x0.T.view(-1)", "x.reshape(-1)"},
-		"a = torch.rand(4, 4); a.T.view(-1)":                         {"a.T.view(-1)", "a.T.reshape(-1)"},
+		"x = torch.rand(4, 4).T; x.view(-1)":                         {"x0.T.reshape(-1)", "x.reshape(-1)"},
+		"x = torch.rand(4, 4); x = x.T; x = x.view(-1)":              {"x0.T.reshape(-1)", "x.reshape(-1)"},
+		"a = torch.rand(4, 4); a.T.view(-1)":                         {"a.T.reshape(-1)", "a.T.reshape(-1)"},
 		"y = F.relu((torch.rand(4, 4) @ torch.eye(4)).T.view(-1))":   {"(torch.rand(4, 4) @ torch.eye(4)).T.reshape(-1)"},
 		"np.reshape(np.ones((4, 4)).T, -1, copy=False)":              {"x.T.reshape(-1)", "(np.ones((4, 4)).T).reshape(-1)"},
 		"a = torch.rand(4); b = a[1:]; b.clone()":                    {"b"},

@@ -20,7 +20,7 @@ func TestLimitOfCasesVerified(t *testing.T) {
 }
 
 func regionOf(t *testing.T, chain string) *region {
-	s, output, _ := newSearch(evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch}), false)
+	s, output, _ := newSearch(evaltest.Answer(t, chain, eval.Options{Framework: ops.Torch}))
 	return s.regionOf(output)
 }
 

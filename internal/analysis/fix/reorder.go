@@ -69,3 +69,25 @@ func describeOrder(env *dim.Env, l layout.Layout, order layout.Order, framework 
 	}
 	return "store the input with its dims nested in the order " + strings.Join(each.Map(order, strconv.Itoa), ", ")
 }
+
+// restoring writes the methods that give any tensor of its shape the strides of a packed one, and keep its values.
+func restoring(env *dim.Env, t *ops.Tensor) string {
+	copying := ops.ByFramework(t.Framework, ".contiguous()", ".copy()")
+	order := t.StrideOrder(env)
+	back := make([]int, len(order))
+	for position, d := range order {
+		back[d] = position
+	}
+	permute := func(order []int) string {
+		return ops.ByFramework(t.Framework, ".permute(", ".transpose(") + strings.Join(each.Map(order, strconv.Itoa), ", ") + ")"
+	}
+	switch {
+	case t.Contiguous(env):
+		return copying
+	case t.Rank() == 2:
+		return ".T" + copying + ".T"
+	case t.Framework == ops.Torch && t.Rank() == 4 && t.ChannelsLast(env):
+		return ".contiguous(memory_format=torch.channels_last)"
+	}
+	return permute(order) + copying + permute(back)
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
@@ -24,7 +23,6 @@ type search struct {
 	shown       *graph.Graph  // the one that the user sees
 	program     graph.Program // of the verifier's graph
 	printer     *printer
-	byLine      bool // the reader sees no numbers of steps
 	bytesCopied dim.Dim
 	replayed    int // steps, toward maxReplayed
 	// offered holds the edits of the first fix for each region so far. A fix for another region must work with them.
@@ -96,7 +94,7 @@ func (r *region) try(c candidate) bool {
 	if v.replay.Failure == nil && c.approach != reshaping && !r.Env.Less(v.bytesCopied, r.bytesCopied) {
 		return false
 	}
-	if v.replay.Failure == nil && !c.approach.keepsOps() && r.preferViews(v) {
+	if v.replay.Failure == nil && c.approach == rewriting && r.preferViews(v) {
 		v.replay = r.graph.Replay(c.edits)
 	}
 	if blocker := r.verify(v.replay, c.edits); blocker != nil {
@@ -196,19 +194,6 @@ func (v verified) outdoes(env *dim.Env, other verified) bool {
 // forShown simplifies a size by just the assumptions that the user sees.
 func (s *search) forShown(d dim.Dim) dim.Dim { return s.shown.Env.Simplify(s.shown.Env.Import(d)) }
 
-// nameStep writes "transpose at model.py:7".
-func (s *search) nameStep(i int) string {
-	step := &s.graph.Steps[i]
-	name := diag.Clip(step.Text)
-	if step.Op != nil && !step.ViaLayer && step.Effect != ops.Input {
-		name = step.Op.Name()
-	}
-	if step.Place.Source.IsFlag {
-		return name
-	}
-	return name + " at " + step.Place.Where()
-}
-
 // describe prints a fix from its replay.
 func (r *region) describe(v verified) Fix {
 	e := v.expression
@@ -225,6 +210,9 @@ func (r *region) describe(v verified) Fix {
 		fix.InputStrides, _ = v.replay.Steps[e.input()].Tensor.Strides()
 	}
 	fix.OtherX, fix.Operand = r.namesOther("x", fix.Input), r.operandOf(v)
+	if v.approach == reordering {
+		fix.Restore = restoring(r.Env, v.replay.Steps[e.input()].Tensor)
+	}
 	fix.InProgram = e.python(v.replay.New[fix.Operand.Step], fix.Operand.Text)
 	return fix
 }

@@ -61,9 +61,9 @@ func activationOps() []ops.Op {
 			Out: ops.PlainOut, CUDAAutocast: ops.ToFloat32, Help: "Normalise along a dim; copies an input that is not contiguous."},
 		functionalOp("softmax log_softmax", "x, dim: int = None, _stacklevel: any = None, dtype: dtype = None", softmax,
 			"As the method, but dtype is the fourth argument.").WithCUDAAutocast(ops.ToFloat32),
-		ops.Op{Names: "dropout", Signature: "x, p: number = 0.5, training|(train): bool = True, " + inPlaceOption, Forms: ops.Functional,
+		ops.Op{Names: "dropout", Random: true, Signature: "x, p: number = 0.5, training|(train): bool = True, " + inPlaceOption, Forms: ops.Functional,
 			Copies: ops.Computes, Run: kernel.Run(dropout), CUDAAutocast: ops.NoCast, Help: "Zero random elements; returns its input if not training."},
-		ops.Op{Names: "dropout", Signature: "x, p: number, (training)|train: bool", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(dropout),
+		ops.Op{Names: "dropout", Random: true, Signature: "x, p: number, (training)|train: bool", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(dropout),
 			CUDAAutocast: ops.NoCast, Help: "As F.dropout, which a chain means, but without defaults."},
 		channelDropoutOp("dropout1d", 3), channelDropoutOp("dropout2d", 0), channelDropoutOp("dropout3d", 5),
 	)
@@ -193,5 +193,5 @@ func channelDropoutOp(name string, batchRank int) ops.Op {
 		return result, err
 	}
 	return ops.Op{Names: name, Signature: "x, p: number = 0.5, training: bool = True, " + inPlaceOption, Forms: ops.Functional, Copies: ops.Computes,
-		Run: kernel.Run(run), CUDAAutocast: ops.NoCast, Help: "As dropout, but it zeroes whole channels."}
+		Run: kernel.Run(run), Random: true, CUDAAutocast: ops.NoCast, Help: "As dropout, but it zeroes whole channels."}
 }

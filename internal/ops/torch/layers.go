@@ -15,12 +15,12 @@ import (
 func otherLayerOps() []ops.Op {
 	const drops = "x, p: number = 0.5, training: bool = False, " + inPlaceOption
 	return slices.Concat(rarePoolOps(), rareLossOps(), rawOps(), []ops.Op{
-		{Names: "alpha_dropout", Signature: drops, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Run(dropout),
+		{Names: "alpha_dropout", Random: true, Signature: drops, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Run(dropout),
 			Help: "As dropout, but it keeps the mean and the variance."},
-		{Names: "feature_alpha_dropout", Signature: drops, Forms: ops.Functional, Copies: ops.Computes,
+		{Names: "feature_alpha_dropout", Random: true, Signature: drops, Forms: ops.Functional, Copies: ops.Computes,
 			Run:  kernel.Run(func(k *kernel.Call) (ops.Result, error) { return dropWith(k, dropChannels) }),
 			Help: "As alpha_dropout, but it drops whole channels."},
-		{Names: "rrelu", Signature: "x, lower: number = 0.125, upper: number = 0.3333333333333333, training: bool = False, " + inPlaceOption,
+		{Names: "rrelu", Random: true, Signature: "x, lower: number = 0.125, upper: number = 0.3333333333333333, training: bool = False, " + inPlaceOption,
 			Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Run(randomReLU), Help: "As leaky_relu, with random slopes; row-major."},
 		rules.ComputeOp("prelu", "x, weight: tensor", prelu, "As F.prelu.").WithAutocast(ops.ToLow),
 		{Names: "hardshrink", Signature: "x, lambd: number = 0.5", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Elementwise(shrink),

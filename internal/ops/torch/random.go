@@ -11,7 +11,7 @@ import (
 
 // randomFillOp returns the row of a method that overwrites a tensor with random values. check tests its settings.
 func randomFillOp(name, settings string, takes kernel.DTypes, check func(*kernel.Call) error, values string) ops.Op {
-	return ops.Op{Names: name, Signature: "x, " + settings + ", *" + generator, Forms: ops.Method, Copies: ops.Computes,
+	return ops.Op{Names: name, Signature: "x, " + settings + ", *" + generator, Forms: ops.Method, Copies: ops.Computes, Random: true,
 		Help: "Overwrite with " + values + ".", Run: kernel.Run(func(k *kernel.Call) (ops.Result, error) {
 			if err := check(k); err != nil {
 				return ops.Result{}, err
@@ -32,7 +32,7 @@ func commonFillOps() []ops.Op {
 }
 
 func randomOps() []ops.Op {
-	return []ops.Op{
+	rows := []ops.Op{
 		randomFillOp("exponential_", "lambd: number = 1", kernel.Floats, checkExponential, "exponential random values"),
 		randomFillOp("log_normal_", "mean: number = 1, std: number = 2", kernel.Floats, checkPositive("std"), "log-normal random values"),
 		randomFillOp("cauchy_", "median: number = 0, sigma: number = 1", kernel.Floats, checkCauchy, "Cauchy random values"),
@@ -46,6 +46,10 @@ func randomOps() []ops.Op {
 		{Names: "normal", Signature: "mean: operand = 0, std: operand = 1, size: [sizes] = ..." + factoryOptions + generator, Forms: ops.Function,
 			Copies: ops.Computes, Run: drawNormal, Out: ops.UnknownOut, Help: "Random values with a given mean and deviation; row-major."},
 	}
+	for i := range rows {
+		rows[i].Random = true
+	}
+	return rows
 }
 
 func checkDeviation(k *kernel.Call) error {

@@ -38,7 +38,7 @@ func rangeOps() []ops.Op {
 			Run: emptyPermuted, Help: "A new tensor whose dims lie in memory in the given order."},
 		{Names: "new_empty_strided", Signature: "x, size: [sizes], stride: [sizes]" + factoryOptions, Forms: ops.Method, Copies: ops.Computes,
 			Run: newEmptyStrided, Help: "As empty_strided, in the input's dtype."},
-		{Names: "randint_like", Signature: "x, low: size = ..., high: size = ..." + factoryOptions + formatOption + generator, Forms: ops.Function,
+		{Names: "randint_like", Random: true, Signature: "x, low: size = ..., high: size = ..." + factoryOptions + formatOption + generator, Forms: ops.Function,
 			Copies: ops.Computes, Run: randIntLike, Help: "As empty_like, with random integers."},
 	}, storageOps()...)
 }

@@ -76,6 +76,16 @@ func (th *Thread) Place() Place {
 	return Place{f.Source, f.Node.Where()}
 }
 
+// IsWithin reports whether one of the user's functions of this name is running.
+func (th *Thread) IsWithin(name string) bool {
+	for f := th.frame; f != nil; f = f.caller {
+		if f.name == name && !f.Module.IsLibrary {
+			return true
+		}
+	}
+	return false
+}
+
 // Depth counts the calls that the frame is nested in.
 func (f *Frame) Depth() int { return f.calls }
 

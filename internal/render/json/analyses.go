@@ -21,6 +21,9 @@ func (w *writer) analyses(e *render.Explanation) {
 		w.key("fixes").fixes(e.Graph, e.Advice.Fixes)
 		w.key("other_fixes").fixes(e.Graph, e.Advice.Elsewhere)
 	}
+	if e.Plan != nil {
+		w.plan(e.Plan)
+	}
 	if e.Verdicts != nil {
 		w.key("assertions").objects(len(e.Verdicts), func(i int) { w.verdict(&e.Verdicts[i]) })
 	}
@@ -103,6 +106,7 @@ func (w *writer) fixes(g *graph.Graph, fixes []fix.Fix) {
 		w.key("bytes_saved").exactSize(f.BytesSaved)
 		if len(f.InputStrides) > 0 {
 			w.key("input_strides").exactSizes(f.InputStrides)
+			w.key("input_python").string("x" + f.Restore)
 		}
 		w.optionalString("holds_when", f.Condition)
 		w.key("input_step").int(f.Input)

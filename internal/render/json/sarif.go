@@ -61,6 +61,9 @@ func (w *writer) sarifResult(f *check.Finding, rules []string) {
 	w.key("level").string("error")
 	w.sarifMessage(wording.FindingLines(f, w.flags)...)
 	w.key("locations").objects(1, func(int) { w.sarifLocation(f.At) })
+	if f.Fix != nil && f.At.Cell == 0 {
+		w.key("fixes").objects(1, func(int) { w.sarifFix(f.Fix) })
+	}
 	if placed := slices.DeleteFunc(slices.Clone(f.Notes), func(note check.Note) bool { return note.At.Line == 0 }); len(placed) > 0 {
 		w.key("relatedLocations").objects(len(placed), func(i int) {
 			w.key("id").int(i + 1)
@@ -68,6 +71,27 @@ func (w *writer) sarifResult(f *check.Finding, rules []string) {
 			w.sarifMessage(page.EscapeControls(placed[i].Message))
 		})
 	}
+}
+
+func (w *writer) sarifFix(fix *check.SuggestedFix) {
+	var files [][]check.TextEdit
+	for _, e := range fix.Edits {
+		i := slices.IndexFunc(files, func(edits []check.TextEdit) bool { return edits[0].Source.Name == e.Source.Name })
+		if i < 0 {
+			i, files = len(files), append(files, nil)
+		}
+		files[i] = append(files[i], e)
+	}
+	w.key("description").object(func() { w.key("text").string(fix.Message) })
+	w.key("artifactChanges").objects(len(files), func(i int) {
+		w.key("artifactLocation").object(func() { w.key("uri").string(fileURI(cmp.Or(files[i][0].Source.Name, "."))) })
+		w.key("replacements").objects(len(files[i]), func(k int) {
+			e := files[i][k]
+			start, end := e.Source.Position(e.Span.Start), e.Source.Position(e.Span.End)
+			w.key("deletedRegion").encode(map[string]int{"startLine": start.Line, "startColumn": start.Column, "endLine": end.Line, "endColumn": end.Column})
+			w.key("insertedContent").object(func() { w.key("text").string(e.Text) })
+		})
+	})
 }
 
 // sarifMessage escapes what SARIF would read as a placeholder or a link, and in the Markdown, as markup too.

@@ -16,6 +16,9 @@ func Trace(report *trace.Report, findings []check.Finding, flags diag.Flags, for
 	w.encode(report)
 	w.text = bytes.TrimSuffix(w.text, []byte("}")) // the findings are one more field of the report
 	w.key("findings").findings(findings)
+	if report.Plan != nil {
+		w.plan(report.Plan)
+	}
 	if report.Explained != nil && w.err == nil {
 		w.text, w.err = AppendExplanation(w.key("explained").text, &render.Explanation{Graph: report.Explained}, flags)
 		w.text = bytes.TrimSuffix(w.text, []byte("\n"))

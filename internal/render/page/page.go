@@ -11,12 +11,14 @@ import (
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Look is how text is drawn.
 type Look struct {
 	Width    int // columns
 	Color    bool
+	Terminal bool
 	ASCII    bool
 	Markdown bool
 	Bytes    bool // strides and offsets in bytes, not elements
@@ -195,6 +197,23 @@ func (p *Page) Verbatim(indent int, lines ...string) {
 	}
 	for _, line := range lines {
 		p.line(strings.Repeat(" ", indent) + line)
+	}
+}
+
+// UnifiedDiff writes a diff. Without colour it is written byte for byte, so that patch can apply it.
+func (p *Page) UnifiedDiff(diff string) {
+	lines := strings.Split(strings.TrimSuffix(diff, "\n"), "\n")
+	if p.Markdown {
+		p.Verbatim(0, lines...)
+		return
+	}
+	for _, line := range lines {
+		if p.Color || p.Terminal {
+			parts := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
+			line = strings.Join(each.Map(parts, EscapeControls), "\t")
+			line = p.Paint(map[string]Style{"+": Good, "-": Bad, "@": Faint}[line[:min(len(line), 1)]], line)
+		}
+		p.text.WriteString(line + "\n")
 	}
 }
 

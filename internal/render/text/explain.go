@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/edit"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -56,8 +57,14 @@ func (p *Page) stepByStep(e *render.Explanation) {
 	if e.Failure != nil {
 		p.rejection(e.Graph, false)
 	}
-	if e.Advice != nil {
-		p.advice(e.Graph, *e.Advice)
+	// Edits suit a file best, and expressions suit what was typed. Each stands in where the other has nothing.
+	hasExpressions := e.Advice != nil && len(e.Advice.Fixes)+len(e.Advice.Elsewhere) > 0
+	if e.Plan != nil && len(e.Plan.Edits) > 0 && (e.Source.IsFile() || !hasExpressions) {
+		p.suggestedEdits(e.Plan, applyEdits(e.Graph))
+	} else if e.Advice != nil {
+		if p.advice(e.Graph, *e.Advice); e.Plan != nil {
+			p.adviceList(slices.DeleteFunc(slices.Clone(e.Plan.Advice), func(a edit.Advice) bool { return a.Withheld }))
+		}
 	}
 	if e.Named.Exact() {
 		p.otherSizes(e.Graph)

@@ -29,7 +29,7 @@ func (p *Page) advice(g *graph.Graph, advice fix.Advice) {
 	for _, f := range advice.Elsewhere {
 		p.stepRange(f.Input, f.Output)
 		p.Detail(page.Good, "fix", "%s:", f.Action)
-		p.fixCode(f, wording.WhatOperandIs(g, f))
+		p.fixCode(g, f, wording.WhatOperandIs(g, f))
 	}
 }
 
@@ -59,7 +59,7 @@ func (p *Page) fixesForResult(g *graph.Graph, advice fix.Advice) {
 		if i == 0 {
 			sentences = append(sentences, wording.WhereItEnds(f)...)
 		}
-		p.fixCode(f, sentences)
+		p.fixCode(g, f, sentences)
 	}
 }
 
@@ -109,9 +109,9 @@ func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	case advice.Blocker != nil && advice.Blocker.Reason == fix.WriteIsLost:
 		return "reshape would copy, and a later write in place would then reach only one of the two tensors. Write to the original instead."
 	case advice.Obstacle == indexmap.NotStrided:
-		return obstacle(g, advice) + ". As it is stored, a copy cannot be avoided."
+		return obstacle(g, advice) + ", so this result takes a copy."
 	case advice.Obstacle != indexmap.NoObstacle:
-		return obstacle(g, advice) + ". A copy cannot be avoided."
+		return obstacle(g, advice) + ", so this result takes a copy."
 	case advice.Blocker == nil:
 		return "a strided view of the input could hold these elements, but tlayout found no program that copies less."
 	}
@@ -125,15 +125,15 @@ func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 }
 
 // fixCode writes a fix's code, and under it these sentences and its caveats.
-func (p *Page) fixCode(f fix.Fix, sentences []string) {
-	p.codeWithCost(f)
+func (p *Page) fixCode(g *graph.Graph, f fix.Fix, sentences []string) {
+	p.codeWithCost(g, f)
 	if sentences = append(sentences, wording.Caveats(f, f.Operand.Text)...); len(sentences) > 0 {
 		p.Detail(page.Plain, "", "%s", strings.Join(sentences, " "))
 	}
 }
 
 // codeWithCost writes a fix's chain with its cost, and its Python. They are never wrapped, so that they can be copied.
-func (p *Page) codeWithCost(f fix.Fix) {
+func (p *Page) codeWithCost(g *graph.Graph, f fix.Fix) {
 	const longest, roomyGap, leastGap = 1000, 8, 2
 	cost := wording.Bytes(f.BytesCopied) + " copied"
 	if len(f.Chain) > longest {
@@ -141,6 +141,13 @@ func (p *Page) codeWithCost(f fix.Fix) {
 		return
 	}
 	code := []string{p.Clean(f.Chain), p.Clean(f.InProgram)}
+	if f.Restore != "" {
+		where := "where it is made"
+		if input := &g.Steps[f.Input]; g.Python && !input.Place.Source.IsFlag {
+			where = "after " + input.Place.Where()
+		}
+		code = slices.Insert(code, 1, p.Clean(fmt.Sprintf("%s = %[1]s%s  # once, %s", f.Operand.Text, f.Restore, where)))
+	}
 	if f.IsProgram {
 		code = code[1:] // the program would only repeat the Python
 	}

@@ -3,9 +3,7 @@ package text
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -37,7 +35,6 @@ func (p *Page) model(e *render.Explanation) {
 	g := e.Graph
 	if p.Gap(); g.Failure != nil {
 		p.rejection(g, true)
-		p.fixesForRejection(g, e.Advice)
 		p.stepsBeforeRejection(g)
 	} else {
 		p.totals(g, g.SharesInput())
@@ -46,6 +43,9 @@ func (p *Page) model(e *render.Explanation) {
 	p.unknown(g)
 	if g.Failure == nil {
 		p.lines(e)
+	}
+	if e.Plan != nil {
+		p.suggestedEdits(e.Plan, applyEdits(g))
 	}
 	if g.Named.Exact() {
 		p.otherSizesByLine(e)
@@ -77,9 +77,6 @@ func (p *Page) lines(e *render.Explanation) {
 			continue
 		}
 		p.line(g, line, amount(g.Env, line.Bytes, total))
-		if i < len(e.LineFixes) {
-			p.lineFix(g, line, e.LineFixes[i])
-		}
 	}
 	if more := len(e.Lines) - render.MostLines; more > 0 {
 		p.Gap()
@@ -161,45 +158,6 @@ func causeByLine(g *graph.Graph, why *ops.Reason, args []ops.Arg, place graph.Pl
 		at += inLayer(step.Module)
 	}
 	return fmt.Sprintf("%s: %s %s", at, diag.Clip(step.Text), cause.Did)
-}
-
-func (p *Page) lineFix(g *graph.Graph, line summary.Line, f fix.LineFix) {
-	if f.Action == "" {
-		return
-	}
-	var limits []string
-	if g.Named != nil {
-		limits = append(limits, "the generic sizes")
-	}
-	if f.Rewrite != nil && len(line.Steps) > len(line.Ops) {
-		limits = append(limits, "the first time that the line runs")
-	}
-	sentences := f.Changes
-	if limits != nil {
-		sentences = append(slices.Clip(sentences), "Verified only for "+diag.And(limits)+".")
-	}
-	if f.Rewrite == nil {
-		p.Detail(page.Good, "fix", "%s, which saves %s. %s", f.Action, wording.Bytes(f.BytesSaved), strings.Join(sentences, " "))
-		return
-	}
-	output := &g.Steps[f.Rewrite.Output]
-	where := whereFrom(g.Steps[line.Ops[0]].Place, output.Place)
-	if source := output.Place.Source; strings.Count(source.Slice(source.LineAt(output.Place.Span.Start)), output.Text) > 1 {
-		where += fmt.Sprint(", column ", output.Place.Position().Column)
-	}
-	p.Detail(page.Good, "fix", "%s, which saves %s. This gives the result of %s at %s:", f.Action, wording.Bytes(f.BytesSaved),
-		diag.Clip(output.Text), where)
-	p.codeAndSentences(f.Rewrite.InProgram, sentences)
-}
-
-func (p *Page) codeAndSentences(code string, sentences []string) {
-	p.Verbatim(page.DetailIndent, p.Paint(page.Code, p.Clean(code)))
-	if strings.ContainsAny(code, "([") {
-		sentences = append([]string{"Any sizes in it are this run's: write your own variables for them."}, sentences...)
-	}
-	if len(sentences) > 0 {
-		p.Detail(page.Plain, "", "%s", strings.Join(sentences, " "))
-	}
 }
 
 // otherSizesByLine lists the lines that copy or fail only outside the generic case.

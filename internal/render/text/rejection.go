@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/analysis/fix"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render/page"
-	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
 // rejection says where and why the framework raises. If byLine is set, the reader sees no numbers of steps.
@@ -32,16 +30,6 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 	}
 	if g.Named.Exact() {
 		p.conditionOfRejection(g)
-	}
-}
-
-// fixesForRejection shows the first fixes that can be pasted as they stand.
-func (p *Page) fixesForRejection(g *graph.Graph, advice *fix.Advice) {
-	const most = 2
-	fixes := slices.DeleteFunc(slices.Clone(advice.Fixes), func(f fix.Fix) bool { return !f.Operand.Own || f.InputStrides != nil })
-	for i, f := range fixes[:min(len(fixes), most)] {
-		p.Detail(page.Good, [most]string{"fix", "or"}[i], "%s:", f.Action)
-		p.codeAndSentences(f.InProgram, wording.Caveats(f, f.Operand.Text))
 	}
 }
 

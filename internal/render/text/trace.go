@@ -53,6 +53,9 @@ func (p *Page) Trace(report *trace.Report, top int, explained string) {
 		for i, entry := range shown {
 			p.tracedCause(i+1, entry)
 		}
+		if report.Plan != nil {
+			p.suggestedEdits(report.Plan, "These were replayed on the start of the run. tlayout fix -- COMMAND tests and times them, and --write makes them.")
+		}
 	}
 	p.traceWarnings(report.Warnings)
 	p.Gap()

@@ -45,7 +45,7 @@ func WhereItEnds(f fix.Fix) []string {
 // Caveats are the sentences that follow a fix, whose input has this name.
 func Caveats(f fix.Fix, input string) (sentences []string) {
 	if f.InputStrides != nil {
-		sentences = append(sentences, "This helps only if you can create "+input+" with these strides in the first place.")
+		sentences = append(sentences, "This helps only if you can create "+input+" with these strides in the first place, or convert it once and use it often.")
 	}
 	sentences = append(sentences, f.Changes...)
 	if f.Condition != "" {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
@@ -13,9 +14,9 @@ type Line struct {
 	Line      int
 	Function  string
 	Code      string
-	// End is the line and the column, in bytes from 0, at which the call ends. Python tells it from 3.11 on.
-	End    []int
-	Ignore bool // it has the comment that accepts its copies
+	// Start and End are the line and the column, in bytes from 0, of the call's two ends. Python tells them from 3.11 on.
+	Start, End []int
+	Ignore     bool // it has the comment that accepts its copies
 }
 
 // Place is where a call was made. Its Site is empty if no line is known.
@@ -48,9 +49,10 @@ type Call struct {
 	// Mixed marks the call that stands for all further kinds at its site, once that has too many.
 	Mixed bool
 	// Whole is set if nothing was folded. Then an op "input" has a tensor from outside, with its Name if that is known.
-	Whole bool
-	Name  string
-	Error string // that it raised
+	Whole  bool
+	Name   string
+	InInit bool   `json:"in_init"`
+	Error  string // that it raised
 }
 
 // Copy is one of a call's layout copies.
@@ -72,7 +74,7 @@ type Tensor struct {
 	Shape, Strides []int64
 	Offset         int64
 	DType, Device  string
-	Storage        int   // tells storages apart within one call, or within steps that were not folded
+	Storage        int64 // tells storages apart within one call, or within steps that were not folded
 	StorageBytes   int64 `json:"storage_bytes"`
 	Grad           string
 	Conjugated     bool
@@ -115,7 +117,11 @@ type Keyword struct {
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (k *Keyword) UnmarshalJSON(text []byte) error {
-	return json.Unmarshal(text, &[]any{&k.Name, &k.Value})
+	var pair [2]json.RawMessage
+	if err := json.Unmarshal(text, &pair); err != nil {
+		return err
+	}
+	return cmp.Or(json.Unmarshal(pair[0], &k.Name), json.Unmarshal(pair[1], &k.Value))
 }
 
 // EachTensor visits the tensors among the arguments, in order.

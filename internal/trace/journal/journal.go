@@ -23,6 +23,7 @@ type Run struct {
 	Refusals  []Refusal
 	Errors    [][]string // the tracebacks of each error that ended a process or failed a test
 	Gradients []Gradient
+	Probes    []Probe
 
 	Busy       int64 // nanoseconds in PyTorch's ops
 	Peaks      []Peak
@@ -56,6 +57,17 @@ type Gradient struct {
 	Operands  []Output // of that op, that are not contiguous
 }
 
+// Probe is a sample of the values of an op's result, or else the time of the op.
+type Probe struct {
+	What      string    `json:"probe"` // with the line, this finds the op in another run
+	Place     *Place    `json:"-"`
+	Values    []float64 // the last is their mean size, over the whole tensor
+	Tolerance float64
+	Layouts   string // of its operands
+	Seconds   float64
+	Calls     int64 `json:"-"`
+}
+
 // Read reads the journals in a folder.
 func Read(folder fs.FS) (*Run, error) {
 	files, err := fs.ReadDir(folder, ".")
@@ -84,6 +96,7 @@ type reader struct {
 
 // process holds what the lines of one journal can refer to. A forked one can also refer to its parent's.
 type process struct {
+	number  int64
 	parent  *process
 	places  map[int]*Place
 	outputs map[int]Output
@@ -112,7 +125,7 @@ func (r *reader) process(name string) *process {
 	if p, done := r.processes[name]; done || name == "" {
 		return p
 	}
-	p := &process{places: map[int]*Place{}, outputs: map[int]Output{}}
+	p := &process{number: int64(len(r.processes)), places: map[int]*Place{}, outputs: map[int]Output{}}
 	r.processes[name] = p
 	text, err := fs.ReadFile(r.folder, name)
 	for text := range bytes.Lines(text) {
@@ -150,6 +163,7 @@ type line struct {
 	Call
 	Copy
 	Peak
+	Probe
 }
 
 func (r *reader) addLine(p *process, text []byte) error {
@@ -177,6 +191,9 @@ func (r *reader) addLine(p *process, text []byte) error {
 		call.Copies = append(call.Copies, l.Copy)
 	case l.Refusal != 0 && p.output(l.Refusal).Call != nil:
 		r.Refusals = append(r.Refusals, Refusal{p.output(l.Refusal).Call, l.Message, l.Nanoseconds, l.Site})
+	case l.What != "":
+		l.Probe.Place, l.Probe.Calls = p.place(l.At), l.Counts.Calls
+		r.Probes = append(r.Probes, l.Probe)
 	case l.EndedBy != nil:
 		r.Errors = append(r.Errors, l.EndedBy)
 	case l.Returned != nil:
@@ -187,7 +204,7 @@ func (r *reader) addLine(p *process, text []byte) error {
 		r.Peaks = append(r.Peaks, l.Peak)
 	case l.NotCounted != "":
 		sum := r.NotCounted[l.NotCounted]
-		r.NotCounted[l.NotCounted] = Counts{Calls: sum.Calls + l.Calls, Bytes: sum.Bytes + l.Bytes}
+		r.NotCounted[l.NotCounted] = Counts{Calls: sum.Calls + l.Counts.Calls, Bytes: sum.Bytes + l.Bytes}
 	}
 	return nil
 }
@@ -199,6 +216,12 @@ func (r *reader) addCall(p *process, call *Call, number, place int) {
 		p.outputs[number+i] = Output{call, i}
 	}
 	if call.Whole {
+		// Each process numbers its storages from 1.
+		renumber := func(t *Tensor) { t.Storage += p.number << 32 }
+		call.EachTensor(renumber)
+		for _, output := range slices.DeleteFunc(slices.Clone(call.Outputs), func(t *Tensor) bool { return t == nil }) {
+			renumber(output)
+		}
 		p.steps = append(p.steps, call)
 	} else {
 		r.Calls = append(r.Calls, call)

@@ -23,7 +23,7 @@ type Graph struct {
 	Calls []*journal.Call // by step; nil for a tensor of unknown origin
 
 	added    map[*journal.Call]*Call
-	storages map[int]*ops.Storage // of steps that were not folded, by the tracer's number
+	storages map[int64]*ops.Storage // of steps that were not folded, by the tracer's number
 	placeOf  func(*journal.Call) graph.Place
 }
 
@@ -45,7 +45,7 @@ func New() *Graph {
 	source := &diag.Source{}
 	return &Graph{
 		Graph: &graph.Graph{Source: source, Framework: ops.Torch, Python: true, Env: new(dim.Env)},
-		added: map[*journal.Call]*Call{}, storages: map[int]*ops.Storage{},
+		added: map[*journal.Call]*Call{}, storages: map[int64]*ops.Storage{},
 		placeOf: func(*journal.Call) graph.Place { return graph.Place{Source: source} },
 	}
 }
@@ -106,7 +106,7 @@ func (g *Graph) withSaved(gradients []int, node *journal.Call) []int {
 func (g *Graph) addStep(step graph.Step, call *journal.Call) int {
 	step.Place = graph.Place{Source: g.Source}
 	if call != nil {
-		step.Place, step.Module = g.placeOf(call), call.Module
+		step.Place, step.Module, step.InInit = g.placeOf(call), call.Module, call.InInit
 	}
 	if _, err := g.Graph.Add(step); err != nil {
 		g.Abandon(err)
@@ -201,7 +201,7 @@ func (c *Call) sharing(output *journal.Tensor) (shared *ops.Tensor) {
 
 // addObservedCopies puts the copies that were seen in place of those that the engine expects.
 func (c *Call) addObservedCopies(env *dim.Env, step *graph.Step) {
-	step.Hidden = slices.DeleteFunc(step.Hidden, func(hidden ops.HiddenCopy) bool { return IsLayoutCopy(hidden.Why) })
+	step.Hidden = slices.DeleteFunc(step.Hidden, func(hidden ops.HiddenCopy) bool { return hidden.Why.IsAboutLayout() })
 	for _, copied := range c.Observed.Copies {
 		if t := newTensor(copied.Operand); t != nil {
 			hidden := ops.HiddenCopy{Operand: c.operandLike(copied.Operand), Bytes: dim.Of(copied.Size)}

@@ -9,6 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 )
 
 // predict runs a call in the engine, for one of its outputs. It reports whether that gives the observed tensor.
@@ -20,11 +21,14 @@ func (c *Call) predict(env *dim.Env, output int) (step graph.Step, agrees bool) 
 	if len(c.Observed.Outputs) > 1 {
 		call.Args, call.Later = append(slices.Clip(call.Args), ops.Arg{Keyword: "pick", Value: ops.Integer(int64(output))}), output > 0
 	}
-	bound, fault := call.Bind(env)
-	if fault != nil {
-		return step, false
+	result, err := run(env, call)
+	if c.Observed.Autocast && c.Op.Copies == ops.Computes && len(c.Observed.Outputs) == 1 && c.Observed.Outputs[0] != nil {
+		if want := newTensor(c.Observed.Outputs[0]); want != nil && (err != nil || result.Tensor != nil && result.Tensor.DType != want.DType) {
+			if cast, ok := onCasts(env, call, want.DType); ok {
+				call, result, err = cast.Call, cast.Result, nil
+			}
+		}
 	}
-	result, err := bound.Run()
 	if why, rejected := err.(*ops.Reason); rejected {
 		c.Rejection = why
 		c.differs("the engine rejects this call: %s", why.Message())
@@ -52,6 +56,39 @@ func (c *Call) predict(env *dim.Env, output int) (step graph.Step, agrees bool) 
 	return graph.Step{Result: result, Call: call}, true
 }
 
+func run(env *dim.Env, call graph.Call) (ops.Result, error) {
+	bound, fault := call.Bind(env)
+	if fault != nil {
+		return ops.Result{}, fault
+	}
+	return bound.Run()
+}
+
+// onCasts returns one step that casts a call's floats to the dtype of its result, as autocast did, and then runs it.
+func onCasts(env *dim.Env, call graph.Call, dtype layout.DType) (step graph.Step, ok bool) {
+	var parts []graph.Part
+	add := func(call graph.Call) ops.Value {
+		result, err := run(env, call)
+		if err != nil || result.Tensor == nil {
+			ok = false
+			return nil
+		}
+		parts = append(parts, graph.Part{Call: call, Result: result})
+		return result.Tensor
+	}
+	ok = true
+	add(call.Map(func(v ops.Value) ops.Value {
+		if t, isTensor := v.(*ops.Tensor); isTensor && t.DType.Class() == layout.Floating && t.DType != dtype {
+			return add(graph.Call{Op: catalog.Find(ops.Torch, "to", ops.Method), Args: []ops.Arg{{Value: t}, {Value: dtype}}, NoGrad: call.NoGrad})
+		}
+		return v
+	}))
+	if !ok {
+		return step, false
+	}
+	return graph.Composite(call.Op.Name(), parts, parts[len(parts)-1].Tensor, true), true
+}
+
 // compareCopies keeps the engine's layout copies if they add up to the observed ones.
 func (c *Call) compareCopies(result *ops.Result) bool {
 	var seen, expected int64
@@ -63,7 +100,7 @@ func (c *Call) compareCopies(result *ops.Result) bool {
 		first, _ := c.Args[0].Value.(*ops.Tensor)
 		predicted = append(predicted, ops.HiddenCopy{Operand: first, Bytes: result.Tensor.Bytes(), Why: result.Why})
 	}
-	predicted = slices.DeleteFunc(predicted, func(hidden ops.HiddenCopy) bool { return !IsLayoutCopy(hidden.Why) })
+	predicted = slices.DeleteFunc(predicted, func(hidden ops.HiddenCopy) bool { return !hidden.Why.IsAboutLayout() })
 	for _, hidden := range predicted {
 		expected += hidden.Bytes.Number()
 	}
@@ -81,11 +118,6 @@ func (c *Call) differs(format string, args ...any) {
 	if !c.Observed.Autocast && c.Observed.ForwardOp == "" && c.Differs == "" {
 		c.Differs = fmt.Sprintf(format, args...)
 	}
-}
-
-// IsLayoutCopy reports whether a copy with this reason only changes a layout, and so is one that trace counts.
-func IsLayoutCopy(why *ops.Reason) bool {
-	return why != nil && slices.Contains([]ops.Code{ops.CannotMerge, ops.NotContiguous, ops.FormatChange, ops.NeedsBLAS}, why.Code)
 }
 
 // WhyCopied explains a copy that the engine did not predict, given the chain's step that makes such a copy.

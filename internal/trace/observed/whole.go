@@ -17,12 +17,20 @@ import (
 var askTheLayout = strings.Fields("stride is_contiguous storage_offset data_ptr untyped_storage storage _typed_storage dim_order " +
 	"is_set_to _is_view numpy array dlpack cuda_array_interface")
 
-// Whole builds the graph of calls that were not folded. name says how to show a line's file.
-func Whole(calls []*journal.Call, returned []journal.Output, name func(journal.Line) string) *Graph {
-	g, files := New(), sources{name, map[string]*diag.Source{}}
-	g.placeOf = func(call *journal.Call) graph.Place { return files.place(call.Place.Site) }
-	g.Source = g.placeOf(calls[0]).Source
-	for _, call := range calls {
+// Files says how to name a line's file, and what edits it ran with. Edit may be nil.
+type Files struct {
+	Name func(journal.Line) string
+	Edit func(*diag.Source) *diag.Source
+}
+
+// Whole builds the graph of calls that were not folded.
+func Whole(calls []*journal.Call, returned []journal.Output, files Files) *Graph {
+	g, read := New(), sources{files, map[string]*diag.Source{}}
+	g.placeOf = func(call *journal.Call) graph.Place { return read.place(call.Place.Site) }
+	for i, call := range calls {
+		if i == 0 {
+			g.Source = g.placeOf(call).Source
+		}
 		c := g.Add(call)
 		switch {
 		case g.Failure != nil:
@@ -54,18 +62,33 @@ func Whole(calls []*journal.Call, returned []journal.Output, name func(journal.L
 	return g
 }
 
+// PlaceOf returns where a call stands in its file.
+func (g *Graph) PlaceOf(call *journal.Call) graph.Place { return g.placeOf(call) }
+
+// MarkCutOff is for a graph that ends before the program did. Unseen code may read any tensor that nothing has read yet.
+func (g *Graph) MarkCutOff() {
+	for i := range g.Steps {
+		if len(g.Users(i)) == 0 && !g.Steps[i].InPlace {
+			g.Steps[i].Escapes |= graph.Passed
+		}
+	}
+}
+
 // sources reads the traced program's files, each once.
 type sources struct {
-	name   func(journal.Line) string
+	Files
 	byPath map[string]*diag.Source
 }
 
-// place returns the line of a call, up to where the call ends. If its file has changed or cannot be read, the source
+// place returns the span of a call, or its line if Python did not tell more. If its file has changed or cannot be read, the source
 // has that line alone.
 func (s sources) place(line journal.Line) graph.Place {
 	source, found := s.byPath[line.Path]
 	if !found {
-		source = &diag.Source{Name: s.name(line), Text: readText(line.Path)}
+		source = &diag.Source{Name: s.Name(line), Text: readText(line.Path)}
+		if s.Edit != nil {
+			source = s.Edit(source)
+		}
 		s.byPath[line.Path] = source
 	}
 	span := source.Line(line.Line)
@@ -76,6 +99,9 @@ func (s sources) place(line journal.Line) graph.Place {
 	if len(line.End) == 2 {
 		last := source.Line(line.End[0])
 		span.End = max(span.Start, min(last.Start+line.End[1], last.End))
+	}
+	if len(line.Start) == 2 {
+		span.Start = min(source.Line(line.Start[0]).Start+line.Start[1], span.End)
 	}
 	return graph.Place{Source: source, Span: span}
 }

@@ -63,7 +63,7 @@ class KernelHooks:
         is_output, thread.next_clone_is_output = thread.next_clone_is_output, False
         # A clone without a memory format is not a layout copy: pad, for one, starts its output with such a clone.
         wanted = _FORMATS.get(memory_format)
-        if wanted is None or is_output:
+        if wanted is None or is_output or thread.is_muted:
             return run(keys, source, memory_format=memory_format)
         start = recorder.stopwatch.start(source)
         result = run(keys, source, memory_format=memory_format)

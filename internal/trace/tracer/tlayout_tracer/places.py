@@ -86,7 +86,8 @@ def _describe(frame: FrameType) -> dict[str, object]:
     if hasattr(code, "co_positions"):  # Python 3.11 and later
         position = next(itertools.islice(code.co_positions(), frame.f_lasti // 2, None))
         if None not in position:
-            fields["end"], last = [position[1], position[3]], position[1] or number
+            fields["start"], fields["end"] = [position[0], position[2]], [position[1], position[3]]
+            last = position[1] or number
     fields["ignore"] = any(_IGNORE.search(linecache.getline(code.co_filename, line)) for line in (number, last))
     return fields
 

@@ -17,6 +17,7 @@ from .journal import Counters, Journal
 from .memory import PLAIN_DISPATCH, SMALL_BYTES, Memory, Storage
 from .ops import UNKNOWN, Op, op_of_node
 from .places import Places
+from .probe import Probe
 from .spelling import Copy, Site, Writer, tensors_in
 from .steps import Steps
 from .timing import Stopwatch
@@ -34,13 +35,14 @@ running_node: Callable[[], Any] = torch._C._current_autograd_node
 class Thread:
     """What one thread is doing."""
 
-    __slots__ = ("copies", "in_layer", "layer", "next_clone_is_output", "op")
+    __slots__ = ("copies", "in_layer", "is_muted", "layer", "next_clone_is_output", "op")
 
     def __init__(self) -> None:
         self.op: Op | None = None
         self.copies: tuple[Copy, ...] = ()  # that the running op or autograd node has made so far
         self.layer = ""
         self.in_layer = False
+        self.is_muted = False  # while the tracer runs ops of its own
         self.next_clone_is_output = False
 
 
@@ -60,7 +62,7 @@ class Recorder:
         self.stopwatch = Stopwatch()
         self.writer = Writer(journal, self.memory)
         self.folder = Folder(journal, self.memory, self.writer, self.stopwatch)
-        self.steps: Steps | None = None
+        self.steps: Steps | Probe | None = None
         self.counts = True  # whether this part of the run was asked for
         # Autograd's device threads have no Python frames that could name the call to backward.
         self.backward_place = 0
@@ -95,7 +97,7 @@ class Recorder:
         """Notes a layout copy. The call or autograd node that made it counts it when it finishes."""
         memory, thread = self.memory, self.threads.current
         storage = memory.storage_of(source)
-        if storage is None or not (copy := Copy(storage, source, result, wanted, reading)).size:
+        if storage is None or thread.is_muted or not (copy := Copy(storage, source, result, wanted, reading)).size:
             return
         node = running_node()
         if copy.size >= SMALL_BYTES or memory.small_left:

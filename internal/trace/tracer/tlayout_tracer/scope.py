@@ -13,6 +13,7 @@ import torch
 from torch.nn import Module
 
 from .places import is_framework
+from .probe import Probe
 from .recorder import Recorder
 from .steps import Steps
 
@@ -49,8 +50,8 @@ class Scope:
             self._watches.append(_Watch(settings["within"], self._start_counting, lambda _: self._count(False)))
         if "explain" in settings:
             self._watches.append(_Watch(settings["explain"], self._start_steps, self._end_steps))
-        if settings.get("whole"):
-            recorder.steps = Steps(recorder.journal, recorder.memory, recorder.writer)
+        steps = Steps(recorder, settings["steps"] == "first round") if "steps" in settings else None
+        recorder.steps = Probe(recorder, steps) if settings.get("probe") else steps
         self._count(not self._skip and "within" not in settings)
         self.watches_layers = self._waits_for_model or bool(self._watches)
         self._functions = {watch.function for watch in self._watches}
@@ -69,7 +70,7 @@ class Scope:
                 if layer.calls > self._skip:
                     self._waits_for_model = False
                     self._count(True)
-            if (steps := self._recorder.steps) is not None:
+            if isinstance(steps := self._recorder.steps, Steps):
                 with torch._C.DisableTorchFunction():
                     for name, weight in (*module._parameters.items(), *module._buffers.items()):
                         if weight is not None:
@@ -118,7 +119,7 @@ class Scope:
         if "explaining" in self._reached or not recorder.counts:
             return
         self._reach("explaining")
-        steps = Steps(recorder.journal, recorder.memory, recorder.writer)
+        steps = Steps(recorder, False)
         with torch._C.DisableTorchFunction():
             for name, value in values.items():
                 if isinstance(value, torch.Tensor):
@@ -130,7 +131,7 @@ class Scope:
 
     def _end_steps(self, result: object) -> None:
         steps, self._recorder.steps = self._recorder.steps, None
-        if steps is not None:
+        if isinstance(steps, Steps):
             with torch._C.DisableTorchFunction():
                 steps.returned(result)
             explained = self._watches.pop()

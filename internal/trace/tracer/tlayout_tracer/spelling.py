@@ -101,13 +101,14 @@ class Writer:
         storage = self._memory.storage_of(tensor)
         if storage is None:
             return None
+        base = tensor if tensor._base is None else tensor._base  # A view may raise if asked for its grad_fn.
         fields = {
             "offset": tensor.storage_offset(),
             "dtype": _short(tensor.dtype),
             "device": storage.device.name,
             "storage": storage.number,
             "storage_bytes": storage.size,
-            "grad": tensor.requires_grad and ("leaf" if tensor.is_leaf else "derived"),
+            "grad": tensor.requires_grad and ("leaf" if base.is_leaf else "derived"),
             "conjugated": tensor.is_conj(),
             "from": source,
         }

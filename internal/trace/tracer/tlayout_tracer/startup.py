@@ -16,6 +16,13 @@ def wait_for_torch(records: str) -> None:
         os.close(os.open(os.path.join(records, "started"), os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError:
         return  # This process has outlived the trace.
+    if os.path.exists(patches_file := os.path.join(records, "patches.json")):
+        import json
+
+        from . import patches
+
+        with open(patches_file, "rb") as file:
+            patches.install(json.load(file), after_import)
     # safetensors may be what imports torch, so its hook cannot wait until then.
     on_safetensors: list[Callable[[], None]] = []
     after_import("torch", lambda: _attach(records, on_safetensors))

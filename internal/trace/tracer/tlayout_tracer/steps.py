@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import sys
+import traceback
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import torch
 
-from .journal import Journal
-from .memory import Memory
 from .ops import Op
-from .spelling import Copy, Site, Writer, tensors_in
+from .spelling import Copy, Site, tensors_in
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
 
 MAX_CALLS = 50_000
+# A first round ends when the model's first op runs again, or after so many calls, in all and outside any layer.
+MAX_CALLS_IN_A_ROUND, MAX_CALLS_OUTSIDE = 10_000, 1_000
 
 _INPUT = Op("input", "other")
 # The answers to these tell nothing about a tensor's values or its layout.
@@ -24,9 +30,11 @@ _ASK_THE_SHAPE = frozenset(
 class Steps:
     """A tensor that no recorded call gave is an input."""
 
-    def __init__(self, journal: Journal, memory: Memory, writer: Writer) -> None:
-        self._journal, self._storage_of, self._writer = journal, memory.storage_of, writer
-        self._calls = 0
+    def __init__(self, recorder: Recorder, first_round_only: bool) -> None:
+        self._recorder, self._first_round_only = recorder, first_round_only
+        self._journal, self._storage_of, self._writer = recorder.journal, recorder.memory.storage_of, recorder.writer
+        self._calls = self._calls_outside = 0
+        self._first_in_a_layer: Site | None = None
         self.names: dict[int, str] = {}  # of inputs, by their identity
 
     def add(
@@ -45,11 +53,26 @@ class Steps:
             if self._calls == MAX_CALLS + 1:
                 self._journal.note({"event": "too many steps"})
             return
+        if self._first_round_only and self._is_past_first_round(site, args):
+            self._journal.note({"event": "first round over"})
+            self._recorder.steps = None
+            return
+        more["in_init"] = not self._recorder.threads.current.in_layer and _is_in_init()
         number = self._writer.call(site, args, kwargs, outputs, lambda t: self._number(t, site), whole=True, **more)
         for copy in copies:
             self._writer.copy(number, copy, 0)
         for index, output in enumerate(outputs):
             self._keep(output, number + index)
+
+    def _is_past_first_round(self, site: Site, args: Sequence[object]) -> bool:
+        if not self._recorder.threads.current.in_layer:
+            makes_a_weight = site[2].name.endswith("_") or not args or not isinstance(args[0], torch.Tensor)
+            self._calls_outside += not makes_a_weight
+        elif self._first_in_a_layer is None:
+            self._first_in_a_layer = site
+        elif self._first_in_a_layer == site:
+            return True
+        return self._calls > MAX_CALLS_IN_A_ROUND or self._calls_outside > MAX_CALLS_OUTSIDE
 
     def returned(self, value: object) -> None:
         """Notes the tensors that the recorded part gave back."""
@@ -80,6 +103,10 @@ class Steps:
         if storage is not None:
             storage.steps = storage.steps or {}
             storage.steps[tensor._cdata] = (number, _placed(tensor))
+
+
+def _is_in_init() -> bool:
+    return any(frame.f_code.co_name == "__init__" for frame, _ in traceback.walk_stack(sys._getframe()))
 
 
 def _placed(tensor: torch.Tensor) -> object:

@@ -1,0 +1,166 @@
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/layout"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// describe turns changes into edits, the largest saving first, and returns the change that each edit is part of. It
+// leaves the changes made in the trial.
+func (s *search) describe(changes []*change) (edits []Edit, owners []*change) {
+	s.start(nil)
+	reshaped, noted := map[*site]bool{}, map[string]bool{}
+	for left := slices.Clone(changes); len(left) > 0; {
+		// A change that pays, or is safe, only with another comes right before that one, and shares its saving.
+		var group []*change
+		mark := len(s.log)
+		for len(left) > 0 && (group == nil || weigh(s.savedSince(mark)) <= 0 || s.guard.objection() != "") {
+			gains := map[*change]float64{}
+			for _, c := range left {
+				gains[c] = s.gainOf(c)
+			}
+			best := slices.MaxFunc(left, func(a, b *change) int { return cmp.Compare(gains[a], gains[b]) })
+			s.try([]*change{best}, func(int) bool { return true })
+			group, left = append(group, best), slices.DeleteFunc(left, func(c *change) bool { return c == best })
+		}
+		first := len(edits)
+		for _, c := range slices.Backward(group) {
+			for k, p := range c.patches {
+				message := c.message
+				if k > 0 {
+					message = PartOfAnEdit
+				}
+				edits = append(edits, Edit{Place: graph.Place{Source: c.file.Source, Span: p.Span}, Text: p.text, Message: message, Serves: true})
+				owners = append(owners, c)
+			}
+		}
+		main := &edits[first]
+		main.Serves, main.BytesSaved = false, s.savedSince(mark)
+		for _, c := range group {
+			main.AlsoSaves = append(main.AlsoSaves, c.alsoSaves...)
+		}
+		for _, i := range s.touched(mark) {
+			main.Reaches = append(main.Reaches, s.g.Steps[i].Place)
+		}
+		for _, note := range s.notes() {
+			if !noted[note] {
+				noted[note], main.Notes = true, append(main.Notes, note)
+			}
+		}
+		for _, view := range s.viewsToReshape() {
+			if !reshaped[view] {
+				e := reshapeAt(view)
+				e.Message, e.Serves, reshaped[view] = e.Message+", since the tensor may no longer be contiguous", true, true
+				edits, owners = append(edits, e), append(owners, owners[first])
+			}
+		}
+	}
+	return s.withoutNeedlessReshapes(edits, owners)
+}
+
+// withoutNeedlessReshapes leaves out those that only a part of the changes needed.
+func (s *search) withoutNeedlessReshapes(all []Edit, allOwners []*change) (edits []Edit, owners []*change) {
+	needed := s.viewsToReshape()
+	for k, e := range all {
+		if !strings.HasPrefix(e.Text, "reshape") || slices.ContainsFunc(needed, func(view *site) bool { return reshapeAt(view).Place == e.Place }) {
+			edits, owners = append(edits, e), append(owners, allOwners[k])
+		}
+	}
+	return edits, owners
+}
+
+func reshapeAt(view *site) Edit {
+	_, callee := view.method()
+	name := strings.Replace(view.name(), "view", "reshape", 1)
+	return Edit{Place: graph.Place{Source: view.file.Source, Span: callee.Name.Span}, Text: name, Message: "write " + name + " in place of " + view.name()}
+}
+
+// viewsToReshape lists the views that the changes may break, at these sizes or at others. A tensor can be contiguous
+// only thanks to a dim of size 1, so what counts is whether it has the strides of a new one.
+func (s *search) viewsToReshape() (views []*site) {
+	exposed := make([]bool, len(s.g.Steps))
+	for i := range s.g.Steps {
+		step, now, c := &s.g.Steps[i], s.state[i].tensor, s.state[i].change
+		inherits := slices.ContainsFunc(step.Inputs, func(input int) bool { return exposed[input] })
+		if s.reshapes[i] && exposed[step.Inputs[0]] {
+			views = append(views, s.sites[i])
+		}
+		if isCopy := c == nil && is(step, "contiguous") || c != nil && c.adds; !isCopy && (inherits || c != nil || s.isChanged(i)) {
+			fresh := now.WithLayout(layout.PackedRowMajor(s.g.Env, now.Shape(), now.DType))
+			exposed[i] = !identicalStrides(now, fresh) && (c != nil || !identicalStrides(now, step.Tensor) || now.Contiguous(s.g.Env))
+		}
+	}
+	unrun, _ := s.guard.unrunCode()
+	return append(views, unrun...)
+}
+
+// notes says what the changes in the trial alter for code that the graph does not show.
+func (s *search) notes() (notes []string) {
+	readers, order := s.guard.readers()
+	for _, f := range order {
+		if r := readers[f]; f.def != nil {
+			if r.read(); r.returns&laidOut != 0 {
+				notes = append(notes, fmt.Sprintf("%s, at %s, then returns a tensor with other strides.", f.name(), f.file.Where(f.def.Name.Span)))
+			}
+		}
+	}
+	for i := range s.g.Steps {
+		step := &s.g.Steps[i]
+		switch {
+		case s.MayChangeFormats && s.guard.changesFormat(i):
+			notes = append(notes, "A convolution then gets another memory format, which can be faster or slower.")
+		case !s.isChanged(i):
+		case i == s.g.Result && s.g.Program != nil && s.guard.isRestrided(i):
+			notes = append(notes, fmt.Sprintf("The result then has strides %s in place of %s.", s.stridesOf(s.state[i].tensor), s.stridesOf(step.Tensor)))
+		case s.g.Steps[i].InInit && s.state[i].change != nil && s.guard.isLessContiguous(i):
+			notes = append(notes, "The constant is then not contiguous, so safetensors needs contiguous() to save it.")
+		}
+	}
+	return notes
+}
+
+func (s *search) stridesOf(t *ops.Tensor) ops.Shape {
+	strides, _ := t.Strides()
+	for d := range strides {
+		strides[d] = s.g.Env.Simplify(strides[d])
+	}
+	return strides
+}
+
+// withheld lists the changes that would save the most beyond those in the trial, each with what forbids it.
+func (s *search) withheld() (advice []Advice) {
+	const most, leastShare = 3, 0.02
+	total, effort := weigh(s.bytesBefore()), s.effort
+	for _, c := range s.changes {
+		if s.isMade(c) || s.effort < effort-QuickEffort {
+			continue
+		}
+		s.try([]*change{c}, func(mark int) bool {
+			saved := s.savedSince(mark)
+			if weigh(saved) <= leastShare*total {
+				return false
+			}
+			if why := cmp.Or(s.banned[c], s.guard.objection()); why != "" {
+				place := graph.Place{Source: c.file.Source, Span: diag.Span{Start: c.patches[0].Start, End: c.expr.Where().End}}
+				if place.Span.Start >= place.Span.End {
+					place = c.place()
+				}
+				advice = append(advice, Advice{place, "tlayout does not " + c.message + ", because " + why, saved, true})
+			}
+			return false
+		})
+	}
+	s.effort = effort
+	slices.SortStableFunc(advice, func(a, b Advice) int { return cmp.Compare(weigh(b.Bytes), weigh(a.Bytes)) })
+	// Changes with the same saving are nearly always ways to avoid the same copies.
+	advice = slices.CompactFunc(advice, func(a, b Advice) bool { return dim.Identical(a.Bytes, b.Bytes) })
+	return advice[:min(len(advice), most)]
+}

@@ -1,0 +1,157 @@
+package edit_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tlayout/tlayout/internal/analysis/edit"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/eval/evaltest"
+)
+
+const prelude = "x = torch.empty(2, 8, 6)\nnorm = nn.LayerNorm(8)\n"
+
+func planFor(t *testing.T, text string, options edit.Options) (*edit.Plan, string) {
+	t.Helper()
+	g := evaltest.Answer(t, text, eval.Options{})
+	options.Effort, options.Proofs, options.MoreRounds = edit.FullEffort, 10, 3
+	plan, err := edit.Find(edit.Reading(g), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan, edit.Apply(g.Source, plan.Edits).Text
+}
+
+// In each program, «old»new» is an edit that must be made.
+func sides(marked string) (before, after string) {
+	for {
+		same, rest, found := strings.Cut(marked, "«")
+		if before, after = before+same, after+same; !found {
+			return before, after
+		}
+		parts := strings.SplitN(rest, "»", 3)
+		before, after, marked = before+parts[0], after+parts[1], parts[2]
+	}
+}
+
+func TestEdits(t *testing.T) {
+	for name, marked := range map[string]string{
+		"a copy that nothing needs":         "(x.mT«.contiguous()»» * 2).sum()",
+		"a clone that nothing needs":        "(x«.clone()»» * 2).sum()",
+		"a view after it":                   "x[..., 0]«.contiguous()»».«view»reshape»(-1).sum()",
+		"a copy that is needed":             "x.mT.contiguous().view(-1)",
+		"two copies in a row":               "x.mT«.contiguous()»».«view»reshape»(2, 6, 2, 4).transpose(1, 2).contiguous().view(-1)",
+		"one copy for three":                "y = x.mT«».contiguous()»\nfor _ in range(3):\n    y = y + norm(y)",
+		"after an operator":                 "a = x.mT\nb = «»(»a + 1«»).contiguous()»\nassert a.stride(1) == 1\nnorm(b) + norm(b)",
+		"a whole statement":                 "y = x.mT\n«y = y.contiguous()\n»»y.sum()",
+		"all that a block has":              "y = x.mT\nif y.dim():\n    «y = y.contiguous()»pass»\ny.sum()",
+		"a statement with a comment":        "y = x.mT\n«y = y.contiguous()  »»# why\ny.sum()",
+		"a line of its own":                 "y = (x\n     .mT«\n     .contiguous()»»\n     .sum())",
+		"after a comment":                   "y = (x.mT  # a. b\n     «.contiguous()»».sum())",
+		"expand":                            "x[:, None].«repeat»expand»(«1»-1», 5, «1»-1», «1»-1»).sum()",
+		"a dim that is 1 by chance":         "y = torch.empty(x.shape[0] // 2, 8)\ny.repeat(5, 1).sum()",
+		"a slice of a cast":                 "x«»[:1]».double()«[:1]»».sum()",
+		"a view that raises":                "x.mT.«view»reshape»(-1)",
+		"two that raise, and a drop":        "a = x.mT.«view»reshape»(-1); b = x.mT.«view_as»reshape_as»(a); (x.mT«.contiguous()»» * 2).sum()",
+		"negative strides":                  "torch.from_numpy(np.ones((3, 4))[::-1]«».copy()»)",
+		"a view that did not run":           "def f(y, flat):\n    y = y.mT«.contiguous()»»\n    if flat:\n        y = y.«view»reshape»(-1)\n    return y.sum()\nf(x, False)",
+		"a view of a view that did not run": "y = x.mT«.contiguous()»».mT\nif x.dim() == 1:\n    y.mT.«view»reshape»(-1)\ny.sum()",
+		"every call of the line":            "def f(y):\n    return y.mT.contiguous()\nf(x).sum()\nf(x).stride()\nx",
+		"named sizes":                       "def f(y):\n    return y[..., 0]«.contiguous()»».«view»reshape»(-1).sum()\n# tlayout: call f(torch.empty(B, T, 8))",
+		"a constant": "class M(nn.Module):\n    def __init__(self):\n        super().__init__()\n" +
+			"        self.register_buffer('w', torch.ones(8, 6)«».t().contiguous().t()»)\n" +
+			"    def forward(self, x):\n        return x.flatten(1) * self.w.t().reshape(-1)\nM()(x)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			before, want := sides(prelude + marked)
+			plan, got := planFor(t, before, edit.Options{})
+			if got != want {
+				t.Fatalf("got\n%s\nwant\n%s\nwith the advice %+v", got, want, plan.Advice)
+			}
+			if again, _ := planFor(t, got, edit.Options{}); len(again.Edits) > 0 || again.Before.String() != plan.After.String() {
+				t.Errorf("a second search finds %d edits and %v bytes, after a promise of %v", len(again.Edits), again.Before, plan.After)
+			}
+		})
+	}
+}
+
+func TestWhatForbidsAnEdit(t *testing.T) {
+	for text, why := range map[string]string{
+		"y = x.mT.contiguous(); x.add_(1); y.sum()":                      "would reach other tensors",
+		"y = x.mT.contiguous(); y.add_(1); x.sum()":                      "would reach other tensors",
+		"y = x.mT; norm(y) + norm(y); x.add_(1); y.sum()":                "would reach other tensors",
+		"y = x.mT.contiguous(); print(y.stride()); y.sum()":              "asks about the layout",
+		"import kernels; y = x.mT.contiguous(); kernels.run(y); y.sum()": "cannot see",
+		"x.mT.contiguous().as_strided((2,), (1,)).sum()":                 "depends on the layout",
+		"x.mT.contiguous().numpy().ravel('K').sum()":                     "depends on the layout",
+		"F.dropout(x.mT.contiguous()).sum()":                             "random numbers",
+		"nn.Parameter(x.mT.contiguous()).sum()":                          "parameter",
+		"y = x[:1, None].repeat(1, 5, 1, 1); y[0, 0].zero_(); y.sum()":   "would reach other",
+		"x.clone()":                     "would share its memory",
+		"x[:, None].repeat(1, 5, 1, 1)": "would share its memory",
+		"y = x.mT.contiguous()  # tlayout: assert contiguous\ny.sum()":                    "assertion",
+		"y = x.clone()\nif x.dim() == 1:\n    y[0] = 1\ny.sum()":                          "code that did not run",
+		"y = x.mT.contiguous()\nif x.dim() == 1:\n    y.view(torch.int8)\ny.sum()":        "code that did not run",
+		"x.mT.view(-1).add_(1); x":                                                        "reach only one of the two",
+		"w = x.requires_grad_()\nwith torch.no_grad():\n    y = w.clone()\n(y * 2).sum()": "autograd",
+		"nn.Conv2d(8, 64, 3)(torch.empty(1, 3, 3, 8).permute(0, 3, 1, 2))":                "another memory format",
+	} {
+		plan, _ := planFor(t, prelude+text, edit.Options{})
+		if len(plan.Edits) > 0 || len(plan.Advice) == 0 || !strings.Contains(plan.Advice[0].Message, why) {
+			t.Errorf("%s\ngot the edits %+v and the advice %+v, want none because of %q", text, plan.Edits, plan.Advice, why)
+		}
+	}
+	if plan, _ := planFor(t, prelude+"x.mT.contiguous().sum()  # tlayout: ignore", edit.Options{}); len(plan.Edits) > 0 {
+		t.Errorf("an accepted line was edited: %+v", plan.Edits)
+	}
+}
+
+func TestNotesAndAdvice(t *testing.T) {
+	const heads = "q, k = torch.empty(2, 8, 5, 4), torch.empty(2, 2, 5, 4)\n"
+	for text, want := range map[string]string{
+		"def f(y):\n    z = y.mT.contiguous()\n    return z\nf(x).sum()": "f, at line 3, then returns a tensor with other strides",
+		"x.mT.contiguous()": "The result then has strides (48, 1, 6) in place of (48, 8, 1)",
+		heads + "k = k.repeat_interleave(4, 1)\nF.scaled_dot_product_attention(q, k, k)":                               "enable_gqa",
+		heads + "k = k[:, :, None].expand(2, 2, 4, 5, 4).reshape(2, 8, 5, 4)\nF.scaled_dot_product_attention(q, k, k)": "enable_gqa",
+		heads + "k = k.repeat(1, 4, 1, 1)\nF.scaled_dot_product_attention(q, k, k)":                                    "",
+		"q = torch.empty(2, 5, 8, 4).transpose(1, 2)\nq.stride()\n((q @ q.mT) / 2).softmax(-1) @ q":                    "scaled_dot_product_attention",
+		"nn.Conv2d(8, 4, 3)(torch.empty(1, 30, 30, 8).permute(0, 3, 1, 2))":                                            "channels_last",
+	} {
+		plan, _ := planFor(t, prelude+text, edit.Options{})
+		var said []string
+		for _, e := range plan.Edits {
+			said = append(said, e.Notes...)
+		}
+		for _, advice := range plan.Advice {
+			said = append(said, advice.Message)
+		}
+		if all := strings.Join(said, "\n"); !strings.Contains(all, want) || want == "" && all != "" {
+			t.Errorf("%s\ngot %q, want %q", text, all, want)
+		}
+	}
+}
+
+func TestAFileKeepsItsBytes(t *testing.T) {
+	const marked = "# caf\xe9\nx = torch.empty(2, 8, 6)\ny = (x\n\t[..., 0]«\n\t.contiguous()»»)\ny.«view»reshape»(-1).sum()  # end"
+	before, after := sides(marked)
+	plan, _ := planFor(t, before, edit.Options{})
+	for name, saved := range map[string]func(string) string{
+		"LF":   func(text string) string { return text },
+		"CRLF": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
+		"CR":   func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
+	} {
+		got, err := edit.ApplyToFile([]byte(saved(before)), &diag.Source{Text: before}, plan.Edits)
+		if err != nil || string(got) != saved(after) {
+			t.Errorf("%s: got %q and %v", name, got, err)
+		}
+		for _, changed := range []string{saved(before) + "\n", saved(before[:len(before)-1]), saved("#" + before)} {
+			if _, err := edit.ApplyToFile([]byte(changed), &diag.Source{Text: before}, plan.Edits); err != edit.ErrChanged {
+				t.Errorf("%s: %q gives %v", name, changed, err)
+			}
+		}
+	}
+	if got := edit.LineBefore(plan.Edits, "", 5); got != 6 {
+		t.Errorf("the last line was line %d", got)
+	}
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tlayout/tlayout/internal/analysis/edit"
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/render"
+)
+
+// editedFile is a file with its content before and after the edits.
+type editedFile struct {
+	render.EditedFile
+	before, after []byte
+	err           error // that keeps it from being written
+}
+
+// whyNotWritable says why fix must leave a file alone, or is empty. A link is judged by where it leads.
+func whyNotWritable(source *diag.Source) string {
+	if !source.IsFile() {
+		return "it is not a file"
+	}
+	path := realPath(source.Name)
+	relative, err := filepath.Rel(realPath("."), path)
+	isPackages := func(name string) bool { return name == "site-packages" || name == "dist-packages" }
+	switch {
+	case slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), isPackages):
+		return "it is part of an installed package"
+	case err != nil || !filepath.IsLocal(relative):
+		return "it is not under the current folder"
+	}
+	return ""
+}
+
+func mayWrite(source *diag.Source) bool { return whyNotWritable(source) == "" }
+
+// editedFiles applies edits to each file's own bytes, so that its diff can be given to patch.
+func editedFiles(edits []edit.Edit) (files []*editedFile) {
+	for _, source := range edit.Files(edits) {
+		file := &editedFile{EditedFile: render.EditedFile{Name: source.Name, Kept: whyNotWritable(source)}}
+		before, after := source.Text, edit.Apply(source, edits).Text
+		if !source.IsFile() {
+			file.Name, before, after = "input", strings.TrimSuffix(before, "\n")+"\n", strings.TrimSuffix(after, "\n")+"\n"
+		} else if file.err = file.edit(source, edits); file.err == nil {
+			before, after = string(file.before), string(file.after)
+		}
+		name := filepath.ToSlash(filepath.Clean(file.Name))
+		if file.Diff = udiff.Unified("a/"+name, "b/"+name, before, after); filepath.IsAbs(file.Name) {
+			file.Diff = udiff.Unified(name, name, before, after)
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+func (f *editedFile) edit(source *diag.Source, edits []edit.Edit) (err error) {
+	if info, err := os.Stat(f.Name); err != nil || !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	if f.before, err = os.ReadFile(f.Name); err != nil {
+		return listing.WithoutPath(err)
+	}
+	if source.Cells != nil {
+		f.after, err = editNotebook(f.before, source, edit.Apply(source, edits))
+	} else {
+		f.after, err = edit.ApplyToFile(f.before, source, edits)
+	}
+	return err
+}
+
+// writeAll writes the files that may be written: all of them or, as edits may need each other, none.
+func writeAll(files []*editedFile) error {
+	own := slices.DeleteFunc(slices.Clone(files), func(f *editedFile) bool { return f.Kept != "" })
+	for _, f := range own {
+		if f.err == nil {
+			f.err = checkWritable(f.Name)
+		}
+		if f.err != nil {
+			return fmt.Errorf("nothing was written, because %s cannot be: %w", f.Name, f.err)
+		}
+	}
+	for i, f := range own {
+		if err := replaceFile(realPath(f.Name), f.after); err != nil {
+			for _, done := range own[:i] {
+				done.Written = replaceFile(realPath(done.Name), done.before) != nil
+			}
+			return fmt.Errorf("cannot write %s: %w", f.Name, listing.WithoutPath(err))
+		}
+		f.Written = true
+	}
+	return nil
+}
+
+// checkWritable respects a file that is marked read-only, which a rename would replace all the same.
+func checkWritable(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return listing.WithoutPath(err)
+	}
+	return file.Close()
+}
+
+// editNotebook replaces the lines that differ between two versions of a notebook's code, within its JSON.
+func editNotebook(content []byte, was, now *diag.Source) ([]byte, error) {
+	if current, err := readNotebook(bytes.NewReader(content)); err != nil || current.Text != was.Text {
+		return nil, edit.ErrChanged
+	}
+	var book struct {
+		Cells []struct{ Source json.RawMessage }
+	}
+	_ = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &book) // A fault shows as a line that is not found.
+	quote := func(line string) []byte {
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(strings.TrimSpace(line)) // Any string can be encoded.
+		return text.Bytes()[1 : text.Len()-2]
+	}
+	offset, newLines := 0, strings.Split(now.Text, "\n")
+	for i, line := range strings.Split(was.Text, "\n") {
+		at := was.Position(offset)
+		if offset += len(line) + 1; i >= len(newLines) || line == newLines[i] {
+			continue
+		}
+		if at.Cell > len(book.Cells) || len(newLines) != strings.Count(was.Text, "\n")+1 {
+			return nil, errors.New("its cells cannot be edited in place")
+		}
+		cell := &book.Cells[at.Cell-1].Source
+		if bytes.Count(content, *cell) != 1 || bytes.Count(*cell, quote(line)) != 1 {
+			return nil, fmt.Errorf("line %d of cell %d is not the only one with its text, so edit it by hand", at.Line, at.Cell)
+		}
+		edited := bytes.Replace(*cell, quote(line), quote(newLines[i]), 1)
+		content, *cell = bytes.Replace(content, *cell, edited, 1), edited
+	}
+	return content, nil
+}
