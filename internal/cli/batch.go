@@ -104,7 +104,7 @@ func (c *explainCommand) answer(work *chunk) {
 	reserveStack(0)
 	work.answers, work.status = work.answers[:0], fine
 	for i := 0; i < len(work.lines) && work.err == nil; i++ {
-		explanation := c.analyse(eval.Explain(&diag.Source{Text: work.lines[i]}, c.options))
+		explanation := c.analyse(runLine(work.lines[i], c.options))
 		work.answers, work.err = json.AppendExplanation(work.answers, explanation, flagNames)
 		work.status = max(work.status, statusOfExplanation(explanation))
 		explanation.Graph.Release()

@@ -28,14 +28,14 @@ const (
 )
 
 type checkCommand struct {
-	cmd     *cobra.Command
-	output  *findingOutput
-	engine  *engineFlags
-	rules   []string
-	lets    []syntax.Let
-	checker *check.Checker
-	visited map[string]bool // the real paths of files, which arguments and links may repeat
-	folders map[string]bool // likewise, with whether their Python files were read
+	cmd          *cobra.Command
+	output       *findingOutput
+	engine       *engineFlags
+	rules, files []string
+	lets         []syntax.Let
+	checker      *check.Checker
+	visited      map[string]bool // the real paths of files, which arguments and links may repeat
+	folders      map[string]bool // likewise, with whether their Python files were read
 
 	onlyMarked     bool
 	skipped        bool // some file, for lack of a mark
@@ -45,11 +45,11 @@ type checkCommand struct {
 func newCheckCommand() *cobra.Command {
 	c := &checkCommand{visited: map[string]bool{}, folders: map[string]bool{}, cmd: &cobra.Command{
 		Use:   "check (CHAIN | FILE | FILE::NAME | FOLDER | -)...",
-		Short: "Test assertions about the layouts and copies of chains and Python, for CI",
+		Short: "Test assertions about layouts and copies, for CI",
 		Long: `Test the assertions in chains, .tl files, Python files and notebooks. An
 assertion over named sizes must hold for every size.
 
-In Python, "# tlayout: call EXPR" says what to run, and "# tlayout: assert RULES"
+In Python, "# tlayout: call EXPR" says what to run. "# tlayout: assert RULES"
 tests the tensor of its line, each time that the line runs. In a folder, check
 reads every .tl file and every Python file that has such a comment.
 
@@ -60,7 +60,8 @@ Rules:
   tlayout check model.py --call "Block(768, 12)(torch.empty(8, 1024, 768))"
   tlayout check forward.py --let x=BxTx768 --let B=2..64 --assert no-copy`,
 	}}
-	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
+	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(append(args, c.files...)) }
+	c.cmd.Flags().StringArrayVarP(&c.files, "file", "f", nil, "check the file at `PATH` (- for stdin; repeatable)")
 	c.cmd.Flags().StringArrayVar(&c.rules, "assert", nil, "add a `RULE` at the end of every chain (repeatable)")
 	c.cmd.Flags().BoolVar(&c.onlyMarked, "only-marked", false, "pass over Python files that have no \"# tlayout:\" comment")
 	c.engine = addEngineFlags(c.cmd)
@@ -134,7 +135,7 @@ func (c *checkCommand) checkArgument(argument string) {
 		c.skipped = true
 	case err == nil && !isProgramFile(argument) && checkpoint.Is(argument):
 		c.refuseCheckpoint(argument)
-	case err == nil || c.looksLikePath(argument):
+	case err == nil || c.looksLikePath(argument) || slices.Contains(c.files, argument):
 		c.checkFile(argument, argument)
 	default:
 		source := argumentSource(argument)

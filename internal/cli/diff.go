@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/analysis/diff"
+	"github.com/tlayout/tlayout/internal/analysis/pasted"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render"
@@ -24,33 +25,35 @@ type diffCommand struct {
 	output     *output
 	engine     *engineFlags
 	frameworkB *choice
+	files      []string
 }
 
 func newDiffCommand() *cobra.Command {
 	c := &diffCommand{cmd: &cobra.Command{
 		Use:   "diff A [B]",
 		Short: "Tell whether two chains give the same elements and the same layout",
-		Long: `Compare the results of two chains, pieces of Python or bare layouts: their shape,
-the element in each place, their strides, and what each copies on the way.
+		Long: `Compare the results of two chains, pieces of Python or bare layouts: their
+shape, the element in each place, their strides, and what each copies.
 
 A side may be a file, or FILE::NAME for a class or function in it.
 
 One chain alone is run in PyTorch (A) and in NumPy (B). PyTorch's warning that
 strides do not match can be pasted whole, as one argument.
 
-Exit status: 0 the same; 1 they differ, or the framework rejects one; 2 no answer.`,
-		Example: `  tlayout diff "2x2x3x4 | transpose 1 2 | reshape 2 3 8" "2x2x3x4 | reshape 2 3 8"
+Exit status: 0 the same; 1 they differ, or one is rejected; 2 no answer.`,
+		Example: `  tlayout diff "2x3x4 | transpose 0 1 | reshape 3 8" "2x3x4 | reshape 3 8"
   tlayout diff "64x3x1x1 strides=(3, 1, 3, 3)" "64x3x1x1"
   tlayout diff "3x4 | T | [::2] | ravel"
   tlayout diff --let x=BxTxC "x.transpose(0, 1)" "x.reshape(T, B, C)"
   tlayout diff --let x=8x64x768 old.py::split_heads new.py::split_heads
-  tlayout diff --framework-b numpy "2x3x4 | permute 2 0 1" "2x3x4 | moveaxis 2 0"`,
+  tlayout diff --framework-b numpy "2x3 | permute 1 0" "2x3 | moveaxis 1 0"`,
 		ValidArgsFunction: completeChain,
 	}}
-	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
+	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(append(c.files, args...)) }
+	c.cmd.Flags().StringArrayVarP(&c.files, "file", "f", nil, "read a side from `PATH` (- for stdin); files come before arguments")
 	c.engine = addEngineFlags(c.cmd)
 	c.frameworkB = addChoice(c.cmd, "framework-b", "", "whose rules B follows, if not A's", string(ops.Torch), string(ops.NumPy))
-	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat).withBytesFlag()
+	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat).withBytesFlag().withQuietFlag("print only whether they are the same")
 	return c.cmd
 }
 
@@ -98,13 +101,19 @@ func rewordFrameworkHints(comparison diff.Comparison) {
 // inputs reads the arguments. One that holds the two layouts of a warning makes both sides.
 func (c *diffCommand) inputs(args []string, lets []syntax.Let) ([]input, error) {
 	var sources []input
-	for _, argument := range args {
-		source, err := inputOf(c.cmd, lets, argument)
+	for i, argument := range args {
+		var source input
+		var err error
+		if i < len(c.files) {
+			source, err = readInput(c.cmd, argument)
+		} else {
+			source, err = inputOf(c.cmd, lets, argument)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if layouts := layoutsInWarning(source.Text); layouts != nil && !isPythonFile(source.Name) {
-			sources = append(sources, layouts...)
+		if layouts := pasted.Layouts(source.Text); layouts != nil && !isPythonFile(source.Name) {
+			sources = append(sources, each.Map(layouts, func(text string) input { return input{Source: argumentSource(text)} })...)
 		} else {
 			sources = append(sources, source)
 		}
@@ -126,16 +135,8 @@ func (c *diffCommand) show(comparison diff.Comparison) error {
 		return c.output.showError("", comparison.Sides[side].Failure)
 	case worst == noAnswer:
 		return c.output.showError("in "+text.SideName(&comparison, side)+": ", comparison.Sides[side].Failure)
+	case c.output.quiet:
+		return cmp.Or(c.output.print(func(p *text.Page) { p.DiffVerdict(&comparison) }), exit)
 	}
 	return cmp.Or(c.output.print(func(p *text.Page) { p.Diff(&comparison) }), exit)
-}
-
-// layoutsInWarning finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.
-func layoutsInWarning(text string) []input {
-	const list = `\s*=\s*\[([\d,\s]*)\]`
-	var sources []input
-	for _, match := range regexp.MustCompile(`sizes\(\)`+list+`,?\s*(?:\w+\.)?strides\(\)`+list).FindAllStringSubmatch(text, -1) {
-		sources = append(sources, input{Source: argumentSource(fmt.Sprintf("[%s] strides=[%s]", match[1], match[2]))})
-	}
-	return sources
 }

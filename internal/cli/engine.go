@@ -3,10 +3,12 @@ package cli
 import (
 	"errors"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -19,6 +21,7 @@ type engineFlags struct {
 	cmd         *cobra.Command
 	framework   *choice
 	lets, calls []string
+	rules       []string // for a command that has --assert and shows one graph
 }
 
 func addEngineFlags(cmd *cobra.Command) *engineFlags {
@@ -36,7 +39,20 @@ func (f *engineFlags) options() (eval.Options, *graph.Failure) {
 	for _, text := range f.calls {
 		options.Calls = append(options.Calls, flagSource(diag.Call, text))
 	}
-	for _, text := range f.lets {
+	for _, text := range f.rules {
+		source := flagSource(diag.Assertion, text)
+		rules, err := check.ReadRules(source)
+		if err != nil {
+			return options, graph.FailureAt(source, err)
+		}
+		options.AtEnd = append(options.AtEnd, rules)
+	}
+	return withLets(options, f.lets)
+}
+
+func withLets(options eval.Options, lets []string) (eval.Options, *graph.Failure) {
+	options.Lets = slices.Clip(options.Lets)
+	for _, text := range lets {
 		source := flagSource(diag.Binding, text)
 		let, err := syntax.ParseLet(source)
 		if err != nil {
@@ -69,7 +85,11 @@ func (f *engineFlags) evaluate(file string, args []string) (*graph.Graph, eval.O
 func (in input) run(options eval.Options) *graph.Graph {
 	options.Target = in.target
 	if !isPythonFile(in.Name) {
-		return eval.Explain(in.Source, options)
+		g := eval.Explain(in.Source, options)
+		if hasExtension(in.Name, ".tl") && g.Failure != nil && !g.Rejected() {
+			g.Failure.Hint = diag.Hint{Advice: "a .tl file holds many chains, so run: " + diag.Hint{}.Command([]string{"tlayout", "check", in.Name}, flagNames)}
+		}
+		return g
 	}
 	tree, err := syntax.ParsePython(in.Text)
 	if err != nil {

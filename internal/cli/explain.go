@@ -6,20 +6,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tlayout/tlayout/internal/analysis/pasted"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
 )
 
 type explainCommand struct {
-	cmd         *cobra.Command
-	output      *output
-	engine      *engineFlags
-	file, batch string
-	steps       bool
-	onlyPrints  bool // a program without tensors can have an answer
-	analyses    []analysis
-	options     eval.Options // what the engine flags ask for, once they are read
+	cmd             *cobra.Command
+	output          *output
+	engine          *engineFlags
+	file, batch     string
+	steps, allFixes bool
+	onlyPrints      bool // a program without tensors can have an answer
+	analyses        []analysis
+	options         eval.Options // what the engine flags ask for, once they are read
 }
 
 func newExplainCommand() *cobra.Command {
@@ -32,7 +33,9 @@ A chain is a shape, then ops separated by |, with the framework's own names and
 arguments. Python can be pasted, or be a script or notebook, which is run from
 the top. For a model, say what to run with --call, or name a class or function
 as FILE::NAME and give its arguments with --let. A long run gets a summary of
-its copies by line and layer. No tensor data is ever allocated.`,
+its copies by line and layer. No tensor data is ever allocated.
+
+You can also paste the error or warning that brought you here.`,
 		Example: `  tlayout explain "3x4 | T | reshape 12"
   tlayout explain "8x1024x768 bf16 | view 8 1024 12 64 | transpose 1 2"
   tlayout explain --framework numpy "3x4 | [::-1] | ravel order=K"
@@ -45,10 +48,11 @@ its copies by line and layer. No tensor data is ever allocated.`,
 	}}
 	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	c.cmd.Flags().StringVarP(&c.file, "file", "f", "", "read a chain or program from `PATH` (- for stdin)")
-	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) in JSON")
+	c.cmd.Flags().StringVar(&c.batch, "batch", "", "answer each line of `PATH` (- for stdin) in JSON; a line may be a JSON request")
 	c.cmd.Flags().BoolVar(&c.steps, "steps", false, "show every step, with its file and layer, however many there are")
 	c.engine = addEngineFlags(c.cmd)
-	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat, svgFormat).withBytesFlag()
+	c.cmd.Flags().StringArrayVar(&c.engine.rules, "assert", nil, "fail unless `RULE` holds for the result (repeatable)")
+	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat, svgFormat).withBytesFlag().withQuietFlag("print only the summary, and any assertion that fails")
 	c.analyses = []analysis{c.summarize, c.addFixes(), testAssertions, c.addAccess(), c.addKernel(), c.addLocation(), c.addPictures()}
 	return c.cmd
 }
@@ -70,7 +74,7 @@ func (c *explainCommand) run(args []string) error {
 func (c *explainCommand) checkUsage(args []string) error {
 	switch {
 	case len(args) == 0 && c.file == "" && c.batch == "":
-		return errors.New(`give a chain in quotes or a Python file, as in: tlayout explain "3x4 | T | reshape 12"`)
+		return errors.New(`give a chain or a Python file, as in: tlayout explain "3x4 | T"`)
 	case len(args) > 0 && c.file+c.batch != "" || c.file != "" && c.batch != "":
 		return errors.New("give only one of a chain, --file and --batch")
 	case c.batch != "" && c.cmd.Flags().Changed("format") && c.output.format() != jsonFormat:
@@ -83,7 +87,10 @@ func (c *explainCommand) checkUsage(args []string) error {
 }
 
 func (c *explainCommand) analyse(g *graph.Graph) *render.Explanation {
-	e := &render.Explanation{Graph: g, MayOnlyPrint: c.onlyPrints, AllSteps: c.steps}
+	e := &render.Explanation{Graph: g, MayOnlyPrint: c.onlyPrints, AllSteps: c.steps, AllFixes: c.allFixes}
+	if g.Failure != nil && !g.Rejected() && len(g.Steps) == 0 && !isPythonFile(g.Source.Name) {
+		e.Pasted = pasted.Recognize(g.Source.Text)
+	}
 	for _, analyse := range c.analyses {
 		if !e.Answered() {
 			break

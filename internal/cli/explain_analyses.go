@@ -34,9 +34,9 @@ func (c *explainCommand) summarize(e *render.Explanation) error {
 }
 
 func (c *explainCommand) addFixes() analysis {
-	asked := c.cmd.Flags().Bool("fixes", false, "add copy_avoidable, fixes and edits to the JSON (the table always shows fixes)")
+	c.cmd.Flags().BoolVar(&c.allFixes, "fixes", false, "show every fix, not only the best; with --json, add the fixes")
 	return func(e *render.Explanation) error {
-		if !c.forPeople() && (c.output.format() != jsonFormat || !*asked) {
+		if !c.forPeople() && (c.output.format() != jsonFormat || !c.allFixes) {
 			return nil
 		}
 		if !c.forPeople() || !e.Long() {

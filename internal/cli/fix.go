@@ -32,7 +32,7 @@ type fixCommand struct {
 func newFixCommand() *cobra.Command {
 	c := &fixCommand{cmd: &cobra.Command{
 		Use:   "fix [flags] FILE | FILE::NAME | -- COMMAND [ARG...]",
-		Short: "Edit PyTorch code so that it copies less, or no longer raises on a layout",
+		Short: "Edit PyTorch code so that it copies less, or its views work",
 		Long: `fix prints a diff that drops or adds contiguous(), repairs a view that raises,
 and makes other small edits that save copies. --write applies it.
 
@@ -78,7 +78,7 @@ func (c *fixCommand) run(args []string) error {
 		report, failure = c.byReading(args)
 	}
 	if failure != nil && c.output.format() == jsonFormat {
-		return cmp.Or(c.output.write(json.FixError(failure, flagNames)), error(noAnswer))
+		return cmp.Or(c.output.write(json.Error(failure, flagNames)), error(noAnswer))
 	} else if failure != nil {
 		return c.output.showError("", failure)
 	}

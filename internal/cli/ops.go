@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/python/lib"
@@ -30,12 +32,18 @@ func newOpsCommand() *cobra.Command {
 	search := cmd.Flags().StringP("search", "s", "", "list only the ops that have all of these words in their names, family or description")
 	names := cmd.Flags().Bool("names", false, "list only the names, by family")
 	output := addOutputFlags(cmd, tableFormat, jsonFormat, markdownFormat)
+	refuse := func(err *diag.Error) error {
+		if output.format() != jsonFormat {
+			return err
+		}
+		return cmp.Or(output.write(json.Error(graph.FailureAt(&diag.Source{}, err), flagNames)), error(noAnswer))
+	}
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		list := slices.DeleteFunc(allOps(), func(op *ops.Op) bool {
 			return framework.value != "" && string(op.Framework) != framework.value || !mentionsAll(op, *search)
 		})
 		if len(list) == 0 {
-			return diag.Errorf(diag.Unsupported, "no op matches %s", diag.Clip(*search)).WithHint("list the ops with %s --names", "tlayout ops")
+			return refuse(diag.Errorf(diag.Unsupported, "no op matches %s", diag.Clip(*search)).WithHint("list the ops with %s --names", "tlayout ops"))
 		}
 		draw := func(p *text.Page) { p.OpList(list, *search == "") }
 		if *names {
@@ -49,7 +57,7 @@ func newOpsCommand() *cobra.Command {
 					found = written
 				}
 				if len(found) == 0 {
-					return diag.Errorf(diag.Unsupported, "unknown op %s", name).WithHint("list the ops with %s", flagNames[diag.OpList]).Suggesting(name, opNames(list))
+					return refuse(diag.Errorf(diag.Unsupported, "unknown op %s", name).WithHint("list the ops with %s", flagNames[diag.OpList]).Suggesting(name, opNames(list)))
 				}
 				named = append(named, found...)
 			}

@@ -35,7 +35,7 @@ type output struct {
 	cmd          *cobra.Command
 	formatChoice *choice
 	json, ascii  bool
-	bytes        bool
+	bytes, quiet bool
 }
 
 // addOutputFlags adds --format, whose default is the first of the formats, with --json, --color and --ascii.
@@ -57,6 +57,12 @@ func addOutputFlags(cmd *cobra.Command, formats ...string) *output {
 // withBytesFlag adds --bytes, for commands that show strides.
 func (o *output) withBytesFlag() *output {
 	o.cmd.Flags().BoolVar(&o.bytes, "bytes", false, "show strides and offsets in bytes, not elements")
+	return o
+}
+
+// withQuietFlag adds -q.
+func (o *output) withQuietFlag(help string) *output {
+	o.cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, help)
 	return o
 }
 
@@ -115,12 +121,16 @@ func (o *output) explanation(e *render.Explanation) error {
 			err = o.write(svg.Draw(e.Graph, e.Pictures, o.bytes), nil)
 		}
 	default:
-		err = o.print(func(p *text.Page) { p.Explanation(e) })
+		draw := (*text.Page).Explanation
+		if o.quiet {
+			draw = (*text.Page).Summary
+		}
+		err = o.print(func(p *text.Page) { draw(p, e) })
 	}
 	switch {
 	case err != nil:
 		return err
-	case !e.Answered() && o.format() != jsonFormat:
+	case !e.Answered() && o.format() != jsonFormat && (e.Pasted == nil || o.format() == svgFormat):
 		return o.showError("", e.Failure)
 	}
 	return statusOfExplanation(e).orNil()
@@ -139,17 +149,13 @@ func (o *output) noteUnused(names []string) {
 }
 
 // findingOutput is the output flags of a command that reports findings.
-type findingOutput struct {
-	*output
-	quiet bool
-}
+type findingOutput struct{ *output }
 
 // addFindingFlags adds the output flags with the formats of findings, and --quiet. The default is the format for
 // people, which a command may call table or text.
 func addFindingFlags(cmd *cobra.Command, forPeople string) *findingOutput {
-	o := &findingOutput{output: addOutputFlags(cmd, forPeople, jsonFormat, markdownFormat, githubFormat, sarifFormat, junitFormat)}
-	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "print one line for each finding, and nothing else")
-	return o
+	o := addOutputFlags(cmd, forPeople, jsonFormat, markdownFormat, githubFormat, sarifFormat, junitFormat)
+	return &findingOutput{o.withQuietFlag("print one line for each finding, and nothing else")}
 }
 
 // forCI reports whether the format holds findings and nothing else.

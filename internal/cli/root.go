@@ -35,7 +35,13 @@ func currentVersion() string {
 // NewRoot returns the whole tree of commands.
 func NewRoot() *cobra.Command {
 	return rootOf(newExplainCommand(), newCheckCommand(), newDiffCommand(), newInspectCommand(), newTraceCommand(), newFixCommand(),
-		newBenchCommand(), newOpsCommand())
+		newBenchCommand(), newOpsCommand(), newVersionCommand())
+}
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
+		fmt.Fprintln(cmd.OutOrStdout(), "tlayout version", currentVersion())
+	}}
 }
 
 func rootOf(commands ...*cobra.Command) *cobra.Command {
@@ -55,6 +61,12 @@ a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(flagError)
+	root.SetUsageFunc(writeUsage)
+	for _, cmd := range commands {
+		if cmd.RunE != nil && cmd.Flags().Lookup("output") == nil {
+			addOutputFile(cmd)
+		}
+	}
 	root.AddCommand(commands...)
 	return root
 }
@@ -82,10 +94,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if exit, ok := errors.AsType[status](err); ok {
 		return int(exit)
 	}
-	if len(args) > 0 && cmd == root && !strings.HasPrefix(args[0], "-") && strings.ContainsAny(args[0], "0123456789|(") {
-		err = fmt.Errorf("a command must come first, as in: tlayout explain %q", diag.Clip(args[0]))
+	if len(args) > 0 && cmd == root && !strings.HasPrefix(args[0], "-") && strings.ContainsAny(args[0], "0123456789|(.") {
+		err = diag.Errorf(diag.Syntax, "a command must come first").WithHint("run tlayout explain %q", diag.Clip(args[0]))
 	}
-	p := text.Page{Page: page.New(page.Look{Color: wantsColor(cmd, stderr)})}
+	p := text.Page{Page: page.New(page.Look{Width: columns(stderr), Color: wantsColor(cmd, stderr)})}
 	p.Error(err)
 	_, _ = p.WriteTo(stderr) // there is nowhere left to report an error
 	return int(noAnswer)
@@ -101,7 +113,7 @@ func commandLine(cmd *cobra.Command) []string {
 
 // usageError adds the command that shows the help.
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
+	return diag.Errorf(diag.Syntax, "%v", err).WithHint("see %s --help", cmd.CommandPath())
 }
 
 // status is an exit status. As an error it ends a command that has already printed its output.
@@ -138,6 +150,8 @@ func statusOfExplanation(e *render.Explanation) status {
 	worst := statusOf(e.Graph)
 	if e.OnlyPrints() {
 		worst = fine
+	} else if e.Pasted != nil {
+		worst = answerNo
 	}
 	for _, verdict := range e.Verdicts {
 		if verdict.Finding != nil {

@@ -29,7 +29,7 @@ func newTraceCommand() *cobra.Command {
 	t := &traceCommand{}
 	t.cmd = &cobra.Command{
 		Use:   "trace [flags] -- COMMAND [ARG...]",
-		Short: "Run a PyTorch program, and find the lines behind its copies or its crash",
+		Short: "Run a PyTorch program, and find the lines that copy or crash",
 		Long: `trace runs your command with a small tracer loaded into its Python, then ranks
 the lines whose layouts made PyTorch copy tensors, and says what the copies cost
 in time and memory. If the program dies of a layout error, it explains that.

@@ -12,13 +12,36 @@ import (
 )
 
 func (m *machine) runChain(chain *syntax.Chain) *ops.Tensor {
-	t := m.runSource(&chain.Source)
-	for i := 0; i < len(chain.Stages); i++ {
-		if stage := &chain.Stages[i]; stage.Rules != nil {
+	return m.runStages(m.runSource(&chain.Source), chain.Stages)
+}
+
+// continueAsChain runs the stages that follow Python on its result.
+func (m *machine) continueAsChain(stages []syntax.Stage) {
+	if m.settleResult(); m.Value != "" {
+		m.Stop(diag.Errorf(diag.Syntax, "this op needs a tensor before it, and gets %s", diag.Clip(m.Value)).At(stages[0].Span))
+	}
+	m.Result = m.runStages(m.Steps[m.Result].Tensor, stages).Step
+	m.Frame().Latest = latest{step: m.Result, steps: len(m.Steps)}
+}
+
+// reading returns the program as a chain after Python if that is what it means, as x[0] | T does unless T is bound.
+func reading(tree *syntax.Program, lets []syntax.Let) *syntax.Program {
+	first, python := tree.AsChain.Then[0], *tree
+	isOp := first.Name == syntax.IndexOp || catalog.Exists(first.Name)
+	if isOp && !slices.ContainsFunc(lets, func(let syntax.Let) bool { return let.Name == first.Name }) {
+		return tree.AsChain
+	}
+	python.AsChain = nil
+	return &python
+}
+
+func (m *machine) runStages(t *ops.Tensor, stages []syntax.Stage) *ops.Tensor {
+	for i := 0; i < len(stages); i++ {
+		if stage := &stages[i]; stage.Rules != nil {
 			m.assertRules(stage.Rules, graph.Assertion{Subject: t.Step})
-		} else if i+1 < len(chain.Stages) && chain.Stages[i+1].Attached && hasOutputs(t.Framework, stage.Name) {
+		} else if i+1 < len(stages) && stages[i+1].Attached && hasOutputs(t.Framework, stage.Name) {
 			i++
-			t = m.runStage(withPick(stage, &chain.Stages[i]), t)
+			t = m.runStage(withPick(stage, &stages[i]), t)
 		} else {
 			t = m.runStage(stage, t)
 		}

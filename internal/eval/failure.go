@@ -40,6 +40,9 @@ func (m *machine) failureOf(err error) *graph.Failure {
 			(reported.Hint.IsZero() || len(m.program.files) > filesOfLibrary) {
 			reported.WithHint(traceAdvice)
 		}
+		if foreign := m.foreignLibrary(place); foreign != nil && reported.Kind != diag.Rejected && reported.Kind != diag.Limit {
+			return graph.FailureIn(place.Source, foreign, place.Span)
+		}
 		err = m.withAllMissing(cmp.Or(cause, fault), &reported, place)
 	}
 	return graph.FailureIn(cmp.Or(place.Source, m.Source), err, place.Span)

@@ -38,6 +38,7 @@ type machine struct {
 	bindings
 	layers
 	output   strings.Builder // of print
+	printed  Value           // the first tensor that the current statement gave to print
 	tracker  *values.Tracker // nil until a value is asked for
 	recorder graph.Recorder
 	// patternSizes holds the program's sizes that the current einops pattern refers to.
@@ -66,6 +67,9 @@ type machine struct {
 func hostOf(th *interp.Thread) *machine { return th.Host.(host).machine }
 
 func (p *Program) newMachine(env *dim.Env) *machine {
+	if p.Tree.AsChain != nil {
+		p.Tree = reading(p.Tree, p.Options.Lets)
+	}
 	tree, options := p.Tree, p.Options
 	inferred := options.Framework == "" && tree.Framework == string(ops.NumPy)
 	options.Framework = cmp.Or(options.Framework, ops.Framework(tree.Framework), ops.Torch)
@@ -123,6 +127,7 @@ func (m *machine) findResult() {
 		m.Stop(diag.Errorf(diag.Syntax, "this is a chain, and only Python has something to call"))
 	} else {
 		m.Result = m.runChain(chain).Step
+		m.assertAtEnd(graph.Assertion{Subject: m.Result})
 	}
 }
 

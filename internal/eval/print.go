@@ -19,6 +19,9 @@ func print(th *interp.Thread, args interp.Args) Value {
 	text := th.Worded(func() string {
 		length, separator := 0, option("sep", " ")
 		for _, v := range args.Values() {
+			if m.printed == nil && interp.Is[*tensor](v) && v.(*tensor).lost == nil {
+				m.printed = v
+			}
 			words = append(words, th.Str(v))
 			length += len(words[len(words)-1]) + len(separator)
 			m.checkOutput(length - len(separator))

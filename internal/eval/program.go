@@ -21,6 +21,8 @@ type Options struct {
 	Calls []*diag.Source
 	// Target is a class, method or function of the file, such as Block.attend, to call with the bindings.
 	Target string
+	// AtEnd holds rules to assert of the result, after any calls.
+	AtEnd []Rules
 	// Read returns the Python file at a path, for an import. If it is nil, no file of the user's is imported.
 	Read func(path string) (*diag.Source, error)
 	// Load finds a tensor in a checkpoint file, for a source such as model.pt:fc.weight. The name may be empty.
@@ -30,12 +32,17 @@ type Options struct {
 	LoadAll func(path string) ([]Stored, error)
 }
 
+// Rules are assertions with the text that they were read from.
+type Rules struct {
+	Source *diag.Source
+	Rules  []syntax.Rule
+}
+
 // Program is a parsed chain or piece of Python, with what it is run with.
 type Program struct {
 	Source  *diag.Source
 	Tree    *syntax.Program
 	Options Options
-	AtEnd   []syntax.Rule // to assert of the result of Python, after any calls; their spans are in Source
 	repairs bool
 	files   map[string]*userFile // those imported so far, by path; all runs share them
 }

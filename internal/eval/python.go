@@ -36,9 +36,11 @@ func (m *machine) runPython() {
 		panic(exit)
 	}
 	m.runCalls()
-	if m.program.AtEnd != nil {
-		m.Frame().Node = &m.program.AtEnd[0]
-		m.assertOfLatest(m.program.AtEnd)
+	if stages := m.program.Tree.Then; stages != nil {
+		m.continueAsChain(stages)
+	}
+	if m.options.AtEnd != nil && len(m.Steps) > 0 {
+		m.assertAtEnd(m.aboutLatest())
 	}
 	m.settleResult()
 }

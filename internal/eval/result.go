@@ -35,7 +35,10 @@ func (h host) Finished(th *interp.Thread, s syntax.Statement, v Value) {
 	case interp.Is[*tensor](v) && writesItem(s) && len(h.Steps) > 0 && h.Steps[len(h.Steps)-1].InPlace:
 		v = &tensor{object: new(object), at: h.Steps[len(h.Steps)-1].Tensor}
 	}
-	if isTop && (syntax.Is[*syntax.Return](s) || s == h.last) {
+	if isTop && s == h.last && h.printed != nil && syntax.Is[*syntax.Call](s) && syntax.Dotted(s.(*syntax.Call).Callee) == "print" {
+		v = h.printed // it is the tensor that the user asks about
+	}
+	if h.printed = nil; isTop && (syntax.Is[*syntax.Return](s) || s == h.last) {
 		h.takeAsResult(v, isExpression && !syntax.Is[*syntax.String](s) || syntax.Is[*syntax.Return](s))
 		return
 	}
@@ -119,16 +122,25 @@ func (m *machine) settleResult() {
 }
 
 // Directed implements interp.Host.
-func (h host) Directed(_ *interp.Thread, s *syntax.Directive) { h.assertOfLatest(s.Rules) }
+func (h host) Directed(_ *interp.Thread, s *syntax.Directive) {
+	h.assertRules(s.Rules, h.aboutLatest())
+}
 
-func (m *machine) assertOfLatest(rules []syntax.Rule) {
+// assertAtEnd records the rules that were given apart from the text.
+func (m *machine) assertAtEnd(assertion graph.Assertion) {
+	for _, added := range m.options.AtEnd {
+		m.Within(m.main, added.Source, func() { m.assertRules(added.Rules, assertion) })
+	}
+}
+
+func (m *machine) aboutLatest() graph.Assertion {
 	l := latestOf(m.Frame())
 	if l.step == ops.Unnumbered && l.unknown == nil {
 		if l.step = len(m.Steps) - 1; l.step < m.Frame().Started {
 			m.Stop(diag.Errorf(diag.Syntax, "no statement before this assertion gives a tensor"))
 		}
 	}
-	m.assertRules(rules, graph.Assertion{Subject: max(l.step, 0), From: m.Frame().Started, Unknown: remarkOn(l.unknown)})
+	return graph.Assertion{Subject: max(l.step, 0), From: m.Frame().Started, Unknown: remarkOn(l.unknown)}
 }
 
 func remarkOn(u *interp.Unknown) *graph.Remark {

@@ -40,13 +40,15 @@ const (
 
 // What a note is about.
 const (
-	NothingToDo     Code = "nothing-to-do"
-	OutsideStorage  Code = "outside-storage"
-	DeviceDependent Code = "device"
-	LostReadOnly    Code = "lost-read-only"
-	TrainingOnly    Code = "training"
-	DataDependent   Code = "data-size"
-	UnknownCopies   Code = "unknown-copies"
+	NothingToDo          Code = "nothing-to-do"
+	StridesLookLikeBytes Code = "strides-look-like-bytes"
+	AssumedDType         Code = "assumed-dtype"
+	OutsideStorage       Code = "outside-storage"
+	DeviceDependent      Code = "device"
+	LostReadOnly         Code = "lost-read-only"
+	TrainingOnly         Code = "training"
+	DataDependent        Code = "data-size"
+	UnknownCopies        Code = "unknown-copies"
 )
 
 // Reason says why a step copied, was rejected, or deserves a note. As an error, it is a rejection.

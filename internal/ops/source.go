@@ -1,13 +1,15 @@
 package ops
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
 const sourceSignature = "shape: sizes, dtype: dtype = None, *, strides|stride: sizes = None, " +
-	"offset|storage_offset: size = None, order: order = None, memory_format: format = None"
+	"offset|storage_offset: size = None, byte_strides: sizes = None, byte_offset: size = None, order: order = None, memory_format: format = None"
 
 var (
 	torchSource = Op{Names: "source", Signature: sourceSignature, Copies: Creates, Run: source, Framework: Torch, parsed: &parsedSignature{}}
@@ -26,26 +28,63 @@ func source(c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if !c.Has("strides") && !c.Has("offset") {
+	hasOffset := c.Has("offset") || c.Has("byte_offset")
+	if !c.Has("strides") && !c.Has("byte_strides") && !hasOffset {
 		return Created(Allocate(c.Op.Framework, l, l.Bytes()))
 	}
-	if l.Offset = c.Size("offset").Scale(dtype.Size()); c.Op.Framework == Torch && !c.AtLeast(l.Offset, 0) {
+	if c.Has("offset") && c.Has("byte_offset") {
+		return Result{}, diag.Errorf(diag.Syntax, "give only one of offset= and byte_offset=")
+	}
+	l.Offset = c.Size("offset").Scale(dtype.Size()).Add(c.Size("byte_offset"))
+	_, wholeStrides := l.Strides()
+	if _, wholeOffset := l.InElements(l.Offset); c.Op.Framework == Torch && !(wholeStrides && wholeOffset) {
+		return Result{}, diag.Errorf(diag.Syntax, "PyTorch's strides and offset are whole elements, and %v takes %d bytes", dtype, dtype.Size()).
+			With(SwitchTo(NumPy, "check the dtype"))
+	}
+	if c.Op.Framework == Torch && !c.AtLeast(l.Offset, 0) {
 		return Result{}, Reject(OutOfRange, "the offset cannot be negative")
 	}
 	first, _ := l.Extent(c.Env)
-	if !c.AtLeast(first, 0) && c.Has("offset") {
+	if !c.AtLeast(first, 0) && hasOffset {
 		return Result{}, Reject(OutOfRange, "with this offset, elements would lie before the start of the storage")
 	}
-	if !c.Has("offset") {
+	if !hasOffset {
 		l.Offset = first.Neg() // negative strides count down from here
 	}
 	_, end := l.Extent(c.Env)
-	return Created(Allocate(c.Op.Framework, l, end))
+	result, err := Created(Allocate(c.Op.Framework, l, end))
+	if c.Has("byte_strides") && !c.Has("dtype") {
+		result.Notes = append(result.Notes, Because(AssumedDType, "no dtype is given, so each element is taken to be %v, of %d bytes", dtype, dtype.Size()))
+	} else if c.Has("strides") && looksLikeBytes(l) {
+		result.Notes = append(result.Notes, Because(StridesLookLikeBytes,
+			"strides= counts elements, and these look like bytes, as NumPy prints them; if so, write byte_strides= and the array's dtype"))
+	}
+	return result, err
+}
+
+// looksLikeBytes reports whether all strides are multiples of the smallest, and that is the size of a usual element.
+func looksLikeBytes(l layout.Layout) bool {
+	strides, _ := l.Strides()
+	var numbers []int64
+	for _, stride := range strides {
+		n, isNumber := stride.Int()
+		if !isNumber {
+			return false
+		} else if n != 0 {
+			numbers = append(numbers, max(n, -n))
+		}
+	}
+	if numbers == nil {
+		return false
+	}
+	smallest := slices.Min(numbers)
+	return smallest > 1 && (smallest == l.DType.Size() || smallest == 4 || smallest == 8) &&
+		!slices.ContainsFunc(numbers, func(n int64) bool { return n%smallest != 0 })
 }
 
 func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
 	ways := 0
-	for _, name := range [...]string{"strides", "order", "memory_format"} {
+	for _, name := range [...]string{"strides", "byte_strides", "order", "memory_format"} {
 		if c.Has(name) {
 			ways++
 		}
@@ -53,9 +92,11 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	order := layout.RowMajor(len(shape))
 	switch format := c.Format(ContiguousFormat); {
 	case ways > 1:
-		return layout.Layout{}, diag.Errorf(diag.Syntax, "give only one of strides=, order= and channels_last")
+		return layout.Layout{}, diag.Errorf(diag.Syntax, "give only one of strides=, byte_strides=, order= and channels_last")
 	case c.Has("strides"):
 		return c.StridedLayout(shape, c.Sizes("strides"), dtype.Size(), dim.Of(0), dtype)
+	case c.Has("byte_strides"):
+		return c.StridedLayout(shape, c.Sizes("byte_strides"), 1, dim.Of(0), dtype)
 	case format == ChannelsLast:
 		return c.CheckedLayoutIn(ChannelsLastFor(len(shape)), shape, dtype)
 	case format != ContiguousFormat:

@@ -10,6 +10,7 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/diff"
 	"github.com/tlayout/tlayout/internal/analysis/edit"
 	"github.com/tlayout/tlayout/internal/analysis/fix"
+	"github.com/tlayout/tlayout/internal/analysis/pasted"
 	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -29,6 +30,11 @@ type Explanation struct {
 	Location *picture.Location
 	Pictures []picture.Picture
 
+	// Pasted is set if the input is no program, but an error message that tlayout knows.
+	Pasted *pasted.Error
+
+	// AllFixes is set if the user asked for more than the best fix.
+	AllFixes bool
 	// MayOnlyPrint is set if the user asked for nothing that needs a tensor.
 	MayOnlyPrint bool
 	// AllSteps is set if the user asked for every step, however many there are.

@@ -53,10 +53,10 @@ func (p *parser) nextStage() bool {
 	switch t := p.peek(); {
 	case t.kind == endToken:
 		return false
-	case p.accept("|"):
+	case p.accept("|") || p.accept("->"):
 		p.skipNewlines()
-		if p.peek().kind == endToken || p.peek().is("|") {
-			p.fail(diag.Errorf(diag.Syntax, "an op must follow this |").At(t.span))
+		if p.peek().kind == endToken || p.peek().separatesStages() {
+			p.fail(diag.Errorf(diag.Syntax, "an op must follow this %s", t.text).At(t.span))
 		}
 	case t.is(".") || t.is("[") && !t.spaced: // these need no |
 	case newLine:

@@ -20,7 +20,7 @@ func startsChain(tokens []token) bool {
 	for i := range tokens {
 		t := &tokens[i]
 		switch {
-		case t.is("|") || t.is("->") || afterValue && depth == 0 && (t.isName() && !isKeyword(t) || t.kind == stringToken && t.spaced):
+		case t.separatesStages() || isShapeWithMethod(tokens, i, depth) || afterValue && depth == 0 && (t.isName() && !isKeyword(t) || t.kind == stringToken && t.spaced):
 			return true
 		case afterValue && isKeyword(t) && (depth == 0 || !t.is("in")): // (out in) is a shape
 			return false
@@ -46,6 +46,13 @@ func startsChain(tokens []token) bool {
 	return false
 }
 
+// isShapeWithMethod finds the dot of (3, 4).T, which would mean nothing on a tuple.
+func isShapeWithMethod(tokens []token, i, depth int) bool {
+	return depth == 0 && i > 0 && tokens[i].is(".") && tokens[i-1].is(")") && tokens[0].is("(") &&
+		slices.ContainsFunc(tokens[:i], func(t token) bool { return t.is(",") }) &&
+		tokens[i+1].isName() && !tokens[i+1].is("count") && !tokens[i+1].is("index") && !strings.HasPrefix(tokens[i+1].text, "_")
+}
+
 func isKeyword(t *token) bool {
 	switch t.text {
 	case "import", "from", "def", "class", "return", "assert", "del", "with", "for", "while", "if", "else", "try",
@@ -60,7 +67,7 @@ func isConstant(name string) bool { return name == "None" || name == "True" || n
 
 func continuesWithPipe(tokens []token) bool {
 	i := slices.IndexFunc(tokens, func(t token) bool { return t.kind != newlineToken && t.kind != directiveToken })
-	return tokens[i].is("|")
+	return i >= 0 && tokens[i].separatesStages()
 }
 
 // storedSource recognises FILE:TENSOR at the start of a chain, because a path may not be valid tokens.
@@ -70,7 +77,7 @@ func storedSource(text string) (*Stored, int) {
 		return nil, 0
 	}
 	head := text
-	for _, end := range [...]string{"\n", "|", "｜"} { // IndexAny is slow for a set that is not ASCII
+	for _, end := range [...]string{"\n", "|", "｜", " ->"} { // IndexAny is slow for a set that is not ASCII
 		head, _, _ = strings.Cut(head, end)
 	}
 	word := strings.TrimSpace(head)

@@ -36,10 +36,7 @@ func Parse(text string) (*Program, *diag.Error) {
 		program.Chain = p.chain(stored)
 	default:
 		p.program(program)
-		if p.err != nil && p.err.Kind == diag.Syntax && p.err.Hint.IsZero() && p.followsPipe(p.err.Span) {
-			p.err.WithHint(MixedHint)
-		}
-		return program, p.err
+		return p.orContinued(program)
 	}
 	if stored != nil || p.err != nil && strings.ContainsAny(text, "\n;") {
 		if python, err := parsePython(text); err == nil && slices.ContainsFunc(python.Statements, isNeverInAChain) {
@@ -104,27 +101,6 @@ func (p *parser) pythonExpression() Expr {
 		return nil
 	}
 	return value
-}
-
-// MixedHint is for a chain's op after Python, as in x[0] | T.
-const MixedHint = "a chain cannot continue Python; write one or the other, as in x | [0] | T or x[0].T"
-
-// followsPipe reports whether a | comes before a span, in the same statement and outside brackets.
-func (p *parser) followsPipe(place diag.Span) bool {
-	found, depth := false, 0
-	for i := 0; i < len(p.tokens) && p.tokens[i].span.Start < place.Start; i++ {
-		switch t := &p.tokens[i]; {
-		case t.opens():
-			depth++
-		case t.closes():
-			depth--
-		case t.is("|") && depth == 0:
-			found = true
-		case t.is(";") || t.kind == newlineToken:
-			found = false
-		}
-	}
-	return found
 }
 
 func namedFramework(tokens []token) string {

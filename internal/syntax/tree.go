@@ -20,6 +20,10 @@ type Program struct {
 	Framework string
 	// Calls holds the expressions of the "# tlayout: call" comments, wherever they stand.
 	Calls []Expr
+	// Then holds the stages that follow the last statement, as in x[0] | T.
+	Then []Stage
+	// AsChain is the other reading of valid Python such as x[0] | T. It applies if T is an op and has no value.
+	AsChain *Program
 }
 
 // Chain is a source and the stages that it flows through.

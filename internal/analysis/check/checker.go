@@ -16,8 +16,7 @@ import (
 type Checker struct {
 	Results
 	options eval.Options
-	rules   []*diag.Source // to append to every chain; they come from one flag
-	Unused  []string       // the bindings of the options that no chain has asked for yet
+	Unused  []string // the bindings of the options that no chain has asked for yet
 	// Suggest, if it is set, adds fixes to the findings in a graph.
 	Suggest func(*graph.Graph, []Finding)
 
@@ -36,23 +35,31 @@ func NewChecker(options eval.Options) *Checker {
 
 // Require adds rules at the end of every chain that is checked from now on. The span of an error is in the text.
 func (c *Checker) Require(source *diag.Source) *diag.Error {
+	rules, err := ReadRules(source)
+	if err == nil {
+		c.options.AtEnd = append(c.options.AtEnd, rules)
+	}
+	return err
+}
+
+// ReadRules parses rules that are given apart from a chain, and rejects those that no chain could pass or fail.
+func ReadRules(source *diag.Source) (eval.Rules, *diag.Error) {
 	rules, err := syntax.ParseRules(source.Text)
 	if err != nil {
-		return err
+		return eval.Rules{}, err
 	}
 	for _, rule := range rules {
 		if err := checkWithoutRunning(rule); err != nil {
-			return err
+			return eval.Rules{}, err
 		}
 		// A mistyped dtype would otherwise be reported for every chain.
 		if kindNamed(rule.Name).Value == dtypeValue && !strings.HasSuffix(rule.Text, ".dtype") {
 			if _, err := readDType(&graph.Assertion{Rule: rule}); err != nil {
-				return err.At(rule.Span)
+				return eval.Rules{}, err.At(rule.Span)
 			}
 		}
 	}
-	c.rules = append(c.rules, source)
-	return nil
+	return eval.Rules{Source: source, Rules: rules}, nil
 }
 
 // File checks a .tl file. If it has another extension, the text tells whether it holds chains or Python.

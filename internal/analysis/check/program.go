@@ -3,12 +3,10 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // program is a chain or a piece of Python that is being checked.
@@ -72,10 +70,6 @@ func (c *Checker) checkProgram(whole program, name string) {
 }
 
 func (c *Checker) run(p *program) (g *graph.Graph, verdicts []Verdict, findings []Finding) {
-	end := len(p.Source.Text)
-	for _, rules := range c.rules {
-		p.appendRules(rules.Text)
-	}
 	g = graph.Run(&p.Program)
 	c.Unused = g.StillUnused(c.Unused)
 	if g.Failure != nil && !g.Rejected() && len(g.Env.Names()) > 0 {
@@ -89,12 +83,13 @@ func (c *Checker) run(p *program) (g *graph.Graph, verdicts []Verdict, findings 
 	}
 	findings = append(findings, failures(g, p.call)...)
 	for i := range findings {
-		if at := &findings[i].At; at.Source == p.Source && at.Span.Start > end {
-			from := Note{Label: "from", Message: c.rules[0].Name + " " + p.Source.Slice(p.Source.LineAt(at.Span.Start))}
-			*at, findings[i].Notes = p.endOf(g, end), append(findings[i].Notes, from)
+		at := &findings[i].At
+		if slices.ContainsFunc(p.Options.AtEnd, func(added eval.Rules) bool { return added.Source == at.Source }) {
+			from := Note{Label: "from", Message: at.Source.Name + " " + at.Source.Text}
+			*at, findings[i].Notes = p.endOf(g), append(findings[i].Notes, from)
 		}
 	}
-	if c.Suggest != nil && g.Python && len(findings) > 0 && len(c.rules) == 0 { // rules would be part of the text
+	if c.Suggest != nil && g.Python && len(findings) > 0 {
 		c.Suggest(g, findings)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
@@ -103,23 +98,12 @@ func (c *Checker) run(p *program) (g *graph.Graph, verdicts []Verdict, findings 
 	return g, verdicts, findings
 }
 
-// appendRules adds an assertion at the end. Its text becomes a further line of the source, so that spans stay valid.
-func (p *program) appendRules(text string) {
-	rules, _ := syntax.ParseRules(strings.Repeat(" ", len(p.Source.Text)+len("\n")) + text) // Require has parsed each
-	p.Source = &diag.Source{Name: p.Source.Name, Text: p.Source.Text + "\n" + text, LinesBefore: p.Source.LinesBefore, Cells: p.Source.Cells}
-	if chain := p.Tree.Chain; chain != nil {
-		chain.Stages = append(chain.Stages, syntax.Stage{Rules: rules})
-	} else {
-		p.AtEnd = append(p.AtEnd, rules...)
-	}
-}
-
-// endOf returns where the findings of appended rules point: at the call, or else the last step in the user's own text.
-func (p *program) endOf(g *graph.Graph, end int) Location {
+// endOf returns where the findings of added rules point: at the call, or else the last step in the user's own text.
+func (p *program) endOf(g *graph.Graph) Location {
 	if p.call.Source != nil && !p.call.Source.IsFlag {
 		return Locate(p.Source, p.call.Span)
 	}
-	if final := mostAssertions(g).Final(); final != nil && final.Place.Source == p.Source && final.Place.Span.End <= end {
+	if final := mostAssertions(g).Final(); final != nil && final.Place.Source == p.Source {
 		return Locate(p.Source, final.Place.Span)
 	}
 	return Locate(p.Source, p.Source.LineAt(0))

@@ -134,11 +134,20 @@ func Unknown(framework ops.Framework, name string, forms ops.Form) *diag.Error {
 		names := slices.DeleteFunc(Names(framework, forms), func(known string) bool { return inPython && strings.Contains(name, known) })
 		return diag.Errorf(diag.Unsupported, "unknown op %s", diag.Clip(name)).With(diag.Set("list the ops", diag.OpList)).Suggesting(name, names)
 	}
+	if ops.HasWord(unmodelled[framework], name) {
+		return diag.Errorf(diag.Unsupported, "tlayout does not know %s's %s as an op on a tensor", framework.Title(), name).With(diag.Set("list the ops", diag.OpList))
+	}
 	err := diag.Errorf(diag.Unsupported, "%s is a %s op, and this tensor follows %s", name, other.Framework.Title(), framework.Title())
 	if other.Counterpart == "" {
 		return err.With(ops.SwitchTo(other.Framework, ""))
 	}
 	return err.With(ops.SwitchTo(other.Framework, framework.Title()+"'s equivalent: "+other.Counterpart))
+}
+
+// unmodelled lists the names that a framework has too, though only the other's is an op here.
+var unmodelled = map[ops.Framework]string{
+	ops.Torch: "indices equal random resize frombuffer",
+	ops.NumPy: "data bool short histogramdd half meshgrid byte char result_type double from_dlpack long cdouble",
 }
 
 // Names lists the names and aliases of the framework's ops that have one of the forms.

@@ -2,6 +2,7 @@ package json
 
 import (
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render"
@@ -29,6 +30,15 @@ func AppendExplanation(text []byte, e *render.Explanation, flags diag.Flags) ([]
 		w.key("result").text = append(w.text, w.text[resultStart:resultEnd]...)
 	} else if !e.OnlyPrints() {
 		w.key("error").object(func() { w.failure(g) })
+	}
+	if p := e.Pasted; p != nil {
+		w.key("pasted_error").object(func() {
+			w.key("code").string(p.Code)
+			w.key("message").string(p.Summary + " " + p.Meaning)
+			w.key("fix").string(p.Fix)
+			w.optionalString("where", p.Where)
+			w.key("commands").strings(each.Map(p.Commands(), func(command [2]string) string { return command[1] }))
+		})
 	}
 	w.totals(g)
 	w.analyses(e)

@@ -39,8 +39,8 @@ func Fixes(report *render.Fixes, flags diag.Flags) ([]byte, error) {
 	return w.end()
 }
 
-// FixError says why fix has no answer.
-func FixError(failure *graph.Failure, flags diag.Flags) ([]byte, error) {
+// Error says why fix has no answer.
+func Error(failure *graph.Failure, flags diag.Flags) ([]byte, error) {
 	w := newReport(nil, flags)
 	w.key("error").object(func() { w.placedFailure(failure) })
 	return w.end()

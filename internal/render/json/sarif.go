@@ -29,17 +29,27 @@ func SARIF(results *check.Results, flags diag.Flags, version string) ([]byte, er
 	w.key("version").string("2.1.0")
 	w.key("runs").objects(1, func(int) {
 		w.key("tool").object(func() { w.key("driver").object(func() { w.sarifDriver(version, rules) }) })
-		w.key("invocations").objects(1, func(int) { w.key("executionSuccessful").bool(results.Totals().Errors == 0) })
+		w.key("invocations").objects(1, func(int) { w.key("executionSuccessful").bool(ranAtAll(results)) })
 		w.key("columnKind").string("unicodeCodePoints")
-		seen := map[string]int{}
+		seen, lineHashes := map[string]int{}, lineHashes{}
 		w.key("results").objects(len(findings), func(i int) {
 			w.sarifResult(&findings[i], rules)
 			hash := fingerprint(&findings[i])
 			seen[hash]++
-			w.key("partialFingerprints").encode(map[string]string{"tlayoutFinding/v1": fmt.Sprintf("%s:%d", hash, seen[hash])})
+			prints := map[string]string{"tlayoutFinding/v1": fmt.Sprintf("%s:%d", hash, seen[hash])}
+			if line := lineHashes.at(findings[i].At); line != "" {
+				prints["primaryLocationLineHash"] = line
+			}
+			w.key("partialFingerprints").encode(prints)
 		})
 	})
 	return w.end()
+}
+
+// ranAtAll is true even if some files have errors, because GitHub discards every finding of a run that failed.
+func ranAtAll(results *check.Results) bool {
+	totals := results.Totals()
+	return totals.Errors == 0 || totals.Checked+totals.Failures > 0
 }
 
 func (w *writer) sarifDriver(version string, rules []string) {

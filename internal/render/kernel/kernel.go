@@ -199,17 +199,21 @@ func sum(before string, terms []string, after string) []string {
 func (s *Source) cFunction(terms []string) []string {
 	integer, qualifiers := fmt.Sprintf("int%d_t", s.IndexBits), "static inline"
 	lines := []string{"#include <stdint.h>", ""}
-	if s.Language == CUDA {
-		qualifiers = "__device__ inline"
+	wide := "int64_t"
+	if s.Language == CUDA { // NVRTC has no standard headers.
+		lines, qualifiers, wide, integer = nil, "__device__ inline", "long long", "int"
+	}
+	if s.IndexBits == 64 {
+		integer = wide
 	}
 	if s.floors {
 		lines = append(lines,
-			qualifiers+" int64_t floor_mod(int64_t a, int64_t b) { return (a % b + b) % b; }",
-			qualifiers+" int64_t floor_div(int64_t a, int64_t b) { return (a - floor_mod(a, b)) / b; }", "")
+			fmt.Sprintf("%s %s floor_mod(%[2]s a, %[2]s b) { return (a %% b + b) %% b; }", qualifiers, wide),
+			fmt.Sprintf("%s %s floor_div(%[2]s a, %[2]s b) { return (a - floor_mod(a, b)) / b; }", qualifiers, wide), "")
 	}
 	lines = append(lines, s.comment("//")...)
 	if s.Language == CUDA && s.IndexBits == 64 {
-		lines = append(lines, "// Widen first: i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x")
+		lines = append(lines, "// Widen first: i = (long long)blockIdx.x * blockDim.x + threadIdx.x")
 	}
 	signature := integer + " " + strings.Join(append([]string{"i"}, s.Identifiers...), ", "+integer+" ")
 	lines = append(lines, fmt.Sprintf("%s %s offset_of(%s) {", qualifiers, integer, signature))

@@ -138,7 +138,7 @@ func (p *Page) Lead(style Style, lead, format string, args ...any) {
 	if lead != "" {
 		text, indent = lead+" "+text, "  "
 	}
-	for i, line := range Wrap(text, p.Width, p.Width-len(indent)) {
+	for i, line := range WrapWords(text, p.Width, p.Width-len(indent)) {
 		if rest, starts := strings.CutPrefix(line, lead); i == 0 && starts {
 			line = p.Paint(style, lead) + rest
 		} else if i > 0 {
@@ -163,7 +163,7 @@ func (p *Page) Detail(style Style, label, format string, args ...any) {
 	}
 	indent := max(DetailIndent, len("  "+label+" "))
 	margin := "  " + p.Paint(style, label) + strings.Repeat(" ", indent-len("  "+label))
-	for _, line := range Wrap(text, p.Width-indent, p.Width-indent) {
+	for _, line := range WrapWords(text, p.Width-indent, p.Width-indent) {
 		p.line(margin + line)
 		margin = strings.Repeat(" ", indent)
 	}
@@ -177,7 +177,7 @@ func (p *Page) Item(format string, args ...any) {
 		p.line("- " + EscapeMarkdown(text))
 		return
 	}
-	p.line(margin + strings.Join(Wrap(text, p.Width-len(margin), p.Width-len(further)), "\n"+further))
+	p.line(margin + strings.Join(WrapWords(text, p.Width-len(margin), p.Width-len(further)), "\n"+further))
 }
 
 // Verbatim writes lines as they are, at an indent; in Markdown, as a code block. They are never wrapped, so that

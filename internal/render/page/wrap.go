@@ -23,7 +23,12 @@ func Width(text string) int {
 }
 
 // Wrap breaks text at spaces into a first line and further lines of the given widths. A longer word is cut.
-func Wrap(text string, first, further int) []string {
+func Wrap(text string, first, further int) []string { return wrap(text, first, further, true) }
+
+// WrapWords is Wrap for prose, where a longer word may be a path or code. It overflows, so that it can be copied.
+func WrapWords(text string, first, further int) []string { return wrap(text, first, further, false) }
+
+func wrap(text string, first, further int, cutsWords bool) []string {
 	const narrowest = 4
 	var lines []string
 	for width := max(first, narrowest); ; width = max(further, narrowest) {
@@ -33,6 +38,9 @@ func Wrap(text string, first, further int) []string {
 		}
 		if space := lastBreak(text[:fits+1], text); space > 0 {
 			fits = space
+		} else if !cutsWords {
+			rest, _, _ := strings.Cut(text[fits:], " ")
+			fits += len(rest)
 		} else if joint := strings.LastIndexAny(text[:fits], "*,(.x"); joint > 0 {
 			fits = joint + 1
 		}

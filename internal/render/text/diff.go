@@ -28,14 +28,24 @@ func (p *Page) Diff(c *diff.Comparison) {
 		p.rejectedSides(c)
 		return
 	}
-	p.Table(p.diffTable(c))
 	p.diffVerdict(c)
+	p.Table(p.diffTable(c))
+	p.unit()
 	p.Gap()
 	p.diffShape(c)
 	p.diffElements(c)
 	p.diffLayout(c)
 	p.diffNotes(c)
 	p.DropTrailingGap()
+}
+
+// DiffVerdict writes only whether the sides are the same.
+func (p *Page) DiffVerdict(c *diff.Comparison) {
+	if c.Failed() {
+		p.rejectedSides(c)
+	} else {
+		p.diffVerdict(c)
+	}
 }
 
 func (p *Page) rejectedSides(c *diff.Comparison) {

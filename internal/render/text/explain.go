@@ -21,10 +21,19 @@ const mostListed = 12
 // Explanation writes what the program printed, the answer, and then the reasons and notes. The caller reports any
 // failure that leaves no answer.
 func (p *Page) Explanation(e *render.Explanation) {
-	p.printed(e.Graph)
+	if e.Pasted != nil {
+		p.pastedError(e.Pasted)
+		return
+	}
+	if p.printed(e.Graph); len(e.Steps) > 0 && e.Answered() && !e.Long() && !e.OnlyPrints() {
+		p.Gap()
+		p.answer(e)
+	}
 	namesSteps := !e.Long() || e.Access != nil || e.Pictures != nil
 	if len(e.Steps) > 0 && (e.Answered() || e.Python) && (e.AllSteps || namesSteps) {
-		p.Gap()
+		if e.Long() || !e.Answered() {
+			p.Gap()
+		}
 		p.steps(e.Graph, e.AllSteps)
 	}
 	switch {
@@ -44,13 +53,33 @@ func (p *Page) Explanation(e *render.Explanation) {
 	}
 }
 
+// Summary writes only the answer, and the assertions that fail.
+func (p *Page) Summary(e *render.Explanation) {
+	p.answer(e)
+	for _, verdict := range e.Verdicts {
+		if verdict.Finding != nil {
+			p.Lead(page.Bad, "assert "+diag.Clip(verdict.Text), "FAILS: %s.", verdict.Finding.Message)
+		}
+	}
+}
+
+func (p *Page) answer(e *render.Explanation) {
+	switch {
+	case e.Pasted != nil:
+		p.Say("%s", e.Pasted.Summary)
+	case e.OnlyPrints():
+		p.printed(e.Graph)
+	case e.Rejected():
+		p.Lead(page.Bad, e.Failure.Raiser()+" raises an error", "at %s.", diag.Clip(strings.Join(strings.Fields(e.Failure.Place.Source.Slice(e.Failure.Place.Span)), " ")))
+	case e.Failure == nil:
+		p.totals(e.Graph, true)
+	}
+}
+
 // stepByStep writes what goes under the table.
 func (p *Page) stepByStep(e *render.Explanation) {
-	if e.Failure == nil {
-		p.totals(e.Graph, true)
-		if e.Result != len(e.Steps)-1 {
-			p.Say("The result is step %d.", e.Result)
-		}
+	if e.Failure == nil && e.Result != len(e.Steps)-1 {
+		p.Say("The result is step %d.", e.Result)
 	}
 	p.unknown(e.Graph)
 	p.copies(e.Graph)
@@ -62,7 +91,7 @@ func (p *Page) stepByStep(e *render.Explanation) {
 	if e.Plan != nil && len(e.Plan.Edits) > 0 && (e.Source.IsFile() || !hasExpressions) {
 		p.suggestedEdits(e.Plan, applyEdits(e.Graph))
 	} else if e.Advice != nil {
-		if p.advice(e.Graph, *e.Advice); e.Plan != nil {
+		if p.advice(e.Graph, *e.Advice, e.AllFixes); e.Plan != nil {
 			p.adviceList(slices.DeleteFunc(slices.Clone(e.Plan.Advice), func(a edit.Advice) bool { return a.Withheld }))
 		}
 	}

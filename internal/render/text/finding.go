@@ -136,9 +136,14 @@ func (p *Page) hint(hint diag.Hint) {
 
 // Error shows an error that has no place, keeping its lines.
 func (p *Page) Error(err error) {
+	message, hint := err.Error(), diag.Hint{}
+	if fault, ok := err.(*diag.Error); ok {
+		message, hint = fault.Message, fault.Hint
+	}
 	lead := p.place("", true)
-	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+	for line := range strings.SplitSeq(strings.TrimSpace(message), "\n") {
 		p.Verbatim(0, lead+p.Clean(strings.ReplaceAll(line, "\t", "  ")))
 		lead = ""
 	}
+	p.hint(hint)
 }

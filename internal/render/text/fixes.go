@@ -16,7 +16,7 @@ import (
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-func (p *Page) advice(g *graph.Graph, advice fix.Advice) {
+func (p *Page) advice(g *graph.Graph, advice fix.Advice, all bool) {
 	copies, bytes := g.Copies(len(g.Steps))
 	unfound := advice.Avoidable == dim.Yes && len(advice.Copies) > 0 && !dim.Identical(bytes, dim.Of(0))
 	if len(advice.Fixes) > 0 || advice.Obstacle != indexmap.NoObstacle || unfound || g.Failure != nil && advice.Blocker != nil {
@@ -24,7 +24,7 @@ func (p *Page) advice(g *graph.Graph, advice fix.Advice) {
 		if g.Failure == nil && (copies > mostListed || copiesAfter(g, slices.Max(advice.Copies))) {
 			p.stepRange(advice.Input, advice.Output)
 		}
-		p.fixesForResult(g, advice)
+		p.fixesForResult(g, advice, all)
 	}
 	for _, f := range advice.Elsewhere {
 		p.stepRange(f.Input, f.Output)
@@ -38,13 +38,16 @@ func (p *Page) stepRange(from, to int) {
 	p.Lead(page.Strong, fmt.Sprintf("from step %d to step %d:", from, to), "")
 }
 
-func (p *Page) fixesForResult(g *graph.Graph, advice fix.Advice) {
+func (p *Page) fixesForResult(g *graph.Graph, advice fix.Advice, all bool) {
 	if len(advice.Fixes) == 0 {
 		p.Detail(page.Strong, "fix", "none: %s", whyNoFix(g, advice))
 	}
 	fixes := inReadingOrder(g, advice.Fixes)
 	for i, f := range fixes {
 		switch {
+		case i > 0 && !all:
+			p.Detail(page.Faint, "more", "%s shows %s.", p.Flags[diag.Fixes], diag.Count(len(fixes)-1, "other way"))
+			return
 		case i > 0:
 			p.Detail(page.Good, "or", "%s:", f.Action)
 		case advice.Obstacle != indexmap.NoObstacle:
@@ -63,18 +66,15 @@ func (p *Page) fixesForResult(g *graph.Graph, advice fix.Advice) {
 	}
 }
 
-// inReadingOrder puts first, for a rejected view, the fixes that can be pasted as they stand, and last those that
+// inReadingOrder puts first the fixes that can be pasted as they stand, and last those that
 // store the input otherwise.
 func inReadingOrder(g *graph.Graph, fixes []fix.Fix) []fix.Fix {
-	if g.Failure == nil {
-		return fixes
-	}
 	var pasted, adapted, reordering []fix.Fix
 	for _, f := range fixes {
 		switch {
 		case f.InputStrides != nil:
 			reordering = append(reordering, f)
-		case f.Operand.Own:
+		case f.Operand.Own || g.Failure == nil:
 			pasted = append(pasted, f)
 		default:
 			adapted = append(adapted, f)

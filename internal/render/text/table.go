@@ -64,6 +64,7 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 		return arrange(way, shown)
 	})
 	p.Table(table)
+	p.unit()
 }
 
 const (

@@ -45,6 +45,13 @@ func (p *Page) distance(l layout.Layout, bytes dim.Dim) string {
 	return bytes.String() + " B"
 }
 
+// unit goes under a table of strides. With --bytes, the titles say it.
+func (p *Page) unit() {
+	if !p.Bytes {
+		p.Lead(page.Faint, "Strides and offsets are in elements.", "")
+	}
+}
+
 // inUnit returns the title of a column of strides or offsets, in the page's unit.
 func (p *Page) inUnit(title string) string {
 	if p.Bytes {

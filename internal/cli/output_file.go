@@ -3,13 +3,16 @@ package cli
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/cobra"
 )
 
 // outputFile collects a report for a file, which keeps its old content until save.
@@ -17,6 +20,47 @@ type outputFile struct {
 	io.Writer
 	save func() error
 	old  os.FileInfo // nil if there is no content to lose
+}
+
+// addOutputFile adds -o to a command that writes its report on standard output.
+func addOutputFile(cmd *cobra.Command) {
+	path, run := cmd.Flags().StringP("output", "o", "", "write the report to `FILE`"), cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *path == "" || *path == "-" {
+			return run(cmd, args)
+		}
+		file, err := openOutput(*path)
+		if err != nil {
+			return fmt.Errorf("cannot write the report: %w", err)
+		}
+		if file.old != nil && (isProgramFile(*path) || isInput(cmd, args, file.old)) {
+			return usageError(cmd, fmt.Errorf("the report would overwrite %s, which is code or an input; choose another name", *path))
+		}
+		cmd.SetOut(file.Writer)
+		outcome := run(cmd, args)
+		if report, isKept := file.Writer.(*bytes.Buffer); isKept && report.Len() == 0 && outcome != nil {
+			return outcome // An older report is better than none.
+		}
+		if err := file.save(); err != nil {
+			return fmt.Errorf("cannot write the report: %w", err)
+		}
+		return outcome
+	}
+}
+
+// isInput reports whether a command was told to read a file.
+func isInput(cmd *cobra.Command, args []string, file os.FileInfo) bool {
+	for _, name := range [...]string{"file", "batch"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil {
+			args = append(slices.Clip(args), flag.Value.String())
+		}
+	}
+	return os.SameFile(file, statOf(os.Stdin)) || slices.ContainsFunc(args, func(argument string) bool {
+		before, _, _ := strings.Cut(argument, ":") // as in model.pt:weight
+		whole, _ := os.Stat(argument)
+		start, _ := os.Stat(before)
+		return os.SameFile(file, whole) || os.SameFile(file, start)
+	})
 }
 
 // openOutput fails if the path cannot be written, so that this is known before a long run.

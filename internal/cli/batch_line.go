@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/eval"
+	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/ops"
+)
+
+// request is a line of a batch that is JSON.
+type request struct {
+	Input     *string
+	Framework string
+	Let       map[string]json.RawMessage
+}
+
+// runLine runs one line of a batch: a chain, Python, or a request.
+func runLine(line string, options eval.Options) *graph.Graph {
+	if !strings.HasPrefix(strings.TrimSpace(line), "{") {
+		return eval.Explain(&diag.Source{Text: line}, options)
+	}
+	var r request
+	framework := choice{string(options.Framework), []string{string(ops.Torch), string(ops.NumPy)}}
+	err := json.Unmarshal([]byte(line), &r)
+	if err == nil && r.Input == nil {
+		err = errors.New(`it has no "input"`)
+	} else if err == nil && r.Framework != "" && framework.Set(r.Framework) != nil {
+		err = errors.New(`"framework" must be ` + framework.list())
+	}
+	if err != nil {
+		source := &diag.Source{Text: line}
+		return eval.Unrun(source, options, graph.FailureAt(source, diag.Errorf(diag.Syntax, "this line is not a valid request: %v", err).
+			WithHint(`write it as in {"input": "x.T", "framework": "torch", "let": {"x": "3x4"}}`)))
+	}
+	options.Framework = ops.Framework(framework.value)
+	source := argumentSource(*r.Input)
+	options, failure := withLets(options, r.bindings())
+	if failure != nil {
+		return eval.Unrun(source, options, failure)
+	}
+	return eval.Explain(source, options)
+}
+
+// bindings writes each as --let takes it. Numbers come first, as a shape may use them.
+func (r *request) bindings() []string {
+	var numbers, others []string
+	for _, name := range slices.Sorted(maps.Keys(r.Let)) {
+		value := string(r.Let[name])
+		if constant, ok := map[string]string{"true": "True", "false": "False", "null": "None"}[value]; ok {
+			value = constant
+		} else {
+			_ = json.Unmarshal(r.Let[name], &value) // A number or a list is kept as it is written.
+		}
+		if strings.Trim(value, "0123456789. ") == "" {
+			numbers = append(numbers, name+"="+value)
+		} else {
+			others = append(others, name+"="+value)
+		}
+	}
+	return append(numbers, others...)
+}
