@@ -27,6 +27,9 @@ func continued(text string, tokens []token) (*Program, *diag.Error) {
 			return nil, nil
 		}
 	}
+	if slices.ContainsFunc(tokens[start:pipe], func(t token) bool { return t.is("lambda") || t.is(":=") }) {
+		return nil, nil
+	}
 	program, err := parsePython(text[:tokens[pipe].span.Start])
 	if err != nil || len(program.Statements) == 0 || !givesValue(program.Statements[len(program.Statements)-1]) {
 		return nil, nil

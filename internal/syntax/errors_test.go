@@ -128,7 +128,7 @@ func TestInputAtALimitParsesAndInputPastItDoesNot(t *testing.T) {
 }
 
 func TestChainOpAfterPythonGetsAHint(t *testing.T) {
-	for text, want := range map[string]string{"x[0] | view 12": MixedHint, "f(a | b) 12": "", "x[0] | y\nz.T 12": ""} {
+	for text, want := range map[string]string{"x[0] | view 12\ny = 1": MixedHint, "f(a | b) 12": "", "x[0] | y\nz.T 12": ""} {
 		if _, err := Parse(text); err == nil || err.Hint.Advice != want {
 			t.Errorf("%q: got %#v", text, err)
 		}

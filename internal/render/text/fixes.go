@@ -46,7 +46,7 @@ func (p *Page) fixesForResult(g *graph.Graph, advice fix.Advice, all bool) {
 	for i, f := range fixes {
 		switch {
 		case i > 0 && !all:
-			p.Detail(page.Faint, "more", "%s shows %s.", p.Flags[diag.Fixes], diag.Count(len(fixes)-1, "other way"))
+			p.Detail(page.Faint, "more", "%s shows %d more.", p.Flags[diag.Fixes], len(fixes)-1)
 			return
 		case i > 0:
 			p.Detail(page.Good, "or", "%s:", f.Action)
