@@ -91,7 +91,9 @@ func (c *checkCommand) run(args []string) error {
 	}
 	if c.checker.Finish(); len(c.checker.Targets) == 0 && !c.skipped {
 		message := strings.TrimSuffix("there is no chain to check in "+strings.Join(args, ", "), " in ")
-		c.checker.AddError(check.Finding{Rule: check.NothingChecked, Message: message})
+		c.checker.AddError(check.Finding{Rule: check.NothingChecked, Message: message, Hint: diag.Hint{
+			Advice: `in a folder, check reads .tl files, and Python files with a "# tlayout:" comment; name any other file, as in: tlayout check model.py --assert no-copy`,
+		}})
 	}
 	if !c.output.quiet && len(c.checker.Targets) > 0 && c.checker.Totals().Errors == 0 {
 		c.output.noteUnused(c.checker.Unused)

@@ -58,6 +58,9 @@ You can also paste the error or warning that brought you here.`,
 }
 
 func (c *explainCommand) run(args []string) error {
+	if len(args) == 0 && c.file+c.batch == "" && hasPipedInput(c.cmd) {
+		c.file = "-"
+	}
 	if err := c.checkUsage(args); err != nil {
 		return usageError(c.cmd, err)
 	}

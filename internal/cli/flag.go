@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/analysis/check"
@@ -20,7 +18,7 @@ import (
 // flagNames is what hints and reports tell the user to type.
 var flagNames = diag.Flags{
 	diag.Binding: "--let", diag.Framework: "--framework", diag.Assertion: "--assert", diag.Batch: "--batch",
-	diag.MemoryLimit: "--max-memory", diag.OpList: "`tlayout ops`", diag.JSON: "--json", diag.Fixes: "--fixes",
+	diag.MemoryLimit: "--max-memory", diag.OpList: "`tlayout ops --names`", diag.JSON: "--json", diag.Fixes: "--fixes",
 	diag.AllFindings: "--all", diag.Top: "--top", diag.Call: "--call", diag.AllSteps: "--steps",
 }
 
@@ -97,16 +95,4 @@ func (c *cacheLine) Set(text string) error {
 	}
 	*c = cacheLine(size)
 	return nil
-}
-
-// flagError adds the likely meaning of a mistyped flag.
-func flagError(cmd *cobra.Command, err error) error {
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-		if nearest, found := diag.Nearest(unknown.GetSpecifiedName(), names); found {
-			err = fmt.Errorf("%w; did you mean --%s?", err, nearest)
-		}
-	}
-	return usageError(cmd, err)
 }

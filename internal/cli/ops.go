@@ -43,7 +43,7 @@ func newOpsCommand() *cobra.Command {
 			return framework.value != "" && string(op.Framework) != framework.value || !mentionsAll(op, *search)
 		})
 		if len(list) == 0 {
-			return refuse(diag.Errorf(diag.Unsupported, "no op matches %s", diag.Clip(*search)).WithHint("list the ops with %s --names", "tlayout ops"))
+			return refuse(diag.Errorf(diag.Unsupported, "no op matches %s", diag.Clip(*search)).WithHint("list the ops with %s", flagNames[diag.OpList]))
 		}
 		draw := func(p *text.Page) { p.OpList(list, *search == "") }
 		if *names {

@@ -74,6 +74,7 @@ a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 // Main runs a command line and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	reserveStack(0)
+	args = withCommand(args)
 	var root *cobra.Command
 	if len(args) > 0 && args[0] == "explain" { // its time is mostly start-up, and it shows nothing of the other commands
 		root = rootOf(newExplainCommand())
@@ -94,8 +95,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if exit, ok := errors.AsType[status](err); ok {
 		return int(exit)
 	}
-	if len(args) > 0 && cmd == root && !strings.HasPrefix(args[0], "-") && strings.ContainsAny(args[0], "0123456789|(.") {
-		err = diag.Errorf(diag.Syntax, "a command must come first").WithHint("run tlayout explain %q", diag.Clip(args[0]))
+	if len(args) > 0 && cmd == root && !strings.HasPrefix(args[0], "-") {
+		err = unknownCommand(root, args[0])
 	}
 	p := text.Page{Page: page.New(page.Look{Width: columns(stderr), Color: wantsColor(cmd, stderr)})}
 	p.Error(err)

@@ -134,6 +134,13 @@ func (m *machine) load(path, name string) *ops.Tensor {
 func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) *ops.Tensor {
 	pattern := len(stage.Args) > 0 && syntax.Is[*syntax.String](stage.Args[0].Value)
 	op, err := catalog.ForChain(input.Framework, stage.Name, pattern)
+	if err != nil && stage.Args == nil { // "| fp16" and "| channels_last" convert
+		if to, _ := catalog.ForChain(input.Framework, ops.ByFramework(input.Framework, "to", "astype"), false); to.TakesWord("", stage.Name) {
+			word := *stage
+			word.Args = []syntax.Arg{{Value: &syntax.Name{Node: stage.Node, Text: stage.Name}}}
+			return m.applyStage(to, ops.Arg{Value: input}, word.Args, &word)
+		}
+	}
 	if err != nil {
 		m.Stop(err.At(stage.Span))
 	}

@@ -135,10 +135,10 @@ func (m *Merge) messageIn(env *dim.Env) string {
 	}
 	product := fmt.Sprintf("size[%d] × stride[%[1]d]", m.Inner)
 	if _, known := need.Int(); known {
-		product = Factor(env.Simplify(m.In.Axes[m.Inner].Size)) + " × " + Factor(env.Simplify(inner))
+		product += " = " + Factor(env.Simplify(m.In.Axes[m.Inner].Size)) + " × " + Factor(env.Simplify(inner))
 	}
-	return fmt.Sprintf("dims %d and %d merge only if stride[%d] is %s = %v%s, but it is %v",
-		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, product, env.Simplify(need), unit, env.Simplify(have))
+	return fmt.Sprintf("dims %d and %d cannot merge, because stride[%d] is %v%s and would have to be %s = %v",
+		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, env.Simplify(have), unit, product, env.Simplify(need))
 }
 
 // Factor prints a size for use in a product, in parentheses if it needs them.

@@ -70,6 +70,7 @@ func (p *parser) nextStage() bool {
 
 func (p *parser) source() Stage {
 	start := p.peek().span
+	p.at += shapeLabel(p.tokens[p.at:])
 	if word := p.peek(); word.isName() && p.ahead(1).is(cross) {
 		p.fail(AmbiguousCross(word.text))
 	}
@@ -86,7 +87,7 @@ func (p *parser) source() Stage {
 			WithHint("write 3x4 for two dims, or (3*4,) for one").At(product.Span))
 	}
 	p.accept(",")
-	args := p.appendChainArguments(append(make([]Arg, 0, 3), Arg{Value: shape}))
+	args := p.appendSourceArguments(append(make([]Arg, 0, 3), Arg{Value: shape}))
 	return Stage{Node: p.since(start), Args: args}
 }
 

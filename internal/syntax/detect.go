@@ -10,7 +10,7 @@ import (
 
 // startsChain tells a chain from Python: a chain starts with a shape, which has only sizes and arithmetic.
 func startsChain(tokens []token) bool {
-	if len(tokens) > 3 && tokens[0].is("torch") && tokens[2].is("Size") {
+	if len(tokens) > 3 && tokens[0].is("torch") && tokens[2].is("Size") || shapeLabel(tokens) > 0 {
 		return true
 	}
 	if first := &tokens[0]; isKeyword(first) || first.is("print") || startsMatch(tokens) || startsTypeAlias(tokens) {

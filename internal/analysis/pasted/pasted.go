@@ -58,7 +58,7 @@ var known = []struct {
 		Fix:     "Choose the memory format before you wrap the model, and call contiguous() after the permute.", Traceable: true,
 	}},
 	{`is invalid for input of size|cannot reshape array of size`, Error{
-		Code: "wrong-count", Summary: "The new shape holds another number of elements than the tensor has.",
+		Code: "wrong-count", Summary: "The new shape and the tensor do not have the same number of elements.",
 		Meaning: "This is about sizes and not about strides, so contiguous() does not help.",
 		Fix:     "Print the tensor's shape before this line, and compute the new sizes from it, as in x.flatten(1).",
 		Example: "3x4 | reshape 5 2",

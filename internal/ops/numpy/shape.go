@@ -117,7 +117,7 @@ func ravel(c *ops.Call) (ops.Result, error) {
 	if c.X.Empty(c.Env) || c.X.PackedIn(c.Env, order) {
 		return c.View(layout.Strided([]dim.Dim{c.X.Count()}, []dim.Dim{c.X.ItemSize()}, c.X.Offset, c.X.DType))
 	}
-	return copyFlat(c, ops.WhyNotContiguous(c.Env, ops.NotContiguous, "ravel copies whatever is not contiguous in its order: ", c.X.Layout, order))
+	return copyFlat(c, ops.WhyNotContiguous(c.Env, ops.NotContiguous, "ravel needs an array that is contiguous in the order asked for: ", c.X.Layout, order))
 }
 
 func flatten(c *ops.Call) (ops.Result, error) {

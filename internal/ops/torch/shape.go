@@ -171,7 +171,7 @@ func ravel(c *ops.Call) (ops.Result, error) {
 	if c.X.Contiguous(c.Env) {
 		return viewToShape(c, flat)
 	}
-	why := ops.WhyNotContiguous(c.Env, ops.NotContiguous, "ravel copies whatever is not contiguous: ", c.X.Layout, layout.RowMajor(c.X.Rank()))
+	why := ops.WhyNotContiguous(c.Env, ops.NotContiguous, "ravel needs a contiguous tensor: ", c.X.Layout, layout.RowMajor(c.X.Rank()))
 	result, err := c.Copied(layout.PackedRowMajor(c.Env, flat, c.X.DType), why)
 	result.Unowned = true
 	return result, err

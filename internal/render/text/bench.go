@@ -68,7 +68,7 @@ func (p *Page) payOff(r *bench.Result) {
 	passes, ever := r.PaysOffAfter()
 	switch {
 	case r.Layout.Contiguous(nil):
-		p.Lead(page.Good, "It is contiguous already:", "a copy gains nothing.")
+		p.Lead(page.Good, "It is contiguous already:", "a copy gains nothing. bench times the final tensor, so to time a step that copies, end the chain before it.")
 	case !ever:
 		p.Lead(page.Good, "Copying first does not pay off:", "this layout is not measurably slower.")
 	case passes == 1:
@@ -77,7 +77,7 @@ func (p *Page) payOff(r *bench.Result) {
 		p.Lead(page.Costly, "Copying first pays off", "after %d passes.", passes)
 	}
 	if ever && r.Ratio(bench.MemoryOrder) < r.Ratio(bench.RowMajor)/2 {
-		p.Say("With the other operand and the output in this layout's order, the add takes %.1f× with no copy.", r.Ratio(bench.MemoryOrder))
+		p.Say("If the other operand and the output have these strides too, no copy is needed: the add then takes %.1f× the contiguous time.", r.Ratio(bench.MemoryOrder))
 	}
 }
 

@@ -92,7 +92,7 @@ func (p *Page) diffVerdict(c *diff.Comparison) {
 		case dim.No:
 			words = append(words, "DIFFERENT "+aspect)
 		default:
-			words = append(words, aspect+" undecided")
+			words = append(words, "cannot compare "+aspect)
 		}
 	}
 	everywhere := ""
@@ -129,7 +129,7 @@ func (p *Page) diffElements(c *diff.Comparison) {
 	d := c.Difference
 	switch {
 	case c.Doubt != "":
-		p.Lead(page.Costly, "elements:", "undecided, because %s.", c.Hint.After(c.Doubt, p.Flags))
+		p.Lead(page.Costly, "elements:", "they cannot be compared, because %s.", c.Hint.After(c.Doubt, p.Flags))
 	case d != nil:
 		p.difference(c, d)
 	case c.Elements.Same == dim.No && c.Shape.Same == dim.Yes && !c.SameDType:

@@ -50,7 +50,7 @@ func (p *Page) fixesForResult(g *graph.Graph, advice fix.Advice, all bool) {
 			return
 		case i > 0:
 			p.Detail(page.Good, "or", "%s:", f.Action)
-		case advice.Obstacle != indexmap.NoObstacle:
+		case advice.Obstacle != indexmap.NoObstacle && advice.Obstacle != indexmap.NotStrided:
 			p.Detail(page.Good, "fix", "%s. %s:", obstacle(g, advice), wording.Capitalized(f.Action))
 		default:
 			p.Detail(page.Good, "fix", "%s:", f.Action)
@@ -90,28 +90,26 @@ func copiesAfter(g *graph.Graph, step int) bool {
 func obstacle(g *graph.Graph, advice fix.Advice) string {
 	switch advice.Obstacle {
 	case indexmap.Converted:
-		return "a conversion takes a new storage"
+		return "a conversion needs a new storage"
 	case indexmap.OtherDevice:
-		return "another device takes a new storage"
+		return "another device needs a new storage"
 	case indexmap.NegativeStride:
 		return "a view would need a negative stride, and PyTorch has none"
 	case indexmap.Unaligned:
 		return "a view would need a stride or offset that is no whole number of elements"
 	}
 	if g.Steps[advice.Base].Effect == ops.Input {
-		return "no view of this input has these elements"
+		return "strides alone cannot put the input's elements in this order"
 	}
-	return fmt.Sprintf("no view of step %d has these elements", advice.Base)
+	return fmt.Sprintf("strides alone cannot put the elements of step %d in this order", advice.Base)
 }
 
 func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	switch {
 	case advice.Blocker != nil && advice.Blocker.Reason == fix.WriteIsLost:
 		return "reshape would copy, and a later write in place would then reach only one of the two tensors. Write to the original instead."
-	case advice.Obstacle == indexmap.NotStrided:
-		return obstacle(g, advice) + ", so this result takes a copy."
 	case advice.Obstacle != indexmap.NoObstacle:
-		return obstacle(g, advice) + ", so this result takes a copy."
+		return obstacle(g, advice) + ", so the copy is needed."
 	case advice.Blocker == nil:
 		return "a strided view of the input could hold these elements, but tlayout found no program that copies less."
 	}

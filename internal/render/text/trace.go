@@ -54,7 +54,7 @@ func (p *Page) Trace(report *trace.Report, top int, explained string) {
 			p.tracedCause(i+1, entry)
 		}
 		if report.Plan != nil {
-			p.suggestedEdits(report.Plan, "These were replayed on the start of the run. tlayout fix -- COMMAND tests and times them, and --write makes them.")
+			p.suggestedEdits(report.Plan, "These edits were checked against a recording of the first steps. To test and time them, run tlayout fix -- COMMAND; add --write to apply them.")
 		}
 	}
 	p.traceWarnings(report.Warnings)
