@@ -76,7 +76,9 @@ func analyze(file *File, selects func(name string) bool) *Report {
 	return r
 }
 
-func (r *Report) isSelected(t *Tensor) bool { return r.selects == nil || r.selects(t.Name) }
+func (r *Report) isSelected(t *Tensor) bool {
+	return r.selects == nil || r.selects(t.Name) || t.Chunk != nil && r.selects(t.Chunk.Of)
+}
 
 // report adds a finding about tensors, unless none of them is selected.
 func (r *Report) report(tensors []*Tensor, f Finding) {

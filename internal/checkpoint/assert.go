@@ -59,8 +59,13 @@ func (r *Report) assertTensors(rules []check.Rule) []check.Target {
 		if t.Part {
 			continue
 		}
-		target := check.Target{File: r.Path, Name: t.Name, Assertions: len(rules)}
+		target := check.Target{File: r.Path, Name: t.Name}
 		for _, rule := range rules {
+			// A tensor in chunks has the shape and the dtype, and its chunks have the layouts.
+			if ofWhole := rule.Name == "shape" || rule.Name == "dtype"; t.Kind == listing.Chunked && !ofWhole || t.Chunk != nil && ofWhole {
+				continue
+			}
+			target.Assertions++
 			if f := testTensor(rule, t); f != nil {
 				if remedy := remedies[t.Name]; rule.Name == "contiguous" && remedy != "" {
 					f.Notes = append(f.Notes, check.Note{Label: check.Fix, Message: remedy})
@@ -69,7 +74,9 @@ func (r *Report) assertTensors(rules []check.Rule) []check.Target {
 				target.Findings = append(target.Findings, *f)
 			}
 		}
-		targets = append(targets, target)
+		if target.Assertions > 0 || len(rules) == 0 {
+			targets = append(targets, target)
+		}
 	}
 	return targets
 }
@@ -156,7 +163,7 @@ func (r *Report) testCopies(rule check.Rule) *check.Finding {
 	}
 	f := rule.CheckAmount(amount)
 	if f != nil {
-		f.Message += " in loading it and making each tensor contiguous"
+		f.Message += " if the file is loaded and each tensor is made contiguous"
 		f.Notes = r.causes(NotContiguous)
 	}
 	return f

@@ -86,7 +86,7 @@ func (c *Cache) add(entry *cacheEntry) {
 
 // memoryOf estimates the bytes that a file's listing takes. The high cost per file keeps the list of entries short.
 func memoryOf(file *File) int {
-	const perFile, perTensor, perDim, perStorage = 64 << 10, 160, 16, 8
+	const perFile, perTensor, perDim, perStorage = 64 << 10, 192, 16, 8
 	bytes := perFile + perStorage*len(file.Storages)
 	for _, t := range file.Tensors {
 		bytes += perTensor + len(t.Name) + perDim*len(t.Shape)

@@ -9,9 +9,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/archive"
+	"github.com/tlayout/tlayout/internal/checkpoint/distributed"
+	"github.com/tlayout/tlayout/internal/checkpoint/gguf"
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/numpy"
 	"github.com/tlayout/tlayout/internal/checkpoint/safetensors"
@@ -36,14 +37,18 @@ func Read(path string) (*File, error) { return read(path, func(string) {}) }
 func read(path string, beforeOpen func(path string)) (*File, error) {
 	beforeOpen(path)
 	file, err := withFile(path, func(head []byte, r *io.SectionReader) (*File, error) {
-		if !sharded.Is(head, r) {
-			return decode(head, r)
+		openShard := func(name string, use func(head []byte, r *io.SectionReader) (*File, error)) (*File, error) {
+			name = filepath.Join(filepath.Dir(path), name)
+			beforeOpen(name)
+			return withFile(name, use)
 		}
-		return sharded.Read(r, func(shard string) (*File, error) {
-			shard = filepath.Join(filepath.Dir(path), shard)
-			beforeOpen(shard)
-			return withFile(shard, decode)
-		})
+		switch {
+		case sharded.Is(head, r):
+			return sharded.Read(r, func(name string) (*File, error) { return openShard(name, decode) })
+		case distributed.Is(head):
+			return distributed.Read(r, openShard)
+		}
+		return decode(head, r)
 	})
 	if file != nil {
 		file.Path = path
@@ -62,7 +67,7 @@ func withFile[T any](path string, use func(head []byte, r *io.SectionReader) (T,
 		return none, listing.WithoutPath(err)
 	}
 	if !info.Mode().IsRegular() && !info.IsDir() {
-		return none, errors.New("not a regular file; the readers need to seek")
+		return none, errors.New("not a regular file; save the checkpoint to a file first")
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -80,7 +85,7 @@ func withFile[T any](path string, use func(head []byte, r *io.SectionReader) (T,
 	return use(head, r)
 }
 
-// decode lists the tensors of a file that starts with head, in any format but a sharded one.
+// decode lists the tensors of a file that starts with head, in any format that is one file.
 func decode(head []byte, r *io.SectionReader) (*File, error) {
 	file := &File{Bytes: r.Size()}
 	var err error
@@ -91,6 +96,8 @@ func decode(head []byte, r *io.SectionReader) (*File, error) {
 		err = numpy.ReadNPY(file, r)
 	case archive.Is(head):
 		err = decodeZip(file, r)
+	case gguf.Is(head):
+		err = gguf.Read(file, r)
 	case torch.IsLegacy(head):
 		err = torch.ReadLegacy(file, r)
 	default:
@@ -107,31 +114,27 @@ func decodeZip(file *File, r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	root := "" // the folder that PyTorch puts all members in
-	if len(a.Members) > 0 {
-		first := a.Members[0].Name
-		root = first[:strings.IndexByte(first, '/')+1]
-	}
+	root := a.Root()
 	unread := func(description string) error {
 		return &listing.UnsupportedError{Description: description, HasWeights: true}
 	}
 	switch {
 	case a.IsJoined():
-		return unread("corrupt, or several zip archives joined, as in a .distcp file of torch.distributed.checkpoint, which is not read")
+		return unread("several zip archives joined, or a damaged one; a .distcp file can be read only with the .metadata file that was saved beside it")
 	case a.ByName[root+"constants.pkl"] != nil:
-		return unread("a TorchScript archive, which is not read; save torch.jit.load(path).state_dict() instead")
+		return torch.ReadScript(file, a)
 	case a.ByName[root+"data.pkl"] != nil:
-		return torch.ReadZip(file, a, root)
-	case a.ByName[root+"archive_format"] != nil, a.ByName[root+"serialized_exported_program.json"] != nil:
-		return unread("a torch.export archive, which is not read; save torch.export.load(path).state_dict instead")
+		return torch.ReadZip(file, a)
+	case torch.IsExport(a):
+		return torch.ReadExport(file, a)
 	case a.ByName[root+".data/extern_modules"] != nil:
-		return unread("a torch.package archive, which is not read")
+		return unread("a torch.package archive, which tlayout does not read")
 	case a.ByName["model.weights.h5"] != nil:
-		return unread("a Keras archive, which is not read")
+		return unread("a Keras archive, which tlayout does not read")
 	case numpy.IsNPZ(a):
 		return numpy.ReadNPZ(file, a)
 	}
-	return &listing.UnsupportedError{Description: "a zip archive with neither a data.pkl nor .npy members, so not a checkpoint"}
+	return &listing.UnsupportedError{Description: "not a checkpoint: this zip archive was not written by PyTorch or NumPy"}
 }
 
 func describeUnsupported(head []byte) error {
@@ -146,27 +149,25 @@ func describeUnsupported(head []byte) error {
 		e.Description = "a Git LFS pointer, not the data; fetch that with `git lfs pull`"
 	case starts("/annex/objects/"):
 		e.Description = "a git-annex pointer, not the data; fetch that with `git annex get`"
-	case starts("GGUF"):
-		e.Description, e.HasWeights = "a GGUF file, which is not read", true
 	case starts("\x89HDF\r\n"):
-		e.Description = "an HDF5 file, which is not read"
+		e.Description = "an HDF5 file, which tlayout does not read"
 	case bytes.HasPrefix(head[min(len(head), tarSignatureAt):], []byte("ustar")):
-		e.Description = "a tar archive or an old tar checkpoint, which is not read; unpack it, or load it and save it again"
+		e.Description = "a tar archive or an old tar checkpoint, which tlayout does not read; unpack it, or load it and save it again"
 		e.HasWeights = starts("sys_info\x00")
 	case starts("\x1f\x8b"), starts("BZh"), starts("\xfd7zXZ\x00"), starts("\x28\xb5\x2f\xfd"):
 		e.Description = "a compressed file (gzip, bzip2, xz or zstd); decompress it first"
 	case bytes.HasPrefix(text, []byte("<!doctype html")), bytes.HasPrefix(text, []byte("<html")):
-		e.Description = "an HTML page, as a failed download leaves"
+		e.Description = "an HTML page, not a checkpoint; the download probably failed"
 	case len(head) > 1 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5:
-		e.Description = "a plain pickle without the header that torch.save writes, or one cut off within it"
+		e.Description = "a plain pickle, not a file from torch.save; or one that is cut off in its first bytes"
 	case bytes.HasPrefix(text, []byte("{")):
-		e.Description = `JSON with no "weight_map" in its first MiB, so not the index of a sharded checkpoint`
+		e.Description = `not a checkpoint: a JSON file is read only as an index of shards, and this one has no "weight_map" in its first MiB`
 	case len(head) < shortest:
 		e.Description = "too short to be a checkpoint; it may be cut off"
 	case bytes.HasPrefix(head[safetensorsHeaderAt:], []byte("{")):
 		e.Description = "corrupt: it looks like safetensors, but declares a header far longer than the limit"
 	default:
-		e.Description = "not a checkpoint: its content is none of torch.save, safetensors, index.json, .npy and .npz"
+		e.Description = "not a checkpoint: it is not a PyTorch, safetensors, GGUF or NumPy file, or an index of shards"
 	}
 	return e
 }

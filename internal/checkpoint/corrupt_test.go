@@ -21,10 +21,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 	testRefusals(t, []refusal{
 		{"empty", "", "empty"},
 		{"lfs", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "Git LFS pointer"},
-		{"torchscript", zipFile("m/data.pkl", "N.", "m/constants.pkl", ")."), "TorchScript"},
 		{"tar", "sys_info" + strings.Repeat("\x00", 249) + "ustar", "old tar checkpoint"},
-		{"gguf", "GGUF\x03\x00\x00\x00{\"" + strings.Repeat("\x00", 22), "GGUF"},
-		{"export", zipFile("m/archive_format", "pt2"), "torch.export"},
 		{"joined zips", torchZip("N") + torchZip(smallTensor()), ".distcp"},
 		{"joined zip64s", strings.Repeat(string(fixture(t, "clean.pt")), 2), ".distcp"},
 		{"other zip", zipFile("word/document.xml", ""), "zip archive"},

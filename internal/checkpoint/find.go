@@ -4,11 +4,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/checkpoint/distributed"
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/sharded"
 )
@@ -23,12 +25,20 @@ type Candidate struct {
 // any index that it finds. What cannot be listed stays a candidate, so that reading it fails.
 func Find(paths []string) []Candidate {
 	var candidates []Candidate
+	isNamed := map[string]bool{} // the indexes that .distcp files stand for
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		info, err := os.Stat(path)
+		if err == nil && info.IsDir() {
 			candidates = appendFolder(candidates, path)
-		} else {
-			candidates = append(candidates, Candidate{Path: path})
+			continue
 		}
+		// A .distcp file has no names in it, and a shell's * leaves out the hidden file that does.
+		if index := filepath.Join(filepath.Dir(path), distributed.IndexName); filepath.Ext(path) == ".distcp" && !isNamed[index] {
+			if _, err := os.Stat(index); err == nil && !slices.Contains(paths, index) {
+				candidates, isNamed[index] = append(candidates, Candidate{Path: index}), true
+			}
+		}
+		candidates = append(candidates, Candidate{Path: path})
 	}
 	if len(candidates) < 2 {
 		return candidates
@@ -46,7 +56,7 @@ func appendFolder(candidates []Candidate, folder string) []Candidate {
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		switch {
-		case strings.HasPrefix(entry.Name(), "."):
+		case strings.HasPrefix(entry.Name(), ".") && (entry.Name() != distributed.IndexName || entry.IsDir()):
 		case entry.IsDir():
 			candidates = appendFolder(candidates, path)
 		case isFile(path, entry):
@@ -71,15 +81,11 @@ func isFile(path string, entry fs.DirEntry) bool {
 func shardsOf(candidates []Candidate) map[string]bool {
 	shards, indexes := map[string]bool{}, []string{}
 	for _, c := range candidates {
-		// A file that fails here fails again when it is read, and is reported then.
-		names, _ := withFile(c.Path, func(head []byte, r *io.SectionReader) (map[string][]string, error) {
-			if !sharded.Is(head, r) {
-				return nil, nil
-			}
+		names, isIndex := shardNames(c.Path)
+		if isIndex {
 			indexes = append(indexes, canonicalPath(c.Path))
-			return sharded.ReadIndex(r)
-		})
-		for name := range names {
+		}
+		for _, name := range names {
 			if filepath.IsLocal(name) {
 				shards[canonicalPath(filepath.Join(filepath.Dir(c.Path), name))] = true
 			}
@@ -89,6 +95,24 @@ func shardsOf(candidates []Candidate) map[string]bool {
 		delete(shards, index) // or an index that names itself would go unreported
 	}
 	return shards
+}
+
+// shardNames returns the files that an index lists. A file that fails here fails again when it is read, and is
+// reported then.
+func shardNames(path string) (names []string, isIndex bool) {
+	isIndex, _ = withFile(path, func(head []byte, r *io.SectionReader) (bool, error) {
+		switch {
+		case sharded.Is(head, r):
+			shards, _ := sharded.ReadIndex(r)
+			names = slices.Collect(maps.Keys(shards))
+		case distributed.Is(head):
+			names = distributed.Shards(r)
+		default:
+			return false, nil
+		}
+		return true, nil
+	})
+	return names, isIndex
 }
 
 // canonicalPath spells a path the same way however it is reached.
@@ -120,7 +144,7 @@ func Is(path string) bool {
 func namedLikeCheckpoint(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	switch filepath.Ext(name) {
-	case ".pt", ".pth", ".ckpt", ".safetensors", ".npy", ".npz", ".gguf":
+	case ".pt", ".pt2", ".pth", ".distcp", ".ckpt", ".safetensors", ".npy", ".npz", ".gguf":
 		return true
 	case ".bin":
 		return strings.Contains(name, "model")

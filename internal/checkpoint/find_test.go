@@ -47,8 +47,8 @@ func TestFolderSearch(t *testing.T) {
 func TestBadShardsLeaveTheOthers(t *testing.T) {
 	for entry, cause := range map[string]string{
 		`"x": "absent"`:   `shard "absent"`,
-		`"x": "../good"`:  "outside the index's folder",
-		`"x": "good"`:     `lacks "x"`,
+		`"x": "../good"`:  "outside the checkpoint's folder",
+		`"x": "good"`:     `"x" is in this shard, but it is not`,
 		`"x": "cut.part"`: `shard "cut.part": cut off`,
 	} {
 		clean := string(fixture(t, "clean.pt"))

@@ -95,11 +95,11 @@ func (r *Report) examineOffsets(t *Tensor) {
 	}
 	remedy := "index it with 64-bit integers in kernels, or split it and copy each piece"
 	if t.Elements() <= math.MaxInt32 {
-		remedy = "save t.clone(), whose offsets fit"
+		remedy = "save t.clone(), which starts at offset 0 and has no gaps"
 	}
 	r.report([]*Tensor{t}, Finding{
 		Rule: PastInt32, Bytes: t.Bytes(), Remedy: remedy,
-		Message: fmt.Sprintf("the last element is at offset %d, past int32", last),
+		Message: fmt.Sprintf("the last element is at offset %d, which does not fit in int32", last),
 	})
 }
 
@@ -139,7 +139,7 @@ func groupTied(tensors []*Tensor) [][]*Tensor {
 		if !t.HasData() {
 			continue
 		}
-		key := fmt.Sprint(t.DType, t.Shape, t.Strides, t.Offset)
+		key := fmt.Sprint(t.DType, t.Shape, t.Strides, t.Offset, t.Conjugated, t.Negated)
 		if _, seen := index[key]; !seen {
 			index[key] = len(views)
 			views = append(views, nil)
@@ -197,9 +197,9 @@ func (r *Report) reportShared(tensors []*Tensor, footprints []footprint, togethe
 	case apartExact && together < apart:
 		f.Rule, f.Message = OverlappingStorage, "overlapping views of one storage; a write to one can change another"
 	case apartExact && exact:
-		f.Message = "shared storage; the views are disjoint, but keeping one keeps all in memory"
+		f.Message = "shared storage; the views do not overlap, but keeping one keeps them all in memory"
 	default:
-		f.Message = "shared storage; the views are too finely interleaved to tell whether they overlap"
+		f.Message = "shared storage; the views are interleaved, and tlayout cannot tell whether they overlap"
 	}
 	r.report(tensors, f)
 }

@@ -3,10 +3,12 @@ package checkpoint
 import (
 	"archive/zip"
 	"bytes"
+	"io"
 	"io/fs"
 	"strings"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/checkpoint/distributed"
 	"github.com/tlayout/tlayout/internal/checkpoint/sharded"
 )
 
@@ -98,6 +100,42 @@ func FuzzIndex(f *testing.F) {
 		}
 		if shards, err := sharded.ReadIndex(r); err == nil && len(shards) == 0 {
 			t.Error("an index with no shards was accepted")
+		}
+	})
+}
+
+func FuzzGGUF(f *testing.F) {
+	fuzzDecode(f, formats+"gguf/tiny.gguf", formats+"gguf/types.gguf", formats+"gguf/big_endian.gguf")
+}
+
+func FuzzTorchScript(f *testing.F) {
+	fuzzDecode(f, formats+"torch-2.13/traced.pt", formats+"torch-2.13/scripted.pt")
+}
+
+func FuzzExportZip(f *testing.F) {
+	fuzzDecode(f, formats+"torch-2.4/exported.pt2", formats+"torch-2.13/exported.pt2")
+}
+
+// FuzzExportWeights starts inside the zip, as FuzzTorchPickle does.
+func FuzzExportWeights(f *testing.F) {
+	f.Add(exportedWeight+`, "p": {"path_name": "weight_1", "use_pickle": true, "tensor_meta": {}}`, smallTensor())
+	f.Fuzz(func(t *testing.T, weights, pickle string) {
+		if file, err := decodeBytes([]byte(exportFile(weights, torchZip(pickle)))); err == nil {
+			checkAccepted(t, file)
+		}
+	})
+}
+
+func FuzzDistributed(f *testing.F) {
+	files := distributedFiles(f)
+	f.Add([]byte(files[".metadata"]))
+	f.Fuzz(func(t *testing.T, metadata []byte) {
+		file, _ := distributed.Read(sectionOf(metadata), func(shard string, use func([]byte, *io.SectionReader) (*File, error)) (*File, error) {
+			data := []byte(files[shard])
+			return use(headOf(data), sectionOf(data))
+		})
+		if file != nil {
+			checkAccepted(t, file)
 		}
 	})
 }

@@ -120,6 +120,7 @@ func TestUnusualKindsAreListedAsWhatTheyAre(t *testing.T) {
 func TestEveryCutIsAnError(t *testing.T) {
 	for _, name := range []string{
 		"clean.pt", "views_legacy.pt", "dtypes.safetensors", "fortran.npy", "record_v3.npy", "objects.npy", "arrays_compressed.npz",
+		formats + "gguf/tiny.gguf", formats + "torch-2.13/traced.pt", formats + "torch-2.13/exported.pt2",
 	} {
 		data := fixture(t, name)
 		for length := len(data) - 1; length >= 0; length -= 1 + (len(data)-length)/200 {

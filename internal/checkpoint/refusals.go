@@ -45,8 +45,10 @@ func (r *Report) examineForSafetensors(users [][]*Tensor) {
 
 func obstacleOf(t *Tensor) (obstacle, bool) {
 	switch {
-	case t.NumPy, t.Part, t.Kind == listing.Packed, t.Kind == listing.Subclass, t.Kind == listing.BareStorage:
-		return obstacle{}, false // not what save_file is given, or up to the subclass
+	case t.NumPy, t.Part, t.Kind == listing.Packed, t.Kind == listing.Chunked, t.Kind == listing.BareStorage, t.Block != nil:
+		return obstacle{}, false // not what save_file is given
+	case t.Kind == listing.Subclass:
+		return obstacle{"are subclasses that wrap other tensors", "save plain tensors: t.full_tensor() for a DTensor, or the tensors inside t"}, true
 	case strings.HasPrefix(string(t.Kind), "sparse"):
 		return obstacle{"are sparse", "save t.to_dense()"}, true
 	case t.Kind == listing.Quantized:
@@ -56,7 +58,7 @@ func obstacleOf(t *Tensor) (obstacle, bool) {
 	case t.Kind == listing.Meta:
 		return obstacle{"have no data", "leave them out, or give them data before saving"}, true
 	case !safetensorsHas(t.DType):
-		return obstacle{"have a dtype that it lacks", "save t.contiguous().flatten().view(torch.uint8), and restore dtype and shape after loading"}, true
+		return obstacle{"have a dtype that it does not support", "save t.contiguous().flatten().view(torch.uint8), and restore dtype and shape after loading"}, true
 	}
 	return obstacle{"are not contiguous", "save t.contiguous()"}, !t.Contiguous()
 }

@@ -30,8 +30,9 @@ func newInspectCommand() *cobra.Command {
 		Long: `Find tensors that are not contiguous, share storage or waste it, and say what to
 do about each. It reads metadata only, and runs nothing from the file.
 
-Formats, recognised by content: torch.save, safetensors, a sharded checkpoint's
-index.json, .npy and .npz.`,
+Formats, recognised by content: torch.save, TorchScript, torch.export (.pt2),
+torch.distributed.checkpoint folders, safetensors, a sharded checkpoint's
+index.json, GGUF, .npy and .npz.`,
 		Example: `  tlayout inspect model.pt
   tlayout inspect checkpoints/ --all --match '*.weight'
   tlayout inspect model.pt --assert contiguous --assert max-wasted=1MiB

@@ -35,6 +35,9 @@ func (s *storedFiles) loadAll(path string) ([]eval.Stored, error) {
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
+	if ops.HasWord("torchscript torch-export torch-distributed gguf", string(file.Format)) {
+		return nil, diag.Errorf(diag.Unsupported, "%s is in the %s format, which this function does not load as tensors", path, file.Format)
+	}
 	all, storages := make([]eval.Stored, len(file.Tensors)), map[int]*ops.Storage{}
 	for i := range file.Tensors {
 		stored := &file.Tensors[i]

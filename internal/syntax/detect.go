@@ -80,7 +80,7 @@ func storedSource(text string) (*Stored, int) {
 	start := strings.Index(text, word)
 	node := Node{diag.Span{Start: start, End: start + len(word)}}
 	word = strings.Trim(word, `"'`)
-	for _, extension := range [...]string{".pt", ".pth", ".bin", ".ckpt", ".pkl", ".tar", ".safetensors", ".json", ".npy", ".npz"} {
+	for _, extension := range [...]string{".pt", ".pt2", ".pth", ".gguf", ".metadata", ".bin", ".ckpt", ".pkl", ".tar", ".safetensors", ".json", ".npy", ".npz"} {
 		if at := strings.Index(word, extension+":"); at > 0 {
 			path := word[:at+len(extension)]
 			return &Stored{node, path, word[len(path)+len(":"):]}, node.Span.End

@@ -17,10 +17,14 @@ import numpy as np
 import safetensors.torch
 import torch
 import torch.distributed.checkpoint as dcp
+from torch._export.serde import serialize
+from torch.distributed.checkpoint.filesystem import SerializationFormat as Format
+from torch.export.pt2_archive._package import package_pt2
 from torch.testing._internal.two_tensor import TwoTensor
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "checkpoints"))
 import make_fixtures
+import make_formats
 
 
 def tlayout(*args):
@@ -223,14 +227,71 @@ class InspectTest(unittest.TestCase):
         self.assertIn("t.clone()", found[1]["remedy"])
         self.assertEqual(self.saved(past.clone())["findings"], [])
 
-    def test_archives_that_are_not_read_are_named(self):
-        torch.jit.save(torch.jit.script(torch.nn.ReLU()), self.path)
-        torch.export.save(torch.export.export(torch.nn.Linear(2, 2), (torch.zeros(2),)), self.folder / "model.pt2")
-        dcp.save({"a": torch.zeros(2), "b": torch.zeros(3)}, checkpoint_id=self.folder / "distributed")
-        result = tlayout("inspect", self.folder)
-        self.assertEqual(result.returncode, 2)
-        for name in ("TorchScript", "torch.export", "torch.distributed.checkpoint"):
-            self.assertIn(name, result.stderr)
+    def assert_lists(self, path, expected):
+        listed = {t["name"]: t for t in self.inspect(path)[0]["tensors"] if not t.get("part")}
+        self.assertEqual(listed.keys(), expected.keys(), path)
+        for name, want in expected.items():
+            want = dict.fromkeys(("requires_grad", "conjugate", "negative")) | want
+            self.assertEqual({key: listed[name].get(key) for key in want}, want, f"{path}:{name}")
+
+    def test_formats_written_afresh(self):
+        subprocess.run([sys.executable, make_formats.__file__, self.folder], check=True)
+        (recording,) = self.folder.glob("*/expected.jsonl")
+        for expected in map(json.loads, recording.read_text().splitlines()):
+            self.assert_lists(recording.parent / expected["file"], expected["tensors"])
+
+    def test_every_dtype_in_torchscript_and_export(self):
+        exported = 0
+        for name, t in make_fixtures.every_dtype().items():
+            model = torch.nn.Identity()
+            model.register_buffer("b", t.T)
+            torch.jit.save(torch.jit.script(model), self.path)
+            self.assert_lists(self.path, make_formats.describe_all(torch.jit.load(self.path).state_dict()))
+            if t.dtype in serialize._TORCH_TO_SERIALIZE_DTYPE:
+                path, exported = self.folder / f"{name}.pt2", exported + 1
+                torch.export.save(torch.export.export(model, (torch.zeros(1),)), path)
+                self.assert_lists(path, make_formats.describe_all(torch.export.load(path).state_dict))
+        self.assertGreater(exported, 15)
+
+    def test_a_frozen_module_has_only_constants(self):
+        torch.jit.save(torch.jit.freeze(torch.jit.script(torch.nn.Linear(2, 3).eval())), self.path)
+        constants = torch.jit.load(self.path).code_with_constants[1].const_mapping
+        self.assert_lists(self.path, {f"CONSTANTS.{name}": make_formats.describe(t) for name, t in constants.items()})
+
+    def test_exports_of_several_models_subclasses_and_meta_weights(self):
+        wrapped = torch.nn.Identity()
+        wrapped.register_buffer("b", TwoTensor(torch.zeros(2), torch.zeros(2)))
+        programs = {
+            "wrapped": torch.export.export(wrapped, (torch.zeros(2),)),
+            "meta": torch.export.export(torch.nn.Linear(2, 2, False, "meta"), (torch.zeros(2, device="meta"),)),
+        }
+        package_pt2(self.folder / "both.pt2", exported_programs=programs)
+        kinds = {t["name"]: t["kind"] for t in self.inspect(self.folder / "both.pt2")[0]["tensors"]}
+        parts = {"wrapped.b.a": "strided", "wrapped.b.b": "strided"}
+        self.assertEqual(kinds, {"wrapped.b": "subclass", "meta.weight": "meta"} | parts)
+
+    def test_each_way_to_write_a_distributed_checkpoint(self):
+        tensors = {"a": torch.zeros(2, 3), "b": torch.zeros(0, dtype=torch.int8), "c": torch.tensor(1.0)}
+        for i, options in enumerate(
+            [{"thread_count": 2}, {"single_file_per_rank": False}, {"serialization_format": Format.SAFETENSORS}]
+        ):
+            dcp.save(tensors, storage_writer=dcp.FileSystemWriter(self.folder / str(i), **options))
+            self.assert_lists(self.folder / str(i), make_formats.describe_all(tensors))
+        dcp.save(tensors | {"rng": (1, torch.zeros(2))}, checkpoint_id=self.folder / "own", use_collectives=False)
+        self.assert_lists(self.folder / "own", make_formats.describe_all(tensors | {"rng.1": torch.zeros(2)}))
+
+    def test_legacy_files_get_a_note_if_they_cannot_be_loaded(self):
+        for name, t in make_fixtures.every_dtype().items():
+            report = self.saved(t.T, _use_new_zipfile_serialization=False)
+            self.assert_matches(report, make_fixtures.record(t.T))
+            if "notes" in report:
+                self.assertRaises(AttributeError, torch.load, self.path, weights_only=False)
+            else:
+                self.assertEqual(torch.load(self.path, weights_only=False).dtype, t.dtype, name)
+
+    def test_safetensors_refuses_only_subclasses_that_wrap(self):
+        for t in (TwoTensor(torch.zeros(2), torch.zeros(2)), torch.zeros(2).as_subclass(make_fixtures.Tagged)):
+            self.assertEqual(bool(self.findings({"w": t}, "safetensors")), safetensors_refuses({"w": t}))
 
     def test_a_wrapper_subclass_is_listed_with_the_tensors_it_wraps(self):
         report = self.saved({"w": TwoTensor(torch.zeros(2, 3), torch.zeros(2, 3))})

@@ -1,4 +1,4 @@
-// Package archive opens the zip files of torch.save and np.savez with archive/zip, and adds the checks
+// Package archive opens the zip files of PyTorch and np.savez with archive/zip, and adds the checks
 // that it lacks: a limit on the directory, and that members are whole, without reading their data.
 package archive
 
@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
@@ -101,6 +103,47 @@ func (a *Archive) endsInAnotherDirectory() bool {
 		}
 	}
 	return true
+}
+
+// Content returns a member that holds metadata, decompressed. Its checksum catches damage that would leave
+// valid metadata with other numbers in it.
+func (a *Archive) Content(member *zip.File) (*io.SectionReader, error) {
+	name := path.Base(member.Name)
+	compressed, large := member.Method != zip.Store, member.UncompressedSize64 > listing.MaxHeaderBytes
+	if compressed && large {
+		return nil, fmt.Errorf("%.200s decompresses to more than the limit of %d bytes", name, listing.MaxHeaderBytes)
+	}
+	content, err := a.Locate(member)
+	if err != nil || large { // a large pickle is mostly array data, which is never read
+		return content, err
+	}
+	// PyTorch can be told to write 0 for every checksum, which package zip accepts only without this flag.
+	const hasDataDescriptor = 8
+	member.Flags &^= hasDataDescriptor
+	r, err := member.Open()
+	if err == nil && compressed {
+		data := make([]byte, member.UncompressedSize64)
+		_, err = io.ReadFull(r, data)
+		content = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	}
+	if err == nil {
+		_, err = io.Copy(io.Discard, r) // the checksum is compared at the end
+	}
+	if errors.Is(err, zip.ErrChecksum) {
+		return nil, fmt.Errorf("corrupt: %.200s does not match its checksum", name)
+	} else if err != nil {
+		return nil, fmt.Errorf("corrupt: %.200s: %w", name, listing.WithoutPath(err))
+	}
+	return content, nil
+}
+
+// Root returns the folder that PyTorch puts all members in, with its slash.
+func (a *Archive) Root() string {
+	if len(a.Members) == 0 {
+		return ""
+	}
+	first := a.Members[0].Name
+	return first[:strings.IndexByte(first, '/')+1]
 }
 
 // Locate returns a member's bytes as stored, having checked that they are all there.

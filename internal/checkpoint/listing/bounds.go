@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"math/bits"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/layout"
 )
@@ -17,12 +18,14 @@ const (
 	MaxHeaderBytes = 100_000_000        // a JSON header, an index, a zip's directory, a compressed pickle, or an npz's headers
 	MaxSizes       = layout.MaxRank + 1 // reading this much of a shape is enough to refuse it
 	TooLarge       = math.MaxInt64      // what [Sum] and [Product] return instead of overflowing
+	maxNameBytes   = 128 << 20          // all tensors' names together
 )
 
 // Errors that several readers give.
 var (
 	ErrTooManyTensors = errors.New("it holds more than the limit of 1000000 tensors")
 	ErrOverflow       = errors.New("corrupt: its sizes overflow 64 bits")
+	ErrOutsideFolder  = errors.New("it is outside the checkpoint's folder, so tlayout does not open it")
 	ErrMalformed      = errors.New("corrupt: its dtype, sizes, strides or offset are malformed")
 )
 
@@ -62,7 +65,7 @@ func ReadAt(r *io.SectionReader, offset, length int64) ([]byte, error) {
 
 // CutOff returns the error for something that ends past the end of the file.
 func CutOff(what string, end, size int64) error {
-	return fmt.Errorf("cut off: %s should end at byte %d, but there are only %d", what, end, size)
+	return fmt.Errorf("cut off: %s should end at byte %d, but there are only %d bytes", what, end, size)
 }
 
 // TensorError adds a tensor's name to an error.
@@ -71,6 +74,28 @@ func TensorError(name string, err error) error {
 		return err
 	}
 	return fmt.Errorf("tensor %.200q: %w", name, err)
+}
+
+// ShardErrors collects the shards that could not be read, so that the others can still be listed.
+type ShardErrors []string
+
+// Add records err, unless it is nil.
+func (e *ShardErrors) Add(shard string, err error) {
+	if err != nil {
+		*e = append(*e, fmt.Sprintf("shard %.200q: %v", shard, err))
+	}
+}
+
+// Err names the first few failures. It is nil if there are none.
+func (e ShardErrors) Err() error {
+	const named = 3
+	switch {
+	case len(e) == 0:
+		return nil
+	case len(e) > named:
+		return fmt.Errorf("%s; and %d more", strings.Join(e[:named], "; "), len(e)-named)
+	}
+	return errors.New(strings.Join(e, "; "))
 }
 
 // WithoutPath removes the path from a file system error, since the caller names the file.

@@ -23,6 +23,8 @@ type File struct {
 	Tensors  []Tensor
 	Storages []int64  // the size of each in bytes
 	Notes    []string // what else is in the file
+
+	nameBytes int
 }
 
 // AddStorage returns the index of a new storage.
@@ -36,11 +38,45 @@ func (f *File) Add(t Tensor) error {
 	if len(f.Tensors) >= MaxTensors {
 		return ErrTooManyTensors
 	}
+	if f.nameBytes += len(t.Name); f.nameBytes > maxNameBytes {
+		return fmt.Errorf("its tensors' names take more than the limit of %d MiB", maxNameBytes>>20)
+	}
 	if err := f.validate(&t); err != nil {
 		return TensorError(t.Name, err)
 	}
 	f.Tensors = append(f.Tensors, t)
 	return nil
+}
+
+// Include adds the storages and tensors of a file that is part of this one. Their names go under prefix.
+func (f *File) Include(part *File, prefix, shard string) error {
+	first := len(f.Storages)
+	f.Storages = append(f.Storages, part.Storages...)
+	for _, t := range part.Tensors {
+		t.Name, t.Shard = JoinNames(prefix, t.Name), shard
+		if t.Storage != NoStorage {
+			t.Storage += first
+		}
+		if err := f.Add(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// JoinNames puts a dot between two parts of a name, unless one is empty.
+func JoinNames(outer, inner string) string {
+	if outer == "" || inner == "" {
+		return outer + inner
+	}
+	return outer + "." + inner
+}
+
+// Note adds a note, unless the file has it already.
+func (f *File) Note(note string) {
+	if !slices.Contains(f.Notes, note) {
+		f.Notes = append(f.Notes, note)
+	}
 }
 
 // NoteTrailing reports bytes past the end of the data, which the frameworks ignore.
@@ -97,6 +133,7 @@ const (
 	Nested      Kind = "nested"   // its parts hold the data
 	Subclass    Kind = "subclass" // a wrapper, such as DTensor, whose attributes hold the data
 	BareStorage Kind = "storage"  // a storage saved without a tensor
+	Chunked     Kind = "chunked"  // saved in pieces, which follow it
 )
 
 // NoStorage is the Storage of a tensor that has no data of its own.
@@ -117,6 +154,21 @@ type Tensor struct {
 	BigEndian bool
 	Part      bool // the indices, values or scales of another tensor
 	Shard     string
+
+	RequiresGrad bool
+	Conjugated   bool // PyTorch's conjugate bit
+	Negated      bool // PyTorch's negative bit
+	Block        *Block
+	Chunk        *Chunk
+}
+
+// Block is the unit of a quantized GGUF tensor: so many elements of a row, stored together with their scales.
+type Block struct{ Elements, Bytes int64 }
+
+// Chunk places a tensor within the [Chunked] one that it is a piece of.
+type Chunk struct {
+	Of    string
+	Start []int64 // the index of its first element
 }
 
 // Elements returns the number of elements.
@@ -165,16 +217,28 @@ func (f *File) Loaded(t *Tensor) (*ops.Tensor, error) {
 	if t.Element != layout.NoDType {
 		dtype, known = t.Element, true
 	}
+	isComplex := dtype.RealPart() != dtype
 	switch {
+	case t.Block != nil:
+		return nil, fmt.Errorf("it is quantized as %s, in blocks of %d elements, so its elements have no strides", t.DType, t.Block.Elements)
+	case t.Kind == Chunked:
+		return nil, fmt.Errorf("it was saved in chunks, and only they have strides; name one, as in %s.chunk0", t.Name)
 	case t.Kind != Strided:
-		return nil, fmt.Errorf("its kind is %s, not strided", t.Kind)
+		return nil, fmt.Errorf("only ordinary strided tensors can, and its kind is %s", t.Kind)
 	case !known:
-		return nil, fmt.Errorf("its dtype, %s, is not one that chains have", t.DType)
+		return nil, fmt.Errorf("chains do not support its dtype, %s", t.DType)
+	case isComplex && t.Negated, !isComplex && t.Conjugated:
+		return nil, errors.New("chains support the conjugate bit only on complex tensors, and the negative bit only on real ones")
 	}
-	return ops.Allocate(t.Framework(), t.InBytes(t.ItemSize, dtype), dim.Of(f.Storages[t.Storage])), nil
+	loaded := ops.Allocate(t.Framework(), t.InBytes(t.ItemSize, dtype), dim.Of(f.Storages[t.Storage]))
+	loaded.Conjugated = t.Conjugated || t.Negated
+	if t.RequiresGrad {
+		loaded.Grad = ops.Leaf
+	}
+	return loaded, nil
 }
 
-// Framework returns the framework that loads the tensor. For safetensors that is taken to be PyTorch.
+// Framework returns the framework that loads the tensor. For safetensors and GGUF that is taken to be PyTorch.
 func (t *Tensor) Framework() ops.Framework {
 	if t.NumPy {
 		return ops.NumPy

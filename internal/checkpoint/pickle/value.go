@@ -68,6 +68,28 @@ func At(items []Value, i int) Value {
 	return nil
 }
 
+// Field returns what a small dict has for a key, or an object for an attribute, and nil if there is none.
+func Field(v Value, name string) Value {
+	const mostFields = 16 // a dict can be referred to any number of times, so searching it must be quick
+	if object, ok := v.(*Object); ok {
+		v = object.State
+	}
+	for _, entry := range Entries(v)[:min(len(Entries(v)), mostFields)] {
+		if entry.Key == String(name) {
+			return entry.Value
+		}
+	}
+	return nil
+}
+
+// Entries returns the entries of a dict, and nil for any other value.
+func Entries(v Value) []Entry {
+	if d, ok := v.(*Dict); ok && d != nil {
+		return d.Entries
+	}
+	return nil
+}
+
 // Unwrap returns the first argument of a call, such as torch.Size(sizes), and any other value as it is.
 func Unwrap(v Value) Value {
 	if call, ok := v.(*Object); ok {

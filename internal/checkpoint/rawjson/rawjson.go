@@ -71,6 +71,16 @@ func (v Value) Members() iter.Seq2[string, Value] {
 	}
 }
 
+// Get returns an object's last value for key, and nil if there is none.
+func (v Value) Get(key string) (found Value) {
+	for name, value := range v.Members() {
+		if name == key {
+			found = value
+		}
+	}
+	return found
+}
+
 // Text returns a string's characters, and "" for any other value.
 func (v Value) Text() string {
 	if !v.IsString() {
@@ -84,16 +94,25 @@ func (v Value) Text() string {
 	return text
 }
 
+// Int returns an integer, and false for any other value.
+func (v Value) Int() (int64, bool) {
+	n, err := strconv.ParseInt(string(v), 10, 64)
+	return n, err == nil
+}
+
 // Ints returns the first limit items of an array of integers, and nil for any other value.
-func (v Value) Ints(limit int) []int64 {
+func (v Value) Ints(limit int) []int64 { return v.IntsBy(limit, Value.Int) }
+
+// IntsBy is like [Value.Ints] for items that toInt converts.
+func (v Value) IntsBy(limit int, toInt func(Value) (int64, bool)) []int64 {
 	if !bytes.HasPrefix(v, []byte("[")) {
 		return nil
 	}
 	numbers := []int64{}
 	for rest := v.inside(); len(rest) > 0 && len(numbers) < limit; {
 		item, afterItem := cut(rest)
-		n, err := strconv.ParseInt(string(item), 10, 64)
-		if err != nil {
+		n, ok := toInt(item)
+		if !ok {
 			return nil
 		}
 		numbers, rest = append(numbers, n), afterItem

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/rawjson"
@@ -44,15 +43,9 @@ func ReadIndex(r *io.SectionReader) (map[string][]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cut off or corrupt: the index is not JSON: %w", err)
 	}
-	var weightMap rawjson.Value
-	for key, value := range index.Members() {
-		if key == "weight_map" {
-			weightMap = value
-		}
-	}
 	malformed := errors.New(`corrupt: its "weight_map" does not map tensors' names to files`)
 	shardOf, count := map[string]rawjson.Value{}, 0 // of two entries with one name, the later counts
-	for name, shard := range weightMap.Members() {
+	for name, shard := range index.Get("weight_map").Members() {
 		if !shard.IsString() {
 			return nil, malformed
 		}
@@ -80,48 +73,34 @@ func Read(r *io.SectionReader, readShard func(path string) (*listing.File, error
 		return nil, err
 	}
 	file := &listing.File{Format: "sharded", Bytes: r.Size()}
-	var failures []string
+	var failures listing.ShardErrors
 	for _, shard := range slices.Sorted(maps.Keys(shards)) {
-		if err := addShard(file, shard, shards[shard], readShard); err != nil {
-			failures = append(failures, fmt.Sprintf("shard %.200q: %v", shard, err))
-		}
+		failures.Add(shard, addShard(file, shard, shards[shard], readShard))
 	}
-	if len(failures) == 0 {
-		return file, nil
-	}
-	const named = 3
-	if more := len(failures) - named; more > 0 {
-		failures = append(failures[:named], fmt.Sprintf("and %d more", more))
-	}
-	return file, errors.New(strings.Join(failures, "; "))
+	return file, failures.Err()
 }
 
 func addShard(f *listing.File, name string, expected []string, readShard func(string) (*listing.File, error)) error {
 	if !filepath.IsLocal(name) {
-		return errors.New("it lies outside the index's folder, so it is not opened")
+		return listing.ErrOutsideFolder
 	}
 	shard, err := readShard(name)
 	if err != nil {
 		return err
 	}
 	present := make(map[string]bool, len(shard.Tensors))
-	first := len(f.Storages)
-	f.Storages = append(f.Storages, shard.Storages...)
 	f.Bytes = listing.Sum(f.Bytes, shard.Bytes)
 	for _, note := range shard.Notes {
 		f.Notes = append(f.Notes, name+": "+note)
 	}
 	for _, t := range shard.Tensors {
-		present[t.Name], t.Shard = true, filepath.ToSlash(name)
-		if t.Storage != listing.NoStorage {
-			t.Storage += first
-		}
-		if err := f.Add(t); err != nil {
-			return err
-		}
+		present[t.Name] = true
+	}
+	if err := f.Include(shard, "", filepath.ToSlash(name)); err != nil {
+		return err
 	}
 	if missing := slices.DeleteFunc(expected, func(name string) bool { return present[name] }); len(missing) > 0 {
-		return fmt.Errorf("it lacks %.200q, which the index places there", slices.Min(missing))
+		return fmt.Errorf("the index says that %.200q is in this shard, but it is not", slices.Min(missing))
 	}
 	return nil
 }

@@ -1,15 +1,11 @@
 package torch
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/numpy"
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
-	"github.com/tlayout/tlayout/internal/layout"
-	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // object lists what a recorded call would have built.
@@ -36,9 +32,9 @@ func (w *walker) torchObject(function string, o *pickle.Object) {
 	args := o.Args.Items
 	switch function {
 	case "_rebuild_tensor", "_rebuild_tensor_v2":
-		w.denseTensor(args, listing.Strided, nil)
+		w.denseTensor(args, listing.Strided, nil, pickle.At(args, 6))
 	case "_rebuild_tensor_v3":
-		w.denseTensor(args, listing.Strided, pickle.At(args, 6))
+		w.denseTensor(args, listing.Strided, pickle.At(args, 6), pickle.At(args, 7))
 	case "_rebuild_qtensor":
 		w.quantizedTensor(args)
 	case "_rebuild_sparse_tensor", "_rebuild_sparse_csr_tensor":
@@ -48,28 +44,71 @@ func (w *walker) torchObject(function string, o *pickle.Object) {
 	case "_rebuild_njt":
 		w.jaggedTensor(pickle.At(args, 0))
 	case "_rebuild_meta_tensor_no_storage":
-		w.datalessTensor(listing.Meta, args, pickle.Int(0))
+		w.datalessTensor(listing.Meta, args, pickle.Int(0), pickle.At(args, 3))
 	case "_rebuild_wrapper_subclass":
-		w.datalessTensor(listing.Subclass, args[min(1, len(args)):], pickle.At(args, 4))
-	case "_rebuild_parameter", "_rebuild_device_tensor_from_cpu_tensor", "_rebuild_device_tensor_from_numpy", "_rebuild_xla_tensor":
-		w.visit(pickle.At(args, 0))
-	case "_rebuild_parameter_with_state":
-		w.visit(pickle.At(args, 0))
+		w.datalessTensor(listing.Subclass, args[min(1, len(args)):], pickle.At(args, 4), pickle.At(args, 7))
+	case "_reconstruct_fake_tensor":
+		w.fakeTensor(pickle.At(args, 0))
+	case "_rebuild_device_tensor_from_cpu_tensor":
+		w.withGrad(pickle.At(args, 0), pickle.At(args, 3))
+	case "_rebuild_device_tensor_from_numpy", "_rebuild_xla_tensor":
+		w.tensorFromArray(args)
+	case "_rebuild_parameter", "_rebuild_parameter_with_state":
+		w.withGrad(pickle.At(args, 0), pickle.At(args, 1))
 		w.state(pickle.At(args, 3))
 	case "_rebuild_from_type", "_rebuild_from_type_v2":
 		w.subclass(args)
 	case "Parameter":
-		w.visit(pickle.At(args, 0))
+		w.withGrad(pickle.At(args, 0), pickle.Bool(pickle.At(args, 1) != pickle.Bool(false)))
 		w.state(o.State)
+	case "restore_type_tag": // TorchScript's (list or dict, its type)
+		w.visit(pickle.At(args, 0))
 	default:
 		w.instance(o)
 	}
 }
 
-// denseTensor reads (storage, offset, sizes, strides). The dtype is the storage's unless given.
-func (w *walker) denseTensor(args []pickle.Value, kind listing.Kind, dtype pickle.Value) {
+func isTrue(v pickle.Value) bool { return v == pickle.Bool(true) }
+
+// withGrad lists a tensor whose requires_grad is set after it is built.
+func (w *walker) withGrad(tensor, requiresGrad pickle.Value) {
+	first := len(w.file.Tensors)
+	if w.visit(tensor); first < len(w.file.Tensors) {
+		w.file.Tensors[first].RequiresGrad = isTrue(requiresGrad)
+	}
+}
+
+// tensorFromArray reads (array, dtype, device, requires_grad), which older versions wrote for devices such as XLA.
+// The array is float32 where the tensor is bfloat16, since NumPy has no such dtype.
+func (w *walker) tensorFromArray(args []pickle.Value) {
+	var array *listing.Tensor
+	if call, ok := pickle.At(args, 0).(*pickle.Object); ok {
+		function, _ := call.Callable.(pickle.Global)
+		var err error
+		array, _, err = numpy.Unpickle(function.Name, call)
+		w.check(err)
+	}
+	dtype, _ := pickle.At(args, 1).(pickle.Global)
+	if array == nil || itemSize(dtype.Name) == 0 {
+		w.check(listing.ErrMalformed)
+	}
+	if w.err != nil {
+		return
+	}
+	t := listing.Tensor{Kind: listing.Strided, DType: dtype.Name, ItemSize: itemSize(dtype.Name), Shape: array.Shape, Strides: array.Strides}
+	t.Storage, t.RequiresGrad = w.file.AddStorage(t.Bytes()), isTrue(pickle.At(args, 3))
+	if t.ItemSize != array.ItemSize {
+		w.file.Note("some tensors were saved in another dtype and are converted on loading; they are listed as they load")
+	}
+	w.add(t)
+}
+
+// denseTensor reads (storage, offset, sizes, strides, requires_grad). The dtype is the storage's unless given.
+func (w *walker) denseTensor(args []pickle.Value, kind listing.Kind, dtype, bits pickle.Value) {
 	t, _ := w.onStorage(pickle.At(args, 0))
-	t.Kind = kind
+	t.Kind, t.RequiresGrad = kind, isTrue(pickle.At(args, 4))
+	bits = pickle.Unwrap(bits) // TorchScript tags the dict with its type
+	t.Conjugated, t.Negated = pickle.Field(bits, "conj") != nil, pickle.Field(bits, "neg") != nil
 	if name, ok := dtype.(pickle.Global); ok {
 		t.DType, t.ItemSize = name.Name, itemSize(name.Name)
 	}
@@ -93,15 +132,20 @@ func (w *walker) addStrided(t listing.Tensor, sizes, strides, offset pickle.Valu
 
 // quantizedTensor reads a dense tensor followed by (scheme, scales, zero points).
 func (w *walker) quantizedTensor(args []pickle.Value) {
-	w.denseTensor(args, listing.Quantized, nil)
+	w.denseTensor(args, listing.Quantized, nil, nil)
 	for i, name := range []string{"scheme", "scales", "zero_points"} {
 		w.part(name, pickle.At(pickle.Items(pickle.At(args, 4)), i))
 	}
 }
 
-// sparseTensor reads (layout, (index tensors..., values, sizes)).
+// sparseTensor reads (layout, (index tensors..., values, sizes)), or from TorchScript
+// (the layout's number, sizes, requires_grad, index tensors..., values).
 func (w *walker) sparseTensor(args []pickle.Value) {
 	kind := strings.TrimPrefix(label(pickle.Unwrap(pickle.At(args, 0))), "torch.")
+	number, scripted := pickle.At(args, 0).(pickle.Int)
+	if scripted {
+		kind = map[pickle.Int]string{1: "sparse_coo", 2: "sparse_csr"}[number]
+	}
 	var names []string
 	switch kind {
 	case "sparse_coo":
@@ -112,11 +156,15 @@ func (w *walker) sparseTensor(args []pickle.Value) {
 		names = []string{"ccol_indices", "row_indices", "values"}
 	}
 	data := pickle.Items(pickle.At(args, 1))
-	shape := pickle.Ints(pickle.At(data, len(names)), listing.MaxSizes)
+	sizes := pickle.At(data, len(names))
+	if scripted {
+		sizes, data = pickle.At(args, 1), args[min(3, len(args)):]
+	}
+	shape := pickle.Ints(sizes, listing.MaxSizes)
 	if names == nil || shape == nil {
 		w.check(listing.ErrMalformed)
 	}
-	w.composite(listing.Tensor{Kind: listing.Kind(kind), Shape: shape}, data, names...)
+	w.composite(listing.Tensor{Kind: listing.Kind(kind), Shape: shape, RequiresGrad: scripted && isTrue(pickle.At(args, 2))}, data, names...)
 }
 
 // jaggedTensor reads the keywords that a nested tensor with the jagged layout is built from.
@@ -155,12 +203,12 @@ func (w *walker) part(name string, v pickle.Value) {
 }
 
 // datalessTensor reads (dtype, sizes, strides).
-func (w *walker) datalessTensor(kind listing.Kind, args []pickle.Value, offset pickle.Value) {
+func (w *walker) datalessTensor(kind listing.Kind, args []pickle.Value, offset, requiresGrad pickle.Value) {
 	dtype, ok := pickle.At(args, 0).(pickle.Global)
 	if !ok {
 		w.check(listing.ErrMalformed)
 	}
-	t := listing.Tensor{Kind: kind, DType: dtype.Name, ItemSize: itemSize(dtype.Name), Storage: listing.NoStorage}
+	t := listing.Tensor{Kind: kind, DType: dtype.Name, ItemSize: itemSize(dtype.Name), Storage: listing.NoStorage, RequiresGrad: isTrue(requiresGrad)}
 	w.addStrided(t, pickle.At(args, 1), pickle.At(args, 2), offset)
 }
 
@@ -176,89 +224,4 @@ func (w *walker) subclass(args []pickle.Value) {
 	if function, _ := args[0].(pickle.Global); function.Name != "_rebuild_njt" {
 		w.state(pickle.At(args, 3))
 	}
-}
-
-// storage is one of File.Storages, which are numbered in the order that the pickle first uses them.
-type storage struct {
-	key      string
-	index    int
-	itemSize int64
-}
-
-// onStorage reads ("storage", class, key, device, elements), and returns a tensor with that storage
-// and its dtype. Before PyTorch 0.4, (key, offset, elements) of a view of the storage could follow.
-func (w *walker) onStorage(v pickle.Value) (t listing.Tensor, elements int64) {
-	var id []pickle.Value
-	if reference, ok := v.(*pickle.Persistent); ok {
-		id = pickle.Items(reference.ID)
-	}
-	class, _ := pickle.At(id, 1).(pickle.Global)
-	count, ok := pickle.At(id, 4).(pickle.Int)
-	view := pickle.Items(pickle.At(id, 5))
-	offset, offsetOK := pickle.At(view, 1).(pickle.Int)
-	t.DType, t.Offset = storageDType(class.Name), int64(offset)
-	switch t.ItemSize = itemSize(t.DType); {
-	case !ok || count < 0 || id[0] != pickle.String("storage"):
-		w.check(errors.New("corrupt: the reference to its storage is malformed"))
-	case t.ItemSize == 0:
-		w.check(fmt.Errorf("its storage class %.40q is not known", class.Name))
-	case view != nil && (!offsetOK || offset < 0):
-		w.check(errors.New("corrupt: the view of its storage is malformed"))
-	default:
-		t.Storage = w.storageIndex(label(id[2]), listing.Product(int64(count), t.ItemSize), t.ItemSize)
-	}
-	return t, int64(count)
-}
-
-func (w *walker) storageIndex(key string, size, itemSize int64) int {
-	s := w.storages[key]
-	if s == nil {
-		s = &storage{key: key, index: w.file.AddStorage(size), itemSize: itemSize}
-		w.storages[key] = s
-	}
-	if earlier := w.file.Storages[s.index]; size == listing.TooLarge {
-		w.check(listing.ErrOverflow)
-	} else if earlier != size {
-		w.check(fmt.Errorf("corrupt: storage %.40q is declared with both %d and %d bytes", key, earlier, size))
-	}
-	return s.index
-}
-
-// bareStorage lists a storage that no known kind of tensor is built on. The legacy form also
-// refers to the source code of modules this way.
-func (w *walker) bareStorage(reference *pickle.Persistent) {
-	if w.err == nil && pickle.At(pickle.Items(reference.ID), 0) != pickle.String("module") {
-		t, elements := w.onStorage(reference)
-		t.Kind, t.Shape, t.Strides, t.Offset = listing.BareStorage, []int64{elements}, []int64{1}, 0
-		w.add(t)
-	}
-}
-
-// storageDType returns "" for a class that is not known.
-func storageDType(class string) string {
-	switch name, isStorage := strings.CutSuffix(class, "Storage"); {
-	case !isStorage:
-	case name == "Untyped", name == "_Untyped":
-		return "uint8"
-	case ops.HasWord("Float Double Half BFloat16 Long Int Short Char Byte Bool ComplexFloat ComplexDouble", name):
-		dtype, _ := ops.ParseDType(ops.Torch, strings.Replace(name, "Complex", "c", 1)) // as in torch.long and torch.cfloat
-		return dtype.String()
-	case ops.HasWord("QInt8 QInt32 QUInt8 QUInt4x2 QUInt2x4", name):
-		return strings.ToLower(name)
-	}
-	return ""
-}
-
-// itemSize returns 0 for a dtype that is not known.
-func itemSize(dtype string) int64 {
-	switch dtype {
-	case "qint8", "quint8", "quint4x2", "quint2x4", "bits8", "bits1x8", "bits2x4", "bits4x2":
-		return 1
-	case "bits16":
-		return 2
-	case "qint32":
-		return 4
-	}
-	known, _ := layout.DTypeNamed(dtype)
-	return known.Size()
 }

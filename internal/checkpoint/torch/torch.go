@@ -1,8 +1,7 @@
-// Package torch lists the tensors in a file that torch.save wrote, in its zip form or its legacy form.
+// Package torch lists the tensors in a file that torch.save, torch.jit.save or torch.export.save wrote.
 package torch
 
 import (
-	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -17,37 +16,17 @@ import (
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
 )
 
-// ReadZip reads the form that torch.save writes since 1.6: data.pkl and a member for each storage,
-// all in the folder root.
-func ReadZip(file *listing.File, a *archive.Archive, root string) error {
+// ReadZip reads the form that torch.save writes since 1.6: data.pkl and a member for each storage.
+func ReadZip(file *listing.File, a *archive.Archive) error {
 	file.Format = "torch"
-	content, err := openPickle(a, a.ByName[root+"data.pkl"])
+	storages, err := readPickle(file, a, "data", (*walker).visit)
 	if err != nil {
 		return err
-	}
-	value, err := pickle.NewDecoder(content).Decode()
-	if err != nil {
-		return err
-	}
-	storages, err := walk(file, value)
-	if err != nil {
-		return err
-	}
-	for _, s := range slices.SortedFunc(maps.Values(storages), func(a, b *storage) int { return a.index - b.index }) {
-		member := a.ByName[root+"data/"+s.key]
-		if member == nil {
-			return fmt.Errorf("corrupt: the data of storage %.40q is missing from the archive", s.key)
-		}
-		if _, err := a.Locate(member); err != nil {
-			return err
-		}
-		if want := file.Storages[s.index]; member.UncompressedSize64 != uint64(want) {
-			return fmt.Errorf("corrupt: storage %.40q should have %d bytes, but has %d", s.key, want, member.UncompressedSize64)
-		}
 	}
 	// Storages that no tensor uses count as waste.
+	folder := a.Root() + "data/"
 	for _, member := range a.Members {
-		if key, ok := strings.CutPrefix(member.Name, root+"data/"); ok && storages[key] == nil && member.UncompressedSize64 > 0 {
+		if key, ok := strings.CutPrefix(member.Name, folder); ok && storages[key] == nil && member.UncompressedSize64 > 0 {
 			if _, err := a.Locate(member); err != nil {
 				return err
 			}
@@ -57,35 +36,52 @@ func ReadZip(file *listing.File, a *archive.Archive, root string) error {
 	return nil
 }
 
-// openPickle returns the content of data.pkl. Its checksum catches damage that would leave a valid
-// pickle with other numbers in it.
-func openPickle(a *archive.Archive, member *zip.File) (*io.SectionReader, error) {
-	compressed, large := member.Method != zip.Store, member.UncompressedSize64 > listing.MaxHeaderBytes
-	if compressed && large {
-		return nil, fmt.Errorf("data.pkl decompresses to more than the limit of %d bytes", listing.MaxHeaderBytes)
+// ReadScript reads a TorchScript archive. It is torch.save's zip of the module, with a second pickle for the
+// tensors that tracing or freezing put in its code. Those get the names that the code has for them.
+func ReadScript(file *listing.File, a *archive.Archive) error {
+	if err := ReadZip(file, a); err != nil {
+		return err
 	}
-	content, err := a.Locate(member)
-	if err != nil || large { // a large one is mostly array data, which is never read
-		return content, err
+	file.Format = "torchscript"
+	_, err := readPickle(file, a, "constants", func(w *walker, constants pickle.Value) {
+		for i, constant := range pickle.Items(constants) {
+			w.child(fmt.Sprint("CONSTANTS.c", i), constant)
+		}
+	})
+	return err
+}
+
+// readPickle lists the tensors in NAME.pkl, and checks their storages, which are in the folder NAME.
+func readPickle(file *listing.File, a *archive.Archive, name string, visit func(*walker, pickle.Value)) (map[string]*storage, error) {
+	path := a.Root() + name
+	if a.ByName[path+".pkl"] == nil {
+		return nil, fmt.Errorf("corrupt: %s.pkl is missing from the archive", name)
 	}
-	// PyTorch can be told to write 0 for every checksum, which package zip accepts only without this flag.
-	const hasDataDescriptor = 8
-	member.Flags &^= hasDataDescriptor
-	r, err := member.Open()
-	if err == nil && compressed {
-		data := make([]byte, member.UncompressedSize64)
-		_, err = io.ReadFull(r, data)
-		content = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	content, err := a.Content(a.ByName[path+".pkl"])
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		_, err = io.Copy(io.Discard, r) // the checksum is compared at the end
+	value, err := pickle.NewDecoder(content).Decode()
+	if err != nil {
+		return nil, err
 	}
-	if errors.Is(err, zip.ErrChecksum) {
-		return nil, errors.New("corrupt: data.pkl does not match its checksum")
-	} else if err != nil {
-		return nil, fmt.Errorf("corrupt: data.pkl: %w", listing.WithoutPath(err))
+	w := newWalker(file)
+	if visit(w, value); w.err != nil {
+		return nil, w.err
 	}
-	return content, nil
+	for _, s := range slices.SortedFunc(maps.Values(w.storages), func(a, b *storage) int { return a.index - b.index }) {
+		member := a.ByName[path+"/"+s.key]
+		if member == nil {
+			return nil, fmt.Errorf("corrupt: the data of storage %.40q is missing from the archive", s.key)
+		}
+		if _, err := a.Locate(member); err != nil {
+			return nil, err
+		}
+		if want := file.Storages[s.index]; member.UncompressedSize64 != uint64(want) {
+			return nil, fmt.Errorf("corrupt: storage %.40q should have %d bytes, but has %d", s.key, want, member.UncompressedSize64)
+		}
+	}
+	return w.storages, nil
 }
 
 // IsLegacy looks for the pickle of PyTorch's magic number, in binary or in decimal.
@@ -109,11 +105,15 @@ func ReadLegacy(file *listing.File, r *io.SectionReader) error {
 	if version != pickle.Int(1001) {
 		return errors.New("corrupt: its version is not 1001, the only one that torch.save has written")
 	}
-	storages, err := walk(file, value)
-	if err != nil {
-		return err
+	w := newWalker(file)
+	if w.visit(value); w.err != nil {
+		return w.err
 	}
-	return verifyLegacyData(file, r, d.Offset(), pickle.Items(keys), storages)
+	if w.metUntyped {
+		file.Note("torch.load fails on this file, because the legacy format cannot load untyped storages, which dtypes such as " +
+			"float8 and uint16 use; save it without _use_new_zipfile_serialization=False")
+	}
+	return verifyLegacyData(file, r, d.Offset(), pickle.Items(keys), w.storages)
 }
 
 // verifyLegacyData removes each storage that it finds from pending.

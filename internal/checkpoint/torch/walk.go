@@ -13,25 +13,24 @@ import (
 
 // Limits on the walk.
 const (
-	maxNesting   = 1000
-	maxAliases   = 100_000   // tensors listed again because their container is referred to again
-	maxNameBytes = 128 << 20 // all tensors' names together
+	maxNesting = 1000
+	maxAliases = 100_000 // tensors listed again because their container is referred to again
 )
 
 // walker finds and names the tensors in an unpickled value. It looks into each container once.
 // One that it meets again has its tensors listed under the new name too, as state_dict does for
 // a shared module, unless the walk is still inside it: that is a cycle.
 type walker struct {
-	file      *listing.File
-	storages  map[string]*storage // by key
-	seen      map[pickle.Value]contents
-	path      []string
-	pathBytes int // with a dot after each step
-	inPart    bool
-	depth     int
-	aliases   int
-	nameBytes int
-	err       error // the first failure, after which nothing is visited or added
+	file       *listing.File
+	storages   map[string]*storage // by key
+	seen       map[pickle.Value]contents
+	path       []string
+	pathBytes  int // with a dot after each step
+	inPart     bool
+	depth      int
+	aliases    int
+	metUntyped bool  // some storage has no dtype
+	err        error // the first failure, after which nothing is visited or added
 }
 
 // contents is the range of File.Tensors found in a container, and how much of each name is the path to it.
@@ -40,11 +39,8 @@ type contents struct {
 	inPart             bool // it was met as a part of another tensor
 }
 
-// walk adds the tensors in value to file, and returns the storages that they use.
-func walk(file *listing.File, value pickle.Value) (map[string]*storage, error) {
-	w := &walker{file: file, storages: map[string]*storage{}, seen: map[pickle.Value]contents{}}
-	w.visit(value)
-	return w.storages, w.err
+func newWalker(file *listing.File) *walker {
+	return &walker{file: file, storages: map[string]*storage{}, seen: map[pickle.Value]contents{}}
 }
 
 // check records an error about the current tensor, if there is one.
@@ -124,11 +120,8 @@ func (w *walker) listAgain(earlier contents) {
 	}
 	for i := earlier.start; i < earlier.end && w.err == nil; i++ {
 		t := w.file.Tensors[i]
-		name, rest := w.name(), strings.TrimPrefix(t.Name[earlier.prefix:], ".")
-		if name != "" && rest != "" {
-			name += "."
-		}
-		t.Name, t.Part = name+rest, w.inPart || t.Part && !earlier.inPart
+		t.Name = listing.JoinNames(w.name(), strings.TrimPrefix(t.Name[earlier.prefix:], "."))
+		t.Part = w.inPart || t.Part && !earlier.inPart
 		w.addNamed(t)
 	}
 }
@@ -209,11 +202,7 @@ func (w *walker) add(t listing.Tensor) {
 }
 
 func (w *walker) addNamed(t listing.Tensor) {
-	switch w.nameBytes += len(t.Name); {
-	case w.err != nil:
-	case w.nameBytes > maxNameBytes:
-		w.err = fmt.Errorf("its tensors' names take more than the limit of %d MiB", maxNameBytes>>20)
-	default:
+	if w.err == nil {
 		w.err = w.file.Add(t)
 	}
 }

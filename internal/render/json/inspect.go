@@ -61,4 +61,15 @@ func (w *writer) storedTensor(file *checkpoint.File, t *checkpoint.Tensor) {
 	w.optionalBool("big_endian", t.BigEndian)
 	w.optionalBool("part", t.Part)
 	w.optionalString("shard", t.Shard)
+	w.optionalBool("requires_grad", t.RequiresGrad)
+	w.optionalBool("conjugate", t.Conjugated)
+	w.optionalBool("negative", t.Negated)
+	if t.Block != nil {
+		w.key("block_elements").int64(t.Block.Elements)
+		w.key("block_bytes").int64(t.Block.Bytes)
+	}
+	if t.Chunk != nil {
+		w.key("chunk_of").string(t.Chunk.Of)
+		w.key("chunk_start").int64s(t.Chunk.Start)
+	}
 }

@@ -80,27 +80,50 @@ func storedAndWasted(total checkpoint.Totals) string {
 
 // unusualKinds names the tensors that are not plain strided ones, which the findings may not mention.
 func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
-	var kinds []listing.Kind
-	names := map[listing.Kind][]string{}
+	var descriptions []string
+	names := map[string][]string{}
 	for _, t := range tensors {
-		if t.Kind == listing.Strided {
+		description := describeUnusual(t)
+		if description == "" {
 			continue
 		}
-		if names[t.Kind] == nil {
-			kinds = append(kinds, t.Kind)
+		if names[description] == nil {
+			descriptions = append(descriptions, description)
 		}
-		names[t.Kind] = append(names[t.Kind], t.Name)
+		names[description] = append(names[description], t.Name)
 	}
-	descriptions := map[listing.Kind]string{
-		listing.Objects:     "object array, whose pickled objects are not read",
-		listing.Meta:        "meta, saved without data",
-		listing.Packed:      "packed, with elements that are not whole bytes",
-		listing.Subclass:    "a subclass that wraps other tensors",
-		listing.BareStorage: "a storage without a tensor",
+	for _, description := range descriptions {
+		p.Detail(page.Strong, "note", "%s: %s.", description, tensorNames(names[description], false))
 	}
-	for _, kind := range kinds {
-		p.Detail(page.Strong, "note", "%s: %s.", cmp.Or(descriptions[kind], string(kind)), tensorNames(names[kind], false))
+}
+
+// describeUnusual returns "" for a plain strided tensor.
+func describeUnusual(t *checkpoint.Tensor) string {
+	switch {
+	case t.Block != nil:
+		return fmt.Sprintf("quantized as %s, in blocks of %d elements and %d bytes, with no strides", t.DType, t.Block.Elements, t.Block.Bytes)
+	case t.Conjugated:
+		return "conjugate bit set, so the stored values differ from the tensor's; t.resolve_conj() applies it"
+	case t.Negated:
+		return "negative bit set, so the stored values differ from the tensor's; t.resolve_neg() applies it"
 	}
+	switch t.Kind {
+	case listing.Strided:
+		return ""
+	case listing.Objects:
+		return "object array, whose pickled objects are not read"
+	case listing.Meta:
+		return "meta, saved without data"
+	case listing.Packed:
+		return "packed, with elements that are not whole bytes"
+	case listing.Subclass:
+		return "a subclass that wraps other tensors"
+	case listing.BareStorage:
+		return "a storage without a tensor"
+	case listing.Chunked:
+		return "saved in chunks, each with its own strides"
+	}
+	return string(t.Kind)
 }
 
 func (p *Page) checkpointFindings(findings []checkpoint.Finding, all bool) {
@@ -179,6 +202,12 @@ func storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) lay
 	}
 	if t.BigEndian {
 		dtype += " big-endian"
+	}
+	if t.Conjugated {
+		dtype += " conj"
+	}
+	if t.Negated {
+		dtype += " neg"
 	}
 	row := layoutRow{before: []page.Cell{plain(name), plain(dtype)}, shape: none, strides: none, offset: none, contiguous: none, memory: plain(none)}
 	if way == stacked {
