@@ -90,7 +90,7 @@ func TestCorruptArrays(t *testing.T) {
 		{"number for a shape", npyFile(header("'<f4'", "(1)"), 4), "needs a descr"},
 		{"two byte orders", npyFile(header("'<>f4'", "()"), 4), "is not known"},
 		{"unit of a float", npyFile(header("'<f4[s]'", "()"), 4), "is not known"},
-		{"not an array", zipFile("w.npy", "some other text"), "does not start as"},
+		{"not an array", zipFile("w.npy", "some other text"), ".npy signature"},
 	})
 }
 
@@ -110,7 +110,7 @@ func TestCorruptSafetensors(t *testing.T) {
 		{"null offset", safetensorsFile("{"+entry("a", "null,8")+"}", 8), "two data_offsets"},
 		{"capitals", safetensorsFile("{"+strings.ToUpper(entry("a", "0,8"))+"}", 8), "needs a dtype"},
 		{"not UTF-8", safetensorsFile("{"+entry("\xff", "0,8")+"}", 8), "not UTF-8"},
-		{"metadata", safetensorsFile(`{"__metadata__":{"step":1}}`, 0), "more than strings"},
+		{"metadata", safetensorsFile(`{"__metadata__":{"step":1}}`, 0), "not strings"},
 		{"json", safetensorsFile(`{"a":`, 0), "not a JSON object"},
 		{"header past the end", littleEndian(1000) + "{}", "cut off"},
 	})

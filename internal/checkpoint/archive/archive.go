@@ -162,7 +162,7 @@ func (a *Archive) Locate(member *zip.File) (*io.SectionReader, error) {
 	case member.Flags&encrypted != 0:
 		return nil, fmt.Errorf("member %.200q is encrypted", member.Name)
 	case member.Method != zip.Store && member.Method != zip.Deflate:
-		return nil, fmt.Errorf("member %.200q uses zip compression method %d; only stored and deflated members are read",
+		return nil, fmt.Errorf("member %.200q uses zip compression method %d; tlayout reads only uncompressed and deflated members",
 			member.Name, member.Method)
 	case member.Method == zip.Store && size != uint64(stored), size/deflateBestRatio > uint64(stored):
 		return nil, fmt.Errorf("corrupt: member %.200q declares %d bytes but stores %d", member.Name, size, stored)

@@ -42,7 +42,7 @@ func ReadNPY(file *listing.File, r *io.SectionReader) error {
 	// Pickled objects have no declared length, but a whole pickle ends in its STOP opcode.
 	last, err := listing.ReadAt(r, r.Size()-1, 1)
 	if err == nil && last[0] != '.' {
-		err = errors.New("cut off: the pickle of its objects does not end")
+		err = errors.New("cut off: its pickled objects are incomplete")
 	}
 	return err
 }
@@ -128,13 +128,13 @@ func readHeader(r io.Reader, size int64) (t listing.Tensor, end int64, err error
 	var length [4]byte
 	switch version, ok := strings.CutPrefix(string(next(int64(len(magic))+2)), magic); {
 	case !ok || err != nil:
-		err = cmp.Or(err, errors.New("corrupt: it does not start as a .npy array does"))
+		err = cmp.Or(err, errors.New("corrupt: it does not start with the .npy signature"))
 	case version == "\x01\x00":
 		copy(length[:], next(2))
 	case version == "\x02\x00", version == "\x03\x00":
 		copy(length[:], next(4))
 	default:
-		err = fmt.Errorf("it has .npy version %d.%d; only 1.0, 2.0 and 3.0 are read", version[0], version[1])
+		err = fmt.Errorf("it has .npy version %d.%d; tlayout reads only 1.0, 2.0 and 3.0", version[0], version[1])
 	}
 	if text := next(int64(binary.LittleEndian.Uint32(length[:]))); err == nil {
 		t, err = parseHeader(string(text))

@@ -73,9 +73,9 @@ func (d *Decoder) each(use func()) {
 			use()
 		}
 		if errors.Is(d.err, errCutOff) {
-			d.err = fmt.Errorf("cut off or corrupt: pickle, byte %d: %w", start, d.err)
+			d.err = fmt.Errorf("cut off or corrupt: cannot read its pickle at byte %d: %w", start, d.err)
 		} else if d.err != nil {
-			d.err = fmt.Errorf("pickle, byte %d: %w", start, d.err)
+			d.err = fmt.Errorf("cannot read its pickle at byte %d: %w", start, d.err)
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (s *scanner) fill() {
 // need fails unless n more bytes are left.
 func (s *scanner) need(n uint64) bool {
 	if left := s.source.Size() - s.position; n > uint64(left) {
-		s.fail(fmt.Errorf("%w: %d more bytes are needed and %d are left", errCutOff, n, left))
+		s.fail(fmt.Errorf("%w: the next value takes %d B, and %d B are left", errCutOff, n, left))
 	}
 	return s.err == nil
 }

@@ -80,7 +80,7 @@ func splitHeader(text []byte) (map[string]rawjson.Value, error) {
 		if name != metadataKey {
 			byName[name], count = value, count+1
 		} else if !isValidMetadata(value) {
-			return nil, fmt.Errorf("corrupt: its %s holds more than strings, which safetensors does not allow", name)
+			return nil, fmt.Errorf("corrupt: its %s has values that are not strings, which safetensors does not allow", name)
 		}
 		if count > listing.MaxTensors {
 			return nil, listing.ErrTooManyTensors

@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
@@ -50,7 +51,7 @@ func (w *walker) torchObject(function string, o *pickle.Object) {
 	case "_reconstruct_fake_tensor":
 		w.fakeTensor(pickle.At(args, 0))
 	case "_rebuild_device_tensor_from_cpu_tensor":
-		w.withGrad(pickle.At(args, 0), pickle.At(args, 3))
+		w.tensorFromCPU(args)
 	case "_rebuild_device_tensor_from_numpy", "_rebuild_xla_tensor":
 		w.tensorFromArray(args)
 	case "_rebuild_parameter", "_rebuild_parameter_with_state":
@@ -75,6 +76,15 @@ func (w *walker) withGrad(tensor, requiresGrad pickle.Value) {
 	first := len(w.file.Tensors)
 	if w.visit(tensor); first < len(w.file.Tensors) {
 		w.file.Tensors[first].RequiresGrad = isTrue(requiresGrad)
+	}
+}
+
+// tensorFromCPU reads (tensor, dtype, device, requires_grad), which PyTorch writes for devices such as XLA.
+func (w *walker) tensorFromCPU(args []pickle.Value) {
+	first := len(w.file.Tensors)
+	w.withGrad(pickle.At(args, 0), pickle.At(args, 3))
+	if dtype, _ := pickle.At(args, 1).(pickle.Global); first < len(w.file.Tensors) && w.file.Tensors[first].DType != dtype.Name {
+		w.check(errors.New("its dtype differs from that of its saved copy, which PyTorch does not write"))
 	}
 }
 
