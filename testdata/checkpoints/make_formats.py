@@ -3,6 +3,7 @@
 The formats differ between versions, so run it with the oldest and a recent one: python make_formats.py [FOLDER]
 """
 
+import importlib
 import io
 import json
 import os
@@ -131,14 +132,13 @@ def write_bits(path: str) -> Record:
 
 
 def save_as_rank(rank: int, store: str, folder: str) -> None:
-    from torch.distributed._tensor import Shard, distribute_tensor, init_device_mesh
-
+    dtensor: Any = importlib.import_module("torch.distributed._tensor")  # the name that every version has
     warnings.simplefilter("ignore")
     dist.init_process_group("gloo", init_method=f"file://{store}", rank=rank, world_size=RANKS)
-    mesh = init_device_mesh("cpu", (RANKS,))
+    mesh = dtensor.init_device_mesh("cpu", (RANKS,))
     state = {
-        "rows": distribute_tensor(torch.zeros(5, 2), mesh, [Shard(0)]),
-        "columns": distribute_tensor(torch.zeros(2, 4, dtype=torch.bfloat16), mesh, [Shard(1)]),
+        "rows": dtensor.distribute_tensor(torch.zeros(5, 2), mesh, [dtensor.Shard(0)]),
+        "columns": dtensor.distribute_tensor(torch.zeros(2, 4, dtype=torch.bfloat16), mesh, [dtensor.Shard(1)]),
         "fc": {"weight": torch.zeros(2, 3).T},
         "scalar": torch.tensor(1),
         "step": 3,
