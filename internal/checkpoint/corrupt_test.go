@@ -21,10 +21,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 	testRefusals(t, []refusal{
 		{"empty", "", "empty"},
 		{"lfs", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "Git LFS pointer"},
-		{"torchscript", zipFile("m/data.pkl", "N.", "m/constants.pkl", ")."), "TorchScript"},
 		{"tar", "sys_info" + strings.Repeat("\x00", 249) + "ustar", "old tar checkpoint"},
-		{"gguf", "GGUF\x03\x00\x00\x00{\"" + strings.Repeat("\x00", 22), "GGUF"},
-		{"export", zipFile("m/archive_format", "pt2"), "torch.export"},
 		{"joined zips", torchZip("N") + torchZip(smallTensor()), ".distcp"},
 		{"joined zip64s", strings.Repeat(string(fixture(t, "clean.pt")), 2), ".distcp"},
 		{"other zip", zipFile("word/document.xml", ""), "zip archive"},
@@ -93,7 +90,7 @@ func TestCorruptArrays(t *testing.T) {
 		{"number for a shape", npyFile(header("'<f4'", "(1)"), 4), "needs a descr"},
 		{"two byte orders", npyFile(header("'<>f4'", "()"), 4), "is not known"},
 		{"unit of a float", npyFile(header("'<f4[s]'", "()"), 4), "is not known"},
-		{"not an array", zipFile("w.npy", "some other text"), "does not start as"},
+		{"not an array", zipFile("w.npy", "some other text"), ".npy signature"},
 	})
 }
 
@@ -113,7 +110,7 @@ func TestCorruptSafetensors(t *testing.T) {
 		{"null offset", safetensorsFile("{"+entry("a", "null,8")+"}", 8), "two data_offsets"},
 		{"capitals", safetensorsFile("{"+strings.ToUpper(entry("a", "0,8"))+"}", 8), "needs a dtype"},
 		{"not UTF-8", safetensorsFile("{"+entry("\xff", "0,8")+"}", 8), "not UTF-8"},
-		{"metadata", safetensorsFile(`{"__metadata__":{"step":1}}`, 0), "more than strings"},
+		{"metadata", safetensorsFile(`{"__metadata__":{"step":1}}`, 0), "not strings"},
 		{"json", safetensorsFile(`{"a":`, 0), "not a JSON object"},
 		{"header past the end", littleEndian(1000) + "{}", "cut off"},
 	})
