@@ -18,6 +18,7 @@ import (
 type inspectCommand struct {
 	cmd      *cobra.Command
 	output   *findingOutput
+	files    []string
 	asserts  []string
 	all      bool
 	patterns []string
@@ -38,11 +39,13 @@ index.json, GGUF, .npy and .npz.`,
   tlayout inspect model.pt --assert contiguous --assert max-wasted=1MiB
   tlayout explain "model.pt:fc.weight | T | reshape -1"`,
 	}}
-	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
+	c.cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(append(args, c.files...)) }
+	c.cmd.Flags().StringArrayVarP(&c.files, "file", "f", nil, "inspect the file at `PATH` (repeatable)")
 	c.cmd.Flags().BoolVar(&c.all, "all", false, "list every tensor and every finding")
 	c.cmd.Flags().StringArrayVar(&c.patterns, "match", nil, "only the tensors whose whole name matches `GLOB` (repeatable)")
 	c.cmd.Flags().StringArrayVar(&c.asserts, "assert", nil, "fail unless `RULE` holds: one of check's, or max-wasted=SIZE (repeatable)")
 	c.output = addFindingFlags(c.cmd, textFormat)
+	c.output.withBytesFlag()
 	return c.cmd
 }
 

@@ -67,7 +67,7 @@ func tensorNamed(file *checkpoint.File, name string) (*checkpoint.Tensor, error)
 		return nil, diag.Errorf(diag.Syntax, "%s holds no tensors", file.Path)
 	case name == "":
 		return nil, diag.Errorf(diag.Syntax, "%s holds %d tensors", file.Path, len(file.Tensors)).
-			WithHint("name one, as in %s:%s", file.Path, diag.Clip(file.Tensors[0].Name))
+			WithHint("name one, as in %s:%s; for its sizes and waste, run tlayout inspect %[1]s", file.Path, diag.Clip(file.Tensors[0].Name))
 	}
 	return nil, noSuchTensor(file, name)
 }

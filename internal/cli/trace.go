@@ -60,6 +60,7 @@ or the tracer never attached.`,
 	flags.StringVar(&t.baseline, "baseline", "", "fail on lines that are new or copy more than in this JSON `REPORT`")
 	flags.BoolVar(&t.perCall, "per-call", false, "compare one call's bytes with the baseline, not the whole run's")
 	t.output = addFindingFlags(t.cmd, tableFormat)
+	t.output.withBytesFlag()
 	return t.cmd
 }
 

@@ -59,6 +59,7 @@ func (p *Page) checkpointFile(r *checkpoint.Report, partial, all bool) {
 	}
 	p.Gap()
 	p.Lead(page.Strong, r.Path+":", "%s, %s, %s; %s.", r.Format, tensors, storedAndWasted(checkpoint.TotalOf(r)), findings)
+	p.parts(r.Parts(), len(r.Selected))
 	p.unusualKinds(r.Selected)
 	for _, note := range r.Notes {
 		p.Detail(page.Strong, "note", "%s.", note)
@@ -68,6 +69,22 @@ func (p *Page) checkpointFile(r *checkpoint.Report, partial, all bool) {
 		p.storedTensors(r)
 	}
 	p.checkpointFindings(r.Findings, all)
+}
+
+// parts says where the bytes are, if the tensors come in groups.
+func (p *Page) parts(parts []checkpoint.Part, tensors int) {
+	const most = 4
+	if len(parts) < 2 || 2*len(parts) > tensors {
+		return
+	}
+	sizes := each.Map(parts[:min(len(parts), most)], func(part checkpoint.Part) string { return diag.Clip(part.Key) + " " + diag.Bytes(part.Bytes) })
+	if len(parts) > most {
+		sizes = append(sizes, fmt.Sprint(len(parts)-most, " more"))
+	}
+	p.Detail(page.Strong, "keys", "%s.", diag.And(sizes))
+	if i := slices.IndexFunc(parts, func(part checkpoint.Part) bool { return strings.HasPrefix(part.Key, "optim") }); i >= 0 {
+		p.Detail(page.Strong, "note", "an optimizer's state is needed only to resume training; to run the model, save it without %s.", diag.Clip(parts[i].Key))
+	}
 }
 
 func storedAndWasted(total checkpoint.Totals) string {
@@ -181,8 +198,8 @@ func (p *Page) storedTensors(r *checkpoint.Report) {
 		if way == stacked {
 			before = []page.Column{{Title: "name / dtype", Narrowest: narrowestName}}
 		}
-		rows := each.Map(r.Selected, func(t *checkpoint.Tensor) layoutRow { return storedRow(r.File, t, way) })
-		return p.layoutTable(way, rows, before, page.Column{Title: "offset", Right: true}, page.Column{Title: "storage"})
+		rows := each.Map(r.Selected, func(t *checkpoint.Tensor) layoutRow { return p.storedRow(r.File, t, way) })
+		return p.layoutTable(way, rows, before, page.Column{Title: p.inUnit("offset"), Right: true}, page.Column{Title: "storage"})
 	})
 	if way == stacked {
 		widths := p.ColumnWidths(table)
@@ -192,9 +209,10 @@ func (p *Page) storedTensors(r *checkpoint.Report) {
 		}
 	}
 	p.Table(table)
+	p.unit()
 }
 
-func storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) layoutRow {
+func (p *Page) storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) layoutRow {
 	const none = "-" // for what a tensor lacks, such as a sparse one's strides
 	name, dtype := cmp.Or(t.Name, checkpoint.Unnamed), t.DType
 	if t.Kind != listing.Strided && t.Kind != listing.Objects {
@@ -217,7 +235,12 @@ func storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) lay
 		row.shape = tuple(nil, checkpoint.Dims(t.Shape))
 	}
 	if t.Strides != nil {
-		row.strides, row.offset, row.hasOffset = tuple(nil, checkpoint.Dims(t.Strides)), strconv.FormatInt(t.Offset, 10), t.Offset != 0
+		row.hasOffset = t.Offset != 0
+		if !p.Bytes {
+			row.strides, row.offset = tuple(nil, checkpoint.Dims(t.Strides)), strconv.FormatInt(t.Offset, 10)
+		} else if t.ItemSize > 0 {
+			row.strides, row.offset = inBytes(t.Strides, t.ItemSize).String(), dim.Of(t.Offset).Scale(t.ItemSize).String()
+		}
 		row.contiguous = contiguity(new(dim.Env), &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()}, way)
 	}
 	if t.Storage != listing.NoStorage {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
@@ -43,6 +44,11 @@ func (p *Page) distance(l layout.Layout, bytes dim.Dim) string {
 		return elements.String()
 	}
 	return bytes.String() + " B"
+}
+
+// inBytes converts strides that were read from a file or from a running program.
+func inBytes(strides []int64, itemSize int64) ops.Shape {
+	return each.Map(strides, func(stride int64) dim.Dim { return dim.Of(stride).Scale(itemSize) })
 }
 
 // unit goes under a table of strides. With --bytes, the titles say it.

@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/trace"
@@ -61,7 +62,7 @@ func worth(share float64) string {
 	case share < 0.05:
 		return "Removing them would gain a little."
 	}
-	return "That is worth a look."
+	return "Removing them could speed it up noticeably."
 }
 
 func describePeak(memory trace.Memory, withDevice bool) string {
@@ -87,13 +88,17 @@ func (p *Page) traceFailure(f *trace.Failure) {
 		p.Detail(page.Strong, "test", "%s", f.Test)
 	}
 	t, numbers := f.Tensor, func(list []int64) ops.Shape { return each.Map(list, dim.Of) }
-	layout := fmt.Sprintf("%s %v %s, strides %v", t.Name, numbers(t.Shape), t.DType, numbers(t.Strides))
-	if t.ByteStrides != nil {
-		layout = fmt.Sprintf("%v %s, byte strides %v", numbers(t.Shape), t.DType, numbers(t.ByteStrides))
-	} else if t.Offset != 0 {
-		layout += fmt.Sprint(", offset ", t.Offset)
+	strides, unit, size := t.Strides, "", int64(1)
+	if dtype, known := layout.DTypeNamed(t.DType); t.ByteStrides != nil {
+		strides, unit = t.ByteStrides, "byte "
+	} else if known && p.Bytes {
+		unit, size = "byte ", dtype.Size()
 	}
-	p.Detail(page.Strong, "input", "%s", strings.TrimSpace(layout))
+	input := fmt.Sprintf("%s %v %s, %sstrides %v", t.Name, numbers(t.Shape), t.DType, unit, inBytes(strides, size))
+	if t.ByteStrides == nil && t.Offset != 0 {
+		input += fmt.Sprint(", ", unit, "offset ", t.Offset*size)
+	}
+	p.Detail(page.Strong, "input", "%s", strings.TrimSpace(input))
 	if f.Cause != nil {
 		p.Detail(page.Strong, "cause", "%s.", f.Cause)
 		if f.Cause.Location != f.Location && f.Cause.Code != "" {
