@@ -104,12 +104,9 @@ func (s *search) viewsToReshape() (views []*site) {
 
 // notes says what the changes in the trial alter for code that the graph does not show.
 func (s *search) notes() (notes []string) {
-	readers, order := s.guard.readers()
-	for _, f := range order {
-		if r := readers[f]; f.def != nil {
-			if r.read(); r.returns&laidOut != 0 {
-				notes = append(notes, fmt.Sprintf("%s, at %s, then returns a tensor with other strides.", f.name(), f.file.Where(f.def.Name.Span)))
-			}
+	for _, r := range s.guard.readFunctions() {
+		if f := r.function; f.def != nil && len(r.results) > 0 && r.returns&laidOut != 0 {
+			notes = append(notes, fmt.Sprintf("%s() at %s then returns a tensor with other strides.", f.name(), f.file.Where(f.def.Name.Span)))
 		}
 	}
 	for i := range s.g.Steps {

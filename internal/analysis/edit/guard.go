@@ -28,7 +28,7 @@ func newGuard(s *search) *guard {
 	for i := range s.g.Steps {
 		step := &s.g.Steps[i]
 		gd.members[step.Tensor.Storage] = append(gd.members[step.Tensor.Storage], i)
-		if step.InPlace {
+		if step.InPlace || writesInTraining(step) {
 			gd.writes = append(gd.writes, write{i, i})
 		} else if step.Escapes&graph.Passed != 0 {
 			gd.writes = append(gd.writes, write{len(s.g.Steps), i}, write{i + 1, i})
@@ -41,6 +41,14 @@ func newGuard(s *search) *guard {
 		}
 	}
 	return gd
+}
+
+// writesInTraining is true of dropout in place, even while it is switched off.
+func writesInTraining(step *graph.Step) bool {
+	inPlace := func(call graph.Call) bool {
+		return call.Op != nil && call.Op.Random && slices.ContainsFunc(call.Args, func(arg ops.Arg) bool { return arg.Keyword == "inplace" && arg.Value == ops.Bool(true) })
+	}
+	return inPlace(step.Call) || slices.ContainsFunc(step.Parts, func(part graph.Part) bool { return inPlace(part.Call) })
 }
 
 // objection returns why the changes cannot be made, or "" if they can.
@@ -183,10 +191,15 @@ func (gd *guard) mayBeSaved(i int) bool {
 	return slices.ContainsFunc(append([]int{i}, gd.g.Users(i)...), func(k int) bool { return gd.g.Steps[k].Tensor.Grad == ops.Derived && !gd.g.Steps[k].NoGrad })
 }
 
-// isWrittenInACall reports whether a storage that outlives a call, as a buffer does, is written to after __init__.
-func (gd *guard) isWrittenInACall(storage *ops.Storage) bool {
-	members := gd.members[storage]
-	return gd.isReachable(members[0]) && slices.ContainsFunc(members, func(i int) bool { return gd.g.Steps[i].InPlace && !gd.g.Steps[i].InInit })
+// isWritten reports whether a storage is written to after __init__.
+func (gd *guard) isWritten(storage *ops.Storage) bool {
+	return slices.ContainsFunc(gd.members[storage], func(i int) bool { return gd.g.Steps[i].InPlace && !gd.g.Steps[i].InInit })
+}
+
+// wasCopy reports whether a step's storage came from an expression that no longer promises a tensor of its own.
+func (gd *guard) wasCopy(i int) bool {
+	maker := gd.state[gd.g.Maker(gd.g.Steps[i].Tensor)].change
+	return maker != nil && maker.wasCopy
 }
 
 // objectionToSharing looks at the tensors that were copies, and are now views.
@@ -197,16 +210,15 @@ func (gd *guard) objectionToSharing(moved []int) string {
 		if len(others) == 0 {
 			continue
 		}
-		maker := gd.state[gd.g.Maker(step.Tensor)].change
 		changesAutograd := func(user int) bool {
 			reader := &gd.g.Steps[user]
 			return step.NoGrad && !reader.NoGrad || !reader.InPlace && strings.HasSuffix(nameOf(reader), "_") || nameOf(reader) == "Parameter"
 		}
 		switch source := gd.g.Steps[others[0]].Tensor; {
-		case maker != nil && maker.wasCopy && gd.isReachable(i) && (slices.ContainsFunc(others, gd.isReachable) || gd.overlaps(now)):
+		case gd.wasCopy(i) && gd.isReachable(i) && (slices.ContainsFunc(others, gd.isReachable) || gd.overlaps(now)):
 			return "the tensor" + at + " is kept or returned, and would share its memory"
-		case maker != nil && maker.wasCopy && gd.mayBeSaved(i) && gd.isWrittenInACall(now.Storage):
-			return "autograd may save the tensor" + at + ", and the next call would then write over it"
+		case gd.wasCopy(i) && (gd.isWritten(now.Storage) || gd.isWritten(step.Tensor.Storage)): // Another round or caller may tell them apart.
+			return "the program writes to the tensor" + at + " or to its original, and the two would share their memory"
 		case slices.ContainsFunc(gd.g.Users(i), changesAutograd), step.Tensor.RequiresGrad() != source.RequiresGrad() && gd.isReachable(i) && step.NoGrad,
 			step.Tensor.Grad == ops.Leaf && gd.g.Maker(step.Tensor) == i && !source.RequiresGrad():
 			return "autograd would treat the tensor" + at + " differently"

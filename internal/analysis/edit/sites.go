@@ -40,6 +40,9 @@ type file struct {
 	byEnd   map[int][]*site // the outermost first
 	byExpr  map[syntax.Expr]*site
 	parents map[syntax.Statement]syntax.Statement
+	// functions has the defs by name, and calls has the calls such as f(x) and self.f(x) by that name.
+	functions map[string][]*function
+	calls     map[string][]*site
 }
 
 // sources finds the expressions that steps came from.
@@ -51,7 +54,7 @@ func (s sources) file(source *diag.Source) *file {
 		return f
 	}
 	f := &file{Source: source, byEnd: map[int][]*site{}, byExpr: map[syntax.Expr]*site{}, parents: map[syntax.Statement]syntax.Statement{}}
-	s[source] = f
+	s[source], f.functions, f.calls = f, map[string][]*function{}, map[string][]*site{}
 	if tree, err := syntax.ParsePython(source.Text); err == nil && !source.IsFlag && source.LinesBefore == 0 {
 		f.top = &function{file: f, body: tree.Statements}
 		for _, statement := range tree.Statements {
@@ -66,9 +69,13 @@ func (f *file) index(node, parent syntax.Statement, in *function) {
 	switch node := node.(type) {
 	case *syntax.Function:
 		in = &function{file: f, def: node, body: node.Body}
+		f.functions[in.name()] = append(f.functions[in.name()], in)
 	case *syntax.Call, *syntax.Attribute, *syntax.Subscript, *syntax.Binary:
 		s := &site{file: f, expr: node, parent: parent, function: in}
 		f.byExpr[node], f.byEnd[node.Where().End], in.sites = s, append(f.byEnd[node.Where().End], s), append(in.sites, s)
+		if name := s.calledName(); name != "" {
+			f.calls[name] = append(f.calls[name], s)
+		}
 	}
 	syntax.Walk(node, func(child syntax.Statement) bool {
 		if child != node {
@@ -127,6 +134,17 @@ func (s *site) name() string {
 	}
 	return ""
 }
+
+// calledName returns the f of f(x) or self.f(x), and is empty for any other expression.
+func (s *site) calledName() string {
+	if call, ok := s.expr.(*syntax.Call); ok && strings.TrimPrefix(syntax.Dotted(call.Callee), "self.") == s.name() {
+		return s.name()
+	}
+	return ""
+}
+
+// callees returns the functions of its file that the expression may call.
+func (s *site) callees() []*function { return s.file.functions[s.calledName()] }
 
 func (s *site) isCallee() bool {
 	call, ok := s.parent.(*syntax.Call)

@@ -9,72 +9,6 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// A graph shows one way through the program. A branch that did not run, such as one for training, may view or write to
-// a tensor that a change has touched. So each function that handles such a tensor is read, and its variables are followed.
-
-// taint says how the tensor in a variable has changed.
-type taint uint8
-
-const (
-	strided taint = 1 << iota // it has other strides, and is not contiguous
-	shared                    // it shares memory with other tensors than before
-	laidOut                   // it has other strides at all
-)
-
-// unrunCode returns the views that did not run and must become reshapes, or else an objection.
-func (gd *guard) unrunCode() (views []*site, objection string) {
-	readers, order := gd.readers()
-	for _, f := range order {
-		r := readers[f]
-		r.read()
-		views, objection = append(views, r.views...), cmp.Or(objection, r.objection)
-	}
-	return views, objection
-}
-
-// readers returns a reader for each function that makes or reads a changed tensor.
-func (gd *guard) readers() (map[*function]*reader, []*function) {
-	taints := make([]taint, len(gd.g.Steps))
-	for i := range gd.g.Steps {
-		if !gd.isChanged(i) {
-			continue
-		}
-		if gd.isLessContiguous(i) {
-			taints[i] |= strided
-		}
-		if gd.isRestrided(i) {
-			taints[i] |= laidOut
-		}
-		if was, now := gd.g.Steps[i].Tensor.Storage, gd.state[i].tensor.Storage; was != now {
-			for _, other := range slices.Concat([]int{i}, gd.members[was], gd.members[now]) {
-				taints[other] |= shared
-			}
-		}
-	}
-	readers := map[*function]*reader{}
-	var order []*function
-	for i, at := range gd.sites {
-		var operands taint
-		for _, input := range gd.g.Steps[i].Inputs {
-			operands |= taints[input]
-		}
-		if at == nil || taints[i]|operands == 0 {
-			continue
-		}
-		if readers[at.function] == nil {
-			readers[at.function] = &reader{guard: gd, function: at.function, results: map[*site]taint{}, names: map[string]taint{}}
-			order = append(order, at.function)
-		}
-		r := readers[at.function]
-		r.results[at] |= taints[i]
-		// The tensor may have come as an argument, or from a call to the program's own code.
-		for _, name := range operandNames(at.expr) {
-			r.arrives = append(r.arrives, arrival{name, at.expr.Where().Start, operands})
-		}
-	}
-	return readers, order
-}
-
 // arrival is a sign that a variable held a changed tensor, when the expression at an offset read it.
 type arrival struct {
 	name   string
@@ -84,11 +18,14 @@ type arrival struct {
 
 // reader follows the variables of one function, in the order of its text.
 type reader struct {
-	*guard
+	*readers
 	function *function
 	results  map[*site]taint // of the expressions that ran
 	arrives  []arrival
+	given    map[string]taint // of the parameters, by calls in the same file
 	names    map[string]taint
+	// skipped has how a variable has changed if the branch that last assigned it is not taken.
+	skipped map[string]taint
 
 	views     []*site
 	returns   taint
@@ -96,9 +33,10 @@ type reader struct {
 }
 
 func (r *reader) read() {
+	r.names, r.skipped, r.views = map[string]taint{}, map[string]taint{}, nil
 	if def := r.function.def; def != nil {
 		for _, param := range def.Params {
-			r.names[param.Name.Text] = r.seenNext(param.Name.Text, 0)
+			r.names[param.Name.Text] = r.given[param.Name.Text] | r.seenNext(param.Name.Text, 0)
 		}
 	}
 	syntax.WalkAll(r.function.body, r.visit)
@@ -120,9 +58,16 @@ func (r *reader) seenNext(name string, from int) (found taint) {
 }
 
 func (r *reader) visit(node syntax.Statement) bool {
+	if at := r.function.file.byExpr[node]; (syntax.Is[*syntax.Name](node) || at != nil) && r.taintOf(node)&borrowed != 0 && !r.isUsedUp(node) {
+		r.objection = cmp.Or(r.objection, "the tensor is kept, returned or passed on at "+r.function.file.Where(node.Where())+", and would share its memory")
+	}
 	switch node := node.(type) {
 	case *syntax.Function, *syntax.Class:
 		return false
+	case *syntax.For:
+		r.assign(node.Target, node.Over)
+	case *syntax.Walrus:
+		r.assign(&node.Name, node.Value)
 	case *syntax.Assign:
 		if node.Value != nil {
 			syntax.Walk(node.Value, r.visit)
@@ -145,6 +90,25 @@ func (r *reader) visit(node syntax.Statement) bool {
 	return true
 }
 
+// isUsedUp reports whether an expression's value goes only to an op that ran, or to a variable that is followed.
+func (r *reader) isUsedUp(e syntax.Expr) bool {
+	f := r.function.file
+	switch parent := f.parents[e].(type) {
+	case nil, *syntax.Function, *syntax.If, *syntax.Comparisons: // a statement or a test
+		return true
+	case *syntax.Paren, *syntax.Tuple:
+		return r.isUsedUp(parent)
+	case *syntax.Assign:
+		return len(parent.Targets) == 1 && syntax.Is[*syntax.Name](parent.Targets[0]) && !syntax.Is[*syntax.Tuple](e) &&
+			(r.function.def == nil || !slices.Contains(r.function.def.Scope.Globals, syntax.Dotted(parent.Targets[0])))
+	case *syntax.Attribute:
+		at := f.byExpr[parent]
+		return ops.HasWord("shape size dim ndim numel dtype device", parent.Name.Text) || len(at.steps) > 0 || at.isCallee() && r.isUsedUp(parent)
+	default:
+		return f.byExpr[parent] != nil && len(f.byExpr[parent].steps) > 0
+	}
+}
+
 func (r *reader) assign(target, value syntax.Expr) {
 	targets, isTuple := target.(*syntax.Tuple)
 	values, _ := value.(*syntax.Tuple)
@@ -162,7 +126,11 @@ func (r *reader) assign(target, value syntax.Expr) {
 			r.written(target)
 		}
 	case r.function.file.byExpr[value] != nil && len(r.function.file.byExpr[value].steps) > 0:
-		r.names[name] = r.taintOf(value)
+		var skipped taint
+		if parents := r.function.file.parents; syntax.Is[*syntax.If](parents[parents[value]]) {
+			skipped = r.names[name] & (strided | laidOut)
+		}
+		r.names[name], r.skipped[name] = r.taintOf(value)|skipped, skipped
 	default: // It may not have run, so the variable may keep its tensor.
 		r.names[name] |= r.taintOf(value) | r.seenNext(name, value.Where().End)
 	}
@@ -187,23 +155,44 @@ func (r *reader) object(at syntax.Expr, does string) {
 	r.objection = cmp.Or(r.objection, "code that did not run, at "+r.function.file.Where(at.Where())+", "+does)
 }
 
+// asksForGradient objects because a copy has a gradient of its own, even if it has the values of its operand.
+func (r *reader) asksForGradient(of syntax.Expr) {
+	r.objection = cmp.Or(r.objection, "autograd would treat the tensor at "+r.function.file.Where(of.Where())+" differently")
+}
+
 func (r *reader) call(at *site) {
 	call, callee := at.method()
 	if len(at.steps) > 0 {
+		if at.isView() && !at.isIgnored() && r.skipped[syntax.Dotted(callee.Of)]&strided != 0 {
+			r.views = append(r.views, at)
+		}
 		return
 	}
-	for _, arg := range at.expr.(*syntax.Call).Args {
+	r.passOn(at)
+	args := at.expr.(*syntax.Call).Args
+	for _, arg := range args {
 		if arg.Keyword == "out" {
 			r.written(arg.Value)
+		} else if arg.Keyword == "inplace" && syntax.Dotted(arg.Value) != "False" {
+			r.written(args[0].Value)
+		} else if at.name() == "grad" && r.taintOf(arg.Value)&shared != 0 {
+			r.asksForGradient(arg.Value)
 		}
 	}
 	if call == nil {
 		return
 	}
-	switch name, receiver := at.name(), r.taintOf(callee.Of); {
+	subject := callee.Of
+	if module := syntax.Dotted(subject); len(args) > 0 && ops.HasWord("torch F nn.init torch.nn.init", module) {
+		subject = args[0].Value
+	}
+	switch name, receiver := at.name(), r.taintOf(subject); {
 	case strings.HasSuffix(name, "_") && !strings.HasSuffix(name, "__"):
-		r.written(callee.Of)
-	case ops.HasWord("stride as_strided data_ptr storage untyped_storage storage_offset", name) && receiver != 0:
+		r.written(subject)
+	case ops.HasWord("register_hook retain_grad", name) && receiver&shared != 0:
+		r.asksForGradient(subject)
+	case ops.HasWord("stride as_strided data_ptr storage untyped_storage storage_offset", name) && receiver != 0,
+		ops.HasWord("is_contiguous numpy view_as_complex", name) && receiver&strided != 0:
 		r.object(call, "depends on the layout")
 	case !ops.HasWord("view view_as", name) || receiver&strided == 0:
 	case at.isView() && !at.isIgnored():
@@ -252,19 +241,24 @@ func (r *reader) taintOf(e syntax.Expr) (found taint) {
 	case *syntax.Subscript:
 		return r.taintOf(e.Of)
 	case *syntax.Binary: // a new tensor, in the order of its operands
-		return (r.taintOf(e.Left) | r.taintOf(e.Right)) &^ shared
+		return (r.taintOf(e.Left) | r.taintOf(e.Right)) &^ (shared | borrowed)
 	case *syntax.Attribute:
 		if ops.HasWord("T mT data real imag", e.Name.Text) {
 			return r.taintOf(e.Of)
 		}
 	case *syntax.Call:
 		for _, arg := range e.Args {
-			found |= r.taintOf(arg.Value) &^ shared
+			found |= r.taintOf(arg.Value) &^ (shared | borrowed)
+		}
+		for _, callee := range at.callees() {
+			if other := r.byFunction[callee]; other != nil {
+				found |= other.returns
+			}
 		}
 		if _, callee := at.method(); callee != nil {
 			found |= r.taintOf(callee.Of)
 		}
-		found &^= map[string]taint{"contiguous": strided | laidOut, "clone": shared, "size": found, "dim": found, "item": found, "len": found}[at.name()]
+		found &^= map[string]taint{"contiguous": strided | laidOut, "clone": shared | borrowed, "size": found, "dim": found, "item": found, "len": found}[at.name()]
 	}
 	return found
 }

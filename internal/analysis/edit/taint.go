@@ -1,0 +1,124 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tlayout/tlayout/internal/syntax"
+)
+
+// A graph shows one way through the program. A branch that did not run, such as one for training, may view or write to
+// a tensor that a change has touched. So each function that handles such a tensor is read, and its variables are followed.
+
+// taint says how the tensor in a variable has changed.
+type taint uint8
+
+const (
+	strided  taint = 1 << iota // it has other strides, and is not contiguous
+	shared                     // it shares memory with other tensors than before
+	laidOut                    // it has other strides at all
+	borrowed                   // it was a clone or a repeat, and is now a view
+)
+
+// unrunCode returns the views that did not run and must become reshapes, or else an objection.
+func (gd *guard) unrunCode() (views []*site, objection string) {
+	for _, r := range gd.readFunctions() {
+		views, objection = append(views, r.views...), cmp.Or(objection, r.objection)
+	}
+	return views, objection
+}
+
+// readers has a reader for each function that may handle a changed tensor.
+type readers struct {
+	*guard
+	all        []*reader
+	byFunction map[*function]*reader
+	grew       bool // a function has to be read again
+}
+
+func (rs *readers) of(f *function) *reader {
+	if rs.byFunction[f] == nil {
+		rs.byFunction[f] = &reader{readers: rs, function: f, results: map[*site]taint{}, given: map[string]taint{}}
+		rs.all = append(rs.all, rs.byFunction[f])
+	}
+	return rs.byFunction[f]
+}
+
+// readFunctions starts from the functions that make or read a changed tensor.
+func (gd *guard) readFunctions() []*reader {
+	taints := make([]taint, len(gd.g.Steps))
+	for i := range gd.g.Steps {
+		if !gd.isChanged(i) {
+			continue
+		}
+		if gd.isLessContiguous(i) {
+			taints[i] |= strided
+		}
+		if gd.isRestrided(i) {
+			taints[i] |= laidOut
+		}
+		if was, now := gd.g.Steps[i].Tensor.Storage, gd.state[i].tensor.Storage; was != now {
+			for _, other := range slices.Concat([]int{i}, gd.members[was], gd.members[now]) {
+				taints[other] |= shared
+			}
+			if gd.wasCopy(i) && len(gd.members[now]) > 0 {
+				taints[i] |= borrowed
+			}
+		}
+	}
+	rs := &readers{guard: gd, byFunction: map[*function]*reader{}}
+	for i, at := range gd.sites {
+		var operands taint
+		for _, input := range gd.g.Steps[i].Inputs {
+			operands |= taints[input]
+		}
+		if at == nil || taints[i]|operands == 0 {
+			continue
+		}
+		r := rs.of(at.function)
+		r.results[at] |= taints[i]
+		// The tensor may have come as an argument, or from a call to the program's own code.
+		for _, name := range operandNames(at.expr) {
+			r.arrives = append(r.arrives, arrival{name, at.expr.Where().Start, operands})
+		}
+	}
+	rs.spread()
+	return rs.all
+}
+
+// spread reads the functions, and those of their files that they pass changed tensors to or return them to.
+func (rs *readers) spread() {
+	for rs.grew = true; rs.grew; {
+		rs.grew = false
+		for k := 0; k < len(rs.all); k++ {
+			r := rs.all[k]
+			returned := r.returns
+			if r.read(); r.returns != returned {
+				for _, call := range r.function.file.calls[r.function.name()] {
+					rs.of(call.function)
+					rs.grew = true
+				}
+			}
+		}
+	}
+}
+
+// passOn gives the taints of a call's arguments to the parameters of the functions that it may call.
+func (r *reader) passOn(at *site) {
+	for _, callee := range at.callees() {
+		params := callee.def.Params
+		if len(params) > 0 && (params[0].Name.Text == "self" || params[0].Name.Text == "cls") {
+			params = params[1:]
+		}
+		for k, arg := range at.expr.(*syntax.Call).Args {
+			name, passed := arg.Keyword, r.taintOf(arg.Value)
+			if name == "" && k < len(params) {
+				name = params[k].Name.Text
+			}
+			if passed != 0 && passed&^r.of(callee).given[name] != 0 {
+				r.of(callee).given[name] |= passed
+				r.grew = true
+			}
+		}
+	}
+}
