@@ -55,6 +55,9 @@ func editedFiles(edits []edit.Edit) (files []*editedFile) {
 			before, after = string(file.before), string(file.after)
 		}
 		name := filepath.ToSlash(filepath.Clean(file.Name))
+		if strings.Contains(name, " ") { // patch takes a name to end at a space, unless a tab ends it
+			name += "\t"
+		}
 		if file.Diff = udiff.Unified("a/"+name, "b/"+name, before, after); filepath.IsAbs(file.Name) {
 			file.Diff = udiff.Unified(name, name, before, after)
 		}
@@ -86,7 +89,7 @@ func writeAll(files []*editedFile) error {
 			f.err = checkWritable(f.Name)
 		}
 		if f.err != nil {
-			return fmt.Errorf("nothing was written, because %s cannot be: %w", f.Name, f.err)
+			return fmt.Errorf("no file was written, because of %s: %w", f.Name, f.err)
 		}
 	}
 	for i, f := range own {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -11,7 +12,8 @@ import (
 )
 
 // An edit is too slow if it adds this share to the time of the ops that it reaches, and this to that of all ops.
-const slowerByItself, slowerInAll = 0.10, 0.02
+// Edits that each pass are too slow together if they add the last share to the time of all ops.
+const slowerByItself, slowerInAll, slowerTogether = 0.10, 0.02, 0.05
 
 // measurement is the values, times and copies of one run, by the lines of the source before any edit.
 type measurement struct {
@@ -127,7 +129,7 @@ func (m *measurement) drift(other *measurement) float64 {
 		}
 	}
 	ratio := func(key probeKey) float64 { return other.times[key].Seconds / m.times[key].Seconds }
-	slices.SortFunc(same, func(a, b probeKey) int { return int(math.Copysign(1, ratio(a)-ratio(b))) })
+	slices.SortFunc(same, func(a, b probeKey) int { return cmp.Compare(ratio(a), ratio(b)) })
 	for half, key := total/2, 0; key < len(same) && total > m.secondsAt(nil, false)/20; key++ {
 		if half -= m.times[same[key]].Seconds; half <= 0 {
 			return ratio(same[key])
@@ -176,13 +178,15 @@ func (m *measurement) timeRatio(other *measurement) float64 {
 func (m *measurement) slowest(other *measurement, edits []edit.Edit) (index int, share float64) {
 	const leastSeconds = 200e-6 // below this, a change is lost in the cost of calling an op from Python
 	total := m.secondsAt(nil, true)
+	_, together := m.changeIn(other, nil)
 	for i, e := range edits {
 		lines := map[probeKey]bool{}
 		for _, place := range e.Reaches {
 			lines[probeKey{path: place.Source.Name, line: place.Position().Line}] = true
 		}
 		before, more := m.changeIn(other, lines)
-		if more > max(slowerByItself*before, slowerInAll*total, leastSeconds) && more/total > share {
+		isSlow := more > max(slowerByItself*before, slowerInAll*total, leastSeconds) || together > max(slowerTogether*total, leastSeconds)
+		if isSlow && more/total > share {
 			index, share = i, more/total
 		}
 	}

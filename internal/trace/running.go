@@ -133,7 +133,7 @@ func (r *Running) Prove(edits []edit.Edit) (edit.Verdict, error) {
 	if err != nil {
 		return edit.Verdict{}, err
 	} else if !run.state.Success() {
-		return edit.Verdict{Fault: "with it " + failure(run.state) + run.lastWords}, nil
+		return edit.Verdict{Fault: "with that edit " + failure(run.state) + run.lastWords}, nil
 	}
 	now := measure(run, edits)
 	differing := r.original.differences(now)
@@ -150,19 +150,19 @@ func (r *Running) Prove(edits []edit.Edit) (edit.Verdict, error) {
 	}
 	// What follows from a tensor that varies can agree in two runs by chance, as an argmax does.
 	if key, found := r.original.firstOf(differing); found && !r.original.anyUpTo(varying, key) {
-		return edit.Verdict{Fault: fmt.Sprintf("with it the tensor at %s:%d has other values", workingFolders().name(journal.Line{File: key.path}), key.line)}, nil
+		return edit.Verdict{Fault: fmt.Sprintf("the tensor at %s:%d then has other values", workingFolders().name(journal.Line{File: key.path}), key.line)}, nil
 	}
 	if now.bytesCopied(edits) >= r.accepted.bytesCopied(edits) {
-		return edit.Verdict{Fault: "the program was seen to copy no less with it"}, nil
+		return edit.Verdict{Fault: "the program then copies no less"}, nil
 	}
 	if _, slower := r.original.slowest(now, edits); slower > 0 {
-		if run, err = r.record(edits, Settings{Probe: true}, "to time it again"); err != nil {
+		if run, err = r.record(edits, Settings{Probe: true}, "to see whether it is really slower"); err != nil {
 			return edit.Verdict{}, err
 		}
 		now.takeBestTimes(measure(run, edits))
 	}
 	if i, slower := r.original.slowest(now, edits); slower > 0 {
-		return edit.Verdict{Fault: fmt.Sprintf("the program's ops take %.0f%% longer with it", 100*slower), Blamed: i + 1}, nil
+		return edit.Verdict{Fault: fmt.Sprintf("the program's ops then take %.0f%% longer", 100*slower), Blamed: i + 1}, nil
 	}
 	r.accepted, r.Proof.Passed, r.Proof.Varying = now, true, len(varying)
 	r.Proof.Compared = r.original.countBefore(varying)

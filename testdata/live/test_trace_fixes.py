@@ -97,6 +97,38 @@ class FixTest(TraceTest):
             self.assertEqual(self.places(report), [("main.py", 6, "")])
             self.assertIn(why, report["advice"][0]["message"])
 
+    def test_a_flatten_that_no_longer_copies_has_the_same_values(self):
+        source = """\
+            import torch
+            x = torch.arange(24.0).view(2, 3, 4).transpose(1, 2)
+            print(x.flatten(1).sum(), x.ravel().sum())
+            """
+        self.write("main.py", source)
+        self.assertEqual(self.places(self.fix(status=1)), [("main.py", 2, ".contiguous()")])
+
+    def test_a_clone_that_only_a_longer_run_needs_is_kept(self):
+        source = """\
+            import torch
+            layer = torch.nn.Linear(8, 8)
+            best = {name: weight.clone() for name, weight in layer.state_dict().items()}
+            h = layer(torch.ones(8))
+            hooked = h.clone()
+            hooked.register_hook(lambda gradient: gradient * 0)
+            (h + hooked).sum().backward()
+            """
+        self.write("main.py", source)
+        self.assertEqual(self.places(self.fix("--no-rerun", status=0)), [])
+
+    def test_timing_leaves_the_number_of_threads_as_it_was(self):
+        source = """\
+            import torch
+            torch.set_num_threads(2)
+            (torch.ones(3, 4).t().contiguous() * 2).sum()
+            assert torch.get_num_threads() == 2
+            """
+        self.write("main.py", source)
+        self.assertEqual(self.places(self.fix(status=1)), [("main.py", 3, "")])
+
     def test_repairs_one_after_another(self):
         source = """\
             import numpy, torch

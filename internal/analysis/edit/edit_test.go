@@ -106,6 +106,7 @@ func TestWhatForbidsAnEdit(t *testing.T) {
 		"y = x.mT.contiguous()\nif x.dim() == 1:\n    assert y.is_contiguous()\ny.sum()":           "depends on the layout",
 		"y = x.mT.contiguous()\nif x.dim() == 1:\n    y.register_hook(print)\ny.sum()":             "autograd",
 		"F.dropout(x.mT.contiguous(), training=False, inplace=True).sum() + x.sum()":               "would reach other tensors",
+		"y = (x[:1] * 2).mT.contiguous(); y.view(-1, 8).add_(1); y.sum()":                          "would copy at other sizes",
 		"x.mT.view(-1).add_(1); x": "reach only one of the two",
 		"w = x.requires_grad_()\nwith torch.no_grad():\n    y = w.clone()\n(y * 2).sum()": "autograd",
 		"nn.Conv2d(8, 64, 3)(torch.empty(1, 3, 3, 8).permute(0, 3, 1, 2))":                "another memory format",

@@ -95,6 +95,8 @@ func (gd *guard) objectionTo(i int) string {
 		return "the op" + at + " depends on the layout"
 	case slices.ContainsFunc(step.Inputs, gd.isRestrided) && drawsRandomly(step):
 		return "the op" + at + " would draw its random numbers in another order"
+	case gd.mayLoseWrite(i):
+		return "the " + nameOf(step) + at + " would copy at other sizes, and a write would then reach only one of the two tensors"
 	case step.Op.Name() == "Parameter" && gd.isLessContiguous(i):
 		return "the parameter" + at + " would not be contiguous"
 	case gd.keepsFormat[gd.sites[i]] != "" && gd.changesFormat(i):
@@ -103,6 +105,14 @@ func (gd *guard) objectionTo(i int) string {
 		return "the convolution" + at + " would get another memory format, which can be slower; tlayout fix -- COMMAND times that"
 	}
 	return gd.objectionOfAssertions(i)
+}
+
+// mayLoseWrite reports whether a write counts on a reshape being a view, which only a contiguous operand ensures.
+func (gd *guard) mayLoseWrite(i int) bool {
+	step := &gd.g.Steps[i]
+	return step.Effect == ops.View && ops.HasWord("view view_as reshape reshape_as flatten ravel", nameOf(step)) &&
+		gd.isLessContiguous(step.Inputs[0]) && gd.isWritten(step.Tensor.Storage) &&
+		slices.ContainsFunc(gd.members[step.Tensor.Storage], func(k int) bool { return k < i && gd.isReadFrom(k, i+1) })
 }
 
 // anyOp tests a step's op, and the ops inside it.

@@ -35,6 +35,8 @@ func (p *Page) Fixes(report *render.Fixes, writes bool) {
 		p.Lead(page.Good, "No edits:", "tlayout found no safe way to copy less than %s.", wording.Bytes(report.Before))
 	case dim.Identical(report.Before, report.After):
 		p.Lead(page.Good, diag.Count(groups, "edit")+".", "")
+	case wording.Bytes(report.Before) == wording.Bytes(report.After):
+		p.Lead(page.Good, diag.Count(groups, "edit")+":", "the copies fall by %s, out of %s.", wording.Bytes(report.Before.Sub(report.After)), wording.Bytes(report.Before))
 	default:
 		p.Lead(page.Good, diag.Count(groups, "edit")+":", "the copies fall from %s to %s.", wording.Bytes(report.Before), wording.Bytes(report.After))
 	}

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 ROUNDS_SAMPLED, SAMPLES, MAX_KINDS = 3, 24, 20_000
 LEAST_RUNS, MOST_RUNS, ENOUGH_SECONDS = 3, 9, 0.03
 
-# Edits add and remove these, so what reads their results is compared in their place.
+# Edits add and remove these, or turn their copies into views, so what reads their results is compared in their place.
 _MOVES = frozenset(
     "contiguous clone view view_as reshape reshape_as expand repeat getitem permute t to type float double half "
-    "bfloat16 long int cpu cuda".split()
+    "bfloat16 long int cpu cuda flatten ravel".split()
 )
 # The results of these may hold memory that nothing has written yet.
 _MAY_BE_UNSET = frozenset("setitem copy_ new new_empty empty_like resize_ detach data".split())
@@ -34,7 +34,7 @@ _READS = frozenset("repr str format item tolist numpy array bool reduce_ex".spli
 _PURE = _MOVES | frozenset(
     "conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d linear matmul bmm mm addmm baddbmm einsum "
     "scaled_dot_product_attention layer_norm group_norm rms_norm batch_norm normalize softmax log_softmax gelu relu "
-    "silu sigmoid tanh exp pow sqrt rsqrt add sub mul div neg mean sum var std cat stack flatten roll pad where "
+    "silu sigmoid tanh exp pow sqrt rsqrt add sub mul div neg mean sum var std cat stack roll pad where "
     "masked_fill gather index_select interpolate max_pool2d avg_pool2d adaptive_avg_pool2d pixel_shuffle unfold".split()
 )
 
@@ -144,7 +144,11 @@ def _time(function: Any, args: Sequence[object], kwargs: Mapping[str, object], o
         if gradient is not None:
             torch.autograd.grad(result, leaves, gradient, allow_unused=True)
 
+    # On a busy machine, an op's threads wait for each other far longer than they work.
+    threads = 1 if output.is_cuda else torch.get_num_threads()
     try:
+        if threads > 1:
+            torch.set_num_threads(1)
         own_args, own_kwargs = cut_off(tuple(args)), {name: cut_off(value) for name, value in kwargs.items()}
         gradient = torch.ones_like(output) if leaves and torch.is_grad_enabled() else None
         if gradient is None:
@@ -153,6 +157,9 @@ def _time(function: Any, args: Sequence[object], kwargs: Mapping[str, object], o
             return _least_time(run, output)
     except (RuntimeError, TypeError):
         return 0
+    finally:
+        if threads > 1:
+            torch.set_num_threads(threads)
 
 
 def _least_time(run: Callable[[], None], output: torch.Tensor) -> float:
