@@ -61,6 +61,7 @@ func TestEdits(t *testing.T) {
 		"a view in a caller that did not run": "def f(z):\n    return z.mT«.contiguous()»»\ndef g(z):\n    return f(z).«view»reshape»(-1)\nf(x).sum()",
 		"a view after a branch that ran":      "y = x.mT«.contiguous()»»\nif x.dim() == 3:\n    y = y.sum(0, keepdim=True)[0, 0, :1]\ny.«view»reshape»(-1).sum()",
 		"a repeat that goes to cat":           "y = x[:, None].«repeat»expand»(«1»-1», 5, «1»-1», «1»-1»)\ntorch.cat((y, y), y.dim() - 1).sum()",
+		"a write to a new tensor":             "y = x.mT«.contiguous()»»\nif x.dim() == 1:\n    z = y.new_zeros(3)\n    z[0] = 1\ny.sum()",
 		"every call of the line":              "def f(y):\n    return y.mT.contiguous()\nf(x).sum()\nf(x).stride()\nx",
 		"named sizes":                         "def f(y):\n    return y[..., 0]«.contiguous()»».«view»reshape»(-1).sum()\n# tlayout: call f(torch.empty(B, T, 8))",
 		"a constant": "class M(nn.Module):\n    def __init__(self):\n        super().__init__()\n" +

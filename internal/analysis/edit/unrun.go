@@ -258,6 +258,9 @@ func (r *reader) taintOf(e syntax.Expr) (found taint) {
 		if _, callee := at.method(); callee != nil {
 			found |= r.taintOf(callee.Of)
 		}
+		if strings.HasPrefix(at.name(), "new_") || ops.HasWord("masked_fill softmax sum mean matmul repeat gather", at.name()) {
+			found &^= shared | borrowed // a new tensor
+		}
 		found &^= map[string]taint{"contiguous": strided | laidOut, "clone": shared | borrowed, "size": found, "dim": found, "item": found, "len": found}[at.name()]
 	}
 	return found
