@@ -44,7 +44,7 @@ func runLine(line string, options eval.Options) *graph.Graph {
 	if failure != nil {
 		return eval.Unrun(source, options, failure)
 	}
-	return eval.Explain(source, options)
+	return runText(source, options)
 }
 
 // bindings writes each as --let takes it. Numbers come first, as a shape may use them.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/pasted"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -85,17 +87,36 @@ func (f *engineFlags) evaluate(file string, args []string) (*graph.Graph, eval.O
 func (in input) run(options eval.Options) *graph.Graph {
 	options.Target = in.target
 	if !isPythonFile(in.Name) {
-		g := eval.Explain(in.Source, options)
-		if hasExtension(in.Name, ".tl") && g.Failure != nil && !g.Rejected() {
-			g.Failure.Hint = diag.Hint{Advice: "a .tl file holds many chains, so run: " + diag.Hint{}.Command([]string{"tlayout", "check", in.Name}, flagNames)}
-		}
-		return g
+		return runText(in.Source, options)
 	}
 	tree, err := syntax.ParsePython(in.Text)
 	if err != nil {
 		return eval.Unrun(in.Source, options, graph.FailureAt(in.Source, err))
 	}
 	return graph.Run(&eval.Program{Source: in.Source, Tree: tree, Options: options})
+}
+
+// runText runs what was typed or pasted, which may be a chain, Python, or a console session.
+func runText(source *diag.Source, options eval.Options) *graph.Graph {
+	for _, t := range pasted.Tensors(source.Text) {
+		let, err := syntax.ParseLet(&diag.Source{Name: "the printed layout", IsFlag: true, Text: t.Name + "=" + t.Source})
+		if err != nil {
+			continue
+		}
+		if options.Lets = append([]syntax.Let{let}, options.Lets...); t.NumPy {
+			options.Framework = cmp.Or(options.Framework, ops.NumPy)
+		}
+	}
+	g := eval.Explain(source, options)
+	switch {
+	case g.Failure == nil || g.Rejected():
+	case hasExtension(source.Name, ".tl"):
+		g.Failure.Hint = diag.Hint{Advice: "a .tl file holds many chains, so run: " + diag.Hint{}.Command([]string{"tlayout", "check", source.Name}, flagNames)}
+	case pasted.IsProse(source.Text):
+		g.Failure = graph.FailureAt(source, diag.Errorf(diag.Syntax, "tlayout reads shapes, code and error messages, but not sentences").
+			WithHint(`write the shape and the ops, as in "8x16x32 | permute 2 0 1 | reshape -1", or with a layout, as in "3x4 strides=(1, 3) | reshape 12"; for NumPy, add --framework numpy and write byte_strides=`))
+	}
+	return g
 }
 
 // importedFiles reads the Python files that a program imports. Each is read once, so that the places of all runs match.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tlayout/tlayout/internal/analysis/pasted"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
@@ -71,7 +72,16 @@ func (c *explainCommand) run(args []string) error {
 	}
 	var g *graph.Graph
 	g, c.options = c.engine.evaluate(c.file, args)
+	if onlyBinds(g) {
+		defer c.output.note("nothing in %s ran on the bound tensors. Say what to run, as in --call \"Net()(x)\".", g.Source.Name)
+	}
 	return c.output.explanation(c.analyse(g))
+}
+
+// onlyBinds reports whether a file's only steps are those of --let, as when it just defines a model.
+func onlyBinds(g *graph.Graph) bool {
+	return g.Failure == nil && isPythonFile(g.Source.Name) && len(g.Printed)+len(g.Assertions) == 0 &&
+		!slices.ContainsFunc(g.Steps, func(step graph.Step) bool { return step.Place.Source.Name != flagNames[diag.Binding] })
 }
 
 func (c *explainCommand) checkUsage(args []string) error {

@@ -12,7 +12,7 @@ func TestHintsNameRealFlagsAndCommands(t *testing.T) {
 	commands := NewRoot().Commands()
 	for _, name := range flagNames[1:] {
 		if !slices.ContainsFunc(commands, func(cmd *cobra.Command) bool {
-			return cmd.Flag(strings.TrimPrefix(name, "--")) != nil || name == "`"+cmd.CommandPath()+"`"
+			return cmd.Flag(strings.TrimPrefix(name, "--")) != nil || name == "`"+cmd.CommandPath()+" --names`" && cmd.Flag("names") != nil
 		}) {
 			t.Errorf("no command has %q", name)
 		}

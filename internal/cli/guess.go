@@ -45,8 +45,8 @@ func hasPipedInput(cmd *cobra.Command) bool {
 // guessedCommands says what to run for the commands that people guess.
 var guessedCommands = map[string]string{
 	"shrink size ls list info stat checkpoint ckpt compact": "inspect FILE, which says why a checkpoint is big and how to shrink it",
-	"access cache coalesce":                                 "explain CHAIN --access",
-	"kernel index":                                          "explain CHAIN --kernel cuda",
+	"access cache coalesce":                                 "explain CHAIN --access for cache lines, or --kernel cuda for the index formula to compare with yours",
+	"kernel index":                                          "explain CHAIN --kernel cuda, which prints the index formula to compare with yours",
 	"map draw plot visualize":                               "explain CHAIN --map",
 	"why show eval strides layout view analyze error":       "explain, with a chain, Python, a file or an error message",
 	"run profile":                                           "trace -- python train.py",
@@ -73,11 +73,14 @@ func unknownCommand(root *cobra.Command, word string) error {
 // guessedFlags says what to type for the flags that people guess. The advice is given if the command has that flag.
 var guessedFlags = []struct{ words, flag, advice string }{
 	{"shape dtype size sizes dims stride strides var bind set", "let", "give a tensor its shape and dtype as in --let 'x=8x1024x768 bf16', and a size as in --let B=8"},
-	{"input inputs input-shape input-size model module class entry", "call", `say what to run, as in --call "Net()(torch.empty(4, 3, 32, 32))", or bind a tensor, as in --let x=4x3x32x32`},
+	{"input inputs input-shape input-size model module class entry", "call", `say what to run, as in --call "Net()(torch.empty(4, 3, 32, 32))"; pasted code takes --let x=4x3x32x32`},
 	{"numpy np", "framework", "write --framework numpy"},
 	{"torch pytorch", "framework", "write --framework torch"},
 	{"index element locate", "at", "locate an element as in --at 2,1"},
 	{"max-copies", "assert", "write --assert copies=N"},
+	{"max-copy max-bytes max-copy-bytes budget threshold", "assert", "write --assert max-copied=SIZE"},
+	{"max-memory max-mem", "assert", "write --assert max-peak=SIZE"},
+	{"max-waste max-size", "match", "write --assert max-wasted=SIZE"},
 	{"fail-on-copy no-copies strict", "assert", "write --assert no-copy"},
 	{"verbose all", "steps", "write --steps to show every step"},
 	{"apply in-place inplace", "write", "write --write to apply the edits"},
@@ -89,7 +92,10 @@ var guessedFlags = []struct{ words, flag, advice string }{
 // flagError adds the likely meaning of a flag that does not exist.
 func flagError(cmd *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok {
+	if invalid, isInvalid := errors.AsType[*pflag.InvalidValueError](err); isInvalid {
+		_, usage := pflag.UnquoteUsage(invalid.GetFlag())
+		return diag.Errorf(diag.Syntax, "%v", err).WithHint("--%s: %s", invalid.GetFlag().Name, usage)
+	} else if !ok {
 		return usageError(cmd, err)
 	}
 	name, advice := unknown.GetSpecifiedName(), ""
@@ -98,7 +104,7 @@ func flagError(cmd *cobra.Command, err error) error {
 			advice = guess.advice
 		}
 	}
-	if i := slices.IndexFunc(check.Kinds(), func(kind check.Kind) bool { return kind.Name == name }); i >= 0 && cmd.Flag("assert") != nil {
+	if i := slices.IndexFunc(check.Kinds(), func(kind check.Kind) bool { return kind.Name == name }); i >= 0 && advice == "" && cmd.Flag("assert") != nil {
 		advice = "write --assert " + check.Kinds()[i].Usage()
 	}
 	fault := diag.Errorf(diag.Syntax, "%v", err).WithHint("%s", cmp.Or(advice, "see "+cmd.CommandPath()+" --help"))

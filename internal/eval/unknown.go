@@ -29,6 +29,9 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	if receiver, ok := callee.Receiver.(*tensor); ok {
 		args = args.After(receiver)
 	}
+	if isTritonKernel(callee) {
+		return h.launch(args)
+	}
 	passed := h.pass(args)
 	if callee.Data || callee.Name == "" && !passed { // a method of an unknown value, whose origin is listed
 		for _, arg := range args {

@@ -80,7 +80,7 @@ func (g *Graph) describeParting(step *Step, before int, state layout.PairState, 
 	case state == layout.PairMissing:
 		return "gave them these strides"
 	}
-	return "left gaps in one of these dims, or reversed it"
+	return "sliced or reversed one of these dims"
 }
 
 // Blame is CauseOf for any copy or rejection that an operand's strides forced, and not only where dims cannot merge.

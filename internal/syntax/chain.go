@@ -58,7 +58,7 @@ func (p *parser) nextStage() bool {
 		if p.peek().kind == endToken || p.peek().separatesStages() {
 			p.fail(diag.Errorf(diag.Syntax, "an op must follow this %s", t.text).At(t.span))
 		}
-	case t.is(".") || t.is("[") && !t.spaced: // these need no |
+	case t.is(".") || t.is("[") && !t.spaced || !newLine && p.startsCall(): // these need no |
 	case newLine:
 		p.fail(diag.Errorf(diag.Syntax, "a chain continues only with |").
 			With(diag.Set("for one chain a line, check a .tl file, or explain each line", diag.Batch)))

@@ -62,6 +62,8 @@ func (p *parser) appendSourceArguments(args []Arg) []Arg {
 		if n, label := sourceLabel(p.tokens[p.at:]), p.peek().text; n > 0 {
 			p.at += n
 			args = append(args, Arg{label, p.expression()})
+		} else if p.startsCall() {
+			break
 		} else if arg := p.argument(); arg.Keyword == "" && Is[*Tuple](arg.Value) && p.tokens[p.at-1].closes() {
 			args = append(args, Arg{"strides", arg.Value})
 		} else {
@@ -70,4 +72,9 @@ func (p *parser) appendSourceArguments(args []Arg) []Arg {
 		p.accept(",")
 	}
 	return args
+}
+
+// startsCall finds view(4, 48) after a source, which needs no | before it.
+func (p *parser) startsCall() bool {
+	return p.peek().isName() && p.ahead(1).is("(") && !p.ahead(1).spaced
 }

@@ -30,7 +30,12 @@ var known = []struct {
 	words string
 	Error
 }{
-	{`view size is not compatible|incompatible shape for in-place`, Error{
+	{`incompatible shape for in-place|unable to avoid creating a copy while reshaping`, Error{
+		Code: "cannot-view", Summary: "NumPy cannot give the array this shape without a copy.",
+		Meaning: "Two axes can merge only if they are next to each other in memory. After a transpose or a slice, they often are not.",
+		Fix:     "Write a = a.reshape(...), which copies when it must.", Example: "np.zeros((3, 4)).T.reshape(12, copy=False)",
+	}},
+	{`view size is not compatible`, Error{
 		Code: "cannot-view", Summary: "view failed because the tensor's strides cannot give the new shape.",
 		Meaning: "A view can merge two dims only if they are next to each other in memory. After a transpose, a permute or a slice, they often are not.",
 		Fix:     "Call reshape in place of view. It copies when it must, so a later write to the result may not reach the original.",
@@ -91,6 +96,7 @@ func Recognize(text string) *Error {
 	for _, k := range known {
 		if regexp.MustCompile(k.words).MatchString(words) {
 			e := k.Error
+			e.Traceable = e.Traceable && !strings.Contains(words, "last axis") // That is NumPy, which trace does not watch.
 			e.readTraceback(text)
 			e.readSizes(words)
 			return &e
@@ -142,6 +148,9 @@ func (e *Error) readSizes(words string) {
 func (e *Error) compareCounts(shape, count string) {
 	has, err := strconv.ParseInt(count, 10, 64)
 	product, isOpen := int64(1), false
+	if len(items(shape)) == 0 {
+		return
+	}
 	for _, item := range items(shape) {
 		size, sizeErr := strconv.ParseInt(item, 10, 32)
 		if isOpen = isOpen || size < 0; sizeErr != nil || err != nil || product > 1<<31 {
@@ -151,6 +160,9 @@ func (e *Error) compareCounts(shape, count string) {
 		}
 	}
 	relation := fmt.Sprintf("The shape holds %d elements, and the tensor has %d.", product, has)
+	if first, err := strconv.ParseInt(items(shape)[0], 10, 64); err == nil && first > 1 && has%first == 0 && len(items(shape)) > 1 {
+		relation += fmt.Sprintf(" If the first size, %d, is right, the others must multiply to %d.", first, has/first)
+	}
 	if isOpen {
 		relation = fmt.Sprintf("The tensor has %d elements, which is not a multiple of %d, the product of the sizes other than -1.", has, product)
 	}

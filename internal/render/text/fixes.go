@@ -109,7 +109,7 @@ func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	case advice.Blocker != nil && advice.Blocker.Reason == fix.WriteIsLost:
 		return "reshape would copy, and a later write in place would then reach only one of the two tensors. Write to the original instead."
 	case advice.Obstacle != indexmap.NoObstacle:
-		return obstacle(g, advice) + ", so the copy is needed."
+		return obstacle(g, advice) + ", so this step needs a copy."
 	case advice.Blocker == nil:
 		return "a strided view of the input could hold these elements, but tlayout found no program that copies less."
 	}

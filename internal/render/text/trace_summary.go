@@ -62,7 +62,7 @@ func worth(share float64) string {
 	case share < 0.05:
 		return "Removing them would gain a little."
 	}
-	return "Removing them could speed it up noticeably."
+	return "Removing them could make the ops noticeably faster."
 }
 
 func describePeak(memory trace.Memory, withDevice bool) string {
