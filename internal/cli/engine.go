@@ -114,7 +114,7 @@ func runText(source *diag.Source, options eval.Options) *graph.Graph {
 		g.Failure.Hint = diag.Hint{Advice: "a .tl file holds many chains, so run: " + diag.Hint{}.Command([]string{"tlayout", "check", source.Name}, flagNames)}
 	case pasted.IsProse(source.Text):
 		g.Failure = graph.FailureAt(source, diag.Errorf(diag.Syntax, "tlayout reads shapes, code and error messages, but not sentences").
-			WithHint(`write the shape and the ops, as in "8x16x32 | permute 2 0 1 | reshape -1", or with a layout, as in "3x4 strides=(1, 3) | reshape 12"; for NumPy, add --framework numpy and write byte_strides=`))
+			WithHint(`write the shape and the ops, as in "8x16x32 | permute 2 0 1 | reshape -1", or with a layout, as in "3x4 strides=(1, 3) | reshape 12". For NumPy, add --framework numpy and write byte_strides=. For a kernel's index formula, add --kernel triton or --kernel cuda`))
 	}
 	return g
 }

@@ -135,7 +135,8 @@ func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) *ops.Tensor {
 	pattern := len(stage.Args) > 0 && syntax.Is[*syntax.String](stage.Args[0].Value)
 	op, err := catalog.ForChain(input.Framework, stage.Name, pattern)
 	if err != nil && stage.Args == nil { // "| fp16" and "| channels_last" convert
-		if to, _ := catalog.ForChain(input.Framework, ops.ByFramework(input.Framework, "to", "astype"), false); to.TakesWord("", stage.Name) {
+		to, _ := catalog.ForChain(input.Framework, ops.ByFramework(input.Framework, "to", "astype"), false)
+		if _, isDType := ops.ParseDType(input.Framework, stage.Name); isDType || slices.Contains(to.Words(), stage.Name) {
 			word := *stage
 			word.Args = []syntax.Arg{{Value: &syntax.Name{Node: stage.Node, Text: stage.Name}}}
 			return m.applyStage(to, ops.Arg{Value: input}, word.Args, &word)
@@ -200,6 +201,10 @@ func explainMissingPipe(stage *syntax.Stage, err *diag.Error) *diag.Error {
 	for _, arg := range stage.Args {
 		name, isName := arg.Value.(*syntax.Name)
 		if stage.Name == "" && isName && name.Span == err.Span && err.Kind == diag.Syntax && catalog.Exists(name.Text) {
+			if name.Text == string(ops.NumPy) {
+				hint := diag.Set("for an array, write its strides as byte_strides=, and choose NumPy", diag.Framework, name.Text)
+				return diag.Errorf(diag.Syntax, "the framework is not part of a shape").With(hint).At(name.Span)
+			}
 			return diag.Errorf(diag.Syntax, "%s is an op", name.Text).WithHint("put a | before it").At(name.Span)
 		}
 	}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
@@ -51,8 +52,8 @@ func wrap(text string, first, further int, cutsWords bool) []string {
 	}
 }
 
-// lastBreak returns the last space in the start of a text, preferring one that leaves "3 × 4 = 12", "B > 1" or
-// "(3, 4)" whole.
+// lastBreak returns the last space in the start of a text, preferring one that leaves "3 × 4 = 12", "B > 1",
+// "2 MiB" or "(3, 4)" whole.
 func lastBreak(start, text string) int {
 	const operators, reach = "×=<>%", 24
 	last := strings.LastIndexByte(start, ' ')
@@ -61,7 +62,8 @@ func lastBreak(start, text string) int {
 		after, _ := utf8.DecodeRuneInString(text[space+1:])
 		isLetterCross := strings.HasSuffix(text[:space], " x") || strings.HasPrefix(text[space:], " x ") // × in ASCII
 		inTuple := before == ',' && strings.LastIndexAny(text[:space], "([") > strings.LastIndexAny(text[:space], ")]")
-		if !isLetterCross && !inTuple && !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
+		isUnit := unicode.IsDigit(before) && strings.HasPrefix(text[min(space+2, len(text)):], "iB")
+		if !isLetterCross && !isUnit && !inTuple && !strings.ContainsRune(operators, before) && !strings.ContainsRune(operators+"!", after) {
 			return space
 		}
 	}
