@@ -156,7 +156,7 @@ func (r *Report) reportTied(tied []*Tensor) {
 	r.report(tied, Finding{
 		Rule: Tied, Bytes: tied[0].Bytes(),
 		Message: fmt.Sprintf("tied weights; one tensor under %d names, stored and counted once", len(tied)),
-		Remedy:  "none, if they are meant to be tied; t.clone() unties them",
+		Remedy:  "none needed if they are meant to be tied; t.clone() unties them",
 	})
 }
 
@@ -176,7 +176,7 @@ func (r *Report) reportWaste(tensors []*Tensor, size, used, clones int64, exact 
 	case len(tensors) == 0:
 		f.Message, f.Remedy = "wasted storage; no tensor refers to it", "load the file and save it again"
 	case clones >= size:
-		f.Remedy = "clone the slice first and take these views of the clone; clones of the views would be no smaller"
+		f.Remedy = "clone the slice first and take these views of the clone; cloning each view would not make the file smaller"
 	case slices.ContainsFunc(tensors, func(t *Tensor) bool { return t.Part }):
 		f.Remedy = "save a clone() of the whole sparse, nested or quantized tensor"
 	default:

@@ -36,12 +36,12 @@ func (m *machine) bind(in *invocation) (*ops.Call, *diag.Error) {
 		case !ok || in.Op.Copies == ops.Creates:
 		case t.Framework != in.Op.Framework:
 			return nil, diag.Errorf(diag.Unsupported, "%s takes a %s value, but this one belongs to %s", in.Op.Called(), in.Op.Framework.Title(), t.Framework.Title()).
-				With(diag.Set("convert it with .numpy() or torch.from_numpy, or choose the framework of bound tensors", diag.Framework))
+				With(diag.Set("convert it with .numpy() or torch.from_numpy, or choose the framework of the tensors that you pass in", diag.Framework))
 		case first == nil:
 			first = t
 		case in.Op.Copies == ops.Computes && t.Step != ops.Unnumbered && t.Device != first.Device && t.Rank() > 0 && first.Rank() > 0:
 			return nil, diag.Errorf(diag.Unsupported, "these tensors are on different devices, which few ops allow").
-				With(diag.Bind("move one with .to(…); a tensor is on the CPU if you bind it"))
+				With(diag.Bind("move one with .to(…); a tensor that you pass in starts on the CPU"))
 		}
 	}
 	call, err := in.Bind(m.Env)

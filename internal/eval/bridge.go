@@ -54,7 +54,7 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 		return func(m *machine, args []Value) Value {
 			if n := len(m.parts); n > 0 {
 				last := &m.parts[n-1]
-				last.Notes = append(last.Notes, ops.Because(ops.UnknownCopies, "tlayout does not know whether %s copies its operands inside", m.Str(args[0])))
+				last.Notes = append(last.Notes, ops.Because(ops.UnknownCopies, "tlayout does not know whether %s copies its operands internally", m.Str(args[0])))
 			}
 			return args[1]
 		}

@@ -43,10 +43,10 @@ func (m *machine) noteEffects(callee *interp.Unknown, args interp.Args, result *
 		}
 	}
 	if isAssumed && m.importing == 0 {
-		m.assume("this call is taken not to change the containers and objects that it is given")
+		m.assume("tlayout assumes that this call does not change the containers and objects that it is given")
 	}
 	if m.importing == 0 && m.Handles(nil) {
-		m.assume("this call is taken not to raise")
+		m.assume("tlayout assumes that this call does not raise an exception")
 	}
 }
 

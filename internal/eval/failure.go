@@ -69,7 +69,7 @@ func whyNeeded(stopped *interp.Stopped) (interp.Place, error) {
 // reasonFor says why an exception that nothing caught ends the program.
 func (m *machine) reasonFor(e *interp.Exception) error {
 	if size, ok := e.Lacking.(interp.Int); ok && slices.Contains(m.Env.Names(), size.String()) {
-		return diag.Errorf(diag.Unsupported, "%v has no value, so it was taken for a size, and this uses it as a tensor", size).
+		return diag.Errorf(diag.Unsupported, "%v has no value, so tlayout assumed that it is a size, but here it is used as a tensor", size).
 			With(diag.Bind("pass a tensor such as torch.empty(2, 3), or bind one", size.String()+"=2x3"))
 	}
 	if sizes, ok := ops.Sizes(m.numbersIn(e.Lacking)); ok && m.options.Lets != nil {

@@ -146,7 +146,7 @@ func TestTargetsAndCalls(t *testing.T) {
 		{"marked.py", "(B, 3):(6, 1)", nil},
 		{"marked.py", "(7, 3):(6, 1)", []string{"B=7"}},
 		{"model.py", "syntax 1:1 model.py defines no Blok; did you mean Block?", []string{"Blok(Config())"}},
-		{"model.py", "unsupported 35:12 x has no value, so it was taken for a size", []string{"halve(x)"}},
+		{"model.py", "unsupported 35:12 x has no value, so tlayout assumed that it is a size", []string{"halve(x)"}},
 		{"model.py::Blok", "syntax 1:1 model.py defines no Blok; did you mean Block?", nil},
 		{"model.py::Block.wieght", "syntax 1:1 Block has no method wieght; did you mean weight?", nil},
 		{"model.py::Block", "syntax 17:9 config and x have no value", nil},

@@ -30,24 +30,24 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 		{"torch.flip(torch.ones(2), 0)", diag.Syntax, "a tuple or a list for dims"},                          // TypeError
 		{"torch.reshape(torch.ones(2), -1)", diag.Syntax, "a tuple or a list for shape"},                     // TypeError
 		{"torch.ones(2).unflatten(0, 2)", diag.Syntax, "a tuple or a list for sizes"},                        // TypeError
-		{"torch.ones(2).squeeze(None)", diag.Syntax, "for dim, not None"},                                    // TypeError
-		{"torch.ones(2).flatten(None)", diag.Syntax, "for start_dim, not None"},                              // TypeError
-		{"torch.ones(2).sum(0, keepdim=1)", diag.Syntax, "for keepdim, not 1"},                               // TypeError
+		{"torch.ones(2).squeeze(None)", diag.Syntax, "the dim argument"},                                    // TypeError
+		{"torch.ones(2).flatten(None)", diag.Syntax, "start_dim argument of flatten must be an integer, not None"},                              // TypeError
+		{"torch.ones(2).sum(0, keepdim=1)", diag.Syntax, "keepdim argument of sum must be True or False, not 1"},                               // TypeError
 		{"torch.ones(2).to('cpu', True)", diag.Syntax, "too many arguments"},                                 // TypeError
-		{"torch.ones(2).to(torch.half, 'cpu')", diag.Syntax, "for non_blocking, not 'cpu'"},                  // TypeError
+		{"torch.ones(2).to(torch.half, 'cpu')", diag.Syntax, "non_blocking argument of to must be True or False"},                  // TypeError
 		{"torch.expand(torch.ones(1), (2,))", diag.Unsupported, "expand in this form"},                       // AttributeError
 		{"torch.avg_pool2d(torch.ones(1, 2, 2), 2)", diag.Unsupported, "avg_pool2d in this form"},            // AttributeError
 		{"torch.arange(start=5)", diag.Syntax, "needs its end"},                                              // TypeError
 		{"torch.randint(low=5, size=(2,))", diag.Syntax, "needs its high"},                                   // TypeError
 		{"np.arange(start=5)", diag.Syntax, "arange needs its"},                                              // TypeError
-		{"np.ones(2).sum(np.float32)", diag.Syntax, "for axis, not float32"},                                 // TypeError
+		{"np.ones(2).sum(np.float32)", diag.Syntax, "axis argument of sum must be integers, not float32"},                                 // TypeError
 		{"np.ones(2, 'f32')", diag.Syntax, "f32 is not a dtype"},                                             // TypeError
 		{"np.mT(np.ones((2, 2)))", diag.Unsupported, "mT in this form"},                                      // AttributeError
 		{"np.ones(2).amax()", diag.Unsupported, "amax in this form"},                                         // AttributeError
 		{"torch.nelement(torch.ones(2))", diag.Unsupported, "nelement in this form"},                         // AttributeError
 		{"torch.ones(2).softmax()", diag.Syntax, "needs its dim"},                                            // TypeError
 		{"torch.ones(2).sum(keepdim=True)", diag.Syntax, "needs its dim"},                                    // TypeError
-		{"torch.ones(2).max(None)", diag.Syntax, "for dim, not None"},                                        // TypeError
+		{"torch.ones(2).max(None)", diag.Syntax, "the dim argument"},                                        // TypeError
 		{"torch.ones(2).var(unbiased=False, correction=0)", diag.Syntax, "unbiased or correction, not both"}, // TypeError
 		{"torch.ones(2).sort(0, stable=True)", diag.Syntax, "only by keyword"},                               // TypeError
 		{"torch.ones(2).movedim((0,), 0)", diag.Syntax, "two integers or two tuples"},                        // TypeError
@@ -72,7 +72,7 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 // The frameworks give the result in each comment. tlayout has no answer, and must not say that they would raise.
 func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"torch.ones(2).to(True)", diag.Syntax, "for device, not True"},                                    // (2,):(1,)+0 bool
+		{"torch.ones(2).to(True)", diag.Syntax, "device argument of to must be a name"},                                    // (2,):(1,)+0 bool
 		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                             // ():()+0 int64
 		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"}, // IndexError
 		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},                                          // (2, 3):(3, 1)+0 complex64

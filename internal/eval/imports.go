@@ -85,10 +85,10 @@ func (m *machine) libraryAt(name string) Value {
 // notFound stands for a module that is neither tlayout's nor the user's. A program that can do without it is made to.
 func (m *machine) notFound(name string) Value {
 	if m.Guarded("", "ImportError", "ModuleNotFoundError", "Exception") && m.Frame().IsTopLevel() || m.Guarded("ImportError", "ModuleNotFoundError") {
-		m.assume("%s is taken not to be installed", diag.Clip(name))
+		m.assume("tlayout assumes that %s is not installed", diag.Clip(name))
 		m.Raise(interp.ModuleNotFoundError, "there is no module %s", name)
 	}
-	u := m.NewUnknown("%s is not among your files, and tlayout reads no other library", diag.Clip(name))
+	u := m.NewUnknown("%s is not among your files, and tlayout does not read installed libraries", diag.Clip(name))
 	if root, _, _ := strings.Cut(name, "."); ops.HasWord("transformers diffusers timm torchvision", root) {
 		u.Err.WithHint(traceAdvice)
 	}

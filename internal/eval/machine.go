@@ -124,7 +124,7 @@ func (m *machine) findResult() {
 	if chain := m.program.Tree.Chain; chain == nil {
 		m.runPython()
 	} else if m.options.Calls != nil || m.options.Target != "" {
-		m.Stop(diag.Errorf(diag.Syntax, "this is a chain, and only Python has something to call"))
+		m.Stop(diag.Errorf(diag.Syntax, "only Python code can be called, and this input is a chain"))
 	} else {
 		m.Result = m.runChain(chain).Step
 		m.assertAtEnd(graph.Assertion{Subject: m.Result})

@@ -269,7 +269,7 @@ func (m *machine) deepCopy(t *tensor, memo Value) Value {
 	case now.Framework == ops.NumPy:
 		return m.callOp(catalog.Find(ops.NumPy, "copy", ops.Function), interp.Positional(t), ops.AsFunction)
 	case now.Grad == ops.Derived && now.RequiresGrad():
-		m.Raise(interp.RuntimeError, "only a leaf of autograd can be deep-copied")
+		m.Raise(interp.RuntimeError, "only a leaf tensor can be deep-copied")
 	case t.isParameter || now.Step == ops.Unnumbered && !again:
 		weight := ops.Allocate(ops.Torch, now.Preserved(m.Env, now.DType), now.Bytes())
 		weight.Device, weight.Grad = now.Device, now.Grad

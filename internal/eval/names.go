@@ -146,7 +146,7 @@ func (m *machine) checkMixedChain(e syntax.Expr, name string) {
 		return
 	}
 	m.Frame().Node = e
-	m.Stop(diag.Errorf(diag.Syntax, "%s is an op of a chain, and this is Python", diag.Clip(name)).WithHint(syntax.MixedHint))
+	m.Stop(diag.Errorf(diag.Syntax, "%s can be written like this only in a chain, and this is Python code", diag.Clip(name)).WithHint(syntax.MixedHint))
 }
 
 func (m *machine) noValue(name string) *diag.Error {

@@ -161,8 +161,8 @@ func (m *machine) reuseTemporary(op string, left, right Value) (result Value, re
 	}
 	if result = m.operate(op+"=", a, b); interp.Is[*tensor](result) {
 		m.Steps[len(m.Steps)-1].Notes = []*ops.Reason{ops.Because("reused-temporary",
-			"NumPy writes the result into its temporary operand, which has 256 KiB or more, so it keeps that one's strides; "+
-				"it does not for a smaller or a named array, or on Windows")}
+			"NumPy writes the result into its temporary operand, which has 256 KiB or more, so the result keeps that operand's strides; "+
+				"NumPy does not do this for a smaller array, for one that a variable holds, or on Windows")}
 	}
 	return result, true
 }

@@ -60,8 +60,8 @@ func TestPythonMeansWhatItDoesInPython(t *testing.T) {
 // Each comment is the exception that the program raises in Python.
 func TestPythonThatRaisesIsRejected(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"w = torch.zeros(2, 3, requires_grad=True)\nwith torch.no_grad():\n    w -= 1\nw -= 1\nw", diag.Rejected, "autograd forbids writing"}, // RuntimeError
-		{"w = torch.zeros(2); w.requires_grad = True; w.add_(1)", diag.Rejected, "autograd forbids writing"},                                   // RuntimeError
+		{"w = torch.zeros(2, 3, requires_grad=True)\nwith torch.no_grad():\n    w -= 1\nw -= 1\nw", diag.Rejected, "autograd does not allow in-place writes"}, // RuntimeError
+		{"w = torch.zeros(2); w.requires_grad = True; w.add_(1)", diag.Rejected, "autograd does not allow in-place writes"},                                   // RuntimeError
 		{"x = torch.zeros(2, 4); x.view(x.shape[:-1] + [2, 2])", diag.Rejected, "a tuple and a list cannot be added"},                          // TypeError
 		{"torch.ones(1).expand(3).nan_to_num_()", diag.Rejected, "dim 0 has stride 0"},                                                         // RuntimeError
 		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", diag.Rejected, "the mean of floats only"},                                      // NotImplementedError
@@ -81,8 +81,8 @@ func TestPythonThatCannotBeFollowedIsRefused(t *testing.T) {
 		{"x.cuda() + x", diag.Unsupported, "different devices"},
 		{"torch.permute(x, 0, 2, 1)", diag.Syntax, "a tuple or a list for dims"},
 		{"x.to(torch.channels_last)", diag.Syntax, "only by keyword"},
-		{"x.to('float16')", diag.Syntax, "no dtype as a string"},
-		{"x.sum(0, 1)", diag.Syntax, "for keepdim, not 1"},
+		{"x.to('float16')", diag.Syntax, "does not accept a string as the dtype"},
+		{"x.sum(0, 1)", diag.Syntax, "keepdim argument of sum must be True or False, not 1"},
 	}, "x=2x3x4")
 }
 

@@ -180,7 +180,7 @@ func (h host) Asserted(th *interp.Thread, s *syntax.Assert, outcome Value) {
 	u, isUnknown := outcome.(*interp.Unknown)
 	if isUnknown && (u.Data || th.Frame().Module != h.main) {
 		if h.importing == 0 {
-			h.assume("this assert depends on values that are not known, and is taken to hold")
+			h.assume("this assert depends on values that are not known, so tlayout assumes that it passes")
 		}
 		return
 	}

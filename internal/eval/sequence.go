@@ -49,7 +49,7 @@ func (t *tensor) SetIndex(th *interp.Thread, index, item Value) {
 func (t *tensor) rows(th *interp.Thread) Value {
 	m := hostOf(th)
 	if t.known(th).Rank() == 0 {
-		th.Raise(interp.TypeError, "a 0-d tensor has no rows to go over")
+		th.Raise(interp.TypeError, "a 0-d tensor cannot be iterated over")
 	}
 	if t.now().Framework == ops.Torch {
 		return m.callOpAs("unbind(0)", catalog.Find(ops.Torch, "unbind", ops.Method), ops.Arg{Value: t})

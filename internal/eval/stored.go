@@ -62,7 +62,7 @@ func (m *machine) readStored(args interp.Args) ([]Stored, *diag.Error) {
 	case m.hasOtherOptions(args[1:], "weights_only allow_pickle"):
 		return nil, unknownLoadOptions()
 	case m.mayHaveSaved:
-		return nil, diag.Errorf(diag.Unsupported, "the program may have written this file, and tlayout writes none")
+		return nil, diag.Errorf(diag.Unsupported, "the program may have written this file, but tlayout does not write files when it reads a program")
 	}
 	const cost = 5000 // of reading a header
 	m.Spend(cost)

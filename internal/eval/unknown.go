@@ -102,9 +102,9 @@ func (m *machine) offerToDeclare(call *syntax.Call, err *diag.Error) {
 	if name == "" || err.Hint.Advice != "" && err.Hint.Setting != diag.OpList || m.fileDefines(name[strings.LastIndex(name, ".")+1:]) {
 		return
 	}
-	advice, example := "declare its result (with ; between several)", name+"()=2x4x16"
+	advice, example := "give the shape that it returns (if it returns several tensors, separate them with ;)", name+"()=2x4x16"
 	if strings.HasPrefix(strings.TrimPrefix(name, "torch."), "nn.") && !strings.Contains(name, ".functional.") {
-		advice, example = "call the layer by a name, and declare its result", "self.layer()=2x4x16"
+		advice, example = "assign the layer to a name, and give the shape that it returns", "self.layer()=2x4x16"
 	}
 	hint := diag.Bind(advice, example)
 	if strings.HasPrefix(name, "self.") && m.Frame().IsTopLevel() {

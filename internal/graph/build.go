@@ -65,7 +65,7 @@ func (g *Graph) checkLimits(step *Step, allocates bool) error {
 	}
 	if len(g.Steps) > MaxSteps {
 		return diag.Errorf(diag.Limit, "more than %d steps, the limit for one program", MaxSteps).
-			WithHint("run fewer rounds of the loop: one shows the layouts").At(span)
+			WithHint("run fewer iterations of the loop; one is enough to show the layouts").At(span)
 	}
 	if allocates {
 		g.allocated = g.allocated.Add(t.Storage.Bytes)
@@ -98,7 +98,7 @@ func (g *Graph) warnOfLostWrite(t *ops.Tensor) []*ops.Reason {
 		g.Steps[maker.Inputs[0]].Tensor.DType != maker.Tensor.DType {
 		return nil
 	}
-	return []*ops.Reason{ops.Because(LostWrite, "this write is lost to the original: it lands in the copy that step %d (%s) made",
+	return []*ops.Reason{ops.Because(LostWrite, "this write does not change the original tensor: it goes to the copy that step %d (%s) made",
 		index, diag.Clip(maker.Text))}
 }
 

@@ -11,7 +11,7 @@ import (
 // Cause is the step that parted two dims which a later step needed to merge.
 type Cause struct {
 	Step int
-	Did  string // what it did to them, as in "put them in this order"
+	Did  string // what it did to them, as in "reordered these dims"
 }
 
 // CauseOf traces a failed merge back from the tensors that a step, or the failed op, was given.
@@ -68,17 +68,17 @@ func (g *Graph) describeParting(step *Step, before int, state layout.PairState, 
 	zero := dim.Of(0)
 	switch {
 	case step.Effect == ops.Input:
-		return "is stored this way"
+		return "has this layout from the start"
 	case step.Effect != ops.View:
-		return "laid them out this way"
+		return "created a new tensor with this layout"
 	case state == layout.PairNotAdjacent && g.Steps[before].Tensor.Rank() > step.Tensor.Rank():
-		return "dropped a dim between them"
+		return "removed a dim that was between these dims"
 	case state == layout.PairNotAdjacent:
-		return "put them in this order"
+		return "reordered these dims"
 	case dim.Identical(merge.Have, zero) || dim.Identical(merge.Need, zero):
-		return "stretched one of them with stride 0"
+		return "expanded one of these dims, which gave it stride 0"
 	case state == layout.PairMissing:
-		return "gave them these strides"
+		return "gave these dims their strides"
 	}
 	return "sliced or reversed one of these dims"
 }
@@ -104,7 +104,7 @@ func (g *Graph) Blame(why *ops.Reason, args []ops.Arg) (Cause, bool) {
 			at = model
 			hasFault, _ = faultOf(g.Env, why.Code, g.Steps[at].Tensor)
 		} else if step.Effect == ops.Input {
-			return Cause{at, "is stored this way"}, true
+			return Cause{at, "has this layout from the start"}, true
 		} else {
 			return Cause{at, did}, true
 		}
@@ -119,7 +119,7 @@ func faultOf(env *dim.Env, code ops.Code, t *ops.Tensor) (hasFault func(*ops.Ten
 	matter := min(len(strides), map[ops.Code]int{ops.NotContiguous: 1, ops.BadStrides: 1, ops.NeedsBLAS: 2, ops.FormatChange: len(strides)}[code])
 	switch {
 	case code == ops.SelfOverlap:
-		return func(earlier *ops.Tensor) bool { return OverlapNote(env, earlier) != nil }, "made its elements overlap"
+		return func(earlier *ops.Tensor) bool { return OverlapNote(env, earlier) != nil }, "made the tensor's elements overlap in memory"
 	case matter == 0:
 		return nil, ""
 	case matter == 1 && dim.Identical(strides[len(strides)-1], t.ItemSize()):
@@ -129,5 +129,5 @@ func faultOf(env *dim.Env, code ops.Code, t *ops.Tensor) (hasFault func(*ops.Ten
 		earlier := other.ByteStrides()
 		return len(earlier) >= matter && slices.EqualFunc(earlier[len(earlier)-matter:], strides[len(strides)-matter:], dim.Identical) &&
 			!other.Contiguous(env)
-	}, "gave it these strides"
+	}, "gave the tensor these strides"
 }

@@ -16,5 +16,5 @@ func (g *Graph) markUntested(step *Step) {
 		return
 	}
 	step.Notes = append(slices.Clip(step.Notes),
-		ops.Because(ops.DeviceDependent, "this is the CPU's rule, unverified on %s, where the strides and the copies may differ", device))
+		ops.Because(ops.DeviceDependent, "this is what happens on the CPU; it was not verified on %s, where the strides and the copies may differ", device))
 }

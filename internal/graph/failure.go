@@ -31,7 +31,7 @@ func (f *Failure) Message() string {
 	case f.Why == nil:
 		return f.message
 	case f.Why.Code == ops.CannotMerge:
-		return "no view has this shape: " + f.Why.Message()
+		return "a view with this shape is not possible: " + f.Why.Message()
 	}
 	return f.Why.Message()
 }

@@ -32,14 +32,14 @@ func OverlapNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 	if dims == nil {
 		return nil
 	}
-	return ops.Because("overlap", "elements overlap along %s: a write to one changes others", diag.Numbered("dim", dims))
+	return ops.Because("overlap", "elements overlap along %s: writing to one element changes others too", diag.Numbered("dim", dims))
 }
 
 func readOnlyNote(_ *dim.Env, t *ops.Tensor) *ops.Reason {
 	if !t.ReadOnly {
 		return nil
 	}
-	return ops.Because("read-only", "the result is read-only: NumPy raises on a write to it")
+	return ops.Because("read-only", "the result is read-only: NumPy raises an error if you write to it")
 }
 
 func pinnedStorageNote(_ *dim.Env, t *ops.Tensor) *ops.Reason {
@@ -53,7 +53,7 @@ func pinnedStorageNote(_ *dim.Env, t *ops.Tensor) *ops.Reason {
 	if t.Framework == ops.NumPy {
 		remedy = "copy"
 	}
-	return ops.Because("keeps-storage", "this view of %s keeps a storage of %s alive; %s it to let the rest go",
+	return ops.Because("keeps-storage", "this view of %s keeps a storage of %s alive; %s it so that the rest can be freed",
 		diag.Bytes(used), diag.Bytes(held), remedy)
 }
 
@@ -69,9 +69,9 @@ func wideOffsetNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 	}
 	consequence := "a kernel needs 64-bit indices"
 	if past-1-smallest <= math.MaxInt32 {
-		consequence = "32-bit indices do only if they count from the tensor's data pointer"
+		consequence = "32-bit indices are enough only if they count from the tensor's data pointer"
 	}
-	return ops.Because("past-int32", "the largest offset, %d elements, passes int32: %s", past-1, consequence)
+	return ops.Because("past-int32", "the largest offset, %d elements, does not fit in int32: %s", past-1, consequence)
 }
 
 func unitStrideNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
@@ -89,13 +89,13 @@ func unitStrideNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 	if odd == nil {
 		return nil
 	}
-	return ops.Because("unit-stride", "the result is contiguous despite the stride of %s: nothing steps along a dim of size 1, "+
-		"so its stride means nothing", diag.Numbered("dim", odd))
+	return ops.Because("unit-stride", "the result is contiguous despite the stride of %s: a dim of size 1 has only one index, "+
+		"so its stride is never used", diag.Numbered("dim", odd))
 }
 
 func bothFormatsNote(env *dim.Env, t *ops.Tensor) *ops.Reason {
 	if t.Framework != ops.Torch || !t.ChannelsLast(env) || !t.PackedIn(env, layout.RowMajor(t.Rank())) {
 		return nil
 	}
-	return ops.Because("both-formats", "the result is contiguous and channels_last at once: with its dims of size 1, both orders are the same")
+	return ops.Because("both-formats", "the result is both contiguous and channels_last: because of its dims of size 1, the two formats store the elements in the same order")
 }

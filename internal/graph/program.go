@@ -100,7 +100,7 @@ func exploreWithinLimit(p Program, first *Graph, build func(*dim.Env) *Graph) (g
 		return g
 	})
 	if effort > most {
-		return generic, nil, diag.Errorf(diag.Limit, "the cases of the named sizes take more than %d steps in all", most).
+		return generic, nil, diag.Errorf(diag.Limit, "checking every case of the named sizes would take more than %d steps", most).
 			With(diag.Bind("bind " + first.Env.Names()[0]))
 	} else if err != nil {
 		return generic, nil, BeyondLimit(err, diag.Span{})

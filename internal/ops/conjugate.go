@@ -31,7 +31,7 @@ func (t *Tensor) flagWords() (state, advice string) {
 // WhyResolved is the reason for copying a flagged tensor.
 func (t *Tensor) WhyResolved(role string) *Reason {
 	state, _ := t.flagWords()
-	return Because(AskedToCopy, "%s is only flagged as %s, so its values are written out", role, state)
+	return Because(AskedToCopy, "%s is only flagged as %s, so its values are computed into a new tensor", role, state)
 }
 
 // FirstConjugated returns the first flagged operand, or nil.

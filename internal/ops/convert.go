@@ -121,13 +121,17 @@ func (p *param) mismatch(op *Op, v Value) *diag.Error {
 		}
 	}
 	if dtype, known := ParseDType(Torch, word); known && op.Framework == Torch {
-		return diag.Errorf(diag.Syntax, "%s takes no dtype as a string here", op.Called()).WithHint("write torch.%s", dtype)
+		return diag.Errorf(diag.Syntax, "%s does not accept a string as the dtype here", op.Called()).WithHint("write torch.%s", dtype)
 	}
 	if isWord && p.kind.isWord() && p.kind != orderKind {
 		return diag.Errorf(diag.Syntax, "%s is not a dtype, memory format or other word that %s takes", diag.Clip(word), op.Called()).
 			WithHint("usage: %s", op.Usage()).Suggesting(word, op.Words())
 	}
-	return diag.Errorf(diag.Syntax, "%s takes %s for %s, not %s", op.Called(), p.kind.describe(), p.name, diag.Clip(Repr(v))).
+	callee := op.Called()
+	if op.Signature == sourceSignature {
+		callee = "an input tensor" // the user never types this op's name
+	}
+	return diag.Errorf(diag.Syntax, "the %s argument of %s must be %s, not %s", p.name, callee, p.kind.describe(), diag.Clip(Repr(v))).
 		WithHint("usage: %s", op.Usage())
 }
 

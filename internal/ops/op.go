@@ -77,7 +77,7 @@ func (c Copies) Meaning() string {
 	case Creates:
 		return "creates: it makes a new tensor"
 	}
-	return "asks: it gives no tensor, but a value such as a size or a layer"
+	return "asks: it does not return a tensor, but a value such as a size or a layer"
 }
 
 // Rule returns what a call does to memory, or a *Reason as the error where the framework would raise.

@@ -137,7 +137,7 @@ func (m *Merge) messageIn(env *dim.Env) string {
 	if _, known := need.Int(); known {
 		product += " = " + Factor(env.Simplify(m.In.Axes[m.Inner].Size)) + " × " + Factor(env.Simplify(inner))
 	}
-	return fmt.Sprintf("dims %d and %d cannot merge, because stride[%d] is %v%s and would have to be %s = %v",
+	return fmt.Sprintf("dims %d and %d cannot be merged into one, because stride[%d] is %v%s and would have to be %s = %v",
 		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, env.Simplify(have), unit, product, env.Simplify(need))
 }
 
@@ -171,7 +171,7 @@ func WhyNotContiguous(env *dim.Env, code Code, lead string, l layout.Layout, ord
 // DependsOnData is the error for a result that depends on a tensor's values.
 func DependsOnData(what string) error {
 	return diag.Errorf(diag.Unsupported, "%s depends on a tensor's values, which tlayout does not know", what).
-		With(diag.Bind("in place of this line, bind the result"))
+		With(diag.Bind("instead of running this line, give the shape of its result"))
 }
 
 // NoRule is the error for a use of a known op that tlayout does not support.

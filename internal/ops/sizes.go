@@ -105,7 +105,7 @@ func (c *Call) Broadcast(layouts ...layout.Layout) ([]dim.Dim, error) {
 			case c.Env.IsOne(*have):
 				*have = size
 			case !c.Env.NeedEq(*have, size):
-				return nil, Reject(ShapeMismatch, "shapes %v and %v do not broadcast: sizes %v and %v meet at dim %d, and neither is 1",
+				return nil, Reject(ShapeMismatch, "shapes %v and %v do not broadcast: sizes %v and %v differ at dim %d, and neither is 1",
 					Shape(before), Shape(shape), *have, size, d-len(shape))
 			}
 		}

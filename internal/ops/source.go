@@ -54,7 +54,7 @@ func source(c *Call) (Result, error) {
 	_, end := l.Extent(c.Env)
 	result, err := Created(Allocate(c.Op.Framework, l, end))
 	if c.Has("byte_strides") && !c.Has("dtype") {
-		result.Notes = append(result.Notes, Because(AssumedDType, "no dtype is given, so each element is taken to be %v, of %d bytes", dtype, dtype.Size()))
+		result.Notes = append(result.Notes, Because(AssumedDType, "no dtype is given, so each element is assumed to be %v, of %d bytes", dtype, dtype.Size()))
 	} else if c.Has("strides") && looksLikeBytes(l) {
 		result.Notes = append(result.Notes, Because(StridesLookLikeBytes,
 			"strides= counts elements, and these look like bytes, as NumPy prints them; if so, write byte_strides= and the array's dtype"))
@@ -104,7 +104,7 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	case c.Str("order") == "F":
 		order = layout.ColumnMajor(len(shape))
 	case c.Has("order") && c.Str("order") != "C":
-		return layout.Layout{}, diag.Errorf(diag.Syntax, "a source's order is C or F")
+		return layout.Layout{}, diag.Errorf(diag.Syntax, "order= must be C or F")
 	}
 	if c.Op.Framework == NumPy {
 		return layout.FreshNumPy(c.Env, shape, dtype, order), nil
@@ -123,7 +123,7 @@ func (c *Call) StridedLayout(shape, strides []dim.Dim, unit int64, offset dim.Di
 	}
 	for d, stride := range strides {
 		if strides[d] = stride.Scale(unit); c.Op.Framework == Torch && !c.AtLeast(strides[d], 0) {
-			return l, Reject(BadStrides, "PyTorch has no negative strides, and that of dim %d is negative", d)
+			return l, Reject(BadStrides, "PyTorch does not support negative strides, and the stride of dim %d is negative", d)
 		}
 	}
 	if c.Op.Framework == Torch && !c.AtLeast(offset, 0) {

@@ -19,7 +19,7 @@ func (c *Call) CheckOverlap(target *Tensor, sources ...*Tensor) error {
 		}
 	}
 	if slices.ContainsFunc(sources, func(from *Tensor) bool { return c.partlyOverlap(target, from) }) {
-		return Reject(SelfOverlap, "the write would overwrite values that it has yet to read; clone what is read first")
+		return Reject(SelfOverlap, "the write would overwrite values that have not been read yet; clone the tensor that is read first")
 	}
 	return nil
 }
@@ -49,7 +49,7 @@ func (c *Call) Resized(t *Tensor, to layout.Layout) (Result, error) {
 		return Result{Tensor: resized, Effect: View}, nil
 	}
 	if t.Borrowed != nil {
-		return Result{}, Reject(OutOfRange, "the tensor needs %v bytes, and the %v that it borrows from elsewhere cannot grow", need, have)
+		return Result{}, Reject(OutOfRange, "the tensor needs %v bytes, but its storage of %v bytes belongs to another object and cannot be resized", need, have)
 	}
 	resized.Storage = &Storage{ID: Unnumbered, Bytes: need, Pinned: t.Storage.Pinned}
 	result := Result{Tensor: resized, Effect: Compute}

@@ -37,7 +37,7 @@ func (e *explainer) explain(call *journal.Call, index int) Explanation {
 	c, copied := e.add(call), call.Copies[index]
 	operand := e.Copied(c, copied.Operand)
 	if operand == nil || operand.Step == ops.Unnumbered {
-		return Explanation{EngineDiffers: "the engine cannot replay a copy of this " + copied.Operand.DType + " tensor"}
+		return Explanation{EngineDiffers: "tlayout cannot replay a copy of this " + copied.Operand.DType + " tensor"}
 	}
 	why := observed.WhyCopied(e.Env, operand, copied.Wanted)
 	cause := e.causeOf(why, operand)
@@ -83,7 +83,7 @@ func (e *explainer) causeOf(why *ops.Reason, t *ops.Tensor) *Cause {
 	cause := e.causeAt(call, found.Did)
 	switch {
 	case !slices.Contains(e.Add(call).Steps, found.Step):
-		cause.Did = "makes this layout inside"
+		cause.Did = "creates this layout internally"
 	case step.Effect == ops.Input:
 		cause.Did = "created it with these strides"
 	case call.Form != journal.Node:

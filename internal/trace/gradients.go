@@ -50,7 +50,7 @@ func (e *explainer) warnOf(gradient journal.Gradient) Warning {
 	w.Message = fmt.Sprintf("the parameter %s, of shape %v, has strides %v, but its gradient has %v, which makes DDP warn. "+
 		"The gradient comes from %s at %s",
 		cmp.Or(gradient.Name, "that "+gradient.Op+" reads"), tuple(parameter.Shape), tuple(parameter.Strides), tuple(gradient.Strides), gradient.Op, use)
-	w.Fix = "none is needed, since only dims of size 1 differ. To end the warning, "
+	w.Fix = "none is needed, since only dims of size 1 differ. To silence the warning, "
 	if cause := e.causeOfWeightFormat(gradient); cause != nil {
 		w.Location = cause.Location
 		w.Message += ", whose input got its layout from this " + cause.name

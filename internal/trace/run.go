@@ -146,7 +146,7 @@ func neverAttached(run *journal.Run, state *os.ProcessState) error {
 	case run.PythonStarted:
 		why = "Python ran, but never imported torch"
 	default:
-		why = "no Python loaded it. It is found through PYTHONPATH, which python -I, -E and -S ignore " +
+		why = "no Python process loaded it. It is found through PYTHONPATH, which python -I, -E and -S ignore " +
 			"and containers do not inherit"
 	}
 	if !state.Success() {

@@ -153,7 +153,7 @@ func (r *Running) Prove(edits []edit.Edit) (edit.Verdict, error) {
 		return edit.Verdict{Fault: fmt.Sprintf("the tensor at %s:%d then has other values", workingFolders().name(journal.Line{File: key.path}), key.line)}, nil
 	}
 	if now.bytesCopied(edits) >= r.accepted.bytesCopied(edits) {
-		return edit.Verdict{Fault: "the program then copies no less"}, nil
+		return edit.Verdict{Fault: "the program then copies at least as much as before"}, nil
 	}
 	if _, slower := r.original.slowest(now, edits); slower > 0 {
 		if run, err = r.record(edits, Settings{Probe: true}, "to see whether it is really slower"); err != nil {

@@ -77,7 +77,7 @@ class Program:
                 new.lines[i] = f"t{min(self.reads(i))}"
             wanted = {end}
             for i in range(end, start, -1):
-                if "reshape for view" in action and i in wanted:
+                if "reshape instead of view" in action and i in wanted:
                     new.lines[i] = new.lines[i].replace(".view(", ".reshape(")
                     wanted |= self.reads(i)
         for i in sorted(self.moves - set(self.returned), reverse=True):

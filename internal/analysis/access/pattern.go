@@ -63,7 +63,7 @@ func NeedNumbers(who string, declared []string, layouts ...layout.Layout) error 
 	for i := range names {
 		names[i] += "=SIZE"
 	}
-	return err.With(diag.Set("bind each size", diag.Binding, names...))
+	return err.With(diag.Set("set each named size to a number", diag.Binding, names...))
 }
 
 // checkExtent leaves room to add and subtract any two addresses.

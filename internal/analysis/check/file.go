@@ -68,11 +68,11 @@ func (f *chainFile) let(source *diag.Source, e entry) *diag.Error {
 	}
 	let.Source, let.Span = source, e.span()
 	if usesItself(let, e.text) {
-		return diag.Errorf(diag.Syntax, "%s cannot be made from itself", let.Name).WithHint("give the new value another name")
+		return diag.Errorf(diag.Syntax, "%s cannot be defined in terms of itself", let.Name).WithHint("give the new value another name")
 	}
 	for _, chain := range let.Tensors {
 		if rules := rulesIn(&syntax.Program{Chain: chain}); rules != nil {
-			return diag.Errorf(diag.Syntax, "a let cannot assert, since it runs only where it is used").
+			return diag.Errorf(diag.Syntax, "a let cannot contain an assertion, since it runs only where it is used").
 				WithHint("start a chain with %s, and assert there", let.Name).At(rules[0].Span)
 		}
 		e.resolvePath(chain)
@@ -83,7 +83,7 @@ func (f *chainFile) let(source *diag.Source, e entry) *diag.Error {
 	}
 	f.Lets = slices.Insert(f.Lets, f.own, let)
 	if f.own++; f.own > maxLets {
-		return diag.Errorf(diag.Limit, "more than %d names are bound, the limit for one file", maxLets)
+		return diag.Errorf(diag.Limit, "more than %d names are defined, which is the limit for one file", maxLets)
 	}
 	return nil
 }

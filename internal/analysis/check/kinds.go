@@ -139,7 +139,7 @@ func Describe(rule string) string {
 		NothingChecked:           "There is something to check.",
 		AvoidableCopy:            "No small, safe edit makes the program copy less.",
 		NewCopy:                  "A traced program copies only where its baseline does.",
-		GrownCopy:                "No site of a traced program copies more than in its baseline.",
+		GrownCopy:                "No call site of a traced program copies more than in its baseline.",
 		IncompleteTrace:          "The traced program and the tracer both run to the end.",
 	}[rule]
 }

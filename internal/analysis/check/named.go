@@ -47,7 +47,7 @@ func observeEachCase(g *graph.Graph, a *graph.Assertion) (*graph.Graph, map[*gra
 func testGenericCase(g *graph.Graph, r rounds) *Finding {
 	generic := r.test(g)
 	if generic == nil {
-		return undecidedAt(r[0].Rule.Name, Locate(r[0].Source, r[0].Rule.Span), "it holds in the generic case, but "+g.Named.Unexplored, g.Named.Names())
+		return undecidedAt(r[0].Rule.Name, Locate(r[0].Source, r[0].Rule.Span), "it holds in the one case of the named sizes that was checked, but "+g.Named.Unexplored, g.Named.Names())
 	} else if generic.Error {
 		return generic
 	}
@@ -140,7 +140,7 @@ func failures(g *graph.Graph, call graph.Place) []Finding {
 		return []Finding{*whyNoResult(g)}
 	case g.Named.GenericOnly():
 		last := cmp.Or(call, g.Final().Place)
-		why := "the program runs in the generic case, but " + g.Named.Unexplored
+		why := "the program runs in the one case of the named sizes that was checked, but " + g.Named.Unexplored
 		return []Finding{*undecidedAt(Rejected, Locate(last.Source, last.Span), why, g.Named.Names())}
 	default:
 		return nil

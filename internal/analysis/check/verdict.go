@@ -220,7 +220,7 @@ func blameAmount(g *graph.Graph, rule Rule, from, to int) []Note {
 	step := &g.Steps[i]
 	why := step.Reason()
 	if rule.About == AboutPeak || why == nil {
-		return []Note{stepNote(g, i, "brings it to "+exactBytes(rule.amount(g, from, i+1)))}
+		return []Note{stepNote(g, i, "brings the total to "+exactBytes(rule.amount(g, from, i+1)))}
 	}
 	copies := stepNote(g, i, fmt.Sprintf("copies %s: %s", exactBytes(step.BytesCopied()), why.Message()))
 	return append([]Note{copies}, causeNotes(g, why, step.ReasonArgs())...)

@@ -122,7 +122,7 @@ func (c *Comparison) compareLayouts(s *indexmap.Solver, x, y *ops.Tensor) {
 func (c *Comparison) compareElements(s *indexmap.Solver, a, b indexmap.Path) {
 	c.Renumbered = !slices.EqualFunc(a.Start().Shape(), b.Start().Shape(), dim.Identical)
 	if a.Overwritten() || b.Overwritten() {
-		c.Doubt = "a step writes in place into memory that they pass through"
+		c.Doubt = "an in-place op writes to memory that one of the sides uses"
 		return
 	}
 	if c.Doubt = whyNotOneBase(a, b); c.Doubt != "" {
@@ -135,11 +135,11 @@ func (c *Comparison) compareElements(s *indexmap.Solver, a, b indexmap.Path) {
 		c.Difference = differenceAt(verdict.At.Number(), verdict.First, a, b)
 	case verdict.Same != dim.Either:
 	case indexmap.SameValues(a, b) == dim.Either:
-		c.Doubt = "the sides convert dtypes differently, which may or may not change a value"
+		c.Doubt = "the two sides convert dtypes differently, which may or may not change a value"
 	case len(s.Env.Names()) > 0:
-		c.Doubt, c.Hint = namesDoubt, diag.Bind("bind the names")
+		c.Doubt, c.Hint = namesDoubt, diag.Bind("set the named sizes to numbers")
 	default:
-		c.Doubt = "algebra does not settle it, and they cannot be compared one by one"
+		c.Doubt = "tlayout can neither work it out from the shapes and strides nor compare the elements one by one"
 	}
 }
 

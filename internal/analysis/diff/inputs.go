@@ -18,7 +18,7 @@ func whyNotOneBase(a, b indexmap.Path) string {
 		if sameHistory(a, b) {
 			return ""
 		}
-		return "a side computes its values or picks them by data, and the other does not do it in the same steps"
+		return "one side computes new values or selects elements based on data, and the other side does not use the same steps"
 	}
 	if x, y := inputName(a, b), inputName(b, a); x != y && x != "" && y != "" {
 		return "one side reads " + diag.Clip(x) + " and the other " + diag.Clip(y)
@@ -31,7 +31,7 @@ func whyNotOneBase(a, b indexmap.Path) string {
 	if ops.Equal(inX, inY) && slices.EqualFunc(x.Tensor.Shape(), y.Tensor.Shape(), dim.Identical) && dtypesAgree(x.Tensor, y.Tensor) {
 		return ""
 	}
-	return "different calls fix the values of the inputs, " + diag.Clip(x.Text) + " and " + diag.Clip(y.Text) + ", and tlayout keeps no values"
+	return "the inputs are created by different calls, " + diag.Clip(x.Text) + " and " + diag.Clip(y.Text) + ", and tlayout does not track values"
 }
 
 // valuesOf lists the arguments that fix an input's values besides its shape and dtype, in a form that both frameworks

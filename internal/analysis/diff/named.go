@@ -8,7 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/graph"
 )
 
-const namesDoubt = "algebra does not settle it at every size"
+const namesDoubt = "tlayout cannot work it out for every size"
 
 // Compare compares the results of two programs, at every size of their names.
 func Compare(a, b *graph.Graph) Comparison {
@@ -47,7 +47,7 @@ func Compare(a, b *graph.Graph) Comparison {
 	c.Layout, _ = overAllSizes(together.Named, comparisons, func(c Comparison) Verdict { return c.Layout })
 	c.Elements, smallest = overAllSizes(together.Named, comparisons, func(c Comparison) Verdict { return c.Elements })
 	if c.Elements.Same == dim.Either && c.Doubt == "" {
-		c.Doubt, c.Hint = namesDoubt, diag.Bind("bind the names")
+		c.Doubt, c.Hint = namesDoubt, diag.Bind("set the named sizes to numbers")
 	}
 	if c.Elements.Same == dim.No {
 		c.Doubt = ""
@@ -60,7 +60,7 @@ func Compare(a, b *graph.Graph) Comparison {
 }
 
 func (c Comparison) inGenericCaseOnly(named *graph.Named) Comparison {
-	c.Doubt, c.Hint = "only the generic case of the named sizes is known: "+named.Unexplored, diag.Bind("bind the names")
+	c.Doubt, c.Hint = "only one case of the named sizes was checked: "+named.Unexplored, diag.Bind("set the named sizes to numbers")
 	return c
 }
 

@@ -66,7 +66,7 @@ func groupedQueries(s *search, i int) (copies []int, advice string) {
 		}
 		copies = append(copies, repeated...)
 	}
-	return copies, "pass enable_gqa=True, and the keys and values without repeating their heads. That needs PyTorch 2.5"
+	return copies, "pass enable_gqa=True, and pass the keys and values without repeating their heads. That needs PyTorch 2.5"
 }
 
 // repeatedHeads returns the copies on a path since a tensor that has fewer heads, if each head is repeated next to itself.
@@ -106,7 +106,7 @@ func fusedAttention(s *search, i int) (copies []int, advice string) {
 	if scores < 0 || values < 0 {
 		return nil, ""
 	}
-	return []int{scores, values}, "use F.scaled_dot_product_attention in place of this softmax and the matmuls around it, which repack their operands"
+	return []int{scores, values}, "use F.scaled_dot_product_attention instead of this softmax and the matmuls around it, which copy their operands"
 }
 
 func (s *search) nearestMatmul(from int, next func(int) []int) int {

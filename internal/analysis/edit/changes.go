@@ -202,7 +202,7 @@ func expandForRepeat(s *search, at *site, results []int) *change {
 		expand.Args[0] = own.Args[0]
 		return []graph.Call{expand}
 	}
-	return &change{steps: results, rewrite: rewrite, patches: patches, message: "write expand in place of repeat", wasCopy: true, isMinor: true, alsoSaves: []string{"repeat"}}
+	return &change{steps: results, rewrite: rewrite, patches: patches, message: "use expand instead of repeat", wasCopy: true, isMinor: true, alsoSaves: []string{"repeat"}}
 }
 
 // isAlwaysOne reports whether a dim of size 1 is a weight's, or was put there by unsqueeze, None or a 1 in the source.
@@ -299,7 +299,7 @@ func storeAsItIsUsed(s *search, at *site, results []int) *change {
 			return []graph.Call{own, there, method("contiguous"), andBack}
 		},
 		patches: at.appending(thereText + ".contiguous()" + backText),
-		message: "store this constant in the order that it is used in, to copy it once and not on every call",
+		message: "store this constant in the layout in which it is used, so that it is copied once instead of on every call",
 	}
 }
 

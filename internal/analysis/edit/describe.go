@@ -106,7 +106,7 @@ func (s *search) viewsToReshape() (views []*site) {
 func (s *search) notes() (notes []string) {
 	for _, r := range s.guard.readFunctions() {
 		if f := r.function; f.def != nil && len(r.results) > 0 && r.returns&laidOut != 0 {
-			notes = append(notes, fmt.Sprintf("%s() at %s then returns a tensor with other strides.", f.name(), f.file.Where(f.def.Name.Span)))
+			notes = append(notes, fmt.Sprintf("%s() at %s then returns a tensor with different strides.", f.name(), f.file.Where(f.def.Name.Span)))
 		}
 	}
 	for i := range s.g.Steps {
@@ -116,7 +116,7 @@ func (s *search) notes() (notes []string) {
 			notes = append(notes, "A convolution then gets another memory format, which can be faster or slower.")
 		case !s.isChanged(i):
 		case i == s.g.Result && s.g.Program != nil && s.guard.isRestrided(i):
-			notes = append(notes, fmt.Sprintf("The result then has strides %s in place of %s.", s.stridesOf(s.state[i].tensor), s.stridesOf(step.Tensor)))
+			notes = append(notes, fmt.Sprintf("The result then has strides %s instead of %s.", s.stridesOf(s.state[i].tensor), s.stridesOf(step.Tensor)))
 		case s.g.Steps[i].InInit && s.state[i].change != nil && s.guard.isLessContiguous(i):
 			notes = append(notes, "The constant is then not contiguous, so safetensors needs contiguous() to save it.")
 		}

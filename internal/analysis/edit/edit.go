@@ -28,7 +28,7 @@ type Edit struct {
 }
 
 // PartOfAnEdit is the Message of an edit that only completes the text of the one before it.
-const PartOfAnEdit = "a part of the edit before"
+const PartOfAnEdit = "part of the previous edit"
 
 // Advice is something better that is not an edit.
 type Advice struct {

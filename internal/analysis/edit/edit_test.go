@@ -83,16 +83,16 @@ func TestEdits(t *testing.T) {
 
 func TestWhatForbidsAnEdit(t *testing.T) {
 	for text, why := range map[string]string{
-		"y = x.mT.contiguous(); x.add_(1); y.sum()":                      "would reach other tensors",
-		"y = x.mT.contiguous(); y.add_(1); x.sum()":                      "would reach other tensors",
-		"y = x.mT; norm(y) + norm(y); x.add_(1); y.sum()":                "would reach other tensors",
-		"y = x.mT.contiguous(); print(y.stride()); y.sum()":              "asks about the layout",
+		"y = x.mT.contiguous(); x.add_(1); y.sum()":                      "would change different tensors",
+		"y = x.mT.contiguous(); y.add_(1); x.sum()":                      "would change different tensors",
+		"y = x.mT; norm(y) + norm(y); x.add_(1); y.sum()":                "would change different tensors",
+		"y = x.mT.contiguous(); print(y.stride()); y.sum()":              "checks the layout",
 		"import kernels; y = x.mT.contiguous(); kernels.run(y); y.sum()": "cannot see",
 		"x.mT.contiguous().as_strided((2,), (1,)).sum()":                 "depends on the layout",
 		"x.mT.contiguous().numpy().ravel('K').sum()":                     "depends on the layout",
 		"F.dropout(x.mT.contiguous()).sum()":                             "random numbers",
 		"nn.Parameter(x.mT.contiguous()).sum()":                          "parameter",
-		"y = x[:1, None].repeat(1, 5, 1, 1); y[0, 0].zero_(); y.sum()":   "would reach other",
+		"y = x[:1, None].repeat(1, 5, 1, 1); y[0, 0].zero_(); y.sum()":   "would change different",
 		"x.clone()":                     "would share its memory",
 		"x[:, None].repeat(1, 5, 1, 1)": "would share its memory",
 		"y = x.mT.contiguous()  # tlayout: assert contiguous\ny.sum()":                             "assertion",
@@ -106,9 +106,9 @@ func TestWhatForbidsAnEdit(t *testing.T) {
 		"def f(z):\n    z[0] = 0\ny = x.mT.contiguous()\nif x.dim() == 1:\n    f(y)\ny.sum()":      "code that did not run",
 		"y = x.mT.contiguous()\nif x.dim() == 1:\n    assert y.is_contiguous()\ny.sum()":           "depends on the layout",
 		"y = x.mT.contiguous()\nif x.dim() == 1:\n    y.register_hook(print)\ny.sum()":             "autograd",
-		"F.dropout(x.mT.contiguous(), training=False, inplace=True).sum() + x.sum()":               "would reach other tensors",
+		"F.dropout(x.mT.contiguous(), training=False, inplace=True).sum() + x.sum()":               "would change different tensors",
 		"y = (x[:1] * 2).mT.contiguous(); y.view(-1, 8).add_(1); y.sum()":                          "would copy at other sizes",
-		"x.mT.view(-1).add_(1); x": "reach only one of the two",
+		"x.mT.view(-1).add_(1); x": "change only one of the two",
 		"w = x.requires_grad_()\nwith torch.no_grad():\n    y = w.clone()\n(y * 2).sum()": "autograd",
 		"nn.Conv2d(8, 64, 3)(torch.empty(1, 3, 3, 8).permute(0, 3, 1, 2))":                "another memory format",
 	} {
@@ -125,8 +125,8 @@ func TestWhatForbidsAnEdit(t *testing.T) {
 func TestNotesAndAdvice(t *testing.T) {
 	const heads = "q, k = torch.empty(2, 8, 5, 4), torch.empty(2, 2, 5, 4)\n"
 	for text, want := range map[string]string{
-		"def f(y):\n    z = y.mT.contiguous()\n    return z\nf(x).sum()": "f() at line 3 then returns a tensor with other strides",
-		"x.mT.contiguous()": "The result then has strides (48, 1, 6) in place of (48, 8, 1)",
+		"def f(y):\n    z = y.mT.contiguous()\n    return z\nf(x).sum()": "f() at line 3 then returns a tensor with different strides",
+		"x.mT.contiguous()": "The result then has strides (48, 1, 6) instead of (48, 8, 1)",
 		heads + "k = k.repeat_interleave(4, 1)\nF.scaled_dot_product_attention(q, k, k)":                               "enable_gqa",
 		heads + "k = k[:, :, None].expand(2, 2, 4, 5, 4).reshape(2, 8, 5, 4)\nF.scaled_dot_product_attention(q, k, k)": "enable_gqa",
 		heads + "k = k.repeat(1, 4, 1, 1)\nF.scaled_dot_product_attention(q, k, k)":                                    "",

@@ -84,9 +84,9 @@ func (gd *guard) objectionTo(i int) string {
 	readsChanged := slices.ContainsFunc(step.Inputs, gd.isChanged)
 	switch {
 	case gd.isChanged(i) && step.Escapes&graph.LayoutRead != 0:
-		return "the program asks about the layout of the tensor" + at
+		return "the program checks the layout of the tensor" + at
 	case gd.isChanged(i) && step.Escapes&graph.Passed != 0:
-		return "the tensor" + at + " goes to code that tlayout cannot see"
+		return "the tensor" + at + " is passed to code that tlayout cannot see"
 	case step.Op == nil && readsChanged, step.HasNote(ops.UnknownCopies) && slices.ContainsFunc(step.Inputs, gd.isLessContiguous):
 		return "tlayout does not know what the op" + at + " does with another layout"
 	case step.Op == nil:
@@ -96,7 +96,7 @@ func (gd *guard) objectionTo(i int) string {
 	case slices.ContainsFunc(step.Inputs, gd.isRestrided) && drawsRandomly(step):
 		return "the op" + at + " would draw its random numbers in another order"
 	case gd.mayLoseWrite(i):
-		return "the " + nameOf(step) + at + " would copy at other sizes, and a write would then reach only one of the two tensors"
+		return "the " + nameOf(step) + at + " would copy at other sizes, and a write would then change only one of the two tensors"
 	case step.Op.Name() == "Parameter" && gd.isLessContiguous(i):
 		return "the parameter" + at + " would not be contiguous"
 	case gd.keepsFormat[gd.sites[i]] != "" && gd.changesFormat(i):
@@ -166,11 +166,11 @@ func (gd *guard) objectionToWrites(moved []int) string {
 		for _, i := range slices.Concat(gd.members[was], gd.members[now], moved) {
 			reached, reaches := gd.g.Steps[i].Tensor.Storage == was, gd.state[i].tensor.Storage == now
 			if i < w.at && (reached || reaches) && gd.isChanged(i) && gd.overlaps(gd.state[i].tensor) != gd.overlaps(gd.g.Steps[i].Tensor) {
-				return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would reach other elements than it does now"
+				return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would change different elements than it does now"
 			}
 			// Autograd may have saved a tensor for backward, which reads it at the very end.
 			if i < w.at && reached != reaches && (gd.isReadFrom(i, w.at) || reaches && gd.mayBeSaved(i)) {
-				return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would reach other tensors than it does now"
+				return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would change different tensors than it does now"
 			}
 		}
 	}

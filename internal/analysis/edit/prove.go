@@ -25,10 +25,10 @@ func (p *prover) choose() error {
 
 func (p *prover) notesOnLimits() (notes []string) {
 	if p.effort <= 0 {
-		notes = append(notes, "the search reached its limit on work, so more edits may pay")
+		notes = append(notes, "the search stopped at its work limit, so there may be more copies to remove")
 	}
 	if p.proofsLeft < 0 {
-		notes = append(notes, "some edits were left out, because it would take too many runs to prove them")
+		notes = append(notes, "some edits were left out, because it would take too many runs to verify them")
 	}
 	return notes
 }

@@ -36,7 +36,7 @@ func (r *reading) Prove(edits []Edit) (verdict Verdict, _ error) {
 	case !slices.Equal(now.Printed, was.Printed):
 		verdict.Fault = "the program would then print something else"
 	case copiedOutsideInit(now) >= copiedOutsideInit(was):
-		verdict.Fault = "the program would copy no less with it"
+		verdict.Fault = "the edit would not reduce what the program copies"
 	case was.Named.Exact() && (!now.Named.Exact() || failsAtMoreSizes(was, now)):
 		verdict.Fault = "the program might then fail at other sizes"
 	}

@@ -34,7 +34,7 @@ func repair(program Program) (r repairs, g *graph.Graph, err error) {
 		}
 		if lost := losesWrite(next, edits[0]); lost != nil {
 			message := "tlayout does not " + edits[0].Message + ", because that copies, and the write at " + lost.Place.Where() +
-				" would then reach only one of the two tensors. Write to the original, or make it contiguous first"
+				" would then change only one of the two tensors. Write to the original, or make it contiguous first"
 			r.advice = append(r.advice, Advice{Place: r.edits.original(edits[0].Place), Message: message, Withheld: true})
 			break
 		}
@@ -75,7 +75,7 @@ func repairOf(failure *graph.Failure) []Edit {
 	return []Edit{{Place: graph.Place{Source: at.file.Source, Span: array.Where()}, Text: "(" + text + ").copy()", Message: copyTheArray}}
 }
 
-const copyTheArray = "add copy() to the array, whose strides PyTorch cannot hold"
+const copyTheArray = "add copy() to the array, whose strides PyTorch does not support"
 
 // losesWrite returns a write in place that needs the repaired expression to share memory with its operand, or nil.
 func losesWrite(g *graph.Graph, repair Edit) *graph.Step {

@@ -147,7 +147,7 @@ func (r *reader) ran(statement syntax.Statement) bool {
 
 func (r *reader) written(target syntax.Expr) {
 	if r.taintOf(target)&shared != 0 {
-		r.object(target, "writes to a tensor, and that write might then reach other tensors")
+		r.object(target, "writes to a tensor, and that write might then change different tensors")
 	}
 }
 

@@ -42,7 +42,7 @@ func (r *region) tryAll(view indexmap.View) {
 		if r.blocker = r.writtenView(); r.blocker != nil {
 			return
 		}
-		action := "write reshape for view, which copies"
+		action := "use reshape instead of view, so that it copies"
 		if failure.Op.Framework == ops.NumPy {
 			action = "leave out copy=False, so that it copies"
 		}
@@ -143,7 +143,7 @@ func (r *region) tryDropping(copies []int) bool {
 		return true
 	}
 	reshapes := r.viewsAsReshapes(copies[0])
-	return reshapes != nil && r.try(candidate{dropping, append(edits, reshapes...), action + " and write reshape for view"})
+	return reshapes != nil && r.try(candidate{dropping, append(edits, reshapes...), action + " and use reshape instead of view"})
 }
 
 // nameSteps writes "step 2 (contiguous)" or "steps 2 and 4".
@@ -200,13 +200,13 @@ func (r *region) describeRewrite(v verified) string {
 	stretches := radix.Stretched(r.Env, now.Result().Layout) && !radix.Stretched(r.Env, was.Result().Layout)
 	switch {
 	case stretches && now.Result().Framework == ops.NumPy:
-		return "broadcast in place of repeating"
+		return "broadcast instead of repeating"
 	case stretches:
-		return "expand in place of repeating"
+		return "expand instead of repeating"
 	case len(now.Copies) == 0:
-		return "take the same elements as a view"
+		return "select the same elements with a view"
 	case len(now.Copies) == 1 && len(was.Copies) > 1:
-		return "join the copies into one"
+		return "combine the copies into one"
 	case len(now.Copies) == 1 && r.Env.Less(v.replay.Steps[now.Copies[0]].Tensor.Count(), r.graph.Steps[was.Copies[0]].Tensor.Count()):
 		return "slice before the copy"
 	}

@@ -76,7 +76,7 @@ func (r *region) describeChanges(v verified) (sentences []string) {
 		case clauses == nil:
 			continue
 		case len(sentences) == maxSentences:
-			return append(sentences, "More of what the program returns changes too.")
+			return append(sentences, "Other values that the program returns change too.")
 		case i == r.graph.Result && r.graph.Failure == nil:
 			subject = "the result"
 		}
@@ -102,8 +102,8 @@ func (r *region) clauses(v verified, step int) (clauses []string) {
 	}{
 		{notContiguous, "is no longer contiguous"},
 		{notChannelsLast, "is no longer channels-last"},
-		{otherStrides, "has other strides"},
-		{notScalar, "is a 0-d array in place of a scalar"},
+		{otherStrides, "has different strides"},
+		{notScalar, "is a 0-d array instead of a scalar"},
 		{readOnly, "is read-only"},
 		{overlapping, "must not be written to, since its elements overlap"},
 	} {

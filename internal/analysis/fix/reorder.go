@@ -61,13 +61,13 @@ func describeOrder(env *dim.Env, l layout.Layout, order layout.Order, framework 
 	case l.Contiguous(env):
 		return "store the input contiguously"
 	case l.Rank() == 2:
-		return "store the input by columns"
+		return "store the input in column-major order"
 	case framework == ops.Torch && l.ChannelsLast(env):
 		return "store the input channels-last"
 	case l.FContiguous(env):
 		return "store the input in Fortran order"
 	}
-	return "store the input with its dims nested in the order " + strings.Join(each.Map(order, strconv.Itoa), ", ")
+	return "store the input with its dims, from outermost to innermost, in the order " + strings.Join(each.Map(order, strconv.Itoa), ", ")
 }
 
 // restoring writes the methods that give any tensor of its shape the strides of a packed one, and keep its values.

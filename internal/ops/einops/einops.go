@@ -228,9 +228,9 @@ func (l *lowering) call(op string, args ...ops.Value) {
 // afterLowering says that the dims in a reason are those of einops' intermediate tensor, not of the step's input.
 func afterLowering(why *ops.Reason) *ops.Reason {
 	if why.Merge == nil {
-		return ops.Because(why.Code, "einops lowers this to tile, and %v", why)
+		return ops.Because(why.Code, "einops runs this as tile, and %v", why)
 	}
-	lowered := ops.Because(why.Code, "einops reorders the axes to shape %v and then reshapes; there, %v", ops.Shape(why.Merge.In.Shape()), why)
+	lowered := ops.Because(why.Code, "einops reorders the axes to shape %v and then reshapes that tensor, in which %v", ops.Shape(why.Merge.In.Shape()), why)
 	lowered.Merge = why.Merge
 	return lowered
 }

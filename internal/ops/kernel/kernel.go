@@ -152,12 +152,12 @@ func (k *Call) RowMajorLike(o Operand) layout.Layout {
 // Written is the result of an in-place op. It applies autograd's checks on writing to the input.
 func (k *Call) Written() (ops.Result, error) {
 	if k.X.Grad == ops.Leaf && k.X.RequiresGrad() && !k.NoGrad {
-		return ops.Result{}, ops.Reject(ops.Autograd, "autograd forbids writing to a tensor made with requires_grad=True, or to a view of one; "+
+		return ops.Result{}, ops.Reject(ops.Autograd, "autograd does not allow in-place writes to a tensor made with requires_grad=True, or to a view of one; "+
 			"write to its detach(), or under no_grad")
 	}
 	if k.X.Sibling && k.X.RequiresGrad() && !k.NoGrad {
-		k.Note(ops.Autograd, "with grad enabled PyTorch raises here, since autograd forbids writing to a piece of split, chunk or unbind; "+
-			"write out of place, or cut with slices")
+		k.Note(ops.Autograd, "with grad enabled PyTorch raises an error here, since autograd does not allow in-place writes to an output of split, chunk or unbind; "+
+			"use an out-of-place op, or take the pieces by slicing")
 	}
 	return ops.Result{Tensor: k.X.WithLayout(k.X.Layout), Effect: ops.Compute, InPlace: true}, nil
 }

@@ -20,7 +20,7 @@ func blockLeaves(k *kernel.Call, v ops.Value) (leaves []kernel.Operand, depth in
 	case isList && len(items) == 0:
 		kernel.Check(ops.Reject(ops.BadArgument, "a list of blocks cannot be empty"))
 	case !isList && !ops.IsNumber(v) && !ops.Is[*ops.Tensor](v):
-		kernel.Check(ops.NoRule("a block that is no array", "make it one"))
+		kernel.Check(ops.NoRule("a block that is not an array", "make it one"))
 	case !isList:
 		return []kernel.Operand{temporary(k.Operand(v, "").Layout)}, 0
 	}

@@ -84,7 +84,7 @@ func require(c *ops.Call) (ops.Result, error) {
 	case wants("W") && c.X.ReadOnly:
 		why = ops.Because(ops.AskedToCopy, "the array is read-only")
 	case wants("A") && !isAligned(c):
-		why = ops.Because(ops.AskedToCopy, "the array's offset or a stride is no multiple of its dtype's alignment")
+		why = ops.Because(ops.AskedToCopy, "the array's offset or a stride is not a multiple of its dtype's alignment")
 	case wants("O"):
 		return ops.Result{}, ops.NoRule("the requirement OWNDATA", "call copy, whose result always owns its data")
 	default:

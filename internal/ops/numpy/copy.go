@@ -67,7 +67,7 @@ func whyCopy(c *ops.Call, dtype layout.DType, order string) *ops.Reason {
 	l := c.X.Layout
 	switch {
 	case dtype != l.DType:
-		return ops.Because(ops.DTypeChange, "%s becomes %s, which takes a new storage", l.DType, dtype)
+		return ops.Because(ops.DTypeChange, "%s becomes %s, which needs a new storage", l.DType, dtype)
 	case order == "K" || order != "F" && l.Contiguous(c.Env) || order != "C" && l.FContiguous(c.Env):
 		return nil
 	case order == "F":
@@ -92,7 +92,7 @@ func asContiguous(order string) ops.Rule {
 
 func tile(k *kernel.Call) (ops.Result, error) {
 	counts := ops.WithLeadingOnes(k.Sizes("reps"), k.X.Rank())
-	why := ops.Because(ops.AskedToCopy, "tile always writes out every repetition")
+	why := ops.Because(ops.AskedToCopy, "tile always copies the data for every repetition")
 	if !slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.Env.IsOne(count) }) {
 		return copyWithNDMin(k.Call, k.X.DType, "K", len(counts), why)
 	}

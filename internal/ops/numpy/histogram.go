@@ -73,7 +73,7 @@ func checkedEdges(k *kernel.Call, edges *ops.Tensor) (layout.Layout, error) {
 		return layout.Layout{}, ops.NoRule("bins of this shape", "give a number or a vector")
 	}
 	if !slices.IsSorted(knownFloats(k, edges)) {
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "the edges of the bins must rise")
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "the bin edges must be increasing")
 	}
 	return edges.Layout, nil
 }

@@ -113,7 +113,7 @@ func tensorSolve(k *kernel.Call) (layout.Layout, error) {
 	k.Keeps0D, k.Unowned = true, true
 	b := k.Tensor("b")
 	if b.Rank() >= k.X.Rank() || k.X.Empty(k.Env) {
-		return layout.Layout{}, ops.NoRule("tensorsolve with no unknowns", "give a more axes than b")
+		return layout.Layout{}, ops.NoRule("tensorsolve with no unknowns", "pass an array a that has more axes than b")
 	}
 	shape := k.X.Shape()[b.Rank():]
 	m := stackOf(k, newArray(k, []dim.Dim{dim.Product(k.X.Shape()[:b.Rank()]), dim.Product(shape)}, k.X.DType), true)

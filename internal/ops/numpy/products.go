@@ -204,7 +204,7 @@ func slidingProduct(leastRank int) kernel.LayoutRule {
 		kernel.Check(cmp.Or(kernel.CheckRank(left, leastRank, 1), kernel.CheckRank(right, leastRank, 1), checkChoice(k.Call, "mode", "full same valid")))
 		long, short, one := left.Count(), right.Count(), dim.Of(1)
 		if !k.AtLeast(long, 1) || !k.AtLeast(short, 1) {
-			return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "%s takes no empty array", k.Op.Called())
+			return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "%s does not accept an empty array", k.Op.Called())
 		}
 		length := long.Add(short).Sub(one)
 		if mode := k.Str("mode"); mode != "full" {

@@ -124,7 +124,7 @@ func digitize(k *kernel.Call) (layout.Layout, error) {
 	kernel.Check(cmp.Or(k.CheckDType(resultType(k.Input(), bins), kernel.NonComplex), kernel.CheckRank(bins, 1, 1)))
 	if edges := knownFloats(k, bins.Tensor); !slices.IsSorted(edges) {
 		if slices.Reverse(edges); !slices.IsSorted(edges) {
-			kernel.Check(ops.Reject(ops.BadArgument, "the bins must rise or fall throughout"))
+			kernel.Check(ops.Reject(ops.BadArgument, "the bins must be monotonically increasing or decreasing"))
 		}
 	}
 	return newArray(k, k.X.Shape(), layout.Int64), nil

@@ -289,7 +289,7 @@ func where(k *kernel.Call) (ops.Result, error) {
 	case len(operands) == 1:
 		return nonzero(k)
 	case len(operands) == 2:
-		return ops.Result{}, ops.Reject(ops.BadArgument, "where takes both choices or neither")
+		return ops.Result{}, ops.Reject(ops.BadArgument, "where needs both values to choose from, or neither")
 	case k.Given("pick"):
 		return ops.Result{}, rules.ErrOneOutput(k.Call)
 	}

@@ -108,7 +108,7 @@ func Eye(c *ops.Call) (ops.Result, error) {
 func createArray(c *ops.Call, shape []dim.Dim, dtype layout.DType) (ops.Result, error) {
 	order := c.Str("order")
 	if (order == "A" || order == "K") && !c.Has("object") {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "a new array's order is C or F")
+		return ops.Result{}, ops.Reject(ops.BadArgument, "the order of a new array must be C or F")
 	}
 	shape = ops.WithLeadingOnes(shape, min(c.Int("ndmin"), layout.MaxRank+1))
 	return ops.Created(c.NewTensor(layout.FreshNumPy(c.Env, shape, dtype, MemoryOrder(order == "F", len(shape)))))

@@ -61,7 +61,7 @@ func readArrays(c *ops.Call, items []ops.Value) (arrays []IndexArray, skipped in
 	case uncounted > 0 && (slices.ContainsFunc(items[:len(items)-1], ops.Is[ops.Ellipsis]) || indexed > c.X.Rank() && indexed-uncounted <= c.X.Rank()):
 		err = ops.NoRule("a nested list as a mask in this place", "make it a tensor")
 	case indexed > c.X.Rank():
-		err = ops.Raise(ops.IndexError, ops.WrongRank, "the index names %s, and the tensor has %d", diag.Count(indexed, "dim"), c.X.Rank())
+		err = ops.Raise(ops.IndexError, ops.WrongRank, "the index covers %s, but the tensor has only %d", diag.Count(indexed, "dim"), c.X.Rank())
 	case added > layout.MaxRank:
 		err = ops.TooManyDims(added)
 	case ellipses > 1 && c.Op.Framework == ops.NumPy:

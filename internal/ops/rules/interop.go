@@ -42,7 +42,7 @@ func FromNumPy(c *ops.Call) (ops.Result, error) {
 	}
 	for d, a := range c.X.Axes {
 		if !c.Env.NeedDivisible(a.Stride, c.X.ItemSize()) {
-			return ops.Result{}, ops.Reject(ops.BadStrides, "PyTorch counts strides in elements, and that of axis %d (%v bytes) is not a whole number",
+			return ops.Result{}, ops.Reject(ops.BadStrides, "PyTorch counts strides in elements, and the stride of axis %d (%v bytes) is not a whole number of elements",
 				d, a.Stride)
 		}
 		if !c.AtLeast(a.Stride, 0) {

@@ -87,7 +87,7 @@ func RepeatElements(k *kernel.Call, name string, repeats Repeats) (ops.Result, e
 	if !unchecked && slices.ContainsFunc(counts, func(count dim.Dim) bool { return !k.AtLeast(count, 0) }) {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "an element cannot be repeated a negative number of times")
 	}
-	why := ops.Because(ops.AskedToCopy, "%s always writes out every repetition", k.Op.Name())
+	why := ops.Because(ops.AskedToCopy, "%s always copies the data for every repetition", k.Op.Name())
 	if len(counts) == 1 {
 		shape[d] = shape[d].Mul(counts[0])
 		after := k.X.Rank() - (len(shape) - 1 - d)

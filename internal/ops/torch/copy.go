@@ -71,12 +71,12 @@ func unchanged(c *ops.Call, note *ops.Reason) (ops.Result, error) {
 func whyNotIn(c *ops.Call, format ops.MemoryFormat) *ops.Reason {
 	switch {
 	case format.Contiguous(c.Env, c.X.Layout):
-		return ops.Because(ops.FormatChange, "the tensor has the %s flag, but to goes by the order of all strides, those of size-1 dims too; "+
-			"contiguous(memory_format) goes by the flag and would not copy", format)
+		return ops.Because(ops.FormatChange, "the tensor counts as %s, but to() looks at the order of all strides, including those of size-1 dims; "+
+			"contiguous(memory_format) ignores those and would not copy", format)
 	case format == ops.ContiguousFormat:
 		return ops.WhyNotContiguous(c.Env, ops.NotContiguous, "it is not contiguous: ", c.X.Layout, layout.RowMajor(c.X.Rank()))
 	}
-	return ops.Because(ops.FormatChange, "%s needs dim 1 innermost and no gaps, and the tensor is stored otherwise", format)
+	return ops.Because(ops.FormatChange, "%s needs dim 1 innermost and no gaps, and the tensor is not stored that way", format)
 }
 
 func clone(c *ops.Call) (ops.Result, error) {
@@ -102,7 +102,7 @@ func cpu(c *ops.Call) (ops.Result, error) { return convert(c, c.X.DType, ops.Nor
 func cuda(c *ops.Call) (ops.Result, error) {
 	device := cmp.Or(c.Str("device"), "cuda")
 	if !strings.HasPrefix(device, "cuda") {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "cuda moves a tensor to a GPU, and %s is none of those; to takes any device", device)
+		return ops.Result{}, ops.Reject(ops.BadArgument, "cuda moves a tensor to a GPU, and %s is not a GPU; to() accepts any device", device)
 	}
 	return convert(c, c.X.DType, ops.NormalizeDevice(device))
 }
@@ -113,7 +113,7 @@ func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error)
 	var why *ops.Reason
 	switch {
 	case dtype != c.X.DType:
-		why = ops.Because(ops.DTypeChange, "%s becomes %s, which takes a new storage", c.X.DType, dtype)
+		why = ops.Because(ops.DTypeChange, "%s becomes %s, which needs a new storage", c.X.DType, dtype)
 	case device != c.X.Device:
 		why = ops.Because(ops.DeviceChange, "the tensor moves to another device")
 	case c.Bool("copy") || c.Bool("_copy"):
@@ -124,7 +124,7 @@ func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error)
 		if format.Contiguous(c.Env, c.X.Layout) {
 			return c.Same()
 		}
-		return unchanged(c, ops.Because(ops.NothingToDo, "to only checks whether the strides look channels-last, so the tensor is still not packed as %s; "+
+		return unchanged(c, ops.Because(ops.NothingToDo, "to() only checks whether the strides look channels-last, so the tensor is still not packed as %s; "+
 			"contiguous(memory_format) would pack it", format))
 	}
 	to, err := emptyLike(c, format, dtype)
@@ -193,7 +193,7 @@ func repeatBy(c *ops.Call, counts []dim.Dim) (ops.Result, error) {
 		return ops.Result{}, err
 	}
 	return c.CopiedFrom(from, layout.PackedRowMajor(c.Env, shape, c.X.DType),
-		ops.Because(ops.AskedToCopy, "%s always writes out every repetition", c.Op.Name()))
+		ops.Because(ops.AskedToCopy, "%s always copies the data for every repetition", c.Op.Name()))
 }
 
 // emptyLike returns the layout of torch.empty_like of the input.

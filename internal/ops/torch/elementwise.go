@@ -302,7 +302,7 @@ func whereFunction(k *kernel.Call) (ops.Result, error) {
 	case rules.HasOneOperand(k.Call):
 		return rules.IndicesAlongDim(k.Call, k.X)
 	case !k.Has("x") || !k.Has("other"):
-		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "where takes both choices or neither")
+		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "where needs both values to choose from, or neither")
 	case k.Given("pick"):
 		return ops.Result{}, rules.ErrOneOutput(k.Call)
 	}

@@ -246,7 +246,7 @@ func transform(k *kernel.Call, x kernel.Operand, dims []int, length dim.Dim, dty
 	input, conflict := permuted.ViewTorch(k.Env, batched)
 	if conflict != nil {
 		conflict.Outer, conflict.Inner = order[conflict.Outer], order[conflict.Inner]
-		k.CopyTo(x, k.RowMajorLike(x), ops.WhyCannotMerge(ops.CannotMerge, "the dims that are not transformed must merge: ", x.Layout, conflict))
+		k.CopyTo(x, k.RowMajorLike(x), ops.WhyCannotMerge(ops.CannotMerge, "the dims that are not transformed must be merged into one: ", x.Layout, conflict))
 	} else if slices.ContainsFunc(input.ByteStrides(), k.Env.IsZero) {
 		k.CopyTo(x, k.RowMajorLike(x), ops.Because(ops.NotContiguous, "MKL takes no stride of 0, and %s has one", x.Role))
 	}

@@ -73,7 +73,7 @@ func channelShuffle(k *kernel.Call) (ops.Result, error) {
 	k.Contiguous(x, format)
 	perGroup, step := x.Size(1).FloorDiv(groups), x.Axes[1].Stride
 	from := x.WithAxis(1, perGroup, step).Insert(2, groups, step.Mul(perGroup))
-	result, _ := k.CopiedFrom(from, k.LayoutIn(format, x.Shape(), x.DType), ops.Because(ops.AskedToCopy, "channel_shuffle always writes out its result"))
+	result, _ := k.CopiedFrom(from, k.LayoutIn(format, x.Shape(), x.DType), ops.Because(ops.AskedToCopy, "channel_shuffle always copies its result into a new tensor"))
 	return result, k.CheckDType(x.DType, kernel.AnyDType)
 }
 

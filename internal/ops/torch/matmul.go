@@ -109,7 +109,7 @@ func canFold(k *kernel.Call, batch kernel.Operand) bool {
 // grad, PyTorch folds even when it takes a copy, because the backward pass then needs less memory.
 func fold(k *kernel.Call, batch, small kernel.Operand) kernel.Operand {
 	copies, rows := len(k.Hidden), dim.Product(batch.Shape()[:batch.Rank()-1])
-	matrix := k.Reshape(batch, []dim.Dim{rows, batch.Size(-1)}, "the leading dims of "+batch.Role+" must merge to make one matrix")
+	matrix := k.Reshape(batch, []dim.Dim{rows, batch.Size(-1)}, "the leading dims of "+batch.Role+" must be merged to make one matrix")
 	if len(k.Hidden) > copies {
 		k.Note(ops.Autograd, "this copy is made because %s requires grad; otherwise the product goes through bmm, which may need none", small.Role)
 	}

@@ -15,7 +15,7 @@ func checkSameDType(first kernel.Operand, others ...kernel.Operand) error {
 		if o.DType == first.DType {
 			continue
 		}
-		return ops.Reject(ops.WrongDType, "%s is %s and %s is %s, and this op does not promote", first.Role, first.DType, o.Role, o.DType)
+		return ops.Reject(ops.WrongDType, "%s is %s and %s is %s, and this op needs them to have the same dtype", first.Role, first.DType, o.Role, o.DType)
 	}
 	return nil
 }

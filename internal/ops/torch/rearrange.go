@@ -63,7 +63,7 @@ func flipAlong(d int) func(*assembly) *ops.Tensor {
 }
 
 func rot90(a *assembly) *ops.Tensor {
-	a.require(len(a.Ints("dims")) == 2, ops.BadArgument, "a turn needs two dims, and has %d", len(a.Ints("dims")))
+	a.require(len(a.Ints("dims")) == 2, ops.BadArgument, "a rotation needs two dims, and got %d", len(a.Ints("dims")))
 	dims, err := a.Axes("dims", a.X.Rank())
 	a.check(ops.As(ops.RuntimeError, err))
 	switch turns := a.Int("k") & 3; turns {

@@ -76,7 +76,7 @@ func shufflePixels(k *kernel.Call, from layout.Layout, shape []dim.Dim) (ops.Res
 		k.Note(ops.DeviceDependent, "the CPU keeps channels_last here; CUDA may give a row-major result")
 	}
 	k.Contiguous(k.Input(), format)
-	return k.CopiedFrom(from, k.LayoutIn(format, shape, k.X.DType), ops.Because(ops.AskedToCopy, "%s always writes out its result", k.Op.Name()))
+	return k.CopiedFrom(from, k.LayoutIn(format, shape, k.X.DType), ops.Because(ops.AskedToCopy, "%s always copies its result into a new tensor", k.Op.Name()))
 }
 
 // checkImage checks the input of a pool or a resize.

@@ -77,7 +77,7 @@ func checkSeparate(k *kernel.Call) error {
 			continue
 		}
 		if t == x || t.Storage == x.Storage && t.Dense(k.Env) && x.Dense(k.Env) && t.Placed().MayShare(k.Env, x.Placed()) {
-			return ops.Reject(ops.SelfOverlap, "the write would overwrite values that it has yet to read; clone what is read first")
+			return ops.Reject(ops.SelfOverlap, "the write would overwrite values that have not been read yet; clone the tensor that is read first")
 		}
 	}
 	return nil

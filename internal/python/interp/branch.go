@@ -29,11 +29,11 @@ func (th *Thread) either(test syntax.Expr, u *Unknown, then, otherwise func() ou
 	case kept.thrown != nil:
 		kept.takeBack(mark)
 		f.Latest = latest
-		th.Host.Assume(th, "this branch depends on data, and one side only raises; the other is followed")
+		th.Host.Assume(th, "this branch depends on data, and one side only raises an exception, so tlayout follows the other side")
 		return otherwise()
 	case other.thrown != nil:
 		th.keep(kept)
-		th.Host.Assume(th, "this branch depends on data, and one side only raises; the other is followed")
+		th.Host.Assume(th, "this branch depends on data, and one side only raises an exception, so tlayout follows the other side")
 		return kept.out
 	}
 	th.keep(kept)

@@ -81,7 +81,7 @@ func (th *Thread) linearize(c *Class) []*Class {
 			return !slices.ContainsFunc(lists, func(other []*Class) bool { return slices.Contains(other[1:], list[0]) })
 		})
 		if first < 0 {
-			th.Raise(TypeError, "the bases of %s cannot be put in one order", c.Name)
+			th.Raise(TypeError, "the bases of %s have no consistent method resolution order (MRO)", c.Name)
 		}
 		next := lists[first][0]
 		order = append(order, next)

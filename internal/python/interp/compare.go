@@ -84,7 +84,7 @@ func (th *Thread) compare(op string, left, right Value) Value {
 		}
 	}
 	if op != "==" && op != "!=" {
-		th.Mismatch("a %s and a %s have no order", left, right)
+		th.Mismatch("a %s and a %s cannot be compared with < or >", left, right)
 	}
 	return Bool(th.equalOthers(left, right) == (op == "=="))
 }

@@ -278,7 +278,7 @@ func (h *hasher) hash(v Value) any {
 	default:
 		return h.identityOf(v)
 	}
-	h.Mismatch("a %s cannot be a key or a member of a set", v)
+	h.Mismatch("a %s is not hashable, so it cannot be a dict key or a member of a set", v)
 	return nil
 }
 
@@ -296,7 +296,7 @@ func (h *hasher) hashOfSet(set *Set) any {
 func (h *hasher) hashOfObject(o *Object) any {
 	switch method, found := o.class.Override("__hash__"); {
 	case found && method == nil:
-		h.Raise(TypeError, "a %s cannot be a key or a member of a set", o.TypeName())
+		h.Raise(TypeError, "a %s is not hashable, so it cannot be a dict key or a member of a set", o.TypeName())
 	case found:
 		h.custom = true
 		return h.hash(h.Call(h.bound(method, o, o.class), nil))

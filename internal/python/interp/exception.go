@@ -290,7 +290,7 @@ func (th *Thread) with(items []syntax.WithItem, body []syntax.Statement) (out ou
 	case thrown == nil && exit != nil:
 		th.Call(exit, Positional(nil, nil, nil))
 	case thrown != nil && exit == nil: // it may be pytest.raises, or contextlib's suppress under another name
-		th.Host.Assume(th, "this with block is not known, and is taken to let exceptions through")
+		th.Host.Assume(th, "tlayout does not know this context manager, and assumes that it does not suppress exceptions")
 		panic(thrown)
 	case thrown != nil && !th.Truth(th.Call(exit, Positional(thrown.Object.class, thrown.Object, th.NewObject(TracebackType, nil)))):
 		panic(thrown)

@@ -157,7 +157,7 @@ func (th *Thread) decorate(v Value, decorators []Value, written []syntax.Expr) V
 
 func (th *Thread) noteSkipped(decorator syntax.Expr) {
 	th.frame.Node = decorator
-	th.Host.Assume(th, "the decorator %s cannot be followed, and is taken to change nothing", calleeName(decorator))
+	th.Host.Assume(th, "the decorator %s cannot be followed, so tlayout assumes that it changes nothing", calleeName(decorator))
 }
 
 // Call implements Callable.
@@ -209,7 +209,7 @@ func (f *Function) bind(th *Thread, slots []Value, args Args) {
 	if i := hasKind(syntax.VarArgs); i >= 0 {
 		slots[i] = rest
 	} else if rest != nil {
-		f.misfit(th, "takes %s, and is given %d", diag.Count(next, "positional argument"), next+len(rest))
+		f.misfit(th, "takes %s, but was given %d", diag.Count(next, "positional argument"), next+len(rest))
 	}
 	for _, arg := range args {
 		if arg.Keyword == "" {
@@ -220,11 +220,11 @@ func (f *Function) bind(th *Thread, slots []Value, args Args) {
 		case isParam && Is[unset](slots[i]):
 			slots[i] = arg.Value
 		case isParam:
-			f.misfit(th, "is given %s twice", arg.Keyword)
+			f.misfit(th, "got two values for the argument %s", arg.Keyword)
 		case options == nil:
 			f.misfit(th, "has no parameter %s", diag.Clip(arg.Keyword))
 		case options.positionOfName(arg.Keyword) >= 0:
-			f.misfit(th, "is given %s twice", diag.Clip(arg.Keyword))
+			f.misfit(th, "got two values for the argument %s", diag.Clip(arg.Keyword))
 		default:
 			options.SetNamed(th, arg.Keyword, arg.Value)
 		}
@@ -241,7 +241,7 @@ func (f *Function) bind(th *Thread, slots []Value, args Args) {
 		}
 	}
 	if missing != nil {
-		f.misfit(th, "needs a value for %s", diag.And(missing))
+		f.misfit(th, "was called without a value for %s", diag.And(missing))
 	}
 }
 

@@ -187,7 +187,7 @@ func (th *Thread) setSlice(list *List, slice Slice, items []Value) {
 		return
 	}
 	if count := th.GoInt(positions.Len(th)); count != len(items) {
-		th.Raise(ValueError, "a slice of %s is given %d", diag.Count(count, "item"), len(items))
+		th.Raise(ValueError, "a slice of %s cannot be assigned a sequence of length %d", diag.Count(count, "item"), len(items))
 	}
 	for i, item := range items {
 		list.Items[positions.At(dim.Of(int64(i))).Number()] = item

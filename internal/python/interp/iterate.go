@@ -90,7 +90,7 @@ func (th *Thread) PlainIterate(v Value) Next {
 		length := th.GoInt(base.Len(th))
 		return th.Counting(func() int { return length }, func(i int) Value { return th.checked(base.At(dim.Of(int64(i)))) })
 	}
-	th.Mismatch("a loop cannot go over a %s", v)
+	th.Mismatch("a %s is not iterable", v)
 	return nil
 }
 
@@ -98,7 +98,7 @@ func (th *Thread) PlainIterate(v Value) Next {
 func (th *Thread) overKeys(d *Dict, keys []Value) Next {
 	return th.Counting(func() int {
 		if d.Count() != len(keys) {
-			th.Raise(RuntimeError, "a dict or set changes its size while a loop goes over it")
+			th.Raise(RuntimeError, "a dict or set changed size during iteration")
 		}
 		return len(keys)
 	}, func(i int) Value { return keys[i] })

@@ -146,7 +146,7 @@ func (th *Thread) Spend(units int) {
 
 func (th *Thread) outOfWork() {
 	th.Stop(diag.Errorf(diag.Limit, "the program is still running after %d million operations", MaxWork/1_000_000).
-		WithHint("look for an endless loop, or run fewer rounds: one shows the layouts"))
+		WithHint("look for an endless loop, or run fewer iterations; one is enough to show the layouts"))
 }
 
 // SpendOnItems counts a container of so many items, before it is made.

@@ -17,11 +17,11 @@ import (
 
 func (p *Page) access(g *graph.Graph, steps []access.Step) {
 	p.Gap()
-	p.Lead(page.Strong, "access:", "reading each step in row-major order, with %d-byte cache lines.", steps[0].Line)
+	p.Lead(page.Strong, "access:", "the cost of reading each step's tensor in row-major order, with %d-byte cache lines.", steps[0].Line)
 	p.Table(accessTable(g, steps))
-	p.Say("Sectors are the 32-byte sectors per request of a GPU warp: computed, not measured on a GPU.")
+	p.Say("Sectors is the number of 32-byte memory sectors that a GPU warp reads per request. It is computed, not measured on a GPU.")
 	if slices.ContainsFunc(steps, func(s access.Step) bool { return !s.Exact }) {
-		p.Say("~ marks an estimate: the dims interleave in too many ways to count.")
+		p.Say("~ marks an estimate: the dims are interleaved in memory in too many ways to count exactly.")
 	}
 	listed := 0
 	for i, step := range steps {
@@ -44,7 +44,7 @@ func (p *Page) access(g *graph.Graph, steps []access.Step) {
 	}
 	if listed > mostListed {
 		p.Gap()
-		p.Say("%s has the same for %s.", p.Flags[diag.JSON], diag.Count(listed-mostListed, "more step"))
+		p.Say("%s has this advice for %s.", p.Flags[diag.JSON], diag.Count(listed-mostListed, "more step"))
 	}
 }
 
@@ -101,38 +101,38 @@ func shortDecimal(x float64) string {
 func (p *Page) loopOrder(i int, c access.Cost) {
 	var ways []string
 	if c.Reordered() {
-		ways = append(ways, fmt.Sprintf("its loops nested as dims %s (outermost first)", wording.Numbers(c.LoopOrder)))
+		ways = append(ways, fmt.Sprintf("nest the loops over its dims in the order %s (outermost first)", wording.Numbers(c.LoopOrder)))
 	}
 	if len(c.Backward) > 0 {
-		ways = append(ways, diag.Numbered("dim", c.Backward)+" run backward")
+		ways = append(ways, "loop over "+diag.Numbered("dim", c.Backward)+" backward")
 	}
 	if ways == nil {
 		return
 	}
 	gain := ""
 	if before, after := shortDecimal(c.SectorsPerRequest), shortDecimal(c.SectorsInLoopOrder); before != after {
-		gain = fmt.Sprintf("; sectors per request go from %s to %s", before, after)
+		gain = fmt.Sprintf(" A GPU warp then reads %[2]s sectors per request instead of %[1]s.", before, after)
 	}
-	p.Lead(page.Strong, fmt.Sprintf("step %d follows memory", i), "with %s%s.", strings.Join(ways, " and "), gain)
+	p.Lead(page.Strong, fmt.Sprintf("To read step %d in memory order,", i), "%s.%s", strings.Join(ways, " and "), gain)
 }
 
 func (p *Page) crowding(i int, l layout.Layout, c *access.Crowding) {
 	if c == nil {
 		return
 	}
-	p.Lead(page.Costly, fmt.Sprintf("step %d crowds the cache:", i),
+	p.Lead(page.Costly, fmt.Sprintf("step %d causes cache conflicts:", i),
 		"%d reads at a stride of %d B fall in %d of a typical L1 cache's %d sets, and evict one another.", c.Size, c.Stride, c.Sets, c.AllSets)
 	p.Detail(page.Good, "fix", "pad that stride from %s to %s.", p.distance(l, layout.Abs(nil, dim.Of(c.Stride))), p.distance(l, dim.Of(c.PaddedStride)))
 }
 
 func (p *Page) operandOrders(i int, operands *access.Operands) {
 	if !operands.Disagree {
-		p.Lead(page.Good, fmt.Sprintf("step %d's operands agree:", i), "one loop order follows the memory of each.")
+		p.Lead(page.Good, fmt.Sprintf("step %d's operands agree:", i), "a single loop order reads all of them in memory order.")
 		return
 	}
 	var orders []string
 	for _, operand := range operands.List {
-		orders = append(orders, fmt.Sprintf("step %d nests dims %s", operand.Step, wording.Numbers(operand.LoopOrder)))
+		orders = append(orders, fmt.Sprintf("step %d is stored with its dims in the order %s", operand.Step, wording.Numbers(operand.LoopOrder)))
 	}
-	p.Lead(page.Costly, fmt.Sprintf("step %d's operands disagree:", i), "%s. No loop order follows the memory of each.", strings.Join(orders, "; "))
+	p.Lead(page.Costly, fmt.Sprintf("step %d's operands disagree:", i), "%s. No single loop order reads all of them in memory order.", strings.Join(orders, "; "))
 }

@@ -24,7 +24,7 @@ func (p *Page) Bench(r *bench.Result) {
 		p.Lead(page.Costly, "note:", "the runs vary widely; the machine may be busy.")
 	}
 	if r.AddsAs != r.Layout.DType {
-		p.Lead(page.Strong, "note:", "%v is added as %v, which moves the same bytes.", r.Layout.DType, r.AddsAs)
+		p.Lead(page.Strong, "note:", "the add is timed on %[2]v instead of %[1]v, which moves the same bytes.", r.Layout.DType, r.AddsAs)
 	}
 }
 

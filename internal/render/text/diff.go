@@ -97,7 +97,7 @@ func (p *Page) diffVerdict(c *diff.Comparison) {
 	}
 	everywhere := ""
 	if c.Sides[0].Named != nil || c.Sides[1].Named != nil {
-		everywhere = ", at every size where both work"
+		everywhere = ", at every size where neither side raises an error"
 	}
 	switch summary := strings.Join(words, ", "); c.Same() {
 	case dim.Yes:
@@ -187,7 +187,7 @@ func (p *Page) diffNotes(c *diff.Comparison) {
 	const ignored = "the strides marked ~ differ, but are ignored: "
 	note(c.SetAside != nil && a.Final().Tensor.Empty(a.Env), ignored+"an empty tensor never uses them.")
 	note(c.SetAside != nil && !a.Final().Tensor.Empty(a.Env), ignored+"a dim of size 1 never uses its stride.")
-	note(c.Layout.Same == dim.Yes && !c.SameOffset, "the offsets differ, which is not counted as another layout.")
+	note(c.Layout.Same == dim.Yes && !c.SameOffset, "the offsets differ, but that does not count as a different layout.")
 	note(c.Layout.Same == dim.Yes && !c.SameDType, "the dtypes differ between the frameworks, so the strides are compared in elements.")
 	note(c.Renumbered && c.Doubt == "", "the inputs differ in shape, so their elements are matched by row-major position.")
 	if a.SharesInput() != b.SharesInput() {

@@ -32,13 +32,13 @@ func (p *Page) Fixes(report *render.Fixes, writes bool) {
 	case groups == 0 && dim.Identical(report.Before, dim.Of(0)):
 		p.Lead(page.Good, "No edits:", "nothing is copied.")
 	case groups == 0:
-		p.Lead(page.Good, "No edits:", "tlayout found no safe way to copy less than %s.", wording.Bytes(report.Before))
+		p.Lead(page.Good, "No edits:", "tlayout found no safe way to copy less than the current %s.", wording.Bytes(report.Before))
 	case dim.Identical(report.Before, report.After):
 		p.Lead(page.Good, diag.Count(groups, "edit")+".", "")
 	case wording.Bytes(report.Before) == wording.Bytes(report.After):
-		p.Lead(page.Good, diag.Count(groups, "edit")+":", "the copies fall by %s, out of %s.", wording.Bytes(report.Before.Sub(report.After)), wording.Bytes(report.Before))
+		p.Lead(page.Good, diag.Count(groups, "edit")+":", "the program copies %s less, out of %s.", wording.Bytes(report.Before.Sub(report.After)), wording.Bytes(report.Before))
 	default:
-		p.Lead(page.Good, diag.Count(groups, "edit")+":", "the copies fall from %s to %s.", wording.Bytes(report.Before), wording.Bytes(report.After))
+		p.Lead(page.Good, diag.Count(groups, "edit")+":", "the memory copied falls from %s to %s.", wording.Bytes(report.Before), wording.Bytes(report.After))
 	}
 	if sentences := wording.ProofOfEdits(report); len(sentences) > 0 {
 		p.Say("%s", strings.Join(sentences, " "))

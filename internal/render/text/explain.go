@@ -126,11 +126,11 @@ func (p *Page) totals(g *graph.Graph, withWrites bool) {
 	} else if g.MayCopyMore() {
 		style, verdict = page.Strong, "No known copy;"
 	}
-	writes := "Writes to the result do not reach the input."
+	writes := "Writing to the result does not change the input."
 	if g.SharesInput() && g.Final().Tensor.ReadOnly {
 		writes = "The result shares the input's memory."
 	} else if g.SharesInput() {
-		writes = "Writes to the result reach the input."
+		writes = "Writing to the result changes the input."
 	}
 	peak := "peak " + peak(g) + "."
 	if !withWrites {

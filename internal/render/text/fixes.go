@@ -90,13 +90,13 @@ func copiesAfter(g *graph.Graph, step int) bool {
 func obstacle(g *graph.Graph, advice fix.Advice) string {
 	switch advice.Obstacle {
 	case indexmap.Converted:
-		return "a conversion needs a new storage"
+		return "converting the dtype needs new memory"
 	case indexmap.OtherDevice:
-		return "another device needs a new storage"
+		return "moving to another device needs new memory"
 	case indexmap.NegativeStride:
-		return "a view would need a negative stride, and PyTorch has none"
+		return "a view would need a negative stride, which PyTorch does not support"
 	case indexmap.Unaligned:
-		return "a view would need a stride or offset that is no whole number of elements"
+		return "a view would need a stride or offset that is not a whole number of elements"
 	}
 	if g.Steps[advice.Base].Effect == ops.Input {
 		return "strides alone cannot put the input's elements in this order"
@@ -107,7 +107,7 @@ func obstacle(g *graph.Graph, advice fix.Advice) string {
 func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	switch {
 	case advice.Blocker != nil && advice.Blocker.Reason == fix.WriteIsLost:
-		return "reshape would copy, and a later write in place would then reach only one of the two tensors. Write to the original instead."
+		return "reshape would copy, and a later in-place write would then change only one of the two tensors. Write to the original instead."
 	case advice.Obstacle != indexmap.NoObstacle:
 		return obstacle(g, advice) + ", so this step needs a copy."
 	case advice.Blocker == nil:
@@ -116,7 +116,7 @@ func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	consequence := [...]string{
 		fix.Fails:          "%s would fail.",
 		fix.ReachesUnknown: "code that tlayout cannot see could change the result through %s.",
-		fix.LayoutIsRead:   "the program would get another answer where it asks about the layout of %s.",
+		fix.LayoutIsRead:   "the program would get a different answer when it checks the layout of %s.",
 		fix.BreaksAssert:   "an assertion about %s would fail.",
 	}[advice.Blocker.Reason]
 	return "without the copy, " + fmt.Sprintf(consequence, g.NameOf(advice.Blocker.Step))

@@ -47,7 +47,7 @@ func (p *Page) misread(l layout.Layout, k *access.Kernel, named bool) {
 		p.Lead(page.Good, lead, "reads every element correctly.")
 		return
 	case m.Wrong == 0:
-		p.Lead(page.Bad, lead, "reads wrong elements; bind %s with %s to count them.", strings.Join(k.Parameters, ", "), p.Flags[diag.Binding])
+		p.Lead(page.Bad, lead, "reads the wrong elements; to count them, set %s with %s.", strings.Join(k.Parameters, ", "), p.Flags[diag.Binding])
 	case m.Exact:
 		p.Lead(page.Bad, lead, "reads %d of %v elements wrongly.", m.Wrong, k.Count)
 	default:

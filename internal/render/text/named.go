@@ -62,9 +62,9 @@ func (p *Page) smallestCase(when dim.Condition) {
 	}
 	miss := ""
 	if needs := when.Needs(); len(needs) > 0 {
-		miss = fmt.Sprintf(" A test at %s=1 would miss it.", needs[0])
+		miss = fmt.Sprintf(" This does not happen when %s=1, so a test with that size would not catch it.", needs[0])
 	}
-	p.Detail(page.Strong, "smallest case", "%v.%s", sizes, miss)
+	p.Detail(page.Strong, "example", "the smallest sizes at which this happens are %v.%s", sizes, miss)
 }
 
 func (p *Page) conditionOfRejection(g *graph.Graph) {
@@ -107,7 +107,7 @@ func aboveOne(env *dim.Env) (conditions []string) {
 		}
 	}
 	if len(conditions) == len(env.Names()) {
-		return []string{"every name is above 1"}
+		return []string{"every named size is greater than 1"}
 	}
 	return conditions
 }
@@ -119,9 +119,9 @@ func (p *Page) namesAndAssumptions(e *render.Explanation) {
 		what = "answer"
 	}
 	holds := strings.Join(append(aboveOne(e.Env), e.Env.Assumes()...), " and ")
-	p.Lead(page.Strong, "named sizes:", "%s. The %s holds where %s.", strings.Join(e.Named.Names(), ", "), what, holds)
+	p.Lead(page.Strong, "named sizes:", "%s. The %s is valid when %s.", strings.Join(e.Named.Names(), ", "), what, holds)
 	if e.Named.GenericOnly() {
-		p.Lead(page.Costly, "This is only the generic case:", "%s. Other sizes may copy, fail, or break an assert statement.", e.Named.Unexplored)
-		p.hint(diag.Bind("to test them, bind some names to numbers or short ranges"))
+		p.Lead(page.Costly, "Other sizes were not checked:", "%s. At those sizes the code may copy, fail, or break an assert statement.", e.Named.Unexplored)
+		p.hint(diag.Bind("to test them, set some of the named sizes to numbers or short ranges"))
 	}
 }

@@ -19,7 +19,7 @@ func (p *Page) notes(g *graph.Graph, byLine bool) {
 	}
 	notes = append(notes, p.assumed(g)...)
 	if g.InferredNumPy && len(g.Steps) > 0 && g.Steps[0].Place.Source.Name == p.Flags[diag.Binding] {
-		notes = append(notes, "the bound tensors are NumPy arrays, because the code names NumPy; "+p.Flags[diag.Framework]+" torch overrides that")
+		notes = append(notes, "the tensors that you gave are treated as NumPy arrays, because the code uses NumPy; "+p.Flags[diag.Framework]+" torch overrides that")
 	}
 	if len(g.Unused) > 0 && g.Failure == nil {
 		notes = append(notes, p.Unused(g.Unused))
@@ -50,7 +50,7 @@ func (p *Page) assumed(g *graph.Graph) (notes []string) {
 		}
 	}
 	if len(aside) > few {
-		aside = []string{fmt.Sprintf("%s has %d assumptions from files that make no tensor", p.Flags[diag.JSON], len(aside))}
+		aside = []string{fmt.Sprintf("%s lists %d assumptions about files that create no tensors", p.Flags[diag.JSON], len(aside))}
 	}
 	return append(p.firstFew(notes, "assumptions"), aside...)
 }
@@ -79,7 +79,7 @@ func (p *Page) stepNotes(g *graph.Graph, byLine bool) []string {
 			message := note.Message()
 			if byLine && note.Code == graph.LostWrite {
 				maker := &g.Steps[g.Maker(g.Steps[i].Tensor)]
-				message = fmt.Sprintf("this write is lost to the original: it lands in the copy that %s made at %s", diag.Clip(maker.Text), maker.Place.Where())
+				message = fmt.Sprintf("this write does not change the original tensor: it goes to the copy that %s made at %s", diag.Clip(maker.Text), maker.Place.Where())
 			}
 			if about[message] == nil {
 				notes = append(notes, message)

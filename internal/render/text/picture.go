@@ -143,7 +143,7 @@ func (p *Page) location(g *graph.Graph, at *picture.Location) {
 		word, strings.Join(terms, " + "), at.Address.FloorDiv(unit), inBytes, t.Storage.ID)
 	switch {
 	case g.Named != nil:
-		p.Detail(page.Strong, "holds", "to see which input element, bind the named sizes with %s.", p.Flags[diag.Binding])
+		p.Detail(page.Strong, "holds", "to see which input element, give the named sizes values with %s.", p.Flags[diag.Binding])
 	case !at.Known:
 		p.Detail(page.Strong, "holds", "no single element of an input that tlayout can follow.")
 	case g.SharesInput():

@@ -13,6 +13,9 @@ func (p *Page) rejection(g *graph.Graph, byLine bool) {
 	failure := g.Failure
 	p.Gap()
 	lead := fmt.Sprintf("%s rejects step %d", failure.Raiser(), failure.Step)
+	if failure.Op == nil && failure.Why == nil {
+		lead = "Python raises an error" // no op was rejected, so a step's number would mean nothing to the reader
+	}
 	if source := failure.Place.Source; byLine {
 		lead = failure.Raiser() + " rejects " + failure.Place.Where() + inLayer(failure.Module)
 		if layer := g.Steps[len(g.Steps)-1].Module; layer != "" && failure.Op == nil {

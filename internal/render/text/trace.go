@@ -45,7 +45,7 @@ func (p *Page) Trace(report *trace.Report, top int, explained string) {
 		p.Say("Not shown: %s, %s; %s 0 shows all.", diag.Count(len(rest), "more line"), diag.Bytes(bytes), p.Flags[diag.Top])
 	}
 	if slices.ContainsFunc(shown, func(e entry) bool { return e.difference() != "" }) {
-		p.Say("* As observed; the engine's prediction differs.")
+		p.Say("* This is what the run showed; tlayout's own rules predict something else.")
 	}
 	if report.Explained != nil {
 		p.explainedCall(*report.Explained, explained)
@@ -77,7 +77,7 @@ func (p *Page) explainedCall(g graph.Graph, name string) {
 		outer = ""
 	}
 	p.Heading(p.Clean("The first call of " + name + inLayer(outer)))
-	p.Say("As in explain, this counts every copy: also those of cat, clone and casts.")
+	p.Say("As in explain, this counts every copy, including those made by cat, clone and dtype conversions.")
 	p.steps(&g, true)
 	p.stepByStep(&render.Explanation{Graph: &g})
 }
@@ -140,7 +140,7 @@ func (p *Page) tracedCause(rank int, e entry) {
 	p.Gap()
 	outcome := "leads to"
 	if !e.isCause {
-		outcome = "gets a layout of unknown origin, and makes"
+		outcome = "receives a tensor whose layout tlayout could not trace back, and makes"
 	}
 	p.Lead(page.Strong, fmt.Sprintf("#%d %s", rank, e.Location), "(%s) %s %s, %s", e.Op, outcome, diag.Count(int(e.Calls), "copy"), diag.Bytes(e.BytesCopied))
 	p.tracedCode(e.Location, e.Caller)

@@ -44,7 +44,7 @@ func (p *Page) traceSummary(report *trace.Report) {
 		p.Detail(page.Strong, "other", "%s more was copied on purpose, and is not counted: %s.", diag.Bytes(sum), strings.Join(kinds, ", "))
 	}
 	if report.BytesIgnored > 0 {
-		p.Detail(page.Strong, "", "Comments accept %s of the copies, which the ranking leaves out.", diag.Bytes(report.BytesIgnored))
+		p.Detail(page.Strong, "", "The ranking leaves out %s of copies that comments in the code mark as accepted.", diag.Bytes(report.BytesIgnored))
 	}
 	if count := len(report.Warnings); count > 0 {
 		p.Detail(page.Strong, "DDP", "it would warn about the gradient strides of %s; see the end.", diag.Count(count, "parameter"))
@@ -58,9 +58,9 @@ func (p *Page) traceSummary(report *trace.Report) {
 func worth(share float64) string {
 	switch {
 	case share < 0.02:
-		return "Removing them would hardly speed it up."
+		return "Removing them would hardly speed up the program."
 	case share < 0.05:
-		return "Removing them would gain a little."
+		return "Removing them would speed up the program a little."
 	}
 	return "Removing them could make the ops noticeably faster."
 }

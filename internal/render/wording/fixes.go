@@ -39,7 +39,7 @@ func WhereItEnds(f fix.Fix) []string {
 	if !f.Partial {
 		return nil
 	}
-	return []string{fmt.Sprintf("This gives step %d.", f.Output)}
+	return []string{fmt.Sprintf("This produces the result of step %d.", f.Output)}
 }
 
 // Caveats are the sentences that follow a fix, whose input has this name.
@@ -49,7 +49,7 @@ func Caveats(f fix.Fix, input string) (sentences []string) {
 	}
 	sentences = append(sentences, f.Changes...)
 	if f.Condition != "" {
-		sentences = append(sentences, "Verified only where "+f.Condition+".")
+		sentences = append(sentences, "This fix was verified only for sizes where "+f.Condition+".")
 	}
 	return sentences
 }

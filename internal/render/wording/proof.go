@@ -18,13 +18,13 @@ func ProofOfEdits(report *render.Fixes) []string {
 	case proof.Runs == 1:
 		sentences = append(sentences, "The command ran once, so the edits were replayed but not compared or timed.")
 	case !proof.Passed && report.Failure == nil:
-		sentences = append(sentences, "With the repair, the command ran to its end.")
+		sentences = append(sentences, "With the fix, the command ran to completion.")
 	case !proof.Passed:
 	case proof.Varying > 0:
-		sentences = append(sentences, "The edited command ran to its end. It is not deterministic, so the edits were replayed but not compared; "+
+		sentences = append(sentences, "The edited command ran to completion. It is not deterministic, so the edits were replayed but not compared; "+
 			"seed it with torch.manual_seed to have them compared.")
 	default:
-		sentences = append(sentences, "The edited command ran to its end, and "+diag.Count(proof.Compared, "tensor")+" had the same values as before.")
+		sentences = append(sentences, "The edited command ran to completion, and "+diag.Count(proof.Compared, "tensor")+" had the same values as before.")
 	}
 	if proof != nil && proof.TimeRatio > 0 {
 		switch change := 100 * (proof.TimeRatio - 1); {
@@ -40,7 +40,7 @@ func ProofOfEdits(report *render.Fixes) []string {
 		sentences = append(sentences, "Only the first 50,000 ops were replayed.")
 	}
 	if calls := OncePerPlace(report.Unfollowed); len(calls) > 0 {
-		sentences = append(sentences, fmt.Sprintf("tlayout could not follow %s, the first at %s, so more edits may pay: tlayout fix -- COMMAND sees all that runs.",
+		sentences = append(sentences, fmt.Sprintf("tlayout could not follow %s, the first at %s, so there may be more copies to remove. tlayout fix -- COMMAND runs the program and sees every op.",
 			diag.Count(len(calls), "call"), calls[0].Place.Where()))
 	}
 	for _, note := range report.Notes {

@@ -31,7 +31,7 @@ func (c *Call) predict(env *dim.Env, output int) (step graph.Step, agrees bool) 
 	}
 	if why, rejected := err.(*ops.Reason); rejected {
 		c.Rejection = why
-		c.differs("the engine rejects this call: %s", why.Message())
+		c.differs("tlayout rejects this call: %s", why.Message())
 	}
 	if err != nil || result.Tensor == nil || len(c.Observed.Outputs) == 0 {
 		return step, false
