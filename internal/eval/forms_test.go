@@ -27,52 +27,52 @@ func expectFailures(t *testing.T, programs []failingProgram, lets ...string) {
 // Each comment is the exception that PyTorch 2.13 or NumPy 2.5 raises, for the same cause.
 func TestInvalidFormsOfArguments(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"torch.flip(torch.ones(2), 0)", diag.Syntax, "a tuple or a list for dims"},                          // TypeError
-		{"torch.reshape(torch.ones(2), -1)", diag.Syntax, "a tuple or a list for shape"},                     // TypeError
-		{"torch.ones(2).unflatten(0, 2)", diag.Syntax, "a tuple or a list for sizes"},                        // TypeError
-		{"torch.ones(2).squeeze(None)", diag.Syntax, "the dim argument"},                                    // TypeError
-		{"torch.ones(2).flatten(None)", diag.Syntax, "start_dim argument of flatten must be an integer, not None"},                              // TypeError
-		{"torch.ones(2).sum(0, keepdim=1)", diag.Syntax, "keepdim argument of sum must be True or False, not 1"},                               // TypeError
-		{"torch.ones(2).to('cpu', True)", diag.Syntax, "too many arguments"},                                 // TypeError
-		{"torch.ones(2).to(torch.half, 'cpu')", diag.Syntax, "non_blocking argument of to must be True or False"},                  // TypeError
-		{"torch.expand(torch.ones(1), (2,))", diag.Unsupported, "expand in this form"},                       // AttributeError
-		{"torch.avg_pool2d(torch.ones(1, 2, 2), 2)", diag.Unsupported, "avg_pool2d in this form"},            // AttributeError
-		{"torch.arange(start=5)", diag.Syntax, "needs its end"},                                              // TypeError
-		{"torch.randint(low=5, size=(2,))", diag.Syntax, "needs its high"},                                   // TypeError
-		{"np.arange(start=5)", diag.Syntax, "arange needs its"},                                              // TypeError
-		{"np.ones(2).sum(np.float32)", diag.Syntax, "axis argument of sum must be integers, not float32"},                                 // TypeError
-		{"np.ones(2, 'f32')", diag.Syntax, "f32 is not a dtype"},                                             // TypeError
-		{"np.mT(np.ones((2, 2)))", diag.Unsupported, "mT in this form"},                                      // AttributeError
-		{"np.ones(2).amax()", diag.Unsupported, "amax in this form"},                                         // AttributeError
-		{"torch.nelement(torch.ones(2))", diag.Unsupported, "nelement in this form"},                         // AttributeError
-		{"torch.ones(2).softmax()", diag.Syntax, "needs its dim"},                                            // TypeError
-		{"torch.ones(2).sum(keepdim=True)", diag.Syntax, "needs its dim"},                                    // TypeError
-		{"torch.ones(2).max(None)", diag.Syntax, "the dim argument"},                                        // TypeError
-		{"torch.ones(2).var(unbiased=False, correction=0)", diag.Syntax, "unbiased or correction, not both"}, // TypeError
-		{"torch.ones(2).sort(0, stable=True)", diag.Syntax, "only by keyword"},                               // TypeError
-		{"torch.ones(2).movedim((0,), 0)", diag.Syntax, "two integers or two tuples"},                        // TypeError
-		{"torch.ones(2).view(shape=(2,))", diag.Syntax, "no keyword shape"},                                  // TypeError
-		{"torch.ones(2).norm('inf')", diag.Rejected, "not 'inf'"},                                            // RuntimeError
-		{"torch.ones(2).bernoulli_(2)", diag.Rejected, "p is a probability"},                                 // RuntimeError
-		{"torch.dropout(torch.ones(2))", diag.Syntax, "needs its p"},                                         // TypeError
-		{"torch.arange(2) % 0", diag.Rejected, "divided by 0"},                                               // RuntimeError
-		{"torch.clamp(torch.ones(2), torch.ones(1), 1)", diag.Rejected, "the other bound"},                   // TypeError
-		{"torch.Tensor(2, (3,))", diag.Syntax, "separate integers, not (3,)"},                                // TypeError
-		{"F.gelu(torch.ones(2), 'tanh')", diag.Syntax, "too many arguments"},                                 // TypeError
-		{"F.adaptive_avg_pool2d(torch.ones(2, 3), (1, 1))", diag.Rejected, "at least 3 dims"},                // ValueError
-		{"np.random.rand((2, 3))", diag.Syntax, "separate integers, not (2, 3)"},                             // TypeError
-		{"np.ones(2).reshape(-1, 'F')", diag.Syntax, "too many arguments"},                                   // TypeError
-		{"np.ones(2).transpose(axes=0)", diag.Syntax, "no keyword axes"},                                     // TypeError
-		{"np.clip(np.ones(2), 0)", diag.Syntax, "needs its max"},                                             // TypeError
-		{"np.arange(end=2)", diag.Syntax, "no keyword end"},                                                  // TypeError
-		{"np.identity(2, k=1)", diag.Syntax, "no argument k"},                                                // TypeError
+		{"torch.flip(torch.ones(2), 0)", diag.Syntax, "a tuple or a list for dims"},                                // TypeError
+		{"torch.reshape(torch.ones(2), -1)", diag.Syntax, "a tuple or a list for shape"},                           // TypeError
+		{"torch.ones(2).unflatten(0, 2)", diag.Syntax, "a tuple or a list for sizes"},                              // TypeError
+		{"torch.ones(2).squeeze(None)", diag.Syntax, "the dim argument"},                                           // TypeError
+		{"torch.ones(2).flatten(None)", diag.Syntax, "start_dim argument of flatten must be an integer, not None"}, // TypeError
+		{"torch.ones(2).sum(0, keepdim=1)", diag.Syntax, "keepdim argument of sum must be True or False, not 1"},   // TypeError
+		{"torch.ones(2).to('cpu', True)", diag.Syntax, "too many arguments"},                                       // TypeError
+		{"torch.ones(2).to(torch.half, 'cpu')", diag.Syntax, "non_blocking argument of to must be True or False"},  // TypeError
+		{"torch.expand(torch.ones(1), (2,))", diag.Unsupported, "expand in this form"},                             // AttributeError
+		{"torch.avg_pool2d(torch.ones(1, 2, 2), 2)", diag.Unsupported, "avg_pool2d in this form"},                  // AttributeError
+		{"torch.arange(start=5)", diag.Syntax, "needs its end"},                                                    // TypeError
+		{"torch.randint(low=5, size=(2,))", diag.Syntax, "needs its high"},                                         // TypeError
+		{"np.arange(start=5)", diag.Syntax, "arange needs its"},                                                    // TypeError
+		{"np.ones(2).sum(np.float32)", diag.Syntax, "axis argument of sum must be integers, not float32"},          // TypeError
+		{"np.ones(2, 'f32')", diag.Syntax, "f32 is not a dtype"},                                                   // TypeError
+		{"np.mT(np.ones((2, 2)))", diag.Unsupported, "mT in this form"},                                            // AttributeError
+		{"np.ones(2).amax()", diag.Unsupported, "amax in this form"},                                               // AttributeError
+		{"torch.nelement(torch.ones(2))", diag.Unsupported, "nelement in this form"},                               // AttributeError
+		{"torch.ones(2).softmax()", diag.Syntax, "needs its dim"},                                                  // TypeError
+		{"torch.ones(2).sum(keepdim=True)", diag.Syntax, "needs its dim"},                                          // TypeError
+		{"torch.ones(2).max(None)", diag.Syntax, "the dim argument"},                                               // TypeError
+		{"torch.ones(2).var(unbiased=False, correction=0)", diag.Syntax, "unbiased or correction, not both"},       // TypeError
+		{"torch.ones(2).sort(0, stable=True)", diag.Syntax, "only by keyword"},                                     // TypeError
+		{"torch.ones(2).movedim((0,), 0)", diag.Syntax, "two integers or two tuples"},                              // TypeError
+		{"torch.ones(2).view(shape=(2,))", diag.Syntax, "no keyword shape"},                                        // TypeError
+		{"torch.ones(2).norm('inf')", diag.Rejected, "not 'inf'"},                                                  // RuntimeError
+		{"torch.ones(2).bernoulli_(2)", diag.Rejected, "p is a probability"},                                       // RuntimeError
+		{"torch.dropout(torch.ones(2))", diag.Syntax, "needs its p"},                                               // TypeError
+		{"torch.arange(2) % 0", diag.Rejected, "divided by 0"},                                                     // RuntimeError
+		{"torch.clamp(torch.ones(2), torch.ones(1), 1)", diag.Rejected, "the other bound"},                         // TypeError
+		{"torch.Tensor(2, (3,))", diag.Syntax, "separate integers, not (3,)"},                                      // TypeError
+		{"F.gelu(torch.ones(2), 'tanh')", diag.Syntax, "too many arguments"},                                       // TypeError
+		{"F.adaptive_avg_pool2d(torch.ones(2, 3), (1, 1))", diag.Rejected, "at least 3 dims"},                      // ValueError
+		{"np.random.rand((2, 3))", diag.Syntax, "separate integers, not (2, 3)"},                                   // TypeError
+		{"np.ones(2).reshape(-1, 'F')", diag.Syntax, "too many arguments"},                                         // TypeError
+		{"np.ones(2).transpose(axes=0)", diag.Syntax, "no keyword axes"},                                           // TypeError
+		{"np.clip(np.ones(2), 0)", diag.Syntax, "needs its max"},                                                   // TypeError
+		{"np.arange(end=2)", diag.Syntax, "no keyword end"},                                                        // TypeError
+		{"np.identity(2, k=1)", diag.Syntax, "no argument k"},                                                      // TypeError
 	})
 }
 
 // The frameworks give the result in each comment. tlayout has no answer, and must not say that they would raise.
 func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"torch.ones(2).to(True)", diag.Syntax, "device argument of to must be a name"},                                    // (2,):(1,)+0 bool
+		{"torch.ones(2).to(True)", diag.Syntax, "device argument of to must be a name"},                    // (2,):(1,)+0 bool
 		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                             // ():()+0 int64
 		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"}, // IndexError
 		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},                                          // (2, 3):(3, 1)+0 complex64

@@ -62,15 +62,15 @@ func TestPythonThatRaisesIsRejected(t *testing.T) {
 	expectFailures(t, []failingProgram{
 		{"w = torch.zeros(2, 3, requires_grad=True)\nwith torch.no_grad():\n    w -= 1\nw -= 1\nw", diag.Rejected, "autograd does not allow in-place writes"}, // RuntimeError
 		{"w = torch.zeros(2); w.requires_grad = True; w.add_(1)", diag.Rejected, "autograd does not allow in-place writes"},                                   // RuntimeError
-		{"x = torch.zeros(2, 4); x.view(x.shape[:-1] + [2, 2])", diag.Rejected, "a tuple and a list cannot be added"},                          // TypeError
-		{"torch.ones(1).expand(3).nan_to_num_()", diag.Rejected, "dim 0 has stride 0"},                                                         // RuntimeError
-		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", diag.Rejected, "the mean of floats only"},                                      // NotImplementedError
-		{"torch.empty(2, dtype=torch.float8_e5m2) * torch.empty((), dtype=torch.cfloat)", diag.Rejected, "no complex dtype"},                   // RuntimeError
-		{"np.ones(2).fill(0).T", diag.Rejected, "None has no attribute T"},                                                                     // AttributeError
-		{"def f(n):\n    raise KeyError(n)\nf(3)", diag.Rejected, "it raises KeyError: 3"},                                                     // KeyError
-		{"torch.zeros(0 ** -1)", diag.Rejected, "division by zero"},                                                                            // ZeroDivisionError
-		{"x = np.ones(()); x[True] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                                       // TypeError
-		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                               // TypeError
+		{"x = torch.zeros(2, 4); x.view(x.shape[:-1] + [2, 2])", diag.Rejected, "a tuple and a list cannot be added"},                                         // TypeError
+		{"torch.ones(1).expand(3).nan_to_num_()", diag.Rejected, "dim 0 has stride 0"},                                                                        // RuntimeError
+		{"reduce(np.ones((2, 3), 'i2'), 'a ... -> a', 'mean')", diag.Rejected, "the mean of floats only"},                                                     // NotImplementedError
+		{"torch.empty(2, dtype=torch.float8_e5m2) * torch.empty((), dtype=torch.cfloat)", diag.Rejected, "no complex dtype"},                                  // RuntimeError
+		{"np.ones(2).fill(0).T", diag.Rejected, "None has no attribute T"},                                                                                    // AttributeError
+		{"def f(n):\n    raise KeyError(n)\nf(3)", diag.Rejected, "it raises KeyError: 3"},                                                                    // KeyError
+		{"torch.zeros(0 ** -1)", diag.Rejected, "division by zero"},                                                                                           // ZeroDivisionError
+		{"x = np.ones(()); x[True] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                                                      // TypeError
+		{"x = np.ones(2); x[[True, False]] = np.ones((1, 1))", diag.Rejected, "at most one dim"},                                                              // TypeError
 	})
 }
 

@@ -83,4 +83,4 @@ class EditsTest(unittest.TestCase):
                 for rare in (False, True):
                     torch.testing.assert_close(run(edited, rare), run(text, rare), rtol=1e-4, atol=1e-4, equal_nan=True)
                 self.assertEqual(edits_for(edited), [])
-        self.assertGreater(min(kinds[kind] for kind in ("Drop", "Add", "Write", "Slice")), PROGRAMS // 200, kinds)
+        self.assertGreater(min(kinds[kind] for kind in ("Drop", "Add", "Use", "Slice")), PROGRAMS // 200, kinds)

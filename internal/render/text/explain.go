@@ -126,11 +126,11 @@ func (p *Page) totals(g *graph.Graph, withWrites bool) {
 	} else if g.MayCopyMore() {
 		style, verdict = page.Strong, "No known copy;"
 	}
-	writes := "Writing to the result does not change the input."
+	writes := "Writes to the result do not reach the input."
 	if g.SharesInput() && g.Final().Tensor.ReadOnly {
 		writes = "The result shares the input's memory."
 	} else if g.SharesInput() {
-		writes = "Writing to the result changes the input."
+		writes = "Writes to the result reach the input."
 	}
 	peak := "peak " + peak(g) + "."
 	if !withWrites {
