@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"strings"
 	"testing"
 
@@ -22,5 +23,13 @@ func TestHelpFitsIn80Columns(t *testing.T) {
 				t.Errorf("%v has a line that is too long: %s", args, line)
 			}
 		}
+	}
+}
+
+func TestHelpThatCannotBeWrittenFails(t *testing.T) {
+	reader, closed := io.Pipe()
+	reader.Close()
+	if status := cli.Main([]string{"--help"}, nil, closed, io.Discard); status != 2 {
+		t.Errorf("got status %d, want 2", status)
 	}
 }

@@ -68,3 +68,14 @@ func TestBatchDoesNotTakeALongLineForABlankOne(t *testing.T) {
 		t.Errorf("status %d and %.500s", status, out)
 	}
 }
+
+type endlessLine struct{}
+
+func (endlessLine) Read(p []byte) (int, error) { return copy(p, strings.Repeat("x", len(p))), nil }
+
+func TestALineWithoutEndIsRefused(t *testing.T) {
+	var output strings.Builder
+	if status := cli.Main([]string{"explain", "--batch", "-"}, endlessLine{}, &output, &output); status != 2 || !strings.Contains(output.String(), "64 MiB") {
+		t.Errorf("got status %d and %.200s", status, &output)
+	}
+}

@@ -128,6 +128,7 @@ func TestAvailableMemoryIsTheTightestLimit(t *testing.T) {
 	}{
 		{"proc/self/limits", "Max address space   unlimited   unlimited   bytes", 8 << 30},
 		{"proc/self/limits", "Max processes   9   9\nMax address space   4294967296   unlimited   bytes", 3<<30 - 256<<20},
+		{"proc/self/limits", "Max data size   4294967296   unlimited   bytes", 4<<30 - 256<<20},
 		{"sys/fs/cgroup/memory.max", "max\n", 8 << 30},
 		{"sys/fs/cgroup/memory.max", "1073741824\n", 1 << 30},
 		{"sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n", 8 << 30},

@@ -26,9 +26,11 @@ func availableMemory(root fs.FS) int64 {
 	if kibibytes, ok := numberAfter(root, "proc/meminfo", "MemAvailable:"); ok {
 		available = min(available, kibibytes<<10)
 	}
-	if limit, ok := numberAfter(root, "proc/self/limits", "Max address space"); ok {
-		usedKibibytes, _ := numberAfter(root, "proc/self/status", "VmSize:")
-		available = min(available, max(limit-usedKibibytes<<10-runtimeReserve, 0))
+	for name, usage := range map[string]string{"Max address space": "VmSize:", "Max data size": "VmData:"} { // ulimit -v and -d
+		if limit, ok := numberAfter(root, "proc/self/limits", name); ok {
+			usedKibibytes, _ := numberAfter(root, "proc/self/status", usage)
+			available = min(available, max(limit-usedKibibytes<<10-runtimeReserve, 0))
+		}
 	}
 	for _, ofContainer := range [...]string{"sys/fs/cgroup/memory.max", "sys/fs/cgroup/memory/memory.limit_in_bytes"} {
 		if limit, ok := numberAfter(root, ofContainer, ""); ok {

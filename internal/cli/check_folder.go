@@ -29,7 +29,7 @@ func (c *checkCommand) checkFolder(folder string, withPython bool) {
 			}
 		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a junction on Windows is irregular
 			links = append(links, path)
-		case c.wants(path, readsPython[filepath.Dir(path)] && entry.Type().IsRegular()):
+		case entry.Type().IsRegular() && c.wants(path, readsPython[filepath.Dir(path)]): // reading a pipe might never end
 			c.checkFile(path, path)
 		}
 		return nil
@@ -38,7 +38,7 @@ func (c *checkCommand) checkFolder(folder string, withPython bool) {
 		switch info, err := os.Stat(link); {
 		case err == nil && info.IsDir():
 			c.checkFolder(link, readsPython[filepath.Dir(link)] && !holdsOthersCode(link))
-		case c.wants(link, readsPython[filepath.Dir(link)] && err == nil && info.Mode().IsRegular()):
+		case (err != nil || info.Mode().IsRegular()) && c.wants(link, readsPython[filepath.Dir(link)] && err == nil):
 			c.checkFile(link, link)
 		case err != nil:
 			c.output.note("%v.", cannotRead(link, err))

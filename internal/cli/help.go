@@ -1,16 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// writeUsage is the end of a command's help. Cobra's own does not wrap the flags.
-func writeUsage(cmd *cobra.Command) error {
+// writeHelp replaces Cobra's help, which does not wrap the flags and ignores a failed write.
+func writeHelp(cmd *cobra.Command) error {
 	const width = 80
 	var text strings.Builder
+	text.WriteString(strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short)) + "\n\n")
 	if cmd.HasAvailableSubCommands() {
 		fmt.Fprintf(&text, "Usage:\n  %s COMMAND\n\nCommands:\n", cmd.CommandPath())
 		for _, sub := range cmd.Commands() {
@@ -28,6 +30,6 @@ func writeUsage(cmd *cobra.Command) error {
 	if cmd.HasAvailableSubCommands() {
 		fmt.Fprintf(&text, "\nFor more about a command, run %s COMMAND --help.\n", cmd.CommandPath())
 	}
-	_, err := fmt.Fprint(cmd.OutOrStderr(), text.String())
+	_, err := fmt.Fprint(cmd.OutOrStdout(), text.String())
 	return err
 }

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +62,6 @@ a check failed, chains differ); 2 no answer (usage, syntax, a limit).`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.SetUsageFunc(writeUsage)
 	for _, cmd := range commands {
 		if cmd.RunE != nil && cmd.Flags().Lookup("output") == nil {
 			addOutputFile(cmd)
@@ -87,9 +87,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
+	var helpErr error
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { helpErr = writeHelp(cmd) })
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(context.WithValue(context.Background(), commandLineKey{}, args))
-	if err == nil {
+	if err = cmp.Or(err, helpErr); err == nil {
 		return int(fine)
 	}
 	if exit, ok := errors.AsType[status](err); ok {

@@ -59,11 +59,16 @@ func UnifyLineBreaks(text string) string {
 }
 
 // ReadLine returns the next line from a NewReader without its line break, or io.EOF after the last.
-// A line longer than MaxText is cut just past it, which is enough for Parse to refuse it.
+// A line longer than MaxText is cut just past it, which is enough for Parse to refuse it. The search for its end
+// is bounded too.
 func ReadLine(r *bufio.Reader) (string, error) {
+	const longestSkipped = 64 << 20
 	var long []byte
-	for {
+	for length := 0; ; {
 		piece, err := r.ReadSlice('\n')
+		if length += len(piece); length > longestSkipped {
+			return "", errors.New("a line is longer than 64 MiB, and the limit for one chain is 1 MiB")
+		}
 		if errors.Is(err, bufio.ErrBufferFull) || long != nil {
 			long = append(long, piece[:min(len(piece), MaxText+1-len(long))]...)
 			piece = long

@@ -108,6 +108,8 @@ func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 	switch {
 	case advice.Blocker != nil && advice.Blocker.Reason == fix.WriteIsLost:
 		return "reshape would copy, and a later in-place write would then change only one of the two tensors. Write to the original instead."
+	case advice.Obstacle == indexmap.NotStrided && g.Steps[advice.Base].Effect != ops.Input:
+		return fmt.Sprintf("%s, so this step needs a copy, unless you can get step %d's values in another layout.", obstacle(g, advice), advice.Base)
 	case advice.Obstacle != indexmap.NoObstacle:
 		return obstacle(g, advice) + ", so this step needs a copy."
 	case advice.Blocker == nil:

@@ -12,7 +12,7 @@ warn_explicit = resetwarnings = warn
 
 def filterwarnings(action: str, *args: object, **options: object) -> None:
     if action == "error":
-        _tlayout.assume("warnings are turned into errors here, and none is taken to occur")
+        _tlayout.assume("warnings are turned into errors here, and tlayout assumes that none occurs")
 
 
 simplefilter = filterwarnings

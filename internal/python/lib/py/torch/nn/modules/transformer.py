@@ -140,7 +140,7 @@ class TransformerDecoderLayer(_Layer):
 
 def _is_causal(mask: Tensor | None, is_causal: bool | None) -> bool:
     if is_causal is None and mask is not None:
-        _tlayout.assume("PyTorch reads this mask's values to see whether it is causal; it is taken not to be")
+        _tlayout.assume("PyTorch reads this mask's values to see whether it is causal; tlayout assumes it is not")
     return is_causal is True
 
 
