@@ -237,10 +237,10 @@ class FixesTest(unittest.TestCase):
             exec(program.replace(".view(", ".reshape("), meant)
             with contextlib.suppress(RuntimeError):
                 exec(program, names)
-            command = [os.environ["TLAYOUT"], "explain", program]
+            command = [os.environ["TLAYOUT"], "explain", "--fixes", program]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             fixes = re.findall(r":\n {9}(\d.*)\n +(\S.*?)(?:  +\S+ B copied)?\n", done.stdout)
-            gives_result = "This gives" not in " ".join(done.stdout.split())
+            gives_result = "This produces the result of" not in " ".join(done.stdout.split())
             for i, (chain, python) in enumerate(fixes):
                 with self.subTest(program=program, python=python):
                     own = re.match(r"\w+", python)[0] in names
