@@ -47,9 +47,8 @@ func runLine(line string, options eval.Options) *graph.Graph {
 	return runText(source, options)
 }
 
-// bindings writes each as --let takes it. Numbers come first, as a shape may use them.
-func (r *request) bindings() []string {
-	var numbers, others []string
+// bindings writes each as --let takes it.
+func (r *request) bindings() (lets []string) {
 	for _, name := range slices.Sorted(maps.Keys(r.Let)) {
 		value := string(r.Let[name])
 		if constant, ok := map[string]string{"true": "True", "false": "False", "null": "None"}[value]; ok {
@@ -57,11 +56,7 @@ func (r *request) bindings() []string {
 		} else {
 			_ = json.Unmarshal(r.Let[name], &value) // A number or a list is kept as it is written.
 		}
-		if strings.Trim(value, "0123456789. ") == "" {
-			numbers = append(numbers, name+"="+value)
-		} else {
-			others = append(others, name+"="+value)
-		}
+		lets = append(lets, name+"="+value)
 	}
-	return append(numbers, others...)
+	return lets
 }

@@ -40,8 +40,10 @@ func (m *machine) failureOf(err error) *graph.Failure {
 			(reported.Hint.IsZero() || len(m.program.files) > filesOfLibrary) {
 			reported.WithHint(traceAdvice)
 		}
-		if foreign := m.foreignLibrary(place); foreign != nil && reported.Kind != diag.Rejected && reported.Kind != diag.Limit {
-			return graph.FailureIn(place.Source, foreign, place.Span)
+		if reported.Kind != diag.Rejected && reported.Kind != diag.Limit {
+			if foreign := m.foreignLibrary(place); foreign != nil {
+				return graph.FailureIn(place.Source, foreign, place.Span)
+			}
 		}
 		err = m.withAllMissing(cmp.Or(cause, fault), &reported, place)
 	}

@@ -2,10 +2,10 @@ package eval
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -34,9 +34,9 @@ func (m *machine) foreignLibrary(place interp.Place) *diag.Error {
 	if found := regexp.MustCompile(`(?:from\s+(\w+)[\w.]*\s+import[^\n;]*|import\s+(\w+)[\w.]*)\sas\s+` + regexp.QuoteMeta(name) + `\b`).FindStringSubmatch(text); found != nil {
 		module = found[1] + found[2]
 	}
+	_, isDefined := m.main.Attrs.Named(name)
 	for _, library := range foreignLibraries {
-		_, isDefined := m.main.Attrs.Named(name)
-		if module == library.module || module == "" && slices.Contains(strings.Fields(library.names), name) && (!isDefined || name == library.module) {
+		if module == library.module || module == "" && ops.HasWord(library.names, name) && (!isDefined || name == library.module) {
 			return diag.Errorf(diag.Unsupported, "this is %s code, and tlayout models only PyTorch and NumPy", library.title).WithHint("%s", library.advice)
 		}
 	}

@@ -50,9 +50,15 @@ func givesValue(s Statement) bool {
 
 // lastStatementsPipe returns where the last statement starts, and its first | or -> outside brackets, or 0.
 func lastStatementsPipe(tokens []token) (start, pipe int) {
-	depth := 0
+	depth, ended := 0, false
 	for i := range tokens {
-		switch t := &tokens[i]; {
+		t := &tokens[i]
+		if ended && !t.endsLine() {
+			if ended = false; !t.separatesStages() {
+				start, pipe = i, 0
+			}
+		}
+		switch {
 		case t.opens():
 			depth++
 		case t.closes():
@@ -60,14 +66,12 @@ func lastStatementsPipe(tokens []token) (start, pipe int) {
 		case depth != 0:
 		case t.separatesStages() && pipe == 0:
 			pipe = i
-		case (t.is(";") || t.kind == newlineToken) && !continuesWithPipe(tokens[i+1:]) && slices.ContainsFunc(tokens[i+1:], isInLine):
-			start, pipe = i+1, 0
+		case t.is(";") || t.kind == newlineToken:
+			ended = true
 		}
 	}
 	return start, pipe
 }
-
-func isInLine(t token) bool { return !t.endsLine() }
 
 func (t *token) separatesStages() bool { return t.is("|") || t.is("->") }
 

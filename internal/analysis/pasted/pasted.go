@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 )
@@ -86,16 +87,26 @@ var known = []struct {
 	}},
 }
 
+// knownPatterns are compiled once, because a batch tries them on every line that has no answer.
+var knownPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	for _, k := range known {
+		patterns = append(patterns, regexp.MustCompile(k.words))
+	}
+	return patterns
+})
+
+// isCode tells a program, which may hold an error's words in a message of its own, from a traceback.
+func isCode(text string) bool {
+	return regexp.MustCompile(`(?m)(^|;)\s*(assert|raise|import|def|#)\b|print\(`).MatchString(text) &&
+		!regexp.MustCompile(`(?m)(^|: |\]|^E\s+)[\w.]*(Error|Warning): `).MatchString(text)
+}
+
 // Recognize returns what a text means if it holds a known message, and else nil.
 func Recognize(text string) *Error {
-	isCode := regexp.MustCompile(`(?m)(^|;)\s*(assert|raise|import|def|#)\b|print\(`).MatchString(text)
-	if isCode && !regexp.MustCompile(`(?m)(^|: |\]|^E\s+)[\w.]*(Error|Warning): `).MatchString(text) {
-		return nil // Code may hold such words in a message of its own.
-	}
 	words := strings.ToLower(strings.Join(strings.Fields(text), " ")) // A terminal may have wrapped the message.
-	for _, k := range known {
-		if regexp.MustCompile(k.words).MatchString(words) {
-			e := k.Error
+	for i, pattern := range knownPatterns() {
+		if pattern.MatchString(words) && !isCode(text) {
+			e := known[i].Error
 			e.Traceable = e.Traceable && !strings.Contains(words, "last axis") // That is NumPy, which trace does not watch.
 			e.readTraceback(text)
 			e.readSizes(words)
