@@ -143,6 +143,9 @@ func (th *Thread) update(s *syntax.Update) Value {
 func (th *Thread) delete(target syntax.Expr) {
 	switch target := target.(type) {
 	case *syntax.Name:
+		if v, _ := th.Peek(target.Text); Is[unset](v) {
+			th.Raise(UnboundLocalError, "%s is deleted before it is given a value", target.Text)
+		}
 		th.SetVariable(target.Text, unset{})
 	case *syntax.Paren:
 		th.delete(target.Value)

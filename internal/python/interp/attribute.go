@@ -46,7 +46,7 @@ func (th *Thread) findAttr(v Value, name string) (Value, bool) {
 	attr, found := Value(nil), false
 	fallback, hasFallback := class.Override("__getattr__")
 	find := func() {
-		if _, overrides := class.Override("__getattribute__"); overrides { // asked first, since the argument takes an allocation
+		if has(v, "__getattribute__") { // asked first, since the argument takes an allocation
 			attr, found = th.Special(v, "__getattribute__", Str(name))
 		}
 		if !found {
@@ -56,7 +56,7 @@ func (th *Thread) findAttr(v Value, name string) (Value, bool) {
 	if !hasFallback {
 		find()
 	} else if th.Catch(AttributeError, find); !found {
-		call := func() { attr, found = th.Call(th.bound(fallback, v, class), Positional(Str(name))), true }
+		call := func() { attr, found = th.CallWith(th.bound(fallback, v, class), Str(name)), true }
 		if class.opaque == nil {
 			call()
 		} else {
@@ -100,8 +100,16 @@ func (th *Thread) PlainAttr(v Value, name string) (Value, bool) {
 }
 
 func isDataDescriptor(v Value) bool {
-	_, sets := ClassOf(v).Override("__set__")
-	return sets || Is[DataDescriptor](builtinPart(v))
+	return Is[DataDescriptor](builtinPart(v)) || has(v, "__get__") && controlsWrites(v)
+}
+
+// controlsWrites reports whether a class's attribute is a descriptor, written in Python, that takes assignments or del.
+func controlsWrites(v Value) bool { return has(v, "__set__") || has(v, "__delete__") }
+
+// has reports whether a value's class has an attribute that is written in Python.
+func has(v Value, name string) bool {
+	_, found := ClassOf(v).Override(name)
+	return found
 }
 
 // builtinPart returns an instance's Base, such as the property inside an instance of a subclass. Other values are their own.
@@ -141,10 +149,22 @@ func (th *Thread) Special(v Value, name string, args ...Value) (Value, bool) {
 	}
 	class := ClassOf(v)
 	method, found := class.Override(name)
-	if !found || method == nil {
+	if !found {
 		return nil, false
 	}
-	return th.Call(th.bound(method, v, class), Positional(args...)), true
+	if Is[*Function](method) { // as below, without making a Method
+		return th.CallWith(method, append(append(make([]Value, 0, 4), v), args...)...), true
+	}
+	return th.CallWith(th.bound(method, v, class), args...), true
+}
+
+// Convert is Special for a method, such as __str__, whose result must be of a class or unknown.
+func (th *Thread) Convert(v Value, name string, class *Class, args ...Value) (Value, bool) {
+	result, found := th.Special(v, name, args...)
+	if found && !Is[*Unknown](result) && !ClassOf(result).Derives(class) {
+		th.Mismatch(name+" cannot return a %s", result)
+	}
+	return result, found
 }
 
 // NoAttribute raises AttributeError where Python surely would. tlayout's own classes may lack what the real ones have.
@@ -153,9 +173,7 @@ func (th *Thread) NoAttribute(v Value, name string) {
 	if !isClass {
 		class = ClassOf(v)
 	}
-	isPartial := func(c *Class) bool {
-		return c != ObjectType && c != NoneType && (c.Module == nil || c.Module.IsLibrary)
-	}
+	isPartial := func(c *Class) bool { return c != ObjectType && c != NoneType && !c.IsUsers() }
 	exception := th.NewException(AttributeError, "%s has no attribute %s", th.Quote(v), name)
 	if module, ok := v.(*Module); class == ObjectType || ok && module.IsLibrary || !ok && slices.ContainsFunc(class.MRO(), isPartial) {
 		exception.Detail = diag.Errorf(diag.Unsupported, "tlayout knows no attribute %s of %s", diag.Clip(name), th.Quote(v))
@@ -183,6 +201,8 @@ func (th *Thread) SetPlainAttr(v Value, name string, attr Value) {
 	}
 	if descriptor, ok := builtinPart(inherited).(DataDescriptor); ok {
 		descriptor.Set(th, v, attr)
+	} else if controlsWrites(inherited) {
+		th.Raise(AttributeError, "the attribute %s has no __set__", name)
 	} else {
 		th.Store(th.attrsOf(v, name), name, attr)
 	}
@@ -211,6 +231,8 @@ func (th *Thread) DelPlainAttr(v Value, name string) {
 	if descriptor, ok := builtinPart(inherited).(Deleter); ok {
 		descriptor.Delete(th, v)
 		return
+	} else if controlsWrites(inherited) {
+		th.Raise(AttributeError, "the attribute %s has no __delete__", name)
 	}
 	old, found := th.attrsOf(v, name).Delete(th, Str(name))
 	if !found {
@@ -242,9 +264,6 @@ type Super struct {
 
 func (*Super) TypeName() string { return "super" }
 func (*Super) String() string   { return "<super>" }
-
-// Class implements Typed.
-func (*Super) Class() *Class { return SuperType }
 
 // ImplicitSuper is super() in the method that is running.
 func (th *Thread) ImplicitSuper() *Super {
@@ -292,7 +311,7 @@ func (s *Super) Attr(th *Thread, name string) (Value, bool) {
 
 func (s *Super) inheritsFromUser(name string) bool {
 	return slices.ContainsFunc(s.After.MRO()[1:], func(c *Class) bool {
-		_, defines := c.own(name)
-		return defines && !c.Module.IsLibrary
+		_, defines := c.Own(name)
+		return defines && c.IsUsers()
 	})
 }

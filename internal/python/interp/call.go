@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// Args are a call's arguments, in the order written. The callee must not change them.
+// Args are a call's arguments, in the order of evaluation. The callee must neither change nor keep the slice.
 type Args []ops.Arg
 
 // Positional returns arguments without keywords.
@@ -46,6 +46,7 @@ func (args Args) Keyword(name string) (Value, bool) {
 }
 
 // Unpack matches arguments to the names of a builtin's parameters. One that ends in "?" is optional, and nil if left out.
+// So is one that ends in "=", which only a keyword can give.
 func (th *Thread) Unpack(args Args, params ...string) []Value {
 	values, given, next := make([]Value, len(params)), 0, 0
 	for _, arg := range args {
@@ -53,15 +54,15 @@ func (th *Thread) Unpack(args Args, params ...string) []Value {
 		if arg.Keyword == "" {
 			next++
 		} else {
-			i = slices.IndexFunc(params, func(p string) bool { return strings.TrimSuffix(p, "?") == arg.Keyword })
+			i = slices.IndexFunc(params, func(p string) bool { return strings.TrimRight(p, "?=") == arg.Keyword })
 		}
-		if i < 0 || i >= len(params) || given&(1<<i) != 0 {
+		if i < 0 || i >= len(params) || given&(1<<i) != 0 || arg.Keyword == "" && strings.HasSuffix(params[i], "=") {
 			th.Refuse("tlayout does not know this call with these arguments; it takes (%s)", strings.Join(params, ", "))
 		}
 		values[i], given = arg.Value, given|1<<i
 	}
 	for i, p := range params {
-		if given&(1<<i) == 0 && !strings.HasSuffix(p, "?") {
+		if given&(1<<i) == 0 && strings.TrimRight(p, "?=") == p {
 			th.Refuse("tlayout does not know this call without its argument %s", p)
 		}
 	}
@@ -91,11 +92,8 @@ func (b *Builtin) Call(th *Thread, args Args) (result Value) {
 
 // Get implements Descriptor.
 func (b *Builtin) Get(_ *Thread, instance Value, class *Class) Value {
-	if b.IsMethod && class == NoneType {
-		return &Method{b, nil}
-	}
-	if b.IsMethod {
-		return MethodOf(b, instance)
+	if b.IsMethod && (instance != nil || class == NoneType) {
+		return &Method{b, instance}
 	}
 	return b
 }
@@ -120,9 +118,6 @@ func (m *Method) String() string {
 	return "<bound method>"
 }
 
-// Class implements Typed.
-func (*Method) Class() *Class { return MethodType }
-
 // Attr implements HasAttrs. A method has the attributes that were assigned to its function.
 func (m *Method) Attr(th *Thread, name string) (Value, bool) {
 	if f, ok := m.Function.(*Function); ok {
@@ -132,7 +127,35 @@ func (m *Method) Attr(th *Thread, name string) (Value, bool) {
 }
 
 // Call implements Callable.
-func (m *Method) Call(th *Thread, args Args) Value { return th.Call(m.Function, args.After(m.Self)) }
+func (m *Method) Call(th *Thread, args Args) Value { return th.callOn(m.Self, m.Function, args) }
+
+// newArgs returns an empty slice for callLast.
+func (th *Thread) newArgs(room int) Args {
+	args, _ := pop(&th.spareArgs)
+	return slices.Grow(args, room)
+}
+
+// callLast is Call where nothing needs the arguments afterwards.
+func (th *Thread) callLast(callee Value, args Args) Value {
+	result := th.Call(callee, args)
+	clear(args)
+	th.spareArgs = append(th.spareArgs, args[:0])
+	return result
+}
+
+// callOn is callee(first, *args).
+func (th *Thread) callOn(first, callee Value, args Args) Value {
+	return th.callLast(callee, append(append(th.newArgs(1+len(args)), ops.Arg{Value: first}), args...))
+}
+
+// CallWith is Call without keywords.
+func (th *Thread) CallWith(callee Value, values ...Value) Value {
+	args := th.newArgs(len(values))
+	for _, v := range values {
+		args = append(args, ops.Arg{Value: v})
+	}
+	return th.callLast(callee, args)
+}
 
 // Call is callee(*args).
 func (th *Thread) Call(callee Value, args Args) (result Value) {
@@ -159,7 +182,7 @@ func (th *Thread) Call(callee Value, args Args) (result Value) {
 
 // CallMethod is v.name(*args).
 func (th *Thread) CallMethod(v Value, name string, args ...Value) Value {
-	return th.Call(th.Attr(v, name), Positional(args...))
+	return th.CallWith(th.Attr(v, name), args...)
 }
 
 func (th *Thread) call(e *syntax.Call) Value {
@@ -174,24 +197,28 @@ func (th *Thread) call(e *syntax.Call) Value {
 func (th *Thread) callWritten(callee Value, e *syntax.Call) Value {
 	args := th.Arguments(callee, e.Args)
 	th.frame.Node = e
-	return th.Call(callee, args)
+	return th.callLast(callee, args)
 }
 
 // Arguments evaluates the arguments of a call.
 func (th *Thread) Arguments(callee Value, written []syntax.Arg) Args {
-	f, args := th.frame, make(Args, 0, len(written))
+	f, args := th.frame, th.newArgs(len(written))
 	at := len(f.Arguments)
-	for _, arg := range written {
-		f.Arguments = append(f.Arguments[:at], Argument{callee, arg.Keyword, len(args)})
-		star, isStarred := arg.Value.(*syntax.Star)
-		span := arg.Value.Where()
-		switch {
-		case isStarred:
-			args = th.spread(args, callee, th.Eval(star.Value), star, func(v Value) Args { return Positional(th.Items(v)...) })
-		case arg.Keyword == syntax.Unpacked:
-			args = th.spread(args, callee, th.Eval(arg.Value), arg.Value, th.keywordsOf)
-		default:
-			args = append(args, ops.Arg{Keyword: arg.Keyword, Value: th.Eval(arg.Value), Span: span})
+	for _, byKeyword := range [...]bool{false, true} { // as in f(a=1, *b), where b is evaluated first
+		for _, arg := range written {
+			if byKeyword != (arg.Keyword != "") {
+				continue
+			}
+			if !f.Module.IsLibrary {
+				f.Arguments = append(f.Arguments[:at], Argument{callee, arg.Keyword, len(args)})
+			}
+			if star, ok := arg.Value.(*syntax.Star); ok {
+				args = th.spread(args, callee, th.Eval(star.Value), arg)
+			} else if arg.Keyword == syntax.Unpacked {
+				args = th.spread(args, callee, th.Eval(arg.Value), arg)
+			} else {
+				args = append(args, ops.Arg{Keyword: arg.Keyword, Value: th.Eval(arg.Value), Span: arg.Value.Where()})
+			}
 		}
 	}
 	f.Arguments = f.Arguments[:at]
@@ -202,37 +229,40 @@ func (th *Thread) Arguments(callee Value, written []syntax.Arg) Args {
 type Forgiving interface{ ForgivesUnknown() }
 
 // spread appends the arguments that *v or **v stands for.
-func (th *Thread) spread(args Args, callee, v Value, written syntax.Expr, expand func(Value) Args) Args {
-	th.frame.Node = written
-	more := Positional(v)
-	if !Is[*Unknown](v) || !Is[Forgiving](callee) {
-		more = expand(v)
+func (th *Thread) spread(args Args, callee, v Value, written syntax.Arg) Args {
+	th.frame.Node = written.Value
+	add := func(keyword string, item Value) {
+		args = append(args, ops.Arg{Keyword: keyword, Value: item, Span: written.Value.Where()})
 	}
-	th.SpendOnItems(len(args) + len(more))
-	for _, arg := range more {
-		arg.Span = written.Where()
-		args = append(args, arg)
+	switch {
+	case Is[*Unknown](v) && Is[Forgiving](callee):
+		add("", v)
+	case written.Keyword == "":
+		for item := range th.Each(v) {
+			add("", item)
+			th.checkLength(len(args))
+		}
+	default:
+		th.EachPair(v, func(key, item Value) { add(th.Text(key), item) })
 	}
-	return args
-}
-
-func (th *Thread) keywordsOf(mapping Value) (args Args) {
-	th.EachPair(mapping, func(key, v Value) {
-		args = append(args, ops.Arg{Keyword: th.Text(key), Value: v})
-	})
+	th.SpendOnItems(len(args))
 	return args
 }
 
 // EachPair visits the keys and values of a dict, or of anything that has keys() and v[key].
 func (th *Thread) EachPair(mapping Value, visit func(key, v Value)) {
-	var keys []Value
-	_, iteratesItself := ClassOf(mapping).Override("__iter__")
-	if d, ok := th.Base(mapping).(*Dict); ok && !iteratesItself {
-		keys, mapping = d.Keys(th), d
-	} else {
-		keys = th.Items(th.CallMethod(mapping, "keys"))
+	if d, ok := th.Base(mapping).(*Dict); ok && !has(mapping, "__iter__") {
+		th.Spend(len(d.entries))
+		for key, v := range d.All() {
+			visit(key, v)
+		}
+		return
 	}
-	for _, key := range keys {
+	keys, found := th.TryAttr(mapping, "keys")
+	if !found {
+		th.Mismatch("a %s is not a mapping", mapping)
+	}
+	for _, key := range th.Items(th.Call(keys, nil)) {
 		visit(key, th.Index(mapping, key))
 	}
 }

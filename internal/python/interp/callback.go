@@ -120,7 +120,7 @@ func userAttrs(v Value) *Dict {
 	case *Object:
 		return v.Attrs
 	case *Class:
-		if v.Module != nil && !v.Module.IsLibrary {
+		if v.IsUsers() {
 			return v.Attrs
 		}
 	case *Module:

@@ -2,6 +2,8 @@ package interp
 
 import (
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -18,9 +20,12 @@ type Class struct {
 	Native func(th *Thread, name string) (Value, bool)
 
 	ancestors []*Class // in the order in which methods are found; nil for a builtin class
-	meta      *Class
-	within    string   // the start of its qualified name
-	opaque    *Unknown // a base that is not known, and so may have any attribute
+	// builtinOrder is ancestors for a builtin class, once some thread has needed it.
+	builtinOrder atomic.Pointer[[]*Class]
+	room         int // for the attributes of an instance: as many as the last one had
+	meta         *Class
+	within       string   // the start of its qualified name
+	opaque       *Unknown // a base that is not known, and so may have any attribute
 }
 
 // The builtin classes.
@@ -74,10 +79,13 @@ type Object struct {
 
 // NewObject returns an instance without attributes. base may be nil.
 func (th *Thread) NewObject(class *Class, base Value) *Object {
-	return &Object{Attrs: th.NewDict(), Base: base, class: class}
+	attrs := th.NewDict()
+	th.Spend(2 * class.room)
+	attrs.entries = slices.Grow(attrs.entries, class.room)
+	return &Object{Attrs: attrs, Base: base, class: class}
 }
 
-// Class implements Typed.
+// Class is type(o).
 func (o *Object) Class() *Class    { return o.class }
 func (o *Object) TypeName() string { return o.class.Name }
 func (o *Object) String() string   { return "<" + o.class.Name + " object>" }
@@ -94,8 +102,22 @@ func ClassOf(v Value) *Class {
 	switch v := v.(type) {
 	case nil:
 		return NoneType
-	case Typed:
-		return v.Class()
+	case *Object:
+		return v.class
+	case *Function:
+		return FunctionType
+	case *Method:
+		return MethodType
+	case *Module:
+		return ModuleType
+	case *Generator:
+		return GeneratorType
+	case *Super:
+		return SuperType
+	case *Builtin:
+		return BuiltinType
+	case *Iterator:
+		return v.Type
 	case *Class:
 		if v.meta != nil {
 			return v.meta
@@ -128,7 +150,10 @@ func ClassOf(v Value) *Class {
 		return SliceType
 	case ops.Ellipsis:
 		return EllipsisType
-	case Callable:
+	}
+	if typed, ok := v.(Typed); ok {
+		return typed.Class()
+	} else if Is[Callable](v) {
 		return BuiltinType
 	}
 	return ObjectType
@@ -139,6 +164,9 @@ func (c *Class) MRO() []*Class {
 	if c.ancestors != nil {
 		return c.ancestors
 	}
+	if order := c.builtinOrder.Load(); order != nil {
+		return *order
+	}
 	order := []*Class{c}
 	for _, base := range c.Bases {
 		inherited := base.MRO()
@@ -147,16 +175,15 @@ func (c *Class) MRO() []*Class {
 	if len(c.Bases) == 0 && c != ObjectType {
 		order = append(order, ObjectType)
 	}
+	c.builtinOrder.Store(&order)
 	return order
 }
 
 // Derives is issubclass(c, base), without the hooks of a metaclass.
-func (c *Class) Derives(base *Class) bool {
-	if c.ancestors != nil {
-		return slices.Contains(c.ancestors, base)
-	}
-	return c == base || base == ObjectType || slices.ContainsFunc(c.Bases, func(b *Class) bool { return b.Derives(base) })
-}
+func (c *Class) Derives(base *Class) bool { return slices.Contains(c.MRO(), base) }
+
+// IsUsers reports whether the user's code defines the class. Any other is tlayout's version, which may lack some parts.
+func (c *Class) IsUsers() bool { return c.Module != nil && !c.Module.IsLibrary }
 
 // Opaque returns a base of the class that is not known, or nil.
 func (c *Class) Opaque() *Unknown { return c.opaque }
@@ -173,13 +200,19 @@ func (c *Class) mayDeriveUnseen(base *Class) bool {
 // Override finds an attribute among the ancestors that are written in Python.
 func (c *Class) Override(name string) (Value, bool) {
 	for _, class := range c.ancestors {
-		if class.Attrs != nil {
-			if v, ok := class.Attrs.Named(name); ok {
-				return v, true
-			}
+		if v, ok := class.Own(name); ok {
+			return v, true
 		}
 	}
 	return nil, false
+}
+
+// Own returns an attribute that the class itself defines, if that is written in Python.
+func (c *Class) Own(name string) (Value, bool) {
+	if c.Attrs == nil {
+		return nil, false
+	}
+	return c.Attrs.Named(name)
 }
 
 // Lookup finds an attribute in the first of the classes that defines it.
@@ -190,8 +223,8 @@ func (th *Thread) Lookup(classes []*Class, name string) (v Value, found bool) {
 			v, found = class.Attrs.Named(name)
 		case class.Native != nil:
 			v, found = class.Native(th, name)
-		default:
-			v, found = th.Library.Attribute(class, name)
+		case class != ObjectType || strings.HasPrefix(name, "__"): // most searches end at object, which has only such names
+			v, found = th.Library.Attributes(class)[name]
 		}
 		if found {
 			break
@@ -206,14 +239,19 @@ func (th *Thread) Instantiate(c *Class, args Args) Value {
 	if !found {
 		th.Refuse("tlayout cannot make a %s", c.Name)
 	}
-	v := th.Call(th.bound(constructor, nil, c), args.After(c))
+	v := th.callOn(c, th.bound(constructor, nil, c), args)
 	if !ClassOf(v).Derives(c) || c.Attrs == nil && !Is[*Object](v) {
 		return v
 	}
 	if _, found := c.Override("__init__"); found || c.opaque == nil {
 		if initializer, found := th.Lookup(ClassOf(v).MRO(), "__init__"); found {
-			th.Call(th.bound(initializer, v, ClassOf(v)), args)
+			if result := th.Call(th.bound(initializer, v, ClassOf(v)), args); result != nil && !Is[*Unknown](result) {
+				th.Raise(TypeError, "the __init__ of %s returns a value", c.Name)
+			}
 		}
+	}
+	if o, ok := v.(*Object); ok && c.Attrs != nil {
+		c.room = min(o.Attrs.Count(), mostUnindexed)
 	}
 	return v
 }

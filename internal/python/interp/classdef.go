@@ -12,7 +12,7 @@ import (
 // NewClass is type.__new__. The bases may be unknown, and the keywords go to __init_subclass__.
 func (th *Thread) NewClass(meta *Class, name string, bases []Value, attrs *Dict, keywords Args) *Class {
 	th.Spend(16)
-	c := &Class{Name: name, Attrs: attrs, Module: th.Site().Module, meta: meta}
+	c := &Class{Name: name, Attrs: attrs, Module: th.Site().Module, meta: mostDerived(meta, bases)}
 	if module, _ := attrs.Named("__module__"); module == Str(th.frame.Module.Name) {
 		c.Module = th.frame.Module
 	}
@@ -47,12 +47,9 @@ func (th *Thread) NewClass(meta *Class, name string, bases []Value, attrs *Dict,
 		c.within = body.enclosing.path()
 		body.class = c // now, because the hooks below may call methods that use super()
 	}
-	for _, key := range attrs.Keys(th) {
-		v, _ := attrs.Get(th, key)
-		th.Special(v, "__set_name__", c, key)
-	}
+	th.EachPair(attrs, func(key, v Value) { th.Special(v, "__set_name__", c, key) })
 	for _, base := range c.ancestors[1:] {
-		if hook, found := base.own("__init_subclass__"); found {
+		if hook, found := base.Own("__init_subclass__"); found {
 			th.Call(th.boundToClass(hook, c), keywords)
 			break
 		}
@@ -60,15 +57,22 @@ func (th *Thread) NewClass(meta *Class, name string, bases []Value, attrs *Dict,
 	return c
 }
 
-func (c *Class) own(name string) (Value, bool) {
-	if c.Attrs == nil {
-		return nil, false
+// mostDerived returns the metaclass of a class that asks for meta and has these bases.
+func mostDerived(meta *Class, bases []Value) *Class {
+	for _, base := range bases {
+		if Is[*Class](base) && ClassOf(base).Derives(meta) {
+			meta = ClassOf(base)
+		}
 	}
-	return c.Attrs.Named(name)
+	return meta
 }
 
 // linearize orders a class's ancestors so that each comes before its bases, and bases keep their order.
 func (th *Thread) linearize(c *Class) []*Class {
+	if len(c.Bases) == 1 {
+		th.Spend(len(c.Bases[0].MRO()))
+		return slices.Concat([]*Class{c}, c.Bases[0].MRO())
+	}
 	var lists [][]*Class
 	for _, base := range c.Bases {
 		lists = append(lists, base.MRO())
@@ -110,27 +114,24 @@ func (th *Thread) defineClass(s *syntax.Class) {
 			meta = arg.Value
 		}
 	}
-	for _, base := range bases {
-		if chosen, ok := meta.(*Class); ok && Is[*Class](base) && ClassOf(base).Derives(chosen) {
-			meta = ClassOf(base)
-		}
+	if given, ok := meta.(*Class); ok {
+		meta = mostDerived(given, bases)
 	}
-	body := th.nested(th.frame, nil)
-	body.names, body.private = th.NewDict(), "_"+strings.TrimLeft(s.Name.Text, "_")
+	body := th.nested(th.frame, nil).keep()
+	body.name, body.names, body.private = s.Name.Text, th.NewDict(), strings.TrimLeft(s.Name.Text, "_")
 	body.names.entries = make([]entry, 0, len(s.Body)+2) // most statements define a name
 	body.names.SetNamed(th, "__module__", Str(body.Module.Name))
 	body.names.SetNamed(th, "__doc__", Docstring(s.Body))
-	body.name = s.Name.Text
 	th.push(body)
 	th.block(s.Body)
-	th.frame = body.caller
+	th.leave()
 	th.frame.Node = &s.Name
 	outer := th.definition
 	th.definition = body
 	defer func() { th.definition = outer }()
 	var class Value
 	if meta == Value(TypeType) {
-		class = th.NewClass(nil, s.Name.Text, bases, body.names, keywords)
+		class = th.NewClass(TypeType, s.Name.Text, bases, body.names, keywords)
 	} else {
 		class = th.Call(meta, append(Positional(Str(s.Name.Text), bases, body.names), keywords...))
 	}

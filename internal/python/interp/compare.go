@@ -82,6 +82,10 @@ func (th *Thread) compare(op string, left, right Value) Value {
 		if b, ok := right.(*List); ok {
 			return th.compareItems(op, a.Items, b.Items)
 		}
+	case Slice:
+		if b, ok := right.(Slice); ok {
+			return th.compareItems(op, Tuple{a.Start, a.Stop, a.Step}, Tuple{b.Start, b.Stop, b.Step})
+		}
 	}
 	if op != "==" && op != "!=" {
 		th.Mismatch("a %s and a %s cannot be compared with < or >", left, right)
@@ -120,10 +124,8 @@ func (th *Thread) equalOthers(left, right Value) bool {
 			return !found || !th.Equal(ours, theirs)
 		})
 	case *Range:
-		return Is[*Range](right) && th.Equal(Tuple(th.Items(a)), Tuple(th.Items(right)))
-	case Slice:
-		b, ok := right.(Slice)
-		return ok && th.Equal(Tuple{a.Start, a.Stop, a.Step}, Tuple{b.Start, b.Stop, b.Step})
+		b, ok := right.(*Range)
+		return ok && th.Equal(a.essence(th), b.essence(th))
 	case *Method:
 		b, ok := right.(*Method)
 		return ok && th.Equal(a.Function, b.Function) && th.Identical(a.Self, b.Self) == Bool(true)
@@ -197,10 +199,7 @@ func (th *Thread) contains(container, item Value) Value {
 		_, found := base.Get(th, item)
 		return Bool(found)
 	case *Set:
-		if set, ok := item.(*Set); ok {
-			item = &Set{Dict: set.Dict, Frozen: true}
-		}
-		_, found := base.Get(th, item)
+		_, found := base.Get(th, AsMember(item))
 		return Bool(found)
 	case Str:
 		th.Spend(len(base) / 64)

@@ -155,7 +155,7 @@ func (th *Thread) Decide(v Value) (bool, *Unknown) {
 	if ClassOf(v) == FloatType { // one of the host's
 		return th.Decide(th.Binary("!=", v, IntOf(0)))
 	}
-	if truth, found := th.Special(v, "__bool__"); found {
+	if truth, found := th.Convert(v, "__bool__", BoolType); found {
 		return th.Decide(truth)
 	}
 	if length, found := th.length(v); found {

@@ -2,10 +2,7 @@ package interp
 
 import (
 	"iter"
-	"math"
 	"slices"
-
-	"github.com/tlayout/tlayout/internal/dim"
 )
 
 // Dict is Python's dict, which keeps its keys in the order of insertion. It also holds attributes and globals.
@@ -13,6 +10,8 @@ type Dict struct {
 	entries []entry
 	index   *dictIndex // nil while there are only a few entries
 	removed int
+	// letters has the bit of each key that is a string, so that most names that are absent need no search.
+	letters uint64
 	named   bool // some key is a named size, which may equal another key
 	// custom is set if different keys may have one hash, and collided if some did.
 	custom, collided bool
@@ -24,7 +23,15 @@ type entry struct {
 	key, value Value
 }
 
-const mostUnindexed = 8
+const mostUnindexed = 24
+
+// bitOf is a quick hash of a name.
+func bitOf(name string) uint64 {
+	if name == "" {
+		return 1
+	}
+	return 1 << ((uint(len(name))*11 + uint(name[len(name)/2])*5 + uint(name[len(name)/4])) % 64)
+}
 
 // dictIndex has the position of each entry. Most keys are names, which a map of strings finds several times as fast.
 type dictIndex struct {
@@ -52,7 +59,7 @@ func (*Dict) String() string   { return "{…}" }
 // Count returns the number of keys.
 func (d *Dict) Count() int { return len(d.entries) - d.removed }
 
-// All yields the keys and values. The dict must not change meanwhile.
+// All yields the keys and values. It may miss changes that are made meanwhile.
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
 		for _, e := range d.entries {
@@ -137,13 +144,20 @@ func (d *Dict) Clear(th *Thread) {
 }
 
 // dropped tells the host that a container has held a value up to now. The tuple keeps it from counting as a variable's.
-func (th *Thread) dropped(v Value) { th.Host.Stored(Tuple{v}, nil) }
+func (th *Thread) dropped(v Value) {
+	if v != nil && !IsNumber(v) {
+		th.Host.Stored(Tuple{v}, nil)
+	}
+}
 
 func (d *Dict) add(th *Thread, e entry) {
 	th.checkLength(d.Count() + 1)
 	th.Spend(8)
 	if d.entries == nil {
-		d.entries = make([]entry, 0, mostUnindexed/2)
+		d.entries = make([]entry, 0, 2)
+	}
+	if name, ok := e.hash.(Str); ok {
+		d.letters |= bitOf(string(name))
 	}
 	if d.entries = append(d.entries, e); d.index != nil {
 		d.index.set(e.hash, len(d.entries)-1)
@@ -158,6 +172,9 @@ func (d *Dict) reset(entries []entry) {
 		d.index = &dictIndex{make(map[string]int, cap(entries)), map[any]int{}}
 	}
 	for i, e := range entries {
+		if name, ok := e.hash.(Str); ok {
+			d.letters |= bitOf(string(name))
+		}
 		if e.hash == nil {
 			d.removed++
 		} else if d.index != nil {
@@ -167,6 +184,9 @@ func (d *Dict) reset(entries []entry) {
 }
 
 func (d *Dict) positionOfName(name string) int {
+	if d.letters&bitOf(name) == 0 {
+		return -1
+	}
 	if d.index != nil {
 		return positionIn(d.index.names, name)
 	}
@@ -179,11 +199,11 @@ func (d *Dict) positionOfName(name string) int {
 }
 
 func (d *Dict) positionOf(hash any) int {
+	if name, ok := hash.(Str); ok {
+		return d.positionOfName(string(name))
+	}
 	if d.index == nil {
 		return slices.IndexFunc(d.entries, func(e entry) bool { return e.hash == hash })
-	}
-	if name, ok := hash.(Str); ok {
-		return positionIn(d.index.names, string(name))
 	}
 	return positionIn(d.index.others, hash)
 }
@@ -214,109 +234,4 @@ func (d *Dict) find(th *Thread, key Value) (int, any) {
 		i = slices.IndexFunc(d.entries, func(e entry) bool { return e.hash != nil && th.Coincide(e.key, key) })
 	}
 	return i, hash
-}
-
-// Hash returns something that Go can compare, and that is equal for equal values. It raises if the value has no hash.
-func (th *Thread) Hash(v Value) any { return (&hasher{Thread: th}).hash(v) }
-
-type hasher struct {
-	*Thread
-	named  bool // the value holds a named size
-	custom bool // a __hash__ method took part, so different values may have one hash
-}
-
-type (
-	hashPair  struct{ first, rest any }
-	collision struct{ hash any } // a pointer to one replaces a hash that another key has
-	sizeHash  string
-	noneHash  struct{}
-	tupleHash struct{}
-	setHash   int
-)
-
-func (h *hasher) hash(v Value) any {
-	switch v := v.(type) {
-	case nil:
-		return noneHash{}
-	case Str:
-		h.Spend(len(v) / 256)
-		return v
-	case Int:
-		if n, known := v.Int(); known {
-			return n
-		}
-		h.named = true
-		return sizeHash(v.String())
-	case Bool, Float:
-		f := h.KnownFloat(v)
-		if f == math.Trunc(f) && math.Abs(f) < math.MaxInt64 {
-			return int64(f)
-		}
-		return f
-	case Tuple:
-		var hash any = tupleHash{}
-		h.Spend(4 * len(v))
-		for _, item := range v {
-			h.Nested(func() { hash = hashPair{h.hash(item), hash} })
-		}
-		return hash
-	case *Range:
-		return h.hash(Tuple{v.Start, v.Stop, v.Step})
-	case *Set:
-		if v.Frozen {
-			return h.hashOfSet(v)
-		}
-	case *Method:
-		return hashPair{h.identityOf(v.Function), h.identityOf(v.Self)}
-	case *Unknown:
-		h.Need(v)
-	case *Object:
-		return h.hashOfObject(v)
-	case StandIn:
-		return h.hash(v.Plain(h.Thread))
-	case *List, *Dict, Slice, Ratio:
-	default:
-		return h.identityOf(v)
-	}
-	h.Mismatch("a %s is not hashable, so it cannot be a dict key or a member of a set", v)
-	return nil
-}
-
-// hashOfSet does not depend on the order of the items.
-func (h *hasher) hashOfSet(set *Set) any {
-	h.custom = true
-	var sum setHash
-	for item := range set.All() {
-		n := h.numberOf(h.hash(item))
-		sum += setHash(n * n * n)
-	}
-	return sum
-}
-
-func (h *hasher) hashOfObject(o *Object) any {
-	switch method, found := o.class.Override("__hash__"); {
-	case found && method == nil:
-		h.Raise(TypeError, "a %s is not hashable, so it cannot be a dict key or a member of a set", o.TypeName())
-	case found:
-		h.custom = true
-		return h.hash(h.Call(h.bound(method, o, o.class), nil))
-	case o.Base != nil:
-		return h.hash(o.Base)
-	}
-	return o
-}
-
-// ID is id(v), as a small number.
-func (th *Thread) ID(v Value) Int { return dim.Of(int64(th.numberOf(th.identityOf(v)))) }
-
-// numberOf gives each comparable thing a number of its own.
-func (th *Thread) numberOf(thing any) int {
-	if th.identities == nil {
-		th.identities = map[any]int{}
-	}
-	if th.identities[thing] == 0 {
-		th.Spend(4)
-		th.identities[thing] = len(th.identities) + 1
-	}
-	return th.identities[thing]
 }

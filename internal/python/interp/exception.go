@@ -1,19 +1,18 @@
 package interp
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // The builtin exceptions that the interpreter raises, and their bases. The library has the others.
 var (
 	BaseException       = &Class{Name: "BaseException"}
 	SystemExit          = &Class{Name: "SystemExit", Bases: []*Class{BaseException}}
+	GeneratorExit       = &Class{Name: "GeneratorExit", Bases: []*Class{BaseException}}
 	ExceptionType       = &Class{Name: "Exception", Bases: []*Class{BaseException}}
 	ArithmeticError     = &Class{Name: "ArithmeticError", Bases: []*Class{ExceptionType}}
 	OverflowError       = &Class{Name: "OverflowError", Bases: []*Class{ArithmeticError}}
@@ -88,14 +87,17 @@ func (th *Thread) exceptionWith(class *Class, args ...Value) *Exception {
 	th.Spend(cost)
 	o := th.NewObject(class, nil)
 	o.Attrs.SetNamed(th, "args", Tuple(args))
-	return th.firstThrow(o)
+	return th.throwing(o)
 }
 
-func (th *Thread) firstThrow(o *Object) *Exception {
-	if th.handling != nil {
+// throwing returns an exception that is about to be thrown. It keeps the place where that first happened.
+func (th *Thread) throwing(o *Object) *Exception {
+	if th.handling != nil && th.handling.Object != o {
 		o.Attrs.SetNamed(th, "__context__", th.handling.Object)
 	}
-	o.thrown = &Exception{Object: o, Place: th.Place()}
+	if o.thrown == nil {
+		o.thrown = &Exception{Object: o, Place: th.Place()}
+	}
 	return o.thrown
 }
 
@@ -138,170 +140,22 @@ func (th *Thread) Catch(class *Class, body func()) *Exception {
 // Throw is raise v, for an exception or its class.
 func (th *Thread) Throw(v Value) { panic(th.exceptionOf(v)) }
 
-func (th *Thread) exceptionOf(v Value) *Exception {
-	if class, ok := v.(*Class); ok {
-		v = th.Call(class, nil)
+// instanceOf calls a class, as raise does. It leaves other values as they are.
+func (th *Thread) instanceOf(v Value) Value {
+	if Is[*Class](v) {
+		return th.Call(v, nil)
 	}
+	return v
+}
+
+func (th *Thread) exceptionOf(v Value) *Exception {
+	v = th.instanceOf(v)
 	o, ok := v.(*Object)
 	if !ok || !o.class.Derives(BaseException) {
 		th.Mismatch("a %s cannot be raised", v)
 	}
 	if o.thrown == nil {
-		exception := th.firstThrow(o)
-		exception.Written, exception.InLibrary = true, th.frame.Module.IsLibrary
+		o.thrown = &Exception{Object: o, Place: th.Place(), Written: true, InLibrary: th.frame.Module.IsLibrary}
 	}
-	return o.thrown
-}
-
-// guard is a try statement whose body is running.
-type guard struct {
-	*syntax.Try
-	inLibrary bool
-}
-
-// Guarded reports whether the program is inside a try that names one of the exceptions. "" stands for a bare except.
-func (th *Thread) Guarded(names ...string) bool {
-	return slices.ContainsFunc(th.trying, func(try guard) bool {
-		return slices.ContainsFunc(try.Handlers, func(handler syntax.Handler) bool { return catches(handler, names...) })
-	})
-}
-
-// Handles reports whether the user's code would go on after an exception of a class, or of some class if that is nil.
-func (th *Thread) Handles(class *Class) bool {
-	return slices.ContainsFunc(th.trying, func(try guard) bool {
-		return !try.inLibrary && slices.ContainsFunc(try.Handlers, func(handler syntax.Handler) bool {
-			return !givesUp(handler) && (class == nil || handler.Type == nil ||
-				slices.ContainsFunc(class.MRO(), func(c *Class) bool { return catches(handler, c.Name) }))
-		})
-	})
-}
-
-// givesUp reports whether an except clause ends by raising or exiting.
-func givesUp(handler syntax.Handler) bool {
-	if len(handler.Body) == 0 {
-		return false
-	}
-	call, ok := handler.Body[len(handler.Body)-1].(*syntax.Call)
-	return onlyRaises(handler.Body) || ok && slices.Contains([]string{"sys.exit", "exit"}, syntax.Dotted(call.Callee))
-}
-
-// catches reports whether an except clause names one of the exceptions.
-func catches(handler syntax.Handler, names ...string) bool {
-	types := []syntax.Expr{handler.Type}
-	if several, ok := handler.Type.(*syntax.Tuple); ok {
-		types = several.Items
-	}
-	return slices.ContainsFunc(types, func(e syntax.Expr) bool { return slices.Contains(names, syntax.Dotted(e)) })
-}
-
-func (th *Thread) raise(s *syntax.Raise) {
-	if th.frame.Node = s; s.Value == nil {
-		if th.handling == nil {
-			th.Raise(RuntimeError, "there is no exception to raise again")
-		}
-		panic(th.handling)
-	}
-	v := th.Eval(s.Value)
-	th.frame.Node = s
-	exception := th.exceptionOf(v)
-	if s.Cause != nil {
-		exception.Object.Attrs.SetNamed(th, "__cause__", th.Eval(s.Cause))
-	}
-	panic(exception)
-}
-
-func (th *Thread) try(s *syntax.Try) (out outcome) {
-	if s.Groups {
-		th.Refuse("tlayout does not run except*")
-	}
-	thrown := th.Catch(BaseException, func() { out = th.tryAndHandle(s) })
-	outer := th.handling
-	th.handling = cmp.Or(thrown, outer)
-	final := th.block(s.Finally)
-	if th.handling = outer; final.jump != goesOn {
-		return final
-	}
-	if thrown != nil {
-		panic(thrown)
-	}
-	return out
-}
-
-func (th *Thread) tryAndHandle(s *syntax.Try) (out outcome) {
-	thrown := th.Catch(BaseException, func() {
-		th.trying = append(th.trying, guard{s, th.frame.Module.IsLibrary})
-		out = th.block(s.Body)
-		th.trying = th.trying[:len(th.trying)-1]
-	})
-	if thrown == nil {
-		if out.jump != goesOn {
-			return out
-		}
-		return th.block(s.Else)
-	}
-	for _, handler := range s.Handlers {
-		if handler.Type != nil && !th.handles(th.Eval(handler.Type), thrown) {
-			continue
-		}
-		outer := th.handling
-		if th.handling = thrown; handler.Name.Text != "" {
-			th.SetVariable(handler.Name.Text, thrown.Object)
-		}
-		out = th.block(handler.Body)
-		if th.handling = outer; handler.Name.Text != "" {
-			th.SetVariable(handler.Name.Text, unset{})
-		}
-		return out
-	}
-	panic(thrown)
-}
-
-// handles reports whether an except clause takes an exception. A class that is not known is none that tlayout raises.
-func (th *Thread) handles(classes Value, thrown *Exception) bool {
-	if several, ok := classes.(Tuple); ok {
-		return slices.ContainsFunc(several, func(class Value) bool { return th.handles(class, thrown) })
-	}
-	class, ok := classes.(*Class)
-	return ok && thrown.Object.class.Derives(class)
-}
-
-// with runs a with block from one of its items on.
-func (th *Thread) with(items []syntax.WithItem, body []syntax.Statement) (out outcome) {
-	if len(items) == 0 {
-		return th.block(body)
-	}
-	item := items[0]
-	context := th.Eval(item.Context)
-	th.frame.Node = item.Context
-	entered, exit := context, Value(nil)
-	if unknown, ok := context.(*Unknown); !ok {
-		exit, entered = th.Attr(context, "__exit__"), th.CallMethod(context, "__enter__")
-	} else if callee := calleeName(item.Context); callee == "" || unknown.MayChangeOps || ChangesBehaviour(callee) {
-		th.Stop(diag.Errorf(diag.Unsupported, "tlayout cannot know what this with block changes: %s", unknown.Err.Message))
-	}
-	thrown := th.Catch(BaseException, func() {
-		if item.Target != nil {
-			th.assign(item.Target, entered)
-		}
-		out = th.with(items[1:], body)
-	})
-	th.frame.Node = item.Context
-	switch {
-	case thrown == nil && exit != nil:
-		th.Call(exit, Positional(nil, nil, nil))
-	case thrown != nil && exit == nil: // it may be pytest.raises, or contextlib's suppress under another name
-		th.Host.Assume(th, "tlayout does not know this context manager, and assumes that it does not suppress exceptions")
-		panic(thrown)
-	case thrown != nil && !th.Truth(th.Call(exit, Positional(thrown.Object.class, thrown.Object, th.NewObject(TracebackType, nil)))):
-		panic(thrown)
-	}
-	return out
-}
-
-// calleeName returns "torch.no_grad" for torch.no_grad and torch.no_grad().
-func calleeName(e syntax.Expr) string {
-	if call, ok := e.(*syntax.Call); ok {
-		e = call.Callee
-	}
-	return syntax.Dotted(e)
+	return th.throwing(o)
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -179,52 +180,67 @@ func (th *Thread) comprehension(e *syntax.Comprehension) Value {
 		return unknown.Call(th, nil) // its body may do anything that unknown code can
 	}
 	th.frame.Node = e.Clauses[0].Over
-	next, frame := th.Iterate(over), th.nested(th.frame, &e.Scope)
+	loops, frame := []Next{th.Iterate(over)}, th.nested(th.frame, &e.Scope)
 	if e.Bracket == '(' {
-		return th.newGenerator(frame, func() Value {
-			th.clauses(e.Clauses, next, func() { th.yield(th.Eval(e.Value)) })
-			return nil
+		return th.newGenerator(frame, func() (Value, bool) {
+			if loops = th.advance(e.Clauses, loops); loops == nil {
+				return nil, false
+			}
+			return th.Eval(e.Value), true
 		})
 	}
 	var result Value
-	var add func()
-	switch list, d := th.NewList(nil), th.NewDict(); {
+	switch {
 	case e.Bracket == '[':
-		result, add = list, func() { list.Append(th, th.Eval(e.Value)) }
+		result = th.NewList(nil)
 	case e.Key == nil:
-		result, add = &Set{Dict: d}, func() { d.Set(th, th.Eval(e.Value), nil) }
+		result = th.NewSet(nil)
 	default:
-		result, add = d, func() { d.Set(th, th.Eval(e.Key), th.Eval(e.Value)) }
+		result = th.NewDict()
 	}
 	th.push(frame)
-	th.clauses(e.Clauses, next, add)
-	th.frame = frame.caller
+	for loops = th.advance(e.Clauses, loops); loops != nil; loops = th.advance(e.Clauses, loops) {
+		switch result := result.(type) {
+		case *List:
+			result.Append(th, th.Eval(e.Value))
+		case *Set:
+			result.Set(th, th.Eval(e.Value), nil)
+		case *Dict:
+			result.Set(th, th.Eval(e.Key), th.Eval(e.Value))
+		}
+	}
+	th.leave()
 	return result
 }
 
-// clauses calls emit for each round of nested loops, of which the first goes over next.
-func (th *Thread) clauses(clauses []syntax.Clause, next Next, emit func()) {
-	clause := clauses[0]
-rounds:
-	for th.frame.Node = clause.Over; ; th.frame.Node = clause.Over {
-		item, more := next()
+// advance starts the next round of a comprehension. It takes and returns the loops that are running, outermost first,
+// which are nil at the end.
+func (th *Thread) advance(clauses []syntax.Clause, loops []Next) []Next {
+	for len(loops) > 0 {
+		depth := len(loops) - 1
+		th.frame.Node = clauses[depth].Over
+		item, more := loops[depth]()
 		if !more {
-			return
-		}
-		th.assign(clause.Target, item)
-		for _, condition := range clause.Ifs {
-			if !th.certain(condition) {
-				continue rounds
-			}
-		}
-		if len(clauses) == 1 {
-			emit()
+			loops = loops[:depth]
 			continue
 		}
-		over := th.Eval(clauses[1].Over)
-		th.frame.Node = clauses[1].Over
-		th.Nested(func() { th.clauses(clauses[1:], th.Iterate(over), emit) })
+		th.assign(clauses[depth].Target, item)
+		switch {
+		case slices.ContainsFunc(clauses[depth].Ifs, func(test syntax.Expr) bool { return !th.certain(test) }):
+		case len(loops) == len(clauses):
+			return loops
+		default:
+			loops = append(loops, th.loopOver(clauses[depth+1].Over))
+		}
 	}
+	return nil
+}
+
+// loopOver starts a loop over the value of an expression.
+func (th *Thread) loopOver(e syntax.Expr) Next {
+	over := th.Eval(e)
+	th.frame.Node = e
+	return th.Iterate(over)
 }
 
 func (th *Thread) format(e *syntax.Format) string {
@@ -234,13 +250,8 @@ func (th *Thread) format(e *syntax.Format) string {
 		if field.Spec != nil {
 			spec = th.format(field.Spec)
 		}
-		switch th.frame.Node = field.Value; field.Conversion {
-		case 's':
-			v = Str(th.Str(v))
-		case 'r':
-			v = Str(th.Repr(v))
-		case 'a':
-			v = Str(th.ASCII(v))
+		if th.frame.Node = field.Value; field.Conversion != 0 {
+			v = Str(th.Show(v, byte(field.Conversion)))
 		}
 		part := field.Before + th.Format(v, spec)
 		if text.WriteString(part); text.Len() > syntax.MaxText {

@@ -8,13 +8,13 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// Frame is a running module, class body, function or comprehension.
+// Frame is a running module, class body, function or comprehension. It may be reused once that ends.
 type Frame struct {
 	Module *Module
 	Source *diag.Source
 	// Node is the expression or statement that is being applied, once its parts are evaluated.
 	Node syntax.Statement
-	// Arguments holds the calls whose arguments are being evaluated, outermost first.
+	// Arguments holds the calls of the user's code whose arguments are being evaluated, outermost first.
 	Arguments []Argument
 	// Started is the host's progress when the function was called, and 0 at the top level.
 	Started int
@@ -30,9 +30,10 @@ type Frame struct {
 	slots     []Value          // by scope.Slots; unset where a variable has no value
 	names     *Dict            // of a class body, which has no scope
 	class     *Class           // that a class body made
-	private   string           // what Python puts before a name such as __x here
+	private   string           // the class whose name Python puts before a name such as __x here
 	generator *Generator
 	wish      wish
+	kept      bool // something may need it after it ends
 	born      int
 }
 
@@ -86,9 +87,6 @@ func (th *Thread) IsWithin(name string) bool {
 	return false
 }
 
-// Depth counts the calls that the frame is nested in.
-func (f *Frame) Depth() int { return f.calls }
-
 // IsTopLevel reports whether the frame runs a module's own statements.
 func (f *Frame) IsTopLevel() bool { return f.enclosing == nil }
 
@@ -114,12 +112,45 @@ func (th *Thread) Within(module *Module, source *diag.Source, body func()) {
 
 // nested returns a frame for code that is written in f.
 func (th *Thread) nested(f *Frame, scope *syntax.Scope) *Frame {
-	inner := &Frame{Module: f.Module, Source: f.Source, Started: f.Started, enclosing: f, scope: scope, private: f.private, born: th.trials}
+	inner, found := pop(&th.spareFrames)
+	if !found {
+		inner = new(Frame)
+	}
+	*inner = Frame{
+		Module: f.Module, Source: f.Source, Started: f.Started, enclosing: f, scope: scope, private: f.private, born: th.trials,
+		Arguments: inner.Arguments[:0], slots: inner.slots[:0],
+	}
 	if scope != nil {
 		th.Spend(len(scope.Slots)/2 + 12)
-		inner.slots = slices.Repeat([]Value{unset{}}, len(scope.Slots))
+		inner.slots = slices.Grow(inner.slots, len(scope.Slots))[:len(scope.Slots)]
+		for i := range inner.slots {
+			inner.slots[i] = unset{}
+		}
 	}
 	return inner
+}
+
+func pop[T any](stack *[]T) (top T, found bool) {
+	if last := len(*stack) - 1; last >= 0 {
+		top, *stack, found = (*stack)[last], (*stack)[:last], true
+	}
+	return top, found
+}
+
+// keep saves a frame, and those whose variables it sees, from being reused. It returns the frame.
+func (f *Frame) keep() *Frame {
+	for outer := f; outer != nil && !outer.kept; outer = outer.enclosing {
+		outer.kept = true
+	}
+	return f
+}
+
+// leave ends the current frame.
+func (th *Thread) leave() {
+	if f := th.frame; !f.kept {
+		th.spareFrames = append(th.spareFrames, f)
+	}
+	th.frame = th.frame.caller
 }
 
 func (th *Thread) push(f *Frame) {
@@ -183,7 +214,11 @@ func (th *Thread) Variable(name string) (Value, bool) {
 		v = lazy.Force(th)
 		th.SetVariable(name, v)
 	} else if Is[unset](v) {
-		th.Raise(UnboundLocalError, "%s is read before it is given a value", name)
+		class := UnboundLocalError
+		if home, _ := th.frame.home(name); home != th.frame && (th.frame.def != nil || th.frame.generator != nil) {
+			class = NameError // it belongs to a function further out
+		}
+		th.Raise(class, "%s is read before it is given a value", name)
 	}
 	return v, found
 }
@@ -264,7 +299,7 @@ func (th *Thread) addFreeVariables(locals *Dict) {
 // mangled returns the name that Python uses for __x inside a class.
 func (f *Frame) mangled(name string) string {
 	if f.private != "" && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__") {
-		return f.private + name
+		return "_" + f.private + name
 	}
 	return name
 }

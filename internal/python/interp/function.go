@@ -21,9 +21,6 @@ type Function struct {
 func (*Function) TypeName() string { return "function" }
 func (f *Function) String() string { return "<function " + f.Def.Name.Text + ">" }
 
-// Class implements Typed.
-func (*Function) Class() *Class { return FunctionType }
-
 // QualifiedName is __qualname__.
 func (f *Function) QualifiedName() string { return f.enclosing.path() + f.Def.Name.Text }
 
@@ -80,7 +77,7 @@ func (f *Function) SetAttr(th *Thread, name string, v Value) {
 
 func (th *Thread) newFunction(def *syntax.Function) *Function {
 	th.Spend(6 + len(def.Params))
-	return &Function{Def: def, Defaults: th.defaultsOf(def), enclosing: th.frame}
+	return &Function{Def: def, Defaults: th.defaultsOf(def), enclosing: th.frame.keep()}
 }
 
 func (th *Thread) defaultsOf(def *syntax.Function) (defaults []Value) {
@@ -99,10 +96,11 @@ func (th *Thread) defaultsOf(def *syntax.Function) (defaults []Value) {
 // Complete parses a function of the library and evaluates its defaults, if that has been put off. It returns f.
 func (f *Function) Complete(th *Thread) *Function {
 	if f.Def.Whole != nil {
-		whole, outside := f.Def.Whole(), *f.enclosing
-		th.push(&outside)
+		whole, outside := f.Def.Whole(), th.nested(f.enclosing, nil)
+		outside.names = f.enclosing.names
+		th.push(outside)
 		th.Settled(func() { f.Def, f.Defaults = whole, th.defaultsOf(whole) })
-		th.frame = outside.caller
+		th.leave()
 	}
 	return f
 }
@@ -137,7 +135,7 @@ func (th *Thread) decorate(v Value, decorators []Value, written []syntax.Expr) V
 		th.frame.Node = written[i]
 		unknown, isUnknown := decorator.(*Unknown)
 		if !isUnknown {
-			err := th.Run(func() { v = th.Call(decorator, Positional(v)) })
+			err := th.Run(func() { v = th.CallWith(decorator, v) })
 			if stopped, ok := err.(*Stopped); err != nil && (!ok || stopped.Needed == nil) {
 				panic(err)
 			} else if err == nil {
@@ -164,14 +162,13 @@ func (th *Thread) noteSkipped(decorator syntax.Expr) {
 func (f *Function) Call(th *Thread, args Args) Value {
 	f.Complete(th)
 	frame := th.nested(f.enclosing, &f.Def.Scope)
-	frame.def = f.Def
-	frame.name = f.Def.Name.Text
+	frame.def, frame.name = f.Def, f.Def.Name.Text
 	f.bind(th, frame.slots, args)
 	switch frame.Started = th.Host.Progress(); {
 	case f.Def.Async:
 		return th.NewUnknown("tlayout does not run async code")
 	case f.Def.Scope.Yields:
-		return th.newGenerator(frame, func() Value { return th.block(f.Def.Body).value })
+		return th.newGenerator(frame, nil)
 	}
 	th.push(frame)
 	for ; len(f.skipped) > 0; f.skipped = f.skipped[1:] {
@@ -179,37 +176,37 @@ func (f *Function) Call(th *Thread, args Args) Value {
 	}
 	result := th.block(f.Def.Body).value
 	th.release(frame)
-	th.frame = frame.caller
+	th.leave()
 	return result
 }
 
 // bind puts each argument in the slot of its parameter.
 func (f *Function) bind(th *Thread, slots []Value, args Args) {
 	params := f.Def.Params
-	hasKind := func(kind syntax.ParamKind) int {
-		return slices.IndexFunc(params, func(p syntax.Param) bool { return p.Kind == kind })
+	ordinary := 0
+	for ordinary < len(params) && params[ordinary].Kind <= syntax.Ordinary {
+		ordinary++
 	}
 	var rest Tuple
-	var options *Dict
-	if i := hasKind(syntax.VarKeywords); i >= 0 {
-		options = th.NewDict()
-		slots[i] = options
-	}
 	next := 0
 	for _, arg := range args {
-		if arg.Keyword != "" {
-			continue
-		}
-		if next < len(params) && params[next].Kind <= syntax.Ordinary {
+		switch {
+		case arg.Keyword != "":
+		case next < ordinary:
 			slots[next], next = arg.Value, next+1
-		} else {
-			rest = append(rest, arg.Value)
+		default:
+			rest = append(slices.Grow(rest, len(args)-next-len(rest)), arg.Value)
 		}
 	}
-	if i := hasKind(syntax.VarArgs); i >= 0 {
-		slots[i] = rest
+	if ordinary < len(params) && params[ordinary].Kind == syntax.VarArgs {
+		slots[ordinary] = rest
 	} else if rest != nil {
 		f.misfit(th, "takes %s, but was given %d", diag.Count(next, "positional argument"), next+len(rest))
+	}
+	var options *Dict
+	if last := len(params) - 1; last >= 0 && params[last].Kind == syntax.VarKeywords {
+		options = th.NewDict()
+		slots[last] = options
 	}
 	for _, arg := range args {
 		if arg.Keyword == "" {
@@ -230,13 +227,12 @@ func (f *Function) bind(th *Thread, slots []Value, args Args) {
 		}
 	}
 	var missing []string
-	for i, p := range params {
-		if !Is[unset](slots[i]) {
-			continue
-		}
-		if p.Default == nil {
-			missing = append(missing, p.Name.Text)
-		} else {
+	for i := next; i < len(params); i++ {
+		switch {
+		case !Is[unset](slots[i]):
+		case params[i].Default == nil:
+			missing = append(missing, params[i].Name.Text)
+		default:
 			slots[i] = f.Defaults[i]
 		}
 	}

@@ -10,21 +10,18 @@ import (
 // maxGenerators bounds the generators that have started and not finished, since each keeps a Go stack.
 const maxGenerators = 10_000
 
-// Generator is a generator function's call, or a generator expression. It runs as a coroutine.
+// Generator is a generator expression, or a generator function's call, which runs as a coroutine.
 type Generator struct {
-	Result Value // what it returned, once it has finished
-
-	frame         *Frame
-	body          func() Value
-	next          func() (Value, bool) // nil until it starts
-	stop          func()
-	suspend       func(Value) bool
-	sent          Value
-	thrown        Value
-	running, done bool
-	trying        []guard // its own try blocks, while it is suspended
-	outerTrying   int
-	lost          *Unknown // if unknown code may have advanced it
+	frame                  *Frame
+	next                   Next // of a function, nil until it starts
+	stop                   func()
+	suspend                func(Value) bool
+	sent                   Value
+	thrown                 Value
+	started, running, done bool
+	trying                 []guard // its own try blocks, while it is suspended
+	outerTrying            int
+	lost                   *Unknown // if unknown code may have advanced it
 }
 
 // abandoned unwinds a generator that the run has left behind.
@@ -33,11 +30,8 @@ type abandoned struct{}
 func (*Generator) TypeName() string { return "generator" }
 func (*Generator) String() string   { return "<generator object>" }
 
-// Class implements Typed.
-func (*Generator) Class() *Class { return GeneratorType }
-
-func (th *Thread) newGenerator(frame *Frame, body func() Value) *Generator {
-	frame.generator = &Generator{frame: frame, body: body}
+func (th *Thread) newGenerator(frame *Frame, next Next) *Generator {
+	frame.generator = &Generator{frame: frame.keep(), next: next}
 	return frame.generator
 }
 
@@ -46,21 +40,21 @@ func (g *Generator) Iterate(th *Thread) Next {
 	return func() (Value, bool) { return g.Resume(th, nil, nil) }
 }
 
-// Resume runs the generator to its next yield, and reports false if it finishes instead. The yield at which it stands
+// Resume runs the generator to its next yield, and reports false if it returns instead. The yield at which it stands
 // gives the value sent, or raises the exception thrown if that is not nil.
-func (g *Generator) Resume(th *Thread, sent, thrown Value) (Value, bool) {
+func (g *Generator) Resume(th *Thread, sent, thrown Value) (item Value, more bool) {
 	th.Irreversibly(g.frame.born, "advances a generator")
 	switch {
 	case g.lost != nil:
 		th.Need(g.lost)
 	case g.running:
 		th.Raise(ValueError, "the generator is already running")
-	case thrown != nil && (g.done || g.next == nil):
+	case thrown != nil && (g.done || g.suspend == nil):
 		g.done = true
 		th.Throw(thrown)
 	case g.done:
 		return nil, false
-	case g.next == nil && sent != nil:
+	case !g.started && sent != nil:
 		th.Raise(TypeError, "a generator that has not started can be sent only None")
 	case g.next == nil:
 		g.start(th)
@@ -69,14 +63,20 @@ func (g *Generator) Resume(th *Thread, sent, thrown Value) (Value, bool) {
 	th.Spend(cost)
 	caller, depth, handling := th.frame, th.depth, th.handling
 	th.push(g.frame)
-	g.sent, g.thrown, g.running, g.done, g.outerTrying = sent, thrown, true, true, len(th.trying)
+	g.sent, g.thrown, g.outerTrying = sent, thrown, len(th.trying)
+	g.started, g.running, g.done = true, true, true
 	th.trying = append(th.trying, g.trying...)
 	defer func() {
 		if g.running = false; g.done {
 			delete(th.generators, g)
 		}
 	}()
-	item, more := g.next()
+	if end := th.Catch(StopIteration, func() { item, more = g.next() }); end != nil {
+		failure := th.NewException(RuntimeError, "a generator raises StopIteration")
+		failure.Object.Attrs.SetNamed(th, "__cause__", end.Object)
+		failure.Place = end.Place
+		panic(failure)
+	}
 	g.done, g.trying = !more, append(g.trying[:0], th.trying[min(g.outerTrying, len(th.trying)):]...)
 	th.frame, th.depth, th.handling, th.trying = caller, depth, handling, th.trying[:g.outerTrying]
 	return item, more
@@ -91,17 +91,22 @@ func (g *Generator) start(th *Thread) {
 		th.generators = map[*Generator]bool{}
 	}
 	th.generators[g] = true
-	g.next, g.stop = iter.Pull(func(suspend func(Value) bool) {
+	var result Value
+	next, stop := iter.Pull(func(suspend func(Value) bool) {
 		defer func() {
 			if thrown := recover(); thrown != nil && thrown != (abandoned{}) {
 				panic(thrown)
 			}
 		}()
 		g.suspend = suspend
-		if th.Catch(StopIteration, func() { g.Result = g.body() }) != nil {
-			th.Raise(RuntimeError, "a generator raises StopIteration")
-		}
+		result = th.block(g.frame.def.Body).value
 	})
+	g.stop, g.next = stop, func() (Value, bool) {
+		if item, more := next(); more {
+			return item, true
+		}
+		return result, false
+	}
 }
 
 func (th *Thread) yield(item Value) Value {
@@ -126,18 +131,38 @@ func (th *Thread) yieldExpression(e *syntax.Yield) Value {
 		return th.yield(v)
 	}
 	inner, delegates := v.(*Generator)
-	if !delegates {
-		for item := range th.Each(v) {
-			th.yield(item)
+	next := th.Iterate(v)
+	item, more := next()
+	for more {
+		var sent Value
+		switch thrown := th.Catch(BaseException, func() { sent = th.yield(item) }); {
+		case thrown != nil && delegates && thrown.Object.class == GeneratorExit:
+			inner.Close(th)
+			panic(thrown)
+		case thrown != nil && delegates:
+			item, more = inner.Resume(th, nil, thrown.Object)
+		case thrown != nil:
+			panic(thrown)
+		case sent != nil:
+			if end := th.Catch(StopIteration, func() { item = th.CallMethod(v, "send", sent) }); end != nil {
+				return th.Attr(end.Object, "value")
+			}
+		default:
+			item, more = next()
 		}
+	}
+	if !delegates && !Is[*Object](v) {
 		return nil
 	}
-	for item, more := inner.Resume(th, nil, nil); more; {
-		var sent, thrown Value
-		if exception := th.Catch(BaseException, func() { sent = th.yield(item) }); exception != nil {
-			thrown = exception.Object
-		}
-		item, more = inner.Resume(th, sent, thrown)
+	return item
+}
+
+// Close ends the generator by raising GeneratorExit in it. It returns what the generator does, if that catches it.
+func (g *Generator) Close(th *Thread) (result Value) {
+	yielded := false
+	th.Catch(GeneratorExit, func() { result, yielded = g.Resume(th, nil, GeneratorExit) })
+	if yielded {
+		th.Raise(RuntimeError, "the generator yields while it is being closed")
 	}
-	return inner.Result
+	return result
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // Len is len(v): an Int or an Unknown.
@@ -25,7 +26,13 @@ func (th *Thread) length(v Value) (Value, bool) {
 		return v.Derived(), true
 	}
 	if length, found := th.Special(v, "__len__"); found {
-		return length, true
+		return th.OrUnknown(func() Value {
+			n := th.Int(length)
+			if ops.IsConstantInt(n) && n.Number() < 0 {
+				th.Raise(ValueError, "a length cannot be negative")
+			}
+			return n
+		}), true
 	}
 	switch v := th.Base(v).(type) {
 	case Tuple:
@@ -55,7 +62,7 @@ func (th *Thread) Index(container, index Value) Value {
 	}
 	if class, ok := container.(*Class); ok {
 		if hook, found := class.Override("__class_getitem__"); found {
-			return th.Call(th.boundToClass(hook, class), Positional(index))
+			return th.CallWith(th.boundToClass(hook, class), index)
 		}
 		return class // list[int] and the like
 	}
@@ -169,7 +176,7 @@ func (th *Thread) SetPlainIndex(container, index, item Value) {
 		base.Set(th, index, item)
 	case *List:
 		if base.Edit(th); Is[Slice](index) {
-			th.setSlice(base, index.(Slice), th.Items(item))
+			th.setSlice(base, index.(Slice), item)
 		} else {
 			base.Items[th.Position(index, len(base.Items))] = item
 		}
@@ -178,7 +185,9 @@ func (th *Thread) SetPlainIndex(container, index, item Value) {
 	}
 }
 
-func (th *Thread) setSlice(list *List, slice Slice, items []Value) {
+func (th *Thread) setSlice(list *List, slice Slice, iterable Value) {
+	th.Positions(slice, 0) // a bad slice raises before the iterable runs, which may change the list
+	items := th.Items(iterable)
 	positions := th.Positions(slice, len(list.Items))
 	th.SpendOnItems(len(list.Items) + len(items))
 	if positions.Step.Number() == 1 {

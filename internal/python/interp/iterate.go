@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// Next returns an iterator's next item, or false at its end.
+// Next returns an iterator's next item, or false at its end. There, a generator or an object gives what it returns.
 type Next func() (Value, bool)
 
 // Iterator is what iter, zip, map and the like return.
@@ -30,9 +30,6 @@ func (th *Thread) NewIterator(name string, next Next) *Iterator {
 func (it *Iterator) TypeName() string { return it.Name }
 func (it *Iterator) String() string   { return "<" + it.Name + " object>" }
 
-// Class implements Typed.
-func (it *Iterator) Class() *Class { return it.Type }
-
 // Iterate implements Iterable.
 func (it *Iterator) Iterate(th *Thread) Next {
 	return func() (item Value, more bool) {
@@ -40,7 +37,7 @@ func (it *Iterator) Iterate(th *Thread) Next {
 			th.Need(it.lost)
 		}
 		th.Irreversibly(it.born, "advances an iterator")
-		th.Nested(func() { item, more = it.next() })
+		th.Catch(StopIteration, func() { th.Nested(func() { item, more = it.next() }) }) // from a function that it calls
 		return item, more
 	}
 }
@@ -51,21 +48,28 @@ func (th *Thread) Iterate(v Value) Next {
 		return own.Iterate(th)
 	}
 	if iterator, found := th.Special(v, "__iter__"); found {
-		if _, steps := ClassOf(iterator).Override("__next__"); !steps {
+		if !has(iterator, "__next__") {
 			var next Next
 			th.Nested(func() { next = th.Iterate(iterator) })
 			return next
 		}
 		return func() (item Value, more bool) {
-			return item, th.Catch(StopIteration, func() { item, _ = th.Special(iterator, "__next__") }) == nil
+			if end := th.Catch(StopIteration, func() { item, _ = th.Special(iterator, "__next__") }); end != nil {
+				return th.Attr(end.Object, "value"), false
+			}
+			return item, true
 		}
 	}
-	if _, indexed := ClassOf(v).Override("__getitem__"); indexed && (Is[*Class](v) || builtinPart(v) == nil) {
-		position := -1
+	if has(v, "__getitem__") && (Is[*Class](v) || builtinPart(v) == nil) {
+		position := 0
 		return func() (item Value, more bool) {
-			position++
-			end := th.Catch(IndexError, func() { item = th.Index(v, IntOf(position)) })
-			return item, end == nil
+			if position >= 0 {
+				th.Catch(StopIteration, func() { th.Catch(IndexError, func() { item, more = th.Index(v, IntOf(position)), true }) })
+			}
+			if position++; !more {
+				position = -1
+			}
+			return item, more
 		}
 	}
 	return th.PlainIterate(v)
@@ -145,7 +149,13 @@ func (th *Thread) setOrder(set *Set) []Value {
 
 // Over iterates over items.
 func (th *Thread) Over(items []Value) Next {
-	return th.Counting(func() int { return len(items) }, func(i int) Value { return items[i] })
+	return func() (item Value, more bool) {
+		if more = len(items) > 0; more {
+			th.Spend(3)
+			item, items = items[0], items[1:]
+		}
+		return item, more
+	}
 }
 
 // Counting iterates over the items at positions from 0, while those are below a length that may change.
@@ -164,6 +174,12 @@ func (th *Thread) Counting(length func() int, at func(int) Value) Next {
 // Each yields what a loop over the value gets.
 func (th *Thread) Each(v Value) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
+		if tuple, ok := v.(Tuple); ok { // as below, without making an iterator
+			for i := 0; i < len(tuple) && yield(tuple[i]); i++ {
+				th.Spend(2)
+			}
+			return
+		}
 		next := th.Iterate(v)
 		for item, more := next(); more && yield(item); item, more = next() {
 			th.Spend(1)
@@ -174,10 +190,17 @@ func (th *Thread) Each(v Value) iter.Seq[Value] {
 // Items returns what a loop over the value gets, in a new slice.
 func (th *Thread) Items(v Value) []Value {
 	items := []Value{}
-	next := th.Iterate(v)
-	for item, more := next(); more; item, more = next() {
-		items = append(items, item)
-		th.checkLength(len(items))
+	switch v := v.(type) {
+	case Tuple:
+		items = append(items, v...)
+	case *List:
+		items = append(items, v.Items...)
+	default:
+		for item := range th.Each(v) {
+			items = append(items, item)
+			th.checkLength(len(items))
+		}
 	}
+	th.Spend(2 * len(items))
 	return items
 }

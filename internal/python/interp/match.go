@@ -46,15 +46,13 @@ func (th *Thread) matches(pattern syntax.Pattern, v Value) bool {
 	return th.matchesClass(pattern.(*syntax.ClassPattern), v)
 }
 
-// derivesFromNamed reports whether a value's class is one of the library's with such a name, as collections.abc.Sequence is.
-func derivesFromNamed(v Value, names ...string) bool {
-	return slices.ContainsFunc(ClassOf(v).MRO(), func(c *Class) bool {
-		return (c.Module == nil || c.Module.IsLibrary) && slices.Contains(names, c.Name)
-	})
+// derives reports whether a class derives from one of tlayout's own with such a name, as collections.abc.Sequence is.
+func derives(class *Class, names ...string) bool {
+	return slices.ContainsFunc(class.MRO(), func(c *Class) bool { return !c.IsUsers() && slices.Contains(names, c.Name) })
 }
 
 func (th *Thread) matchesSequence(patterns []syntax.Pattern, v Value) bool {
-	if !derivesFromNamed(v, "tuple", "list", "range", "deque", "Sequence") {
+	if !derives(ClassOf(v), "tuple", "list", "range", "deque", "Sequence") {
 		return false
 	}
 	items := th.Items(v)
@@ -69,7 +67,7 @@ func (th *Thread) matchesSequence(patterns []syntax.Pattern, v Value) bool {
 }
 
 func (th *Thread) matchesMapping(p *syntax.MappingPattern, v Value) bool {
-	if !derivesFromNamed(v, "dict", "Mapping") {
+	if !derives(ClassOf(v), "dict", "Mapping") {
 		return false
 	}
 	rest := th.NewDict()
@@ -90,12 +88,20 @@ func (th *Thread) matchesClass(p *syntax.ClassPattern, v Value) bool {
 	if !th.IsInstance(v, class) {
 		return false
 	}
+	var names []Value
+	if listed, found := th.TryAttr(class, "__match_args__"); found {
+		names = th.Items(listed)
+	} else if c, ok := class.(*Class); ok && derives(c, "int", "float", "str", "bytes", "tuple", "list", "dict", "set", "frozenset") {
+		names = []Value{Str("")} // as in int(n), the value is its own part
+	}
+	if len(names) < len(p.Items) && p.Keywords[len(names)] == "" {
+		th.Mismatch("a %s takes fewer positional patterns", v)
+	}
 	for i, item := range p.Items {
-		part, name := v, p.Keywords[i] // without __match_args__, as for int(n), the value is its own part
-		if names, found := th.TryAttr(class, "__match_args__"); name == "" && found {
-			name = th.Text(th.Index(names, IntOf(i)))
+		part, name, found := v, p.Keywords[i], true
+		if name == "" {
+			name = th.Text(names[i])
 		}
-		found := true
 		if name != "" {
 			part, found = th.TryAttr(v, name)
 		}
@@ -104,54 +110,4 @@ func (th *Thread) matchesClass(p *syntax.ClassPattern, v Value) bool {
 		}
 	}
 	return true
-}
-
-// IsInstance is isinstance(v, classes), which must be known.
-func (th *Thread) IsInstance(v, classes Value) bool {
-	if unknown, ok := v.(*Unknown); ok {
-		th.Need(unknown)
-	}
-	return th.belongs(v, ClassOf(v), classes, "__instancecheck__")
-}
-
-// IsSubclass is issubclass(class, classes), which must be known.
-func (th *Thread) IsSubclass(class, classes Value) bool {
-	c, ok := class.(*Class)
-	if !ok {
-		th.Mismatch("this needs a class, not a %s", class)
-	}
-	return th.belongs(c, c, classes, "__subclasscheck__")
-}
-
-func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (found bool) {
-	if verdict, hooked := th.Special(classes, hook, v); hooked {
-		return th.Truth(verdict)
-	}
-	if like, ok := classes.(ClassLike); ok && hook == "__instancecheck__" {
-		if includes, isClass := like.Includes(v); isClass {
-			return includes
-		}
-	}
-	switch classes := th.Base(classes).(type) {
-	case Tuple:
-		th.Nested(func() {
-			found = slices.ContainsFunc(classes, func(c Value) bool { return th.belongs(v, class, c, hook) })
-		})
-		return found
-	case *Class:
-		if class.opaque != nil && !class.Derives(classes) && !th.frame.Module.IsLibrary && class.mayDeriveUnseen(classes) {
-			th.Need(class.opaque)
-		}
-		return class.Derives(classes)
-	case *Unknown:
-		// What tlayout made itself is of no class that it lacks, unless that is a base which it leaves out.
-		if class.opaque != nil || classes.Name == "" || classes.MayBeBase != nil && classes.MayBeBase(classes.Name) {
-			th.Need(classes)
-		}
-		return false
-	case nil: // in int | None
-		return class == NoneType
-	}
-	th.Mismatch("this needs a class, not a %s", classes)
-	return false
 }

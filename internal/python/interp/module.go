@@ -25,9 +25,6 @@ func NewModule(name string) *Module { return &Module{Name: name, Attrs: new(Dict
 func (*Module) TypeName() string { return "module" }
 func (m *Module) String() string { return "<module '" + m.Name + "'>" }
 
-// Class implements Typed.
-func (*Module) Class() *Class { return ModuleType }
-
 // Attr implements HasAttrs.
 func (m *Module) Attr(th *Thread, name string) (Value, bool) {
 	if v, found := m.Attrs.Named(name); found && !Is[Lazy](v) {

@@ -1,7 +1,9 @@
 package interp
 
 import (
+	"cmp"
 	"math"
+	"math/big"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -30,12 +32,14 @@ func (th *Thread) Number(v Value) Value {
 		v = numeric.Number(th)
 	}
 	if !IsNumber(v) && !IsNumber(th.Base(v)) {
-		for _, name := range [...]string{"__index__", "__float__"} {
-			if converted, found := th.Special(v, name); found && IsNumber(converted) {
-				return converted
-			}
+		converted, found := th.Convert(v, "__float__", FloatType)
+		if !found {
+			converted, found = th.Convert(v, "__index__", IntType)
 		}
-		th.Mismatch("this needs a number, not a %s", v)
+		if !found || Is[*Unknown](converted) {
+			th.Mismatch("this needs a number, not a %s", cmp.Or(converted, v))
+		}
+		v = converted
 	}
 	return th.Base(v)
 }
@@ -43,10 +47,14 @@ func (th *Thread) Number(v Value) Value {
 // Int returns a value that must be an integer, as an index must.
 func (th *Thread) Int(v Value) Int {
 	n, ok := asInt(v)
-	if !ok {
-		if n, ok = asInt(th.Number(v)); !ok {
-			th.Mismatch("this needs an integer, not a %s", v)
-		}
+	if ok {
+		return n
+	}
+	if index, found := th.Convert(v, "__index__", IntType); found {
+		v = index
+	}
+	if n, ok = asInt(th.Number(v)); !ok {
+		th.Mismatch("this needs an integer, not a %s", v)
 	}
 	return n
 }
@@ -122,6 +130,9 @@ func (th *Thread) arithmetic(op string, left, right Value) Value {
 		if ratio, ok := ratioOf(op, left, right); ok {
 			return ratio
 		}
+		if result, ok := beyondFloats(op, left, right); ok {
+			return result
+		}
 		return th.floatArithmetic(op, th.Float(left), th.Float(right))
 	}
 	switch op {
@@ -143,6 +154,35 @@ func (th *Thread) arithmetic(op string, left, right Value) Value {
 		th.Raise(TypeError, "numbers have no operator @")
 	}
 	return Bool(th.compareInts(op, a, b))
+}
+
+// beyondFloats compares numbers, or divides integers, where an integer has more digits than a float. Python does not
+// round it first.
+func beyondFloats(op string, left, right Value) (Value, bool) {
+	isLong := func(v Value) bool {
+		const longest = 1 << 53
+		return ops.IsConstantInt(v) && (v.(Int).Number() > longest || v.(Int).Number() < -longest)
+	}
+	exactly := func(v Value) *big.Rat {
+		if ops.IsConstantInt(v) {
+			return new(big.Rat).SetInt64(v.(Int).Number())
+		} else if f, known := ops.AsFloat(v); known {
+			return new(big.Rat).SetFloat64(f) // nil if it is infinite
+		}
+		return nil
+	}
+	if !isLong(left) && !isLong(right) {
+		return nil, false
+	}
+	switch a, b := exactly(left), exactly(right); {
+	case a == nil || b == nil:
+	case isComparison(op):
+		return Bool(holdsFor(op, a.Cmp(b) < 0, a.Cmp(b) == 0)), true
+	case op == "/" && a.Sign() != 0 && !Is[Float](left) && !Is[Float](right):
+		quotient, _ := a.Quo(a, b).Float64()
+		return Float(quotient), true
+	}
+	return nil, false
 }
 
 // ratioOf divides or scales a named size, where the float that Python gets is rounded at most once.

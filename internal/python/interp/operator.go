@@ -3,18 +3,31 @@ package interp
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// methodOf returns the name of an operator's method, without its underscores.
-func methodOf(op string) string {
-	const table = " + add - sub * mul / truediv // floordiv % mod ** pow @ matmul & and | or ^ xor << lshift >> rshift" +
-		" == eq != ne < lt <= le > gt >= ge -x neg +x pos ~x invert "
-	_, rest, _ := strings.Cut(table, " "+op+" ")
-	name, _, _ := strings.Cut(rest, " ")
-	return name
-}
+// Operator has the names of an operator's methods.
+type Operator struct{ Method, Reflected, InPlace string }
+
+// OperatorOf describes an operator as HasOperators writes it.
+func OperatorOf(op string) Operator { return operators()[op] }
+
+var operators = sync.OnceValue(func() map[string]Operator {
+	table := map[string]Operator{
+		"-x": {Method: "__neg__"}, "+x": {Method: "__pos__"}, "~x": {Method: "__invert__"},
+		"==": {"__eq__", "__eq__", ""}, "<": {"__lt__", "__gt__", ""}, "<=": {"__le__", "__ge__", ""},
+		"!=": {"__ne__", "__ne__", ""}, ">": {"__gt__", "__lt__", ""}, ">=": {"__ge__", "__le__", ""},
+	}
+	for op, name := range map[string]string{
+		"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow", "@": "matmul",
+		"&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift",
+	} {
+		table[op] = Operator{"__" + name + "__", "__r" + name + "__", "__i" + name + "__"}
+	}
+	return table
+})
 
 func (th *Thread) unary(e *syntax.Unary) Value {
 	v := th.Eval(e.Operand)
@@ -31,11 +44,9 @@ func (th *Thread) unary(e *syntax.Unary) Value {
 // Unary applies -, + or ~.
 func (th *Thread) Unary(op string, v Value) Value {
 	switch v := v.(type) {
-	case Float:
+	case Int:
 		if op == "-" {
-			return -v
-		} else if op == "+" {
-			return v
+			return th.checked(v.Neg())
 		}
 	case *Unknown:
 		return v.Derived()
@@ -44,14 +55,19 @@ func (th *Thread) Unary(op string, v Value) Value {
 			return result
 		}
 	}
-	if result, found := th.Special(v, "__"+methodOf(op+"x")+"__"); found {
+	if result, found := th.Special(v, OperatorOf(op+"x").Method); found {
 		return result
 	}
 	if v = th.Base(v); !IsNumber(v) {
 		th.Mismatch("a %s has no operator "+op, v)
 	}
-	if op == "~" {
+	switch f, isFloat := v.(Float); {
+	case op == "~":
 		return th.Binary("-", IntOf(-1), th.Int(v))
+	case isFloat && op == "-":
+		return -f
+	case isFloat:
+		return f
 	}
 	return th.Binary(op, IntOf(0), v)
 }
@@ -85,20 +101,26 @@ func (th *Thread) InPlace(op string, left, right Value) Value {
 			return result
 		}
 	}
-	if !IsNumber(left) {
-		if result, ok := th.operatorMethod(left, "__i"+methodOf(op)+"__", right); ok {
+	if hasOperatorMethods(left) {
+		if result, ok := th.operatorMethod(left, OperatorOf(op).InPlace, right); ok {
 			return result
 		}
 	}
 	list, isList := th.Base(left).(*List)
-	switch {
-	case isList && op == "+":
-		list.Append(th, th.Items(right)...)
-	case isList && op == "*":
+	if !isList || op != "+" && op != "*" || derives(ClassOf(right), "ndarray") {
+		return th.Binary(op, left, right)
+	}
+	// A list changes only if the other operand, as an array does, has no operator of its own for it.
+	if op == "*" || Is[*List](left) {
+		if result, ok := th.operatorMethod(right, OperatorOf(op).Reflected, left); ok {
+			return result
+		}
+	}
+	if op == "+" {
+		list.Extend(th, right)
+	} else {
 		list.Edit(th)
 		list.Items = th.repeat(list.Items, right)
-	default:
-		return th.Binary(op, left, right)
 	}
 	return left
 }
@@ -156,10 +178,10 @@ func (th *Thread) operateOnUnknown(op string, left, right Value) Value {
 
 // operateByMethod tries the left operand's method, and the right one's reflected method.
 func (th *Thread) operateByMethod(op string, left, right Value) (Value, bool) {
-	name, reflected := "__"+methodOf(op)+"__", "__r"+methodOf(op)+"__"
-	if isComparison(op) {
-		reflected = "__" + methodOf(mirrored(op)) + "__"
+	if !hasOperatorMethods(left) && !hasOperatorMethods(right) && (op != "%" || !Is[Str](left)) {
+		return nil, false
 	}
+	name, reflected := OperatorOf(op).Method, OperatorOf(op).Reflected
 	// A subclass on the right goes first, so that it can override its base.
 	ours, theirs := ClassOf(left), ClassOf(right)
 	inherited, _ := ours.Override(reflected)
@@ -167,7 +189,9 @@ func (th *Thread) operateByMethod(op string, left, right Value) (Value, bool) {
 	rightFirst := defined && ours != theirs && theirs.Derives(ours) && (isComparison(op) || th.identityOf(own) != th.identityOf(inherited))
 	for _, isRight := range [...]bool{rightFirst, !rightFirst} {
 		v, method, other := left, name, right
-		if isRight {
+		if isRight && ours == theirs && !isComparison(op) {
+			break
+		} else if isRight {
 			v, method, other = right, reflected, left
 		}
 		if result, ok := th.operatorMethod(v, method, other); ok {
@@ -182,15 +206,8 @@ func (th *Thread) operateByMethod(op string, left, right Value) (Value, bool) {
 	return nil, false
 }
 
-// mirrored returns the comparison that holds with the operands swapped.
-func mirrored(op string) string {
-	switch op[0] {
-	case '<':
-		return ">" + op[1:]
-	case '>':
-		return "<" + op[1:]
-	}
-	return op
+func hasOperatorMethods(v Value) bool {
+	return Is[*Object](v) || Is[*Class](v) || Is[*Set](v) || Is[*Dict](v)
 }
 
 // operatorMethod calls an operator's method. The library has those of sets, dicts and classes, and % on strings.
@@ -200,7 +217,7 @@ func (th *Thread) operatorMethod(v Value, name string, other Value) (Value, bool
 		Is[Str](base) && name == "__mod__") {
 		var method Value
 		if method, found = th.Lookup(ClassOf(base).MRO(), name); found {
-			result = th.Call(method, Positional(v, other))
+			result = th.CallWith(method, v, other)
 		}
 	}
 	return result, found && !Is[NotImplemented](result)
@@ -220,9 +237,7 @@ func (th *Thread) combine(op string, left, right Value) Value {
 			th.SpendOnText(len(a) + len(b))
 			return a + b
 		} else if op == "*" {
-			times := min(max(th.GoInt(right), 0), syntax.MaxText+1)
-			th.SpendOnText(len(a) * times)
-			return Str(strings.Repeat(string(a), times))
+			return Str(th.RepeatText(string(a), th.GoInt(right)))
 		}
 	case Tuple:
 		if b, ok := right.(Tuple); ok && op == "+" {
@@ -249,4 +264,11 @@ func (th *Thread) repeat(items []Value, times Value) []Value {
 	count := min(max(th.GoInt(times), 0), MaxItems+1)
 	th.SpendOnItems(len(items) * count)
 	return slices.Repeat(items, count)
+}
+
+// RepeatText is text * times.
+func (th *Thread) RepeatText(text string, times int) string {
+	times = min(max(times, 0), syntax.MaxText+1)
+	th.SpendOnText(len(text) * times)
+	return strings.Repeat(text, times)
 }

@@ -42,7 +42,7 @@ func (th *Thread) Placeholder(text string, u *Unknown) string {
 
 // Format is format(v, spec).
 func (th *Thread) Format(v Value, spec string) string {
-	if text, found := th.Special(v, "__format__", Str(spec)); found {
+	if text, found := th.Convert(v, "__format__", StrType, Str(spec)); found {
 		return th.Str(text)
 	}
 	if spec == "" && !Is[Numeric](v) || Is[*Unknown](v) {
@@ -53,7 +53,7 @@ func (th *Thread) Format(v Value, spec string) string {
 
 // Str is str(v), with placeholders for what is not known.
 func (th *Thread) Str(v Value) string {
-	if text, found := th.Special(v, "__str__"); found {
+	if text, found := th.Convert(v, "__str__", StrType); found {
 		v = text
 	}
 	return th.PlainStr(v)
@@ -99,14 +99,20 @@ func (th *Thread) exceptionText(o *Object, args Tuple) (text string) {
 
 // Repr is repr(v), with placeholders for what is not known.
 func (th *Thread) Repr(v Value) string {
-	if text, found := th.Special(v, "__repr__"); found && (Is[Str](text) || Is[*Unknown](text)) {
+	if text, found := th.Convert(v, "__repr__", StrType); found {
 		return th.Str(text)
 	}
 	return th.PlainRepr(v)
 }
 
-// ASCII is ascii(v): Repr with escapes for all other characters.
-func (th *Thread) ASCII(v Value) string {
+// Show is Str, Repr or ascii(v), by the letter that a format has for it.
+func (th *Thread) Show(v Value, conversion byte) string {
+	switch conversion {
+	case 's':
+		return th.Str(v)
+	case 'r':
+		return th.Repr(v)
+	}
 	var text []byte
 	for _, r := range th.Repr(v) {
 		if r > unicode.MaxASCII {

@@ -81,10 +81,7 @@ func (th *Thread) statement(s syntax.Statement) outcome {
 	case *syntax.Update:
 		th.finished(s, th.update(s))
 	case *syntax.Return:
-		var v Value
-		if s.Value != nil {
-			v = th.Eval(s.Value)
-		}
+		v := th.optional(s.Value)
 		th.finished(s, v)
 		return outcome{returns, v}
 	case *syntax.For:
@@ -136,9 +133,7 @@ func (th *Thread) finished(s syntax.Statement, v Value) {
 }
 
 func (th *Thread) forLoop(s *syntax.For) outcome {
-	over := th.Eval(s.Over)
-	th.frame.Node = s.Over
-	next := th.Iterate(over)
+	next := th.loopOver(s.Over)
 	return th.loop(s.Body, s.Else, func() bool {
 		th.frame.Node = s.Over
 		item, more := next()

@@ -23,8 +23,8 @@ const (
 
 // Library has what Python builds in.
 type Library interface {
-	// Attribute returns a method or descriptor that a builtin class itself defines. Its constructor is __new__.
-	Attribute(class *Class, name string) (Value, bool)
+	// Attributes returns the methods and descriptors that a builtin class itself defines. Its constructor is __new__.
+	Attributes(class *Class) map[string]Value
 	// Format is format(v, spec).
 	Format(th *Thread, v Value, spec string) string
 }
@@ -92,6 +92,9 @@ type Thread struct {
 	showing      []Value // the containers whose repr is being made
 	shownUnknown *Unknown
 	identities   map[any]int
+	// Calls reuse these, which would otherwise be half of all that a run allocates.
+	spareFrames []*Frame
+	spareArgs   []Args
 }
 
 // Place is a span in some source.

@@ -1,8 +1,6 @@
 package interp
 
-import (
-	"slices"
-)
+import "slices"
 
 // This file runs code on trial, so that its effects can be taken back.
 
@@ -40,7 +38,7 @@ type trial struct {
 
 func (l *List) contents() []entry  { return entriesOf(l.Items) }
 func (l *List) restore(e []entry)  { l.Items = valuesOf(e) }
-func (f *Frame) contents() []entry { return entriesOf(f.slots) }
+func (f *Frame) contents() []entry { return entriesOf(f.keep().slots) }
 func (f *Frame) restore(e []entry) { f.slots = valuesOf(e) }
 func (d *Dict) restore(e []entry)  { d.reset(slices.Clone(e)) }
 
@@ -91,14 +89,10 @@ func (th *Thread) Irreversibly(age int, what string) {
 // OnTrial reports whether the running code is one side of a branch on data.
 func (th *Thread) OnTrial() bool { return th.trial != nil }
 
-// Age returns the age of something that is made now, for Irreversibly.
-func (th *Thread) Age() int { return th.trials }
-
 // Settled runs body, which must change only what it makes, so that no branch takes it back. It is for loading a module.
 func (th *Thread) Settled(body func()) {
-	trial, trials := th.trial, th.trials
+	defer func(outer *trial) { th.trial = outer }(th.trial)
 	th.trial = nil
-	defer func() { th.trial, th.trials = trial, max(trials, th.trials) }()
 	body()
 }
 

@@ -20,7 +20,7 @@ type (
 type (
 	// Typed is a value whose class is not object.
 	Typed interface{ Class() *Class }
-	// Callable is a value that can be called.
+	// Callable is a value that can be called. It must neither change nor keep the slice of arguments.
 	Callable interface {
 		Call(th *Thread, args Args) Value
 	}
@@ -101,6 +101,9 @@ type Bytes string
 func (Bytes) TypeName() string { return "bytes" }
 func (b Bytes) String() string { return "b" + Str(b).String() }
 
+// ByteCount lets an op take bytes as a buffer.
+func (b Bytes) ByteCount() int { return len(b) }
+
 // NotImplemented is what an operator method returns to leave the operation to the other operand.
 type NotImplemented struct{}
 
@@ -125,6 +128,18 @@ func (r *Range) Len(th *Thread) Int {
 		return count
 	}
 	return Int{}
+}
+
+// essence is equal for ranges that have the same items.
+func (r *Range) essence(th *Thread) Tuple {
+	length := r.Len(th)
+	switch {
+	case th.Env.IsZero(length):
+		return nil
+	case th.Env.Eq(length, dim.Of(1)):
+		return Tuple{r.Start}
+	}
+	return Tuple{r.Start, r.Step, length}
 }
 
 // At returns the item at a position from 0.
@@ -154,6 +169,16 @@ func (l *List) Append(th *Thread, items ...Value) {
 	l.Items = append(l.Items, items...)
 }
 
+// Extend appends each item as soon as the iterable gives it, since that may look at the list or raise.
+func (l *List) Extend(th *Thread, iterable Value) {
+	if th.Base(iterable) == Value(l) {
+		iterable = Tuple(th.Items(iterable))
+	}
+	for item := range th.Each(iterable) {
+		l.Append(th, item)
+	}
+}
+
 func (*List) TypeName() string { return "list" }
 func (*List) String() string   { return "[…]" }
 
@@ -170,6 +195,14 @@ func (th *Thread) NewSet(items []Value) *Set {
 		set.Set(th, item, nil)
 	}
 	return set
+}
+
+// AsMember returns what to look for in a set. A set, which has no hash, stands for the frozenset of its items.
+func AsMember(item Value) Value {
+	if set, ok := item.(*Set); ok {
+		return &Set{Dict: set.Dict, Frozen: true}
+	}
+	return item
 }
 
 func (s *Set) TypeName() string {

@@ -164,8 +164,9 @@ func optionalAttr(th *Thread, v Value, name string) (Value, bool) {
 }
 
 func textFunctions(t table) {
-	t.pure("repr(obj)", func(th *Thread, a []Value) Value { return th.Worded(func() string { return th.Repr(a[0]) }) })
-	t.pure("ascii(obj)", func(th *Thread, a []Value) Value { return th.Worded(func() string { return th.ASCII(a[0]) }) })
+	for _, name := range [...]string{"repr", "ascii"} {
+		t.pure(name+"(obj)", func(th *Thread, a []Value) Value { return th.Worded(func() string { return th.Show(a[0], name[0]) }) })
+	}
 	t.pure("format(value, spec?)", func(th *Thread, a []Value) Value {
 		return th.Worded(func() string { return th.Format(a[0], textOr(th, a[1], "")) })
 	})

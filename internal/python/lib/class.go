@@ -45,11 +45,6 @@ func newClass(th *Thread, args Args) Value {
 		th.Raise(interp.TypeError, "type takes one argument or three")
 	}
 	meta, bases, attrs := as[*Class](th, a[0]), as[Tuple](th, a[2]), copyDict(th, as[*Dict](th, a[3]))
-	for _, base := range bases {
-		if interp.Is[*Class](base) && interp.ClassOf(base).Derives(meta) {
-			meta = interp.ClassOf(base)
-		}
-	}
 	if _, found := attrs.Named("__module__"); !found {
 		attrs.SetNamed(th, "__module__", Str(th.Site().Module.Name))
 	}
@@ -71,10 +66,8 @@ func typeFields(t table) {
 	own := func(name string, fallback func(*Thread, *Class) Value) {
 		t.settable(name, func(th *Thread, self Value) Value {
 			c := as[*Class](th, self)
-			if c.Attrs != nil {
-				if v, found := c.Attrs.Named(name); found {
-					return v
-				}
+			if v, found := c.Own(name); found {
+				return v
 			}
 			return fallback(th, c)
 		}, func(th *Thread, self, v Value) { written(th, self).Attrs.SetNamed(th, name, v) })
@@ -114,7 +107,7 @@ func classDict(th *Thread, c *Class) Value {
 		return c.Attrs
 	}
 	attrs := th.NewDict()
-	own := th.Library.(interface{ tableOf(*Class) table }).tableOf(c) // by name, type's table would refer to itself
+	own := th.Library.Attributes(c)
 	th.Spend(len(own) * comparisonCost)
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		attrs.SetNamed(th, name, own[name])

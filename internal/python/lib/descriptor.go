@@ -29,7 +29,7 @@ func (p *property) use(th *Thread, part int, what string, args ...Value) Value {
 	if p.parts[part] == nil {
 		th.Raise(interp.AttributeError, "this property of a %s cannot be %s", interp.ClassOf(args[0]).Name, what)
 	}
-	return call(th, p.parts[part], args...)
+	return th.CallWith(p.parts[part], args...)
 }
 
 // Get implements interp.Descriptor.
@@ -55,7 +55,7 @@ var propertyTable = lazily(descriptorMethod, func(t table) {
 		t.impure(names[1]+"(self, function)", func(th *Thread, a []Value) Value {
 			parts := as[*property](th, a[0]).parts
 			parts[part] = a[1]
-			return call(th, interp.ClassOf(a[0]), parts[:]...)
+			return th.CallWith(interp.ClassOf(a[0]), parts[:]...)
 		})
 	}
 	t.field("__doc__", func(th *Thread, self Value) Value {

@@ -7,7 +7,7 @@ import (
 var dictTable = lazily(editable, dictReads, dictEdits)
 
 func dictReads(t table) {
-	t.operators(equalities, interp.Is[*Dict])
+	t.operators("== !=", interp.Is[*Dict])
 	for name, class := range map[string]*Class{"keys": keysType, "values": valuesType, "items": itemsType} {
 		t.impure(name+"(self)", func(th *Thread, a []Value) Value { return &view{class, as[*Dict](th, a[0])} })
 	}
@@ -19,7 +19,7 @@ func dictReads(t table) {
 		return a[2]
 	})
 	t.pure("fromkeys(cls, iterable, value?)", func(th *Thread, a []Value) Value {
-		d := call(th, a[0])
+		d := th.CallWith(a[0])
 		for key := range th.Each(a[1]) {
 			th.SetIndex(d, key, a[2])
 		}
@@ -107,8 +107,10 @@ func update(th *Thread, self Value, args Args) {
 			d.Set(th, pair[0], pair[1])
 		}
 	}
-	for _, arg := range keywords(args) {
-		d.SetNamed(th, arg.Keyword, arg.Value)
+	for _, arg := range args {
+		if arg.Keyword != "" {
+			d.SetNamed(th, arg.Keyword, arg.Value)
+		}
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-var generatorExit = &Class{Name: "GeneratorExit", Bases: []*Class{interp.BaseException}}
-
 // moreExceptions has those that the interpreter does not raise itself. A line is a base, and then its subclasses.
 const moreExceptions = `BaseException KeyboardInterrupt
 Exception BufferError EOFError MemoryError OSError ReferenceError StopAsyncIteration SyntaxError SystemError Warning
@@ -31,7 +29,7 @@ var capitalized = lazily(func(t table) {
 		interp.BaseException, interp.SystemExit, interp.ExceptionType, interp.ArithmeticError, interp.OverflowError,
 		interp.ZeroDivisionError, interp.AssertionError, interp.AttributeError, interp.ImportError, interp.ModuleNotFoundError,
 		interp.LookupError, interp.IndexError, interp.KeyError, interp.NameError, interp.UnboundLocalError, interp.RuntimeError,
-		interp.NotImplementedError, interp.StopIteration, interp.TypeError, interp.ValueError, generatorExit,
+		interp.NotImplementedError, interp.StopIteration, interp.TypeError, interp.ValueError, interp.GeneratorExit,
 	} {
 		t[class.Name] = class
 	}
@@ -42,6 +40,9 @@ var capitalized = lazily(func(t table) {
 		}
 	}
 	t["ExceptionGroup"] = &Class{Name: "ExceptionGroup", Bases: []*Class{t["BaseExceptionGroup"].(*Class), interp.ExceptionType}}
+	details := table{}
+	details.lacks("errno strerror filename filename2")
+	t["OSError"].(*Class).Native = func(_ *Thread, name string) (Value, bool) { return details[name], details[name] != nil }
 	t["IOError"], t["EnvironmentError"] = t["OSError"], t["OSError"]
 	t["NotImplemented"], t["Ellipsis"] = interp.NotImplemented{}, ops.Ellipsis{}
 })
@@ -61,7 +62,7 @@ var exceptionTable = lazily(func(t table) {
 		}
 		return nil
 	})
-	t["__cause__"], t["__context__"] = nil, nil
+	t["__cause__"], t["__context__"], t["__suppress_context__"] = nil, nil, Bool(false)
 	t.field("__traceback__", func(th *Thread, _ Value) Value { return th.NewObject(interp.TracebackType, nil) })
 	t.pure("with_traceback(self, traceback)", func(_ *Thread, a []Value) Value { return a[0] })
 	t.impure("add_note(self, note)", func(th *Thread, a []Value) Value {
@@ -76,6 +77,7 @@ var exceptionTable = lazily(func(t table) {
 
 var (
 	stopIterationTable = lazily(func(t table) { t.field("value", firstArgument) })
+	importErrorTable   = lazily(func(t table) { t.lacks("name path msg") })
 	systemExitTable    = lazily(func(t table) { t.field("code", firstArgument) })
 )
 

@@ -131,7 +131,7 @@ func (s style) filler() string {
 
 func (s style) pad(th *Thread, prefix, text string) string {
 	spare := max(s.width-len(prefix)-utf8.RuneCountInString(text), 0)
-	fill := func(count int) string { return repeat(th, s.filler(), count) }
+	fill := func(count int) string { return th.RepeatText(s.filler(), count) }
 	switch s.align {
 	case '<':
 		return prefix + text + fill(spare)
@@ -167,7 +167,7 @@ func (s style) number(th *Thread, v Value) string {
 			}
 		}
 		digits = strconv.FormatUint(magnitude(th.GoInt(v)), base)
-		digits = repeat(th, "0", s.leastDigits-len(digits)) + digits
+		digits = th.RepeatText("0", s.leastDigits-len(digits)) + digits
 	default:
 		text := s.float(math.Abs(f))
 		rest = strings.TrimLeft(text, "0123456789")

@@ -135,10 +135,7 @@ func iteratorMethods(t table) {
 }
 
 var generatorTable = lazily(iteratorMethods, func(t table) {
-	t.impure("send(self, value)", func(th *Thread, a []Value) Value {
-		g := as[*interp.Generator](th, a[0])
-		return resume(th, g, a[1], nil)
-	})
+	t.impure("send(self, value)", func(th *Thread, a []Value) Value { return resume(th, as[*interp.Generator](th, a[0]), a[1], nil) })
 	t.impure("throw(self, type, value?, traceback?)", func(th *Thread, a []Value) Value {
 		thrown := a[1]
 		if thrown == nil {
@@ -146,26 +143,19 @@ var generatorTable = lazily(iteratorMethods, func(t table) {
 		} else if interp.ClassOf(a[2]).Derives(interp.BaseException) {
 			thrown = a[2]
 		} else if a[2] != nil {
-			thrown = call(th, a[1], a[2])
+			thrown = th.CallWith(a[1], a[2])
 		}
 		return resume(th, as[*interp.Generator](th, a[0]), nil, thrown)
 	})
-	t.impure("close(self)", func(th *Thread, a []Value) Value {
-		yielded := false
-		th.Catch(generatorExit, func() { _, yielded = as[*interp.Generator](th, a[0]).Resume(th, nil, generatorExit) })
-		if yielded {
-			th.Raise(interp.RuntimeError, "the generator yields while it is being closed")
-		}
-		return nil
-	})
+	t.lacks("__name__ __qualname__ gi_code gi_frame gi_running gi_suspended gi_yieldfrom")
+	t.impure("close(self)", func(th *Thread, a []Value) Value { return as[*interp.Generator](th, a[0]).Close(th) })
 })
 
 // resume returns what a generator yields next, or raises StopIteration with what it returns.
 func resume(th *Thread, g *interp.Generator, sent, thrown Value) Value {
 	item, more := g.Resume(th, sent, thrown)
-	if result := g.Result; !more && result != nil {
-		g.Result = nil
-		th.RaiseWith(interp.StopIteration, result)
+	if !more && item != nil {
+		th.RaiseWith(interp.StopIteration, item)
 	} else if !more {
 		th.RaiseWith(interp.StopIteration)
 	}

@@ -16,7 +16,8 @@ func iteration(t table) {
 		done := false
 		return newIterator(th, interp.IteratorType, func() (item Value, more bool) {
 			if !done {
-				item = call(th, a[0])
+				done = true // if the call raises StopIteration
+				item = th.CallWith(a[0])
 				done = th.Coincide(item, a[1])
 			}
 			return item, !done
@@ -91,10 +92,13 @@ func enumerate(th *Thread, args Args) interp.Next {
 
 func mapped(th *Thread, args Args) interp.Next {
 	function, args := first(th, args)
+	first(th, args) // there must be an iterable
 	source := zip(th, positional(th, args), false)
 	return func() (item Value, more bool) {
 		items, more := source()
-		more = more && th.Catch(interp.StopIteration, func() { item = call(th, function, items.(Tuple)...) }) == nil
+		if more {
+			item = th.CallWith(function, items.(Tuple)...)
+		}
 		return item, more
 	}
 }
@@ -147,11 +151,17 @@ func reversed(th *Thread, v Value) Value {
 	if own, found := th.Special(v, "__reversed__"); found {
 		return own
 	}
-	switch th.Base(v).(type) {
+	switch base := th.Base(v).(type) {
 	case *Dict, *view:
-		v = Tuple(th.Items(v))
+		items, forwards := th.Items(base), th.Iterate(base)
+		return newIterator(th, reversedType, func() (item Value, more bool) {
+			if _, more = forwards(); more { // which raises if the dict has changed size
+				item, items = items[len(items)-1], items[:len(items)-1]
+			}
+			return item, more
+		})
 	case *List:
-		v = th.Base(v)
+		v = base
 	case Tuple, Str, *interp.Range:
 	default:
 		if _, indexed := interp.ClassOf(v).Override("__getitem__"); !indexed {

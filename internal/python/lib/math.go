@@ -101,7 +101,7 @@ func floatParts(t table) {
 			return Bool(test(th.KnownFloat(v)))
 		})
 	}
-	t.pure("isclose(a, b, rel_tol?, abs_tol?)", func(th *Thread, a []Value) Value {
+	t.pure("isclose(a, b, rel_tol=, abs_tol=)", func(th *Thread, a []Value) Value {
 		f := [...]float64{th.KnownFloat(a[0]), th.KnownFloat(a[1]), 1e-9, 0}
 		for i := 2; i < len(f); i++ {
 			if a[i] == nil {
@@ -207,7 +207,7 @@ func arrangements(th *Thread, of, chosen Value) Value {
 }
 
 func sums(t table) {
-	t.pure("prod(iterable, start?)", func(th *Thread, a []Value) Value {
+	t.pure("prod(iterable, start=)", func(th *Thread, a []Value) Value {
 		product := a[1]
 		if product == nil {
 			product = interp.IntOf(1)

@@ -140,9 +140,7 @@ func numeric(t table) {
 	for _, r := range [...]rounding{towardsZero, down, up} {
 		unary(r.method, r.of)
 	}
-	eachOperator("neg - pos +", func(name, op string) {
-		unary("__"+name+"__", func(th *Thread, v Value) Value { return th.Unary(op, v) })
-	})
+	unary("__neg__", func(th *Thread, v Value) Value { return th.Unary("-", v) })
 	unary("__int__", towardsZero.of)
 	unary("__abs__", absolute)
 	unary("__float__", func(th *Thread, v Value) Value { return Float(th.Float(v)) })
@@ -164,6 +162,7 @@ func numeric(t table) {
 		return Tuple{interp.IntOf(exact.Num().Int64()), interp.IntOf(exact.Denom().Int64())}
 	})
 	plain := func(th *Thread, v Value) Value { return th.Unary("+", th.Base(v)) }
+	unary("__pos__", plain)
 	unary("conjugate", plain)
 	t.field("real", plain)
 	t.pure("__round__(self, ndigits?)", func(th *Thread, a []Value) Value { return round(th, th.Base(a[0]), a[1]) })
@@ -171,8 +170,8 @@ func numeric(t table) {
 
 var intTable = lazily(numeric, func(t table) {
 	t.constructor(interp.IntType, newInt)
-	t.operators(comparisons+" "+arithmetic+" "+bitwise, isInteger)
-	t.lacks("to_bytes")
+	t.operators(comparisons+" "+arithmetic+" & | ^ << >>", isInteger)
+	t.lacks("to_bytes from_bytes __divmod__ __rdivmod__")
 	t["__index__"], t["numerator"] = t["__int__"], t["real"]
 	t.field("imag", func(*Thread, Value) Value { return interp.IntOf(0) })
 	t.field("denominator", func(*Thread, Value) Value { return interp.IntOf(1) })
@@ -197,7 +196,7 @@ func newInt(th *Thread, args Args) Value {
 	if len(args) == 2 || interp.Is[Str](th.Base(a[0])) {
 		return parseInt(th, th.Text(a[0]), intOr(th, a[1], 10))
 	}
-	if own, found := th.Special(a[0], "__int__"); found {
+	if own, found := th.Convert(a[0], "__int__", interp.IntType); found {
 		return own
 	}
 	if _, converts := interp.ClassOf(a[0]).Override("__float__"); converts {
@@ -253,7 +252,7 @@ var boolTable = lazily(func(t table) {
 var floatTable = lazily(numeric, func(t table) {
 	t.operators(comparisons+" "+arithmetic, interp.IsNumber)
 	t.field("imag", func(*Thread, Value) Value { return Float(0) })
-	t.lacks("hex")
+	t.lacks("hex fromhex __divmod__ __rdivmod__")
 	t.constructor(interp.FloatType, func(th *Thread, args Args) Value {
 		v := th.Unpack(args, "x?")[0]
 		if len(args) == 0 {
@@ -276,7 +275,7 @@ var floatTable = lazily(numeric, func(t table) {
 
 // toFloat converts a number. One that depends on data is still known to be a float.
 func toFloat(th *Thread, v Value) float64 {
-	if own, found := th.Special(v, "__float__"); found {
+	if own, found := th.Convert(v, "__float__", interp.FloatType); found {
 		v = own
 	} else if number, ok := v.(interp.Numeric); ok {
 		v = number.Number(th)

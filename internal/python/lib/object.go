@@ -1,6 +1,8 @@
 package lib
 
 import (
+	"strings"
+
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -35,9 +37,9 @@ func objectMethods(t table) {
 		}
 		return th.ID(a[0])
 	})
-	eachOperator(comparisons, func(name, op string) {
-		t.pure("__"+name+"__(self, other)", func(th *Thread, a []Value) Value { return compareObjects(th, op, a[0], a[1]) })
-	})
+	for op := range strings.FieldsSeq(comparisons) {
+		t.pure(interp.OperatorOf(op).Method+"(self, other)", func(th *Thread, a []Value) Value { return compareObjects(th, op, a[0], a[1]) })
+	}
 }
 
 func newObject(th *Thread, args Args) Value {
@@ -127,7 +129,7 @@ func attributeNames(th *Thread, v Value) Value {
 		class = v
 	}
 	for _, base := range class.MRO() {
-		if class == interp.ObjectType || class.Opaque() != nil || base != interp.ObjectType && (base.Module == nil || base.Module.IsLibrary) {
+		if class == interp.ObjectType || class.Opaque() != nil || base != interp.ObjectType && !base.IsUsers() {
 			return th.NewUnknown("tlayout cannot list all the attributes of %s", th.Quote(v))
 		}
 		addAll(th, names, classDict(th, base))

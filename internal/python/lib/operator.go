@@ -9,35 +9,27 @@ import (
 // The interpreter applies operators to builtin values itself. The methods here are for a program that names them, as in
 // super().__getitem__(key) or hasattr(x, "__len__").
 
-// Each lists pairs of a method and its operator.
 const (
-	equalities  = "eq == ne !="
-	comparisons = equalities + " lt < le <= gt > ge >="
-	arithmetic  = "add + sub - mul * truediv / floordiv // mod % pow **"
-	bitwise     = "and & or | xor ^ lshift << rshift >>"
+	comparisons = "== != < <= > >="
+	arithmetic  = "+ - * / // % **"
 )
 
-func eachOperator(pairs string, visit func(name, op string)) {
-	for words := strings.Fields(pairs); len(words) > 0; words = words[2:] {
-		visit(words[0], words[1])
-	}
-}
-
 // operators defines the methods of binary operators, and their reflections, for the other operands that it takes.
-func (t table) operators(pairs string, takes func(Value) bool) {
-	eachOperator(pairs, func(name, op string) {
-		define := func(prefix string, left int) {
-			t.impure(prefix+name+"__(self, other)", func(th *Thread, a []Value) Value {
+func (t table) operators(operators string, takes func(Value) bool) {
+	for op := range strings.FieldsSeq(operators) {
+		define := func(name string, left int) {
+			t.impure(name+"(self, other)", func(th *Thread, a []Value) Value {
 				if other := th.Base(a[1]); !takes(other) && !interp.Is[*interp.Unknown](other) {
 					return interp.NotImplemented{}
 				}
 				return th.Binary(op, th.Base(a[left]), th.Base(a[1-left]))
 			})
 		}
-		if define("__", 0); !strings.Contains(comparisons, name+" "+op) {
-			define("__r", 1)
+		names := interp.OperatorOf(op)
+		if define(names.Method, 0); names.InPlace != "" {
+			define(names.Reflected, 1)
 		}
-	})
+	}
 }
 
 // collection defines what has a length and can be looped over.
@@ -93,8 +85,8 @@ func protocolMethod(v Value, name string) (Value, bool) {
 
 // sequence defines the operators of a tuple, a list or a string.
 func sequence[T Value](t table) {
-	t.operators(comparisons+" add +", interp.Is[T])
-	t.operators("mul *", isInteger)
+	t.operators(comparisons, interp.Is[T])
+	t.operators("+ *", func(Value) bool { return true }) // these raise, and never return NotImplemented
 	delete(t, "__radd__")
 }
 

@@ -13,7 +13,7 @@ func keyOf(th *Thread, key, item Value) Value {
 	if key == nil {
 		return item
 	}
-	return call(th, key, item)
+	return th.CallWith(key, item)
 }
 
 func reductions(t table) {
@@ -22,7 +22,7 @@ func reductions(t table) {
 	t.pure("sum(iterable, start?)", sum)
 	t.variadic("min", func(th *Thread, args Args) Value { return extreme(th, "<", args) })
 	t.variadic("max", func(th *Thread, args Args) Value { return extreme(th, ">", args) })
-	t.pure("sorted(iterable, key?, reverse?)", func(th *Thread, a []Value) Value {
+	t.pure("sorted(iterable, key=, reverse=)", func(th *Thread, a []Value) Value {
 		return th.NewList(sorted(th, th.Items(a[0]), a[1], th.Truth(a[2])))
 	})
 }
@@ -73,37 +73,42 @@ func sum(th *Thread, a []Value) Value {
 func extreme(th *Thread, op string, args Args) Value {
 	items := positional(th, args, "key", "default")
 	key, _ := args.Keyword("key")
-	if len(items) == 0 {
-		th.Raise(interp.TypeError, "min and max need an argument")
-	} else if len(items) == 1 {
-		items = th.Items(items[0])
+	best, hasDefault := args.Keyword("default")
+	var iterable Value
+	switch {
+	case len(items) == 1:
+		iterable = items[0]
+	case len(items) == 0 || hasDefault:
+		th.Raise(interp.TypeError, "min and max take an iterable and perhaps a default, or else several values")
+	default:
+		iterable = Tuple(items)
 	}
-	if len(items) == 0 {
-		fallback, given := args.Keyword("default")
-		if !given {
-			th.Raise(interp.ValueError, "an empty sequence has no least or greatest item")
-		}
-		return fallback
-	}
-	keys := each.Map(items, func(item Value) Value { return keyOf(th, key, item) })
-	best := 0
-	for i := 1; i < len(keys); i++ {
+	var bestKey Value
+	var undecided *interp.Unknown
+	isEmpty, allFloats := true, true
+	for item := range th.Each(iterable) {
 		th.Spend(comparisonCost)
-		if interp.Is[Int](keys[best]) && interp.Is[Int](keys[i]) {
-			// Asked this way round, the generic case of named sizes keeps the first.
-			if !th.Truth(th.Binary(op+"=", keys[best], keys[i])) {
-				best = i
-			}
-		} else if beats, unknown := th.Decide(th.Binary(op, keys[i], keys[best])); unknown != nil {
-			if !slices.ContainsFunc(items, func(v Value) bool { return interp.ClassOf(v) != interp.FloatType }) {
-				return interp.UnknownFloat
-			}
-			th.Need(unknown)
-		} else if beats {
-			best = i
+		itsKey, beats := keyOf(th, key, item), isEmpty
+		switch {
+		case isEmpty || undecided != nil:
+		case interp.Is[Int](bestKey) && interp.Is[Int](itsKey):
+			beats = !th.Truth(th.Binary(op+"=", bestKey, itsKey)) // asked this way round, the generic case of named sizes keeps the first
+		default:
+			beats, undecided = th.Decide(th.Binary(op, itsKey, bestKey))
+		}
+		if isEmpty, allFloats = false, allFloats && interp.ClassOf(item) == interp.FloatType; beats {
+			best, bestKey = item, itsKey
 		}
 	}
-	return items[best]
+	switch {
+	case isEmpty && !hasDefault:
+		th.Raise(interp.ValueError, "an empty sequence has no least or greatest item")
+	case undecided != nil && allFloats:
+		return interp.UnknownFloat
+	case undecided != nil:
+		th.Need(undecided)
+	}
+	return best
 }
 
 const comparisonCost = 3

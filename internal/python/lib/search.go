@@ -151,7 +151,8 @@ func textEdits(t table) {
 			if a[0] == nil {
 				return Str(trim(s, isSpace))
 			}
-			return Str(trim(s, func(r rune) bool { return contains(th, Str(th.Text(a[0])), Str(r)) }))
+			letters := Value(Str(th.Text(a[0])))
+			return Str(trim(s, func(r rune) bool { return contains(th, letters, Str(r)) }))
 		})
 	}
 	for name, trim := range map[string]func(s, affix string) string{"removeprefix": strings.TrimPrefix, "removesuffix": strings.TrimSuffix} {

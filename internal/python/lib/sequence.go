@@ -65,12 +65,12 @@ var listTable = lazily(editable, searchable, sequence[*List], func(t table) {
 		list.Items = optionalItems(th, args)
 	})
 	t.pure("copy(self)", func(th *Thread, a []Value) Value { return th.NewList(slices.Clone(as[*List](th, a[0]).Items)) })
-	eachOperator("iadd + imul *", func(name, op string) {
-		t.impure("__"+name+"__(self, other)", func(th *Thread, a []Value) Value {
+	for _, op := range [...]string{"+", "*"} {
+		t.impure(interp.OperatorOf(op).InPlace+"(self, other)", func(th *Thread, a []Value) Value {
 			th.InPlace(op, as[*List](th, a[0]), a[1])
 			return a[0]
 		})
-	})
+	}
 	t.impure("pop(self, index?)", func(th *Thread, a []Value) Value {
 		list := as[*List](th, a[0])
 		return removeAt(th, list, th.Position(interp.IntOf(intOr(th, a[1], -1)), len(list.Items)))
@@ -84,7 +84,7 @@ var listTable = lazily(editable, searchable, sequence[*List], func(t table) {
 		})
 	}
 	edit("append(self, item)", func(th *Thread, list *List, a []Value) { list.Append(th, a[1]) })
-	edit("extend(self, iterable)", func(th *Thread, list *List, a []Value) { list.Append(th, th.Items(a[1])...) })
+	edit("extend(self, iterable)", func(th *Thread, list *List, a []Value) { list.Extend(th, a[1]) })
 	edit("clear(self)", func(_ *Thread, list *List, _ []Value) { list.Items = nil })
 	edit("insert(self, index, item)", func(th *Thread, list *List, a []Value) {
 		at := clamp(th.GoInt(a[1]), len(list.Items))
@@ -104,7 +104,7 @@ var listTable = lazily(editable, searchable, sequence[*List], func(t table) {
 		th.Spend(len(list.Items) / movesPerUnit)
 		slices.Reverse(list.Items)
 	})
-	edit("sort(self, key?, reverse?)", func(th *Thread, list *List, a []Value) {
+	edit("sort(self, key=, reverse=)", func(th *Thread, list *List, a []Value) {
 		list.Items = sorted(th, list.Items, a[1], th.Truth(a[2]))
 	})
 })
@@ -136,6 +136,7 @@ func (t table) boundFields(get func(th *Thread, self Value) Tuple) {
 }
 
 var rangeTable = lazily(indexable, searchable, reversible, func(t table) {
+	t.operators("== !=", interp.Is[*interp.Range])
 	t.constructor(interp.RangeType, func(th *Thread, args Args) Value {
 		a := bounds(th, args)
 		r := &interp.Range{Stop: th.Int(a[1]), Step: dim.Of(1)}
@@ -157,6 +158,7 @@ var rangeTable = lazily(indexable, searchable, reversible, func(t table) {
 })
 
 var sliceTable = lazily(func(t table) {
+	t.operators(comparisons, interp.Is[interp.Slice])
 	t.constructor(interp.SliceType, func(th *Thread, args Args) Value {
 		a := bounds(th, args)
 		return interp.Slice{Start: a[0], Stop: a[1], Step: a[2]}

@@ -2,6 +2,7 @@ package lib
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
@@ -13,28 +14,40 @@ type setOperation struct {
 }
 
 var setOperations = [...]setOperation{
-	{"or", "union", "update", addAll},
-	{"and", "intersection", "intersection_update", keepCommon},
-	{"sub", "difference", "difference_update", removeAll},
-	{"xor", "symmetric_difference", "symmetric_difference_update", toggleAll},
+	{"|", "union", "update", addAll},
+	{"&", "intersection", "intersection_update", keepCommon},
+	{"-", "difference", "difference_update", removeAll},
+	{"^", "symmetric_difference", "symmetric_difference_update", toggleAll},
 }
 
 func addAll(th *Thread, set *Set, other Value) {
-	for _, item := range th.Items(other) {
+	for item := range th.Each(other) {
 		set.Set(th, item, nil)
 	}
 }
 
 func removeAll(th *Thread, set *Set, other Value) {
-	for _, item := range th.Items(other) {
+	if th.Base(other) == Value(set) {
+		set.Clear(th)
+	}
+	for item := range th.Each(other) {
 		set.Delete(th, item)
 	}
 }
 
 func keepCommon(th *Thread, set *Set, other Value) {
-	unwanted := copySet(th, set)
-	removeAll(th, unwanted, other)
-	removeAll(th, set, unwanted)
+	common := th.NewSet(nil)
+	within, candidates := Value(set), other
+	if larger, ok := th.Base(other).(*Set); ok && larger.Count() > set.Count() { // of 1 and True, Python keeps the smaller set's
+		within, candidates = larger, set
+	}
+	for item := range th.Each(candidates) {
+		if contains(th, within, item) {
+			common.Set(th, item, nil)
+		}
+	}
+	set.Clear(th)
+	addAll(th, set, common)
 }
 
 func toggleAll(th *Thread, set *Set, other Value) {
@@ -71,7 +84,7 @@ func compareSets(th *Thread, op string, a, b Value) Value {
 
 // setOperator defines the method of an operator, which takes only sets.
 func (t table) setOperator(name string, run body) *interp.Builtin {
-	return t.impure("__"+name+"__(self, other)", func(th *Thread, a []Value) Value {
+	return t.impure(name+"(self, other)", func(th *Thread, a []Value) Value {
 		if !interp.Is[*Set](th.Base(known(th, a[1]))) {
 			return interp.NotImplemented{}
 		}
@@ -83,20 +96,22 @@ func setReads(t table) {
 	collection(t)
 	t.pure("copy(self)", func(th *Thread, a []Value) Value { return copySet(th, a[0]) })
 	t.pure("isdisjoint(self, other)", isDisjoint)
-	eachOperator("issubset <= issuperset >=", func(name, op string) {
+	for name, op := range map[string]string{"issubset": "<=", "issuperset": ">="} {
 		t.pure(name+"(self, other)", func(th *Thread, a []Value) Value {
 			return compareSets(th, op, as[*Set](th, a[0]), th.NewSet(th.Items(a[1])))
 		})
-	})
-	eachOperator(comparisons, func(name, op string) {
-		t.setOperator(name, func(th *Thread, a []Value) Value { return compareSets(th, op, th.Base(a[0]), th.Base(a[1])) }).Pure = true
-	})
+	}
+	for op := range strings.FieldsSeq(comparisons) {
+		compare := func(th *Thread, a []Value) Value { return compareSets(th, op, th.Base(a[0]), th.Base(a[1])) }
+		t.setOperator(interp.OperatorOf(op).Method, compare).Pure = true
+	}
 	for _, operation := range setOperations {
 		combined := func(th *Thread, self Value, others ...Value) Value {
 			return operation.applyAll(th, copySet(th, self), others)
 		}
-		t.setOperator(operation.operator, func(th *Thread, a []Value) Value { return combined(th, a[0], a[1]) }).Pure = true
-		t.setOperator("r"+operation.operator, func(th *Thread, a []Value) Value { return combined(th, a[1], a[0]) }).Pure = true
+		names := interp.OperatorOf(operation.operator)
+		t.setOperator(names.Method, func(th *Thread, a []Value) Value { return combined(th, a[0], a[1]) }).Pure = true
+		t.setOperator(names.Reflected, func(th *Thread, a []Value) Value { return combined(th, a[1], a[0]) }).Pure = true
 		t.variadic(operation.method+"(self)", func(th *Thread, args Args) Value {
 			self, args := first(th, args)
 			return combined(th, self, positional(th, args)...)
@@ -125,7 +140,7 @@ var setTable = lazily(setReads, func(t table) {
 		addAll(th, set, Tuple(optionalItems(th, args)))
 	})
 	for _, operation := range setOperations {
-		t.setOperator("i"+operation.operator, func(th *Thread, a []Value) Value {
+		t.setOperator(interp.OperatorOf(operation.operator).InPlace, func(th *Thread, a []Value) Value {
 			operation.apply(th, as[*Set](th, a[0]), a[1])
 			return a[0]
 		})
@@ -142,8 +157,8 @@ var setTable = lazily(setReads, func(t table) {
 		})
 	}
 	edit("add(self, item)", func(th *Thread, set *Set, a []Value) { set.Set(th, a[1], nil) })
-	edit("discard(self, item)", func(th *Thread, set *Set, a []Value) { set.Delete(th, a[1]) })
-	edit("remove(self, item)", func(th *Thread, set *Set, a []Value) { th.DelPlainIndex(set.Dict, a[1]) })
+	edit("discard(self, item)", func(th *Thread, set *Set, a []Value) { set.Delete(th, interp.AsMember(a[1])) })
+	edit("remove(self, item)", func(th *Thread, set *Set, a []Value) { th.DelPlainIndex(set.Dict, interp.AsMember(a[1])) })
 	edit("clear(self)", func(th *Thread, set *Set, _ []Value) { set.Clear(th) })
 	t.impure("pop(self)", func(th *Thread, a []Value) Value {
 		set := as[*Set](th, a[0])

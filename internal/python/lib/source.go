@@ -5,11 +5,13 @@ package lib
 import (
 	"embed"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -41,8 +43,18 @@ func Find(module string) *File {
 		if fault != nil {
 			panic(path + ": " + fault.Message) // a test parses every file
 		}
+		tree.Statements = slices.DeleteFunc(tree.Statements, servesAnnotations)
 		file, _ := parsed.LoadOrStore(module, &File{source, tree, path != base+".py"})
 		return file.(*File)
 	}
 	return nil
+}
+
+// servesAnnotations reports whether a statement imports only what the library's annotations need. Those are never
+// evaluated, and loading typing takes time.
+func servesAnnotations(s syntax.Statement) bool {
+	from, ok := s.(*syntax.Import)
+	return ok && from.Module == "typing" && !slices.ContainsFunc(from.Names, func(alias syntax.Alias) bool {
+		return !ops.HasWord("Any Callable Iterable Iterator NoReturn Self", alias.Path)
+	})
 }

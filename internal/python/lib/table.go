@@ -195,11 +195,6 @@ func intOr(th *Thread, v Value, fallback int) int {
 	return th.GoInt(v)
 }
 
-// call is callee(*args).
-func call(th *Thread, callee Value, args ...Value) Value {
-	return th.Call(callee, interp.Positional(args...))
-}
-
 // assign changes a field in a way that trying one side of a branch can take back.
 func assign[T any](th *Thread, place *T, v T) {
 	old := *place

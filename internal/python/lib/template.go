@@ -41,7 +41,7 @@ func (t *template) fill(text string, depth int) string {
 		if in.take("!") != 0 {
 			conversion := in.take("rsa")
 			t.require(conversion != 0)
-			v = Str(converted(t.Thread, v, conversion))
+			v = Str(t.Show(v, conversion))
 		}
 		spec := ""
 		if in.take(":") != 0 {
@@ -101,16 +101,6 @@ func fieldKey(text string) Value {
 		return interp.IntOf(n)
 	}
 	return Str(text)
-}
-
-func converted(th *Thread, v Value, conversion byte) string {
-	switch conversion {
-	case 'r':
-		return th.Repr(v)
-	case 'a':
-		return th.ASCII(v)
-	}
-	return th.Str(v)
 }
 
 // interpolate is text % values.
@@ -190,7 +180,7 @@ func percentStyle(th *Thread, in *scanner, next func() Value) style {
 
 func (s style) percent(th *Thread, v Value) string {
 	if s.is("rsa") {
-		return s.text(th, converted(th, v, s.kind))
+		return s.text(th, th.Show(v, s.kind))
 	}
 	if text, ok := th.Base(v).(Str); ok && s.kind == 'c' && utf8.RuneCountInString(string(text)) == 1 {
 		return s.pad(th, "", string(text))

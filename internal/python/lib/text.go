@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -43,12 +44,6 @@ func (w *writer) write(s string) {
 		w.th.SpendOnText(w.Len() + len(s))
 	}
 	w.WriteString(s)
-}
-
-func repeat(th *Thread, s string, count int) string {
-	count = min(max(count, 0), syntax.MaxText+1)
-	th.SpendOnText(len(s) * count)
-	return strings.Repeat(s, count)
 }
 
 func textBasics(t table) {
@@ -184,11 +179,11 @@ func textPadding(t table) {
 				th.Raise(interp.TypeError, "the fill must be one character")
 			}
 			spare := max(width-utf8.RuneCountInString(s), 0)
-			return Str(repeat(th, fill, before(spare, width)) + s + repeat(th, fill, spare-before(spare, width)))
+			return Str(th.RepeatText(fill, before(spare, width)) + s + th.RepeatText(fill, spare-before(spare, width)))
 		})
 	}
 	t.text("zfill(self, width)", func(th *Thread, s string, a []Value) Value {
-		zeros := repeat(th, "0", th.GoInt(a[0])-utf8.RuneCountInString(s))
+		zeros := th.RepeatText("0", th.GoInt(a[0])-utf8.RuneCountInString(s))
 		if strings.IndexAny(s, "+-") == 0 {
 			return Str(s[:1] + zeros + s[1:])
 		}
@@ -200,7 +195,7 @@ func textPadding(t table) {
 			if r != '\t' {
 				w.write(string(r))
 			} else if size > 0 {
-				w.write(repeat(th, " ", size-column%size))
+				w.write(th.RepeatText(" ", size-column%size))
 			}
 			if column++; r == '\t' || r == '\n' || r == '\r' {
 				column = 0
@@ -223,7 +218,12 @@ var bytesTable = lazily(func(t table) {
 		}
 		return th.NewUnknown("tlayout makes bytes only from strings")
 	})
-	t.lacks("__getitem__ __iter__ __contains__ hex join split strip replace find startswith endswith lower upper")
+	t.lacks("hex fromhex __bytes__")
+	for name := range strTable.get() {
+		if _, defined := t[name]; !defined && !ops.HasWord("casefold encode format format_map isdecimal isidentifier isnumeric isprintable", name) {
+			t.lacks(name)
+		}
+	}
 	t.pure("decode(self, encoding?, errors?)", decode)
 	t.pure("__len__(self)", func(th *Thread, a []Value) Value { return th.Len(th.Base(a[0])) })
 })

@@ -1,10 +1,8 @@
 """Abstract base classes."""
 
-import _tlayout
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+import _tlayout
 
 
 def abstractmethod(function: Any) -> Any:
@@ -25,13 +23,8 @@ def abstractstaticmethod(function: Any) -> Any:
 
 
 def _is_abstract(value: Any) -> bool:
-    if _tlayout.is_unknown(value):
-        return False
-    if isinstance(value, property):
-        return _is_abstract(value.fget) or _is_abstract(value.fset)
-    if isinstance(value, (classmethod, staticmethod)):
-        value = value.__func__
-    return type(value) is type(_is_abstract) and hasattr(value, "__isabstractmethod__")
+    kinds = (type(_is_abstract), property, classmethod, staticmethod)
+    return not _tlayout.is_unknown(value) and isinstance(value, kinds) and getattr(value, "__isabstractmethod__", False)
 
 
 def _abstract_methods(cls: Any) -> list[str]:

@@ -1,12 +1,9 @@
 """Command lines. A script is taken to be run without arguments, unless it gives a list of them."""
 
 import sys
+from typing import Any, NoReturn
 
 import _tlayout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NoReturn
 
 SUPPRESS, OPTIONAL, ZERO_OR_MORE, ONE_OR_MORE, REMAINDER = "==SUPPRESS==", "?", "*", "+", "..."
 BooleanOptionalAction = "boolean"

@@ -1,8 +1,6 @@
 """Searching sorted lists."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+from typing import Any, Callable
 
 
 def _first_where(holds: Callable, a: Any, lo: int, hi: int | None, key: Callable | None) -> int:

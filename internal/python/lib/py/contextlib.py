@@ -1,12 +1,9 @@
 """Tools for with blocks."""
 
 from functools import wraps
+from typing import Any, Callable
 
 import _tlayout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
 
 
 class AbstractContextManager:
@@ -48,6 +45,10 @@ class _GeneratorContext(ContextDecorator):
                 self._generator.throw(error)
             except StopIteration as end:
                 return end is not error
+            except RuntimeError as raised:  # a generator turns StopIteration into this
+                if isinstance(error, StopIteration) and raised.__cause__ is error:
+                    return False
+                raise
         raise RuntimeError("the generator of a context manager must yield only once")
 
 

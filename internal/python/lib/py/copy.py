@@ -1,10 +1,8 @@
 """Shallow and deep copies."""
 
-import _tlayout
+from typing import Any, Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+import _tlayout
 
 
 class Error(Exception):

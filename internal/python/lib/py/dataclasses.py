@@ -1,10 +1,8 @@
 """Classes whose methods follow from their annotated fields."""
 
-import _tlayout
+from typing import Any, Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+import _tlayout
 
 
 class FrozenInstanceError(AttributeError):

@@ -1,10 +1,8 @@
 """Sets of named constants."""
 
-import _tlayout
+from typing import Any, Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterator
+import _tlayout
 
 
 class auto:
@@ -235,6 +233,8 @@ class Flag(Enum):
         return bool(self._value_)
 
     def __contains__(self, other: Any) -> bool:
+        if not isinstance(other, type(self)):
+            raise TypeError(f"only a {type(self).__name__} can be in one")
         return other._value_ & self._value_ == other._value_
 
     def __iter__(self) -> Iterator:

@@ -1,10 +1,8 @@
 """Functions that act on functions."""
 
-import _tlayout
+from typing import Any, Callable, Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable
+import _tlayout
 
 
 def reduce(function: Callable, iterable: Iterable, /, *initial: Any) -> Any:
@@ -82,7 +80,7 @@ def _cached(function: Callable, maxsize: int | None, typed: bool) -> Any:
     counts = [0, 0]
 
     def call(*args: Any, **keywords: Any) -> Any:
-        values = (*args, *keywords.values())
+        values = (*args, *keywords.values()) if maxsize != 0 else ()  # what is not kept needs no hash
         for value in values:
             if _tlayout.is_unknown(value):
                 _tlayout.assume("a cached function is given an unknown value, which is taken to be a new one")

@@ -1,12 +1,9 @@
 """What kind of thing a value is, and the parameters of the program's own functions."""
 
 from types import FunctionType, GeneratorType, MethodType, ModuleType
+from typing import Any
 
 import _tlayout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def isclass(value: object) -> bool:

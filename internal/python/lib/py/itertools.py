@@ -1,8 +1,6 @@
 """Building blocks for loops."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Iterator
+from typing import Any, Callable, Iterable, Iterator
 
 
 def count(start: Any = 0, step: Any = 1) -> Iterator:

@@ -1,8 +1,6 @@
 """The operators as functions."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+from typing import Any, Callable
 
 _OPERATORS: dict[str, Callable] = {
     "add": lambda a, b: a + b,

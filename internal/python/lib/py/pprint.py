@@ -1,10 +1,8 @@
 """Printing nested data within a width."""
 
-import _tlayout
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+import _tlayout
 
 
 def pformat(object: Any, indent: int = 1, width: int = 80, *, sort_dicts: bool = True, **options: Any) -> Any:

@@ -1,10 +1,8 @@
 """Random numbers, which are not known, with or without a seed."""
 
-import _tlayout
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+import _tlayout
 
 
 def _any_of(items: Any) -> Any:

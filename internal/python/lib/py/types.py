@@ -1,10 +1,8 @@
 """The classes of builtin values, and a plain holder of attributes."""
 
-import _tlayout
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+import _tlayout
 
 
 class SimpleNamespace:

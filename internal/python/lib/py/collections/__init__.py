@@ -1,8 +1,6 @@
 """Containers beyond the builtin ones."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterable
 
 
 def __getattr__(name: str) -> Any:

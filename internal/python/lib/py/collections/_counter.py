@@ -1,8 +1,6 @@
 """A dict of counts."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator
 
 
 class Counter(dict):

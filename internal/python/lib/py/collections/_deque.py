@@ -1,8 +1,6 @@
 """A queue with two ends."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterable, Iterator
+from typing import Any, Iterable, Iterator
 
 
 class deque:
@@ -62,6 +60,9 @@ class deque:
 
     def __iter__(self) -> Iterator:
         return iter(self._items)
+
+    def __contains__(self, item: Any) -> bool:
+        return item in self._items
 
     def __reversed__(self) -> Iterator:
         return reversed(self._items)

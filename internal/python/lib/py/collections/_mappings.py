@@ -1,10 +1,7 @@
 """Mappings that keep their items in other dicts."""
 
 from collections.abc import MutableMapping
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterator
+from typing import Any, Iterator
 
 
 class ChainMap(MutableMapping):

@@ -183,6 +183,7 @@ class ItemsView(_View, Set):
 
 class Mapping(Collection):
     __getitem__ = _abstract
+    __reversed__ = None
 
     def get(self, key: t.Any, default: t.Any = None) -> t.Any:
         try:

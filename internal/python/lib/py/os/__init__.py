@@ -1,12 +1,10 @@
 """The operating system, which is never touched. The environment starts out empty."""
 
+from typing import Any
+
 import _tlayout
 
 from . import path as path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 sep, pathsep, linesep, curdir, pardir, devnull = "/", ":", "\n", ".", "..", "/dev/null"
 name = _tlayout.data()

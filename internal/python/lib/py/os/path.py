@@ -1,10 +1,8 @@
 """POSIX paths as text. What depends on the file system is not known."""
 
-import _tlayout
+from typing import Any, Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+import _tlayout
 
 sep = "/"
 

@@ -1,8 +1,6 @@
 """Progress bars, which only iterate."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterator
+from typing import Any, Iterator
 
 
 class tqdm:
