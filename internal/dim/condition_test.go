@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/dim/dimtest"
+	"github.com/tlayout/tlayout/internal/dim/solver"
 )
 
 // A property asks about sizes called A, B and C.
@@ -197,17 +198,32 @@ func TestLimits(t *testing.T) {
 }
 
 func TestReasoningHasALimit(t *testing.T) {
-	afterSteps := func(steps int) error {
+	withSteps := func(left solver.Budget) error {
 		_, err := Explore(nil, func(env *Env) bool {
-			env.search.Steps = steps
+			env.search.Budget = left
 			return env.Eq(env.Name("T"), Of(2))
 		})
 		return err
 	}
-	if err := afterSteps(maxSteps - 100); err != nil {
+	if err := withSteps(10_000); err != nil {
 		t.Error(err)
 	}
-	if err := afterSteps(maxSteps); err == nil || !strings.Contains(err.Error(), "2000000 steps of reasoning") {
+	if err := withSteps(0); err == nil || !strings.Contains(err.Error(), fmt.Sprint(maxSteps, " steps of reasoning")) {
 		t.Errorf("past the limit: %v", err)
+	}
+}
+
+func TestLongSizesCountTowardTheLimitOfOneCase(t *testing.T) {
+	env, long := new(Env), Of(1)
+	for i := range 8 {
+		long = long.Mul(env.Name(fmt.Sprint("N", i)).Plus(1))
+	}
+	for range maxStepsAlone / len(long.Terms()) {
+		if !env.Eq(long, long) {
+			break
+		}
+	}
+	if err := env.Err(); err == nil || !strings.Contains(err.Error(), fmt.Sprint(maxStepsAlone, " steps of reasoning")) {
+		t.Errorf("got %v", err)
 	}
 }

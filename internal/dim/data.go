@@ -44,12 +44,9 @@ func (e *Env) IsDataSize(name string) bool {
 // Limit records a <= b as a fact about a size that DataSize has just declared. Unlike a comparison, it makes no case
 // for the opposite.
 func (e *Env) Limit(a, b Dim) {
-	if e.known == nil {
-		e.known = new(solver.State)
-	}
 	// A run that branches off after this point starts with the fact.
 	fact := solver.NonNegative.Of(b.Sub(a))
-	if e.known.Check(fact) == Yes || slices.ContainsFunc(e.known.Assumed, fact.Equal) {
+	if e.state().Check(fact) == Yes || slices.ContainsFunc(e.known.Assumed, fact.Equal) {
 		return
 	}
 	if next := e.known.Assume(fact); next != nil {

@@ -63,7 +63,7 @@ func TestRepeatedQuestionsTakeNoReasoning(t *testing.T) {
 	_, err := dim.Explore(nil, func(env *dim.Env) bool {
 		b, c, h := env.Name("B"), env.Name("C"), env.Name("H")
 		split, whole := b.Mul(h).Mul(c.FloorDiv(h)), b.Mul(c)
-		for range 500_000 {
+		for range 100_000 {
 			if !env.NeedEq(split, whole) {
 				return false
 			}

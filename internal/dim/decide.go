@@ -2,7 +2,6 @@ package dim
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -21,16 +20,25 @@ const (
 	needLessEq
 )
 
+// askCost stands for the work of a run between two questions.
+const askCost = 3
+
 // ask answers a question in which a or b is not a number. Up to the point where a run branches off an earlier one,
 // it reuses that run's answers.
 func (e *Env) ask(a, b Dim, q question) bool {
 	if e == nil {
 		e = new(Env)
 	}
+	// The arithmetic that made a and b has no budget of its own, so it is paid for here, unless they are short.
+	const short, termCost = 4, 24
+	if terms := len(a.Terms()) + len(b.Terms()); terms > short && !e.spend(terms*termCost) {
+		return false
+	}
 	s := e.search
 	if s == nil {
 		return e.answer(a, b, q)
 	}
+	s.Budget.Spend(askCost)
 	var answer bool
 	if i := e.asked; i < len(s.log) && s.log[i].q == q && Identical(s.log[i].a, a) && Identical(s.log[i].b, b) {
 		answer = s.log[i].answer
@@ -41,15 +49,21 @@ func (e *Env) ask(a, b Dim, q question) bool {
 	return answer
 }
 
+// spend pays for steps of reasoning. If there are none left, it fails and reports false.
+func (e *Env) spend(steps int) bool {
+	if e.state().Budget.Spend(steps); e.known.Budget.Exhausted() {
+		e.checkLimits()
+		return false
+	}
+	return true
+}
+
 func (e *Env) answer(a, b Dim, q question) bool {
 	if err := cmp.Or(a.Err(), b.Err()); err != nil {
 		e.fail(err)
 		return false
 	}
-	if e.known == nil {
-		e.known = new(solver.State)
-	}
-	if truth := q.answerFromSign(e.known.SignOfDifference(b, a)); truth != Either {
+	if truth := q.answerFromSign(e.state().SignOfDifference(b, a)); truth != Either {
 		return truth == Yes
 	}
 	key := poly.AppendKey(poly.AppendKey(append(make([]byte, 0, 128), byte(q)), a), b)
@@ -65,6 +79,10 @@ func (e *Env) answer(a, b Dim, q question) bool {
 
 // reason answers a question that the signs of a and b do not settle. The answer holds for the rest of the run.
 func (e *Env) reason(a, b Dim, q question) bool {
+	const cost = 64
+	if !e.spend(cost) {
+		return false
+	}
 	difference := b.Sub(a)
 	switch q {
 	case askEq, needEq:
@@ -144,7 +162,8 @@ func (e *Env) decide(l solver.Literal, preferred bool) bool {
 	if !preferred {
 		taken, other = other, taken
 	}
-	e.fail(cmp.Or(taken.Expr.Err(), other.Expr.Err(), e.checkLimits()))
+	e.fail(cmp.Or(taken.Expr.Err(), other.Expr.Err()))
+	e.checkLimits()
 	switch {
 	case e.err != nil:
 		return false
@@ -169,17 +188,6 @@ func (e *Env) decide(l solver.Literal, preferred bool) bool {
 	}
 	e.known = next
 	return preferred
-}
-
-func (e *Env) checkLimits() error {
-	if assumed := e.known.Assumed; len(assumed) >= maxDecisions {
-		return fmt.Errorf("the answer depends on more than %d comparisons of sizes; bind %s to a number",
-			maxDecisions, mostFrequentName(assumed))
-	}
-	if e.search != nil && e.err == nil {
-		return e.search.checkLimits()
-	}
-	return nil
 }
 
 // forcesNameToOne reports whether s rules out that every name is above 1.

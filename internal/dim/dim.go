@@ -49,7 +49,12 @@ func Product(dims []Dim) Dim {
 
 // Identical reports whether a and b are the same number or the same expression. Different expressions may still be
 // equal at some sizes, which is what [Env.Eq] tests. A Dim with an error is identical to nothing.
-func Identical(a, b Dim) bool { return poly.Identical(a, b) }
+func Identical(a, b Dim) bool {
+	if a.Poly == nil {
+		return b.Poly == nil && a.N == b.N
+	}
+	return poly.Identical(a, b)
+}
 
 // FloorDiv64 is Python's a // b.
 func FloorDiv64(a, b int64) int64 { return poly.FloorDiv64(a, b) }

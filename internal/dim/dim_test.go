@@ -3,7 +3,9 @@ package dim
 import (
 	"errors"
 	"math/rand/v2"
+	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -25,6 +27,21 @@ func TestNumbersDoNotAllocate(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+// These are the hot path of every chain without names.
+func TestNumbersTakeNoCall(t *testing.T) {
+	report, err := exec.Command("go", "build", "-gcflags=-m", ".", "./poly").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, report)
+	}
+	const inlined = `Expr.Add Expr.Sub Expr.Mul Expr.Neg Expr.Plus Expr.Scale Expr.Int Expr.Err Of Identical
+		(*Env).Eq (*Env).Less (*Env).LessEq (*Env).NeedEq (*Env).NeedLessEq (*Env).IsZero (*Env).IsOne (*Env).IsNegative`
+	for name := range strings.FieldsSeq(inlined) {
+		if !strings.Contains(string(report), ": can inline "+name+"\n") {
+			t.Errorf("%s cannot be inlined", name)
+		}
 	}
 }
 

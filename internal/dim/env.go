@@ -75,6 +75,14 @@ func (e *Env) Err() error {
 	return e.err
 }
 
+// state returns what e knows.
+func (e *Env) state() *solver.State {
+	if e.known == nil {
+		e.known = &solver.State{Budget: new(solver.Budget(maxStepsAlone))}
+	}
+	return e.known
+}
+
 // fail records the first error. It ignores nil.
 func (e *Env) fail(err error) { e.err = cmp.Or(e.err, err) }
 
@@ -128,9 +136,9 @@ func (e *Env) Assumes() []string {
 	if e == nil || e.known == nil {
 		return nil
 	}
-	base := new(solver.State)
+	base := &solver.State{Budget: new(solver.Budget(maxStepsAlone / 2))}
 	if above := e.allAboveOne(); e.known.Assume(above...) != nil {
-		base = base.Assume(above...)
+		base = cmp.Or(base.Assume(above...), base)
 	}
 	return condition.Assumptions(base, e.known.Assumed)
 }
@@ -164,6 +172,19 @@ func isSimpler(a, b Dim) bool {
 	return inA < inB || inA == inB && inA > 0 && a.Complexity() < b.Complexity()
 }
 
+// Shorten returns a short form of a d that has grown long, by substituting what e's answers have fixed. Without it,
+// a stride that is multiplied again and again by a size that is 1 would exceed the limits of an expression.
+func (e *Env) Shorten(d Dim) Dim {
+	const long = 32
+	if d.Complexity() <= long || e == nil || e.known == nil {
+		return d
+	}
+	if short := e.known.SubstituteFixed(d); short.Err() == nil && short.Complexity() < d.Complexity() {
+		return short
+	}
+	return d
+}
+
 // Multiples returns the part of d // divisor that needs no floor division, such as T of (T*C + 2) // C. It first
 // substitutes the names that e's answers have fixed. The divisor must not be zero.
 func (e *Env) Multiples(d, divisor Dim) Dim {
@@ -184,13 +205,28 @@ func (e *Env) Multiples(d, divisor Dim) Dim {
 }
 
 // IsZero reports whether d == 0.
-func (e *Env) IsZero(d Dim) bool { return e.Eq(d, Of(0)) }
+func (e *Env) IsZero(d Dim) bool {
+	if d.Poly == nil {
+		return d.N == 0
+	}
+	return e.ask(d, Dim{}, askEq)
+}
 
 // IsOne reports whether d == 1.
-func (e *Env) IsOne(d Dim) bool { return e.Eq(d, Of(1)) }
+func (e *Env) IsOne(d Dim) bool {
+	if d.Poly == nil {
+		return d.N == 1
+	}
+	return e.ask(d, Dim{N: 1}, askEq)
+}
 
 // IsNegative reports whether d < 0.
-func (e *Env) IsNegative(d Dim) bool { return e.Less(d, Of(0)) }
+func (e *Env) IsNegative(d Dim) bool {
+	if d.Poly == nil {
+		return d.N < 0
+	}
+	return e.ask(d, Dim{}, askLess)
+}
 
 // Import returns a Dim of another Env as an expression over this one's names, which may have other ranges.
 func (e *Env) Import(d Dim) Dim {

@@ -13,10 +13,12 @@ import (
 
 // The limits of an exploration. Beyond one, there is an error and no answer.
 const (
-	maxNames     = 16        // named sizes
-	maxCases     = 5000      // runs
-	maxDecisions = 200       // comparisons in one run that could go either way
-	maxSteps     = 2_000_000 // steps of reasoning
+	maxNames     = 16         // named sizes
+	maxCases     = 5000       // runs
+	maxDecisions = 200        // comparisons in one run that could go either way
+	maxSteps     = 70_000_000 // steps of reasoning
+	// maxStepsAlone is for an Env outside an exploration, or after it.
+	maxStepsAlone = maxSteps / 4
 )
 
 // Range restricts a name to the sizes from Min to Max, inclusive. A Max of math.MaxInt64 means no upper bound.
@@ -40,7 +42,8 @@ func Explore[T any](ranges map[string]Range, run func(*Env) T) (*Cases[T], error
 		}
 	}
 	s := &search{ranges: ranges}
-	s.pending = []branch{{known: &solver.State{Steps: &s.Steps}}}
+	s.Budget, s.pending = maxSteps, []branch{{known: &solver.State{Budget: &s.Budget}}}
+	defer func() { s.Budget = maxStepsAlone }()
 	cases := &Cases[T]{partition: &s.Partition}
 	for len(s.pending) > 0 {
 		env := s.nextEnv()
@@ -113,22 +116,34 @@ func (s *search) declare(name string, least int64) *poly.Variable {
 	return v
 }
 
-func (s *search) checkLimits() error {
-	tooManyCases := len(s.Paths)+len(s.pending) >= maxCases
-	if !tooManyCases && s.Steps < maxSteps {
-		return nil
+// checkLimits fails if the run may go no further.
+func (e *Env) checkLimits() {
+	s, assumed := e.search, e.known.Assumed
+	var excess string
+	switch {
+	case e.err != nil:
+		return
+	case s != nil && len(s.Paths)+len(s.pending) >= maxCases:
+		excess = fmt.Sprintf("the named sizes make more than %d cases", maxCases)
+	case s != nil && s.Budget.Exhausted():
+		excess = fmt.Sprintf("the named sizes take more than %d steps of reasoning", maxSteps)
+	case e.known.Budget.Exhausted():
+		excess = fmt.Sprintf("one case of the named sizes takes more than %d steps of reasoning", maxStepsAlone)
+	case len(assumed) >= maxDecisions:
+		excess, s = fmt.Sprintf("the answer depends on more than %d comparisons of sizes", maxDecisions), nil
+	default:
+		return
 	}
-	var assumed []solver.Literal
-	for _, path := range s.Paths {
-		assumed = append(assumed, path.Assumed...)
+	if s != nil {
+		assumed = slices.Clip(assumed)
+		for _, path := range s.Paths {
+			assumed = append(assumed, path.Assumed...)
+		}
+		for _, b := range s.pending {
+			assumed = append(assumed, b.known.Assumed...)
+		}
 	}
-	for _, b := range s.pending {
-		assumed = append(assumed, b.known.Assumed...)
-	}
-	if tooManyCases {
-		return fmt.Errorf("the named sizes make more than %d cases; bind %s to a number", maxCases, mostFrequentName(assumed))
-	}
-	return fmt.Errorf("the named sizes take more than %d steps of reasoning; bind %s to a number", maxSteps, mostFrequentName(assumed))
+	e.fail(fmt.Errorf("%s; bind %s to a number", excess, mostFrequentName(assumed)))
 }
 
 // mostFrequentName returns the name that occurs most often in the literals.

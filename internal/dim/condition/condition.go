@@ -13,12 +13,24 @@ import (
 
 // A Partition is the paths of an exploration. Every choice of sizes lies on exactly one of them.
 type Partition struct {
-	Names []*poly.Variable // in the order of their declaration
-	Paths []*solver.State
-	Steps int // the counter that the paths share
+	Names  []*poly.Variable // in the order of their declaration
+	Paths  []*solver.State
+	Budget solver.Budget // which the paths share
 
-	table   *table            // built when a condition is first printed
-	printed map[string]string // conditions, by their verdicts
+	described solver.Budget     // spent so far, toward maxDescribingSteps
+	table     *table            // built when a condition is first printed
+	printed   map[string]string // conditions, by their verdicts
+}
+
+// maxDescribingSteps limits the reasoning spent on all the conditions of a partition. Beyond it they are longer and
+// their examples larger, but both are still right.
+const maxDescribingSteps = 36_000_000
+
+// startDescribing sets the budget to a share of the steps that are left for conditions, until done is called.
+func (p *Partition) startDescribing() (done func()) {
+	before, share := p.Budget, (maxDescribingSteps-p.described)/3
+	p.Budget = share
+	return func() { p.Budget, p.described = before, p.described+share-p.Budget }
 }
 
 // Condition is a set of sizes. The zero value is the empty set.
@@ -42,6 +54,7 @@ func (c Condition) Needs() (names []string) {
 	if c.Never() {
 		return nil
 	}
+	defer c.partition.startDescribing()()
 	for _, v := range c.partition.Names {
 		if v.Min <= 1 && c.implies(solver.AboveOne(v)) {
 			names = append(names, v.Name)
@@ -72,7 +85,8 @@ func (c Condition) String() string {
 		p.table, p.printed = newTable(p), map[string]string{}
 	}
 	if p.printed[key] == "" {
-		p.printed[key] = p.table.shortestFormula(c.verdicts).python(new(solver.State))
+		defer p.startDescribing()()
+		p.printed[key] = p.table.shortestFormula(c.verdicts).python(p.table.base)
 	}
 	return p.printed[key]
 }

@@ -7,14 +7,10 @@ import (
 	"github.com/tlayout/tlayout/internal/dim/solver"
 )
 
-// maxShorteningSteps limits the reasoning spent on one condition. Beyond it the result is longer, but still exact.
-const maxShorteningSteps = 400_000
-
 // shortestFormula returns the shorter of two formulas: one that lists where the verdict is Yes, and the negation of
 // one that lists where it is No.
 func (t *table) shortestFormula(verdicts []solver.Truth) formula {
-	stepLimit := t.Steps + maxShorteningSteps
-	first, second := t.newCover(verdicts, solver.Yes, stepLimit), t.newCover(verdicts, solver.No, stepLimit)
+	first, second := t.newCover(verdicts, solver.Yes), t.newCover(verdicts, solver.No)
 	// One can need far more conjunctions than the other, so they grow in turn until one is done.
 	for !first.done() && !second.done() {
 		first.grow()
@@ -40,12 +36,11 @@ func (t *table) shortestFormula(verdicts []solver.Truth) formula {
 // as many of its literals as possible, and at the end drop the conjunctions that the others make redundant.
 type cover struct {
 	*table
-	verdict   solver.Truth
-	included  []int // the paths to cover, the most general first
-	covered   int   // how many of them are done
-	excluded  []excludedPath
-	terms     []conjunction
-	stepLimit int
+	verdict  solver.Truth
+	included []int // the paths to cover, the most general first
+	covered  int   // how many of them are done
+	excluded []excludedPath
+	terms    []conjunction
 }
 
 // An excludedPath is a path on which the cover must not hold, with literals last found to contradict it.
@@ -54,8 +49,8 @@ type excludedPath struct {
 	conflict conjunction
 }
 
-func (t *table) newCover(verdicts []solver.Truth, verdict solver.Truth, stepLimit int) *cover {
-	c := &cover{table: t, verdict: verdict, stepLimit: stepLimit}
+func (t *table) newCover(verdicts []solver.Truth, verdict solver.Truth) *cover {
+	c := &cover{table: t, verdict: verdict}
 	for i, v := range verdicts {
 		if v == verdict {
 			c.included = append(c.included, i)
@@ -68,7 +63,7 @@ func (t *table) newCover(verdicts []solver.Truth, verdict solver.Truth, stepLimi
 }
 
 func (c *cover) done() bool       { return c.covered == len(c.included) }
-func (c *cover) outOfSteps() bool { return c.Steps > c.stepLimit }
+func (c *cover) outOfSteps() bool { return c.Budget.Exhausted() }
 
 // grow adds a conjunction for the next path, and skips the paths after it that are then covered too.
 func (c *cover) grow() {
@@ -184,7 +179,7 @@ func (c *cover) mayReplaceTwo(id literalID, term conjunction) bool {
 
 // avoidsExcluded reports whether the candidate provably holds on no excluded path.
 func (c *cover) avoidsExcluded(candidate conjunction) bool {
-	c.Steps += 1 + len(c.excluded)/64
+	c.Budget.Spend(len(c.excluded) + len(c.literals)/16)
 	member := make([]bool, len(c.literals))
 	for _, id := range candidate {
 		member[id] = true
@@ -234,7 +229,9 @@ func (c *cover) coversPath(terms []conjunction, path int) bool {
 		case solver.Yes:
 			return true
 		case solver.Either:
-			partial = append(partial, c.literalsOf(c.unproven(term, path)))
+			if !c.outOfSteps() {
+				partial = append(partial, c.literalsOf(c.unproven(term, path)))
+			}
 		}
 	}
 	slices.SortStableFunc(partial, func(a, b []solver.Literal) int { return len(a) - len(b) })
@@ -269,7 +266,6 @@ func (c *cover) dropRedundantTerms() {
 
 // canReplace reports whether the terms cover every included path on which old may hold.
 func (c *cover) canReplace(terms []conjunction, old conjunction) bool {
-	c.Steps += len(c.included) / 16
 	return !slices.ContainsFunc(c.included, func(path int) bool {
 		truth, _ := c.checkAll(old, path)
 		return truth != solver.No && !c.coversPath(terms, path)

@@ -74,6 +74,8 @@ func (f formula) sum(measure func(poly.Expr) int) (total int) {
 func (f formula) simplified(known *solver.State) formula {
 	if f.op == leaf {
 		switch {
+		case known.Budget.Exhausted():
+			return f
 		case known.Implies(f.literal):
 			return formula{op: and}
 		case known.Implies(f.literal.Not()):

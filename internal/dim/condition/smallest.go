@@ -35,12 +35,6 @@ func (a Assignment) Map() map[string]int64 {
 	return sizes
 }
 
-// The steps of reasoning that the search for the smallest sizes may take.
-const (
-	maxSearchSteps        = 300_000
-	maxSearchStepsPerPath = 100_000
-)
-
 // Smallest returns sizes at which the condition holds: those with the least product, and among them the least in
 // the earlier names. A search that runs out of steps may return larger ones. It reports false if it finds none.
 func (c Condition) Smallest() (Assignment, bool) {
@@ -55,15 +49,16 @@ func (c Condition) Smallest() (Assignment, bool) {
 		}
 	}
 	slices.SortFunc(queue, largestFirst)
-	spent, stepLimit := make([]int, len(c.verdicts)), p.Steps+maxSearchSteps
+	defer p.startDescribing()()
+	spent, mostPerPath := make([]solver.Budget, len(c.verdicts)), p.Budget/3
 	for len(queue) > 0 {
-		r, before := queue[len(queue)-1], p.Steps
+		r, before := queue[len(queue)-1], p.Budget
 		queue = queue[:len(queue)-1]
 		unmet := p.firstUnmet(r.known.Assumed, r.minimum)
 		if unmet < 0 {
 			return r.minimum, true
 		}
-		if spent[r.path] > maxSearchStepsPerPath || before > stepLimit {
+		if spent[r.path] > mostPerPath || before.Exhausted() {
 			continue
 		}
 		for _, known := range r.split(r.known.Assumed[unmet]) {
@@ -71,7 +66,7 @@ func (c Condition) Smallest() (Assignment, bool) {
 			i, _ := slices.BinarySearchFunc(queue, half, largestFirst)
 			queue = slices.Insert(queue, i, half)
 		}
-		spent[r.path] += p.Steps - before
+		spent[r.path] += before - p.Budget
 	}
 	return nil, false
 }
@@ -127,7 +122,10 @@ func (p *Partition) firstUnmet(literals []solver.Literal, sizes Assignment) int 
 		}
 		return 0, false
 	}
-	return slices.IndexFunc(literals, func(l solver.Literal) bool { return l.HoldsAt(size) != solver.Yes })
+	return slices.IndexFunc(literals, func(l solver.Literal) bool {
+		p.Budget.Spend(1 + l.Expr.Complexity())
+		return l.HoldsAt(size) != solver.Yes
+	})
 }
 
 // holdAtMinimum reports whether the literals and the path all hold at the least sizes that their bounds allow.

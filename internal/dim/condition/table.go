@@ -41,7 +41,7 @@ type table struct {
 type cell uint8
 
 func newTable(p *Partition) *table {
-	t := &table{Partition: p, base: &solver.State{Steps: &p.Steps}, ids: map[string]literalID{}}
+	t := &table{Partition: p, base: &solver.State{Budget: &p.Budget}, ids: map[string]literalID{}}
 	var previous []solver.Literal
 	for i, path := range p.Paths {
 		ids := make(conjunction, len(path.Assumed))
@@ -80,6 +80,9 @@ func (t *table) record(id literalID, path int, truth solver.Truth) {
 // check says whether a literal holds on a path, as far as that takes no search.
 func (t *table) check(id literalID, path int) solver.Truth {
 	if t.cache[id][path] == 0 {
+		if t.Budget.Exhausted() {
+			return solver.Either
+		}
 		t.record(id, path, t.Paths[path].Check(t.literals[id]))
 	}
 	return solver.Truth(t.cache[id][path] - 1)
@@ -87,6 +90,7 @@ func (t *table) check(id literalID, path int) solver.Truth {
 
 // checkAll is check for a conjunction. If that fails, it also returns a literal that fails.
 func (t *table) checkAll(c conjunction, path int) (solver.Truth, literalID) {
+	t.Budget.Spend(1 + len(c)/4)
 	if i := slices.IndexFunc(c, func(id literalID) bool { return t.cache[id][path] == cell(solver.No+1) }); i >= 0 {
 		return solver.No, c[i]
 	}

@@ -2,6 +2,20 @@ package poly
 
 import "slices"
 
+func add(a, b Expr) Expr {
+	if sum, ok := add64(a.N, b.N); ok && a.IsNumber() && b.IsNumber() {
+		return Of(sum)
+	}
+	return addScaled(a, b, 1)
+}
+
+func subtract(a, b Expr) Expr {
+	if difference := a.N - b.N; a.IsNumber() && b.IsNumber() && (difference < a.N) == (b.N > 0) {
+		return Of(difference)
+	}
+	return addScaled(a, b, -1)
+}
+
 // addScaled returns a + k*b.
 func addScaled(a, b Expr, k int64) Expr {
 	switch {
@@ -11,15 +25,23 @@ func addScaled(a, b Expr, k int64) Expr {
 		return b
 	}
 	left, right := a.Terms(), b.Terms()
-	terms := append(make([]Term, 0, len(left)+len(right)), left...)
+	terms := make([]Term, 0, len(left)+len(right))
 	for _, t := range right {
+		for len(left) > 0 && compareMonomials(left[0].Vars, t.Vars) < 0 {
+			terms, left = append(terms, left[0]), left[1:]
+		}
 		coef, ok := Mul64(t.Coef, k)
+		if ok && len(left) > 0 && left[0].Vars.Equal(t.Vars) {
+			coef, ok = add64(coef, left[0].Coef)
+			left = left[1:]
+		}
 		if !ok {
 			return Invalid(ErrOverflow)
+		} else if coef != 0 {
+			terms = append(terms, Term{coef, t.Vars})
 		}
-		terms = append(terms, Term{coef, t.Vars})
 	}
-	return sumOf(terms)
+	return fromSorted(append(terms, left...))
 }
 
 func multiply(a, b Expr) Expr {
@@ -50,6 +72,9 @@ func multiply(a, b Expr) Expr {
 			}
 			terms = append(terms, next)
 		}
+	}
+	if len(left) == 1 || len(right) == 1 {
+		return fromSorted(terms)
 	}
 	return sumOf(terms)
 }
@@ -93,9 +118,14 @@ func multiplyTerms(a, b Term) (Term, error) {
 	case len(b.Vars) == 0:
 		return Term{coef, a.Vars}, nil
 	}
-	vars := slices.Concat(a.Vars, b.Vars)
-	slices.SortStableFunc(vars, CompareVariables)
-	return Term{coef, vars}, nil
+	vars, left := make(Monomial, 0, len(a.Vars)+len(b.Vars)), a.Vars
+	for _, v := range b.Vars {
+		for len(left) > 0 && CompareVariables(left[0], v) <= 0 {
+			vars, left = append(vars, left[0]), left[1:]
+		}
+		vars = append(vars, v)
+	}
+	return Term{coef, append(vars, left...)}, nil
 }
 
 // sumOf adds up terms, reusing their storage.

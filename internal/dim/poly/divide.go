@@ -44,9 +44,15 @@ func Division(a, b Expr) Expr {
 	case b.Err() != nil:
 		return b
 	}
-	v := &Variable{Numerator: a, Divisor: b, depth: 1, Index: -1}
-	for _, inner := range AddDivisions(AddDivisions(nil, a), b) {
-		v.depth = max(v.depth, inner.depth+1)
+	v := &Variable{Numerator: a, Divisor: b, depth: 1, inside: a.Complexity() + b.Complexity(), Index: -1}
+	const prime = 0x100000001b3
+	for _, part := range [...]Expr{a, b} {
+		for _, t := range part.Terms() {
+			v.hash = v.hash*prime + uint64(t.Coef)
+			for _, inner := range t.Vars {
+				v.depth, v.hash = max(v.depth, inner.depth+1), v.hash*prime+inner.hash
+			}
+		}
 	}
 	if v.depth > maxDepth {
 		return Invalid(ErrTooComplex)
@@ -78,11 +84,12 @@ func DivideByNumber(a Expr, n int64) Expr {
 // SplitMultiples writes a as whole*divisor + rest, where rest holds the terms that divisor does not divide.
 func SplitMultiples(a Expr, divisor Term) (whole, rest Expr) {
 	var multiples, others []Term
-	for _, t := range a.Terms() {
+	terms := a.Terms()
+	for i, t := range terms {
 		if quotient, ok := t.divide(divisor); ok {
-			multiples = append(multiples, quotient)
+			multiples = append(slices.Grow(multiples, len(terms)-i), quotient)
 		} else {
-			others = append(others, t)
+			others = append(slices.Grow(others, len(terms)-i), t)
 		}
 	}
 	return fromSorted(multiples), fromSorted(others)
@@ -119,6 +126,9 @@ func DivideExactly(a, b Expr) (Expr, bool) {
 		whole, rest := SplitMultiples(a, divisor[0])
 		return whole, Is(rest, 0)
 	}
+	if !mayDivide(a, b) {
+		return Expr{}, false
+	}
 	var quotient []Term
 	for !Is(a, 0) {
 		if a.Err() != nil || len(quotient) == maxTerms {
@@ -132,6 +142,14 @@ func DivideExactly(a, b Expr) (Expr, bool) {
 		a = a.Sub(b.Mul(next.Vars.Scale(next.Coef)))
 	}
 	return fromSorted(quotient), true
+}
+
+// mayDivide is a quick test that a / b may be a polynomial: then it is an integer whatever the variables are.
+func mayDivide(a, b Expr) bool {
+	sample := func(v *Variable) (int64, bool) { return int64(2 + v.hash%5), true }
+	x, xFits := sumTerms(a, sample)
+	y, yFits := sumTerms(b, sample)
+	return !xFits || !yFits || x == 0 || y != 0 && x%y == 0
 }
 
 // cancelCommonFactors reduces the fraction a / b. Neither may be 0.
@@ -156,7 +174,12 @@ func cancelCommonFactors(a, b Expr) (Expr, Expr) {
 
 // Remainder returns Numerator % Divisor of the division v. A remainder is no variable of its own: a % b is the
 // polynomial a - b*(a//b), so that ordinary arithmetic simplifies it.
-func (v *Variable) Remainder() Expr { return v.Numerator.Sub(v.Divisor.Mul(v.Expr)) }
+func (v *Variable) Remainder() Expr {
+	if v.remainder.Load() == nil {
+		v.remainder.Store(new(v.Numerator.Sub(v.Divisor.Mul(v.Expr))))
+	}
+	return *v.remainder.Load()
+}
 
 // AsRemainder returns v, k and c such that d is k*v.Remainder() + c, with k = ±1. If there are none, v is nil.
 func AsRemainder(d Expr) (v *Variable, k, c int64) {
@@ -169,8 +192,9 @@ func AsRemainder(d Expr) (v *Variable, k, c int64) {
 		divisions = append(divisions, nested)
 	}
 	for _, candidate := range divisions {
-		for _, sign := range [...]int64{1, -1} {
-			if rest, ok := addScaled(d, candidate.Remainder(), -sign).Int(); ok {
+		remainder := candidate.Remainder()
+		if sign := RelativeSign(d, remainder); sign != 0 {
+			if rest, ok := addScaled(d, remainder, -sign).Int(); ok {
 				return candidate, sign, rest
 			}
 		}

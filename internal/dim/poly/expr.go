@@ -66,29 +66,23 @@ func Identical(a, b Expr) bool {
 	return a.Poly.err == nil && (a.Poly == b.Poly || slices.EqualFunc(a.Poly.terms, b.Poly.terms, Term.equal))
 }
 
-// Add returns d + other.
-func (d Expr) Add(other Expr) Expr {
-	if sum, ok := add64(d.N, other.N); ok && d.Poly == nil && other.Poly == nil {
-		return Expr{N: sum}
+// quickly returns n if a and b are numbers from 0 to below limit, which is a power of 2, and otherwise general(a, b).
+// The compiler counts a call of a parameter as cheap, which is what lets it inline Add, Sub and Mul.
+func quickly(n int64, limit uint64, a, b Expr, general func(a, b Expr) Expr) Expr {
+	if uint64(a.N|b.N) < limit && a.Poly == nil && b.Poly == nil {
+		return Expr{N: n}
 	}
-	return addScaled(d, other, 1)
+	return general(a, b)
 }
+
+// Add returns d + other.
+func (d Expr) Add(other Expr) Expr { return quickly(d.N+other.N, 1<<62, d, other, add) }
 
 // Sub returns d - other.
-func (d Expr) Sub(other Expr) Expr {
-	if diff := d.N - other.N; d.Poly == nil && other.Poly == nil && (diff < d.N) == (other.N > 0) {
-		return Expr{N: diff}
-	}
-	return addScaled(d, other, -1)
-}
+func (d Expr) Sub(other Expr) Expr { return quickly(d.N-other.N, 1<<63, d, other, subtract) }
 
 // Mul returns d * other.
-func (d Expr) Mul(other Expr) Expr {
-	if d.Poly == nil && other.Poly == nil && uint64(d.N|other.N) < 1<<31 {
-		return Expr{N: d.N * other.N}
-	}
-	return multiply(d, other)
-}
+func (d Expr) Mul(other Expr) Expr { return quickly(d.N*other.N, 1<<31, d, other, multiply) }
 
 // Neg returns -d.
 func (d Expr) Neg() Expr { return Expr{}.Sub(d) }

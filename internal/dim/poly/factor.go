@@ -46,15 +46,19 @@ func factorize(d Expr) factorization {
 	if len(terms) == 1 {
 		return factorization{Term: terms[0]}
 	}
+	if f := d.Poly.factors.Load(); f != nil {
+		return *f
+	}
 	common := gcdOfTerms(terms)
 	if terms[0].Coef < 0 {
 		common.Coef = -common.Coef
 	}
-	sum := divideByTerm(d, common)
-	if sum.Err() != nil {
-		return factorization{Term{Coef: 1}, []Expr{d}}
+	f := factorization{Term{Coef: 1}, []Expr{d}}
+	if sum := divideByTerm(d, common); sum.Err() == nil {
+		f = factorization{common, appendFactors(nil, sum)}
 	}
-	return factorization{common, appendFactors(nil, sum)}
+	d.Poly.factors.Store(&f)
+	return f
 }
 
 // gcdOfTerms returns the greatest positive term that divides all of terms.
@@ -62,6 +66,9 @@ func gcdOfTerms(terms []Term) Term {
 	last := terms[len(terms)-1]
 	common := Term{GCD64(0, last.Coef), last.Vars}
 	for _, t := range terms[:len(terms)-1] {
+		if common.Coef == 1 && len(common.Vars) == 0 {
+			break
+		}
 		common = Term{GCD64(common.Coef, t.Coef), common.Vars.gcd(t.Vars)}
 	}
 	return common

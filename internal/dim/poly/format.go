@@ -118,7 +118,7 @@ func (p *printer) product(f factorization) {
 	// -C*(S - T) reads better as C*(T - S).
 	if i := slices.IndexFunc(f.sums, hasNegativeTerm); f.Coef < 0 && f.Coef != -f.Coef && i >= 0 {
 		if negated := f.sums[i].Neg(); negated.Err() == nil {
-			f.Coef, f.sums[i] = -f.Coef, negated
+			f.Coef, f.sums = -f.Coef, slices.Replace(slices.Clone(f.sums), i, i+1, negated)
 		}
 	}
 	if f.Coef < 0 {

@@ -14,14 +14,17 @@ type Variable struct {
 	Min, Max int64  // of a name: the sizes that it may take
 
 	Numerator, Divisor Expr
-	depth              int // 0 for a name; for a division, 1 more than the deepest variable in it
+	depth              int    // 0 for a name; for a division, 1 more than the deepest variable in it
+	inside             int    // the Complexity of the numerator and the divisor
+	hash               uint64 // the same for equal variables
+	remainder          atomic.Pointer[Expr]
 
 	Expr Expr // the variable alone
 }
 
 // NewName returns a named size that ranges from lo to hi.
 func NewName(name string, index int, lo, hi int64) *Variable {
-	v := &Variable{Name: name, Index: index, Min: lo, Max: hi}
+	v := &Variable{Name: name, Index: index, Min: lo, Max: hi, hash: uint64(index + 1)}
 	v.Expr = Monomial{v}.Scale(1)
 	return v
 }
@@ -34,7 +37,7 @@ func (v *Variable) IsDivision() bool { return v.depth > 0 }
 
 // Equal reports whether v and w are the same name or the same division.
 func (v *Variable) Equal(w *Variable) bool {
-	return v == w || v.Index == w.Index && CompareVariables(v, w) == 0
+	return v == w || v.hash == w.hash && CompareVariables(v, w) == 0
 }
 
 // CompareVariables puts names before divisions, in the order of their declaration.
@@ -49,7 +52,10 @@ func CompareVariables(a, b *Variable) int {
 	case a.IsName():
 		return cmp.Compare(a.Name, b.Name)
 	}
-	return slices.CompareFunc([]Expr{a.Numerator, a.Divisor}, []Expr{b.Numerator, b.Divisor}, Compare)
+	if order := Compare(a.Numerator, b.Numerator); order != 0 {
+		return order
+	}
+	return Compare(a.Divisor, b.Divisor)
 }
 
 // A Monomial is a sorted product of variables. A power repeats its variable.
@@ -73,7 +79,7 @@ func (m Monomial) Divide(divisor Monomial) (Monomial, bool) {
 	if len(divisor) == 0 {
 		return m, true
 	}
-	if len(divisor) > len(m) || !m.contains(divisor[0]) {
+	if len(divisor) > len(m) || slices.ContainsFunc(divisor, func(v *Variable) bool { return !m.contains(v) }) {
 		return nil, false
 	}
 	quotient := make(Monomial, 0, len(m)-len(divisor))
@@ -125,6 +131,7 @@ type polynomial struct {
 	terms    []Term
 	err      error
 	products atomic.Pointer[cachedProduct]
+	factors  atomic.Pointer[factorization]
 }
 
 // fromSorted returns the sum of terms that are already in normal form.
@@ -153,9 +160,11 @@ func (d Expr) Terms() []Term {
 
 // Constant returns the constant term of d.
 func (d Expr) Constant() int64 {
-	terms := d.Terms()
-	if n := len(terms); n > 0 && len(terms[n-1].Vars) == 0 {
-		return terms[n-1].Coef
+	if d.Poly == nil {
+		return d.N
+	}
+	if terms := d.Poly.terms; len(terms) > 0 && len(terms[len(terms)-1].Vars) == 0 {
+		return terms[len(terms)-1].Coef
 	}
 	return 0
 }
@@ -165,10 +174,11 @@ func (d Expr) VariableTerms() []Term {
 	if d.Poly == nil {
 		return nil
 	}
-	if d.Constant() != 0 {
-		return d.Poly.terms[:len(d.Poly.terms)-1]
+	terms := d.Poly.terms
+	if last := len(terms) - 1; last >= 0 && len(terms[last].Vars) == 0 {
+		return terms[:last]
 	}
-	return d.Poly.terms
+	return terms
 }
 
 // Linear returns v and k if d is k*v plus a number. Otherwise v is nil.
@@ -179,11 +189,36 @@ func (d Expr) Linear() (v *Variable, k int64) {
 	return nil, 0
 }
 
+// RelativeSign returns 1 if a and b have the same variable terms, -1 if they have opposite ones, and otherwise 0.
+func RelativeSign(a, b Expr) int64 {
+	left, right := a.VariableTerms(), b.VariableTerms()
+	if len(left) != len(right) || len(left) == 0 {
+		return 0
+	}
+	sign := int64(1)
+	if left[0].Coef != right[0].Coef {
+		sign = -1
+	}
+	for i, t := range left {
+		if coef, ok := Mul64(right[i].Coef, sign); !ok || coef != t.Coef || !t.Vars.Equal(right[i].Vars) {
+			return 0
+		}
+	}
+	return sign
+}
+
 // Compare is a total order on expressions, for sorting. It says nothing about their values.
 func Compare(a, b Expr) int {
-	return slices.CompareFunc(a.Terms(), b.Terms(), func(s, t Term) int {
-		return cmp.Or(compareMonomials(s.Vars, t.Vars), cmp.Compare(s.Coef, t.Coef))
-	})
+	if a.Poly == b.Poly && a.N == b.N {
+		return 0
+	}
+	left, right := a.Terms(), b.Terms()
+	for i := range min(len(left), len(right)) {
+		if order := cmp.Or(compareMonomials(left[i].Vars, right[i].Vars), cmp.Compare(left[i].Coef, right[i].Coef)); order != 0 {
+			return order
+		}
+	}
+	return len(left) - len(right)
 }
 
 // AppendKey appends bytes that identify d, for use as a map key.

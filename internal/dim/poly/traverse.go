@@ -61,7 +61,7 @@ func NameIndices(d Expr) (first, last int) {
 func (d Expr) Complexity() (count int) {
 	for _, t := range d.VariableTerms() {
 		for _, v := range t.Vars {
-			count += 1 + v.Numerator.Complexity() + v.Divisor.Complexity()
+			count += 1 + v.inside
 		}
 	}
 	return count
@@ -70,11 +70,16 @@ func (d Expr) Complexity() (count int) {
 // Evaluate returns the value of d at the given sizes, or false if a name has no size or the value overflows.
 // A divisor of 0 counts as 1, so that a condition has a value at every size, whatever the order of its parts.
 func Evaluate(d Expr, size func(name *Variable) (int64, bool)) (int64, bool) {
+	return sumTerms(d, func(v *Variable) (int64, bool) { return v.evaluate(size) })
+}
+
+// sumTerms is Evaluate with a value for each variable, divisions included.
+func sumTerms(d Expr, valueOf func(*Variable) (int64, bool)) (int64, bool) {
 	sum := d.Constant()
 	for _, t := range d.VariableTerms() {
 		product, fits := t.Coef, true
 		for _, v := range t.Vars {
-			value, known := v.evaluate(size)
+			value, known := valueOf(v)
 			if product, fits = Mul64(product, value); !known || !fits {
 				return 0, false
 			}

@@ -13,7 +13,7 @@ const maxDeductions = 200
 // Assume returns s with more literals assumed, or nil if it finds a contradiction.
 func (s *State) Assume(literals ...Literal) *State {
 	next := s.Deduce(literals)
-	if next == nil || next.refutedByElimination() || next.refutedByEnumeration() {
+	if next == nil || !s.Budget.Exhausted() && (next.refutedByElimination() || next.refutedByEnumeration()) {
 		return nil
 	}
 	return next
@@ -23,18 +23,21 @@ func (s *State) Assume(literals ...Literal) *State {
 func (s *State) Deduce(literals []Literal) *State {
 	d := deduction{State: *s}
 	d.Assumed = slices.Concat(s.Assumed, literals)
-	d.bounds = append(make([]bound, 0, len(s.bounds)+len(literals)), s.bounds...)
+	s.Budget.Spend(4 * callCost)
+	d.divisions = slices.Clone(s.divisions)
+	d.bounds = append(make(bounds, 0, len(s.bounds)+len(literals)), s.bounds...)
 	d.bindings = slices.Clone(s.bindings)
 	d.facts = slices.Clone(s.facts)
 	d.queue = append(make([]Literal, 0, len(literals)+len(s.facts)), literals...)
-	for steps := 0; len(d.queue) > 0 && steps < maxDeductions+len(literals); steps++ {
+	for steps := 0; len(d.queue) > 0 && steps < maxDeductions+len(literals) && !s.Budget.Exhausted(); steps++ {
 		next := d.queue[0]
 		d.queue = d.queue[1:]
 		if !d.add(next) {
 			return nil
 		}
 	}
-	d.facts, d.queue = append(d.facts, d.queue...), nil
+	d.addFacts(d.queue...)
+	d.queue = nil
 	return &d.State
 }
 
@@ -81,9 +84,9 @@ func (d *deduction) add(l Literal) bool {
 			_, shortens := d.reduceBy(fact, l)
 			return shortens
 		}
-		return fact.Is == NonZero && (relativeSign(fact.Expr.VariableTerms(), l.Expr.VariableTerms()) != 0 || poly.MayFactor(fact.Expr))
+		return fact.Is == NonZero && (poly.RelativeSign(fact.Expr, l.Expr) != 0 || poly.MayFactor(fact.Expr))
 	})
-	d.facts = append(d.facts, l)
+	d.addFacts(l)
 	return d.propagateBounds(l)
 }
 
@@ -110,20 +113,25 @@ func (d *deduction) addNonZero(l Literal) {
 		return
 	}
 	d.requeue(func(fact Literal) bool { return fact.Is == Zero && poly.MayFactor(fact.Expr) })
-	d.facts = append(d.facts, l)
+	d.addFacts(l)
+}
+
+func (d *deduction) addFacts(facts ...Literal) {
+	d.facts, d.divisions = append(d.facts, facts...), d.divisions[:0]
 }
 
 // requeue moves the facts that pass the test back to the queue, because more may now follow from them.
 func (d *deduction) requeue(test func(Literal) bool) {
-	var kept []Literal
+	queued := len(d.queue)
 	for _, fact := range d.facts {
 		if test(fact) {
 			d.queue = append(d.queue, fact)
-		} else {
-			kept = append(kept, fact)
 		}
 	}
-	d.facts = kept
+	if moved := d.queue[queued:]; len(moved) > 0 {
+		d.facts = slices.DeleteFunc(d.facts, func(fact Literal) bool { return slices.ContainsFunc(moved, fact.Equal) })
+		d.divisions = d.divisions[:0]
+	}
 }
 
 // reduce shortens l by subtracting multiples of known equations: given B*T == H*D, B*T*C == H*D becomes C == 1.
@@ -137,20 +145,30 @@ func (s *State) reduce(l Literal) Literal {
 }
 
 func (s *State) reduceBy(l, equation Literal) (Literal, bool) {
-	if equation.Is != Zero {
+	// A result with many more terms hardly ever has the factors that would make it shorter, and they are slow to find.
+	most := len(l.Expr.Terms()) + 2
+	if equation.Is != Zero || len(equation.Expr.Terms()) >= 2*most || s.Budget.Exhausted() {
 		return l, false
 	}
+	s.Budget.Spend(visitCost * len(l.Expr.Terms()) * len(equation.Expr.Terms()))
+	var tried []poly.Monomial
 	for _, pivot := range equation.Expr.VariableTerms() {
 		for _, t := range l.Expr.VariableTerms() {
 			rest, ok := t.Vars.Divide(pivot.Vars)
-			if !ok {
+			if !ok || s.Budget.Exhausted() || slices.ContainsFunc(tried, rest.Equal) {
 				continue
 			}
 			// Scale l by a positive number, so that a multiple of the equation cancels t.
-			sign := int64(cmp.Compare(pivot.Coef, 0))
-			scaled, multiple := l.Expr.Mul(poly.Of(pivot.Coef).Scale(sign)), equation.Expr.Mul(rest.Scale(t.Coef)).Scale(sign)
-			result := s.cancelFactors(Literal{l.Is, scaled.Sub(multiple)}.Normalized())
-			s.countSteps(2)
+			sign := poly.Of(int64(cmp.Compare(pivot.Coef, 0)))
+			scaled, multiple := l.Expr.Mul(sign.Scale(pivot.Coef)), equation.Expr.Mul(rest.Scale(t.Coef).Mul(sign))
+			s.Budget.Spend(callCost + rewriteCost*(len(scaled.Terms())+len(multiple.Terms())))
+			difference := scaled.Sub(multiple)
+			if len(difference.Terms()) > most {
+				continue
+			} else if len(difference.Terms()) < len(scaled.Terms())+len(multiple.Terms())-4 {
+				tried = append(tried, rest) // each of the many terms that cancel would lead here again
+			}
+			result := s.cancelFactors(Literal{l.Is, difference}.Normalized())
 			if result.Expr.Err() == nil && result.Expr.Complexity() < l.Expr.Complexity() {
 				return result, true
 			}
@@ -203,7 +221,7 @@ func (d *deduction) propagateBounds(l Literal) bool {
 	for i, t := range terms {
 		allowed := l.rangeOfVariableTerms()
 		for j, other := range terms {
-			if j != i {
+			if j != i && allowed != unbounded() {
 				allowed = allowed.add(d.rangeOfProduct(other.Coef, other.Vars).neg())
 			}
 		}

@@ -102,6 +102,7 @@ func (sys *linearSystem) appendRow(rows []row, d poly.Expr) []row {
 	if d.Err() != nil {
 		return rows
 	}
+	sys.state.Budget.Spend(visitCost * len(sys.columns) * len(d.Terms()))
 	r := make(row, len(sys.columns)+1)
 	r[0] = d.Constant()
 	for _, t := range d.VariableTerms() {
@@ -164,29 +165,35 @@ func (sys *linearSystem) isEveryChoiceInfeasible(rows []row, choices [][]row) bo
 }
 
 // eliminate is Fourier–Motzkin elimination, rounded to integers at each step. It reports whether that reaches a
-// contradiction, such as -1 >= 0.
+// contradiction, such as -1 >= 0. It reorders rows.
 func (sys *linearSystem) eliminate(rows []row) bool {
+	var positive, negative []row
 	for len(rows) <= maxRows {
-		sys.state.countSteps(1 + len(rows)/8)
+		sys.state.Budget.Spend(len(rows) * len(sys.columns) / entriesPerStep)
 		column := cheapestColumn(rows)
 		if column < 0 {
 			return slices.ContainsFunc(rows, func(r row) bool { return r[0] < 0 })
 		}
-		var next []row
-		for _, r := range rows {
-			if r[column] == 0 {
-				next = addOrTighten(next, r)
+		all := rows
+		positive, negative, rows = positive[:0], negative[:0], rows[:0]
+		for _, r := range all {
+			switch {
+			case r[column] > 0:
+				positive = append(positive, r)
+			case r[column] < 0:
+				negative = append(negative, r)
+			default:
+				rows = append(rows, r)
 			}
-			if r[column] <= 0 {
-				continue
-			}
-			for _, opposite := range rows {
-				if opposite[column] < 0 && len(next) <= maxRows {
-					next = addOrTighten(next, cancelColumn(r, opposite, column))
+		}
+		for _, r := range positive {
+			for _, opposite := range negative {
+				if len(rows) <= maxRows {
+					sys.state.Budget.Spend(visitCost + (2*len(r)+len(rows))/entriesPerStep)
+					rows = addOrTighten(rows, cancelColumn(r, opposite, column))
 				}
 			}
 		}
-		rows = next
 	}
 	return false
 }
@@ -209,7 +216,9 @@ func cheapestColumn(rows []row) int {
 			}
 		}
 		if cost := positive*negative + penalty; positive+negative > 0 && (best < 0 || cost < bestCost) {
-			best, bestCost = column, cost
+			if best, bestCost = column, cost; cost == 0 {
+				break
+			}
 		}
 	}
 	return best
@@ -220,12 +229,14 @@ func cancelColumn(positive, negative row, column int) row {
 	sum := make(row, len(positive))
 	var g int64
 	for i := range sum {
+		if positive[i] == 0 && negative[i] == 0 {
+			continue
+		}
 		entry, ok := poly.Of(negative[i]).Scale(positive[column]).Sub(poly.Of(positive[i]).Scale(negative[column])).Int()
 		if !ok {
 			return nil
 		}
-		sum[i] = entry
-		if i > 0 {
+		if sum[i] = entry; i > 0 && g != 1 {
 			g = poly.GCD64(g, entry)
 		}
 	}
@@ -237,15 +248,18 @@ func cancelColumn(positive, negative row, column int) row {
 
 // addOrTighten adds r to rows. Of two rows that differ only in the constant, it keeps the stronger.
 func addOrTighten(rows []row, r row) []row {
-	if r == nil || len(rows) > maxRows {
+	if r == nil {
 		return rows
 	}
-	i := slices.IndexFunc(rows, func(earlier row) bool { return slices.Equal(earlier[1:], r[1:]) })
-	if i < 0 {
-		return append(rows, r)
+	// Most entries are 0, so one that is not tells most rows apart.
+	telling := slices.IndexFunc(r[1:], func(entry int64) bool { return entry != 0 }) + 1
+	for i, earlier := range rows {
+		if (telling == 0 || earlier[telling] == r[telling]) && slices.Equal(earlier[1:], r[1:]) {
+			if r[0] < earlier[0] {
+				rows[i] = r
+			}
+			return rows
+		}
 	}
-	if r[0] < rows[i][0] {
-		rows[i] = r
-	}
-	return rows
+	return append(rows, r)
 }

@@ -1,25 +1,48 @@
 package solver
 
-import (
-	"slices"
+import "github.com/tlayout/tlayout/internal/dim/poly"
 
-	"github.com/tlayout/tlayout/internal/dim/poly"
-)
+// bounds gives some variables a range.
+type bounds []bound
+
+type bound struct {
+	v      *poly.Variable
+	values Interval
+}
+
+func (b bounds) index(v *poly.Variable) int {
+	for i := range b {
+		if b[i].v.Equal(v) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (b bounds) of(v *poly.Variable) Interval {
+	if i := b.index(v); i >= 0 {
+		return b[i].values
+	}
+	return unbounded()
+}
 
 // Range returns the values that d can take, from the ranges of its terms and from any fact about their sum.
 func (s *State) Range(d poly.Expr) (values Interval) {
 	if d.Err() != nil {
 		return unbounded()
 	}
-	terms := d.VariableTerms()
-	for _, t := range terms {
+	if d.IsNumber() {
+		return exactly(d.N)
+	}
+	s.Budget.Spend(visitCost * (1 + len(s.facts)))
+	for _, t := range d.VariableTerms() {
 		values = values.add(s.rangeOfProduct(t.Coef, t.Vars))
 	}
 	for _, fact := range s.facts {
 		if fact.Is == NonZero {
 			continue
 		}
-		if sign := relativeSign(terms, fact.Expr.VariableTerms()); sign != 0 {
+		if sign := poly.RelativeSign(d, fact.Expr); sign != 0 {
 			values = values.intersect(fact.rangeOfVariableTerms().mul(exactly(sign)))
 		}
 	}
@@ -32,41 +55,24 @@ func (s *State) RangeOfName(name *poly.Variable) Interval {
 }
 
 func (s *State) rangeOf(v *poly.Variable) Interval {
-	values := Interval{v.Min, v.Max}
-	if v.IsDivision() {
-		values = s.Range(v.Numerator).floorDiv(s.Range(v.Divisor))
+	if v.IsName() {
+		return s.bounds.of(v).intersect(Interval{v.Min, v.Max})
 	}
-	for i := range s.bounds {
-		if s.bounds[i].v.Equal(v) {
-			return values.intersect(s.bounds[i].values)
-		}
+	if i := s.divisions.index(v); i >= 0 {
+		return s.divisions[i].values
 	}
+	values := s.Range(v.Numerator).floorDiv(s.Range(v.Divisor)).intersect(s.bounds.of(v))
+	s.divisions = append(s.divisions, bound{v, values})
 	return values
 }
 
 func (s *State) rangeOfProduct(coef int64, vars poly.Monomial) Interval {
+	s.Budget.Spend(visitCost * len(vars))
 	values := exactly(coef)
 	for _, v := range vars {
 		values = values.mul(s.rangeOf(v))
 	}
 	return values
-}
-
-// relativeSign returns 1 if a and b are the same terms, -1 if one is the negation of the other, and otherwise 0.
-func relativeSign(a, b []poly.Term) int64 {
-	if len(a) != len(b) || len(a) == 0 {
-		return 0
-	}
-	sign := int64(1)
-	if a[0].Coef != b[0].Coef {
-		sign = -1
-	}
-	for i := range a {
-		if coef, ok := poly.Mul64(b[i].Coef, sign); !ok || coef != a[i].Coef || !a[i].Vars.Equal(b[i].Vars) {
-			return 0
-		}
-	}
-	return sign
 }
 
 // shiftedRange writes each variable as its minimum plus an offset before it sums the terms. That is tighter than
@@ -80,7 +86,7 @@ func (s *State) shiftedRange(d poly.Expr) (sum Interval) {
 	if shifted.Err() != nil {
 		return unbounded()
 	}
-	s.countSteps(len(shifted.Terms()))
+	s.Budget.Spend(rewriteCost * shifted.Complexity())
 	for _, t := range shifted.Terms() {
 		product := exactly(t.Coef)
 		for _, v := range t.Vars {
@@ -131,7 +137,8 @@ func (s *State) Narrowed(name *poly.Variable, values Interval) *State {
 }
 
 func (s *State) setRange(v *poly.Variable, values Interval) {
-	if i := slices.IndexFunc(s.bounds, func(b bound) bool { return b.v.Equal(v) }); i >= 0 {
+	s.divisions = s.divisions[:0]
+	if i := s.bounds.index(v); i >= 0 {
 		s.bounds[i].values = values
 	} else {
 		s.bounds = append(s.bounds, bound{v, values})

@@ -15,27 +15,18 @@ import (
 // States do not change once built, so they share their slices.
 type State struct {
 	Assumed []Literal // as they were given
-	Steps   *int      // if set, counts the steps of reasoning in this state and those built on it
+	Budget  *Budget   // if set, pays for the reasoning in this state and those built on it
 
-	bounds   []bound   // variables whose range has been narrowed
+	bounds   bounds    // variables whose range has been narrowed
 	bindings []binding // variables that equations have eliminated
 	facts    []Literal // everything else, in terms of the variables that remain
-}
 
-type bound struct {
-	v      *poly.Variable
-	values Interval
+	divisions bounds // a cache of the ranges of divisions, which follow from bounds and facts
 }
 
 type binding struct {
 	v     *poly.Variable
 	value poly.Expr
-}
-
-func (s *State) countSteps(steps int) {
-	if s.Steps != nil {
-		*s.Steps += steps
-	}
 }
 
 // Equations counts the equations that s knows. The fewer there are, the more general s is.
@@ -85,11 +76,27 @@ func (s *State) isPositive(d poly.Expr) bool { return s.Range(d).Lo > 0 }
 
 // Substitute rewrites d without the variables that equations have eliminated.
 func (s *State) Substitute(d poly.Expr) poly.Expr {
+	if !d.ContainsFunc(s.isEliminated) {
+		return d
+	}
+	s.Budget.Spend(rewriteCost * d.Complexity())
 	if result := poly.MapVariables(d, s.substituteVariable); result.Err() == nil {
 		return result
 	}
 	return d
 }
+
+// SubstituteFixed is Substitute, and also replaces each division whose range is one number.
+func (s *State) SubstituteFixed(d poly.Expr) poly.Expr {
+	return poly.MapVariables(s.Substitute(d), func(v *poly.Variable) poly.Expr {
+		if values := s.rangeOf(v); values.isPoint() {
+			return poly.Of(values.Lo)
+		}
+		return v.Expr
+	})
+}
+
+func (s *State) isEliminated(v *poly.Variable) bool { return s.valueOf(v).Poly != v.Expr.Poly }
 
 func (s *State) substituteVariable(v *poly.Variable) poly.Expr {
 	if v.IsName() {
@@ -126,6 +133,10 @@ func (s *State) rebuildDivision(v *poly.Variable, numerator, divisor poly.Expr) 
 
 // replace substitutes value for v throughout d.
 func (s *State) replace(d poly.Expr, v *poly.Variable, value poly.Expr) poly.Expr {
+	if !d.Contains(v) {
+		return d
+	}
+	s.Budget.Spend(rewriteCost * d.Complexity())
 	return poly.MapVariables(d, func(w *poly.Variable) poly.Expr {
 		switch {
 		case v.Equal(w):
@@ -139,7 +150,7 @@ func (s *State) replace(d poly.Expr, v *poly.Variable, value poly.Expr) poly.Exp
 
 // Simplify returns a literal that is equivalent to l wherever s holds.
 func (s *State) Simplify(l Literal) Literal {
-	s.countSteps(1 + len(l.Expr.Terms())/2)
+	s.Budget.Spend(callCost + visitCost*l.Expr.Complexity())
 	if simple := s.cancelFactors(Literal{l.Is, s.Substitute(l.Expr)}.Normalized()); simple.Expr.Err() == nil {
 		return simple
 	}
@@ -148,6 +159,9 @@ func (s *State) Simplify(l Literal) Literal {
 
 // cancelFactors drops the factors of l that cannot change whether it holds.
 func (s *State) cancelFactors(l Literal) Literal {
+	if poly.MayFactor(l.Expr) {
+		s.Budget.Spend(rewriteCost * l.Expr.Complexity())
+	}
 	if l.Is != NonNegative {
 		l.Expr, _ = dropFactors(l.Expr, s.IsNonZero)
 		return l
@@ -167,7 +181,7 @@ func (s *State) cancelFactors(l Literal) Literal {
 // dropFactors divides d by each of its factors that passes the test.
 func dropFactors(d poly.Expr, test func(poly.Expr) bool) (rest poly.Expr, dropped bool) {
 	coef, factors := poly.Factor(d)
-	if factors == nil {
+	if !slices.ContainsFunc(factors, test) {
 		return d, false
 	}
 	rest = poly.Of(coef)
