@@ -41,6 +41,13 @@ func (g *Graph) Add(step Step) (*ops.Tensor, error) {
 		g.storages = append(g.storages, storageUse{maker: index})
 	}
 	t.Step = index
+	for d := range t.Axes {
+		if stride := t.Axes[d].Stride; !stride.IsNumber() {
+			if short := g.Env.Shorten(stride); !dim.Identical(short, stride) {
+				t.Layout = t.WithAxis(d, t.Axes[d].Size, short)
+			}
+		}
+	}
 	g.lastEdge = t.NumberNewEdges(g.lastEdge)
 	if step.InPlace {
 		g.storages[t.Storage.ID].lastWrite = index
