@@ -83,22 +83,32 @@ func (c *checkCommand) run(args []string) error {
 	if len(args) == 0 && c.output.format() == textFormat {
 		return usageError(c.cmd, errors.New("there is nothing to check: give a chain in quotes, a file, a folder, or - for stdin"))
 	}
-	defer relaxCollector()()
-	if c.prepare(); len(c.checker.Targets) == 0 {
+	c.prepare()
+	results := &check.Results{Noun: c.checker.Noun}
+	results.More = func(report func(*check.Target)) {
+		c.checker.Report = report
+		c.checkAll(args, results)
+	}
+	return cmp.Or(c.output.stream(results), statusOfResults(results).orNil())
+}
+
+// checkAll runs while the report is written, and so the results count what it has checked so far.
+func (c *checkCommand) checkAll(args []string, results *check.Results) {
+	if len(c.checker.Targets) == 0 { // or else a flag has an error
 		for _, argument := range args {
 			c.checkArgument(argument)
 		}
 	}
-	if c.checker.Finish(); len(c.checker.Targets) == 0 && !c.skipped {
+	if len(c.checker.Targets)+results.Totals().Targets == 0 && !c.skipped {
 		message := strings.TrimSuffix("there is no chain to check in "+strings.Join(args, ", "), " in ")
 		c.checker.AddError(check.Finding{Rule: check.NothingChecked, Message: message, Hint: diag.Hint{
 			Advice: `in a folder, check reads .tl files, and Python files with a "# tlayout:" comment; name any other file, as in: tlayout check model.py --assert no-copy`,
 		}})
 	}
-	if !c.output.quiet && len(c.checker.Targets) > 0 && c.checker.Totals().Errors == 0 {
+	c.checker.Finish()
+	if totals := results.Totals(); !c.output.quiet && totals.Targets > 0 && totals.Errors == 0 {
 		c.output.noteUnused(c.checker.Unused)
 	}
-	return c.output.report(&c.checker.Results)
 }
 
 // prepare makes the checker. Errors in the flags' text become its first findings.

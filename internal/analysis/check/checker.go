@@ -19,6 +19,8 @@ type Checker struct {
 	Unused  []string // the bindings of the options that no chain has asked for yet
 	// Suggest, if it is set, adds fixes to the findings in a graph.
 	Suggest func(*graph.Graph, []Finding)
+	// Report, if it is set, gets each target once nothing can change it. The results then do not keep it.
+	Report func(*Target)
 
 	imported  map[spot]bool // the assertions that were reached in imported files
 	uncovered []coverage
@@ -31,6 +33,14 @@ func NewChecker(options eval.Options) *Checker {
 		c.Unused = append(c.Unused, let.Name)
 	}
 	return c
+}
+
+// handOver gives Report the targets so far, unless Finish may yet add to one of them.
+func (c *Checker) handOver() {
+	if c.Report != nil && c.uncovered == nil {
+		c.Each(c.Report)
+		c.Targets = c.Targets[:0]
+	}
 }
 
 // Require adds rules at the end of every chain that is checked from now on. The span of an error is in the text.
@@ -92,10 +102,8 @@ func startsAsChains(input *bufio.Reader) bool {
 // check checks one chain or program, of which the source has the whole text.
 func (c *Checker) check(source *diag.Source, e entry, options eval.Options) {
 	tree, err := syntax.Parse(e.text)
-	if err != nil {
-		c.addTarget(Target{File: source.Name, Name: e.name, Line: source.LinesBefore + 1, Findings: []Finding{ErrorFinding(source, err)}})
-		return
+	if err == nil {
+		e.resolvePath(tree.Chain)
 	}
-	e.resolvePath(tree.Chain)
-	c.checkProgram(program{Program: eval.Program{Source: source, Tree: tree, Options: options}}, e.name)
+	c.checkParsed(eval.Program{Source: source, Tree: tree, Options: options}, e.name, err)
 }

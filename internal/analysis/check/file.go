@@ -53,6 +53,7 @@ func (c *Checker) chains(name string, input *bufio.Reader) error {
 		}
 		if err != nil {
 			c.AddError(ErrorFinding(source, err.At(e.span())))
+			c.handOver()
 		}
 		if err != nil && (e.keyword == versionKeyword || e.keyword == frameworkKeyword || file.own > maxLets) {
 			break // what follows would be checked by the wrong rules

@@ -3,8 +3,6 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -114,74 +112,4 @@ func ErrorFinding(source *diag.Source, err *diag.Error) Finding {
 // FailureFinding is ErrorFinding for an error that has its source.
 func FailureFinding(f *graph.Failure) Finding {
 	return Finding{Rule: string(f.Kind), Message: f.Message(), Hint: f.Hint, At: Locate(f.Place.Source, f.Place.Span), Error: true}
-}
-
-// Target is one thing that was checked, such as a chain or a tensor. It is a test case in JUnit.
-type Target struct {
-	File       string
-	Name       string // may be empty
-	Line       int    // may be 0
-	Assertions int    // how many were tested
-	Findings   []Finding
-	IsCall     bool // it is one call of a Python file
-	// Uncounted marks a target that is left out of the count, such as a file that could not be read.
-	Uncounted bool
-}
-
-// Results is all that a run checked, passes included.
-type Results struct {
-	Noun    string // what a target is, for the closing count: "chain", "tensor"
-	Against string // the limits that were tested, if not assertions: "the baseline"
-	Targets []Target
-}
-
-// AddError records a finding that kept something from being checked at all.
-func (r *Results) AddError(finding Finding) {
-	finding.Error = true
-	r.Targets = append(r.Targets, Target{File: finding.At.File, Line: finding.At.Line, Findings: []Finding{finding}, Uncounted: true})
-}
-
-// Findings lists the findings of every target, in order.
-func (r *Results) Findings() []Finding {
-	var findings []Finding
-	for i := range r.Targets {
-		findings = append(findings, r.Targets[i].Findings...)
-	}
-	return findings
-}
-
-// Totals are the counts of a run.
-type Totals struct {
-	Checked    int // targets that had no error
-	Calls      int // how many of those are calls
-	Assertions int
-	Failures   int // findings whose answer is no
-	Errors     int // findings without an answer
-}
-
-// Totals counts the results.
-func (r *Results) Totals() Totals {
-	var totals Totals
-	for i := range r.Targets {
-		target := &r.Targets[i]
-		if !target.Uncounted && !target.HasError() {
-			if totals.Checked++; target.IsCall {
-				totals.Calls++
-			}
-		}
-		totals.Assertions += target.Assertions
-		for j := range target.Findings {
-			if target.Findings[j].Error {
-				totals.Errors++
-			} else {
-				totals.Failures++
-			}
-		}
-	}
-	return totals
-}
-
-// HasError reports whether some finding of the target has no answer.
-func (t *Target) HasError() bool {
-	return slices.ContainsFunc(t.Findings, func(f Finding) bool { return f.Error })
 }

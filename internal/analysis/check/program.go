@@ -22,14 +22,25 @@ func (c *Checker) addTarget(target Target) {
 	c.Targets = append(c.Targets, target)
 }
 
-// checkProgram adds a target for each of a program's calls. What several calls share is counted and reported once.
-func (c *Checker) checkProgram(whole program, name string) {
-	source := whole.Source
-	blank := Target{File: source.Name, Name: name, Line: source.LinesBefore + 1}
-	if blank.Findings = whole.staticErrors(); blank.Findings != nil {
-		c.addTarget(blank)
-		return
+// checkParsed checks a program, unless it has a syntax error or a mistake in an assertion.
+func (c *Checker) checkParsed(parsed eval.Program, name string, syntaxErr *diag.Error) {
+	whole, target := program{Program: parsed}, Target{File: parsed.Source.Name, Name: name, Line: parsed.Source.LinesBefore + 1}
+	if syntaxErr != nil {
+		target.Findings = []Finding{ErrorFinding(parsed.Source, syntaxErr)}
+	} else {
+		target.Findings = whole.staticErrors()
 	}
+	if target.Findings != nil {
+		c.addTarget(target)
+	} else {
+		c.checkCalls(whole, target)
+	}
+	c.handOver()
+}
+
+// checkCalls adds a target for each of a program's calls. What several calls share is counted and reported once.
+func (c *Checker) checkCalls(whole program, blank Target) {
+	source := whole.Source
 	type mention struct {
 		file    string
 		span    diag.Span

@@ -16,11 +16,8 @@ import (
 func (c *Checker) Python(source *diag.Source, target string) {
 	options := c.options
 	options.Target = target
-	if tree, err := syntax.ParsePython(source.Text); err != nil {
-		c.addTarget(Target{File: source.Name, Line: 1, Findings: []Finding{ErrorFinding(source, err)}})
-	} else {
-		c.checkProgram(program{Program: eval.Program{Source: source, Tree: tree, Options: options}}, "")
-	}
+	tree, err := syntax.ParsePython(source.Text)
+	c.checkParsed(eval.Program{Source: source, Tree: tree, Options: options}, "", err)
 }
 
 // eachCall splits a program into one for each of its calls, so that a failure in one does not hide the others.
@@ -99,6 +96,7 @@ func (c *Checker) Finish() {
 		}
 	}
 	c.uncovered = nil
+	c.handOver()
 }
 
 // mustBeReached returns the first rule of each "# tlayout: assert" comment.

@@ -253,7 +253,7 @@ func sliceBeforeCopy(s *search, at *site, results []int) *change {
 		}
 	}
 	rewrite := func(i int, own graph.Call) []graph.Call {
-		if k := slices.Index(results, i); k >= 0 {
+		if k, isResult := slices.BinarySearch(results, i); isResult {
 			return []graph.Call{own, s.g.Steps[copies[k]].Call}
 		}
 		return nil

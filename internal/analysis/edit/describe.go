@@ -8,73 +8,91 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// describe turns changes into edits, the largest saving first, and returns the change that each edit is part of. It
-// leaves the changes made in the trial.
+// mostGroups bounds how often describe weighs the changes that are left and asks the guard, which reads the whole graph.
+const mostGroups = 64
+
+// describe turns changes into edits, the largest saving first, and returns the change that each edit is part of.
 func (s *search) describe(changes []*change) (edits []Edit, owners []*change) {
+	// A view that only a part of the changes would break stays as it is.
+	s.start(changes)
+	toReshape, noted := map[*site]bool{}, map[string]bool{}
+	for _, view := range s.viewsToReshape() {
+		toReshape[view] = true
+	}
 	s.start(nil)
-	reshaped, noted := map[*site]bool{}, map[string]bool{}
 	for left := slices.Clone(changes); len(left) > 0; {
-		// A change that pays, or is safe, only with another comes right before that one, and shares its saving.
+		// A change that works, pays or is safe only with another comes right before that one, and shares its saving.
 		var group []*change
 		mark := len(s.log)
-		for len(left) > 0 && (group == nil || weigh(s.savedSince(mark)) <= 0 || s.guard.objection() != "") {
-			gains := map[*change]float64{}
-			for _, c := range left {
-				gains[c] = s.gainOf(c)
-			}
-			best := slices.MaxFunc(left, func(a, b *change) int { return cmp.Compare(gains[a], gains[b]) })
-			s.try([]*change{best}, func(int) bool { return true })
-			group, left = append(group, best), slices.DeleteFunc(left, func(c *change) bool { return c == best })
+		for len(left) > 0 && (group == nil || !s.makeAll(group) || weigh(s.savedSince(mark)) <= 0 || s.guard.objection() != "") {
+			best := s.best(left, groupSize(len(changes), len(changes)-len(left)))
+			group, left = append(group, best...), slices.DeleteFunc(left, func(c *change) bool { return slices.Contains(best, c) })
 		}
+		s.makeAll(group)
 		first := len(edits)
 		for _, c := range slices.Backward(group) {
-			for k, p := range c.patches {
-				message := c.message
-				if k > 0 {
-					message = PartOfAnEdit
-				}
-				edits = append(edits, Edit{Place: graph.Place{Source: c.file.Source, Span: p.Span}, Text: p.text, Message: message, Serves: true})
-				owners = append(owners, c)
-			}
+			edits = append(edits, c.edits()...)
+			owners = append(owners, slices.Repeat([]*change{c}, len(c.patches))...)
 		}
 		main := &edits[first]
 		main.Serves, main.BytesSaved = false, s.savedSince(mark)
 		for _, c := range group {
 			main.AlsoSaves = append(main.AlsoSaves, c.alsoSaves...)
 		}
-		for _, i := range s.touched(mark) {
-			main.Reaches = append(main.Reaches, s.g.Steps[i].Place)
-		}
+		main.Reaches = each.Map(s.touched(mark), func(i int) graph.Place { return s.g.Steps[i].Place })
 		for _, note := range s.notes() {
 			if !noted[note] {
 				noted[note], main.Notes = true, append(main.Notes, note)
 			}
 		}
 		for _, view := range s.viewsToReshape() {
-			if !reshaped[view] {
+			if toReshape[view] {
 				e := reshapeAt(view)
-				e.Message, e.Serves, reshaped[view] = e.Message+", since the tensor may no longer be contiguous", true, true
+				e.Message, e.Serves, toReshape[view] = e.Message+", since the tensor may no longer be contiguous", true, false
 				edits, owners = append(edits, e), append(owners, owners[first])
 			}
 		}
 	}
-	return s.withoutNeedlessReshapes(edits, owners)
+	return edits, owners
 }
 
-// withoutNeedlessReshapes leaves out those that only a part of the changes needed.
-func (s *search) withoutNeedlessReshapes(all []Edit, allOwners []*change) (edits []Edit, owners []*change) {
-	needed := s.viewsToReshape()
-	for k, e := range all {
-		if !strings.HasPrefix(e.Text, "reshape") || slices.ContainsFunc(needed, func(view *site) bool { return reshapeAt(view).Place == e.Place }) {
-			edits, owners = append(edits, e), append(owners, allOwners[k])
-		}
+// groupSize returns how many changes to describe next. Of very many, the largest stand alone and the rest share groups.
+func groupSize(all, done int) int {
+	const alone = mostGroups / 2
+	if done < alone {
+		return 1
 	}
-	return edits, owners
+	return (all - 1) / alone
+}
+
+// best returns so many of the changes, those that gain the most.
+func (s *search) best(changes []*change, most int) []*change {
+	moves := s.byGain(changes, func(*change) bool { return true })
+	return each.Map(moves[:min(len(moves), most)], func(m move) *change { return m.changes[0] })
+}
+
+// makeAll makes those of the changes that are not made yet, the last first, and reports whether they all work.
+func (s *search) makeAll(changes []*change) bool {
+	works := true
+	for _, c := range slices.Backward(changes) {
+		works = (s.isMade(c) || s.make(c)) && works
+	}
+	return works
+}
+
+// edits returns an edit for each patch, as one that serves another.
+func (c *change) edits() []Edit {
+	edits := each.Map(c.patches, func(p patch) Edit {
+		return Edit{Place: graph.Place{Source: c.file.Source, Span: p.Span}, Text: p.text, Message: PartOfAnEdit, Serves: true}
+	})
+	edits[0].Message = c.message
+	return edits
 }
 
 func reshapeAt(view *site) Edit {

@@ -101,13 +101,13 @@ func Find(program Program, options Options) (*Plan, error) {
 		if err := p.choose(); err != nil {
 			return nil, err
 		}
-		edits, _ := s.describe(p.accepted)
+		s.start(p.accepted)
 		plan.Advice, plan.Notes = slices.Clone(repairs.advice), p.notesOnLimits()
 		for _, advice := range slices.Concat(s.withheld(), s.betterForms()) {
 			advice.Place = made.original(advice.Place)
 			plan.Advice = append(plan.Advice, advice)
 		}
-		if made = made.with(edits); len(edits) == 0 || round == options.MoreRounds {
+		if made = made.with(p.edits); len(p.edits) == 0 || round == options.MoreRounds {
 			break
 		}
 		if g, err = program.Run(made); err != nil {

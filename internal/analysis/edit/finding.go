@@ -7,7 +7,6 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
-	"github.com/tlayout/tlayout/internal/graph"
 )
 
 // Groups returns each edit together with those that serve it.
@@ -47,16 +46,25 @@ func fixOf(group []Edit) *check.SuggestedFix {
 
 // Suggest gives each finding the first group of edits that changes a step on its line, or on that of one of its notes.
 func (p *Plan) Suggest(findings []check.Finding) {
-	for i := range findings {
-		f := &findings[i]
-		lines := append(each.Map(f.Notes, func(note check.Note) check.Location { return note.At }), f.At)
-		isThere := func(place graph.Place) bool {
-			return slices.ContainsFunc(lines, func(at check.Location) bool { return at.File == place.Source.Name && at.Line == place.Position().Line })
+	type line struct {
+		file   string
+		number int
+	}
+	fixes, firstOn := each.Map(p.Groups(), fixOf), map[line]int{}
+	for k, group := range slices.Backward(p.Groups()) {
+		for _, place := range append(slices.Clip(group[0].Reaches), group[0].Place) {
+			firstOn[line{place.Source.Name, place.Position().Line}] = k
 		}
-		for _, group := range p.Groups() {
-			if f.Fix == nil && (isThere(group[0].Place) || slices.ContainsFunc(group[0].Reaches, isThere)) {
-				f.Fix = fixOf(group)
+	}
+	for i := range findings {
+		f, first := &findings[i], len(fixes)
+		for _, note := range append(slices.Clip(f.Notes), check.Note{At: f.At}) {
+			if k, found := firstOn[line{note.At.File, note.At.Line}]; found {
+				first = min(first, k)
 			}
+		}
+		if f.Fix == nil && first < len(fixes) {
+			f.Fix = fixes[first]
 		}
 	}
 }

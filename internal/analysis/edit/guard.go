@@ -2,10 +2,13 @@ package edit
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 )
@@ -18,16 +21,31 @@ type guard struct {
 	*search
 	members map[*ops.Storage][]int // the steps of each of the graph's storages
 	writes  []write
+	// isWritten has the storages that are written to after __init__.
+	isWritten map[*ops.Storage]bool
+	// writeEnds has where the expressions that wrote in place end, in order.
+	writeEnds map[*diag.Source][]int
+	// rules has the assertions other than Python's own, and rulesOn those about each step.
+	rules   []*graph.Assertion
+	rulesOn map[int][]*graph.Assertion
 }
 
 // write is a point at which a step's storage is, or may be, written to.
 type write struct{ at, step int }
 
+// stepsPerEffort is how many steps the guard looks at in the time that one op takes to run.
+const stepsPerEffort = 32
+
 func newGuard(s *search) *guard {
-	gd := &guard{search: s, members: map[*ops.Storage][]int{}}
+	gd := &guard{search: s, members: map[*ops.Storage][]int{}, isWritten: map[*ops.Storage]bool{}}
+	gd.writeEnds, gd.rulesOn = map[*diag.Source][]int{}, map[int][]*graph.Assertion{}
 	for i := range s.g.Steps {
 		step := &s.g.Steps[i]
-		gd.members[step.Tensor.Storage] = append(gd.members[step.Tensor.Storage], i)
+		storage := step.Tensor.Storage
+		if gd.members[storage] = append(gd.members[storage], i); step.InPlace {
+			gd.isWritten[storage] = gd.isWritten[storage] || !step.InInit
+			gd.writeEnds[step.Place.Source] = append(gd.writeEnds[step.Place.Source], step.Place.Span.End)
+		}
 		if step.InPlace || writesInTraining(step) {
 			gd.writes = append(gd.writes, write{i, i})
 		} else if step.Escapes&graph.Passed != 0 {
@@ -38,6 +56,14 @@ func newGuard(s *search) *guard {
 					gd.writes = append(gd.writes, write{call, i})
 				}
 			}
+		}
+	}
+	for _, ends := range gd.writeEnds {
+		slices.Sort(ends)
+	}
+	for k := range s.g.Assertions {
+		if a := &s.g.Assertions[k]; a.Rule.Name != graph.PythonAssert {
+			gd.rules, gd.rulesOn[a.Subject] = append(gd.rules, a), append(gd.rulesOn[a.Subject], a)
 		}
 	}
 	return gd
@@ -53,6 +79,7 @@ func writesInTraining(step *graph.Step) bool {
 
 // objection returns why the changes cannot be made, or "" if they can.
 func (gd *guard) objection() string {
+	gd.effort -= len(gd.g.Steps) / stepsPerEffort
 	var moved []int // to another storage
 	for i := range gd.g.Steps {
 		step := &gd.g.Steps[i]
@@ -65,8 +92,11 @@ func (gd *guard) objection() string {
 			}
 		}
 	}
-	_, unrun := gd.unrunCode()
-	return cmp.Or(gd.objectionToWrites(moved), gd.objectionToSharing(moved), unrun)
+	why := cmp.Or(gd.objectionToWrites(moved), gd.objectionToSharing(moved))
+	if why == "" {
+		_, why = gd.unrunCode()
+	}
+	return why
 }
 
 func (gd *guard) isRestrided(i int) bool {
@@ -80,29 +110,29 @@ func (gd *guard) isLessContiguous(i int) bool {
 
 func (gd *guard) objectionTo(i int) string {
 	step := &gd.g.Steps[i]
-	at := " at " + step.Place.Where()
+	at := func() string { return " at " + step.Place.Where() }
 	readsChanged := slices.ContainsFunc(step.Inputs, gd.isChanged)
 	switch {
 	case gd.isChanged(i) && step.Escapes&graph.LayoutRead != 0:
-		return "the program checks the layout of the tensor" + at
+		return "the program checks the layout of the tensor" + at()
 	case gd.isChanged(i) && step.Escapes&graph.Passed != 0:
-		return "the tensor" + at + " is passed to code that tlayout cannot see"
+		return "the tensor" + at() + " is passed to code that tlayout cannot see"
 	case step.Op == nil && readsChanged, step.HasNote(ops.UnknownCopies) && slices.ContainsFunc(step.Inputs, gd.isLessContiguous):
-		return "tlayout does not know what the op" + at + " does with another layout"
+		return "tlayout does not know what the op" + at() + " does with another layout"
 	case step.Op == nil:
 		return ""
 	case readsChanged && (step.Tensor.Framework == ops.NumPy || anyOp(step, func(op *ops.Op) bool { return op.ReadsStorage || op.Resizes })):
-		return "the op" + at + " depends on the layout"
+		return "the op" + at() + " depends on the layout"
 	case slices.ContainsFunc(step.Inputs, gd.isRestrided) && drawsRandomly(step):
-		return "the op" + at + " would draw its random numbers in another order"
+		return "the op" + at() + " would draw its random numbers in another order"
 	case gd.mayLoseWrite(i):
-		return "the " + nameOf(step) + at + " would copy at other sizes, and a write would then change only one of the two tensors"
+		return "the " + nameOf(step) + at() + " would copy at other sizes, and a write would then change only one of the two tensors"
 	case step.Op.Name() == "Parameter" && gd.isLessContiguous(i):
-		return "the parameter" + at + " would not be contiguous"
+		return "the parameter" + at() + " would not be contiguous"
 	case gd.keepsFormat[gd.sites[i]] != "" && gd.changesFormat(i):
 		return gd.keepsFormat[gd.sites[i]]
 	case !gd.MayChangeFormats && gd.changesFormat(i):
-		return "the convolution" + at + " would get another memory format, which can be slower; tlayout fix -- COMMAND times that"
+		return "the convolution" + at() + " would get another memory format, which can be slower; tlayout fix -- COMMAND times that"
 	}
 	return gd.objectionOfAssertions(i)
 }
@@ -111,8 +141,8 @@ func (gd *guard) objectionTo(i int) string {
 func (gd *guard) mayLoseWrite(i int) bool {
 	step := &gd.g.Steps[i]
 	return step.Effect == ops.View && ops.HasWord("view view_as reshape reshape_as flatten ravel", nameOf(step)) &&
-		gd.isLessContiguous(step.Inputs[0]) && gd.isWritten(step.Tensor.Storage) &&
-		slices.ContainsFunc(gd.members[step.Tensor.Storage], func(k int) bool { return k < i && gd.isReadFrom(k, i+1) })
+		gd.isLessContiguous(step.Inputs[0]) && gd.isWritten[step.Tensor.Storage] &&
+		slices.ContainsFunc(gd.members[step.Tensor.Storage], func(k int) bool { return k < i && lastRead(gd.g, k) > i })
 }
 
 // anyOp tests a step's op, and the ops inside it.
@@ -142,10 +172,12 @@ func (gd *guard) changesFormat(i int) bool {
 
 // objectionOfAssertions keeps a tensor that an assertion is about as it is, and adds no copy where one counts them.
 func (gd *guard) objectionOfAssertions(i int) string {
-	for k := range gd.g.Assertions {
-		a := &gd.g.Assertions[k]
-		copiesMore := a.From <= i && i < a.Steps && gd.state[i].cost > gd.unchanged(i).cost
-		if a.Rule.Name != graph.PythonAssert && (a.Subject == i && gd.isChanged(i) || copiesMore) && check.Holds(gd.g, a) {
+	copiesMore, rules := gd.state[i].cost > gd.unchanged(i).cost, gd.rulesOn[i]
+	if copiesMore {
+		rules = gd.rules
+	}
+	for _, a := range rules {
+		if (a.Subject == i && gd.isChanged(i) || copiesMore && a.From <= i && i < a.Steps) && check.Holds(gd.g, a) {
 			return "the assertion at " + a.Source.Where(a.Rule.Span) + " might no longer hold"
 		}
 	}
@@ -154,27 +186,55 @@ func (gd *guard) objectionOfAssertions(i int) string {
 
 // objectionToWrites finds a tensor that is read after a write, and that the write would newly reach or newly miss.
 func (gd *guard) objectionToWrites(moved []int) string {
-	affected := map[*ops.Storage]bool{}
+	isAffected, movedTo := map[*ops.Storage]bool{}, map[*ops.Storage][]int{}
 	for _, i := range moved {
-		affected[gd.g.Steps[i].Tensor.Storage], affected[gd.state[i].tensor.Storage] = true, true
+		now := gd.state[i].tensor.Storage
+		isAffected[gd.g.Steps[i].Tensor.Storage], isAffected[now], movedTo[now] = true, true, append(movedTo[now], i)
 	}
+	known := map[[2]*ops.Storage][]hazard{}
 	for _, w := range gd.writes {
 		was, now := gd.g.Steps[w.step].Tensor.Storage, gd.state[w.step].tensor.Storage
-		if !affected[was] && !affected[now] {
+		if !isAffected[was] && !isAffected[now] {
 			continue
 		}
-		for _, i := range slices.Concat(gd.members[was], gd.members[now], moved) {
-			reached, reaches := gd.g.Steps[i].Tensor.Storage == was, gd.state[i].tensor.Storage == now
-			if i < w.at && (reached || reaches) && gd.isChanged(i) && gd.overlaps(gd.state[i].tensor) != gd.overlaps(gd.g.Steps[i].Tensor) {
-				return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would change different elements than it does now"
-			}
-			// Autograd may have saved a tensor for backward, which reads it at the very end.
-			if i < w.at && reached != reaches && (gd.isReadFrom(i, w.at) || reaches && gd.mayBeSaved(i)) {
-				return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would change different tensors than it does now"
-			}
+		hazards, found := known[[2]*ops.Storage{was, now}]
+		if !found {
+			hazards = gd.hazards(slices.Concat(gd.members[was], gd.members[now], movedTo[now]), was, now)
+			known[[2]*ops.Storage{was, now}] = hazards
+		}
+		if k := sort.Search(len(hazards), func(k int) bool { return hazards[k].until >= w.at }); k < len(hazards) && hazards[k].step < w.at {
+			return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would change different " + hazards[k].what + " than it does now"
 		}
 	}
 	return ""
+}
+
+// hazard is a step that a write would treat differently, if that comes after it and no later than another step.
+type hazard struct {
+	step, until int
+	what        string // would differ
+}
+
+// hazards lists those among some steps for a write to one storage that now goes to another, or still to the same.
+// Each starts and ends later than the one before it.
+func (gd *guard) hazards(steps []int, was, now *ops.Storage) (hazards []hazard) {
+	gd.effort -= len(steps) / stepsPerEffort
+	slices.Sort(steps)
+	for _, i := range steps {
+		before, after, h := gd.g.Steps[i].Tensor, gd.state[i].tensor, hazard{i, math.MaxInt, "tensors"}
+		switch reached, reaches := before.Storage == was, after.Storage == now; {
+		case (reached || reaches) && gd.isChanged(i) && gd.overlaps(after) != gd.overlaps(before):
+			h.what = "elements"
+		case reached == reaches:
+			continue
+		case !reaches || !gd.mayBeSaved(i): // Autograd may have saved a tensor for backward, which reads it at the very end.
+			h.until = lastRead(gd.g, i)
+		}
+		if len(hazards) == 0 || h.until > hazards[len(hazards)-1].until {
+			hazards = append(hazards, h)
+		}
+	}
+	return hazards
 }
 
 func (gd *guard) overlaps(t *ops.Tensor) bool {
@@ -182,10 +242,14 @@ func (gd *guard) overlaps(t *ops.Tensor) bool {
 	return dims != nil || !decided
 }
 
-// isReadFrom reports whether a step's values may be read at or after another step.
-func (gd *guard) isReadFrom(i, from int) bool {
-	users := gd.g.Users(i)
-	return gd.isReachable(i) || len(users) > 0 && users[len(users)-1] >= from
+// lastRead returns the last step that may read a step's values, or the step itself if none does.
+func lastRead(g *graph.Graph, i int) int {
+	if isKept(g, i) {
+		return math.MaxInt
+	} else if users := g.Users(i); len(users) > 0 {
+		return users[len(users)-1]
+	}
+	return i
 }
 
 func (gd *guard) isReachable(i int) bool { return isKept(gd.g, i) }
@@ -201,11 +265,6 @@ func (gd *guard) mayBeSaved(i int) bool {
 	return slices.ContainsFunc(append([]int{i}, gd.g.Users(i)...), func(k int) bool { return gd.g.Steps[k].Tensor.Grad == ops.Derived && !gd.g.Steps[k].NoGrad })
 }
 
-// isWritten reports whether a storage is written to after __init__.
-func (gd *guard) isWritten(storage *ops.Storage) bool {
-	return slices.ContainsFunc(gd.members[storage], func(i int) bool { return gd.g.Steps[i].InPlace && !gd.g.Steps[i].InInit })
-}
-
 // wasCopy reports whether a step's storage came from an expression that no longer promises a tensor of its own.
 func (gd *guard) wasCopy(i int) bool {
 	maker := gd.state[gd.g.Maker(gd.g.Steps[i].Tensor)].change
@@ -216,7 +275,7 @@ func (gd *guard) wasCopy(i int) bool {
 func (gd *guard) objectionToSharing(moved []int) string {
 	for _, i := range moved {
 		step, now := &gd.g.Steps[i], gd.state[i].tensor
-		at, others := " at "+step.Place.Where(), gd.members[now.Storage]
+		at, others := func() string { return " at " + step.Place.Where() }, gd.members[now.Storage]
 		if len(others) == 0 {
 			continue
 		}
@@ -226,12 +285,12 @@ func (gd *guard) objectionToSharing(moved []int) string {
 		}
 		switch source := gd.g.Steps[others[0]].Tensor; {
 		case gd.wasCopy(i) && gd.isReachable(i) && (slices.ContainsFunc(others, gd.isReachable) || gd.overlaps(now)):
-			return "the tensor" + at + " is kept or returned, and would share its memory"
-		case gd.wasCopy(i) && (gd.isWritten(now.Storage) || gd.isWritten(step.Tensor.Storage)): // Another round or caller may tell them apart.
-			return "the program writes to the tensor" + at + " or to its original, and the two would share their memory"
+			return "the tensor" + at() + " is kept or returned, and would share its memory"
+		case gd.wasCopy(i) && (gd.isWritten[now.Storage] || gd.isWritten[step.Tensor.Storage]): // Another round or caller may tell them apart.
+			return "the program writes to the tensor" + at() + " or to its original, and the two would share their memory"
 		case slices.ContainsFunc(gd.g.Users(i), changesAutograd), step.Tensor.RequiresGrad() != source.RequiresGrad() && gd.isReachable(i) && step.NoGrad,
 			step.Tensor.Grad == ops.Leaf && gd.g.Maker(step.Tensor) == i && !source.RequiresGrad():
-			return "autograd would treat the tensor" + at + " differently"
+			return "autograd would treat the tensor" + at() + " differently"
 		}
 	}
 	return ""

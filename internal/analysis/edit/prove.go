@@ -8,13 +8,14 @@ type prover struct {
 	program    Program
 	earlier    earlier
 	accepted   []*change
+	edits      []Edit // that make the accepted changes
 	proofsLeft int
 	err        error
 }
 
 // choose proves the changes to the user's own files first, so that those hold without the others.
 func (p *prover) choose() error {
-	isOwn := func(c *change) bool { return p.IsOwn == nil || p.IsOwn(c.file.Source) }
+	isOwn := func(c *change) bool { return p.isOwn(c.site) }
 	isForeign := func(c *change) bool { return !isOwn(c) }
 	if p.extend(isOwn); slices.ContainsFunc(p.changes, isForeign) {
 		p.allowViews(func(*site) bool { return true })
@@ -64,7 +65,7 @@ func (p *prover) admit(changes []*change) {
 	blamed := verdict.Blamed - 1 - len(p.earlier)
 	switch {
 	case verdict.Fault == "":
-		p.accepted = all
+		p.accepted, p.edits = all, edits
 	case blamed >= 0 && slices.Contains(changes, owners[blamed]):
 		p.ban(owners[blamed], all, verdict.Fault)
 	case len(changes) == 1:

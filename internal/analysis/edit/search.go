@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 )
@@ -25,8 +26,7 @@ type search struct {
 	// format. Each comes with the fault.
 	banned      map[*change]string
 	keepsFormat map[*site]string
-	made        int       // changes in the trial
-	given       []*change // those of them that must stay
+	given       map[*change]bool // the changes in the trial that must stay
 	guard       *guard
 }
 
@@ -52,7 +52,7 @@ func newSearch(g *graph.Graph, options Options) *search {
 	}
 	s.trial = newTrial(g, options.Effort)
 	s.guard = newGuard(s)
-	s.allowViews(func(at *site) bool { return options.IsOwn == nil || options.IsOwn(at.file.Source) })
+	s.allowViews(s.isOwn)
 	for _, at := range used {
 		if results := at.results(g); len(results) > 0 && !at.isIgnored() {
 			s.addChanges(at, results)
@@ -72,6 +72,8 @@ func (s *search) addChanges(at *site, results []int) {
 	}
 }
 
+func (s *search) isOwn(at *site) bool { return s.IsOwn == nil || s.IsOwn(at.file.Source) }
+
 // allowViews lets the views in some files become reshapes.
 func (s *search) allowViews(mayEdit func(*site) bool) {
 	for i, at := range s.sites {
@@ -83,19 +85,15 @@ func (s *search) allowViews(mayEdit func(*site) bool) {
 
 func (s *search) score() float64 { return s.cost + costOfAnEdit*float64(s.made) }
 
-// try toggles changes, and keeps them if keep says so. It gets the steps that they touched.
+// try toggles changes, and keeps them if keep says so. That gets the length of the log before them.
 func (s *search) try(changes []*change, keep func(mark int) bool) bool {
-	mark, made := len(s.log), s.made
-	works := true
+	mark, works := len(s.log), true
 	for _, c := range changes {
 		// A change takes the place of any other at its steps.
 		for _, i := range c.steps {
 			if other := s.state[i].change; works && other != nil && other != c {
-				s.made, works = s.made-1, !slices.Contains(s.given, other) && s.toggle(other)
+				works = !s.given[other] && s.toggle(other)
 			}
-		}
-		if s.made++; s.isMade(c) {
-			s.made -= 2
 		}
 		works = works && s.toggle(c)
 	}
@@ -103,15 +101,16 @@ func (s *search) try(changes []*change, keep func(mark int) bool) bool {
 		return true
 	}
 	s.undo(mark)
-	s.made = made
 	return false
 }
 
-// start puts the trial back to just these changes. It reports false if they do not work.
-func (s *search) start(changes []*change) bool {
+// make toggles changes, and reports whether they work.
+func (s *search) make(changes ...*change) bool { return s.try(changes, func(int) bool { return true }) }
+
+// start puts the trial back to just these changes.
+func (s *search) start(changes []*change) {
 	s.undo(0)
-	s.made = 0
-	return s.try(changes, func(int) bool { return true })
+	s.make(changes...)
 }
 
 // pays reports whether more changes are safe, and copy less than those before.
@@ -124,25 +123,54 @@ func (s *search) pays(before, more []*change) bool {
 // improve returns the changes to add to those given. It stops where no one change, and no two that meet, gain anything.
 func (s *search) improve(given []*change, allowed func(*change) bool) []*change {
 	s.start(given)
-	s.given = given
+	s.given = map[*change]bool{}
+	for _, c := range given {
+		s.given[c] = true
+	}
 	isOpen := func(c *change) bool {
-		if s.banned[c] != "" || !allowed(c) || slices.Contains(s.given, c) {
+		if s.effort <= 0 || s.banned[c] != "" || !allowed(c) || s.given[c] {
 			return false
 		}
 		return s.isMade(c) || !c.adds || slices.ContainsFunc(c.steps, func(i int) bool { return !s.state[i].tensor.Contiguous(s.g.Env) })
 	}
-	for s.effort > 0 && (s.takeSingles(isOpen) || s.takePairs(isOpen)) {
+	for s.takeSafely(s.singles(isOpen)) || s.takeSafely(s.pairs(isOpen)) {
 	}
-	return slices.DeleteFunc(slices.Clone(s.changes), func(c *change) bool { return !s.isMade(c) || slices.Contains(given, c) })
+	return slices.DeleteFunc(slices.Clone(s.changes), func(c *change) bool { return !s.isMade(c) || s.given[c] })
 }
 
-// take keeps toggles that gain something and are safe. None may trade a repeat or a clone for more layout copies.
-func (s *search) take(changes ...*change) bool {
+// move is toggles that gain something together.
+type move struct {
+	changes []*change
+	gain    float64 // when it was found; zero for a pair
+}
+
+// takeSafely takes the moves that still gain something, and are safe. The guard reads the whole graph, so it is asked
+// about all of them at once, and only if it objects about each half.
+func (s *search) takeSafely(moves []move) (took bool) {
+	mark := len(s.log)
+	for _, m := range moves {
+		// One that has lost some of its worth to those before it waits for the next round, where it may not be the best.
+		if len(m.changes) > 1 || !took || s.gainOf(m.changes[0]) >= m.gain {
+			took = s.take(m.changes) || took
+		}
+	}
+	if !took || s.guard.objection() == "" {
+		return took
+	}
+	if s.undo(mark); len(moves) == 1 || s.effort < -QuickEffort {
+		return false
+	}
+	took = s.takeSafely(moves[:len(moves)/2])
+	return s.takeSafely(moves[len(moves)/2:]) || took
+}
+
+// take keeps toggles that gain something. None may trade a repeat or a clone for more layout copies.
+func (s *search) take(changes []*change) bool {
 	score, layoutCost := s.score(), s.layoutCost
 	if slices.ContainsFunc(changes, func(c *change) bool { return c.isMinor && !s.isMade(c) }) {
 		score -= leastMinorShare * s.cost
 	}
-	return s.try(changes, func(int) bool { return s.score() < score && s.layoutCost <= layoutCost && s.guard.objection() == "" })
+	return s.try(changes, func(int) bool { return s.score() < score && s.layoutCost <= layoutCost })
 }
 
 func (s *search) gainOf(c *change) (gain float64) {
@@ -151,61 +179,49 @@ func (s *search) gainOf(c *change) (gain float64) {
 	return gain
 }
 
-// takeSingles takes the changes that gain alone, the best first.
-func (s *search) takeSingles(isOpen func(*change) bool) (took bool) {
-	gains := map[*change]float64{}
-	var gaining []*change
-	for _, c := range s.changes {
-		if s.effort > 0 && isOpen(c) {
-			if gains[c] = s.gainOf(c); gains[c] > 0 {
-				gaining = append(gaining, c)
-			}
+// byGain returns a move for each of the changes that pass a test, the best first.
+func (s *search) byGain(changes []*change, test func(*change) bool) (moves []move) {
+	for _, c := range changes {
+		if test(c) {
+			moves = append(moves, move{[]*change{c}, s.gainOf(c)})
 		}
 	}
-	slices.SortStableFunc(gaining, func(a, b *change) int { return cmp.Compare(gains[b], gains[a]) })
-	for _, c := range gaining {
-		// One that has lost some of its worth to those before it waits for the next round, where it may not be the best.
-		if !took || s.gainOf(c) >= gains[c] {
-			took = s.take(c) || took
-		}
-	}
-	return took
+	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(b.gain, a.gain) })
+	return moves
 }
 
-// takePairs finds two changes of which neither is any good alone, as when a copy moves to a better place.
-func (s *search) takePairs(isOpen func(*change) bool) (took bool) {
+// singles finds the changes that gain alone.
+func (s *search) singles(isOpen func(*change) bool) []move {
+	return slices.DeleteFunc(s.byGain(s.changes, isOpen), func(m move) bool { return m.gain <= 0 })
+}
+
+// pairs finds two changes of which neither is any good alone, as when a copy moves to a better place.
+func (s *search) pairs(isOpen func(*change) bool) (moves []move) {
 	for _, first := range s.changes {
-		if s.effort <= 0 || !isOpen(first) {
+		if !isOpen(first) {
 			continue
 		}
 		score := s.score()
-		var partners []*change
 		s.try([]*change{first}, func(mark int) bool {
 			for _, second := range s.near(s.touched(mark)) {
-				if second != first && s.effort > 0 && isOpen(second) && s.score()-s.gainOf(second) < score {
-					partners = append(partners, second)
+				if second != first && isOpen(second) && s.score()-s.gainOf(second) < score {
+					moves = append(moves, move{changes: []*change{first, second}})
 				}
 			}
 			return false
 		})
-		took = slices.ContainsFunc(partners, func(second *change) bool { return s.take(first, second) }) || took
 	}
-	return took
+	return moves
 }
 
 // near lists the changes at some steps, and at their operands.
 func (s *search) near(steps []int) (changes []*change) {
-	seen := map[*change]bool{}
 	for _, step := range steps {
 		for _, i := range append([]int{step}, s.g.Steps[step].Inputs...) {
-			for _, c := range s.byStep[i] {
-				if !seen[c] {
-					seen[c], changes = true, append(changes, c)
-				}
-			}
+			changes = append(changes, s.byStep[i]...)
 		}
 	}
-	return changes
+	return groups.Firsts(changes, func(c *change) *change { return c })
 }
 
 func (s *search) bytesBefore() (bytes dim.Dim) {

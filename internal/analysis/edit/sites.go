@@ -25,6 +25,7 @@ type function struct {
 	def   *syntax.Function // nil for the top level
 	body  []syntax.Statement
 	sites []*site
+	reads map[string][]int // see readsOf
 }
 
 func (f *function) name() string {

@@ -2,8 +2,8 @@ package edit
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -38,7 +38,7 @@ type readers struct {
 
 func (rs *readers) of(f *function) *reader {
 	if rs.byFunction[f] == nil {
-		rs.byFunction[f] = &reader{readers: rs, function: f, results: map[*site]taint{}, given: map[string]taint{}}
+		rs.byFunction[f] = &reader{readers: rs, function: f, results: map[*site]taint{}, arrives: map[arrival]taint{}, given: map[string]taint{}}
 		rs.all = append(rs.all, rs.byFunction[f])
 	}
 	return rs.byFunction[f]
@@ -46,7 +46,7 @@ func (rs *readers) of(f *function) *reader {
 
 // readFunctions starts from the functions that make or read a changed tensor.
 func (gd *guard) readFunctions() []*reader {
-	taints := make([]taint, len(gd.g.Steps))
+	taints, isShared := make([]taint, len(gd.g.Steps)), map[*ops.Storage]bool{}
 	for i := range gd.g.Steps {
 		if !gd.isChanged(i) {
 			continue
@@ -58,12 +58,15 @@ func (gd *guard) readFunctions() []*reader {
 			taints[i] |= laidOut
 		}
 		if was, now := gd.g.Steps[i].Tensor.Storage, gd.state[i].tensor.Storage; was != now {
-			for _, other := range slices.Concat([]int{i}, gd.members[was], gd.members[now]) {
-				taints[other] |= shared
-			}
+			isShared[was], isShared[now] = true, true
 			if gd.wasCopy(i) && len(gd.members[now]) > 0 {
 				taints[i] |= borrowed
 			}
+		}
+	}
+	for storage := range isShared {
+		for _, i := range gd.members[storage] {
+			taints[i] |= shared
 		}
 	}
 	rs := &readers{guard: gd, byFunction: map[*function]*reader{}}
@@ -79,7 +82,7 @@ func (gd *guard) readFunctions() []*reader {
 		r.results[at] |= taints[i]
 		// The tensor may have come as an argument, or from a call to the program's own code.
 		for _, name := range operandNames(at.expr) {
-			r.arrives = append(r.arrives, arrival{name, at.expr.Where().Start, operands})
+			r.arrives[arrival{name, at.expr.Where().Start}] |= operands
 		}
 	}
 	rs.spread()

@@ -7,17 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Files lists the files that the edits are in, each once.
-func Files(edits []Edit) (files []*diag.Source) {
-	for _, e := range edits {
-		if !slices.ContainsFunc(files, func(file *diag.Source) bool { return file.Name == e.Source.Name }) {
-			files = append(files, e.Source)
-		}
-	}
-	return files
+func Files(edits []Edit) []*diag.Source {
+	return groups.Firsts(each.Map(edits, func(e Edit) *diag.Source { return e.Source }), func(file *diag.Source) string { return file.Name })
 }
 
 // In returns the edits to one file, in the order of its text.

@@ -19,6 +19,7 @@ type trial struct {
 	reshapes []bool
 	// cost is the bytes copied, and layoutCost those of them that only change a layout.
 	cost, layoutCost float64
+	made             int // changes
 	log              []logEntry
 	waiting          []bool
 	effort           int // ops that may still be run
@@ -72,6 +73,15 @@ func (t *trial) set(i int, state stepState) {
 	was := t.state[i]
 	t.log, t.state[i] = append(t.log, logEntry{i, was}), state
 	t.cost, t.layoutCost = t.cost+state.cost-was.cost, t.layoutCost+state.layoutCost-was.layoutCost
+	t.made += state.change.startsAt(i) - was.change.startsAt(i)
+}
+
+// startsAt returns 1 for a change's first step, so that each change is counted once. c may be nil.
+func (c *change) startsAt(step int) int {
+	if c != nil && c.steps[0] == step {
+		return 1
+	}
+	return 0
 }
 
 // undo takes back all that happened since the log had this length.

@@ -9,11 +9,10 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// arrival is a sign that a variable held a changed tensor, when the expression at an offset read it.
+// arrival is a variable as the expression at an offset read it.
 type arrival struct {
 	name   string
 	offset int
-	taint  taint
 }
 
 // reader follows the variables of one function, in the order of its text.
@@ -21,7 +20,7 @@ type reader struct {
 	*readers
 	function *function
 	results  map[*site]taint // of the expressions that ran
-	arrives  []arrival
+	arrives  map[arrival]taint
 	given    map[string]taint // of the parameters, by calls in the same file
 	names    map[string]taint
 	// skipped has how a variable has changed if the branch that last assigned it is not taken.
@@ -33,6 +32,7 @@ type reader struct {
 }
 
 func (r *reader) read() {
+	r.effort -= len(r.function.sites) / 2 // reading an expression takes half as long as running an op
 	r.names, r.skipped, r.views = map[string]taint{}, map[string]taint{}, nil
 	if def := r.function.def; def != nil {
 		for _, param := range def.Params {
@@ -43,18 +43,30 @@ func (r *reader) read() {
 }
 
 // seenNext returns how a variable had changed at the first op that read it from an offset on.
-func (r *reader) seenNext(name string, from int) (found taint) {
-	for _, at := range r.function.sites {
-		if start := at.expr.Where().Start; len(at.steps) > 0 && start >= from && slices.Contains(operandNames(at.expr), name) {
-			for _, a := range r.arrives {
-				if a.name == name && a.offset == start {
-					found |= a.taint
+func (r *reader) seenNext(name string, from int) taint {
+	offsets := r.function.readsOf(name)
+	if k, _ := slices.BinarySearch(offsets, from); k < len(offsets) {
+		return r.arrives[arrival{name, offsets[k]}]
+	}
+	return 0
+}
+
+// readsOf returns where the expressions that ran, and that take a variable as it is, start. They are in order.
+func (f *function) readsOf(name string) []int {
+	if f.reads == nil {
+		f.reads = map[string][]int{}
+		for _, at := range f.sites {
+			for _, name := range operandNames(at.expr) {
+				if len(at.steps) > 0 {
+					f.reads[name] = append(f.reads[name], at.expr.Where().Start)
 				}
 			}
-			break
+		}
+		for _, offsets := range f.reads {
+			slices.Sort(offsets)
 		}
 	}
-	return found
+	return f.reads[name]
 }
 
 func (r *reader) visit(node syntax.Statement) bool {
@@ -138,11 +150,9 @@ func (r *reader) assign(target, value syntax.Expr) {
 
 // ran reports whether a statement wrote to a tensor.
 func (r *reader) ran(statement syntax.Statement) bool {
-	span := statement.Where()
-	return slices.ContainsFunc(r.writes, func(w write) bool {
-		step := &r.g.Steps[w.step]
-		return step.InPlace && step.Place.Source == r.function.file.Source && span.Start <= step.Place.Span.End && step.Place.Span.End <= span.End
-	})
+	span, ends := statement.Where(), r.writeEnds[r.function.file.Source]
+	k, _ := slices.BinarySearch(ends, span.Start)
+	return k < len(ends) && ends[k] <= span.End
 }
 
 func (r *reader) written(target syntax.Expr) {
@@ -258,10 +268,14 @@ func (r *reader) taintOf(e syntax.Expr) (found taint) {
 		if _, callee := at.method(); callee != nil {
 			found |= r.taintOf(callee.Of)
 		}
-		if strings.HasPrefix(at.name(), "new_") || ops.HasWord("masked_fill softmax sum mean matmul repeat gather", at.name()) {
+		switch name := at.name(); {
+		case strings.HasPrefix(name, "new_") || ops.HasWord("clone masked_fill softmax sum mean matmul repeat gather", name):
 			found &^= shared | borrowed // a new tensor
+		case name == "contiguous":
+			found &^= strided | laidOut
+		case ops.HasWord("size dim item len", name):
+			return 0
 		}
-		found &^= map[string]taint{"contiguous": strided | laidOut, "clone": shared | borrowed, "size": found, "dim": found, "item": found, "len": found}[at.name()]
 	}
 	return found
 }

@@ -2,7 +2,9 @@
 package ci
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -12,31 +14,31 @@ import (
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-// GitHub returns a workflow command for each finding, which GitHub Actions shows as an annotation, and then
+// WriteGitHub writes a workflow command for each finding, which GitHub Actions shows as an annotation, and then
 // the closing count unless quiet is set.
-func GitHub(results *check.Results, flags diag.Flags, quiet bool) []byte {
+func WriteGitHub(stream io.Writer, results *check.Results, flags diag.Flags, quiet bool) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	var text []byte
-	for _, f := range results.Findings() {
-		text = append(text, "::error "...)
+	out := bufio.NewWriter(stream) // Flush returns the error of any write
+	results.EachFinding(func(f *check.Finding) {
+		fmt.Fprint(out, "::error ")
 		if f.At.File != "" {
-			text = fmt.Appendf(text, "file=%s,", page.EscapeControls(property.Replace(filepath.ToSlash(f.At.File))))
+			fmt.Fprintf(out, "file=%s,", page.EscapeControls(property.Replace(filepath.ToSlash(f.At.File))))
 		}
 		at := f.At.InFile()
 		if at.Line > 0 {
-			text = fmt.Appendf(text, "line=%d,", at.Line)
+			fmt.Fprintf(out, "line=%d,", at.Line)
 		}
 		if at.Column > 0 {
-			text = fmt.Appendf(text, "col=%d,endColumn=%d,", at.Column, at.EndColumn())
+			fmt.Fprintf(out, "col=%d,endColumn=%d,", at.Column, at.EndColumn())
 		}
 		// The log shows only the message, so it repeats the place.
-		message := strings.TrimPrefix(page.EscapeControls(wording.Where(f.At))+": ", ": ") + strings.Join(wording.FindingLines(&f, flags), "\n")
-		text = fmt.Appendf(text, "title=%s::%s\n", property.Replace("tlayout ("+f.Rule+")"), data.Replace(message))
-	}
+		message := strings.TrimPrefix(page.EscapeControls(wording.Where(f.At))+": ", ": ") + strings.Join(wording.FindingLines(f, flags), "\n")
+		fmt.Fprintf(out, "title=%s::%s\n", property.Replace("tlayout ("+f.Rule+")"), data.Replace(message))
+	})
 	if !quiet {
 		verdict, checked := wording.Summary(results)
-		text = fmt.Appendln(text, verdict, checked)
+		fmt.Fprintln(out, verdict, checked)
 	}
-	return text
+	return out.Flush()
 }

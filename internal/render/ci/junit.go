@@ -1,10 +1,11 @@
 package ci
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"slices"
+	"io"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
@@ -28,7 +29,7 @@ type junitReport struct {
 
 type junitSuite struct {
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Cases []*junitCase `xml:"testcase"`
 }
 
 type junitCase struct {
@@ -46,13 +47,14 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit returns the results as JUnit XML: a suite for each file and a test case for each target.
-func JUnit(results *check.Results, flags diag.Flags, ascii bool) ([]byte, error) {
+// WriteJUnit writes the results as JUnit XML: a suite for each file and a test case for each target. The counts come
+// first, so it keeps the cases until the end.
+func WriteJUnit(stream io.Writer, results *check.Results, flags diag.Flags, ascii bool) error {
 	look := page.Look{Width: 120, ASCII: ascii, Flags: flags}
 	report := junitReport{junitCounts: junitCounts{Name: "tlayout"}}
 	seen := map[[2]string]int{}
-	for i := range results.Targets {
-		test := newJUnitCase(&results.Targets[i], look)
+	results.Each(func(target *check.Target) {
+		test := newJUnitCase(target, look)
 		// GitLab keeps only one of the cases that share a name.
 		key := [2]string{test.Class, test.Name}
 		if seen[key]++; seen[key] > 1 {
@@ -62,12 +64,17 @@ func JUnit(results *check.Results, flags diag.Flags, ascii bool) ([]byte, error)
 			report.Suites = append(report.Suites, junitSuite{junitCounts: junitCounts{Name: test.Class}})
 		}
 		suite := &report.Suites[len(report.Suites)-1]
-		suite.Cases = append(suite.Cases, test)
+		suite.Cases = append(suite.Cases, &test)
 		suite.count(test)
 		report.count(test)
-	}
-	body, err := xml.MarshalIndent(report, "", "  ")
-	return slices.Concat([]byte(xml.Header), body, []byte("\n")), err
+	})
+	out := bufio.NewWriter(stream) // Flush returns the error of any write
+	fmt.Fprint(out, xml.Header)
+	encoder := xml.NewEncoder(out)
+	encoder.Indent("", "  ")
+	err := encoder.Encode(report)
+	fmt.Fprintln(out)
+	return cmp.Or(err, out.Flush())
 }
 
 func (c *junitCounts) count(test junitCase) {

@@ -1,24 +1,51 @@
 package json
 
 import (
+	"cmp"
+	"io"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// Results returns the report of check.
-func Results(results *check.Results, flags diag.Flags) ([]byte, error) {
+// WriteResults writes the report of check. The counts come last, since the checking may go on while it writes.
+func WriteResults(out io.Writer, results *check.Results, flags diag.Flags) error {
 	w := newReport(nil, flags)
-	w.results(results)
-	return w.end()
+	w.key("findings").streamFindings(out, results, w.finding)
+	w.counts(results.Totals())
+	return w.endOn(out)
 }
 
-func (w *writer) results(results *check.Results) {
-	totals := results.Totals()
+// streamFindings writes a list with an object for each finding, and passes the text on whenever there is enough.
+func (w *writer) streamFindings(out io.Writer, results *check.Results, fields func(*check.Finding)) {
+	const enough = 64 << 10
+	w.raw("[")
+	separator := ""
+	results.EachFinding(func(f *check.Finding) {
+		if len(w.text) > enough {
+			_, err := out.Write(w.text)
+			w.text, w.err = w.text[:0], cmp.Or(w.err, err)
+		}
+		w.raw(separator)
+		w.object(func() { fields(f) })
+		separator = ","
+	})
+	w.raw("]")
+}
+
+// endOn writes the rest of a report.
+func (w *writer) endOn(out io.Writer) error {
+	text, err := w.end()
+	if err == nil {
+		_, err = out.Write(text)
+	}
+	return err
+}
+
+func (w *writer) counts(totals check.Totals) {
 	w.key("checked").int(totals.Checked)
 	w.key("assertions").int(totals.Assertions)
-	w.key("findings").findings(results.Findings())
 }
 
 func (w *writer) findings(list []check.Finding) {

@@ -15,7 +15,8 @@ func Survey(survey *checkpoint.Survey, results *check.Results, flags diag.Flags)
 	w.key("files").objects(len(survey.Files), func(i int) { w.inspection(survey.Files[i]) })
 	w.optionalStrings("skipped", survey.Skipped)
 	if results != nil {
-		w.results(results)
+		w.counts(results.Totals())
+		w.key("findings").findings(results.Findings())
 	}
 	return w.end()
 }

@@ -4,46 +4,67 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
-// SARIF returns the findings as SARIF 2.1.0, with the fields that GitHub code scanning requires.
-func SARIF(results *check.Results, flags diag.Flags, version string) ([]byte, error) {
-	findings := results.Findings()
-	var rules []string
-	for _, f := range findings {
-		if !slices.Contains(rules, f.Rule) {
-			rules = append(rules, f.Rule)
-		}
-	}
+// WriteSARIF writes the findings as SARIF 2.1.0, with the fields that GitHub code scanning requires. The rules come
+// after the findings, since the checking may go on while it writes.
+func WriteSARIF(out io.Writer, results *check.Results, flags diag.Flags, version string) error {
 	w := &writer{text: []byte("{"), flags: flags}
 	w.key("$schema").string("https://json.schemastore.org/sarif-2.1.0.json")
 	w.key("version").string("2.1.0")
 	w.key("runs").objects(1, func(int) {
+		var rules []string
+		seen, lineHashes := map[uint64]int{}, lineHashes{}
+		w.key("columnKind").string("unicodeCodePoints")
+		w.key("results").streamFindings(out, results, func(f *check.Finding) {
+			if !slices.Contains(rules, f.Rule) {
+				rules = append(rules, f.Rule)
+			}
+			w.sarifResult(f, rules)
+			w.key("partialFingerprints").object(func() {
+				hash := fingerprint(f)
+				seen[hash]++
+				w.optionalString("primaryLocationLineHash", lineHashes.at(f.At))
+				w.key("tlayoutFinding/v1").string(fmt.Sprintf("%016x:%d", hash, seen[hash]))
+			})
+		})
 		w.key("tool").object(func() { w.key("driver").object(func() { w.sarifDriver(version, rules) }) })
 		w.key("invocations").objects(1, func(int) { w.key("executionSuccessful").bool(ranAtAll(results)) })
-		w.key("columnKind").string("unicodeCodePoints")
-		seen, lineHashes := map[string]int{}, lineHashes{}
-		w.key("results").objects(len(findings), func(i int) {
-			w.sarifResult(&findings[i], rules)
-			hash := fingerprint(&findings[i])
-			seen[hash]++
-			prints := map[string]string{"tlayoutFinding/v1": fmt.Sprintf("%s:%d", hash, seen[hash])}
-			if line := lineHashes.at(findings[i].At); line != "" {
-				prints["primaryLocationLineHash"] = line
-			}
-			w.key("partialFingerprints").encode(prints)
-		})
 	})
-	return w.end()
+	return w.endOn(out)
+}
+
+// sarifText writes an object that holds only a text.
+func (w *writer) sarifText(key, text string) {
+	w.key(key).object(func() { w.key("text").string(text) })
+}
+
+func (w *writer) sarifFile(path string) {
+	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(path))} // "." if there is none
+	if filepath.IsAbs(path) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	w.key("artifactLocation").object(func() { w.key("uri").string(uri.String()) })
+}
+
+func (w *writer) sarifRegion(key string, start, end diag.Position) {
+	w.key(key).object(func() {
+		w.key("startLine").int(start.Line)
+		w.key("startColumn").int(start.Column)
+		w.key("endLine").int(end.Line)
+		w.key("endColumn").int(end.Column)
+	})
 }
 
 // ranAtAll is true even if some files have errors, because GitHub discards every finding of a run that failed.
@@ -53,15 +74,14 @@ func ranAtAll(results *check.Results) bool {
 }
 
 func (w *writer) sarifDriver(version string, rules []string) {
-	text := func(key, text string) { w.key(key).object(func() { w.key("text").string(text) }) }
 	w.key("name").string("tlayout")
 	w.key("version").string(version)
 	w.key("rules").objects(len(rules), func(i int) {
 		description := cmp.Or(check.Describe(rules[i]), "tlayout's rule "+rules[i]+".")
 		w.key("id").string(rules[i])
-		text("shortDescription", description)
-		text("fullDescription", description)
-		text("help", description+" Run tlayout explain on a chain to see what each step does to memory.")
+		w.sarifText("shortDescription", description)
+		w.sarifText("fullDescription", description)
+		w.sarifText("help", description+" Run tlayout explain on a chain to see what each step does to memory.")
 	})
 }
 
@@ -84,29 +104,21 @@ func (w *writer) sarifResult(f *check.Finding, rules []string) {
 }
 
 func (w *writer) sarifFix(fix *check.SuggestedFix) {
-	var files [][]check.TextEdit
-	for _, e := range fix.Edits {
-		i := slices.IndexFunc(files, func(edits []check.TextEdit) bool { return edits[0].Source.Name == e.Source.Name })
-		if i < 0 {
-			i, files = len(files), append(files, nil)
-		}
-		files[i] = append(files[i], e)
-	}
-	w.key("description").object(func() { w.key("text").string(fix.Message) })
+	files := groups.By(fix.Edits, func(e check.TextEdit) string { return e.Source.Name })
+	w.sarifText("description", fix.Message)
 	w.key("artifactChanges").objects(len(files), func(i int) {
-		w.key("artifactLocation").object(func() { w.key("uri").string(fileURI(cmp.Or(files[i][0].Source.Name, "."))) })
+		w.sarifFile(files[i][0].Source.Name)
 		w.key("replacements").objects(len(files[i]), func(k int) {
 			e := files[i][k]
-			start, end := e.Source.Position(e.Span.Start), e.Source.Position(e.Span.End)
-			w.key("deletedRegion").encode(map[string]int{"startLine": start.Line, "startColumn": start.Column, "endLine": end.Line, "endColumn": end.Column})
-			w.key("insertedContent").object(func() { w.key("text").string(e.Text) })
+			w.sarifRegion("deletedRegion", e.Source.Position(e.Span.Start), e.Source.Position(e.Span.End))
+			w.sarifText("insertedContent", e.Text)
 		})
 	})
 }
 
 // sarifMessage escapes what SARIF would read as a placeholder or a link, and in the Markdown, as markup too.
 func (w *writer) sarifMessage(lines ...string) {
-	text := strings.NewReplacer("{", "{{", "}", "}}").Replace(strings.Join(lines, "\n"))
+	text := strings.ReplaceAll(strings.ReplaceAll(strings.Join(lines, "\n"), "{", "{{"), "}", "}}")
 	markdown := strings.ReplaceAll(page.EscapeMarkdown(text), "\n", "\n\n")
 	if strings.Contains(text, "](") {
 		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
@@ -120,28 +132,15 @@ func (w *writer) sarifMessage(lines ...string) {
 // sarifLocation points at the start of the file if there is no line: code scanning requires a region.
 func (w *writer) sarifLocation(at check.Location) {
 	at = at.InFile()
-	line, column := max(at.Line, 1), max(at.Column, 1)
+	start := diag.Position{Line: max(at.Line, 1), Column: max(at.Column, 1)}
 	w.key("physicalLocation").object(func() {
-		w.key("artifactLocation").object(func() { w.key("uri").string(fileURI(cmp.Or(at.File, "."))) })
-		w.key("region").object(func() {
-			w.key("startLine").int(line)
-			w.key("startColumn").int(column)
-			w.key("endLine").int(line)
-			w.key("endColumn").int(max(at.EndColumn(), column))
-		})
+		w.sarifFile(at.File)
+		w.sarifRegion("region", start, diag.Position{Line: start.Line, Column: max(at.EndColumn(), start.Column)})
 	})
 }
 
-func fileURI(path string) string {
-	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(path))}
-	if filepath.IsAbs(path) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
-	}
-	return uri.String()
-}
-
 // fingerprint identifies a finding by its line's text, so that it stays the same when other lines move.
-func fingerprint(f *check.Finding) string {
+func fingerprint(f *check.Finding) uint64 {
 	const longest = 1000
 	line := ""
 	if source := f.At.Source; source != nil {
@@ -149,5 +148,5 @@ func fingerprint(f *check.Finding) string {
 	}
 	sum := fnv.New64a()
 	fmt.Fprintf(sum, "%q %q %q %q", filepath.ToSlash(f.At.File), f.Rule, f.Name, line[:min(len(line), longest)])
-	return fmt.Sprintf("%016x", sum.Sum64())
+	return sum.Sum64()
 }

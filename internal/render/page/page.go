@@ -69,6 +69,15 @@ func New(look Look) *Page {
 // WriteTo writes the page in one piece.
 func (p *Page) WriteTo(w io.Writer) (int64, error) { return p.text.WriteTo(w) }
 
+// WriteIfFull writes most of a long page, so that the page need not keep it. The end stays, since Gap looks at that.
+func (p *Page) WriteIfFull(w io.Writer) (err error) {
+	const full = 64 << 10
+	if text := p.text.Bytes(); len(text) > full {
+		_, err = w.Write(p.text.Next(bytes.LastIndexByte(text[:len(text)-len("\n\n")], '\n') + 1))
+	}
+	return err
+}
+
 func (p *Page) String() string { return p.text.String() }
 
 // Paint colours text that is already wrapped and escaped.

@@ -72,8 +72,15 @@ func lastBreak(start, text string) int {
 
 // fitting returns how many bytes of text fit in the given number of columns.
 func fitting(text string, columns int) int {
+	if len(text) <= columns { // no character has more columns than bytes
+		return len(text)
+	}
 	for i, r := range text {
-		if columns -= Width(string(r)); columns < 0 {
+		width := 1
+		if r >= utf8.RuneSelf {
+			width = narrow.RuneWidth(r)
+		}
+		if columns -= width; columns < 0 {
 			return i
 		}
 	}

@@ -103,13 +103,21 @@ func FindingLines(f *check.Finding, flags diag.Flags) []string {
 // SpellInASCII rewrites the findings' prose as a page does under ASCII, for the formats that have no page.
 func SpellInASCII(results *check.Results, flags diag.Flags) {
 	p := page.New(page.Look{ASCII: true})
-	for _, target := range results.Targets {
+	spell := func(target *check.Target) {
 		for i := range target.Findings {
 			f := &target.Findings[i]
 			f.Message, f.Hint = p.Clean(f.Message), diag.Hint{Advice: p.Clean(f.Hint.Text(flags))}
 			for j := range f.Notes {
 				f.Notes[j].Message = p.Clean(f.Notes[j].Message)
 			}
+		}
+	}
+	for i := range results.Targets {
+		spell(&results.Targets[i])
+	}
+	if more := results.More; more != nil {
+		results.More = func(report func(*check.Target)) {
+			more(func(target *check.Target) { spell(target); report(target) })
 		}
 	}
 }
