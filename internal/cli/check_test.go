@@ -33,7 +33,7 @@ func TestCheckReportsFollowTheirSchemas(t *testing.T) {
 		schematest.ValidateAgainst(t, schema, []byte(runCheck(t, fine, "", "--format", format, "3x4")))
 		schematest.ValidateAgainst(t, schema, []byte(runCheck(t, noAnswer, "", "--format", format)))
 		schematest.ValidateAgainst(t, schema, []byte(runCheck(t, noAnswer, awkwardChain, "--format", format, "--assert", "offset=1",
-			"../check/testdata/version1.tl", "-", "absent é.tl", "3x4 | nope", undecided)))
+			"../analysis/check/testdata/version1.tl", "-", "absent é.tl", "3x4 | nope", undecided)))
 	}
 }
 
@@ -66,6 +66,22 @@ func TestSARIFResultsNameTheirRulesAndKeepTheirFingerprints(t *testing.T) {
 	before, moved := results(chains), results("\n\n"+chains)
 	if !bytes.Equal(before[2].PartialFingerprints, moved[2].PartialFingerprints) || bytes.Equal(before[0].PartialFingerprints, before[2].PartialFingerprints) {
 		t.Errorf("fingerprints must outlive a move and tell twins apart: %s, then %s", before[2].PartialFingerprints, moved[2].PartialFingerprints)
+	}
+}
+
+func TestALongReportHasEveryFindingOnce(t *testing.T) {
+	const findings = 1500 // enough for each format to be written in several pieces
+	chains := strings.Repeat("3x4 | T | assert contiguous\n3x4\n", findings)
+	for format, mark := range map[string]string{
+		"text": "[contiguous]\n", "json": `{"rule":"contiguous"`, "github": "::error ", "sarif": `{"ruleId":"contiguous"`, "junit": "<failure ",
+	} {
+		report := runCheck(t, answerNo, chains, "--format", format, "-")
+		if got := strings.Count(report, mark); got != findings || report[0] == '{' && !json.Valid([]byte(report)) {
+			t.Errorf("%s has %d findings, or is not well formed", format, got)
+		}
+		if count := map[string]string{"json": `"checked":3000,`, "junit": `tests="3000"`, "text": "checked 3000 chains"}[format]; !strings.Contains(report, count) {
+			t.Errorf("%s lacks %s", format, count)
+		}
 	}
 }
 

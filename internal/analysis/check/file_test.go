@@ -56,7 +56,7 @@ func TestVersion1HoweverItIsSaved(t *testing.T) {
 		"full-width":      strings.NewReplacer("|", "｜", "named:", "named：").Replace(text),
 	} {
 		checker := checkText(t, saved)
-		if got := places(checker); got != want || checker.Totals() != (Totals{Checked: 10, Assertions: 25, Failures: 6}) {
+		if got := places(checker); got != want || checker.Totals() != (Totals{Targets: 10, Checked: 10, Assertions: 25, Failures: 6}) {
 			t.Errorf("%s: got %+v\n%s", name, checker.Totals(), got)
 		}
 	}

@@ -30,7 +30,9 @@ const (
 	dtypeValue  = "DTYPE"
 )
 
+// The names of the rules that code refers to.
 const (
+	MaxPeak    = "max-peak"
 	aligned    = "aligned"
 	contiguous = "contiguous"
 )
@@ -60,7 +62,7 @@ var kinds = [...]Kind{
 		wanted: wantedCopies},
 	{Name: "max-copied", Value: sizeValue, example: "4MiB", About: AboutBytesCopied, Help: "At most SIZE is copied so far.",
 		wanted: func(r Rule) string { return "at most " + exactBytes(r.number) + " copied" }},
-	{Name: "max-peak", Value: sizeValue, example: "4MiB", About: AboutPeak, Help: "At most SIZE is alive at once so far.",
+	{Name: MaxPeak, Value: sizeValue, example: "4MiB", About: AboutPeak, Help: "At most SIZE is alive at once so far.",
 		wanted: func(r Rule) string { return "a peak of at most " + exactBytes(r.number) }},
 	{Name: contiguous, Help: "The tensor is row-major without gaps.", test: isContiguous, found: foundLayout,
 		reads: layoutOf, wanted: func(Rule) string { return "contiguous" }},

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // program is a chain or a piece of Python that is being checked.
@@ -52,7 +54,8 @@ func (c *Checker) checkCalls(whole program, blank Target) {
 		defer func() { mentioned[key] = true }()
 		return !mentioned[key]
 	}
-	cover, calls := coverage{source: source, unreached: whole.mustBeReached()}, whole.eachCall()
+	mustBeReached := each.Map(assertingComments(whole.Tree), func(comment *syntax.Directive) diag.Span { return comment.Rules[0].Span })
+	cover, calls := coverage{source: source, unreached: mustBeReached}, whole.eachCall()
 	for _, p := range calls {
 		target := blank
 		g, verdicts, findings := c.run(&p)
@@ -86,7 +89,7 @@ func (c *Checker) run(p *program) (g *graph.Graph, verdicts []Verdict, findings 
 	if g.Failure != nil && !g.Rejected() && len(g.Env.Names()) > 0 {
 		g.Assertions, g.Named = nil, nil // without the cases, nothing can be said of every size
 	}
-	verdicts = verdictsOf(g)
+	verdicts = VerdictsOf(g)
 	for _, verdict := range verdicts {
 		if verdict.Finding != nil {
 			findings = append(findings, *verdict.Finding)

@@ -99,36 +99,6 @@ func (c *Checker) Finish() {
 	c.handOver()
 }
 
-// mustBeReached returns the first rule of each "# tlayout: assert" comment.
-func (p *program) mustBeReached() (spans []diag.Span) {
-	syntax.WalkAll(p.Tree.Statements, func(node syntax.Statement) bool {
-		if directive, ok := node.(*syntax.Directive); ok {
-			spans = append(spans, directive.Rules[0].Span)
-		}
-		return true
-	})
-	return spans
-}
-
-// assertionAfterReturn catches an assertion that pasted code never gets to, since that ends at its first return.
-func (p *program) assertionAfterReturn() (err *diag.Error) {
-	code := p.Tree.Statements
-	if len(code) == 0 || p.Options.Target != "" || len(p.Options.Calls)+len(p.Tree.Calls) > 0 {
-		return nil
-	} else if def, isPasted := code[len(code)-1].(*syntax.Function); isPasted {
-		code = def.Body
-	}
-	if end := slices.IndexFunc(code, func(s syntax.Statement) bool { return syntax.Is[*syntax.Return](s) }); end >= 0 {
-		syntax.WalkAll(code[end+1:], func(node syntax.Statement) bool {
-			if err == nil && syntax.Is[*syntax.Assert](node) {
-				err = diag.Errorf(diag.Unsupported, "this assertion comes after the return, so it is never tested").At(node.Where())
-			}
-			return err == nil
-		})
-	}
-	return err
-}
-
 // callText names a run after its call.
 func (p *program) callText() string {
 	return diag.Clip(strings.Join(strings.Fields(p.call.Source.Slice(p.call.Span)), " "))

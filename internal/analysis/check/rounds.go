@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -78,16 +79,14 @@ func (r rounds) test(g *graph.Graph) *Finding {
 
 // whichRound says in which round and layer an assertion failed, where there is a choice.
 func (r rounds) whichRound(i int) []Note {
-	layer := r[i].Module
-	switch round := fmt.Sprintf("round %d of %d", i+1, len(r)); {
-	case len(r) > 1 && layer != "":
-		return []Note{{Label: "in", Message: layer + ", " + round}}
-	case len(r) > 1:
-		return []Note{{Label: "in", Message: round}}
-	case layer != "":
-		return []Note{{Label: "in", Message: layer}}
+	in := r[i].Module
+	if len(r) > 1 {
+		in = strings.TrimPrefix(fmt.Sprintf("%s, round %d of %d", in, i+1, len(r)), ", ")
 	}
-	return nil
+	if in == "" {
+		return nil
+	}
+	return []Note{{Label: "in", Message: in}}
 }
 
 // unknownAmong returns the first call that could not be followed among the steps that an assertion adds up.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -43,6 +44,25 @@ func (p *program) mistypedTensor() *diag.Error {
 	return nil
 }
 
+// assertionAfterReturn catches an assertion that pasted code never gets to, since that ends at its first return.
+func (p *program) assertionAfterReturn() (err *diag.Error) {
+	code := p.Tree.Statements
+	if len(code) == 0 || p.Options.Target != "" || len(p.Options.Calls)+len(p.Tree.Calls) > 0 {
+		return nil
+	} else if def, isPasted := code[len(code)-1].(*syntax.Function); isPasted {
+		code = def.Body
+	}
+	if end := slices.IndexFunc(code, func(s syntax.Statement) bool { return syntax.Is[*syntax.Return](s) }); end >= 0 {
+		syntax.WalkAll(code[end+1:], func(node syntax.Statement) bool {
+			if err == nil && syntax.Is[*syntax.Assert](node) {
+				err = diag.Errorf(diag.Unsupported, "this assertion comes after the return, so it is never tested").At(node.Where())
+			}
+			return err == nil
+		})
+	}
+	return err
+}
+
 // startingName returns the name that is a chain's whole shape, or nil.
 func startingName(chain *syntax.Chain) *syntax.Name {
 	if chain == nil {
@@ -59,13 +79,21 @@ func rulesIn(tree *syntax.Program) []syntax.Rule {
 			rules = append(rules, tree.Chain.Stages[i].Rules...)
 		}
 	}
+	for _, comment := range assertingComments(tree) {
+		rules = append(rules, comment.Rules...)
+	}
+	return rules
+}
+
+// assertingComments lists the "# tlayout: assert" comments.
+func assertingComments(tree *syntax.Program) (comments []*syntax.Directive) {
 	syntax.WalkAll(tree.Statements, func(node syntax.Statement) bool {
 		if directive, ok := node.(*syntax.Directive); ok {
-			rules = append(rules, directive.Rules...)
+			comments = append(comments, directive)
 		}
 		return true
 	})
-	return rules
+	return comments
 }
 
 // checkWithoutRunning finds the errors in a rule that need no values of names, so that each is reported even if

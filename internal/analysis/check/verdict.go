@@ -26,7 +26,7 @@ type Verdict struct {
 
 // Verdicts tests the assertions of a graph, and returns nil if it has none. An error in one is a *graph.Failure.
 func Verdicts(g *graph.Graph) ([]Verdict, error) {
-	verdicts := verdictsOf(g)
+	verdicts := VerdictsOf(g)
 	for _, verdict := range verdicts {
 		if f := verdict.Finding; f != nil && f.Error {
 			return nil, graph.FailureAt(f.At.Source, &diag.Error{Kind: diag.Kind(f.Rule), Message: f.Message, Hint: f.Hint, Span: f.At.Span})
@@ -35,8 +35,8 @@ func Verdicts(g *graph.Graph) ([]Verdict, error) {
 	return verdicts, nil
 }
 
-// verdictsOf tests the assertions that a program reached, at any size, and gives one verdict for each place.
-func verdictsOf(g *graph.Graph) []Verdict {
+// VerdictsOf tests the assertions that a program reached, at any size, and gives one verdict for each place.
+func VerdictsOf(g *graph.Graph) []Verdict {
 	var verdicts []Verdict
 	all := byPlace(g)
 	for i, rounds := range all[:min(len(all), maxAssertions+1)] {

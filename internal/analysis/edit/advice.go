@@ -10,17 +10,25 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// betterForms each look at one step. They return the steps whose copies another way of writing it would avoid, and that way.
-var betterForms = []func(s *search, i int) (copies []int, advice string){groupedQueries, fusedAttention, channelsLast, transposedWeight}
+// betterForm looks at one step. It returns the steps whose copies another way of writing it would avoid, and that way.
+type betterForm struct {
+	find func(s *search, i int) (copies []int, advice string)
+	once bool // the advice is for the whole program, and not for each place
+}
+
+var betterForms = [...]betterForm{{find: groupedQueries}, {find: fusedAttention}, {find: channelsLast, once: true}, {find: transposedWeight}}
 
 // betterForms gives advice on the copies that the changes in the trial leave, once for each kind and place.
 func (s *search) betterForms() (all []Advice) {
 	const most = 5
+	type key struct {
+		place   graph.Place
+		message string
+	}
 	for _, form := range betterForms {
-		var found []Advice
-		counted := map[int]bool{}
+		counted, index := map[int]bool{}, map[key]int{}
 		for i := range s.g.Steps {
-			copies, message := form(s, i)
+			copies, message := form.find(s, i)
 			var bytes dim.Dim
 			for _, k := range copies {
 				if !counted[k] {
@@ -30,18 +38,22 @@ func (s *search) betterForms() (all []Advice) {
 			if weigh(bytes) == 0 {
 				continue
 			}
-			place := s.g.Steps[i].Place
-			k := slices.IndexFunc(found, func(a Advice) bool { return a.Message == message && (a.Place == place || message == useChannelsLast) })
-			if k < 0 {
-				k, found = len(found), append(found, Advice{Place: place, Message: message})
+			k := key{message: message}
+			if !form.once {
+				k.place = s.g.Steps[i].Place
 			}
-			found[k].Bytes = s.g.Env.Simplify(found[k].Bytes.Add(bytes))
+			if _, found := index[k]; !found {
+				index[k], all = len(all), append(all, Advice{Place: s.g.Steps[i].Place, Message: message})
+			}
+			sum := &all[index[k]].Bytes
+			*sum = s.g.Env.Simplify(sum.Add(bytes))
 		}
-		all = append(all, found...)
 	}
-	slices.SortStableFunc(all, func(a, b Advice) int { return cmp.Compare(weigh(b.Bytes), weigh(a.Bytes)) })
+	slices.SortStableFunc(all, largerFirst)
 	return all[:min(len(all), most)]
 }
+
+func largerFirst(a, b Advice) int { return cmp.Compare(weigh(b.Bytes), weigh(a.Bytes)) }
 
 func is(step *graph.Step, names string) bool {
 	return step.Op != nil && ops.HasWord(names, step.Op.Name())
@@ -126,16 +138,14 @@ func (s *search) nearestMatmul(from int, next func(int) []int) int {
 	return -1
 }
 
-const useChannelsLast = "convolutions here keep converting between memory formats. Convert the model and its input once, " +
-	"with .to(memory_format=torch.channels_last), and time it"
-
 // channelsLast finds a convolution that converts its weight or its input to channels_last.
 func channelsLast(s *search, i int) (copies []int, advice string) {
 	step := &s.g.Steps[i]
 	if t := s.state[i].tensor; !isConvolution(step) || t.Rank() != 4 || t.Contiguous(s.g.Env) {
 		return nil, ""
 	}
-	return []int{i}, useChannelsLast
+	return []int{i}, "convolutions here keep converting between memory formats. Convert the model and its input once, " +
+		"with .to(memory_format=torch.channels_last), and time it"
 }
 
 // transposedWeight finds a copy of nothing but a weight, which is the same on every call until the weight is trained.

@@ -19,9 +19,9 @@ import (
 // change is one way to rewrite an expression. It gives the same values by its nature, in another layout.
 type change struct {
 	*site
-	steps []int
-	// rewrite returns the calls that replace a step's own. Each after the first has a placeholder for the tensor before
-	// it. With none, the step is its operand.
+	steps []int // that it rewrites: the site's results, unless it sets others
+	// rewrite returns the calls that replace a step's own. The first gets the step's operand, and each other the
+	// tensor before it. With none, the step is its operand.
 	rewrite func(step int, own graph.Call) []graph.Call
 	patches []patch
 	message string
@@ -40,7 +40,7 @@ type patch struct {
 
 func insert(at int, text string) patch { return patch{diag.Span{Start: at, End: at}, text} }
 
-// kindsOfChange each return their change to a site, or nil. results are the site's steps.
+// kindsOfChange each return their change to a site, or nil. results are the site's steps. A new kind of edit is one more.
 var kindsOfChange = []func(s *search, at *site, results []int) *change{
 	dropCopy, addContiguous, addContiguousForConvolution, expandForRepeat, sliceBeforeCopy, storeAsItIsUsed,
 }
@@ -59,12 +59,13 @@ func dropCopy(s *search, at *site, results []int) *change {
 		return nil
 	}
 	return &change{
-		steps: results, rewrite: func(int, graph.Call) []graph.Call { return nil },
+		rewrite: func(int, graph.Call) []graph.Call { return nil },
 		patches: []patch{at.removal(callee)}, message: "drop " + at.name() + "()", wasCopy: at.name() == "clone", alsoSaves: []string{at.name()},
 	}
 }
 
 func isPositional(arg syntax.Arg) bool { return arg.Keyword == "" || arg.Keyword == syntax.Unpacked }
+func hasKeyword(arg syntax.Arg) bool   { return arg.Keyword != "" }
 
 // removal takes a method's call out of the text, or the whole of a statement such as x = x.contiguous().
 func (s *site) removal(callee *syntax.Attribute) patch {
@@ -136,7 +137,7 @@ func (s *site) appending(methods string) []patch {
 	return []patch{insert(span.Start, "("), insert(span.End, ")"+methods)}
 }
 
-func addContiguous(_ *search, at *site, results []int) *change {
+func addContiguous(_ *search, at *site, _ []int) *change {
 	name := at.name()
 	if subscript, ok := at.expr.(*syntax.Subscript); ok {
 		if name = "the subscript"; !syntax.Is[*syntax.Tuple](subscript.Index) {
@@ -149,7 +150,7 @@ func addContiguous(_ *search, at *site, results []int) *change {
 		return nil
 	}
 	return &change{
-		steps: results, rewrite: func(_ int, own graph.Call) []graph.Call { return []graph.Call{own, method("contiguous")} },
+		rewrite: func(_ int, own graph.Call) []graph.Call { return []graph.Call{own, method("contiguous")} },
 		patches: at.appending(".contiguous()"), message: "add contiguous() after " + name, adds: true,
 	}
 }
@@ -160,13 +161,9 @@ func addContiguousForConvolution(s *search, at *site, results []int) *change {
 	if !ok || len(call.Args) == 0 || call.Args[0].Keyword != "" || !syntax.Is[*syntax.Name](call.Args[0].Value) || !isConvolution(&s.g.Steps[results[0]]) {
 		return nil
 	}
-	rewrite := func(_ int, own graph.Call) []graph.Call {
-		first := method("contiguous")
-		first.Args[0] = own.Args[0]
-		return []graph.Call{first, own}
-	}
+	rewrite := func(_ int, own graph.Call) []graph.Call { return []graph.Call{method("contiguous"), own} }
 	return &change{
-		steps: results, rewrite: rewrite, adds: true, convertsInput: true, patches: []patch{insert(call.Args[0].Value.Where().End, ".contiguous()")},
+		rewrite: rewrite, adds: true, convertsInput: true, patches: []patch{insert(call.Args[0].Value.Where().End, ".contiguous()")},
 		message: "add contiguous() to the input of " + at.name() + ", so that its weight is not converted",
 	}
 }
@@ -177,10 +174,7 @@ func expandForRepeat(s *search, at *site, results []int) *change {
 	if call == nil || at.name() != "repeat" || !at.callsOp(&s.g.Steps[results[0]]) || !slices.ContainsFunc(call.Args, isPositional) {
 		return nil
 	}
-	counts := each.Map(call.Args, func(arg syntax.Arg) syntax.Expr { return arg.Value })
-	if list, ok := counts[0].(*syntax.Tuple); ok && len(counts) == 1 {
-		counts = list.Items
-	}
+	counts := sizesIn(call.Args)
 	rank := s.g.Steps[s.g.Steps[results[0]].Inputs[0]].Tensor.Rank()
 	patches, kept := []patch{{callee.Name.Span, "expand"}}, make([]bool, len(counts))
 	for k, count := range counts {
@@ -197,12 +191,18 @@ func expandForRepeat(s *search, at *site, results []int) *change {
 			}
 		}
 	}
-	rewrite := func(i int, own graph.Call) []graph.Call {
-		expand := method("expand", ops.TupleOf(s.g.Steps[i].Tensor.Shape()))
-		expand.Args[0] = own.Args[0]
-		return []graph.Call{expand}
+	rewrite := func(i int, _ graph.Call) []graph.Call {
+		return []graph.Call{method("expand", ops.TupleOf(s.g.Steps[i].Tensor.Shape()))}
 	}
-	return &change{steps: results, rewrite: rewrite, patches: patches, message: "use expand instead of repeat", wasCopy: true, isMinor: true, alsoSaves: []string{"repeat"}}
+	return &change{rewrite: rewrite, patches: patches, message: "use expand instead of repeat", wasCopy: true, isMinor: true, alsoSaves: []string{"repeat"}}
+}
+
+// sizesIn returns the sizes of a call, whether they are written apart or as one tuple.
+func sizesIn(args []syntax.Arg) []syntax.Expr {
+	if len(args) == 1 && syntax.Is[*syntax.Tuple](args[0].Value) {
+		return args[0].Value.(*syntax.Tuple).Items
+	}
+	return each.Map(args, func(arg syntax.Arg) syntax.Expr { return arg.Value })
 }
 
 // isAlwaysOne reports whether a dim of size 1 is a weight's, or was put there by unsqueeze, None or a 1 in the source.
@@ -222,10 +222,7 @@ func (s *search) isAlwaysOne(i, d int) bool {
 		return false
 	}
 	if call, ok := at.expr.(*syntax.Call); ok && (step.Effect == ops.Input || ops.HasWord("view reshape", at.name())) && len(call.Args) > 0 {
-		sizes := each.Map(slices.DeleteFunc(slices.Clone(call.Args), func(arg syntax.Arg) bool { return arg.Keyword != "" }), func(arg syntax.Arg) syntax.Expr { return arg.Value })
-		if len(sizes) == 1 && syntax.Is[*syntax.Tuple](sizes[0]) {
-			sizes = sizes[0].(*syntax.Tuple).Items
-		}
+		sizes := sizesIn(slices.DeleteFunc(slices.Clone(call.Args), hasKeyword))
 		return len(sizes) == step.Tensor.Rank() && !slices.ContainsFunc(sizes, syntax.Is[*syntax.Star]) && at.file.Slice(sizes[d].Where()) == "1"
 	}
 	return at.name() == "unsqueeze" || at.name() == syntax.IndexOp && step.Effect == ops.View
@@ -295,7 +292,7 @@ func storeAsItIsUsed(s *search, at *site, results []int) *change {
 	there, thereText := permute(order)
 	andBack, backText := permute(back)
 	return &change{
-		steps: results, rewrite: func(_ int, own graph.Call) []graph.Call {
+		rewrite: func(_ int, own graph.Call) []graph.Call {
 			return []graph.Call{own, there, method("contiguous"), andBack}
 		},
 		patches: at.appending(thereText + ".contiguous()" + backText),

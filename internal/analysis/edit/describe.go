@@ -89,16 +89,16 @@ func (s *search) makeAll(changes []*change) bool {
 // edits returns an edit for each patch, as one that serves another.
 func (c *change) edits() []Edit {
 	edits := each.Map(c.patches, func(p patch) Edit {
-		return Edit{Place: graph.Place{Source: c.file.Source, Span: p.Span}, Text: p.text, Message: PartOfAnEdit, Serves: true}
+		return Edit{Place: c.file.at(p.Span), Text: p.text, Message: "part of the previous edit", Serves: true, Continues: true}
 	})
-	edits[0].Message = c.message
+	edits[0].Message, edits[0].Continues = c.message, false
 	return edits
 }
 
 func reshapeAt(view *site) Edit {
 	_, callee := view.method()
 	name := strings.Replace(view.name(), "view", "reshape", 1)
-	return Edit{Place: graph.Place{Source: view.file.Source, Span: callee.Name.Span}, Text: name, Message: "write " + name + " in place of " + view.name()}
+	return Edit{Place: view.file.at(callee.Name.Span), Text: name, Message: "write " + name + " in place of " + view.name()}
 }
 
 // viewsToReshape lists the views that the changes may break, at these sizes or at others. A tensor can be contiguous
@@ -164,9 +164,9 @@ func (s *search) withheld() (advice []Advice) {
 				return false
 			}
 			if why := cmp.Or(s.banned[c], s.guard.objection()); why != "" {
-				place := graph.Place{Source: c.file.Source, Span: diag.Span{Start: c.patches[0].Start, End: c.expr.Where().End}}
+				place := c.file.at(diag.Span{Start: c.patches[0].Start, End: c.expr.Where().End})
 				if place.Span.Start >= place.Span.End {
-					place = c.place()
+					place = c.file.at(c.expr.Where())
 				}
 				advice = append(advice, Advice{place, "tlayout does not " + c.message + ", because " + why, saved, true})
 			}
@@ -174,7 +174,7 @@ func (s *search) withheld() (advice []Advice) {
 		})
 	}
 	s.effort = effort
-	slices.SortStableFunc(advice, func(a, b Advice) int { return cmp.Compare(weigh(b.Bytes), weigh(a.Bytes)) })
+	slices.SortStableFunc(advice, largerFirst)
 	// Changes with the same saving are nearly always ways to avoid the same copies.
 	advice = slices.CompactFunc(advice, func(a, b Advice) bool { return dim.Identical(a.Bytes, b.Bytes) })
 	return advice[:min(len(advice), most)]

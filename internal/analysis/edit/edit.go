@@ -22,13 +22,11 @@ type Edit struct {
 	// Serves the one before it.
 	BytesSaved dim.Dim
 	Serves     bool
+	Continues  bool          // it only completes the text of the edit before it
 	Notes      []string      // sentences on what else changes
 	Reaches    []graph.Place // the steps that it changes
 	AlsoSaves  []string      // the kinds of copy that it saves besides layout copies, as trace names them
 }
-
-// PartOfAnEdit is the Message of an edit that only completes the text of the one before it.
-const PartOfAnEdit = "part of the previous edit"
 
 // Advice is something better that is not an edit.
 type Advice struct {

@@ -35,6 +35,34 @@ func sides(marked string) (before, after string) {
 	}
 }
 
+func TestAnEditKeepsThePeakWithinItsLimit(t *testing.T) {
+	// x takes 4 MB. Without the copy, big stays alive beside x and x * 3.
+	const program = `def f(x):
+    big = x * 2
+    part = big[:, :10]«.contiguous()»»
+    del big
+    return part * (x * 3).sum()  # tlayout: assert max-peak=LIMIT
+f(torch.empty(1000, 1000))`
+	for limit, isDropped := range map[string]bool{"8.5MB": false, "13MB": true} {
+		before, after := sides(strings.Replace(program, "LIMIT", limit, 1))
+		if _, got := planFor(t, before, edit.Options{}); got == after != isDropped {
+			t.Errorf("with a limit of %s, the program becomes\n%s", limit, got)
+		}
+	}
+}
+
+func TestManyEditsAreAllMadeButTheUnsafeOnes(t *testing.T) {
+	const safe, unsafe = "(x.mT«.contiguous()»» * 2).sum()\n", "x.mT.contiguous().stride()\n"
+	before, after := sides(prelude + strings.Repeat(strings.Repeat(safe, 40)+unsafe, 3) + "x.sum()")
+	plan, got := planFor(t, before, edit.Options{})
+	if got != after {
+		t.Errorf("the program becomes\n%s", got)
+	}
+	if saved := plan.Before.Sub(plan.After).Number(); saved != 120*2*8*6*4 {
+		t.Errorf("the edits save %d bytes", saved)
+	}
+}
+
 func TestEdits(t *testing.T) {
 	for name, marked := range map[string]string{
 		"a copy that nothing needs":           "(x.mT«.contiguous()»» * 2).sum()",

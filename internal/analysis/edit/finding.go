@@ -37,11 +37,8 @@ func (p *Plan) Findings() (findings []check.Finding) {
 }
 
 func fixOf(group []Edit) *check.SuggestedFix {
-	fix := &check.SuggestedFix{Message: group[0].Summary()}
-	for _, e := range group {
-		fix.Edits = append(fix.Edits, check.TextEdit{Source: e.Source, Span: e.Span, Text: e.Text})
-	}
-	return fix
+	edits := each.Map(group, func(e Edit) check.TextEdit { return check.TextEdit{Source: e.Source, Span: e.Span, Text: e.Text} })
+	return &check.SuggestedFix{Message: group[0].Summary(), Edits: edits}
 }
 
 // Suggest gives each finding the first group of edits that changes a step on its line, or on that of one of its notes.

@@ -71,10 +71,8 @@ func newGuard(s *search) *guard {
 
 // writesInTraining is true of dropout in place, even while it is switched off.
 func writesInTraining(step *graph.Step) bool {
-	inPlace := func(call graph.Call) bool {
-		return call.Op != nil && call.Op.Random && slices.ContainsFunc(call.Args, func(arg ops.Arg) bool { return arg.Keyword == "inplace" && arg.Value == ops.Bool(true) })
-	}
-	return inPlace(step.Call) || slices.ContainsFunc(step.Parts, func(part graph.Part) bool { return inPlace(part.Call) })
+	inPlace := func(arg ops.Arg) bool { return arg.Keyword == "inplace" && arg.Value == ops.Bool(true) }
+	return anyPart(step, func(part graph.Part) bool { return part.Op.Random && slices.ContainsFunc(part.Args, inPlace) })
 }
 
 // objection returns why the changes cannot be made, or "" if they can.
@@ -121,9 +119,9 @@ func (gd *guard) objectionTo(i int) string {
 		return "tlayout does not know what the op" + at() + " does with another layout"
 	case step.Op == nil:
 		return ""
-	case readsChanged && (step.Tensor.Framework == ops.NumPy || anyOp(step, func(op *ops.Op) bool { return op.ReadsStorage || op.Resizes })):
+	case readsChanged && (step.Tensor.Framework == ops.NumPy || anyPart(step, readsStorage)):
 		return "the op" + at() + " depends on the layout"
-	case slices.ContainsFunc(step.Inputs, gd.isRestrided) && drawsRandomly(step):
+	case slices.ContainsFunc(step.Inputs, gd.isRestrided) && anyPart(step, drawsRandomly):
 		return "the op" + at() + " would draw its random numbers in another order"
 	case gd.mayLoseWrite(i):
 		return "the " + nameOf(step) + at() + " would copy at other sizes, and a write would then change only one of the two tensors"
@@ -145,19 +143,19 @@ func (gd *guard) mayLoseWrite(i int) bool {
 		slices.ContainsFunc(gd.members[step.Tensor.Storage], func(k int) bool { return k < i && lastRead(gd.g, k) > i })
 }
 
-// anyOp tests a step's op, and the ops inside it.
-func anyOp(step *graph.Step, test func(*ops.Op) bool) bool {
-	return step.Op != nil && test(step.Op) || slices.ContainsFunc(step.Parts, func(part graph.Part) bool { return part.Op != nil && test(part.Op) })
+// anyPart tests a step's op, and the ops inside it.
+func anyPart(step *graph.Step, test func(graph.Part) bool) bool {
+	passes := func(part graph.Part) bool { return part.Op != nil && test(part) }
+	return passes(graph.Part{Call: step.Call, Result: step.Result}) || slices.ContainsFunc(step.Parts, passes)
 }
+
+func readsStorage(part graph.Part) bool { return part.Op.ReadsStorage || part.Op.Resizes }
 
 // drawsRandomly is false for dropout that is switched off.
-func drawsRandomly(step *graph.Step) bool {
-	return step.Op.Random && step.Effect != ops.Same ||
-		slices.ContainsFunc(step.Parts, func(part graph.Part) bool { return part.Op != nil && part.Op.Random && part.Effect != ops.Same })
-}
+func drawsRandomly(part graph.Part) bool { return part.Op.Random && part.Effect != ops.Same }
 
 func isConvolution(step *graph.Step) bool {
-	return anyOp(step, func(op *ops.Op) bool { return strings.HasPrefix(op.Name(), "conv") })
+	return anyPart(step, func(part graph.Part) bool { return strings.HasPrefix(part.Op.Name(), "conv") })
 }
 
 func (gd *guard) changesFormat(i int) bool {

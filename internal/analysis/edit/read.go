@@ -3,6 +3,7 @@ package edit
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -39,8 +40,27 @@ func (r *reading) Prove(edits []Edit) (verdict Verdict, _ error) {
 		verdict.Fault = "the edit would not reduce what the program copies"
 	case was.Named.Exact() && (!now.Named.Exact() || failsAtMoreSizes(was, now)):
 		verdict.Fault = "the program might then fail at other sizes"
+	default:
+		if broken := brokenAssertion(was, now); broken != nil {
+			verdict.Fault = "the assertion at " + broken.At.Source.Where(broken.At.Span) + " would no longer hold"
+		}
 	}
 	return verdict, nil
+}
+
+// brokenAssertion returns the first assertion that held before the edits, and does not with them. The guard cannot see
+// that of a peak: a view keeps the whole of its operand alive, where a copy did not.
+func brokenAssertion(was, now *graph.Graph) *check.Verdict {
+	if !slices.ContainsFunc(was.Assertions, func(a graph.Assertion) bool { return a.Rule.Name == check.MaxPeak }) {
+		return nil
+	}
+	before, after := check.VerdictsOf(was), check.VerdictsOf(now)
+	for i := range min(len(before), len(after)) {
+		if before[i].Finding == nil && after[i].Finding != nil {
+			return &before[i]
+		}
+	}
+	return nil
 }
 
 func copiedOutsideInit(g *graph.Graph) (bytes float64) {

@@ -67,12 +67,12 @@ func repairOf(failure *graph.Failure) []Edit {
 	switch array.(type) {
 	case *syntax.Name, *syntax.Call, *syntax.Attribute, *syntax.Subscript, *syntax.Paren:
 		end := array.Where().End
-		return []Edit{{Place: graph.Place{Source: at.file.Source, Span: diag.Span{Start: end, End: end}}, Text: ".copy()", Message: copyTheArray}}
+		return []Edit{{Place: at.file.at(diag.Span{Start: end, End: end}), Text: ".copy()", Message: copyTheArray}}
 	}
 	if at.file.LineAt(array.Where().Start).End < array.Where().End {
 		return nil
 	}
-	return []Edit{{Place: graph.Place{Source: at.file.Source, Span: array.Where()}, Text: "(" + text + ").copy()", Message: copyTheArray}}
+	return []Edit{{Place: at.file.at(array.Where()), Text: "(" + text + ").copy()", Message: copyTheArray}}
 }
 
 const copyTheArray = "add copy() to the array, whose strides PyTorch does not support"

@@ -64,7 +64,9 @@ func newSearch(g *graph.Graph, options Options) *search {
 func (s *search) addChanges(at *site, results []int) {
 	for _, kind := range kindsOfChange {
 		if c := kind(s, at, results); c != nil {
-			c.site, s.changes = at, append(s.changes, c)
+			if c.site, s.changes = at, append(s.changes, c); c.steps == nil {
+				c.steps = results
+			}
 			for _, i := range c.steps {
 				s.byStep[i] = append(s.byStep[i], c)
 			}
@@ -221,7 +223,7 @@ func (s *search) near(steps []int) (changes []*change) {
 			changes = append(changes, s.byStep[i]...)
 		}
 	}
-	return groups.Firsts(changes, func(c *change) *change { return c })
+	return groups.Distinct(changes)
 }
 
 func (s *search) bytesBefore() (bytes dim.Dim) {
@@ -233,11 +235,8 @@ func (s *search) bytesBefore() (bytes dim.Dim) {
 
 // savedSince returns the bytes that the steps no longer copy, since the log had this length.
 func (s *search) savedSince(mark int) (bytes dim.Dim) {
-	seen := map[int]bool{}
-	for _, entry := range s.log[mark:] {
-		if !seen[entry.step] {
-			seen[entry.step], bytes = true, bytes.Add(entry.was.bytes).Sub(s.state[entry.step].bytes)
-		}
+	for _, first := range groups.Firsts(s.log[mark:], func(entry logEntry) int { return entry.step }) {
+		bytes = bytes.Add(first.was.bytes).Sub(s.state[first.step].bytes)
 	}
 	return s.g.Env.Simplify(bytes)
 }

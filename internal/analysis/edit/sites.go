@@ -46,6 +46,8 @@ type file struct {
 	calls     map[string][]*site
 }
 
+func (f *file) at(span diag.Span) graph.Place { return graph.Place{Source: f.Source, Span: span} }
+
 // sources finds the expressions that steps came from.
 type sources map[*diag.Source]*file
 
@@ -185,8 +187,6 @@ func (s *site) isIgnored() bool {
 	lines := s.file.Slice(s.file.LineAt(span.Start).To(s.file.LineAt(span.End)))
 	return strings.Contains(strings.ReplaceAll(lines, " ", ""), "#tlayout:ignore")
 }
-
-func (s *site) place() graph.Place { return graph.Place{Source: s.file.Source, Span: s.expr.Where()} }
 
 // nameOf returns the name under which a step's op was called.
 func nameOf(step *graph.Step) string {

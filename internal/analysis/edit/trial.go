@@ -6,7 +6,9 @@ import (
 
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/dim/poly"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
@@ -155,6 +157,8 @@ func (t *trial) run(i int) bool {
 	for k, call := range calls {
 		if call = call.Map(t.current); k > 0 {
 			call.Args[0].Value = state.tensor
+		} else if call.Op != own.Op {
+			call.Args[0].Value = t.current(own.Args[0].Value)
 		}
 		call.NoGrad = step.NoGrad
 		t.effort -= 1 + len(call.Parts)
@@ -204,19 +208,12 @@ func sameTensor(a, b *ops.Tensor) bool {
 }
 
 func identicalStrides(a, b *ops.Tensor) bool {
-	for d := range a.Axes {
-		if !dim.Identical(a.Axes[d].Stride, b.Axes[d].Stride) {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(a.Axes, b.Axes, func(x, y layout.Axis) bool { return dim.Identical(x.Stride, y.Stride) })
 }
 
 // touched lists the steps that were run since the log had this length.
-func (t *trial) touched(mark int) (steps []int) {
-	for _, entry := range t.log[mark:] {
-		steps = append(steps, entry.step)
-	}
+func (t *trial) touched(mark int) []int {
+	steps := each.Map(t.log[mark:], func(entry logEntry) int { return entry.step })
 	slices.Sort(steps)
 	return slices.Compact(steps)
 }

@@ -215,7 +215,7 @@ func (r *reader) call(at *site) {
 // isView reports whether the expression is a view with new sizes, for which reshape can be written.
 func (s *site) isView() bool {
 	call, _ := s.method()
-	if call == nil || !ops.HasWord("view view_as", s.name()) || slices.ContainsFunc(call.Args, func(arg syntax.Arg) bool { return arg.Keyword != "" }) {
+	if call == nil || !ops.HasWord("view view_as", s.name()) || slices.ContainsFunc(call.Args, hasKeyword) {
 		return false
 	}
 	if len(call.Args) != 1 || s.name() == "view_as" {

@@ -30,13 +30,14 @@ func (a approach) keepsOps() bool { return a == reshaping || a == dropping }
 type candidate struct {
 	approach approach
 	edits    []graph.Edit
-	action   string // what to do, in words; a rewrite's depends on what its replay shows
+	action   string // what to do, in words; if it is empty, that is read from the replay
 }
 
 // maxSingly bounds how many copies are dropped, and how many paths rewritten, one at a time.
 const maxSingly = 6
 
-// tryAll tries every kind of candidate, given the answer to whether the output could be a view.
+// tryAll tries every kind of candidate, given the answer to whether the output could be a view. A new kind is one more
+// call here that ends in try, which does the rest.
 func (r *region) tryAll(view indexmap.View) {
 	if failure := r.shown.Failure; failure != nil {
 		if r.blocker = r.writtenView(); r.blocker != nil {

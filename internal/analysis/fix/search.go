@@ -203,16 +203,14 @@ func (r *region) describe(v verified) Fix {
 		Partial:     r.graph.Failure != nil || r.graph.Result != r.output,
 		BytesCopied: r.forShown(e.bytesCopied()), BytesSaved: r.forShown(r.bytesCopied.Sub(v.bytesCopied)),
 	}
-	switch v.approach {
-	case rewriting:
+	if fix.Action == "" {
 		fix.Action = r.describeRewrite(v)
-	case reordering:
-		fix.InputStrides, _ = v.replay.Steps[e.input()].Tensor.Strides()
+	}
+	if input := v.replay.Steps[e.input()].Tensor; v.approach == reordering {
+		fix.InputStrides, _ = input.Strides()
+		fix.Restore = restoring(r.Env, input)
 	}
 	fix.OtherX, fix.Operand = r.namesOther("x", fix.Input), r.operandOf(v)
-	if v.approach == reordering {
-		fix.Restore = restoring(r.Env, v.replay.Steps[e.input()].Tensor)
-	}
 	fix.InProgram = e.python(v.replay.New[fix.Operand.Step], fix.Operand.Text)
 	return fix
 }

@@ -16,8 +16,16 @@ func By[Item any, Key comparable](items []Item, keyOf func(Item) Key) (groups []
 
 // Firsts returns the first item with each key.
 func Firsts[Item any, Key comparable](items []Item, keyOf func(Item) Key) (firsts []Item) {
-	for _, group := range By(items, keyOf) {
-		firsts = append(firsts, group[0])
+	seen := map[Key]bool{}
+	for _, item := range items {
+		if key := keyOf(item); !seen[key] {
+			seen[key], firsts = true, append(firsts, item)
+		}
 	}
 	return firsts
+}
+
+// Distinct returns each item once.
+func Distinct[Item comparable](items []Item) []Item {
+	return Firsts(items, func(item Item) Item { return item })
 }

@@ -2,8 +2,9 @@ package pasted
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 )
 
 // Tensor is one whose layout a pasted console session prints.
@@ -12,6 +13,9 @@ type Tensor struct {
 	Source string // as at the start of a chain
 	NumPy  bool
 }
+
+// mostTensors bounds the names that are looked at.
+const mostTensors = 100
 
 // Tensors returns those whose shape and strides a console session prints, but which it never assigns.
 func Tensors(text string) (tensors []Tensor) {
@@ -26,14 +30,15 @@ func Tensors(text string) (tensors []Tensor) {
 		if printed[key] == "" {
 			printed[key] = match[3]
 		}
-		if !slices.Contains(names, match[1]) {
-			names = append(names, match[1])
-		}
+		names = append(names, match[1])
 	}
-	for _, name := range names[:min(len(names), 100)] {
+	if names = groups.Distinct(names); names == nil {
+		return nil
+	}
+	changed := changedNames(text)
+	for _, name := range names[:min(len(names), mostTensors)] {
 		field := func(word string) string { return printed[[2]string{name, word}] }
-		changes := regexp.MustCompile(`\b` + name + `(\s*(,[\w, ]*)?=[^=]|\.\w+_\(|\.shape\s*=[^=])`)
-		if field("shape") == "" || field("stride")+field("strides") == "" || changes.MatchString(text) {
+		if field("shape") == "" || field("stride")+field("strides") == "" || changed[name] {
 			continue
 		}
 		t := Tensor{Name: name, Source: field("shape") + " " + strings.TrimSuffix(strings.TrimPrefix(field("dtype"), "dtype("), ")"), NumPy: field("strides") != ""}
@@ -45,6 +50,20 @@ func Tensors(text string) (tensors []Tensor) {
 		tensors = append(tensors, t)
 	}
 	return tensors
+}
+
+// changedNames finds the names that a session assigns, or whose tensors it changes in place.
+func changedNames(text string) map[string]bool {
+	changed := map[string]bool{}
+	changes := regexp.MustCompile(`(\w+\s*(?:,[\w, ]*)?)=+|(\w+)\.(?:\w+_\(|shape\s*=+)`)
+	for _, match := range changes.FindAllStringSubmatch(text, -1) {
+		if !strings.HasSuffix(match[0], "==") {
+			for _, name := range items(match[1] + match[2]) {
+				changed[name] = true
+			}
+		}
+	}
+	return changed
 }
 
 // IsProse reports whether a line starts as a sentence does, and not as a chain or Python.

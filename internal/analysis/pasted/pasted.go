@@ -2,6 +2,7 @@
 package pasted
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -198,6 +199,9 @@ func layoutsIn(text string) (layouts []layout) {
 
 // Layouts finds each "sizes() = [64, 3], strides() = [1, 64]" in a text, and writes it as a chain's source.
 func Layouts(text string) (sources []string) {
+	if !strings.Contains(text, "strides()") { // spares each diff the compiling of a regexp
+		return nil
+	}
 	for _, l := range layoutsIn(text) {
 		sources = append(sources, l.String())
 	}
@@ -209,11 +213,8 @@ func (e *Error) Commands() (commands [][2]string) {
 	add := func(purpose string, words ...string) {
 		commands = append(commands, [2]string{purpose, diag.Hint{}.Command(append([]string{"tlayout"}, words...), diag.Flags{})})
 	}
-	if script := e.Script; e.Traceable {
-		if script == "" {
-			script = "your_script.py"
-		}
-		add("to find the line that made this layout, run your program under trace", "trace", "--", "python", script)
+	if e.Traceable {
+		add("to find the line that made this layout, run your program under trace", "trace", "--", "python", cmp.Or(e.Script, "your_script.py"))
 	}
 	if e.Layouts != nil {
 		add("to compare the two layouts", "diff", e.Layouts[0], e.Layouts[1])

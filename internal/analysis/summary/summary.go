@@ -4,8 +4,10 @@ package summary
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 )
 
@@ -31,33 +33,24 @@ func KeyOf(place graph.Place, layer string) Key {
 
 // Copies lists the lines that copy, the most bytes first.
 func Copies(g *graph.Graph) []Line {
-	var lines []Line
-	index := map[Key]int{}
+	var copies []int
 	for i := range g.Steps {
-		step := &g.Steps[i]
-		if !step.Copied() {
-			continue
+		if g.Steps[i].Copied() {
+			copies = append(copies, i)
 		}
-		key := KeyOf(step.Place, step.Module)
-		if _, found := index[key]; !found {
-			index[key], lines = len(lines), append(lines, Line{})
-		}
-		line := &lines[index[key]]
-		line.Steps, line.Bytes = append(line.Steps, i), line.Bytes.Add(step.BytesCopied())
 	}
 	largerFirst := descending(g)
-	for i := range lines {
-		line := &lines[i]
-		bySize := slices.SortedStableFunc(slices.Values(line.Steps), func(a, b int) int {
+	byLine := groups.By(copies, func(i int) Key { return KeyOf(g.Steps[i].Place, g.Steps[i].Module) })
+	lines := each.Map(byLine, func(steps []int) Line {
+		bySize := slices.SortedStableFunc(slices.Values(steps), func(a, b int) int {
 			return largerFirst(g.Steps[a].BytesCopied(), g.Steps[b].BytesCopied())
 		})
-		seen := map[diag.Span]bool{}
-		for _, step := range bySize {
-			if span := g.Steps[step].Place.Span; !seen[span] {
-				seen[span], line.Ops = true, append(line.Ops, step)
-			}
+		line := Line{Steps: steps, Ops: groups.Firsts(bySize, func(i int) diag.Span { return g.Steps[i].Place.Span })}
+		for _, i := range steps {
+			line.Bytes = line.Bytes.Add(g.Steps[i].BytesCopied())
 		}
-	}
+		return line
+	})
 	slices.SortStableFunc(lines, func(a, b Line) int { return largerFirst(a.Bytes, b.Bytes) })
 	return lines
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // IsControl reports whether a terminal would act on a character instead of showing it.
@@ -26,6 +28,11 @@ func EscapeControls(text string) string {
 		}
 	}
 	return clean.String()
+}
+
+// EscapeControlsButTabs is for the lines of a program or of its output.
+func EscapeControlsButTabs(line string) string {
+	return strings.Join(each.Map(strings.Split(line, "\t"), EscapeControls), "\t")
 }
 
 // EscapeMarkdown keeps text from being read as Markdown or HTML, in a table's cell or outside one.

@@ -69,11 +69,11 @@ func New(look Look) *Page {
 // WriteTo writes the page in one piece.
 func (p *Page) WriteTo(w io.Writer) (int64, error) { return p.text.WriteTo(w) }
 
-// WriteIfFull writes most of a long page, so that the page need not keep it. The end stays, since Gap looks at that.
+// WriteIfFull writes most of a long page, so that the page need not keep it. The last line stays, for Gap.
 func (p *Page) WriteIfFull(w io.Writer) (err error) {
 	const full = 64 << 10
 	if text := p.text.Bytes(); len(text) > full {
-		_, err = w.Write(p.text.Next(bytes.LastIndexByte(text[:len(text)-len("\n\n")], '\n') + 1))
+		_, err = w.Write(p.text.Next(bytes.LastIndexByte(bytes.TrimRight(text, "\n"), '\n') + 1))
 	}
 	return err
 }
@@ -209,6 +209,11 @@ func (p *Page) Verbatim(indent int, lines ...string) {
 	}
 }
 
+// Code writes lines to type, as Verbatim does.
+func (p *Page) Code(indent int, lines ...string) {
+	p.Verbatim(indent, each.Map(lines, func(line string) string { return p.Paint(Code, p.Clean(line)) })...)
+}
+
 // UnifiedDiff writes a diff. Without colour it is written byte for byte, so that patch can apply it.
 func (p *Page) UnifiedDiff(diff string) {
 	lines := strings.Split(strings.TrimSuffix(diff, "\n"), "\n")
@@ -218,8 +223,7 @@ func (p *Page) UnifiedDiff(diff string) {
 	}
 	for _, line := range lines {
 		if p.Color || p.Terminal {
-			parts := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
-			line = strings.Join(each.Map(parts, EscapeControls), "\t")
+			line = EscapeControlsButTabs(strings.TrimSuffix(line, "\r"))
 			line = p.Paint(map[string]Style{"+": Good, "-": Bad, "@": Faint}[line[:min(len(line), 1)]], line)
 		}
 		p.text.WriteString(line + "\n")

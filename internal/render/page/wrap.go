@@ -23,7 +23,8 @@ func Width(text string) int {
 	return narrow.StringWidth(text)
 }
 
-// Wrap breaks text at spaces into a first line and further lines of the given widths. A longer word is cut.
+// Wrap breaks text at spaces into a first line and further lines of the given widths. A longer word is cut,
+// at a joint if it has one.
 func Wrap(text string, first, further int) []string { return wrap(text, first, further, true) }
 
 // WrapWords is Wrap for prose, where a longer word may be a path or code. It overflows, so that it can be copied.
@@ -42,14 +43,25 @@ func wrap(text string, first, further int, cutsWords bool) []string {
 		} else if !cutsWords {
 			rest, _, _ := strings.Cut(text[fits:], " ")
 			fits += len(rest)
-		} else if joint := strings.LastIndexAny(text[:fits], "*,(.x"); joint > 0 {
-			fits = joint + 1
+		} else if joint := lastJoint(text, fits); joint > 0 {
+			fits = joint
 		}
 		lines = append(lines, strings.TrimRight(text[:fits], " "))
 		if text = strings.TrimLeft(text[fits:], " "); text == "" {
 			return lines
 		}
 	}
+}
+
+// lastJoint returns the last place, up to an offset, at which a word can be cut and stay readable, or 0: after the dot of
+// a path or in 8x64, or failing that after an underscore.
+func lastJoint(word string, end int) int {
+	for i := end; i > 1; i-- {
+		if c := word[i-1]; strings.IndexByte("*,(./:=", c) >= 0 || c == 'x' && '0' <= word[i-2] && word[i-2] <= '9' {
+			return i
+		}
+	}
+	return strings.LastIndexByte(word[:end], '_') + 1
 }
 
 // lastBreak returns the last space in the start of a text, preferring one that leaves "3 × 4 = 12", "B > 1",

@@ -70,7 +70,7 @@ func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	}
 	row(p.inUnit("strides"), func(g *graph.Graph) page.Cell { return plain(p.strides(g.Env, g.Final().Tensor.Layout, c.SetAside...)) })
 	row(p.inUnit("offset"), func(g *graph.Graph) page.Cell { return plain(p.offset(g.Env, g.Final().Tensor.Layout)) })
-	row("contiguous", func(g *graph.Graph) page.Cell { return plain(contiguity(g.Env, g.Final().Tensor, wide)) })
+	row("contiguous", func(g *graph.Graph) page.Cell { return plain(contiguityOf(g.Env, g.Final().Tensor).long) })
 	row("copies", func(g *graph.Graph) page.Cell {
 		if count, bytes := g.Copies(len(g.Steps)); count > 0 {
 			return page.Text(page.Costly, atLeast(g)+diag.Count(count, "copy")+", "+wording.Bytes(g.Env.Simplify(bytes)))

@@ -63,7 +63,7 @@ func (p *Page) Fixes(report *render.Fixes, writes bool) {
 // servingEdits lists what goes with an edit, and what else then changes.
 func (p *Page) servingEdits(group []edit.Edit) {
 	for _, e := range group[1:] {
-		if e.Message != edit.PartOfAnEdit {
+		if !e.Continues {
 			p.Detail(page.Strong, "and", "%s: %s.", whereFrom(group[0].Place, e.Place), e.Message)
 		}
 	}
@@ -91,7 +91,7 @@ func (p *Page) suggestedEdits(plan *edit.Plan, closing string) {
 		p.Gap()
 		p.Lead(page.Good, "fix at "+group[0].Place.Where()+":", "%s.", group[0].Summary())
 		for _, line := range plan.EditedLines(group) {
-			p.Verbatim(2, p.Paint(page.Code, p.Clean(line)))
+			p.Code(2, line)
 		}
 		p.servingEdits(group)
 	}

@@ -168,11 +168,8 @@ func (p *Page) printed(g *graph.Graph) {
 	if g.Value != "" {
 		lines = append(lines, strings.Split(g.Value, "\n")...)
 	}
-	for i, line := range lines {
-		lines[i] = strings.Join(each.Map(strings.Split(line, "\t"), page.EscapeControls), "\t")
-	}
 	if lines != nil {
-		p.Verbatim(0, lines...)
+		p.Verbatim(0, each.Map(lines, page.EscapeControlsButTabs)...)
 	}
 }
 

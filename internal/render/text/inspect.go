@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
@@ -97,20 +98,11 @@ func storedAndWasted(total checkpoint.Totals) string {
 
 // unusualKinds names the tensors that are not plain strided ones, which the findings may not mention.
 func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
-	var descriptions []string
-	names := map[string][]string{}
-	for _, t := range tensors {
-		description := describeUnusual(t)
-		if description == "" {
-			continue
+	for _, alike := range groups.By(tensors, describeUnusual) {
+		if description := describeUnusual(alike[0]); description != "" {
+			names := each.Map(alike, func(t *checkpoint.Tensor) string { return t.Name })
+			p.Detail(page.Strong, "note", "%s: %s.", description, tensorNames(names, false))
 		}
-		if names[description] == nil {
-			descriptions = append(descriptions, description)
-		}
-		names[description] = append(names[description], t.Name)
-	}
-	for _, description := range descriptions {
-		p.Detail(page.Strong, "note", "%s: %s.", description, tensorNames(names[description], false))
 	}
 }
 
@@ -193,7 +185,7 @@ func tensorNames(names []string, all bool) string {
 // storedTensors draws the table of a file's selected tensors, in the widest arrangement that fits.
 func (p *Page) storedTensors(r *checkpoint.Report) {
 	const narrowestName = 20
-	way, table := p.widestThatFits(func(way arrangement) *page.Table {
+	table := p.widestThatFits(func(way arrangement) *page.Table {
 		before := []page.Column{{Title: "name"}, {Title: "dtype"}}
 		if way == stacked {
 			before = []page.Column{{Title: "name / dtype", Narrowest: narrowestName}}
@@ -201,13 +193,6 @@ func (p *Page) storedTensors(r *checkpoint.Report) {
 		rows := each.Map(r.Selected, func(t *checkpoint.Tensor) layoutRow { return p.storedRow(r.File, t, way) })
 		return p.layoutTable(way, rows, before, page.Column{Title: p.inUnit("offset"), Right: true}, page.Column{Title: "storage"})
 	})
-	if way == stacked {
-		widths := p.ColumnWidths(table)
-		room := max(widths[0]-p.Excess(widths), narrowestName)
-		for _, row := range table.Rows {
-			row[0].Lines = append(breakName(p.Clean(row[0].Lines[0]), room), row[0].Lines[1])
-		}
-	}
 	p.Table(table)
 	p.unit()
 }
@@ -227,7 +212,7 @@ func (p *Page) storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrang
 	if t.Negated {
 		dtype += " neg"
 	}
-	row := layoutRow{before: []page.Cell{plain(name), plain(dtype)}, shape: none, strides: none, offset: none, contiguous: none, memory: plain(none)}
+	row := layoutRow{before: []page.Cell{plain(name), plain(dtype)}, shape: none, strides: none, offset: none, contiguous: contiguity{long: none, short: none}, memory: plain(none)}
 	if way == stacked {
 		row.before = []page.Cell{plain(name, dtype)}
 	}
@@ -241,23 +226,10 @@ func (p *Page) storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrang
 		} else if t.ItemSize > 0 {
 			row.strides, row.offset = inBytes(t.Strides, t.ItemSize).String(), dim.Of(t.Offset).Scale(t.ItemSize).String()
 		}
-		row.contiguous = contiguity(new(dim.Env), &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()}, way)
+		row.contiguous = contiguityOf(new(dim.Env), &ops.Tensor{Layout: t.Geometry(), Framework: t.Framework()})
 	}
 	if t.Storage != listing.NoStorage {
 		row.memory = plain(fmt.Sprintf("#%d %s", t.Storage, diag.Bytes(file.Storages[t.Storage])))
 	}
 	return row
-}
-
-// breakName breaks a name that is wider than the room after its dots.
-func breakName(name string, room int) []string {
-	var lines []string
-	line := ""
-	for part := range strings.SplitAfterSeq(name, ".") {
-		if line != "" && page.Width(line+part) > room {
-			lines, line = append(lines, line), " "
-		}
-		line += part
-	}
-	return append(lines, line)
 }

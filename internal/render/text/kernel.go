@@ -6,7 +6,6 @@ import (
 	"github.com/tlayout/tlayout/internal/analysis/access"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/render/kernel"
@@ -23,8 +22,7 @@ func (p *Page) kernel(g *graph.Graph, k *kernel.Source) {
 		p.Detail(page.Strong, "note", "the data pointer already includes the storage offset of %s.", p.distance(result.Layout, offset))
 	}
 	p.Gap()
-	lines := each.Map(k.Lines, func(line string) string { return p.Paint(page.Code, p.Clean(line)) })
-	p.Verbatim(0, lines...)
+	p.Code(0, k.Lines...)
 	p.Gap()
 	p.misread(result.Layout, k.Kernel, g.Named != nil)
 }

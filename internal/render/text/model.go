@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -48,7 +49,7 @@ func (p *Page) model(e *render.Explanation) {
 		p.suggestedEdits(e.Plan, applyEdits(g))
 	}
 	if g.Named.Exact() {
-		p.otherSizesByLine(e)
+		p.otherSizesByLine(g)
 	}
 	if p.Gap(); !e.AllSteps {
 		p.Lead(page.Faint, diag.Count(len(g.Steps), "step")+" ran;", "%s shows them all.", p.Flags[diag.AllSteps])
@@ -61,9 +62,7 @@ func (p *Page) describeTensor(env *dim.Env, t *ops.Tensor) string {
 	if !dim.Identical(env.Simplify(t.Offset), dim.Of(0)) {
 		text += ", " + p.inUnit("offset") + " " + p.offset(env, t.Layout)
 	}
-	return text + ", " + map[string]string{
-		"yes": "contiguous", "no": "not contiguous", "no (F)": "column-major", "no (channels_last)": "channels_last",
-	}[contiguity(env, t, wide)]
+	return text + ", " + contiguityOf(env, t).inProse
 }
 
 // lines explains the largest copies, and sums up the rest.
@@ -161,34 +160,26 @@ func causeByLine(g *graph.Graph, why *ops.Reason, args []ops.Arg, place graph.Pl
 }
 
 // otherSizesByLine lists the lines that copy or fail only outside the generic case.
-func (p *Page) otherSizesByLine(e *render.Explanation) {
-	named, listed := e.Named, 0
-	copies, fails := map[summary.Key][]graph.Site{}, map[graph.Place]bool{}
-	departures := named.Departures()
-	for _, d := range departures {
-		if !d.Fails() {
-			key := summary.KeyOf(d.Case.Steps[d.Step].Place, d.Case.Steps[d.Step].Module)
-			copies[key] = append(copies[key], d.Site)
-		}
+func (p *Page) otherSizesByLine(g *graph.Graph) {
+	type key struct {
+		copies summary.Key
+		fails  graph.Place
 	}
-	for _, d := range departures {
-		if listed == render.MostLines {
-			return
-		} else if d.Fails() {
-			if place := d.Case.Failure.Place; !fails[place] {
-				fails[place], listed = true, listed+1
-				p.Gap()
-				p.conditionalFailure(e.Graph, d, place.Where())
-			}
+	lines := groups.By(g.Named.Departures(), func(d graph.Departure) key {
+		if d.Fails() {
+			return key{fails: d.Case.Failure.Place}
+		}
+		return key{copies: summary.KeyOf(d.Case.Steps[d.Step].Place, d.Case.Steps[d.Step].Module)}
+	})
+	for _, line := range lines[:min(len(lines), render.MostLines)] {
+		first := line[0]
+		if p.Gap(); first.Fails() {
+			p.conditionalFailure(g, first, first.Case.Failure.Place.Where())
 			continue
 		}
-		step := &d.Case.Steps[d.Step]
-		if sites := copies[summary.KeyOf(step.Place, step.Module)]; sites[0] == d.Site {
-			listed++
-			p.Gap()
-			p.Lead(page.Costly, step.Place.Where(), "also copies if %v.", named.CopiesAt(sites...))
-			p.Excerpt(step.Place.Source, step.Place.Span)
-			p.reasons(d.Case, step, false)
-		}
+		step, sites := &first.Case.Steps[first.Step], each.Map(line, func(d graph.Departure) graph.Site { return d.Site })
+		p.Lead(page.Costly, step.Place.Where(), "also copies if %v.", g.Named.CopiesAt(sites...))
+		p.Excerpt(step.Place.Source, step.Place.Span)
+		p.reasons(first.Case, step, false)
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/render/page"
@@ -110,14 +112,10 @@ func nameSteps(g *graph.Graph, steps []int) string {
 func nameLines(g *graph.Graph, steps []int) string {
 	const most = 3
 	first := &g.Steps[steps[0]]
-	names := []string{first.Place.Where()}
-	seen := map[string]bool{whereFrom(first.Place, first.Place): true}
-	for _, i := range steps {
-		if name := whereFrom(first.Place, g.Steps[i].Place); !seen[name] && len(names) == most {
-			return strings.Join(names, ", ") + " and others"
-		} else if !seen[name] {
-			seen[name], names = true, append(names, name)
-		}
+	names := each.Map(steps, func(i int) string { return whereFrom(first.Place, g.Steps[i].Place) })
+	names = groups.Distinct(names)
+	if names[0] = first.Place.Where(); len(names) > most {
+		return strings.Join(names[:most], ", ") + " and others"
 	}
 	if len(names) == 1 && first.Op != nil && !first.ViaLayer {
 		return names[0] + " (" + first.Op.Name() + ")"

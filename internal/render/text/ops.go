@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -37,18 +38,9 @@ func (p *Page) OpNames(list []*ops.Op) {
 }
 
 // byFamily groups one framework's ops, in the order in which the families first appear.
-func byFamily(list []*ops.Op, framework ops.Framework) (families [][]*ops.Op) {
-	for _, op := range list {
-		if op.Framework != framework {
-			continue
-		}
-		i := slices.IndexFunc(families, func(family []*ops.Op) bool { return family[0].Family == op.Family })
-		if i < 0 {
-			i, families = len(families), append(families, nil)
-		}
-		families[i] = append(families[i], op)
-	}
-	return families
+func byFamily(list []*ops.Op, framework ops.Framework) [][]*ops.Op {
+	own := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return op.Framework != framework })
+	return groups.By(own, func(op *ops.Op) string { return op.Family })
 }
 
 func (p *Page) opTable(list []*ops.Op) {

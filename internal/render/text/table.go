@@ -45,7 +45,7 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 				rows = append(rows, layoutRow{before: places.cells(way, plain("…"), plain(what), "", "")})
 			}
 			next = i + 1
-			row := p.stepRow(g, i, way)
+			row := p.stepRow(g, i)
 			if places.underOp(way) && row.hasOffset {
 				row.strides, row.hasOffset = row.strides+" offset "+row.offset, false
 			}
@@ -54,7 +54,7 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 		}
 		return p.layoutTable(way, rows, places.columns(way), offset, memory)
 	}
-	_, table := p.widestThatFits(func(way arrangement) *page.Table {
+	table := p.widestThatFits(func(way arrangement) *page.Table {
 		const sample = 1000 // if these rows do not fit, there is no need to write the rest
 		if len(shown) > sample && way != stacked {
 			if start := arrange(way, shown[:sample]); !p.Fits(start) {
@@ -150,11 +150,11 @@ func choose[T any](c placeColumns, number, line, layer, op T) []T {
 	return append(items, op)
 }
 
-func (p *Page) stepRow(g *graph.Graph, i int, way arrangement) layoutRow {
+func (p *Page) stepRow(g *graph.Graph, i int) layoutRow {
 	step := &g.Steps[i]
 	t := step.Tensor
 	row := layoutRow{
-		shape: tuple(g.Env, t.Shape()), contiguous: contiguity(g.Env, t, way), memory: wording.Memory(g.Env, step),
+		shape: tuple(g.Env, t.Shape()), contiguous: contiguityOf(g.Env, t), memory: wording.Memory(g.Env, step),
 		strides: p.strides(g.Env, t.Layout), offset: p.offset(g.Env, t.Layout), hasOffset: !dim.Identical(g.Env.Simplify(t.Offset), dim.Of(0)),
 	}
 	expected := t.Framework.DefaultDType()
@@ -221,21 +221,22 @@ func (way arrangement) either(long, short string) string {
 	return short
 }
 
-// widestThatFits returns the first arrangement that fits the page, or else the narrowest, with its table.
-func (p *Page) widestThatFits(arrange func(arrangement) *page.Table) (arrangement, *page.Table) {
+// widestThatFits returns the table in the first arrangement that fits the page, or else in the narrowest.
+func (p *Page) widestThatFits(arrange func(arrangement) *page.Table) *page.Table {
 	for way := wide; ; way++ {
 		if table := arrange(way); way == stacked || p.Fits(table) {
-			return way, table
+			return table
 		}
 	}
 }
 
 // layoutRow is a row of a table of tensors: what names the tensor, its layout, and its memory.
 type layoutRow struct {
-	before                             []page.Cell
-	shape, strides, offset, contiguous string
-	hasOffset                          bool
-	memory                             page.Cell
+	before                 []page.Cell
+	shape, strides, offset string
+	contiguous             contiguity
+	hasOffset              bool
+	memory                 page.Cell
 }
 
 // layoutTable arranges the rows. The caller gives the columns before and after those of the layout.
@@ -256,7 +257,7 @@ func (p *Page) layoutTable(way arrangement, rows []layoutRow, before []page.Colu
 	if way == wide || slices.ContainsFunc(rows, func(r layoutRow) bool { return r.hasOffset }) {
 		add(offset, func(r *layoutRow) page.Cell { return plain(r.offset) })
 	}
-	add(page.Column{Title: way.either("contiguous", "contig")}, func(r *layoutRow) page.Cell { return plain(r.contiguous) })
+	add(page.Column{Title: way.either("contiguous", "contig")}, func(r *layoutRow) page.Cell { return plain(way.either(r.contiguous.long, r.contiguous.short)) })
 	add(memory, func(r *layoutRow) page.Cell {
 		if way == stacked && len(r.memory.Lines) == 1 { // the row has two lines anyway
 			return page.Cell{Lines: strings.SplitN(r.memory.Lines[0], " ", 2), Style: r.memory.Style}

@@ -66,16 +66,19 @@ func (p *Page) inUnit(title string) string {
 	return title
 }
 
-func contiguity(env *dim.Env, t *ops.Tensor, way arrangement) string {
+// contiguity is the words for a tensor's order in memory: in a wide table, in a narrow one, and in a sentence.
+type contiguity struct{ long, short, inProse string }
+
+func contiguityOf(env *dim.Env, t *ops.Tensor) contiguity {
 	switch {
 	case t.Contiguous(env):
-		return "yes"
+		return contiguity{"yes", "yes", "contiguous"}
 	case t.Framework == ops.Torch && t.ChannelsLast(env):
-		return way.either("no (channels_last)", "no (CL)")
+		return contiguity{"no (channels_last)", "no (CL)", "channels_last"}
 	case t.FContiguous(env):
-		return "no (F)"
+		return contiguity{"no (F)", "no (F)", "column-major"}
 	}
-	return "no"
+	return contiguity{"no", "no", "not contiguous"}
 }
 
 // tuple writes sizes as Python does, with a ~ before the marked ones.

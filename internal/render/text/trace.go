@@ -159,7 +159,7 @@ func (p *Page) tracedCause(rank int, e entry) {
 	}
 	if largest.Why != nil {
 		p.Detail(page.Strong, "why", "%s.", largest.Why.Message)
-		p.Verbatim(page.DetailIndent, p.Paint(page.Code, `tlayout explain "`+p.Clean(largest.Chain)+`"`))
+		p.Code(page.DetailIndent, `tlayout explain "`+largest.Chain+`"`)
 	}
 	if difference := e.difference(); difference != "" {
 		p.Detail(page.Costly, "mark", "%s.", difference)

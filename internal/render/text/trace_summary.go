@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -110,22 +111,14 @@ func (p *Page) traceFailure(f *trace.Failure) {
 
 // traceWarnings writes the first warning about each line.
 func (p *Page) traceWarnings(warnings []trace.Warning) {
-	counts := map[trace.Location]int{}
-	for _, warning := range warnings {
-		counts[warning.Location]++
-	}
-	for _, warning := range warnings {
-		count := counts[warning.Location]
-		if count == 0 {
-			continue
-		}
-		delete(counts, warning.Location)
+	for _, alike := range groups.By(warnings, func(warning trace.Warning) trace.Location { return warning.Location }) {
+		warning := alike[0]
 		p.Gap()
 		p.Lead(page.Costly, warning.Location.String()+": warning:", "%s. [%s]", warning.Message, warning.Rule)
 		p.tracedCode(warning.Location, nil)
 		p.Detail(page.Good, "fix", "%s.", warning.Fix)
-		if count > 1 {
-			p.Detail(page.Strong, "more", "%s like this, in %s.", diag.Count(count-1, "parameter"), p.Flags[diag.JSON])
+		if more := len(alike) - 1; more > 0 {
+			p.Detail(page.Strong, "more", "%s like this, in %s.", diag.Count(more, "parameter"), p.Flags[diag.JSON])
 		}
 	}
 }

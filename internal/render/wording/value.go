@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/diff"
+	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -72,12 +73,6 @@ func Aspects(c *diff.Comparison) iter.Seq2[string, diff.Verdict] {
 }
 
 // OncePerPlace keeps the first remark on each place.
-func OncePerPlace(remarks []graph.Remark) (kept []graph.Remark) {
-	seen := map[graph.Place]bool{}
-	for _, remark := range remarks {
-		if !seen[remark.Place] {
-			seen[remark.Place], kept = true, append(kept, remark)
-		}
-	}
-	return kept
+func OncePerPlace(remarks []graph.Remark) []graph.Remark {
+	return groups.Firsts(remarks, func(remark graph.Remark) graph.Place { return remark.Place })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/indexmap"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -26,19 +27,11 @@ type script struct {
 }
 
 func sizeArgs(sizes ...dim.Dim) []ops.Arg {
-	args := make([]ops.Arg, len(sizes))
-	for i, size := range sizes {
-		args[i].Value = size
-	}
-	return args
+	return each.Map(sizes, func(size dim.Dim) ops.Arg { return ops.Arg{Value: size} })
 }
 
 func intArgs(numbers ...int) []ops.Arg {
-	args := make([]ops.Arg, len(numbers))
-	for i, n := range numbers {
-		args[i].Value = dim.Of(int64(n))
-	}
-	return args
+	return each.Map(numbers, func(n int) ops.Arg { return ops.Arg{Value: dim.Of(int64(n))} })
 }
 
 func (w *script) add(name string, args ...ops.Arg) {
@@ -93,15 +86,8 @@ func (w *script) expand(shape []dim.Dim) {
 }
 
 func (w *script) permute(order []int) {
-	var moved []int
-	shape := make([]dim.Dim, len(order))
-	for i, d := range order {
-		shape[i] = w.shape[d]
-		if i != d {
-			moved = append(moved, i)
-		}
-	}
-	w.shape = shape
+	moved := slices.DeleteFunc(layout.RowMajor(len(order)), func(i int) bool { return order[i] == i })
+	w.shape = each.Map(order, func(d int) dim.Dim { return w.shape[d] })
 	switch {
 	case len(moved) == 0:
 	case len(order) == 2:
