@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"syntax"},
 	{"layout"},
 	{"dim", "diag", "knapsack", "schematest"},
-	{"each"},
+	{"each", "arena"},
 }
 
 func layerOf(path string) (feature string, layer int) {

@@ -13,7 +13,6 @@ import (
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
-	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -105,9 +104,9 @@ func (c *explainCommand) answer(work *chunk) {
 	work.answers, work.status = work.answers[:0], fine
 	for i := 0; i < len(work.lines) && work.err == nil; i++ {
 		explanation := c.analyse(runLine(work.lines[i], c.options))
-		work.answers, work.err = json.AppendExplanation(work.answers, explanation, flagNames)
+		work.answers, work.err = c.output.appendJSON(work.answers, explanation)
 		work.status = max(work.status, statusOfExplanation(explanation))
-		explanation.Graph.Release()
+		eval.Release(explanation.Graph)
 	}
 }
 

@@ -53,7 +53,7 @@ You can also paste the error or warning that brought you here.`,
 	c.cmd.Flags().BoolVar(&c.steps, "steps", false, "show every step, with its file and layer, however many there are")
 	c.engine = addEngineFlags(c.cmd)
 	c.cmd.Flags().StringArrayVar(&c.engine.rules, "assert", nil, "fail unless `RULE` holds for the result (repeatable)")
-	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat, svgFormat).withBytesFlag().withQuietFlag("print only the summary, and any assertion that fails")
+	c.output = addOutputFlags(c.cmd, tableFormat, jsonFormat, markdownFormat, svgFormat).withBytesFlag().withQuietFlag("print only the result: the summary and failed assertions, or JSON without the steps")
 	c.analyses = []analysis{c.summarize, c.addFixes(), testAssertions, c.addAccess(), c.addKernel(), c.addLocation(), c.addPictures()}
 	return c.cmd
 }

@@ -115,7 +115,7 @@ func (o *output) explanation(e *render.Explanation) error {
 	var err error
 	switch o.format() {
 	case jsonFormat:
-		err = o.write(json.AppendExplanation(nil, e, flagNames))
+		err = o.write(o.appendJSON(nil, e))
 	case svgFormat:
 		if e.Pictures != nil {
 			err = o.write(svg.Draw(e.Graph, e.Pictures, o.bytes), nil)
@@ -134,6 +134,13 @@ func (o *output) explanation(e *render.Explanation) error {
 		return o.showError("", e.Failure)
 	}
 	return statusOfExplanation(e).orNil()
+}
+
+func (o *output) appendJSON(text []byte, e *render.Explanation) ([]byte, error) {
+	if o.quiet {
+		return json.AppendResult(text, e, flagNames)
+	}
+	return json.AppendExplanation(text, e, flagNames)
 }
 
 // note writes a remark apart from the report, on standard error.

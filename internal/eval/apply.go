@@ -30,8 +30,8 @@ type invocation struct {
 // bind checks an op's arguments. The error is for a call that tlayout cannot follow.
 func (m *machine) bind(in *invocation) (*ops.Call, *diag.Error) {
 	var first *ops.Tensor
-	for _, arg := range in.Args {
-		t, ok := arg.Value.(*ops.Tensor)
+	for i := range in.Args {
+		t, ok := in.Args[i].Value.(*ops.Tensor)
 		switch {
 		case !ok || in.Op.Copies == ops.Creates:
 		case t.Framework != in.Op.Framework:
@@ -44,7 +44,7 @@ func (m *machine) bind(in *invocation) (*ops.Call, *diag.Error) {
 				With(diag.Bind("move one with .to(…); a tensor that you pass in starts on the CPU"))
 		}
 	}
-	call, err := in.Bind(m.Env)
+	call, err := in.BindIn(m.Arena, m.Env)
 	if err != nil {
 		return nil, in.withKeyword(err)
 	}
@@ -88,7 +88,7 @@ func (m *machine) apply(in *invocation) (ops.Result, *diag.Error) {
 	}
 	if result.Tensor != nil {
 		in.Args = append(in.Args, m.patternSizes...)
-		m.record(in, result)
+		m.record(in, &result)
 	}
 	return result, nil
 }
@@ -126,15 +126,15 @@ func (m *machine) checkOutcome(in *invocation, err error) *diag.Error {
 }
 
 // record makes an op a step, or a part of the layer that is running. What the library does to weights alone is neither.
-func (m *machine) record(in *invocation, result ops.Result) {
+func (m *machine) record(in *invocation, result *ops.Result) {
 	m.spendOnOp(workPerStep + 4*result.Tensor.Rank() + 20*len(result.Moves))
 	if m.inLayer {
-		m.parts = append(m.parts, graph.Part{Call: in.Call, Result: result})
+		m.parts = append(m.parts, graph.Part{Call: in.Call, Result: *result})
 		return
 	}
-	inputs := graph.InputsOf(in.Args)
+	inputs := m.InputsOf(in.Args)
 	if len(inputs) > 0 || !m.Frame().Module.IsLibrary {
-		m.add(graph.Step{Result: result, Call: in.Call, Text: in.text, Place: in.place, Module: in.module, Inputs: inputs})
+		m.add(&graph.Step{Result: *result, Call: in.Call, Text: in.text, Place: in.place, Module: in.module, Inputs: inputs})
 	}
 }
 
@@ -145,9 +145,9 @@ func (m *machine) spendOnOp(work int) {
 	m.Spend(work)
 }
 
-func (m *machine) add(step graph.Step) {
+func (m *machine) add(step *graph.Step) {
 	step.InInit = m.Python && len(m.running) == 0 && m.IsWithin("__init__")
-	if _, err := m.Add(step); err != nil {
+	if err := m.Append(step); err != nil {
 		m.Stop(graph.FailureIn(step.Place.Source, err, step.Place.Span))
 	}
 }

@@ -73,7 +73,7 @@ func (m *machine) runSource(source *syntax.Stage) *ops.Tensor {
 			m.Stop(err.At(name.Span))
 		}
 	}
-	shape, isLiteral := literalOf(first)
+	shape, isLiteral := m.literalOf(first)
 	if !isLiteral {
 		shape = m.forOps(m.evalDeclaring(first, declaring{inShape: true}))
 		m.noteBoundSizes(first)
@@ -95,24 +95,38 @@ func (m *machine) noteBoundSizes(shape syntax.Expr) {
 	})
 }
 
-// literalOf is the fast path for most of a chain's arguments: an integer, or several.
-func literalOf(e syntax.Expr) (Value, bool) {
+// literalOf spares most of a chain's arguments the interpreter: integers, and tuples, lists and slices of them.
+func (m *machine) literalOf(e syntax.Expr) (Value, bool) {
 	switch e := e.(type) {
+	case nil: // a part of a slice
+		return nil, true
 	case *syntax.Int:
 		return ops.Integer(e.Value), true
 	case *syntax.Unary:
 		if n, ok := e.Operand.(*syntax.Int); ok && e.Op == "-" {
 			return ops.Integer(-n.Value), true
 		}
+	case *syntax.Slice:
+		var parts [3]Value
+		for i, part := range [...]syntax.Expr{e.Start, e.Stop, e.Step} {
+			var ok bool
+			if parts[i], ok = m.literalOf(part); !ok || ops.IsSequence(parts[i]) {
+				return nil, false
+			}
+		}
+		return ops.Slice{Start: parts[0], Stop: parts[1], Step: parts[2]}, true
 	case *syntax.Tuple:
-		if e.List || slices.ContainsFunc(e.Items, func(item syntax.Expr) bool { return !syntax.Is[*syntax.Int](item) }) {
-			break
-		}
-		items := make(ops.Tuple, len(e.Items))
+		items := m.Arena.Values.Make(len(e.Items))
 		for i, item := range e.Items {
-			items[i] = ops.Integer(item.(*syntax.Int).Value)
+			var ok bool
+			if items[i], ok = m.literalOf(item); !ok {
+				return nil, false
+			}
 		}
-		return items, true
+		if e.List {
+			return ops.List(items), true
+		}
+		return ops.Tuple(items), true
 	}
 	return nil, false
 }
@@ -127,7 +141,7 @@ func (m *machine) load(path, name string) *ops.Tensor {
 		m.Stop(err)
 	}
 	place := m.here()
-	m.add(graph.Step{Result: ops.Result{Tensor: t, Effect: ops.Input}, Text: textOf(place.Source, place.Span), Place: place})
+	m.add(&graph.Step{Result: ops.Result{Tensor: t, Effect: ops.Input}, Text: textOf(place.Source, place.Span), Place: place})
 	return t
 }
 
@@ -149,7 +163,7 @@ func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) *ops.Tensor {
 }
 
 func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, stage *syntax.Stage) *ops.Tensor {
-	args := append(make([]ops.Arg, 0, 1+len(rest)), first)
+	args := append(m.Arena.Args.Make(1 + len(rest))[:0], first)
 	for _, arg := range rest {
 		args = m.appendStageArgument(args, op, arg)
 	}
@@ -171,7 +185,7 @@ func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, stage
 
 func (m *machine) appendStageArgument(args []ops.Arg, op *ops.Op, arg syntax.Arg) []ops.Arg {
 	span := arg.Value.Where()
-	if literal, ok := literalOf(arg.Value); ok {
+	if literal, ok := m.literalOf(arg.Value); ok {
 		return append(args, ops.Arg{Keyword: arg.Keyword, Value: literal, Span: span})
 	}
 	name, isName := arg.Value.(*syntax.Name)

@@ -33,7 +33,7 @@ func (m *machine) forOps(v Value) Value {
 
 func (c *converter) arguments(args interp.Args) []ops.Arg {
 	array := slices.IndexFunc(args, func(arg ops.Arg) bool { return interp.Is[*tensor](arg.Value) })
-	converted := make([]ops.Arg, 0, len(args))
+	converted := c.Arena.Args.Make(len(args))[:0]
 	for _, arg := range args {
 		if array >= 0 && c.op.Copies == ops.Computes && !c.op.TakesSizes() {
 			arg.Value = c.operand(arg.Value, args[array].Value.(*tensor))

@@ -192,7 +192,7 @@ func (s *stepMaker) stepFor(t *tensor) *tensor {
 	if s.made[output] == nil {
 		step := graph.Composite(s.name, s.parts, output, len(s.made) == 0)
 		step.Text, step.Place, step.Module = s.text(), s.here(), s.path()
-		s.add(step)
+		s.add(&step)
 		t.mayBeView = t.mayBeView || step.Effect == ops.View && output.Framework == ops.NumPy // its base may not be the real function's
 		s.made[output] = &tensor{object: t.object, at: step.Tensor, version: t.object.version}
 	}
@@ -221,7 +221,7 @@ func (m *machine) inStep(t *tensor) *ops.Tensor {
 		return now
 	}
 	weight := *t.now()
-	m.add(graph.Step{Result: ops.Result{Tensor: &weight, Effect: ops.Input}, Text: m.nameOfWeight(t), Place: m.here(), Module: m.path()})
+	m.add(&graph.Step{Result: ops.Result{Tensor: &weight, Effect: ops.Input}, Text: m.nameOfWeight(t), Place: m.here(), Module: m.path()})
 	m.setCurrent(t, &weight)
 	return &weight
 }

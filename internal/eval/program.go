@@ -63,6 +63,14 @@ func Explain(source *diag.Source, options Options) *graph.Graph {
 	return m.Graph
 }
 
+// Release gives up a graph from Explain, and its tree, so that the next can reuse their memory.
+func Release(g *graph.Graph) {
+	if p, ok := g.Program.(*Program); ok {
+		p.Tree.Release()
+	}
+	g.Release()
+}
+
 // Unrun returns the graph of an input that failed before it could run.
 func Unrun(source *diag.Source, options Options, failure *graph.Failure) *graph.Graph {
 	g := (&Program{Source: source, Tree: &syntax.Program{}, Options: options}).newMachine(new(dim.Env)).Graph

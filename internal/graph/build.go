@@ -16,25 +16,32 @@ import (
 const MaxSteps = 100_000
 
 // released holds graphs for reuse, which spares a batch a quarter of its garbage.
-var released = sync.Pool{New: func() any { return new(Graph) }}
+var released = sync.Pool{New: func() any { return &Graph{Arena: new(ops.Arena)} }}
 
 // New returns a graph with the settings of an empty one, and room for so many steps.
 func New(empty Graph, steps int) *Graph {
 	g := released.Get().(*Graph)
 	empty.Steps, empty.storages = slices.Grow(g.Steps[:0], steps), slices.Grow(g.storages[:0], steps)
+	empty.Arena = g.Arena
 	*g = empty
 	return g
 }
 
-// Release gives up a graph that nothing refers to any more.
-func (g *Graph) Release() { released.Put(g) }
+// Release gives up a graph once nothing refers to it, or to any of its tensors and arguments.
+func (g *Graph) Release() {
+	g.Arena.Reset()
+	released.Put(g)
+}
 
 // Add appends a step, and numbers its tensor and storage. It fails only at a limit.
-func (g *Graph) Add(step Step) (*ops.Tensor, error) {
+func (g *Graph) Add(step Step) (*ops.Tensor, error) { return step.Tensor, g.Append(&step) }
+
+// Append is Add without a copy of the step.
+func (g *Graph) Append(step *Step) error {
 	t, index := step.Tensor, len(g.Steps)
 	isNew := t.Storage.ID == ops.Unnumbered
-	if err := g.checkLimits(&step, isNew); err != nil {
-		return nil, err
+	if err := g.checkLimits(step, isNew); err != nil {
+		return err
 	}
 	if isNew {
 		t.Storage.ID = len(g.storages)
@@ -56,13 +63,13 @@ func (g *Graph) Add(step Step) (*ops.Tensor, error) {
 			g.Steps[maker].Tensor.Literal = nil // its values are no longer those written in the text
 		}
 	}
-	g.markUntested(&step)
-	g.Steps = append(g.Steps, step)
+	g.markUntested(step)
+	g.Steps = append(g.Steps, *step)
 	g.storages[t.Storage.ID].heldUntil = index
 	for _, input := range step.Inputs {
-		g.Hold(g.Steps[input].Tensor)
+		g.storages[g.Steps[input].Tensor.Storage.ID].heldUntil = index
 	}
-	return t, nil
+	return nil
 }
 
 func (g *Graph) checkLimits(step *Step, allocates bool) error {
@@ -110,9 +117,13 @@ func (g *Graph) warnOfLostWrite(t *ops.Tensor) []*ops.Reason {
 }
 
 // InputsOf lists the steps whose tensors are among the arguments.
-func InputsOf(args []ops.Arg) []int {
+func InputsOf(args []ops.Arg) []int { return appendInputs(nil, args) }
+
+// InputsOf is the function of that name, for a step of this graph.
+func (g *Graph) InputsOf(args []ops.Arg) []int { return appendInputs(g.Arena.Ints.Make(1)[:0], args) }
+
+func appendInputs(inputs []int, args []ops.Arg) []int {
 	const mostSearched = 32
-	var inputs []int
 	var later map[int]bool // those past mostSearched, as in a cat of thousands
 	for _, arg := range args {
 		EachTensor(arg.Value, func(t *ops.Tensor) {
@@ -141,7 +152,9 @@ func EachTensor(v ops.Value, visit func(*ops.Tensor)) {
 	}
 	items, _ := ops.Items(v)
 	for _, item := range items {
-		EachTensor(item, visit)
+		if !ops.Is[dim.Dim](item) {
+			EachTensor(item, visit)
+		}
 	}
 }
 

@@ -47,6 +47,8 @@ type Graph struct {
 	Named *Named // nil if every size is a number
 	// Effort is the work that building the graph took, counted in steps.
 	Effort int
+	// Arena is where the steps' tensors and arguments are allocated. It is nil unless the graph is from New.
+	Arena *ops.Arena
 
 	storages []storageUse // by Storage.ID
 	// allocated sums all storages and copies. It bounds every total, so only it is checked for overflow.

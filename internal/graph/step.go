@@ -82,8 +82,11 @@ func (s *Step) ArgsOf(hidden *ops.HiddenCopy) []ops.Arg {
 }
 
 // Bind matches the call's arguments to its op's parameters.
-func (c *Call) Bind(env *dim.Env) (*ops.Call, *diag.Error) {
-	call, err := c.Op.Bind(env, c.Args, c.Spelling)
+func (c *Call) Bind(env *dim.Env) (*ops.Call, *diag.Error) { return c.BindIn(nil, env) }
+
+// BindIn is Bind for a call that allocates in an arena, which may be nil.
+func (c *Call) BindIn(arena *ops.Arena, env *dim.Env) (*ops.Call, *diag.Error) {
+	call, err := c.Op.BindIn(arena, env, c.Args, c.Spelling)
 	if err != nil {
 		return nil, err
 	}

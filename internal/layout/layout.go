@@ -156,7 +156,9 @@ func (l Layout) SameStrides(env *dim.Env, other Layout) bool {
 
 // WholeElements reports whether the strides and the offset are whole numbers of elements.
 func (l Layout) WholeElements() bool {
-	_, wholeStrides := l.Strides()
-	_, wholeOffset := l.InElements(l.Offset)
-	return wholeStrides && wholeOffset
+	_, whole := l.InElements(l.Offset)
+	for i := 0; i < len(l.Axes) && whole; i++ {
+		_, whole = l.InElements(l.Axes[i].Stride)
+	}
+	return whole
 }

@@ -49,13 +49,13 @@ func (l Layout) Flip(d int) Layout {
 // Select removes dim d by fixing its index.
 func (l Layout) Select(d int, index dim.Dim) Layout {
 	l.Offset = l.Offset.Add(index.Mul(l.Axes[d].Stride))
-	l.Axes = slices.Concat(l.Axes[:d], l.Axes[d+1:])
+	l.Axes = append(append(make([]Axis, 0, l.Rank()-1), l.Axes[:d]...), l.Axes[d+1:]...)
 	return l
 }
 
 // Insert adds a dim before dim d, or last if d is the rank.
 func (l Layout) Insert(d int, size, stride dim.Dim) Layout {
-	l.Axes = slices.Concat(l.Axes[:d], []Axis{{Size: size, Stride: stride}}, l.Axes[d:])
+	l.Axes = slices.Insert(slices.Clip(l.Axes), d, Axis{Size: size, Stride: stride})
 	return l
 }
 

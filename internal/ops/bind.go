@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -27,11 +28,15 @@ const (
 
 // Bind matches arguments to the op's parameters and checks their types.
 func (op *Op) Bind(env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Error) {
-	c := &Call{Env: env, Op: op, params: op.params(), Spelling: spelling}
-	if c.values = c.inline[:0]; len(c.params) > len(c.inline) {
-		c.values = make([]Value, 0, len(c.params))
-	}
-	c.values = c.values[:len(c.params)]
+	return op.BindIn(nil, env, args, spelling)
+}
+
+// BindIn is Bind for a call that allocates in an arena, which may be nil.
+func (op *Op) BindIn(arena *Arena, env *dim.Env, args []Arg, spelling Spelling) (*Call, *diag.Error) {
+	arena = cmp.Or(arena, &heap)
+	c := arena.calls.New()
+	c.Env, c.Op, c.params, c.Spelling, c.arena = env, op, op.params(), spelling, arena
+	c.values = arena.Values.Make(len(c.params))
 	b := binder{Call: c}
 	if spelling == AsChain {
 		args = b.withoutOuterParentheses(args)
@@ -90,7 +95,7 @@ func (b *binder) withoutOuterParentheses(args []Arg) []Arg {
 }
 
 func (b *binder) takesListFirst(items Tuple) bool {
-	first := b.params[1]
+	first := &b.params[1]
 	needsSecond := len(b.params) > 2 && !b.params[2].optional
 	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && (Every(items, Is[dim.Dim]) || first.kind == anyKind && Every(items, IsSequence))
 }
@@ -105,7 +110,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		}
 		value, taken := args[0].Value, 1
 		if b.takesVarargs(i) && p.kind.hasItem(value) {
-			value, taken = p.collectVarargs(args)
+			value, taken = b.collectVarargs(p, args)
 		} else if p.onlyVarargs {
 			return 0, diag.Errorf(diag.Syntax, "%s takes its sizes as separate integers, not %s", b.Op.Called(), diag.Clip(Repr(value))).
 				WithHint("unpack a tuple with *")
@@ -130,7 +135,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		return 1, b.bindOut(value)
 	}
 	if b.Spelling == AsFunction && expected != nil && expected.variadic && expected.needsSequence && expected.kind.hasItem(value) {
-		value, _ = expected.collectVarargs(args) // the error is about all that the method would take as its list
+		value, _ = b.collectVarargs(expected, args) // the error is about all that the method would take as its list
 	}
 	return 0, b.unexpected(expected, value)
 }
@@ -186,13 +191,11 @@ func (b *binder) takesVarargs(i int) bool {
 	if p := &b.params[i]; p.variadic {
 		return b.Spelling != AsFunction || i == 0 || p.onlyVarargs || p.kind == tensorsKind
 	}
-	return b.Spelling == AsChain && b.params[i].kind.isList() && !slices.ContainsFunc(b.params[i+1:], func(p param) bool {
-		return !p.keywordOnly && (p.kind.isList() || p.kind == intKind || p.kind == sizeKind)
-	})
+	return b.Spelling == AsChain && b.params[i].takesRest
 }
 
 // collectVarargs takes the leading arguments that are items of the parameter's list, and returns how many they are.
-func (p *param) collectVarargs(args []Arg) (Value, int) {
+func (b *binder) collectVarargs(p *param, args []Arg) (Value, int) {
 	count := 1
 	for count < len(args) && args[count].Keyword == "" && p.kind.hasItem(args[count].Value) {
 		count++
@@ -200,7 +203,11 @@ func (p *param) collectVarargs(args []Arg) (Value, int) {
 	if count == 1 && !p.needsSequence && p.kind.isList() {
 		return args[0].Value, 1
 	}
-	return Tuple(each.Map(args[:count], func(arg Arg) Value { return arg.Value })), count
+	items := b.arena.Values.Make(count)
+	for i := range items {
+		items[i] = args[i].Value
+	}
+	return Tuple(items), count
 }
 
 func (b *binder) keyword(arg Arg) *diag.Error {

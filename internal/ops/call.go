@@ -7,7 +7,6 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -32,7 +31,7 @@ type Call struct {
 	values   []Value
 	given    paramSet
 	keywords paramSet // those given by keyword
-	inline   [4]Value // backs values, so that most calls need no allocation for them
+	arena    *Arena
 }
 
 // Scope is the program around a call.
@@ -125,14 +124,18 @@ func (c *Call) Int(name string) int { return int(c.Size(name).Number()) }
 
 // Sizes returns an argument of the type sizes, in a new slice that the caller may change.
 func (c *Call) Sizes(name string) []dim.Dim {
-	sizes, _ := Sizes(c.Value(name))
+	sizes, _ := c.arena.sizesOf(c.Value(name))
 	return sizes
 }
 
 // Ints returns an argument of the type ints.
 func (c *Call) Ints(name string) []int {
 	sizes := c.Sizes(name)
-	return each.Map(sizes, func(size dim.Dim) int { return int(size.Number()) })
+	ints := c.arena.Ints.Make(len(sizes))
+	for i, size := range sizes {
+		ints[i] = int(size.Number())
+	}
+	return ints
 }
 
 // DType returns the dtype argument, or the fallback if there is none.
@@ -191,7 +194,7 @@ func (c *Call) Delegate(name string, x *Tensor, values ...Value) (Result, error)
 
 // DelegateArgs is Delegate for arguments that have keywords, or that do not start with a tensor.
 func (c *Call) DelegateArgs(name string, args ...Arg) (Result, error) {
-	inner, err := c.Op.catalog.Find(c.Op.Framework, name, AnyForm&^Einops).Bind(c.Env, args, AsMethod)
+	inner, err := c.Op.catalog.Find(c.Op.Framework, name, AnyForm&^Einops).BindIn(c.arena, c.Env, args, AsMethod)
 	if err != nil {
 		return Result{}, err
 	}

@@ -17,6 +17,15 @@ func isConjugated(v Value) bool {
 	return slices.ContainsFunc(items, isConjugated)
 }
 
+func (c *Call) hasConjugated() bool {
+	for i, v := range c.values {
+		if !c.params[i].kind.isList() && isConjugated(v) {
+			return true
+		}
+	}
+	return false
+}
+
 // Negated is PyTorch's is_neg.
 func (t *Tensor) Negated() bool { return t.Conjugated && t.DType.RealPart() == t.DType }
 
@@ -61,7 +70,7 @@ func readingConjugates(run Rule) Rule {
 	return func(c *Call) (Result, error) {
 		result, err := run(c)
 		switch {
-		case !slices.ContainsFunc(c.values, isConjugated):
+		case !c.hasConjugated():
 			return result, err
 		case c.Op.Framework == NumPy && err == nil:
 			return Result{}, c.RejectConjugated("an array")

@@ -131,30 +131,6 @@ func (p *param) mismatch(op *Op, v Value) *diag.Error {
 	if op.Signature == sourceSignature {
 		callee = "an input tensor" // the user never types this op's name
 	}
-	return diag.Errorf(diag.Syntax, "the %s argument of %s must be %s, not %s", p.name, callee, p.kind.describe(), diag.Clip(Repr(v))).
+	return diag.Errorf(diag.Syntax, "the %s argument of %s must be %s, not %s", p.name, callee, kinds[p.kind].description, diag.Clip(Repr(v))).
 		WithHint("usage: %s", op.Usage())
-}
-
-func (k kind) describe() string {
-	switch k {
-	case tensorsKind:
-		return "a list of tensors"
-	case operandKind:
-		return "a tensor or a number"
-	case intKind, sizeKind:
-		return "an integer"
-	case intsKind, sizesKind:
-		return "integers"
-	case boolKind, truthKind:
-		return "True or False"
-	case formatKind:
-		return "a memory format"
-	case orderKind:
-		return "C, F, A or K"
-	case deviceKind:
-		return "a name such as \"cuda\""
-	case strKind:
-		return "a string"
-	}
-	return "a " + string(k)
 }

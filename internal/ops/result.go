@@ -87,7 +87,7 @@ func WithInnerNotes(notes, inner []*Reason) []*Reason {
 
 // NewTensor returns a tensor in a new storage, on the input's device. The layout must have no gaps.
 func (c *Call) NewTensor(l layout.Layout) *Tensor {
-	t := Allocate(c.Op.Framework, l, l.Bytes())
+	t := c.arena.allocate(c.Op.Framework, l, l.Bytes())
 	if c.X != nil {
 		t.Device = c.X.Device
 	}
@@ -99,12 +99,12 @@ func (c *Call) NewTensor(l layout.Layout) *Tensor {
 
 // Same is the result of an op that returns its input.
 func (c *Call) Same() (Result, error) {
-	return Result{Tensor: c.X.WithLayout(c.X.Layout), Effect: Same}, nil
+	return Result{Tensor: c.arena.withLayout(c.X, c.X.Layout), Effect: Same}, nil
 }
 
 // View is the result of an op that returns another layout in the input's storage.
 func (c *Call) View(l layout.Layout) (Result, error) {
-	return Result{Tensor: c.X.WithLayout(l), Effect: View}, nil
+	return Result{Tensor: c.arena.withLayout(c.X, l), Effect: View}, nil
 }
 
 // Copied is the result of an op that copies the input's elements to a new layout, in the same row-major order.

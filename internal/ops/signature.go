@@ -10,28 +10,46 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// kind is a parameter's type, as a signature spells it.
-type kind string
+// kind is a parameter's type.
+type kind uint8
 
 const (
-	tensorKind  kind = "tensor"
-	tensorsKind kind = "tensors" // a tuple or list of tensors
-	operandKind kind = "operand" // a tensor or a number
-	intKind     kind = "int"     // an integer that may not be a named size, such as a dim's index
-	intsKind    kind = "ints"    // one or several
-	sizeKind    kind = "size"    // an integer that may be a named size
-	sizesKind   kind = "sizes"   // one or several
-	numberKind  kind = "number"  // an integer, a float or a bool
-	boolKind    kind = "bool"    // in Python, only True or False
-	truthKind   kind = "truth"   // a flag that also accepts 0, 1 and None
-	dtypeKind   kind = "dtype"
-	formatKind  kind = "format" // a memory format
-	orderKind   kind = "order"  // C, F, A or K
-	deviceKind  kind = "device"
-	strKind     kind = "str"
-	lengthsKind kind = "lengths" // einops' **axes_lengths: any other keyword, with a size
-	anyKind     kind = "any"
+	tensorKind  kind = iota
+	tensorsKind      // a tuple or list of tensors
+	operandKind      // a tensor or a number
+	intKind          // an integer that may not be a named size, such as a dim's index
+	intsKind         // one or several
+	sizeKind         // an integer that may be a named size
+	sizesKind        // one or several
+	numberKind       // an integer, a float or a bool
+	boolKind         // in Python, only True or False
+	truthKind        // a flag that also accepts 0, 1 and None
+	dtypeKind
+	formatKind
+	orderKind
+	deviceKind
+	strKind
+	lengthsKind // einops' **axes_lengths: any other keyword, with a size
+	anyKind
 )
+
+// kinds holds each kind's spelling in a signature, and its description in an error.
+var kinds = [...]struct{ name, description string }{
+	tensorKind: {"tensor", "a tensor"}, tensorsKind: {"tensors", "a list of tensors"}, operandKind: {"operand", "a tensor or a number"},
+	intKind: {"int", "an integer"}, intsKind: {"ints", "integers"}, sizeKind: {"size", "an integer"}, sizesKind: {"sizes", "integers"},
+	numberKind: {"number", "a number"}, boolKind: {"bool", "True or False"}, truthKind: {"truth", "True or False"},
+	dtypeKind: {"dtype", "a dtype"}, formatKind: {"format", "a memory format"}, orderKind: {"order", "C, F, A or K"},
+	deviceKind: {"device", `a name such as "cuda"`}, strKind: {"str", "a string"}, lengthsKind: {"lengths", "sizes of axes"}, anyKind: {"any", "a value"},
+}
+
+func kindNamed(name string) kind {
+	for k := range kinds {
+		if kinds[k].name == name {
+			return kind(k)
+		}
+	}
+	panic("a signature has the unknown type " + name) // a test parses every signature
+}
 
 func (k kind) isList() bool { return k == intsKind || k == sizesKind }
 
@@ -43,9 +61,7 @@ func (k kind) hasItem(v Value) bool {
 func (k kind) isFlag() bool { return k == boolKind || k == truthKind }
 
 // isWord reports whether a chain writes values of this kind as bare words.
-func (k kind) isWord() bool {
-	return k == dtypeKind || k == formatKind || k == orderKind || k == deviceKind || k == strKind
-}
+func (k kind) isWord() bool { return dtypeKind <= k && k <= strKind }
 
 type param struct {
 	name          string
@@ -55,6 +71,7 @@ type param struct {
 	variadic      bool // Python may give its items as separate arguments
 	needsSequence bool // Python takes a tuple or a list here, and not a single integer
 	onlyVarargs   bool // Python takes its items only as separate arguments
+	takesRest     bool // it is a list, and no later parameter could claim one of its items
 	keywordOnly   bool
 	optional      bool
 	takesNone     bool
@@ -103,6 +120,12 @@ func parseSignature(signature string) []param {
 			params = append(params, parseParam(text, keywordOnly))
 		}
 	}
+	claimed := false
+	for i := len(params) - 1; i >= 0; i-- {
+		p := &params[i]
+		p.takesRest = p.kind.isList() && !claimed
+		claimed = claimed || !p.keywordOnly && (p.kind.isList() || p.kind == intKind || p.kind == sizeKind)
+	}
 	return params
 }
 
@@ -121,7 +144,7 @@ func parseParam(text string, keywordOnly bool) param {
 			p.chainOnly = append(p.chainOnly, keyword)
 		}
 	}
-	p.kind, p.needsSequence = kind(strings.Trim(kindName, "[]")), strings.HasPrefix(kindName, "[")
+	p.kind, p.needsSequence = kindNamed(strings.Trim(kindName, "[]")), strings.HasPrefix(kindName, "[")
 	if p.variadic && p.kind == sizeKind {
 		p.kind, p.needsSequence, p.onlyVarargs = sizesKind, true, true
 	}
@@ -229,9 +252,12 @@ func (op *Op) TakesSizes() bool {
 }
 
 // takes reports whether a parameter after the first has one of the kinds.
-func (op *Op) takes(kinds ...kind) bool {
+func (op *Op) takes(wanted ...kind) bool {
 	params := op.params()
-	return len(params) > 0 && slices.ContainsFunc(params[1:], func(p param) bool {
-		return slices.Contains(kinds, p.kind) && !p.isHidden()
-	})
+	for i := 1; i < len(params); i++ {
+		if slices.Contains(wanted, params[i].kind) && !params[i].isHidden() {
+			return true
+		}
+	}
+	return false
 }

@@ -1,7 +1,7 @@
 package ops
 
 import (
-	"slices"
+	"math"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -30,14 +30,13 @@ func source(c *Call) (Result, error) {
 	}
 	hasOffset := c.Has("offset") || c.Has("byte_offset")
 	if !c.Has("strides") && !c.Has("byte_strides") && !hasOffset {
-		return Created(Allocate(c.Op.Framework, l, l.Bytes()))
+		return Created(c.arena.allocate(c.Op.Framework, l, l.Bytes()))
 	}
 	if c.Has("offset") && c.Has("byte_offset") {
 		return Result{}, diag.Errorf(diag.Syntax, "give only one of offset= and byte_offset=")
 	}
 	l.Offset = c.Size("offset").Scale(dtype.Size()).Add(c.Size("byte_offset"))
-	_, wholeStrides := l.Strides()
-	if _, wholeOffset := l.InElements(l.Offset); c.Op.Framework == Torch && !(wholeStrides && wholeOffset) {
+	if c.Op.Framework == Torch && !l.WholeElements() {
 		return Result{}, diag.Errorf(diag.Syntax, "PyTorch's strides and offset are whole elements, and %v takes %d bytes", dtype, dtype.Size()).
 			With(SwitchTo(NumPy, "check the dtype"))
 	}
@@ -52,7 +51,7 @@ func source(c *Call) (Result, error) {
 		l.Offset = first.Neg() // negative strides count down from here
 	}
 	_, end := l.Extent(c.Env)
-	result, err := Created(Allocate(c.Op.Framework, l, end))
+	result, err := Created(c.arena.allocate(c.Op.Framework, l, end))
 	if c.Has("byte_strides") && !c.Has("dtype") {
 		result.Notes = append(result.Notes, Because(AssumedDType, "no dtype is given, so each element is assumed to be %v, of %d bytes", dtype, dtype.Size()))
 	} else if c.Has("strides") && looksLikeBytes(l) {
@@ -64,22 +63,16 @@ func source(c *Call) (Result, error) {
 
 // looksLikeBytes reports whether all strides are multiples of the smallest, and that is the size of a usual element.
 func looksLikeBytes(l layout.Layout) bool {
-	strides, _ := l.Strides()
-	var numbers []int64
-	for _, stride := range strides {
-		n, isNumber := stride.Int()
-		if !isNumber {
+	smallest, common := int64(math.MaxInt64), int64(0)
+	for _, a := range l.Axes {
+		stride, _ := l.InElements(a.Stride)
+		if n, isNumber := stride.Int(); !isNumber {
 			return false
 		} else if n != 0 {
-			numbers = append(numbers, max(n, -n))
+			smallest, common = min(smallest, max(n, -n)), dim.GCD64(common, max(n, -n))
 		}
 	}
-	if numbers == nil {
-		return false
-	}
-	smallest := slices.Min(numbers)
-	return smallest > 1 && (smallest == l.DType.Size() || smallest == 4 || smallest == 8) &&
-		!slices.ContainsFunc(numbers, func(n int64) bool { return n%smallest != 0 })
+	return smallest == common && smallest > 1 && (smallest == l.DType.Size() || smallest == 4 || smallest == 8)
 }
 
 func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
@@ -89,7 +82,7 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 			ways++
 		}
 	}
-	order := layout.RowMajor(len(shape))
+	order := layout.RowMajor
 	switch format := c.Format(ContiguousFormat); {
 	case ways > 1:
 		return layout.Layout{}, diag.Errorf(diag.Syntax, "give only one of strides=, byte_strides=, order= and channels_last")
@@ -102,14 +95,14 @@ func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout,
 	case format != ContiguousFormat:
 		return c.CheckedLayoutIn(format, shape, dtype)
 	case c.Str("order") == "F":
-		order = layout.ColumnMajor(len(shape))
+		order = layout.ColumnMajor
 	case c.Has("order") && c.Str("order") != "C":
 		return layout.Layout{}, diag.Errorf(diag.Syntax, "order= must be C or F")
 	}
 	if c.Op.Framework == NumPy {
-		return layout.FreshNumPy(c.Env, shape, dtype, order), nil
+		return layout.FreshNumPy(c.Env, shape, dtype, order(len(shape))), nil
 	}
-	return layout.Packed(c.Env, shape, dtype, order), nil
+	return layout.Packed(c.Env, shape, dtype, order(len(shape))), nil
 }
 
 // StridedLayout checks and returns a layout that the user spells out. The strides are in units of so many bytes, and the

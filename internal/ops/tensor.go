@@ -109,15 +109,24 @@ func (t *Tensor) Placed() layout.Layout {
 }
 
 // WithLayout returns a tensor with another layout in t's storage.
-func (t *Tensor) WithLayout(l layout.Layout) *Tensor {
-	view := *t
+func (t *Tensor) WithLayout(l layout.Layout) *Tensor { return heap.withLayout(t, l) }
+
+func (a *Arena) withLayout(t *Tensor, l layout.Layout) *Tensor {
+	view := a.tensors.Copy(*t)
 	view.Layout, view.Step, view.Literal = l, Unnumbered, nil
-	return &view
+	return view
 }
 
 // Allocate returns a tensor in a new storage of the given size.
 func Allocate(framework Framework, l layout.Layout, bytes dim.Dim) *Tensor {
-	return &Tensor{Layout: l, Framework: framework, Storage: &Storage{ID: Unnumbered, Bytes: bytes}, Step: Unnumbered}
+	return heap.allocate(framework, l, bytes)
+}
+
+func (a *Arena) allocate(framework Framework, l layout.Layout, bytes dim.Dim) *Tensor {
+	t := a.tensors.New()
+	t.Layout, t.Framework, t.Storage, t.Step = l, framework, a.storages.New(), Unnumbered
+	t.Storage.ID, t.Storage.Bytes = Unnumbered, bytes
+	return t
 }
 
 // NormalizeDevice returns a device as Tensor.Device holds it.

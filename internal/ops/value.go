@@ -95,7 +95,7 @@ func IsConstantInt(v Value) bool {
 // IsBasicIndex reports whether an item of a subscript is an integer, a slice, None or "...".
 func IsBasicIndex(v Value) bool { return v == nil || Is[dim.Dim](v) || Is[Slice](v) || Is[Ellipsis](v) }
 
-const leastBoxed, mostBoxed = -8, 32
+const leastBoxed, mostBoxed = -8, 64
 
 // smallIntegers are boxed once, as Python's are, because most arguments are among them.
 var smallIntegers = sync.OnceValue(func() []Value {
@@ -120,12 +120,14 @@ func TupleOf(sizes []dim.Dim) Tuple {
 }
 
 // Sizes returns the integers of a tuple or a list, or one integer alone.
-func Sizes(v Value) ([]dim.Dim, bool) {
+func Sizes(v Value) ([]dim.Dim, bool) { return heap.sizesOf(v) }
+
+func (a *Arena) sizesOf(v Value) ([]dim.Dim, bool) {
 	items, ok := Items(v)
 	if !ok {
 		items = []Value{v}
 	}
-	sizes := make([]dim.Dim, len(items))
+	sizes := a.Sizes.Make(len(items))
 	for i, item := range items {
 		if sizes[i], ok = item.(dim.Dim); !ok {
 			return nil, false

@@ -10,7 +10,7 @@ func (p *parser) bracketed() Expr {
 		p.expect(")")
 		return &Paren{p.since(open.span), value}
 	}
-	items := make([]Expr, 0, 4)
+	items := p.new().items.Make(4)[:0]
 	comma := false
 	for more := true; more && !p.peek().closes() && p.err == nil; more = comma || p.inChain {
 		items = append(items, p.item())
@@ -24,7 +24,7 @@ func (p *parser) bracketed() Expr {
 	if open.is("(") && len(items) == 1 && !comma && !Is[*Star](items[0]) {
 		return &Paren{node, items[0]}
 	}
-	return &Tuple{node, items, open.is("["), open.is("(")}
+	return p.new().tuples.Copy(Tuple{node, items, open.is("["), open.is("(")})
 }
 
 // braced parses a dict, a set, or a comprehension of either.
@@ -95,7 +95,7 @@ func (p *parser) callArguments() []Arg {
 	for more := true; more && !p.peek().closes() && p.err == nil; more = p.accept(",") || p.inChain {
 		arg := p.argument()
 		if args == nil && !p.peek().closes() {
-			args = make([]Arg, 0, 3) // saves growing it
+			args = p.new().args.Make(3)[:0] // saves growing it
 		}
 		args = append(args, arg)
 		if len(args) == 1 && args[0].Keyword == "" && p.startsClause() {

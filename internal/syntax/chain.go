@@ -8,8 +8,8 @@ import (
 )
 
 func (p *parser) chain(stored *Stored) *Chain {
-	for _, t := range p.tokens[p.at:] {
-		if t.kind == directiveToken && strings.HasPrefix(strings.TrimSpace(p.text[t.span.Start:t.span.End]), "assert ") {
+	for i := p.at; i < len(p.tokens); i++ {
+		if t := &p.tokens[i]; t.kind == directiveToken && strings.HasPrefix(strings.TrimSpace(p.text[t.span.Start:t.span.End]), "assert ") {
 			comment := diag.Span{Start: max(strings.LastIndex(p.text[:t.span.Start], "#"), 0), End: t.span.End}
 			p.fail(diag.Errorf(diag.Syntax, "in a chain, an assertion is a step, not a comment").WithHint("write it as in | assert no-copy").At(comment))
 			return nil
@@ -17,7 +17,8 @@ func (p *parser) chain(stored *Stored) *Chain {
 	}
 	p.inChain = true
 	p.tokens, p.at = splitCrosses(p.spare, p.tokens[p.at:]), 0
-	chain := &Chain{Stages: make([]Stage, 0, min(strings.Count(p.text, "|"), 16))}
+	chain := p.new().chains.New()
+	chain.Stages = p.new().stages.Make(min(strings.Count(p.text, "|"), 16))[:0]
 	if stored != nil {
 		chain.Source = Stage{Node: stored.Node, Args: []Arg{{Value: stored}}}
 	} else {
@@ -87,7 +88,7 @@ func (p *parser) source() Stage {
 			WithHint("write 3x4 for two dims, or (3*4,) for one").At(product.Span))
 	}
 	p.accept(",")
-	args := p.appendSourceArguments(append(make([]Arg, 0, 3), Arg{Value: shape}))
+	args := p.appendSourceArguments(append(p.new().args.Make(4)[:0], Arg{Value: shape}))
 	return Stage{Node: p.since(start), Args: args}
 }
 
@@ -138,16 +139,16 @@ func isModule(name string) bool {
 
 // bracketContains looks inside the next bracket: "=" tells a call from a tuple, and ":" a subscript from a list.
 func (p *parser) bracketContains(punct string) bool {
-	probe := *p
-	probe.take()
-	probe.skipTo(punct)
-	return probe.peek().is(punct)
+	defer func(at int) { p.at = at }(p.at)
+	p.take()
+	p.skipTo(punct)
+	return p.peek().is(punct)
 }
 
 func (p *parser) appendChainArguments(args []Arg) []Arg {
 	for startsValue(p.peek()) {
 		if args == nil {
-			args = make([]Arg, 0, 3)
+			args = p.new().args.Make(4)[:0]
 		}
 		args = append(args, p.argument())
 		p.accept(",")
@@ -161,7 +162,7 @@ func (p *parser) chainArgument() Expr {
 	if !p.peek().is(cross) {
 		return first
 	}
-	sizes := append(make([]Expr, 0, 4), first)
+	sizes := append(p.new().items.Make(5)[:0], first)
 	for p.accept(cross) {
 		if t := p.peek(); t.isName() && !t.spaced {
 			p.fail(AmbiguousCross(t.text))
@@ -170,5 +171,5 @@ func (p *parser) chainArgument() Expr {
 		}
 		sizes = append(sizes, p.operation(noPrecedence))
 	}
-	return &Tuple{Node: p.since(first.Where()), Items: sizes}
+	return p.new().tuples.Copy(Tuple{Node: p.since(first.Where()), Items: sizes})
 }

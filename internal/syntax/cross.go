@@ -9,29 +9,31 @@ import (
 // The letter x separates sizes in 3x4 and BxTxC, but belongs to the word in complex64, max_len and axis.
 // The lexer leaves such words whole; this file splits them where the x can only be a separator.
 
-// splitCrosses appends a chain's tokens to out, with each separating x as a token of its own.
-func splitCrosses(out, tokens []token) []token {
+// splitCrosses returns a chain's tokens, with each separating x as a token of its own. It may use the buffer for them.
+func splitCrosses(buffer, tokens []token) []token {
 	inShape := true // the source's shape, where a lower-case name may touch an x
-	depth := 0
+	out, depth, done := buffer, 0, 0
 	for i := range tokens {
 		t := &tokens[i]
 		inShape = inShape && (i == 0 || !t.spaced) && !t.is("|") && !t.opens()
-		if t.opens() {
-			depth++
-		} else if t.closes() {
-			depth--
-		}
 		switch {
+		case t.opens():
+			depth++
+		case t.closes():
+			depth--
 		case t.kind == directiveToken: // in a chain, this is an ordinary comment
-		case t.kind != wordToken || !hasX(t.text) || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
-			out = append(out, *t)
+			out, done = append(out, tokens[done:i]...), i+1
+		case t.kind != wordToken || !hasLetter(t.text, 'x') || tokens[i+1].is("=") || i > 0 && (tokens[i-1].is("|") || tokens[i-1].is(".")):
 		case isSpacedCross(tokens, i, depth):
-			out = append(out, token{punctToken, t.spaced, cross, t.span})
+			out, done = append(append(out, tokens[done:i]...), token{punctToken, t.spaced, cross, t.span}), i+1
 		default:
-			out = appendPieces(out, t, inShape, i > 0 && tokens[i-1].is(")") && !t.spaced)
+			out, done = appendPieces(append(out, tokens[done:i]...), t, inShape, i > 0 && tokens[i-1].is(")") && !t.spaced), i+1
 		}
 	}
-	return out
+	if done == 0 {
+		return tokens
+	}
+	return append(out, tokens[done:]...)
 }
 
 // isSpacedCross reports whether tokens[i] is the x of "3 x 4".
@@ -117,5 +119,3 @@ func AmbiguousCross(name string) *diag.Error {
 	}
 	return nil
 }
-
-func hasX(word string) bool { return strings.Contains(word, "x") || strings.Contains(word, "X") }

@@ -118,6 +118,9 @@ func (p *parser) wholeExpression() Expr {
 }
 
 func (p *parser) item() Expr {
+	if n := p.loneInteger(); n != nil {
+		return n
+	}
 	if start := p.peek().span; p.accept("*") {
 		value := p.expression()
 		return &Star{p.since(start), value}
@@ -127,9 +130,9 @@ func (p *parser) item() Expr {
 
 func startsValue(t *token) bool {
 	if t.kind == punctToken {
-		return t.opens() || t.text == "-" || t.text == "+" || t.text == "~" || t.text == "*" || t.text == "..."
+		return t.text == "-" || t.text == "+" || t.text == "~" || t.text == "*" || t.text == "..."
 	}
-	return t.kind == wordToken || t.kind == floatToken || t.kind == stringToken || t.kind == formatToken
+	return t.kind == wordToken || t.opens() || t.kind == floatToken || t.kind == stringToken || t.kind == formatToken
 }
 
 // operation parses operators that bind more tightly than above.
@@ -207,14 +210,14 @@ func (p *parser) signed() Expr {
 	}
 	p.take()
 	operand := p.nested(precedence)
-	return &Unary{p.since(t.span), t.text, operand}
+	return p.new().signs.Copy(Unary{p.since(t.span), t.text, operand})
 }
 
 func (p *parser) postfixed() Expr {
 	value := p.atom()
 	for {
 		t := p.peek()
-		if t.kind != punctToken || p.inChain && (t.spaced || !Is[*Name](value) && !Is[*Attribute](value)) {
+		if t.kind < punctToken || p.inChain && (t.spaced || !Is[*Name](value) && !Is[*Attribute](value)) {
 			return value
 		}
 		switch t.text {
@@ -243,7 +246,7 @@ func (p *parser) atom() Expr {
 			break
 		}
 		p.take()
-		return &Name{node, t.text}
+		return p.new().names.Copy(Name{node, t.text})
 	case p.python && (t.kind == wordToken || t.kind == floatToken):
 		return p.number()
 	case t.kind == wordToken:

@@ -9,18 +9,21 @@ import (
 
 type tokenKind uint8
 
+// The kinds that end a line come first, and those whose text is code come last.
 const (
-	endToken  tokenKind = iota
-	wordToken           // a name, a whole number, or a run of both such as 3x4
+	endToken tokenKind = iota
+	newlineToken
+	directiveToken  // the part of a comment after "# tlayout:"
+	definitionToken // a whole def of the library
 	floatToken
 	stringToken
 	formatToken  // the start of an f-string; literal parts and fields in braces follow
 	literalToken // text in an f-string, outside its fields or in a format spec
 	formatEndToken
+	wordToken // a name, a whole number, or a run of both such as 3x4
 	punctToken
-	newlineToken
-	directiveToken  // the part of a comment after "# tlayout:"
-	definitionToken // a whole def of the library
+	openToken // a bracket
+	closeToken
 )
 
 type token struct {
@@ -31,18 +34,14 @@ type token struct {
 }
 
 // is reports whether the token is this word or punctuation, and not a string that holds it.
-func (t *token) is(text string) bool {
-	return t.text == text && (t.kind == punctToken || t.kind == wordToken)
-}
+func (t *token) is(text string) bool { return t.kind >= wordToken && t.text == text }
 
-func (t *token) opens() bool  { return t.is("(") || t.is("[") || t.is("{") }
-func (t *token) closes() bool { return t.is(")") || t.is("]") || t.is("}") }
-func (t *token) isName() bool { return t.kind == wordToken && !isDigit(rune(t.text[0])) }
+func (t *token) opens() bool  { return t.kind == openToken }
+func (t *token) closes() bool { return t.kind == closeToken }
+func (t *token) isName() bool { return t.kind == wordToken && t.text[0]-'0' > 9 }
 
 // endsLine reports whether no more code follows on the line.
-func (t *token) endsLine() bool {
-	return t.kind == newlineToken || t.kind == endToken || t.kind == directiveToken
-}
+func (t *token) endsLine() bool { return t.kind <= directiveToken }
 
 // cross is the text of the token between the sizes of 3x4.
 const cross = string(crossSign)
@@ -52,26 +51,36 @@ type lexer struct {
 	at         int
 	spaced     bool
 	tokens     []token
-	open       []int   // indices in tokens of the brackets that are still open
-	directives []token // emitted when their statement ends
-	defers     bool    // a def is one token
+	open       [maxNesting]int32 // indices in tokens of the brackets that are still open
+	depth      int               // how many those are
+	directives []token           // emitted when their statement ends
+	defers     bool              // a def is one token
 }
 
 // lex splits a span of the text into tokens, which it appends to buffer. Line breaks inside brackets are dropped,
 // and brackets must match.
 func lex(text string, within diag.Span, buffer []token) ([]token, *diag.Error) {
-	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer, open: make([]int, 0, 8)}
+	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer}
 	err := l.all()
 	return l.tokens, err
 }
 
 func (l *lexer) all() *diag.Error {
 	for l.at < len(l.text) {
-		if err := l.next(); err != nil {
-			return err
+		// The commonest characters need none of next's folding.
+		switch c := l.text[l.at]; {
+		case c == ' ':
+			l.at, l.spaced = l.at+1, true
+		case c == ',':
+			l.emit(punctToken, ",", l.at+1)
+		case isASCIIWordPart(c) && !l.defers && l.plainWord():
+		default:
+			if err := l.next(); err != nil {
+				return err
+			}
 		}
 	}
-	if len(l.open) > 0 {
+	if l.depth > 0 {
 		return l.neverClosed()
 	}
 	l.tokens = append(l.tokens, l.directives...)
@@ -109,7 +118,7 @@ func (l *lexer) emit(kind tokenKind, text string, end int) {
 func (l *lexer) next() *diag.Error {
 	r, next := l.peek(l.at)
 	switch {
-	case r == ' ' || r == '\n' && len(l.open) > 0:
+	case r == ' ' || r == '\n' && l.depth > 0:
 		l.at, l.spaced = next, true
 	case r == '\n':
 		l.tokens, l.directives = append(l.tokens, l.directives...), nil
@@ -145,8 +154,7 @@ func (l *lexer) comment(start int) {
 }
 
 func (l *lexer) wordOrNumber() *diag.Error {
-	if end, plain := l.plainWordEnd(); plain {
-		l.emit(wordToken, l.text[l.at:end], end)
+	if l.plainWord() {
 		return nil
 	}
 	if end := l.floatEnd(); end > l.at {
@@ -170,20 +178,32 @@ func (l *lexer) wordOrNumber() *diag.Error {
 	return nil
 }
 
-// plainWordEnd is the fast path for most words: ASCII, and followed by nothing that could continue them.
-func (l *lexer) plainWordEnd() (end int, plain bool) {
-	hasExponent := false
-	for end = l.at; end < len(l.text) && isASCIIWordPart(l.text[end]); end++ {
-		hasExponent = hasExponent || l.text[end]|0x20 == 'e'
+// plainWord lexes a word if it is like most: ASCII, and followed by nothing that could continue it.
+func (l *lexer) plainWord() bool {
+	text, end := l.text, l.at
+	for end < len(text) && isASCIIWordPart(text[end]) {
+		end++
 	}
-	if end == l.at || hasExponent && isDigit(rune(l.text[l.at])) {
-		return end, false
+	word, next := text[l.at:end], byte(' ')
+	if end < len(text) {
+		next = text[end]
 	}
-	if end == len(l.text) {
-		return end, true
+	if word == "" || next >= utf8.RuneSelf || next == '"' || next == '\'' ||
+		isDigit(rune(word[0])) && (next == '.' || len(word) > 1 && hasLetter(word, 'e')) {
+		return false
 	}
-	next := l.text[end]
-	return end, next < utf8.RuneSelf && (next != '.' || !isDigit(rune(l.text[l.at]))) && next != '"' && next != '\''
+	l.emit(wordToken, word, end)
+	return true
+}
+
+// hasLetter reports whether a short word has a letter in either case.
+func hasLetter(word string, lower byte) bool {
+	for _, c := range []byte(word) {
+		if c|0x20 == lower {
+			return true
+		}
+	}
+	return false
 }
 
 // floatEnd returns where a number with a point or an exponent ends, or l.at if none starts there.
@@ -219,7 +239,7 @@ var operators = [...]string{
 
 func (l *lexer) punctuation() *diag.Error {
 	switch l.text[l.at] {
-	case ',', '(', ')', '[', ']': // fast path: these are most punctuation, and start no operator
+	case '(', ')', '[', ']': // fast path: these are most punctuation, and start no operator
 		l.emit(punctToken, l.text[l.at:l.at+1], l.at+1)
 		return l.matchBracket()
 	}
@@ -262,30 +282,32 @@ func (l *lexer) matches(operator string) (end int, ok bool) {
 	return end, true
 }
 
+// matchBracket gives the last token its kind if it is a bracket, and checks that it has a partner.
 func (l *lexer) matchBracket() *diag.Error {
 	last := len(l.tokens) - 1
 	t := &l.tokens[last]
 	switch t.text {
 	case "(", "[", "{":
-		if len(l.open) == maxNesting {
+		if l.depth == maxNesting {
 			return tooDeep().At(t.span)
 		}
-		l.open = append(l.open, last)
+		t.kind, l.open[l.depth] = openToken, int32(last)
+		l.depth++
 	case ")", "]", "}":
-		if len(l.open) == 0 {
+		if t.kind = closeToken; l.depth == 0 {
 			return diag.Errorf(diag.Syntax, "this %s closes nothing", t.text).At(t.span)
 		}
-		opener := l.tokens[l.open[len(l.open)-1]].text
+		opener := l.tokens[l.open[l.depth-1]].text
 		if (opener == "(") != (t.text == ")") || (opener == "[") != (t.text == "]") {
 			return diag.Errorf(diag.Syntax, "this %s does not match the %s before it", t.text, opener).At(t.span)
 		}
-		l.open = l.open[:len(l.open)-1]
+		l.depth--
 	}
 	return nil
 }
 
 func (l *lexer) neverClosed() *diag.Error {
-	bracket := l.tokens[l.open[len(l.open)-1]]
+	bracket := l.tokens[l.open[l.depth-1]]
 	return diag.Errorf(diag.Syntax, "this %s is never closed", bracket.text).At(bracket.span)
 }
 

@@ -11,8 +11,9 @@ import (
 // integer parses a chain's whole number, which is decimal.
 func (p *parser) integer() Expr {
 	t := p.peek()
-	if len(t.text) == 1 {
-		return p.newInt(p.take().span, int64(t.text[0]-'0'))
+	if value, isShort := t.shortInteger(); isShort {
+		p.at++
+		return p.newInt(t.span, value)
 	}
 	value, err := strconv.ParseInt(strings.ReplaceAll(t.text, "_", ""), 10, 64)
 	switch {
@@ -27,13 +28,37 @@ func (p *parser) integer() Expr {
 	return p.newInt(t.span, value)
 }
 
-func (p *parser) newInt(span diag.Span, value int64) *Int {
-	const block = 12
-	if len(p.ints) == cap(p.ints) {
-		p.ints = make([]Int, 0, block)
+// shortInteger returns the value of a few plain digits, which most numbers are.
+func (t *token) shortInteger() (value int64, isShort bool) {
+	if t.kind != wordToken || len(t.text) > 9 || t.text[0] == '0' && len(t.text) > 1 {
+		return 0, false
 	}
-	p.ints = append(p.ints, Int{Node{span}, value})
-	return &p.ints[len(p.ints)-1]
+	for _, c := range []byte(t.text) {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		value = 10*value + int64(c-'0')
+	}
+	return value, true
+}
+
+// loneInteger parses a short integer that is a whole item or argument, and otherwise returns nil. It spares most of
+// them the descent through every level of precedence.
+func (p *parser) loneInteger() Expr {
+	t := p.peek()
+	value, isShort := t.shortInteger()
+	if !isShort {
+		return nil
+	}
+	if next := &p.tokens[p.at+1]; next.closes() || next.endsLine() || next.is(",") || p.inChain && (next.is("|") || next.kind == wordToken && next.spaced) {
+		p.at++
+		return p.newInt(t.span, value)
+	}
+	return nil
+}
+
+func (p *parser) newInt(span diag.Span, value int64) *Int {
+	return p.new().ints.Copy(Int{Node{span}, value})
 }
 
 // number parses a number in Python. The lexer splits numbers as chains need, so one may be several tokens, as
@@ -41,9 +66,6 @@ func (p *parser) newInt(span diag.Span, value int64) *Int {
 func (p *parser) number() Expr {
 	first := p.peek()
 	text := first.text
-	if first.kind == wordToken && len(text) <= len("65536") && !continuesNumber(p.ahead(1)) && digitsEnd(text, 0, 10) == len(text) {
-		return p.integer() // fast path: most numbers are small sizes
-	}
 	const mostTokens = 5 // as in 1_0 . e + 1
 	for i := 1; i < mostTokens && continuesNumber(p.ahead(i)); i++ {
 		text += p.ahead(i).text

@@ -12,7 +12,7 @@ type parser struct {
 	text   string
 	tokens []token // the last is an endToken
 	spare  []token // a buffer for splitCrosses; may be nil
-	ints   []Int   // numbers are most of a chain's nodes, so they are allocated in blocks
+	nodes  *nodes  // may be nil
 	at     int
 	depth  int
 	err    *diag.Error
@@ -161,5 +161,5 @@ func (p *parser) skipUntil(stop func(*token) bool) {
 
 // skipTo skips to one of the tokens, or with none, to the end of the bracket or line.
 func (p *parser) skipTo(stops ...string) {
-	p.skipUntil(func(t *token) bool { return slices.ContainsFunc(stops, t.is) })
+	p.skipUntil(func(t *token) bool { return t.kind >= wordToken && slices.Contains(stops, t.text) })
 }

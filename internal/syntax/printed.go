@@ -4,7 +4,7 @@ import "slices"
 
 // labelLength returns how many tokens a label such as "strides:" or "stride() =" takes, or 0 if none starts here.
 func labelLength(tokens []token, words ...string) int {
-	if !slices.ContainsFunc(words, tokens[0].is) {
+	if !tokens[0].isName() || !slices.Contains(words, tokens[0].text) {
 		return 0
 	}
 	n := 1

@@ -24,10 +24,11 @@ func Parse(text string) (*Program, *diag.Error) {
 	stored, rest := storedSource(text)
 	buffers := bufferPool.Get().(*tokenBuffers)
 	defer bufferPool.Put(buffers)
-	p := &parser{text: text, spare: buffers.split[:0]}
+	p := &parser{text: text, spare: buffers.split[:0], nodes: releasedNodes.Get().(*nodes)}
 	p.lex(diag.Span{Start: rest, End: len(text)}, buffers.lexed[:0])
 	p.skipNewlines()
-	program := &Program{}
+	program := &p.nodes.program
+	program.nodes = p.nodes
 	switch {
 	case p.err != nil:
 	case stored == nil && p.peek().kind == endToken:

@@ -117,12 +117,12 @@ func (l *lexer) formatParts(q quote) *diag.Error {
 
 // field lexes a pair of braces in an f-string. They count as brackets, which limits the recursion.
 func (l *lexer) field(q quote) *diag.Error {
-	outside := len(l.open)
+	outside := l.depth
 	l.emit(punctToken, "{", l.at+1)
 	err := l.matchBracket()
-	for err == nil && len(l.open) > outside {
+	for err == nil && l.depth > outside {
 		r, next := l.peek(l.at)
-		switch onTop := len(l.open) == outside+1; {
+		switch onTop := l.depth == outside+1; {
 		case next == l.at:
 			return l.neverClosed()
 		case onTop && r == ':':

@@ -62,7 +62,7 @@ func (p *parser) ruleValue() (string, Expr) {
 		}
 		before := &p.tokens[p.at-1]
 		isUnit := strings.HasSuffix(strings.ToLower(t.text), "b") && len(t.text) <= len("MiB") || t.is("bytes")
-		afterOperator := before.kind == punctToken && !before.closes()
+		afterOperator := before.kind == punctToken || before.opens()
 		return t.is(",") && p.ahead(1).isName() && p.ahead(1).spaced || t.isName() && t.spaced && !afterOperator && !isUnit
 	})
 	if p.at == first {

@@ -24,6 +24,8 @@ type Program struct {
 	Then []Stage
 	// AsChain is the other reading of valid Python such as x[0] | T. It applies if T is an op and has no value.
 	AsChain *Program
+
+	nodes *nodes // may be nil
 }
 
 // Chain is a source and the stages that it flows through.

@@ -1,7 +1,10 @@
 package json
 
 import (
+	"bytes"
+
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -12,23 +15,25 @@ import (
 
 // AppendExplanation appends an explanation as one line of JSON, with its line break.
 func AppendExplanation(text []byte, e *render.Explanation, flags diag.Flags) ([]byte, error) {
-	w, g := newReport(text, flags), e.Graph
+	return newReport(text, flags).explanation(e)
+}
+
+// AppendResult is AppendExplanation without the steps, and without what is worked out from all of them but the copies.
+func AppendResult(text []byte, e *render.Explanation, flags diag.Flags) ([]byte, error) {
+	w := newReport(text, flags)
+	w.onlyResult = true
+	return w.explanation(e)
+}
+
+func (w *writer) explanation(e *render.Explanation) ([]byte, error) {
+	g := e.Graph
 	w.input(g)
-	var resultStart, resultEnd int
-	w.key("steps").list(len(g.Steps), func(i int) {
-		start := len(w.text)
-		w.object(func() {
-			if w.step(g, i); e.Access != nil {
-				w.key("access").object(func() { w.access(&e.Access[i]) })
-			}
-		})
-		if i == g.Result {
-			resultStart, resultEnd = start, len(w.text)
-		}
-	})
-	if g.Failure == nil {
-		w.key("result").text = append(w.text, w.text[resultStart:resultEnd]...)
-	} else if !e.OnlyPrints() {
+	if !w.onlyResult {
+		w.stepsAndResult(e)
+	} else if g.Failure == nil {
+		w.key("result").analysedStep(e, g.Result)
+	}
+	if g.Failure != nil && !e.OnlyPrints() {
 		w.key("error").object(func() { w.failure(g) })
 	}
 	if p := e.Pasted; p != nil {
@@ -49,6 +54,28 @@ func AppendExplanation(text []byte, e *render.Explanation, flags diag.Flags) ([]
 	return w.end()
 }
 
+// stepsAndResult copies the result's text from among the steps, which is quicker than writing it again.
+func (w *writer) stepsAndResult(e *render.Explanation) {
+	var resultStart, resultEnd int
+	w.key("steps").list(len(e.Steps), func(i int) {
+		start := len(w.text)
+		if w.analysedStep(e, i); i == e.Result {
+			resultStart, resultEnd = start, len(w.text)
+		}
+	})
+	if e.Failure == nil {
+		w.key("result").text = append(w.text, w.text[resultStart:resultEnd]...)
+	}
+}
+
+func (w *writer) analysedStep(e *render.Explanation, i int) {
+	w.object(func() {
+		if w.step(e.Graph, i); e.Access != nil {
+			w.key("access").object(func() { w.access(&e.Access[i]) })
+		}
+	})
+}
+
 // input starts a graph's fields. An input that was refused for its length is cut short.
 func (w *writer) input(g *graph.Graph) {
 	text := g.Source.Text
@@ -56,7 +83,7 @@ func (w *writer) input(g *graph.Graph) {
 		text = diag.Clip(text)
 	}
 	w.env = g.Env
-	w.key("framework").string(string(g.Framework))
+	w.key("framework").word(string(g.Framework))
 	w.key("input").string(text)
 }
 
@@ -64,6 +91,16 @@ func (w *writer) totals(g *graph.Graph) {
 	copies, bytes := g.Copies(len(g.Steps))
 	w.key("copies").int(copies)
 	w.key("bytes_copied").size(bytes)
+	if !w.onlyResult {
+		w.memory(g)
+	}
+	w.optionalStrings("printed", g.Printed)
+	w.optionalString("value", g.Value)
+	w.remarks("unknown", g.Unknown)
+	w.remarks("assumed", g.Assumed)
+}
+
+func (w *writer) memory(g *graph.Graph) {
 	if peak, largestOf := render.Peak(g); largestOf == "" {
 		w.key("peak_bytes").size(peak)
 	} else {
@@ -73,10 +110,6 @@ func (w *writer) totals(g *graph.Graph) {
 		w.key("shares_input").bool(g.SharesInput())
 		w.notes(g.ResultNotes())
 	}
-	w.optionalStrings("printed", g.Printed)
-	w.optionalString("value", g.Value)
-	w.remarks("unknown", g.Unknown)
-	w.remarks("assumed", g.Assumed)
 }
 
 func (w *writer) remarks(key string, remarks []graph.Remark) {
@@ -149,30 +182,58 @@ func (w *writer) stepConditions(g *graph.Graph, step int) {
 	}
 }
 
+// layout is most of a batch's output, so it writes its keys with their punctuation.
 func (w *writer) layout(t *ops.Tensor) {
-	w.key("shape").list(t.Rank(), func(d int) { w.size(t.Axes[d].Size) })
-	w.key("dtype").word(t.DType.String())
+	w.raw(`,"shape":[`)
+	for d := range t.Axes {
+		w.item(t.Axes[d].Size)
+	}
+	w.endList()
+	w.raw(`,"dtype":`)
+	w.word(t.DType.String())
+	w.raw(`,"strides":`)
 	// PyTorch's strides and offset are whole elements, even where named sizes hide that.
-	start, allWhole := len(w.key("strides").text), true
-	w.list(t.Rank(), func(d int) {
+	start, isTorch, allWhole := len(w.text), t.Framework == ops.Torch, true
+	w.raw("[")
+	for d := range t.Axes {
 		stride, whole := t.InElements(t.Axes[d].Stride)
-		allWhole = allWhole && (whole || t.Framework == ops.Torch)
-		w.size(stride)
-	})
-	if !allWhole {
+		allWhole = allWhole && whole
+		w.item(stride)
+	}
+	if w.endList(); !allWhole && !isTorch {
 		w.text = append(w.text[:start], "null"...)
 	}
+	w.raw(`,"offset":`)
 	offset, whole := t.InElements(t.Offset)
-	w.key("offset").nullUnless(whole || t.Framework == ops.Torch, func() { w.size(offset) })
-	w.key("byte_strides").list(t.Rank(), func(d int) { w.size(t.Axes[d].Stride) })
-	w.key("byte_offset").size(t.Offset)
-	w.key("contiguous").bool(t.Contiguous(w.env))
-	w.key("f_contiguous").bool(t.FContiguous(w.env))
-	w.key("channels_last").bool(t.ChannelsLast(w.env))
-	w.key("read_only").bool(t.ReadOnly || t.Scalar)
-	w.key("storage").int(t.Storage.ID)
-	w.key("storage_bytes").size(t.Storage.Bytes)
+	w.nullUnless(whole || isTorch, func() { w.size(offset) })
+	w.raw(`,"byte_strides":[`)
+	for d := range t.Axes {
+		w.item(t.Axes[d].Stride)
+	}
+	w.endList()
+	w.raw(`,"byte_offset":`)
+	w.size(t.Offset)
+	w.raw(`,"contiguous":`)
+	w.bool(t.Contiguous(w.env))
+	w.raw(`,"f_contiguous":`)
+	w.bool(t.FContiguous(w.env))
+	w.raw(`,"channels_last":`)
+	w.bool(t.ChannelsLast(w.env))
+	w.raw(`,"read_only":`)
+	w.bool(t.ReadOnly || t.Scalar)
+	w.raw(`,"storage":`)
+	w.int(t.Storage.ID)
+	w.raw(`,"storage_bytes":`)
+	w.size(t.Storage.Bytes)
 }
+
+// item writes a size in a list, and a comma, which endList takes back from the last.
+func (w *writer) item(size dim.Dim) {
+	w.size(size)
+	w.raw(",")
+}
+
+func (w *writer) endList() { w.text = append(bytes.TrimSuffix(w.text, []byte(",")), ']') }
 
 // why writes the reason for a copy or a rejection, if there is one.
 func (w *writer) why(g *graph.Graph, why *ops.Reason, args []ops.Arg) {
@@ -207,7 +268,7 @@ func (w *writer) notes(notes []*ops.Reason) {
 
 func (w *writer) failure(g *graph.Graph) {
 	failure := g.Failure
-	w.key("kind").string(string(failure.Kind))
+	w.key("kind").word(string(failure.Kind))
 	w.key("step").int(failure.Step)
 	w.key("message").string(failure.Hint.After(failure.Message(), w.flags))
 	w.file(failure.Place.Source)
@@ -216,7 +277,7 @@ func (w *writer) failure(g *graph.Graph) {
 		w.key("binding").string(failure.Place.Source.Text)
 	}
 	if failure.Why != nil && failure.Op != nil {
-		w.key("exception").string(string(failure.Why.Exception(failure.Op)))
+		w.key("exception").word(string(failure.Why.Exception(failure.Op)))
 	}
 	w.why(g, failure.Why, failure.Args)
 	w.stepConditions(g, failure.Step)

@@ -3,6 +3,7 @@ package json
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -24,6 +25,8 @@ type writer struct {
 	env   *dim.Env
 	flags diag.Flags
 	err   error
+
+	onlyResult bool
 }
 
 // newReport starts a report after some text.
@@ -48,9 +51,14 @@ func (w *writer) int(n int)       { w.int64(int64(n)) }
 func (w *writer) bool(b bool)     { w.text = strconv.AppendBool(w.text, b) }
 
 func (w *writer) int64(n int64) {
-	if 0 <= n && n <= 9 { // most numbers, and quicker than strconv
+	switch small := uint16(n); { // most numbers are small, and these cases are quicker than strconv
+	case uint64(n) < 10:
 		w.text = append(w.text, '0'+byte(n))
-	} else {
+	case uint64(n) < 100:
+		w.text = append(w.text, '0'+byte(small/10), '0'+byte(small%10))
+	case uint64(n) < 1000:
+		w.text = append(w.text, '0'+byte(small/100), '0'+byte(small/10%10), '0'+byte(small%10))
+	default:
 		w.text = strconv.AppendInt(w.text, n, 10)
 	}
 }
@@ -136,13 +144,26 @@ func (w *writer) errorMessage(err error) {
 }
 
 func (w *writer) string(text string) {
-	for _, r := range text {
+	for _, r := range text[plainPrefix(text):] {
 		if r < ' ' || r == '"' || r == '\\' || r > '~' && r != '×' {
 			w.encode(text)
 			return
 		}
 	}
 	w.word(text)
+}
+
+// plainPrefix returns how many bytes surely need no escaping. It tests eight at a time.
+func plainPrefix(text string) (length int) {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; length+8 <= len(text); length += 8 {
+		// A top bit comes from a byte below a space, from one above ~, or from a zero left by a quote or a backslash.
+		x := binary.LittleEndian.Uint64([]byte(text[length : length+8]))
+		if ((x-' '*ones)|(x+ones)|x|((x^'"'*ones)-ones)|((x^'\\'*ones)-ones))&tops != 0 {
+			break
+		}
+	}
+	return length
 }
 
 // word writes a string that needs no escaping, such as a dtype's name.
@@ -156,7 +177,9 @@ func (w *writer) encode(value any) {
 	encoder.SetEscapeHTML(false)
 	w.err = cmp.Or(w.err, encoder.Encode(value))
 	for _, r := range strings.TrimSpace(encoded.String()) {
-		if page.IsControl(r) {
+		if r < '~' {
+			w.text = append(w.text, byte(r))
+		} else if page.IsControl(r) {
 			w.text = fmt.Appendf(w.text, `\u%04x`, r)
 		} else {
 			w.text = utf8.AppendRune(w.text, r)
