@@ -2,10 +2,15 @@ package main
 
 import (
 	"bufio"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -104,6 +109,72 @@ func TestFilesReadTheSameHoweverTheyWereSaved(t *testing.T) {
 			if status, got, _ := run(saved, "explain", "--json", mode, "-"); status != 0 || got != want {
 				t.Errorf("%s, %s: %s", mode, name, got)
 			}
+		}
+	}
+}
+
+// recordedLines returns random chains, with some of their Python and a few calls of a layer.
+func recordedLines(tb testing.TB) []string {
+	file, err := os.Open(root + "/testdata/corpus/torch.jsonl.gz")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer file.Close()
+	text, err := gzip.NewReader(file)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var lines []string
+	for i, decoder := 0, json.NewDecoder(text); decoder.More(); i++ {
+		var recorded struct{ Chain, Python string }
+		if err := decoder.Decode(&recorded); err != nil {
+			tb.Fatal(err)
+		}
+		lines = append(lines, recorded.Chain)
+		if i%4 == 0 {
+			lines = append(lines, recorded.Python)
+		}
+		if i%40 == 0 {
+			lines = append(lines, "nn.Linear(8, 3)(torch.randn(8, 4).T)")
+		}
+	}
+	return lines
+}
+
+func answersTo(lines []string, flags ...string) []string {
+	_, out, _ := run(strings.Join(lines, "\n"), append([]string{"explain", "--batch", "-"}, flags...)...)
+	return slices.Collect(strings.Lines(out))
+}
+
+// Each line is answered in the memory of an earlier one.
+func TestAnAnswerDoesNotDependOnTheLinesBeforeIt(t *testing.T) {
+	lines := append(recordedLines(t), "BxT | T | reshape -1", "x[0] | T", "(3, 4"+strings.Repeat(", 1", 60)+") | permute"+strings.Repeat(" 0", 62))
+	forward := answersTo(lines)
+	slices.Reverse(lines)
+	backward := answersTo(lines)
+	if len(forward) != len(lines) || len(backward) != len(lines) {
+		t.Fatalf("%d and %d answers to %d lines", len(forward), len(backward), len(lines))
+	}
+	for i, answer := range backward {
+		if other := forward[len(lines)-1-i]; answer != other {
+			t.Fatalf("two answers differ:\n%s%s", answer, other)
+		}
+	}
+}
+
+func TestQuietJSONOnlyLeavesFieldsOut(t *testing.T) {
+	lines := append(recordedLines(t)[:500], "BxT | T | reshape -1", "y = f(torch.empty(2)); print(3); torch.empty(3)", "3x4 | T | assert contiguous", "(")
+	quiet := answersTo(lines, "-q")
+	for i, whole := range answersTo(lines) {
+		var want, got map[string]any
+		if err := errors.Join(json.Unmarshal([]byte(whole), &want), json.Unmarshal([]byte(quiet[i]), &got)); err != nil {
+			t.Fatal(err)
+		}
+		for _, field := range []string{"steps", "peak_bytes", "shares_input", "notes"} {
+			delete(want, field)
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("with and without -q:\n%s%s", quiet[i], whole)
 		}
 	}
 }

@@ -77,10 +77,8 @@ func (c *fixCommand) run(args []string) error {
 	} else {
 		report, failure = c.byReading(args)
 	}
-	if failure != nil && c.output.format() == jsonFormat {
-		return cmp.Or(c.output.write(json.Error(failure, flagNames)), error(noAnswer))
-	} else if failure != nil {
-		return c.output.showError("", failure)
+	if failure != nil {
+		return c.output.refuse(failure)
 	}
 	return c.finish(report)
 }

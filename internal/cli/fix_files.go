@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/render"
+	"github.com/tlayout/tlayout/internal/syntax/notebook"
 )
 
 // editedFile is a file with its content before and after the edits.
@@ -73,10 +73,12 @@ func (f *editedFile) edit(source *diag.Source, edits []edit.Edit) (err error) {
 	if f.before, err = os.ReadFile(f.Name); err != nil {
 		return listing.WithoutPath(err)
 	}
-	if source.Cells != nil {
-		f.after, err = editNotebook(f.before, source, edit.Apply(source, edits))
-	} else {
+	if source.Cells == nil {
 		f.after, err = edit.ApplyToFile(f.before, source, edits)
+	} else if current, unread := notebook.Read(bytes.NewReader(f.before)); unread != nil || current.Text != source.Text {
+		err = edit.ErrChanged
+	} else {
+		f.after, err = notebook.Edit(f.before, source, edit.Apply(source, edits))
 	}
 	return err
 }
@@ -111,39 +113,4 @@ func checkWritable(path string) error {
 		return listing.WithoutPath(err)
 	}
 	return file.Close()
-}
-
-// editNotebook replaces the lines that differ between two versions of a notebook's code, within its JSON.
-func editNotebook(content []byte, was, now *diag.Source) ([]byte, error) {
-	if current, err := readNotebook(bytes.NewReader(content)); err != nil || current.Text != was.Text {
-		return nil, edit.ErrChanged
-	}
-	var book struct {
-		Cells []struct{ Source json.RawMessage }
-	}
-	_ = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &book) // A fault shows as a line that is not found.
-	quote := func(line string) []byte {
-		var text bytes.Buffer
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(strings.TrimSpace(line)) // Any string can be encoded.
-		return text.Bytes()[1 : text.Len()-2]
-	}
-	offset, newLines := 0, strings.Split(now.Text, "\n")
-	for i, line := range strings.Split(was.Text, "\n") {
-		at := was.Position(offset)
-		if offset += len(line) + 1; i >= len(newLines) || line == newLines[i] {
-			continue
-		}
-		if at.Cell > len(book.Cells) || len(newLines) != strings.Count(was.Text, "\n")+1 {
-			return nil, errors.New("its cells cannot be edited in place")
-		}
-		cell := &book.Cells[at.Cell-1].Source
-		if bytes.Count(content, *cell) != 1 || bytes.Count(*cell, quote(line)) != 1 {
-			return nil, fmt.Errorf("line %d of cell %d is not the only one with its text, so edit it by hand", at.Line, at.Cell)
-		}
-		edited := bytes.Replace(*cell, quote(line), quote(newLines[i]), 1)
-		content, *cell = bytes.Replace(content, *cell, edited, 1), edited
-	}
-	return content, nil
 }

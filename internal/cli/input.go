@@ -15,6 +15,7 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/syntax"
+	"github.com/tlayout/tlayout/internal/syntax/notebook"
 )
 
 // open opens a file, or standard input for "-".
@@ -46,8 +47,8 @@ func readSource(cmd *cobra.Command, path string) (*diag.Source, error) {
 	}
 	defer file.Close()
 	source := &diag.Source{}
-	if hasExtension(path, notebookExtension) {
-		source, err = readNotebook(file)
+	if hasExtension(path, notebook.Extension) {
+		source, err = notebook.Read(file)
 	} else {
 		source.Text, err = syntax.ReadText(file)
 	}
@@ -108,7 +109,7 @@ func isProgramFile(argument string) bool {
 }
 
 func isPythonFile(path string) bool {
-	return hasExtension(path, ".py") || hasExtension(path, notebookExtension)
+	return hasExtension(path, ".py") || hasExtension(path, notebook.Extension)
 }
 
 // isOtherFile reports whether an argument names a file or a folder, and would mean nothing as a chain or as an expression.

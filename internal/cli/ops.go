@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -32,12 +31,7 @@ func newOpsCommand() *cobra.Command {
 	search := cmd.Flags().StringP("search", "s", "", "list only the ops that have all of these words in their names, family or description")
 	names := cmd.Flags().Bool("names", false, "list only the names, by family")
 	output := addOutputFlags(cmd, tableFormat, jsonFormat, markdownFormat)
-	refuse := func(err *diag.Error) error {
-		if output.format() != jsonFormat {
-			return err
-		}
-		return cmp.Or(output.write(json.Error(graph.FailureAt(&diag.Source{}, err), flagNames)), error(noAnswer))
-	}
+	refuse := func(err *diag.Error) error { return output.refuse(graph.FailureAt(&diag.Source{}, err)) }
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		list := slices.DeleteFunc(allOps(), func(op *ops.Op) bool {
 			return framework.value != "" && string(op.Framework) != framework.value || !mentionsAll(op, *search)

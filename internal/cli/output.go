@@ -110,6 +110,14 @@ func (o *output) showError(prefix string, failure *graph.Failure) error {
 	return cmp.Or(o.printTo(o.cmd.ErrOrStderr(), func(p *text.Page) { p.Failure(prefix, failure) }), error(noAnswer))
 }
 
+// refuse reports a failure that leaves no answer, as JSON if that was asked for.
+func (o *output) refuse(failure *graph.Failure) error {
+	if o.format() != jsonFormat {
+		return o.showError("", failure)
+	}
+	return cmp.Or(o.write(json.Error(failure, flagNames)), error(noAnswer))
+}
+
 // explanation writes an explanation in the chosen format, and returns its exit status as a command's error.
 func (o *output) explanation(e *render.Explanation) error {
 	var err error

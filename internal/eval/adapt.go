@@ -151,7 +151,7 @@ func (m *machine) byTypeName(t *tensor, args interp.Args) (Value, bool) {
 	for _, row := range tensorTypes {
 		for _, device := range [...]string{"cpu", "cuda"} {
 			if string(name) == typeNameOf(&ops.Tensor{Layout: layout.Layout{DType: row.dtype}, Framework: ops.Torch, Device: ops.NormalizeDevice(device)}) {
-				return m.callOp(catalog.Find(ops.Torch, "to", ops.Method), interp.Positional(t, ops.Str(device), row.dtype), ops.AsMethod), true
+				return m.callNamed(ops.Torch, ops.Method, "to", t, ops.Str(device), row.dtype), true
 			}
 		}
 	}

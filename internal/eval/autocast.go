@@ -145,7 +145,7 @@ func (m *machine) converted(v Value, floats []*tensor, to layout.DType) Value {
 		if kept := m.autocast.weights[base.object]; isWeight && kept != nil {
 			return kept
 		}
-		cast := m.callOp(catalog.Find(ops.Torch, "to", ops.Method), interp.Positional(v, dtype{DType: to, framework: ops.Torch}), ops.AsMethod)
+		cast := m.callNamed(ops.Torch, ops.Method, "to", v, dtype{DType: to, framework: ops.Torch})
 		if t, ok := cast.(*tensor); ok {
 			m.parts[len(m.parts)-1].Why = ops.Because(ops.DTypeChange, "autocast converts an operand from %s to %s", now.DType, to)
 			if isWeight {

@@ -9,7 +9,6 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -114,7 +113,7 @@ func (d dtype) Call(th *interp.Thread, args interp.Args) Value {
 		th.Raise(interp.TypeError, "a dtype cannot be called")
 	}
 	m := hostOf(th)
-	array := m.callOp(catalog.Find(ops.NumPy, "asarray", ops.Function), interp.Positional(th.Unpack(args, "value")[0], d), ops.AsFunction)
+	array := m.callNamed(ops.NumPy, ops.Function, "asarray", th.Unpack(args, "value")[0], d)
 	if t, ok := array.(*tensor); ok && t.now().Rank() == 0 {
 		return t.Index(th, interp.Tuple{})
 	}

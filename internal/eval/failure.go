@@ -13,8 +13,6 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-func limitError(message string) *diag.Error { return diag.Errorf(diag.Limit, "%s", message) }
-
 // traceAdvice is the way on where reading the code is not enough.
 const traceAdvice = "for code that is too dynamic to read, such as the transformers library, run it with tlayout trace"
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -17,22 +16,22 @@ func (*flags) String() string   { return "<flags>" }
 // Attr implements interp.HasAttrs.
 func (f *flags) Attr(th *interp.Thread, name string) (Value, bool) {
 	now, unknown := hostOf(th).inspected(f.of)
-	switch name = strings.ToLower(name); {
-	case name != "owndata" && name != "o":
-	case unknown != nil:
-		return unknown, true
-	default:
+	switch strings.ToLower(name) {
+	case "owndata", "o":
+		if unknown != nil {
+			return unknown, true
+		}
 		return th.Binary("is", hostOf(th).baseOf(f.of), nil), true
-	}
-	get := func(name string) bool {
-		holds, _ := ops.Flags{Of: now}.Get(th.Env, name)
-		return holds
-	}
-	switch name {
+	case "c_contiguous", "contiguous", "c":
+		return interp.Bool(now.Contiguous(th.Env)), true
+	case "f_contiguous", "fortran", "f":
+		return interp.Bool(now.FContiguous(th.Env)), true
 	case "forc":
-		return interp.Bool(get("c") || get("f")), true
+		return interp.Bool(now.Contiguous(th.Env) || now.FContiguous(th.Env)), true
 	case "fnc":
-		return interp.Bool(!get("c") && get("f")), true
+		return interp.Bool(!now.Contiguous(th.Env) && now.FContiguous(th.Env)), true
+	case "writeable", "w":
+		return interp.Bool(!now.ReadOnly && !now.Scalar), true
 	case "writebackifcopy", "x":
 		return interp.Bool(false), true
 	case "aligned", "a":
@@ -41,8 +40,7 @@ func (f *flags) Attr(th *interp.Thread, name string) (Value, bool) {
 		}
 		return th.NewData("where memory is allocated"), true
 	}
-	holds, known := ops.Flags{Of: now}.Get(th.Env, name)
-	return interp.Bool(holds), known
+	return nil, false
 }
 
 // Index implements interp.Indexable.

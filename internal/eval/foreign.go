@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -27,16 +26,13 @@ func (m *machine) foreignLibrary(place interp.Place) *diag.Error {
 		start--
 	}
 	name, _, _ := strings.Cut(text[start:], ".")
-	if len(name) > len("tensorflow") {
-		return nil
-	}
+	value, isDefined := m.main.Attrs.Named(name)
 	module := ""
-	if found := regexp.MustCompile(`(?:from\s+(\w+)[\w.]*\s+import[^\n;]*|import\s+(\w+)[\w.]*)\sas\s+` + regexp.QuoteMeta(name) + `\b`).FindStringSubmatch(text); found != nil {
-		module = found[1] + found[2]
+	if imported, ok := value.(*interp.Unknown); ok {
+		module, _, _ = strings.Cut(imported.Name, ".")
 	}
-	_, isDefined := m.main.Attrs.Named(name)
 	for _, library := range foreignLibraries {
-		if module == library.module || module == "" && ops.HasWord(library.names, name) && (!isDefined || name == library.module) {
+		if module == library.module || !isDefined && ops.HasWord(library.names, name) {
 			return diag.Errorf(diag.Unsupported, "this is %s code, and tlayout models only PyTorch and NumPy", library.title).WithHint("%s", library.advice)
 		}
 	}

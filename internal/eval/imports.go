@@ -222,22 +222,16 @@ func (m *machine) endsDefinitions(err error, failure *graph.Failure) bool {
 // namesChangedBy lists the variables that a statement binds, and those that it names whose values can change.
 func (m *machine) namesChangedBy(s syntax.Statement) (names []string) {
 	syntax.Walk(s, func(node syntax.Statement) bool {
+		syntax.EachBound(node, func(name string) { names = append(names, name) })
 		switch node := node.(type) {
-		case *syntax.Function:
-			names = append(names, node.Name.Text)
+		case *syntax.Function, *syntax.Class:
 			return false
-		case *syntax.Class:
-			names = append(names, node.Name.Text)
-			return false
-		case *syntax.Update:
-			names = append(names, syntax.Dotted(node.Target))
 		case *syntax.Name:
 			switch v, _ := m.Peek(node.Text); v.(type) {
 			case *interp.List, *interp.Dict, *interp.Set, *interp.Object, *tensor:
 				names = append(names, node.Text)
 			}
 		}
-		names = append(names, namesBoundBy(node)...)
 		return true
 	})
 	return names

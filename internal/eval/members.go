@@ -62,7 +62,7 @@ func newParameter(th *interp.Thread, args interp.Args) Value {
 	m := hostOf(th)
 	if len(args.Values()) == 0 || args[0].Value == nil {
 		if _, named := args.Keyword("data"); !named {
-			empty := m.callOp(catalog.Find(ops.Torch, "empty", ops.Function), interp.Positional(interp.IntOf(0)), ops.AsFunction)
+			empty := m.callNamed(ops.Torch, ops.Function, "empty", interp.IntOf(0))
 			args = args[min(len(args.Values()), 1):].After(empty)
 		}
 	}
@@ -267,7 +267,7 @@ func (m *machine) deepCopy(t *tensor, memo Value) Value {
 	}
 	switch {
 	case now.Framework == ops.NumPy:
-		return m.callOp(catalog.Find(ops.NumPy, "copy", ops.Function), interp.Positional(t), ops.AsFunction)
+		return m.callNamed(ops.NumPy, ops.Function, "copy", t)
 	case now.Grad == ops.Derived && now.RequiresGrad():
 		m.Raise(interp.RuntimeError, "only a leaf tensor can be deep-copied")
 	case t.isParameter || now.Step == ops.Unnumbered && !again:

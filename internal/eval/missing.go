@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -55,9 +54,19 @@ func (m *machine) newNameScan() *nameScan {
 		s.bound[let.Name] = true
 	}
 	syntax.WalkAll(m.topLevel(), func(node syntax.Statement) bool {
-		for _, name := range namesBoundBy(node) {
-			s.bound[name] = true
+		switch node := node.(type) {
+		case *syntax.Update, *syntax.Delete: // these need a value already
+			return true
+		case *syntax.Function:
+			for _, p := range node.Params {
+				s.bound[p.Name.Text] = true
+			}
+		case *syntax.Comprehension:
+			for name := range node.Scope.Slots {
+				s.bound[name] = true
+			}
 		}
+		syntax.EachBound(node, func(name string) { s.bound[name] = true })
 		return true
 	})
 	for name := range m.main.Attrs.All() {
@@ -68,47 +77,6 @@ func (m *machine) newNameScan() *nameScan {
 		s.bound[name] = assigned
 	}
 	return s
-}
-
-// namesBoundBy lists the names that a node itself binds, in any scope.
-func namesBoundBy(node syntax.Statement) (names []string) {
-	var targets []syntax.Expr
-	switch node := node.(type) {
-	case *syntax.Assign:
-		targets = node.Targets
-	case *syntax.For:
-		targets = []syntax.Expr{node.Target}
-	case *syntax.With:
-		targets = each.Map(node.Items, func(item syntax.WithItem) syntax.Expr { return item.Target })
-	case *syntax.Comprehension:
-		targets = each.Map(node.Clauses, func(clause syntax.Clause) syntax.Expr { return clause.Target })
-	case *syntax.Function:
-		return append(each.Map(node.Params, func(p syntax.Param) string { return p.Name.Text }), node.Name.Text)
-	case *syntax.Class:
-		return []string{node.Name.Text}
-	case *syntax.Walrus:
-		return []string{node.Name.Text}
-	case *syntax.CapturePattern:
-		return []string{node.Name.Text}
-	case *syntax.Try:
-		return each.Map(node.Handlers, func(handler syntax.Handler) string { return handler.Name.Text })
-	case *syntax.Import:
-		return each.Map(node.Names, func(alias syntax.Alias) string { return cmp.Or(alias.As, strings.Split(alias.Path, ".")[0]) })
-	}
-	for len(targets) > 0 {
-		target := targets[0]
-		switch targets = targets[1:]; target := target.(type) {
-		case *syntax.Tuple:
-			targets = slices.Concat(targets, target.Items)
-		case *syntax.Paren:
-			targets = append(slices.Clip(targets), target.Value)
-		case *syntax.Star:
-			targets = append(slices.Clip(targets), target.Value)
-		case *syntax.Name, *syntax.Attribute:
-			names = append(names, syntax.Dotted(target))
-		}
-	}
-	return names
 }
 
 // scan goes through code, and through the functions in it that hold a span.

@@ -100,6 +100,15 @@ func (m *machine) callOp(op *ops.Op, args interp.Args, spelling ops.Spelling) Va
 	return m.callInvocation(op, m.withArrays(op, args), spelling, "")
 }
 
+// callNamed is callOp for a method or a function that must exist.
+func (m *machine) callNamed(framework ops.Framework, form ops.Form, name string, args ...Value) Value {
+	spelling := ops.AsFunction
+	if form == ops.Method {
+		spelling = ops.AsMethod
+	}
+	return m.callOp(catalog.Find(framework, name, form), interp.Positional(args...), spelling)
+}
+
 // callOpAs is callOp for an op that the program does not write out.
 func (m *machine) callOpAs(text string, op *ops.Op, args ...ops.Arg) Value {
 	return m.callInvocation(op, args, ops.AsMethod, text)

@@ -6,7 +6,6 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -79,7 +78,7 @@ func (m *machine) loseTargets(op *ops.Op, args interp.Args, u *interp.Unknown) {
 func (m *machine) setTo(t *tensor, args interp.Args) Value {
 	now, source := t.now(), Value(nil)
 	if len(args) == 0 {
-		source = m.callOp(catalog.Find(ops.Torch, "new_empty", ops.Method), interp.Positional(t, interp.IntOf(0)), ops.AsMethod)
+		source = m.callNamed(ops.Torch, ops.Method, "new_empty", t, interp.IntOf(0))
 	} else if len(args) == 1 {
 		source = args[0].Value
 	}

@@ -3,6 +3,7 @@ package eval
 import (
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -41,6 +42,6 @@ func print(th *interp.Thread, args interp.Args) Value {
 func (m *machine) checkOutput(more int) {
 	if m.output.Len()+more > syntax.MaxText {
 		m.output.Reset()
-		m.Stop(limitError("the program prints more than 1 MiB"))
+		m.Stop(diag.Errorf(diag.Limit, "the program prints more than 1 MiB"))
 	}
 }

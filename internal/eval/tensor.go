@@ -7,7 +7,6 @@ import (
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
@@ -158,7 +157,7 @@ func (t *tensor) Special(th *interp.Thread, name string) (Value, bool) {
 	case name == "__round__" && isTorch:
 		th.Raise(interp.TypeError, "round() does not take a tensor; call its round method")
 	case name == "__reversed__" && isTorch:
-		return hostOf(th).callOp(catalog.Find(ops.Torch, "flip", ops.Method), interp.Positional(t, interp.IntOf(0)), ops.AsMethod), true
+		return hostOf(th).callNamed(ops.Torch, ops.Method, "flip", t, interp.IntOf(0)), true
 	case name == "__reversed__":
 		rows := th.Items(t)
 		slices.Reverse(rows)

@@ -98,6 +98,3 @@ func (n *Named) siteOfFailure(g *Graph) Site {
 	}
 	return s.number(siteKey{place: failure.Place, round: -1 - rounds}) // no case gets past it
 }
-
-// Where names the place's line, as in "model.py:7".
-func (p Place) Where() string { return p.Source.Where(p.Span) }

@@ -57,6 +57,9 @@ type Place struct {
 // Position returns the line and column at which the place starts.
 func (p Place) Position() diag.Position { return p.Source.Position(p.Span.Start) }
 
+// Where names the place's line, as in "model.py:7".
+func (p Place) Where() string { return p.Source.Where(p.Span) }
+
 // Reason returns why a step copied: its own reason, or that of its first hidden copy. It is nil if it did not.
 func (s *Step) Reason() *ops.Reason {
 	if s.Why == nil && len(s.Hidden) > 0 {

@@ -85,8 +85,7 @@ const (
 
 // StateOf looks the pair up in l, which is usually an earlier layout than the one that it came from.
 func (l Layout) StateOf(pair DimPair) PairState {
-	outer := slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Inner == pair.outer })
-	inner := slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Outer == pair.inner })
+	outer, inner := l.dimsOf(pair)
 	if outer < 0 || inner < 0 {
 		return PairMissing
 	}
@@ -103,10 +102,15 @@ func (l Layout) StateOf(pair DimPair) PairState {
 	return PairCannotMerge
 }
 
+// dimsOf returns where the pair's dims are in l, each -1 if it is missing.
+func (l Layout) dimsOf(pair DimPair) (outer, inner int) {
+	return slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Inner == pair.outer }),
+		slices.IndexFunc(l.Axes, func(a Axis) bool { return a.Edges.Outer == pair.inner })
+}
+
 // PairAt returns the pair of l's dims that stand where a pair stands in another layout of the same rank.
 func (l Layout) PairAt(pair DimPair, in Layout) DimPair {
-	outer := slices.IndexFunc(in.Axes, func(a Axis) bool { return a.Edges.Inner == pair.outer })
-	inner := slices.IndexFunc(in.Axes, func(a Axis) bool { return a.Edges.Outer == pair.inner })
+	outer, inner := in.dimsOf(pair)
 	return l.PairOf(&CannotMerge{Outer: outer, Inner: inner})
 }
 

@@ -33,11 +33,14 @@ func ChannelsLast(rank int) Order {
 // Packed returns the layout without gaps whose dims nest in the given order.
 // A dim of size 0 counts as 1 in the strides of the dims outside it.
 func Packed(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout {
+	return pack(shape, dtype, order, func(size dim.Dim) bool { return !env.IsZero(size) })
+}
+
+func pack(shape []dim.Dim, dtype DType, order Order, counts func(size dim.Dim) bool) Layout {
 	axes := make([]Axis, len(shape))
 	stride := dim.Of(dtype.Size())
 	for _, d := range slices.Backward(order) {
-		axes[d] = Axis{Size: shape[d], Stride: stride}
-		if !env.IsZero(shape[d]) {
+		if axes[d] = (Axis{Size: shape[d], Stride: stride}); counts(shape[d]) {
 			stride = stride.Mul(shape[d])
 		}
 	}
@@ -51,13 +54,7 @@ func PackedRowMajor(env *dim.Env, shape []dim.Dim, dtype DType) Layout {
 
 // PackedWithZeroStrides is Packed, except that a size of 0 counts as 0, so the dims outside it get stride 0.
 func PackedWithZeroStrides(shape []dim.Dim, dtype DType, order Order) Layout {
-	axes := make([]Axis, len(shape))
-	stride := dim.Of(dtype.Size())
-	for _, d := range slices.Backward(order) {
-		axes[d] = Axis{Size: shape[d], Stride: stride}
-		stride = stride.Mul(shape[d])
-	}
-	return Layout{Axes: axes, DType: dtype}
+	return pack(shape, dtype, order, func(dim.Dim) bool { return true })
 }
 
 // PackedIn reports whether the dims above size 1 nest in the given order without gaps.

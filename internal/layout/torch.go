@@ -27,6 +27,9 @@ func (l Layout) LooksChannelsLast(env *dim.Env) bool {
 	return true
 }
 
+// LoopOrderTorch returns the order in which PyTorch's elementwise loop nests the dims of this one operand.
+func (l Layout) LoopOrderTorch(env *dim.Env) Order { return torchOrder(env, l) }
+
 // torchOrder returns the order in which PyTorch nests a result's dims, for operands that all have the result's
 // shape. For each pair of dims, the first operand that is not broadcast along them and does not tie decides.
 //

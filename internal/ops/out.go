@@ -34,7 +34,7 @@ func (b *binder) bindOut(v Value) *diag.Error {
 }
 
 func noRuleForOut(what string) *diag.Error {
-	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).WithHint("call it without out=, and use the result")
+	return noRule(what).WithHint("call it without out=, and use the result")
 }
 
 // pickOut returns the one of the outs that this run writes to, or nil if they do not suit the call.

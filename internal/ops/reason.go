@@ -176,12 +176,16 @@ func DependsOnData(what string) error {
 
 // NoRule is the error for a use of a known op that tlayout does not support.
 func NoRule(what, hint string) error {
-	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).WithHint("%s", hint)
+	return noRule(what).WithHint("%s", hint)
+}
+
+func noRule(what string) *diag.Error {
+	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what)
 }
 
 // NeedsBinding is NoRule where the only way on is to say what the result is.
 func NeedsBinding(what string) error {
-	return diag.Errorf(diag.Unsupported, "tlayout has no rule for %s", what).With(diag.Bind("bind the result"))
+	return noRule(what).With(diag.Bind("bind the result"))
 }
 
 // SwitchTo advises using a framework, after another way out, which may be empty.

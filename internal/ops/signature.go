@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -260,4 +261,15 @@ func (op *Op) takes(wanted ...kind) bool {
 		}
 	}
 	return false
+}
+
+// OutputNames returns the fields of the named tuple that the op returns, if its signature lists them, as in
+// "_fields: any = (Q,R)".
+func (op *Op) OutputNames() []string {
+	for _, p := range op.params() {
+		if fields, ok := p.defaultValue.(Tuple); ok && p.name == "_fields" {
+			return each.Map(fields, func(field Value) string { return string(field.(Str)) })
+		}
+	}
+	return nil
 }

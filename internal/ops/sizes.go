@@ -76,6 +76,7 @@ func (c *Call) CheckSizes(shape []dim.Dim) error {
 // CeilDiv returns a / b, rounded up.
 func CeilDiv(a, b dim.Dim) dim.Dim { return a.Sub(dim.Of(1)).FloorDiv(b).Add(dim.Of(1)) }
 
+// Sum adds sizes up.
 func Sum(sizes []dim.Dim) dim.Dim {
 	sum := dim.Of(0)
 	for _, size := range sizes {

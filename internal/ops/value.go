@@ -81,8 +81,10 @@ func Every(items []Value, test func(Value) bool) bool {
 	return !slices.ContainsFunc(items, func(v Value) bool { return !test(v) })
 }
 
+// IsSequence reports whether a value is a tuple or a list.
 func IsSequence(v Value) bool { return Is[Tuple](v) || Is[List](v) }
 
+// IsNumber reports whether a value is an integer, a float or a bool.
 func IsNumber(v Value) bool { return Is[dim.Dim](v) || Is[Float](v) || Is[Bool](v) }
 
 // IsConstantInt reports whether a value is an integer that does not depend on a named size.
@@ -158,21 +160,8 @@ type Shape []dim.Dim
 
 func (s Shape) String() string { return Repr(TupleOf(s)) }
 
-// Flags is the value of a NumPy array's flags attribute.
+// Flags stands for a NumPy array's flags attribute.
 type Flags struct{ Of *Tensor }
-
-// Get reads a flag by its lower-case name.
-func (f Flags) Get(env *dim.Env, name string) (value, known bool) {
-	switch name {
-	case "c_contiguous", "contiguous", "c":
-		return f.Of.Contiguous(env), true
-	case "f_contiguous", "fortran", "f":
-		return f.Of.FContiguous(env), true
-	case "writeable", "w":
-		return !f.Of.ReadOnly && !f.Of.Scalar, true
-	}
-	return false, false
-}
 
 // Repr is v.String() for a value that may be None.
 func Repr(v Value) string {

@@ -33,18 +33,13 @@ func (p *parser) chain(stored *Stored) *Chain {
 			steps++
 		}
 		if steps > MaxSteps {
-			p.fail(TooManySteps().At(stage.Span))
+			p.fail(diag.Errorf(diag.Limit, "more than %d steps, the limit for one chain", MaxSteps).At(stage.Span))
 		}
 		if p.err == nil {
 			chain.Stages = append(chain.Stages, stage)
 		}
 	}
 	return chain
-}
-
-// TooManySteps is the error for input past MaxSteps.
-func TooManySteps() *diag.Error {
-	return diag.Errorf(diag.Limit, "more than %d steps, the limit for one chain or program", MaxSteps)
 }
 
 // nextStage moves past what separates two stages, and reports whether another follows.

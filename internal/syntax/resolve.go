@@ -53,7 +53,9 @@ func (r *resolver) node(node Statement) {
 	if r.err != nil {
 		return
 	}
-	r.depth++
+	if r.depth++; r.function != nil {
+		EachBound(node, r.function.bind)
+	}
 	switch n := node.(type) {
 	case *Name, *Int: // the most common, and they hold nothing
 	case *Function:
@@ -62,12 +64,10 @@ func (r *resolver) node(node Statement) {
 	case *Class:
 		visitEach(r.visit, n.Decorators)
 		r.visit.args(n.Bases)
-		r.bind(n.Name.Text)
 		r.within(place{inClass: true}, n.Body)
 	case *Comprehension:
 		r.comprehension(n)
 	case *For:
-		eachName(n.Target, r.bind)
 		r.visit.all(n.Target, n.Over)
 		r.loop(n.Body, n.Else)
 	case *While:
@@ -75,7 +75,6 @@ func (r *resolver) node(node Statement) {
 		r.loop(n.Body, n.Else)
 	default:
 		r.check(node)
-		r.bindAll(node)
 		r.visit.children(node)
 	}
 	r.depth--
@@ -143,59 +142,62 @@ func (r *resolver) declare(d *Declare) {
 	}
 }
 
-func (r *resolver) bind(name string) {
-	if r.function != nil && name != "" {
-		r.function.bound = append(r.function.bound, name)
-	}
-}
+func (f *locals) bind(name string) { f.bound = append(f.bound, name) }
 
-// bindAll records the names that a node itself binds.
-func (r *resolver) bindAll(node Statement) {
-	if r.function == nil {
-		return
-	}
+// EachBound calls bind for each name that a node itself binds in the scope around it. That may be dotted, as self.x is.
+func EachBound(node Statement, bind func(name string)) {
 	switch n := node.(type) {
 	case *Assign:
 		for _, target := range n.Targets {
 			if n.Value != nil || Is[*Name](target) { // (x): int binds nothing
-				eachName(target, r.bind)
+				eachName(target, bind)
 			}
 		}
 	case *Update:
-		eachName(n.Target, r.bind)
+		eachName(n.Target, bind)
+	case *For:
+		eachName(n.Target, bind)
 	case *Delete:
 		for _, target := range n.Targets {
-			eachName(target, r.bind)
+			eachName(target, bind)
 		}
 	case *With:
 		for _, item := range n.Items {
-			eachName(item.Target, r.bind)
+			eachName(item.Target, bind)
 		}
 	case *Import:
 		for _, alias := range n.Names {
 			first, _, _ := strings.Cut(alias.Path, ".")
-			r.bind(cmp.Or(alias.As, first))
+			bind(cmp.Or(alias.As, first))
 		}
 	case *Try:
 		for _, handler := range n.Handlers {
-			r.bind(handler.Name.Text)
+			eachName(&handler.Name, bind)
 		}
+	case *Function:
+		if !n.IsLambda {
+			bind(n.Name.Text)
+		}
+	case *Class:
+		bind(n.Name.Text)
 	case *Walrus:
-		r.bind(n.Name.Text)
+		bind(n.Name.Text)
 	case *TypeAlias:
-		r.bind(n.Name.Text)
+		bind(n.Name.Text)
 	case *CapturePattern:
-		r.bind(n.Name.Text)
+		eachName(&n.Name, bind)
 	case *MappingPattern:
-		r.bind(n.Rest.Text)
+		eachName(&n.Rest, bind)
 	}
 }
 
 // eachName calls bind for the names that an assignment to a target binds.
 func eachName(target Expr, bind func(string)) {
 	switch t := withoutParens(target).(type) {
-	case *Name:
-		bind(t.Text)
+	case *Name, *Attribute:
+		if name := Dotted(t); name != "" {
+			bind(name)
+		}
 	case *Star:
 		eachName(t.Value, bind)
 	case *Tuple:
@@ -206,7 +208,7 @@ func eachName(target Expr, bind func(string)) {
 }
 
 func (s *Scope) add(name string) {
-	if _, has := s.Slots[name]; !has {
+	if _, has := s.Slots[name]; !has && !strings.Contains(name, ".") {
 		s.Slots[name] = len(s.Slots)
 	}
 }
@@ -214,9 +216,6 @@ func (s *Scope) add(name string) {
 func (r *resolver) functionBody(f *Function) {
 	if f.Whole != nil {
 		return
-	}
-	if !f.IsLambda {
-		r.bind(f.Name.Text)
 	}
 	f.Scope = Scope{Slots: make(map[string]int, len(f.Params))}
 	for i, param := range f.Params {

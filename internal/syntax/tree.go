@@ -8,7 +8,7 @@ const (
 	MaxText      = 1 << 20 // bytes in one chain or program
 	maxNesting   = 200
 	MaxDepth     = 3 * MaxSteps // of a Python tree, where a+b+…, x.t().t()… and elif add levels without nesting the text
-	MaxSteps     = 10_000       // ops after the source
+	MaxSteps     = 10_000       // ops after a chain's source
 	MaxNameParts = 8            // of a name such as self.a.b, so that a long x.T.T.T… is not walked again at every level
 )
 

@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 # A child's peak memory starts from its parent's, so a bare interpreter does the launching.
@@ -38,3 +39,15 @@ def measure(command: list[str], runs: int, worst_status: int = 0) -> Cost:
         raise RuntimeError(f"{command[:3]} failed")
     unit = 1 if sys.platform == "darwin" else 1024
     return Cost(statistics.median(seconds for seconds, _, _ in rows), int(max(peak for _, peak, _ in rows)) * unit)
+
+
+def in_turns(rounds: int, commands: Mapping[str, tuple[list[str], int]], worst_status: int = 0) -> list[Cost]:
+    """Prints and returns the median cost of each labelled command, which is given with its runs in one round.
+
+    The commands take short turns, so that a busy moment slows them all alike.
+    """
+    turns = [[measure(command, runs, worst_status) for command, runs in commands.values()] for _ in range(rounds)]
+    medians = [sorted(costs, key=lambda cost: cost.seconds)[rounds // 2] for costs in zip(*turns)]
+    for label, cost in zip(commands, medians):
+        print(f"{label:48}{cost}")
+    return medians
