@@ -77,7 +77,7 @@ func operandText(source *diag.Source, e syntax.Expr) string {
 // textOf returns a span's text on one line.
 func textOf(source *diag.Source, span diag.Span) string {
 	text := source.Slice(span)
-	if !strings.Contains(text, "\n") && !strings.Contains(text, "\t") {
+	if strings.IndexByte(text, '\n') < 0 && strings.IndexByte(text, '\t') < 0 {
 		return text
 	}
 	const longest = 2000 // a step in a loop is worded each time round

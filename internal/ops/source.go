@@ -24,15 +24,16 @@ func source(c *Call) (Result, error) {
 	if err := c.CheckSizes(shape); err != nil {
 		return Result{}, err
 	}
-	l, err := c.sourceLayout(shape, dtype)
+	strides, byteStrides := c.Has("strides"), c.Has("byte_strides")
+	l, err := c.sourceLayout(shape, dtype, strides, byteStrides)
 	if err != nil {
 		return Result{}, err
 	}
-	hasOffset := c.Has("offset") || c.Has("byte_offset")
-	if !c.Has("strides") && !c.Has("byte_strides") && !hasOffset {
+	offset, byteOffset := c.Has("offset"), c.Has("byte_offset")
+	switch {
+	case !strides && !byteStrides && !offset && !byteOffset:
 		return Created(c.arena.allocate(c.Op.Framework, l, l.Bytes()))
-	}
-	if c.Has("offset") && c.Has("byte_offset") {
+	case offset && byteOffset:
 		return Result{}, diag.Errorf(diag.Syntax, "give only one of offset= and byte_offset=")
 	}
 	l.Offset = c.Size("offset").Scale(dtype.Size()).Add(c.Size("byte_offset"))
@@ -43,18 +44,16 @@ func source(c *Call) (Result, error) {
 	if c.Op.Framework == Torch && !c.AtLeast(l.Offset, 0) {
 		return Result{}, Reject(OutOfRange, "the offset cannot be negative")
 	}
-	first, _ := l.Extent(c.Env)
-	if !c.AtLeast(first, 0) && hasOffset {
+	first, end := l.Extent(c.Env)
+	if isInside := c.AtLeast(first, 0); !offset && !byteOffset { // negative strides count down from the offset
+		l.Offset, end = first.Neg(), end.Sub(first)
+	} else if !isInside {
 		return Result{}, Reject(OutOfRange, "with this offset, elements would lie before the start of the storage")
 	}
-	if !hasOffset {
-		l.Offset = first.Neg() // negative strides count down from here
-	}
-	_, end := l.Extent(c.Env)
 	result, err := Created(c.arena.allocate(c.Op.Framework, l, end))
-	if c.Has("byte_strides") && !c.Has("dtype") {
+	if byteStrides && !c.Has("dtype") {
 		result.Notes = append(result.Notes, Because(AssumedDType, "no dtype is given, so each element is assumed to be %v, of %d bytes", dtype, dtype.Size()))
-	} else if c.Has("strides") && looksLikeBytes(l) {
+	} else if strides && looksLikeBytes(l) {
 		result.Notes = append(result.Notes, Because(StridesLookLikeBytes,
 			"strides= counts elements, and these look like bytes, as NumPy prints them; if so, write byte_strides= and the array's dtype"))
 	}
@@ -75,28 +74,22 @@ func looksLikeBytes(l layout.Layout) bool {
 	return smallest == common && smallest > 1 && (smallest == l.DType.Size() || smallest == 4 || smallest == 8)
 }
 
-func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType) (layout.Layout, error) {
-	ways := 0
-	for _, name := range [...]string{"strides", "byte_strides", "order", "memory_format"} {
-		if c.Has(name) {
-			ways++
-		}
-	}
-	order := layout.RowMajor
-	switch format := c.Format(ContiguousFormat); {
-	case ways > 1:
+func (c *Call) sourceLayout(shape []dim.Dim, dtype layout.DType, strides, byteStrides bool) (layout.Layout, error) {
+	letter, format, order := c.Str("order"), c.Format(""), layout.RowMajor
+	switch {
+	case strides && byteStrides || (strides || byteStrides || letter != "") && format != "" || (strides || byteStrides) && letter != "":
 		return layout.Layout{}, diag.Errorf(diag.Syntax, "give only one of strides=, byte_strides=, order= and channels_last")
-	case c.Has("strides"):
+	case strides:
 		return c.StridedLayout(shape, c.Sizes("strides"), dtype.Size(), dim.Of(0), dtype)
-	case c.Has("byte_strides"):
+	case byteStrides:
 		return c.StridedLayout(shape, c.Sizes("byte_strides"), 1, dim.Of(0), dtype)
 	case format == ChannelsLast:
 		return c.CheckedLayoutIn(ChannelsLastFor(len(shape)), shape, dtype)
-	case format != ContiguousFormat:
+	case format != "" && format != ContiguousFormat:
 		return c.CheckedLayoutIn(format, shape, dtype)
-	case c.Str("order") == "F":
+	case letter == "F":
 		order = layout.ColumnMajor
-	case c.Has("order") && c.Str("order") != "C":
+	case letter != "" && letter != "C":
 		return layout.Layout{}, diag.Errorf(diag.Syntax, "order= must be C or F")
 	}
 	if c.Op.Framework == NumPy {

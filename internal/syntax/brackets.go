@@ -145,11 +145,11 @@ func (p *parser) subscript() Expr {
 		if !p.peek().is(",") && !(p.python && Is[*Star](first)) {
 			return first
 		}
-		items := []Expr{first}
+		items := append(p.new().items.Make(6)[:0], first)
 		for p.accept(",") && !p.peek().closes() {
 			items = append(items, p.indexItem())
 		}
-		return &Tuple{Node: p.since(open.span), Items: items}
+		return p.new().tuples.Copy(Tuple{Node: p.since(open.span), Items: items})
 	})
 	if !p.accept("]") {
 		p.unexpected("a comma or ]")
@@ -167,7 +167,7 @@ func (p *parser) indexItem() Expr {
 		p.unstarred(parts[0])
 	}
 	for i := 1; i < len(parts) && p.accept(":"); i++ {
-		if startsValue(p.peek()) {
+		if parts[i] = p.loneInteger(); parts[i] == nil && startsValue(p.peek()) {
 			parts[i] = p.expression()
 		}
 	}

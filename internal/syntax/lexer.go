@@ -67,17 +67,22 @@ func lex(text string, within diag.Span, buffer []token) ([]token, *diag.Error) {
 
 func (l *lexer) all() *diag.Error {
 	for l.at < len(l.text) {
+		var err *diag.Error
 		// The commonest characters need none of next's folding.
-		switch c := l.text[l.at]; {
+		switch at, c := l.at, l.text[l.at]; {
 		case c == ' ':
-			l.at, l.spaced = l.at+1, true
-		case c == ',':
-			l.emit(punctToken, ",", l.at+1)
-		case isASCIIWordPart(c) && !l.defers && l.plainWord():
+			l.at, l.spaced = at+1, true
+		case isASCIIWordPart(c) && (c != 'd' || !l.defers) && l.plainWord():
+		case c == ',' || (c == '|' || c == '=' || c == '-' || c == ':') && l.endsOperator(at+1):
+			l.emit(punctToken, l.text[at:at+1], at+1)
+		case c == '(' || c == ')' || c == '[' || c == ']':
+			l.emit(punctToken, l.text[at:at+1], at+1)
+			err = l.matchBracket()
 		default:
-			if err := l.next(); err != nil {
-				return err
-			}
+			err = l.next()
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if l.depth > 0 {
@@ -86,6 +91,11 @@ func (l *lexer) all() *diag.Error {
 	l.tokens = append(l.tokens, l.directives...)
 	l.emit(endToken, "", l.at)
 	return nil
+}
+
+// endsOperator reports whether the byte at an offset surely continues no operator.
+func (l *lexer) endsOperator(at int) bool {
+	return at < len(l.text) && l.text[at] < utf8.RuneSelf && l.text[at] != '=' && l.text[at] != '>'
 }
 
 // peek returns the folded character at a byte offset and the offset after it; 0 at the end.
@@ -111,7 +121,9 @@ func (l *lexer) skip(at int, while func(rune) bool) int {
 }
 
 func (l *lexer) emit(kind tokenKind, text string, end int) {
-	l.tokens = append(l.tokens, token{kind, l.spaced, text, diag.Span{Start: l.at, End: end}})
+	l.tokens = append(l.tokens, token{})
+	t := &l.tokens[len(l.tokens)-1] // filled in place, which is quicker than a copy
+	t.kind, t.spaced, t.text, t.span = kind, l.spaced, text, diag.Span{Start: l.at, End: end}
 	l.at, l.spaced = end, false
 }
 
@@ -238,11 +250,6 @@ var operators = [...]string{
 }
 
 func (l *lexer) punctuation() *diag.Error {
-	switch l.text[l.at] {
-	case '(', ')', '[', ']': // fast path: these are most punctuation, and start no operator
-		l.emit(punctToken, l.text[l.at:l.at+1], l.at+1)
-		return l.matchBracket()
-	}
 	r, next := l.peek(l.at)
 	here := diag.Span{Start: l.at, End: next}
 	if second, _ := l.peek(next); second == '.' || second == '*' || second == '/' || '<' <= second && second <= '>' {

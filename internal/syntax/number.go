@@ -42,19 +42,26 @@ func (t *token) shortInteger() (value int64, isShort bool) {
 	return value, true
 }
 
-// loneInteger parses a short integer that is a whole item or argument, and otherwise returns nil. It spares most of
-// them the descent through every level of precedence.
+// loneInteger parses a short integer, with its minus, if that is a whole item or size. Otherwise it returns nil. It spares
+// most of them the descent through every level of precedence.
 func (p *parser) loneInteger() Expr {
-	t := p.peek()
-	value, isShort := t.shortInteger()
+	first, at := &p.tokens[p.at], p.at
+	if first.is("-") && p.depth < maxNesting {
+		at++
+	}
+	digits := &p.tokens[at]
+	value, isShort := digits.shortInteger()
 	if !isShort {
 		return nil
 	}
-	if next := &p.tokens[p.at+1]; next.closes() || next.endsLine() || next.is(",") || p.inChain && (next.is("|") || next.kind == wordToken && next.spaced) {
-		p.at++
-		return p.newInt(t.span, value)
+	next := &p.tokens[at+1]
+	if !next.closes() && !next.endsLine() && !next.is(",") && !next.is(":") && !(p.inChain && (next.is("|") || next.kind == wordToken && next.spaced)) {
+		return nil
 	}
-	return nil
+	if p.at = at + 1; digits == first {
+		return p.newInt(digits.span, value)
+	}
+	return p.new().signs.Copy(Unary{Node{first.span.To(digits.span)}, "-", p.newInt(digits.span, value)})
 }
 
 func (p *parser) newInt(span diag.Span, value int64) *Int {

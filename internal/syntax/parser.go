@@ -42,7 +42,7 @@ func (p *parser) lex(within diag.Span, buffer []token) {
 	}
 }
 
-func (p *parser) peek() *token { return p.ahead(0) }
+func (p *parser) peek() *token { return &p.tokens[p.at] }
 
 func (p *parser) ahead(n int) *token { return &p.tokens[min(p.at+n, len(p.tokens)-1)] }
 
