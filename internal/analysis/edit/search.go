@@ -27,6 +27,7 @@ type search struct {
 	banned      map[*change]string
 	keepsFormat map[*site]string
 	given       map[*change]bool // the changes in the trial that must stay
+	ownFiles    map[*file]bool
 	guard       *guard
 }
 
@@ -35,7 +36,7 @@ func newSearch(g *graph.Graph, options Options) *search {
 		g = g.Program.Build(new(dim.Env))
 	}
 	s := &search{Options: options, sites: make([]*site, len(g.Steps)), byStep: make([][]*change, len(g.Steps)), banned: map[*change]string{}}
-	s.keepsFormat = map[*site]string{}
+	s.keepsFormat, s.ownFiles = map[*site]string{}, map[*file]bool{}
 	files := sources{}
 	var used []*site
 	for i := range g.Steps {
@@ -74,7 +75,13 @@ func (s *search) addChanges(at *site, results []int) {
 	}
 }
 
-func (s *search) isOwn(at *site) bool { return s.IsOwn == nil || s.IsOwn(at.file.Source) }
+// isOwn asks once for each file, since the answer takes a look at the disk.
+func (s *search) isOwn(at *site) bool {
+	if _, known := s.ownFiles[at.file]; !known {
+		s.ownFiles[at.file] = s.IsOwn == nil || s.IsOwn(at.file.Source)
+	}
+	return s.ownFiles[at.file]
+}
 
 // allowViews lets the views in some files become reshapes.
 func (s *search) allowViews(mayEdit func(*site) bool) {

@@ -2,7 +2,9 @@ package ci
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
+	"compress/flate"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -14,25 +16,15 @@ import (
 	"github.com/tlayout/tlayout/internal/render/text"
 )
 
-type junitCounts struct {
-	Name     string `xml:"name,attr"`
-	Tests    int    `xml:"tests,attr"`
-	Failures int    `xml:"failures,attr"`
-	Errors   int    `xml:"errors,attr"`
-}
-
-type junitReport struct {
-	XMLName xml.Name `xml:"testsuites"`
-	junitCounts
-	Suites []junitSuite `xml:"testsuite"`
-}
-
+// junitSuite counts some test cases.
 type junitSuite struct {
-	junitCounts
-	Cases []*junitCase `xml:"testcase"`
+	name                    string
+	tests, failures, errors int
+	bytes                   int64 // of their XML
 }
 
 type junitCase struct {
+	XMLName xml.Name      `xml:"testcase"`
 	Name    string        `xml:"name,attr"`
 	Class   string        `xml:"classname,attr"`
 	File    string        `xml:"file,attr,omitempty"`
@@ -48,11 +40,12 @@ type junitProblem struct {
 }
 
 // WriteJUnit writes the results as JUnit XML: a suite for each file and a test case for each target. The counts come
-// first, so it keeps the cases until the end.
-func WriteJUnit(stream io.Writer, results *check.Results, flags diag.Flags, ascii bool) error {
+// before the cases, so those wait in memory, compressed.
+func WriteJUnit(stream io.Writer, results *check.Results, flags diag.Flags, ascii bool) (err error) {
+	var waiting bytes.Buffer
+	cases, _ := flate.NewWriter(&waiting, flate.BestSpeed) // the level is valid
 	look := page.Look{Width: 120, ASCII: ascii, Flags: flags}
-	report := junitReport{junitCounts: junitCounts{Name: "tlayout"}}
-	seen := map[[2]string]int{}
+	all, suites, seen := junitSuite{name: "tlayout"}, []junitSuite{}, map[[2]string]int{}
 	results.Each(func(target *check.Target) {
 		test := newJUnitCase(target, look)
 		// GitLab keeps only one of the cases that share a name.
@@ -60,31 +53,44 @@ func WriteJUnit(stream io.Writer, results *check.Results, flags diag.Flags, asci
 		if seen[key]++; seen[key] > 1 {
 			test.Name += fmt.Sprintf(" (%d)", seen[key])
 		}
-		if len(report.Suites) == 0 || report.Suites[len(report.Suites)-1].Name != test.Class {
-			report.Suites = append(report.Suites, junitSuite{junitCounts: junitCounts{Name: test.Class}})
+		if len(suites) == 0 || suites[len(suites)-1].name != test.Class {
+			suites = append(suites, junitSuite{name: test.Class})
 		}
-		suite := &report.Suites[len(report.Suites)-1]
-		suite.Cases = append(suite.Cases, &test)
-		suite.count(test)
-		report.count(test)
+		text, textErr := xml.MarshalIndent(test, "    ", "  ")
+		length, writeErr := fmt.Fprintf(cases, "%s\n", text)
+		err = cmp.Or(err, textErr, writeErr)
+		suites[len(suites)-1].count(test, length)
+		all.count(test, length)
 	})
-	out := bufio.NewWriter(stream) // Flush returns the error of any write
-	fmt.Fprint(out, xml.Header)
-	encoder := xml.NewEncoder(out)
-	encoder.Indent("", "  ")
-	err := encoder.Encode(report)
-	fmt.Fprintln(out)
+	err = cmp.Or(err, cases.Close())
+
+	out, kept := bufio.NewWriter(stream), flate.NewReader(&waiting) // Flush returns the error of any write
+	fmt.Fprintf(out, "%s<testsuites %v>\n", xml.Header, all)
+	for _, suite := range suites {
+		fmt.Fprintf(out, "  <testsuite %v>\n", suite)
+		_, copyErr := io.CopyN(out, kept, suite.bytes)
+		err = cmp.Or(err, copyErr)
+		fmt.Fprintln(out, "  </testsuite>")
+	}
+	fmt.Fprintln(out, "</testsuites>")
 	return cmp.Or(err, out.Flush())
 }
 
-func (c *junitCounts) count(test junitCase) {
-	c.Tests++
+func (s *junitSuite) count(test junitCase, bytes int) {
+	s.tests, s.bytes = s.tests+1, s.bytes+int64(bytes)
 	if test.Failure != nil {
-		c.Failures++
+		s.failures++
 	}
 	if test.Error != nil {
-		c.Errors++
+		s.errors++
 	}
+}
+
+// String writes the suite's attributes.
+func (s junitSuite) String() string {
+	var name strings.Builder
+	_ = xml.EscapeText(&name, []byte(s.name)) // a builder takes every write
+	return fmt.Sprintf(`name="%s" tests="%d" failures="%d" errors="%d"`, &name, s.tests, s.failures, s.errors)
 }
 
 func newJUnitCase(target *check.Target, look page.Look) junitCase {
