@@ -1,4 +1,4 @@
-// Package render holds what explain has to show. Each kind of output is a sub-package: text, json, ci, svg and kernel.
+// Package render holds what explain and fix have to show. Each kind of output is a sub-package: text, json, ci, svg and kernel.
 // They share page (wrapping, colour and tables), wording (phrases) and drawing (the labels of a picture).
 package render
 

@@ -24,11 +24,9 @@ func SideName(c *diff.Comparison, side int) string {
 
 // Diff writes a comparison: the two results side by side, the verdict, and then what lies behind it.
 func (p *Page) Diff(c *diff.Comparison) {
-	if c.Failed() {
-		p.rejectedSides(c)
+	if p.DiffVerdict(c); c.Failed() {
 		return
 	}
-	p.diffVerdict(c)
 	p.Table(p.diffTable(c))
 	p.unit()
 	p.Gap()
@@ -37,15 +35,6 @@ func (p *Page) Diff(c *diff.Comparison) {
 	p.diffLayout(c)
 	p.diffNotes(c)
 	p.DropTrailingGap()
-}
-
-// DiffVerdict writes only whether the sides are the same.
-func (p *Page) DiffVerdict(c *diff.Comparison) {
-	if c.Failed() {
-		p.rejectedSides(c)
-	} else {
-		p.diffVerdict(c)
-	}
 }
 
 func (p *Page) rejectedSides(c *diff.Comparison) {
@@ -83,7 +72,12 @@ func (p *Page) diffTable(c *diff.Comparison) *page.Table {
 	return table
 }
 
-func (p *Page) diffVerdict(c *diff.Comparison) {
+// DiffVerdict writes only whether the sides are the same.
+func (p *Page) DiffVerdict(c *diff.Comparison) {
+	if c.Failed() {
+		p.rejectedSides(c)
+		return
+	}
 	var words []string
 	for aspect, verdict := range wording.Aspects(c) {
 		switch verdict.Same {

@@ -185,7 +185,7 @@ func tensorNames(names []string, all bool) string {
 // storedTensors draws the table of a file's selected tensors, in the widest arrangement that fits.
 func (p *Page) storedTensors(r *checkpoint.Report) {
 	const narrowestName = 20
-	table := p.widestThatFits(func(way arrangement) *page.Table {
+	p.tensorTable(func(way arrangement) *page.Table {
 		before := []page.Column{{Title: "name"}, {Title: "dtype"}}
 		if way == stacked {
 			before = []page.Column{{Title: "name / dtype", Narrowest: narrowestName}}
@@ -193,8 +193,6 @@ func (p *Page) storedTensors(r *checkpoint.Report) {
 		rows := each.Map(r.Selected, func(t *checkpoint.Tensor) layoutRow { return p.storedRow(r.File, t, way) })
 		return p.layoutTable(way, rows, before, page.Column{Title: p.inUnit("offset"), Right: true}, page.Column{Title: "storage"})
 	})
-	p.Table(table)
-	p.unit()
 }
 
 func (p *Page) storedRow(file *checkpoint.File, t *checkpoint.Tensor, way arrangement) layoutRow {

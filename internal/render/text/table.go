@@ -33,10 +33,11 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 	if !all && g.Python && len(shown) > longestUnfolded {
 		shown = slices.DeleteFunc(shown, func(i int) bool { return makesParameter(g, i) })
 	}
-	arrange := func(way arrangement, shown []int) *page.Table {
+	layouts := each.Map(shown, func(i int) layoutRow { return p.stepRow(g, i) })
+	p.tensorTable(func(way arrangement) *page.Table {
 		var rows []layoutRow
 		next := 0
-		for _, i := range shown {
+		for k, i := range shown {
 			if next < i {
 				what := fmt.Sprint(i-next, " more")
 				if len(g.Steps) <= longestWhole {
@@ -44,27 +45,15 @@ func (p *Page) steps(g *graph.Graph, all bool) {
 				}
 				rows = append(rows, layoutRow{before: places.cells(way, plain("…"), plain(what), "", "")})
 			}
-			next = i + 1
-			row := p.stepRow(g, i)
+			row := layouts[k]
 			if places.underOp(way) && row.hasOffset {
 				row.strides, row.hasOffset = row.strides+" offset "+row.offset, false
 			}
 			row.before = places.cells(way, plain(strconv.Itoa(i)), describeOp(g, i), places.lineOf(g, &g.Steps[i]), g.Steps[i].Module)
-			rows = append(rows, row)
+			rows, next = append(rows, row), i+1
 		}
 		return p.layoutTable(way, rows, places.columns(way), offset, memory)
-	}
-	table := p.widestThatFits(func(way arrangement) *page.Table {
-		const sample = 1000 // if these rows do not fit, there is no need to write the rest
-		if len(shown) > sample && way != stacked {
-			if start := arrange(way, shown[:sample]); !p.Fits(start) {
-				return start
-			}
-		}
-		return arrange(way, shown)
 	})
-	p.Table(table)
-	p.unit()
 }
 
 const (
@@ -221,13 +210,14 @@ func (way arrangement) either(long, short string) string {
 	return short
 }
 
-// widestThatFits returns the table in the first arrangement that fits the page, or else in the narrowest.
-func (p *Page) widestThatFits(arrange func(arrangement) *page.Table) *page.Table {
-	for way := wide; ; way++ {
-		if table := arrange(way); way == stacked || p.Fits(table) {
-			return table
-		}
+// tensorTable draws a table in the first arrangement that fits the page, or else in the narrowest.
+func (p *Page) tensorTable(arrange func(arrangement) *page.Table) {
+	table := arrange(wide)
+	for way := compact; way <= stacked && !p.Fits(table); way++ {
+		table = arrange(way)
 	}
+	p.Table(table)
+	p.unit()
 }
 
 // layoutRow is a row of a table of tensors: what names the tensor, its layout, and its memory.

@@ -200,11 +200,11 @@ func describeLine(line trace.Line, reader trace.Location) string {
 
 // TraceFindings writes the limits that a trace broke, and the closing count unless quiet is set.
 func (p *Page) TraceFindings(results *check.Results, quiet bool) {
-	for _, finding := range results.Findings() {
+	results.EachFinding(func(finding *check.Finding) {
 		if !finding.Error { // which goes to standard error
-			p.Finding(&finding, quiet)
+			p.Finding(finding, quiet)
 		}
-	}
+	})
 	if !quiet {
 		p.Count(results)
 	}
