@@ -48,7 +48,8 @@ class Writer(random.Random):
         return "\n".join(parts) + "\n"
 
     def form(self, kind: str) -> str:
-        return self.choice(self.choice([topic[kind] for topic in self.known if kind in topic]))
+        topics = TOPICS.values() if kind[0].isupper() else self.known
+        return self.choice(self.choice([topic[kind] for topic in topics if kind in topic]))
 
     def statement(self, nesting: int, within: tuple[str, ...]) -> str:
         kinds = ["simple"] * 4 + ["compound"] * 2 * (nesting < DEEPEST_BLOCK) + list(within)

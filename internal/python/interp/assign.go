@@ -90,7 +90,7 @@ func (th *Thread) unpack(targets *syntax.Tuple, v Value) Value {
 	var items []Value
 	if unpackable, ok := v.(Unpackable); ok && (star < 0 || Is[*Unknown](v)) {
 		items = unpackable.Unpack(th, want)
-	} else if star < 0 && (Is[*Generator](v) || Is[*Iterator](v)) { // it may be endless
+	} else if star < 0 && (Is[*Generator](v) || Is[*Iterator](v) || Is[*Object](th.Base(v))) { // it may be endless
 		for item := range th.Each(v) {
 			if items = append(items, item); len(items) > want {
 				th.Raise(ValueError, "there are too many values to unpack into %s", diag.Count(want, "name"))

@@ -122,6 +122,9 @@ func builtinPart(v Value) Value {
 
 // bound returns a class's attribute as an instance sees it, or as the class does if the instance is nil.
 func (th *Thread) bound(attr, instance Value, class *Class) Value {
+	if Is[*Function](attr) { // by far the most common
+		return MethodOf(attr, instance)
+	}
 	if got, found := th.Special(attr, "__get__", instance, class); found {
 		return got
 	}
@@ -141,10 +144,10 @@ func (th *Thread) boundToClass(hook Value, class *Class) Value {
 
 // Special calls a method such as __len__, if the value's class has one that is written in Python.
 func (th *Thread) Special(v Value, name string, args ...Value) (Value, bool) {
-	if own, ok := v.(HasSpecial); ok {
-		return own.Special(th, name)
-	}
 	if !Is[*Object](v) && !Is[*Class](v) {
+		if own, ok := v.(HasSpecial); ok {
+			return own.Special(th, name)
+		}
 		return nil, false
 	}
 	class := ClassOf(v)
@@ -210,9 +213,7 @@ func (th *Thread) SetPlainAttr(v Value, name string, attr Value) {
 
 // Store sets an attribute in the dict that holds it, and tells the host.
 func (th *Thread) Store(attrs *Dict, name string, attr Value) {
-	old, _ := attrs.Named(name)
-	attrs.SetNamed(th, name, attr)
-	th.Host.Stored(old, attr)
+	th.Host.Stored(attrs.SetNamed(th, name, attr), attr)
 }
 
 // DelAttr is del v.name.

@@ -195,5 +195,9 @@ func jumps(block []syntax.Statement) (found bool) {
 
 // onlyRaises reports whether a block ends in a raise.
 func onlyRaises(block []syntax.Statement) bool {
-	return len(block) > 0 && syntax.Is[*syntax.Raise](block[len(block)-1])
+	if len(block) == 0 {
+		return false
+	}
+	_, raises := block[len(block)-1].(*syntax.Raise)
+	return raises
 }

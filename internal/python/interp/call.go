@@ -48,7 +48,20 @@ func (args Args) Keyword(name string) (Value, bool) {
 // Unpack matches arguments to the names of a builtin's parameters. One that ends in "?" is optional, and nil if left out.
 // So is one that ends in "=", which only a keyword can give.
 func (th *Thread) Unpack(args Args, params ...string) []Value {
-	values, given, next := make([]Value, len(params)), 0, 0
+	return th.unpackInto(make([]Value, len(params)), args, params)
+}
+
+// WithUnpacked calls a builtin's code with what Unpack returns. The code must not keep the slice.
+func (th *Thread) WithUnpacked(args Args, params []string, run func(*Thread, []Value) Value) Value {
+	values, _ := pop(&th.spareValues)
+	values = append(values[:0], make([]Value, len(params))...)
+	result := run(th, th.unpackInto(values, args, params))
+	th.spareValues = append(th.spareValues, values)
+	return result
+}
+
+func (th *Thread) unpackInto(values []Value, args Args, params []string) []Value {
+	given, next := 0, 0
 	for _, arg := range args {
 		i := next
 		if arg.Keyword == "" {
@@ -62,7 +75,7 @@ func (th *Thread) Unpack(args Args, params ...string) []Value {
 		values[i], given = arg.Value, given|1<<i
 	}
 	for i, p := range params {
-		if given&(1<<i) == 0 && strings.TrimRight(p, "?=") == p {
+		if given&(1<<i) == 0 && !strings.HasSuffix(p, "?") && !strings.HasSuffix(p, "=") {
 			th.Refuse("tlayout does not know this call without its argument %s", p)
 		}
 	}
@@ -131,8 +144,10 @@ func (m *Method) Call(th *Thread, args Args) Value { return th.callOn(m.Self, m.
 
 // newArgs returns an empty slice for callLast.
 func (th *Thread) newArgs(room int) Args {
-	args, _ := pop(&th.spareArgs)
-	return slices.Grow(args, room)
+	if args, _ := pop(&th.spareArgs); cap(args) >= room {
+		return args
+	}
+	return make(Args, 0, room)
 }
 
 // callLast is Call where nothing needs the arguments afterwards.

@@ -233,6 +233,8 @@ func (th *Thread) Lookup(classes []*Class, name string) (v Value, found bool) {
 	return v, found
 }
 
+const mostRoom = 32
+
 // Instantiate calls a class, without the __call__ of its metaclass.
 func (th *Thread) Instantiate(c *Class, args Args) Value {
 	constructor, found := th.Lookup(c.MRO(), "__new__")
@@ -251,7 +253,7 @@ func (th *Thread) Instantiate(c *Class, args Args) Value {
 		}
 	}
 	if o, ok := v.(*Object); ok && c.Attrs != nil {
-		c.room = min(o.Attrs.Count(), mostUnindexed)
+		c.room = min(o.Attrs.Count(), mostRoom)
 	}
 	return v
 }

@@ -23,30 +23,6 @@ type entry struct {
 	key, value Value
 }
 
-const mostUnindexed = 24
-
-// bitOf is a quick hash of a name.
-func bitOf(name string) uint64 {
-	if name == "" {
-		return 1
-	}
-	return 1 << ((uint(len(name))*11 + uint(name[len(name)/2])*5 + uint(name[len(name)/4])) % 64)
-}
-
-// dictIndex has the position of each entry. Most keys are names, which a map of strings finds several times as fast.
-type dictIndex struct {
-	names  map[string]int
-	others map[any]int
-}
-
-func (x *dictIndex) set(hash any, position int) {
-	if name, ok := hash.(Str); ok {
-		x.names[string(name)] = position
-	} else {
-		x.others[hash] = position
-	}
-}
-
 // NewDict returns an empty dict.
 func (th *Thread) NewDict() *Dict {
 	th.Spend(6)
@@ -88,15 +64,16 @@ func (d *Dict) Named(name string) (Value, bool) {
 	return nil, false
 }
 
-// SetNamed is Set for a key that is a string.
-func (d *Dict) SetNamed(th *Thread, name string, v Value) {
+// SetNamed is Set for a key that is a string. It returns the value that the key had, or nil.
+func (d *Dict) SetNamed(th *Thread, name string, v Value) (old Value) {
 	th.changing(d, d.born)
 	if i := d.positionOfName(name); i >= 0 {
-		d.entries[i].value = v
-		return
+		old, d.entries[i].value = d.entries[i].value, v
+		return old
 	}
 	var key Value = Str(name)
 	d.add(th, entry{key, key, v})
+	return nil
 }
 
 // Get returns the value of a key.
@@ -127,11 +104,8 @@ func (d *Dict) Delete(th *Thread, key Value) (Value, bool) {
 	th.changing(d, d.born)
 	removed := d.entries[i]
 	th.dropped(removed.value)
-	if d.index != nil {
-		d.index.set(removed.hash, -1)
-	}
 	if d.entries[i], d.removed = (entry{}), d.removed+1; d.removed > d.Count() {
-		d.reset(slices.DeleteFunc(slices.Clone(d.entries), func(e entry) bool { return e.hash == nil }))
+		d.reset(d.contents())
 	}
 	return removed.value, true
 }
@@ -150,73 +124,12 @@ func (th *Thread) dropped(v Value) {
 	}
 }
 
-func (d *Dict) add(th *Thread, e entry) {
-	th.checkLength(d.Count() + 1)
-	th.Spend(8)
-	if d.entries == nil {
-		d.entries = make([]entry, 0, 2)
-	}
-	if name, ok := e.hash.(Str); ok {
-		d.letters |= bitOf(string(name))
-	}
-	if d.entries = append(d.entries, e); d.index != nil {
-		d.index.set(e.hash, len(d.entries)-1)
-	} else if len(d.entries) > mostUnindexed {
-		d.reset(d.entries)
-	}
-}
-
-func (d *Dict) reset(entries []entry) {
-	d.entries, d.index, d.removed = entries, nil, 0
-	if len(entries) > mostUnindexed {
-		d.index = &dictIndex{make(map[string]int, cap(entries)), map[any]int{}}
-	}
-	for i, e := range entries {
-		if name, ok := e.hash.(Str); ok {
-			d.letters |= bitOf(string(name))
-		}
-		if e.hash == nil {
-			d.removed++
-		} else if d.index != nil {
-			d.index.set(e.hash, i)
-		}
-	}
-}
-
-func (d *Dict) positionOfName(name string) int {
-	if d.letters&bitOf(name) == 0 {
-		return -1
-	}
-	if d.index != nil {
-		return positionIn(d.index.names, name)
-	}
-	for i := range d.entries {
-		if text, ok := d.entries[i].hash.(Str); ok && string(text) == name {
-			return i
-		}
-	}
-	return -1
-}
-
-func (d *Dict) positionOf(hash any) int {
-	if name, ok := hash.(Str); ok {
-		return d.positionOfName(string(name))
-	}
-	if d.index == nil {
-		return slices.IndexFunc(d.entries, func(e entry) bool { return e.hash == hash })
-	}
-	return positionIn(d.index.others, hash)
-}
-
-func positionIn[K comparable](positions map[K]int, key K) int {
-	if i, ok := positions[key]; ok {
-		return i
-	}
-	return -1
-}
-
 // find returns the position of a key, or -1, and its hash.
 func (d *Dict) find(th *Thread, key Value) (int, any) {
+	if name, ok := key.(Str); ok && !d.custom { // as below, but quicker
+		th.Spend(len(name) / 256)
+		return d.positionOfName(string(name)), key
+	}
 	h := hasher{Thread: th}
 	hash := h.hash(key)
 	i := d.positionOf(hash)

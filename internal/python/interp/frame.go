@@ -44,7 +44,7 @@ type Argument struct {
 	Position int
 }
 
-// Lazy is a global variable whose value is made on first use.
+// Lazy is one of the user's global variables, whose value is made on first use.
 type Lazy interface {
 	Value
 	Force(th *Thread) Value
@@ -209,9 +209,9 @@ func (f *Frame) peek(name string) (Value, bool) {
 // Variable returns the value of a variable that the program, or a binding, defines. Its name may be dotted.
 func (th *Thread) Variable(name string) (Value, bool) {
 	v, found := th.Peek(name)
-	if lazy, ok := v.(Lazy); ok {
+	if !th.frame.Module.IsLibrary && Is[Lazy](v) {
 		th.frame.Module.Attrs.Delete(th, Str(name)) // or one that mentions itself would recurse forever
-		v = lazy.Force(th)
+		v = v.(Lazy).Force(th)
 		th.SetVariable(name, v)
 	} else if Is[unset](v) {
 		class := UnboundLocalError
@@ -225,14 +225,16 @@ func (th *Thread) Variable(name string) (Value, bool) {
 
 // SetVariable assigns to a name in the current frame.
 func (th *Thread) SetVariable(name string, v Value) {
-	old := th.replaceVariable(name, v)
-	if th.frame.Module.IsLibrary {
-		return
+	if old := th.replaceVariable(name, v); !th.frame.Module.IsLibrary {
+		th.Host.Rebound(name, orNone(old), orNone(v))
 	}
+}
+
+func orNone(v Value) Value {
 	if Is[unset](v) {
-		v = nil
+		return nil
 	}
-	th.Host.Rebound(name, old, v)
+	return v
 }
 
 func (th *Thread) replaceVariable(name string, v Value) (old Value) {
@@ -241,19 +243,16 @@ func (th *Thread) replaceVariable(name string, v Value) (old Value) {
 		name = th.frame.mangled(name)
 	} else if f, slot := th.frame.home(name); f != nil {
 		th.changing(f, f.born)
-		if old, f.slots[slot] = f.slots[slot], v; Is[unset](old) {
-			return nil
-		}
+		old, f.slots[slot] = f.slots[slot], v
 		return old
 	} else {
 		names = th.frame.Module.Attrs
 	}
-	if old, _ = names.Named(name); Is[unset](v) {
-		names.Delete(th, Str(name))
-	} else {
-		names.SetNamed(th, name, v)
+	if Is[unset](v) {
+		old, _ = names.Delete(th, Str(name))
+		return old
 	}
-	return old
+	return names.SetNamed(th, name, v)
 }
 
 // Locals returns a copy of the current frame's variables, or a module's or class body's own.

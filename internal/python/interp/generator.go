@@ -13,9 +13,8 @@ const maxGenerators = 10_000
 // Generator is a generator expression, or a generator function's call, which runs as a coroutine.
 type Generator struct {
 	frame                  *Frame
-	next                   Next // of a function, nil until it starts
-	stop                   func()
-	suspend                func(Value) bool
+	next                   Next       // for a function, nil until it starts
+	coroutine              *coroutine // of a function, once it has started
 	sent                   Value
 	thrown                 Value
 	started, running, done bool
@@ -49,7 +48,7 @@ func (g *Generator) Resume(th *Thread, sent, thrown Value) (item Value, more boo
 		th.Need(g.lost)
 	case g.running:
 		th.Raise(ValueError, "the generator is already running")
-	case thrown != nil && (g.done || g.suspend == nil):
+	case thrown != nil && (g.done || g.coroutine == nil):
 		g.done = true
 		th.Throw(thrown)
 	case g.done:
@@ -57,7 +56,8 @@ func (g *Generator) Resume(th *Thread, sent, thrown Value) (item Value, more boo
 	case !g.started && sent != nil:
 		th.Raise(TypeError, "a generator that has not started can be sent only None")
 	case g.next == nil:
-		g.start(th)
+		g.coroutine = th.idleCoroutine()
+		g.next = g.coroutine.step
 	}
 	const cost = 6 // of switching stacks
 	th.Spend(cost)
@@ -67,8 +67,8 @@ func (g *Generator) Resume(th *Thread, sent, thrown Value) (item Value, more boo
 	g.started, g.running, g.done = true, true, true
 	th.trying = append(th.trying, g.trying...)
 	defer func() {
-		if g.running = false; g.done {
-			delete(th.generators, g)
+		if g.running = false; g.done && g.coroutine != nil && !g.coroutine.idle { // an exception has ended it
+			delete(th.coroutines, g.coroutine)
 		}
 	}()
 	if end := th.Catch(StopIteration, func() { item, more = g.next() }); end != nil {
@@ -82,31 +82,46 @@ func (g *Generator) Resume(th *Thread, sent, thrown Value) (item Value, more boo
 	return item, more
 }
 
-func (g *Generator) start(th *Thread) {
+// coroutine is a Go stack for generator functions. It runs one after another, because a new stack is slow to grow.
+type coroutine struct {
+	step    Next // runs the current frame's function to its next yield, or to its end
+	stop    func()
+	suspend func(Value) bool
+	idle    bool
+}
+
+func (th *Thread) idleCoroutine() *coroutine {
+	if c, found := pop(&th.spareCoroutines); found {
+		return c
+	}
 	const cost = 200 // of a stack
-	if th.Spend(cost); len(th.generators) == maxGenerators {
+	if th.Spend(cost); len(th.coroutines) == maxGenerators {
 		th.Stop(diag.Errorf(diag.Limit, "more than %d generators are unfinished", maxGenerators))
 	}
-	if th.generators == nil {
-		th.generators = map[*Generator]bool{}
-	}
-	th.generators[g] = true
-	var result Value
+	c := new(coroutine)
 	next, stop := iter.Pull(func(suspend func(Value) bool) {
 		defer func() {
 			if thrown := recover(); thrown != nil && thrown != (abandoned{}) {
 				panic(thrown)
 			}
 		}()
-		g.suspend = suspend
-		result = th.block(g.frame.def.Body).value
-	})
-	g.stop, g.next = stop, func() (Value, bool) {
-		if item, more := next(); more {
-			return item, true
+		c.suspend = suspend
+		for more := true; more; {
+			c.idle = false
+			result := th.block(th.frame.def.Body).value
+			c.idle, th.spareCoroutines = true, append(th.spareCoroutines, c)
+			more = suspend(result)
 		}
-		return result, false
+	})
+	c.stop, c.step = stop, func() (Value, bool) {
+		item, _ := next()
+		return item, !c.idle
 	}
+	if th.coroutines == nil {
+		th.coroutines = map[*coroutine]bool{}
+	}
+	th.coroutines[c] = true
+	return c
 }
 
 func (th *Thread) yield(item Value) Value {
@@ -116,7 +131,7 @@ func (th *Thread) yield(item Value) Value {
 	}
 	th.Irreversibly(g.frame.born, "yields")
 	handling := th.handling
-	if !g.suspend(item) {
+	if !g.coroutine.suspend(item) {
 		panic(abandoned{})
 	}
 	if th.handling = handling; g.thrown != nil {

@@ -27,7 +27,7 @@ func (m *Module) String() string { return "<module '" + m.Name + "'>" }
 
 // Attr implements HasAttrs.
 func (m *Module) Attr(th *Thread, name string) (Value, bool) {
-	if v, found := m.Attrs.Named(name); found && !Is[Lazy](v) {
+	if v, found := m.Attrs.Named(name); found && (m.IsLibrary || !Is[Lazy](v)) {
 		return v, true
 	}
 	switch {

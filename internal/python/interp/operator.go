@@ -187,9 +187,12 @@ func (th *Thread) operateByMethod(op string, left, right Value) (Value, bool) {
 	inherited, _ := ours.Override(reflected)
 	own, defined := theirs.Override(reflected)
 	rightFirst := defined && ours != theirs && theirs.Derives(ours) && (isComparison(op) || th.identityOf(own) != th.identityOf(inherited))
+	// The right one has no say if it is of the left one's class, or if the left one's builtin number takes it.
+	leftAlone := ours == theirs && !isComparison(op) ||
+		!rightFirst && (ours.Derives(IntType) || ours.Derives(FloatType)) && theirs.Derives(IntType)
 	for _, isRight := range [...]bool{rightFirst, !rightFirst} {
 		v, method, other := left, name, right
-		if isRight && ours == theirs && !isComparison(op) {
+		if isRight && leftAlone {
 			break
 		} else if isRight {
 			v, method, other = right, reflected, left

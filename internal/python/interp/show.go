@@ -86,6 +86,8 @@ func argsOf(o *Object) (Tuple, bool) {
 func (th *Thread) exceptionText(o *Object, args Tuple) (text string) {
 	th.Nested(func() {
 		switch {
+		case len(args) > 1 && derives(o.class, "OSError", "SyntaxError", "UnicodeError"): // each arranges them in its own way
+			text = th.Placeholder("<unknown>", th.NewData("the wording of an exception's message"))
 		case len(args) > 1:
 			text = th.Repr(args)
 		case len(args) == 1 && o.class.Derives(KeyError):

@@ -86,15 +86,17 @@ type Thread struct {
 	handling     *Exception // in the innermost except block
 	trying       []guard    // the try blocks whose bodies are running
 	definition   *Frame     // the body of the class that is being made
-	generators   map[*Generator]bool
+	coroutines   map[*coroutine]bool
 	trial        *trial // the innermost side of a branch that is being tried
 	trials       int
 	showing      []Value // the containers whose repr is being made
 	shownUnknown *Unknown
 	identities   map[any]int
 	// Calls reuse these, which would otherwise be half of all that a run allocates.
-	spareFrames []*Frame
-	spareArgs   []Args
+	spareFrames     []*Frame
+	spareArgs       []Args
+	spareValues     [][]Value
+	spareCoroutines []*coroutine
 }
 
 // Place is a span in some source.
@@ -132,8 +134,8 @@ func (th *Thread) Run(body func()) (err error) {
 
 // Close frees the generators that have not finished.
 func (th *Thread) Close() {
-	for g := range th.generators {
-		g.stop()
+	for c := range th.coroutines {
+		c.stop()
 	}
 }
 
@@ -143,11 +145,15 @@ func (th *Thread) Work() int { return th.work }
 // Spend counts work. A unit is about an expression's time, or 32 bytes kept.
 func (th *Thread) Spend(units int) {
 	if th.work += units; th.work > MaxWork {
-		th.outOfWork()
+		th.pastLimit()
 	}
 }
 
-func (th *Thread) outOfWork() {
+// pastLimit is apart from the counting, so that the compiler can inline that.
+func (th *Thread) pastLimit() {
+	if th.work <= MaxWork {
+		th.Stop(diag.Errorf(diag.Limit, "expressions or values are nested more than %d deep", maxDepth))
+	}
 	th.Stop(diag.Errorf(diag.Limit, "the program is still running after %d million operations", MaxWork/1_000_000).
 		WithHint("look for an endless loop, or run fewer iterations; one is enough to show the layouts"))
 }
@@ -180,8 +186,8 @@ func (th *Thread) Nested(body func()) {
 }
 
 func (th *Thread) descend() {
-	th.Spend(1)
-	if th.depth++; th.depth > maxDepth {
-		th.Stop(diag.Errorf(diag.Limit, "expressions or values are nested more than %d deep", maxDepth))
+	th.work++
+	if th.depth++; th.depth > maxDepth || th.work > MaxWork {
+		th.pastLimit()
 	}
 }

@@ -110,9 +110,12 @@ func (th *Thread) tryAndHandle(s *syntax.Try) (out outcome) {
 		if handler.Name.Text != "" {
 			th.SetVariable(handler.Name.Text, thrown.Object)
 		}
-		th.whileHandling(thrown, func() { out = th.block(handler.Body) })
+		again := th.Catch(BaseException, func() { th.whileHandling(thrown, func() { out = th.block(handler.Body) }) })
 		if handler.Name.Text != "" {
 			th.SetVariable(handler.Name.Text, unset{})
+		}
+		if again != nil {
+			panic(again)
 		}
 		return out
 	}

@@ -8,8 +8,9 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-// builtins has those whose names are in lower case.
-var builtins = lazily(builtinClasses, inspection, attributeFunctions, textFunctions, numberFunctions, iteration, reductions, outside)
+func lowerCaseBuiltins(t table) {
+	t.include(builtinClasses, inspection, attributeFunctions, textFunctions, numberFunctions, iteration, reductions, outside)
+}
 
 func builtinClasses(t table) {
 	for _, class := range [...]*Class{

@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-var typeTable = lazily(typeMethods, typeFields)
+func typeMembers(t table) { t.include(typeMethods, typeFields) }
 
 func typeMethods(t table) {
 	t.impureVariadic("__new__", newClass)

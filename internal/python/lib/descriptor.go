@@ -46,7 +46,8 @@ func (p *property) Set(th *Thread, instance, v Value) { p.use(th, setter, "assig
 // Delete implements interp.Deleter.
 func (p *property) Delete(th *Thread, instance Value) { p.use(th, deleter, "deleted", instance) }
 
-var propertyTable = lazily(descriptorMethod, func(t table) {
+func propertyMembers(t table) {
+	descriptorMethod(t)
 	t.container(propertyType, func(*Thread) Value { return &property{} }, func(th *Thread, self Value, args Args) {
 		assign(th, &as[*property](th, self).parts, [4]Value(th.Unpack(args, "fget?", "fset?", "fdel?", "doc?")))
 	})
@@ -76,7 +77,7 @@ var propertyTable = lazily(descriptorMethod, func(t table) {
 		as[*property](th, a[0]).Delete(th, a[1])
 		return nil
 	})
-})
+}
 
 func isAbstract(th *Thread, functions ...Value) Value {
 	for _, function := range functions {
@@ -132,7 +133,8 @@ func (w *wrapper) Call(th *Thread, args Args) Value {
 	return th.Call(w.function, args)
 }
 
-var wrapperTable = lazily(descriptorMethod, func(t table) {
+func wrapperMembers(t table) {
+	descriptorMethod(t)
 	t.variadic("__new__", func(th *Thread, args Args) Value {
 		wanted, args := first(th, args)
 		class, w := as[*Class](th, wanted), &wrapper{class: staticMethodType}
@@ -156,7 +158,7 @@ var wrapperTable = lazily(descriptorMethod, func(t table) {
 	t.field("__wrapped__", function)
 	t.field("__isabstractmethod__", func(th *Thread, self Value) Value { return isAbstract(th, function(th, self)) })
 	t.forward(function, "__name__", "__qualname__", "__module__", "__doc__")
-})
+}
 
 // forward defines fields that are those of another value.
 func (t table) forward(to field, names ...string) {
@@ -168,7 +170,7 @@ func (t table) forward(to field, names ...string) {
 	}
 }
 
-var superTable = lazily(func(t table) {
+func superMembers(t table) {
 	t.variadic("__new__", func(th *Thread, args Args) Value {
 		if len(args) == 1 {
 			return th.ImplicitSuper()
@@ -176,4 +178,4 @@ var superTable = lazily(func(t table) {
 		a := th.Unpack(args, "cls", "type", "object")
 		return &interp.Super{After: as[*Class](th, a[1]), Self: known(th, a[2])}
 	})
-})
+}

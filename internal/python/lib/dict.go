@@ -4,7 +4,7 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-var dictTable = lazily(editable, dictReads, dictEdits)
+func dictMembers(t table) { t.include(editable, dictReads, dictEdits) }
 
 func dictReads(t table) {
 	t.operators("== !=", interp.Is[*Dict])
@@ -126,13 +126,13 @@ type view struct {
 	dict  *Dict
 }
 
-var (
-	viewTable    = lazily(collection, reversible)
-	setViewTable = lazily(collection, reversible, func(t table) {
-		t["__hash__"] = nil
-		t.pure("isdisjoint(self, other)", isDisjoint)
-	})
-)
+func viewMembers(t table) { t.include(collection, reversible) }
+
+func setViewMembers(t table) {
+	viewMembers(t)
+	t["__hash__"] = nil
+	t.pure("isdisjoint(self, other)", isDisjoint)
+}
 
 func (v *view) TypeName() string { return v.class.Name }
 func (v *view) String() string   { return v.class.Name + "([…])" }

@@ -23,8 +23,7 @@ Warning BytesWarning DeprecationWarning EncodingWarning FutureWarning ImportWarn
 Warning ResourceWarning RuntimeWarning SyntaxWarning UnicodeWarning UserWarning
 BaseException BaseExceptionGroup`
 
-// capitalized has the builtins whose names start with a capital.
-var capitalized = lazily(func(t table) {
+func capitalizedBuiltins(t table) {
 	for _, class := range [...]*Class{
 		interp.BaseException, interp.SystemExit, interp.ExceptionType, interp.ArithmeticError, interp.OverflowError,
 		interp.ZeroDivisionError, interp.AssertionError, interp.AttributeError, interp.ImportError, interp.ModuleNotFoundError,
@@ -45,9 +44,9 @@ var capitalized = lazily(func(t table) {
 	t["OSError"].(*Class).Native = func(_ *Thread, name string) (Value, bool) { return details[name], details[name] != nil }
 	t["IOError"], t["EnvironmentError"] = t["OSError"], t["OSError"]
 	t["NotImplemented"], t["Ellipsis"] = interp.NotImplemented{}, ops.Ellipsis{}
-})
+}
 
-var exceptionTable = lazily(func(t table) {
+func exceptionMembers(t table) {
 	t.impureVariadic("__new__", func(th *Thread, args Args) Value {
 		class, args := first(th, args)
 		o := th.NewObject(as[*Class](th, class), nil)
@@ -73,13 +72,11 @@ var exceptionTable = lazily(func(t table) {
 		}
 		return th.CallMethod(notes, "append", a[1])
 	})
-})
+}
 
-var (
-	stopIterationTable = lazily(func(t table) { t.field("value", firstArgument) })
-	importErrorTable   = lazily(func(t table) { t.lacks("name path msg") })
-	systemExitTable    = lazily(func(t table) { t.field("code", firstArgument) })
-)
+func stopIterationMembers(t table) { t.field("value", firstArgument) }
+func systemExitMembers(t table)    { t.field("code", firstArgument) }
+func importErrorMembers(t table)   { t.lacks("name path msg") }
 
 func firstArgument(th *Thread, exception Value) Value {
 	return append(th.Items(th.Attr(exception, "args")), nil)[0]

@@ -9,7 +9,8 @@ func callMethod(t table) {
 	t.impureVariadic("__call__(self)", func(th *Thread, args Args) Value { return th.Call(first(th, args)) })
 }
 
-var functionTable = lazily(callMethod, descriptorMethod, func(t table) {
+func functionMembers(t table) {
+	t.include(callMethod, descriptorMethod)
 	define := func(name string, get func(*Thread, *interp.Function) Value) {
 		t.field(name, func(th *Thread, self Value) Value { return get(th, as[*interp.Function](th, self).Complete(th)) })
 	}
@@ -51,7 +52,7 @@ var functionTable = lazily(callMethod, descriptorMethod, func(t table) {
 		}
 		return defaults
 	})
-})
+}
 
 // annotations gives each as its text, as for a class.
 func annotations(th *Thread, f *interp.Function) Value {
@@ -104,7 +105,8 @@ func code(th *Thread, f *interp.Function) Value {
 	return o
 }
 
-var methodTable = lazily(callMethod, func(t table) {
+func methodMembers(t table) {
+	callMethod(t)
 	t.constructor(interp.MethodType, func(th *Thread, args Args) Value {
 		a := th.Unpack(args, "function", "instance")
 		return &interp.Method{Function: a[0], Self: a[1]}
@@ -114,9 +116,10 @@ var methodTable = lazily(callMethod, func(t table) {
 	t.field("__self__", func(th *Thread, self Value) Value { return as[*interp.Method](th, self).Self })
 	t.forward(function, "__name__", "__qualname__", "__module__", "__doc__", "__dict__", "__annotations__", "__code__",
 		"__defaults__", "__kwdefaults__")
-})
+}
 
-var builtinTable = lazily(callMethod, func(t table) {
+func builtinMembers(t table) {
+	callMethod(t)
 	name := func(th *Thread, self Value) Value {
 		if builtin, ok := self.(*interp.Builtin); ok {
 			return Str(builtin.Name)
@@ -125,16 +128,15 @@ var builtinTable = lazily(callMethod, func(t table) {
 	}
 	t.field("__name__", name)
 	t.field("__qualname__", name)
-})
+}
 
-var iteratorTable = lazily(iteratorMethods)
-
-func iteratorMethods(t table) {
+func iteratorMembers(t table) {
 	t.pure("__iter__(self)", func(_ *Thread, a []Value) Value { return a[0] })
 	t.impure("__next__(self)", func(th *Thread, a []Value) Value { return next(th, a[0]) })
 }
 
-var generatorTable = lazily(iteratorMethods, func(t table) {
+func generatorMembers(t table) {
+	iteratorMembers(t)
 	t.impure("send(self, value)", func(th *Thread, a []Value) Value { return resume(th, as[*interp.Generator](th, a[0]), a[1], nil) })
 	t.impure("throw(self, type, value?, traceback?)", func(th *Thread, a []Value) Value {
 		thrown := a[1]
@@ -149,7 +151,7 @@ var generatorTable = lazily(iteratorMethods, func(t table) {
 	})
 	t.lacks("__name__ __qualname__ gi_code gi_frame gi_running gi_suspended gi_yieldfrom")
 	t.impure("close(self)", func(th *Thread, a []Value) Value { return as[*interp.Generator](th, a[0]).Close(th) })
-})
+}
 
 // resume returns what a generator yields next, or raises StopIteration with what it returns.
 func resume(th *Thread, g *interp.Generator, sent, thrown Value) Value {

@@ -35,16 +35,12 @@ func iteration(t table) {
 	})
 }
 
-func iteratorClass(name string) *Class {
-	return &Class{Name: name, Bases: []*Class{interp.IteratorType}}
-}
-
 var (
-	enumerateType = iteratorClass("enumerate")
-	zipType       = iteratorClass("zip")
-	mapType       = iteratorClass("map")
-	filterType    = iteratorClass("filter")
-	reversedType  = iteratorClass("reversed")
+	enumerateType = &Class{Name: "enumerate", Bases: []*Class{interp.IteratorType}}
+	zipType       = &Class{Name: "zip", Bases: []*Class{interp.IteratorType}}
+	mapType       = &Class{Name: "map", Bases: []*Class{interp.IteratorType}}
+	filterType    = &Class{Name: "filter", Bases: []*Class{interp.IteratorType}}
+	reversedType  = &Class{Name: "reversed", Bases: []*Class{interp.IteratorType}}
 )
 
 func newIterator(th *Thread, class *Class, next interp.Next) Value {
@@ -53,8 +49,8 @@ func newIterator(th *Thread, class *Class, next interp.Next) Value {
 	return it
 }
 
-// adapterTable is that of the classes whose instances iterate over other values.
-var adapterTable = lazily(func(t table) {
+// adapterMembers is for the classes whose instances iterate over other values.
+func adapterMembers(t table) {
 	t.variadic("__new__", func(th *Thread, args Args) Value {
 		class, args := first(th, args)
 		switch class {
@@ -73,12 +69,12 @@ var adapterTable = lazily(func(t table) {
 		th.Refuse("tlayout cannot derive a class from a builtin iterator")
 		return nil
 	})
-})
+}
 
 func enumerate(th *Thread, args Args) interp.Next {
 	a := th.Unpack(args, "iterable", "start?")
 	source, count := th.Iterate(a[0]), interp.IntOf(0)
-	if a[1] != nil {
+	if len(args) > 1 {
 		count = th.Int(a[1])
 	}
 	return func() (Value, bool) {

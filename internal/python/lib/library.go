@@ -8,27 +8,32 @@ type Library struct{}
 // classTables has what each builtin class itself defines. It is searched in order, so the most used come first.
 var classTables = [...]struct {
 	class *Class
-	table *lazyTable
+	fill  func(table)
 }{
-	{interp.ObjectType, objectTable}, {interp.TypeType, typeTable}, {interp.DictType, dictTable}, {interp.SuperType, superTable},
-	{interp.ListType, listTable}, {interp.TupleType, tupleTable}, {interp.StrType, strTable}, {interp.SetType, setTable},
-	{interp.FunctionType, functionTable}, {interp.MethodType, methodTable}, {interp.BuiltinType, builtinTable},
-	{interp.IntType, intTable}, {interp.BoolType, boolTable}, {interp.FloatType, floatTable}, {interp.NoneType, noneTable},
-	{interp.RangeType, rangeTable}, {interp.SliceType, sliceTable}, {interp.FrozenSetType, frozenSetTable},
-	{interp.BytesType, bytesTable}, {interp.ModuleType, moduleTable},
-	{keysType, setViewTable}, {itemsType, setViewTable}, {valuesType, viewTable},
-	{interp.IteratorType, iteratorTable}, {interp.GeneratorType, generatorTable}, {enumerateType, adapterTable},
-	{zipType, adapterTable}, {mapType, adapterTable}, {filterType, adapterTable}, {reversedType, adapterTable},
-	{propertyType, propertyTable}, {staticMethodType, wrapperTable}, {classMethodType, wrapperTable},
-	{interp.BaseException, exceptionTable}, {interp.StopIteration, stopIterationTable}, {interp.SystemExit, systemExitTable},
-	{interp.ImportError, importErrorTable},
+	{interp.ObjectType, objectMembers}, {interp.TypeType, typeMembers}, {interp.DictType, dictMembers}, {interp.SuperType, superMembers},
+	{interp.ListType, listMembers}, {interp.TupleType, tupleMembers}, {interp.StrType, strMembers}, {interp.SetType, setMembers},
+	{interp.FunctionType, functionMembers}, {interp.MethodType, methodMembers}, {interp.BuiltinType, builtinMembers},
+	{interp.IntType, intMembers}, {interp.BoolType, boolMembers}, {interp.FloatType, floatMembers}, {interp.NoneType, noneMembers},
+	{interp.RangeType, rangeMembers}, {interp.SliceType, sliceMembers}, {interp.FrozenSetType, frozenSetMembers},
+	{interp.BytesType, bytesMembers}, {interp.ModuleType, moduleMembers},
+	{keysType, setViewMembers}, {itemsType, setViewMembers}, {valuesType, viewMembers},
+	{interp.IteratorType, iteratorMembers}, {interp.GeneratorType, generatorMembers}, {enumerateType, adapterMembers},
+	{zipType, adapterMembers}, {mapType, adapterMembers}, {filterType, adapterMembers}, {reversedType, adapterMembers},
+	{propertyType, propertyMembers}, {staticMethodType, wrapperMembers}, {classMethodType, wrapperMembers},
+	{interp.BaseException, exceptionMembers}, {interp.StopIteration, stopIterationMembers}, {interp.SystemExit, systemExitMembers},
+	{interp.ImportError, importErrorMembers},
 }
+
+var (
+	filledTables                      [len(classTables)]lazyTable
+	builtins, capitalized, mathModule lazyTable
+)
 
 // Attributes implements interp.Library.
 func (Library) Attributes(class *Class) map[string]Value {
 	for i := range classTables {
 		if classTables[i].class == class {
-			return classTables[i].table.get()
+			return filledTables[i].get(classTables[i].fill)
 		}
 	}
 	return nil
@@ -40,9 +45,9 @@ func Builtin(name string) (Value, bool) {
 	switch {
 	case len(name) < len("id"):
 	case name[0] > 'Z':
-		from = builtins.get()
+		from = builtins.get(lowerCaseBuiltins)
 	case len(name) >= len("Warning"):
-		from = capitalized.get()
+		from = capitalized.get(capitalizedBuiltins)
 	}
 	v, found := from[name]
 	return v, found
@@ -51,7 +56,7 @@ func Builtin(name string) (Value, bool) {
 // Natives returns the part of a module that is written in Go, or nil if it has none. The caller must not change it.
 func Natives(module string) map[string]Value {
 	if module == "math" {
-		return mathModule.get()
+		return mathModule.get(mathFunctions)
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp/nearest"
 )
 
-var mathModule = lazily(realFunctions, floatParts, wholeFunctions, sums)
+func mathFunctions(t table) { t.include(realFunctions, floatParts, wholeFunctions, sums) }
 
 // checkedFloat returns what a function made of its arguments, and raises where Python does. An infinity that comes of
 // finite arguments raises the given exception.

@@ -48,10 +48,18 @@ func absolute(th *Thread, v Value) Value {
 	if result, found := th.Special(v, "__abs__"); found {
 		return result
 	}
-	if v = th.Number(v); !isInteger(v) {
+	if v = realNumber(th, v); !isInteger(v) {
 		return Float(math.Abs(th.Float(v)))
 	}
 	return extreme(th, ">", interp.Positional(th.Int(v), th.Unary("-", v)))
+}
+
+// realNumber is Thread.Number for a function that takes no object for its __index__ or __float__.
+func realNumber(th *Thread, v Value) Value {
+	if interp.Is[*interp.Object](th.Base(v)) {
+		th.Mismatch("this needs a number, not a %s", v)
+	}
+	return th.Number(v)
 }
 
 // rounding is a way to make a whole number.
@@ -94,14 +102,15 @@ func tooLarge(th *Thread) { th.Need(th.TooLarge(dim.ErrOverflow.Error())) }
 func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
 
 func round(th *Thread, v, places Value) Value {
+	given := []Value{places}
 	if places == nil && !interp.Is[interp.HasSpecial](v) {
-		return toEven.of(th, v)
+		given = nil
 	}
-	if result, found := th.Special(v, "__round__", places); found {
+	if result, found := th.Special(v, "__round__", given...); found {
 		return result
 	}
 	if places == nil {
-		return toEven.of(th, v)
+		return toEven.of(th, realNumber(th, v))
 	}
 	if interp.Is[interp.Numeric](v) {
 		return th.NewData("how NumPy rounds to decimal places")
@@ -109,7 +118,7 @@ func round(th *Thread, v, places Value) Value {
 	const mostPlaces, cost = 400, 60 // more places than any float has
 	n, exact := min(max(th.GoInt(places), -mostPlaces), mostPlaces), new(big.Rat)
 	th.Spend(cost + max(n, -n))
-	if v = th.Number(v); isInteger(v) && n >= 0 {
+	if v = realNumber(th, v); isInteger(v) && n >= 0 {
 		return th.Int(v)
 	} else if isInteger(v) {
 		exact.SetInt64(int64(th.GoInt(v)))
@@ -168,7 +177,8 @@ func numeric(t table) {
 	t.pure("__round__(self, ndigits?)", func(th *Thread, a []Value) Value { return round(th, th.Base(a[0]), a[1]) })
 }
 
-var intTable = lazily(numeric, func(t table) {
+func intMembers(t table) {
+	numeric(t)
 	t.constructor(interp.IntType, newInt)
 	t.operators(comparisons+" "+arithmetic+" & | ^ << >>", isInteger)
 	t.lacks("to_bytes from_bytes __divmod__ __rdivmod__")
@@ -179,7 +189,7 @@ var intTable = lazily(numeric, func(t table) {
 	for name, count := range map[string]func(uint64) int{"bit_length": bits.Len64, "bit_count": bits.OnesCount64} {
 		t.pure(name+"(self)", func(th *Thread, a []Value) Value { return interp.IntOf(count(magnitude(th.GoInt(a[0])))) })
 	}
-})
+}
 
 func magnitude(n int) uint64 {
 	if n < 0 {
@@ -245,11 +255,12 @@ func parseInt(th *Thread, text string, base int) Value {
 	return interp.IntOf(n)
 }
 
-var boolTable = lazily(func(t table) {
+func boolMembers(t table) {
 	t.constructor(interp.BoolType, func(th *Thread, args Args) Value { return Bool(th.Truth(th.Unpack(args, "x?")[0])) })
-})
+}
 
-var floatTable = lazily(numeric, func(t table) {
+func floatMembers(t table) {
+	numeric(t)
 	t.operators(comparisons+" "+arithmetic, interp.IsNumber)
 	t.field("imag", func(*Thread, Value) Value { return Float(0) })
 	t.lacks("hex fromhex __divmod__ __rdivmod__")
@@ -271,7 +282,7 @@ var floatTable = lazily(numeric, func(t table) {
 		}
 		return Float(toFloat(th, v))
 	})
-})
+}
 
 // toFloat converts a number. One that depends on data is still known to be a float.
 func toFloat(th *Thread, v Value) float64 {

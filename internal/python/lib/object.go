@@ -6,7 +6,7 @@ import (
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
-var objectTable = lazily(objectMethods, attributeMethods)
+func objectMembers(t table) { t.include(objectMethods, attributeMethods) }
 
 func objectMethods(t table) {
 	t.impureVariadic("__new__", newObject)
@@ -137,11 +137,11 @@ func attributeNames(th *Thread, v Value) Value {
 	return th.NewList(names.Keys(th))
 }
 
-var noneTable = lazily(func(t table) {
+func noneMembers(t table) {
 	t.constructor(interp.NoneType, func(*Thread, Args) Value { return nil })
-})
+}
 
-var moduleTable = lazily(func(t table) {
+func moduleMembers(t table) {
 	t.variadic("__new__", func(th *Thread, args Args) Value {
 		a := th.Unpack(args, "cls", "name", "doc?")
 		if a[0] != Value(interp.ModuleType) {
@@ -149,4 +149,4 @@ var moduleTable = lazily(func(t table) {
 		}
 		return interp.NewModule(th.Text(a[1]))
 	})
-})
+}

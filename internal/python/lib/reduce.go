@@ -19,7 +19,7 @@ func keyOf(th *Thread, key, item Value) Value {
 func reductions(t table) {
 	t.pure("any(iterable)", func(th *Thread, a []Value) Value { return findTruth(th, a[0], true) })
 	t.pure("all(iterable)", func(th *Thread, a []Value) Value { return findTruth(th, a[0], false) })
-	t.pure("sum(iterable, start?)", sum)
+	t.variadic("sum", sum)
 	t.variadic("min", func(th *Thread, args Args) Value { return extreme(th, "<", args) })
 	t.variadic("max", func(th *Thread, args Args) Value { return extreme(th, ">", args) })
 	t.pure("sorted(iterable, key=, reverse=)", func(th *Thread, a []Value) Value {
@@ -41,9 +41,10 @@ func findTruth(th *Thread, iterable Value, settles bool) Value {
 }
 
 // sum keeps what adding floats rounds away, as Python has since 3.12.
-func sum(th *Thread, a []Value) Value {
+func sum(th *Thread, args Args) Value {
+	a := th.Unpack(args, "iterable", "start?")
 	total, lost := a[1], Float(0)
-	if total == nil {
+	if len(args) == 1 {
 		total = interp.IntOf(0)
 	} else if interp.Is[Str](total) {
 		th.Raise(interp.TypeError, "sum does not add strings; use join")

@@ -49,16 +49,18 @@ func searchable(t table) {
 	})
 }
 
-var tupleTable = lazily(indexable, searchable, sequence[Tuple], func(t table) {
+func tupleMembers(t table) {
+	t.include(indexable, searchable, sequence[Tuple])
 	t.constructor(interp.TupleType, func(th *Thread, args Args) Value {
 		if len(args) == 1 && args[0].Keyword == "" && interp.Is[Tuple](args[0].Value) {
 			return args[0].Value
 		}
 		return Tuple(optionalItems(th, args))
 	})
-})
+}
 
-var listTable = lazily(editable, searchable, sequence[*List], func(t table) {
+func listMembers(t table) {
+	t.include(editable, searchable, sequence[*List])
 	t.container(interp.ListType, func(th *Thread) Value { return th.NewList(nil) }, func(th *Thread, self Value, args Args) {
 		list := as[*List](th, self)
 		list.Edit(th)
@@ -107,7 +109,7 @@ var listTable = lazily(editable, searchable, sequence[*List], func(t table) {
 	edit("sort(self, key=, reverse=)", func(th *Thread, list *List, a []Value) {
 		list.Items = sorted(th, list.Items, a[1], th.Truth(a[2]))
 	})
-})
+}
 
 // movesPerUnit is how many items of a list can be moved for a unit of work.
 const movesPerUnit = 16
@@ -135,7 +137,8 @@ func (t table) boundFields(get func(th *Thread, self Value) Tuple) {
 	}
 }
 
-var rangeTable = lazily(indexable, searchable, reversible, func(t table) {
+func rangeMembers(t table) {
+	t.include(indexable, searchable, reversible)
 	t.operators("== !=", interp.Is[*interp.Range])
 	t.constructor(interp.RangeType, func(th *Thread, args Args) Value {
 		a := bounds(th, args)
@@ -155,9 +158,9 @@ var rangeTable = lazily(indexable, searchable, reversible, func(t table) {
 		r := as[*interp.Range](th, self)
 		return Tuple{r.Start, r.Stop, r.Step}
 	})
-})
+}
 
-var sliceTable = lazily(func(t table) {
+func sliceMembers(t table) {
 	t.operators(comparisons, interp.Is[interp.Slice])
 	t.constructor(interp.SliceType, func(th *Thread, args Args) Value {
 		a := bounds(th, args)
@@ -175,4 +178,4 @@ var sliceTable = lazily(func(t table) {
 		r := th.Positions(as[interp.Slice](th, a[0]), length)
 		return Tuple{r.Start, r.Stop, r.Step}
 	})
-})
+}

@@ -1,7 +1,6 @@
 package lib
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -43,7 +42,9 @@ func keepCommon(th *Thread, set *Set, other Value) {
 	}
 	for item := range th.Each(candidates) {
 		if contains(th, within, item) {
-			common.Set(th, item, nil)
+			if common.Set(th, item, nil); common.Count() == set.Count() {
+				break
+			}
 		}
 	}
 	set.Clear(th)
@@ -68,7 +69,17 @@ func contains(th *Thread, container, item Value) bool {
 }
 
 func isDisjoint(th *Thread, a []Value) Value {
-	return Bool(!slices.ContainsFunc(th.Items(a[1]), func(item Value) bool { return contains(th, th.Base(a[0]), item) }))
+	return Bool(hasEach(th, th.Base(a[0]), a[1], false))
+}
+
+// hasEach reports whether a container has each of the items, or with wanted false, lacks each.
+func hasEach(th *Thread, container, items Value, wanted bool) bool {
+	for item := range th.Each(items) {
+		if contains(th, container, item) != wanted {
+			return false
+		}
+	}
+	return true
 }
 
 // compareSets compares sets, or the views of dicts.
@@ -78,8 +89,7 @@ func compareSets(th *Thread, op string, a, b Value) Value {
 	}
 	spare := th.GoInt(th.Len(b)) - th.GoInt(th.Len(a))
 	fits := spare == 0 && len(op) == 2 || spare > 0 && (op[0] == '<' || op[0] == '>')
-	holds := fits && !slices.ContainsFunc(th.Items(a), func(item Value) bool { return !contains(th, b, item) })
-	return Bool(holds != (op == "!="))
+	return Bool((fits && hasEach(th, b, a, true)) != (op == "!="))
 }
 
 // setOperator defines the method of an operator, which takes only sets.
@@ -96,11 +106,10 @@ func setReads(t table) {
 	collection(t)
 	t.pure("copy(self)", func(th *Thread, a []Value) Value { return copySet(th, a[0]) })
 	t.pure("isdisjoint(self, other)", isDisjoint)
-	for name, op := range map[string]string{"issubset": "<=", "issuperset": ">="} {
-		t.pure(name+"(self, other)", func(th *Thread, a []Value) Value {
-			return compareSets(th, op, as[*Set](th, a[0]), th.NewSet(th.Items(a[1])))
-		})
-	}
+	t.pure("issubset(self, other)", func(th *Thread, a []Value) Value {
+		return Bool(hasEach(th, th.NewSet(th.Items(a[1])), th.Base(a[0]), true))
+	})
+	t.pure("issuperset(self, other)", func(th *Thread, a []Value) Value { return Bool(hasEach(th, th.Base(a[0]), a[1], true)) })
 	for op := range strings.FieldsSeq(comparisons) {
 		compare := func(th *Thread, a []Value) Value { return compareSets(th, op, th.Base(a[0]), th.Base(a[1])) }
 		t.setOperator(interp.OperatorOf(op).Method, compare).Pure = true
@@ -126,13 +135,15 @@ func (o setOperation) applyAll(th *Thread, set *Set, others []Value) *Set {
 	return set
 }
 
-var frozenSetTable = lazily(setReads, func(t table) {
+func frozenSetMembers(t table) {
+	setReads(t)
 	t.constructor(interp.FrozenSetType, func(th *Thread, args Args) Value {
 		return &Set{Dict: th.NewSet(optionalItems(th, args)).Dict, Frozen: true}
 	})
-})
+}
 
-var setTable = lazily(setReads, func(t table) {
+func setMembers(t table) {
+	setReads(t)
 	t["__hash__"] = nil
 	t.container(interp.SetType, func(th *Thread) Value { return th.NewSet(nil) }, func(th *Thread, self Value, args Args) {
 		set := as[*Set](th, self)
@@ -169,4 +180,4 @@ var setTable = lazily(setReads, func(t table) {
 		set.Delete(th, item)
 		return item
 	})
-})
+}

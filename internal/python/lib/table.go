@@ -27,26 +27,29 @@ type (
 // table has the attributes of a builtin class or module. Once it is filled it never changes, so that threads can share it.
 type table map[string]Value
 
-// lazyTable is a table that is filled on first use.
+// include adds what other functions define.
+func (t table) include(parts ...func(table)) {
+	for _, part := range parts {
+		part(t)
+	}
+}
+
+// lazyTable is a table that is filled on first use. Unlike sync.OnceValue, it needs no code at start-up.
 type lazyTable struct {
-	parts  []func(table)
 	once   sync.Once
 	filled table
 }
 
-func lazily(parts ...func(table)) *lazyTable { return &lazyTable{parts: parts} }
-
-func (l *lazyTable) get() table {
+func (l *lazyTable) get(fill func(table)) table {
 	l.once.Do(func() {
 		l.filled = table{}
-		for _, part := range l.parts {
-			part(l.filled)
-		}
+		fill(l.filled)
 	})
 	return l.filled
 }
 
 // body is a builtin's code. It is given a value for each parameter, which is nil if the call leaves it out.
+// It must not keep the slice.
 type body func(th *Thread, a []Value) Value
 
 // pure defines a function that changes nothing, by a signature such as "split(self, sep?)". With self, it is a method.
@@ -55,8 +58,11 @@ func (t table) pure(signature string, run body) { t.impure(signature, run).Pure 
 // impure is pure for a function that changes something.
 func (t table) impure(signature string, run body) *interp.Builtin {
 	_, list, _ := strings.Cut(signature, "(")
-	params := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' || r == ')' })
-	return t.impureVariadic(signature, func(th *Thread, args Args) Value { return run(th, th.Unpack(args, params...)) })
+	var params []string
+	if list != ")" {
+		params = strings.Split(strings.TrimSuffix(list, ")"), ", ")
+	}
+	return t.impureVariadic(signature, func(th *Thread, args Args) Value { return th.WithUnpacked(args, params, run) })
 }
 
 // variadic is pure for a function that reads its arguments itself.

@@ -187,8 +187,10 @@ func (s style) percent(th *Thread, v Value) string {
 	}
 	v = th.OrUnknown(func() Value {
 		switch {
+		case s.is("diu") && interp.Is[*interp.Object](th.Base(v)):
+			return newInt(th, interp.Positional(v))
 		case s.is("diu"):
-			return newInt(th, interp.Positional(th.Number(v)))
+			return towardsZero.of(th, th.Number(v))
 		case s.is("coxX"):
 			return th.Int(v)
 		}

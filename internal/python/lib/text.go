@@ -11,7 +11,9 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-var strTable = lazily(indexable, sequence[Str], textBasics, textCases, textTests, textPadding, textSearches, textSplits, textEdits)
+func strMembers(t table) {
+	t.include(indexable, sequence[Str], textBasics, textCases, textTests, textPadding, textSearches, textSplits, textEdits)
+}
 
 // text defines a method of str. Its body is given the string, and the other arguments.
 func (t table) text(signature string, run func(th *Thread, s string, a []Value) Value) {
@@ -205,7 +207,7 @@ func textPadding(t table) {
 	})
 }
 
-var bytesTable = lazily(func(t table) {
+func bytesMembers(t table) {
 	t.constructor(interp.BytesType, func(th *Thread, args Args) Value {
 		a := th.Unpack(args, "source?", "encoding?", "errors?")
 		switch {
@@ -219,14 +221,16 @@ var bytesTable = lazily(func(t table) {
 		return th.NewUnknown("tlayout makes bytes only from strings")
 	})
 	t.lacks("hex fromhex __bytes__")
-	for name := range strTable.get() {
+	text := table{}
+	strMembers(text)
+	for name := range text {
 		if _, defined := t[name]; !defined && !ops.HasWord("casefold encode format format_map isdecimal isidentifier isnumeric isprintable", name) {
 			t.lacks(name)
 		}
 	}
 	t.pure("decode(self, encoding?, errors?)", decode)
 	t.pure("__len__(self)", func(th *Thread, a []Value) Value { return th.Len(th.Base(a[0])) })
-})
+}
 
 // sameInUTF8 returns an Unknown unless text has the same bytes in an encoding as in UTF-8, which strings are kept in.
 func sameInUTF8(th *Thread, text string, encoding, result Value) Value {

@@ -43,9 +43,14 @@ def heappushpop(heap: list, item: Any, /) -> Any:
     return heapreplace(heap, item) if heap and heap[0] < item else item
 
 
+def _needed(n: int, iterable: Iterable) -> Iterable:
+    items = iter(iterable)
+    return items if n > 0 else ()
+
+
 def nsmallest(n: int, iterable: Iterable, key: Callable | None = None) -> list:
-    return sorted(iterable, key=key)[:n] if n > 0 else []
+    return sorted(_needed(n, iterable), key=key)[:n]
 
 
 def nlargest(n: int, iterable: Iterable, key: Callable | None = None) -> list:
-    return sorted(iterable, key=key, reverse=True)[:n] if n > 0 else []
+    return sorted(_needed(n, iterable), key=key, reverse=True)[:n]

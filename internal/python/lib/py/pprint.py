@@ -37,7 +37,7 @@ def _fitted(value: Any, column: int, after: int, indent: int, width: int) -> Any
     end = ",)" if type(value) is tuple and len(value) == 1 else text[-1]
     column += indent
     pairs = [(f"{k!r}: ", v) for k, v in value.items()] if type(value) is dict else [("", item) for item in value]
-    text = text[0] + " " * (indent - 1 if pairs else 0)
+    text = text[0] + " " * (indent - 1)
     for i, (label, item) in enumerate(pairs, 1):
         last = i == len(pairs)
         shown = _fitted(item, column + len(label), after + len(end) if last else 1, indent, width)

@@ -55,6 +55,9 @@ class OrderedDict(dict):
     def __or__(self, other: Any) -> Any:
         return type(self)({**self, **other}) if isinstance(other, dict) else NotImplemented
 
+    def __ror__(self, other: Any) -> Any:
+        return type(self)({**other, **self}) if isinstance(other, dict) else NotImplemented
+
     def __eq__(self, other: Any) -> Any:
         if not isinstance(other, dict):
             return NotImplemented
@@ -82,6 +85,9 @@ class defaultdict(dict):
 
     def __or__(self, other: Any) -> Any:
         return type(self)(self.default_factory, {**self, **other}) if isinstance(other, dict) else NotImplemented
+
+    def __ror__(self, other: Any) -> Any:
+        return type(self)(self.default_factory, {**other, **self}) if isinstance(other, dict) else NotImplemented
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.default_factory!r}, {dict(self)!r})"

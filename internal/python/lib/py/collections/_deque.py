@@ -22,11 +22,11 @@ class deque:
             self._items.pop()
 
     def extend(self, iterable: Iterable, /) -> None:
-        for item in list(iterable):
+        for item in list(self) if iterable is self else iterable:
             deque.append(self, item)
 
     def extendleft(self, iterable: Iterable, /) -> None:
-        for item in list(iterable):
+        for item in list(self) if iterable is self else iterable:
             deque.appendleft(self, item)
 
     def insert(self, index: int, item: Any, /) -> None:

@@ -116,7 +116,7 @@ class MutableSequence(Sequence):
         self.insert(len(self), value)
 
     def extend(self, values: t.Iterable) -> None:
-        for value in list(values):
+        for value in list(self) if values is self else values:
             self.append(value)
 
     def pop(self, index: int = -1) -> t.Any:
@@ -183,7 +183,7 @@ class ItemsView(_View, Set):
 
 class Mapping(Collection):
     __getitem__ = _abstract
-    __reversed__ = None
+    __reversed__: t.Any = None
 
     def get(self, key: t.Any, default: t.Any = None) -> t.Any:
         try:
