@@ -73,7 +73,7 @@ class Writer(random.Random):
     def fill(self, form: str, depth: int, nesting: int, within: tuple[str, ...]) -> str:
         def filled(hole: re.Match[str]) -> str:
             if hole["words"]:
-                return self.choice(hole["words"].split()).replace("·", " ")
+                return self.choice(str(hole["words"]).split()).replace("·", " ")
             if hole["kind"] not in BLOCKS:
                 return self.expression(hole["kind"], depth)
             margin = form[: hole.start()].rpartition("\n")[2]

@@ -130,7 +130,7 @@ func (th *Thread) arithmetic(op string, left, right Value) Value {
 		if ratio, ok := ratioOf(op, left, right); ok {
 			return ratio
 		}
-		if result, ok := beyondFloats(op, left, right); ok {
+		if result, ok := th.beyondFloats(op, left, right); ok {
 			return result
 		}
 		return th.floatArithmetic(op, th.Float(left), th.Float(right))
@@ -158,7 +158,7 @@ func (th *Thread) arithmetic(op string, left, right Value) Value {
 
 // beyondFloats compares numbers, or divides integers, where an integer has more digits than a float. Python does not
 // round it first.
-func beyondFloats(op string, left, right Value) (Value, bool) {
+func (th *Thread) beyondFloats(op string, left, right Value) (Value, bool) {
 	isLong := func(v Value) bool {
 		const longest = 1 << 53
 		return ops.IsConstantInt(v) && (v.(Int).Number() > longest || v.(Int).Number() < -longest)
@@ -174,6 +174,8 @@ func beyondFloats(op string, left, right Value) (Value, bool) {
 	if !isLong(left) && !isLong(right) {
 		return nil, false
 	}
+	const cost = 30
+	th.Spend(cost)
 	switch a, b := exactly(left), exactly(right); {
 	case a == nil || b == nil:
 	case isComparison(op):

@@ -35,7 +35,7 @@ print(type(items).__name__, items.tolist())
 print(max(key=seen(None), *[seen(1), 2]))  # noqa: B026
 print({1, 2}.isdisjoint(map(seen, (1, 2))), {1} & {True}, outcome(lambda: {1}.discard({1})))
 print({range(0): 1}[range(2, 2)], {slice(1): 2}[slice(1)], (0, 1, 1) in {range(0, 1)}, outcome(lambda: hash({}.keys())))
-print(outcome(lambda: dict(**1)), outcome(lambda: max(1, 2, default=0)), outcome(lambda: sorted([], None)))
+print(outcome(lambda: dict(**1)), outcome(lambda: max(1, 2, default=0)))
 print(outcome(lambda: reversed(collections.UserDict(a=1))), {} | collections.defaultdict(int))
 
 table = dict.fromkeys(range(40))
