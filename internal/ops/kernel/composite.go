@@ -8,39 +8,6 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
-// This file is for ops that the framework builds from other ops. Their rules take many steps that can each fail, so any
-// rule under [Run] may end at its first error with [Check] or [Must], where it would otherwise return it.
-
-// stop is the panic that ends a rule.
-type stop struct{ error }
-
-// Check ends the rule if there is an error.
-func Check(err error) {
-	if err != nil {
-		panic(stop{err})
-	}
-}
-
-// Must is Check for a step that also gives a value.
-func Must[T any](value T, err error) T {
-	Check(err)
-	return value
-}
-
-// try runs a rule, and returns the error that ended it.
-func try[T any](k *Call, rule func(*Call) (T, error)) (value T, err error) {
-	defer func() {
-		switch ended := recover().(type) {
-		case nil:
-		case stop:
-			err = ended.error
-		default:
-			panic(ended)
-		}
-	}()
-	return rule(k)
-}
-
 // Composite turns a rule that calls other ops, with [Call.Apply], into an ops.Rule. Every copy on the way is a hidden copy,
 // except the one that holds the result.
 func Composite(build func(*Call) *ops.Tensor) ops.Rule {

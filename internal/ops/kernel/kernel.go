@@ -47,8 +47,8 @@ func Run(rule Rule) ops.Rule {
 			}
 		}
 		k := &Call{Call: c}
-		result, err := try(k, rule)
-		if err != nil {
+		var result ops.Result
+		if err := Try(func() { result = Must(rule(k)) }); err != nil {
 			return ops.Result{}, err
 		}
 		k.propagate(&result, tensors)
@@ -141,12 +141,17 @@ func (k *Call) Reshape(o Operand, shape []dim.Dim, lead string) Operand {
 	if conflict == nil {
 		return o.With(view)
 	}
-	return k.CopyTo(o, layout.PackedRowMajor(k.Env, shape, o.DType), ops.WhyCannotMerge(ops.CannotMerge, lead+": ", o.Layout, conflict))
+	return k.CopyTo(o, k.RowMajor(shape, o.DType), ops.WhyCannotMerge(ops.CannotMerge, lead+": ", o.Layout, conflict))
+}
+
+// RowMajor returns the layout of a new row-major tensor.
+func (k *Call) RowMajor(shape []dim.Dim, dtype layout.DType) layout.Layout {
+	return layout.PackedRowMajor(k.Env, shape, dtype)
 }
 
 // RowMajorLike returns a new row-major tensor with the shape, dtype and history of an operand.
 func (k *Call) RowMajorLike(o Operand) layout.Layout {
-	return layout.PackedRowMajor(k.Env, o.Shape(), o.DType).WithEdgesOf(o.Layout)
+	return k.RowMajor(o.Shape(), o.DType).WithEdgesOf(o.Layout)
 }
 
 // Written is the result of an in-place op. It applies autograd's checks on writing to the input.

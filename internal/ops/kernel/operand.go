@@ -3,7 +3,6 @@ package kernel
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -25,6 +24,11 @@ type Operand struct {
 func (o Operand) With(l layout.Layout) Operand {
 	o.Layout = l
 	return o
+}
+
+// Resized returns the operand with another size in dim d, and the same strides.
+func (o Operand) Resized(d int, size dim.Dim) Operand {
+	return o.With(o.WithAxis(d, size, o.Axes[d].Stride))
 }
 
 // Size returns the size of a dim, which counts from the end if negative.
@@ -70,6 +74,15 @@ func (k *Call) Operands() []Operand {
 	}
 	if len(operands) == 1 {
 		operands[0].Role = "the input"
+	}
+	return operands
+}
+
+// TensorOperands returns all of the call's tensors, which messages call "the first " + noun and so on.
+func (k *Call) TensorOperands(noun string) []Operand {
+	var operands []Operand
+	for i, t := range k.Tensors() {
+		operands = append(operands, k.Operand(t, "the "+Ordinal(i)+" "+noun))
 	}
 	return operands
 }
@@ -156,23 +169,10 @@ func (k *Call) CheckDType(dtype layout.DType, takes DTypes) error {
 		return ErrLimitedSupport(dtype)
 	}
 	if !takes.has(dtype) {
-		return ops.Raise(k.undefinedException(dtype), ops.WrongDType, "%s does not define this op on %s", k.Op.Framework.Title(), dtype)
+		return ops.Raise(ops.ByFramework(k.Op.Framework, ops.NotImplementedError, ops.TypeError), ops.WrongDType,
+			"%s does not define this op on %s", k.Op.Framework.Title(), dtype)
 	}
 	return nil
-}
-
-// undefinedException is what an op raises for a dtype that it is not defined on. PyTorch finds no kernel, unless the op
-// checks the dtype first.
-func (k *Call) undefinedException(dtype layout.DType) ops.Exception {
-	switch name := strings.TrimSuffix(k.Op.Name(), "_"); {
-	case k.Op.Framework == ops.NumPy || name == "~x":
-		return ops.TypeError
-	case ops.HasWord("+x -x neg argmax argsort sort topk maximum mean var norm vector_norm normalize", name),
-		name == "max" && (k.Has("dim") || k.Has("other")),
-		name == "abs" && dtype != layout.Bool, strings.EqualFold(name, "relu") && dtype == layout.Bool:
-		return ops.RuntimeError
-	}
-	return ops.NotImplementedError
 }
 
 // HasLimitedSupport reports whether PyTorch can store a dtype but implements few ops on it.

@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -22,26 +21,26 @@ func attentionOps() []ops.Op {
 
 // AttentionWith returns the rule of attention inside sdpa_kernel, which allows only some of the CPU's two kernels.
 func AttentionWith(fused, fallback bool) ops.Rule {
-	return kernel.Compute(func(k *kernel.Call) (layout.Layout, error) {
+	return compute(func(k *kernel.Call) layout.Layout {
 		a := attention{k, k.Arg("query"), k.Arg("key"), k.Arg("value"), k.OptionalArg("attn_mask")}
-		if err := a.check(); err != nil {
-			return layout.Layout{}, err
+		a.requireRank(2)
+		kernel.Check(checkSameDType(a.query, a.key, a.value), k.CheckDType(a.query.DType, kernel.Floats))
+		if a.mask != nil {
+			k.RejectIf(!slices.Contains([]layout.DType{layout.Bool, layout.Float32, a.query.DType}, a.mask.DType), ops.WrongDType,
+				"the mask must be bool, float32 or the query's %s, not %s", a.query.DType, a.mask.DType)
 		}
 		why := "sdpa_kernel does not allow its fused kernel"
 		if fused {
 			why = a.whyNotFused()
 		}
-		switch {
-		case why == "":
+		if why == "" {
 			k.Note(ops.DeviceDependent, "these are the strides of the CPU's fused kernel; a GPU chooses among kernels of its own")
 			return a.fused()
-		case fallback:
-			k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", why)
-			return a.unfused()
-		case k.X.Device != "" || a.query.Empty(k.Env) || a.key.Empty(k.Env):
-			return layout.Layout{}, ops.NoRule("this attention with only the fused kernels", "allow SDPBackend.MATH too")
 		}
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "the CPU has no kernel for this: %s, and sdpa_kernel does not allow the fallback", why)
+		k.NoRuleIf(!fallback && (k.X.Device != "" || a.query.Empty(k.Env) || a.key.Empty(k.Env)), "this attention with only the fused kernels", "allow SDPBackend.MATH too")
+		k.RejectIf(!fallback, ops.BadArgument, "the CPU has no kernel for this: %s, and sdpa_kernel does not allow the fallback", why)
+		k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", why)
+		return a.unfused()
 	})
 }
 
@@ -51,16 +50,8 @@ type attention struct {
 	mask              *kernel.Operand
 }
 
-func (a attention) check() error {
-	err := cmp.Or(kernel.CheckRank(a.query, 2, layout.MaxRank), kernel.CheckRank(a.key, 2, layout.MaxRank), kernel.CheckRank(a.value, 2, layout.MaxRank),
-		checkSameDType(a.query, a.key, a.value), a.CheckDType(a.query.DType, kernel.Floats))
-	if err != nil || a.mask == nil {
-		return err
-	}
-	if dtype := a.mask.DType; dtype != layout.Bool && dtype != layout.Float32 && dtype != a.query.DType {
-		return ops.Reject(ops.WrongDType, "the mask must be bool, float32 or the query's %s, not %s", a.query.DType, dtype)
-	}
-	return nil
+func (a attention) requireRank(least int) {
+	kernel.Check(kernel.CheckRank(a.query, least, layout.MaxRank), kernel.CheckRank(a.key, least, layout.MaxRank), kernel.CheckRank(a.value, least, layout.MaxRank))
 }
 
 // whyNotFused says why the CPU's fused kernel does not apply. It returns "" if the kernel does.
@@ -98,11 +89,11 @@ func (a attention) sharesHeads() bool {
 
 func (a attention) scoreShape() []dim.Dim { return append(a.query.Shape()[:3], a.key.Size(2)) }
 
-func (a attention) fused() (layout.Layout, error) {
+func (a attention) fused() layout.Layout {
 	if a.mask != nil {
 		mask := *a.mask
 		if mask.DType == layout.Bool {
-			mask.Layout, _ = iteratorOutput(a.Call, a.query.DType, mask, a.Number(ops.Float(0.0)))
+			mask.Layout = iteratorOutput(a.Call, a.query.DType, mask, a.Number(ops.Float(0.0)))
 		}
 		shape := ops.WithLeadingOnes(mask.Shape(), 4)
 		copy(shape[2:], a.scoreShape()[2:])
@@ -111,65 +102,38 @@ func (a attention) fused() (layout.Layout, error) {
 			a.Contiguous(mask, ops.ContiguousFormat)
 		}
 	}
-	if !a.Env.NeedEq(a.key.Size(2), a.value.Size(2)) {
-		return layout.Layout{}, ops.NoRule("a key and a value of different lengths, which the fused kernel does not check", "give them one length")
-	}
-	return a.query.Preserved(a.Env, a.query.DType), nil
+	a.NoRuleIf(!a.Env.NeedEq(a.key.Size(2), a.value.Size(2)), "a key and a value of different lengths, which the fused kernel does not check", "give them one length")
+	return a.query.Preserved(a.Env, a.query.DType)
 }
 
 // unfused is softmax(q @ k.T + mask) @ v, in float32 or wider, with the scale split between q and k.
-func (a attention) unfused() (layout.Layout, error) {
+func (a attention) unfused() layout.Layout {
 	dtype := opMathDType(a.query.DType)
 	q, k, v := a.Cast(a.query, dtype), a.Cast(a.key, dtype), a.Cast(a.value, dtype)
-	if a.mask != nil && a.Bool("is_causal") {
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "is_causal makes a mask of its own, so attn_mask must be None")
-	}
+	a.RejectIf(a.mask != nil && a.Bool("is_causal"), ops.BadArgument, "is_causal makes a mask of its own, so attn_mask must be None")
 	if a.Bool("enable_gqa") {
-		var err error
-		if k, v, err = a.withRepeatedHeads(k, v); err != nil {
-			return layout.Layout{}, err
+		if a.requireRank(3); !a.Env.Eq(k.Size(-3), q.Size(-3)) || !a.Env.Eq(v.Size(-3), q.Size(-3)) {
+			k, v = a.withRepeatedHeads(k), a.withRepeatedHeads(v)
 		}
 	}
 	scaled := func(o kernel.Operand) kernel.Operand {
-		o.Layout, _ = iteratorOutput(a.Call, dtype, o, a.Number(ops.Float(1.0)))
-		return o
+		return o.With(iteratorOutput(a.Call, dtype, o, a.Number(ops.Float(1.0))))
 	}
 	k.Role = "the transposed key"
-	scores, err := multiply(a.Call, scaled(q), scaled(transposed(k)))
-	if err == nil && a.mask != nil {
-		err = a.CheckBroadcastsTo(*a.mask, scores.Shape())
-	}
-	if err != nil {
-		return scores, err
-	}
-	weights := kernel.Operand{Layout: scores, Role: "the attention weights",
+	weights := kernel.Operand{Layout: multiply(a.Call, scaled(q), scaled(transposed(k))), Role: "the attention weights",
 		RequiresGrad: q.RequiresGrad || k.RequiresGrad || a.mask != nil && a.mask.RequiresGrad}
-	result, err := multiply(a.Call, weights, v)
-	if err != nil {
-		return result, err
+	if a.mask != nil {
+		kernel.Check(a.CheckBroadcastsTo(*a.mask, weights.Shape()))
 	}
+	result := kernel.Operand{Layout: multiply(a.Call, weights, v), Role: "the result"}
 	a.Cast(weights, a.query.DType) // the kernel returns these too
-	return a.Cast(kernel.Operand{Layout: result, Role: "the result"}, a.query.DType).Layout, nil
+	return a.Cast(result, a.query.DType).Layout
 }
 
-func (a attention) withRepeatedHeads(key, value kernel.Operand) (_, _ kernel.Operand, err error) {
-	shared := []kernel.Operand{key, value}
-	if err := cmp.Or(kernel.CheckRank(a.query, 3, layout.MaxRank), kernel.CheckRank(key, 3, layout.MaxRank),
-		kernel.CheckRank(value, 3, layout.MaxRank)); err != nil {
-		return key, value, err
-	}
-	heads := a.query.Size(-3)
-	if a.Env.Eq(key.Size(-3), heads) && a.Env.Eq(value.Size(-3), heads) {
-		return key, value, nil
-	}
-	for i, o := range shared {
-		if a.Env.IsZero(o.Size(-3)) || !a.Env.NeedDivisible(heads, o.Size(-3)) {
-			return key, value, ops.Reject(ops.ShapeMismatch, "the query's %v heads cannot share the %v of %s", heads, o.Size(-3), o.Role)
-		}
-		shape := o.Shape()
-		shape[o.Rank()-3] = heads
-		shared[i] = a.CopyTo(o, layout.PackedRowMajor(a.Env, shape, o.DType),
-			ops.Because(ops.AskedToCopy, "the heads of %s are repeated to match the query's", o.Role))
-	}
-	return shared[0], shared[1], nil
+func (a attention) withRepeatedHeads(o kernel.Operand) kernel.Operand {
+	heads, shape := a.query.Size(-3), o.Shape()
+	a.RejectIf(a.Env.IsZero(o.Size(-3)) || !a.Env.NeedDivisible(heads, o.Size(-3)), ops.ShapeMismatch,
+		"the query's %v heads are not a multiple of the %v heads of %s", heads, o.Size(-3), o.Role)
+	shape[o.Rank()-3] = heads
+	return a.CopyTo(o, a.RowMajor(shape, o.DType), ops.Because(ops.AskedToCopy, "the heads of %s are repeated to match the query's", o.Role))
 }

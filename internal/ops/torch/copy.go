@@ -15,7 +15,7 @@ func copyOps() []ops.Op {
 	return []ops.Op{
 		{Names: "contiguous", Signature: "x, memory_format: format = ...", Forms: ops.Method, Copies: ops.May, Run: contiguous,
 			Counterpart: "ascontiguousarray", Help: "Copy into the format (row-major by default), unless the tensor already has its flag."},
-		{Names: "clone", Signature: "x, memory_format: format = None", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: clone,
+		{Names: "clone", Signature: "x, memory_format: format = None", Forms: methodAndFunction, Copies: ops.Always, Run: clone,
 			Counterpart: "copy", Help: "Copy, keeping the order of the strides unless a format is given."},
 		{Names: "to", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
 			Signature: "x, device: device = None, dtype: dtype = None, non_blocking: bool = False, copy: bool = False, " +
@@ -24,14 +24,14 @@ func copyOps() []ops.Op {
 		{Names: "cpu", Signature: "x, memory_format: format = None", Forms: ops.Method, Copies: ops.May, Run: cpu, Help: "Move to the CPU."},
 		{Names: "cuda", Signature: "x, device: device = None, non_blocking: bool = False, memory_format: format = None", Forms: ops.Method,
 			Copies: ops.May, Run: cuda, Help: "Move to the GPU."},
-		{Names: "detach", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: detach, Counterpart: "view, with no argument",
+		{Names: "detach", Signature: "x", Forms: methodAndFunction, Copies: ops.Never, Run: detach, Counterpart: "view, with no argument",
 			Help: "The same elements, outside autograd."},
 		{Names: "data", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: detach, Help: "As detach."},
-		{Names: "flip", Signature: "x, *dims: [ints]", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: flip,
+		{Names: "flip", Signature: "x, *dims: [ints]", Forms: methodAndFunction, Copies: ops.Always, Run: flip,
 			Help: "Reverse the elements along dims."},
 		{Names: "repeat", Signature: "x, *repeats: [sizes]", Forms: ops.Method, Copies: ops.Always, Run: repeat, Counterpart: "tile",
 			Help: "Repeat the whole tensor a number of times along each dim."},
-		{Names: "tile", Signature: "x, *dims: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: tile,
+		{Names: "tile", Signature: "x, *dims: [sizes]", Forms: methodAndFunction, Copies: ops.Always, Run: tile,
 			Help: "As repeat, with missing leading counts taken as 1."},
 	}
 }
@@ -224,7 +224,7 @@ func toNumPy(c *ops.Call) (ops.Result, error) {
 
 func rollAndRepeatOps() []ops.Op {
 	return []ops.Op{
-		{Names: "roll", Signature: "x, shifts: sizes, dims: ints = None", Forms: ops.Method | ops.Function, Copies: ops.Always, Run: kernel.Run(roll),
+		{Names: "roll", Signature: "x, shifts: sizes, dims: ints = None", Forms: methodAndFunction, Copies: ops.Always, Run: kernel.Run(roll),
 			Help: "Shift elements around dims, with one copy for each dim."},
 		{Names: "repeat_interleave", Signature: "x, repeats: operand, dim: int = None, *, output_size: size = None", Forms: ops.Method,
 			Copies: ops.Always, Run: kernel.Run(repeatInterleave), Counterpart: "repeat", Help: "Repeat each element along a dim; row-major."},
@@ -242,25 +242,19 @@ func roll(k *kernel.Call) (ops.Result, error) {
 		}
 		dims = []int{0}
 	}
-	if len(shifts) != len(dims) || len(dims) == 0 {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "roll needs a shift for each dim, and has %d for %d", len(shifts), len(dims))
-	}
+	k.RejectIf(len(shifts) != len(dims) || len(dims) == 0, ops.BadArgument, "roll needs a shift for each dim, and has %d for %d", len(shifts), len(dims))
 	if x.Empty(k.Env) {
 		return rules.Roll(k, x.Layout, x.Preserved(k.Env, x.DType), nil), nil
 	}
 	totals := make([]dim.Dim, x.Rank())
 	for i, along := range dims {
-		d, err := ops.WrapAxis(along, x.Rank())
-		if err != nil {
-			return ops.Result{}, err
-		}
+		d := kernel.Must(ops.WrapAxis(along, x.Rank()))
 		if i > 0 {
 			k.CopyTo(x, x.Layout, ops.Because(ops.AskedToCopy, "roll takes one dim at a time, and copies for each"))
 		}
 		totals[d] = totals[d].Add(shifts[i])
 		cut := shifts[i].Neg().Mod(x.Size(d))
-		stride := x.Axes[d].Stride
-		halves := []kernel.Operand{x.With(x.WithAxis(d, x.Size(d).Sub(cut), stride)), x.With(x.WithAxis(d, cut, stride))}
+		halves := []kernel.Operand{x.Resized(d, x.Size(d).Sub(cut)), x.Resized(d, cut)}
 		x.Layout = k.LayoutIn(catFormat(k, halves), x.Shape(), x.DType).WithEdgesOf(x.Layout)
 	}
 	return rules.Roll(k, k.X.Layout, x.Layout, totals), nil
@@ -271,60 +265,41 @@ func repeatPositions(k *kernel.Call) (ops.Result, error) {
 	if k.Given("dim") {
 		return ops.Result{}, k.Missing("repeats")
 	}
-	if err := kernel.CheckRank(k.Input(), 1, 1); err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(kernel.CheckRank(k.Input(), 1, 1))
 	k.Contiguous(k.Input(), ops.ContiguousFormat)
 	k.MayCopyInside()
-	repeated, err := repeatInterleave(&kernel.Call{Call: k.With("repeats", k.X)})
-	if err != nil {
-		return ops.Result{}, err
-	}
-	return k.Computed(repeated.Tensor.Layout)
+	return k.Computed(kernel.Must(repeatInterleave(&kernel.Call{Call: k.With("repeats", k.X)})).Tensor.Layout)
 }
 
 func repeatInterleave(k *kernel.Call) (ops.Result, error) {
 	if !k.Has("repeats") {
 		return repeatPositions(k)
 	}
-	repeats, err := readRepeats(k)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	result, err := rules.RepeatElements(k, "dim", repeats)
-	if err != nil || !k.Has("output_size") {
-		return result, err
-	}
-	d, _ := k.Axis("dim", result.Tensor.Rank())
-	if size := result.Tensor.Axes[d].Size; !k.Env.NeedEq(size, k.Size("output_size")) {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "output_size is %v, and the repeats add up to %v", k.Size("output_size"), size)
+	result := kernel.Must(rules.RepeatElements(k, "dim", readRepeats(k)))
+	if k.Has("output_size") {
+		d, _ := k.Axis("dim", result.Tensor.Rank())
+		size := result.Tensor.Axes[d].Size
+		k.RejectIf(!k.Env.NeedEq(size, k.Size("output_size")), ops.ShapeMismatch, "output_size is %v, and the repeats add up to %v", k.Size("output_size"), size)
 	}
 	return result, nil
 }
 
-func readRepeats(k *kernel.Call) (rules.Repeats, error) {
+func readRepeats(k *kernel.Call) rules.Repeats {
 	counts := k.Arg("repeats")
-	switch {
-	case ops.Is[dim.Dim](counts.Number):
-		return rules.KnownRepeats(k.Sizes("repeats")), nil
-	case counts.Number != nil:
-		return rules.Repeats{}, ops.Raise(ops.TypeError, ops.BadArgument, "repeats must be an integer, or a tensor of them with one dim")
+	if ops.Is[dim.Dim](counts.Number) {
+		return rules.KnownRepeats(k.Sizes("repeats"))
 	}
-	if err := cmp.Or(kernel.CheckRank(counts, 0, 1), ops.As(ops.NotImplementedError, checkIndexDType(counts))); err != nil {
-		return rules.Repeats{}, err
-	}
+	k.RaiseIf(counts.Number != nil, ops.TypeError, ops.BadArgument, "repeats must be an integer, or a tensor of them with one dim")
+	kernel.Check(kernel.CheckRank(counts, 0, 1), ops.As(ops.NotImplementedError, checkIndexDType(counts)))
 	if values := k.Elements(counts.Tensor); values != nil {
 		known, _ := ops.Sizes(ops.List(values))
-		return rules.KnownRepeats(known), nil
+		return rules.KnownRepeats(known)
 	}
-	repeats := rules.Repeats{Number: counts.Count()}
-	if k.Has("output_size") {
-		repeats.Total = func(dim.Dim) (dim.Dim, error) { return k.Size("output_size"), k.CheckSizes(k.Sizes("output_size")) }
-		return repeats, nil
-	}
-	repeats.Total = func(each dim.Dim) (dim.Dim, error) {
+	return rules.Repeats{Number: counts.Count(), Total: func(each dim.Dim) (dim.Dim, error) {
+		if k.Has("output_size") {
+			return k.Size("output_size"), k.CheckSizes(k.Sizes("output_size"))
+		}
 		sum, err := k.Tally(counts.Tensor, "the sum of the repeats", dim.Of(dim.Unbounded))
 		return sum.Mul(each), err
-	}
-	return repeats, nil
+	}}
 }

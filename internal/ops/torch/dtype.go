@@ -18,7 +18,7 @@ func dtypeOps() []ops.Op {
 			CPUAutocast: ops.ToFloat32, Help: "Read the pairs in a last dim of size 2 as complex numbers."},
 		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: realPart, Help: "The real parts."},
 		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: complexOnly(rules.ImagPart), Help: "The imaginary parts."},
-		{Names: "conj", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: conjugating((*ops.Call).Same),
+		{Names: "conj", Signature: "x", Forms: methodAndFunction, Copies: ops.Never, Run: conjugating((*ops.Call).Same),
 			Help: "Flag a view of a complex tensor as conjugated; most ops that read it then copy it first."},
 		{Names: "type_as", Signature: "x, other: tensor", Forms: ops.Method, Copies: ops.May, Run: to, Counterpart: "astype",
 			StandsFor: func(c *ops.Call) (string, ops.Value) { return "to", c.Tensor("other").DType }, Help: "Convert to another tensor's dtype."},

@@ -24,66 +24,46 @@ type equation struct {
 }
 
 func einsum(k *kernel.Call) (ops.Result, error) {
-	var operands []kernel.Operand
-	for i, t := range k.Tensors() {
-		operands = append(operands, k.Operand(t, "the "+kernel.Ordinal(i)+" operand"))
-	}
-	e, err := parseEquation(k.Str("equation"), operands)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	for i := range operands {
-		if operands[i].Layout, err = alignToLabels(k, operands[i].Layout, e.inputs[i], e.labels); err != nil {
-			return ops.Result{}, err
-		}
+	operands := k.TensorOperands("operand")
+	e := parseEquation(k, operands)
+	for i, o := range operands {
+		operands[i].Layout = alignToLabels(k, o.Layout, e.inputs[i], e.labels)
 	}
 	if len(operands) > 2 {
 		k.Note(ops.DeviceDependent, "PyTorch multiplies these operands from left to right; with opt_einsum installed it may choose another order, "+
 			"with other strides and copies")
 	}
 	if len(operands) > 1 {
-		product, err := contractAll(k, operands, e.kept)
-		return ops.Result{Tensor: k.NewTensor(product), Effect: ops.Compute}, err
+		return k.Computed(contractAll(k, operands, e.kept))
 	}
 	if x := operands[0]; x.Rank() == e.kept {
 		return ops.Result{Tensor: x.Tensor.WithLayout(x.Layout), Effect: ops.View}, nil
 	}
 	sum := sumOver(k, operands[0], layout.RowMajor(len(e.labels))[e.kept:])
-	return k.Computed(layout.PackedRowMajor(k.Env, sum.Shape()[:e.kept], sum.DType))
+	return k.Computed(k.RowMajor(sum.Shape()[:e.kept], sum.DType))
 }
 
-func parseEquation(text string, operands []kernel.Operand) (equation, error) {
-	left, right, explicit := strings.Cut(strings.ReplaceAll(text, " ", ""), "->")
-	terms := strings.Split(left, ",")
-	if len(terms) != len(operands) {
-		return equation{}, ops.Reject(ops.BadArgument, "the equation has %s for %s", diag.Count(len(terms), "term"), diag.Count(len(operands), "operand"))
-	}
-	var e equation
-	ellipsisRank := 0
+func parseEquation(k *kernel.Call, operands []kernel.Operand) (e equation) {
+	left, right, explicit := strings.Cut(strings.ReplaceAll(k.Str("equation"), " ", ""), "->")
+	terms, ellipsisRank := strings.Split(left, ","), 0
+	k.RejectIf(len(terms) != len(operands), ops.BadArgument, "the equation has %s for %s", diag.Count(len(terms), "term"), diag.Count(len(operands), "operand"))
 	for i, term := range terms {
 		ellipsisDims := max(operands[i].Rank()-len(strings.Replace(term, "...", "", 1)), 0)
-		labels, err := parseTerm(term, ellipsisDims)
-		if err != nil {
-			return e, err
-		}
-		if len(labels) != operands[i].Rank() {
-			return e, ops.Reject(ops.WrongRank, "%s names %s, and %s has %d", term, diag.Count(len(labels), "dim"), operands[i].Role, operands[i].Rank())
-		}
+		labels := parseTerm(term, ellipsisDims)
+		k.RejectIf(len(labels) != operands[i].Rank(), ops.WrongRank, "%s names %s, and %s has %d", term, diag.Count(len(labels), "dim"), operands[i].Role, operands[i].Rank())
 		e.inputs, ellipsisRank = append(e.inputs, labels), max(ellipsisRank, ellipsisDims)
 	}
 	used := slices.Sorted(slices.Values(slices.Concat(e.inputs...)))
 	if !explicit {
 		right = implicitOutput(left, used)
 	}
-	output, err := parseTerm(right, ellipsisRank)
+	output := parseTerm(right, ellipsisRank)
 	for i, l := range output {
-		if !slices.Contains(used, l) || slices.Contains(output[:i], l) {
-			return e, ops.Reject(ops.BadArgument, "%c must appear once in the result, and at least once before the arrow", l)
-		}
+		k.RejectIf(!slices.Contains(used, l) || slices.Contains(output[:i], l), ops.BadArgument, "%c must appear once in the result, and at least once before the arrow", l)
 	}
 	summed := slices.DeleteFunc(slices.Compact(used), func(l label) bool { return slices.Contains(output, l) })
 	e.labels, e.kept = slices.Concat(output, summed), len(output)
-	return e, err
+	return e
 }
 
 // implicitOutput is "...", then the letters that occur once, in alphabetical order.
@@ -98,8 +78,7 @@ func implicitOutput(left string, sorted []label) string {
 }
 
 // parseTerm reads one operand's letters. Its "...", if it has one, stands for the given number of dims.
-func parseTerm(term string, ellipsisDims int) ([]label, error) {
-	var labels []label
+func parseTerm(term string, ellipsisDims int) (labels []label) {
 	for _, r := range strings.Replace(term, "...", " ", 1) {
 		switch {
 		case r == ' ':
@@ -109,21 +88,19 @@ func parseTerm(term string, ellipsisDims int) ([]label, error) {
 		case 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z':
 			labels = append(labels, label(r))
 		default:
-			return nil, ops.Reject(ops.BadArgument, "a term of the equation holds letters and at most one ..., and %q does not", diag.Clip(term))
+			kernel.Check(ops.Reject(ops.BadArgument, "a term of the equation holds letters and at most one ..., and %q does not", diag.Clip(term)))
 		}
 	}
-	return labels, nil
+	return labels
 }
 
 // alignToLabels returns the view of an operand with a dim for each label: repeated ones as a diagonal, missing ones of size 1.
-func alignToLabels(k *kernel.Call, l layout.Layout, own, labels []label) (layout.Layout, error) {
+func alignToLabels(k *kernel.Call, l layout.Layout, own, labels []label) layout.Layout {
 	own = slices.Clone(own)
 	for d := len(own) - 1; d > 0; d-- {
 		if first := slices.Index(own, own[d]); first < d {
 			a, b := l.Axes[first], l.Axes[d]
-			if !k.Env.NeedEq(a.Size, b.Size) {
-				return l, ops.Reject(ops.ShapeMismatch, "%c names dims of sizes %v and %v in one operand", own[d], a.Size, b.Size)
-			}
+			k.RejectIf(!k.Env.NeedEq(a.Size, b.Size), ops.ShapeMismatch, "%c names dims of sizes %v and %v in one operand", own[d], a.Size, b.Size)
 			l, own = l.WithAxis(first, a.Size, a.Stride.Add(b.Stride)).Select(d, dim.Of(0)), slices.Delete(own, d, d+1)
 		}
 	}
@@ -133,7 +110,7 @@ func alignToLabels(k *kernel.Call, l layout.Layout, own, labels []label) (layout
 			order[i], l = l.Rank(), rules.Unsqueeze(l, l.Rank())
 		}
 	}
-	return l.Permute(order), nil
+	return l.Permute(order)
 }
 
 // sumOver is sum with keepdim, or the operand itself if there are no dims to sum.
@@ -141,10 +118,8 @@ func sumOver(k *kernel.Call, o kernel.Operand, dims []int) kernel.Operand {
 	if len(dims) == 0 {
 		return o
 	}
-	if !o.DType.Inexact() {
-		o = k.Cast(o, layout.Int64)
-	}
-	return o.With(layout.PackedRowMajor(k.Env, rules.ReducedShape(o.Shape(), dims, true), o.DType))
+	o = k.Cast(o, summedDType(o.DType))
+	return o.With(k.RowMajor(rules.ReducedShape(o.Shape(), dims, true), o.DType))
 }
 
 // dimGroups groups the dims of two aligned operands by which operand has a size other than 1 there.
@@ -167,10 +142,9 @@ func groupDims(k *kernel.Call, left, right kernel.Operand, from, to int) (roles 
 }
 
 // contractAll multiplies aligned operands in turn, keeps the first kept dims, and sums over the rest.
-func contractAll(k *kernel.Call, operands []kernel.Operand, kept int) (layout.Layout, error) {
-	shape, err := k.Broadcast(kernel.Layouts(operands)...)
-	product := operands[0]
-	for i := 1; i < len(operands) && err == nil; i++ {
+func contractAll(k *kernel.Call, operands []kernel.Operand, kept int) layout.Layout {
+	shape, product := kernel.Must(k.Broadcast(kernel.Layouts(operands)...)), operands[0]
+	for i := 1; i < len(operands); i++ {
 		isNeededLater := func(d int) bool {
 			return slices.ContainsFunc(operands[i+1:], func(o kernel.Operand) bool { return !k.Env.IsOne(o.Size(d)) })
 		}
@@ -178,19 +152,19 @@ func contractAll(k *kernel.Call, operands []kernel.Operand, kept int) (layout.La
 		left, right := sumOver(k, product, slices.DeleteFunc(summed.left, isNeededLater)), sumOver(k, operands[i], slices.DeleteFunc(summed.right, isNeededLater))
 		product = kernel.Operand{Role: "the product so far"}
 		if shared := slices.DeleteFunc(summed.both, isNeededLater); len(shared) == 0 {
-			product.Layout, err = promote(kernel.AnyDType)(k, left, right)
+			product.Layout = promote(kernel.AnyDType)(k, left, right)
 		} else {
-			product.Layout, err = contractByBMM(k, left, right, shared)
+			product.Layout = contractByBMM(k, left, right, shared)
 		}
 	}
-	if err == nil && kept < len(shape) {
+	if kept < len(shape) {
 		product.Layout, _ = product.ViewTorch(k.Env, shape[:kept])
 	}
-	return product.Layout, err
+	return product.Layout
 }
 
 // contractByBMM reshapes the operands to batches of matrices, runs bmm, and views the result in the original dim order.
-func contractByBMM(k *kernel.Call, left, right kernel.Operand, sum []int) (layout.Layout, error) {
+func contractByBMM(k *kernel.Call, left, right kernel.Operand, sum []int) layout.Layout {
 	roles, neither := groupDims(k, left, right, 0, left.Rank())
 	batch := slices.DeleteFunc(roles.both, func(d int) bool { return slices.Contains(sum, d) })
 	rows, columns := roles.left, slices.Sorted(slices.Values(slices.Concat(roles.right, neither)))
@@ -204,6 +178,6 @@ func contractByBMM(k *kernel.Call, left, right kernel.Operand, sum []int) (layou
 	}
 	multiplyBatches(k, merged(left, rows, sum, columns), merged(right, sum, columns, rows))
 	shape, _ := k.Broadcast(left.Layout, right.Layout)
-	product := layout.Packed(k.Env, rules.ReducedShape(shape, sum, true), left.DType, slices.Concat(batch, rows, sum, columns))
-	return product, checkMatmulDTypes(k, left, right)
+	requireProductDTypes(k, left, right)
+	return layout.Packed(k.Env, rules.ReducedShape(shape, sum, true), left.DType, slices.Concat(batch, rows, sum, columns))
 }

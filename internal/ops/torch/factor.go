@@ -1,8 +1,7 @@
 package torch
 
 import (
-	"cmp"
-	"strings"
+	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -10,36 +9,24 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
-func olderCholesky(k *kernel.Call) (layout.Layout, error) {
-	if k.X.Empty(k.Env) { // nothing is checked
-		return k.RowMajorLike(k.Input()), nil
-	}
-	return kernel.Output(0, onMatrices(squareMatrix, overwriteMatrices))(k)
-}
-
 // overwriteMatrices is for an op whose only result is the copy that LAPACK works in.
-func overwriteMatrices(a matrices) ([]layout.Layout, error) {
-	return []layout.Layout{a.overwritten()}, nil
+func overwriteMatrices(a matrices) []layout.Layout { return []layout.Layout{a.overwritten()} }
+
+func cholesky(a matrices) []layout.Layout {
+	takeTriangle(a.k, a.Operand, a.m, a.n)
+	return []layout.Layout{a.overwritten(), a.status()}
 }
 
-func cholesky(a matrices) ([]layout.Layout, error) {
-	return []layout.Layout{a.overwritten(), a.status()}, takeTriangle(a.k, a.Operand, a.m, a.n)
-}
+func ldlFactor(a matrices) []layout.Layout { return slices.Insert(cholesky(a), 1, a.pivots()) }
 
-func ldlFactor(a matrices) ([]layout.Layout, error) {
-	return []layout.Layout{a.overwritten(), a.pivots(), a.status()}, takeTriangle(a.k, a.Operand, a.m, a.n)
-}
-
-func geqrf(a matrices) ([]layout.Layout, error) {
-	return []layout.Layout{a.overwritten(), a.rowMajor(a.DType, a.shorterSide())}, nil
+func geqrf(a matrices) []layout.Layout {
+	return []layout.Layout{a.overwritten(), a.rowMajor(a.DType, a.shorterSide())}
 }
 
 // qr factors the matrices in whichever output has their shape, and takes R from there.
-func qr(a matrices) ([]layout.Layout, error) {
+func qr(a matrices) []layout.Layout {
 	k, inner, mode := a.k, a.shorterSide(), a.k.Str("mode")
-	if k.Has("mode") && !ops.HasWord("reduced complete r", mode) {
-		return nil, ops.Reject(ops.BadArgument, "mode is reduced, complete or r, not %s", diag.Clip(mode))
-	}
+	kernel.Check(checkWord(k, "mode", "reduced complete r"))
 	if mode == "complete" || k.Has("some") && !k.Bool("some") {
 		inner = a.m
 	}
@@ -47,87 +34,79 @@ func qr(a matrices) ([]layout.Layout, error) {
 	if mode == "r" {
 		q = a.omitted(a.DType)
 	}
-	if k.Env.Eq(inner, a.m) {
-		return []layout.Layout{q, r}, nil
+	if !k.Env.Eq(inner, a.m) {
+		if mode == "r" {
+			a.clone()
+		}
+		takeTriangle(k, kernel.Operand{Layout: a.overwritten()}, a.n, a.n)
 	}
-	if mode == "r" {
-		a.clone()
-	}
-	return []layout.Layout{q, r}, takeTriangle(k, kernel.Operand{Layout: a.overwritten()}, a.n, a.n)
+	return []layout.Layout{q, r}
 }
 
-// checkReflectors checks the scales that geqrf gives beside its matrices.
-func checkReflectors(a matrices) error {
-	tau := a.k.Arg("tau")
-	if err := cmp.Or(kernel.CheckRank(tau, a.Rank()-1, a.Rank()-1), checkSameDType(a.Operand, tau)); err != nil {
-		return err
-	}
-	if !a.k.Env.NeedLessEq(tau.Size(-1), a.shorterSide()) {
-		return ops.Reject(ops.ShapeMismatch, "there are %v reflectors for matrices of %v by %v", tau.Size(-1), a.m, a.n)
-	}
-	return a.k.CheckShape(tau, append(a.batch(), tau.Size(-1))...)
+// requireReflectors checks the scales that geqrf gives beside its matrices.
+func requireReflectors(a matrices) {
+	k, tau := a.k, a.k.Arg("tau")
+	kernel.Check(kernel.CheckRank(tau, a.Rank()-1, a.Rank()-1), checkSameDType(a.Operand, tau))
+	k.RejectIf(!k.Env.NeedLessEq(tau.Size(-1), a.shorterSide()), ops.ShapeMismatch, "there are %v reflectors for matrices of %v by %v", tau.Size(-1), a.m, a.n)
+	kernel.Check(k.CheckShape(tau, append(a.batch(), tau.Size(-1))...))
 }
 
-func householderProduct(a matrices) ([]layout.Layout, error) {
-	if !a.k.Env.NeedLessEq(a.n, a.m) {
-		return nil, ops.Reject(ops.ShapeMismatch, "the matrices need at least as many rows as columns, and are %v by %v", a.m, a.n)
-	}
-	return []layout.Layout{a.overwritten()}, checkReflectors(a)
+func householderProduct(a matrices) []layout.Layout {
+	a.k.RejectIf(!a.k.Env.NeedLessEq(a.n, a.m), ops.ShapeMismatch, "the matrices need at least as many rows as columns, and are %v by %v", a.m, a.n)
+	requireReflectors(a)
+	return overwriteMatrices(a)
 }
 
-func ormqr(a matrices) ([]layout.Layout, error) {
+func ormqr(a matrices) []layout.Layout {
 	k, other := a.k, a.k.Operand(a.k.Value("other"), "the other factor")
-	if err := cmp.Or(checkReflectors(a), kernel.CheckRank(other, a.Rank(), a.Rank()), checkSameDType(a.Operand, other)); err != nil {
-		return nil, err
-	}
+	requireReflectors(a)
+	kernel.Check(kernel.CheckRank(other, a.Rank(), a.Rank()), checkSameDType(a.Operand, other))
 	result := a.columnMajor(other.Size(-2), a.m)
 	if k.Bool("left") {
 		result = a.columnMajor(a.m, other.Size(-1))
 	}
-	return []layout.Layout{result}, cmp.Or(k.CheckShape(other, result.Shape()...), k.CheckShape(k.Arg("tau"), a.pivots().Shape()...))
+	kernel.Check(k.CheckShape(other, result.Shape()...), k.CheckShape(k.Arg("tau"), a.pivots().Shape()...))
+	return []layout.Layout{result}
 }
 
-func svd(a matrices) ([]layout.Layout, error) {
-	return singularFactors(a, a.k.Bool("full_matrices")), nil
-}
-
-func singularFactors(a matrices, full bool) []layout.Layout {
+func svd(a matrices) []layout.Layout {
 	a.clone()
 	side := a.shorterSide()
 	values := a.rowMajor(a.DType.RealPart(), side)
-	if full {
+	if a.k.Bool("full_matrices") || a.k.Has("some") && !a.k.Bool("some") {
 		return []layout.Layout{a.columnMajor(a.m, a.m), values, a.columnMajor(a.n, a.n)}
 	}
 	return []layout.Layout{a.columnMajor(a.m, side), values, a.columnMajor(side, a.n)}
 }
 
-func olderSVD(a matrices) ([]layout.Layout, error) {
-	factors := singularFactors(a, !a.k.Bool("some"))
+func singularValues(a matrices) []layout.Layout { return svd(a)[1:2] }
+
+func olderSVD(a matrices) []layout.Layout {
+	factors := svd(a)
 	if !a.k.Bool("compute_uv") {
 		factors[0], factors[2] = a.rowMajor(a.DType, a.m, a.m), a.rowMajor(a.DType, a.n, a.n)
 	}
 	factors[2] = transposed(a.With(factors[2])).Layout
-	return factors, nil
+	return factors
 }
 
 // picksV reports whether the call gives svd's V, which is the adjoint of Vh.
 func picksV(c *ops.Call) bool { return c.Int("pick") == 2 || c.Int("pick") == -1 }
 
-func eig(a matrices) ([]layout.Layout, error) {
+func eig(a matrices) []layout.Layout {
 	a.noteScratch()
 	a.DType = complexDTypeOf(a.DType)
-	return []layout.Layout{a.rowMajor(a.DType, a.n), a.overwritten()}, nil
+	return []layout.Layout{a.rowMajor(a.DType, a.n), a.overwritten()}
 }
 
-func eigh(a matrices) ([]layout.Layout, error) {
-	if half := a.k.Str("UPLO"); !ops.HasWord("L U", strings.ToUpper(half)) {
-		return nil, ops.Reject(ops.BadArgument, "UPLO is L or U, not %s", diag.Clip(half))
-	}
-	return []layout.Layout{a.rowMajor(a.DType.RealPart(), a.n), a.overwritten()}, nil
+func eigh(a matrices) []layout.Layout {
+	half := a.k.Str("UPLO")
+	a.k.RejectIf(!ops.HasWord("L U l u", half), ops.BadArgument, "UPLO is L or U, not %s", diag.Clip(half))
+	return []layout.Layout{a.rowMajor(a.DType.RealPart(), a.n), a.overwritten()}
 }
 
 // eigvalsh keeps the eigenvectors for the backward pass, if there is one, and LAPACK then works in those.
-func eigvalsh(a matrices) ([]layout.Layout, error) {
+func eigvalsh(a matrices) []layout.Layout {
 	if a.RequiresGrad && !a.k.NoGrad {
 		a.noteScratch()
 	} else {
@@ -136,52 +115,42 @@ func eigvalsh(a matrices) ([]layout.Layout, error) {
 	return eigh(a)
 }
 
-func luFactor(a matrices) ([]layout.Layout, error) {
-	switch k := a.k; {
-	case k.Bool("pivot") || k.X.Device != "":
-	case a.Empty(k.Env):
-		return nil, ops.NoRule("empty matrices without pivoting", "leave pivot out")
-	default:
-		return nil, ops.Reject(ops.BadArgument, "the CPU has no LU factorization without pivoting")
+func luFactor(a matrices) []layout.Layout {
+	if k := a.k; !k.Bool("pivot") && k.X.Device == "" {
+		k.NoRuleIf(a.Empty(k.Env), "empty matrices without pivoting", "leave pivot out")
+		kernel.Check(ops.Reject(ops.BadArgument, "the CPU has no LU factorization without pivoting"))
 	}
-	return []layout.Layout{a.overwritten(), a.pivots(), a.status()}, nil
+	return []layout.Layout{a.overwritten(), a.pivots(), a.status()}
 }
 
-func olderLU(a matrices) ([]layout.Layout, error) {
-	outputs, err := luFactor(a)
-	if err == nil && !a.k.Bool("get_infos") {
-		outputs = outputs[:2]
+func olderLU(a matrices) []layout.Layout {
+	if a.k.Bool("get_infos") {
+		return luFactor(a)
 	}
-	return outputs, err
+	return luFactor(a)[:2]
 }
 
 // lu factors the matrices in whichever of L and U has their shape, and takes the other from there.
-func lu(a matrices) ([]layout.Layout, error) {
-	k, side := a.k, a.shorterSide()
-	if _, err := luFactor(a); err != nil {
-		return nil, err
-	}
+func lu(a matrices) []layout.Layout {
+	luFactor(a)
 	a.noteScratch()
-	outputs := unpackedLU(a, k.Bool("pivot"), true)
-	return outputs, takeTriangle(k, kernel.Operand{Layout: k.RowMajorLike(a.Operand)}, side, side)
+	side, outputs := a.shorterSide(), unpackedLU(a, a.k.Bool("pivot"), true)
+	takeTriangle(a.k, kernel.Operand{Layout: a.k.RowMajorLike(a.Operand)}, side, side)
+	return outputs
 }
 
-func luUnpack(k *kernel.Call) ([]layout.Layout, error) {
-	x := k.Input()
-	if err := cmp.Or(checkMatrices(k, x, anyMatrix), k.CheckDType(x.DType, kernel.AnyDType)); err != nil {
-		return nil, err
-	}
-	a := matrices{x, k, x.Size(-2), x.Size(-1)}
+func luUnpack(k *kernel.Call) []layout.Layout {
+	a := readMatrices(k, k.Input(), anyMatrix)
+	kernel.Check(k.CheckDType(a.DType, kernel.AnyDType))
 	if k.Bool("unpack_pivots") {
-		if err := readPivots(a); err != nil {
-			return nil, err
-		}
+		readPivots(a)
 	}
 	outputs := unpackedLU(a, k.Bool("unpack_pivots"), k.Bool("unpack_data"))
-	if !k.Bool("unpack_data") {
-		return outputs, nil
+	if k.Bool("unpack_data") {
+		takeTriangle(k, a.Operand, a.m, a.shorterSide())
+		takeTriangle(k, a.Operand, a.shorterSide(), a.n)
 	}
-	return outputs, cmp.Or(takeTriangle(k, x, a.m, a.shorterSide()), takeTriangle(k, x, a.shorterSide(), a.n))
+	return outputs
 }
 
 // unpackedLU returns P, L and U. P is made from a row of indices, which is copied for each matrix.
@@ -201,11 +170,8 @@ func unpackedLU(a matrices, withPivots, withData bool) []layout.Layout {
 }
 
 // readPivots checks the pivots that go with some factors, and makes them contiguous.
-func readPivots(a matrices) error {
-	k, pivots := a.k, a.k.Arg("pivots")
-	if pivots.DType != layout.Int32 {
-		return ops.Reject(ops.WrongDType, "the pivots must be int32, and are %s", pivots.DType)
-	}
-	k.Contiguous(pivots, ops.ContiguousFormat)
-	return k.CheckShape(pivots, a.pivots().Shape()...)
+func readPivots(a matrices) {
+	pivots := a.k.Arg("pivots")
+	kernel.Check(checkDTypeIs(pivots, layout.Int32))
+	kernel.Check(a.k.CheckShape(a.k.Contiguous(pivots, ops.ContiguousFormat), a.pivots().Shape()...))
 }

@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -24,7 +23,7 @@ func fftOps() []ops.Op {
 	} {
 		row := func(suffix, signature, help string) ops.Op {
 			op := ops.Op{Names: t.name + suffix, Signature: signature + ", norm: str = None", Forms: ops.FFT, Copies: ops.Computes,
-				Run: kernel.Compute(t.run), Help: t.help + help, Out: ops.StrictOut, CPUAutocast: ops.ToFloat32}
+				Run: compute(t.run), Help: t.help + help, Out: ops.StrictOut, CPUAutocast: ops.ToFloat32}
 			if suffix != "" && t.conjugates && (t.halves || t.doubles) { // autocast does not list hfft and ihfft over several dims
 				op.CPUAutocast = ops.NoCast
 				if t.halves {
@@ -50,10 +49,10 @@ func fftOps() []ops.Op {
 			Help: "The n frequencies of fft's result."},
 		ops.Op{Names: "rfftfreq", Signature: frequencies, Forms: ops.FFT, Copies: ops.Creates, Run: frequenciesOf(halfSpectrum),
 			Help: "The n // 2 + 1 frequencies of rfft's result."},
-		rules.ComputeOp("stft", stftWindows+", pad_mode: str = reflect, normalized: bool = False, onesided: bool = None, return_complex: bool = None, "+
+		methodOp("stft", stftWindows+", pad_mode: str = reflect, normalized: bool = False, onesided: bool = None, return_complex: bool = None, "+
 			"align_to_window: bool = None", stft, "The transforms of overlapping frames. Frequencies are the innermost in memory, though not the last dim.").
 			WithCPUAutocast(ops.ToFloat32),
-		rules.ComputeOp("istft", stftWindows+", normalized: bool = False, onesided: bool = None, length: size = None, return_complex: bool = False",
+		methodOp("istft", stftWindows+", normalized: bool = False, onesided: bool = None, length: size = None, return_complex: bool = False",
 			istft, "The inverse of stft."))
 }
 
@@ -70,112 +69,95 @@ func (t fourier) endsWithConj(c *ops.Call) bool {
 	if !t.conjugates || t.doubles || rules.IsComplex(c) {
 		return false
 	}
-	dims, _, _ := t.signal(&kernel.Call{Call: c})
-	return c.Op.Name() == t.name || t.halves && len(dims) == 1
+	return c.Op.Name() == t.name || t.halves && len(signalDims(c)) == 1
 }
 
-func halfSpectrum(n dim.Dim) dim.Dim { return n.FloorDiv(dim.Of(2)).Add(dim.Of(1)) }
+func halfSpectrum(n dim.Dim) dim.Dim { return n.FloorDiv(dim.Of(2)).Plus(1) }
 
 func complexDTypeOf(dtype layout.DType) layout.DType {
 	return layout.PromoteTorch(dtype, layout.Complex64)
 }
 
-func (t fourier) run(k *kernel.Call) (layout.Layout, error) {
-	x, isComplex := k.Input(), k.X.DType.Class() == layout.Complex
+func (t fourier) run(k *kernel.Call) layout.Layout {
+	x, isComplex, oneDim := k.Input(), rules.IsComplex(k.Call), k.Op.Name() == t.name
 	dtype := ops.Torch.FloatOf(x.DType)
-	dims, sizes, err := t.signal(k)
-	oneDim := k.Op.Name() == t.name
-	switch {
-	case t.halves && isComplex:
-		return layout.Layout{}, ops.Reject(ops.WrongDType, "%s takes a real input, and this is %s", k.Op.Called(), x.DType)
-	case oneDim || err == nil: // only these check the dtype before the dims
-		err = cmp.Or(checkSignalDType(k, dtype), err)
+	k.RejectIf(t.halves && isComplex, ops.WrongDType, "%s takes a real input, and this is %s", k.Op.Called(), x.DType)
+	if oneDim { // only these check the dtype before the dims
+		requireSignalDType(k, dtype)
 	}
-	if err == nil && k.Has("norm") && !ops.HasWord("forward backward ortho", k.Str("norm")) {
-		err = ops.Reject(ops.BadArgument, "norm is forward, backward or ortho, not %s", diag.Clip(k.Str("norm")))
-	}
-	if err != nil {
-		return layout.Layout{}, err
-	}
+	dims, sizes := t.signal(k)
+	requireSignalDType(k, dtype)
+	kernel.Check(checkWord(k, "norm", "forward backward ortho"))
 	if t.doubles || !t.halves && !oneDim {
 		dtype, isComplex = complexDTypeOf(dtype), true
 	}
 	x = k.Cast(x, dtype)
 	if len(dims) == 0 {
-		return x.Preserved(k.Env, dtype), nil
+		return x.Preserved(k.Env, dtype)
 	}
 	last, others := dims[len(dims)-1:], dims[:len(dims)-1]
 	length := sizes[len(others)]
 	if t.doubles {
 		sizes[len(others)] = halfSpectrum(length)
 	}
-	if x = resizeSignal(k, x, dims, sizes); x.Empty(k.Env) {
-		return layout.Layout{}, errEmptySignal()
-	}
+	x = resizeSignal(k, x, dims, sizes)
+	requireSignal(k, x)
 	switch {
 	case t.doubles:
 		if x = transformComplex(k, x, others); t.conjugates {
 			x = resolveConjugate(k, x)
 		}
-		return transform(k, x, last, length, dtype.RealPart()).Layout, nil
+		return transform(k, x, last, length, dtype.RealPart()).Layout
 	case t.halves && t.conjugates && len(others) > 0:
 		x = transform(k, x, last, halfSpectrum(length), complexDTypeOf(dtype))
-		return transformComplex(k, x, others).Layout, nil
+		return transformComplex(k, x, others).Layout
 	case isComplex:
-		return transformComplex(k, x, dims).Layout, nil
+		return transformComplex(k, x, dims).Layout
 	case t.halves:
 		length = halfSpectrum(length)
 	}
-	return transform(k, x, append(byFallingStride(k, x, others), last...), length, complexDTypeOf(dtype)).Layout, nil
+	return transform(k, x, append(byFallingStride(k, x, others), last...), length, complexDTypeOf(dtype)).Layout
 }
 
-func checkSignalDType(k *kernel.Call, dtype layout.DType) error {
-	if err := k.CheckDType(dtype, kernel.AnyDType); err != nil || opMathDType(dtype) == dtype {
-		return err
-	}
-	if k.X.Device != "" {
-		return ops.NoRule("a Fourier transform of "+dtype.String()+" on this device", "convert it to float32 first")
-	}
-	return ops.Reject(ops.WrongDType, "the CPU has no Fourier transform of %s; convert it to float32 first", dtype)
+func requireSignalDType(k *kernel.Call, dtype layout.DType) {
+	kernel.Check(k.CheckDType(dtype, kernel.AnyDType))
+	k.NoRuleIf(isHalf(dtype) && k.X.Device != "", "a Fourier transform of "+dtype.String()+" on this device", "convert it to float32 first")
+	k.RejectIf(isHalf(dtype), ops.WrongDType, "the CPU has no Fourier transform of %s; convert it to float32 first", dtype)
 }
 
-func errEmptySignal() error {
-	return ops.Reject(ops.ShapeMismatch, "MKL, which computes Fourier transforms on x86 CPUs, takes no empty tensor")
+func requireSignal(k *kernel.Call, x kernel.Operand) {
+	k.RejectIf(x.Empty(k.Env), ops.ShapeMismatch, "MKL, which computes Fourier transforms on x86 CPUs, takes no empty tensor")
+}
+
+// signalDims returns the dims that the call names, unchecked. By default they are the last, one for each size in s, or else all.
+func signalDims(c *ops.Call) []int {
+	if c.Has("s") && !c.Has("dim") {
+		return layout.RowMajor(c.X.Rank())[max(c.X.Rank()-len(c.Sizes("s")), 0):]
+	}
+	return dimsOrAll(c)
 }
 
 // signal returns the dims to transform, and the length of the whole signal along each.
-func (t fourier) signal(k *kernel.Call) (dims []int, sizes []dim.Dim, err error) {
+func (t fourier) signal(k *kernel.Call) (dims []int, sizes []dim.Dim) {
 	rank := k.X.Rank()
-	sizes = slices.Concat(k.Sizes("n"), k.Sizes("s"))
-	switch dims, err = k.Axes("dim", rank); {
-	case err != nil:
-		return nil, nil, err
-	case k.Has("s") && len(sizes) > rank:
-		return nil, nil, ops.Reject(ops.WrongRank, "s has %s, and the input only %s", diag.Count(len(sizes), "size"), diag.Count(rank, "dim"))
-	case !k.Has("dim") && k.Has("s"):
-		dims = layout.RowMajor(rank)[rank-len(sizes):]
-	case !k.Has("dim"):
-		dims = layout.RowMajor(rank)
-	case k.Has("s") && len(sizes) != len(dims):
-		return nil, nil, ops.Reject(ops.BadArgument, "s has %s for %s", diag.Count(len(sizes), "size"), diag.Count(len(dims), "dim"))
+	dims, sizes = kernel.Must(ops.WrapAxes(signalDims(k.Call), rank)), slices.Concat(k.Sizes("n"), k.Sizes("s"))
+	if k.Has("s") {
+		k.RejectIf(len(sizes) > rank, ops.WrongRank, "s has %s, and the input only %s", diag.Count(len(sizes), "size"), diag.Count(rank, "dim"))
+		k.RejectIf(len(sizes) != len(dims), ops.BadArgument, "s has %s for %s", diag.Count(len(sizes), "size"), diag.Count(len(dims), "dim"))
 	}
-	if len(dims) == 0 && (t.halves || t.doubles) {
-		return nil, nil, ops.Reject(ops.BadArgument, "%s needs at least one dim to transform", k.Op.Called())
-	}
+	k.RejectIf(len(dims) == 0 && (t.halves || t.doubles), ops.BadArgument, "%s needs at least one dim to transform", k.Op.Called())
 	for i, d := range dims {
 		if i == len(sizes) {
 			sizes = append(sizes, dim.Of(-1))
 		}
 		if !k.Has("n") && k.Env.Eq(sizes[i], dim.Of(-1)) {
 			if sizes[i] = k.X.Axes[d].Size; t.doubles && i == len(dims)-1 {
-				sizes[i] = sizes[i].Sub(dim.Of(1)).Scale(2)
+				sizes[i] = sizes[i].Plus(-1).Scale(2)
 			}
 		}
-		if !k.AtLeast(sizes[i], 1) {
-			return nil, nil, ops.Reject(ops.BadArgument, "the signal needs at least one point along dim %d, and would have %v", d, sizes[i])
-		}
+		k.RejectIf(!k.AtLeast(sizes[i], 1), ops.BadArgument, "the signal needs at least one point along dim %d, and would have %v", d, sizes[i])
 	}
-	return dims, sizes, nil
+	return dims, sizes
 }
 
 // resizeSignal cuts dims that are too long, and pads those that are too short.
@@ -183,7 +165,7 @@ func resizeSignal(k *kernel.Call, x kernel.Operand, dims []int, sizes []dim.Dim)
 	shape, pads := x.Shape(), false
 	for i, d := range dims {
 		if shape[d] = sizes[i]; k.Env.LessEq(sizes[i], x.Size(d)) {
-			x.Layout = x.WithAxis(d, sizes[i], x.Axes[d].Stride)
+			x = x.Resized(d, sizes[i])
 		} else {
 			pads = true
 		}
@@ -260,21 +242,14 @@ func transform(k *kernel.Call, x kernel.Operand, dims []int, length dim.Dim, dty
 
 // shiftSpectrum rolls dims by half of their size. With extra set to 1, it rounds up.
 func shiftSpectrum(extra int64) ops.Rule {
-	return func(c *ops.Call) (ops.Result, error) {
-		dims := c.Ints("dim")
-		if !c.Has("dim") {
-			dims = layout.RowMajor(c.X.Rank())
-		}
+	return kernel.Run(func(k *kernel.Call) (ops.Result, error) {
 		var shifts, along ops.Tuple
-		for _, d := range dims {
-			d, err := ops.WrapAxis(d, c.X.Rank())
-			if err != nil {
-				return ops.Result{}, err
-			}
-			shifts, along = append(shifts, c.X.Axes[d].Size.Add(dim.Of(extra)).FloorDiv(dim.Of(2))), append(along, dim.Of(int64(d)))
+		for _, d := range dimsOrAll(k.Call) {
+			d = kernel.Must(ops.WrapAxis(d, k.X.Rank()))
+			shifts, along = append(shifts, k.X.Axes[d].Size.Plus(extra).FloorDiv(dim.Of(2))), append(along, dim.Of(int64(d)))
 		}
-		return c.Delegate("roll", c.X, shifts, along)
-	}
+		return k.Delegate("roll", k.X, shifts, along)
+	})
 }
 
 func frequenciesOf(count func(n dim.Dim) dim.Dim) ops.Rule {

@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -132,45 +131,31 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 	if k.Value("index") == ops.Bool(false) { // PyTorch returns before it looks at the value
 		return k.Written()
 	}
-	s, err := readIndex(k.Call)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	if len(s.Indices) == 0 {
-		err = checkAssignToView(k, s.View)
+	if s := kernel.Must(readIndex(k.Call)); len(s.Indices) == 0 {
+		assignToView(k, s.View)
 	} else {
-		err = checkIndexPut(k, s)
+		assignAtIndices(k, s)
 	}
 	if k.X.DType.Integer() { // unlike in fill_, a float that is too large becomes infinite
-		err = cmp.Or(err, rules.CheckTorchOverflow(k.Call, k.Value("value"), k.X.DType))
+		kernel.Check(rules.CheckTorchOverflow(k.Call, k.Value("value"), k.X.DType))
 	}
-	return writtenIf(k, err)
+	return k.Written()
 }
 
-func checkAssignToView(k *kernel.Call, view layout.Layout) error {
-	value, err := rules.AssignedValue(k, view.Rank())
-	if err != nil {
-		return err
-	}
+func assignToView(k *kernel.Call, view layout.Layout) {
+	value := kernel.Must(rules.AssignedValue(k, view.Rank()))
 	if value.Tensor != nil && !value.HasShape(k.Env, view.Shape()) && k.CheckBroadcastsTo(value, view.Shape()) == nil {
 		value.Tensor = value.Tensor.WithLayout(expanded(k.Call, value.Layout, view.Shape()))
 	}
-	return checkCopy(k, k.X.WithLayout(view), value)
+	kernel.Check(checkCopy(k, k.X.WithLayout(view), value))
 }
 
-func checkIndexPut(k *kernel.Call, s rules.Subscript) error {
-	broadcast, err := indexShape(k.Call, s)
-	if err != nil {
-		return err
-	}
+func assignAtIndices(k *kernel.Call, s rules.Subscript) {
+	broadcast := kernel.Must(indexShape(k.Call, s))
 	widenIndices(k, s, broadcast)
-	value, err := rules.CheckAssignment(k, s, broadcast)
-	if err != nil || value.Number != nil {
-		return err
-	}
+	value := kernel.Must(rules.CheckAssignment(k, s, broadcast))
 	// A single value under a single mask runs as masked_fill_, which converts the dtype.
-	if len(s.Indices) == s.MaskRank && k.Env.IsOne(value.Count()) {
-		return nil
+	if value.Number == nil && (len(s.Indices) != s.MaskRank || !k.Env.IsOne(value.Count())) {
+		kernel.Check(checkSameDType(k.Operand(k.X, "the tensor"), value))
 	}
-	return checkSameDType(k.Operand(k.X, "the tensor"), value)
 }

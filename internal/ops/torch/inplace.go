@@ -1,10 +1,10 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
@@ -14,9 +14,9 @@ func inPlaceOps() []ops.Op {
 	return append([]ops.Op{
 		{Names: "copy_", Signature: "x, (src)|other: operand, non_blocking: bool = False", Forms: ops.Method, Copies: ops.Computes,
 			Run: kernel.Run(copyInto), Help: "Overwrite with another tensor's values, which broadcast."},
-		{Names: "fill_", Signature: "x, value: operand", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Run(fill),
+		{Names: "fill_", Signature: "x, value: operand", Forms: methodAndFunction, Copies: ops.Computes, Run: kernel.Run(fill),
 			Help: "Overwrite with one value; allowed on an expanded tensor."},
-		{Names: "zero_", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Run((*kernel.Call).Written),
+		{Names: "zero_", Signature: "x", Forms: methodAndFunction, Copies: ops.Computes, Run: kernel.Run((*kernel.Call).Written),
 			Help: "As fill_(0)."},
 		{Names: "masked_fill_", Signature: "x, mask: tensor, value: operand", Forms: ops.Method, Copies: ops.Computes,
 			Run: kernel.Run(maskedFillInPlace), Help: "Overwrite where the mask is true."},
@@ -24,27 +24,23 @@ func inPlaceOps() []ops.Op {
 }
 
 // inPlace returns the in-place variant of an elementwise op, which writes the result into its first operand.
-func inPlace(rule kernel.Pointwise) kernel.Rule {
+func inPlace(rule pointwise) kernel.Rule {
 	return func(k *kernel.Call) (ops.Result, error) {
-		operands := k.Operands()
-		result, err := rule(k, operands...)
-		if ops.IsRejection(err) && !ops.HasWord("lt_ le_ gt_ ge_ lerp_", k.Op.Called()) { // the checks on the write come first
-			result.DType, _ = resultType(operands...)
-		} else if err != nil && !ops.IsRejection(err) {
-			return ops.Result{}, err
+		operands, dtype := k.Operands(), layout.NoDType
+		err := kernel.Try(func() { dtype = rule(k, operands...).DType })
+		if !ops.IsRejection(err) {
+			kernel.Check(err)
+		} else if !ops.HasWord("lt_ le_ gt_ ge_ lerp_", k.Op.Called()) { // the checks on the write come first
+			dtype, _ = resultType(operands...)
 		}
-		if result.DType.Kind() > k.X.DType.Kind() {
-			return ops.Result{}, ops.Reject(ops.WrongDType, "the result is %s, which cannot be written into a tensor of %s", result.DType, k.X.DType)
-		}
-		return writtenIf(k, cmp.Or(checkWrite(k, k.X, operands[1:]...), err))
+		k.RejectIf(dtype.Kind() > k.X.DType.Kind(), ops.WrongDType, "the result is %s, which cannot be written into a tensor of %s", dtype, k.X.DType)
+		return writtenIf(k, checkWrite(k, k.X, operands[1:]...), err)
 	}
 }
 
-// writtenIf is k.Written, unless err is set.
-func writtenIf(k *kernel.Call, err error) (ops.Result, error) {
-	if err != nil {
-		return ops.Result{}, err
-	}
+// writtenIf is k.Written, unless one of the checks failed.
+func writtenIf(k *kernel.Call, errs ...error) (ops.Result, error) {
+	kernel.Check(errs...)
 	return k.Written()
 }
 
@@ -56,23 +52,6 @@ func checkWrite(k *kernel.Call, target *ops.Tensor, sources ...kernel.Operand) e
 		}
 	}
 	return k.CheckOverlap(target, each.Map(sources, func(from kernel.Operand) *ops.Tensor { return from.Tensor })...)
-}
-
-func checkProbability(k *kernel.Call) error {
-	if p, _ := ops.AsFloat(k.Value("p")); p < 0 || p > 1 {
-		return ops.Raise(ops.ValueError, ops.OutOfRange, "p is a probability, so it cannot be %v", p)
-	}
-	return nil
-}
-
-// checkAscending checks two arguments that bound a range, where both are known.
-func checkAscending(k *kernel.Call, lower, upper string) error {
-	low, lowKnown := ops.AsFloat(k.Value(lower))
-	high, highKnown := ops.AsFloat(k.Value(upper))
-	if lowKnown && highKnown && low > high {
-		return ops.Reject(ops.BadArgument, "%s is %v, which is above %s, %v", lower, low, upper, high)
-	}
-	return nil
 }
 
 func copyInto(k *kernel.Call) (ops.Result, error) {
@@ -89,16 +68,14 @@ func checkCopy(k *kernel.Call, target *ops.Tensor, from kernel.Operand) error {
 }
 
 func fill(k *kernel.Call) (ops.Result, error) {
-	err := cmp.Or(kernel.CheckRank(k.Arg("value"), 0, 0), rules.CheckFill(k.Call, k.X.Layout, k.Value("value")))
-	if err == nil && k.Tensor("value") != nil {
-		err = checkWrite(k, k.X)
+	kernel.Check(kernel.CheckRank(k.Arg("value"), 0, 0), rules.CheckFill(k.Call, k.X.Layout, k.Value("value")))
+	if k.Tensor("value") != nil {
+		kernel.Check(checkWrite(k, k.X))
 	}
-	return writtenIf(k, err)
+	return k.Written()
 }
 
 func maskedFillInPlace(k *kernel.Call) (ops.Result, error) {
-	if err := checkMaskAndValue(k); err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(checkMaskAndValue(k))
 	return writtenIf(k, k.CheckBroadcastsTo(k.Arg("mask"), k.X.Shape()))
 }

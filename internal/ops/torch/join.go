@@ -35,38 +35,25 @@ func cat(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 }
 
 func catAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error) {
-	dtype, err := resultType(parts...)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	if slices.ContainsFunc(parts, func(o kernel.Operand) bool { return o.Rank() == 0 }) {
-		return ops.Result{}, ops.Reject(ops.WrongRank, "a 0-d tensor has no dim to join along; stack adds one")
-	}
+	dtype := kernel.Must(resultType(parts...))
+	k.RejectIf(slices.ContainsFunc(parts, func(o kernel.Operand) bool { return o.Rank() == 0 }), ops.WrongRank, "a 0-d tensor has no dim to join along; stack adds one")
 	// PyTorch skips a tensor of shape (0,), whatever the others' shapes.
 	filled := slices.DeleteFunc(slices.Clone(parts), func(o kernel.Operand) bool { return o.Rank() == 1 && o.Empty(k.Env) })
 	if len(filled) == 0 {
 		filled, along = parts, 0
 	}
 	d, shape, err := rules.JoinedShape(k, filled, along)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(err)
 	return rules.Concatenated(k, filled, d, kernel.WithHistory(k.LayoutIn(catFormat(k, parts), shape, dtype), filled)), nil
 }
 
 // stack concatenates along the dim that follows the new one, and then splits that dim.
 func stack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
-	d, err := rules.CheckStack(k, parts, k.Int("dim"))
-	if err != nil {
-		return ops.Result{}, err
-	}
-	shape := slices.Insert(parts[0].Shape(), d, dim.Of(int64(len(parts))))
+	d := kernel.Must(rules.CheckStack(k, parts, k.Int("dim")))
 	if d == parts[0].Rank() {
 		return catAlong(k, rules.UnsqueezeAll(parts, d), d)
 	}
-	result, err := catAlong(k, parts, d)
-	if err == nil {
-		result.Tensor.Layout, _ = result.Tensor.ViewTorch(k.Env, shape)
-	}
-	return result, err
+	result := kernel.Must(catAlong(k, parts, d))
+	result.Tensor.Layout, _ = result.Tensor.ViewTorch(k.Env, slices.Insert(parts[0].Shape(), d, dim.Of(int64(len(parts)))))
+	return result, nil
 }

@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -23,67 +22,57 @@ type matrixShape bool
 
 const anyMatrix, squareMatrix matrixShape = false, true
 
-// readMatrices checks an operand of LAPACK. It returns the matrices even if their dtype is wrong.
-func readMatrices(k *kernel.Call, o kernel.Operand, shape matrixShape) (matrices, error) {
-	if err := checkMatrices(k, o, shape); err != nil {
-		return matrices{}, err
-	}
-	return matrices{o, k, o.Size(-2), o.Size(-1)}, checkLAPACKDType(k, o)
+// readMatrices checks the shape of an operand of LAPACK, but not yet its dtype.
+func readMatrices(k *kernel.Call, o kernel.Operand, shape matrixShape) matrices {
+	kernel.Check(kernel.CheckRank(o, 2, layout.MaxRank))
+	m, n := o.Size(-2), o.Size(-1)
+	k.RejectIf(shape == squareMatrix && !k.Env.NeedEq(m, n), ops.ShapeMismatch, "the matrices of %s must be square, and are %v by %v", o.Role, m, n)
+	return matrices{o, k, m, n}
 }
 
-func checkMatrices(k *kernel.Call, o kernel.Operand, shape matrixShape) error {
-	if err := kernel.CheckRank(o, 2, layout.MaxRank); err != nil {
-		return err
-	}
-	if shape == squareMatrix && !k.Env.NeedEq(o.Size(-2), o.Size(-1)) {
-		return ops.Reject(ops.ShapeMismatch, "the matrices of %s must be square, and are %v by %v", o.Role, o.Size(-2), o.Size(-1))
-	}
-	return nil
-}
-
-// checkLAPACKDType rejects all but single and double precision. An op that does not check the dtype itself finds no kernel.
-func checkLAPACKDType(k *kernel.Call, o kernel.Operand) error {
+// requireDType rejects all but single and double precision. An op that does not check the dtype itself finds no kernel.
+func (a matrices) requireDType() matrices {
 	const (
 		checksAll  = "inv inv_ex inverse slogdet logdet pinv pinverse matrix_rank matrix_power lstsq tensorinv matrix_norm norm"
 		checksNone = "cholesky_inverse cholesky_solve eigh eigvalsh lu lu_factor lu_factor_ex geqrf triangular_solve solve_triangular " +
 			"householder_product orgqr ormqr"
 	)
-	name, exception := k.Op.Name(), ops.RuntimeError
-	switch {
-	case kernel.HasLimitedSupport(o.DType):
-		return kernel.ErrLimitedSupport(o.DType)
-	case o.DType.Inexact() && opMathDType(o.DType) == o.DType:
-		return nil
-	case o.Empty(k.Env):
-		return ops.NoRule("empty matrices of "+o.DType.String()+", which only some ops reject", "convert them to float32")
-	case ops.HasWord(checksNone, name), name == "cholesky" && k.Op.Forms != ops.Linalg, o.DType.Inexact() && !ops.HasWord(checksAll, name):
-		exception = ops.NotImplementedError
+	k, name, exception := a.k, a.k.Op.Name(), ops.RuntimeError
+	if kernel.Check(k.CheckDType(a.DType, kernel.AnyDType)); !a.DType.Inexact() || isHalf(a.DType) {
+		k.NoRuleIf(a.Empty(k.Env), "empty matrices of "+a.DType.String()+", which only some ops reject", "convert them to float32")
+		if ops.HasWord(checksNone, name) || name == "cholesky" && k.Op.Forms != ops.Linalg || a.DType.Inexact() && !ops.HasWord(checksAll, name) {
+			exception = ops.NotImplementedError
+		}
+		kernel.Check(ops.Raise(exception, ops.WrongDType, "LAPACK computes in single or double precision, and %s is %s", a.Role, a.DType))
 	}
-	return ops.Raise(exception, ops.WrongDType, "LAPACK computes in single or double precision, and %s is %s", o.Role, o.DType)
+	return a
 }
 
 // matrixRule returns the layouts of what LAPACK computes from some matrices.
-type matrixRule func(a matrices) ([]layout.Layout, error)
+type matrixRule func(a matrices) []layout.Layout
 
 // onMatrices returns the rule of an op whose input goes to LAPACK.
-func onMatrices(shape matrixShape, rule matrixRule) kernel.OutputsRule {
-	return func(k *kernel.Call) ([]layout.Layout, error) {
-		a, err := readMatrices(k, k.Input(), shape)
-		if a.k == nil {
-			return nil, err
-		}
-		outputs, ruleErr := rule(a)
-		return outputs, cmp.Or(ruleErr, err) // PyTorch looks for the dtype's kernel last
+func onMatrices(shape matrixShape, rule matrixRule) outputsRule {
+	return func(k *kernel.Call) []layout.Layout {
+		a := readMatrices(k, k.Input(), shape)
+		outputs := rule(a)
+		a.requireDType() // PyTorch looks for the dtype's kernel last
+		return outputs
 	}
 }
 
 func (a matrices) batch() []dim.Dim { return rules.BatchDims(a.Layout).Shape() }
 
+func (a matrices) expandedTo(batch []dim.Dim) matrices {
+	a.Layout = a.BroadcastTo(a.k.Env, slices.Concat(batch, []dim.Dim{a.m, a.n}))
+	return a
+}
+
 func (a matrices) shorterSide() dim.Dim { return a.k.Min(a.n, a.m) }
 
 // rowMajor returns a new tensor with these sizes for each matrix.
 func (a matrices) rowMajor(dtype layout.DType, sizes ...dim.Dim) layout.Layout {
-	return layout.PackedRowMajor(a.k.Env, append(a.batch(), sizes...), dtype)
+	return a.k.RowMajor(append(a.batch(), sizes...), dtype)
 }
 
 // columnMajor returns a new batch of column-major matrices.
@@ -101,7 +90,7 @@ func (a matrices) pivots() layout.Layout { return a.rowMajor(layout.Int32, a.sho
 
 // omitted returns what stands for an output that was not asked for.
 func (a matrices) omitted(dtype layout.DType) layout.Layout {
-	return layout.PackedRowMajor(a.k.Env, []dim.Dim{dim.Of(0)}, dtype)
+	return a.k.RowMajor([]dim.Dim{dim.Of(0)}, dtype)
 }
 
 // clone records the copy that LAPACK gets to overwrite.
@@ -128,58 +117,11 @@ func needColumnMajor(k *kernel.Call, o kernel.Operand) {
 	}
 }
 
-// applyInside runs another op on an operand or a temporary, and keeps the copies that it makes.
-func applyInside(k *kernel.Call, name string, o kernel.Operand, values ...ops.Value) (kernel.Operand, error) {
-	result, err := k.Delegate(name, k.X.WithLayout(o.Layout), values...)
-	if err != nil {
-		return o, err
-	}
-	for _, hidden := range result.Hidden {
-		hidden.Operand = o.Tensor
-		k.Hidden = append(k.Hidden, hidden)
-	}
-	return o.With(result.Tensor.Layout), nil
-}
-
 // takeTriangle records the copy that tril makes of the first rows and columns of some matrices.
-func takeTriangle(k *kernel.Call, o kernel.Operand, rows, columns dim.Dim) error {
-	last, earlier := o.Rank()-1, len(k.Hidden)
-	_, err := applyInside(k, "tril", o.With(o.WithAxis(last-1, rows, o.Axes[last-1].Stride).WithAxis(last, columns, o.Axes[last].Stride)))
+func takeTriangle(k *kernel.Call, o kernel.Operand, rows, columns dim.Dim) {
+	earlier := len(k.Hidden)
+	applyInside(k, "tril", o.Resized(o.Rank()-2, rows).Resized(o.Rank()-1, columns))
 	if o.Tensor == nil && len(k.Hidden) > earlier {
 		k.Hidden[earlier].Why = ops.Because(ops.NotContiguous, "a triangular factor is cut from LAPACK's result, and that part is first made contiguous")
 	}
-	return err
-}
-
-// system is the equations A X = B, or X A = B, with both sides expanded to one batch.
-type system struct{ a, b matrices }
-
-func readSystem(k *kernel.Call, a, b kernel.Operand, left bool) (system, error) {
-	if err := cmp.Or(checkMatrices(k, a, squareMatrix), checkMatrices(k, b, anyMatrix), checkSameDType(a, b)); err != nil {
-		return system{}, err
-	}
-	side := b.Size(-1)
-	if left {
-		side = b.Size(-2)
-	}
-	if !k.Env.NeedEq(a.Size(-1), side) {
-		return system{}, ops.Reject(ops.ShapeMismatch, "%s, %v, does not fit %s, %v", b.Role, ops.Shape(b.Shape()), a.Role, ops.Shape(a.Shape()))
-	}
-	return broadcastSystem(k, a, b)
-}
-
-func broadcastSystem(k *kernel.Call, a, b kernel.Operand) (system, error) {
-	batch, err := k.Broadcast(rules.BatchDims(a.Layout), rules.BatchDims(b.Layout))
-	if err != nil {
-		return system{}, err
-	}
-	expand := func(o kernel.Operand) matrices {
-		m, n := o.Size(-2), o.Size(-1)
-		return matrices{o.With(o.BroadcastTo(k.Env, slices.Concat(batch, []dim.Dim{m, n}))), k, m, n}
-	}
-	s := system{expand(a), expand(b)}
-	if s.b.Empty(k.Env) {
-		return s, checkLAPACKDType(k, s.b.Operand)
-	}
-	return s, checkLAPACKDType(k, a)
 }

@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
@@ -8,7 +9,7 @@ import (
 // linalgOps lists an older form before its namesake in torch.linalg, so that a chain's step means the method.
 func linalgOps() []ops.Op {
 	const (
-		older     = ops.Method | ops.Function
+		older     = methodAndFunction
 		linalg    = ops.Linalg
 		matrix    = "input|A: tensor"
 		checked   = ", check_errors: bool = False"
@@ -18,18 +19,15 @@ func linalgOps() []ops.Op {
 		ldl       = "x, *, hermitian: bool = False"
 		pivoted   = matrix + ", *, pivot: bool = True"
 	)
-	row := func(forms ops.Form, names, signature string, rule kernel.LayoutRule, help string) ops.Op {
-		return ops.Op{Names: names, Signature: signature, Forms: forms, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
+	tuple := func(forms ops.Form, names, signature, fields string, rule outputsRule, help string) ops.Op {
+		return withOutputs(computeOp(forms, names, signature, nil, help), fields, rule)
 	}
-	tuple := func(forms ops.Form, names, signature, fields string, rule kernel.OutputsRule, help string) ops.Op {
-		return kernel.WithOutputs(ops.Op{Names: names, Signature: signature, Forms: forms, Copies: ops.Computes, Help: help}, fields, rule)
-	}
-	first := func(rule kernel.OutputsRule) kernel.LayoutRule { return kernel.Output(0, rule) }
-	square := func(rule matrixRule) kernel.OutputsRule { return onMatrices(squareMatrix, rule) }
-	general := func(rule matrixRule) kernel.OutputsRule { return onMatrices(anyMatrix, rule) }
+	first := func(rule outputsRule) layoutRule { return func(k *kernel.Call) layout.Layout { return rule(k)[0] } }
+	square := func(rule matrixRule) outputsRule { return onMatrices(squareMatrix, rule) }
+	general := func(rule matrixRule) outputsRule { return onMatrices(anyMatrix, rule) }
 	return append(productOps(),
-		row(older, "cholesky", "x, upper: bool = False", olderCholesky, "The Cholesky factor; column-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "cholesky", "x, *, upper: bool = False", first(square(cholesky)), "The Cholesky factor; column-major.").
+		computeOp(older, "cholesky", "x, upper: bool = False", olderCholesky, "The Cholesky factor; column-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
+		computeOp(linalg, "cholesky", "x, *, upper: bool = False", first(square(cholesky)), "The Cholesky factor; column-major.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		tuple(linalg, "cholesky_ex", "x, *, upper: bool = False"+checked, "L,info", square(cholesky), "As cholesky, with error codes.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
@@ -37,22 +35,22 @@ func linalgOps() []ops.Op {
 		tuple(linalg, "qr", matrix+", mode: str = reduced", "Q,R", general(qr), "The QR factors; column-major.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		tuple(older, "geqrf", "x", "a,tau", general(geqrf), "The QR factors as reflectors; column-major.").WithCPUAutocast(ops.ToFloat32),
-		row(older, "orgqr", "x, (tau)|input2: tensor", first(general(householderProduct)), "The Q of geqrf's reflectors; column-major.").
+		computeOp(older, "orgqr", "x, (tau)|input2: tensor", first(general(householderProduct)), "The Q of geqrf's reflectors; column-major.").
 			WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "householder_product", "x, tau: tensor", first(general(householderProduct)), "As orgqr.").WithCPUAutocast(ops.ToFloat32),
-		row(older, "ormqr", "x, (tau)|input2: tensor, (other)|input3: tensor, left: bool = True, transpose: bool = False", first(general(ormqr)),
+		computeOp(linalg, "householder_product", "x, tau: tensor", first(general(householderProduct)), "As orgqr.").WithCPUAutocast(ops.ToFloat32),
+		computeOp(older, "ormqr", "x, (tau)|input2: tensor, (other)|input3: tensor, left: bool = True, transpose: bool = False", first(general(ormqr)),
 			"Multiply by the Q of geqrf's reflectors; column-major.").WithCPUAutocast(ops.ToFloat32),
 		conjugatedIf(picksV, tuple(older, "svd", "x, some: bool = True, compute_uv: bool = True", "U,S,V", general(olderSVD), "As linalg.svd, but V is row-major.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32)),
 		tuple(linalg, "svd", matrix+", full_matrices: bool = True", "U,S,Vh", general(svd), "Singular values and column-major vectors. Copies its input.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "svdvals", matrix, kernel.Output(1, general(svd)), "The singular values. Copies its input.").
+		computeOp(linalg, "svdvals", matrix, first(general(singularValues)), "The singular values. Copies its input.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		tuple(linalg, "eig", "x", "eigenvalues,eigenvectors", square(eig), "Complex eigenvalues and column-major eigenvectors.").WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "eigvals", "x", first(square(eig)), "The complex eigenvalues.").WithCPUAutocast(ops.ToFloat32),
+		computeOp(linalg, "eigvals", "x", first(square(eig)), "The complex eigenvalues.").WithCPUAutocast(ops.ToFloat32),
 		tuple(linalg, "eigh", "x, UPLO: str = L", "eigenvalues,eigenvectors", square(eigh), "As eig, for symmetric matrices, whose eigenvalues are real.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "eigvalsh", "x, UPLO: str = L", first(square(eigvalsh)), "The eigenvalues of symmetric matrices. Copies its input.").
+		computeOp(linalg, "eigvalsh", "x, UPLO: str = L", first(square(eigvalsh)), "The eigenvalues of symmetric matrices. Copies its input.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		tuple(older, "lu", matrix+", pivot: bool = True, get_infos: bool = False", "", general(olderLU), "As lu_factor."),
 		tuple(linalg, "lu", pivoted, "P,L,U", general(lu), "The LU factors; row-major."),
@@ -63,48 +61,48 @@ func linalgOps() []ops.Op {
 		tuple(linalg, "ldl_factor", ldl, "LD,pivots", square(ldlFactor), "The LDL factors in one column-major matrix, and the pivots."),
 		tuple(linalg, "ldl_factor_ex", ldl+checked, "LD,pivots,info", square(ldlFactor), "As ldl_factor, with error codes."),
 
-		row(older, "inverse", "x", first(square(invert)), "As inv.").WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "inv", matrix, first(square(invert)), "The inverse; column-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
+		computeOp(older, "inverse", "x", first(square(invert)), "As inv.").WithCPUAutocast(ops.ToFloat32),
+		computeOp(linalg, "inv", matrix, first(square(invert)), "The inverse; column-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		tuple(linalg, "inv_ex", matrix+", *"+checked, "inverse,info", square(invert), "As inv, with error codes.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		row(older, "cholesky_inverse", "x, upper: bool = False", first(square(overwriteMatrices)), "The inverse, from a Cholesky factor; column-major.").
+		computeOp(older, "cholesky_inverse", "x, upper: bool = False", first(square(overwriteMatrices)), "The inverse, from a Cholesky factor; column-major.").
 			WithCPUAutocast(ops.ToFloat32),
-		row(older, "pinverse", "x, rcond: number = 1e-15", first(general(pseudoInverse)), "As pinv.").WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "pinv", "x, rcond: operand = ..., hermitian: bool = False, *"+tolerance, first(general(pseudoInverse)), "The pseudo-inverse; row-major.").
+		computeOp(older, "pinverse", "x, rcond: number = 1e-15", first(general(pseudoInverse)), "As pinv.").WithCPUAutocast(ops.ToFloat32),
+		computeOp(linalg, "pinv", "x, rcond: operand = ..., hermitian: bool = False, *"+tolerance, first(general(pseudoInverse)), "The pseudo-inverse; row-major.").
 			WithOut(ops.StrictOut),
-		row(linalg, "tensorinv", "x, ind: int = 2", tensorInverse, "The inverse of a tensor that is read as a matrix.").
+		computeOp(linalg, "tensorinv", "x, ind: int = 2", tensorInverse, "The inverse of a tensor that is read as a matrix.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		conjugatedIf(solvesFromRight, row(linalg, "solve", solving, first(solve), "Solve A X = B; column-major.").
+		conjugatedIf(solvesFromRight, computeOp(linalg, "solve", solving, first(solve), "Solve A X = B; column-major.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32)),
 		conjugatedIf(solvesFromRight, tuple(linalg, "solve_ex", solving+checked, "result,info", solve, "As solve, with error codes.").WithOut(ops.StrictOut)),
-		refusingConjugates(row(linalg, "solve_triangular", "x, B: tensor, *, upper: bool, left: bool = True, unitriangular: bool = False", solveTriangular,
+		refusingConjugates(computeOp(linalg, "solve_triangular", "x, B: tensor, *, upper: bool, left: bool = True, unitriangular: bool = False", solveTriangular,
 			"As solve, for triangular matrices.").WithOut(ops.StrictOut)),
 		tuple(older, "triangular_solve", "x, A: tensor, upper: bool = True, transpose: bool = False, unitriangular: bool = False",
 			"solution,cloned_coefficient", olderSolveTriangular, "As solve_triangular, with B first.").WithCPUAutocast(ops.ToFloat32),
-		row(older, "cholesky_solve", "x, (factor)|input2: tensor, upper: bool = False", choleskySolve, "As solve, with B first and then a Cholesky factor.").
+		computeOp(older, "cholesky_solve", "x, (factor)|input2: tensor, upper: bool = False", choleskySolve, "As solve, with B first and then a Cholesky factor.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		row(older, "lu_solve", "x, (factors)|LU_data: tensor, (pivots)|LU_pivots: tensor", olderLUSolve, "As linalg.lu_solve, with B first.").WithOut(ops.StrictOut),
-		conjugatedIf(solvesFromRight, refusingConjugates(row(linalg, "lu_solve", "LU: tensor, pivots: tensor, B: tensor, *, left: bool = True, adjoint: bool = False", luSolve,
+		computeOp(older, "lu_solve", "x, (factors)|LU_data: tensor, (pivots)|LU_pivots: tensor", olderLUSolve, "As linalg.lu_solve, with B first.").WithOut(ops.StrictOut),
+		conjugatedIf(solvesFromRight, refusingConjugates(computeOp(linalg, "lu_solve", "LU: tensor, pivots: tensor, B: tensor, *, left: bool = True, adjoint: bool = False", luSolve,
 			"As solve, from lu_factor's results.").WithOut(ops.StrictOut))),
-		row(linalg, "ldl_solve", "LD: tensor, pivots: tensor, B: tensor, *, hermitian: bool = False", ldlSolve, "As solve, from ldl_factor's results."),
+		computeOp(linalg, "ldl_solve", "LD: tensor, pivots: tensor, B: tensor, *, hermitian: bool = False", ldlSolve, "As solve, from ldl_factor's results."),
 		tuple(linalg, "lstsq", "x, b: tensor, rcond: number = None, *, driver: str = None", "solution,residuals,rank,singular_values",
 			general(leastSquares), "The least-squares solution: the first rows of a column-major matrix.").WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "tensorsolve", "x, other: tensor, dims: ints = None", tensorSolve, "As solve, for a tensor that is read as a matrix.").
+		computeOp(linalg, "tensorsolve", "x, other: tensor, dims: ints = None", tensorSolve, "As solve, for a tensor that is read as a matrix.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 
-		row(older|linalg, "det", matrix, first(square(determinant)), "The determinant."),
-		row(older, "logdet", "x", first(square(determinant)), "The logarithm of the determinant."),
+		computeOp(older|linalg, "det", matrix, first(square(determinant)), "The determinant."),
+		computeOp(older, "logdet", "x", first(square(determinant)), "The logarithm of the determinant."),
 		tuple(older|linalg, "slogdet", matrix, "sign,logabsdet", square(determinant), "The sign and the logarithm of the determinant.").WithOut(ops.StrictOut),
-		row(linalg, "matrix_rank", "x, tol: operand = ..., hermitian: bool = False, *"+tolerance, first(general(matrixRank)), "The rank of each matrix.").
+		computeOp(linalg, "matrix_rank", "x, tol: operand = ..., hermitian: bool = False, *"+tolerance, first(general(matrixRank)), "The rank of each matrix.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		row(linalg, "cond", "x, p: any = None", first(general(conditionNumber)), "The condition number.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		row(older|linalg, "matrix_power", "x, n: int", matrixPower, "Repeated products. The power -1 is column-major, as inv is.").WithOut(ops.StrictOut),
-		row(older|linalg, "matrix_exp", "x", matrixExp, "The exponential of square matrices."),
-		row(linalg, "norm", "x, ord: any = None, dim: ints = None"+overDims, vectorOrMatrixNorm, "vector_norm over one dim, or matrix_norm over two.").
+		computeOp(linalg, "cond", "x, p: any = None", first(general(conditionNumber)), "The condition number.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
+		computeOp(older|linalg, "matrix_power", "x, n: int", matrixPower, "Repeated products. The power -1 is column-major, as inv is.").WithOut(ops.StrictOut),
+		computeOp(older|linalg, "matrix_exp", "x", matrixExp, "The exponential of square matrices."),
+		computeOp(linalg, "norm", "x, ord: any = None, dim: ints = None"+overDims, vectorOrMatrixNorm, "vector_norm over one dim, or matrix_norm over two.").
 			WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
-		row(linalg, "vector_norm", "x, ord: number = 2, dim: ints = None"+overDims, normOfVectors, "A norm of any order over dims; row-major.").
+		computeOp(linalg, "vector_norm", "x, ord: number = 2, dim: ints = None"+overDims, normOfVectors, "A norm of any order over dims; row-major.").
 			WithOut(ops.PlainOut).WithCPUAutocast(ops.NoCast).WithCUDAAutocast(ops.ToFloat32),
-		row(linalg, "matrix_norm", "x, ord: any = fro, dim: ints = (-2,-1)"+overDims, normOfMatrices, "A norm over two dims. The orders 2, -2 and nuc copy the input.").
+		computeOp(linalg, "matrix_norm", "x, ord: any = fro, dim: ints = (-2,-1)"+overDims, normOfMatrices, "A norm over two dims. The orders 2, -2 and nuc copy the input.").
 			WithOut(ops.StrictOut),
 		ops.Op{Names: "diagonal", Signature: matrix + ", *, offset: size = 0, dim1: int = -2, dim2: int = -1", Forms: linalg, Copies: ops.Never, Run: diagonal,
 			Help: "As diagonal, of the last two dims by default."},

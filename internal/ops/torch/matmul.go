@@ -16,53 +16,52 @@ import (
 const smallProduct = 400
 
 func matmulOps() []ops.Op {
-	row := rules.ComputeOp
 	return []ops.Op{
-		row("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge.").
+		methodOp("matmul", "x, other: tensor", matmul, "Matrix product, also written @. Copies an operand whose batch dims do not merge.").
 			WithOut(ops.StrictOut).WithAutocast(ops.ToLow),
-		row("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
-		row("bmm", "x, (other)|mat2: tensor", fixedRankProduct(3), "The products of two batches of matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
-		row("dot", "x, (other)|tensor: tensor", fixedRankProduct(1), "The product of two vectors.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToWidest),
-		row("addmm", addMatrices, addProduct(2), "x + mm(mat1, mat2).").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
-		row("baddbmm", addBatches, addProduct(3), "x + bmm(batch1, batch2).").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
-		row("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another.").WithOut(ops.PlainOut),
+		methodOp("mm", "x, (other)|mat2: tensor", fixedRankProduct(2), "The product of two matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		methodOp("bmm", "x, (other)|mat2: tensor", fixedRankProduct(3), "The products of two batches of matrices.").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		methodOp("dot", "x, (other)|tensor: tensor", fixedRankProduct(1), "The product of two vectors.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToWidest),
+		methodOp("addmm", addMatrices, addProduct(2), "x + mm(mat1, mat2).").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		methodOp("baddbmm", addBatches, addProduct(3), "x + bmm(batch1, batch2).").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
+		methodOp("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another.").WithOut(ops.PlainOut),
 		{Names: "einsum", Signature: "equation: str, *operands: tensors", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
 			CPUAutocast: ops.CastsInside, CUDAAutocast: ops.ToLow, Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
-		{Names: "linear", Signature: "x, weight: tensor, bias: tensor = None", Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(linear),
+		{Names: "linear", Signature: "x, weight: tensor, bias: tensor = None", Forms: ops.Functional, Copies: ops.Computes, Run: compute(linear),
 			CPUAutocast: ops.ToLow, CUDAAutocast: ops.ToLow, Help: "x @ weight.T + bias."},
 	}
 }
 
-func transposed(o kernel.Operand) kernel.Operand { return o.With(o.Swap(o.Rank()-2, o.Rank()-1)) }
-
-func checkMatmulDTypes(k *kernel.Call, left, right kernel.Operand) error {
-	err := cmp.Or(checkSameDType(left, right), k.CheckDType(left.DType, kernel.Numeric))
-	if err != nil && (left.Empty(k.Env) || right.Empty(k.Env)) {
-		return ops.NoRule("an empty product of these dtypes, which only some kernels reject", "give both operands one numeric dtype")
+func requireProductDTypes(k *kernel.Call, left, right kernel.Operand) {
+	isEmpty := func() bool { return left.Empty(k.Env) || right.Empty(k.Env) }
+	if err := cmp.Or(checkSameDType(left, right), k.CheckDType(left.DType, kernel.Numeric)); err != nil {
+		k.NoRuleIf(isEmpty(), "an empty product of these dtypes, which only some kernels reject", "give both operands one numeric dtype")
+		kernel.Check(err)
 	}
-	isOnCUDA := func(t *ops.Tensor) bool { return strings.HasPrefix(t.Device, "cuda") }
-	if err == nil && left.DType.Integer() && slices.ContainsFunc(k.Tensors(), isOnCUDA) {
-		if left.Empty(k.Env) || right.Empty(k.Env) {
-			return ops.NoRule("an empty product of integers on CUDA, which only some kernels reject", "convert the operands to a float dtype")
-		}
-		return ops.Raise(ops.NotImplementedError, ops.WrongDType, "CUDA has no matrix product of %s; convert the operands to a float dtype", left.DType)
+	if left.DType.Integer() && slices.ContainsFunc(k.Tensors(), func(t *ops.Tensor) bool { return strings.HasPrefix(t.Device, "cuda") }) {
+		k.NoRuleIf(isEmpty(), "an empty product of integers on CUDA, which only some kernels reject", "convert the operands to a float dtype")
+		kernel.Check(ops.Raise(ops.NotImplementedError, ops.WrongDType, "CUDA has no matrix product of %s; convert the operands to a float dtype", left.DType))
 	}
-	return err
 }
 
-func matmul(k *kernel.Call) (layout.Layout, error) {
+// readProduct checks the operands of a matmul, and returns the shapes of its batch and of its result.
+func readProduct(k *kernel.Call, left, right kernel.Operand) (batch, shape []dim.Dim) {
+	batch, shape, err := rules.MatmulShape(k, left, right)
+	kernel.Check(err)
+	requireProductDTypes(k, left, right)
+	return batch, shape
+}
+
+func matmul(k *kernel.Call) layout.Layout {
 	left, right := rules.MatmulOperands(k)
 	return multiply(k, left, right)
 }
 
 // multiply is torch.matmul. It reshapes its operands to the two or three dims that BLAS takes.
-func multiply(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
-	batch, shape, err := rules.MatmulShape(k, left, right)
-	if err = cmp.Or(err, checkMatmulDTypes(k, left, right)); err != nil {
-		return layout.Layout{}, err
-	}
+func multiply(k *kernel.Call, left, right kernel.Operand) layout.Layout {
+	batch, shape := readProduct(k, left, right)
 	left, right = squeezeBatchOfOne(k, left, right), squeezeBatchOfOne(k, right, left)
-	product := kernel.Operand{Layout: layout.PackedRowMajor(k.Env, shape, left.DType), Role: "the product"}
+	product := kernel.Operand{Layout: k.RowMajor(shape, left.DType), Role: "the product"}
 	switch {
 	case len(batch) == 0:
 		multiplyMatrices(k, left, right)
@@ -73,13 +72,13 @@ func multiply(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error)
 	case left.Rank() == 2 && left.RequiresGrad: // (right.mT @ left.T).mT
 		multiplyMatrices(k, fold(k, transposed(right), left), transposed(left))
 		swapped := product.With(k.RowMajorLike(transposed(product)))
-		return k.Contiguous(transposed(swapped), ops.ContiguousFormat).Layout, nil
+		return k.Contiguous(transposed(swapped), ops.ContiguousFormat).Layout
 	default:
 		noteIfGradWouldFold(k, left, right)
 		noteIfGradWouldFold(k, right, left)
 		multiplyBatches(k, flattenBatch(k, left, batch, 0), flattenBatch(k, right, batch, 1))
 	}
-	return product.Layout, nil
+	return product.Layout
 }
 
 // isBatchOfOne reports whether a batch of one matrix meets a batch of another size.
@@ -126,7 +125,7 @@ func noteIfGradWouldFold(k *kernel.Call, small, large kernel.Operand) {
 // flattenBatch expands an operand to the batch and merges that into one dim. A vector gains a dim at vectorDim.
 func flattenBatch(k *kernel.Call, o kernel.Operand, batch []dim.Dim, vectorDim int) kernel.Operand {
 	if o.Rank() == 1 {
-		o = o.With(rules.Unsqueeze(o.Layout, vectorDim))
+		o = unsqueezed(o, vectorDim)
 	}
 	matrix := o.Shape()[o.Rank()-2:]
 	expanded := o.With(o.BroadcastTo(k.Env, slices.Concat(batch, matrix)))
@@ -142,7 +141,7 @@ func multiplyMatrices(k *kernel.Call, left, right kernel.Operand) {
 			copyForBLAS(k, left)
 		}
 	case left.Rank() == 1:
-		copyForBLAS(k, left.With(rules.Unsqueeze(left.Layout, 0)), right)
+		copyForBLAS(k, unsqueezed(left, 0), right)
 	default:
 		copyForBLAS(k, left, right)
 	}
@@ -169,84 +168,82 @@ func copyForBLAS(k *kernel.Call, matrices ...kernel.Operand) {
 	}
 }
 
-func fixedRankProduct(rank int) kernel.LayoutRule {
-	return func(k *kernel.Call) (layout.Layout, error) {
+func fixedRankProduct(rank int) layoutRule {
+	return func(k *kernel.Call) layout.Layout {
 		left, right := rules.MatmulOperands(k)
 		return multiplyAtRank(k, rank, left, right)
 	}
 }
 
 // multiplyAtRank is dot, mm or bmm, which do not broadcast.
-func multiplyAtRank(k *kernel.Call, rank int, left, right kernel.Operand) (layout.Layout, error) {
-	if err := cmp.Or(kernel.CheckRank(left, rank, rank), kernel.CheckRank(right, rank, rank)); err != nil {
-		return layout.Layout{}, err
-	}
-	if rank == 3 && !k.Env.NeedEq(left.Size(0), right.Size(0)) {
-		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "the batches hold %v and %v matrices; matmul broadcasts, and bmm does not",
-			left.Size(0), right.Size(0))
-	}
-	_, shape, err := rules.MatmulShape(k, left, right)
-	if err = cmp.Or(err, checkMatmulDTypes(k, left, right)); err != nil {
-		return layout.Layout{}, err
-	}
+func multiplyAtRank(k *kernel.Call, rank int, left, right kernel.Operand) layout.Layout {
+	kernel.Check(kernel.CheckRank(left, rank, rank), kernel.CheckRank(right, rank, rank))
+	k.RejectIf(rank == 3 && !k.Env.NeedEq(left.Size(0), right.Size(0)), ops.ShapeMismatch,
+		"the batches hold %v and %v matrices; matmul broadcasts, and bmm does not", left.Size(0), right.Size(0))
+	_, shape := readProduct(k, left, right)
 	if rank == 3 {
 		multiplyBatches(k, left, right)
 	} else {
 		multiplyMatrices(k, left, right)
 	}
-	return layout.PackedRowMajor(k.Env, shape, left.DType), nil
+	return k.RowMajor(shape, left.DType)
 }
 
-func addProduct(rank int) kernel.LayoutRule {
-	return func(k *kernel.Call) (layout.Layout, error) {
-		left, right := factorsOf(k)
-		product, err := multiplyAtRank(k, rank, left, right)
-		if rank == 3 && (left.Rank() < 2 || right.Rank() < 3) { // baddbmm reads these sizes before it checks the ranks
-			err = ops.As(ops.IndexError, err)
-		}
-		return product, cmp.Or(err, checkSameDType(left, k.Input()), k.CheckBroadcastsTo(k.Input(), product.Shape()))
+// factorsOf returns the factors of a product that is added to the input, which must have these ranks.
+func factorsOf(k *kernel.Call, leftRank, rightRank int) (left, right kernel.Operand) {
+	left, right = k.Operand(k.Value("left"), "the left factor"), k.Operand(k.Value("right"), "the right factor")
+	err := cmp.Or(kernel.CheckRank(left, leftRank, leftRank), kernel.CheckRank(right, rightRank, rightRank))
+	if leftRank == 3 && (left.Rank() < 2 || right.Rank() < 3) { // baddbmm and addbmm read these sizes before they check the ranks
+		err = ops.As(ops.IndexError, err)
+	}
+	kernel.Check(err)
+	return left, right
+}
+
+// addedToInput checks that a product can be added to the input, and returns it.
+func addedToInput(k *kernel.Call, product layout.Layout) layout.Layout {
+	kernel.Check(checkSameDType(kernel.Operand{Layout: product, Role: "the product"}, k.Input()), k.CheckBroadcastsTo(k.Input(), product.Shape()))
+	return product
+}
+
+func addProduct(rank int) layoutRule {
+	return func(k *kernel.Call) layout.Layout {
+		left, right := factorsOf(k, rank, rank)
+		return addedToInput(k, multiplyAtRank(k, rank, left, right))
 	}
 }
 
-func outer(k *kernel.Call) (layout.Layout, error) {
+func outer(k *kernel.Call) layout.Layout {
 	left, right := rules.MatmulOperands(k)
-	if err := cmp.Or(kernel.CheckRank(left, 1, 1), kernel.CheckRank(right, 1, 1)); err != nil {
-		return layout.Layout{}, err
-	}
-	column, _ := left.ViewTorch(k.Env, []dim.Dim{left.Size(0), dim.Of(1)})
-	return promote(kernel.AnyDType)(k, left.With(column), right)
+	kernel.Check(kernel.CheckRank(left, 1, 1), kernel.CheckRank(right, 1, 1))
+	return promote(kernel.AnyDType)(k, asColumn(k, left), right)
 }
 
-func linear(k *kernel.Call) (layout.Layout, error) {
-	return applyLinear(k, k.Arg("weight"), k.OptionalArg("bias"))
+// asColumn views a vector, or a 0-d tensor, as a matrix of one column.
+func asColumn(k *kernel.Call, vector kernel.Operand) kernel.Operand {
+	column, _ := vector.ViewTorch(k.Env, []dim.Dim{vector.Count(), dim.Of(1)})
+	return vector.With(column)
 }
 
-func applyLinear(k *kernel.Call, weight kernel.Operand, bias *kernel.Operand) (layout.Layout, error) {
-	x := k.Input()
-	if err := cmp.Or(kernel.CheckRank(x, 1, layout.MaxRank), kernel.CheckRank(weight, 1, 2)); err != nil {
-		return layout.Layout{}, err
-	}
-	if !k.Env.NeedEq(x.Size(-1), weight.Size(-1)) {
-		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "the input's last dim has size %v, and the weight takes %v features", x.Size(-1), weight.Size(-1))
-	}
+func linear(k *kernel.Call) layout.Layout {
+	x, weight, bias := k.Input(), k.Arg("weight"), k.OptionalArg("bias")
+	kernel.Check(kernel.CheckRank(x, 1, layout.MaxRank), kernel.CheckRank(weight, 1, 2))
+	k.RejectIf(!k.Env.NeedEq(x.Size(-1), weight.Size(-1)), ops.ShapeMismatch, "the input's last dim has size %v, and the weight takes %v features", x.Size(-1), weight.Size(-1))
 	// With a bias, a 2-d or contiguous input runs as one addmm. Any other case is a matmul and an addition.
-	fused := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env) && bias.Contiguous(k.Env))
-	rows := x
+	fused, rows := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env) && bias.Contiguous(k.Env)), x
 	if fused && x.Rank() != 2 {
 		rows = fold(k, x, weight)
 	}
-	product, err := multiply(k, rows, weight.With(weight.Reversed()))
-	if err != nil {
-		return product, err
-	}
-	result := layout.PackedRowMajor(k.Env, slices.Concat(x.Shape()[:x.Rank()-1], weight.Shape()[:weight.Rank()-1]), x.DType)
+	multiply(k, rows, weight.With(weight.Reversed()))
+	result := k.RowMajor(slices.Concat(x.Shape()[:x.Rank()-1], weight.Shape()[:weight.Rank()-1]), x.DType)
 	if bias == nil {
-		return result, nil
+		return result
 	}
 	if fused || bias.DType.Kind() > x.DType.Kind() {
-		err = checkSameDType(x, *bias)
+		kernel.Check(checkSameDType(x, *bias))
 	} else {
-		_, err = promote(kernel.AnyDType)(k, kernel.Operand{Layout: result, Role: "the product"}, *bias)
+		promote(kernel.AnyDType)(k, kernel.Operand{Layout: result, Role: "the product"}, *bias)
 	}
-	return result, cmp.Or(err, k.CheckBroadcastsTo(*bias, result.Shape()))
+	kernel.Check(k.CheckBroadcastsTo(*bias, result.Shape()))
+	return result
 }

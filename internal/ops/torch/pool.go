@@ -19,8 +19,8 @@ func poolOps() []ops.Op {
 		divisor  = ", divisor_override: size = None"
 		adaptive = "x, output_size: sizes"
 	)
-	asFunction := func(name string, rule kernel.LayoutRule) ops.Op {
-		return ops.Op{Names: name, Signature: largest, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(rule),
+	asFunction := func(name string, rule layoutRule) ops.Op {
+		return ops.Op{Names: name, Signature: largest, Forms: ops.Function, Copies: ops.Computes, Run: compute(rule),
 			CUDAAutocast: ops.NoCast, Help: "As F." + name + ", which a chain means, but without indices."}
 	}
 	return []ops.Op{
@@ -28,11 +28,11 @@ func poolOps() []ops.Op {
 		maxPoolOp("max_pool2d", largest, pool2D, "The largest of each window; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
 		maxPoolOp("max_pool3d", largest, maxPool3D, "As max_pool2d, over three dims.").WithAutocastFor(maxPool3DCasts),
 		asFunction("max_pool1d", maxPool1D), asFunction("max_pool2d", pool2D), asFunction("max_pool3d", maxPool3D).WithAutocastFor(maxPool3DCasts),
-		alsoFunction(functionalOp("avg_pool1d", average, as2D(pool2D), "As avg_pool2d, on an image of height 1.").WithCUDAAutocast(ops.NoCast)),
+		computeOp(ops.Function|ops.Functional, "avg_pool1d", average, as2D(pool2D), "As avg_pool2d, on an image of height 1.").WithCUDAAutocast(ops.NoCast),
 		functionalOp("avg_pool2d", average+divisor, pool2D, "The mean of each window; keeps channels_last.").WithCUDAAutocast(ops.NoCast),
 		functionalOp("avg_pool3d", average+divisor, avgPool3D, "The mean of each window over three dims; row-major.").WithCPUAutocast(ops.ToFloat32),
-		alsoFunction(functionalOp("adaptive_avg_pool1d", adaptive, as2D(adaptiveAvgPool(2)), "As adaptive_avg_pool2d, on an image of height 1.").
-			WithCUDAAutocast(ops.NoCast)),
+		computeOp(ops.Function|ops.Functional, "adaptive_avg_pool1d", adaptive, as2D(adaptiveAvgPool(2)), "As adaptive_avg_pool2d, on an image of height 1.").
+			WithCUDAAutocast(ops.NoCast),
 		functionalOp("adaptive_avg_pool2d", adaptive+"?", adaptiveAvgPool(2), "Average down to a given height and width; keeps channels_last.").
 			WithCUDAAutocast(ops.NoCast),
 		functionalOp("adaptive_avg_pool3d", adaptive+"?", adaptiveAvgPool(3), "Average down to a given depth, height and width.").WithCPUAutocast(ops.ToFloat32),
@@ -42,55 +42,37 @@ func poolOps() []ops.Op {
 	}
 }
 
-func alsoFunction(op ops.Op) ops.Op {
-	op.Forms |= ops.Function
-	return op
-}
-
 // maxPoolOp returns the row of a pool that can also return the indices of its values, which have the same strides.
-func maxPoolOp(name, signature string, rule kernel.LayoutRule, help string) ops.Op {
-	op := functionalOp(name, signature+", return_indices: truth = False, *, pick: int = 0", func(k *kernel.Call) (layout.Layout, error) {
-		if !k.Bool("return_indices") && k.Int("pick") != 0 {
-			return layout.Layout{}, ops.Reject(ops.BadArgument, "without return_indices there are no indices to pick")
+func maxPoolOp(name, signature string, rule layoutRule, help string) ops.Op {
+	op := functionalOp(name, signature+", return_indices: truth = False, *, pick: int = 0", func(k *kernel.Call) layout.Layout {
+		k.RejectIf(!k.Bool("return_indices") && k.Int("pick") != 0, ops.BadArgument, "without return_indices there are no indices to pick")
+		pooled, dtype := rule(k), outputDType(k)
+		if dtype != pooled.DType {
+			for d, a := range pooled.Axes {
+				pooled.Axes[d].Stride = a.Stride.FloorDiv(pooled.ItemSize()).Scale(dtype.Size())
+			}
+			pooled.DType = dtype
 		}
-		pooled, err := rule(k)
-		if err != nil || k.Int("pick") == 0 {
-			return pooled, err
-		}
-		dtype, err := outputDType(k)
-		for d, a := range pooled.Axes {
-			pooled.Axes[d].Stride = a.Stride.FloorDiv(pooled.ItemSize()).Scale(dtype.Size())
-		}
-		pooled.DType = dtype
-		return pooled, err
+		return pooled
 	}, help)
 	op.Outputs = func(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(2), c.Bool("return_indices"), nil }
 	return op
 }
 
 // pooledSizes checks a pool that slides a window, and returns the result's size in each spatial dim.
-func pooledSizes(k *kernel.Call, spatial int) ([]dim.Dim, error) {
-	size, sizeErr := perDim(k, "kernel_size", spatial, 1)
-	padding, err := perDim(k, "padding", spatial, 0)
-	w := window{size: size, stride: size, padding: padding, dilation: ops.WithLeadingOnes(nil, spatial), ceilMode: k.Bool("ceil_mode")}
-	if err = cmp.Or(sizeErr, err); err == nil && len(k.Sizes("stride")) > 0 {
-		w.stride, err = perDim(k, "stride", spatial, 1)
+func pooledSizes(k *kernel.Call, spatial int) []dim.Dim {
+	k.RejectIf(k.Has("divisor_override") && k.Env.IsZero(k.Size("divisor_override")), ops.BadArgument, "divisor_override cannot be 0")
+	size := perDim(k, "kernel_size", spatial, 1)
+	w := window{size: size, stride: size, padding: perDim(k, "padding", spatial, 0), dilation: ops.WithLeadingOnes(nil, spatial), ceilMode: k.Bool("ceil_mode")}
+	if len(k.Sizes("stride")) > 0 {
+		w.stride = perDim(k, "stride", spatial, 1)
 	}
-	if err == nil && k.Has("dilation") {
-		w.dilation, err = perDim(k, "dilation", spatial, 1)
+	if k.Has("dilation") {
+		w.dilation = perDim(k, "dilation", spatial, 1)
 	}
-	for d := 0; err == nil && d < spatial; d++ {
-		if !k.Env.NeedLessEq(padding[d].Scale(2), size[d]) {
-			err = ops.Reject(ops.BadArgument, "padding %v is more than half of the window %v", ops.Shape(padding), ops.Shape(size))
-		}
-	}
-	if k.Has("divisor_override") && k.Env.IsZero(k.Size("divisor_override")) {
-		err = ops.Reject(ops.BadArgument, "divisor_override cannot be 0")
-	}
-	if err = cmp.Or(err, checkImage(k, spatial+1, spatial+2)); err != nil {
-		return nil, err
-	}
-	return outputSizes(k, w, k.X.Shape()[k.X.Rank()-spatial:])
+	k.RejectIf(!slices.EqualFunc(w.padding, size, func(padding, size dim.Dim) bool { return k.Env.NeedLessEq(padding.Scale(2), size) }), ops.BadArgument,
+		"padding %v is more than half of the window %v", ops.Shape(w.padding), ops.Shape(size))
+	return outputSizes(k, w, imageSizes(k, spatial))
 }
 
 // pooledInFormat is the result of a kernel that runs in the input's format, and copies an input that is not packed in it.
@@ -103,13 +85,7 @@ func pooledRowMajor(k *kernel.Call, sizes []dim.Dim) layout.Layout {
 	return k.RowMajorLike(k.Input().With(resampled(k, sizes)))
 }
 
-func pool2D(k *kernel.Call) (layout.Layout, error) {
-	sizes, err := pooledSizes(k, 2)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	return pooledInFormat(k, sizes), nil
-}
+func pool2D(k *kernel.Call) layout.Layout { return pooledInFormat(k, pooledSizes(k, 2)) }
 
 func maxPool3DCasts(c *ops.Call) (cpu, cuda ops.Cast) {
 	if c.Bool("return_indices") {
@@ -118,44 +94,30 @@ func maxPool3DCasts(c *ops.Call) (cpu, cuda ops.Cast) {
 	return ops.ToFloat32, ops.NoCast
 }
 
-func maxPool3D(k *kernel.Call) (layout.Layout, error) {
-	sizes, err := pooledSizes(k, 3)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+func maxPool3D(k *kernel.Call) layout.Layout {
+	sizes := pooledSizes(k, 3)
 	if k.X.Rank() == 4 && !k.X.Contiguous(k.Env) {
 		if batch := rules.Unsqueeze(k.X.Layout, 0); batch.ChannelsLast(k.Env) { // a single volume whose channels are innermost
-			return k.LayoutIn(ops.ChannelsLast3D, append(batch.Shape()[:2], sizes...), batch.DType).Select(0, dim.Of(0)), nil
+			return k.LayoutIn(ops.ChannelsLast3D, append(batch.Shape()[:2], sizes...), batch.DType).Select(0, dim.Of(0))
 		}
 	}
-	if k.X.Rank() == 4 && k.X.LooksChannelsLast(k.Env) {
-		return layout.Layout{}, ops.Reject(ops.BadStrides, "the kernel does not take 4 dims with the strides of channels_last; make the input contiguous first")
-	}
-	return pooledInFormat(k, sizes), nil
+	k.RejectIf(k.X.Rank() == 4 && k.X.LooksChannelsLast(k.Env), ops.BadStrides,
+		"the kernel does not take 4 dims with the strides of channels_last; make the input contiguous first")
+	return pooledInFormat(k, sizes)
 }
 
-func avgPool3D(k *kernel.Call) (layout.Layout, error) {
-	sizes, err := pooledSizes(k, 3)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	if k.X.DType.Size() == 2 {
-		return layout.Layout{}, ops.NoRule("avg_pool3d of 16-bit floats, which only a GPU takes", "convert the input to float32")
-	}
-	window, _ := perDim(k, "kernel_size", 3, 1)
-	if image := k.X.Shape()[k.X.Rank()-3:]; !slices.EqualFunc(window, image, k.Env.NeedLessEq) {
-		return layout.Layout{}, ops.Reject(ops.ShapeMismatch, "a window of %v does not fit in an input of %v", ops.Shape(window), ops.Shape(image))
-	}
+func avgPool3D(k *kernel.Call) layout.Layout {
+	sizes, window, image := pooledSizes(k, 3), perDim(k, "kernel_size", 3, 1), imageSizes(k, 3)
+	k.NoRuleIf(isHalf(k.X.DType), "avg_pool3d of 16-bit floats, which only a GPU takes", "convert the input to float32")
+	k.RejectIf(!slices.EqualFunc(window, image, k.Env.NeedLessEq), ops.ShapeMismatch, "a window of %v does not fit in an input of %v", ops.Shape(window), ops.Shape(image))
 	k.Contiguous(k.Input(), ops.ContiguousFormat)
-	return pooledRowMajor(k, sizes), nil
+	return pooledRowMajor(k, sizes)
 }
 
 // adaptiveSizes reads output_size, in which None stands for the input's size.
-func adaptiveSizes(k *kernel.Call, spatial int) ([]dim.Dim, error) {
+func adaptiveSizes(k *kernel.Call, spatial int) []dim.Dim {
 	if items, _ := ops.Items(k.Value("output_size")); slices.Contains(items, nil) {
-		if len(items) >= k.X.Rank() {
-			return nil, ops.As(ops.ValueError, kernel.CheckRank(k.Input(), len(items)+1, layout.MaxRank))
-		}
+		kernel.Check(ops.As(ops.ValueError, kernel.CheckRank(k.Input(), len(items)+1, layout.MaxRank)))
 		filled := ops.TupleOf(k.X.Shape()[k.X.Rank()-len(items):])
 		for d, item := range items {
 			filled[d] = cmp.Or(item, filled[d])
@@ -165,102 +127,194 @@ func adaptiveSizes(k *kernel.Call, spatial int) ([]dim.Dim, error) {
 	return exactlyPerDim(k, "output_size", spatial, 0)
 }
 
-func adaptiveMaxPool(spatial int) kernel.LayoutRule {
-	return func(k *kernel.Call) (layout.Layout, error) {
-		sizes, err := adaptiveSizes(k, spatial)
-		if err = cmp.Or(err, checkImage(k, spatial+1, spatial+2)); err != nil {
-			return layout.Layout{}, err
+func adaptiveMaxPool(spatial int) layoutRule {
+	return func(k *kernel.Call) layout.Layout {
+		sizes := adaptiveSizes(k, spatial)
+		if imageSizes(k, spatial); spatial == 3 {
+			return pooledRowMajor(k, sizes)
 		}
-		if spatial == 3 {
-			return pooledRowMajor(k, sizes), nil
-		}
-		return pooledInFormat(k, sizes), nil
+		return pooledInFormat(k, sizes)
 	}
 }
 
-func adaptiveAvgPool(spatial int) kernel.LayoutRule {
-	return func(k *kernel.Call) (layout.Layout, error) {
-		sizes, err := adaptiveSizes(k, spatial)
-		if err == nil && ops.IsSequence(k.Value("output_size")) { // only then is the rank checked before a mean
-			err = kernel.CheckRank(k.Input(), spatial+1, layout.MaxRank)
-		}
-		if err != nil {
-			return layout.Layout{}, err
+func adaptiveAvgPool(spatial int) layoutRule {
+	return func(k *kernel.Call) layout.Layout {
+		sizes := adaptiveSizes(k, spatial)
+		if ops.IsSequence(k.Value("output_size")) { // only then is the rank checked before a mean
+			kernel.Check(kernel.CheckRank(k.Input(), spatial+1, layout.MaxRank))
 		}
 		return averageTo(k, sizes)
 	}
 }
 
 // averageTo is an adaptive average. PyTorch runs one that leaves a single pixel as a mean, which takes any strides and any rank.
-func averageTo(k *kernel.Call, sizes []dim.Dim) (layout.Layout, error) {
+func averageTo(k *kernel.Call, sizes []dim.Dim) layout.Layout {
 	spatial := len(sizes)
 	if slices.ContainsFunc(sizes, func(size dim.Dim) bool { return !k.Env.IsOne(size) }) {
-		if err := checkImage(k, spatial+1, spatial+2); err != nil {
-			return layout.Layout{}, err
-		}
+		imageSizes(k, spatial)
 		switch result := resampled(k, sizes); {
 		case spatial == 3:
-			return pooledRowMajor(k, sizes), nil
+			return pooledRowMajor(k, sizes)
 		case result.Empty(k.Env):
-			return result, nil
+			return result
 		}
-		return pooledInFormat(k, sizes), nil
+		return pooledInFormat(k, sizes)
 	}
-	if err := checkImage(k, spatial, layout.MaxRank); err != nil {
-		return layout.Layout{}, err
-	}
+	kernel.Check(checkImage(k, spatial, layout.MaxRank))
 	k.CastOnCPU(k.Input(), opMathDType(k.X.DType))
 	if k.X.Rank() != spatial+2 {
-		return pooledRowMajor(k, sizes), nil
+		return pooledRowMajor(k, sizes)
 	}
-	return resampled(k, sizes), nil
+	return resampled(k, sizes)
 }
 
 // as2D runs a 2-d pool on a sequence as PyTorch does, by giving it a height of 1.
-func as2D(pool kernel.LayoutRule) kernel.LayoutRule {
-	return func(k *kernel.Call) (layout.Layout, error) {
-		if err := kernel.CheckRank(k.Input(), 2, 3); err != nil {
-			return layout.Layout{}, err
-		}
+func as2D(pool layoutRule) layoutRule {
+	return func(k *kernel.Call) layout.Layout {
+		kernel.Check(kernel.CheckRank(k.Input(), 2, 3))
 		height := k.X.Rank() - 1
 		image := &kernel.Call{Call: k.With("x", k.X.WithLayout(rules.Unsqueeze(k.X.Layout, height)))}
 		for _, name := range [...]string{"kernel_size", "stride", "padding", "dilation", "output_size"} {
 			if !k.Has(name) || name == "stride" && len(k.Sizes(name)) == 0 {
 				continue
 			}
-			lengths, err := perDim(k, name, 1, 0)
-			if err != nil {
-				return layout.Layout{}, err
-			}
-			pair := ops.Tuple{dim.Of(1), lengths[0]}
+			pair := ops.Tuple{dim.Of(1), perDim(k, name, 1, 0)[0]}
 			if name == "padding" {
 				pair[0] = dim.Of(0)
 			}
 			image.Call = image.With(name, pair)
 		}
-		pooled, err := pool(image)
-		if err != nil {
-			return layout.Layout{}, err
-		}
+		pooled := pool(image)
 		for _, hidden := range image.Hidden {
 			hidden.Operand = k.X
 			k.Hidden = append(k.Hidden, hidden)
 		}
 		k.Notes = append(k.Notes, image.Notes...)
-		return pooled.Select(height, dim.Of(0)), nil
+		return pooled.Select(height, dim.Of(0))
 	}
 }
 
 // maxPool1D has a row-major kernel of its own, which the CPU takes when neither a gradient nor indices are needed.
-func maxPool1D(k *kernel.Call) (layout.Layout, error) {
-	pooled, err := as2D(pool2D)(k)
-	if err != nil || k.X.Device != "" || k.X.RequiresGrad() && !k.NoGrad || k.Bool("return_indices") {
-		return pooled, err
+func maxPool1D(k *kernel.Call) layout.Layout {
+	pooled := as2D(pool2D)(k)
+	if k.X.Device != "" || k.X.RequiresGrad() && !k.NoGrad || k.Bool("return_indices") {
+		return pooled
 	}
 	k.Hidden = nil
 	k.Contiguous(k.Input(), ops.ContiguousFormat)
 	if k.X.Rank() == 3 && !pooled.Contiguous(k.Env) {
 		k.Note(ops.DeviceDependent, "this is the CPU without autograd; on a GPU, or if the input requires grad, the channels stay innermost")
 	}
-	return k.RowMajorLike(k.Input().With(pooled)), nil
+	return k.RowMajorLike(k.Input().With(pooled))
+}
+
+func rarePoolOps() []ops.Op {
+	const (
+		fractional = "x, kernel_size: sizes, output_size: sizes = None, output_ratio: any = None"
+		unpools    = "x, indices: tensor, kernel_size: sizes, stride: sizes = None, padding: sizes = 0, output_size: [sizes] = None"
+	)
+	withSamples := func(op ops.Op) ops.Op {
+		op.Signature += ", _random_samples: tensor = None"
+		return op
+	}
+	return []ops.Op{
+		withSamples(maxPoolOp("fractional_max_pool2d", fractional, fractionalPool(2), "The largest of windows at random steps; row-major.").
+			WithCPUAutocast(ops.ToFloat32)),
+		withSamples(maxPoolOp("fractional_max_pool3d", fractional, fractionalPool(3), "As fractional_max_pool2d, over three dims.").WithCPUAutocast(ops.ToFloat32)),
+		functionalOp("max_unpool1d", unpools, unpool(1), "As max_unpool2d, on an image of width 1.").WithCPUAutocast(ops.ToFloat32),
+		functionalOp("max_unpool2d", unpools, unpool(2), "Put pooled values back at their indices; keeps channels_last.").WithCPUAutocast(ops.ToFloat32),
+		functionalOp("max_unpool3d", unpools, unpool(3), "As max_unpool2d, over three dims; row-major.").WithCPUAutocast(ops.ToFloat32),
+	}
+}
+
+func fractionalPool(spatial int) layoutRule {
+	return func(k *kernel.Call) layout.Layout {
+		k.RaiseIf(!k.Has("output_size") && !k.Has("output_ratio"), ops.ValueError, ops.BadArgument, "a fractional pool needs output_size or output_ratio")
+		readSizesFirst(k, spatial+1, spatial)
+		size, image := exactlyPerDim(k, "kernel_size", spatial, 1), imageSizes(k, spatial)
+		sizes := fractionalSizes(k, image)
+		for d := range spatial {
+			k.RejectIf(!k.Env.NeedLessEq(sizes[d].Add(size[d]).Plus(int64(spatial-3)), image[d]), ops.ShapeMismatch, // the 3-D kernel needs one more
+				"%v windows of %v do not fit in an input of %v", ops.Shape(sizes), ops.Shape(size), ops.Shape(image))
+		}
+		result := pooledRowMajor(k, sizes)
+		if result.Empty(k.Env) {
+			return result
+		}
+		k.Contiguous(k.Input(), ops.ContiguousFormat)
+		if k.Has("_random_samples") {
+			samples, planes := k.Operand(k.Value("_random_samples"), "the random samples"), k.X.Shape()[:k.X.Rank()-spatial]
+			k.NoRuleIf(samples.DType != k.X.DType || !samples.HasShape(k.Env, append(ops.WithLeadingOnes(planes, 2), dim.Of(int64(spatial)))),
+				"these random samples", "give one for each sample, channel and spatial dim, in the input's dtype")
+			k.Contiguous(samples, ops.ContiguousFormat)
+		}
+		return result
+	}
+}
+
+func fractionalSizes(k *kernel.Call, image []dim.Dim) []dim.Dim {
+	if k.Has("output_size") {
+		return exactlyPerDim(k, "output_size", len(image), 0)
+	}
+	k.RaiseIf(!ops.IsSequence(k.Value("output_ratio")) && len(image) == 2, ops.TypeError, ops.BadArgument, "output_ratio takes a tuple of two numbers")
+	ratios, sizes := oneForEach(k.Value("output_ratio"), len(image)), slices.Clone(image)
+	for d := range sizes {
+		known := len(ratios) == len(sizes)
+		if known {
+			sizes[d], known = scaledSize(sizes[d], ratios[d])
+		}
+		k.NoRuleIf(!known || !k.AtLeast(sizes[d], 0), "this output_ratio with these sizes", "give output_size instead")
+	}
+	return sizes
+}
+
+func unpool(spatial int) layoutRule {
+	return func(k *kernel.Call) layout.Layout {
+		x, indices, rank := k.Input(), k.Arg("indices"), k.X.Rank()
+		readSizesFirst(k, spatial, spatial)
+		sizes := unpooledSizes(k, x.Shape()[rank-spatial:])
+		kernel.Check(checkDTypeIs(indices, layout.Int64), checkImage(k, spatial+1, spatial+2))
+		kernel.Check(k.CheckShape(indices, x.Shape()...), checkKnownIndices(k, indices.Tensor, dim.Product(sizes), ops.RuntimeError))
+		shape, format := append(x.Shape()[:rank-spatial], sizes...), ops.ContiguousFormat
+		if spatial == 1 {
+			x, indices, shape = unsqueezed(x, rank), unsqueezed(indices, rank), append(shape, dim.Of(1))
+		}
+		if spatial < 3 {
+			format = ops.SuggestFormat(k.Env, x.Layout)
+		}
+		k.Contiguous(x, format)
+		k.Contiguous(indices, format)
+		if spatial == 1 {
+			return k.LayoutIn(format, shape, x.DType).Select(rank, dim.Of(0))
+		}
+		return k.LayoutIn(format, shape, x.DType)
+	}
+}
+
+// unpooledSizes returns the sizes that a pool would have reduced to the given ones.
+func unpooledSizes(k *kernel.Call, pooled []dim.Dim) []dim.Dim {
+	var size, padding, stride []dim.Dim
+	spatial, asked := len(pooled), k.Sizes("output_size")
+	err := kernel.Try(func() {
+		size, padding = exactlyPerDim(k, "kernel_size", spatial, 1), exactlyPerDim(k, "padding", spatial, 0)
+		if stride = size; k.Has("stride") {
+			stride = exactlyPerDim(k, "stride", spatial, 1)
+		}
+	})
+	k.NoRuleIf(err != nil, "a window that no pool takes, which max_unpool checks only in part", "give it the pool's own settings")
+	if len(asked) == spatial+2 {
+		asked = asked[2:]
+	}
+	k.RaiseIf(k.Has("output_size") && len(asked) != spatial, ops.ValueError, ops.BadArgument, "output_size takes %d or %d sizes, not %d", spatial, spatial+2, len(asked))
+	sizes := make([]dim.Dim, spatial)
+	for d := range sizes {
+		sizes[d] = pooled[d].Plus(-1).Mul(stride[d]).Add(size[d]).Sub(padding[d].Scale(2))
+		if len(asked) > 0 {
+			k.RaiseIf(!k.IsBelow(sizes[d].Sub(stride[d]), asked[d]) || !k.IsBelow(asked[d], sizes[d].Add(stride[d])), ops.ValueError, ops.ShapeMismatch,
+				"an output size of %v is a stride or more away from %v", asked[d], sizes[d])
+			sizes[d] = asked[d]
+		}
+	}
+	k.NoRuleIf(slices.ContainsFunc(sizes, func(size dim.Dim) bool { return !k.AtLeast(size, 1) }), "a padding that leaves nothing of the result", "pad less")
+	return sizes
 }

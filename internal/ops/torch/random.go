@@ -13,13 +13,8 @@ import (
 func randomFillOp(name, settings string, takes kernel.DTypes, check func(*kernel.Call) error, values string) ops.Op {
 	return ops.Op{Names: name, Signature: "x, " + settings + ", *" + generator, Forms: ops.Method, Copies: ops.Computes, Random: true,
 		Help: "Overwrite with " + values + ".", Run: kernel.Run(func(k *kernel.Call) (ops.Result, error) {
-			if err := check(k); err != nil {
-				return ops.Result{}, err
-			}
-			if k.X.Empty(k.Env) { // no kernel runs, so the dtype is not checked
-				return k.Written()
-			}
-			return writtenIf(k, cmp.Or(checkWrite(k, k.X), k.CheckDType(k.X.DType, takes)))
+			kernel.Check(check(k))
+			return writtenIf(k, checkWrite(k, k.X), checkUnlessEmpty(k, takes))
 		})}
 }
 
@@ -38,11 +33,11 @@ func randomOps() []ops.Op {
 		randomFillOp("cauchy_", "median: number = 0, sigma: number = 1", kernel.Floats, checkCauchy, "Cauchy random values"),
 		randomFillOp("geometric_", "p: number", kernel.Reals, checkGeometric, "geometric random values"),
 		randomFillOp("random_", "from: size = ..., to: size = None", kernel.NonComplex, checkRandomRange, "random integers"),
-		rules.ComputeOp("bernoulli", "x, p: number = ..., *"+generator, drawBernoulli, "Ones with the chances in x, and else zeros; row-major.").
+		methodOp("bernoulli", "x, p: number = ..., *"+generator, drawBernoulli, "Ones with the chances in x, and else zeros; row-major.").
 			WithOut(ops.UnknownOut),
-		inForms(ops.Function, rules.ComputeOp("poisson", "x"+generator, drawLike, "Random counts at the rates in x; row-major.").WithOut(ops.UnknownOut)),
-		inForms(ops.Function, rules.ComputeOp("binomial", "count: tensor, prob: tensor"+generator, drawBinomial, "Random counts of successes; row-major.").
-			WithOut(ops.UnknownOut)),
+		computeOp(ops.Function, "poisson", "x"+generator, drawLike, "Random counts at the rates in x; row-major.").WithOut(ops.UnknownOut),
+		computeOp(ops.Function, "binomial", "count: tensor, prob: tensor"+generator, drawBinomial, "Random counts of successes; row-major.").
+			WithOut(ops.UnknownOut),
 		{Names: "normal", Signature: "mean: operand = 0, std: operand = 1, size: [sizes] = ..." + factoryOptions + generator, Forms: ops.Function,
 			Copies: ops.Computes, Run: drawNormal, Out: ops.UnknownOut, Help: "Random values with a given mean and deviation; row-major."},
 	}
@@ -52,12 +47,7 @@ func randomOps() []ops.Op {
 	return rows
 }
 
-func checkDeviation(k *kernel.Call) error {
-	if std, _ := ops.AsFloat(k.Value("std")); std < 0 {
-		return ops.Reject(ops.OutOfRange, "std cannot be negative, and is %v", std)
-	}
-	return nil
-}
+func checkDeviation(k *kernel.Call) error { return checkNotNegative(k, "std", ops.OutOfRange) }
 
 func checkUniform(k *kernel.Call) error {
 	return cmp.Or(k.CheckDType(k.X.DType, kernel.Inexact), checkAscending(k, "from", "to"))
@@ -72,18 +62,12 @@ func checkPositive(name string) func(*kernel.Call) error {
 	}
 }
 
-// checkFloats is for an op that checks the dtype before it looks for a kernel.
-func checkFloats(k *kernel.Call) error {
-	return ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Floats))
+func checkCauchy(k *kernel.Call) error {
+	return cmp.Or(checkPositive("sigma")(k), checkDTypeFirst(k, k.X.DType, kernel.Floats))
 }
 
-func checkCauchy(k *kernel.Call) error { return cmp.Or(checkPositive("sigma")(k), checkFloats(k)) }
-
 func checkExponential(k *kernel.Call) error {
-	if err := checkPositive("lambd")(k); err != nil || k.X.Empty(k.Env) {
-		return err
-	}
-	return checkFloats(k)
+	return cmp.Or(checkPositive("lambd")(k), ops.As(ops.RuntimeError, checkUnlessEmpty(k, kernel.Floats)))
 }
 
 func checkChances(k *kernel.Call) error {
@@ -116,26 +100,36 @@ func checkIntegerRange(c *ops.Call, low, high ops.Value, dtype layout.DType) err
 }
 
 // drawLike is the rule of an op that draws a float for each element of its input.
-func drawLike(k *kernel.Call) (layout.Layout, error) {
-	return k.RowMajorLike(k.Input()), k.CheckDType(k.X.DType, kernel.Floats)
+func drawLike(k *kernel.Call) layout.Layout {
+	kernel.Check(k.CheckDType(k.X.DType, kernel.Floats))
+	return rowMajorResult(k)
 }
 
-func drawBernoulli(k *kernel.Call) (layout.Layout, error) {
-	takes, err := kernel.Floats, checkChances(k)
+func multinomial(k *kernel.Call) layout.Layout {
+	x, count := k.Input(), k.Size("num_samples")
+	kernel.Check(kernel.CheckRank(x, 1, 2), k.CheckDType(x.DType, kernel.Floats))
+	k.NeedsBindingIf(x.Empty(k.Env), "drawing from an empty tensor")
+	k.RejectIf(!k.AtLeast(count, 1) || !k.Bool("replacement") && !k.Env.NeedLessEq(count, x.Size(-1)), ops.OutOfRange,
+		"%v samples cannot be drawn from %v classes", count, x.Size(-1))
+	if !k.Bool("replacement") || k.Env.IsOne(count) { // it first looks for invalid probabilities
+		k.Contiguous(x, ops.ContiguousFormat)
+	}
+	return k.RowMajor(append(x.Shape()[:x.Rank()-1], count), layout.Int64)
+}
+
+func drawBernoulli(k *kernel.Call) layout.Layout {
+	takes := kernel.Floats
 	if k.Has("p") {
 		takes = kernel.NonComplex
 	}
-	if err == nil && !k.X.Empty(k.Env) {
-		err = k.CheckDType(k.X.DType, takes)
-	}
-	return k.RowMajorLike(k.Input()), err
+	kernel.Check(checkChances(k), checkUnlessEmpty(k, takes))
+	return rowMajorResult(k)
 }
 
-func drawBinomial(k *kernel.Call) (layout.Layout, error) {
+func drawBinomial(k *kernel.Call) layout.Layout {
 	count, chance := k.Input(), k.Arg("prob")
-	if count.DType != chance.DType || count.DType != layout.Float32 && count.DType != layout.Float64 || k.CheckBroadcastsTo(chance, count.Shape()) != nil {
-		return layout.Layout{}, ops.NoRule("binomial of these operands", "give both one float dtype, and count the result's shape")
-	}
+	k.NoRuleIf(count.DType != chance.DType || checkDTypeIs(count, layout.Float32, layout.Float64) != nil || k.CheckBroadcastsTo(chance, count.Shape()) != nil,
+		"binomial of these operands", "give count and prob the same float dtype, and give count the shape of the result")
 	return drawLike(k)
 }
 
@@ -147,20 +141,19 @@ func drawNormal(c *ops.Call) (ops.Result, error) {
 	case hasTensors == c.Has("size") || hasTensors && (c.Has("dtype") || c.Has("device") || c.Given("requires_grad")):
 		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "normal takes either two numbers, a size and options, or a tensor for mean or std")
 	case hasTensors:
-		return kernel.Compute(normalOfTensors)(c)
+		return compute(normalOfTensors)(c)
 	}
 	return withFloatCheck(empty, false)(c)
 }
 
-func normalOfTensors(k *kernel.Call) (layout.Layout, error) {
-	operands, tensors := k.Operands(), k.Tensors()
+func normalOfTensors(k *kernel.Call) layout.Layout {
+	tensors := k.Tensors()
 	dtype := tensors[0].DType
-	if dtype.Class() != layout.Floating || tensors[len(tensors)-1].DType != dtype {
-		return layout.Layout{}, ops.NoRule("normal unless its tensors share one floating dtype", "convert them first")
-	}
+	k.NoRuleIf(dtype.Class() != layout.Floating || tensors[len(tensors)-1].DType != dtype, "normal unless its tensors share one floating dtype", "convert them first")
 	for range 2 { // PyTorch looks for a negative deviation twice, and each search needs it contiguous
 		k.Contiguous(k.Arg("std"), ops.ContiguousFormat)
 	}
-	shape, err := k.Broadcast(kernel.Layouts(operands)...)
-	return kernel.WithHistory(layout.PackedRowMajor(k.Env, shape, dtype), operands), cmp.Or(err, k.CheckDType(dtype, kernel.Floats))
+	result := broadcastRowMajor(k, dtype, k.Operands()...)
+	kernel.Check(k.CheckDType(dtype, kernel.Floats))
+	return result
 }

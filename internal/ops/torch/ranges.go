@@ -90,7 +90,7 @@ func triangleIndices(c *ops.Call) (ops.Result, error) {
 		if c.Env.LessEq(side, dim.Of(0)) {
 			return dim.Of(0)
 		}
-		return side.Mul(side.Add(dim.Of(1))).FloorDiv(dim.Of(2))
+		return side.Mul(side.Plus(1)).FloorDiv(dim.Of(2))
 	}
 	// What is on or below a diagonal is a triangle, without the parts that lie outside the matrix.
 	below := func(diagonal dim.Dim) dim.Dim {
@@ -100,7 +100,7 @@ func triangleIndices(c *ops.Call) (ops.Result, error) {
 	if c.Op.Called() == "tril_indices" {
 		return rules.Create(c, []dim.Dim{dim.Of(2), below(offset)}, layout.Int64)
 	}
-	return rules.Create(c, []dim.Dim{dim.Of(2), rows.Mul(columns).Sub(below(offset.Sub(dim.Of(1))))}, layout.Int64)
+	return rules.Create(c, []dim.Dim{dim.Of(2), rows.Mul(columns).Sub(below(offset.Plus(-1)))}, layout.Int64)
 }
 
 // spectralWindow makes a periodic window by leaving out the last element of a longer one.

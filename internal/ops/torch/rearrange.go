@@ -1,11 +1,11 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -15,15 +15,15 @@ import (
 func rearrangeOps() []ops.Op {
 	return slices.Concat([]ops.Op{
 		{Names: "H", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: matrixAdjoint, Help: "As mH, for one matrix."},
-		assembledOp("flipud", "x", methodAndFunction, ops.Always, flipAlong(0), "flip along dim 0."),
-		assembledOp("fliplr", "x", methodAndFunction, ops.Always, flipAlong(1), "flip along dim 1."),
-		assembledOp("rot90", "x, k: int = 1, dims: [ints] = (0,1)", methodAndFunction, ops.Always, rot90, "Turn by quarters: a flip, and for odd k a transposed view of it."),
-		assembledOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal.").
+		compositeOp("flipud", "x", methodAndFunction, ops.Always, flipAlong(0), "flip along dim 0."),
+		compositeOp("fliplr", "x", methodAndFunction, ops.Always, flipAlong(1), "flip along dim 1."),
+		compositeOp("rot90", "x, k: int = 1, dims: [ints] = (0,1)", methodAndFunction, ops.Always, rot90, "Turn by quarters: a flip, and for odd k a transposed view of it."),
+		compositeOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal.").
 			WithOut(ops.StrictOut),
-		assembledOp("diagflat", "x, offset: size = 0", methodAndFunction, ops.Computes, diagFlat, "A matrix with all the elements as its diagonal."),
-		rules.ComputeOp("diag_embed", "x, offset: size = 0, dim1: int = -2, dim2: int = -1", diagEmbed, "Matrices with the last dim as their diagonals; row-major."),
-		withCheck(separateTensors, asFunction(rules.ComputeOp("block_diag", "*(tensors): tensors", blockDiag, "A matrix with some others along its diagonal; row-major."))),
-		asFunction(rules.ComputeOp("vander", "x, N: size = None, increasing: bool = False", powersOfEach, "A row of powers for each element of a vector; row-major.")),
+		compositeOp("diagflat", "x, offset: size = 0", methodAndFunction, ops.Computes, diagFlat, "A matrix with all the elements as its diagonal."),
+		methodOp("diag_embed", "x, offset: size = 0, dim1: int = -2, dim2: int = -1", diagEmbed, "Matrices with the last dim as their diagonals; row-major."),
+		withCheck(separateTensors, computeOp(ops.Function, "block_diag", "*(tensors): tensors", blockDiag, "A matrix with some others along its diagonal; row-major.")),
+		computeOp(ops.Function, "vander", "x, N: size = None, increasing: bool = False", powersOfEach, "A row of powers for each element of a vector; row-major."),
 		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Out: ops.PlainOut, Help: "As hstack; vectors become columns."},
 		{Names: "row_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Out: ops.PlainOut, Help: "As vstack.",
 			Run: func(c *ops.Call) (ops.Result, error) {
@@ -55,113 +55,98 @@ func matrixAdjoint(c *ops.Call) (ops.Result, error) {
 	return c.Delegate("mH", c.X)
 }
 
-func flipAlong(d int) func(*assembly) *ops.Tensor {
-	return func(a *assembly) *ops.Tensor {
-		a.check(kernel.CheckRank(a.Input(), d+1, layout.MaxRank))
-		return a.run("flip", a.X, d)
+func flipAlong(d int) func(*kernel.Call) *ops.Tensor {
+	return func(k *kernel.Call) *ops.Tensor {
+		kernel.Check(kernel.CheckRank(k.Input(), d+1, layout.MaxRank))
+		return k.Apply("flip", k.X, d)
 	}
 }
 
-func rot90(a *assembly) *ops.Tensor {
-	a.require(len(a.Ints("dims")) == 2, ops.BadArgument, "a rotation needs two dims, and got %d", len(a.Ints("dims")))
-	dims, err := a.Axes("dims", a.X.Rank())
-	a.check(ops.As(ops.RuntimeError, err))
-	switch turns := a.Int("k") & 3; turns {
+func rot90(k *kernel.Call) *ops.Tensor {
+	k.RejectIf(len(k.Ints("dims")) != 2, ops.BadArgument, "a rotation needs two dims, and got %d", len(k.Ints("dims")))
+	dims, err := k.Axes("dims", k.X.Rank())
+	kernel.Check(ops.As(ops.RuntimeError, err))
+	switch turns := k.Int("k") & 3; turns {
 	case 0:
-		return a.run("alias_copy", a.X)
+		return k.Apply("alias_copy", k.X)
 	case 2:
-		return a.run("flip", a.X, dims)
+		return k.Apply("flip", k.X, dims)
 	default:
-		return a.run("transpose", a.run("flip", a.X, dims[1-turns/2]), dims[0], dims[1])
+		return k.Apply("transpose", k.Apply("flip", k.X, dims[1-turns/2]), dims[0], dims[1])
 	}
 }
 
-func vectorOrDiagonal(a *assembly) *ops.Tensor {
-	a.check(kernel.CheckRank(a.Input(), 1, 2))
-	if a.X.Rank() == 1 {
-		return a.run("diag_embed", a.X, a.Value("diagonal"))
+func vectorOrDiagonal(k *kernel.Call) *ops.Tensor {
+	kernel.Check(kernel.CheckRank(k.Input(), 1, 2))
+	if k.X.Rank() == 1 {
+		return k.Apply("diag_embed", k.X, k.Value("diagonal"))
 	}
-	return a.run("diagonal_copy", a.X, a.Value("diagonal"))
+	return k.Apply("diagonal_copy", k.X, k.Value("diagonal"))
 }
 
-func diagFlat(a *assembly) *ops.Tensor {
-	return a.run("diag_embed", a.run("ravel", a.X), a.Value("offset"))
+func diagFlat(k *kernel.Call) *ops.Tensor {
+	return k.Apply("diag_embed", k.Apply("ravel", k.X), k.Value("offset"))
 }
 
-func diagEmbed(k *kernel.Call) (layout.Layout, error) {
+func diagEmbed(k *kernel.Call) layout.Layout {
 	rank := k.X.Rank()
 	first, second, err := k.AxisPair("dim1", "dim2", rank+1)
-	switch {
-	case err != nil:
-		return layout.Layout{}, err
-	case first == second:
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "a diagonal needs two different dims, and both are dim %d", first)
-	}
+	kernel.Check(err)
+	k.RejectIf(first == second, ops.BadArgument, "a diagonal needs two different dims, and both are dim %d", first)
 	side := k.X.Axes[rank-1].Size.Add(layout.Abs(k.Env, k.Size("offset")))
-	shape := slices.Insert(slices.Insert(k.X.Shape()[:rank-1], min(first, second), side), max(first, second), side)
-	return layout.PackedRowMajor(k.Env, shape, k.X.DType), nil
+	return k.RowMajor(slices.Insert(slices.Insert(k.X.Shape()[:rank-1], min(first, second), side), max(first, second), side), k.X.DType)
 }
 
-func blockDiag(k *kernel.Call) (layout.Layout, error) {
-	var blocks []kernel.Operand
-	shape := make([]dim.Dim, 2)
-	for i, t := range k.Tensors() {
-		block := k.Operand(t, "the "+kernel.Ordinal(i)+" tensor")
-		if err := kernel.CheckRank(block, 0, 2); err != nil {
-			return layout.Layout{}, err
-		}
-		sides := ops.WithLeadingOnes(t.Shape(), 2)
+func blockDiag(k *kernel.Call) layout.Layout {
+	blocks, shape := k.TensorOperands("tensor"), make([]dim.Dim, 2)
+	for _, block := range blocks {
+		kernel.Check(kernel.CheckRank(block, 0, 2))
+		sides := ops.WithLeadingOnes(block.Shape(), 2)
 		shape[0], shape[1] = shape[0].Add(sides[0]), shape[1].Add(sides[1])
-		blocks = append(blocks, block)
 	}
-	dtype, err := resultType(blocks...)
-	return layout.PackedRowMajor(k.Env, shape, dtype), err
+	return k.RowMajor(shape, kernel.Must(resultType(blocks...)))
 }
 
-func powersOfEach(k *kernel.Call) (layout.Layout, error) {
-	shape, dtype := []dim.Dim{k.X.Count(), k.X.Count()}, k.X.DType
-	if k.Has("N") {
-		shape[1] = k.Size("N")
-	}
-	if !dtype.Inexact() {
-		dtype = layout.Int64
-	}
+func powersOfEach(k *kernel.Call) layout.Layout {
+	shape := []dim.Dim{k.X.Count(), sizeOr(k, "N", k.X.Count())}
+	kernel.Check(kernel.CheckRank(k.Input(), 1, 1), k.CheckSizes(shape), k.CheckDType(k.X.DType, kernel.AnyDType))
 	k.MayCopyInside()
-	return layout.PackedRowMajor(k.Env, shape, dtype), cmp.Or(kernel.CheckRank(k.Input(), 1, 1), k.CheckSizes(shape), k.CheckDType(k.X.DType, kernel.AnyDType))
+	return k.RowMajor(shape, summedDType(k.X.DType))
 }
 
 func columnStack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	for i, part := range parts {
 		if part.Rank() < 2 {
-			parts[i].Layout, _ = part.ViewTorch(k.Env, []dim.Dim{part.Count(), dim.Of(1)})
+			parts[i] = asColumn(k, part)
 		}
 	}
 	return catAlong(k, parts, 1)
 }
 
+// gridOf checks that the call's tensors are vectors of one dtype, and returns them and their lengths.
+func gridOf(k *kernel.Call, leastRank int) (vectors []kernel.Operand, lengths []dim.Dim) {
+	vectors = k.TensorOperands("tensor")
+	return vectors, each.Map(vectors, func(vector kernel.Operand) dim.Dim {
+		kernel.Check(kernel.CheckRank(vector, leastRank, 1), checkSameDType(vectors[0], vector))
+		return vector.Count()
+	})
+}
+
 func cartesianProd(k *kernel.Call) (ops.Result, error) {
-	vectors := k.Tensors()
-	var grid []dim.Dim
-	for i, t := range vectors {
-		vector := k.Operand(t, "the "+kernel.Ordinal(i)+" tensor")
-		if err := cmp.Or(kernel.CheckRank(vector, 1, 1), checkSameDType(k.Operand(vectors[0], "the first tensor"), vector)); err != nil {
-			return ops.Result{}, err
-		}
-		grid = append(grid, t.Count())
-	}
+	vectors, grid := gridOf(k, 1)
 	if len(vectors) == 1 {
-		return ops.Result{Tensor: vectors[0].WithLayout(vectors[0].Layout), Effect: ops.Same}, nil
+		return ops.Result{Tensor: vectors[0].Tensor.WithLayout(vectors[0].Layout), Effect: ops.Same}, nil
 	}
 	rows, columns := dim.Product(grid), dim.Of(int64(len(vectors)))
 	result := gathered(k, []dim.Dim{rows, columns}, vectors[0].DType)
-	for i, t := range vectors {
+	for i, t := range k.Tensors() {
 		from := t.Placed()
 		for d, size := range grid {
 			if d != i {
 				from = from.Insert(d, size, dim.Of(0))
 			}
 		}
-		k.Reshape(k.Operand(t, "a vector").With(from), []dim.Dim{rows}, "each vector is expanded to the grid and flattened")
+		k.Reshape(vectors[i].With(from), []dim.Dim{rows}, "each vector is expanded to the grid and flattened")
 		result.Moves = append(result.Moves, ops.Move{Source: t, From: from, To: result.Tensor.Select(1, dim.Of(int64(i)))})
 	}
 	return result, nil
@@ -170,14 +155,10 @@ func cartesianProd(k *kernel.Call) (ops.Result, error) {
 func combinations(k *kernel.Call) (ops.Result, error) {
 	const mostChosen = 16
 	r := int64(k.Int("r"))
-	switch err := cmp.Or(kernel.CheckRank(k.Input(), 1, 1), k.CheckSizes(k.Sizes("r"))); {
-	case err != nil:
-		return ops.Result{}, err
-	case r == 0:
+	if kernel.Check(kernel.CheckRank(k.Input(), 1, 1), k.CheckSizes(k.Sizes("r"))); r == 0 {
 		return gathered(k, []dim.Dim{dim.Of(0)}, k.X.DType), nil
-	case r > mostChosen:
-		return ops.Result{}, ops.NeedsBinding("combinations of so many elements")
 	}
+	k.NeedsBindingIf(r > mostChosen, "combinations of more than 16 elements")
 	choices, ways, orders := k.X.Count(), dim.Of(1), dim.Of(1)
 	if k.Bool("with_replacement") {
 		choices = choices.Plus(r - 1)
@@ -234,14 +215,7 @@ func ofPickedTensor(view func(k *kernel.Call, picked *ops.Tensor) (ops.Result, e
 }
 
 func broadcastPicked(k *kernel.Call, picked *ops.Tensor) (ops.Result, error) {
-	var layouts []layout.Layout
-	for _, t := range k.Tensors() {
-		layouts = append(layouts, t.Layout)
-	}
-	shape, err := k.Broadcast(layouts...)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	shape := kernel.Must(k.Broadcast(kernel.Layouts(k.TensorOperands("tensor"))...))
 	if picked.HasShape(k.Env, shape) {
 		return ops.Result{Tensor: picked.WithLayout(picked.Layout), Effect: ops.Same}, nil
 	}

@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -27,36 +26,30 @@ func withIndices(op ops.Op) ops.Op {
 	return op
 }
 
-func withCheck(check func(*ops.Call) *diag.Error, op ops.Op) ops.Op {
-	op.InPython = check
-	return op
-}
-
 func reduceOps() []ops.Op {
-	row := rules.ComputeOp
 	return []ops.Op{
-		withCheck(keepDimNeedsDim, row("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.").
+		withCheck(keepDimNeedsDim, methodOp("sum", overDims+withDType, sum, "Reduce dims. The result is row-major whatever the input.").
 			WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32)),
-		withCheck(keepDimNeedsDim, row("prod", alongDim+withDType, sum, "As sum, over one dim or all.").WithOut(ops.PlainOut).WithAutocast(ops.ToFloat32)),
-		withCheck(keepDimNeedsDim, row("mean", overDims+withDType, mean, "As sum, for floats.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast)),
+		withCheck(keepDimNeedsDim, methodOp("prod", alongDim+withDType, sum, "As sum, over one dim or all.").WithOut(ops.PlainOut).WithAutocast(ops.ToFloat32)),
+		withCheck(keepDimNeedsDim, methodOp("mean", overDims+withDType, mean, "As sum, for floats.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast)),
 		varianceOp("var std", reduceToReal, "As mean.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
-		assembledOp("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False"+withDType, methodAndFunction, ops.Computes, norm,
+		compositeOp("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False"+withDType, methodAndFunction, ops.Computes, norm,
 			"A vector norm over dims, or the nuclear norm over two.").WithOut(ops.PlainOut).WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToFloat32),
-		row("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
-		row("amax amin", overDims, amax, "As sum; an empty dim is an error.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
-		row("any all", overDims, anyAll, "As sum, giving bool.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
-		row("argmax argmin", overDim, argmax, "The index of the largest or smallest element, along one dim or among all elements.").
+		methodOp("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
+		methodOp("amax amin", overDims, amax, "As sum; an empty dim is an error.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
+		methodOp("any all", overDims, anyAll, "As sum, giving bool.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
+		methodOp("argmax argmin", overDim, argmax, "The index of the largest or smallest element, along one dim or among all elements.").
 			WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
-		withIndices(withCheck(keepDimNeedsDim, row("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
+		withIndices(withCheck(keepDimNeedsDim, methodOp("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
 			"The largest or smallest of all elements, or of each pair; along a dim, the values and their indices.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast))),
-		row("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum, "Running totals along a dim, row-major.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
-		withIndices(row("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, topK,
+		methodOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum, "Running totals along a dim, row-major.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
+		withIndices(methodOp("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, topK,
 			"The k largest along a dim, and their indices.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast)),
-		withIndices(withCheck(checkStable, row("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", sort,
+		withIndices(withCheck(checkStable, methodOp("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", sort,
 			"The sorted values and their indices; both keep the order of the strides.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast))),
-		withCheck(checkStable, row("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", sort,
+		withCheck(checkStable, methodOp("argsort", "x, dim: int = -1, descending: bool = False, *, stable: bool = False", sort,
 			"The indices that sort gives.").WithCUDAAutocast(ops.NoCast)),
-		row("tril triu", "x, diagonal: size = 0", tril, "Zero all but a triangle of the last two dims; row-major.").
+		methodOp("tril triu", "x, diagonal: size = 0", tril, "Zero all but a triangle of the last two dims; row-major.").
 			WithOut(ops.StrictOut).WithCUDAAutocast(ops.NoCast),
 	}
 }
@@ -70,8 +63,8 @@ func keepDimNeedsDim(c *ops.Call) *diag.Error {
 }
 
 // varianceOp returns the row of var or one of its kin, for which a lone bool after the input is unbiased.
-func varianceOp(names string, rule kernel.LayoutRule, help string) ops.Op {
-	op := withCheck(checkUnbiased, rules.ComputeOp(names, varianceSignature, rule, help))
+func varianceOp(names string, rule layoutRule, help string) ops.Op {
+	op := withCheck(checkUnbiased, methodOp(names, varianceSignature, rule, help))
 	op.Overload = func(args []ops.Arg) []ops.Arg {
 		if (len(args) == 2 || len(args) == 3 && args[2].Keyword == "pick") && args[1].Keyword == "" && ops.Is[ops.Bool](args[1].Value) {
 			return append([]ops.Arg{args[0], {Keyword: "unbiased", Value: args[1].Value, Span: args[1].Span}}, args[2:]...)
@@ -110,174 +103,169 @@ func needsDim(c *ops.Call) *diag.Error {
 // valuesAndIndices counts the outputs of an op that, given a dim, returns values and their indices.
 func valuesAndIndices(c *ops.Call) (dim.Dim, bool, error) { return dim.Of(2), c.Has("dim"), nil }
 
-// outputDType returns the dtype of the chosen output: the values' or the indices'.
-func outputDType(k *kernel.Call) (layout.DType, error) {
-	switch pick := k.Int("pick"); {
-	case !k.Has("pick") || pick == 1 || pick == -1:
-		return layout.Int64, nil
-	case pick != 0 && pick != -2:
-		return layout.Int64, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no output %d: this op gives the values and their indices", pick)
+// outputDType returns the dtype of the chosen output: the values' or the indices'. An op with no pick gives the indices.
+func outputDType(k *kernel.Call) layout.DType {
+	if k.Has("pick") && kernel.Must(kernel.Pick(k.Call, 2)) == 0 {
+		return k.X.DType
 	}
-	return k.X.DType, nil
+	return layout.Int64
 }
 
 // reducedDims returns the dims that the call names; naming none means all.
-func reducedDims(k *kernel.Call) ([]int, error) {
-	named, err := k.Axes("dim", wrapRank(k.X))
-	if err == nil && (len(named) == 0 || k.X.Rank() == 0) {
-		return layout.RowMajor(k.X.Rank()), nil
+func reducedDims(k *kernel.Call) []int {
+	if named := kernel.Must(k.Axes("dim", wrapRank(k.X))); len(named) > 0 && k.X.Rank() > 0 {
+		return named
 	}
-	return named, err
+	return layout.RowMajor(k.X.Rank())
 }
 
-// reduceTo returns the layout of a reduction's result, and checks that the op supports the input's dtype.
-func reduceTo(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (layout.Layout, error) {
-	reduced, err := reducedDims(k)
-	result := layout.PackedRowMajor(k.Env, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdim")), dtype)
-	return result, cmp.Or(err, k.CheckDType(k.X.DType, takes))
+// reduced returns the layout of a reduction's result.
+func reduced(k *kernel.Call, dims []int, dtype layout.DType) layout.Layout {
+	return k.RowMajor(rules.ReducedShape(k.X.Shape(), dims, k.Bool("keepdim")), dtype)
+}
+
+// reduceTo reduces the dims that the call names, and checks that the op supports the input's dtype.
+func reduceTo(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) layout.Layout {
+	dims := reducedDims(k)
+	kernel.Check(k.CheckDType(k.X.DType, takes))
+	return reduced(k, dims, dtype)
 }
 
 // accumulatorDType returns the dtype that a sum is kept in. The CPU converts the whole input to it first.
 func accumulatorDType(k *kernel.Call) layout.DType {
-	dtype := k.X.DType
-	if !dtype.Inexact() {
-		dtype = layout.Int64
-	}
-	return k.CastOnCPU(k.Input(), k.DType(dtype)).DType
+	return k.CastOnCPU(k.Input(), k.DType(summedDType(k.X.DType))).DType
 }
 
-func sum(k *kernel.Call) (layout.Layout, error) {
+func sum(k *kernel.Call) layout.Layout {
 	return reduceTo(k, accumulatorDType(k), kernel.AnyDType)
 }
 
-func mean(k *kernel.Call) (layout.Layout, error) {
+func mean(k *kernel.Call) layout.Layout {
 	dtype := k.DType(k.X.DType)
+	kernel.Check(checkDTypeFirst(k, dtype, kernel.Inexact))
 	k.CastOnCPU(k.Input(), opMathDType(dtype))
-	result, err := reduceTo(k, dtype, kernel.AnyDType)
-	return result, cmp.Or(k.CheckDType(dtype, kernel.Inexact), err)
+	return reduceTo(k, dtype, kernel.AnyDType)
 }
 
-func reduceToReal(k *kernel.Call) (layout.Layout, error) {
-	result, err := reduceTo(k, k.X.DType.RealPart(), kernel.AnyDType)
-	return result, cmp.Or(k.CheckDType(k.X.DType, kernel.Inexact), err)
+func reduceToReal(k *kernel.Call) layout.Layout {
+	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.Inexact))
+	return reduced(k, reducedDims(k), k.X.DType.RealPart())
 }
 
-func norm(a *assembly) *ops.Tensor {
-	op, p, dims := "vector_norm", a.Value("p"), a.Value("dim")
-	switch asTensor := a.Tensor("p"); {
-	case a.Str("p") == "nuc":
+func norm(k *kernel.Call) *ops.Tensor {
+	op, p, dims := "vector_norm", k.Value("p"), k.Value("dim")
+	switch asTensor := k.Tensor("p"); {
+	case k.Str("p") == "nuc":
 		if op = "matrix_norm"; dims == nil {
-			dims = assemblyArg([]int(layout.RowMajor(a.X.Rank()))).Value
+			dims = kernel.ArgOf([]int(layout.RowMajor(k.X.Rank()))).Value
 		}
-	case a.Str("p") == "fro" || p == nil:
-		a.require(p == nil || len(a.Sizes("dim")) <= 2, ops.BadArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
+	case k.Str("p") == "fro" || p == nil:
+		k.RejectIf(p != nil && len(k.Sizes("dim")) > 2, ops.BadArgument, "the default, Frobenius norm takes at most two dims; p=2 takes any")
 		p = dim.Of(2)
 	case asTensor != nil && asTensor.Rank() == 0:
 		p = ops.Float(math.NaN())
 	default:
-		a.require(ops.IsNumber(p), ops.BadArgument, "p is a number, \"fro\" or \"nuc\", not %s", diag.Clip(ops.Repr(p)))
+		k.RejectIf(!ops.IsNumber(p), ops.BadArgument, "p is a number, \"fro\" or \"nuc\", not %s", diag.Clip(ops.Repr(p)))
 	}
-	return a.run(op, a.X, p, dims, a.Value("keepdim"), ops.Arg{Keyword: "dtype", Value: a.Value("dtype")})
+	return k.Apply(op, k.X, p, dims, k.Value("keepdim"), ops.Arg{Keyword: "dtype", Value: k.Value("dtype")})
 }
 
-func logSumExp(k *kernel.Call) (layout.Layout, error) {
-	if len(k.Sizes("dim")) == 0 {
-		return layout.Layout{}, ops.NoRule("logsumexp over no dims", "name the dims")
-	}
+func logSumExp(k *kernel.Call) layout.Layout {
+	k.NoRuleIf(len(k.Sizes("dim")) == 0, "logsumexp over no dims", "name the dims")
 	return reduceTo(k, k.Cast(k.Input(), ops.Torch.FloatOf(k.X.DType)).DType, kernel.AnyDType)
 }
 
-func anyAll(k *kernel.Call) (layout.Layout, error) {
-	dtype := layout.Bool
-	if k.X.DType == layout.Uint8 {
+func anyAll(k *kernel.Call) layout.Layout {
+	x, dtype := k.Input(), layout.Bool
+	if x.DType == layout.Uint8 {
 		dtype = layout.Uint8
 	}
-	if ops.IsSequence(k.Value("dim")) && len(k.Sizes("dim")) == 0 {
+	result := reduceTo(k, dtype, kernel.AnyDType)
+	switch {
+	case ops.IsSequence(k.Value("dim")) && len(k.Sizes("dim")) == 0:
 		k.MayCopyInside()
-		return layout.PackedRowMajor(k.Env, k.X.Shape(), dtype), k.CheckDType(k.X.DType, kernel.AnyDType)
-	}
-	result, err := reduceTo(k, dtype, kernel.AnyDType)
-	if x := k.Input(); k.Env.IsOne(x.Count()) { // PyTorch reshapes a single element to the result's shape, and then casts it
-		k.Cast(x.With(layout.PackedRowMajor(k.Env, result.Shape(), x.DType)), layout.Bool)
-	} else {
+		return k.RowMajor(x.Shape(), dtype)
+	case k.Env.IsOne(x.Count()): // PyTorch reshapes a single element to the result's shape, and then casts it
+		k.Cast(x.With(k.RowMajor(result.Shape(), x.DType)), layout.Bool)
+	default:
 		k.CastOnCPU(x, dtype)
 	}
-	return result, err
+	return result
 }
 
-func amax(k *kernel.Call) (layout.Layout, error) {
-	if k.X.Empty(k.Env) { // no kernel runs, so the dtype is not checked
-		return reduceNonEmpty(k, k.X.DType, kernel.AnyDType)
+func amax(k *kernel.Call) layout.Layout {
+	return reduceNonEmpty(k, k.X.DType, unlessEmpty(k, kernel.NonComplex))
+}
+
+func reduceNonEmpty(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) layout.Layout {
+	result := reduceTo(k, dtype, kernel.AnyDType)
+	err := rules.CheckNotEmptyAlong(k, reducedDims(k))
+	if len(k.Sizes("dim")) == 0 && k.Op.Name() != "argmax" {
+		err = ops.As(ops.RuntimeError, err)
+	}
+	kernel.Check(err, k.CheckDType(k.X.DType, takes))
+	return result
+}
+
+func argmax(k *kernel.Call) layout.Layout {
+	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.Reals))
+	if !k.Has("dim") {
+		k.Reshape(k.Input(), []dim.Dim{k.X.Count()}, "with no dim given, the input is flattened")
+	}
+	return reduceNonEmpty(k, layout.Int64, kernel.AnyDType)
+}
+
+func maxOrMin(k *kernel.Call) layout.Layout {
+	k.RejectIf(!k.Has("dim") && k.Int("pick") != 0, ops.BadArgument, "without a dim there are no indices to pick")
+	switch {
+	case k.Has("other"):
+		return maximum(k, k.Input(), k.Operand(k.Value("other"), "the second operand"))
+	case !k.Has("dim"):
+		return aminmax(k)
+	}
+	shape := reduceNonEmpty(k, k.X.DType, kernel.AnyDType).Shape()
+	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.NonComplex))
+	return k.RowMajor(shape, outputDType(k))
+}
+
+func aminmax(k *kernel.Call) layout.Layout {
+	if !k.Has("dim") {
+		k.Contiguous(k.Input(), ops.ContiguousFormat)
 	}
 	return reduceNonEmpty(k, k.X.DType, kernel.NonComplex)
 }
 
-func reduceNonEmpty(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) (layout.Layout, error) {
-	result, err := reduceTo(k, dtype, kernel.AnyDType)
-	if err != nil {
-		return result, err
-	}
-	reduced, _ := reducedDims(k)
-	err = rules.CheckNotEmptyAlong(k, reduced)
-	if len(k.Sizes("dim")) == 0 && k.Op.Name() != "argmax" {
-		err = ops.As(ops.RuntimeError, err)
-	}
-	return result, cmp.Or(err, k.CheckDType(k.X.DType, takes))
+// runningTotals returns the layout of a scan along a dim, and checks that the op supports the input's dtype.
+func runningTotals(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) layout.Layout {
+	dimArgument(k)
+	kernel.Check(k.CheckDType(k.X.DType, takes))
+	return broadcastRowMajor(k, dtype, k.Input())
 }
 
-func argmax(k *kernel.Call) (layout.Layout, error) {
-	if !k.Has("dim") {
-		k.Reshape(k.Input(), []dim.Dim{k.X.Count()}, "with no dim given, the input is flattened")
-	}
-	result, err := reduceNonEmpty(k, layout.Int64, kernel.AnyDType)
-	return result, cmp.Or(k.CheckDType(k.X.DType, kernel.Reals), err)
+func cumsum(k *kernel.Call) layout.Layout {
+	return runningTotals(k, accumulatorDType(k), kernel.AnyDType)
 }
 
-func maxOrMin(k *kernel.Call) (layout.Layout, error) {
-	if !k.Has("dim") && k.Int("pick") != 0 {
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "without a dim there are no indices to pick")
-	}
-	if k.Has("other") {
-		return promote(kernel.NonComplex)(k, k.Input(), k.Operand(k.Value("other"), "the second operand"))
-	}
-	if !k.Has("dim") {
-		k.Contiguous(k.Input(), ops.ContiguousFormat)
-	}
-	dtype, err := outputDType(k)
-	result, reduceErr := reduceNonEmpty(k, dtype, kernel.NonComplex)
-	return result, cmp.Or(reduceErr, err)
-}
-
-func cumsum(k *kernel.Call) (layout.Layout, error) {
-	_, err := reducedDims(k)
-	return layout.PackedRowMajor(k.Env, k.X.Shape(), accumulatorDType(k)).WithEdgesOf(k.X.Layout), cmp.Or(err, k.CheckDType(k.X.DType, kernel.AnyDType))
-}
-
-func topK(k *kernel.Call) (layout.Layout, error) {
-	d, err := k.Axis("dim", wrapRank(k.X))
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	shape, count := ops.WithLeadingOnes(k.X.Shape(), 1), k.Size("k")
-	if !k.AtLeast(count, 0) || !k.Env.NeedLessEq(count, shape[d]) {
-		return layout.Layout{}, ops.Reject(ops.OutOfRange, "k must be from 0 to %v, the size of dim %d, and is %v", shape[d], d, count)
-	}
+func topK(k *kernel.Call) layout.Layout {
+	d, shape, count := dimArgument(k), ops.WithLeadingOnes(k.X.Shape(), 1), k.Size("k")
+	k.RejectIf(!k.AtLeast(count, 0) || !k.Env.NeedLessEq(count, shape[d]), ops.OutOfRange, "k must be from 0 to %v, the size of dim %d, and is %v", shape[d], d, count)
+	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.Reals))
 	shape[d] = count
-	dtype, err := outputDType(k)
-	return layout.PackedRowMajor(k.Env, shape[:k.X.Rank()], dtype), cmp.Or(err, k.CheckDType(k.X.DType, kernel.Reals))
+	return k.RowMajor(shape[:k.X.Rank()], outputDType(k))
 }
 
-func sort(k *kernel.Call) (layout.Layout, error) {
-	_, dimErr := reducedDims(k)
-	dtype, err := outputDType(k)
-	return k.X.Preserved(k.Env, dtype), cmp.Or(dimErr, err, k.CheckDType(k.X.DType, kernel.NonComplex))
+func sort(k *kernel.Call) layout.Layout {
+	dimArgument(k)
+	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.NonComplex))
+	return k.X.Preserved(k.Env, outputDType(k))
 }
 
-func tril(k *kernel.Call) (layout.Layout, error) {
+func tril(k *kernel.Call) layout.Layout {
+	kernel.Check(kernel.CheckRank(k.Input(), 2, layout.MaxRank), k.CheckDType(k.X.DType, kernel.AnyDType))
 	if !matricesInSequence(k, 0) {
 		k.Contiguous(k.Input(), ops.ContiguousFormat)
 	}
-	return k.RowMajorLike(k.Input()), cmp.Or(kernel.CheckRank(k.Input(), 2, layout.MaxRank), k.CheckDType(k.X.DType, kernel.AnyDType))
+	return rowMajorResult(k)
 }
 
 // matricesInSequence reports whether the input's matrices lie one after another along the batch dims from first on.
@@ -294,16 +282,15 @@ func matricesInSequence(k *kernel.Call, first int) bool {
 // trilInPlace allows more strides than tril. With any others it works on a copy, which it then writes back.
 func trilInPlace(k *kernel.Call) (ops.Result, error) {
 	x, first := k.Input(), 0
-	err := cmp.Or(kernel.CheckRank(x, 2, layout.MaxRank), k.CheckDType(x.DType, kernel.AnyDType))
-	if err != nil || x.Rank() <= 3 {
-		return writtenIf(k, err)
+	if kernel.Check(kernel.CheckRank(x, 2, layout.MaxRank), k.CheckDType(x.DType, kernel.AnyDType)); x.Rank() <= 3 {
+		return k.Written()
 	}
 	if k.Env.IsZero(x.Axes[0].Stride) || k.Env.IsOne(x.Size(0)) {
 		first = 1
 	}
 	if !matricesInSequence(k, first) {
 		k.Contiguous(x, ops.ContiguousFormat)
-		err = checkWrite(k, k.X)
+		kernel.Check(checkWrite(k, k.X))
 	}
-	return writtenIf(k, err)
+	return k.Written()
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -28,37 +27,28 @@ func resampleOps() []ops.Op {
 	}
 }
 
-// checkShuffle returns the factor, and the dim of the channels.
-func checkShuffle(k *kernel.Call) (factor dim.Dim, channels int, err error) {
-	if factor = k.Size("factor"); !k.AtLeast(factor, 1) {
-		return factor, 0, ops.Reject(ops.BadArgument, "the factor must be at least 1, and is %v", factor)
-	}
-	return factor, k.X.Rank() - 3, kernel.CheckRank(k.Input(), 3, layout.MaxRank)
+// shuffleFactor returns the factor, and the dim of the channels.
+func shuffleFactor(k *kernel.Call) (factor dim.Dim, channels int) {
+	factor = k.Size("factor")
+	k.RejectIf(!k.AtLeast(factor, 1), ops.BadArgument, "the factor must be at least 1, and is %v", factor)
+	kernel.Check(kernel.CheckRank(k.Input(), 3, layout.MaxRank))
+	return factor, k.X.Rank() - 3
 }
 
 func pixelShuffle(k *kernel.Call) (ops.Result, error) {
-	r, c, err := checkShuffle(k)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	r, c := shuffleFactor(k)
 	x := k.Input()
-	if !k.Env.NeedDivisible(x.Size(c), r.Mul(r)) {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "%v channels are not a multiple of the factor's square, %v", x.Size(c), r.Mul(r))
-	}
+	k.RejectIf(!k.Env.NeedDivisible(x.Size(c), r.Mul(r)), ops.ShapeMismatch, "%v channels are not a multiple of the factor's square, %v", x.Size(c), r.Mul(r))
 	channels, step := x.Size(c).FloorDiv(r.Mul(r)), x.Axes[c].Stride
 	from := x.WithAxis(c, channels, step.Mul(r).Mul(r)).Insert(c+2, r, step.Mul(r)).Insert(c+4, r, step)
 	return shufflePixels(k, from, append(x.Shape()[:c], channels, x.Size(-2).Mul(r), x.Size(-1).Mul(r)))
 }
 
 func pixelUnshuffle(k *kernel.Call) (ops.Result, error) {
-	r, c, err := checkShuffle(k)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	r, c := shuffleFactor(k)
 	x := k.Input()
-	if !k.Env.NeedDivisible(x.Size(-2), r) || !k.Env.NeedDivisible(x.Size(-1), r) {
-		return ops.Result{}, ops.Reject(ops.ShapeMismatch, "the height and width, %v, must be multiples of the factor %v", ops.Shape(x.Shape()[c+1:]), r)
-	}
+	k.RejectIf(!k.Env.NeedDivisible(x.Size(-2), r) || !k.Env.NeedDivisible(x.Size(-1), r), ops.ShapeMismatch,
+		"the height and width, %v, must be multiples of the factor %v", ops.Shape(x.Shape()[c+1:]), r)
 	if x.Empty(k.Env) { // PyTorch then returns a clone, whose shape has not changed
 		return clone(k.Call)
 	}
@@ -68,82 +58,56 @@ func pixelUnshuffle(k *kernel.Call) (ops.Result, error) {
 }
 
 func shufflePixels(k *kernel.Call, from layout.Layout, shape []dim.Dim) (ops.Result, error) {
-	format := ops.SuggestFormat(k.Env, k.X.Layout)
-	switch format {
-	case ops.ChannelsLast3D:
-		return ops.Result{}, ops.Reject(ops.BadStrides, "the CPU kernel does not take channels_last_3d; make the input contiguous first")
-	case ops.ChannelsLast:
+	if k.X.LooksChannelsLast(k.Env) {
+		k.RejectIf(k.X.Rank() == 5, ops.BadStrides, "the CPU kernel does not take channels_last_3d; make the input contiguous first")
 		k.Note(ops.DeviceDependent, "the CPU keeps channels_last here; CUDA may give a row-major result")
 	}
+	return shuffled(k, from, shape)
+}
+
+func channelShuffle(k *kernel.Call) (ops.Result, error) {
+	x, groups := k.Input(), channelGroups(k, "groups", 3)
+	if x.Empty(k.Env) {
+		return k.View(x.Layout)
+	}
+	kernel.Check(k.CheckDType(x.DType, kernel.AnyDType))
+	perGroup := x.Size(1).FloorDiv(groups)
+	return shuffled(k, x.Resized(1, perGroup).Insert(2, groups, x.Axes[1].Stride.Mul(perGroup)), x.Shape())
+}
+
+// shuffled is the result of a kernel that reorders elements in the input's format.
+func shuffled(k *kernel.Call, from layout.Layout, shape []dim.Dim) (ops.Result, error) {
+	format := ops.SuggestFormat(k.Env, k.X.Layout)
 	k.Contiguous(k.Input(), format)
 	return k.CopiedFrom(from, k.LayoutIn(format, shape, k.X.DType), ops.Because(ops.AskedToCopy, "%s always copies its result into a new tensor", k.Op.Name()))
 }
 
-// checkImage checks the input of a pool or a resize.
-func checkImage(k *kernel.Call, leastRank, mostRank int) error {
-	if err := kernel.CheckRank(k.Input(), leastRank, mostRank); err != nil {
-		return err
-	}
-	isBatch := k.X.Rank() == mostRank || mostRank-leastRank > 1 || k.Op.Name() == "grid_sample"
-	if k.X.Empty(k.Env) && !(isBatch && hasOnlyEmptyBatch(k, k.Input())) || k.X.DType.Class() != layout.Floating && !takesIntegers(k) {
-		return ops.NeedsBinding("resampling an empty image, or one of " + k.X.DType.String())
-	}
-	return k.CheckDType(k.X.DType, kernel.Reals)
+// channelGroups checks the input's rank, and returns an argument that is a number of groups of its channels.
+func channelGroups(k *kernel.Call, name string, leastRank int) dim.Dim {
+	x, groups := k.Input(), k.Size(name)
+	kernel.Check(kernel.CheckRank(x, leastRank, layout.MaxRank))
+	k.RejectIf(!k.AtLeast(groups, 1) || !k.Env.NeedDivisible(x.Size(1), groups), ops.ShapeMismatch, "%v channels do not divide into %v groups", x.Size(1), groups)
+	return groups
 }
 
-// takesIntegers reports whether the input is of integers for which the CPU has the same kernel as for floats.
-func takesIntegers(k *kernel.Call) bool {
-	switch name, dtype := k.Op.Name(), k.X.DType; {
-	case !dtype.Integer() || k.X.Device != "":
-		return false
-	case name == "interpolate":
-		return dtype == layout.Uint8 && strings.HasPrefix(k.Str("mode"), "nearest")
-	default:
-		return name == "max_pool2d" || name == "max_pool3d" || strings.HasPrefix(name, "avg_pool") && dtype == layout.Int64
-	}
-}
-
-// hasOnlyEmptyBatch reports whether an empty tensor would have elements if it had a sample.
-func hasOnlyEmptyBatch(k *kernel.Call, o kernel.Operand) bool {
-	return !slices.ContainsFunc(o.Shape()[1:], k.Env.IsZero)
-}
-
-// resampled returns a result in the input's format, with other sizes for its last dims.
-func resampled(k *kernel.Call, sizes []dim.Dim) layout.Layout {
-	shape := append(k.X.Shape()[:k.X.Rank()-len(sizes)], sizes...)
-	return k.LayoutIn(ops.SuggestFormat(k.Env, k.X.Layout), shape, k.X.DType).WithEdgesOf(k.X.Layout)
-}
-
-func interpolate(k *kernel.Call) (layout.Layout, error) {
-	if err := checkImage(k, 3, 5); err != nil {
-		return layout.Layout{}, ops.As(ops.NotImplementedError, err)
-	}
+func interpolate(k *kernel.Call) layout.Layout {
+	kernel.Check(ops.As(ops.NotImplementedError, checkImage(k, 3, 5)))
 	spatial, mode := k.X.Rank()-2, k.Str("mode")
 	linearModes := [...]string{"linear", "bilinear bicubic", "trilinear"}[spatial-1]
+	isLinear := ops.HasWord(linearModes, mode)
+	k.RaiseIf(!isLinear && !ops.HasWord("nearest nearest-exact area", mode), ops.NotImplementedError, ops.BadArgument, "mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
+	k.RaiseIf(!isLinear && k.Has("align_corners"), ops.ValueError, ops.BadArgument, "align_corners does not apply to mode %q", mode)
+	k.RaiseIf(k.Bool("antialias") && !ops.HasWord("bilinear bicubic", mode), ops.ValueError, ops.BadArgument, "antialias does not apply to mode %q", mode)
+	k.RaiseIf(k.Has("size") && k.Bool("recompute_scale_factor"), ops.ValueError, ops.BadArgument, "with a size there is no scale factor to recompute")
+	k.RaiseIf(k.Has("size") == k.Has("scale_factor"), ops.ValueError, ops.BadArgument, "interpolate takes either size or scale_factor")
+	sizes := resizedSizes(k, k.X.Shape()[2:])
 	switch {
-	case !ops.HasWord("nearest nearest-exact area "+linearModes, mode):
-		return layout.Layout{}, ops.Raise(ops.NotImplementedError, ops.BadArgument, "mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
-	case !ops.HasWord(linearModes, mode) && k.Has("align_corners"):
-		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "align_corners does not apply to mode %q", mode)
-	case k.Bool("antialias") && !ops.HasWord("bilinear bicubic", mode):
-		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "antialias does not apply to mode %q", mode)
-	case k.Has("size") && k.Bool("recompute_scale_factor"):
-		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "with a size there is no scale factor to recompute")
-	case k.Has("size") == k.Has("scale_factor"):
-		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "interpolate takes either size or scale_factor")
-	}
-	sizes, err := resizedSizes(k, k.X.Shape()[2:])
-	switch {
-	case err != nil:
-		return layout.Layout{}, err
 	case mode != "area":
 		result := resampled(k, sizes)
 		resizeInChannelsLast(k, mode, result)
-		return result, nil
+		return result
 	case spatial == 1:
-		return as2D(func(image *kernel.Call) (layout.Layout, error) {
-			return averageTo(image, ops.WithLeadingOnes(sizes, 2))
-		})(k)
+		return as2D(func(image *kernel.Call) layout.Layout { return averageTo(image, ops.WithLeadingOnes(sizes, 2)) })(k)
 	}
 	return averageTo(k, sizes)
 }
@@ -175,30 +139,22 @@ func resizeInChannelsLast(k *kernel.Call, mode string, result layout.Layout) {
 	}
 }
 
-func resizedSizes(k *kernel.Call, sizes []dim.Dim) ([]dim.Dim, error) {
+func resizedSizes(k *kernel.Call, sizes []dim.Dim) []dim.Dim {
 	switch {
 	case k.Has("size") && k.Str("mode") == "area":
 		return exactlyPerDim(k, "size", len(sizes), 0)
 	case k.Has("size"):
 		return exactlyPerDim(k, "size", len(sizes), 1)
 	}
-	factors, several := ops.Items(k.Value("scale_factor"))
-	if !several {
-		factors = slices.Repeat([]ops.Value{k.Value("scale_factor")}, len(sizes))
-	}
-	if len(factors) != len(sizes) {
-		return nil, ops.Raise(ops.ValueError, ops.BadArgument, "scale_factor takes one number or %d", len(sizes))
-	}
+	factors := oneForEach(k.Value("scale_factor"), len(sizes))
+	k.RaiseIf(len(factors) != len(sizes), ops.ValueError, ops.BadArgument, "scale_factor takes one number or %d", len(sizes))
 	for d, size := range sizes {
-		var known bool
-		if sizes[d], known = scaledSize(size, factors[d]); !known {
-			return nil, ops.NoRule("this scale_factor with these sizes", "give size instead")
-		}
-		if k.Str("mode") != "area" && !k.AtLeast(sizes[d], 1) {
-			return nil, ops.Reject(ops.ShapeMismatch, "scaling a size of %v by %v leaves nothing", size, factors[d])
-		}
+		scaled, known := scaledSize(size, factors[d])
+		k.NoRuleIf(!known, "this scale_factor with these sizes", "give size instead")
+		k.RejectIf(k.Str("mode") != "area" && !k.AtLeast(scaled, 1), ops.ShapeMismatch, "scaling a size of %v by %v leaves nothing", size, factors[d])
+		sizes[d] = scaled
 	}
-	return sizes, nil
+	return sizes
 }
 
 // scaledSize multiplies a size and rounds down. It reports false for a named size and a factor that is not whole.
@@ -214,19 +170,12 @@ func scaledSize(size dim.Dim, factor ops.Value) (dim.Dim, bool) {
 	return size, false
 }
 
-func gridSample(k *kernel.Call) (layout.Layout, error) {
-	x, grid, mode, padding := k.Input(), k.Arg("grid"), k.Str("mode"), k.Str("padding_mode")
-	if !ops.HasWord("bilinear nearest bicubic", mode) || !ops.HasWord("zeros border reflection", padding) {
-		return layout.Layout{}, ops.Raise(ops.ValueError, ops.BadArgument, "the modes are bilinear, nearest and bicubic, and the padding modes are "+
-			"zeros, border and reflection; here they are %q and %q", diag.Clip(mode), diag.Clip(padding))
-	}
-	if err := cmp.Or(checkImage(k, 4, 5), kernel.CheckRank(grid, x.Rank(), x.Rank()), checkSameDType(x, grid)); err != nil {
-		return layout.Layout{}, err
-	}
-	if mode == "bicubic" && x.Rank() == 5 {
-		return layout.Layout{}, ops.Reject(ops.BadArgument, "mode bicubic does not apply to 3 spatial dims")
-	}
+func gridSample(k *kernel.Call) layout.Layout {
+	x, grid := k.Input(), k.Arg("grid")
+	kernel.Check(ops.As(ops.ValueError, cmp.Or(checkWord(k, "mode", "bilinear nearest bicubic"), checkWord(k, "padding_mode", "zeros border reflection"))))
+	kernel.Check(checkImage(k, 4, 5), kernel.CheckRank(grid, x.Rank(), x.Rank()), checkSameDType(x, grid))
+	k.RejectIf(k.Str("mode") == "bicubic" && x.Rank() == 5, ops.BadArgument, "mode bicubic does not apply to 3 spatial dims")
 	sizes := grid.Shape()[1 : grid.Rank()-1]
-	err := k.CheckShape(grid, slices.Concat([]dim.Dim{x.Size(0)}, sizes, []dim.Dim{dim.Of(int64(len(sizes)))})...)
-	return layout.PackedRowMajor(k.Env, append(x.Shape()[:2], sizes...), x.DType), err
+	kernel.Check(k.CheckShape(grid, slices.Concat([]dim.Dim{x.Size(0)}, sizes, []dim.Dim{dim.Of(int64(len(sizes)))})...))
+	return k.RowMajor(append(x.Shape()[:2], sizes...), x.DType)
 }

@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -15,18 +14,18 @@ import (
 func orderOps() []ops.Op {
 	return []ops.Op{
 		{Names: "T", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: rules.ReverseDims, Help: "Reverse the order of all dims."},
-		{Names: "t", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: matrixTranspose, Counterpart: "T",
+		{Names: "t", Signature: "x", Forms: methodAndFunction, Copies: ops.Never, Run: matrixTranspose, Counterpart: "T",
 			Help: "Transpose a tensor of at most two dims."},
 		{Names: "mT", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: batchTranspose, Help: "Swap the last two dims."},
 		{Names: "mH", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: conjugating(batchTranspose), Counterpart: "mT",
 			Help: "conj of mT."},
-		{Names: "adjoint", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: conjugating(batchTranspose), Counterpart: "mT",
+		{Names: "adjoint", Signature: "x", Forms: methodAndFunction, Copies: ops.Never, Run: conjugating(batchTranspose), Counterpart: "mT",
 			Help: "As mH."},
-		{Names: "transpose swapaxes swapdims", Signature: "x, dim0|axis0: int, dim1|axis1: int", Forms: ops.Method | ops.Function, Copies: ops.Never,
+		{Names: "transpose swapaxes swapdims", Signature: "x, dim0|axis0: int, dim1|axis1: int", Forms: methodAndFunction, Copies: ops.Never,
 			Run: transpose, Counterpart: "swapaxes", Help: "Swap two dims."},
-		{Names: "permute", Signature: "x, *dims: [ints]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: permute, Counterpart: "transpose",
+		{Names: "permute", Signature: "x, *dims: [ints]", Forms: methodAndFunction, Copies: ops.Never, Run: permute, Counterpart: "transpose",
 			Help: "Put the dims in the given order."},
-		{Names: "movedim moveaxis", Signature: "x, source: ints, destination: ints", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: moveDim,
+		{Names: "movedim moveaxis", Signature: "x, source: ints, destination: ints", Forms: methodAndFunction, Copies: ops.Never, Run: moveDim,
 			InPython: checkMoveDimOverload, Counterpart: "moveaxis", Help: "Move dims to new positions; the others keep their order."},
 	}
 }
@@ -62,21 +61,21 @@ func shapeOps() []ops.Op {
 	return []ops.Op{
 		{Names: "view", Signature: "x, *(shape)|size: [sizes] = ..., dtype: dtype = ...", Forms: ops.Method, Copies: ops.Never, Run: view,
 			Help: "Take a new shape, or read the bytes as another dtype; fails rather than copy."},
-		{Names: "reshape", Signature: "x, *shape: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.May, Run: reshape,
+		{Names: "reshape", Signature: "x, *shape: [sizes]", Forms: methodAndFunction, Copies: ops.May, Run: reshape,
 			Help: "Take a new shape: a view if the strides allow one, else a copy."},
-		{Names: "flatten", Signature: "x, start_dim: int = 0, end_dim: int = -1", Forms: ops.Method | ops.Function, Copies: ops.May, Run: flatten,
+		{Names: "flatten", Signature: "x, start_dim: int = 0, end_dim: int = -1", Forms: methodAndFunction, Copies: ops.May, Run: flatten,
 			Help: "Merge a range of dims, as reshape would."},
-		{Names: "unflatten", Signature: "x, dim: int, sizes: [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: rules.AlongDim(unflatten),
+		{Names: "unflatten", Signature: "x, dim: int, sizes: [sizes]", Forms: methodAndFunction, Copies: ops.Never, Run: rules.AlongDim(unflatten),
 			Counterpart: "reshape", Help: "Split one dim into several."},
-		{Names: "ravel", Signature: "x", Forms: ops.Method | ops.Function, Copies: ops.May, Run: ravel,
+		{Names: "ravel", Signature: "x", Forms: methodAndFunction, Copies: ops.May, Run: ravel,
 			Help: "Make one contiguous dim; copies whatever is not contiguous."},
-		{Names: "squeeze", Signature: "x, *dim|axis: ints = ...", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: squeeze,
+		{Names: "squeeze", Signature: "x, *dim|axis: ints = ...", Forms: methodAndFunction, Copies: ops.Never, Run: squeeze,
 			Help: "Drop dims of size 1: those named, or all."},
-		{Names: "unsqueeze", Signature: "x, dim|axis: int", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: unsqueeze,
+		{Names: "unsqueeze", Signature: "x, dim|axis: int", Forms: methodAndFunction, Copies: ops.Never, Run: unsqueeze,
 			Counterpart: "expand_dims", Help: "Insert a dim of size 1."},
 		{Names: "expand", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method, Copies: ops.Never, Run: expand, Counterpart: "broadcast_to",
 			Help: "Expand size-1 dims and add leading ones, with stride 0; -1 keeps a size."},
-		{Names: "broadcast_to", Signature: "x, *size|(shape): [sizes]", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: expand,
+		{Names: "broadcast_to", Signature: "x, *size|(shape): [sizes]", Forms: methodAndFunction, Copies: ops.Never, Run: expand,
 			Help: "As expand."},
 		{Names: "meshgrid", Signature: "*(tensors): tensors, *, indexing: str = None, pick: int = 0", Forms: ops.Function, Copies: ops.Never,
 			Run: kernel.Run(meshgrid), Outputs: onePerTensor, Help: "Expand each of some vectors to the grid that they span, with stride 0."},
@@ -236,26 +235,16 @@ func onePerTensor(c *ops.Call) (dim.Dim, bool, error) {
 }
 
 func meshgrid(k *kernel.Call) (ops.Result, error) {
-	vectors := k.Tensors()
-	places := layout.RowMajor(len(vectors))
-	if indexing := cmp.Or(k.Str("indexing"), "ij"); indexing == "xy" && len(places) > 1 {
-		places[0], places[1] = 1, 0
-	} else if !ops.HasWord("ij xy", indexing) {
-		return ops.Result{}, ops.Reject(ops.BadArgument, "indexing is \"ij\" or \"xy\", not %q", diag.Clip(indexing))
+	if k.Str("indexing") != "" {
+		kernel.Check(checkWord(k, "indexing", "ij xy"))
 	}
-	grid, line := make([]dim.Dim, len(vectors)), ops.WithLeadingOnes(nil, len(vectors))
-	for i, t := range vectors {
-		vector := k.Operand(t, "the "+kernel.Ordinal(i)+" tensor")
-		if err := cmp.Or(kernel.CheckRank(vector, 0, 1), checkSameDType(k.Operand(vectors[0], "the first tensor"), vector)); err != nil {
-			return ops.Result{}, err
-		}
-		grid[places[i]] = t.Count()
+	vectors, grid := gridOf(k, 0)
+	places, line := layout.RowMajor(len(grid)), ops.WithLeadingOnes(nil, len(grid))
+	if k.Str("indexing") == "xy" && len(grid) > 1 {
+		places[0], places[1], grid[0], grid[1] = 1, 0, grid[1], grid[0]
 	}
-	pick, err := kernel.Pick(k.Call, len(vectors))
-	if err != nil {
-		return ops.Result{}, err
-	}
+	pick := kernel.Must(kernel.Pick(k.Call, len(vectors)))
 	line[places[pick]] = vectors[pick].Count()
 	placed, _ := vectors[pick].ViewTorch(k.Env, line) // adding dims of size 1 is always a view
-	return k.Delegate("expand", vectors[pick].WithLayout(placed), ops.TupleOf(grid))
+	return k.Delegate("expand", vectors[pick].Tensor.WithLayout(placed), ops.TupleOf(grid))
 }

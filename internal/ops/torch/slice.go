@@ -11,16 +11,16 @@ import (
 
 func sliceOps() []ops.Op {
 	return []ops.Op{
-		{Names: "narrow", Signature: "x, dim: int, start: size, length: size", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: rules.AlongDim(narrow),
+		{Names: "narrow", Signature: "x, dim: int, start: size, length: size", Forms: methodAndFunction, Copies: ops.Never, Run: rules.AlongDim(narrow),
 			Counterpart: "slices such as [1:3]", Help: "Keep a range of one dim. Unlike a slice, it must fit."},
-		{Names: "select", Signature: "x, dim: int, index: size", Forms: ops.Method | ops.Function, Copies: ops.Never, Run: rules.AlongDim(selectIndex),
+		{Names: "select", Signature: "x, dim: int, index: size", Forms: methodAndFunction, Copies: ops.Never, Run: rules.AlongDim(selectIndex),
 			Counterpart: "indices such as [:, 0]", Help: "Fix one dim's index and drop the dim."},
-		{Names: "diagonal", Signature: "x, offset: size = 0, dim1: int = 0, dim2: int = 1", Forms: ops.Method | ops.Function, Copies: ops.Never,
+		{Names: "diagonal", Signature: "x, offset: size = 0, dim1: int = 0, dim2: int = 1", Forms: methodAndFunction, Copies: ops.Never,
 			Run: diagonal, Help: "Replace two dims with their diagonal, as the last dim."},
 		{Names: "unfold", Signature: "x, dimension|(dim): int, size: size, step: size", Forms: ops.Method, Copies: ops.Never, Run: unfold,
 			Counterpart: "sliding_window_view", Help: "Slide a window along one dim; the window is the new last dim."},
 		{Names: "as_strided", Signature: "x, size|(shape): [sizes], stride|(strides): [sizes], storage_offset|(offset): size = None",
-			Forms: ops.Method | ops.Function, Copies: ops.Never, Run: asStrided, ReadsStorage: true,
+			Forms: methodAndFunction, Copies: ops.Never, Run: asStrided, ReadsStorage: true,
 			Help: "Take any shape and strides (in elements) within the storage."},
 	}
 }
@@ -92,7 +92,7 @@ func asStrided(c *ops.Call) (ops.Result, error) {
 
 func splitOps() []ops.Op {
 	row := func(name, signature string, splitter rules.Splitter, counterpart, help string) ops.Op {
-		op := rules.SplitOp(name, signature, ops.Method|ops.Function, splitter, help)
+		op := rules.SplitOp(name, signature, methodAndFunction, splitter, help)
 		op.Counterpart, op.Run = counterpart, func(c *ops.Call) (ops.Result, error) {
 			result, err := splitter.Run(c)
 			if err == nil {
@@ -110,13 +110,13 @@ func splitOps() []ops.Op {
 		row("chunk", "x, chunks: size, dim: int = 0", chunk, "slices such as [:, 2:4]",
 			"Split a dim into at most this many equal pieces; pick chooses one."),
 		row("unbind", "x, dim: int = 0", unbind, "indices such as [0]", "Take each index of a dim, dropping the dim; pick chooses one."),
-	}, rules.FixedSplitOps(sections, ops.Method|ops.Function, indexItem), []ops.Op{
+	}, rules.FixedSplitOps(sections, methodAndFunction, indexItem), []ops.Op{
 		tensorSplitOp(sections),
 	})
 }
 
 func tensorSplitOp(sections string) ops.Op {
-	op := rules.SplitOp("tensor_split", sections+", dim|axis: int = 0", ops.Method|ops.Function, tensorSplit,
+	op := rules.SplitOp("tensor_split", sections+", dim|axis: int = 0", methodAndFunction, tensorSplit,
 		"Split into nearly equal sections, or at the listed indices; pick chooses one.")
 	op.Signature += ", _at: tensor = ..."
 	op.Overload = func(args []ops.Arg) []ops.Arg {
@@ -177,7 +177,7 @@ func chunk(c *ops.Call, d int) (rules.Pieces, error) {
 	p := splitBySize(c, d, each)
 	fewer := p.Count
 	p.Count = func() dim.Dim {
-		if c.IsBelow(chunks.Sub(dim.Of(1)).Mul(each), size) {
+		if c.IsBelow(chunks.Plus(-1).Mul(each), size) {
 			return chunks
 		}
 		return fewer()

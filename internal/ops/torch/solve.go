@@ -4,23 +4,21 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
-	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-func invert(a matrices) ([]layout.Layout, error) {
+func invert(a matrices) []layout.Layout {
 	a.noteScratch()
-	return []layout.Layout{a.overwritten(), a.status()}, nil
+	return []layout.Layout{a.overwritten(), a.status()}
 }
 
 // asColumns gives B a last dim if it is a vector, or one vector for each matrix of A.
 func asColumns(k *kernel.Call, a, b kernel.Operand) (columns kernel.Operand, isVector bool) {
 	if isVector = b.Rank() == 1 || a.Rank() > 0 && b.HasShape(k.Env, a.Shape()[:a.Rank()-1]); isVector {
-		b.Layout = rules.Unsqueeze(b.Layout, b.Rank())
+		b = unsqueezed(b, b.Rank())
 	}
 	return b, isVector
 }
@@ -28,7 +26,7 @@ func asColumns(k *kernel.Call, a, b kernel.Operand) (columns kernel.Operand, isV
 // solution returns X, which is column-major for A X = B. X A = B is solved as its transpose.
 func (s system) solution(shape []dim.Dim, left bool) layout.Layout {
 	if !left {
-		return layout.PackedRowMajor(s.b.k.Env, shape, s.b.DType)
+		return s.b.k.RowMajor(shape, s.b.DType)
 	}
 	return columnMajorMatrices(s.b.k, shape, s.b.DType)
 }
@@ -43,111 +41,77 @@ func (s system) indexBroadcast(given kernel.Operand) {
 	}
 }
 
-func solve(k *kernel.Call) ([]layout.Layout, error) {
+func solve(k *kernel.Call) []layout.Layout {
 	a, left := k.Input(), k.Bool("left")
 	b, isVector := asColumns(k, a, k.Operand(k.Value("B"), "B"))
-	if isVector && !left {
-		return nil, ops.Reject(ops.ShapeMismatch, "with left=False, B must be a matrix")
-	}
-	s, err := readSystem(k, a, b, left)
-	if err != nil {
-		return nil, err
-	}
+	k.RejectIf(isVector && !left, ops.ShapeMismatch, "with left=False, B must be a matrix")
+	s := readSystem(k, a, b, left)
 	shape := s.b.Shape()
 	if isVector {
 		shape = shape[:len(shape)-1]
 	}
 	s.a.noteScratch()
 	s.indexBroadcast(a)
-	return []layout.Layout{s.solution(shape, left), matrices{Operand: a, k: k}.status()}, nil
+	return []layout.Layout{s.solution(shape, left), matrices{Operand: a, k: k}.status()}
 }
 
-func solveTriangular(k *kernel.Call) (layout.Layout, error) {
-	if k.X.DType != k.Tensor("B").DType {
-		return layout.Layout{}, ops.NoRule("solve_triangular on two dtypes", "give both operands one dtype")
-	}
-	s, err := readSystem(k, k.Input(), k.Operand(k.Value("B"), "B"), k.Bool("left"))
-	if err != nil {
-		return layout.Layout{}, err
-	}
+func solveTriangular(k *kernel.Call) layout.Layout {
+	k.NoRuleIf(k.X.DType != k.Tensor("B").DType, "solve_triangular on two dtypes", "give both operands one dtype")
+	s := readSystem(k, k.Input(), k.Operand(k.Value("B"), "B"), k.Bool("left"))
 	if !s.a.Contiguous(k.Env) {
 		needColumnMajor(k, s.a.Operand)
 	}
-	return s.b.overwritten(), nil
+	return s.b.overwritten()
 }
 
-func olderSolveTriangular(k *kernel.Call) ([]layout.Layout, error) {
-	s, err := readSystem(k, k.Operand(k.Value("A"), "A"), k.Input(), true)
-	if err != nil {
-		return nil, err
-	}
-	return []layout.Layout{s.b.overwritten(), s.a.overwritten()}, nil
+func olderSolveTriangular(k *kernel.Call) []layout.Layout {
+	s := readSystem(k, k.Operand(k.Value("A"), "A"), k.Input(), true)
+	return []layout.Layout{s.b.overwritten(), s.a.overwritten()}
 }
 
-func choleskySolve(k *kernel.Call) (layout.Layout, error) {
-	s, err := readSystem(k, k.Arg("factor"), k.Input(), true)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+func choleskySolve(k *kernel.Call) layout.Layout {
+	s := readSystem(k, k.Arg("factor"), k.Input(), true)
 	s.a.clone()
-	return s.b.overwritten(), nil
+	return s.b.overwritten()
 }
 
-func luSolve(k *kernel.Call) (layout.Layout, error) {
+func luSolve(k *kernel.Call) layout.Layout {
 	return solveFromFactors(k, k.Input(), k.Operand(k.Value("B"), "B"), k.Bool("left"))
 }
 
-func olderLUSolve(k *kernel.Call) (layout.Layout, error) {
+func olderLUSolve(k *kernel.Call) layout.Layout {
 	return solveFromFactors(k, k.Arg("factors"), k.Input(), true)
 }
 
-func ldlSolve(k *kernel.Call) (layout.Layout, error) {
-	if pivots := k.Arg("pivots"); pivots.DType.Integer() && pivots.DType != layout.Int32 {
-		return layout.Layout{}, ops.NoRule("pivots of "+pivots.DType.String(), "convert them to int32")
-	}
-	if x := k.Input(); x.Rank() > 1 && k.Env.IsOne(x.Size(-1)) && k.Env.IsZero(x.Axes[x.Rank()-1].Stride) {
-		return layout.Layout{}, ops.NoRule("1 by 1 factors with stride 0, on which LAPACK can fail", "use ldl_factor's result as it is")
-	}
-	return solveFromFactors(k, k.Input(), k.Operand(k.Value("B"), "B"), true)
+func ldlSolve(k *kernel.Call) layout.Layout {
+	x, pivots := k.Input(), k.Arg("pivots")
+	k.NoRuleIf(pivots.DType.Integer() && pivots.DType != layout.Int32, "pivots of "+pivots.DType.String(), "convert them to int32")
+	k.NoRuleIf(x.Rank() > 1 && k.Env.IsOne(x.Size(-1)) && k.Env.IsZero(x.Axes[x.Rank()-1].Stride),
+		"1 by 1 factors with stride 0, on which LAPACK can fail", "use ldl_factor's result as it is")
+	return solveFromFactors(k, x, k.Operand(k.Value("B"), "B"), true)
 }
 
-func solveFromFactors(k *kernel.Call, factors, b kernel.Operand, left bool) (layout.Layout, error) {
-	s, err := readSystem(k, factors, b, left)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	err = readPivots(matrices{factors, k, s.a.m, s.a.n})
+func solveFromFactors(k *kernel.Call, factors, b kernel.Operand, left bool) layout.Layout {
+	s := readSystem(k, factors, b, left)
+	readPivots(matrices{factors, k, s.a.m, s.a.n})
 	needColumnMajor(k, factors)
 	if s.indexBroadcast(factors); s.b.Empty(k.Env) && k.Op.Name() == "lu_solve" { // it returns before it copies
 		k.Hidden = nil
 	}
-	return s.solution(s.b.Shape(), left), err
+	return s.solution(s.b.Shape(), left)
 }
 
 // leastSquares solves in a copy of B that has room for the solution.
-func leastSquares(a matrices) ([]layout.Layout, error) {
+func leastSquares(a matrices) []layout.Layout {
 	k, driver := a.k, cmp.Or(a.k.Str("driver"), "gelsy")
-	if k.X.Device != "" {
-		return nil, ops.NeedsBinding("lstsq on this device")
-	}
+	k.NeedsBindingIf(k.X.Device != "", "lstsq on this device")
 	b, isVector := asColumns(k, a.Operand, k.Operand(k.Value("b"), "B"))
-	if !isVector && b.Rank() == a.Rank()-1 {
-		return nil, ops.NoRule("lstsq with vectors that are broadcast", "give B a last dim of size 1")
-	}
-	if err := cmp.Or(kernel.CheckRank(b, a.Rank(), a.Rank()), checkSameDType(a.Operand, b)); err != nil {
-		return nil, err
-	}
-	s, err := broadcastSystem(k, a.Operand, b)
-	switch {
-	case err != nil:
-		return nil, err
-	case !k.Env.NeedEq(a.m, s.b.m):
-		return nil, ops.Reject(ops.ShapeMismatch, "the input has %v rows, and B has %v", a.m, s.b.m)
-	case !ops.HasWord("gels gelsy gelsd gelss", driver):
-		return nil, ops.Reject(ops.BadArgument, "the driver is gels, gelsy, gelsd or gelss, not %s", diag.Clip(driver))
-	case s.a.Empty(k.Env) || s.b.Empty(k.Env):
-		return nil, ops.NeedsBinding("lstsq of empty matrices")
-	}
+	k.NoRuleIf(!isVector && b.Rank() == a.Rank()-1, "lstsq with vectors that are broadcast", "give B a last dim of size 1")
+	kernel.Check(kernel.CheckRank(b, a.Rank(), a.Rank()), checkSameDType(a.Operand, b))
+	s := broadcastSystem(a, readMatrices(k, b, anyMatrix))
+	k.RejectIf(!k.Env.NeedEq(a.m, s.b.m), ops.ShapeMismatch, "the input has %v rows, and B has %v", a.m, s.b.m)
+	kernel.Check(checkWord(k, "driver", "gels gelsy gelsd gelss"))
+	k.NeedsBindingIf(s.a.Empty(k.Env) || s.b.Empty(k.Env), "lstsq of empty matrices")
 	a.noteScratch()
 	rowDim, real := a.Rank()-2, a.DType.RealPart()
 	solution := s.b.columnMajor(a.m.Add(a.n).Sub(a.shorterSide()), s.b.n).WithAxis(rowDim, a.n, a.ItemSize())
@@ -164,45 +128,32 @@ func leastSquares(a matrices) ([]layout.Layout, error) {
 	case "gelsd", "gelss":
 		outputs[3] = a.rowMajor(real, a.shorterSide())
 		if pick := k.Int("pick"); (pick == 1 || pick == -3) && k.Env.Less(a.n, a.m) {
-			return nil, ops.DependsOnData("whether there are residuals")
+			kernel.Check(ops.DependsOnData("whether there are residuals"))
 		}
 	}
-	return outputs, nil
+	return outputs
 }
 
 // asSquareMatrix reshapes a tensor into a matrix whose rows are its first dims.
-func asSquareMatrix(k *kernel.Call, x kernel.Operand, rowDims int) (matrices, error) {
+func asSquareMatrix(k *kernel.Call, x kernel.Operand, rowDims int) matrices {
 	rows, columns := dim.Product(x.Shape()[:rowDims]), dim.Product(x.Shape()[rowDims:])
-	a, err := readMatrices(k, k.Reshape(x, []dim.Dim{rows, columns}, "the input is read as one matrix"), squareMatrix)
-	if err == nil {
-		a.noteScratch()
-	}
-	return a, err
+	a := readMatrices(k, k.Reshape(x, []dim.Dim{rows, columns}, "the input is read as one matrix"), squareMatrix).requireDType()
+	a.noteScratch()
+	return a
 }
 
-func tensorInverse(k *kernel.Call) (layout.Layout, error) {
+func tensorInverse(k *kernel.Call) layout.Layout {
 	x, rowDims := k.Input(), k.Int("ind")
-	if rowDims < 1 || rowDims > x.Rank() {
-		return layout.Layout{}, ops.Reject(ops.OutOfRange, "ind must be from 1 to %d, and is %d", x.Rank(), rowDims)
-	}
-	a, err := asSquareMatrix(k, x, rowDims)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	return k.Reshape(a.With(a.overwritten()), slices.Concat(x.Shape()[rowDims:], x.Shape()[:rowDims]), "the inverse is reshaped").Layout, nil
+	k.RejectIf(rowDims < 1 || rowDims > x.Rank(), ops.OutOfRange, "ind must be from 1 to %d, and is %d", x.Rank(), rowDims)
+	a := asSquareMatrix(k, x, rowDims)
+	return k.Reshape(a.With(a.overwritten()), slices.Concat(x.Shape()[rowDims:], x.Shape()[:rowDims]), "the inverse is reshaped").Layout
 }
 
-func tensorSolve(k *kernel.Call) (layout.Layout, error) {
-	x, b := k.Input(), k.Operand(k.Value("other"), "B")
-	moved, err := k.Axes("dims", x.Rank())
-	if err = cmp.Or(err, kernel.CheckRank(b, 0, x.Rank()), checkSameDType(x, b)); err != nil {
-		return layout.Layout{}, err
-	}
-	order := slices.DeleteFunc(layout.RowMajor(x.Rank()), func(d int) bool { return slices.Contains(moved, d) })
-	x.Layout = x.Permute(append(order, moved...))
-	a, err := asSquareMatrix(k, x, b.Rank())
-	if err == nil {
-		err = k.CheckShape(k.Reshape(b, []dim.Dim{b.Count()}, "B is flattened"), a.n)
-	}
-	return layout.PackedRowMajor(k.Env, x.Shape()[b.Rank():], x.DType), err
+func tensorSolve(k *kernel.Call) layout.Layout {
+	x, b, moved := k.Input(), k.Operand(k.Value("other"), "B"), kernel.Must(k.Axes("dims", k.X.Rank()))
+	kernel.Check(kernel.CheckRank(b, 0, x.Rank()), checkSameDType(x, b))
+	x.Layout = x.Permute(append(dimsExcept(x.Rank(), moved...), moved...))
+	a := asSquareMatrix(k, x, b.Rank())
+	kernel.Check(k.CheckShape(k.Reshape(b, []dim.Dim{b.Count()}, "B is flattened"), a.n))
+	return k.RowMajor(x.Shape()[b.Rank():], x.DType)
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -13,190 +12,137 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-const methodAndFunction = ops.Method | ops.Function
-
 func statisticOps() []ops.Op {
 	const lastDim = "dim|axis: int = -1, keepdim|keepdims: bool = False"
-	row := rules.ComputeOp
 	return slices.Concat[[]ops.Op]([]ops.Op{
-		row("nansum", overDims+withDType, nanSum, "As sum, with NaN taken as 0.").WithOut(ops.PlainOut),
-		assembledOp("nanmean", overDims+withDType, methodAndFunction, ops.Computes, nanMean, "As mean, leaving out NaN.").WithOut(ops.PlainOut),
-		assembledOp("count_nonzero", "x, *dim|axis: ints = None", methodAndFunction, ops.Computes, countNonzero, "How many elements are not zero; row-major."),
-		assembledOp("sum_to_size", "x, *size: [sizes]", ops.Method, ops.Computes, sumToSize, "Sum the dims that broadcasting a shape would add or expand."),
-		twoOutputs(row("aminmax", "x, *, dim|axis: int = None, keepdim|keepdims: bool = False", nil, "amin and amax together.").
+		methodOp("nansum", overDims+withDType, nanSum, "As sum, with NaN taken as 0.").WithOut(ops.PlainOut),
+		compositeOp("nanmean", overDims+withDType, methodAndFunction, ops.Computes, nanMean, "As mean, leaving out NaN.").WithOut(ops.PlainOut),
+		compositeOp("count_nonzero", "x, *dim|axis: ints = None", methodAndFunction, ops.Computes, countNonzero, "How many elements are not zero; row-major."),
+		compositeOp("sum_to_size", "x, *size: [sizes]", ops.Method, ops.Computes, sumToSize, "Sum the dims that broadcasting a shape would add or expand."),
+		twoOutputs(methodOp("aminmax", "x, *, dim|axis: int = None, keepdim|keepdims: bool = False", nil, "amin and amax together.").
 			WithOut(ops.PlainOut), "min,max", aminmax, inputDType),
-		twoOutputs(asFunction(varianceOp("var_mean std_mean", nil, "var or std, and the mean.")), "", spread, inputDType),
-		withIndices(andIndices(withCheck(keepDimNeedsDim, row("median nanmedian", alongDim, nil, "The middle element; along a dim, the values and their indices.")), median)),
-		andIndices(row("mode", "x, "+lastDim, nil, "The commonest values along a dim, and their indices.").WithOut(ops.PlainOut), commonestValue),
-		andIndices(row("kthvalue", "x, k: size, "+lastDim, nil, "The k-th smallest along a dim, and their indices.").WithOut(ops.PlainOut), kthValue),
-		row("quantile nanquantile", "x, q: operand, dim|axis: int = None, keepdim|keepdims: bool = False, *, interpolation: str = linear", quantile,
+		twoOutputs(inForms(ops.Function, varianceOp("var_mean std_mean", nil, "var or std, and the mean.")), "", spread, inputDType),
+		withIndices(andIndices(withCheck(keepDimNeedsDim, methodOp("median nanmedian", alongDim, nil, "The middle element; along a dim, the values and their indices.")), median)),
+		andIndices(methodOp("mode", "x, "+lastDim, nil, "The commonest values along a dim, and their indices.").WithOut(ops.PlainOut), commonestValue),
+		andIndices(methodOp("kthvalue", "x, k: size, "+lastDim, nil, "The k-th smallest along a dim, and their indices.").WithOut(ops.PlainOut), kthValue),
+		methodOp("quantile nanquantile", "x, q: operand, dim|axis: int = None, keepdim|keepdims: bool = False, *, interpolation: str = linear", quantile,
 			"Quantiles along a dim. Several make a new first dim, which is innermost in memory.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		andIndices(row("cummax cummin", "x, dim|axis: int", nil, "Running extremes along a dim, and their indices; row-major.").
+		andIndices(methodOp("cummax cummin", "x, dim|axis: int", nil, "Running extremes along a dim, and their indices; row-major.").
 			WithOut(ops.PlainOut), runningExtreme),
-		row("logcumsumexp", "x, dim|axis: int", logCumSumExp, "A running logsumexp; row-major.").WithOut(ops.PlainOut),
+		methodOp("logcumsumexp", "x, dim|axis: int", logCumSumExp, "A running logsumexp; row-major.").WithOut(ops.PlainOut),
 		inPlaceOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsumInPlace),
-		assembledOp("msort", "x", methodAndFunction, ops.Computes, func(a *assembly) *ops.Tensor { return a.run("sort", a.X, 0) }, "sort's values, along dim 0.").
+		compositeOp("msort", "x", methodAndFunction, ops.Computes, func(k *kernel.Call) *ops.Tensor { return k.Apply("sort", k.X, 0) }, "sort's values, along dim 0.").
 			WithOut(ops.StrictOut),
-		row("hash_tensor", "x, dim: ints = None, *, keepdim: bool = False", hashTensor, "A uint64 hash of the elements, over dims; row-major."),
-		row("trace", "x", matrixTrace, "The sum of a matrix's diagonal.").WithCPUAutocast(ops.ToFloat32),
-		row("cov", "x, *, correction: int = 1, fweights: tensor = None, aweights: tensor = None", covariance, "The covariances of the rows; row-major.").
+		methodOp("hash_tensor", "x, dim: ints = None, *, keepdim: bool = False", hashTensor, "A uint64 hash of the elements, over dims; row-major."),
+		methodOp("trace", "x", matrixTrace, "The sum of a matrix's diagonal.").WithCPUAutocast(ops.ToFloat32),
+		methodOp("cov", "x, *, correction: int = 1, fweights: tensor = None, aweights: tensor = None", covariance, "The covariances of the rows; row-major.").
 			WithCPUAutocast(ops.CastsInside),
-		row("corrcoef", "x", covariance, "The correlations of the rows; row-major.").WithCPUAutocast(ops.CastsInside),
-	}, updateOps("renorm", "x, p: number, dim: int, maxnorm: number", rowMajorResult, checkRenorm, "Scale down each slice whose norm is too large; row-major.").
+		methodOp("corrcoef", "x", covariance, "The correlations of the rows; row-major.").WithCPUAutocast(ops.CastsInside),
+	}, updateOps("renorm", "x, p: number, dim: int, maxnorm: number", rowMajorResult, renorm, "Scale down each slice whose norm is too large; row-major.").
 		WithOut(ops.StrictOut).WithCUDAAutocast(ops.ToFloat32),
 		searchOps(), differenceOps())
 }
 
 // twoOutputs completes the row of an op whose second output is row-major, in the shape of the first.
-func twoOutputs(op ops.Op, fields string, first kernel.LayoutRule, second func(*kernel.Call) layout.DType) ops.Op {
-	return kernel.WithOutputs(op, fields, func(k *kernel.Call) ([]layout.Layout, error) {
-		l, err := first(k)
-		return []layout.Layout{l, layout.PackedRowMajor(k.Env, l.Shape(), second(k)).WithEdgesOf(l)}, err
+func twoOutputs(op ops.Op, fields string, first layoutRule, second func(*kernel.Call) layout.DType) ops.Op {
+	return withOutputs(op, fields, func(k *kernel.Call) []layout.Layout {
+		l := first(k)
+		return []layout.Layout{l, k.RowMajor(l.Shape(), second(k)).WithEdgesOf(l)}
 	})
 }
 
-func andIndices(op ops.Op, values kernel.LayoutRule) ops.Op {
+func andIndices(op ops.Op, values layoutRule) ops.Op {
 	return twoOutputs(op, "values,indices", values, func(*kernel.Call) layout.DType { return layout.Int64 })
 }
 
 func inputDType(k *kernel.Call) layout.DType { return k.X.DType }
 
-// asFunction marks an op that is no method.
-func asFunction(op ops.Op) ops.Op {
-	op.Forms = ops.Function
-	return op
-}
-
-// unlessEmpty returns the dtypes that an op takes if it looks for its kernel only when there are elements.
-func unlessEmpty(k *kernel.Call, takes kernel.DTypes) kernel.DTypes {
-	if k.X.Empty(k.Env) {
-		return kernel.AnyDType
-	}
-	return takes
-}
-
-func nanSum(k *kernel.Call) (layout.Layout, error) {
-	if err := ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.NonComplex)); err != nil {
-		return layout.Layout{}, err
-	}
-	result, err := sum(k)
-	if err == nil && k.X.DType.Inexact() {
-		if err = k.CheckDType(result.DType, unlessEmpty(k, kernel.NonComplex)); !result.DType.Inexact() {
+func nanSum(k *kernel.Call) layout.Layout {
+	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.NonComplex))
+	result := sum(k)
+	if k.X.DType.Inexact() {
+		if kernel.Check(k.CheckDType(result.DType, unlessEmpty(k, kernel.NonComplex))); !result.DType.Inexact() {
 			k.MayCopyInside()
 		}
 	}
-	return result, err
+	return result
 }
 
-func nanMean(a *assembly) *ops.Tensor {
-	a.check(ops.As(ops.RuntimeError, cmp.Or(a.CheckDType(a.X.DType, kernel.Inexact), a.CheckDType(a.DType(a.X.DType), kernel.Inexact))))
-	count := a.run("sum", a.run("isnan", a.X), a.Value("dim"), a.Value("keepdim"))
-	return a.run("div", a.run("nansum", a.X, a.Value("dim"), a.Value("keepdim"), ops.Arg{Keyword: "dtype", Value: a.Value("dtype")}), count)
+func nanMean(k *kernel.Call) *ops.Tensor {
+	kernel.Check(ops.As(ops.RuntimeError, cmp.Or(k.CheckDType(k.X.DType, kernel.Inexact), k.CheckDType(k.DType(k.X.DType), kernel.Inexact))))
+	count := k.Apply("sum", k.Apply("isnan", k.X), k.Value("dim"), k.Value("keepdim"))
+	return k.Apply("div", k.Apply("nansum", k.X, k.Value("dim"), k.Value("keepdim"), ops.Arg{Keyword: "dtype", Value: k.Value("dtype")}), count)
 }
 
-func countNonzero(a *assembly) *ops.Tensor {
-	if len(a.Sizes("dim")) > 0 {
-		return a.run("sum", a.run("ne", a.X, ops.Bool(false)), a.Value("dim"))
+func countNonzero(k *kernel.Call) *ops.Tensor {
+	if len(k.Sizes("dim")) > 0 {
+		return k.Apply("sum", k.Apply("ne", k.X, ops.Bool(false)), k.Value("dim"))
 	}
-	a.check(a.CheckDType(a.X.DType, kernel.AnyDType))
-	return a.NewTensor(layout.Layout{DType: layout.Int64})
+	kernel.Check(k.CheckDType(k.X.DType, kernel.AnyDType))
+	return k.NewTensor(layout.Layout{DType: layout.Int64})
 }
 
-func sumToSize(a *assembly) *ops.Tensor {
-	shape := a.Sizes("size")
-	a.check(a.CheckSizes(shape))
-	a.check(a.CheckBroadcastsTo(kernel.Operand{Layout: layout.PackedRowMajor(a.Env, shape, a.X.DType), Role: "the result"}, a.X.Shape()))
+func sumToSize(k *kernel.Call) *ops.Tensor {
+	shape := k.Sizes("size")
+	kernel.Check(k.CheckSizes(shape))
+	kernel.Check(k.CheckBroadcastsTo(kernel.Operand{Layout: k.RowMajor(shape, k.X.DType), Role: "the result"}, k.X.Shape()))
 	if len(shape) == 0 {
-		return a.run("sum", a.X)
+		return k.Apply("sum", k.X)
 	}
-	added := a.X.Rank() - len(shape)
-	summed := slices.DeleteFunc([]int(layout.RowMajor(a.X.Rank())), func(d int) bool { return d >= added && a.Env.Eq(shape[d-added], a.X.Axes[d].Size) })
+	added := k.X.Rank() - len(shape)
+	summed := slices.DeleteFunc([]int(layout.RowMajor(k.X.Rank())), func(d int) bool { return d >= added && k.Env.Eq(shape[d-added], k.X.Axes[d].Size) })
 	if len(summed) == 0 {
-		return a.X
+		return k.X
 	}
-	return a.run("view", a.run("sum", a.X, summed, ops.Bool(true)), shape)
+	return k.Apply("view", k.Apply("sum", k.X, summed, ops.Bool(true)), shape)
 }
 
-func aminmax(k *kernel.Call) (layout.Layout, error) {
-	if !k.Has("dim") {
-		k.Contiguous(k.Input(), ops.ContiguousFormat)
-	}
-	return reduceNonEmpty(k, k.X.DType, kernel.NonComplex)
-}
-
-func spread(k *kernel.Call) (layout.Layout, error) {
-	if k.X.DType.Class() == layout.Complex {
+func spread(k *kernel.Call) layout.Layout {
+	if rules.IsComplex(k.Call) {
 		k.MayCopyInside()
 	}
-	result, err := reduceToReal(k)
-	return result, cmp.Or(ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Inexact)), err)
+	return reduceToReal(k)
 }
 
-// checkWord checks that a string argument is one of some words, which spaces separate.
-func checkWord(k *kernel.Call, name, words string) error {
-	if k.Has(name) && !ops.HasWord(words, k.Str(name)) {
-		return ops.Reject(ops.BadArgument, "%s cannot be %q; the choices are: %s", name, diag.Clip(k.Str(name)), words)
-	}
-	return nil
-}
-
-func runningExtreme(k *kernel.Call) (layout.Layout, error) {
+func runningExtreme(k *kernel.Call) layout.Layout {
 	if k.X.Empty(k.Env) { // no kernel runs, so not even the dim is checked
-		return k.RowMajorLike(k.Input()), nil
+		return rowMajorResult(k)
 	}
-	takes := kernel.NonComplex
-	if k.X.Rank() == 0 {
-		takes = kernel.AnyDType
-	}
-	_, err := reducedDims(k)
-	return k.RowMajorLike(k.Input()), cmp.Or(err, k.CheckDType(k.X.DType, takes))
+	return runningTotals(k, k.X.DType, unless0D(k, kernel.NonComplex))
 }
 
-func logCumSumExp(k *kernel.Call) (layout.Layout, error) {
-	_, err := reducedDims(k)
-	return k.RowMajorLike(k.Input()), cmp.Or(err, k.CheckDType(k.X.DType, kernel.Inexact))
-}
+func logCumSumExp(k *kernel.Call) layout.Layout { return runningTotals(k, k.X.DType, kernel.Inexact) }
 
 func cumsumInPlace(k *kernel.Call) (ops.Result, error) {
-	_, err := reducedDims(k)
-	if dtype := k.DType(k.X.DType); err == nil && dtype != k.X.DType {
-		err = ops.Reject(ops.WrongDType, "the result is %s, which cannot be written into a tensor of %s", dtype, k.X.DType)
+	dimArgument(k)
+	dtype := k.DType(k.X.DType)
+	k.RejectIf(dtype != k.X.DType, ops.WrongDType, "the result is %s, which cannot be written into a tensor of %s", dtype, k.X.DType)
+	if k.X.Rank() > 0 {
+		kernel.Check(k.CheckDType(dtype, unlessEmpty(k, kernel.Numeric)), checkWrite(k, k.X))
 	}
-	if err == nil && k.X.Rank() > 0 {
-		err = cmp.Or(k.CheckDType(k.X.DType, unlessEmpty(k, kernel.Numeric)), checkWrite(k, k.X))
-	}
-	return writtenIf(k, err)
+	return k.Written()
 }
 
-func hashTensor(k *kernel.Call) (layout.Layout, error) {
+func hashTensor(k *kernel.Call) layout.Layout {
 	return reduceNonEmpty(k, layout.Uint64, unlessEmpty(k, kernel.NonComplex))
 }
 
-func matrixTrace(k *kernel.Call) (layout.Layout, error) {
-	result := layout.Layout{DType: k.X.DType}
-	if !result.DType.Inexact() {
-		result.DType = layout.Int64
-	}
-	return result, cmp.Or(k.CheckDType(k.X.DType, kernel.Numeric), kernel.CheckRank(k.Input(), 2, 2))
+func matrixTrace(k *kernel.Call) layout.Layout {
+	kernel.Check(k.CheckDType(k.X.DType, kernel.Numeric), kernel.CheckRank(k.Input(), 2, 2))
+	return layout.Layout{DType: summedDType(k.X.DType)}
 }
 
-func covariance(k *kernel.Call) (layout.Layout, error) {
-	x := k.Input()
-	if err := cmp.Or(kernel.CheckRank(x, 0, 2), ops.As(ops.RuntimeError, k.CheckDType(x.DType, kernel.Numeric))); err != nil {
-		return layout.Layout{}, err
-	}
-	shape, dtype := ops.WithLeadingOnes(x.Shape(), 2), ops.Torch.FloatOf(x.DType)
+func covariance(k *kernel.Call) layout.Layout {
+	kernel.Check(kernel.CheckRank(k.Input(), 0, 2), checkDTypeFirst(k, k.X.DType, kernel.Numeric))
+	shape, dtype := ops.WithLeadingOnes(k.X.Shape(), 2), ops.Torch.FloatOf(k.X.DType)
 	for _, name := range []string{"fweights", "aweights"} {
-		if w := k.OptionalArg(name); w != nil && !arePlainWeights(k, *w, name == "fweights", shape[1]) {
-			return layout.Layout{}, ops.NoRule("cov with these weights",
-				"give a float input one positive weight for each column: integers as fweights, or its own dtype as aweights")
-		}
+		k.NoRuleIf(k.Has(name) && !arePlainWeights(k, k.Arg(name), name == "fweights", shape[1]), "cov with these weights",
+			"give a float input one positive weight for each column: integers as fweights, or its own dtype as aweights")
 	}
-	k.MayCopyInside()
-	if k.Env.IsOne(shape[0]) {
-		return layout.Layout{DType: dtype}, nil
+	if k.MayCopyInside(); k.Env.IsOne(shape[0]) {
+		return layout.Layout{DType: dtype}
 	}
-	return layout.PackedRowMajor(k.Env, []dim.Dim{shape[0], shape[0]}, dtype), nil
+	return k.RowMajor([]dim.Dim{shape[0], shape[0]}, dtype)
 }
 
 // arePlainWeights reports whether cov surely accepts some weights, and keeps the input's dtype.
@@ -206,20 +152,80 @@ func arePlainWeights(k *kernel.Call, w kernel.Operand, whole bool, count dim.Dim
 		w.Rank() == 1 && k.Env.NeedEq(w.Count(), count) && !w.Empty(k.Env) && ops.Every(k.Elements(w.Tensor), positive)
 }
 
-func checkRenorm(k *kernel.Call) error {
+func renorm(k *kernel.Call) {
 	p, pKnown := ops.AsFloat(k.Value("p"))
-	if most, _ := ops.AsFloat(k.Value("maxnorm")); pKnown && p <= 0 || most < 0 {
-		return ops.Reject(ops.BadArgument, "p must be positive, and maxnorm cannot be negative")
-	}
-	if err := kernel.CheckRank(k.Input(), 2, layout.MaxRank); err != nil {
-		return err
-	}
-	if k.X.DType.Class() == layout.Complex || opMathDType(k.X.DType) != k.X.DType {
+	most, _ := ops.AsFloat(k.Value("maxnorm"))
+	k.RejectIf(pKnown && p <= 0 || most < 0, ops.BadArgument, "p must be positive, and maxnorm cannot be negative")
+	kernel.Check(kernel.CheckRank(k.Input(), 2, layout.MaxRank))
+	dimArgument(k)
+	k.NeedsBindingIf(math.IsInf(p, 1) && k.X.Empty(k.Env), "a norm of this order of an empty tensor")
+	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.Inexact))
+	if rules.IsComplex(k.Call) || isHalf(k.X.DType) {
 		k.MayCopyInside()
 	}
-	_, err := k.Axis("dim", k.X.Rank())
-	if err == nil && math.IsInf(p, 1) && k.X.Empty(k.Env) {
-		return ops.NeedsBinding("a norm of this order of an empty tensor")
+}
+
+// copyToReorder records the copy of a kernel that sorts its input, or a part of it, in place.
+func copyToReorder(k *kernel.Call, x kernel.Operand) {
+	k.CopyTo(x, k.RowMajorLike(x), ops.Because(ops.AskedToCopy, "%s reorders a copy of %s", k.Op.Called(), x.Role))
+}
+
+func median(k *kernel.Call) layout.Layout {
+	x := k.Input()
+	if !k.Has("dim") {
+		if k.Given("pick") {
+			kernel.Check(rules.ErrOneOutput(k.Call))
+		}
+		copyToReorder(k, x)
+		return reduceTo(k, x.DType, unlessEmpty(k, kernel.Reals))
 	}
-	return cmp.Or(err, ops.As(ops.RuntimeError, k.CheckDType(k.X.DType, kernel.Inexact)))
+	result, d := reduceNonEmpty(k, x.DType, kernel.Reals), dimArgument(k)
+	if x.Rank() > 0 && k.Env.Less(x.ItemSize(), x.Axes[d].Stride) {
+		if order := append(dimsExcept(x.Rank(), d), d); !x.Permute(order).Contiguous(k.Env) {
+			k.CopyTo(x, k.RowMajorLike(x), ops.WhyNotContiguous(k.Env, ops.NotContiguous, "the kernel needs the reduced dim innermost: ", x.Layout, order))
+		}
+	}
+	return result
+}
+
+func commonestValue(k *kernel.Call) layout.Layout {
+	return reduceNonEmpty(k, k.X.DType, unless0D(k, unlessEmpty(k, kernel.NonComplex)))
+}
+
+func kthValue(k *kernel.Call) layout.Layout {
+	result, d, rank := reduceNonEmpty(k, k.X.DType, kernel.AnyDType), dimArgument(k), k.Size("k")
+	size := sizeAlong(k, d)
+	k.RejectIf(!k.AtLeast(rank, 1) || !k.Env.NeedLessEq(rank, size), ops.OutOfRange, "k must be from 1 to %v, the size of dim %d, and is %v", size, d, rank)
+	kernel.Check(k.CheckDType(k.X.DType, unless0D(k, kernel.Reals)))
+	copyToReorder(k, k.Input())
+	return result
+}
+
+func quantile(k *kernel.Call) layout.Layout {
+	x, q := k.Input(), k.Arg("q")
+	kernel.Check(checkWord(k, "interpolation", "linear lower higher midpoint nearest"), kernel.CheckRank(q, 0, 1))
+	k.RejectIf(x.Empty(k.Env), ops.ShapeMismatch, "an empty tensor has no quantiles")
+	kernel.Check(checkDTypeIs(x, layout.Float32, layout.Float64))
+	levels := []ops.Value{q.Number}
+	if q.Tensor != nil {
+		kernel.Check(checkSameDType(x, q))
+		levels = k.Elements(q.Tensor)
+	}
+	result := reduceTo(k, x.DType, kernel.Floats)
+	for _, v := range levels {
+		level, known := ops.AsFloat(v)
+		k.RejectIf(known && (level < 0 || level > 1), ops.OutOfRange, "q must be from 0 to 1, and is %v", v)
+	}
+	const mostSorted = 1 << 24
+	count, known := x.Count().FloorDiv(result.Count()).Int()
+	k.NeedsBindingIf(known && count > mostSorted, "a quantile of more than 2**24 elements")
+	if !k.Has("dim") {
+		x = k.Reshape(x, []dim.Dim{x.Count()}, "with no dim given, the input is flattened")
+	}
+	copyToReorder(k, x)
+	k.MayCopyInside() // it also converts its ranks and masks
+	if last := result.Rank(); q.Rank() == 1 {
+		result = k.RowMajor(append(result.Shape(), q.Count()), x.DType).Permute(append([]int{last}, layout.RowMajor(last)...))
+	}
+	return result
 }

@@ -14,7 +14,7 @@ func storageOps() []ops.Op {
 	return []ops.Op{
 		{Names: "resize_", Signature: "x, *size: [sizes]" + formatOption, Forms: ops.Method, Copies: ops.May, Run: resize, Resizes: true, ReadsStorage: true,
 			Help: "Read the storage as a packed tensor of another shape, whatever the strides were; copies if the storage must grow."},
-		{Names: "resize_as_", Signature: "x, the_template: tensor" + formatOption, Forms: ops.Method | ops.Function, Copies: ops.May, Run: resize,
+		{Names: "resize_as_", Signature: "x, the_template: tensor" + formatOption, Forms: methodAndFunction, Copies: ops.May, Run: resize,
 			Resizes: true, ReadsStorage: true, Help: "As resize_, to another tensor's shape."},
 		{Names: "pin_memory", Signature: "x", Forms: ops.Method, Copies: ops.May, Run: pinMemory,
 			Help: "Copy into page-locked memory, keeping the strides and their gaps."},

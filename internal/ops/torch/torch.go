@@ -2,12 +2,10 @@
 package torch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/einops"
-	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
@@ -53,19 +51,6 @@ func RareOps() []ops.Family {
 	}
 }
 
-// uncastOnCPU marks a family whose operands the CPU's autocast leaves alone, unless a row says otherwise.
-func uncastOnCPU(rows []ops.Op) []ops.Op {
-	for i := range rows {
-		rows[i].CPUAutocast = cmp.Or(rows[i].CPUAutocast, ops.NoCast)
-	}
-	return rows
-}
-
-// functionalOp returns the row of a function of torch.nn.functional that computes a new tensor.
-func functionalOp(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
-	return ops.Op{Names: names, Signature: signature, Forms: ops.Functional, Copies: ops.Computes, Run: kernel.Compute(rule), Help: help}
-}
-
 func queryOps() []ops.Op {
 	return append(rules.QueryOps(),
 		ops.Op{Names: "size", Signature: "x, dim: int = None", Forms: ops.Method, Copies: ops.Asks, Run: rules.ShapeOf, Help: "The sizes, or one dim's."},
@@ -74,7 +59,7 @@ func queryOps() []ops.Op {
 		ops.Op{Names: "is_contiguous", Signature: "x, memory_format: format = ...", Forms: ops.Method, Copies: ops.Asks, Run: isContiguous, ReadsLayout: true,
 			Counterpart: "flags.c_contiguous", Help: "Whether the tensor has a format's flag."},
 		rules.Property("dim ndimension", ops.Method, "The number of dims.", rules.RankOf),
-		rules.Property("numel", ops.Method|ops.Function, "The number of elements.", rules.CountOf),
+		rules.Property("numel", methodAndFunction, "The number of elements.", rules.CountOf),
 		rules.Property("nelement", ops.Method, "As numel.", rules.CountOf),
 		rules.Property("element_size", ops.Method, "The bytes in one element.", rules.ItemSizeOf),
 		rules.LayoutProperty("storage_offset", ops.Method, "The offset in elements.", func(c *ops.Call) ops.Value { return c.X.Offset.FloorDiv(c.X.ItemSize()) }),
@@ -89,6 +74,3 @@ func stride(c *ops.Call) (ops.Result, error) {
 func isContiguous(c *ops.Call) (ops.Result, error) {
 	return ops.Answer(ops.Bool(c.Format(ops.ContiguousFormat).Contiguous(c.Env, c.X.Layout)))
 }
-
-// wrapRank is the rank that PyTorch checks most dims against: a 0-d tensor accepts dims 0 and -1.
-func wrapRank(t *ops.Tensor) int { return max(t.Rank(), 1) }

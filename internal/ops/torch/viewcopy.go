@@ -40,12 +40,9 @@ func viewCopyOps() []ops.Op {
 
 func copyOfView(view ops.Rule) kernel.Rule {
 	return func(k *kernel.Call) (ops.Result, error) {
-		viewed, err := view(k.Call)
-		if err != nil {
-			return ops.Result{}, err
-		}
+		viewed := kernel.Must(view(k.Call))
 		from := viewed.Tensor.Layout
-		to := layout.PackedRowMajor(k.Env, from.Shape(), from.DType).WithEdgesOf(from)
+		to := k.RowMajorLike(kernel.Operand{Layout: from})
 		if viewed.Effect == ops.Copy {
 			from = k.X.Layout
 		}
