@@ -129,6 +129,7 @@ type Subscript struct {
 	Indices  []DimIndex // in the order of the view's dims
 	Adjacent bool       // the index arrays' dims stay in place in the result, and do not move to the front
 	MaskRank int        // the rank of the last mask, if there is one
+	ByteMask bool       // that mask is of uint8, and has dims
 	// countUnknown is set if a write goes through a mask of unknown values. Its Indices then have size 1, which needs no name.
 	countUnknown bool
 	Next         int // the dim of the view that the next item applies to
@@ -156,7 +157,11 @@ func toIndexArray(c *ops.Call, item ops.Value) (IndexArray, error) {
 	if t.DType.Inexact() {
 		return IndexArray{}, ops.Raise(ops.IndexError, ops.WrongDType, "an index must hold integers or bools, not %s", t.DType)
 	}
-	return IndexArray{t.Layout, c.Elements(t), t}, nil
+	a := IndexArray{t.Layout, c.Elements(t), t}
+	if c.Op.Framework == ops.Torch && a.DType == layout.Uint8 { // an older kind of mask
+		a.DType = layout.Bool
+	}
+	return a, nil
 }
 
 // AddInteger applies an index array that counts as a plain integer. If its value is unknown, the position is a new
@@ -215,7 +220,7 @@ func AddIndex(c *ops.Call, s Subscript, a IndexArray) (Subscript, error) {
 	if a.Rank() == 0 || !slices.EqualFunc(a.Shape(), covered, fits) {
 		return s, ops.Raise(ops.IndexError, ops.ShapeMismatch, "a mask of shape %v does not match dims of sizes %v", ops.Shape(a.Shape()), ops.Shape(covered))
 	}
-	s.MaskRank, s.Next = a.Rank(), d+a.Rank()
+	s.MaskRank, s.ByteMask, s.Next = a.Rank(), a.tensor.DType == layout.Uint8 && a.tensor.Rank() > 0, d+a.Rank()
 	found, err := Positions{Count: dim.Of(1)}, error(nil)
 	if a.Values == nil && c.Given("value") && !a.Empty(c.Env) {
 		s.countUnknown = true

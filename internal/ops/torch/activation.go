@@ -156,7 +156,7 @@ func multiplyByNoise(k *kernel.Call, x kernel.Operand, noise layout.Layout) layo
 	if p, _ := ops.AsFloat(k.Value("p")); p == 1 {
 		return promote(kernel.AnyDType)(k, x, x.With(layout.Layout{DType: x.DType}))
 	}
-	return promote(kernel.Floats)(k, x, x.With(noise))
+	return checkedFirst(kernel.Inexact, promote(kernel.Floats))(k, x, x.With(noise))
 }
 
 func dropChannels(k *kernel.Call, operands ...kernel.Operand) layout.Layout {

@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
+	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 func attentionOps() []ops.Op {
@@ -69,6 +70,8 @@ func (a attention) whyNotFused() string {
 		return "its fused kernel gives no gradient for a mask"
 	case !agree(0) || !agree(1) && !a.sharesHeads():
 		return "the batch sizes or head counts differ"
+	case a.mask != nil && a.mask.Rank() < 2 && a.X.Device == "": // the test for the fused kernel reads two of its sizes
+		kernel.Check(ops.As(ops.IndexError, kernel.CheckRank(*a.mask, 2, layout.MaxRank)))
 	case !agree(3):
 		return "the head sizes differ"
 	case a.Env.IsZero(q.Size(2)) || a.Env.IsZero(k.Size(2)):
@@ -89,6 +92,14 @@ func (a attention) sharesHeads() bool {
 
 func (a attention) scoreShape() []dim.Dim { return append(a.query.Shape()[:3], a.key.Size(2)) }
 
+// shapesAgree reports whether the query, the key and the value fit together without broadcasting.
+func (a attention) shapesAgree() bool {
+	shape := func(rows, columns dim.Dim) []dim.Dim {
+		return append(rules.BatchDims(a.query.Layout).Shape(), rows, columns)
+	}
+	return a.key.HasShape(a.Env, shape(a.value.Size(-2), a.query.Size(-1))) && a.value.HasShape(a.Env, shape(a.key.Size(-2), a.value.Size(-1)))
+}
+
 func (a attention) fused() layout.Layout {
 	if a.mask != nil {
 		mask := *a.mask
@@ -108,6 +119,8 @@ func (a attention) fused() layout.Layout {
 
 // unfused is softmax(q @ k.T + mask) @ v, in float32 or wider, with the scale split between q and k.
 func (a attention) unfused() layout.Layout {
+	// PyTorch may return zeros for an empty operand, before it checks or broadcasts the shapes.
+	a.NeedsBindingIf((a.query.Empty(a.Env) || a.value.Empty(a.Env)) && !a.shapesAgree(), "attention of empty tensors whose shapes differ")
 	dtype := opMathDType(a.query.DType)
 	q, k, v := a.Cast(a.query, dtype), a.Cast(a.key, dtype), a.Cast(a.value, dtype)
 	a.RejectIf(a.mask != nil && a.Bool("is_causal"), ops.BadArgument, "is_causal makes a mask of its own, so attn_mask must be None")

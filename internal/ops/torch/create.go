@@ -4,6 +4,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
@@ -94,6 +95,8 @@ func arange(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, c.Missing("end")
 	case c.Has("step") && !(c.Has("start") && c.Has("end")):
 		return ops.Result{}, ops.Reject(ops.BadArgument, "with a step, arange needs both a start and an end")
+	case kernel.HasLimitedSupport(dtype):
+		return ops.Result{}, kernel.ErrLimitedSupport(dtype)
 	case dtype == layout.Bool && c.Has("dtype") || dtype.Class() == layout.Complex:
 		return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "arange does not count in %s", dtype)
 	}

@@ -46,7 +46,7 @@ func nonzero(k *kernel.Call) (ops.Result, error) {
 
 func maskedSelect(k *kernel.Call) (ops.Result, error) {
 	mask := k.Arg("mask")
-	kernel.Check(checkDTypeIs(mask, layout.Bool))
+	kernel.Check(checkDTypeIs(mask, layout.Bool), checkNotWideUnsigned(k.X.DType))
 	shape := kernel.Must(k.Broadcast(k.X.Layout, mask.Layout))
 	found := kernel.Must(rules.Nonzero(k.Call, mask.Tensor))
 	k.CastOnCPU(mask.With(mask.BroadcastTo(k.Env, shape)), layout.Int64) // to count it

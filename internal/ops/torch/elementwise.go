@@ -240,6 +240,7 @@ func polar(k *kernel.Call, operands ...kernel.Operand) layout.Layout {
 
 func whereFunction(k *kernel.Call) (ops.Result, error) {
 	if rules.HasOneOperand(k.Call) {
+		kernel.Check(k.CheckDType(k.X.DType, kernel.AnyDType))
 		return rules.IndicesAlongDim(k.Call, k.X)
 	}
 	k.RaiseIf(!k.Has("x") || !k.Has("other"), ops.TypeError, ops.BadArgument, "where needs both values to choose from, or neither")

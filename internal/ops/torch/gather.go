@@ -36,7 +36,7 @@ func takeOps() []ops.Op {
 func takeFlat(k *kernel.Call) (ops.Result, error) {
 	index := k.Arg("index")
 	kernel.Check(checkDTypeIs(index, layout.Int64))
-	kernel.Check(checkSignedIndices(k, index.Tensor, k.X.Count(), ops.IndexError))
+	kernel.Check(checkSignedIndices(k, index.Tensor, k.X.Count(), ops.IndexError), k.CheckDType(k.X.DType, kernel.AnyDType))
 	positions := each.Map(k.Elements(index.Tensor), func(v ops.Value) ops.Value { return v.(dim.Dim).Mod(k.X.Count()) })
 	if len(positions) == 0 || !ops.Every(positions, ops.IsConstantInt) {
 		positions = nil
@@ -77,6 +77,9 @@ func gathered(k *kernel.Call, shape []dim.Dim, dtype layout.DType) ops.Result {
 func indexSelect(k *kernel.Call) (ops.Result, error) {
 	index, d := k.Arg("index"), dimArgument(k)
 	kernel.Check(ops.As(ops.IndexError, kernel.CheckRank(index, 0, 1)), checkIndexDType(index))
+	if k.X.Rank() < 2 {
+		kernel.Check(checkNotWideUnsigned(k.X.DType))
+	}
 	if k.X.Rank() == 0 {
 		k.RejectIf(!k.Env.IsOne(index.Count()), ops.ShapeMismatch, "a 0-d tensor takes exactly one index")
 		return gathered(k, nil, k.X.DType), checkKnownIndices(k, index.Tensor, dim.Of(1), ops.IndexError)
@@ -111,6 +114,7 @@ func readIndexAlong(k *kernel.Call, d int) {
 	kernel.Check(checkIndexDType(index))
 	requireIndexWithin(k, k.Input(), d)
 	kernel.Check(checkKnownIndices(k, index.Tensor, sizeAlong(k, d), ops.RuntimeError))
+	kernel.Check(k.CheckDType(k.X.DType, kernel.AnyDType))
 	k.CastOnCPU(index, layout.Int64)
 }
 

@@ -49,8 +49,6 @@ func readIndex(c *ops.Call) (rules.Subscript, error) {
 
 func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (rules.Subscript, error) {
 	switch {
-	case a.DType == layout.Uint8:
-		return s, ops.NoRule("a uint8 tensor as a mask", "convert it with .bool()")
 	case a.Rank() == 0 && !a.IsMask():
 		return rules.AddInteger(c, s, a, indexItem)
 	case !a.IsMask():
@@ -155,7 +153,11 @@ func assignAtIndices(k *kernel.Call, s rules.Subscript) {
 	widenIndices(k, s, broadcast)
 	value := kernel.Must(rules.CheckAssignment(k, s, broadcast))
 	// A single value under a single mask runs as masked_fill_, which converts the dtype.
-	if value.Number == nil && (len(s.Indices) != s.MaskRank || !k.Env.IsOne(value.Count())) {
+	if len(s.Indices) == s.MaskRank && k.Env.IsOne(value.Count()) {
+		k.RejectIf(s.ByteMask, ops.WrongDType, "to write a single value, the mask must be bool, not uint8")
+		kernel.Check(k.CheckDType(k.X.DType, kernel.AnyDType))
+	} else if value.Number == nil {
 		kernel.Check(checkSameDType(k.Operand(k.X, "the tensor"), value))
 	}
+	kernel.Check(checkNotWideUnsigned(k.X.DType))
 }

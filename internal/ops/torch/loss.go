@@ -61,8 +61,10 @@ func negativeLogLikelihood(k *kernel.Call, scores kernel.Operand) layout.Layout 
 	target, result := k.Arg("target"), perSample(k, samples...)
 	k.NoRuleIf(target.DType == layout.Uint8 || scores.Rank() == 1 && target.Rank() == 1,
 		"this target, which only some kernels take", "give it int64, and one dim less than the input")
-	if scores.Rank() > 1 && target.Rank() > 0 {
-		k.RaiseIf(!k.Env.NeedEq(scores.Size(0), target.Size(0)), ops.ValueError, ops.ShapeMismatch, "the input has %v samples, and the target has %v", scores.Size(0), target.Size(0))
+	if scores.Rank() > 1 {
+		kernel.Check(ops.As(ops.ValueError, kernel.CheckRank(target, 1, layout.MaxRank)))
+		k.RaiseIf(!k.Env.NeedEq(scores.Size(0), target.Size(0)), ops.ValueError, ops.ShapeMismatch,
+			"the input has %v samples, and the target has %v", scores.Size(0), target.Size(0))
 	}
 	if k.Has("weight") {
 		kernel.Check(k.CheckShape(k.Contiguous(k.Arg("weight"), ops.ContiguousFormat), classes))

@@ -155,14 +155,17 @@ func requireChannelNorm(k *kernel.Call, parameters []kernel.Operand, fromInput b
 	k.NoRuleIf(x.Empty(k.Env) && (!fromInput && !hasRunning || checkAffine(k, parameters, x.Size(1)) != nil),
 		"an empty batch with these parameters, which PyTorch does not check", "give one number for each channel")
 	k.RejectIf(!fromInput && !hasRunning, ops.BadArgument, "outside training this norm needs running_mean and running_var")
-	kernel.Check(checkAffine(k, parameters, x.Size(1)))
+	kernel.Check(k.CheckDType(x.DType, kernel.Floats), checkAffine(k, parameters, x.Size(1)))
 }
 
 // instanceNorm runs as a batch norm of one sample, whose channels are those of all the samples.
 func instanceNorm(k *kernel.Call) layout.Layout {
 	fromInput, mean := k.Bool("use_input_stats"), k.Tensor("running_mean")
-	k.NoRuleIf(mean != nil && !k.Has("weight") && mean.DType != k.X.DType,
-		"running statistics of another dtype than the input, without a weight", "give them the input's dtype")
+	if mean != nil { // the kernel converts the statistics in some cases
+		like := cmp.Or(k.Tensor("weight"), k.X).DType
+		k.NoRuleIf(mean.DType != like || k.Has("running_var") && k.Tensor("running_var").DType != like,
+			"running statistics of another dtype than the weight, or than the input if there is no weight", "give them that dtype")
+	}
 	requireChannelNorm(k, normParameters(k), fromInput)
 	if fromInput && mean != nil { // they are updated
 		kernel.Check(k.CheckOverlap(mean), k.CheckOverlap(k.Tensor("running_var")))

@@ -141,7 +141,7 @@ func adaptiveAvgPool(spatial int) layoutRule {
 	return func(k *kernel.Call) layout.Layout {
 		sizes := adaptiveSizes(k, spatial)
 		if ops.IsSequence(k.Value("output_size")) { // only then is the rank checked before a mean
-			kernel.Check(kernel.CheckRank(k.Input(), spatial+1, layout.MaxRank))
+			kernel.Check(ops.As(ops.ValueError, kernel.CheckRank(k.Input(), spatial+1, layout.MaxRank)))
 		}
 		return averageTo(k, sizes)
 	}

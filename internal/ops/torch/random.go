@@ -107,7 +107,7 @@ func drawLike(k *kernel.Call) layout.Layout {
 
 func multinomial(k *kernel.Call) layout.Layout {
 	x, count := k.Input(), k.Size("num_samples")
-	kernel.Check(kernel.CheckRank(x, 1, 2), k.CheckDType(x.DType, kernel.Floats))
+	kernel.Check(kernel.CheckRank(x, 1, 2), checkDTypeFirst(k, x.DType, kernel.Floats))
 	k.NeedsBindingIf(x.Empty(k.Env), "drawing from an empty tensor")
 	k.RejectIf(!k.AtLeast(count, 1) || !k.Bool("replacement") && !k.Env.NeedLessEq(count, x.Size(-1)), ops.OutOfRange,
 		"%v samples cannot be drawn from %v classes", count, x.Size(-1))

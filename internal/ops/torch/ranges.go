@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
@@ -53,6 +54,9 @@ func linspace(c *ops.Call) (ops.Result, error) {
 		if bound.DType.Class() == layout.Complex || bound.Framework != ops.Torch || bound.Device != "" {
 			return ops.Result{}, ops.NoRule("such a tensor as a bound of "+c.Op.Called(), "give a number")
 		}
+	}
+	if kernel.HasLimitedSupport(dtype) {
+		return ops.Result{}, kernel.ErrLimitedSupport(dtype)
 	}
 	if dtype == layout.Bool && c.Env.Less(dim.Of(1), c.Size("steps")) {
 		return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "%s does not count in bool", c.Op.Called())

@@ -159,6 +159,7 @@ func combinations(k *kernel.Call) (ops.Result, error) {
 		return gathered(k, []dim.Dim{dim.Of(0)}, k.X.DType), nil
 	}
 	k.NeedsBindingIf(r > mostChosen, "combinations of more than 16 elements")
+	kernel.Check(checkNotWideUnsigned(k.X.DType))
 	choices, ways, orders := k.X.Count(), dim.Of(1), dim.Of(1)
 	if k.Bool("with_replacement") {
 		choices = choices.Plus(r - 1)

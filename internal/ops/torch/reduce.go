@@ -133,7 +133,9 @@ func reduceTo(k *kernel.Call, dtype layout.DType, takes kernel.DTypes) layout.La
 
 // accumulatorDType returns the dtype that a sum is kept in. The CPU converts the whole input to it first.
 func accumulatorDType(k *kernel.Call) layout.DType {
-	return k.CastOnCPU(k.Input(), k.DType(summedDType(k.X.DType))).DType
+	dtype := k.DType(summedDType(k.X.DType))
+	kernel.Check(k.CheckDType(dtype, kernel.AnyDType))
+	return k.CastOnCPU(k.Input(), dtype).DType
 }
 
 func sum(k *kernel.Call) layout.Layout {

@@ -70,13 +70,13 @@ func channelShuffle(k *kernel.Call) (ops.Result, error) {
 	if x.Empty(k.Env) {
 		return k.View(x.Layout)
 	}
-	kernel.Check(k.CheckDType(x.DType, kernel.AnyDType))
 	perGroup := x.Size(1).FloorDiv(groups)
 	return shuffled(k, x.Resized(1, perGroup).Insert(2, groups, x.Axes[1].Stride.Mul(perGroup)), x.Shape())
 }
 
 // shuffled is the result of a kernel that reorders elements in the input's format.
 func shuffled(k *kernel.Call, from layout.Layout, shape []dim.Dim) (ops.Result, error) {
+	kernel.Check(k.CheckDType(k.X.DType, kernel.AnyDType))
 	format := ops.SuggestFormat(k.Env, k.X.Layout)
 	k.Contiguous(k.Input(), format)
 	return k.CopiedFrom(from, k.LayoutIn(format, shape, k.X.DType), ops.Because(ops.AskedToCopy, "%s always copies its result into a new tensor", k.Op.Name()))

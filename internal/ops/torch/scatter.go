@@ -160,7 +160,7 @@ func put(k *kernel.Call) {
 	kernel.Check(checkDTypeIs(index, layout.Int64), checkSameDType(k.Input(), source))
 	k.RaiseIf(!k.Env.NeedEq(index.Count(), source.Count()), ops.IndexError, ops.ShapeMismatch, "there are %v indices for %v values", index.Count(), source.Count())
 	k.Reshape(index, source.Shape(), "the index takes the source's shape")
-	kernel.Check(checkSignedIndices(k, index.Tensor, k.X.Count(), ops.IndexError))
+	kernel.Check(checkSignedIndices(k, index.Tensor, k.X.Count(), ops.IndexError), k.CheckDType(k.X.DType, kernel.AnyDType))
 }
 
 func maskedScatter(k *kernel.Call) {
@@ -169,7 +169,7 @@ func maskedScatter(k *kernel.Call) {
 		kernel.Check(k.CheckBroadcastsTo(mask, k.X.Shape()))
 	}
 	target := maskedResult(k)
-	kernel.Check(checkSameDType(k.Input(), source), checkDTypeIs(mask, layout.Bool))
+	kernel.Check(checkSameDType(k.Input(), source), checkDTypeIs(mask, layout.Bool), k.CheckDType(k.X.DType, kernel.AnyDType))
 	k.Contiguous(source, ops.ContiguousFormat)
 	if k.Elements(mask.Tensor) != nil && !target.Empty(k.Env) {
 		needed := kernel.Must(rules.Nonzero(k.Call, mask.Tensor)).Count.Mul(target.Count().FloorDiv(mask.Count()))
@@ -190,7 +190,7 @@ func fillDiagonal(k *kernel.Call) (ops.Result, error) {
 // requireEntries checks a source that has an entry of the input's dim for each index, and returns that dim.
 func requireEntries(k *kernel.Call, wrongCount ops.Exception, indexDTypes ...layout.DType) int {
 	x, index, source, d := k.Input(), k.Arg("index"), k.Arg("source"), dimArgument(k)
-	kernel.Check(ops.As(ops.IndexError, kernel.CheckRank(index, 0, 1)), checkDTypeIs(index, indexDTypes...), checkSameDType(x, source))
+	kernel.Check(ops.As(ops.IndexError, kernel.CheckRank(index, 0, 1)), checkDTypeIs(index, indexDTypes...), checkSameDType(x, source), k.CheckDType(x.DType, kernel.AnyDType))
 	have, want := ops.WithLeadingOnes(source.Shape(), 1), ops.WithLeadingOnes(x.Shape(), 1)
 	if want[d] = index.Count(); !slices.EqualFunc(have, want, k.Env.NeedEq) {
 		exception := ops.RuntimeError
@@ -248,7 +248,7 @@ func indexFill(k *kernel.Call) {
 	index, value := k.Arg("index"), k.Arg("value")
 	kernel.Check(kernel.CheckRank(value, 0, 0), ops.As(ops.IndexError, checkDTypeIs(index, layout.Int64)))
 	d, shape := dimArgument(k), ops.WithLeadingOnes(k.X.Shape(), 1)
-	kernel.Check(kernel.CheckRank(index, 0, 1))
+	kernel.Check(kernel.CheckRank(index, 0, 1), k.CheckDType(k.X.DType, kernel.AnyDType))
 	k.RejectIf(value.DType.Class() == layout.Complex && !rules.IsComplex(k.Call), ops.WrongDType, "a complex value cannot be written into a tensor of %s", k.X.DType)
 	if size := shape[d]; !slices.ContainsFunc(slices.Delete(shape, d, d+1), k.Env.IsZero) {
 		kernel.Check(checkSignedIndices(k, index.Tensor, size, ops.RuntimeError))

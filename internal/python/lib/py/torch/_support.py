@@ -62,21 +62,26 @@ def rejection(kind: type[Exception], code: str, message: str) -> Exception:
     return error
 
 
-def check_same_dtype(first: Tensor, *others: Tensor) -> None:
-    for other in others:
-        if other.dtype != first.dtype:
-            raise rejection(
-                RuntimeError,
-                "wrong-dtype",
-                f"the operands are {first.dtype} and {other.dtype}, and this op does not promote",
-            )
-
-
 def check_rank(x: Tensor, *ranks: int, error: type[Exception] = RuntimeError) -> None:
     if x.dim() not in ranks:
-        raise rejection(
-            error, "wrong-rank", f"the input must have {' or '.join(map(str, ranks))} dims, and has {x.dim()}"
-        )
+        allowed = " or ".join(map(str, ranks))
+        raise rejection(error, "wrong-rank", f"the input must have {allowed} dims, and has {x.dim()}")
+
+
+def check_least_rank(x: Tensor, least: int, error: type[Exception]) -> None:
+    if x.dim() < least:
+        raise rejection(error, "wrong-rank", f"the input must have at least {least} dims, and has {x.dim()}")
+
+
+def check_shape(what: str, x: Tensor, shape: Sequence[int], error: type[Exception] = RuntimeError) -> None:
+    if x.shape != shape:
+        raise rejection(error, "shape-mismatch", f"{what} must have shape {tuple(shape)}, not {tuple(x.shape)}")
+
+
+def check_features(x: Tensor, count: int) -> None:
+    if x.shape[-1] != count:
+        message = f"the input has {x.shape[-1]} features, and the layer takes {count}"
+        raise rejection(RuntimeError, "shape-mismatch", message)
 
 
 def need_floats(what: str, first: Tensor, *others: Tensor) -> None:
@@ -99,3 +104,8 @@ def keep(layer: Any, arguments: dict[str, Any], names: str) -> None:
     """Makes an attribute of each of a constructor's arguments that names lists."""
     for name in names.split():
         setattr(layer, name, arguments[name])
+
+
+def changed_settings(layer: Any, **defaults: Any) -> str:
+    """The part of a repr that lists the attributes which differ from their defaults. Each starts with a comma."""
+    return "".join(f", {name}={getattr(layer, name)}" for name in defaults if getattr(layer, name) != defaults[name])

@@ -5,7 +5,7 @@ from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, rejection, uncast
+from torch._support import Any, Tensor, check_rank, check_shape, rejection, uncast
 
 
 def additive_mask(mask: Tensor | None, dtype: Any) -> Tensor:
@@ -15,11 +15,6 @@ def additive_mask(mask: Tensor | None, dtype: Any) -> Tensor:
     if mask.dtype != torch.bool:
         raise rejection(AssertionError, "wrong-dtype", f"a mask must be bool or floating, not {mask.dtype}")
     return torch.empty_like(mask, dtype=dtype)
-
-
-def _check_shape(what: str, x: Tensor, shape: tuple[int, ...], error: type[Exception] = AssertionError) -> None:
-    if tuple(x.shape) != shape:
-        raise rejection(error, "shape-mismatch", f"{what} must have shape {shape}, not {tuple(x.shape)}")
 
 
 def _project(inputs: list[Tensor], weights: list[Tensor], biases: list[Tensor]) -> list[Tensor]:
@@ -97,22 +92,22 @@ def multi_head_attention_forward(
         )
 
     if use_separate_proj_weight:
-        _check_shape("the value", value, (*key.shape[:2], value.shape[2]))
+        check_shape("the value", value, (*key.shape[:2], value.shape[2]), AssertionError)
         biases = [None] * 3 if in_proj_bias is None else in_proj_bias.chunk(3)
         weights = [q_proj_weight, k_proj_weight, v_proj_weight]
         for x, weight in zip((query, key, value), weights):
-            _check_shape("a projection's weight", weight, (width, x.shape[2]))
+            check_shape("a projection's weight", weight, (width, x.shape[2]), AssertionError)
         q, k, v = _project([query, key, value], weights, biases)
     else:
-        _check_shape("the value", value, tuple(key.shape))
+        check_shape("the value", value, key.shape, AssertionError)
         q, k, v = _project_packed(query, key, value, in_proj_weight, in_proj_bias)
 
     if mask is not None:
         check_rank(mask, 2, 3, error=AssertionError)
-        _check_shape("attn_mask", mask, (heads, length, key.shape[0])[-mask.dim() :], RuntimeError)
+        check_shape("attn_mask", mask, (heads, length, key.shape[0])[-mask.dim() :])
         mask = mask.unsqueeze(0) if mask.dim() == 2 else mask
     if padding is not None:
-        _check_shape("key_padding_mask", padding, (batch, key.shape[0]))
+        check_shape("key_padding_mask", padding, (batch, key.shape[0]), AssertionError)
     if bias_k is not None and bias_v is not None:
         k, v = torch.cat([k, bias_k.expand(1, batch, width)]), torch.cat([v, bias_v.expand(1, batch, width)])
         mask, padding = _lengthened(mask), _lengthened(padding)
@@ -137,9 +132,8 @@ def multi_head_attention_forward(
             mask = mask.unsqueeze(0) if mask.shape[0] == 1 else mask.view(batch, num_heads, -1, keys)
         q, k, v = (x.view(batch, num_heads, x.shape[1], head_size) for x in (q, k, v))
         causal = is_causal and padding is None
-        mixed = F.scaled_dot_product_attention(q, k, v, mask, dropout_p if training else 0.0, causal).permute(
-            2, 0, 1, 3
-        )
+        mixed = F.scaled_dot_product_attention(q, k, v, mask, dropout_p if training else 0.0, causal)
+        mixed = mixed.permute(2, 0, 1, 3)
     mixed = because("the heads are merged for the output projection", mixed.reshape(length * batch, width))
     result = F.linear(mixed, out_proj_weight, out_proj_bias)
     result = _tlayout.overwrite(result).view(length, batch, result.shape[1])

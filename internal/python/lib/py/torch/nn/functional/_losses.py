@@ -9,7 +9,7 @@ from torch._support import (
     Any,
     Tensor,
     autocasts,
-    check_same_dtype,
+    check_shape,
     in_float32,
     need_floats,
     rejection,
@@ -22,19 +22,10 @@ def reduced(loss: Tensor, reduction: str) -> Tensor:
     return (loss.sum() if get_enum(reduction) else loss).uniform_()
 
 
-def _check_same_shape(input: Tensor, target: Tensor, role: str = "target") -> None:
-    if input.shape != target.shape:
-        raise rejection(
-            ValueError,
-            "shape-mismatch",
-            f"the {role} must have the input's shape {tuple(input.shape)}, not {tuple(target.shape)}",
-        )
-
-
 def _weighted(loss: Tensor, input: Tensor, weight: Tensor | None) -> Tensor:
     if weight is None:
         return loss
-    _check_same_shape(input, weight, "weight")
+    check_shape("the weight", weight, input.shape, ValueError)
     need_floats("this loss", input, weight)
     return loss * weight
 
@@ -146,8 +137,9 @@ def binary_cross_entropy(
     reduction: str = "mean",
 ) -> Tensor:
     """The loss of probabilities. Unreduced, it has the input's order of strides."""
-    _check_same_shape(input, target)
-    check_same_dtype(input, target)
+    check_shape("the target", target, input.shape, ValueError)
+    if target.dtype != input.dtype:
+        raise rejection(RuntimeError, "wrong-dtype", f"the target must be {input.dtype} too, not {target.dtype}")
     need_floats("this loss", input, input if weight is None else weight)
     loss = _like(input, target)
     return reduced(loss if weight is None else loss.mul_(weight), resolve(size_average, reduce, reduction))
@@ -165,7 +157,7 @@ def binary_cross_entropy_with_logits(
     pos_weight: Tensor | None = None,
 ) -> Tensor:
     """The loss of logits; copies an input that is not contiguous."""
-    _check_same_shape(input, target)
+    check_shape("the target", target, input.shape, ValueError)
     weights = [w for w in (pos_weight, weight) if w is not None]
     need_floats("this loss", input, target, *weights)
     loss = torch.empty_like(target).sub_(target).sub_(torch.nn.functional.logsigmoid(input))

@@ -14,6 +14,11 @@ def _check_same_rank(first: Tensor, *others: Tensor) -> None:
         check_rank(other, first.dim())
 
 
+def check_margin(margin: float) -> None:
+    if margin <= 0:
+        raise rejection(ValueError, "out-of-range", f"margin must be above 0, and is {margin}")
+
+
 def _by_sign(target: Tensor, alike: Tensor, unlike: Tensor) -> Tensor:
     """Takes one loss where the target is 1, and another where it is -1."""
     zeros, chosen = alike.new_empty(alike.shape), target != 1
@@ -138,8 +143,7 @@ def triplet_margin_with_distance_loss(
 ) -> Tensor:
     """As triplet_margin_loss, with any distance. The ops of that distance are steps of their own."""
     get_enum(reduction)
-    if margin <= 0:
-        raise rejection(ValueError, "out-of-range", f"margin must be above 0, and is {margin}")
+    check_margin(margin)
     _check_same_rank(anchor, positive, negative)
     distance = F.pairwise_distance if distance_function is None else distance_function
     near, far = distance(anchor, positive), distance(anchor, negative)

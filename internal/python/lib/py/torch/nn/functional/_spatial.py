@@ -4,7 +4,7 @@ from _tlayout import one_step, overwrite
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Sequence, Sizes, Tensor, check_rank, cloned, need_floats, rejection
+from torch._support import Any, Sequence, Sizes, Tensor, check_least_rank, check_rank, cloned, need_floats, rejection
 
 
 def _power_pool(spatial: int, input: Tensor, power: float, size: Any, stride: Any, ceil_mode: bool) -> Tensor:
@@ -47,8 +47,7 @@ def lp_pool3d(
 @one_step
 def local_response_norm(input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0) -> Tensor:
     """Divide by a mean of squares over neighbouring channels. It takes a view of the dims after the third."""
-    if input.dim() < 3:
-        raise rejection(ValueError, "wrong-rank", f"the input must have at least 3 dims, and has {input.dim()}")
+    check_least_rank(input, 3, ValueError)
     if input.numel() == 0:
         return input
     need_floats("local_response_norm", input)

@@ -260,6 +260,7 @@ class PReLU(Module):
     """A module that applies prelu."""
 
     _in_repr = "num_parameters"
+    reset_parameters = forget_values
 
     def __init__(self, num_parameters: int = 1, init: float = 0.25, device: Any = None, dtype: Any = None) -> None:
         super().__init__()
@@ -267,9 +268,6 @@ class PReLU(Module):
         self.init = init
         self.weight = new_parameter((num_parameters,), device, dtype)
         self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        forget_values(self)
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, computed, forget_values, new_parameter, rejection
+from torch._support import Any, Tensor, check_features, check_shape, computed, forget_values, new_parameter, rejection
 from torch.nn.functional._attention import additive_mask, multi_head_attention_forward
 from torch.nn.modules.linear import NonDynamicallyQuantizableLinear
 from torch.nn.modules.module import Module
@@ -19,12 +19,8 @@ def _copy_masks(mask: Tensor | None, padding: Tensor, scores: tuple[int, int, in
     """The fused kernel takes one mask: of the keys alone, or else with an element for each score."""
     batch, heads, length, _ = scores
     why = "the fused kernel needs its mask as contiguous bools"
-    if padding is not None and padding.shape != (batch, length):
-        raise rejection(
-            RuntimeError,
-            "shape-mismatch",
-            f"key_padding_mask must have shape {(batch, length)}, not {tuple(padding.shape)}",
-        )
+    if padding is not None:
+        check_shape("key_padding_mask", padding, (batch, length))
     if mask is None:
         mask = padding
     else:
@@ -37,6 +33,7 @@ class MultiheadAttention(Module):
     """Attention with its projections. With batch_first, the result is a transposed view unless it fuses."""
 
     _needs_settings = True
+    _reset_parameters = forget_values
 
     def __init__(
         self,
@@ -85,9 +82,6 @@ class MultiheadAttention(Module):
         self.out_proj = NonDynamicallyQuantizableLinear(embed_dim, embed_dim, bias, device, dtype)
         self._reset_parameters()
 
-    def _reset_parameters(self) -> None:
-        forget_values(self)
-
     def _can_fuse(self, x: Tensor) -> bool:
         """Whether the settings and the input allow the kernels for inference."""
         return (
@@ -101,12 +95,7 @@ class MultiheadAttention(Module):
     def _fused(self, x: Tensor, mask: Tensor | None, padding: Tensor | None) -> Tensor:
         """Records the copies of the kernel for inference, and returns its result."""
         batch, length, _ = x.shape
-        if x.shape[2] != self.embed_dim:
-            raise rejection(
-                RuntimeError,
-                "shape-mismatch",
-                f"the input has {x.shape[2]} features, and the layer takes {self.embed_dim}",
-            )
+        check_features(x, self.embed_dim)
         if x.numel() == 0:
             _tlayout.refuse("tlayout has no rule for the fused attention of inference on an empty input")
         if mask is not None or padding is not None:

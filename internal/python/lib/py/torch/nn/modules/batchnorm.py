@@ -5,13 +5,14 @@ from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, forget_values, keep, new_parameter, rejection
+from torch._support import Any, Tensor, check_least_rank, check_rank, forget_values, keep, new_parameter
 from torch.nn.modules.module import Module
 
 
 class _NormBase(Module):
     _ranks: tuple[int, ...]
     _in_repr = "eps momentum affine"
+    reset_parameters = reset_running_stats = forget_values
 
     def __init__(
         self,
@@ -35,11 +36,6 @@ class _NormBase(Module):
         count = torch.empty((), device=device, dtype=torch.int64) if track_running_stats else None
         self.register_buffer("num_batches_tracked", count)
         self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        forget_values(self)
-
-    reset_running_stats = reset_parameters
 
     def _check_input_dim(self, input: Tensor) -> None:
         check_rank(input, *self._ranks, error=ValueError)
@@ -100,5 +96,4 @@ class SyncBatchNorm(_BatchNorm):
         self.process_group = process_group
 
     def _check_input_dim(self, input: Tensor) -> None:
-        if input.dim() < 2:
-            raise rejection(ValueError, "wrong-rank", f"the input must have at least 2 dims, and has {input.dim()}")
+        check_least_rank(input, 2, ValueError)

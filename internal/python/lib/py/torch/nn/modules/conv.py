@@ -3,12 +3,14 @@
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Sizes, Tensor, forget_values, keep, new_parameter, rejection
+from torch._support import Any, Sizes, Tensor, changed_settings, forget_values, keep, new_parameter, rejection
 from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _ntuple
 
 
 class _ConvNd(Module):
+    reset_parameters = forget_values
+
     def __init__(
         self,
         in_channels: int,
@@ -47,9 +49,6 @@ class _ConvNd(Module):
         self.register_parameter("bias", new_parameter((out_channels,), device, dtype) if bias else None)
         self.reset_parameters()
 
-    def reset_parameters(self) -> None:
-        forget_values(self)
-
     @property
     def _reversed_padding_repeated_twice(self) -> list[int]:
         """The padding as F.pad takes it."""
@@ -63,19 +62,9 @@ class _ConvNd(Module):
 
     def extra_repr(self) -> str:
         ones, zeros = (1,) * len(self.kernel_size), (0,) * len(self.kernel_size)
-        settings = {
-            "kernel_size": None,
-            "stride": None,
-            "padding": zeros,
-            "dilation": ones,
-            "output_padding": zeros,
-            "groups": 1,
-        }
-        shown = [f"{name}={getattr(self, name)}" for name, usual in settings.items() if getattr(self, name) != usual]
-        shown += ["bias=False"] * (self.bias is None) + [f"padding_mode={self.padding_mode}"] * (
-            self.padding_mode != "zeros"
-        )
-        return ", ".join([str(self.in_channels), str(self.out_channels), *shown])
+        window = changed_settings(self, kernel_size=None, stride=None, padding=zeros, dilation=ones)
+        rest = changed_settings(self, output_padding=zeros, groups=1) + (", bias=False" if self.bias is None else "")
+        return f"{self.in_channels}, {self.out_channels}{window}{rest}{changed_settings(self, padding_mode='zeros')}"
 
 
 class _Conv(_ConvNd):
@@ -104,9 +93,8 @@ class _Conv(_ConvNd):
         padding = self.padding
         if self.padding_mode != "zeros":
             input, padding = F.pad(input, self._reversed_padding_repeated_twice, self.padding_mode), 0
-        return getattr(F, f"conv{self._spatial}d")(
-            input, weight, bias, self.stride, padding, self.dilation, self.groups
-        )
+        convolve = getattr(F, f"conv{self._spatial}d")
+        return convolve(input, weight, bias, self.stride, padding, self.dilation, self.groups)
 
     def forward(self, input: Tensor) -> Tensor:
         return self._conv_forward(input, self.weight, self.bias)

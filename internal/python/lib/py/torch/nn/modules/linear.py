@@ -22,6 +22,7 @@ class Linear(Module):
     """A module that applies linear."""
 
     _in_repr = "in_features out_features"
+    reset_parameters = forget_values
 
     def __init__(
         self, in_features: int, out_features: int, bias: bool = True, device: Any = None, dtype: Any = None
@@ -32,9 +33,6 @@ class Linear(Module):
         self.weight = new_parameter((out_features, in_features), device, dtype)
         self.register_parameter("bias", new_parameter((out_features,), device, dtype) if bias else None)
         self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        forget_values(self)
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:
@@ -52,6 +50,7 @@ class Bilinear(Module):
     """A module that applies bilinear."""
 
     _in_repr = "in1_features in2_features out_features"
+    reset_parameters = forget_values
 
     def __init__(
         self,
@@ -67,9 +66,6 @@ class Bilinear(Module):
         self.weight = new_parameter((out_features, in1_features, in2_features), device, dtype)
         self.register_parameter("bias", new_parameter((out_features,), device, dtype) if bias else None)
         self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        forget_values(self)
 
     @one_step
     def forward(self, input1: Tensor, input2: Tensor) -> Tensor:

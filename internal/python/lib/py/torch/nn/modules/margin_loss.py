@@ -4,6 +4,8 @@ from _tlayout import one_step
 
 import torch.nn.functional as F
 from torch._support import Any, Tensor, keep, rejection
+from torch.nn.functional._margins import check_margin
+from torch.nn.modules.distance import PairwiseDistance
 from torch.nn.modules.linear import Linear
 from torch.nn.modules.loss import _Loss, _WeightedLoss
 
@@ -103,6 +105,7 @@ class TripletMarginLoss(_Loss):
         reduction: str = "mean",
     ) -> None:
         super().__init__(size_average, reduce, reduction)
+        check_margin(margin)
         keep(self, locals(), "margin p eps swap")
 
     @one_step
@@ -120,7 +123,9 @@ class TripletMarginWithDistanceLoss(_Loss):
         self, *, distance_function: Any = None, margin: float = 1.0, swap: bool = False, reduction: str = "mean"
     ) -> None:
         super().__init__(reduction=reduction)
-        keep(self, locals(), "distance_function margin swap")
+        check_margin(margin)
+        self.distance_function = PairwiseDistance() if distance_function is None else distance_function
+        keep(self, locals(), "margin swap")
 
     def forward(self, anchor: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
         return self._apply_op(anchor, positive, negative)
@@ -182,6 +187,8 @@ class CTCLoss(_Loss):
 class LinearCrossEntropyLoss(_WeightedLoss):
     """A module that applies linear_cross_entropy."""
 
+    _in_repr = "reduction ignore_index label_smoothing options"
+
     def __init__(
         self,
         in_features: int,
@@ -211,6 +218,10 @@ class LinearCrossEntropyLoss(_WeightedLoss):
     @one_step
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         scores, weight, bias = (self.num_classes, *self.out_features), self.linear.weight, self.linear.bias
-        named = {name: getattr(self, name) for name in "weight reduction ignore_index label_smoothing options".split()}
+        named = {name: getattr(self, name) for name in ("weight", *self._in_repr.split())}
         bias = None if bias is None else bias.unflatten(0, scores)
         return F.linear_cross_entropy(input, weight.unflatten(0, scores), target, linear_bias=bias, **named)
+
+    def extra_repr(self) -> str:
+        sizes = f"in_features={self.linear.in_features}, num_classes={self.num_classes}"
+        return f"{sizes}, out_features={self.out_features}, bias={self.linear.bias is not None}, {super().extra_repr()}"

@@ -13,6 +13,7 @@ class LayerNorm(Module):
     """A module that applies layer_norm."""
 
     _in_repr = "eps elementwise_affine"
+    reset_parameters = forget_values
 
     def __init__(
         self,
@@ -31,9 +32,6 @@ class LayerNorm(Module):
         self.register_parameter("bias", new_parameter(shape, device, dtype) if elementwise_affine and bias else None)
         self.reset_parameters()
 
-    def reset_parameters(self) -> None:
-        forget_values(self)
-
     @one_step
     def forward(self, input: Tensor) -> Tensor:
         return F.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
@@ -46,6 +44,7 @@ class RMSNorm(Module):
     """A module that applies rms_norm."""
 
     _in_repr = "eps elementwise_affine"
+    reset_parameters = forget_values
 
     def __init__(
         self,
@@ -62,9 +61,6 @@ class RMSNorm(Module):
         self.register_parameter("weight", new_parameter(shape, device, dtype) if elementwise_affine else None)
         self.reset_parameters()
 
-    def reset_parameters(self) -> None:
-        forget_values(self)
-
     @one_step
     def forward(self, x: Tensor) -> Tensor:
         return F.rms_norm(x, self.normalized_shape, self.weight, self.eps)
@@ -77,6 +73,7 @@ class GroupNorm(Module):
     """A module that applies group_norm."""
 
     _in_repr = "eps affine"
+    reset_parameters = forget_values
 
     def __init__(
         self,
@@ -98,9 +95,6 @@ class GroupNorm(Module):
         self.register_parameter("weight", new_parameter((num_channels,), device, dtype) if affine else None)
         self.register_parameter("bias", new_parameter((num_channels,), device, dtype) if affine and bias else None)
         self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        forget_values(self)
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:

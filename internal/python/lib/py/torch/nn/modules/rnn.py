@@ -8,7 +8,10 @@ import torch.nn.functional as F
 from torch._support import (
     Any,
     Tensor,
+    changed_settings,
+    check_features,
     check_rank,
+    check_shape,
     computed,
     forget_values,
     ignore,
@@ -30,16 +33,10 @@ def add_weights(layer: Module, suffix: str, rows: int, inputs: int, outputs: int
             layer.register_parameter(name + suffix, new_parameter(shape, *options))
 
 
-def check_state(state: Tensor, *shape: int) -> None:
-    if tuple(state.shape) != shape:
-        raise rejection(
-            RuntimeError, "shape-mismatch", f"the hidden state must have shape {shape}, not {tuple(state.shape)}"
-        )
-
-
 class RNNBase(Module):
     _needs_settings = True
     flatten_parameters = ignore
+    reset_parameters = forget_values
 
     def __init__(
         self,
@@ -79,9 +76,6 @@ class RNNBase(Module):
                     self.register_parameter("weight_hr" + suffix, new_parameter((outputs, hidden_size), device, dtype))
         self.reset_parameters()
 
-    def reset_parameters(self) -> None:
-        forget_values(self)
-
     def _directions(self) -> tuple[str, ...]:
         return ("", "_reverse") if self.bidirectional else ("",)
 
@@ -117,12 +111,7 @@ class RNNBase(Module):
             raise rejection(
                 ValueError, "wrong-dtype", f"the input is {input.dtype}, and the layer is {self.weight_ih_l0.dtype}"
             )
-        if input.shape[-1] != self.input_size:
-            raise rejection(
-                RuntimeError,
-                "shape-mismatch",
-                f"the input has {input.shape[-1]} features, and the layer takes {self.input_size}",
-            )
+        check_features(input, self.input_size)
 
     def _states(self, hx: Any) -> list[Tensor]:
         return [] if hx is None else [hx[0], hx[1]] if self.mode == "LSTM" else [hx]
@@ -133,7 +122,7 @@ class RNNBase(Module):
         widths = (outputs, self.hidden_size) if self.mode == "LSTM" else (outputs,)
         shapes = [(self.num_layers * directions, batch, width) for width in widths]
         for state, shape in zip(states, shapes):
-            check_state(state, *shape)
+            check_shape("the hidden state", state, shape)
         need_floats("a recurrent layer", sequence, *states)
         self._record_copies(sequence, states)
         operands = sequence, *states, *self.parameters()
@@ -161,9 +150,8 @@ class RNNBase(Module):
         return _tlayout.overwrite(output), tuple(last) if self.mode == "LSTM" else last[0]
 
     def extra_repr(self) -> str:
-        settings = dict(proj_size=0, num_layers=1, bias=True, batch_first=False, dropout=0, bidirectional=False)
-        shown = [f", {name}={getattr(self, name)}" for name, usual in settings.items() if getattr(self, name) != usual]
-        return f"{self.input_size}, {self.hidden_size}{''.join(shown)}"
+        usual = dict(proj_size=0, num_layers=1, bias=True, batch_first=False, dropout=0, bidirectional=False)
+        return f"{self.input_size}, {self.hidden_size}{changed_settings(self, **usual)}"
 
 
 class RNN(RNNBase):

@@ -4,12 +4,14 @@ import _tlayout
 from _tlayout import one_step
 
 import torch.nn.functional as F
-from torch._support import Any, Tensor, check_rank, forget_values, keep, need_floats
+from torch._support import Any, Tensor, changed_settings, check_rank, check_shape, forget_values, keep, need_floats
 from torch.nn.modules.module import Module
-from torch.nn.modules.rnn import add_weights, check_state
+from torch.nn.modules.rnn import add_weights
 
 
 class RNNCellBase(Module):
+    reset_parameters = forget_values
+
     def __init__(
         self, input_size: int, hidden_size: int, bias: bool, num_chunks: int, device: Any = None, dtype: Any = None
     ) -> None:
@@ -19,9 +21,6 @@ class RNNCellBase(Module):
             self.register_parameter(name, None)
         add_weights(self, "", num_chunks * hidden_size, input_size, hidden_size, device, dtype)
         self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        forget_values(self)
 
     def _gates(self, input: Tensor, *given: Tensor | None) -> list[Tensor]:
         """Returns one gate, then the states. Each has a batch dim."""
@@ -34,13 +33,13 @@ class RNNCellBase(Module):
             input.new_empty(shape) if state is None else state if batched else state.unsqueeze(0) for state in given
         ]
         for state in states:
-            check_state(state, *shape)
+            check_shape("the hidden state", state, shape)
         need_floats("a recurrent cell", input, *states)
         gates = F.linear(input, self.weight_ih, self.bias_ih) + F.linear(states[0], self.weight_hh, self.bias_hh)
         return [gates if gates.shape[1] == self.hidden_size else gates[:, : self.hidden_size], *states]
 
     def extra_repr(self) -> str:
-        return f"{self.input_size}, {self.hidden_size}" + ("" if self.bias else f", bias={self.bias}")
+        return f"{self.input_size}, {self.hidden_size}{changed_settings(self, bias=True)}"
 
 
 def _shaped_as(input: Tensor, state: Tensor) -> Tensor:
@@ -65,6 +64,9 @@ class RNNCell(RNNCellBase):
     @one_step
     def forward(self, input: Tensor, hx: Tensor | None = None) -> Tensor:
         return _shaped_as(input, self._gates(input, hx)[0])
+
+    def extra_repr(self) -> str:
+        return super().extra_repr() + changed_settings(self, nonlinearity="tanh")
 
 
 class GRUCell(RNNCellBase):

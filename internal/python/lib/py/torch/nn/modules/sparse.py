@@ -4,11 +4,13 @@ from _tlayout import one_step
 
 import torch
 import torch.nn.functional as F
-from torch._support import Any, Self, Tensor, check_rank, forget_values, keep, rejection
+from torch._support import Any, Self, Tensor, changed_settings, check_rank, check_shape, forget_values, keep, rejection
 from torch.nn.modules.module import Module, Parameter
 
 
 class _Table(Module):
+    reset_parameters = forget_values
+
     def __init__(
         self,
         num_embeddings: int,
@@ -33,18 +35,12 @@ class _Table(Module):
         self.padding_idx = padding_idx + num_embeddings if padding_idx is not None and padding_idx < 0 else padding_idx
         keep(self, locals(), "max_norm norm_type scale_grad_by_freq sparse")
         shape = (num_embeddings, embedding_dim)
-        if _weight is not None and tuple(_weight.shape) != shape:
-            raise rejection(
-                AssertionError, "shape-mismatch", f"the weight must have shape {shape}, not {tuple(_weight.shape)}"
-            )
-        self.weight = Parameter(
-            torch.empty(shape, device=device, dtype=dtype) if _weight is None else _weight, not _freeze
-        )
         if _weight is None:
+            self.weight = Parameter(torch.empty(shape, device=device, dtype=dtype), not _freeze)
             self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        forget_values(self)
+        else:
+            check_shape("the weight", _weight, shape, AssertionError)
+            self.weight = Parameter(_weight, not _freeze)
 
     @classmethod
     def from_pretrained(cls, embeddings: Tensor, freeze: bool = True, *settings: Any, **named: Any) -> Self:
@@ -61,8 +57,8 @@ class Embedding(_Table):
         return F.embedding(input, self.weight, None, self.max_norm)
 
     def extra_repr(self) -> str:
-        padding = "" if self.padding_idx is None else f", padding_idx={self.padding_idx}"
-        return f"{self.num_embeddings}, {self.embedding_dim}{padding}"
+        usual = dict(padding_idx=None, max_norm=None, norm_type=2, scale_grad_by_freq=False, sparse=False)
+        return f"{self.num_embeddings}, {self.embedding_dim}{changed_settings(self, **usual)}"
 
 
 class EmbeddingBag(_Table):
@@ -96,5 +92,6 @@ class EmbeddingBag(_Table):
         )
 
     def extra_repr(self) -> str:
-        padding = "" if self.padding_idx is None else f", padding_idx={self.padding_idx}"
-        return f"{self.num_embeddings}, {self.embedding_dim}, mode={self.mode!r}{padding}"
+        norm = changed_settings(self, max_norm=None, norm_type=2, scale_grad_by_freq=False)
+        padding = changed_settings(self, padding_idx=None)
+        return f"{self.num_embeddings}, {self.embedding_dim}{norm}, mode={self.mode!r}{padding}"

@@ -56,17 +56,19 @@ def _pack(input: Tensor, lengths: Any, known: list[int] | None, batch_first: boo
             RuntimeError, "bad-argument", "packing needs a batch that is not empty, and a vector of lengths on the CPU"
         )
     count = lengths.size(0) if torch.is_tensor(lengths) else len(lengths)
+    positions, batch = input.shape[1::-1] if batch_first else input.shape[:2]
+    if count != batch and not is_sorted or known is not None and max(known, default=0) > positions:
+        _tlayout.refuse("tlayout has no rule for lengths that do not fit the input, which PyTorch checks only in part")
+    if count != batch:
+        raise rejection(RuntimeError, "shape-mismatch", f"there are {batch} sequences, and {count} lengths")
     order = unsorted = None
     if not is_sorted:
         order, unsorted = (torch.empty(count, dtype=torch.int64, device=input.device) for _ in range(2))
         input = because("the sequences are sorted by length", input.index_select(int(not batch_first), order))
     sequence = input.transpose(0, 1) if batch_first else input
-    positions, batch, *features = sequence.shape
-    if count != batch:
-        raise rejection(RuntimeError, "shape-mismatch", f"there are {batch} sequences, and {count} lengths")
     if known is None:
         sizes = torch.empty(_size_from_data(positions), dtype=torch.int64)
-        data = computed((_size_from_data(positions * batch), *features), sequence)
+        data = computed((_size_from_data(positions * batch), *input.shape[2:]), sequence)
         return _tlayout.may_copy_inside("pack_padded_sequence", data), sizes, order, unsorted
     if min(known) <= 0 or is_sorted and known != sorted(known, reverse=True):
         raise rejection(
