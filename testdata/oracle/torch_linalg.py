@@ -237,7 +237,8 @@ def product(dice: Dice, x: Tensor) -> Op:
     if roll == 5 and x.ndim <= 2:
         shapes = ((columns, inner), (inner, count), (count,))[: dice.randint(1, 3)]
         operands = (operand(dice, "torch", shape, dtype_of(x)) for shape in shapes)
-        op = expression(f"torch.linalg.multi_dot([$, {', '.join(operands)}])")
+        spelling = dice.choice(("torch.linalg.multi_dot([$, {}])", "torch.chain_matmul($, {})"))
+        op = expression(spelling.format(", ".join(operands)))
         return profiled(op) if x.numel() and inner and count else op
     if roll == 6:
         return profiled(_call(dice, x, "torch|vdot" if x.ndim == 1 else "torch|dist", 1, other))

@@ -38,7 +38,8 @@ func AttentionWith(fused, fallback bool) ops.Rule {
 			k.Note(ops.DeviceDependent, "these are the strides of the CPU's fused kernel; a GPU chooses among kernels of its own")
 			return a.fused()
 		}
-		k.NoRuleIf(!fallback && (k.X.Device != "" || a.query.Empty(k.Env) || a.key.Empty(k.Env)), "this attention with only the fused kernels", "allow SDPBackend.MATH too")
+		k.NoRuleIf(!fallback && (k.X.Device != "" || a.query.Empty(k.Env) || a.key.Empty(k.Env)),
+			"this attention with only the fused kernels", "allow SDPBackend.MATH too")
 		k.RejectIf(!fallback, ops.BadArgument, "the CPU has no kernel for this: %s, and sdpa_kernel does not allow the fallback", why)
 		k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", why)
 		return a.unfused()
@@ -113,7 +114,8 @@ func (a attention) fused() layout.Layout {
 			a.Contiguous(mask, ops.ContiguousFormat)
 		}
 	}
-	a.NoRuleIf(!a.Env.NeedEq(a.key.Size(2), a.value.Size(2)), "a key and a value of different lengths, which the fused kernel does not check", "give them one length")
+	a.NoRuleIf(!a.Env.NeedEq(a.key.Size(2), a.value.Size(2)),
+		"a key and a value of different lengths, which the fused kernel does not check", "give them one length")
 	return a.query.Preserved(a.Env, a.query.DType)
 }
 

@@ -11,7 +11,8 @@ func conjugateOps() []ops.Op {
 			Help: "Copy a tensor that is only flagged as conjugated; any other stays as it is."},
 		{Names: "resolve_neg", Signature: "x", Forms: methodAndFunction, Copies: ops.May, Run: resolveIf((*ops.Tensor).Negated),
 			Help: "As resolve_conj, for a tensor that is flagged as negated, as imag of a conjugated one is."},
-		rules.LayoutProperty("is_conj", methodAndFunction, "Whether the tensor is only flagged as conjugated.", func(c *ops.Call) ops.Value { return ops.Bool(isConj(c.X)) }),
+		rules.LayoutProperty("is_conj", methodAndFunction,
+			"Whether the tensor is only flagged as conjugated.", func(c *ops.Call) ops.Value { return ops.Bool(isConj(c.X)) }),
 		rules.LayoutProperty("is_neg", methodAndFunction, "Whether the tensor is only flagged as negated.", func(c *ops.Call) ops.Value { return ops.Bool(c.X.Negated()) }),
 	}
 }

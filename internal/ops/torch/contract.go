@@ -27,7 +27,8 @@ func tensorDot(k *kernel.Call) *ops.Tensor {
 	left, right := k.X, k.Tensor("b")
 	if ops.IsConstantInt(k.Value("dims")) {
 		count := k.Int("dims")
-		k.RejectIf(count < 0 || count > min(left.Rank(), right.Rank()), ops.BadArgument, "cannot sum over %d dims of tensors with %d and %d", count, left.Rank(), right.Rank())
+		k.RejectIf(count < 0 || count > min(left.Rank(), right.Rank()), ops.BadArgument,
+			"cannot sum over %d dims of tensors with %d and %d", count, left.Rank(), right.Rank())
 		return contractDims(k, left, right, layout.RowMajor(left.Rank())[left.Rank()-count:], layout.RowMajor(count))
 	}
 	lists, _ := ops.Items(k.Value("dims"))

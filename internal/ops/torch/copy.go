@@ -155,7 +155,8 @@ func flip(c *ops.Call) (ops.Result, error) {
 			from = from.Flip(d)
 		}
 		if kernel.HasLimitedSupport(c.X.DType) && !flipsByBlocks(c, from, to) {
-			return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType, "PyTorch flips %s only where it can move whole rows; view it as a signed integer dtype first",
+			return ops.Result{}, ops.Raise(ops.NotImplementedError, ops.WrongDType,
+				"PyTorch flips %s only where it can move whole rows; view it as a signed integer dtype first",
 				c.X.DType)
 		}
 	}

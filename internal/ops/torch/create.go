@@ -78,10 +78,7 @@ func randInt(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, c.Missing("high")
 	}
 	dtype := c.DType(layout.Int64)
-	if dtype.Class() == layout.Complex {
-		return ops.Result{}, ops.Reject(ops.WrongDType, "randint does not draw %s", dtype)
-	}
-	if err := rules.CheckRandIntBounds(c, c.Value("low"), high, dtype); err != nil {
+	if err := checkIntegerRange(c, c.Value("low"), high, dtype); err != nil {
 		return ops.Result{}, err
 	}
 	return rules.Create(c, shape, dtype)
@@ -114,7 +111,7 @@ func arange(c *ops.Call) (ops.Result, error) {
 }
 
 func randPerm(c *ops.Call) (ops.Result, error) {
-	if c.Has("dtype") && c.DType(layout.Int64) != layout.Int64 && c.DType(layout.Int64) != layout.Int32 {
+	if dtype := c.DType(layout.Int64); dtype != layout.Int64 && dtype != layout.Int32 {
 		return ops.Result{}, ops.NoRule("randperm in a dtype other than int64 and int32", "convert its result with to")
 	}
 	return rules.Create(c, []dim.Dim{c.Size("n")}, layout.Int64)

@@ -77,7 +77,7 @@ func uniqueSlices(k *kernel.Call) layout.Layout {
 	outputs, _, _ := k.Op.Outputs(k.Call)
 	pick := kernel.Must(kernel.Pick(k.Call, int(outputs.Number())))
 	shape, order := x.Shape(), append([]int{d}, dimsExcept(x.Rank(), d)...)
-	k.RejectIf(slices.ContainsFunc(x.Permute(order).Shape()[1:], k.Env.IsZero), ops.ShapeMismatch, "only the dim that is searched may have size 0")
+	k.RejectIf(slices.ContainsFunc(x.Permute(order).Shape()[1:], k.Env.IsZero), ops.ShapeMismatch, "only the dim that is given may have size 0")
 	if x.Empty(k.Env) {
 		order = layout.RowMajor(x.Rank())
 	} else if pick != 1 || !k.Bool("return_inverse") {

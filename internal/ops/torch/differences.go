@@ -54,8 +54,7 @@ func neighbours(k *kernel.Call, op string, t *ops.Tensor, d int) *ops.Tensor {
 func difference(k *kernel.Call) *ops.Tensor {
 	const mostRounds = 256
 	x, rounds := k.X, k.Int("n")
-	kernel.Check(kernel.CheckRank(k.Input(), 1, layout.MaxRank))
-	kernel.Check(checkNotNegative(k, "n", ops.BadArgument))
+	kernel.Check(kernel.CheckRank(k.Input(), 1, layout.MaxRank), checkNotNegative(k, "n", ops.BadArgument))
 	d := kernel.Must(k.Axis("dim", x.Rank()))
 	parts := slices.DeleteFunc(ops.Tuple{k.Value("prepend"), x, k.Value("append")}, func(v ops.Value) bool { return v == nil })
 	operands := []kernel.Operand{k.Input()}
@@ -75,7 +74,7 @@ func difference(k *kernel.Call) *ops.Tensor {
 		op = "logical_xor"
 	}
 	for round := 0; round < rounds && k.AtLeast(x.Axes[d].Size, 1); round++ {
-		k.NeedsBindingIf(round == mostRounds, "a difference of so high an order")
+		k.NeedsBindingIf(round == mostRounds, "a difference of an order above 256")
 		x = neighbours(k, op, x, d)
 	}
 	return x
@@ -88,7 +87,8 @@ func gradient(k *kernel.Call) *ops.Tensor {
 		spacing = ops.Float(1)
 	}
 	spacings := oneForEach(spacing, len(named))
-	k.NoRuleIf(!ops.Every(spacings, ops.IsNumber) && !(ops.IsSequence(spacing) && ops.Every(spacings, ops.Is[*ops.Tensor])), "this kind of spacing", "give a number, a list of numbers, or a list of coordinate vectors")
+	k.NoRuleIf(!ops.Every(spacings, ops.IsNumber) && !(ops.IsSequence(spacing) && ops.Every(spacings, ops.Is[*ops.Tensor])),
+		"this kind of spacing", "give a number, a list of numbers, or a list of coordinate vectors")
 	k.RejectIf(x.DType == layout.Uint8, ops.WrongDType, "PyTorch does not define this op on uint8")
 	k.RejectIf(len(spacings) != len(named), ops.BadArgument, "there are %d spacings for %d dims", len(spacings), len(named))
 	k.RejectIf(order != 1 && order != 2, ops.BadArgument, "edge_order is 1 or 2, not %d", order)
@@ -97,9 +97,9 @@ func gradient(k *kernel.Call) *ops.Tensor {
 		k.RejectIf(!k.AtLeast(x.Axes[d].Size, int64(order)+1), ops.ShapeMismatch, "dim %d needs more than %d elements, and has %v", d, order, x.Axes[d].Size)
 	}
 	for i, spacing := range spacings {
-		if coordinates, ok := spacing.(*ops.Tensor); ok && (coordinates.Rank() != 1 || !k.Env.NeedEq(coordinates.Count(), x.Axes[dims[i]].Size)) {
-			kernel.Check(ops.NoRule("these coordinates", "give a vector with one for each position along the dim"))
-		}
+		coordinates, uneven := spacing.(*ops.Tensor)
+		k.NoRuleIf(uneven && (coordinates.Rank() != 1 || !k.Env.NeedEq(coordinates.Count(), x.Axes[dims[i]].Size)),
+			"these coordinates", "give a vector with one coordinate for each position along the dim")
 	}
 	pick := kernel.Must(kernel.Pick(k.Call, len(dims)))
 	if !x.DType.Inexact() {

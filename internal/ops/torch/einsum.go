@@ -50,7 +50,8 @@ func parseEquation(k *kernel.Call, operands []kernel.Operand) (e equation) {
 	for i, term := range terms {
 		ellipsisDims := max(operands[i].Rank()-len(strings.Replace(term, "...", "", 1)), 0)
 		labels := parseTerm(term, ellipsisDims)
-		k.RejectIf(len(labels) != operands[i].Rank(), ops.WrongRank, "%s names %s, and %s has %d", term, diag.Count(len(labels), "dim"), operands[i].Role, operands[i].Rank())
+		k.RejectIf(len(labels) != operands[i].Rank(), ops.WrongRank,
+			"%s names %s, and %s has %d", term, diag.Count(len(labels), "dim"), operands[i].Role, operands[i].Rank())
 		e.inputs, ellipsisRank = append(e.inputs, labels), max(ellipsisRank, ellipsisDims)
 	}
 	used := slices.Sorted(slices.Values(slices.Concat(e.inputs...)))
@@ -59,7 +60,8 @@ func parseEquation(k *kernel.Call, operands []kernel.Operand) (e equation) {
 	}
 	output := parseTerm(right, ellipsisRank)
 	for i, l := range output {
-		k.RejectIf(!slices.Contains(used, l) || slices.Contains(output[:i], l), ops.BadArgument, "%c must appear once in the result, and at least once before the arrow", l)
+		k.RejectIf(!slices.Contains(used, l) || slices.Contains(output[:i], l), ops.BadArgument,
+			"%c must appear once in the result, and at least once before the arrow", l)
 	}
 	summed := slices.DeleteFunc(slices.Compact(used), func(l label) bool { return slices.Contains(output, l) })
 	e.labels, e.kept = slices.Concat(output, summed), len(output)

@@ -84,7 +84,8 @@ func countBags(k *kernel.Call, indices, weight kernel.Operand) dim.Dim {
 	k.RaiseIf((indices.Rank() == 1) != (offsets != nil) || offsets != nil && offsets.Rank() != 1, ops.ValueError, ops.BadArgument,
 		"a vector of indices needs a vector of offsets, and a matrix of indices takes none")
 	kernel.Check(ops.As(ops.ValueError, checkWord(k, "mode", "sum mean max")))
-	k.RaiseIf(mode == "max" && (k.Bool("scale_grad_by_freq") || k.Bool("sparse")), ops.ValueError, ops.BadArgument, "scale_grad_by_freq and sparse do not apply to mode max")
+	k.RaiseIf(mode == "max" && (k.Bool("scale_grad_by_freq") || k.Bool("sparse")), ops.ValueError, ops.BadArgument,
+		"scale_grad_by_freq and sparse do not apply to mode max")
 	k.RaiseIf(scales != nil && mode != "sum", ops.NotImplementedError, ops.BadArgument, "per_sample_weights apply only to mode sum")
 	k.NoRuleIf(indices.Empty(k.Env) || weight.Empty(k.Env) || weight.DType.Class() != layout.Floating || checkIndexDType(indices) != nil ||
 		offsets != nil && (offsets.Empty(k.Env) || checkIndexDType(*offsets) != nil),

@@ -27,7 +27,8 @@ func takeOps() []ops.Op {
 	return []ops.Op{
 		{Names: "take", Signature: "x, index: tensor", Forms: methodAndFunction, Copies: ops.Always, Run: kernel.Run(takeFlat),
 			Out: ops.PlainOut, Help: "Take the elements at row-major positions; row-major, in the index's shape."},
-		compositeOp("take_along_dim", "x, indices: tensor, dim: int = None", methodAndFunction, ops.Always, takeAlongDim, "As gather, after broadcasting the other dims.").
+		compositeOp("take_along_dim", "x, indices: tensor, dim: int = None", methodAndFunction, ops.Always, takeAlongDim,
+			"As gather, after broadcasting the other dims.").
 			WithOut(ops.PlainOut),
 		unravel,
 	}

@@ -18,7 +18,8 @@ func joinOps() []ops.Op {
 	return append([]ops.Op{
 		{Names: "cat concat concatenate", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(cat),
 			Counterpart: "concatenate", Out: ops.PlainOut, CPUAutocast: ops.ToWidest, Help: "Join along a dim: channels-last if every input is, else row-major."},
-		{Names: "stack", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack), Out: ops.PlainOut, CPUAutocast: ops.ToWidest, Help: "Join along a new dim."},
+		{Names: "stack", Signature: signature, Forms: ops.Function, Copies: ops.Always, Run: rules.Join(stack), Out: ops.PlainOut, CPUAutocast: ops.ToWidest,
+			Help: "Join along a new dim."},
 	}, stacks...)
 }
 
@@ -36,7 +37,8 @@ func cat(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 
 func catAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Result, error) {
 	dtype := kernel.Must(resultType(parts...))
-	k.RejectIf(slices.ContainsFunc(parts, func(o kernel.Operand) bool { return o.Rank() == 0 }), ops.WrongRank, "a 0-d tensor has no dim to join along; stack adds one")
+	k.RejectIf(slices.ContainsFunc(parts, func(o kernel.Operand) bool { return o.Rank() == 0 }), ops.WrongRank,
+		"a 0-d tensor has no dim to join along; stack adds one")
 	// PyTorch skips a tensor of shape (0,), whatever the others' shapes.
 	filled := slices.DeleteFunc(slices.Clone(parts), func(o kernel.Operand) bool { return o.Rank() == 1 && o.Empty(k.Env) })
 	if len(filled) == 0 {

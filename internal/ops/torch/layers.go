@@ -7,6 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
+// otherLayerOps lists the layers that most models do without. Their rules are with their families.
 func otherLayerOps() []ops.Op {
 	const drops = "x, p: number = 0.5, training: bool = False, " + inPlaceOption
 	return slices.Concat(rarePoolOps(), rareLossOps(), rawOps(), []ops.Op{
@@ -26,7 +27,8 @@ func otherLayerOps() []ops.Op {
 			Help: "As F.threshold."},
 		{Names: "channel_shuffle", Signature: "x, groups: size", Forms: ops.Function | ops.Functional, Copies: ops.Always, Run: kernel.Run(channelShuffle),
 			Help: "Interleave groups of channels; keeps channels_last."},
-		computeOp(ops.Function|ops.Functional, "pdist", "x, p: number = 2", rowDistances, "The distance between each pair of rows; copies an input that is not contiguous.").
+		computeOp(ops.Function|ops.Functional, "pdist", "x, p: number = 2", rowDistances,
+			"The distance between each pair of rows; copies an input that is not contiguous.").
 			WithCUDAAutocast(ops.ToFloat32),
 		computeOp(ops.Function|ops.Functional, "bilinear", "input1: tensor, input2: tensor, weight: tensor, bias: tensor = None", bilinear,
 			"A bilinear form of two inputs for each output feature; row-major.").WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToWidest),

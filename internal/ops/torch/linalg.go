@@ -26,7 +26,8 @@ func linalgOps() []ops.Op {
 	square := func(rule matrixRule) outputsRule { return onMatrices(squareMatrix, rule) }
 	general := func(rule matrixRule) outputsRule { return onMatrices(anyMatrix, rule) }
 	return append(productOps(),
-		computeOp(older, "cholesky", "x, upper: bool = False", olderCholesky, "The Cholesky factor; column-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
+		computeOp(older, "cholesky", "x, upper: bool = False", olderCholesky,
+			"The Cholesky factor; column-major.").WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		computeOp(linalg, "cholesky", "x, *, upper: bool = False", first(square(cholesky)), "The Cholesky factor; column-major.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		tuple(linalg, "cholesky_ex", "x, *, upper: bool = False"+checked, "L,info", square(cholesky), "As cholesky, with error codes.").
@@ -81,8 +82,10 @@ func linalgOps() []ops.Op {
 			"solution,cloned_coefficient", olderSolveTriangular, "As solve_triangular, with B first.").WithCPUAutocast(ops.ToFloat32),
 		computeOp(older, "cholesky_solve", "x, (factor)|input2: tensor, upper: bool = False", choleskySolve, "As solve, with B first and then a Cholesky factor.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		computeOp(older, "lu_solve", "x, (factors)|LU_data: tensor, (pivots)|LU_pivots: tensor", olderLUSolve, "As linalg.lu_solve, with B first.").WithOut(ops.StrictOut),
-		conjugatedIf(solvesFromRight, refusingConjugates(computeOp(linalg, "lu_solve", "LU: tensor, pivots: tensor, B: tensor, *, left: bool = True, adjoint: bool = False", luSolve,
+		computeOp(older, "lu_solve", "x, (factors)|LU_data: tensor, (pivots)|LU_pivots: tensor", olderLUSolve,
+			"As linalg.lu_solve, with B first.").WithOut(ops.StrictOut),
+		conjugatedIf(solvesFromRight, refusingConjugates(computeOp(linalg, "lu_solve",
+			"LU: tensor, pivots: tensor, B: tensor, *, left: bool = True, adjoint: bool = False", luSolve,
 			"As solve, from lu_factor's results.").WithOut(ops.StrictOut))),
 		computeOp(linalg, "ldl_solve", "LD: tensor, pivots: tensor, B: tensor, *, hermitian: bool = False", ldlSolve, "As solve, from ldl_factor's results."),
 		tuple(linalg, "lstsq", "x, b: tensor, rcond: number = None, *, driver: str = None", "solution,residuals,rank,singular_values",
@@ -102,7 +105,8 @@ func linalgOps() []ops.Op {
 			WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
 		computeOp(linalg, "vector_norm", "x, ord: number = 2, dim: ints = None"+overDims, normOfVectors, "A norm of any order over dims; row-major.").
 			WithOut(ops.PlainOut).WithCPUAutocast(ops.NoCast).WithCUDAAutocast(ops.ToFloat32),
-		computeOp(linalg, "matrix_norm", "x, ord: any = fro, dim: ints = (-2,-1)"+overDims, normOfMatrices, "A norm over two dims. The orders 2, -2 and nuc copy the input.").
+		computeOp(linalg, "matrix_norm", "x, ord: any = fro, dim: ints = (-2,-1)"+overDims, normOfMatrices,
+			"A norm over two dims. The orders 2, -2 and nuc copy the input.").
 			WithOut(ops.StrictOut),
 		ops.Op{Names: "diagonal", Signature: matrix + ", *, offset: size = 0, dim1: int = -2, dim2: int = -1", Forms: linalg, Copies: ops.Never, Run: diagonal,
 			Help: "As diagonal, of the last two dims by default."},

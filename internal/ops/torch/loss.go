@@ -52,7 +52,7 @@ func readScores(k *kernel.Call, scores kernel.Operand) (classes dim.Dim, samples
 	k.NeedsBindingIf(scores.Empty(k.Env), "a loss of an empty tensor")
 	weight, d := k.OptionalArg("weight"), min(1, scores.Rank()-1)
 	k.NoRuleIf(weight != nil && (weight.Rank() != 1 || weight.DType != scores.DType || weight.RequiresGrad),
-		"such a weight for the classes", "give a vector of the input's dtype that does not require grad")
+		"this weight for the classes", "give a vector of the input's dtype that does not require grad")
 	return scores.Size(d), slices.Delete(scores.Shape(), d, d+1)
 }
 
@@ -193,10 +193,11 @@ func readLengths(k *kernel.Call, name string, samples, longest dim.Dim) []dim.Di
 		values, count, several = k.Elements(t), t.Count(), true
 	}
 	lengths, whole := ops.Sizes(ops.Tuple(values))
-	k.NoRuleIf(!several || !whole, "such "+name, "give a tuple of integers, or an int64 tensor")
+	k.NoRuleIf(!several || !whole, "these "+name, "give a tuple of integers, or an int64 tensor")
 	k.RejectIf(!k.Env.NeedEq(count, samples), ops.ShapeMismatch, "there are %v samples, and %v %s", samples, count, name)
 	for _, length := range lengths {
-		k.RejectIf(!k.AtLeast(length, 0) || !k.Env.NeedLessEq(length, longest), ops.OutOfRange, "%s has a length of %v, and the longest can be %v", name, length, longest)
+		k.RejectIf(!k.AtLeast(length, 0) || !k.Env.NeedLessEq(length, longest), ops.OutOfRange,
+			"%s has a length of %v, and the longest can be %v", name, length, longest)
 	}
 	return lengths
 }

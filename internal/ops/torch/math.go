@@ -27,7 +27,8 @@ func mathOps() []ops.Op {
 		inEveryForm("xlogy", binarySignature, toFloat, "x * log(other)."),
 		withInPlace("hypot nextafter igamma igammac", pair, promote(kernel.Floats), "Functions of two floats."),
 		inEveryForm("gcd lcm", pair, promote(kernel.Integers), "The greatest common divisor and the least common multiple."),
-		withInPlace("heaviside", "x, values: tensor", checkedFirst(kernel.NonComplex, ofOneDType(promote(kernel.NonComplex))), "0 below zero, 1 above, and values at zero.").
+		withInPlace("heaviside", "x, values: tensor", checkedFirst(kernel.NonComplex, ofOneDType(promote(kernel.NonComplex))),
+			"0 below zero, 1 above, and values at zero.").
 			WithOut(ops.PlainOut),
 		inEveryForm("ldexp", pair, ldexp, "x * 2 ** other.").WithOut(ops.PlainOut),
 		withOwnInPlace("float_power", "input: operand, exponent: operand", floatPower, floatPowerInPlace, "As pow, in float64.").WithOut(ops.PlainOut),
@@ -36,7 +37,8 @@ func mathOps() []ops.Op {
 		[]ops.Op{
 			pointwiseOp("angle", "x", angle, "The phase; row-major for complex numbers.").WithOut(ops.PlainOut),
 			pointwiseOp("signbit", "x", compare(kernel.NonComplex), "Whether each element has a minus sign.").WithOut(ops.SameDTypeOut),
-			pointwiseOp("isposinf isneginf", "x", checkedFirst(kernel.NonComplex, compare(kernel.NonComplex)), "Whether each element is that infinity.").WithOut(ops.SameDTypeOut),
+			pointwiseOp("isposinf isneginf", "x", checkedFirst(kernel.NonComplex, compare(kernel.NonComplex)),
+				"Whether each element is that infinity.").WithOut(ops.SameDTypeOut),
 			pointwiseOp("isreal", "x", isReal, "Whether each element has no imaginary part.").WithOut(ops.UnknownOut),
 			pointwiseOp("isclose", pair+", rtol: number = 1e-05, atol: number = 1e-08, equal_nan: bool = False", ofOneDType(isClose),
 				"Whether each pair is nearly equal.").WithOut(ops.UnknownOut),
@@ -180,7 +182,8 @@ func lerp(k *kernel.Call, operands ...kernel.Operand) layout.Layout {
 }
 
 func addcdiv(k *kernel.Call, operands ...kernel.Operand) layout.Layout {
-	k.RejectIf(!operands[1].DType.Inexact() && !operands[2].DType.Inexact(), ops.WrongDType, "addcdiv does not divide integers; convert tensor1 or tensor2 to a float dtype")
+	k.RejectIf(!operands[1].DType.Inexact() && !operands[2].DType.Inexact(), ops.WrongDType,
+		"addcdiv does not divide integers; convert tensor1 or tensor2 to a float dtype")
 	return promote(kernel.Inexact)(k, operands...)
 }
 
@@ -194,7 +197,8 @@ func specialOps() []ops.Op {
 	return slices.Concat(rules.MarkElementwise(slices.Concat(mathOps(), specialFunctions(), randomOps())), []ops.Op{
 		{Names: "softmax log_softmax", Signature: "x, dim: int, dtype: dtype = None", Forms: ops.Special, Copies: ops.Computes,
 			Run: compute(softmax), CUDAAutocast: ops.ToFloat32, Help: "As the method."},
-		{Names: "logsumexp", Signature: "x, dim: ints, keepdim: bool = False", Forms: ops.Special, Copies: ops.Computes, Out: ops.PlainOut, CUDAAutocast: ops.ToFloat32, Help: "As the method.",
+		{Names: "logsumexp", Signature: "x, dim: ints, keepdim: bool = False", Forms: ops.Special, Copies: ops.Computes,
+			Out: ops.PlainOut, CUDAAutocast: ops.ToFloat32, Help: "As the method.",
 			Run: func(c *ops.Call) (ops.Result, error) {
 				return c.Delegate("logsumexp", c.X, c.Value("dim"), c.Value("keepdim"))
 			}},

@@ -26,7 +26,8 @@ func matmulOps() []ops.Op {
 		methodOp("baddbmm", addBatches, addProduct(3), "x + bmm(batch1, batch2).").WithOut(ops.PlainOut).WithAutocast(ops.ToLow),
 		methodOp("outer", "x, (other)|vec2: tensor", outer, "Each element of one vector times each of another.").WithOut(ops.PlainOut),
 		{Names: "einsum", Signature: "equation: str, *operands: tensors", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(einsum),
-			CPUAutocast: ops.CastsInside, CUDAAutocast: ops.ToLow, Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
+			CPUAutocast: ops.CastsInside, CUDAAutocast: ops.ToLow,
+			Help: "Sum products by an equation. The result is often a permuted view of a bmm's, and operands are often copied."},
 		{Names: "linear", Signature: "x, weight: tensor, bias: tensor = None", Forms: ops.Functional, Copies: ops.Computes, Run: compute(linear),
 			CPUAutocast: ops.ToLow, CUDAAutocast: ops.ToLow, Help: "x @ weight.T + bias."},
 	}
@@ -228,7 +229,8 @@ func asColumn(k *kernel.Call, vector kernel.Operand) kernel.Operand {
 func linear(k *kernel.Call) layout.Layout {
 	x, weight, bias := k.Input(), k.Arg("weight"), k.OptionalArg("bias")
 	kernel.Check(kernel.CheckRank(x, 1, layout.MaxRank), kernel.CheckRank(weight, 1, 2))
-	k.RejectIf(!k.Env.NeedEq(x.Size(-1), weight.Size(-1)), ops.ShapeMismatch, "the input's last dim has size %v, and the weight takes %v features", x.Size(-1), weight.Size(-1))
+	k.RejectIf(!k.Env.NeedEq(x.Size(-1), weight.Size(-1)), ops.ShapeMismatch,
+		"the input's last dim has size %v, and the weight takes %v features", x.Size(-1), weight.Size(-1))
 	// With a bias, a 2-d or contiguous input runs as one addmm. Any other case is a matmul and an addition.
 	fused, rows := bias != nil && weight.Rank() == 2 && (x.Rank() == 2 || x.Contiguous(k.Env) && bias.Contiguous(k.Env)), x
 	if fused && x.Rank() != 2 {

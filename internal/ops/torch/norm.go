@@ -148,7 +148,8 @@ func requireChannelNorm(k *kernel.Call, parameters []kernel.Operand, fromInput b
 	x, hasRunning := k.Input(), k.Has("running_mean")
 	k.NeedsBindingIf(x.Empty(k.Env) && (k.Op.Name() != "batch_norm" || x.Rank() < 2 || k.Env.IsZero(x.Size(1))), "this norm of an empty tensor")
 	kernel.Check(kernel.CheckRank(x, 2, layout.MaxRank))
-	k.NoRuleIf(slices.ContainsFunc(parameters, func(p kernel.Operand) bool { return p.Rank() != 1 }), "this norm with a parameter that is not a vector", "flatten the parameter")
+	k.NoRuleIf(slices.ContainsFunc(parameters, func(p kernel.Operand) bool { return p.Rank() != 1 }),
+		"this norm with a parameter that is not a vector", "flatten the parameter")
 	k.NoRuleIf(hasRunning != k.Has("running_var"), "one running statistic without the other", "give both or neither")
 	k.NoRuleIf(hasRunning && !k.NoGrad && (k.Tensor("running_mean").RequiresGrad() || k.Tensor("running_var").RequiresGrad()),
 		"running statistics that require grad", "detach them")
@@ -178,7 +179,8 @@ func instanceNorm(k *kernel.Call) layout.Layout {
 }
 
 func requireValuesPerChannel(k *kernel.Call, count dim.Dim) {
-	k.RaiseIf(k.Op.Forms == ops.Functional && k.Env.IsOne(count), ops.ValueError, ops.ShapeMismatch, "each channel has a single value, which has no variance to normalise by")
+	k.RaiseIf(k.Op.Forms == ops.Functional && k.Env.IsOne(count), ops.ValueError, ops.ShapeMismatch,
+		"each channel has a single value, which has no variance to normalise by")
 }
 
 func normalize(k *kernel.Call) layout.Layout {

@@ -101,7 +101,7 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) layout.Lay
 				grows = !k.Env.IsZero(amount)
 			}
 		}
-		k.RejectIf(!k.AtLeast(size, 0), ops.OutOfRange, "dim %d has size %v, which is less than is cropped from it", p.dim, cropped.Size(p.dim))
+		k.RejectIf(!k.AtLeast(size, 0), ops.OutOfRange, "dim %d has size %v, too small for the negative padding to crop", p.dim, cropped.Size(p.dim))
 		cropped = cropped.Resized(p.dim, size)
 	}
 	if !grows {
@@ -115,7 +115,8 @@ func padWithConstant(k *kernel.Call, pads []padding, shape []dim.Dim) layout.Lay
 // requirePadFromEdges checks the modes that fill with the tensor's own elements.
 func requirePadFromEdges(k *kernel.Call, mode string, pads []padding) {
 	leading := k.X.Rank() - len(pads)
-	k.RaiseIf(len(pads) < 1 || len(pads) > 3 || leading < 1 || leading > 2, ops.NotImplementedError, ops.WrongRank, "mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
+	k.RaiseIf(len(pads) < 1 || len(pads) > 3 || leading < 1 || leading > 2, ops.NotImplementedError, ops.WrongRank,
+		"mode %s pads the last 1 to 3 dims, and needs 1 or 2 more before them", mode)
 	k.NeedsBindingIf(k.X.Empty(k.Env) && (leading == 1 || !hasOnlyEmptyBatch(k)), "mode "+mode+" on an empty image")
 	for _, p := range pads {
 		size := k.X.Axes[p.dim].Size
@@ -129,6 +130,7 @@ func requirePadFromEdges(k *kernel.Call, mode string, pads []padding) {
 			}
 		}
 		wrapsTooFar := mode == "circular" && !(k.Env.NeedLessEq(p.before, kept) && k.Env.NeedLessEq(p.after, kept))
-		k.NoRuleIf(!dim.Identical(kept, size) && (wrapsTooFar || !k.AtLeast(size.Add(p.before).Add(p.after), 1)), "cropping this much in mode "+mode, "crop with a slice")
+		k.NoRuleIf(!dim.Identical(kept, size) && (wrapsTooFar || !k.AtLeast(size.Add(p.before).Add(p.after), 1)),
+			"cropping this much in mode "+mode, "crop with a slice")
 	}
 }

@@ -109,7 +109,8 @@ func maxPool3D(k *kernel.Call) layout.Layout {
 func avgPool3D(k *kernel.Call) layout.Layout {
 	sizes, window, image := pooledSizes(k, 3), perDim(k, "kernel_size", 3, 1), imageSizes(k, 3)
 	k.NoRuleIf(isHalf(k.X.DType), "avg_pool3d of 16-bit floats, which only a GPU takes", "convert the input to float32")
-	k.RejectIf(!slices.EqualFunc(window, image, k.Env.NeedLessEq), ops.ShapeMismatch, "a window of %v does not fit in an input of %v", ops.Shape(window), ops.Shape(image))
+	k.RejectIf(!slices.EqualFunc(window, image, k.Env.NeedLessEq), ops.ShapeMismatch,
+		"a window of %v does not fit in an input of %v", ops.Shape(window), ops.Shape(image))
 	k.Contiguous(k.Input(), ops.ContiguousFormat)
 	return pooledRowMajor(k, sizes)
 }
@@ -305,7 +306,8 @@ func unpooledSizes(k *kernel.Call, pooled []dim.Dim) []dim.Dim {
 	if len(asked) == spatial+2 {
 		asked = asked[2:]
 	}
-	k.RaiseIf(k.Has("output_size") && len(asked) != spatial, ops.ValueError, ops.BadArgument, "output_size takes %d or %d sizes, not %d", spatial, spatial+2, len(asked))
+	k.RaiseIf(k.Has("output_size") && len(asked) != spatial, ops.ValueError, ops.BadArgument,
+		"output_size takes %d or %d sizes, not %d", spatial, spatial+2, len(asked))
 	sizes := make([]dim.Dim, spatial)
 	for d := range sizes {
 		sizes[d] = pooled[d].Plus(-1).Mul(stride[d]).Add(size[d]).Sub(padding[d].Scale(2))

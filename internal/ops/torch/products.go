@@ -39,6 +39,8 @@ func productOps() []ops.Op {
 		methodOp("dist", "x, other: tensor, p: number = 2", distance, "The norm of x - other.").WithCUDAAutocast(ops.ToFloat32),
 		computeOp(ops.Function, "cdist", "x1: tensor, x2: tensor, p: number = 2, compute_mode: str = use_mm_for_euclid_dist_if_necessary", allDistances,
 			"The distance between each pair of rows. Copies operands that are broadcast or not contiguous.").WithAutocast(ops.ToFloat32),
+		withCheck(separateTensors, compositeOp("chain_matmul", "*(tensors): tensors", ops.Function, ops.Computes, chainMatmul,
+			"An older multi_dot, which takes matrices as separate arguments.").WithOut(ops.StrictOut).WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToLow)),
 		computeOp(ops.Linalg, "cross", "x, other: tensor, *, dim: int = -1", crossProduct, "The cross product; row-major.").WithOut(ops.PlainOut),
 		computeOp(ops.Linalg, "matmul", "x, other: tensor", matmul, "As matmul.").WithOut(ops.StrictOut).WithAutocast(ops.ToLow),
 		computeOp(ops.Linalg, "vecdot", "x, (other)|y: tensor, *, dim: int = -1", vectorDot, "The dot products along a dim; row-major.").
@@ -121,7 +123,8 @@ func allDistances(k *kernel.Call) layout.Layout {
 	batch, shape, err := rules.MatmulShape(k, left.Operand, transposed(right.Operand))
 	kernel.Check(err, checkNotNegative(k, "p", ops.OutOfRange))
 	p, known := ops.AsFloat(k.Value("p"))
-	k.NoRuleIf(!known || left.DType != right.DType || isHalf(left.DType), "cdist with these arguments", "give both operands float32 or both float64, and p a number")
+	k.NoRuleIf(!known || left.DType != right.DType || isHalf(left.DType),
+		"cdist with these arguments", "give both operands float32 or both float64, and p a number")
 	k.Contiguous(left.expandedTo(batch).Operand, ops.ContiguousFormat)
 	k.Contiguous(right.expandedTo(batch).Operand, ops.ContiguousFormat)
 	mode, many := k.Str("compute_mode"), func(a matrices) bool { return k.Env.Less(dim.Of(fewRows), a.m) }
@@ -188,6 +191,17 @@ func multiDot(k *kernel.Call) layout.Layout {
 	}
 	first, last := operands[0], operands[len(operands)-1]
 	return k.RowMajor(slices.Concat(first.Shape()[:first.Rank()-1], last.Shape()[1:]), first.DType)
+}
+
+func chainMatmul(k *kernel.Call) *ops.Tensor {
+	matrices := k.TensorOperands("operand")
+	for _, matrix := range matrices {
+		kernel.Check(kernel.CheckRank(matrix, 2, 2))
+	}
+	if len(matrices) == 1 {
+		return k.Apply("clone", matrices[0].Tensor)
+	}
+	return k.Apply("multi_dot", k.Value("tensors"))
 }
 
 // vandermonde joins a column of ones to the running products of each element.

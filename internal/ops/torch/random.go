@@ -149,7 +149,8 @@ func drawNormal(c *ops.Call) (ops.Result, error) {
 func normalOfTensors(k *kernel.Call) layout.Layout {
 	tensors := k.Tensors()
 	dtype := tensors[0].DType
-	k.NoRuleIf(dtype.Class() != layout.Floating || tensors[len(tensors)-1].DType != dtype, "normal unless its tensors share one floating dtype", "convert them first")
+	k.NoRuleIf(dtype.Class() != layout.Floating || tensors[len(tensors)-1].DType != dtype,
+		"normal of tensors that do not share one floating dtype", "convert them first")
 	for range 2 { // PyTorch looks for a negative deviation twice, and each search needs it contiguous
 		k.Contiguous(k.Arg("std"), ops.ContiguousFormat)
 	}

@@ -52,7 +52,7 @@ func linspace(c *ops.Call) (ops.Result, error) {
 			return ops.Result{}, ops.Reject(ops.WrongRank, "a bound of %s must be a number or a 0-d tensor", c.Op.Called())
 		}
 		if bound.DType.Class() == layout.Complex || bound.Framework != ops.Torch || bound.Device != "" {
-			return ops.Result{}, ops.NoRule("such a tensor as a bound of "+c.Op.Called(), "give a number")
+			return ops.Result{}, ops.NoRule("this tensor as a bound of "+c.Op.Called(), "give a number")
 		}
 	}
 	if kernel.HasLimitedSupport(dtype) {

@@ -17,14 +17,18 @@ func rearrangeOps() []ops.Op {
 		{Names: "H", Signature: "x", Forms: ops.Attribute, Copies: ops.Never, Run: matrixAdjoint, Help: "As mH, for one matrix."},
 		compositeOp("flipud", "x", methodAndFunction, ops.Always, flipAlong(0), "flip along dim 0."),
 		compositeOp("fliplr", "x", methodAndFunction, ops.Always, flipAlong(1), "flip along dim 1."),
-		compositeOp("rot90", "x, k: int = 1, dims: [ints] = (0,1)", methodAndFunction, ops.Always, rot90, "Turn by quarters: a flip, and for odd k a transposed view of it."),
-		compositeOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal, "A matrix with a vector as its diagonal, or a copy of a matrix's diagonal.").
+		compositeOp("rot90", "x, k: int = 1, dims: [ints] = (0,1)", methodAndFunction, ops.Always, rot90,
+			"Turn by quarters: a flip, and for odd k a transposed view of it."),
+		compositeOp("diag", "x, diagonal: size = 0", methodAndFunction, ops.Always, vectorOrDiagonal,
+			"A matrix with a vector as its diagonal, or a copy of a matrix's diagonal.").
 			WithOut(ops.StrictOut),
 		compositeOp("diagflat", "x, offset: size = 0", methodAndFunction, ops.Computes, diagFlat, "A matrix with all the elements as its diagonal."),
 		methodOp("diag_embed", "x, offset: size = 0, dim1: int = -2, dim2: int = -1", diagEmbed, "Matrices with the last dim as their diagonals; row-major."),
-		withCheck(separateTensors, computeOp(ops.Function, "block_diag", "*(tensors): tensors", blockDiag, "A matrix with some others along its diagonal; row-major.")),
+		withCheck(separateTensors, computeOp(ops.Function, "block_diag", "*(tensors): tensors", blockDiag,
+			"A matrix with some others along its diagonal; row-major.")),
 		computeOp(ops.Function, "vander", "x, N: size = None, increasing: bool = False", powersOfEach, "A row of powers for each element of a vector; row-major."),
-		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Out: ops.PlainOut, Help: "As hstack; vectors become columns."},
+		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Out: ops.PlainOut,
+			Help: "As hstack; vectors become columns."},
 		{Names: "row_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Out: ops.PlainOut, Help: "As vstack.",
 			Run: func(c *ops.Call) (ops.Result, error) {
 				return c.DelegateArgs("vstack", ops.Arg{Value: c.Value("tensors")})
@@ -35,8 +39,10 @@ func rearrangeOps() []ops.Op {
 			Help: "A row for each way to choose r of a vector's elements; row-major."},
 		{Names: "broadcast_tensors", Signature: "*(tensors): tensors, *, pick: int = 0", Forms: ops.Function, Copies: ops.Never, Run: ofPickedTensor(broadcastPicked),
 			Outputs: onePerTensor, InPython: separateTensors, Help: "Expand each tensor to the shape that they broadcast to."},
-		refusingConjugates(rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split, "As split, without autograd's checks on writes.")),
-		refusingConjugates(rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk, "As chunk, without autograd's checks on writes.")),
+		refusingConjugates(rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split,
+			"As split, without autograd's checks on writes.")),
+		refusingConjugates(rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk,
+			"As chunk, without autograd's checks on writes.")),
 	}, viewCopyOps(), rareScatterOps(), contractionOps())
 }
 

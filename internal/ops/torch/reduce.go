@@ -35,14 +35,16 @@ func reduceOps() []ops.Op {
 		varianceOp("var std", reduceToReal, "As mean.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
 		compositeOp("norm", "x, p: any = fro, dim: ints = None, keepdim: bool = False"+withDType, methodAndFunction, ops.Computes, norm,
 			"A vector norm over dims, or the nuclear norm over two.").WithOut(ops.PlainOut).WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToFloat32),
-		methodOp("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp, "As sum; integers give float32.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
+		methodOp("logsumexp", "x, dim: ints, keepdim: bool = False", logSumExp,
+			"As sum; integers give float32.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
 		methodOp("amax amin", overDims, amax, "As sum; an empty dim is an error.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
 		methodOp("any all", overDims, anyAll, "As sum, giving bool.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
 		methodOp("argmax argmin", overDim, argmax, "The index of the largest or smallest element, along one dim or among all elements.").
 			WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast),
 		withIndices(withCheck(keepDimNeedsDim, methodOp("max min", alongDim+", other: tensor = ..."+withPick, maxOrMin,
 			"The largest or smallest of all elements, or of each pair; along a dim, the values and their indices.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast))),
-		methodOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum, "Running totals along a dim, row-major.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
+		methodOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsum,
+			"Running totals along a dim, row-major.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.ToFloat32),
 		withIndices(methodOp("topk", "x, k: size, dim: int = -1, largest: bool = True, sorted: bool = True"+withPick, topK,
 			"The k largest along a dim, and their indices.").WithOut(ops.PlainOut).WithCUDAAutocast(ops.NoCast)),
 		withIndices(withCheck(checkStable, methodOp("sort", "x, dim: int = -1, descending: bool = False"+withPick+", stable: bool | None = False", sort,
@@ -250,7 +252,8 @@ func cumsum(k *kernel.Call) layout.Layout {
 
 func topK(k *kernel.Call) layout.Layout {
 	d, shape, count := dimArgument(k), ops.WithLeadingOnes(k.X.Shape(), 1), k.Size("k")
-	k.RejectIf(!k.AtLeast(count, 0) || !k.Env.NeedLessEq(count, shape[d]), ops.OutOfRange, "k must be from 0 to %v, the size of dim %d, and is %v", shape[d], d, count)
+	k.RejectIf(!k.AtLeast(count, 0) || !k.Env.NeedLessEq(count, shape[d]), ops.OutOfRange,
+		"k must be from 0 to %v, the size of dim %d, and is %v", shape[d], d, count)
 	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.Reals))
 	shape[d] = count
 	return k.RowMajor(shape[:k.X.Rank()], outputDType(k))

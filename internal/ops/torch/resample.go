@@ -95,7 +95,8 @@ func interpolate(k *kernel.Call) layout.Layout {
 	spatial, mode := k.X.Rank()-2, k.Str("mode")
 	linearModes := [...]string{"linear", "bilinear bicubic", "trilinear"}[spatial-1]
 	isLinear := ops.HasWord(linearModes, mode)
-	k.RaiseIf(!isLinear && !ops.HasWord("nearest nearest-exact area", mode), ops.NotImplementedError, ops.BadArgument, "mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
+	k.RaiseIf(!isLinear && !ops.HasWord("nearest nearest-exact area", mode), ops.NotImplementedError, ops.BadArgument,
+		"mode %q does not apply to %s", diag.Clip(mode), diag.Count(spatial, "spatial dim"))
 	k.RaiseIf(!isLinear && k.Has("align_corners"), ops.ValueError, ops.BadArgument, "align_corners does not apply to mode %q", mode)
 	k.RaiseIf(k.Bool("antialias") && !ops.HasWord("bilinear bicubic", mode), ops.ValueError, ops.BadArgument, "antialias does not apply to mode %q", mode)
 	k.RaiseIf(k.Has("size") && k.Bool("recompute_scale_factor"), ops.ValueError, ops.BadArgument, "with a size there is no scale factor to recompute")

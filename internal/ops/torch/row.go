@@ -28,6 +28,7 @@ func compute(rule layoutRule) ops.Rule {
 	return kernel.Compute(func(k *kernel.Call) (layout.Layout, error) { return rule(k), nil })
 }
 
+// inKernel is the rule as a kernel.Pointwise.
 func (rule pointwise) inKernel(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
 	return rule(k, operands...), nil
 }

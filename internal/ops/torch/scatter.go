@@ -29,7 +29,8 @@ func scatterOps() []ops.Op {
 
 func rareScatterOps() []ops.Op {
 	return slices.Concat[[]ops.Op](
-		updateOps("scatter_reduce", scattered+reducedBy, rowMajorResult, scatterBy("sum prod mean amax amin add multiply max min"), "As scatter, combining the values.").
+		updateOps("scatter_reduce", scattered+reducedBy, rowMajorResult, scatterBy("sum prod mean amax amin add multiply max min"),
+			"As scatter, combining the values.").
 			WithOut(ops.StrictOut),
 		updateOps("index_reduce", indexed+reducedBy, rowMajorResult, indexReduce, "As index_add, combining the values in another way.").WithOut(ops.StrictOut),
 		updateOps("index_fill", "x, dim: int, index: tensor, value: operand", clonedResult, indexFill,
@@ -183,7 +184,8 @@ func fillDiagonal(k *kernel.Call) (ops.Result, error) {
 	if x.Rank() > 2 {
 		kernel.Check(k.CheckShape(x, slices.Repeat([]dim.Dim{x.Size(0)}, x.Rank())...))
 	}
-	k.NoRuleIf(x.Rank() == 2 && k.Bool("wrap") && !x.Contiguous(k.Env), "wrap on a matrix that is not contiguous, where PyTorch may write outside it", "make it contiguous")
+	k.NoRuleIf(x.Rank() == 2 && k.Bool("wrap") && !x.Contiguous(k.Env),
+		"wrap on a matrix that is not contiguous, where PyTorch may write outside it", "make it contiguous")
 	return writtenIf(k, rules.CheckFill(k.Call, x.Layout, k.Value("fill_value")))
 }
 
@@ -222,7 +224,8 @@ func indexCopy(k *kernel.Call) {
 func indexAdd(k *kernel.Call) {
 	d, last := requireEntries(k, ops.RuntimeError, layout.Int64, layout.Int32), k.X.Rank()-1
 	kernel.Check(kernel.CheckRank(k.Arg("source"), last+1, last+1))
-	k.NoRuleIf(k.Env.IsZero(sizeAlong(k, d)) && !k.Tensor("index").Empty(k.Env), "indices into a dim of size 0, which only some kernels reject", "give an empty index")
+	k.NoRuleIf(k.Env.IsZero(sizeAlong(k, d)) && !k.Tensor("index").Empty(k.Env),
+		"indices into a dim of size 0, which only some kernels reject", "give an empty index")
 	index, err := k.Contiguous(k.Arg("index"), ops.ContiguousFormat), checkKnownEntries(k, d)
 	if alpha, _ := ops.AsFloat(k.Value("alpha")); alpha == 1 && index.DType == layout.Int64 && last > 0 && (d == 0 || d == last) {
 		err = ops.As(ops.RuntimeError, err) // this runs as scatter_add
@@ -249,7 +252,8 @@ func indexFill(k *kernel.Call) {
 	kernel.Check(kernel.CheckRank(value, 0, 0), ops.As(ops.IndexError, checkDTypeIs(index, layout.Int64)))
 	d, shape := dimArgument(k), ops.WithLeadingOnes(k.X.Shape(), 1)
 	kernel.Check(kernel.CheckRank(index, 0, 1), k.CheckDType(k.X.DType, kernel.AnyDType))
-	k.RejectIf(value.DType.Class() == layout.Complex && !rules.IsComplex(k.Call), ops.WrongDType, "a complex value cannot be written into a tensor of %s", k.X.DType)
+	k.RejectIf(value.DType.Class() == layout.Complex && !rules.IsComplex(k.Call), ops.WrongDType,
+		"a complex value cannot be written into a tensor of %s", k.X.DType)
 	if size := shape[d]; !slices.ContainsFunc(slices.Delete(shape, d, d+1), k.Env.IsZero) {
 		kernel.Check(checkSignedIndices(k, index.Tensor, size, ops.RuntimeError))
 	}

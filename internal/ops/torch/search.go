@@ -79,7 +79,8 @@ func isIn(k *kernel.Call) layout.Layout {
 	count, countKnown := elements.Count().Int()
 	tested, testedKnown := among.Count().Int()
 	_, conflict := among.ViewTorch(k.Env, []dim.Dim{among.Count()})
-	k.NoRuleIf(conflict != nil && !(countKnown && testedKnown), "isin with named sizes and a second operand that cannot be viewed as one dim", "make it contiguous")
+	k.NoRuleIf(conflict != nil && !(countKnown && testedKnown),
+		"isin with named sizes and a second operand that cannot be viewed as one dim", "make it contiguous")
 	// PyTorch compares with each in turn if there are few to compare with. Otherwise it sorts, with copies that depend on the data.
 	if among.Number != nil || countKnown && testedKnown && tested < int64(10*math.Pow(float64(count), 0.145)) {
 		k.Cast(elements, common)
@@ -145,7 +146,8 @@ func histogram(k *kernel.Call) []layout.Layout {
 		k.RejectIf(len(bounds) != 2, ops.BadArgument, "a range has two numbers, and this one has %d", len(bounds))
 		requireBinRange(k, bounds[0], bounds[1])
 	default:
-		k.RaiseIf(isHalf(x.DType) && !x.Empty(k.Env) && k.AtLeast(bins, 1), ops.NotImplementedError, ops.WrongDType, "PyTorch does not find the range of a tensor of %s; give range", x.DType)
+		k.RaiseIf(isHalf(x.DType) && !x.Empty(k.Env) && k.AtLeast(bins, 1), ops.NotImplementedError, ops.WrongDType,
+			"PyTorch does not find the range of a tensor of %s; give range", x.DType)
 		requireFiniteValues(k)
 	}
 	if weight := k.OptionalArg("weight"); weight != nil {

@@ -110,9 +110,7 @@ func splitOps() []ops.Op {
 		row("chunk", "x, chunks: size, dim: int = 0", chunk, "slices such as [:, 2:4]",
 			"Split a dim into at most this many equal pieces; pick chooses one."),
 		row("unbind", "x, dim: int = 0", unbind, "indices such as [0]", "Take each index of a dim, dropping the dim; pick chooses one."),
-	}, rules.FixedSplitOps(sections, methodAndFunction, indexItem), []ops.Op{
-		tensorSplitOp(sections),
-	})
+	}, rules.FixedSplitOps(sections, methodAndFunction, indexItem), []ops.Op{tensorSplitOp(sections)})
 }
 
 func tensorSplitOp(sections string) ops.Op {

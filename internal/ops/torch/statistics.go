@@ -22,7 +22,8 @@ func statisticOps() []ops.Op {
 		twoOutputs(methodOp("aminmax", "x, *, dim|axis: int = None, keepdim|keepdims: bool = False", nil, "amin and amax together.").
 			WithOut(ops.PlainOut), "min,max", aminmax, inputDType),
 		twoOutputs(inForms(ops.Function, varianceOp("var_mean std_mean", nil, "var or std, and the mean.")), "", spread, inputDType),
-		withIndices(andIndices(withCheck(keepDimNeedsDim, methodOp("median nanmedian", alongDim, nil, "The middle element; along a dim, the values and their indices.")), median)),
+		withIndices(andIndices(withCheck(keepDimNeedsDim, methodOp("median nanmedian", alongDim, nil,
+			"The middle element; along a dim, the values and their indices.")), median)),
 		andIndices(methodOp("mode", "x, "+lastDim, nil, "The commonest values along a dim, and their indices.").WithOut(ops.PlainOut), commonestValue),
 		andIndices(methodOp("kthvalue", "x, k: size, "+lastDim, nil, "The k-th smallest along a dim, and their indices.").WithOut(ops.PlainOut), kthValue),
 		methodOp("quantile nanquantile", "x, q: operand, dim|axis: int = None, keepdim|keepdims: bool = False, *, interpolation: str = linear", quantile,
@@ -31,7 +32,8 @@ func statisticOps() []ops.Op {
 			WithOut(ops.PlainOut), runningExtreme),
 		methodOp("logcumsumexp", "x, dim|axis: int", logCumSumExp, "A running logsumexp; row-major.").WithOut(ops.PlainOut),
 		inPlaceOp("cumsum cumprod", "x, dim|axis: int"+withDType, cumsumInPlace),
-		compositeOp("msort", "x", methodAndFunction, ops.Computes, func(k *kernel.Call) *ops.Tensor { return k.Apply("sort", k.X, 0) }, "sort's values, along dim 0.").
+		compositeOp("msort", "x", methodAndFunction, ops.Computes, func(k *kernel.Call) *ops.Tensor { return k.Apply("sort", k.X, 0) },
+			"sort's values, along dim 0.").
 			WithOut(ops.StrictOut),
 		methodOp("hash_tensor", "x, dim: ints = None, *, keepdim: bool = False", hashTensor, "A uint64 hash of the elements, over dims; row-major."),
 		methodOp("trace", "x", matrixTrace, "The sum of a matrix's diagonal.").WithCPUAutocast(ops.ToFloat32),

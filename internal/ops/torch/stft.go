@@ -81,13 +81,15 @@ func istft(k *kernel.Call) layout.Layout {
 		bins = halfSpectrum(f.size)
 	}
 	k.RejectIf(dtype.Class() != layout.Complex, ops.WrongDType, "istft takes complex numbers, and the input is %s", dtype)
-	k.RejectIf(x.Empty(k.Env) || !k.Env.NeedEq(x.Size(-2), bins), ops.ShapeMismatch, "istft needs at least one frame of %v frequencies, and the shape is %v", bins, ops.Shape(x.Shape()))
+	k.RejectIf(x.Empty(k.Env) || !k.Env.NeedEq(x.Size(-2), bins), ops.ShapeMismatch,
+		"istft needs at least one frame of %v frequencies, and the shape is %v", bins, ops.Shape(x.Shape()))
 	k.RejectIf(!k.Env.NeedLessEq(f.hop, f.windowSize), ops.BadArgument, "hop_length is %v, which leaves gaps between windows of %v", f.hop, f.windowSize)
 	k.RejectIf(oneSided && k.Bool("return_complex"), ops.BadArgument, "a one-sided transform gives a real signal")
 	if !k.Bool("return_complex") {
 		dtype, x = dtype.RealPart(), x.Resized(x.Rank()-2, halfSpectrum(f.size))
 	}
-	k.NoRuleIf(k.Has("window") && f.window.DType != dtype && f.window.DType != dtype.RealPart(), "istft with a window of this dtype", "give the window the dtype of the signal")
+	k.NoRuleIf(k.Has("window") && f.window.DType != dtype && f.window.DType != dtype.RealPart(),
+		"istft with a window of this dtype", "give the window the dtype of the signal")
 	transform(k, x, []int{x.Rank() - 2}, f.size, dtype)
 	k.MayCopyInside()
 	return k.RowMajor(append(x.Shape()[:x.Rank()-2], f.signalLength(k, x.Size(-1))), dtype)

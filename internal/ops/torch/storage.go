@@ -69,7 +69,8 @@ func fromDLPack(c *ops.Call) (ops.Result, error) {
 	backwards := func(a layout.Axis) bool { return c.Env.IsNegative(a.Stride) }
 	if c.X.RequiresGrad() || c.X.Scalar || c.X.ReadOnly || c.X.Conjugated || !c.X.WholeElements() || slices.ContainsFunc(c.X.Axes, backwards) ||
 		c.X.Framework == ops.NumPy && !ops.Torch.Has(c.X.DType) {
-		return ops.Result{}, ops.NoRule("from_dlpack of what requires grad, is read-only, conjugated or negated, or has strides that PyTorch lacks", "detach or copy it first")
+		return ops.Result{}, ops.NoRule("from_dlpack of a tensor that requires grad, is read-only, conjugated or negated, or has strides that PyTorch lacks",
+			"detach or copy it first")
 	}
 	shared := c.X.WithLayout(c.X.Layout)
 	shared.Framework, shared.Offset = ops.Torch, dim.Of(0)

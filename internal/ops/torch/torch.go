@@ -1,4 +1,5 @@
 // Package torch has PyTorch's ops: their table rows and their rules, with a file for each family.
+// row.go has the ways to write a row, and argument.go and check.go have the steps that many rules share.
 package torch
 
 import (
