@@ -127,7 +127,8 @@ func (a attention) unfused() layout.Layout {
 	q, k, v := a.Cast(a.query, dtype), a.Cast(a.key, dtype), a.Cast(a.value, dtype)
 	a.RejectIf(a.mask != nil && a.Bool("is_causal"), ops.BadArgument, "is_causal makes a mask of its own, so attn_mask must be None")
 	if a.Bool("enable_gqa") {
-		if a.requireRank(3); !a.Env.Eq(k.Size(-3), q.Size(-3)) || !a.Env.Eq(v.Size(-3), q.Size(-3)) {
+		a.requireRank(3)
+		if !a.Env.Eq(k.Size(-3), q.Size(-3)) || !a.Env.Eq(v.Size(-3), q.Size(-3)) {
 			k, v = a.withRepeatedHeads(k), a.withRepeatedHeads(v)
 		}
 	}

@@ -108,7 +108,8 @@ func convolve(k *kernel.Call, spatial int) layout.Layout {
 	k.Note(ops.DeviceDependent, "this follows the CPU's choice of kernel; oneDNN and cuDNN may also reorder operands in buffers of their own")
 	var result layout.Layout
 	if spatial == 1 { // it runs as a 2-D convolution of height 1
-		result = runConvolution(k, unsqueezed(k.Contiguous(x, ops.ContiguousFormat), 2), unsqueezed(weight, 2), bias, slices.Insert(shape, 2, dim.Of(1))).Select(2, dim.Of(0))
+		x, weight = unsqueezed(k.Contiguous(x, ops.ContiguousFormat), 2), unsqueezed(weight, 2)
+		result = runConvolution(k, x, weight, bias, slices.Insert(shape, 2, dim.Of(1))).Select(2, dim.Of(0))
 	} else {
 		result = runConvolution(k, x, weight, bias, shape)
 	}

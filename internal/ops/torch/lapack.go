@@ -38,7 +38,8 @@ func (a matrices) requireDType() matrices {
 			"householder_product orgqr ormqr"
 	)
 	k, name, exception := a.k, a.k.Op.Name(), ops.RuntimeError
-	if kernel.Check(k.CheckDType(a.DType, kernel.AnyDType)); !a.DType.Inexact() || isHalf(a.DType) {
+	kernel.Check(k.CheckDType(a.DType, kernel.AnyDType))
+	if !a.DType.Inexact() || isHalf(a.DType) {
 		k.NoRuleIf(a.Empty(k.Env), "empty matrices of "+a.DType.String()+", which only some ops reject", "convert them to float32")
 		if ops.HasWord(checksNone, name) || name == "cholesky" && k.Op.Forms != ops.Linalg || a.DType.Inexact() && !ops.HasWord(checksAll, name) {
 			exception = ops.NotImplementedError

@@ -122,14 +122,16 @@ func matrixPower(k *kernel.Call) layout.Layout {
 	kernel.Check(k.CheckDType(a.DType, kernel.AnyDType))
 	x := a.Operand
 	if n < 0 {
-		if a.requireDType().noteScratch(); n == -1 {
+		a.requireDType().noteScratch()
+		if n == -1 {
 			return a.overwritten()
 		}
 		x, n = kernel.Operand{Layout: a.overwritten(), Role: "the inverse"}, -n
 	}
 	product := kernel.Operand{Layout: k.RowMajorLike(x), Role: "the product"}
 	if n != 0 && n != 1 {
-		if multiply(k, x, x); n%2 == 1 {
+		multiply(k, x, x)
+		if n%2 == 1 {
 			multiply(k, x, product)
 		}
 	}

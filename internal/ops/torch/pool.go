@@ -131,7 +131,8 @@ func adaptiveSizes(k *kernel.Call, spatial int) []dim.Dim {
 func adaptiveMaxPool(spatial int) layoutRule {
 	return func(k *kernel.Call) layout.Layout {
 		sizes := adaptiveSizes(k, spatial)
-		if imageSizes(k, spatial); spatial == 3 {
+		imageSizes(k, spatial)
+		if spatial == 3 {
 			return pooledRowMajor(k, sizes)
 		}
 		return pooledInFormat(k, sizes)

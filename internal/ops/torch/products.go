@@ -177,7 +177,8 @@ func multiDot(k *kernel.Call) layout.Layout {
 		if i == 0 || i == len(operands)-1 {
 			least = 1
 		}
-		if kernel.Check(kernel.CheckRank(o, least, 2)); o.Rank() == 1 {
+		kernel.Check(kernel.CheckRank(o, least, 2))
+		if o.Rank() == 1 {
 			o = unsqueezed(o, min(i, 1))
 		}
 		if i > 0 {

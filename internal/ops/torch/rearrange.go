@@ -161,7 +161,8 @@ func cartesianProd(k *kernel.Call) (ops.Result, error) {
 func combinations(k *kernel.Call) (ops.Result, error) {
 	const mostChosen = 16
 	r := int64(k.Int("r"))
-	if kernel.Check(kernel.CheckRank(k.Input(), 1, 1), k.CheckSizes(k.Sizes("r"))); r == 0 {
+	kernel.Check(kernel.CheckRank(k.Input(), 1, 1), k.CheckSizes(k.Sizes("r")))
+	if r == 0 {
 		return gathered(k, []dim.Dim{dim.Of(0)}, k.X.DType), nil
 	}
 	k.NeedsBindingIf(r > mostChosen, "combinations of more than 16 elements")

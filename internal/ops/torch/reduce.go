@@ -287,7 +287,8 @@ func matricesInSequence(k *kernel.Call, first int) bool {
 // trilInPlace allows more strides than tril. With any others it works on a copy, which it then writes back.
 func trilInPlace(k *kernel.Call) (ops.Result, error) {
 	x, first := k.Input(), 0
-	if kernel.Check(kernel.CheckRank(x, 2, layout.MaxRank), k.CheckDType(x.DType, kernel.AnyDType)); x.Rank() <= 3 {
+	kernel.Check(kernel.CheckRank(x, 2, layout.MaxRank), k.CheckDType(x.DType, kernel.AnyDType))
+	if x.Rank() <= 3 {
 		return k.Written()
 	}
 	if k.Env.IsZero(x.Axes[0].Stride) || k.Env.IsOne(x.Size(0)) {

@@ -192,7 +192,8 @@ func fillDiagonal(k *kernel.Call) (ops.Result, error) {
 // requireEntries checks a source that has an entry of the input's dim for each index, and returns that dim.
 func requireEntries(k *kernel.Call, wrongCount ops.Exception, indexDTypes ...layout.DType) int {
 	x, index, source, d := k.Input(), k.Arg("index"), k.Arg("source"), dimArgument(k)
-	kernel.Check(ops.As(ops.IndexError, kernel.CheckRank(index, 0, 1)), checkDTypeIs(index, indexDTypes...), checkSameDType(x, source), k.CheckDType(x.DType, kernel.AnyDType))
+	kernel.Check(ops.As(ops.IndexError, kernel.CheckRank(index, 0, 1)), checkDTypeIs(index, indexDTypes...))
+	kernel.Check(checkSameDType(x, source), k.CheckDType(x.DType, kernel.AnyDType))
 	have, want := ops.WithLeadingOnes(source.Shape(), 1), ops.WithLeadingOnes(x.Shape(), 1)
 	if want[d] = index.Count(); !slices.EqualFunc(have, want, k.Env.NeedEq) {
 		exception := ops.RuntimeError

@@ -159,7 +159,8 @@ func histogram(k *kernel.Call) []layout.Layout {
 
 func binCount(k *kernel.Call) layout.Layout {
 	x, count, dtype := k.Input(), k.Size("minlength"), layout.Int64
-	if kernel.Check(k.CheckDType(x.DType, kernel.Integers), k.CheckSizes([]dim.Dim{count}), kernel.CheckRank(x, 1, 1)); x.Empty(k.Env) {
+	kernel.Check(k.CheckDType(x.DType, kernel.Integers), k.CheckSizes([]dim.Dim{count}), kernel.CheckRank(x, 1, 1))
+	if x.Empty(k.Env) {
 		return k.RowMajor([]dim.Dim{count}, dtype)
 	}
 	k.Contiguous(x, ops.ContiguousFormat)

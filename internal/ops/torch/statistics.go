@@ -63,7 +63,8 @@ func nanSum(k *kernel.Call) layout.Layout {
 	kernel.Check(checkDTypeFirst(k, k.X.DType, kernel.NonComplex))
 	result := sum(k)
 	if k.X.DType.Inexact() {
-		if kernel.Check(k.CheckDType(result.DType, unlessEmpty(k, kernel.NonComplex))); !result.DType.Inexact() {
+		kernel.Check(k.CheckDType(result.DType, unlessEmpty(k, kernel.NonComplex)))
+		if !result.DType.Inexact() {
 			k.MayCopyInside()
 		}
 	}
