@@ -1,13 +1,16 @@
-"""Pools."""
+"""Pools. They call their functions directly, since reading this many settings through Applies is slower."""
 
-from torch._support import Any, Sizes, keep
-from torch.nn.modules._applies import Applies
+from _tlayout import one_step
+
+import torch.nn.functional as F
+from torch._support import Any, Sizes, Tensor, keep
+from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _single
 
 
-class _MaxPoolNd(Applies):
+class _MaxPoolNd(Module):
+    _op: str
     _in_repr = "kernel_size stride padding dilation ceil_mode"
-    _settings = _in_repr + " return_indices"
 
     def __init__(
         self,
@@ -19,13 +22,20 @@ class _MaxPoolNd(Applies):
         ceil_mode: bool = False,
     ) -> None:
         super().__init__()
-        stride = kernel_size if stride is None else stride
-        keep(self, locals(), self._settings)
+        self.kernel_size = kernel_size
+        self.stride = kernel_size if stride is None else stride
+        keep(self, locals(), "padding dilation return_indices ceil_mode")
+
+    @one_step
+    def forward(self, input: Tensor) -> Any:
+        return getattr(F, self._op)(
+            input, self.kernel_size, self.stride, self.padding, self.dilation, self.ceil_mode, self.return_indices
+        )
 
 
-class _AvgPoolNd(Applies):
+class _AvgPoolNd(Module):
+    _op: str
     _in_repr = "kernel_size stride padding"
-    _settings = _in_repr + " ceil_mode count_include_pad divisor_override"
 
     def __init__(
         self,
@@ -37,25 +47,41 @@ class _AvgPoolNd(Applies):
         divisor_override: int | None = None,
     ) -> None:
         super().__init__()
-        stride = kernel_size if stride is None else stride
-        keep(self, locals(), self._settings)
+        self.kernel_size = kernel_size
+        self.stride = kernel_size if stride is None else stride
+        keep(self, locals(), "padding ceil_mode count_include_pad divisor_override")
+
+    @one_step
+    def forward(self, input: Tensor) -> Tensor:
+        window = self.kernel_size, self.stride, self.padding
+        return getattr(F, self._op)(input, *window, self.ceil_mode, self.count_include_pad, self.divisor_override)
 
 
-class _AdaptiveMaxPoolNd(Applies):
+class _AdaptiveMaxPoolNd(Module):
+    _op: str
     _in_repr = "output_size"
-    _settings = "output_size return_indices"
 
     def __init__(self, output_size: Any, return_indices: bool = False) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        self.output_size = output_size
+        self.return_indices = return_indices
+
+    @one_step
+    def forward(self, input: Tensor) -> Any:
+        return getattr(F, self._op)(input, self.output_size, self.return_indices)
 
 
-class _AdaptiveAvgPoolNd(Applies):
-    _settings = _in_repr = "output_size"
+class _AdaptiveAvgPoolNd(Module):
+    _op: str
+    _in_repr = "output_size"
 
     def __init__(self, output_size: Any) -> None:
         super().__init__()
         self.output_size = output_size
+
+    @one_step
+    def forward(self, input: Tensor) -> Tensor:
+        return getattr(F, self._op)(input, self.output_size)
 
 
 class MaxPool1d(_MaxPoolNd):
@@ -79,9 +105,6 @@ class MaxPool3d(_MaxPoolNd):
 class AvgPool1d(_AvgPoolNd):
     """A module that applies avg_pool1d."""
 
-    _op = "avg_pool1d"
-    _settings = "kernel_size stride padding ceil_mode count_include_pad"
-
     def __init__(
         self,
         kernel_size: Sizes,
@@ -92,6 +115,10 @@ class AvgPool1d(_AvgPoolNd):
     ) -> None:
         stride = None if stride is None else _single(stride)
         super().__init__(_single(kernel_size), stride, _single(padding), ceil_mode, count_include_pad)
+
+    @one_step
+    def forward(self, input: Tensor) -> Tensor:
+        return F.avg_pool1d(input, self.kernel_size, self.stride, self.padding, self.ceil_mode, self.count_include_pad)
 
 
 class AvgPool2d(_AvgPoolNd):
