@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
@@ -43,12 +42,13 @@ type Report struct {
 
 	selects func(name string) bool
 	counter byteCounter
+	orders  map[string]Finding // by layoutKey
 }
 
 // analyze reports on the tensors whose names selects accepts; on all, if it is nil.
 // Findings come largest first.
 func analyze(file *File, selects func(name string) bool) *Report {
-	r := &Report{File: file, selects: selects}
+	r := &Report{File: file, Selected: make([]*Tensor, 0, len(file.Tensors)), selects: selects, orders: map[string]Finding{}}
 	users := make([][]*Tensor, len(file.Storages))
 	for i := range file.Tensors {
 		t := &file.Tensors[i]
@@ -72,7 +72,7 @@ func analyze(file *File, selects func(name string) bool) *Report {
 		}
 	}
 	r.examineForSafetensors(users)
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	listing.SortBy(r.Findings, func(f *Finding) int64 { return -f.Bytes })
 	return r
 }
 
@@ -86,5 +86,5 @@ func (r *Report) report(tensors []*Tensor, f Finding) {
 		return
 	}
 	f.Tensors = each.Map(tensors, func(t *Tensor) string { return t.Name })
-	r.Findings = append(r.Findings, f)
+	r.Findings = append(listing.Doubled(r.Findings, 1), f)
 }

@@ -110,7 +110,7 @@ func decode(head []byte, r *io.SectionReader) (*File, error) {
 }
 
 func decodeZip(file *File, r *io.SectionReader) error {
-	a, err := archive.Open(r)
+	a, err := archive.Open(r, new(listing.Budget))
 	if err != nil {
 		return err
 	}

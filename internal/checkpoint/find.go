@@ -120,6 +120,9 @@ func canonicalPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
+	if _, err := os.Lstat(path); err != nil { // far quicker, and an index can name a million files that are not there
+		return path
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}

@@ -1,9 +1,11 @@
 package checkpoint
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
@@ -26,11 +28,23 @@ const (
 )
 
 func (r *Report) examineOrder(t *Tensor) {
-	l := t.Geometry()
-	if l.Contiguous(new(dim.Env)) {
+	const mostRemembered = 4096 // a model's many tensors have few layouts
+	if t.Contiguous() {
 		return
 	}
-	origin, description := r.origin(t, l)
+	var buffer [64]byte
+	key := layoutKey(buffer[:0], t)
+	f, known := r.orders[string(key)]
+	if !known {
+		if f = r.describeOrder(t); len(r.orders) < mostRemembered {
+			r.orders[string(key)] = f
+		}
+	}
+	r.report([]*Tensor{t}, f)
+}
+
+func (r *Report) describeOrder(t *Tensor) Finding {
+	origin, description := r.origin(t)
 	remedy := "save t.contiguous()"
 	switch {
 	case t.NumPy:
@@ -40,14 +54,12 @@ func (r *Report) examineOrder(t *Tensor) {
 	case origin == Expanded || origin == Unfolded:
 		remedy += ", which stores every repeat; or save the tensor that it is a view of"
 	}
-	r.report([]*Tensor{t}, Finding{
-		Rule: NotContiguous, Bytes: t.Bytes(), Origin: origin, Remedy: remedy,
-		Message: fmt.Sprintf("not contiguous (%s); shape %s, strides %s", description, ops.Shape(Dims(t.Shape)), ops.Shape(Dims(t.Strides))),
-	})
+	message := "not contiguous (" + description + "); shape " + ops.Shape(Dims(t.Shape)).String() + ", strides " + ops.Shape(Dims(t.Strides)).String()
+	return Finding{Rule: NotContiguous, Bytes: t.Bytes(), Origin: origin, Remedy: remedy, Message: message}
 }
 
-func (r *Report) origin(t *Tensor, l layout.Layout) (origin Origin, description string) {
-	env := new(dim.Env)
+func (r *Report) origin(t *Tensor) (origin Origin, description string) {
+	env, l := new(dim.Env), t.Geometry()
 	for i, size := range t.Shape {
 		if size > 1 && t.Strides[i] == 0 {
 			return Expanded, fmt.Sprintf("expanded along dim %d", i)
@@ -114,6 +126,10 @@ func (r *Report) examineStorage(size int64, tensors []*Tensor) {
 	if slices.ContainsFunc(tensors, func(t *Tensor) bool { return t.ItemSize == 0 }) {
 		return
 	}
+	// Most storages hold one contiguous tensor and nothing else.
+	if len(tensors) == 1 && tensors[0].Bytes() == size && tensors[0].Contiguous() {
+		return
+	}
 	views := groupTied(tensors)
 	footprints := make([]footprint, len(views))
 	var clones int64
@@ -134,19 +150,32 @@ func groupTied(tensors []*Tensor) [][]*Tensor {
 		return [][]*Tensor{tensors}
 	}
 	var views [][]*Tensor
-	index := map[string]int{}
+	var key []byte
+	index := make(map[string]int, len(tensors))
 	for _, t := range tensors {
 		if !t.HasData() {
 			continue
 		}
-		key := fmt.Sprint(t.DType, t.Shape, t.Strides, t.Offset, t.Conjugated, t.Negated)
-		if _, seen := index[key]; !seen {
-			index[key] = len(views)
-			views = append(views, nil)
+		key = layoutKey(binary.AppendVarint(key[:0], t.Offset), t)
+		i, seen := index[string(key)]
+		if !seen {
+			i, index[string(key)], views = len(views), len(views), append(listing.Doubled(views, 1), nil)
 		}
-		views[index[key]] = append(views[index[key]], t)
+		views[i] = append(views[i], t)
 	}
 	return views
+}
+
+// layoutKey appends bytes that are the same for two tensors only if they read memory in the same way, from their offsets.
+func layoutKey(key []byte, t *Tensor) []byte {
+	key = binary.AppendVarint(binary.AppendVarint(key, t.ItemSize), int64(len(t.Shape)))
+	for i, size := range t.Shape {
+		key = binary.AppendVarint(binary.AppendVarint(key, size), t.Strides[i])
+	}
+	for _, flag := range [...]bool{t.NumPy, t.Conjugated, t.Negated} {
+		key = strconv.AppendBool(key, flag)
+	}
+	return append(key, t.DType...)
 }
 
 func (r *Report) reportTied(tied []*Tensor) {

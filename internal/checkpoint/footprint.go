@@ -21,14 +21,14 @@ type axis struct{ count, stride int64 }
 
 // footprintOf needs a tensor with elements of whole bytes, and at least one of them.
 func footprintOf(t *Tensor) footprint {
-	var axes []axis
+	axes := make([]axis, 0, len(t.Shape))
 	for i, size := range t.Shape {
 		if size > 1 && t.Strides[i] > 0 {
 			axes = append(axes, axis{size, t.Strides[i] * t.ItemSize})
 		}
 	}
 	slices.SortFunc(axes, func(a, b axis) int { return cmp.Compare(a.stride, b.stride) })
-	f := footprint{start: t.Offset * t.ItemSize, run: t.ItemSize}
+	f := footprint{start: t.Offset * t.ItemSize, run: t.ItemSize, axes: axes[:0]}
 	for _, a := range axes {
 		f.repeat(a)
 	}
@@ -67,7 +67,10 @@ func (f footprint) runs() int64 {
 }
 
 func compareFootprints(a, b footprint) int {
-	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.run, a.run),
+	if a.start != b.start {
+		return cmp.Compare(a.start, b.start)
+	}
+	return cmp.Or(cmp.Compare(b.run, a.run),
 		slices.CompareFunc(a.axes, b.axes, func(a, b axis) int {
 			return cmp.Or(cmp.Compare(a.stride, b.stride), cmp.Compare(a.count, b.count))
 		}))
@@ -94,10 +97,14 @@ func (c *byteCounter) count(footprints []footprint) (bytes int64, exact bool) {
 
 // distinctFootprints sorts by start, and drops repeats and those that lie within another's first run.
 func distinctFootprints(footprints []footprint) []footprint {
-	var kept []footprint
-	solidEnd := int64(0)
-	for _, f := range slices.SortedFunc(slices.Values(footprints), compareFootprints) {
-		if f.end() > solidEnd && (kept == nil || compareFootprints(f, kept[len(kept)-1]) != 0) {
+	if len(footprints) < 2 {
+		return footprints
+	}
+	sorted := slices.Clone(footprints)
+	slices.SortFunc(sorted, compareFootprints)
+	kept, solidEnd := sorted[:0], int64(0)
+	for _, f := range sorted {
+		if f.end() > solidEnd && (len(kept) == 0 || compareFootprints(f, kept[len(kept)-1]) != 0) {
 			kept = append(kept, f)
 			solidEnd = max(solidEnd, f.start+f.run)
 		}
@@ -129,6 +136,7 @@ func (c *byteCounter) countCluster(cluster []footprint, end int64) (int64, bool)
 // commonRows removes the outer axis if all share it and its rows do not overlap, as with the columns of a matrix.
 func commonRows(cluster []footprint, span int64) (rows []footprint, count int64, ok bool) {
 	var outer axis
+	rows = make([]footprint, 0, len(cluster))
 	for i, f := range cluster {
 		last := len(f.axes) - 1
 		if last < 0 || i > 0 && f.axes[last] != outer {

@@ -2,25 +2,34 @@ package checkpoint
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/archive"
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/checkpoint/numpy"
 	"github.com/tlayout/tlayout/internal/checkpoint/sharded"
+	"github.com/tlayout/tlayout/internal/checkpoint/torch"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // The limits that the readers keep to themselves, as docs/inspect.md gives them.
 const (
-	maxNesting    = 1000
-	maxAliases    = 100_000
-	maxNameBytes  = 128 << 20
-	maxNPYHeader  = 1 << 20
-	maxNPYNesting = 64
-	maxIndexLead  = 1 << 20
+	maxNesting     = 1000
+	maxAliases     = 100_000
+	maxNameBytes   = 128 << 20
+	maxDims        = 5_000_000
+	maxOpcodes     = 12_000_000
+	maxStringBytes = 128 << 20
+	maxNumPyValues = 5_000_000
+	maxBadShards   = 10_000
+	maxNPYHeader   = 1 << 20
+	maxNPYNesting  = 64
+	maxIndexLead   = 1 << 20
 )
 
 // testLimit checks that read succeeds at most, and fails just above it with an error that names the limit.
@@ -47,8 +56,13 @@ const scalarHeader = "{'descr': '|u1', 'fortran_order': False, 'shape': ()}"
 
 func TestLimitOnTensors(t *testing.T) {
 	const cause = "limit of 1000000 tensors"
-	file := &File{Tensors: make([]Tensor, listing.MaxTensors-1, listing.MaxTensors)}
-	testLimit(t, listing.MaxTensors, cause, func(int) error { return file.Add(Tensor{}) })
+	testLimit(t, listing.MaxTensors, cause, func(n int) (err error) {
+		var tally listing.Tally
+		for range n {
+			err = tally.Count("", nil)
+		}
+		return err
+	})
 
 	// These count keys before they read any entry, so one name will do.
 	testLimit(t, listing.MaxTensors, cause, decoding(func(n int) string {
@@ -81,12 +95,6 @@ func TestLimitsOnTheWalk(t *testing.T) {
 	testLimit(t, maxAliases, "limit of 100000 tensors", decoding(func(n int) string {
 		return torchZip("]" + smallTensor() + "q\x00a" + strings.Repeat("h\x00a", n))
 	}))
-	testLimit(t, maxNameBytes, "limit of 128 MiB", decoding(func(n int) string {
-		const keyBytes = 4096
-		first := "}" + text(strings.Repeat("k", keyBytes)) + "q\x00" + smallTensor() + "q\x01s"
-		last := text(strings.Repeat("k", n%keyBytes)) + "h\x01s"
-		return torchZip(first + strings.Repeat("h\x00h\x01s", n/keyBytes-1) + last)
-	}))
 	testRefusals(t, []refusal{{"doubling references", torchZip(smallTensor() + strings.Repeat("2\x86", 60)), "shared references"}})
 }
 
@@ -97,23 +105,117 @@ func TestLimitsOnNPYHeaders(t *testing.T) {
 	}))
 }
 
+func TestLimitsOnAllTensorsTogether(t *testing.T) {
+	// adding lists tensors that each take so much of what is counted, and one that takes the rest.
+	adding := func(each int, tensor func(n int) Tensor) func(int) error {
+		return func(n int) (err error) {
+			file, full := &File{}, tensor(each)
+			for ; n > each && err == nil; n -= each {
+				err, file.Tensors = file.Add(full), nil
+			}
+			return errors.Join(err, file.Add(tensor(n)))
+		}
+	}
+	testLimit(t, maxDims, "limit of 5000000 dims", adding(layout.MaxRank, func(n int) Tensor { return Tensor{Shape: make([]int64, n)} }))
+	testLimit(t, maxNameBytes, "limit of 128 MiB", adding(4096, func(n int) Tensor { return Tensor{Name: strings.Repeat("k", n)} }))
+}
+
+// TestAFileHasOneBudget spends all of each limit but what a small file needs, which is less work than reaching it.
+func TestAFileHasOneBudget(t *testing.T) {
+	opcodes := func(b *listing.Budget, n int) {
+		for range n {
+			_ = b.Opcode(0)
+		}
+	}
+	text := func(b *listing.Budget, n int) { _ = b.Opcode(n) }
+	load := func(b *listing.Budget, n int) { _ = b.Load(uint64(n)) }
+	values := func(b *listing.Budget, n int) { _ = b.NumPyValues(n) }
+	script := zipFile("a/data.pkl", "U\x02ab.", "a/constants.pkl", "U\x01c\x85.")
+	saved := zipFile("a/data.pkl", "N.")
+	export := zipFile("a/serialized_exported_program.json", "", "a/serialized_state_dict.pt", saved, "a/serialized_constants.pt", saved)
+	array := npyFile(scalarHeader, 1)
+	npz := zipFile("a.npy", array, "b.npy", array)
+	pickled := torchZip("cnumpy\n_frombuffer\n(Ncnumpy\ndtype\nU\x02u1\x85R)NtR")
+	for _, c := range []struct {
+		file        string
+		read        func(*File, *archive.Archive) error
+		spend       func(*listing.Budget, int)
+		most, needs int
+		cause       string
+	}{
+		{script, torch.ReadScript, opcodes, maxOpcodes, 5, "limit of 12000000 opcodes"},
+		{script, torch.ReadScript, text, maxStringBytes, 3, "limit of 128 MiB"},
+		{script, torch.ReadScript, load, listing.MaxHeaderBytes, 10, "limit of 100000000 bytes"},
+		{export, torch.ReadExport, load, listing.MaxHeaderBytes, 2*len(saved) + 4, "limit of 100000000 bytes"},
+		{npz, numpy.ReadNPZ, load, listing.MaxHeaderBytes, 2 * (len(array) - 1), "limit of 100000000 bytes"},
+		{npz, numpy.ReadNPZ, values, maxNumPyValues, 6, "limit of 5000000 values"},
+		{pickled, torch.ReadZip, values, maxNumPyValues, 6, "limit of 5000000 values"},
+	} {
+		testLimit(t, c.most, c.cause, func(n int) error {
+			budget := new(listing.Budget)
+			c.spend(budget, n-c.needs)
+			a, err := archive.Open(sectionOf([]byte(c.file)), budget)
+			return errors.Join(err, c.read(&File{}, a))
+		})
+	}
+}
+
+// unreadable has a length, then fails.
+type unreadable int
+
+var errUnreadable = errors.New("it was read")
+
+func (length unreadable) ReadAt(p []byte, offset int64) (int, error) {
+	if offset > 0 || len(p) > 8 {
+		return 0, errUnreadable
+	}
+	return copy(p, littleEndian(int64(length))), nil
+}
+
 func TestLimitOnHeaderBytes(t *testing.T) {
+	// A header within the limit is one that the reader goes on to read.
+	passes := func(_ any, err error) error {
+		if errors.Is(err, errUnreadable) {
+			return nil
+		}
+		return err
+	}
 	const cause = "limit of 100000000"
-	testLimit(t, listing.MaxHeaderBytes, cause, decoding(func(n int) string { return safetensorsFile(padded("{}", n), 0) }))
 	testLimit(t, listing.MaxHeaderBytes, cause, func(n int) error {
-		_, err := sharded.ReadIndex(sectionOf([]byte(padded(`{"weight_map": {"a": "b"}}`, n))))
+		return passes(decode([]byte(littleEndian(int64(n))+"{"), io.NewSectionReader(unreadable(n), 0, int64(n)+8)))
+	})
+	testLimit(t, listing.MaxHeaderBytes, cause, func(n int) error {
+		return passes(sharded.ReadIndex(io.NewSectionReader(unreadable(n), 0, int64(n))))
+	})
+}
+
+func TestLimitOnUnreadableShards(t *testing.T) {
+	testLimit(t, maxBadShards, "limit of 10000 unreadable shards", func(n int) error {
+		shards := map[string]bool{}
+		for i := range n {
+			shards[fmt.Sprint(i)] = true
+		}
+		err := listing.ReadShards(shards, func(string, bool) error { return errUnreadable })
+		if strings.HasSuffix(err.Error(), fmt.Sprintf("and %d more", n-3)) {
+			return nil
+		}
 		return err
 	})
-	testLimit(t, listing.MaxHeaderBytes, cause, decoding(func(n int) string { return zipFile("a/data.pkl", padded("N.", n)) }))
-	testLimit(t, listing.MaxHeaderBytes, cause, decoding(func(n int) string {
-		const arrays, beforeHeader = 100, 12
-		var members []string
-		for i := range arrays {
-			length := (n+i)/arrays - beforeHeader
-			members = append(members, fmt.Sprint(i, ".npy"), npyFile(padded(scalarHeader, length), 1))
-		}
-		return zipFile(members...)
-	}))
+}
+
+func TestWorkIsNotMultiplied(t *testing.T) {
+	array := zipFile("a.npy", npyFile(scalarHeader, 1))
+	directory, end := strings.Index(array, "PK\x01\x02"), strings.Index(array, "PK\x05\x06")
+	repeated := array[:directory]
+	for _, name := range "abcdefghijklmnopqrstuvwxyz" {
+		repeated += strings.Replace(array[directory:end], "a.npy", string(name)+".npy", 1)
+	}
+	repeated += array[end:end+8] + "\x1a\x00\x1a\x00" + littleEndian(int64(len(repeated) - directory))[:4] + array[end+16:]
+	const fromType = "ctorch._tensor\n_rebuild_from_type_v2\n"
+	testRefusals(t, []refusal{
+		{"members with the same bytes", repeated, "overlaps another"},
+		{"a subclass of a subclass", torchZip(fromType + "(" + fromType + "N(NN)NtNtR"), "malformed"},
+	})
 }
 
 func TestLimitOnAZipDirectory(t *testing.T) {
@@ -123,7 +225,7 @@ func TestLimitOnAZipDirectory(t *testing.T) {
 	open := func(directoryBytes int) error {
 		count := littleEndian(int64(directoryBytes / entryBytes))[:2]
 		end := "PK\x05\x06\x00\x00\x00\x00" + count + count + littleEndian(int64(directoryBytes)) + "\x00\x00"
-		_, err := archive.Open(sectionOf(append(bytes.Repeat([]byte(entry), directoryBytes/entryBytes), end...)))
+		_, err := archive.Open(sectionOf(append(bytes.Repeat([]byte(entry), directoryBytes/entryBytes), end...)), new(listing.Budget))
 		return err
 	}
 	if err := open(listing.MaxHeaderBytes); err != nil {

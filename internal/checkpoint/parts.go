@@ -1,8 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
@@ -17,18 +15,18 @@ type Part struct {
 // Parts divides the selected tensors' storages among the top-level keys, largest first. A shared storage counts for
 // the first key that has it.
 func (r *Report) Parts() (parts []Part) {
-	counted, index := map[int]bool{listing.NoStorage: true}, map[string]int{}
+	counted, index := make([]bool, len(r.Storages)), map[string]int{}
 	for _, t := range r.Selected {
-		if counted[t.Storage] {
+		if t.Storage == listing.NoStorage || counted[t.Storage] {
 			continue
 		}
 		key, _, _ := strings.Cut(t.Name, ".")
-		if _, known := index[key]; !known {
-			index[key], parts = len(parts), append(parts, Part{Key: key})
+		i, known := index[key]
+		if !known {
+			i, index[key], parts = len(parts), len(parts), append(listing.Doubled(parts, 1), Part{Key: key})
 		}
-		counted[t.Storage] = true
-		parts[index[key]].Bytes += r.Storages[t.Storage]
+		counted[t.Storage], parts[i].Bytes = true, listing.Sum(parts[i].Bytes, r.Storages[t.Storage])
 	}
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	listing.SortBy(parts, func(part *Part) int64 { return -part.Bytes })
 	return parts
 }

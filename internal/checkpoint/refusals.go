@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -78,7 +77,7 @@ func withOverlappingRanges(tensors []*Tensor) []*Tensor {
 		return t.Kind != listing.Strided || t.NumPy || t.Part || !t.HasData()
 	})
 	start := func(t *Tensor) int64 { return t.Offset * t.ItemSize }
-	slices.SortStableFunc(tensors, func(a, b *Tensor) int { return cmp.Compare(start(a), start(b)) })
+	listing.SortBy(tensors, func(t **Tensor) int64 { return start(*t) })
 	var overlapping []*Tensor
 	reached := int64(0)
 	for i, t := range tensors {
@@ -93,7 +92,7 @@ func withOverlappingRanges(tensors []*Tensor) []*Tensor {
 
 // bytesOnce adds up the tensors' sizes, counting no more for a storage than it holds.
 func (r *Report) bytesOnce(tensors []*Tensor) int64 {
-	counted, total := map[int]int64{}, int64(0)
+	counted, total := make([]int64, len(r.Storages)), int64(0)
 	for _, t := range tensors {
 		if t.Storage != listing.NoStorage {
 			bytes := min(t.Bytes(), r.Storages[t.Storage]-counted[t.Storage])

@@ -4,7 +4,9 @@ package archive
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
+	"compress/flate"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -23,13 +25,18 @@ func Is(head []byte) bool {
 
 // Archive is a zip file whose members are checked against its size as they are used.
 type Archive struct {
-	data    *io.SectionReader
+	Budget  *listing.Budget // of the file that this is, or is inside
 	Members []*zip.File
 	ByName  map[string]*zip.File // of members with one name, the last
+
+	data     *io.SectionReader
+	claimed  int64
+	buffer   *bufio.Reader
+	inflater io.Reader
 }
 
 // Open reads the directory.
-func Open(r *io.SectionReader) (*Archive, error) {
+func Open(r *io.SectionReader, budget *listing.Budget) (*Archive, error) {
 	// Package zip keeps every entry of the directory, at several times its size.
 	const searchForEnd = 128 << 10 // covers the longest comment, and what is read twice
 	limited := &limitedReaderAt{source: r, left: listing.MaxHeaderBytes + searchForEnd}
@@ -41,7 +48,7 @@ func Open(r *io.SectionReader) (*Archive, error) {
 		return nil, errors.New("cut off or corrupt: it starts as a zip archive, but the directory at its end is missing or damaged")
 	}
 	limited.left = listing.TooLarge
-	a := &Archive{data: r, Members: reader.File, ByName: make(map[string]*zip.File, len(reader.File))}
+	a := &Archive{data: r, Budget: budget, Members: reader.File, ByName: make(map[string]*zip.File, len(reader.File))}
 	for _, member := range a.Members {
 		a.ByName[member.Name] = member
 	}
@@ -110,8 +117,10 @@ func (a *Archive) endsInAnotherDirectory() bool {
 func (a *Archive) Content(member *zip.File) (*io.SectionReader, error) {
 	name := path.Base(member.Name)
 	compressed, large := member.Method != zip.Store, member.UncompressedSize64 > listing.MaxHeaderBytes
-	if compressed && large {
-		return nil, fmt.Errorf("%.200s decompresses to more than the limit of %d bytes", name, listing.MaxHeaderBytes)
+	if compressed {
+		if err := a.Budget.Load(member.UncompressedSize64); err != nil {
+			return nil, fmt.Errorf("cannot decompress %.200s: %w", name, err)
+		}
 	}
 	content, err := a.Locate(member)
 	if err != nil || large { // a large pickle is mostly array data, which is never read
@@ -135,6 +144,35 @@ func (a *Archive) Content(member *zip.File) (*io.SectionReader, error) {
 		return nil, fmt.Errorf("corrupt: %.200s: %w", name, listing.WithoutPath(err))
 	}
 	return content, nil
+}
+
+// Claim is like [Archive.Locate] for a member that is read only once. All such members must fit in the file together,
+// or a small file could have the same bytes read any number of times.
+func (a *Archive) Claim(member *zip.File) (*io.SectionReader, error) {
+	stored, err := a.Locate(member)
+	if err != nil {
+		return nil, err
+	}
+	if a.claimed += stored.Size(); a.claimed > a.data.Size() {
+		return nil, fmt.Errorf("corrupt: member %.200q is used twice or overlaps another", member.Name)
+	}
+	return stored, nil
+}
+
+// Stream claims a member, and returns a reader for the start of its content. That is valid until the next call.
+func (a *Archive) Stream(member *zip.File) (io.Reader, error) {
+	stored, err := a.Claim(member)
+	if err != nil {
+		return nil, err
+	}
+	if a.buffer == nil {
+		const usualHeader = 512
+		a.buffer, a.inflater = bufio.NewReaderSize(nil, usualHeader), flate.NewReader(nil)
+	}
+	if a.buffer.Reset(stored); member.Method == zip.Store {
+		return a.buffer, nil
+	}
+	return a.inflater, a.inflater.(flate.Resetter).Reset(a.buffer, nil)
 }
 
 // Root returns the folder that PyTorch puts all members in, with its slash.

@@ -53,37 +53,33 @@ func Read(r *io.SectionReader, open Opener) (*listing.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, shards := &listing.File{Format: "torch-distributed", Bytes: r.Size()}, byShard(entries)
-	var failures listing.ShardErrors
-	tensorsLeft := listing.MaxTensors
-	for _, shard := range slices.Sorted(maps.Keys(shards)) {
-		err := listing.ErrOutsideFolder
-		if filepath.IsLocal(shard) {
-			_, err = open(shard, func(head []byte, r *io.SectionReader) (*listing.File, error) {
-				file.Bytes = listing.Sum(file.Bytes, r.Size())
-				return nil, readShard(head, r, shards[shard], &tensorsLeft)
-			})
-		}
-		failures.Add(shard, err)
-	}
+	file := &listing.File{Format: "torch-distributed", Bytes: r.Size()}
+	var held listing.Tally // the pieces' tensors, which are listed only at the end
+	failures := listing.ReadShards(byShard(entries), func(shard string, pieces []*piece) error {
+		_, err := open(shard, func(head []byte, r *io.SectionReader) (*listing.File, error) {
+			file.Bytes = listing.Sum(file.Bytes, r.Size())
+			return nil, readShard(head, r, pieces, &held)
+		})
+		return err
+	})
 	for _, e := range entries {
 		if err := e.addTo(file); err != nil {
 			return nil, err
 		}
 	}
-	return file, failures.Err()
+	return file, failures
 }
 
 // readShard gives each piece its content.
-func readShard(head []byte, r *io.SectionReader, pieces []*piece, tensorsLeft *int) error {
+func readShard(head []byte, r *io.SectionReader, pieces []*piece, held *listing.Tally) error {
 	if safetensors.Is(head) {
 		return readSafetensors(r, pieces)
 	}
 	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(a.offset, b.offset) })
-	covered := int64(0)
+	covered, budget := int64(0), new(listing.Budget)
 	for _, p := range pieces {
 		if p.offset < covered {
-			return listing.TensorError(p.name, fmt.Errorf("corrupt: its data starts at %d, but the data before it ends at %d", p.offset, covered))
+			return listing.Misplaced(p.name, p.offset, covered)
 		}
 		if covered = listing.Sum(p.offset, p.length); covered > r.Size() {
 			return listing.TensorError(p.name, listing.CutOff("its data", covered, r.Size()))
@@ -93,12 +89,14 @@ func readShard(head []byte, r *io.SectionReader, pieces []*piece, tensorsLeft *i
 		if signature, _ := listing.ReadAt(data, 0, 4); p.shape == nil && !archive.Is(signature) {
 			continue
 		}
-		content, err := torch.ReadEmbedded(data)
+		content, err := torch.ReadEmbedded(data, budget)
 		if err != nil {
 			return listing.TensorError(p.name, err)
 		}
-		if *tensorsLeft -= len(content.Tensors); *tensorsLeft < 0 {
-			return listing.ErrTooManyTensors
+		for _, t := range content.Tensors {
+			if err := held.Count(t.Name, t.Shape); err != nil {
+				return err
+			}
 		}
 		if err := p.fill(content); err != nil {
 			return err

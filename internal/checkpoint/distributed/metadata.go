@@ -1,6 +1,8 @@
 package distributed
 
 import (
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -34,71 +36,76 @@ func keyOf(name string, start []int64) pieceKey {
 	if start == nil {
 		return pieceKey{name: name}
 	}
-	return pieceKey{name, fmt.Sprint(start)}
+	text := []byte{'@'}
+	for _, n := range start {
+		text = binary.AppendVarint(text, n)
+	}
+	return pieceKey{name, string(text)}
 }
 
 var errMalformed = errors.New("corrupt: it is not the metadata that torch.distributed.checkpoint writes")
 
-func ints(v pickle.Value, field string) []int64 {
-	return pickle.Ints(pickle.Field(v, field), listing.MaxSizes)
+// metadataReader gives each piece its place in a shard.
+type metadataReader struct {
+	unclaimed map[pieceKey]pickle.Value
+	tally     listing.Tally // of places, entries and chunks alike, since a pickle can repeat any of them at no cost
 }
 
 // readMetadata returns the entries in the order that they were saved.
 func readMetadata(r *io.SectionReader) ([]entry, error) {
-	metadata, err := pickle.NewDecoder(r).Decode()
+	metadata, err := pickle.NewDecoder(r, new(listing.Budget)).Decode()
 	if err != nil {
 		return nil, err
 	}
-	values, hasValues := pickle.Field(metadata, "state_dict_metadata").(*pickle.Dict)
-	places, hasPlaces := pickle.Field(metadata, "storage_data").(*pickle.Dict)
-	if !hasValues || !hasPlaces {
+	values, places := metadata.Field("state_dict_metadata"), metadata.Field("storage_data")
+	if values.Kind() != pickle.Dict || places.Kind() != pickle.Dict {
 		return nil, errMalformed
 	}
-	if max(len(values.Entries), len(places.Entries)) > listing.MaxTensors {
-		return nil, listing.ErrTooManyTensors
+	m := metadataReader{unclaimed: map[pieceKey]pickle.Value{}}
+	for i := range places.Entries() {
+		index, place := places.Entry(i)
+		name, start := index.Field("fqn").Text(), index.Field("offset").Ints()
+		if err := m.tally.Count(name, start); err != nil {
+			return nil, err
+		}
+		m.unclaimed[keyOf(name, start)] = place
 	}
-	unclaimed := make(map[pieceKey]pickle.Value, len(places.Entries))
-	for _, place := range places.Entries {
-		name, _ := pickle.Field(place.Key, "fqn").(pickle.String)
-		unclaimed[keyOf(string(name), ints(place.Key, "offset"))] = place.Value
-	}
-	entries := make([]entry, len(values.Entries))
-	for i, value := range values.Entries {
-		name, ok := value.Key.(pickle.String)
-		if !ok {
+	var entries []entry
+	for i := range values.Entries() {
+		name, value := values.Entry(i)
+		if name.Kind() != pickle.String {
 			return nil, errMalformed
 		}
-		entries[i].name = string(name)
-		if err := entries[i].read(value.Value, unclaimed); err != nil {
-			return nil, listing.TensorError(string(name), err)
+		entries = append(entries, entry{name: name.Text()})
+		if err := m.read(&entries[i], value); err != nil {
+			return nil, listing.TensorError(name.Text(), err)
 		}
 	}
 	return entries, nil
 }
 
-func (e *entry) read(value pickle.Value, unclaimed map[pieceKey]pickle.Value) error {
-	properties, isTensor := pickle.Field(value, "properties").(*pickle.Object)
-	if !isTensor {
-		return e.claim(nil, nil, unclaimed)
+func (m *metadataReader) read(e *entry, value pickle.Value) error {
+	properties := value.Field("properties")
+	if properties.Kind() != pickle.Object {
+		return m.claim(e, nil, nil)
 	}
-	dtype, ok := pickle.At(pickle.Items(properties.State), 0).(pickle.Global)
-	if !ok { // older versions pickled the properties by name
-		dtype, ok = pickle.Field(properties, "dtype").(pickle.Global)
+	dtype := properties.Call().State.At(0)
+	if dtype.Kind() != pickle.Global { // older versions pickled the properties by name
+		dtype = properties.Field("dtype")
 	}
-	e.dtype, e.shape = dtype.Name, ints(value, "size")
-	chunks := pickle.Items(pickle.Field(value, "chunks"))
-	if !ok || e.shape == nil {
+	if e.dtype, e.shape = dtype.Name(), value.Field("size").Ints(); dtype.Kind() != pickle.Global || e.shape == nil {
 		return listing.ErrMalformed
 	}
-	if err := listing.ValidateShape(e.shape); err != nil {
+	if err := cmp.Or(listing.ValidateShape(e.shape), m.tally.Count("", e.shape)); err != nil {
 		return err
 	}
-	for _, chunk := range chunks {
-		start, shape := ints(chunk, "offsets"), ints(chunk, "sizes")
+	chunks := value.Field("chunks")
+	for i := range chunks.Len() {
+		start, shape := chunks.At(i).Field("offsets").Ints(), chunks.At(i).Field("sizes").Ints()
 		if !fits(start, shape, e.shape) {
 			return fmt.Errorf("corrupt: a chunk of shape %v at %v does not fit in its shape, %v", shape, start, e.shape)
 		}
-		if err := e.claim(start, shape, unclaimed); err != nil {
+		if err := cmp.Or(m.tally.Count("", shape), m.claim(e, start, shape)); err != nil {
 			return err
 		}
 	}
@@ -119,24 +126,22 @@ func fits(start, shape, whole []int64) bool {
 }
 
 // claim adds a piece with its place in a shard. Each place is used once, which bounds the number of pieces.
-func (e *entry) claim(start, shape []int64, unclaimed map[pieceKey]pickle.Value) error {
+func (m *metadataReader) claim(e *entry, start, shape []int64) error {
 	key := keyOf(e.name, start)
-	place, found := unclaimed[key]
+	place, found := m.unclaimed[key]
 	if !found && shape != nil && listing.Product(shape...) == 0 {
 		return nil // empty chunks can have the same start, and so one place between them
 	}
-	delete(unclaimed, key)
-	shard, hasShard := pickle.Field(place, "relative_path").(pickle.String)
-	offset, hasOffset := pickle.Field(place, "offset").(pickle.Int)
-	length, hasLength := pickle.Field(place, "length").(pickle.Int)
-	if !hasShard || !hasOffset || !hasLength || offset < 0 || length < 0 {
+	delete(m.unclaimed, key)
+	shard := place.Field("relative_path")
+	offset, hasOffset := place.Field("offset").Int()
+	length, hasLength := place.Field("length").Int()
+	if shard.Kind() != pickle.String || !hasOffset || !hasLength || offset < 0 || length < 0 {
 		return errors.New("corrupt: the metadata does not say where its data is")
 	}
-	if transform, ok := pickle.At(pickle.Items(pickle.Field(place, "transform_descriptors")), 0).(pickle.String); ok {
-		return fmt.Errorf("it was saved with the extension %.40q, which tlayout cannot undo", transform)
+	if transform := place.Field("transform_descriptors").At(0); transform.Kind() == pickle.String {
+		return fmt.Errorf("it was saved with the extension %.40q, which tlayout cannot undo", transform.Text())
 	}
-	e.pieces = append(e.pieces, &piece{
-		name: e.name, start: start, shape: shape, shard: filepath.Clean(string(shard)), offset: int64(offset), length: int64(length),
-	})
+	e.pieces = append(e.pieces, &piece{name: e.name, start: start, shape: shape, shard: filepath.Clean(shard.Text()), offset: offset, length: length})
 	return nil
 }

@@ -3,7 +3,6 @@ package gguf
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,12 +16,6 @@ const magic = "GGUF"
 
 // Is reports whether a file that starts with head is GGUF.
 func Is(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
-
-// extent is where a tensor's data lies, counted from the end of the padded header.
-type extent struct {
-	name        string
-	start, size int64
-}
 
 // Read lists the tensors in the file's order. GGUF writes the innermost dim first; shapes are reversed to PyTorch's order.
 func Read(file *listing.File, r *io.SectionReader) error {
@@ -41,17 +34,19 @@ func Read(file *listing.File, r *io.SectionReader) error {
 		h.fail(listing.ErrTooManyTensors)
 	}
 	alignment := readAlignment(h, keys)
-	var extents []extent
+	var extents []listing.Extent // from the end of the padded header
 	named := map[string]bool{}
 	for i := int64(0); i < tensors && h.err == nil; i++ {
-		t, data, err := readTensor(h)
+		t, size, err := readTensor(h)
 		if named[t.Name] {
 			err = errors.New("corrupt: two tensors have this name")
 		}
 		if err != nil {
 			h.fail(listing.TensorError(t.Name, err))
 		}
-		t.Storage, named[t.Name], extents = file.AddStorage(data.size), true, append(extents, data)
+		start := h.uint64()
+		t.Storage, named[t.Name] = file.AddStorage(size), true
+		extents = append(extents, listing.Extent{Storage: t.Storage, Start: start, End: listing.Sum(start, size)})
 		h.fail(file.Add(t))
 	}
 	if h.err != nil {
@@ -74,18 +69,18 @@ func readAlignment(h *header, keys int64) int64 {
 	return alignment
 }
 
-func readTensor(h *header) (t listing.Tensor, data extent, err error) {
+func readTensor(h *header) (t listing.Tensor, size int64, err error) {
 	t.Name = h.string()
 	t.Shape = make([]int64, min(h.uint32(), listing.MaxSizes))
 	for i := range slices.Backward(t.Shape) {
 		t.Shape[i] = h.uint64()
 	}
 	if err := listing.ValidateShape(t.Shape); err != nil {
-		return t, data, err
+		return t, 0, err
 	}
 	number := h.uint32()
 	if number >= int64(len(types)) || types[number].name == "" {
-		return t, data, fmt.Errorf("its GGUF type, number %d, is not known", number)
+		return t, 0, fmt.Errorf("its GGUF type, number %d, is not known", number)
 	}
 	name, block := types[number].name, listing.Block{Elements: types[number].elements, Bytes: types[number].bytes}
 	t.DType, t.BigEndian = name, h.bigEndian && block.Bytes > 1
@@ -93,26 +88,26 @@ func readTensor(h *header) (t listing.Tensor, data extent, err error) {
 	case block.Elements == 1:
 		t.Kind, t.ItemSize, t.Strides = listing.Strided, block.Bytes, listing.PackedStrides(t.Shape, false)
 	case len(t.Shape) == 0 || t.Shape[len(t.Shape)-1]%block.Elements != 0:
-		return t, data, fmt.Errorf("corrupt: its rows must be whole %s blocks of %d elements, but its shape is %v", name, block.Elements, t.Shape)
+		return t, 0, fmt.Errorf("corrupt: its rows must be whole %s blocks of %d elements, but its shape is %v", name, block.Elements, t.Shape)
 	default:
-		t.Kind, t.Block = listing.Quantized, &block
+		t.Kind, t.Block = listing.Quantized, new(block)
 	}
-	return t, extent{t.Name, h.uint64(), listing.Product(t.Elements()/block.Elements, block.Bytes)}, nil
+	return t, listing.Product(t.Elements()/block.Elements, block.Bytes), nil
 }
 
 // verifyData checks that the tensors' data is aligned, does not overlap, and lies within the file.
-func verifyData(file *listing.File, extents []extent, headerEnd, alignment int64) error {
+func verifyData(file *listing.File, extents []listing.Extent, headerEnd, alignment int64) error {
 	padded := func(n int64) int64 { return listing.Sum(n, -n&(alignment-1)) }
-	slices.SortStableFunc(extents, func(a, b extent) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.size, b.size)) })
+	listing.SortExtents(extents)
 	covered := int64(0)
 	for _, e := range extents {
-		switch {
-		case e.start%alignment != 0:
-			return listing.TensorError(e.name, fmt.Errorf("corrupt: its data starts at %d, which is not a multiple of %d", e.start, alignment))
-		case e.start < covered:
-			return listing.TensorError(e.name, fmt.Errorf("corrupt: its data starts at %d, but the data before it ends at %d", e.start, covered))
+		switch name := file.Tensors[e.Storage].Name; {
+		case e.Start%alignment != 0:
+			return listing.TensorError(name, fmt.Errorf("corrupt: its data starts at %d, which is not a multiple of %d", e.Start, alignment))
+		case e.Start < covered:
+			return listing.Misplaced(name, e.Start, covered)
 		}
-		covered = listing.Sum(e.start, e.size)
+		covered = e.End
 	}
 	end := listing.Sum(padded(headerEnd), covered)
 	if covered > 0 && end > file.Bytes {

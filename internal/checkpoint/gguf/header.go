@@ -2,7 +2,6 @@ package gguf
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -38,7 +37,11 @@ func newHeader(r *io.SectionReader) *header {
 	return &header{r: bufio.NewReaderSize(io.NewSectionReader(r, 0, r.Size()), maxNameBytes), size: r.Size()}
 }
 
-func (h *header) fail(err error) { h.err = cmp.Or(h.err, listing.WithoutPath(err)) }
+func (h *header) fail(err error) {
+	if h.err == nil && err != nil {
+		h.err = listing.WithoutPath(err)
+	}
+}
 
 // advance reports whether n more bytes may be read, and counts them as read.
 func (h *header) advance(n int64) bool {

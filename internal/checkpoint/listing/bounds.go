@@ -1,32 +1,26 @@
 package listing
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math"
 	"math/bits"
+	"path/filepath"
+	"slices"
 	"strings"
-
-	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// Limits on one file, in every format.
-const (
-	MaxTensors     = 1_000_000
-	MaxHeaderBytes = 100_000_000        // a JSON header, an index, a zip's directory, a compressed pickle, or an npz's headers
-	MaxSizes       = layout.MaxRank + 1 // reading this much of a shape is enough to refuse it
-	TooLarge       = math.MaxInt64      // what [Sum] and [Product] return instead of overflowing
-	maxNameBytes   = 128 << 20          // all tensors' names together
-)
+// TooLarge is what [Sum] and [Product] return instead of overflowing.
+const TooLarge = math.MaxInt64
 
 // Errors that several readers give.
 var (
-	ErrTooManyTensors = errors.New("it holds more than the limit of 1000000 tensors")
-	ErrOverflow       = errors.New("corrupt: its sizes overflow 64 bits")
-	ErrOutsideFolder  = errors.New("it is outside the checkpoint's folder, so tlayout does not open it")
-	ErrMalformed      = errors.New("corrupt: its dtype, sizes, strides or offset are malformed")
+	ErrOverflow  = errors.New("corrupt: its sizes overflow 64 bits")
+	ErrMalformed = errors.New("corrupt: its dtype, sizes, strides or offset are malformed")
 )
 
 // UnsupportedError describes a file that is in none of the formats that are read.
@@ -76,26 +70,48 @@ func TensorError(name string, err error) error {
 	return fmt.Errorf("tensor %.200q: %w", name, err)
 }
 
-// ShardErrors collects the shards that could not be read, so that the others can still be listed.
-type ShardErrors []string
-
-// Add records err, unless it is nil.
-func (e *ShardErrors) Add(shard string, err error) {
-	if err != nil {
-		*e = append(*e, fmt.Sprintf("shard %.200q: %v", shard, err))
-	}
+// Misplaced returns the error for a tensor whose data does not start where it should.
+func Misplaced(name string, start, covered int64) error {
+	return TensorError(name, fmt.Errorf("corrupt: its data starts at %d, but the data before it ends at %d", start, covered))
 }
 
-// Err names the first few failures. It is nil if there are none.
-func (e ShardErrors) Err() error {
+// Extent is where a storage lies in a file's data.
+type Extent struct {
+	Storage    int
+	Start, End int64
+}
+
+// SortExtents sorts by start, with empty extents first.
+func SortExtents(extents []Extent) {
+	slices.SortFunc(extents, func(a, b Extent) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End), a.Storage-b.Storage)
+	})
+}
+
+// ReadShards calls read for each shard in order, by its path from the checkpoint's folder. It goes on past a shard that
+// fails, so that the others can still be listed, and names the first few failures.
+func ReadShards[T any](shards map[string]T, read func(path string, content T) error) error {
 	const named = 3
-	switch {
-	case len(e) == 0:
-		return nil
-	case len(e) > named:
-		return fmt.Errorf("%s; and %d more", strings.Join(e[:named], "; "), len(e)-named)
+	var failures []string
+	for _, path := range slices.Sorted(maps.Keys(shards)) {
+		err := errors.New("it is outside the checkpoint's folder, so tlayout does not open it")
+		if filepath.IsLocal(path) {
+			err = read(path, shards[path])
+		}
+		if err != nil {
+			failures = append(failures, fmt.Sprintf("shard %.200q: %v", path, err))
+		}
+		if len(failures) > maxBadShards {
+			return fmt.Errorf("%s; and tlayout stopped at the limit of %d unreadable shards", strings.Join(failures[:named], "; "), maxBadShards)
+		}
 	}
-	return errors.New(strings.Join(e, "; "))
+	switch {
+	case len(failures) == 0:
+		return nil
+	case len(failures) > named:
+		return fmt.Errorf("%s; and %d more", strings.Join(failures[:named], "; "), len(failures)-named)
+	}
+	return errors.New(strings.Join(failures, "; "))
 }
 
 // WithoutPath removes the path from a file system error, since the caller names the file.

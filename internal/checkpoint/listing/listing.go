@@ -24,27 +24,24 @@ type File struct {
 	Storages []int64  // the size of each in bytes
 	Notes    []string // what else is in the file
 
-	nameBytes int
+	tally Tally
 }
 
 // AddStorage returns the index of a new storage.
 func (f *File) AddStorage(bytes int64) int {
-	f.Storages = append(f.Storages, bytes)
+	f.Storages = append(Doubled(f.Storages, 1), bytes)
 	return len(f.Storages) - 1
 }
 
 // Add lists a tensor, after checking that it lies within its storage.
 func (f *File) Add(t Tensor) error {
-	if len(f.Tensors) >= MaxTensors {
-		return ErrTooManyTensors
-	}
-	if f.nameBytes += len(t.Name); f.nameBytes > maxNameBytes {
-		return fmt.Errorf("its tensors' names take more than the limit of %d MiB", maxNameBytes>>20)
+	if err := f.tally.Count(t.Name, t.Shape); err != nil {
+		return err
 	}
 	if err := f.validate(&t); err != nil {
 		return TensorError(t.Name, err)
 	}
-	f.Tensors = append(f.Tensors, t)
+	f.Tensors = append(Doubled(f.Tensors, 1), t)
 	return nil
 }
 
@@ -141,25 +138,25 @@ const NoStorage = -1
 
 // Tensor is a tensor or an array as its framework would load it.
 type Tensor struct {
-	Name      string // keys, indices and attributes joined by dots; empty if the file is one tensor
-	Kind      Kind
-	DType     string
-	Element   layout.DType // of a NumPy array, if chains have its dtype; DType leaves out a number's byte order
-	ItemSize  int64        // 0 where elements take no fixed number of whole bytes
-	Shape     []int64      // nil where the metadata does not say
-	Strides   []int64      // in elements; nil if it has none
-	Offset    int64        // in elements
-	Storage   int          // an index into File.Storages, or NoStorage
-	NumPy     bool
-	BigEndian bool
-	Part      bool // the indices, values or scales of another tensor
-	Shard     string
+	Name     string // keys, indices and attributes joined by dots; empty if the file is one tensor
+	Kind     Kind
+	DType    string
+	ItemSize int64   // 0 where elements take no fixed number of whole bytes
+	Shape    []int64 // nil where the metadata does not say
+	Strides  []int64 // in elements; nil if it has none
+	Offset   int64   // in elements
+	Storage  int     // an index into File.Storages, or NoStorage
+	Shard    string
+	Block    *Block
+	Chunk    *Chunk
 
+	Element      layout.DType // of a NumPy array, if chains have its dtype; DType leaves out a number's byte order
+	NumPy        bool
+	BigEndian    bool
+	Part         bool // the indices, values or scales of another tensor
 	RequiresGrad bool
 	Conjugated   bool // PyTorch's conjugate bit
 	Negated      bool // PyTorch's negative bit
-	Block        *Block
-	Chunk        *Chunk
 }
 
 // Block is the unit of a quantized GGUF tensor: so many elements of a row, stored together with their scales.
@@ -261,5 +258,10 @@ func (t *Tensor) InBytes(itemSize int64, dtype layout.DType) layout.Layout {
 
 // Contiguous is the framework's row-major flag. A tensor without strides does not have it.
 func (t *Tensor) Contiguous() bool {
-	return t.Strides != nil && t.Geometry().Contiguous(new(dim.Env))
+	// Most tensors have exactly the packed strides, which can be seen without building a layout.
+	packed, stride := t.Strides != nil, int64(1)
+	for i := len(t.Strides) - 1; packed && i >= 0; i-- {
+		packed, stride = t.Strides[i] == stride, stride*t.Shape[i]
+	}
+	return packed || t.Strides != nil && t.Geometry().Contiguous(nil)
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
-	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
@@ -41,40 +40,40 @@ func (e dtype) array(shape []int64, fortran bool) listing.Tensor {
 }
 
 // parseDescr reads a type string, a list of fields, or a type with a shape.
-func parseDescr(descr pickle.Value) (dtype, error) {
+func parseDescr(descr any) (dtype, error) {
 	switch descr := descr.(type) {
-	case pickle.String:
-		return parseTypeString(string(descr))
-	case *pickle.Sequence:
-		if !descr.Tuple {
-			return parseFields(descr.Items)
-		} else if len(descr.Items) == 2 {
-			return parseSubarray(descr.Items[0], descr.Items[1])
+	case string:
+		return parseTypeString(descr)
+	case list:
+		return parseFields(descr)
+	case tuple:
+		if len(descr) == 2 {
+			return parseSubarray(descr[0], descr[1])
 		}
 	}
 	return dtype{}, errBadDescr
 }
 
 // parseFields reads (name, type) and (name, type, shape) tuples. Padding is written as fields too.
-func parseFields(fields []pickle.Value) (dtype, error) {
+func parseFields(fields list) (dtype, error) {
 	var size int64
 	var objects bool
 	var named []layout.Field
 	for _, item := range fields {
-		field := pickle.Items(item)
-		if !isTuple(item) || len(field) != 2 && len(field) != 3 {
+		field, _ := item.(tuple)
+		if len(field) != 2 && len(field) != 3 {
 			return dtype{}, errBadDescr
 		}
 		descr := field[1]
 		if len(field) == 3 {
-			descr = &pickle.Sequence{Items: field[1:], Tuple: true}
+			descr = field[1:]
 		}
 		element, err := parseDescr(descr)
 		if err != nil {
 			return element, err
 		}
-		if name, isText := field[0].(pickle.String); name != "" || !isText { // padding has no name
-			named = append(named, layout.Field{Name: string(name), DType: element.element, Offset: size})
+		if name, isText := field[0].(string); name != "" || !isText { // padding has no name
+			named = append(named, layout.Field{Name: name, DType: element.element, Offset: size})
 		}
 		size, objects = listing.Sum(size, element.size), objects || element.objects
 	}
@@ -92,10 +91,10 @@ func (e dtype) withFields(fields []layout.Field) dtype {
 	return e
 }
 
-func parseSubarray(descr, sizes pickle.Value) (dtype, error) {
+func parseSubarray(descr, sizes any) (dtype, error) {
 	shape := shapeOf(sizes)
-	if size, ok := sizes.(pickle.Int); ok {
-		shape = []int64{int64(size)}
+	if size, ok := sizes.(int64); ok {
+		shape = []int64{size}
 	}
 	if shape == nil || listing.ValidateShape(shape) != nil {
 		return dtype{}, errBadDescr
@@ -121,7 +120,7 @@ func sizedName(family string, size int64) string {
 
 // parseTypeString reads a byte order, a letter and a size, such as "<f4" or ">M8[ns]".
 func parseTypeString(text string) (dtype, error) {
-	const pointerBytes = 8
+	const pointerBytes, longest = 8, 64
 	code, bigEndian := text, strings.HasPrefix(text, ">")
 	if strings.IndexAny(text, "<>|=") == 0 {
 		code = text[1:]
@@ -134,7 +133,7 @@ func parseTypeString(text string) (dtype, error) {
 	count, err := strconv.ParseUint(name[min(1, len(name)):], 10, 40)
 	family, sizes := families[letter].name, families[letter].sizes
 	isTime := letter == 'm' || letter == 'M'
-	if err != nil || family == "" || sizes != nil && !slices.Contains(sizes, count) || hasUnit && !isTime {
+	if err != nil || family == "" || sizes != nil && !slices.Contains(sizes, count) || hasUnit && !isTime || len(text) > longest {
 		return dtype{}, fmt.Errorf("its dtype %.40q is not known", text)
 	}
 	// Single bytes have no order, whatever the text says.

@@ -7,19 +7,26 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
 
-// literalParser reads the Python literals that a .npy header is made of: dicts, lists, tuples,
-// strings, integers and booleans, as Python 2 or 3 prints them.
+// A literal is one of these, a string, an int64, a bool, or nil for None.
+type (
+	dict  map[string]any
+	list  []any
+	tuple []any
+)
+
+// literalParser reads the Python literals that a .npy header is made of, as Python 2 or 3 prints them.
 type literalParser struct {
-	rest  string
-	depth int
-	err   error // the first failure, which ends every loop
+	rest   string
+	depth  int
+	budget *listing.Budget
+	err    error // the first failure, which ends every loop
 }
 
-func parseLiteral(text string) (pickle.Value, error) {
-	p := &literalParser{rest: text}
+func parseLiteral(text string, budget *listing.Budget) (any, error) {
+	p := &literalParser{rest: text, budget: budget}
 	value := p.value()
 	if p.skipSpace(); p.rest != "" {
 		p.unexpected()
@@ -27,14 +34,19 @@ func parseLiteral(text string) (pickle.Value, error) {
 	return value, p.err
 }
 
-func (p *literalParser) fail(err error) { p.err = cmp.Or(p.err, err) }
+func (p *literalParser) fail(err error) { p.err = cmp.Or(p.err, fmt.Errorf("corrupt header: %w", err)) }
 
-func (p *literalParser) skipSpace() { p.rest = strings.TrimLeft(p.rest, " \t\r\n") }
+func (p *literalParser) skipSpace() {
+	for p.rest != "" && (p.rest[0] == ' ' || p.rest[0] == '\t' || p.rest[0] == '\r' || p.rest[0] == '\n') {
+		p.rest = p.rest[1:]
+	}
+}
 
 // accept consumes token if it comes next.
 func (p *literalParser) accept(token string) (found bool) {
-	p.skipSpace()
-	p.rest, found = strings.CutPrefix(p.rest, token)
+	if p.skipSpace(); p.rest != "" && p.rest[0] == token[0] {
+		p.rest, found = strings.CutPrefix(p.rest, token)
+	}
 	return found
 }
 
@@ -46,20 +58,31 @@ func (p *literalParser) unexpected() {
 	}
 }
 
-func (p *literalParser) value() pickle.Value {
+func (p *literalParser) value() any {
 	switch {
 	case p.accept("{"):
-		dict := &pickle.Dict{}
-		p.separated("}", func() { dict.Entries = append(dict.Entries, p.entry()) })
-		return dict
+		entries := dict{}
+		p.separated("}", func() {
+			key := p.string()
+			if !p.accept(":") {
+				p.unexpected()
+			}
+			entries[key] = p.value()
+		})
+		return entries
 	case p.accept("["):
-		return p.sequence("]")
+		items, _ := p.items("]")
+		return list(items)
 	case p.accept("("):
-		return p.sequence(")")
+		items, comma := p.items(")")
+		if len(items) == 1 && !comma {
+			return items[0] // without a comma, parentheses make no tuple
+		}
+		return tuple(items)
 	case p.accept("True"):
-		return pickle.Bool(true)
+		return true
 	case p.accept("False"):
-		return pickle.Bool(false)
+		return false
 	case p.accept("None"):
 		return nil
 	}
@@ -75,7 +98,9 @@ func (p *literalParser) separated(closer string, item func()) (comma bool) {
 		p.fail(fmt.Errorf("it is nested deeper than the limit of %d", maxNesting))
 	}
 	for p.err == nil && !p.accept(closer) {
-		item()
+		if p.err = p.budget.NumPyValues(1); p.err == nil {
+			item()
+		}
 		if comma = p.accept(","); !comma && !strings.HasPrefix(p.rest, closer) {
 			p.unexpected()
 		}
@@ -84,34 +109,23 @@ func (p *literalParser) separated(closer string, item func()) (comma bool) {
 	return comma
 }
 
-func (p *literalParser) sequence(closer string) pickle.Value {
-	s := &pickle.Sequence{Tuple: closer == ")"}
-	comma := p.separated(closer, func() { s.Items = append(s.Items, p.value()) })
-	if s.Tuple && len(s.Items) == 1 && !comma {
-		return s.Items[0] // without a comma, parentheses make no tuple
-	}
-	return s
+func (p *literalParser) items(closer string) (items []any, comma bool) {
+	items = make([]any, 0, 3) // as many as a field has
+	comma = p.separated(closer, func() { items = append(items, p.value()) })
+	return items, comma
 }
 
-func (p *literalParser) entry() pickle.Entry {
-	key := p.string()
-	if !p.accept(":") {
-		p.unexpected()
-	}
-	return pickle.Entry{Key: key, Value: p.value()}
-}
-
-func (p *literalParser) integer(digits string) pickle.Int {
+func (p *literalParser) integer(digits string) int64 {
 	n, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil {
 		p.fail(fmt.Errorf("%.30s is not a 64-bit integer", digits))
 	}
 	p.rest = strings.TrimPrefix(p.rest[len(digits):], "L")
-	return pickle.Int(n)
+	return n
 }
 
-// string leaves escapes as they are: only the names of fields have any, and those are not used.
-func (p *literalParser) string() pickle.String {
+// string leaves escapes as they are: only the names of fields have any.
+func (p *literalParser) string() string {
 	p.skipSpace()
 	text := strings.TrimLeft(p.rest, "ub")
 	if text == "" || text[0] != '\'' && text[0] != '"' {
@@ -124,7 +138,7 @@ func (p *literalParser) string() pickle.String {
 			i++
 		case text[0]:
 			p.rest = text[i+1:]
-			return pickle.String(text[1:i])
+			return text[1:i]
 		}
 	}
 	p.fail(errors.New("a string does not end"))

@@ -14,7 +14,6 @@ import (
 
 	"github.com/tlayout/tlayout/internal/checkpoint/archive"
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
-	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
 )
 
 // Limits on a .npy header.
@@ -31,7 +30,7 @@ func IsNPY(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
 // ReadNPY lists the one array in file.
 func ReadNPY(file *listing.File, r *io.SectionReader) error {
 	file.Format = "npy"
-	start, err := addArray(file, "", io.NewSectionReader(r, 0, r.Size()), r.Size())
+	start, err := addArray(file, "", io.NewSectionReader(r, 0, r.Size()), r.Size(), new(listing.Budget))
 	if err != nil {
 		return err
 	}
@@ -59,7 +58,7 @@ func isArray(member *zip.File) bool {
 // ReadNPZ lists the arrays in file.
 func ReadNPZ(file *listing.File, a *archive.Archive) error {
 	file.Format = "npz"
-	headerBytes, others := int64(0), 0
+	others := 0
 	for _, member := range a.Members {
 		if !isArray(member) {
 			others++
@@ -69,20 +68,13 @@ func ReadNPZ(file *listing.File, a *archive.Archive) error {
 		if a.ByName[member.Name] != member {
 			continue
 		}
-		if _, err := a.Locate(member); err != nil {
-			return err
-		}
-		content, err := member.Open()
+		content, err := a.Stream(member)
 		if err != nil {
 			return err
 		}
-		start, err := addArray(file, strings.TrimSuffix(member.Name, ".npy"), content, int64(member.UncompressedSize64))
-		if err := cmp.Or(err, content.Close()); err != nil {
+		start, err := addArray(file, strings.TrimSuffix(member.Name, ".npy"), content, int64(member.UncompressedSize64), a.Budget)
+		if err := cmp.Or(err, a.Budget.Load(uint64(start))); err != nil {
 			return err
-		}
-		// Members can be compressed or overlap, so the file's size is no bound on this.
-		if headerBytes += start; headerBytes > listing.MaxHeaderBytes {
-			return fmt.Errorf("its headers take more than the limit of %d bytes", listing.MaxHeaderBytes)
 		}
 	}
 	if others > 0 {
@@ -92,8 +84,8 @@ func ReadNPZ(file *listing.File, a *archive.Archive) error {
 }
 
 // addArray lists the array in a stream of size bytes, and returns where its data starts.
-func addArray(file *listing.File, name string, r io.Reader, size int64) (int64, error) {
-	t, start, err := readHeader(r, size)
+func addArray(file *listing.File, name string, r io.Reader, size int64, budget *listing.Budget) (int64, error) {
+	t, start, err := readHeader(r, size, budget)
 	if err != nil {
 		return 0, listing.TensorError(name, err)
 	}
@@ -109,7 +101,7 @@ func addArray(file *listing.File, name string, r io.Reader, size int64) (int64, 
 }
 
 // readHeader returns the array that a header describes, and the header's length.
-func readHeader(r io.Reader, size int64) (t listing.Tensor, end int64, err error) {
+func readHeader(r io.Reader, size int64, budget *listing.Budget) (t listing.Tensor, end int64, err error) {
 	next := func(n int64) (data []byte) {
 		switch end += n; {
 		case err != nil: // nothing is read after the first failure
@@ -137,29 +129,24 @@ func readHeader(r io.Reader, size int64) (t listing.Tensor, end int64, err error
 		err = fmt.Errorf("it has .npy version %d.%d; tlayout reads only 1.0, 2.0 and 3.0", version[0], version[1])
 	}
 	if text := next(int64(binary.LittleEndian.Uint32(length[:]))); err == nil {
-		t, err = parseHeader(string(text))
+		t, err = parseHeader(string(text), budget)
 	}
 	return t, end, err
 }
 
-func parseHeader(text string) (listing.Tensor, error) {
-	value, err := parseLiteral(text)
+func parseHeader(text string, budget *listing.Budget) (listing.Tensor, error) {
+	value, err := parseLiteral(text, budget)
 	if err != nil {
-		return listing.Tensor{}, fmt.Errorf("corrupt header: %w", err)
+		return listing.Tensor{}, err
 	}
-	fields := map[pickle.String]pickle.Value{}
-	if dict, ok := value.(*pickle.Dict); ok {
-		for _, entry := range dict.Entries {
-			fields[entry.Key.(pickle.String)] = entry.Value // the parser allows no other keys
-		}
-	}
-	fortran, ok := fields["fortran_order"].(pickle.Bool)
+	fields, _ := value.(dict)
+	fortran, ok := fields["fortran_order"].(bool)
 	shape := shapeOf(fields["shape"])
 	if !ok || shape == nil || fields["descr"] == nil || len(fields) != 3 {
 		return listing.Tensor{}, errors.New("corrupt header: it needs a descr, a fortran_order and a shape, and nothing else")
 	}
 	element, err := parseDescr(fields["descr"])
-	t := element.array(shape, bool(fortran))
+	t := element.array(shape, fortran)
 	// NumPy allocates a vector, whose stride is 0 if it is empty, and only another shape gives it new strides.
 	if len(shape) == 1 && shape[0] == 0 {
 		t.Strides[0] = 0
@@ -168,14 +155,14 @@ func parseHeader(text string) (listing.Tensor, error) {
 }
 
 // shapeOf returns nil for anything but a tuple of integers.
-func shapeOf(v pickle.Value) []int64 {
-	if !isTuple(v) {
+func shapeOf(literal any) []int64 {
+	sizes, ok := literal.(tuple)
+	shape := make([]int64, min(len(sizes), listing.MaxSizes))
+	for i := 0; ok && i < len(shape); i++ {
+		shape[i], ok = sizes[i].(int64)
+	}
+	if !ok {
 		return nil
 	}
-	return pickle.Ints(v, listing.MaxSizes)
-}
-
-func isTuple(v pickle.Value) bool {
-	sequence, ok := v.(*pickle.Sequence)
-	return ok && sequence.Tuple
+	return shape
 }

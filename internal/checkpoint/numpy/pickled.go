@@ -13,33 +13,34 @@ import (
 
 // Unpickle returns the array that a call of one of NumPy's functions would build, or nil if it builds
 // none. The array has no name or storage yet. If it holds objects, they are in the result items.
-func Unpickle(function string, call *pickle.Object) (array *listing.Tensor, items pickle.Value, err error) {
-	switch state, args := pickle.Items(call.State), call.Args.Items; {
-	case (function == "_reconstruct" || function == "_mareconstruct") && len(state) >= 5:
+func Unpickle(call pickle.Call, budget *listing.Budget) (array *listing.Tensor, items pickle.Value, err error) {
+	switch function, state, args := call.Callable.Name(), call.State, call.Args; {
+	case (function == "_reconstruct" || function == "_mareconstruct") && state.Len() >= 5:
 		// The state is (version, shape, dtype, is Fortran, data).
-		t, err := pickledArray(state[2], state[1], state[3] == pickle.Bool(true))
+		t, err := pickledArray(state.At(2), state.At(1).Ints(), state.At(3).Is(true), budget)
 		if t.BigEndian { // loading this form swaps the bytes
 			t.DType, t.Element, t.BigEndian = strings.Replace(t.DType, ">", "<", 1), t.Element.Native(), false
 		}
-		return &t, state[4], err
-	case function == "_frombuffer" && len(args) >= 4:
+		return &t, state.At(4), err
+	case function == "_frombuffer" && args.Len() >= 4:
 		// Protocol 5 has (data, dtype, shape, order), and a permutation if the order is K.
-		t, err := pickledArray(args[1], args[2], args[3] == pickle.String("F"))
-		if axes := pickle.Ints(pickle.At(args, 4), listing.MaxSizes); err == nil && axes != nil {
+		t, err := pickledArray(args.At(1), args.At(2).Ints(), args.At(3).Text() == "F", budget)
+		if axes := args.At(4).Ints(); err == nil && axes != nil {
 			err = permute(&t, axes)
 		}
-		return &t, nil, err
+		return &t, items, err
 	}
-	return nil, nil, nil
+	return nil, items, nil
 }
 
-func pickledArray(descr, sizes pickle.Value, fortran bool) (listing.Tensor, error) {
-	element, err := pickledDType(descr, new(mostPickledParts))
-	shape := pickle.Ints(sizes, listing.MaxSizes)
+func pickledArray(descr pickle.Value, shape []int64, fortran bool, budget *listing.Budget) (listing.Tensor, error) {
+	const valuesPerPart, bytesPerValue = 6, 16 // about what the same work costs in a .npy header
+	r := dtypeReader{}
+	element, err := r.read(descr)
 	if shape == nil {
 		err = cmp.Or(err, listing.ErrMalformed)
 	}
-	return element.array(shape, fortran), cmp.Or(err, listing.ValidateShape(shape))
+	return element.array(shape, fortran), cmp.Or(err, listing.ValidateShape(shape), budget.NumPyValues(valuesPerPart*r.parts+r.nameBytes/bytesPerValue))
 }
 
 func permute(t *listing.Tensor, axes []int64) error {
@@ -56,29 +57,30 @@ func permute(t *listing.Tensor, axes []int64) error {
 	return nil
 }
 
-// pickledDType reads dtype(code), whose state is (version, byte order, subarray, names, fields,
-// item size, alignment, flags, metadata). Each dtype inside it takes one from partsLeft.
-func pickledDType(v pickle.Value, partsLeft *int) (dtype, error) {
-	call, ok := v.(*pickle.Object)
-	if *partsLeft--; !ok || *partsLeft < 0 {
+// dtypeReader counts the work on one dtype, whose parts may be shared or contain themselves.
+type dtypeReader struct{ parts, nameBytes int }
+
+// read reads dtype(code), whose state is (version, byte order, subarray, names, fields,
+// item size, alignment, flags, metadata).
+func (r *dtypeReader) read(v pickle.Value) (dtype, error) {
+	const mostParts, objectsFlag = 256, 1
+	if r.parts++; v.Kind() != pickle.Object || r.parts > mostParts {
 		return dtype{}, errBadDescr
 	}
-	state := pickle.Items(call.State)
-	const objectsFlag = 1
-	flags, _ := pickle.At(state, 7).(pickle.Int)
+	code, state := v.Unwrap(), v.Call().State
+	flags, _ := state.At(7).Int()
 	hasObjects := flags&objectsFlag != 0
-	switch code := pickle.At(call.Args.Items, 0).(type) {
+	switch code.Kind() {
 	case pickle.String:
-		order, _ := pickle.At(state, 1).(pickle.String)
-		element, err := parseTypeString(string(order+code) + timeUnit(pickle.At(state, 8)))
+		element, err := parseTypeString(state.At(1).Text() + code.Text() + timeUnit(state.At(8)))
 		element.objects = element.objects || hasObjects
-		return element.withParts(state, partsLeft), err
+		return r.withParts(element, state), err
 	case pickle.Global: // a record, or a type from another library, such as bfloat16
-		size, _ := pickle.At(state, 5).(pickle.Int)
-		element := dtype{name: code.Name, size: max(int64(size), 0), objects: hasObjects}
-		if code.Name == "record" {
-			element.name = sizedName(code.Name, element.size)
-			if fields := element.withParts(state, partsLeft).element; fields != layout.NoDType {
+		size, _ := state.At(5).Int()
+		element := dtype{name: code.Name(), size: max(size, 0), objects: hasObjects}
+		if element.name == "record" {
+			element.name = sizedName("record", element.size)
+			if fields := r.withParts(element, state).element; fields != layout.NoDType {
 				element.name = "(numpy.record, " + fields.String() + ")"
 			}
 		}
@@ -87,47 +89,41 @@ func pickledDType(v pickle.Value, partsLeft *int) (dtype, error) {
 	return dtype{name: "object", objects: true}, nil // strings of any length, which .npy also stores as objects
 }
 
-// mostPickledParts bounds the work on a dtype, whose parts may be shared or contain themselves.
-const mostPickledParts = 256
-
 // withParts adds the sub-array or the fields in a dtype's state. If they cannot be read, the dtype has only its name and size.
-func (e dtype) withParts(state []pickle.Value, partsLeft *int) dtype {
-	if array := pickle.Items(pickle.At(state, 2)); array != nil {
-		base, _ := pickledDType(pickle.At(array, 0), partsLeft)
+func (r *dtypeReader) withParts(e dtype, state pickle.Value) dtype {
+	if array := state.At(2); array.Len() > 0 {
+		base, _ := r.read(array.At(0))
 		if e.element = layout.NoDType; base.element != layout.NoDType {
-			e.element, _ = layout.SubArray(base.element, pickle.Ints(pickle.At(array, 1), listing.MaxSizes))
+			e.element, _ = layout.SubArray(base.element, array.At(1).Ints())
 		}
 		return e
 	}
-	table, isRecord := pickle.At(state, 4).(*pickle.Dict)
-	if !isRecord {
+	table := state.At(4)
+	if table.Kind() != pickle.Dict {
 		return e
 	}
 	var fields []layout.Field
-	for _, entry := range table.Entries {
-		name, _ := entry.Key.(pickle.String)
-		parts := pickle.Items(entry.Value) // a third is a title
-		part, err := pickledDType(pickle.At(parts, 0), partsLeft)
-		offset, _ := pickle.At(parts, 1).(pickle.Int)
-		if err != nil || len(parts) != 2 {
+	for i := range table.Entries() {
+		name, field := table.Entry(i) // (dtype, offset), and perhaps a title
+		part, err := r.read(field.At(0))
+		offset, _ := field.At(1).Int()
+		if r.nameBytes += len(name.Text()); err != nil || field.Len() != 2 {
 			e.element = layout.NoDType
 			return e
 		}
-		fields = append(fields, layout.Field{Name: string(name), DType: part.element, Offset: int64(offset)})
+		fields = append(fields, layout.Field{Name: name.Text(), DType: part.element, Offset: offset})
 	}
 	return e.withFields(fields)
 }
 
 // timeUnit turns the metadata of a datetime, (None, (unit, count, 1, 1)), into "[10ms]".
 func timeUnit(metadata pickle.Value) string {
-	fields := pickle.Items(pickle.At(pickle.Items(metadata), 1))
-	unit, _ := pickle.Unwrap(pickle.At(fields, 0)).(pickle.String) // protocol 2 writes bytes as a call of encode
-	count, _ := pickle.At(fields, 1).(pickle.Int)
-	switch {
-	case unit == "" || strings.HasPrefix(string(unit), "generic"):
+	unit := metadata.At(1).At(0).Unwrap().Text() // protocol 2 writes bytes as a call of encode
+	switch count, _ := metadata.At(1).At(1).Int(); {
+	case unit == "" || strings.HasPrefix(unit, "generic"):
 		return ""
 	case count > 1:
 		return fmt.Sprintf("[%d%s]", count, unit)
 	}
-	return fmt.Sprintf("[%s]", unit)
+	return "[" + unit + "]"
 }

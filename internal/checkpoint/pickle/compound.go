@@ -1,113 +1,101 @@
 package pickle
 
-import (
-	"cmp"
-	"errors"
-	"slices"
-)
+import "errors"
 
 // produce runs an opcode that leaves a value on the stack, and returns that value.
-func (d *Decoder) produce() Value {
+func (d *Decoder) produce() ref {
 	switch d.op {
 	case opDup:
 		return d.top()
 	case opGet, opBinGet, opLongBinGet:
 		return d.recall(d.memoIndex())
-	case opEmptyTuple, opEmptyList, opEmptySet:
-		return newSequence(nil, d.op == opEmptyTuple)
+	case opEmptyTuple:
+		return d.newContainer(Tuple)
 	case opTuple1, opTuple2, opTuple3:
-		return newSequence(d.pop(int(d.op-opTuple1)+1), true)
-	case opTuple, opList, opFrozenSet:
-		return newSequence(d.popToMark(), d.op != opList)
+		return d.newContainer(Tuple, d.pop(int(d.op-opTuple1)+1)...)
+	case opTuple, opFrozenSet:
+		return d.newContainer(Tuple, d.popToMark()...)
+	case opEmptyList, opEmptySet:
+		return d.newContainer(List)
+	case opList:
+		return d.newContainer(List, d.popToMark()...)
 	case opEmptyDict:
-		return &Dict{}
+		return d.newContainer(Dict)
 	case opDict:
-		return d.addEntries(nil, d.popToMark())
+		return d.newContainer(Dict, d.inPairs(d.popToMark())...)
 	case opStackGlobal:
-		return d.stackGlobal(d.pop(2))
+		names := d.pop(2)
+		if names[0].Kind() != String || names[1].Kind() != String {
+			d.fail(errors.New("the name of a class is not a string"))
+		}
+		return d.newContainer(Global, names...)
 	case opReduce, opNewObj:
-		return d.call(d.pop(2))
+		return d.newObject(d.pop(2)...)
 	case opNewObjEx:
-		return d.call(d.pop(3))
+		return d.newObject(d.pop(3)...)
 	case opInst: // this and OBJ make instances of Python 2's old-style classes
-		return &Object{Callable: d.literal(), Args: newSequence(d.popToMark(), true)}
+		return d.newObject(d.literal(), d.newContainer(Tuple, d.popToMark()...))
 	case opObj:
 		if operands := d.popToMark(); len(operands) > 0 {
-			return &Object{Callable: operands[0], Args: newSequence(operands[1:], true)}
+			return d.newObject(operands[0], d.newContainer(Tuple, operands[1:]...))
 		}
 		d.fail(errors.New("an instance has no class"))
 	case opPersID:
-		return &Persistent{ID: d.literal()}
+		return d.newContainer(Persistent, d.literal())
 	case opBinPersID:
-		return &Persistent{ID: d.pop(1)[0]}
+		return d.newContainer(Persistent, d.pop(1)...)
 	}
 	return d.literal()
 }
 
-func newSequence(items []Value, tuple bool) *Sequence {
-	return &Sequence{Items: append([]Value(nil), items...), Tuple: tuple}
-}
-
-func (d *Decoder) stackGlobal(names []Value) Global {
-	module, moduleOK := names[0].(String)
-	name, nameOK := names[1].(String)
-	if !moduleOK || !nameOK {
-		d.fail(errors.New("the name of a class is not a string"))
+// newObject takes a callable, its arguments, and perhaps its keywords.
+func (d *Decoder) newObject(call ...ref) ref {
+	var parts [objectParts]ref
+	copy(parts[:], call)
+	// The arguments may be a subclass of tuple, such as a named tuple, which is itself written as a call.
+	if parts[args].Kind() == Object {
+		parts[args] = d.partsOf(parts[args])[args]
 	}
-	return Global{Module: string(module), Name: string(name)}
-}
-
-func (d *Decoder) call(operands []Value) *Object {
-	args, ok := operands[1].(*Sequence)
-	if subclass, isObject := operands[1].(*Object); isObject {
-		// The arguments may be a subclass of tuple, such as a named tuple, which is itself written as a call.
-		args, ok = subclass.Args, true
-	}
-	if !ok || !args.Tuple {
+	if parts[args].Kind() != Tuple {
 		d.fail(errors.New("the arguments of a call are not a tuple"))
 	}
-	return &Object{Callable: operands[0], Args: args, Keywords: At(operands, 2)}
+	return d.newContainer(Object, parts[:]...)
 }
 
-func (d *Decoder) appendItems(items []Value) {
+func (d *Decoder) appendItems(items []ref) {
+	d.addTo(List, appended, items, "it appends to something that is not a list")
+}
+
+func (d *Decoder) setItems(keysAndValues []ref) {
+	d.addTo(Dict, assigned, d.inPairs(keysAndValues), "it sets a key of something that is not a dict")
+}
+
+// addTo extends the container at the top of the stack, or if an object is there, the one that is a part of it.
+func (d *Decoder) addTo(kind Kind, part int, more []ref, otherwise string) {
 	target := d.top()
-	if object, ok := target.(*Object); ok {
-		object.Items = cmp.Or(object.Items, &Sequence{})
-		target = object.Items
+	if object := target; object.Kind() == Object {
+		if target = d.partsOf(object)[part]; target.Kind() == None {
+			target = d.newContainer(kind)
+			d.partsOf(object)[part] = target
+		}
 	}
-	if list, ok := target.(*Sequence); ok && !list.Tuple {
-		list.Items = append(list.Items, items...)
+	if target.Kind() == kind {
+		d.extend(target, more)
 	} else {
-		d.fail(errors.New("it appends to something that is not a list"))
+		d.fail(errors.New(otherwise))
 	}
 }
 
-func (d *Decoder) setItems(keysAndValues []Value) {
-	switch target := d.top().(type) {
-	case *Dict:
-		d.addEntries(target, keysAndValues)
-	case *Object:
-		target.Entries = d.addEntries(target.Entries, keysAndValues)
-	default:
-		d.fail(errors.New("it sets a key of something that is not a dict"))
-	}
-}
-
-// addEntries returns dict, or a new one if that is nil.
-func (d *Decoder) addEntries(dict *Dict, keysAndValues []Value) *Dict {
+func (d *Decoder) inPairs(keysAndValues []ref) []ref {
 	if len(keysAndValues)%2 != 0 {
 		d.fail(errors.New("a key has no value"))
 	}
-	dict = cmp.Or(dict, &Dict{})
-	for pair := range slices.Chunk(keysAndValues, 2) {
-		dict.Entries = append(dict.Entries, Entry{Key: pair[0], Value: At(pair, 1)})
-	}
-	return dict
+	return keysAndValues
 }
 
-func (d *Decoder) setState(state Value) {
-	if object, ok := d.top().(*Object); ok {
-		object.State = state
+func (d *Decoder) setState(value ref) {
+	if object := d.top(); object.Kind() == Object {
+		d.partsOf(object)[state] = value
 	} else {
 		d.fail(errors.New("it sets the state of something that is not an object"))
 	}
@@ -118,9 +106,12 @@ func (d *Decoder) setState(state Value) {
 func (d *Decoder) discard() {
 	if d.available() == 0 {
 		d.popToMark()
-	} else if call, ok := d.pop(1)[0].(*Object); ok && len(call.Args.Items) == 2 && d.available() > 0 {
-		if target, ok := d.top().(*Object); ok && call.Args.Items[0] == target && target.State == nil {
-			target.State = call.Args.Items[1]
+		return
+	}
+	given := Value{d.store, d.pop(1)[0]}.part(Object, args)
+	if target := given.At(0); given.Len() == 2 && d.available() > 0 && target.ref == d.top() {
+		if target.Kind() == Object && target.part(Object, state).Kind() == None {
+			d.setState(given.At(1).ref)
 		}
 	}
 }

@@ -5,29 +5,32 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
 
-// Limits on one pickle.
+// Limits on one pickle. Those on all of a file's pickles are in [listing.Budget].
 const (
-	maxOpcodes     = 10_000_000 // a tensor takes about 30
-	maxStack       = 1_000_000  // Python appends in batches of 1,000, so only a tuple gets near
-	maxSparseMemo  = 2_000_000  // Python 2 numbers from 1, so all of its memo is out of order
-	maxString      = 4096       // a longer string is skipped and becomes [Opaque]
-	maxStringBytes = 128 << 20  // of all the strings that are kept
+	maxStack      = 1_000_000 // Python appends in batches of 1,000, so only a tuple gets near
+	maxSparseMemo = 500_000   // Python numbers none out of order
+	maxString     = 4096      // a longer string is skipped and becomes [Opaque]
 )
 
 // Decoder reads pickles that follow one another in a stream. An instruction that fails records
 // its error and finishes with None for what is missing; decoding stops after it.
 type Decoder struct {
 	scanner
-	stack []Value
-	marks []int // heights of the stack: 0, then one for each MARK
-	memo  memo
+	*store
+	budget *listing.Budget
+	stack  []ref
+	marks  []int // heights of the stack: 0, then one for each MARK
+	memo   memo
 }
 
 // NewDecoder reads r from its start. Long strings are not read.
-func NewDecoder(r *io.SectionReader) *Decoder {
-	return &Decoder{scanner: scanner{source: r, buffer: make([]byte, 0, bufferBytes)}}
+func NewDecoder(r *io.SectionReader, budget *listing.Budget) *Decoder {
+	buffer := make([]byte, 0, min(r.Size(), int64(bufferBytes)))
+	return &Decoder{scanner: scanner{source: r, buffer: buffer}, store: &store{}, budget: budget}
 }
 
 // Offset returns how many bytes the pickles so far took.
@@ -35,52 +38,29 @@ func (d *Decoder) Offset() int64 { return d.position }
 
 // Decode reads the next pickle. Once it has failed, it keeps returning that error.
 func (d *Decoder) Decode() (Value, error) {
-	start := d.position
-	memoSize := d.measure()
-	if d.err != nil {
-		return nil, d.err
-	}
-	d.position, d.stack, d.marks = start, nil, []int{0}
-	d.memo = memo{dense: make([]Value, 0, memoSize), sparse: map[uint64]Value{}}
-	d.each(d.step)
-	return d.top(), d.err
-}
-
-// measure reads the pickle without building anything, so that one which is too long or cut off is
-// refused at little cost. It returns how many values go into the memo.
-func (d *Decoder) measure() (memoSize int) {
-	var opcodes, stringBytes int
-	d.each(func() {
-		if d.op == opPut || d.op == opBinPut || d.op == opLongBinPut || d.op == opMemoize {
-			memoSize++
-		} else if encoding, _ := operandOf(d.op); encoding != fixed {
-			stringBytes += len(d.operand)
-		}
-		if opcodes++; opcodes > maxOpcodes {
-			d.fail(fmt.Errorf("it is longer than the limit of %d opcodes", maxOpcodes))
-		} else if stringBytes > maxStringBytes {
-			d.fail(fmt.Errorf("its strings take more than the limit of %d MiB", maxStringBytes>>20))
-		}
-	})
-	return memoSize
-}
-
-// each calls use for each instruction of one pickle, STOP included.
-func (d *Decoder) each(use func()) {
-	for done := false; !done && d.err == nil; done = d.op == opStop {
+	d.stack, d.marks, d.memo = nil, []int{0}, memo{sparse: map[uint64]ref{}}
+	for d.err == nil {
 		start := d.position
 		if d.scan(); d.err == nil {
-			use()
+			d.step()
 		}
-		if errors.Is(d.err, errCutOff) {
+		switch {
+		case d.err == nil && d.op == opStop:
+			return Value{d.store, d.top()}, nil
+		case d.err == nil:
+		case errors.Is(d.err, errCutOff):
 			d.err = fmt.Errorf("cut off or corrupt: cannot read its pickle at byte %d: %w", start, d.err)
-		} else if d.err != nil {
+		default:
 			d.err = fmt.Errorf("cannot read its pickle at byte %d: %w", start, d.err)
 		}
 	}
+	return Value{}, d.err
 }
 
 func (d *Decoder) step() {
+	if err := d.budget.Opcode(d.textBytes); err != nil {
+		d.fail(err)
+	}
 	if len(d.stack)+len(d.marks)-1 > maxStack {
 		d.fail(fmt.Errorf("its stack grows past the limit of %d values", maxStack))
 	}
@@ -123,17 +103,17 @@ func (d *Decoder) step() {
 func (d *Decoder) available() int { return len(d.stack) - d.marks[len(d.marks)-1] }
 
 // pop removes n values. The slice is valid until the next push.
-func (d *Decoder) pop(n int) []Value {
+func (d *Decoder) pop(n int) []ref {
 	if d.available() < n {
 		d.fail(errors.New("an opcode has too few operands"))
-		return make([]Value, n)
+		return make([]ref, n)
 	}
 	values := d.stack[len(d.stack)-n:]
 	d.stack = d.stack[:len(d.stack)-n]
 	return values
 }
 
-func (d *Decoder) popToMark() []Value {
+func (d *Decoder) popToMark() []ref {
 	if len(d.marks) == 1 {
 		d.fail(errors.New("an opcode has no MARK before it"))
 		return nil
@@ -143,29 +123,33 @@ func (d *Decoder) popToMark() []Value {
 	return values
 }
 
-func (d *Decoder) top() Value {
+func (d *Decoder) top() ref {
 	if d.available() == 0 {
 		d.fail(errors.New("an opcode has no operand"))
-		return nil
+		return newRef(None, 0)
 	}
 	return d.stack[len(d.stack)-1]
 }
 
-// memo holds the values that a pickle can refer back to. Python numbers them 0, 1, 2...;
-// any other index goes to a map, so that a huge one allocates nothing.
+// memo holds the values that a pickle can refer back to. Python numbers them in order, from 0 or
+// in Python 2 from 1. Any other index goes to a map, so that a huge one allocates nothing.
 type memo struct {
-	dense  []Value
-	sparse map[uint64]Value
+	first  uint64 // the index of the first in dense
+	dense  []ref
+	sparse map[uint64]ref
 }
 
 // memoize stores the top of the stack in the memo.
 func (d *Decoder) memoize() {
 	m, index, v := &d.memo, d.memoIndex(), d.top()
-	switch next := uint64(len(m.dense)); {
-	case index < next:
-		m.dense[index] = v
-	case index == next:
-		m.dense = append(m.dense, v)
+	if len(m.dense) == 0 && index == 1 {
+		m.first = 1
+	}
+	switch i := index - m.first; {
+	case i < uint64(len(m.dense)):
+		m.dense[i] = v
+	case i == uint64(len(m.dense)):
+		m.dense = append(listing.Doubled(m.dense, 1), v)
 		delete(m.sparse, index)
 	case len(m.sparse) >= maxSparseMemo:
 		d.fail(fmt.Errorf("more than the limit of %d values are numbered out of order", maxSparseMemo))
@@ -174,9 +158,9 @@ func (d *Decoder) memoize() {
 	}
 }
 
-func (d *Decoder) recall(index uint64) Value {
-	if index < uint64(len(d.memo.dense)) {
-		return d.memo.dense[index]
+func (d *Decoder) recall(index uint64) ref {
+	if i := index - d.memo.first; i < uint64(len(d.memo.dense)) {
+		return d.memo.dense[i]
 	}
 	v, ok := d.memo.sparse[index]
 	if !ok {

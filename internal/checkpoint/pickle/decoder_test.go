@@ -3,83 +3,115 @@ package pickle
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
-	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
 
 func decoderOf(data string) *Decoder {
-	return NewDecoder(io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))))
+	return NewDecoder(io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))), new(listing.Budget))
 }
 
 func decode(data string) (Value, error) { return decoderOf(data).Decode() }
 
-func tuple(items ...Value) *Sequence { return &Sequence{Items: items, Tuple: true} }
-
-type example struct {
-	pickle string
-	want   Value
+// show writes a value much as Python would. An object has its call, then what else is set.
+func show(v Value) string {
+	var parts []string
+	switch v.Kind() {
+	case String:
+		return strconv.Quote(v.Text())
+	case Global:
+		return v.Module() + "." + v.Name()
+	case Persistent:
+		return "id " + show(v.ID())
+	case Tuple, List:
+		for i := range v.Len() {
+			parts = append(parts, show(v.At(i)))
+		}
+		return fmt.Sprintf(map[Kind]string{Tuple: "(%s)", List: "[%s]"}[v.Kind()], strings.Join(parts, " "))
+	case Dict:
+		for i := range v.Entries() {
+			key, value := v.Entry(i)
+			parts = append(parts, show(key)+":"+show(value))
+		}
+		return "{" + strings.Join(parts, " ") + "}"
+	case Object:
+		call := v.Call()
+		text := show(call.Callable) + show(call.Args)
+		for i, part := range []Value{call.Keywords, call.State, call.Appended, call.Assigned} {
+			if part.Kind() != None {
+				text += []string{" keywords=", " state=", " appended=", " assigned="}[i] + show(part)
+			}
+		}
+		return text
+	}
+	label, _ := v.Label()
+	return label
 }
 
+type example struct{ pickle, want string }
+
 func examples() []example {
-	class := Global{"m", "C"}
-	entries := []Entry{{String("k"), Int(1)}}
 	return []example{
-		{"N.", nil},
-		{"\x80\x02\x88.", Bool(true)},
-		{"I00\n.", Bool(false)},
-		{"I-7\n.", Int(-7)},
-		{"L5000000000L\n.", Int(5e9)},
-		{"L119547037146038801333356L\n.", Opaque{}},
-		{"K\xff.", Int(255)},
-		{"M\xff\xff.", Int(65535)},
-		{"J\xfe\xff\xff\xff.", Int(-2)},
-		{"\x8a\x00.", Int(0)},
-		{"\x8a\x05\x00\xf2\x05\x2a\x01.", Int(5e9)},
-		{"\x8b\x02\x00\x00\x00\x00\xff.", Int(-256)},
-		{"\x8a\x09\x00\x00\x00\x00\x00\x00\x00\x00\x01.", Opaque{}},
-		{"G\x3f\xf8\x00\x00\x00\x00\x00\x00.", Float(1.5)},
-		{"F1.5\n.", Float(1.5)},
-		{"S'a'\n.", String("a")},
-		{"Va\n.", String("a")},
-		{"U\x01a.", String("a")},
-		{"T\x01\x00\x00\x00a.", String("a")},
-		{"\x80\x04\x95\x05\x00\x00\x00\x00\x00\x00\x00\x8c\x02\xc3\xa9.", String("é")},
-		{"\x96\x01\x00\x00\x00\x00\x00\x00\x00a\x98.", String("a")},
-		{"(K\x01Nt.", tuple(Int(1), nil)},
-		{"N\x88\x89\x87.", tuple(nil, Bool(true), Bool(false))},
-		{"(N\x91.", tuple(nil)},
-		{"]Na(\x88e.", &Sequence{Items: []Value{nil, Bool(true)}}},
-		{"\x8f(N\x90.", &Sequence{Items: []Value{nil}}},
-		{"}U\x01kK\x01s.", &Dict{entries}},
-		{"(U\x01kK\x01d.", &Dict{entries}},
-		{"K\x01\x94K\x02q\x05K\x03\x94h\x00h\x05h\x02\x87.", tuple(Int(1), Int(2), Int(3))},
-		{"Nr\xff\xff\xff\xff0j\xff\xff\xff\xff.", nil},
-		{"\x88p3\n(NN1(00g3\n2\x86.", tuple(Bool(true), Bool(true))},
-		{"U\x01mU\x01C\x93.", class},
-		{"cm\nC\nN\x85R\x88b.", &Object{Callable: class, Args: tuple(nil), State: Bool(true)}},
-		{"cm\nC\n)\x81(U\x01kK\x01u.", &Object{Callable: class, Args: tuple(), Entries: &Dict{entries}}},
-		{"cm\nC\n)}\x92Na.", &Object{Callable: class, Args: tuple(), Keywords: &Dict{}, Items: &Sequence{Items: []Value{nil}}}},
-		{"(Nim\nC\n.", &Object{Callable: class, Args: tuple(nil)}},
-		{"(cm\nC\nNo.", &Object{Callable: class, Args: tuple(nil)}},
-		{"cm\nC\n)R\x94cm\nset\nh\x00\x88\x86R0.", &Object{Callable: class, Args: tuple(), State: Bool(true)}},
-		{"cm\nC\ncm\nPair\nN\x88\x86\x81R.", &Object{Callable: class, Args: tuple(nil, Bool(true))}},
-		{"cm\nC\n)R\x94Ncm\nf\nh\x00\x88\x86R00.", &Object{Callable: class, Args: tuple()}},
-		{"C\x01aB\x01\x00\x00\x00bX\x01\x00\x00\x00c\x87.", tuple(String("a"), String("b"), String("c"))},
-		{"\x8d\x01\x00\x00\x00\x00\x00\x00\x00a\x8e\x01\x00\x00\x00\x00\x00\x00\x00b\x86.", tuple(String("a"), String("b"))},
-		{"(\x82\x01\x83\x00\x01\x84\x00\x00\x01\x00l.", &Sequence{Items: []Value{
-			Global{"copyreg", "extension 1"}, Global{"copyreg", "extension 256"}, Global{"copyreg", "extension 65536"},
-		}}},
-		{"Pa\n.", &Persistent{String("a")}},
-		{"U\x01aQ.", &Persistent{String("a")}},
+		{"N.", "None"},
+		{"\x80\x02\x88.", "True"},
+		{"I00\n.", "False"},
+		{"I-7\n.", "-7"},
+		{"L5000000000L\n.", "5000000000"},
+		{"L119547037146038801333356L\n.", "?"},
+		{"K\xff.", "255"},
+		{"M\xff\xff.", "65535"},
+		{"J\xfe\xff\xff\xff.", "-2"},
+		{"\x8a\x00.", "0"},
+		{"\x8a\x05\x00\xf2\x05\x2a\x01.", "5000000000"},
+		{"\x8b\x02\x00\x00\x00\x00\xff.", "-256"},
+		{"\x8a\x09\x00\x00\x00\x00\x00\x00\x00\x00\x01.", "?"},
+		{"G\x3f\xf8\x00\x00\x00\x00\x00\x00.", "1.5"},
+		{"F1.5\n.", "?"},
+		{"S'a'\n.", `"a"`},
+		{"Va\n.", `"a"`},
+		{"U\x01a.", `"a"`},
+		{"T\x01\x00\x00\x00a.", `"a"`},
+		{"\x80\x04\x95\x05\x00\x00\x00\x00\x00\x00\x00\x8c\x02\xc3\xa9.", `"é"`},
+		{"\x96\x01\x00\x00\x00\x00\x00\x00\x00a\x98.", `"a"`},
+		{"(K\x01Nt.", "(1 None)"},
+		{"N\x88\x89\x87.", "(None True False)"},
+		{"(N\x91.", "(None)"},
+		{"]Na(\x88e.", "[None True]"},
+		{"]K\x01a]K\x02aa]aK\x03a(K\x04K\x05e.", "[1 [2] [] 3 4 5]"},
+		{"\x8f(N\x90.", "[None]"},
+		{"}U\x01kK\x01s.", `{"k":1}`},
+		{"(U\x01kK\x01d.", `{"k":1}`},
+		{"K\x01\x94K\x02q\x05K\x03\x94h\x00h\x05h\x02\x87.", "(1 2 3)"},
+		{"K\x01q\x01K\x02q\x02K\x03q\x00h\x00h\x01h\x02\x87.", "(3 1 2)"},
+		{"Nr\xff\xff\xff\xff0j\xff\xff\xff\xff.", "None"},
+		{"\x88p3\n(NN1(00g3\n2\x86.", "(True True)"},
+		{"U\x01mU\x01C\x93.", "m.C"},
+		{"cm\nC\nN\x85R\x88b.", "m.C(None) state=True"},
+		{"cm\nC\n)\x81(U\x01kK\x01u.", `m.C() assigned={"k":1}`},
+		{"cm\nC\n)}\x92Na.", "m.C() keywords={} appended=[None]"},
+		{"(Nim\nC\n.", "m.C(None)"},
+		{"(cm\nC\nNo.", "m.C(None)"},
+		{"cm\nC\n)R\x94cm\nset\nh\x00\x88\x86R0.", "m.C() state=True"},
+		{"cm\nC\ncm\nPair\nN\x88\x86\x81R.", "m.C(None True)"},
+		{"cm\nC\n)R\x94Ncm\nf\nh\x00\x88\x86R00.", "m.C()"},
+		{"C\x01aB\x01\x00\x00\x00bX\x01\x00\x00\x00c\x87.", `("a" "b" "c")`},
+		{"\x8d\x01\x00\x00\x00\x00\x00\x00\x00a\x8e\x01\x00\x00\x00\x00\x00\x00\x00b\x86.", `("a" "b")`},
+		{"(\x82\x01\x83\x00\x01\x84\x00\x00\x01\x00l.", "[.extension 1 .extension 256 .extension 65536]"},
+		{"Pa\n.", `id "a"`},
+		{"U\x01aQ.", `id "a"`},
 	}
 }
 
 func TestOpcodes(t *testing.T) {
 	for _, e := range examples() {
-		if got, err := decode(e.pickle); err != nil || !reflect.DeepEqual(got, e.want) {
-			t.Errorf("%q: got %#v, %v; want %#v", e.pickle, got, err, e.want)
+		if got, err := decode(e.pickle); err != nil || show(got) != e.want {
+			t.Errorf("%q: got %s, %v; want %s", e.pickle, show(got), err, e.want)
 		}
 		for length := range len(e.pickle) {
 			if _, err := decode(e.pickle[:length]); !errors.Is(err, errCutOff) {
@@ -126,19 +158,8 @@ func TestLimits(t *testing.T) {
 		cause  string
 		pickle func(n int) string
 	}{
-		{maxOpcodes, "limit of 10000000 opcodes", func(n int) string { return "N" + repeat("\x98", n-2) + "." }},
 		{maxStack, "limit of 1000000 values", func(n int) string { return repeat("(", n-1) + "N." }},
 		{maxString, "limit of 4096 bytes", func(n int) string { return "c" + repeat(repeat("m", n)+"\n", 2) + "." }},
-		{maxStringBytes, "limit of 128 MiB", func(n int) string {
-			return repeat(text(maxString)+"0", n/maxString) + text(n%maxString) + "."
-		}},
-		{maxSparseMemo, "limit of 2000000 values", func(n int) string {
-			pickle := []byte("N")
-			for i := range uint32(n) {
-				pickle = binary.LittleEndian.AppendUint32(append(pickle, opLongBinPut), i+1)
-			}
-			return string(pickle) + "."
-		}},
 	} {
 		if _, err := decode(limit.pickle(limit.most)); err != nil {
 			t.Errorf("at the %s: %v", limit.cause, err)
@@ -154,10 +175,18 @@ func text(n int) string {
 	return string(binary.LittleEndian.AppendUint32([]byte{opBinUnicode}, uint32(n))) + strings.Repeat("x", n)
 }
 
-func TestNothingIsBuiltForAPickleThatIsTooLong(t *testing.T) {
-	d := decoderOf("N" + strings.Repeat("\x85", maxOpcodes) + ".")
-	if _, err := d.Decode(); err == nil || d.stack != nil {
-		t.Errorf("got %v, with %d values built", err, len(d.stack))
+func TestLimitOnTheMemo(t *testing.T) {
+	d := decoderOf("")
+	d.stack, d.marks, d.op = []ref{ref(None)}, []int{0}, opLongBinPut
+	d.memo.sparse = make(map[uint64]ref, maxSparseMemo)
+	for i := range uint32(maxSparseMemo + 1) {
+		d.operand = binary.LittleEndian.AppendUint32(d.operand[:0], i+2)
+		if d.memoize(); (d.err != nil) != (i == maxSparseMemo) {
+			t.Fatalf("value %d: got %v", i+1, d.err)
+		}
+	}
+	if !strings.Contains(d.err.Error(), "limit of 500000 values") {
+		t.Error(d.err)
 	}
 }
 
@@ -165,8 +194,8 @@ func TestLongStringsAreSkipped(t *testing.T) {
 	first := text(maxString) + text(maxString+1) + text(1<<20) + "\x87."
 	d := decoderOf(first + "N.")
 	got, err := d.Decode()
-	if want := tuple(String(strings.Repeat("x", maxString)), Opaque{}, Opaque{}); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %.20v, %v", got, err)
+	if want := `("` + strings.Repeat("x", maxString) + `" ? ?)`; err != nil || show(got) != want {
+		t.Errorf("got %.20s, %v", show(got), err)
 	}
 	if d.Offset() != int64(len(first)) {
 		t.Errorf("it ends at %d, want %d", d.Offset(), len(first))
@@ -183,4 +212,22 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("it ends at %d, which is not after STOP", d.Offset())
 		}
 	})
+}
+
+func TestArenaKeepsWhatIsAdded(t *testing.T) {
+	var a arena[int]
+	added := map[uint32][]int{}
+	for _, length := range []int{3, pageLength - 4, 1, 0, pageLength, 0, 2, 2*pageLength + 1, 5, 2 * pageLength, 0, pageLength - 1, 1} {
+		items := slices.Repeat([]int{len(added) + 1}, length)
+		if index := a.add(items...); length > 0 {
+			added[index] = items
+		} else {
+			_ = a.from(index) // even an empty range has a valid index
+		}
+	}
+	for index, want := range added {
+		if !slices.Equal(a.from(index)[:len(want)], want) {
+			t.Errorf("the %d items at %d changed", len(want), index)
+		}
+	}
 }

@@ -2,14 +2,9 @@ package pickle
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
-	"strings"
 )
 
 var errCutOff = errors.New("the data ends early")
@@ -20,7 +15,7 @@ const (
 )
 
 // scanner splits its source into instructions, and checks each length against what is left of it.
-// It has its own buffer because it goes back and forth, and bufio would read the file again each time.
+// It has its own buffer so that it can pass over a long string, which bufio would read.
 type scanner struct {
 	source   *io.SectionReader
 	position int64
@@ -30,33 +25,40 @@ type scanner struct {
 	err      error // the first failure
 
 	// The current instruction:
-	op      byte
-	operand []byte // without the length before it or the newline after it
-	skipped bool   // the operand is longer than maxString, and was not read
+	op        byte
+	operand   []byte // without the length before it or the newline after it
+	textBytes int    // the length of the operand, unless that is of a fixed size
+	skipped   bool   // the operand is longer than maxString, and was not read
 }
 
-func (s *scanner) fail(err error) { s.err = cmp.Or(s.err, err) }
+func (s *scanner) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
 
 // scan reads the next instruction.
 func (s *scanner) scan() {
-	if s.position < s.buffered || s.position >= s.refillAt {
+	if s.position >= s.refillAt {
 		s.fill()
 	}
 	if !s.need(1) {
 		return
 	}
-	s.op, s.operand, s.skipped = s.take(1)[0], nil, false
+	s.op, s.operand, s.textBytes, s.skipped = s.buffer[s.position-s.buffered], nil, 0, false
+	s.position++
 	switch encoding, size := operandOf(s.op); encoding {
 	case fixed:
 		s.operand = s.take(uint64(size))
 	case counted:
 		if length := littleEndian(s.take(uint64(size))); length <= maxString {
-			s.operand = s.take(length)
+			s.operand, s.textBytes = s.take(length), int(length)
 		} else if s.need(length) {
 			s.position, s.skipped = s.position+int64(length), true
 		}
 	case lines:
 		s.operand = s.takeLines(size)
+		s.textBytes = len(s.operand)
 	case noOpcode:
 		s.fail(fmt.Errorf("0x%02x is not an opcode", s.op))
 	}
@@ -111,54 +113,4 @@ func littleEndian(data []byte) (n uint64) {
 		n |= uint64(b) << (8 * i)
 	}
 	return n
-}
-
-// literal returns the value that the current instruction spells out.
-func (s *scanner) literal() Value {
-	if s.skipped {
-		return Opaque{}
-	}
-	switch s.op {
-	case opNone:
-		return nil
-	case opNewTrue, opNewFalse:
-		return Bool(s.op == opNewTrue)
-	case opBinInt1, opBinInt2:
-		return Int(littleEndian(s.operand))
-	case opBinInt, opLong1, opLong4: // in two's complement
-		if unused := 64 - 8*len(s.operand); unused >= 0 {
-			return Int(littleEndian(s.operand)<<unused) >> unused
-		}
-		return Opaque{}
-	case opBinFloat:
-		return Float(math.Float64frombits(binary.BigEndian.Uint64(s.operand)))
-	case opGlobal, opInst:
-		module, name, _ := strings.Cut(string(s.operand), "\n")
-		return Global{Module: module, Name: name}
-	case opExt1, opExt2, opExt4:
-		return Global{Module: "copyreg", Name: fmt.Sprint("extension ", littleEndian(s.operand))}
-	case opInt, opLong:
-		text := string(s.operand)
-		if s.op == opInt && (text == "00" || text == "01") {
-			return Bool(text == "01")
-		}
-		n, err := strconv.ParseInt(strings.TrimSuffix(text, "L"), 10, 64)
-		return s.parsed(Int(n), err)
-	case opFloat:
-		x, err := strconv.ParseFloat(string(s.operand), 64)
-		return s.parsed(Float(x), err)
-	case opString: // escapes are left in: only protocol 0 has them, and it cannot hold a tensor
-		return String(bytes.Trim(s.operand, `'"`))
-	}
-	return String(s.operand)
-}
-
-// parsed returns a number that was written as text, given the error from parsing it.
-func (s *scanner) parsed(number Value, err error) Value {
-	if errors.Is(err, strconv.ErrRange) {
-		return Opaque{}
-	} else if err != nil {
-		s.fail(fmt.Errorf("%.20q is not a number", s.operand))
-	}
-	return number
 }

@@ -3,114 +3,187 @@
 // the call. Time and memory are bounded by limits, whatever lengths the input declares.
 package pickle
 
-// Value is a Python value; nil is None. Values can be shared and form cycles.
-type Value interface{ isValue() }
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
 
-// The values that hold no others.
-type (
-	Bool   bool
-	Int    int64
-	Float  float64
-	String string                        // a str, bytes or a bytearray
-	Opaque struct{}                      // was not kept: a long string, or an integer past 64 bits
-	Global struct{ Module, Name string } // a class, a function or a constant
+	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 )
 
-// Sequence is a tuple, a list or a set.
-type Sequence struct {
-	Items []Value
-	Tuple bool
+// Kind is the type of a [Value].
+type Kind uint8
+
+// The kinds from Global on are made of other values.
+const (
+	None Kind = iota
+	Bool
+	Int
+	Float
+	String // a str, bytes or a bytearray
+	Opaque // was not kept: a long string, an integer past 64 bits, or a float in protocol 0
+	Global // a class, a function or a constant
+	Tuple
+	List // or a set
+	Dict
+	Object     // the result of a [Call]
+	Persistent // refers to data that is stored outside the pickle
+)
+
+// Value is a Python value; the zero Value is None. Values can be shared and form cycles. A method that does not apply
+// to a value's kind returns a zero result, so that a malformed pickle can be taken apart with one check at the end.
+type Value struct {
+	store *store
+	ref
 }
 
-// Dict holds keys and values in the order written.
-type Dict struct{ Entries []Entry }
-
-// Entry is one key of a [Dict] with its value.
-type Entry struct{ Key, Value Value }
-
-// Object records a call and what was then done to its result.
-type Object struct {
-	Callable Value
-	Args     *Sequence
-	Keywords Value
-	State    Value
-	Items    *Sequence // appended to it; nil if none
-	Entries  *Dict     // set on it by key; nil if none
-}
-
-// Persistent refers to data that is stored outside the pickle.
-type Persistent struct{ ID Value }
-
-func (Bool) isValue()        {}
-func (Int) isValue()         {}
-func (Float) isValue()       {}
-func (String) isValue()      {}
-func (Opaque) isValue()      {}
-func (Global) isValue()      {}
-func (*Sequence) isValue()   {}
-func (*Dict) isValue()       {}
-func (*Object) isValue()     {}
-func (*Persistent) isValue() {}
-
-// Items returns the items of a sequence, and nil for any other value.
-func Items(v Value) []Value {
-	if s, ok := v.(*Sequence); ok {
-		return s.Items
+// Text returns a string's characters.
+func (v Value) Text() string {
+	if v.Kind() != String {
+		return ""
 	}
-	return nil
+	return v.store.text(v.ref)
 }
 
-// At returns items[i], or nil past the end.
-func At(items []Value, i int) Value {
-	if i < len(items) {
-		return items[i]
+// Int returns an integer, and false for any other value.
+func (v Value) Int() (int64, bool) {
+	if v.Kind() != Int {
+		return 0, false
 	}
-	return nil
+	return int64(v.store.number(v.ref)), true
 }
 
-// Field returns what a small dict has for a key, or an object for an attribute, and nil if there is none.
-func Field(v Value, name string) Value {
-	const mostFields = 16 // a dict can be referred to any number of times, so searching it must be quick
-	if object, ok := v.(*Object); ok {
-		v = object.State
-	}
-	for _, entry := range Entries(v)[:min(len(Entries(v)), mostFields)] {
-		if entry.Key == String(name) {
-			return entry.Value
+// Is reports whether the value is the given bool.
+func (v Value) Is(truth bool) bool { return v.ref == boolRef(truth) }
+
+// Module returns the module of a [Global].
+func (v Value) Module() string { return v.part(Global, 0).Text() }
+
+// Name returns the name of a [Global] within its module.
+func (v Value) Name() string { return v.part(Global, 1).Text() }
+
+// ID returns what identifies the data of a [Persistent].
+func (v Value) ID() Value { return v.part(Persistent, 0) }
+
+func (v Value) part(kind Kind, i int) Value {
+	if v.Kind() == kind {
+		if parts := v.store.partsOf(v.ref); i < len(parts) {
+			return Value{v.store, parts[i]}
 		}
 	}
-	return nil
+	return Value{}
 }
 
-// Entries returns the entries of a dict, and nil for any other value.
-func Entries(v Value) []Entry {
-	if d, ok := v.(*Dict); ok && d != nil {
-		return d.Entries
+// IsSequence reports whether the value is a tuple, a list or a set.
+func (v Value) IsSequence() bool { return v.Kind() == Tuple || v.Kind() == List }
+
+// Len counts the items of a sequence.
+func (v Value) Len() int {
+	if !v.IsSequence() {
+		return 0
 	}
-	return nil
+	return len(v.store.partsOf(v.ref))
+}
+
+// At returns an item of a sequence, or None past the end.
+func (v Value) At(i int) Value {
+	if v.Kind() == List {
+		return v.part(List, i)
+	}
+	return v.part(Tuple, i)
+}
+
+// Entries counts the entries of a dict.
+func (v Value) Entries() int {
+	if v.Kind() != Dict {
+		return 0
+	}
+	return len(v.store.partsOf(v.ref)) / 2
+}
+
+// Entry returns an entry of a dict. They are in the order written.
+func (v Value) Entry(i int) (key, value Value) { return v.part(Dict, 2*i), v.part(Dict, 2*i+1) }
+
+// Call is a call that a pickle asks for, and what is then done to its result.
+type Call struct {
+	Callable, Args, Keywords, State Value
+	Appended, Assigned              Value // a list of the items appended to it, and a dict of those set by key
+}
+
+// Call returns the call that an [Object] records.
+func (v Value) Call() Call {
+	field := func(i int) Value { return v.part(Object, i) }
+	return Call{field(callable), field(args), field(keywords), field(state), field(appended), field(assigned)}
+}
+
+// Field returns what a small dict has for a key, or an object for an attribute.
+func (v Value) Field(name string) Value {
+	const mostFields = 16 // a dict can be referred to any number of times, so searching it must be quick
+	if v.Kind() == Object {
+		v = v.part(Object, state)
+	}
+	for i := range min(v.Entries(), mostFields) {
+		if key, value := v.Entry(i); key.Text() == name {
+			return value
+		}
+	}
+	return Value{}
 }
 
 // Unwrap returns the first argument of a call, such as torch.Size(sizes), and any other value as it is.
-func Unwrap(v Value) Value {
-	if call, ok := v.(*Object); ok {
-		return At(call.Args.Items, 0)
+func (v Value) Unwrap() Value {
+	if v.Kind() == Object {
+		return v.part(Object, args).At(0)
 	}
 	return v
 }
 
-// Ints returns the first limit items of a sequence of integers, and nil for any other value.
-func Ints(v Value, limit int) []int64 {
-	sequence, ok := Unwrap(v).(*Sequence)
-	if !ok {
+// Ints returns the first [listing.MaxSizes] items of a sequence of integers.
+func (v Value) Ints() []int64 {
+	if v = v.Unwrap(); !v.IsSequence() {
 		return nil
 	}
-	numbers := make([]int64, min(len(sequence.Items), limit))
+	numbers := make([]int64, min(v.Len(), listing.MaxSizes))
 	for i := range numbers {
-		n, ok := sequence.Items[i].(Int)
-		if !ok {
+		var ok bool
+		if numbers[i], ok = v.At(i).Int(); !ok {
 			return nil
 		}
-		numbers[i] = int64(n)
 	}
 	return numbers
+}
+
+// Label writes a dict's key as part of a name. It returns "?" and false for a value that has no short spelling.
+func (v Value) Label() (string, bool) {
+	const mostItems, mostCharacters = 8, 64
+	if v.Len() == 0 || v.Len() > mostItems {
+		return v.scalarLabel()
+	}
+	labels := make([]string, v.Len())
+	for i := range labels {
+		if labels[i], _ = v.At(i).scalarLabel(); len(labels[i]) > mostCharacters {
+			labels[i] = fmt.Sprintf("%.*s", mostCharacters, labels[i])
+		}
+	}
+	return "(" + strings.Join(labels, ",") + ")", true
+}
+
+func (v Value) scalarLabel() (string, bool) {
+	switch v.Kind() {
+	case None:
+		return "None", true
+	case Bool:
+		return [...]string{"False", "True"}[v.Number()], true
+	case Int:
+		n, _ := v.Int()
+		return strconv.FormatInt(n, 10), true
+	case Float:
+		return fmt.Sprint(math.Float64frombits(v.store.number(v.ref))), true
+	case String:
+		return v.Text(), true
+	case Global:
+		return v.Name(), true
+	}
+	return "?", false
 }

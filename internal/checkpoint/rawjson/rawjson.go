@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -58,27 +59,37 @@ func cut(list []byte) (first Value, rest []byte) {
 func (v Value) inside() []byte { return bytes.TrimSpace(v[1 : len(v)-1]) }
 
 // Members yields an object's keys with their values, and nothing for any other value.
-func (v Value) Members() iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
+func (v Value) Members() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
 		if !v.IsObject() {
 			return
 		}
 		for rest, more := v.inside(), true; more && len(rest) > 0; {
 			key, afterKey := cut(rest)
 			value, afterValue := cut(afterKey)
-			rest, more = afterValue, yield(key.Text(), value)
+			rest, more = afterValue, yield(key, value)
 		}
 	}
 }
 
 // Get returns an object's last value for key, and nil if there is none.
-func (v Value) Get(key string) (found Value) {
+func (v Value) Get(key string) Value {
+	var found [1]Value
+	v.GetAll(found[:], key)
+	return found[0]
+}
+
+// GetAll is like [Value.Get] for several keys, in one pass.
+func (v Value) GetAll(found []Value, keys ...string) {
 	for name, value := range v.Members() {
-		if name == key {
-			found = value
+		text := name[1 : len(name)-1]
+		if bytes.Contains(text, []byte(`\u00`)) { // no other escape stands for a letter of a key
+			text = []byte(name.Text())
+		}
+		if i := slices.Index(keys, string(text)); i >= 0 {
+			found[i] = value
 		}
 	}
-	return found
 }
 
 // Text returns a string's characters, and "" for any other value.
@@ -88,6 +99,9 @@ func (v Value) Text() string {
 	}
 	if bytes.IndexByte(v, '\\') < 0 {
 		return string(v[1 : len(v)-1])
+	}
+	if text, err := strconv.Unquote(string(v)); err == nil { // Go has most of JSON's escapes, and reads them faster
+		return text
 	}
 	var text string
 	_ = json.Unmarshal(v, &text) // it is a valid string
@@ -108,7 +122,7 @@ func (v Value) IntsBy(limit int, toInt func(Value) (int64, bool)) []int64 {
 	if !bytes.HasPrefix(v, []byte("[")) {
 		return nil
 	}
-	numbers := []int64{}
+	numbers := make([]int64, 0, min(bytes.Count(v, []byte(","))+1, limit))
 	for rest := v.inside(); len(rest) > 0 && len(numbers) < limit; {
 		item, afterItem := cut(rest)
 		n, ok := toInt(item)

@@ -8,13 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/rawjson"
-	"github.com/tlayout/tlayout/internal/ops"
 )
 
 const (
@@ -26,12 +24,6 @@ const (
 func Is(head []byte) bool {
 	return len(head) > lengthBytes && binary.LittleEndian.Uint32(head[4:]) == 0 &&
 		bytes.HasPrefix(bytes.TrimSpace(head[lengthBytes:]), []byte("{"))
-}
-
-// extent is where a tensor's data lies, counted from the end of the header.
-type extent struct {
-	name       string
-	start, end int64
 }
 
 // Read lists the tensors in file, sorted by name.
@@ -49,44 +41,52 @@ func Read(file *listing.File, r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	byName, err := splitHeader(header)
+	entries, err := splitHeader(header)
 	if err != nil {
 		return err
 	}
-	extents := make([]extent, 0, len(byName))
-	file.Tensors = make([]listing.Tensor, 0, len(byName))
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		t, offsets, err := parseEntry(byName[name])
+	extents := make([]listing.Extent, 0, len(entries))
+	file.Tensors = make([]listing.Tensor, 0, len(entries))
+	for _, e := range entries {
+		t, offsets, err := parseEntry(e.fields)
 		if err != nil {
-			return listing.TensorError(name, err)
+			return listing.TensorError(e.name, err)
 		}
-		extents = append(extents, extent{name, offsets[0], offsets[1]})
-		t.Name, t.Storage = name, file.AddStorage(offsets[1]-offsets[0])
+		t.Name, t.Storage = e.name, file.AddStorage(offsets[1]-offsets[0])
+		extents = append(extents, listing.Extent{Storage: t.Storage, Start: offsets[0], End: offsets[1]})
 		if err := file.Add(t); err != nil {
 			return err
 		}
 	}
-	return verifyCoverage(extents, lengthBytes+int64(length), r.Size())
+	return verifyCoverage(file, extents, lengthBytes+int64(length))
 }
 
-// splitHeader returns each tensor's part of the header. Of two with one name, the later counts.
-func splitHeader(text []byte) (map[string]rawjson.Value, error) {
+// entry is a tensor's part of the header.
+type entry struct {
+	name     string
+	fields   rawjson.Value
+	position int
+}
+
+// splitHeader sorts the entries by name. Of two with one name, the later counts.
+func splitHeader(text []byte) ([]entry, error) {
 	header, err := rawjson.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("corrupt: its header is not a JSON object: %w", err)
 	}
-	byName, count := map[string]rawjson.Value{}, 0
-	for name, value := range header.Members() {
-		if name != metadataKey {
-			byName[name], count = value, count+1
+	var entries []entry
+	for key, value := range header.Members() {
+		if name := key.Text(); name != metadataKey {
+			entries = append(listing.Doubled(entries, 1), entry{name, value, len(entries)})
 		} else if !isValidMetadata(value) {
 			return nil, fmt.Errorf("corrupt: its %s has values that are not strings, which safetensors does not allow", name)
 		}
-		if count > listing.MaxTensors {
+		if len(entries) > listing.MaxTensors {
 			return nil, listing.ErrTooManyTensors
 		}
 	}
-	return byName, nil
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(strings.Compare(a.name, b.name), b.position-a.position) })
+	return slices.CompactFunc(entries, func(a, b entry) bool { return a.name == b.name }), nil
 }
 
 func isValidMetadata(metadata rawjson.Value) bool {
@@ -99,17 +99,10 @@ func isValidMetadata(metadata rawjson.Value) bool {
 }
 
 func parseEntry(fields rawjson.Value) (t listing.Tensor, offsets []int64, err error) {
-	var code string
-	for key, value := range fields.Members() {
-		switch key {
-		case "dtype":
-			code = value.Text()
-		case "shape":
-			t.Shape = value.Ints(listing.MaxSizes)
-		case "data_offsets":
-			offsets = value.Ints(listing.MaxSizes)
-		}
-	}
+	var found [3]rawjson.Value
+	fields.GetAll(found[:], "dtype", "shape", "data_offsets")
+	code := found[0].Text()
+	t.Shape, offsets = found[1].Ints(listing.MaxSizes), found[2].Ints(listing.MaxSizes)
 	dtype, bits := dtypeOf(code)
 	need := listing.Product(listing.Product(t.Shape...), bits)
 	switch err := listing.ValidateShape(t.Shape); {
@@ -135,16 +128,16 @@ func parseEntry(fields rawjson.Value) (t listing.Tensor, offsets []int64, err er
 }
 
 // verifyCoverage checks that the tensors' data fills the file from start on, with no gap or overlap.
-func verifyCoverage(extents []extent, start, size int64) error {
-	slices.SortStableFunc(extents, func(a, b extent) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+func verifyCoverage(file *listing.File, extents []listing.Extent, start int64) error {
+	listing.SortExtents(extents)
 	covered := int64(0)
 	for _, e := range extents {
-		if e.start != covered {
-			return listing.TensorError(e.name, fmt.Errorf("corrupt: its data starts at %d, but the data before it ends at %d", e.start, covered))
+		if e.Start != covered {
+			return listing.Misplaced(file.Tensors[e.Storage].Name, e.Start, covered)
 		}
-		covered = e.end
+		covered = e.End
 	}
-	switch end := listing.Sum(start, covered); {
+	switch end, size := listing.Sum(start, covered), file.Bytes; {
 	case end > size:
 		return listing.CutOff("the data", end, size)
 	case end < size:
@@ -153,19 +146,25 @@ func verifyCoverage(extents []extent, start, size int64) error {
 	return nil
 }
 
-// dtypeOf returns PyTorch's name for a dtype, or "" if it is not known.
+// dtypes have PyTorch's names.
+var dtypes = [...]struct {
+	code, name string
+	bits       int64
+}{
+	{"BF16", "bfloat16", 16}, {"F16", "float16", 16}, {"F32", "float32", 32}, {"F64", "float64", 64}, {"C64", "complex64", 64},
+	{"I8", "int8", 8}, {"I16", "int16", 16}, {"I32", "int32", 32}, {"I64", "int64", 64},
+	{"U8", "uint8", 8}, {"U16", "uint16", 16}, {"U32", "uint32", 32}, {"U64", "uint64", 64}, {"BOOL", "bool", 8},
+	{"F8_E4M3", "float8_e4m3fn", 8}, {"F8_E4M3FNUZ", "float8_e4m3fnuz", 8},
+	{"F8_E5M2", "float8_e5m2", 8}, {"F8_E5M2FNUZ", "float8_e5m2fnuz", 8}, {"F8_E8M0", "float8_e8m0fnu", 8},
+	{"F4", "float4_e2m1fn", 4}, {"F6_E2M3", "float6_e2m3fn", 6}, {"F6_E3M2", "float6_e3m2fn", 6},
+}
+
+// dtypeOf returns "" for a code that is not known.
 func dtypeOf(code string) (name string, bits int64) {
-	switch code {
-	case "F4":
-		return "float4_e2m1fn", 4
-	case "F6_E2M3":
-		return "float6_e2m3fn", 6
-	case "F6_E3M2":
-		return "float6_e3m2fn", 6
-	case "BOOL", "U8", "U16", "U32", "U64", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64", "C64",
-		"F8_E4M3", "F8_E4M3FNUZ", "F8_E5M2", "F8_E5M2FNUZ", "F8_E8M0":
-		dtype, _ := ops.ParseDType(ops.Torch, strings.TrimPrefix(code, "F8_")) // each is one of a dtype's short names
-		return dtype.String(), 8 * dtype.Size()
+	for _, dtype := range &dtypes {
+		if dtype.code == code {
+			return dtype.name, dtype.bits
+		}
 	}
 	return "", 0
 }

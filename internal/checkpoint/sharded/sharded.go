@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -52,7 +51,7 @@ func ReadIndex(r *io.SectionReader) (map[string][]string, error) {
 		if count++; count > listing.MaxTensors {
 			return nil, listing.ErrTooManyTensors
 		}
-		shardOf[name] = shard
+		shardOf[name.Text()] = shard
 	}
 	if count == 0 {
 		return nil, malformed
@@ -73,21 +72,16 @@ func Read(r *io.SectionReader, readShard func(path string) (*listing.File, error
 		return nil, err
 	}
 	file := &listing.File{Format: "sharded", Bytes: r.Size()}
-	var failures listing.ShardErrors
-	for _, shard := range slices.Sorted(maps.Keys(shards)) {
-		failures.Add(shard, addShard(file, shard, shards[shard], readShard))
-	}
-	return file, failures.Err()
+	return file, listing.ReadShards(shards, func(path string, expected []string) error {
+		shard, err := readShard(path)
+		if err != nil {
+			return err
+		}
+		return addShard(file, shard, path, expected)
+	})
 }
 
-func addShard(f *listing.File, name string, expected []string, readShard func(string) (*listing.File, error)) error {
-	if !filepath.IsLocal(name) {
-		return listing.ErrOutsideFolder
-	}
-	shard, err := readShard(name)
-	if err != nil {
-		return err
-	}
+func addShard(f, shard *listing.File, name string, expected []string) error {
 	present := make(map[string]bool, len(shard.Tensors))
 	f.Bytes = listing.Sum(f.Bytes, shard.Bytes)
 	for _, note := range shard.Notes {

@@ -29,8 +29,6 @@ type export struct {
 	file     *listing.File
 	archive  *archive.Archive
 	storages map[*zip.File]int
-
-	opened, inMemory uint64 // the bytes of the members opened so far; of those that were read whole
 }
 
 // ReadExport lists the state dict and the constants of each model that torch.export saved.
@@ -99,11 +97,12 @@ func (e *export) group(folder, model, group, prefix string) error {
 	if config = config.Get("config"); err != nil || !config.IsObject() {
 		return fmt.Errorf("corrupt: the list of its %s is not the JSON that torch.export writes", group)
 	}
-	for name, entry := range config.Members() {
-		name = listing.JoinNames(prefix, name)
-		path, meta := folder+entry.Get("path_name").Text(), entry.Get("tensor_meta")
+	for key, entry := range config.Members() {
+		var found [3]rawjson.Value
+		entry.GetAll(found[:], "path_name", "tensor_meta", "use_pickle")
+		name, path, meta, isPickled := listing.JoinNames(prefix, key.Text()), folder+found[0].Text(), found[1], string(found[2]) == "true"
 		switch {
-		case string(entry.Get("use_pickle")) != "true":
+		case !isPickled:
 			err = e.raw(path, name, meta)
 		case meta.IsObject(): // a subclass; other pickled objects have no tensor_meta
 			err = e.saved(path, name)
@@ -123,7 +122,10 @@ func (e *export) raw(path, name string, meta rawjson.Value) error {
 	if err != nil {
 		return listing.TensorError(name, err)
 	}
-	member, _, err := e.locate(path)
+	member, err := e.member(path)
+	if _, known := e.storages[member]; err == nil && !known {
+		_, err = e.archive.Locate(member)
+	}
 	if err != nil {
 		return listing.TensorError(name, err)
 	}
@@ -143,7 +145,7 @@ func (e *export) saved(path, prefix string) error {
 	if err != nil || r.Size() == 0 {
 		return err
 	}
-	part, err := ReadEmbedded(r)
+	part, err := ReadEmbedded(r, e.archive.Budget)
 	if err != nil {
 		return fmt.Errorf("member %.200q: %w", path, err)
 	}
@@ -151,8 +153,8 @@ func (e *export) saved(path, prefix string) error {
 }
 
 // ReadEmbedded lists a zip that torch.save wrote into a larger file.
-func ReadEmbedded(r *io.SectionReader) (*listing.File, error) {
-	a, err := archive.Open(r)
+func ReadEmbedded(r *io.SectionReader, budget *listing.Budget) (*listing.File, error) {
+	a, err := archive.Open(r, budget)
 	if err != nil {
 		return nil, err
 	}
@@ -160,29 +162,28 @@ func ReadEmbedded(r *io.SectionReader) (*listing.File, error) {
 	return file, ReadZip(file, a)
 }
 
-func (e *export) locate(path string) (*zip.File, *io.SectionReader, error) {
-	member := e.archive.ByName[path]
-	if member == nil {
-		return nil, nil, fmt.Errorf("corrupt: member %.200q is missing from the archive", path)
+func (e *export) member(path string) (*zip.File, error) {
+	if member := e.archive.ByName[path]; member != nil {
+		return member, nil
 	}
-	r, err := e.archive.Locate(member)
-	return member, r, err
+	return nil, fmt.Errorf("corrupt: member %.200q is missing from the archive", path)
 }
 
 // open returns a member's content. It reads none of it unless the member is compressed or is wanted whole.
 func (e *export) open(path string, whole bool) (*io.SectionReader, error) {
-	member, r, err := e.locate(path)
+	member, err := e.member(path)
 	if err != nil {
 		return nil, err
 	}
-	if e.opened += member.CompressedSize64; e.opened > uint64(e.file.Bytes) {
-		return nil, fmt.Errorf("corrupt: member %.200q is used twice or overlaps another", path)
+	stored, err := e.archive.Claim(member)
+	if err == nil && member.Method == zip.Store {
+		if !whole {
+			return stored, nil
+		}
+		err = e.archive.Budget.Load(member.UncompressedSize64)
 	}
-	if !whole && member.Method == zip.Store {
-		return r, nil
-	}
-	if e.inMemory += member.UncompressedSize64; e.inMemory > listing.MaxHeaderBytes {
-		return nil, fmt.Errorf("its lists of tensors and its compressed members are larger than the limit of %d bytes", listing.MaxHeaderBytes)
+	if err != nil {
+		return nil, err
 	}
 	return e.archive.Content(member)
 }
@@ -197,14 +198,17 @@ var exportDTypes = [...]string{
 func describedTensor(meta rawjson.Value) (listing.Tensor, error) {
 	const stridedLayout = "7"
 	asInt := func(size rawjson.Value) (int64, bool) { return size.Get("as_int").Int() }
+	var found [6]rawjson.Value
+	meta.GetAll(found[:], "sizes", "strides", "storage_offset", "dtype", "layout", "requires_grad")
+	sizes, strides, start, dtype, layout, requiresGrad := found[0], found[1], found[2], found[3], found[4], found[5]
 	t := listing.Tensor{
-		Kind: listing.Meta, Storage: listing.NoStorage, RequiresGrad: string(meta.Get("requires_grad")) == "true",
-		Shape: meta.Get("sizes").IntsBy(listing.MaxSizes, asInt), Strides: meta.Get("strides").IntsBy(listing.MaxSizes, asInt),
+		Kind: listing.Meta, Storage: listing.NoStorage, RequiresGrad: string(requiresGrad) == "true",
+		Shape: sizes.IntsBy(listing.MaxSizes, asInt), Strides: strides.IntsBy(listing.MaxSizes, asInt),
 	}
-	number, hasDType := meta.Get("dtype").Int()
-	offset, hasOffset := asInt(meta.Get("storage_offset"))
+	number, hasDType := dtype.Int()
+	offset, hasOffset := asInt(start)
 	switch {
-	case !hasDType || !hasOffset || t.Shape == nil || t.Strides == nil || string(meta.Get("layout")) != stridedLayout:
+	case !hasDType || !hasOffset || t.Shape == nil || t.Strides == nil || string(layout) != stridedLayout:
 		return t, listing.ErrMalformed
 	case number < 0 || number >= int64(len(exportDTypes)) || exportDTypes[number] == "":
 		return t, fmt.Errorf("its dtype, number %d in torch.export, is not known", number)
@@ -215,9 +219,9 @@ func describedTensor(meta rawjson.Value) (listing.Tensor, error) {
 
 // fakeTensor reads the JSON that torch.export pickles in place of a tensor without data.
 func (w *walker) fakeTensor(encoded pickle.Value) {
-	text, _ := pickle.Unwrap(encoded).(pickle.String) // protocol 2 writes bytes as a call
+	text := encoded.Unwrap().Text() // protocol 2 writes bytes as a call
 	meta, parseErr := rawjson.Parse([]byte(text))
 	t, err := describedTensor(meta)
-	w.check(cmp.Or(err, parseErr))
+	w.check(cmp.Or(err, parseErr, w.budget.Load(uint64(len(text)))))
 	w.add(t)
 }

@@ -21,34 +21,33 @@ type storage struct {
 // onStorage reads ("storage", class, key, device, elements), and returns a tensor with that storage
 // and its dtype. Before PyTorch 0.4, (key, offset, elements) of a view of the storage could follow.
 func (w *walker) onStorage(v pickle.Value) (t listing.Tensor, elements int64) {
-	var id []pickle.Value
-	if reference, ok := v.(*pickle.Persistent); ok {
-		id = pickle.Items(reference.ID)
+	id := v.ID()
+	class, view := id.At(1).Name(), id.At(5)
+	count, ok := id.At(4).Int()
+	offset, offsetOK := view.At(1).Int()
+	if w.dtypes[class] == "" {
+		w.dtypes[class] = storageDType(class)
 	}
-	class, _ := pickle.At(id, 1).(pickle.Global)
-	count, ok := pickle.At(id, 4).(pickle.Int)
-	view := pickle.Items(pickle.At(id, 5))
-	offset, offsetOK := pickle.At(view, 1).(pickle.Int)
-	t.DType, t.Offset = storageDType(class.Name), int64(offset)
-	w.metUntyped = w.metUntyped || class.Name == "UntypedStorage"
+	t.DType, t.Offset = w.dtypes[class], offset
+	w.metUntyped = w.metUntyped || class == "UntypedStorage"
 	switch t.ItemSize = itemSize(t.DType); {
-	case !ok || count < 0 || id[0] != pickle.String("storage"):
+	case !ok || count < 0 || id.At(0).Text() != "storage":
 		w.check(errors.New("corrupt: the reference to its storage is malformed"))
 	case t.ItemSize == 0:
-		w.check(fmt.Errorf("its storage class %.40q is not known", class.Name))
-	case view != nil && (!offsetOK || offset < 0):
+		w.check(fmt.Errorf("its storage class %.40q is not known", class))
+	case view.Len() > 0 && (!offsetOK || offset < 0):
 		w.check(errors.New("corrupt: the view of its storage is malformed"))
 	default:
-		t.Storage = w.storageIndex(label(id[2]), listing.Product(int64(count), t.ItemSize), t.ItemSize)
+		t.Storage = w.storageIndex(label(id.At(2)), listing.Product(count, t.ItemSize), t.ItemSize)
 	}
-	return t, int64(count)
+	return t, count
 }
 
 func (w *walker) storageIndex(key string, size, itemSize int64) int {
 	s := w.storages[key]
 	if s == nil {
 		s = &storage{key: key, index: w.file.AddStorage(size), itemSize: itemSize}
-		w.storages[key] = s
+		w.storages[key], w.inOrder = s, append(w.inOrder, s)
 	}
 	if earlier := w.file.Storages[s.index]; size == listing.TooLarge {
 		w.check(listing.ErrOverflow)
@@ -60,8 +59,8 @@ func (w *walker) storageIndex(key string, size, itemSize int64) int {
 
 // bareStorage lists a storage that no known kind of tensor is built on. The legacy form also
 // refers to the source code of modules this way.
-func (w *walker) bareStorage(reference *pickle.Persistent) {
-	if w.err == nil && pickle.At(pickle.Items(reference.ID), 0) != pickle.String("module") {
+func (w *walker) bareStorage(reference pickle.Value) {
+	if w.err == nil && reference.ID().At(0).Text() != "module" {
 		t, elements := w.onStorage(reference)
 		t.Kind, t.Shape, t.Strides, t.Offset = listing.BareStorage, []int64{elements}, []int64{1}, 0
 		w.add(t)

@@ -10,13 +10,12 @@ import (
 )
 
 // object lists what a recorded call would have built.
-func (w *walker) object(o *pickle.Object) {
-	function, _ := o.Callable.(pickle.Global)
-	switch root, _, _ := strings.Cut(function.Module, "."); root {
+func (w *walker) object(o pickle.Call) {
+	switch root, _, _ := strings.Cut(o.Callable.Module(), "."); root {
 	case "torch":
-		w.torchObject(function.Name, o)
+		w.torchObject(o)
 	case "numpy":
-		if array, items, err := numpy.Unpickle(function.Name, o); array == nil {
+		if array, items, err := numpy.Unpickle(o, w.budget); array == nil {
 			w.instance(o)
 		} else {
 			w.check(err)
@@ -29,84 +28,76 @@ func (w *walker) object(o *pickle.Object) {
 	}
 }
 
-func (w *walker) torchObject(function string, o *pickle.Object) {
-	args := o.Args.Items
-	switch function {
+func (w *walker) torchObject(o pickle.Call) {
+	var none pickle.Value
+	switch args := o.Args; o.Callable.Name() {
 	case "_rebuild_tensor", "_rebuild_tensor_v2":
-		w.denseTensor(args, listing.Strided, nil, pickle.At(args, 6))
+		w.denseTensor(args, listing.Strided, none, args.At(6))
 	case "_rebuild_tensor_v3":
-		w.denseTensor(args, listing.Strided, pickle.At(args, 6), pickle.At(args, 7))
+		w.denseTensor(args, listing.Strided, args.At(6), args.At(7))
 	case "_rebuild_qtensor":
 		w.quantizedTensor(args)
 	case "_rebuild_sparse_tensor", "_rebuild_sparse_csr_tensor":
 		w.sparseTensor(args)
 	case "_rebuild_nested_tensor":
-		w.composite(listing.Tensor{Kind: listing.Nested}, args, "values", "sizes", "strides", "offsets")
+		w.composite(listing.Tensor{Kind: listing.Nested}, args.At, "values", "sizes", "strides", "offsets")
 	case "_rebuild_njt":
-		w.jaggedTensor(pickle.At(args, 0))
+		w.jaggedTensor(args.At(0))
 	case "_rebuild_meta_tensor_no_storage":
-		w.datalessTensor(listing.Meta, args, pickle.Int(0), pickle.At(args, 3))
+		w.datalessTensor(listing.Meta, args.At(0), args.At(1), args.At(2), 0, args.At(3).Is(true))
 	case "_rebuild_wrapper_subclass":
-		w.datalessTensor(listing.Subclass, args[min(1, len(args)):], pickle.At(args, 4), pickle.At(args, 7))
+		w.datalessTensor(listing.Subclass, args.At(1), args.At(2), args.At(3), w.offset(args.At(4)), args.At(7).Is(true))
 	case "_reconstruct_fake_tensor":
-		w.fakeTensor(pickle.At(args, 0))
+		w.fakeTensor(args.At(0))
 	case "_rebuild_device_tensor_from_cpu_tensor":
 		w.tensorFromCPU(args)
 	case "_rebuild_device_tensor_from_numpy", "_rebuild_xla_tensor":
 		w.tensorFromArray(args)
 	case "_rebuild_parameter", "_rebuild_parameter_with_state":
-		w.withGrad(pickle.At(args, 0), pickle.At(args, 1))
-		w.state(pickle.At(args, 3))
+		w.withGrad(args.At(0), args.At(1).Is(true))
+		w.state(args.At(3))
 	case "_rebuild_from_type", "_rebuild_from_type_v2":
 		w.subclass(args)
 	case "Parameter":
-		w.withGrad(pickle.At(args, 0), pickle.Bool(pickle.At(args, 1) != pickle.Bool(false)))
+		w.withGrad(args.At(0), !args.At(1).Is(false))
 		w.state(o.State)
 	case "restore_type_tag": // TorchScript's (list or dict, its type)
-		w.visit(pickle.At(args, 0))
+		w.visit(args.At(0))
 	default:
 		w.instance(o)
 	}
 }
 
-func isTrue(v pickle.Value) bool { return v == pickle.Bool(true) }
-
 // withGrad lists a tensor whose requires_grad is set after it is built.
-func (w *walker) withGrad(tensor, requiresGrad pickle.Value) {
+func (w *walker) withGrad(tensor pickle.Value, requiresGrad bool) {
 	first := len(w.file.Tensors)
 	if w.visit(tensor); first < len(w.file.Tensors) {
-		w.file.Tensors[first].RequiresGrad = isTrue(requiresGrad)
+		w.file.Tensors[first].RequiresGrad = requiresGrad
 	}
 }
 
 // tensorFromCPU reads (tensor, dtype, device, requires_grad), which PyTorch writes for devices such as XLA.
-func (w *walker) tensorFromCPU(args []pickle.Value) {
+func (w *walker) tensorFromCPU(args pickle.Value) {
 	first := len(w.file.Tensors)
-	w.withGrad(pickle.At(args, 0), pickle.At(args, 3))
-	if dtype, _ := pickle.At(args, 1).(pickle.Global); first < len(w.file.Tensors) && w.file.Tensors[first].DType != dtype.Name {
+	w.withGrad(args.At(0), args.At(3).Is(true))
+	if first < len(w.file.Tensors) && w.file.Tensors[first].DType != args.At(1).Name() {
 		w.check(errors.New("its dtype differs from that of its saved copy, which PyTorch does not write"))
 	}
 }
 
 // tensorFromArray reads (array, dtype, device, requires_grad), which older versions wrote for devices such as XLA.
 // The array is float32 where the tensor is bfloat16, since NumPy has no such dtype.
-func (w *walker) tensorFromArray(args []pickle.Value) {
-	var array *listing.Tensor
-	if call, ok := pickle.At(args, 0).(*pickle.Object); ok {
-		function, _ := call.Callable.(pickle.Global)
-		var err error
-		array, _, err = numpy.Unpickle(function.Name, call)
-		w.check(err)
-	}
-	dtype, _ := pickle.At(args, 1).(pickle.Global)
-	if array == nil || itemSize(dtype.Name) == 0 {
+func (w *walker) tensorFromArray(args pickle.Value) {
+	array, _, err := numpy.Unpickle(args.At(0).Call(), w.budget)
+	dtype := args.At(1).Name()
+	if w.check(err); array == nil || itemSize(dtype) == 0 {
 		w.check(listing.ErrMalformed)
 	}
 	if w.err != nil {
 		return
 	}
-	t := listing.Tensor{Kind: listing.Strided, DType: dtype.Name, ItemSize: itemSize(dtype.Name), Shape: array.Shape, Strides: array.Strides}
-	t.Storage, t.RequiresGrad = w.file.AddStorage(t.Bytes()), isTrue(pickle.At(args, 3))
+	t := listing.Tensor{Kind: listing.Strided, DType: dtype, ItemSize: itemSize(dtype), Shape: array.Shape, Strides: array.Strides}
+	t.Storage, t.RequiresGrad = w.file.AddStorage(t.Bytes()), args.At(3).Is(true)
 	if t.ItemSize != array.ItemSize {
 		w.file.Note("some tensors were saved in another dtype and are converted on loading; they are listed as they load")
 	}
@@ -114,47 +105,52 @@ func (w *walker) tensorFromArray(args []pickle.Value) {
 }
 
 // denseTensor reads (storage, offset, sizes, strides, requires_grad). The dtype is the storage's unless given.
-func (w *walker) denseTensor(args []pickle.Value, kind listing.Kind, dtype, bits pickle.Value) {
-	t, _ := w.onStorage(pickle.At(args, 0))
-	t.Kind, t.RequiresGrad = kind, isTrue(pickle.At(args, 4))
-	bits = pickle.Unwrap(bits) // TorchScript tags the dict with its type
-	t.Conjugated, t.Negated = pickle.Field(bits, "conj") != nil, pickle.Field(bits, "neg") != nil
-	if name, ok := dtype.(pickle.Global); ok {
-		t.DType, t.ItemSize = name.Name, itemSize(name.Name)
+func (w *walker) denseTensor(args pickle.Value, kind listing.Kind, dtype, bits pickle.Value) {
+	t, _ := w.onStorage(args.At(0))
+	t.Kind, t.RequiresGrad = kind, args.At(4).Is(true)
+	bits = bits.Unwrap() // TorchScript tags the dict with its type
+	t.Conjugated, t.Negated = bits.Field("conj").Kind() != pickle.None, bits.Field("neg").Kind() != pickle.None
+	if dtype.Kind() == pickle.Global {
+		t.DType, t.ItemSize = dtype.Name(), itemSize(dtype.Name())
 	}
 	// These dtypes count strides in elements that share a byte.
 	if t.DType == "quint4x2" || t.DType == "quint2x4" {
 		t.ItemSize = 0
 	}
-	w.addStrided(t, pickle.At(args, 2), pickle.At(args, 3), pickle.At(args, 1))
+	t.Offset = listing.Sum(t.Offset, w.offset(args.At(1)))
+	w.addStrided(t, args.At(2), args.At(3))
 }
 
-// addStrided lists t with these sizes and strides, and with offset added to its own.
-func (w *walker) addStrided(t listing.Tensor, sizes, strides, offset pickle.Value) {
-	start, ok := offset.(pickle.Int)
-	t.Shape, t.Strides = pickle.Ints(sizes, listing.MaxSizes), pickle.Ints(strides, listing.MaxSizes)
-	if !ok || start < 0 || t.Shape == nil || t.Strides == nil {
+func (w *walker) offset(v pickle.Value) int64 {
+	offset, ok := v.Int()
+	if !ok || offset < 0 {
 		w.check(listing.ErrMalformed)
 	}
-	t.Offset = listing.Sum(t.Offset, int64(start))
+	return offset
+}
+
+func (w *walker) addStrided(t listing.Tensor, sizes, strides pickle.Value) {
+	if t.Shape, t.Strides = sizes.Ints(), strides.Ints(); t.Shape == nil || t.Strides == nil {
+		w.check(listing.ErrMalformed)
+	}
 	w.add(t)
 }
 
 // quantizedTensor reads a dense tensor followed by (scheme, scales, zero points).
-func (w *walker) quantizedTensor(args []pickle.Value) {
-	w.denseTensor(args, listing.Quantized, nil, nil)
+func (w *walker) quantizedTensor(args pickle.Value) {
+	w.denseTensor(args, listing.Quantized, pickle.Value{}, pickle.Value{})
 	for i, name := range []string{"scheme", "scales", "zero_points"} {
-		w.part(name, pickle.At(pickle.Items(pickle.At(args, 4)), i))
+		w.part(name, args.At(4).At(i))
 	}
 }
 
 // sparseTensor reads (layout, (index tensors..., values, sizes)), or from TorchScript
 // (the layout's number, sizes, requires_grad, index tensors..., values).
-func (w *walker) sparseTensor(args []pickle.Value) {
-	kind := strings.TrimPrefix(label(pickle.Unwrap(pickle.At(args, 0))), "torch.")
-	number, scripted := pickle.At(args, 0).(pickle.Int)
+func (w *walker) sparseTensor(args pickle.Value) {
+	kind := strings.TrimPrefix(label(args.At(0).Unwrap()), "torch.")
+	number, scripted := args.At(0).Int()
 	if scripted {
-		kind = map[pickle.Int]string{1: "sparse_coo", 2: "sparse_csr"}[number]
+		kind = map[int64]string{1: "sparse_coo", 2: "sparse_csr"}[number]
 	}
 	var names []string
 	switch kind {
@@ -165,42 +161,40 @@ func (w *walker) sparseTensor(args []pickle.Value) {
 	case "sparse_csc", "sparse_bsc":
 		names = []string{"ccol_indices", "row_indices", "values"}
 	}
-	data := pickle.Items(pickle.At(args, 1))
-	sizes := pickle.At(data, len(names))
+	sizes, part := args.At(1).At(len(names)), args.At(1).At
 	if scripted {
-		sizes, data = pickle.At(args, 1), args[min(3, len(args)):]
+		sizes, part = args.At(1), func(i int) pickle.Value { return args.At(3 + i) }
 	}
-	shape := pickle.Ints(sizes, listing.MaxSizes)
+	shape := sizes.Ints()
 	if names == nil || shape == nil {
 		w.check(listing.ErrMalformed)
 	}
-	w.composite(listing.Tensor{Kind: listing.Kind(kind), Shape: shape, RequiresGrad: scripted && isTrue(pickle.At(args, 2))}, data, names...)
+	w.composite(listing.Tensor{Kind: listing.Kind(kind), Shape: shape, RequiresGrad: scripted && args.At(2).Is(true)}, part, names...)
 }
 
 // jaggedTensor reads the keywords that a nested tensor with the jagged layout is built from.
 func (w *walker) jaggedTensor(keywords pickle.Value) {
 	const mostKeywords = 16
-	dict, ok := keywords.(*pickle.Dict)
-	if !ok || len(dict.Entries) > mostKeywords {
+	if keywords.Kind() != pickle.Dict || keywords.Entries() > mostKeywords {
 		w.check(listing.ErrMalformed)
 		return
 	}
-	var names []string
-	var values []pickle.Value
-	for _, entry := range dict.Entries {
-		names, values = append(names, label(entry.Key)), append(values, entry.Value)
+	names, values := make([]string, keywords.Entries()), make([]pickle.Value, keywords.Entries())
+	for i := range names {
+		key, value := keywords.Entry(i)
+		names[i], values[i] = label(key), value
 	}
-	w.composite(listing.Tensor{Kind: listing.Nested}, values, names...)
+	w.composite(listing.Tensor{Kind: listing.Nested}, func(i int) pickle.Value { return values[i] }, names...)
 }
 
 // composite lists a tensor whose data is in other tensors, then those. It has the dtype of its values.
-func (w *walker) composite(t listing.Tensor, parts []pickle.Value, names ...string) {
+func (w *walker) composite(t listing.Tensor, part func(int) pickle.Value, names ...string) {
 	t.Storage = listing.NoStorage
 	index := len(w.file.Tensors)
 	w.add(t)
 	for i, name := range names {
 		first := len(w.file.Tensors)
-		if w.part(name, pickle.At(parts, i)); name == "values" && first < len(w.file.Tensors) {
+		if w.part(name, part(i)); name == "values" && first < len(w.file.Tensors) {
 			w.file.Tensors[index].DType = w.file.Tensors[first].DType
 		}
 	}
@@ -209,29 +203,26 @@ func (w *walker) composite(t listing.Tensor, parts []pickle.Value, names ...stri
 func (w *walker) part(name string, v pickle.Value) {
 	defer func(was bool) { w.inPart = was }(w.inPart)
 	w.inPart = true
-	w.child(name, v)
+	w.child(named(name), v)
 }
 
-// datalessTensor reads (dtype, sizes, strides).
-func (w *walker) datalessTensor(kind listing.Kind, args []pickle.Value, offset, requiresGrad pickle.Value) {
-	dtype, ok := pickle.At(args, 0).(pickle.Global)
-	if !ok {
+func (w *walker) datalessTensor(kind listing.Kind, dtype, sizes, strides pickle.Value, offset int64, requiresGrad bool) {
+	if dtype.Kind() != pickle.Global {
 		w.check(listing.ErrMalformed)
 	}
-	t := listing.Tensor{Kind: kind, DType: dtype.Name, ItemSize: itemSize(dtype.Name), Storage: listing.NoStorage, RequiresGrad: isTrue(requiresGrad)}
-	w.addStrided(t, pickle.At(args, 1), pickle.At(args, 2), offset)
+	t := listing.Tensor{Kind: kind, DType: dtype.Name(), ItemSize: itemSize(dtype.Name()), Offset: offset, Storage: listing.NoStorage, RequiresGrad: requiresGrad}
+	w.addStrided(t, sizes, strides)
 }
 
 // subclass reads (function, class, arguments, attributes), which any tensor with attributes is saved as.
-func (w *walker) subclass(args []pickle.Value) {
-	inner, ok := pickle.At(args, 2).(*pickle.Sequence)
-	if !ok {
+func (w *walker) subclass(args pickle.Value) {
+	inner := pickle.Call{Callable: args.At(0), Args: args.At(2)}
+	if !inner.Args.IsSequence() || strings.HasPrefix(inner.Callable.Name(), "_rebuild_from_type") {
 		w.check(listing.ErrMalformed)
 		return
 	}
-	w.visit(&pickle.Object{Callable: args[0], Args: inner})
 	// A jagged tensor's attributes repeat its parts.
-	if function, _ := args[0].(pickle.Global); function.Name != "_rebuild_njt" {
-		w.state(pickle.At(args, 3))
+	if w.object(inner); inner.Callable.Name() != "_rebuild_njt" {
+		w.state(args.At(3))
 	}
 }

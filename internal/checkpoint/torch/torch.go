@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/archive"
@@ -44,8 +42,8 @@ func ReadScript(file *listing.File, a *archive.Archive) error {
 	}
 	file.Format = "torchscript"
 	_, err := readPickle(file, a, "constants", func(w *walker, constants pickle.Value) {
-		for i, constant := range pickle.Items(constants) {
-			w.child(fmt.Sprint("CONSTANTS.c", i), constant)
+		for i := range constants.Len() {
+			w.child(step{prefix: "CONSTANTS.c", position: i}, constants.At(i))
 		}
 	})
 	return err
@@ -61,15 +59,15 @@ func readPickle(file *listing.File, a *archive.Archive, name string, visit func(
 	if err != nil {
 		return nil, err
 	}
-	value, err := pickle.NewDecoder(content).Decode()
+	value, err := pickle.NewDecoder(content, a.Budget).Decode()
 	if err != nil {
 		return nil, err
 	}
-	w := newWalker(file)
+	w := newWalker(file, a.Budget)
 	if visit(w, value); w.err != nil {
 		return nil, w.err
 	}
-	for _, s := range slices.SortedFunc(maps.Values(w.storages), func(a, b *storage) int { return a.index - b.index }) {
+	for _, s := range w.inOrder {
 		member := a.ByName[path+"/"+s.key]
 		if member == nil {
 			return nil, fmt.Errorf("corrupt: the data of storage %.40q is missing from the archive", s.key)
@@ -95,17 +93,18 @@ func IsLegacy(head []byte) bool {
 func ReadLegacy(file *listing.File, r *io.SectionReader) error {
 	file.Format = "torch-legacy"
 	var magic, version, system, value, keys pickle.Value
-	d := pickle.NewDecoder(r)
+	budget := new(listing.Budget)
+	d := pickle.NewDecoder(r, budget)
 	for _, part := range []*pickle.Value{&magic, &version, &system, &value, &keys} {
 		var err error
 		if *part, err = d.Decode(); err != nil {
 			return err
 		}
 	}
-	if version != pickle.Int(1001) {
+	if number, _ := version.Int(); number != 1001 {
 		return errors.New("corrupt: its version is not 1001, the only one that torch.save has written")
 	}
-	w := newWalker(file)
+	w := newWalker(file, budget)
 	if w.visit(value); w.err != nil {
 		return w.err
 	}
@@ -113,16 +112,17 @@ func ReadLegacy(file *listing.File, r *io.SectionReader) error {
 		file.Note("torch.load fails on this file, because the legacy format cannot load untyped storages, which dtypes such as " +
 			"float8 and uint16 use; save it without _use_new_zipfile_serialization=False")
 	}
-	return verifyLegacyData(file, r, d.Offset(), pickle.Items(keys), w.storages)
+	return verifyLegacyData(file, r, d.Offset(), keys, w.storages)
 }
 
 // verifyLegacyData removes each storage that it finds from pending.
-func verifyLegacyData(file *listing.File, r *io.SectionReader, offset int64, keys []pickle.Value, pending map[string]*storage) error {
+func verifyLegacyData(file *listing.File, r *io.SectionReader, offset int64, keys pickle.Value, pending map[string]*storage) error {
 	const lengthBytes = 8
-	for _, key := range keys {
-		s := pending[label(key)]
+	for i := range keys.Len() {
+		key := label(keys.At(i))
+		s := pending[key]
 		if s == nil {
-			return fmt.Errorf("corrupt: storage %.40q is listed twice or belongs to no tensor", label(key))
+			return fmt.Errorf("corrupt: storage %.40q is listed twice or belongs to no tensor", key)
 		}
 		delete(pending, s.key)
 		size := file.Storages[s.index]

@@ -2,13 +2,10 @@ package torch
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/checkpoint/pickle"
-	"github.com/tlayout/tlayout/internal/each"
-	"github.com/tlayout/tlayout/internal/ops"
 )
 
 // Limits on the walk.
@@ -22,10 +19,13 @@ const (
 // a shared module, unless the walk is still inside it: that is a cycle.
 type walker struct {
 	file       *listing.File
+	budget     *listing.Budget
 	storages   map[string]*storage // by key
-	seen       map[pickle.Value]contents
-	path       []string
-	pathBytes  int // with a dot after each step
+	inOrder    []*storage
+	dtypes     map[string]string // by the class of a storage
+	seen       []int32           // by a container's number: 0 until it is met, then an index into found
+	found      []contents
+	path       path
 	inPart     bool
 	depth      int
 	aliases    int
@@ -39,8 +39,11 @@ type contents struct {
 	inPart             bool // it was met as a part of another tensor
 }
 
-func newWalker(file *listing.File) *walker {
-	return &walker{file: file, storages: map[string]*storage{}, seen: map[pickle.Value]contents{}}
+// nothingFound is the index of the contents of every container that has no tensors, or is still being searched.
+const nothingFound = 1
+
+func newWalker(file *listing.File, budget *listing.Budget) *walker {
+	return &walker{file: file, budget: budget, storages: map[string]*storage{}, dtypes: map[string]string{}, found: make([]contents, nothingFound+1)}
 }
 
 // check records an error about the current tensor, if there is one.
@@ -51,45 +54,37 @@ func (w *walker) check(err error) {
 }
 
 func (w *walker) visit(v pickle.Value) {
-	switch v := v.(type) {
-	case *pickle.Sequence:
+	switch v.Kind() {
+	case pickle.Tuple, pickle.List:
 		w.once(v, func() {
-			for i, item := range v.Items {
-				if mayHoldTensors(item) {
-					w.child(strconv.Itoa(i), item)
-				}
+			for i := range v.Len() {
+				w.child(step{position: i}, v.At(i))
 			}
 		})
-	case *pickle.Dict:
+	case pickle.Dict:
 		w.once(v, func() {
-			for i, entry := range v.Entries {
-				w.entry(i, entry)
+			for i := range v.Entries() {
+				key, value := v.Entry(i)
+				w.entry(i, key, value)
 			}
 		})
-	case *pickle.Object:
-		w.once(v, func() { w.object(v) })
-	case *pickle.Persistent:
+	case pickle.Object:
+		w.once(v, func() { w.object(v.Call()) })
+	case pickle.Persistent:
 		w.bareStorage(v)
 	}
 }
 
-// mayHoldTensors spares the walk from naming each number in a long list.
 func mayHoldTensors(v pickle.Value) bool {
-	switch v := v.(type) {
-	case *pickle.Sequence:
-		return v != nil && len(v.Items) > 0
-	case *pickle.Dict:
-		return v != nil && len(v.Entries) > 0
-	case *pickle.Object, *pickle.Persistent:
-		return true
-	}
-	return false
+	return v.Kind() == pickle.Object || v.Kind() == pickle.Persistent || v.Len() > 0 || v.Entries() > 0
 }
 
-func (w *walker) child(name string, v pickle.Value) {
-	w.path, w.pathBytes = append(w.path, name), w.pathBytes+len(name)+1
-	w.visit(v)
-	w.path, w.pathBytes = w.path[:len(w.path)-1], w.pathBytes-len(name)-1
+func (w *walker) child(s step, v pickle.Value) {
+	if mayHoldTensors(v) {
+		w.path.push(s)
+		w.visit(v)
+		w.path.pop()
+	}
 }
 
 // once calls search the first time that it meets a container, and reuses the result after that.
@@ -97,19 +92,24 @@ func (w *walker) once(container pickle.Value, search func()) {
 	if w.err != nil || !mayHoldTensors(container) {
 		return
 	}
-	if earlier, ok := w.seen[container]; ok {
-		w.listAgain(earlier)
+	number := container.Number()
+	if more := number + 1 - len(w.seen); more > 0 {
+		w.seen = listing.Doubled(w.seen, more)[:number+1]
+	}
+	if w.seen[number] != 0 {
+		w.listAgain(w.found[w.seen[number]])
 		return
 	}
 	if w.depth++; w.depth > maxNesting {
 		w.err = fmt.Errorf("its values are nested deeper than the limit of %d", maxNesting)
 		return
 	}
-	w.seen[container] = contents{}
+	w.seen[number] = nothingFound
 	start := len(w.file.Tensors)
 	search()
 	if end := len(w.file.Tensors); end > start {
-		w.seen[container] = contents{start: int32(start), end: int32(end), prefix: int32(max(w.pathBytes-1, 0)), inPart: w.inPart}
+		w.seen[number] = int32(len(w.found))
+		w.found = append(listing.Doubled(w.found, 1), contents{int32(start), int32(end), int32(len(w.path.spell())), w.inPart})
 	}
 	w.depth--
 }
@@ -126,75 +126,62 @@ func (w *walker) listAgain(earlier contents) {
 	}
 }
 
-func (w *walker) entry(i int, entry pickle.Entry) {
-	if w.err != nil || !mayHoldTensors(entry.Key) && !mayHoldTensors(entry.Value) {
-		return
-	}
-	name := label(entry.Key)
-	if _, isText := entry.Key.(pickle.String); !isText && name == unlabelled {
-		name = strconv.Itoa(i)
-	}
+func (w *walker) entry(i int, key, value pickle.Value) {
 	// An optimizer's state has tensors for keys.
-	if mayHoldTensors(entry.Key) {
-		w.child(name+".key", entry.Key)
-	}
-	w.child(name, entry.Value)
+	w.child(step{key: key, keyed: true, position: i, suffix: ".key"}, key)
+	w.child(step{key: key, keyed: true, position: i}, value)
 }
 
 // instance searches an object of a class that is not known.
-func (w *walker) instance(o *pickle.Object) {
-	switch args := o.Args.Items; {
-	case len(args) != 1:
+func (w *walker) instance(o pickle.Call) {
+	switch first := o.Args.At(0); {
+	case o.Args.Len() != 1:
 		w.visit(o.Args)
-	case o.Callable == pickle.Global{Module: "collections", Name: "OrderedDict"}:
+	case o.Callable.Module() == "collections" && o.Callable.Name() == "OrderedDict":
 		// Python 2 writes its entries as a list of pairs.
-		w.once(args[0], func() {
-			for i, item := range pickle.Items(args[0]) {
-				pair := pickle.Items(item)
-				w.entry(i, pickle.Entry{Key: pickle.At(pair, 0), Value: pickle.At(pair, 1)})
+		w.once(first, func() {
+			for i := range first.Len() {
+				w.entry(i, first.At(i).At(0), first.At(i).At(1))
 			}
 		})
 	default:
-		w.visit(args[0])
+		w.visit(first)
 	}
 	w.visit(o.Callable)
 	w.visit(o.Keywords)
-	w.visit(o.Items)
-	w.visit(o.Entries)
+	w.visit(o.Appended)
+	w.visit(o.Assigned)
 	w.state(o.State)
 }
 
 // state searches an object's attributes. With __slots__ they come as a pair of dicts.
 func (w *walker) state(state pickle.Value) {
-	pair := pickle.Items(state)
-	if _, hasSlots := pickle.At(pair, 1).(*pickle.Dict); hasSlots && len(pair) == 2 {
-		w.attributes(pair[0])
-		w.attributes(pair[1])
-	} else {
-		w.attributes(state)
+	if state.Len() == 2 && state.At(1).Kind() == pickle.Dict {
+		w.attributes(state.At(0))
+		state = state.At(1)
 	}
+	w.attributes(state)
 }
 
 // attributes names a module's tensors as its state_dict would.
 func (w *walker) attributes(state pickle.Value) {
-	dict, ok := state.(*pickle.Dict)
-	if !ok {
+	if state.Kind() != pickle.Dict {
 		w.visit(state)
 		return
 	}
-	w.once(dict, func() {
-		for i, entry := range dict.Entries {
-			switch key, _ := entry.Key.(pickle.String); key {
+	w.once(state, func() {
+		for i := range state.Entries() {
+			switch key, value := state.Entry(i); key.Text() {
 			case "_parameters", "_buffers", "_modules":
-				w.visit(entry.Value)
+				w.visit(value)
 			default:
-				w.entry(i, entry)
+				w.entry(i, key, value)
 			}
 		}
 	})
 }
 
-func (w *walker) name() string { return strings.Join(w.path, ".") }
+func (w *walker) name() string { return string(w.path.spell()) }
 
 func (w *walker) add(t listing.Tensor) {
 	t.Name, t.Part = w.name(), w.inPart
@@ -205,34 +192,4 @@ func (w *walker) addNamed(t listing.Tensor) {
 	if w.err == nil {
 		w.err = w.file.Add(t)
 	}
-}
-
-// unlabelled stands for a value that has no short spelling.
-const unlabelled = "?"
-
-// label writes a dict's key as part of a name.
-func label(key pickle.Value) string {
-	const longestTuple = 8
-	items := pickle.Items(key)
-	if len(items) == 0 || len(items) > longestTuple {
-		return scalarLabel(key)
-	}
-	labels := each.Map(items, func(item pickle.Value) string { return fmt.Sprintf("%.64s", scalarLabel(item)) })
-	return "(" + strings.Join(labels, ",") + ")"
-}
-
-func scalarLabel(key pickle.Value) string {
-	switch key := key.(type) {
-	case pickle.String:
-		return string(key)
-	case pickle.Int, pickle.Float:
-		return fmt.Sprint(key)
-	case pickle.Bool:
-		return ops.Bool(key).String()
-	case nil:
-		return "None"
-	case pickle.Global:
-		return key.Name
-	}
-	return unlabelled
 }
