@@ -140,7 +140,7 @@ func (m *metadataReader) claim(e *entry, start, shape []int64) error {
 		return errors.New("corrupt: the metadata does not say where its data is")
 	}
 	if transform := place.Field("transform_descriptors").At(0); transform.Kind() == pickle.String {
-		return fmt.Errorf("it was saved with the extension %.40q, which tlayout cannot undo", transform.Text())
+		return fmt.Errorf("its data is compressed or otherwise encoded by %.40q, which tlayout does not read", transform.Text())
 	}
 	e.pieces = append(e.pieces, &piece{name: e.name, start: start, shape: shape, shard: filepath.Clean(shard.Text()), offset: offset, length: length})
 	return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 )
 
-// Limits in every format. Together they keep the reading of a file within 3 s and 1 GiB.
+// Limits in every format. They keep a small file from asking for much time or memory.
 const (
 	MaxTensors     = 1_000_000
 	MaxHeaderBytes = 100_000_000        // a JSON header, an index, a zip's directory, or all that is loaded from a zip

@@ -221,7 +221,7 @@ func (f *File) Loaded(t *Tensor) (*ops.Tensor, error) {
 	case t.Kind == Chunked:
 		return nil, fmt.Errorf("it was saved in chunks, and only they have strides; name one, as in %s.chunk0", t.Name)
 	case t.Kind != Strided:
-		return nil, fmt.Errorf("only ordinary strided tensors can, and its kind is %s", t.Kind)
+		return nil, fmt.Errorf("its kind is %s, and chains support only ordinary strided tensors", t.Kind)
 	case !known:
 		return nil, fmt.Errorf("chains do not support its dtype, %s", t.DType)
 	case isComplex && t.Negated, !isComplex && t.Conjugated:

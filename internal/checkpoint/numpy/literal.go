@@ -124,7 +124,6 @@ func (p *literalParser) integer(digits string) int64 {
 	return n
 }
 
-// string leaves escapes as they are: only the names of fields have any.
 func (p *literalParser) string() string {
 	p.skipSpace()
 	text := strings.TrimLeft(p.rest, "ub")
@@ -138,9 +137,25 @@ func (p *literalParser) string() string {
 			i++
 		case text[0]:
 			p.rest = text[i+1:]
-			return text[1:i]
+			return unescape(text[1:i], text[0])
 		}
 	}
 	p.fail(errors.New("a string does not end"))
 	return ""
+}
+
+// unescape reads the escapes that repr writes. Only the names of fields have any.
+func unescape(text string, quote byte) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	var characters []rune
+	for text != "" {
+		character, _, rest, err := strconv.UnquoteChar(text, quote)
+		if err != nil { // such as half of a surrogate pair, which UTF-8 cannot hold
+			character, rest = '\\', text[1:]
+		}
+		characters, text = append(characters, character), rest
+	}
+	return string(characters)
 }

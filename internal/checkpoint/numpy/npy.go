@@ -11,9 +11,11 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tlayout/tlayout/internal/checkpoint/archive"
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
+	"github.com/tlayout/tlayout/internal/diag"
 )
 
 // Limits on a .npy header.
@@ -78,7 +80,7 @@ func ReadNPZ(file *listing.File, a *archive.Archive) error {
 		}
 	}
 	if others > 0 {
-		file.Notes = append(file.Notes, fmt.Sprintf("members that are not .npy arrays were not read: %d", others))
+		file.Note("only .npy arrays are listed, and the archive has " + diag.Count(others, "other file"))
 	}
 	return nil
 }
@@ -118,7 +120,8 @@ func readHeader(r io.Reader, size int64, budget *listing.Budget) (t listing.Tens
 		return data
 	}
 	var length [4]byte
-	switch version, ok := strings.CutPrefix(string(next(int64(len(magic))+2)), magic); {
+	version, ok := strings.CutPrefix(string(next(int64(len(magic))+2)), magic)
+	switch {
 	case !ok || err != nil:
 		err = cmp.Or(err, errors.New("corrupt: it does not start with the .npy signature"))
 	case version == "\x01\x00":
@@ -129,9 +132,20 @@ func readHeader(r io.Reader, size int64, budget *listing.Budget) (t listing.Tens
 		err = fmt.Errorf("it has .npy version %d.%d; tlayout reads only 1.0, 2.0 and 3.0", version[0], version[1])
 	}
 	if text := next(int64(binary.LittleEndian.Uint32(length[:]))); err == nil {
+		if version != "\x03\x00" {
+			text = fromLatin1(text)
+		}
 		t, err = parseHeader(string(text), budget)
 	}
 	return t, end, err
+}
+
+func fromLatin1(text []byte) []byte {
+	converted := make([]byte, 0, len(text))
+	for _, b := range text {
+		converted = utf8.AppendRune(converted, rune(b))
+	}
+	return converted
 }
 
 func parseHeader(text string, budget *listing.Budget) (listing.Tensor, error) {

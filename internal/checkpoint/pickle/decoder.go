@@ -12,7 +12,7 @@ import (
 // Limits on one pickle. Those on all of a file's pickles are in [listing.Budget].
 const (
 	maxStack      = 1_000_000 // Python appends in batches of 1,000, so only a tuple gets near
-	maxSparseMemo = 500_000   // Python numbers none out of order
+	maxSparseMemo = 500_000   // Python itself numbers them in order
 	maxString     = 4096      // a longer string is skipped and becomes [Opaque]
 )
 
@@ -152,7 +152,7 @@ func (d *Decoder) memoize() {
 		m.dense = append(listing.Doubled(m.dense, 1), v)
 		delete(m.sparse, index)
 	case len(m.sparse) >= maxSparseMemo:
-		d.fail(fmt.Errorf("more than the limit of %d values are numbered out of order", maxSparseMemo))
+		d.fail(fmt.Errorf("its memo has more than the limit of %d values that are numbered out of order", maxSparseMemo))
 	default:
 		m.sparse[index] = v
 	}

@@ -81,7 +81,7 @@ func (w *walker) tensorFromCPU(args pickle.Value) {
 	first := len(w.file.Tensors)
 	w.withGrad(args.At(0), args.At(3).Is(true))
 	if first < len(w.file.Tensors) && w.file.Tensors[first].DType != args.At(1).Name() {
-		w.check(errors.New("its dtype differs from that of its saved copy, which PyTorch does not write"))
+		w.check(errors.New("corrupt: its dtype is not that of the CPU tensor that holds its data"))
 	}
 }
 
