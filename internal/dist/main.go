@@ -18,6 +18,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 
 	"github.com/spf13/cobra/doc"
 
@@ -102,11 +103,19 @@ func (r *release) build(system, processor string, sums io.Writer) error {
 	return os.WriteFile(filepath.Join(r.folder, name), archive.Bytes(), 0o644)
 }
 
+// fewerCollections speeds up the compiler, at some cost in memory.
+const fewerCollections = "GOGC=400"
+
 // compile builds one binary, and returns the version that it reports.
 func (r *release) compile(binary, system, processor string) (string, error) {
 	linker := "-s -w -X github.com/tlayout/tlayout/internal/cli.version=" + r.version
-	cmd := exec.Command("go", "build", "-buildvcs=auto", "-trimpath", "-ldflags", linker, "-o", binary, "./cmd/tlayout")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+	args := []string{"build", "-buildvcs=auto", "-trimpath", "-ldflags", linker, "-o", binary}
+	// The linker drops debugging data anyway. For this machine, the usual flags reuse what make build compiled.
+	if system != runtime.GOOS || processor != runtime.GOARCH {
+		args = append(args, "-gcflags=all=-dwarf=false")
+	}
+	cmd := exec.Command("go", append(args, "./cmd/tlayout")...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor, fewerCollections), os.Stderr
 	if err := cmd.Run(); err != nil || r.version != "" {
 		return r.version, err
 	}
