@@ -144,18 +144,17 @@ func TestBadBaselines(t *testing.T) {
 }
 
 func TestLimitsOnABaseline(t *testing.T) {
-	const start, end = `{"schema": 1, "sites": [{}`, "]}"
-	ofSize := func(n int) string { return start + strings.Repeat(" ", n-len(start+end)) + end }
-	withSites := func(n int) string { return start + strings.Repeat(",{}", n-1) + end }
-	for _, limit := range []struct{ at, past, cause string }{
-		{ofSize(maxBaselineSize), ofSize(maxBaselineSize + 1), "limit of 64 MiB"},
-		{withSites(maxBaselineSites), withSites(maxBaselineSites + 1), "limit of 500000 sites"},
-	} {
-		if _, err := ReadBaseline(strings.NewReader(limit.at)); err != nil {
-			t.Errorf("at the %s: %v", limit.cause, err)
-		}
-		if _, err := ReadBaseline(strings.NewReader(limit.past)); err == nil || !strings.Contains(err.Error(), limit.cause) {
-			t.Errorf("past the %s: got %v", limit.cause, err)
+	withSites := func(n int) []byte { return []byte(`{"schema": 1, "sites": [{}` + strings.Repeat(",{}", n-1) + "]}") }
+	if err := checkOutline(withSites(maxBaselineSites)); err != nil {
+		t.Errorf("at the limit on sites: %v", err)
+	}
+	long := bytes.Repeat([]byte("x"), maxBaselineSize+1)
+	if err := checkOutline(long[1:]); !errors.Is(err, ErrNotReport) {
+		t.Errorf("at the limit on size, it is not parsed: %v", err)
+	}
+	for cause, past := range map[string][]byte{"limit of 64 MiB": long, "limit of 500000 sites": withSites(maxBaselineSites + 1)} {
+		if _, err := ReadBaseline(bytes.NewReader(past)); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("past the %s: got %v", cause, err)
 		}
 	}
 }

@@ -128,16 +128,15 @@ func (e *explainer) stageOf(step *graph.Step) string {
 // chain returns a chain that makes a copy once. It ends in the program's own call if that copies just as much, and
 // otherwise in a step that only repacks the operand.
 func (e *explainer) chain(c *observed.Call, operand *ops.Tensor, copied journal.Copy) string {
-	views := e.viewsTo(operand)
 	if c.Op != nil && len(c.Predicted) == 1 && len(c.Args) > 0 {
 		// A chain shows only the views of its first operand, which would hide the cause if another was copied.
-		if first, _ := c.Args[0].Value.(*ops.Tensor); first == operand || first != nil && !strings.Contains(views, " | ") {
+		if first, _ := c.Args[0].Value.(*ops.Tensor); first == operand || first != nil && e.stageOf(&e.Steps[operand.Step]) == "" {
 			if own := e.viewsTo(first) + " | " + e.stageWithOperands(c); bytesOf(own) == copied.Size {
 				return own
 			}
 		}
 	}
-	return views + " | " + copied.Wanted
+	return e.viewsTo(operand) + " | " + copied.Wanted
 }
 
 // viewsTo writes the source of a chain and the views that lead from there to a tensor.

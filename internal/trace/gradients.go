@@ -3,7 +3,6 @@ package trace
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -30,11 +29,10 @@ type Warning struct {
 }
 
 func (e *explainer) warnings(run *journal.Run) []Warning {
-	warnings := []Warning{}
+	warnings, given := []Warning{}, map[string]bool{}
 	for _, gradient := range run.Gradients {
-		warning := e.warnOf(gradient)
-		if !slices.ContainsFunc(warnings, func(w Warning) bool { return w.Message == warning.Message }) {
-			warnings = append(warnings, warning)
+		if warning := e.warnOf(gradient); !given[warning.Message] {
+			warnings, given[warning.Message] = append(warnings, warning), true
 		}
 	}
 	return warnings

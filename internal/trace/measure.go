@@ -2,7 +2,6 @@ package trace
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -36,7 +35,7 @@ func measure(run recording, edits []edit.Edit) *measurement {
 	roots := workingFolders()
 	for _, probe := range run.Probes {
 		site := probe.Place.Site
-		key := probeKey{path: roots.name(journal.Line{File: site.Path}), what: probe.What}
+		key := probeKey{path: roots.name(site.Path), what: probe.What}
 		key.line = edit.LineBefore(edits, key.path, site.Line)
 		probes := m.samples
 		if probe.Values == nil {
@@ -87,22 +86,10 @@ func (m *measurement) differences(other *measurement) map[probeKey]bool {
 	return differing
 }
 
-func (m *measurement) firstOf(keys map[probeKey]bool) (probeKey, bool) {
-	if i := slices.IndexFunc(m.order, func(key probeKey) bool { return keys[key] }); i >= 0 {
-		return m.order[i], true
-	}
-	return probeKey{}, false
-}
-
-// anyUpTo reports whether one of the keys was sampled no later than last.
-func (m *measurement) anyUpTo(keys map[probeKey]bool, last probeKey) bool {
-	return m.countBefore(keys) <= slices.Index(m.order, last)
-}
-
 // countBefore counts the samples before the first of the keys.
 func (m *measurement) countBefore(keys map[probeKey]bool) int {
-	if first, found := m.firstOf(keys); found {
-		return slices.Index(m.order, first)
+	if first := slices.IndexFunc(m.order, func(key probeKey) bool { return keys[key] }); first >= 0 {
+		return first
 	}
 	return len(m.order)
 }
@@ -121,70 +108,78 @@ func (m *measurement) takeBestTimes(other *measurement) {
 // drift returns how much slower the machine was in another run: the ratio for the median second of the ops whose
 // layouts are the same in both.
 func (m *measurement) drift(other *measurement) float64 {
-	var same []probeKey
-	total := 0.0
+	type change struct{ seconds, ratio float64 }
+	var same []change
+	var total, inSame float64
 	for key, was := range m.times {
+		total += was.Seconds
 		if now := other.times[key]; now.Layouts == was.Layouts && now.Seconds > 0 && was.Seconds > 0 {
-			same, total = append(same, key), total+was.Seconds
+			same, inSame = append(same, change{was.Seconds, now.Seconds / was.Seconds}), inSame+was.Seconds
 		}
 	}
-	ratio := func(key probeKey) float64 { return other.times[key].Seconds / m.times[key].Seconds }
-	slices.SortFunc(same, func(a, b probeKey) int { return cmp.Compare(ratio(a), ratio(b)) })
-	for half, key := total/2, 0; key < len(same) && total > m.secondsAt(nil, false)/20; key++ {
-		if half -= m.times[same[key]].Seconds; half <= 0 {
-			return ratio(same[key])
-		}
+	if inSame <= total/20 { // too few ops to judge by
+		return 1
 	}
-	return 1
+	slices.SortFunc(same, func(a, b change) int { return cmp.Compare(a.ratio, b.ratio) })
+	median := 0
+	for half := inSame/2 - same[0].seconds; half > 0; half -= same[median].seconds {
+		median++
+	}
+	return same[median].ratio
 }
 
-// secondsAt sums the times of the ops on some lines, or on all if there are none: of all their calls, or of one each.
-func (m *measurement) secondsAt(lines map[probeKey]bool, allCalls bool) (seconds float64) {
-	for key, probe := range m.times {
-		if lines != nil && !lines[probeKey{path: key.path, line: key.line}] {
-			continue
-		} else if allCalls {
-			probe.Seconds *= float64(probe.Calls)
-		}
-		seconds += probe.Seconds
+// seconds sums the times of all calls of all ops.
+func (m *measurement) seconds() (seconds float64) {
+	for _, probe := range m.times {
+		seconds += probe.Seconds * float64(probe.Calls)
 	}
 	return seconds
 }
 
-// changeIn returns the time that the ops on some lines take in this run, and how much more in another. Ops whose
+// slowdown is the time that some ops take in one run, and how much more in another.
+type slowdown struct{ before, more float64 }
+
+// slowdowns compares each line's ops with those in another run, and sums how much more all lines take. Ops whose
 // layouts are the same in both count as unchanged, which keeps their noise out.
-func (m *measurement) changeIn(other *measurement, lines map[probeKey]bool) (before, more float64) {
-	was, now := &measurement{times: maps.Clone(m.times)}, &measurement{times: maps.Clone(other.times)}
-	for key, probe := range m.times {
-		if after, found := other.times[key]; found && after.Layouts == probe.Layouts {
-			delete(was.times, key)
-			delete(now.times, key)
+func (m *measurement) slowdowns(other *measurement) (byLine map[probeKey]slowdown, together float64) {
+	byLine = map[probeKey]slowdown{}
+	add := func(run, counterpart *measurement, weight slowdown) {
+		for key, probe := range run.times {
+			if twin, found := counterpart.times[key]; !found || twin.Layouts != probe.Layouts {
+				line, seconds := probeKey{path: key.path, line: key.line}, probe.Seconds*float64(probe.Calls)
+				byLine[line] = slowdown{byLine[line].before + weight.before*seconds, byLine[line].more + weight.more*seconds}
+				together += weight.more * seconds
+			}
 		}
 	}
-	before = was.secondsAt(lines, true)
-	return before, now.secondsAt(lines, true)/m.drift(other) - before
+	add(m, other, slowdown{before: 1, more: -1})
+	add(other, m, slowdown{more: 1 / m.drift(other)})
+	return byLine, together
 }
 
 func (m *measurement) timeRatio(other *measurement) float64 {
-	total := m.secondsAt(nil, true)
+	total := m.seconds()
 	if total == 0 {
 		return 0
 	}
-	_, more := m.changeIn(other, nil)
+	_, more := m.slowdowns(other)
 	return 1 + more/total
 }
 
 // slowest returns the edit that slows the program most, and the share that it adds. That is 0 if none does measurably.
 func (m *measurement) slowest(other *measurement, edits []edit.Edit) (index int, share float64) {
 	const leastSeconds = 200e-6 // below this, a change is lost in the cost of calling an op from Python
-	total := m.secondsAt(nil, true)
-	_, together := m.changeIn(other, nil)
+	total := m.seconds()
+	byLine, together := m.slowdowns(other)
 	for i, e := range edits {
 		lines := map[probeKey]bool{}
 		for _, place := range e.Reaches {
 			lines[probeKey{path: place.Source.Name, line: place.Position().Line}] = true
 		}
-		before, more := m.changeIn(other, lines)
+		var before, more float64
+		for line := range lines {
+			before, more = before+byLine[line].before, more+byLine[line].more
+		}
 		isSlow := more > max(slowerByItself*before, slowerInAll*total, leastSeconds) || together > max(slowerTogether*total, leastSeconds)
 		if isSlow && more/total > share {
 			index, share = i, more/total

@@ -154,7 +154,7 @@ func sitesOf(run *journal.Run, e *explainer) []Site {
 			perCall += copied.Bytes / max(copied.Calls, 1)
 		}
 		for i, copied := range call.Copies {
-			if copied.Calls == 0 { // The process was killed before it counted the first.
+			if copied.Calls == 0 || copied.Bytes == 0 { // The process was killed before it counted the first.
 				continue
 			}
 			site := newSite(call, i, e)

@@ -24,7 +24,7 @@ func workingFolders() roots {
 }
 
 func (r roots) locate(line journal.Line) Location {
-	return Location{File: r.name(line), Line: line.Line, Function: line.Function, Code: line.Code}
+	return Location{File: r.name(line.File), Line: line.Line, Function: line.Function, Code: line.Code}
 }
 
 func (r roots) locateCaller(place *journal.Place) *Location {
@@ -34,11 +34,11 @@ func (r roots) locateCaller(place *journal.Place) *Location {
 	return new(r.locate(*place.Caller))
 }
 
-func (r roots) name(line journal.Line) string {
+func (r roots) name(path string) string {
 	for _, root := range r {
-		if relative, err := filepath.Rel(root, line.File); err == nil && filepath.IsLocal(relative) {
+		if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) {
 			return filepath.ToSlash(relative)
 		}
 	}
-	return filepath.ToSlash(line.File)
+	return filepath.ToSlash(path)
 }

@@ -40,29 +40,33 @@ func Run(command Command, settings Settings) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	return run.report(settings), nil
+}
+
+func (run recording) report(settings Settings) *Report {
 	roots := workingFolders()
 	report := newReport(run.Run, roots)
 	report.Seconds.Run = run.took.Seconds()
-	if run.state.Success() {
+	if run.ending == "" {
 		report.Failure = nil // a child failed, and the program coped
 	} else {
-		report.Incomplete = append(report.Incomplete, failure(run.state))
+		report.Incomplete = append(report.Incomplete, run.ending)
 	}
 	report.Incomplete = append(report.Incomplete, settings.unmet(run.Run)...)
 	if settings.Explain == "" && (report.BytesCopied > 0 || report.Failure != nil) {
 		report.Plan = suggest(run)
 	} else if settings.Explain != "" && len(run.Steps) > 0 {
-		if g := observed.Whole(run.Steps[0], run.Returned, observed.Files{Name: roots.name}); len(g.Steps) > 0 {
+		if g := observed.Whole(run.Steps[0], run.Returned, observed.Files{Name: func(line journal.Line) string { return roots.name(line.File) }}); len(g.Steps) > 0 {
 			report.Explained = g.Graph
 		}
 	}
-	return report, nil
+	return report
 }
 
 // recording is a run of the command that has ended.
 type recording struct {
 	*journal.Run
-	state       *os.ProcessState
+	ending      string // how the program failed; empty if it did not
 	took        time.Duration
 	interrupted bool
 	lastWords   string // that the program wrote to standard error, after a colon, if they were not shown
@@ -79,15 +83,16 @@ func record(command Command, settings Settings) (r recording, err error) {
 		return r, fmt.Errorf("cannot set up the tracer: %w", err)
 	}
 	start := time.Now()
-	if r.state, r.interrupted, err = execute(command, folder, signals); err != nil {
+	state, interrupted, err := execute(command, folder, signals)
+	if err != nil {
 		return r, err
 	}
-	r.took = time.Since(start)
+	r.ending, r.took, r.interrupted = endingOf(state), time.Since(start), interrupted
 	if r.Run, err = journal.Read(os.DirFS(filepath.Join(folder, recordsFolder))); err != nil {
 		return r, fmt.Errorf("cannot read the tracer's records: %w", err)
 	}
 	if r.Torch == "" {
-		return r, neverAttached(r.Run, r.state)
+		return r, r.neverAttached()
 	}
 	return r, nil
 }
@@ -131,14 +136,17 @@ func execute(command Command, folder string, signals <-chan os.Signal) (state *o
 	}
 }
 
-func failure(state *os.ProcessState) string {
+func endingOf(state *os.ProcessState) string {
+	if state.Success() {
+		return ""
+	}
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGINT {
 		return "the program was interrupted"
 	}
 	return fmt.Sprintf("the program failed (%s)", state)
 }
 
-func neverAttached(run *journal.Run, state *os.ProcessState) error {
+func (run recording) neverAttached() error {
 	var why string
 	switch {
 	case len(run.Failures) > 0:
@@ -149,8 +157,8 @@ func neverAttached(run *journal.Run, state *os.ProcessState) error {
 		why = "no Python process loaded it. It is found through PYTHONPATH, which python -I, -E and -S ignore " +
 			"and containers do not inherit"
 	}
-	if !state.Success() {
-		why += "; " + failure(state)
+	if run.ending != "" {
+		why += "; " + run.ending
 	}
 	return errors.New("the tracer never attached: " + why)
 }

@@ -36,7 +36,7 @@ type Running struct {
 // Run implements edit.Program.
 func (r *Running) Run(edits []edit.Edit) (*graph.Graph, error) {
 	if r.Once && r.runs > 0 {
-		return &graph.Graph{Failure: &graph.Failure{NoTensor: true}}, nil
+		return notRun(), nil
 	}
 	run, err := r.record(edits, Settings{Steps: allSteps, Probe: !r.Once}, "with the repair")
 	if err != nil {
@@ -47,19 +47,22 @@ func (r *Running) Run(edits []edit.Edit) (*graph.Graph, error) {
 	return graphOf(run, edits, r.Once), nil
 }
 
+// notRun is the graph of a program that may not run again.
+func notRun() *graph.Graph { return &graph.Graph{Failure: &graph.Failure{NoTensor: true}} }
+
 // graphOf returns the graph of a run's steps. If the program failed, so does the graph.
 func graphOf(run recording, edits []edit.Edit, isUnproved bool) *graph.Graph {
 	roots := workingFolders()
 	g := observed.Whole(slices.Concat(run.Steps...), nil, observed.Files{
-		Name: func(line journal.Line) string { return roots.name(journal.Line{File: line.Path}) },
+		Name: func(line journal.Line) string { return roots.name(line.Path) },
 		Edit: func(source *diag.Source) *diag.Source { return edit.Apply(source, edits) },
 	})
 	if isUnproved && (run.Events[tooManySteps] || run.Events[firstRoundOver]) {
 		g.MarkCutOff()
 	}
 	switch g.Failure = nil; {
-	case !run.state.Success():
-		g.Failure = graph.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%s", failure(run.state)+run.lastWords))
+	case run.ending != "":
+		g.Failure = graph.FailureAt(&diag.Source{}, diag.Errorf(diag.Unsupported, "%s", run.ending+run.lastWords))
 		if refused := (&explainer{roots: roots}).failure(run.Run); refused != nil {
 			g.Failure = graph.FailureIn(nil, ops.Because(ops.Code(refused.Why.Code), "%s", refused.Why.Message), diag.Span{})
 			g.Failure.Place = g.PlaceOf(refused.call)
@@ -103,7 +106,7 @@ func (r *Running) record(edits []edit.Edit, settings Settings, why string) (reco
 	case err != nil:
 		return run, err
 	case run.interrupted:
-		return run, errInterrupted
+		return run, errors.New("the program was interrupted")
 	case len(run.Failures) > 0:
 		return run, errors.New("the tracer failed (" + run.Failures[0] + ")")
 	case len(errorText) > 0:
@@ -111,8 +114,6 @@ func (r *Running) record(edits []edit.Edit, settings Settings, why string) (reco
 	}
 	return run, nil
 }
-
-var errInterrupted = errors.New("the program was interrupted")
 
 // lastBytes keeps the end of what is written to it.
 type lastBytes []byte
@@ -132,8 +133,8 @@ func (r *Running) Prove(edits []edit.Edit) (edit.Verdict, error) {
 	run, err := r.record(edits, Settings{Probe: true}, "with "+diag.Count(countMain(edits), "edit"))
 	if err != nil {
 		return edit.Verdict{}, err
-	} else if !run.state.Success() {
-		return edit.Verdict{Fault: "with that edit " + failure(run.state) + run.lastWords}, nil
+	} else if run.ending != "" {
+		return edit.Verdict{Fault: "with that edit " + run.ending + run.lastWords}, nil
 	}
 	now := measure(run, edits)
 	differing := r.original.differences(now)
@@ -149,8 +150,10 @@ func (r *Running) Prove(edits []edit.Edit) (edit.Verdict, error) {
 		varying = r.original.differences(r.again)
 	}
 	// What follows from a tensor that varies can agree in two runs by chance, as an argmax does.
-	if key, found := r.original.firstOf(differing); found && !r.original.anyUpTo(varying, key) {
-		return edit.Verdict{Fault: fmt.Sprintf("the tensor at %s:%d then has other values", workingFolders().name(journal.Line{File: key.path}), key.line)}, nil
+	compared := r.original.countBefore(varying)
+	if first := r.original.countBefore(differing); first < compared {
+		key := r.original.order[first]
+		return edit.Verdict{Fault: fmt.Sprintf("the tensor at %s:%d then has other values", key.path, key.line)}, nil
 	}
 	if now.bytesCopied(edits) >= r.accepted.bytesCopied(edits) {
 		return edit.Verdict{Fault: "the program then copies at least as much as before"}, nil
@@ -165,7 +168,7 @@ func (r *Running) Prove(edits []edit.Edit) (edit.Verdict, error) {
 		return edit.Verdict{Fault: fmt.Sprintf("the program's ops then take %.0f%% longer", 100*slower), Blamed: i + 1}, nil
 	}
 	r.accepted, r.Proof.Passed, r.Proof.Varying = now, true, len(varying)
-	r.Proof.Compared = r.original.countBefore(varying)
+	r.Proof.Compared = compared
 	r.Proof.Before, r.Proof.After = r.original.bytesCopied(edits), now.bytesCopied(edits)
 	r.Proof.TimeRatio = r.original.timeRatio(now)
 	return edit.Verdict{}, nil
@@ -191,7 +194,7 @@ type firstRun struct{ g *graph.Graph }
 
 func (f firstRun) Run(edits []edit.Edit) (*graph.Graph, error) {
 	if len(edits) > 0 {
-		return &graph.Graph{Failure: &graph.Failure{NoTensor: true}}, nil
+		return notRun(), nil
 	}
 	return f.g, nil
 }

@@ -28,7 +28,7 @@ for _ in range(steps):
 print(time.perf_counter() - start)
 """
 TINY_LOOPS = """
-import timeit, torch
+import time, timeit, torch
 
 torch.set_num_threads(1)
 x, layer = torch.randn(4, 6), torch.nn.Sequential(torch.nn.Linear(6, 6), torch.nn.ReLU(), torch.nn.Linear(6, 6))
@@ -38,7 +38,7 @@ for name, body in {
     "training steps": lambda: layer(x).square().mean().backward(),
     "nothing but copies": lambda: x.t().reshape(24),
 }.items():
-    print(name, min(timeit.repeat(body, number=2000, repeat=7)) / 2000, sep=":")
+    print(name, min(timeit.repeat(body, timer=time.process_time, number=2000, repeat=7)) / 2000, sep=":")
 """
 
 
@@ -71,7 +71,7 @@ def main() -> None:
         after = min(with_tracer[index] for _, with_tracer in rounds)
         print(f"{label:15} untraced {before:6.2f} s  traced {after:6.2f} s  ratio {after / before:.2f}")
 
-    print("loops over 4x6 tensors")
+    print("loops over 4x6 tensors, in CPU time")
     tiny = [sys.executable, "-B", "-c", TINY_LOOPS]
     outputs = (subprocess.check_output(c, text=True) for c in (tiny, [traced[0], "trace", "-o", os.devnull, *tiny]))
     for lines in zip(*(output.splitlines() for output in outputs), strict=True):

@@ -4,6 +4,7 @@ package journal
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -101,6 +102,7 @@ type process struct {
 	places  map[int]*Place
 	outputs map[int]Output
 	steps   []*Call
+	isRead  bool
 }
 
 func (p *process) place(number int) *Place {
@@ -122,7 +124,7 @@ func (p *process) output(number int) Output {
 }
 
 func (r *reader) process(name string) *process {
-	if p, done := r.processes[name]; done || name == "" {
+	if p, done := r.processes[name]; done {
 		return p
 	}
 	p := &process{number: int64(len(r.processes)), places: map[int]*Place{}, outputs: map[int]Output{}}
@@ -137,7 +139,7 @@ func (r *reader) process(name string) *process {
 	if err != nil {
 		r.fail(fmt.Sprintf("a record is damaged: %v", err))
 	}
-	if p.steps != nil {
+	if p.isRead = true; p.steps != nil {
 		r.Steps = append(r.Steps, p.steps)
 	}
 	return p
@@ -166,14 +168,23 @@ type line struct {
 	Probe
 }
 
+// mostCounted is 32 PiB, which leaves room to add counts up.
+const mostCounted = 1 << 55
+
 func (r *reader) addLine(p *process, text []byte) error {
 	var l line
 	if err := json.Unmarshal(text, &l); err != nil {
 		return err
 	}
 	switch {
+	case min(l.Counts.Calls, l.Bytes, l.Size) < 0 || max(l.Counts.Calls, l.Bytes, l.Size) > mostCounted:
+		return errors.New("a count is out of range")
 	case l.Parent != "":
-		p.parent = r.process(l.Parent)
+		if parent := r.process(l.Parent); parent.isRead {
+			p.parent = parent
+		} else {
+			return errors.New("a process is its own ancestor")
+		}
 	case l.Torch != "":
 		r.Torch = l.Torch
 	case l.Failure != "":

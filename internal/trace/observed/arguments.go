@@ -15,13 +15,26 @@ import (
 	"github.com/tlayout/tlayout/internal/trace/journal"
 )
 
-// operators are the special methods that reach the tracer under their own names, and the ops that do the same.
-var operators = map[string]string{
-	"getitem": syntax.IndexOp, "setitem": "[]=", "and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor",
-	"invert": "bitwise_not", "floordiv": "floor_divide", "rsub": "sub", "rdiv": "div", "rtruediv": "div", "rpow": "pow",
+// opOfMethod returns the op for a special method that reaches the tracer under its own name, and any other name as it is.
+func opOfMethod(name string) string {
+	switch name {
+	case "getitem":
+		return syntax.IndexOp
+	case "setitem":
+		return "[]="
+	case "and", "or", "xor":
+		return "bitwise_" + name
+	case "invert":
+		return "bitwise_not"
+	case "floordiv":
+		return "floor_divide"
+	case "rsub", "rdiv", "rpow":
+		return name[1:]
+	case "rtruediv":
+		return "div"
+	}
+	return name
 }
-
-var submodules = map[string]ops.Form{"linalg": ops.Linalg, "fft": ops.FFT, "special": ops.Special}
 
 // bindArguments finds the op, and converts the arguments. If one has no value in the engine, there is no op.
 func (c *Call) bindArguments() {
@@ -47,6 +60,7 @@ func (c *Call) findOp() {
 	call := c.Observed
 	find := func(name string, forms ops.Form) *ops.Op { return catalog.Find(ops.Torch, name, forms) }
 	module, name, _ := strings.Cut(call.Op, "_")
+	submodule := map[string]ops.Form{"linalg": ops.Linalg, "fft": ops.FFT, "special": ops.Special}[module]
 	switch c.Spelling = ops.AsFunction; {
 	case call.Form == journal.Other:
 	case call.Form == journal.Node:
@@ -57,14 +71,12 @@ func (c *Call) findOp() {
 		}
 	case call.Form == journal.Functional:
 		c.Op = cmp.Or(find(call.Op, ops.Functional), find(call.Op, ops.Function))
-	case call.Form == journal.Function && submodules[module] != 0:
-		c.Op = find(name, submodules[module])
+	case call.Form == journal.Function && submodule != 0:
+		c.Op = find(name, submodule)
 	case call.Form == journal.Function:
-		if c.Op = find(call.Op, ops.Function); c.Op == nil {
-			c.Op = find(call.Op, ops.Functional)
-		}
+		c.Op = cmp.Or(find(call.Op, ops.Function), find(call.Op, ops.Functional))
 	default:
-		c.Op, c.Spelling = find(cmp.Or(operators[call.Op], call.Op), ops.Method|ops.Attribute|ops.Builtin), ops.AsMethod
+		c.Op, c.Spelling = find(opOfMethod(call.Op), ops.Method|ops.Attribute|ops.Builtin), ops.AsMethod
 	}
 }
 

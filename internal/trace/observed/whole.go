@@ -14,8 +14,8 @@ import (
 )
 
 // askTheLayout are the calls without a tensor for a result that tell the program a layout or an address.
-var askTheLayout = strings.Fields("stride is_contiguous storage_offset data_ptr untyped_storage storage _typed_storage dim_order " +
-	"is_set_to _is_view numpy array dlpack cuda_array_interface")
+const askTheLayout = "stride is_contiguous storage_offset data_ptr untyped_storage storage _typed_storage dim_order " +
+	"is_set_to _is_view numpy array dlpack cuda_array_interface"
 
 // Files says how to name a line's file, and what edits it ran with. Edit may be nil.
 type Files struct {
@@ -41,7 +41,7 @@ func Whole(calls []*journal.Call, returned []journal.Output, files Files) *Graph
 			return g
 		case len(call.Outputs) == 0:
 			how := graph.Returned
-			if slices.Contains(askTheLayout, call.Op) {
+			if ops.HasWord(askTheLayout, call.Op) {
 				how = graph.LayoutRead
 			} else if strings.HasSuffix(call.Op, "_") || call.Form == journal.Other {
 				how = graph.Passed

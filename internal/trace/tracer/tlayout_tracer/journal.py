@@ -16,6 +16,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 
 _PAGE = 1 << 16  # The offset of a mapping must be a multiple of this, on some systems.
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Counters:
@@ -60,13 +61,13 @@ class Journal:
 
     def note(self, fields: Mapping[str, object]) -> None:
         """Appends a line."""
-        self._append(json.dumps(fields, separators=(",", ":")).encode())
+        self._append(_encode(fields).encode())
 
     def counters(self, names: Sequence[str], fields: Mapping[str, object]) -> Counters:
         """Appends a line that starts with counters, all at 0."""
         text_format = ("{" + "".join(f'"{name}":%20d,' for name in names)).encode()
         zeros = [0] * len(names)
-        page, start = self._append(text_format % tuple(zeros) + json.dumps(fields, separators=(",", ":")).encode()[1:])
+        page, start = self._append(text_format % tuple(zeros) + _encode(fields).encode()[1:])
         return Counters(page, start, text_format, zeros)
 
     @contextlib.contextmanager

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import enum
 import functools
-import itertools
 import linecache
 import os
 import re
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Any
 
 import torch
 
@@ -36,7 +36,8 @@ class Places:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._numbers: dict[object, int] = {}
-        self._codes: list[object] = []  # kept alive, because a key has only their identity, which is quick to hash
+        # By identity, which is quick to hash. Each is kept alive, with the positions of its instructions.
+        self._codes: dict[int, tuple[CodeType, list[Any]]] = {}
 
     def of(self, frame: FrameType | None) -> int:
         """Returns the place of a stack, or 0 if it has only the framework's code."""
@@ -56,10 +57,24 @@ class Places:
         number = self._numbers.get(key)
         if number is None:
             number = self._journal.new_numbers()
-            self._journal.note({"place": number, "site": _describe(frame), "caller": caller and _describe(caller)})
+            site = self._describe(frame)
+            self._journal.note({"place": number, "site": site, "caller": caller and self._describe(caller)})
             self._numbers[key] = number
-            self._codes += frame.f_code, caller and caller.f_code
         return number
+
+    def _describe(self, frame: FrameType) -> dict[str, object]:
+        code = frame.f_code
+        if id(code) not in self._codes:  # Python tells positions from 3.11 on, and only all in order.
+            self._codes[id(code)] = code, list(getattr(code, "co_positions", tuple)())
+        positions = self._codes[id(code)][1]
+        first, last, start, end = positions[frame.f_lasti // 2] if positions else (None,) * 4
+        number = first or frame.f_lineno or 0
+        fields = describe_line(code.co_filename, number, getattr(code, "co_qualname", code.co_name))
+        if None not in (first, last, start, end):
+            fields["start"], fields["end"] = [first, start], [last, end]
+        lines = (linecache.getline(code.co_filename, line) for line in (number, last or number))
+        fields["ignore"] = any(map(_IGNORE.search, lines))
+        return fields
 
 
 def is_framework(frame: FrameType) -> bool:
@@ -77,19 +92,6 @@ def describe_line(file: str, number: int, function: str) -> dict[str, object]:
         "function": function,
         "code": linecache.getline(file, number).strip(),
     }
-
-
-def _describe(frame: FrameType) -> dict[str, object]:
-    code, number = frame.f_code, frame.f_lineno or 0
-    fields = describe_line(code.co_filename, number, getattr(code, "co_qualname", code.co_name))
-    last = number
-    if hasattr(code, "co_positions"):  # Python 3.11 and later
-        position = next(itertools.islice(code.co_positions(), frame.f_lasti // 2, None))
-        if None not in position:
-            fields["start"], fields["end"] = [position[0], position[2]], [position[1], position[3]]
-            last = position[1] or number
-    fields["ignore"] = any(_IGNORE.search(linecache.getline(code.co_filename, line)) for line in (number, last))
-    return fields
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,4 +1,4 @@
-"""Writes calls, their tensors and their copies to the journal, in the form that records.go reads."""
+"""Writes calls, their tensors and their copies to the journal, in the form that package journal reads."""
 
 from __future__ import annotations
 
@@ -115,7 +115,7 @@ class Writer:
         return {"shape": tensor.shape, "strides": tensor.stride(), **{k: v for k, v in fields.items() if v}}
 
     def _value(self, value: object, number_of: Callable[[torch.Tensor], int]) -> object:
-        if value is None or isinstance(value, (bool, str)):
+        if value is None or type(value) is int or isinstance(value, (bool, str)):
             return value
         if isinstance(value, torch.Tensor):
             return {"tensor": self.tensor(value, number_of(value))}

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-import traceback
 from collections.abc import Mapping, Sequence
+from types import FrameType
 from typing import TYPE_CHECKING
 
 import torch
@@ -106,7 +106,10 @@ class Steps:
 
 
 def _is_in_init() -> bool:
-    return any(frame.f_code.co_name == "__init__" for frame, _ in traceback.walk_stack(sys._getframe()))
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame.f_code.co_name != "__init__":
+        frame = frame.f_back
+    return frame is not None
 
 
 def _placed(tensor: torch.Tensor) -> object:
