@@ -9,7 +9,7 @@ from tracing import PROGRAMS, ROOT, Trace, TraceTest
 
 class TotalsTest(TraceTest):
     def check_against_profiler(self, model):
-        trace = Trace("models.py", model, cwd=PROGRAMS)
+        trace = Trace("models.py", model, cwd=PROGRAMS, python=self.python())
         self.assertEqual((trace.process.returncode, trace.process.stderr), (0, ""))
         profiled = subprocess.run(
             [sys.executable, "profiled.py", "models.py", model],

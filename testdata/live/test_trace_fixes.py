@@ -33,7 +33,7 @@ ONE_COPY = 2 * 8 * 3 * 5 * 4
 class FixTest(TraceTest):
     def fix(self, *flags, status, command=("main.py",), env=None):
         done = subprocess.run(
-            [TLAYOUT, "fix", "--json", *flags, "--", sys.executable, *command],
+            [TLAYOUT, "fix", "--json", *flags, "--", *self.python(), *command],
             cwd=self.folder,
             env={**os.environ, **(env or {})},
             capture_output=True,
@@ -51,6 +51,7 @@ class FixTest(TraceTest):
         return [(edit["file"], edit["line"], edit["text"]) for edit in report["edits"]]
 
     def test_edits_to_the_script_and_a_module_are_proved_and_written(self):
+        self.starts_python = True
         library = self.write("library.py", LIBRARY)
         self.write("main.py", MAIN.format(seed=0))
         before, text = self.output(), library.read_text()
@@ -172,6 +173,7 @@ class FixTest(TraceTest):
 
     @unittest.skipUnless(importlib.util.find_spec("pytest"), "needs pytest")
     def test_under_pytest(self):
+        self.starts_python = True
         self.write(
             "test_it.py", "import torch\ndef test():\n    assert torch.ones(3, 4).t().contiguous().sum() == 12\n"
         )

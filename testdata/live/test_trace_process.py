@@ -15,6 +15,8 @@ ONE_COPY = [("reshape", 1, 96)]
 
 
 class InjectionTest(TraceTest):
+    starts_python = True
+
     def test_the_program_keeps_its_streams_path_and_settings(self):
         self.write("extra/sitecustomize.py", "MINE = True\n")
         source = """
@@ -113,6 +115,8 @@ class SameBehaviourTest(TraceTest):
 
 
 class ConcurrencyTest(TraceTest):
+    starts_python = True
+
     def test_threads(self):
         trace = self.trace("""
             import concurrent.futures, torch
@@ -165,6 +169,8 @@ class ConcurrencyTest(TraceTest):
 
 @unittest.skipUnless(os.name == "posix", "needs signals")
 class EndingTest(TraceTest):
+    starts_python = True
+
     def test_a_failed_program_still_gives_its_report(self):
         endings = {
             "raise ValueError": "exit status 1",

@@ -1,5 +1,7 @@
 """What the tests of `tlayout trace` share. They also run on Python 3.9 with PyTorch 2.4."""
 
+import atexit
+import functools
 import json
 import os
 import subprocess
@@ -14,14 +16,27 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 ROOT = PROGRAMS.parents[2]
 
 
+@functools.cache
+def preloaded_python():
+    """Returns a command that runs a script with torch already imported. Most of a small test's time is that import."""
+    if sys.platform != "linux":  # Elsewhere it is not safe to fork.
+        return (sys.executable,)
+    script, folder = PROGRAMS.parent / "preloaded.py", tempfile.TemporaryDirectory()
+    address = Path(folder.name, "socket")
+    server = subprocess.Popen([sys.executable, script, "serve", address], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    atexit.register(lambda: (server.communicate(), folder.cleanup()))
+    assert server.stdout.readline() == b"ready\n"
+    return sys.executable, "-I", "-S", script, address
+
+
 class Trace:
     """A finished run of `tlayout trace --json`."""
 
-    def __init__(self, *arguments, cwd, flags=(), env=None, stdin=""):
+    def __init__(self, *arguments, cwd, flags=(), env=None, stdin="", python=(sys.executable,)):
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder, "report.json")
             self.process = subprocess.run(
-                [TLAYOUT, "trace", "--json", "--output", output, *flags, "--", sys.executable, *arguments],
+                [TLAYOUT, "trace", "--json", "--output", output, *flags, "--", *python, *arguments],
                 cwd=cwd,
                 env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1", **(env or {})},
                 input=stdin,
@@ -42,6 +57,11 @@ class Trace:
 
 
 class TraceTest(unittest.TestCase):
+    starts_python = False  # Set this to test how the tracer gets into a process, or how that ends.
+
+    def python(self):
+        return (sys.executable,) if self.starts_python else preloaded_python()
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -55,7 +75,7 @@ class TraceTest(unittest.TestCase):
 
     def trace(self, source, status=0, **options):
         self.write("main.py", source)
-        trace = Trace("main.py", cwd=self.folder, **options)
+        trace = Trace("main.py", cwd=self.folder, python=self.python(), **options)
         self.assertEqual(trace.process.returncode, status, trace.process.stderr)
         return trace
 
