@@ -40,7 +40,7 @@ func TestARecarrayIsListedWithItsFields(t *testing.T) {
 
 // The names are as np.save writes them, and the dtypes as NumPy prints them.
 func TestTheNameOfAFieldIsDecoded(t *testing.T) {
-	for written, want := range map[string]string{"'\xe9'": "'é'", `'a\\b'`: `'a\\b'`, `'a\nb'`: `'a\nb'`, `'a\'"b'`: `'a\'"b'`} {
+	for written, want := range map[string]string{"'\xe9'": "'é'", `'a\\b'`: `'a\\b'`, `'a\nb'`: `'a\nb'`, `"it's"`: `"it's"`} {
 		file, err := decodeBytes([]byte(npyFile("{'descr': [("+written+", '|u1')], 'fortran_order': False, 'shape': ()}", 1)))
 		if want = "[(" + want + ", 'u1')]"; err != nil || file.Tensors[0].DType != want {
 			t.Errorf("got %v, %v; want %s", file, err, want)
