@@ -30,8 +30,8 @@ func (e *Env) ask(a, b Dim, q question) bool {
 		e = new(Env)
 	}
 	// The arithmetic that made a and b has no budget of its own, so it is paid for here, unless they are short.
-	const short, termCost = 4, 24
-	if terms := len(a.Terms()) + len(b.Terms()); terms > short && !e.spend(terms*termCost) {
+	const fewTerms = 4
+	if len(a.Terms())+len(b.Terms()) > fewTerms && !e.spend(solver.RewriteCost*(a.Complexity()+b.Complexity())) {
 		return false
 	}
 	s := e.search
@@ -79,8 +79,7 @@ func (e *Env) answer(a, b Dim, q question) bool {
 
 // reason answers a question that the signs of a and b do not settle. The answer holds for the rest of the run.
 func (e *Env) reason(a, b Dim, q question) bool {
-	const cost = 64
-	if !e.spend(cost) {
+	if !e.spend(2 * solver.CallCost) {
 		return false
 	}
 	difference := b.Sub(a)

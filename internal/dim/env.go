@@ -136,7 +136,7 @@ func (e *Env) Assumes() []string {
 	if e == nil || e.known == nil {
 		return nil
 	}
-	base := &solver.State{Budget: new(solver.Budget(maxStepsAlone / 2))}
+	base := &solver.State{Budget: new(solver.Budget(maxStepsAlone / 4))}
 	if above := e.allAboveOne(); e.known.Assume(above...) != nil {
 		base = cmp.Or(base.Assume(above...), base)
 	}

@@ -16,9 +16,9 @@ const (
 	maxNames     = 16         // named sizes
 	maxCases     = 5000       // runs
 	maxDecisions = 200        // comparisons in one run that could go either way
-	maxSteps     = 70_000_000 // steps of reasoning
+	maxSteps     = 60_000_000 // steps of reasoning
 	// maxStepsAlone is for an Env outside an exploration, or after it.
-	maxStepsAlone = maxSteps / 4
+	maxStepsAlone = maxSteps / 2
 )
 
 // Range restricts a name to the sizes from Min to Max, inclusive. A Max of math.MaxInt64 means no upper bound.

@@ -23,7 +23,7 @@ func (s *State) Assume(literals ...Literal) *State {
 func (s *State) Deduce(literals []Literal) *State {
 	d := deduction{State: *s}
 	d.Assumed = slices.Concat(s.Assumed, literals)
-	s.Budget.Spend(4 * callCost)
+	s.Budget.Spend(4 * CallCost)
 	d.divisions = slices.Clone(s.divisions)
 	d.bounds = append(make(bounds, 0, len(s.bounds)+len(literals)), s.bounds...)
 	d.bindings = slices.Clone(s.bindings)
@@ -161,7 +161,7 @@ func (s *State) reduceBy(l, equation Literal) (Literal, bool) {
 			// Scale l by a positive number, so that a multiple of the equation cancels t.
 			sign := poly.Of(int64(cmp.Compare(pivot.Coef, 0)))
 			scaled, multiple := l.Expr.Mul(sign.Scale(pivot.Coef)), equation.Expr.Mul(rest.Scale(t.Coef).Mul(sign))
-			s.Budget.Spend(callCost + rewriteCost*(len(scaled.Terms())+len(multiple.Terms())))
+			s.Budget.Spend(CallCost + RewriteCost*(len(scaled.Terms())+len(multiple.Terms())))
 			difference := scaled.Sub(multiple)
 			if len(difference.Terms()) > most {
 				continue

@@ -7,8 +7,8 @@ type Budget int
 // What work costs, so that a step takes about as long whatever it is spent on: some 20 ns.
 const (
 	visitCost      = 2  // to look at a variable or a fact
-	rewriteCost    = 12 // to build a polynomial, for each variable in it
-	callCost       = 32 // to build a small one
+	RewriteCost    = 12 // to build a polynomial, for each variable in it
+	CallCost       = 32 // to build a small one
 	entriesPerStep = 4  // of a linear system
 )
 

@@ -22,7 +22,7 @@ func (s *State) refutedByEnumeration() bool {
 		search.names = poly.AddNames(search.names, l.Expr)
 	}
 	possible := search.canExtend(nil)
-	s.Budget.Spend(rewriteCost * search.points * len(search.literals))
+	s.Budget.Spend(RewriteCost * search.points * len(search.literals))
 	return !possible
 }
 

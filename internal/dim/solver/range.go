@@ -86,7 +86,7 @@ func (s *State) shiftedRange(d poly.Expr) (sum Interval) {
 	if shifted.Err() != nil {
 		return unbounded()
 	}
-	s.Budget.Spend(rewriteCost * shifted.Complexity())
+	s.Budget.Spend(RewriteCost * shifted.Complexity())
 	for _, t := range shifted.Terms() {
 		product := exactly(t.Coef)
 		for _, v := range t.Vars {

@@ -79,7 +79,7 @@ func (s *State) Substitute(d poly.Expr) poly.Expr {
 	if !d.ContainsFunc(s.isEliminated) {
 		return d
 	}
-	s.Budget.Spend(rewriteCost * d.Complexity())
+	s.Budget.Spend(RewriteCost * d.Complexity())
 	if result := poly.MapVariables(d, s.substituteVariable); result.Err() == nil {
 		return result
 	}
@@ -136,7 +136,7 @@ func (s *State) replace(d poly.Expr, v *poly.Variable, value poly.Expr) poly.Exp
 	if !d.Contains(v) {
 		return d
 	}
-	s.Budget.Spend(rewriteCost * d.Complexity())
+	s.Budget.Spend(RewriteCost * d.Complexity())
 	return poly.MapVariables(d, func(w *poly.Variable) poly.Expr {
 		switch {
 		case v.Equal(w):
@@ -150,7 +150,7 @@ func (s *State) replace(d poly.Expr, v *poly.Variable, value poly.Expr) poly.Exp
 
 // Simplify returns a literal that is equivalent to l wherever s holds.
 func (s *State) Simplify(l Literal) Literal {
-	s.Budget.Spend(callCost + visitCost*l.Expr.Complexity())
+	s.Budget.Spend(CallCost + visitCost*l.Expr.Complexity())
 	if simple := s.cancelFactors(Literal{l.Is, s.Substitute(l.Expr)}.Normalized()); simple.Expr.Err() == nil {
 		return simple
 	}
@@ -160,7 +160,7 @@ func (s *State) Simplify(l Literal) Literal {
 // cancelFactors drops the factors of l that cannot change whether it holds.
 func (s *State) cancelFactors(l Literal) Literal {
 	if poly.MayFactor(l.Expr) {
-		s.Budget.Spend(rewriteCost * l.Expr.Complexity())
+		s.Budget.Spend(RewriteCost * l.Expr.Complexity())
 	}
 	if l.Is != NonNegative {
 		l.Expr, _ = dropFactors(l.Expr, s.IsNonZero)
