@@ -11,6 +11,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
+// Ops returns the rows, which both frameworks list.
 func Ops() []ops.Op {
 	return []ops.Op{
 		{Names: "rearrange", Signature: "x, pattern: str, **lengths: lengths", Forms: ops.Einops, Copies: ops.May, Run: lower,

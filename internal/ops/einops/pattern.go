@@ -98,7 +98,7 @@ func (s *side) add(word, place string, inGroup bool) error {
 
 func isAxisName(word string) bool {
 	isInvalid := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return !strings.ContainsFunc(word, isInvalid) && !unicode.IsDigit(rune(word[0])) && word == strings.Trim(word, "_")
+	return !strings.ContainsFunc(word, isInvalid) && !unicode.IsDigit([]rune(word)[0]) && word == strings.Trim(word, "_")
 }
 
 func (s *side) axes() []axis { return slices.Concat(s.groups...) }

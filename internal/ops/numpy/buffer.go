@@ -29,10 +29,8 @@ func bufferOps() []ops.Op {
 }
 
 func byteSwap(k *kernel.Call) (ops.Result, error) {
-	switch err := checkFlags(k.Call, "inplace"); {
-	case err != nil:
-		return ops.Result{}, err
-	case isTrue(k.Call, "inplace"):
+	kernel.Check(checkFlags(k.Call, "inplace"))
+	if isTrue(k.Call, "inplace") {
 		result, err := writeArray(k)
 		return result, ops.As(ops.ValueError, err)
 	}

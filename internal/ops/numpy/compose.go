@@ -44,7 +44,7 @@ func (u ufunc) of(k *kernel.Call, operands ...kernel.Operand) kernel.Operand {
 
 // arithmetic applies a ufunc such as add.
 func arithmetic(k *kernel.Call, operands ...kernel.Operand) kernel.Operand {
-	return ufunc{takes: kernel.AnyDType}.of(k, operands...)
+	return ofAnyDType.of(k, operands...)
 }
 
 // afterMultiply is a * b.
@@ -79,9 +79,22 @@ func afterConcatenate(k *kernel.Call, d int, parts ...kernel.Operand) kernel.Ope
 // flatOrAlong returns the input and the axis that the call names, or the flattened input if it names none.
 func flatOrAlong(k *kernel.Call) (layout.Layout, int) {
 	if !k.Has("axis") {
-		return newArray(k, []dim.Dim{k.X.Count()}, k.X.DType), 0
+		return newVector(k, k.X.Count(), k.X.DType), 0
 	}
 	return k.X.Layout, kernel.Must(k.Axis("axis", k.X.Rank()))
+}
+
+// entriesAlong returns the axis from which take and compress copy entries, which may be rules.Flat, and its size.
+func entriesAlong(k *kernel.Call) (d int, size dim.Dim) {
+	if d = kernel.Must(k.Axis("axis", max(k.X.Rank(), 1))); !k.Has("axis") || k.X.Rank() == 0 {
+		return rules.Flat, k.X.Count()
+	}
+	return d, k.X.Axes[d].Size
+}
+
+// checksEntries reports whether they check the positions: NumPy does so for each index of the earlier axes.
+func checksEntries(k *kernel.Call, d int) bool {
+	return d == rules.Flat || !slices.ContainsFunc(k.X.Shape()[:d], k.Env.IsZero)
 }
 
 // afterReshape is reshape, to a shape of as many elements.
@@ -112,14 +125,11 @@ func loopAxes(l layout.Layout, coreRank int) layout.Layout {
 
 // afterGufunc is the result of a generalized ufunc. The loop axes broadcast and keep their order in memory, and the core
 // axes are inside them in C order.
-func afterGufunc(k *kernel.Call, dtype layout.DType, core []dim.Dim, loops ...layout.Layout) (layout.Layout, error) {
-	batch, err := k.Broadcast(loops...)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+func afterGufunc(k *kernel.Call, dtype layout.DType, core []dim.Dim, loops ...layout.Layout) layout.Layout {
+	batch := kernel.Must(k.Broadcast(loops...))
 	shape := slices.Concat(batch, core)
 	order := append(layout.IteratorOrder(k.Env, batch, loops...), layout.RowMajor(len(shape))[len(batch):]...)
-	return layout.FreshNumPy(k.Env, shape, dtype, order), nil
+	return layout.FreshNumPy(k.Env, shape, dtype, order)
 }
 
 // readInCOrder records the copy that a C routine makes of an array that is not C-contiguous. Some also copy a read-only one.

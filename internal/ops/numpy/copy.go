@@ -38,26 +38,6 @@ func dtypeOps() []ops.Op {
 	}
 }
 
-// emptyLike returns the layout of np.empty_like: a new array with l's shape, in order C, F, A or K.
-func emptyLike(env *dim.Env, l layout.Layout, order string, dtype layout.DType) layout.Layout {
-	memoryOrder := rules.MemoryOrder(isFortran(env, l, order), l.Rank())
-	if order == "K" {
-		memoryOrder = keptOrder(env, l)
-	}
-	return layout.FreshNumPy(env, l.Shape(), dtype, memoryOrder).WithEdgesOf(l)
-}
-
-// keptOrder is order K.
-func keptOrder(env *dim.Env, l layout.Layout) layout.Order {
-	switch {
-	case l.Contiguous(env):
-		return layout.RowMajor(l.Rank())
-	case l.FContiguous(env):
-		return layout.ColumnMajor(l.Rank())
-	}
-	return l.StrideOrder(env)
-}
-
 func copyArray(c *ops.Call) (ops.Result, error) {
 	return c.Copied(emptyLike(c.Env, c.X.Layout, c.Str("order"), c.X.DType), ops.Because(ops.AskedToCopy, "copy always copies"))
 }
@@ -100,15 +80,13 @@ func tile(k *kernel.Call) (ops.Result, error) {
 	if k.X.Empty(k.Env) {
 		return k.Delegate("reshape", k.X, ops.TupleOf(shape))
 	}
-	if err := k.CheckSizes(counts); err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(k.CheckSizes(counts))
 	// NumPy repeats along one axis at a time.
 	readInCOrder(k, k.Input(), true)
 	repeated, sofar := slices.DeleteFunc(counts, k.Env.IsOne), k.X.Count()
 	for _, count := range repeated[:len(repeated)-1] {
 		sofar = sofar.Mul(count)
-		k.CopyTo(k.Input(), newArray(k, []dim.Dim{sofar}, k.X.DType), ops.Because(ops.AskedToCopy, "tile writes a new array for each axis that it repeats"))
+		k.CopyTo(k.Input(), newVector(k, sofar, k.X.DType), ops.Because(ops.AskedToCopy, "tile writes a new array for each axis that it repeats"))
 	}
 	result, err := k.CopiedFrom(from, layout.PackedRowMajor(k.Env, shape, k.X.DType), why)
 	result.Unowned = true
@@ -120,18 +98,6 @@ func copyWithNDMin(c *ops.Call, dtype layout.DType, order string, rank int, why 
 	result, err := c.Copied(withLeadingAxes(c, emptyLike(c.Env, c.X.Layout, order, dtype), rank, order), why)
 	result.Unowned = rank > c.X.Rank()
 	return result, err
-}
-
-// withLeadingAxes is np.array's ndmin. A Fortran array's new axes take the item size as their stride.
-func withLeadingAxes(c *ops.Call, l layout.Layout, rank int, order string) layout.Layout {
-	stride := l.ItemSize()
-	if order != "F" && l.Rank() > 0 && (l.Contiguous(c.Env) || !l.FContiguous(c.Env)) {
-		stride = l.Axes[0].Size.Mul(l.Axes[0].Stride)
-	}
-	for l.Rank() < rank {
-		l = l.Insert(0, dim.Of(1), stride)
-	}
-	return l
 }
 
 func asType(c *ops.Call) (ops.Result, error) {
@@ -193,10 +159,7 @@ func roll(k *kernel.Call) (ops.Result, error) {
 	}
 	totals := make([]dim.Dim, k.X.Rank())
 	for i := 0; i < max(len(shifts), len(dims)) && len(shifts) > 0 && len(dims) > 0; i++ {
-		d, err := ops.WrapAxis(dims[i%len(dims)], k.X.Rank())
-		if err != nil {
-			return ops.Result{}, err
-		}
+		d := kernel.Must(ops.WrapAxis(dims[i%len(dims)], k.X.Rank()))
 		totals[d] = totals[d].Add(shifts[i%len(shifts)])
 	}
 	return rules.Roll(k, k.X.Layout, emptyLike(k.Env, k.X.Layout, "K", k.X.DType), totals), nil

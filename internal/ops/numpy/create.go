@@ -87,7 +87,7 @@ func likeInput(c *ops.Call) (ops.Result, error) {
 	if shape := c.Sizes("shape"); c.Has("shape") {
 		order := rules.MemoryOrder(isFortran(c.Env, c.X.Layout, c.Str("order")), len(shape))
 		if c.Str("order") == "K" && len(shape) == c.X.Rank() {
-			order = keptOrder(c.Env, c.X.Layout)
+			order = orderLike(c.Env, c.X.Layout, "K")
 		}
 		if err := c.CheckSizes(shape); err != nil {
 			return ops.Result{}, err

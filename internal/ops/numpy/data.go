@@ -1,8 +1,6 @@
 package numpy
 
 import (
-	"slices"
-
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -56,31 +54,12 @@ func compress(k *kernel.Call) (ops.Result, error) {
 	k.X = k.Tensor("x") // the function has it second
 	condition := k.Tensor("condition")
 	if condition == nil {
-		made, err := rules.FromData(k.Call, k.Value("condition"))
-		if err != nil {
-			return ops.Result{}, err
-		}
-		condition = made.Tensor
+		condition = kernel.Must(rules.FromData(k.Call, k.Value("condition"))).Tensor
 	}
-	if err := kernel.CheckRank(k.Operand(condition, "the condition"), 1, 1); err != nil {
-		return ops.Result{}, err
-	}
-	d, size := rules.Flat, k.X.Count()
-	if k.Has("axis") {
-		axis, err := k.Axis("axis", max(k.X.Rank(), 1))
-		if err != nil {
-			return ops.Result{}, err
-		}
-		if k.X.Rank() > 0 {
-			d, size = axis, k.X.Axes[axis].Size
-		}
-	}
-	found, err := rules.Nonzero(k.Call, condition)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	// NumPy checks the positions once for each index of the earlier axes, of which there may be none.
-	if n := len(found.Values); n > 0 && !k.IsBelow(found.Values[n-1].(dim.Dim), size) && (d == rules.Flat || !slices.ContainsFunc(k.X.Shape()[:d], k.Env.IsZero)) {
+	kernel.Check(kernel.CheckRank(k.Operand(condition, "the condition"), 1, 1))
+	d, size := entriesAlong(k)
+	found := kernel.Must(rules.Nonzero(k.Call, condition))
+	if n := len(found.Values); n > 0 && !k.IsBelow(found.Values[n-1].(dim.Dim), size) && checksEntries(k, d) {
 		return ops.Result{}, ops.Raise(ops.IndexError, ops.OutOfRange, "the condition is true at %v, and there are only %v entries", found.Values[n-1], size)
 	}
 	readInCOrder(k, k.Input(), false)

@@ -44,7 +44,7 @@ func axisOfNeighbours(k *kernel.Call, o kernel.Operand) int {
 
 // neighbourDifference is o[1:] - o[:-1] along an axis, or != for bools.
 func neighbourDifference(k *kernel.Call, o kernel.Operand, d int) kernel.Operand {
-	later, _, _ := indexItem(k.Call, o.Layout, d, ops.Slice{Start: dim.Of(1)})
+	later, _, _ := IndexItem(k.Call, o.Layout, d, ops.Slice{Start: dim.Of(1)})
 	return arithmetic(k, o.With(later)) // the other operand differs only in its offset
 }
 
@@ -78,7 +78,7 @@ func flatDiff(k *kernel.Call) (layout.Layout, error) {
 		}
 	}
 	kernel.Check(k.CheckDType(flat.DType, kernel.Numeric))
-	return newArray(k, []dim.Dim{count}, flat.DType), nil
+	return newVector(k, count, flat.DType), nil
 }
 
 // gradientAxes checks gradient's arguments, and returns the axis of each output.
@@ -133,7 +133,7 @@ func trapezoid(k *kernel.Call) (layout.Layout, error) {
 	}
 	kernel.Check(ops.As(ops.IndexError, outside))
 	heights := neighbourDifference(k, y, d)
-	areas := trueDivide().of(k, orReused(k, arithmetic(k, widths, heights), heights, widths), anyFloat(k))
+	areas := trueDivide.of(k, orReused(k, arithmetic(k, widths, heights), heights, widths), anyFloat(k))
 	d = kernel.Must(k.Axis("axis", areas.Rank()))
 	return reduceLayout(k, areas.Layout, []int{d}, areas.DType, false), nil
 }

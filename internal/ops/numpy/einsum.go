@@ -100,10 +100,7 @@ func readSubscripts(equation string, arrays []*ops.Tensor) (inputs [][]subscript
 	hidden := 0
 	for i, term := range terms {
 		under := max(arrays[i].Rank()-len(strings.NewReplacer(" ", "", ".", "").Replace(term)), 0)
-		own, err := readTerm(term, under)
-		if err != nil {
-			return nil, nil, err
-		}
+		own := kernel.Must(readTerm(term, under))
 		if len(own) != arrays[i].Rank() {
 			return nil, nil, ops.Reject(ops.WrongRank, "the term %q names %d axes, and its array has %d", term, len(own), arrays[i].Rank())
 		}

@@ -2,185 +2,131 @@ package numpy
 
 import (
 	"cmp"
-	"strings"
+	"slices"
 
-	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// rareElementwiseOps returns the ufuncs that few programs use, and the elementwise functions that are built from ufuncs.
-func rareElementwiseOps() []ops.Op {
-	realFloats, division := ufunc{takes: kernel.NonComplex, reads: smallestFloat}, ufunc{takes: kernel.NonComplex, reads: boolAsInt8}
-	ufuncs := rules.MarkElementwise([]ops.Op{
-		ufuncOp("arcsinh arccosh arctanh asin acos atan asinh acosh atanh", oneOperand, ufunc{takes: kernel.AnyDType, reads: smallestFloat}, "As exp."),
-		ufuncOp("cbrt fabs deg2rad rad2deg degrees radians spacing", oneOperand, realFloats, "As exp, for real numbers."),
-		ufuncOp("signbit", oneOperand, ufunc{takes: kernel.NonComplex, reads: smallestFloat, writes: toBool}, "Whether each sign is negative."),
-		ufuncOp("fix", "x: operand", ufunc{takes: kernel.NonComplex}, "As trunc."),
-		ufuncOp("bitwise_invert", oneOperand, ufunc{takes: kernel.Bitwise}, "As invert."),
-		ufuncOp("bitwise_count", oneOperand, ufunc{takes: kernel.Bitwise, reads: boolAsInt8, writes: func(layout.DType) layout.DType { return layout.Uint8 }},
-			"The number of bits that are set."),
-		ufuncOp("fmax fmin", twoOperands, ufunc{takes: kernel.AnyDType}, "As maximum and minimum, ignoring NaN."),
-		ufuncOp("copysign nextafter heaviside logaddexp logaddexp2 atan2", twoOperands, realFloats, "Combine real numbers; integers give floats."),
-		ufuncOp("float_power", twoOperands, ufunc{takes: kernel.AnyDType, reads: atLeastFloat64}, "A power, in at least float64."),
-		ufuncOp("gcd lcm", twoOperands, ufunc{takes: kernel.Integers}, "The greatest common divisor and the least common multiple."),
-		ufuncOp("left_shift right_shift bitwise_left_shift bitwise_right_shift", twoOperands, ufunc{takes: kernel.Bitwise, reads: boolAsInt8},
-			"Also written << and >>."),
-		uncountedOp("isposinf isneginf", "x", ops.Function, isSignedInfinity, "Test each element."),
-		computeOp("ldexp", "(x1): operand, (x2): operand, *, order: order = K", ops.Function, ldexp, "x1 times 2 to the power x2."),
-		givingTuple(2, computeOp("divmod", twoOperands, ops.Function, division.withSecond(layout.NoDType), "The quotient and the remainder.")),
-		givingTuple(2, computeOp("modf", oneOperand, ops.Function, realFloats.withSecond(layout.NoDType), "The fractions and the whole parts.")),
-		givingTuple(2, computeOp("frexp", "(x): operand, *, order: order = K", ops.Function, realFloats.withSecond(layout.Int32),
-			"The mantissas and the exponents.")),
-	})
-	return append(ufuncs,
-		ops.Op{Names: "conj conjugate", Signature: "x", Forms: ops.Method, Copies: ops.Computes, Run: conjugateMethod, Elementwise: true,
-			Help: "Unlike the function, the method returns a real array itself."},
-		ops.Op{Names: "nan_to_num", Signature: "x, copy: any = True, nan: number = 0, posinf: number = None, neginf: number = None", Forms: ops.Function,
-			Copies: ops.Computes, Run: kernel.Run(nanToNum), Help: "Replace NaN and infinities in a copy that keeps the order of the strides."},
-		ops.Op{Names: "real_if_close", Signature: "x, tol: any = 100", Forms: ops.Function, Copies: ops.Never, Run: realIfClose, Help: "A real array itself."},
-		uncountedOp("iscomplex", "x", ops.Function, isComplex, "Whether each imaginary part is not 0; in C order for a real array."),
-		uncountedOp("isreal", "x", ops.Function, isReal, "Whether each imaginary part is 0."),
-		uncountedOp("isclose", "a: operand, b: operand, rtol: operand = 1e-05, atol: operand = 1e-08, equal_nan: truth = False", ops.Function, isClose,
-			"Compare within a tolerance."),
-		uncountedOp("angle", "(x)|z: tensor, deg: any = False", ops.Function, angle, "The angle of each complex number."),
-		uncountedOp("sinc", "x", ops.Function, sinc, "sin(pi*x) / (pi*x)."),
-		uncountedOp("i0", "x", ops.Function, bessel, "The modified Bessel function of order 0."),
-		uncountedOp("add.outer subtract.outer multiply.outer divide.outer maximum.outer minimum.outer power.outer equal.outer not_equal.outer less.outer "+
-			"less_equal.outer greater.outer greater_equal.outer logical_and.outer logical_or.outer", "x, (b): tensor", ops.Function, outerOfUfunc,
-			"Apply a ufunc to every pair of elements."),
-	)
+const (
+	ufuncOptions = "dtype: dtype = None, order: order = K"
+	oneOperand   = "(x): operand, *, " + ufuncOptions
+	twoOperands  = "(x1): operand, (x2): operand, *, " + ufuncOptions
+)
+
+func ufuncOp(names, signature string, u ufunc, help string) ops.Op {
+	return ops.Op{Names: names, Signature: signature, Forms: ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(u.withOptions)}
 }
 
-func atLeastFloat64(common layout.DType, _ []kernel.Operand) layout.DType {
-	return layout.PromoteNumPy(common, layout.Float64)
-}
-
-// withSecond is the rule of a ufunc with two outputs, which always uses the general iterator. The second has the dtype
-// of the first unless one is given.
-func (u ufunc) withSecond(dtype layout.DType) kernel.LayoutRule {
-	return func(k *kernel.Call) (layout.Layout, error) {
-		operands := k.Operands()
-		first, pick := kernel.Must(u.withOptions(k, operands...)), kernel.Must(kernel.Pick(k.Call, 2))
-		writes := [...]layout.DType{first.DType, cmp.Or(dtype, first.DType)}[pick]
-		order := askedOrder(k, first.Rank(), layout.IteratorOrder(k.Env, first.Shape(), kernel.Layouts(operands)...))
-		return layout.FreshNumPy(k.Env, first.Shape(), writes, order).WithEdgesOf(first), nil
+func elementwiseOps() []ops.Op {
+	return []ops.Op{
+		ufuncOp("exp exp2 expm1 log log2 log10 log1p sqrt rint sin cos tan arcsin arccos arctan sinh cosh tanh", oneOperand,
+			inFloats, "Elementwise functions; integers give the smallest float that holds them."),
+		ufuncOp("abs absolute", oneOperand, magnitude, "The magnitude."),
+		ufuncOp("negative positive sign", oneOperand, ofNumbers, "-x, +x, and the sign."),
+		ufuncOp("floor ceil trunc", oneOperand, ofReals, "Round to whole numbers."),
+		ufuncOp("square reciprocal conj conjugate", oneOperand, ufunc{takes: kernel.AnyDType, reads: boolAsInt8}, "x*x, 1/x and the complex conjugate."),
+		ufuncOp("isnan isinf isfinite logical_not", oneOperand, ufunc{takes: kernel.AnyDType, writes: toBool}, "Test each element."),
+		ufuncOp("invert bitwise_not", oneOperand, ofBits, "Also written ~x."),
+		ufuncOp("add multiply maximum minimum", twoOperands, ofAnyDType, "Combine two arrays, which broadcast and promote."),
+		ufuncOp("subtract", twoOperands, ofNumbers, "Also written -."),
+		ufuncOp("divide true_divide", twoOperands, trueDivide, "Also written /."),
+		ufuncOp("floor_divide remainder mod fmod", twoOperands, floorDivide, "Also written // and %."),
+		ufuncOp("power pow", twoOperands, ufunc{takes: kernel.AnyDType, reads: boolAsInt8, isPower: true}, "Also written **."),
+		ufuncOp("arctan2 hypot", twoOperands, realFloats, "The angle and the length of each point."),
+		ufuncOp("equal not_equal less less_equal greater greater_equal", twoOperands, comparison, "Also written ==, !=, <, <=, > and >=."),
+		ufuncOp("logical_and logical_or logical_xor", twoOperands, ufunc{takes: kernel.AnyDType, reads: sameOrBool, writes: toBool, anyInteger: true},
+			"Combine truth values."),
+		ufuncOp("bitwise_and bitwise_or bitwise_xor", twoOperands, ofBits, "Also written &, | and ^."),
+		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None, *, " + ufuncOptions, Forms: ops.Method | ops.Function, Copies: ops.Computes,
+			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
+		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
+			Help: "Round. With decimals, floats give C order unless the input is F-contiguous.", Out: ops.PlainOut},
+		computeOp("around", "x, decimals: int = 0", ops.Function, round, "As round.").WithOut(ops.PlainOut),
+		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None, *, pick: int = 0", Forms: ops.Function, Copies: ops.Computes,
+			Run: kernel.Run(where), Outputs: rules.OutputPerDim(rules.HasOneOperand), Help: "x where the condition is true, else y; with neither, as nonzero."},
+		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,
+			Help: "Overwrite with one value. In Python it gives None.", Out: ops.UnknownOut},
 	}
 }
 
-func ldexp(k *kernel.Call) (layout.Layout, error) {
-	x, exponent := k.Arg("x1"), k.Arg("x2")
-	switch {
-	case exponent.DType.Inexact() || exponent.DType == layout.Uint64:
-		return layout.Layout{}, ops.Reject(ops.WrongDType, "the exponent must fit in int64, and is %s", exponent.DType)
-	case x.Number != nil:
-		return layout.Layout{}, ops.NoRule("ldexp of a Python number", "make it an array")
+func operatorOps() []ops.Op {
+	rows := func(symbols, augmented string, u ufunc) []ops.Op {
+		return rules.ElementwiseOperators(symbols, augmented, u.apply, u.inPlace)
 	}
-	// A stand-in for the exponent that promotes nothing, and needs a cast only if the real one does.
-	needsCast := exponent.DType != layout.Int32 && exponent.DType != layout.Int64
-	if exponent.Number, exponent.DType = nil, x.DType; needsCast {
-		exponent.DType = layout.Bool
-	}
-	return ufunc{takes: kernel.NonComplex, reads: smallestFloat}.withOptions(k, x, exponent)
+	return slices.Concat(
+		rows("+ *", "+= *=", ofAnyDType),
+		rows("-", "-=", ofNumbers),
+		rows("/", "/=", trueDivide),
+		rows("// %", "//= %=", floorDivide),
+		rows("**", "**=", ufunc{takes: kernel.AnyDType, reads: squareOrPower, isPower: true}),
+		rows("& | ^", "&= |= ^=", ofBits),
+		rows("<< >>", "<<= >>=", shift),
+		rows("== != < <= > >=", "", comparison),
+		rows("-x", "", ofNumbers),
+		rows("~x", "", ofBits),
+		[]ops.Op{
+			rules.PositiveOp(kernel.Elementwise(ofNumbers.apply)),
+			rules.OperatorOp("@", "x, other: tensor", kernel.Compute(matmul), "As matmul."),
+			rules.OperatorOp("@=", "x, other: tensor", kernel.Run(matmulInPlace), "As matmul, written into the left operand's storage."),
+			rules.SetItemOp(setItem),
+		})
 }
 
-func conjugateMethod(c *ops.Call) (ops.Result, error) {
-	if !rules.IsComplex(c) {
-		return c.Same()
+// checkClipBounds rejects np.clip(x, low) without an upper bound. The method allows it.
+func checkClipBounds(c *ops.Call) *diag.Error {
+	if c.Spelling == ops.AsFunction && c.ByPosition("min") && !c.Given("max") {
+		return c.Missing("max").WithHint("pass None for no upper bound")
 	}
-	return kernel.Elementwise(ufunc{takes: kernel.AnyDType}.apply)(c)
+	return nil
 }
 
-func nanToNum(k *kernel.Call) (ops.Result, error) {
-	switch {
-	case isTrue(k.Call, "copy"):
-		result, err := k.Copied(emptyLike(k.Env, k.X.Layout, "K", k.X.DType), ops.Because(ops.AskedToCopy, "nan_to_num works on a copy, unless copy=False"))
-		result.Tensor.Scalar, result.Moves = k.X.Rank() == 0, nil
-		return result, err
-	case k.X.Rank() == 0 || !ops.IsNumber(k.Value("copy")):
-		return ops.Result{}, ops.NoRule("nan_to_num with these arguments", "leave out copy")
-	case !k.X.DType.Inexact():
-		return k.Same()
+// clip ignores an integer bound outside the dtype's range, if that bound could not change any element.
+func clip(k *kernel.Call) (layout.Layout, error) {
+	result, err := ufunc{takes: kernel.AnyDType, anyInteger: true}.withOptions(k, k.Operands()...)
+	if low, _ := ops.AsFloat(k.Value("min")); low > 0 {
+		err = cmp.Or(err, rules.CheckOverflow(k.Call, k.Value("min"), result.DType))
+	}
+	if high, _ := ops.AsFloat(k.Value("max")); high < 0 {
+		err = cmp.Or(err, rules.CheckOverflow(k.Call, k.Value("max"), result.DType))
+	}
+	return result, err
+}
+
+func round(k *kernel.Call) (layout.Layout, error) {
+	switch decimals, dtype := k.Int("decimals"), k.X.DType; {
+	case dtype.Class() == layout.Complex || dtype.Integer() && decimals >= 0:
+		return emptyLike(k.Env, k.X.Layout, "K", dtype), nil
+	case decimals != 0:
+		return emptyLike(k.Env, k.X.Layout, "A", dtype), k.CheckDType(dtype, kernel.Numeric)
+	}
+	return inFloats.apply(k, k.Input())
+}
+
+func fill(k *kernel.Call) (ops.Result, error) {
+	kernel.Check(rules.CheckOverflow(k.Call, k.Value("value"), k.X.DType))
+	if k.X.Scalar { // NumPy fills a temporary array, so this does not fail
+		return k.Written()
 	}
 	return writeArray(k)
 }
 
-func realIfClose(c *ops.Call) (ops.Result, error) {
-	if rules.IsComplex(c) {
-		return ops.Result{}, ops.DependsOnData("the dtype of real_if_close")
+func where(k *kernel.Call) (ops.Result, error) {
+	operands := k.Operands()
+	switch {
+	case len(operands) == 1:
+		return nonzero(k)
+	case len(operands) == 2:
+		return ops.Result{}, ops.Reject(ops.BadArgument, "where needs both values to choose from, or neither")
+	case k.Given("pick"):
+		return ops.Result{}, rules.ErrOneOutput(k.Call)
 	}
-	return c.Same()
-}
-
-func isSignedInfinity(k *kernel.Call) (layout.Layout, error) {
-	infinite := comparison().of(k, k.Input())
-	return arithmetic(k, infinite, ufunc{takes: kernel.NonComplex, reads: smallestFloat, writes: toBool}.of(k, k.Input())).Layout, nil
-}
-
-// imaginaryParts returns the layout of x.imag.
-func imaginaryParts(k *kernel.Call) kernel.Operand {
-	result, _ := imagPart(k.Call)
-	return temporary(result.Tensor.Layout)
-}
-
-func isComplex(k *kernel.Call) (layout.Layout, error) {
-	if rules.IsComplex(k.Call) {
-		return isReal(k)
+	result := iterated(k, resultType(operands[1:]...), kernel.Layouts(operands)...)
+	for _, choice := range operands[1:] {
+		kernel.Check(rules.CheckOverflow(k.Call, choice.Number, result.DType))
 	}
-	k.Unowned = k.X.Rank() > 0
-	return newArray(k, k.X.Shape(), layout.Bool), nil
-}
-
-func isReal(k *kernel.Call) (layout.Layout, error) {
-	return comparison().of(k, imaginaryParts(k), k.Number(dim.Of(0))).Layout, nil
-}
-
-func isClose(k *kernel.Call) (layout.Layout, error) {
-	a, b := k.Arg("a"), k.Arg("b")
-	if b.Number != nil {
-		b = anyFloat(k)
-	}
-	b.Layout = afterCast(k, b.Layout, ops.NumPy.FloatOf(b.DType))
-	magnitude := ufunc{takes: kernel.AnyDType, writes: layout.DType.RealPart}
-	tolerance := arithmetic(k, k.Arg("atol"), arithmetic(k, k.Arg("rtol"), magnitude.of(k, b)))
-	if b.Number != nil && !ops.Is[*ops.Tensor](k.Value("atol")) && !ops.Is[*ops.Tensor](k.Value("rtol")) {
-		tolerance = b
-	}
-	result := comparison().of(k, magnitude.of(k, ufunc{takes: kernel.Numeric}.of(k, a, b)), tolerance)
-	for _, other := range [...]kernel.Operand{comparison().of(k, b), comparison().of(k, a, b)} {
-		result = orReused(k, arithmetic(k, result, other), result, other)
-	}
-	k.Unowned = result.Rank() > 0
-	return result.Layout, nil
-}
-
-func angle(k *kernel.Call) (layout.Layout, error) {
-	arctan2 := ufunc{takes: kernel.NonComplex, reads: smallestFloat}
-	if rules.IsComplex(k.Call) {
-		return arctan2.of(k, imaginaryParts(k)).Layout, nil
-	}
-	return arctan2.of(k, k.Number(dim.Of(0)), k.Input()).Layout, nil
-}
-
-func sinc(k *kernel.Call) (layout.Layout, error) {
-	x := arithmetic(k, anyFloat(k), k.Input())
-	return arithmetic(k, temporary(reduceLayout(k, x.Layout, nil, x.DType, true))).Layout, nil
-}
-
-func bessel(k *kernel.Call) (layout.Layout, error) {
-	kernel.Check(k.CheckDType(k.X.DType, kernel.NonComplex))
-	x := arithmetic(k, temporary(afterCast(k, k.X.Layout, ops.NumPy.FloatOf(k.X.DType))))
-	k.Keeps0D = true
-	return emptyLike(k.Env, x.Layout, "K", x.DType), nil
-}
-
-func outerOfUfunc(k *kernel.Call) (layout.Layout, error) {
-	b := k.Tensor("b")
-	padded := k.X.Layout
-	for range b.Rank() {
-		padded = padded.Insert(padded.Rank(), dim.Of(1), padded.ItemSize())
-	}
-	return k.Apply(strings.TrimSuffix(k.Op.Called(), ".outer"), k.X.WithLayout(padded), b).Layout, nil
+	return k.Computed(kernel.WithHistory(result, operands))
 }

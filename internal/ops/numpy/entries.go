@@ -4,17 +4,11 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
-	"github.com/tlayout/tlayout/internal/ops/rules"
 )
-
-// withAxisSize returns a new array like l with another size along one axis, in Fortran order only if l is.
-func withAxisSize(k *kernel.Call, l layout.Layout, d int, size dim.Dim) layout.Layout {
-	shape := l.WithAxis(d, size, dim.Of(0)).Shape()
-	return layout.FreshNumPy(k.Env, shape, l.DType, rules.MemoryOrder(isFortran(k.Env, l, "A"), l.Rank())).WithEdgesOf(l)
-}
 
 // listedEntries returns the integers of the argument obj, and whether it is a single one and no list.
 func listedEntries(k *kernel.Call) (indices []dim.Dim, isAlone bool) {
@@ -38,22 +32,18 @@ func deleteEntries(k *kernel.Call) (layout.Layout, error) {
 	if obj, isSlice := k.Value("obj").(ops.Slice); isSlice {
 		_, length, _, err := obj.Resolve(k.Env, size)
 		kernel.Check(err)
-		return withAxisSize(k, x, d, size.Sub(length)), nil
+		return resizedLike(k, x, "A", d, size.Sub(length), x.DType), nil
 	}
 	indices, _ := listedEntries(k)
 	positions := kernel.Must(positionsIn(k, ops.TupleOf(indices), size))
 	if len(indices) == 1 {
-		return withAxisSize(k, x, d, size.Sub(dim.Of(1))), nil
+		return resizedLike(k, x, "A", d, size.Plus(-1), x.DType), nil
 	}
-	for i, position := range positions {
-		if !slices.ContainsFunc(positions[:i], func(v ops.Value) bool { return k.Env.Eq(v.(dim.Dim), position.(dim.Dim)) }) {
-			size = size.Sub(dim.Of(1))
-		}
-	}
+	size = size.Plus(-int64(countDistinct(k, positions)))
 	// The rest are gathered by a mask.
 	order := slices.DeleteFunc(x.StrideOrder(k.Env), func(axis int) bool { return axis == d })
 	k.Unowned = d > 0
-	return layout.FreshNumPy(k.Env, x.WithAxis(d, size, dim.Of(0)).Shape(), x.DType, slices.Insert(order, 0, d)), nil
+	return layout.FreshNumPy(k.Env, shapeWith(x, d, size), x.DType, slices.Insert(order, 0, d)), nil
 }
 
 func insertEntries(k *kernel.Call) (layout.Layout, error) {
@@ -79,6 +69,21 @@ func insertEntries(k *kernel.Call) (layout.Layout, error) {
 		}
 		count, values.Layout = shape[d], newArray(k, shape, x.DType)
 	}
-	kernel.Check(k.CheckBroadcastsTo(values, x.WithAxis(d, count, dim.Of(0)).Shape()))
-	return withAxisSize(k, x, d, size.Add(count)), nil
+	kernel.Check(k.CheckBroadcastsTo(values, shapeWith(x, d, count)))
+	return resizedLike(k, x, "A", d, size.Add(count), x.DType), nil
+}
+
+// countDistinct compares positions pair by pair only if one is a named size.
+func countDistinct(k *kernel.Call, positions []ops.Value) int {
+	sizes, _ := ops.Sizes(ops.List(positions))
+	if ops.Every(positions, ops.IsConstantInt) {
+		return len(slices.Compact(slices.Sorted(slices.Values(each.Map(sizes, dim.Dim.Number)))))
+	}
+	var distinct []dim.Dim
+	for _, position := range sizes {
+		if !slices.ContainsFunc(distinct, func(earlier dim.Dim) bool { return k.Env.Eq(earlier, position) }) {
+			distinct = append(distinct, position)
+		}
+	}
+	return len(distinct)
 }

@@ -12,23 +12,20 @@ import (
 )
 
 // fourierStep transforms along one axis. length is nil if the call leaves it to the input.
-type fourierStep func(k *kernel.Call, l layout.Layout, d int, length ops.Value) (layout.Layout, error)
+type fourierStep func(k *kernel.Call, l layout.Layout, d int, length ops.Value) layout.Layout
 
 func fftOps() []ops.Op {
 	const rest = ", norm: str = None"
 	single := func(names string, step fourierStep, help string) ops.Op {
 		return uncountedOp(names, "x, n: size = None, axis: int = -1"+rest, ops.FFT, func(k *kernel.Call) (layout.Layout, error) {
 			d, err := k.Axis("axis", k.X.Rank())
-			if err != nil && !k.Has("n") {
+			if k.Has("n") {
+				transformLength(k, nil, k.Size("n"))
+			} else {
 				err = ops.As(ops.IndexError, err)
-			} else if k.Has("n") {
-				_, badLength := transformLength(k, nil, k.Size("n"))
-				err = cmp.Or(badLength, err)
 			}
-			if err != nil {
-				return layout.Layout{}, err
-			}
-			return step(k, k.X.Layout, d, k.Value("n"))
+			kernel.Check(err)
+			return step(k, k.X.Layout, d, k.Value("n")), nil
 		}, help).WithOut(ops.PlainOut)
 	}
 	several := func(plane, space string, rule kernel.LayoutRule, help string) []ops.Op {
@@ -53,7 +50,7 @@ func fftOps() []ops.Op {
 		single("fft ifft", complexTransform, "A complex transform along an axis, keeping the order of the strides."),
 		single("rfft ihfft", halfTransform, "As fft, from real values to half of the spectrum."),
 		single("irfft", realTransform, "As fft, from half of the spectrum to real values."),
-		single("hfft", func(k *kernel.Call, l layout.Layout, d int, length ops.Value) (layout.Layout, error) {
+		single("hfft", func(k *kernel.Call, l layout.Layout, d int, length ops.Value) layout.Layout {
 			return realTransform(k, afterUfunc(k, l, boolAsInt8(l.DType, nil)), d, length)
 		}, "As irfft, of the conjugate."),
 		{Names: "fftshift", Signature: "x, axes: ints = None", Forms: ops.FFT, Copies: ops.Always, Run: shiftSpectrum(1), Help: "Roll each axis by half its size."},
@@ -65,23 +62,19 @@ func fftOps() []ops.Op {
 		several("irfft2", "irfftn", alongEachAxis(realTransform, true), "As irfft"))
 }
 
-func halfSpectrum(n dim.Dim) dim.Dim { return n.FloorDiv(dim.Of(2)).Add(dim.Of(1)) }
+func halfSpectrum(n dim.Dim) dim.Dim { return n.FloorDiv(dim.Of(2)).Plus(1) }
 
 // transformLength checks a step's arguments, and returns the number of points that it transforms.
-func transformLength(k *kernel.Call, length ops.Value, fallback dim.Dim) (dim.Dim, error) {
+func transformLength(k *kernel.Call, length ops.Value, fallback dim.Dim) dim.Dim {
 	n, given := length.(dim.Dim)
 	if !given {
 		n = fallback
 	}
 	if !k.AtLeast(n, 1) {
-		return n, ops.Reject(ops.BadArgument, "a transform needs at least 1 point, and this one has %v", n)
+		kernel.Check(ops.Reject(ops.BadArgument, "a transform needs at least 1 point, and this one has %v", n))
 	}
-	return n, checkChoice(k.Call, "norm", "backward ortho forward")
-}
-
-// resizedLike is np.empty_like with another size along one axis.
-func resizedLike(k *kernel.Call, l layout.Layout, d int, size dim.Dim, dtype layout.DType) layout.Layout {
-	return layout.FreshNumPy(k.Env, l.WithAxis(d, size, dim.Of(0)).Shape(), dtype, keptOrder(k.Env, l)).WithEdgesOf(l)
+	kernel.Check(checkChoice(k.Call, "norm", "backward ortho forward"))
+	return n
 }
 
 // complexFor returns the complex dtype that results from combining a dtype with 1j.
@@ -89,19 +82,20 @@ func complexFor(dtype layout.DType) layout.DType {
 	return layout.PromoteNumPy(ops.NumPy.FloatOf(dtype), layout.Complex64)
 }
 
-func complexTransform(k *kernel.Call, l layout.Layout, d int, length ops.Value) (layout.Layout, error) {
-	n, err := transformLength(k, length, l.Axes[d].Size)
-	return resizedLike(k, l, d, n, complexFor(l.DType)), err
+func complexTransform(k *kernel.Call, l layout.Layout, d int, length ops.Value) layout.Layout {
+	n := transformLength(k, length, l.Axes[d].Size)
+	return resizedLike(k, l, "K", d, n, complexFor(l.DType))
 }
 
-func halfTransform(k *kernel.Call, l layout.Layout, d int, length ops.Value) (layout.Layout, error) {
-	n, err := transformLength(k, length, l.Axes[d].Size)
-	return resizedLike(k, l, d, halfSpectrum(n), complexFor(l.DType)), cmp.Or(err, k.CheckDType(l.DType, kernel.NonComplex))
+func halfTransform(k *kernel.Call, l layout.Layout, d int, length ops.Value) layout.Layout {
+	n := transformLength(k, length, l.Axes[d].Size)
+	kernel.Check(k.CheckDType(l.DType, kernel.NonComplex))
+	return resizedLike(k, l, "K", d, halfSpectrum(n), complexFor(l.DType))
 }
 
-func realTransform(k *kernel.Call, l layout.Layout, d int, length ops.Value) (layout.Layout, error) {
-	n, err := transformLength(k, length, l.Axes[d].Size.Sub(dim.Of(1)).Scale(2))
-	return resizedLike(k, l, d, n, ops.NumPy.FloatOf(l.DType).RealPart()), err
+func realTransform(k *kernel.Call, l layout.Layout, d int, length ops.Value) layout.Layout {
+	n := transformLength(k, length, l.Axes[d].Size.Plus(-1).Scale(2))
+	return resizedLike(k, l, "K", d, n, ops.NumPy.FloatOf(l.DType).RealPart())
 }
 
 // alongEachAxis applies a step to the last of the axes, and complex transforms to the others. It goes through them backwards,
@@ -109,9 +103,6 @@ func realTransform(k *kernel.Call, l layout.Layout, d int, length ops.Value) (la
 func alongEachAxis(last fourierStep, forwards bool) kernel.LayoutRule {
 	return func(k *kernel.Call) (l layout.Layout, err error) {
 		axes, lengths := k.Ints("axes"), k.Sizes("s")
-		if !k.Has("s") {
-			lengths = nil
-		}
 		if !k.Has("axes") {
 			axes = nil
 			for d := -cmp.Or(len(lengths), k.X.Rank()); d < 0; d++ {
@@ -145,11 +136,9 @@ func alongEachAxis(last fourierStep, forwards bool) kernel.LayoutRule {
 			if i == len(axes)-1 {
 				step = last
 			}
-			if l, err = step(k, l, axes[i], points[i]); err != nil {
-				break
-			}
+			l = step(k, l, axes[i], points[i])
 		}
-		return l, err
+		return l, nil
 	}
 }
 

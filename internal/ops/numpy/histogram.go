@@ -50,7 +50,7 @@ func binEdges(k *kernel.Call) (layout.Layout, error) {
 	switch bins := k.Value("bins").(type) {
 	case dim.Dim:
 		checkBins(k, bins, k.X.DType)
-		return newArray(k, []dim.Dim{bins.Add(dim.Of(1))}, ops.NumPy.FloatOf(k.X.DType)), nil
+		return newVector(k, bins.Plus(1), ops.NumPy.FloatOf(k.X.DType)), nil
 	case ops.Tuple, ops.List:
 		return checkedEdges(k, kernel.Must(rules.FromData(k.Call, bins)).Tensor)
 	case *ops.Tensor:
@@ -92,7 +92,7 @@ func histogram(k *kernel.Call) (layout.Layout, error) {
 	if k.Bool("density") {
 		dtype = layout.Float64
 	}
-	return newArray(k, []dim.Dim{kernel.Must(binEdges(k)).Count().Sub(dim.Of(1))}, dtype), nil
+	return newVector(k, kernel.Must(binEdges(k)).Count().Plus(-1), dtype), nil
 }
 
 func histogram2D(k *kernel.Call) (layout.Layout, error) {
@@ -104,10 +104,10 @@ func histogram2D(k *kernel.Call) (layout.Layout, error) {
 	kernel.Check(k.CheckShape(k.Arg("y"), k.X.Count()))
 	checkBins(k, bins, dtype)
 	if pick > 0 {
-		return newArray(k, []dim.Dim{bins.Add(dim.Of(1))}, ops.NumPy.FloatOf(dtype)), nil
+		return newVector(k, bins.Plus(1), ops.NumPy.FloatOf(dtype)), nil
 	}
 	// The counts are the middle of a matrix that also has cells for the outliers.
-	one, side := dim.Of(1), bins.Add(dim.Of(2))
+	one, side := dim.Of(1), bins.Plus(2)
 	whole := newArray(k, []dim.Dim{side, side}, layout.Float64)
 	k.Whole = &whole
 	return whole.Slice(0, one, bins, one).Slice(1, one, bins, one), nil
@@ -130,8 +130,8 @@ func binCount(k *kernel.Call) (layout.Layout, error) {
 	case slices.Min(values) < 0:
 		return layout.Layout{}, ops.Reject(ops.OutOfRange, "bincount cannot count a negative integer")
 	}
-	if needed := dim.Of(int64(slices.Max(values))).Add(dim.Of(1)); !k.Env.NeedLessEq(needed, length) {
+	if needed := dim.Of(int64(slices.Max(values))).Plus(1); !k.Env.NeedLessEq(needed, length) {
 		length = needed
 	}
-	return newArray(k, []dim.Dim{length}, dtype), nil
+	return newVector(k, length, dtype), nil
 }

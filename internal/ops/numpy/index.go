@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -27,8 +26,8 @@ func getItem(c *ops.Call) (ops.Result, error) {
 	return c.View(s.View)
 }
 
-// indexItem is NumPy's rules.IndexRule.
-func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error) {
+// IndexItem is NumPy's rules.IndexRule.
+func IndexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layout, int, error) {
 	switch item := item.(type) {
 	case dim.Dim:
 		l, err := rules.Select(c, l, d, item)
@@ -48,7 +47,7 @@ func indexItem(c *ops.Call, l layout.Layout, d int, item ops.Value) (layout.Layo
 
 func addIndex(c *ops.Call, s rules.Subscript, a rules.IndexArray) (rules.Subscript, error) {
 	if a.IsScalar() {
-		return rules.AddInteger(c, s, a, indexItem)
+		return rules.AddInteger(c, s, a, IndexItem)
 	}
 	return rules.AddIndex(c, s, a)
 }
@@ -61,17 +60,22 @@ func asScalar(c *ops.Call, element layout.Layout) (ops.Result, error) {
 	return result, err
 }
 
-// readIndex applies the basic items, and returns the index arrays and the shape that they broadcast to. Unlike in
-// PyTorch, integers count as index arrays in deciding whether those are adjacent, and any "..." separates them.
-func readIndex(c *ops.Call, items []ops.Value) (rules.Subscript, []dim.Dim, error) {
-	s, err := rules.ReadSubscript(c, items, indexItem, addIndex)
-	if err != nil || len(s.Indices) == 0 {
-		return s, nil, err
-	}
+// AreAdjacent reports whether the index arrays among some items are next to each other. There must be one. Unlike in
+// PyTorch, integers count as index arrays, and any "..." separates them.
+func AreAdjacent(items []ops.Value) bool {
 	isAdvanced := func(item ops.Value) bool { return ops.Is[dim.Dim](item) || !ops.IsBasicIndex(item) }
 	rest := items[slices.IndexFunc(items, isAdvanced):]
 	gap := slices.IndexFunc(rest, func(item ops.Value) bool { return !isAdvanced(item) })
-	s.Adjacent = gap < 0 || !slices.ContainsFunc(rest[gap:], isAdvanced)
+	return gap < 0 || !slices.ContainsFunc(rest[gap:], isAdvanced)
+}
+
+// readIndex applies the basic items, and returns the index arrays and the shape that they broadcast to.
+func readIndex(c *ops.Call, items []ops.Value) (rules.Subscript, []dim.Dim, error) {
+	s, err := rules.ReadSubscript(c, items, IndexItem, addIndex)
+	if err != nil || len(s.Indices) == 0 {
+		return s, nil, err
+	}
+	s.Adjacent = AreAdjacent(items)
 	broadcast, err := c.Broadcast(s.Layouts()...)
 	if err == nil && !slices.ContainsFunc(broadcast, c.Env.IsZero) { // NumPy checks no bounds if the index arrays are empty
 		err = rules.CheckBounds(c, s)
@@ -104,14 +108,10 @@ func gather(c *ops.Call, s rules.Subscript, broadcast []dim.Dim, scalarIf0D bool
 }
 
 func setItem(k *kernel.Call) (ops.Result, error) {
-	if err := checkWritable(k); err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(checkWritable(k))
 	items := rules.IndexItems(k.Call)
 	s, broadcast, err := readIndex(k.Call, items)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(err)
 	if t := k.Tensor("value"); t != nil && t.Rank() > 0 && len(items) == k.X.Rank() && len(s.Indices) == 0 && s.View.Rank() == 0 && !slices.ContainsFunc(items, ops.Is[ops.Ellipsis]) {
 		return ops.Result{}, ops.Reject(ops.WrongRank, "one element takes a number or a 0-d array, not an array of shape %v", ops.Shape(t.Shape()))
 	}
@@ -119,9 +119,7 @@ func setItem(k *kernel.Call) (ops.Result, error) {
 	if t := k.Tensor("value"); t != nil && t.Rank() > 1 && isWholeMask {
 		return ops.Result{}, ops.Raise(ops.TypeError, ops.WrongRank, "a mask over the whole array takes values of at most one dim, not of shape %v", ops.Shape(t.Shape()))
 	}
-	value, err := rules.CheckAssignment(k, s, broadcast)
-	if err = cmp.Or(err, rules.CheckOverflow(k.Call, value.Number, k.X.DType)); err != nil {
-		return ops.Result{}, err
-	}
+	value := kernel.Must(rules.CheckAssignment(k, s, broadcast))
+	kernel.Check(rules.CheckOverflow(k.Call, value.Number, k.X.DType))
 	return writeArray(k)
 }

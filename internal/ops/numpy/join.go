@@ -3,7 +3,6 @@ package numpy
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -35,7 +34,7 @@ func concatenate(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
 	}
 	flat := slices.Clone(parts)
 	for i, part := range parts {
-		flat[i].Layout = newArray(k, []dim.Dim{part.Count()}, part.DType)
+		flat[i].Layout = newVector(k, part.Count(), part.DType)
 	}
 	result, err := concatenateAlong(k, flat, 0)
 	for i := range result.Moves {
@@ -49,23 +48,16 @@ func concatenateAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Re
 		return ops.Result{}, ops.Reject(ops.OutOfRange, "a 0-d array has no axis to join along; stack adds one")
 	}
 	d, shape, err := rules.JoinedShape(k, parts, along)
-	if err != nil {
-		return ops.Result{}, err
-	}
+	kernel.Check(err)
 	dtype := k.DType(resultType(parts...))
 	for _, part := range parts {
-		if err := checkSameKind(part, dtype); err != nil {
-			return ops.Result{}, err
-		}
+		kernel.Check(checkSameKind(part, dtype))
 	}
 	order := layout.ConcatenateOrder(k.Env, kernel.Layouts(parts)...)
 	return rules.Concatenated(k, parts, d, kernel.WithHistory(layout.Packed(k.Env, shape, dtype, order), parts)), nil
 }
 
 func stack(k *kernel.Call, parts []kernel.Operand) (ops.Result, error) {
-	d, err := rules.CheckStack(k, parts, k.Int("axis"))
-	if err != nil {
-		return ops.Result{}, err
-	}
+	d := kernel.Must(rules.CheckStack(k, parts, k.Int("axis")))
 	return concatenateAlong(k, rules.UnsqueezeAll(parts, d), d)
 }

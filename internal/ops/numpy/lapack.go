@@ -65,8 +65,7 @@ func inDouble(dtype layout.DType) layout.DType { return layout.PromoteNumPy(dtyp
 
 // result is an output of a routine that has this stack as its only operand.
 func (m *matrixStack) result(dtype layout.DType, core ...dim.Dim) layout.Layout {
-	l, _ := afterGufunc(m.k, inDouble(dtype), core, loopAxes(m.Layout, 2)) // one operand always broadcasts
-	return afterCast(m.k, l, dtype)
+	return afterCast(m.k, afterGufunc(m.k, inDouble(dtype), core, loopAxes(m.Layout, 2)), dtype)
 }
 
 func (m *matrixStack) singularValues() layout.Layout {
@@ -115,7 +114,7 @@ func qr(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	}
 	m.Layout = emptyLike(k.Env, m.Layout, "K", inDouble(m.gives))
 	top, mask := m.WithAxis(last-1, inner, m.Axes[last-1].Stride), newArray(k, []dim.Dim{inner, m.columns}, layout.Bool)
-	r := afterCast(k, layout.FreshNumPy(k.Env, top.Shape(), top.DType, layout.IteratorOrder(k.Env, top.Shape(), mask, top)), m.gives)
+	r := afterCast(k, iterated(k, top.DType, mask, top), m.gives)
 	switch mode {
 	case "r":
 		return []layout.Layout{r}, nil
@@ -140,8 +139,7 @@ func pseudoInverse(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	}
 	u, vh := m.result(m.gives, m.rows, m.shorterSide()), m.result(m.gives, m.shorterSide(), m.columns)
 	scaled := afterMultiply(k, m.singularValues().Insert(last, dim.Of(1), dim.Of(0)), u.Swap(last-1, last))
-	product, err := matmulOf(k, kernel.Operand{Layout: vh.Swap(last-1, last)}, kernel.Operand{Layout: scaled})
-	return []layout.Layout{product}, err
+	return []layout.Layout{matmulOf(k, temporary(vh.Swap(last-1, last)), temporary(scaled))}, nil
 }
 
 // matrixRank counts the singular values above a tolerance.
@@ -183,8 +181,8 @@ func solve(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 	kernel.Check(cmp.Or(m.badDType, kernel.CheckRank(b, 1, layout.MaxRank)))
 	core := b.Shape()[max(b.Rank()-2, 0):]
 	kernel.Check(checkPaired(k, m.rows, core[0]))
-	l, err := afterGufunc(k, inDouble(m.gives), core, loopAxes(m.Layout, 2), loopAxes(b.Layout, len(core)))
-	return []layout.Layout{afterCast(k, l, m.gives)}, err
+	l := afterGufunc(k, inDouble(m.gives), core, loopAxes(m.Layout, 2), loopAxes(b.Layout, len(core)))
+	return []layout.Layout{afterCast(k, l, m.gives)}, nil
 }
 
 func leastSquares(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
@@ -202,6 +200,6 @@ func leastSquares(k *kernel.Call, m *matrixStack) ([]layout.Layout, error) {
 			return nil, ops.DependsOnData("the number of residuals")
 		}
 	}
-	return []layout.Layout{newArray(k, b.WithAxis(0, m.columns, dim.Of(0)).Shape(), m.gives),
-		newArray(k, []dim.Dim{residuals}, m.gives.RealPart()), {DType: layout.Int32}, m.singularValues()}, nil
+	return []layout.Layout{newArray(k, shapeWith(b.Layout, 0, m.columns), m.gives),
+		newVector(k, residuals, m.gives.RealPart()), {DType: layout.Int32}, m.singularValues()}, nil
 }

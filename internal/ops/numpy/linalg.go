@@ -17,27 +17,27 @@ type factorization func(k *kernel.Call, m *matrixStack) ([]layout.Layout, error)
 func linalgOps() []ops.Op {
 	const square, anyShape = true, false
 	return slices.Concat(productOps(), normOps(), []ops.Op{
-		lapackOp("inv", "x", square, nil, inverse, "Invert each matrix. Batch axes keep their order in memory, and each matrix is in C order."),
-		lapackOp("cholesky", "x, *, upper: truth = False", square, nil, inverse, "The triangular factor, laid out as by inv."),
-		lapackOp("det", "x", square, nil, determinant, "The determinant of each matrix."),
-		lapackOp("slogdet", "x", square, &results{"sign,logabsdet", kernel.Always(2)}, determinant, "The sign and the logarithm of each determinant."),
-		lapackOp("eig", "x", square, &results{"eigenvalues,eigenvectors", kernel.Always(2)}, eigen, "Eigenvalues and eigenvectors, always complex."),
-		lapackOp("eigvals", "x", square, nil, eigen, "The eigenvalues of eig."),
-		lapackOp("eigh", "x, UPLO: str = L", square, &results{"eigenvalues,eigenvectors", kernel.Always(2)}, symmetricEigen,
-			"Real eigenvalues and eigenvectors of symmetric matrices."),
-		lapackOp("eigvalsh", "x, UPLO: str = L", square, nil, symmetricEigen, "The eigenvalues of eigh."),
-		lapackOp("svd", "x, full_matrices: any = True, compute_uv: any = True, hermitian: truth = False", anyShape, &results{"U,S,Vh", svdOutputs}, svd,
-			"U, the singular values and Vh, laid out as by inv."),
-		lapackOp("svdvals", "x", anyShape, nil, svd, "The singular values."),
-		lapackOp("qr", "x, mode: str = reduced", anyShape, &results{"Q,R", qrOutputs}, qr, "Q and R."),
-		lapackOp("pinv", "x, rcond: number = None, hermitian: any = False, *, rtol: number = None", anyShape, nil, pseudoInverse,
+		lapackOp("inv", "x", square, inverse, "Invert each matrix. Batch axes keep their order in memory, and each matrix is in C order."),
+		lapackOp("cholesky", "x, *, upper: truth = False", square, inverse, "The triangular factor, laid out as by inv."),
+		lapackOp("det", "x", square, determinant, "The determinant of each matrix."),
+		kernel.WithPick(lapackOp("slogdet", "x", square, determinant, "The sign and the logarithm of each determinant."), "sign,logabsdet", kernel.Always(2)),
+		kernel.WithPick(lapackOp("eig", "x", square, eigen, "Eigenvalues and eigenvectors, always complex."), "eigenvalues,eigenvectors", kernel.Always(2)),
+		lapackOp("eigvals", "x", square, eigen, "The eigenvalues of eig."),
+		kernel.WithPick(lapackOp("eigh", "x, UPLO: str = L", square, symmetricEigen,
+			"Real eigenvalues and eigenvectors of symmetric matrices."), "eigenvalues,eigenvectors", kernel.Always(2)),
+		lapackOp("eigvalsh", "x, UPLO: str = L", square, symmetricEigen, "The eigenvalues of eigh."),
+		kernel.WithPick(lapackOp("svd", "x, full_matrices: any = True, compute_uv: any = True, hermitian: truth = False", anyShape, svd,
+			"U, the singular values and Vh, laid out as by inv."), "U,S,Vh", svdOutputs),
+		lapackOp("svdvals", "x", anyShape, svd, "The singular values."),
+		kernel.WithPick(lapackOp("qr", "x, mode: str = reduced", anyShape, qr, "Q and R."), "Q,R", qrOutputs),
+		lapackOp("pinv", "x, rcond: number = None, hermitian: any = False, *, rtol: number = None", anyShape, pseudoInverse,
 			"The pseudo-inverse, laid out as by inv."),
-		lapackOp("matrix_rank", "(x)|A: tensor, tol: operand = None, hermitian: truth = False, *, rtol: operand = None", anyShape, nil,
+		lapackOp("matrix_rank", "(x)|A: tensor, tol: operand = None, hermitian: truth = False, *, rtol: operand = None", anyShape,
 			matrixRank, "The rank of each matrix."),
-		lapackOp("cond", "x, p: any = None", anyShape, nil, condition, "The condition number of each matrix."),
-		lapackOp("solve", "x, b: tensor", square, nil, solve, "Solve a @ x = b, laid out as by inv."),
-		lapackOp("lstsq", "x, b: tensor, rcond: number = None", anyShape, &results{"", kernel.Always(4)}, leastSquares,
-			"The best solution of a @ x = b, its residuals, and the rank and singular values of a."),
+		lapackOp("cond", "x, p: any = None", anyShape, condition, "The condition number of each matrix."),
+		lapackOp("solve", "x, b: tensor", square, solve, "Solve a @ x = b, laid out as by inv."),
+		kernel.WithPick(lapackOp("lstsq", "x, b: tensor, rcond: number = None", anyShape, leastSquares,
+			"The best solution of a @ x = b, its residuals, and the rank and singular values of a."), "", kernel.Always(4)),
 		{Names: "matrix_power", Signature: "x, n: int", Forms: ops.Linalg, Copies: ops.Computes, Run: kernel.Run(matrixPower),
 			Help: "Multiply each matrix by itself. The first power is the array itself."},
 		uncountedOp("tensorinv", "x, ind: int = 2", ops.Linalg, tensorInverse, "Invert an array as a matrix whose rows are its first axes."),
@@ -49,15 +49,9 @@ func linalgOps() []ops.Op {
 	})
 }
 
-// results describes the tuple that a factorization gives: the names of its fields, if any, and how many a call has.
-type results struct {
-	fields string
-	count  kernel.OutputCount
-}
-
-// lapackOp returns the row of a factorization. Without a tuple, it gives only the first result.
-func lapackOp(name, signature string, square bool, tuple *results, factor factorization, help string) ops.Op {
-	op := uncountedOp(name, signature, ops.Linalg, func(k *kernel.Call) (layout.Layout, error) {
+// lapackOp returns the row of a factorization. Without kernel.WithPick, it gives only the first result.
+func lapackOp(name, signature string, square bool, factor factorization, help string) ops.Op {
+	return uncountedOp(name, signature, ops.Linalg, func(k *kernel.Call) (layout.Layout, error) {
 		if name == "matrix_rank" && k.X.Rank() < 2 { // it is then a Python number
 			return layout.Layout{}, ops.DependsOnData("matrix_rank of a vector")
 		}
@@ -69,17 +63,12 @@ func lapackOp(name, signature string, square bool, tuple *results, factor factor
 		kernel.Check(cmp.Or(checkFlags(k.Call, "full_matrices", "compute_uv", "hermitian"), m.badDType))
 		return all[kernel.Must(kernel.Pick(k.Call, len(all)))], nil
 	}, help)
-	if tuple == nil {
-		return op
-	}
-	return kernel.WithPick(op, tuple.fields, tuple.count)
 }
 
 func matrixPower(k *kernel.Call) (ops.Result, error) {
 	l, n := k.X.Layout, k.Int("n")
-	switch err := checkMatrices(k, l, true); {
-	case err != nil:
-		return ops.Result{}, err
+	kernel.Check(checkMatrices(k, l, true))
+	switch {
 	case n == 1:
 		return k.Same()
 	case n == 0:
@@ -91,7 +80,7 @@ func matrixPower(k *kernel.Call) (ops.Result, error) {
 	}
 	k.MayCopyInside()
 	if n != -1 { // further products keep the order of the first
-		l, _ = matmulOf(k, kernel.Operand{Layout: l}, kernel.Operand{Layout: l})
+		l = matmulOf(k, temporary(l), temporary(l))
 	}
 	return k.Computed(l)
 }

@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -22,9 +21,9 @@ func matmulOps() []ops.Op {
 
 func matmul(k *kernel.Call) (layout.Layout, error) {
 	left, right := rules.MatmulOperands(k)
-	product, err := matmulOf(k, left, right)
-	if err != nil || product.Empty(k.Env) {
-		return product, err
+	product := matmulOf(k, left, right)
+	if product.Empty(k.Env) {
+		return product, nil
 	}
 	for _, o := range [...]kernel.Operand{left, right} {
 		o = castFirst(k, o, product.DType)
@@ -53,34 +52,25 @@ func whyNotForBLAS(o kernel.Operand) *ops.Reason {
 	return ops.Because(ops.NotContiguous, "BLAS cannot read %s with these strides", o.Role)
 }
 
-func matmulOf(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
+func matmulOf(k *kernel.Call, left, right kernel.Operand) layout.Layout {
 	batch, shape, err := rules.MatmulShape(k, left, right)
-	if err != nil {
-		return layout.Layout{}, err
-	}
+	kernel.Check(err)
 	return afterGufunc(k, resultType(left, right), shape[len(batch):], rules.BatchDims(left.Layout), rules.BatchDims(right.Layout))
 }
 
 // matmulInPlace is @=, which writes the product into its left operand.
 func matmulInPlace(k *kernel.Call) (ops.Result, error) {
-	product, err := matmul(k)
-	if err = cmp.Or(err, kernel.CheckRank(k.Arg("other"), 2, layout.MaxRank)); err != nil {
-		return ops.Result{}, err
-	}
-	for product.Rank() > k.X.Rank() && k.Env.IsOne(product.Axes[0].Size) {
-		product = product.Select(0, dim.Of(0))
-	}
-	if err := k.CheckShape(kernel.Operand{Layout: product, Role: "the product"}, k.X.Shape()...); err != nil {
-		return ops.Result{}, err
-	}
+	product := kernel.Operand{Layout: kernel.Must(matmul(k)), Role: "the product"}
+	kernel.Check(kernel.CheckRank(k.Arg("other"), 2, layout.MaxRank))
+	kernel.Check(k.CheckShape(withoutLeadingOnes(k, product, k.X.Rank()), k.X.Shape()...))
 	return writeResult(k, product.DType)
 }
 
 func dot(k *kernel.Call) (layout.Layout, error) {
 	left, right := arrayPair(k)
-	product, err := dotOf(k, left, right)
-	if err != nil || left.Rank() == 0 || right.Rank() == 0 {
-		return product, err
+	product := dotOf(k, left, right)
+	if left.Rank() == 0 || right.Rank() == 0 {
+		return product, nil
 	}
 	for _, o := range [...]kernel.Operand{left, right} {
 		o = castFirst(k, o, product.DType)
@@ -95,16 +85,17 @@ func dot(k *kernel.Call) (layout.Layout, error) {
 	return product, nil
 }
 
-func dotOf(k *kernel.Call, left, right kernel.Operand) (layout.Layout, error) {
+func dotOf(k *kernel.Call, left, right kernel.Operand) layout.Layout {
 	dtype := resultType(left, right)
 	if left.Rank() > 0 && right.Rank() > 0 {
 		inner := max(right.Rank()-2, 0)
 		shape := slices.Concat(left.Shape()[:left.Rank()-1], slices.Delete(right.Shape(), inner, inner+1))
-		return newArray(k, shape, dtype), rules.CheckInnerSizes(k, left, right)
+		kernel.Check(rules.CheckInnerSizes(k, left, right))
+		return newArray(k, shape, dtype)
 	}
 	k.MayCopyInside()
 	if fitsLAPACK(dtype) && left.Rank()+right.Rank() <= 2 { // BLAS scales a matrix into a new one
-		return newArray(k, slices.Concat(left.Shape(), right.Shape()), dtype), nil
+		return newArray(k, slices.Concat(left.Shape(), right.Shape()), dtype)
 	}
-	return afterMultiply(k, afterCast(k, left.Layout, dtype), afterCast(k, right.Layout, dtype)), nil
+	return afterMultiply(k, afterCast(k, left.Layout, dtype), afterCast(k, right.Layout, dtype))
 }

@@ -67,7 +67,7 @@ func RareOps() []ops.Family {
 
 func queryOps() []ops.Op {
 	return append(rules.QueryOps(),
-		rules.Property("size", ops.Attribute|ops.Function, "The number of elements.", rules.CountOf),
+		rules.Property("size", ops.Attribute, "The number of elements.", rules.CountOf),
 		rules.LayoutProperty("strides", ops.Attribute, "The strides in bytes.", func(c *ops.Call) ops.Value { return ops.TupleOf(c.X.ByteStrides()) }),
 		rules.LayoutProperty("flags", ops.Attribute, "The flags c_contiguous, f_contiguous and writeable.",
 			func(c *ops.Call) ops.Value { return ops.Flags{Of: c.X} }),

@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -9,7 +8,6 @@ import (
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
-	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
 func padOp() ops.Op {
@@ -22,10 +20,8 @@ func pad(k *kernel.Call) (ops.Result, error) {
 	if !ops.HasWord("constant edge linear_ramp maximum mean median minimum reflect symmetric wrap empty", mode) {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "NumPy has no padding mode %q", diag.Clip(mode))
 	}
-	widths, err := padWidths(k)
-	if err = cmp.Or(err, checkPadValues(k)); err != nil {
-		return ops.Result{}, err
-	}
+	widths := kernel.Must(padWidths(k))
+	kernel.Check(checkPadValues(k))
 	shape := k.X.Shape()
 	for d, added := range widths {
 		if mode != "constant" && mode != "empty" && k.Env.IsZero(shape[d]) && !k.Env.IsZero(added) {
@@ -33,7 +29,7 @@ func pad(k *kernel.Call) (ops.Result, error) {
 		}
 		shape[d] = shape[d].Add(added)
 	}
-	return k.Computed(layout.FreshNumPy(k.Env, shape, k.X.DType, rules.MemoryOrder(isFortran(k.Env, k.X.Layout, "A"), len(shape))).WithEdgesOf(k.X.Layout))
+	return k.Computed(layout.FreshNumPy(k.Env, shape, k.X.DType, orderLike(k.Env, k.X.Layout, "A")).WithEdgesOf(k.X.Layout))
 }
 
 func checkPadValues(k *kernel.Call) error {
@@ -49,6 +45,12 @@ func checkPadValues(k *kernel.Call) error {
 
 // padWidths broadcasts pad_width to a pair for each axis, and returns the sum of each pair.
 func padWidths(k *kernel.Call) ([]dim.Dim, error) {
+	switch _, counts, _ := ops.Flatten(k.Value("pad_width")); {
+	case slices.ContainsFunc(counts, ops.Is[ops.Float]):
+		return nil, ops.Raise(ops.TypeError, ops.BadArgument, "pad_width must hold integers")
+	case !ops.Every(counts, func(v ops.Value) bool { return ops.Is[dim.Dim](v) || ops.IsSequence(v) }):
+		return nil, ops.NoRule("this pad_width", "give Python integers, in tuples or lists")
+	}
 	rows, _ := ops.Items(k.Value("pad_width"))
 	if len(rows) == 0 || !ops.IsSequence(rows[0]) {
 		rows = []ops.Value{k.Value("pad_width")}

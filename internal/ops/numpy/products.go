@@ -49,7 +49,7 @@ func innerProduct(k *kernel.Call) (layout.Layout, error) {
 	if rank := right.Rank(); left.Rank() > 0 && rank > 1 {
 		right = right.With(right.Swap(rank-2, rank-1))
 	}
-	return dotOf(k, left, right)
+	return dotOf(k, left, right), nil
 }
 
 func outerProduct(k *kernel.Call) (layout.Layout, error) {
@@ -59,8 +59,8 @@ func outerProduct(k *kernel.Call) (layout.Layout, error) {
 
 func outerOfVectors(k *kernel.Call) (layout.Layout, error) {
 	left, right := arrayPair(k)
-	product, err := outerProduct(k)
-	return product, cmp.Or(err, kernel.CheckRank(left, 1, 1), kernel.CheckRank(right, 1, 1))
+	kernel.Check(cmp.Or(kernel.CheckRank(left, 1, 1), kernel.CheckRank(right, 1, 1)))
+	return outerProduct(k)
 }
 
 func vdot(k *kernel.Call) (layout.Layout, error) {
@@ -71,7 +71,7 @@ func vdot(k *kernel.Call) (layout.Layout, error) {
 func vecdot(k *kernel.Call) (layout.Layout, error) {
 	left, right := vectorsLast(k, k.Int("axis"), k.Int("axis"))
 	kernel.Check(checkPaired(k, left.Size(-1), right.Size(-1)))
-	return afterGufunc(k, resultType(left, right), nil, loopAxes(left.Layout, 1), loopAxes(right.Layout, 1))
+	return afterGufunc(k, resultType(left, right), nil, loopAxes(left.Layout, 1), loopAxes(right.Layout, 1)), nil
 }
 
 // vectorsLast returns the two operands with the axes that hold their vectors moved last.
@@ -93,7 +93,7 @@ func matrixByVector(leftRank, rightRank int) kernel.LayoutRule {
 		if leftRank == 2 {
 			length = left.Size(-2)
 		}
-		return afterGufunc(k, resultType(left, right), []dim.Dim{length}, loopAxes(left.Layout, leftRank), loopAxes(right.Layout, rightRank))
+		return afterGufunc(k, resultType(left, right), []dim.Dim{length}, loopAxes(left.Layout, leftRank), loopAxes(right.Layout, rightRank)), nil
 	}
 }
 
@@ -115,7 +115,7 @@ func multiDot(k *kernel.Call) (product layout.Layout, err error) {
 	}
 	product = factors[0].Layout
 	for _, factor := range factors[1:] {
-		product = kernel.Must(dotOf(k, kernel.Operand{Layout: product, Role: "the product so far"}, factor))
+		product = dotOf(k, kernel.Operand{Layout: product, Role: "the product so far"}, factor)
 	}
 	if product.DType != resultType(factors...) { // promotion is not associative, and NumPy groups the factors by cost
 		return product, ops.NoRule("multi_dot of this mix of dtypes", "convert the arrays to one dtype first")
@@ -215,7 +215,7 @@ func slidingProduct(leastRank int) kernel.LayoutRule {
 				length = long.Sub(short).Add(one)
 			}
 		}
-		return newArray(k, []dim.Dim{length}, resultType(left, right)), nil
+		return newVector(k, length, resultType(left, right)), nil
 	}
 }
 

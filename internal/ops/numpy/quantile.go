@@ -20,10 +20,7 @@ func mergedAxes(k *kernel.Call, reduced []int) (layout.Layout, int) {
 	kept := axesOtherThan(k.X.Layout, reduced)
 	order := slices.Concat(kept, slices.Sorted(slices.Values(reduced)))
 	shape := append(k.X.Permute(kept).Shape(), k.X.Permute(reduced).Count())
-	if view, conflict := k.X.Permute(order).ViewNumPy(k.Env, shape, false); conflict == nil {
-		return view, len(kept)
-	}
-	return newArray(k, shape, k.X.DType), len(kept)
+	return afterReshape(k, k.X.Permute(order), shape), len(kept)
 }
 
 // withKeptAxes puts the reduced axes back as None does, if the call asks for that. They follow so many leading axes.

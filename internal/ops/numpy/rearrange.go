@@ -33,48 +33,29 @@ func rearrangeOps() []ops.Op {
 
 func take(k *kernel.Call) (ops.Result, error) {
 	indices, mode := k.Arg("indices"), k.Str("mode")
-	d, size, shape := rules.Flat, k.X.Count(), indices.Shape()
-	axis, err := k.Axis("axis", max(k.X.Rank(), 1))
-	if err == nil && k.Has("axis") && k.X.Rank() > 0 {
-		d, size, shape = axis, k.X.Axes[axis].Size, slices.Replace(k.X.Shape(), axis, axis+1, shape...)
-	}
-	switch {
-	case !ops.HasWord("raise wrap clip", mode):
+	if !ops.HasWord("raise wrap clip", mode) {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "mode is raise, wrap or clip")
-	case err != nil:
-		return ops.Result{}, err
-	case indices.DType.Inexact(): // NumPy rejects an array of floats, and converts a list of them
+	}
+	d, size := entriesAlong(k)
+	if indices.DType.Inexact() { // NumPy rejects an array of floats, and converts a list of them
 		return ops.Result{}, ops.NoRule("indices of "+indices.DType.String(), "give integers")
+	}
+	shape := indices.Shape()
+	if d != rules.Flat {
+		shape = slices.Replace(k.X.Shape(), d, d+1, shape...)
 	}
 	to := newArray(k, shape, k.X.DType)
 	if k.Env.IsZero(size) && !to.Empty(k.Env) {
 		return ops.Result{}, ops.Raise(ops.IndexError, ops.OutOfRange, "an empty axis has no entries to take")
 	}
 	taken := rules.Positions{Count: indices.Count()}
-	if mode == "raise" && (d == rules.Flat || !slices.ContainsFunc(k.X.Shape()[:d], k.Env.IsZero)) {
-		if taken.Values, err = positionsIn(k, k.Elements(indices.Tensor), size); err != nil {
-			return ops.Result{}, err
-		}
+	if mode == "raise" && checksEntries(k, d) {
+		taken.Values = kernel.Must(positionsIn(k, k.Elements(indices.Tensor), size))
 	}
 	readInCOrder(k, k.Input(), false)
 	result := rules.Take(k.Call, k.X.Layout, d, taken)
 	result.Tensor.Layout, result.Tensor.Scalar = to, len(shape) == 0
 	return result, nil
-}
-
-// positionsIn checks integer indices against a size, and counts each from the start.
-func positionsIn(k *kernel.Call, indices []ops.Value, size dim.Dim) (positions []ops.Value, err error) {
-	for _, v := range indices {
-		index := v.(dim.Dim)
-		if !isIndexOf(k, index, size) {
-			return nil, ops.Raise(ops.IndexError, ops.OutOfRange, "there is no entry %v among %v", index, size)
-		}
-		if !k.AtLeast(index, 0) {
-			index = index.Add(size)
-		}
-		positions = append(positions, index)
-	}
-	return positions, nil
 }
 
 func takeAlongAxis(k *kernel.Call) (layout.Layout, error) {

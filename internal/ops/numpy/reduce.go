@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/dim"
@@ -71,14 +70,9 @@ func withMask(reduce kernel.LayoutRule) kernel.LayoutRule {
 			if mask.DType != layout.Bool { // NumPy rejects such an array, and converts a list
 				return layout.Layout{}, ops.NoRule("where of "+mask.DType.String(), "give bools")
 			}
-			if err := k.CheckBroadcastsTo(*mask, k.X.Shape()); err != nil {
-				return layout.Layout{}, err
-			}
+			kernel.Check(k.CheckBroadcastsTo(*mask, k.X.Shape()))
 		}
-		result, err := reduce(k)
-		if err != nil {
-			return result, err
-		}
+		result := kernel.Must(reduce(k))
 		return result, rules.CheckOverflow(k.Call, rules.Truncate(k.Value("initial")), result.DType)
 	}
 }
@@ -94,26 +88,26 @@ func sumDType(k *kernel.Call) layout.DType {
 	return k.DType(k.X.DType)
 }
 
-func sum(k *kernel.Call) (layout.Layout, error) {
+// reduceInput is reduceLayout along the axes that the call names.
+func reduceInput(k *kernel.Call, dtype layout.DType) (layout.Layout, error) {
 	reduced, err := namedAxes(k.Call, true)
-	return reduceLayout(k, k.X.Layout, reduced, sumDType(k), k.Bool("keepdims")), err
+	return reduceLayout(k, k.X.Layout, reduced, dtype, k.Bool("keepdims")), err
 }
 
-func anyAll(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := namedAxes(k.Call, true)
-	return reduceLayout(k, k.X.Layout, reduced, layout.Bool, k.Bool("keepdims")), err
-}
+func sum(k *kernel.Call) (layout.Layout, error) { return reduceInput(k, sumDType(k)) }
+
+func anyAll(k *kernel.Call) (layout.Layout, error) { return reduceInput(k, layout.Bool) }
 
 func amax(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := namedAxes(k.Call, true)
-	result := reduceLayout(k, k.X.Layout, reduced, k.X.DType, k.Bool("keepdims"))
+	reduced := kernel.Must(namedAxes(k.Call, true))
 	switch {
-	case err != nil || k.Has("initial"):
-		return result, err
+	case k.Has("initial"):
 	case k.Has("where"):
-		return result, ops.Reject(ops.BadArgument, "with where, %s needs an initial value", k.Op.Called())
+		return layout.Layout{}, ops.Reject(ops.BadArgument, "with where, %s needs an initial value", k.Op.Called())
+	default:
+		kernel.Check(rules.CheckNotEmptyAlong(k, reduced))
 	}
-	return result, rules.CheckNotEmptyAlong(k, reduced)
+	return reduceInput(k, k.X.DType)
 }
 
 func mean(k *kernel.Call) (layout.Layout, error) {
@@ -131,36 +125,23 @@ func meanOf(k *kernel.Call, l layout.Layout, reduced []int, keep bool) layout.La
 
 // variance reduces x - mean(x), so the result has the memory order of that difference.
 func variance(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := namedAxes(k.Call, false)
-	if err != nil {
-		return layout.Layout{}, err
-	}
-	x := k.Input()
+	x, reduced := k.Input(), kernel.Must(namedAxes(k.Call, false))
 	mean := reduceLayout(k, x.Layout, reduced, k.DType(ops.NumPy.FloatOf(x.DType)), true)
-	deviation, err := ufunc{takes: kernel.AnyDType}.apply(k, x, x.With(mean))
-	return reduceLayout(k, deviation, reduced, k.DType(deviation.DType.RealPart()), k.Bool("keepdims")), err
+	deviation := arithmetic(k, x, x.With(mean)).Layout
+	return reduceLayout(k, deviation, reduced, k.DType(deviation.DType.RealPart()), k.Bool("keepdims")), nil
 }
 
 func argmax(k *kernel.Call) (layout.Layout, error) {
-	reduced, err := namedAxes(k.Call, true)
-	if err == nil {
-		readInCOrder(k, k.Input().With(withAxesLast(k.X.Layout, reduced...)), true)
-	}
-	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), cmp.Or(err, rules.CheckNotEmptyAlong(k, reduced))
-}
-
-// newArray returns a new array in C order.
-func newArray(k *kernel.Call, shape []dim.Dim, dtype layout.DType) layout.Layout {
-	return layout.FreshNumPy(k.Env, shape, dtype, layout.RowMajor(len(shape)))
+	reduced := kernel.Must(namedAxes(k.Call, true))
+	readInCOrder(k, k.Input().With(withAxesLast(k.X.Layout, reduced...)), true)
+	return newArray(k, rules.ReducedShape(k.X.Shape(), reduced, k.Bool("keepdims")), layout.Int64), rules.CheckNotEmptyAlong(k, reduced)
 }
 
 func cumsum(k *kernel.Call) (layout.Layout, error) {
-	if _, err := namedAxes(k.Call, true); err != nil {
-		return layout.Layout{}, err
-	}
+	kernel.Must(namedAxes(k.Call, true))
 	if !k.Has("axis") || k.X.Rank() == 0 {
 		readInCOrder(k, k.Input(), false)
-		return newArray(k, []dim.Dim{k.X.Count()}, sumDType(k)), nil
+		return newVector(k, k.X.Count(), sumDType(k)), nil
 	}
 	return reduceLayout(k, k.X.Layout, nil, sumDType(k), true), nil
 }

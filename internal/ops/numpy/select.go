@@ -84,7 +84,7 @@ func extract(k *kernel.Call) (layout.Layout, error) {
 		return layout.Layout{}, ops.NoRule("a condition that is larger than the array", "give it the array's shape")
 	}
 	found := kernel.Must(rules.Nonzero(k.Call, k.X))
-	return newArray(k, []dim.Dim{found.Count}, source.DType), nil
+	return newVector(k, found.Count, source.DType), nil
 }
 
 func combineSets(k *kernel.Call) (layout.Layout, error) {
@@ -94,7 +94,7 @@ func combineSets(k *kernel.Call) (layout.Layout, error) {
 		most, dtype = k.X.Count(), k.X.DType
 	}
 	count := kernel.Must(k.DataSize("the number of distinct values", most))
-	return newArray(k, []dim.Dim{count}, dtype), nil
+	return newVector(k, count, dtype), nil
 }
 
 func packBits(k *kernel.Call) (layout.Layout, error) {
@@ -111,8 +111,7 @@ func packBits(k *kernel.Call) (layout.Layout, error) {
 	if unpacks {
 		size = x.Axes[d].Size.Scale(8)
 	}
-	shape := x.WithAxis(d, size, dim.Of(0)).Shape()
-	return layout.FreshNumPy(k.Env, shape, layout.Uint8, rules.MemoryOrder(isFortran(k.Env, x, "A"), x.Rank())), nil
+	return resizedLike(k, x, "A", d, size, layout.Uint8), nil
 }
 
 func unravel(k *kernel.Call) (layout.Layout, error) {

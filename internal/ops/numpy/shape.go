@@ -75,11 +75,6 @@ func shapeOps() []ops.Op {
 	}
 }
 
-// isFortran reports whether an order means Fortran order. A does if the array is F-contiguous and not C-contiguous.
-func isFortran(env *dim.Env, l layout.Layout, order string) bool {
-	return order == "F" || order == "A" && !l.Contiguous(env) && l.FContiguous(env)
-}
-
 func reshape(c *ops.Call) (ops.Result, error) {
 	if c.Str("order") == "K" {
 		return ops.Result{}, ops.Reject(ops.BadArgument, "reshape has no order K; ravel and flatten do")

@@ -30,7 +30,7 @@ func sliceOps() []ops.Op {
 
 func sectionOps() []ops.Op {
 	const signature = "x, (sections)|(indices)|indices_or_sections: sizes"
-	slice := rules.IndexRule(indexItem)
+	slice := rules.IndexRule(IndexItem)
 	return append(rules.FixedSplitOps(signature, ops.Function, slice),
 		rules.SplitOp("array_split", signature+", axis: int = 0", ops.Function, slice.Sections,
 			"Split into nearly equal sections, or at the listed indices; pick chooses one."),

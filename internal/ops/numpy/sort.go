@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
@@ -58,11 +57,6 @@ func checkSort(k *kernel.Call, l layout.Layout, d int) error {
 	return nil
 }
 
-// isIndexOf reports whether an index, which may count from the end, is within a size.
-func isIndexOf(k *kernel.Call, index, size dim.Dim) bool {
-	return k.IsBelow(index, size) && k.Env.NeedLessEq(size.Neg(), index)
-}
-
 func sortedCopy(k *kernel.Call) (layout.Layout, error) {
 	x, d := flatOrAlong(k)
 	kernel.Check(checkSort(k, x, d))
@@ -70,11 +64,8 @@ func sortedCopy(k *kernel.Call) (layout.Layout, error) {
 }
 
 func sortInPlace(k *kernel.Call) (ops.Result, error) {
-	d, err := k.Axis("axis", k.X.Rank())
-	if err == nil {
-		err = cmp.Or(checkWritable(k), checkSort(k, k.X.Layout, d))
-	}
-	kernel.Check(err)
+	d := kernel.Must(k.Axis("axis", k.X.Rank()))
+	kernel.Check(cmp.Or(checkWritable(k), checkSort(k, k.X.Layout, d)))
 	k.MayCopyInside()
 	return writeArray(k)
 }
@@ -128,18 +119,6 @@ func digitize(k *kernel.Call) (layout.Layout, error) {
 		}
 	}
 	return newArray(k, k.X.Shape(), layout.Int64), nil
-}
-
-// knownFloats returns an array's values, or nil unless all are known.
-func knownFloats(k *kernel.Call, t *ops.Tensor) (floats []float64) {
-	for _, v := range k.Elements(t) {
-		f, known := ops.AsFloat(v)
-		if !known {
-			return nil
-		}
-		floats = append(floats, f)
-	}
-	return floats
 }
 
 func isIn(k *kernel.Call) (layout.Layout, error) {

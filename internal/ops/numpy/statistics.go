@@ -78,8 +78,7 @@ func nanMoment(ofIntegers kernel.LayoutRule, isReal bool) kernel.LayoutRule {
 		case isReal:
 			dtype = dtype.RealPart()
 		}
-		reduced, err := namedAxes(k.Call, true)
-		return reduceLayout(k, k.X.Layout, reduced, k.DType(dtype), k.Bool("keepdims")), err
+		return reduceInput(k, k.DType(dtype))
 	}
 }
 
@@ -102,14 +101,13 @@ func cumulativeSum(k *kernel.Call) (layout.Layout, error) {
 		return totals, nil
 	}
 	d, _ := k.Axis("axis", totals.Rank())
-	first := totals.WithAxis(d, dim.Of(1), totals.Axes[d].Stride)
-	first = layout.FreshNumPy(k.Env, first.Shape(), first.DType, keptOrder(k.Env, totals))
+	first := resizedLike(k, totals, "K", d, dim.Of(1), totals.DType)
 	return afterConcatenate(k, d, temporary(first), temporary(totals)).Layout, nil
 }
 
 func peakToPeak(k *kernel.Call) (layout.Layout, error) {
 	largest := kernel.Must(amax(k))
-	return ufunc{takes: kernel.Numeric}.of(k, temporary(largest), temporary(largest)).Layout, nil
+	return ofNumbers.of(k, temporary(largest), temporary(largest)).Layout, nil
 }
 
 func countNonzero(k *kernel.Call) (layout.Layout, error) {

@@ -34,8 +34,7 @@ func triangle(k *kernel.Call) (layout.Layout, error) {
 	}
 	x := k.Input()
 	mask := newArray(k, []dim.Dim{x.Size(-min(2, x.Rank())), x.Size(-1)}, layout.Bool)
-	shape, err := k.Broadcast(mask, x.Layout)
-	return kernel.WithHistory(layout.FreshNumPy(k.Env, shape, x.DType, layout.IteratorOrder(k.Env, shape, mask, x.Layout)), []kernel.Operand{x}), err
+	return kernel.WithHistory(iterated(k, x.DType, mask, x.Layout), []kernel.Operand{x}), nil
 }
 
 func diagOfVectorOrMatrix(c *ops.Call) (ops.Result, error) {
@@ -81,10 +80,10 @@ func triangleIndices(k *kernel.Call) (layout.Layout, error) {
 	// An unbounded triangle, less the corners that are outside the matrix.
 	twice := func(side dim.Dim) dim.Dim {
 		side = atLeastZero(k.Call, side)
-		return side.Mul(side.Add(dim.Of(1)))
+		return side.Mul(side.Plus(1))
 	}
 	last := rows.Add(offset)
 	count := twice(last).Sub(twice(offset)).Sub(twice(last.Sub(columns))).Add(twice(offset.Sub(columns))).FloorDiv(dim.Of(2))
 	_, err := kernel.Pick(k.Call, 2)
-	return newArray(k, []dim.Dim{count}, layout.Int64), err
+	return newVector(k, count, layout.Int64), err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -25,70 +24,21 @@ type ufunc struct {
 	isPower    bool
 }
 
-const (
-	ufuncOptions = "dtype: dtype = None, order: order = K"
-	oneOperand   = "(x): operand, *, " + ufuncOptions
-	twoOperands  = "(x1): operand, (x2): operand, *, " + ufuncOptions
+// The kinds of ufunc, by the dtypes that they take and give.
+var (
+	ofAnyDType  = ufunc{takes: kernel.AnyDType}
+	ofNumbers   = ufunc{takes: kernel.Numeric}
+	ofReals     = ufunc{takes: kernel.NonComplex}
+	ofBits      = ufunc{takes: kernel.Bitwise}
+	inFloats    = ufunc{takes: kernel.AnyDType, reads: smallestFloat}
+	realFloats  = ufunc{takes: kernel.NonComplex, reads: smallestFloat}
+	trueDivide  = ufunc{takes: kernel.AnyDType, reads: asFloat}
+	floorDivide = ufunc{takes: kernel.NonComplex, reads: boolAsInt8}
+	shift       = ufunc{takes: kernel.Bitwise, reads: boolAsInt8}
+	magnitude   = ufunc{takes: kernel.AnyDType, writes: layout.DType.RealPart}
+	comparison  = ufunc{takes: kernel.AnyDType, writes: toBool, anyInteger: true}
+	signBit     = ufunc{takes: kernel.NonComplex, reads: smallestFloat, writes: toBool}
 )
-
-func ufuncOp(names, signature string, u ufunc, help string) ops.Op {
-	return ops.Op{Names: names, Signature: signature, Forms: ops.Function, Copies: ops.Computes, Help: help, Run: kernel.Elementwise(u.withOptions)}
-}
-
-func elementwiseOps() []ops.Op {
-	return []ops.Op{
-		ufuncOp("exp exp2 expm1 log log2 log10 log1p sqrt rint sin cos tan arcsin arccos arctan sinh cosh tanh", oneOperand,
-			ufunc{takes: kernel.AnyDType, reads: smallestFloat}, "Elementwise functions; integers give the smallest float that holds them."),
-		ufuncOp("abs absolute", oneOperand, ufunc{takes: kernel.AnyDType, writes: layout.DType.RealPart}, "The magnitude."),
-		ufuncOp("negative positive sign", oneOperand, ufunc{takes: kernel.Numeric}, "-x, +x, and the sign."),
-		ufuncOp("floor ceil trunc", oneOperand, ufunc{takes: kernel.NonComplex}, "Round to whole numbers."),
-		ufuncOp("square reciprocal conj conjugate", oneOperand, ufunc{takes: kernel.AnyDType, reads: boolAsInt8}, "x*x, 1/x and the complex conjugate."),
-		ufuncOp("isnan isinf isfinite logical_not", oneOperand, ufunc{takes: kernel.AnyDType, writes: toBool}, "Test each element."),
-		ufuncOp("invert bitwise_not", oneOperand, ufunc{takes: kernel.Bitwise}, "Also written ~x."),
-		ufuncOp("add multiply maximum minimum", twoOperands, ufunc{takes: kernel.AnyDType}, "Combine two arrays, which broadcast and promote."),
-		ufuncOp("subtract", twoOperands, ufunc{takes: kernel.Numeric}, "Also written -."),
-		ufuncOp("divide true_divide", twoOperands, trueDivide(), "Also written /."),
-		ufuncOp("floor_divide remainder mod fmod", twoOperands, ufunc{takes: kernel.NonComplex, reads: boolAsInt8}, "Also written // and %."),
-		ufuncOp("power pow", twoOperands, ufunc{takes: kernel.AnyDType, reads: boolAsInt8, isPower: true}, "Also written **."),
-		ufuncOp("arctan2 hypot", twoOperands, ufunc{takes: kernel.NonComplex, reads: smallestFloat}, "The angle and the length of each point."),
-		ufuncOp("equal not_equal less less_equal greater greater_equal", twoOperands, comparison(), "Also written ==, !=, <, <=, > and >=."),
-		ufuncOp("logical_and logical_or logical_xor", twoOperands, ufunc{takes: kernel.AnyDType, reads: sameOrBool, writes: toBool, anyInteger: true},
-			"Combine truth values."),
-		ufuncOp("bitwise_and bitwise_or bitwise_xor", twoOperands, ufunc{takes: kernel.Bitwise}, "Also written &, | and ^."),
-		{Names: "clip", Signature: "x, min|a_min: operand = None, max|a_max: operand = None, *, " + ufuncOptions, Forms: ops.Method | ops.Function, Copies: ops.Computes,
-			Run: kernel.Compute(clip), InPython: checkClipBounds, Counterpart: "clamp", Help: "Limit to a range."},
-		{Names: "round", Signature: "x, decimals: int = 0", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(round),
-			Help: "Round. With decimals, floats give C order unless the input is F-contiguous.", Out: ops.PlainOut},
-		computeOp("around", "x, decimals: int = 0", ops.Function, round, "As round.").WithOut(ops.PlainOut),
-		{Names: "where", Signature: "(condition): operand, (x): operand = None, (y): operand = None, *, pick: int = 0", Forms: ops.Function, Copies: ops.Computes,
-			Run: kernel.Run(where), Outputs: rules.OutputPerDim(rules.HasOneOperand), Help: "x where the condition is true, else y; with neither, as nonzero."},
-		{Names: "fill", Signature: "x, (value): number", Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(fill), GivesNone: true,
-			Help: "Overwrite with one value. In Python it gives None.", Out: ops.UnknownOut},
-	}
-}
-
-func operatorOps() []ops.Op {
-	rows := func(symbols, augmented string, u ufunc) []ops.Op {
-		return rules.ElementwiseOperators(symbols, augmented, u.apply, u.inPlace)
-	}
-	return slices.Concat(
-		rows("+ *", "+= *=", ufunc{takes: kernel.AnyDType}),
-		rows("-", "-=", ufunc{takes: kernel.Numeric}),
-		rows("/", "/=", trueDivide()),
-		rows("// %", "//= %=", ufunc{takes: kernel.NonComplex, reads: boolAsInt8}),
-		rows("**", "**=", ufunc{takes: kernel.AnyDType, reads: squareOrPower, isPower: true}),
-		rows("& | ^", "&= |= ^=", ufunc{takes: kernel.Bitwise}),
-		rows("<< >>", "<<= >>=", ufunc{takes: kernel.Bitwise, reads: boolAsInt8}),
-		rows("== != < <= > >=", "", comparison()),
-		rows("-x", "", ufunc{takes: kernel.Numeric}),
-		rows("~x", "", ufunc{takes: kernel.Bitwise}),
-		[]ops.Op{
-			rules.PositiveOp(kernel.Elementwise(ufunc{takes: kernel.Numeric}.apply)),
-			rules.OperatorOp("@", "x, other: tensor", kernel.Compute(matmul), "As matmul."),
-			rules.OperatorOp("@=", "x, other: tensor", kernel.Run(matmulInPlace), "As matmul, written into the left operand's storage."),
-			rules.SetItemOp(setItem),
-		})
-}
 
 // resultType is np.result_type in NumPy 2: a Python number matters only if its kind is higher than the arrays'.
 func resultType(operands ...kernel.Operand) layout.DType {
@@ -116,11 +66,7 @@ func squareOrPower(common layout.DType, operands []kernel.Operand) layout.DType 
 	return boolAsInt8(common, operands)
 }
 
-func comparison() ufunc { return ufunc{takes: kernel.AnyDType, writes: toBool, anyInteger: true} }
-
-func trueDivide() ufunc {
-	return ufunc{takes: kernel.AnyDType, reads: func(common layout.DType, _ []kernel.Operand) layout.DType { return ops.NumPy.FloatOf(common) }}
-}
+func asFloat(common layout.DType, _ []kernel.Operand) layout.DType { return ops.NumPy.FloatOf(common) }
 
 func toBool(layout.DType) layout.DType { return layout.Bool }
 
@@ -217,91 +163,45 @@ func (u ufunc) inPlace(k *kernel.Call) (ops.Result, error) {
 	return written, cmp.Or(err, k.CheckBroadcastsTo(operands[1], k.X.Shape()))
 }
 
-// writeResult is writeArray for a ufunc, whose result must cast to the array's dtype under the same_kind rule.
-func writeResult(k *kernel.Call, result layout.DType) (ops.Result, error) {
-	if result.Class() > k.X.DType.Native().Class() {
-		return ops.Result{}, ops.Reject(ops.WrongDType, "the result is %s, which NumPy does not write into an array of %s", result, k.X.DType)
+// withOptions is apply with the call's dtype and order.
+func (u ufunc) withOptions(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
+	if k.Has("dtype") {
+		if err := u.chooseLoop(k, operands); err != nil {
+			return layout.Layout{}, err
+		}
 	}
-	return writeArray(k)
+	result, err := u.apply(k, operands...)
+	switch order := k.Str("order"); {
+	case err != nil || order == "K" || order == "":
+		return result, err
+	case order == "A":
+		return result, ops.NoRule("a ufunc with order A", "give C or F")
+	}
+	return layout.FreshNumPy(k.Env, result.Shape(), result.DType, askedOrder(k, result.Rank(), nil)).WithEdgesOf(result), nil
 }
 
-// writeArray is the result of an in-place op. NumPy checks only the writeable flag.
-func writeArray(k *kernel.Call) (ops.Result, error) {
-	if err := checkWritable(k); err != nil {
-		return ops.Result{}, err
+// chooseLoop makes the ufunc compute in the dtype that the call names.
+func (u *ufunc) chooseLoop(k *kernel.Call, operands []kernel.Operand) error {
+	dtype := k.DType(layout.NoDType)
+	asked := []kernel.Operand{temporary(layout.Layout{DType: dtype})}
+	switch common := resultType(operands...); {
+	case u.writes != nil && u.writes(layout.Float64) == dtype && !dtype.Inexact():
+		return nil // every loop writes this dtype
+	case u.writes != nil && (u.writes(dtype) != dtype || u.writes(common) != common):
+		return ops.NoRule(k.Op.Called()+" with this dtype", "convert the result with astype")
+	case k.CheckDType(dtype, u.takes) != nil || u.reads != nil && u.reads(dtype, asked) != dtype:
+		return ops.Reject(ops.WrongDType, "NumPy cannot compute %s in %s", k.Op.Called(), dtype)
 	}
-	return k.Written()
-}
-
-func checkWritable(k *kernel.Call) error {
-	switch {
-	case k.X.Scalar:
-		return ops.Raise(ops.TypeError, ops.NotWritable, "a NumPy scalar cannot be written to; make it an array first")
-	case k.X.ReadOnly:
-		return ops.Reject(ops.NotWritable, "the array is read-only; copy it first")
+	for _, o := range operands {
+		if err := checkSameKind(o, dtype); err != nil {
+			return err
+		}
 	}
+	u.takes, u.reads = kernel.AnyDType, always(dtype)
 	return nil
 }
 
-// checkClipBounds rejects np.clip(x, low) without an upper bound. The method allows it.
-func checkClipBounds(c *ops.Call) *diag.Error {
-	if c.Spelling == ops.AsFunction && c.ByPosition("min") && !c.Given("max") {
-		return c.Missing("max").WithHint("pass None for no upper bound")
-	}
-	return nil
-}
-
-// clip ignores an integer bound outside the dtype's range, if that bound could not change any element.
-func clip(k *kernel.Call) (layout.Layout, error) {
-	result, err := ufunc{takes: kernel.AnyDType, anyInteger: true}.withOptions(k, k.Operands()...)
-	if low, _ := ops.AsFloat(k.Value("min")); low > 0 {
-		err = cmp.Or(err, rules.CheckOverflow(k.Call, k.Value("min"), result.DType))
-	}
-	if high, _ := ops.AsFloat(k.Value("max")); high < 0 {
-		err = cmp.Or(err, rules.CheckOverflow(k.Call, k.Value("max"), result.DType))
-	}
-	return result, err
-}
-
-func round(k *kernel.Call) (layout.Layout, error) {
-	switch decimals, dtype := k.Int("decimals"), k.X.DType; {
-	case dtype.Class() == layout.Complex || dtype.Integer() && decimals >= 0:
-		return emptyLike(k.Env, k.X.Layout, "K", dtype), nil
-	case decimals != 0:
-		return emptyLike(k.Env, k.X.Layout, "A", dtype), k.CheckDType(dtype, kernel.Numeric)
-	}
-	return ufunc{takes: kernel.AnyDType, reads: smallestFloat}.apply(k, k.Input())
-}
-
-func fill(k *kernel.Call) (ops.Result, error) {
-	if err := rules.CheckOverflow(k.Call, k.Value("value"), k.X.DType); err != nil {
-		return ops.Result{}, err
-	}
-	if k.X.Scalar { // NumPy fills a temporary array, so this does not fail
-		return k.Written()
-	}
-	return writeArray(k)
-}
-
-func where(k *kernel.Call) (ops.Result, error) {
-	operands := k.Operands()
-	switch {
-	case len(operands) == 1:
-		return nonzero(k)
-	case len(operands) == 2:
-		return ops.Result{}, ops.Reject(ops.BadArgument, "where needs both values to choose from, or neither")
-	case k.Given("pick"):
-		return ops.Result{}, rules.ErrOneOutput(k.Call)
-	}
-	layouts := kernel.Layouts(operands)
-	shape, err := k.Broadcast(layouts...)
-	if err != nil {
-		return ops.Result{}, err
-	}
-	dtype := resultType(operands[1:]...)
-	if err := cmp.Or(rules.CheckOverflow(k.Call, operands[1].Number, dtype), rules.CheckOverflow(k.Call, operands[2].Number, dtype)); err != nil {
-		return ops.Result{}, err
-	}
-	order := layout.IteratorOrder(k.Env, shape, layouts...)
-	return k.Computed(kernel.WithHistory(layout.FreshNumPy(k.Env, shape, dtype, order), operands))
+// always is the reads of a ufunc that computes in one dtype.
+func always(dtype layout.DType) func(layout.DType, []kernel.Operand) layout.DType {
+	return func(layout.DType, []kernel.Operand) layout.DType { return dtype }
 }

@@ -78,3 +78,29 @@ func checkPut(k *kernel.Call) error {
 	_, err := positionsIn(k, k.Elements(indices), k.X.Count())
 	return err
 }
+
+// writeResult is writeArray for a ufunc, whose result must cast to the array's dtype under the same_kind rule.
+func writeResult(k *kernel.Call, result layout.DType) (ops.Result, error) {
+	if result.Class() > k.X.DType.Native().Class() {
+		return ops.Result{}, ops.Reject(ops.WrongDType, "the result is %s, which NumPy does not write into an array of %s", result, k.X.DType)
+	}
+	return writeArray(k)
+}
+
+// writeArray is the result of an in-place op. NumPy checks only the writeable flag.
+func writeArray(k *kernel.Call) (ops.Result, error) {
+	if err := checkWritable(k); err != nil {
+		return ops.Result{}, err
+	}
+	return k.Written()
+}
+
+func checkWritable(k *kernel.Call) error {
+	switch {
+	case k.X.Scalar:
+		return ops.Raise(ops.TypeError, ops.NotWritable, "a NumPy scalar cannot be written to; make it an array first")
+	case k.X.ReadOnly:
+		return ops.Reject(ops.NotWritable, "the array is read-only; copy it first")
+	}
+	return nil
+}

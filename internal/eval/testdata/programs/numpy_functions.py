@@ -32,3 +32,11 @@ try:
     np.linalg.pinv(np.ones((2, 3)), hermitian=True)
 except ValueError:
     print("not square")
+
+print(np.size(x), np.size(x, -1), np.size([[1, 2]], 1))
+show(np.delete(np.ones(9), [1, -8, 3, 1]))
+for fails in (lambda: np.allclose(np.ones(3), np.ones(4)), lambda: np.pad(x, 1.5)):
+    try:
+        fails()
+    except (ValueError, TypeError) as error:
+        print(type(error).__name__)

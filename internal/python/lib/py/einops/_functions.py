@@ -1,5 +1,7 @@
 """The functions of einops that turn a pattern into a few plain calls."""
 
+import math
+
 import _tlayout
 import numpy  # type: ignore[import-not-found]
 import torch
@@ -54,13 +56,6 @@ def pack(tensors: Sequence[Any], pattern: str) -> tuple[Any, list[Any]]:
     return _framework(tensors[0]).concatenate(merged, before), shapes
 
 
-def _count(shape: Sequence[int]) -> int:
-    count = 1
-    for size in shape:
-        count *= size
-    return count
-
-
 def unpack(tensor: Any, packed_shapes: Sequence[Sequence[int]], pattern: str) -> Any:
     """Cut the dim at * into pieces, and give each its shape. The pieces are views."""
     before, after = _around_star(pattern)
@@ -70,12 +65,12 @@ def unpack(tensor: Any, packed_shapes: Sequence[Sequence[int]], pattern: str) ->
         raise rejection(
             EinopsError, "wrong-rank", f"the pattern has {before + 1 + after} dims, and the tensor has {tensor.ndim}"
         )
-    fixed = [_count(shape) for shape in packed_shapes if -1 not in shape]
+    fixed = [math.prod(shape) for shape in packed_shapes if -1 not in shape]
     if len(packed_shapes) - len(fixed) > 1:
         raise rejection(EinopsError, "bad-argument", "only one of the shapes may have a size of -1")
     pieces, start, sizes = [], 0, tensor.shape
     for i, shape in enumerate(packed_shapes):
-        length = sizes[before] - sum(fixed) if -1 in shape else _count(shape)
+        length = sizes[before] - sum(fixed) if -1 in shape else math.prod(shape)
         cut = slice(start, None if i == len(packed_shapes) - 1 else start + length)
         piece, start = tensor[(*[slice(None)] * before, cut)], start + length
         try:

@@ -29,7 +29,7 @@ class errstate:
 def _array(a: Any) -> Any:
     import numpy
 
-    return a if hasattr(a, "shape") else _tlayout.without_steps(numpy.asarray, a)
+    return a if _tlayout.is_unknown(a) or hasattr(a, "shape") else _tlayout.without_steps(numpy.asarray, a)
 
 
 def shape(a: Any) -> Any:
@@ -40,8 +40,10 @@ def ndim(a: Any) -> Any:
     return _array(a).ndim
 
 
-def size(a: Any, axis: int | None = None) -> Any:
-    return _array(a).size if axis is None else shape(a)[axis]
+def size(a: Any, axis: Any = None) -> Any:
+    if _tlayout.is_unknown(axis) or isinstance(axis, (tuple, list)):
+        return _tlayout.unknown("tlayout has a rule for size only along one known axis")
+    return _array(a).size if axis is None else _array(a).shape[axis]
 
 
 def isscalar(element: object) -> bool:
@@ -55,4 +57,8 @@ def isfortran(a: Any) -> Any:
 
 
 def allclose(a: object, b: object, rtol: float = 1e-05, atol: float = 1e-08) -> Any:
+    import numpy
+
+    if all(not _tlayout.is_unknown(x) and isinstance(x, numpy.ndarray) for x in (a, b)):
+        numpy.broadcast_shapes(shape(a), shape(b))
     return _tlayout.data()

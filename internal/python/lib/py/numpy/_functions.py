@@ -127,8 +127,8 @@ def fromiter(iter: Any, dtype: Any, count: int = -1) -> Any:
     items = list(iter if count < 0 else itertools.islice(iter, count))
     if len(items) < count:
         raise ValueError(f"the iterator has fewer than {count} items")
-    if not all(np.isscalar(item) for item in items):
-        return _tlayout.unknown("tlayout has a rule for fromiter only over numbers", *items)
+    if not items or not all(np.isscalar(item) for item in items):
+        return _tlayout.unknown("tlayout has a rule for fromiter only over one number or more", *items)
     return np.array(items, dtype)
 
 
