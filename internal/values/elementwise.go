@@ -1,8 +1,10 @@
 package values
 
 import (
+	"math"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
@@ -11,7 +13,7 @@ import (
 func elementwiseRules() map[string]rule {
 	table := map[string]rule{
 		"+ add":                    withAlpha(add),
-		"- sub subtract":           withAlpha(subtract),
+		"- sub subtract":           withAlpha(plain(func(a, b int64) int64 { return a - b }, func(a, b float64) float64 { return a - b })),
 		"/ div divide true_divide": divide,
 		"** pow power":             power,
 		"clamp clip":               clamp,
@@ -124,11 +126,8 @@ func (c *call) combine(operands []ops.Value, loop, gives layout.DType, f func(a,
 	if len(operands) == 0 || len(operands) > 2 || slices.ContainsFunc(operands, c.isBlank) {
 		return nil
 	}
-	first := c.operand(operands[0], loop)
-	second := first
-	if len(operands) == 2 {
-		second = c.operand(operands[1], loop)
-	}
+	read := each.Map(operands, func(v ops.Value) []cell { return c.operand(v, loop) })
+	first, second := read[0], read[len(read)-1]
 	if first == nil || second == nil {
 		return nil
 	}
@@ -198,7 +197,7 @@ func roundToWhole(c *call) []cell {
 	if c.Int("decimals") != 0 {
 		return nil
 	}
-	return nearestWhole.apply(c)
+	return rounding(math.RoundToEven).apply(c)
 }
 
 func clamp(c *call) []cell {
@@ -207,7 +206,7 @@ func clamp(c *call) []cell {
 	}
 	in := c.loop()
 	cells := c.operand(c.X, in.dtype)
-	for side, f := range []function{maximum, minimum} {
+	for side, f := range []function{maximum(), minimum()} {
 		if bound := c.Value([]string{"min", "max"}[side]); bound != nil && cells != nil {
 			bounds := c.operand(bound, in.dtype)
 			if bounds == nil {

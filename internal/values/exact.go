@@ -32,17 +32,16 @@ func addsExactly(unit, bound float64, dtype layout.DType) bool {
 // exactSum is a running sum of floats.
 type exactSum struct {
 	total, bound, unit float64
-	terms              int  // not counting zeros
+	terms              int // not counting zeros
+	hasMinusZero       bool
 	signed             bool // a term is not -0, so the sum does not depend on the sign of the zero that a kernel starts from
-	started            bool
 }
 
+func newSum() exactSum { return exactSum{unit: math.Inf(1)} }
+
 func (s *exactSum) add(f float64) {
-	if !s.started {
-		s.unit, s.started = math.Inf(1), true
-	}
 	s.total, s.bound, s.unit = s.total+f, s.bound+math.Abs(f), min(s.unit, lowestBit(f))
-	s.signed = s.signed || !isMinusZero(f)
+	s.signed, s.hasMinusZero = s.signed || !isMinusZero(f), s.hasMinusZero || isMinusZero(f)
 	if f != 0 {
 		s.terms++
 	}
@@ -50,7 +49,7 @@ func (s *exactSum) add(f float64) {
 
 // result allows one rounding, since two terms have only one order.
 func (s *exactSum) result(dtype layout.DType) float64 {
-	if s.started && !s.signed || s.terms > 2 && !addsExactly(s.unit, s.bound, dtype) {
+	if s.hasMinusZero && !s.signed || s.terms > 2 && !addsExactly(s.unit, s.bound, dtype) {
 		return math.NaN()
 	}
 	return round(s.total, dtype)

@@ -53,25 +53,34 @@ func rounding(floats func(float64) float64) function {
 	return plain(func(a, _ int64) int64 { return a }, func(a, _ float64) float64 { return floats(a) })
 }
 
+// These are literals, so that they take no code at start-up.
 var (
-	add          = plain(func(a, b int64) int64 { return a + b }, func(a, b float64) float64 { return a + b })
-	subtract     = plain(func(a, b int64) int64 { return a - b }, func(a, b float64) float64 { return a - b })
-	multiply     = plain(func(a, b int64) int64 { return a * b }, func(a, b float64) float64 { return a * b })
-	maximum      = plain(func(a, b int64) int64 { return max(a, b) }, larger)
-	minimum      = plain(func(a, b int64) int64 { return min(a, b) }, func(a, b float64) float64 { return -larger(-a, -b) })
-	nearestWhole = rounding(math.RoundToEven)
-	trueDivide   = function{floats: func(_ loop, a, b float64) float64 { return a / b }, cpuOnly: true}
-	floorDivide  = function{ints: floorQuotient, floats: floorFloatQuotient, cpuOnly: true}
-	truncDivide  = function{ints: truncQuotient, floats: truncFloatQuotient, cpuOnly: true}
-	raise        = function{ints: integerPower, floats: floatPower, cpuOnly: true}
+	add = function{
+		ints:   func(_ loop, a, b int64) (int64, bool) { return a + b, true },
+		floats: func(_ loop, a, b float64) float64 { return a + b },
+	}
+	multiply = function{
+		ints:   func(_ loop, a, b int64) (int64, bool) { return a * b, true },
+		floats: func(_ loop, a, b float64) float64 { return a * b },
+	}
+	trueDivide  = function{floats: func(_ loop, a, b float64) float64 { return a / b }, cpuOnly: true}
+	floorDivide = function{ints: floorQuotient, floats: floorFloatQuotient, cpuOnly: true}
+	truncDivide = function{ints: truncQuotient, floats: truncFloatQuotient, cpuOnly: true}
+	raise       = function{ints: integerPower, floats: floatPower, cpuOnly: true}
 )
+
+func maximum() function { return plain(func(a, b int64) int64 { return max(a, b) }, larger) }
+
+func minimum() function {
+	return plain(func(a, b int64) int64 { return min(a, b) }, func(a, b float64) float64 { return -larger(-a, -b) })
+}
 
 // functions lists those that need no rule of their own.
 func functions() map[string]function {
 	return map[string]function{
 		"* mul multiply":             multiply,
-		"maximum clamp_min":          maximum,
-		"minimum clamp_max":          minimum,
+		"maximum clamp_min":          maximum(),
+		"minimum clamp_max":          minimum(),
 		"// floor_divide":            floorDivide,
 		"% remainder mod":            {ints: floorRemainder, floats: floorFloatRemainder, cpuOnly: true},
 		"fmod":                       {ints: truncRemainder, floats: truncFloatRemainder, cpuOnly: true},

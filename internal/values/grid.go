@@ -69,17 +69,6 @@ func addressesOf(l layout.Layout) ([]int, bool) {
 	return g.addresses(), true
 }
 
-// broadcast returns the shape that two shapes broadcast to, if they do.
-func broadcast(a, b []int) []int {
-	joint := slices.Concat(slices.Repeat([]int{1}, max(len(b)-len(a), 0)), a)
-	for d, size := range b {
-		if size != 1 {
-			joint[d+len(joint)-len(b)] = size
-		}
-	}
-	return joint
-}
-
 // broadcastTo repeats the grid to fill a shape. Extra leading dims of size 1 are dropped, as in an assignment.
 func (g grid) broadcastTo(shape []int) (grid, bool) {
 	wide := grid{shape, make([]int, len(shape)), g.offset}

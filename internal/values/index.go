@@ -124,7 +124,7 @@ func oneHot(c *call) []cell {
 
 func embedding(c *call) []cell {
 	weight := c.Tensor("weight")
-	if c.isBlank(weight) {
+	if c.isBlank(weight) || c.Has("max_norm") {
 		return nil
 	}
 	_, indices := c.elements(c.X, layout.Int64)

@@ -2,6 +2,8 @@ package values
 
 import (
 	"slices"
+
+	"github.com/tlayout/tlayout/internal/layout"
 )
 
 // The result of an in-place op depends on the order of its loop if it writes to bytes that it also reads or writes
@@ -12,10 +14,7 @@ func (c *call) overwritesItself(w write) bool {
 	if w.cells == nil {
 		return false
 	}
-	order := make([]int, len(w.at))
-	for i := range order {
-		order[i] = i
-	}
+	order := layout.RowMajor(len(w.at))
 	slices.SortFunc(order, func(i, j int) int { return w.at[i] - w.at[j] })
 	for k := 1; k < len(order); k++ {
 		i, j := order[k-1], order[k]

@@ -41,6 +41,12 @@ func (c *call) read(t *ops.Tensor, g grid, dtype layout.DType) []cell {
 	return c.load(c.memoryOf(t), g.addresses(), t.DType, dtype)
 }
 
+// broadcast returns the shape that the layouts of a step's arguments broadcast to. A named size counts as 0.
+func (c *call) broadcast(layouts ...layout.Layout) []int {
+	joint, _ := c.Broadcast(layouts...)
+	return each.Map(joint, func(size dim.Dim) int { return int(size.Number()) })
+}
+
 // elements returns a tensor's own shape and elements. They are nil if it has a named size or is too large.
 func (c *call) elements(t *ops.Tensor, dtype layout.DType) ([]int, []cell) {
 	g, ok := gridOf(t.Placed())

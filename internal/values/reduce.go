@@ -12,8 +12,8 @@ func reductionRules() map[string]rule {
 		"cumsum cumprod":    cumulative,
 		"mean":              mean,
 		"any all":           anyOrAll,
-		"max amax":          extreme(maximum, 1),
-		"min amin":          extreme(minimum, -1),
+		"max amax":          extreme(maximum(), 1),
+		"min amin":          extreme(minimum(), -1),
 		"argmax":            func(c *call) []cell { return c.reduce(c.X.DType, c.firstExtreme(1)) },
 		"argmin":            func(c *call) []cell { return c.reduce(c.X.DType, c.firstExtreme(-1)) },
 		"sort argsort topk": sorted,
@@ -81,7 +81,7 @@ func accumulator(dtype layout.DType, isProduct bool) (include func(cell), result
 		p := newProduct()
 		return func(c cell) { p.multiply(c.float()) }, func() cell { return floatCell(p.result(dtype)) }
 	case dtype.Inexact():
-		var s exactSum
+		s := newSum()
 		return func(c cell) { s.add(c.float()) }, func() cell { return floatCell(s.result(dtype)) }
 	}
 	f, total := add, boolCell(isProduct)
@@ -124,7 +124,7 @@ func mean(c *call) []cell {
 		return nil
 	}
 	return c.reduce(c.dtype, func(line []cell) cell {
-		var s exactSum
+		s := newSum()
 		for _, element := range line {
 			s.add(element.float())
 		}
@@ -209,7 +209,7 @@ func sorted(c *call) []cell {
 		if !allKnown(line) {
 			return result
 		}
-		order, byValue := rowMajor([]int{len(line)}).addresses(), func(i, j int) int { return sign * compare(line[i], line[j], c.X.DType) }
+		order, byValue := layout.RowMajor(len(line)), func(i, j int) int { return sign * compare(line[i], line[j], c.X.DType) }
 		slices.SortStableFunc(order, byValue)
 		for i := range result {
 			isTied := i > 0 && byValue(order[i-1], order[i]) == 0 || i+1 < len(order) && byValue(order[i], order[i+1]) == 0

@@ -48,17 +48,13 @@ func nonzero(c *call) []cell {
 }
 
 func maskedSelect(c *call) []cell {
-	x, plainInput := gridOf(c.X.Layout)
-	mask, plainMask := gridOf(c.Tensor("mask").Layout)
-	shape := broadcast(x.shape, mask.shape)
-	if !plainInput || !plainMask {
-		return nil
-	}
+	shape := c.broadcast(c.X.Layout, c.Tensor("mask").Layout)
 	positions, ok := truePositions(c.spread(c.Tensor("mask"), shape, layout.Bool))
-	if !ok {
+	cells := c.spread(c.X, shape, c.dtype)
+	if !ok || cells == nil {
 		return nil
 	}
-	return pick(c.spread(c.X, shape, c.dtype), positions)
+	return pick(cells, positions)
 }
 
 func unique(c *call) []cell {
@@ -66,7 +62,7 @@ func unique(c *call) []cell {
 	if cells == nil || !allKnown(cells) || c.Has("dim") || c.Has("axis") || c.Has("sorted") && !c.Bool("sorted") {
 		return nil
 	}
-	order := rowMajor([]int{len(cells)}).addresses()
+	order := layout.RowMajor(len(cells))
 	if c.name == "unique" {
 		slices.SortStableFunc(order, func(i, j int) int { return compare(cells[i], cells[j], c.X.DType) })
 	}

@@ -132,8 +132,8 @@ func (tr *Tracker) index() {
 			v := tr.addVersion(t.Storage.ID, tr.indexed+1)
 			v.tracked = v.tracked || t.RequiresGrad() && !step.NoGrad
 		}
-		for _, statistic := range updatedStatistics(step) {
-			tr.forget(statistic.Storage, tr.indexed+1)
+		for _, written := range hiddenWrites(step) {
+			tr.forget(written.Storage, tr.indexed+1)
 		}
 	}
 }
