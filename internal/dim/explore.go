@@ -16,7 +16,7 @@ const (
 	maxNames     = 16         // named sizes
 	maxCases     = 5000       // runs
 	maxDecisions = 200        // comparisons in one run that could go either way
-	maxSteps     = 60_000_000 // steps of reasoning
+	maxSteps     = 50_000_000 // steps of reasoning
 	// maxStepsAlone is for an Env outside an exploration, or after it.
 	maxStepsAlone = maxSteps / 2
 )
@@ -43,7 +43,8 @@ func Explore[T any](ranges map[string]Range, run func(*Env) T) (*Cases[T], error
 	}
 	s := &search{ranges: ranges}
 	s.Budget, s.pending = maxSteps, []branch{{known: &solver.State{Budget: &s.Budget}}}
-	defer func() { s.Budget = maxStepsAlone }()
+	// A long exploration leaves less time for its conditions.
+	defer func() { s.Budget, s.Described = maxStepsAlone, (maxSteps-max(s.Budget, 0))/3 }()
 	cases := &Cases[T]{partition: &s.Partition}
 	for len(s.pending) > 0 {
 		env := s.nextEnv()

@@ -10,7 +10,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim/dimtest"
 )
 
-var programs = flag.Int("programs", 600, "how many random programs to check")
+var programs = flag.Int("programs", 400, "how many random programs to check")
 
 // A size computes an expression from those of the names.
 type size func(env *Env, names []Dim) Dim

@@ -16,10 +16,11 @@ type Partition struct {
 	Names  []*poly.Variable // in the order of their declaration
 	Paths  []*solver.State
 	Budget solver.Budget // which the paths share
+	// Described is the steps that count toward maxDescribingSteps so far.
+	Described solver.Budget
 
-	described solver.Budget     // spent so far, toward maxDescribingSteps
-	table     *table            // built when a condition is first printed
-	printed   map[string]string // conditions, by their verdicts
+	table   *table            // built when a condition is first printed
+	printed map[string]string // conditions, by their verdicts
 }
 
 // maxDescribingSteps limits the reasoning spent on all the conditions of a partition. Beyond it they are longer and
@@ -28,9 +29,9 @@ const maxDescribingSteps = 36_000_000
 
 // startDescribing sets the budget to a share of the steps that are left for conditions, until done is called.
 func (p *Partition) startDescribing() (done func()) {
-	before, share := p.Budget, (maxDescribingSteps-p.described)/3
+	before, share := p.Budget, (maxDescribingSteps-p.Described)/3
 	p.Budget = share
-	return func() { p.Budget, p.described = before, p.described+share-p.Budget }
+	return func() { p.Budget, p.Described = before, p.Described+share-p.Budget }
 }
 
 // Condition is a set of sizes. The zero value is the empty set.

@@ -4,7 +4,7 @@ package solver
 // their literals: they conclude less, but nothing false. A nil Budget has no limit.
 type Budget int
 
-// What work costs, so that a step takes about as long whatever it is spent on: some 20 ns.
+// What work costs, so that a step takes about as long whatever it is spent on: some 25 ns.
 const (
 	visitCost      = 2  // to look at a variable or a fact
 	RewriteCost    = 12 // to build a polynomial, for each variable in it

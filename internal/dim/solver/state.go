@@ -80,7 +80,19 @@ func (s *State) Substitute(d poly.Expr) poly.Expr {
 		return d
 	}
 	s.Budget.Spend(RewriteCost * d.Complexity())
-	if result := poly.MapVariables(d, s.substituteVariable); result.Err() == nil {
+	var done []binding // a division recurs in many terms
+	result := poly.MapVariables(d, func(v *poly.Variable) poly.Expr {
+		if v.IsName() {
+			return s.valueOf(v)
+		}
+		if i := slices.IndexFunc(done, func(b binding) bool { return b.v == v }); i >= 0 {
+			return done[i].value
+		}
+		value := poly.MapVariables(s.rebuildDivision(v, s.Substitute(v.Numerator), s.Substitute(v.Divisor)), s.valueOf)
+		done = append(done, binding{v, value})
+		return value
+	})
+	if result.Err() == nil {
 		return result
 	}
 	return d
@@ -97,13 +109,6 @@ func (s *State) SubstituteFixed(d poly.Expr) poly.Expr {
 }
 
 func (s *State) isEliminated(v *poly.Variable) bool { return s.valueOf(v).Poly != v.Expr.Poly }
-
-func (s *State) substituteVariable(v *poly.Variable) poly.Expr {
-	if v.IsName() {
-		return s.valueOf(v)
-	}
-	return poly.MapVariables(s.rebuildDivision(v, s.Substitute(v.Numerator), s.Substitute(v.Divisor)), s.valueOf)
-}
 
 // valueOf returns what v is known to equal, or else v itself.
 func (s *State) valueOf(v *poly.Variable) poly.Expr {
