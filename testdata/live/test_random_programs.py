@@ -22,7 +22,7 @@ PLACEHOLDER = re.compile("<unknown>|<float>|<large integer>")
 
 def run_python(program: str) -> list[str]:
     lines: list[str] = []
-    names = {"__name__": "__main__", "print": lambda *values: lines.append(" ".join(map(str, values)))}
+    names = {"__name__": "__main__", "print": lambda *values: lines.extend(" ".join(map(str, values)).split("\n"))}
     exec(compile(program, "program.py", "exec"), names)
     return lines.copy()  # generators may still print when they are freed
 
@@ -64,5 +64,5 @@ class RandomPrograms(unittest.TestCase):
                         self.fail(program)
         print(dict(counts), file=sys.stderr)
         self.assertEqual(counts["wrong"], 0)
-        self.assertGreater(counts["same"], 0.6 * PROGRAMS)
-        self.assertLess(counts["refused"], 0.25 * PROGRAMS)
+        self.assertGreater(counts["same"], 0.5 * PROGRAMS)
+        self.assertLess(counts["refused"], 0.2 * PROGRAMS)

@@ -31,8 +31,8 @@ func numberFunctions(t table) {
 		wide := func(v Value) *big.Int { return big.NewInt(int64(th.GoInt(v))) }
 		const cost = 100
 		th.Spend(cost)
-		power, modulus := new(big.Int), wide(a[2])
-		if modulus.Sign() == 0 || power.Exp(wide(a[0]), wide(a[1]), new(big.Int).Abs(modulus)) == nil {
+		power, base, exponent, modulus := new(big.Int), wide(a[0]), wide(a[1]), wide(a[2])
+		if modulus.Sign() == 0 || power.Exp(base, exponent, new(big.Int).Abs(modulus)) == nil {
 			th.Raise(interp.ValueError, "this power has no value modulo %v", modulus)
 		}
 		return th.Binary("%", interp.IntOf(power.Int64()), a[2])

@@ -34,7 +34,6 @@ _OPERATORS: dict[str, Callable] = {
     "abs": abs,
     "contains": lambda a, b: b in a,
     "countOf": lambda a, b: list(a).count(b),
-    "indexOf": lambda a, b: list(a).index(b),
     "getitem": lambda a, b: a[b],
     "call": lambda function, /, *args, **options: function(*args, **options),
 }
@@ -43,6 +42,13 @@ globals().update(_OPERATORS)
 
 def index(a: Any) -> int:
     return range(a).stop
+
+
+def indexOf(a: Any, b: Any) -> int:
+    for position, item in enumerate(a):
+        if item in (b,):  # the same object, or an equal one
+            return position
+    raise ValueError("the value is not among the items")
 
 
 def setitem(a: Any, b: Any, c: Any) -> None:
