@@ -107,7 +107,9 @@ func setReads(t table) {
 	t.pure("copy(self)", func(th *Thread, a []Value) Value { return copySet(th, a[0]) })
 	t.pure("isdisjoint(self, other)", isDisjoint)
 	t.pure("issubset(self, other)", func(th *Thread, a []Value) Value {
-		return Bool(hasEach(th, th.NewSet(th.Items(a[1])), th.Base(a[0]), true))
+		common := copySet(th, a[0])
+		keepCommon(th, common, a[1])
+		return Bool(common.Count() == as[*Set](th, a[0]).Count())
 	})
 	t.pure("issuperset(self, other)", func(th *Thread, a []Value) Value { return Bool(hasEach(th, th.Base(a[0]), a[1], true)) })
 	for op := range strings.FieldsSeq(comparisons) {

@@ -19,11 +19,16 @@ def pp(object: Any, *args: Any, sort_dicts: bool = False, **options: Any) -> Non
     pprint(object, *args, sort_dicts=sort_dicts, **options)
 
 
+def _rank(key: Any) -> tuple:
+    """Keys that cannot be compared go in the order of their types' names."""
+    return "int" if isinstance(key, (int, float)) else type(key).__name__, key
+
+
 def _sorted(value: Any) -> Any:
     if _tlayout.is_unknown(value):
         return value
     if type(value) is dict:
-        return {key: _sorted(value[key]) for key in sorted(value, key=lambda key: (isinstance(key, str), key))}
+        return {key: _sorted(value[key]) for key in sorted(value, key=_rank)}
     return type(value)(map(_sorted, value)) if type(value) in (list, tuple) else value
 
 
