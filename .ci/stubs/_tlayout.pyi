@@ -31,6 +31,9 @@ def run_layer(layer: object, forward: Callable[..., Any], args: Any, options: An
 def one_step(function: _F, /) -> _F:
     """Makes all the ops in a call of the function parts of one step."""
 
+def with_shortcut(method: _F, /) -> _F:
+    """Lets internal/eval/module.go answer the usual calls of one of Module's methods. A change must be made in both."""
+
 def without_steps(function: Callable[..., Any], /, *args: object) -> Any:
     """Calls a function, whose ops make no steps."""
 

@@ -30,7 +30,9 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			return m.Call(args[1], inputs)
 		}
 	case "one_step":
-		return func(_ *machine, args []Value) Value { return &oneStep{args[0].(*interp.Function)} }
+		return func(_ *machine, args []Value) Value { return oneStep(args[0].(*interp.Function)) }
+	case "with_shortcut":
+		return func(_ *machine, args []Value) Value { return withShortcut(args[0].(*interp.Function)) }
 	case "without_steps":
 		return func(m *machine, args []Value) Value {
 			result, _ := m.collectParts(args[0], interp.Positional(args[1:]...))

@@ -81,17 +81,20 @@ func joinPath(parent, name string) string {
 	return parent + "." + name
 }
 
-// oneStep is a library function whose ops make one step for each tensor that it returns.
-type oneStep struct{ function *interp.Function }
+// decorated is a def of the library that a decorator written in Go has wrapped.
+type decorated struct {
+	function *interp.Function
+	run      func(*machine, interp.Args) Value
+}
 
-func (*oneStep) TypeName() string { return "function" }
-func (f *oneStep) String() string { return f.function.String() }
+func (*decorated) TypeName() string { return "function" }
+func (f *decorated) String() string { return f.function.String() }
 
 // ForgivesUnknown implements interp.Forgiving.
-func (*oneStep) ForgivesUnknown() {}
+func (*decorated) ForgivesUnknown() {}
 
 // Attr implements interp.HasAttrs.
-func (f *oneStep) Attr(th *interp.Thread, name string) (Value, bool) {
+func (f *decorated) Attr(th *interp.Thread, name string) (Value, bool) {
 	if name == "__get__" || name == "__class__" {
 		return nil, false
 	}
@@ -99,19 +102,24 @@ func (f *oneStep) Attr(th *interp.Thread, name string) (Value, bool) {
 }
 
 // Get implements interp.Descriptor.
-func (f *oneStep) Get(_ *interp.Thread, instance Value, _ *interp.Class) Value {
+func (f *decorated) Get(_ *interp.Thread, instance Value, _ *interp.Class) Value {
 	return interp.MethodOf(f, instance)
 }
 
 // Call implements interp.Callable.
-func (f *oneStep) Call(th *interp.Thread, args interp.Args) Value {
-	m, name := hostOf(th), f.function.Def.Name.Text
-	if len(args) > 0 && interp.Is[*interp.Object](args[0].Value) {
-		name = args[0].Value.TypeName()
-	} else if len(m.autocast.dtypes) > 0 { // a layer calls the functions that the real one does, but a function may not
-		return m.underAutocast(name, nil, args, func(args interp.Args) Value { return m.asOneStep(name, args, f.function) })
-	}
-	return m.asOneStep(name, args, f.function)
+func (f *decorated) Call(th *interp.Thread, args interp.Args) Value { return f.run(hostOf(th), args) }
+
+// oneStep is the library's decorator for a function whose ops make one step for each tensor that it returns.
+func oneStep(def *interp.Function) Value {
+	return &decorated{def, func(m *machine, args interp.Args) Value {
+		name := def.Def.Name.Text
+		if len(args) > 0 && interp.Is[*interp.Object](args[0].Value) {
+			name = args[0].Value.TypeName()
+		} else if len(m.autocast.dtypes) > 0 { // a layer calls the functions that the real one does, but a function may not
+			return m.underAutocast(name, nil, args, func(args interp.Args) Value { return m.asOneStep(name, args, def) })
+		}
+		return m.asOneStep(name, args, def)
+	}}
 }
 
 // asOneStep calls a function, whose ops make one step for each tensor that it returns.

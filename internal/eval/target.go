@@ -100,7 +100,7 @@ func (m *machine) signatureOf(callee Value, skipped int) *signature {
 	for range interp.MaxCalls {
 		if method, ok := callee.(*interp.Method); ok {
 			callee, skipped = method.Function, skipped+1
-		} else if layer, ok := callee.(*oneStep); ok {
+		} else if layer, ok := callee.(*decorated); ok {
 			callee = layer.function
 		} else if wrapped, found := m.TryAttr(callee, "__wrapped__"); found && !interp.Is[*interp.Unknown](wrapped) {
 			callee = wrapped

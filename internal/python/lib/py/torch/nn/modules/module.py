@@ -1,6 +1,7 @@
 """The base class of all layers and models."""
 
 import _tlayout
+from _tlayout import with_shortcut
 
 import torch
 from torch._support import Any, Callable, Iterator, Self, Tensor, buffer_ids
@@ -31,21 +32,24 @@ class Module:
         Module.__init__(self)
         return self
 
+    @with_shortcut
     def __init__(self) -> None:
         self.__dict__.update(
             training=True,
             _parameters={},
             _buffers={},
             _modules={},
-            _non_persistent_buffers_set=set(),
             _forward_pre_hooks={},
             _forward_hooks={},
+            _non_persistent_buffers_set=set(),
         )
 
+    @with_shortcut
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         hooked = self._forward_pre_hooks or self._forward_hooks
         return _tlayout.run_layer(self, self._forward_with_hooks if hooked else self.forward, args, kwargs)
 
+    @with_shortcut
     def __getattr__(self, name: str) -> Any:
         if name in self._modules:
             return self._modules[name]
@@ -55,6 +59,7 @@ class Module:
             return self._buffers[name]
         return object.__getattribute__(self, name)
 
+    @with_shortcut
     def __setattr__(self, name: str, value: Any) -> None:
         if _tlayout.is_unknown(value):
             _forget(name, self._parameters, self._buffers, self._modules)
@@ -82,6 +87,7 @@ class Module:
         if not _forget(name, self._parameters, self._buffers, self._modules):
             object.__delattr__(self, name)
 
+    @with_shortcut
     def register_parameter(self, name: str, param: Tensor | None) -> None:
         _register(self, self._parameters, name, param, Parameter)
 

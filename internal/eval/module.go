@@ -1,0 +1,149 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/python/interp"
+)
+
+// A few methods of nn.Module would take half the time of building and running a model. This file has their usual cases in
+// Go. In any other case a shortcut reports false before it has changed anything, and the library's Python runs.
+
+// shortcut is given the def that it stands for, and a call's arguments, the first of which is the layer.
+type shortcut func(m *machine, def *interp.Function, layer *interp.Object, args interp.Args) (Value, bool)
+
+// withShortcut is the library's decorator of that name.
+func withShortcut(def *interp.Function) Value {
+	var quick shortcut
+	switch def.Def.Name.Text {
+	case "__init__":
+		quick = initLayer
+	case "__call__":
+		quick = callLayer
+	case "__getattr__":
+		quick = getMember
+	case "__setattr__":
+		quick = setMember
+	case "register_parameter":
+		quick = registerParameter
+	}
+	return &decorated{def, func(m *machine, args interp.Args) Value {
+		if len(args) > 0 && args[0].Keyword == "" && !m.options.NoShortcuts {
+			if layer, ok := args[0].Value.(*interp.Object); ok && isOrdinary(layer.Class(), def) {
+				if result, handled := quick(m, def, layer, args[1:]); handled {
+					return result
+				}
+			}
+		}
+		return m.Call(def, args)
+	}}
+}
+
+// isOrdinary reports whether all of a class is known, and it finds attributes as nn.Module does.
+func isOrdinary(class *interp.Class, def *interp.Function) bool {
+	_, intercepts := class.Override("__getattribute__")
+	return class.Opaque() == nil && !intercepts && inherits(class, "__getattr__", def)
+}
+
+// inherits reports whether a class has nn.Module's own version of a method that has a shortcut.
+func inherits(class *interp.Class, name string, def *interp.Function) bool {
+	method, _ := class.Override(name)
+	own, ok := method.(*decorated)
+	return ok && own.function.Module() == def.Module()
+}
+
+// tablesOf returns some of a layer's dicts. It reports false if the program has replaced one by something else.
+func tablesOf(layer *interp.Object, names ...string) (tables [3]*interp.Dict, ok bool) {
+	for i, name := range names {
+		table, _ := layer.Attrs.Named(name)
+		_, hidden := layer.Class().Override(name)
+		if tables[i], ok = table.(*interp.Dict); !ok || hidden {
+			return tables, false
+		}
+	}
+	return tables, true
+}
+
+// member finds a child, a parameter or a buffer. The arguments must be the name and so many more, without keywords.
+func member(layer *interp.Object, args interp.Args, more int) (name string, v Value, found, ok bool) {
+	tables, ok := tablesOf(layer, "_modules", "_parameters", "_buffers")
+	if !ok || len(args) != 1+more || args[0].Keyword+args[more].Keyword != "" || !interp.Is[ops.Str](args[0].Value) {
+		return "", nil, false, false
+	}
+	name = string(args[0].Value.(ops.Str))
+	for _, table := range tables {
+		if v, found = table.Named(name); found {
+			break
+		}
+	}
+	return name, v, found, true
+}
+
+func initLayer(m *machine, _ *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
+	if len(args) > 0 {
+		return nil, false
+	}
+	layer.Attrs.Set(m.Thread, ops.Str("training"), interp.Bool(true))
+	for _, name := range [...]Value{ops.Str("_parameters"), ops.Str("_buffers"), ops.Str("_modules"), ops.Str("_forward_pre_hooks"), ops.Str("_forward_hooks")} {
+		layer.Attrs.Set(m.Thread, name, m.NewDict())
+	}
+	layer.Attrs.Set(m.Thread, ops.Str("_non_persistent_buffers_set"), m.NewSet(nil))
+	return nil, true
+}
+
+func callLayer(m *machine, _ *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
+	hooks, ok := tablesOf(layer, "_forward_pre_hooks", "_forward_hooks")
+	_, hasForward := layer.Class().Override("forward")
+	if !ok || !hasForward || hooks[0].Count()+hooks[1].Count() > 0 || slices.ContainsFunc(args, func(arg ops.Arg) bool { return arg.Keyword == "self" }) {
+		return nil, false
+	}
+	return m.runLayer(layer, m.Attr(layer, "forward"), args), true
+}
+
+func getMember(_ *machine, _ *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
+	_, v, found, _ := member(layer, args, 0)
+	return v, found
+}
+
+// setMember handles a name that is not yet a member.
+func setMember(m *machine, def *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
+	name, _, found, ok := member(layer, args, 1)
+	if !ok || found {
+		return nil, false
+	}
+	switch v := args[1].Value.(type) {
+	case nil, interp.Int, interp.Float, interp.Bool, interp.Str, interp.Tuple, *interp.List:
+		m.SetPlainAttr(layer, name, v)
+		return nil, true
+	case *tensor:
+		if v.isParameter && inherits(layer.Class(), "register_parameter", def) {
+			return registerParameter(m, def, layer, args)
+		}
+	case *interp.Object:
+		base, _ := def.Module().Attrs.Named("Module")
+		if _, isAttribute := layer.Attrs.Named(name); !isAttribute && v.Class().Opaque() == nil && v.Class().Derives(base.(*interp.Class)) {
+			children, _ := tablesOf(layer, "_modules")
+			children[0].Set(m.Thread, args[0].Value, v)
+			return nil, true
+		}
+	}
+	return nil, false
+}
+
+// registerParameter handles a valid name that the layer does not have yet.
+func registerParameter(m *machine, _ *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
+	name, _, found, ok := member(layer, args, 1)
+	if !ok || found || name == "" || strings.Contains(name, ".") {
+		return nil, false
+	}
+	_, isAttribute := layer.Attrs.Named(name)
+	_, isInherited := m.Lookup(layer.Class().MRO(), name)
+	if t, isTensor := args[1].Value.(*tensor); isAttribute || isInherited || args[1].Value != nil && !(isTensor && t.isParameter) {
+		return nil, false
+	}
+	parameters, _ := tablesOf(layer, "_parameters")
+	parameters[0].Set(m.Thread, args[0].Value, args[1].Value)
+	return nil, true
+}
