@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"runtime"
-	"runtime/debug"
 	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -108,12 +107,4 @@ func (c *explainCommand) answer(work *chunk) {
 		work.status = max(work.status, statusOfExplanation(explanation))
 		eval.Release(explanation.Graph)
 	}
-}
-
-// relaxCollector trades some megabytes for speed, and returns a function that undoes it. Little that a batch allocates outlives
-// its line.
-func relaxCollector() (restore func()) {
-	const percent = 800
-	before := debug.SetGCPercent(percent)
-	return func() { debug.SetGCPercent(before) }
 }

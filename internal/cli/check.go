@@ -89,7 +89,7 @@ func (c *checkCommand) run(args []string) error {
 		c.checker.Report = report
 		c.checkAll(args, results)
 	}
-	return cmp.Or(c.output.stream(results), statusOfResults(results).orNil())
+	return c.output.report(results)
 }
 
 // checkAll runs while the report is written, and so the results count what it has checked so far.

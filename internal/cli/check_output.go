@@ -4,11 +4,25 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spf13/cobra"
+
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/render/ci"
 	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
+
+// findingOutput is the output flags of a command that reports findings.
+type findingOutput struct{ *output }
+
+// addFindingFlags adds the output flags with the formats of findings, and --quiet. The default is the format for
+// people, which a command may call table or text.
+func addFindingFlags(cmd *cobra.Command, forPeople string) *findingOutput {
+	names := each.Map(findingFormats[:], func(f findingFormat) string { return f.name })
+	o := addOutputFlags(cmd, append([]string{forPeople}, names...)...)
+	return &findingOutput{o.withQuietFlag("print one line for each finding, and nothing else")}
+}
 
 // findingFormat is a way to write findings, other than as text for people.
 type findingFormat struct {
@@ -41,8 +55,16 @@ func (o *findingOutput) chosenFormat() findingFormat {
 	return findingFormat{write: streamText}
 }
 
-// stream writes the results in the chosen format, as they come.
-func (o *findingOutput) stream(results *check.Results) error {
+// forCI reports whether the format holds findings and nothing else.
+func (o *findingOutput) forCI() bool { return o.chosenFormat().forCI }
+
+// report writes the results, and returns their exit status as a command's error.
+func (o *findingOutput) report(results *check.Results) error {
+	return cmp.Or(o.writeResults(results), statusOfResults(results).orNil())
+}
+
+// writeResults writes them in the chosen format, as they come.
+func (o *findingOutput) writeResults(results *check.Results) error {
 	if o.ascii {
 		wording.SpellInASCII(results, flagNames)
 	}

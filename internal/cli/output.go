@@ -4,19 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tlayout/tlayout/internal/analysis/check"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/render"
-	"github.com/tlayout/tlayout/internal/render/ci"
 	"github.com/tlayout/tlayout/internal/render/json"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/svg"
 	"github.com/tlayout/tlayout/internal/render/text"
-	"github.com/tlayout/tlayout/internal/render/wording"
 )
 
 const (
@@ -25,9 +21,7 @@ const (
 	jsonFormat     = "json"
 	markdownFormat = "markdown"
 	svgFormat      = "svg"
-	githubFormat   = "github"
 	sarifFormat    = "sarif"
-	junitFormat    = "junit"
 )
 
 // output is the flags that say how to write a report. They mean the same in every command.
@@ -161,63 +155,4 @@ func (o *output) noteUnused(names []string) {
 	if len(names) > 0 {
 		o.note("%s.", o.page(o.cmd.ErrOrStderr()).Unused(names))
 	}
-}
-
-// findingOutput is the output flags of a command that reports findings.
-type findingOutput struct{ *output }
-
-// addFindingFlags adds the output flags with the formats of findings, and --quiet. The default is the format for
-// people, which a command may call table or text.
-func addFindingFlags(cmd *cobra.Command, forPeople string) *findingOutput {
-	o := addOutputFlags(cmd, forPeople, jsonFormat, markdownFormat, githubFormat, sarifFormat, junitFormat)
-	return &findingOutput{o.withQuietFlag("print one line for each finding, and nothing else")}
-}
-
-// forCI reports whether the format holds findings and nothing else.
-func (o *findingOutput) forCI() bool {
-	return slices.Contains([]string{githubFormat, sarifFormat, junitFormat}, o.format())
-}
-
-// report writes the results, and returns their exit status as a command's error.
-func (o *findingOutput) report(results *check.Results) error {
-	return cmp.Or(o.writeResults(results), statusOfResults(results).orNil())
-}
-
-func (o *findingOutput) writeResults(results *check.Results) error {
-	if o.ascii {
-		wording.SpellInASCII(results, flagNames)
-	}
-	switch o.format() {
-	case jsonFormat:
-		return o.write(json.Results(results, flagNames))
-	case githubFormat:
-		return o.write(ci.GitHub(results, flagNames, o.quiet), nil)
-	case sarifFormat:
-		return o.write(json.SARIF(results, flagNames, currentVersion()))
-	case junitFormat:
-		return o.write(ci.JUnit(results, flagNames, o.ascii))
-	}
-	return o.writeText(results)
-}
-
-// writeText writes errors on standard error, as every command does, and the rest on standard output.
-func (o *findingOutput) writeText(results *check.Results) error {
-	errors, failures := o.page(o.cmd.ErrOrStderr()), o.page(o.cmd.OutOrStdout())
-	for _, finding := range results.Findings() {
-		p := failures
-		if finding.Error {
-			p = errors
-		}
-		p.Finding(&finding, o.quiet)
-	}
-	totals := results.Totals()
-	if !o.quiet && totals.Checked+totals.Failures > 0 {
-		failures.Count(results)
-		errors.Gap()
-	}
-	if _, err := errors.WriteTo(o.cmd.ErrOrStderr()); err != nil {
-		return err
-	}
-	_, err := failures.WriteTo(o.cmd.OutOrStdout())
-	return err
 }

@@ -15,6 +15,7 @@ func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
 		{"class C:\n    def f(self, y): self.outs[0] = y\nc = C()\nc.outs, c.n = {}, 1\nlib.hook(c.f)\nprint(c.outs, c.n)", "<unknown> 1"},
 		{"order = [0, 1]\nnp.random.shuffle(order)\nprint(order[0], len(order))", "<unknown> 2"},
 		{"out = torch.empty(0)\nlib.f(x, out=out)\nprint(out.shape)", "<unknown>"},
+		{"print(torch.nan_to_num(torch.empty_strided((3, 1), (1, 7)), out=torch.empty(0)).stride())", "<unknown>"},
 		{"torch.utils.swap_tensors(r, w)\nprint(r.shape, w.shape)", "<unknown> <unknown>"},
 		{"c = nn.Conv2d(3, 4, 3)\nnn.utils.made_up_conversion(c, torch.channels_last)\nprint(c.weight.stride())", "<unknown>"},
 		{"a = np.zeros(1)\na.flat[0] = 1\nprint(a.item())", "<float>"},

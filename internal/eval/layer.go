@@ -17,6 +17,8 @@ type layers struct {
 	// paths holds the path of each layer within pathsRoot.
 	paths     map[*interp.Object]string
 	pathsRoot *interp.Object
+	// newestChildren is the _modules of the layer that initLayer last set up.
+	newestChildren Value
 	// inLayer is set inside one of the library's layers or composite functions, whose ops are parts of one step.
 	inLayer bool
 	parts   []graph.Part

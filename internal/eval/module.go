@@ -28,9 +28,11 @@ func withShortcut(def *interp.Function) Value {
 		quick = setMember
 	case "register_parameter":
 		quick = registerParameter
+	case "add_module":
+		quick = addModule
 	}
 	return &decorated{def, func(m *machine, args interp.Args) Value {
-		if len(args) > 0 && args[0].Keyword == "" && !m.options.NoShortcuts {
+		if len(args) > 0 && args[0].Keyword == "" {
 			if layer, ok := args[0].Value.(*interp.Object); ok && isOrdinary(layer.Class(), def) {
 				if result, handled := quick(m, def, layer, args[1:]); handled {
 					return result
@@ -85,12 +87,32 @@ func initLayer(m *machine, _ *interp.Function, layer *interp.Object, args interp
 	if len(args) > 0 {
 		return nil, false
 	}
+	if isAsNew(layer, m.newestChildren) { // __new__ has just done this
+		return nil, true
+	}
 	layer.Attrs.Set(m.Thread, ops.Str("training"), interp.Bool(true))
 	for _, name := range [...]Value{ops.Str("_parameters"), ops.Str("_buffers"), ops.Str("_modules"), ops.Str("_forward_pre_hooks"), ops.Str("_forward_hooks")} {
 		layer.Attrs.Set(m.Thread, name, m.NewDict())
 	}
 	layer.Attrs.Set(m.Thread, ops.Str("_non_persistent_buffers_set"), m.NewSet(nil))
+	m.newestChildren, _ = layer.Attrs.Named("_modules")
 	return nil, true
+}
+
+// isAsNew reports whether a layer has only what initLayer gave it, along with these children.
+func isAsNew(layer *interp.Object, children Value) bool {
+	own, _ := layer.Attrs.Named("_modules")
+	if own == nil || own != children || layer.Attrs.Count() != 7 {
+		return false
+	}
+	for _, v := range layer.Attrs.All() {
+		dict, isDict := v.(*interp.Dict)
+		set, isSet := v.(*interp.Set)
+		if !(isDict && dict.Count() == 0 || isSet && set.Count() == 0 || v == interp.Bool(true)) {
+			return false
+		}
+	}
+	return true
 }
 
 func callLayer(m *machine, _ *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
@@ -122,28 +144,45 @@ func setMember(m *machine, def *interp.Function, layer *interp.Object, args inte
 			return registerParameter(m, def, layer, args)
 		}
 	case *interp.Object:
-		base, _ := def.Module().Attrs.Named("Module")
-		if _, isAttribute := layer.Attrs.Named(name); !isAttribute && v.Class().Opaque() == nil && v.Class().Derives(base.(*interp.Class)) {
-			children, _ := tablesOf(layer, "_modules")
-			children[0].Set(m.Thread, args[0].Value, v)
-			return nil, true
+		if _, isAttribute := layer.Attrs.Named(name); !isAttribute && isChild(v, def) {
+			return m.setIn(layer, "_modules", args)
 		}
 	}
 	return nil, false
 }
 
-// registerParameter handles a valid name that the layer does not have yet.
+func isChild(v Value, def *interp.Function) bool {
+	base, _ := def.Module().Attrs.Named("Module")
+	return interp.Is[*interp.Object](v) && interp.ClassOf(v).Opaque() == nil && interp.ClassOf(v).Derives(base.(*interp.Class))
+}
+
 func registerParameter(m *machine, _ *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
-	name, _, found, ok := member(layer, args, 1)
-	if !ok || found || name == "" || strings.Contains(name, ".") {
+	if !m.isNewName(layer, args) {
 		return nil, false
 	}
+	if t, isTensor := args[1].Value.(*tensor); args[1].Value != nil && !(isTensor && t.isParameter) {
+		return nil, false
+	}
+	return m.setIn(layer, "_parameters", args)
+}
+
+func addModule(m *machine, def *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {
+	if !m.isNewName(layer, args) || !isChild(args[1].Value, def) {
+		return nil, false
+	}
+	return m.setIn(layer, "_modules", args)
+}
+
+// isNewName reports whether the arguments are a valid name that the layer does not have yet, and a value.
+func (m *machine) isNewName(layer *interp.Object, args interp.Args) bool {
+	name, _, isMember, ok := member(layer, args, 1)
 	_, isAttribute := layer.Attrs.Named(name)
 	_, isInherited := m.Lookup(layer.Class().MRO(), name)
-	if t, isTensor := args[1].Value.(*tensor); isAttribute || isInherited || args[1].Value != nil && !(isTensor && t.isParameter) {
-		return nil, false
-	}
-	parameters, _ := tablesOf(layer, "_parameters")
-	parameters[0].Set(m.Thread, args[0].Value, args[1].Value)
+	return ok && !isMember && !isAttribute && !isInherited && name != "" && !strings.Contains(name, ".")
+}
+
+func (m *machine) setIn(layer *interp.Object, table string, args interp.Args) (Value, bool) {
+	tables, _ := tablesOf(layer, table)
+	tables[0].Set(m.Thread, args[0].Value, args[1].Value)
 	return nil, true
 }

@@ -115,10 +115,11 @@ func (m *machine) callOpAs(text string, op *ops.Op, args ...ops.Arg) Value {
 }
 
 func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spelling, text string) Value {
-	v, in, fault := m.tryOp(op, args, spelling, text)
+	in := new(invocation)
+	v, fault := m.tryOp(in, op, args, spelling, text)
 	if fault != nil && fault.Kind != diag.Limit {
 		if adapted := m.adapted(op, args); adapted != nil {
-			if v, _, alsoFault := m.tryOp(op, adapted, spelling, text); alsoFault == nil {
+			if v, alsoFault := m.tryOp(new(invocation), op, adapted, spelling, text); alsoFault == nil {
 				return v
 			}
 		}
@@ -136,18 +137,18 @@ func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spel
 	return u
 }
 
-func (m *machine) tryOp(op *ops.Op, args interp.Args, spelling ops.Spelling, text string) (Value, *invocation, *diag.Error) {
+func (m *machine) tryOp(in *invocation, op *ops.Op, args interp.Args, spelling ops.Spelling, text string) (Value, *diag.Error) {
 	m.spendOnOp(workPerCall)
 	c := &converter{machine: m, op: op, makesSteps: (op.Copies != ops.Asks || op.ReadsLayout) && !m.inLayer && !m.Frame().Module.IsLibrary}
-	in := m.invoke(op, c.arguments(args), spelling)
+	m.invoke(in, op, c.arguments(args), spelling)
 	if in.text = cmp.Or(text, in.text); c.unknown != nil {
-		return m.opOnUnknown(op, args, c.unknown), in, nil
+		return m.opOnUnknown(op, args, c.unknown), nil
 	}
 	v, fault := m.runInvocation(in, c.first)
 	if target := targetOf(op, args); target != nil && fault == nil {
 		v = m.writtenToAll(target, v, op)
 	}
-	return v, in, fault
+	return v, fault
 }
 
 // opOnUnknown returns the result of an op that is given an unknown value.

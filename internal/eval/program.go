@@ -30,8 +30,6 @@ type Options struct {
 	Load func(path, name string) (*ops.Tensor, error)
 	// LoadAll is Load for all of a file's tensors, of which some may share a storage.
 	LoadAll func(path string) ([]Stored, error)
-	// NoShortcuts runs all of nn.Module as Python, so that a test can compare the two.
-	NoShortcuts bool
 }
 
 // Rules are assertions with the text that they were read from.

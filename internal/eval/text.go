@@ -10,9 +10,9 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// invoke returns an op's invocation, with the text and place of what the user's code is doing.
-func (m *machine) invoke(op *ops.Op, args []ops.Arg, spelling ops.Spelling) *invocation {
-	in := &invocation{Call: graph.Call{Op: op, Args: args, Spelling: spelling, NoGrad: m.noGrad}, place: m.here(), module: m.path()}
+// invoke fills in an op's invocation, with the text and place of what the user's code is doing.
+func (m *machine) invoke(in *invocation, op *ops.Op, args []ops.Arg, spelling ops.Spelling) {
+	*in = invocation{Call: graph.Call{Op: op, Args: args, Spelling: spelling, NoGrad: m.noGrad}, place: m.here(), module: m.path()}
 	if m.Frame().Module.IsLibrary {
 		for i := range args {
 			args[i].Span = diag.Span{} // it lies in another text
@@ -21,7 +21,6 @@ func (m *machine) invoke(op *ops.Op, args []ops.Arg, spelling ops.Spelling) *inv
 	if !m.inLayer {
 		m.describe(in, m.Site())
 	}
-	return in
 }
 
 // describe narrows an invocation's place to the part of an expression that is the op, and words it.

@@ -64,6 +64,9 @@ func (g *Graph) Append(step *Step) error {
 		}
 	}
 	g.markUntested(step)
+	if len(g.Steps) == cap(g.Steps) { // append would grow it by only a quarter, and steps are large
+		g.Steps = slices.Grow(g.Steps, min(len(g.Steps), MaxSteps+1-len(g.Steps)))
+	}
 	g.Steps = append(g.Steps, *step)
 	g.storages[t.Storage.ID].heldUntil = index
 	for _, input := range step.Inputs {

@@ -153,7 +153,7 @@ func (c outCall) writeTorch(result *Tensor) (Result, error) {
 	case c.rule.isLoop() && slices.Contains(operands, out):
 		return Result{}, Reject(ShapeMismatch, "out is also an operand, so it cannot be resized from %v to %v", Shape(out.Shape()), Shape(result.Shape()))
 	case out.RequiresGrad() || slices.ContainsFunc(operands, func(t *Tensor) bool { return t.Storage == out.Storage }),
-		!c.rule.isLoop() && !result.SameStrides(c.Env, rowMajor),
+		!c.rule.isLoop() && !slices.EqualFunc(result.ByteStrides(), rowMajor.ByteStrides(), c.Env.Eq),
 		c.Op.Copies == Creates && c.Env.Eq(out.Count(), result.Count()): // arange and linspace leave such an out as it is
 		return Result{}, noRuleForOut("how " + c.Op.Called() + " resizes this out")
 	}

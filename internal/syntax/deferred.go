@@ -12,19 +12,11 @@ import (
 // ParseLibrary is ParsePython for text that is known to be valid and evenly indented. A def that is not inside another
 // comes back with only its Name, its Decorators and Whole.
 func ParseLibrary(text string) (*Program, *diag.Error) {
-	buffer := libraryBuffers.Get().(*[]token)
-	defer libraryBuffers.Put(buffer)
-	l := lexer{text: text, tokens: (*buffer)[:0], defers: true}
-	if err := l.all(); err != nil {
-		return nil, err
-	}
-	*buffer = l.tokens
-	p, program := &parser{text: text, tokens: l.tokens}, &Program{}
+	p, program := &parser{text: text}, &Program{}
+	defer bufferPool.Put(p.borrowBuffers(diag.Span{End: len(text)}, true))
 	p.program(program)
 	return program, p.err
 }
-
-var libraryBuffers = sync.Pool{New: func() any { return new(make([]token, 0, 512)) }}
 
 // skipDefinition makes one token of a def that starts its line, and reports whether there is one. The token's text is the name.
 func (l *lexer) skipDefinition() bool {
@@ -57,10 +49,8 @@ func (p *parser) deferredFunction(h header, decorators []Expr) *Function {
 	p.codeEnd = span.End
 	name := Name{Node{diag.Span{Start: nameAt, End: nameAt + len(t.text)}}, t.text}
 	return &Function{Node: Node{span}, Name: name, Decorators: decorators, Whole: sync.OnceValue(func() *Function {
-		buffer := libraryBuffers.Get().(*[]token)
-		defer libraryBuffers.Put(buffer)
 		p := &parser{text: text, python: true}
-		p.lex(span, (*buffer)[:0])
+		defer bufferPool.Put(p.borrowBuffers(span, false))
 		whole := p.definition(h).(*Function)
 		if p.resolve(whole); p.err != nil {
 			panic(name.Text + ": " + p.err.Message) // a test parses every function

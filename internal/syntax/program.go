@@ -8,11 +8,28 @@ import (
 	"github.com/tlayout/tlayout/internal/diag"
 )
 
-// tokenBuffers fits the tokens of a typical line. The tree keeps no tokens, so the buffers are reused, which saves a
-// third of a batch's allocation.
-type tokenBuffers struct{ lexed, split [128]token }
+// tokenBuffers are reused, since the tree keeps no tokens.
+type tokenBuffers struct{ lexed, split []token }
 
 var bufferPool = sync.Pool{New: func() any { return new(tokenBuffers) }}
+
+// borrowBuffers has the parser lex a span into reused buffers. The caller must return them to the pool.
+func (p *parser) borrowBuffers(within diag.Span, defers bool) *tokenBuffers {
+	const bytesPerToken, inALine = 4, 64 // in typical code
+	buffers := bufferPool.Get().(*tokenBuffers)
+	room := (within.End - within.Start) / bytesPerToken
+	if defers {
+		room /= 8
+	}
+	buffers.lexed = slices.Grow(buffers.lexed[:0], inALine+room)
+	buffers.split = slices.Grow(buffers.split[:0], inALine)
+	p.spare = buffers.split
+	p.lex(within, buffers.lexed, defers)
+	if cap(p.tokens) > cap(buffers.lexed) {
+		buffers.lexed = p.tokens
+	}
+	return buffers
+}
 
 // Parse reads a chain or a Python program, and decides from the text which it is.
 // On an error in a chain, the returned program has the stages before the error.
@@ -22,10 +39,8 @@ func Parse(text string) (*Program, *diag.Error) {
 		return &Program{}, err
 	}
 	stored, rest := storedSource(text)
-	buffers := bufferPool.Get().(*tokenBuffers)
-	defer bufferPool.Put(buffers)
-	p := &parser{text: text, spare: buffers.split[:0], nodes: releasedNodes.Get().(*nodes)}
-	p.lex(diag.Span{Start: rest, End: len(text)}, buffers.lexed[:0])
+	p := &parser{text: text, nodes: releasedNodes.Get().(*nodes)}
+	defer bufferPool.Put(p.borrowBuffers(diag.Span{Start: rest, End: len(text)}, false))
 	p.skipNewlines()
 	program := &p.nodes.program
 	program.nodes = p.nodes
@@ -57,9 +72,8 @@ func ParsePython(text string) (*Program, *diag.Error) {
 }
 
 func parsePython(text string) (*Program, *diag.Error) {
-	const bytesPerToken = 6 // in typical code
 	p, program := &parser{text: text}, &Program{}
-	p.lex(diag.Span{End: len(text)}, make([]token, 0, len(text)/bytesPerToken))
+	defer bufferPool.Put(p.borrowBuffers(diag.Span{End: len(text)}, false))
 	p.program(program)
 	return program, p.err
 }

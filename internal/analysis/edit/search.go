@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 )
 
@@ -230,7 +230,7 @@ func (s *search) near(steps []int) (changes []*change) {
 			changes = append(changes, s.byStep[i]...)
 		}
 	}
-	return groups.Distinct(changes)
+	return each.Distinct(changes)
 }
 
 func (s *search) bytesBefore() (bytes dim.Dim) {
@@ -242,7 +242,7 @@ func (s *search) bytesBefore() (bytes dim.Dim) {
 
 // savedSince returns the bytes that the steps no longer copy, since the log had this length.
 func (s *search) savedSince(mark int) (bytes dim.Dim) {
-	for _, first := range groups.Firsts(s.log[mark:], func(entry logEntry) int { return entry.step }) {
+	for _, first := range each.Firsts(s.log[mark:], func(entry logEntry) int { return entry.step }) {
 		bytes = bytes.Add(first.was.bytes).Sub(s.state[first.step].bytes)
 	}
 	return s.g.Env.Simplify(bytes)

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Files lists the files that the edits are in, each once.
 func Files(edits []Edit) []*diag.Source {
-	return groups.Firsts(each.Map(edits, func(e Edit) *diag.Source { return e.Source }), func(file *diag.Source) string { return file.Name })
+	return each.Firsts(each.Map(edits, func(e Edit) *diag.Source { return e.Source }), func(file *diag.Source) string { return file.Name })
 }
 
 // In returns the edits to one file, in the order of its text.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
+	"github.com/tlayout/tlayout/internal/each"
 )
 
 // Tensor is one whose layout a pasted console session prints.
@@ -19,7 +19,7 @@ const mostTensors = 100
 
 // Tensors returns those whose shape and strides a console session prints, but which it never assigns.
 func Tensors(text string) (tensors []Tensor) {
-	if !strings.Contains(text, ".stride") {
+	if !strings.Contains(text, ".stride") || !strings.Contains(text, ">>>") && !strings.Contains(text, "In [") {
 		return nil
 	}
 	var names []string
@@ -32,7 +32,7 @@ func Tensors(text string) (tensors []Tensor) {
 		}
 		names = append(names, match[1])
 	}
-	if names = groups.Distinct(names); names == nil {
+	if names = each.Distinct(names); names == nil {
 		return nil
 	}
 	changed := changedNames(text)

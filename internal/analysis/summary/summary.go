@@ -4,7 +4,6 @@ package summary
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -40,12 +39,12 @@ func Copies(g *graph.Graph) []Line {
 		}
 	}
 	largerFirst := descending(g)
-	byLine := groups.By(copies, func(i int) Key { return KeyOf(g.Steps[i].Place, g.Steps[i].Module) })
+	byLine := each.Group(copies, func(i int) Key { return KeyOf(g.Steps[i].Place, g.Steps[i].Module) })
 	lines := each.Map(byLine, func(steps []int) Line {
 		bySize := slices.SortedStableFunc(slices.Values(steps), func(a, b int) int {
 			return largerFirst(g.Steps[a].BytesCopied(), g.Steps[b].BytesCopied())
 		})
-		line := Line{Steps: steps, Ops: groups.Firsts(bySize, func(i int) diag.Span { return g.Steps[i].Place.Span })}
+		line := Line{Steps: steps, Ops: each.Firsts(bySize, func(i int) diag.Span { return g.Steps[i].Place.Span })}
 		for _, i := range steps {
 			line.Bytes = line.Bytes.Add(g.Steps[i].BytesCopied())
 		}

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/render/page"
 	"github.com/tlayout/tlayout/internal/render/wording"
 )
@@ -104,7 +104,7 @@ func (w *writer) sarifResult(f *check.Finding, rules []string) {
 }
 
 func (w *writer) sarifFix(fix *check.SuggestedFix) {
-	files := groups.By(fix.Edits, func(e check.TextEdit) string { return e.Source.Name })
+	files := each.Group(fix.Edits, func(e check.TextEdit) string { return e.Source.Name })
 	w.sarifText("description", fix.Message)
 	w.key("artifactChanges").objects(len(files), func(i int) {
 		w.sarifFile(files[i][0].Source.Name)

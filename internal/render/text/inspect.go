@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/checkpoint"
 	"github.com/tlayout/tlayout/internal/checkpoint/listing"
 	"github.com/tlayout/tlayout/internal/diag"
@@ -98,7 +97,7 @@ func storedAndWasted(total checkpoint.Totals) string {
 
 // unusualKinds names the tensors that are not plain strided ones, which the findings may not mention.
 func (p *Page) unusualKinds(tensors []*checkpoint.Tensor) {
-	for _, alike := range groups.By(tensors, describeUnusual) {
+	for _, alike := range each.Group(tensors, describeUnusual) {
 		if description := describeUnusual(alike[0]); description != "" {
 			names := each.Map(alike, func(t *checkpoint.Tensor) string { return t.Name })
 			p.Detail(page.Strong, "note", "%s: %s.", description, tensorNames(names, false))

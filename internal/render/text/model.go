@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/analysis/summary"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -165,7 +164,7 @@ func (p *Page) otherSizesByLine(g *graph.Graph) {
 		copies summary.Key
 		fails  graph.Place
 	}
-	lines := groups.By(g.Named.Departures(), func(d graph.Departure) key {
+	lines := each.Group(g.Named.Departures(), func(d graph.Departure) key {
 		if d.Fails() {
 			return key{fails: d.Case.Failure.Place}
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -113,7 +112,7 @@ func nameLines(g *graph.Graph, steps []int) string {
 	const most = 3
 	first := &g.Steps[steps[0]]
 	names := each.Map(steps, func(i int) string { return whereFrom(first.Place, g.Steps[i].Place) })
-	names = groups.Distinct(names)
+	names = each.Distinct(names)
 	if names[0] = first.Place.Where(); len(names) > most {
 		return strings.Join(names[:most], ", ") + " and others"
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -40,7 +39,7 @@ func (p *Page) OpNames(list []*ops.Op) {
 // byFamily groups one framework's ops, in the order in which the families first appear.
 func byFamily(list []*ops.Op, framework ops.Framework) [][]*ops.Op {
 	own := slices.DeleteFunc(slices.Clone(list), func(op *ops.Op) bool { return op.Framework != framework })
-	return groups.By(own, func(op *ops.Op) string { return op.Family })
+	return each.Group(own, func(op *ops.Op) string { return op.Family })
 }
 
 func (p *Page) opTable(list []*ops.Op) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -111,7 +110,7 @@ func (p *Page) traceFailure(f *trace.Failure) {
 
 // traceWarnings writes the first warning about each line.
 func (p *Page) traceWarnings(warnings []trace.Warning) {
-	for _, alike := range groups.By(warnings, func(warning trace.Warning) trace.Location { return warning.Location }) {
+	for _, alike := range each.Group(warnings, func(warning trace.Warning) trace.Location { return warning.Location }) {
 		warning := alike[0]
 		p.Gap()
 		p.Lead(page.Costly, warning.Location.String()+": warning:", "%s. [%s]", warning.Message, warning.Rule)

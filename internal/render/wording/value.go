@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/diff"
-	"github.com/tlayout/tlayout/internal/analysis/groups"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
@@ -74,5 +73,5 @@ func Aspects(c *diff.Comparison) iter.Seq2[string, diff.Verdict] {
 
 // OncePerPlace keeps the first remark on each place.
 func OncePerPlace(remarks []graph.Remark) []graph.Remark {
-	return groups.Firsts(remarks, func(remark graph.Remark) graph.Place { return remark.Place })
+	return each.Firsts(remarks, func(remark graph.Remark) graph.Place { return remark.Place })
 }

@@ -98,7 +98,9 @@ class Module:
         else:
             self._non_persistent_buffers_set.add(name)
 
+    @with_shortcut
     def add_module(self, name: str, module: "Module | None") -> None:
+        _check_kind(name, module, Module)  # before the name, unlike a tensor's
         _register(self, self._modules, name, module, Module)
 
     register_module = add_module
@@ -317,11 +319,15 @@ def _register(module: Module, holder: dict[str, Any], name: str, value: Any, kin
         raise KeyError(f"the name {name!r} is empty or has a dot")
     if name not in holder and _has(module, name):
         raise KeyError(f"the module already has an attribute {name}")
+    _check_kind(name, value, kind)
     if _tlayout.is_unknown(value):
         module.__dict__["_unknown_member"] = name
-    elif value is not None and not isinstance(value, kind):
-        raise TypeError(f"{name} must be a {kind.__name__} or None, not {type(value).__name__}")
     holder[name] = value
+
+
+def _check_kind(name: str, value: Any, kind: Any) -> None:
+    if not _tlayout.is_unknown(value) and value is not None and not isinstance(value, kind):
+        raise TypeError(f"{name} must be a {kind.__name__} or None, not {type(value).__name__}")
 
 
 def _members(module: Module, holder: dict[str, Any]) -> list[tuple[str, Any]]:
