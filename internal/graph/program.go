@@ -24,7 +24,7 @@ type Program interface {
 
 // maxNamedSteps bounds the steps of all cases of the named sizes, which are kept in memory together.
 // Python has an answer without the other cases, so it gives up on them sooner: after about two seconds.
-const maxNamedSteps, maxNamedPythonSteps = 200_000, 100_000
+const maxNamedSteps, maxNamedPythonSteps = 200_000, 70_000
 
 // Run builds a program's graph. With named sizes it builds one for each case, and returns that of the generic case.
 // Where the other cases are too much work, or one has no answer, a chain fails and Python is [Named.GenericOnly].

@@ -28,12 +28,25 @@ func observe(g *graph.Graph, place graph.Place) (worst observation) {
 	return worst
 }
 
+// prover tests assertions at every size.
+type prover struct {
+	// pastLimit is an exploration that ran into a limit. Reaching one takes a second or two, so no other is started.
+	pastLimit *graph.Graph
+}
+
 // observeEachCase explores the program for one assertion. Exploring for all at once would multiply their cases.
-func observeEachCase(g *graph.Graph, a *graph.Assertion) (*graph.Graph, map[*graph.Graph]observation) {
+func (v *prover) observeEachCase(g *graph.Graph, a *graph.Assertion) (*graph.Graph, map[*graph.Graph]observation) {
 	kind := kindNamed(a.Rule.Name)
 	countsCopies := kind != nil && kind.About == AboutCopies && (a.Rule.Value == nil || syntax.Is[*syntax.Int](a.Rule.Value))
 	if !isPythonAssert(a) && !countsCopies {
-		return graph.Observe(g.Program, func(g *graph.Graph) observation { return observe(g, placeOf(a)) })
+		if v.pastLimit != nil {
+			return v.pastLimit, nil
+		}
+		explored, observed := graph.Observe(g.Program, func(g *graph.Graph) observation { return observe(g, placeOf(a)) })
+		if explored.Named == nil && explored.Failure != nil && explored.Failure.Kind == diag.Limit {
+			v.pastLimit = explored
+		}
+		return explored, observed
 	}
 	// It compares no sizes, so the cases that there are already settle it.
 	observed := map[*graph.Graph]observation{}
@@ -55,8 +68,8 @@ func testGenericCase(g *graph.Graph, r rounds) *Finding {
 	return cmp.Or(finding, generic)
 }
 
-func testAtEverySize(g *graph.Graph, a *graph.Assertion) *Finding {
-	g, observed := observeEachCase(g, a)
+func (v *prover) testAtEverySize(g *graph.Graph, a *graph.Assertion) *Finding {
+	g, observed := v.observeEachCase(g, a)
 	if err := observed[g].err; err != nil {
 		return errorAt(a, err)
 	}

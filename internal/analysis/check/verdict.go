@@ -36,7 +36,7 @@ func Verdicts(g *graph.Graph) ([]Verdict, error) {
 // VerdictsOf tests the assertions that a program reached, at any size, and gives one verdict for each place.
 func VerdictsOf(g *graph.Graph) []Verdict {
 	var verdicts []Verdict
-	all := byPlace(g)
+	all, everySize := byPlace(g), prover{}
 	for i, rounds := range all[:min(len(all), maxAssertions+1)] {
 		a := rounds[0]
 		var finding *Finding
@@ -48,7 +48,7 @@ func VerdictsOf(g *graph.Graph) []Verdict {
 		case g.Named.GenericOnly():
 			finding = testGenericCase(g, rounds)
 		case g.Named != nil:
-			finding = testAtEverySize(g, a)
+			finding = everySize.testAtEverySize(g, a)
 		default:
 			finding = rounds.test(g)
 		}
