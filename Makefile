@@ -1,6 +1,8 @@
 # `make build` and `make test` need only Go. The other targets install what they need under .cache/.
 
 export CGO_ENABLED = 0
+# With one set of flags, the targets share what they compile.
+export GOFLAGS += -trimpath
 export TLAYOUT = $(CURDIR)/bin/tlayout
 
 SEED ?= 1
@@ -19,20 +21,21 @@ TORCH_newest = python=3.13 pytorch-cpu=2.14
 .PHONY: build test test-race test-live test-trace-oldest test-trace-newest lint fuzz bench profile docs dist clean
 
 build:
-	go build -trimpath -o bin/tlayout ./cmd/tlayout
+	go build -o bin/tlayout ./cmd/tlayout
 
 # With the profile, every package would be compiled twice.
 test:
 	go test -pgo off ./...
 
-# The race detector would otherwise hold up the exit of each process for a second.
+# Only the tests of these packages run code on several goroutines. GORACE spares each process a second's wait at its exit.
 test-race:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -pgo off -race ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -pgo off -race ./cmd/tlayout ./internal/cli ./internal/python/lib ./internal/trace
 
 $(LIVE_ENV)/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(LIVE_ENV) --channel conda-forge $(LIVE_PACKAGES)
 
-TYPED_PYTHON = internal/syntax/testdata testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs internal/trace/tracer
+TYPED_PYTHON = internal/syntax/testdata testdata/oracle testdata/bench testdata/checkpoints testdata/live/programs testdata/live/random_programs.py \
+	internal/trace/tracer
 
 # These import each other by their real names, so they are checked apart from the library's typing.py and its like.
 FRAMEWORKS = $(addprefix internal/python/lib/py/,torch einops timm)
@@ -67,14 +70,14 @@ fuzz:
 	done
 
 bench: build $(NEEDS_PYTHON)
-	for name in explain_speed inspect_speed loops_speed trace_overhead; do \
+	for name in explain_speed model_speed scaling inspect_speed loops_speed trace_overhead; do \
 		echo "== $$name"; PYTHONPATH=testdata $(PYTHON) -m bench.$$name || exit 1; \
 	done
 	go test -run '^$$' -bench . ./...
 
 # Records the profile that guides the compiler. A stale one costs a little speed, and nothing else.
 profile:
-	go test ./cmd/tlayout -trimpath -pgo off -run '^$$' -bench Batch -benchtime 1000000x -o bin/profiled -cpuprofile $(CURDIR)/bin/cpu.pprof
+	go test ./cmd/tlayout -pgo off -run '^$$' -bench Batch -benchtime 8s -o bin/profiled -cpuprofile $(CURDIR)/bin/cpu.pprof
 	go tool pprof -proto -symbolize none bin/profiled bin/cpu.pprof > cmd/tlayout/default.pgo
 
 dist:

@@ -149,6 +149,9 @@ func answersTo(lines []string, flags ...string) []string {
 // Each line is answered in the memory of an earlier one.
 func TestAnAnswerDoesNotDependOnTheLinesBeforeIt(t *testing.T) {
 	lines := append(recordedLines(t), "BxT | T | reshape -1", "x[0] | T", "(3, 4"+strings.Repeat(", 1", 60)+") | permute"+strings.Repeat(" 0", 62))
+	for i, request := range slices.Repeat(modelRequests(t), 4) { // spread out, so that several goroutines share the library
+		lines = slices.Insert(lines, 100*i, request)
+	}
 	forward := answersTo(lines)
 	slices.Reverse(lines)
 	backward := answersTo(lines)

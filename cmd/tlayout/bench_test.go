@@ -1,7 +1,9 @@
 package main
 
 import (
+	"encoding/json"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -25,5 +27,33 @@ func BenchmarkBatch(b *testing.B) {
 func BenchmarkExplain(b *testing.B) {
 	for b.Loop() {
 		run("", "explain", "3x4 | T | reshape 12")
+	}
+}
+
+// modelRequests returns lines of a batch that build and run small models.
+func modelRequests(tb testing.TB) (lines []string) {
+	for file, calls := range map[string][]string{
+		"gpt2.py":    {"GPT2(2)(torch.zeros(8, 1024, dtype=torch.long))"},
+		"modules.py": {"Residual()(x)", "SqueezeExcite()(x)", "PixelAttention()(x)", "FeedForward()(x)", "ScaledNorm()(x)"},
+	} {
+		code, err := os.ReadFile(root + "/testdata/bench/programs/" + file)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		for _, call := range calls {
+			line, _ := json.Marshal(map[string]string{"input": string(code) + "x = torch.rand(4, 4, 4, 4)\n" + call})
+			lines = append(lines, string(line))
+		}
+	}
+	return lines
+}
+
+// BenchmarkBatchOfModels is also a part of the compiler's profile.
+func BenchmarkBatchOfModels(b *testing.B) {
+	input := strings.Repeat(strings.Join(modelRequests(b), "\n")+"\n", 100)
+	for b.Loop() {
+		if status := cli.Main([]string{"explain", "--batch", "-"}, strings.NewReader(input), io.Discard, io.Discard); status != 0 {
+			b.Fatal("status", status)
+		}
 	}
 }

@@ -40,19 +40,28 @@ func (c *explainCommand) runBatch() error {
 	}
 
 	defer relaxCollector()()
-	queue, stop := make(chan *chunk, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
+	workers := runtime.GOMAXPROCS(0)
+	queue, unanswered, stop := make(chan *chunk, 2*workers), make(chan *chunk, 2*workers+1), make(chan struct{})
 	defer close(stop)
+	for range workers {
+		go func() {
+			for work := range unanswered {
+				c.answer(work)
+			}
+		}()
+	}
 	spare := sync.Pool{New: func() any { return new(chunk) }}
 	var readErr error
 	go func() {
 		defer close(queue)
+		defer close(unanswered)
 		for input := syntax.NewReader(file); readErr == nil; {
 			next := spare.Get().(*chunk)
 			next.done = make(chan struct{})
 			next.lines, readErr = readWaitingLines(input, next.lines[:0])
 			select {
 			case queue <- next:
-				go c.answer(next)
+				unanswered <- next
 			case <-stop:
 				return
 			}
@@ -99,7 +108,6 @@ func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
 
 func (c *explainCommand) answer(work *chunk) {
 	defer close(work.done)
-	reserveStack(0)
 	work.answers, work.status = work.answers[:0], fine
 	for i := 0; i < len(work.lines) && work.err == nil; i++ {
 		explanation := c.analyse(runLine(work.lines[i], c.options))

@@ -93,6 +93,7 @@ func (in input) run(options eval.Options) *graph.Graph {
 	if err != nil {
 		return eval.Unrun(in.Source, options, graph.FailureAt(in.Source, err))
 	}
+	defer relaxCollector()()
 	return graph.Run(&eval.Program{Source: in.Source, Tree: tree, Options: options})
 }
 

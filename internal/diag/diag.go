@@ -101,6 +101,15 @@ func Bytes(n int64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0") + " " + "KMGTPE"[unit:unit+1] + "iB"
 }
 
+// Quote writes a string as Python does: in single quotes, unless double ones save an escape.
+func Quote(text string) string {
+	quoted := strconv.Quote(text)
+	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
+		return quoted
+	}
+	return "'" + strings.NewReplacer(`\"`, `"`, "'", `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
+}
+
 // Clip shortens a piece of the user's text for quoting in a message.
 func Clip(text string) string {
 	const longest = 60

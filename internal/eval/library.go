@@ -2,7 +2,9 @@ package eval
 
 import (
 	"iter"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/python/lib"
+	"github.com/tlayout/tlayout/internal/syntax"
 )
 
 // formOf returns the framework and the form of the ops in a module, or no form if it has none.
@@ -83,8 +86,22 @@ func (l *libraryModule) load() {
 		prepareForLayers()
 	}
 	if file := lib.Find(l.module.Name); file != nil {
-		l.Settled(func() { l.Within(l.module, file.Source, func() { l.Exec(file.Tree.Statements) }) })
+		l.execIn(l.module, file, file.Rest...)
 	}
+}
+
+func (m *machine) execIn(module *interp.Module, file *lib.File, code ...syntax.Statement) {
+	m.Settled(func() { m.Within(module, file.Source, func() { m.Exec(code) }) })
+}
+
+// lazyClass makes one of a library module's classes, the first time that it is needed.
+func (m *machine) lazyClass(module *interp.Module, name string) (Value, bool) {
+	file := lib.Find(module.Name)
+	if file == nil || file.Classes[name] == nil {
+		return nil, false
+	}
+	m.execIn(module, file, file.Classes[name])
+	return module.Attrs.Named(name)
 }
 
 // lazy yields the entries of the module's __lazy__: another module, and the names that this one takes from it on first use.
@@ -115,6 +132,9 @@ func (l *libraryModule) exports(*interp.Thread) (names []string) {
 	if framework, form := formOf(l.module.Name); form != 0 {
 		names = catalog.Names(framework, form)
 	}
+	if file := lib.Find(l.module.Name); file != nil {
+		names = append(names, slices.Sorted(maps.Keys(file.Classes))...)
+	}
 	names = append(names, l.lazyNames()...)
 	if l.module.Name == "numpy" || l.module.Name == "torch" {
 		names = append(names, "newaxis", "pi", "inf")
@@ -134,6 +154,9 @@ func (l *libraryModule) find(th *interp.Thread, name string) (Value, bool) {
 	l.load()
 	if v, found := l.module.Attrs.Named(name); found {
 		return v, true
+	}
+	if class, found := l.lazyClass(l.module, name); found {
+		return class, true
 	}
 	for home, names := range l.lazy() {
 		if ops.HasWord(names, name) {

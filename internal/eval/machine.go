@@ -77,8 +77,7 @@ func (p *Program) newMachine(env *dim.Env) *machine {
 	if tree.Chain != nil {
 		steps = len(tree.Chain.Stages) + 1
 	}
-	python := tree.Chain == nil && (tree.Statements != nil || tree.Calls != nil || options.Calls != nil)
-	g := graph.New(graph.Graph{Source: p.Source, Framework: options.Framework, Python: python, InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}, steps)
+	g := graph.New(graph.Graph{Source: p.Source, Framework: options.Framework, Python: p.IsPython(), InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}, steps)
 	m := machines.Get().(*machine)
 	m.Graph, m.Env, m.program, m.options = g, env, p, options
 	m.own.thread = interp.Thread{Env: env, Host: host{m}, Library: lib.Library{}}

@@ -51,7 +51,10 @@ func (h host) Global(th *interp.Thread, name string, use interp.Use) (Value, boo
 	case name == "__name__":
 		return ops.Str(frame.Module.Name), true
 	case frame.Module.IsLibrary:
-		return builtin(name)
+		if v, found := builtin(name); found {
+			return v, true
+		}
+		return h.lazyClass(frame.Module, name)
 	case name == "__file__":
 		return ops.Str(frame.Source.Name), true
 	case use == interp.AsValue && frame.Module == h.main && slices.Contains(h.Env.Names(), name) && !h.Env.IsDataSize(name):

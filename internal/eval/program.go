@@ -100,6 +100,11 @@ func (p *Program) Ranges() map[string]dim.Range {
 	return ranges
 }
 
+// IsPython implements graph.Program.
+func (p *Program) IsPython() bool {
+	return p.Tree.Chain == nil && (p.Tree.Statements != nil || p.Tree.Calls != nil || p.Options.Calls != nil)
+}
+
 // At implements graph.Program.
 func (p *Program) At(sizes dim.Assignment) graph.Program {
 	bound := *p

@@ -10,7 +10,7 @@ import (
 )
 
 func isTritonKernel(callee *interp.Unknown) bool {
-	return strings.Contains(callee.Err.Message, "the decorator triton.")
+	return strings.HasPrefix(callee.Decorator, "triton.")
 }
 
 // launch stands for a Triton kernel's launch, which may write to its tensors but returns none.

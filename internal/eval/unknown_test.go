@@ -169,3 +169,12 @@ func TestAllMissingNamesAreReportedAtOnce(t *testing.T) {
 		t.Errorf("got  %s (%v)\nwant %s", got, failure, want)
 	}
 }
+
+func TestATritonKernelIsKnownHoweverItsDecoratorWasImported(t *testing.T) {
+	for _, start := range []string{"import triton\n@triton.jit", "from triton import jit\n@jit", "import triton as t\n@t.autotune([])\n@t.jit"} {
+		g := explainWith(t, start+"\ndef kernel(x): pass\nx = torch.zeros(2, 3).T\nkernel[(1,)](x)\nx")
+		if len(g.Unknown) != 1 || !strings.Contains(g.Unknown[0].Message, "argument 1 is not contiguous, with strides (1, 3)") {
+			t.Errorf("%s: %v, %s", start, g.Unknown, describe(g))
+		}
+	}
+}

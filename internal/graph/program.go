@@ -14,6 +14,8 @@ type Program interface {
 	Build(env *dim.Env) *Graph
 	// Ranges returns the limits that were set on named sizes.
 	Ranges() map[string]dim.Range
+	// IsPython tells Python from a chain.
+	IsPython() bool
 	// At returns the program with numbers for named sizes.
 	At(sizes dim.Assignment) Program
 	// Repairing returns the program as it was meant: where a view is rejected for its strides, it reshapes and goes on.
@@ -42,15 +44,23 @@ func Observe[T any](p Program, question func(*Graph) T) (*Graph, map[*Graph]T) {
 }
 
 func explore(p Program, build func(*dim.Env) *Graph) *Graph {
-	first := build(new(dim.Env))
-	if len(first.Env.Names()) == 0 || first.unanswered() && !first.Failure.NoTensor {
-		return first
+	// Most chains have no names, and are spared the exploration. Python takes too long to be run once more for that.
+	var first *Graph
+	if !p.IsPython() {
+		if first = build(new(dim.Env)); first.needsNoCases() {
+			return first
+		}
 	}
-	generic, cases, err := exploreWithinLimit(p, first, build)
+	generic, cases, err := exploreWithinLimit(p, build)
 	switch {
-	case err != nil && first.Python && generic != nil && generic.Env.Err() == nil:
+	case first == nil && generic != nil && generic.needsNoCases():
+		return generic
+	case err != nil && p.IsPython() && generic != nil && generic.Env.Err() == nil:
 		return generic.alone("there are too many cases to work through")
 	case err != nil:
+		if first == nil {
+			first = build(new(dim.Env))
+		}
 		first.Abandon(err)
 		return first
 	}
@@ -79,29 +89,33 @@ func explore(p Program, build func(*dim.Env) *Graph) *Graph {
 
 func (g *Graph) unanswered() bool { return g.Failure != nil && !g.Rejected() }
 
+func (g *Graph) needsNoCases() bool {
+	return len(g.Env.Names()) == 0 || g.unanswered() && !g.Failure.NoTensor
+}
+
 // alone marks the generic case as the only one that is known.
 func (g *Graph) alone(why string) *Graph {
 	g.Named = &Named{Unexplored: why, generic: g}
 	return g
 }
 
-// exploreWithinLimit returns the generic case even if it gives up on the others. Unlike first, that keeps to the ranges.
-func exploreWithinLimit(p Program, first *Graph, build func(*dim.Env) *Graph) (generic *Graph, _ *dim.Cases[*Graph], _ error) {
+// exploreWithinLimit returns the generic case even if it gives up on the others.
+func exploreWithinLimit(p Program, build func(*dim.Env) *Graph) (generic *Graph, _ *dim.Cases[*Graph], _ error) {
 	effort, most := 0, maxNamedSteps
-	if first.Python {
+	if p.IsPython() {
 		most = maxNamedPythonSteps
 	}
 	cases, err := dim.Explore(p.Ranges(), func(env *dim.Env) *Graph {
-		if effort > most {
-			return first
+		if effort > most || generic != nil && generic.needsNoCases() {
+			return generic
 		}
 		g := build(env)
 		effort, generic = effort+g.Effort, cmp.Or(generic, g)
 		return g
 	})
-	if effort > most {
+	if effort > most && !generic.needsNoCases() {
 		return generic, nil, diag.Errorf(diag.Limit, "checking every case of the named sizes would take more than %d steps", most).
-			With(diag.Bind("bind " + first.Env.Names()[0]))
+			With(diag.Bind("bind " + generic.Env.Names()[0]))
 	} else if err != nil {
 		return generic, nil, BeyondLimit(err, diag.Span{})
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tlayout/tlayout/internal/diag"
 )
 
 // This file has the dtypes that only NumPy has, and that no table could list: text, times, records, and numbers in the other
@@ -161,7 +163,7 @@ func (d Description) Literal(withAligned bool) string {
 	}
 	var names, formats, offsets, entries []string
 	for _, field := range d.Fields {
-		name, format := quoteName(field.Name), inner(field.DType)
+		name, format := diag.Quote(field.Name), inner(field.DType)
 		names, formats, offsets = append(names, name), append(formats, format), append(offsets, strconv.FormatInt(field.Offset, 10))
 		if field.DType.Description().Shape != nil {
 			format = format[1 : len(format)-1]
@@ -176,14 +178,6 @@ func (d Description) Literal(withAligned bool) string {
 	}
 	return fmt.Sprintf("{'names': [%s], 'formats': [%s], 'offsets': [%s], 'itemsize': %d%s}",
 		strings.Join(names, ", "), strings.Join(formats, ", "), strings.Join(offsets, ", "), d.Size, aligned)
-}
-
-func quoteName(name string) string {
-	quoted := strconv.Quote(name)
-	if strings.ContainsAny(name, `'"`) {
-		return quoted
-	}
-	return "'" + quoted[1:len(quoted)-1] + "'"
 }
 
 func spellShape(shape []int64) string {

@@ -107,8 +107,13 @@ func ambiguousDType(framework Framework, name string) *diag.Error {
 
 // HasWord reports whether a space-separated list contains a word.
 func HasWord(words, word string) bool {
-	for candidate := range strings.FieldsSeq(words) {
-		if candidate == word {
+	for from := 0; word != "" && !strings.Contains(word, " "); {
+		at := strings.Index(words[from:], word)
+		if at < 0 {
+			break
+		}
+		start := from + at
+		if from = start + len(word); (start == 0 || words[start-1] == ' ') && (from == len(words) || words[from] == ' ') {
 			return true
 		}
 	}

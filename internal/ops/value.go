@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
 )
@@ -247,12 +248,4 @@ func (v Float) String() string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
-// String uses single quotes, unless double ones save an escape.
-func (s Str) String() string {
-	text := string(s)
-	quoted := strconv.Quote(text)
-	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
-		return quoted
-	}
-	return "'" + strings.NewReplacer(`\"`, `"`, "'", `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
-}
+func (s Str) String() string { return diag.Quote(string(s)) }

@@ -26,17 +26,23 @@ def one_process(folder: Path) -> None:
     subprocess.run(["go", "build", "-o", "empty", "empty.go"], cwd=folder, check=True)
     subprocess.run(["go", "build", "-o", folder / "floor"], cwd=Path(__file__).parent / "floor", check=True)
     # A file that the linker wrote starts more slowly than a copy, as an installed program is.
-    empty_path, floor_path, path = (str(shutil.copy(p, folder / f"copy{i}")) for i, p in enumerate([folder / "empty", folder / "floor", tlayout()]))
-    empty, floor, ours, as_json, huge, layer, python = in_turns(15, {
-        "an empty Go program": ([empty_path], 10),
-        "one that starts cobra, tablewriter and color": ([floor_path], 10),
-        f'explain "{CHAIN}"': ([path, "explain", CHAIN], 10),
-        "the same as JSON": ([path, "explain", "--json", CHAIN], 10),
-        "the same on 1048576x1048576": ([path, "explain", "1048576x1048576 | T | reshape -1"], 10),
-        f'explain "{LAYER}"': ([path, "explain", LAYER], 10),
-        "the PyTorch one-liner": ([sys.executable, "-c", ONE_LINER], 1),
-    })
-    print(f"  than the empty program: {ours.seconds / empty.seconds:.1f}x the time, {as_json.seconds / empty.seconds:.1f}x as JSON")
+    empty_path, floor_path, path = (
+        str(shutil.copy(p, folder / f"copy{i}")) for i, p in enumerate([folder / "empty", folder / "floor", tlayout()])
+    )
+    empty, floor, ours, as_json, huge, layer, python = in_turns(
+        15,
+        {
+            "an empty Go program": ([empty_path], 10),
+            "one that starts cobra, tablewriter and color": ([floor_path], 10),
+            f'explain "{CHAIN}"': ([path, "explain", CHAIN], 10),
+            "the same as JSON": ([path, "explain", "--json", CHAIN], 10),
+            "the same on 1048576x1048576": ([path, "explain", "1048576x1048576 | T | reshape -1"], 10),
+            f'explain "{LAYER}"': ([path, "explain", LAYER], 10),
+            "the PyTorch one-liner": ([sys.executable, "-c", ONE_LINER], 1),
+        },
+    )
+    print(f"  than the empty program: {ours.seconds / empty.seconds:.1f}x the time")
+    print(f"  as JSON:                {as_json.seconds / empty.seconds:.1f}x the empty program's time")
     print(f"  the libraries alone:    {floor.seconds / empty.seconds:.1f}x the empty program's time")
     print(f"  than the one-liner:     {python.seconds / ours.seconds:.0f}x faster")
     print(f"  with a layer:           {layer.seconds / ours.seconds:.1f}x the time")
@@ -61,11 +67,15 @@ def batches(folder: Path) -> None:
         (folder / f"{count}.txt").write_text("".join(cases[i % len(cases)]["chain"] + "\n" for i in range(count)))
     programs, batch = [case["python"] for case in cases], [tlayout(), "explain", "--batch"]
     pytorch_turns = [pytorch_seconds_per_chain(programs) for _ in range(3)]
-    fewer, whole, quiet = in_turns(3, {
-        "explain --batch, 100,000 random chains": ([*batch, str(folder / "100000.txt")], 1),
-        "the same with 1,000,000": ([*batch, str(folder / "1000000.txt")], 1),
-        "the same with -q": ([*batch, str(folder / "1000000.txt"), "-q"], 1),
-    }, worst_status=1)
+    fewer, whole, quiet = in_turns(
+        3,
+        {
+            "explain --batch, 100,000 random chains": ([*batch, str(folder / "100000.txt")], 1),
+            "the same with 1,000,000": ([*batch, str(folder / "1000000.txt")], 1),
+            "the same with -q": ([*batch, str(folder / "1000000.txt"), "-q"], 1),
+        },
+        worst_status=1,
+    )
     theirs = statistics.median(pytorch_turns + [pytorch_seconds_per_chain(programs) for _ in range(2)]) * 1e6
     print(f"  a chain takes {theirs:.1f} µs in PyTorch")
     print(f"  with every step:        {whole.seconds:.1f} µs, {theirs / whole.seconds:.1f}x faster")
@@ -77,10 +87,17 @@ def long_chains(folder: Path) -> None:
     for steps in (1_000, 10_000):
         (folder / f"{steps}.txt").write_text("4x6" + " | T | reshape 4 6" * (steps // 2))
     for command in (["explain", "--json"], ["explain"]):
-        short, long = in_turns(3, {
-            f"{' '.join(command)}, {steps:,} steps": ([tlayout(), *command, "--file", str(folder / f"{steps}.txt")], 3) for steps in (1_000, 10_000)
-        })
-        print(f"  10x the steps:          {long.seconds / short.seconds:.1f}x the time, {long.peak_bytes / short.peak_bytes:.1f}x the memory")
+        short, long = in_turns(
+            3,
+            {
+                f"{' '.join(command)}, {steps:,} steps": (
+                    [tlayout(), *command, "--file", str(folder / f"{steps}.txt")],
+                    3,
+                )
+                for steps in (1_000, 10_000)
+            },
+        )
+        print(f"  10x the steps:          {long.against(short)}")
 
 
 def main() -> None:

@@ -44,7 +44,9 @@ def small_modules() -> None:
     programs = modules()
     theirs = [pytorch_seconds(program) for program in programs * 2][len(programs) :]  # The first round warms PyTorch.
     ours = []
-    with subprocess.Popen([tlayout(), "explain", "--batch", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as batch:
+    with subprocess.Popen(
+        [tlayout(), "explain", "--batch", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as batch:
         assert batch.stdin and batch.stdout
         for program in programs:
             line, start = json.dumps({"input": program}).encode() + b"\n", time.perf_counter()
@@ -54,7 +56,9 @@ def small_modules() -> None:
             ours.append(time.perf_counter() - start)
     pairs = [(our, their) for our, their in zip(ours, theirs) if their is not None]
     our_median, their_median = map(statistics.median, zip(*pairs))
-    print(f"{len(pairs):,} modules: {our_median * 1000:.2f} ms at the median, and {their_median * 1000:.2f} ms in PyTorch")
+    print(
+        f"{len(pairs):,} modules: {our_median * 1000:.2f} ms at the median, and {their_median * 1000:.2f} ms in PyTorch"
+    )
     print(f"  than a warm PyTorch:    {their_median / our_median:.1f}x faster\n")
 
 
@@ -63,17 +67,22 @@ def gpt2() -> None:
         call = f"GPT2({depth})(torch.zeros({sizes}, dtype=torch.long))"
         return [tlayout(), "explain", *flags, str(PROGRAMS / "gpt2.py"), "--call", call], 3
 
-    on_meta = (PROGRAMS / "gpt2.py").read_text() + "with torch.device('meta'): print(GPT2()(torch.zeros(8, 1024, dtype=torch.long)).stride())"
-    python, numbers, names, as_json, deep = in_turns(5, {
-        "GPT-2 XL in PyTorch": ([sys.executable, "-c", on_meta], 1),
-        "explain, with its suggested edits": explain(48, "8, 1024"),
-        "the same with a named batch and length": explain(48, "B, T"),
-        "explain --json": explain(48, "8, 1024", "--json"),
-        "the same with 480 layers": explain(480, "8, 1024", "--json"),
-    })
-    print(f"  than PyTorch:           {python.seconds / numbers.seconds:.0f}x faster, {python.seconds / as_json.seconds:.0f}x as JSON")
+    on_meta = (
+        PROGRAMS / "gpt2.py"
+    ).read_text() + "with torch.device('meta'): print(GPT2()(torch.zeros(8, 1024, dtype=torch.long)).stride())"
+    python, numbers, names, as_json, deep = in_turns(
+        5,
+        {
+            "GPT-2 XL in PyTorch": ([sys.executable, "-c", on_meta], 1),
+            "explain, with its suggested edits": explain(48, "8, 1024"),
+            "the same with a named batch and length": explain(48, "B, T"),
+            "explain --json": explain(48, "8, 1024", "--json"),
+            "the same with 480 layers": explain(480, "8, 1024", "--json"),
+        },
+    )
+    print(f"  than PyTorch:           {python.seconds / numbers.seconds:.0f}x faster")
     print(f"  with named sizes:       {python.seconds / names.seconds:.0f}x faster")
-    print(f"  10x the layers:         {deep.seconds / as_json.seconds:.1f}x the time, {deep.peak_bytes / as_json.peak_bytes:.1f}x the memory")
+    print(f"  10x the layers:         {deep.against(as_json)}")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,9 @@ class Cost:
     def __str__(self) -> str:
         return f"{self.seconds * 1000:9.1f} ms {self.peak_bytes / 1e6:7.1f} MB"
 
+    def against(self, other: "Cost") -> str:
+        return f"{self.seconds / other.seconds:.1f}x the time, {self.peak_bytes / other.peak_bytes:.1f}x the memory"
+
 
 def tlayout() -> str:
     return os.environ["TLAYOUT"]

@@ -26,6 +26,7 @@ func FuzzPasted(f *testing.F) {
 		f.Add("RuntimeError: " + strings.Split(k.words, "|")[0])
 	}
 	f.Add("  File \"train.py\", line 7, in f\nRuntimeError: shape '[4, -1, 5]' is invalid for input of size 12")
+	f.Add("RuntimeError: shape '[4, 01]' is invalid for input of size 12")
 	f.Add("ValueError: cannot reshape array of size 12 into shape (5,newaxis)")
 	f.Add("Grad strides do not match. grad.sizes() = [64, 1], strides() = [1, 64] bucket_view.sizes() = [64, 1], strides() = [1, 1]")
 	f.Add(">>> x.shape\ntorch.Size([3, 4])\n>>> x.stride()\n(1, 3)\nIn [2]: x.dtype\nOut[2]: torch.half\n>>> y, z = x.t_()")

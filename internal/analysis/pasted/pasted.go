@@ -165,7 +165,7 @@ func (e *Error) compareCounts(shape, count string) {
 	}
 	for _, item := range items(shape) {
 		size, sizeErr := strconv.ParseInt(item, 10, 32)
-		if isOpen = isOpen || size < 0; sizeErr != nil || err != nil || product > 1<<31 {
+		if isOpen = isOpen || size < 0; sizeErr != nil || err != nil || fmt.Sprint(size) != item || product > 1<<31 {
 			return
 		} else if size >= 0 {
 			product *= size

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -143,7 +144,10 @@ func (th *Thread) decorate(v Value, decorators []Value, written []syntax.Expr) V
 			}
 		}
 		if name := calleeName(written[i]); isUnknown && unknown.Name == "" || ChangesBehaviour(name) || isUnknown && ChangesBehaviour(unknown.Name) {
-			v = th.NewUnknown("tlayout cannot follow the decorator %s", th.Excerpt(written[i]))
+			result := th.NewUnknown("tlayout cannot follow the decorator %s", th.Excerpt(written[i]))
+			if v, result.Decorator = result, name; isUnknown {
+				result.Decorator = cmp.Or(unknown.Name, name)
+			}
 		} else if function, ok := v.(*Function); ok && function.enclosing == th.frame {
 			function.skipped = append(function.skipped, written[i])
 		} else {

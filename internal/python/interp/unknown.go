@@ -13,6 +13,8 @@ type Unknown struct {
 	Place Place
 	// Name is the dotted name of something that was imported and not found, or of an attribute of that.
 	Name string
+	// Decorator is the dotted name of a decorator that could not be followed, on the function that it returned.
+	Decorator string
 	// Text is how it prints, if something is known of it.
 	Text string
 	// Data is set if it is a plain value that differs from run to run, such as a tensor's element or the time. Otherwise

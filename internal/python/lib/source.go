@@ -23,6 +23,9 @@ type File struct {
 	Source    *diag.Source
 	Tree      *syntax.Program
 	IsPackage bool
+	// Classes holds the classes that are made on first use, since a program uses few of a file's. Rest is the other statements.
+	Classes map[string]*syntax.Class
+	Rest    []syntax.Statement
 }
 
 var parsed sync.Map // of a *File, by its module's name
@@ -43,9 +46,16 @@ func Find(module string) *File {
 		if fault != nil {
 			panic(path + ": " + fault.Message) // a test parses every file
 		}
-		tree.Statements = slices.DeleteFunc(tree.Statements, servesAnnotations)
-		file, _ := parsed.LoadOrStore(module, &File{source, tree, path != base+".py"})
-		return file.(*File)
+		file := &File{Source: source, Tree: tree, IsPackage: path != base+".py", Classes: map[string]*syntax.Class{}}
+		for _, s := range tree.Statements {
+			if class, ok := s.(*syntax.Class); ok && strings.HasPrefix(module, "torch.nn.modules.") {
+				file.Classes[class.Name.Text] = class
+			} else if !servesAnnotations(s) {
+				file.Rest = append(file.Rest, s)
+			}
+		}
+		known, _ := parsed.LoadOrStore(module, file)
+		return known.(*File)
 	}
 	return nil
 }

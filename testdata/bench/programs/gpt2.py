@@ -15,7 +15,10 @@ class Attention(nn.Module):
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         batch, length, width = x.size()
-        q, k, v = (part.view(batch, length, self.heads, width // self.heads).transpose(1, 2) for part in self.qkv(x).chunk(3, dim=2))
+        q, k, v = (
+            part.view(batch, length, self.heads, width // self.heads).transpose(1, 2)
+            for part in self.qkv(x).chunk(3, dim=2)
+        )
         y = F.scaled_dot_product_attention(q, k, v, is_causal=True)
         x = self.dropout(self.out(y.transpose(1, 2).contiguous().view(batch, length, width)))
         return x
@@ -35,7 +38,9 @@ class Block(nn.Module):
 
 
 class GPT2(nn.Module):
-    def __init__(self, depth: int = 48, width: int = 1600, heads: int = 25, words: int = 50257, context: int = 1024) -> None:
+    def __init__(
+        self, depth: int = 48, width: int = 1600, heads: int = 25, words: int = 50257, context: int = 1024
+    ) -> None:
         super().__init__()
         self.words, self.positions = nn.Embedding(words, width), nn.Embedding(context, width)
         self.blocks = nn.ModuleList(Block(width, heads) for _ in range(depth))

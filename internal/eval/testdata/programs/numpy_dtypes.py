@@ -31,3 +31,4 @@ for code, number in (("i1", 127.5), ("i8", 2.0**63), ("u8", 2.0**63), ("u8", 2.0
     except OverflowError:
         print(number, "does not fit in", code)
 show(np.lib.stride_tricks.sliding_window_view(np.zeros(3, "i1,f8"), 2))
+print(np.dtype([("it's", "f4"), ('a "b"', "i2"), ("'\"", "u1")]))

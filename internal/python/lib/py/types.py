@@ -2,7 +2,10 @@
 
 from typing import Any
 
-import _tlayout
+__lazy__ = {
+    "_builtin_types": "FunctionType LambdaType MethodType BuiltinFunctionType BuiltinMethodType "
+    "GeneratorType ModuleType NoneType EllipsisType"
+}
 
 
 class SimpleNamespace:
@@ -16,12 +19,3 @@ class SimpleNamespace:
     def __repr__(self) -> str:
         name = "namespace" if type(self) is SimpleNamespace else type(self).__name__
         return name + "(" + ", ".join([f"{key}={value!r}" for key, value in vars(self).items()]) + ")"
-
-
-FunctionType = LambdaType = type(lambda: None)
-MethodType = type(SimpleNamespace().__repr__)
-BuiltinFunctionType = BuiltinMethodType = type(len)
-GeneratorType = type(_ for _ in ())
-ModuleType = type(_tlayout)
-NoneType = type(None)
-EllipsisType = type(...)
