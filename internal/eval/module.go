@@ -18,6 +18,8 @@ type shortcut func(m *machine, def *interp.Function, layer *interp.Object, args 
 func withShortcut(def *interp.Function) Value {
 	var quick shortcut
 	switch def.Def.Name.Text {
+	case "__new__":
+		return &decorated{def, func(m *machine, args interp.Args) Value { return m.newLayer(def, args) }}
 	case "__init__":
 		quick = initLayer
 	case "__call__":
@@ -81,6 +83,24 @@ func member(layer *interp.Object, args interp.Args, more int) (name string, v Va
 		}
 	}
 	return name, v, found, true
+}
+
+// newLayer is __new__, which is given a class.
+func (m *machine) newLayer(def *interp.Function, args interp.Args) Value {
+	isUnknown := func(arg ops.Arg) bool { return interp.Is[*interp.Unknown](arg.Value) || arg.Keyword == "cls" }
+	if len(args) == 0 || slices.ContainsFunc(args, isUnknown) || !interp.Is[*interp.Class](args[0].Value) {
+		return m.Call(def, args)
+	}
+	base, _ := def.Module().Attrs.Named("Module")
+	order := args[0].Value.(*interp.Class).MRO()
+	if len(order) < 2 || Value(order[len(order)-2]) != base || !inherits(order[len(order)-2], "__init__", def) { // a later base may have a say
+		return m.Call(def, args)
+	}
+	made := m.CallMethod(interp.ObjectType, "__new__", args[0].Value)
+	if layer, ok := made.(*interp.Object); ok {
+		initLayer(m, def, layer, nil)
+	}
+	return made
 }
 
 func initLayer(m *machine, _ *interp.Function, layer *interp.Object, args interp.Args) (Value, bool) {

@@ -24,6 +24,7 @@ class Module:
     _needs_settings = False  # it cannot be built unless all of its arguments are known
     _unknown_member = ""  # the name of one, if there is any
 
+    @with_shortcut
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         """Makes the state at once, so that a method also runs on a module whose constructor has not."""
         if cls._needs_settings and any(map(_tlayout.is_unknown, (*args, *kwargs.values()))):
