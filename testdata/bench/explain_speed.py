@@ -24,7 +24,8 @@ DISTINCT_CHAINS = 20_000
 def one_process(folder: Path) -> None:
     (folder / "empty.go").write_text("package main\n\nfunc main() {}\n")
     subprocess.run(["go", "build", "-o", "empty", "empty.go"], cwd=folder, check=True)
-    subprocess.run(["go", "build", "-o", folder / "floor"], cwd=Path(__file__).parent / "floor", check=True)
+    static = {**os.environ, "CGO_ENABLED": "0"}
+    subprocess.run(["go", "build", "-o", folder / "floor"], cwd=Path(__file__).parent / "floor", env=static, check=True)
     # A file that the linker wrote starts more slowly than a copy, as an installed program is.
     empty_path, floor_path, path = (
         str(shutil.copy(p, folder / f"copy{i}")) for i, p in enumerate([folder / "empty", folder / "floor", tlayout()])
