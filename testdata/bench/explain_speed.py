@@ -28,7 +28,8 @@ def one_process(folder: Path) -> None:
     subprocess.run(["go", "build", "-o", folder / "floor"], cwd=Path(__file__).parent / "floor", env=static, check=True)
     # A file that the linker wrote starts more slowly than a copy, as an installed program is.
     empty_path, floor_path, path = (
-        str(shutil.copy(p, folder / f"copy{i}")) for i, p in enumerate([folder / "empty", folder / "floor", tlayout()])
+        str(shutil.copy(p, folder / f"copy{i}"))
+        for i, p in enumerate([folder / "empty", folder / "floor", Path(tlayout())])
     )
     empty, floor, ours, as_json, huge, layer, python = in_turns(
         15,
