@@ -1,12 +1,10 @@
 """Shows that time and memory grow in step with the input: each command runs at a usual size and at ten times that."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from .timing import LAUNCH, Cost, measure, tlayout
+from .timing import measure, tlayout
 
 # Each takes an empty folder and a size, writes an input there, and returns the arguments that name it.
 Input = Callable[[Path, int], list[str]]
@@ -60,21 +58,13 @@ CASES: list[tuple[str, Input, int]] = [
 ]
 
 
-def once(command: list[str]) -> Cost:
-    """One run, with none before it: the runs at the usual size have warmed the page cache."""
-    seconds, peak, status = subprocess.check_output([sys.executable, "-I", "-S", "-c", LAUNCH, "1", *command]).split()
-    if int(status) not in (0, 1):
-        raise RuntimeError(f"{command[:3]} failed")
-    return Cost(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024))
-
-
 def main() -> None:
     print(f"{'':45}{'that size':>23}{'ten times the size':>23}{'time':>8}{'memory':>8}")
     for command, make, size in CASES:
         start = [tlayout(), *command.split()]
         with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
             usual = measure([*start, *make(Path(first), size)], runs=1, worst_status=1)
-            large = once([*start, *make(Path(second), 10 * size)])
+            large = measure([*start, *make(Path(second), 10 * size)], runs=1, worst_status=1, warm_ups=0)
         label = f"{command}, {size:,} {make.__name__.replace('_', ' ')}"
         time, memory = large.seconds / usual.seconds, large.peak_bytes / usual.peak_bytes
         print(f"{label:45}{usual}{large}{time:7.1f}x{memory:7.1f}x")

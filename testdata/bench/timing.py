@@ -34,10 +34,11 @@ def tlayout() -> str:
     return os.environ["TLAYOUT"]
 
 
-def measure(command: list[str], runs: int, worst_status: int = 0) -> Cost:
-    """The median time and the highest peak, after one run that warms the page cache."""
-    output = subprocess.check_output([sys.executable, "-I", "-S", "-c", LAUNCH, str(runs + 1), *command], text=True)
-    rows = [[float(word) for word in line.split()] for line in output.splitlines()[1:]]
+def measure(command: list[str], runs: int, worst_status: int = 0, warm_ups: int = 1) -> Cost:
+    """The median time and the highest peak, after some runs that warm the page cache."""
+    launcher = [sys.executable, "-I", "-S", "-c", LAUNCH, str(warm_ups + runs)]
+    output = subprocess.check_output([*launcher, *command], text=True)
+    rows = [[float(word) for word in line.split()] for line in output.splitlines()[warm_ups:]]
     if any(not 0 <= status <= worst_status for _, _, status in rows):
         raise RuntimeError(f"{command[:3]} failed")
     unit = 1 if sys.platform == "darwin" else 1024
