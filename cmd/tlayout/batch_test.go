@@ -2,12 +2,10 @@ package main
 
 import (
 	"bufio"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"reflect"
 	"slices"
@@ -16,6 +14,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/tlayout/tlayout/internal/cli"
+	"github.com/tlayout/tlayout/internal/corpustest"
 )
 
 func inputOf(t *testing.T, line string) string {
@@ -115,21 +114,8 @@ func TestFilesReadTheSameHoweverTheyWereSaved(t *testing.T) {
 
 // recordedLines returns random chains, with some of their Python and a few calls of a layer.
 func recordedLines(tb testing.TB) []string {
-	file, err := os.Open(root + "/testdata/corpus/torch.jsonl.gz")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer file.Close()
-	text, err := gzip.NewReader(file)
-	if err != nil {
-		tb.Fatal(err)
-	}
 	var lines []string
-	for i, decoder := 0, json.NewDecoder(text); decoder.More(); i++ {
-		var recorded struct{ Chain, Python string }
-		if err := decoder.Decode(&recorded); err != nil {
-			tb.Fatal(err)
-		}
+	for i, recorded := range corpustest.Read[struct{ Chain, Python string }](tb, root+"/testdata/corpus/torch.jsonl.gz") {
 		lines = append(lines, recorded.Chain)
 		if i%4 == 0 {
 			lines = append(lines, recorded.Python)

@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"ops"},
 	{"syntax"},
 	{"layout"},
-	{"dim", "diag", "knapsack", "schematest"},
+	{"dim", "diag", "knapsack", "schematest", "corpustest"},
 	{"each", "arena"},
 }
 

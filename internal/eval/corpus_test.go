@@ -1,16 +1,14 @@
 package eval_test
 
 import (
-	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/corpustest"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/eval"
@@ -31,7 +29,7 @@ type recordedStep map[string]any
 
 func TestCorpus(t *testing.T) {
 	const mostShown = 10
-	files, _ := filepath.Glob(filepath.Join("..", "..", "testdata", "corpus", "*.jsonl.gz"))
+	files, _ := filepath.Glob(corpustest.Path("*"))
 	for _, file := range files {
 		kind := strings.TrimSuffix(filepath.Base(file), ".jsonl.gz")
 		if kind == "values" || kind == "misuse" { // these have tests of their own
@@ -56,24 +54,7 @@ func TestCorpus(t *testing.T) {
 
 func readCorpus(t *testing.T, kind string) []recordedCase {
 	t.Helper()
-	file, err := os.Open(filepath.Join("..", "..", "testdata", "corpus", kind+".jsonl.gz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	lines, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var cases []recordedCase
-	for decoder := json.NewDecoder(lines); decoder.More(); {
-		var c recordedCase
-		if err := decoder.Decode(&c); err != nil {
-			t.Fatal(err)
-		}
-		cases = append(cases, c)
-	}
-	return cases
+	return corpustest.Read[recordedCase](t, corpustest.Path(kind))
 }
 
 func (c recordedCase) replay() error {

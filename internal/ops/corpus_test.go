@@ -1,37 +1,23 @@
 package ops_test
 
 import (
-	"compress/gzip"
-	"encoding/json"
-	"os"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/corpustest"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/eval"
 	"github.com/tlayout/tlayout/internal/ops"
 )
 
 func TestRejectionsHaveTheRecordedException(t *testing.T) {
+	type recorded struct {
+		Framework ops.Framework
+		Python    string
+		Exception ops.Exception
+	}
 	for _, kind := range []string{"torch", "numpy", "cross", "einops", "compute", "layers", "data", "misuse"} {
-		file, err := os.Open("../../testdata/corpus/" + kind + ".jsonl.gz")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer file.Close()
-		lines, err := gzip.NewReader(file)
-		if err != nil {
-			t.Fatal(err)
-		}
 		checked := 0
-		for decoder := json.NewDecoder(lines); decoder.More(); {
-			var c struct {
-				Framework ops.Framework
-				Python    string
-				Exception ops.Exception
-			}
-			if err := decoder.Decode(&c); err != nil {
-				t.Fatal(err)
-			}
+		for _, c := range corpustest.Read[recorded](t, corpustest.Path(kind)) {
 			if c.Exception == "" {
 				continue
 			}

@@ -1,16 +1,14 @@
 package values_test
 
 import (
-	"compress/gzip"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tlayout/tlayout/internal/corpustest"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/eval"
@@ -19,7 +17,7 @@ import (
 	"github.com/tlayout/tlayout/internal/values"
 )
 
-var corpus = flag.String("corpus", "../../testdata/corpus/values.jsonl.gz", "programs that testdata/oracle/values.py recorded")
+var corpus = flag.String("corpus", corpustest.Path("values"), "programs that testdata/oracle/values.py recorded")
 
 // recording is a program, with the variables that each line made or changed in the real framework.
 type recording struct{ Lines []recordedLine }
@@ -34,22 +32,9 @@ type variable struct{ Name, Elements, Repr, Str string }
 type tally struct{ asked, known, printed int }
 
 func TestRecordedPrograms(t *testing.T) {
-	file, err := os.Open(*corpus)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	lines, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
 	var total tally
 	wrong := 0
-	for decoder := json.NewDecoder(lines); decoder.More(); {
-		var r recording
-		if err := decoder.Decode(&r); err != nil {
-			t.Fatal(err)
-		}
+	for _, r := range corpustest.Read[recording](t, *corpus) {
 		if err := r.replay(&total); err != nil {
 			if wrong++; wrong <= 20 {
 				t.Error(err)
