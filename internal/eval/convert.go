@@ -94,6 +94,10 @@ func (c *converter) value(v Value) Value {
 	case interp.Ratio:
 		return interp.UnknownFloat
 	case dtype:
+		if c.op != nil && v.framework != c.op.Framework {
+			c.Stop(diag.Errorf(diag.Syntax, "%s takes a %s dtype, and this one is %s's", c.op.Called(), c.op.Framework.Title(), v.framework.Title()).
+				WithHint("write %s.%s", ops.ByFramework(c.op.Framework, "torch", "np"), v.DType))
+		}
 		return v.DType
 	case memoryFormat:
 		return v.MemoryFormat

@@ -66,6 +66,9 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 		{"np.clip(np.ones(2), 0)", diag.Syntax, "needs its max"},                                                   // TypeError
 		{"np.arange(end=2)", diag.Syntax, "no keyword end"},                                                        // TypeError
 		{"np.identity(2, k=1)", diag.Syntax, "no argument k"},                                                      // TypeError
+		{"torch.zeros(3, dtype=np.float32)", diag.Syntax, "takes a PyTorch dtype, and this one is NumPy's"},        // TypeError
+		{"np.ones(3).astype(torch.float32)", diag.Syntax, "takes a NumPy dtype"},                                   // TypeError
+		{"torch.chain_matmul((torch.eye(2), torch.eye(2)))", diag.Syntax, "tensors as separate arguments"},         // TypeError
 	})
 }
 
@@ -76,6 +79,9 @@ func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                             // ():()+0 int64
 		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"}, // IndexError
 		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},                                          // (2, 3):(3, 1)+0 complex64
+		{"np.linspace(0, 1, 3, retstep=True)[0]", diag.Unsupported, "linspace with this retstep="},         // (3,):(1,)+0 float64
+		{"np.ones((2, 3)).std(0, None, None, 1)", diag.Unsupported, "by position"},                         // (3,):(1,)+0 float64
+		{"np.where(np.ones(3, bool), None, None)", diag.Unsupported, "holds None"},                         // (3,):(1,)+0 object
 		{"np.ones(2, 'X4')", diag.Syntax, "X4 is not a dtype"},                                             // (2,):(1,)+0 <U4
 	})
 }
@@ -85,6 +91,11 @@ func TestValidFormsOfArguments(t *testing.T) {
 	for _, test := range [][2]string{
 		{"torch.ones(2).flip(0)", "(2,):(1,)+0 float32"},
 		{"torch.ones(2, 3).sum(None, keepdim=True)", "(1, 1):(1, 1)+0 float32"},
+		{"np.linspace(0, 1, 3, retstep=False, device='cpu')", "(3,):(1,)+0 float64"},
+		{"np.indices((3, 2), None)", "(2, 3, 2):(6, 2, 1)+0 float64"},
+		{"np.exp(True) * np.ones(3, np.float32)", "(3,):(1,)+0 float32"},
+		{"x = torch.ones(0, 5, 2, 3).transpose(1, 2); F.scaled_dot_product_attention(x, x, x)", "(0, 2, 5, 3):(30, 15, 3, 1)+0 float32"},
+		{"np.ldexp(np.ones((8, 1, 2), np.float16, 'F'), np.zeros((8, 1, 2), np.int32, 'F'))", "(8, 1, 2):(1, 8, 8)+0 float16"},
 		{"torch.arange(end=5)", "(5,):(1,)+0 int64"},
 		{"nn.Linear(3, 4, bias=None)(F.relu(torch.ones(3), inplace=1))", "(4,):(1,)+0 float32"},
 		{"np.ones((2, 3)).sum(0, keepdims=1)", "(1, 3):(3, 1)+0 float64"},

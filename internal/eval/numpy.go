@@ -135,7 +135,7 @@ func (m *machine) numpyArithmetic(function string, args interp.Args) (Value, boo
 	switch {
 	case function == "prod" && areSizes && len(sizes) > 0:
 		return &numpyNumber{m.Binary("+", dim.Product(sizes), interp.IntOf(0))}, true
-	case !interp.IsNumber(v) || !ops.HasWord("sqrt log log2 exp", function):
+	case !interp.IsNumber(v) || interp.Is[interp.Bool](v) || !ops.HasWord("sqrt log log2 exp", function):
 		return nil, false
 	}
 	result := Value(interp.UnknownFloat) // where Python raises, NumPy gives nan or inf

@@ -112,8 +112,8 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		if b.takesVarargs(i) && p.kind.hasItem(value) {
 			value, taken = b.collectVarargs(p, args)
 		} else if p.onlyVarargs {
-			return 0, diag.Errorf(diag.Syntax, "%s takes its sizes as separate integers, not %s", b.Op.Called(), diag.Clip(Repr(value))).
-				WithHint("unpack a tuple with *")
+			return 0, diag.Errorf(diag.Syntax, "%s takes %s, not %s", b.Op.Called(), p.separateItems(), diag.Clip(Repr(value))).
+				WithHint("unpack a tuple or a list with *")
 		}
 		skipped := expected != nil
 		if !skipped || Is[Str](value) && !expected.kind.isWord() && p.kind.isWord() {
@@ -131,7 +131,7 @@ func (b *binder) positional(args []Arg) (int, *diag.Error) {
 		}
 	}
 	value := args[0].Value
-	if expected == nil && b.next == b.Op.OutPosition() && Is[*Tensor](value) {
+	if expected == nil && b.next == b.Op.OutPosition() && (value == nil || Is[*Tensor](value)) && b.Spelling != AsChain {
 		return 1, b.bindOut(value)
 	}
 	if b.Spelling == AsFunction && expected != nil && expected.variadic && expected.needsSequence && expected.kind.hasItem(value) {
@@ -175,6 +175,8 @@ func (b *binder) unexpected(expected *param, value Value) *diag.Error {
 	switch {
 	case Is[MemoryFormat](value) && b.Spelling != AsChain:
 		return diag.Errorf(diag.Syntax, "PyTorch takes a memory format only by keyword").WithHint("write memory_format=torch.%v", value)
+	case expected == nil && b.mayTakeMoreByPosition():
+		return noRule("this argument of " + b.Op.Called() + " by position").WithHint("give it by keyword")
 	case expected == nil:
 		return tooMany
 	case Is[Float](value) && (expected.kind.isWord() || expected.kind.isList() || expected.kind == sizeKind):
@@ -183,6 +185,12 @@ func (b *binder) unexpected(expected *param, value Value) *diag.Error {
 		return tooMany
 	}
 	return expected.mismatch(b.Op, value)
+}
+
+// mayTakeMoreByPosition reports whether NumPy may take by position what the signature has only as a keyword.
+func (b *binder) mayTakeMoreByPosition() bool {
+	return b.Op.Framework == NumPy && b.Spelling != AsChain && !b.Op.Elementwise &&
+		(b.Op.outRule() != UnknownOut || slices.ContainsFunc(b.params, func(p param) bool { return p.keywordOnly && p.isHidden() }))
 }
 
 // takesVarargs reports whether a list parameter takes its items as separate arguments: where Python allows it, and in a
@@ -223,6 +231,9 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 		if err := b.checkKeyword(p, arg.Keyword); err != nil {
 			return err
 		}
+		if p.kind == defaultKind {
+			return b.checkDefault(p, arg.Value)
+		}
 		converted, ok := b.convert(p, arg.Value)
 		if !ok {
 			return p.mismatch(b.Op, arg.Value)
@@ -247,6 +258,13 @@ func (b *binder) checkKeyword(p *param, keyword string) *diag.Error {
 		return err.WithHint("give the argument by position")
 	}
 	return err.WithHint("write %s=", p.keyword())
+}
+
+func (b *binder) checkDefault(p *param, v Value) *diag.Error {
+	if v == nil && p.takesNone || p.defaultText != "..." && Repr(v) == Repr(p.defaultValue) {
+		return nil
+	}
+	return noRule(b.Op.Called() + " with this " + p.keyword() + "=")
 }
 
 func (b *binder) unknownKeyword(keyword string) *diag.Error {
@@ -278,7 +296,7 @@ func (b *binder) set(i int, value Value) *diag.Error {
 func (b *binder) fillDefaults() *diag.Error {
 	for i := range b.params {
 		switch p := &b.params[i]; {
-		case b.given.has(i):
+		case b.given.has(i) || p.kind == defaultKind:
 		case p.optional || p.kind == lengthsKind:
 			b.values[i] = p.defaultValue
 		default:

@@ -181,11 +181,9 @@ func (c outCall) writeNumPy(result *Tensor) (Result, error) {
 		err = c.checkKnown(result)
 	case out.ReadOnly:
 		err = Reject(NotWritable, "out is read-only")
-	case result.DType != out.DType && c.Given("casting"):
-		err = noRuleForOut("casting= with an out of another dtype")
 	case result.DType != out.DType && (result.DType.Described() || out.DType.Described()):
 		err = noRuleForOut("converting " + result.DType.String() + " for an out of " + out.DType.String())
-	case result.DType.Class() > out.DType.Class():
+	case result.DType.Class() > out.DType.Class() && c.Str("_casting") != "unsafe":
 		err = Reject(WrongDType, "the result is %s, which NumPy does not write into an out of %s", result.DType, out.DType)
 	default:
 		if shape, mismatch := c.Broadcast(result.Layout, out.Layout); mismatch != nil || !out.HasShape(c.Env, shape) {

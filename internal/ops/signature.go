@@ -32,6 +32,7 @@ const (
 	strKind
 	lengthsKind // einops' **axes_lengths: any other keyword, with a size
 	anyKind
+	defaultKind // a keyword of the framework's, for which there is a rule only at its default
 )
 
 // kinds holds each kind's spelling in a signature, and its description in an error.
@@ -41,6 +42,7 @@ var kinds = [...]struct{ name, description string }{
 	numberKind: {"number", "a number"}, boolKind: {"bool", "True or False"}, truthKind: {"truth", "True or False"},
 	dtypeKind: {"dtype", "a dtype"}, formatKind: {"format", "a memory format"}, orderKind: {"order", "C, F, A or K"},
 	deviceKind: {"device", `a name such as "cuda"`}, strKind: {"str", "a string"}, lengthsKind: {"lengths", "sizes of axes"}, anyKind: {"any", "a value"},
+	defaultKind: {"default", "its default"},
 }
 
 func kindNamed(name string) kind {
@@ -81,7 +83,14 @@ type param struct {
 	defaultText   string // the default, as the signature writes it
 }
 
-func (p *param) isHidden() bool { return strings.HasPrefix(p.name, "_") }
+func (p *param) isHidden() bool { return strings.HasPrefix(p.name, "_") || p.kind == defaultKind }
+
+func (p *param) separateItems() string {
+	if p.kind == tensorsKind {
+		return "its tensors as separate arguments"
+	}
+	return "its sizes as separate integers"
+}
 
 func (p *param) hasKeyword(keyword string) bool {
 	return slices.Contains(p.keywords, keyword) || slices.Contains(p.chainOnly, keyword)
@@ -101,12 +110,13 @@ func (p *param) keyword() string {
 //	dim|axis: int             either keyword; the op's function reads the argument by the first
 //	(shape)|size: sizes       Python has no keyword shape, though a chain has
 //	*dims: ints               a list, whose items may be separate arguments
-//	*sizes: size              separate arguments, and no list
+//	*sizes: size              separate arguments, and no list; likewise *tensors: tensor
 //	dims: [ints]              a tuple or a list, and no lone integer
 //	size: sizes?              any item may be None
 //	dim: int = ...            may be left out, but may not be None
 //	nan: number | None = 0    may be None, though that is not its default
 //	_layout: any = None       accepted, but left out of the usage
+//	mode: default = raise     any other value has no rule; with = ..., no value has one
 func parseSignature(signature string) []param {
 	var params []param
 	keywordOnly := false
@@ -148,6 +158,9 @@ func parseParam(text string, keywordOnly bool) param {
 	p.kind, p.needsSequence = kindNamed(strings.Trim(kindName, "[]")), strings.HasPrefix(kindName, "[")
 	if p.variadic && p.kind == sizeKind {
 		p.kind, p.needsSequence, p.onlyVarargs = sizesKind, true, true
+	}
+	if p.variadic && p.kind == tensorKind {
+		p.kind, p.onlyVarargs = tensorsKind, true
 	}
 	p.defaultValue, p.takesNone = parseDefault(p.defaultText), p.takesNone || p.defaultText == "None" || p.kind == anyKind
 	return p

@@ -108,7 +108,7 @@ func (c *call) writes() []write {
 		}
 	}
 	var cells []cell
-	if r := rules()[c.name]; r != nil && isFollowed(c.dtype) && c.bind() && !c.Has("where") && !c.Has("initial") {
+	if r := rules()[c.name]; r != nil && isFollowed(c.dtype) && c.bind() && !slices.ContainsFunc([]string{"where", "initial", "_casting"}, c.Given) {
 		cells = r(c)
 	}
 	if len(cells) != count(c.shape) {

@@ -1,5 +1,6 @@
 """Holds every row of the op tables to the real frameworks: its names, its forms, and the Python that a fix writes."""
 
+import inspect
 import json
 import os
 import random
@@ -79,6 +80,15 @@ def source(framework, shape, dtype):
     return torch.from_numpy(array).clone() if framework == "torch" else array
 
 
+def optional_keywords(use, x):
+    """Those of a function such as "np.sum", if it exists and Python can read its signature."""
+    try:
+        parameters = inspect.signature(eval(use, MODULES, {"x": x})).parameters.values()
+    except (AttributeError, RuntimeError, TypeError, ValueError):
+        return []
+    return [p.name for p in parameters if p.default is not p.empty and p.kind != p.POSITIONAL_ONLY]
+
+
 class OpsTest(unittest.TestCase):
     def setUp(self):
         self.enterContext(warnings.catch_warnings(action="ignore"))
@@ -103,6 +113,20 @@ class OpsTest(unittest.TestCase):
                         self.assertIn("error", report)
                     else:  # a method that is not called, or an unknown attribute
                         self.assertEqual(len(report["steps"]), 1)
+
+    def test_no_real_keyword_is_called_a_mistake(self):
+        calls = [
+            f"x = {SOURCES[framework]}; {owner}.{name}({keyword}=None)"
+            for framework, owners in OWNERS.items()
+            for name in sorted({name for name, _ in rows(framework)})
+            for owner in owners
+            for keyword in optional_keywords(f"{owner}.{name}", eval(SOURCES[framework], MODULES))
+            if not keyword.startswith("_")
+        ]
+        self.assertGreater(len(calls), 1000)
+        for call, report in zip(calls, tlayout("explain", "--batch", "-", lines=calls), strict=True):
+            with self.subTest(call=call):
+                self.assertNotRegex(report.get("error", {}).get("message", ""), "has no (argument|keyword)")
 
     def test_out_is_known_only_where_it_exists(self):
         for framework in OWNERS:

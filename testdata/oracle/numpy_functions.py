@@ -19,7 +19,15 @@ CALLS = {
     "fmax copysign nextafter heaviside logaddexp atan2 float_power gcd lcm left_shift bitwise_right_shift": (
         "($, OTHER) | ($, NUMBER) | (NUMBER, $) | ($, OTHER, order=ORDER)"
     ),
-    "add subtract divide maximum hypot float_power": "($, OTHER, dtype=DTYPE) | ($, 2, dtype=DTYPE) | ($, LIST)",
+    "add subtract divide maximum hypot float_power": (
+        "($, OTHER, dtype=DTYPE) | ($, 2, dtype=DTYPE) | ($, LIST) | ($, OTHER, dtype=DTYPE, casting='unsafe')"
+    ),
+    "add divide less maximum": (
+        "($, OTHER, where=MASK) | ($, NUMBER, where=MASK, order=ORDER) | ($, SAME, out=np.zeros_like($), where=MASK)"
+        " | ($, OTHER, where=FLAG, subok=FLAG) | ($, SAME, out=SAME, casting='unsafe')"
+    ),
+    "exp abs negative": "($, where=MASK) | ($, None)",
+    ".astype": "(DTYPE, casting=CASTING) | (DTYPE, subok=FLAG, copy=FLAG)",
     "ldexp": "($, INDICES) | ($, 2) | ($, OTHER)",
     "divmod": "($, OTHER)[PICK] | ($, NUMBER)[PICK]",
     "modf frexp": "($)[PICK] | ($, order=ORDER)[PICK]",
@@ -31,7 +39,8 @@ CALLS = {
     "nansum nanprod nanmean nanvar nanstd nanmax nanmin ptp count_nonzero median nanmedian average": (
         "($) | ($, AXES) | ($, AXIS) | ($, axis=AXES, keepdims=True)"
     ),
-    "add.reduce maximum.reduce logical_or.reduce": "($) | ($, AXES, keepdims=FLAG)",
+    "nanmedian": "(np.broadcast_to($, (2, *$.shape)), AXIS)",
+    "add.reduce maximum.reduce logical_or.reduce": "($) | ($, AXES, keepdims=FLAG) | ($, AXES, initial=1, where=MASK)",
     "sum prod max": "($, AXES, initial=NUMBER) | ($, AXES, initial=1, where=SAME == 1)",
     "mean any min": "($, AXES, where=INDICES == 0, keepdims=FLAG)",
     "nanargmax nanargmin": "($) | ($, AXIS, keepdims=FLAG)",
@@ -94,7 +103,7 @@ LIMITED = {
     "unstack": "($, axis=AXIS)[0]",
 }
 WRITES = {
-    "copyto": "($, OTHER) | ($, NUMBER)",
+    "copyto": "($, OTHER) | ($, NUMBER) | ($, OTHER, casting=CASTING, where=MASK)",
     "fill_diagonal": "($, 1)",
     "putmask": "($, SAME, 1)",
     "put": "($, [0, K], 1)",
@@ -115,12 +124,14 @@ def _indices(dice: Dice, x: Array) -> str:
 WORDS: dict[str, Callable[[Dice, Array], object]] = {
     "AXIS": lambda dice, x: dice.dim(x.ndim),
     "AXES": lambda dice, x: axis_or_axes(dice, x.ndim),
+    "CASTING": lambda dice, x: repr(dice.choice(("no", "equiv", "safe", "same_kind", "unsafe"))),
     "COUNT": lambda dice, x: dice.between(0, 4),
     "DTYPE": lambda dice, x: "np." + arithmetic_dtype(dice, "numpy"),
     "FLAG": lambda dice, x: dice.chance(0.5),
     "INDICES": _indices,
     "K": lambda dice, x: dice.choice((0, 0, 1, 1, -1, 2, -2)),
     "LIST": lambda dice, x: [dice.choice((1, 1, 2.5))] * max(1, min(size_at(x, -1), 8)),
+    "MASK": lambda dice, x: operand(dice, "numpy", broadcastable(dice, x.shape), "bool"),
     "METHOD": lambda dice, x: repr(dice.choice(("lower", "nearest", "midpoint", "hazen", "inverted_cdf"))),
     "NUMBER": lambda dice, x: scalar(dice),
     "ORDER": lambda dice, x: repr(dice.choice("CFK")),

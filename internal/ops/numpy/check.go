@@ -4,20 +4,11 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/dim"
-	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/kernel"
 )
 
 // This file has the checks of arguments that several families share.
-
-// checkSameKind applies NumPy's usual rule for casting an operand.
-func checkSameKind(o kernel.Operand, dtype layout.DType) error {
-	if o.DType.Kind() > dtype.Kind() || o.Number == nil && o.DType.Class() > dtype.Class() {
-		return ops.Reject(ops.WrongDType, "%s is %s, which NumPy does not cast to %s here", o.Role, o.DType, dtype)
-	}
-	return nil
-}
 
 // checkPaired rejects two sizes that a product sums over together, unless they are equal.
 func checkPaired(k *kernel.Call, a, b dim.Dim) error {

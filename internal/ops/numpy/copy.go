@@ -15,25 +15,26 @@ func copyOps() []ops.Op {
 	return []ops.Op{
 		{Names: "copy", Signature: "x, order: order = C", Forms: ops.Method, Copies: ops.Always, Run: copyArray, Counterpart: "clone",
 			Help: "Copy, in C order unless told otherwise."},
-		{Names: "copy", Signature: "x, order: order = K", Forms: ops.Function, Copies: ops.Always, Run: copyArray, Counterpart: "clone",
+		{Names: "copy", Signature: "x, order: order = K, *" + subOK, Forms: ops.Function, Copies: ops.Always, Run: copyArray, Counterpart: "clone",
 			Help: "Unlike the method, which a chain means, np.copy keeps the order of the strides."},
-		{Names: "ascontiguousarray", Signature: "x, dtype: dtype = None", Forms: ops.Function, Copies: ops.May, Run: asContiguous("C"),
+		{Names: "ascontiguousarray", Signature: "x, dtype: dtype = None, *" + like, Forms: ops.Function, Copies: ops.May, Run: asContiguous("C"),
 			Counterpart: "contiguous", Help: "Copy into C order, unless the array already has that flag."},
-		{Names: "asfortranarray", Signature: "x, dtype: dtype = None", Forms: ops.Function, Copies: ops.May, Run: asContiguous("F"),
+		{Names: "asfortranarray", Signature: "x, dtype: dtype = None, *" + like, Forms: ops.Function, Copies: ops.May, Run: asContiguous("F"),
 			Counterpart: "T | contiguous | T", Help: "Copy into Fortran order, unless the array already has that flag."},
-		{Names: "tile", Signature: "x, reps: sizes", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(tile),
+		{Names: "tile", Signature: "(x)|A: tensor, reps: sizes", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(tile),
 			Help: "Repeat the whole array a number of times along each axis."},
 	}
 }
 
 func dtypeOps() []ops.Op {
 	return []ops.Op{
-		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True", Forms: ops.Method | ops.Function, Copies: ops.May,
+		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True, _casting|casting: str = unsafe" + subOK + onCPU,
+			Forms: ops.Method | ops.Function, Copies: ops.May,
 			Run: asType, Counterpart: "to", Help: "Convert to a dtype; copies even to the same one, unless copy=False."},
 		{Names: "view", Signature: "x, dtype: dtype | None = ..., *_shape: sizes = None", Forms: ops.Method, Copies: ops.Never, Run: view,
 			Help: "Read the bytes as another dtype."},
-		{Names: "real", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
-		{Names: "imag", Signature: "x", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: imagPart,
+		{Names: "real", Signature: "(x)|val: tensor", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
+		{Names: "imag", Signature: "(x)|val: tensor", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: imagPart,
 			Help: "The imaginary parts; for a real array, new read-only zeros."},
 	}
 }
@@ -101,6 +102,9 @@ func copyWithNDMin(c *ops.Call, dtype layout.DType, order string, rank int, why 
 }
 
 func asType(c *ops.Call) (ops.Result, error) {
+	if err := checkCasting(c, kernel.Operand{Layout: c.X.Layout, Role: "the array"}, c.DType(c.X.DType)); err != nil {
+		return ops.Result{}, err
+	}
 	dtype, order := c.DType(c.X.DType), c.Str("order")
 	why := whyCopy(c, dtype, order)
 	if why == nil && !c.Bool("copy") {

@@ -9,7 +9,10 @@ import (
 )
 
 func createOps() []ops.Op {
-	const options, likeOptions = "dtype: dtype = None, order: order = C", "dtype: dtype = None, order: order = K, *, shape: sizes = None"
+	const (
+		options     = "dtype: dtype = None, order: order = C, *" + onCPU + like
+		likeOptions = "dtype: dtype = None, order: order = K, *, shape: sizes = None" + onCPU + subOK
+	)
 	return []ops.Op{
 		{Names: "empty", Signature: "shape: sizes, " + options, Forms: ops.Function, Copies: ops.Creates, Run: empty,
 			Help: "A new array, in C or Fortran order."},
@@ -26,18 +29,18 @@ func createOps() []ops.Op {
 			Help: "A new array of float64."},
 		{Names: "randint", Signature: "low: number, high: number = None, (shape)|size: sizes, dtype: dtype = None", Forms: ops.Random,
 			Copies: ops.Creates, Run: randInt, Help: "A new array of int64."},
-		{Names: "arange", Signature: "start: number = None, (end)|stop: number = None, step: number | None = 1, dtype: dtype = None",
+		{Names: "arange", Signature: "start: number = None, (end)|stop: number = None, step: number | None = 1, dtype: dtype = None, *" + onCPU + like,
 			Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: arange, Help: "A new array of one axis."},
-		{Names: "linspace", Signature: spacedSignature + ", *, dtype: dtype = None, axis: int = 0",
+		{Names: "linspace", Signature: spacedSignature + ", *, dtype: dtype = None, axis: int = 0, retstep: default = False" + onCPU,
 			Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: linspace, Help: "A new array of one axis."},
 		{Names: "eye", Signature: "(n)|N: size, (m)|M: size = None, k: int = 0, " + options, Forms: ops.Function, Copies: ops.Creates,
 			FixesValues: true, Run: rules.Eye, Help: "A new matrix."},
-		{Names: "identity", Signature: "n: size, dtype: dtype = None", Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: rules.Eye,
+		{Names: "identity", Signature: "n: size, dtype: dtype = None, *" + like, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: rules.Eye,
 			Help: "A new square matrix."},
-		{Names: "array", Signature: "object: any, dtype: dtype = None, *, copy: truth | None = True, order: order = K, ndmin: int = 0",
+		{Names: "array", Signature: "object: any, dtype: dtype = None, *, copy: truth | None = True, order: order = K, ndmin: int = 0, ndmax: default = 0" + subOK + like,
 			Forms: ops.Function, Copies: ops.Creates, Run: array,
 			Help: "A new array from nested lists, or a copy of an array that keeps the order of its strides."},
-		{Names: "asarray asanyarray", Signature: "(object)|a: any, dtype: dtype = None, order: order = K, *, copy: truth = None", Forms: ops.Function,
+		{Names: "asarray asanyarray", Signature: "(object)|a: any, dtype: dtype = None, order: order = K, *, copy: truth = None" + onCPU + like, Forms: ops.Function,
 			Copies: ops.Creates, Run: array, Help: "As array, but an array of the right dtype and order is returned as it is."},
 		{Names: "asarray_chkfinite", Signature: "(object)|a: any, dtype: dtype = None, order: order = K", Forms: ops.Function, Copies: ops.Creates, Run: array,
 			Help: "As asarray, for an array without NaN or infinities."},

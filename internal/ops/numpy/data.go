@@ -23,8 +23,9 @@ func dataOps() []ops.Op {
 		{Names: "compress", Signature: "condition: any, x, axis: int = None", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(compress),
 			Help: "As the method, with the condition first."},
 		{Names: "unique", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Run(unique), Outputs: rules.OutputsOfFlags(uniqueFlags()...),
-			Signature: "(x)|ar: tensor, return_index: truth = False, return_inverse: truth = False, return_counts: truth = False, axis: int = None, *, pick: int = 0",
-			Help:      "The distinct values; on request also where each first occurs, each element's place among them, and their counts."},
+			Signature: "(x)|ar: tensor, return_index: truth = False, return_inverse: truth = False, return_counts: truth = False, axis: int = None, *, pick: int = 0" +
+				", equal_nan: default = True, sorted: default = True",
+			Help: "The distinct values; on request also where each first occurs, each element's place among them, and their counts."},
 	}
 }
 

@@ -76,7 +76,8 @@ func runDescribed(c *ops.Call, run ops.Rule, dtype layout.DType) (result ops.Res
 		return result, err
 	case len(tensors) == 0 && ops.HasWord("array asarray", name):
 		return arrayOfLiterals(c, dtype, refusal)
-	case asked == layout.NoDType && (c.Op.Family == operatorFamily && c.Op.Elementwise || c.Op.Signature == oneOperand || c.Op.Signature == twoOperands):
+	case asked == layout.NoDType && !c.Has("where") &&
+		(c.Op.Family == operatorFamily && c.Op.Elementwise || c.Op.Signature == oneOperand || c.Op.Signature == twoOperands):
 		if !slices.ContainsFunc(tensors, func(t *ops.Tensor) bool { return t.DType.Native().Described() }) && c.Op.Outputs == nil {
 			return run(c)
 		}

@@ -73,7 +73,7 @@ func flatDiff(k *kernel.Call) (layout.Layout, error) {
 	count := neighbourDifference(k, temporary(flat), 0).Count()
 	for _, name := range [...]string{"to_begin", "to_end"} {
 		if end := k.OptionalArg(name); end != nil {
-			kernel.Check(checkSameKind(*end, flat.DType))
+			kernel.Check(checkCasting(k.Call, *end, flat.DType))
 			count = count.Add(end.Count())
 		}
 	}

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	ufuncOptions = "dtype: dtype = None, order: order = K"
-	oneOperand   = "(x): operand, *, " + ufuncOptions
-	twoOperands  = "(x1): operand, (x2): operand, *, " + ufuncOptions
+	ufuncOptions     = "dtype: dtype = None, order: order = K, where: operand = ..., signature: default = ..." + casting + subOK
+	someUfuncOptions = "order: order = K, dtype: default = None, signature: default = ..." + noMask + usualCasting + subOK
+	oneOperand       = "(x): operand, *, " + ufuncOptions
+	twoOperands      = "(x1): operand, (x2): operand, *, " + ufuncOptions
 )
 
 func ufuncOp(names, signature string, u ufunc, help string) ops.Op {
@@ -117,6 +118,8 @@ func fill(k *kernel.Call) (ops.Result, error) {
 func where(k *kernel.Call) (ops.Result, error) {
 	operands := k.Operands()
 	switch {
+	case k.Given("x") && !k.Has("x") || k.Given("y") && !k.Has("y"):
+		return ops.Result{}, ops.NoRule("an array that holds None", "give a number")
 	case len(operands) == 1:
 		return nonzero(k)
 	case len(operands) == 2:

@@ -28,10 +28,10 @@ func rareElementwiseOps() []ops.Op {
 		ufuncOp("left_shift right_shift bitwise_left_shift bitwise_right_shift", twoOperands, shift,
 			"Also written << and >>."),
 		uncountedOp("isposinf isneginf", "x", ops.Function, isSignedInfinity, "Test each element."),
-		computeOp("ldexp", "(x1): operand, (x2): operand, *, order: order = K", ops.Function, ldexp, "x1 times 2 to the power x2."),
+		computeOp("ldexp", "(x1): operand, (x2): operand, *, "+someUfuncOptions, ops.Function, ldexp, "x1 times 2 to the power x2."),
 		givingTuple(2, computeOp("divmod", twoOperands, ops.Function, floorDivide.withSecond(layout.NoDType), "The quotient and the remainder.")),
 		givingTuple(2, computeOp("modf", oneOperand, ops.Function, realFloats.withSecond(layout.NoDType), "The fractions and the whole parts.")),
-		givingTuple(2, computeOp("frexp", "(x): operand, *, order: order = K", ops.Function, realFloats.withSecond(layout.Int32),
+		givingTuple(2, computeOp("frexp", "(x): operand, *, "+someUfuncOptions, ops.Function, realFloats.withSecond(layout.Int32),
 			"The mantissas and the exponents.")),
 	})
 	return append(ufuncs,
@@ -77,12 +77,14 @@ func ldexp(k *kernel.Call) (layout.Layout, error) {
 	case x.Number != nil:
 		return layout.Layout{}, ops.NoRule("ldexp of a Python number", "make it an array")
 	}
-	// A stand-in for the exponent that promotes nothing, and needs a cast only if the real one does.
-	needsCast := exponent.DType != layout.Int32 && exponent.DType != layout.Int64
-	if exponent.Number, exponent.DType = nil, x.DType; needsCast {
-		exponent.DType = layout.Bool
+	standIn := exponent // it promotes nothing, and needs a cast
+	standIn.Number, standIn.DType = nil, layout.Bool
+	result := kernel.Must(realFloats.withOptions(k, x, standIn))
+	if (exponent.DType == layout.Int32 || exponent.DType == layout.Int64) && (x.DType == result.DType || x.Rank() == 0) { // the loop takes both as they are
+		order := askedOrder(k, result.Rank(), layout.UfuncOrder(k.Env, result.Shape(), x.Layout, exponent.Layout))
+		result = layout.FreshNumPy(k.Env, result.Shape(), result.DType, order).WithEdgesOf(result)
 	}
-	return realFloats.withOptions(k, x, exponent)
+	return result, nil
 }
 
 func conjugateMethod(c *ops.Call) (ops.Result, error) {

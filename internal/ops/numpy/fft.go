@@ -35,7 +35,7 @@ func fftOps() []ops.Op {
 		}
 	}
 	frequencies := func(name string, count func(dim.Dim) dim.Dim) ops.Op {
-		return ops.Op{Names: name, Signature: "n: size, d: number = 1.0", Forms: ops.FFT, Copies: ops.Creates, Help: "A new array of a transform's frequencies.",
+		return ops.Op{Names: name, Signature: "n: size, d: number = 1.0, *" + onCPU, Forms: ops.FFT, Copies: ops.Creates, Help: "A new array of a transform's frequencies.",
 			Run: func(c *ops.Call) (ops.Result, error) {
 				if spacing, known := ops.AsFloat(c.Value("d")); known && spacing == 0 || c.Env.IsZero(c.Size("n")) {
 					return ops.Result{}, ops.Raise(ops.ZeroDivisionError, ops.BadArgument, "the frequencies are divided by n × d, which is 0")

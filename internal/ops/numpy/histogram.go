@@ -16,8 +16,9 @@ func histogramOps() []ops.Op {
 	return []ops.Op{
 		givingTuple(2, returningGivenEdges(uncountedOp("histogram", binned+", density: truth = None, weights: tensor = None", ops.Function, histogram,
 			"The count in each bin, and the bins' edges."))),
-		returningGivenEdges(uncountedOp("histogram_bin_edges", binned, ops.Function, binEdges, "The edges that histogram would use.")),
-		givingTuple(3, uncountedOp("histogram2d", "x, y: tensor, bins: size = 10", ops.Function, histogram2D,
+		returningGivenEdges(uncountedOp("histogram_bin_edges", binned+", *, weights: default = None", ops.Function, binEdges, "The edges that histogram would use.")),
+		givingTuple(3, uncountedOp("histogram2d", "x, y: tensor, bins: size = 10, *, range: default = None, density: default = None, weights: default = None",
+			ops.Function, histogram2D,
 			"The count in each cell, and the edges along each axis.")),
 		uncountedOp("bincount", "(x): tensor, weights: tensor = None, minlength: size = 0", ops.Function, binCount, "How often each integer occurs."),
 	}

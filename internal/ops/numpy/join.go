@@ -10,7 +10,7 @@ import (
 )
 
 func joinOps() []ops.Op {
-	const withDType = ", *, dtype: dtype = None"
+	const withDType = ", *, dtype: dtype = None" + usualCasting
 	stacks := rules.StackOps("(tensors)|tup: tensors", "axis", concatenateAlong)
 	for i := range stacks {
 		if stacks[i].Names != "dstack" {
@@ -51,7 +51,7 @@ func concatenateAlong(k *kernel.Call, parts []kernel.Operand, along int) (ops.Re
 	kernel.Check(err)
 	dtype := k.DType(resultType(parts...))
 	for _, part := range parts {
-		kernel.Check(checkSameKind(part, dtype))
+		kernel.Check(checkCasting(k.Call, part, dtype))
 	}
 	order := layout.ConcatenateOrder(k.Env, kernel.Layouts(parts)...)
 	return rules.Concatenated(k, parts, d, kernel.WithHistory(layout.Packed(k.Env, shape, dtype, order), parts)), nil

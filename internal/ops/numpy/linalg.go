@@ -41,7 +41,7 @@ func linalgOps() []ops.Op {
 		{Names: "matrix_power", Signature: "x, n: int", Forms: ops.Linalg, Copies: ops.Computes, Run: kernel.Run(matrixPower),
 			Help: "Multiply each matrix by itself. The first power is the array itself."},
 		uncountedOp("tensorinv", "x, ind: int = 2", ops.Linalg, tensorInverse, "Invert an array as a matrix whose rows are its first axes."),
-		uncountedOp("tensorsolve", "x, b: tensor", ops.Linalg, tensorSolve, "As solve, for an array whose first axes are those of b."),
+		uncountedOp("tensorsolve", "x, b: tensor, *, axes: default = None", ops.Linalg, tensorSolve, "As solve, for an array whose first axes are those of b."),
 		{Names: "matrix_transpose", Signature: "x", Forms: ops.Linalg, Copies: ops.Never, Run: rules.SwapLastTwo, Help: "As mT."},
 		{Names: "diagonal", Signature: "x, *, offset: size = 0", Forms: ops.Linalg, Copies: ops.Never, Run: lastDiagonal,
 			Help: "As np.diagonal, of the last two axes."},

@@ -10,9 +10,13 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
+// productOptions are the keywords of matmul and the other generalized ufuncs.
+const productOptions = ", dtype: default = None, order: default = K, keepdims: default = False, axes: default = ..., axis: default = ..., signature: default = ..." +
+	usualCasting + subOK
+
 func matmulOps() []ops.Op {
 	return []ops.Op{
-		{Names: "matmul", Signature: "x, (other): tensor", Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(matmul),
+		{Names: "matmul", Signature: "x, (other): tensor, *" + productOptions, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(matmul),
 			Help: "Matrix product, also written @. Batch axes broadcast, and keep their order in memory.", Out: ops.PlainOut},
 		{Names: "dot", Signature: "(x)|a: operand, (other)|b: operand", Forms: ops.Method | ops.Function, Copies: ops.Computes, Run: kernel.Compute(dot),
 			Help: "Sum products over the last axis of one array and the last but one of the other.", Out: ops.StrictOut},

@@ -11,7 +11,8 @@ import (
 )
 
 func padOp() ops.Op {
-	return ops.Op{Names: "pad", Signature: "x, pad_width: any, mode: str = constant, *, constant_values: any = 0", Forms: ops.Function, Copies: ops.Computes,
+	return ops.Op{Names: "pad", Signature: "x, pad_width: any, mode: str = constant, *, constant_values: any = 0" +
+		", end_values: default = ..., stat_length: default = ..., reflect_type: default = ...", Forms: ops.Function, Copies: ops.Computes,
 		Run: kernel.Run(pad), Help: "Add elements before and after each axis; Fortran order stays, and all else is C."}
 }
 

@@ -65,7 +65,11 @@ func nanMedian(k *kernel.Call) (layout.Layout, error) {
 	dtype := ops.NumPy.FloatOf(x.DType)
 	result := newArray(k, rules.ReducedShape(x.Shape(), []int{d}, false), dtype)
 	// For a short axis, it gathers the two middle elements by the counts of those that are not NaN.
-	counts := temporary(reduceLayout(k, emptyLike(k.Env, x, "K", layout.Bool), []int{d}, layout.Int64, true))
+	isNaN := emptyLike(k.Env, x, "K", layout.Bool)
+	if !isNaN.Contiguous(k.Env) && !isNaN.FContiguous(k.Env) { // or else the mask takes the order of the sorted copy
+		isNaN = emptyLike(k.Env, arithmetic(k, temporary(x)).Layout, "K", layout.Bool)
+	}
+	counts := temporary(reduceLayout(k, isNaN, []int{d}, layout.Int64, true))
 	counts = arithmetic(k, counts)
 	pairs := reduceLayout(k, afterConcatenate(k, d, counts, counts).Layout, nil, dtype, true)
 	if short := reduceLayout(k, pairs, []int{d}, dtype, false); !sameByteStrides(short, result) && k.Env.Less(x.Axes[d].Size, dim.Of(longAxis)) {

@@ -11,19 +11,19 @@ import (
 )
 
 const (
-	axesOnly     = "x, axis: ints = None, *, keepdims: truth = False"
-	axesAndDType = "x, axis: ints = None, dtype: dtype = None, *, keepdims: truth = False"
+	axesOnly      = "x, axis: ints = None, *, keepdims: truth = False"
+	axesAndDType  = "x, axis: ints = None, dtype: dtype = None, *, keepdims: truth = False"
+	spreadOptions = ", ddof|correction: number = 0, mean: default = ..." + noMask
 )
 
 func reduceOps() []ops.Op {
-	const initial, mask = ", initial: number = ...", ", where: tensor = ..."
 	row := func(names, signature string, rule kernel.LayoutRule, help string) ops.Op {
 		return rules.ComputeOp(names, signature, rule, help).WithOut(ops.PlainOut)
 	}
 	return []ops.Op{
 		row("sum prod", axesAndDType+initial+mask, withMask(sum), "Reduce axes. The other axes keep their order in memory."),
 		row("mean", axesAndDType+mask, withMask(mean), "As sum; integers give float64."),
-		row("var std", axesAndDType+", ddof: number = 0", variance, "As mean."),
+		row("var std", axesAndDType+spreadOptions, variance, "As mean."),
 		row("max min", axesOnly+initial+mask, withMask(amax), "As sum; an empty axis is an error."),
 		{Names: "amax amin", Signature: axesOnly + initial + mask, Forms: ops.Function, Copies: ops.Computes, Run: kernel.Compute(withMask(amax)),
 			Help: "As max and min.", Out: ops.PlainOut},
@@ -66,10 +66,7 @@ func reduceLayout(k *kernel.Call, l layout.Layout, reduced []int, dtype layout.D
 // withMask adds the checks of where and initial to a reduction.
 func withMask(reduce kernel.LayoutRule) kernel.LayoutRule {
 	return func(k *kernel.Call) (layout.Layout, error) {
-		if mask := k.OptionalArg("where"); mask != nil {
-			if mask.DType != layout.Bool { // NumPy rejects such an array, and converts a list
-				return layout.Layout{}, ops.NoRule("where of "+mask.DType.String(), "give bools")
-			}
+		if mask := maskOf(k); mask != nil {
 			kernel.Check(k.CheckBroadcastsTo(*mask, k.X.Shape()))
 		}
 		result := kernel.Must(reduce(k))

@@ -14,15 +14,15 @@ import (
 
 // selectOps returns the rows of the functions that choose among elements, or convert their indices.
 func selectOps() []ops.Op {
-	const twoSets = "(x)|ar1: tensor, ar2: tensor"
+	const twoSets = "(x)|ar1: tensor, ar2: tensor, *, assume_unique: default = False, return_indices: default = False"
 	return []ops.Op{
 		uncountedOp("select", "condlist: tensors, choicelist: tensors, default: operand = 0", ops.Function, selectFirst,
 			"The choice of the first true condition, in C order."),
-		uncountedOp("choose", "x, choices: tensors", ops.Method|ops.Function, choose, "The choice that each element names, in C order."),
+		uncountedOp("choose", "x, choices: tensors, *, mode: default = raise", ops.Method|ops.Function, choose, "The choice that each element names, in C order."),
 		{Names: "extract", Signature: "condition: tensor, arr: tensor", Forms: ops.Function, Copies: ops.Always, Run: uncountedCopy(extract),
 			Help: "The elements where a condition of the same size is true."},
 		uncountedOp("union1d intersect1d setxor1d setdiff1d", twoSets, ops.Function, combineSets, "Combine the distinct values of two arrays."),
-		uncountedOp("packbits unpackbits", "x, axis: int = None, *, bitorder: str = big", ops.Function, packBits,
+		uncountedOp("packbits unpackbits", "x, axis: int = None, *, bitorder: str = big, count: default = None", ops.Function, packBits,
 			"Eight bits to a byte, or back; Fortran order stays, and all else is C."),
 		kernel.WithPick(uncountedOp("unravel_index", "(x)|indices: tensor, shape: sizes, order: order = C", ops.Function, unravel,
 			"The index along each axis of flat positions. They are the columns of one C-ordered array."), "",
@@ -57,7 +57,7 @@ func selectFirst(k *kernel.Call) (layout.Layout, error) {
 		kernel.Check(ops.Reject(ops.BadArgument, "there are %d conditions for %d choices", len(conditions), len(choices)))
 	}
 	for _, condition := range conditions {
-		kernel.Check(checkSameKind(condition, layout.Bool))
+		kernel.Check(checkCasting(k.Call, condition, layout.Bool))
 	}
 	k.Keeps0D = true
 	return newChoices(k, append(choices, k.Arg("default")), conditions), nil
@@ -65,7 +65,7 @@ func selectFirst(k *kernel.Call) (layout.Layout, error) {
 
 func choose(k *kernel.Call) (layout.Layout, error) {
 	choices := listedArrays(k, "choices")
-	kernel.Check(checkSameKind(k.Input(), layout.Int64))
+	kernel.Check(checkCasting(k.Call, k.Input(), layout.Int64))
 	result := newChoices(k, choices, []kernel.Operand{k.Input()})
 	if k.X.DType == layout.Uint64 {
 		kernel.Check(ops.NoRule("choose with uint64", "convert it to int64"))
@@ -120,7 +120,7 @@ func unravel(k *kernel.Call) (layout.Layout, error) {
 	if k.X.Empty(k.Env) || k.X.DType == layout.Uint64 {
 		return layout.Layout{}, ops.NoRule("unravel_index of these indices", "give some, of int64")
 	}
-	kernel.Check(cmp.Or(err, checkSameKind(k.Input(), layout.Int64), k.CheckSizes(shape)))
+	kernel.Check(cmp.Or(err, checkCasting(k.Call, k.Input(), layout.Int64), k.CheckSizes(shape)))
 	for _, v := range k.Elements(k.X) {
 		if index := v.(dim.Dim); !k.AtLeast(index, 0) || !k.IsBelow(index, dim.Product(shape)) {
 			return layout.Layout{}, ops.Reject(ops.OutOfRange, "there is no position %v in shape %v", index, ops.Shape(shape))

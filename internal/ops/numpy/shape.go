@@ -70,7 +70,7 @@ func shapeOps() []ops.Op {
 			Help: "Drop axes of size 1: those named, or all."},
 		{Names: "expand_dims", Signature: "x, axis: ints", Forms: ops.Function, Copies: ops.Never, Run: expandDims, Counterpart: "unsqueeze",
 			Help: "Insert axes of size 1."},
-		{Names: "broadcast_to", Signature: "x, shape: sizes", Forms: ops.Function, Copies: ops.Never, Run: broadcastTo,
+		{Names: "broadcast_to", Signature: "x, shape: sizes, *" + subOK, Forms: ops.Function, Copies: ops.Never, Run: broadcastTo,
 			Help: "Expand size-1 axes and add leading ones, with stride 0. The result is read-only."},
 	}
 }

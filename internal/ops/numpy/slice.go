@@ -20,16 +20,16 @@ func sliceOps() []ops.Op {
 			Counterpart: "flip and transpose", Help: "Turn by k quarter turns in the plane of two axes."},
 		{Names: "diagonal", Signature: "x, offset: size = 0, axis1: int = 0, axis2: int = 1", Forms: ops.Method | ops.Function, Copies: ops.Never,
 			Run: diagonal, Help: "Replace two axes with their diagonal, as the last axis. The result is read-only."},
-		{Names: "sliding_window_view", Signature: "x, window_shape: sizes, axis: ints = None, *, writeable: truth = False", Forms: ops.Tricks,
+		{Names: "sliding_window_view", Signature: "x, window_shape: sizes, axis: ints = None, *, writeable: truth = False" + subOK, Forms: ops.Tricks,
 			Copies: ops.Never, Run: slidingWindows, Counterpart: "unfold",
 			Help: "Slide a window along axes; the window's axes come last. The result is read-only."},
-		{Names: "as_strided", Signature: "x, shape: [sizes] = None, strides: [sizes] = None, *, writeable: truth = True", Forms: ops.Tricks,
+		{Names: "as_strided", Signature: "x, shape: [sizes] = None, strides: [sizes] = None, *, writeable: truth = True, check_bounds: default = None" + subOK, Forms: ops.Tricks,
 			Copies: ops.Never, Run: asStrided, ReadsStorage: true, Help: "Take any shape and strides (in bytes). NumPy checks no bounds."},
 	}
 }
 
 func sectionOps() []ops.Op {
-	const signature = "x, (sections)|(indices)|indices_or_sections: sizes"
+	const signature = "(x)|ary: tensor, (sections)|(indices)|indices_or_sections: sizes"
 	slice := rules.IndexRule(IndexItem)
 	return append(rules.FixedSplitOps(signature, ops.Function, slice),
 		rules.SplitOp("array_split", signature+", axis: int = 0", ops.Function, slice.Sections,

@@ -14,9 +14,10 @@ import (
 // sortOps returns the rows of the functions that sort and search.
 func sortOps() []ops.Op {
 	const (
-		sortOptions = ", kind: str = None, *, stable: truth = None"
-		sorts       = "x, axis: int | None = -1" + sortOptions
-		partitions  = "x, kth: sizes, axis: int | None = -1"
+		sortOptions      = ", kind: str = None, *, stable: truth = None, order: default = None, descending: default = None"
+		partitionOptions = ", *, kind: default = introselect, order: default = None"
+		sorts            = "x, axis: int | None = -1" + sortOptions
+		partitions       = "x, kth: sizes, axis: int | None = -1" + partitionOptions
 	)
 	inPlace := func(name, signature string) ops.Op {
 		return ops.Op{Names: name, Signature: signature, Forms: ops.Method, Copies: ops.Computes, Run: kernel.Run(sortInPlace), GivesNone: true,
@@ -26,7 +27,7 @@ func sortOps() []ops.Op {
 		uncountedOp("sort", sorts, ops.Function, sortedCopy, "Sort a copy that keeps the order of the strides."),
 		uncountedOp("partition", partitions, ops.Function, sortedCopy, "As sort, but only the kth elements need be in place."),
 		inPlace("sort", "x, axis: int = -1"+sortOptions),
-		inPlace("partition", "x, kth: sizes, axis: int = -1"),
+		inPlace("partition", "x, kth: sizes, axis: int = -1"+partitionOptions),
 		uncountedOp("argsort", sorts, ops.Method|ops.Function, sortingIndices, "The indices that would sort an axis, in C order."),
 		uncountedOp("argpartition", partitions, ops.Method|ops.Function, sortingIndices, "The indices that would partition an axis, in C order."),
 		uncountedOp("sort_complex", "x", ops.Function, sortComplex, "Sort the last axis, and convert to complex."),
@@ -34,9 +35,9 @@ func sortOps() []ops.Op {
 		uncountedOp("searchsorted", "x, v: tensor, side: str = left, sorter: tensor = None", ops.Method|ops.Function, searchSorted,
 			"Where each value would go in a sorted vector, in C order."),
 		uncountedOp("digitize", "x, bins: tensor, right: truth = False", ops.Function, digitize, "The bin of each element, in C order."),
-		uncountedOp("isin", "(x)|element: tensor, test_elements: tensor, assume_unique: any = False, invert: any = False", ops.Function, isIn,
+		uncountedOp("isin", "(x)|element: tensor, test_elements: tensor, assume_unique: any = False, invert: any = False, *, kind: default = None", ops.Function, isIn,
 			"Whether each element is among some values, in C order."),
-		uncountedOp("interp", "x, xp: tensor, fp: tensor, left: number = None, right: number = None", ops.Function, interpolate,
+		uncountedOp("interp", "x, xp: tensor, fp: tensor, left: number = None, right: number = None, *, period: default = None", ops.Function, interpolate,
 			"Interpolate between points, in C order."),
 	}
 }

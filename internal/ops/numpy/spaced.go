@@ -17,11 +17,12 @@ func spacedOps() []ops.Op {
 	return []ops.Op{
 		{Names: "logspace", Signature: spacedSignature + ", base: number = 10.0, dtype: dtype = None, axis: int = 0", Forms: ops.Function, Copies: ops.Creates,
 			Run: logspace, Help: "As linspace, as powers of a base."},
-		{Names: "geomspace", Signature: "start: number, stop: number, (steps)|num: size = 50, endpoint: truth = True, dtype: dtype = None", Forms: ops.Function,
+		{Names: "geomspace", Signature: "start: number, stop: number, (steps)|num: size = 50, endpoint: truth = True, dtype: dtype = None, *, axis: default = 0",
+			Forms:  ops.Function,
 			Copies: ops.Creates, Run: geomspace, Help: "A new array of one axis."},
 		{Names: "hanning hamming blackman bartlett", Signature: "(n)|M: size", Forms: ops.Function, Copies: ops.Creates, Run: window, Help: "A new window."},
 		{Names: "kaiser", Signature: "(n)|M: size, beta: number", Forms: ops.Function, Copies: ops.Creates, Run: window, Help: "A new window."},
-		{Names: "indices", Signature: "dimensions: [sizes], dtype: dtype = None", Forms: ops.Function, Copies: ops.Creates, Run: gridIndices,
+		{Names: "indices", Signature: "dimensions: [sizes], dtype: dtype | None = ..., *, sparse: default = False", Forms: ops.Function, Copies: ops.Creates, Run: gridIndices,
 			Help: "A new array with the index of each position, along a first axis."},
 	}
 }
@@ -78,5 +79,9 @@ func window(c *ops.Call) (ops.Result, error) {
 
 func gridIndices(c *ops.Call) (ops.Result, error) {
 	sizes := c.Sizes("dimensions")
-	return rules.Create(c, slices.Insert(sizes, 0, dim.Of(int64(len(sizes)))), layout.Int64)
+	dtype := layout.Int64
+	if c.Given("dtype") { // as None
+		dtype = layout.Float64
+	}
+	return rules.Create(c, slices.Insert(sizes, 0, dim.Of(int64(len(sizes)))), dtype)
 }

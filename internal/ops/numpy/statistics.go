@@ -13,37 +13,41 @@ import (
 
 func statisticOps() []ops.Op {
 	const (
-		fromFirst   = "x, axis: ints | None = 0, *, keepdims: truth = False"
+		fromFirst   = "x, axis: ints | None = 0, *, keepdims: truth = False, dtype: default = None" + initial + mask
+		overwrite   = ", overwrite_input: default = False"
 		cumulative  = "x, axis: int = None, dtype: dtype = None"
 		alongFirst  = "x, axis: int = 0, dtype: dtype = None"
-		ofQuantiles = "x, q: operand, axis: ints = None, *, method: str = linear, keepdims: truth = False"
+		ofQuantiles = "x, q: operand, axis: ints = None, *, method: str = linear, keepdims: truth = False, weights: default = None" + overwrite
 	)
 	return slices.Concat([]ops.Op{
-		computeOp("nansum nanprod", axesAndDType, ops.Function, withoutNaN(sum), "As sum and prod, on a copy without NaN.").WithOut(ops.PlainOut),
-		computeOp("nanmean", axesAndDType, ops.Function, withoutNaN(nanMoment(mean, false)), "As mean, on a copy without NaN.").WithOut(ops.PlainOut),
-		computeOp("nanvar nanstd", axesAndDType+", ddof: number = 0", ops.Function, withoutNaN(nanMoment(variance, true)),
+		computeOp("nansum nanprod", axesAndDType+noInitial+noMask, ops.Function, withoutNaN(sum), "As sum and prod, on a copy without NaN.").WithOut(ops.PlainOut),
+		computeOp("nanmean", axesAndDType+noMask, ops.Function, withoutNaN(nanMoment(mean, false)), "As mean, on a copy without NaN.").WithOut(ops.PlainOut),
+		computeOp("nanvar nanstd", axesAndDType+spreadOptions, ops.Function, withoutNaN(nanMoment(variance, true)),
 			"As var and std, on a copy without NaN.").WithOut(ops.PlainOut),
-		computeOp("nanmax nanmin", axesOnly, ops.Function, amax, "As max and min, ignoring NaN.").WithOut(ops.PlainOut),
+		computeOp("nanmax nanmin", axesOnly+noInitial+noMask, ops.Function, amax, "As max and min, ignoring NaN.").WithOut(ops.PlainOut),
 		computeOp("nanargmax nanargmin", "x, axis: int = None, *, keepdims: truth = False", ops.Function, withoutNaN(argmax),
 			"As argmax and argmin, on a copy without NaN.").WithOut(ops.PlainOut),
 		computeOp("nancumsum nancumprod", cumulative, ops.Function, withoutNaN(cumsum), "As cumsum and cumprod, on a copy without NaN.").WithOut(ops.PlainOut),
 		uncountedOp("cumulative_sum cumulative_prod", "(x): tensor, *, axis: int = None, dtype: dtype = None, include_initial: truth = False", ops.Function, cumulativeSum,
 			"As cumsum and cumprod; more than one axis needs axis.").WithOut(ops.PlainOut),
-		computeOp("add.reduce multiply.reduce", "x, axis: ints | None = 0, dtype: dtype = None, *, keepdims: truth = False", ops.Function, sum,
+		computeOp("add.reduce multiply.reduce", "x, axis: ints | None = 0, dtype: dtype = None, *, keepdims: truth = False"+initial+mask, ops.Function, withMask(sum),
 			"As sum and prod, along axis 0."),
-		computeOp("maximum.reduce minimum.reduce fmax.reduce fmin.reduce", fromFirst, ops.Function, amax, "As max and min, along axis 0."),
-		computeOp("logical_and.reduce logical_or.reduce logical_xor.reduce", fromFirst, ops.Function, anyAll, "As all and any, along axis 0."),
+		computeOp("maximum.reduce minimum.reduce fmax.reduce fmin.reduce", fromFirst, ops.Function, withMask(amax), "As max and min, along axis 0."),
+		computeOp("logical_and.reduce logical_or.reduce logical_xor.reduce", fromFirst, ops.Function, withMask(anyAll), "As all and any, along axis 0."),
 		computeOp("add.accumulate multiply.accumulate", alongFirst, ops.Function, accumulate(sumDType), "As cumsum and cumprod, along axis 0."),
-		computeOp("maximum.accumulate minimum.accumulate", "x, axis: int = 0", ops.Function, accumulate(func(k *kernel.Call) layout.DType { return k.X.DType }),
+		computeOp("maximum.accumulate minimum.accumulate", "x, axis: int = 0, *, dtype: default = None",
+			ops.Function, accumulate(func(k *kernel.Call) layout.DType { return k.X.DType }),
 			"The largest or smallest so far."),
 		uncountedOp("ptp", axesOnly, ops.Function, peakToPeak, "max minus min.").WithOut(ops.PlainOut),
 		uncountedOp("count_nonzero", axesOnly, ops.Function, countNonzero, "Count the elements that are not 0."),
-		uncountedOp("average", "x, axis: ints = None, weights: tensor = None, *, keepdims: truth = False", ops.Function, average,
+		uncountedOp("average", "x, axis: ints = None, weights: tensor = None, *, keepdims: truth = False, returned: default = False", ops.Function, average,
 			"A mean, which may have weights."),
-		computeOp("trace", "x, offset: size = 0, axis1: int = 0, axis2: int = 1, dtype: dtype = None", ops.Method|ops.Function, trace, "The sum along a diagonal.").WithOut(ops.PlainOut),
-		uncountedOp("median", axesOnly, ops.Function, median, "The middle value, found in a copy that keeps the order of the strides.").WithOut(ops.PlainOut),
-		uncountedOp("nanmedian", axesOnly, ops.Function, nanMedian, "As median, ignoring NaN.").WithOut(ops.PlainOut),
-		uncountedOp("quantile percentile", ofQuantiles, ops.Function, quantile, "Quantiles, found in a copy. The result is in C order, with the axes of q first.").WithOut(ops.PlainOut),
+		computeOp("trace", "x, offset: size = 0, axis1: int = 0, axis2: int = 1, dtype: dtype = None",
+			ops.Method|ops.Function, trace, "The sum along a diagonal.").WithOut(ops.PlainOut),
+		uncountedOp("median", axesOnly+overwrite, ops.Function, median, "The middle value, found in a copy that keeps the order of the strides.").WithOut(ops.PlainOut),
+		uncountedOp("nanmedian", axesOnly+overwrite, ops.Function, nanMedian, "As median, ignoring NaN.").WithOut(ops.PlainOut),
+		uncountedOp("quantile percentile", ofQuantiles,
+			ops.Function, quantile, "Quantiles, found in a copy. The result is in C order, with the axes of q first.").WithOut(ops.PlainOut),
 		uncountedOp("nanquantile nanpercentile", ofQuantiles, ops.Function, quantile, "As quantile, ignoring NaN; the axes of q are innermost in memory.").WithOut(ops.PlainOut),
 	}, differenceOps(), sortOps(), histogramOps())
 }

@@ -18,7 +18,7 @@ func matrixPartOps() []ops.Op {
 		{Names: "diag", Signature: "(x)|v: tensor, k|(offset): size = 0", Forms: ops.Function, Copies: ops.Computes, Run: diagOfVectorOrMatrix,
 			Help: "A matrix with a vector as its diagonal, or a read-only view of a matrix's diagonal."},
 		uncountedOp("diagflat", "(x)|v: tensor, k: size = 0", ops.Function, diagonalMatrix, "A matrix with the flattened array as its diagonal."),
-		{Names: "tri", Signature: "(n)|N: size, (m)|M: size = None, k: size = 0, dtype: dtype = None", Forms: ops.Function, Copies: ops.Creates, Run: tri,
+		{Names: "tri", Signature: "(n)|N: size, (m)|M: size = None, k: size = 0, dtype: dtype = None, *" + like, Forms: ops.Function, Copies: ops.Creates, Run: tri,
 			Help: "A new matrix, with ones up to a diagonal."},
 		givingTuple(2, computeOp("tril_indices triu_indices", "n: size, k: size = 0, m: size = None", ops.Function, triangleIndices,
 			"The rows and the columns of a triangle.")),

@@ -163,19 +163,24 @@ func (u ufunc) inPlace(k *kernel.Call) (ops.Result, error) {
 	return written, cmp.Or(err, k.CheckBroadcastsTo(operands[1], k.X.Shape()))
 }
 
-// withOptions is apply with the call's dtype and order.
-func (u ufunc) withOptions(k *kernel.Call, operands ...kernel.Operand) (layout.Layout, error) {
-	if k.Has("dtype") {
-		if err := u.chooseLoop(k, operands); err != nil {
-			return layout.Layout{}, err
-		}
+// withOptions is apply with the call's dtype, order and mask, which is the last of the operands.
+func (u ufunc) withOptions(k *kernel.Call, all ...kernel.Operand) (layout.Layout, error) {
+	operands, mask := all, maskOf(k)
+	if mask != nil {
+		operands = all[:len(all)-1]
 	}
-	result, err := u.apply(k, operands...)
-	switch order := k.Str("order"); {
-	case err != nil || order == "K" || order == "":
-		return result, err
-	case order == "A":
-		return result, ops.NoRule("a ufunc with order A", "give C or F")
+	k.NoRuleIf(k.Given("_casting") && !ops.HasWord("same_kind unsafe", k.Str("_casting")), "this casting= of a ufunc", "leave it out")
+	if k.Has("dtype") {
+		kernel.Check(u.chooseLoop(k, operands))
+	}
+	result := kernel.Must(u.apply(k, operands...))
+	if mask != nil && mask.Number != ops.Bool(true) { // NumPy then always uses its general iterator
+		result = kernel.WithHistory(iterated(k, result.DType, kernel.Layouts(all)...), all)
+	}
+	order := k.Str("order")
+	k.NoRuleIf(order == "A", "a ufunc with order A", "give C or F")
+	if order == "K" || order == "" {
+		return result, nil
 	}
 	return layout.FreshNumPy(k.Env, result.Shape(), result.DType, askedOrder(k, result.Rank(), nil)).WithEdgesOf(result), nil
 }
@@ -193,7 +198,7 @@ func (u *ufunc) chooseLoop(k *kernel.Call, operands []kernel.Operand) error {
 		return ops.Reject(ops.WrongDType, "NumPy cannot compute %s in %s", k.Op.Called(), dtype)
 	}
 	for _, o := range operands {
-		if err := checkSameKind(o, dtype); err != nil {
+		if err := checkCasting(k.Call, o, dtype); err != nil {
 			return err
 		}
 	}

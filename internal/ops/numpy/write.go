@@ -22,10 +22,10 @@ func writeOps() []ops.Op {
 			Help: help + " In Python it gives None."}
 	}
 	return []ops.Op{
-		row("copyto", "(x)|dst: tensor, src: operand, *, where: tensor = ...", ops.Function, checkCopyTo, "Overwrite with values that broadcast."),
+		row("copyto", "(x)|dst: tensor, src: operand, *"+mask+casting, ops.Function, checkCopyTo, "Overwrite with values that broadcast."),
 		row("fill_diagonal", "x, val: tensor, wrap: truth = False", ops.Function, checkFillDiagonal, "Overwrite the main diagonal."),
 		row("putmask", "x, mask: tensor, values: operand", ops.Function, checkPutMask, "Overwrite where a mask is true."),
-		row("put", "x, (ind): tensor, (v): tensor", ops.Method|ops.Function, checkPut, "Overwrite the listed elements of the flattened array."),
+		row("put", "x, ind|indices: tensor, v|values: tensor, *, mode: default = raise", ops.Method|ops.Function, checkPut, "Overwrite the listed elements of the flattened array."),
 	}
 }
 
@@ -42,9 +42,10 @@ func checkCopyTo(k *kernel.Call) error {
 	if source.Tensor != nil && source.Tensor.Storage == k.X.Storage {
 		k.MayCopyInside()
 	}
-	err := cmp.Or(checkSameKind(source, k.X.DType), rules.CheckOverflow(k.Call, source.Number, k.X.DType), k.CheckBroadcastsTo(source, k.X.Shape()))
+	err := cmp.Or(checkCasting(k.Call, source, k.X.DType), rules.CheckOverflow(k.Call, source.Number, k.X.DType), k.CheckBroadcastsTo(source, k.X.Shape()))
 	if mask := k.OptionalArg("where"); mask != nil {
-		return cmp.Or(checkSameKind(*mask, layout.Bool), err, k.CheckBroadcastsTo(*mask, k.X.Shape()))
+		k.RejectIf(mask.DType != layout.Bool, ops.WrongDType, "where must be bool, not %s", mask.DType)
+		return cmp.Or(err, k.CheckBroadcastsTo(*mask, k.X.Shape()))
 	}
 	return err
 }

@@ -30,6 +30,12 @@ func AttentionWith(fused, fallback bool) ops.Rule {
 			k.RejectIf(!slices.Contains([]layout.DType{layout.Bool, layout.Float32, a.query.DType}, a.mask.DType), ops.WrongDType,
 				"the mask must be bool, float32 or the query's %s, not %s", a.query.DType, a.mask.DType)
 		}
+		if a.query.Empty(k.Env) || a.value.Empty(k.Env) {
+			a.NeedsBindingIf(!a.shapesAgree(), "attention of empty tensors whose shapes differ")
+			if a.value.Empty(k.Env) || k.Env.IsZero(a.query.Size(-2)) {
+				return a.zeros()
+			}
+		}
 		why := "sdpa_kernel does not allow its fused kernel"
 		if fused {
 			why = a.whyNotFused()
@@ -38,8 +44,7 @@ func AttentionWith(fused, fallback bool) ops.Rule {
 			k.Note(ops.DeviceDependent, "these are the strides of the CPU's fused kernel; a GPU chooses among kernels of its own")
 			return a.fused()
 		}
-		k.NoRuleIf(!fallback && (k.X.Device != "" || a.query.Empty(k.Env) || a.key.Empty(k.Env)),
-			"this attention with only the fused kernels", "allow SDPBackend.MATH too")
+		k.NoRuleIf(!fallback && k.X.Device != "", "this attention with only the fused kernels", "allow SDPBackend.MATH too")
 		k.RejectIf(!fallback, ops.BadArgument, "the CPU has no kernel for this: %s, and sdpa_kernel does not allow the fallback", why)
 		k.Note(ops.DeviceDependent, "the CPU falls back to two matmuls here, because %s; a GPU may still fuse", why)
 		return a.unfused()
@@ -75,8 +80,6 @@ func (a attention) whyNotFused() string {
 		kernel.Check(ops.As(ops.IndexError, kernel.CheckRank(*a.mask, 2, layout.MaxRank)))
 	case !agree(3):
 		return "the head sizes differ"
-	case a.Env.IsZero(q.Size(2)) || a.Env.IsZero(k.Size(2)):
-		return "a sequence is empty"
 	case a.mask != nil && (a.mask.Rank() != 2 && a.mask.Rank() != 4 || a.CheckBroadcastsTo(*a.mask, a.scoreShape()) != nil):
 		return "its fused kernel takes only masks of 2 or 4 dims"
 	case slices.ContainsFunc([]kernel.Operand{q, k, v}, strided):
@@ -101,6 +104,12 @@ func (a attention) shapesAgree() bool {
 	return a.key.HasShape(a.Env, shape(a.value.Size(-2), a.query.Size(-1))) && a.value.HasShape(a.Env, shape(a.key.Size(-2), a.value.Size(-1)))
 }
 
+// zeros is the result if there is no query or no value. PyTorch then runs no kernel, and does not check the shapes.
+func (a attention) zeros() layout.Layout {
+	shape := append(a.query.Shape()[:a.query.Rank()-1], a.value.Size(-1))
+	return iteratorOutput(a.Call, a.query.DType, a.query.With(a.RowMajor(shape, a.query.DType)), a.Number(ops.Float(0.0)))
+}
+
 func (a attention) fused() layout.Layout {
 	if a.mask != nil {
 		mask := *a.mask
@@ -121,8 +130,6 @@ func (a attention) fused() layout.Layout {
 
 // unfused is softmax(q @ k.T + mask) @ v, in float32 or wider, with the scale split between q and k.
 func (a attention) unfused() layout.Layout {
-	// PyTorch may return zeros for an empty operand, before it checks or broadcasts the shapes.
-	a.NeedsBindingIf((a.query.Empty(a.Env) || a.value.Empty(a.Env)) && !a.shapesAgree(), "attention of empty tensors whose shapes differ")
 	dtype := opMathDType(a.query.DType)
 	q, k, v := a.Cast(a.query, dtype), a.Cast(a.key, dtype), a.Cast(a.value, dtype)
 	a.RejectIf(a.mask != nil && a.Bool("is_causal"), ops.BadArgument, "is_causal makes a mask of its own, so attn_mask must be None")

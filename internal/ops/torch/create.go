@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"slices"
+
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -127,6 +129,10 @@ func likeInput(c *ops.Call) (ops.Result, error) {
 
 func emptyStrided(c *ops.Call) (ops.Result, error) {
 	dtype := c.DType(layout.Float32)
+	isNegative := func(stride dim.Dim) bool { return !c.AtLeast(stride, 0) }
+	if slices.ContainsFunc(c.Sizes("stride"), isNegative) && slices.ContainsFunc(c.Sizes("size"), func(n dim.Dim) bool { return !c.AtLeast(n, 2) }) {
+		return ops.Result{}, ops.NoRule("a negative stride with a size of 0 or 1, which PyTorch may let through", "make it positive")
+	}
 	l, err := c.StridedLayout(c.Sizes("size"), c.Sizes("stride"), dtype.Size(), dim.Of(0), dtype)
 	if err != nil {
 		return ops.Result{}, err

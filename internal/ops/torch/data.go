@@ -15,7 +15,7 @@ import (
 func dataOps() []ops.Op {
 	const (
 		forms        = methodAndFunction
-		uniqueParams = "return_inverse: truth = False, return_counts: truth = False, dim: int = None, *, pick: int = 0"
+		uniqueParams = "return_inverse: bool = False, return_counts: bool = False, dim: int = None, *, pick: int = 0"
 	)
 	uniqueOutputs := rules.OutputsOfFlags("return_inverse", "return_counts")
 	return []ops.Op{

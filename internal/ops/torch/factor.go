@@ -143,6 +143,7 @@ func luUnpack(k *kernel.Call) []layout.Layout {
 	a := readMatrices(k, k.Input(), anyMatrix)
 	kernel.Check(k.CheckDType(a.DType, kernel.AnyDType))
 	if k.Bool("unpack_pivots") {
+		k.NoRuleIf(!k.Tensor("pivots").HasShape(k.Env, a.pivots().Shape()), "pivots of another shape, which PyTorch does not check", "give those of lu_factor")
 		readPivots(a)
 	}
 	outputs := unpackedLU(a, k.Bool("unpack_pivots"), k.Bool("unpack_data"))

@@ -8,6 +8,7 @@ import (
 
 // linalgOps lists an older form before its namesake in torch.linalg, so that a chain's step means the method.
 func linalgOps() []ops.Op {
+	const driver = ", *, driver: default = None"
 	const (
 		older     = methodAndFunction
 		linalg    = ops.Linalg
@@ -43,9 +44,9 @@ func linalgOps() []ops.Op {
 			"Multiply by the Q of geqrf's reflectors; column-major.").WithCPUAutocast(ops.ToFloat32),
 		conjugatedIf(picksV, tuple(older, "svd", "x, some: bool = True, compute_uv: bool = True", "U,S,V", general(olderSVD), "As linalg.svd, but V is row-major.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32)),
-		tuple(linalg, "svd", matrix+", full_matrices: bool = True", "U,S,Vh", general(svd), "Singular values and column-major vectors. Copies its input.").
+		tuple(linalg, "svd", matrix+", full_matrices: bool = True"+driver, "U,S,Vh", general(svd), "Singular values and column-major vectors. Copies its input.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
-		computeOp(linalg, "svdvals", matrix, first(general(singularValues)), "The singular values. Copies its input.").
+		computeOp(linalg, "svdvals", matrix+driver, first(general(singularValues)), "The singular values. Copies its input.").
 			WithOut(ops.StrictOut).WithCPUAutocast(ops.ToFloat32),
 		tuple(linalg, "eig", "x", "eigenvalues,eigenvectors", square(eig), "Complex eigenvalues and column-major eigenvectors.").WithCPUAutocast(ops.ToFloat32),
 		computeOp(linalg, "eigvals", "x", first(square(eig)), "The complex eigenvalues.").WithCPUAutocast(ops.ToFloat32),

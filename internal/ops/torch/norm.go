@@ -17,7 +17,7 @@ func normOps() []ops.Op {
 		updates = "momentum: number = 0.1, eps: number = 1e-05"
 	)
 	return []ops.Op{
-		computeOp(ops.Function|ops.Functional, "layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05", layerNorm,
+		computeOp(ops.Function|ops.Functional, "layer_norm", "x, normalized_shape: [sizes], "+affine+", eps: number = 1e-05, _cudnn|cudnn_enable: bool = True", layerNorm,
 			"Normalise the last dims; copies an input that is not contiguous.").WithCUDAAutocast(ops.ToFloat32),
 		computeOp(ops.Function|ops.Functional, "rms_norm", "x, normalized_shape: [sizes], weight: tensor = None, eps: number = None", rmsNorm,
 			"Scale the last dims by their root mean square.").WithCUDAAutocast(ops.ToFloat32),

@@ -71,6 +71,8 @@ func pad(k *kernel.Call) layout.Layout {
 	if mode == "constant" {
 		return padWithConstant(k, pads, shape)
 	}
+	value, known := ops.AsFloat(k.Value("value"))
+	k.RejectIf(known && value != 0, ops.BadArgument, "only the mode constant takes a value to fill with")
 	requirePadFromEdges(k, mode, pads)
 	if mode == "circular" {
 		return k.RowMajor(shape, k.X.DType).WithEdgesOf(k.X.Layout)

@@ -39,8 +39,8 @@ func productOps() []ops.Op {
 		methodOp("dist", "x, other: tensor, p: number = 2", distance, "The norm of x - other.").WithCUDAAutocast(ops.ToFloat32),
 		computeOp(ops.Function, "cdist", "x1: tensor, x2: tensor, p: number = 2, compute_mode: str = use_mm_for_euclid_dist_if_necessary", allDistances,
 			"The distance between each pair of rows. Copies operands that are broadcast or not contiguous.").WithAutocast(ops.ToFloat32),
-		withCheck(separateTensors, compositeOp("chain_matmul", "*(tensors): tensors", ops.Function, ops.Computes, chainMatmul,
-			"An older multi_dot, which takes matrices as separate arguments.").WithOut(ops.StrictOut).WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToLow)),
+		compositeOp("chain_matmul", "*(tensors): tensor", ops.Function, ops.Computes, chainMatmul,
+			"An older multi_dot, which takes matrices as separate arguments.").WithOut(ops.StrictOut).WithCPUAutocast(ops.CastsInside).WithCUDAAutocast(ops.ToLow),
 		computeOp(ops.Linalg, "cross", "x, other: tensor, *, dim: int = -1", crossProduct, "The cross product; row-major.").WithOut(ops.PlainOut),
 		computeOp(ops.Linalg, "matmul", "x, other: tensor", matmul, "As matmul.").WithOut(ops.StrictOut).WithAutocast(ops.ToLow),
 		computeOp(ops.Linalg, "vecdot", "x, (other)|y: tensor, *, dim: int = -1", vectorDot, "The dot products along a dim; row-major.").

@@ -3,7 +3,6 @@ package torch
 import (
 	"slices"
 
-	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/layout"
@@ -24,8 +23,8 @@ func rearrangeOps() []ops.Op {
 			WithOut(ops.StrictOut),
 		compositeOp("diagflat", "x, offset: size = 0", methodAndFunction, ops.Computes, diagFlat, "A matrix with all the elements as its diagonal."),
 		methodOp("diag_embed", "x, offset: size = 0, dim1: int = -2, dim2: int = -1", diagEmbed, "Matrices with the last dim as their diagonals; row-major."),
-		withCheck(separateTensors, computeOp(ops.Function, "block_diag", "*(tensors): tensors", blockDiag,
-			"A matrix with some others along its diagonal; row-major.")),
+		computeOp(ops.Function, "block_diag", "*(tensors): tensor", blockDiag,
+			"A matrix with some others along its diagonal; row-major."),
 		computeOp(ops.Function, "vander", "x, N: size = None, increasing: bool = False", powersOfEach, "A row of powers for each element of a vector; row-major."),
 		{Names: "column_stack", Signature: "tensors: tensors", Forms: ops.Function, Copies: ops.Always, Run: rules.Join(columnStack), Out: ops.PlainOut,
 			Help: "As hstack; vectors become columns."},
@@ -33,25 +32,17 @@ func rearrangeOps() []ops.Op {
 			Run: func(c *ops.Call) (ops.Result, error) {
 				return c.DelegateArgs("vstack", ops.Arg{Value: c.Value("tensors")})
 			}},
-		{Names: "cartesian_prod", Signature: "*(tensors): tensors", Forms: ops.Function, Copies: ops.May, Run: kernel.Run(cartesianProd),
-			InPython: separateTensors, Help: "A row for each way to take one element of each vector; row-major."},
+		{Names: "cartesian_prod", Signature: "*(tensors): tensor", Forms: ops.Function, Copies: ops.May, Run: kernel.Run(cartesianProd),
+			Help: "A row for each way to take one element of each vector; row-major."},
 		{Names: "combinations", Signature: "x, r: int = 2, with_replacement: bool = False", Forms: ops.Function, Copies: ops.Always, Run: kernel.Run(combinations),
 			Help: "A row for each way to choose r of a vector's elements; row-major."},
-		{Names: "broadcast_tensors", Signature: "*(tensors): tensors, *, pick: int = 0", Forms: ops.Function, Copies: ops.Never, Run: ofPickedTensor(broadcastPicked),
-			Outputs: onePerTensor, InPython: separateTensors, Help: "Expand each tensor to the shape that they broadcast to."},
+		{Names: "broadcast_tensors", Signature: "*(tensors): tensor, *, pick: int = 0", Forms: ops.Function, Copies: ops.Never, Run: ofPickedTensor(broadcastPicked),
+			Outputs: onePerTensor, Help: "Expand each tensor to the shape that they broadcast to."},
 		refusingConjugates(rules.SplitOp("unsafe_split", "x, split_size: size, dim: int = 0", methodAndFunction, split,
 			"As split, without autograd's checks on writes.")),
 		refusingConjugates(rules.SplitOp("unsafe_chunk", "x, chunks: size, dim: int = 0", methodAndFunction, chunk,
 			"As chunk, without autograd's checks on writes.")),
 	}, viewCopyOps(), rareScatterOps(), contractionOps())
-}
-
-// separateTensors rejects a list, for an op that takes each tensor as an argument.
-func separateTensors(c *ops.Call) *diag.Error {
-	if ops.Is[ops.List](c.Value("tensors")) {
-		return diag.Errorf(diag.Syntax, "%s takes its tensors as separate arguments", c.Op.Called()).WithHint("unpack the list with *")
-	}
-	return nil
 }
 
 func matrixAdjoint(c *ops.Call) (ops.Result, error) {

@@ -11,6 +11,8 @@ import (
 )
 
 func storageOps() []ops.Op {
+	order := rules.LayoutProperty("dim_order", ops.Method, "The dims, from the outermost in memory to the innermost.", dimOrder)
+	order.Signature += ", *, ambiguity_check: default = False"
 	return []ops.Op{
 		{Names: "resize_", Signature: "x, *size: [sizes]" + formatOption, Forms: ops.Method, Copies: ops.May, Run: resize, Resizes: true, ReadsStorage: true,
 			Help: "Read the storage as a packed tensor of another shape, whatever the strides were; copies if the storage must grow."},
@@ -18,9 +20,9 @@ func storageOps() []ops.Op {
 			Resizes: true, ReadsStorage: true, Help: "As resize_, to another tensor's shape."},
 		{Names: "pin_memory", Signature: "x", Forms: ops.Method, Copies: ops.May, Run: pinMemory,
 			Help: "Copy into page-locked memory, keeping the strides and their gaps."},
-		{Names: "from_dlpack", Signature: "ext_tensor: tensor", Forms: ops.Function, Copies: ops.Creates, Run: fromDLPack,
+		{Names: "from_dlpack", Signature: "ext_tensor: tensor, *, device: default = None, copy: default = None", Forms: ops.Function, Copies: ops.Creates, Run: fromDLPack,
 			Help: "The memory of a tensor or an array, as a new tensor."},
-		rules.LayoutProperty("dim_order", ops.Method, "The dims, from the outermost in memory to the innermost.", dimOrder),
+		order,
 	}
 }
 
