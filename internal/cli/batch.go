@@ -15,17 +15,25 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// chunk is a run of a batch's lines, and once done is closed, their answers.
-type chunk struct {
-	lines   []string
-	answers []byte
-	status  status
-	err     error
-	done    chan struct{}
+// batch is the input that several workers take turns to read. Each reads a chunk of lines, answers them, and writes the
+// answers once those before them are written. So memory stays flat, and a line that arrives alone is answered at once.
+type batch struct {
+	*explainCommand
+	reading sync.Mutex // for input and latest
+	input   *bufio.Reader
+	latest  chan progress // from the worker with the latest chunk
+	ended   chan progress
 }
 
-// runBatch answers lines on every core and writes the answers in order. Only a few chunks are under way at once,
-// so memory stays flat, and a chunk never waits for input, so a line that arrives alone is answered at once.
+// progress is passed from the writer of each chunk to that of the next.
+type progress struct {
+	worst             status
+	readErr, writeErr error
+}
+
+func (p progress) hasEnded() bool { return p.readErr != nil || p.writeErr != nil }
+
+// runBatch answers lines on every core, and writes the answers in order.
 func (c *explainCommand) runBatch() error {
 	var failure *graph.Failure
 	c.options, failure = c.engine.options()
@@ -38,49 +46,61 @@ func (c *explainCommand) runBatch() error {
 	if failure != nil {
 		return c.failBatch(failure)
 	}
-
 	defer relaxCollector()()
-	workers := runtime.GOMAXPROCS(0)
-	queue, unanswered, stop := make(chan *chunk, 2*workers), make(chan *chunk, 2*workers+1), make(chan struct{})
-	defer close(stop)
-	for range workers {
-		go func() {
-			for work := range unanswered {
-				c.answer(work)
-			}
-		}()
+	b := &batch{explainCommand: c, input: syntax.NewReader(file), latest: make(chan progress, 1), ended: make(chan progress, 1)}
+	b.latest <- progress{}
+	for range 2 * runtime.GOMAXPROCS(0) { // no core is idle while a worker waits for its turn to write
+		go b.work()
 	}
-	spare := sync.Pool{New: func() any { return new(chunk) }}
-	var readErr error
-	go func() {
-		defer close(queue)
-		defer close(unanswered)
-		for input := syntax.NewReader(file); readErr == nil; {
-			next := spare.Get().(*chunk)
-			next.done = make(chan struct{})
-			next.lines, readErr = readWaitingLines(input, next.lines[:0])
-			select {
-			case queue <- next:
-				unanswered <- next
-			case <-stop:
-				return
-			}
-		}
-	}()
+	switch end := <-b.ended; {
+	case end.writeErr != nil:
+		return end.writeErr
+	case !errors.Is(end.readErr, io.EOF):
+		return c.failBatch(unreadable(cannotRead(c.batch, end.readErr)))
+	default:
+		return end.worst.orNil()
+	}
+}
 
-	worst := fine
-	for next := range queue {
-		<-next.done
-		if err := c.output.write(next.answers, next.err); err != nil {
-			return err
+func (b *batch) work() {
+	var lines []string
+	var answers []byte
+	b.reading.Lock()
+	defer b.reading.Unlock()
+	for b.input != nil {
+		var own progress
+		lines, own.readErr = readWaitingLines(b.input, lines[:0])
+		// A caller that waits for each answer is served by one worker, whose core has the warm cache.
+		isAlone := len(lines) <= 1 && b.input.Buffered() == 0
+		before, after := b.latest, make(chan progress, 1)
+		if b.latest = after; own.readErr != nil {
+			b.input = nil
 		}
-		worst = max(worst, next.status)
-		spare.Put(next)
+		if !isAlone {
+			b.reading.Unlock()
+		}
+		answers, own.worst, own.writeErr = b.answer(answers[:0], lines)
+		now := b.write(answers, <-before, own)
+		after <- now
+		if !isAlone {
+			b.reading.Lock()
+		}
+		if now.hasEnded() {
+			b.input = nil
+		}
 	}
-	if !errors.Is(readErr, io.EOF) {
-		return c.failBatch(unreadable(cannotRead(c.batch, readErr)))
+}
+
+// write writes a chunk's answers, unless the batch has ended before them.
+func (b *batch) write(answers []byte, before, own progress) progress {
+	if before.hasEnded() {
+		return before
 	}
-	return worst.orNil()
+	own.worst, own.writeErr = max(before.worst, own.worst), b.output.write(answers, own.writeErr)
+	if own.hasEnded() {
+		b.ended <- own
+	}
+	return own
 }
 
 // failBatch writes the failure that ends a batch as its last answer.
@@ -106,13 +126,12 @@ func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
 	return lines, nil
 }
 
-func (c *explainCommand) answer(work *chunk) {
-	defer close(work.done)
-	work.answers, work.status = work.answers[:0], fine
-	for i := 0; i < len(work.lines) && work.err == nil; i++ {
-		explanation := c.analyse(runLine(work.lines[i], c.options))
-		work.answers, work.err = c.output.appendJSON(work.answers, explanation)
-		work.status = max(work.status, statusOfExplanation(explanation))
+func (c *explainCommand) answer(text []byte, lines []string) (_ []byte, worst status, err error) {
+	for i := 0; i < len(lines) && err == nil; i++ {
+		explanation := c.analyse(runLine(lines[i], c.options))
+		text, err = c.output.appendJSON(text, explanation)
+		worst = max(worst, statusOfExplanation(explanation))
 		eval.Release(explanation.Graph)
 	}
+	return text, worst, err
 }
