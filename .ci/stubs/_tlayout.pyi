@@ -34,6 +34,9 @@ def one_step(function: _F, /) -> _F:
 def with_shortcut(method: _F, /) -> _F:
     """Lets internal/eval/module.go answer the usual calls of one of Module's methods. A change must be made in both."""
 
+def keep(layer: object, names: str, /) -> None:
+    """Makes an attribute of each of the caller's variables that names lists."""
+
 def without_steps(function: Callable[..., Any], /, *args: object) -> Any:
     """Calls a function, whose ops make no steps."""
 

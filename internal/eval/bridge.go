@@ -33,6 +33,14 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 		return func(_ *machine, args []Value) Value { return oneStep(args[0].(*interp.Function)) }
 	case "with_shortcut":
 		return func(_ *machine, args []Value) Value { return withShortcut(args[0].(*interp.Function)) }
+	case "keep":
+		return func(m *machine, args []Value) Value {
+			for name := range strings.FieldsSeq(m.Text(args[1])) {
+				v, _ := m.Peek(name)
+				m.SetAttr(args[0], name, v)
+			}
+			return nil
+		}
 	case "without_steps":
 		return func(m *machine, args []Value) Value {
 			result, _ := m.collectParts(args[0], interp.Positional(args[1:]...))

@@ -62,7 +62,7 @@ func (m *machine) newNameScan() *nameScan {
 				s.bound[p.Name.Text] = true
 			}
 		case *syntax.Comprehension:
-			for name := range node.Scope.Slots {
+			for _, name := range node.Scope.Locals {
 				s.bound[name] = true
 			}
 		}

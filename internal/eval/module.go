@@ -125,7 +125,7 @@ func isAsNew(layer *interp.Object, children Value) bool {
 	if own == nil || own != children || layer.Attrs.Count() != 7 {
 		return false
 	}
-	for _, v := range layer.Attrs.All() {
+	for v := range layer.Attrs.Values() {
 		dict, isDict := v.(*interp.Dict)
 		set, isSet := v.(*interp.Set)
 		if !(isDict && dict.Count() == 0 || isSet && set.Count() == 0 || v == interp.Bool(true)) {

@@ -31,7 +31,7 @@ func (m *machine) leavesWithin(v Value, left *int, visit func(Value)) {
 	case *interp.List:
 		items = v.Items
 	case *interp.Dict:
-		for _, item := range v.All() {
+		for item := range v.Values() {
 			if items = append(items, item); len(items) >= *left {
 				break
 			}
@@ -84,7 +84,7 @@ func appendHeld(values []Value, container Value) []Value {
 	case *interp.List:
 		return append(values, v.Items...)
 	case *interp.Dict:
-		for _, item := range v.All() {
+		for item := range v.Values() {
 			values = append(values, item)
 		}
 	case *interp.Object:

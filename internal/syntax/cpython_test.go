@@ -210,10 +210,7 @@ func operands(e Expr, op string) []Expr {
 }
 
 func scopePart(scope Scope, params int) part {
-	names := make([]string, len(scope.Slots))
-	for name, slot := range scope.Slots {
-		names[slot] = name
-	}
+	names := append([]string{}, scope.Locals...)
 	slices.Sort(names[params:])
 	globals := slices.Sorted(slices.Values(scope.Globals))
 	return part{"Scope", "", map[string]any{"First": names[:params], "Others": names[params:], "Globals": globals, "Yields": scope.Yields}}

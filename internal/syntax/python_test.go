@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"maps"
 	"slices"
 	"testing"
 
@@ -88,7 +87,7 @@ func TestLambdasOutsideAProgramHaveScopes(t *testing.T) {
 	call := mustParse(t, "# tlayout: call "+lambda).Calls[0]
 	index := mustParse(t, "3 | ["+lambda+"]").Chain.Stages[0].Args[0].Value
 	for i, value := range []Expr{expression, let.Value, call, index} {
-		if slots := value.(*Function).Scope.Slots; !maps.Equal(slots, map[string]int{"a": 0, "b": 1}) {
+		if slots := value.(*Function).Scope.Locals; !slices.Equal(slots, []string{"a", "b"}) {
 			t.Errorf("%d: got %v", i, slots)
 		}
 	}

@@ -132,7 +132,7 @@ func (r *resolver) declare(d *Declare) {
 		f.declared = map[string]bool{}
 	}
 	for _, name := range d.Names {
-		if _, isParam := f.scope.Slots[name.Text]; isParam {
+		if _, isParam := f.scope.Slot(name.Text); isParam {
 			r.failAt(name, "%s is a parameter, so it cannot be global or nonlocal", name.Text)
 		}
 		if d.Global && !f.declared[name.Text] {
@@ -207,19 +207,13 @@ func eachName(target Expr, bind func(string)) {
 	}
 }
 
-func (s *Scope) add(name string) {
-	if _, has := s.Slots[name]; !has && !strings.Contains(name, ".") {
-		s.Slots[name] = len(s.Slots)
-	}
-}
-
 func (r *resolver) functionBody(f *Function) {
 	if f.Whole != nil {
 		return
 	}
-	f.Scope = Scope{Slots: make(map[string]int, len(f.Params))}
+	f.Scope = Scope{Locals: make([]string, 0, len(f.Params))}
 	for i, param := range f.Params {
-		if f.Scope.add(param.Name.Text); len(f.Scope.Slots) == i {
+		if f.Scope.add(param.Name.Text); len(f.Scope.Locals) == i {
 			r.failAt(param.Name, "two parameters are named %s", param.Name.Text)
 		}
 	}
@@ -237,7 +231,7 @@ func (r *resolver) functionBody(f *Function) {
 
 // comprehension leaves the function in place, because := in a comprehension binds the function's variable.
 func (r *resolver) comprehension(c *Comprehension) {
-	c.Scope = Scope{Slots: map[string]int{}}
+	c.Scope = Scope{}
 	outer := r.inComprehension
 	for _, clause := range c.Clauses {
 		r.visit(clause.Over) // the first runs outside

@@ -5,13 +5,6 @@ import "github.com/tlayout/tlayout/internal/diag"
 // Statement is an Expr, or one of the types in this file. Pass makes none.
 type Statement interface{ Where() diag.Span }
 
-// Scope holds the names that a function or comprehension binds.
-type Scope struct {
-	Slots   map[string]int // of its local variables, from 0; the parameters come first, in order
-	Globals []string       // named in its global statements
-	Yields  bool           // it is a generator function
-}
-
 // ParamKind says how a parameter can be given.
 type ParamKind uint8
 

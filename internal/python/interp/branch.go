@@ -91,24 +91,32 @@ func (b *branch) join(kept, other *trial) outcome {
 // mergeContents merges what the other side left in a container into it.
 func (b *branch) mergeContents(m mutable, theirs []entry) {
 	ours := m.contents()
-	if d, isDict := m.(*Dict); len(ours) != len(theirs) && (!isDict || d != b.frame.Module.Attrs) {
+	d, isDict := m.(*Dict)
+	if len(ours) != len(theirs) && (!isDict || d != b.frame.Module.Attrs) {
 		b.disagree("its sides leave different items in a container")
 	}
 	b.Spend(4 * len(ours))
+	placeOf := func(i int, e entry) any {
+		if isDict {
+			return e.hash()
+		}
+		return i
+	}
 	unmatched := map[any]entry{}
-	for _, e := range theirs {
-		unmatched[e.hash] = e
+	for i, e := range theirs {
+		unmatched[placeOf(i, e)] = e
 	}
 	for i, e := range ours {
-		their, found := unmatched[e.hash]
-		if delete(unmatched, e.hash); !found {
+		their, found := unmatched[placeOf(i, e)]
+		if delete(unmatched, placeOf(i, e)); !found {
 			their.value = unset{}
 		}
 		ours[i].value = b.merge(e.value, their.value)
 	}
-	for _, e := range theirs {
-		if _, left := unmatched[e.hash]; left {
-			ours = append(ours, entry{e.hash, e.key, b.undecided(e.value)})
+	for i, e := range theirs {
+		if _, left := unmatched[placeOf(i, e)]; left {
+			e.value = b.undecided(e.value)
+			ours = append(ours, e)
 		}
 	}
 	m.restore(ours)

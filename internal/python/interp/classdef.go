@@ -47,11 +47,12 @@ func (th *Thread) NewClass(meta *Class, name string, bases []Value, attrs *Dict,
 		c.within = body.enclosing.path()
 		body.class = c // now, because the hooks below may call methods that use super()
 	}
-	th.EachPair(attrs, func(key, v Value) {
-		if has(v, "__set_name__") {
-			th.Special(v, "__set_name__", c, key)
+	th.Spend(len(attrs.entries))
+	for _, e := range attrs.entries {
+		if has(e.value, "__set_name__") {
+			th.Special(e.value, "__set_name__", c, e.key())
 		}
-	})
+	}
 	for _, base := range c.ancestors[1:] {
 		if hook, found := base.Own("__init_subclass__"); found {
 			th.Call(th.boundToClass(hook, c), keywords)

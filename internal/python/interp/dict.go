@@ -18,11 +18,6 @@ type Dict struct {
 	born             int
 }
 
-type entry struct {
-	hash       any // equal for equal keys; nil once it is removed
-	key, value Value
-}
-
 // NewDict returns an empty dict.
 func (th *Thread) NewDict() *Dict {
 	th.Spend(6)
@@ -39,7 +34,18 @@ func (d *Dict) Count() int { return len(d.entries) - d.removed }
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
 		for _, e := range d.entries {
-			if e.hash != nil && !yield(e.key, e.value) {
+			if !e.isRemoved() && !yield(e.key(), e.value) {
+				return
+			}
+		}
+	}
+}
+
+// Values yields the values, as All does.
+func (d *Dict) Values() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for _, e := range d.entries {
+			if !e.isRemoved() && !yield(e.value) {
 				return
 			}
 		}
@@ -71,8 +77,7 @@ func (d *Dict) SetNamed(th *Thread, name string, v Value) (old Value) {
 		old, d.entries[i].value = d.entries[i].value, v
 		return old
 	}
-	var key Value = Str(name)
-	d.add(th, entry{key, key, v})
+	d.add(th, entry{name: name, value: v})
 	return nil
 }
 
@@ -91,7 +96,7 @@ func (d *Dict) Set(th *Thread, key, v Value) {
 		th.dropped(d.entries[i].value)
 		d.entries[i].value = v
 	} else {
-		d.add(th, entry{hash, key, v})
+		d.add(th, newEntry(hash, key, v))
 	}
 }
 
@@ -104,7 +109,7 @@ func (d *Dict) Delete(th *Thread, key Value) (Value, bool) {
 	th.changing(d, d.born)
 	removed := d.entries[i]
 	th.dropped(removed.value)
-	if d.entries[i], d.removed = (entry{}), d.removed+1; d.removed > d.Count() {
+	if d.entries[i], d.removed = (entry{other: removedKey}), d.removed+1; d.removed > d.Count() {
 		d.reset(d.contents())
 	}
 	return removed.value, true
@@ -134,17 +139,17 @@ func (d *Dict) find(th *Thread, key Value) (int, any) {
 	hash := h.hash(key)
 	i := d.positionOf(hash)
 	d.custom = d.custom || h.custom
-	if i >= 0 && d.custom && !th.Equal(d.entries[i].key, key) || i < 0 && d.collided {
+	if i >= 0 && d.custom && !th.Equal(d.entries[i].key(), key) || i < 0 && d.collided {
 		th.Spend(len(d.entries))
 		i = slices.IndexFunc(d.entries, func(e entry) bool {
-			other, ok := e.hash.(*collision)
-			return ok && other.hash == hash && th.Equal(e.key, key)
+			other, ok := e.hash().(*collision)
+			return ok && other.hash == hash && th.Equal(e.key(), key)
 		})
 		d.collided, hash = true, &collision{hash}
 	}
 	if d.named = d.named || h.named; i < 0 && d.named {
 		th.Spend(len(d.entries))
-		i = slices.IndexFunc(d.entries, func(e entry) bool { return e.hash != nil && th.Coincide(e.key, key) })
+		i = slices.IndexFunc(d.entries, func(e entry) bool { return !e.isRemoved() && th.Coincide(e.key(), key) })
 	}
 	return i, hash
 }

@@ -10,6 +10,47 @@ import (
 
 const mostUnindexed = 8
 
+// entry is an item of a dict. Most keys are strings, which need no allocation here.
+type entry struct {
+	name  string // the hash, if that is a string
+	value Value
+	other *otherKey // nil if the key is that string
+}
+
+type otherKey struct {
+	hash any // equal for equal keys
+	key  Value
+}
+
+var removedKey = new(otherKey)
+
+func newEntry(hash any, key, value Value) entry {
+	name, isName := hash.(Str)
+	if isName && Is[Str](key) {
+		return entry{name: string(name), value: value}
+	}
+	return entry{string(name), value, &otherKey{hash, key}}
+}
+
+func (e *entry) isRemoved() bool { return e.other == removedKey }
+
+// isNamed reports whether the entry's hash is its name.
+func (e *entry) isNamed() bool { return e.name != "" || e.other == nil || e.other.hash == Str("") }
+
+func (e *entry) key() Value {
+	if e.other == nil {
+		return Str(e.name)
+	}
+	return e.other.key
+}
+
+func (e *entry) hash() any {
+	if e.other == nil {
+		return Str(e.name)
+	}
+	return e.other.hash
+}
+
 // dictIndex is a hash table that is at most half full. A Go map takes several times as long to make, and every layer
 // needs one.
 type dictIndex struct {
@@ -54,24 +95,23 @@ func (d *Dict) reset(entries []entry) {
 
 // enter makes an entry known to the index.
 func (d *Dict) enter(position int) {
-	hash := d.entries[position].hash
-	name, isName := hash.(Str)
-	if isName {
-		d.letters |= bitOf(string(name))
+	e := &d.entries[position]
+	if e.isNamed() {
+		d.letters |= bitOf(e.name)
 	}
 	var code uint64
 	switch {
-	case hash == nil:
+	case e.isRemoved():
 		d.removed++
 		return
 	case d.index == nil:
 		return
-	case isName:
-		code = maphash.String(d.index.seed, string(name))
+	case e.isNamed():
+		code = maphash.String(d.index.seed, e.name)
 	default:
-		code = maphash.Comparable(d.index.seed, hash)
+		code = maphash.Comparable(d.index.seed, e.other.hash)
 	}
-	for taken := *d.index.cell(code); taken != 0 && d.entries[taken-1].hash != nil; taken = *d.index.cell(code) {
+	for taken := *d.index.cell(code); taken != 0 && !d.entries[taken-1].isRemoved(); taken = *d.index.cell(code) {
 		code++
 	}
 	*d.index.cell(code) = int32(position + 1)
@@ -82,10 +122,7 @@ func (d *Dict) positionOfName(name string) int {
 	if d.letters&bitOf(name) == 0 {
 		return -1
 	}
-	fits := func(i int) bool {
-		text, ok := d.entries[i].hash.(Str)
-		return ok && string(text) == name
-	}
+	fits := func(i int) bool { return d.entries[i].name == name && d.entries[i].isNamed() }
 	if d.index == nil {
 		for i := range d.entries {
 			if fits(i) {
@@ -106,11 +143,12 @@ func (d *Dict) positionOf(hash any) int {
 	if name, ok := hash.(Str); ok {
 		return d.positionOfName(string(name))
 	}
+	fits := func(e entry) bool { return e.other != nil && e.other.hash == hash }
 	if d.index == nil {
-		return slices.IndexFunc(d.entries, func(e entry) bool { return e.hash == hash })
+		return slices.IndexFunc(d.entries, fits)
 	}
 	for code := maphash.Comparable(d.index.seed, hash); ; code++ {
-		if i := int(*d.index.cell(code)) - 1; i < 0 || d.entries[i].hash == hash {
+		if i := int(*d.index.cell(code)) - 1; i < 0 || fits(d.entries[i]) {
 			return i
 		}
 	}

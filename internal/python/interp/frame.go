@@ -27,7 +27,7 @@ type Frame struct {
 	name      string // of its function or class
 	scope     *syntax.Scope
 	def       *syntax.Function // if it runs a function
-	slots     []Value          // by scope.Slots; unset where a variable has no value
+	slots     []Value          // by scope.Locals; unset where a variable has no value
 	names     *Dict            // of a class body, which has no scope
 	class     *Class           // that a class body made
 	private   string           // the class whose name Python puts before a name such as __x here
@@ -121,8 +121,8 @@ func (th *Thread) nested(f *Frame, scope *syntax.Scope) *Frame {
 		Arguments: inner.Arguments[:0], slots: inner.slots[:0],
 	}
 	if scope != nil {
-		th.Spend(len(scope.Slots)/2 + 12)
-		inner.slots = slices.Grow(inner.slots, len(scope.Slots))[:len(scope.Slots)]
+		th.Spend(len(scope.Locals)/2 + 12)
+		inner.slots = slices.Grow(inner.slots, len(scope.Locals))[:len(scope.Locals)]
 		for i := range inner.slots {
 			inner.slots[i] = unset{}
 		}
@@ -168,7 +168,7 @@ func (th *Thread) release(f *Frame) {
 	if f.Module.IsLibrary {
 		return
 	}
-	for name, slot := range f.scope.Slots {
+	for slot, name := range f.scope.Locals {
 		if v := f.slots[slot]; v != nil && !Is[unset](v) {
 			th.Host.Rebound(name, v, nil)
 		}
@@ -181,7 +181,7 @@ func (f *Frame) home(name string) (*Frame, int) {
 		if f.scope == nil {
 			continue
 		}
-		if slot, ok := f.scope.Slots[name]; ok {
+		if slot, ok := f.scope.Slot(name); ok {
 			return f, slot
 		}
 		if slices.Contains(f.scope.Globals, name) {
@@ -209,9 +209,9 @@ func (f *Frame) peek(name string) (Value, bool) {
 // Variable returns the value of a variable that the program, or a binding, defines. Its name may be dotted.
 func (th *Thread) Variable(name string) (Value, bool) {
 	v, found := th.Peek(name)
-	if !th.frame.Module.IsLibrary && Is[Lazy](v) {
+	if lazy, isLazy := v.(Lazy); isLazy && !th.frame.Module.IsLibrary {
 		th.frame.Module.Attrs.Delete(th, Str(name)) // or one that mentions itself would recurse forever
-		v = v.(Lazy).Force(th)
+		v = lazy.Force(th)
 		th.SetVariable(name, v)
 	} else if Is[unset](v) {
 		class := UnboundLocalError
@@ -264,13 +264,10 @@ func (th *Thread) Locals() *Dict {
 	case f.scope == nil:
 		return f.Module.Attrs
 	}
-	names, locals := make([]string, len(f.slots)), th.NewDict()
-	for name, slot := range f.scope.Slots {
-		names[slot] = name
-	}
+	locals := th.NewDict()
 	for slot, v := range f.slots {
 		if !Is[unset](v) {
-			locals.SetNamed(th, names[slot], v)
+			locals.SetNamed(th, f.scope.Locals[slot], v)
 		}
 	}
 	if f.def != nil && !f.Module.IsLibrary {

@@ -47,7 +47,7 @@ func (f *Function) Captured() []Value {
 	values := slices.Clone(f.Defaults)
 	syntax.WalkAll(f.Def.Body, func(node syntax.Statement) bool {
 		if name, ok := node.(*syntax.Name); ok {
-			if _, isLocal := f.Def.Scope.Slots[name.Text]; !isLocal {
+			if _, isLocal := f.Def.Scope.Slot(name.Text); !isLocal {
 				v, _ := f.enclosing.peek(name.Text)
 				values = append(values, v)
 			}
@@ -216,7 +216,7 @@ func (f *Function) bind(th *Thread, slots []Value, args Args) {
 		if arg.Keyword == "" {
 			continue
 		}
-		i, isParam := f.Def.Scope.Slots[arg.Keyword]
+		i, isParam := f.Def.Scope.Slot(arg.Keyword)
 		switch isParam = isParam && i < len(params) && (params[i].Kind == syntax.Ordinary || params[i].Kind == syntax.KeywordOnly); {
 		case isParam && Is[unset](slots[i]):
 			slots[i] = arg.Value

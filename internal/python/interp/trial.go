@@ -43,13 +43,13 @@ func (f *Frame) restore(e []entry) { f.slots = valuesOf(e) }
 func (d *Dict) restore(e []entry)  { d.reset(slices.Clone(e)) }
 
 func (d *Dict) contents() []entry {
-	return slices.DeleteFunc(slices.Clone(d.entries), func(e entry) bool { return e.hash == nil })
+	return slices.DeleteFunc(slices.Clone(d.entries), func(e entry) bool { return e.isRemoved() })
 }
 
 func entriesOf(values []Value) []entry {
 	entries := make([]entry, len(values))
 	for i, v := range values {
-		entries[i] = entry{hash: i, value: v}
+		entries[i] = entry{value: v}
 	}
 	return entries
 }

@@ -83,9 +83,9 @@ func code(th *Thread, f *interp.Function) Value {
 			names = append(names, Str(p.Name.Text))
 		}
 	}
-	variables := make(Tuple, len(f.Def.Scope.Slots))
+	variables := make(Tuple, len(f.Def.Scope.Locals))
 	th.SpendOnItems(len(variables))
-	for name, slot := range f.Def.Scope.Slots {
+	for slot, name := range f.Def.Scope.Locals {
 		variables[slot] = Str(name)
 	}
 	copy(variables, append(names, starred...))

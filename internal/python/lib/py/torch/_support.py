@@ -1,6 +1,7 @@
 """Types and small helpers that the whole library shares."""
 
 import _tlayout
+from _tlayout import keep
 
 import torch
 from torch import Tensor
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 else:  # annotations are never evaluated, and importing typing takes time
     Any = Callable = Iterable = Iterator = Self = Sequence = Sizes = object
 
-__all__ = ["Any", "Callable", "Iterable", "Iterator", "Self", "Sequence", "Sizes", "Tensor"]
+__all__ = ["Any", "Callable", "Iterable", "Iterator", "Self", "Sequence", "Sizes", "Tensor", "keep"]
 
 
 NO_CAST, TO_LOW, TO_FLOAT32, TO_WIDEST, CASTS_INSIDE = range(1, 6)  # the values of ops.Cast
@@ -98,12 +99,6 @@ def new_parameter(shape: Sequence[int], device: Any = None, dtype: Any = None) -
 def forget_values(layer: Any) -> None:
     """Stands for a layer's initialisation of its own weights."""
     _tlayout.overwrite([layer._parameters, layer._buffers])
-
-
-def keep(layer: Any, arguments: dict[str, Any], names: str) -> None:
-    """Makes an attribute of each of a constructor's arguments that names lists."""
-    for name in names.split():
-        setattr(layer, name, arguments[name])
 
 
 def changed_settings(layer: Any, **defaults: Any) -> str:

@@ -147,7 +147,7 @@ class ELU(_Rectifier):
 
     def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class CELU(_Rectifier):
@@ -159,7 +159,7 @@ class CELU(_Rectifier):
 
     def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class LeakyReLU(_Rectifier):
@@ -171,7 +171,7 @@ class LeakyReLU(_Rectifier):
 
     def __init__(self, negative_slope: float = 0.01, inplace: bool = False) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class Threshold(_Rectifier):
@@ -183,7 +183,7 @@ class Threshold(_Rectifier):
 
     def __init__(self, threshold: float, value: float, inplace: bool = False) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class Hardtanh(_Rectifier):
@@ -199,7 +199,7 @@ class Hardtanh(_Rectifier):
             raise rejection(
                 AssertionError, "bad-argument", f"max_val is {max_val}, which is not above min_val, {min_val}"
             )
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class ReLU6(Hardtanh):
@@ -219,7 +219,7 @@ class GELU(Applies):
 
     def __init__(self, approximate: str = "none") -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
     def extra_repr(self) -> str:
         return f"approximate={self.approximate!r}"
@@ -233,7 +233,7 @@ class Softplus(Applies):
 
     def __init__(self, beta: float = 1.0, threshold: float = 20.0) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class GLU(Applies):
@@ -244,7 +244,7 @@ class GLU(Applies):
 
     def __init__(self, dim: int = -1) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class Softmax2d(Module):
@@ -286,4 +286,4 @@ class RReLU(_Rectifier):
 
     def __init__(self, lower: float = 1 / 8, upper: float = 1 / 3, inplace: bool = False) -> None:
         super().__init__(inplace)
-        keep(self, locals(), self._in_repr)
+        keep(self, self._in_repr)

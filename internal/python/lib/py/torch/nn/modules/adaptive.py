@@ -30,7 +30,7 @@ class AdaptiveLogSoftmaxWithLoss(Module):
         self.cutoffs = ends = [*cutoffs, n_classes]
         if len(ends) < 2 or any(start >= end for start, end in zip([0, *ends], ends)):
             raise rejection(ValueError, "bad-argument", "the cutoffs must ascend, from above 0 to below n_classes")
-        keep(self, locals(), "in_features n_classes div_value head_bias")
+        keep(self, "in_features n_classes div_value head_bias")
         self.shortlist_size, self.n_clusters = ends[0], len(ends) - 1
         self.head_size = self.shortlist_size + self.n_clusters
         self.head = Linear(in_features, self.head_size, head_bias, device, dtype)

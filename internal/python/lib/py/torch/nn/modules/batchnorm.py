@@ -27,7 +27,7 @@ class _NormBase(Module):
         bias: bool = True,
     ) -> None:
         super().__init__()
-        keep(self, locals(), "num_features eps momentum affine track_running_stats")
+        keep(self, "num_features eps momentum affine track_running_stats")
         shape = (num_features,)
         self.register_parameter("weight", new_parameter(shape, device, dtype) if affine else None)
         self.register_parameter("bias", new_parameter(shape, device, dtype) if affine and bias else None)

@@ -42,8 +42,8 @@ class _ConvNd(Module):
             )
         if padding_mode not in (("zeros",) if transposed else ("zeros", "reflect", "replicate", "circular")):
             raise rejection(ValueError, "bad-argument", f"this convolution has no padding_mode {padding_mode!r}")
-        keep(self, locals(), "in_channels out_channels kernel_size stride padding dilation")
-        keep(self, locals(), "transposed output_padding groups padding_mode")
+        keep(self, "in_channels out_channels kernel_size stride padding dilation")
+        keep(self, "transposed output_padding groups padding_mode")
         channels = (in_channels, out_channels // groups) if transposed else (out_channels, in_channels // groups)
         self.weight = new_parameter((*channels, *kernel_size), device, dtype)
         self.register_parameter("bias", new_parameter((out_channels,), device, dtype) if bias else None)

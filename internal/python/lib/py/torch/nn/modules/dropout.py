@@ -12,7 +12,7 @@ class _DropoutNd(Applies):
         super().__init__()
         if p < 0 or p > 1:
             raise rejection(ValueError, "out-of-range", f"p is a probability, so it cannot be {p}")
-        keep(self, locals(), "p inplace")
+        keep(self, "p inplace")
 
 
 class Dropout(_DropoutNd):

@@ -12,7 +12,7 @@ class Unfold(Applies):
 
     def __init__(self, kernel_size: Sizes, dilation: Sizes = 1, padding: Sizes = 0, stride: Sizes = 1) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class Fold(Applies):
@@ -25,4 +25,4 @@ class Fold(Applies):
         self, output_size: Sizes, kernel_size: Sizes, dilation: Sizes = 1, padding: Sizes = 0, stride: Sizes = 1
     ) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)

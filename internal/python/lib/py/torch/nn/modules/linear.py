@@ -62,7 +62,7 @@ class Bilinear(Module):
         dtype: Any = None,
     ) -> None:
         super().__init__()
-        keep(self, locals(), self._in_repr)
+        keep(self, self._in_repr)
         self.weight = new_parameter((out_features, in1_features, in2_features), device, dtype)
         self.register_parameter("bias", new_parameter((out_features,), device, dtype) if bias else None)
         self.reset_parameters()

@@ -85,7 +85,7 @@ class MultiMarginLoss(_WeightedLoss):
         super().__init__(weight, size_average, reduce, reduction)
         if p not in (1, 2) or weight is not None and weight.dim() != 1:
             raise rejection(ValueError, "bad-argument", "p must be 1 or 2, and the weight a vector")
-        keep(self, locals(), "p margin")
+        keep(self, "p margin")
 
 
 class TripletMarginLoss(_Loss):
@@ -106,7 +106,7 @@ class TripletMarginLoss(_Loss):
     ) -> None:
         super().__init__(size_average, reduce, reduction)
         check_margin(margin)
-        keep(self, locals(), "margin p eps swap")
+        keep(self, "margin p eps swap")
 
     @one_step
     def forward(self, anchor: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
@@ -125,7 +125,7 @@ class TripletMarginWithDistanceLoss(_Loss):
         super().__init__(reduction=reduction)
         check_margin(margin)
         self.distance_function = PairwiseDistance() if distance_function is None else distance_function
-        keep(self, locals(), "margin swap")
+        keep(self, "margin swap")
 
     def forward(self, anchor: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
         return self._apply_op(anchor, positive, negative)
@@ -147,7 +147,7 @@ class PoissonNLLLoss(_Loss):
         reduction: str = "mean",
     ) -> None:
         super().__init__(size_average, reduce, reduction)
-        keep(self, locals(), "log_input full eps")
+        keep(self, "log_input full eps")
 
     @one_step
     def forward(self, log_input: Tensor, target: Tensor) -> Tensor:
@@ -162,7 +162,7 @@ class GaussianNLLLoss(_Loss):
 
     def __init__(self, *, full: bool = False, eps: float = 1e-6, reduction: str = "mean") -> None:
         super().__init__(reduction=reduction)
-        keep(self, locals(), "full eps")
+        keep(self, "full eps")
 
     @one_step
     def forward(self, input: Tensor, target: Tensor, var: Any) -> Tensor:
@@ -177,7 +177,7 @@ class CTCLoss(_Loss):
 
     def __init__(self, blank: int = 0, reduction: str = "mean", zero_infinity: bool = False) -> None:
         super().__init__(reduction=reduction)
-        keep(self, locals(), "blank zero_infinity")
+        keep(self, "blank zero_infinity")
 
     @one_step
     def forward(self, log_probs: Tensor, targets: Tensor, input_lengths: Any, target_lengths: Any) -> Tensor:
@@ -209,7 +209,7 @@ class LinearCrossEntropyLoss(_WeightedLoss):
             raise rejection(
                 RuntimeError, "bad-argument", "label_smoothing must be from 0 to 1, and each class have one weight"
             )
-        keep(self, locals(), "num_classes out_features ignore_index label_smoothing options")
+        keep(self, "num_classes out_features ignore_index label_smoothing options")
         scores = num_classes
         for size in out_features:
             scores *= size

@@ -91,7 +91,7 @@ class GroupNorm(Module):
             raise rejection(
                 ValueError, "shape-mismatch", f"{num_channels} channels do not divide into {num_groups} groups"
             )
-        keep(self, locals(), "num_groups num_channels eps affine")
+        keep(self, "num_groups num_channels eps affine")
         self.register_parameter("weight", new_parameter((num_channels,), device, dtype) if affine else None)
         self.register_parameter("bias", new_parameter((num_channels,), device, dtype) if affine and bias else None)
         self.reset_parameters()
@@ -113,7 +113,7 @@ class LocalResponseNorm(Applies):
 
     def __init__(self, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
     def extra_repr(self) -> str:
         return f"{self.size}, {super().extra_repr()}"

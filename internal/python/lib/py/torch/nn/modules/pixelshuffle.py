@@ -12,7 +12,7 @@ class PixelShuffle(Applies):
 
     def __init__(self, upscale_factor: int) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class PixelUnshuffle(Applies):
@@ -23,7 +23,7 @@ class PixelUnshuffle(Applies):
 
     def __init__(self, downscale_factor: int) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class ChannelShuffle(Applies):
@@ -34,4 +34,4 @@ class ChannelShuffle(Applies):
 
     def __init__(self, groups: int) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)

@@ -24,7 +24,7 @@ class _MaxPoolNd(Module):
         super().__init__()
         self.kernel_size = kernel_size
         self.stride = kernel_size if stride is None else stride
-        keep(self, locals(), "padding dilation return_indices ceil_mode")
+        keep(self, "padding dilation return_indices ceil_mode")
 
     @one_step
     def forward(self, input: Tensor) -> Any:
@@ -49,7 +49,7 @@ class _AvgPoolNd(Module):
         super().__init__()
         self.kernel_size = kernel_size
         self.stride = kernel_size if stride is None else stride
-        keep(self, locals(), "padding ceil_mode count_include_pad divisor_override")
+        keep(self, "padding ceil_mode count_include_pad divisor_override")
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ class _LPPoolNd(Applies):
         self, norm_type: float, kernel_size: Sizes, stride: Sizes | None = None, ceil_mode: bool = False
     ) -> None:
         super().__init__()
-        keep(self, locals(), self._settings)
+        keep(self, self._settings)
 
 
 class _FractionalMaxPoolNd(Applies):

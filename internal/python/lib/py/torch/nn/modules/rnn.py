@@ -63,7 +63,7 @@ class RNNBase(Module):
                 "bad-argument",
                 "a recurrent layer needs a known mode, sizes above 0, and a dropout from 0 to 1",
             )
-        keep(self, locals(), "mode input_size hidden_size num_layers bias batch_first")
+        keep(self, "mode input_size hidden_size num_layers bias batch_first")
         self.dropout = float(dropout)
         self.bidirectional = bidirectional
         self.proj_size = proj_size

@@ -16,7 +16,7 @@ class RNNCellBase(Module):
         self, input_size: int, hidden_size: int, bias: bool, num_chunks: int, device: Any = None, dtype: Any = None
     ) -> None:
         super().__init__()
-        keep(self, locals(), "input_size hidden_size bias")
+        keep(self, "input_size hidden_size bias")
         for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh"):
             self.register_parameter(name, None)
         add_weights(self, "", num_chunks * hidden_size, input_size, hidden_size, device, dtype)

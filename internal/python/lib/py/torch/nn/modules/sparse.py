@@ -33,7 +33,7 @@ class _Table(Module):
         self.num_embeddings = num_embeddings
         self.embedding_dim = embedding_dim
         self.padding_idx = padding_idx + num_embeddings if padding_idx is not None and padding_idx < 0 else padding_idx
-        keep(self, locals(), "max_norm norm_type scale_grad_by_freq sparse")
+        keep(self, "max_norm norm_type scale_grad_by_freq sparse")
         shape = (num_embeddings, embedding_dim)
         if _weight is None:
             self.weight = Parameter(torch.empty(shape, device=device, dtype=dtype), not _freeze)
@@ -82,7 +82,7 @@ class EmbeddingBag(_Table):
     ) -> None:
         settings = padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse, _weight, _freeze, device, dtype
         super().__init__(num_embeddings, embedding_dim, *settings)
-        keep(self, locals(), "mode include_last_offset")
+        keep(self, "mode include_last_offset")
 
     @one_step
     def forward(self, input: Tensor, offsets: Tensor | None = None, per_sample_weights: Tensor | None = None) -> Tensor:

@@ -24,7 +24,7 @@ class Upsample(Module):
             self.scale_factor: Any = tuple(map(float, scale_factor))
         else:
             self.scale_factor = float(scale_factor) if scale_factor else None
-        keep(self, locals(), "mode align_corners recompute_scale_factor")
+        keep(self, "mode align_corners recompute_scale_factor")
 
     @one_step
     def forward(self, input: Tensor) -> Tensor:
