@@ -33,10 +33,7 @@ func (g *Graph) Release() {
 	released.Put(g)
 }
 
-// Add appends a step, and numbers its tensor and storage. It fails only at a limit.
-func (g *Graph) Add(step Step) (*ops.Tensor, error) { return step.Tensor, g.Append(&step) }
-
-// Append is Add without a copy of the step.
+// Append adds a step, and numbers its tensor and storage. It fails only at a limit.
 func (g *Graph) Append(step *Step) error {
 	t, index := step.Tensor, len(g.Steps)
 	isNew := t.Storage.ID == ops.Unnumbered

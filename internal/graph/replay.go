@@ -161,6 +161,5 @@ func (r *Replay) add(i int, step Step) error {
 	was := &r.original.Steps[i]
 	step.Text, step.Place = was.Text, was.Place
 	r.New[i], r.Old = len(r.Steps), append(r.Old, i)
-	_, err := r.Add(step)
-	return err
+	return r.Append(&step)
 }

@@ -30,7 +30,7 @@ func HasDirective(text string) bool {
 	if !mayHaveDirective(text) {
 		return false
 	}
-	tokens, err := lex(text, diag.Span{End: len(text)}, nil)
+	tokens, err := lex(text, diag.Span{End: len(text)}, nil, false)
 	// A broken file counts, so that its error is reported and its assertions are not skipped.
 	return err != nil || slices.ContainsFunc(tokens, func(t token) bool {
 		return t.kind == directiveToken && callsOrAsserts(text[t.span.Start:t.span.End])

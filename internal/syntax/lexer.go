@@ -58,9 +58,9 @@ type lexer struct {
 }
 
 // lex splits a span of the text into tokens, which it appends to buffer. Line breaks inside brackets are dropped,
-// and brackets must match.
-func lex(text string, within diag.Span, buffer []token) ([]token, *diag.Error) {
-	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer}
+// and brackets must match. With defers, a def is one token.
+func lex(text string, within diag.Span, buffer []token, defers bool) ([]token, *diag.Error) {
+	l := lexer{text: text[:within.End], at: within.Start, tokens: buffer, defers: defers}
 	err := l.all()
 	return l.tokens, err
 }

@@ -10,7 +10,7 @@ import (
 
 func mustLex(t *testing.T, text string) []token {
 	t.Helper()
-	tokens, err := lex(text, diag.Span{End: len(text)}, nil)
+	tokens, err := lex(text, diag.Span{End: len(text)}, nil, false)
 	if err != nil || tokens[len(tokens)-1].kind != endToken {
 		t.Fatalf("%q: got %v, %v", text, tokens, err)
 	}

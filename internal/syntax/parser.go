@@ -37,9 +37,7 @@ func newParser(text string, within diag.Span) *parser {
 
 // lex splits a span of the text into tokens. If that fails, the parser has the error and sees only the end.
 func (p *parser) lex(within diag.Span, buffer []token, defers bool) {
-	l := lexer{text: p.text[:within.End], at: within.Start, tokens: buffer, defers: defers}
-	p.err = l.all()
-	if p.tokens = l.tokens; p.err != nil {
+	if p.tokens, p.err = lex(p.text, within, buffer, defers); p.err != nil {
 		p.tokens = []token{{kind: endToken}}
 	}
 }

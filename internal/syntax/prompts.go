@@ -65,7 +65,7 @@ func splitLines(text string) (lines []string, isSession bool) {
 
 // isCode tells code from prose and from printed values such as torch.Size([3]), which never use a variable.
 func isCode(line string) bool {
-	tokens, _ := lex(line, diag.Span{End: len(line)}, nil) // the tokens before an error are enough
+	tokens, _ := lex(line, diag.Span{End: len(line)}, nil, false) // the tokens before an error are enough
 	p := parser{tokens: append(tokens, token{kind: endToken})}
 	if first := p.peek(); first.is("|") || first.is("def") || first.is("return") || first.is("assert") {
 		return true

@@ -46,11 +46,10 @@ func (b builder) run(name string, values ...any) *ops.Tensor {
 
 func (b builder) add(step graph.Step) *ops.Tensor {
 	b.t.Helper()
-	t, err := b.g.Add(step)
-	if err != nil {
+	if err := b.g.Append(&step); err != nil {
 		b.t.Fatal(err)
 	}
-	return t
+	return step.Tensor
 }
 
 func (b builder) expect(t *ops.Tensor, want string) {

@@ -25,7 +25,9 @@ type table struct {
 
 var tables = [...]table{
 	{framework: ops.Torch, families: torch.LayoutOps},
+	{framework: ops.Torch, families: torch.PythonOps},
 	{framework: ops.NumPy, families: numpy.LayoutOps},
+	{framework: ops.NumPy, families: numpy.PythonOps},
 	{framework: ops.Torch, families: torch.ComputeOps},
 	{framework: ops.NumPy, families: numpy.ComputeOps},
 	{framework: ops.Torch, families: torch.RareOps},

@@ -25,7 +25,7 @@ const (
 	reductionFamily = "Reductions"
 )
 
-// LayoutOps returns the ops that most chains need: views, plain copies, constructors and properties.
+// LayoutOps returns the ops that most chains need: views and plain copies.
 func LayoutOps() []ops.Family {
 	return guardDescribed([]ops.Family{
 		{Title: orderFamily, Ops: orderOps()},
@@ -36,6 +36,12 @@ func LayoutOps() []ops.Family {
 		{Title: "einops", Ops: einops.Ops()},
 		{Title: "To PyTorch", Ops: []ops.Op{{Names: ops.FromNumPy, Signature: "x", Forms: ops.Builtin, Syntax: "torch.from_numpy(…)", Copies: ops.Never, Run: rules.FromNumPy,
 			Help: "The same memory as a PyTorch tensor; later steps follow PyTorch."}}},
+	})
+}
+
+// PythonOps returns what nearly all Python needs, and no chain: constructors and properties.
+func PythonOps() []ops.Family {
+	return guardDescribed([]ops.Family{
 		{Title: "New arrays", Ops: createOps()},
 		{Title: queryFamily, Ops: queryOps()},
 	})

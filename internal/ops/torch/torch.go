@@ -10,7 +10,7 @@ import (
 	"github.com/tlayout/tlayout/internal/ops/rules"
 )
 
-// LayoutOps returns the ops that most chains need: views, plain copies, constructors and properties.
+// LayoutOps returns the ops that most chains need: views and plain copies.
 func LayoutOps() []ops.Family {
 	return []ops.Family{
 		{Title: "Order of dims", Ops: orderOps()},
@@ -21,6 +21,12 @@ func LayoutOps() []ops.Family {
 		{Title: "einops", Ops: einops.Ops()},
 		{Title: "To NumPy", Ops: []ops.Op{{Names: "numpy", Signature: "x, *, force: bool = False", Forms: ops.Method, Copies: ops.Never, Run: toNumPy,
 			Help: "The same memory as a NumPy array; later steps follow NumPy."}}},
+	}
+}
+
+// PythonOps returns what nearly all Python needs, and no chain: constructors and properties.
+func PythonOps() []ops.Family {
+	return []ops.Family{
 		{Title: "New tensors", Ops: slices.Concat(createOps(), fromDataOps())},
 		{Title: "Questions", Ops: queryOps()},
 	}

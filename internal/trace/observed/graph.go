@@ -108,7 +108,7 @@ func (g *Graph) addStep(step graph.Step, call *journal.Call) int {
 	if call != nil {
 		step.Place, step.Module, step.InInit = g.placeOf(call), call.Module, call.InInit
 	}
-	if _, err := g.Graph.Add(step); err != nil {
+	if err := g.Graph.Append(&step); err != nil {
 		g.Abandon(err)
 		return ops.Unnumbered
 	}
