@@ -55,6 +55,9 @@ def allow_attention_kernels(attention: Any, fused: bool, fallback: bool, /) -> N
 def track(tensor: Any, /) -> Any:
     """Makes a tensor require grad, as the result of an op would, and returns it. It does nothing under no_grad."""
 
+def on_backward(hook: object, /) -> None:
+    """Has each later backward make unknown what the hook would change."""
+
 def grad_enabled() -> bool:
     """Tells whether autograd is recording."""
 

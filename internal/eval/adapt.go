@@ -13,11 +13,11 @@ import (
 )
 
 // The frameworks convert some arguments that an op's signature does not take: a tensor of one element serves as a
-// number, and in NumPy a vector as a shape.
+// number, though in NumPy only if it has no axes.
 
 // adapted returns the arguments after those conversions, or nil if none applies.
 func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
-	if reordered := withScaleLast(op, args); reordered != nil {
+	if reordered := withScalesLast(op, args); reordered != nil {
 		return reordered
 	}
 	a := adapter{machine: m, framework: op.Framework}
@@ -25,11 +25,7 @@ func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
 	for i := range args {
 		v := &args[i].Value
 		isInput := i == 0 && op.Copies != ops.Creates || op.Elementwise && args[i].Keyword == ""
-		switch {
-		case args[i].Keyword == "out":
-		case !isInput && op.Framework == ops.NumPy && ops.HasWord("zeros ones empty reshape broadcast_to", op.Name()) && a.sizesIn(*v) != nil:
-			*v, a.changed = a.sizesIn(*v), true
-		case !isInput:
+		if !isInput && args[i].Keyword != "out" {
 			*v = a.asNumbers(*v)
 		}
 	}
@@ -41,22 +37,30 @@ func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
 	return args
 }
 
-// withScaleLast turns PyTorch's older x.add(alpha, other) and x.addcmul(value, a, b) into today's forms. It returns nil for
-// any other call.
-func withScaleLast(op *ops.Op, args interp.Args) interp.Args {
-	keyword, count := "alpha", 3
+// withScalesLast turns PyTorch's older x.add(alpha, other), x.addcmul(value, a, b) and x.addmm(beta, alpha, a, b) into
+// today's forms. It returns nil for any other call.
+func withScalesLast(op *ops.Op, args interp.Args) interp.Args {
+	keywords, operands := []string{"beta", "alpha"}, 2
 	switch name := strings.TrimSuffix(op.Called(), "_"); {
-	case op.Framework != ops.Torch || !ops.HasWord("add sub addcmul addcdiv", name):
+	case op.Framework != ops.Torch:
 		return nil
-	case strings.HasPrefix(name, "addc"):
-		keyword, count = "value", 4
-	}
-	if len(args) < count || args[count-1].Keyword != "" || !interp.Is[*tensor](args[2].Value) {
+	case name == "add" || name == "sub":
+		keywords, operands = keywords[1:], 1
+	case name == "addcmul" || name == "addcdiv":
+		keywords = []string{"value"}
+	case !ops.HasWord("addmm baddbmm addbmm addmv addr", name):
 		return nil
 	}
-	scale := args[1]
-	scale.Keyword = keyword
-	return slices.Concat(args[:1], args[2:], interp.Args{scale})
+	scales := len(args.Values()) - 1 - operands
+	if scales < 1 || scales > len(keywords) || !interp.Is[*tensor](args[1+scales].Value) {
+		return nil
+	}
+	reordered := slices.Concat(args[:1], args[1+scales:])
+	for i, scale := range args[1 : 1+scales] {
+		scale.Keyword = keywords[i]
+		reordered = append(reordered, scale)
+	}
+	return reordered
 }
 
 func (m *machine) asArray(v Value) Value {
@@ -69,19 +73,11 @@ type adapter struct {
 	changed, unusualDType bool
 }
 
-// sizesIn returns the elements of an array that stands for a shape, or nil.
-func (a *adapter) sizesIn(v Value) interp.Tuple {
-	if t, ok := v.(*tensor); ok && t.now().Rank() == 1 && !t.now().DType.Inexact() {
-		return a.Elements(t.now())
-	}
-	return nil
-}
-
 // asNumbers replaces each tensor of one element in a value by that element.
 func (a *adapter) asNumbers(v Value) (converted Value) {
 	switch v := v.(type) {
 	case *tensor:
-		if t := v.now(); dim.Identical(t.Count(), dim.Of(1)) {
+		if t := v.now(); dim.Identical(t.Count(), dim.Of(1)) && (a.framework == ops.Torch || t.Rank() == 0) {
 			a.changed = true
 			a.unusualDType = a.unusualDType || t.DType != layout.Int64 && t.DType != layout.Bool && t.DType != a.framework.DefaultDType()
 			return v.Number(a.Thread)

@@ -10,7 +10,7 @@ import (
 )
 
 // withArrays makes arrays of the lists and numbers that a NumPy op is given in place of arrays. Each is a step, since
-// a list of arrays is copied.
+// a list of arrays is copied. An array in place of a shape becomes its elements.
 func (m *machine) withArrays(op *ops.Op, args interp.Args) interp.Args {
 	if op.Framework != ops.NumPy || op.Forms == ops.Einops || ops.HasWord("astype unstack take_along_axis "+ops.FromNumPy, op.Name()) {
 		return args
@@ -22,10 +22,17 @@ func (m *machine) withArrays(op *ops.Op, args interp.Args) interp.Args {
 			args[i].Value = m.arrayFor(arg.Value, !ops.HasWord("real imag", op.Name())) // those give a number for a number
 		case ops.ListsOnly:
 			args[i].Value = m.arrayFor(arg.Value, false)
+		case ops.Integers:
+			args[i].Value = m.integersIn(arg.Value)
 		case ops.EachItem:
 			if m.isNested(arg.Value) || interp.Is[*tensor](arg.Value) {
 				numbersToo := op.Name() != "concatenate" // it promotes them as a ufunc does
-				args[i].Value = interp.Tuple(each.Map(m.Items(arg.Value), func(item Value) Value { return m.arrayFor(item, numbersToo) }))
+				args[i].Value = interp.Tuple(each.Map(m.Items(arg.Value), func(item Value) Value {
+					if t, ok := item.(*tensor); ok && t.now().Framework == ops.Torch {
+						return m.callOpAs("np.asarray(…)", catalog.Find(ops.NumPy, "asarray", ops.Function), ops.Arg{Value: t})
+					}
+					return m.arrayFor(item, numbersToo)
+				}))
 			}
 		}
 		if arg.Keyword == "" {
@@ -36,8 +43,21 @@ func (m *machine) withArrays(op *ops.Op, args interp.Args) interp.Args {
 }
 
 func (m *machine) arrayFor(v Value, numbersToo bool) Value {
+	if n, ok := v.(*numpyNumber); ok && n.dtype.Size() < 8 && numbersToo {
+		return m.callOpAs("np.array(…)", catalog.Find(ops.NumPy, "array", ops.Function), ops.Arg{Value: v}, ops.Arg{Value: n.dtype})
+	}
 	if m.isNested(v) || numbersToo && (interp.IsNumber(v) || interp.Is[*numpyNumber](v)) {
 		return m.asArray(v)
+	}
+	return v
+}
+
+// integersIn returns the elements of a vector of integers, if they are known. It returns any other value as it is.
+func (m *machine) integersIn(v Value) Value {
+	if t, ok := v.(*tensor); ok && t.lost == nil && t.now().Rank() == 1 && t.now().DType.Integer() {
+		if elements := m.Elements(t.now()); elements != nil {
+			return interp.Tuple(elements)
+		}
 	}
 	return v
 }

@@ -79,6 +79,11 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			m.OnRewind(func() { function.op = before })
 			return nil
 		}
+	case "on_backward":
+		return func(m *machine, args []Value) Value {
+			m.backwardHooks = append(m.backwardHooks, args[0])
+			return nil
+		}
 	case "track":
 		return func(m *machine, args []Value) Value {
 			if t, ok := args[0].(*tensor); ok && t.now().Grad == ops.Untracked && !m.noGrad {

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"math"
 	"strconv"
 	"strings"
 
@@ -91,10 +90,20 @@ func (d dtype) String() string {
 }
 
 // Class implements interp.Typed.
-func (dtype) Class() *interp.Class { return classes().dtype }
+func (d dtype) Class() *interp.Class {
+	if d.isClass {
+		return interp.TypeType
+	}
+	return ops.ByFramework(d.framework, classes().torchDType, classes().numpyDType)
+}
 
 // Identity implements interp.Identified.
-func (d dtype) Identity() any { return dtype{DType: d.DType, framework: d.framework} }
+func (d dtype) Identity() any {
+	if class := scalarClass(d.DType); d.isClass && class != nil {
+		return class
+	}
+	return dtype{DType: d.DType, framework: d.framework}
+}
 
 // Show implements interp.Shown.
 func (d dtype) Show(th *interp.Thread, repr bool) string {
@@ -143,32 +152,6 @@ func (d dtype) Operate(th *interp.Thread, op string, left, right Value) (Value, 
 	a, _ := anyNumPyDType(th, left, false)
 	b, _ := anyNumPyDType(th, right, false)
 	return interp.Bool(layout.Equivalent(a, b) == (op == "==")), true
-}
-
-// limitsOf is finfo and iinfo.
-func limitsOf(th *interp.Thread, args interp.Args) Value {
-	d := layout.Float32
-	if given := th.Unpack(args, "dtype?")[0]; given != nil {
-		d, _ = hostOf(th).forOps(given).(layout.DType)
-	}
-	d = d.Native()
-	bits := 8 * d.Size()
-	limits := fields{"bits": interp.IntOf(bits)}
-	switch {
-	case d.Class() == layout.Signed && d != layout.NoDType:
-		limits["min"], limits["max"] = interp.IntOf(int64(-1)<<(bits-1)), interp.IntOf(int64(1)<<(bits-1)-1)
-	case d.Class() == layout.Unsigned && bits < 64:
-		limits["min"], limits["max"] = interp.IntOf(0), interp.IntOf(int64(1)<<bits-1)
-	default:
-		fraction, exponent := math.NaN(), 0
-		if digits, known := map[layout.DType][2]int{layout.Float16: {10, 15}, layout.BFloat16: {7, 127}, layout.Float32: {23, 127}, layout.Float64: {52, 1023}}[d]; known {
-			fraction, exponent = math.Ldexp(1, -digits[0]), digits[1]
-		}
-		largest, tiny := math.Ldexp(2-fraction, exponent), math.Ldexp(fraction/fraction, 1-exponent)
-		limits["eps"], limits["max"], limits["min"] = ops.Float(fraction), ops.Float(largest), ops.Float(-largest)
-		limits["tiny"], limits["smallest_normal"] = ops.Float(tiny), ops.Float(tiny)
-	}
-	return limits.value()
 }
 
 // fields are the attributes of a value that has nothing else.

@@ -22,6 +22,9 @@ func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
 		{"a, b = copy.deepcopy([x, x.view(6)])\nprint(a.shape, b.shape)", "<unknown> <unknown>"},
 		{"items = iter([1, 2])\nlib.take(items)\nprint(list(items))", "<unknown>"},
 		{"print(nn.__dict__['ReLU'](), vars(nn.functional)['relu'](x).shape, 'relu' in F.__dict__)", "ReLU() torch.Size([2, 3]) <unknown>"},
+		{"seen = []\nw.register_hook(lambda g: seen.append(g))\nprint(seen)\nw.sum().backward()\nprint(seen)", "[]|<unknown>"},
+		{"w.grad = None\nprint(w.grad)\nlib.scale(w.sum()).backward()\nprint(w.grad)", "None|<unknown>"},
+		{"torch.distributed.init_process_group()\nprint(torch.distributed.is_initialized(), np.nan is np.nan)", "<unknown> <unknown>"},
 		{"x -= lib.grad(x)\nprint(x.stride(), x[0, 0].item())", "(3, 1) <float>"},
 
 		{"n = 0\ndef bump():\n    global n\n    n += 1\nif r > 0 and bump(): pass\nprint(n)", "<unknown>"},

@@ -75,14 +75,18 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 // The frameworks give the result in each comment. tlayout has no answer, and must not say that they would raise.
 func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 	expectFailures(t, []failingProgram{
-		{"torch.ones(2).to(True)", diag.Syntax, "device argument of to must be a name"},                    // (2,):(1,)+0 bool
-		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                             // ():()+0 int64
-		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"}, // IndexError
-		{"np.ones((2, 3), 'F')", diag.Syntax, "F is not a dtype"},                                          // (2, 3):(3, 1)+0 complex64
-		{"np.linspace(0, 1, 3, retstep=True)[0]", diag.Unsupported, "linspace with this retstep="},         // (3,):(1,)+0 float64
-		{"np.ones((2, 3)).std(0, None, None, 1)", diag.Unsupported, "by position"},                         // (3,):(1,)+0 float64
-		{"np.where(np.ones(3, bool), None, None)", diag.Unsupported, "holds None"},                         // (3,):(1,)+0 object
-		{"np.ones(2, 'X4')", diag.Syntax, "X4 is not a dtype"},                                             // (2,):(1,)+0 <U4
+		{"torch.ones(2).to(True)", diag.Syntax, "device argument of to must be a name"},                                               // (2,):(1,)+0 bool
+		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                                                        // ():()+0 int64
+		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"},                            // IndexError
+		{"np.ones((2, 3), 'F')", diag.Unsupported, "'F' as its dtype"},                                                                // (2, 3):(3, 1)+0 complex64
+		{"np.empty(3, dtype=object)", diag.Unsupported, "as its dtype"},                                                               // (3,):(1,)+0 object
+		{"np.tile(np.ones(2), np.random.randint(1, 2, 2))", diag.Unsupported, "as its reps"},                                          // (1, 2):(2, 1)+0 float64
+		{"torch.empty(2, device='meta')", diag.Unsupported, "the device meta"},                                                        // (2,):(1,)+0 float32
+		{"try: y = torch.ones(2).sum(foo=1)\nexcept TypeError: y = torch.ones(3)", diag.Unsupported, "whether the except block runs"}, // (3,):(1,)+0 float32
+		{"np.linspace(0, 1, 3, retstep=True)[0]", diag.Unsupported, "linspace with this retstep="},                                    // (3,):(1,)+0 float64
+		{"np.ones((2, 3)).std(0, None, None, 1)", diag.Unsupported, "by position"},                                                    // (3,):(1,)+0 float64
+		{"np.where(np.ones(3, bool), None, None)", diag.Unsupported, "holds None"},                                                    // (3,):(1,)+0 object
+		{"np.ones(2, 'X4')", diag.Syntax, "X4 is not a dtype"},                                                                        // (2,):(1,)+0 <U4
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -57,5 +59,39 @@ func (m *machine) track(t *tensor) {
 		tracked := *now
 		tracked.Grad = ops.Derived
 		m.setGrad(t, &tracked)
+	}
+}
+
+// assignGrad is t.grad = v.
+func (m *machine) assignGrad(t *tensor, v Value) {
+	if grad, ok := v.(*tensor); ok && grad.lost == nil && t.lost == nil && !grad.now().HasShape(m.Env, t.now().Shape()) {
+		m.Raise(interp.RuntimeError, "a tensor of shape %v cannot have a grad of shape %v", ops.Shape(t.now().Shape()), ops.Shape(grad.now().Shape()))
+	}
+	was := t.gradAssignedAfter
+	m.OnRewind(func() { t.gradAssignedAfter = was })
+	t.gradAssignedAfter = m.backwards
+	t.store(m.Thread, "grad", v)
+}
+
+// backward is Tensor.backward, of which only the checks are followed.
+func (m *machine) backward(t *tensor, args interp.Args) Value {
+	given := m.Unpack(args, "gradient?", "retain_graph?", "create_graph?", "inputs?")[0]
+	if gradient, ok := given.(*tensor); ok && gradient.lost == nil && !gradient.now().HasShape(m.Env, t.now().Shape()) {
+		m.Raise(interp.RuntimeError, "the gradient must have the tensor's shape, %v", ops.Shape(t.now().Shape()))
+	} else if given == nil && t.now().RequiresGrad() && !m.Env.NeedEq(t.now().Count(), dim.Of(1)) {
+		m.Raise(interp.RuntimeError, "backward needs a gradient, unless the tensor has one element; this one has shape %v", ops.Shape(t.now().Shape()))
+	}
+	m.ranBackward(m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout does not follow backward").WithHint("tlayout trace counts its copies"), false))
+	return nil
+}
+
+// ranBackward makes unknown the grads, and what the hooks that backward calls would change.
+func (m *machine) ranBackward(u *interp.Unknown) {
+	m.backwards++
+	for _, hook := range m.backwardHooks {
+		if method, ok := hook.(*interp.Method); ok && interp.Is[*interp.List](method.Self) {
+			m.Refuse("tlayout does not follow backward, so it cannot tell what a hook adds to a list; tlayout trace does")
+		}
+		m.HandOver(hook, u)
 	}
 }

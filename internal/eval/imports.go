@@ -84,16 +84,22 @@ func (m *machine) libraryAt(name string) Value {
 
 // notFound stands for a module that is neither tlayout's nor the user's. A program that can do without it is made to.
 func (m *machine) notFound(name string) Value {
-	if m.Guarded("", "ImportError", "ModuleNotFoundError", "Exception") && m.Frame().IsTopLevel() || m.Guarded("ImportError", "ModuleNotFoundError") {
+	root, _, _ := strings.Cut(name, ".")
+	if m.importMayFail() && !ops.HasWord(standardModules, root) {
 		m.assume("tlayout assumes that %s is not installed", diag.Clip(name))
 		m.Raise(interp.ModuleNotFoundError, "there is no module %s", name)
 	}
 	u := m.NewUnknown("%s is not among your files, and tlayout does not read installed libraries", diag.Clip(name))
-	if root, _, _ := strings.Cut(name, "."); ops.HasWord("transformers diffusers timm torchvision", root) {
+	if ops.HasWord("transformers diffusers timm torchvision", root) {
 		u.Err.WithHint(traceAdvice)
 	}
 	u.Name = name
 	return u
+}
+
+// importMayFail reports whether the program is ready for an import to fail.
+func (m *machine) importMayFail() bool {
+	return m.Guarded("", "Exception") && m.Frame().IsTopLevel() || m.Guarded("ImportError", "ModuleNotFoundError")
 }
 
 // searchPath lists the folders that an import looks in.

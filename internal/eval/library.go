@@ -171,6 +171,9 @@ func (l *libraryModule) find(th *interp.Thread, name string) (Value, bool) {
 	if v, found := askModule(th, l.module, name); found || strings.HasPrefix(name, "__") {
 		return v, found
 	}
+	if syntax.Is[*syntax.Import](th.Frame().Node) && l.importMayFail() {
+		l.assume("tlayout assumes that %s exists", diag.Clip(full))
+	}
 	if framework, form := formOf(l.module.Name); form != 0 {
 		u := l.unknownMember(framework, name, form, full)
 		if form == ops.NN {
@@ -216,8 +219,10 @@ func (m *machine) native(module, name string) (Value, bool) {
 		return classes().array, true
 	case "torch.Size":
 		return classes().size, true
-	case "torch.dtype", "numpy.dtype":
-		return classes().dtype, true
+	case "torch.dtype":
+		return classes().torchDType, true
+	case "numpy.dtype":
+		return classes().numpyDType, true
 	case "torch.device":
 		return classes().device, true
 	case "torch.strided":
@@ -257,7 +262,7 @@ func nativeFunction(module, name string) func(*interp.Thread, interp.Args) Value
 	}
 	switch module + "." + name {
 	case "torch.finfo", "torch.iinfo", "numpy.finfo", "numpy.iinfo":
-		return limitsOf
+		return limitsIn(ops.Framework(module))
 	case "torch.is_tensor":
 		return func(th *interp.Thread, args interp.Args) Value {
 			return th.OrUnknown(func() Value { return interp.Bool(th.IsInstance(th.Unpack(args, "obj")[0], classes().tensor)) })

@@ -60,7 +60,8 @@ type machine struct {
 	// gradChanges counts the changes to a tensor's requires_grad. After one in a branch on data, that of all is uncertain.
 	gradChanges     int
 	gradIsUncertain bool
-	hasGrads        bool // backward has run
+	backwards       int // how often backward has run
+	backwardHooks   []Value
 }
 
 // hostOf returns the machine that a thread belongs to.

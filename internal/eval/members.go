@@ -15,7 +15,7 @@ import (
 )
 
 // tensorClasses are the classes of the frameworks' values.
-type tensorClasses struct{ tensor, parameter, array, size, dtype, device *interp.Class }
+type tensorClasses struct{ tensor, parameter, array, size, torchDType, numpyDType, device *interp.Class }
 
 var sharedClasses struct {
 	once sync.Once
@@ -29,9 +29,10 @@ func classes() *tensorClasses {
 			return (&opFunction{op: catalog.Find(ops.Torch, "Tensor", ops.Function), spelling: ops.AsFunction}).Call(th, args)
 		})
 		c.parameter, c.array = nativeClass("Parameter", "", newParameter), nativeClass("ndarray", ops.NumPy, nil)
-		c.size, c.dtype, c.device = nativeClass("Size", "", newSize), nativeClass("dtype", "", newDType), nativeClass("device", "", newDevice)
-		c.tensor.Package, c.size.Package, c.device.Package = "torch.", "torch.", "torch."
-		c.parameter.Package, c.array.Package = "torch.nn.parameter.", "numpy."
+		c.size, c.device = nativeClass("Size", "", newSize), nativeClass("device", "", newDevice)
+		c.torchDType, c.numpyDType = nativeClass("dtype", "", nil), nativeClass("dtype", "", newDType)
+		c.tensor.Package, c.size.Package, c.device.Package, c.torchDType.Package = "torch.", "torch.", "torch.", "torch."
+		c.parameter.Package, c.array.Package, c.numpyDType.Package = "torch.nn.parameter.", "numpy.", "numpy."
 		c.parameter.Bases, c.size.Bases = []*interp.Class{c.tensor}, []*interp.Class{interp.TupleType}
 	})
 	return &c.tensorClasses
@@ -83,7 +84,7 @@ func (m *machine) unknownMember(framework ops.Framework, name string, form ops.F
 // Attr implements interp.HasAttrs.
 func (t *tensor) Attr(th *interp.Thread, name string) (Value, bool) {
 	m, framework := hostOf(th), t.now().Framework
-	if t.attrs != nil {
+	if t.attrs != nil && (name != "grad" || t.gradAssignedAfter == m.backwards) {
 		if v, found := t.attrs.Named(name); found {
 			return v, true
 		}
@@ -118,23 +119,6 @@ func (t *tensor) Attr(th *interp.Thread, name string) (Value, bool) {
 	return u, true
 }
 
-// The attributes of NumPy's arrays: those that PyTorch's tensors have too, and the others.
-const (
-	commonAttributes = "T all any argmax argmin argsort clip conj cumprod cumsum data device diagonal dot dtype flatten imag item itemsize mT " +
-		"max mean min nbytes ndim nonzero prod put ravel real repeat reshape resize round shape size sort squeeze std sum swapaxes take " +
-		"tolist trace transpose var view"
-	arrayAttributes = "argpartition astype base byteswap choose compress conjugate copy ctypes dump dumps fill flags flat getfield partition " +
-		"searchsorted setfield setflags strides to_device tobytes tofile"
-)
-
-// surelyLacks reports whether the real framework has no such attribute either. Programs tell tensors from arrays by that.
-func surelyLacks(t *ops.Tensor, name string) bool {
-	if t.Framework == ops.Torch {
-		return ops.HasWord(arrayAttributes, name)
-	}
-	return !t.Scalar && !ops.HasWord(commonAttributes, name) && !ops.HasWord(arrayAttributes, name)
-}
-
 // method returns a tensor's method that is written in Go.
 func method(name string, run func(args interp.Args) Value) (Value, bool) {
 	return &interp.Builtin{Name: name, Run: func(_ *interp.Thread, args interp.Args) Value { return run(args) }}, true
@@ -156,10 +140,14 @@ func (m *machine) commonMember(t *tensor, name string) (Value, bool) {
 		})
 	case "tolist":
 		return method(name, func(interp.Args) Value { return m.toList(t.now()) })
-	case "__len__":
-		return method(name, func(interp.Args) Value { return t.Len(m.Thread) })
-	case "__getitem__":
-		return method(name, func(args interp.Args) Value { return t.Index(m.Thread, m.Unpack(args, "index")[0]) })
+	case "__array__":
+		return method(name, func(args interp.Args) Value {
+			return m.callOp(catalog.Find(ops.NumPy, "asarray", ops.Function), args.After(t), ops.AsFunction)
+		})
+	case "__dlpack__", "__dlpack_device__", "__array_wrap__", ops.ByFramework(t.now().Framework, "__torch_function__", "__array_function__"):
+		return method(name, func(args interp.Args) Value {
+			return m.unknownMember(t.now().Framework, name, ops.Method, name).Call(m.Thread, args.After(t))
+		})
 	case "__deepcopy__":
 		return method(name, func(args interp.Args) Value { return m.deepCopy(t, m.Unpack(args, "memo")[0]) })
 	}
@@ -178,16 +166,12 @@ func (m *machine) torchMember(t *tensor, name string) (Value, bool) {
 	case "is_leaf":
 		return interp.Bool(!now.RequiresGrad() || now.Grad == ops.Leaf && t.base == nil), true
 	case "grad", "grad_fn":
-		if !now.RequiresGrad() || name == "grad" && !m.hasGrads || name == "grad_fn" && now.Grad == ops.Leaf && t.base == nil {
+		if !now.RequiresGrad() || name == "grad" && m.backwards == 0 || name == "grad_fn" && now.Grad == ops.Leaf && t.base == nil {
 			return nil, true
 		}
 		return m.NewUnknown("tlayout does not follow autograd; tlayout trace does"), true
 	case "backward":
-		return method(name, func(interp.Args) Value {
-			m.hasGrads = true
-			m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout does not follow backward").WithHint("tlayout trace counts its copies"), false)
-			return nil
-		})
+		return method(name, func(args interp.Args) Value { return m.backward(t, args) })
 	case "is_cuda", "is_cpu", "is_mps":
 		return interp.Bool(deviceOfTensor(now.Device).family() == strings.TrimPrefix(name, "is_")), true
 	case "is_sparse", "is_quantized", "is_nested", "is_meta":
@@ -237,6 +221,8 @@ func (t *tensor) SetAttr(th *interp.Thread, name string, v Value) {
 	switch isTorch := now.Framework == ops.Torch; {
 	case isTorch && name == "requires_grad":
 		m.setRequiresGrad(t, th.Truth(v))
+	case isTorch && name == "grad":
+		m.assignGrad(t, v)
 	case isTorch && name == "data" && isTensor && data.now().Framework == ops.Torch:
 		replacement := *data.now()
 		if replacement.Grad = now.Grad; now.Grad == ops.Derived && !replacement.DType.Inexact() {
@@ -251,11 +237,15 @@ func (t *tensor) SetAttr(th *interp.Thread, name string, v Value) {
 	case !isTorch || catalog.Find(ops.Torch, name, ops.Attribute) != nil:
 		th.Refuse("tlayout cannot set the attribute %s of a tensor", diag.Clip(name))
 	default:
-		if t.attrs == nil {
-			t.attrs = new(interp.Dict)
-		}
-		th.Store(t.attrs, name, v)
+		t.store(th, name, v)
 	}
+}
+
+func (t *tensor) store(th *interp.Thread, name string, v Value) {
+	if t.attrs == nil {
+		t.attrs = new(interp.Dict)
+	}
+	th.Store(t.attrs, name, v)
 }
 
 // deepCopy is copy.deepcopy, which in PyTorch copies the whole storage. A copy of a weight is a weight.

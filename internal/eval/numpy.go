@@ -43,28 +43,27 @@ func (d dtype) Includes(v Value) (includes, isClass bool) {
 }
 
 // numpyNumber is what np.sqrt(8) or np.prod(shape) gives. It acts as a Python number, except that in an op with a
-// NumPy array its 64-bit dtype takes part in type promotion.
-type numpyNumber struct{ value Value }
+// NumPy array its dtype takes part in type promotion.
+type numpyNumber struct {
+	value Value
+	dtype layout.DType // int64, or a float
+}
 
 func asNumPyNumber(v Value) Value {
-	if interp.Is[interp.Int](v) || interp.Is[interp.Float](v) || interp.Is[interp.Ratio](v) {
-		return &numpyNumber{v}
+	switch v.(type) {
+	case interp.Int:
+		return &numpyNumber{v, layout.Int64}
+	case interp.Float, interp.Ratio:
+		return &numpyNumber{v, layout.Float64}
 	}
 	return v
 }
 
-func (n *numpyNumber) TypeName() string { return n.dtype().String() }
+func (n *numpyNumber) TypeName() string { return n.dtype.String() }
 func (n *numpyNumber) String() string   { return ops.Repr(n.value) }
 
-func (n *numpyNumber) dtype() layout.DType {
-	if interp.Is[interp.Int](n.value) {
-		return layout.Int64
-	}
-	return layout.Float64
-}
-
 // Class implements interp.Typed.
-func (n *numpyNumber) Class() *interp.Class { return scalarClass(n.dtype()) }
+func (n *numpyNumber) Class() *interp.Class { return scalarClass(n.dtype) }
 
 // Plain implements interp.StandIn.
 func (n *numpyNumber) Plain(*interp.Thread) Value { return n.value }
@@ -74,6 +73,9 @@ func (n *numpyNumber) Number(*interp.Thread) Value { return n.value }
 
 // Show implements interp.Shown.
 func (n *numpyNumber) Show(th *interp.Thread, repr bool) string {
+	if n.dtype.Size() < 8 { // it prints with fewer digits
+		return th.Repr(interp.UnknownFloat)
+	}
 	if repr {
 		return "np." + n.TypeName() + "(" + th.Repr(n.value) + ")"
 	}
@@ -99,7 +101,25 @@ func (n *numpyNumber) Attr(th *interp.Thread, name string) (Value, bool) {
 
 // Operate implements interp.HasOperators. It is Python's arithmetic, except that a division by zero only warns.
 func (n *numpyNumber) Operate(th *interp.Thread, op string, left, right Value) (result Value, ok bool) {
-	left, right = th.Base(left), th.Base(right)
+	result, ok = operateOnNumbers(th, op, th.Base(left), th.Base(right))
+	if number, isNumber := result.(*numpyNumber); isNumber {
+		dtype := n.dtype
+		for _, operand := range [...]Value{left, right} {
+			if other, isTyped := operand.(*numpyNumber); isTyped {
+				dtype = layout.PromoteNumPy(dtype, other.dtype)
+			}
+		}
+		if dtype.Size() < 8 && right != nil { // it is rounded
+			number.value = interp.UnknownFloat
+		}
+		if dtype.Inexact() {
+			number.dtype = dtype
+		}
+	}
+	return result, ok
+}
+
+func operateOnNumbers(th *interp.Thread, op string, left, right Value) (result Value, ok bool) {
 	switch {
 	case op == "-x" || op == "+x" || op == "~x":
 		return asNumPyNumber(th.Unary(op[:1], left)), true
@@ -119,7 +139,7 @@ func (n *numpyNumber) Operate(th *interp.Thread, op string, left, right Value) (
 
 // asArray returns the number as NumPy's ops see it.
 func (n *numpyNumber) asArray() *ops.Tensor {
-	l := layout.Layout{DType: n.dtype()}
+	l := layout.Layout{DType: n.dtype}
 	scalar := ops.Allocate(ops.NumPy, l, l.Bytes())
 	scalar.Scalar = true
 	return scalar
@@ -130,11 +150,14 @@ func (m *machine) numpyArithmetic(function string, args interp.Args) (Value, boo
 	if len(args) != 1 || args[0].Keyword != "" {
 		return nil, false
 	}
+	if n, ok := args[0].Value.(*numpyNumber); ok && n.dtype.Size() < 8 {
+		return nil, false
+	}
 	v := m.Base(args[0].Value)
 	sizes, areSizes := ops.Sizes(m.numbersIn(v))
 	switch {
 	case function == "prod" && areSizes && len(sizes) > 0:
-		return &numpyNumber{m.Binary("+", dim.Product(sizes), interp.IntOf(0))}, true
+		return asNumPyNumber(m.Binary("+", dim.Product(sizes), interp.IntOf(0))), true
 	case !interp.IsNumber(v) || interp.Is[interp.Bool](v) || !ops.HasWord("sqrt log log2 exp", function):
 		return nil, false
 	}

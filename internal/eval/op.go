@@ -52,6 +52,9 @@ func (f *opFunction) Call(th *interp.Thread, args interp.Args) Value {
 		if number, ok := m.numpyArithmetic(op.Called(), args); ok {
 			return number
 		}
+		if op.Forms == ops.Random && len(args) == 0 && op.Called() != "randint" {
+			return interp.UnknownFloat
+		}
 		if arrays, ok := m.forEachArray(op, args); ok {
 			return arrays
 		}
@@ -126,6 +129,14 @@ func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spel
 	}
 	if fault == nil {
 		return v
+	}
+	if op.Forms == ops.Random && fault.Kind != diag.Limit { // the op draws only arrays, from plain numbers
+		if draw, found := m.Attr(m.library("numpy.random"), "_other_draws").(*interp.Dict).Named(op.Called()); found {
+			return m.Call(draw, args)
+		}
+	}
+	if fault.Kind == diag.Syntax && m.Handles(interp.TypeError) { // the program may be asking whether the framework has a keyword
+		m.stopAt(in, diag.Errorf(diag.Unsupported, "tlayout cannot tell whether the except block runs: %s", fault.Message).With(fault.Hint).At(fault.Span))
 	}
 	if fault.Kind != diag.Unsupported {
 		m.stopAt(in, fault)

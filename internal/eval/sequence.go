@@ -6,6 +6,7 @@ import (
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
+	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
@@ -25,7 +26,23 @@ func (t *tensor) Len(th *interp.Thread) dim.Dim {
 
 // Index implements interp.Indexable.
 func (t *tensor) Index(th *interp.Thread, index Value) Value {
-	return hostOf(th).operate(syntax.IndexOp, t, index)
+	return hostOf(th).operate(syntax.IndexOp, t, t.ownIndex(th, index))
+}
+
+// ownIndex makes tensors of the NumPy arrays in the index of a tensor, as PyTorch does.
+func (t *tensor) ownIndex(th *interp.Thread, index Value) Value {
+	isArray := func(v Value) bool {
+		array, ok := v.(*tensor)
+		return ok && array.now().Framework == ops.NumPy && !array.IsScalar()
+	}
+	switch items, several := index.(interp.Tuple); {
+	case t.now().Framework != ops.Torch:
+	case isArray(index):
+		return hostOf(th).callOpAs("torch.as_tensor(…)", catalog.Find(ops.Torch, "as_tensor", ops.Function), ops.Arg{Value: index})
+	case several && slices.ContainsFunc(items, isArray):
+		return interp.Tuple(each.Map(items, func(item Value) Value { return t.ownIndex(th, item) }))
+	}
+	return index
 }
 
 // SetIndex implements interp.HasSetIndex.
@@ -42,7 +59,7 @@ func (t *tensor) SetIndex(th *interp.Thread, index, item Value) {
 	if u, ok := item.(*interp.Unknown); ok && u.Data && u.Text == "" && t.now().Framework == ops.Torch {
 		item = interp.UnknownFloat
 	}
-	m.operate("[]=", t, index, item)
+	m.operate("[]=", t, t.ownIndex(th, index), item)
 }
 
 // rows returns what a loop over the tensor goes over.

@@ -29,11 +29,12 @@ type object struct {
 	// mayBeView is set if the framework may have returned a view of a temporary, so that base is not known.
 	mayBeView bool
 	// mayBeOperand is set if it may be the same object as another tensor in its storage.
-	mayBeOperand bool
-	attrs        *interp.Dict // that the program set
-	isParameter  bool
-	references   int             // from variables and attributes
-	lost         *interp.Unknown // if unknown code has changed its layout
+	mayBeOperand      bool
+	attrs             *interp.Dict // that the program set
+	gradAssignedAfter int          // so many calls of backward; a later one makes that grad unknown
+	isParameter       bool
+	references        int             // from variables and attributes
+	lost              *interp.Unknown // if unknown code has changed its layout
 }
 
 func (t *tensor) now() *ops.Tensor {
@@ -92,7 +93,7 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 		wrapped.mayBeView, wrapped.baseIsNoArray = wrapped.base != nil && input.mayBeView, wrapped.base == nil
 		wrapped.mayBeView = wrapped.mayBeView || op.Forms&ops.Tricks != 0 && m.Frame().Module.IsLibrary // the real function may not use it
 	} else if result.Effect != ops.Input {
-		wrapped.mayBeView = result.MayBeView
+		wrapped.mayBeView = result.MayBeView || input != nil && input.IsScalar() && !t.Scalar && !op.Elementwise
 	}
 	if t.Framework == ops.NumPy && !wrapped.ownsData && wrapped.base == nil { // a temporary of NumPy's own, with a layout of its own
 		wrapped.base = &tensor{object: &object{lost: m.NewData("what NumPy made on the way")}, at: t}
@@ -183,6 +184,9 @@ func (t *tensor) Number(th *interp.Thread) Value {
 	}
 	return th.NewData("a tensor's values")
 }
+
+// IsScalar implements interp.Scalar.
+func (t *tensor) IsScalar() bool { return t.now().Scalar }
 
 // FormatsAsNumber reports whether an f-string shows the tensor as its one element.
 func (t *tensor) FormatsAsNumber() bool { return t.now().Rank() == 0 && t.now().Framework == ops.Torch }

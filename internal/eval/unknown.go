@@ -32,6 +32,9 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	if isTritonKernel(callee) {
 		return h.launch(args)
 	}
+	if call, ok := th.Frame().Node.(*syntax.Call); ok && syntax.Is[*syntax.Attribute](call.Callee) && call.Callee.(*syntax.Attribute).Name.Text == "backward" {
+		h.ranBackward(callee.Derived()) // as in scaler.scale(loss).backward()
+	}
 	passed := h.pass(args)
 	if callee.Data || callee.Name == "" && !passed { // a method of an unknown value, whose origin is listed
 		for _, arg := range args {

@@ -7,6 +7,7 @@ const (
 	NoArray         ArrayLike = iota
 	ListsAndNumbers           // nested lists, and numbers too
 	ListsOnly                 // a number stays one, so that its type counts for less in promotion
+	Integers                  // the parameter takes integers, which may come in an array
 	EachItem                  // the parameter takes a sequence of arrays
 )
 
@@ -15,7 +16,7 @@ func (op *Op) ArrayLikeAt(position int, keyword string) ArrayLike {
 	params := op.params()
 	for i := range params {
 		p := &params[i]
-		if keyword == "" && (p.variadic || p.keywordOnly) {
+		if keyword == "" && (p.variadic && (i != position || !p.kind.isList()) || p.keywordOnly) {
 			break
 		}
 		if keyword == "" && i != position || keyword != "" && !p.hasKeyword(keyword) {
@@ -28,6 +29,8 @@ func (op *Op) ArrayLikeAt(position int, keyword string) ArrayLike {
 			return ListsOnly
 		case tensorsKind:
 			return EachItem
+		case intsKind, sizesKind:
+			return Integers
 		}
 	}
 	return NoArray

@@ -179,12 +179,13 @@ func (b *binder) unexpected(expected *param, value Value) *diag.Error {
 		return noRule("this argument of " + b.Op.Called() + " by position").WithHint("give it by keyword")
 	case expected == nil:
 		return tooMany
+	case b.mayConvert(expected, value):
 	case Is[Float](value) && (expected.kind.isWord() || expected.kind.isList() || expected.kind == sizeKind):
 		return diag.Errorf(diag.Syntax, "%s takes integers, and this is a float", b.Op.Called()).WithHint("divide with //")
 	case expected.kind.isWord() && (IsSequence(value) || IsNumber(value) && b.next > 1):
 		return tooMany
 	}
-	return expected.mismatch(b.Op, value)
+	return b.mismatch(expected, value)
 }
 
 // mayTakeMoreByPosition reports whether NumPy may take by position what the signature has only as a keyword.
@@ -236,7 +237,7 @@ func (b *binder) keyword(arg Arg) *diag.Error {
 		}
 		converted, ok := b.convert(p, arg.Value)
 		if !ok {
-			return p.mismatch(b.Op, arg.Value)
+			return b.mismatch(p, arg.Value)
 		}
 		b.keywords |= 1 << i
 		return b.set(i, converted)

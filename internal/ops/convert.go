@@ -102,8 +102,26 @@ func IsDevice(word string) bool { return slices.Contains(deviceNames(), word) }
 
 func deviceNames() []string { return []string{"cpu", "cuda", "mps", "xpu"} }
 
+// mayConvert reports whether NumPy may take a value that the parameter does not. It makes an array of anything, numbers of
+// an array, and a dtype of any class.
+func (b *binder) mayConvert(p *param, v Value) bool {
+	switch {
+	case b.Op.Framework != NumPy || b.Spelling == AsChain:
+		return false
+	case p.kind == dtypeKind:
+		return !IsNumber(v) && !IsSequence(v) && !Is[*Tensor](v) && (!Is[Str](v) || HasWord("O object U S str bytes F D G g", string(v.(Str))))
+	case p.kind == sizesKind && Is[Float](v):
+		return b.Op.Outputs != nil // split takes 2.0 sections
+	}
+	return p.kind <= operandKind || !p.kind.isWord() && tensorsIn([]Value{v}) != nil
+}
+
 // mismatch is the error for an argument of the wrong type.
-func (p *param) mismatch(op *Op, v Value) *diag.Error {
+func (b *binder) mismatch(p *param, v Value) *diag.Error {
+	op := b.Op
+	if b.mayConvert(p, v) {
+		return noRule(op.Called() + " with " + diag.Clip(Repr(v)) + " as its " + p.keyword())
+	}
 	sizes, areSizes := Sizes(v)
 	if p.needsSequence && p.kind.accepts(v) {
 		return diag.Errorf(diag.Syntax, "%s takes a tuple or a list for %s here", op.Called(), p.name).WithHint("write %s", Shape(sizes))
@@ -115,6 +133,9 @@ func (p *param) mismatch(op *Op, v Value) *diag.Error {
 	}
 	text, isWord := v.(Str)
 	word := string(text)
+	if family, _, _ := strings.Cut(word, ":"); HasWord("meta xla hpu npu mtia", family) {
+		return noRule("the device " + family).WithHint("leave it out; tlayout allocates no memory for tensors")
+	}
 	if isWord && p.kind == dtypeKind {
 		if err := ambiguousDType(op.Framework, word); err != nil {
 			return err

@@ -194,7 +194,7 @@ func (c *call) firstExtreme(sign int) func(line []cell) cell {
 
 // sorted knows the indices of equal elements only if the sort is stable.
 func sorted(c *call) []cell {
-	if c.isNumPy() || c.Has("sorted") && !c.Bool("sorted") {
+	if c.isNumPy() && !c.Has("axis") || c.Has("sorted") && !c.Bool("sorted") {
 		return nil
 	}
 	sign := 1

@@ -128,6 +128,7 @@ NUMPY = """
 {v} = {x}{[::-1]|.real|.imag}
 {v} = np.{rot90|ascontiguousarray|asfortranarray|atleast_2d}({x})
 {v} = np.{rint|invert|positive|cumsum}({x})
+{v} = np.{sort|argsort}({x}, {axis})
 {v} = np.{power|mod|equal|not_equal}({x}, {operand})
 {v} = np.repeat({x}, {size}, {axis})
 {v} = np.pad({x}, {0|1|(1, 2)}{|, constant_values=3})

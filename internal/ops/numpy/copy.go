@@ -31,7 +31,7 @@ func dtypeOps() []ops.Op {
 		{Names: "astype", Signature: "x, dtype: dtype, order: order = K, *, copy: truth = True, _casting|casting: str = unsafe" + subOK + onCPU,
 			Forms: ops.Method | ops.Function, Copies: ops.May,
 			Run: asType, Counterpart: "to", Help: "Convert to a dtype; copies even to the same one, unless copy=False."},
-		{Names: "view", Signature: "x, dtype: dtype | None = ..., *_shape: sizes = None", Forms: ops.Method, Copies: ops.Never, Run: view,
+		{Names: "view", Signature: "x, dtype: dtype | None = ..., *_shape: sizes = None, *, type: default = ...", Forms: ops.Method, Copies: ops.Never, Run: view,
 			Help: "Read the bytes as another dtype."},
 		{Names: "real", Signature: "(x)|val: tensor", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: rules.RealPart, Help: "The real parts."},
 		{Names: "imag", Signature: "(x)|val: tensor", Forms: ops.Attribute | ops.Function, Copies: ops.Never, Run: imagPart,

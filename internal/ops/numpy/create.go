@@ -18,8 +18,8 @@ func createOps() []ops.Op {
 			Help: "A new array, in C or Fortran order."},
 		{Names: "zeros ones", Signature: "shape: sizes, " + options, Forms: ops.Function, Copies: ops.Creates, FixesValues: true, Run: empty,
 			Help: "As empty."},
-		{Names: "full", Signature: "shape: sizes, fill_value: number, " + options, Forms: ops.Function, Copies: ops.Creates, FixesValues: true,
-			Run: rules.WithFillCheck(empty), Help: "A new array, of the value's dtype."},
+		{Names: "full", Signature: "shape: sizes, fill_value: operand, " + options, Forms: ops.Function, Copies: ops.Creates, FixesValues: true,
+			Run: rules.WithFillCheck(full), Help: "A new array, of the value's dtype."},
 		{Names: "rand randn", Signature: "*(shape): size = ()", Forms: ops.Random, Copies: ops.Creates, Run: empty, Help: "A new array of float64."},
 		{Names: "random standard_normal", Signature: "(shape)|size: sizes", Forms: ops.Random, Copies: ops.Creates, Run: empty,
 			Help: "A new array of float64."},
@@ -52,7 +52,16 @@ func createOps() []ops.Op {
 }
 
 func empty(c *ops.Call) (ops.Result, error) {
-	return rules.Create(c, c.Sizes("shape"), c.DTypeOfNumbers(c.Value("fill_value")))
+	return rules.Create(c, c.Sizes("shape"), layout.Float64)
+}
+
+func full(c *ops.Call) (ops.Result, error) {
+	fill := (&kernel.Call{Call: c}).Arg("fill_value")
+	result, err := rules.Create(c, c.Sizes("shape"), fill.DType)
+	if err != nil {
+		return result, err
+	}
+	return result, checkFillArray(c, c.Sizes("shape"))
 }
 
 func randInt(c *ops.Call) (ops.Result, error) {

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -178,6 +179,9 @@ func (th *Thread) Identical(a, b Value) Value {
 		return th.arithmetic("==", a, b)
 	}
 	same := th.identityOf(a) == th.identityOf(b)
+	if !same && isNaN(a) && isNaN(b) {
+		return th.NewData("whether two floats are one object")
+	}
 	if !same && Is[Tuple](a) && ops.Equal(a, b) {
 		return th.NewData("whether Python keeps equal tuples as one object")
 	}
@@ -216,4 +220,10 @@ func (th *Thread) contains(container, item Value) Value {
 		}
 	}
 	return Bool(false)
+}
+
+// isNaN is also true for a float whose value is not known.
+func isNaN(v Value) bool {
+	f, ok := v.(Float)
+	return ok && math.IsNaN(float64(f))
 }

@@ -69,6 +69,9 @@ func (h *hasher) hash(value Value) any {
 	case StandIn:
 		return h.hash(v.Plain(h.Thread))
 	default:
+		if IsScalar(v) {
+			return h.hash(v.(Scalar).Number(h.Thread))
+		}
 		if method, defined := h.Library.Attributes(ClassOf(v))["__hash__"]; !defined || method != nil {
 			return h.identityOf(v)
 		}

@@ -69,6 +69,11 @@ type (
 	ClassLike interface {
 		Includes(v Value) (includes, isClass bool)
 	}
+	// Scalar is a value that may be a single number, as one of NumPy's is. It then hashes as that number, and has no items.
+	Scalar interface {
+		Numeric
+		IsScalar() bool
+	}
 	// StandIn is a value that stands for a tuple or a number, and becomes that where it has no method of its own.
 	StandIn interface{ Plain(th *Thread) Value }
 )
@@ -77,6 +82,12 @@ type (
 func Is[T any](v Value) bool {
 	_, ok := v.(T)
 	return ok
+}
+
+// IsScalar reports whether a value is a Scalar that is a single number.
+func IsScalar(v Value) bool {
+	scalar, ok := v.(Scalar)
+	return ok && scalar.IsScalar()
 }
 
 // IntOf returns a Go integer as a value.

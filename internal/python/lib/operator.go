@@ -76,7 +76,7 @@ var protocolTable lazyTable
 
 // protocolMethod returns the method that stands for what a value of the host, such as a tensor, can do in Go.
 func protocolMethod(v Value, name string) (Value, bool) {
-	if name == "__iter__" && interp.Is[interp.Iterable](v) || name == "__len__" && interp.Is[interp.Sized](v) ||
+	if !interp.IsScalar(v) && (name == "__iter__" && interp.Is[interp.Iterable](v) || name == "__len__" && interp.Is[interp.Sized](v)) ||
 		name == "__getitem__" && interp.Is[interp.Indexable](v) || name == "__setitem__" && interp.Is[interp.HasSetIndex](v) {
 		return interp.MethodOf(protocolTable.get(editable)[name], v), true
 	}

@@ -125,7 +125,7 @@ class Generator:
     def integers(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int, endpoint: bool = False) -> Any:
         low, high = (0, low) if high is None else (low, high)
         if size is None or np.ndim(low) or np.ndim(high):
-            return _draw(size, np.dtype(dtype), low, high)
+            return _randint(low, high, size, dtype)
         return np.random.randint(low, high + int(endpoint), size, dtype)
 
     def choice(self, *args: Any, axis: int = 0, shuffle: bool = True, **options: Any) -> Any:
@@ -140,3 +140,17 @@ class Generator:
 
 def default_rng(seed: object = None) -> Generator:
     return seed if isinstance(seed, Generator) else Generator()
+
+
+def _randint(low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
+    return _draw(size, np.dtype(dtype), low, 0 if high is None else high)
+
+
+# These stand in for the ops of the same names where those have no rule: without a size, or with arrays as parameters.
+_other_draws = {
+    "normal": Generator().normal,
+    "uniform": Generator().uniform,
+    "random": random_sample,
+    "standard_normal": random_sample,
+    "randint": _randint,
+}

@@ -101,6 +101,14 @@ def forget_values(layer: Any) -> None:
     _tlayout.overwrite([layer._parameters, layer._buffers])
 
 
+def forget_grads(parameters: Iterable[Any], set_to_none: bool) -> None:
+    for parameter in parameters:
+        if set_to_none:
+            parameter.grad = None
+        else:
+            _tlayout.overwrite(parameter.grad)
+
+
 def changed_settings(layer: Any, **defaults: Any) -> str:
     """The part of a repr that lists the attributes which differ from their defaults. Each starts with a comma."""
     return "".join(f", {name}={getattr(layer, name)}" for name in defaults if getattr(layer, name) != defaults[name])

@@ -58,6 +58,7 @@ class TensorMethods:
         from torch.utils.hooks import RemovableHandle
 
         _check_requires_grad(self)
+        _tlayout.on_backward(hook)
         return RemovableHandle({})
 
 

@@ -1,4 +1,4 @@
-"""Flags that choose among GPU kernels. They can be set, and change nothing that tlayout follows."""
+"""Flags that choose among kernels. Only that of mha changes what tlayout follows."""
 
 from torch._support import Any
 
@@ -12,3 +12,8 @@ class _Flags:
 cudnn = _Flags(enabled=True, benchmark=False, deterministic=False, allow_tf32=True)
 cuda = _Flags(matmul=_Flags(allow_tf32=False))
 mps = _Flags(is_available=lambda: False)
+mha: Any = _Flags(
+    _fuses=True,
+    get_fastpath_enabled=lambda: mha._fuses,
+    set_fastpath_enabled=lambda value: setattr(mha, "_fuses", value),
+)

@@ -3,14 +3,13 @@
 import _tlayout
 
 import torch
-from torch._support import Any, Iterable, ignore
+from torch._support import Any, Iterable, forget_grads
 
 
 class Optimizer:
-    zero_grad = ignore
-
     def __init__(self, params: Iterable[Any], defaults: dict[str, Any]) -> None:
         self.defaults = defaults
+        self.state = _tlayout.data()
         self.param_groups: list[dict[str, Any]] = []
         groups = list(params)
         if not groups:
@@ -23,6 +22,17 @@ class Optimizer:
         params = [params] if torch.is_tensor(params) else list(params)
         self.param_groups.append({**self.defaults, **param_group, "params": params})
 
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        for group in self.param_groups:
+            forget_grads(group["params"], set_to_none)
+
+    def state_dict(self) -> Any:
+        return _tlayout.unknown("tlayout does not know an optimizer's state")
+
+    def load_state_dict(self, state_dict: Any) -> None:
+        for group in self.param_groups:
+            group.update({name: _tlayout.data() for name in group if name != "params"})
+
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for parameter in group["params"]:
@@ -31,17 +41,28 @@ class Optimizer:
 
 
 class _Builtin(Optimizer):
-    def __init__(self, params: Iterable[Any], lr: float = 1e-3, *settings: Any, **named: Any) -> None:
-        super().__init__(params, {"lr": lr, **named})
+    _settings: dict[str, Any]  # with their defaults, in the order of the parameters
+
+    def __init__(self, params: Iterable[Any], *given: Any, **named: Any) -> None:
+        shared = {"maximize": False, "foreach": None, "differentiable": False, "fused": None}
+        super().__init__(params, {**self._settings, **dict(zip(self._settings, given)), **shared, **named})
 
 
 class SGD(_Builtin):
-    pass
+    _settings = {"lr": 1e-3, "momentum": 0, "dampening": 0, "weight_decay": 0, "nesterov": False}
 
 
 class Adam(_Builtin):
-    pass
+    _settings = {
+        "lr": 1e-3,
+        "betas": (0.9, 0.999),
+        "eps": 1e-8,
+        "weight_decay": 0,
+        "amsgrad": False,
+        "capturable": False,
+        "decoupled_weight_decay": False,
+    }
 
 
 class AdamW(Adam):
-    pass
+    _settings = {**Adam._settings, "weight_decay": 0.01, "decoupled_weight_decay": True}

@@ -1,9 +1,12 @@
-"""Parameter, under its longer name, and Buffer."""
+"""Parameter, under its longer name, Buffer, and the weights of lazy layers."""
+
+import _tlayout
 
 import torch
 from torch._support import Any, Tensor, buffer_ids
 
 __lazy__ = {"torch.nn": "Parameter"}
+lazy_ids: set[int] = set()
 
 
 class _BufferMeta(type):
@@ -20,3 +23,15 @@ class Buffer(metaclass=_BufferMeta):
         marked.requires_grad, marked.persistent = source.requires_grad, persistent
         buffer_ids.add(id(marked))
         return marked
+
+
+class _UninitializedMeta(type):
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return isinstance(instance, torch.nn.Parameter) and id(instance) in lazy_ids
+
+
+class UninitializedParameter(metaclass=_UninitializedMeta):
+    """What a weight of a lazy layer is, until the layer runs."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        return _tlayout.unknown("tlayout knows only PyTorch's own lazy layers")

@@ -1,7 +1,7 @@
 """The layers, with a file for each family."""
 
 __lazy__ = {
-    "torch.nn.parameter": "Buffer",
+    "torch.nn.parameter": "Buffer UninitializedParameter",
     "torch.nn.modules.module": "Module",
     "torch.nn.modules.container": "DataParallel ModuleDict ModuleList ParameterDict ParameterList Sequential",
     "torch.nn.modules.linear": "Bilinear Identity Linear",

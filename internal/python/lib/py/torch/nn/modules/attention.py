@@ -90,6 +90,7 @@ class MultiheadAttention(Module):
             and self._qkv_same_embed_dim
             and self.in_proj_bias is not None
             and self.num_heads % 2 == 0
+            and torch.backends.mha.get_fastpath_enabled()
         )
 
     def _fused(self, x: Tensor, mask: Tensor | None, padding: Tensor | None) -> Tensor:

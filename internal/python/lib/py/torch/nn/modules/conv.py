@@ -8,6 +8,16 @@ from torch.nn.modules.module import Module
 from torch.nn.modules.utils import _ntuple
 
 
+class _UnlessAssigned:
+    """A property that an attribute of the instance replaces."""
+
+    def __init__(self, compute: Any) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        return self.compute(instance)
+
+
 class _ConvNd(Module):
     reset_parameters = forget_values
 
@@ -44,19 +54,20 @@ class _ConvNd(Module):
             raise rejection(ValueError, "bad-argument", f"this convolution has no padding_mode {padding_mode!r}")
         keep(self, "in_channels out_channels kernel_size stride padding dilation")
         keep(self, "transposed output_padding groups padding_mode")
+        self._first_padding = padding
         channels = (in_channels, out_channels // groups) if transposed else (out_channels, in_channels // groups)
         self.weight = new_parameter((*channels, *kernel_size), device, dtype)
         self.register_parameter("bias", new_parameter((out_channels,), device, dtype) if bias else None)
         self.reset_parameters()
 
-    @property
+    @_UnlessAssigned
     def _reversed_padding_repeated_twice(self) -> list[int]:
-        """The padding as F.pad takes it."""
-        if not isinstance(self.padding, str):
-            return [amount for amount in reversed(self.padding) for _ in range(2)]
+        """The constructor's padding as F.pad takes it."""
+        if not isinstance(self._first_padding, str):
+            return [amount for amount in reversed(self._first_padding) for _ in range(2)]
         amounts: list[int] = []
         for size, step in zip(self.kernel_size, self.dilation):
-            total = (size - 1) * step if self.padding == "same" else 0
+            total = (size - 1) * step if self._first_padding == "same" else 0
             amounts = [total // 2, total - total // 2, *amounts]
         return amounts
 

@@ -7,6 +7,7 @@ from torch.nn.modules.batchnorm import BatchNorm1d, BatchNorm2d, BatchNorm3d
 from torch.nn.modules.conv import Conv1d, Conv2d, Conv3d, ConvTranspose1d, ConvTranspose2d, ConvTranspose3d
 from torch.nn.modules.instancenorm import InstanceNorm1d, InstanceNorm2d, InstanceNorm3d
 from torch.nn.modules.linear import Linear
+from torch.nn.parameter import lazy_ids
 
 
 def _lazy(plain: Any, size: str, dim: int, *switched_on: str) -> Any:
@@ -18,6 +19,7 @@ def _lazy(plain: Any, size: str, dim: int, *switched_on: str) -> Any:
     def construct(self: Any, *args: Any, **kwargs: Any) -> None:
         kwargs = {**dict.fromkeys(switched_on[max(len(args) - 2, 0) :], True), **kwargs}
         plain.__init__(self, 0, *args, **kwargs)
+        lazy_ids.update(map(id, self.parameters()))
 
         def finish(layer: Any, inputs: tuple[Tensor, ...], named: dict[str, Tensor]) -> None:
             known = (*inputs, *named.values())[0].shape[dim]
@@ -39,6 +41,7 @@ def _lazy(plain: Any, size: str, dim: int, *switched_on: str) -> Any:
 def _take_shapes(layer: Any, model: Any) -> None:
     for name, weight in (*layer._parameters.items(), *layer._buffers.items()):
         if weight is not None:
+            lazy_ids.discard(id(weight))
             weight.data = weight.new_empty(getattr(model, name).shape)
 
 

@@ -4,7 +4,7 @@ import _tlayout
 from _tlayout import with_shortcut
 
 import torch
-from torch._support import Any, Callable, Iterator, Self, Tensor, buffer_ids
+from torch._support import Any, Callable, Iterator, Self, Tensor, buffer_ids, forget_grads
 
 Parameter = torch.nn.Parameter
 
@@ -186,14 +186,16 @@ class Module:
         return self
 
     def zero_grad(self, set_to_none: bool = True) -> None:
-        pass
+        forget_grads(self.parameters(), set_to_none)
 
     def _apply(self, fn: Callable[[Tensor], Tensor]) -> Self:
         """Converts every weight. A parameter stays the same object, so tied weights stay tied."""
 
         def convert() -> None:
             for _, parameter in _members(self, self._parameters):
-                parameter.data = fn(parameter.data)
+                parameter.data, grad = fn(parameter.data), parameter.grad
+                if not _tlayout.is_unknown(grad) and grad is not None:
+                    parameter.grad = fn(grad)
             for name, buffer in _members(self, self._buffers):
                 self._buffers[name] = fn(buffer)
 
@@ -246,10 +248,17 @@ class Module:
     def type(self, dst_type: Any) -> Self:
         return self._apply(lambda t: t.type(dst_type))
 
-    def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> Any:
+    def state_dict(self, destination: Any = None, prefix: str = "", keep_vars: bool = False) -> Any:
         from torch.nn.modules._state import state_dict
 
-        return _tlayout.without_steps(state_dict, self, prefix, keep_vars)
+        return _tlayout.without_steps(state_dict, self, destination, prefix, keep_vars)
+
+    def _save_to_state_dict(self, destination: Any, prefix: str, keep_vars: bool) -> None:
+        for name, tensor in _members(self, self._parameters) + _members(self, self._buffers):
+            if name in self._parameters or name not in self._non_persistent_buffers_set:
+                destination[prefix + name] = tensor if keep_vars else tensor.detach()
+        if any("get_extra_state" in vars(kind) for kind in type(self).__mro__[:-1]):
+            destination[prefix + "_extra_state"] = self.get_extra_state()
 
     def load_state_dict(self, state_dict: Any, strict: bool = True, assign: bool = False) -> Any:
         from torch.nn.modules._state import load_state_dict
@@ -263,6 +272,7 @@ class Module:
         return _add_hook(self._forward_hooks, (hook, with_kwargs), prepend)
 
     def register_full_backward_hook(self, hook: Any, prepend: bool = False) -> Any:
+        _tlayout.on_backward(hook)
         return _add_hook({}, hook, prepend)
 
     register_backward_hook = register_full_backward_pre_hook = register_full_backward_hook
