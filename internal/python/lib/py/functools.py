@@ -145,9 +145,11 @@ def _comparison(wanted: str, given: str) -> Callable:
         holds = getattr(self, given)(other)
         if holds is NotImplemented:
             return holds
-        if self == other:
-            return wanted[3] == "e"
-        return holds if wanted[2] == given[2] else not holds
+        same_way, or_equal = wanted[2] == given[2], wanted[3] == "e"
+        holds = holds if same_way else not holds
+        if or_equal == ((given[3] == "e") == same_way):  # it is already right for equal values
+            return holds
+        return holds or self == other if or_equal else holds and self != other
 
     return compare
 
