@@ -64,6 +64,9 @@ def grad_enabled() -> bool:
 def set_grad_enabled(enabled: bool, /) -> None:
     """Turns autograd's recording on or off."""
 
+def set_inference_mode(enabled: bool, /) -> bool:
+    """Marks the steps from here on as made in inference mode, or not. Returns what it was."""
+
 def set_autocast(device_type: str, dtype: Any, /) -> Any:
     """Turns autocast on for a kind of device, or off if dtype is None. Returns the dtype that it had."""
 

@@ -20,18 +20,22 @@ func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
 	if reordered := withScalesLast(op, args); reordered != nil {
 		return reordered
 	}
+	if isTensorClass(op) && len(args) == 1 { // a lone tensor is data, and no size
+		return nil
+	}
 	a := adapter{machine: m, framework: op.Framework}
 	args = slices.Clone(args)
-	for i := range args {
-		v := &args[i].Value
-		isInput := i == 0 && op.Copies != ops.Creates || op.Elementwise && args[i].Keyword == ""
-		if !isInput && args[i].Keyword != "out" {
-			*v = a.asNumbers(*v)
+	for i, arg := range args {
+		switch takes := op.ArrayLikeAt(i, arg.Keyword); {
+		case arg.Keyword == "out", takes == ops.ListsAndNumbers, takes == ops.EachItem:
+		case takes == ops.ListsOnly && op.Elementwise && arg.Keyword == "", i == 0 && op.Copies != ops.Creates:
+		default:
+			args[i].Value = a.asNumbers(arg.Value)
 		}
 	}
 	// The elements' dtypes decide that of a new tensor, which Python's numbers do not show.
 	_, hasDType := args.Keyword("dtype")
-	if !a.changed || a.unusualDType && !hasDType && ops.HasWord("tensor as_tensor array asarray full", op.Name()) {
+	if !a.changed || a.unusualDType && !hasDType && makesTensorOfData(op) {
 		return nil
 	}
 	return args
@@ -51,6 +55,9 @@ func withScalesLast(op *ops.Op, args interp.Args) interp.Args {
 	case !ops.HasWord("addmm baddbmm addbmm addmv addr", name):
 		return nil
 	}
+	if len(keywords) == 2 && len(args.Values()) > 3 && interp.IsNumber(args[0].Value) { // the function has beta before x
+		args = slices.Concat(args[1:2], args[:1], args[2:])
+	}
 	scales := len(args.Values()) - 1 - operands
 	if scales < 1 || scales > len(keywords) || !interp.Is[*tensor](args[1+scales].Value) {
 		return nil
@@ -65,6 +72,11 @@ func withScalesLast(op *ops.Op, args interp.Args) interp.Args {
 
 func (m *machine) asArray(v Value) Value {
 	return m.callOpAs("np.array(…)", catalog.Find(ops.NumPy, "array", ops.Function), ops.Arg{Value: v})
+}
+
+// sharedArray returns a PyTorch tensor as NumPy reads it.
+func (m *machine) sharedArray(t Value) Value {
+	return m.callOpAs("np.asarray(…)", catalog.Find(ops.NumPy, "asarray", ops.Function), ops.Arg{Value: t})
 }
 
 type adapter struct {

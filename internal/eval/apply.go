@@ -90,6 +90,11 @@ func (m *machine) apply(in *invocation) (ops.Result, *diag.Error) {
 		in.Args = append(in.Args, m.patternSizes...)
 		m.record(in, &result)
 	}
+	if in.Op.Copies == ops.Computes && !in.Op.Elementwise {
+		for _, written := range call.HiddenWrites() {
+			m.forget(written)
+		}
+	}
 	return result, nil
 }
 
@@ -146,6 +151,7 @@ func (m *machine) spendOnOp(work int) {
 }
 
 func (m *machine) add(step *graph.Step) {
+	step.InInference = m.inInference
 	step.InInit = m.Python && len(m.running) == 0 && m.IsWithin("__init__")
 	if err := m.Append(step); err != nil {
 		m.Stop(graph.FailureIn(step.Place.Source, err, step.Place.Span))

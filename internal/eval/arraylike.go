@@ -29,7 +29,7 @@ func (m *machine) withArrays(op *ops.Op, args interp.Args) interp.Args {
 				numbersToo := op.Name() != "concatenate" // it promotes them as a ufunc does
 				args[i].Value = interp.Tuple(each.Map(m.Items(arg.Value), func(item Value) Value {
 					if t, ok := item.(*tensor); ok && t.now().Framework == ops.Torch {
-						return m.callOpAs("np.asarray(…)", catalog.Find(ops.NumPy, "asarray", ops.Function), ops.Arg{Value: t})
+						return m.sharedArray(t)
 					}
 					return m.arrayFor(item, numbersToo)
 				}))

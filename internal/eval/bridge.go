@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/torch"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -82,6 +83,7 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 	case "on_backward":
 		return func(m *machine, args []Value) Value {
 			m.backwardHooks = append(m.backwardHooks, args[0])
+			m.Spend(m.eachReachable(args, func(t *tensor) { m.Escape(t.now(), graph.Passed) }))
 			return nil
 		}
 	case "track":
@@ -134,6 +136,12 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 		}
 	case "grad_enabled":
 		return func(m *machine, _ []Value) Value { return interp.Bool(!m.noGrad) }
+	case "set_inference_mode":
+		return func(m *machine, args []Value) Value {
+			was := m.inInference
+			m.inInference = m.Truth(args[0])
+			return interp.Bool(was)
+		}
 	case "set_grad_enabled":
 		return func(m *machine, args []Value) Value {
 			m.noGrad = !m.Truth(args[0])

@@ -54,10 +54,6 @@ func (c *converter) operand(v Value, array *tensor) Value {
 		if c.op.Framework == ops.NumPy {
 			return v.asArray()
 		}
-	case *tensor:
-		if t := v.now(); c.op.Framework == ops.Torch && t.Scalar {
-			return c.number(v)
-		}
 	case *interp.Unknown:
 		// With a tensor of floats, an integer and a float give the same layout.
 		if v.Data && v.Text == "" && c.op.Elementwise && c.op.Framework == ops.Torch && array.now().DType.Inexact() {
@@ -134,6 +130,9 @@ func (c *converter) tensor(t *tensor) Value {
 	c.spendOnOp(workPerTensor + t.now().Rank())
 	if t.lost != nil {
 		return c.value(t.lost)
+	}
+	if t.IsScalar() && c.op != nil && c.op.Framework == ops.Torch && !makesTensorOfData(c.op) {
+		return c.value(t.Number(c.Thread))
 	}
 	c.first = cmp.Or(c.first, t)
 	c.followBase(t)

@@ -149,9 +149,9 @@ func (d dtype) Operate(th *interp.Thread, op string, left, right Value) (Value, 
 	if op != "==" && op != "!=" || d.framework != ops.NumPy || d.isClass || interp.Is[*interp.Unknown](left) || interp.Is[*interp.Unknown](right) {
 		return nil, false
 	}
-	a, _ := anyNumPyDType(th, left, false)
-	b, _ := anyNumPyDType(th, right, false)
-	return interp.Bool(layout.Equivalent(a, b) == (op == "==")), true
+	a, leftIsOne := anyNumPyDType(th, left, false)
+	b, rightIsOne := anyNumPyDType(th, right, false)
+	return interp.Bool((leftIsOne && rightIsOne && layout.Equivalent(a, b)) == (op == "==")), true
 }
 
 // fields are the attributes of a value that has nothing else.

@@ -25,6 +25,8 @@ func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
 		{"seen = []\nw.register_hook(lambda g: seen.append(g))\nprint(seen)\nw.sum().backward()\nprint(seen)", "[]|<unknown>"},
 		{"w.grad = None\nprint(w.grad)\nlib.scale(w.sum()).backward()\nprint(w.grad)", "None|<unknown>"},
 		{"torch.distributed.init_process_group()\nprint(torch.distributed.is_initialized(), np.nan is np.nan)", "<unknown> <unknown>"},
+		{"y = torch.zeros(1)\nF.batch_norm(torch.ones(3, 1), y, torch.ones(1), training=True)\nprint(y.item())", "<float>"},
+		{"y = torch.tensor([[3.0]])\nF.embedding(torch.tensor([0]), y, max_norm=1.0)\nprint(y.item())", "<float>"},
 		{"x -= lib.grad(x)\nprint(x.stride(), x[0, 0].item())", "(3, 1) <float>"},
 
 		{"n = 0\ndef bump():\n    global n\n    n += 1\nif r > 0 and bump(): pass\nprint(n)", "<unknown>"},

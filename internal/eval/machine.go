@@ -51,7 +51,7 @@ type machine struct {
 	ramps                   map[*ops.Storage]ramp
 	importing               int              // how many of the user's files are being imported
 	last                    syntax.Statement // of the main text
-	noGrad                  bool
+	noGrad, inInference     bool
 	// What unknown calls may have done: written a checkpoint, or changed how tensors print.
 	mayHaveSaved, mayPrintOtherwise bool
 	saidLittleEndian                bool // newbyteorder has made a native dtype
@@ -166,6 +166,7 @@ func (m *machine) forget(t *ops.Tensor) {
 	delete(m.ramps, t.Storage)
 	if t.Storage.Overwritten(); t.Storage.ID != ops.Unnumbered {
 		m.values().Forget(t)
+		m.Overwrite(t.Storage)
 		m.Steps[m.Maker(t)].Tensor.Literal = nil
 		m.Steps[m.Maker(t)].Escapes |= graph.Passed // or a fix could let the write reach another tensor
 	}

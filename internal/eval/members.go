@@ -256,6 +256,8 @@ func (m *machine) deepCopy(t *tensor, memo Value) Value {
 		copies.Set(m.Thread, &storage{of: t}, nil)
 	}
 	switch {
+	case now.Scalar:
+		return t
 	case now.Framework == ops.NumPy:
 		return m.callNamed(ops.NumPy, ops.Function, "copy", t)
 	case now.Grad == ops.Derived && now.RequiresGrad():

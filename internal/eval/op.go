@@ -58,12 +58,17 @@ func (f *opFunction) Call(th *interp.Thread, args interp.Args) Value {
 		if arrays, ok := m.forEachArray(op, args); ok {
 			return arrays
 		}
-	case len(args) > 0 && (op.Name() == "tensor" || op.Name() == "as_tensor"):
+	case len(args) > 0 && makesTensorOfData(op):
 		args = m.withNumPyFloats(args)
 	case op.Copies == ops.Creates && len(args) == 1 && args[0].Keyword == "" && isTensorClass(op):
 		args = m.sizesOrData(args[0].Value)
 	}
 	return m.callOp(op, args, f.spelling)
+}
+
+// makesTensorOfData reports whether the dtypes of the scalars that an op is given decide that of its result.
+func makesTensorOfData(op *ops.Op) bool {
+	return ops.HasWord("tensor as_tensor array asarray", op.Name())
 }
 
 func isTensorClass(op *ops.Op) bool { return strings.HasSuffix(op.Name(), "Tensor") }

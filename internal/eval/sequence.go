@@ -29,20 +29,25 @@ func (t *tensor) Index(th *interp.Thread, index Value) Value {
 	return hostOf(th).operate(syntax.IndexOp, t, t.ownIndex(th, index))
 }
 
-// ownIndex makes tensors of the NumPy arrays in the index of a tensor, as PyTorch does.
+// ownIndex converts what the other framework made in a tensor's index. NumPy takes a tensor of one element for an integer.
 func (t *tensor) ownIndex(th *interp.Thread, index Value) Value {
-	isArray := func(v Value) bool {
-		array, ok := v.(*tensor)
-		return ok && array.now().Framework == ops.NumPy && !array.IsScalar()
+	m, framework := hostOf(th), t.now().Framework
+	isForeign := func(v Value) bool {
+		other, ok := v.(*tensor)
+		return ok && other.now().Framework != framework && !other.IsScalar()
 	}
-	switch items, several := index.(interp.Tuple); {
-	case t.now().Framework != ops.Torch:
-	case isArray(index):
-		return hostOf(th).callOpAs("torch.as_tensor(…)", catalog.Find(ops.Torch, "as_tensor", ops.Function), ops.Arg{Value: index})
-	case several && slices.ContainsFunc(items, isArray):
+	if items, several := index.(interp.Tuple); several && slices.ContainsFunc(items, isForeign) {
 		return interp.Tuple(each.Map(items, func(item Value) Value { return t.ownIndex(th, item) }))
 	}
-	return index
+	switch other, _ := index.(*tensor); {
+	case !isForeign(index):
+		return index
+	case framework == ops.Torch:
+		return m.callOpAs("torch.as_tensor(…)", catalog.Find(ops.Torch, "as_tensor", ops.Function), ops.Arg{Value: index})
+	case other.lost == nil && !other.now().DType.Inexact() && m.Env.IsOne(other.now().Count()):
+		return th.OrUnknown(func() Value { return th.Int(other.Number(th)) })
+	}
+	return m.sharedArray(index)
 }
 
 // SetIndex implements interp.HasSetIndex.

@@ -61,6 +61,7 @@ func (m *machine) replace(t *tensor, now *ops.Tensor) {
 	}
 	m.Hold(t.now())
 	m.Escape(t.now(), graph.Passed) // a fix must not make it one object with another tensor
+	m.Overwrite(t.now().Storage)
 	m.setCurrent(t, now)
 }
 
@@ -189,7 +190,9 @@ func (t *tensor) Number(th *interp.Thread) Value {
 func (t *tensor) IsScalar() bool { return t.now().Scalar }
 
 // FormatsAsNumber reports whether an f-string shows the tensor as its one element.
-func (t *tensor) FormatsAsNumber() bool { return t.now().Rank() == 0 && t.now().Framework == ops.Torch }
+func (t *tensor) FormatsAsNumber() bool {
+	return t.now().Rank() == 0 && (t.now().Framework == ops.Torch || t.now().DType.Class() == layout.Floating)
+}
 
 // Show implements interp.Shown.
 func (t *tensor) Show(th *interp.Thread, repr bool) string {

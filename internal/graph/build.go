@@ -163,6 +163,20 @@ func (g *Graph) Escape(v ops.Value, how Escape) {
 	EachTensor(v, func(t *ops.Tensor) { g.Steps[t.Step].Escapes |= how })
 }
 
+// Write is a change to a storage, or to a tensor in it, after so many steps.
+type Write struct {
+	Storage *ops.Storage
+	At      int
+}
+
+// Overwrite notes that code which the graph does not show may change a storage, or a tensor in it, now.
+func (g *Graph) Overwrite(s *ops.Storage) {
+	w := Write{s, len(g.Steps)}
+	if n := len(g.UnseenWrites); s.ID != ops.Unnumbered && (n == 0 || g.UnseenWrites[n-1] != w) {
+		g.UnseenWrites = append(g.UnseenWrites, w)
+	}
+}
+
 // Assign notes a variable's new value, which is nil if it is deleted.
 func (g *Graph) Assign(name string, v ops.Value) {
 	step := ops.Unnumbered

@@ -24,6 +24,8 @@ type Step struct {
 	Repaired bool
 	// InInit is set if the step ran within an __init__ and outside any layer, and so once and not on every call.
 	InInit bool
+	// InInference is set inside inference_mode. Outside it, autograd cannot save a tensor that was made there.
+	InInference bool
 }
 
 // Call is an op with its arguments: all that is needed to run a step again.

@@ -158,6 +158,18 @@ func tensorsIn(values []Value) []*Tensor {
 	return tensors
 }
 
+// HiddenWrites returns the arguments that the op writes to besides its result: the running statistics of a norm that
+// takes new ones from its input, and the weight that an embedding rescales to max_norm.
+func (c *Call) HiddenWrites() []*Tensor {
+	switch {
+	case c.Has("max_norm"):
+		return tensorsIn([]Value{c.Value("weight")})
+	case c.Bool("training") || c.Bool("use_input_stats"):
+		return tensorsIn([]Value{c.Value("running_mean"), c.Value("running_var")})
+	}
+	return nil
+}
+
 // OperandValues yields the arguments of the types tensor and operand that are not None, each with its position.
 func (c *Call) OperandValues() iter.Seq2[int, Value] {
 	return func(yield func(int, Value) bool) {

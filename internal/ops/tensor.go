@@ -132,7 +132,7 @@ func (a *Arena) allocate(framework Framework, l layout.Layout, bytes dim.Dim) *T
 // NormalizeDevice returns a device as Tensor.Device holds it.
 func NormalizeDevice(name string) string {
 	switch name {
-	case "cpu":
+	case "cpu", "cpu:0":
 		return ""
 	case "cuda:0":
 		return "cuda"

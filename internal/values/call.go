@@ -62,22 +62,6 @@ func tensorsIn(args []ops.Arg) []*ops.Tensor {
 	return tensors
 }
 
-// hiddenWrites returns the arguments that a step may write to although no step shows it: the running statistics of a
-// norm, and the weight that an embedding rescales to max_norm.
-func hiddenWrites(step *graph.Step) []*ops.Tensor {
-	if step.Op == nil || !strings.Contains(step.Op.Signature, "running_mean") && !strings.Contains(step.Op.Signature, "max_norm") || nameOf(step) == "" {
-		return nil
-	}
-	switch c, err := step.Bind(nil); {
-	case err != nil:
-		return tensorsIn(step.Args)
-	case c.Has("max_norm"):
-		return tensorsIn([]ops.Arg{{Value: c.Value("weight")}})
-	default:
-		return tensorsIn([]ops.Arg{{Value: c.Value("running_mean")}, {Value: c.Value("running_var")}})
-	}
-}
-
 // call is a step whose values are being computed. Its ops.Call has no Env, so that it can add no assumption to the graph.
 type call struct {
 	*ops.Call

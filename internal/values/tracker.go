@@ -132,9 +132,6 @@ func (tr *Tracker) index() {
 			v := tr.addVersion(t.Storage.ID, tr.indexed+1)
 			v.tracked = v.tracked || t.RequiresGrad() && !step.NoGrad
 		}
-		for _, written := range hiddenWrites(step) {
-			tr.forget(written.Storage, tr.indexed+1)
-		}
 	}
 }
 

@@ -58,9 +58,13 @@ func dropCopy(s *search, at *site, results []int) *change {
 	if name := at.name(); call == nil || name != "contiguous" && name != "clone" || !at.callsOp(&s.g.Steps[results[0]]) || slices.ContainsFunc(call.Args, isPositional) {
 		return nil
 	}
+	removal := at.removal(callee)
+	if strings.Contains(at.file.Slice(removal.Span), "#") { // the comment would be lost
+		return nil
+	}
 	return &change{
 		rewrite: func(int, graph.Call) []graph.Call { return nil },
-		patches: []patch{at.removal(callee)}, message: "drop " + at.name() + "()", wasCopy: at.name() == "clone", alsoSaves: []string{at.name()},
+		patches: []patch{removal}, message: "drop " + at.name() + "()", wasCopy: at.name() == "clone", alsoSaves: []string{at.name()},
 	}
 }
 
@@ -89,6 +93,10 @@ func (s *site) removal(callee *syntax.Attribute) patch {
 	span := diag.Span{Start: callee.Of.Where().End, End: s.expr.Where().End}
 	if before := s.file.Text[span.Start:callee.Name.Span.Start]; strings.Contains(before, "#") || s.file.Cells != nil {
 		span.Start += strings.LastIndexByte(before, '.')
+		line := s.file.LineAt(span.Start)
+		if s.file.Cells == nil && line.Start > 0 && strings.TrimSpace(s.file.Slice(line)) == s.file.Slice(span) {
+			span = diag.Span{Start: line.Start - 1, End: line.End}
+		}
 	}
 	return patch{span, ""}
 }
@@ -186,7 +194,7 @@ func expandForRepeat(s *search, at *site, results []int) *change {
 		for _, i := range results {
 			operand := s.g.Steps[i].Inputs[0]
 			if syntax.Is[*syntax.Star](count) || s.g.Steps[i].Tensor.Rank() != len(counts) || s.g.Steps[operand].Tensor.Rank() != rank ||
-				d >= 0 && !kept[k] && !s.isAlwaysOne(operand, d) {
+				d >= 0 && !kept[k] && !s.isAlwaysOne(operand, d, at.function) {
 				return nil
 			}
 		}
@@ -205,8 +213,9 @@ func sizesIn(args []syntax.Arg) []syntax.Expr {
 	return each.Map(args, func(arg syntax.Arg) syntax.Expr { return arg.Value })
 }
 
-// isAlwaysOne reports whether a dim of size 1 is a weight's, or was put there by unsqueeze, None or a 1 in the source.
-func (s *search) isAlwaysOne(i, d int) bool {
+// isAlwaysOne reports whether a dim of size 1 is a weight's, or was put there by unsqueeze, None or a 1 in a function's own
+// text. What a caller passes may be a batch of one.
+func (s *search) isAlwaysOne(i, d int, in *function) bool {
 	step := &s.g.Steps[i]
 	axis := step.Tensor.Axes[d]
 	if !dim.Identical(axis.Size, dim.Of(1)) {
@@ -214,11 +223,11 @@ func (s *search) isAlwaysOne(i, d int) bool {
 	}
 	for _, input := range step.Inputs {
 		if was := slices.IndexFunc(s.g.Steps[input].Tensor.Axes, func(a layout.Axis) bool { return a.Edges == axis.Edges }); was >= 0 && len(step.Inputs) == 1 {
-			return s.isAlwaysOne(input, was)
+			return s.isAlwaysOne(input, was, in)
 		}
 	}
 	at := s.sites[i]
-	if at == nil || step.Op == nil {
+	if at == nil || step.Op == nil || at.function != in && !step.InInit {
 		return false
 	}
 	if call, ok := at.expr.(*syntax.Call); ok && (step.Effect == ops.Input || ops.HasWord("view reshape", at.name())) && len(call.Args) > 0 {

@@ -46,14 +46,21 @@ func newGuard(s *search) *guard {
 		}
 		if step.InPlace || writesInTraining(step) {
 			gd.writes = append(gd.writes, write{i, i})
-		} else if step.Escapes&graph.Passed != 0 {
+		}
+		if step.Escapes&graph.Passed != 0 {
 			gd.writes = append(gd.writes, write{len(s.g.Steps), i}, write{i + 1, i})
-		} else if step.Effect == ops.Input || step.Escapes&graph.Returned != 0 {
+		}
+		if step.Effect == ops.Input || step.Escapes&(graph.Returned|graph.Passed) != 0 {
 			for _, call := range s.g.UnknownCalls { // such as an optimizer's step
 				if call > i && len(gd.writes) < graph.MaxSteps {
 					gd.writes = append(gd.writes, write{call, i})
 				}
 			}
+		}
+	}
+	for _, w := range s.g.UnseenWrites {
+		if members := gd.members[w.Storage]; members != nil {
+			gd.writes = append(gd.writes, write{w.At, members[0]})
 		}
 	}
 	for _, ends := range gd.writeEnds {

@@ -32,9 +32,8 @@ func repair(program Program) (r repairs, g *graph.Graph, err error) {
 		if err != nil {
 			return r, nil, err
 		}
-		if lost := losesWrite(next, edits[0]); lost != nil {
-			message := "tlayout does not " + edits[0].Message + ", because that copies, and the write at " + lost.Place.Where() +
-				" would then change only one of the two tensors. Write to the original, or make it contiguous first"
+		if why := objectionToRepair(next, edits[0]); why != "" {
+			message := "tlayout does not " + edits[0].Message + ", because " + why
 			r.advice = append(r.advice, Advice{Place: r.edits.original(edits[0].Place), Message: message, Withheld: true})
 			break
 		}
@@ -76,6 +75,22 @@ func repairOf(failure *graph.Failure) []Edit {
 }
 
 const copyTheArray = "add copy() to the array, whose strides PyTorch does not support"
+
+// objectionToRepair looks at the graph of the repaired program. It returns "" if the repair does no harm.
+func objectionToRepair(g *graph.Graph, repair Edit) string {
+	if lost := losesWrite(g, repair); lost != nil {
+		return "that copies, and the write at " + lost.Place.Where() +
+			" would then change only one of the two tensors. Write to the original, or make it contiguous first"
+	}
+	endsInRepair := func(at graph.Place) bool {
+		return at.Source != nil && at.Source.Name == repair.Source.Name && repair.Span.Start < at.Span.End && at.Span.End <= repair.Span.Start+len(repair.Text)
+	}
+	isAboutRepair := func(r graph.Remark) bool { return endsInRepair(r.Place) }
+	if g.Rejected() && g.Failure.Why == nil && endsInRepair(g.Failure.Place) || repair.Message == copyTheArray && slices.ContainsFunc(g.Unknown, isAboutRepair) {
+		return "the line is also given other kinds of value, which lack that method"
+	}
+	return ""
+}
 
 // losesWrite returns a write in place that needs the repaired expression to share memory with its operand, or nil.
 func losesWrite(g *graph.Graph, repair Edit) *graph.Step {

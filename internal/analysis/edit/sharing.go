@@ -114,6 +114,8 @@ func (gd *guard) objectionToSharing(moved []int) string {
 			return "the tensor" + at() + " is kept or returned, and would share its memory"
 		case gd.wasCopy(i) && (gd.isWritten[now.Storage] || gd.isWritten[step.Tensor.Storage]): // Another round or caller may tell them apart.
 			return "the program writes to the tensor" + at() + " or to its original, and the two would share their memory"
+		case gd.g.Steps[others[0]].InInference && !step.InInference:
+			return "the tensor" + at() + " would be one from inference mode, which autograd cannot use"
 		case slices.ContainsFunc(gd.g.Users(i), changesAutograd), step.Tensor.RequiresGrad() != source.RequiresGrad() && gd.isReachable(i) && step.NoGrad,
 			step.Tensor.Grad == ops.Leaf && gd.g.Maker(step.Tensor) == i && !source.RequiresGrad():
 			return "autograd would treat the tensor" + at() + " differently"

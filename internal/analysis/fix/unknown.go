@@ -26,6 +26,12 @@ func (v *verifier) unknownCodeMayWrite(p indexmap.Path) bool {
 	if end == g.Result || g.Steps[end].Escapes&graph.Returned != 0 {
 		lastRead = len(g.Steps)
 	}
+	v.compared += len(g.UnseenWrites)
+	if slices.ContainsFunc(g.UnseenWrites, func(w graph.Write) bool {
+		return p.Copies[0] < w.At && w.At <= lastRead && slices.ContainsFunc(p.Steps, func(i int) bool { return g.Steps[i].Tensor.Storage == w.Storage })
+	}) {
+		return true
+	}
 	next, _ := slices.BinarySearch(g.UnknownCalls, p.Copies[0]+1)
 	if next == len(g.UnknownCalls) || g.UnknownCalls[next] > lastRead {
 		return false

@@ -183,6 +183,9 @@ func CheckRandIntBounds(c *ops.Call, low, high ops.Value, dtype layout.DType) er
 		low, high = nil, low
 	}
 	bounds, whole := ops.Sizes(ops.Tuple{cmp.Or[ops.Value](low, dim.Of(0)), high})
+	if ops.Is[*ops.Tensor](low) || ops.Is[*ops.Tensor](high) {
+		return ops.NoRule("a tensor as a bound", "give an integer")
+	}
 	if !whole && c.Op.Framework == ops.Torch {
 		return ops.Raise(ops.TypeError, ops.BadArgument, "randint's bounds must be integers")
 	}

@@ -249,13 +249,17 @@ func typedTensor(dtype layout.DType) ops.Rule {
 			return rules.Create(c, []dim.Dim{dim.Of(0)}, dtype)
 		case ops.Is[dim.Dim](data):
 			return rules.Create(c, append(c.Sizes("data"), c.Sizes("sizes")...), dtype)
+		case c.X != nil && c.Has("sizes"):
+			return ops.Result{}, ops.NoRule("a tensor as a size", "give an integer")
+		case c.X != nil && c.X.Framework == ops.Torch && (c.Op.Name() == "Tensor" || c.X.DType == dtype && c.X.Device == ""):
+			return c.View(c.X.Layout)
 		case c.Has("sizes") || data == nil || ops.IsNumber(data):
 			return ops.Result{}, ops.Reject(ops.BadArgument, "%s takes sizes, or else one list or array", c.Op.Name())
 		case ops.Is[ops.Tuple](data) && areSizes:
 			return ops.Result{}, ops.NoRule("a tuple here, which is a shape if it is a torch.Size and data if not",
 				"write torch.empty(shape) or torch.tensor(data)")
 		case c.X != nil && (c.X.Framework == ops.Torch || c.X.Rank() == 0):
-			return ops.Result{}, ops.NoRule(c.Op.Name()+" of a tensor or a 0-d array", "write torch.as_tensor")
+			return ops.Result{}, ops.NoRule(c.Op.Name()+" of a tensor of another type, or of a 0-d array", "write torch.as_tensor")
 		}
 		return c.DelegateArgs("as_tensor", ops.Arg{Value: data}, ops.Arg{Keyword: "dtype", Value: dtype})
 	}

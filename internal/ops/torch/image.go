@@ -72,6 +72,8 @@ func perDim(k *kernel.Call, name string, spatial int, least int64) []dim.Dim {
 		values = slices.Repeat(values, spatial)
 	}
 	if len(values) != spatial {
+		items, _ := ops.Items(k.Value(name))
+		k.NoRuleIf(slices.ContainsFunc(items, ops.Is[*ops.Tensor]), "a tensor in "+name, "give integers")
 		kernel.Check(ops.Reject(ops.BadArgument, "%s takes one integer or %d, not %s", name, spatial, diag.Clip(ops.Repr(k.Value(name)))))
 	}
 	if slices.ContainsFunc(values, func(v dim.Dim) bool { return !k.AtLeast(v, least) }) {

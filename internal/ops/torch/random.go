@@ -2,6 +2,7 @@ package torch
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -138,6 +139,8 @@ func drawNormal(c *ops.Call) (ops.Result, error) {
 		return ops.Result{}, err
 	}
 	switch hasTensors := len(c.Tensors()) > 0; {
+	case hasTensors && c.Has("size") && !slices.ContainsFunc(c.Tensors(), func(t *ops.Tensor) bool { return t.Rank() > 0 }):
+		return ops.Result{}, ops.NoRule("normal of a tensor with a size", "give numbers")
 	case hasTensors == c.Has("size") || hasTensors && (c.Has("dtype") || c.Has("device") || c.Given("requires_grad")):
 		return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "normal takes either two numbers, a size and options, or a tensor for mean or std")
 	case hasTensors:

@@ -1,5 +1,6 @@
 """NumPy's scalars, and its arrays where other code has plain numbers."""
 
+import copy
 from collections import Counter
 
 import numpy as np
@@ -40,3 +41,12 @@ print(isinstance(np.float32, np.dtype), isinstance(np.float32, type), isinstance
 
 t = torch.zeros(4, 6)
 print(t[labels].shape, t[:, labels].stride(), t[labels == 0, 1].shape, np.stack([t, t]).strides)
+print(t[list(np.arange(2))].shape, t[[np.int64(1)]].shape, x[:, torch.tensor([1])].strides, x[torch.arange(2)].shape)
+print(torch.randint(0, np.int64(5), (3,)).shape, torch.randint(torch.tensor(5), (3,)).shape)
+print(torch.full((2,), np.mean([1, 2])).dtype, torch.full((2,), torch.tensor(1, dtype=torch.int32)).dtype)
+print(torch.Tensor(np.int64(4), 3).shape, torch.LongTensor(torch.tensor([3])).shape, torch.Tensor(t.T).stride())
+bound = torch.tensor(0.5)
+print(t.uniform_(-bound, bound).shape, t.normal_(0, bound).shape)
+print(torch.addmm(1, t[:, :4], 2, t, t.T).shape)
+print(torch.conv1d(torch.ones(1, 1, 4), torch.ones(1, 1, 1), padding=(torch.tensor(2),)).shape)
+print(t.dtype == x.dtype, type(copy.deepcopy(x[0, 0])).__name__, f"{np.float32(0.1)}", t.to("cpu:0").device)

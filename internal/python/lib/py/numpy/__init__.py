@@ -33,7 +33,7 @@ def _array(a: Any) -> Any:
 
 
 def shape(a: Any) -> Any:
-    return tuple(_array(a).shape)
+    return _array(a).shape
 
 
 def ndim(a: Any) -> Any:

@@ -59,6 +59,17 @@ class inference_mode(_GradMode):
     def __init__(self, mode: bool = True) -> None:
         self.enables = not mode
 
+    def __enter__(self) -> None:
+        super().__enter__()
+        self.was_on = _tlayout.set_inference_mode(not self.enables)
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__()
+        _tlayout.set_inference_mode(self.was_on)
+
+    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return run_inside(lambda: inference_mode(not self.enables), function)
+
 
 class set_grad_enabled(_GradMode):
     """Takes effect at once, so it also works as a plain call."""

@@ -210,8 +210,8 @@ class Module:
         for arg in args:
             if torch.is_tensor(arg):
                 device, dtype = arg.device, arg.dtype
-            elif isinstance(arg, torch.dtype):
-                dtype = arg
+            elif isinstance(arg, (torch.dtype, type)):
+                dtype = torch.empty(0, dtype=arg).dtype
             elif arg is not None and not isinstance(arg, bool):
                 device = arg
         if dtype is not None and not (dtype.is_floating_point or dtype.is_complex):

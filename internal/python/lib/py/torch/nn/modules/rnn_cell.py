@@ -36,7 +36,7 @@ class RNNCellBase(Module):
             check_shape("the hidden state", state, shape)
         need_floats("a recurrent cell", input, *states)
         gates = F.linear(input, self.weight_ih, self.bias_ih) + F.linear(states[0], self.weight_hh, self.bias_hh)
-        return [gates if gates.shape[1] == self.hidden_size else gates[:, : self.hidden_size], *states]
+        return [gates if gates.shape[1] == int(self.hidden_size) else gates[:, : self.hidden_size], *states]
 
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}{changed_settings(self, bias=True)}"

@@ -1,5 +1,7 @@
 """weight_norm and spectral_norm as parametrizations."""
 
+import _tlayout
+
 from torch._support import Any, Tensor
 from torch.nn.modules.module import Module
 from torch.nn.utils.parametrize import register_parametrization
@@ -27,6 +29,7 @@ class _SpectralNorm(Module):
             add_singular_vectors(self, "", weight, dim)
 
     def forward(self, weight: Tensor) -> Tensor:
+        _tlayout.overwrite(self._buffers)
         return divided(weight, self.dim)
 
 

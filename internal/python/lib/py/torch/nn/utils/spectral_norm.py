@@ -39,7 +39,12 @@ def spectral_norm(
     module.register_parameter(name + "_orig", weight)
     setattr(module, name, _tlayout.without_steps(lambda: weight.data))
     add_singular_vectors(module, name, weight, rows)
-    recompute_before_calls(module, name, lambda module: divided(getattr(module, name + "_orig"), rows))
+
+    def compute(module: Module) -> Tensor:
+        _tlayout.overwrite([getattr(module, name + "_u"), getattr(module, name + "_v")])
+        return divided(getattr(module, name + "_orig"), rows)
+
+    recompute_before_calls(module, name, compute)
     return module
 
 
