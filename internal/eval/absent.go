@@ -29,8 +29,11 @@ const tensorAttributes = "align_as align_to apply_ as_subclass ccol_indices chal
 
 // surelyLacks reports whether the real framework lacks an attribute that tlayout does.
 func surelyLacks(t *ops.Tensor, name string) bool {
-	if t.Framework == ops.Torch {
-		return !strings.HasPrefix(name, "_") && !ops.HasWord(tensorAttributes, name)
+	switch {
+	case strings.HasPrefix(name, "_"):
+		return false
+	case t.Framework == ops.Torch:
+		return !ops.HasWord(tensorAttributes, name)
 	}
 	return !t.Scalar && !ops.HasWord(commonAttributes, name) && !ops.HasWord(arrayAttributes, name)
 }

@@ -114,6 +114,15 @@ class OpsTest(unittest.TestCase):
                     else:  # a method that is not called, or an unknown attribute
                         self.assertEqual(len(report["steps"]), 1)
 
+    def test_no_real_attribute_is_said_to_be_absent(self):
+        for source in SOURCES.values():
+            x = eval(source, MODULES)
+            names = [name for name in dir(x) if not name.startswith("__") and runs(f"{source}.{name}")]
+            lines = [f"print(hasattr({source}, {name!r}))" for name in (*names, "logits")]
+            answers = [report.get("printed") for report in tlayout("explain", "--batch", "-", lines=lines)]
+            absent = [name for name, said in zip((*names, "logits"), answers, strict=True) if said == ["False"]]
+            self.assertEqual(absent, ["logits"])
+
     def test_no_real_keyword_is_called_a_mistake(self):
         calls = [
             f"x = {SOURCES[framework]}; {owner}.{name}({keyword}=None)"
