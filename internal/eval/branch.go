@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -22,6 +23,10 @@ type mark struct {
 	hasTensors bool
 	// lostCalls is set if the side that is rewound made unknown calls.
 	rewound, lostCalls bool
+	// What the side that is rewound asserted and allocated, which the graph then does not show.
+	assertions   int // how many there were before the branch
+	unshown      []sideAssertion
+	unshownBytes dim.Dim
 }
 
 // Mark implements interp.Host.
@@ -29,7 +34,7 @@ func (h host) Mark() interp.Mark {
 	h.Spend(100 + len(h.Steps)/2)
 	return &mark{
 		machine: h.machine, graph: h.Graph.Mark(), printed: h.output.Len(), parts: len(h.parts), unknown: len(h.Unknown),
-		grads: h.gradChanges, noGrad: h.noGrad,
+		assertions: len(h.Assertions), grads: h.gradChanges, noGrad: h.noGrad,
 	}
 }
 
@@ -59,7 +64,7 @@ func (k *mark) Effects() string {
 
 // Rewind implements interp.Mark.
 func (k *mark) Rewind() {
-	k.rewound = true
+	k.rewound, k.unshown, k.unshownBytes = true, k.sideAssertions(), k.sideBytes()
 	steps := k.Steps
 	k.Graph.Rewind(k.graph)
 	k.hideUses(steps)
@@ -114,10 +119,16 @@ func (k *mark) Merge(kept, other Value) (merged Value, isOwn, agree bool) {
 // Close implements interp.Mark.
 func (k *mark) Close() {
 	k.gradIsUncertain = k.gradIsUncertain || k.gradChanges != k.grads
+	k.addUnshown()
 	for _, t := range k.written {
 		k.forget(t)
 	}
 	if k.hasTensors {
 		k.assume("this branch depends on data; both sides give the same layouts and copies, and the first is shown")
 	}
+}
+
+// eitherSide answers a question about memory that differs between the sides. It is not plain data, so no assert passes on it.
+func (m *machine) eitherSide() *interp.Unknown {
+	return m.NewUnknown("this depends on which side of a branch on data ran")
 }

@@ -14,6 +14,7 @@ import (
 // layers is the state of the layers that are running.
 type layers struct {
 	running []runningLayer // outermost first
+	models  []Value        // the outermost layers that have run
 	// paths holds the path of each layer within pathsRoot.
 	paths     map[*interp.Object]string
 	pathsRoot *interp.Object
@@ -41,6 +42,9 @@ func (l *layers) path() string {
 // runLayer calls a layer's function, and meanwhile gives steps the layer's path.
 func (m *machine) runLayer(layer *interp.Object, function Value, args interp.Args) Value {
 	outer := m.running
+	if len(outer) == 0 {
+		m.models = append(m.models, layer)
+	}
 	defer func() { m.running = outer }()
 	m.running = append(outer, runningLayer{layer, m.pathOf(layer), m.Site().Node})
 	return m.Call(function, args)

@@ -77,7 +77,7 @@ func (m *machine) identical(t *tensor, v Value) (Value, bool) {
 	m.Escape(ops.Tuple{a, b}, graph.LayoutRead)
 	switch {
 	case m.uncertain[a.Storage] || m.uncertain[b.Storage]:
-		return m.NewData("which side of a branch ran"), true
+		return m.eitherSide(), true
 	case t.object != other.object && a.Storage == b.Storage && sameLayout(a, b) && (t.mayBeOperand || other.mayBeOperand):
 		return m.NewData("whether the op returns its operand itself"), true
 	case t.object != other.object && a.Framework == ops.NumPy && a.Storage == b.Storage && sameLayout(a, b) && t.lost == nil && other.lost == nil &&

@@ -12,6 +12,7 @@ import (
 type latest struct {
 	step    int             // of the latest tensor, or ops.Unnumbered
 	unknown *interp.Unknown // if something unknown came after that tensor
+	weight  *tensor         // if the latest statement gave one that is no step yet
 	steps   int             // how many there were after the frame's latest statement
 }
 
@@ -97,6 +98,9 @@ func (m *machine) noteLatest(v Value) bool {
 	was, has := latestOf(m.Frame()), found.step != ops.Unnumbered || found.unknown != nil
 	if !has {
 		found = was
+		if weight, ok := v.(*tensor); ok {
+			found.weight = weight
+		}
 	}
 	if found.steps = len(m.Steps); found != was {
 		m.Frame().Latest = found
@@ -135,6 +139,9 @@ func (m *machine) assertAtEnd(assertion graph.Assertion) {
 
 func (m *machine) aboutLatest() graph.Assertion {
 	l := latestOf(m.Frame())
+	if l.weight != nil {
+		l.step, l.unknown = m.inStep(l.weight).Step, nil
+	}
 	if l.step == ops.Unnumbered && l.unknown == nil {
 		if l.step = len(m.Steps) - 1; l.step < m.Frame().Started {
 			m.Stop(diag.Errorf(diag.Syntax, "no statement before this assertion gives a tensor"))

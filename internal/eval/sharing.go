@@ -13,7 +13,7 @@ import (
 func (m *machine) inspected(t *tensor) (*ops.Tensor, *interp.Unknown) {
 	now := t.now()
 	if m.Escape(now, graph.LayoutRead); m.uncertain[now.Storage] {
-		return now, m.NewData("which side of a branch ran")
+		return now, m.eitherSide()
 	}
 	return now, t.lost
 }

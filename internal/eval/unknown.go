@@ -19,6 +19,9 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	if strings.HasPrefix(callee.Name, "torch.set_default") {
 		th.Refuse("tlayout does not follow %s, which changes every new tensor", callee.Name)
 	}
+	if strings.HasPrefix(callee.Name, "torch.nn.modules.module.register_module_forward") {
+		th.Refuse("tlayout does not follow a hook on every layer")
+	}
 	if name, ofClass := strings.CutPrefix(callee.Name, "Tensor."); ofClass && len(args) > 0 && interp.Is[*tensor](args[0].Value) {
 		return th.Call(th.Attr(args[0].Value, name), args[1:])
 	}
@@ -55,6 +58,24 @@ func (h host) CallUnknown(th *interp.Thread, callee *interp.Unknown, args interp
 	}
 	h.noteEffects(callee, args, result)
 	return result
+}
+
+// Chosen implements interp.Host. A number stays plain data, but nothing is known of a tensor or a layer.
+func (h host) Chosen(by *interp.Unknown, among interp.Tuple) Value {
+	isPlain := true
+	h.eachLeaf(among, func(leaf Value) {
+		if t, isTensor := leaf.(*tensor); isTensor {
+			isIterated := len(among) == 1 && interp.Is[*tensor](among[0])
+			isPlain = isPlain && (t.now().Rank() == 0 || isIterated && t.now().Rank() == 1)
+		} else {
+			isPlain = isPlain && (interp.Is[*interp.Unknown](leaf) || !interp.Is[*interp.Object](leaf) && !interp.Is[interp.Callable](leaf))
+		}
+	})
+	if isPlain {
+		return by
+	}
+	h.pass(interp.Positional(among))
+	return h.notFollowed(diag.Errorf(diag.Unsupported, "which item this picks depends on data").WithHint(traceAdvice), true)
 }
 
 // pass notes that unknown code gets some arguments, and reports whether there is a tensor among them.

@@ -30,6 +30,8 @@ type Graph struct {
 	Assignments []Assignment
 	// UnknownCalls holds, for each call of code that the graph does not show, how many steps came before it.
 	UnknownCalls []int
+	// HigherPeak is the first branch on data whose other side allocates more than the one shown.
+	HigherPeak *Remark
 	// UnseenWrites lists, in order, what may have changed the tensors of steps although no step shows it.
 	UnseenWrites []Write
 	// Unknown lists the calls that could not be followed, and whose results nothing declared. With any, the totals

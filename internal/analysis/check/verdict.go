@@ -93,7 +93,7 @@ func Holds(g *graph.Graph, a *graph.Assertion) bool {
 // stateOf tests an assertion in one case, and asks no more about the sizes than the verdict needs.
 func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
 	if a.Unknown != nil {
-		return undecided, noAnswerFor(a.Unknown, "this assertion depends on a call that tlayout could not follow")
+		return undecided, noAnswerFor(a.Unknown, "this assertion depends on code that tlayout could not follow")
 	} else if isPythonAssert(a) {
 		return holdsIf(a.Value == ops.Bool(true)), nil
 	}
@@ -109,6 +109,8 @@ func stateOf(g *graph.Graph, a *graph.Assertion) (state, *diag.Error) {
 	allowed := rule.allows(g, a.From, a.Steps)
 	if call := unknownAmong(g, a); allowed && call != nil {
 		return undecided, noAnswerFor(call, "this total is only a lower bound")
+	} else if branch := g.HigherPeak; allowed && rule.About == AboutPeak && branch != nil && branch.Steps <= a.Steps {
+		return undecided, noAnswerFor(branch, "this peak is only a lower bound")
 	} else if step := g.MayCopyInside(a.From, a.Steps); allowed && step != nil {
 		return undecided, diag.Errorf(diag.Unsupported, "this total is only a lower bound: tlayout does not know whether %s copies inside", diag.Clip(step.Text))
 	}

@@ -69,7 +69,7 @@ func (th *Thread) Index(container, index Value) Value {
 	if Is[Int](index) || Is[Str](index) {
 		return th.PlainIndex(container, index)
 	}
-	return th.OrUnknown(func() Value { return th.PlainIndex(container, index) })
+	return th.Choosing(Tuple{container}, func() Value { return th.PlainIndex(container, index) })
 }
 
 // PlainIndex is Index without a subclass's __getitem__.

@@ -52,6 +52,8 @@ type Host interface {
 	Intercept(th *Thread, call *syntax.Call) (Value, bool)
 	// CallUnknown returns the result of calling an unknown value.
 	CallUnknown(th *Thread, callee *Unknown, args Args) Value
+	// Chosen returns one of the items of some containers, where data decides which.
+	Chosen(by *Unknown, among Tuple) Value
 	// ImpliedBase returns a class to stand in for the unknown base of a class with these attributes, or nil.
 	ImpliedBase(th *Thread, attrs *Dict) *Class
 

@@ -123,3 +123,17 @@ func (th *Thread) OrUnknown(compute func() Value) (result Value) {
 	}
 	return result
 }
+
+// Choosing is OrUnknown for code that picks among the items of some containers, which may be more than plain values.
+func (th *Thread) Choosing(among Tuple, pick func() Value) Value {
+	done := false
+	result := th.OrUnknown(func() Value {
+		picked := pick()
+		done = true
+		return picked
+	})
+	if by, _ := result.(*Unknown); !done && by.Data {
+		return th.Host.Chosen(by, among)
+	}
+	return result
+}

@@ -36,6 +36,7 @@ func dictReads(t table) {
 			return d
 		})
 	}
+	t.choosing("get")
 }
 
 func dictEdits(t table) {

@@ -25,6 +25,7 @@ func reductions(t table) {
 	t.pure("sorted(iterable, key=, reverse=)", func(th *Thread, a []Value) Value {
 		return th.NewList(sorted(th, th.Items(a[0]), a[1], th.Truth(a[2])))
 	})
+	t.choosing("min", "max", "sorted")
 }
 
 // findTruth is any, or all. An item that is known may settle it after one that is not.

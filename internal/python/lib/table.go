@@ -77,6 +77,17 @@ func (t table) impureVariadic(signature string, run func(*Thread, Args) Value) *
 	return builtin
 }
 
+// choosing marks functions of the table whose results are among the items of their arguments.
+func (t table) choosing(names ...string) {
+	for _, name := range names {
+		builtin := t[name].(*interp.Builtin)
+		run := builtin.Run
+		builtin.Run = func(th *Thread, args Args) Value {
+			return th.Choosing(args.Values(), func() Value { return run(th, args) })
+		}
+	}
+}
+
 // asClassMethod has a function of the table take the class as its first argument.
 func (t table) asClassMethod(name string) { t[name] = &wrapper{classMethodType, t[name]} }
 
