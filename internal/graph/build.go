@@ -166,7 +166,18 @@ func (g *Graph) Escape(v ops.Value, how Escape) {
 // Write is a change to a storage, or to a tensor in it, after so many steps.
 type Write struct {
 	Storage *ops.Storage
-	At      int
+	At      int // or AnyTime
+}
+
+// AnyTime is when a write may come to memory that NumPy shares with a traced program: between any two lines.
+const AnyTime = -1
+
+// AreOnOneLine reports whether one line made two steps, and all those between them.
+func (g *Graph) AreOnOneLine(first, last int) bool {
+	at := g.Steps[first].Place
+	return at.Source != nil && last < len(g.Steps) && !slices.ContainsFunc(g.Steps[first:last+1], func(step Step) bool {
+		return step.Place.Source != at.Source || step.Place.Where() != at.Where()
+	})
 }
 
 // Overwrite notes that code which the graph does not show may change a storage, or a tensor in it, now.

@@ -32,7 +32,7 @@ type Graph struct {
 	UnknownCalls []int
 	// HigherPeak is the first branch on data whose other side allocates more than the one shown.
 	HigherPeak *Remark
-	// UnseenWrites lists, in order, what may have changed the tensors of steps although no step shows it.
+	// UnseenWrites lists what may have changed the tensors of steps although no step shows it.
 	UnseenWrites []Write
 	// Unknown lists the calls that could not be followed, and whose results nothing declared. With any, the totals
 	// are lower bounds.

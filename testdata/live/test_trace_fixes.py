@@ -120,6 +120,20 @@ class FixTest(TraceTest):
         self.write("main.py", source)
         self.assertEqual(self.places(self.fix("--no-rerun", status=0)), [])
 
+    def test_a_snapshot_of_what_a_norm_or_numpy_writes_is_kept(self):
+        source = """\
+            import numpy, torch
+            norm, array = torch.nn.BatchNorm1d(8), numpy.zeros(8)
+            shared = torch.from_numpy(array)
+            old_mean = norm.running_mean.clone()
+            norm(torch.ones(2, 8))
+            old_array = shared.clone()
+            array[0] = 1
+            print((norm.running_mean - old_mean).sum(), (shared - old_array).sum())
+            """
+        self.write("main.py", source)
+        self.assertEqual(self.places(self.fix("--no-rerun", status=0)), [])
+
     def test_timing_leaves_the_number_of_threads_as_it_was(self):
         source = """\
             import torch

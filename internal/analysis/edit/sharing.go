@@ -28,7 +28,7 @@ func (gd *guard) objectionToWrites(moved []int) string {
 			hazards = gd.hazards(slices.Concat(gd.members[was], gd.members[now], movedTo[now]), was, now)
 			known[[2]*ops.Storage{was, now}] = hazards
 		}
-		if k := sort.Search(len(hazards), func(k int) bool { return hazards[k].until >= w.at }); k < len(hazards) && hazards[k].step < w.at {
+		if k := gd.hazardAt(hazards, w.at); k >= 0 {
 			return "a write to the tensor at " + gd.g.Steps[w.step].Place.Where() + " would change different " + hazards[k].what + " than it does now"
 		}
 	}
@@ -39,6 +39,17 @@ func (gd *guard) objectionToWrites(moved []int) string {
 type hazard struct {
 	step, until int
 	what        string // would differ
+}
+
+// hazardAt returns the index of a hazard that a write at some point meets, or -1.
+func (gd *guard) hazardAt(hazards []hazard, at int) int {
+	if at == graph.AnyTime {
+		return slices.IndexFunc(hazards, func(h hazard) bool { return !gd.g.AreOnOneLine(h.step, h.until) })
+	}
+	if k := sort.Search(len(hazards), func(k int) bool { return hazards[k].until >= at }); k < len(hazards) && hazards[k].step < at {
+		return k
+	}
+	return -1
 }
 
 // hazards lists those among some steps for a write to one storage that now goes to another, or still to the same.

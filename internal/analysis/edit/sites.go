@@ -21,11 +21,12 @@ type site struct {
 
 // function is a def or a lambda, or the top level of a file.
 type function struct {
-	file  *file
-	def   *syntax.Function // nil for the top level
-	body  []syntax.Statement
-	sites []*site
-	reads map[string][]int // see readsOf
+	file     *file
+	def      *syntax.Function // nil for the top level
+	body     []syntax.Statement
+	sites    []*site
+	reads    map[string][]int // see readsOf
+	mentions map[string]int   // see lastMention
 }
 
 func (f *function) name() string {
@@ -138,10 +139,15 @@ func (s *site) name() string {
 	return ""
 }
 
-// calledName returns the f of f(x) or self.f(x), and is empty for any other expression.
+// calledName returns the f of f(x), self.f(x) or super().f(x), and is empty for any other expression.
 func (s *site) calledName() string {
 	if call, ok := s.expr.(*syntax.Call); ok && strings.TrimPrefix(syntax.Dotted(call.Callee), "self.") == s.name() {
 		return s.name()
+	}
+	if _, method := s.method(); method != nil {
+		if of, ok := method.Of.(*syntax.Call); ok && syntax.Dotted(of.Callee) == "super" {
+			return s.name()
+		}
 	}
 	return ""
 }

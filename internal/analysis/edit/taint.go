@@ -17,7 +17,12 @@ const (
 	strided  taint = 1 << iota // it has other strides, and is not contiguous
 	shared                     // it shares memory with other tensors than before
 	laidOut                    // it has other strides at all
+	joined                     // it shares memory with more tensors than before
 	borrowed                   // it was a clone or a repeat, and is now a view
+	pinning                    // it was a copy of a small part, and now keeps the whole alive
+
+	// ofMemory has the taints that a new tensor does not take from its operands.
+	ofMemory = shared | joined | borrowed | pinning
 )
 
 // unrunCode returns the views that did not run and must become reshapes, or else an objection.
@@ -46,7 +51,7 @@ func (rs *readers) of(f *function) *reader {
 
 // readFunctions starts from the functions that make or read a changed tensor.
 func (gd *guard) readFunctions() []*reader {
-	taints, isShared := make([]taint, len(gd.g.Steps)), map[*ops.Storage]bool{}
+	taints, ofStorage := make([]taint, len(gd.g.Steps)), map[*ops.Storage]taint{}
 	for i := range gd.g.Steps {
 		if !gd.isChanged(i) {
 			continue
@@ -57,16 +62,25 @@ func (gd *guard) readFunctions() []*reader {
 		if gd.isRestrided(i) {
 			taints[i] |= laidOut
 		}
-		if was, now := gd.g.Steps[i].Tensor.Storage, gd.state[i].tensor.Storage; was != now {
-			isShared[was], isShared[now] = true, true
-			if gd.wasCopy(i) && len(gd.members[now]) > 0 {
+		was, now := gd.g.Steps[i].Tensor.Storage, gd.state[i].tensor.Storage
+		if was == now {
+			continue
+		}
+		sharing := shared
+		if len(gd.members[now]) > 0 {
+			sharing |= joined
+			if gd.wasCopy(i) {
 				taints[i] |= borrowed
+			} else if isSmallPart(was, now) {
+				taints[i] |= pinning
 			}
 		}
+		ofStorage[was] |= sharing
+		ofStorage[now] |= sharing
 	}
-	for storage := range isShared {
+	for storage, sharing := range ofStorage {
 		for _, i := range gd.members[storage] {
-			taints[i] |= shared
+			taints[i] |= sharing
 		}
 	}
 	rs := &readers{guard: gd, byFunction: map[*function]*reader{}}
@@ -87,6 +101,12 @@ func (gd *guard) readFunctions() []*reader {
 	}
 	rs.spread()
 	return rs.all
+}
+
+// isSmallPart reports whether a copy let a much larger storage be freed, or be left out of a saved file.
+func isSmallPart(copied, original *ops.Storage) bool {
+	const leastFactor = 4 // above the three of a packed query, key and value
+	return weigh(original.Bytes) >= leastFactor*weigh(copied.Bytes)
 }
 
 // spread reads the functions, and those of their files that they pass changed tensors to or return them to.

@@ -70,8 +70,12 @@ func (f *function) readsOf(name string) []int {
 }
 
 func (r *reader) visit(node syntax.Statement) bool {
-	if at := r.function.file.byExpr[node]; (syntax.Is[*syntax.Name](node) || at != nil) && r.taintOf(node)&borrowed != 0 && !r.isUsedUp(node) {
-		r.objection = cmp.Or(r.objection, "the tensor is kept, returned or passed on at "+r.function.file.Where(node.Where())+", and would share its memory")
+	if f := r.function.file; syntax.Is[*syntax.Name](node) || f.byExpr[node] != nil {
+		if t := r.taintOf(node); t&borrowed != 0 && !r.isUsedUp(node) {
+			r.objectWith("the tensor is kept, returned or passed on at " + f.Where(node.Where()) + ", and would share its memory")
+		} else if t&pinning != 0 && !syntax.Is[*syntax.Return](f.parents[node]) && !r.isUsedUp(node) {
+			r.objectWith("the tensor is kept or passed on at " + f.Where(node.Where()) + ", and would keep a much larger one alive")
+		}
 	}
 	switch node := node.(type) {
 	case *syntax.Function, *syntax.Class:
@@ -156,22 +160,35 @@ func (r *reader) ran(statement syntax.Statement) bool {
 }
 
 func (r *reader) written(target syntax.Expr) {
-	if r.taintOf(target)&shared != 0 {
+	throughCall := false // such as flatten, which copies a tensor that is not contiguous
+	syntax.Walk(target, func(node syntax.Statement) bool {
+		throughCall = throughCall || syntax.Is[*syntax.Call](node)
+		return !throughCall
+	})
+	if t := r.taintOf(target); t&shared != 0 || t&strided != 0 && throughCall {
 		r.object(target, "writes to a tensor, and that write might then change different tensors")
+	}
+	if !syntax.Is[*syntax.Name](target) { // which may be a counter
+		r.mayWriteAnywhere(target)
 	}
 }
 
+func (r *reader) objectWith(why string) { r.objection = cmp.Or(r.objection, why) }
+
 func (r *reader) object(at syntax.Expr, does string) {
-	r.objection = cmp.Or(r.objection, "code that did not run, at "+r.function.file.Where(at.Where())+", "+does)
+	r.objectWith("code that did not run, at " + r.function.file.Where(at.Where()) + ", " + does)
 }
 
 // asksForGradient objects because a copy has a gradient of its own, even if it has the values of its operand.
 func (r *reader) asksForGradient(of syntax.Expr) {
-	r.objection = cmp.Or(r.objection, "autograd would treat the tensor at "+r.function.file.Where(of.Where())+" differently")
+	r.objectWith("autograd would treat the tensor at " + r.function.file.Where(of.Where()) + " differently")
 }
 
 func (r *reader) call(at *site) {
 	call, callee := at.method()
+	if len(at.steps) == 0 || at.name() == "backward" { // a trace has steps for backward, but none for its writes to the grads
+		defer r.callOutOfSight(at)
+	}
 	if len(at.steps) > 0 {
 		if at.isView() && !at.isIgnored() && r.skipped[syntax.Dotted(callee.Of)]&strided != 0 {
 			r.views = append(r.views, at)
@@ -251,14 +268,14 @@ func (r *reader) taintOf(e syntax.Expr) (found taint) {
 	case *syntax.Subscript:
 		return r.taintOf(e.Of)
 	case *syntax.Binary: // a new tensor, in the order of its operands
-		return (r.taintOf(e.Left) | r.taintOf(e.Right)) &^ (shared | borrowed)
+		return (r.taintOf(e.Left) | r.taintOf(e.Right)) &^ ofMemory
 	case *syntax.Attribute:
 		if ops.HasWord("T mT data real imag", e.Name.Text) {
 			return r.taintOf(e.Of)
 		}
 	case *syntax.Call:
 		for _, arg := range e.Args {
-			found |= r.taintOf(arg.Value) &^ (shared | borrowed)
+			found |= r.taintOf(arg.Value) &^ ofMemory
 		}
 		for _, callee := range at.callees() {
 			if other := r.byFunction[callee]; other != nil {
@@ -270,7 +287,7 @@ func (r *reader) taintOf(e syntax.Expr) (found taint) {
 		}
 		switch name := at.name(); {
 		case strings.HasPrefix(name, "new_") || ops.HasWord("clone masked_fill softmax sum mean matmul repeat gather", name):
-			found &^= shared | borrowed // a new tensor
+			found &^= ofMemory // a new tensor
 		case name == "contiguous":
 			found &^= strided | laidOut
 		case ops.HasWord("size dim item len", name):

@@ -23,12 +23,16 @@ func (v *verifier) unknownCodeMayWrite(p indexmap.Path) bool {
 			lastRead = user
 		}
 	}
-	if end == g.Result || g.Steps[end].Escapes&graph.Returned != 0 {
+	if end == g.Result || g.Steps[end].Escapes&graph.Returned != 0 || len(g.Users(end)) == 0 {
 		lastRead = len(g.Steps)
 	}
 	v.compared += len(g.UnseenWrites)
 	if slices.ContainsFunc(g.UnseenWrites, func(w graph.Write) bool {
-		return p.Copies[0] < w.At && w.At <= lastRead && slices.ContainsFunc(p.Steps, func(i int) bool { return g.Steps[i].Tensor.Storage == w.Storage })
+		isBetween := p.Copies[0] < w.At && (w.At <= lastRead || g.Steps[end].Variable != "") // printing it makes no step
+		if w.At == graph.AnyTime {
+			isBetween = !g.AreOnOneLine(p.Copies[0], lastRead)
+		}
+		return isBetween && slices.ContainsFunc(p.Steps, func(i int) bool { return g.Steps[i].Tensor.Storage == w.Storage })
 	}) {
 		return true
 	}

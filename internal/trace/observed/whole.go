@@ -32,6 +32,7 @@ func Whole(calls []*journal.Call, returned []journal.Output, files Files) *Graph
 			g.Source = g.placeOf(call).Source
 		}
 		c := g.Add(call)
+		g.noteUnseenWrites(c)
 		switch {
 		case g.Failure != nil:
 			return g
@@ -60,6 +61,26 @@ func Whole(calls []*journal.Call, returned []journal.Output, files Files) *Graph
 		}
 	}
 	return g
+}
+
+// noteUnseenWrites lists what a call changes besides its result, and the memory that it shares with NumPy.
+func (g *Graph) noteUnseenWrites(c *Call) {
+	sharesWithNumPy := func(t *ops.Tensor) {
+		g.UnseenWrites = append(g.UnseenWrites, graph.Write{Storage: t.Storage, At: graph.AnyTime})
+	}
+	switch op := c.Observed.Op; {
+	case g.Failure != nil:
+	case op == ops.FromNumPy && len(c.Steps) > 0 && c.Steps[0] != ops.Unnumbered:
+		sharesWithNumPy(g.Steps[c.Steps[0]].Tensor)
+	case (op == "numpy" || op == "array") && len(c.Args) > 0:
+		graph.EachTensor(c.Args[0].Value, sharesWithNumPy)
+	case c.Op != nil && c.Op.Copies == ops.Computes && !c.Op.Elementwise:
+		if bound, err := c.Bind(g.Env); err == nil {
+			for _, written := range bound.HiddenWrites() {
+				g.Overwrite(written.Storage)
+			}
+		}
+	}
 }
 
 // PlaceOf returns where a call stands in its file.
