@@ -33,6 +33,7 @@ func classes() *tensorClasses {
 		c.torchDType, c.numpyDType = nativeClass("dtype", "", nil), nativeClass("dtype", "", newDType)
 		c.tensor.Package, c.size.Package, c.device.Package, c.torchDType.Package = "torch.", "torch.", "torch.", "torch."
 		c.parameter.Package, c.array.Package, c.numpyDType.Package = "torch.nn.parameter.", "numpy.", "numpy."
+		c.numpyDType.IsAbstract = true
 		c.parameter.Bases, c.size.Bases = []*interp.Class{c.tensor}, []*interp.Class{interp.TupleType}
 	})
 	return &c.tensorClasses

@@ -38,6 +38,8 @@ func TestTheRunGoesOnPastAnUnknownCall(t *testing.T) {
 		{"with lib.autocast():\n    x @ x.T", "unsupported 3:6 tlayout cannot know what this with block changes", "[3]"},
 		{"@lib.jit\ndef f(t): return t.T\nf(x)", "unsupported 5:1 tlayout cannot follow the decorator lib.jit", "[5]"},
 		{"class C(lib.Base): pass\nx.T if isinstance(C(), dict) else x", "unsupported 4:8 this branch depends on an unknown value", "[]"},
+		{"x.T if type(x.layout) is object else x", "unsupported 3:8", "[]"},
+		{"x.T if x.numpy().dtype.__class__ is np.dtype else x", "unsupported 3:8", "[]"},
 		{"if lib.ready():\n    x = x.T", "unsupported 3:4 this branch depends on an unknown value", "[3]"},
 	} {
 		g := explainWith(t, start+test.program)

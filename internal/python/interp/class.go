@@ -18,6 +18,8 @@ type Class struct {
 	Package string
 	// Native supplies the attributes of a builtin class that the Library does not know. Its constructor is __new__.
 	Native func(th *Thread, name string) (Value, bool)
+	// IsAbstract means that its values really belong to subclasses, which tlayout lacks.
+	IsAbstract bool
 
 	ancestors []*Class // in the order in which methods are found; nil for a builtin class
 	// builtinOrder is ancestors for a builtin class, once some thread has needed it.

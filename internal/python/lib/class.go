@@ -33,13 +33,22 @@ func typeMethods(t table) {
 	t.pure("__ror__(self, other)", func(th *Thread, a []Value) Value { return unionOf(th, a[1], a[0]) })
 }
 
+// typeOf is type(v). For some of the host's values only a base is known, which is enough for the library.
+func typeOf(th *Thread, v Value) Value {
+	class := interp.ClassOf(v)
+	if (class.IsAbstract || class == interp.ObjectType && !interp.Is[*interp.Object](v)) && !th.Frame().Module.IsLibrary {
+		return th.NewUnknown("tlayout does not know the class of %s", th.Quote(v))
+	}
+	return class
+}
+
 func newClass(th *Thread, args Args) Value {
 	a := args.Values()
 	if len(a) == 2 {
 		if unknown, ok := a[1].(*interp.Unknown); ok {
 			return unknown.Derived()
 		}
-		return interp.ClassOf(a[1])
+		return typeOf(th, a[1])
 	}
 	if len(a) != 4 {
 		th.Raise(interp.TypeError, "type takes one argument or three")

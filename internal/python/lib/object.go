@@ -90,7 +90,7 @@ func attributeMethods(t table) {
 	})
 	t.pure("__dir__(self)", func(th *Thread, a []Value) Value { return attributeNames(th, a[0]) })
 	t.field("__doc__", func(th *Thread, self Value) Value { return classDoc(th, interp.ClassOf(self)) })
-	t.settable("__class__", func(_ *Thread, self Value) Value { return interp.ClassOf(self) }, func(th *Thread, self, v Value) {
+	t.settable("__class__", typeOf, func(th *Thread, self, v Value) {
 		instance(th, self).SetClass(th, written(th, v))
 	})
 	t.settable("__dict__", func(th *Thread, self Value) Value {
