@@ -70,8 +70,8 @@ func withScalesLast(op *ops.Op, args interp.Args) interp.Args {
 	return reordered
 }
 
-func (m *machine) asArray(v Value) Value {
-	return m.callOpAs("np.array(…)", catalog.Find(ops.NumPy, "array", ops.Function), ops.Arg{Value: v})
+func (m *machine) asArray(args ...Value) Value {
+	return m.callOpAs("np.array(…)", catalog.Find(ops.NumPy, "array", ops.Function), interp.Positional(args...)...)
 }
 
 // sharedArray returns a PyTorch tensor as NumPy reads it.

@@ -44,7 +44,7 @@ func (m *machine) withArrays(op *ops.Op, args interp.Args) interp.Args {
 
 func (m *machine) arrayFor(v Value, numbersToo bool) Value {
 	if n, ok := v.(*numpyNumber); ok && n.dtype.Size() < 8 && numbersToo {
-		return m.callOpAs("np.array(…)", catalog.Find(ops.NumPy, "array", ops.Function), ops.Arg{Value: v}, ops.Arg{Value: n.dtype})
+		return m.asArray(v, n.dtype)
 	}
 	if m.isNested(v) || numbersToo && (interp.IsNumber(v) || interp.Is[*numpyNumber](v)) {
 		return m.asArray(v)

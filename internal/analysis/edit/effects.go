@@ -16,11 +16,9 @@ const harmlessCalls = "print len isinstance tuple list append extend debug info 
 
 // mayWriteAnywhere objects to a statement that is there for its effect, while a variable holds what used to be a snapshot.
 func (r *reader) mayWriteAnywhere(statement syntax.Statement) {
-	isInLoop := r.function.isInside(statement, func(outer syntax.Expr) bool {
-		return syntax.Is[*syntax.For](outer) || syntax.Is[*syntax.While](outer)
-	})
+	isLoop := func(outer syntax.Expr) bool { return syntax.Is[*syntax.For](outer) || syntax.Is[*syntax.While](outer) }
 	for name, t := range r.names {
-		if t&borrowed != 0 && (isInLoop || r.function.lastMention(name) >= statement.Where().End) {
+		if t&borrowed != 0 && (r.function.isInside(statement, isLoop) || r.function.lastMention(name) >= statement.Where().End) {
 			r.objectWith("the statement at " + r.function.file.Where(statement.Where()) + " may write to the original, and the copy would then change too")
 		}
 	}
@@ -35,12 +33,12 @@ func (r *reader) callOutOfSight(at *site) {
 		r.mayWriteAnywhere(at.expr)
 	}
 	call := at.expr.(*syntax.Call)
-	owner, _, _ := strings.Cut(syntax.Dotted(call.Callee), ".")
-	_, method := at.method()
-	isOp := ops.HasWord("torch F", owner) || method != nil && r.taintOf(method.Of) != 0
 	if at.callees() != nil || r.ranByName[at.name()] || !r.function.isInside(call, syntax.Is[*syntax.If]) {
 		return
 	}
+	owner, _, _ := strings.Cut(syntax.Dotted(call.Callee), ".")
+	_, method := at.method()
+	isOp := ops.HasWord("torch F", owner) || method != nil && r.taintOf(method.Of) != 0
 	isTrue := func(arg syntax.Arg) bool { return arg.Keyword == "" && syntax.Dotted(arg.Value) == "True" }
 	if !isOp || at.name() == "save" || owner == "F" && slices.ContainsFunc(call.Args, isTrue) { // inplace may be given by position
 		for _, arg := range call.Args {

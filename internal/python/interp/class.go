@@ -161,6 +161,9 @@ func ClassOf(v Value) *Class {
 	return ObjectType
 }
 
+// LacksClass reports whether a value is one of the host's, for which ClassOf knows no better than object.
+func LacksClass(v Value) bool { return ClassOf(v) == ObjectType && !Is[*Object](v) }
+
 // MRO lists the class and its ancestors, in the order in which methods are found. The caller must not change it.
 func (c *Class) MRO() []*Class {
 	if c.ancestors != nil {

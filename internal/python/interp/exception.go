@@ -119,7 +119,7 @@ func (th *Thread) Mismatch(format string, values ...Value) {
 	format = strings.Join(parts, "%s")
 	isPartial := func(c *Class) bool { return c.Native != nil || c == BytesType || c.Module != nil && c.Module.IsLibrary }
 	for _, v := range values {
-		if class := ClassOf(v); slices.ContainsFunc(class.MRO(), isPartial) || class == ObjectType && !Is[*Object](v) {
+		if slices.ContainsFunc(ClassOf(v).MRO(), isPartial) || LacksClass(v) {
 			th.Refuse("as far as tlayout knows, "+format, names...)
 		}
 	}

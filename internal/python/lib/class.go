@@ -36,7 +36,7 @@ func typeMethods(t table) {
 // typeOf is type(v). For some of the host's values only a base is known, which is enough for the library.
 func typeOf(th *Thread, v Value) Value {
 	class := interp.ClassOf(v)
-	if (class.IsAbstract || class == interp.ObjectType && !interp.Is[*interp.Object](v)) && !th.Frame().Module.IsLibrary {
+	if (class.IsAbstract || interp.LacksClass(v)) && !th.Frame().Module.IsLibrary {
 		return th.NewUnknown("tlayout does not know the class of %s", th.Quote(v))
 	}
 	return class

@@ -6,7 +6,7 @@ import _tlayout
 
 import torch
 from torch._support import Any, Tensor
-from torch.nn.modules.module import Module, Parameter, _join, _members
+from torch.nn.modules.module import Module, Parameter, _join, _members, _saved_tensors
 from torch.nn.parameter import UninitializedParameter
 
 
@@ -26,12 +26,7 @@ def state_dict(module: Module, destination: Any, prefix: str, keep_vars: bool) -
 
 def load_state_dict(root: Module, given: Any, strict: bool, assign: bool) -> Any:
     modules = dict(root.named_modules(remove_duplicate=False))
-    own = {
-        _join(path, name): tensor
-        for path, module in modules.items()
-        for name, tensor in _members(module, module._parameters) + _members(module, module._buffers)
-        if name in module._parameters or name not in module._non_persistent_buffers_set
-    }
+    own = {_join(path, name): tensor for path, module in modules.items() for name, tensor in _saved_tensors(module)}
     _tlayout.overwrite(list(own.values()))
     if any(isinstance(tensor, UninitializedParameter) for tensor in own.values()):
         _tlayout.refuse("tlayout cannot follow load_state_dict on a lazy layer that has not run")

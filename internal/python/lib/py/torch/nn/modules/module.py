@@ -254,9 +254,8 @@ class Module:
         return _tlayout.without_steps(state_dict, self, destination, prefix, keep_vars)
 
     def _save_to_state_dict(self, destination: Any, prefix: str, keep_vars: bool) -> None:
-        for name, tensor in _members(self, self._parameters) + _members(self, self._buffers):
-            if name in self._parameters or name not in self._non_persistent_buffers_set:
-                destination[prefix + name] = tensor if keep_vars else tensor.detach()
+        for name, tensor in _saved_tensors(self):
+            destination[prefix + name] = tensor if keep_vars else tensor.detach()
         if any("get_extra_state" in vars(kind) for kind in type(self).__mro__[:-1]):
             destination[prefix + "_extra_state"] = self.get_extra_state()
 
@@ -339,6 +338,13 @@ def _register(module: Module, holder: dict[str, Any], name: str, value: Any, kin
 def _check_kind(name: str, value: Any, kind: Any) -> None:
     if not _tlayout.is_unknown(value) and value is not None and not isinstance(value, kind):
         raise TypeError(f"{name} must be a {kind.__name__} or None, not {type(value).__name__}")
+
+
+def _saved_tensors(module: Module) -> list[tuple[str, Any]]:
+    """A module's own parameters and persistent buffers."""
+    own = _members(module, module._parameters) + _members(module, module._buffers)
+    unsaved = module._non_persistent_buffers_set
+    return [(name, tensor) for name, tensor in own if name in module._parameters or name not in unsaved]
 
 
 def _members(module: Module, holder: dict[str, Any]) -> list[tuple[str, Any]]:
