@@ -171,5 +171,5 @@ func (p *parser) indexItem() Expr {
 			parts[i] = p.expression()
 		}
 	}
-	return &Slice{p.since(start), parts[0], parts[1], parts[2]}
+	return p.new().slices.Copy(Slice{p.since(start), parts[0], parts[1], parts[2]})
 }

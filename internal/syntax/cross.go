@@ -100,9 +100,11 @@ func separates(text string, start, i int, inShape bool) bool {
 }
 
 // looksLikeShape reports whether a word is several sizes, as BxT is.
-func looksLikeShape(word string) bool {
+func looksLikeShape(word string) bool { return hasCross(word, true) }
+
+func hasCross(word string, inShape bool) bool {
 	for i := 1; i < len(word); i++ {
-		if separates(word, 0, i, true) {
+		if word[i]|0x20 == 'x' && separates(word, 0, i, inShape) {
 			return true
 		}
 	}

@@ -53,12 +53,14 @@ func isShapeWithMethod(tokens []token, i, depth int) bool {
 		tokens[i+1].isName() && !tokens[i+1].is("count") && !tokens[i+1].is("index") && !strings.HasPrefix(tokens[i+1].text, "_")
 }
 
-func isKeyword(t *token) bool {
-	switch t.text {
+func isKeyword(t *token) bool { return t.kind == wordToken && isKeywordText(t.text) }
+
+func isKeywordText(word string) bool {
+	switch word {
 	case "import", "from", "def", "class", "return", "assert", "del", "with", "for", "while", "if", "else", "try",
 		"lambda", "not", "and", "or", "is", "in", "raise", "async", "await", "yield", "pass", "break", "continue",
 		"global", "nonlocal", "elif", "except", "finally", "as":
-		return t.kind == wordToken
+		return true
 	}
 	return false
 }

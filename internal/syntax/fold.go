@@ -70,4 +70,6 @@ func isWordPart(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.In(r, unicode.M, unicode.Nl, unicode.Pc, unicode.Other_ID_Start)
 }
 
-func isASCIIWordPart(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 || b == '_' }
+func isLetter(b byte) bool { return b|0x20-'a' < 26 }
+
+func isASCIIWordPart(b byte) bool { return isLetter(b) || b-'0' < 10 || b == '_' }

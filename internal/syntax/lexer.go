@@ -140,7 +140,7 @@ func (l *lexer) next() *diag.Error {
 		l.comment(next)
 	case r == '"' || r == '\'':
 		return l.quoted(l.at)
-	case r == '.' && next < len(l.text) && l.text[next]|0x20-'a' < 26: // fast path: an attribute
+	case r == '.' && next < len(l.text) && isLetter(l.text[next]): // fast path: an attribute
 		l.emit(punctToken, ".", next)
 	case r == 'd' && l.defers && l.skipDefinition():
 	case isWordPart(r) || r == '.':

@@ -18,6 +18,7 @@ type nodes struct {
 	ints    arena.Of[Int]
 	signs   arena.Of[Unary]
 	names   arena.Of[Name]
+	slices  arena.Of[Slice]
 }
 
 var (
@@ -39,6 +40,7 @@ func (p *Program) Release() {
 		n.ints.Reset()
 		n.signs.Reset()
 		n.names.Reset()
+		n.slices.Reset()
 		releasedNodes.Put(n)
 	}
 }

@@ -51,9 +51,9 @@ func shapeLabel(tokens []token) int {
 	return 0
 }
 
-func sourceLabel(tokens []token) int {
-	return labelLength(tokens, "stride", "strides", "byte_strides", "offset", "storage_offset", "byte_offset", "dtype")
-}
+var sourceLabels = [...]string{"stride", "strides", "byte_strides", "offset", "storage_offset", "byte_offset", "dtype"}
+
+func sourceLabel(tokens []token) int { return labelLength(tokens, sourceLabels[:]...) }
 
 // appendSourceArguments reads what follows a chain's shape. It also takes a layout as people print it, as in
 // "stride: (1, 4)", or as print(x.shape, x.stride()) does, with no label.

@@ -34,16 +34,23 @@ func (p *parser) borrowBuffers(within diag.Span, defers bool) *tokenBuffers {
 // Parse reads a chain or a Python program, and decides from the text which it is.
 // On an error in a chain, the returned program has the stages before the error.
 func Parse(text string) (*Program, *diag.Error) {
+	nodes := releasedNodes.Get().(*nodes)
+	program := &nodes.program
+	if program.nodes, program.Chain = nodes, plainChain(text, nodes); program.Chain != nil {
+		return program, nil
+	}
+	return parseInto(program, text)
+}
+
+func parseInto(program *Program, text string) (*Program, *diag.Error) {
 	text, err := codeIn(text)
 	if err != nil {
 		return &Program{}, err
 	}
 	stored, rest := storedSource(text)
-	p := &parser{text: text, nodes: releasedNodes.Get().(*nodes)}
+	p := &parser{text: text, nodes: program.nodes}
 	defer bufferPool.Put(p.borrowBuffers(diag.Span{Start: rest, End: len(text)}, false))
 	p.skipNewlines()
-	program := &p.nodes.program
-	program.nodes = p.nodes
 	switch {
 	case p.err != nil:
 	case stored == nil && p.peek().kind == endToken:
