@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -63,15 +64,14 @@ func (c *explainCommand) runBatch() error {
 }
 
 func (b *batch) work() {
-	var lines []string
 	var answers []byte
 	b.reading.Lock()
 	defer b.reading.Unlock()
 	for b.input != nil {
-		var own progress
-		lines, own.readErr = readWaitingLines(b.input, lines[:0])
+		first, rest, err := readWaitingLines(b.input)
+		own := progress{readErr: err}
 		// A caller that waits for each answer is served by one worker, whose core has the warm cache.
-		isAlone := len(lines) <= 1 && b.input.Buffered() == 0
+		isAlone := rest == "" && b.input.Buffered() == 0
 		before, after := b.latest, make(chan progress, 1)
 		if b.latest = after; own.readErr != nil {
 			b.input = nil
@@ -79,7 +79,7 @@ func (b *batch) work() {
 		if !isAlone {
 			b.reading.Unlock()
 		}
-		answers, own.worst, own.writeErr = b.answer(answers[:0], lines)
+		answers, own.worst, own.writeErr = b.answer(answers[:0], first, rest)
 		now := b.write(answers, <-before, own)
 		after <- now
 		if !isAlone {
@@ -108,27 +108,26 @@ func (c *explainCommand) failBatch(failure *graph.Failure) error {
 	return c.output.explanation(&render.Explanation{Graph: eval.Unrun(&diag.Source{}, c.options, failure)})
 }
 
-// readWaitingLines waits for one line, and also reads those that have already arrived.
-func readWaitingLines(input *bufio.Reader, lines []string) ([]string, error) {
-	const mostLines = 128
-	for range mostLines {
-		line, err := syntax.ReadLine(input)
-		if err != nil {
-			return lines, err
-		}
-		if !syntax.IsBlank(line) {
-			lines = append(lines, line)
-		}
-		if waiting, _ := input.Peek(input.Buffered()); bytes.IndexByte(waiting, '\n') < 0 {
-			break
-		}
+// readWaitingLines waits for one line, and also reads some kilobytes of those that have already arrived.
+func readWaitingLines(input *bufio.Reader) (first, rest string, err error) {
+	const mostBytes = 16 << 10
+	if first, err = syntax.ReadLine(input); err != nil {
+		return "", "", err
 	}
-	return lines, nil
+	waiting, _ := input.Peek(min(input.Buffered(), mostBytes))
+	rest = string(waiting[:bytes.LastIndexByte(waiting, '\n')+1])
+	_, err = input.Discard(len(rest))
+	return first, rest, err
 }
 
-func (c *explainCommand) answer(text []byte, lines []string) (_ []byte, worst status, err error) {
-	for i := 0; i < len(lines) && err == nil; i++ {
-		explanation := c.analyse(runLine(lines[i], c.options))
+func (c *explainCommand) answer(text []byte, first, rest string) (_ []byte, worst status, err error) {
+	source, explanation := new(diag.Source), new(render.Explanation) // each line has them in turn
+	for line, more := first, true; more && err == nil; line, rest, more = strings.Cut(rest, "\n") {
+		if syntax.IsBlank(line) {
+			continue
+		}
+		*source = diag.Source{Text: line}
+		c.analyse(explanation, runLine(source, c.options))
 		text, err = c.output.appendJSON(text, explanation)
 		worst = max(worst, statusOfExplanation(explanation))
 		eval.Release(explanation.Graph)

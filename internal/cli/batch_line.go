@@ -21,21 +21,20 @@ type request struct {
 }
 
 // runLine runs one line of a batch: a chain, Python, or a request.
-func runLine(line string, options eval.Options) *graph.Graph {
-	if !strings.HasPrefix(strings.TrimSpace(line), "{") {
-		return eval.Explain(&diag.Source{Text: line}, options)
+func runLine(line *diag.Source, options eval.Options) *graph.Graph {
+	if !strings.HasPrefix(strings.TrimSpace(line.Text), "{") {
+		return eval.Explain(line, options)
 	}
 	var r request
 	framework := choice{string(options.Framework), []string{string(ops.Torch), string(ops.NumPy)}}
-	err := json.Unmarshal([]byte(line), &r)
+	err := json.Unmarshal([]byte(line.Text), &r)
 	if err == nil && r.Input == nil {
 		err = errors.New(`it has no "input"`)
 	} else if err == nil && r.Framework != "" && framework.Set(r.Framework) != nil {
 		err = errors.New(`"framework" must be ` + framework.list())
 	}
 	if err != nil {
-		source := &diag.Source{Text: line}
-		return eval.Unrun(source, options, graph.FailureAt(source, diag.Errorf(diag.Syntax, "this line is not a valid request: %v", err).
+		return eval.Unrun(line, options, graph.FailureAt(line, diag.Errorf(diag.Syntax, "this line is not a valid request: %v", err).
 			WithHint(`write it as in {"input": "x.T", "framework": "torch", "let": {"x": "3x4"}}`)))
 	}
 	options.Framework = ops.Framework(framework.value)

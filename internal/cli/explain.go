@@ -75,7 +75,7 @@ func (c *explainCommand) run(args []string) error {
 	if onlyBinds(g) {
 		defer c.output.note("nothing in %s ran on the bound tensors. Say what to run, as in --call \"Net()(x)\".", g.Source.Name)
 	}
-	return c.output.explanation(c.analyse(g))
+	return c.output.explanation(c.analyse(new(render.Explanation), g))
 }
 
 // onlyBinds reports whether a file's only steps are those of --let, as when it just defines a model.
@@ -99,8 +99,9 @@ func (c *explainCommand) checkUsage(args []string) error {
 	return nil
 }
 
-func (c *explainCommand) analyse(g *graph.Graph) *render.Explanation {
-	e := &render.Explanation{Graph: g, MayOnlyPrint: c.onlyPrints, AllSteps: c.steps, AllFixes: c.allFixes}
+// analyse fills an explanation with what the flags ask about a graph, and returns it.
+func (c *explainCommand) analyse(e *render.Explanation, g *graph.Graph) *render.Explanation {
+	*e = render.Explanation{Graph: g, MayOnlyPrint: c.onlyPrints, AllSteps: c.steps, AllFixes: c.allFixes}
 	if g.Failure != nil && !g.Rejected() && len(g.Steps) == 0 && !isPythonFile(g.Source.Name) {
 		e.Pasted = pasted.Recognize(g.Source.Text)
 	}

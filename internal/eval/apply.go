@@ -18,12 +18,9 @@ const (
 	namedFactor   = 3
 )
 
-// invocation is an op about to run, with its arguments as ops take them.
+// invocation is a step in the making: an op about to run, with its arguments as ops take them.
 type invocation struct {
-	graph.Call
-	text     string
-	place    graph.Place
-	module   string
+	graph.Step
 	receiver diag.Span // of a method
 }
 
@@ -55,12 +52,12 @@ func (m *machine) bind(in *invocation) (*ops.Call, *diag.Error) {
 
 // withKeyword widens an error about a keyword argument from the value to the whole of keyword=value.
 func (in *invocation) withKeyword(err *diag.Error) *diag.Error {
-	span := in.place.Span
+	span := in.Place.Span
 	for _, arg := range in.Args {
 		if arg.Keyword == "" || arg.Span != err.Span || arg.Span.Start < span.Start || arg.Span.End > span.End {
 			continue
 		}
-		if at := strings.LastIndex(in.place.Source.Text[span.Start:arg.Span.Start], arg.Keyword); at >= 0 {
+		if at := strings.LastIndex(in.Place.Source.Text[span.Start:arg.Span.Start], arg.Keyword); at >= 0 {
 			err.Span.Start = span.Start + at
 		}
 	}
@@ -69,49 +66,55 @@ func (in *invocation) withKeyword(err *diag.Error) *diag.Error {
 
 // apply runs an op, and records it if it gives a tensor. A rejection is raised. The error is for a call that tlayout
 // cannot follow.
-func (m *machine) apply(in *invocation) (ops.Result, *diag.Error) {
+func (m *machine) apply(in *invocation) *diag.Error { return m.raising(m.attempt(in)) }
+
+// raising raises an error that is a rejection, and returns any other.
+func (m *machine) raising(err error) *diag.Error {
+	if rejection, ok := err.(*graph.Failure); ok {
+		m.reject(rejection, classOfException(rejection.Why.Exception(rejection.Op)))
+	}
+	fault, _ := err.(*diag.Error)
+	return fault
+}
+
+// attempt is apply, but it returns a rejection, as a *graph.Failure.
+func (m *machine) attempt(in *invocation) error {
 	call, fault := m.bind(in)
 	if fault != nil {
-		return ops.Result{}, fault
+		return fault
 	}
-	result, err := call.Run()
+	err := call.RunInto(&in.Result)
 	if why, rejected := err.(*ops.Reason); rejected && m.program.repairs && why.Code == ops.CannotMerge && !m.Guarded("", "Exception", "RuntimeError", "ValueError") {
 		if reshape, isView := in.AllowingCopy(); isView && !m.inLayer {
-			return m.repair(*in, reshape)
+			in.Call, in.Repaired = reshape, true
+			return m.attempt(in)
 		}
 	}
-	if fault := m.checkOutcome(in, err); fault != nil {
-		return ops.Result{}, fault
+	if err := m.checkOutcome(in, err); err != nil {
+		return err
 	}
 	if in.Op.ReadsLayout {
 		m.Escape(call.X, graph.LayoutRead)
 	}
-	if result.Tensor != nil {
-		in.Args = append(in.Args, m.patternSizes...)
-		m.record(in, &result)
+	if in.Tensor != nil {
+		if m.patternSizes != nil {
+			in.Args = append(in.Args, m.patternSizes...)
+		}
+		m.record(&in.Step)
 	}
 	if in.Op.Copies == ops.Computes && !in.Op.Elementwise {
 		for _, written := range call.HiddenWrites() {
 			m.forget(written)
 		}
 	}
-	return result, nil
+	return nil
 }
 
-// repair runs a reshape in place of a view that was rejected.
-func (m *machine) repair(view invocation, reshape graph.Call) (ops.Result, *diag.Error) {
-	view.Call = reshape
-	result, err := m.apply(&view)
-	if err == nil && result.Tensor.Step != ops.Unnumbered {
-		m.Steps[result.Tensor.Step].Repaired = true
-	}
-	return result, err
-}
-
-// checkOutcome raises an op's rejection. An overflow comes first, because a rejection that follows from it means nothing.
-func (m *machine) checkOutcome(in *invocation, err error) *diag.Error {
+// checkOutcome turns a rule's error into a *diag.Error or a rejection. An overflow comes first, because a rejection that
+// follows from it means nothing.
+func (m *machine) checkOutcome(in *invocation, err error) error {
 	if limit := m.Env.Err(); limit != nil {
-		m.Stop(graph.FailureIn(in.place.Source, graph.BeyondLimit(limit, in.place.Span), in.place.Span))
+		m.Stop(graph.FailureIn(in.Place.Source, graph.BeyondLimit(limit, in.Place.Span), in.Place.Span))
 	}
 	if in.Data = m.recorder.Data; err == nil {
 		return nil
@@ -119,27 +122,23 @@ func (m *machine) checkOutcome(in *invocation, err error) *diag.Error {
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		return fault
 	}
-	failure := graph.FailureIn(in.place.Source, err, in.place.Span)
+	failure := graph.FailureIn(in.Place.Source, err, in.Place.Span)
 	if failure.Call, failure.Receiver = in.Call, in.receiver; failure.Why == nil {
 		m.Stop(failure)
 	}
 	if failure.Why.Code == ops.Autograd && m.gradIsUncertain {
 		m.Refuse("whether autograd allows this depends on a branch on data")
 	}
-	m.reject(failure, classOfException(failure.Why.Exception(in.Op)))
-	return nil
+	return failure
 }
 
-// record makes an op a step, or a part of the layer that is running. What the library does to weights alone is neither.
-func (m *machine) record(in *invocation, result *ops.Result) {
-	m.spendOnOp(workPerStep + 4*result.Tensor.Rank() + 20*len(result.Moves))
+// record adds a step to the graph, or to the layer that is running. What the library does to weights alone goes to neither.
+func (m *machine) record(step *graph.Step) {
+	m.spendOnOp(workPerStep + 4*step.Tensor.Rank() + 20*len(step.Moves))
 	if m.inLayer {
-		m.parts = append(m.parts, graph.Part{Call: in.Call, Result: *result})
-		return
-	}
-	inputs := m.InputsOf(in.Args)
-	if len(inputs) > 0 || !m.Frame().Module.IsLibrary {
-		m.add(&graph.Step{Result: *result, Call: in.Call, Text: in.text, Place: in.place, Module: in.module, Inputs: inputs})
+		m.parts = append(m.parts, graph.Part{Call: step.Call, Result: step.Result})
+	} else if step.Inputs = m.InputsOf(step.Args); len(step.Inputs) > 0 || !m.Frame().Module.IsLibrary {
+		m.add(step)
 	}
 }
 
@@ -160,5 +159,5 @@ func (m *machine) add(step *graph.Step) {
 
 // stopAt ends the run with an error about a call.
 func (m *machine) stopAt(in *invocation, fault *diag.Error) {
-	panic(&interp.Stopped{Err: fault, Place: interp.Place(in.place)})
+	panic(&interp.Stopped{Err: fault, Place: interp.Place(in.Place)})
 }

@@ -107,7 +107,7 @@ func (m *machine) valueOf(let *syntax.Let) (value Value) {
 		case let.Value != nil:
 			value = m.evalDeclaring(let.Value, declaring{})
 		default:
-			tensors := each.Map(let.Tensors, func(chain *syntax.Chain) Value { return m.boundTensor(m.runChain(chain)) })
+			tensors := each.Map(let.Tensors, func(chain *syntax.Chain) Value { return m.boundTensor(m.orRaise(m.runChain(chain))) })
 			if value = ops.Tuple(tensors); len(tensors) == 1 {
 				value = tensors[0]
 			}

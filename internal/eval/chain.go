@@ -11,8 +11,20 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-func (m *machine) runChain(chain *syntax.Chain) *ops.Tensor {
-	return m.runStages(m.runSource(&chain.Source), chain.Stages)
+// runChain returns a rejection and does not raise it, because unwinding the stack takes as long as a step.
+func (m *machine) runChain(chain *syntax.Chain) (*ops.Tensor, *graph.Failure) {
+	source, rejection := m.runSource(&chain.Source)
+	if rejection != nil {
+		return nil, rejection
+	}
+	return m.runStages(source, chain.Stages)
+}
+
+func (m *machine) orRaise(t *ops.Tensor, rejection *graph.Failure) *ops.Tensor {
+	if rejection != nil {
+		m.raising(rejection)
+	}
+	return t
 }
 
 // continueAsChain runs the stages that follow Python on its result.
@@ -20,7 +32,7 @@ func (m *machine) continueAsChain(stages []syntax.Stage) {
 	if m.settleResult(); m.Value != "" {
 		m.Stop(diag.Errorf(diag.Syntax, "this op needs a tensor before it, and gets %s", diag.Clip(m.Value)).At(stages[0].Span))
 	}
-	m.Result = m.runStages(m.Steps[m.Result].Tensor, stages).Step
+	m.Result = m.orRaise(m.runStages(m.Steps[m.Result].Tensor, stages)).Step
 	m.Frame().Latest = latest{step: m.Result, steps: len(m.Steps)}
 }
 
@@ -35,18 +47,18 @@ func reading(tree *syntax.Program, lets []syntax.Let) *syntax.Program {
 	return &python
 }
 
-func (m *machine) runStages(t *ops.Tensor, stages []syntax.Stage) *ops.Tensor {
-	for i := 0; i < len(stages); i++ {
+func (m *machine) runStages(t *ops.Tensor, stages []syntax.Stage) (_ *ops.Tensor, rejection *graph.Failure) {
+	for i := 0; i < len(stages) && rejection == nil; i++ {
 		if stage := &stages[i]; stage.Rules != nil {
 			m.assertRules(stage.Rules, graph.Assertion{Subject: t.Step})
 		} else if i+1 < len(stages) && stages[i+1].Attached && hasOutputs(t.Framework, stage.Name) {
 			i++
-			t = m.runStage(withPick(stage, &stages[i]), t)
+			t, rejection = m.runStage(withPick(stage, &stages[i]), t)
 		} else {
-			t = m.runStage(stage, t)
+			t, rejection = m.runStage(stage, t)
 		}
 	}
-	return t
+	return t, rejection
 }
 
 func hasOutputs(framework ops.Framework, name string) bool {
@@ -62,11 +74,11 @@ func withPick(stage, subscript *syntax.Stage) *syntax.Stage {
 	return &joined
 }
 
-func (m *machine) runSource(source *syntax.Stage) *ops.Tensor {
+func (m *machine) runSource(source *syntax.Stage) (*ops.Tensor, *graph.Failure) {
 	first := source.Args[0].Value
 	if stored, ok := first.(*syntax.Stored); ok {
 		m.Frame().Node = stored
-		return m.load(stored.Path, stored.Name)
+		return m.load(stored.Path, stored.Name), nil
 	}
 	if name, ok := first.(*syntax.Name); ok && !m.isBound(name.Text, "") {
 		if err := syntax.AmbiguousCross(name.Text); err != nil {
@@ -79,7 +91,7 @@ func (m *machine) runSource(source *syntax.Stage) *ops.Tensor {
 		m.noteBoundSizes(first)
 	}
 	if t, isTensor := shape.(*ops.Tensor); isTensor && len(source.Args) == 1 {
-		return t
+		return t, nil
 	}
 	return m.applyStage(ops.Source(m.options.Framework), ops.Arg{Value: shape, Span: first.Where()}, source.Args[1:], source)
 }
@@ -145,7 +157,7 @@ func (m *machine) load(path, name string) *ops.Tensor {
 	return t
 }
 
-func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) *ops.Tensor {
+func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) (*ops.Tensor, *graph.Failure) {
 	pattern := len(stage.Args) > 0 && syntax.Is[*syntax.String](stage.Args[0].Value)
 	op, err := catalog.ForChain(input.Framework, stage.Name, pattern)
 	if err != nil && stage.Args == nil { // "| fp16" and "| channels_last" convert
@@ -162,32 +174,34 @@ func (m *machine) runStage(stage *syntax.Stage, input *ops.Tensor) *ops.Tensor {
 	return m.applyStage(op, ops.Arg{Value: input}, stage.Args, stage)
 }
 
-func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, stage *syntax.Stage) *ops.Tensor {
+func (m *machine) applyStage(op *ops.Op, first ops.Arg, rest []syntax.Arg, stage *syntax.Stage) (*ops.Tensor, *graph.Failure) {
 	args := append(m.Arena.Args.Make(1 + len(rest))[:0], first)
-	for _, arg := range rest {
-		args = m.appendStageArgument(args, op, arg)
+	for i := range rest {
+		if literal, ok := m.literalOf(rest[i].Value); ok {
+			args = append(args, ops.Arg{Keyword: rest[i].Keyword, Value: literal, Span: rest[i].Value.Where()})
+		} else {
+			args = m.appendStageArgument(args, op, rest[i])
+		}
 	}
 	frame := m.Frame()
 	frame.Node = stage
-	in := invocation{
-		Call: graph.Call{Op: op, Args: args, Spelling: ops.AsChain, NoGrad: m.noGrad},
-		text: textOf(frame.Source, stage.Span), place: graph.Place{Source: frame.Source, Span: stage.Span},
-	}
-	result, err := m.apply(&in)
-	if err == nil && result.Tensor == nil {
-		err = diag.Errorf(diag.Unsupported, "%s does not return a tensor, so it cannot be a step of a chain", op.Name())
-	}
-	if err != nil {
+	var in invocation
+	in.Op, in.Args, in.Spelling, in.NoGrad = op, args, ops.AsChain, m.noGrad
+	in.Text, in.Place = textOf(frame.Source, stage.Span), graph.Place{Source: frame.Source, Span: stage.Span}
+	switch err := m.attempt(&in).(type) {
+	case *graph.Failure:
+		return nil, err
+	case *diag.Error:
 		m.Stop(explainMissingPipe(stage, err))
 	}
-	return result.Tensor
+	if in.Tensor == nil {
+		m.Refuse("%s does not return a tensor, so it cannot be a step of a chain", op.Name())
+	}
+	return in.Tensor, nil
 }
 
 func (m *machine) appendStageArgument(args []ops.Arg, op *ops.Op, arg syntax.Arg) []ops.Arg {
 	span := arg.Value.Where()
-	if literal, ok := m.literalOf(arg.Value); ok {
-		return append(args, ops.Arg{Keyword: arg.Keyword, Value: literal, Span: span})
-	}
 	name, isName := arg.Value.(*syntax.Name)
 	if isName && !m.isBound(name.Text, arg.Keyword) && op.TakesWord(arg.Keyword, name.Text) {
 		return append(args, ops.Arg{Keyword: arg.Keyword, Value: ops.Str(name.Text), Span: span})

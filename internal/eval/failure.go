@@ -130,9 +130,7 @@ func classOfException(name ops.Exception) *interp.Class {
 
 // reject raises the exception of a rejected op.
 func (m *machine) reject(failure *graph.Failure, class *interp.Class) {
-	if failure.Module = m.path(); len(m.modules) == 0 && !m.Python { // nothing in a plain chain can catch it
-		m.Stop(failure)
-	}
+	failure.Module = m.path()
 	exception := m.NewException(class, "%s", failure.Message())
 	exception.Detail = failure
 	panic(exception)

@@ -78,12 +78,13 @@ func (p *Program) newMachine(env *dim.Env) *machine {
 	if tree.Chain != nil {
 		steps = len(tree.Chain.Stages) + 1
 	}
-	g := graph.New(graph.Graph{Source: p.Source, Framework: options.Framework, Python: p.IsPython(), InferredNumPy: inferred, Env: env, Result: ops.Unnumbered}, steps)
+	g := graph.New(steps)
+	g.Source, g.Framework, g.Python, g.InferredNumPy, g.Env, g.Result = p.Source, options.Framework, p.IsPython(), inferred, env, ops.Unnumbered
 	m := machines.Get().(*machine)
 	m.Graph, m.Env, m.program, m.options = g, env, p, options
-	m.own.thread = interp.Thread{Env: env, Host: host{m}, Library: lib.Library{}}
-	m.own.main = interp.Module{Name: "__main__", Attrs: &m.own.globals}
 	m.Thread, m.main = &m.own.thread, &m.own.main
+	m.Thread.Env, m.Host, m.Library = env, host{m}, lib.Library{}
+	m.main.Name, m.main.Attrs = "__main__", &m.own.globals
 	return m
 }
 
@@ -104,9 +105,11 @@ func (m *machine) run() {
 	m.Within(m.main, m.Source, func() {
 		if err := m.Run(m.findResult); err != nil {
 			m.Failure = m.failureOf(err)
-			m.Failure.Step = len(m.Steps)
 		}
 	})
+	if m.Failure != nil {
+		m.Failure.Step = len(m.Steps)
+	}
 	if len(m.Steps) > 0 {
 		m.Framework = m.Steps[0].Tensor.Framework
 	}
@@ -125,8 +128,10 @@ func (m *machine) findResult() {
 		m.runPython()
 	} else if m.options.Calls != nil || m.options.Target != "" {
 		m.Stop(diag.Errorf(diag.Syntax, "only Python code can be called, and this input is a chain"))
+	} else if result, rejection := m.runChain(chain); rejection != nil {
+		m.Failure = rejection
 	} else {
-		m.Result = m.runChain(chain).Step
+		m.Result = result.Step
 		m.assertAtEnd(graph.Assertion{Subject: m.Result})
 	}
 }

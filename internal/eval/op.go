@@ -148,7 +148,7 @@ func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spel
 	}
 	m.pass(args)
 	u := m.notFollowed(fault, true)
-	u.Place = interp.Place(in.place)
+	u.Place = interp.Place(in.Place)
 	m.loseTargets(op, args, u)
 	return u
 }
@@ -157,7 +157,7 @@ func (m *machine) tryOp(in *invocation, op *ops.Op, args interp.Args, spelling o
 	m.spendOnOp(workPerCall)
 	c := &converter{machine: m, op: op, makesSteps: (op.Copies != ops.Asks || op.ReadsLayout) && !m.inLayer && !m.Frame().Module.IsLibrary}
 	m.invoke(in, op, c.arguments(args), spelling)
-	if in.text = cmp.Or(text, in.text); c.unknown != nil {
+	if in.Text = cmp.Or(text, in.Text); c.unknown != nil {
 		return m.opOnUnknown(op, args, c.unknown), nil
 	}
 	v, fault := m.runInvocation(in, c.first)
@@ -200,24 +200,23 @@ func (m *machine) runInvocation(in *invocation, input *tensor) (Value, *diag.Err
 			return nil, fault
 		}
 		count, several, err := in.Op.Outputs(call)
-		if fault := m.checkOutcome(in, err); fault != nil {
+		if fault := m.raising(m.checkOutcome(in, err)); fault != nil {
 			return nil, fault
 		}
 		if several {
 			return m.newPieces(in, input, count), nil
 		}
 	}
-	result, fault := m.apply(in)
-	switch {
+	switch fault := m.apply(in); {
 	case fault != nil || in.Op.GivesNone:
 		return nil, fault
-	case result.Tensor != nil:
-		m.noteRamp(&in.Call, result.Tensor)
-		return m.wrapResult(result, &in.Call, input), nil
-	case result.TorchSize:
-		return &size{result.Value.(ops.Tuple)}, nil
+	case in.Tensor != nil:
+		m.noteRamp(&in.Call, in.Tensor)
+		return m.wrapResult(in.Result, &in.Call, input), nil
+	case in.TorchSize:
+		return &size{in.Value.(ops.Tuple)}, nil
 	}
-	return fromOps(result.Value, in.Op, input), nil
+	return fromOps(in.Value, in.Op, input), nil
 }
 
 // fromOps returns an op's answer as the program sees it.

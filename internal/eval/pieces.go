@@ -119,23 +119,22 @@ func (p *pieces) at(th *interp.Thread, i int) Value {
 	in := p.invocation
 	in.Later = len(p.taken) > 0
 	in.Args = append(slices.Clip(in.Args), ops.Arg{Keyword: "pick", Value: interp.IntOf(i)})
-	in.text = fmt.Sprintf("%s[%d]", in.text, i)
-	var result ops.Result
+	in.Text = fmt.Sprintf("%s[%d]", in.Text, i)
 	var fault *diag.Error
-	if len(graph.InputsOf(in.Args)) > 0 && p.text != "" { // the user's own op, even if the library takes the piece
-		m.outsideLayer(func() { result, fault = m.apply(&in) })
+	if len(graph.InputsOf(in.Args)) > 0 && p.Text != "" { // the user's own op, even if the library takes the piece
+		m.outsideLayer(func() { fault = m.apply(&in) })
 	} else {
-		result, fault = m.apply(&in)
+		fault = m.apply(&in)
 	}
 	if fault != nil {
 		m.stopAt(&in, fault)
 	}
 	if p.input != nil {
-		if input := p.input.now(); input.Step != ops.Unnumbered && result.Tensor.Storage != input.Storage && m.LastWrite(input.Storage) >= p.steps {
-			m.forget(result.Tensor) // its values are those from before the write
+		if input := p.input.now(); input.Step != ops.Unnumbered && in.Tensor.Storage != input.Storage && m.LastWrite(input.Storage) >= p.steps {
+			m.forget(in.Tensor) // its values are those from before the write
 		}
 	}
-	p.Data, p.taken[i] = in.Data, m.wrapResult(result, &in.Call, p.input)
+	p.Data, p.taken[i] = in.Data, m.wrapResult(in.Result, &in.Call, p.input)
 	th.OnRewind(func() { delete(p.taken, i) })
 	return p.taken[i]
 }

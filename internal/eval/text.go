@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 	"github.com/tlayout/tlayout/internal/syntax"
@@ -12,7 +11,8 @@ import (
 
 // invoke fills in an op's invocation, with the text and place of what the user's code is doing.
 func (m *machine) invoke(in *invocation, op *ops.Op, args []ops.Arg, spelling ops.Spelling) {
-	*in = invocation{Call: graph.Call{Op: op, Args: args, Spelling: spelling, NoGrad: m.noGrad}, place: m.here(), module: m.path()}
+	*in = invocation{}
+	in.Op, in.Args, in.Spelling, in.NoGrad, in.Place, in.Module = op, args, spelling, m.noGrad, m.here(), m.path()
 	if m.Frame().Module.IsLibrary {
 		for i := range args {
 			args[i].Span = diag.Span{} // it lies in another text
@@ -25,7 +25,7 @@ func (m *machine) invoke(in *invocation, op *ops.Op, args []ops.Arg, spelling op
 
 // describe narrows an invocation's place to the part of an expression that is the op, and words it.
 func (m *machine) describe(in *invocation, site *interp.Frame) {
-	source, span := site.Source, &in.place.Span
+	source, span := site.Source, &in.Place.Span
 	switch e := site.Node.(type) {
 	case *syntax.Call:
 		callee, isMethod := e.Callee.(*syntax.Attribute)
@@ -33,7 +33,7 @@ func (m *machine) describe(in *invocation, site *interp.Frame) {
 			!strings.HasSuffix(syntax.Dotted(callee.Of), "Tensor") {
 			*span, in.receiver = callee.Name.Span.To(e.Span), callee.Of.Where()
 		} else if in.Op.Forms != ops.Builtin || in.Op.Name() == ops.FromNumPy {
-			in.text = callText(source, e)
+			in.Text = callText(source, e)
 			return
 		}
 	case *syntax.Attribute:
@@ -41,15 +41,15 @@ func (m *machine) describe(in *invocation, site *interp.Frame) {
 	case *syntax.Subscript:
 		*span = e.Brackets
 	case *syntax.Unary:
-		in.text = e.Op + operandText(source, e.Operand)
+		in.Text = e.Op + operandText(source, e.Operand)
 		return
 	case *syntax.Binary:
 		between := diag.Span{Start: e.Left.Where().End, End: e.Right.Where().Start}
 		span.Start = between.Start + max(strings.Index(source.Slice(between), e.Op), 0)
-		in.text = operandText(source, e.Left) + " " + e.Op + " " + operandText(source, e.Right)
+		in.Text = operandText(source, e.Left) + " " + e.Op + " " + operandText(source, e.Right)
 		return
 	}
-	in.text = textOf(source, *span)
+	in.Text = textOf(source, *span)
 }
 
 // callText is a function call's text, with a long first argument left out.

@@ -18,12 +18,12 @@ const MaxSteps = 100_000
 // released holds graphs for reuse, which spares a batch a quarter of its garbage.
 var released = sync.Pool{New: func() any { return &Graph{Arena: new(ops.Arena)} }}
 
-// New returns a graph with the settings of an empty one, and room for so many steps.
-func New(empty Graph, steps int) *Graph {
+// New returns an empty graph with room for so many steps.
+func New(steps int) *Graph {
 	g := released.Get().(*Graph)
-	empty.Steps, empty.storages = slices.Grow(g.Steps[:0], steps), slices.Grow(g.storages[:0], steps)
-	empty.Arena = g.Arena
-	*g = empty
+	arena, stepRoom, storageRoom := g.Arena, slices.Grow(g.Steps[:0], steps), slices.Grow(g.storages[:0], steps)
+	*g = Graph{}
+	g.Arena, g.Steps, g.storages = arena, stepRoom, storageRoom
 	return g
 }
 
@@ -62,9 +62,10 @@ func (g *Graph) Append(step *Step) error {
 	}
 	g.markUntested(step)
 	if len(g.Steps) == cap(g.Steps) { // append would grow it by only a quarter, and steps are large
-		g.Steps = slices.Grow(g.Steps, min(len(g.Steps), MaxSteps+1-len(g.Steps)))
+		g.Steps = slices.Grow(g.Steps, max(1, min(len(g.Steps), MaxSteps+1-len(g.Steps))))
 	}
-	g.Steps = append(g.Steps, *step)
+	g.Steps = g.Steps[:index+1]
+	g.Steps[index] = *step // append would copy it twice
 	g.storages[t.Storage.ID].heldUntil = index
 	for _, input := range step.Inputs {
 		g.storages[g.Steps[input].Tensor.Storage.ID].heldUntil = index
@@ -90,7 +91,7 @@ func (g *Graph) checkLimits(step *Step, allocates bool) error {
 	if err := t.Err(); err != nil {
 		return BeyondLimit(err, span)
 	}
-	if err := g.allocated.Err(); errors.Is(err, dim.ErrOverflow) {
+	if err := g.allocated.Err(); err != nil && errors.Is(err, dim.ErrOverflow) {
 		return diag.Errorf(diag.Limit, "the bytes allocated so far do not fit in 64 bits").At(span)
 	} else if err != nil {
 		return BeyondLimit(err, span)
@@ -125,17 +126,20 @@ func (g *Graph) InputsOf(args []ops.Arg) []int { return appendInputs(g.Arena.Int
 func appendInputs(inputs []int, args []ops.Arg) []int {
 	const mostSearched = 32
 	var later map[int]bool // those past mostSearched, as in a cat of thousands
-	for _, arg := range args {
-		EachTensor(arg.Value, func(t *ops.Tensor) {
-			if later[t.Step] || slices.Contains(inputs[:min(len(inputs), mostSearched)], t.Step) {
-				return
-			}
-			if inputs = append(inputs, t.Step); len(inputs) == mostSearched {
-				later = map[int]bool{}
-			} else if later != nil {
-				later[t.Step] = true
-			}
-		})
+	add := func(t *ops.Tensor) {
+		if slices.Contains(inputs[:min(len(inputs), mostSearched)], t.Step) || later != nil && later[t.Step] {
+			return
+		}
+		if inputs = append(inputs, t.Step); len(inputs) == mostSearched {
+			later = map[int]bool{}
+		} else if later != nil {
+			later[t.Step] = true
+		}
+	}
+	for i := range args {
+		if !ops.Is[dim.Dim](args[i].Value) {
+			EachTensor(args[i].Value, add)
+		}
 	}
 	return inputs
 }

@@ -17,11 +17,12 @@ type Edges struct{ Outer, Inner Edge }
 // It writes in place, so call it only on a layout that is not yet shared.
 func (l Layout) NumberNewEdges(last Edge) Edge {
 	for i := range l.Axes {
-		for _, edge := range [...]*Edge{&l.Axes[i].Edges.Outer, &l.Axes[i].Edges.Inner} {
-			if *edge == 0 {
-				last++
-				*edge = last
-			}
+		edges := &l.Axes[i].Edges
+		if edges.Outer == 0 {
+			edges.Outer, last = last+1, last+1
+		}
+		if edges.Inner == 0 {
+			edges.Inner, last = last+1, last+1
 		}
 	}
 	return last

@@ -6,7 +6,6 @@
 package layout
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -89,8 +88,8 @@ func (l Layout) InElements(bytes dim.Dim) (dim.Dim, bool) {
 // Count returns the number of elements.
 func (l Layout) Count() dim.Dim {
 	count := dim.Of(1)
-	for _, a := range l.Axes {
-		count = count.Mul(a.Size)
+	for i := range l.Axes {
+		count = count.Mul(l.Axes[i].Size)
 	}
 	return count
 }
@@ -136,12 +135,15 @@ func (l Layout) Extent(env *dim.Env) (first, end dim.Dim) {
 
 // Err reports whether a size, stride or offset has overflowed or become too complex for a dim.Dim.
 func (l Layout) Err() error {
-	for _, a := range l.Axes {
-		if err := a.Stride.Err(); err != nil {
+	for i := range l.Axes {
+		if err := l.Axes[i].Stride.Err(); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(l.Offset.Err(), l.Bytes().Err())
+	if err := l.Offset.Err(); err != nil {
+		return err
+	}
+	return l.Bytes().Err()
 }
 
 func every(operands []Layout, test func(Layout) bool) bool {

@@ -47,13 +47,19 @@ type Scope interface {
 }
 
 // Run applies the op.
-func (c *Call) Run() (Result, error) {
+func (c *Call) Run() (result Result, err error) {
+	err = c.RunInto(&result)
+	return result, err
+}
+
+// RunInto is Run for a caller that has a place for the result, which is large to copy.
+func (c *Call) RunInto(result *Result) (err error) {
 	c.notes = nil
-	run := c.Op.Run
+	run := c.rule()
 	if c.outs != nil {
 		run = runWithOut
 	}
-	result, err := run(c)
+	*result, err = run(c)
 	if c.Later {
 		result.Hidden = nil
 	}
@@ -64,19 +70,21 @@ func (c *Call) Run() (Result, error) {
 		result.Tensor.Grad = Untracked
 	}
 	if err == nil && c.X != nil && c.X.Scalar && result.Tensor != nil && c.outs == nil {
-		result = c.adjustForScalar(result)
+		*result = c.adjustForScalar(*result)
 	}
-	result.Notes = append(result.Notes, c.notes...)
-	result.MayBeView, result.plainCopy = !c.knowsOwner(&result), false
+	if c.notes != nil {
+		result.Notes = append(result.Notes, c.notes...)
+	}
+	result.MayBeView, result.plainCopy = !c.knowsOwner(result), false
 	if rejection, ok := err.(*Reason); ok {
 		rejection.env = c.Env
 	} else if result.Why != nil {
 		result.Why.env = c.Env
 	}
-	for _, hidden := range result.Hidden {
-		hidden.Why.env = c.Env
+	for i := range result.Hidden {
+		result.Hidden[i].Why.env = c.Env
 	}
-	return result, err
+	return err
 }
 
 // Value returns an argument of any type, or its default.

@@ -19,7 +19,7 @@ func isConjugated(v Value) bool {
 
 func (c *Call) hasConjugated() bool {
 	for i, v := range c.values {
-		if !c.params[i].kind.isList() && isConjugated(v) {
+		if kind := c.params[i].kind; v != nil && (kind <= operandKind || kind == anyKind) && isConjugated(v) {
 			return true
 		}
 	}
@@ -65,27 +65,30 @@ func (c *Call) NoRuleForConjugated() error {
 	return NoRule(c.Op.Called()+" of this "+state+" tensor", advice)
 }
 
-// readingConjugates extends a rule to conjugated operands.
-func readingConjugates(run Rule) Rule {
-	return func(c *Call) (Result, error) {
-		result, err := run(c)
-		switch {
-		case !c.hasConjugated():
-			return result, err
-		case c.Op.Framework == NumPy && err == nil:
-			return Result{}, c.RejectConjugated("an array")
-		case c.Op.Copies != Computes && c.Op.Copies != Always && c.Op.Forms != Builtin && c.Op.Forms != Einops, c.Op.Name() == "clone",
-			err == nil && (result.Effect == View || result.Effect == Same):
-			return result, err
-		}
-		return c.afterResolving(run, result, err)
+// rule returns the op's rule. That of a table's row is extended to conjugated operands.
+func (c *Call) rule() Rule {
+	if c.Op.catalog != nil && c.hasConjugated() {
+		return runOnConjugates
 	}
+	return c.Op.Run
+}
+
+func runOnConjugates(c *Call) (Result, error) {
+	result, err := c.Op.Run(c)
+	switch {
+	case c.Op.Framework == NumPy && err == nil:
+		return Result{}, c.RejectConjugated("an array")
+	case c.Op.Copies != Computes && c.Op.Copies != Always && c.Op.Forms != Builtin && c.Op.Forms != Einops, c.Op.Name() == "clone",
+		err == nil && (result.Effect == View || result.Effect == Same):
+		return result, err
+	}
+	return c.afterResolving(result, err)
 }
 
 // afterResolving corrects what a kernel would do with plain operands, given as result and err, for the clones.
-func (c *Call) afterResolving(run Rule, result Result, err error) (Result, error) {
+func (c *Call) afterResolving(result Result, err error) (Result, error) {
 	resolved, clones := c.withClones()
-	again, againErr := run(resolved)
+	again, againErr := c.Op.Run(resolved)
 	switch {
 	case err != nil && againErr != nil:
 		return result, err

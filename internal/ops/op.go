@@ -153,7 +153,6 @@ type Catalog struct {
 // AddTo completes a row as a catalog indexes it. The signature is parsed only when it is first needed.
 func (op *Op) AddTo(catalog *Catalog, framework Framework, family string) {
 	op.Framework, op.Family, op.catalog, op.parsed = framework, family, catalog, new(parsedSignature)
-	op.Run = readingConjugates(op.Run)
 }
 
 type parsedSignature struct {
@@ -177,7 +176,7 @@ func (op *Op) Called() string { return cmp.Or(op.alias, op.Name()) }
 
 // CalledAs returns the op under one of its names.
 func (op *Op) CalledAs(name string) *Op {
-	if name == op.Name() {
+	if rest, found := strings.CutPrefix(op.Names, name); found && (rest == "" || rest[0] == ' ') {
 		return op
 	}
 	aliased := *op

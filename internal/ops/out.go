@@ -73,7 +73,7 @@ func runWithOut(call *Call) (Result, error) {
 	if c.Op.Framework == Torch && c.Op.Copies == Creates && !c.Has("dtype") { // a constructor takes out's dtype
 		plain = c.With("dtype", out.DType)
 	}
-	result, err := c.Op.Run(plain)
+	result, err := plain.rule()(plain)
 	switch {
 	case IsRejection(err) && !c.rule.isLoop() && slices.ContainsFunc(c.Tensors(), func(t *Tensor) bool { return t.DType != out.DType }):
 		return Result{}, noRuleForOut("this call with an out of another dtype") // that may be the one that it computes in
