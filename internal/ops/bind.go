@@ -43,17 +43,18 @@ func (op *Op) BindIn(arena *Arena, env *dim.Env, args []Arg, spelling Spelling) 
 	} else if op.Overload != nil {
 		args = op.Overload(args)
 	}
-	for len(args) > 0 {
+	for i := 0; i < len(args); {
 		taken, err := 1, (*diag.Error)(nil)
-		if args[0].Keyword == "" {
-			taken, err = b.positional(args)
-		} else {
-			err = b.keyword(args[0])
+		switch arg := &args[i]; {
+		case arg.Keyword != "":
+			err = b.keyword(*arg)
+		case !b.bindsDirectly(arg.Value):
+			taken, err = b.positional(args[i:])
 		}
 		if err != nil {
-			return nil, err.At(args[0].Span)
+			return nil, err.At(args[i].Span)
 		}
-		args = args[taken:]
+		i += taken
 	}
 	if err := b.fillDefaults(); err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func (op *Op) BindIn(arena *Arena, env *dim.Env, args []Arg, spelling Spelling) 
 // paramSet has a bit for each of an op's parameters.
 type paramSet uint64
 
-func (s paramSet) has(i int) bool { return i >= 0 && s&(1<<i) != 0 }
+func (s paramSet) has(i int) bool { return s&(1<<uint(i)) != 0 }
 
 type binder struct {
 	*Call
@@ -98,6 +99,19 @@ func (b *binder) takesListFirst(items Tuple) bool {
 	first := &b.params[1]
 	needsSecond := len(b.params) > 2 && !b.params[2].optional
 	return (first.kind.isList() || first.kind == anyKind) && !needsSecond && (Every(items, Is[dim.Dim]) || first.kind == anyKind && Every(items, IsSequence))
+}
+
+// bindsDirectly binds a tensor or an integer that is just what the next parameter takes, as most arguments are.
+func (b *binder) bindsDirectly(v Value) bool {
+	if b.next >= len(b.params) || b.given.has(b.next) || b.afterVarargs {
+		return false
+	}
+	p := &b.params[b.next]
+	if p.keywordOnly || p.variadic || !(p.kind == tensorKind && Is[*Tensor](v) || (p.kind == intKind || p.kind == sizeKind) && IsConstantInt(v)) {
+		return false
+	}
+	b.values[b.next], b.given, b.next = v, b.given|1<<uint(b.next), b.next+1
+	return true
 }
 
 // positional binds the next argument, or several that form one list, and returns how many it used.
@@ -283,10 +297,12 @@ func (b *binder) set(i int, value Value) *diag.Error {
 	if b.given.has(i) {
 		return diag.Errorf(diag.Syntax, "%s got %s twice", b.Op.Called(), b.params[i].name)
 	}
-	if items, _ := Items(value); b.params[i].kind.isList() && len(items) > layout.MaxRank && b.Op.Outputs == nil {
-		return TooManyDims(len(items))
+	if b.params[i].kind.isList() {
+		if items, _ := Items(value); len(items) > layout.MaxRank && b.Op.Outputs == nil {
+			return TooManyDims(len(items))
+		}
 	}
-	b.given |= 1 << i
+	b.given |= 1 << uint(i)
 	b.values[i] = value
 	if dtype, ok := value.(layout.DType); ok {
 		return checkDType(b.Op.Framework, dtype)
@@ -298,10 +314,10 @@ func (b *binder) fillDefaults() *diag.Error {
 	for i := range b.params {
 		switch p := &b.params[i]; {
 		case b.given.has(i) || p.kind == defaultKind:
-		case p.optional || p.kind == lengthsKind:
-			b.values[i] = p.defaultValue
-		default:
+		case !p.optional && p.kind != lengthsKind:
 			return b.Missing(p.name)
+		case p.defaultValue != nil:
+			b.values[i] = p.defaultValue
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package ops
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -99,7 +100,7 @@ func (r *Reason) messageIn(env *dim.Env) string {
 	if len(r.args) == 0 {
 		return r.format
 	}
-	args := slices.Clone(r.args)
+	args := append(make([]any, 0, 8), r.args...) // on the stack
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case dim.Dim:
@@ -133,12 +134,12 @@ func (m *Merge) messageIn(env *dim.Env) string {
 	if inBytes {
 		unit = " bytes"
 	}
-	product := fmt.Sprintf("size[%d] × stride[%[1]d]", m.Inner)
+	product := "size[" + strconv.Itoa(m.Inner) + "] × stride[" + strconv.Itoa(m.Inner) + "]"
 	if _, known := need.Int(); known {
 		product += " = " + Factor(env.Simplify(m.In.Axes[m.Inner].Size)) + " × " + Factor(env.Simplify(inner))
 	}
-	return fmt.Sprintf("dims %d and %d cannot be merged into one, because stride[%d] is %v%s and would have to be %s = %v",
-		min(m.Outer, m.Inner), max(m.Outer, m.Inner), m.Outer, env.Simplify(have), unit, product, env.Simplify(need))
+	return "dims " + strconv.Itoa(min(m.Outer, m.Inner)) + " and " + strconv.Itoa(max(m.Outer, m.Inner)) + " cannot be merged into one, because stride[" +
+		strconv.Itoa(m.Outer) + "] is " + env.Simplify(have).String() + unit + " and would have to be " + product + " = " + env.Simplify(need).String()
 }
 
 // Factor prints a size for use in a product, in parentheses if it needs them.

@@ -24,6 +24,10 @@ func source(c *Call) (Result, error) {
 	if err := c.CheckSizes(shape); err != nil {
 		return Result{}, err
 	}
+	const shapeAndDType paramSet = 0b11
+	if c.given&^shapeAndDType == 0 && c.Op.Framework == Torch { // as most are
+		return Created(c.NewTensor(layout.PackedRowMajor(c.Env, shape, dtype)))
+	}
 	strides, byteStrides := c.Has("strides"), c.Has("byte_strides")
 	l, err := c.sourceLayout(shape, dtype, strides, byteStrides)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -101,18 +100,17 @@ func IsBasicIndex(v Value) bool { return v == nil || Is[dim.Dim](v) || Is[Slice]
 const leastBoxed, mostBoxed = -8, 64
 
 // smallIntegers are boxed once, as Python's are, because most arguments are among them.
-var smallIntegers = sync.OnceValue(func() []Value {
-	boxed := make([]Value, mostBoxed-leastBoxed+1)
+var smallIntegers = func() (boxed [mostBoxed - leastBoxed + 1]Value) {
 	for i := range boxed {
 		boxed[i] = dim.Of(int64(leastBoxed + i))
 	}
 	return boxed
-})
+}()
 
 // Integer returns a number as a value.
 func Integer(n int64) Value {
 	if leastBoxed <= n && n <= mostBoxed {
-		return smallIntegers()[n-leastBoxed]
+		return smallIntegers[n-leastBoxed]
 	}
 	return dim.Of(n)
 }

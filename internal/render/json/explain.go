@@ -1,10 +1,9 @@
 package json
 
 import (
-	"bytes"
+	"strconv"
 
 	"github.com/tlayout/tlayout/internal/diag"
-	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -113,7 +112,8 @@ func (w *writer) memory(g *graph.Graph) {
 }
 
 func (w *writer) remarks(key string, remarks []graph.Remark) {
-	if remarks = wording.OncePerPlace(remarks); len(remarks) > 0 {
+	if len(remarks) > 0 {
+		remarks = wording.OncePerPlace(remarks)
 		w.key(key).objects(len(remarks), func(i int) {
 			w.key("message").string(remarks[i].Hint.After(remarks[i].Message, w.flags))
 			w.key("file").string(remarks[i].Place.Source.Name)
@@ -157,9 +157,9 @@ func (w *writer) step(g *graph.Graph, i int) {
 		w.key("framework").string(string(step.Tensor.Framework))
 	}
 	w.layout(step.Tensor)
-	w.key("effect").word(string(step.Effect))
-	w.key("copied").bool(step.Copied())
-	w.key("bytes_copied").size(step.BytesCopied())
+	text := append(append(w.text, `,"effect":"`...), step.Effect...)
+	text = strconv.AppendBool(append(text, `","copied":`...), step.Copied())
+	w.text = w.appendSize(append(text, `,"bytes_copied":`...), step.BytesCopied())
 	w.why(g, step.Reason(), step.ReasonArgs())
 	if step.Hidden != nil {
 		w.key("hidden_copies").objects(len(step.Hidden), func(j int) {
@@ -184,56 +184,46 @@ func (w *writer) stepConditions(g *graph.Graph, step int) {
 
 // layout is most of a batch's output, so it writes its keys with their punctuation.
 func (w *writer) layout(t *ops.Tensor) {
-	w.raw(`,"shape":[`)
+	text := append(w.text, `,"shape":[`...)
 	for d := range t.Axes {
-		w.item(t.Axes[d].Size)
+		text = append(w.appendSize(text, t.Axes[d].Size), ',')
 	}
-	w.endList()
-	w.raw(`,"dtype":`)
-	w.word(t.DType.String())
-	w.raw(`,"strides":`)
+	text = append(append(append(endList(text), `,"dtype":"`...), t.DType.String()...), `","strides":`...)
 	// PyTorch's strides and offset are whole elements, even where named sizes hide that.
-	start, isTorch, allWhole := len(w.text), t.Framework == ops.Torch, true
-	w.raw("[")
+	start, isTorch, allWhole := len(text), t.Framework == ops.Torch, true
+	text = append(text, '[')
 	for d := range t.Axes {
 		stride, whole := t.InElements(t.Axes[d].Stride)
-		allWhole = allWhole && whole
-		w.item(stride)
+		text, allWhole = append(w.appendSize(text, stride), ','), allWhole && whole
 	}
-	if w.endList(); !allWhole && !isTorch {
-		w.text = append(w.text[:start], "null"...)
+	if text = endList(text); !allWhole && !isTorch {
+		text = append(text[:start], "null"...)
 	}
-	w.raw(`,"offset":`)
-	offset, whole := t.InElements(t.Offset)
-	w.nullUnless(whole || isTorch, func() { w.size(offset) })
-	w.raw(`,"byte_strides":[`)
+	if offset, whole := t.InElements(t.Offset); whole || isTorch {
+		text = w.appendSize(append(text, `,"offset":`...), offset)
+	} else {
+		text = append(text, `,"offset":null`...)
+	}
+	text = append(text, `,"byte_strides":[`...)
 	for d := range t.Axes {
-		w.item(t.Axes[d].Stride)
+		text = append(w.appendSize(text, t.Axes[d].Stride), ',')
 	}
-	w.endList()
-	w.raw(`,"byte_offset":`)
-	w.size(t.Offset)
-	w.raw(`,"contiguous":`)
-	w.bool(t.Contiguous(w.env))
-	w.raw(`,"f_contiguous":`)
-	w.bool(t.FContiguous(w.env))
-	w.raw(`,"channels_last":`)
-	w.bool(t.ChannelsLast(w.env))
-	w.raw(`,"read_only":`)
-	w.bool(t.ReadOnly || t.Scalar)
-	w.raw(`,"storage":`)
-	w.int(t.Storage.ID)
-	w.raw(`,"storage_bytes":`)
-	w.size(t.Storage.Bytes)
+	text = w.appendSize(append(endList(text), `,"byte_offset":`...), t.Offset)
+	text = strconv.AppendBool(append(text, `,"contiguous":`...), t.Contiguous(w.env))
+	text = strconv.AppendBool(append(text, `,"f_contiguous":`...), t.FContiguous(w.env))
+	text = strconv.AppendBool(append(text, `,"channels_last":`...), t.ChannelsLast(w.env))
+	text = strconv.AppendBool(append(text, `,"read_only":`...), t.ReadOnly || t.Scalar)
+	text = appendInt(append(text, `,"storage":`...), int64(t.Storage.ID))
+	w.text = w.appendSize(append(text, `,"storage_bytes":`...), t.Storage.Bytes)
 }
 
-// item writes a size in a list, and a comma, which endList takes back from the last.
-func (w *writer) item(size dim.Dim) {
-	w.size(size)
-	w.raw(",")
+// endList closes a list in which a comma follows every item.
+func endList(text []byte) []byte {
+	if last := len(text) - 1; text[last] == ',' {
+		text = text[:last]
+	}
+	return append(text, ']')
 }
-
-func (w *writer) endList() { w.text = append(bytes.TrimSuffix(w.text, []byte(",")), ']') }
 
 // why writes the reason for a copy or a rejection, if there is one.
 func (w *writer) why(g *graph.Graph, why *ops.Reason, args []ops.Arg) {

@@ -50,26 +50,31 @@ func (w *writer) raw(text string) { w.text = append(w.text, text...) }
 func (w *writer) int(n int)       { w.int64(int64(n)) }
 func (w *writer) bool(b bool)     { w.text = strconv.AppendBool(w.text, b) }
 
-func (w *writer) int64(n int64) {
+func (w *writer) int64(n int64) { w.text = appendInt(w.text, n) }
+
+func appendInt(text []byte, n int64) []byte {
 	switch small := uint16(n); { // most numbers are small, and these cases are quicker than strconv
 	case uint64(n) < 10:
-		w.text = append(w.text, '0'+byte(n))
+		return append(text, '0'+byte(n))
 	case uint64(n) < 100:
-		w.text = append(w.text, '0'+byte(small/10), '0'+byte(small%10))
+		return append(text, '0'+byte(small/10), '0'+byte(small%10))
 	case uint64(n) < 1000:
-		w.text = append(w.text, '0'+byte(small/100), '0'+byte(small/10%10), '0'+byte(small%10))
-	default:
-		w.text = strconv.AppendInt(w.text, n, 10)
+		return append(text, '0'+byte(small/100), '0'+byte(small/10%10), '0'+byte(small%10))
 	}
+	return strconv.AppendInt(text, n, 10)
 }
 
 // size writes a size in its simplest form for the case of the named sizes that is being written.
-func (w *writer) size(d dim.Dim) {
-	if n, known := d.Int(); known {
-		w.int64(n)
-	} else {
-		w.exactSize(w.env.Simplify(d))
+func (w *writer) size(d dim.Dim) { w.text = w.appendSize(w.text, d) }
+
+// appendSize is size for a caller that holds the text in a variable, where appending is quicker than in the writer.
+func (w *writer) appendSize(text []byte, d dim.Dim) []byte {
+	if d.IsNumber() {
+		return appendInt(text, d.Number())
 	}
+	w.text = text
+	w.exactSize(w.env.Simplify(d))
+	return w.text
 }
 
 // exactSize writes a number, or a Python expression in a string.
@@ -144,26 +149,35 @@ func (w *writer) errorMessage(err error) {
 }
 
 func (w *writer) string(text string) {
-	for _, r := range text[plainPrefix(text):] {
-		if r < ' ' || r == '"' || r == '\\' || r > '~' && r != '×' {
-			w.encode(text)
-			return
-		}
+	if isPlain(text) {
+		w.word(text)
+	} else {
+		w.encode(text)
 	}
-	w.word(text)
 }
 
-// plainPrefix returns how many bytes surely need no escaping. It tests eight at a time.
-func plainPrefix(text string) (length int) {
+// isPlain reports whether a text surely needs no escaping.
+func isPlain(text string) bool {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for ; length+8 <= len(text); length += 8 {
-		// A top bit comes from a byte below a space, from one above ~, or from a zero left by a quote or a backslash.
-		x := binary.LittleEndian.Uint64([]byte(text[length : length+8]))
-		if ((x-' '*ones)|(x+ones)|x|((x^'"'*ones)-ones)|((x^'\\'*ones)-ones))&tops != 0 {
+	for text != "" {
+		if len(text) >= 8 { // eight bytes at a time
+			// A top bit comes from a byte below a space, from one above ~, or from a zero left by a quote or a backslash.
+			x := binary.LittleEndian.Uint64([]byte(text[:8]))
+			if ((x-' '*ones)|(x+ones)|x|((x^'"'*ones)-ones)|((x^'\\'*ones)-ones))&tops == 0 {
+				text = text[8:]
+				continue
+			}
+		}
+		i := 0
+		for i < len(text) && text[i]-' ' <= '~'-' ' && text[i] != '"' && text[i] != '\\' {
+			i++
+		}
+		rest, isCross := strings.CutPrefix(text[i:], "×")
+		if text = rest; !isCross {
 			break
 		}
 	}
-	return length
+	return text == ""
 }
 
 // word writes a string that needs no escaping, such as a dtype's name.
