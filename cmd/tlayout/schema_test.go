@@ -14,6 +14,7 @@ func TestExplainFitsItsSchema(t *testing.T) {
 		"(B, T, H*D) | view B T H D | transpose 1 2 | reshape B*H T D", "(B, T) | T | view B T", "(B, C) | [1:] | view -1 H C//H",
 		"x = torch.zeros(8, 16); print(x.shape); y = x.T.softmax(-1) + x.T; assert y.is_contiguous()", "torch.zeros(3, bad)",
 		"print(1); 2", "import log; x = torch.rand(3); log.f(x); assert x.sum() > 0; x[1:]", "x = torch.rand(3).nonzero(); bad2 if len(x) == 1 else x",
+		`np.zeros(3, dtype=[('a"b', 'f4'), ('c\x1b', 'i1')])`,
 	}
 	for _, flags := range [][]string{{}, {"--fixes"}, {"--access"}, {"--kernel=triton"}, {"--at=0,1"}, {"--let=bad=1//0"}} {
 		_, out, _ := run(strings.Join(inputs, "\n"), append([]string{"explain", "--batch", "-"}, flags...)...)

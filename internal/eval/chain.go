@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/diag"
+	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
@@ -107,13 +108,17 @@ func (m *machine) noteBoundSizes(shape syntax.Expr) {
 	})
 }
 
-// literalOf spares most of a chain's arguments the interpreter: integers, and tuples, lists and slices of them.
+// literalOf spares most of a chain's arguments the interpreter: integers, None and "...", and tuples, lists and slices of them.
 func (m *machine) literalOf(e syntax.Expr) (Value, bool) {
 	switch e := e.(type) {
 	case nil: // a part of a slice
 		return nil, true
 	case *syntax.Int:
 		return ops.Integer(e.Value), true
+	case *syntax.Name:
+		return nil, e.Text == "None"
+	case *syntax.Ellipsis:
+		return ops.Ellipsis{}, true
 	case *syntax.Unary:
 		if n, ok := e.Operand.(*syntax.Int); ok && e.Op == "-" {
 			return ops.Integer(-n.Value), true
@@ -122,7 +127,7 @@ func (m *machine) literalOf(e syntax.Expr) (Value, bool) {
 		var parts [3]Value
 		for i, part := range [...]syntax.Expr{e.Start, e.Stop, e.Step} {
 			var ok bool
-			if parts[i], ok = m.literalOf(part); !ok || ops.IsSequence(parts[i]) {
+			if parts[i], ok = m.literalOf(part); !ok || parts[i] != nil && !ops.Is[dim.Dim](parts[i]) {
 				return nil, false
 			}
 		}

@@ -4,6 +4,7 @@ package eval
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
@@ -50,7 +51,8 @@ type Program struct {
 // Explain parses and runs one chain or program. Errors in it come back as the graph's Failure.
 func Explain(source *diag.Source, options Options) *graph.Graph {
 	tree, err := syntax.Parse(source.Text)
-	p := &Program{Source: source, Tree: tree, Options: options}
+	p := releasedPrograms.Get().(*Program)
+	p.Source, p.Tree, p.Options = source, tree, options
 	if err == nil {
 		return graph.Run(p)
 	}
@@ -63,10 +65,14 @@ func Explain(source *diag.Source, options Options) *graph.Graph {
 	return m.Graph
 }
 
+var releasedPrograms = sync.Pool{New: func() any { return new(Program) }}
+
 // Release gives up a graph from Explain, and its tree, so that the next can reuse their memory.
 func Release(g *graph.Graph) {
 	if p, ok := g.Program.(*Program); ok {
 		p.Tree.Release()
+		*p = Program{}
+		releasedPrograms.Put(p)
 	}
 	g.Release()
 }

@@ -11,11 +11,11 @@ type Order []int
 
 // RowMajor is C order: the last dim is the fastest.
 func RowMajor(rank int) Order {
-	order := make(Order, rank)
-	for i := range order {
-		order[i] = i
+	order := make(Order, 0, 8) // room of a fixed size can be on the caller's stack
+	for i := range rank {
+		order = append(order, i)
 	}
-	return order
+	return slices.Clip(order)
 }
 
 // ColumnMajor is Fortran order: the first dim is the fastest.

@@ -10,8 +10,10 @@ import (
 // WrapAxis turns a dim that may be negative into its index among rank dims, and rejects one that is out of range.
 func WrapAxis(d, rank int) (int, error) {
 	switch {
-	case -rank <= d && d < rank:
-		return (d + rank) % rank, nil
+	case 0 <= d && d < rank:
+		return d, nil
+	case -rank <= d && d < 0:
+		return d + rank, nil
 	case rank == 0:
 		return 0, Raise(AxisError, OutOfRange, "there is no dim %d: the tensor has no dims", d)
 	}

@@ -105,7 +105,12 @@ func (f *Frame) path() string {
 
 // Within runs body in a module's namespace, with the text that its nodes come from.
 func (th *Thread) Within(module *Module, source *diag.Source, body func()) {
-	th.push(&Frame{Module: module, Source: source})
+	f := &th.first
+	if f.Module != nil {
+		f = new(Frame)
+	}
+	f.Module, f.Source = module, source
+	th.push(f)
 	body()
 	th.frame = th.frame.caller
 }

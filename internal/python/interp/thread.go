@@ -83,6 +83,7 @@ type Thread struct {
 	Library Library
 
 	frame        *Frame
+	first        Frame // spares a short run an allocation
 	work         int
 	depth        int
 	handling     *Exception // in the innermost except block

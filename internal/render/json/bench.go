@@ -14,7 +14,7 @@ func Bench(g *graph.Graph, r *bench.Result) ([]byte, error) {
 	w.key("input").string(g.Source.Text)
 	w.key("shape").exactSizes(r.Layout.Shape())
 	w.key("strides").exactSizes(strides)
-	w.key("dtype").word(r.Layout.DType.String())
+	w.key("dtype").string(r.Layout.DType.String())
 	w.key("adds_as").word(r.AddsAs.String())
 	w.key("bytes_allocated").int64(r.Allocated)
 	w.key("cpu").string(r.CPU)

@@ -188,7 +188,13 @@ func (w *writer) layout(t *ops.Tensor) {
 	for d := range t.Axes {
 		text = append(w.appendSize(text, t.Axes[d].Size), ',')
 	}
-	text = append(append(append(endList(text), `,"dtype":"`...), t.DType.String()...), `","strides":`...)
+	w.text = append(endList(text), `,"dtype":`...)
+	if t.DType.Described() { // the names of its fields are the user's
+		w.string(t.DType.String())
+	} else {
+		w.word(t.DType.String())
+	}
+	text = append(w.text, `,"strides":`...)
 	// PyTorch's strides and offset are whole elements, even where named sizes hide that.
 	start, isTorch, allWhole := len(text), t.Framework == ops.Torch, true
 	text = append(text, '[')

@@ -180,7 +180,7 @@ func isPlain(text string) bool {
 	return text == ""
 }
 
-// word writes a string that needs no escaping, such as a dtype's name.
+// word writes a string that needs no escaping, such as a framework's name.
 func (w *writer) word(text string) { w.text = append(append(append(w.text, '"'), text...), '"') }
 
 // encode leaves a value to encoding/json, but keeps < > & as they are. It also escapes what JSON allows raw but a
