@@ -134,6 +134,9 @@ func parseSignature(signature string) []param {
 	claimed := false
 	for i := len(params) - 1; i >= 0; i-- {
 		p := &params[i]
+		if i > 0 && params[0].name == "x" { // in x.to(tensor=y), the keyword is not the input's
+			params[0].keywords = slices.DeleteFunc(params[0].keywords, p.hasKeyword)
+		}
 		p.takesRest = p.kind.isList() && !claimed
 		claimed = claimed || !p.keywordOnly && (p.kind.isList() || p.kind == intKind || p.kind == sizeKind)
 	}
