@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/writes"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -17,8 +18,7 @@ import (
 // exceptions: an op may look at strides, a write may reach other tensors than before, and code may be out of sight.
 type guard struct {
 	*search
-	members map[*ops.Storage][]int // the steps of each of the graph's storages
-	writes  []write
+	*writes.List
 	// isWritten has the storages that are written to after __init__.
 	isWritten map[*ops.Storage]bool
 	// writeEnds has where the expressions that wrote in place end, in order.
@@ -29,39 +29,17 @@ type guard struct {
 	rulesOn map[int][]*graph.Assertion
 }
 
-// write is a point at which a step's storage is, or may be, written to.
-type write struct{ at, step int }
-
-// stepsPerEffort is how many steps the guard looks at in the time that one op takes to run.
-const stepsPerEffort = 32
-
 func newGuard(s *search) *guard {
-	gd := &guard{search: s, members: map[*ops.Storage][]int{}, isWritten: map[*ops.Storage]bool{}, ranByName: s.namesThatRan()}
+	gd := &guard{search: s, List: writes.Unseen(s.g), isWritten: map[*ops.Storage]bool{}, ranByName: s.namesThatRan()}
 	gd.writeEnds, gd.rulesOn = map[*diag.Source][]int{}, map[int][]*graph.Assertion{}
 	for i := range s.g.Steps {
 		step := &s.g.Steps[i]
-		storage := step.Tensor.Storage
-		if gd.members[storage] = append(gd.members[storage], i); step.InPlace {
+		if storage := step.Tensor.Storage; step.InPlace {
 			gd.isWritten[storage] = gd.isWritten[storage] || !step.InInit
 			gd.writeEnds[step.Place.Source] = append(gd.writeEnds[step.Place.Source], step.Place.Span.End)
 		}
 		if step.InPlace || writesInTraining(step) {
-			gd.writes = append(gd.writes, write{i, i})
-		}
-		if step.Escapes&graph.Passed != 0 {
-			gd.writes = append(gd.writes, write{len(s.g.Steps), i}, write{i + 1, i})
-		}
-		if step.Effect == ops.Input || step.Escapes&(graph.Returned|graph.Passed) != 0 {
-			for _, call := range s.g.UnknownCalls { // such as an optimizer's step
-				if call > i && len(gd.writes) < graph.MaxSteps {
-					gd.writes = append(gd.writes, write{call, i})
-				}
-			}
-		}
-	}
-	for _, w := range s.g.UnseenWrites {
-		if members := gd.members[w.Storage]; members != nil {
-			gd.writes = append(gd.writes, write{w.At, members[0]})
+			gd.Add(i)
 		}
 	}
 	for _, ends := range gd.writeEnds {
@@ -83,20 +61,15 @@ func writesInTraining(step *graph.Step) bool {
 
 // objection returns why the changes cannot be made, or "" if they can.
 func (gd *guard) objection() string {
-	gd.effort -= len(gd.g.Steps) / stepsPerEffort
-	var moved []int // to another storage
+	gd.effort -= len(gd.g.Steps) / writes.StepsPerEffort
 	for i := range gd.g.Steps {
-		step := &gd.g.Steps[i]
-		if gd.state[i].tensor.Storage != step.Tensor.Storage {
-			moved = append(moved, i)
-		}
-		if gd.isChanged(i) || gd.state[i].change != nil || slices.ContainsFunc(step.Inputs, gd.isChanged) {
+		if gd.isChanged(i) || gd.state[i].change != nil || slices.ContainsFunc(gd.g.Steps[i].Inputs, gd.isChanged) {
 			if why := gd.objectionTo(i); why != "" {
 				return why
 			}
 		}
 	}
-	why := cmp.Or(gd.objectionToWrites(moved), gd.objectionToSharing(moved))
+	why := cmp.Or(gd.objectionToWrites(), gd.objectionToSharing())
 	if why == "" {
 		_, why = gd.unrunCode()
 	}
@@ -146,7 +119,7 @@ func (gd *guard) mayLoseWrite(i int) bool {
 	step := &gd.g.Steps[i]
 	return step.Effect == ops.View && ops.HasWord("view view_as reshape reshape_as flatten ravel", nameOf(step)) &&
 		gd.isLessContiguous(step.Inputs[0]) && gd.isWritten[step.Tensor.Storage] &&
-		slices.ContainsFunc(gd.members[step.Tensor.Storage], func(k int) bool { return k < i && lastRead(gd.g, k) > i })
+		slices.ContainsFunc(gd.Members[step.Tensor.Storage], func(k int) bool { return k < i && writes.LastRead(gd.g, k) > i })
 }
 
 // anyPart tests a step's op, and the ops inside it.

@@ -3,6 +3,7 @@ package edit
 import (
 	"slices"
 
+	"github.com/tlayout/tlayout/internal/analysis/writes"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
@@ -120,7 +121,7 @@ func sharingShows(g *graph.Graph, copied, written int) bool {
 		other = g.Steps[g.Steps[copied].Inputs[0]].Tensor.Storage
 	}
 	for i := range g.Steps {
-		if g.Steps[i].Tensor.Storage == other && (isKept(g, i) || slices.ContainsFunc(g.Users(i), func(user int) bool { return user > copied })) {
+		if g.Steps[i].Tensor.Storage == other && writes.LastRead(g, i) > max(i, copied) {
 			return true
 		}
 	}

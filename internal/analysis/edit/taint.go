@@ -67,7 +67,7 @@ func (gd *guard) readFunctions() []*reader {
 			continue
 		}
 		sharing := shared
-		if len(gd.members[now]) > 0 {
+		if len(gd.Members[now]) > 0 {
 			sharing |= joined
 			if gd.wasCopy(i) {
 				taints[i] |= borrowed
@@ -79,7 +79,7 @@ func (gd *guard) readFunctions() []*reader {
 		ofStorage[now] |= sharing
 	}
 	for storage, sharing := range ofStorage {
-		for _, i := range gd.members[storage] {
+		for _, i := range gd.Members[storage] {
 			taints[i] |= sharing
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/analysis/check"
+	"github.com/tlayout/tlayout/internal/analysis/writes"
 	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -34,12 +35,13 @@ const (
 type verifier struct {
 	indexmap.Solver
 	graph    *graph.Graph
+	unseen   *writes.List
 	paths    map[int]indexmap.Path // kept, because a path remembers its index map
 	compared int                   // steps of paths, toward maxReplayed
 }
 
 func newVerifier(g *graph.Graph) *verifier {
-	return &verifier{Solver: indexmap.Solver{Env: g.Env}, graph: g, paths: map[int]indexmap.Path{}}
+	return &verifier{Solver: indexmap.Solver{Env: g.Env}, graph: g, unseen: writes.Unseen(g), paths: map[int]indexmap.Path{}}
 }
 
 func (v *verifier) pathTo(step int) indexmap.Path {
@@ -99,7 +101,26 @@ func (v *verifier) verify(r *graph.Replay, edits []graph.Edit) *Blocker {
 			}
 		}
 	}
-	return cmp.Or(sharingWithUnknownCode(g, r), brokenAssertion(g, r))
+	return cmp.Or(v.unseenWrite(r), brokenAssertion(g, r))
+}
+
+// unseenWrite finds a tensor through which unknown code could write to other tensors than before.
+func (v *verifier) unseenWrite(r *graph.Replay) *Blocker {
+	g := v.graph
+	written, what := v.unseen.Conflict(func(i int) *ops.Tensor {
+		if r.New[i] == graph.Removed {
+			return g.Steps[i].Tensor
+		}
+		t := *r.Steps[r.New[i]].Tensor
+		if maker := r.Old[r.Maker(&t)]; g.Maker(g.Steps[maker].Tensor) == maker {
+			t.Storage = g.Steps[maker].Tensor.Storage
+		}
+		return &t
+	})
+	if what == "" {
+		return nil
+	}
+	return &Blocker{written, ReachesUnknown}
 }
 
 func readsChanged(step *graph.Step, changed []bool) bool {
@@ -130,18 +151,24 @@ func endsPath(g *graph.Graph, r *graph.Replay, i int) bool {
 // verifyPath returns nil if the replay moves the same elements to the same places on the path to a step.
 func (v *verifier) verifyPath(r *graph.Replay, step int) *Blocker {
 	was, now := v.pathTo(step), indexmap.PathTo(r.Graph, r.New[step])
-	v.compared += len(was.Steps) - 1
+	v.compared += len(was.Steps) - 1 + v.unseen.TakeEffort()
 	switch {
 	case len(was.Steps) == 1 && len(now.Steps) == 1:
 		return nil
 	case now.Steps[0] != r.New[was.Steps[0]] || v.compared > maxReplayed || v.stopsGradients(was):
 		return &Blocker{step, ValuesChange}
-	case v.unknownCodeMayWrite(was):
+	case v.isSnapshot(was):
 		return &Blocker{was.Steps[0], ReachesUnknown}
 	case v.SameElements(was, now).Same != dim.Yes:
 		return &Blocker{step, ValuesChange}
 	}
 	return nil
+}
+
+// isSnapshot reports whether unknown code may write to memory on a path between its first copy and its end, to which a
+// rewrite would move that copy.
+func (v *verifier) isSnapshot(p indexmap.Path) bool {
+	return len(p.Copies) > 0 && v.unseen.Between(p.Steps, p.Copies[0], p.Steps[len(p.Steps)-1])
 }
 
 // stopsGradients reports whether a path does something to autograd that other ops on its base would not repeat: it
