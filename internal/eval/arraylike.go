@@ -55,7 +55,7 @@ func (m *machine) arrayFor(v Value, numbersToo bool) Value {
 // integersIn returns the elements of a vector of integers, if they are known. It returns any other value as it is.
 func (m *machine) integersIn(v Value) Value {
 	if t, ok := v.(*tensor); ok && t.lost == nil && t.now().Rank() == 1 && t.now().DType.Integer() {
-		if elements := m.Elements(t.now()); elements != nil {
+		if elements := m.read(t); elements != nil {
 			return interp.Tuple(elements)
 		}
 	}

@@ -331,7 +331,7 @@ func equalTensors(th *interp.Thread, args interp.Args) Value {
 	if !a.now().HasShape(m.Env, b.now().Shape()) {
 		return interp.Bool(false)
 	}
-	ours, theirs := m.Elements(a.now()), m.Elements(b.now())
+	ours, theirs := m.read(a), m.read(b)
 	if ours == nil || theirs == nil || a.now().DType != b.now().DType {
 		return th.NewData("a tensor's values")
 	}

@@ -87,6 +87,7 @@ func (t *tensor) Attr(th *interp.Thread, name string) (Value, bool) {
 	m, framework := hostOf(th), t.now().Framework
 	if t.attrs != nil && (name != "grad" || t.gradAssignedAfter == m.backwards) {
 		if v, found := t.attrs.Named(name); found {
+			t.Identify(th)
 			return v, true
 		}
 	}
@@ -98,6 +99,7 @@ func (t *tensor) Attr(th *interp.Thread, name string) (Value, bool) {
 	case op != nil:
 		return &opFunction{op, ops.AsMethod, t}, true
 	}
+	m.noteMember(t, name)
 	if v, found := ops.ByFramework(framework, m.torchMember, m.numpyMember)(t, name); found {
 		return v, true
 	}
@@ -112,6 +114,7 @@ func (t *tensor) Attr(th *interp.Thread, name string) (Value, bool) {
 			return v, true
 		}
 	}
+	t.Identify(th) // another object may have been given this attribute
 	u := m.unknownMember(framework, name, ops.Method|ops.Attribute, name)
 	u.Receiver, u.Absent = t, surelyLacks(t.now(), name)
 	if u.Absent && th.Guarded("AttributeError") {
@@ -219,6 +222,7 @@ func (m *machine) becomeView(t *tensor, view Value) Value {
 func (t *tensor) SetAttr(th *interp.Thread, name string, v Value) {
 	m, now := hostOf(th), t.now()
 	data, isTensor := v.(*tensor)
+	m.changeObject(t)
 	switch isTorch := now.Framework == ops.Torch; {
 	case isTorch && name == "requires_grad":
 		m.setRequiresGrad(t, th.Truth(v))

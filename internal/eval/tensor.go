@@ -80,6 +80,7 @@ func (m *machine) wrapResult(result ops.Result, call *graph.Call, input *tensor)
 		if result.InPlace {
 			m.noteWrite(input, call)
 		} else if op.Name() == "requires_grad_" {
+			m.changeObject(input)
 			m.setGrad(input, t)
 		}
 		return &tensor{object: input.object, at: t, version: input.object.version}
@@ -125,6 +126,30 @@ func (t *tensor) String() string   { return t.now().String() }
 
 // Identity implements interp.Identified.
 func (t *tensor) Identity() any { return t.object }
+
+// Identify implements interp.Watched.
+func (t *tensor) Identify(th *interp.Thread) { hostOf(th).Escape(t.now(), graph.Identified) }
+
+// changeObject notes a change that a tensor would see too, if a fix made it one object with this.
+func (m *machine) changeObject(t *tensor) {
+	t.Identify(m.Thread)
+	m.Overwrite(t.now().Storage)
+}
+
+// noteMember notes what the program learns from a member that is no op.
+func (m *machine) noteMember(t *tensor, name string) {
+	if ops.HasWord("is_leaf grad grad_fn retain_grad register_hook", name) {
+		t.Identify(m.Thread)
+	} else if name == "item" || name == "tolist" {
+		m.Escape(t.now(), graph.ValuesRead)
+	}
+}
+
+// read returns the elements for the program's own use, or nil if they are not known.
+func (m *machine) read(t *tensor) []ops.Value {
+	m.Escape(t.now(), graph.ValuesRead)
+	return m.Elements(t.now())
+}
 
 // Class implements interp.Typed.
 func (t *tensor) Class() *interp.Class {
@@ -177,7 +202,7 @@ func (t *tensor) Number(th *interp.Thread) Value {
 	if !th.Env.NeedEq(now.Count(), dim.Of(1)) {
 		th.Raise(ops.ByFramework(now.Framework, interp.RuntimeError, interp.ValueError), "a tensor of %v elements is not one number", now.Count())
 	}
-	if elements := hostOf(th).Elements(now); elements != nil {
+	if elements := hostOf(th).read(t); elements != nil {
 		return elements[0]
 	}
 	if now.DType.Class() == layout.Floating {
@@ -200,6 +225,7 @@ func (t *tensor) Show(th *interp.Thread, repr bool) string {
 	if t.lost != nil {
 		return th.Repr(t.lost)
 	}
+	m.Escape(t.now(), graph.ValuesRead)
 	show := m.values().Str
 	if repr {
 		show = m.tracker.Repr

@@ -47,7 +47,9 @@ type Escape uint8
 const (
 	Returned   Escape = 1 << iota // or stored in an attribute
 	Passed                        // to unknown code, which may need its layout or write to it
-	LayoutRead                    // the program asked for its strides, offset, flags or identity
+	LayoutRead                    // the program asked for its strides, offset or flags, or used "is"
+	ValuesRead                    // in a way that makes no step, as print and item do
+	Identified                    // the program used the Python object itself: its id, hash, class, attributes or hooks
 )
 
 // Place is a span in the main text or in a binding.

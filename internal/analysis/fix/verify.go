@@ -27,6 +27,7 @@ const (
 	ValuesChange          // or it could not be shown that they do not
 	ReachesUnknown        // unknown code would get another layout, or could write to another tensor
 	LayoutIsRead          // the program would get another answer about its layout
+	ObjectIsUsed          // the program could tell that it is another Python object
 	WriteIsLost           // it is a rejected view, and a write in place needs it to be one
 	BreaksAssert          // an assertion about it would no longer hold
 )
@@ -93,6 +94,9 @@ func (v *verifier) verify(r *graph.Replay, edits []graph.Edit) *Blocker {
 			return &Blocker{i, ValuesChange}
 		case step.Escapes&graph.LayoutRead != 0 && changed[i]:
 			return &Blocker{i, LayoutIsRead}
+		case step.Escapes&graph.Identified != 0 && changed[i],
+			step.Escapes&graph.Returned != 0 && i != g.Result && was.Grad == ops.Derived && is.Grad == ops.Leaf: // a layer would adopt a parameter
+			return &Blocker{i, ObjectIsUsed}
 		case step.Escapes&graph.Passed != 0 && !sameLayout:
 			return &Blocker{i, ReachesUnknown}
 		case (changed[i] || readsChanged(step, changed)) && endsPath(g, r, i):
@@ -152,10 +156,13 @@ func endsPath(g *graph.Graph, r *graph.Replay, i int) bool {
 func (v *verifier) verifyPath(r *graph.Replay, step int) *Blocker {
 	was, now := v.pathTo(step), indexmap.PathTo(r.Graph, r.New[step])
 	v.compared += len(was.Steps) - 1 + v.unseen.TakeEffort()
+	skipsHooks := func(i int) bool {
+		return v.graph.Steps[i].Escapes&graph.Identified != 0 && !slices.Contains(now.Steps, r.New[i])
+	}
 	switch {
 	case len(was.Steps) == 1 && len(now.Steps) == 1:
 		return nil
-	case now.Steps[0] != r.New[was.Steps[0]] || v.compared > maxReplayed || v.stopsGradients(was):
+	case now.Steps[0] != r.New[was.Steps[0]] || v.compared > maxReplayed || v.stopsGradients(was) || slices.ContainsFunc(was.Steps, skipsHooks):
 		return &Blocker{step, ValuesChange}
 	case v.isSnapshot(was):
 		return &Blocker{was.Steps[0], ReachesUnknown}

@@ -73,7 +73,7 @@ func (h *hasher) hash(value Value) any {
 			return h.hash(v.(Scalar).Number(h.Thread))
 		}
 		if method, defined := h.Library.Attributes(ClassOf(v))["__hash__"]; !defined || method != nil {
-			return h.identityOf(v)
+			return h.identify(v)
 		}
 	}
 	h.Mismatch(unhashable, value)
@@ -106,7 +106,15 @@ func (h *hasher) hashOfObject(o *Object) any {
 }
 
 // ID is id(v), as a small number.
-func (th *Thread) ID(v Value) Int { return dim.Of(int64(th.numberOf(th.identityOf(v)))) }
+func (th *Thread) ID(v Value) Int { return dim.Of(int64(th.numberOf(th.identify(v)))) }
+
+// identify is identityOf where the program gets to see the answer.
+func (th *Thread) identify(v Value) any {
+	if watched, ok := v.(Watched); ok {
+		watched.Identify(th)
+	}
+	return th.identityOf(v)
+}
 
 // numberOf gives each comparable thing a number of its own.
 func (th *Thread) numberOf(thing any) int {

@@ -38,6 +38,9 @@ func (th *Thread) belongs(v Value, class *Class, classes Value, hook string) (fo
 		if class.opaque != nil && !class.Derives(classes) && !th.frame.Module.IsLibrary && class.mayDeriveUnseen(classes) {
 			th.Need(class.opaque)
 		}
+		if Is[Watched](v) && !th.frame.Module.IsLibrary && class != classes && classes.Derives(class) {
+			th.identify(v) // an equal object may be of that subclass
+		}
 		return class.Derives(classes)
 	case *Unknown:
 		// What tlayout made itself is of no class that it lacks, unless that is a base which it leaves out.

@@ -65,6 +65,8 @@ type (
 	}
 	// Identified is a value that is one object with every other of the same Identity, which Go can compare.
 	Identified interface{ Identity() any }
+	// Watched is a value that is told when the program could tell it from an equal one: by its id, hash or class.
+	Watched interface{ Identify(th *Thread) }
 	// ClassLike is a value that isinstance may take for a class.
 	ClassLike interface {
 		Includes(v Value) (includes, isClass bool)

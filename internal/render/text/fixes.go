@@ -119,6 +119,7 @@ func whyNoFix(g *graph.Graph, advice fix.Advice) string {
 		fix.Fails:          "%s would fail.",
 		fix.ReachesUnknown: "code that tlayout cannot see could change the result through %s.",
 		fix.LayoutIsRead:   "the program would get a different answer when it checks the layout of %s.",
+		fix.ObjectIsUsed:   "%s would be another object, and the program uses its identity, attributes or hooks.",
 		fix.BreaksAssert:   "an assertion about %s would fail.",
 	}[advice.Blocker.Reason]
 	return "without the copy, " + fmt.Sprintf(consequence, g.NameOf(advice.Blocker.Step))
