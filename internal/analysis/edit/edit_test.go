@@ -120,6 +120,10 @@ func TestWhatForbidsAnEdit(t *testing.T) {
 	for text, why := range map[string]string{
 		"y = x.mT.contiguous(); x.add_(1); y.sum()":                      "would change different tensors",
 		"y = x.mT.contiguous(); y.add_(1); x.sum()":                      "would change different tensors",
+		"y = x.mT.contiguous(); s = y.sum(); x.add_(1); y.tolist(); s":   "would change different tensors",
+		"y = x.mT.contiguous(); s = y.sum(); x.add_(1); print(y); s":     "would change different tensors",
+		"kept = [x.mT.contiguous()]; x.add_(1); x.sum()":                 "would change different tensors",
+		"v = x.mT; y = v.contiguous(); print(len({v, y})); y.sum()":      "identity",
 		"y = x.mT; norm(y) + norm(y); x.add_(1); y.sum()":                "would change different tensors",
 		"y = x.mT.contiguous(); print(y.stride()); y.sum()":              "checks the layout",
 		"import kernels; y = x.mT.contiguous(); kernels.run(y); y.sum()": "cannot see",

@@ -92,6 +92,8 @@ func (gd *guard) objectionTo(i int) string {
 	switch {
 	case gd.isChanged(i) && step.Escapes&graph.LayoutRead != 0:
 		return "the program checks the layout of the tensor" + at()
+	case gd.state[i].tensor.Storage != step.Tensor.Storage && step.Escapes&graph.Identified != 0:
+		return "the program uses the identity, attributes or hooks of the tensor" + at()
 	case gd.isChanged(i) && step.Escapes&graph.Passed != 0:
 		return "the tensor" + at() + " is passed to code that tlayout cannot see"
 	case step.Op == nil && readsChanged, step.HasNote(ops.UnknownCopies) && slices.ContainsFunc(step.Inputs, gd.isLessContiguous):

@@ -61,10 +61,11 @@ func (p *printer) expressionOf(output int, isShared, noGrad bool) expression {
 			e.cuts, complete = append(e.cuts, last), len(e.steps)
 		}
 		step, spelled, times := &g.Steps[last], p.spell(last), reads[last]
-		isShared = isShared || last != output && (step.Escapes&^graph.LayoutRead != 0 || slices.ContainsFunc(g.Users(last), isOutside))
+		isShared = isShared || last != output && (step.Escapes&^(graph.LayoutRead|graph.ValuesRead) != 0 || slices.ContainsFunc(g.Users(last), isOutside))
 		overwritten := func(input int) bool { return g.LastWrite(g.Steps[input].Tensor.Storage) > last }
 		canRepeat := step.Effect == ops.View || step.Effect == ops.Same ||
 			times == 1 && !isShared && !slices.ContainsFunc(step.Inputs, overwritten)
+		canRepeat = canRepeat && (last == output || step.Escapes&graph.Identified == 0) // a new object would lack its hooks
 		if spelled == nil || !canRepeat || step.NoGrad != noGrad || len(e.steps)-complete == maxBranchSteps {
 			e.steps = e.steps[:complete]
 			slices.Reverse(e.steps)

@@ -180,6 +180,28 @@ func TestNoFixAtAll(t *testing.T) {
 	}
 }
 
+// In PyTorch, each of these prints or computes something else without the clone.
+func TestACloneThatIsUsedAsAnObjectStays(t *testing.T) {
+	for _, use := range []string{
+		"print(id(y) == id(x))", "print(len({x, y}))", "print({x: 1}.get(y))", "y.tag = 1; print(hasattr(x, 'tag'))",
+		"x.tag = 1; print(hasattr(y, 'tag'))", "y.register_hook(lambda g: g * 0)", "y.retain_grad()", "print(y.is_leaf)",
+		"y.grad = x * 2; print(x.grad)", "x.requires_grad_(False); print(y.requires_grad)", "print(isinstance(y, nn.Parameter))",
+		"m = nn.Module(); m.y = y; print(len(list(m.parameters())))", "y.contiguous().tag = 1; print(hasattr(x, 'tag'))",
+	} {
+		advice := advise(t, ops.Torch, "x = nn.Parameter(torch.ones(4, 4)); y = x.clone(); "+use+"; (x * y).sum()")
+		if len(advice.Fixes)+len(advice.Elsewhere) > 0 {
+			t.Errorf("%s: %+v", use, advice)
+		}
+	}
+}
+
+func TestFixKeepsTheTensorThatHasAHook(t *testing.T) {
+	advice := advise(t, ops.Torch, "x = torch.ones(4, 4, requires_grad=True); v = x.T; v.register_hook(lambda g: g * 0); v.contiguous().T")
+	if len(advice.Fixes) == 0 || slices.ContainsFunc(advice.Fixes, func(f Fix) bool { return f.Python != "x.T" || f.InProgram != "v.T" }) {
+		t.Errorf("got %+v", advice.Fixes)
+	}
+}
+
 func TestFixIsNotWrittenAcrossNoGrad(t *testing.T) {
 	advice := adviseOn(t, "t = x.tanh().T.contiguous()\nwith torch.no_grad():\n  m = t.mean()\nt - m")
 	fixes := slices.Concat(advice.Fixes, advice.Elsewhere)
