@@ -8,8 +8,13 @@ import (
 // host is the machine as the interpreter sees it. Its other methods are in the files of their subjects.
 type host struct{ *machine }
 
-// Progress implements interp.Host.
-func (h host) Progress() int { return len(h.Steps) }
+// Entering implements interp.Host.
+func (h host) Entering(f *interp.Function) int {
+	if !f.Module().IsLibrary {
+		h.Enter(h.here())
+	}
+	return len(h.Steps)
+}
 
 // Assume implements interp.Host.
 func (h host) Assume(_ *interp.Thread, format string, args ...any) { h.assume(format, args...) }

@@ -192,6 +192,14 @@ func (g *Graph) Overwrite(s *ops.Storage) {
 	}
 }
 
+// Enter adds a call to Entered.
+func (g *Graph) Enter(call Place) {
+	if g.Entered == nil {
+		g.Entered = map[Place]bool{}
+	}
+	g.Entered[call] = true
+}
+
 // Assign notes a variable's new value, which is nil if it is deleted.
 func (g *Graph) Assign(name string, v ops.Value) {
 	step := ops.Unnumbered

@@ -30,6 +30,8 @@ type Graph struct {
 	Assignments []Assignment
 	// UnknownCalls holds, for each call of code that the graph does not show, how many steps came before it.
 	UnknownCalls []int
+	// Entered has the calls that are known to have run, besides those that made steps. It may be nil.
+	Entered map[Place]bool
 	// HigherPeak is the first branch on data whose other side allocates more than the one shown.
 	HigherPeak *Remark
 	// UnseenWrites lists what may have changed the tensors of steps although no step shows it.

@@ -168,7 +168,7 @@ func (f *Function) Call(th *Thread, args Args) Value {
 	frame := th.nested(f.enclosing, &f.Def.Scope)
 	frame.def, frame.name = f.Def, f.Def.Name.Text
 	f.bind(th, frame.slots, args)
-	switch frame.Started = th.Host.Progress(); {
+	switch frame.Started = th.Host.Entering(f); {
 	case f.Def.Async:
 		return th.NewUnknown("tlayout does not run async code")
 	case f.Def.Scope.Yields:

@@ -67,8 +67,8 @@ type Host interface {
 	Asserted(th *Thread, s *syntax.Assert, outcome Value)
 	// Directed observes a "# tlayout: assert" comment.
 	Directed(th *Thread, s *syntax.Directive)
-	// Progress is a count that only grows, which a frame notes when it starts.
-	Progress() int
+	// Entering observes a call of any function. It returns a count that only grows, which the frame notes.
+	Entering(f *Function) (progress int)
 
 	// Assume notes what the run takes for granted, at the place of the thread.
 	Assume(th *Thread, format string, args ...any)
