@@ -57,6 +57,9 @@ func graphOf(run recording, edits []edit.Edit, isUnproved bool) *graph.Graph {
 		Name: func(line journal.Line) string { return roots.name(line.Path) },
 		Edit: func(source *diag.Source) *diag.Source { return edit.Apply(source, edits) },
 	})
+	for _, place := range run.Places {
+		g.Enter(g.PlaceOf(&journal.Call{Place: place}))
+	}
 	if isUnproved && (run.Events[tooManySteps] || run.Events[firstRoundOver]) {
 		g.MarkCutOff()
 	}

@@ -134,6 +134,23 @@ class FixTest(TraceTest):
         self.write("main.py", source)
         self.assertEqual(self.places(self.fix("--no-rerun", status=0)), [])
 
+    def test_a_call_in_a_branch_is_trusted_only_if_it_ran(self):
+        self.write("library.py", "def log(x, clears):\n    return (x.zero_() if clears else x).sum()\n")
+        source = """\
+            import torch
+            from library import log
+            x = torch.ones(3, 4)
+            y = x.t().contiguous()
+            if x.dim() == {rank}:
+                total = log(y, {clears})
+            print(y.sum(), x.sum())
+            """
+        self.write("main.py", source.format(rank=1, clears=True))
+        self.assertEqual(self.places(self.fix("--no-rerun", status=0)), [])
+        self.write("library.py", "def log(x, clears):\n    return x.sum()\n")
+        self.write("main.py", source.format(rank=2, clears=False))
+        self.assertEqual(self.places(self.fix("--no-rerun", status=1)), [("main.py", 4, "")])
+
     def test_timing_leaves_the_number_of_threads_as_it_was(self):
         source = """\
             import torch

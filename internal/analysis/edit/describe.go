@@ -123,15 +123,8 @@ func (s *search) viewsToReshape() (views []*site) {
 // notes says what the changes in the trial alter for code that the graph does not show.
 func (s *search) notes() (notes []string) {
 	for _, r := range s.guard.readFunctions() {
-		f := r.function
-		if f.def == nil || len(r.results) == 0 {
-			continue
-		}
-		if r.returns&laidOut != 0 {
+		if f := r.function; f.def != nil && len(r.results) > 0 && r.returns&laidOut != 0 {
 			notes = append(notes, fmt.Sprintf("%s() at %s then returns a tensor with different strides.", f.name(), f.file.Where(f.def.Name.Span)))
-		}
-		if r.returns&pinning != 0 {
-			notes = append(notes, fmt.Sprintf("What %s() returns is then a view of a much larger tensor, so clone it to keep or save it.", f.name()))
 		}
 	}
 	for i := range s.g.Steps {

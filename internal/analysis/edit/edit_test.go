@@ -96,8 +96,14 @@ func TestEdits(t *testing.T) {
 		"a view after a branch that ran": "y = x.mT«.contiguous()»»\nif x.dim() == 3:\n    y = y.sum(0, keepdim=True)[0, 0, :1]\ny.«view»reshape»(-1).sum()",
 		"a repeat that goes to cat":      "y = x[:, None].«repeat»expand»(«1»-1», 5, «1»-1», «1»-1»)\ntorch.cat((y, y), y.dim() - 1).sum()",
 		"a write to a new tensor":        "y = x.mT«.contiguous()»»\nif x.dim() == 1:\n    z = y.new_zeros(3)\n    z[0] = 1\ny.sum()",
-		"every call of the line":         "def f(y):\n    return y.mT.contiguous()\nf(x).sum()\nf(x).stride()\nx",
-		"named sizes":                    "def f(y):\n    return y[..., 0]«.contiguous()»».«view»reshape»(-1).sum()\n# tlayout: call f(torch.empty(B, T, 8))",
+		"a log that only prints":         "def log(text): print(text)\nold = x«.clone()»»\nif x.dim() == 1: log('a')\nold.sum()",
+		"a logger":                       "import logging\nlog = logging.getLogger()\nold = x«.clone()»»\nif x.dim() == 1: log.info('a')\nold.sum()",
+		"a list":                         "a, b = [], []\ny = x.mT«.contiguous()»»\nif x.dim() == 1: b.append(y)\ny.sum()",
+		"a change of mode":               "old = x«.clone()»»; norm.eval(); norm(torch.ones(8)); old.sum()",
+		"a layer that ran in a branch": "class M(nn.Module):\n    def forward(self, z): return z.sum()\nm = M()\n" +
+			"y = x.mT«.contiguous()»»\nif x.dim() == 3: y = m(y)\ny",
+		"every call of the line": "def f(y):\n    return y.mT.contiguous()\nf(x).sum()\nf(x).stride()\nx",
+		"named sizes":            "def f(y):\n    return y[..., 0]«.contiguous()»».«view»reshape»(-1).sum()\n# tlayout: call f(torch.empty(B, T, 8))",
 		"a constant": "class M(nn.Module):\n    def __init__(self):\n        super().__init__()\n" +
 			"        self.register_buffer('w', torch.ones(8, 6)«».t().contiguous().t()»)\n" +
 			"    def forward(self, x):\n        return x.flatten(1) * self.w.t().reshape(-1)\nM()(x)",
@@ -162,6 +168,16 @@ func TestWhatForbidsAnEdit(t *testing.T) {
 		"act = nn.ReLU(True); y = x.mT.contiguous()\nif x.dim() == 1:\n    y = act(y)\ny.sum()":               "code that did not run",
 		"y = x.mT.contiguous() * 2\nif x.dim() == 1:\n    y.flatten()[0] = 1\ny.sum()":                        "code that did not run",
 		"kept = []; kept.append((x * 2)[:, 0].contiguous()); torch.stack(kept).sum()":                         "keep a much larger one alive",
+		"def f(z):\n    return (z * 2)[:, 0].contiguous()\nf(x).sum()":                                        "keep a much larger one alive",
+		"def log(): x.zero_()\nold = x.clone()\nif x.dim() == 1: log()\nold.sum()":                            "may write to the original",
+		"def log(): x.data = x * 2\nold = x.clone()\nif x.dim() == 1: log()\nold.sum()":                       "may write to the original",
+		"def reset():\n    global x\n    x += 1\nold = x.clone()\nif x.dim() == 1: n = reset()\nold.sum()":    "may write to the original",
+		"from store import cache, print\nold = x.clone()\nif x.dim() == 1: print()\nold.sum()":                "may write to the original",
+		"from store import cache\ny = x.mT.contiguous()\nif x.dim() == 1: cache.append(y)\ny.sum()":           "code that did not run",
+		"from lora import m\nold = x.clone()\nif x.dim() == 1: m.eval(); m(x)\nold.sum()":                     "may write to the original",
+		"act = nn.ReLU(True); y = x.mT.contiguous()\n(act(y) if x.dim() == 1 else y * 2).sum()":               "code that did not run",
+		"class M(nn.Module):\n    def forward(self, z): return z.relu_()\nm = nn.ModuleDict({'act': M()}); nn.Sequential(m.act)(x * 2); m.act(x * 2)\n" +
+			"y = x.mT.contiguous()\nif x.dim() == 1: y = m.act(y)\ny.sum()": "code that did not run",
 		"x.mT.view(-1).add_(1); x": "change only one of the two",
 		"w = x.requires_grad_()\nwith torch.no_grad():\n    y = w.clone()\n(y * 2).sum()": "autograd",
 		"nn.Conv2d(8, 64, 3)(torch.empty(1, 3, 3, 8).permute(0, 3, 1, 2))":                "another memory format",

@@ -11,34 +11,48 @@ import (
 // The reader follows variables, but a tensor can also be reached through an attribute, a container or another file. This
 // file has the statements that may write to it in such ways.
 
-// harmlessCalls change no tensor.
-const harmlessCalls = "print len isinstance tuple list append extend debug info warning warn error log train eval"
-
-// mayWriteAnywhere objects to a statement that is there for its effect, while a variable holds what used to be a snapshot.
-func (r *reader) mayWriteAnywhere(statement syntax.Statement) {
+// holdsSnapshot reports whether, at a node, a variable holds what used to be a snapshot and may still be read.
+func (r *reader) holdsSnapshot(node syntax.Statement) bool {
 	isLoop := func(outer syntax.Expr) bool { return syntax.Is[*syntax.For](outer) || syntax.Is[*syntax.While](outer) }
 	for name, t := range r.names {
-		if t&borrowed != 0 && (r.function.isInside(statement, isLoop) || r.function.lastMention(name) >= statement.Where().End) {
-			r.objectWith("the statement at " + r.function.file.Where(statement.Where()) + " may write to the original, and the copy would then change too")
+		if t&borrowed != 0 && (r.function.isInside(node, isLoop) || r.function.lastMention[name] >= node.Where().End) {
+			return true
 		}
+	}
+	return r.callerHoldsSnapshot
+}
+
+func (r *reader) mayWriteAnywhere(statement syntax.Statement) {
+	if r.holdsSnapshot(statement) {
+		r.objectWith("the statement at " + r.function.file.Where(statement.Where()) + " may write to the original, and the copy would then change too")
 	}
 }
 
 // callOutOfSight looks at a call that made no step of its own.
 func (r *reader) callOutOfSight(at *site) {
-	if ops.HasWord(harmlessCalls, at.name()) {
-		return
-	}
-	if at.isStatement() {
-		r.mayWriteAnywhere(at.expr)
-	}
 	call := at.expr.(*syntax.Call)
-	if at.callees() != nil || r.ranByName[at.name()] || !r.function.isInside(call, syntax.Is[*syntax.If]) {
+	isBranch := func(outer syntax.Expr) bool {
+		return syntax.Is[*syntax.If](outer) || syntax.Is[*syntax.Conditional](outer)
+	}
+	mayNotHaveRun := !at.wasEntered && (r.callerHoldsSnapshot || r.function.isInside(call, isBranch))
+	if at.writesNoTensor() || !mayNotHaveRun && at.switchesMode() {
 		return
 	}
 	owner, _, _ := strings.Cut(syntax.Dotted(call.Callee), ".")
 	_, method := at.method()
 	isOp := ops.HasWord("torch F", owner) || method != nil && r.taintOf(method.Of) != 0
+	if (at.isStatement() || mayNotHaveRun) && r.holdsSnapshot(call) {
+		for _, callee := range at.callees() {
+			r.grew = r.grew || !r.of(callee).callerHoldsSnapshot
+			r.of(callee).callerHoldsSnapshot = true
+		}
+	}
+	if (at.isStatement() || r.callerHoldsSnapshot && mayNotHaveRun && !isOp) && !at.function.isOnly(syntax.Dotted(call.Callee), isPlainDef) {
+		r.mayWriteAnywhere(call)
+	}
+	if at.callees() != nil || !mayNotHaveRun {
+		return
+	}
 	isTrue := func(arg syntax.Arg) bool { return arg.Keyword == "" && syntax.Dotted(arg.Value) == "True" }
 	if !isOp || at.name() == "save" || owner == "F" && slices.ContainsFunc(call.Args, isTrue) { // inplace may be given by position
 		for _, arg := range call.Args {
@@ -47,6 +61,49 @@ func (r *reader) callOutOfSight(at *site) {
 			}
 		}
 	}
+}
+
+// writesNoTensor reports whether a call is known to go to a builtin, a list or a logger.
+func (s *site) writesNoTensor() bool {
+	_, method := s.method()
+	if method == nil {
+		return ops.HasWord("print len isinstance tuple list str int float", s.name()) && s.function.bindings(s.name()) == nil
+	}
+	return s.function.isOnly(syntax.Dotted(method.Of), givesListOrLogger) && ops.HasWord("append extend debug info warning warn error log", s.name())
+}
+
+// switchesMode reports whether a call is such as model.eval(), on something that the file also calls, as it does a layer.
+func (s *site) switchesMode() bool {
+	_, method := s.method()
+	return method != nil && ops.HasWord("train eval", s.name()) && s.file.calls[strings.TrimPrefix(syntax.Dotted(method.Of), "self.")] != nil
+}
+
+func isPlainDef(binding syntax.Statement) bool {
+	def, ok := binding.(*syntax.Function)
+	return ok && def.Decorators == nil
+}
+
+func givesListOrLogger(node syntax.Statement) bool {
+	isOther := func(e syntax.Expr) bool { return !givesListOrLogger(e) }
+	switch node := node.(type) {
+	case *syntax.Import:
+		return !node.IsFrom && !slices.ContainsFunc(node.Names, func(a syntax.Alias) bool { return !ops.HasWord("logging warnings", a.Path) })
+	case *syntax.Assign:
+		values, isTuple := node.Value.(*syntax.Tuple)
+		if syntax.Is[*syntax.Tuple](node.Targets[0]) {
+			return isTuple && !slices.ContainsFunc(values.Items, isOther)
+		}
+		return givesListOrLogger(node.Value)
+	case *syntax.Conditional:
+		return givesListOrLogger(node.Then) && givesListOrLogger(node.Else)
+	case *syntax.Tuple:
+		return node.List
+	case *syntax.Comprehension:
+		return node.Bracket == '['
+	case *syntax.Call:
+		return ops.HasWord("list logging.getLogger logging.get_logger", syntax.Dotted(node.Callee))
+	}
+	return syntax.Dotted(node) == "None"
 }
 
 // isStatement reports whether an expression's value is thrown away.
@@ -64,24 +121,6 @@ func (s *site) isStatement() bool {
 	return false
 }
 
-// namesThatRan returns the names of the program's own functions and layers that made steps.
-func (s *search) namesThatRan() map[string]bool {
-	names, seen := map[string]bool{}, map[string]bool{}
-	for i, at := range s.sites {
-		if at == nil {
-			continue
-		}
-		step := &s.g.Steps[i]
-		if names[at.function.name()] = true; !seen[step.Module] && !strings.HasSuffix("."+step.Module, "."+at.name()) {
-			seen[step.Module] = true
-			for name := range strings.SplitSeq(step.Module, ".") {
-				names[name] = true
-			}
-		}
-	}
-	return names
-}
-
 // isInside reports whether a node of the function is in a statement that passes a test.
 func (f *function) isInside(node syntax.Statement, test func(syntax.Expr) bool) bool {
 	for node = f.file.parents[node]; node != nil && !syntax.Is[*syntax.Function](node); node = f.file.parents[node] {
@@ -90,18 +129,4 @@ func (f *function) isInside(node syntax.Statement, test func(syntax.Expr) bool) 
 		}
 	}
 	return false
-}
-
-// lastMention returns the offset at which the function last names a variable.
-func (f *function) lastMention(name string) int {
-	if f.mentions == nil {
-		f.mentions = map[string]int{}
-		syntax.WalkAll(f.body, func(node syntax.Statement) bool {
-			if name := syntax.Dotted(node); name != "" {
-				f.mentions[name] = max(f.mentions[name], node.Where().Start)
-			}
-			return true
-		})
-	}
-	return f.mentions[name]
 }

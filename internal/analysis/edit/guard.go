@@ -23,14 +23,13 @@ type guard struct {
 	isWritten map[*ops.Storage]bool
 	// writeEnds has where the expressions that wrote in place end, in order.
 	writeEnds map[*diag.Source][]int
-	ranByName map[string]bool // see namesThatRan
 	// rules has the assertions other than Python's own, and rulesOn those about each step.
 	rules   []*graph.Assertion
 	rulesOn map[int][]*graph.Assertion
 }
 
 func newGuard(s *search) *guard {
-	gd := &guard{search: s, List: writes.Unseen(s.g), isWritten: map[*ops.Storage]bool{}, ranByName: s.namesThatRan()}
+	gd := &guard{search: s, List: writes.Unseen(s.g), isWritten: map[*ops.Storage]bool{}}
 	gd.writeEnds, gd.rulesOn = map[*diag.Source][]int{}, map[int][]*graph.Assertion{}
 	for i := range s.g.Steps {
 		step := &s.g.Steps[i]

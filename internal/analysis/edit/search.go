@@ -51,6 +51,13 @@ func newSearch(g *graph.Graph, options Options) *search {
 		}
 		s.sites[i], at.steps = at, append(at.steps, i)
 	}
+	for place := range g.Entered {
+		if files[place.Source] == nil { // no step is there
+			continue
+		} else if at := files.locate(place, anyCall); at != nil {
+			at.wasEntered = true
+		}
+	}
 	s.trial = newTrial(g, options.Effort)
 	s.guard = newGuard(s)
 	s.allowViews(s.isOwn)

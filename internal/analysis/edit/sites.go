@@ -12,21 +12,46 @@ import (
 
 // site is an expression that can run an op: a call, an attribute, a subscript or an operator.
 type site struct {
-	file     *file
-	expr     syntax.Expr
-	parent   syntax.Statement
-	function *function
-	steps    []int // that it made, in order
+	file       *file
+	expr       syntax.Expr
+	parent     syntax.Statement
+	function   *function
+	steps      []int // that it made, in order
+	wasEntered bool  // it is a call that is known to have run
 }
 
 // function is a def or a lambda, or the top level of a file.
 type function struct {
-	file     *file
-	def      *syntax.Function // nil for the top level
-	body     []syntax.Statement
-	sites    []*site
-	reads    map[string][]int // see readsOf
-	mentions map[string]int   // see lastMention
+	file        *file
+	def         *syntax.Function // nil for the top level
+	body        []syntax.Statement
+	sites       []*site
+	reads       map[string][]int // see readsOf
+	lastMention map[string]int   // the offset at which it last names each variable
+	outer       *function
+	bound       map[string][]syntax.Statement // what gives each of its variables a value; nil for a caller
+}
+
+func newFunction(f *file, def *syntax.Function, body []syntax.Statement, outer *function) *function {
+	return &function{file: f, def: def, body: body, outer: outer, lastMention: map[string]int{}, bound: map[string][]syntax.Statement{}}
+}
+
+// owner returns the function whose variable a name is. One with a dot, such as self.x, is the whole file's.
+func (f *function) owner(name string) *function {
+	for ; f.def != nil; f = f.outer {
+		if _, isLocal := f.def.Scope.Slot(name); isLocal {
+			break
+		}
+	}
+	return f
+}
+
+func (f *function) bindings(name string) []syntax.Statement { return f.owner(name).bound[name] }
+
+// isOnly reports whether the file gives a name a value, and only in ways that pass a test.
+func (f *function) isOnly(name string, test func(syntax.Statement) bool) bool {
+	all := f.bindings(name)
+	return all != nil && !slices.ContainsFunc(all, func(binding syntax.Statement) bool { return !test(binding) })
 }
 
 func (f *function) name() string {
@@ -60,7 +85,7 @@ func (s sources) file(source *diag.Source) *file {
 	f := &file{Source: source, byEnd: map[int][]*site{}, byExpr: map[syntax.Expr]*site{}, parents: map[syntax.Statement]syntax.Statement{}}
 	s[source], f.functions, f.calls = f, map[string][]*function{}, map[string][]*site{}
 	if tree, err := syntax.ParsePython(source.Text); err == nil && !source.IsFlag && source.LinesBefore == 0 {
-		f.top = &function{file: f, body: tree.Statements}
+		f.top = newFunction(f, nil, tree.Statements, nil)
 		for _, statement := range tree.Statements {
 			f.index(statement, nil, f.top)
 		}
@@ -70,9 +95,18 @@ func (s sources) file(source *diag.Source) *file {
 
 func (f *file) index(node, parent syntax.Statement, in *function) {
 	f.parents[node] = parent
+	syntax.EachBound(node, func(name string) { in.owner(name).bound[name] = append(in.bindings(name), node) })
+	if name := syntax.Dotted(node); name != "" {
+		for user := in; user != nil; user = user.outer {
+			user.lastMention[name] = max(user.lastMention[name], node.Where().Start)
+		}
+	}
 	switch node := node.(type) {
 	case *syntax.Function:
-		in = &function{file: f, def: node, body: node.Body}
+		in = newFunction(f, node, node.Body, in)
+		for _, param := range node.Params {
+			in.bound[param.Name.Text] = []syntax.Statement{nil}
+		}
 		f.functions[in.name()] = append(f.functions[in.name()], in)
 	case *syntax.Call, *syntax.Attribute, *syntax.Subscript, *syntax.Binary:
 		s := &site{file: f, expr: node, parent: parent, function: in}
@@ -89,7 +123,9 @@ func (f *file) index(node, parent syntax.Statement, in *function) {
 	})
 }
 
-// locate returns the expression at a place where an op of this name ran, or nil.
+const anyCall = "()"
+
+// locate returns the expression at a place where an op of this name ran, or any call if the name is anyCall, or nil.
 func (s sources) locate(place graph.Place, name string) *site {
 	if place.Source == nil {
 		return nil
@@ -102,14 +138,15 @@ func (s sources) locate(place graph.Place, name string) *site {
 		}
 	}
 	line := f.LineAt(place.Span.Start)
-	if found != nil && found.name() == name || strings.TrimSpace(f.Slice(line)) != f.Slice(place.Span) {
+	fits := func(s *site) bool { return s.name() == name || name == anyCall && syntax.Is[*syntax.Call](s.expr) }
+	if found != nil && fits(found) || strings.TrimSpace(f.Slice(line)) != f.Slice(place.Span) {
 		return found
 	}
 	// Python before 3.11 tells only the line.
 	var named []*site
 	for end := line.Start; end <= line.End; end++ {
 		for _, candidate := range f.byEnd[end] {
-			if candidate.name() == name && !candidate.isCallee() {
+			if fits(candidate) && !candidate.isCallee() {
 				named = append(named, candidate)
 			}
 		}

@@ -24,7 +24,8 @@ type reader struct {
 	given    map[string]taint // of the parameters, by calls in the same file
 	names    map[string]taint
 	// skipped has how a variable has changed if the branch that last assigned it is not taken.
-	skipped map[string]taint
+	skipped             map[string]taint
+	callerHoldsSnapshot bool // see holdsSnapshot
 
 	views     []*site
 	returns   taint
@@ -73,8 +74,8 @@ func (r *reader) visit(node syntax.Statement) bool {
 	if f := r.function.file; syntax.Is[*syntax.Name](node) || f.byExpr[node] != nil {
 		if t := r.taintOf(node); t&borrowed != 0 && !r.isUsedUp(node) {
 			r.objectWith("the tensor is kept, returned or passed on at " + f.Where(node.Where()) + ", and would share its memory")
-		} else if t&pinning != 0 && !syntax.Is[*syntax.Return](f.parents[node]) && !r.isUsedUp(node) {
-			r.objectWith("the tensor is kept or passed on at " + f.Where(node.Where()) + ", and would keep a much larger one alive")
+		} else if t&pinning != 0 && !r.isUsedUp(node) {
+			r.objectWith("the tensor is kept, returned or passed on at " + f.Where(node.Where()) + ", and would keep a much larger one alive")
 		}
 	}
 	switch node := node.(type) {
@@ -137,7 +138,7 @@ func (r *reader) assign(target, value syntax.Expr) {
 				r.assign(item, value)
 			}
 		}
-	case name == "":
+	case name == "", r.callerHoldsSnapshot && strings.Contains(name, "."): // such as w.data
 		if !r.ran(r.function.file.parents[target]) {
 			r.written(target)
 		}
@@ -168,7 +169,7 @@ func (r *reader) written(target syntax.Expr) {
 	if t := r.taintOf(target); t&shared != 0 || t&strided != 0 && throughCall {
 		r.object(target, "writes to a tensor, and that write might then change different tensors")
 	}
-	if !syntax.Is[*syntax.Name](target) { // which may be a counter
+	if r.callerHoldsSnapshot || !syntax.Is[*syntax.Name](target) { // a name may be a counter
 		r.mayWriteAnywhere(target)
 	}
 }

@@ -21,6 +21,7 @@ type Run struct {
 	Calls     []*Call   // folded: each stands for any number of calls
 	Steps     [][]*Call // not folded, for each process that recorded any
 	Returned  []Output  // by the function whose steps were recorded
+	Places    []*Place  // of the calls that ran, or that led to those
 	Refusals  []Refusal
 	Errors    [][]string // the tracebacks of each error that ended a process or failed a test
 	Gradients []Gradient
@@ -193,6 +194,7 @@ func (r *reader) addLine(p *process, text []byte) error {
 		r.Events[l.Event], r.Busy = true, r.Busy+l.Nanoseconds
 	case l.PlaceNumber != 0 && l.Site != nil:
 		p.places[l.PlaceNumber] = &Place{*l.Site, l.Caller}
+		r.Places = append(r.Places, p.places[l.PlaceNumber])
 	case l.Number != 0:
 		l.Saved = p.allOutputs(l.Sources)
 		r.addCall(p, new(l.Call), l.Number, l.At)

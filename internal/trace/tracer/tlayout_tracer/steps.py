@@ -35,6 +35,7 @@ class Steps:
         self._journal, self._storage_of, self._writer = recorder.journal, recorder.memory.storage_of, recorder.writer
         self._calls = self._calls_outside = 0
         self._first_in_a_layer: Site | None = None
+        self._callers: set[tuple[int, int]] = set()
         self.names: dict[int, str] = {}  # of inputs, by their identity
 
     def add(
@@ -57,12 +58,23 @@ class Steps:
             self._journal.note({"event": "first round over"})
             self._recorder.steps = None
             return
-        more["in_init"] = not self._recorder.threads.current.in_layer and _is_in_init()
+        more["in_init"] = self._note_callers() and not self._recorder.threads.current.in_layer
         number = self._writer.call(site, args, kwargs, outputs, lambda t: self._number(t, site), whole=True, **more)
         for copy in copies:
             self._writer.copy(number, copy, 0)
         for index, output in enumerate(outputs):
             self._keep(output, number + index)
+
+    def _note_callers(self) -> bool:
+        """Gives each call on the stack a place, which shows that it ran. Returns whether one is in an __init__."""
+        frame: FrameType | None = sys._getframe()
+        in_init = False
+        while frame is not None:
+            if (call := (id(frame.f_code), frame.f_lasti)) not in self._callers:
+                self._callers.add(call)
+                self._recorder.places.of(frame)
+            frame, in_init = frame.f_back, in_init or frame.f_code.co_name == "__init__"
+        return in_init
 
     def _is_past_first_round(self, site: Site, args: Sequence[object]) -> bool:
         if not self._recorder.threads.current.in_layer:
@@ -103,13 +115,6 @@ class Steps:
         if storage is not None:
             storage.steps = storage.steps or {}
             storage.steps[tensor._cdata] = (number, _placed(tensor))
-
-
-def _is_in_init() -> bool:
-    frame: FrameType | None = sys._getframe()
-    while frame is not None and frame.f_code.co_name != "__init__":
-        frame = frame.f_back
-    return frame is not None
 
 
 def _placed(tensor: torch.Tensor) -> object:
