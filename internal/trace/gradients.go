@@ -29,13 +29,8 @@ type Warning struct {
 }
 
 func (e *explainer) warnings(run *journal.Run) []Warning {
-	warnings, given := []Warning{}, map[string]bool{}
-	for _, gradient := range run.Gradients {
-		if warning := e.warnOf(gradient); !given[warning.Message] {
-			warnings, given[warning.Message] = append(warnings, warning), true
-		}
-	}
-	return warnings
+	all := each.Map(run.Gradients, e.warnOf)
+	return append([]Warning{}, each.Firsts(all, func(w Warning) string { return w.Message })...)
 }
 
 func (e *explainer) warnOf(gradient journal.Gradient) Warning {

@@ -41,21 +41,15 @@ func byLine(sites []Site) []Line {
 
 // group sums the sites that have the same key, and orders the sums by bytes copied, most first.
 func group[Key comparable](sites []Site, keyOf func(Site) Key) []Line {
-	var lines []Line
-	indices := map[Key]int{}
-	for _, site := range sites {
-		index, known := indices[keyOf(site)]
-		if !known {
-			index = len(lines)
-			indices[keyOf(site)] = index
-			lines = append(lines, Line{})
+	lines := each.Map(each.Group(sites, keyOf), func(sites []Site) Line {
+		line := Line{Sites: sites}
+		for _, site := range sites {
+			line.Calls += site.Calls
+			line.BytesCopied += site.BytesCopied
+			line.Seconds += site.Seconds
 		}
-		line := &lines[index]
-		line.Sites = append(line.Sites, site)
-		line.Calls += site.Calls
-		line.BytesCopied += site.BytesCopied
-		line.Seconds += site.Seconds
-	}
+		return line
+	})
 	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(b.BytesCopied, a.BytesCopied) })
 	return lines
 }

@@ -26,6 +26,7 @@ type Running struct {
 	Say     func(what string) // is told why the command runs again
 	Proof   Proof
 
+	recorded *recording // if it is set, it stands for the one run
 	runs     int
 	repairs  []edit.Edit
 	original *measurement // of the latest Run
@@ -35,8 +36,10 @@ type Running struct {
 
 // Run implements edit.Program.
 func (r *Running) Run(edits []edit.Edit) (*graph.Graph, error) {
-	if r.Once && r.runs > 0 {
-		return notRun(), nil
+	if r.Once && len(edits) > 0 {
+		return &graph.Graph{Failure: &graph.Failure{NoTensor: true}}, nil
+	} else if r.recorded != nil {
+		return graphOf(*r.recorded, nil, true), nil
 	}
 	run, err := r.record(edits, Settings{Steps: allSteps, Probe: !r.Once}, "with the repair")
 	if err != nil {
@@ -46,9 +49,6 @@ func (r *Running) Run(edits []edit.Edit) (*graph.Graph, error) {
 	r.accepted, r.Proof.Cut = r.original, run.Events[tooManySteps]
 	return graphOf(run, edits, r.Once), nil
 }
-
-// notRun is the graph of a program that may not run again.
-func notRun() *graph.Graph { return &graph.Graph{Failure: &graph.Failure{NoTensor: true}} }
 
 // graphOf returns the graph of a run's steps. If the program failed, so does the graph.
 func graphOf(run recording, edits []edit.Edit, isUnproved bool) *graph.Graph {
@@ -192,20 +192,8 @@ type Proof struct {
 	Cut               bool    // only the start of the run was replayed
 }
 
-// firstRun is a finished run as an edit.Program that can prove nothing.
-type firstRun struct{ g *graph.Graph }
-
-func (f firstRun) Run(edits []edit.Edit) (*graph.Graph, error) {
-	if len(edits) > 0 {
-		return notRun(), nil
-	}
-	return f.g, nil
-}
-
-func (firstRun) Prove([]edit.Edit) (edit.Verdict, error) { return edit.Verdict{}, nil }
-
 // suggest finds edits from the steps of a run's first round.
 func suggest(run recording) *edit.Plan {
-	plan, _ := edit.Find(firstRun{graphOf(run, nil, true)}, edit.Options{MayChangeFormats: true, Effort: edit.QuickEffort, Proofs: 1}) // A firstRun gives no error.
+	plan, _ := edit.Find(&Running{Once: true, recorded: &run}, edit.Options{MayChangeFormats: true, Effort: edit.QuickEffort, Proofs: 1}) // Nothing runs, so there is no error.
 	return plan
 }

@@ -8,12 +8,11 @@ import (
 
 // Line is a line of the traced program.
 type Line struct {
-	File      string // from its package down, if it is Installed
-	Path      string
-	Installed bool
-	Line      int
-	Function  string
-	Code      string
+	File     string // from its package down, if it is in an installed one
+	Path     string
+	Line     int
+	Function string
+	Code     string
 	// Start and End are the line and the column, in bytes from 0, of the call's two ends. Python tells them from 3.11 on.
 	Start, End []int
 	Ignore     bool // it has the comment that accepts its copies

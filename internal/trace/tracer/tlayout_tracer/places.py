@@ -83,11 +83,9 @@ def is_framework(frame: FrameType) -> bool:
 
 def describe_line(file: str, number: int, function: str) -> dict[str, object]:
     """Installed files are named from their package down, which is the same on every machine."""
-    installed = _installed_path(file)
     return {
-        "file": installed or file,
+        "file": _installed_path(file) or file,
         "path": file,
-        "installed": installed is not None,
         "line": number,
         "function": function,
         "code": linecache.getline(file, number).strip(),
