@@ -112,13 +112,10 @@ func (v *prover) testAtEverySize(g *graph.Graph, a *graph.Assertion) *Finding {
 // reaches returns the sizes at which the observed assertion is in this state or a worse one.
 func reaches(named *graph.Named, observed map[*graph.Graph]observation, least state) dim.Condition {
 	return named.When(func(g *graph.Graph) dim.Truth {
-		switch state := observed[g].state; {
-		case state == unreached:
+		if observed[g].state == unreached {
 			return dim.Either
-		case state >= least:
-			return dim.Yes
 		}
-		return dim.No
+		return dim.TruthOf(observed[g].state >= least)
 	})
 }
 

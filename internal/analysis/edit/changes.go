@@ -287,10 +287,7 @@ func storeAsItIsUsed(s *search, at *site, results []int) *change {
 	if order == nil || slices.ContainsFunc(results, func(i int) bool { return s.g.Steps[i].Tensor.Rank() != len(order) }) {
 		return nil
 	}
-	back := make([]int, len(order))
-	for position, d := range order {
-		back[d] = position
-	}
+	back := each.Map(layout.RowMajor(len(order)), func(d int) int { return slices.Index(order, d) })
 	permute := func(order []int) (graph.Call, string) {
 		dims := each.Map(order, func(d int) ops.Value { return ops.Integer(int64(d)) })
 		if len(order) == 2 {

@@ -32,10 +32,6 @@ func (r *region) changesOf(v verified, step int) (c changes) {
 			c |= change
 		}
 	}
-	overlaps := func(t *ops.Tensor) bool {
-		dims, _ := t.Overlap(r.Env)
-		return dims != nil
-	}
 	_, shares := r.newlyShared(v, step)
 	note(sharesMemory, shares)
 	note(notContiguous, was.Contiguous(r.Env) && !now.Contiguous(r.Env))
@@ -43,7 +39,7 @@ func (r *region) changesOf(v verified, step int) (c changes) {
 	note(otherStrides, c&(notContiguous|notChannelsLast) == 0 && !was.SameStrides(r.Env, now.Layout))
 	note(notScalar, was.Scalar && !now.Scalar)
 	note(readOnly, now.ReadOnly && !was.ReadOnly)
-	note(overlapping, !now.ReadOnly && overlaps(now) && !overlaps(was))
+	note(overlapping, !now.ReadOnly && graph.OverlapNote(r.Env, now) != nil && graph.OverlapNote(r.Env, was) == nil)
 	return c
 }
 

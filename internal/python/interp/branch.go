@@ -25,18 +25,17 @@ func (th *Thread) either(test syntax.Expr, u *Unknown, then, otherwise func() ou
 			b.disagree("one side fails at line %d", t.thrown.Place.Source.LineNumber(t.thrown.Place.Span.Start))
 		}
 	}
-	switch {
-	case kept.thrown != nil:
+	const oneSide = "this branch depends on data, and one side only raises an exception, so tlayout follows the other side"
+	if kept.thrown != nil {
 		kept.takeBack(mark)
 		f.Latest = latest
-		th.Host.Assume(th, "this branch depends on data, and one side only raises an exception, so tlayout follows the other side")
+		th.Host.Assume(th, oneSide)
 		return otherwise()
-	case other.thrown != nil:
-		th.keep(kept)
-		th.Host.Assume(th, "this branch depends on data, and one side only raises an exception, so tlayout follows the other side")
+	}
+	if th.keep(kept); other.thrown != nil {
+		th.Host.Assume(th, oneSide)
 		return kept.out
 	}
-	th.keep(kept)
 	return b.join(kept, other)
 }
 
@@ -203,9 +202,5 @@ func jumps(block []syntax.Statement) (found bool) {
 
 // onlyRaises reports whether a block ends in a raise.
 func onlyRaises(block []syntax.Statement) bool {
-	if len(block) == 0 {
-		return false
-	}
-	_, raises := block[len(block)-1].(*syntax.Raise)
-	return raises
+	return len(block) > 0 && syntax.Is[*syntax.Raise](block[len(block)-1])
 }
