@@ -82,12 +82,8 @@ func (c *composite) run(outer *ops.Call) (ops.Result, error) {
 	results := make([]ops.Result, len(c.parts))
 	for i, part := range c.parts {
 		call := part.Map(current)
-		bound, fault := call.Bind(outer.Env)
-		if fault != nil {
-			return ops.Result{}, fault
-		}
 		var err error
-		if results[i], err = bound.Run(); err != nil {
+		if results[i], err = call.Run(outer.Env); err != nil {
 			return ops.Result{}, err
 		}
 		now[part.Tensor] = results[i].Tensor

@@ -140,11 +140,7 @@ func (r *Replay) currentTensor(v ops.Value) ops.Value {
 }
 
 func (r *Replay) run(i int, call Call) error {
-	bound, fault := call.Bind(r.Env)
-	if fault != nil {
-		return fault
-	}
-	result, err := bound.Run()
+	result, err := call.Run(r.Env)
 	if err = cmp.Or(r.Env.Err(), err); err != nil {
 		return err
 	}

@@ -103,6 +103,15 @@ func (c *Call) BindIn(arena *ops.Arena, env *dim.Env) (*ops.Call, *diag.Error) {
 	return call, nil
 }
 
+// Run binds the call and runs it.
+func (c *Call) Run(env *dim.Env) (ops.Result, error) {
+	bound, fault := c.Bind(env)
+	if fault != nil {
+		return ops.Result{}, fault
+	}
+	return bound.Run()
+}
+
 // AllowingCopy returns the reshape that gives the same elements as a view, and copies where the view would raise.
 // It reports false if the call is no such view.
 func (c Call) AllowingCopy() (Call, bool) {
