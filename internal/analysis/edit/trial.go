@@ -162,11 +162,7 @@ func (t *trial) run(i int) bool {
 		}
 		call.NoGrad = step.NoGrad
 		t.effort -= 1 + len(call.Parts)
-		bound, fault := call.Bind(t.g.Env)
-		if fault != nil {
-			return false
-		}
-		result, err := bound.Run()
+		result, err := call.Run(t.g.Env)
 		if err != nil || result.Tensor == nil {
 			return false
 		}

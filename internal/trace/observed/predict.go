@@ -21,7 +21,7 @@ func (c *Call) predict(env *dim.Env, output int) (step graph.Step, agrees bool) 
 	if len(c.Observed.Outputs) > 1 {
 		call.Args, call.Later = append(slices.Clip(call.Args), ops.Arg{Keyword: "pick", Value: ops.Integer(int64(output))}), output > 0
 	}
-	result, err := run(env, call)
+	result, err := call.Run(env)
 	if c.Observed.Autocast && c.Op.Copies == ops.Computes && len(c.Observed.Outputs) == 1 && c.Observed.Outputs[0] != nil {
 		if want := newTensor(c.Observed.Outputs[0]); want != nil && (err != nil || result.Tensor != nil && result.Tensor.DType != want.DType) {
 			if cast, ok := onCasts(env, call, want.DType); ok {
@@ -56,19 +56,11 @@ func (c *Call) predict(env *dim.Env, output int) (step graph.Step, agrees bool) 
 	return graph.Step{Result: result, Call: call}, true
 }
 
-func run(env *dim.Env, call graph.Call) (ops.Result, error) {
-	bound, fault := call.Bind(env)
-	if fault != nil {
-		return ops.Result{}, fault
-	}
-	return bound.Run()
-}
-
 // onCasts returns one step that casts a call's floats to the dtype of its result, as autocast did, and then runs it.
 func onCasts(env *dim.Env, call graph.Call, dtype layout.DType) (step graph.Step, ok bool) {
 	var parts []graph.Part
 	add := func(call graph.Call) ops.Value {
-		result, err := run(env, call)
+		result, err := call.Run(env)
 		if err != nil || result.Tensor == nil {
 			ok = false
 			return nil
