@@ -73,7 +73,8 @@ class Steps:
             if (call := (id(frame.f_code), frame.f_lasti)) not in self._callers:
                 self._callers.add(call)
                 self._recorder.places.of(frame)
-            frame, in_init = frame.f_back, in_init or frame.f_code.co_name == "__init__"
+            in_init = in_init or frame.f_code.co_name == "__init__"
+            frame = frame.f_back
         return in_init
 
     def _is_past_first_round(self, site: Site, args: Sequence[object]) -> bool:
