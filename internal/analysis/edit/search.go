@@ -54,7 +54,8 @@ func newSearch(g *graph.Graph, options Options) *search {
 	for place := range g.Entered {
 		if files[place.Source] == nil { // no step is there
 			continue
-		} else if at := files.locate(place, anyCall); at != nil {
+		}
+		if at := files.locate(place, anyCall); at != nil {
 			at.wasEntered = true
 		}
 	}
