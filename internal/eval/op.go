@@ -60,8 +60,8 @@ func (f *opFunction) Call(th *interp.Thread, args interp.Args) Value {
 		}
 	case len(args) > 0 && makesTensorOfData(op):
 		args = m.withNumPyFloats(args)
-	case op.Copies == ops.Creates && len(args) == 1 && args[0].Keyword == "" && isTensorClass(op):
-		args = m.sizesOrData(args[0].Value)
+	case op.Copies == ops.Creates && len(args.Values()) == 1 && args[0].Keyword == "" && isTensorClass(op):
+		args = append(m.sizesOrData(args[0].Value), args[1:]...)
 	}
 	return m.callOp(op, args, f.spelling)
 }

@@ -167,7 +167,8 @@ func withFloatCheck(construct ops.Rule, checksEmpty bool) ops.Rule {
 
 // fromDataOps lists the constructors that take data, and keep its memory where they can.
 func fromDataOps() []ops.Op {
-	const dataOrSizes = "data: any = ..., *(sizes): size = ..." // a single *args would not tell Tensor(2, 3) from Tensor((2, 3))
+	// A single *args would not tell Tensor(2, 3) from Tensor((2, 3)).
+	const dataOrSizes = "data: any = ..., *(sizes): size = ..., *, _size|size: [sizes] = ..., device: default | None = cpu"
 	rows := []ops.Op{
 		{Names: "as_tensor", Signature: "data: any, *, dtype: dtype = None, device: device = None", Forms: ops.Function, Copies: ops.Creates,
 			Run: asTensor, Help: "As tensor, but a tensor or an array of the right dtype keeps its memory."},
@@ -245,6 +246,10 @@ func typedTensor(dtype layout.DType) ops.Rule {
 		data := c.Value("data")
 		_, areSizes := ops.Sizes(data)
 		switch {
+		case c.Has("_size") && c.Given("data"):
+			return ops.Result{}, ops.Raise(ops.TypeError, ops.BadArgument, "%s takes a size or data, and not both", c.Op.Name())
+		case c.Has("_size"):
+			return rules.Create(c, c.Sizes("_size"), dtype)
 		case !c.Given("data"):
 			return rules.Create(c, []dim.Dim{dim.Of(0)}, dtype)
 		case ops.Is[dim.Dim](data):

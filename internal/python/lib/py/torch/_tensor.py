@@ -8,9 +8,10 @@ from torch._support import Any, Tensor, rejection
 
 class TensorMethods:
     def new(self: Tensor, *args: Any, **options: Any) -> Tensor:
-        first = args[0] if args else 0
+        args = args or (torch.Size(options.pop("size", [0])),)
+        first = args[0]
         if isinstance(first, (int, torch.Size)):
-            return self.new_empty(*args or (0,), **options)
+            return self.new_empty(*args, **options)
         if isinstance(first, (list, tuple)):
             return self.new_tensor(*args, **options)
         return _tlayout.unknown("tlayout knows Tensor.new only with sizes or a list", *args)
