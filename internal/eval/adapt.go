@@ -29,7 +29,9 @@ func (m *machine) adapted(op *ops.Op, args interp.Args) interp.Args {
 		switch takes := op.ArrayLikeAt(i, arg.Keyword); {
 		case arg.Keyword == "out", takes == ops.ListsAndNumbers, takes == ops.EachItem:
 		case takes == ops.ListsOnly && op.Elementwise && arg.Keyword == "", i == 0 && op.Copies != ops.Creates:
+		case takes == ops.ListsOnly && op.Framework == ops.NumPy: // a tensor is an operand there, and decides the result's type
 		default:
+			a.truncates = op.Framework == ops.NumPy && op.Name() == "roll" && (arg.Keyword == "shift" || arg.Keyword == "" && i == 1)
 			args[i].Value = a.asNumbers(arg.Value)
 		}
 	}
@@ -83,10 +85,15 @@ type adapter struct {
 	*machine
 	framework             ops.Framework
 	changed, unusualDType bool
+	truncates             bool // a float serves as an integer
 }
 
 // asNumbers replaces each tensor of one element in a value by that element.
 func (a *adapter) asNumbers(v Value) (converted Value) {
+	if a.truncates && interp.ClassOf(v).Derives(interp.FloatType) {
+		a.changed = true
+		return a.CallWith(interp.IntType, v)
+	}
 	switch v := v.(type) {
 	case *tensor:
 		if t := v.now(); dim.Identical(t.Count(), dim.Of(1)) && (a.framework == ops.Torch || t.Rank() == 0) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tlayout/tlayout/internal/each"
+	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -16,6 +17,13 @@ func (m *machine) withArrays(op *ops.Op, args interp.Args) interp.Args {
 		return args
 	}
 	args, position := slices.Clone(args), 0
+	if ops.HasWord("dot inner vdot", op.Name()) && len(args) > 1 {
+		for i, arg := range args[:2] { // a list without elements has no say in the dtype
+			if m.isHollow(arg.Value) && !m.isHollow(args[1-i].Value) {
+				args[i].Value = m.asArray(arg.Value, layout.Bool)
+			}
+		}
+	}
 	for i, arg := range args {
 		switch op.ArrayLikeAt(position, arg.Keyword) {
 		case ops.ListsAndNumbers:
@@ -68,6 +76,12 @@ func (m *machine) isNested(v Value) bool {
 		return true
 	}
 	return false
+}
+
+// isHollow reports whether a value is nested lists with nothing else in them.
+func (m *machine) isHollow(v Value) (hollow bool) {
+	m.Nested(func() { hollow = m.isNested(v) && ops.Every(m.Items(v), m.isHollow) })
+	return hollow
 }
 
 // forEachArray is np.atleast_1d and its kin on several arrays, which give a tuple.
