@@ -34,19 +34,27 @@ func (m *machine) noteEffects(callee *interp.Unknown, args interp.Args, result *
 				v.Edit(m.Thread)
 				v.Items = slices.Repeat([]Value{result}, len(v.Items))
 			}
-		case *interp.Object:
-			if isAssumed = true; rebuildsLayers(callee.Name) {
-				m.Spend(m.eachReachable([]Value{v}, func(t *tensor) { t.lost = result }))
-			}
-		case *interp.Dict, *interp.Set:
+		case *interp.Object, *interp.Dict, *interp.Set:
 			isAssumed = true
 		}
+		m.Spend(reach([]Value{arg.Value}, func(o *interp.Object) { m.lendLayer(o, result, rebuildsLayers(callee.Name)) }))
 	}
 	if isAssumed && m.importing == 0 {
 		m.assume("tlayout assumes that this call does not change the containers and objects that it is given")
 	}
 	if m.importing == 0 && m.Handles(nil) {
 		m.assume("tlayout assumes that this call does not raise an exception")
+	}
+}
+
+// lendLayer notes that unknown code may have added attributes to an object, if that is a layer.
+func (m *machine) lendLayer(o *interp.Object, result *interp.Unknown, rebuilds bool) {
+	if _, isLayer := o.Attrs.Named("_modules"); !isLayer || o.Added != nil && !rebuilds {
+		return
+	}
+	if o.Added = (&interp.Unknown{Err: result.Err, Place: result.Place, Absent: !rebuilds}); rebuilds {
+		o.Attrs.SetNamed(m.Thread, "_is_rebuilt", interp.Bool(true))
+		m.eachTensor(o.Attrs, func(t *tensor) { t.lost = result })
 	}
 }
 

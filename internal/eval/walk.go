@@ -49,15 +49,18 @@ func (m *machine) leavesWithin(v Value, left *int, visit func(Value)) {
 	}
 }
 
-// eachReachable visits every tensor that code with some values could get at, and returns how much work that took.
-func (m *machine) eachReachable(values []Value, visit func(*tensor)) (work int) {
+func (m *machine) eachReachable(values []Value, visit func(*tensor)) int { return reach(values, visit) }
+
+// reach visits every T that code with some values could get at, and returns how much work that took.
+func reach[T Value](values []Value, visit func(T)) (work int) {
 	waiting, seen := slices.Clone(values), map[any]bool{}
 	for ; len(waiting) > 0 && work < interp.MaxWork/4; work += 2 {
 		v := waiting[len(waiting)-1]
 		waiting = waiting[:len(waiting)-1]
-		if t, ok := v.(*tensor); ok {
+		if t, ok := v.(T); ok {
 			visit(t)
-		} else if identity, holds := containerOf(v); holds && !seen[identity] {
+		}
+		if identity, holds := containerOf(v); holds && !seen[identity] {
 			seen[identity], waiting = true, appendHeld(waiting, v)
 		}
 	}

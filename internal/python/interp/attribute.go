@@ -25,6 +25,12 @@ type Deleter interface {
 
 // Attr is v.name.
 func (th *Thread) Attr(v Value, name string) Value {
+	if o, ok := v.(*Object); ok && o.Added != nil && !(o.Added.Absent && th.Guarded("AttributeError")) {
+		if attr, found := th.TryAttr(v, name); found {
+			return attr
+		}
+		return &Unknown{Err: o.Added.Err, Place: o.Added.Place}
+	}
 	attr, found := th.findAttr(v, name)
 	if !found {
 		th.NoAttribute(v, name)

@@ -74,6 +74,8 @@ func (c *Class) QualifiedName() string { return c.within + c.Name }
 type Object struct {
 	Attrs *Dict
 	Base  Value // its value as a tuple, dict or other builtin that its class derives from
+	// Added stands for any attribute that unknown code has added. If it is Absent, a program that asks is told of none.
+	Added *Unknown
 
 	class  *Class
 	thrown *Exception // how it was first raised

@@ -149,6 +149,9 @@ func attributeFunctions(t table) {
 func optionalAttr(th *Thread, v Value, name string) (Value, bool) {
 	attr, found := th.TryAttr(known(th, v), name)
 	if !found {
+		if o, ok := v.(*interp.Object); ok && o.Added != nil && !o.Added.Absent {
+			th.Need(o.Added)
+		}
 		return protocolMethod(v, name)
 	}
 	unknown, isUnknown := attr.(*interp.Unknown)

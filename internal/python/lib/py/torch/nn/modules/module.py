@@ -23,6 +23,7 @@ class Module:
     _in_repr = ""  # the attributes that extra_repr shows
     _needs_settings = False  # it cannot be built unless all of its arguments are known
     _unknown_member = ""  # the name of one, if there is any
+    _is_rebuilt = False  # by a call such as pruning, which tlayout cannot follow
 
     @with_shortcut
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -138,7 +139,7 @@ class Module:
     def _named_tensors(self, holder: str, prefix: str, recurse: bool, once: bool) -> Iterator[tuple[str, Tensor]]:
         seen = set()
         for path, module in self.named_modules(None, prefix, once) if recurse else [(prefix, self)]:
-            for name, tensor in _members(module, getattr(module, holder)):
+            for name, tensor in _tensors(module, getattr(module, holder)):
                 if not once or id(tensor) not in seen:
                     seen.add(id(tensor))
                     yield _join(path, name), tensor
@@ -342,9 +343,15 @@ def _check_kind(name: str, value: Any, kind: Any) -> None:
 
 def _saved_tensors(module: Module) -> list[tuple[str, Any]]:
     """A module's own parameters and persistent buffers."""
-    own = _members(module, module._parameters) + _members(module, module._buffers)
+    own = _tensors(module, module._parameters) + _tensors(module, module._buffers)
     unsaved = module._non_persistent_buffers_set
     return [(name, tensor) for name, tensor in own if name in module._parameters or name not in unsaved]
+
+
+def _tensors(module: Module, holder: dict[str, Any]) -> list[tuple[str, Any]]:
+    if module._is_rebuilt:
+        _tlayout.refuse(f"tlayout cannot list the tensors of a {module._get_name()} that an unknown call has rebuilt")
+    return _members(module, holder)
 
 
 def _members(module: Module, holder: dict[str, Any]) -> list[tuple[str, Any]]:
