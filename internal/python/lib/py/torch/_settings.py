@@ -5,7 +5,12 @@ import _tlayout
 import torch
 from torch._support import Any, ignore
 
-set_float32_matmul_precision = set_num_threads = use_deterministic_algorithms = ignore
+set_float32_matmul_precision = use_deterministic_algorithms = ignore
+
+
+def set_num_threads(count: int, /) -> None:
+    if _tlayout.is_unknown(count) or count == 1:
+        _tlayout.assume("convolutions are taken to run as on several threads; on one, conv3d may give other strides")
 
 
 def manual_seed(seed: int) -> Any:
