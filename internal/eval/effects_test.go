@@ -18,6 +18,12 @@ func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
 		{"print(torch.nan_to_num(torch.empty_strided((3, 1), (1, 7)), out=torch.empty(0)).stride())", "<unknown>"},
 		{"torch.utils.swap_tensors(r, w)\nprint(r.shape, w.shape)", "<unknown> <unknown>"},
 		{"c = nn.Conv2d(3, 4, 3)\nnn.utils.made_up_conversion(c, torch.channels_last)\nprint(c.weight.stride())", "<unknown>"},
+		{"from torch.nn.utils import prune\nc = nn.Linear(2, 3)\nprune.identity(c, 'weight')\nprint(c.weight_mask, c.weight_orig.shape, hasattr(c, 'weight_mask'))", "<unknown> <unknown> <unknown>"},
+		{"c = nn.Linear(2, 3)\nnn.utils.prune.global_unstructured([(c, 'weight')])\nprint(c.weight.is_leaf, c.weight_mask, c.in_features)", "<unknown> <unknown> 2"},
+		{"c = nn.Sequential(nn.Linear(2, 3))\nlib.tag(c)\nprint(c[0].tag, c[0].bias.shape, hasattr(c, 'module'))", "<unknown> torch.Size([3]) False"},
+		{"print(type(x.max(0)), isinstance(x.max(0), tuple), type(x.split(1)))", "<unknown> True <class 'tuple'>"},
+		{"print(np.random.choice(5, 2, replace=False).flags.owndata, np.random.choice(5, 2).flags.owndata)", "<unknown> True"},
+		{"print(np.polyfit([0, 1], [0, 1], 1).flags.owndata)", "<unknown>"},
 		{"a = np.zeros(1)\na.flat[0] = 1\nprint(a.item())", "<float>"},
 		{"a, b = copy.deepcopy([x, x.view(6)])\nprint(a.shape, b.shape)", "<unknown> <unknown>"},
 		{"items = iter([1, 2])\nlib.take(items)\nprint(list(items))", "<unknown>"},
@@ -65,6 +71,12 @@ func TestABranchOnDataStopsWhereItsSidesCanBeToldApart(t *testing.T) {
 func TestWhatIsAssumedOfAnUnknownCallIsListed(t *testing.T) {
 	g := explainWith(t, "import lib\nlib.f([1])\nlib.f(1)\ntry:\n    lib.f()\nexcept OSError:\n    pass\ntorch.zeros(1)")
 	if got := lines(g.Assumed); got != "[2 5]" {
+		t.Errorf("assumptions at %s", got)
+	}
+}
+
+func TestOneThreadIsListedAsAnAssumption(t *testing.T) {
+	if got := lines(explainWith(t, "torch.set_num_threads(2)\ntorch.set_num_threads(1)\ntorch.zeros(1)").Assumed); got != "[2]" {
 		t.Errorf("assumptions at %s", got)
 	}
 }

@@ -76,6 +76,9 @@ func TestInvalidFormsOfArguments(t *testing.T) {
 func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 	expectFailures(t, []failingProgram{
 		{"torch.ones(2).to(True)", diag.Syntax, "device argument of to must be a name"},                                               // (2,):(1,)+0 bool
+		{"np.linspace(torch.tensor(0.0), 1, 3)", diag.Unsupported, "a PyTorch operand"},                                               // a tensor, (3,):(1,)+0 float32
+		{"torch.addmv(torch.ones(()), torch.ones(0, 3), torch.ones(3))", diag.Unsupported, "an empty matrix"},                         // ():()+0 float32
+		{"m = nn.Linear(2, 3); nn.utils.prune.identity(m, 'bias'); len(m.state_dict())", diag.Unsupported, "has rebuilt"},             // 3
 		{"torch.add(1, 2)", diag.Unsupported, "numbers alone"},                                                                        // ():()+0 int64
 		{"torch.ones(3, 2, 2, 5)[..., [[True, False], [True, True]], :]", diag.Unsupported, "nested list"},                            // IndexError
 		{"np.ones((2, 3), 'F')", diag.Unsupported, "'F' as its dtype"},                                                                // (2, 3):(3, 1)+0 complex64

@@ -33,7 +33,23 @@ func (p *pieces) Class() *interp.Class {
 	if p.Op.Framework == ops.NumPy && strings.HasSuffix(p.Op.Name(), "split") {
 		return interp.ListType
 	}
+	if len(p.fields()) > 0 {
+		return namedOutputs
+	}
 	return interp.TupleType
+}
+
+// namedOutputs stands for the class that each op with named outputs has.
+var namedOutputs = &interp.Class{Name: "tuple", Bases: []*interp.Class{interp.TupleType}, IsAbstract: true}
+
+// fields returns the names of the outputs, if they have any.
+func (p *pieces) fields() []string {
+	if p.Op.Copies != ops.Computes {
+		return nil
+	} else if names := p.Op.OutputNames(); names != nil {
+		return names
+	}
+	return []string{"values", "indices"}
 }
 
 // Len implements interp.Sized.
@@ -49,11 +65,7 @@ func (p *pieces) Show(th *interp.Thread, _ bool) string {
 
 // Attr implements interp.HasAttrs.
 func (p *pieces) Attr(th *interp.Thread, name string) (Value, bool) {
-	fields := p.Op.OutputNames()
-	if fields == nil {
-		fields = []string{"values", "indices"}
-	}
-	if i := slices.Index(fields, name); i >= 0 && p.Op.Copies == ops.Computes {
+	if i := slices.Index(p.fields(), name); i >= 0 {
 		return p.at(th, i), true
 	}
 	if _, isMethod := th.Lookup(p.Class().MRO(), name); isMethod && p.Class() == interp.ListType && !strings.HasPrefix(name, "__") {

@@ -73,7 +73,9 @@ func addSumOfProducts(k *kernel.Call) layout.Layout {
 
 func addMatrixTimesVector(k *kernel.Call) layout.Layout {
 	left, right := factorsOf(k, 2, 1)
-	return addedToInput(k, multiply(k, left, right))
+	product := addedToInput(k, multiply(k, left, right))
+	k.NoRuleIf(left.Empty(k.Env) && !k.X.HasShape(k.Env, product.Shape()), "addmv of an empty matrix, which may not broadcast x", "expand x first")
+	return product
 }
 
 func addOuter(k *kernel.Call) layout.Layout {

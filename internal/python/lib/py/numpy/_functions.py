@@ -176,7 +176,7 @@ def polyfit(x: Any, y: Any, deg: int, **options: Any) -> Any:
         raise ValueError("the degree cannot be negative")
     if points.shape != values.shape or points.size == 0:
         raise TypeError("polyfit takes two vectors of one length, which is not 0")
-    return _tlayout.may_copy_inside("polyfit", np.empty_like(values, float, shape=deg + 1))
+    return _tlayout.may_copy_inside("polyfit", np.empty_like(values, float, shape=deg + 1)).T  # NumPy gives a view
 
 
 def _stand_in(a: Any) -> Any:

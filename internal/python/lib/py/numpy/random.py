@@ -86,6 +86,8 @@ def choice(a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any
         raise ValueError("choice has too few items to draw from, or not one probability for each")
     if size == ():
         return _tlayout.unknown("tlayout has no rule for choice with the size ()", a)
+    if is_count and size is not None and not replace and p is None:  # a part of a shuffled range
+        return positions.view()
     if is_count:
         return _tlayout.data() if size is None else positions
     return np.asarray(a)[positions]
