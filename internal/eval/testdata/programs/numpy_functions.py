@@ -40,5 +40,6 @@ for fails in (lambda: np.allclose(np.ones(3), np.ones(4)), lambda: np.pad(x, 1.5
         fails()
     except (ValueError, TypeError) as error:
         print(type(error).__name__)
-print(np.roll(np.arange(5), 1.7), np.roll(np.arange(5), shift=-3 / 2), np.roll(np.arange(5), np.float64(2)), np.roll(np.ones((2, 3)).T, (1.5, 2), (0, 1)).strides)
+print(np.roll(np.arange(5), 1.7), np.roll(np.arange(5), shift=-3 / 2), np.roll(np.arange(5), np.float64(2)))
+print(np.roll(np.ones((2, 3)).T, (1.5, 2), (0, 1)).strides)
 print(np.dot((), 2).dtype, np.inner(True, [[]]).dtype, np.vdot(np.ones(0, "f4"), []).dtype, np.dot((), ()).dtype)

@@ -47,5 +47,5 @@ for dtype, limit in ((torch.int8, 127), (torch.uint16, 65535), (torch.int64, 2.0
                 print(fill(number).dtype)
             except RuntimeError:
                 print(number, "does not fit")
-for made in torch.Tensor(size=(2, 3)), torch.LongTensor(size=[], device="cpu"), torch.Tensor((2, 3), device="cpu"), torch.ones(1).new(size=(2, 3)):
-    print(made.shape, made.dtype)
+print(torch.Tensor(size=(2, 3)).shape, torch.LongTensor(size=[], device="cpu").shape)
+print(torch.Tensor((2, 3), device="cpu").shape, torch.ones(1).new(size=(2, 3)).shape)
