@@ -40,6 +40,12 @@ def keep(layer: object, names: str, /) -> None:
 def without_steps(function: Callable[..., Any], /, *args: object) -> Any:
     """Calls a function, whose ops make no steps."""
 
+def silently(function: Callable[..., Any], /, *args: object) -> Any:
+    """As without_steps, for calls that the real program may not make. It stops the run if they print."""
+
+def hand_over(*functions: Any) -> None:
+    """Makes unknown the variables and attributes that the functions would change."""
+
 def overwrite(tensors: Any, /) -> Any:
     """Forgets the values of tensors, and returns them."""
 

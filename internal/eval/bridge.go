@@ -47,6 +47,22 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			result, _ := m.collectParts(args[0], interp.Positional(args[1:]...))
 			return result
 		}
+	case "silently":
+		return func(m *machine, args []Value) Value {
+			printed := m.output.Len()
+			result, _ := m.collectParts(args[0], interp.Positional(args[1:]...))
+			if m.output.Len() > printed {
+				m.Refuse("what this prints depends on a random order")
+			}
+			return result
+		}
+	case "hand_over":
+		return func(m *machine, args []Value) Value {
+			for _, function := range args {
+				m.HandOver(function, m.NewUnknown("a loader may have changed this, for other items or in another process"))
+			}
+			return nil
+		}
 	case "overwrite":
 		return func(m *machine, args []Value) Value {
 			m.eachTensor(args[0], func(t *tensor) { m.forget(t.now()) })

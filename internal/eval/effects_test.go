@@ -75,6 +75,24 @@ func TestWhatIsAssumedOfAnUnknownCallIsListed(t *testing.T) {
 	}
 }
 
+func TestARandomOrderLeavesValuesUnknown(t *testing.T) {
+	const start = "from torch.utils.data import *\nx = torch.arange(4)\n" +
+		"class Logged(Dataset):\n    last = None\n    def __len__(self): return 4\n    def __getitem__(self, i):\n        self.last = i\n        return i\n" +
+		"def first(*args, **options): return next(iter(DataLoader(*args, **options)))\n"
+	for _, test := range [][2]string{
+		{"print(first(TensorDataset(x), 2, True)[0].tolist(), x.tolist())", "[<unknown>, <unknown>] [0, 1, 2, 3]"},
+		{"print(first(random_split(x, [2, 2])[0]).item(), first(x, sampler=torch.randperm(4).tolist()).item())", "<unknown> <unknown>"},
+		{"d = Logged()\nd.last = None\nprint(first(d, 2, True, collate_fn=list), d.last)", "[<unknown>, <unknown>] <unknown>"},
+		{"d = Logged()\nd.last = None\nprint(first(d, 2, num_workers=1), d.last)", "tensor([0, 1]) <unknown>"},
+		{"print(first([x, x[:2]], shuffle=True).shape, first({'a': 1}, sampler=SubsetRandomSampler(['a'])))", "<unknown> <unknown>"},
+	} {
+		g := explainWith(t, start+test[0]+"\nx + 1")
+		if got := strings.Join(g.Printed, "|"); got != test[1] || g.Failure != nil {
+			t.Errorf("%s\n got %s (%v)\nwant %s", test[0], got, g.Failure, test[1])
+		}
+	}
+}
+
 func TestOneThreadIsListedAsAnAssumption(t *testing.T) {
 	if got := lines(explainWith(t, "torch.set_num_threads(2)\ntorch.set_num_threads(1)\ntorch.zeros(1)").Assumed); got != "[2]" {
 		t.Errorf("assumptions at %s", got)
