@@ -8,6 +8,7 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/torch"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -192,9 +193,9 @@ func newDevice(th *interp.Thread, args interp.Args) Value {
 	})
 }
 
-// deviceOfTensor returns a device as a tensor reports it, with an index unless it is the CPU.
+// deviceOfTensor returns a device as a tensor reports it, with an index if there may be several.
 func deviceOfTensor(name string) device {
-	if name = cmp.Or(name, "cpu"); name != "cpu" && !strings.Contains(name, ":") {
+	if name = cmp.Or(name, "cpu"); name != "cpu" && name != torch.Meta && !strings.Contains(name, ":") {
 		name += ":0"
 	}
 	return device(name)
@@ -226,7 +227,10 @@ func (d device) Show(_ *interp.Thread, repr bool) string {
 }
 
 // Attr implements interp.HasAttrs.
-func (d device) Attr(_ *interp.Thread, name string) (Value, bool) {
+func (d device) Attr(th *interp.Thread, name string) (Value, bool) {
+	if name == "__enter__" || name == "__exit__" {
+		return interp.MethodOf(th.Attr(hostOf(th).library(settingsModule), strings.Trim(name, "_")+"_device"), d), true
+	}
 	_, digits, _ := strings.Cut(string(d), ":")
 	if index, err := strconv.Atoi(digits); err == nil && name == "index" {
 		return interp.IntOf(index), true

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/graph"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
@@ -119,6 +120,10 @@ func (f *decorated) Call(th *interp.Thread, args interp.Args) Value { return f.r
 func oneStep(def *interp.Function) Value {
 	return &decorated{def, func(m *machine, args interp.Args) Value {
 		name := def.Def.Name.Text
+		if slices.ContainsFunc(args, isOnMeta) && !callsRealOps(def) {
+			m.pass(args)
+			return m.notFollowed(diag.Errorf(diag.Unsupported, "tlayout has no rule for this call on the meta device"), true)
+		}
 		if len(args) > 0 && interp.Is[*interp.Object](args[0].Value) {
 			name = args[0].Value.TypeName()
 		} else if len(m.autocast.dtypes) > 0 { // a layer calls the functions that the real one does, but a function may not

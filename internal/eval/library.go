@@ -328,6 +328,8 @@ func equalTensors(th *interp.Thread, args interp.Args) Value {
 	if !leftIsTensor || !rightIsTensor || a.lost != nil || b.lost != nil {
 		return th.NewData("a tensor's values")
 	}
+	m.needData(a.now())
+	m.needData(b.now())
 	if !a.now().HasShape(m.Env, b.now().Shape()) {
 		return interp.Bool(false)
 	}

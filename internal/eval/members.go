@@ -176,9 +176,9 @@ func (m *machine) torchMember(t *tensor, name string) (Value, bool) {
 		return m.NewUnknown("tlayout does not follow autograd; tlayout trace does"), true
 	case "backward":
 		return method(name, func(args interp.Args) Value { return m.backward(t, args) })
-	case "is_cuda", "is_cpu", "is_mps":
+	case "is_cuda", "is_cpu", "is_mps", "is_meta":
 		return interp.Bool(deviceOfTensor(now.Device).family() == strings.TrimPrefix(name, "is_")), true
-	case "is_sparse", "is_quantized", "is_nested", "is_meta":
+	case "is_sparse", "is_quantized", "is_nested":
 		return interp.Bool(false), true
 	case "is_pinned":
 		return question(name, interp.Bool(now.Storage.Pinned))
@@ -229,6 +229,9 @@ func (t *tensor) SetAttr(th *interp.Thread, name string, v Value) {
 	case isTorch && name == "grad":
 		m.assignGrad(t, v)
 	case isTorch && name == "data" && isTensor && data.now().Framework == ops.Torch:
+		if holdsMeta(now) != holdsMeta(data.now()) {
+			th.Raise(interp.RuntimeError, "data cannot be assigned between the meta device and another")
+		}
 		replacement := *data.now()
 		if replacement.Grad = now.Grad; now.Grad == ops.Derived && !replacement.DType.Inexact() {
 			replacement.Grad = ops.Untracked
@@ -281,6 +284,7 @@ func (m *machine) deepCopy(t *tensor, memo Value) Value {
 // toList is tolist. An element that is not known is unknown, and so is all of a large tensor.
 func (m *machine) toList(t *ops.Tensor) Value {
 	const mostUnknown = 4096
+	m.needData(t)
 	elements := m.Elements(t)
 	if count, known := t.Count().Int(); elements == nil && (!known || count > mostUnknown) {
 		return m.NewData("a tensor's values")

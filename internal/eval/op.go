@@ -156,7 +156,8 @@ func (m *machine) callInvocation(op *ops.Op, args interp.Args, spelling ops.Spel
 func (m *machine) tryOp(in *invocation, op *ops.Op, args interp.Args, spelling ops.Spelling, text string) (Value, *diag.Error) {
 	m.spendOnOp(workPerCall)
 	c := &converter{machine: m, op: op, makesSteps: (op.Copies != ops.Asks || op.ReadsLayout) && !m.inLayer && !m.Frame().Module.IsLibrary}
-	m.invoke(in, op, c.arguments(args), spelling)
+	op, converted := m.onDevice(op, c.arguments(args))
+	m.invoke(in, op, converted, spelling)
 	if in.Text = cmp.Or(text, in.Text); c.unknown != nil {
 		return m.opOnUnknown(op, args, c.unknown), nil
 	}

@@ -59,7 +59,10 @@ func load(th *interp.Thread, args interp.Args) Value {
 	}
 	loaded := m.asStored(saved, map[any]any{})
 	if slices.ContainsFunc(args[1:], func(arg ops.Arg) bool { return m.PlainStr(arg.Value) == "cpu" }) {
-		m.eachTensor(loaded, func(t *tensor) { t.at.Device = "" })
+		m.eachTensor(loaded, func(t *tensor) {
+			m.needData(t.at)
+			t.at.Device = ""
+		})
 	}
 	return loaded
 }

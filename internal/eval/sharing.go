@@ -14,6 +14,8 @@ func (m *machine) inspected(t *tensor) (*ops.Tensor, *interp.Unknown) {
 	now := t.now()
 	if m.Escape(now, graph.LayoutRead); m.uncertain[now.Storage] {
 		return now, m.eitherSide()
+	} else if holdsMeta(now) {
+		return now, m.NewUnknown("tlayout does not follow storages on the meta device")
 	}
 	return now, t.lost
 }

@@ -199,7 +199,7 @@ func (t *tensor) Number(th *interp.Thread) Value {
 		return t.lost
 	}
 	now := t.now()
-	if !th.Env.NeedEq(now.Count(), dim.Of(1)) {
+	if hostOf(th).needData(now); !th.Env.NeedEq(now.Count(), dim.Of(1)) {
 		th.Raise(ops.ByFramework(now.Framework, interp.RuntimeError, interp.ValueError), "a tensor of %v elements is not one number", now.Count())
 	}
 	if elements := hostOf(th).read(t); elements != nil {

@@ -66,7 +66,7 @@ func TestSettingsThatWouldChangeLayoutsAreRefused(t *testing.T) {
 		"with torch.autocast('cpu', torch.float64): pass":             "autocast",
 		"torch.compile(nn.ReLU())":                                    "torch.compile",
 		"torch.set_default_dtype(torch.float64)":                      "default dtype",
-		"torch.set_default_device('cuda')":                            "default device",
+		"import lib\ntorch.set_default_device(lib.device)":            "default device",
 		"x = torch.ones(4); y = x[1:]; x.resize_(8)":                  "a larger storage",
 		"nn.GRU(2, 2).cuda()(torch.ones(3, 2, device='cuda'))":        "on the CPU",
 		"F.huber_loss(torch.ones(2), torch.ones(2, dtype=torch.int))": "one floating dtype",

@@ -1,4 +1,4 @@
-"""Global settings. Those that change no layout do nothing, and those that would change one stop the run."""
+"""Global settings. Those that change no layout do nothing, and most that would change one stop the run."""
 
 import _tlayout
 
@@ -6,6 +6,7 @@ import torch
 from torch._support import Any, ignore
 
 set_float32_matmul_precision = use_deterministic_algorithms = ignore
+_devices: list[Any] = [None]  # constructors take the last one
 
 
 def set_num_threads(count: int, /) -> None:
@@ -18,7 +19,7 @@ def manual_seed(seed: int) -> Any:
 
 
 def get_default_device() -> Any:
-    return torch.device("cpu")
+    return _tlayout.without_steps(lambda: torch.empty(0).device)
 
 
 def get_default_dtype() -> Any:
@@ -36,8 +37,18 @@ def set_default_tensor_type(t: Any) -> None:
 
 
 def set_default_device(device: Any) -> None:
-    if device is not None and str(device) != "cpu":
-        _tlayout.refuse("tlayout cannot follow a change of the default device; use .to() instead")
+    if _tlayout.is_unknown(device):
+        _tlayout.refuse("tlayout does not know this default device")
+    _devices[0] = None if device is None else str(torch.device(device))
+
+
+def enter_device(device: Any) -> Any:
+    _devices.append(str(device))
+    return device
+
+
+def exit_device(device: Any, *exception: object) -> None:
+    _devices.pop()
 
 
 def compile(model: Any = None, *, disable: bool = False, **options: Any) -> Any:

@@ -38,7 +38,7 @@ class TensorMethods:
         return not str(self.dtype).startswith(("torch.uint", "torch.bool", "torch.float8_e8m0"))
 
     def get_device(self: Tensor) -> Any:
-        return -1 if self.is_cpu else self.device.index or 0
+        return -1 if self.is_cpu or self.is_meta else self.device.index or 0
 
     def to_dense(self: Tensor) -> Tensor:
         return self

@@ -189,18 +189,22 @@ class Module:
     def zero_grad(self, set_to_none: bool = True) -> None:
         forget_grads(self.parameters(), set_to_none)
 
-    def _apply(self, fn: Callable[[Tensor], Tensor]) -> Self:
-        """Converts every weight. A parameter stays the same object, so tied weights stay tied."""
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        """Converts every weight. Tied weights stay tied, unless they move to or from the meta device."""
 
         def convert() -> None:
-            for _, parameter in _members(self, self._parameters):
-                parameter.data, grad = fn(parameter.data), parameter.grad
+            for name, parameter in _members(self, self._parameters):
+                data, grad = fn(parameter.data), parameter.grad
+                if _tlayout.is_unknown(data) or data.is_meta == parameter.is_meta:
+                    parameter.data = data
+                else:
+                    parameter = self._parameters[name] = Parameter(data, parameter.requires_grad)
                 if not _tlayout.is_unknown(grad) and grad is not None:
                     parameter.grad = fn(grad)
             for name, buffer in _members(self, self._buffers):
                 self._buffers[name] = fn(buffer)
 
-        for child in self.children():
+        for child in self.children() if recurse else ():
             child._apply(fn)
         _tlayout.without_steps(convert)
         return self
@@ -224,6 +228,9 @@ class Module:
             return t.to(device=device, dtype=dtype if inexact else None, **options)
 
         return self._apply(convert)
+
+    def to_empty(self, *, device: Any, recurse: bool = True) -> Self:
+        return self._apply(lambda t: torch.empty_like(t, device=device), recurse)
 
     def _convert_floats(self, dtype: Any) -> Self:
         return self._apply(lambda t: t.to(dtype) if t.is_floating_point() else t)

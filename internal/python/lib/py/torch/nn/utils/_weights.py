@@ -35,4 +35,4 @@ def convert_conv3d_weight_memory_format(module: Module, memory_format: Any) -> M
 
 
 def skip_init(module_cls: Any, *args: Any, **kwargs: Any) -> Any:
-    return module_cls(*args, **kwargs)
+    return module_cls(*args, **{"device": "cpu", **kwargs})
