@@ -83,6 +83,7 @@ func (b *batch) work() {
 		now := b.write(answers, <-before, own)
 		after <- now
 		if !isAlone {
+			runtime.Gosched() // the next writer is now queued on this core, and would wait for a whole chunk
 			b.reading.Lock()
 		}
 		if now.hasEnded() {
