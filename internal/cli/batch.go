@@ -109,15 +109,23 @@ func (c *explainCommand) failBatch(failure *graph.Failure) error {
 	return c.output.explanation(&render.Explanation{Graph: eval.Unrun(&diag.Source{}, c.options, failure)})
 }
 
-// readWaitingLines waits for one line, and also reads some kilobytes of those that have already arrived.
+// readWaitingLines waits for one line, and also reads those that have already arrived, as one text.
 func readWaitingLines(input *bufio.Reader) (first, rest string, err error) {
-	const mostBytes = 16 << 10
+	const mostLines = 128
 	if first, err = syntax.ReadLine(input); err != nil {
 		return "", "", err
 	}
-	waiting, _ := input.Peek(min(input.Buffered(), mostBytes))
-	rest = string(waiting[:bytes.LastIndexByte(waiting, '\n')+1])
-	_, err = input.Discard(len(rest))
+	waiting, _ := input.Peek(input.Buffered())
+	end := 0
+	for range mostLines {
+		length := bytes.IndexByte(waiting[end:], '\n')
+		if length < 0 {
+			break
+		}
+		end += length + 1
+	}
+	rest = string(waiting[:end])
+	_, err = input.Discard(end)
 	return first, rest, err
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // plain reads a chain whose arguments are only small integers, words, and tuples and slices of integers. Most lines of a
-// batch are such chains, and without tokens they take a third of the time. It builds the very tree that the parser does,
+// batch are such chains, and without tokens they take a quarter of the time. It builds the very tree that the parser does,
 // and gives up on all else, mistakes included.
 type plain struct {
 	text  string
@@ -19,7 +19,7 @@ type plain struct {
 // plainChain returns nil if the text is not a plain chain.
 func plainChain(text string, nodes *nodes) *Chain {
 	p := plain{text: text, nodes: nodes}
-	if !isDigit(rune(p.next())) && p.next() != '(' || len(text) > MaxSteps {
+	if !isDigit(rune(p.next())) && p.next() != '(' || len(text) > MaxSteps { // a shorter text is within every limit
 		return nil
 	}
 	chain := nodes.chains.New()
@@ -114,15 +114,24 @@ func (p *plain) stage(stage *Stage) {
 	}
 	stage.Name = p.word()
 	p.require(len(stage.Name) != len("assert") || !strings.EqualFold(stage.Name, "assert"))
-	isCall := p.accept('(')
-	for more := isCall && p.next() != ')' || !isCall && p.acceptGap(); more; more = isCall && p.acceptComma() || !isCall && p.acceptGap() {
-		if stage.Args == nil {
-			stage.Args = p.nodes.args.Make(4)[:0]
+	if p.accept('(') {
+		for more := p.next() != ')'; more; more = p.acceptComma() {
+			p.addArgument(stage)
 		}
-		stage.Args = append(stage.Args, p.argument())
+		p.expect(')')
+	} else {
+		for p.acceptGap() {
+			p.addArgument(stage)
+		}
 	}
-	p.require(!isCall || p.accept(')'))
 	stage.Node = p.since(start)
+}
+
+func (p *plain) addArgument(stage *Stage) {
+	if stage.Args == nil {
+		stage.Args = p.nodes.args.Make(4)[:0]
+	}
+	stage.Args = append(stage.Args, p.argument())
 }
 
 func (p *plain) argument() Arg {
