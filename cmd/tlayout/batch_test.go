@@ -58,7 +58,10 @@ func TestBatchAnswersEachLineAsItArrives(t *testing.T) {
 	done := make(chan int)
 	go func() { done <- cli.Main([]string{"explain", "--batch", "-"}, stdin, stdout, io.Discard) }()
 	reader := bufio.NewReader(answers)
-	for _, exchange := range [][2]string{{"3\n", "3"}, {"3x4 | T\n2x", "3x4 | T"}, {"2\n", "2x2"}} {
+	for _, exchange := range [][2]string{
+		{"3\n", "3"}, {"3x4 | T\n2x", "3x4 | T"}, {"2\n", "2x2"},
+		{"3\r", "3"}, {"\n3x4 | T\r", "3x4 | T"}, {"# c\r2x2\r\n", "2x2"}, // an answer must not wait to see whether LF follows CR
+	} {
 		fmt.Fprint(typed, exchange[0])
 		if line, _ := reader.ReadString('\n'); inputOf(t, line) != exchange[1] {
 			t.Fatalf("after %q came %s", exchange[0], line)

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -29,25 +26,6 @@ func TestEveryLineEndGivesTheSameOutput(t *testing.T) {
 				t.Errorf("%s with %q: status %d and %s", test.command, end, status, got)
 			}
 		}
-	}
-}
-
-// If an answer waited to see whether LF follows CR, this would hang.
-func TestBatchAnswersAtACarriageReturn(t *testing.T) {
-	stdin, typed := io.Pipe()
-	answers, stdout := io.Pipe()
-	done := make(chan int)
-	go func() { done <- cli.Main([]string{"explain", "--batch", "-"}, stdin, stdout, io.Discard) }()
-	reader := bufio.NewReader(answers)
-	for _, exchange := range [][2]string{{"3\r", "3"}, {"\n3x4 | T\r", "3x4 | T"}, {"# c\r2x2\r\n", "2x2"}} {
-		fmt.Fprint(typed, exchange[0])
-		if line, _ := reader.ReadString('\n'); inputOf(t, line) != exchange[1] {
-			t.Fatalf("after %q came %s", exchange[0], line)
-		}
-	}
-	typed.Close()
-	if status := <-done; status != 0 {
-		t.Errorf("status %d", status)
 	}
 }
 
