@@ -222,8 +222,8 @@ func (p *plain) indexItem() Expr {
 	switch c := p.next(); {
 	case isLetter(c):
 		return p.name(start, p.word())
-	case p.accept('.'):
-		p.require(p.accept('.') && p.accept('.'))
+	case c == '.' && strings.HasPrefix(p.text[start:], "..."):
+		p.at += len("...")
 		return &Ellipsis{p.since(start)}
 	}
 	var parts [3]Expr
