@@ -64,7 +64,11 @@ func (c *Class) String() string {
 	if c.Module == nil {
 		return "<class '" + c.Package + c.Name + "'>"
 	}
-	return "<class '" + c.Module.Name + "." + c.QualifiedName() + "'>"
+	module := c.Module.Name
+	if own, _ := c.Attrs.Named("__module__"); Is[Str](own) {
+		module = string(own.(Str))
+	}
+	return "<class '" + module + "." + c.QualifiedName() + "'>"
 }
 
 // QualifiedName is __qualname__.

@@ -50,3 +50,4 @@ for dtype, limit in ((torch.int8, 127), (torch.uint16, 65535), (torch.int64, 2.0
 print(torch.Tensor(size=(2, 3)).shape, torch.LongTensor(size=[], device="cpu").shape)
 print(torch.Tensor((2, 3), device="cpu").shape, torch.ones(1).new(size=(2, 3)).shape)
 print(torch.ones(2, 3).T.to(tensor=torch.ones(1).double()).dtype)
+print(type(torch.histogramdd(torch.ones(3, 2), 2)))

@@ -102,7 +102,7 @@ def _cached(function: Callable, maxsize: int | None, typed: bool) -> Any:
     def cache_info() -> Any:
         from collections import namedtuple
 
-        CacheInfo = namedtuple("CacheInfo", "hits misses maxsize currsize")
+        CacheInfo = namedtuple("CacheInfo", "hits misses maxsize currsize", module=__name__)
         return CacheInfo(counts[0], counts[1], maxsize, len(results))
 
     def cache_clear() -> None:

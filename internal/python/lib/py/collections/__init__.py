@@ -124,7 +124,7 @@ def namedtuple(
     attrs.update(__new__=__new__, __repr__=_show, _make=classmethod(_make), _asdict=_asdict)
     attrs.update(_replace=_replace, __replace__=_replace, _fields=fields, __match_args__=fields)
     attrs["_field_defaults"] = dict(zip(fields[len(fields) - len(last) :], last))
-    return type(typename, (tuple,), attrs)
+    return type(typename, (tuple,), attrs if module is None else {**attrs, "__module__": module})
 
 
 _KEYWORDS = """False None True and as assert async await break class continue def del elif else except finally for from

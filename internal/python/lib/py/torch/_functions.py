@@ -83,7 +83,8 @@ def histogramdd(input: Tensor, bins: Any, range: Any = None, weight: Any = None,
     if len(counts) != input.size(-1) or min(counts) < 1 or range is not None and len(range) != 2 * len(counts):
         raise rejection(RuntimeError, "bad-argument", "each coordinate needs at least one bin, and two bounds or none")
     hist, *edges = _count_points(input, counts)
-    return namedtuple("histogramdd", "hist bin_edges")(hist, tuple(edges))  # type: ignore[call-arg]
+    outputs = namedtuple("histogramdd", "hist bin_edges", module="torch.return_types")  # type: ignore[name-match]
+    return outputs(hist, tuple(edges))
 
 
 def _assert(condition: Any, message: str) -> None:

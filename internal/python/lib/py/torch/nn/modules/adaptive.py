@@ -10,7 +10,7 @@ from torch.nn.modules.container import ModuleList, Sequential
 from torch.nn.modules.linear import Linear
 from torch.nn.modules.module import Module
 
-_ASMoutput = namedtuple("_ASMoutput", "output loss")
+_ASMoutput = namedtuple("_ASMoutput", "output loss", module=__name__)
 
 
 class AdaptiveLogSoftmaxWithLoss(Module):
