@@ -8,7 +8,6 @@ import (
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/layout"
 	"github.com/tlayout/tlayout/internal/ops"
-	"github.com/tlayout/tlayout/internal/ops/torch"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
 
@@ -195,7 +194,7 @@ func newDevice(th *interp.Thread, args interp.Args) Value {
 
 // deviceOfTensor returns a device as a tensor reports it, with an index if there may be several.
 func deviceOfTensor(name string) device {
-	if name = cmp.Or(name, "cpu"); name != "cpu" && name != torch.Meta && !strings.Contains(name, ":") {
+	if name = cmp.Or(name, "cpu"); name != "cpu" && name != ops.Meta && !strings.Contains(name, ":") {
 		name += ":0"
 	}
 	return device(name)

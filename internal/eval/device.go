@@ -25,20 +25,13 @@ func (m *machine) onDevice(op *ops.Op, args []ops.Arg) (*ops.Op, []ops.Arg) {
 			}
 		}
 	}
-	asked, involved := false, false
-	for i, arg := range args {
-		if name, _ := arg.Value.(ops.Str); name == torch.Meta && (arg.Keyword == "device" || i == 1 && op.Name() == "to") {
-			args[i].Value, asked = nil, true // a signature takes only the devices on which every op has a rule
-		}
-		involved = involved || holdsMeta(arg.Value)
-	}
-	if !asked && !involved {
+	if !slices.ContainsFunc(args, func(arg ops.Arg) bool { return arg.Value == ops.Str(ops.Meta) || holdsMeta(arg.Value) }) {
 		return op, args
 	}
 	if out, _ := interp.Args(args).Keyword("out"); out != nil {
 		m.Refuse("tlayout has no rule for out= on the meta device")
 	}
-	return torch.OnMeta(op, asked), args
+	return torch.OnMeta(op), args
 }
 
 func followsDefaultDevice(op *ops.Op) bool {
@@ -47,7 +40,7 @@ func followsDefaultDevice(op *ops.Op) bool {
 
 func holdsMeta(v Value) bool {
 	if t, ok := v.(*ops.Tensor); ok {
-		return t.Device == torch.Meta
+		return t.Device == ops.Meta
 	}
 	items, _ := ops.Items(v)
 	return slices.ContainsFunc(items, holdsMeta)
@@ -55,12 +48,12 @@ func holdsMeta(v Value) bool {
 
 func isOnMeta(arg ops.Arg) bool {
 	t, ok := arg.Value.(*tensor)
-	return ok && t.now().Device == torch.Meta
+	return ok && t.now().Device == ops.Meta
 }
 
 // needData stops at a tensor whose elements do not exist.
 func (m *machine) needData(t *ops.Tensor) {
-	if t.Device == torch.Meta {
+	if t.Device == ops.Meta {
 		m.Refuse("a tensor on the meta device has no values to read")
 	}
 }

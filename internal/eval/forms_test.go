@@ -85,6 +85,9 @@ func TestFormsOfArgumentsWithoutARule(t *testing.T) {
 		{"np.empty(3, dtype=object)", diag.Unsupported, "as its dtype"},                                                               // (3,):(1,)+0 object
 		{"np.tile(np.ones(2), np.random.randint(1, 2, 2))", diag.Unsupported, "as its reps"},                                          // (1, 2):(2, 1)+0 float64
 		{"torch.empty(3, 1, 2, 4, device='meta', memory_format=torch.channels_last).round()", diag.Unsupported, "on the meta device"}, // (3, 1, 2, 4):(8, 1, 4, 1)+0 float32
+		{"torch.ones(2, device='meta').int().ldexp(torch.ones((), device='meta').half())", diag.Unsupported, "on the meta device"},    // (2,):(1,)+0 float32
+		{"torch.ones(2, device='meta').bool() ** True", diag.Unsupported, "on the meta device"},                                       // (2,):(1,)+0 int64
+		{"with torch.device('meta'): torch.set_default_device('cpu'); torch.ones(2)", diag.Unsupported, "inside with"},                // on the CPU
 		{"torch.ones(2, device='meta').sum().item()", diag.Unsupported, "no values"},                                                  // RuntimeError
 		{"try: y = torch.ones(2).sum(foo=1)\nexcept TypeError: y = torch.ones(3)", diag.Unsupported, "whether the except block runs"}, // (3,):(1,)+0 float32
 		{"np.linspace(0, 1, 3, retstep=True)[0]", diag.Unsupported, "linspace with this retstep="},                                    // (3,):(1,)+0 float64

@@ -30,6 +30,8 @@ func (b *binder) convert(p *param, v Value) (Value, bool) {
 	case p.itemsTakeNone && IsSequence(v):
 		items, _ := Items(v)
 		return v, Every(items, func(item Value) bool { return item == nil || p.kind.hasItem(item) })
+	case p.kind == deviceKind && isText && code == Meta:
+		return v, b.Op.TakesMeta
 	case p.kind.isWord():
 		return convertWord(p.kind, v, b.Op.Framework)
 	}
@@ -96,6 +98,9 @@ func convertWord(k kind, v Value, framework Framework) (Value, bool) {
 	}
 	return text, k == strKind
 }
+
+// Meta is the device whose tensors have layouts but no data.
+const Meta = "meta"
 
 // IsDevice reports whether a word names a kind of device.
 func IsDevice(word string) bool { return slices.Contains(deviceNames(), word) }

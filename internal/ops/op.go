@@ -116,6 +116,8 @@ type Op struct {
 	FixesValues bool
 	// Resizes is set if the op gives its input another layout, which every variable that holds the tensor then sees.
 	Resizes bool
+	// TakesMeta is set if Run knows the meta device, so that an argument may name it.
+	TakesMeta bool
 	// GivesNone is set if the call returns None in Python. Its step still has the tensor that it wrote to.
 	GivesNone bool
 	// Out is how the op writes to out=, if not as is usual.

@@ -138,7 +138,7 @@ func convert(c *ops.Call, dtype layout.DType, device string) (ops.Result, error)
 		why = whyNotIn(c, format)
 	}
 	result, err := c.Copied(to, why)
-	if result.Tensor.Device = device; device != c.X.Device && device != "" {
+	if result.Tensor.Device = device; device != c.X.Device && device != "" && device != ops.Meta {
 		result.Notes = append(result.Notes, ops.Because(ops.DeviceDependent, "tlayout follows the CPU's rules; kernels on %s may choose other strides", device))
 	}
 	return result, err

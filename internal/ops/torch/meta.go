@@ -10,9 +10,6 @@ import (
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
-// Meta is the device whose tensors have layouts but no data.
-const Meta = "meta"
-
 // The meta device has kernels of its own, which often choose other strides than the CPU's, and reject other calls.
 // These ops were measured to agree: on any operands, or only on row-major ones, as elementwise ops do.
 const (
@@ -27,22 +24,17 @@ const (
 
 // OnMeta returns an op as it runs where an operand is on the meta device, or where it is asked for a result there.
 // It has no rule wherever the CPU's would not be exact.
-func OnMeta(op *ops.Op, asked bool) *ops.Op {
+func OnMeta(op *ops.Op) *ops.Op {
 	limited, run := *op, op.Run
-	switch {
-	case op.Name() == "scaled_dot_product_attention":
+	limited.TakesMeta = true
+	if op.Name() == "scaled_dot_product_attention" {
 		run = AttentionWith(false, true)
-	case op.Name() == "to" && asked:
-		run = func(c *ops.Call) (ops.Result, error) { return convert(c, c.DType(c.X.DType), Meta) }
 	}
 	noRule := func() error {
 		return ops.NoRule("this "+op.Called()+" on the meta device", "leave the device out; tlayout allocates no memory for tensors")
 	}
 	limited.Run = func(c *ops.Call) (ops.Result, error) {
 		result, err := run(c)
-		if t := result.Tensor; asked && err == nil && t.Storage.ID == ops.Unnumbered && (c.X == nil || t.Storage != c.X.Storage) {
-			t.Device = Meta
-		}
 		if !agreesOnMeta(c, result, err) {
 			return ops.Result{}, noRule()
 		}
@@ -73,14 +65,14 @@ func agreesOnMeta(c *ops.Call, result ops.Result, err error) bool {
 		return op.Copies == ops.Asks
 	case op.Copies == ops.Creates && len(tensors) == 0, name == "empty_like":
 		return true
-	case t.Device != Meta, name == "where" && !c.Has("other"):
+	case t.Device != ops.Meta, name == "where" && !c.Has("other"), ops.HasWord("pow **", name) && t.DType == layout.Bool:
 		return false
 	case op.Copies == ops.Never, isCast && op.Forms == ops.Method, ops.HasWord("to type_as copy_", name):
 		return !ops.HasWord("tensor_split narrow", name) || onlyViews // a bound has no value there
 	case name == syntax.IndexOp || name == "[]=":
 		return isBasicIndex(c.Value("index"))
-	case strings.Contains(name, "shift"), ops.HasWord("<< >> <<= >>= **= pow_", name), slices.ContainsFunc(tensors, func(o *ops.Tensor) bool {
-		return o.Device != Meta && o.Rank() > 0 || o.Empty(c.Env) || o.DType.Class() == layout.Complex
+	case strings.Contains(name, "shift"), ops.HasWord("<< >> <<= >>= **= pow_ ldexp ldexp_", name), slices.ContainsFunc(tensors, func(o *ops.Tensor) bool {
+		return o.Device != ops.Meta && o.Rank() > 0 || o.Empty(c.Env) || o.DType.Class() == layout.Complex
 	}):
 		return false
 	case ops.HasWord(sameOnMeta, name), op.Elementwise && result.InPlace:

@@ -68,7 +68,17 @@ show(net(torch.randn(2, 3, 8, 8)))
 torch.set_default_device(None)
 net[6].load_state_dict(nn.Linear(36, 2).state_dict(), assign=True)
 show(net[6].weight)
-try:
-    x.data = torch.ones(2)
-except RuntimeError:
-    print("RuntimeError")
+for fails in (
+    lambda: setattr(x, "data", torch.ones(2)),
+    lambda: nn.Conv2d(3, 4, 3).load_state_dict(net[0].state_dict()),
+):
+    try:
+        fails()
+    except RuntimeError:
+        print("RuntimeError")
+
+attention, tokens = nn.MultiheadAttention(4, 2, batch_first=True).eval(), torch.ones(2, 3, 4)
+with torch.device("cpu"), torch.no_grad():
+    show(attention(tokens, tokens, tokens)[0])
+with torch.device("meta"):
+    show(*nn.utils.rnn.pack_padded_sequence(tokens, [2, 2, 1])[:2])

@@ -37,8 +37,8 @@ def set_default_tensor_type(t: Any) -> None:
 
 
 def set_default_device(device: Any) -> None:
-    if _tlayout.is_unknown(device):
-        _tlayout.refuse("tlayout does not know this default device")
+    if _tlayout.is_unknown(device) or len(_devices) > 1:
+        _tlayout.refuse("tlayout follows a default device only if it is known, and not set inside with torch.device")
     _devices[0] = None if device is None else str(torch.device(device))
 
 

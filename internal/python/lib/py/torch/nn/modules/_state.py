@@ -45,6 +45,8 @@ def load_state_dict(root: Module, given: Any, strict: bool, assign: bool) -> Any
             if assign:
                 value = Parameter(value, tensor.requires_grad) if isinstance(tensor, Parameter) else value
                 setattr(modules[path], attribute, value)
+            elif value.is_meta and not tensor.is_meta:
+                raise RuntimeError(f"{name} is given a tensor on the meta device, which has no data to copy")
             elif tensor.numel() > 0 and any(n > 1 and step == 0 for n, step in zip(tensor.shape, tensor.stride())):
                 raise RuntimeError(f"{name} is expanded, so nothing can be copied into it; clone it where it is made")
     return _IncompatibleKeys(missing, unexpected)

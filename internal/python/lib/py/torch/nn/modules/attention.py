@@ -5,6 +5,7 @@ from _tlayout import because, one_step
 
 import torch
 import torch.nn.functional as F
+from torch._settings import _devices
 from torch._support import Any, Tensor, check_features, check_shape, computed, forget_values, new_parameter, rejection
 from torch.nn.functional._attention import additive_mask, multi_head_attention_forward
 from torch.nn.modules.linear import NonDynamicallyQuantizableLinear
@@ -91,6 +92,7 @@ class MultiheadAttention(Module):
             and self.in_proj_bias is not None
             and self.num_heads % 2 == 0
             and torch.backends.mha.get_fastpath_enabled()
+            and _devices == [None]  # any default device turns them off, even the CPU
         )
 
     def _fused(self, x: Tensor, mask: Tensor | None, padding: Tensor | None) -> Tensor:

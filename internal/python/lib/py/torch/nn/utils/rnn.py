@@ -46,7 +46,7 @@ def _known_lengths(lengths: Any) -> list[int] | None:
 
 
 def _size_from_data(most: int) -> int:
-    return len(torch.empty(most, dtype=torch.bool).nonzero())
+    return len(torch.empty(most, dtype=torch.bool, device="cpu").nonzero())
 
 
 @one_step
@@ -67,7 +67,7 @@ def _pack(input: Tensor, lengths: Any, known: list[int] | None, batch_first: boo
         input = because("the sequences are sorted by length", input.index_select(int(not batch_first), order))
     sequence = input.transpose(0, 1) if batch_first else input
     if known is None:
-        sizes = torch.empty(_size_from_data(positions), dtype=torch.int64)
+        sizes = torch.empty(_size_from_data(positions), dtype=torch.int64, device="cpu")
         data = computed((_size_from_data(positions * batch), *input.shape[2:]), sequence)
         return _tlayout.may_copy_inside("pack_padded_sequence", data), sizes, order, unsorted
     if min(known) <= 0 or is_sorted and known != sorted(known, reverse=True):
@@ -81,7 +81,8 @@ def _pack(input: Tensor, lengths: Any, known: list[int] | None, batch_first: boo
         block = sequence[start:end, :reaching].contiguous()
         blocks.append(because("each block of positions is made contiguous", block).flatten(0, 1))
         counts += [reaching] * (end - start)
-    return because("the blocks are joined", torch.cat(blocks).contiguous()), torch.tensor(counts), order, unsorted
+    data = because("the blocks are joined", torch.cat(blocks).contiguous())
+    return data, torch.tensor(counts, device="cpu"), order, unsorted
 
 
 def pack_padded_sequence(input: Tensor, lengths: Any, batch_first: bool = False, enforce_sorted: bool = True) -> Any:
@@ -104,7 +105,7 @@ def _unpack(data: Tensor, positions: int, batch: int, batch_first: bool, unsorte
     padded = padded.transpose(0, 1) if batch_first else padded
     if unsorted is not None:
         padded = because("the sequences go back to their order", padded.index_select(int(not batch_first), unsorted))
-    return padded, torch.empty(batch, dtype=torch.int64)
+    return padded, torch.empty(batch, dtype=torch.int64, device="cpu")
 
 
 def pad_packed_sequence(
