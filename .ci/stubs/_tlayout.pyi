@@ -40,8 +40,11 @@ def keep(layer: object, names: str, /) -> None:
 def without_steps(function: Callable[..., Any], /, *args: object) -> Any:
     """Calls a function, whose ops make no steps."""
 
-def silently(function: Callable[..., Any], /, *args: object) -> Any:
-    """As without_steps, for calls that the real program may not make. It stops the run if they print."""
+def probe(function: Callable[..., Any], /, *args: object) -> bool:
+    """Tells whether a call that the real program may not make can be followed and returns True. Its effects are undone."""
+
+def apart(function: Callable[..., Any], /, *args: object) -> Any:
+    """Calls a function that really runs on other tensors. What it writes to or returns of older ones is unknown."""
 
 def hand_over(*functions: Any) -> None:
     """Makes unknown the variables and attributes that the functions would change."""

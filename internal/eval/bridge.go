@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/diag"
@@ -47,15 +48,17 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 			result, _ := m.collectParts(args[0], interp.Positional(args[1:]...))
 			return result
 		}
-	case "silently":
+	case "probe":
 		return func(m *machine, args []Value) Value {
-			printed := m.output.Len()
-			result, _ := m.collectParts(args[0], interp.Positional(args[1:]...))
-			if m.output.Len() > printed {
-				m.Refuse("what this prints depends on a random order")
-			}
-			return result
+			m.Attr(m.library(settingsModule), "_devices") // a module that is loaded on trial is not rewound
+			var result Value
+			dtypes, inInference := maps.Clone(m.autocast.dtypes), m.inInference
+			m.Probe(func() { result, _ = m.collectParts(args[0], interp.Positional(args[1:]...)) })
+			m.autocast.dtypes, m.inInference = dtypes, inInference // a refusal leaves a with block without its exit
+			return interp.Bool(result == interp.Bool(true))
 		}
+	case "apart":
+		return func(m *machine, args []Value) Value { return m.apart(args[0], interp.Positional(args[1:]...)) }
 	case "hand_over":
 		return func(m *machine, args []Value) Value {
 			for _, function := range args {

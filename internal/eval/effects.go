@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/diag"
 	"github.com/tlayout/tlayout/internal/ops"
 	"github.com/tlayout/tlayout/internal/python/interp"
 )
@@ -62,4 +63,24 @@ func (m *machine) lendLayer(o *interp.Object, result *interp.Unknown, rebuilds b
 func rebuildsLayers(name string) bool {
 	return !strings.Contains(name, "clip_grad") && slices.ContainsFunc([]string{"torch.nn.utils.", "torch.ao.", "torch.quantization."},
 		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// apart calls a function that really runs on other tensors: other items of a dataset, or a worker's copies.
+func (m *machine) apart(function Value, args interp.Args) Value {
+	first := len(m.Steps)
+	isOlder := func(t *ops.Tensor) bool { return m.Maker(t) < first || m.Steps[m.Maker(t)].Op == nil } // a stored tensor's step comes late
+	result, isOwn := m.Call(function, args), true
+	for i := first; i < len(m.Steps); i++ {
+		if t := m.Steps[i].Tensor; m.Steps[i].InPlace && isOlder(t) {
+			m.forget(t)
+		}
+	}
+	m.Spend(m.eachReachable([]Value{result}, func(t *tensor) { // a worker sends an array packed
+		isOwn = isOwn && !isOlder(t.now()) && (t.now().Framework == ops.Torch || t.now().Contiguous(m.Env))
+	}))
+	if isOwn {
+		return result
+	}
+	m.pass(interp.Positional(result))
+	return m.notFollowed(diag.Errorf(diag.Unsupported, "with workers or a random order, tlayout follows only batches of new tensors"), true)
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/tlayout/tlayout/internal/graph"
+
+	"github.com/tlayout/tlayout/internal/ops"
 )
 
 func TestWhatCannotBeKnownIsNotPrintedAsIfItWere(t *testing.T) {
@@ -84,12 +86,29 @@ func TestARandomOrderLeavesValuesUnknown(t *testing.T) {
 		{"print(first(random_split(x, [2, 2])[0]).item(), first(x, sampler=torch.randperm(4).tolist()).item())", "<unknown> <unknown>"},
 		{"d = Logged()\nd.last = None\nprint(first(d, 2, True, collate_fn=list), d.last)", "[<unknown>, <unknown>] <unknown>"},
 		{"d = Logged()\nd.last = None\nprint(first(d, 2, num_workers=1), d.last)", "tensor([0, 1]) <unknown>"},
+		{"print(first(x, 2, True, collate_fn=list)[0].storage_offset(), first(x, num_workers=1, collate_fn=list)[0].data_ptr() == x.data_ptr())", "<unknown> <unknown>"},
+		{"first(x, num_workers=1, collate_fn=lambda b: b[0].add_(1) * 1)\nprint(x[0].item())", "<unknown>"},
+		{"class Some(Logged):\n    def __getitems__(self, some): return [x[:i] for i in some]\nprint(first(Some(), shuffle=True).shape)", "<unknown>"},
+		{"class Flips(Logged):\n    def __getitem__(self, i):\n        if torch.rand(1) < 0.5: return x.flip(0)\n        return x\nprint(first(Flips(), shuffle=True).shape)", "<unknown>"},
+		{"class Slow(Logged):\n    def __getitem__(self, i): return sum(1 for _ in range(10**7))\nprint(first(Slow(), shuffle=True).shape)", "<unknown>"},
+		{"class Stops(Logged):\n    def __getitem__(self, i):\n        with torch.autocast('cpu'), torch.device('meta'): torch.compile(len)\n" +
+			"first(Stops(), shuffle=True)\ny = torch.eye(2) @ torch.eye(2)\nprint(y.dtype, y.device)", "torch.float32 cpu"},
+		{"some = TensorDataset(x[torch.rand(4) > 0.5])\nprint(first(some), random_split(some, [0.5, 0.5])[0])", "<unknown> <unknown>"},
+		{"print(len(random_split(range(3_000_000), [0.5, 0.5])[0]))", "<unknown>"},
 		{"print(first([x, x[:2]], shuffle=True).shape, first({'a': 1}, sampler=SubsetRandomSampler(['a'])))", "<unknown> <unknown>"},
 	} {
 		g := explainWith(t, start+test[0]+"\nx + 1")
 		if got := strings.Join(g.Printed, "|"); got != test[1] || g.Failure != nil {
 			t.Errorf("%s\n got %s (%v)\nwant %s", test[0], got, g.Failure, test[1])
 		}
+	}
+}
+
+// A suggested fix is written from a step's arguments.
+func TestAMoveToMetaKeepsItsArgumentAndIsNoted(t *testing.T) {
+	step := explainWith(t, "torch.ones(2).to('meta')").Final()
+	if step.Args[1].Value != ops.Str(ops.Meta) || len(step.Notes) != 1 || !step.HasNote(ops.DeviceDependent) {
+		t.Errorf("arguments %v, notes %v", step.Args, step.Notes)
 	}
 }
 

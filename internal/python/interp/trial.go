@@ -96,6 +96,19 @@ func (th *Thread) Settled(body func()) {
 	body()
 }
 
+// Probe runs code that the real program may not run, with a share of the work that is left, and takes back what it did.
+// An exception or a refusal only ends that code.
+func (th *Thread) Probe(body func()) {
+	mark := th.Host.Mark()
+	th.attempt(func() outcome {
+		held := (MaxWork - th.work) / 4 * 3
+		th.work += held
+		_ = th.Run(body)
+		th.work -= held
+		return outcome{}
+	}, mark).takeBack(mark)
+}
+
 func (th *Thread) attempt(side func() outcome, mark Mark) *trial {
 	th.trials++
 	outer, t := th.trial, &trial{number: th.trials, before: map[mutable][]entry{}}

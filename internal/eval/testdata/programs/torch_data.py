@@ -8,11 +8,13 @@ from torch.utils.data import (
     DataLoader,
     Dataset,
     IterableDataset,
+    Sampler,
     Subset,
     SubsetRandomSampler,
     TensorDataset,
     WeightedRandomSampler,
     default_collate,
+    get_worker_info,
     random_split,
 )
 
@@ -44,6 +46,28 @@ class Stream(IterableDataset):
     def __iter__(self):
         return ((torch.full((2,), i), f"item {i}") for i in range(5))
 
+
+class Backwards(Sampler):
+    def __iter__(self):
+        return iter([2, 1, 0])
+
+
+class Noisy(Images):
+    reads = 0
+
+    def count(self):
+        self.reads += 1
+
+    def __getitem__(self, i):
+        self.count()
+        print("read", get_worker_info())
+        return torch.ones(2), i
+
+
+noisy = Noisy()
+loader = DataLoader(noisy, 2, True, collate_fn=lambda items: next(zip(*items, strict=True)))
+print(layouts(next(iter(loader))), noisy.reads)
+print([batch for batch in DataLoader(range(3), 2, sampler=Backwards())], DataLoader(noisy, timeout=1).timeout)
 
 pairs = TensorDataset(torch.arange(10).view(5, 2), torch.arange(5))
 print(len(pairs), pairs[1], pairs[1:3][1], Subset(pairs, [4, 0])[0])
@@ -83,6 +107,7 @@ print([layouts(batch) for batch in DataLoader(pairs, 3, True, collate_fn=lambda 
 print(default_collate(["a", "b"]), default_collate([{"a": 1}, {"a": 2}]), default_collate([1, 2.5]).dtype)
 for fails in (
     lambda: DataLoader(pairs, 0),
+    lambda: DataLoader(pairs, persistent_workers=True),
     lambda: DataLoader(pairs, shuffle=True, sampler=[0]),
     lambda: DataLoader(pairs, 2, batch_sampler=[[0]]),
     lambda: DataLoader(Stream(), shuffle=True),

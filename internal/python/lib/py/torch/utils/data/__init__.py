@@ -4,5 +4,5 @@ __lazy__ = {
     "torch.utils.data.dataset": "Dataset IterableDataset Subset TensorDataset random_split",
     "torch.utils.data.sampler": "BatchSampler RandomSampler Sampler SequentialSampler SubsetRandomSampler "
     "WeightedRandomSampler",
-    "torch.utils.data.dataloader": "DataLoader default_collate",
+    "torch.utils.data.dataloader": "DataLoader default_collate get_worker_info",
 }

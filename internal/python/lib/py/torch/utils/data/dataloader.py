@@ -6,11 +6,15 @@ from _tlayout import is_unknown, one_step
 
 import torch
 from torch._support import Any, Callable, Iterator, Tensor, uncast
-from torch.utils.data.dataset import IterableDataset, Subset, TensorDataset
+from torch.utils.data.dataset import IterableDataset, Subset, TensorDataset, is_number
 from torch.utils.data.sampler import BatchSampler, RandomSampler, SequentialSampler
 
 MOST_COMPARED = 4096  # items; more would use up the limit on operations
 _workers = [0]  # of each loader that is making a batch
+
+
+def get_worker_info() -> Any:
+    return _tlayout.unknown("tlayout does not know which worker this is") if _workers[-1] else None
 
 
 def _is_named(value: Any) -> bool:
@@ -27,7 +31,7 @@ def collate(items: Any) -> Tensor:
             return torch.stack(tensors, out=tensors[0].new_empty((len(tensors), *tensors[0].shape)))
         return torch.stack(tensors)
     if isinstance(first, numpy.generic):
-        return torch.from_numpy(numpy.array(items))
+        return torch.as_tensor(numpy.array(items))
     return torch.tensor(items, dtype=torch.float64 if isinstance(first, float) else None)
 
 
@@ -83,13 +87,12 @@ def _form(value: Any) -> Any:
 
 def _are_alike(dataset: Any) -> bool:
     """Tells whether all items have the same layouts, so that any can stand for one that is drawn."""
-    if type(dataset) is TensorDataset:
-        return True
-    try:
-        count = len(dataset)
-        return count <= MOST_COMPARED and len({repr(_mapped(_form, dataset[i])) for i in range(count)}) == 1
-    except Exception:  # the sampler may draw other keys
-        return False
+    count = len(dataset)
+    return count <= MOST_COMPARED and len({repr(_mapped(_form, _items(dataset, [i]))) for i in range(count)}) == 1
+
+
+def _items(dataset: Any, indices: list[Any]) -> Any:
+    return dataset.__getitems__(indices) if hasattr(type(dataset), "__getitems__") else [dataset[i] for i in indices]
 
 
 @one_step
@@ -116,8 +119,13 @@ class DataLoader:
     def __init__(
         self, dataset: Any, batch_size: Any = 1, shuffle: Any = None, sampler: Any = None, batch_sampler: Any = None,
         num_workers: int = 0, collate_fn: Any = None, pin_memory: bool = False, drop_last: bool = False,
-        *others: Any, **options: Any,
+        timeout: float = 0, worker_init_fn: Any = None, multiprocessing_context: Any = None, generator: Any = None, *,
+        prefetch_factor: Any = None, persistent_workers: bool = False, pin_memory_device: str = "",
+        in_order: bool = True,
     ) -> None:
+        if not any(map(is_unknown, (num_workers, prefetch_factor, persistent_workers))):
+            if num_workers < 0 or not num_workers and (persistent_workers or prefetch_factor is not None):
+                raise ValueError(f"these settings cannot be had with {num_workers} workers")
         self._iterates = isinstance(dataset, IterableDataset)
         ordered = sampler is not None or batch_sampler is not None
         if shuffle and ordered or self._iterates and (shuffle or ordered):
@@ -131,8 +139,9 @@ class DataLoader:
         elif batch_size is not None:
             batch_sampler = BatchSampler(sampler, batch_size, drop_last)
         self.dataset, self.sampler, self.batch_sampler = dataset, sampler, batch_sampler
-        self.batch_size, self.drop_last = batch_size, drop_last
-        self.num_workers, self.pin_memory = num_workers, pin_memory
+        self.batch_size, self.num_workers, self.pin_memory = batch_size, num_workers, pin_memory
+        _tlayout.keep(self, "drop_last timeout worker_init_fn generator persistent_workers pin_memory_device in_order")
+        self.prefetch_factor = 2 if prefetch_factor is None and num_workers else prefetch_factor
         self.collate_fn = default_collate if collate_fn is None else collate_fn
 
     def __len__(self) -> int:
@@ -141,7 +150,8 @@ class DataLoader:
     def __iter__(self) -> Any:
         if self.batch_sampler is None or self._iterates and self.num_workers:
             return _tlayout.unknown("tlayout does not follow a loader without batches, or workers that iterate", self)
-        if not self._iterates and is_unknown(len(self)):
+        order = self.batch_sampler if self.batch_size is None else self.sampler
+        if not self._iterates and hasattr(type(order), "__len__") and not is_number(len(order)):
             return _tlayout.unknown("tlayout does not know how many batches this loader has", self)
         if not is_unknown(self.pin_memory) and self.pin_memory:
             _tlayout.assume("there is taken to be no GPU, so pin_memory does nothing")
@@ -169,23 +179,22 @@ class _Batches:
         while type(dataset) is Subset and not is_unknown(dataset.dataset):
             dataset, indices = dataset.dataset, [dataset.indices[index] for index in indices]
         is_drawn = any(map(is_unknown, indices))
-        if is_drawn:
-            if self._are_alike is None:
-                self._are_alike = _tlayout.silently(_are_alike, dataset)
-            if not self._are_alike:
-                message = f"tlayout follows a random order only for up to {MOST_COMPARED} items of one layout"
-                return _tlayout.unknown(message, loader)
-            _tlayout.assume("items are drawn at random, and the first ones are shown in their place")
-            indices = [position % len(dataset) for position in range(len(indices))]
+        if not is_drawn and not is_unknown(loader.num_workers) and not loader.num_workers:
+            return _fetch(dataset, indices, loader.collate_fn, False)
         _workers.append(loader.num_workers)
         try:
-            batch = _fetch(dataset, indices, loader.collate_fn, is_drawn)
+            if is_drawn:
+                if self._are_alike is None:
+                    self._are_alike = type(dataset) is TensorDataset or _tlayout.probe(_are_alike, dataset)
+                if not self._are_alike:
+                    message = f"a random order is followed only for up to {MOST_COMPARED} items of one known layout"
+                    return _tlayout.unknown(message, loader)
+                _tlayout.assume("items are drawn at random, and the first ones are shown in their place")
+                indices = [position % len(dataset) for position in range(len(indices))]
+            return _tlayout.apart(_fetch, dataset, indices, loader.collate_fn, is_drawn)
         finally:
             _workers.pop()
-        if is_drawn or is_unknown(loader.num_workers) or loader.num_workers:
-            # These really ran on other items, or in other processes.
             _tlayout.hand_over(getattr(dataset, "__getitem__", None), loader.collate_fn)
-        return batch
 
 
 def _fetch(dataset: Any, indices: list[Any], collate_fn: Any, is_drawn: bool) -> Any:
@@ -193,8 +202,7 @@ def _fetch(dataset: Any, indices: list[Any], collate_fn: Any, is_drawn: bool) ->
     if is_default and type(dataset) is TensorDataset and _is_run(indices, dataset):  # an op for each item is slow
         batch = [collate_rows(tensor[indices[0] : indices[-1] + 1]) for tensor in dataset.tensors]
     else:
-        many = hasattr(type(dataset), "__getitems__")
-        items = dataset.__getitems__(indices) if many else [dataset[index] for index in indices]
+        items = _items(dataset, indices)
         if not is_default:
             return collate_fn(_mapped(_forgotten, items) if is_drawn else items)
         batch = default_collate(items)

@@ -46,10 +46,15 @@ class Subset(Dataset):
         return len(self.indices)
 
 
+def is_number(count: Any) -> bool:
+    """Tells whether a length is neither unknown nor a named size."""
+    return _tlayout.probe(lambda: next(iter(range(count)), 0) == 0)
+
+
 def random_split(dataset: Any, lengths: Sequence[Any], generator: Any = None) -> list[Any]:
     total, counts = len(dataset), list(lengths)
-    if any(map(_tlayout.is_unknown, (total, *counts))):
-        return [_tlayout.unknown("tlayout does not know the sizes of this split", dataset)] * len(counts)
+    if not is_number(total) or total > 1_000_000 or any(map(_tlayout.is_unknown, counts)):  # a list has a limit
+        return [_tlayout.unknown("this split has too many items, or an unknown number", dataset)] * len(counts)
     if 1 - 1e-9 <= sum(counts) <= 1:  # shares are rounded down, and the first parts get what is left
         counts = [int(total * share) for share in counts]
         for i in range(total - sum(counts)):

@@ -1,5 +1,7 @@
 """Samplers."""
 
+from itertools import batched
+
 import _tlayout
 
 from torch._support import Any, Iterator
@@ -53,14 +55,8 @@ class BatchSampler(Sampler):
         self.sampler, self.batch_size, self.drop_last = sampler, positive("batch_size", batch_size), drop_last
 
     def __iter__(self) -> Iterator[list[Any]]:
-        batch = []
-        for index in self.sampler:
-            batch.append(index)
-            if len(batch) == self.batch_size:
-                yield batch
-                batch = []
-        if batch and not self.drop_last:
-            yield batch
+        fewest = self.batch_size if self.drop_last else 1
+        return (list(group) for group in batched(self.sampler, self.batch_size) if len(group) >= fewest)  # noqa: B911
 
     def __len__(self) -> int:
         return (len(self.sampler) + (0 if self.drop_last else self.batch_size - 1)) // self.batch_size
