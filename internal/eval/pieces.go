@@ -22,7 +22,16 @@ type pieces struct {
 }
 
 func (m *machine) newPieces(in *invocation, input *tensor, count dim.Dim) Value {
+	if in.Op.Copies == ops.Computes { // it runs now, even if no piece ever becomes a step
+		m.readOperands(in)
+	}
 	return &pieces{*in, input, count, map[int]Value{}, len(m.Steps)}
+}
+
+func (m *machine) readOperands(in *invocation) {
+	for _, arg := range in.Args {
+		m.Escape(arg.Value, graph.ValuesRead)
+	}
 }
 
 func (p *pieces) TypeName() string { return p.Class().Name }
@@ -58,6 +67,7 @@ func (p *pieces) Len(*interp.Thread) dim.Dim { return p.count }
 // Show implements interp.Shown.
 func (p *pieces) Show(th *interp.Thread, _ bool) string {
 	if p.Op.Copies == ops.Computes || p.Op.Framework == ops.NumPy || !p.count.IsNumber() { // those print in forms of their own
+		hostOf(th).readOperands(&p.invocation)
 		return th.Placeholder(p.String(), th.NewData("a tensor's values"))
 	}
 	return th.Repr(p.Plain(th))

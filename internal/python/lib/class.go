@@ -36,6 +36,9 @@ func typeMethods(t table) {
 // typeOf is type(v). For some of the host's values only a base is known, which is enough for the library.
 func typeOf(th *Thread, v Value) Value {
 	class := interp.ClassOf(v)
+	if watched, ok := v.(interp.Watched); ok && !th.Frame().Module.IsLibrary {
+		watched.Identify(th)
+	}
 	if (class.IsAbstract || interp.LacksClass(v)) && !th.Frame().Module.IsLibrary {
 		return th.NewUnknown("tlayout does not know the class of %s", th.Quote(v))
 	}
