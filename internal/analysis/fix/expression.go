@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tlayout/tlayout/internal/analysis/writes"
 	"github.com/tlayout/tlayout/internal/dim"
 	"github.com/tlayout/tlayout/internal/each"
 	"github.com/tlayout/tlayout/internal/graph"
@@ -19,9 +20,19 @@ const maxBranchSteps = 8
 type printer struct {
 	graph   *graph.Graph
 	spelled map[int]*ops.Spelled // nil for a step that cannot be written
+	unseen  *writes.List
+	old     func(step int) int // in the graph that unseen is about
 }
 
-func newPrinter(g *graph.Graph) *printer { return &printer{g, map[int]*ops.Spelled{}} }
+func newPrinter(g *graph.Graph, unseen *writes.List, old func(int) int) *printer {
+	return &printer{g, map[int]*ops.Spelled{}, unseen, old}
+}
+
+// mayBeStale reports whether unknown code may write to a step or to its operands before the place of pasting.
+func (p *printer) mayBeStale(step, place int) bool {
+	maker := func(i int) int { return p.old(p.graph.Maker(p.graph.Steps[i].Tensor)) }
+	return p.old(step) < place && p.unseen.Between(append(each.Map(p.graph.Steps[step].Inputs, maker), maker(step)), p.old(step), place)
+}
 
 func (p *printer) spell(i int) *ops.Spelled {
 	if spelled, done := p.spelled[i]; done {
@@ -51,8 +62,8 @@ type expression struct {
 // expressionOf returns the longest expression that can be pasted in place of a step. Pasting runs its steps anew, and
 // once for each time that they are written. That is harmless for a view. Any other step must have no other reader, and
 // its operands must not be overwritten. isShared says that the output itself has readers that keep the old tensor.
-// All steps must be in no_grad if the place of pasting is, and none otherwise.
-func (p *printer) expressionOf(output int, isShared, noGrad bool) expression {
+// All steps must be in no_grad if the place of pasting, a step of the original graph, is, and none otherwise.
+func (p *printer) expressionOf(output, place int, isShared, noGrad bool) expression {
 	g, e := p.graph, expression{printer: p}
 	reads, included := map[int]int{output: 1}, map[int]bool{}
 	isOutside := func(user int) bool { return !included[user] }
@@ -64,7 +75,7 @@ func (p *printer) expressionOf(output int, isShared, noGrad bool) expression {
 		isShared = isShared || last != output && (step.Escapes&^(graph.LayoutRead|graph.ValuesRead) != 0 || slices.ContainsFunc(g.Users(last), isOutside))
 		overwritten := func(input int) bool { return g.LastWrite(g.Steps[input].Tensor.Storage) > last }
 		canRepeat := step.Effect == ops.View || step.Effect == ops.Same ||
-			times == 1 && !isShared && !slices.ContainsFunc(step.Inputs, overwritten)
+			times == 1 && !isShared && !slices.ContainsFunc(step.Inputs, overwritten) && !p.mayBeStale(last, place)
 		canRepeat = canRepeat && (last == output || step.Escapes&graph.Identified == 0) // a new object would lack its hooks
 		if spelled == nil || !canRepeat || step.NoGrad != noGrad || len(e.steps)-complete == maxBranchSteps {
 			e.steps = e.steps[:complete]

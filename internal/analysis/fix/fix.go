@@ -105,7 +105,8 @@ func newSearch(g *graph.Graph) (s *search, output int, ok bool) {
 		// What a search asks about named sizes would join the assumptions that are shown, so it has a run of its own.
 		edited = s.program.Build(new(dim.Env))
 	}
-	s.verifier, s.printer = newVerifier(edited), newPrinter(edited)
+	s.verifier = newVerifier(edited)
+	s.printer = newPrinter(edited, s.unseen, func(i int) int { return i })
 	_, s.bytesCopied = s.graph.Copies(len(s.graph.Steps))
 	if g.Failure == nil {
 		return s, g.Result, s.graph.Failure == nil && len(s.graph.Steps) == len(g.Steps)

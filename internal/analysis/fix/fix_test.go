@@ -187,10 +187,27 @@ func TestACloneThatIsUsedAsAnObjectStays(t *testing.T) {
 		"x.tag = 1; print(hasattr(y, 'tag'))", "y.register_hook(lambda g: g * 0)", "y.retain_grad()", "print(y.is_leaf)",
 		"y.grad = x * 2; print(x.grad)", "x.requires_grad_(False); print(y.requires_grad)", "print(isinstance(y, nn.Parameter))",
 		"m = nn.Module(); m.y = y; print(len(list(m.parameters())))", "y.contiguous().tag = 1; print(hasattr(x, 'tag'))",
+		"print(type(y) is nn.Parameter)", "print(y.__class__)",
 	} {
 		advice := advise(t, ops.Torch, "x = nn.Parameter(torch.ones(4, 4)); y = x.clone(); "+use+"; (x * y).sum()")
 		if len(advice.Fixes)+len(advice.Elsewhere) > 0 {
 			t.Errorf("%s: %+v", use, advice)
+		}
+	}
+}
+
+// In the frameworks, each expression gives other values if it is pasted after the write.
+func TestAFixIsNotPastedAcrossAnUnseenWrite(t *testing.T) {
+	for text, wrong := range map[string]string{
+		"y = x.clone().double(); nn.init.ones_(x); y + 1":                                   "x.double() + 1",
+		"y = x.clone() * 5; nn.init.ones_(x); y + 1":                                        "(x * 5) + 1",
+		"y = x * 2; nn.init.ones_(x); y.clone() + 1":                                        "(x * 2) + 1",
+		"y = x * 2; z = y.clone(); nn.init.ones_(z); z + 1":                                 "(x * 2) + 1",
+		"a = np.zeros(4); b = a.copy(); s = b * 2; a.flat[0] = 9; print(np.split(b, 2)); s": "x * 2",
+	} {
+		advice := advise(t, ops.Torch, "x = torch.zeros(4, 4); "+text)
+		if fixes := slices.Concat(advice.Fixes, advice.Elsewhere); slices.ContainsFunc(fixes, func(f Fix) bool { return f.Python == wrong }) {
+			t.Errorf("%s: %+v", text, fixes)
 		}
 	}
 }

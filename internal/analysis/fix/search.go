@@ -41,7 +41,7 @@ type region struct {
 }
 
 func (s *search) regionOf(output int) *region {
-	e := s.printer.expressionOf(output, false, s.graph.Steps[output].NoGrad)
+	e := s.printer.expressionOf(output, output, false, s.graph.Steps[output].NoGrad)
 	r := &region{search: s, input: e.input(), output: output, steps: e.steps, path: s.pathTo(output)}
 	r.addCopies(slices.Concat(r.steps, r.path.Copies))
 	return r
@@ -107,7 +107,8 @@ func (r *region) try(c candidate) bool {
 	output := v.replay.New[r.output]
 	earlier := v.replay.Old[output]
 	isShared := len(v.replay.Users(output)) > len(r.graph.Users(r.output)) || earlier != r.output && r.graph.Steps[earlier].Escapes != 0
-	v.expression = newPrinter(v.replay.Graph).expressionOf(output, isShared, r.graph.Steps[r.output].NoGrad)
+	printer := newPrinter(v.replay.Graph, r.unseen, func(i int) int { return v.replay.Old[i] })
+	v.expression = printer.expressionOf(output, r.output, isShared, r.graph.Steps[r.output].NoGrad)
 	if !r.showsAllEdits(v) || !r.verifyTogether(c.edits, r.offered) {
 		return false
 	}

@@ -172,10 +172,16 @@ func (v *verifier) verifyPath(r *graph.Replay, step int) *Blocker {
 	return nil
 }
 
-// isSnapshot reports whether unknown code may write to memory on a path between its first copy and its end, to which a
-// rewrite would move that copy.
+// isSnapshot reports whether unknown code may write to memory on a path between its first copy and the last op that
+// reads its end, to which pasting a fix would move that copy.
 func (v *verifier) isSnapshot(p indexmap.Path) bool {
-	return len(p.Copies) > 0 && v.unseen.Between(p.Steps, p.Copies[0], p.Steps[len(p.Steps)-1])
+	until := p.Steps[len(p.Steps)-1]
+	for _, user := range v.graph.Users(until) {
+		if v.graph.Steps[user].Op != nil {
+			until = user
+		}
+	}
+	return len(p.Copies) > 0 && v.unseen.Between(p.Steps, p.Copies[0], until)
 }
 
 // stopsGradients reports whether a path does something to autograd that other ops on its base would not repeat: it
