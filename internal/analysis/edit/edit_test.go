@@ -102,6 +102,7 @@ func TestEdits(t *testing.T) {
 		"a change of mode":               "old = x«.clone()»»; norm.eval(); norm(torch.ones(8)); old.sum()",
 		"a layer that ran in a branch": "class M(nn.Module):\n    def forward(self, z): return z.sum()\nm = M()\n" +
 			"y = x.mT«.contiguous()»»\nif x.dim() == 3: y = m(y)\ny",
+		"ops on another tensor":  "m = torch.ones(2); old = x«.clone()»»\nif x.dim() == 1: m = m.float().view(m.size(0), 1)\nold.sum()",
 		"every call of the line": "def f(y):\n    return y.mT.contiguous()\nf(x).sum()\nf(x).stride()\nx",
 		"named sizes":            "def f(y):\n    return y[..., 0]«.contiguous()»».«view»reshape»(-1).sum()\n# tlayout: call f(torch.empty(B, T, 8))",
 		"a constant": "class M(nn.Module):\n    def __init__(self):\n        super().__init__()\n" +
@@ -169,9 +170,9 @@ func TestWhatForbidsAnEdit(t *testing.T) {
 		"y = x.mT.contiguous() * 2\nif x.dim() == 1:\n    y.flatten()[0] = 1\ny.sum()":                        "code that did not run",
 		"kept = []; kept.append((x * 2)[:, 0].contiguous()); torch.stack(kept).sum()":                         "keep a much larger one alive",
 		"def f(z):\n    return (z * 2)[:, 0].contiguous()\nf(x).sum()":                                        "keep a much larger one alive",
-		"def log(): x.zero_()\nold = x.clone()\nif x.dim() == 1: log()\nold.sum()":                            "may write to the original",
-		"def log(): x.data = x * 2\nold = x.clone()\nif x.dim() == 1: log()\nold.sum()":                       "may write to the original",
-		"def reset():\n    global x\n    x += 1\nold = x.clone()\nif x.dim() == 1: n = reset()\nold.sum()":    "may write to the original",
+		"def log(): x.zero_()\nold = x.clone()\nif x.dim() == 1: log()\nold.sum()":                            "code that did not run",
+		"def log(): x.data = x * 2\nold = x.clone()\nif x.dim() == 1: log()\nold.sum()":                       "code that did not run",
+		"def reset():\n    global x\n    x += 1\nold = x.clone()\nif x.dim() == 1: n = reset()\nold.sum()":    "code that did not run",
 		"from store import cache, print\nold = x.clone()\nif x.dim() == 1: print()\nold.sum()":                "may write to the original",
 		"from store import cache\ny = x.mT.contiguous()\nif x.dim() == 1: cache.append(y)\ny.sum()":           "code that did not run",
 		"from lora import m\nold = x.clone()\nif x.dim() == 1: m.eval(); m(x)\nold.sum()":                     "may write to the original",
@@ -189,6 +190,36 @@ func TestWhatForbidsAnEdit(t *testing.T) {
 	}
 	if plan, _ := planFor(t, prelude+"x.mT.contiguous().sum()  # tlayout: ignore", edit.Options{}); len(plan.Edits) > 0 {
 		t.Errorf("an accepted line was edited: %+v", plan.Edits)
+	}
+}
+
+// In PyTorch, each of these gives other values without its copies, at least once flag is true.
+func TestACopyStaysForCodeThatMadeNoStep(t *testing.T) {
+	const clone, repacked, write = "y = x.clone()\n", "y = x.mT.contiguous(); s = y.sum()\n", "def write(z): z.zero_()\n"
+	for _, text := range []string{
+		clone + "n = store.reset() if flag else 0\ny.sum()",
+		clone + "flag and store.reset()\ny.sum()",
+		clone + "for _ in range(flag): n = store.reset()\ny.sum()",
+		clone + "try: assert not flag\nexcept AssertionError: n = store.reset()\ny.sum()",
+		"def f():\n    if flag: x.zero_()\n" + clone + "n = f()\ny.sum()",
+		"def f():\n    if flag: return F.threshold(x, 9., 3., True)\n" + clone + "f()\ny.sum()",
+		"a = np.ones(4); y = torch.from_numpy(a).clone(); flag and a.fill(2); y.sum()",
+		"def f():\n    if flag: y.zero_()\n" + repacked + "f()\nx.sum()",
+		"y = x.mT\nif flag: store.write(x)\nnorm(y) + norm(y)",
+		"def f():\n    if flag: store.reset()\n" + clone + "n = f()\ny.sum()",
+		clone + "s = y.sum()\nif flag: store.run(lambda: y.zero_())\nx.sum() + s",
+		"def f(z): return store.write(z)\n" + repacked + "if flag: f(y)\nx.sum()",
+		write + repacked + "if flag: [write(z) for z in [y]]\nx.sum()",
+		"def f(d): d['k'].zero_()\n" + repacked + "if flag: f({'k': y})\nx.sum()",
+		repacked + "x.add_(1)\nif flag: s = s + y\ns.sum()",
+		"w = x * 2; y = w.mT.contiguous(); y.add_(1)\nif flag: y = y + w.mT\ny.sum()",
+		repacked + "x.add_(1); print(y.max(0)); s",
+		repacked + "x.add_(1); store.show(y.max(0)); s",
+		"w = nn.Parameter(x); y = w.clone(); (y * (2 if type(y) is nn.Parameter else 3)).sum()",
+	} {
+		if plan, got := planFor(t, prelude+"import store; flag = False\n"+text, edit.Options{}); len(plan.Edits) > 0 {
+			t.Errorf("%s\nbecomes\n%s", text, got)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tlayout/tlayout/internal/ops"
+	"github.com/tlayout/tlayout/internal/ops/catalog"
 	"github.com/tlayout/tlayout/internal/syntax"
 )
 
@@ -15,7 +16,7 @@ import (
 func (r *reader) holdsSnapshot(node syntax.Statement) bool {
 	isLoop := func(outer syntax.Expr) bool { return syntax.Is[*syntax.For](outer) || syntax.Is[*syntax.While](outer) }
 	for name, t := range r.names {
-		if t&borrowed != 0 && (r.function.isInside(node, isLoop) || r.function.lastMention[name] >= node.Where().End) {
+		if t&borrowed != 0 && (r.function.isInside(node, isLoop) || r.function.lastMention[name] >= node.Where().Start) {
 			return true
 		}
 	}
@@ -31,45 +32,65 @@ func (r *reader) mayWriteAnywhere(statement syntax.Statement) {
 // callOutOfSight looks at a call that made no step of its own.
 func (r *reader) callOutOfSight(at *site) {
 	call := at.expr.(*syntax.Call)
-	isBranch := func(outer syntax.Expr) bool {
-		return syntax.Is[*syntax.If](outer) || syntax.Is[*syntax.Conditional](outer)
-	}
-	mayNotHaveRun := !at.wasEntered && (r.callerHoldsSnapshot || r.function.isInside(call, isBranch))
+	mayNotHaveRun := !at.wasEntered && (r.callerHoldsSnapshot || len(r.results) == 0 || r.function.isInside(call, maySkipParts))
 	if at.writesNoTensor() || !mayNotHaveRun && at.switchesMode() {
 		return
 	}
 	owner, _, _ := strings.Cut(syntax.Dotted(call.Callee), ".")
 	_, method := at.method()
-	isOp := ops.HasWord("torch F", owner) || method != nil && r.taintOf(method.Of) != 0
-	if (at.isStatement() || mayNotHaveRun) && r.holdsSnapshot(call) {
+	isTrue := func(arg syntax.Arg) bool { return arg.Keyword == "" && syntax.Dotted(arg.Value) == "True" }
+	mayBeInPlace := owner == "F" && slices.ContainsFunc(call.Args, isTrue) // inplace may be given by position
+	isOp := ops.HasWord("torch F", owner) && !mayBeInPlace || method != nil && r.taintOf(method.Of) != 0
+	if r.holdsSnapshot(call) {
 		for _, callee := range at.callees() {
 			r.grew = r.grew || !r.of(callee).callerHoldsSnapshot
 			r.of(callee).callerHoldsSnapshot = true
 		}
 	}
-	if (at.isStatement() || r.callerHoldsSnapshot && mayNotHaveRun && !isOp) && !at.function.isOnly(syntax.Dotted(call.Callee), isPlainDef) {
+	if (at.isStatement() || mayNotHaveRun && !isOp && !at.mayOnlyCompute()) && !at.function.isOnly(syntax.Dotted(call.Callee), isPlainDef) {
 		r.mayWriteAnywhere(call)
 	}
 	if at.callees() != nil || !mayNotHaveRun {
 		return
 	}
-	isTrue := func(arg syntax.Arg) bool { return arg.Keyword == "" && syntax.Dotted(arg.Value) == "True" }
-	if !isOp || at.name() == "save" || owner == "F" && slices.ContainsFunc(call.Args, isTrue) { // inplace may be given by position
+	if !isOp || at.name() == "save" {
 		for _, arg := range call.Args {
 			if r.taintOf(arg.Value)&joined != 0 {
-				r.object(call, "is given a tensor that would share its memory with another")
+				r.object(call, "is given a tensor that would share its memory differently")
 			}
 		}
 	}
+}
+
+func maySkipParts(node syntax.Expr) bool {
+	switch node := node.(type) {
+	case *syntax.If, *syntax.Conditional, *syntax.For, *syntax.While, *syntax.Comprehension, *syntax.Try, *syntax.Match:
+		return true
+	case *syntax.Binary:
+		return node.Op == "and" || node.Op == "or"
+	}
+	return false
 }
 
 // writesNoTensor reports whether a call is known to go to a builtin, a list or a logger.
 func (s *site) writesNoTensor() bool {
 	_, method := s.method()
 	if method == nil {
-		return ops.HasWord("print len isinstance tuple list str int float", s.name()) && s.function.bindings(s.name()) == nil
+		return ops.HasWord("print len isinstance tuple list str int float range zip enumerate", s.name()) && s.function.bindings(s.name()) == nil
 	}
 	return s.function.isOnly(syntax.Dotted(method.Of), givesListOrLogger) && ops.HasWord("append extend debug info warning warn error log", s.name())
+}
+
+// mayOnlyCompute reports whether a call is such as mask.float(): a method that tensors have, and that writes to none.
+func (s *site) mayOnlyCompute() bool {
+	_, method := s.method()
+	return method != nil && syntax.Dotted(method.Of) != "self" && !isInPlace(s.name()) &&
+		(ops.HasWord("size dim numel item tolist", s.name()) || catalog.Find(ops.Torch, s.name(), ops.Method) != nil)
+}
+
+// isInPlace reports whether a method of this name writes to a tensor or to an array.
+func isInPlace(name string) bool {
+	return strings.HasSuffix(name, "_") && !strings.HasSuffix(name, "__") || ops.HasWord("fill put sort", name)
 }
 
 // switchesMode reports whether a call is such as model.eval(), on something that the file also calls, as it does a layer.

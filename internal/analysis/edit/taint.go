@@ -17,12 +17,13 @@ const (
 	strided  taint = 1 << iota // it has other strides, and is not contiguous
 	shared                     // it shares memory with other tensors than before
 	laidOut                    // it has other strides at all
-	joined                     // it shares memory with more tensors than before
+	joined                     // it shares memory with more tensors than before, or is the original of a new copy
 	borrowed                   // it was a clone or a repeat, and is now a view
 	pinning                    // it was a copy of a small part, and now keeps the whole alive
+	diverged                   // a write that ran would reach other tensors of its memory than before
 
 	// ofMemory has the taints that a new tensor does not take from its operands.
-	ofMemory = shared | joined | borrowed | pinning
+	ofMemory = shared | joined | borrowed | pinning | diverged
 )
 
 // unrunCode returns the views that did not run and must become reshapes, or else an objection.
@@ -75,12 +76,17 @@ func (gd *guard) readFunctions() []*reader {
 				taints[i] |= pinning
 			}
 		}
+		if gd.g.LastWrite(was) > i || sharing&joined != 0 && gd.g.LastWrite(now) > i {
+			sharing |= diverged
+		}
 		ofStorage[was] |= sharing
 		ofStorage[now] |= sharing
 	}
 	for storage, sharing := range ofStorage {
 		for _, i := range gd.Members[storage] {
-			taints[i] |= sharing
+			if taints[i] |= sharing; !gd.isChanged(i) {
+				taints[i] |= joined
+			}
 		}
 	}
 	rs := &readers{guard: gd, byFunction: map[*function]*reader{}}
@@ -126,7 +132,7 @@ func (rs *readers) spread() {
 	}
 }
 
-// passOn gives the taints of a call's arguments to the parameters of the functions that it may call.
+// passOn gives the taints of a call's arguments and variables to the functions that it may call.
 func (r *reader) passOn(at *site) {
 	for _, callee := range at.callees() {
 		params := callee.def.Params
@@ -134,14 +140,23 @@ func (r *reader) passOn(at *site) {
 			params = params[1:]
 		}
 		for k, arg := range at.expr.(*syntax.Call).Args {
-			name, passed := arg.Keyword, r.taintOf(arg.Value)
+			name := arg.Keyword
 			if name == "" && k < len(params) {
 				name = params[k].Name.Text
 			}
-			if passed != 0 && passed&^r.of(callee).given[name] != 0 {
-				r.of(callee).given[name] |= passed
-				r.grew = true
+			r.give(callee, name, r.taintOf(arg.Value))
+		}
+		for name, t := range r.names {
+			if callee.owner(name) == r.function.owner(name) && callee != r.function {
+				r.give(callee, name, t)
 			}
 		}
+	}
+}
+
+func (rs *readers) give(f *function, name string, t taint) {
+	if t != 0 && name != "" && t&^rs.of(f).given[name] != 0 {
+		rs.of(f).given[name] |= t
+		rs.grew = true
 	}
 }

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type reader struct {
 	function *function
 	results  map[*site]taint // of the expressions that ran
 	arrives  map[arrival]taint
-	given    map[string]taint // of the parameters, by calls in the same file
+	given    map[string]taint // of the parameters and outer variables, by calls in the same file
 	names    map[string]taint
 	// skipped has how a variable has changed if the branch that last assigned it is not taken.
 	skipped             map[string]taint
@@ -34,10 +35,10 @@ type reader struct {
 
 func (r *reader) read() {
 	r.effort -= len(r.function.sites) / 2 // reading an expression takes half as long as running an op
-	r.names, r.skipped, r.views = map[string]taint{}, map[string]taint{}, nil
+	r.names, r.skipped, r.views = maps.Clone(r.given), map[string]taint{}, nil
 	if def := r.function.def; def != nil {
 		for _, param := range def.Params {
-			r.names[param.Name.Text] = r.given[param.Name.Text] | r.seenNext(param.Name.Text, 0)
+			r.names[param.Name.Text] |= r.seenNext(param.Name.Text, 0)
 		}
 	}
 	syntax.WalkAll(r.function.body, r.visit)
@@ -76,6 +77,8 @@ func (r *reader) visit(node syntax.Statement) bool {
 			r.objectWith("the tensor is kept, returned or passed on at " + f.Where(node.Where()) + ", and would share its memory")
 		} else if t&pinning != 0 && !r.isUsedUp(node) {
 			r.objectWith("the tensor is kept, returned or passed on at " + f.Where(node.Where()) + ", and would keep a much larger one alive")
+		} else if t&diverged != 0 && !r.isUsedUp(node) {
+			r.objectWith("the tensor may be read at " + f.Where(node.Where()) + ", and a write would change different tensors")
 		}
 	}
 	switch node := node.(type) {
@@ -83,6 +86,10 @@ func (r *reader) visit(node syntax.Statement) bool {
 		return false
 	case *syntax.For:
 		r.assign(node.Target, node.Over)
+	case *syntax.Comprehension:
+		for _, clause := range node.Clauses {
+			r.assign(clause.Target, clause.Over)
+		}
 	case *syntax.Walrus:
 		r.assign(&node.Name, node.Value)
 	case *syntax.Assign:
@@ -215,7 +222,7 @@ func (r *reader) call(at *site) {
 		subject = args[0].Value
 	}
 	switch name, receiver := at.name(), r.taintOf(subject); {
-	case strings.HasSuffix(name, "_") && !strings.HasSuffix(name, "__"):
+	case isInPlace(name):
 		r.written(subject)
 	case ops.HasWord("register_hook retain_grad", name) && receiver&shared != 0:
 		r.asksForGradient(subject)
@@ -264,6 +271,8 @@ func (r *reader) taintOf(e syntax.Expr) (found taint) {
 		for _, item := range e.Items {
 			found |= r.taintOf(item)
 		}
+	case *syntax.Dict:
+		return r.taintOf(&syntax.Tuple{Items: e.Values})
 	case *syntax.Conditional:
 		return r.taintOf(e.Then) | r.taintOf(e.Else)
 	case *syntax.Subscript:
