@@ -173,6 +173,7 @@ func TestNoFixAtAll(t *testing.T) {
 		"flat = x.T.view(-1); x += 1; flat",
 		"with torch.inference_mode():\n  a = x * 2\nw * a.clone()",
 		"torch.cat([x[:1], x[1:].detach()])",
+		"data = torch.utils.data; next(iter(data.DataLoader(data.TensorDataset(torch.ones(8, 4)), 2)))[0] + 1",
 	} {
 		if advice := adviseOn(t, program); len(advice.Fixes)+len(advice.Elsewhere) > 0 {
 			t.Errorf("%s: %+v", program, advice)

@@ -48,7 +48,11 @@ func (s *search) regionOf(output int) *region {
 }
 
 func (r *region) addCopies(steps []int) {
-	staysAnyway := func(i int) bool { return r.graph.Steps[i].Effect == ops.Compute || !r.graph.Steps[i].Copied() }
+	staysAnyway := func(i int) bool {
+		step := &r.graph.Steps[i]
+		cannotBeEdited := step.ViaLayer && step.Op.Copies == ops.Always // such as a loader's
+		return step.Effect == ops.Compute || !step.Copied() || cannotBeEdited
+	}
 	r.copies = slices.DeleteFunc(slices.Concat(r.copies, steps), staysAnyway)
 	slices.Sort(r.copies)
 	r.copies = slices.Compact(r.copies)
