@@ -5,11 +5,11 @@ import json
 import os
 import pathlib
 import re
-import subprocess
 import unittest
 import warnings
 
 import torch
+from printing import disagreements
 
 CORPUS = pathlib.Path(__file__).parent.parent / "corpus"
 EVERY = int(os.environ.get("CONJUGATES_EVERY", "10"))
@@ -49,18 +49,9 @@ class ConjugatesTest(unittest.TestCase):
     def test_answers_are_right_or_refused(self):
         self.enterContext(warnings.catch_warnings(action="ignore"))
         lines = list(programs())
-        text = "\n".join(f"{line}; print(y.shape, y.stride(), y.is_conj(), y.is_neg())" for line in lines)
-        command = [os.environ["TLAYOUT"], "explain", "--batch", "-"]
-        batch = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
-        wrong, answered = [], 0
-        for program, report in zip(lines, map(json.loads, batch.stdout.splitlines()), strict=True):
-            error = report.get("error")
-            if report.get("unknown") or error and error["kind"] != "rejected":
-                continue
-            answered += 1
-            if (said := None if error else report["printed"]) != (real := real_result(program)):
-                wrong.append(f"{program} gives {real}, not {said}")
-        self.assertEqual(len(wrong), 0, "\n" + "\n".join(sorted(wrong, key=len)[:40]))
+        shown = "{}; print(y.shape, y.stride(), y.is_conj(), y.is_neg())".format
+        wrong, answered = disagreements(lines, shown, real_result)
+        self.assertEqual(len(wrong), 0, "\n" + "\n".join(wrong[:40]))
         self.assertGreater(answered, len(lines) * 3 // 4)
 
 

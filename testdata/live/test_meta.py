@@ -4,12 +4,12 @@ import gzip
 import json
 import os
 import pathlib
-import subprocess
 import unittest
 import warnings
 
 import einops
 import torch
+from printing import disagreements
 
 CORPORA = pathlib.Path(os.environ.get("META_CORPORA", pathlib.Path(__file__).parent.parent / "corpus"))
 EVERY = int(os.environ.get("META_EVERY", "10"))
@@ -40,16 +40,7 @@ class MetaTest(unittest.TestCase):
     def test_answers_are_right_or_refused(self):
         self.enterContext(warnings.catch_warnings(action="ignore"))
         lines = list(programs())
-        text = "\n".join(f"torch.set_default_device('meta'); {line}; print({SHOWN})" for line in lines)
-        command = [os.environ["TLAYOUT"], "explain", "--batch", "-"]
-        batch = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
-        wrong, answered = [], 0
-        for program, report in zip(lines, map(json.loads, batch.stdout.splitlines()), strict=True):
-            error = report.get("error")
-            if report.get("unknown") or error and error["kind"] != "rejected":
-                continue
-            answered += 1
-            if (ours := None if error else report["printed"]) != (real := real_result(program)):
-                wrong.append(f"{program}\n  ours {ours}\n  real {real}")
-        self.assertFalse(wrong, "\n".join(["", *wrong]))
+        shown = f"torch.set_default_device('meta'); {{}}; print({SHOWN})".format
+        wrong, answered = disagreements(lines, shown, real_result)
+        self.assertEqual(len(wrong), 0, "\n" + "\n".join(wrong[:40]))
         self.assertGreater(answered, len(lines) / 4)
