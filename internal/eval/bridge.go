@@ -102,7 +102,7 @@ func bridgeMethod(name string) func(m *machine, args []Value) Value {
 	case "on_backward":
 		return func(m *machine, args []Value) Value {
 			m.backwardHooks = append(m.backwardHooks, args[0])
-			m.Spend(m.eachReachable(args, func(t *tensor) { m.Escape(t.now(), graph.Passed) }))
+			m.Spend(eachReachable(args, func(t *tensor) { m.Escape(t.now(), graph.Passed) }))
 			return nil
 		}
 	case "track":

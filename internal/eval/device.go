@@ -48,12 +48,12 @@ func holdsMeta(v Value) bool {
 
 func isOnMeta(arg ops.Arg) bool {
 	t, ok := arg.Value.(*tensor)
-	return ok && t.now().Device == ops.Meta
+	return ok && holdsMeta(t.now())
 }
 
 // needData stops at a tensor whose elements do not exist.
 func (m *machine) needData(t *ops.Tensor) {
-	if t.Device == ops.Meta {
+	if holdsMeta(t) {
 		m.Refuse("a tensor on the meta device has no values to read")
 	}
 }

@@ -15,6 +15,7 @@ import (
 // noteEffects makes unknown what a call that cannot be followed is likely to change.
 func (m *machine) noteEffects(callee *interp.Unknown, args interp.Args, result *interp.Unknown) {
 	name, isAssumed := callee.Name[strings.LastIndex(callee.Name, ".")+1:], false
+	rebuilds := rebuildsLayers(callee.Name)
 	for i, arg := range args {
 		if arg.Keyword == "out" { // PyTorch resizes an out that has another shape
 			m.eachTensor(arg.Value, func(t *tensor) {
@@ -38,7 +39,7 @@ func (m *machine) noteEffects(callee *interp.Unknown, args interp.Args, result *
 		case *interp.Object, *interp.Dict, *interp.Set:
 			isAssumed = true
 		}
-		m.Spend(reach([]Value{arg.Value}, func(o *interp.Object) { m.lendLayer(o, result, rebuildsLayers(callee.Name)) }))
+		m.Spend(eachReachable([]Value{arg.Value}, func(o *interp.Object) { m.lendLayer(o, result, rebuilds) }))
 	}
 	if isAssumed && m.importing == 0 {
 		m.assume("tlayout assumes that this call does not change the containers and objects that it is given")
@@ -75,7 +76,7 @@ func (m *machine) apart(function Value, args interp.Args) Value {
 			m.forget(t)
 		}
 	}
-	m.Spend(m.eachReachable([]Value{result}, func(t *tensor) { // a worker sends an array packed
+	m.Spend(eachReachable([]Value{result}, func(t *tensor) { // a worker sends an array packed
 		isOwn = isOwn && !isOlder(t.now()) && (t.now().Framework == ops.Torch || t.now().Contiguous(m.Env))
 	}))
 	if isOwn {

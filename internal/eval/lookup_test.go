@@ -23,7 +23,7 @@ func TestEachReachableLeavesItsArgumentAlone(t *testing.T) {
 	inner, visits := new(tensor), 0
 	list := &interp.List{Items: []Value{inner}}
 	values := []Value{list}
-	if new(machine).eachReachable(values, func(*tensor) { visits++ }); visits != 1 || values[0] != Value(list) {
+	if eachReachable(values, func(*tensor) { visits++ }); visits != 1 || values[0] != Value(list) {
 		t.Errorf("%d visits, and the argument holds a %T", visits, values[0])
 	}
 }

@@ -114,7 +114,7 @@ func (m *machine) run() {
 		m.Framework = m.Steps[0].Tensor.Framework
 	}
 	if m.main.Attrs.Count()+len(m.models) > 0 { // what the variables and the models still lead to is alive at the end
-		m.eachReachable(append(m.models, m.main.Attrs), func(t *tensor) { m.Hold(t.now()) })
+		eachReachable(append(m.models, m.main.Attrs), func(t *tensor) { m.Hold(t.now()) })
 	}
 	m.Unused = m.unusedLets()
 	for line := range strings.Lines(m.output.String()) {

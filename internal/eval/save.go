@@ -32,7 +32,7 @@ func (m *machine) fileKey(file Value) any {
 func save(th *interp.Thread, args interp.Args) Value {
 	m := hostOf(th)
 	given := th.Unpack(args, "obj", "f", "pickle_module?", "pickle_protocol?", "_use_new_zipfile_serialization?")
-	m.Spend(m.eachReachable([]Value{given[0]}, func(t *tensor) { m.Escape(t.now(), graph.LayoutRead) }))
+	m.Spend(eachReachable([]Value{given[0]}, func(t *tensor) { m.Escape(t.now(), graph.LayoutRead) }))
 	m.mayHaveSaved = true
 	key := m.fileKey(given[1])
 	if key == nil || m.OnTrial() { // it may have replaced any file

@@ -80,7 +80,7 @@ func (h host) Chosen(by *interp.Unknown, among interp.Tuple) Value {
 
 // pass notes that unknown code gets some arguments, and reports whether there is a tensor among them.
 func (m *machine) pass(args interp.Args) (passed bool) {
-	m.Spend(m.eachReachable(each.Map(args, func(arg ops.Arg) Value { return arg.Value }), func(t *tensor) {
+	m.Spend(eachReachable(each.Map(args, func(arg ops.Arg) Value { return arg.Value }), func(t *tensor) {
 		passed = true
 		m.Hold(t.now())
 		m.Escape(t.now(), graph.Passed)

@@ -49,10 +49,8 @@ func (m *machine) leavesWithin(v Value, left *int, visit func(Value)) {
 	}
 }
 
-func (m *machine) eachReachable(values []Value, visit func(*tensor)) int { return reach(values, visit) }
-
-// reach visits every T that code with some values could get at, and returns how much work that took.
-func reach[T Value](values []Value, visit func(T)) (work int) {
+// eachReachable visits every T that code with some values could get at, and returns how much work that took.
+func eachReachable[T Value](values []Value, visit func(T)) (work int) {
 	waiting, seen := slices.Clone(values), map[any]bool{}
 	for ; len(waiting) > 0 && work < interp.MaxWork/4; work += 2 {
 		v := waiting[len(waiting)-1]

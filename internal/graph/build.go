@@ -91,12 +91,14 @@ func (g *Graph) checkLimits(step *Step, allocates bool) error {
 	if err := t.Err(); err != nil {
 		return BeyondLimit(err, span)
 	}
-	if err := g.allocated.Err(); err != nil && errors.Is(err, dim.ErrOverflow) {
+	switch err := g.allocated.Err(); {
+	case err == nil:
+		return nil
+	case errors.Is(err, dim.ErrOverflow):
 		return diag.Errorf(diag.Limit, "the bytes allocated so far do not fit in 64 bits").At(span)
-	} else if err != nil {
+	default:
 		return BeyondLimit(err, span)
 	}
-	return nil
 }
 
 // LostWrite is the code of the note on a write into a copy.

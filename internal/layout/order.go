@@ -30,6 +30,15 @@ func ChannelsLast(rank int) Order {
 	return append(slices.Delete(RowMajor(rank), 1, 2), 1)
 }
 
+// Inverse returns the permutation that undoes this one.
+func (o Order) Inverse() Order {
+	inverse := make(Order, len(o))
+	for position, d := range o {
+		inverse[d] = position
+	}
+	return inverse
+}
+
 // Packed returns the layout without gaps whose dims nest in the given order.
 // A dim of size 0 counts as 1 in the strides of the dims outside it.
 func Packed(env *dim.Env, shape []dim.Dim, dtype DType, order Order) Layout {

@@ -71,6 +71,7 @@ func (op *Op) BindIn(arena *Arena, env *dim.Env, args []Arg, spelling Spelling) 
 // paramSet has a bit for each of an op's parameters.
 type paramSet uint64
 
+// has is false for -1, which shifts the bit out.
 func (s paramSet) has(i int) bool { return s&(1<<uint(i)) != 0 }
 
 type binder struct {

@@ -287,7 +287,7 @@ func storeAsItIsUsed(s *search, at *site, results []int) *change {
 	if order == nil || slices.ContainsFunc(results, func(i int) bool { return s.g.Steps[i].Tensor.Rank() != len(order) }) {
 		return nil
 	}
-	back := each.Map(layout.RowMajor(len(order)), func(d int) int { return slices.Index(order, d) })
+	back := order.Inverse()
 	permute := func(order []int) (graph.Call, string) {
 		dims := each.Map(order, func(d int) ops.Value { return ops.Integer(int64(d)) })
 		if len(order) == 2 {
@@ -307,7 +307,7 @@ func storeAsItIsUsed(s *search, at *site, results []int) *change {
 }
 
 // orderOfUse returns the order of a tensor's dims in the first transpose of it that is copied after __init__, or nil.
-func (s *search) orderOfUse(i int) []int {
+func (s *search) orderOfUse(i int) layout.Order {
 	for waiting := []int{i}; len(waiting) > 0; waiting = waiting[1:] {
 		t := s.g.Steps[waiting[0]].Tensor
 		for _, user := range s.g.Users(waiting[0]) {

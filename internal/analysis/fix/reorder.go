@@ -74,7 +74,7 @@ func describeOrder(env *dim.Env, l layout.Layout, order layout.Order, framework 
 func restoring(env *dim.Env, t *ops.Tensor) string {
 	copying := ops.ByFramework(t.Framework, ".contiguous()", ".copy()")
 	order := t.StrideOrder(env)
-	back := each.Map(layout.RowMajor(t.Rank()), func(d int) int { return slices.Index(order, d) })
+	back := order.Inverse()
 	permute := func(order []int) string {
 		return ops.ByFramework(t.Framework, ".permute(", ".transpose(") + strings.Join(each.Map(order, strconv.Itoa), ", ") + ")"
 	}
